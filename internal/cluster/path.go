@@ -1,0 +1,141 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Path names a place in a values document, in Helm's notation:
+// `workers.pools[0].name`, `labels.example\.com/team`. The empty Path is the root.
+// Paths built by Key, Index or ParsePath are canonical, so they compare with ==.
+type Path string
+
+// Step is one move along a Path: to a map's key, or to a list's item.
+type Step struct {
+	Key     string
+	Index   int
+	IsIndex bool
+}
+
+// AnyStep stands for every key or index in a Path that is used as a pattern.
+const AnyStep = "*"
+
+// emptyKey spells the key "", which would otherwise vanish between two dots.
+const emptyKey = `\_`
+
+var keyEscaper = strings.NewReplacer(`\`, `\\`, `.`, `\.`, `[`, `\[`)
+
+// Key returns the path of a key of the map at p.
+func (p Path) Key(key string) Path {
+	escaped := Path(keyEscaper.Replace(key))
+	if key == "" {
+		escaped = emptyKey
+	}
+	if p == "" {
+		return escaped
+	}
+	return p + "." + escaped
+}
+
+// Index returns the path of an item of the list at p.
+func (p Path) Index(i int) Path { return p + Path("["+strconv.Itoa(i)+"]") }
+
+// Join returns the path that the steps lead to from p.
+func (p Path) Join(steps ...Step) Path {
+	for _, step := range steps {
+		if step.IsIndex {
+			p = p.Index(step.Index)
+		} else {
+			p = p.Key(step.Key)
+		}
+	}
+	return p
+}
+
+// Steps splits p. A path that ParsePath would refuse has none.
+func (p Path) Steps() []Step {
+	steps, _ := splitPath(string(p))
+	return steps
+}
+
+// Parent returns the path of the map or list that holds p. The root is its own parent.
+func (p Path) Parent() Path {
+	steps := p.Steps()
+	return Path("").Join(steps[:max(len(steps)-1, 0)]...)
+}
+
+// Within reports whether p is at or below a place that pattern names.
+func (p Path) Within(pattern Path) bool {
+	steps, want := p.Steps(), pattern.Steps()
+	return len(steps) >= len(want) && slices.EqualFunc(steps[:len(want)], want, func(got, want Step) bool {
+		return got == want || want.Key == AnyStep
+	})
+}
+
+// WithinAny reports whether p is Within one of the patterns.
+func (p Path) WithinAny(patterns []Path) bool { return slices.ContainsFunc(patterns, p.Within) }
+
+// ParsePath checks text that a person wrote and returns its canonical form.
+func ParsePath(text string) (Path, error) {
+	steps, err := splitPath(text)
+	if err != nil {
+		return "", fmt.Errorf("path %q: %w", text, err)
+	}
+	return Path("").Join(steps...), nil
+}
+
+// UnmarshalText makes every path that is read from a file canonical.
+func (p *Path) UnmarshalText(text []byte) (err error) {
+	*p, err = ParsePath(string(text))
+	return err
+}
+
+func splitPath(text string) ([]Step, error) {
+	var steps []Step
+	for text != "" {
+		if rest, ok := strings.CutPrefix(text, "["); ok {
+			digits, rest, closed := strings.Cut(rest, "]")
+			index, err := strconv.ParseUint(digits, 10, 31)
+			if !closed || err != nil {
+				return nil, errors.New("a list index is a number in brackets, such as [0]")
+			}
+			steps, text = append(steps, Step{Index: int(index), IsIndex: true}), rest
+			continue
+		}
+		if len(steps) > 0 {
+			var dotted bool
+			if text, dotted = strings.CutPrefix(text, "."); !dotted {
+				return nil, fmt.Errorf("a dot is missing before %q", text)
+			}
+		}
+		key, rest, err := cutKey(text)
+		if err != nil {
+			return nil, err
+		}
+		steps, text = append(steps, Step{Key: key}), rest
+	}
+	return steps, nil
+}
+
+func cutKey(text string) (key, rest string, err error) {
+	var name strings.Builder
+	end := 0
+	for ; end < len(text) && text[end] != '.' && text[end] != '['; end++ {
+		if text[end] == '\\' {
+			if end++; end == len(text) {
+				return "", "", errors.New("it ends in a backslash")
+			}
+		}
+		name.WriteByte(text[end])
+	}
+	switch text[:end] {
+	case "":
+		return "", "", errors.New("a key is missing beside a dot")
+	case emptyKey:
+		return "", text[end:], nil
+	}
+	return name.String(), text[end:], nil
+}

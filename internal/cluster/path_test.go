@@ -1,0 +1,55 @@
+package cluster_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+func TestAnyKeySurvivesBeingWrittenInAPath(t *testing.T) {
+	pieces := []string{"", "a", ".", "[", "]", `\`, "_", "0", "/", "é", " "}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		var steps []cluster.Step
+		for range 1 + random.IntN(4) {
+			step := cluster.Step{Index: random.IntN(12), IsIndex: true}
+			if random.IntN(4) > 0 {
+				step = cluster.Step{Key: pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))]}
+			}
+			steps = append(steps, step)
+		}
+		path := cluster.Path("").Join(steps...)
+		if got := path.Steps(); !slices.Equal(got, steps) {
+			t.Fatalf("%q splits into %+v, want %+v", path, got, steps)
+		}
+	}
+}
+
+func TestParsePathRefusesMalformedText(t *testing.T) {
+	for _, text := range []string{"a..b", ".a", "a.", "a[", "a[x]", "a[-1]", "a[0]b", `a\`} {
+		if path, err := cluster.ParsePath(text); err == nil {
+			t.Errorf("ParsePath(%q) = %q, want an error", text, path)
+		}
+	}
+}
+
+func TestWithin(t *testing.T) {
+	for _, c := range []struct {
+		path, pattern cluster.Path
+		want          bool
+	}{
+		{"a.b", "a", true},
+		{"a", "a", true},
+		{"ab", "a", false},
+		{"a", "a.b", false},
+		{"pools[2].size", "pools.*.size", true},
+		{"pools.x.name", "pools.*.size", false},
+		{`a\.b`, "a", false},
+	} {
+		if got := c.path.Within(c.pattern); got != c.want {
+			t.Errorf("%q.Within(%q) = %v", c.path, c.pattern, got)
+		}
+	}
+}

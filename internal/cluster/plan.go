@@ -1,0 +1,95 @@
+package cluster
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Operation is what a request does to a cluster.
+type Operation string
+
+// The operations.
+const (
+	Create Operation = "create"
+	Update Operation = "update"
+	Delete Operation = "delete"
+)
+
+// Ref identifies an object on a hub. Kinds collide across back ends, so the group is part of it.
+type Ref struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+func (r Ref) String() string { return r.Kind + "/" + r.Name }
+
+// Object is one rendered manifest.
+type Object struct {
+	Ref
+	// Manifest is a YAML document that ends in a newline.
+	Manifest string `json:"manifest"`
+	// Main marks the one object that stands for the cluster.
+	Main bool `json:"main,omitempty"`
+	// Shared objects serve several clusters of an org, and go with their last user.
+	Shared bool `json:"shared,omitempty"`
+	// Teardown orders deletion: an object goes once all with a lower number are gone.
+	Teardown int `json:"teardown,omitempty"`
+}
+
+// File is a file of a Git repository that a Plan writes.
+type File struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+	// SharedObject is set on a file that holds a Shared object.
+	SharedObject Ref `json:"sharedObject,omitzero"`
+}
+
+// Plan is exactly what a request writes or, for Delete, removes.
+type Plan struct {
+	Operation    Operation `json:"operation"`
+	Org          string    `json:"org"`
+	Cluster      string    `json:"cluster"`
+	Target       string    `json:"target"`
+	BaseRevision int       `json:"baseRevision"`
+	// Objects are in the order in which they are applied.
+	Objects []Object `json:"objects"`
+	// Files and Index are set for a Git target. The index file is shared with other
+	// clusters, so its edit is replayed on each tip and is not part of the payload.
+	Files []File `json:"files,omitempty"`
+	Index string `json:"index,omitempty"`
+}
+
+// Manifests returns the objects as one YAML stream.
+func (p Plan) Manifests() string {
+	documents := make([]string, len(p.Objects))
+	for i, object := range p.Objects {
+		documents[i] = object.Manifest
+	}
+	return strings.Join(documents, "---\n")
+}
+
+// Holds reports whether ref is one of the plan's objects.
+func (p Plan) Holds(ref Ref) bool {
+	return slices.ContainsFunc(p.Objects, func(object Object) bool { return object.Ref == ref })
+}
+
+// Digest is what an approval names. It lists its inputs one by one, so that
+// stored approvals still hold when Plan gains a field.
+func (p Plan) Digest() string {
+	parts := []string{string(p.Operation), p.Org, p.Cluster, p.Target, strconv.Itoa(p.BaseRevision), p.Manifests(), p.Index}
+	for _, file := range p.Files {
+		parts = append(parts, file.Path, file.Content)
+	}
+	var framed []byte
+	for _, part := range parts {
+		framed = fmt.Appendf(framed, "%d:%s", len(part), part)
+	}
+	sum := sha256.Sum256(framed)
+	return "sha256:" + hex.EncodeToString(sum[:])
+}

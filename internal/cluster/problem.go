@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Input is the part of a Spec that a Problem is about.
+type Input string
+
+// The zero Input is the values, where most problems are.
+const (
+	InValues     Input = ""
+	InName       Input = "cluster"
+	InTemplate   Input = "template"
+	InTarget     Input = "target"
+	InCredential Input = "credential"
+	InLabels     Input = "labels"
+	InLifetime   Input = "lifetime"
+	InOptions    Input = "options"
+	InReason     Input = "reason"
+)
+
+// Severity says whether a Problem stops a request.
+type Severity string
+
+// Only a Blocker stops a request. A Notice reports something that Slipway did to the input.
+const (
+	Blocker Severity = ""
+	Warning Severity = "warning"
+	Notice  Severity = "notice"
+)
+
+// Problem is one thing to tell a person about their input.
+type Problem struct {
+	In   Input `json:"in,omitempty"`
+	Path Path  `json:"path,omitempty"`
+	// Source and Line are the file and the 1-based line, where they are known.
+	Source string `json:"source,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	// Message reads on from the field's name: "must be at least 1". It never quotes a secret.
+	Message  string   `json:"message"`
+	Severity Severity `json:"severity,omitempty"`
+}
+
+// Field names the place of the problem within the whole Spec.
+func (p Problem) Field() string {
+	if p.In == InValues {
+		return string(p.Path)
+	}
+	return string(Path(p.In).Join(p.Path.Steps()...))
+}
+
+// Blocks reports whether the problem stops a request.
+func (p Problem) Blocks() bool { return p.Severity == Blocker }
+
+func (p Problem) String() string {
+	parts := []string{p.Field(), string(p.Severity), p.Message}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
+}
+
+// Problems is everything that is wrong with one input, so that it can be shown at once.
+type Problems []Problem
+
+// Add appends a Blocker at a path of the values.
+func (ps *Problems) Add(path Path, format string, args ...any) {
+	*ps = append(*ps, Problem{Path: path, Message: fmt.Sprintf(format, args...)})
+}
+
+// Warn appends a Warning at a path of the values.
+func (ps *Problems) Warn(path Path, format string, args ...any) {
+	*ps = append(*ps, Problem{Path: path, Message: fmt.Sprintf(format, args...), Severity: Warning})
+}
+
+// Note appends a Notice at a path of the values.
+func (ps *Problems) Note(path Path, format string, args ...any) {
+	*ps = append(*ps, Problem{Path: path, Message: fmt.Sprintf(format, args...), Severity: Notice})
+}
+
+// AddIn appends a Blocker about a part of the Spec other than the values.
+func (ps *Problems) AddIn(in Input, format string, args ...any) {
+	*ps = append(*ps, Problem{In: in, Message: fmt.Sprintf(format, args...)})
+}
+
+// WarnIn appends a Warning about a part of the Spec other than the values.
+func (ps *Problems) WarnIn(in Input, format string, args ...any) {
+	*ps = append(*ps, Problem{In: in, Message: fmt.Sprintf(format, args...), Severity: Warning})
+}
+
+// Block reports whether any of the problems stops a request.
+func (ps Problems) Block() bool { return slices.ContainsFunc(ps, Problem.Blocks) }
+
+// Where returns the problems that keep accepts.
+func (ps Problems) Where(keep func(Problem) bool) Problems {
+	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return !keep(p) })
+}

@@ -1,0 +1,28 @@
+package cluster
+
+// Spec is what a user chose.
+type Spec struct {
+	Org        string            `json:"org"`
+	Name       string            `json:"name"`
+	Template   string            `json:"template"`
+	Target     string            `json:"target"`
+	Credential string            `json:"credential,omitempty"`
+	Labels     map[string]string `json:"labels,omitempty"`
+	Lifetime   string            `json:"lifetime,omitempty"`
+	// Values is YAML text as the user wrote it, comments included.
+	Values string `json:"values"`
+	// Options is YAML text for what the driver needs beside the values.
+	Options string `json:"options,omitempty"`
+}
+
+// The marks that Slipway puts on objects. Users cannot set any key under MarkPrefix.
+const (
+	MarkPrefix = "slipway.dev/"
+	// OrgLabel is on every object that a Plan holds.
+	OrgLabel = MarkPrefix + "org"
+	// ClusterLabel is on every object that a Plan holds, but for shared ones.
+	ClusterLabel = MarkPrefix + "cluster"
+	// RevisionAnnotation is on a cluster's main object from its second revision on.
+	// It tells a change that has reached the hub from one that is still on its way through Git.
+	RevisionAnnotation = MarkPrefix + "revision"
+)

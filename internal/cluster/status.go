@@ -1,0 +1,123 @@
+package cluster
+
+import "time"
+
+// Phase is a cluster in one word.
+type Phase string
+
+// The phases.
+const (
+	Requested    Phase = "Requested"
+	Provisioning Phase = "Provisioning"
+	Ready        Phase = "Ready"
+	Updating     Phase = "Updating"
+	Degraded     Phase = "Degraded"
+	Hibernating  Phase = "Hibernating"
+	Failed       Phase = "Failed"
+	Deleting     Phase = "Deleting"
+	Deleted      Phase = "Deleted"
+)
+
+// Phases lists the phases in the order of a cluster's life.
+var Phases = []Phase{Requested, Provisioning, Ready, Updating, Degraded, Hibernating, Failed, Deleting, Deleted}
+
+// Tone is what a state means to a person, whatever the polarity of its condition.
+type Tone string
+
+// The tones.
+const (
+	Neutral Tone = "neutral"
+	Busy    Tone = "busy"
+	Good    Tone = "good"
+	Bad     Tone = "bad"
+)
+
+// Tone returns what the phase means.
+func (p Phase) Tone() Tone {
+	switch p {
+	case Ready:
+		return Good
+	case Provisioning, Updating, Deleting:
+		return Busy
+	case Degraded, Failed:
+		return Bad
+	default:
+		return Neutral
+	}
+}
+
+// Condition is one condition of one object, as its driver reads it.
+type Condition struct {
+	Type    string
+	Status  string
+	Reason  string
+	Message string
+	Tone    Tone
+	// Since is the hub's lastTransitionTime, if it gave one.
+	Since time.Time
+}
+
+// Health is a driver's verdict on a cluster's live objects, made without knowing its history.
+type Health struct {
+	// Phase is Provisioning for anything that is not available and has no known fault.
+	// It is empty when the status is older than the object's generation.
+	Phase Phase
+	// Summary is one sentence: what the cluster is waiting for, or why it failed.
+	Summary string
+	// Version is the Kubernetes, OpenShift or release version.
+	Version string
+}
+
+// Cluster is a cluster as Slipway knows it.
+type Cluster struct {
+	ID       string
+	Org      string
+	Name     string
+	Template string
+	Driver   string
+	Target   string
+	// Hub is empty when the target feeds no hub that Slipway can see.
+	Hub     string
+	Phase   Phase
+	Summary string
+	Version string
+	// Revision counts deliveries. ReadyRevision is the last one that was seen Ready.
+	Revision      int
+	ReadyRevision int
+	// Removing is set once a delete has been delivered.
+	Removing  bool
+	CreatedBy string
+	CreatedAt time.Time
+	ChangedAt time.Time
+}
+
+// PhaseFor sets a driver's verdict against history: the same "not available"
+// is normal for a new or changed cluster, and a fault for one that had settled.
+func (c Cluster) PhaseFor(verdict Phase) Phase {
+	if c.Removing {
+		return Deleting
+	}
+	if verdict != "" && verdict != Provisioning && verdict != Updating {
+		return verdict
+	}
+	switch {
+	case c.ReadyRevision == 0:
+		return Provisioning
+	case c.ReadyRevision < c.Revision, verdict == Updating, c.Phase == Hibernating && verdict != "":
+		return Updating
+	case verdict == "", c.Phase == Updating:
+		return c.Phase
+	default:
+		return Degraded
+	}
+}
+
+// Revision is one delivered state of a cluster.
+type Revision struct {
+	Number    int
+	RequestID string
+	Spec      Spec
+	Template  Template
+	Plan      Plan
+	CreatedAt time.Time
+}

@@ -1,0 +1,55 @@
+package cluster
+
+import "encoding/json"
+
+// Template is something one can order. Every request and revision stores a
+// snapshot of it, so it holds all that is needed to render.
+type Template struct {
+	Name        string `json:"name"`
+	Title       string `json:"title"`
+	Description string `json:"description,omitempty"`
+	Driver      string `json:"driver"`
+	// Hub is where the template was discovered. A folder template has none.
+	Hub string `json:"hub,omitempty"`
+	// Basis is the class or chart behind the template, as pasted manifests name it.
+	Basis Basis `json:"basis,omitzero"`
+	// Settings has a shape that only the driver knows.
+	Settings json.RawMessage `json:"settings,omitempty"`
+
+	// Schema is the JSON Schema of the values. Forms follow the order of its properties.
+	Schema json.RawMessage `json:"schema"`
+	// Defaults is the YAML text that a user's values are merged over.
+	Defaults string `json:"defaults,omitempty"`
+	// Starter is the YAML text that a new form opens with. It becomes the user's own.
+	Starter string `json:"starter,omitempty"`
+	// OptionsSchema is the JSON Schema of Spec.Options, if the driver takes any.
+	OptionsSchema json.RawMessage `json:"optionsSchema,omitempty"`
+
+	// The paths below are patterns: see Path.Within.
+
+	// Featured fields come first in the form.
+	Featured []Path `json:"featured,omitempty"`
+	// Hidden fields get no controls, and are kept when they are pasted.
+	Hidden []Path `json:"hidden,omitempty"`
+	// Locked fields cannot differ from the defaults and the operator's values.
+	Locked []Path `json:"locked,omitempty"`
+	// Secrets are removed from input before it is stored.
+	Secrets []Path `json:"secrets,omitempty"`
+	// Credentials select a credential, and are checked against the chosen one.
+	Credentials []Path `json:"credentials,omitempty"`
+	// Moves migrate values that were written for an older layout, in order.
+	Moves []Move `json:"moves,omitempty"`
+}
+
+// Basis names a ClusterClass, chart or ClusterTemplate.
+type Basis struct {
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	Version   string `json:"version,omitempty"`
+}
+
+// Move takes the value at From to To. With no To, the value is dropped.
+type Move struct {
+	From Path `json:"from"`
+	To   Path `json:"to,omitempty"`
+}

@@ -1,0 +1,46 @@
+// Package delivery writes approved plans to their targets, once each.
+package delivery
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Target is a place that plans go to.
+//
+// A *cluster.Error from any method is a refusal: it is shown and not retried.
+// Any other error is a passing fault. No error may hold a credential.
+type Target interface {
+	// Arrange adds what the target needs to a plan, such as its files. It does no I/O.
+	Arrange(plan cluster.Plan) cluster.Plan
+	// Check returns a Conflict if the job would write over something that is not the cluster's own.
+	Check(ctx context.Context, job Job) error
+	// Deliver writes the plan's stored bytes. Repeating a job that has arrived writes nothing.
+	Deliver(ctx context.Context, job Job) (Receipt, error)
+}
+
+// Job is one request on its way to a Target.
+type Job struct {
+	// RequestID is empty while a request is only being previewed.
+	RequestID string
+	Plan      cluster.Plan
+	// Previous is the plan of the cluster's current revision. For a create it is the zero value.
+	Previous cluster.Plan
+	// StillUsed lists the shared objects, of either plan, that other clusters hold.
+	StillUsed []cluster.Ref
+
+	Requester cluster.Person
+	Approvers []cluster.Person
+	Reason    string
+	// URL is the request's page.
+	URL string
+}
+
+// Receipt says what a delivery did.
+type Receipt struct {
+	// Summary is a sentence for the timeline, such as "Committed 1a2b3c4 to main".
+	Summary string
+	// Commit is the full hash, for a Git target.
+	Commit string
+}

@@ -1,0 +1,158 @@
+// Package driver says what Slipway needs to know about a back end.
+// Drivers are pure: they do no I/O, and never change the objects that they are handed.
+package driver
+
+import (
+	"encoding/json"
+	"io/fs"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Driver knows one back end.
+type Driver interface {
+	Info() Info
+	Cataloguer
+	Renderer
+	Observer
+}
+
+// Info is what a driver declares about itself.
+type Info struct {
+	// Name is the driver's name in template.yaml and in the config file.
+	Name  string
+	Title string
+	// Requires is the kind that a hub must serve before any of Reads is watched.
+	Requires GroupKind
+	Reads    []Read
+	// NeedsCredential is true when no cluster can be made without one.
+	NeedsCredential bool
+}
+
+// Read is a kind that a driver wants from hubs.
+type Read struct {
+	// A Kind of AnyKind means every kind of the group that has a status.
+	GroupKind
+	// Catalog kinds fill the Snapshot. The others are the objects of clusters, for the Observer.
+	Catalog bool
+	// Trim, if set, removes in place what the driver does not use, before the object is cached.
+	Trim func(*Object)
+}
+
+// AnyKind is the wildcard of Read.
+const AnyKind = "*"
+
+// Cataloguer makes templates.
+type Cataloguer interface {
+	// Load completes a template from its folder. What template.yaml,
+	// values.schema.json and values.yaml hold is already in t.
+	Load(t cluster.Template, folder fs.FS) (cluster.Template, error)
+	// Discover returns the templates on the hub that the org may use. The catalog names them after their Basis.
+	Discover(env Env) []cluster.Template
+	// Tailor fits a loaded or discovered template to an org and a hub, such as by listing the hub's versions.
+	Tailor(t cluster.Template, env Env) cluster.Template
+}
+
+// Renderer goes between a Spec and the back end's objects.
+type Renderer interface {
+	// Import finds clusters in pasted documents, and lists as notices every object and field that
+	// it leaves out. It returns nothing at all for documents that it does not know, such as plain values.
+	Import(t cluster.Template, documents []*values.Document) ([]Imported, cluster.Problems)
+	// Decide returns the values that follow from the Spec, such as the cluster's name.
+	// They replace what the user wrote, and the form does not ask for them.
+	Decide(t cluster.Template, spec cluster.Spec, env Env) []Decided
+	// Render builds the objects, in the order to apply them, and checks what the hub would refuse.
+	// It also runs on values that fail the schema, so that all problems show at once.
+	Render(in Input) ([]Rendered, cluster.Problems)
+	// Locate maps a field that the hub complains about, such as "spec.topology.version",
+	// in one of the rendered objects to its place in the values.
+	Locate(object *Object, field string) (cluster.Path, bool)
+}
+
+// Observer reads status.
+type Observer interface {
+	// Parents names objects through which an object that Slipway did not write belongs to a cluster.
+	Parents(object *Object) []cluster.Ref
+	// Conditions returns an object's conditions, each with its Tone.
+	Conditions(object *Object) []cluster.Condition
+	// Assess judges a cluster by its main object and all its other live objects.
+	Assess(main *Object, others []*Object) cluster.Health
+}
+
+// Env is the org and the hub that a driver works for.
+type Env struct {
+	Org       string
+	Namespace string
+	// TemplateNamespaces are the namespaces, beside its own, whose templates the org may use.
+	TemplateNamespaces []string
+	// Credentials are the org's credentials for this driver.
+	Credentials []Credential
+	// Settings is the org's configuration for this driver.
+	Settings json.RawMessage
+	Hub      Snapshot
+}
+
+// Credential is a name for something on the hub. It never holds a secret.
+type Credential struct {
+	Name        string
+	Description string
+	// Allows lists what a template's Credentials paths may hold, beside Name.
+	Allows []string
+	// Settings has a shape that only the driver knows.
+	Settings json.RawMessage
+}
+
+// Input is all that Render works from.
+type Input struct {
+	Env
+	Template cluster.Template
+	// Spec.Values already holds the org's presets and the Decided values, and no secrets.
+	Spec cluster.Spec
+	// Credential is the zero value when none was chosen.
+	Credential Credential
+	// Overrides is Spec.Values as data, typed by the schema.
+	Overrides map[string]any
+	// Merged is Overrides over the hub's values over the template's defaults.
+	Merged  map[string]any
+	Options map[string]any
+}
+
+// Rendered is an object that a driver built. The planner adds Slipway's own labels.
+type Rendered struct {
+	*Object
+	// Main, Shared and Teardown are explained at cluster.Object.
+	Main     bool
+	Shared   bool
+	Teardown int
+}
+
+// Imported is a cluster that was found in pasted input.
+type Imported struct {
+	// Spec holds as much as the input says, which is never the template or the target.
+	Spec cluster.Spec
+	// Basis is the class or chart that the input names.
+	Basis cluster.Basis
+	// Locate gives the file and line of the input that a value came from. It may be nil.
+	Locate func(cluster.Path) (source string, line int)
+	// Problems are those of this cluster alone.
+	Problems cluster.Problems
+}
+
+// Decided is a value that the user does not choose.
+type Decided struct {
+	Path  cluster.Path
+	Value any
+}
+
+// Set holds the drivers of a build by name.
+type Set map[string]Driver
+
+// NewSet indexes drivers by their names.
+func NewSet(drivers ...Driver) Set {
+	set := Set{}
+	for _, d := range drivers {
+		set[d.Info().Name] = d
+	}
+	return set
+}
