@@ -1,0 +1,196 @@
+package config
+
+import (
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+func (c *Config) check(drivers []string) (found mistakes) {
+	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
+		found.add("listen", "must be HOST:PORT, such as 127.0.0.1:8080 or :8080")
+	}
+	if address := found.address("url", c.URL); address != nil && address.Path != "" {
+		found.add("url", "must have no path: Slipway is served at the root of its host")
+	}
+	found.address("oidc.issuer", c.OIDC.Issuer)
+	found.required("oidc.clientID", c.OIDC.ClientID)
+	found.secret("oidc.clientSecret", c.OIDC.ClientSecret)
+	if c.OIDC.SessionLifetime.Duration < 0 {
+		found.add("oidc.sessionLifetime", "must be positive")
+	}
+	for i, folder := range c.Templates {
+		found.exists(cluster.Path("templates").Index(i), folder)
+	}
+
+	hubs := map[string]bool{}
+	for i, hub := range c.Hubs {
+		key := cluster.Path("hubs").Index(i)
+		found.uniqueName(key.Key("name"), hub.Name, hubs)
+		found.exists(key.Key("kubeconfig"), hub.Kubeconfig)
+		found.layers(key.Key("values"), hub.Values)
+	}
+	targets := map[string]bool{}
+	found.nonEmpty("targets", len(c.Targets), "target")
+	for i, target := range c.Targets {
+		key := cluster.Path("targets").Index(i)
+		found.uniqueName(key.Key("name"), target.Name, targets)
+		c.checkTarget(&found, key, target)
+	}
+	orgs, namespaces := map[string]bool{}, map[string]bool{}
+	found.nonEmpty("orgs", len(c.Orgs), "org")
+	for i, org := range c.Orgs {
+		key := cluster.Path("orgs").Index(i)
+		if found.uniqueName(key.Key("name"), org.Name, orgs) {
+			found.uniqueName(key.Key("namespace"), org.Namespace, namespaces)
+		}
+		c.checkOrg(&found, key, org, drivers)
+	}
+	return found
+}
+
+func (c *Config) checkTarget(found *mistakes, key cluster.Path, target Target) {
+	if _, known := c.Hub(target.Hub); target.Hub != "" && !known {
+		found.add(key.Key("hub"), "there is no hub named %q under hubs", target.Hub)
+	}
+	git := target.Git
+	if git == nil {
+		if target.Hub == "" {
+			found.add(key, "needs hub, git or both")
+		}
+		return
+	}
+	key = key.Key("git")
+	found.required(key.Key("url"), git.URL)
+	found.secret(key.Key("password"), git.Password)
+	found.secret(key.Key("sshKey"), git.SSHKey)
+	found.exists(key.Key("caFile"), git.CAFile)
+	found.exists(key.Key("knownHosts"), git.KnownHosts)
+	users := slices.DeleteFunc(slices.Clone(c.Orgs), func(org Org) bool { return !slices.Contains(org.Targets, target.Name) })
+	if len(users) > 1 && !strings.Contains(git.Path, OrgPlaceholder) {
+		found.add(key.Key("path"), "must contain %s, since several orgs use this target", OrgPlaceholder)
+	}
+}
+
+func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers []string) {
+	found.nonEmpty(key.Key("groups"), len(org.Groups.Viewer)+len(org.Groups.Member)+len(org.Groups.Admin), "group under viewer, member or admin")
+	switch {
+	case *org.Approvals < 0:
+		found.add(key.Key("approvals"), "must be 0 or more")
+	case *org.Approvals > 0 && len(org.Groups.Admin)+len(c.PlatformAdmins) == 0:
+		found.add(key.Key("groups").Key("admin"), "needs a group, or nobody could approve a request")
+	}
+	found.nonEmpty(key.Key("targets"), len(org.Targets), "target")
+	for i, name := range org.Targets {
+		if _, known := c.Target(name); !known {
+			found.add(key.Key("targets").Index(i), "there is no target named %q under targets", name)
+		}
+	}
+	found.patterns(key.Key("templates"), org.Templates)
+	found.layers(key.Key("presets"), org.Presets)
+	for i, namespace := range org.TemplateNamespaces {
+		found.uniqueName(key.Key("templateNamespaces").Index(i), namespace, map[string]bool{})
+	}
+	knownDriver := func(key cluster.Path, name string) {
+		if !slices.Contains(drivers, name) {
+			found.add(key, "must be one of the drivers: %s", strings.Join(drivers, ", "))
+		}
+	}
+	for name := range org.Drivers {
+		knownDriver(key.Key("drivers").Key(name), name)
+	}
+	for i, credential := range org.Credentials {
+		key := key.Key("credentials").Index(i)
+		found.required(key.Key("name"), credential.Name)
+		knownDriver(key.Key("driver"), credential.Driver)
+		if slices.ContainsFunc(org.Credentials[:i], func(c Credential) bool { return c.Name == credential.Name && c.Driver == credential.Driver }) {
+			found.add(key.Key("name"), "%q is used twice", credential.Name)
+		}
+	}
+}
+
+func (m *mistakes) required(key cluster.Path, value string) bool {
+	if value == "" {
+		m.add(key, "is required")
+	}
+	return value != ""
+}
+
+func (m *mistakes) nonEmpty(key cluster.Path, count int, noun string) {
+	if count == 0 {
+		m.add(key, "needs at least one %s", noun)
+	}
+}
+
+func (m *mistakes) uniqueName(key cluster.Path, name string, seen map[string]bool) bool {
+	switch {
+	case !m.required(key, name):
+	case len(validation.IsDNS1123Label(name)) > 0:
+		m.add(key, "must be at most 63 lower-case letters, digits or dashes, with no dash first or last")
+	case seen[name]:
+		m.add(key, "%q is used twice", name)
+	default:
+		seen[name] = true
+		return true
+	}
+	return false
+}
+
+// address takes plain HTTP only on loopback, since sessions and tokens travel over it.
+func (m *mistakes) address(key cluster.Path, value string) *url.URL {
+	if !m.required(key, value) {
+		return nil
+	}
+	address, err := url.Parse(value)
+	if err == nil && address.Host != "" {
+		ip, _ := netip.ParseAddr(address.Hostname())
+		if address.Scheme == "https" || address.Scheme == "http" && (ip.IsLoopback() || address.Hostname() == "localhost") {
+			return address
+		}
+	}
+	m.add(key, "must be an https:// URL, or an http:// one on loopback")
+	return nil
+}
+
+func (m *mistakes) secret(key cluster.Path, secret Secret) {
+	if _, err := secret.Read(); err != nil {
+		m.add(key, "%v", err)
+	}
+}
+
+func (m *mistakes) exists(key cluster.Path, file string) {
+	if _, err := os.Stat(file); file != "" && err != nil {
+		m.add(key, "%v", err)
+	}
+}
+
+func (m *mistakes) layers(key cluster.Path, layers []Layer) {
+	for i, layer := range layers {
+		m.patterns(key.Index(i).Key("templates"), layer.Templates)
+	}
+}
+
+func (m *mistakes) patterns(key cluster.Path, patterns []string) {
+	m.nonEmpty(key, len(patterns), `template name or pattern, such as "*"`)
+	for i, pattern := range patterns {
+		if _, err := path.Match(pattern, ""); err != nil {
+			m.add(key.Index(i), "is not a valid pattern")
+		}
+	}
+}
+
+// Matches reports whether a template's name fits one of the patterns.
+func Matches(patterns []string, template string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, template)
+		return matched
+	})
+}

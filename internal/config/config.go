@@ -1,0 +1,129 @@
+// Package config reads and checks the one file that configures Slipway.
+package config
+
+import (
+	"encoding/json"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Config is the whole file. docs/configuration.md explains each key.
+type Config struct {
+	Listen         string   `json:"listen,omitempty"`
+	URL            string   `json:"url"`
+	Database       Database `json:"database,omitzero"`
+	OIDC           OIDC     `json:"oidc"`
+	PlatformAdmins []string `json:"platformAdmins,omitempty"`
+	Templates      []string `json:"templates,omitempty"`
+	ReservedLabels []string `json:"reservedLabels,omitempty"`
+	Hubs           []Hub    `json:"hubs,omitempty"`
+	Targets        []Target `json:"targets"`
+	Orgs           []Org    `json:"orgs"`
+}
+
+// Database says where state is kept.
+type Database struct {
+	Path string `json:"path,omitempty"`
+}
+
+// OIDC is the identity provider.
+type OIDC struct {
+	Issuer          string          `json:"issuer"`
+	ClientID        string          `json:"clientID"`
+	ClientSecret    Secret          `json:"clientSecret,omitzero"`
+	Scopes          []string        `json:"scopes,omitempty"`
+	GroupsClaim     string          `json:"groupsClaim,omitempty"`
+	SessionLifetime metav1.Duration `json:"sessionLifetime,omitzero"`
+}
+
+// Hub is a management cluster. With no Kubeconfig it is the one that Slipway runs in.
+type Hub struct {
+	Name       string `json:"name"`
+	Kubeconfig string `json:"kubeconfig,omitempty"`
+	Context    string `json:"context,omitempty"`
+	// Values are what the installation itself supplies. They are validated, and never written.
+	Values []Layer `json:"values,omitempty"`
+}
+
+// Layer is a set of values for the templates whose names match.
+type Layer struct {
+	Templates []string       `json:"templates"`
+	Values    map[string]any `json:"values,omitempty"`
+	Locked    []cluster.Path `json:"locked,omitempty"`
+}
+
+// Target is a hub, or a Git repository that feeds one.
+type Target struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	Hub         string `json:"hub,omitempty"`
+	Git         *Git   `json:"git,omitempty"`
+}
+
+// Git is a branch of a repository, and how to reach it.
+type Git struct {
+	URL        string `json:"url"`
+	Branch     string `json:"branch,omitempty"`
+	Path       string `json:"path,omitempty"`
+	Username   string `json:"username,omitempty"`
+	Password   Secret `json:"password,omitzero"`
+	CAFile     string `json:"caFile,omitempty"`
+	SSHKey     Secret `json:"sshKey,omitzero"`
+	KnownHosts string `json:"knownHosts,omitempty"`
+}
+
+// Org is a team.
+type Org struct {
+	Name               string                     `json:"name"`
+	Title              string                     `json:"title,omitempty"`
+	Namespace          string                     `json:"namespace,omitempty"`
+	Groups             Groups                     `json:"groups"`
+	Approvals          *int                       `json:"approvals,omitempty"`
+	Targets            []string                   `json:"targets"`
+	Templates          []string                   `json:"templates"`
+	TemplateNamespaces []string                   `json:"templateNamespaces,omitempty"`
+	Credentials        []Credential               `json:"credentials,omitempty"`
+	Presets            []Layer                    `json:"presets,omitempty"`
+	Drivers            map[string]json.RawMessage `json:"drivers,omitempty"`
+}
+
+// Groups lists the identity provider's groups that give each role.
+type Groups struct {
+	Viewer []string `json:"viewer,omitempty"`
+	Member []string `json:"member,omitempty"`
+	Admin  []string `json:"admin,omitempty"`
+}
+
+// Credential names something on the hub that an org's clusters may be made with.
+type Credential struct {
+	Name        string          `json:"name"`
+	Driver      string          `json:"driver"`
+	Description string          `json:"description,omitempty"`
+	Allows      []string        `json:"allows,omitempty"`
+	Settings    json.RawMessage `json:"settings,omitempty"`
+}
+
+// Org returns the org of that name.
+func (c *Config) Org(name string) (Org, bool) {
+	return find(c.Orgs, func(org Org) bool { return org.Name == name })
+}
+
+// Target returns the target of that name.
+func (c *Config) Target(name string) (Target, bool) {
+	return find(c.Targets, func(target Target) bool { return target.Name == name })
+}
+
+// Hub returns the hub of that name.
+func (c *Config) Hub(name string) (Hub, bool) {
+	return find(c.Hubs, func(hub Hub) bool { return hub.Name == name })
+}
+
+func find[T any](items []T, match func(T) bool) (item T, ok bool) {
+	if i := slices.IndexFunc(items, match); i >= 0 {
+		return items[i], true
+	}
+	return item, false
+}

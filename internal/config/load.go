@@ -1,0 +1,95 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+)
+
+// OrgPlaceholder stands for the org's name in a Git target's path.
+const OrgPlaceholder = "{org}"
+
+// Load reads a config file, fills in defaults, and reports every mistake under its key.
+// Relative paths are taken from the file's folder.
+func Load(file string, drivers []string) (*Config, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return nil, err
+	}
+	asJSON, err := yaml.YAMLToJSONStrict(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	found := checkShape(asJSON)
+	var config Config
+	if len(found) == 0 {
+		if err := strictjson.UnmarshalCaseSensitivePreserveInts(asJSON, &config); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		config.setDefaults()
+		config.resolvePaths(folder)
+		found = config.check(drivers)
+	}
+	if len(found) > 0 {
+		return nil, errors.New(file + ": " + strings.Join(found, "\n"+file+": "))
+	}
+	return &config, nil
+}
+
+func (c *Config) setDefaults() {
+	c.Listen = cmp.Or(c.Listen, "127.0.0.1:8080")
+	c.URL = strings.TrimSuffix(c.URL, "/")
+	c.Database.Path = cmp.Or(c.Database.Path, "slipway.db")
+	c.OIDC.GroupsClaim = cmp.Or(c.OIDC.GroupsClaim, "groups")
+	c.OIDC.SessionLifetime.Duration = cmp.Or(c.OIDC.SessionLifetime.Duration, 8*time.Hour)
+	if c.OIDC.Scopes == nil {
+		c.OIDC.Scopes = []string{"openid", "profile", "email", "groups"}
+	}
+	for _, target := range c.Targets {
+		if git := target.Git; git != nil {
+			git.Branch = cmp.Or(git.Branch, "main")
+			git.Path = cmp.Or(git.Path, "clusters/"+OrgPlaceholder)
+		}
+	}
+	for i := range c.Orgs {
+		org := &c.Orgs[i]
+		org.Title = cmp.Or(org.Title, org.Name)
+		org.Namespace = cmp.Or(org.Namespace, "org-"+org.Name)
+		org.Approvals = cmp.Or(org.Approvals, new(1))
+	}
+}
+
+func (c *Config) resolvePaths(folder string) {
+	paths := []*string{&c.Database.Path, &c.OIDC.ClientSecret.File}
+	for i := range c.Templates {
+		paths = append(paths, &c.Templates[i])
+	}
+	for i := range c.Hubs {
+		paths = append(paths, &c.Hubs[i].Kubeconfig)
+	}
+	for _, target := range c.Targets {
+		if git := target.Git; git != nil {
+			paths = append(paths, &git.Password.File, &git.SSHKey.File, &git.CAFile, &git.KnownHosts)
+			// Git's own rule: a remote without a colon is a local path.
+			if !strings.Contains(git.URL, ":") {
+				paths = append(paths, &git.URL)
+			}
+		}
+	}
+	for _, path := range paths {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(folder, *path)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package config_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"slipway.dev/slipway/internal/config"
+)
+
+const valid = `url: https://slipway.example.com/
+oidc:
+  issuer: https://id.example.com
+  clientID: slipway
+  clientSecret: {file: client-secret}
+hubs:
+  - name: hub
+targets:
+  - {name: hub, hub: hub}
+  - {name: git, git: {url: gitops.git}}
+orgs:
+  - name: acme
+    groups: {member: [dev], admin: [ops]}
+    targets: [hub, git]
+    templates: ["*"]
+  - name: globex
+    groups: {member: [globex]}
+    approvals: 0
+    targets: [git]
+    templates: [capi-*]
+`
+
+func load(t *testing.T, text string) (*config.Config, string, error) {
+	t.Helper()
+	folder := t.TempDir()
+	for name, content := range map[string]string{"slipway.yaml": text, "client-secret": "hunter2\n"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	loaded, err := config.Load(filepath.Join(folder, "slipway.yaml"), []string{"capi"})
+	return loaded, folder, err
+}
+
+func TestDefaultsAreFilledInAndPathsFollowTheFile(t *testing.T) {
+	for name, text := range map[string]string{"clean": valid, "from Windows": "\ufeff" + strings.ReplaceAll(valid, "\n", "\r\n")} {
+		t.Run(name, func(t *testing.T) {
+			got, folder, err := load(t, text)
+			if err != nil {
+				t.Fatal(err)
+			}
+			secret, _ := got.OIDC.ClientSecret.Read()
+			for _, pair := range [][2]any{
+				{got.URL, "https://slipway.example.com"},
+				{got.Database.Path, filepath.Join(folder, "slipway.db")},
+				{got.Targets[1].Git.URL, filepath.Join(folder, "gitops.git")},
+				{got.Targets[1].Git.Path, "clusters/{org}"},
+				{got.OIDC.SessionLifetime.Duration, 8 * time.Hour},
+				{got.Orgs[0].Namespace, "org-acme"},
+				{*got.Orgs[0].Approvals, 1},
+				{*got.Orgs[1].Approvals, 0},
+				{secret, "hunter2"},
+			} {
+				if pair[0] != pair[1] {
+					t.Errorf("got %v, want %v", pair[0], pair[1])
+				}
+			}
+		})
+	}
+}
+
+func TestEachMistakeNamesItsKey(t *testing.T) {
+	for _, c := range []struct{ old, replacement, want string }{
+		{"clientID", "clientId", "oidc.clientId: unknown key; the keys here are clientID,"},
+		{"approvals: 0", "approvals: none", "orgs[1].approvals: must be a whole number"},
+		{"approvals: 0", "approvals: 2", "orgs[1].groups.admin: needs a group"},
+		{"approvals: 0", "namespace: org-acme", `orgs[1].namespace: "org-acme" is used twice`},
+		{"approvals: 0", "credentials: [{name: x, driver: cappy}]", "orgs[1].credentials[0].driver: must be one of the drivers: capi"},
+		{"approvals: 0", "presets: [{templates: [x], locked: [a..b]}]", "orgs[1].presets[0].locked[0]: must be a path"},
+		{"{file: client-secret}", "hunter2", "oidc.clientSecret: must be {file: PATH} or {env: NAME}"},
+		{"{file: client-secret}", "{env: SLIPWAY_TEST_UNSET}", "oidc.clientSecret: environment variable SLIPWAY_TEST_UNSET is empty"},
+		{"clientID: slipway", "sessionLifetime: 1d", "oidc.sessionLifetime: must be a duration"},
+		{"clientID: slipway", "clientID: 123", "oidc.clientID: must be text"},
+		{"targets: [git]", "targets: git", "orgs[1].targets: must be a list"},
+		{"targets: [git]", "targets: [gti]", `orgs[1].targets[0]: there is no target named "gti"`},
+		{"hub: hub}", "hub: prod}", `targets[0].hub: there is no hub named "prod"`},
+		{"url: gitops.git", "url: gitops.git, path: all", "targets[1].git.path: must contain {org}"},
+		{"https://slipway", "http://slipway", "url: must be an https:// URL"},
+		{"name: globex", "name: Globex", "orgs[1].name: must be at most 63"},
+		{"hubs:", "url: again\nhubs:", `key "url" already set`},
+	} {
+		_, _, err := load(t, strings.Replace(valid, c.old, c.replacement, 1))
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("with %q: got %v, want %q", c.replacement, err, c.want)
+		}
+	}
+}
+
+func TestAnEmptyFileListsAllThatIsMissing(t *testing.T) {
+	_, _, err := load(t, "")
+	for _, key := range []string{"url:", "oidc.issuer:", "oidc.clientID:", "targets:", "orgs:"} {
+		if err == nil || !strings.Contains(err.Error(), key) {
+			t.Errorf("%s is not named in: %v", key, err)
+		}
+	}
+}

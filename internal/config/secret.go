@@ -1,0 +1,35 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+)
+
+// Secret says where a secret is. It never holds one, so a Config is safe to print.
+type Secret struct {
+	File string `json:"file,omitempty"`
+	Env  string `json:"env,omitempty"`
+}
+
+// Read returns the secret without surrounding white space, or "" if none is configured.
+func (s Secret) Read() (string, error) {
+	value, source := os.Getenv(s.Env), "environment variable "+s.Env
+	switch {
+	case s == Secret{}:
+		return "", nil
+	case s.File != "" && s.Env != "":
+		return "", errors.New("takes either file or env, not both")
+	case s.File != "":
+		content, err := os.ReadFile(s.File)
+		if err != nil {
+			return "", err
+		}
+		value, source = string(content), "file "+s.File
+	}
+	if value = strings.TrimSpace(value); value == "" {
+		return "", fmt.Errorf("%s is empty", source)
+	}
+	return value, nil
+}

@@ -1,0 +1,82 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// mistakes holds one line per mistake, each opening with its key.
+type mistakes []string
+
+func (m *mistakes) add(key cluster.Path, format string, args ...any) {
+	*m = append(*m, strings.TrimPrefix(string(key)+": ", ": ")+fmt.Sprintf(format, args...))
+}
+
+// checkShape finds every unknown key and wrong type. A decoder would stop at
+// the first wrong type, and name Go's types rather than the file's keys.
+func checkShape(document json.RawMessage) (found mistakes) {
+	found.shape("", document, reflect.TypeFor[Config]())
+	return found
+}
+
+func (m *mistakes) shape(key cluster.Path, value json.RawMessage, want reflect.Type) {
+	var fields map[string]json.RawMessage
+	var items []json.RawMessage
+	switch {
+	case want.Kind() == reflect.Pointer:
+		m.shape(key, value, want.Elem())
+	case want.Kind() == reflect.Slice && json.Unmarshal(value, &items) == nil:
+		for i, item := range items {
+			m.shape(key.Index(i), item, want.Elem())
+		}
+	case want.Kind() == reflect.Struct && want != reflect.TypeFor[metav1.Duration]() && json.Unmarshal(value, &fields) == nil:
+		m.fields(key, fields, want)
+	case json.Unmarshal(value, reflect.New(want).Interface()) != nil:
+		m.add(key, "must be %s", describe(want))
+	}
+}
+
+func (m *mistakes) fields(key cluster.Path, given map[string]json.RawMessage, want reflect.Type) {
+	known := map[string]reflect.Type{}
+	for field := range want.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		known[name] = field.Type
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		switch fieldType, ok := known[name]; {
+		case !ok:
+			m.add(key.Key(name), "unknown key; the keys here are %s", strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+		case fieldType != reflect.TypeFor[json.RawMessage]():
+			m.shape(key.Key(name), given[name], fieldType)
+		}
+	}
+}
+
+func describe(want reflect.Type) string {
+	switch want {
+	case reflect.TypeFor[Secret]():
+		return "{file: PATH} or {env: NAME}; secrets are not written in this file"
+	case reflect.TypeFor[metav1.Duration]():
+		return "a duration such as 8h or 90m"
+	case reflect.TypeFor[cluster.Path]():
+		return "a path such as workers.pools[0].size"
+	}
+	switch want.Kind() {
+	case reflect.String:
+		return "text; put quotes around a number or a word such as yes"
+	case reflect.Int:
+		return "a whole number"
+	case reflect.Slice:
+		return "a list"
+	default:
+		return "a map of keys and values"
+	}
+}
