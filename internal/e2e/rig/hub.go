@@ -1,0 +1,78 @@
+// Package rig starts real servers for tests, on loopback.
+package rig
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"slipway.dev/slipway/internal/e2e/need"
+)
+
+// patience is how long a server may take to start, or to do something, on a busy machine.
+const patience = 2 * time.Minute
+
+// Hub is a real kube-apiserver and etcd. It has no garbage collector and no namespace controller.
+type Hub struct {
+	Config *rest.Config
+	// Kubeconfig is the path of an administrator's kubeconfig file.
+	Kubeconfig string
+	Client     dynamic.Interface
+}
+
+// StartHub starts a hub with the CRDs in the given folders or files, and stops it when the test ends.
+func StartHub(t testing.TB, crdDirs ...string) *Hub {
+	t.Helper()
+	hub := start(t, &envtest.Environment{})
+	hub.InstallCRDs(t, crdDirs...)
+	return hub
+}
+
+func start(t testing.TB, env *envtest.Environment) *Hub {
+	t.Helper()
+	env.UseExistingCluster = new(false)
+	env.ControlPlaneStartTimeout, env.ControlPlaneStopTimeout = patience, patience
+	env.ControlPlane.Etcd = &envtest.Etcd{Path: need.Program(t, "etcd")}
+	server := env.ControlPlane.GetAPIServer()
+	server.Path = need.Program(t, "kube-apiserver")
+	server.Configure().Set("enable-priority-and-fairness", "false")
+
+	t.Cleanup(func() {
+		if err := env.Stop(); err != nil {
+			t.Errorf("stopping the hub: %v", err)
+		}
+	})
+	config, err := env.Start()
+	if err != nil {
+		t.Fatalf("starting the hub: %v", err)
+	}
+	config.WarningHandler = rest.NoWarnings{}
+	client, err := dynamic.NewForConfig(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	if err := os.WriteFile(kubeconfig, env.KubeConfig, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: client}
+}
+
+// InstallCRDs installs the CRDs in the given folders or files, and waits until they are served.
+func (h *Hub) InstallCRDs(t testing.TB, dirs ...string) {
+	t.Helper()
+	h.install(t, envtest.CRDInstallOptions{Paths: dirs})
+}
+
+func (h *Hub) install(t testing.TB, options envtest.CRDInstallOptions) {
+	t.Helper()
+	options.ErrorIfPathMissing, options.MaxTime = true, patience
+	if _, err := envtest.InstallCRDs(h.Config, options); err != nil {
+		t.Fatalf("installing CRDs: %v", err)
+	}
+}
