@@ -1,0 +1,151 @@
+// Package schema validates values against a JSON Schema in a person's words,
+// and describes the schema in the order and shape that a form needs.
+package schema
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Schema is a compiled JSON Schema. It is safe for concurrent use.
+type Schema struct {
+	root *rule
+	// rules finds the rule that a validation error names.
+	rules map[string]*rule
+	notes map[*rule]*notes
+	// places lists, by key, the paths at which the schema declares that key.
+	places func() map[string][]cluster.Path
+}
+
+// A rule is one schema object. Several usually apply to the same value.
+type rule = jsonschema.Schema
+
+const (
+	resourceURL = "slipway:///values.schema.json"
+	// maxCached bounds the cache, since schemas that are tailored to a hub change as it does.
+	maxCached = 256
+)
+
+var cache = struct {
+	sync.Mutex
+	compiled map[[sha256.Size]byte]func() (*Schema, error)
+}{compiled: map[[sha256.Size]byte]func() (*Schema, error){}}
+
+// Compile reads a schema of draft 4 to 2020-12, or in Kubernetes' OpenAPI dialect.
+// An empty one allows anything. Results are cached by content.
+func Compile(raw json.RawMessage) (*Schema, error) {
+	key := sha256.Sum256(raw)
+	cache.Lock()
+	compiled, ok := cache.compiled[key]
+	if !ok {
+		if len(cache.compiled) == maxCached {
+			clear(cache.compiled)
+		}
+		compiled = sync.OnceValues(func() (*Schema, error) { return compile(raw) })
+		cache.compiled[key] = compiled
+	}
+	cache.Unlock()
+	return compiled()
+}
+
+func compile(raw json.RawMessage) (*Schema, error) {
+	if len(raw) == 0 {
+		raw = json.RawMessage("{}")
+	}
+	source, err := readSource(raw)
+	if err != nil {
+		return nil, fmt.Errorf("the schema is not JSON: %w", err)
+	}
+	_, declaresDraft := source.object("")["$schema"]
+	standard, err := json.Marshal(source.standard())
+	if err != nil {
+		return nil, err
+	}
+
+	compiler := jsonschema.NewCompiler()
+	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
+		return nil, fmt.Errorf("%s is outside the schema, and is not loaded", url)
+	}
+	// Kubernetes' schemas name no draft, and Kubernetes checks formats.
+	compiler.AssertFormat = !declaresDraft
+	compiler.Formats["cidr"] = isCIDR
+	if err := compiler.AddResource(resourceURL, bytes.NewReader(standard)); err != nil {
+		return nil, err
+	}
+	root, err := compileRoot(compiler)
+	if err != nil {
+		return nil, fmt.Errorf("the schema is not valid: %w", err)
+	}
+	s := &Schema{root: root, rules: map[string]*rule{}, notes: map[*rule]*notes{}}
+	s.index(root, source)
+	s.places = sync.OnceValue(s.findPlaces)
+	return s, nil
+}
+
+// compileRoot turns the library's panic on a key pattern that Go's regexp refuses into an error.
+func compileRoot(compiler *jsonschema.Compiler) (root *rule, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	root, err = compiler.Compile(resourceURL)
+	if wrapped, ok := errors.AsType[*jsonschema.SchemaError](err); ok {
+		err = wrapped.Err
+	}
+	return root, err
+}
+
+func (s *Schema) index(r *rule, source *source) {
+	if r == nil || s.notes[r] != nil {
+		return
+	}
+	s.rules[r.Location], s.notes[r] = r, source.notes(r.Location)
+	for _, inner := range innerRules(r) {
+		s.index(inner, source)
+	}
+}
+
+func isCIDR(value any) bool {
+	text, ok := value.(string)
+	_, err := netip.ParsePrefix(text)
+	return !ok || err == nil
+}
+
+// TypeAt returns every type that the value at path may have, in any branch of the schema.
+func (s *Schema) TypeAt(path cluster.Path) values.Type {
+	rules := []*rule{s.root}
+	for _, step := range path.Steps() {
+		rules = descend(possible(rules), step)
+	}
+	var types values.Type
+	for _, r := range rules {
+		types |= typeOf(r)
+	}
+	return types
+}
+
+// IsSecret reports whether the value at path, or one that holds it, is write-only or a password.
+func (s *Schema) IsSecret(path cluster.Path) bool {
+	rules := possible([]*rule{s.root})
+	for _, step := range path.Steps() {
+		rules = possible(descend(rules, step))
+		for _, r := range rules {
+			if s.notes[r].secret {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,128 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Unknown warns of keys that the schema allows but does not know, which are likely mistakes.
+func (s *Schema) Unknown(overrides map[string]any) cluster.Problems {
+	var problems cluster.Problems
+	s.findUnknown([]*rule{s.root}, overrides, "", &problems)
+	return problems
+}
+
+func (s *Schema) findUnknown(rules []*rule, value any, path cluster.Path, problems *cluster.Problems) {
+	rules = possible(rules)
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			s.findUnknown(descend(rules, cluster.Step{Index: i, IsIndex: true}), item, path.Index(i), problems)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if inner := descend(rules, cluster.Step{Key: key}); len(inner) > 0 {
+				s.findUnknown(inner, value[key], path.Key(key), problems)
+				continue
+			}
+			known := s.keysOf(rules)
+			if len(known) == 0 || slices.ContainsFunc(rules, closed) {
+				continue
+			}
+			invited := slices.ContainsFunc(rules, func(r *rule) bool { return s.notes[r].keepsUnknown })
+			if hint := s.hint(path, key, known); hint != "" {
+				problems.Warn(path.Key(key), "is not a known setting%s", hint)
+			} else if !invited {
+				problems.Warn(path.Key(key), "is not a known setting, and may have no effect")
+			}
+		}
+	}
+}
+
+// keysOf returns the declared keys in the order in which they were written.
+func (s *Schema) keysOf(rules []*rule) (keys []string) {
+	for _, r := range rules {
+		for _, key := range s.notes[r].order {
+			if property := r.Properties[key]; property != nil && !forbids(property) && !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// hint ends the message about an unknown key with its likely spelling, or its one likely place.
+func (s *Schema) hint(parent cluster.Path, key string, known []string) string {
+	if near, ok := Suggest(key, known); ok {
+		return "; did you mean " + near + "?"
+	}
+	path := parent.Key(key)
+	places := slices.DeleteFunc(slices.Clone(s.places()[key]), func(place cluster.Path) bool { return place == path })
+	if len(places) > 1 {
+		places = slices.DeleteFunc(places, func(place cluster.Path) bool {
+			return !strings.HasSuffix(string(place), "."+string(path))
+		})
+	}
+	if len(places) == 1 {
+		return "; does it belong at " + string(places[0]) + "?"
+	}
+	return ""
+}
+
+func (s *Schema) findPlaces() map[string][]cluster.Path {
+	places := map[string][]cluster.Path{}
+	var visit func(rules, above []*rule, path cluster.Path)
+	visit = func(rules, above []*rule, path cluster.Path) {
+		rules = slices.DeleteFunc(possible(rules), func(r *rule) bool { return slices.Contains(above, r) })
+		for _, key := range s.keysOf(rules) {
+			places[key] = append(places[key], path.Key(key))
+			visit(descend(rules, cluster.Step{Key: key}), slices.Concat(above, rules), path.Key(key))
+		}
+	}
+	visit([]*rule{s.root}, nil, "")
+	return places
+}
+
+// Suggest returns the candidate that word is most likely a misspelling of.
+func Suggest(word string, candidates []string) (string, bool) {
+	typed := []rune(strings.ToLower(word))
+	best, limit := "", min(1+len(typed)/4, 3)
+	if len(typed) < 3 {
+		limit = 0
+	}
+	for _, candidate := range candidates {
+		meant := []rune(strings.ToLower(candidate))
+		if candidate == word || max(len(typed)-len(meant), len(meant)-len(typed)) > limit {
+			continue
+		}
+		if edits := editDistance(typed, meant); edits <= limit {
+			best, limit = candidate, edits-1
+		}
+	}
+	return best, best != ""
+}
+
+// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+func editDistance(a, b []rune) int {
+	rows := make([][]int, len(a)+1)
+	for i := range rows {
+		rows[i] = make([]int, len(b)+1)
+		for j := range rows[i] {
+			switch {
+			case i == 0 || j == 0:
+				rows[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				rows[i][j] = rows[i-1][j-1]
+			default:
+				rows[i][j] = 1 + min(rows[i-1][j], rows[i][j-1], rows[i-1][j-1])
+				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+					rows[i][j] = min(rows[i][j], 1+rows[i-2][j-2])
+				}
+			}
+		}
+	}
+	return rows[len(a)][len(b)]
+}

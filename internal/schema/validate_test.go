@@ -1,0 +1,156 @@
+package schema_test
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+func compile(t testing.TB, text string) *schema.Schema {
+	t.Helper()
+	s, err := schema.Compile(json.RawMessage(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func data(t *testing.T, text string) (object map[string]any) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &object); err != nil {
+		t.Fatal(err)
+	}
+	return object
+}
+
+func expect(t *testing.T, problems cluster.Problems, want ...string) {
+	t.Helper()
+	var got []string
+	for _, problem := range problems {
+		got = append(got, problem.String())
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestProblemsAreInPlainWordsAtTheirPath(t *testing.T) {
+	for name, c := range map[string]struct{ schema, value, want string }{
+		"missing key":     {`{"required":["a.b/c"]}`, `{}`, `x.a\.b/c: is required`},
+		"unknown key":     {`{"additionalProperties":false,"properties":{"replicas":{}}}`, `{"replcias":1}`, "x.replcias: is not a known setting; did you mean replicas?"},
+		"list item":       {`{"items":{"minimum":1.5}}`, `[2,1]`, "x[1]: must be at least 1.5"},
+		"odd key":         {`{"properties":{"a b/~%":{"type":"integer"}}}`, `{"a b/~%":"1"}`, "x.a b/~%: must be a whole number"},
+		"numeric key":     {`{"additionalProperties":{"type":"boolean"}}`, `{"0":1}`, "x.0: must be true or false"},
+		"key pattern":     {`{"additionalProperties":false,"patternProperties":{"^[a-z0-9][-a-z0-9]{3,18}[a-z0-9]$":{}}}`, `{"p":1}`, "x.p: has a name that must be 5 to 20 lower-case letters, digits or dashes, starting and ending with a lower-case letter or digit"},
+		"property names":  {`{"propertyNames":{"maxLength":2}}`, `{"abc":1}`, "x.abc: has a name that must be at most 2 characters"},
+		"DNS label":       {`{"pattern":"^[a-z]([-a-z0-9]*[a-z0-9])?$"}`, `"-"`, "x: must be made of lower-case letters, digits or dashes, starting with a lower-case letter and ending with a lower-case letter or digit"},
+		"hard pattern":    {`{"pattern":"^([0-9]+(s|m))+$","examples":["3m"]}`, `"x"`, "x: must look like 3m (pattern ^([0-9]+(s|m))+$)"},
+		"scalar choice":   {`{"oneOf":[{"pattern":"^\\d{12}$"},{"const":""}]}`, `"1"`, "x: must be 12 digits or empty"},
+		"one of two keys": {`{"oneOf":[{"required":["a"]},{"required":["b"]}]}`, `{"a":1,"b":1}`, "x: must have only one of a and b"},
+		"dependency":      {`{"dependentRequired":{"a":["b"]}}`, `{"a":1}`, "x.b: is required when a is set"},
+		"condition":       {`{"if":{"required":["a"]},"then":{"properties":{"b":false}}}`, `{"a":1,"b":1}`, "x.b: is not allowed here"},
+		"exclusive keys":  {`{"not":{"required":["a","b"]}}`, `{"a":1,"b":1}`, "x: must not have a and b together"},
+		"boolean bound":   {`{"minimum":0,"exclusiveMinimum":true}`, `0`, "x: must be more than 0"},
+		"int or string":   {`{"x-kubernetes-int-or-string":true}`, `true`, "x: must be a whole number or text"},
+		"nullable":        {`{"items":{"type":"string","nullable":true}}`, `[null,1]`, "x[1]: must be text"},
+		"format":          {`{"format":"cidr"}`, `"hunter2"`, "x: must be an address range, such as 10.0.0.0/16"},
+		"tuple":           {`{"items":[{"enum":["a","b"]}]}`, `["hunter2"]`, "x[0]: must be a or b"},
+		"recursion":       {`{"properties":{"n":{"maximum":1},"next":{"$ref":"#/properties/x"}}}`, `{"next":{"next":{"n":2}}}`, "x.next.next.n: must be at most 1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			expect(t, compile(t, `{"properties":{"x":`+c.schema+`}}`).Validate(data(t, `{"x":`+c.value+`}`)), c.want)
+		})
+	}
+}
+
+func TestEveryDraftIsRead(t *testing.T) {
+	for draft, bound := range map[string]string{
+		"http://json-schema.org/draft-04/schema#":      `"minimum":0,"exclusiveMinimum":true`,
+		"http://json-schema.org/draft-06/schema#":      `"exclusiveMinimum":0`,
+		"http://json-schema.org/draft-07/schema#":      `"exclusiveMinimum":0`,
+		"http://json-schema.org/schema#":               `"exclusiveMinimum":0`,
+		"https://json-schema.org/draft/2019-09/schema": `"exclusiveMinimum":0`,
+		"https://json-schema.org/draft/2020-12/schema": `"exclusiveMinimum":0`,
+	} {
+		s := compile(t, `{"$schema":"`+draft+`","$id":"https://example.com/s","definitions":{"n":{`+bound+`}},"properties":{"n":{"$ref":"#/definitions/n"}}}`)
+		expect(t, s.Validate(data(t, `{"n":0}`)), "n: must be more than 0")
+	}
+}
+
+func TestInfinityIsAProblem(t *testing.T) {
+	expect(t, compile(t, `{"properties":{"n":{"minimum":0}}}`).Validate(map[string]any{"n": math.Inf(1)}), "n: must be a finite number")
+}
+
+func TestBrokenSchemasAreRefused(t *testing.T) {
+	other := filepath.Join(t.TempDir(), "other.json")
+	if err := os.WriteFile(other, []byte("{}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{
+		`{"$ref":"file://` + other + `"}`:    "outside the schema",
+		`{"pattern":"(?!a)"}`:                "not valid",
+		`{"patternProperties":{"(?!a)":{}}}`: "not valid",
+		`{"type":"text"}`:                    "not valid",
+		`{} {}`:                              "not JSON",
+	} {
+		if _, err := schema.Compile(json.RawMessage(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func clusterAWS(t testing.TB) string {
+	t.Helper()
+	raw, err := os.ReadFile(need.Corpus(t, "templates", "giantswarm-cluster-aws", "values.schema.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(raw)
+}
+
+func TestOnlyTheChosenBranchIsReported(t *testing.T) {
+	s := compile(t, clusterAWS(t))
+	problems := s.Validate(data(t, `{"global":{"nodePools":{
+		"pool0":{"minSize":"many"},
+		"pool1":{"type":"karpenter","minSize":1}}}}`))
+	expect(t, problems.Where(func(p cluster.Problem) bool { return p.Path.Within("global.nodePools") }),
+		"global.nodePools.pool0.minSize: must be a whole number",
+		"global.nodePools.pool1.minSize: is not a known setting")
+	if got := s.TypeAt("global.nodePools.pool0.minSize"); got != values.Integer {
+		t.Errorf("the type of minSize is %v", got)
+	}
+}
+
+func TestOpenSchemasWarnOfUnknownKeys(t *testing.T) {
+	s := compile(t, `{"properties":{"region":{},"free":{"type":"object"},"global":{"properties":{"zone":{}}}}}`)
+	expect(t, s.Unknown(data(t, `{"regoin":1,"zone":1,"other":1,"free":{"any":1}}`)),
+		"other: warning: is not a known setting, and may have no effect",
+		"regoin: warning: is not a known setting; did you mean region?",
+		"zone: warning: is not a known setting; does it belong at global.zone?")
+}
+
+func TestSecretsAreFoundInAnyBranch(t *testing.T) {
+	s := compile(t, `{"properties":{"login":{"writeOnly":true},"hosts":{"items":{"oneOf":[{"properties":{"key":{"format":"password"}}}]}}}}`)
+	for path, want := range map[cluster.Path]bool{"login.user": true, "hosts[2].key": true, "hosts[2].name": false, "hosts": false} {
+		if s.IsSecret(path) != want {
+			t.Errorf("IsSecret(%s) is not %v", path, want)
+		}
+	}
+}
+
+func BenchmarkCompileClusterAWS(b *testing.B) {
+	text := clusterAWS(b)
+	for b.Loop() {
+		text += " " // defeats the cache
+		compile(b, text)
+	}
+}
