@@ -48,13 +48,13 @@ func (p Phase) Tone() Tone {
 
 // Condition is one condition of one object, as its driver reads it.
 type Condition struct {
-	Type    string
-	Status  string
-	Reason  string
-	Message string
-	Tone    Tone
+	Type    string `json:"type"`
+	Status  string `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+	Tone    Tone   `json:"tone"`
 	// Since is the hub's lastTransitionTime, if it gave one.
-	Since time.Time
+	Since time.Time `json:"since,omitzero"`
 }
 
 // Health is a driver's verdict on a cluster's live objects, made without knowing its history.
@@ -85,10 +85,12 @@ type Cluster struct {
 	Revision      int
 	ReadyRevision int
 	// Removing is set once a delete has been delivered.
-	Removing  bool
-	CreatedBy string
-	CreatedAt time.Time
-	ChangedAt time.Time
+	Removing bool
+	// LastRequestID is the newest request, whatever its state.
+	LastRequestID string
+	CreatedBy     string
+	CreatedAt     time.Time
+	ChangedAt     time.Time
 }
 
 // PhaseFor sets a driver's verdict against history: the same "not available"
@@ -110,14 +112,4 @@ func (c Cluster) PhaseFor(verdict Phase) Phase {
 	default:
 		return Degraded
 	}
-}
-
-// Revision is one delivered state of a cluster.
-type Revision struct {
-	Number    int
-	RequestID string
-	Spec      Spec
-	Template  Template
-	Plan      Plan
-	CreatedAt time.Time
 }

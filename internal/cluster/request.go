@@ -1,0 +1,172 @@
+package cluster
+
+import (
+	"slices"
+	"time"
+)
+
+// State is where a request stands.
+type State string
+
+// The states. A failed request can still be edited, retried or withdrawn.
+const (
+	Pending        State = "pending"
+	Approved       State = "approved"
+	Delivered      State = "delivered"
+	DeliveryFailed State = "failed"
+	Rejected       State = "rejected"
+	Withdrawn      State = "withdrawn"
+)
+
+// Open reports whether a request in this state keeps others off its cluster.
+func (s State) Open() bool { return s == Pending || s == Approved }
+
+// Tone returns what the state means.
+func (s State) Tone() Tone {
+	switch s {
+	case Pending, Approved:
+		return Busy
+	case Delivered:
+		return Good
+	case DeliveryFailed, Rejected:
+		return Bad
+	default:
+		return Neutral
+	}
+}
+
+// Approval is one person's consent to one digest.
+type Approval struct {
+	Person
+	Digest string    `json:"digest"`
+	At     time.Time `json:"at"`
+}
+
+// Request is one create, update or delete.
+type Request struct {
+	ID        string
+	ClusterID string
+	State     State
+	Requester Person
+	Reason    string
+
+	Spec   Spec
+	Plan   Plan
+	Digest string
+	// Findings are the warnings that the requester saw, kept for the approvers.
+	Findings Problems
+	// Unchecked says why there was no full dry run. It is empty if there was one.
+	Unchecked string
+
+	ApprovalsNeeded int
+	Approvals       []Approval
+	// Outcome explains the state: a rejection's reason, a delivery's receipt, or what holds it up.
+	Outcome string
+	Commit  string
+
+	CreatedAt time.Time
+	ChangedAt time.Time
+}
+
+// Propose puts a plan up for approval. Any earlier approvals are void.
+func (r *Request) Propose(plan Plan, approvalsNeeded int) error {
+	if err := r.expect("edited", "", Pending, DeliveryFailed); err != nil {
+		return err
+	}
+	r.Plan, r.Digest = plan, plan.Digest()
+	r.Approvals, r.ApprovalsNeeded, r.Outcome = nil, approvalsNeeded, ""
+	r.tally()
+	return nil
+}
+
+// CanApprove says why a person may not approve the request as it stands, if there is a reason.
+func (r *Request) CanApprove(by Person) error {
+	if by.ID == r.Requester.ID {
+		return Refuse(Forbidden, "Nobody approves their own request. Ask another admin.")
+	}
+	if err := r.expect("approved", Pending); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(r.Approvals, func(a Approval) bool { return a.ID == by.ID }) {
+		return Refuse(Conflict, "You have already approved this request. It is waiting for another admin.")
+	}
+	return nil
+}
+
+// Approve records consent to the digest that the approver was shown.
+func (r *Request) Approve(by Person, digest string, at time.Time) error {
+	if err := r.CanApprove(by); err != nil {
+		return err
+	}
+	if err := r.ExpectDigest(digest); err != nil {
+		return err
+	}
+	r.Approvals = append(r.Approvals, Approval{Person: by, Digest: digest, At: at})
+	r.tally()
+	return nil
+}
+
+// ExpectDigest refuses a decision that was made on other manifests than today's.
+func (r *Request) ExpectDigest(digest string) error {
+	if digest != r.Digest {
+		return Refuse(Conflict, "That digest is stale: the request has changed since you saw it. Review it again.")
+	}
+	return nil
+}
+
+// Reject ends a pending request.
+func (r *Request) Reject(reason string) error { return r.move("rejected", Rejected, reason, Pending) }
+
+// Withdraw ends a request that is not being delivered.
+func (r *Request) Withdraw() error {
+	return r.move("withdrawn", Withdrawn, "", Pending, DeliveryFailed)
+}
+
+// Retry sends the same approved bytes again.
+func (r *Request) Retry() error { return r.move("retried", Approved, "", DeliveryFailed) }
+
+// Finish records a delivery.
+func (r *Request) Finish(receipt string) error {
+	return r.move("delivered", Delivered, receipt, Approved)
+}
+
+// Fail records that the target refused the plan.
+func (r *Request) Fail(cause string) error { return r.move("failed", DeliveryFailed, cause, Approved) }
+
+// Deliverable checks, just before writing, that the stored plan is the one that was approved.
+func (r *Request) Deliverable() error {
+	digest := r.Plan.Digest()
+	stale := slices.ContainsFunc(r.Approvals, func(a Approval) bool { return a.Digest != digest })
+	if digest != r.Digest || stale || len(r.Approvals) < r.ApprovalsNeeded {
+		return Refuse(Conflict, "The stored manifests are not the ones that were approved. Edit and resubmit the request.")
+	}
+	return nil
+}
+
+func (r *Request) tally() {
+	r.State = Pending
+	if len(r.Approvals) >= r.ApprovalsNeeded {
+		r.State = Approved
+	}
+}
+
+func (r *Request) move(verb string, to State, outcome string, from ...State) error {
+	if err := r.expect(verb, from...); err != nil {
+		return err
+	}
+	r.State, r.Outcome = to, outcome
+	return nil
+}
+
+func (r *Request) expect(verb string, states ...State) error {
+	switch {
+	case slices.Contains(states, r.State):
+		return nil
+	case r.State == Pending:
+		return Refuse(Conflict, "This request is still pending, so it cannot be %s.", verb)
+	case r.State == DeliveryFailed:
+		return Refuse(Conflict, "This request's delivery failed, so it cannot be %s.", verb)
+	default:
+		return Refuse(Conflict, "This request has already been %s.", r.State)
+	}
+}

@@ -1,0 +1,58 @@
+package cluster
+
+import "time"
+
+// EntryKind says what a timeline entry records.
+type EntryKind string
+
+// The kinds of entry, and what each keeps in Type and Status.
+const (
+	// RequestEntry has an Action as its Type.
+	RequestEntry EntryKind = "request"
+	// ObjectEntry has Appeared or Gone as its Type.
+	ObjectEntry EntryKind = "object"
+	// ConditionEntry has the condition's own Type and Status.
+	ConditionEntry EntryKind = "condition"
+	// PhaseEntry has the new Phase as its Reason.
+	PhaseEntry EntryKind = "phase"
+)
+
+// Action is something that happened to a request, as the timeline and the audit log name it.
+type Action string
+
+// The actions.
+const (
+	Submit   Action = "Submitted"
+	Edit     Action = "Edited"
+	Approve  Action = "Approved"
+	Reject   Action = "Rejected"
+	Withdraw Action = "Withdrawn"
+	Retry    Action = "Retried"
+	Deliver  Action = "Delivered"
+	Fail     Action = "DeliveryFailed"
+)
+
+// Entry is one line of a cluster's history.
+type Entry struct {
+	// ID counts from 1 within the cluster.
+	ID   int64
+	Time time.Time
+	Kind EntryKind
+	// Object reads Kind/name.
+	Object  string
+	Type    string
+	Status  string
+	Reason  string
+	Message string
+	Tone    Tone
+	// Actor and RequestID are set on a RequestEntry. Slipway's own steps have no Actor.
+	Actor     string
+	RequestID string
+}
+
+// Sighting is one object of a cluster as a hub showed it.
+type Sighting struct {
+	Ref
+	UID        string
+	Conditions []Condition
+}

@@ -1,0 +1,101 @@
+// Package policy decides who may do what.
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+)
+
+// Membership is what a user may do in one org. Any membership may see all of the org.
+type Membership struct {
+	Org   string
+	Title string
+	// Role is for display.
+	Role       string
+	CanRequest bool
+	CanApprove bool
+}
+
+// Actor is a user with the rights that their groups give today.
+type Actor struct {
+	cluster.User
+	PlatformAdmin bool
+	// Memberships follow the order of the config file.
+	Memberships []Membership
+}
+
+// ActorFor works out a user's rights. It is cheap, so that it can be done on every request.
+func ActorFor(cfg *config.Config, user cluster.User) Actor {
+	actor := Actor{User: user, PlatformAdmin: inAny(user, cfg.PlatformAdmins)}
+	for _, org := range cfg.Orgs {
+		membership := Membership{Org: org.Name, Title: org.Title, CanApprove: actor.PlatformAdmin}
+		switch {
+		case inAny(user, org.Groups.Admin):
+			membership.Role, membership.CanRequest, membership.CanApprove = "admin", true, true
+		case inAny(user, org.Groups.Member):
+			membership.Role, membership.CanRequest = "member", true
+		case actor.PlatformAdmin:
+			membership.Role = "platform admin"
+		case inAny(user, org.Groups.Viewer):
+			membership.Role = "viewer"
+		default:
+			continue
+		}
+		actor.Memberships = append(actor.Memberships, membership)
+	}
+	return actor
+}
+
+// inAny ignores one leading slash, which Keycloak puts on group paths.
+func inAny(user cluster.User, groups []string) bool {
+	return slices.ContainsFunc(groups, func(group string) bool {
+		group = strings.TrimPrefix(group, "/")
+		return group != "" && (slices.Contains(user.Groups, group) || slices.Contains(user.Groups, "/"+group))
+	})
+}
+
+// In returns the actor's membership of an org. An org that they are not in does not exist for them.
+func (a Actor) In(org string) (Membership, error) {
+	for _, membership := range a.Memberships {
+		if membership.Org == org {
+			return membership, nil
+		}
+	}
+	return Membership{}, cluster.Refuse(cluster.NotFound, "There is no such org.")
+}
+
+// MayRequest returns nil if the actor may ask for changes in the org.
+func (a Actor) MayRequest(org string) error {
+	membership, err := a.In(org)
+	if err == nil && !membership.CanRequest {
+		return cluster.Refuse(cluster.Forbidden, "Only members of %s can make requests in it. You are a %s.", membership.Title, membership.Role)
+	}
+	return err
+}
+
+// MayApprove returns nil if the actor may decide on the org's requests.
+func (a Actor) MayApprove(org string) error {
+	membership, err := a.In(org)
+	if err == nil && !membership.CanApprove {
+		return cluster.Refuse(cluster.Forbidden, "Only admins of %s can approve or reject its requests.", membership.Title)
+	}
+	return err
+}
+
+// Orgs returns the names of the orgs that the actor may see.
+func (a Actor) Orgs() []string { return a.orgs(func(Membership) bool { return true }) }
+
+// ApprovesIn returns the names of the orgs in which the actor may approve.
+func (a Actor) ApprovesIn() []string { return a.orgs(func(m Membership) bool { return m.CanApprove }) }
+
+func (a Actor) orgs(keep func(Membership) bool) (names []string) {
+	for _, membership := range a.Memberships {
+		if keep(membership) {
+			names = append(names, membership.Org)
+		}
+	}
+	return names
+}

@@ -1,0 +1,67 @@
+package store
+
+import "sync"
+
+// Topic is something that one can wait for a change in.
+type Topic string
+
+// The topics that are not about one org or cluster.
+const (
+	// Queued rings when a delivery is added to the queue.
+	Queued Topic = "queued"
+	// Delivered rings when a cluster gets a new revision.
+	Delivered Topic = "delivered"
+	// Hubs rings when a hub is lost or found again.
+	Hubs Topic = "hubs"
+)
+
+// OrgTopic rings when one of the org's requests, or the status of one of its clusters, changes.
+func OrgTopic(org string) Topic { return Topic("org/" + org) }
+
+// ClusterTopic rings for any change to a cluster, its requests or its timeline.
+func ClusterTopic(id string) Topic { return Topic("cluster/" + id) }
+
+// Bell wakes readers. It carries no data, so a slow reader holds nobody up and misses nothing.
+type Bell struct {
+	mu        sync.Mutex
+	listeners map[Topic]map[chan struct{}]struct{}
+}
+
+// Listen returns a channel that is ready after any of the topics has rung.
+func (b *Bell) Listen(topics ...Topic) (rung <-chan struct{}, stop func()) {
+	listener := make(chan struct{}, 1)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.listeners == nil {
+		b.listeners = map[Topic]map[chan struct{}]struct{}{}
+	}
+	for _, topic := range topics {
+		if b.listeners[topic] == nil {
+			b.listeners[topic] = map[chan struct{}]struct{}{}
+		}
+		b.listeners[topic][listener] = struct{}{}
+	}
+	return listener, func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, topic := range topics {
+			if delete(b.listeners[topic], listener); len(b.listeners[topic]) == 0 {
+				delete(b.listeners, topic)
+			}
+		}
+	}
+}
+
+// Ring wakes the topics' listeners.
+func (b *Bell) Ring(topics ...Topic) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, topic := range topics {
+		for listener := range b.listeners[topic] {
+			select {
+			case listener <- struct{}{}:
+			default:
+			}
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+const clusterColumns = `c.id, c.org, c.name, c.template, c.driver, c.target, c.hub, c.phase, c.summary, c.version,
+	c.revision, c.ready_revision, c.removing, c.last_request_id, c.created_by, c.created_at, c.changed_at`
+
+const selectClusters = `SELECT ` + clusterColumns + ` FROM clusters c`
+
+// existed leaves out clusters whose first request was rejected or withdrawn.
+const existed = `(c.phase <> 'Deleted' OR c.revision > 0)`
+
+func clusterFields(c *cluster.Cluster) []any {
+	return []any{
+		&c.ID, &c.Org, &c.Name, &c.Template, &c.Driver, &c.Target, &c.Hub, &c.Phase, &c.Summary, &c.Version,
+		&c.Revision, &c.ReadyRevision, &c.Removing, &c.LastRequestID, &c.CreatedBy, millis{&c.CreatedAt}, millis{&c.ChangedAt},
+	}
+}
+
+// Cluster returns the org's cluster of that name: the live one, or else the last that was deleted.
+func (q Queries) Cluster(ctx context.Context, org, name string) (cluster.Cluster, error) {
+	return one(ctx, q, "cluster", clusterFields,
+		selectClusters+` WHERE c.org = $1 AND c.name = $2 AND `+existed+` ORDER BY c.phase = 'Deleted', c.created_at DESC LIMIT 1`, org, name)
+}
+
+// ClusterByID returns one of the org's clusters.
+func (q Queries) ClusterByID(ctx context.Context, org, id string) (cluster.Cluster, error) {
+	return one(ctx, q, "cluster", clusterFields, selectClusters+` WHERE c.org = $1 AND c.id = $2`, org, id)
+}
+
+// ClustersOnHub returns the hub's clusters, of every org, that are in one of the phases.
+func (q Queries) ClustersOnHub(ctx context.Context, hub string, phases []cluster.Phase) ([]cluster.Cluster, error) {
+	var f filter
+	f.and("c.hub = " + f.arg(hub))
+	among(&f, "c.phase", phases)
+	return all(ctx, q, clusterFields, selectClusters+f.where(), f.args...)
+}
+
+// SaveCluster adds or updates a cluster.
+func (tx *Tx) SaveCluster(ctx context.Context, c cluster.Cluster) error {
+	c.ChangedAt = tx.Now
+	tx.ring(OrgTopic(c.Org), ClusterTopic(c.ID))
+	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+		ON CONFLICT (id) DO UPDATE SET name = $3, template = $4, driver = $5, target = $6, hub = $7, phase = $8, summary = $9,
+			version = $10, revision = $11, ready_revision = $12, removing = $13, last_request_id = $14, changed_at = $17`,
+		clusterFields(&c)...)
+}
+
+// SetPhase saves a cluster with a new status, and notes a change of phase in its timeline.
+// A cluster that is Deleted gives up its reservations.
+func (tx *Tx) SetPhase(ctx context.Context, c cluster.Cluster, phase cluster.Phase, summary string) error {
+	changed := c.Phase != phase
+	c.Phase, c.Summary = phase, summary
+	if err := tx.SaveCluster(ctx, c); err != nil || !changed {
+		return err
+	}
+	if phase == cluster.Deleted {
+		if err := tx.Reserve(ctx, c); err != nil {
+			return err
+		}
+	}
+	return tx.Append(ctx, c.ID, cluster.Entry{Kind: cluster.PhaseEntry, Type: "Phase", Reason: string(phase), Message: summary, Tone: phase.Tone()})
+}

@@ -1,0 +1,94 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// GrantKind keeps a session's secret from being used as a token, and the other way round.
+type GrantKind string
+
+// The kinds of Grant.
+const (
+	Session GrantKind = "session"
+	Token   GrantKind = "token"
+)
+
+// Grant is a session or an API token.
+type Grant struct {
+	ID        string
+	Kind      GrantKind
+	Name      string
+	CreatedAt time.Time
+	ExpiresAt time.Time
+}
+
+// SignIn is a sign-in that has gone to the identity provider and not come back yet.
+type SignIn struct {
+	Nonce    string
+	Verifier string
+	ReturnTo string
+}
+
+// Secrets are long and random, so a plain hash is enough.
+func hashed(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
+
+// SaveUser records a user's name and groups. They apply at once to all of the user's grants.
+func (tx *Tx) SaveUser(ctx context.Context, user cluster.User) error {
+	return tx.exec(ctx, `INSERT INTO users (id, name, email, idp_groups, seen_at) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (id) DO UPDATE SET name = $2, email = $3, idp_groups = $4, seen_at = $5`, append(userFields(&user), millis{&tx.Now})...)
+}
+
+func userFields(u *cluster.User) []any { return []any{&u.ID, &u.Name, &u.Email, asJSON{&u.Groups}} }
+
+// AddGrant stores a grant under the hash of its secret, and clears out expired ones.
+func (tx *Tx) AddGrant(ctx context.Context, userID string, kind GrantKind, name, secret string, lifetime time.Duration) error {
+	if err := tx.exec(ctx, `DELETE FROM grants WHERE expires_at <= $1`, millis{&tx.Now}); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `INSERT INTO grants (id, kind, secret_hash, user_id, name, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		NewID(), kind, hashed(secret), userID, name, millis{&tx.Now}, millis{new(tx.Now.Add(lifetime))})
+}
+
+// Bearer returns the user whom an unexpired secret was granted to.
+func (q Queries) Bearer(ctx context.Context, kind GrantKind, secret string) (cluster.User, error) {
+	return one(ctx, q, "grant", userFields, `SELECT u.id, u.name, u.email, u.idp_groups FROM grants g JOIN users u ON u.id = g.user_id
+		WHERE g.secret_hash = $1 AND g.kind = $2 AND g.expires_at > $3`, hashed(secret), kind, millis{new(time.Now())})
+}
+
+// Tokens returns a user's unexpired API tokens, newest first.
+func (q Queries) Tokens(ctx context.Context, userID string) ([]Grant, error) {
+	return all(ctx, q, func(g *Grant) []any {
+		return []any{&g.ID, &g.Kind, &g.Name, millis{&g.CreatedAt}, millis{&g.ExpiresAt}}
+	}, `SELECT id, kind, name, created_at, expires_at FROM grants WHERE user_id = $1 AND kind = $2 AND expires_at > $3 ORDER BY created_at DESC`,
+		userID, Token, millis{new(time.Now())})
+}
+
+// RevokeToken removes one of a user's tokens and returns its name.
+func (tx *Tx) RevokeToken(ctx context.Context, userID, id string) (string, error) {
+	return one(ctx, tx.Queries, "token", single[string], `DELETE FROM grants WHERE user_id = $1 AND id = $2 AND kind = $3 RETURNING name`, userID, id, Token)
+}
+
+// EndSession removes a session, if it exists.
+func (tx *Tx) EndSession(ctx context.Context, secret string) error {
+	return tx.exec(ctx, `DELETE FROM grants WHERE secret_hash = $1 AND kind = $2`, hashed(secret), Session)
+}
+
+// BeginSignIn stores a sign-in under its OIDC state, and clears out abandoned ones.
+func (tx *Tx) BeginSignIn(ctx context.Context, state string, signIn SignIn, lifetime time.Duration) error {
+	if err := tx.exec(ctx, `DELETE FROM sign_ins WHERE expires_at <= $1`, millis{&tx.Now}); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `INSERT INTO sign_ins (state_hash, nonce, verifier, return_to, expires_at) VALUES ($1, $2, $3, $4, $5)`,
+		hashed(state), signIn.Nonce, signIn.Verifier, signIn.ReturnTo, millis{new(tx.Now.Add(lifetime))})
+}
+
+// TakeSignIn returns a sign-in, once.
+func (tx *Tx) TakeSignIn(ctx context.Context, state string) (SignIn, error) {
+	return one(ctx, tx.Queries, "sign-in", func(s *SignIn) []any { return []any{&s.Nonce, &s.Verifier, &s.ReturnTo} },
+		`DELETE FROM sign_ins WHERE state_hash = $1 AND expires_at > $2 RETURNING nonce, verifier, return_to`, hashed(state), millis{&tx.Now})
+}

@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Queries holds the reads, which work alike inside and outside a transaction.
+type Queries struct {
+	db interface {
+		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	}
+}
+
+// NewID returns an id that is safe in URLs, branch names and commit trailers.
+func NewID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// columns gives the addresses of a record's fields, in the order of a statement's columns.
+type columns[T any] func(*T) []any
+
+func single[T any](value *T) []any { return []any{value} }
+
+func (q Queries) exec(ctx context.Context, query string, args ...any) error {
+	_, err := q.db.ExecContext(ctx, query, args...)
+	return err
+}
+
+func all[T any](ctx context.Context, q Queries, fields columns[T], query string, args ...any) ([]T, error) {
+	rows, err := q.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var records []T
+	for rows.Next() {
+		var record T
+		if err := rows.Scan(fields(&record)...); err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, rows.Err()
+}
+
+// one returns the first record, or NotFound in words that are the same for the missing and the forbidden.
+func one[T any](ctx context.Context, q Queries, noun string, fields columns[T], query string, args ...any) (record T, err error) {
+	records, err := all(ctx, q, fields, query, args...)
+	if err != nil {
+		return record, fmt.Errorf("reading a %s: %w", noun, err)
+	}
+	if len(records) == 0 {
+		return record, cluster.Refuse(cluster.NotFound, "There is no such %s.", noun)
+	}
+	return records[0], nil
+}
+
+// filter builds a WHERE clause. Values only ever travel as arguments.
+type filter struct {
+	terms []string
+	args  []any
+}
+
+func (f *filter) arg(value any) string {
+	f.args = append(f.args, value)
+	return "$" + strconv.Itoa(len(f.args))
+}
+
+func (f *filter) and(term string) { f.terms = append(f.terms, term) }
+
+func (f *filter) equalIfSet(column, value string) {
+	if value != "" {
+		f.and(column + " = " + f.arg(value))
+	}
+}
+
+func (f *filter) where() string { return " WHERE " + strings.Join(f.terms, " AND ") }
+
+// among matches nothing when there are no values.
+func among[T any](f *filter, column string, values []T) {
+	marks := []string{"NULL"}
+	for _, value := range values {
+		marks = append(marks, f.arg(value))
+	}
+	f.and(column + " IN (" + strings.Join(marks, ", ") + ")")
+}
+
+// millis stores a time as Unix milliseconds.
+type millis struct{ time *time.Time }
+
+func (m millis) Value() (driver.Value, error) { return m.time.UnixMilli(), nil }
+
+func (m millis) Scan(source any) error {
+	var number sql.NullInt64
+	err := number.Scan(source)
+	*m.time = time.UnixMilli(number.Int64).UTC()
+	return err
+}
+
+// asJSON stores what a pointer leads to as JSON text.
+type asJSON struct{ pointer any }
+
+func (j asJSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.pointer)
+	return string(text), err
+}
+
+func (j asJSON) Scan(source any) error {
+	var text sql.NullString
+	if err := text.Scan(source); err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(text.String), j.pointer)
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Record saves a step of a request together with all that must never part from it: its
+// approvals, its audit row, its timeline entry and, once it is approved, its place in the queue.
+func (tx *Tx) Record(ctx context.Context, r *cluster.Request, action cluster.Action, by cluster.Person, message string) error {
+	r.ChangedAt = tx.Now
+	tx.ring(OrgTopic(r.Spec.Org))
+	if err := tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5 WHERE id = $1`,
+		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}); err != nil {
+		return err
+	}
+	if err := tx.saveApprovals(ctx, r); err != nil {
+		return err
+	}
+	if r.State == cluster.Approved {
+		if err := tx.enqueue(ctx, r); err != nil {
+			return err
+		}
+	}
+	if err := tx.Audit(ctx, AuditRow{Actor: by, Action: string(action), Org: r.Spec.Org, Subject: r.Spec.Name, RequestID: r.ID, Digest: r.Digest}); err != nil {
+		return err
+	}
+	return tx.Append(ctx, r.ClusterID, cluster.Entry{
+		Kind: cluster.RequestEntry, Type: string(action), Reason: string(r.Plan.Operation),
+		Message: message, Tone: actionTone(action), Actor: by.Name, RequestID: r.ID,
+	})
+}
+
+func actionTone(action cluster.Action) cluster.Tone {
+	switch action {
+	case cluster.Approve, cluster.Deliver:
+		return cluster.Good
+	case cluster.Reject, cluster.Fail:
+		return cluster.Bad
+	default:
+		return cluster.Neutral
+	}
+}
+
+func (tx *Tx) saveApprovals(ctx context.Context, r *cluster.Request) error {
+	if err := tx.exec(ctx, `DELETE FROM approvals WHERE request_id = $1`, r.ID); err != nil {
+		return err
+	}
+	for _, approval := range r.Approvals {
+		if err := tx.exec(ctx, `INSERT INTO approvals (user_id, name, email, digest, approved_at, request_id) VALUES ($1, $2, $3, $4, $5, $6)`,
+			append(approvalFields(&approval), r.ID)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// AddRevision makes a delivered request the cluster's current revision.
+func (tx *Tx) AddRevision(ctx context.Context, c *cluster.Cluster, r cluster.Request) error {
+	c.Revision++
+	tx.ring(Delivered)
+	return tx.exec(ctx, `INSERT INTO revisions (cluster_id, number, request_id) VALUES ($1, $2, $3)`, c.ID, c.Revision, r.ID)
+}
+
+// AuditRow is who did what. It has a fixed list of fields, so that no input can end up in it.
+type AuditRow struct {
+	// Actor is the zero value for Slipway's own steps.
+	Actor     cluster.Person
+	Action    string
+	Org       string
+	Subject   string
+	RequestID string
+	Digest    string
+}
+
+// Audit appends to the audit log.
+func (tx *Tx) Audit(ctx context.Context, row AuditRow) error {
+	return tx.exec(ctx, `INSERT INTO audit (id, happened_at, actor_id, actor_name, action, org, subject, request_id, digest)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		NewID(), millis{&tx.Now}, row.Actor.ID, row.Actor.Name, row.Action, row.Org, row.Subject, row.RequestID, row.Digest)
+}

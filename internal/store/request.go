@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+const requestColumns = `id, cluster_id, org, state, requester_id, requester_name, requester_email, reason, spec, plan, digest,
+	findings, unchecked, approvals_needed, outcome, commit_hash, created_at, changed_at`
+
+const selectRequests = `SELECT ` + requestColumns + ` FROM requests`
+
+func requestFields(r *cluster.Request) []any {
+	return []any{
+		&r.ID, &r.ClusterID, &r.Spec.Org, &r.State, &r.Requester.ID, &r.Requester.Name, &r.Requester.Email, &r.Reason,
+		asJSON{&r.Spec}, asJSON{&r.Plan}, &r.Digest, asJSON{&r.Findings}, &r.Unchecked, &r.ApprovalsNeeded,
+		&r.Outcome, &r.Commit, millis{&r.CreatedAt}, millis{&r.ChangedAt},
+	}
+}
+
+func approvalFields(a *cluster.Approval) []any {
+	return []any{&a.ID, &a.Name, &a.Email, &a.Digest, millis{&a.At}}
+}
+
+// Request returns one of the org's requests, with its approvals.
+func (q Queries) Request(ctx context.Context, org, id string) (cluster.Request, error) {
+	r, err := one(ctx, q, "request", requestFields, selectRequests+` WHERE org = $1 AND id = $2`, org, id)
+	if err != nil {
+		return r, err
+	}
+	r.Approvals, err = all(ctx, q, approvalFields,
+		`SELECT user_id, name, email, digest, approved_at FROM approvals WHERE request_id = $1 ORDER BY approved_at`, id)
+	return r, err
+}
+
+// Revision returns the request that delivered a revision of a cluster. Revision 0 is the zero Request.
+func (q Queries) Revision(ctx context.Context, clusterID string, number int) (cluster.Request, error) {
+	if number == 0 {
+		return cluster.Request{}, nil
+	}
+	return one(ctx, q, "revision", requestFields,
+		selectRequests+` WHERE id = (SELECT request_id FROM revisions WHERE cluster_id = $1 AND number = $2)`, clusterID, number)
+}
+
+// Template returns the template as it was when the request was submitted.
+func (q Queries) Template(ctx context.Context, r cluster.Request) (cluster.Template, error) {
+	return one(ctx, q, "template", func(t *cluster.Template) []any { return []any{asJSON{t}} },
+		`SELECT template FROM template_snapshots WHERE hash = (SELECT template_hash FROM requests WHERE id = $1)`, r.ID)
+}
+
+// RequestQuery selects requests. Orgs is the caller's whole view: with none, nothing matches.
+type RequestQuery struct {
+	Orgs      []string
+	State     cluster.State
+	Requester string
+	// AwaitingApprover keeps the pending requests that this user has neither made nor approved.
+	AwaitingApprover string
+	After            string
+	Limit            int
+}
+
+func (query RequestQuery) filter() *filter {
+	f := &filter{}
+	among(f, "org", query.Orgs)
+	f.equalIfSet("state", string(query.State))
+	f.equalIfSet("requester_id", query.Requester)
+	if query.AwaitingApprover != "" {
+		user := f.arg(query.AwaitingApprover)
+		f.and(`state = 'pending' AND requester_id <> ` + user +
+			` AND NOT EXISTS (SELECT 1 FROM approvals a WHERE a.request_id = requests.id AND a.user_id = ` + user + `)`)
+	}
+	return f
+}
+
+// Requests returns requests, newest first, without their approvals.
+func (q Queries) Requests(ctx context.Context, query RequestQuery) (Page[cluster.Request], error) {
+	f := query.filter()
+	created, id, _ := strings.Cut(query.After, ".")
+	if at, err := strconv.ParseInt(created, 10, 64); err == nil {
+		f.and("(created_at, id) < (" + f.arg(at) + ", " + f.arg(id) + ")")
+	}
+	statement := selectRequests + f.where() + " ORDER BY created_at DESC, id DESC LIMIT " + f.arg(query.Limit+1)
+	requests, err := all(ctx, q, requestFields, statement, f.args...)
+	return pageOf(requests, query.Limit, func(r cluster.Request) string { return fmt.Sprintf("%d.%s", r.CreatedAt.UnixMilli(), r.ID) }), err
+}
+
+// CountRequests counts all that the query matches.
+func (q Queries) CountRequests(ctx context.Context, query RequestQuery) (int, error) {
+	f := query.filter()
+	return one(ctx, q, "count", single[int], "SELECT COUNT(*) FROM requests"+f.where(), f.args...)
+}
+
+// PutRequest stores a new or edited request with a snapshot of its template. Record must follow.
+func (tx *Tx) PutRequest(ctx context.Context, r cluster.Request, template cluster.Template) error {
+	snapshot, err := json.Marshal(template)
+	if err != nil {
+		return err
+	}
+	hash := fmt.Sprintf("%x", sha256.Sum256(snapshot))
+	if err := tx.exec(ctx, `INSERT INTO template_snapshots (hash, template) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, string(snapshot)); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `INSERT INTO requests (`+requestColumns+`, template_hash)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+		ON CONFLICT (id) DO UPDATE SET reason = $8, spec = $9, plan = $10, digest = $11, findings = $12, unchecked = $13,
+			approvals_needed = $14, template_hash = $19`, append(requestFields(&r), hash)...)
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"math"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+const entryColumns = `id, happened_at, kind, object, type, status, reason, message, tone, actor, request_id`
+
+func entryFields(e *cluster.Entry) []any {
+	return []any{&e.ID, millis{&e.Time}, &e.Kind, &e.Object, &e.Type, &e.Status, &e.Reason, &e.Message, &e.Tone, &e.Actor, &e.RequestID}
+}
+
+// Append adds an entry to a cluster's timeline. Its time is now unless one is given,
+// and is never before the entry ahead of it, whatever a hub's clock says.
+func (tx *Tx) Append(ctx context.Context, clusterID string, entry cluster.Entry) error {
+	if entry.Time.IsZero() || entry.Time.After(tx.Now) {
+		entry.Time = tx.Now
+	}
+	slot, err := one(ctx, tx.Queries, "cluster", func(e *cluster.Entry) []any { return []any{&e.ID, millis{&e.Time}} },
+		`UPDATE clusters SET last_entry = last_entry + 1, last_entry_at = CASE WHEN last_entry_at > $2 THEN last_entry_at ELSE $2 END
+		WHERE id = $1 RETURNING last_entry, last_entry_at`, clusterID, millis{&entry.Time})
+	if err != nil {
+		return err
+	}
+	entry.ID, entry.Time = slot.ID, slot.Time
+	tx.ring(ClusterTopic(clusterID))
+	return tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		append(entryFields(&entry), clusterID)...)
+}
+
+// EntriesAfter returns the entries that follow an id, oldest first.
+func (q Queries) EntriesAfter(ctx context.Context, clusterID string, after int64, limit int) ([]cluster.Entry, error) {
+	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id > $2 ORDER BY id LIMIT $3`, clusterID, after, limit)
+}
+
+// EntriesBefore returns the entries that precede an id, newest first. An id of 0 starts at the end.
+func (q Queries) EntriesBefore(ctx context.Context, clusterID string, before int64, limit int) ([]cluster.Entry, error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3`, clusterID, before, limit)
+}
+
+// History returns the steps of one request, oldest first.
+func (q Queries) History(ctx context.Context, r cluster.Request) ([]cluster.Entry, error) {
+	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND request_id = $2 ORDER BY id`, r.ClusterID, r.ID)
+}
+
+// Sightings returns a cluster's objects as they were last seen.
+func (q Queries) Sightings(ctx context.Context, clusterID string) ([]cluster.Sighting, error) {
+	return all(ctx, q, sightingFields,
+		`SELECT api_group, kind, namespace, name, uid, conditions FROM objects WHERE cluster_id = $1 ORDER BY kind, name`, clusterID)
+}
+
+// SaveSighting remembers how an object was last seen.
+func (tx *Tx) SaveSighting(ctx context.Context, clusterID string, s cluster.Sighting) error {
+	return tx.exec(ctx, `INSERT INTO objects (api_group, kind, namespace, name, uid, conditions, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (cluster_id, uid) DO UPDATE SET conditions = $6`, append(sightingFields(&s), clusterID)...)
+}
+
+// ForgetSighting removes an object that is gone.
+func (tx *Tx) ForgetSighting(ctx context.Context, clusterID, uid string) error {
+	return tx.exec(ctx, `DELETE FROM objects WHERE cluster_id = $1 AND uid = $2`, clusterID, uid)
+}
+
+func sightingFields(s *cluster.Sighting) []any {
+	return append(refFields(&s.Ref), &s.UID, asJSON{&s.Conditions})
+}
