@@ -1,8 +1,104 @@
 // Package values reads and edits a user's YAML without disturbing how it was written.
 package values
 
+import "slipway.dev/slipway/internal/cluster"
+
+// The limits on one input. Depth and nodes are counted with aliases expanded.
+const (
+	MaxBytes = 1 << 20
+	MaxDepth = 64
+	MaxNodes = 100_000
+)
+
 // Document is one YAML document and the text that it came from.
-type Document struct{ text string }
+// Reading it is safe from several goroutines. A failed edit leaves it as it was.
+type Document struct {
+	source string
+	text   string
+	// top holds the root. The tree is never changed: an edit replaces it.
+	top *entry
+}
+
+// Source returns the name of the file that the document was read from.
+func (d *Document) Source() string { return d.source }
 
 // Text returns the document as it was written.
 func (d *Document) Text() string { return d.text }
+
+// Clone returns a document that can be edited on its own.
+func (d *Document) Clone() *Document { return new(*d) }
+
+// Has reports whether a value, even null, is written at path.
+func (d *Document) Has(path cluster.Path) bool { return d.find(path) != nil }
+
+// Keys returns the keys of the map at path, in the order of the text.
+func (d *Document) Keys(path cluster.Path) []string {
+	found := d.find(path)
+	if found == nil || !found.value.resolved().isMap() {
+		return nil
+	}
+	var keys []string
+	for _, field := range found.value.resolved().fields {
+		keys = append(keys, field.key.value)
+	}
+	return keys
+}
+
+// Scalar returns the text of the scalar at path, whatever its type. It is "" for null and for anything else.
+func (d *Document) Scalar(path cluster.Path) string {
+	if found := d.find(path); found != nil && !found.value.resolved().isNull() {
+		return found.value.resolved().value
+	}
+	return ""
+}
+
+// Line returns the line of path or else of its nearest written ancestor, or 0.
+// It stays the line of the source, however the document is edited.
+func (d *Document) Line(path cluster.Path) int {
+	_, line := d.Locate(path)
+	return line
+}
+
+// Locate is Line with the file, which for a grafted value is the one that it was copied from.
+func (d *Document) Locate(path cluster.Path) (source string, line int) {
+	nearest := origin{source: d.source}
+	for _, e := range d.trail(path.Steps()) {
+		if e.origin != (origin{}) {
+			nearest = e.origin
+		}
+	}
+	return nearest.source, nearest.line
+}
+
+// Relocated returns a copy whose values are reported where locate says that they came from.
+func (d *Document) Relocated(locate func(cluster.Path) (source string, line int)) *Document {
+	relocated, problems := parse(d.source, d.text, 0)
+	if problems.Block() {
+		return d.Clone()
+	}
+	for path, e := range relocated.all() {
+		e.origin.source, e.origin.line = locate(path)
+	}
+	return relocated
+}
+
+// trail returns the root's entry and those that the steps lead through, as far as they exist.
+func (d *Document) trail(steps []cluster.Step) []*entry {
+	trail := []*entry{d.top}
+	for i, step := range steps {
+		next := trail[i].value.resolved().child(step)
+		if next == nil {
+			break
+		}
+		trail = append(trail, next)
+	}
+	return trail
+}
+
+func (d *Document) find(path cluster.Path) *entry {
+	steps := path.Steps()
+	if trail := d.trail(steps); len(trail) > len(steps) {
+		return trail[len(steps)]
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package values
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+var (
+	// placeholder matches what envsubst, clusterctl and Flux fill in. They leave $${NAME} alone.
+	placeholder = regexp.MustCompile(`(?:^|[^$])(\$\{[A-Za-z_]\w*)(?::?[-=?+][^}]*)?\}`)
+	// scriptKey matches the keys under which ${NAME} is likely to be a shell's variable.
+	scriptKey   = regexp.MustCompile(`(?i)(commands?|cmds?|scripts?|userdata|contents?)$|^(args|exec.*)$`)
+	curlyQuoted = regexp.MustCompile(`^[“„‘].*[”“’]$`)
+	octal       = regexp.MustCompile(`^0+[1-7][0-7]+$`)
+)
+
+// Slips reports what is valid YAML but hardly what the writer meant: a ${PLACEHOLDER} that was
+// never filled in, curly quotes, a number that is octal. Scripts and other text of several lines may hold anything.
+func (d *Document) Slips(types Types) cluster.Problems {
+	var problems cluster.Problems
+	seen := map[*entry]bool{}
+	for path, e := range d.all() {
+		if seen[e] {
+			continue
+		}
+		seen[e] = true
+		n, before := e.value, len(problems)
+		name := placeholderIn(e.key)
+		if name == "" {
+			if name = placeholderIn(n); name != "" && inScript(path) {
+				continue
+			}
+		}
+		switch {
+		case name != "":
+			problems.Add(path, "still holds the placeholder %s}: replace it with a value", name)
+		case n.typed || !n.isScalar():
+		case curlyQuoted.MatchString(n.value):
+			problems.Add(path, "is in curly quotes, which YAML takes as part of the text: use straight ones")
+		case octal.MatchString(n.value) && types != nil:
+			if number, ok := n.read(types.TypeAt(path)).(int64); ok {
+				problems.Warn(path, "starts with a zero, so it is read as octal, which is %d", number)
+			}
+		}
+		if len(problems) > before {
+			problems[before].Source, problems[before].Line = d.Locate(path)
+		}
+	}
+	return problems
+}
+
+func placeholderIn(n *node) string {
+	if n == nil || !n.isScalar() || !strings.Contains(n.value, "${") || strings.Contains(strings.TrimSpace(n.value), "\n") {
+		return ""
+	}
+	if parts := placeholder.FindStringSubmatch(n.value); parts != nil {
+		return parts[1]
+	}
+	return ""
+}
+
+func inScript(path cluster.Path) bool {
+	steps := slices.DeleteFunc(path.Steps(), func(step cluster.Step) bool { return step.IsIndex })
+	return len(steps) > 0 && scriptKey.MatchString(steps[len(steps)-1].Key)
+}

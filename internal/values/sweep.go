@@ -1,0 +1,78 @@
+package values
+
+import "slipway.dev/slipway/internal/cluster"
+
+// Pin respells the scalars that Data(types) reads differently from how they look, such as
+// 1.40 for a string or "3" for an integer, so that a reader without the schema agrees.
+func (d *Document) Pin(types Types) error {
+	return d.atomically("", func() error {
+		if len(d.misread(types)) == 0 {
+			return nil
+		}
+		// One anchored scalar may be a string here and a number there.
+		if err := d.expand(everyAnchor); err != nil {
+			return err
+		}
+		return d.change(func(e *editor) {
+			for old, value := range d.misread(types) {
+				e.replace(old, &entry{value: value})
+			}
+		})
+	})
+}
+
+func (d *Document) misread(types Types) map[*entry]*node {
+	misread := map[*entry]*node{}
+	for path, e := range d.all() {
+		n := e.value.resolved()
+		if !n.isScalar() || n.isNull() {
+			continue
+		}
+		want := types.TypeAt(path)
+		switch value := n.read(want).(type) {
+		case string:
+			_, isNumber := parseNumber(value)
+			_, isBoolean := booleanWords[value]
+			if !n.typed && (isNumber || isBoolean && want != 0 || notString.MatchString(value)) {
+				misread[e] = nodeOf(value)
+			}
+		default:
+			if want != 0 && (n.typed || formatScalar(value) != n.value) {
+				misread[e] = nodeOf(value)
+			}
+		}
+	}
+	return misread
+}
+
+// Erase removes the scalars that doomed picks from all of the text: where they
+// are written, and wherever an alias repeats them. It returns the paths that were picked.
+func (d *Document) Erase(doomed func(path cluster.Path, text string) bool) ([]cluster.Path, error) {
+	var paths []cluster.Path
+	erased := map[*node]bool{}
+	for path, e := range d.all() {
+		if n := e.value.resolved(); n.isScalar() && !n.isNull() && doomed(path, n.value) {
+			paths, erased[n] = append(paths, path), true
+		}
+	}
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	isErased := func(e *entry) bool { return erased[e.value.resolved()] }
+	err := d.change(func(e *editor) {
+		for holder := range d.top.written() {
+			e.remove(holder, isErased)
+		}
+	})
+	if err != nil {
+		return paths, err
+	}
+	// A key that overrode a merged one has laid that one bare.
+	for _, path := range paths {
+		if e := d.find(path); e != nil && e.key != nil && e.value.resolved().isScalar() && doomed(path, d.Scalar(path)) {
+			_, err = d.Erase(doomed)
+			break
+		}
+	}
+	return paths, err
+}
