@@ -1,0 +1,113 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+const defaultGroupsClaim = "groups"
+
+// claims are the contents of an ID token or a UserInfo reply.
+type claims map[string]any
+
+func (p *Provider) user(ctx context.Context, provider *endpoints, idToken *oidc.IDToken, token *oauth2.Token) (cluster.User, error) {
+	var signed, fetched claims
+	if err := idToken.Claims(&signed); err != nil {
+		return cluster.User{}, unverified(err)
+	}
+	name := cmp.Or(p.options.GroupsClaim, defaultGroupsClaim)
+	claim := signed.find(name)
+	if claim == nil && signed.withholds(name) {
+		return cluster.User{}, cluster.Refuse(cluster.Forbidden,
+			"You are in more groups than your identity provider puts in a token (a group overage), so Slipway cannot tell your roles. "+
+				"Ask an administrator to send only the groups assigned to this application, or to use app roles as the groups claim.")
+	}
+	if claim == nil && provider.UserInfoEndpoint() != "" {
+		var err error
+		if fetched, err = provider.userInfo(ctx, token, idToken.Subject); err != nil {
+			return cluster.User{}, err
+		}
+		claim = fetched.find(name)
+	}
+	groups, ok := groupNames(claim)
+	if !ok {
+		return cluster.User{}, cluster.Refuse(cluster.Forbidden,
+			"The claim %q is neither a group's name nor a list of names. Ask an administrator to check Slipway's groups claim.", name)
+	}
+	text := func(key string) string { return cmp.Or(signed.text(key), fetched.text(key)) }
+	return cluster.User{
+		Person: cluster.Person{
+			ID:    UserID(p.options.Issuer, idToken.Subject),
+			Name:  cmp.Or(text("name"), text("preferred_username"), text("email"), idToken.Subject),
+			Email: text("email"),
+		},
+		Groups: groups,
+	}, nil
+}
+
+func (e *endpoints) userInfo(ctx context.Context, token *oauth2.Token, subject string) (claims, error) {
+	info, err := e.UserInfo(ctx, oauth2.StaticTokenSource(token))
+	if err != nil {
+		return nil, fmt.Errorf("asking UserInfo for groups: %w", err)
+	}
+	if info.Subject != subject {
+		return nil, unverified(errors.New("UserInfo and the ID token name different subjects"))
+	}
+	var fetched claims
+	if err := info.Claims(&fetched); err != nil {
+		return nil, fmt.Errorf("reading UserInfo: %w", err)
+	}
+	return fetched, nil
+}
+
+func (c claims) text(key string) string {
+	text, _ := c[key].(string)
+	return text
+}
+
+// find tries the whole name before reading it as a path, because claims such as https://example.com/groups hold dots.
+func (c claims) find(name string) any {
+	value, ok := c[name]
+	if ok {
+		return value
+	}
+	parent := c
+	for _, step := range cluster.Path(name).Steps() {
+		value = parent[step.Key]
+		parent, _ = value.(map[string]any)
+	}
+	return value
+}
+
+// withholds reports whether the token points elsewhere for a claim, as Entra ID's does above 200 groups.
+// That address is never fetched: outbound hosts come only from configuration.
+func (c claims) withholds(name string) bool {
+	elsewhere, _ := c["_claim_names"].(map[string]any)
+	return elsewhere[name] != nil || name == defaultGroupsClaim && c["hasgroups"] != nil
+}
+
+func groupNames(claim any) (names []string, ok bool) {
+	items, isList := claim.([]any)
+	if !isList && claim != nil {
+		items = []any{claim}
+	}
+	for _, item := range items {
+		name, ok := item.(string)
+		if !ok {
+			return nil, false
+		}
+		if name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), true
+}

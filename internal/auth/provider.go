@@ -1,0 +1,180 @@
+// Package auth signs people in through an OpenID Connect provider.
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+const providerTimeout = 10 * time.Second
+
+// Options describe Slipway's registration with a provider.
+type Options struct {
+	Issuer       string
+	ClientID     string
+	ClientSecret string
+	RedirectURL  string
+	// GroupsClaim is a claim's name, or a path such as realm_access.roles. The default is groups.
+	GroupsClaim string
+	// Scopes are asked for beside openid. The default is profile and email,
+	// and groups if the provider lists it: some refuse a scope that they do not know.
+	Scopes []string
+}
+
+// Provider runs the authorization code flow.
+type Provider struct {
+	options    Options
+	client     *http.Client
+	discovered atomic.Pointer[endpoints]
+}
+
+type endpoints struct {
+	*oidc.Provider
+	oauth    oauth2.Config
+	verifier *oidc.IDTokenVerifier
+}
+
+// Attempt holds the secrets of one sign-in. The caller ties it to the browser,
+// compares State with the callback's, and uses it once.
+type Attempt struct {
+	State    string
+	Nonce    string
+	Verifier string
+}
+
+// NewProvider does no I/O, so that Slipway starts while the provider is down.
+func NewProvider(options Options) *Provider {
+	return &Provider{options: options, client: &http.Client{Timeout: providerTimeout}}
+}
+
+// UserID names a person. An issuer's URL has no fragment, so no two pairs share an ID.
+func UserID(issuer, subject string) string { return issuer + "#" + subject }
+
+// Begin returns the provider's page to send the browser to.
+func (p *Provider) Begin(ctx context.Context) (authURL string, attempt Attempt, err error) {
+	provider, err := p.discover(oidc.ClientContext(ctx, p.client))
+	if err != nil {
+		return "", Attempt{}, err
+	}
+	attempt = Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
+	return provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), attempt, nil
+}
+
+// Finish trades the callback's code for a user. When the error holds a
+// *cluster.Error, that one's message is fit to show, and the whole is for the log.
+func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (cluster.User, error) {
+	ctx = oidc.ClientContext(ctx, p.client)
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return cluster.User{}, err
+	}
+	token, err := provider.oauth.Exchange(ctx, code, oauth2.VerifierOption(attempt.Verifier))
+	if err != nil {
+		return cluster.User{}, exchangeError(err)
+	}
+	idToken, err := provider.verify(ctx, token, attempt.Nonce)
+	if err != nil {
+		return cluster.User{}, unverified(err)
+	}
+	return p.user(ctx, provider, idToken, token)
+}
+
+// discover keeps only a success. It holds no lock, so callers do not queue behind a provider that hangs.
+func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
+	if known := p.discovered.Load(); known != nil {
+		return known, nil
+	}
+	provider, err := oidc.NewProvider(ctx, p.options.Issuer)
+	if err != nil {
+		return nil, fmt.Errorf("discovering identity provider %s: %w", p.options.Issuer, err)
+	}
+	var offered struct {
+		Scopes []string `json:"scopes_supported"`
+	}
+	if err := provider.Claims(&offered); err != nil {
+		return nil, fmt.Errorf("reading the scopes of %s: %w", p.options.Issuer, err)
+	}
+	found := &endpoints{
+		Provider: provider,
+		verifier: provider.Verifier(&oidc.Config{ClientID: p.options.ClientID}),
+		oauth: oauth2.Config{
+			ClientID:     p.options.ClientID,
+			ClientSecret: p.options.ClientSecret,
+			RedirectURL:  p.options.RedirectURL,
+			Endpoint:     provider.Endpoint(),
+			Scopes:       scopes(p.options.Scopes, offered.Scopes),
+		},
+	}
+	p.discovered.Store(found)
+	return found, nil
+}
+
+func scopes(configured, offered []string) []string {
+	switch {
+	case slices.Contains(configured, oidc.ScopeOpenID):
+		return configured
+	case len(configured) > 0:
+		return append([]string{oidc.ScopeOpenID}, configured...)
+	case slices.Contains(offered, "groups"):
+		return []string{oidc.ScopeOpenID, "profile", "email", "groups"}
+	}
+	return []string{oidc.ScopeOpenID, "profile", "email"}
+}
+
+// verify adds the checks that go-oidc leaves to its caller.
+func (e *endpoints) verify(ctx context.Context, token *oauth2.Token, nonce string) (*oidc.IDToken, error) {
+	raw, ok := token.Extra("id_token").(string)
+	if !ok {
+		return nil, errors.New("the reply has no ID token")
+	}
+	idToken, err := e.verifier.Verify(ctx, raw)
+	if err != nil {
+		return nil, err
+	}
+	var party struct {
+		Authorized string `json:"azp"`
+	}
+	if err := idToken.Claims(&party); err != nil {
+		return nil, err
+	}
+	switch {
+	case nonce == "" || idToken.Nonce != nonce:
+		return nil, errors.New("the ID token has the nonce of another sign-in")
+	case idToken.Subject == "":
+		return nil, errors.New("the ID token has no subject")
+	case party.Authorized != "" && party.Authorized != e.oauth.ClientID:
+		return nil, fmt.Errorf("the ID token was issued to client %q", party.Authorized)
+	}
+	return idToken, nil
+}
+
+// exchangeError leaves out the body of the reply, which may echo the client secret.
+func exchangeError(err error) error {
+	reply, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok {
+		return fmt.Errorf("redeeming the sign-in code: %w", err)
+	}
+	switch reply.ErrorCode {
+	case "invalid_grant":
+		return cluster.Refuse(cluster.Unauthenticated, "This sign-in has expired or was already used. Sign in again.")
+	case "invalid_client", "unauthorized_client":
+		return cluster.Refuse(cluster.Unauthenticated, "The identity provider does not accept Slipway's client ID and secret. Ask an administrator to check them.")
+	}
+	return fmt.Errorf("redeeming the sign-in code: the provider answered %s, error %q", reply.Response.Status, reply.ErrorCode)
+}
+
+func unverified(cause error) error {
+	refusal := cluster.Refuse(cluster.Unauthenticated, "The identity provider's answer could not be verified. Sign in again, and tell an administrator if it keeps happening.")
+	return fmt.Errorf("%w (%w)", refusal, cause)
+}
