@@ -1,0 +1,46 @@
+// Package capi drives Cluster API: a template is a ClusterClass, and a cluster is one Cluster with a topology.
+package capi
+
+import (
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
+)
+
+const name = "capi"
+
+var (
+	classKind           = driver.GroupKind{Group: clusterapi.Group, Kind: "ClusterClass"}
+	kubeadmTemplateKind = driver.GroupKind{Group: clusterapi.ControlPlaneGroup, Kind: "KubeadmControlPlaneTemplate"}
+)
+
+// Driver is the Cluster API driver.
+type Driver struct{}
+
+// Info declares the kinds that the driver reads.
+func (Driver) Info() driver.Info {
+	return driver.Info{
+		Name:     name,
+		Title:    "Cluster API",
+		Requires: clusterapi.Cluster,
+		Reads: append(clusterapi.Reads(),
+			driver.Read{GroupKind: classKind, Catalog: true},
+			driver.Read{GroupKind: kubeadmTemplateKind, Catalog: true, Trim: keepEtcdKind}),
+	}
+}
+
+// Decide returns nothing: the cluster's name and namespace lie outside the values.
+func (Driver) Decide(cluster.Template, cluster.Spec, driver.Env) []driver.Decided { return nil }
+
+// Parents returns the Cluster that a control plane or a group of workers belongs to.
+func (Driver) Parents(object *driver.Object) []cluster.Ref { return clusterapi.Parents(object) }
+
+// Conditions reads the conditions of either API version.
+func (Driver) Conditions(object *driver.Object) []cluster.Condition {
+	return clusterapi.Conditions(object, nil).Plain()
+}
+
+// Assess judges a Cluster.
+func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
+	return clusterapi.Assess(main, others)
+}

@@ -1,0 +1,157 @@
+package capi
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// settings are what template.yaml may say.
+type settings struct {
+	// Class is the class's name, where the file has a placeholder or several classes.
+	Class string `json:"class"`
+	// Namespace holds the class. It defaults to the one in the file, and then to the org's.
+	Namespace string `json:"namespace"`
+	// Versions are offered in the form. Others can still be typed.
+	Versions []string `json:"versions"`
+}
+
+// Load makes a template of the folder's clusterclass.yaml.
+func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
+	given, err := driver.DecodeSettings[settings](t.Settings)
+	if err != nil {
+		return t, err
+	}
+	content, err := fs.ReadFile(folder, classFileName)
+	if err != nil {
+		return t, fmt.Errorf("a capi template needs its ClusterClass: %w", err)
+	}
+	file, err := readClassFile(content, given.Class)
+	if err != nil {
+		return t, fmt.Errorf("%s: %w", classFileName, err)
+	}
+	if t.Basis, err = given.basis(file.class); err != nil {
+		return t, err
+	}
+	for _, definition := range driver.Items[map[string]any](file.class.Object, "spec", "variables") {
+		if forgetUnknown(driver.Field[map[string]any](definition, "schema", "openAPIV3Schema")) {
+			definition["required"] = false
+		}
+	}
+
+	c := readClass(file.class, file.templates)
+	if slices.ContainsFunc(c.Versions, func(version string) bool { return !isVersion(version) }) {
+		c.Versions = nil
+	}
+	for i, version := range given.Versions {
+		if version = withV(version); !isVersion(version) {
+			return t, fmt.Errorf("settings.versions[%d] %s", i, versionRule)
+		} else if len(c.Versions) > 0 && !slices.Contains(c.Versions, version) {
+			return t, fmt.Errorf("settings.versions[%d] is not among the class's kubernetesVersions", i)
+		}
+		c.Offered = append(c.Offered, version)
+	}
+	return complete(t, file.class, c, file.order)
+}
+
+func (s settings) basis(object *driver.Object) (cluster.Basis, error) {
+	known := func(text string) string {
+		if unknownValue.MatchString(text) {
+			return ""
+		}
+		return text
+	}
+	basis := cluster.Basis{Name: cmp.Or(s.Class, known(object.GetName())), Namespace: cmp.Or(s.Namespace, known(object.GetNamespace()))}
+	switch {
+	case basis.Name == "":
+		return basis, fmt.Errorf("%s does not give the class's name: set settings.class", classFileName)
+	case len(validation.IsDNS1123Subdomain(basis.Name)) > 0:
+		return basis, fmt.Errorf("settings.class: %q is not the name of a class", basis.Name)
+	case basis.Namespace != "" && len(validation.IsDNS1123Label(basis.Namespace)) > 0:
+		return basis, fmt.Errorf("settings.namespace: %q is not the name of a namespace", basis.Namespace)
+	}
+	return basis, nil
+}
+
+// Discover returns the usable classes in the namespaces that the org may use.
+func (Driver) Discover(env driver.Env) []cluster.Template {
+	var templates []cluster.Template
+	for _, object := range env.Hub.In(classKind, namespaces(env)...) {
+		if !usable(object) {
+			continue
+		}
+		t := cluster.Template{Driver: name, Basis: cluster.Basis{Namespace: object.GetNamespace(), Name: object.GetName()}}
+		c := readClass(object, env.Hub.In(kubeadmTemplateKind, object.GetNamespace()))
+		if t, err := complete(t, object, c, nil); err == nil {
+			templates = append(templates, t)
+		}
+	}
+	return templates
+}
+
+// Tailor places the class, and offers the versions that its twin on the hub admits.
+func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
+	t.Basis.Namespace = cmp.Or(t.Basis.Namespace, env.Namespace)
+	live := env.Hub.Get(classKind, t.Basis.Namespace, t.Basis.Name)
+	if live == nil || !slices.Contains(namespaces(env), t.Basis.Namespace) {
+		return t
+	}
+	admitted := driver.Items[string](live.Object, "spec", "kubernetesVersions")
+	if len(admitted) == 0 {
+		return t
+	}
+	c, err := classOf(t)
+	if err != nil || slices.Equal(c.Versions, admitted) {
+		return t
+	}
+	c.Versions = admitted
+	c.Offered = slices.DeleteFunc(c.Offered, func(version string) bool { return !slices.Contains(admitted, version) })
+	t.Settings, t.Schema = encode(c), define(t.Schema, map[string]any{"version": c.versionSchema()})
+	t.Starter = withAdmittedVersion(t, c)
+	return t
+}
+
+func namespaces(env driver.Env) []string {
+	return append([]string{env.Namespace}, env.TemplateNamespaces...)
+}
+
+// usable is the webhook's own test. Until a class passes it, the hub checks no variables.
+func usable(object *driver.Object) bool {
+	variables := driver.ReadConditions(object, nil, "status", "conditions").Get("VariablesReady", "VariablesReconciled")
+	return object.GetDeletionTimestamp() == nil &&
+		driver.Field[int64](object.Object, "status", "observedGeneration") == object.GetGeneration() &&
+		variables.Type != "" && !variables.False()
+}
+
+// complete fills in all that follows from the class, and keeps what template.yaml said.
+func complete(t cluster.Template, object *driver.Object, c class, order keyOrder) (cluster.Template, error) {
+	t.Title = cmp.Or(t.Title, t.Basis.Name)
+	t.Description = cmp.Or(t.Description, describe(object))
+	t.Settings, t.Schema = encode(c), c.valuesSchema(order)
+	if len(t.Featured) == 0 {
+		t.Featured = c.featured()
+	}
+	t.Hidden = append(slices.Clone(t.Hidden), c.hidden()...)
+	return withOpeningValues(t, c)
+}
+
+// describe stands in for the description that a ClusterClass has no field for.
+func describe(object *driver.Object) string {
+	spec := driver.Field[map[string]any](object.Object, "spec")
+	kind := func(part string) string {
+		template := cmp.Or(driver.Field[string](spec, part, "templateRef", "kind"), driver.Field[string](spec, part, "ref", "kind"))
+		return strings.TrimSuffix(template, "Template")
+	}
+	name := "A ClusterClass"
+	if namespace := object.GetNamespace(); object.GetUID() != "" {
+		name += " in " + namespace
+	}
+	return fmt.Sprintf("%s that builds on %s and %s.", name, kind("infrastructure"), kind("controlPlane"))
+}

@@ -1,0 +1,158 @@
+package capi
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// The two lists under workers.
+const (
+	deployments = "machineDeployments"
+	pools       = "machinePools"
+)
+
+var workerLists = []string{deployments, pools}
+
+// class is what rendering needs of a ClusterClass. A loaded template keeps it as its Settings.
+type class struct {
+	// Versions, if any, are the only ones that the class admits.
+	Versions []string `json:"versions,omitempty"`
+	// Offered versions are only suggestions.
+	Offered      []string                  `json:"offered,omitempty"`
+	ControlPlane controlPlaneClass         `json:"controlPlane"`
+	Workers      map[string][]machineClass `json:"workers,omitempty"`
+	Variables    []variable                `json:"variables,omitempty"`
+}
+
+type machineClass struct {
+	Name        string `json:"name,omitempty"`
+	HealthCheck bool   `json:"healthCheck,omitempty"`
+	Autoscaled  bool   `json:"autoscaled,omitempty"`
+}
+
+type controlPlaneClass struct {
+	machineClass
+	// Machines is false for a control plane that a cloud runs.
+	Machines    bool `json:"machines,omitempty"`
+	StackedEtcd bool `json:"stackedEtcd,omitempty"`
+}
+
+type variable struct {
+	Name string `json:"name"`
+	// Required means that the user must give a value: the class asks for one and has no default.
+	Required bool `json:"required,omitempty"`
+	// Schema is in the dialect of CRDs, as the class has it.
+	Schema json.RawMessage `json:"schema"`
+}
+
+// readClass reads a ClusterClass of either version. The templates may hold its control plane's.
+func readClass(object *driver.Object, templates []*driver.Object) class {
+	spec := driver.Field[map[string]any](object.Object, "spec")
+	controlPlane := driver.Field[map[string]any](spec, "controlPlane")
+	c := class{
+		Versions: driver.Items[string](spec, "kubernetesVersions"),
+		ControlPlane: controlPlaneClass{
+			machineClass: readMachineClass(controlPlane),
+			Machines:     controlPlane["machineInfrastructure"] != nil,
+			StackedEtcd:  hasStackedEtcd(spec, templates),
+		},
+		Workers: map[string][]machineClass{},
+	}
+	for _, list := range workerLists {
+		for _, worker := range driver.Items[map[string]any](spec, "workers", list) {
+			c.Workers[list] = append(c.Workers[list], readMachineClass(worker))
+		}
+	}
+	for _, definition := range definitions(object) {
+		schema := driver.Field[map[string]any](definition, "schema", "openAPIV3Schema")
+		c.Variables = append(c.Variables, variable{
+			Name:     driver.Field[string](definition, "name"),
+			Required: definition["required"] == true && schema["default"] == nil,
+			Schema:   encode(schema),
+		})
+	}
+	return c
+}
+
+// definitions returns the variables in the shape of spec.variables. The webhook goes by
+// the status, which also has those that runtime extensions define; a file has only the spec.
+func definitions(object *driver.Object) []map[string]any {
+	inline := driver.Items[map[string]any](object.Object, "spec", "variables")
+	var all []map[string]any
+	for _, entry := range driver.Items[map[string]any](object.Object, "status", "variables") {
+		if found := driver.Items[map[string]any](entry, "definitions"); len(found) > 0 {
+			all = append(all, map[string]any{"name": entry["name"], "required": found[0]["required"], "schema": found[0]["schema"]})
+		}
+	}
+	if len(all) == 0 {
+		return inline
+	}
+	// The status is sorted by name, while the spec has the author's order.
+	rank := func(definition map[string]any) int {
+		if i := slices.IndexFunc(inline, func(other map[string]any) bool { return other["name"] == definition["name"] }); i >= 0 {
+			return i
+		}
+		return len(inline)
+	}
+	slices.SortStableFunc(all, func(a, b map[string]any) int { return cmp.Compare(rank(a), rank(b)) })
+	return all
+}
+
+func readMachineClass(data map[string]any) machineClass {
+	return machineClass{
+		Name:        driver.Field[string](data, "class"),
+		HealthCheck: data["healthCheck"] != nil || data["machineHealthCheck"] != nil,
+		Autoscaled:  autoscaled(data) || autoscaled(driver.Field[map[string]any](data, "template")),
+	}
+}
+
+func autoscaled(workers map[string]any) bool {
+	const prefix = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-"
+	annotations := driver.Field[map[string]any](workers, "metadata", "annotations")
+	return annotations[prefix+"min-size"] != nil || annotations[prefix+"max-size"] != nil
+}
+
+var externalEtcd = []string{"spec", "template", "spec", "kubeadmConfigSpec", "clusterConfiguration", "etcd", "external"}
+
+func hasStackedEtcd(spec map[string]any, templates []*driver.Object) bool {
+	ref := driver.Field[map[string]any](spec, "controlPlane", "templateRef")
+	if ref == nil {
+		ref = driver.Field[map[string]any](spec, "controlPlane", "ref")
+	}
+	external := slices.ContainsFunc(templates, func(template *driver.Object) bool {
+		return template.GetName() == ref["name"] && driver.Field[any](template.Object, externalEtcd...) != nil
+	})
+	return ref["kind"] == kubeadmTemplateKind.Kind && !external && !strings.Contains(string(encode(spec["patches"])), "/etcd/external")
+}
+
+// keepEtcdKind drops a control plane template's scripts and files, which can be large.
+func keepEtcdKind(template *driver.Object) {
+	external := driver.Field[any](template.Object, externalEtcd...) != nil
+	delete(template.Object, "spec")
+	if external {
+		_ = unstructured.SetNestedField(template.Object, map[string]any{}, externalEtcd...)
+	}
+}
+
+func classOf(t cluster.Template) (class, error) { return driver.DecodeSettings[class](t.Settings) }
+
+func (c class) worker(list, name string) (machineClass, bool) {
+	i := slices.IndexFunc(c.Workers[list], func(worker machineClass) bool { return worker.Name == name })
+	if i < 0 {
+		return machineClass{}, false
+	}
+	return c.Workers[list][i], true
+}
+
+// encode is for data that came from JSON, which cannot fail to go back.
+func encode(data any) json.RawMessage {
+	raw, _ := json.Marshal(data)
+	return raw
+}

@@ -1,0 +1,135 @@
+package capi
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+const classFileName = "clusterclass.yaml"
+
+var (
+	classDocument       = regexp.MustCompile(`kind["']?: *["']?ClusterClass\b`)
+	defaultedVariable   = regexp.MustCompile(`\$\{\w+:?[=-]([^{}]*)\}`)
+	undefaultedVariable = regexp.MustCompile(`\$\{(\w+)\}`)
+	unknownValue        = regexp.MustCompile(`\$~\w+~`)
+)
+
+// classFile is a ClusterClass as it is published: among its templates, with clusterctl's placeholders.
+type classFile struct {
+	class     *driver.Object
+	templates []*driver.Object
+	order     keyOrder
+}
+
+// keyOrder holds the keys of each map of a document, as its author ordered them.
+type keyOrder map[cluster.Path][]string
+
+// readClassFile reads the class with the given name or, if the file has only one, that one.
+func readClassFile(content []byte, wanted string) (classFile, error) {
+	var classes []classFile
+	var templates []*driver.Object
+	reader := kubeyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
+	for number := 1; ; number++ {
+		document, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return classFile{}, err
+		}
+		document = settlePlaceholders(document)
+		object := &driver.Object{}
+		// The other documents need not be YAML until their placeholders are filled in.
+		if err := kubeyaml.Unmarshal(document, &object.Object); err != nil && classDocument.Match(document) {
+			return classFile{}, fmt.Errorf("document %d: %w", number, err)
+		}
+		switch driver.KindOf(object) {
+		case kubeadmTemplateKind:
+			templates = append(templates, object)
+		case classKind:
+			var root yaml.Node
+			if err := yaml.Unmarshal(document, &root); err != nil {
+				return classFile{}, fmt.Errorf("document %d: %w", number, err)
+			}
+			file := classFile{class: object, order: keyOrder{}}
+			file.order.record(root.Content[0], "")
+			classes = append(classes, file)
+		}
+	}
+
+	var names []string
+	for _, file := range classes {
+		if len(classes) == 1 || file.class.GetName() == wanted {
+			file.templates = templates
+			return file, nil
+		}
+		names = append(names, file.class.GetName())
+	}
+	if len(names) == 0 {
+		return classFile{}, errors.New("it holds no ClusterClass")
+	}
+	return classFile{}, fmt.Errorf("it holds several classes (%s): name one in settings.class", strings.Join(names, ", "))
+}
+
+// settlePlaceholders takes a placeholder's default, as clusterctl would. One without a default becomes
+// an unknownValue, which unlike `${NAME}` is valid YAML between brackets. The result is only read, never applied.
+func settlePlaceholders(document []byte) []byte {
+	for {
+		settled := undefaultedVariable.ReplaceAll(defaultedVariable.ReplaceAll(document, []byte("$1")), []byte("$$~${1}~"))
+		if bytes.Equal(settled, document) {
+			return settled
+		}
+		document = settled
+	}
+}
+
+func (o keyOrder) record(node *yaml.Node, at cluster.Path) {
+	for i, child := range node.Content {
+		switch {
+		case node.Kind == yaml.SequenceNode:
+			o.record(child, at.Index(i))
+		case i%2 == 1:
+			key := node.Content[i-1].Value
+			o[at] = append(o[at], key)
+			o.record(child, at.Key(key))
+		}
+	}
+}
+
+// forgetUnknown removes the keywords of a variable's schema whose values only the hub knows.
+// It reports whether the default was among them.
+func forgetUnknown(schema map[string]any) (hadDefault bool) {
+	for keyword, value := range schema {
+		child, _ := value.(map[string]any)
+		switch keyword {
+		case "description":
+			text, _ := value.(string)
+			schema[keyword] = unknownValue.ReplaceAllStringFunc(text, func(marker string) string { return "${" + strings.Trim(marker, "$~") + "}" })
+		case "items", "additionalProperties":
+			forgetUnknown(child)
+		case "properties":
+			for name := range child {
+				if forgetUnknown(driver.Field[map[string]any](child, name)) {
+					setRequired(schema, slices.DeleteFunc(driver.Items[string](schema, "required"), func(other string) bool { return other == name }))
+				}
+			}
+		default:
+			if unknownValue.Match(encode(value)) {
+				delete(schema, keyword)
+				hadDefault = hadDefault || keyword == "default"
+			}
+		}
+	}
+	return hadDefault
+}

@@ -1,0 +1,86 @@
+package capi
+
+import (
+	"cmp"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
+	"slipway.dev/slipway/internal/values"
+)
+
+const topologyField cluster.Path = "spec.topology"
+
+// Import reads Clusters of either version.
+func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+	var found []driver.Imported
+	var skipped cluster.Problems
+	for _, m := range driver.Manifests(documents) {
+		if driver.KindOf(m.Object) == clusterapi.Cluster {
+			found = append(found, importCluster(m))
+		} else {
+			skipped = append(skipped, m.Skipped())
+		}
+	}
+	if len(found) == 0 {
+		return nil, nil
+	}
+	return found, skipped
+}
+
+func importCluster(m *driver.Manifest) driver.Imported {
+	imported := driver.Imported{Spec: cluster.Spec{
+		Org:    m.Org(),
+		Name:   m.GetName(),
+		Labels: m.TakeLabels("metadata.labels", clusterapi.NameLabel, "topology.cluster.x-k8s.io/owned"),
+	}}
+	if !m.Document.Has(topologyField) {
+		imported.Problems = cluster.Problems{m.Problem(cluster.Blocker, "spec", "has no spec.topology: only a cluster that is made from a ClusterClass can be imported")}
+		return imported
+	}
+	imported.Basis = cluster.Basis{
+		Name:      cmp.Or(m.TakeText("spec.topology.classRef.name"), m.TakeText("spec.topology.class")),
+		Namespace: cmp.Or(m.TakeText("spec.topology.classRef.namespace"), m.TakeText("spec.topology.classNamespace")),
+	}
+
+	extract := driver.NewExtract()
+	for _, key := range []cluster.Path{"version", "controlPlane", "workers"} {
+		extract.Copy(key, m, topologyField.Key(string(key)))
+	}
+	problems := importVariables(extract, m)
+	extract.Copy("clusterNetwork", m, "spec.clusterNetwork")
+
+	imported.Spec.Values, imported.Locate = extract.Text(), extract.Locate
+	imported.Problems = slices.Concat(problems, extract.Problems, m.LeftOut("spec.controlPlaneRef", "spec.infrastructureRef"))
+	return imported
+}
+
+func importVariables(extract *driver.Extract, m *driver.Manifest) cluster.Problems {
+	list := topologyField.Key("variables")
+	switch variables, _ := values.Get(m.Object.Object, list); variables.(type) {
+	case nil, []any:
+	default:
+		m.Take(list)
+		return cluster.Problems{m.Problem(cluster.Blocker, list, "must have a list of names and values in %s", list)}
+	}
+
+	var problems cluster.Problems
+	seen := map[string]bool{}
+	for i := range driver.Field[[]any](m.Object.Object, "spec", "topology", "variables") {
+		entry := list.Index(i)
+		name := m.TakeText(entry.Key("name"))
+		switch {
+		case name == "" || !m.Document.Has(entry.Key("value")):
+			problems = append(problems, m.Problem(cluster.Blocker, entry, "needs a name and a value in %s", entry))
+			m.Take(entry)
+		case seen[name]:
+			problems = append(problems, m.Problem(cluster.Blocker, entry, "sets the variable %s twice", name))
+			m.Take(entry)
+		default:
+			extract.Copy(cluster.Path("variables").Key(name), m, entry.Key("value"))
+		}
+		seen[name] = true
+	}
+	return problems
+}

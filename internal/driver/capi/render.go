@@ -1,0 +1,126 @@
+package capi
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
+	"slipway.dev/slipway/internal/values"
+)
+
+// verbatim are the values in which "", [] and {} mean something. Elsewhere v1beta2 refuses them.
+var verbatim = []cluster.Path{
+	"variables.*",
+	"controlPlane.variables.overrides.*.value", "workers.*.*.variables.overrides.*.value",
+	"controlPlane.metadata.*.*", "workers.*.*.metadata.*.*",
+}
+
+// Render builds the Cluster. The template's defaults are written, as the hub
+// does not know them. The class's defaults are not: the webhook adds those.
+func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
+	var problems cluster.Problems
+	c, err := classOf(in.Template)
+	if err != nil {
+		problems.AddIn(cluster.InTemplate, "was not made by the Cluster API driver: %v", err)
+		return nil, problems
+	}
+	if len(validation.IsValidLabelValue(in.Spec.Name)) > 0 {
+		problems.AddIn(cluster.InName, "must be at most 63 letters, digits or dashes, since Cluster API puts it in a label")
+	}
+	basis := in.Template.Basis
+	basis.Namespace = cmp.Or(basis.Namespace, in.Namespace)
+	problems = append(problems, checkClassOnHub(basis, in.Env)...)
+
+	apiVersion := clusterapi.Version(in.Hub)
+	data := driver.OmitEmpty(values.Merge(in.Merged), verbatim...)
+	if version, ok := data["version"].(string); ok {
+		data["version"] = withV(version)
+		problems = append(problems, c.checkVersion(withV(version))...)
+	}
+	variables := driver.Field[map[string]any](data, "variables")
+	problems = append(problems, checkNetwork(data)...)
+	check := variableCheck{class: c, in: in}
+	problems = append(problems, check.variables(variables)...)
+	groups := groupsOf(data)
+	for _, g := range groups {
+		g.upgrade(in.Namespace)
+		g.check(c, groups)
+		g.problems = append(g.problems, check.overrides(g)...)
+		if apiVersion == clusterapi.V1Beta1 {
+			g.downgrade(in.Namespace)
+		}
+		problems = append(problems, g.problems...)
+	}
+
+	// Converting a group can leave empty maps behind.
+	data = driver.OmitEmpty(data, verbatim...)
+	topology := classReference(basis, in.Namespace, apiVersion)
+	for _, key := range []string{"version", "controlPlane", "workers"} {
+		if value, ok := data[key]; ok {
+			topology[key] = value
+		}
+	}
+	if list := c.variableList(variables); len(list) > 0 {
+		topology["variables"] = list
+	}
+	spec := map[string]any{"topology": topology}
+	if network, ok := data["clusterNetwork"]; ok {
+		spec["clusterNetwork"] = network
+	}
+	object := driver.NewObject(clusterapi.Cluster, apiVersion, in.Namespace, in.Spec.Name, in.Spec.Labels, map[string]any{"spec": spec})
+	return []driver.Rendered{{Object: object, Main: true}}, problems
+}
+
+// classReference names the namespace only when it must: hubs before v1.9.5 lack the field.
+func classReference(basis cluster.Basis, own, apiVersion string) map[string]any {
+	if basis.Namespace == own {
+		basis.Namespace = ""
+	}
+	if apiVersion == clusterapi.V1Beta1 {
+		return driver.OmitEmpty(map[string]any{"class": basis.Name, "classNamespace": basis.Namespace})
+	}
+	return driver.OmitEmpty(map[string]any{"classRef": map[string]any{"name": basis.Name, "namespace": basis.Namespace}})
+}
+
+func (c class) variableList(given map[string]any) []any {
+	var list []any
+	for _, v := range c.Variables {
+		if value, ok := given[v.Name]; ok {
+			list = append(list, map[string]any{"name": v.Name, "value": value})
+		}
+	}
+	return list
+}
+
+// checkClassOnHub does what the webhook does not: it lets anyone use a class
+// in any namespace, and admits a new Cluster whose class does not exist.
+func checkClassOnHub(basis cluster.Basis, env driver.Env) cluster.Problems {
+	var problems cluster.Problems
+	if !env.Hub.Known {
+		return nil
+	}
+	switch live := env.Hub.Get(classKind, basis.Namespace, basis.Name); {
+	case !slices.Contains(namespaces(env), basis.Namespace):
+		problems.AddIn(cluster.InTemplate, "uses a ClusterClass in %s, which is not among the org's template namespaces: ask a platform admin to add it", basis.Namespace)
+	case live == nil:
+		problems.WarnIn(cluster.InTemplate, "needs the ClusterClass %s in %s, which the hub does not have: nothing will be built until it is installed", basis.Name, basis.Namespace)
+	case !usable(live):
+		problems.WarnIn(cluster.InTemplate, "uses the ClusterClass %s in %s, which the hub has not reconciled: nothing will be built until it has", basis.Name, basis.Namespace)
+	}
+	return problems
+}
+
+func (c class) checkVersion(version string) cluster.Problems {
+	var problems cluster.Problems
+	if !isVersion(version) {
+		problems.Add("version", versionRule)
+	} else if len(c.Versions) > 0 && !slices.Contains(c.Versions, version) {
+		problems.Add("version", "must be one that the class supports: %s", strings.Join(c.Versions, ", "))
+	}
+	return problems
+}

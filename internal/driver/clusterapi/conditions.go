@@ -1,0 +1,95 @@
+package clusterapi
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+var polarities = driver.Polarities{
+	"RollingOut":  driver.BusyWhenTrue,
+	"ScalingUp":   driver.BusyWhenTrue,
+	"ScalingDown": driver.BusyWhenTrue,
+	"Remediating": driver.BusyWhenTrue,
+	"Updating":    driver.BusyWhenTrue,
+	"Deleting":    driver.BusyWhenTrue,
+	"Paused":      driver.Informative,
+}
+
+// vital conditions stay True through scaling and upgrades, so losing one is a fault.
+var vital = []string{"Available", "ControlPlaneAvailable", "WorkersAvailable", "InfrastructureReady", "RemoteConnectionProbe"}
+
+// Conditions reads the conditions of a Cluster API object of either version.
+// A provider's own types that are not good when True go in extra.
+func Conditions(object *driver.Object, extra driver.Polarities) driver.Conditions {
+	table := maps.Clone(polarities)
+	maps.Copy(table, extra)
+	for _, gate := range driver.Items[map[string]any](object.Object, "spec", "availabilityGates") {
+		if gate["polarity"] == "Negative" {
+			table[driver.Field[string](gate, "conditionType")] = driver.BadWhenTrue
+		}
+	}
+
+	// A v1beta1 object may carry the newer conditions too. They say more, so they win.
+	conditions := driver.ReadConditions(object, table, "status", "v1beta2", "conditions")
+	for _, c := range driver.ReadConditions(object, table, "status", "conditions") {
+		if conditions.Get(c.Type).Type == "" {
+			conditions = append(conditions, c)
+		}
+	}
+	initialized := conditions.Get("ControlPlaneInitialized", "Initialized")
+	for i, c := range conditions {
+		if c.Tone == cluster.Bad && c.False() && !isFault(c, initialized) {
+			conditions[i].Tone = cluster.Busy
+		}
+	}
+	return conditions
+}
+
+// isFault tells a False that needs attention from the many that only mean "not yet".
+func isFault(c, initialized driver.Condition) bool {
+	switch {
+	case c.Type == "TopologyReconciled":
+		return strings.HasSuffix(c.Reason, "ReconcileFailed") || c.Reason == "ClusterClassNotReconciled"
+	case c.Severity == "Error":
+		return true
+	case c.Severity == "Info":
+		return false
+	case slices.Contains(vital, c.Type) && initialized.True() && c.Since.After(initialized.Since):
+		return true
+	default:
+		// The probe fails until there is an API server to reach.
+		return c.Reason != "ProbeFailed" && (strings.HasSuffix(c.Reason, "Failed") || strings.HasSuffix(c.Reason, "Error"))
+	}
+}
+
+// Sentence says in one line what a condition reports about its object.
+func Sentence(object *driver.Object, c driver.Condition) string {
+	detail := firstCause(c.Message)
+	if detail == "" {
+		detail = c.Type + " is " + c.Status
+		if c.Reason != "" {
+			detail += " (" + c.Reason + ")"
+		}
+	}
+	if driver.KindOf(object) == Cluster {
+		return detail
+	}
+	return object.GetKind() + " " + object.GetName() + ": " + detail
+}
+
+// firstCause follows Cluster API's nested bullet lists down to the first leaf.
+func firstCause(message string) string {
+	var trail []string
+	for line := range strings.Lines(strings.TrimSpace(message)) {
+		line = strings.TrimPrefix(strings.TrimSpace(line), "* ")
+		trail = append(trail, line)
+		if !strings.HasSuffix(line, ":") {
+			break
+		}
+	}
+	return strings.Join(trail, " ")
+}

@@ -1,0 +1,58 @@
+// Package clusterapi reads the status of Cluster API's objects, for every driver whose back end makes them.
+package clusterapi
+
+import (
+	"cmp"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// Cluster API's groups and versions.
+const (
+	Group             = "cluster.x-k8s.io"
+	ControlPlaneGroup = "controlplane.cluster.x-k8s.io"
+	V1Beta1           = "v1beta1"
+	V1Beta2           = "v1beta2"
+)
+
+// NameLabel holds the name of the Cluster that an object belongs to.
+const NameLabel = Group + "/cluster-name"
+
+// The kinds that make up a cluster, beside its control plane.
+var (
+	Cluster           = driver.GroupKind{Group: Group, Kind: "Cluster"}
+	MachineDeployment = driver.GroupKind{Group: Group, Kind: "MachineDeployment"}
+	MachinePool       = driver.GroupKind{Group: Group, Kind: "MachinePool"}
+)
+
+// Reads returns the kinds that Assess looks at.
+func Reads() []driver.Read {
+	return []driver.Read{
+		{GroupKind: Cluster},
+		{GroupKind: driver.GroupKind{Group: ControlPlaneGroup, Kind: driver.AnyKind}},
+		{GroupKind: MachineDeployment},
+		{GroupKind: MachinePool},
+	}
+}
+
+// Version returns the version to write for a hub: the newest that it serves.
+func Version(hub driver.Snapshot) string { return hub.Version(Cluster, V1Beta2, V1Beta1) }
+
+// Parents returns the Cluster that an object belongs to. Generated names follow no fixed scheme, so they are not used.
+func Parents(object *driver.Object) []cluster.Ref {
+	if driver.KindOf(object) == Cluster {
+		return nil
+	}
+	name := cmp.Or(object.GetLabels()[NameLabel], driver.Field[string](object.Object, "spec", "clusterName"))
+	for _, owner := range object.GetOwnerReferences() {
+		if owner.Kind == Cluster.Kind && strings.HasPrefix(owner.APIVersion, Group+"/") {
+			name = owner.Name
+		}
+	}
+	if name == "" {
+		return nil
+	}
+	return []cluster.Ref{{Group: Group, Kind: Cluster.Kind, Namespace: object.GetNamespace(), Name: name}}
+}

@@ -1,0 +1,157 @@
+package driver
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Manifest is a pasted object. It remembers which of its fields an import has
+// taken, so that LeftOut can list the others and nothing is dropped silently.
+type Manifest struct {
+	// Object is for looking: reading it takes nothing.
+	*Object
+	Document *values.Document
+	taken    []cluster.Path
+}
+
+// Manifests returns the documents that are Kubernetes objects.
+func Manifests(documents []*values.Document) []*Manifest {
+	var manifests []*Manifest
+	for _, document := range documents {
+		object := &Object{Object: document.Data(metadataTypes{})}
+		if object.GetAPIVersion() != "" && object.GetKind() != "" {
+			manifests = append(manifests, &Manifest{Object: object, Document: document, taken: []cluster.Path{"apiVersion", "kind", "metadata.name"}})
+		}
+	}
+	return manifests
+}
+
+// metadataTypes keeps a name or a label such as 1.40 as it was written.
+type metadataTypes struct{}
+
+func (metadataTypes) TypeAt(path cluster.Path) values.Type {
+	if path.WithinAny([]cluster.Path{"metadata.name", "metadata.namespace", "metadata.labels.*", "metadata.annotations.*"}) {
+		return values.String
+	}
+	return 0
+}
+
+// Take marks fields, given as patterns, as accounted for.
+func (m *Manifest) Take(patterns ...cluster.Path) { m.taken = append(m.taken, patterns...) }
+
+// TakeText takes a field and returns it, or "" if it is missing or not text.
+func (m *Manifest) TakeText(path cluster.Path) string {
+	value, _ := values.Get(m.Object.Object, path)
+	text, isText := value.(string)
+	if isText {
+		m.Take(path)
+	}
+	return text
+}
+
+// TakeLabels takes the labels at a path. Those that start with one of the
+// prefixes, which controllers set, are left out. So are Slipway's own, silently.
+func (m *Manifest) TakeLabels(path cluster.Path, controllers ...string) map[string]string {
+	found, _ := values.Get(m.Object.Object, path)
+	all, _ := found.(map[string]any)
+	var labels map[string]string
+	for key, value := range all {
+		text, isText := value.(string)
+		if !isText || slices.ContainsFunc(controllers, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			continue
+		}
+		m.Take(path.Key(key))
+		if !strings.HasPrefix(key, cluster.MarkPrefix) {
+			if labels == nil {
+				labels = map[string]string{}
+			}
+			labels[key] = text
+		}
+	}
+	return labels
+}
+
+// Org returns the org that Slipway rendered the object for, or "".
+func (m *Manifest) Org() string {
+	return Field[string](m.Object.Object, "metadata", "labels", cluster.OrgLabel)
+}
+
+// Problem returns a problem at the line of one of the manifest's fields.
+func (m *Manifest) Problem(severity cluster.Severity, field cluster.Path, format string, args ...any) cluster.Problem {
+	return cluster.Problem{
+		Source: m.Document.Source(), Line: m.Document.Line(field), Severity: severity,
+		Message: RefOf(m.Object).String() + " " + fmt.Sprintf(format, args...),
+	}
+}
+
+// Skipped returns the notice for an object that is left out whole. It never quotes the object's content.
+func (m *Manifest) Skipped() cluster.Problem {
+	return m.Problem(cluster.Notice, "kind", "is left out: the template does not write it")
+}
+
+// setByHub are the fields that `kubectl get` adds.
+var setByHub = []cluster.Path{
+	"status", "metadata.uid", "metadata.resourceVersion", "metadata.generation", "metadata.creationTimestamp",
+	"metadata.managedFields", "metadata.finalizers", "metadata.ownerReferences", "metadata.selfLink",
+	`metadata.annotations.kubectl\.kubernetes\.io/last-applied-configuration`,
+}
+
+// LeftOut returns a notice for each field that was not taken, in the order of the
+// text. Those that hubs set, and the given ones that controllers set, share one.
+func (m *Manifest) LeftOut(setByControllers ...cluster.Path) cluster.Problems {
+	automatic := slices.Concat(setByHub, setByControllers)
+	labels := cluster.Path("metadata.labels")
+	m.Take(labels.Key(cluster.OrgLabel), labels.Key(cluster.ClusterLabel), cluster.Path("metadata.annotations").Key(cluster.RevisionAnnotation))
+	if m.Org() != "" {
+		m.Take("metadata.namespace")
+	}
+
+	var notices cluster.Problems
+	var live []string
+	for _, field := range m.untaken(m.Object.Object, "", automatic) {
+		switch {
+		case field.WithinAny(automatic):
+			live = append(live, string(field))
+		case field == "metadata.namespace":
+			notices = append(notices, m.Problem(cluster.Notice, field, "loses metadata.namespace: the org decides the namespace"))
+		default:
+			notices = append(notices, m.Problem(cluster.Notice, field, "loses %s: it has no place in the values", field))
+		}
+	}
+	slices.SortStableFunc(notices, func(a, b cluster.Problem) int { return a.Line - b.Line })
+	if len(live) > 0 {
+		notices = append(notices, m.Problem(cluster.Notice, cluster.Path(live[0]), "loses what the hub set: %s", strings.Join(live, ", ")))
+	}
+	return notices
+}
+
+// untaken returns the largest fields that hold something, of which nothing is taken or named.
+func (m *Manifest) untaken(value any, at cluster.Path, named []cluster.Path) []cluster.Path {
+	if _, empty := omitEmpty(value, "", nil); at.WithinAny(m.taken) || empty && value != "" {
+		return nil
+	}
+	depth := len(at.Steps())
+	partly := slices.ContainsFunc(slices.Concat(m.taken, named), func(pattern cluster.Path) bool {
+		steps := pattern.Steps()
+		return len(steps) > depth && at.Within(cluster.Path("").Join(steps[:depth]...))
+	})
+	var fields []cluster.Path
+	if children, ok := value.(map[string]any); ok && partly {
+		for _, key := range slices.Sorted(maps.Keys(children)) {
+			fields = append(fields, m.untaken(children[key], at.Key(key), named)...)
+		}
+		return fields
+	}
+	if items, ok := value.([]any); ok && partly {
+		for i, item := range items {
+			fields = append(fields, m.untaken(item, at.Index(i), named)...)
+		}
+		return fields
+	}
+	return []cluster.Path{at}
+}
