@@ -5,11 +5,11 @@ import "time"
 // EntryKind says what a timeline entry records.
 type EntryKind string
 
-// The kinds of entry, and what each keeps in Type and Status.
+// The kinds of entry, and what each keeps in its fields.
 const (
 	// RequestEntry has an Action as its Type.
 	RequestEntry EntryKind = "request"
-	// ObjectEntry has Appeared or Gone as its Type.
+	// ObjectEntry has Appeared or Gone as its Reason.
 	ObjectEntry EntryKind = "object"
 	// ConditionEntry has the condition's own Type and Status.
 	ConditionEntry EntryKind = "condition"

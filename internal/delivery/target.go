@@ -44,3 +44,8 @@ type Receipt struct {
 	// Commit is the full hash, for a Git target.
 	Commit string
 }
+
+// Waiting is the error of a delivery that goes in steps and is between two. It is a sentence to show.
+type Waiting string
+
+func (w Waiting) Error() string { return string(w) }

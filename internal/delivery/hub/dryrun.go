@@ -1,0 +1,119 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/hub"
+)
+
+// Trial is what a dry run found.
+type Trial struct {
+	Problems cluster.Problems
+	// Unchecked says why some object could not be tried. It is empty if all were.
+	Unchecked string
+}
+
+// DryRun sends the job's objects through the hub's validation and admission without storing them.
+func (t *Target) DryRun(ctx context.Context, job delivery.Job, locator driver.Renderer) (trial Trial) {
+	for _, object := range job.Plan.Objects {
+		w, err := t.prepare(ctx, job, object)
+		if err == nil && !w.borrowed {
+			err = t.try(ctx, job, w, locator, &trial)
+		}
+		switch {
+		case errors.Is(err, hub.ErrNotServed):
+			trial.missing(job, fmt.Sprintf("hub %s does not serve %s %s", t.client.Name, w.desired.GetAPIVersion(), object.Kind))
+		case apierrors.IsForbidden(err):
+			trial.Unchecked = fmt.Sprintf("Slipway has no right to write a %s on hub %s, which a dry run needs.", object.Kind, t.client.Name)
+		case err != nil:
+			trial.Unchecked = fmt.Sprintf("Hub %s could not answer a dry run.", t.client.Name)
+			return trial
+		}
+	}
+	return trial
+}
+
+func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator driver.Renderer, trial *Trial) error {
+	report := func(severity cluster.Severity, field, message string) {
+		problem := cluster.Problem{Severity: severity, Message: "the hub says: " + message}
+		var located bool
+		if problem.Path, located = locator.Locate(w.desired, field); !located || field == "" {
+			problem.Path, problem.Message = "", fmt.Sprintf("The hub says of %s: %s", strings.TrimSpace(w.Ref.String()+" "+field), message)
+		}
+		trial.Problems = append(trial.Problems, problem)
+	}
+
+	var warnings []string
+	options := metav1.ApplyOptions{DryRun: []string{metav1.DryRunAll}}
+	err := w.apply(hub.CollectWarnings(ctx, &warnings), options)
+	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
+		// Through Git, every field belongs to the GitOps engine, which is no news.
+		if !throughGit(job) {
+			for _, cause := range causesOf(err) {
+				report(cluster.Warning, strings.TrimPrefix(cause.Field, "."), "this overwrites a change made there ("+cause.Message+")")
+			}
+		}
+		warnings, options.Force = nil, true
+		err = w.apply(hub.CollectWarnings(ctx, &warnings), options)
+	}
+	for _, warning := range warnings {
+		field, message := splitField(warning)
+		report(cluster.Warning, field, message)
+	}
+
+	switch {
+	case err == nil:
+	case apierrors.IsNotFound(err) && job.Plan.Holds(cluster.Ref{Kind: "Namespace", Name: w.Namespace}):
+		trial.Unchecked = "Objects in namespace " + w.Namespace + " cannot be tried before it has been created."
+	case apierrors.IsNotFound(err):
+		trial.missing(job, fmt.Sprintf("namespace %s does not exist on hub %s", w.Namespace, t.client.Name))
+	case !t.refused(ctx, w, err):
+		return err
+	case len(causesOf(err)) == 0:
+		field, message := splitField(err.Error())
+		report(cluster.Blocker, field, message)
+	default:
+		for _, cause := range causesOf(err) {
+			report(cluster.Blocker, strings.TrimPrefix(cause.Field, "<nil>"), cause.Message)
+		}
+	}
+	return nil
+}
+
+// missing stops a delivery to the hub. Through Git, another commit may still bring what is missing.
+func (trial *Trial) missing(job delivery.Job, what string) {
+	if throughGit(job) {
+		trial.Unchecked = "For now, " + what + "."
+	} else {
+		trial.Problems.AddIn(cluster.InTarget, "%s", what)
+	}
+}
+
+func throughGit(job delivery.Job) bool { return len(job.Plan.Files) > 0 }
+
+func causesOf(err error) []metav1.StatusCause {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
+		return status.ErrStatus.Details.Causes
+	}
+	return nil
+}
+
+var fieldThenMessage = regexp.MustCompile(`(?s)(?:^|: \.)(spec[.\[]\S+): (.+)`)
+
+// splitField finds the field in a warning or a schema error, which have no structure but a convention.
+func splitField(text string) (field, message string) {
+	if match := fieldThenMessage.FindStringSubmatch(text); match != nil {
+		return match[1], match[2]
+	}
+	return "", text
+}

@@ -1,0 +1,97 @@
+// Package hub delivers plans to a management cluster by server-side apply, and tries them there first.
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/hub"
+)
+
+// FieldManager owns the fields that Slipway writes.
+const FieldManager = "slipway"
+
+// Target writes to one hub.
+type Target struct{ client *hub.Client }
+
+// New returns the target for a hub.
+func New(client *hub.Client) *Target { return &Target{client} }
+
+// Arrange implements delivery.Target. A hub needs only the objects.
+func (t *Target) Arrange(plan cluster.Plan) cluster.Plan { return plan }
+
+// Check implements delivery.Target.
+func (t *Target) Check(ctx context.Context, job delivery.Job) error {
+	if job.Plan.Operation == cluster.Delete {
+		return nil
+	}
+	for _, object := range job.Plan.Objects {
+		// A kind that is not served has no names to take. The dry run reports it.
+		if _, err := t.prepare(ctx, job, object); err != nil && !errors.Is(err, hub.ErrNotServed) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Deliver implements delivery.Target.
+func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
+	if job.Plan.Operation == cluster.Delete {
+		return delivery.Receipt{Summary: "Asked hub " + t.client.Name + " to delete the cluster."}, t.remove(ctx, job, job.Plan.Objects)
+	}
+	// Every name is checked before the first write, so that a clash leaves nothing behind.
+	var writes []write
+	for _, object := range job.Plan.Objects {
+		w, err := t.prepare(ctx, job, object)
+		if errors.Is(err, hub.ErrNotServed) {
+			return delivery.Receipt{}, cluster.Refuse(cluster.Invalid, "Nothing was written, because %v.", err)
+		} else if err != nil {
+			return delivery.Receipt{}, err
+		}
+		if !w.borrowed {
+			writes = append(writes, w)
+		}
+	}
+	var written []string
+	for _, w := range writes {
+		if err := w.apply(ctx, metav1.ApplyOptions{Force: true}); err != nil {
+			return delivery.Receipt{}, t.explain(ctx, w, err, written)
+		}
+		written = append(written, w.Ref.String())
+	}
+	dropped := slices.DeleteFunc(slices.Clone(job.Previous.Objects), func(object cluster.Object) bool { return job.Plan.Holds(object.Ref) })
+	summary := fmt.Sprintf("Applied %s to hub %s.", strings.Join(written, ", "), t.client.Name)
+	return delivery.Receipt{Summary: summary}, t.remove(ctx, job, dropped)
+}
+
+func (t *Target) explain(ctx context.Context, w write, err error, written []string) error {
+	if !t.refused(ctx, w, err) {
+		return fmt.Errorf("writing %s to hub %s: %w", w.Ref, t.client.Name, err)
+	}
+	message := fmt.Sprintf("Hub %s refused %s: %v", t.client.Name, w.Ref, err)
+	if len(written) > 0 {
+		message += ". Already written, and left on the hub: " + strings.Join(written, ", ")
+	}
+	return cluster.Refuse(cluster.Invalid, "%s", message)
+}
+
+// refused tells the hub's verdict on the object from a fault that may pass.
+func (t *Target) refused(ctx context.Context, w write, err error) bool {
+	switch {
+	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsNotFound(err), apierrors.IsRequestEntityTooLargeError(err):
+		return true
+	case apierrors.IsForbidden(err):
+		return t.client.Permits(ctx, w.resource, w.Namespace, "create", "patch")
+	default:
+		// Server-side apply answers an unknown or mistyped field with a bare 500, so only its text tells.
+		return apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed to create typed patch object")
+	}
+}

@@ -1,0 +1,91 @@
+package hub
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/yaml"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+)
+
+// write is one object of a plan, beside what the hub has under its name.
+type write struct {
+	cluster.Object
+	desired  *unstructured.Unstructured
+	live     *unstructured.Unstructured
+	resource schema.GroupVersionResource
+	api      dynamic.ResourceInterface
+	// borrowed marks a shared object that someone else made. It is used as it is.
+	borrowed bool
+}
+
+// prepare looks an object up, and refuses a name that someone else has.
+func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.Object) (write, error) {
+	desired := &unstructured.Unstructured{}
+	if err := yaml.Unmarshal([]byte(object.Manifest), desired); err != nil {
+		return write{}, fmt.Errorf("reading the stored manifest of %s: %w", object.Ref, err)
+	}
+	w, err := t.lookUp(ctx, object, desired.GroupVersionKind().Version)
+	w.desired = desired
+	if err != nil || w.live == nil {
+		return w, err
+	}
+	switch {
+	case object.Shared:
+		w.borrowed = !w.marked(job.Plan)
+	case job.Previous.Holds(object.Ref) && w.marked(job.Plan):
+	case job.RequestID != "" && w.marked(job.Plan) && w.managedHere():
+		// An earlier attempt at this request wrote it.
+	default:
+		return w, cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.", object.Ref, t.client.Name)
+	}
+	return w, nil
+}
+
+func (t *Target) lookUp(ctx context.Context, object cluster.Object, version string) (w write, err error) {
+	w.Object = object
+	if w.resource, err = t.client.Resource(schema.GroupVersionKind{Group: object.Group, Version: version, Kind: object.Kind}); err != nil {
+		return w, err
+	}
+	w.api = t.client.Dynamic.Resource(w.resource).Namespace(object.Namespace)
+	live, err := w.api.Get(ctx, object.Name, metav1.GetOptions{})
+	switch {
+	case err == nil:
+		w.live = live
+	case !apierrors.IsNotFound(err):
+		return w, fmt.Errorf("reading %s from hub %s: %w", object.Ref, t.client.Name, err)
+	}
+	return w, nil
+}
+
+func (w write) marked(plan cluster.Plan) bool {
+	labels := w.live.GetLabels()
+	return labels[cluster.OrgLabel] == plan.Org && (w.Shared || labels[cluster.ClusterLabel] == plan.Cluster)
+}
+
+func (w write) managedHere() bool {
+	return slices.ContainsFunc(w.live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == FieldManager })
+}
+
+// apply writes only to the object that prepare saw, or to none, so that one which
+// appears in between is not taken over. That race ends in a conflict, and is retried.
+func (w write) apply(ctx context.Context, options metav1.ApplyOptions) error {
+	desired := w.desired.DeepCopy()
+	if w.live != nil {
+		desired.SetUID(w.live.GetUID())
+	} else {
+		// No stored object has this version, and creating one ignores it.
+		desired.SetResourceVersion("1")
+	}
+	options.FieldManager = FieldManager
+	_, err := w.api.Apply(ctx, w.Name, desired, options)
+	return err
+}

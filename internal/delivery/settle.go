@@ -1,0 +1,68 @@
+package delivery
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+// finish turns a delivered request into its cluster's next revision.
+func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, receipt Receipt) error {
+	request.Commit = receipt.Commit
+	if err := request.Finish(receipt.Summary); err != nil {
+		return err
+	}
+	c, err := settle(ctx, tx, lease, request, cluster.Deliver)
+	if err != nil {
+		return err
+	}
+	if err := tx.AddRevision(ctx, &c, request); err != nil {
+		return err
+	}
+	if err := tx.Reserve(ctx, c, request.Plan); err != nil {
+		return err
+	}
+	c.Removing = request.Plan.Operation == cluster.Delete
+	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
+	if c.Hub == "" {
+		summary = "Committed to Git. Slipway watches no hub behind this target, so it has no status to show."
+		if c.Removing {
+			phase = cluster.Deleted
+		}
+	}
+	return tx.SetPhase(ctx, c, phase, summary)
+}
+
+// fail keeps the request's reservations, so that it can be retried or edited.
+func fail(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, cause string) error {
+	if err := request.Fail(cause); err != nil {
+		return err
+	}
+	c, err := settle(ctx, tx, lease, request, cluster.Fail)
+	if err != nil || c.Revision > 0 {
+		return err
+	}
+	return tx.SetPhase(ctx, c, cluster.Failed, cause)
+}
+
+func settle(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, action cluster.Action) (cluster.Cluster, error) {
+	if err := tx.LockOrg(ctx, lease.Org); err != nil {
+		return cluster.Cluster{}, err
+	}
+	if err := tx.Dequeue(ctx, lease); err != nil {
+		return cluster.Cluster{}, err
+	}
+	if err := tx.Record(ctx, &request, action, cluster.Person{}, request.Outcome); err != nil {
+		return cluster.Cluster{}, err
+	}
+	return tx.ClusterByID(ctx, lease.Org, request.ClusterID)
+}
+
+func postpone(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, by time.Duration, cause string) error {
+	if err := tx.Postpone(ctx, lease, by); err != nil || cause == request.Outcome {
+		return err
+	}
+	return tx.NoteDelay(ctx, request, cause)
+}

@@ -1,0 +1,149 @@
+// Package hub is the connection to one management cluster.
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// ErrNotServed means that the hub answered, and has no such kind or version.
+var ErrNotServed = errors.New("the hub does not serve this kind")
+
+// Client talks to one hub.
+type Client struct {
+	Name      string
+	Dynamic   dynamic.Interface
+	discovery discovery.DiscoveryInterface
+	access    authorization.SelfSubjectAccessReviewInterface
+	api       atomic.Pointer[API]
+}
+
+// API is the kinds that a hub serves.
+type API map[schema.GroupKind]Kind
+
+// Kind is how a hub serves one kind.
+type Kind struct {
+	Resource string
+	// Versions has the hub's preferred version first.
+	Versions  []string
+	HasStatus bool
+}
+
+// Connect prepares a client without calling the hub. With no kubeconfig it uses the pod's service account.
+func Connect(name, kubeconfig, kubeContext string) (*Client, error) {
+	config, err := rest.InClusterConfig()
+	if kubeconfig != "" {
+		config, err = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
+			&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig},
+			&clientcmd.ConfigOverrides{CurrentContext: kubeContext}).ClientConfig()
+	}
+	if err != nil {
+		return nil, err
+	}
+	config.UserAgent = "slipway"
+	config.QPS = -1 // The API server's own priority and fairness is the better limit.
+	config.WarningHandlerWithContext = warningHandler{}
+	client := &Client{Name: name}
+	if client.Dynamic, err = dynamic.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	// Only watches may run without an end.
+	config.Timeout = 5 * time.Second
+	if client.discovery, err = discovery.NewDiscoveryClientForConfig(config); err != nil {
+		return nil, err
+	}
+	reviews, err := authorization.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	client.access = reviews.SelfSubjectAccessReviews()
+	return client, nil
+}
+
+// Discover asks the hub what it serves now.
+func (c *Client) Discover() (API, error) {
+	groups, lists, err := c.discovery.ServerGroupsAndResources()
+	// A broken extension server, such as metrics, must not hide the rest.
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, err
+	}
+	resources := map[string][]metav1.APIResource{}
+	for _, list := range lists {
+		resources[list.GroupVersion] = list.APIResources
+	}
+	api := API{}
+	for _, group := range groups {
+		for _, version := range group.Versions {
+			served := resources[version.GroupVersion]
+			for _, resource := range served {
+				if strings.Contains(resource.Name, "/") {
+					continue
+				}
+				groupKind := schema.GroupKind{Group: group.Name, Kind: resource.Kind}
+				api[groupKind] = Kind{
+					Resource:  resource.Name,
+					Versions:  append(api[groupKind].Versions, version.Version),
+					HasStatus: slices.ContainsFunc(served, func(r metav1.APIResource) bool { return r.Name == resource.Name+"/status" }),
+				}
+			}
+		}
+	}
+	c.api.Store(&api)
+	return api, nil
+}
+
+// Resource finds where a kind is served, asking the hub again before it says ErrNotServed.
+// With no version it takes the hub's preferred one.
+func (c *Client) Resource(kind schema.GroupVersionKind) (schema.GroupVersionResource, error) {
+	if api := c.api.Load(); api != nil {
+		if resource, ok := api.Resource(kind); ok {
+			return resource, nil
+		}
+	}
+	api, err := c.Discover()
+	if err != nil {
+		return schema.GroupVersionResource{}, err
+	}
+	resource, ok := api.Resource(kind)
+	if !ok {
+		return resource, fmt.Errorf("%w: %s %s", ErrNotServed, kind.GroupVersion(), kind.Kind)
+	}
+	return resource, nil
+}
+
+// Resource finds where a kind is served. With no version it takes the hub's preferred one.
+func (api API) Resource(kind schema.GroupVersionKind) (schema.GroupVersionResource, bool) {
+	served, ok := api[kind.GroupKind()]
+	if ok && kind.Version == "" {
+		kind.Version = served.Versions[0]
+	}
+	return kind.GroupVersion().WithResource(served.Resource), slices.Contains(served.Versions, kind.Version)
+}
+
+// Permits reports whether RBAC lets Slipway do all of the verbs. It tells a
+// missing role from a policy's refusal, which the API server both call Forbidden.
+func (c *Client) Permits(ctx context.Context, resource schema.GroupVersionResource, namespace string, verbs ...string) bool {
+	for _, verb := range verbs {
+		review, err := c.access.Create(ctx, &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
+			ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Group: resource.Group, Resource: resource.Resource, Namespace: namespace},
+		}}, metav1.CreateOptions{})
+		if err != nil || !review.Status.Allowed {
+			return false
+		}
+	}
+	return true
+}

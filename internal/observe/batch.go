@@ -1,0 +1,125 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/store"
+)
+
+// clustersPerTransaction keeps a sweep of a large fleet from holding the one writer for long.
+const clustersPerTransaction = 100
+
+// batch is what one turn of the loop has to store.
+type batch struct {
+	changes map[string]*change
+	// sweep asks for every cluster in these phases to be compared with the hub.
+	sweep          []cluster.Phase
+	catalogChanged bool
+}
+
+// change is the events of one cluster, in order.
+type change struct {
+	org    string
+	events []event
+}
+
+func (b *batch) of(c cluster.Cluster) *change {
+	if b.changes[c.ID] == nil {
+		b.changes[c.ID] = &change{org: c.Org}
+	}
+	return b.changes[c.ID]
+}
+
+func (o *Observer) take(ctx context.Context, e event, work *batch) {
+	w := e.watch
+	if o.watches[w.kind] != w {
+		return // Left in the queue by an informer that has been stopped.
+	}
+	switch {
+	case e.fault != nil:
+		if w.fault == nil {
+			o.log.Warn("watching "+w.resource.GroupResource().String(), "error", e.fault)
+			work.catalogChanged, work.sweep = true, livePhases
+		}
+		w.fault = e.fault
+	case e.object == nil:
+		w.listed, w.fault = true, nil
+		work.catalogChanged, work.sweep = true, livePhases
+	default:
+		work.catalogChanged = work.catalogChanged || w.catalog
+		if len(w.observers) > 0 {
+			o.place(ctx, e, work)
+		}
+	}
+}
+
+// place puts an object's event into the graph, and among the changes of its cluster.
+func (o *Observer) place(ctx context.Context, e event, work *batch) {
+	var parents []link
+	for _, name := range e.watch.observers {
+		for _, parent := range o.drivers[name].Parents(e.object) {
+			parents = append(parents, link{name, parent})
+		}
+	}
+	ref := driver.RefOf(e.object)
+	o.graph.put(e.object, parents)
+	if e.gone {
+		defer o.graph.remove(ref)
+	}
+	if !e.watch.listed {
+		return // The sweep at the end of the first list covers it.
+	}
+	for _, name := range e.watch.observers {
+		for _, ancestor := range o.graph.lineage(ref, name) {
+			if live := o.graph.nodes[ancestor].object; live != nil && live.GetLabels()[cluster.ClusterLabel] == "" {
+				continue // Not Slipway's, which saves a query.
+			}
+			var holder cluster.Cluster
+			o.persist(ctx, func() (err error) {
+				if holder, err = o.store.Holder(ctx, o.client.Name, ancestor); cluster.CodeOf(err) == cluster.NotFound {
+					return nil
+				}
+				return err
+			})
+			if holder.Driver == name && o.graph.mayBelong(ancestor, holder) {
+				work.of(holder).events = append(work.of(holder).events, e)
+				return
+			}
+		}
+	}
+}
+
+// write stores a batch. What it has stored leaves the batch, so that it can be repeated after a fault.
+func (o *Observer) write(ctx context.Context, work *batch) error {
+	if len(work.sweep) > 0 && o.synced() {
+		clusters, err := o.store.ClustersOnHub(ctx, o.client.Name, work.sweep)
+		if err != nil {
+			return err
+		}
+		for _, c := range clusters {
+			work.of(c)
+		}
+		work.sweep = nil
+	}
+	for ids := range slices.Chunk(slices.Collect(maps.Keys(work.changes)), clustersPerTransaction) {
+		err := o.store.Write(ctx, func(tx *store.Tx) error {
+			for _, id := range ids {
+				if err := o.record(ctx, tx, id, work.changes[id]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			delete(work.changes, id)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package observe
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/store"
+)
+
+const (
+	// maxMessage bounds a hub's text, which Kubernetes lets run to 32 KiB.
+	maxMessage = 2000
+	// lateness is the age from which a change counts as one that happened while nobody watched.
+	lateness = 5 * time.Second
+)
+
+// ledger appends to one cluster's timeline only what differs from the stored state, so a relist doubles nothing.
+type ledger struct {
+	tx        *store.Tx
+	clusterID string
+	driver    driver.Observer
+	seen      []cluster.Sighting
+}
+
+func (l *ledger) find(uid string) int {
+	return slices.IndexFunc(l.seen, func(s cluster.Sighting) bool { return s.UID == uid })
+}
+
+func (l *ledger) see(ctx context.Context, object *driver.Object) error {
+	now := cluster.Sighting{Ref: driver.RefOf(object), UID: string(object.GetUID()), Conditions: l.driver.Conditions(object)}
+	var entries []cluster.Entry
+	at := l.find(now.UID)
+	if at < 0 {
+		at, l.seen = len(l.seen), append(l.seen, cluster.Sighting{})
+		entries = append(entries, cluster.Entry{Kind: cluster.ObjectEntry, Reason: "Appeared", Tone: cluster.Neutral, Time: l.ifLate(object.GetCreationTimestamp().Time)})
+	}
+	before := l.seen[at].Conditions
+	for i := range now.Conditions {
+		condition := &now.Conditions[i]
+		condition.Message = clip(condition.Message)
+		var old cluster.Condition
+		if i := slices.IndexFunc(before, func(c cluster.Condition) bool { return c.Type == condition.Type }); i >= 0 {
+			old = before[i]
+		}
+		if old.Type != "" && old.Status == condition.Status && old.Reason == condition.Reason && old.Message == condition.Message {
+			continue
+		}
+		entry := cluster.Entry{
+			Kind: cluster.ConditionEntry, Type: condition.Type, Status: condition.Status,
+			Reason: condition.Reason, Message: condition.Message, Tone: condition.Tone,
+		}
+		if old.Status != condition.Status {
+			entry.Time = l.ifLate(condition.Since)
+		}
+		entries = append(entries, entry)
+	}
+	sameTones := slices.EqualFunc(before, now.Conditions, func(a, b cluster.Condition) bool { return a.Tone == b.Tone })
+	if len(entries) == 0 && sameTones {
+		return nil
+	}
+	for _, entry := range entries {
+		entry.Object = now.Ref.String()
+		if err := l.tx.Append(ctx, l.clusterID, entry); err != nil {
+			return err
+		}
+	}
+	l.seen[at] = now
+	return l.tx.SaveSighting(ctx, l.clusterID, now)
+}
+
+func (l *ledger) lose(ctx context.Context, uid string) error {
+	at := l.find(uid)
+	entry := cluster.Entry{Kind: cluster.ObjectEntry, Object: l.seen[at].Ref.String(), Reason: "Gone", Tone: cluster.Neutral}
+	l.seen = slices.Delete(l.seen, at, at+1)
+	if err := l.tx.Append(ctx, l.clusterID, entry); err != nil {
+		return err
+	}
+	return l.tx.ForgetSighting(ctx, l.clusterID, uid)
+}
+
+// ifLate prefers the hub's time for an old change. For a fresh one, Slipway's clock is finer.
+func (l *ledger) ifLate(hubTime time.Time) time.Time {
+	if l.tx.Now.Sub(hubTime) > lateness {
+		return hubTime
+	}
+	return l.tx.Now
+}
+
+func clip(text string) string {
+	if len(text) <= maxMessage {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxMessage], "") + "…"
+}

@@ -1,0 +1,108 @@
+package observe
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/store"
+)
+
+// record replays a cluster's events, and then squares what is stored with
+// what is on the hub, which finds whatever happened while nobody watched.
+func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes *change) error {
+	c, err := tx.ClusterByID(ctx, changes.org, id)
+	backEnd, known := o.drivers[c.Driver]
+	if err != nil || !known || c.Phase == cluster.Deleted {
+		return err
+	}
+	book := ledger{tx: tx, clusterID: id, driver: backEnd}
+	if book.seen, err = tx.Sightings(ctx, id); err != nil {
+		return err
+	}
+	for _, e := range changes.events {
+		if err := book.see(ctx, e.object); err != nil {
+			return err
+		}
+		if e.gone {
+			if err := book.lose(ctx, string(e.object.GetUID())); err != nil {
+				return err
+			}
+		}
+	}
+	if o.unreachable || !o.synced() {
+		return nil
+	}
+
+	held, err := tx.Holdings(ctx, id)
+	if err != nil || len(held) == 0 {
+		return err
+	}
+	members := o.graph.members(c, held)
+	for _, old := range slices.Clone(book.seen) {
+		present := slices.ContainsFunc(members, func(object *driver.Object) bool { return string(object.GetUID()) == old.UID })
+		if !present && !o.blindTo(old.Ref) {
+			if err := book.lose(ctx, old.UID); err != nil {
+				return err
+			}
+		}
+	}
+	for _, object := range members {
+		if err := book.see(ctx, object); err != nil {
+			return err
+		}
+	}
+	if c.Revision == 0 || o.blindTo(held[0]) {
+		return nil
+	}
+	if c.Removing && len(book.seen) == 0 {
+		return tx.SetPhase(ctx, c, cluster.Deleted, "All of the cluster's objects are gone from the hub.")
+	}
+	return judge(ctx, tx, c, assess(c, backEnd, held[0], members))
+}
+
+// blindTo reports whether an object's absence proves nothing, because its kind cannot be listed.
+func (o *Observer) blindTo(ref cluster.Ref) bool {
+	w := o.watches[kindOf(ref)]
+	return w != nil && !w.listed
+}
+
+func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, members []*driver.Object) cluster.Health {
+	at := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == mainRef })
+	switch {
+	case at < 0 && c.Removing:
+		return cluster.Health{Summary: "Waiting for the cluster's last objects to go."}
+	case at < 0 && c.ReadyRevision > 0:
+		return cluster.Health{Phase: cluster.Degraded, Summary: mainRef.String() + " is no longer on the hub."}
+	case at < 0:
+		return cluster.Health{Phase: cluster.Provisioning, Summary: "Waiting for " + mainRef.String() + " to appear on the hub."}
+	}
+	main := members[at]
+	health := backEnd.Assess(main, slices.Delete(slices.Clone(members), at, at+1))
+	arrived, _ := strconv.Atoi(main.GetAnnotations()[cluster.RevisionAnnotation])
+	switch {
+	case main.GetDeletionTimestamp() != nil:
+	case c.Removing:
+		health.Summary = mainRef.String() + " is still on the hub. A GitOps engine deletes it only if it prunes."
+	case max(arrived, 1) < c.Revision:
+		health.Phase, health.Summary = "", "Waiting for revision "+strconv.Itoa(c.Revision)+" to reach the hub."
+	}
+	return health
+}
+
+func judge(ctx context.Context, tx *store.Tx, before cluster.Cluster, health cluster.Health) error {
+	c, phase := before, before.PhaseFor(health.Phase)
+	if health.Version != "" {
+		c.Version = health.Version
+	}
+	if health.Phase == cluster.Ready {
+		c.ReadyRevision = c.Revision
+	}
+	summary := clip(health.Summary)
+	if c == before && phase == c.Phase && summary == c.Summary {
+		return nil
+	}
+	return tx.SetPhase(ctx, c, phase, summary)
+}
