@@ -2,10 +2,7 @@ package schema
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
@@ -29,6 +26,8 @@ type Node struct {
 
 	schema *Schema
 	rules  []*rule
+	// optional are rules that may apply. They give the keys that rules lack.
+	optional []*rule
 	// settled are the rules whose oneOf or anyOf has been decided.
 	settled []*rule
 	// demanded are the keys that other keys of the value call for.
@@ -95,7 +94,7 @@ func branchesOf(r *rule) []*rule {
 
 // Keys returns the declared keys of a map, in the schema's order.
 func (n *Node) Keys() []string {
-	return slices.DeleteFunc(n.schema.keysOf(n.rules), func(key string) bool {
+	return slices.DeleteFunc(n.schema.keysOf(slices.Concat(n.rules, n.optional)), func(key string) bool {
 		return slices.ContainsFunc(descend(n.rules, cluster.Step{Key: key}), forbids)
 	})
 }
@@ -104,7 +103,25 @@ func (n *Node) Keys() []string {
 func (n *Node) PossibleKeys() []string { return n.schema.keysOf(possible(n.rules)) }
 
 // Child returns the node of a key or an item. Where the schema is silent, the node allows anything.
-func (n *Node) Child(step cluster.Step) *Node { return n.schema.node(descend(n.rules, step)) }
+func (n *Node) Child(step cluster.Step) *Node {
+	if rules := descend(n.rules, step); len(rules) > 0 {
+		return n.schema.node(rules)
+	}
+	rules := descend(n.optional, step)
+	child := n.schema.node(rules[:min(len(rules), 1)])
+	// Each branch may allow other constants, and the child offers them all.
+	for _, r := range rules[min(len(rules), 1):] {
+		other := n.schema.node([]*rule{r})
+		if child.Options == nil || other.Options == nil {
+			child.Options = nil
+			continue
+		}
+		child.Options = append(child.Options, slices.DeleteFunc(other.Options, func(option Option) bool {
+			return slices.ContainsFunc(child.Options, func(known Option) bool { return known.Title == option.Title })
+		})...)
+	}
+	return child.loosely(possible(rules))
+}
 
 // Requires reports whether a map must have the key.
 func (n *Node) Requires(key string) bool {
@@ -135,8 +152,8 @@ func (n *Node) Entry(key string) *Node {
 	return n.schema.node(rules)
 }
 
-// Holds reports whether the schema says anything about a list's items.
-func (n *Node) Holds() bool { return len(descend(n.rules, cluster.Step{IsIndex: true})) > 0 }
+// DescribesItems reports whether the schema says anything about a list's items.
+func (n *Node) DescribesItems() bool { return len(descend(n.rules, cluster.Step{IsIndex: true})) > 0 }
 
 // Repeats reports whether n is described by a rule that also describes an outer node.
 func (n *Node) Repeats(outer *Node) bool {
@@ -144,107 +161,3 @@ func (n *Node) Repeats(outer *Node) bool {
 		return len(r.Properties)+len(branchesOf(r)) > 0 && slices.Contains(outer.rules, r)
 	})
 }
-
-// Branches names the alternatives of the first oneOf or anyOf that is still open and changes the form.
-func (n *Node) Branches() []string {
-	choice := n.choice()
-	if choice == nil {
-		return nil
-	}
-	branches := branchesOf(choice)
-	titles := make([]string, len(branches))
-	for i, branch := range branches {
-		titles[i] = cmp.Or(n.schema.node([]*rule{branch}).branchTitle(), fmt.Sprintf("Option %d", i+1))
-		if slices.Contains(titles[:i], titles[i]) {
-			titles[i] += fmt.Sprintf(" (%d)", i+1)
-		}
-	}
-	return titles
-}
-
-func (n *Node) choice() *rule {
-	for _, r := range n.rules {
-		if !slices.Contains(n.settled, r) && slices.ContainsFunc(possible(branchesOf(r)), structured) {
-			return r
-		}
-	}
-	return nil
-}
-
-func structured(r *rule) bool {
-	return len(r.Properties)+len(r.PatternProperties) > 0 || asRule(r.AdditionalProperties) != nil ||
-		slices.Contains(r.Types, "object") || slices.Contains(r.Types, "array")
-}
-
-func (n *Node) branchTitle() string {
-	if n.Title != "" {
-		return n.Title
-	}
-	keys := n.Keys()
-	for _, key := range keys {
-		if options := n.Child(cluster.Step{Key: key}).Options; len(options) == 1 {
-			return options[0].Title
-		}
-	}
-	if len(keys) > 0 {
-		return strings.Join(keys[:min(len(keys), 3)], ", ")
-	}
-	for _, r := range n.rules {
-		if len(r.Types) > 0 {
-			return typeWords[r.Types[0]]
-		}
-	}
-	return ""
-}
-
-// Closest returns the index among Branches that a value belongs to. The
-// preferred branch, or -1 for none, wins unless the value speaks for another.
-func (n *Node) Closest(value any, preferred int) int {
-	return n.schema.closest(branchesOf(n.choice()), value, preferred)
-}
-
-// Choose returns n with one of its Branches merged in.
-func (n *Node) Choose(branch int) *Node {
-	choice := n.choice()
-	chosen := n.with(branchesOf(choice)[branch])
-	chosen.Title, chosen.settled = n.Title, append(slices.Clip(n.settled), choice)
-	return chosen
-}
-
-func (n *Node) with(rules ...*rule) *Node {
-	wider := n.schema.node(slices.Concat(n.rules, rules))
-	wider.settled, wider.demanded = n.settled, n.demanded
-	return wider
-}
-
-// Given returns n with what if, then, else and dependencies add for a value.
-func (n *Node) Given(value any) *Node {
-	if value == nil && (n.Types == 0 || n.Types&values.Map != 0) {
-		value = map[string]any{}
-	}
-	object, _ := value.(map[string]any)
-	given := *n
-	// The loop also meets the rules that it adds.
-	for i := 0; i < len(given.rules); i++ {
-		r := given.rules[i]
-		var added []*rule
-		if r.If != nil && len(n.schema.check(r.If, value)) == 0 {
-			added = append(added, r.Then)
-		} else if r.If != nil {
-			added = append(added, r.Else)
-		}
-		if len(r.Dependencies)+len(r.DependentRequired)+len(r.DependentSchemas) > 0 {
-			for _, key := range slices.Sorted(maps.Keys(object)) {
-				added = append(added, dependentRules(r)[key])
-				given.demanded = slices.Concat(given.demanded, requiredBy(r, key))
-			}
-		}
-		if len(added) > 0 {
-			given = *given.with(added...)
-		}
-	}
-	return &given
-}
-
-// Everything returns n with the branches of all its conditions, whatever the value.
-func (n *Node) Everything() *Node { return n.with(possible(n.rules)...) }

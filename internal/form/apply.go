@@ -1,0 +1,180 @@
+package form
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// A change is a control that was posted with something other than what it showed.
+type change struct {
+	field *Field
+	role  Role
+	typed string
+}
+
+// Apply returns the state after a post: its text, with every changed control and the pressed button applied.
+// Controls are compared with the text that they were made from, so a person may edit both in one post.
+func (f Form) Apply(post url.Values) State {
+	state := f.readState(post)
+	shown := f.build(parseOrEmpty(state.Base), state)
+	changes := shown.changes(post)
+	verb, path, pressed := f.parseAction(post.Get(ActionName))
+	if pressed && (verb == Open || verb == Shut) {
+		state.Open[path], pressed = verb == Open, false
+	}
+	if len(changes) == 0 && !pressed {
+		return state
+	}
+
+	document, _ := values.Parse("", state.Text)
+	if document == nil {
+		for _, c := range changes {
+			state.Unsaved[c.field.Name(c.role)] = c.typed
+		}
+		return state
+	}
+	e := &editor{Form: f, state: &state, document: document}
+	before := shown
+	if state.Text != state.Base {
+		before = e.tree()
+	}
+	for _, role := range []Role{ValueRole, BranchRole} {
+		e.applyAll(changes, role)
+	}
+	e.dropDependants(before)
+	e.applyAll(changes, NewKeyRole)
+	// Renaming goes from the inside out, so that the paths of the remaining changes still hold.
+	slices.Reverse(changes)
+	e.target = path
+	e.applyAll(changes, KeyRole)
+	if pressed {
+		e.press(verb, changes)
+	}
+	state.Text = document.Text()
+	state.Base = state.Text
+	return state
+}
+
+func (f Form) readState(post url.Values) State {
+	state := Start(Lines(post.Get(f.Name)))
+	if post.Has(f.BaseName()) {
+		state.Base = Lines(post.Get(f.BaseName()))
+	}
+	state.Editing = post.Get(EditingName)
+	for _, action := range post[ViewName] {
+		if verb, path, ok := f.parseAction(action); ok {
+			state.Open[path] = verb == Open
+		}
+	}
+	for name := range post {
+		if path, ok := strings.CutPrefix(name, f.control(BranchRole, "")); ok {
+			if shown, _, ok := parseBranch(post.Get(name)); ok {
+				state.Branches[cluster.Path(path)] = shown
+			}
+		}
+	}
+	return state
+}
+
+func (t *Tree) changes(post url.Values) (changes []change) {
+	for field := range t.Root.All() {
+		for _, role := range field.roles() {
+			posted := post[field.Name(role)]
+			if len(posted) == 0 {
+				continue
+			}
+			// A ticked checkbox follows the hidden control that stands for it when it is not.
+			if typed := Lines(posted[len(posted)-1]); typed != Lines(field.saved(role)) {
+				changes = append(changes, change{field, role, typed})
+			}
+		}
+	}
+	return changes
+}
+
+// roles returns the controls that the field takes input from.
+func (f *Field) roles() (roles []Role) {
+	if f.Locked || f.Kind == Secret {
+		return nil
+	}
+	if !f.Holds() {
+		roles = append(roles, ValueRole)
+	}
+	if f.Branches != nil {
+		roles = append(roles, BranchRole)
+	}
+	if f.TakesEntries {
+		roles = append(roles, NewKeyRole)
+	}
+	if f.IsEntry {
+		roles = append(roles, KeyRole)
+	}
+	return roles
+}
+
+func (e *editor) applyAll(changes []change, role Role) {
+	for _, c := range changes {
+		if c.role != role {
+			continue
+		}
+		var err error
+		switch role {
+		case ValueRole:
+			err = e.setTyped(c.field, c.typed)
+		case BranchRole:
+			err = e.switchBranch(c.field, c.typed)
+		case NewKeyRole:
+			err = e.addEntry(c.field, strings.TrimSpace(c.typed))
+		case KeyRole:
+			err = e.rename(c.field, strings.TrimSpace(c.typed))
+		}
+		if err != nil {
+			e.state.Unsaved[c.field.Name(role)] = c.typed
+			e.state.Problems.Add(c.field.Path, "%s", err)
+		}
+	}
+}
+
+func (e *editor) press(verb Verb, changes []change) {
+	field := e.tree().Field(e.target)
+	if field == nil {
+		return
+	}
+	var err error
+	switch {
+	case verb == Reset && field.Parent != nil && !field.IsItem:
+		e.forget(field)
+		e.state.Focus, err = field.ID(), e.unset(field)
+	case field.Locked:
+	case verb == Add && field.Kind == List:
+		err = e.addItem(field)
+	case verb == Add && field.TakesEntries:
+		if !slices.ContainsFunc(changes, func(c change) bool { return c.role == NewKeyRole }) {
+			err = errNoName
+		}
+	case verb == Remove && field.Removable():
+		e.forget(field)
+		e.state.Focus, err = field.Parent.ID()+"_add", e.remove(field)
+	case verb == MoveUp && field.Movable(-1):
+		err = e.move(field, -1)
+	case verb == MoveDown && field.Movable(1):
+		err = e.move(field, 1)
+	}
+	if err != nil {
+		e.state.Problems.Add(field.Path, "%s", err)
+	}
+}
+
+// forget drops the unsaved input of a field whose value is being thrown away.
+func (e *editor) forget(field *Field) {
+	for inner := range field.All() {
+		for _, role := range inner.roles() {
+			delete(e.state.Unsaved, inner.Name(role))
+		}
+	}
+	e.state.Problems = e.state.Problems.Where(func(p cluster.Problem) bool { return !p.Path.Within(field.Path) })
+}

@@ -1,0 +1,229 @@
+package form
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Tree is the fields of one text.
+type Tree struct {
+	Form
+	State
+	Root *Field
+	// Stale is true when Text cannot be read, so that the fields show an earlier one.
+	Stale bool
+
+	document *values.Document
+	fields   map[cluster.Path]*Field
+	// wrapper is a top-level group that holds nearly everything, and so is not worth a section.
+	wrapper *Field
+}
+
+// Build returns the fields of a state.
+func (f Form) Build(state State) *Tree {
+	document, _ := values.Parse("", state.Text)
+	stale := document == nil
+	if stale {
+		document = parseOrEmpty(state.Base)
+	}
+	t := f.build(document, state)
+	t.Stale, t.Base = stale, document.Text()
+	return t
+}
+
+func parseOrEmpty(text string) *values.Document {
+	document, _ := values.Parse("", text)
+	if document == nil {
+		document, _ = values.Parse("", "")
+	}
+	return document
+}
+
+func (f Form) build(document *values.Document, state State) *Tree {
+	t := &Tree{Form: f, State: state, document: document, fields: map[cluster.Path]*Field{}}
+	t.Root = &Field{source: source{own: document.Data(f.Schema), written: true, baseline: f.Baseline}}
+	t.fill(t.Root, f.Schema.Root())
+	return t
+}
+
+// Field returns the field at a path, or nil.
+func (t *Tree) Field(path cluster.Path) *Field { return t.fields[path] }
+
+func (t *Tree) fill(f *Field, node *schema.Node) {
+	f.tree, t.fields[f.Path] = t, f
+	if f.fallback == nil {
+		f.fallback = node.Default
+	}
+	f.settle(node)
+	f.Label = cmp.Or(f.Label, f.node.Title, humanize(f.step.Key))
+	f.Description, f.Deprecated = f.node.Description, f.node.Deprecated
+	f.Locked = f.Path.WithinAny(t.Locked)
+	f.Changed = f.written && f.inheritedFrom() == nil && !reflect.DeepEqual(f.own, f.baseline)
+	f.Kind = f.kind()
+	switch f.Kind {
+	case Secret:
+	case List:
+		t.fillList(f)
+	case Group, Map:
+		t.fillMap(f)
+	default:
+		t.fillControl(f)
+	}
+}
+
+// settle picks the branch and the conditions that apply to the field's value.
+func (f *Field) settle(node *schema.Node) {
+	value := f.merged()
+	node = node.Given(value)
+	f.undecided = node
+	if titles := node.Branches(); titles != nil {
+		preferred, picked := f.tree.Branches[f.Path]
+		if !picked {
+			preferred = -1
+		}
+		f.branch = node.Closest(value, preferred)
+		f.Branch = branchValue(f.branch, f.branch)
+		for i, title := range titles {
+			f.Branches = append(f.Branches, Option{branchValue(f.branch, i), title})
+		}
+		node = node.Choose(f.branch).Given(value)
+		// A field has room for one choice, so any further one offers the fields of all its branches.
+		if node.Branches() != nil {
+			node = node.WithOpenChoices()
+		}
+	}
+	f.node = node
+}
+
+// merged returns the value that is validated.
+func (s source) merged() any {
+	if !s.written {
+		return s.baseline
+	}
+	own, isMap := s.own.(map[string]any)
+	if !isMap {
+		return s.own
+	}
+	baseline, _ := s.baseline.(map[string]any)
+	return values.Merge(baseline, own)
+}
+
+// byDefault returns the value that applies when the text is silent.
+func (s source) byDefault() any {
+	if s.baseline != nil {
+		return s.baseline
+	}
+	return s.fallback
+}
+
+// inheritedFrom returns the list or map around f that shows its default, if any.
+func (f *Field) inheritedFrom() *Field {
+	for outer := f.Parent; outer != nil; outer = outer.Parent {
+		if outer.Inherited {
+			return outer
+		}
+	}
+	return nil
+}
+
+func (t *Tree) fillList(f *Field) {
+	items, _ := f.own.([]any)
+	if !f.written {
+		items, _ = f.byDefault().([]any)
+		f.Inherited = len(items) > 0
+	}
+	for i, item := range items {
+		step := cluster.Step{Index: i, IsIndex: true}
+		node := f.node.Child(step)
+		t.adopt(f, &Field{step: step, IsItem: true, Label: itemLabel(node, item, i), source: source{own: item, written: true}}, node)
+	}
+}
+
+func itemLabel(node *schema.Node, item any, index int) string {
+	object, _ := item.(map[string]any)
+	if name, ok := object["name"].(string); ok && name != "" {
+		return name
+	}
+	return cmp.Or(node.Title, "Item") + " " + strconv.Itoa(index+1)
+}
+
+func (t *Tree) fillMap(f *Field) {
+	if f.endless() {
+		return
+	}
+	own, _ := f.own.(map[string]any)
+	baseline, _ := f.baseline.(map[string]any)
+	fallback, _ := f.fallback.(map[string]any)
+	if f.Kind == Map && !f.written && baseline == nil && len(fallback) > 0 {
+		own, f.Inherited = fallback, true
+	}
+	if f.written && f.own == nil {
+		baseline = nil
+	}
+	from := func(key string) source {
+		value, written := own[key]
+		return source{own: value, written: written, baseline: baseline[key], fallback: fallback[key]}
+	}
+
+	declared := f.node.Keys()
+	for _, key := range declared {
+		step := cluster.Step{Key: key}
+		node := f.node.Child(step)
+		child := &Field{step: step, Required: f.node.Requires(key), source: from(key)}
+		if !f.tagged(child, node) && (!node.Deprecated || child.written) {
+			t.adopt(f, child, node)
+		}
+	}
+
+	f.TakesEntries = f.node.TakesEntries()
+	others := slices.Concat(slices.Sorted(maps.Keys(baseline)), t.document.Keys(f.Path), slices.Sorted(maps.Keys(own)))
+	for _, key := range others {
+		child := &Field{step: cluster.Step{Key: key}, Label: key, source: from(key)}
+		switch {
+		case t.fields[f.Path.Key(key)] != nil || slices.Contains(declared, key):
+		case child.merged() == nil && (child.baseline != nil || !child.written):
+		case f.TakesEntries:
+			child.Key, child.IsEntry = key, true
+			t.adopt(f, child, f.node.Entry(key))
+		case child.written || !slices.Contains(f.undecided.PossibleKeys(), key):
+			t.adopt(f, child, f.node.Child(child.step))
+		}
+	}
+}
+
+// tagged reports whether a key only repeats which branch of f is chosen, and so needs no control.
+func (f *Field) tagged(child *Field, node *schema.Node) bool {
+	if f.Branches == nil || len(node.Options) != 1 {
+		return false
+	}
+	value := child.merged()
+	return reflect.DeepEqual(value, node.Options[0].Value) || value == nil && !child.Required
+}
+
+// endless reports whether f is the next level of a recursive schema, and nobody has asked for it.
+func (f *Field) endless() bool {
+	if f.merged() != nil || f.tree.Open[f.Path] {
+		return false
+	}
+	for outer := f.Parent; outer != nil; outer = outer.Parent {
+		if f.node.Repeats(outer.node) {
+			return f.Kind == Group
+		}
+	}
+	return false
+}
+
+func (t *Tree) adopt(parent, child *Field, node *schema.Node) {
+	child.Parent, child.Path = parent, parent.Path.Join(child.step)
+	if !child.Path.WithinAny(t.Hidden) {
+		t.fill(child, node)
+		parent.Children = append(parent.Children, child)
+	}
+}

@@ -1,0 +1,218 @@
+package form
+
+import (
+	"encoding/json"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+const (
+	numeric = values.Integer | values.Number
+	scalar  = values.String | numeric | values.Boolean
+)
+
+// types returns what the field may hold: by the schema, or else going by its default.
+func (f *Field) types() values.Type {
+	types := f.node.Types &^ values.Null
+	switch {
+	case types != 0:
+		return types
+	case len(f.node.Keys()) > 0 || f.node.TakesEntries():
+		return values.Map
+	case f.node.DescribesItems():
+		return values.List
+	case schema.TypeOf(f.byDefault())&numeric != 0:
+		return numeric
+	}
+	return schema.TypeOf(f.byDefault()) & scalar
+}
+
+func (f *Field) kind() Kind {
+	types, held := f.types(), schema.TypeOf(f.own)
+	fits := func(want values.Type) bool { return f.own == nil || held&want != 0 }
+	switch {
+	case f.Parent == nil:
+		return Group
+	case f.node.Secret || f.Path.WithinAny(f.tree.Secrets):
+		return Secret
+	case types&values.Map != 0 && types&scalar == 0 && fits(values.Map) && len(f.node.Keys()) > 0:
+		return Group
+	case types == values.Map && fits(values.Map) && f.node.TakesEntries():
+		return Map
+	case types == values.List && fits(values.List) && f.node.DescribesItems():
+		return List
+	case types == 0 || types&^scalar != 0 || !fits(scalar):
+		return YAML
+	case f.node.Options != nil:
+		return Select
+	case types == values.Boolean:
+		// A switch has no position for "not set".
+		if _, known := f.position(); known {
+			return Switch
+		}
+		return Select
+	case types&^numeric == 0:
+		return Number
+	}
+	return Text
+}
+
+func (f *Field) position() (on, known bool) {
+	value := f.byDefault()
+	if _, hasDefault := value.(bool); !hasDefault && !f.IsItem && !f.IsEntry || f.Required && f.merged() == nil {
+		return false, false
+	}
+	if f.written {
+		value = f.own
+	}
+	on, known = value.(bool)
+	return on, known
+}
+
+func (t *Tree) fillControl(f *Field) {
+	shown := f.own
+	if f.IsEntry && !f.written {
+		shown = f.baseline
+	}
+	removed := f.written && f.own == nil
+	if fallback := f.byDefault(); !isEmpty(fallback) && !removed {
+		f.Default = schema.Show(fallback)
+	}
+	if len(f.node.Examples) > 0 {
+		f.Example = schema.Show(f.node.Examples[0])
+	}
+	switch f.Kind {
+	case Switch:
+		on, _ := f.position()
+		f.Value = strconv.FormatBool(on)
+	case Select:
+		f.fillOptions(shown)
+	case YAML:
+		if f.Default != "" {
+			f.Default = values.Marshal(f.byDefault())
+		}
+		if shown != nil && t.document.Has(f.Path) {
+			f.Value = t.document.Sub(f.Path).Text()
+		} else if shown != nil {
+			f.Value = values.Marshal(shown)
+		}
+	default:
+		f.Value = spell(shown)
+		for _, suggestion := range slices.Concat(f.node.Suggestions, f.node.Examples) {
+			if text := spell(suggestion); text != "" && !slices.Contains(f.Suggestions, text) {
+				f.Suggestions = append(f.Suggestions, text)
+			}
+		}
+	}
+}
+
+func (f *Field) options() []schema.Option {
+	if f.node.Options == nil {
+		return []schema.Option{{Value: true, Title: "Yes"}, {Value: false, Title: "No"}}
+	}
+	return f.node.Options
+}
+
+func (f *Field) fillOptions(shown any) {
+	f.Value = optionValue(shown)
+	listed := shown == nil
+	for _, option := range f.options() {
+		value := optionValue(option.Value)
+		f.Options, listed = append(f.Options, Option{value, option.Title}), listed || value == f.Value
+		if f.Default != "" && value == optionValue(f.byDefault()) {
+			f.Default = option.Title
+		}
+	}
+	if !listed {
+		f.Options = append(f.Options, Option{f.Value, schema.Show(shown)})
+	}
+}
+
+// optionValue keeps the empty string apart from the option that sets nothing.
+func optionValue(value any) string {
+	if value == "" {
+		return `""`
+	}
+	return spell(value)
+}
+
+func spell(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}
+
+// read returns the value that was typed or picked. What does not fit the
+// field's type stays text, so that validation can say what is wrong with it.
+func (f *Field) read(typed string) any {
+	types := f.types()
+	if f.Kind == Select || f.Kind == Switch {
+		for _, option := range f.options() {
+			if optionValue(option.Value) == typed {
+				return option.Value
+			}
+		}
+	}
+	if types&values.Boolean != 0 && (typed == "true" || typed == "false") {
+		return typed == "true"
+	}
+	var number any
+	if whole, err := strconv.ParseInt(strings.TrimSpace(typed), 10, 64); err == nil {
+		number = whole
+	} else if fraction, err := strconv.ParseFloat(strings.TrimSpace(typed), 64); err == nil && math.Abs(fraction) < 1<<53 && types&values.Number != 0 {
+		number = fraction
+	}
+	// Where text is allowed too, 007 and 1.40 are text: as numbers they would lose digits.
+	if number != nil && types&numeric != 0 && (types&values.String == 0 || spell(number) == typed) {
+		return number
+	}
+	return typed
+}
+
+func isEmpty(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		return len(value) == 0
+	}
+	return value == nil || value == ""
+}
+
+var (
+	wordEnd    = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
+	identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+	acronyms   = strings.Fields("ami api arn aws az cidr cni cpu csi dns eks gcp gpu http https iam id ip nat ntp oidc os ssh tls ttl url vm vpc")
+)
+
+// humanize makes a label of a key: sshKeyName becomes "SSH key name".
+func humanize(key string) string {
+	if !identifier.MatchString(key) {
+		return key
+	}
+	words := strings.Fields(strings.ReplaceAll(wordEnd.ReplaceAllString(key, "$1$3 $2$4"), "_", " "))
+	for i, word := range words {
+		lower := strings.ToLower(word)
+		switch {
+		case slices.Contains(acronyms, lower):
+			words[i] = strings.ToUpper(word)
+		case word[1:] == lower[1:]:
+			words[i] = lower
+		}
+	}
+	label := strings.Join(words, " ")
+	return strings.ToUpper(label[:1]) + label[1:]
+}

@@ -1,0 +1,191 @@
+package form
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+// editor applies the changes of one post to a document.
+type editor struct {
+	Form
+	state    *State
+	document *values.Document
+	// target is the field whose button was pressed. It follows renames.
+	target cluster.Path
+}
+
+func (e *editor) tree() *Tree { return e.build(e.document, *e.state) }
+
+func (e *editor) held(path cluster.Path) (any, bool) {
+	return values.Get(e.document.Data(e.Schema), path)
+}
+
+// own writes out the default list or map at or around a field, since an edit replaces it whole.
+func (e *editor) own(f *Field) error {
+	outer := f.inheritedFrom()
+	if outer == nil && f.Inherited {
+		outer = f
+	}
+	if outer == nil || e.document.Has(outer.Path) {
+		return nil
+	}
+	return e.document.Set(outer.Path, outer.byDefault())
+}
+
+func (e *editor) set(f *Field, path cluster.Path, value any) error {
+	if err := e.own(f); err != nil {
+		return err
+	}
+	return e.document.Set(path, value)
+}
+
+func (e *editor) setTyped(f *Field, typed string) error {
+	blank := typed == "" || f.Kind != Text && strings.TrimSpace(typed) == ""
+	switch {
+	case blank && (f.IsItem || f.IsEntry):
+		return e.set(f, f.Path, "")
+	case blank:
+		return e.unset(f)
+	case f.Kind == YAML:
+		return e.setYAML(f, typed)
+	case f.Kind == Switch && f.read(typed) == f.baseline:
+		return e.unset(f)
+	}
+	return e.set(f, f.Path, f.read(typed))
+}
+
+func (e *editor) setYAML(f *Field, typed string) error {
+	// Under a key, a list or a scalar is a document that can be parsed too.
+	const key = "value"
+	indented := strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(typed, "---\n"), "\n"), "\n", "\n  ")
+	box, problems := values.Parse("", key+":\n  "+indented+"\n")
+	if box == nil {
+		problem := problems[slices.IndexFunc(problems, cluster.Problem.Blocks)]
+		return fmt.Errorf("cannot be read at line %d: %s", max(problem.Line-1, 1), problem.Message)
+	}
+	if err := e.own(f); err != nil {
+		return err
+	}
+	return e.document.Graft(f.Path, box, key)
+}
+
+// unset takes a field out of the text, along with the maps that held nothing else.
+func (e *editor) unset(f *Field) error {
+	if err := e.own(f.Parent); err != nil {
+		return err
+	}
+	if !e.document.Has(f.Path) {
+		return nil
+	}
+	if err := e.document.Delete(f.Path); err != nil {
+		return err
+	}
+	return e.prune(f.Parent)
+}
+
+// prune unsets a map or list that is empty, unless its being there means something.
+func (e *editor) prune(f *Field) error {
+	value, written := e.held(f.Path)
+	if f.Parent == nil || !written || !isEmpty(value) {
+		return nil
+	}
+	replacesDefault := !isEmpty(f.byDefault()) && (f.Kind == List || f.Kind == Map && f.baseline == nil)
+	if !f.IsItem && (!f.IsEntry || f.baseline != nil) && !replacesDefault {
+		return e.unset(f)
+	}
+	if value == nil {
+		return e.document.Set(f.Path, blankOf(f.types()))
+	}
+	return nil
+}
+
+// switchBranch makes a value belong to another branch of its choice.
+func (e *editor) switchBranch(f *Field, typed string) error {
+	_, picked, ok := parseBranch(typed)
+	if !ok || picked < 0 || picked >= len(f.Branches) {
+		return nil
+	}
+	e.state.Branches[f.Path] = picked
+	next := &Field{node: f.undecided.Choose(picked)}
+	if f.types() != values.Map || next.types() != values.Map {
+		if f.IsItem || f.IsEntry || f.baseline != nil && schema.TypeOf(f.baseline)&next.types() == 0 {
+			return e.set(f, f.Path, blankOf(next.types()))
+		}
+		return e.unset(f)
+	}
+
+	if err := e.own(f); err != nil {
+		return err
+	}
+	baseline, _ := f.baseline.(map[string]any)
+	kept := next.node.Everything().Keys()
+	for _, key := range f.undecided.PossibleKeys() {
+		step := cluster.Step{Key: key}
+		path, node := f.Path.Key(key), next.node.Child(step)
+		value, written := e.held(path)
+		isTag := len(node.Options) == 1
+		var err error
+		switch {
+		case !slices.Contains(kept, key) && baseline[key] != nil:
+			err = e.document.Set(path, nil)
+		case isTag && !reflect.DeepEqual(baseline[key], node.Options[0].Value) && (next.node.Requires(key) || baseline[key] != nil):
+			err = e.document.Set(path, node.Options[0].Value)
+		case written && (isTag || value == nil || !slices.Contains(kept, key)):
+			err = e.document.Delete(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// A tag that the schema leaves optional is written when the value would else read as another branch.
+	if value, _ := e.held(f.Path); f.undecided.Closest(source{own: value, written: value != nil, baseline: f.baseline}.merged(), -1) != picked {
+		for _, key := range next.node.Keys() {
+			if options := next.node.Child(cluster.Step{Key: key}).Options; len(options) == 1 {
+				return e.document.Set(f.Path.Key(key), options[0].Value)
+			}
+		}
+	}
+	return e.prune(f)
+}
+
+// dropDependants removes the values of fields that the edits took off the form,
+// and then of those that only they had revealed.
+func (e *editor) dropDependants(before *Tree) {
+	if !before.conditional() {
+		return
+	}
+	for dropped := true; dropped; {
+		dropped = false
+		for f := range e.tree().Root.All() {
+			was := before.Field(f.Path)
+			if was == nil || !f.written || !was.declared() || f.declared() {
+				continue
+			}
+			if err := e.unset(f); err != nil {
+				e.state.Problems.Add(f.Path, "%s", err)
+				return
+			}
+			dropped = true
+		}
+	}
+}
+
+// conditional reports whether the fields depend on the values.
+func (t *Tree) conditional() bool {
+	for f := range t.Root.All() {
+		if f.Kind == Group && f.undecided.Varies() {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *Field) declared() bool {
+	return f.Parent != nil && !f.IsItem && slices.Contains(f.Parent.node.Keys(), f.step.Key)
+}

@@ -1,0 +1,183 @@
+package form
+
+import (
+	"fmt"
+	"iter"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/schema"
+)
+
+// Kind is the sort of control that a field gets.
+type Kind uint8
+
+// The kinds. Group, List and Map hold other fields.
+const (
+	Text Kind = iota
+	Number
+	Switch
+	Select
+	// YAML is a box for whatever no other kind can show.
+	YAML
+	// Secret has no control: secrets are named elsewhere, never entered.
+	Secret
+	Group
+	List
+	Map
+)
+
+// Field is one place in the values.
+type Field struct {
+	Kind        Kind
+	Path        cluster.Path
+	Label       string
+	Description string
+	Parent      *Field
+	Children    []*Field
+
+	// Value is what the control holds. It is empty while a default applies, but for a Switch.
+	Value string
+	// Default is the default in words, if there is one.
+	Default     string
+	Example     string
+	Options     []Option
+	Suggestions []string
+	// Branches are the alternatives of a oneOf or anyOf, and Branch is the one shown.
+	Branches []Option
+	Branch   string
+
+	// Key is set for an entry of a map, whose name the user chooses.
+	Key     string
+	IsEntry bool
+	IsItem  bool
+	// TakesEntries is true for a Map, and for a Group that also has keys of the user's choosing.
+	TakesEntries bool
+
+	Required   bool
+	Locked     bool
+	Deprecated bool
+	// Changed is true when the text sets the field to something other than its default.
+	Changed bool
+	// Inherited is true for a list or map that shows its default.
+	Inherited bool
+	// Promoted fields are shown ahead of the sections, and left out of them.
+	Promoted bool
+	// Open is true for a section whose fields are shown, and for an item that shows all of its own.
+	Open     bool
+	Problems []Finding
+
+	tree *Tree
+	step cluster.Step
+	// node has the chosen branch merged in, and undecided has not.
+	node, undecided *schema.Node
+	branch          int
+	source
+}
+
+// source is where a field's value comes from.
+type source struct {
+	// own is what the text holds, if written. Inside an Inherited field, it is that field's default.
+	own     any
+	written bool
+	// baseline is merged under own. fallback is only shown: it is the schema's word on what applies otherwise.
+	baseline, fallback any
+}
+
+// Option is one choice of a Select.
+type Option struct {
+	Value string
+	Label string
+}
+
+// ID is the id of the field's control, or of the element that holds its fields.
+func (f *Field) ID() string { return f.tree.id(f.Path) }
+
+// Name returns the name of one of the field's controls.
+func (f *Field) Name(role Role) string { return f.tree.control(role, f.Path) }
+
+// Action returns the value of one of the field's buttons.
+func (f *Field) Action(verb Verb) string { return f.tree.action(verb, f.Path) }
+
+// Shown returns what one of the field's controls holds, and whether that is input which could not be saved.
+func (f *Field) Shown(role Role) (string, bool) {
+	if typed, ok := f.tree.Unsaved[f.Name(role)]; ok {
+		return typed, true
+	}
+	return f.saved(role), false
+}
+
+func (f *Field) saved(role Role) string {
+	switch role {
+	case ValueRole:
+		return f.Value
+	case KeyRole:
+		return f.Key
+	case BranchRole:
+		return f.Branch
+	}
+	return ""
+}
+
+// Holds reports whether the field is made of other fields.
+func (f *Field) Holds() bool { return f.Kind >= Group }
+
+// Removable reports whether the field is an item or an entry that may go.
+func (f *Field) Removable() bool { return (f.IsItem || f.IsEntry) && !f.Locked }
+
+// Movable reports whether an item can trade places with the one at an offset.
+func (f *Field) Movable(offset int) bool {
+	to := f.step.Index + offset
+	return f.IsItem && !f.Locked && to >= 0 && to < len(f.Parent.Children)
+}
+
+// Resettable reports whether the field has a change of its own to take back.
+func (f *Field) Resettable() bool {
+	return f.Changed && !f.IsItem && !f.IsEntry && (f.Kind != Group || f.own == nil)
+}
+
+// Changes counts the changed fields that the field shows.
+func (f *Field) Changes() (count int) {
+	for _, child := range f.Children {
+		if !child.Promoted {
+			count += child.Changes()
+		}
+	}
+	if count == 0 && f.Changed && (f.Kind != Group || f.IsItem || f.IsEntry) {
+		return 1
+	}
+	return count
+}
+
+// All yields the field and all below it, parents first.
+func (f *Field) All() iter.Seq[*Field] { return func(yield func(*Field) bool) { f.visit(yield) } }
+
+func (f *Field) visit(yield func(*Field) bool) bool {
+	if !yield(f) {
+		return false
+	}
+	for _, child := range f.Children {
+		if !child.visit(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Title names the field where it is shown away from its parent.
+func (f *Field) Title() string {
+	if f.Parent == nil || f.Parent.Parent == nil || f.Parent == f.tree.wrapper {
+		return f.Label
+	}
+	if f.Parent.IsItem || f.Parent.IsEntry {
+		return f.Parent.Title() + " › " + f.Label
+	}
+	return f.Parent.Label + " › " + f.Label
+}
+
+// branchValue spells a pick together with the branch that was shown, which the text may not tell.
+func branchValue(shown, picked int) string { return fmt.Sprintf("%d:%d", shown, picked) }
+
+func parseBranch(value string) (shown, picked int, ok bool) {
+	_, err := fmt.Sscanf(value, "%d:%d", &shown, &picked)
+	return shown, picked, err == nil
+}

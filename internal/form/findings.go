@@ -1,0 +1,83 @@
+package form
+
+import (
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Finding is a problem, and the field that shows it.
+type Finding struct {
+	cluster.Problem
+	// Label names the place for people. Anchor is the id of the field, if one shows the problem.
+	Label, Anchor string
+	// Text is the message as it reads beneath the field.
+	Text string
+	// Unfilled marks a field that only waits for its value, which is no mistake while one is still working.
+	Unfilled bool
+}
+
+// Explain puts each problem, and those of the last edit, at the nearest field, and returns them all.
+func (t *Tree) Explain(problems cluster.Problems) (findings []Finding) {
+	for _, problem := range slices.Concat(t.State.Problems, problems) {
+		path := problem.Path
+		for t.fields[path] == nil {
+			path = path.Parent()
+		}
+		nearest := t.fields[path]
+		if path != problem.Path && problem.Path.WithinAny(t.Hidden) || nearest.Parent == nil && !nearest.TakesEntries {
+			findings = append(findings, Finding{Problem: problem, Label: string(problem.Path), Text: problem.Message})
+			continue
+		}
+		fields := []*Field{nearest}
+		if path == problem.Path && problem.Message == "is required" {
+			fields = nearest.needs()
+		}
+		for _, f := range fields {
+			finding := f.explain(problem, strings.TrimPrefix(strings.TrimPrefix(string(problem.Path), string(path)), "."))
+			f.Problems, findings = append(f.Problems, finding), append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// explain words a problem that is at the field, or at a path below it that has no field.
+func (f *Field) explain(problem cluster.Problem, below string) Finding {
+	finding := Finding{Problem: problem, Label: f.Title(), Anchor: f.ID(), Text: problem.Message}
+	if below != "" {
+		finding.Label, finding.Text = strings.TrimPrefix(finding.Label+" › "+below, " › "), below+" "+problem.Message
+	}
+	unsaved := slices.Contains(f.tree.State.Problems, problem)
+	finding.Unfilled = problem.Blocks() && below == "" && !unsaved && isEmpty(f.own) && isEmpty(f.merged()) &&
+		!f.IsEntry && (f.declared() || f.IsItem)
+	return finding
+}
+
+// needs returns the fields to fill in for a missing one: for a group, those that it requires.
+func (f *Field) needs() (fields []*Field) {
+	for _, child := range f.Children {
+		if child.Required {
+			fields = append(fields, child.needs()...)
+		}
+	}
+	if len(fields) == 0 {
+		return []*Field{f}
+	}
+	return fields
+}
+
+// Troubled reports whether the field, or one that it shows, has a problem that stops the request.
+func (f *Field) Troubled() bool {
+	return slices.ContainsFunc(f.Problems, Finding.Blocks) ||
+		slices.ContainsFunc(f.Children, func(child *Field) bool { return !child.Promoted && child.Troubled() })
+}
+
+// MustFill reports whether the field has to have a value, as things stand.
+func (f *Field) MustFill() bool {
+	return f.Required && !f.Locked && isEmpty(f.baseline) && f.Parent.present()
+}
+
+func (f *Field) present() bool {
+	return f.Parent == nil || f.merged() != nil || f.Required && f.Parent.present()
+}

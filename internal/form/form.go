@@ -1,0 +1,121 @@
+// Package form turns a schema and a values text into fields, and posted fields into edits of that text.
+// The text is the only state: a control that has not changed leaves it alone.
+package form
+
+import (
+	"fmt"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/schema"
+)
+
+// Form is what stays the same while a person edits one YAML text.
+type Form struct {
+	// Name is the name of the text's own control, and starts the names of all others.
+	Name   string
+	Schema *schema.Schema
+	// Baseline holds the values that apply where the text is silent.
+	Baseline map[string]any
+	// These are patterns, as in cluster.Template.
+	Featured, Hidden, Locked, Secrets []cluster.Path
+}
+
+// State is a text, and how it is being looked at.
+type State struct {
+	Text string
+	// Base is the text that the fields show. It is Text, or the last Text that could be read.
+	Base string
+	// Open holds the sections that were opened, or with false, shut.
+	Open map[cluster.Path]bool
+	// Branches holds what was picked for choices that the values do not settle.
+	Branches map[cluster.Path]int
+	// Unsaved holds, by control name, input that could not be written to the text.
+	Unsaved map[string]string
+	// Problems says why.
+	Problems cluster.Problems
+	// Focus is the id of the element to move to after an action.
+	Focus string
+	// Editing is the name of the control that is being typed in, which must stay in view.
+	Editing string
+}
+
+// Start returns the state of a text that has not been edited yet.
+func Start(text string) State {
+	return State{
+		Text: text, Base: text,
+		Open: map[cluster.Path]bool{}, Branches: map[cluster.Path]int{}, Unsaved: map[string]string{},
+	}
+}
+
+// Role tells apart the controls of one field.
+type Role string
+
+// The roles.
+const (
+	ValueRole  Role = ""
+	KeyRole    Role = "-key"
+	NewKeyRole Role = "-new"
+	BranchRole Role = "-branch"
+)
+
+// Verb is what a button does to a field.
+type Verb string
+
+// The verbs.
+const (
+	Add      Verb = "add"
+	Remove   Verb = "remove"
+	MoveUp   Verb = "up"
+	MoveDown Verb = "down"
+	Reset    Verb = "reset"
+	Open     Verb = "open"
+	Shut     Verb = "shut"
+)
+
+// The names of the controls that all forms on a page share.
+const (
+	// ActionName is the name of every button. Its value comes from Field.Action.
+	ActionName = "do"
+	// ViewName repeats the actions that opened and shut sections.
+	ViewName = "view"
+	// EditingName carries State.Editing.
+	EditingName = "editing"
+)
+
+// BaseName is the name of the control that carries State.Base.
+func (f Form) BaseName() string { return f.Name + "-base" }
+
+func (f Form) control(role Role, path cluster.Path) string {
+	return f.Name + string(role) + ":" + string(path)
+}
+
+func (f Form) action(verb Verb, path cluster.Path) string {
+	return string(verb) + " " + f.control(ValueRole, path)
+}
+
+// parseAction reads an action, unless it belongs to another form.
+func (f Form) parseAction(action string) (Verb, cluster.Path, bool) {
+	verb, control, _ := strings.Cut(action, " ")
+	path, ok := strings.CutPrefix(control, f.control(ValueRole, ""))
+	return Verb(verb), cluster.Path(path), ok
+}
+
+// id returns an element id that needs no escaping in a URL's fragment.
+func (f Form) id(path cluster.Path) string {
+	var id strings.Builder
+	id.WriteString(f.Name + "-")
+	for _, c := range []byte(path) {
+		if c == '.' || c == '-' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' {
+			id.WriteByte(c)
+		} else {
+			fmt.Fprintf(&id, "_%02x", c)
+		}
+	}
+	return id.String()
+}
+
+// Lines undoes what browsers do to line ends when they post a form.
+func Lines(text string) string { return lineEnds.Replace(text) }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -1,0 +1,141 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Branches names the alternatives of the first oneOf or anyOf that is still open and changes the form.
+func (n *Node) Branches() []string {
+	choice := n.choice()
+	if choice == nil {
+		return nil
+	}
+	branches := branchesOf(choice)
+	titles := make([]string, len(branches))
+	for i, branch := range branches {
+		titles[i] = cmp.Or(n.schema.node([]*rule{branch}).branchTitle(), fmt.Sprintf("Option %d", i+1))
+		if slices.Contains(titles[:i], titles[i]) {
+			titles[i] += fmt.Sprintf(" (%d)", i+1)
+		}
+	}
+	return titles
+}
+
+func (n *Node) choice() *rule {
+	for _, r := range n.rules {
+		if !slices.Contains(n.settled, r) && slices.ContainsFunc(possible(branchesOf(r)), structured) {
+			return r
+		}
+	}
+	return nil
+}
+
+func structured(r *rule) bool {
+	return len(r.Properties)+len(r.PatternProperties) > 0 || asRule(r.AdditionalProperties) != nil ||
+		slices.Contains(r.Types, "object") || slices.Contains(r.Types, "array")
+}
+
+func (n *Node) branchTitle() string {
+	if n.Title != "" {
+		return n.Title
+	}
+	keys := n.Keys()
+	for _, key := range keys {
+		if options := n.Child(cluster.Step{Key: key}).Options; len(options) == 1 {
+			return options[0].Title
+		}
+	}
+	if len(keys) > 0 {
+		return strings.Join(keys[:min(len(keys), 3)], ", ")
+	}
+	for _, r := range n.rules {
+		if len(r.Types) > 0 {
+			return typeWords[r.Types[0]]
+		}
+	}
+	return ""
+}
+
+// Closest returns the index among Branches that a value belongs to. The
+// preferred branch, or -1 for none, wins unless the value speaks for another.
+func (n *Node) Closest(value any, preferred int) int {
+	return n.schema.closest(branchesOf(n.choice()), value, preferred)
+}
+
+// Choose returns n with one of its Branches merged in.
+func (n *Node) Choose(branch int) *Node {
+	choice := n.choice()
+	chosen := n.with(branchesOf(choice)[branch])
+	chosen.Title, chosen.settled = n.Title, append(slices.Clip(n.settled), choice)
+	return chosen
+}
+
+func (n *Node) with(rules ...*rule) *Node {
+	wider := n.schema.node(slices.Concat(n.rules, rules))
+	wider.settled, wider.demanded = n.settled, n.demanded
+	return wider
+}
+
+// Given returns n with what if, then, else and dependencies add for a value.
+func (n *Node) Given(value any) *Node {
+	if value == nil && (n.Types == 0 || n.Types&values.Map != 0) {
+		value = map[string]any{}
+	}
+	object, _ := value.(map[string]any)
+	given := *n
+	// The loop also meets the rules that it adds.
+	for i := 0; i < len(given.rules); i++ {
+		r := given.rules[i]
+		var added []*rule
+		if r.If != nil && len(n.schema.check(r.If, value)) == 0 {
+			added = append(added, r.Then)
+		} else if r.If != nil {
+			added = append(added, r.Else)
+		}
+		if len(r.Dependencies)+len(r.DependentRequired)+len(r.DependentSchemas) > 0 {
+			for _, key := range slices.Sorted(maps.Keys(object)) {
+				added = append(added, dependentRules(r)[key])
+				given.demanded = slices.Concat(given.demanded, requiredBy(r, key))
+			}
+		}
+		if len(added) > 0 {
+			given = *given.with(added...)
+		}
+	}
+	return &given
+}
+
+// Everything returns n with the branches of all its conditions, whatever the value.
+func (n *Node) Everything() *Node { return n.loosely(possible(n.rules)) }
+
+// WithOpenChoices returns n with all the branches of the choices that are not decided.
+func (n *Node) WithOpenChoices() *Node {
+	var branches []*rule
+	for _, r := range n.rules {
+		if !slices.Contains(n.settled, r) {
+			branches = append(branches, branchesOf(r)...)
+		}
+	}
+	return n.loosely(possible(branches))
+}
+
+// loosely adds the keys of rules that may not apply. What they demand of a value is not binding.
+func (n *Node) loosely(rules []*rule) *Node {
+	wider := *n
+	wider.optional = slices.Concat(n.optional, rules)
+	return &wider
+}
+
+// Varies reports whether the keys of a map can depend on its value.
+func (n *Node) Varies() bool {
+	return slices.ContainsFunc(n.rules, func(r *rule) bool {
+		return r.If != nil || len(branchesOf(r))+len(dependentRules(r)) > 0
+	})
+}
