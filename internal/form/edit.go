@@ -23,7 +23,7 @@ type editor struct {
 func (e *editor) tree() *Tree { return e.build(e.document, *e.state) }
 
 func (e *editor) held(path cluster.Path) (any, bool) {
-	return values.Get(e.document.Data(e.Schema), path)
+	return values.Get(e.Schema.Read(e.document), path)
 }
 
 // own writes out the default list or map at or around a field, since an edit replaces it whole.

@@ -75,7 +75,13 @@ func (f *Field) Troubled() bool {
 
 // MustFill reports whether the field has to have a value, as things stand.
 func (f *Field) MustFill() bool {
-	return f.Required && !f.Locked && isEmpty(f.baseline) && f.Parent.present()
+	return f.Required && !f.Locked && f.lacksDefault() && f.Parent.present()
+}
+
+// lacksDefault counts empty text and an empty list as no default. An empty map is a usual one.
+func (f *Field) lacksDefault() bool {
+	_, isMap := f.baseline.(map[string]any)
+	return !isMap && isEmpty(f.baseline)
 }
 
 func (f *Field) present() bool {

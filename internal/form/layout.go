@@ -50,13 +50,13 @@ func (t *Tree) essentials(group *Field, needed bool) (found []*Field) {
 		}
 		// What only the current values call for is not essential.
 		required := needed && !f.Locked && t.alwaysRequired(f)
-		mustFill := required && isEmpty(f.baseline)
+		mustFill := required && f.lacksDefault()
 		switch {
 		case slices.ContainsFunc(t.Featured, f.Path.Within):
 			found = append(found, f)
 		case f.Kind == Group && f.Branches == nil:
 			inner := t.essentials(f, required || f.baseline != nil)
-			if len(inner) == 0 && mustFill && f.baseline == nil && len(f.Children) > 0 {
+			if len(inner) == 0 && mustFill && len(f.Children) > 0 {
 				inner = []*Field{f}
 			}
 			found = append(found, inner...)

@@ -112,8 +112,16 @@ func (n *Node) Given(value any) *Node {
 	return &given
 }
 
-// Everything returns n with the branches of all its conditions, whatever the value.
-func (n *Node) Everything() *Node { return n.loosely(possible(n.rules)) }
+// Everything returns n with all its conditions and undecided branches, whatever the value.
+func (n *Node) Everything() *Node {
+	var rules []*rule
+	for _, r := range n.rules {
+		rules = append(rules, slices.DeleteFunc(alternatives(r), func(other *rule) bool {
+			return slices.Contains(n.settled, r) && slices.Contains(branchesOf(r), other)
+		})...)
+	}
+	return n.loosely(possible(rules))
+}
 
 // WithOpenChoices returns n with all the branches of the choices that are not decided.
 func (n *Node) WithOpenChoices() *Node {

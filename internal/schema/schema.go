@@ -15,7 +15,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/values"
 )
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
@@ -26,6 +25,8 @@ type Schema struct {
 	notes map[*rule]*notes
 	// places lists, by key, the paths at which the schema declares that key.
 	places func() map[string][]cluster.Path
+	// given is the data that rules out branches: see Given.
+	given any
 }
 
 // A rule is one schema object. Several usually apply to the same value.
@@ -123,29 +124,3 @@ func isCIDR(value any) bool {
 	return !ok || err == nil
 }
 
-// TypeAt returns every type that the value at path may have, in any branch of the schema.
-func (s *Schema) TypeAt(path cluster.Path) values.Type {
-	rules := []*rule{s.root}
-	for _, step := range path.Steps() {
-		rules = descend(possible(rules), step)
-	}
-	var types values.Type
-	for _, r := range rules {
-		types |= typeOf(r)
-	}
-	return types
-}
-
-// IsSecret reports whether the value at path, or one that holds it, is write-only or a password.
-func (s *Schema) IsSecret(path cluster.Path) bool {
-	rules := possible([]*rule{s.root})
-	for _, step := range path.Steps() {
-		rules = possible(descend(rules, step))
-		for _, r := range rules {
-			if s.notes[r].secret {
-				return true
-			}
-		}
-	}
-	return false
-}

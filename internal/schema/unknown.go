@@ -16,7 +16,7 @@ func (s *Schema) Unknown(overrides map[string]any) cluster.Problems {
 }
 
 func (s *Schema) findUnknown(rules []*rule, value any, path cluster.Path, problems *cluster.Problems) {
-	rules = possible(rules)
+	rules = applicable(rules, value)
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {

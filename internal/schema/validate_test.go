@@ -154,3 +154,20 @@ func BenchmarkCompileClusterAWS(b *testing.B) {
 		compile(b, text)
 	}
 }
+
+func TestAConstantPicksTheBranchThatTypesAValue(t *testing.T) {
+	s := compile(t, `{"properties":{"overrides":{"items":{"oneOf":[
+		{"properties":{"name":{"const":"tag"},"value":{"type":"string"}}},
+		{"properties":{"name":{"const":"ratio"},"value":{"type":"number"}}},
+		{"properties":{"name":{"const":"key"},"value":{"writeOnly":true}}}]}}}}`)
+	document, _ := values.Parse("", "overrides:\n- {name: tag, value: 1.40}\n- {name: ratio, value: 1.40}\n- {name: typo}\n")
+	read := s.Read(document)
+	for path, want := range map[cluster.Path]any{"overrides[0].value": "1.40", "overrides[1].value": 1.4} {
+		if got, _ := values.Get(read, path); got != want {
+			t.Errorf("%s is %#v, want %#v", path, got, want)
+		}
+	}
+	if given := s.Given(read); given.IsSecret("overrides[0].value") || !given.IsSecret("overrides[2].value") {
+		t.Error("a value is secret only if its branch may be the secret one")
+	}
+}
