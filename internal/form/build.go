@@ -62,7 +62,9 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 		f.fallback = node.Default
 	}
 	f.settle(node)
-	f.Label = cmp.Or(f.Label, f.node.Title, humanize(f.step.Key))
+	if f.Label = cmp.Or(f.Label, f.node.Title); f.Label == "" {
+		f.Label = humanize(f.step.Key)
+	}
 	f.Description, f.Deprecated = f.node.Description, f.node.Deprecated
 	f.Locked = f.Path.WithinAny(t.Locked)
 	f.Changed = f.written && f.inheritedFrom() == nil && !reflect.DeepEqual(f.own, f.baseline)
@@ -80,6 +82,9 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 
 // settle picks the branch and the conditions that apply to the field's value.
 func (f *Field) settle(node *schema.Node) {
+	if f.node, f.undecided = node, node; !node.Varies() {
+		return
+	}
 	value := f.merged()
 	node = node.Given(value)
 	f.undecided = node

@@ -3,7 +3,6 @@ package form
 import (
 	"encoding/json"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,8 +79,7 @@ func (t *Tree) fillControl(f *Field) {
 	if f.IsEntry && !f.written {
 		shown = f.baseline
 	}
-	removed := f.written && f.own == nil
-	if fallback := f.byDefault(); !isEmpty(fallback) && !removed {
+	if fallback := f.byDefault(); !isEmpty(fallback) && !f.Nulled() && f.Kind != YAML {
 		f.Default = schema.Show(fallback)
 	}
 	if len(f.node.Examples) > 0 {
@@ -94,9 +92,6 @@ func (t *Tree) fillControl(f *Field) {
 	case Select:
 		f.fillOptions(shown)
 	case YAML:
-		if f.Default != "" {
-			f.Default = values.Marshal(f.byDefault())
-		}
 		if shown != nil && t.document.Has(f.Path) {
 			f.Value = t.document.Sub(f.Path).Text()
 		} else if shown != nil {
@@ -111,6 +106,17 @@ func (t *Tree) fillControl(f *Field) {
 		}
 	}
 }
+
+// DefaultYAML returns the default of a YAML box, if it has one.
+func (f *Field) DefaultYAML() string {
+	if isEmpty(f.byDefault()) {
+		return ""
+	}
+	return values.Marshal(f.byDefault())
+}
+
+// Nulled reports whether the text takes the field's default away.
+func (f *Field) Nulled() bool { return f.written && f.own == nil && f.baseline != nil }
 
 func (f *Field) options() []schema.Option {
 	if f.node.Options == nil {
@@ -190,29 +196,4 @@ func isEmpty(value any) bool {
 		return len(value) == 0
 	}
 	return value == nil || value == ""
-}
-
-var (
-	wordEnd    = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
-	identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
-	acronyms   = strings.Fields("ami api arn aws az cidr cni cpu csi dns eks gcp gpu http https iam id ip nat ntp oidc os ssh tls ttl url vm vpc")
-)
-
-// humanize makes a label of a key: sshKeyName becomes "SSH key name".
-func humanize(key string) string {
-	if !identifier.MatchString(key) {
-		return key
-	}
-	words := strings.Fields(strings.ReplaceAll(wordEnd.ReplaceAllString(key, "$1$3 $2$4"), "_", " "))
-	for i, word := range words {
-		lower := strings.ToLower(word)
-		switch {
-		case slices.Contains(acronyms, lower):
-			words[i] = strings.ToUpper(word)
-		case word[1:] == lower[1:]:
-			words[i] = lower
-		}
-	}
-	label := strings.Join(words, " ")
-	return strings.ToUpper(label[:1]) + label[1:]
 }

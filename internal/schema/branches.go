@@ -141,9 +141,9 @@ func (n *Node) loosely(rules []*rule) *Node {
 	return &wider
 }
 
-// Varies reports whether the keys of a map can depend on its value.
+// Varies reports whether what the schema asks can depend on the value.
 func (n *Node) Varies() bool {
 	return slices.ContainsFunc(n.rules, func(r *rule) bool {
-		return r.If != nil || len(branchesOf(r))+len(dependentRules(r)) > 0
+		return r.If != nil || len(branchesOf(r))+len(r.Dependencies)+len(r.DependentSchemas)+len(r.DependentRequired) > 0
 	})
 }
