@@ -1,0 +1,96 @@
+package rig
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"slipway.dev/slipway/internal/e2e/need"
+)
+
+// StartCAPI starts a hub with Cluster API's real manager and webhooks. No provider runs, so
+// a cluster gets its objects and conditions but never comes up. Use v1beta2: nothing converts.
+func StartCAPI(t testing.TB) *Hub {
+	t.Helper()
+	manager, config := need.Program(t, "capi-manager"), filepath.Join(capiSource(t), "core", "config")
+	env := &envtest.Environment{WebhookInstallOptions: envtest.WebhookInstallOptions{
+		Paths:            []string{filepath.Join(config, "webhook", "manifests.yaml")},
+		LocalServingHost: "127.0.0.1",
+		MaxTime:          patience,
+	}}
+	hub := start(t, env)
+	hub.install(t, envtest.CRDInstallOptions{Paths: []string{filepath.Join(config, "crd", "bases")}, CRDs: providerCRDs()})
+
+	webhooks := env.WebhookInstallOptions
+	log, err := os.Create(filepath.Join(t.TempDir(), "manager.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	command := exec.Command(manager,
+		"--kubeconfig="+hub.Kubeconfig,
+		"--feature-gates=ClusterTopology=true,MachineTaintPropagation=true",
+		"--webhook-host="+webhooks.LocalServingHost,
+		"--webhook-port="+strconv.Itoa(webhooks.LocalServingPort),
+		"--webhook-cert-dir="+webhooks.LocalServingCertDir,
+		"--health-addr=0", "--diagnostics-address=0",
+		"--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
+	)
+	command.Stdout, command.Stderr = log, log
+	if err := command.Start(); err != nil {
+		t.Fatalf("starting Cluster API's manager: %v", err)
+	}
+	exited := make(chan struct{})
+	go func() {
+		_ = command.Wait()
+		close(exited)
+	}()
+	t.Cleanup(func() {
+		_ = command.Process.Kill()
+		<-exited
+	})
+
+	if err := awaitWebhooks(t, webhooks, exited); err != nil {
+		output, _ := os.ReadFile(log.Name())
+		t.Fatalf("waiting for Cluster API's manager, which .ci/capi/build.sh builds: %v\n%s", err, output)
+	}
+	return hub
+}
+
+func awaitWebhooks(t testing.TB, webhooks envtest.WebhookInstallOptions, exited <-chan struct{}) error {
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(webhooks.LocalServingCAData)
+	dialer := tls.Dialer{Config: &tls.Config{RootCAs: roots}}
+	return poll(t, func(ctx context.Context) (bool, error) {
+		select {
+		case <-exited:
+			return false, errors.New("it exited")
+		default:
+		}
+		connection, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(webhooks.LocalServingHost, strconv.Itoa(webhooks.LocalServingPort)))
+		return err == nil && connection.Close() == nil, nil
+	})
+}
+
+// capiSource returns the folder of the module that the manager was built from, which holds its CRDs and webhook settings.
+func capiSource(t testing.TB) string {
+	t.Helper()
+	list := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api")
+	list.Dir = filepath.Join(need.Root(), ".ci", "capi")
+	output, err := list.Output()
+	dir := strings.TrimSpace(string(output))
+	if err != nil || dir == "" {
+		need.Missing(t, "Cluster API's source is not in the module cache (run .ci/capi/build.sh): %v", err)
+	}
+	return dir
+}
