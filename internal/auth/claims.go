@@ -45,7 +45,7 @@ func (p *Provider) user(ctx context.Context, provider *endpoints, idToken *oidc.
 	text := func(key string) string { return cmp.Or(signed.text(key), fetched.text(key)) }
 	return cluster.User{
 		Person: cluster.Person{
-			ID:    UserID(p.options.Issuer, idToken.Subject),
+			ID:    UserID(cmp.Or(p.options.Realm, p.options.Issuer), idToken.Subject),
 			Name:  cmp.Or(text("name"), text("preferred_username"), text("email"), idToken.Subject),
 			Email: text("email"),
 		},

@@ -21,7 +21,9 @@ const providerTimeout = 10 * time.Second
 
 // Options describe Slipway's registration with a provider.
 type Options struct {
-	Issuer       string
+	Issuer string
+	// Realm stands for the issuer in users' IDs, so that they can outlast its address. The default is Issuer.
+	Realm        string
 	ClientID     string
 	ClientSecret string
 	RedirectURL  string

@@ -32,6 +32,7 @@ type Database struct {
 // OIDC is the identity provider.
 type OIDC struct {
 	Issuer          string          `json:"issuer"`
+	Realm           string          `json:"realm,omitempty"`
 	ClientID        string          `json:"clientID"`
 	ClientSecret    Secret          `json:"clientSecret,omitzero"`
 	Scopes          []string        `json:"scopes,omitempty"`
