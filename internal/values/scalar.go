@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"slipway.dev/slipway/internal/cluster"
 )
 
@@ -35,6 +37,11 @@ var (
 	}
 	decimal = regexp.MustCompile(`^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$`)
 )
+
+// ReadScalar reads text as Data reads a scalar that is written without quotes.
+func ReadScalar(text string, want Type) any {
+	return (&node{kind: yaml.ScalarNode, value: text}).read(want)
+}
 
 // read returns a scalar's value as the first of the wanted types that it can be.
 // A scalar that can be none of them keeps its own type, for the schema to refuse.

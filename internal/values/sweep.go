@@ -1,6 +1,13 @@
 package values
 
-import "slipway.dev/slipway/internal/cluster"
+import (
+	"regexp"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// universal matches the booleans and numbers that every reader takes alike.
+var universal = regexp.MustCompile(`^((?i:true|false)|-?(0|[1-9]\d*)(\.\d+)?)$`)
 
 // Pin respells the scalars that Data(types) reads differently from how they look, such as
 // 1.40 for a string or "3" for an integer, so that a reader without the schema agrees.
@@ -37,7 +44,7 @@ func (d *Document) misread(types Types) map[*entry]*node {
 				misread[e] = nodeOf(value)
 			}
 		default:
-			if want != 0 && (n.typed || formatScalar(value) != n.value) {
+			if want != 0 && (n.typed || !universal.MatchString(n.value)) {
 				misread[e] = nodeOf(value)
 			}
 		}

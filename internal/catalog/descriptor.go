@@ -1,0 +1,88 @@
+package catalog
+
+import (
+	_ "embed"
+	"encoding/json"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+//go:embed template.schema.json
+var descriptorSchema []byte
+
+// descriptor reads template.yaml, and gathers what is wrong with it.
+type descriptor struct {
+	*values.Document
+	problems cluster.Problems
+}
+
+func readDescriptor(document *values.Document) (cluster.Template, error) {
+	shape, err := schema.Compile(descriptorSchema)
+	if err != nil {
+		return cluster.Template{}, err
+	}
+	data := values.Merge(nil, document.Data(shape))
+	if problems := shape.Validate(data); len(problems) > 0 {
+		return cluster.Template{}, located(document, problems)
+	}
+	d := &descriptor{Document: document}
+	t := cluster.Template{
+		Driver: d.Scalar("driver"), Title: d.Scalar("title"), Description: d.Scalar("description"),
+		Featured: d.paths("form.featured"), Hidden: d.paths("form.hidden"),
+		Locked: d.paths("locked"), Secrets: d.paths("secrets"), Credentials: d.paths("credentials"),
+		Moves: d.moves(), Starter: d.starter(),
+	}
+	if settings, ok := data["settings"]; ok {
+		if t.Settings, err = json.Marshal(settings); err != nil {
+			return cluster.Template{}, err
+		}
+	}
+	return t, located(document, d.problems)
+}
+
+func (d *descriptor) path(at cluster.Path) cluster.Path {
+	path, err := cluster.ParsePath(d.Scalar(at))
+	if err != nil {
+		d.problems.Add(at, "%v", err)
+	}
+	return path
+}
+
+func (d *descriptor) paths(list cluster.Path) (paths []cluster.Path) {
+	for i := 0; d.Has(list.Index(i)); i++ {
+		paths = append(paths, d.path(list.Index(i)))
+	}
+	return paths
+}
+
+func (d *descriptor) moves() (moves []cluster.Move) {
+	const list cluster.Path = "moves"
+	for i := 0; d.Has(list.Index(i)); i++ {
+		at := list.Index(i)
+		move := cluster.Move{From: d.path(at.Key("from")), To: d.path(at.Key("to"))}
+		if move.To != "" && wildcards(move.To) != wildcards(move.From) {
+			d.problems.Add(at.Key("to"), "must have as many wildcards (*) as from has")
+		}
+		moves = append(moves, move)
+	}
+	return moves
+}
+
+func wildcards(pattern cluster.Path) int {
+	return len(slices.DeleteFunc(pattern.Steps(), func(step cluster.Step) bool { return step.Key != cluster.AnyStep }))
+}
+
+// starter takes the opening values as a map, with its comments, or as text.
+func (d *descriptor) starter() string {
+	const at cluster.Path = "starter"
+	if len(d.Keys(at)) > 0 {
+		return d.Sub(at).Text()
+	}
+	if _, problems := values.Parse("", d.Scalar(at)); len(problems) > 0 {
+		d.problems.Add(at, "on its line %d: %s", problems[0].Line, problems[0])
+	}
+	return d.Scalar(at)
+}

@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+const (
+	descriptorFile = "template.yaml"
+	schemaFile     = "values.schema.json"
+	defaultsFile   = "values.yaml"
+)
+
+// Load reads the template in a folder. Its errors name the file and the key.
+func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, error) {
+	descriptor, err := readYAML(folder, descriptorFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return cluster.Template{}, fmt.Errorf("the folder has no %s", descriptorFile)
+	} else if err != nil {
+		return cluster.Template{}, err
+	}
+	t, err := readDescriptor(descriptor)
+	if err != nil {
+		return cluster.Template{}, err
+	}
+	t.Name = name
+	d := drivers[t.Driver]
+	if d == nil {
+		return cluster.Template{}, located(descriptor, cluster.Problems{{Path: "driver", Message: fmt.Sprintf(
+			"%q is not in this build, which has %s", t.Driver, strings.Join(slices.Sorted(maps.Keys(drivers)), ", "))}})
+	}
+	if err := readChart(&t, folder); err != nil {
+		return cluster.Template{}, err
+	}
+	if t, err = d.Load(t, folder); err != nil {
+		return cluster.Template{}, err
+	}
+	if t.Title = cmp.Or(t.Title, name); len(t.Schema) == 0 {
+		t.Schema = json.RawMessage("{}")
+	}
+	if _, err := schema.Compile(t.Schema); err != nil {
+		return cluster.Template{}, err
+	}
+	return t, nil
+}
+
+// readChart reads the schema and the defaults, where the folder has them.
+func readChart(t *cluster.Template, folder fs.FS) error {
+	if content, err := fs.ReadFile(folder, schemaFile); err == nil {
+		t.Schema = json.RawMessage(values.Source{Bytes: content}.Text())
+		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(t.Schema, new(struct{}))); ok {
+			return fmt.Errorf("%s:%d: %w", schemaFile, 1+strings.Count(string(t.Schema[:syntax.Offset]), "\n"), syntax)
+		}
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if defaults, err := readYAML(folder, defaultsFile); err == nil {
+		t.Defaults = defaults.Text()
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func readYAML(folder fs.FS, name string) (*values.Document, error) {
+	content, err := fs.ReadFile(folder, name)
+	if err != nil {
+		return nil, err
+	}
+	document, problems := values.Parse(name, values.Source{Bytes: content}.Text())
+	return document, located(document, problems)
+}
+
+// located makes an error of problems, with the file and line of each.
+func located(document *values.Document, problems cluster.Problems) error {
+	var errs []error
+	for _, p := range problems {
+		if p.Source == "" {
+			p.Source, p.Line = document.Locate(p.Path)
+		}
+		errs = append(errs, fmt.Errorf("%s:%d: %s", p.Source, max(p.Line, 1), p))
+	}
+	return errors.Join(errs...)
+}

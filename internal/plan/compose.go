@@ -1,0 +1,132 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// compose makes one document of the layers, and sets Spec to what will be stored.
+func (b *builder) compose(layers []layer) error {
+	b.values, _ = values.Parse("", "")
+	if len(layers) > 0 {
+		b.values, _ = values.Parse(layers[0].document.Source(), "")
+	}
+	for _, l := range layers {
+		document := l.document.Clone()
+		notices, err := migrate(document, b.in.Template.Moves, b.schema)
+		if err != nil {
+			return err
+		}
+		b.report(notices)
+		if b.values.Text() == "" {
+			b.values = document
+		} else if err := b.values.Overlay(document); err != nil {
+			return fmt.Errorf("layering %s: %w", document.Source(), err)
+		}
+	}
+	b.report(applySets(b.values, b.in.Set, b.schema, cluster.InValues))
+	if err := b.values.Underlay(b.presets); err != nil {
+		return fmt.Errorf("adding the org's presets: %w", err)
+	}
+	if err := b.removeSecrets(&b.values, cluster.InValues); err != nil {
+		return err
+	}
+	for _, l := range slices.Backward(layers) {
+		if l.imported != nil {
+			b.adopt(l)
+		}
+	}
+	if err := b.composeOptions(layers); err != nil {
+		return err
+	}
+	b.settleCredential()
+	b.Spec.Values = b.values.Text()
+	err := b.decide()
+	b.Spec.Values = b.values.Text()
+	return err
+}
+
+// adopt takes from an imported cluster what the Spec leaves open.
+func (b *builder) adopt(l layer) {
+	pasted := l.imported.Spec
+	problems := slices.Clone(l.imported.Problems)
+	tell := func(in cluster.Input, severity cluster.Severity, format string, args ...any) {
+		source, line := l.document.Locate("")
+		problems = append(problems, cluster.Problem{In: in, Source: source, Line: line, Severity: severity, Message: fmt.Sprintf(format, args...)})
+	}
+	if b.Spec.Name = cmp.Or(b.Spec.Name, pasted.Name); pasted.Name != "" && pasted.Name != b.Spec.Name {
+		tell(cluster.InName, cluster.Notice, "the name %q in the input was replaced by %q", pasted.Name, b.Spec.Name)
+	}
+	if pasted.Org != "" && pasted.Org != b.Spec.Org {
+		tell(cluster.InValues, cluster.Notice, "the org %q in the input was replaced by %q", pasted.Org, b.Spec.Org)
+	}
+	own, named := b.in.Template.Basis, l.imported.Basis
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	if (differ(own.Name, named.Name) || differ(own.Version, named.Version)) &&
+		!slices.ContainsFunc(problems, func(p cluster.Problem) bool { return p.In == cluster.InTemplate }) {
+		tell(cluster.InTemplate, cluster.Warning, "the input was written for %s, and this template is %s", describe(named), describe(own))
+	}
+	b.Spec.Lifetime = cmp.Or(b.Spec.Lifetime, pasted.Lifetime)
+	b.pastedCredential = cmp.Or(b.pastedCredential, pasted.Credential)
+	for key, value := range pasted.Labels {
+		if _, chosen := b.Spec.Labels[key]; chosen || strings.HasPrefix(key, cluster.MarkPrefix) {
+			continue
+		}
+		if b.Spec.Labels == nil {
+			b.Spec.Labels = map[string]string{}
+		}
+		b.Spec.Labels[key] = value
+	}
+	b.report(problems)
+}
+
+func describe(basis cluster.Basis) string { return strings.TrimSpace(basis.Name + " " + basis.Version) }
+
+// probeName finds out which of a driver's decided values are the cluster's name.
+const probeName = "slipway-probe"
+
+// decide writes the values that follow from the Spec. With no name chosen, the one in the values is taken.
+func (b *builder) decide() error {
+	probe := b.Spec
+	probe.Name = probeName
+	for _, decided := range b.in.Driver.Decide(b.in.Template, probe, b.in.Env) {
+		if name, _ := decided.Value.(string); name == probeName {
+			b.namePaths = append(b.namePaths, decided.Path)
+			b.Spec.Name = cmp.Or(b.Spec.Name, b.values.Scalar(decided.Path))
+		}
+	}
+	var notices cluster.Problems
+	data := b.values.Data(b.schema)
+	for _, decided := range b.in.Driver.Decide(b.in.Template, b.Spec, b.in.Env) {
+		b.Decided = append(b.Decided, decided.Path)
+		was, _ := values.Get(data, decided.Path)
+		if reflect.DeepEqual(was, decided.Value) || b.Spec.Name == "" && slices.Contains(b.namePaths, decided.Path) {
+			continue
+		}
+		switch old := b.values.Scalar(decided.Path); {
+		case decided.Value == nil:
+			notices.Note(decided.Path, "was removed, as it does not apply here")
+		case old != "":
+			notices.Note(decided.Path, "%q was replaced by %q", old, fmt.Sprint(decided.Value))
+		case was != nil && was != "":
+			notices.Note(decided.Path, "was replaced, as it follows from the request")
+		}
+		err := b.values.Unshare(decided.Path)
+		if err == nil && decided.Value == nil {
+			err = b.values.Prune(decided.Path)
+		} else if err == nil {
+			err = b.values.Set(decided.Path, decided.Value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	b.report(notices)
+	return nil
+}

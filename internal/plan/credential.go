@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+func (b *builder) credential(name string) (driver.Credential, bool) {
+	i := slices.IndexFunc(b.in.Env.Credentials, func(c driver.Credential) bool { return c.Name == name })
+	if i < 0 {
+		return driver.Credential{Name: name}, b.in.Offline && name != ""
+	}
+	return b.in.Env.Credentials[i], true
+}
+
+// settleCredential falls back on the credential that the input names, and then on the org's only one.
+func (b *builder) settleCredential() {
+	if _, allowed := b.credential(b.pastedCredential); b.Spec.Credential == "" && allowed {
+		b.Spec.Credential = b.pastedCredential
+	}
+	if b.Spec.Credential == "" && len(b.in.Env.Credentials) == 1 {
+		b.Spec.Credential = b.in.Env.Credentials[0].Name
+	}
+	if b.pastedCredential == "" || b.pastedCredential == b.Spec.Credential {
+		return
+	}
+	message := fmt.Sprintf("%q in the input was replaced by %q", b.pastedCredential, b.Spec.Credential)
+	if b.Spec.Credential == "" {
+		message = fmt.Sprintf("%q in the input is not one of the org's, and was left out", b.pastedCredential)
+	}
+	b.Problems = append(b.Problems, cluster.Problem{In: cluster.InCredential, Severity: cluster.Notice, Message: message})
+}
+
+// chooseCredential returns the Spec's credential, and checks the values that select one against it.
+func (b *builder) chooseCredential(merged map[string]any) driver.Credential {
+	credential, found := b.credential(b.Spec.Credential)
+	selectors := b.selectors(merged)
+	needed := b.in.Driver.Info().NeedsCredential
+	var names []string
+	for _, c := range b.in.Env.Credentials {
+		names = append(names, c.Name)
+	}
+	switch {
+	case b.in.Offline:
+		if !found && needed {
+			b.Problems.WarnIn(cluster.InCredential, "none is named, and the hub will need one")
+		}
+	case found:
+		allowed := slices.Concat([]string{credential.Name}, credential.Allows)
+		var problems cluster.Problems
+		for path, value := range selectors {
+			if !slices.Contains(allowed, value) {
+				problems.Add(path, "selects a credential, and with %s it must be %s", credential.Name, strings.Join(allowed, " or "))
+			}
+		}
+		b.report(problems)
+	case b.Spec.Credential == "" && !needed && len(selectors) == 0:
+	case len(names) == 0:
+		b.Problems.AddIn(cluster.InCredential, "the org has no credential for %s: ask an operator to add one", b.in.Driver.Info().Title)
+	default:
+		b.Problems.AddIn(cluster.InCredential, "must be one of the org's credentials: %s", strings.Join(names, ", "))
+	}
+	if !found {
+		return driver.Credential{}
+	}
+	return credential
+}
+
+// selectors returns what the template's Credentials paths hold. A default
+// that was blanked still counts, since a chart may fall back on it.
+func (b *builder) selectors(merged map[string]any) map[cluster.Path]string {
+	selectors := map[cluster.Path]string{}
+	if len(b.in.Template.Credentials) == 0 {
+		return selectors
+	}
+	for _, data := range []map[string]any{b.below, merged} {
+		for path, value := range values.Walk(data) {
+			switch value.(type) {
+			case nil, map[string]any, []any:
+			default:
+				if value != "" && path.WithinAny(b.in.Template.Credentials) {
+					selectors[path] = fmt.Sprint(value)
+				}
+			}
+		}
+	}
+	return selectors
+}

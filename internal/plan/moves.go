@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// maxMoves bounds the work of one migration, as each move parses the text again.
+const maxMoves = 200
+
+// migrate applies a template's moves, and reports each at the line where the value was.
+func migrate(d *values.Document, moves []cluster.Move, types values.Types) (cluster.Problems, error) {
+	m := migration{document: d}
+	for _, rule := range moves {
+		// From the end, so that dropping an item does not renumber the next.
+		for _, from := range slices.Backward(matches(d, "", rule.From.Steps())) {
+			to := fill(rule, from)
+			if to != "" && to.Within(from) && !needsWrapping(d, from, to, types) {
+				continue
+			}
+			if err := m.move(from, to); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return m.problems, nil
+}
+
+type migration struct {
+	document *values.Document
+	problems cluster.Problems
+}
+
+func (m *migration) move(from, to cluster.Path) error {
+	d := m.document
+	if len(m.problems) == maxMoves {
+		return fmt.Errorf("the input needs more than the limit of %d moves from an older layout", maxMoves)
+	}
+	if keys := d.Keys(from); to != "" && len(keys) > 0 && len(d.Keys(to)) > 0 {
+		for _, key := range keys {
+			if err := m.move(from.Key(key), to.Key(key)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	source, line := d.Locate(from)
+	taken := d.Scalar(to) != "" || len(d.Keys(to)) > 0 || d.Has(to.Index(0))
+	switch {
+	case to == "":
+		m.problems.Note(from, "was removed, as this template no longer has it")
+	case taken && !from.Within(to):
+		m.problems.Warn(from, "was removed, as it has moved to %s, which is set already", to)
+		to = ""
+	default:
+		m.problems.Note(to, "was moved here from %s", from)
+	}
+	last := &m.problems[len(m.problems)-1]
+	last.Source, last.Line = source, line
+	if to != "" {
+		return d.Move(from, to)
+	}
+	if err := d.Unshare(from); err != nil {
+		return err
+	}
+	return d.Prune(from)
+}
+
+// needsWrapping tells old values from new ones for a move such as apps.* to apps.*.values, which matches both.
+func needsWrapping(d *values.Document, from, to cluster.Path, types values.Types) bool {
+	keys := d.Keys(from)
+	return !d.Has(to) && (len(keys) > 0 || d.Scalar(from) != "" || d.Has(from.Index(0))) &&
+		!slices.ContainsFunc(keys, func(key string) bool { return types.TypeAt(from.Key(key)) != 0 })
+}
+
+// matches returns the written paths below at that fit a pattern.
+func matches(d *values.Document, at cluster.Path, pattern []cluster.Step) (paths []cluster.Path) {
+	switch {
+	case !d.Has(at):
+		return nil
+	case len(pattern) == 0:
+		return []cluster.Path{at}
+	case pattern[0].Key != cluster.AnyStep:
+		return matches(d, at.Join(pattern[0]), pattern[1:])
+	}
+	for _, key := range d.Keys(at) {
+		paths = append(paths, matches(d, at.Key(key), pattern[1:])...)
+	}
+	for i := 0; d.Has(at.Index(i)); i++ {
+		paths = append(paths, matches(d, at.Index(i), pattern[1:])...)
+	}
+	return paths
+}
+
+// fill gives the wildcards of a move's To, in order, what those of its From matched.
+func fill(rule cluster.Move, from cluster.Path) cluster.Path {
+	var matched []cluster.Step
+	for i, step := range rule.From.Steps() {
+		if step.Key == cluster.AnyStep {
+			matched = append(matched, from.Steps()[i])
+		}
+	}
+	steps := rule.To.Steps()
+	for i, step := range steps {
+		if step.Key == cluster.AnyStep && len(matched) > 0 {
+			steps[i], matched = matched[0], matched[1:]
+		}
+	}
+	return cluster.Path("").Join(steps...)
+}

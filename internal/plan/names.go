@@ -1,0 +1,59 @@
+package plan
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+func (b *builder) checkName() {
+	var problems cluster.Problems
+	if b.Spec.Name == "" {
+		problems.AddIn(cluster.InName, "needs a name")
+	} else if len(validation.IsDNS1123Label(b.Spec.Name)) > 0 {
+		problems.AddIn(cluster.InName, "must be at most 63 lower-case letters, digits or dashes, with no dash first or last")
+	}
+	b.report(problems)
+}
+
+func (b *builder) checkLabels() {
+	var problems cluster.Problems
+	for key, value := range b.Spec.Labels {
+		switch path := cluster.Path("").Key(key); {
+		case b.reserved(key):
+			problems.Add(path, "is reserved, and cannot be set")
+		case len(validation.IsQualifiedName(key)) > 0:
+			problems.Add(path, "must be named with at most 63 letters, digits, dashes, underscores or dots, after an optional prefix such as example.com/")
+		case len(validation.IsValidLabelValue(value)) > 0:
+			problems.Add(path, "must be at most 63 letters, digits, dashes, underscores or dots, with a letter or digit first and last")
+		}
+	}
+	b.report(within(cluster.InLabels, problems))
+}
+
+func (b *builder) reserved(key string) bool {
+	return strings.HasPrefix(key, cluster.MarkPrefix) || slices.ContainsFunc(b.in.ReservedLabels, func(pattern string) bool {
+		prefix, isPrefix := strings.CutSuffix(pattern, "*")
+		return key == pattern || (isPrefix || strings.HasSuffix(pattern, "/")) && strings.HasPrefix(key, prefix)
+	})
+}
+
+// checkLabelsInValues closes the other way to a reserved label: a chart's own labels or clusterLabels.
+func (b *builder) checkLabelsInValues(overrides map[string]any) {
+	var problems cluster.Problems
+	for path, value := range values.Walk(overrides) {
+		steps := path.Steps()
+		if len(steps) < 2 || !strings.HasSuffix(strings.ToLower(steps[len(steps)-2].Key), "labels") || !b.reserved(steps[len(steps)-1].Key) {
+			continue
+		}
+		if given, _ := values.Get(b.Baseline, path); !reflect.DeepEqual(given, value) && !path.WithinAny(b.Decided) {
+			problems.Add(path, "is a reserved label, and cannot be set")
+		}
+	}
+	b.report(problems)
+}

@@ -1,0 +1,51 @@
+package plan
+
+import (
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// objects marks what the driver rendered as Slipway's, and checks that each has an identity of its own.
+func (b *builder) objects(rendered []driver.Rendered) []cluster.Object {
+	var objects []cluster.Object
+	seen, mains := map[cluster.Ref]bool{}, 0
+	for _, r := range rendered {
+		ref := driver.RefOf(r.Object)
+		switch {
+		case ref.Kind == "" || r.GetAPIVersion() == "":
+			b.Problems.AddIn(cluster.InTemplate, "gives an object %q that has no kind or API version", ref.Name)
+		case len(validation.IsDNS1123Subdomain(ref.Name)) > 0:
+			b.Problems.Add("", "the input gives a %s the name %q, which Kubernetes does not allow", ref.Kind, ref.Name)
+		case ref.Namespace != "" && len(validation.IsDNS1123Label(ref.Namespace)) > 0:
+			b.Problems.Add("", "the input puts %s in the namespace %q, which Kubernetes does not allow", ref, ref.Namespace)
+		case seen[ref]:
+			b.Problems.Add("", "the input gives two objects the identity %s", ref)
+		}
+		if seen[ref] = true; r.Main {
+			mains++
+		}
+		manifest := values.Marshal(values.Merge(r.Object.Object, map[string]any{"metadata": b.marks(r)}))
+		objects = append(objects, cluster.Object{Ref: ref, Manifest: manifest, Main: r.Main, Shared: r.Shared, Teardown: r.Teardown})
+	}
+	if mains != 1 {
+		b.Problems.AddIn(cluster.InTemplate, "gives %d objects that stand for the cluster, instead of one", mains)
+	}
+	return objects
+}
+
+func (b *builder) marks(r driver.Rendered) map[string]any {
+	labels := map[string]any{cluster.OrgLabel: b.Spec.Org}
+	if !r.Shared {
+		labels[cluster.ClusterLabel] = b.Spec.Name
+	}
+	metadata := map[string]any{"labels": labels}
+	if r.Main && b.in.Operation == cluster.Update {
+		metadata["annotations"] = map[string]any{cluster.RevisionAnnotation: strconv.Itoa(b.in.BaseRevision + 1)}
+	}
+	return metadata
+}

@@ -1,0 +1,61 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// composeOptions layers the Spec's options over those that were imported.
+// Options that cannot be read leave b.options nil, and are kept as text.
+func (b *builder) composeOptions(layers []layer) error {
+	source := values.Source{Name: OptionsSource, Bytes: []byte(b.in.Spec.Options)}
+	options, problems := values.Parse(source.Name, source.Text())
+	if options == nil {
+		b.report(within(cluster.InOptions, problems))
+		b.Spec.Options = b.scrub(source, cluster.InOptions)
+		return nil
+	}
+	for _, l := range slices.Backward(layers) {
+		if l.imported == nil {
+			continue
+		}
+		pasted, problems := values.Parse(l.document.Source(), l.imported.Spec.Options)
+		if b.report(within(cluster.InOptions, problems)); pasted == nil {
+			continue
+		}
+		pasted = pasted.Relocated(func(cluster.Path) (string, int) { return l.document.Locate("") })
+		if err := options.Underlay(pasted); err != nil {
+			return fmt.Errorf("importing options: %w", err)
+		}
+	}
+	b.report(applySets(options, b.in.SetOptions, b.optionsSchema, cluster.InOptions))
+	if err := b.removeSecrets(&options, cluster.InOptions); err != nil {
+		return err
+	}
+	b.options, b.Spec.Options = options, options.Text()
+	return nil
+}
+
+func (b *builder) checkOptions() map[string]any {
+	if b.options == nil {
+		return map[string]any{}
+	}
+	options := values.Merge(nil, b.options.Data(b.optionsSchema))
+	if len(b.in.Template.OptionsSchema) == 0 && len(options) > 0 {
+		b.Problems.AddIn(cluster.InOptions, "must be empty: this template takes none")
+	}
+	b.report(within(cluster.InOptions, b.options.Slips(b.optionsSchema)))
+	b.report(within(cluster.InOptions, b.optionsSchema.Validate(options)))
+	b.report(within(cluster.InOptions, b.optionsSchema.Unknown(options)))
+	return options
+}
+
+func within(in cluster.Input, problems cluster.Problems) cluster.Problems {
+	for i := range problems {
+		problems[i].In = in
+	}
+	return problems
+}

@@ -1,0 +1,226 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// A layer is a document of values, or a cluster that the driver imported.
+type layer struct {
+	document *values.Document
+	imported *driver.Imported
+	// cluster numbers the clusters of the input from 1. Plain values have 0, and apply to all.
+	cluster int
+}
+
+// paste is the user's input, sorted into layers.
+type paste struct {
+	layers   []layer
+	clusters []*driver.Imported
+}
+
+// readPaste returns nil if some of the input cannot be used.
+func readPaste(d driver.Driver, t cluster.Template, sources []values.Source) (*paste, cluster.Problems) {
+	documents, problems := readAll(sources)
+	if problems.Block() {
+		return nil, problems
+	}
+	p, more := sortOut(d, t, documents)
+	return p, append(problems, more...)
+}
+
+func readAll(sources []values.Source) (documents []*values.Document, problems cluster.Problems) {
+	size := 0
+	for _, source := range sources {
+		if size += len(source.Bytes); size > values.MaxBytes && len(source.Bytes) <= values.MaxBytes {
+			message := fmt.Sprintf("the files together are larger than the limit of %d MiB", values.MaxBytes>>20)
+			return nil, append(problems, cluster.Problem{Source: source.Name, Message: message})
+		}
+		read, more := values.Read(source)
+		problems = append(problems, more...)
+		if len(read) == 0 && !more.Block() {
+			// Comments with no values among them are the user's text too.
+			if comments, _ := values.Parse(source.Name, source.Text()); comments != nil {
+				documents = append(documents, comments)
+			}
+		}
+		for _, document := range read {
+			documents = append(documents, unpack(document)...)
+		}
+		if len(documents) > maxDocuments {
+			return nil, append(problems, cluster.Problem{Source: source.Name, Message: fmt.Sprintf("the input is over the limit of %d documents", maxDocuments)})
+		}
+	}
+	return documents, problems
+}
+
+const maxDocuments = 200
+
+func isManifest(d *values.Document) bool {
+	return d.Scalar("apiVersion") != "" && d.Scalar("kind") != ""
+}
+
+// unpack returns the items of a List, as `kubectl get -o yaml` prints it, or else the document.
+func unpack(d *values.Document) []*values.Document {
+	const items cluster.Path = "items"
+	if !isManifest(d) || !strings.HasSuffix(d.Scalar("kind"), "List") || !d.Has(items.Index(0)) {
+		return []*values.Document{d}
+	}
+	var documents []*values.Document
+	for i := 0; i <= maxDocuments && d.Has(items.Index(i)); i++ {
+		documents = append(documents, d.Sub(items.Index(i)))
+	}
+	return documents
+}
+
+// sortOut offers the documents to the driver. Manifests that follow one another go
+// together, even from different files, since one cluster may take several.
+func sortOut(d driver.Driver, t cluster.Template, documents []*values.Document) (*paste, cluster.Problems) {
+	var problems cluster.Problems
+	p, usable := &paste{}, true
+	for len(documents) > 0 {
+		count := 1
+		for isManifest(documents[0]) && count < len(documents) && isManifest(documents[count]) {
+			count++
+		}
+		group := documents[:count]
+		documents = documents[count:]
+		copies := make([]*values.Document, count)
+		for i, document := range group {
+			copies[i] = document.Clone()
+		}
+		found, more := d.Import(t, copies)
+		if len(found) == 0 && len(more) == 0 && !isManifest(group[0]) {
+			p.layers = append(p.layers, layer{document: group[0]})
+			continue
+		}
+		if len(found) == 0 {
+			if usable = false; !more.Block() {
+				more = cluster.Problems{noCluster(t, group)}
+			}
+		}
+		for i := range found {
+			more = append(more, p.add(&found[i], group[0].Source())...)
+		}
+		usable = usable && !slices.ContainsFunc(p.layers, func(l layer) bool { return l.document == nil })
+		for _, problem := range more {
+			problem.Source = cmp.Or(problem.Source, group[0].Source())
+			problems = append(problems, problem)
+		}
+		if len(found) > 0 {
+			problems = append(problems, manifestSlips(group)...)
+		}
+	}
+	if !usable {
+		return nil, problems
+	}
+	return p, problems
+}
+
+// add makes a layer of an imported cluster. One that an earlier file also describes is the same cluster.
+func (p *paste) add(imported *driver.Imported, source string) cluster.Problems {
+	locate := imported.Locate
+	if locate == nil {
+		locate = func(cluster.Path) (string, int) { return source, 0 }
+	}
+	if own, _ := locate(""); own != "" {
+		source = own
+	}
+	document, problems := values.Parse(source, imported.Spec.Values)
+	for i := range problems {
+		problems[i].Source, problems[i].Line = locate(problems[i].Path)
+	}
+	if document == nil {
+		p.layers = append(p.layers, layer{imported: imported})
+		return problems
+	}
+	number := len(p.clusters) + 1
+	for _, earlier := range p.layers {
+		if earlier.cluster > 0 && earlier.imported.Spec.Name == imported.Spec.Name && earlier.document.Source() != source {
+			number = earlier.cluster
+		}
+	}
+	if number > len(p.clusters) {
+		p.clusters = append(p.clusters, imported)
+	}
+	p.layers = append(p.layers, layer{document.Relocated(locate), imported, number})
+	return nil
+}
+
+func noCluster(t cluster.Template, group []*values.Document) cluster.Problem {
+	var kinds []string
+	for _, document := range group {
+		kind := fmt.Sprintf("%s (%s)", document.Scalar("kind"), document.Scalar("apiVersion"))
+		if isManifest(document) && !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	message := fmt.Sprintf("the input holds no cluster for the template %s", t.Name)
+	if len(kinds) > 0 {
+		message = fmt.Sprintf("the input is a Kubernetes manifest of kind %s: it holds neither values nor a cluster for the template %s", strings.Join(kinds, ", "), t.Name)
+	}
+	return cluster.Problem{Source: group[0].Source(), Line: group[0].Line("kind"), Message: message}
+}
+
+// manifestSlips finds placeholders in all of the manifests, since an import keeps only some fields.
+func manifestSlips(group []*values.Document) (problems cluster.Problems) {
+	for _, document := range group {
+		if !isManifest(document) || document.Scalar("kind") == "Secret" {
+			continue
+		}
+		for _, slip := range document.Slips(nil) {
+			if !hasSecretName(slip.Path) {
+				slip.In, slip.Message, slip.Path = inManifest, string(slip.Path)+" "+slip.Message, ""
+				problems = append(problems, slip)
+			}
+		}
+	}
+	return problems
+}
+
+// pick returns the numbers of the clusters that name matches, or else of all. With no clusters, that is 0.
+func (p *paste) pick(name string) []picked {
+	var all, matching []picked
+	for i, imported := range p.clusters {
+		one := picked{i + 1, imported.Spec.Name}
+		if all = append(all, one); name != "" && one.name == name {
+			matching = append(matching, one)
+		}
+	}
+	switch {
+	case len(matching) > 0:
+		return matching
+	case len(all) > 0:
+		return all
+	}
+	return []picked{{}}
+}
+
+type picked struct {
+	cluster int
+	name    string
+}
+
+func (p *paste) layersOf(one picked) []layer {
+	return slices.DeleteFunc(slices.Clone(p.layers), func(l layer) bool { return l.cluster != 0 && l.cluster != one.cluster })
+}
+
+func (b *builder) askToPick(clusters []picked) {
+	for _, one := range clusters {
+		if one.name != "" && !slices.Contains(b.Found, one.name) {
+			b.Found = append(b.Found, one.name)
+		}
+	}
+	if len(b.Found) < 2 {
+		b.Problems.Add("", "the input holds %d clusters that their names do not tell apart: keep one of them", len(clusters))
+	} else {
+		b.Problems.AddIn(cluster.InName, "must be one of the clusters in the input: %s", strings.Join(b.Found, ", "))
+	}
+	b.stopEarly()
+}

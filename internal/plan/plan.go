@@ -1,0 +1,192 @@
+// Package plan turns a user's input into the objects to write, or into all that is wrong with it.
+// It does no I/O, so the portal and `slipway render` share it.
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+// The Source of a problem in input that is not a file.
+const (
+	ValuesSource  = "values"
+	OptionsSource = "options"
+)
+
+// Input is all that a plan is made from.
+type Input struct {
+	Driver driver.Driver
+	// Template has been tailored to Env.
+	Template cluster.Template
+	Env      driver.Env
+	// Spec.Values may hold manifests, or a paste in any state.
+	Spec cluster.Spec
+	// Sources hold values or manifests, and are layered over Spec.Values.
+	Sources []values.Source
+	// Set and SetOptions hold path=value, as Helm's --set does.
+	Set, SetOptions []string
+	// HubValues is YAML that is validated along with the values, and never written.
+	// Presets is the org's YAML, which is written wherever the user says nothing.
+	HubValues, Presets string
+	Locked             []cluster.Path
+	// ReservedLabels are keys, or prefixes that end in "/" or "*".
+	ReservedLabels []string
+	Operation      cluster.Operation
+	BaseRevision   int
+	// Offline takes the credential as given, and only warns of a missing one and of secrets.
+	Offline bool
+}
+
+// Result is a plan, or the reasons why there is none.
+type Result struct {
+	// Spec is always set and free of secrets. Its Values are the user's
+	// text, with the presets, the decided values and what notices report.
+	Spec cluster.Spec
+	// Written is Spec.Values as the driver got it: spelled so that a reader without the schema agrees.
+	Written string
+	// Plan has no Objects if Problems block.
+	Plan     cluster.Plan
+	Problems cluster.Problems
+	// Baseline is the template's defaults, the hub's values and the presets, merged.
+	Baseline        map[string]any
+	Locked, Decided []cluster.Path
+	// Found names the clusters in the input, when there are several and Spec.Name does not pick one.
+	Found []string
+}
+
+// Build makes the plan of one cluster.
+func Build(in Input) Result {
+	b, pasted := begin(in)
+	if pasted == nil {
+		return b.result()
+	}
+	if picked := pasted.pick(in.Spec.Name); len(picked) > 1 {
+		b.askToPick(picked)
+	} else {
+		b.build(pasted.layersOf(picked[0]))
+	}
+	return b.result()
+}
+
+// BuildAll is Build for input that may hold several clusters. It plans
+// those that Spec.Name matches or, if there are none, each under its own name.
+func BuildAll(in Input) []Result {
+	common, pasted := begin(in)
+	if pasted == nil {
+		return []Result{common.result()}
+	}
+	var results []Result
+	picked := pasted.pick(in.Spec.Name)
+	for _, one := range picked {
+		b := *common
+		b.Problems, b.Spec.Labels = slices.Clone(b.Problems), maps.Clone(b.Spec.Labels)
+		if len(picked) > 1 {
+			b.Spec.Name = ""
+		}
+		b.build(pasted.layersOf(one))
+		results = append(results, b.result())
+	}
+	return results
+}
+
+// builder carries one cluster through the steps.
+type builder struct {
+	Result
+	in                    Input
+	schema, optionsSchema *schema.Schema
+	// below is what the values are merged over. It is shared, and never changed.
+	below   map[string]any
+	presets *values.Document
+
+	values, options *values.Document
+	// namePaths are the Decided paths that hold the cluster's name.
+	namePaths []cluster.Path
+	// pastedCredential is the one that imported manifests name.
+	pastedCredential string
+}
+
+// begin does all that does not depend on which cluster is picked. It returns no paste if there is no going on.
+func begin(in Input) (*builder, *paste) {
+	b := &builder{in: in, Result: Result{Spec: in.Spec, Locked: slices.Concat(in.Template.Locked, in.Locked)}}
+	b.Spec.Org, b.Spec.Template = cmp.Or(in.Spec.Org, in.Env.Org), cmp.Or(in.Spec.Template, in.Template.Name)
+	b.Spec.Labels = maps.Clone(in.Spec.Labels)
+	if err := b.loadTemplate(); err != nil {
+		b.Problems.AddIn(cluster.InTemplate, "cannot be used: %v", err)
+		b.keepRawInput()
+		return b, nil
+	}
+	pasted, problems := readPaste(in.Driver, in.Template, b.sources())
+	b.report(problems)
+	if pasted == nil {
+		b.stopEarly()
+	}
+	return b, pasted
+}
+
+func (b *builder) sources() []values.Source {
+	if b.in.Spec.Values == "" {
+		return b.in.Sources
+	}
+	return slices.Insert(slices.Clone(b.in.Sources), 0, values.Source{Name: ValuesSource, Bytes: []byte(b.in.Spec.Values)})
+}
+
+// stopEarly checks what can be checked when there are no values to be had.
+func (b *builder) stopEarly() {
+	if b.Spec.Name != "" {
+		b.checkName()
+	}
+	b.checkLabels()
+	b.keepRawInput()
+}
+
+func (b *builder) build(layers []layer) {
+	if err := b.compose(layers); err != nil {
+		b.Problems.Add("", "%v", err)
+		b.stopEarly()
+		return
+	}
+	b.checkName()
+	b.checkLabels()
+	options := b.checkOptions()
+
+	overrides := b.values.Data(b.schema)
+	merged := values.Merge(b.below, overrides)
+	credential := b.chooseCredential(merged)
+	b.report(b.values.Slips(b.schema))
+	b.checkLocks(merged)
+	b.checkLabelsInValues(overrides)
+	b.report(b.excuseSecrets(b.schema.Validate(merged), merged))
+
+	written := b.values.Clone()
+	if err := written.Pin(b.schema); err != nil {
+		b.Problems.Add("", "%v", err)
+	}
+	b.Written = written.Text()
+	spec := b.Spec
+	spec.Values = b.Written
+	rendered, problems := b.in.Driver.Render(driver.Input{
+		Env: b.in.Env, Template: b.in.Template, Spec: spec, Credential: credential,
+		Overrides: values.Merge(overrides), Merged: merged, Options: options,
+	})
+	b.report(problems)
+	b.report(b.schema.Unknown(overrides))
+	if !b.Problems.Block() {
+		b.Plan.Objects = b.objects(rendered)
+	}
+}
+
+func (b *builder) result() Result {
+	b.finishProblems()
+	b.Plan.Operation, b.Plan.BaseRevision = cmp.Or(b.in.Operation, cluster.Create), b.in.BaseRevision
+	b.Plan.Org, b.Plan.Cluster, b.Plan.Target = b.Spec.Org, b.Spec.Name, b.Spec.Target
+	if b.Problems.Block() {
+		b.Plan.Objects = nil
+	}
+	return b.Result
+}

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// keepRawInput sets Spec to input that could not be made into values, so that the user can mend it.
+func (b *builder) keepRawInput() {
+	var texts []string
+	size := 0
+	for _, source := range b.sources() {
+		if size += len(source.Bytes); size <= values.MaxBytes {
+			texts = append(texts, b.scrub(source, cluster.InValues))
+		}
+	}
+	for i := range max(len(texts)-1, 0) {
+		texts[i] = strings.TrimSuffix(texts[i], "\n") + "\n"
+	}
+	b.Spec.Values = strings.Join(texts, "---\n")
+	b.Spec.Options = b.scrub(values.Source{Name: OptionsSource, Bytes: []byte(b.in.Spec.Options)}, cluster.InOptions)
+}
+
+var (
+	// anyKey matches what may be a key, in block or flow style, commented out, or in JSON within a string.
+	anyKey     = regexp.MustCompile(`([\w./-]+)\\?["']?[ \t]*[:=]`)
+	secretKind = regexp.MustCompile(`kind\\?"?:\s*\\?["']?Secret\b`)
+	// noValue matches the rest of a line that holds no more than what introduces a value.
+	noValue = regexp.MustCompile(`^\s*(?:(?:[|>][-+\d]*|""|''|\{\}|true|false|null),?\s*)?$`)
+)
+
+// openKey is a key that the lines below may belong to.
+type openKey struct {
+	key    string
+	column int
+	secret bool
+}
+
+// scrubber takes secrets out of text that need not be YAML. It goes by the look of each
+// line, and would rather take too much. Lines stay where they are, so problems still point at them.
+type scrubber struct {
+	isSecret func(keys []string) bool
+	open     []openKey
+	inPEM    bool
+}
+
+func (b *builder) scrub(source values.Source, in cluster.Input) string {
+	if len(source.Bytes) > values.MaxBytes {
+		return ""
+	}
+	text := strings.ToValidUTF8(strings.ReplaceAll(source.Text(), "\x00", ""), "\ufffd")
+	holdsSecret := secretKind.MatchString(text)
+	s := scrubber{isSecret: func(keys []string) bool {
+		if last := len(keys) - 1; holdsSecret && last > 0 && (keys[last-1] == "data" && keys[last] != "values" || keys[last-1] == "stringData") {
+			return true
+		}
+		return b.mayBeSecret(in, keys)
+	}}
+	lines := strings.Split(text, "\n")
+	var problems cluster.Problems
+	for i, line := range lines {
+		previous := i > 0 && lines[i-1] == "" && len(problems) > 0
+		if lines[i] = s.line(line); lines[i] != line && (lines[i] != "" || !previous) {
+			problem := b.secretProblem(in, "", source.Name, i+1)
+			problem.Message, problem.Severity = "what looks like a secret was removed from this line", cluster.Notice
+			problems = append(problems, problem)
+		}
+	}
+	b.report(problems)
+	return strings.Join(lines, "\n")
+}
+
+// mayBeSecret judges keys whose lists are unknown, and which may start within a manifest.
+func (b *builder) mayBeSecret(in cluster.Input, keys []string) bool {
+	var path cluster.Path
+	for _, key := range keys {
+		path = path.Key(key)
+	}
+	if hasSecretName(path) {
+		return true
+	}
+	var search func(at cluster.Path, keys []string) bool
+	search = func(at cluster.Path, keys []string) bool {
+		if len(keys) == 0 {
+			return b.declaredSecret(in, at)
+		}
+		at = at.Key(keys[0])
+		return search(at, keys[1:]) || b.schema != nil && b.schema.TypeAt(at)&values.List != 0 && search(at.Index(0), keys[1:])
+	}
+	for i := range keys {
+		if search("", keys[i:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// maxOpenKeys bounds the work on each key.
+const maxOpenKeys = 12
+
+func (s *scrubber) line(line string) string {
+	column := len(line) - len(strings.TrimLeft(line, " \t\u00a0-#"))
+	if s.inPEM {
+		s.inPEM = !strings.Contains(line, "-----END") && !strings.Contains(line, ": ")
+		if !strings.Contains(line, ": ") {
+			return ""
+		}
+	}
+	if strings.TrimSpace(line) == "" {
+		return line
+	}
+	s.open = slices.DeleteFunc(s.open, func(above openKey) bool { return above.column >= column })
+	if len(s.open) > 0 && s.open[len(s.open)-1].secret {
+		return ""
+	}
+	end := len(line)
+	if at := secretContent.FindStringIndex(line); at != nil {
+		end, s.inPEM = at[0], line[at[0]] == '-' && !strings.Contains(line, "-----END")
+	}
+	for _, at := range anyKey.FindAllStringSubmatchIndex(line[:end], -1) {
+		s.open = append(s.open[max(len(s.open)-maxOpenKeys, 0):], openKey{key: line[at[2]:at[3]], column: column})
+		keys := make([]string, len(s.open))
+		for i, above := range s.open {
+			keys[i] = above.key
+		}
+		if !s.isSecret(keys) {
+			continue
+		}
+		if s.open[len(s.open)-1].secret = true; !noValue.MatchString(line[at[1]:]) {
+			end = at[1]
+		}
+		break
+	}
+	return line[:end]
+}
