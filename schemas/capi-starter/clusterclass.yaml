@@ -44,7 +44,7 @@ spec:
         openAPIV3Schema:
           description: When workers delete unused images to free their disks.
           type: object
-          default: {}
+          default: {startPercent: 85, stopPercent: 80}
           properties:
             startPercent:
               description: Start when the disk is this full.

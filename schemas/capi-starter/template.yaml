@@ -5,10 +5,11 @@ description: >-
 driver: capi
 settings:
   versions: [v1.34.1, v1.33.5, v1.32.9]
-featured:
-  - version
-  - variables.environment
-  - controlPlane.replicas
-  - workers.machineDeployments.*.name
-  - workers.machineDeployments.*.class
-  - workers.machineDeployments.*.replicas
+form:
+  featured:
+    - version
+    - variables.environment
+    - controlPlane.replicas
+    - workers.machineDeployments.*.name
+    - workers.machineDeployments.*.class
+    - workers.machineDeployments.*.replicas
