@@ -21,6 +21,7 @@ import (
 type Catalog struct {
 	drivers   driver.Set
 	templates map[string]cluster.Template
+	folders   map[string]fs.FS
 	broken    []Broken
 }
 
@@ -47,7 +48,7 @@ func New(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
 			return nil, fmt.Errorf("reading templates from %s: %w", dir, err)
 		}
 	}
-	c := &Catalog{drivers: drivers, templates: map[string]cluster.Template{}}
+	c := &Catalog{drivers: drivers, folders: folders, templates: map[string]cluster.Template{}}
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
 		if !validName.MatchString(name) {
 			c.broken = append(c.broken, Broken{name, errors.New("the folder's name may hold only letters, digits, dashes, dots and underscores")})
@@ -96,6 +97,9 @@ func addFolders(folders map[string]fs.FS, parent fs.FS) (count int, err error) {
 
 // Broken returns the templates that could not be loaded, by name.
 func (c *Catalog) Broken() []Broken { return slices.Clone(c.broken) }
+
+// Folder returns the folder that a template was loaded from, or nil.
+func (c *Catalog) Folder(name string) fs.FS { return c.folders[name] }
 
 // All returns the built-in and folder templates by name, as they were loaded.
 func (c *Catalog) All() []cluster.Template {

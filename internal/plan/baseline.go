@@ -65,7 +65,7 @@ func parseLayer(name, text string, s *schema.Schema) (operatorLayer, error) {
 	}
 	// A problem must not send a user to a line of the operator's text.
 	nowhere := func(cluster.Path) (string, int) { return "", 0 }
-	layerCache.parsed[key] = operatorLayer{document.Relocated(nowhere), document.Data(s)}
+	layerCache.parsed[key] = operatorLayer{document.Relocated(nowhere), s.Read(document)}
 	return layerCache.parsed[key], nil
 }
 

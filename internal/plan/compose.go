@@ -34,9 +34,11 @@ func (b *builder) compose(layers []layer) error {
 	if err := b.values.Underlay(b.presets); err != nil {
 		return fmt.Errorf("adding the org's presets: %w", err)
 	}
-	if err := b.removeSecrets(&b.values, cluster.InValues); err != nil {
+	cleaned, err := b.withoutSecrets(b.values, cluster.InValues)
+	if err != nil {
 		return err
 	}
+	b.values = cleaned
 	for _, l := range slices.Backward(layers) {
 		if l.imported != nil {
 			b.adopt(l)
@@ -47,7 +49,7 @@ func (b *builder) compose(layers []layer) error {
 	}
 	b.settleCredential()
 	b.Spec.Values = b.values.Text()
-	err := b.decide()
+	err = b.decide()
 	b.Spec.Values = b.values.Text()
 	return err
 }

@@ -32,7 +32,8 @@ func (b *builder) composeOptions(layers []layer) error {
 		}
 	}
 	b.report(applySets(options, b.in.SetOptions, b.optionsSchema, cluster.InOptions))
-	if err := b.removeSecrets(&options, cluster.InOptions); err != nil {
+	options, err := b.withoutSecrets(options, cluster.InOptions)
+	if err != nil {
 		return err
 	}
 	b.options, b.Spec.Options = options, options.Text()
@@ -43,7 +44,7 @@ func (b *builder) checkOptions() map[string]any {
 	if b.options == nil {
 		return map[string]any{}
 	}
-	options := values.Merge(nil, b.options.Data(b.optionsSchema))
+	options := values.Merge(nil, b.optionsSchema.Read(b.options))
 	if len(b.in.Template.OptionsSchema) == 0 && len(options) > 0 {
 		b.Problems.AddIn(cluster.InOptions, "must be empty: this template takes none")
 	}

@@ -155,16 +155,17 @@ func (b *builder) build(layers []layer) {
 	b.checkLabels()
 	options := b.checkOptions()
 
-	overrides := b.values.Data(b.schema)
+	types := b.schema.Given(b.values.Data(b.schema))
+	overrides := b.values.Data(types)
 	merged := values.Merge(b.below, overrides)
 	credential := b.chooseCredential(merged)
-	b.report(b.values.Slips(b.schema))
+	b.report(b.values.Slips(types))
 	b.checkLocks(merged)
 	b.checkLabelsInValues(overrides)
 	b.report(b.excuseSecrets(b.schema.Validate(merged), merged))
 
 	written := b.values.Clone()
-	if err := written.Pin(b.schema); err != nil {
+	if err := written.Pin(types); err != nil {
 		b.Problems.Add("", "%v", err)
 	}
 	b.Written = written.Text()

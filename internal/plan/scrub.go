@@ -58,16 +58,14 @@ func (b *builder) scrub(source values.Source, in cluster.Input) string {
 		if last := len(keys) - 1; holdsSecret && last > 0 && (keys[last-1] == "data" && keys[last] != "values" || keys[last-1] == "stringData") {
 			return true
 		}
-		return b.mayBeSecret(in, keys)
+		return b.secrecy(in).mayBeSecret(keys)
 	}}
 	lines := strings.Split(text, "\n")
 	var problems cluster.Problems
 	for i, line := range lines {
 		previous := i > 0 && lines[i-1] == "" && len(problems) > 0
 		if lines[i] = s.line(line); lines[i] != line && (lines[i] != "" || !previous) {
-			problem := b.secretProblem(in, "", source.Name, i+1)
-			problem.Message, problem.Severity = "what looks like a secret was removed from this line", cluster.Notice
-			problems = append(problems, problem)
+			problems = append(problems, cluster.Problem{In: in, Source: source.Name, Line: i + 1, Severity: cluster.Notice, Message: "what looks like a secret was removed from this line"})
 		}
 	}
 	b.report(problems)
@@ -75,7 +73,7 @@ func (b *builder) scrub(source values.Source, in cluster.Input) string {
 }
 
 // mayBeSecret judges keys whose lists are unknown, and which may start within a manifest.
-func (b *builder) mayBeSecret(in cluster.Input, keys []string) bool {
+func (s secrecy) mayBeSecret(keys []string) bool {
 	var path cluster.Path
 	for _, key := range keys {
 		path = path.Key(key)
@@ -86,10 +84,10 @@ func (b *builder) mayBeSecret(in cluster.Input, keys []string) bool {
 	var search func(at cluster.Path, keys []string) bool
 	search = func(at cluster.Path, keys []string) bool {
 		if len(keys) == 0 {
-			return b.declaredSecret(in, at)
+			return s.declares(at)
 		}
 		at = at.Key(keys[0])
-		return search(at, keys[1:]) || b.schema != nil && b.schema.TypeAt(at)&values.List != 0 && search(at.Index(0), keys[1:])
+		return search(at, keys[1:]) || s.schema != nil && s.schema.TypeAt(at)&values.List != 0 && search(at.Index(0), keys[1:])
 	}
 	for i := range keys {
 		if search("", keys[i:]) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/schema"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -41,23 +42,33 @@ func hasSecretName(path cluster.Path) bool {
 	return secretName.MatchString(last) || last == "auth" && (slices.Contains(keys, "credentials") || slices.Contains(keys, "auths"))
 }
 
-// declaredSecret reports whether the schema or the template says that path is a secret.
-func (b *builder) declaredSecret(in cluster.Input, path cluster.Path) bool {
+// secrecy is what a template says about the secrets in its values, or in its options.
+type secrecy struct {
+	// schema is nil if it does not compile.
+	schema             *schema.Schema
+	secrets, selectors []cluster.Path
+}
+
+func (b *builder) secrecy(in cluster.Input) secrecy {
 	if in == cluster.InOptions {
-		return b.optionsSchema != nil && b.optionsSchema.IsSecret(path)
+		return secrecy{schema: b.optionsSchema}
 	}
-	return path.WithinAny(b.in.Template.Secrets) || b.schema != nil && b.schema.IsSecret(path)
+	return secrecy{b.schema, b.in.Template.Secrets, b.in.Template.Credentials}
+}
+
+func (s secrecy) declares(path cluster.Path) bool {
+	return path.WithinAny(s.secrets) || s.schema != nil && s.schema.IsSecret(path)
 }
 
 // isSecret judges a scalar of a document.
-func (b *builder) isSecret(d *values.Document, in cluster.Input, path cluster.Path, text string) bool {
+func (s secrecy) isSecret(d *values.Document, path cluster.Path, text string) bool {
 	switch {
 	case text == "":
 		return false
-	case b.declaredSecret(in, path), secretContent.MatchString(text):
+	case s.declares(path), secretContent.MatchString(text):
 		return true
 	}
-	if _, isSwitch := values.ReadScalar(text, 0).(bool); isSwitch || in == cluster.InValues && path.WithinAny(b.in.Template.Credentials) {
+	if _, isSwitch := values.ReadScalar(text, 0).(bool); isSwitch || path.WithinAny(s.selectors) {
 		return false
 	}
 	if strings.HasSuffix(string(path), "].value") { // As in a list of environment variables.
@@ -69,24 +80,24 @@ func (b *builder) isSecret(d *values.Document, in cluster.Input, path cluster.Pa
 	return hasSecretName(path)
 }
 
-func (b *builder) secretProblem(in cluster.Input, path cluster.Path, source string, line int) cluster.Problem {
-	problem := cluster.Problem{In: in, Path: path, Source: source, Line: line, Message: removedSecret}
-	if b.in.Offline {
-		problem.Severity = cluster.Warning
-	}
-	return problem
-}
-
-func (b *builder) removeSecrets(document **values.Document, in cluster.Input) error {
-	d, before := *document, (*document).Clone()
-	paths, err := d.Erase(func(path cluster.Path, text string) bool { return b.isSecret(before, in, path, text) })
+func (b *builder) withoutSecrets(before *values.Document, in cluster.Input) (*values.Document, error) {
+	d, s := before.Clone(), b.secrecy(in)
+	s.schema = s.schema.Given(d.Data(s.schema))
+	paths, err := d.Erase(func(path cluster.Path, text string) bool { return s.isSecret(before, path, text) })
 	if err != nil {
-		return fmt.Errorf("removing a secret: %w", err)
+		return nil, fmt.Errorf("removing a secret: %w", err)
 	}
 	for _, path := range paths {
-		source, line := before.Locate(path)
-		b.Problems = append(b.Problems, b.secretProblem(in, path, source, line))
+		problem := cluster.Problem{In: in, Path: path, Message: removedSecret}
+		if problem.Source, problem.Line = before.Locate(path); b.in.Offline {
+			problem.Severity = cluster.Warning
+		}
+		b.Problems = append(b.Problems, problem)
 	}
+	return b.withoutCommentedSecrets(d, in)
+}
+
+func (b *builder) withoutCommentedSecrets(d *values.Document, in cluster.Input) (*values.Document, error) {
 	text := commentedOut.ReplaceAllStringFunc(d.Text(), func(comment string) string {
 		at := commentedOut.FindStringSubmatchIndex(comment)
 		key := comment[at[2]:at[3]]
@@ -97,21 +108,20 @@ func (b *builder) removeSecrets(document **values.Document, in cluster.Input) er
 		return comment[:at[4]]
 	})
 	if text == d.Text() {
-		return nil
+		return d, nil
 	}
 	cleaned, problems := values.Parse(d.Source(), text)
 	if cleaned == nil {
-		return fmt.Errorf("removing a secret: %s", problems[0].Message)
+		return nil, fmt.Errorf("removing a secret: %s", problems[0].Message)
 	}
-	*document = cleaned.Relocated(d.Locate)
-	return nil
+	return cleaned.Relocated(d.Locate), nil
 }
 
 // excuseSecrets turns the schema's demand for a secret, which no user can meet, into a warning.
 func (b *builder) excuseSecrets(problems cluster.Problems, merged map[string]any) cluster.Problems {
 	for i, problem := range problems {
 		value, _ := values.Get(merged, problem.Path)
-		if (value == nil || value == "") && (b.declaredSecret(cluster.InValues, problem.Path) || hasSecretName(problem.Path)) {
+		if (value == nil || value == "") && (b.secrecy(cluster.InValues).declares(problem.Path) || hasSecretName(problem.Path)) {
 			problems[i].Severity, problems[i].Message = cluster.Warning, "is a secret that the template needs: the credential has to supply it"
 		}
 	}

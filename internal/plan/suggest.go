@@ -57,7 +57,7 @@ func fit(d driver.Driver, t cluster.Template, documents []*values.Document) (Sug
 		document := l.document.Clone()
 		moved, _ := migrate(document, t.Moves, s) // What cannot be moved counts as unknown.
 		suggestion.faults += len(moved)
-		overrides = values.Merge(overrides, document.Data(s))
+		overrides = values.Merge(overrides, s.Read(document))
 		if imported = imported || l.imported != nil; l.imported != nil && t.Basis.Name != "" && l.imported.Basis.Name == t.Basis.Name {
 			if suggestion.named = 1; t.Basis.Version != "" && l.imported.Basis.Version == t.Basis.Version {
 				suggestion.named = 2

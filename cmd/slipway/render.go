@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"slipway.dev/slipway/internal/app"
+	"slipway.dev/slipway/internal/catalog"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/values"
+	"slipway.dev/slipway/schemas"
+)
+
+type renderFlags struct {
+	spec                 cluster.Spec
+	template, output     string
+	files, sets, options []string
+}
+
+func renderCommand() *cobra.Command {
+	var f renderFlags
+	command := &cobra.Command{
+		Use:   "render --template NAME_OR_DIR --org ORG --name NAME",
+		Short: "Print the manifests of a cluster, with no server or hub",
+		Long: "Render checks values or manifests against a template, and prints what Slipway would write.\n" +
+			"Later sources win. Input with several clusters gives them all, or the one that --name matches.",
+		Example: "  slipway render --template capi-starter --org acme --name dev -f values.yaml --set controlPlane.replicas=3",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return f.run(command) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&f.template, "template", "", "a built-in template's name, or a template's folder")
+	flags.StringVar(&f.spec.Org, "org", "", "the org, whose namespace is taken to be org-ORG")
+	flags.StringVar(&f.spec.Name, "name", "", "the cluster's name (default: the one in the input)")
+	flags.StringVar(&f.spec.Credential, "credential", "", "the name of a credential, which is taken as given")
+	flags.StringArrayVar(&f.options, "option", nil, "set one of the driver's options, as `path=value`")
+	flags.StringArrayVarP(&f.files, "file", "f", nil, "a `file` of values or manifests, or - for standard input")
+	flags.StringArrayVar(&f.sets, "set", nil, "set a value as Helm does, as `path=value`")
+	flags.StringVarP(&f.output, "output", "o", "manifests", "manifests, or values for the merged overrides")
+	cobra.CheckErr(errors.Join(command.MarkFlagRequired("template"), command.MarkFlagRequired("org")))
+	return command
+}
+
+func (f renderFlags) run(command *cobra.Command) error {
+	if f.output != "manifests" && f.output != "values" {
+		return fmt.Errorf("--output is manifests or values, not %q", f.output)
+	}
+	env := driver.Env{Org: f.spec.Org, Namespace: "org-" + f.spec.Org}
+	if len(validation.IsDNS1123Label(env.Org))+len(validation.IsDNS1123Label(env.Namespace)) > 0 {
+		return errors.New("--org must be at most 59 lower-case letters, digits or dashes, with no dash first or last")
+	}
+	drivers := app.Drivers()
+	t, err := findTemplate(f.template, drivers)
+	if err != nil {
+		return fmt.Errorf("template %s: %w", f.template, err)
+	}
+	sources := make([]values.Source, len(f.files))
+	for i, name := range f.files {
+		if sources[i], err = readSource(name, command.InOrStdin()); err != nil {
+			return err
+		}
+	}
+	d := drivers[t.Driver]
+	results := plan.BuildAll(plan.Input{
+		Driver: d, Template: d.Tailor(t, env), Env: env, Spec: f.spec,
+		Sources: sources, Set: f.sets, SetOptions: f.options, Offline: true,
+	})
+	objects, problems := plan.Combine(results)
+	for _, problem := range problems {
+		command.PrintErrf("%s: %s\n", placeOf(problem), problem)
+	}
+	if problems.Block() {
+		return errReported
+	}
+	text := cluster.Plan{Objects: objects}.Manifests()
+	if f.output == "values" {
+		text = writtenValues(results)
+	}
+	_, err = io.WriteString(command.OutOrStdout(), text)
+	return err
+}
+
+func findTemplate(nameOrDir string, drivers driver.Set) (cluster.Template, error) {
+	builtIn, err := fs.Glob(schemas.FS, "*")
+	if err != nil {
+		return cluster.Template{}, err
+	}
+	if slices.Contains(builtIn, nameOrDir) {
+		folder, err := fs.Sub(schemas.FS, nameOrDir)
+		if err != nil {
+			return cluster.Template{}, err
+		}
+		return catalog.Load(nameOrDir, folder, drivers)
+	}
+	dir, err := filepath.Abs(nameOrDir)
+	if err != nil {
+		return cluster.Template{}, err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return cluster.Template{}, fmt.Errorf("it is neither a folder nor built in (%s)", strings.Join(builtIn, ", "))
+	}
+	return catalog.Load(filepath.Base(dir), os.DirFS(dir), drivers)
+}
+
+// readSource stops just past the limit, which is enough for the input to be refused.
+func readSource(name string, stdin io.Reader) (values.Source, error) {
+	reader := stdin
+	if name == "-" {
+		name = "stdin"
+	} else {
+		file, err := os.Open(name)
+		if err != nil {
+			return values.Source{}, err
+		}
+		defer file.Close()
+		reader = file
+	}
+	content, err := io.ReadAll(io.LimitReader(reader, values.MaxBytes+1))
+	return values.Source{Name: name, Bytes: content}, err
+}
+
+// placeOf returns FILE:LINE, or the flag that a problem is about.
+func placeOf(problem cluster.Problem) string {
+	if problem.Source != "" && problem.Source != plan.OptionsSource && !strings.HasPrefix(problem.Source, "--") {
+		return fmt.Sprintf("%s:%d", problem.Source, max(problem.Line, 1))
+	}
+	flags := map[cluster.Input]string{cluster.InName: "--name", cluster.InTemplate: "--template", cluster.InCredential: "--credential", cluster.InOptions: "--option"}
+	return cmp.Or(flags[problem.In], problem.Source, string(problem.In), plan.ValuesSource)
+}
+
+func writtenValues(results []plan.Result) string {
+	documents := make([]string, len(results))
+	for i, result := range results {
+		documents[i] = cmp.Or(strings.TrimSuffix(result.Written, "\n"), "{}") + "\n"
+	}
+	return strings.Join(documents, "---\n")
+}
