@@ -1,0 +1,134 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+const (
+	lockPatience = time.Second
+	// abandonedAfter is far longer than a living Slipway holds a branch's lock.
+	abandonedAfter = 30 * time.Second
+)
+
+// local is a bare repository on disk. go-git's own file transport runs the git
+// program, and its reference updates ignore Git's lock files, so neither is used.
+type local struct {
+	dir    string
+	branch plumbing.ReferenceName
+	cache  cache.Object
+}
+
+func newLocal(dir string, branch plumbing.ReferenceName) *local {
+	return &local{dir: filepath.Clean(dir), branch: branch, cache: cache.NewObjectLRU(cacheSize)}
+}
+
+func (l *local) String() string { return l.dir }
+
+// open is called for each use, because a Storage does not notice packs that others add or remove.
+func (l *local) open() *filesystem.Storage { return filesystem.NewStorage(osfs.New(l.dir), l.cache) }
+
+func (l *local) fetch(context.Context) (head, error) {
+	store := l.open()
+	config, err := store.Config()
+	if err != nil {
+		return head{}, err
+	}
+	if !config.Core.IsBare {
+		return head{}, errors.New("it is not a bare Git repository")
+	}
+	ref, err := store.Reference(l.branch)
+	if errors.Is(err, plumbing.ErrReferenceNotFound) {
+		return head{objects: store}, nil
+	} else if err != nil {
+		return head{}, err
+	}
+	return head{tip: ref.Hash(), objects: store}, nil
+}
+
+func (l *local) push(ctx context.Context, next update) error {
+	for _, hook := range []string{"pre-receive", "update"} {
+		if info, err := os.Stat(filepath.Join(l.dir, "hooks", hook)); err == nil && info.Mode()&0o111 != 0 {
+			return cluster.Refuse(cluster.Forbidden, "The repository has a %s hook, which Slipway cannot run on a local path and will not skip. Ask an administrator to use SSH or HTTPS.", hook)
+		}
+	}
+	if err := next.copyTo(l.open()); err != nil {
+		return fmt.Errorf("pushing to %s: %w", l, err)
+	}
+	if err := l.move(ctx, next); err != nil {
+		return fmt.Errorf("pushing to %s: %w", l, err)
+	}
+	return nil
+}
+
+// move updates the branch as Git does: create REF.lock, compare, rename.
+func (l *local) move(ctx context.Context, next update) (err error) {
+	ref := filepath.Join(l.dir, filepath.FromSlash(l.branch.String()))
+	lock, err := l.lock(ctx, ref+".lock")
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, os.Remove(lock.Name()))
+		}
+	}()
+	_, err = fmt.Fprintln(lock, next.commit)
+	if err := errors.Join(err, lock.Sync(), lock.Close()); err != nil {
+		return err
+	}
+	if current, err := l.fetch(ctx); err != nil {
+		return err
+	} else if current.tip != next.parent {
+		return errMoved
+	}
+	return os.Rename(lock.Name(), ref)
+}
+
+func (l *local) lock(ctx context.Context, name string) (*os.File, error) {
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	for {
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return nil, err
+		}
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		switch {
+		case !errors.Is(err, fs.ErrExist):
+			return file, err
+		case l.abandoned(name):
+			if err := os.Remove(name); err != nil {
+				return nil, err
+			}
+		case pause(ctx, 10*time.Millisecond) != nil:
+			return nil, fmt.Errorf("another program holds the branch's lock: %w", err)
+		}
+	}
+}
+
+// abandoned reports whether a lock was left by a Slipway that was killed. Other programs' locks are theirs to clear.
+func (l *local) abandoned(lock string) bool {
+	if info, err := os.Stat(lock); err != nil || time.Since(info.ModTime()) < abandonedAfter {
+		return false
+	}
+	content, err := os.ReadFile(lock)
+	if err != nil {
+		return false
+	}
+	commit, err := object.GetCommit(l.open(), plumbing.NewHash(strings.TrimSpace(string(content))))
+	return err == nil && commit.Committer.Email == slipway.Email
+}

@@ -1,0 +1,213 @@
+// Package git delivers plans as commits on a branch. It writes Git objects directly:
+// there is no checkout, and no git program is needed.
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+)
+
+const (
+	// checkTimeout is how long a person waits for a preview.
+	checkTimeout = 3 * time.Second
+	// workTimeout leaves room for the first fetch of a large repository.
+	workTimeout = 5 * time.Minute
+	maxPushes   = 20
+	// maxDeclines is above one because a rival who holds the branch's lock has not moved its tip yet.
+	maxDeclines = 3
+)
+
+// Options name a branch and say how to reach it.
+type Options struct {
+	// URL is https://, ssh://, user@host:path, or a bare repository's path or file:// URL.
+	URL string
+	// Branch defaults to main.
+	Branch string
+	// Path is the folder that holds an org's clusters. It defaults to clusters/{org}.
+	Path string
+
+	Username string
+	// Password is a password or a token, for HTTPS.
+	Password string
+	CAFile   string
+	// SSHKey is the text of a private key.
+	SSHKey         string
+	KnownHostsFile string
+}
+
+// Target is a branch that plans are committed to. It is safe for concurrent use.
+type Target struct {
+	branch string
+	path   string
+	// turn is held by whoever uses the fields below.
+	turn chan struct{}
+
+	remote  remote
+	head    head
+	fetched time.Time
+	history history
+}
+
+var _ delivery.Target = (*Target)(nil)
+
+// turns has a channel for each branch, so that targets which share one do not race each other.
+var turns sync.Map
+
+// New checks the options without contacting the remote.
+func New(options Options) (*Target, error) {
+	branch := cmp.Or(options.Branch, "main")
+	ref := plumbing.NewBranchReferenceName(branch)
+	if ref.Validate() != nil {
+		return nil, fmt.Errorf("%q is not a valid branch name", branch)
+	}
+	folder := path.Clean(strings.Trim(cmp.Or(options.Path, "clusters/"+orgPlaceholder), "/"))
+	if folder != "." && !isPlainPath(strings.ReplaceAll(folder, orgPlaceholder, "org")) {
+		return nil, fmt.Errorf("the path %q must be a folder inside the repository, with %s as its only placeholder", options.Path, orgPlaceholder)
+	}
+	remote, err := newRemote(options, ref)
+	if err != nil {
+		return nil, err
+	}
+	turn, _ := turns.LoadOrStore([2]string{remote.String(), branch}, make(chan struct{}, 1))
+	return &Target{branch: branch, path: folder, remote: remote, turn: turn.(chan struct{})}, nil
+}
+
+// Check makes the job's change on the branch's tip, and discards it.
+func (t *Target) Check(ctx context.Context, job delivery.Job) error {
+	asked := time.Now()
+	waiting, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	if err := t.acquire(waiting); err != nil {
+		return err
+	}
+	// The fetch outlives an impatient caller, or a large repository would never be ready for the next.
+	done := make(chan error, 1)
+	go func() {
+		defer t.release()
+		working, cancel := context.WithTimeout(context.WithoutCancel(ctx), workTimeout)
+		defer cancel()
+		done <- t.check(working, job, asked)
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-waiting.Done():
+		return fmt.Errorf("waiting for %s: %w", t.remote, waiting.Err())
+	}
+}
+
+func (t *Target) check(ctx context.Context, job delivery.Job, asked time.Time) error {
+	// Checks that queued together share one fetch.
+	if !t.fetched.After(asked) {
+		if err := t.fetch(ctx); err != nil {
+			return err
+		}
+	}
+	if job.RequestID != "" {
+		if arrived, err := t.history.find(t.head, job); err != nil || !arrived.IsZero() {
+			return err
+		}
+	}
+	_, err := t.change(job)
+	return err
+}
+
+// Deliver pushes one commit for the job, unless the branch already has it.
+func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
+	if job.RequestID == "" {
+		return delivery.Receipt{}, errors.New("a job without a request cannot be delivered")
+	}
+	if err := t.acquire(ctx); err != nil {
+		return delivery.Receipt{}, err
+	}
+	defer t.release()
+	ctx, cancel := context.WithTimeout(ctx, workTimeout)
+	defer cancel()
+	commit, err := t.deliver(ctx, job)
+	if err != nil {
+		return delivery.Receipt{}, err
+	}
+	return delivery.Receipt{Summary: fmt.Sprintf("Committed %.7s to %s", commit, t.branch), Commit: commit.String()}, nil
+}
+
+// deliver judges a failed push by the tip that it finds afterwards, because hosts word a lost race in many ways.
+func (t *Target) deliver(ctx context.Context, job delivery.Job) (plumbing.Hash, error) {
+	var (
+		parent   plumbing.Hash
+		failure  error
+		declines int
+	)
+	for pushes := 0; ; pushes++ {
+		if err := t.fetch(ctx); err != nil {
+			return plumbing.ZeroHash, err
+		}
+		if arrived, err := t.history.find(t.head, job); err != nil || !arrived.IsZero() {
+			return arrived, err
+		}
+		if failure != nil && t.head.tip == parent {
+			if declines++; cluster.CodeOf(failure) == "" || declines == maxDeclines {
+				return plumbing.ZeroHash, failure
+			}
+		}
+		if pushes == maxPushes {
+			return plumbing.ZeroHash, fmt.Errorf("pushing to %s: others moved %s during %d attempts", t.remote, t.branch, pushes)
+		}
+		draft, err := t.change(job)
+		if err != nil {
+			return plumbing.ZeroHash, err
+		}
+		next, err := draft.commit(author(job.Requester), message(job))
+		if err != nil {
+			return plumbing.ZeroHash, err
+		}
+		if failure = t.remote.push(ctx, next); failure == nil {
+			return next.commit, nil
+		}
+		parent = next.parent
+		if err := pause(ctx, rand.N(time.Duration(pushes+1)*50*time.Millisecond)); err != nil {
+			return plumbing.ZeroHash, err
+		}
+	}
+}
+
+func (t *Target) fetch(ctx context.Context) error {
+	started := time.Now()
+	head, err := t.remote.fetch(ctx)
+	if err != nil {
+		return fmt.Errorf("fetching %s from %s: %w", t.branch, t.remote, err)
+	}
+	t.head, t.fetched = head, started
+	return nil
+}
+
+func (t *Target) acquire(ctx context.Context) error {
+	select {
+	case t.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("waiting for other work on %s: %w", t.remote, ctx.Err())
+	}
+}
+
+func (t *Target) release() { <-t.turn }
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
