@@ -48,6 +48,8 @@ type variable struct {
 	Name string `json:"name"`
 	// Required means that the user must give a value: the class asks for one and has no default.
 	Required bool `json:"required,omitempty"`
+	// Prominent means that the class asks for a value, and has a real one as its default, as for a region.
+	Prominent bool `json:"-"`
 	// Schema is in the dialect of CRDs, as the class has it.
 	Schema json.RawMessage `json:"schema"`
 }
@@ -73,9 +75,10 @@ func readClass(object *driver.Object, templates []*driver.Object) class {
 	for _, definition := range definitions(object) {
 		schema := driver.Field[map[string]any](definition, "schema", "openAPIV3Schema")
 		c.Variables = append(c.Variables, variable{
-			Name:     driver.Field[string](definition, "name"),
-			Required: definition["required"] == true && schema["default"] == nil,
-			Schema:   encode(schema),
+			Name:      driver.Field[string](definition, "name"),
+			Required:  definition["required"] == true && schema["default"] == nil,
+			Prominent: definition["required"] == true && schema["default"] != nil && schema["default"] != "",
+			Schema:    encode(schema),
 		})
 	}
 	return c

@@ -13,12 +13,12 @@ import (
 const topologyField cluster.Path = "spec.topology"
 
 // Import reads Clusters of either version.
-func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
 	var found []driver.Imported
 	var skipped cluster.Problems
 	for _, m := range driver.Manifests(documents) {
 		if driver.KindOf(m.Object) == clusterapi.Cluster {
-			found = append(found, importCluster(m))
+			found = append(found, importCluster(t, m))
 		} else {
 			skipped = append(skipped, m.Skipped())
 		}
@@ -29,7 +29,7 @@ func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver
 	return found, skipped
 }
 
-func importCluster(m *driver.Manifest) driver.Imported {
+func importCluster(t cluster.Template, m *driver.Manifest) driver.Imported {
 	imported := driver.Imported{Spec: cluster.Spec{
 		Org:    m.Org(),
 		Name:   m.GetName(),
@@ -50,6 +50,9 @@ func importCluster(m *driver.Manifest) driver.Imported {
 	}
 	problems := importVariables(extract, m)
 	extract.Copy("clusterNetwork", m, "spec.clusterNetwork")
+	if err := cancelDefaults(extract, t); err != nil {
+		problems = append(problems, m.Problem(cluster.Blocker, topologyField, "cannot be imported: %v", err))
+	}
 
 	imported.Spec.Values, imported.Locate = extract.Text(), extract.Locate
 	imported.Problems = slices.Concat(problems, extract.Problems, m.LeftOut("spec.controlPlaneRef", "spec.infrastructureRef"))
@@ -83,4 +86,23 @@ func importVariables(extract *driver.Extract, m *driver.Manifest) cluster.Proble
 		seen[name] = true
 	}
 	return problems
+}
+
+// cancelDefaults writes a null for each of the template's defaults that the Cluster
+// does without. Otherwise a cluster with only pools would gain the default workers.
+func cancelDefaults(extract *driver.Extract, t cluster.Template) error {
+	defaults, _ := values.Parse("", t.Defaults)
+	if defaults == nil {
+		return nil
+	}
+	for _, section := range []cluster.Path{"controlPlane", "workers"} {
+		for _, key := range defaults.Keys(section) {
+			if path := section.Key(key); !extract.Has(path) {
+				if err := extract.Set(path, nil); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }

@@ -8,9 +8,16 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
+const maxFeaturedVariables = 4
+
 // featured is the form's first page, beside the variables that must be filled in.
 func (c class) featured() []cluster.Path {
 	paths := []cluster.Path{"version"}
+	for _, v := range c.Variables {
+		if v.Prominent && len(paths) <= maxFeaturedVariables {
+			paths = append(paths, cluster.Path("variables").Key(v.Name))
+		}
+	}
 	if c.ControlPlane.Machines {
 		paths = append(paths, "controlPlane.replicas")
 	}

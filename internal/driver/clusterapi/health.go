@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/version"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
@@ -50,11 +48,12 @@ func (s survey) verdict() (cluster.Phase, string) {
 	case s.main.GetDeletionTimestamp() != nil:
 		return cluster.Deleting, "Waiting for Cluster API to remove the cluster"
 	case driver.Stale(s.main), available.Stale:
-		return "", "Waiting for Cluster API to read the latest change"
+		return "", unread
 	case failure != "", status["phase"] == "Failed":
 		return cluster.Failed, cmp.Or(firstCause(failure), s.obstacle())
 	case topology.Tone == cluster.Bad && !topology.Stale:
-		if !available.True() && s.controlPlane == nil && topology.Reason != "ClusterClassNotReconciled" && !s.conditions.Get("ControlPlaneInitialized").True() {
+		begun := available.True() || s.controlPlane != nil || s.conditions.Get("ControlPlaneInitialized").True()
+		if !begun && topology.Reason != "ClusterClassNotReconciled" {
 			// Nothing has been built, and nothing will be until someone acts.
 			return cluster.Failed, Sentence(s.main, topology)
 		}
@@ -68,10 +67,12 @@ func (s survey) verdict() (cluster.Phase, string) {
 	return cluster.Ready, "The cluster is available"
 }
 
-// prerequisites of a usable cluster, in the order in which they are met.
-var prerequisites = []string{
-	"InfrastructureReady", "ControlPlaneInitialized", "ControlPlaneAvailable", "ControlPlaneReady", "RemoteConnectionProbe", "WorkersAvailable",
+// prerequisites of a usable cluster, in the order in which they are met. A second name is the older one.
+var prerequisites = [][]string{
+	{"InfrastructureReady"}, {"ControlPlaneInitialized"}, {"ControlPlaneAvailable", "ControlPlaneReady"}, {"RemoteConnectionProbe"}, {"WorkersAvailable"},
 }
+
+const unread = "Waiting for Cluster API to read the latest change"
 
 // contradicted reports whether the rest of the status denies the summary condition,
 // which can be True for a moment before there is anything to sum up.
@@ -84,16 +85,25 @@ func (s survey) contradicted() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(prerequisites, func(name string) bool {
-		// The older ControlPlaneReady is False during every rollout, so it yields to the newer condition.
-		if name == "ControlPlaneReady" {
-			return s.conditions.Get("ControlPlaneAvailable", name).False()
-		}
-		return s.conditions.Get(name).False()
-	}) || s.conditions.Get("Available").Type == "" && slices.ContainsFunc(s.workers, func(worker *driver.Object) bool {
+	if s.conditions.Get("Available").Type == "" {
 		// The older Ready leaves workers out.
-		return Conditions(worker, nil).Get("Available", "Ready").False()
-	})
+		for _, worker := range s.workers {
+			if Conditions(worker, nil).Get("Available", "Ready").False() {
+				return true
+			}
+		}
+	}
+	return s.unmet().False()
+}
+
+// unmet returns the first prerequisite that is False, or the zero Condition.
+func (s survey) unmet() driver.Condition {
+	for _, names := range prerequisites {
+		if c := s.conditions.Get(names...); c.False() {
+			return c
+		}
+	}
+	return driver.Condition{}
 }
 
 // obstacle names what the cluster is waiting for, from the deepest object that knows.
@@ -104,11 +114,7 @@ func (s survey) obstacle() string {
 	if infrastructure := s.conditions.Get("InfrastructureReady"); infrastructure.False() {
 		return "Waiting for the infrastructure: " + Sentence(s.main, infrastructure)
 	}
-	parts := s.workers
-	if s.controlPlane != nil {
-		parts = append([]*driver.Object{s.controlPlane}, parts...)
-	}
-	for _, part := range parts {
+	for _, part := range s.parts() {
 		conditions := Conditions(part, nil)
 		if summary := conditions.Get("Available", "Ready"); summary.False() && !driver.Stale(part) {
 			if machines := conditions.Get("MachinesReady"); machines.False() && machines.Message != "" {
@@ -117,8 +123,8 @@ func (s survey) obstacle() string {
 			return Sentence(part, summary)
 		}
 	}
-	for _, name := range slices.Concat(prerequisites, []string{"Available", "Ready"}) {
-		if c := s.conditions.Get(name); c.False() {
+	for _, c := range []driver.Condition{s.unmet(), s.conditions.Get("Available", "Ready")} {
+		if c.False() {
 			return Sentence(s.main, c)
 		}
 	}
@@ -138,7 +144,7 @@ func (s survey) change() string {
 			return fmt.Sprintf("Upgrading %s %s from %s to %s", worker.GetKind(), worker.GetName(), running, managed)
 		}
 	}
-	for _, object := range append(slices.Clone(s.workers), s.main) {
+	for _, object := range append(s.parts(), s.main) {
 		conditions := Conditions(object, nil)
 		for _, name := range []string{"RollingOut", "ScalingUp", "ScalingDown"} {
 			if c := conditions.Get(name); c.True() {
@@ -146,46 +152,20 @@ func (s survey) change() string {
 			}
 		}
 	}
-	if topology := s.conditions.Get("TopologyReconciled"); topology.Stale {
-		return "Waiting for Cluster API to read the latest change"
-	} else if topology.False() {
+	switch topology := s.conditions.Get("TopologyReconciled"); {
+	case topology.Stale, slices.ContainsFunc(s.parts(), driver.Stale):
+		return unread
+	case topology.False():
 		return Sentence(s.main, topology)
-	}
-	return ""
-}
-
-func (s survey) wantedVersion() string {
-	return cmp.Or(driver.Field[string](s.main.Object, "spec", "topology", "version"), s.controlPlaneVersion("spec"))
-}
-
-// runningVersion is the oldest version that the control plane reports, or "".
-func (s survey) runningVersion() string {
-	oldest := s.controlPlaneVersion("status")
-	for _, entry := range driver.Items[map[string]any](s.main.Object, "status", "controlPlane", "versions") {
-		if running := driver.Field[string](entry, "version"); oldest == "" || behind(running, oldest) {
-			oldest = running
-		}
-	}
-	return oldest
-}
-
-func (s survey) controlPlaneVersion(section string) string {
-	if s.controlPlane == nil {
+	default:
 		return ""
 	}
-	return driver.Field[string](s.controlPlane.Object, section, "version")
 }
 
-// behind compares the numbers that both versions have: managed control planes report "v1.33", or add a suffix.
-func behind(running, wanted string) bool {
-	have, err := version.ParseGeneric(running)
-	if err != nil {
-		return false
+// parts returns the control plane, if there is one yet, and then the workers.
+func (s survey) parts() []*driver.Object {
+	if s.controlPlane == nil {
+		return slices.Clone(s.workers)
 	}
-	want, err := version.ParseGeneric(wanted)
-	if err != nil {
-		return false
-	}
-	shared := min(len(have.Components()), len(want.Components()))
-	return slices.Compare(have.Components()[:shared], want.Components()[:shared]) < 0
+	return append([]*driver.Object{s.controlPlane}, s.workers...)
 }
