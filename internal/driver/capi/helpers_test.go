@@ -1,0 +1,64 @@
+package capi_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver/capi"
+	"slipway.dev/slipway/internal/driver/drivertest"
+	"slipway.dev/slipway/internal/e2e/rig"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/values"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+var d = capi.Driver{}
+
+func starter(t testing.TB) cluster.Template { return drivertest.BuiltIn(t, d, "capi-starter") }
+
+func folder(settings, class string) fstest.MapFS {
+	return fstest.MapFS{
+		"template.yaml":     {Data: []byte("driver: capi\nsettings: {" + settings + "}\n")},
+		"clusterclass.yaml": {Data: []byte(class)},
+	}
+}
+
+func load(t *testing.T, settings, class string) cluster.Template {
+	t.Helper()
+	return drivertest.Load(t, d, "test", folder(settings, class))
+}
+
+func build(template cluster.Template, text string) plan.Result {
+	return drivertest.Build(d, drivertest.Case{Template: template, Spec: cluster.Spec{Values: text}})
+}
+
+func data(t *testing.T, text string) map[string]any {
+	t.Helper()
+	document, problems := values.Parse("", text)
+	if document == nil {
+		t.Fatal(problems)
+	}
+	return document.Data(nil)
+}
+
+func expectText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+func expectProblem(t *testing.T, problems cluster.Problems, severity cluster.Severity, part string) cluster.Problem {
+	t.Helper()
+	i := slices.IndexFunc(problems, func(p cluster.Problem) bool { return p.Severity == severity && strings.Contains(p.String(), part) })
+	if i < 0 {
+		t.Fatalf("no problem of severity %q says %q in %v", severity, part, problems)
+	}
+	return problems[i]
+}

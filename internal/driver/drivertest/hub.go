@@ -1,0 +1,56 @@
+package drivertest
+
+import (
+	"cmp"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/e2e/rig"
+	"slipway.dev/slipway/internal/values"
+)
+
+func (s Suite) accepted(t *testing.T, h Hub) {
+	var dirs []string
+	for _, dir := range h.CRDs {
+		dirs = append(dirs, need.Corpus(t, "crds", dir))
+	}
+	hub := rig.StartHub(t, dirs...)
+	versions := ServedVersions(t, hub)
+	for _, c := range s.Cases {
+		t.Run(cmp.Or(c.Name, c.Template.Name), func(t *testing.T) {
+			c.Env.Hub.Known, c.Env.Hub.Versions = true, versions
+			rendered := MustBuild(t, s.Driver, c).Plan.Manifests()
+			for _, object := range rig.Objects(t, rendered) {
+				if _, err := hub.DryRun(t, object); err != nil {
+					t.Errorf("%s: %v\n%s", driver.RefOf(object), err, values.Marshal(object.Object))
+				}
+			}
+			if again := s.paste(c, rendered); again.Plan.Manifests() != rendered {
+				t.Errorf("rendered:\n%s\nand after an import:\n%s%v", rendered, again.Plan.Manifests(), again.Problems)
+			}
+		})
+	}
+}
+
+// ServedVersions asks a hub for the Versions of a Snapshot.
+func ServedVersions(t testing.TB, hub *rig.Hub) map[driver.GroupKind][]string {
+	t.Helper()
+	_, lists, err := discovery.NewDiscoveryClientForConfigOrDie(hub.Config).ServerGroupsAndResources()
+	if err != nil {
+		t.Fatal(err)
+	}
+	versions := map[driver.GroupKind][]string{}
+	for _, list := range lists {
+		for _, resource := range list.APIResources {
+			if kind := schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind); !strings.Contains(resource.Name, "/") {
+				versions[kind.GroupKind()] = append(versions[kind.GroupKind()], kind.Version)
+			}
+		}
+	}
+	return versions
+}

@@ -1,0 +1,153 @@
+// Package drivertest is the conformance suite that every driver runs.
+package drivertest
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"slipway.dev/slipway/internal/catalog"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/values"
+	"slipway.dev/slipway/schemas"
+)
+
+// Suite is what a driver brings to the conformance tests.
+type Suite struct {
+	Driver driver.Driver
+	// Cases are requests that must render without a blocker.
+	Cases []Case
+	// Hubs are the real API servers that must accept every case.
+	Hubs []Hub
+	// ClusterScoped are the kinds outside namespaces that the driver may write, beside Namespace.
+	ClusterScoped []driver.GroupKind
+
+	// Success ends Ready. SlowStart meets setbacks that are not faults, and never shows one.
+	// Failure ends Failed, with its cause. Deletion ends Deleting.
+	Success, SlowStart, Failure, Deletion Story
+}
+
+// Case is one request. What it leaves out is filled in: the org acme, in org-acme, orders the cluster c1.
+type Case struct {
+	Name     string
+	Template cluster.Template
+	Env      driver.Env
+	Spec     cluster.Spec
+}
+
+// Hub is an API server with folders of the corpus's crds installed.
+type Hub struct{ CRDs []string }
+
+// Run runs the suite.
+func Run(t *testing.T, s Suite) {
+	if len(s.Cases) == 0 || len(s.Hubs) == 0 {
+		t.Fatal("the suite needs a case and a hub")
+	}
+	for _, c := range s.Cases {
+		t.Run(cmp.Or(c.Name, c.Template.Name), func(t *testing.T) {
+			t.Run("rendering is deterministic", func(t *testing.T) { s.deterministic(t, c) })
+			t.Run("import of a render gives the same spec", func(t *testing.T) { s.roundTrip(t, c) })
+			t.Run("no object leaves the org's places", func(t *testing.T) { s.staysInPlace(t, c) })
+			t.Run("labels reach an object", func(t *testing.T) { s.labelled(t, c) })
+			t.Run("values of the wrong type are survived", func(t *testing.T) { s.survivesWrongTypes(t, c) })
+		})
+	}
+	for _, hub := range s.Hubs {
+		t.Run("the real CRDs accept every object: "+strings.Join(hub.CRDs, ", "), func(t *testing.T) { s.accepted(t, hub) })
+	}
+	s.stories(t)
+}
+
+// Build plans a case as the portal does, with any sources layered over its values.
+func Build(d driver.Driver, c Case, sources ...values.Source) plan.Result {
+	c = c.filled()
+	return plan.Build(plan.Input{
+		Driver: d, Template: d.Tailor(c.Template, c.Env), Env: c.Env, Spec: c.Spec, Sources: sources, Operation: cluster.Create,
+	})
+}
+
+// MustBuild is Build for a case that must have no blocker.
+func MustBuild(t testing.TB, d driver.Driver, c Case, sources ...values.Source) plan.Result {
+	t.Helper()
+	result := Build(d, c, sources...)
+	if result.Problems.Block() {
+		t.Fatalf("refused: %v", result.Problems)
+	}
+	return result
+}
+
+func (c Case) filled() Case {
+	c.Env.Org = cmp.Or(c.Env.Org, "acme")
+	c.Env.Namespace = cmp.Or(c.Env.Namespace, "org-"+c.Env.Org)
+	c.Spec.Org, c.Spec.Template = c.Env.Org, c.Template.Name
+	c.Spec.Name, c.Spec.Target = cmp.Or(c.Spec.Name, "c1"), cmp.Or(c.Spec.Target, "hub")
+	return c
+}
+
+// Load loads a template from a folder.
+func Load(t testing.TB, d driver.Driver, name string, folder fs.FS) cluster.Template {
+	t.Helper()
+	template, err := catalog.Load(name, folder, driver.NewSet(d))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return template
+}
+
+// BuiltIn loads one of Slipway's own templates.
+func BuiltIn(t testing.TB, d driver.Driver, name string) cluster.Template {
+	t.Helper()
+	folder, err := fs.Sub(schemas.FS, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Load(t, d, name, folder)
+}
+
+// FromCorpus loads one of the corpus's templates.
+func FromCorpus(t testing.TB, d driver.Driver, name string) cluster.Template {
+	t.Helper()
+	return Load(t, d, name, os.DirFS(need.Corpus(t, "templates", name)))
+}
+
+var placeholder = regexp.MustCompile(`\$\{(\w+)(:?[=-]([^{}]*))?\}`)
+
+// CorpusValues reads a file under the corpus's values, and fills in its placeholders as clusterctl would.
+func CorpusValues(t testing.TB, path string, variables map[string]string) values.Source {
+	t.Helper()
+	content, err := os.ReadFile(need.Corpus(t, "values", path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The inner of two nested placeholders goes first.
+	for placeholder.Match(content) {
+		content = placeholder.ReplaceAllFunc(content, func(match []byte) []byte {
+			parts := placeholder.FindSubmatch(match)
+			if value, given := variables[string(parts[1])]; given {
+				return []byte(value)
+			}
+			if parts[2] == nil {
+				t.Fatalf("%s needs a value for %s", path, match)
+			}
+			return parts[3]
+		})
+	}
+	return values.Source{Name: path, Bytes: content}
+}
+
+// Snapshot returns a known hub that holds the objects, and serves their kinds.
+func Snapshot(objects ...*driver.Object) driver.Snapshot {
+	hub := driver.Snapshot{Known: true, Versions: map[driver.GroupKind][]string{}, Objects: map[driver.GroupKind][]*driver.Object{}}
+	for _, object := range objects {
+		kind := driver.KindOf(object)
+		hub.Versions[kind] = []string{object.GroupVersionKind().Version}
+		hub.Objects[kind] = append(hub.Objects[kind], object)
+	}
+	return hub
+}
