@@ -9,11 +9,26 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/capi"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/form"
 	"slipway.dev/slipway/internal/values"
 )
+
+func openClass(t *testing.T, name string) (*page, string) {
+	t.Helper()
+	template, err := catalog.Load(name, os.DirFS(need.Corpus(t, "templates", name)), driver.NewSet(capi.Driver{}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := open(t, string(template.Schema), template.Defaults, "")
+	p.Hidden = template.Hidden
+	p.post()
+	return p, string(template.Schema)
+}
 
 func openChart(t *testing.T, name string) (*page, string) {
 	t.Helper()
@@ -29,7 +44,7 @@ func openChart(t *testing.T, name string) (*page, string) {
 }
 
 func TestEveryLeafOfTheCorpusCanBeSet(t *testing.T) {
-	files, _ := filepath.Glob(need.Corpus(t, "templates", "*", "values.schema.json"))
+	files, _ := filepath.Glob(need.Corpus(t, "templates", "*", "template.yaml"))
 	if len(files) == 0 {
 		t.Fatal("the corpus has no schemas")
 	}
@@ -37,8 +52,11 @@ func TestEveryLeafOfTheCorpusCanBeSet(t *testing.T) {
 		name := filepath.Base(filepath.Dir(file))
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p, schemaText := openChart(t, name)
-			checkLeaves(p, schemaText)
+			if !strings.HasPrefix(name, "capi-") {
+				checkLeaves(openChart(t, name))
+				return
+			}
+			checkLeaves(openClass(t, name))
 		})
 	}
 }

@@ -136,7 +136,7 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 			err = e.document.Set(path, nil)
 		case isTag && !reflect.DeepEqual(baseline[key], node.Options[0].Value) && (next.node.Requires(key) || baseline[key] != nil):
 			err = e.document.Set(path, node.Options[0].Value)
-		case written && (isTag || value == nil || !slices.Contains(kept, key)):
+		case written && (isTag || value == nil || !slices.Contains(kept, key) || !node.Accepts(value)):
 			err = e.document.Delete(path)
 		}
 		if err != nil {

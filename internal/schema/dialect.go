@@ -17,42 +17,81 @@ var (
 	annotations = []string{"title", "description", "default", "examples", "example", "$comment"}
 )
 
-// standard returns the schema with Kubernetes' keywords put in JSON Schema's terms.
-func (s *source) standard() any {
-	draft, _ := s.object("")["$schema"].(string)
-	return standardize(s.root, draft)
+// laterKeywords are those that draft 7 lacks, or reads differently.
+var laterKeywords = []string{
+	"prefixItems", "unevaluatedItems", "unevaluatedProperties", "dependentSchemas", "dependencies", "minContains", "maxContains",
+	"$anchor", "$dynamicRef", "$dynamicAnchor", "$recursiveRef", "$recursiveAnchor", "contentEncoding", "contentMediaType",
 }
 
-func standardize(schema any, draft string) any {
+// standard returns the schema with Kubernetes' keywords put in JSON Schema's terms. Every
+// rule stays where it was written, so that its location also finds its notes.
+func (s *source) standard() any {
+	draft, _ := s.object("")["$schema"].(string)
+	var objects []map[string]any
+	root := copyRules(s.root, &objects)
+	fitsDraft7 := len(objects) > 0 && (draft == "" || strings.Contains(draft, "json-schema.org/draft/20"))
+	for i, object := range objects {
+		translate(object, draft)
+		for keyword := range object {
+			fitsDraft7 = fitsDraft7 && !slices.Contains(laterKeywords, keyword) && (keyword != "$id" || i == 0)
+		}
+	}
+	if fitsDraft7 {
+		for _, object := range objects {
+			toDraft7(object, draft)
+		}
+		objects[0]["$schema"] = "http://json-schema.org/draft-07/schema#"
+	}
+	return root
+}
+
+// copyRules copies a schema without its annotations, and lists its objects, the root first.
+func copyRules(schema any, objects *[]map[string]any) any {
 	switch schema := schema.(type) {
 	case []any:
 		list := make([]any, len(schema))
 		for i, item := range schema {
-			list[i] = standardize(item, draft)
+			list[i] = copyRules(item, objects)
 		}
 		return list
 	case map[string]any:
 		object := make(map[string]any, len(schema))
+		*objects = append(*objects, object)
 		for keyword, value := range schema {
 			named, isMap := value.(map[string]any)
 			switch {
 			case slices.Contains(annotations, keyword):
 			case slices.Contains(nestingKeywords, keyword):
-				object[keyword] = standardize(value, draft)
+				object[keyword] = copyRules(value, objects)
 			case isMap && slices.Contains(namingKeywords, keyword):
 				named = maps.Clone(named)
 				for name, inner := range named {
-					named[name] = standardize(inner, draft)
+					named[name] = copyRules(inner, objects)
 				}
 				object[keyword] = named
 			default:
 				object[keyword] = value
 			}
 		}
-		translate(object, draft)
 		return object
 	}
 	return schema
+}
+
+// toDraft7 says the same in draft 7, which the validator compiles in under half the time.
+func toDraft7(object map[string]any, draft string) {
+	if ref, ok := object["$ref"]; ok {
+		others, _ := object["allOf"].([]any)
+		object["allOf"] = append(others, map[string]any{"$ref": ref})
+		delete(object, "$ref")
+	}
+	if required, ok := object["dependentRequired"]; ok {
+		object["dependencies"] = required
+	}
+	// Later drafts only note a format.
+	if draft != "" {
+		delete(object, "format")
+	}
 }
 
 func translate(object map[string]any, draft string) {

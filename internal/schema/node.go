@@ -14,8 +14,7 @@ type Node struct {
 	Title       string
 	Description string
 	// Types is 0 where the schema does not say.
-	Types  values.Type
-	Format string
+	Types values.Type
 	// Options are the only values allowed, from enum, const, or a choice between constants.
 	Options     []Option
 	Default     any
@@ -50,7 +49,6 @@ func (s *Schema) node(rules []*rule) *Node {
 	for _, r := range slices.Backward(n.rules) {
 		said := s.notes[r]
 		n.Title, n.Description = cmp.Or(said.title, n.Title), cmp.Or(said.description, n.Description)
-		n.Format = cmp.Or(r.Format, n.Format)
 		n.Secret, n.Deprecated = n.Secret || said.secret, n.Deprecated || said.deprecated
 		n.Examples, n.Suggestions = slices.Concat(said.examples, n.Examples), slices.Concat(said.suggestions, n.Suggestions)
 		if said.fallback != nil {
@@ -137,8 +135,10 @@ func (n *Node) TakesEntries() bool {
 	})
 }
 
-// Closed reports whether a map refuses keys that the schema does not describe.
-func (n *Node) Closed() bool { return slices.ContainsFunc(n.rules, closed) }
+// Accepts reports whether a value is valid here.
+func (n *Node) Accepts(value any) bool {
+	return !slices.ContainsFunc(n.rules, func(r *rule) bool { return len(n.schema.check(r, value)) > 0 })
+}
 
 // Entry returns the node of a key that the user names. A key that fits
 // none of the patterns is taken to be a misspelt one of the first.

@@ -123,4 +123,3 @@ func isCIDR(value any) bool {
 	_, err := netip.ParsePrefix(text)
 	return !ok || err == nil
 }
-

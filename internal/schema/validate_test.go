@@ -64,6 +64,8 @@ func TestProblemsAreInPlainWordsAtTheirPath(t *testing.T) {
 		"nullable":        {`{"items":{"type":"string","nullable":true}}`, `[null,1]`, "x[1]: must be text"},
 		"format":          {`{"format":"cidr"}`, `"hunter2"`, "x: must be an address range, such as 10.0.0.0/16"},
 		"tuple":           {`{"items":[{"enum":["a","b"]}]}`, `["hunter2"]`, "x[0]: must be a or b"},
+		"beside a $ref":   {`{"$ref":"#/properties/x/$defs/n","maximum":1,"$defs":{"n":{"type":"integer"}}}`, `2`, "x: must be at most 1"},
+		"later keyword":   {`{"allOf":[{"properties":{"a":{}}}],"unevaluatedProperties":false}`, `{"a":1,"b":1}`, "x.b: is not allowed here"},
 		"recursion":       {`{"properties":{"n":{"maximum":1},"next":{"$ref":"#/properties/x"}}}`, `{"next":{"next":{"n":2}}}`, "x.next.next.n: must be at most 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
