@@ -1,15 +1,13 @@
 package gitsync
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"slices"
+	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
@@ -34,57 +32,48 @@ type manifest struct {
 
 // build is what a commit asks for.
 type build struct {
+	files     map[string]string
 	manifests []manifest
 	// broken holds the folders and files that could not be read.
 	broken map[string]error
 }
 
-func buildTree(tree *object.Tree) build {
-	b := build{broken: map[string]error{}}
-	b.add(tree, []string{"."})
+func buildFiles(files map[string]string) build {
+	b := build{files: files, broken: map[string]error{}}
+	b.add([]string{"."})
 	return b
 }
 
-func (b *build) add(tree *object.Tree, via []string) {
-	if err := b.read(tree, via); err != nil {
+func (b *build) add(via []string) {
+	if err := b.read(via); err != nil {
 		b.broken[via[len(via)-1]] = err
 	}
 }
 
-func (b *build) read(tree *object.Tree, via []string) error {
+func (b *build) read(via []string) error {
 	name := via[len(via)-1]
 	if slices.Contains(via[:len(via)-1], name) {
 		return errors.New("it includes itself")
 	}
-	if name != "." {
-		entry, err := tree.FindEntry(name)
-		if err != nil {
-			return err
-		}
-		if entry.Mode != filemode.Dir {
-			return b.readFile(tree, name, via)
-		}
+	if text, isFile := b.files[name]; isFile {
+		return b.readManifests(text, via)
 	}
-	text, err := contents(tree, path.Join(name, kustomizationFile))
-	if err != nil {
-		return fmt.Errorf("%s: %w", kustomizationFile, err)
+	text, isFolder := b.files[path.Join(name, kustomizationFile)]
+	if !isFolder {
+		return errors.New("there is no such file, and no such folder with a " + kustomizationFile)
 	}
 	var k kustomization
-	if err := yaml.UnmarshalStrict(text, &k); err != nil {
+	if err := yaml.UnmarshalStrict([]byte(text), &k); err != nil {
 		return fmt.Errorf("%s, of which the demo follows only resources: %w", kustomizationFile, err)
 	}
 	for _, resource := range k.Resources {
-		b.add(tree, slices.Concat(via, []string{path.Join(name, resource)}))
+		b.add(slices.Concat(via, []string{path.Join(name, resource)}))
 	}
 	return nil
 }
 
-func (b *build) readFile(tree *object.Tree, name string, via []string) error {
-	text, err := contents(tree, name)
-	if err != nil {
-		return err
-	}
-	for decoder := k8syaml.NewYAMLToJSONDecoder(bytes.NewReader(text)); ; {
+func (b *build) readManifests(text string, via []string) error {
+	for decoder := k8syaml.NewYAMLToJSONDecoder(strings.NewReader(text)); ; {
 		var o *sim.Object
 		switch err := decoder.Decode(&o); {
 		case errors.Is(err, io.EOF):
@@ -98,15 +87,6 @@ func (b *build) readFile(tree *object.Tree, name string, via []string) error {
 			b.manifests = append(b.manifests, manifest{o, via})
 		}
 	}
-}
-
-func contents(tree *object.Tree, name string) ([]byte, error) {
-	file, err := tree.File(name)
-	if err != nil {
-		return nil, err
-	}
-	text, err := file.Contents()
-	return []byte(text), err
 }
 
 // hides reports whether something that came by via may be missing only because a part of the way is broken.

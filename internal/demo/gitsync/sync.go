@@ -10,8 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/object"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +22,7 @@ import (
 	"k8s.io/client-go/restmapper"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery/git"
 	"slipway.dev/slipway/internal/demo/sim"
 	"slipway.dev/slipway/internal/driver"
 )
@@ -39,10 +38,11 @@ const retryEvery = 8
 
 // Sync applies a repository's main branch to a hub.
 type Sync struct {
-	repository, inventoryFile string
-	client                    dynamic.Interface
-	mapper                    *restmapper.DeferredDiscoveryRESTMapper
-	log                       *slog.Logger
+	repository    *git.Target
+	inventoryFile string
+	client        dynamic.Interface
+	mapper        *restmapper.DeferredDiscoveryRESTMapper
+	log           *slog.Logger
 
 	inventory inventory
 	// applied spares the hub the objects that a commit left as they were.
@@ -65,8 +65,12 @@ func New(repository, inventoryFile string, hub *rest.Config, log *slog.Logger) (
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", inventoryFile, err)
 	}
+	branch, err := git.New(git.Options{URL: repository, Branch: Branch})
+	if err != nil {
+		return nil, err
+	}
 	return &Sync{
-		repository: repository, inventoryFile: inventoryFile, client: client, log: log,
+		repository: branch, inventoryFile: inventoryFile, client: client, log: log,
 		mapper:    restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(discoveryClient)),
 		inventory: known, applied: map[cluster.Ref]*sim.Object{},
 	}, nil
@@ -75,14 +79,14 @@ func New(repository, inventoryFile string, hub *rest.Config, log *slog.Logger) (
 // Run looks for a new commit at every poll, until ctx ends.
 func (s *Sync) Run(ctx context.Context, poll time.Duration) {
 	var (
-		seen  plumbing.Hash
+		seen  git.Snapshot
 		fault string
 	)
 	for polls := 0; ctx.Err() == nil; polls++ {
-		commit, err := tip(s.repository)
-		if err != nil || commit.Hash != seen || fault != "" && polls%retryEvery == 0 {
+		tip, err := s.repository.Read(ctx, seen)
+		if err != nil || tip.Commit != seen.Commit || fault != "" && polls%retryEvery == 0 {
 			if err == nil {
-				seen, err = commit.Hash, s.sync(ctx, commit)
+				seen, err = tip, s.sync(ctx, tip.Files)
 			}
 			switch {
 			case err == nil:
@@ -100,12 +104,8 @@ func (s *Sync) Run(ctx context.Context, poll time.Duration) {
 }
 
 // sync applies one commit. Whatever fails is in the error, and holds up nothing else.
-func (s *Sync) sync(ctx context.Context, commit *object.Commit) error {
-	tree, err := commit.Tree()
-	if err != nil {
-		return err
-	}
-	built := buildTree(tree)
+func (s *Sync) sync(ctx context.Context, files map[string]string) error {
+	built := buildFiles(files)
 	var faults []error
 	for _, name := range slices.Sorted(maps.Keys(built.broken)) {
 		faults = append(faults, fmt.Errorf("%s: %w", name, built.broken[name]))

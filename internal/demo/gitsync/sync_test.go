@@ -14,6 +14,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"slipway.dev/slipway/internal/delivery/git"
 	"slipway.dev/slipway/internal/demo/sim"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
@@ -33,7 +34,7 @@ type site struct {
 func newSite(t *testing.T, namespace string) site {
 	s := site{t, sharedHub(t), t.TempDir(), namespace}
 	s.hub.ApplyObject(t, sim.Namespace.New("", namespace, nil))
-	if err := Create(s.repository(), "clusters/acme", "clusters/globex"); err != nil {
+	if err := Create(t.Context(), s.repository(), "clusters/acme", "clusters/globex"); err != nil {
 		t.Fatal(err)
 	}
 	s.git("clone", s.repository(), "clone")
@@ -79,11 +80,12 @@ func (s site) start() *Sync {
 // sync starts afresh every time, so each test also shows that a restart loses nothing.
 func (s site) sync() error {
 	s.Helper()
-	commit, err := tip(s.repository())
+	started := s.start()
+	tip, err := started.repository.Read(s.Context(), git.Snapshot{})
 	if err != nil {
 		s.Fatal(err)
 	}
-	return s.start().sync(s.Context(), commit)
+	return started.sync(s.Context(), tip.Files)
 }
 
 func (s site) manifest(name, data string) string {
