@@ -59,7 +59,7 @@ func (b *builder) adopt(l layer) {
 	pasted := l.imported.Spec
 	problems := slices.Clone(l.imported.Problems)
 	tell := func(in cluster.Input, severity cluster.Severity, format string, args ...any) {
-		source, line := l.document.Locate("")
+		source, line := l.place()
 		problems = append(problems, cluster.Problem{In: in, Source: source, Line: line, Severity: severity, Message: fmt.Sprintf(format, args...)})
 	}
 	if b.Spec.Name = cmp.Or(b.Spec.Name, pasted.Name); pasted.Name != "" && pasted.Name != b.Spec.Name {

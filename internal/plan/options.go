@@ -26,7 +26,7 @@ func (b *builder) composeOptions(layers []layer) error {
 		if b.report(within(cluster.InOptions, problems)); pasted == nil {
 			continue
 		}
-		pasted = pasted.Relocated(func(cluster.Path) (string, int) { return l.document.Locate("") })
+		pasted = pasted.Relocated(func(cluster.Path) (string, int) { return l.place() })
 		if err := options.Underlay(pasted); err != nil {
 			return fmt.Errorf("importing options: %w", err)
 		}

@@ -19,6 +19,15 @@ type layer struct {
 	cluster int
 }
 
+// place returns the file and line of the layer's first value.
+func (l layer) place() (source string, line int) {
+	var first cluster.Path
+	if keys := l.document.Keys(""); len(keys) > 0 {
+		first = first.Key(keys[0])
+	}
+	return l.document.Locate(first)
+}
+
 // paste is the user's input, sorted into layers.
 type paste struct {
 	layers   []layer
@@ -129,9 +138,6 @@ func (p *paste) add(imported *driver.Imported, source string) cluster.Problems {
 	if locate == nil {
 		locate = func(cluster.Path) (string, int) { return source, 0 }
 	}
-	if own, _ := locate(""); own != "" {
-		source = own
-	}
 	document, problems := values.Parse(source, imported.Spec.Values)
 	for i := range problems {
 		problems[i].Source, problems[i].Line = locate(problems[i].Path)
@@ -140,16 +146,20 @@ func (p *paste) add(imported *driver.Imported, source string) cluster.Problems {
 		p.layers = append(p.layers, layer{imported: imported})
 		return problems
 	}
-	number := len(p.clusters) + 1
+	added := layer{document.Relocated(locate), imported, len(p.clusters) + 1}
+	source, _ = added.place()
 	for _, earlier := range p.layers {
-		if earlier.cluster > 0 && earlier.imported.Spec.Name == imported.Spec.Name && earlier.document.Source() != source {
-			number = earlier.cluster
+		if earlier.cluster == 0 || earlier.imported.Spec.Name != imported.Spec.Name {
+			continue
+		}
+		if other, _ := earlier.place(); other != source {
+			added.cluster = earlier.cluster
 		}
 	}
-	if number > len(p.clusters) {
+	if added.cluster > len(p.clusters) {
 		p.clusters = append(p.clusters, imported)
 	}
-	p.layers = append(p.layers, layer{document.Relocated(locate), imported, number})
+	p.layers = append(p.layers, added)
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -52,7 +51,7 @@ func (b *builder) finishProblems() {
 		case p.In == cluster.InOptions && b.options != nil:
 			p.Source, p.Line = b.options.Locate(p.Path)
 		}
-		if p.In != inManifest && p.Blocks() && strings.Contains(p.Message, "placeholder") {
+		if p.In != inManifest && p.Line > 0 && (p.Blocks() || p.Message == removedSecret) {
 			refused[place{p.Source, p.Line}] = true
 		}
 	}

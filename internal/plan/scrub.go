@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,8 @@ func (b *builder) keepRawInput() {
 
 var (
 	// anyKey matches what may be a key, in block or flow style, commented out, or in JSON within a string.
-	anyKey     = regexp.MustCompile(`([\w./-]+)\\?["']?[ \t]*[:=]`)
+	anyKey     = regexp.MustCompile(`(?:\\n)?([\w./-]+)\\?["']?[ \t]*[:=]`)
+	word       = regexp.MustCompile(`[\w.-]+`)
 	secretKind = regexp.MustCompile(`kind\\?"?:\s*\\?["']?Secret\b`)
 	// noValue matches the rest of a line that holds no more than what introduces a value.
 	noValue = regexp.MustCompile(`^\s*(?:(?:[|>][-+\d]*|""|''|\{\}|true|false|null),?\s*)?$`)
@@ -46,6 +48,8 @@ type scrubber struct {
 	isSecret func(keys []string) bool
 	open     []openKey
 	inPEM    bool
+	// name is the value of the last key "name", which in a list of variables says what "value" holds.
+	name string
 }
 
 func (b *builder) scrub(source values.Source, in cluster.Input) string {
@@ -120,7 +124,14 @@ func (s *scrubber) line(line string) string {
 		end, s.inPEM = at[0], line[at[0]] == '-' && !strings.Contains(line, "-----END")
 	}
 	for _, at := range anyKey.FindAllStringSubmatchIndex(line[:end], -1) {
-		s.open = append(s.open[max(len(s.open)-maxOpenKeys, 0):], openKey{key: line[at[2]:at[3]], column: column})
+		key := line[at[2]:at[3]]
+		switch key {
+		case "name":
+			s.name = word.FindString(line[at[1]:])
+		case "value":
+			key = cmp.Or(s.name, key)
+		}
+		s.open = append(s.open[max(len(s.open)-maxOpenKeys, 0):], openKey{key: key, column: column})
 		keys := make([]string, len(s.open))
 		for i, above := range s.open {
 			keys[i] = above.key

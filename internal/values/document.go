@@ -8,6 +8,8 @@ const (
 	MaxBytes = 1 << 20
 	MaxDepth = 64
 	MaxNodes = 100_000
+	// maxPathBytes keeps one huge key from being copied into the path of every value below it.
+	maxPathBytes = 2048
 )
 
 // Document is one YAML document and the text that it came from.

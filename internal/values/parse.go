@@ -145,6 +145,10 @@ func (b *builder) node(from *yaml.Node, path cluster.Path, depth int) *node {
 		b.refuse(from, "", "%s", excess)
 		b.stopped = true
 	}
+	if len(path) > maxPathBytes {
+		b.refuse(from, "", "the keys that lead to this value are longer than the limit of %d bytes", maxPathBytes)
+		b.stopped = true
+	}
 	n.body = skipProperties(b.text, n.start, from)
 	if n.isMap() || n.isList() {
 		b.entries(n, from, path, depth)

@@ -94,6 +94,9 @@ func (e *entry) place(text string, previousEnd int) {
 	switch {
 	case e.key != nil:
 		e.start, e.mark = e.key.start, e.key.end
+		if before := strings.TrimRight(text[:e.start], " "); strings.HasSuffix(before, "?") {
+			e.start = len(before) - 1
+		}
 		if colon := skipBlank(text, e.mark); strings.HasPrefix(text[colon:], ":") {
 			e.mark = colon + 1
 		}

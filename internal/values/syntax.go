@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -77,6 +78,9 @@ func splitError(err error) (line int, complaint string) {
 func faultyLine(lines []string, reported int, complaint string) int {
 	if strings.Contains(complaint, "depth") {
 		return reported
+	}
+	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 && strings.Contains(complaint, "UTF-") {
+		return i + 1
 	}
 	suffix := ""
 	if strings.Contains(complaint, "','") {
