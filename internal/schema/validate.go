@@ -180,7 +180,10 @@ func (s *Schema) choiceFaults(r *rule, keyword string, ambiguous bool, path clus
 		return []fault{{path, keyword, "fits more than one of its alternatives: keep the settings of only one"}}
 	}
 	if TypeOf(value)&(values.Map|values.List) != 0 {
-		faults := s.check(branches[s.closest(branches, value, -1)], value)
+		faults := s.unknownTag(branches, value)
+		if faults == nil {
+			faults = s.check(branches[s.closest(branches, value, -1)], value)
+		}
 		for i, f := range faults {
 			faults[i].path = path.Join(f.path.Steps()...)
 		}
@@ -204,6 +207,23 @@ func (s *Schema) choiceFaults(r *rule, keyword string, ambiguous bool, path clus
 		ofValue = ofType
 	}
 	return []fault{{path, keyword, either(ofValue)}}
+}
+
+// unknownTag returns a fault if one key tells the branches apart, and it names none of them.
+func (s *Schema) unknownTag(branches []*rule, value any) []fault {
+	var tag cluster.Path
+	var messages []string
+	for _, branch := range branches {
+		faults := s.check(branch, value)
+		i := slices.IndexFunc(faults, func(f fault) bool {
+			return f.keyword == "const" && len(f.path.Steps()) == 1 && (tag == "" || f.path == tag)
+		})
+		if i < 0 {
+			return nil
+		}
+		tag, messages = faults[i].path, append(messages, faults[i].message)
+	}
+	return []fault{{tag, "const", either(messages)}}
 }
 
 // requiredAlternatives returns the keys of branches that do nothing but require a key each.
