@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -133,7 +134,7 @@ func usable(object *driver.Object) bool {
 // complete fills in all that follows from the class, and keeps what template.yaml said.
 func complete(t cluster.Template, object *driver.Object, c class, order keyOrder) (cluster.Template, error) {
 	t.Title = cmp.Or(t.Title, t.Basis.Name)
-	t.Description = cmp.Or(t.Description, describe(object))
+	t.Description = cmp.Or(t.Description, describe(object, t.Basis))
 	t.Settings, t.Schema = encode(c), c.valuesSchema(order)
 	if len(t.Featured) == 0 {
 		t.Featured = c.featured()
@@ -143,15 +144,11 @@ func complete(t cluster.Template, object *driver.Object, c class, order keyOrder
 }
 
 // describe stands in for the description that a ClusterClass has no field for.
-func describe(object *driver.Object) string {
+func describe(object *driver.Object, basis cluster.Basis) string {
 	spec := driver.Field[map[string]any](object.Object, "spec")
 	kind := func(part string) string {
 		template := cmp.Or(driver.Field[string](spec, part, "templateRef", "kind"), driver.Field[string](spec, part, "ref", "kind"))
 		return strings.TrimSuffix(template, "Template")
 	}
-	name := "A ClusterClass"
-	if namespace := object.GetNamespace(); object.GetUID() != "" {
-		name += " in " + namespace
-	}
-	return fmt.Sprintf("%s that builds on %s and %s.", name, kind("infrastructure"), kind("controlPlane"))
+	return fmt.Sprintf("The ClusterClass %s, which builds on %s and %s.", path.Join(basis.Namespace, basis.Name), kind("infrastructure"), kind("controlPlane"))
 }

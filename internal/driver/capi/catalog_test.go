@@ -49,14 +49,14 @@ status:
     - {name: fromExtension, definitions: [{required: true, schema: {openAPIV3Schema: {type: integer}}}, {schema: {openAPIV3Schema: {type: string}}}]}
     - {name: zone, definitions: [{required: false, schema: {openAPIV3Schema: {type: string}}}]}
 `))})[0]
-	if got := keysAt(t, template, "variables"); !slices.Equal(got, []string{"zone", "fromExtension"}) {
+	if got := nodeAt(t, template, "variables").Keys(); !slices.Equal(got, []string{"zone", "fromExtension"}) {
 		t.Errorf("the variables are %v", got)
 	}
 	expectProblem(t, build(template, template.Starter).Problems, cluster.Blocker, "variables.fromExtension")
 	expectText(t, build(template, template.Starter+"variables: {fromExtension: '3'}").Plan.Manifests(), "value: 3\n", "version: v1.34.1")
 }
 
-func keysAt(t *testing.T, template cluster.Template, path cluster.Path) []string {
+func nodeAt(t *testing.T, template cluster.Template, path cluster.Path) *schema.Node {
 	t.Helper()
 	compiled, err := schema.Compile(template.Schema)
 	if err != nil {
@@ -66,11 +66,11 @@ func keysAt(t *testing.T, template cluster.Template, path cluster.Path) []string
 	for _, step := range path.Steps() {
 		node = node.Child(step)
 	}
-	return node.Keys()
+	return node
 }
 
 func TestFieldsKeepTheAuthorsOrder(t *testing.T) {
-	if got := keysAt(t, load(t, "", strictClass), "variables.proxy"); !slices.Equal(got, []string{"port", "host"}) {
+	if got := nodeAt(t, load(t, "", strictClass), "variables.proxy").Keys(); !slices.Equal(got, []string{"port", "host"}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -147,5 +147,29 @@ func TestTheFirstPageFeaturesWhatTheClassInsistsOn(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("%s features %v, want %v", name, got, want)
 		}
+	}
+}
+
+func TestADefaultShowsForAVariableAndNotForItsOverride(t *testing.T) {
+	if got := nodeAt(t, starter(t), "variables.environment").Default; got != "development" {
+		t.Errorf("the variable's default is %v", got)
+	}
+	override := nodeAt(t, starter(t), "controlPlane.variables.overrides[0]").Choose(0).Child(cluster.Step{Key: "value"})
+	if override.Default != nil || len(override.Options) != 3 {
+		t.Errorf("the override has the default %v and the options %v", override.Default, override.Options)
+	}
+}
+
+func TestExternalEtcdIsStillSeenInATrimmedTemplate(t *testing.T) {
+	template := rig.Objects(t, externalEtcdTemplate)[0]
+	template.SetNamespace("org-acme")
+	for _, read := range d.Info().Reads {
+		if read.GroupKind == driver.KindOf(template) {
+			read.Trim(template)
+		}
+	}
+	found := d.Discover(driver.Env{Namespace: "org-acme", Hub: drivertest.Snapshot(liveClass(t, "org-acme", ""), template)})
+	if problems := build(found[0], twoControlPlaneMachines).Problems; problems.Block() || strings.Contains(values.Marshal(template.Object), "endpoints") {
+		t.Errorf("got %v with %v", problems, template)
 	}
 }

@@ -98,7 +98,12 @@ func (g *group) checkControlPlane(c controlPlaneClass) {
 
 func (g *group) checkWorkers(c class, all []*group) {
 	name, _ := g.get("name").(string)
-	if name != "" && slices.ContainsFunc(all[:slices.Index(all, g)], func(other *group) bool { return other.list == g.list && other.get("name") == name }) {
+	namesake := func(other *group) bool { return other.list == g.list && other.get("name") == name }
+	switch {
+	case name == "":
+	case len(validation.IsDNS1123Subdomain(name)) > 0:
+		g.problems.Add(g.path("name"), "must be lower-case letters, digits, dashes or dots, with a letter or digit at each end")
+	case slices.ContainsFunc(all[:slices.Index(all, g)], namesake):
 		g.problems.Add(g.path("name"), "is already the name of another entry in this list")
 	}
 	if len(c.Workers[g.list]) == 0 {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/clusterapi"
@@ -28,9 +26,6 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	if err != nil {
 		problems.AddIn(cluster.InTemplate, "was not made by the Cluster API driver: %v", err)
 		return nil, problems
-	}
-	if len(validation.IsValidLabelValue(in.Spec.Name)) > 0 {
-		problems.AddIn(cluster.InName, "must be at most 63 letters, digits or dashes, since Cluster API puts it in a label")
 	}
 	basis := in.Template.Basis
 	basis.Namespace = cmp.Or(basis.Namespace, in.Namespace)

@@ -104,19 +104,23 @@ controlPlane: {variables: {overrides: [{name: zone, value: kept}, {name: token, 
 	}
 }
 
-func TestAControlPlaneThatRunsEtcdNeedsAnOddCount(t *testing.T) {
-	const values = strictStart + "controlPlane: {replicas: 2}\nvariables: {zone: a}"
-	expectProblem(t, build(load(t, "", strictClass), values).Problems, cluster.Blocker, "must be an odd number")
+const twoControlPlaneMachines = strictStart + "controlPlane: {replicas: 2}\nvariables: {zone: a}"
 
-	for _, class := range []string{
-		strings.Replace(strictClass, "KubeadmControlPlaneTemplate", "K0smotronControlPlaneTemplate", 1),
-		strictClass + `---
+const externalEtcdTemplate = `
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlaneTemplate
 metadata: {name: starter}
 spec: {template: {spec: {kubeadmConfigSpec: {clusterConfiguration: {etcd: {external: {endpoints: [etcd]}}}}}}}
-`} {
-		if problems := build(load(t, "", class), values).Problems; problems.Block() {
+`
+
+func TestAControlPlaneThatRunsEtcdNeedsAnOddCount(t *testing.T) {
+	expectProblem(t, build(load(t, "", strictClass), twoControlPlaneMachines).Problems, cluster.Blocker, "must be an odd number")
+
+	for _, class := range []string{
+		strings.Replace(strictClass, "KubeadmControlPlaneTemplate", "K0smotronControlPlaneTemplate", 1),
+		strictClass + "---" + externalEtcdTemplate,
+	} {
+		if problems := build(load(t, "", class), twoControlPlaneMachines).Problems; problems.Block() {
 			t.Errorf("with etcd elsewhere: %v", problems)
 		}
 	}
@@ -170,6 +174,23 @@ func TestLocateReadsOtherSpellings(t *testing.T) {
 	} {
 		if got, ok := d.Locate(object, field); got != want || ok != (want != "") {
 			t.Errorf("%s is located at %q, want %q", field, got, want)
+		}
+	}
+}
+
+func TestAnOverrideOfAnUnknownVariableListsTheKnownOnes(t *testing.T) {
+	problems := build(starter(t), "controlPlane: {variables: {overrides: [{name: nope, value: 1}]}}").Problems
+	if len(problems) != 1 || problems[0].Path != "controlPlane.variables.overrides[0].name" {
+		t.Fatalf("got %v", problems)
+	}
+	expectText(t, problems[0].Message, "environment", "nodeLabels")
+}
+
+func TestANameMustFitInALabel(t *testing.T) {
+	for length, refused := range map[int]bool{63: false, 64: true} {
+		result := drivertest.Build(d, drivertest.Case{Template: starter(t), Spec: cluster.Spec{Name: strings.Repeat("a", length)}})
+		if result.Problems.Block() != refused {
+			t.Errorf("a name of %d letters: %v", length, result.Problems)
 		}
 	}
 }

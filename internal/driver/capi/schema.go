@@ -40,8 +40,14 @@ func (c class) valuesSchema(order keyOrder) json.RawMessage {
 		_ = kubejson.Unmarshal(v.Schema, &source)
 		// Numbered, because a variable's name may need escaping in a reference.
 		key := "variable" + strconv.Itoa(i)
+		use := reference(key)
+		// An override is never made from the default, so its form must not show one.
+		if source["default"] != nil {
+			use["default"] = source["default"]
+			delete(source, "default")
+		}
 		definitions[key] = translate(source, cluster.Path("spec.variables").Index(i).Key("schema").Key("openAPIV3Schema"), order)
-		variables = append(variables, property{v.Name, reference(key)})
+		variables = append(variables, property{v.Name, use})
 		overrides = append(overrides, closed(properties{
 			{"name", map[string]any{"const": v.Name}},
 			{"value", reference(key)},

@@ -169,16 +169,39 @@ func TestTheRealWebhookAgrees(t *testing.T) {
 				t.Fatalf("the hub says %v, and the driver finds a fault at %q", err, test.fault)
 			}
 			// With "-", the API server cannot even decode the object, and names no field.
-			if refusal, refused := errors.AsType[*apierrors.StatusError](err); refused && test.located != "-" {
-				if refusal.ErrStatus.Details == nil || len(refusal.ErrStatus.Details.Causes) == 0 {
-					t.Fatalf("the refusal names no field: %v", err)
-				}
-				field := refusal.ErrStatus.Details.Causes[0].Field
-				if got, ok := d.Locate(rendered[0].Object, field); !ok || got != cmp.Or(test.located, test.fault) {
-					t.Errorf("%s is located at %q, want %q", field, got, cmp.Or(test.located, test.fault))
-				}
+			if err != nil && test.located != "-" {
+				expectLocated(t, rendered[0].Object, err, cmp.Or(test.located, test.fault))
 			}
 		})
+	}
+}
+
+func expectLocated(t *testing.T, object *driver.Object, err error, want cluster.Path) {
+	t.Helper()
+	refusal, refused := errors.AsType[*apierrors.StatusError](err)
+	if !refused || refusal.ErrStatus.Details == nil || len(refusal.ErrStatus.Details.Causes) == 0 {
+		t.Fatalf("got %v, want a refusal that names a field", err)
+	}
+	field := refusal.ErrStatus.Details.Causes[0].Field
+	if got, ok := d.Locate(object, field); !ok || got != want {
+		t.Errorf("%s is located at %q, want %q", field, got, want)
+	}
+}
+
+func TestRulesAboutTheRunningClusterAreTheHubsAndAreLocated(t *testing.T) {
+	hub := realHub(t)
+	render := func(text string) *driver.Object {
+		c := drivertest.Case{Template: load(t, "", strictClass), Env: driver.Env{Org: "acme"}, Spec: cluster.Spec{Name: "running", Values: text}}
+		return rig.Objects(t, drivertest.MustBuild(t, d, c).Plan.Manifests())[0]
+	}
+	hub.ApplyObject(t, render("version: v1.34.1\nvariables: {zone: a, frozen: ice}"))
+	for text, want := range map[string]cluster.Path{
+		"version: v1.33.5\nvariables: {zone: a, frozen: ice}":   "version",
+		"version: v1.34.1\nvariables: {zone: a, frozen: water}": "variables.frozen",
+	} {
+		changed := render(text)
+		_, err := hub.DryRun(t, changed)
+		expectLocated(t, changed, err, want)
 	}
 }
 
