@@ -26,6 +26,7 @@ type repo struct {
 	*git.Target
 	t           *testing.T
 	bare, clone string
+	env         []string
 }
 
 func newRepo(t *testing.T) *repo {
@@ -55,6 +56,7 @@ func must(t *testing.T, err error) {
 func (r *repo) try(args ...string) (string, error) {
 	command := exec.Command(need.Program(r.t, "git"), append([]string{"-c", "user.name=Person", "-c", "user.email=person@example.com", "-c", "maintenance.auto=false"}, args...)...)
 	command.Dir, command.Env = r.clone, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0")
+	command.Env = append(command.Env, r.env...)
 	output, err := command.CombinedOutput()
 	return string(output), err
 }

@@ -156,10 +156,10 @@ func (t *Target) deliver(ctx context.Context, job delivery.Job) (plumbing.Hash, 
 		if arrived, err := t.history.find(t.head, job); err != nil || !arrived.IsZero() {
 			return arrived, err
 		}
-		if failure != nil && t.head.tip == parent {
-			if declines++; cluster.CodeOf(failure) == "" || declines == maxDeclines {
-				return plumbing.ZeroHash, failure
-			}
+		if failure == nil || t.head.tip != parent {
+			declines = 0
+		} else if declines++; cluster.CodeOf(failure) == "" || declines == maxDeclines {
+			return plumbing.ZeroHash, failure
 		}
 		if pushes == maxPushes {
 			return plumbing.ZeroHash, fmt.Errorf("pushing to %s: others moved %s during %d attempts", t.remote, t.branch, pushes)
