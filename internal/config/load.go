@@ -53,9 +53,6 @@ func (c *Config) setDefaults() {
 	c.Database.Path = cmp.Or(c.Database.Path, "slipway.db")
 	c.OIDC.GroupsClaim = cmp.Or(c.OIDC.GroupsClaim, "groups")
 	c.OIDC.SessionLifetime.Duration = cmp.Or(c.OIDC.SessionLifetime.Duration, 8*time.Hour)
-	if c.OIDC.Scopes == nil {
-		c.OIDC.Scopes = []string{"openid", "profile", "email", "groups"}
-	}
 	for _, target := range c.Targets {
 		if git := target.Git; git != nil {
 			git.Branch = cmp.Or(git.Branch, "main")

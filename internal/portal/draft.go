@@ -1,0 +1,148 @@
+package portal
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Draft is a request that has not been submitted. It is the user's input, and nothing in it is trusted.
+type Draft struct {
+	Operation    cluster.Operation `json:"operation"`
+	Spec         cluster.Spec      `json:"spec"`
+	BaseRevision int               `json:"baseRevision,omitempty"`
+	Reason       string            `json:"reason,omitempty"`
+	// RequestID names the request that the draft replaces, if it is an edit.
+	RequestID string `json:"requestID,omitempty"`
+	// Sources are pasted or uploaded files, to be layered over Spec.Values.
+	Sources []values.Source `json:"-"`
+}
+
+// DraftOfRequest starts from a request. If that can no longer be edited, the draft is a new request like it.
+func (p *Portal) DraftOfRequest(ctx context.Context, caller Caller, org, id string) (Draft, error) {
+	if err := caller.MayRequest(org); err != nil {
+		return Draft{}, err
+	}
+	r, c, err := requestAndCluster(ctx, p.parts.Store.Queries, org, id)
+	if err != nil {
+		return Draft{}, err
+	}
+	draft := Draft{Operation: r.Plan.Operation, Spec: r.Spec, BaseRevision: r.Plan.BaseRevision, Reason: r.Reason}
+	if r.State == cluster.Pending || r.State == cluster.DeliveryFailed && c.LastRequestID == r.ID {
+		draft.RequestID = r.ID
+		return draft, mayEdit(caller, r, c)
+	}
+	return draft, nil
+}
+
+// DraftOfCluster starts an update or a delete from a cluster's current revision.
+func (p *Portal) DraftOfCluster(ctx context.Context, caller Caller, org, name string, operation cluster.Operation) (Draft, error) {
+	if err := caller.MayRequest(org); err != nil {
+		return Draft{}, err
+	}
+	c, err := p.parts.Store.Cluster(ctx, org, name)
+	if err != nil {
+		return Draft{}, err
+	}
+	if err := changeable(c); err != nil {
+		return Draft{}, err
+	}
+	current, err := p.parts.Store.Revision(ctx, c.ID, c.Revision)
+	return Draft{Operation: operation, Spec: current.Spec, BaseRevision: c.Revision}, err
+}
+
+func changeable(c cluster.Cluster) error {
+	switch {
+	case c.Revision == 0:
+		return cluster.Refuse(cluster.Conflict, "%s has not been delivered yet. Edit or withdraw its request instead.", c.Name)
+	case c.Removing:
+		return cluster.Refuse(cluster.Conflict, "%s has been deleted.", c.Name)
+	}
+	return nil
+}
+
+// mayEdit keeps edits to the requester. Otherwise an admin could write a request and then approve it.
+func mayEdit(caller Caller, r cluster.Request, c cluster.Cluster) error {
+	if r.Requester.ID != caller.ID {
+		return cluster.Refuse(cluster.Forbidden, "Only %s, who made this request, can edit it.", r.Requester.Name)
+	}
+	return latest(r, c)
+}
+
+// latest refuses to revive a failed request that another has followed.
+func latest(r cluster.Request, c cluster.Cluster) error {
+	if r.State == cluster.DeliveryFailed && c.LastRequestID != r.ID {
+		return cluster.Refuse(cluster.Conflict, "A newer request for %s has taken this one's place.", c.Name)
+	}
+	return nil
+}
+
+func requestAndCluster(ctx context.Context, q store.Queries, org, id string) (cluster.Request, cluster.Cluster, error) {
+	r, err := q.Request(ctx, org, id)
+	if err != nil {
+		return r, cluster.Cluster{}, err
+	}
+	c, err := q.ClusterByID(ctx, org, r.ClusterID)
+	return r, c, err
+}
+
+// subject is what a draft acts on.
+type subject struct {
+	// cluster is the zero value for a new create.
+	cluster cluster.Cluster
+	// current delivered the cluster's revision, and edited is the request being edited. Either may be the zero value.
+	current, edited cluster.Request
+}
+
+// subjectOf is run for each preview, and again in the transaction that accepts the draft.
+func subjectOf(ctx context.Context, q store.Queries, caller Caller, draft Draft) (s subject, err error) {
+	switch {
+	case draft.RequestID != "":
+		if s.edited, s.cluster, err = requestAndCluster(ctx, q, draft.Spec.Org, draft.RequestID); err != nil {
+			return s, err
+		}
+		if err := mayEdit(caller, s.edited, s.cluster); err != nil {
+			return s, err
+		}
+		if draft.Operation != s.edited.Plan.Operation {
+			return s, cluster.Refuse(cluster.Conflict, "An edit cannot change the kind of a request.")
+		}
+	case draft.Operation != cluster.Create:
+		if s.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.Spec.Name); err != nil {
+			return s, err
+		}
+	}
+	if draft.Operation == cluster.Create {
+		return s, nil
+	}
+	if err := changeable(s.cluster); err != nil {
+		return s, err
+	}
+	s.current, err = q.Revision(ctx, s.cluster.ID, s.cluster.Revision)
+	return s, err
+}
+
+// checkClear returns a Conflict if another cluster or request is in the draft's way.
+func (s subject) checkClear(ctx context.Context, q store.Queries, draft Draft) error {
+	if draft.Operation == cluster.Create {
+		other, err := q.Cluster(ctx, draft.Spec.Org, draft.Spec.Name)
+		switch {
+		case cluster.CodeOf(err) == cluster.NotFound:
+			return nil
+		case err == nil && other.Phase != cluster.Deleted && other.ID != s.cluster.ID:
+			return cluster.Refuse(cluster.Conflict, "The name is taken: %s already has a cluster or a request named %s.", other.Org, other.Name)
+		}
+		return err
+	}
+	if draft.BaseRevision != s.cluster.Revision {
+		return cluster.Refuse(cluster.Conflict, "This change starts from revision %d, but %s is now at revision %d. Start again from that.",
+			draft.BaseRevision, s.cluster.Name, s.cluster.Revision)
+	}
+	last, err := q.Request(ctx, s.cluster.Org, s.cluster.LastRequestID)
+	if err == nil && last.State.Open() && last.ID != s.edited.ID {
+		return cluster.Refuse(cluster.Conflict, "%s already has an open request, by %s. That has to end first.", s.cluster.Name, last.Requester.Name)
+	}
+	return err
+}

@@ -1,0 +1,123 @@
+package portal
+
+import (
+	"context"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/observe"
+	"slipway.dev/slipway/internal/store"
+)
+
+// Cluster is a cluster with the state of its hub. If that has a Fault, the phase is only the last known.
+type Cluster struct {
+	cluster.Cluster
+	HubStatus observe.Status
+}
+
+// Stale reports whether the phase may be out of date.
+func (c Cluster) Stale() bool {
+	return c.HubStatus.Fault != "" && c.Revision > 0 && c.Phase != cluster.Deleted
+}
+
+// FleetQuery narrows the fleet. Its Orgs are set from the caller's rights.
+type FleetQuery = store.FleetQuery
+
+// Fleet lists the clusters of one org or, if org is empty, of all of the caller's.
+func (p *Portal) Fleet(ctx context.Context, caller Caller, org string, query FleetQuery) (page store.Page[Cluster], err error) {
+	if query.Orgs, err = scope(caller, org); err != nil {
+		return page, err
+	}
+	found, err := p.parts.Store.Fleet(ctx, query)
+	page.Next = found.Next
+	for _, c := range found.Items {
+		page.Items = append(page.Items, Cluster{c, p.hubStatus(c.Hub)})
+	}
+	return page, err
+}
+
+// Facets is what the fleet can be filtered by.
+type Facets struct {
+	Phases    map[cluster.Phase]int
+	Templates []string
+	Targets   []string
+}
+
+// FleetFacets returns the filters that go with a call of Fleet.
+func (p *Portal) FleetFacets(ctx context.Context, caller Caller, org string, query FleetQuery) (facets Facets, err error) {
+	if query.Orgs, err = scope(caller, org); err != nil {
+		return facets, err
+	}
+	for _, name := range query.Orgs {
+		org, _ := p.parts.Config.Org(name)
+		facets.Targets = append(facets.Targets, org.Targets...)
+	}
+	slices.Sort(facets.Targets)
+	facets.Targets = slices.Compact(facets.Targets)
+	if facets.Phases, err = p.parts.Store.PhaseCounts(ctx, query); err != nil {
+		return facets, err
+	}
+	facets.Templates, err = p.parts.Store.TemplatesInUse(ctx, query.Orgs)
+	return facets, err
+}
+
+// ClusterDetail is a cluster with its values and its objects' present conditions.
+type ClusterDetail struct {
+	Cluster
+	// Current delivered the cluster's revision or, before there is one, asks for it.
+	Current cluster.Request
+	Last    cluster.Request
+	// Objects has the main object first.
+	Objects   []cluster.Sighting
+	CanChange bool
+}
+
+// Cluster returns one cluster.
+func (p *Portal) Cluster(ctx context.Context, caller Caller, org, name string) (detail ClusterDetail, err error) {
+	c, err := p.cluster(ctx, caller, org, name)
+	if err != nil {
+		return detail, err
+	}
+	db := p.parts.Store
+	detail.Cluster = Cluster{c, p.hubStatus(c.Hub)}
+	if detail.Last, err = db.Request(ctx, org, c.LastRequestID); err != nil {
+		return detail, err
+	}
+	if detail.Current = detail.Last; c.Revision > 0 {
+		if detail.Current, err = db.Revision(ctx, c.ID, c.Revision); err != nil {
+			return detail, err
+		}
+	}
+	detail.CanChange = caller.MayRequest(org) == nil && changeable(c) == nil && !detail.Last.State.Open()
+	detail.Objects, err = db.Sightings(ctx, c.ID)
+	rank := func(s cluster.Sighting) int {
+		return slices.IndexFunc(detail.Current.Plan.Objects, func(o cluster.Object) bool { return o.Main && o.Ref == s.Ref })
+	}
+	slices.SortStableFunc(detail.Objects, func(a, b cluster.Sighting) int { return rank(b) - rank(a) })
+	return detail, err
+}
+
+// Timeline returns the entries after an id, oldest first.
+func (p *Portal) Timeline(ctx context.Context, caller Caller, org, name string, after int64, limit int) ([]cluster.Entry, error) {
+	c, err := p.cluster(ctx, caller, org, name)
+	if err != nil {
+		return nil, err
+	}
+	return p.parts.Store.EntriesAfter(ctx, c.ID, after, limit)
+}
+
+// RecentEntries returns the entries before an id, or the last ones, newest first.
+func (p *Portal) RecentEntries(ctx context.Context, caller Caller, org, name string, before int64, limit int) ([]cluster.Entry, error) {
+	c, err := p.cluster(ctx, caller, org, name)
+	if err != nil {
+		return nil, err
+	}
+	return p.parts.Store.EntriesBefore(ctx, c.ID, before, limit)
+}
+
+func (p *Portal) cluster(ctx context.Context, caller Caller, org, name string) (cluster.Cluster, error) {
+	if _, err := caller.In(org); err != nil {
+		return cluster.Cluster{}, err
+	}
+	return p.parts.Store.Cluster(ctx, org, name)
+}

@@ -1,0 +1,89 @@
+package portal
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+const (
+	// heartbeat is how often a stream proves to be alive, and how long it can outlast its caller's rights.
+	heartbeat      = 15 * time.Second
+	entriesPerRead = 200
+)
+
+// Feed sends news until its context or its caller's rights end, or send fails.
+// A heartbeat is a call of send with the zero value.
+type Feed[T any] func(ctx context.Context, send func(T) error) error
+
+// FollowTimeline returns a feed of the entries after an id.
+func (p *Portal) FollowTimeline(ctx context.Context, caller Caller, org, name string, after int64) (Feed[[]cluster.Entry], error) {
+	c, err := p.cluster(ctx, caller, org, name)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, send func([]cluster.Entry) error) error {
+		return p.follow(ctx, caller, []store.Topic{store.ClusterTopic(c.ID)}, func(bool) error {
+			for {
+				entries, err := p.parts.Store.EntriesAfter(ctx, c.ID, after, entriesPerRead)
+				if err != nil {
+					return err
+				}
+				if len(entries) > 0 {
+					after = entries[len(entries)-1].ID
+				}
+				if err := send(entries); err != nil || len(entries) < entriesPerRead {
+					return err
+				}
+			}
+		})
+	}, nil
+}
+
+// FollowChanges returns a feed that says only that something changed: in one
+// cluster or, with no cluster, in any of the caller's orgs.
+func (p *Portal) FollowChanges(ctx context.Context, caller Caller, org, clusterID string) (Feed[bool], error) {
+	topics := []store.Topic{store.Hubs}
+	if clusterID == "" {
+		for _, org := range caller.Orgs() {
+			topics = append(topics, store.OrgTopic(org))
+		}
+	} else {
+		if _, err := caller.In(org); err != nil {
+			return nil, err
+		}
+		if _, err := p.parts.Store.ClusterByID(ctx, org, clusterID); err != nil {
+			return nil, err
+		}
+		topics = append(topics, store.ClusterTopic(clusterID))
+	}
+	return func(ctx context.Context, send func(bool) error) error { return p.follow(ctx, caller, topics, send) }, nil
+}
+
+// follow listens before its first call of wake, so that nothing falls between the two.
+func (p *Portal) follow(ctx context.Context, caller Caller, topics []store.Topic, wake func(changed bool) error) error {
+	rung, stop := p.parts.Store.Listen(topics...)
+	defer stop()
+	beat := time.NewTicker(heartbeat)
+	defer beat.Stop()
+	for changed := true; ; {
+		if err := wake(changed); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-rung:
+			changed = true
+		case <-beat.C:
+			changed = false
+			now, err := p.authenticate(ctx, caller.kind, *caller.secret)
+			if err != nil || !slices.Equal(now.Orgs(), caller.Orgs()) {
+				return err
+			}
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package portal
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/plan"
+)
+
+// Preview is what a draft would do.
+type Preview struct {
+	// Result has the problems, the Plan unless they block, and what a form needs.
+	plan.Result
+	// Draft is the input with its sources merged in and its secrets removed. It is safe to show.
+	Draft    Draft
+	Template cluster.Template
+	// Targets and Credentials are what the draft may choose from.
+	Targets     []config.Target
+	Credentials []driver.Credential
+	// Previous is the plan of the cluster's current revision, if it has one.
+	Previous        cluster.Plan
+	ApprovalsNeeded int
+	// Unchecked says why Review could make no full dry run.
+	Unchecked string
+
+	// cluster is the row that the request would belong to. A new one has no ID yet.
+	cluster cluster.Cluster
+	// conflict is set when the draft is sound, and only something else is in its way.
+	conflict error
+}
+
+// Preview renders a draft. It reserves nothing and calls no hub, so it can run as the user types.
+func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Preview, error) {
+	if err := caller.MayRequest(draft.Spec.Org); err != nil {
+		return Preview{}, err
+	}
+	if !slices.Contains([]cluster.Operation{cluster.Create, cluster.Update, cluster.Delete}, draft.Operation) {
+		return Preview{}, cluster.Refuse(cluster.Invalid, "A request is a create, an update or a delete.")
+	}
+	subject, err := subjectOf(ctx, p.parts.Store.Queries, caller, draft)
+	if err != nil {
+		return Preview{}, err
+	}
+	org, _ := p.parts.Config.Org(draft.Spec.Org)
+	preview := Preview{Previous: subject.current.Plan, ApprovalsNeeded: *org.Approvals, cluster: subject.cluster}
+
+	var problems cluster.Problems
+	if draft.Operation == cluster.Create {
+		draft.BaseRevision = 0
+		problems, err = p.chooseTemplate(&preview, org, &draft.Spec)
+	} else {
+		problems, err = p.keepTemplate(ctx, &preview, org, &draft.Spec, subject.current)
+	}
+	if err != nil {
+		return Preview{}, err
+	}
+	if draft.Operation == cluster.Delete {
+		preview.planDelete(subject.current)
+	} else {
+		p.render(&preview, org, draft)
+	}
+	draft.Spec, draft.Sources = preview.Spec, nil
+	problems = append(problems, checkNotes(&draft)...)
+	preview.Draft, preview.Problems = draft, append(problems, preview.Problems...)
+
+	err = subject.checkClear(ctx, p.parts.Store.Queries, draft)
+	if err == nil {
+		err = p.parts.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)
+	}
+	return preview, preview.noteConflict(err)
+}
+
+// noteConflict turns a Conflict into a problem at the name, and returns any other error.
+func (preview *Preview) noteConflict(err error) error {
+	if cluster.CodeOf(err) != cluster.Conflict {
+		return err
+	}
+	if !preview.Problems.Block() {
+		preview.conflict = err
+	}
+	preview.Problems.AddIn(cluster.InName, "%v", err)
+	return nil
+}
+
+// chooseTemplate finds a new cluster's template on the hub behind its target.
+func (p *Portal) chooseTemplate(preview *Preview, org config.Org, spec *cluster.Spec) (problems cluster.Problems, err error) {
+	var names []string
+	for _, target := range p.targetsOf(org) {
+		template, found := p.parts.Catalog.Find(spec.Template, target.Hub, p.envFor(org, target.Hub))
+		if !found || !config.Matches(org.Templates, template.Name) {
+			continue
+		}
+		if len(names) == 0 || target.Name == spec.Target {
+			preview.Template, preview.cluster.Target, preview.cluster.Hub = template, target.Name, target.Hub
+		}
+		preview.Targets, names = append(preview.Targets, target), append(names, target.Name)
+	}
+	if len(names) == 0 {
+		return nil, cluster.Refuse(cluster.NotFound, "There is no such template.")
+	}
+	if spec.Target != "" && spec.Target != preview.cluster.Target {
+		problems.AddIn(cluster.InTarget, "must be one of: %s", strings.Join(names, ", "))
+	}
+	spec.Target = preview.cluster.Target
+	c := &preview.cluster
+	c.Org, c.Name, c.Template, c.Driver = org.Name, spec.Name, preview.Template.Name, preview.Template.Driver
+	return problems, nil
+}
+
+// keepTemplate holds an existing cluster to its template and target.
+// A template that has been retired lives on in the revision's snapshot.
+func (p *Portal) keepTemplate(ctx context.Context, preview *Preview, org config.Org, spec *cluster.Spec, current cluster.Request) (problems cluster.Problems, err error) {
+	c := preview.cluster
+	if spec.Template != c.Template {
+		problems.AddIn(cluster.InTemplate, "cannot be changed from %s", c.Template)
+	}
+	if spec.Target != c.Target {
+		problems.AddIn(cluster.InTarget, "cannot be changed from %s", c.Target)
+	}
+	spec.Name, spec.Template, spec.Target = c.Name, c.Template, c.Target
+	target, configured := p.parts.Config.Target(c.Target)
+	if !configured || target.Hub != c.Hub || !slices.Contains(org.Targets, c.Target) {
+		return nil, cluster.Refuse(cluster.Conflict, "%s was delivered to target %s, which %s can no longer use as it was.", c.Name, c.Target, org.Title)
+	}
+	preview.Targets = []config.Target{target}
+	var found bool
+	if preview.Template, found = p.parts.Catalog.Find(c.Template, c.Hub, p.envFor(org, c.Hub)); !found || preview.Template.Driver != c.Driver {
+		preview.Template, err = p.parts.Store.Template(ctx, current)
+	}
+	return problems, err
+}
+
+func (p *Portal) render(preview *Preview, org config.Org, draft Draft) {
+	template, c := preview.Template, preview.cluster
+	in := plan.Input{
+		Driver: p.parts.Drivers[template.Driver], Template: template, Env: p.envFor(org, c.Hub)(template.Driver),
+		Spec: draft.Spec, Sources: draft.Sources, Operation: draft.Operation, BaseRevision: draft.BaseRevision,
+		ReservedLabels: p.parts.Config.ReservedLabels,
+	}
+	hub, _ := p.parts.Config.Hub(c.Hub)
+	var hubLocks []cluster.Path
+	in.HubValues, hubLocks = flatten(hub.Values, template.Name)
+	in.Presets, in.Locked = flatten(org.Presets, template.Name)
+	in.Locked = append(in.Locked, hubLocks...)
+
+	preview.Result, preview.Credentials = plan.Build(in), in.Env.Credentials
+	preview.cluster.Name = preview.Spec.Name
+	if !preview.Problems.Block() {
+		preview.Plan = p.parts.Targets[c.Target].Arrange(preview.Plan)
+	}
+}
+
+// planDelete names what was delivered, so that it does not depend on a template that still renders.
+func (preview *Preview) planDelete(current cluster.Request) {
+	preview.Spec, preview.Plan = current.Spec, current.Plan
+	preview.Plan.Operation, preview.Plan.BaseRevision = cluster.Delete, preview.cluster.Revision
+	inStages := slices.ContainsFunc(preview.Plan.Objects, func(object cluster.Object) bool { return object.Teardown > 0 })
+	if inStages && len(preview.Plan.Files) > 0 {
+		preview.Problems.WarnIn(cluster.InTarget, "one commit removes all of these objects, but the back end needs some of them, such as credentials, until the cluster is gone")
+	}
+}
+
+var lifetimePattern = regexp.MustCompile(`^([1-9][0-9]{0,4}[dhm]){1,3}$`)
+
+func checkNotes(draft *Draft) (problems cluster.Problems) {
+	var problem string
+	if draft.Reason, problem = tidy(draft.Reason, MaxReason); problem != "" {
+		problems.AddIn(cluster.InReason, "%s", problem)
+	}
+	switch lifetime := draft.Spec.Lifetime; {
+	case lifetime == "", draft.Operation == cluster.Delete:
+	case !lifetimePattern.MatchString(lifetime):
+		problems.AddIn(cluster.InLifetime, "must be a number of days, hours or minutes, such as 7d or 36h")
+	default:
+		problems.WarnIn(cluster.InLifetime, "is only recorded: Slipway does not delete a cluster when its lifetime ends")
+	}
+	return problems
+}

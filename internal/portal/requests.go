@@ -1,0 +1,105 @@
+package portal
+
+import (
+	"context"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+// RequestDetail is a request with all that is needed to decide on it.
+type RequestDetail struct {
+	cluster.Request
+	Cluster  cluster.Cluster
+	Previous cluster.Plan
+	History  []cluster.Entry
+	// Can is what the caller may do now.
+	Can struct{ Approve, Reject, Edit, Withdraw, Retry, Resubmit bool }
+}
+
+// Request returns one request.
+func (p *Portal) Request(ctx context.Context, caller Caller, org, id string) (detail RequestDetail, err error) {
+	if _, err := caller.In(org); err != nil {
+		return detail, err
+	}
+	db := p.parts.Store
+	r, c, err := requestAndCluster(ctx, db.Queries, org, id)
+	if err != nil {
+		return detail, err
+	}
+	previous, err := db.Revision(ctx, c.ID, r.Plan.BaseRevision)
+	if err != nil {
+		return detail, err
+	}
+	detail = RequestDetail{Request: r, Cluster: c, Previous: previous.Plan}
+
+	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && latest(r, c) == nil
+	admin, member := caller.MayApprove(org) == nil, caller.MayRequest(org) == nil
+	renders := r.Plan.Operation != cluster.Delete
+	detail.Can.Approve = admin && r.CanApprove(caller.Person) == nil
+	detail.Can.Reject = admin && pending && r.Requester.ID != caller.ID
+	detail.Can.Edit = (pending || failed) && renders && member && mayEdit(caller, r, c) == nil
+	detail.Can.Withdraw = (pending || failed) && mayTend(caller, r) == nil
+	detail.Can.Retry = failed && mayTend(caller, r) == nil
+	detail.Can.Resubmit = (r.State == cluster.Rejected || r.State == cluster.Withdrawn) && renders && member
+
+	detail.History, err = db.History(ctx, r)
+	return detail, err
+}
+
+// Diff returns what a plan changes, as a unified diff of manifests.
+func Diff(previous, next cluster.Plan) string {
+	after := next.Manifests()
+	if next.Operation == cluster.Delete {
+		after = ""
+	}
+	return udiff.Unified("current", "requested", previous.Manifests(), after)
+}
+
+// RequestQuery narrows the list of requests.
+type RequestQuery struct {
+	// Org, when empty, means all of the caller's.
+	Org   string
+	State cluster.State
+	// Inbox keeps what waits for the caller's approval, and Mine what they asked for.
+	Inbox, Mine bool
+	After       string
+	Limit       int
+}
+
+// Requests lists requests, newest first.
+func (p *Portal) Requests(ctx context.Context, caller Caller, query RequestQuery) (store.Page[cluster.Request], error) {
+	orgs, err := scope(caller, query.Org)
+	if err != nil {
+		return store.Page[cluster.Request]{}, err
+	}
+	selection := store.RequestQuery{Orgs: orgs}
+	if query.Inbox {
+		selection = inbox(caller)
+	}
+	if query.Mine {
+		selection.Requester = caller.ID
+	}
+	selection.State, selection.After, selection.Limit = query.State, query.After, query.Limit
+	return p.parts.Store.Requests(ctx, selection)
+}
+
+// InboxSize counts the requests that wait for the caller's approval.
+func (p *Portal) InboxSize(ctx context.Context, caller Caller) (int, error) {
+	return p.parts.Store.CountRequests(ctx, inbox(caller))
+}
+
+func inbox(caller Caller) store.RequestQuery {
+	return store.RequestQuery{Orgs: caller.ApprovesIn(), AwaitingApprover: caller.ID}
+}
+
+// scope returns the orgs that a list may draw on.
+func scope(caller Caller, org string) ([]string, error) {
+	if org == "" {
+		return caller.Orgs(), nil
+	}
+	_, err := caller.In(org)
+	return []string{org}, err
+}

@@ -1,0 +1,103 @@
+package portal
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"slipway.dev/slipway/internal/auth"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/policy"
+	"slipway.dev/slipway/internal/store"
+)
+
+// SignInTime is how long a user has at the identity provider.
+const SignInTime = 10 * time.Minute
+
+// Caller is a signed-in user.
+type Caller struct {
+	policy.Actor
+	kind store.GrantKind
+	// secret is behind a pointer so that printing a Caller does not show it.
+	secret *string
+}
+
+type callerKey struct{}
+
+// WithCaller returns a context that carries the caller.
+func WithCaller(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+// CallerFrom returns the context's caller, or one with no rights at all.
+func CallerFrom(ctx context.Context) Caller {
+	caller, _ := ctx.Value(callerKey{}).(Caller)
+	return caller
+}
+
+// BeginSignIn returns where to send the browser, and the state that it must come back with.
+func (p *Portal) BeginSignIn(ctx context.Context, returnTo string) (authURL, state string, err error) {
+	authURL, attempt, err := p.parts.Provider.Begin(ctx)
+	if err != nil {
+		return "", "", err
+	}
+	return authURL, attempt.State, p.parts.Store.Write(ctx, func(tx *store.Tx) error {
+		return tx.BeginSignIn(ctx, attempt.State, store.SignIn{Nonce: attempt.Nonce, Verifier: attempt.Verifier, ReturnTo: returnTo}, SignInTime)
+	})
+}
+
+// ErrSignInLapsed refuses a callback that belongs to no sign-in under way.
+var ErrSignInLapsed = cluster.Refuse(cluster.Unauthenticated, "This sign-in has lapsed, or began in another browser. Start again.")
+
+// FinishSignIn trades the provider's code for the secret of a new session.
+func (p *Portal) FinishSignIn(ctx context.Context, state, code string) (secret, returnTo string, err error) {
+	var signIn store.SignIn
+	err = p.parts.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		signIn, err = tx.TakeSignIn(ctx, state)
+		return err
+	})
+	if cluster.CodeOf(err) == cluster.NotFound {
+		return "", "", ErrSignInLapsed
+	} else if err != nil {
+		return "", "", err
+	}
+	user, err := p.parts.Provider.Finish(ctx, auth.Attempt{State: state, Nonce: signIn.Nonce, Verifier: signIn.Verifier}, code)
+	if err != nil {
+		return "", "", err
+	}
+	secret = rand.Text()
+	return secret, signIn.ReturnTo, p.parts.Store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.SaveUser(ctx, user); err != nil {
+			return err
+		}
+		if err := tx.Audit(ctx, store.AuditRow{Actor: user.Person, Action: "SignedIn"}); err != nil {
+			return err
+		}
+		return tx.AddGrant(ctx, user.ID, store.Session, "", secret, p.parts.Config.OIDC.SessionLifetime.Duration)
+	})
+}
+
+// SignOut ends a session.
+func (p *Portal) SignOut(ctx context.Context, secret string) error {
+	return p.parts.Store.Write(ctx, func(tx *store.Tx) error { return tx.EndSession(ctx, secret) })
+}
+
+// BySession returns whose session a secret is.
+func (p *Portal) BySession(ctx context.Context, secret string) (Caller, error) {
+	return p.authenticate(ctx, store.Session, secret)
+}
+
+// ByToken returns whose API token a secret is.
+func (p *Portal) ByToken(ctx context.Context, secret string) (Caller, error) {
+	return p.authenticate(ctx, store.Token, secret)
+}
+
+func (p *Portal) authenticate(ctx context.Context, kind store.GrantKind, secret string) (Caller, error) {
+	user, err := p.parts.Store.Bearer(ctx, kind, secret)
+	if cluster.CodeOf(err) == cluster.NotFound {
+		return Caller{}, cluster.Refuse(cluster.Unauthenticated, "Sign in, or send a valid API token as Authorization: Bearer TOKEN.")
+	} else if err != nil {
+		return Caller{}, err
+	}
+	return Caller{Actor: policy.ActorFor(p.parts.Config, user), kind: kind, secret: &secret}, nil
+}

@@ -1,0 +1,123 @@
+package portal
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/store"
+	"slipway.dev/slipway/internal/values"
+)
+
+// checkTime bounds each call that a user waits for on the way to the review page.
+const checkTime = 12 * time.Second
+
+// Review is Preview plus the checks that need the target: that the name is free there, and a dry run on the hub.
+func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Preview, error) {
+	preview, err := p.Preview(ctx, caller, draft)
+	if err != nil || preview.Problems.Block() {
+		return preview, err
+	}
+	job := delivery.Job{RequestID: draft.RequestID, Plan: preview.Plan, Previous: preview.Previous}
+	if len(job.Plan.Files) > 0 {
+		gitCtx, cancel := context.WithTimeout(ctx, checkTime)
+		defer cancel()
+		if err := p.parts.Targets[job.Plan.Target].Check(gitCtx, job); cluster.CodeOf(err) != "" {
+			return preview, preview.noteConflict(cluster.Refuse(cluster.Conflict, "%v", err))
+		} else if err != nil {
+			preview.Problems.WarnIn(cluster.InTarget, "the Git repository could not be read just now, so the name is checked there on delivery")
+		}
+	}
+	if draft.Operation == cluster.Delete {
+		return preview, nil
+	}
+	hub, watched := p.parts.Hubs[preview.cluster.Hub]
+	if !watched {
+		preview.Unchecked = "Slipway knows no hub behind this target."
+		return preview, nil
+	}
+
+	hubCtx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	if err := hub.Target.Check(hubCtx, job); cluster.CodeOf(err) == cluster.Conflict {
+		return preview, preview.noteConflict(err)
+	}
+	trial := hub.Target.DryRun(hubCtx, job, p.parts.Drivers[preview.Template.Driver])
+	text, _ := values.Parse("", preview.Spec.Values)
+	for _, problem := range trial.Problems {
+		if problem.In == cluster.InValues && problem.Path != "" && text != nil {
+			problem.Line = text.Line(problem.Path)
+		}
+		preview.Problems = append(preview.Problems, problem)
+	}
+	preview.Unchecked = trial.Unchecked
+	return preview, nil
+}
+
+// Submit makes a request of a draft, or replaces the request that the draft edits.
+// If the caller has reviewed a digest, nothing else is accepted.
+func (p *Portal) Submit(ctx context.Context, caller Caller, draft Draft, reviewedDigest string) (cluster.Request, error) {
+	preview, err := p.Review(ctx, caller, draft)
+	switch {
+	case err != nil:
+		return cluster.Request{}, err
+	case preview.conflict != nil:
+		return cluster.Request{}, preview.conflict
+	case preview.Problems.Block():
+		return cluster.Request{}, &cluster.Error{Code: cluster.Invalid, Message: "The request has problems.", Problems: preview.Problems}
+	case reviewedDigest != "" && reviewedDigest != preview.Plan.Digest():
+		return cluster.Request{}, cluster.Refuse(cluster.Conflict, "The manifests have changed since you reviewed them. Review them again.")
+	}
+	var request cluster.Request
+	err = p.parts.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		request, err = accept(ctx, tx, caller, preview)
+		return err
+	})
+	return request, err
+}
+
+// accept checks again under the org's lock what the preview checked without it.
+func accept(ctx context.Context, tx *store.Tx, caller Caller, preview Preview) (cluster.Request, error) {
+	draft := preview.Draft
+	if err := tx.LockOrg(ctx, draft.Spec.Org); err != nil {
+		return cluster.Request{}, err
+	}
+	subject, err := subjectOf(ctx, tx.Queries, caller, draft)
+	if err != nil {
+		return cluster.Request{}, err
+	}
+	if err := subject.checkClear(ctx, tx.Queries, draft); err != nil {
+		return cluster.Request{}, err
+	}
+
+	c := subject.cluster
+	if draft.Operation == cluster.Create {
+		c = preview.cluster
+		c.Phase, c.Summary = cluster.Requested, ""
+		if c.ID == "" {
+			c.ID, c.CreatedBy, c.CreatedAt = store.NewID(), caller.Name, tx.Now
+		}
+	}
+	request, action := subject.edited, cluster.Edit
+	if request.ID == "" {
+		request, action = cluster.Request{ID: store.NewID(), ClusterID: c.ID, Requester: caller.Person, CreatedAt: tx.Now}, cluster.Submit
+	}
+	if err := request.Propose(preview.Plan, preview.ApprovalsNeeded); err != nil {
+		return request, err
+	}
+	request.Spec, request.Reason, request.Findings, request.Unchecked = draft.Spec, draft.Reason, preview.Problems, preview.Unchecked
+
+	c.LastRequestID = request.ID
+	if err := tx.SaveCluster(ctx, c); err != nil {
+		return request, err
+	}
+	if err := tx.Reserve(ctx, c, request.Plan, subject.current.Plan); err != nil {
+		return request, err
+	}
+	if err := tx.PutRequest(ctx, request, preview.Template); err != nil {
+		return request, err
+	}
+	err = tx.Record(ctx, &request, action, caller.Person, request.Reason)
+	return request, err
+}
