@@ -1,0 +1,69 @@
+// Keeps a page's [data-live] regions current. The stream only says that something changed;
+// the page then fetches itself, so there is one rendering and one check of rights.
+
+import { morph } from "./morph.js";
+import { enhance } from "./page.js";
+
+const { stream = "", refresh: fixedAddress } = document.body.dataset;
+const offline = document.getElementById("offline");
+
+/** @type {EventSource | undefined} */
+let source;
+let fetching = false;
+let wanted = false;
+
+/** @param {boolean} lost */
+function showOffline(lost) {
+  offline?.toggleAttribute("hidden", !lost);
+}
+
+async function fetchRegions() {
+  const response = await fetch(fixedAddress || location.href);
+  if (!response.ok) throw new Error(response.statusText);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  enhance(page);
+  for (const region of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(region.id);
+    if (fresh) morph(region, fresh);
+  }
+}
+
+// One fetch at a time, and one more if anything changed meanwhile.
+async function refresh() {
+  wanted = true;
+  if (fetching) return;
+  fetching = true;
+  while (wanted) {
+    wanted = false;
+    await fetchRegions().then(() => showOffline(false), () => showOffline(true));
+  }
+  fetching = false;
+}
+
+// Browsers allow few connections to a host, so only a visible tab holds one.
+function connect() {
+  source?.close();
+  if (document.hidden) return;
+  const opened = (source = new EventSource(stream));
+  opened.onmessage = refresh;
+  opened.onerror = () => {
+    // The browser gives up for good on an error status, such as a proxy's during a restart.
+    if (opened.readyState === EventSource.CLOSED) setTimeout(() => source === opened && connect(), 5000);
+    setTimeout(() => source === opened && !document.hidden && opened.readyState !== EventSource.OPEN && showOffline(true), 3000);
+  };
+}
+
+document.addEventListener("visibilitychange", connect);
+connect();
+
+for (const form of document.forms) {
+  if (!("instant" in form.dataset)) continue;
+  form.addEventListener("input", () => {
+    const query = new URLSearchParams();
+    for (const [name, value] of new FormData(form)) {
+      if (value) query.set(name, String(value));
+    }
+    history.replaceState(null, "", query.size ? `?${query}` : location.pathname);
+    refresh();
+  });
+}

@@ -1,0 +1,55 @@
+// Small comforts on every page. Each page works without them.
+
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
+const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const relative = new Intl.RelativeTimeFormat("en");
+
+/** @param {Date} time */
+function ago(time) {
+  const minutes = Math.floor((Date.now() - time.getTime()) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return relative.format(-minutes, "minute");
+  if (minutes < 48 * 60) return relative.format(-Math.floor(minutes / 60), "hour");
+  return relative.format(-Math.floor(minutes / (24 * 60)), "day");
+}
+
+/**
+ * Shows times in the reader's zone, and the buttons that need a script.
+ * @param {ParentNode} root
+ */
+export function enhance(root) {
+  for (const element of root.querySelectorAll("time")) {
+    const time = new Date(element.dateTime);
+    const date = time.toDateString() === new Date().toDateString() ? "" : `${day.format(time)} `;
+    element.textContent = element.dataset.format === "ago" ? ago(time) : date + clock.format(time);
+    element.title = time.toString();
+  }
+  if (navigator.clipboard) {
+    for (const button of root.querySelectorAll("[data-copy]")) button.removeAttribute("hidden");
+  }
+}
+
+enhance(document);
+setInterval(() => enhance(document), 30_000);
+
+document.addEventListener("click", async ({ target }) => {
+  if (!(target instanceof HTMLElement)) return;
+  for (const menu of document.querySelectorAll("[data-menu][open]")) {
+    if (!menu.contains(target)) menu.removeAttribute("open");
+  }
+  const source = target.dataset.copy && document.getElementById(target.dataset.copy);
+  if (source) {
+    await navigator.clipboard.writeText(source.textContent ?? "");
+    target.textContent = "Copied";
+    setTimeout(() => (target.textContent = "Copy"), 1500);
+  }
+});
+
+// A double click must not post twice. This listens last, so it sees whether another script took the post.
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || !(form instanceof HTMLFormElement) || form.getAttribute("method") !== "post") return;
+  if (form.ariaBusy === "true") event.preventDefault();
+  form.ariaBusy = "true";
+  setTimeout(() => (form.ariaBusy = null), 3000);
+});

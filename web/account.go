@@ -1,0 +1,51 @@
+package web
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+func (s *server) showAccount(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	return s.renderAccount(w, r, caller, http.StatusOK, view.AccountPage{})
+}
+
+func (s *server) renderAccount(w http.ResponseWriter, r *http.Request, caller portal.Caller, status int, page view.AccountPage) (err error) {
+	if page.Tokens, err = s.portal.Tokens(r.Context(), caller); err == nil {
+		s.render(w, r, status, view.Account(s.shell(r, view.AccountSection), page))
+	}
+	return err
+}
+
+func (s *server) createToken(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	days, _ := strconv.Atoi(r.PostFormValue("days"))
+	secret, err := s.portal.CreateToken(r.Context(), caller, r.PostFormValue("name"), days)
+	if problem, ok := s.shownInPlace(r, err); ok {
+		return s.renderAccount(w, r, caller, problem.Status, view.AccountPage{Refusal: problem.Detail, TokenName: r.PostFormValue("name")})
+	} else if err != nil {
+		return err
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	return s.renderAccount(w, r, caller, http.StatusCreated, view.AccountPage{NewSecret: secret})
+}
+
+func (s *server) revokeToken(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	if err := s.portal.RevokeToken(r.Context(), caller, chi.URLParam(r, "id")); err != nil {
+		return err
+	}
+	return redirect(w, r, "/account")
+}
+
+func (s *server) setTheme(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+	theme := r.PostFormValue("theme")
+	if theme != "light" && theme != "dark" {
+		theme = ""
+	}
+	s.setCookie(w, themeCookie, theme, 365*24*time.Hour)
+	return redirect(w, r, "/account")
+}

@@ -1,0 +1,64 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+)
+
+// Cluster is a cluster's status.
+type Cluster struct {
+	Name      string        `json:"name"`
+	Phase     cluster.Phase `json:"phase"`
+	Revision  int           `json:"revision" doc:"Counts deliveries, so it is 0 before the first."`
+	Summary   string        `json:"summary,omitempty"`
+	Stale     bool          `json:"stale" doc:"True while the hub cannot be read, so that the phase is the last known."`
+	Version   string        `json:"version,omitempty"`
+	Template  string        `json:"template"`
+	Target    string        `json:"target"`
+	CreatedAt time.Time     `json:"createdAt"`
+}
+
+// ClusterDetail is a Cluster with what was chosen for it.
+type ClusterDetail struct {
+	Cluster
+	Values      string            `json:"values"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Credential  string            `json:"credential,omitempty"`
+	LastRequest string            `json:"lastRequest"`
+}
+
+func clusterOf(c portal.Cluster) Cluster {
+	return Cluster{
+		Name: c.Name, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(),
+		Version: c.Version, Template: c.Template, Target: c.Target, CreatedAt: c.CreatedAt,
+	}
+}
+
+type listClustersInput struct {
+	Org    string        `path:"org"`
+	Search string        `query:"q"`
+	Phase  cluster.Phase `query:"phase" enum:"Requested,Provisioning,Ready,Updating,Degraded,Hibernating,Failed,Deleting,Deleted"`
+	Paging
+}
+
+func (h *handlers) listClusters(ctx context.Context, caller portal.Caller, in *listClustersInput) (*reply[List[Cluster]], error) {
+	page, err := h.portal.Fleet(ctx, caller, in.Org, portal.FleetQuery{Search: in.Search, Phase: in.Phase, After: in.After, Limit: in.size()})
+	return listOf(page.Items, page.Next, clusterOf), err
+}
+
+// ClusterPath names a cluster.
+type ClusterPath struct {
+	Org  string `path:"org"`
+	Name string `path:"name"`
+}
+
+func (h *handlers) getCluster(ctx context.Context, caller portal.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {
+	c, err := h.portal.Cluster(ctx, caller, in.Org, in.Name)
+	spec := c.Current.Spec
+	return &reply[ClusterDetail]{ClusterDetail{
+		Cluster: clusterOf(c.Cluster), Values: spec.Values, Labels: spec.Labels, Credential: spec.Credential, LastRequest: c.Last.ID,
+	}}, err
+}

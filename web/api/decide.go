@@ -1,0 +1,41 @@
+package api
+
+import (
+	"cmp"
+	"context"
+
+	"slipway.dev/slipway/internal/portal"
+)
+
+// Decision is the body of an approval, a rejection, a withdrawal or a retry.
+type Decision struct {
+	Digest string `json:"digest,omitempty" doc:"The digest that was reviewed. An approval needs it."`
+	Reason string `json:"reason,omitempty" doc:"Why the request is rejected."`
+}
+
+type decisionInput struct {
+	RequestPath
+	Body *Decision
+}
+
+func (in *decisionInput) decision() *Decision { return cmp.Or(in.Body, &Decision{}) }
+
+func (h *handlers) approve(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.portal.Approve(ctx, caller, in.Org, in.ID, in.decision().Digest)
+	return &reply[Request]{requestOf(r)}, err
+}
+
+func (h *handlers) reject(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.portal.Reject(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
+	return &reply[Request]{requestOf(r)}, err
+}
+
+func (h *handlers) withdraw(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.portal.Withdraw(ctx, caller, in.Org, in.ID)
+	return &reply[Request]{requestOf(r)}, err
+}
+
+func (h *handlers) retry(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.portal.Retry(ctx, caller, in.Org, in.ID)
+	return &reply[Request]{requestOf(r)}, err
+}

@@ -1,0 +1,87 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+)
+
+// Request is one create, update or delete.
+type Request struct {
+	ID           string            `json:"id"`
+	State        cluster.State     `json:"state"`
+	Digest       string            `json:"digest" doc:"What an approval must name."`
+	Kind         cluster.Operation `json:"kind"`
+	Cluster      string            `json:"cluster"`
+	Template     string            `json:"template"`
+	Target       string            `json:"target"`
+	BaseRevision int               `json:"baseRevision"`
+	Requester    string            `json:"requester"`
+	Reason       string            `json:"reason,omitempty"`
+	Outcome      string            `json:"outcome,omitempty" doc:"A rejection's reason, a delivery's receipt, or what holds it up."`
+	Commit       string            `json:"commit,omitempty"`
+	Warnings     []Finding         `json:"warnings,omitempty"`
+	Unchecked    string            `json:"unchecked,omitempty" doc:"Why there was no full dry run on the hub."`
+	CreatedAt    time.Time         `json:"createdAt"`
+}
+
+// RequestDetail is a Request with what it writes.
+type RequestDetail struct {
+	Request
+	ApprovalsNeeded int      `json:"approvalsNeeded"`
+	Approvers       []string `json:"approvers" nullable:"false"`
+	Values          string   `json:"values"`
+	Manifests       string   `json:"manifests"`
+	Diff            string   `json:"diff"`
+}
+
+func requestOf(r cluster.Request) Request {
+	_, warnings := findings(r.Findings)
+	return Request{
+		ID: r.ID, State: r.State, Digest: r.Digest, Kind: r.Plan.Operation, Cluster: r.Spec.Name, Template: r.Spec.Template,
+		Target: r.Spec.Target, BaseRevision: r.Plan.BaseRevision, Requester: r.Requester.Name, Reason: r.Reason,
+		Outcome: r.Outcome, Commit: r.Commit, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
+	}
+}
+
+// RequestPath names a request.
+type RequestPath struct {
+	Org string `path:"org"`
+	ID  string `path:"id"`
+}
+
+func (h *handlers) getRequest(ctx context.Context, caller portal.Caller, in *RequestPath) (*reply[RequestDetail], error) {
+	r, err := h.portal.Request(ctx, caller, in.Org, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	detail := RequestDetail{
+		Request: requestOf(r.Request), ApprovalsNeeded: r.ApprovalsNeeded, Approvers: []string{},
+		Values: r.Spec.Values, Manifests: r.Plan.Manifests(), Diff: portal.Diff(r.Previous, r.Plan),
+	}
+	for _, approval := range r.Approvals {
+		detail.Approvers = append(detail.Approvers, approval.Name)
+	}
+	return &reply[RequestDetail]{detail}, nil
+}
+
+// Paging is the parameters of a list.
+type Paging struct {
+	Limit int    `query:"limit" default:"100" minimum:"1" doc:"A page holds at most 1000."`
+	After string `query:"after"`
+}
+
+func (p Paging) size() int { return min(p.Limit, 1000) }
+
+type listRequestsInput struct {
+	Org   string        `path:"org"`
+	State cluster.State `query:"state" enum:"pending,approved,delivered,failed,rejected,withdrawn"`
+	Paging
+}
+
+func (h *handlers) listRequests(ctx context.Context, caller portal.Caller, in *listRequestsInput) (*reply[List[Request]], error) {
+	page, err := h.portal.Requests(ctx, caller, portal.RequestQuery{Org: in.Org, State: in.State, After: in.After, Limit: in.size()})
+	return listOf(page.Items, page.Next, requestOf), err
+}

@@ -1,0 +1,78 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Submission asks for a cluster to be created, updated or deleted.
+// An update keeps whatever it leaves out.
+type Submission struct {
+	Kind         cluster.Operation          `json:"kind" enum:"create,update,delete"`
+	Cluster      string                     `json:"cluster"`
+	Template     string                     `json:"template,omitempty"`
+	Target       string                     `json:"target,omitempty" doc:"The default is the org's first."`
+	Values       *string                    `json:"values,omitempty" doc:"YAML text: values, or manifests to import."`
+	Credential   string                     `json:"credential,omitempty"`
+	Options      map[string]json.RawMessage `json:"options,omitempty"`
+	Labels       map[string]string          `json:"labels,omitempty"`
+	Lifetime     string                     `json:"lifetime,omitempty"`
+	Reason       string                     `json:"reason,omitempty"`
+	BaseRevision int                        `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from."`
+}
+
+type submitInput struct {
+	Org  string `path:"org"`
+	Body Submission
+}
+
+type submitted struct {
+	Location string `header:"Location"`
+	Body     Request
+}
+
+func (h *handlers) submit(ctx context.Context, caller portal.Caller, in *submitInput) (*submitted, error) {
+	draft, err := h.draftOf(ctx, caller, in.Org, in.Body)
+	if err != nil {
+		return nil, err
+	}
+	request, err := h.portal.Submit(ctx, caller, draft, "")
+	if err != nil {
+		return nil, err
+	}
+	return &submitted{Location: Prefix + "/orgs/" + in.Org + "/requests/" + request.ID, Body: requestOf(request)}, nil
+}
+
+func (h *handlers) draftOf(ctx context.Context, caller portal.Caller, org string, body Submission) (draft portal.Draft, err error) {
+	draft = portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: org, Name: body.Cluster}}
+	if body.Kind != cluster.Create {
+		if draft, err = h.portal.DraftOfCluster(ctx, caller, org, body.Cluster, body.Kind); err != nil {
+			return draft, err
+		}
+	}
+	draft.BaseRevision, draft.Reason = body.BaseRevision, body.Reason
+	spec := &draft.Spec
+	spec.Template, spec.Target = cmp.Or(body.Template, spec.Template), cmp.Or(body.Target, spec.Target)
+	spec.Credential, spec.Lifetime = cmp.Or(body.Credential, spec.Credential), cmp.Or(body.Lifetime, spec.Lifetime)
+	if body.Labels != nil {
+		spec.Labels = body.Labels
+	}
+	if body.Values != nil {
+		spec.Values = *body.Values
+	}
+	if len(spec.Values) > values.MaxBytes {
+		return draft, cluster.Refuse(cluster.TooLarge, "Values can be at most 1 MiB.")
+	}
+	if body.Options != nil {
+		// JSON is YAML, and keeps every number as it was written.
+		text, err := json.Marshal(body.Options)
+		spec.Options = string(text)
+		return draft, err
+	}
+	return draft, nil
+}

@@ -1,0 +1,28 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+func (s *server) chooseOrg(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+	shell := s.shell(r, view.CatalogSection)
+	if shell.Org.Org != "" {
+		return redirect(w, r, view.CatalogPath(shell.Org.Org))
+	}
+	s.render(w, r, http.StatusOK, view.ChooseOrg(shell))
+	return nil
+}
+
+func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	offers, err := s.portal.Offers(caller, chi.URLParam(r, "org"))
+	if err != nil {
+		return err
+	}
+	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), view.CatalogPage{Offers: offers, Broken: s.portal.BrokenTemplates(caller)}))
+	return nil
+}

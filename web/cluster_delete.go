@@ -1,0 +1,49 @@
+package web
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+func (s *server) confirmDelete(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	draft, err := s.portal.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Delete)
+	if err != nil {
+		return err
+	}
+	return s.renderDelete(w, r, caller, draft, http.StatusOK, "")
+}
+
+func (s *server) requestDelete(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	draft, err := s.portal.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Delete)
+	if err != nil {
+		return err
+	}
+	draft.Reason = r.PostFormValue("reason")
+	if strings.TrimSpace(r.PostFormValue("confirm")) != draft.Spec.Name {
+		return s.renderDelete(w, r, caller, draft, http.StatusUnprocessableEntity, "Type the cluster's name, "+draft.Spec.Name+", to confirm.")
+	}
+	seen := draft
+	seen.BaseRevision, _ = strconv.Atoi(r.PostFormValue("revision"))
+	request, err := s.portal.Submit(r.Context(), caller, seen, "")
+	if problem, ok := s.shownInPlace(r, err); ok {
+		return s.renderDelete(w, r, caller, draft, problem.Status, problem.Detail)
+	} else if err != nil {
+		return err
+	}
+	return redirect(w, r, view.RequestPath(draft.Spec.Org, request.ID))
+}
+
+func (s *server) renderDelete(w http.ResponseWriter, r *http.Request, caller portal.Caller, draft portal.Draft, status int, refusal string) error {
+	preview, err := s.portal.Preview(r.Context(), caller, draft)
+	if err == nil {
+		s.render(w, r, status, view.Delete(s.shell(r, view.FleetSection), preview, refusal))
+	}
+	return err
+}

@@ -1,0 +1,31 @@
+package web
+
+import (
+	"net/http"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+// pageSize is the number of rows in a list.
+const pageSize = 50
+
+func (s *server) showFleet(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	org := r.FormValue("org")
+	query := portal.FleetQuery{
+		Search: r.FormValue("q"), Phase: cluster.Phase(r.FormValue("phase")), Template: r.FormValue("template"),
+		Target: r.FormValue("target"), After: r.FormValue("after"), Limit: pageSize,
+	}
+	clusters, err := s.portal.Fleet(r.Context(), caller, org, query)
+	if err != nil {
+		return err
+	}
+	facets, err := s.portal.FleetFacets(r.Context(), caller, org, query)
+	if err != nil {
+		return err
+	}
+	page := view.FleetPage{Query: view.Query{Path: r.URL.Path, Values: r.Form}, Clusters: clusters.Items, Next: clusters.Next, Facets: facets}
+	s.render(w, r, http.StatusOK, view.Fleet(s.shell(r, view.FleetSection), page))
+	return nil
+}

@@ -1,0 +1,50 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+// draftField carries a whole draft between the editor and the review page. As JSON its line endings survive the browser.
+const draftField = "draft"
+
+// showReview shows the exact manifests of a reviewed draft, with the button that submits them.
+func (s *server) showReview(w http.ResponseWriter, r *http.Request, status int, preview portal.Preview, refusal string) error {
+	draft, err := json.Marshal(preview.Draft)
+	if err == nil {
+		s.render(w, r, status, view.Review(s.shell(r, view.CatalogSection), view.ReviewPage{Preview: preview, DraftJSON: string(draft), Refusal: refusal}))
+	}
+	return err
+}
+
+func postedDraft(r *http.Request) (draft portal.Draft, err error) {
+	if json.Unmarshal([]byte(r.PostFormValue(draftField)), &draft) != nil {
+		return draft, cluster.Refuse(cluster.Invalid, "The form could not be read. Go back and review the request again.")
+	}
+	draft.Spec.Org = chi.URLParam(r, "org")
+	return draft, nil
+}
+
+func (s *server) submitRequest(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	draft, err := postedDraft(r)
+	if err != nil {
+		return err
+	}
+	request, err := s.portal.Submit(r.Context(), caller, draft, r.PostFormValue("digest"))
+	if problem, ok := s.shownInPlace(r, err); ok {
+		preview, err := s.portal.Review(r.Context(), caller, draft)
+		if err != nil {
+			return err
+		}
+		return s.showReview(w, r, problem.Status, preview, problem.Detail)
+	} else if err != nil {
+		return err
+	}
+	return redirect(w, r, view.RequestPath(draft.Spec.Org, request.ID))
+}

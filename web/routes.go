@@ -1,0 +1,89 @@
+// Package web is Slipway's HTTP side: the route table, the middleware and the pages' handlers.
+package web
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/static"
+	"slipway.dev/slipway/web/api"
+)
+
+// CallbackPath is where the identity provider sends browsers back to.
+const CallbackPath = "/auth/callback"
+
+// Options is what a program that embeds the portal adds to it.
+type Options struct {
+	// Banner is shown at the top of every page.
+	Banner string
+	// Mount holds handlers for everything under a path, such as "/extra". They get no caller.
+	Mount map[string]http.Handler
+	// Ready, if set, must also be true before /readyz is.
+	Ready func() bool
+}
+
+type server struct {
+	portal  *portal.Portal
+	router  chi.Router
+	log     *slog.Logger
+	options Options
+	// secure is true when the portal's public URL is HTTPS.
+	secure bool
+	// streams ends when the server shuts down.
+	streams context.Context
+}
+
+// New returns the handler of every route. Event streams end with the streams context.
+func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.Logger, options Options) http.Handler {
+	router := chi.NewRouter()
+	s := &server{portal: p, router: router, log: log, options: options, secure: strings.HasPrefix(publicURL, "https:"), streams: streams}
+	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody,
+		middleware.Compress(4, "text/html", "text/css", "text/javascript", "application/json", "image/svg+xml"))
+	router.NotFound(s.identify(s.refuse(http.StatusNotFound, "There is no such page.")).ServeHTTP)
+	router.MethodNotAllowed(s.identify(s.refuse(http.StatusMethodNotAllowed, "This address does not take that method.")).ServeHTTP)
+
+	router.Get("/healthz", s.healthy)
+	router.Get("/readyz", s.ready)
+	router.Get(static.Prefix+"*", static.Serve)
+	for path, handler := range options.Mount {
+		router.Handle(path+"/*", handler)
+	}
+
+	anyone := router.With(s.identify)
+	anyone.Get("/", s.page(s.home))
+	anyone.Get("/auth/login", s.page(s.beginSignIn))
+	anyone.Get(CallbackPath, s.page(s.finishSignIn))
+	anyone.Post("/auth/logout", s.page(s.signOut))
+
+	signedIn := anyone.With(s.requireCaller)
+	api.Register(streams, signedIn, p, log)
+	signedIn.Get("/account", s.page(s.showAccount))
+	signedIn.Post("/account/theme", s.page(s.setTheme))
+	signedIn.Post("/account/tokens", s.page(s.createToken))
+	signedIn.Post("/account/tokens/{id}/revoke", s.page(s.revokeToken))
+
+	members := signedIn.With(s.requireOrg)
+	members.Get("/live", s.page(s.streamChanges))
+	members.Get("/catalog", s.page(s.chooseOrg))
+	members.Get("/clusters", s.page(s.showFleet))
+	members.Get("/inbox", s.page(s.showInbox))
+	members.Get("/requests", s.page(s.listRequests))
+
+	signedIn.Get("/orgs/{org}/catalog", s.page(s.showCatalog))
+	signedIn.Post("/orgs/{org}/requests", s.page(s.submitRequest))
+	signedIn.Get("/orgs/{org}/requests/{id}", s.page(s.showRequest))
+	signedIn.Post("/orgs/{org}/requests/{id}/approve", s.page(s.approveRequest))
+	signedIn.Post("/orgs/{org}/requests/{id}/reject", s.page(s.rejectRequest))
+	signedIn.Post("/orgs/{org}/requests/{id}/withdraw", s.page(s.withdrawRequest))
+	signedIn.Post("/orgs/{org}/requests/{id}/retry", s.page(s.retryRequest))
+	signedIn.Get("/orgs/{org}/clusters/{name}", s.page(s.showCluster))
+	signedIn.Get("/orgs/{org}/clusters/{name}/delete", s.page(s.confirmDelete))
+	signedIn.Post("/orgs/{org}/clusters/{name}/delete", s.page(s.requestDelete))
+	return router
+}

@@ -1,0 +1,82 @@
+package web
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+// maxReturnPath bounds what a visitor can have stored.
+const maxReturnPath = 8 << 10
+
+func (s *server) home(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	switch {
+	case caller.ID == "":
+		s.render(w, r, http.StatusOK, view.Welcome(s.shell(r, "")))
+	case len(caller.Memberships) == 0:
+		s.render(w, r, http.StatusOK, view.NoOrg(s.shell(r, "")))
+	default:
+		return redirect(w, r, "/clusters")
+	}
+	return nil
+}
+
+func (s *server) beginSignIn(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+	authURL, state, err := s.portal.BeginSignIn(r.Context(), s.ownPage(r.FormValue("next")))
+	if err != nil {
+		s.log.Error("beginning a sign-in", "error", err)
+		s.refuse(http.StatusBadGateway, "Signing in is not possible just now. Try again in a moment; the cause is in Slipway's log.")(w, r)
+		return nil
+	}
+	s.setCookie(w, stateCookie, state, portal.SignInTime)
+	return redirect(w, r, authURL)
+}
+
+// ownPage returns target if it is a page of the portal, and else the home page.
+func (s *server) ownPage(target string) string {
+	address, err := url.Parse(target)
+	if err != nil || len(target) > maxReturnPath || address.Scheme != "" || address.Host != "" || strings.HasPrefix(address.Path, "/auth/") {
+		return "/"
+	}
+	if pattern := s.router.Find(chi.NewRouteContext(), http.MethodGet, address.Path); pattern == "" || strings.HasSuffix(pattern, "*") {
+		return "/"
+	}
+	return (&url.URL{Path: address.Path, RawQuery: address.RawQuery}).String()
+}
+
+func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+	state := r.FormValue("state")
+	if state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(s.cookie(r, stateCookie))) != 1 {
+		return portal.ErrSignInLapsed
+	}
+	s.setCookie(w, stateCookie, "", 0)
+	if refusal := r.FormValue("error"); refusal != "" {
+		s.log.Warn("the identity provider refused a sign-in", "error", refusal, "description", r.FormValue("error_description"))
+		return cluster.Refuse(cluster.Unauthenticated, "The identity provider did not sign you in. Its reason is in Slipway's log.")
+	}
+	secret, returnTo, err := s.portal.FinishSignIn(r.Context(), state, r.FormValue("code"))
+	if err != nil {
+		s.log.Warn("finishing a sign-in", "error", err)
+		return err
+	}
+	if err := s.portal.SignOut(r.Context(), s.cookie(r, sessionCookie)); err != nil {
+		return err
+	}
+	s.setCookie(w, sessionCookie, secret, 0)
+	return redirect(w, r, returnTo)
+}
+
+func (s *server) signOut(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+	if err := s.portal.SignOut(r.Context(), s.cookie(r, sessionCookie)); err != nil {
+		return err
+	}
+	s.setCookie(w, sessionCookie, "", 0)
+	return redirect(w, r, "/")
+}

@@ -1,0 +1,56 @@
+// Package sse writes Server-Sent Events.
+package sse
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// writeTime is how long a reader may stall before it is disconnected.
+const writeTime = 10 * time.Second
+
+// Stream is an open response.
+type Stream struct {
+	w       http.ResponseWriter
+	pending []byte
+}
+
+// Serve runs feed until it returns, the client leaves or shutdown ends.
+func Serve(shutdown context.Context, w http.ResponseWriter, r *http.Request, feed func(context.Context, *Stream) error) {
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(shutdown, cancel)()
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
+	// Whatever ended the stream, the client reconnects and then gets a proper status.
+	_ = feed(ctx, &Stream{w: w, pending: []byte("retry: 2000\n\n")})
+}
+
+// Add queues an event. The data must be one line, and the id may be empty.
+func (s *Stream) Add(id string, data []byte) {
+	if id != "" {
+		s.pending = fmt.Appendf(s.pending, "id: %s\n", id)
+	}
+	s.pending = fmt.Appendf(s.pending, "data: %s\n\n", data)
+}
+
+// Flush sends the queued events or, if there are none, a comment that keeps proxies from closing the stream.
+func (s *Stream) Flush() error {
+	if len(s.pending) == 0 {
+		s.pending = append(s.pending, ":\n\n"...)
+	}
+	controller := http.NewResponseController(s.w)
+	if err := controller.SetWriteDeadline(time.Now().Add(writeTime)); err != nil {
+		return err
+	}
+	if _, err := s.w.Write(s.pending); err != nil {
+		return err
+	}
+	s.pending = s.pending[:0]
+	if err := controller.Flush(); err != nil {
+		return err
+	}
+	return controller.SetWriteDeadline(time.Time{})
+}

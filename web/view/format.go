@@ -1,0 +1,64 @@
+package view
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+func current(is bool) string {
+	if is {
+		return "page"
+	}
+	return "false"
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func ago(t time.Time) string {
+	switch age := time.Since(t); {
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return count(int(age.Minutes()), "minute") + " ago"
+	case age < 48*time.Hour:
+		return count(int(age.Hours()), "hour") + " ago"
+	default:
+		return count(int(age.Hours()/24), "day") + " ago"
+	}
+}
+
+func capital[T ~string](word T) string {
+	if word == "" {
+		return ""
+	}
+	return strings.ToUpper(string(word[:1])) + string(word[1:])
+}
+
+func labelList(labels map[string]string) (pairs []string) {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		pairs = append(pairs, key+"="+labels[key])
+	}
+	return pairs
+}
+
+func requestTitle(operation cluster.Operation, name string) string {
+	return capital(operation) + " " + name
+}
+
+// approvalRule says what happens between submitting and writing.
+func approvalRule(needed int) string {
+	if needed == 0 {
+		return "This org needs no approval, so it is delivered at once."
+	}
+	return "Nothing is written until it has " + count(needed, "approval") + " from an admin other than you."
+}

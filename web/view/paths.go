@@ -1,0 +1,59 @@
+// Package view holds the pages and the components that they share.
+package view
+
+import (
+	"maps"
+	"net/url"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+)
+
+func orgPath(org string) string { return "/orgs/" + url.PathEscape(org) }
+
+// CatalogPath is the address of an org's catalog.
+func CatalogPath(org string) string { return orgPath(org) + "/catalog" }
+
+// NewPath is the address of a template's form.
+func NewPath(org, template string) string { return orgPath(org) + "/new/" + url.PathEscape(template) }
+
+// RequestPath is the address of a request.
+func RequestPath(org, id string) string { return orgPath(org) + "/requests/" + url.PathEscape(id) }
+
+// ClusterPath is the address of a cluster.
+func ClusterPath(org, name string) string { return orgPath(org) + "/clusters/" + url.PathEscape(name) }
+
+// EditorPath is the address of the form that a draft is edited in.
+func EditorPath(draft portal.Draft) string {
+	switch {
+	case draft.RequestID != "":
+		return RequestPath(draft.Spec.Org, draft.RequestID) + "/edit"
+	case draft.Operation == cluster.Create:
+		return NewPath(draft.Spec.Org, draft.Spec.Template)
+	default:
+		return ClusterPath(draft.Spec.Org, draft.Spec.Name) + "/edit"
+	}
+}
+
+// SignInPath is the address that signs a user in and then takes them to next.
+func SignInPath(next string) string { return Query{Path: "/auth/login"}.With("next", next) }
+
+func livePath(c cluster.Cluster) string {
+	return "/live?" + url.Values{"org": {c.Org}, "cluster": {c.ID}}.Encode()
+}
+
+// Query is the address of a list with its filters.
+type Query struct {
+	Path string
+	url.Values
+}
+
+// With returns the address with one parameter changed, on the first page unless that parameter says otherwise.
+func (q Query) With(key, value string) string {
+	changed := url.Values{}
+	maps.Copy(changed, q.Values)
+	changed.Del("after")
+	changed.Set(key, value)
+	maps.DeleteFunc(changed, func(_ string, values []string) bool { return values[0] == "" })
+	return (&url.URL{Path: q.Path, RawQuery: changed.Encode()}).String()
+}
