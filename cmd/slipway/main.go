@@ -38,6 +38,6 @@ func rootCommand() *cobra.Command {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = build.Main.Version
 	}
-	root.AddCommand(serveCommand(), renderCommand())
+	root.AddCommand(serveCommand(), demoCommand(), renderCommand())
 	return root
 }

@@ -15,22 +15,21 @@ type task struct {
 	object     topic
 }
 
-// Run moves the simulation on by one stage every beat, until ctx ends.
-func (m *Simulation) Run(ctx context.Context, beat time.Duration) error {
+// Run moves the simulation on by one stage every beat, until ctx ends. It asks for the length of each.
+func (m *Simulation) Run(ctx context.Context, beat func() time.Duration) error {
 	hub := &view{answers: map[topic]map[topic]*Object{}}
 	wait, err := hub.watch(ctx, m)
 	if err != nil {
 		return fmt.Errorf("watching the hub: %w", err)
 	}
 	defer wait()
-	ticker := time.NewTicker(beat)
-	defer ticker.Stop()
 	var last map[task]*Step
 	for ctx.Err() == nil {
+		next := time.After(beat())
 		last = m.beat(ctx, hub, last)
 		select {
 		case <-ctx.Done():
-		case <-ticker.C:
+		case <-next:
 		}
 	}
 	return nil

@@ -34,7 +34,7 @@ func Run(t *testing.T, hub *rig.Hub, backends ...sim.Backend) (stop func()) {
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := simulation.Run(ctx, beat); err != nil {
+		if err := simulation.Run(ctx, func() time.Duration { return beat }); err != nil {
 			t.Error(err)
 		}
 	})

@@ -1,0 +1,48 @@
+package demo
+
+import (
+	"fmt"
+
+	"slipway.dev/slipway/internal/app"
+	"slipway.dev/slipway/internal/catalog"
+	"slipway.dev/slipway/internal/demo/sim"
+	"slipway.dev/slipway/internal/demo/sim/capi"
+	"slipway.dev/slipway/schemas"
+)
+
+// simulations has a line for each driver.
+var simulations = []struct {
+	driver string
+	build  func(sim.Site) (sim.Backend, error)
+}{
+	{"capi", capi.New},
+}
+
+func simulatedBackends(templateDirs []string) ([]sim.Backend, error) {
+	templates, err := catalog.New(app.Drivers(), schemas.FS, templateDirs)
+	if err != nil {
+		return nil, fmt.Errorf("--templates: %w", err)
+	}
+	var namespaces []string
+	var common sim.Backend
+	for _, org := range orgs {
+		namespaces = append(namespaces, namespaceOf(org))
+		common.Seeds = append(common.Seeds, sim.Namespace.New("", namespaceOf(org), nil))
+	}
+	var backends []sim.Backend
+	for _, simulation := range simulations {
+		site := sim.Site{Namespaces: namespaces}
+		for _, template := range templates.All() {
+			if template.Driver == simulation.driver {
+				site.Templates = append(site.Templates, sim.Template{Template: template, Folder: templates.Folder(template.Name)})
+			}
+		}
+		backend, err := simulation.build(site)
+		if err != nil {
+			return nil, fmt.Errorf("simulating %s: %w", simulation.driver, err)
+		}
+		backends = append(backends, backend)
+	}
+	// The bare namespaces come last, so that a back end's own, with its labels, win.
+	return append(backends, common), nil
+}

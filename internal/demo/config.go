@@ -1,0 +1,87 @@
+package demo
+
+import (
+	"crypto/rand"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"slipway.dev/slipway/internal/app"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/demo/gitsync"
+	"slipway.dev/slipway/internal/demo/sim"
+)
+
+const (
+	acme, globex         = "acme", "globex"
+	hubTarget, gitTarget = "hub", "git"
+	hubName              = "demo"
+)
+
+var orgs = []string{acme, globex}
+
+func namespaceOf(org string) string { return "org-" + org }
+
+// writeConfig returns the config as read back from its file, so that the demo runs on what `serve` would.
+func writeConfig(data Folder, address string, templateDirs []string, backends []sim.Backend, hasHub bool) (*config.Config, error) {
+	cfg := baseConfig(data, address, hasHub)
+	for _, dir := range templateDirs {
+		absolute, err := filepath.Abs(dir)
+		if err != nil {
+			return nil, err
+		}
+		cfg.Templates = append(cfg.Templates, absolute)
+	}
+	for _, backend := range backends {
+		if backend.Configure != nil {
+			backend.Configure(cfg)
+		}
+	}
+	text, err := yaml.Marshal(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if err := writePrivate(data.clientSecret(), []byte(rand.Text())); err != nil {
+		return nil, err
+	}
+	if err := writePrivate(data.Config(), append([]byte("# Written anew by `slipway demo` at every start.\n"), text...)); err != nil {
+		return nil, err
+	}
+	return app.LoadConfig(data.Config())
+}
+
+func baseConfig(data Folder, address string, hasHub bool) *config.Config {
+	url := "http://" + address
+	cfg := &config.Config{
+		Listen: address, URL: url,
+		Database:       config.Database{Path: data.database()},
+		OIDC:           config.OIDC{Issuer: url + issuerPath, Realm: realm, ClientID: "slipway", ClientSecret: config.Secret{File: data.clientSecret()}},
+		PlatformAdmins: []string{platformAdmins},
+	}
+	git := config.Target{Name: gitTarget, Description: "Commit to the demo's Git repository.", Git: &config.Git{URL: data.Repository(), Branch: gitsync.Branch}}
+	if hasHub {
+		cfg.Hubs = []config.Hub{{Name: hubName, Kubeconfig: data.Kubeconfig()}}
+		cfg.Targets = []config.Target{{Name: hubTarget, Description: "Apply straight to the demo's hub.", Hub: hubName}}
+		git.Hub, git.Description = hubName, "Commit to the demo's Git repository, which its hub follows."
+	}
+	cfg.Targets = append(cfg.Targets, git)
+
+	for _, name := range orgs {
+		org := config.Org{
+			Name: name, Title: strings.ToUpper(name[:1]) + name[1:], Namespace: namespaceOf(name),
+			Groups:    config.Groups{Member: []string{membersOf(name)}, Admin: []string{adminsOf(name)}},
+			Approvals: new(1), Templates: []string{"*"},
+		}
+		for _, target := range cfg.Targets {
+			org.Targets = append(org.Targets, target.Name)
+		}
+		for _, driver := range slices.Sorted(maps.Keys(app.Drivers())) {
+			org.Credentials = append(org.Credentials, config.Credential{Name: "demo", Driver: driver, Description: "Reaches no cloud."})
+		}
+		cfg.Orgs = append(cfg.Orgs, org)
+	}
+	return cfg
+}

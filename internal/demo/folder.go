@@ -1,0 +1,88 @@
+package demo
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Folder is the demo's data folder, as an absolute path with no links in it.
+type Folder string
+
+func (f Folder) file(name ...string) string {
+	return filepath.Join(append([]string{string(f)}, name...)...)
+}
+
+// Config is a file that `slipway serve` accepts.
+func (f Folder) Config() string { return f.file("slipway.yaml") }
+
+// Kubeconfig gives full access to the hub for as long as the demo runs.
+func (f Folder) Kubeconfig() string { return f.file("kubeconfig") }
+
+// Repository is the bare repository behind the Git target.
+func (f Folder) Repository() string { return f.file("gitops.git") }
+
+// Token is the file with an account's API token.
+func (f Folder) Token(account string) string { return f.file("tokens", account) }
+
+func (f Folder) hub() string          { return f.file("hub") }
+func (f Folder) database() string     { return f.file("slipway.db") }
+func (f Folder) clientSecret() string { return f.file("client-secret") }
+func (f Folder) lockFile() string     { return f.file("demo.lock") }
+func (f Folder) furnished() string    { return f.file("furnished") }
+
+// isNew is true until a start has made all the sample requests.
+func (f Folder) isNew() bool { return !exists(f.furnished()) }
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}
+
+var errLocked = errors.New("locked")
+
+// claim makes the folder if need be, and keeps other demos out of it until unlock is called or the process dies.
+func claim(dir string) (folder Folder, unlock func(), err error) {
+	if dir == "" {
+		return "", nil, errors.New("--data is empty: name a folder for the demo's state")
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", nil, fmt.Errorf("making the data folder: %w", err)
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return "", nil, err
+	}
+	// The hub's leftover processes are known by this path, so there must be one way to spell it.
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return "", nil, err
+	}
+	folder = Folder(dir)
+	for _, file := range []string{folder.Config(), folder.Kubeconfig(), folder.database(), folder.hub(), folder.Token("")} {
+		if exists(file) && !exists(folder.lockFile()) {
+			return "", nil, fmt.Errorf("%s was not made by the demo, which would write over it: choose another folder with --data", file)
+		}
+	}
+	file, err := os.OpenFile(folder.lockFile(), os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return "", nil, err
+	}
+	if err = lock(file); errors.Is(err, errLocked) {
+		err = fmt.Errorf("another demo is using %s: stop it, or choose another folder with --data", dir)
+	}
+	if err != nil {
+		return "", nil, errors.Join(err, file.Close())
+	}
+	return folder, func() { _ = file.Close() }, nil
+}
+
+// writePrivate replaces a file in one step, so that a script that waits for it never reads half of it.
+func writePrivate(file string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(file+".partial", content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(file+".partial", file)
+}
