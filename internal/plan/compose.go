@@ -17,6 +17,13 @@ func (b *builder) compose(layers []layer) error {
 	if len(layers) > 0 {
 		b.values, _ = values.Parse(layers[0].document.Source(), "")
 	}
+	size := 0
+	for _, l := range layers {
+		size += len(l.document.Text())
+	}
+	if size*(len(layers)-1) > maxRework {
+		return fmt.Errorf("the input is too large to be layered from %d documents: merge some of them", len(layers))
+	}
 	for _, l := range layers {
 		document := l.document.Clone()
 		notices, err := migrate(document, b.in.Template.Moves, b.schema)

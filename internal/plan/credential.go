@@ -7,7 +7,6 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
-	"slipway.dev/slipway/internal/values"
 )
 
 func (b *builder) credential(name string) (driver.Credential, bool) {
@@ -75,15 +74,12 @@ func (b *builder) chooseCredential(merged map[string]any) driver.Credential {
 // that was blanked still counts, since a chart may fall back on it.
 func (b *builder) selectors(merged map[string]any) map[cluster.Path]string {
 	selectors := map[cluster.Path]string{}
-	if len(b.in.Template.Credentials) == 0 {
-		return selectors
-	}
-	for _, data := range []map[string]any{b.below, merged} {
-		for path, value := range values.Walk(data) {
+	for _, pattern := range b.in.Template.Credentials {
+		for path, value := range leavesWithin(pattern, b.below, merged) {
 			switch value.(type) {
 			case nil, map[string]any, []any:
 			default:
-				if value != "" && path.WithinAny(b.in.Template.Credentials) {
+				if value != "" {
 					selectors[path] = fmt.Sprint(value)
 				}
 			}

@@ -1,15 +1,15 @@
 package plan
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
 )
 
-// maxMoves bounds the work of one migration, as each move parses the text again.
-const maxMoves = 200
+// maxRework bounds the product of a text's size and the moves or layers that each parse it again.
+const maxRework = 4 * values.MaxBytes
 
 // migrate applies a template's moves, and reports each at the line where the value was.
 func migrate(d *values.Document, moves []cluster.Move, types values.Types) (cluster.Problems, error) {
@@ -36,8 +36,8 @@ type migration struct {
 
 func (m *migration) move(from, to cluster.Path) error {
 	d := m.document
-	if len(m.problems) == maxMoves {
-		return fmt.Errorf("the input needs more than the limit of %d moves from an older layout", maxMoves)
+	if len(m.problems)*len(d.Text()) > maxRework {
+		return errors.New("the input is too large for the number of values that have to move from an older layout")
 	}
 	if keys := d.Keys(from); to != "" && len(keys) > 0 && len(d.Keys(to)) > 0 {
 		for _, key := range keys {

@@ -54,6 +54,9 @@ func readAll(sources []values.Source) (documents []*values.Document, problems cl
 		read, more := values.Read(source)
 		problems = append(problems, more...)
 		if len(read) == 0 && !more.Block() {
+			if len(source.Bytes) == 0 {
+				problems = append(problems, cluster.Problem{Source: source.Name, Severity: cluster.Warning, Message: "the file is empty"})
+			}
 			// Comments with no values among them are the user's text too.
 			if comments, _ := values.Parse(source.Name, source.Text()); comments != nil {
 				documents = append(documents, comments)

@@ -181,3 +181,16 @@ func BenchmarkBuildWithClusterAWS(b *testing.B) {
 		plan.Build(in)
 	}
 }
+
+func TestInputThatWouldTakeLongIsRefused(t *testing.T) {
+	long := "free: {text: " + strings.Repeat("x", values.MaxBytes/2) + "}\n"
+	expect(t, plan.Build(input(long+strings.Repeat("---\nsize: 1\n", 20))), "values:0: the input is too large to be layered")
+	expect(t, plan.Build(input(strings.Repeat("---\nsize: 1\n", 201))), "values:0: the input is over the limit of 200 documents")
+	expect(t, plan.Build(input(strings.Repeat("a: ", 20_000))), "values:0: notice: the text was not kept", "values:1: a colon")
+}
+
+func TestAnEmptyFileGetsAWarning(t *testing.T) {
+	in := input("")
+	in.Sources = []values.Source{file("a.yaml", "")}
+	expect(t, plan.Build(in), "a.yaml:0: warning: the file is empty")
+}

@@ -57,6 +57,10 @@ func (b *builder) scrub(source values.Source, in cluster.Input) string {
 		return ""
 	}
 	text := strings.ToValidUTF8(strings.ReplaceAll(source.Text(), "\x00", ""), "\ufffd")
+	if strings.Count(text, ":")+strings.Count(text, "=") > maxScrubbedKeys {
+		b.report(cluster.Problems{{In: in, Source: source.Name, Severity: cluster.Notice, Message: "the text was not kept, as it is too long to be searched for secrets line by line"}})
+		return ""
+	}
 	holdsSecret := secretKind.MatchString(text)
 	s := scrubber{isSecret: func(keys []string) bool {
 		if last := len(keys) - 1; holdsSecret && last > 0 && (keys[last-1] == "data" && keys[last] != "values" || keys[last-1] == "stringData") {
@@ -78,20 +82,22 @@ func (b *builder) scrub(source values.Source, in cluster.Input) string {
 
 // mayBeSecret judges keys whose lists are unknown, and which may start within a manifest.
 func (s secrecy) mayBeSecret(keys []string) bool {
-	var path cluster.Path
-	for _, key := range keys {
-		path = path.Key(key)
-	}
-	if hasSecretName(path) {
+	if hasSecretName(join("", keys)) {
 		return true
 	}
 	var search func(at cluster.Path, keys []string) bool
 	search = func(at cluster.Path, keys []string) bool {
-		if len(keys) == 0 {
+		if at = at.Key(keys[0]); len(keys) == 1 {
 			return s.declares(at)
 		}
-		at = at.Key(keys[0])
-		return search(at, keys[1:]) || s.schema != nil && s.schema.TypeAt(at)&values.List != 0 && search(at.Index(0), keys[1:])
+		var holds values.Type
+		if s.schema != nil {
+			holds = s.schema.TypeAt(at)
+		}
+		if holds == 0 { // The schema knows of no list from here on.
+			return s.declares(join(at, keys[1:]))
+		}
+		return search(at, keys[1:]) || holds&values.List != 0 && search(at.Index(0), keys[1:])
 	}
 	for i := range keys {
 		if search("", keys[i:]) {
@@ -101,8 +107,18 @@ func (s secrecy) mayBeSecret(keys []string) bool {
 	return false
 }
 
-// maxOpenKeys bounds the work on each key.
-const maxOpenKeys = 12
+func join(path cluster.Path, keys []string) cluster.Path {
+	for _, key := range keys {
+		path = path.Key(key)
+	}
+	return path
+}
+
+// These bound the work on a text, and on each of its keys.
+const (
+	maxScrubbedKeys = 10_000
+	maxOpenKeys     = 12
+)
 
 func (s *scrubber) line(line string) string {
 	column := len(line) - len(strings.TrimLeft(line, " \t\u00a0-#"))

@@ -38,7 +38,7 @@ func (n *node) data(path cluster.Path, types Types) any {
 			data[i] = child(i, e)
 		}
 		return data
-	case types == nil:
+	case types == nil, !n.isAmbiguous():
 		return n.read(0)
 	}
 	return n.read(types.TypeAt(path))

@@ -81,6 +81,8 @@ func TestBadInputGetsItsLineAndCauseButIsNotQuoted(t *testing.T) {
 		{"a: &x [*x]\n", 1, "contains it"},
 		{"a: &x 1\nb:\n  <<: *x\n", 3, "merge key"},
 		{"? " + strings.Repeat("k", 3000) + "\n: 1\n", 2, "2048 bytes"},
+		{"a:\u00a01\nb: 2\n", 1, "non-breaking"},
+		{"// c\n{\n \"a\": 1\n}\n", 1, `"//" comments`},
 		{bomb, 6, "100000 nodes"},
 		{"a: &a " + strings.Repeat("x", 1<<19) + "\nb: [*a, *a, *a, *a]\n", 2, "aliases expanded"},
 		{"a: " + strings.Repeat("[", 65) + strings.Repeat("]", 65), 1, "64 levels"},

@@ -75,6 +75,13 @@ func (n *node) read(want Type) any {
 	return number
 }
 
+// isAmbiguous reports whether a scalar's value depends on its type. Most do not, which spares asking the schema.
+func (n *node) isAmbiguous() bool {
+	_, isBoolean := booleanWords[n.value]
+	_, isNumber := parseNumber(n.value)
+	return isBoolean || isNumber
+}
+
 // isIdentifier reports whether digits would not survive as a number: they are
 // too many, or start with a zero and are longer than a file mode.
 func isIdentifier(text string) bool {

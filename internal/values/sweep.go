@@ -35,7 +35,10 @@ func (d *Document) misread(types Types) map[*entry]*node {
 		if !n.isScalar() || n.isNull() {
 			continue
 		}
-		want := types.TypeAt(path)
+		var want Type
+		if n.isAmbiguous() {
+			want = types.TypeAt(path)
+		}
 		switch value := n.read(want).(type) {
 		case string:
 			_, isNumber := parseNumber(value)

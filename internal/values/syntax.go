@@ -14,8 +14,10 @@ import (
 // oddSpaces come with text that is copied from web pages and word processors.
 const (
 	oddSpaces       = "\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
-	oddSpaceMessage = "the line is indented with a non-breaking or invisible space: use ordinary spaces"
+	oddSpaceMessage = "the line has a non-breaking or invisible space in its indentation or after its colon: use ordinary spaces"
 )
+
+var oddSpaceAfterColon = regexp.MustCompile(`^[^:#]*:[` + oddSpaces + `]`)
 
 var parserError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
 
@@ -51,11 +53,21 @@ func syntaxProblem(source, text string, linesBefore int, err error) cluster.Prob
 			break
 		}
 	}
+	slashComment := slices.IndexFunc(lines[:number], func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "//") })
+	if slashComment < number-3 {
+		slashComment = -1 // So far above, it is part of some other text.
+	}
 	switch {
 	case strings.Contains(margin, "\t") && !strings.Contains(complaint, "','"):
 		problem.Message = "the line is indented with a tab: YAML allows only spaces"
 	case strings.ContainsAny(margin, oddSpaces):
 		problem.Message = oddSpaceMessage
+	case oddSpaceAfterColon.MatchString(line):
+		problem.Message = oddSpaceMessage
+	case number > 1 && oddSpaceAfterColon.MatchString(lines[number-2]): // It shows only on the next line.
+		problem.Line, problem.Message = problem.Line-1, oddSpaceMessage
+	case slashComment >= 0:
+		problem.Line, problem.Message = linesBefore+slashComment+1, `neither YAML nor JSON has "//" comments: start the line with "#", or remove it`
 	case strings.Contains(complaint, "','") && placeholder.MatchString(line):
 		problem.Message = "a ${PLACEHOLDER} is left on this line: replace it with a value"
 	case strings.HasPrefix(strings.TrimSpace(line), "{{"):
