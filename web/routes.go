@@ -76,6 +76,14 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	members.Get("/requests", s.page(s.listRequests))
 
 	signedIn.Get("/orgs/{org}/catalog", s.page(s.showCatalog))
+	for path, edit := range map[string]handler{
+		"/orgs/{org}/new/{template}":       s.editNew,
+		"/orgs/{org}/requests/{id}/edit":   s.editRequest,
+		"/orgs/{org}/clusters/{name}/edit": s.editCluster,
+	} {
+		signedIn.Get(path, s.page(edit))
+		signedIn.Post(path, s.page(edit))
+	}
 	signedIn.Post("/orgs/{org}/requests", s.page(s.submitRequest))
 	signedIn.Get("/orgs/{org}/requests/{id}", s.page(s.showRequest))
 	signedIn.Post("/orgs/{org}/requests/{id}/approve", s.page(s.approveRequest))

@@ -53,6 +53,26 @@ func (p *Portal) DraftOfCluster(ctx context.Context, caller Caller, org, name st
 	return Draft{Operation: operation, Spec: current.Spec, BaseRevision: c.Revision}, err
 }
 
+// SpecToCopy returns the Spec of a cluster or, with no cluster named, of a request, for a new cluster to start from.
+func (p *Portal) SpecToCopy(ctx context.Context, caller Caller, org, name, requestID string) (cluster.Spec, error) {
+	if err := caller.MayRequest(org); err != nil {
+		return cluster.Spec{}, err
+	}
+	if name != "" {
+		c, err := p.parts.Store.Cluster(ctx, org, name)
+		if err != nil {
+			return cluster.Spec{}, err
+		}
+		if c.Revision > 0 {
+			current, err := p.parts.Store.Revision(ctx, c.ID, c.Revision)
+			return current.Spec, err
+		}
+		requestID = c.LastRequestID
+	}
+	r, err := p.parts.Store.Request(ctx, org, requestID)
+	return r.Spec, err
+}
+
 func changeable(c cluster.Cluster) error {
 	switch {
 	case c.Revision == 0:

@@ -1,0 +1,35 @@
+import { morph } from "./morph.js";
+
+/** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
+
+/**
+ * @param {EventTarget | null} node
+ * @returns {node is Control}
+ */
+export function isControl(node) {
+  return node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement || node instanceof HTMLSelectElement;
+}
+
+/** @param {HTMLFormElement} form */
+export function visibleControls(form) {
+  return [...form.elements].filter((element) => element instanceof HTMLElement).filter((element) => element.getAttribute("type") !== "hidden");
+}
+
+/**
+ * Makes a form look like its new version, down to what its controls hold.
+ * @param {HTMLFormElement} form
+ * @param {HTMLFormElement} fresh is used up.
+ * @param {(control: Control) => boolean} keeps says which controls hold on to what was typed
+ */
+export function refill(form, fresh, keeps) {
+  /** @param {HTMLFormElement} source */
+  const controls = (source) => visibleControls(source).filter(isControl);
+  const wanted = new Map(controls(fresh).map((control) => [control.name, control.value]));
+  for (const control of controls(form).filter(keeps)) wanted.set(control.name, control.value);
+  morph(form, fresh);
+  for (const control of controls(form)) {
+    const value = wanted.get(control.name) ?? "";
+    if (control.value !== value) control.value = value;
+    if (control instanceof HTMLInputElement) control.checked = control.defaultChecked;
+  }
+}

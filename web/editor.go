@@ -1,0 +1,89 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/form"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+// liveHeader marks the posts of the editor's script, which only needs the form back.
+const liveHeader = "Slipway-Live"
+
+func (s *server) editNew(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	spec := cluster.Spec{Org: chi.URLParam(r, "org"), Template: chi.URLParam(r, "template")}
+	return s.edit(w, r, caller, portal.Draft{Operation: cluster.Create, Spec: spec})
+}
+
+func (s *server) editRequest(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	draft, err := s.portal.DraftOfRequest(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
+	if err != nil {
+		return err
+	}
+	if draft.Operation == cluster.Delete {
+		return redirect(w, r, view.ClusterPath(draft.Spec.Org, draft.Spec.Name)+"/delete")
+	}
+	return s.edit(w, r, caller, draft)
+}
+
+func (s *server) editCluster(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	draft, err := s.portal.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Update)
+	if err != nil {
+		return err
+	}
+	return s.edit(w, r, caller, draft)
+}
+
+// edit shows the editor for a draft as it starts, or as a post has changed it.
+func (s *server) edit(w http.ResponseWriter, r *http.Request, caller portal.Caller, start portal.Draft) error {
+	open := s.openPosted
+	switch {
+	case r.Method == http.MethodGet:
+		open = s.openLink
+	case r.PostForm.Has(draftField):
+		open = s.openReviewed
+	}
+	e, err := open(r, caller, start)
+	if err != nil {
+		return err
+	}
+
+	action := r.PostFormValue(form.ActionName)
+	reviewing, check := action == "review", s.portal.Preview
+	if reviewing {
+		check = s.portal.Review
+	}
+	draft, _ := e.current()
+	preview, err := check(r.Context(), caller, draft)
+	if err != nil {
+		return err
+	}
+	if reviewing && !preview.Problems.Block() && e.saved() {
+		return s.showReview(w, r, http.StatusOK, preview, "")
+	}
+
+	page, err := e.page(r.Context(), preview)
+	if err != nil {
+		return err
+	}
+	if len(page.Notes) == 0 && action != "dismiss" {
+		page.Notes = r.PostForm["note"]
+	}
+	page.User, page.Resumes = caller.ID, r.Method == http.MethodGet && r.URL.RequestURI() == view.EditorPath(page.Draft)
+	page.Refused, page.Attempted = reviewing, reviewing || r.PostForm.Has("attempted")
+	status := http.StatusUnprocessableEntity
+	if !reviewing {
+		status, page.Query = http.StatusOK, r.PostFormValue("q")
+	}
+	page.Arrange()
+	if r.Header.Get(liveHeader) != "" {
+		s.render(w, r, status, view.EditorForm(page))
+	} else {
+		s.render(w, r, status, view.EditorPage(s.shell(r, view.CatalogSection), page))
+	}
+	return nil
+}

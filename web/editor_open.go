@@ -1,0 +1,114 @@
+package web
+
+import (
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/form"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/values"
+)
+
+func (s *server) openPosted(r *http.Request, caller portal.Caller, start portal.Draft) (*editing, error) {
+	files, err := uploads(r)
+	if err != nil {
+		return nil, err
+	}
+	e, err := beginEditing(r.Context(), s.portal, caller, readSpec(start, r.PostForm))
+	if err == nil {
+		e.apply(r.PostForm, files)
+	}
+	return e, err
+}
+
+// openReviewed takes a draft back from the review page.
+func (s *server) openReviewed(r *http.Request, caller portal.Caller, _ portal.Draft) (*editing, error) {
+	draft, err := postedDraft(r)
+	if err != nil {
+		return nil, err
+	}
+	return beginEditing(r.Context(), s.portal, caller, draft)
+}
+
+// openLink starts a draft, filled in with what the address says.
+func (s *server) openLink(r *http.Request, caller portal.Caller, draft portal.Draft) (*editing, error) {
+	query := r.URL.Query()
+	original, copies, err := s.original(r, caller)
+	if err != nil {
+		return nil, err
+	}
+	isNew := draft.Operation == cluster.Create && draft.Spec.Name == ""
+	if copies = copies && isNew; copies {
+		original.Name, original.Template = "", draft.Spec.Template
+		draft.Spec = original
+	}
+	e, err := beginEditing(r.Context(), s.portal, caller, readSpec(draft, query))
+	if err != nil {
+		return nil, err
+	}
+	text := draft.Spec.Values
+	switch {
+	case query.Has("values"):
+		text, e.pasted = query.Get("values"), true
+	case copies:
+		text = e.undecided(text)
+	case isNew:
+		text = e.frame.Template.Starter
+	}
+	if text, err = withSets(text, query["set"], e.values.Schema); err != nil {
+		return nil, cluster.Refuse(cluster.Invalid, "The link cannot fill in the form: %v.", err)
+	}
+	e.values.state = form.Start(text)
+	return e, nil
+}
+
+// original returns the cluster or request that a link asks for a copy of, if any.
+func (s *server) original(r *http.Request, caller portal.Caller) (cluster.Spec, bool, error) {
+	org, query := chi.URLParam(r, "org"), r.URL.Query()
+	if !query.Has("from") && !query.Has("request") {
+		return cluster.Spec{}, false, nil
+	}
+	spec, err := s.portal.SpecToCopy(r.Context(), caller, org, query.Get("from"), query.Get("request"))
+	return spec, true, err
+}
+
+func withSets(text string, sets []string, types values.Types) (string, error) {
+	document, _ := values.Parse("", text)
+	if document == nil || len(sets) == 0 {
+		return text, nil
+	}
+	for _, set := range sets {
+		key, value, _ := strings.Cut(set, "=")
+		path, err := cluster.ParsePath(key)
+		if err == nil {
+			err = document.Set(path, values.ReadScalar(value, types.TypeAt(path)))
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return document.Text(), nil
+}
+
+func uploads(r *http.Request) (sources []values.Source, err error) {
+	if r.MultipartForm == nil {
+		return nil, nil
+	}
+	for _, header := range r.MultipartForm.File["files"] {
+		file, err := header.Open()
+		if err != nil {
+			return nil, err
+		}
+		content, err := io.ReadAll(file)
+		file.Close()
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, values.Source{Name: header.Filename, Bytes: content})
+	}
+	return sources, nil
+}

@@ -1,0 +1,192 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/form"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+	"slipway.dev/slipway/web/view"
+)
+
+var labelsSchema = json.RawMessage(`{"title": "Labels", "type": "object", "additionalProperties": {"type": "string"}}`)
+
+// editing is one round of the editor: a draft, and the three texts that it is written in.
+type editing struct {
+	portal *portal.Portal
+	caller portal.Caller
+	draft  portal.Draft
+	// frame is the preview of the draft without its values. It says what the forms are, however wrong the values.
+	frame                   portal.Preview
+	values, options, labels sheet
+	// pasted is true if the values came as text or files, rather than through the controls.
+	pasted bool
+}
+
+// A sheet is a form and its state.
+type sheet struct {
+	form.Form
+	state form.State
+}
+
+func beginEditing(ctx context.Context, p *portal.Portal, caller portal.Caller, draft portal.Draft) (*editing, error) {
+	bare := draft
+	bare.Spec.Values, bare.Spec.Options = "", ""
+	frame, err := p.Preview(ctx, caller, bare)
+	if err != nil {
+		return nil, err
+	}
+	t := frame.Template
+	e := &editing{portal: p, caller: caller, draft: draft, frame: frame}
+	e.values = sheet{form.Form{
+		Name: "values", Baseline: frame.Baseline,
+		Featured: t.Featured, Hidden: slices.Concat(t.Hidden, frame.Decided), Locked: frame.Locked, Secrets: t.Secrets,
+	}, form.Start(draft.Spec.Values)}
+	e.options = sheet{form.Form{Name: "options"}, form.Start(draft.Spec.Options)}
+	e.labels = sheet{form.Form{Name: "labels"}, form.Start(view.LabelsText(draft.Spec.Labels))}
+	for s, raw := range map[*sheet]json.RawMessage{&e.values: t.Schema, &e.options: t.OptionsSchema, &e.labels: labelsSchema} {
+		if s.Schema, err = schema.Compile(raw); err != nil {
+			return nil, cluster.Refuse(cluster.Conflict, "The template %s cannot be used: %v", t.Name, err)
+		}
+	}
+	return e, nil
+}
+
+// readSpec takes the plain fields of a post or a link. Which cluster or request is edited is not among them.
+func readSpec(draft portal.Draft, fields url.Values) portal.Draft {
+	texts := map[string]*string{"credential": &draft.Spec.Credential, "lifetime": &draft.Spec.Lifetime, "reason": &draft.Reason}
+	if draft.Operation == cluster.Create {
+		texts["name"], texts["target"] = &draft.Spec.Name, &draft.Spec.Target
+	}
+	for name, text := range texts {
+		if fields.Has(name) {
+			*text = strings.TrimSpace(form.Lines(fields.Get(name)))
+		}
+	}
+	if revision, err := strconv.Atoi(fields.Get("revision")); err == nil {
+		draft.BaseRevision = revision
+	}
+	return draft
+}
+
+// apply makes the edits of a post.
+func (e *editing) apply(post url.Values, files []values.Source) {
+	e.values.state, e.options.state, e.labels.state = e.values.Apply(post), e.options.Apply(post), e.labels.Apply(post)
+	e.pasted = len(files) > 0 || post.Get(e.values.Name) != post.Get(e.values.BaseName())
+	if e.draft.Sources = files; len(files) > 0 && e.untouched() {
+		e.values.state = form.Start("")
+	}
+	if e.draft.Spec.Name == "" && !e.pasted {
+		e.values.state.Text = e.undecided(e.values.state.Text)
+	}
+}
+
+// untouched reports whether the values are still what a new form opens with, so that files may replace them.
+func (e *editing) untouched() bool {
+	if e.draft.Operation != cluster.Create {
+		return false
+	}
+	data := func(text string) string {
+		document, _ := values.Parse("", e.undecided(text))
+		if document == nil {
+			return text
+		}
+		return values.Marshal(values.Merge(e.frame.Baseline, document.Data(nil)))
+	}
+	return !strings.Contains(e.values.state.Text, "#") && data(e.values.state.Text) == data(e.frame.Template.Starter)
+}
+
+// undecided removes what follows from the name and the org, so that a name which was cleared is not read back from it.
+func (e *editing) undecided(text string) string {
+	document, _ := values.Parse("", text)
+	if document == nil {
+		return text
+	}
+	for _, path := range e.frame.Decided {
+		if document.Scalar(path) != "" && document.Prune(path) != nil {
+			return text
+		}
+	}
+	return document.Text()
+}
+
+// current returns the draft as the texts now have it, and what is wrong with the text of the labels.
+func (e *editing) current() (portal.Draft, cluster.Problems) {
+	draft := e.draft
+	draft.Spec.Values, draft.Spec.Options, draft.Spec.Labels = e.values.state.Text, e.options.state.Text, nil
+	document, problems := values.Parse("", e.labels.state.Text)
+	if document != nil && len(document.Keys("")) > 0 {
+		draft.Spec.Labels = map[string]string{}
+		for _, key := range document.Keys("") {
+			draft.Spec.Labels[key] = document.Scalar(cluster.Path("").Key(key))
+		}
+		problems = e.labels.Schema.Validate(e.labels.Schema.Read(document))
+	}
+	for i := range problems {
+		problems[i].In = cluster.InLabels
+	}
+	return draft, problems
+}
+
+// saved reports whether all that was typed has reached the texts.
+func (e *editing) saved() bool {
+	_, problems := e.current()
+	return len(problems)+len(e.values.state.Unsaved)+len(e.options.state.Unsaved)+len(e.labels.state.Unsaved) == 0
+}
+
+// page shows a preview of the current draft.
+func (e *editing) page(ctx context.Context, preview portal.Preview) (*view.Editor, error) {
+	page := &view.Editor{Preview: preview, Reason: e.draft.Reason}
+	typed, labelProblems := e.current()
+	// The planner rewrote the input, as when it imports manifests or removes a secret.
+	// What it said of the old text becomes notes, and the new text is checked afresh.
+	if preview.Spec.Values != typed.Spec.Values || len(typed.Sources) > 0 {
+		again, err := e.portal.Preview(ctx, e.caller, preview.Draft)
+		if err != nil {
+			return nil, err
+		}
+		page.Preview, page.Notes = again, e.notes(preview.Problems, again.Problems)
+	}
+	page.Problems = append(page.Problems, labelProblems...)
+
+	e.values.state.Text, e.options.state.Text = page.Spec.Values, page.Spec.Options
+	if len(labelProblems) == 0 && !maps.Equal(page.Spec.Labels, typed.Spec.Labels) {
+		e.labels.state.Text = view.LabelsText(page.Spec.Labels)
+	}
+	page.Values, page.Labels = e.values.Build(e.values.state), e.labels.Build(e.labels.state)
+	if len(page.Template.OptionsSchema) > 0 || page.Spec.Options != "" {
+		page.Options = e.options.Build(e.options.state)
+	}
+	return page, nil
+}
+
+// notes words the problems that went away with the text that they were about.
+func (e *editing) notes(before, after cluster.Problems) (notes []string) {
+	for _, problem := range before {
+		lasts := slices.ContainsFunc(after, func(other cluster.Problem) bool { return other.String() == problem.String() })
+		// Typing a name replaces the previous one in the values, which is no news.
+		routine := !e.pasted && problem.Severity == cluster.Notice && slices.Contains(e.frame.Decided, problem.Path)
+		if lasts || routine {
+			continue
+		}
+		note := strings.TrimSpace(string(problem.Path) + " " + problem.Message)
+		switch {
+		case problem.Source != "" && problem.Source != plan.ValuesSource && problem.Line > 0:
+			note += fmt.Sprintf(" (%s, line %d)", problem.Source, problem.Line)
+		case problem.Source != "" && problem.Source != plan.ValuesSource:
+			note += " (" + problem.Source + ")"
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}

@@ -1,0 +1,151 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/a-h/templ"
+
+	"slipway.dev/slipway/internal/form"
+)
+
+// press returns the attributes of a field's button. Without scripts, the fragment brings the reader back to the field.
+func press(f *form.Field, verb form.Verb) templ.Attributes {
+	place := f
+	if verb == form.Remove {
+		place = f.Parent
+	}
+	return templ.Attributes{"name": form.ActionName, "value": f.Action(verb), "formaction": "#" + place.ID()}
+}
+
+func toggle(f *form.Field) form.Verb {
+	if f.Open {
+		return form.Shut
+	}
+	return form.Open
+}
+
+// control returns the attributes that every kind of control has.
+func (e *Editor) control(f *form.Field, name string) templ.Attributes {
+	attributes := e.described(f.ID(), f.Problems, name == "")
+	attributes["name"], attributes["disabled"] = f.Name(form.ValueRole), f.Locked
+	if name != "" {
+		attributes["aria-label"] = name
+	}
+	if f.MustFill() {
+		attributes["aria-required"] = "true"
+	}
+	if f.Kind == form.Number {
+		attributes["inputmode"] = "decimal"
+	}
+	if len(f.Suggestions) > 0 && !isWide(f) {
+		attributes["list"] = f.ID() + "_list"
+	}
+	return attributes
+}
+
+// described ties a control to its problems and its help.
+func (e *Editor) described(id string, findings []form.Finding, hasHelp bool) templ.Attributes {
+	attributes := templ.Attributes{"id": id}
+	var about []string
+	shown := e.shown(findings)
+	if len(shown) > 0 {
+		about = append(about, id+"_problems")
+	}
+	if hasHelp {
+		about = append(about, id+"_help")
+	}
+	if about != nil {
+		attributes["aria-describedby"] = strings.Join(about, " ")
+	}
+	if slices.ContainsFunc(shown, form.Finding.Blocks) {
+		attributes["aria-invalid"] = "true"
+	}
+	return attributes
+}
+
+func shownIn(f *form.Field, role form.Role) string {
+	shown, _ := f.Shown(role)
+	return shown
+}
+
+func isWide(f *form.Field) bool {
+	return f.Kind == form.YAML || f.Kind == form.Text && strings.ContainsAny(shownIn(f, form.ValueRole), "\r\n")
+}
+
+func rows(text string, least, most int) int {
+	return min(max(strings.Count(text, "\n")+1, least), most)
+}
+
+func placeholder(f *form.Field) string {
+	switch {
+	case f.Nulled():
+		return "Default removed"
+	case f.Kind == form.YAML && f.DefaultYAML() != "":
+		return "# Default\n" + f.DefaultYAML()
+	case f.Default != "":
+		return f.Default + " (default)"
+	case f.Example != "":
+		return "e.g. " + f.Example
+	}
+	return ""
+}
+
+func unsetLabel(f *form.Field) string {
+	switch {
+	case f.Nulled():
+		return "Default removed"
+	case f.Default != "":
+		return f.Default + " (default)"
+	case f.MustFill():
+		return "Choose…"
+	}
+	return "Not set"
+}
+
+func position(f *form.Field, value string) string {
+	word := "Off"
+	if value == "true" {
+		word = "On"
+	}
+	if !f.Changed && !f.IsItem {
+		word += " (default)"
+	}
+	return word
+}
+
+func sizeOf(f *form.Field) string {
+	size, one, many := f.Size(), "setting", "settings"
+	if f.Kind != form.Group {
+		size, one, many = len(f.Children), "entry", "entries"
+	}
+	switch size {
+	case 0:
+		return ""
+	case 1:
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", size, many)
+}
+
+// shortPath is the field's key, or its whole path where it is shown away from its parent.
+func shortPath(f *form.Field) string {
+	if f.Promoted {
+		return string(f.Path)
+	}
+	steps := f.Path.Steps()
+	return steps[len(steps)-1].Key
+}
+
+// sentence makes a message that reads on from a name stand alone: "is required" becomes "Required".
+func sentence(message string) string {
+	message = strings.TrimPrefix(message, "is ")
+	first, size := utf8.DecodeRuneInString(message)
+	if word, _, _ := strings.Cut(message, " "); size == 0 || strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLower(c) }) {
+		return message
+	}
+	return string(unicode.ToUpper(first)) + message[size:]
+}
