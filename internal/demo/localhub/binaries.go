@@ -41,7 +41,7 @@ func (s Source) Binaries(ctx context.Context, log *slog.Logger) (string, error) 
 	if s.Assets != "" {
 		assets, err := filepath.Abs(s.Assets)
 		if err == nil && !holdsPrograms(assets) {
-			err = fmt.Errorf("KUBEBUILDER_ASSETS is %s, which does not hold both %s and %s", s.Assets, apiServerProgram, etcdProgram)
+			err = fmt.Errorf("the folder %s, which KUBEBUILDER_ASSETS names, does not hold both %s and %s", assets, apiServerProgram, etcdProgram)
 		}
 		return assets, err
 	}
