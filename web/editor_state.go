@@ -155,7 +155,11 @@ func (e *editing) page(ctx context.Context, preview portal.Preview) (*view.Edito
 		if err != nil {
 			return nil, err
 		}
-		page.Preview, page.Notes = again, e.notes(preview.Problems, again.Problems)
+		// Typing a name replaces the previous one in the values, which is no news.
+		news := preview.Problems.Where(func(p cluster.Problem) bool {
+			return e.pasted || p.Severity != cluster.Notice || !slices.Contains(e.frame.Decided, p.Path)
+		})
+		page.Preview, page.Notes = again, notes(news, again.Problems)
 	}
 	page.Problems = append(page.Problems, labelProblems...)
 
@@ -171,12 +175,9 @@ func (e *editing) page(ctx context.Context, preview portal.Preview) (*view.Edito
 }
 
 // notes words the problems that went away with the text that they were about.
-func (e *editing) notes(before, after cluster.Problems) (notes []string) {
+func notes(before, after cluster.Problems) (notes []string) {
 	for _, problem := range before {
-		lasts := slices.ContainsFunc(after, func(other cluster.Problem) bool { return other.String() == problem.String() })
-		// Typing a name replaces the previous one in the values, which is no news.
-		routine := !e.pasted && problem.Severity == cluster.Notice && slices.Contains(e.frame.Decided, problem.Path)
-		if lasts || routine {
+		if slices.ContainsFunc(after, func(other cluster.Problem) bool { return other.String() == problem.String() }) {
 			continue
 		}
 		note := strings.TrimSpace(string(problem.Path) + " " + problem.Message)

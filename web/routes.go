@@ -76,6 +76,7 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	members.Get("/requests", s.page(s.listRequests))
 
 	signedIn.Get("/orgs/{org}/catalog", s.page(s.showCatalog))
+	signedIn.Post("/orgs/{org}/catalog", s.page(s.suggestTemplates))
 	for path, edit := range map[string]handler{
 		"/orgs/{org}/new/{template}":       s.editNew,
 		"/orgs/{org}/requests/{id}/edit":   s.editRequest,

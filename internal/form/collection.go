@@ -58,7 +58,7 @@ func blankOf(types values.Type) any {
 func (e *editor) addItem(list *Field) error {
 	step := cluster.Step{Index: len(list.Children), IsIndex: true}
 	path, item := list.Path.Join(step), blank(list.node.Child(step))
-	e.reveal(list, path)
+	e.reveal(list, path, list.node.Child(step))
 	if step.Index == 0 {
 		return e.set(list, list.Path, []any{item})
 	}
@@ -69,12 +69,14 @@ func (e *editor) addEntry(f *Field, key string) error {
 	if err := e.checkName(f, key); err != nil {
 		return err
 	}
-	e.reveal(f, f.Path.Key(key))
+	e.reveal(f, f.Path.Key(key), f.node.Entry(key))
 	return e.set(f, f.Path.Key(key), blank(f.node.Entry(key)))
 }
 
-func (e *editor) reveal(parent *Field, path cluster.Path) {
-	e.state.Open[parent.Path], e.state.Open[path], e.state.Focus = true, true, e.id(path)
+// reveal moves to a new item or entry. It shows all of its fields, unless it has required ones to start with.
+func (e *editor) reveal(parent *Field, path cluster.Path, node *schema.Node) {
+	e.state.Open[parent.Path], e.state.Focus = true, e.id(path)
+	e.state.Open[path] = !slices.ContainsFunc(node.Keys(), node.Requires)
 }
 
 func (e *editor) checkName(f *Field, key string) error {

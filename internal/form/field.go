@@ -132,6 +132,9 @@ func (f *Field) Movable(offset int) bool {
 
 // Resettable reports whether the field has a change of its own to take back.
 func (f *Field) Resettable() bool {
+	if f.Parent != nil && f.Parent.IsItem && f.Required && f.own != nil {
+		return false
+	}
 	return f.Changed && !f.IsItem && !f.IsEntry && (f.Kind != Group || f.own == nil)
 }
 
@@ -165,13 +168,16 @@ func (f *Field) visit(yield func(*Field) bool) bool {
 
 // Title names the field where it is shown away from its parent.
 func (f *Field) Title() string {
-	if f.Parent == nil || f.Parent.Parent == nil || f.Parent == f.tree.wrapper {
+	switch parent := f.Parent; {
+	case parent == nil || parent.Parent == nil || parent == f.tree.wrapper:
 		return f.Label
+	case !f.IsItem && !f.IsEntry && includes(f.Label, parent.Label):
+		return f.Label
+	case parent.IsItem && parent.node.Title == "":
+		return parent.Title() + " › " + f.Label
+	default:
+		return parent.Label + " › " + f.Label
 	}
-	if f.Parent.IsItem || f.Parent.IsEntry {
-		return f.Parent.Title() + " › " + f.Label
-	}
-	return f.Parent.Label + " › " + f.Label
 }
 
 // branchValue spells a pick together with the branch that was shown, which the text may not tell.

@@ -38,3 +38,8 @@ func humanize(key string) string {
 }
 
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+// includes reports whether a label already says what its parent's does, as "Worker groups" does "Workers".
+func includes(label, parent string) bool {
+	return strings.Contains(strings.ToLower(label), strings.TrimSuffix(strings.ToLower(parent), "s"))
+}

@@ -8,6 +8,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -35,6 +36,20 @@ func (p *Portal) Offers(caller Caller, orgName string) ([]Offer, error) {
 	}
 	slices.SortStableFunc(offers, func(a, b Offer) int { return cmp.Compare(a.BackEnd, b.BackEnd) })
 	return offers, nil
+}
+
+// Suggest ranks the org's templates that fit pasted input. The problems are those of input that cannot be read.
+func (p *Portal) Suggest(caller Caller, org string, sources []values.Source) ([]plan.Suggestion, cluster.Problems, error) {
+	if err := caller.MayRequest(org); err != nil {
+		return nil, nil, err
+	}
+	offers, err := p.Offers(caller, org)
+	templates := make([]cluster.Template, len(offers))
+	for i, offer := range offers {
+		templates[i] = offer.Template
+	}
+	suggestions, problems := plan.Suggest(templates, p.parts.Drivers, sources)
+	return suggestions, problems, err
 }
 
 // BrokenTemplates lists, for platform admins, the template folders that could not be loaded.

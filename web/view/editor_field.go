@@ -131,13 +131,19 @@ func sizeOf(f *form.Field) string {
 	return fmt.Sprintf("%d %s", size, many)
 }
 
-// shortPath is the field's key, or its whole path where it is shown away from its parent.
+// shortPath says what the field is called in the YAML, where its label and its place do not.
 func shortPath(f *form.Field) string {
-	if f.Promoted {
+	steps := f.Path.Steps()
+	switch {
+	case f.Kind == form.Group || len(steps) == 0:
+		return ""
+	case f.Promoted && len(steps) > 1:
 		return string(f.Path)
 	}
-	steps := f.Path.Steps()
-	return steps[len(steps)-1].Key
+	if key := steps[len(steps)-1].Key; !strings.EqualFold(key, strings.ReplaceAll(f.Label, " ", "")) {
+		return key
+	}
+	return ""
 }
 
 // sentence makes a message that reads on from a name stand alone: "is required" becomes "Required".

@@ -1,0 +1,54 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/values"
+	"slipway.dev/slipway/web/view"
+)
+
+const maxSuggestions = 4
+
+// suggestTemplates offers the templates that fit a paste. Each carries the paste as that
+// template imports it, because only a template can tell which values are secrets.
+func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	org := chi.URLParam(r, "org")
+	sources, err := uploads(r)
+	if err != nil {
+		return err
+	}
+	if text := r.PostFormValue("values"); strings.TrimSpace(text) != "" {
+		sources = slices.Insert(sources, 0, values.Source{Name: plan.ValuesSource, Bytes: []byte(text)})
+	}
+	suggestions, problems, err := s.portal.Suggest(caller, org, sources)
+	if err != nil {
+		return err
+	}
+	page := view.SuggestionsPage{Problems: problems}
+	for _, suggestion := range suggestions[:min(len(suggestions), maxSuggestions)] {
+		draft := portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: org, Template: suggestion.Template.Name}, Sources: sources}
+		imported, err := s.portal.Preview(r.Context(), caller, draft)
+		if err != nil {
+			return err
+		}
+		clean, err := s.portal.Preview(r.Context(), caller, imported.Draft)
+		if err != nil {
+			return err
+		}
+		carried, err := json.Marshal(clean.Draft)
+		if err != nil {
+			return err
+		}
+		page.Fits = append(page.Fits, view.Fit{Suggestion: suggestion, DraftJSON: string(carried), Notes: notes(imported.Problems, clean.Problems)})
+	}
+	s.render(w, r, http.StatusOK, view.Suggestions(s.shell(r, view.CatalogSection), page))
+	return nil
+}
