@@ -2,7 +2,6 @@ version: "2"
 linters:
   default: standard
   enable:
-    - bodyclose
     - copyloopvar
     - errorlint
     - gocritic
