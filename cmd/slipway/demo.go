@@ -23,7 +23,7 @@ func demoCommand() *cobra.Command {
 			options.Log = slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
 			klog.SetSlogLogger(options.Log)
 			options.Ready = func(running demo.Running) { welcome(command.OutOrStdout(), running) }
-			return demo.Run(command.Context(), options)
+			return demo.Run(untilSignal(command), options)
 		},
 	}
 	if cache, err := os.UserCacheDir(); err == nil {

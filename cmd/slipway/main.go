@@ -17,15 +17,19 @@ import (
 var errReported = errors.New("already reported")
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := rootCommand().ExecuteContext(ctx)
-	stop()
-	if err != nil {
+	if err := rootCommand().Execute(); err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, "slipway:", err)
 		}
 		os.Exit(1)
 	}
+}
+
+// untilSignal is for commands that shut down gracefully. A second signal ends the process at once.
+func untilSignal(command *cobra.Command) context.Context {
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
 }
 
 func rootCommand() *cobra.Command {

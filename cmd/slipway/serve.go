@@ -34,7 +34,7 @@ func serveCommand() *cobra.Command {
 			}
 			defer portal.Close()
 			log.Info("serving", "listen", listener.Addr().String(), "url", config.URL)
-			return portal.Serve(command.Context(), listener)
+			return portal.Serve(untilSignal(command), listener)
 		},
 	}
 	command.Flags().StringVar(&configFile, "config", "", "the config `file`")

@@ -34,6 +34,14 @@ type watch struct {
 	fault    error
 }
 
+// broke reports a fault after the first list. An informer does not say when it has
+// recovered, so it is replaced: the new one either lists, or shows that the kind is out of sight.
+func (w *watch) broke() bool { return w.listed && w.fault != nil }
+
+func (w *watch) serves(wanted *watch) bool {
+	return wanted != nil && wanted.resource == w.resource && wanted.catalog == w.catalog && slices.Equal(wanted.observers, w.observers)
+}
+
 // event is a change to an object or, with no object, the end of a watch's first list or its failure.
 type event struct {
 	watch  *watch
@@ -56,7 +64,7 @@ func (o *Observer) follow(ctx context.Context, found discovery, work *batch) {
 		}
 		return
 	}
-	if !wasUnreachable && reflect.DeepEqual(o.api, found.api) {
+	if !wasUnreachable && reflect.DeepEqual(o.api, found.api) && !slices.ContainsFunc(slices.Collect(maps.Values(o.watches)), (*watch).broke) {
 		return
 	}
 	o.api, work.catalogChanged, work.sweep = found.api, true, livePhases
@@ -64,7 +72,7 @@ func (o *Observer) follow(ctx context.Context, found discovery, work *batch) {
 	wanted := o.wanted()
 	for kind, running := range o.watches {
 		// After an outage an informer may be deep in its backoff, and a new one is quicker.
-		if w := wanted[kind]; wasUnreachable || w == nil || w.resource != running.resource || w.catalog != running.catalog || !slices.Equal(w.observers, running.observers) {
+		if wasUnreachable || running.broke() || !running.serves(wanted[kind]) {
 			running.stop()
 			delete(o.watches, kind)
 			o.graph.removeKind(kind)

@@ -108,7 +108,7 @@ func causesOf(err error) []metav1.StatusCause {
 	return nil
 }
 
-var fieldThenMessage = regexp.MustCompile(`(?s)(?:^|: \.)(spec[.\[]\S+): (.+)`)
+var fieldThenMessage = regexp.MustCompile(`(?s)(?:^|: \.?)(spec[.\[]\S+): (.+)`)
 
 // splitField finds the field in a warning or a schema error, which have no structure but a convention.
 func splitField(text string) (field, message string) {
