@@ -12,6 +12,9 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
+// maxChildren is the most items or entries that get controls. A longer list or map is edited as YAML.
+const maxChildren = 200
+
 // Tree is the fields of one text.
 type Tree struct {
 	Form
@@ -34,7 +37,7 @@ func (f Form) Build(state State) *Tree {
 		document = parseOrEmpty(state.Base)
 	}
 	t := f.build(document, state)
-	t.Stale, t.Base = stale, document.Text()
+	t.Stale, t.Base, t.wrapper = stale, document.Text(), t.findWrapper()
 	return t
 }
 
@@ -156,7 +159,7 @@ func itemLabel(node *schema.Node, item any, index int) string {
 	if name, ok := object["name"].(string); ok && name != "" {
 		return name
 	}
-	return cmp.Or(node.Title, "Item") + " " + strconv.Itoa(index+1)
+	return capitalize(cmp.Or(node.Title, "Item")) + " " + strconv.Itoa(index+1)
 }
 
 func (t *Tree) fillMap(f *Field) {
@@ -182,7 +185,9 @@ func (t *Tree) fillMap(f *Field) {
 		step := cluster.Step{Key: key}
 		node := f.node.Child(step)
 		child := &Field{step: step, Required: f.node.Requires(key), source: from(key)}
-		if !f.tagged(child, node) && (!node.Deprecated || child.written) {
+		if f.tagged(child, node) {
+			f.BranchLabel = cmp.Or(f.BranchLabel, node.Title, humanize(key))
+		} else if !node.Deprecated || child.written {
 			t.adopt(f, child, node)
 		}
 	}
@@ -197,6 +202,7 @@ func (t *Tree) fillMap(f *Field) {
 		case f.TakesEntries:
 			child.Key, child.IsEntry = key, true
 			t.adopt(f, child, f.node.Entry(key))
+		case len(f.Children) > len(declared)+maxChildren:
 		case child.written || !slices.Contains(f.undecided.PossibleKeys(), key):
 			t.adopt(f, child, f.node.Child(child.step))
 		}

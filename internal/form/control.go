@@ -40,6 +40,8 @@ func (f *Field) kind() Kind {
 		return Group
 	case f.node.Secret || f.Path.WithinAny(f.tree.Secrets):
 		return Secret
+	case length(f.own) > maxChildren && (held == values.List || f.node.TakesEntries()):
+		return YAML
 	case types&values.Map != 0 && types&scalar == 0 && fits(values.Map) && len(f.node.Keys()) > 0:
 		return Group
 	case types == values.Map && fits(values.Map) && f.node.TakesEntries():
@@ -188,12 +190,12 @@ func (f *Field) read(typed string) any {
 	return typed
 }
 
+func length(value any) int {
+	items, _ := value.([]any)
+	entries, _ := value.(map[string]any)
+	return len(items) + len(entries)
+}
+
 func isEmpty(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return len(value) == 0
-	case map[string]any:
-		return len(value) == 0
-	}
-	return value == nil || value == ""
+	return value == nil || value == "" || schema.TypeOf(value)&(values.List|values.Map) != 0 && length(value) == 0
 }

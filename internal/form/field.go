@@ -45,6 +45,8 @@ type Field struct {
 	// Branches are the alternatives of a oneOf or anyOf, and Branch is the one shown.
 	Branches []Option
 	Branch   string
+	// BranchLabel names the key that tells the branches apart, if there is one.
+	BranchLabel string
 
 	// Key is set for an entry of a map, whose name the user chooses.
 	Key     string

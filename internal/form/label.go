@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 var acronyms = strings.Fields("aks ami api arn aws az cidr cni cpu csi dns eks gcp gke gpu http https iam id ip nat ntp oidc os ssh tls ttl url vm vpc")
@@ -33,8 +34,12 @@ func humanize(key string) string {
 			words[i] = lower
 		}
 	}
-	label := strings.Join(words, " ")
-	return strings.ToUpper(label[:1]) + label[1:]
+	return capitalize(strings.Join(words, " "))
+}
+
+func capitalize(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }
 
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }

@@ -89,12 +89,8 @@ func (f *Field) rank() int {
 
 func (t *Tree) sections() (sections []*Field) {
 	top := t.Root.remaining()
-	for i, f := range top {
-		groups := slices.DeleteFunc(f.remaining(), func(child *Field) bool { return child.Kind != Group })
-		if f.Kind == Group && f.Branches == nil && !f.TakesEntries && len(groups) > 2 && f.Size()*4 > t.Root.Size()*3 {
-			t.wrapper, top = f, slices.Concat(top[:i], f.remaining(), top[i+1:])
-			break
-		}
+	if i := slices.Index(top, t.wrapper); i >= 0 {
+		top = slices.Concat(top[:i], t.wrapper.remaining(), top[i+1:])
 	}
 	rest := &Field{Kind: Group, Path: restPath, Label: "Other settings", tree: t}
 	for _, f := range top {
@@ -111,6 +107,16 @@ func (t *Tree) sections() (sections []*Field) {
 		sections = append(sections, rest)
 	}
 	return sections
+}
+
+func (t *Tree) findWrapper() *Field {
+	for _, f := range t.Root.Children {
+		groups := slices.DeleteFunc(slices.Clone(f.Children), func(child *Field) bool { return child.Kind != Group })
+		if f.Kind == Group && f.Branches == nil && !f.TakesEntries && len(groups) > 2 && f.Size()*4 > t.Root.Size()*3 {
+			return f
+		}
+	}
+	return nil
 }
 
 // remaining returns the children that are not shown among the essentials.

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,9 @@ func (t *Tree) Search(query string) []Match {
 			visit(child)
 		}
 		if found == len(byName)+len(byDescription) && f.Holds() && (whole || f.undecided.Varies()) {
-			if inside := t.findInside(f.undecided, f.Path, words, nil); inside != "" {
+			named := func(name, _ string) bool { return hasAll(name, words) }
+			described := func(name, description string) bool { return hasAll(name+" "+description, words) }
+			if inside := cmp.Or(t.findInside(f.undecided, f.Path, named, nil), t.findInside(f.undecided, f.Path, described, nil)); inside != "" {
 				byDescription = append(byDescription, Match{f, inside})
 			}
 		}
@@ -53,7 +56,7 @@ func (t *Tree) Search(query string) []Match {
 	return matches
 }
 
-func (t *Tree) findInside(node *schema.Node, path cluster.Path, words []string, outer []*schema.Node) string {
+func (t *Tree) findInside(node *schema.Node, path cluster.Path, matches func(name, description string) bool, outer []*schema.Node) string {
 	if slices.ContainsFunc(outer, node.Repeats) || len(outer) > maxSearchDepth || path.WithinAny(t.Hidden) {
 		return ""
 	}
@@ -63,18 +66,18 @@ func (t *Tree) findInside(node *schema.Node, path cluster.Path, words []string, 
 		if child.Title == "" {
 			child.Title = humanize(key)
 		}
-		if !path.Key(key).WithinAny(t.Hidden) && hasAll(child.Title+" "+string(path.Key(key))+" "+child.Description, words) {
+		if !path.Key(key).WithinAny(t.Hidden) && matches(child.Title+" "+string(path.Key(key)), child.Description) {
 			return child.Title
 		}
-		if inside := t.findInside(child, path.Key(key), words, outer); inside != "" {
+		if inside := t.findInside(child, path.Key(key), matches, outer); inside != "" {
 			return inside
 		}
 	}
 	switch {
 	case node.DescribesItems():
-		return t.findInside(node.Child(cluster.Step{IsIndex: true}), path, words, outer)
+		return t.findInside(node.Child(cluster.Step{IsIndex: true}), path, matches, outer)
 	case node.TakesEntries():
-		return t.findInside(node.Entry(""), path, words, outer)
+		return t.findInside(node.Entry(""), path, matches, outer)
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,6 +67,8 @@ func (e *Editor) described(id string, findings []form.Finding, hasHelp bool) tem
 	}
 	return attributes
 }
+
+func branchLabel(f *form.Field) string { return cmp.Or(f.BranchLabel, "Kind") }
 
 func shownIn(f *form.Field, role form.Role) string {
 	shown, _ := f.Shown(role)
