@@ -69,6 +69,9 @@ func Open(t testing.TB) *Tab {
 	return &Tab{t: t, ctx: ctx}
 }
 
+// For returns the same tab, reporting to a subtest.
+func (tab *Tab) For(t testing.TB) *Tab { return &Tab{t: t, ctx: tab.ctx} }
+
 // Do runs chromedp's own actions.
 func (tab *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
 	tab.t.Helper()
