@@ -73,10 +73,14 @@ func (f renderFlags) run(command *cobra.Command) error {
 		}
 	}
 	d := drivers[t.Driver]
+	others, err := builtInOf(d, env)
+	if err != nil {
+		return err
+	}
 	results := plan.BuildAll(plan.Input{
 		Driver: d, Template: d.Tailor(t, env), Env: env, Spec: f.spec,
 		Sources: sources, Set: f.sets, SetOptions: f.options, Offline: true,
-	})
+	}, others...)
 	objects, problems := plan.Combine(results)
 	for _, problem := range problems {
 		command.PrintErrf("%s: %s\n", placeOf(problem), problem)
@@ -112,6 +116,15 @@ func findTemplate(nameOrDir string, drivers driver.Set) (cluster.Template, error
 		return cluster.Template{}, fmt.Errorf("it is neither a folder nor built in (%s)", strings.Join(builtIn, ", "))
 	}
 	return catalog.Load(filepath.Base(dir), os.DirFS(dir), drivers)
+}
+
+// builtInOf returns a driver's built-in templates, for input that holds clusters of several kinds.
+func builtInOf(d driver.Driver, env driver.Env) ([]cluster.Template, error) {
+	own, err := catalog.New(driver.NewSet(d), schemas.FS, nil)
+	if err != nil {
+		return nil, err
+	}
+	return own.For("", func(string) driver.Env { return env }), nil
 }
 
 // readSource stops just past the limit, which is enough for the input to be refused.

@@ -116,6 +116,8 @@ type Input struct {
 	// Merged is Overrides over the hub's values over the template's defaults.
 	Merged  map[string]any
 	Options map[string]any
+	// Offline is true in `slipway render`, which has no config to say what the org may use.
+	Offline bool
 }
 
 // Rendered is an object that a driver built. The planner adds Slipway's own labels.
@@ -129,7 +131,8 @@ type Rendered struct {
 
 // Imported is a cluster that was found in pasted input.
 type Imported struct {
-	// Spec holds as much as the input says, which is never the template or the target.
+	// Spec holds as much as the input says, which is never the target. Its Template is set only
+	// for a cluster that the given template cannot make, and names a built-in one that can.
 	Spec cluster.Spec
 	// Basis is the class or chart that the input names.
 	Basis cluster.Basis

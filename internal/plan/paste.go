@@ -32,6 +32,8 @@ func (l layer) place() (source string, line int) {
 type paste struct {
 	layers   []layer
 	clusters []*driver.Imported
+	// elsewhere holds the clusters that need another template.
+	elsewhere []cluster.Spec
 }
 
 // readPaste returns nil if some of the input cannot be used.
@@ -137,6 +139,10 @@ func sortOut(d driver.Driver, t cluster.Template, documents []*values.Document) 
 
 // add makes a layer of an imported cluster. One that an earlier file also describes is the same cluster.
 func (p *paste) add(imported *driver.Imported, source string) cluster.Problems {
+	if imported.Spec.Template != "" {
+		p.elsewhere = append(p.elsewhere, imported.Spec)
+		return nil
+	}
 	locate := imported.Locate
 	if locate == nil {
 		locate = func(cluster.Path) (string, int) { return source, 0 }
@@ -236,4 +242,22 @@ func (b *builder) askToPick(clusters []picked) {
 		b.Problems.AddIn(cluster.InName, "must be one of the clusters in the input: %s", strings.Join(b.Found, ", "))
 	}
 	b.stopEarly()
+}
+
+// pointElsewhere lists the clusters that need another template, and reports whether this one has any that is wanted.
+func (b *builder) pointElsewhere(p *paste) bool {
+	if len(p.elsewhere) == 0 {
+		return true
+	}
+	isWanted := func(name string) bool { return name != "" && name == b.Spec.Name }
+	usable := slices.ContainsFunc(p.clusters, func(own *driver.Imported) bool { return isWanted(own.Spec.Name) }) ||
+		len(p.clusters) > 0 && !slices.ContainsFunc(p.elsewhere, func(other cluster.Spec) bool { return isWanted(other.Name) })
+	for _, other := range p.elsewhere {
+		problem := cluster.Problem{In: cluster.InTemplate, Message: fmt.Sprintf("cannot make %s: give the same input to the template %s", cmp.Or(other.Name, "a cluster with no name"), other.Template)}
+		if usable {
+			problem.Severity = cluster.Notice
+		}
+		b.Problems = append(b.Problems, problem)
+	}
+	return usable
 }

@@ -66,7 +66,9 @@ func Build(in Input) Result {
 	if pasted == nil {
 		return b.result()
 	}
-	if picked := pasted.pick(in.Spec.Name); len(picked) > 1 {
+	if !b.pointElsewhere(pasted) {
+		b.stopEarly()
+	} else if picked := pasted.pick(in.Spec.Name); len(picked) > 1 {
 		b.askToPick(picked)
 	} else {
 		b.build(pasted.layersOf(picked[0]))
@@ -74,22 +76,48 @@ func Build(in Input) Result {
 	return b.result()
 }
 
-// BuildAll is Build for input that may hold several clusters. It plans
-// those that Spec.Name matches or, if there are none, each under its own name.
-func BuildAll(in Input) []Result {
-	common, pasted := begin(in)
-	if pasted == nil {
-		return []Result{common.result()}
+// BuildAll is Build for input that may hold several clusters. It plans those that Spec.Name matches or,
+// if there are none, each under its own name. A cluster that needs one of the other templates gets it.
+func BuildAll(in Input, others ...cluster.Template) []Result {
+	type order struct {
+		picked
+		common *builder
+		pasted *paste
 	}
+	var orders []order
+	for templates := []cluster.Template{in.Template}; len(templates) > 0; templates = templates[1:] {
+		in.Template = templates[0]
+		common, pasted := begin(in)
+		if pasted == nil {
+			return []Result{common.result()}
+		}
+		for _, other := range others {
+			if slices.ContainsFunc(pasted.elsewhere, func(spec cluster.Spec) bool { return spec.Template == other.Name }) {
+				templates = append(templates, other)
+			}
+		}
+		if others = nil; len(pasted.clusters) == 0 && len(templates) > 1 {
+			continue
+		}
+		if len(orders) == 0 && len(templates) == 1 && len(pasted.clusters) == 0 && !common.pointElsewhere(pasted) {
+			return []Result{common.result()}
+		}
+		for _, one := range pasted.pick("") {
+			orders = append(orders, order{one, common, pasted})
+		}
+	}
+	if matching := slices.DeleteFunc(slices.Clone(orders), func(o order) bool { return o.name == "" || o.name != in.Spec.Name }); len(matching) > 0 {
+		orders = matching
+	}
+
 	var results []Result
-	picked := pasted.pick(in.Spec.Name)
-	for _, one := range picked {
-		b := *common
+	for _, o := range orders {
+		b := *o.common
 		b.Problems, b.Spec.Labels = slices.Clone(b.Problems), maps.Clone(b.Spec.Labels)
-		if len(picked) > 1 {
+		if len(orders) > 1 {
 			b.Spec.Name = ""
 		}
-		b.build(pasted.layersOf(one))
+		b.build(o.pasted.layersOf(o.picked))
 		results = append(results, b.result())
 	}
 	return results
@@ -173,7 +201,7 @@ func (b *builder) build(layers []layer) {
 	spec.Values = b.Written
 	rendered, problems := b.in.Driver.Render(driver.Input{
 		Env: b.in.Env, Template: b.in.Template, Spec: spec, Credential: credential,
-		Overrides: values.Merge(overrides), Merged: merged, Options: options,
+		Overrides: values.Merge(overrides), Merged: merged, Options: options, Offline: b.in.Offline,
 	})
 	b.report(problems)
 	b.report(b.schema.Unknown(overrides))

@@ -45,7 +45,7 @@ func Suggest(templates []cluster.Template, drivers driver.Set, sources []values.
 func fit(d driver.Driver, t cluster.Template, documents []*values.Document) (Suggestion, bool) {
 	suggestion := Suggestion{Template: t}
 	pasted, _ := sortOut(d, t, documents)
-	if pasted == nil {
+	if pasted == nil || len(pasted.clusters) == 0 && len(pasted.elsewhere) > 0 {
 		return suggestion, false
 	}
 	s, err := schema.Compile(t.Schema)

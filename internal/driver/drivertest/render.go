@@ -51,7 +51,8 @@ func (s Suite) roundTrip(t *testing.T, c Case) {
 		t.Fatalf("rendered:\n%s\nand after an import:\n%s%v", original.Plan.Manifests(), imported.Plan.Manifests(), imported.Problems)
 	}
 	for _, problem := range imported.Problems {
-		if problem.Severity == cluster.Notice {
+		always := slices.ContainsFunc(original.Problems, func(p cluster.Problem) bool { return p.String() == problem.String() })
+		if problem.Severity == cluster.Notice && !always {
 			t.Errorf("the import of Slipway's own output reports: %s", problem)
 		}
 	}
