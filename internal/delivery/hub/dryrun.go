@@ -84,7 +84,11 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 		report(cluster.Blocker, field, message)
 	default:
 		for _, cause := range causesOf(err) {
-			report(cluster.Blocker, strings.TrimPrefix(cause.Field, "<nil>"), cause.Message)
+			field, message := cause.Field, cause.Message
+			if field == "" || field == "<nil>" {
+				field, message = splitField(message)
+			}
+			report(cluster.Blocker, field, message)
 		}
 	}
 	return nil

@@ -1,0 +1,83 @@
+package e2e
+
+import (
+	"encoding/pem"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"k8s.io/client-go/rest"
+
+	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/e2e/rig"
+)
+
+// link stands between the portal and a real server, to cut the line or to act at the moment of a write.
+type link struct {
+	server     *httptest.Server
+	caFile     string
+	kubeconfig string
+	down       atomic.Bool
+	// atWrite, if set, takes the next write. It decides whether and when to pass it on.
+	atWrite atomic.Pointer[func(pass func(http.ResponseWriter), w http.ResponseWriter)]
+}
+
+func newLink(t *testing.T, upstream http.Handler, isWrite func(*http.Request) bool) *link {
+	l := &link{caFile: filepath.Join(t.TempDir(), "ca.pem")}
+	l.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if l.down.Load() {
+			http.Error(w, "the link is down", http.StatusBadGateway)
+			return
+		}
+		if isWrite(r) {
+			if act := l.atWrite.Swap(nil); act != nil {
+				(*act)(func(w http.ResponseWriter) { upstream.ServeHTTP(w, r) }, w)
+				return
+			}
+		}
+		upstream.ServeHTTP(w, r)
+	}))
+	l.server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	l.server.StartTLS()
+	t.Cleanup(l.server.Close)
+	must(t, os.WriteFile(l.caFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: l.server.Certificate().Raw}), 0o600))
+	return l
+}
+
+func (l *link) setDown(down bool) {
+	if l.down.Store(down); down {
+		l.server.CloseClientConnections()
+	}
+}
+
+func proxyTo(t *testing.T, hub *rig.Hub) *link {
+	address, err := url.Parse(hub.Config.Host)
+	must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(address)
+	proxy.FlushInterval, proxy.ErrorLog = -1, log.New(io.Discard, "", 0)
+	proxy.Transport, err = rest.TransportFor(hub.Config)
+	must(t, err)
+	l := newLink(t, proxy, func(r *http.Request) bool { return r.Method == http.MethodPatch && !r.URL.Query().Has("dryRun") })
+	l.kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
+	must(t, os.WriteFile(l.kubeconfig, fmt.Appendf(nil, `{apiVersion: v1, kind: Config, current-context: c,
+  contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q, certificate-authority: %q}}]}`, l.server.URL, l.caFile), 0o600))
+	return l
+}
+
+// serveGit serves the repositories in a folder over HTTPS, with Git's own back end.
+func serveGit(t *testing.T, folder string) *link {
+	backend := &cgi.Handler{
+		Path: need.Program(t, "git"), Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + folder, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=slipway"},
+	}
+	return newLink(t, backend, func(r *http.Request) bool { return filepath.Base(r.URL.Path) == "git-receive-pack" })
+}

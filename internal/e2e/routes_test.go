@@ -1,0 +1,176 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/api"
+)
+
+// callers are the columns of routeRights. The requester is dev, and the approver is admin.
+var callers = [...]string{"visitor", "outsider", "globex", "viewer", "dev", "admin", "platform"}
+
+type rights = [len(callers)]int
+
+var (
+	public     = rights{200, 200, 200, 200, 200, 200, 200}
+	anyOrgPage = rights{303, 403, 200, 200, 200, 200, 200}
+	orgPage    = rights{303, 404, 404, 200, 200, 200, 200}
+	memberPage = rights{303, 404, 404, 403, 200, 200, 403}
+	memberForm = rights{401, 404, 404, 403, 200, 200, 403}
+	orgData    = rights{401, 404, 404, 200, 200, 200, 200}
+)
+
+// routeRights is the status that each caller gets from each route, for a valid call about acme's things.
+var routeRights = map[string]rights{
+	"GET /healthz":  public,
+	"GET /readyz":   public,
+	"GET /static/*": public,
+	"GET /":         {200, 200, 303, 303, 303, 303, 303},
+	// This site's identity provider does not answer. The browser tests sign in.
+	"GET /auth/login":    {502, 502, 502, 502, 502, 502, 502},
+	"GET /auth/callback": {401, 401, 401, 401, 401, 401, 401},
+	"POST /auth/logout":  {303, 303, 303, 303, 303, 303, 303},
+
+	"GET /account":                     {303, 200, 200, 200, 200, 200, 200},
+	"POST /account/theme":              {401, 303, 303, 303, 303, 303, 303},
+	"POST /account/tokens":             {401, 403, 403, 403, 403, 403, 403},
+	"POST /account/tokens/{id}/revoke": {401, 404, 404, 404, 303, 404, 404},
+
+	"GET /live":     {303, 403, 404, 200, 200, 200, 200},
+	"GET /catalog":  {303, 403, 303, 303, 303, 303, 200},
+	"GET /clusters": anyOrgPage,
+	"GET /inbox":    anyOrgPage,
+	"GET /requests": anyOrgPage,
+
+	"GET /orgs/{org}/catalog":                 orgPage,
+	"POST /orgs/{org}/catalog":                memberForm,
+	"GET /orgs/{org}/new/{template}":          memberPage,
+	"POST /orgs/{org}/new/{template}":         memberForm,
+	"POST /orgs/{org}/requests":               {401, 404, 404, 403, 303, 303, 403},
+	"GET /orgs/{org}/requests/{id}":           orgPage,
+	"GET /orgs/{org}/requests/{id}/edit":      {303, 404, 404, 403, 200, 403, 403},
+	"POST /orgs/{org}/requests/{id}/edit":     {401, 404, 404, 403, 200, 403, 403},
+	"POST /orgs/{org}/requests/{id}/approve":  {401, 404, 404, 403, 403, 303, 303},
+	"POST /orgs/{org}/requests/{id}/reject":   {401, 404, 404, 403, 403, 303, 303},
+	"POST /orgs/{org}/requests/{id}/withdraw": {401, 404, 404, 403, 303, 403, 403},
+	"POST /orgs/{org}/requests/{id}/retry":    {401, 404, 404, 403, 303, 303, 303},
+	"GET /orgs/{org}/clusters/{name}":         orgPage,
+	"GET /orgs/{org}/clusters/{name}/edit":    memberPage,
+	"POST /orgs/{org}/clusters/{name}/edit":   memberForm,
+	"GET /orgs/{org}/clusters/{name}/delete":  memberPage,
+	"POST /orgs/{org}/clusters/{name}/delete": {401, 404, 404, 403, 303, 303, 403},
+
+	"GET /api/v1/openapi.json":                        {401, 200, 200, 200, 200, 200, 200},
+	"GET /api/v1/orgs/{org}/requests":                 orgData,
+	"POST /api/v1/orgs/{org}/requests":                {401, 404, 404, 403, 201, 201, 403},
+	"GET /api/v1/orgs/{org}/requests/{id}":            orgData,
+	"POST /api/v1/orgs/{org}/requests/{id}/approve":   {401, 404, 404, 403, 403, 200, 200},
+	"POST /api/v1/orgs/{org}/requests/{id}/reject":    {401, 404, 404, 403, 403, 200, 200},
+	"POST /api/v1/orgs/{org}/requests/{id}/withdraw":  {401, 404, 404, 403, 200, 403, 403},
+	"POST /api/v1/orgs/{org}/requests/{id}/retry":     {401, 404, 404, 403, 200, 200, 200},
+	"GET /api/v1/orgs/{org}/clusters":                 orgData,
+	"GET /api/v1/orgs/{org}/clusters/{name}":          orgData,
+	"GET /api/v1/orgs/{org}/clusters/{name}/timeline": orgData,
+	"GET /api/v1/orgs/{org}/clusters/{name}/events":   orgData,
+}
+
+// privateName starts the name of each of acme's clusters, so that a leak can be searched for.
+const privateName = "acmes-own"
+
+// call makes a valid call of a route, about things that dev has just asked for.
+func (s *site) call(who, route, name string) response {
+	method, path, _ := strings.Cut(route, " ")
+	dev, caller := s.as("dev"), s.as(who)
+	r := dev.submit(starter(name, "hub", ""))
+	form := url.Values{"digest": {r.Digest}, "reason": {"Because"}, "name": {name + "-2"}, "days": {"7"}, "confirm": {name}, "revision": {"1"}}
+	body := fields{"digest": r.Digest}
+	switch {
+	case strings.Contains(path, "{name}"):
+		s.as("admin").deliver(r)
+	case strings.HasSuffix(path, "/retry"):
+		theirs := s.clusterObject(name)
+		theirs.Object["spec"] = map[string]any{"paused": true}
+		s.hub.ApplyObject(s.t, theirs)
+		s.as("admin").approve(r)
+		dev.awaitState(r, "failed")
+	case strings.HasSuffix(path, "/requests"):
+		body = starter(name+"-2", "hub", "")
+		form = url.Values{"draft": {fmt.Sprintf(`{"operation":"create","spec":{"name":"%s-2","template":"capi-starter"}}`, name)}}
+	case path == "/live":
+		var id string
+		must(s.t, s.database().QueryRow(`SELECT id FROM clusters WHERE name = $1`, name).Scan(&id))
+		path += "?org=acme&cluster=" + id
+	case strings.HasSuffix(path, "/revoke"):
+		owner, err := s.app.Portal.ByToken(s.t.Context(), dev.token)
+		must(s.t, err)
+		_, err = s.app.Portal.IssueToken(s.t.Context(), owner.User, name, portal.SignInTime)
+		must(s.t, err)
+		must(s.t, s.database().QueryRow(`SELECT id FROM grants WHERE name = $1`, name).Scan(&r.ID))
+	}
+	path = strings.NewReplacer("{org}", "acme", "{id}", r.ID, "{name}", name, "{template}", "capi-starter", "*", "app.css").Replace(path)
+	text, err := json.Marshal(body)
+	must(s.t, err)
+	switch {
+	case method == http.MethodGet:
+		return caller.send(method, path, "")
+	case strings.HasPrefix(path, api.Prefix):
+		return caller.send(method, path, string(text))
+	default:
+		return caller.send(method, path, form.Encode())
+	}
+}
+
+func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	walked := 0
+	must(t, chi.Walk(s.app.Handler.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		route := method + " " + path
+		want, expected := routeRights[route]
+		if !expected {
+			t.Errorf("%s has no expectation: add it to routeRights", route)
+			return nil
+		}
+		walked++
+		for i, who := range callers {
+			got := s.call(who, route, fmt.Sprintf("%s-%d-%d", privateName, walked, i))
+			equal(t, route+" as "+who, got.status, want[i])
+			if stranger := i < 3; stranger && got.status != http.StatusSeeOther && strings.Contains(got.body, privateName) {
+				t.Errorf("%s shows acme's things to %s", route, who)
+			}
+			if strings.HasPrefix(path, api.Prefix) && got.status >= http.StatusBadRequest {
+				equal(t, "content type of "+route, got.header.Get("Content-Type"), "application/problem+json")
+			}
+		}
+		return nil
+	}))
+	equal(t, "routes that exist, of those with an expectation", walked, len(routeRights))
+}
+
+func TestAnotherOrgsThingsReadAsMissing(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	r := s.as("dev").submit(starter("hidden", "hub", ""))
+	globex := s.as("globex")
+	for _, pair := range [][2]string{
+		{"/api/v1/orgs/acme/clusters/hidden", "/api/v1/orgs/initech/clusters/hidden"},
+		{"/api/v1/orgs/globex/clusters/hidden", "/api/v1/orgs/globex/clusters/absent"},
+		{"/api/v1/orgs/globex/requests/" + r.ID, "/api/v1/orgs/globex/requests/absent"},
+		{"/clusters?org=acme", "/clusters?org=initech"},
+	} {
+		equal(t, pair[0], globex.send(http.MethodGet, pair[0], "").expect(http.StatusNotFound).body, globex.send(http.MethodGet, pair[1], "").body)
+	}
+}
+
+func TestAPostFromAnotherSiteDoesNothing(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	r := s.as("dev").submit(starter("forged", "hub", ""))
+	s.as("admin").send(http.MethodPost, "/orgs/acme/requests/"+r.ID+"/approve", "digest="+r.Digest, "Sec-Fetch-Site", "cross-site").expect(http.StatusForbidden)
+	equal(t, "state", s.as("dev").request(r.ID).State, "pending")
+}

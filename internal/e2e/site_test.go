@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"slipway.dev/slipway/internal/app"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery/git"
+	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/e2e/rig"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// bareHub has Cluster API's real CRDs and no controller, so tests write the status themselves.
+var bareHub = rig.Shared(func(t testing.TB) *rig.Hub { return rig.StartHub(t, need.Corpus(t, "crds", "capi")) })
+
+// site is a portal as `slipway serve` runs it, with namespaces of its own on a hub.
+type site struct {
+	t         *testing.T
+	hub       *rig.Hub
+	dir       string
+	address   string
+	namespace string
+	app       *app.App
+	stop      func()
+	tokens    map[string]string
+}
+
+const siteConfig = `url: http://ADDRESS
+listen: ADDRESS
+oidc: {issuer: "http://ADDRESS/no-issuer", clientID: slipway}
+platformAdmins: [platform]
+hubs:
+  - {name: hub, kubeconfig: KUBECONFIG}
+targets:
+  - {name: hub, hub: hub}
+  - {name: git, hub: hub, git: {url: gitops.git}}
+orgs:
+  - name: acme
+    namespace: NAMESPACE
+    groups: {viewer: [acme-viewers], member: [acme-devs], admin: [acme-admins]}
+    approvals: 1
+    targets: [hub, git]
+    templates: ["*"]
+    templateNamespaces: [shared-classes]
+  - name: globex
+    namespace: NAMESPACE-globex
+    groups: {member: [globex-devs]}
+    targets: [hub, git]
+    templates: ["*"]
+`
+
+var siteGroups = map[string]string{
+	"viewer": "acme-viewers", "dev": "acme-devs", "dev2": "acme-devs", "admin": "acme-admins", "admin2": "acme-admins",
+	"globex": "globex-devs", "platform": "platform", "outsider": "nobody",
+}
+
+var siteCount atomic.Int32
+
+// startSite runs a portal on siteConfig, changed by pairs of old and new text.
+func startSite(t *testing.T, hub *rig.Hub, changes ...string) *site {
+	t.Helper()
+	s := &site{t: t, hub: hub, dir: t.TempDir(), namespace: fmt.Sprintf("site-%d", siteCount.Add(1)), tokens: map[string]string{}}
+	hub.Apply(t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+s.namespace+"}}")
+	must(t, git.Init(t.Context(), s.repository(), "main", map[string]string{"README.md": "Clusters\n"}))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	s.address = listener.Addr().String()
+	text := strings.NewReplacer(changes...).Replace(siteConfig)
+	text = strings.NewReplacer("ADDRESS", s.address, "KUBECONFIG", hub.Kubeconfig, "NAMESPACE", s.namespace).Replace(text)
+	must(t, os.WriteFile(s.configFile(), []byte(text), 0o600))
+	s.serve(listener)
+	for name, group := range siteGroups {
+		account := cluster.User{Person: cluster.Person{ID: name, Name: name}, Groups: []string{group}}
+		s.tokens[name], err = s.app.Portal.IssueToken(t.Context(), account, "test", time.Hour)
+		must(t, err)
+	}
+	return s
+}
+
+func (s *site) configFile() string { return filepath.Join(s.dir, "slipway.yaml") }
+func (s *site) repository() string { return filepath.Join(s.dir, "gitops.git") }
+
+func (s *site) serve(listener net.Listener) {
+	s.t.Helper()
+	config, err := app.LoadConfig(s.configFile())
+	must(s.t, err)
+	portal, err := app.New(s.t.Context(), config, slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})), app.Options{})
+	must(s.t, err)
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- portal.Serve(ctx, listener) }()
+	s.app, s.stop = portal, sync.OnceFunc(func() {
+		noRedirects.CloseIdleConnections()
+		cancel()
+		must(s.t, <-done)
+		must(s.t, portal.Close())
+	})
+	s.t.Cleanup(s.stop)
+	s.awaitReady()
+}
+
+// restart starts a stopped site again on the same database.
+func (s *site) restart() {
+	s.t.Helper()
+	listener, err := net.Listen("tcp", s.address)
+	must(s.t, err)
+	s.serve(listener)
+}
+
+func (s *site) awaitReady() {
+	s.t.Helper()
+	eventually(s.t, "/readyz failing", func() bool {
+		reply, err := http.Get("http://" + s.address + "/readyz")
+		return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
+	})
+}
+
+// as returns a user of the org acme. An unknown name gives a visitor.
+func (s *site) as(name string) user {
+	return user{t: s.t, url: "http://" + s.address, token: s.tokens[name], org: "acme"}
+}
+
+// clusterObject names a Cluster in acme's namespace.
+func (s *site) clusterObject(name string) *unstructured.Unstructured {
+	return rig.Objects(s.t, fmt.Sprintf("{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: %s, namespace: %s}}", name, s.namespace))[0]
+}
+
+// runGit asks the real Git about a repository.
+func runGit(t *testing.T, repository string, args ...string) string {
+	t.Helper()
+	out, err := exec.Command(need.Program(t, "git"), append([]string{"-C", repository}, args...)...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
