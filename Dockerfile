@@ -1,0 +1,14 @@
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /out/slipway ./cmd/slipway
+
+# The base has CA certificates, a user that is not root, and a writable /tmp.
+FROM gcr.io/distroless/static-debian12:nonroot
+COPY --from=build /out/slipway /slipway
+USER 65532:65532
+EXPOSE 8080
+ENTRYPOINT ["/slipway"]
+CMD ["serve", "--config", "/etc/slipway/slipway.yaml"]

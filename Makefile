@@ -1,0 +1,54 @@
+# Programs that the demo and the tests run are kept outside the tree, where Slipway looks for them too.
+ifeq ($(shell uname),Darwin)
+TOOLS := $(HOME)/Library/Caches/slipway
+else
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway
+endif
+
+# conda NAME,PACKAGES installs from conda-forge where micromamba is on PATH. What is missing later says so itself.
+conda = if command -v micromamba >/dev/null; then \
+	micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$(TOOLS)/$(1)" $(2) || \
+	echo "Could not install $(2)."; fi
+
+HUB := $(if $(KUBEBUILDER_ASSETS),,$(TOOLS)/hub/bin/kube-apiserver)
+TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/capi/bin/capi-manager
+NODE_TOOLS := .ci/node_modules/.package-lock.json
+
+.PHONY: run build test lint generate
+
+run: build $(HUB)
+	bin/slipway demo --data .demo $(DEMO_FLAGS)
+
+build:
+	CGO_ENABLED=0 go build -o bin/slipway ./cmd/slipway
+
+test: $(TEST_TOOLS)
+	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
+	go test -timeout 30m $(TEST_FLAGS) ./...
+
+generate:
+	go tool templ generate
+
+lint: $(TOOLS)/lint/bin/golangci-lint $(NODE_TOOLS)
+	go mod tidy -diff
+	go tool templ fmt -fail .
+	go tool templ generate -check
+	PATH="$(TOOLS)/lint/bin:$$PATH" golangci-lint run
+	PATH="$(TOOLS)/lint/bin:$$PATH" shellcheck .ci/run .ci/capi/build.sh
+	.ci/node_modules/.bin/eslint --config .ci/eslint.config.js --max-warnings 0 static .ci/*.js
+	.ci/node_modules/.bin/tsc --project .ci/tsconfig.json
+
+$(TOOLS)/hub/bin/kube-apiserver:
+	@$(call conda,hub,kubernetes-server=1.34 etcd)
+
+$(TOOLS)/test/bin/gitea:
+	@$(call conda,test,gitea kubernetes-helm)
+
+$(TOOLS)/lint/bin/golangci-lint:
+	@$(call conda,lint,golangci-lint=2.12 shellcheck)
+
+$(TOOLS)/capi/bin/capi-manager: .ci/capi/go.mod .ci/capi/build.sh
+	.ci/capi/build.sh "$@"
+
+$(NODE_TOOLS): .ci/package-lock.json
+	npm ci --prefix .ci --no-audit --no-fund
