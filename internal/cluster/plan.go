@@ -63,6 +63,10 @@ type Plan struct {
 	// clusters, so its edit is replayed on each tip and is not part of the payload.
 	Files []File `json:"files,omitempty"`
 	Index string `json:"index,omitempty"`
+
+	// Shape and Changes describe the payload, so the digest need not cover them.
+	Shape   Shape    `json:"shape,omitzero"`
+	Changes []Change `json:"changes,omitempty"`
 }
 
 // Manifests returns the objects as one YAML stream.

@@ -1,0 +1,42 @@
+package cluster
+
+import "slices"
+
+// Shape is a cluster in the terms that all back ends share.
+type Shape struct {
+	Version string `json:"version,omitempty"`
+	// Pools includes the control plane, where the org runs its machines.
+	Pools []Pool `json:"pools,omitempty"`
+	// Copies is how many such clusters run: a pool's claims and spares. Zero means one.
+	Copies int `json:"copies,omitempty"`
+}
+
+// Pool is a group of like machines. Min and Max differ under an autoscaler.
+type Pool struct {
+	Name string `json:"name"`
+	Min  int    `json:"min"`
+	Max  int    `json:"max"`
+}
+
+// Clusters is how many clusters the shape stands for.
+func (s Shape) Clusters() int { return max(s.Copies, 1) }
+
+// Nodes is the most machines that the shape can run.
+func (s Shape) Nodes() (nodes int) {
+	for _, pool := range s.Pools {
+		nodes += pool.Max
+	}
+	return nodes * s.Clusters()
+}
+
+// Change is one line of a request's summary, such as "pool md-0: 3 -> 5 nodes".
+type Change struct {
+	Text string `json:"text"`
+	// Destructive changes destroy machines or data.
+	Destructive bool `json:"destructive,omitempty"`
+}
+
+// Destructive reports whether the plan destroys machines or data.
+func (p Plan) Destructive() bool {
+	return p.Operation == Delete || slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Destructive })
+}
