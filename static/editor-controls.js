@@ -11,8 +11,8 @@ export function isControl(node) {
 }
 
 /** @param {HTMLFormElement} form */
-export function visibleControls(form) {
-  return [...form.elements].filter((element) => element instanceof HTMLElement).filter((element) => element.getAttribute("type") !== "hidden");
+function controls(form) {
+  return [...form.elements].filter(isControl).filter((control) => control.type !== "hidden");
 }
 
 /**
@@ -22,8 +22,8 @@ export function visibleControls(form) {
  * @param {(control: Control) => boolean} keeps says which controls hold on to what was typed
  */
 export function refill(form, fresh, keeps) {
-  /** @param {HTMLFormElement} source */
-  const controls = (source) => visibleControls(source).filter(isControl);
+  const active = document.activeElement;
+  const place = controls(form).findLastIndex((control) => !(active && active.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING));
   const wanted = new Map(controls(fresh).map((control) => [control.name, control.value]));
   for (const control of controls(form).filter(keeps)) wanted.set(control.name, control.value);
   morph(form, fresh);
@@ -32,4 +32,6 @@ export function refill(form, fresh, keeps) {
     if (control.value !== value) control.value = value;
     if (control instanceof HTMLInputElement) control.checked = control.defaultChecked;
   }
+  // Renaming an entry replaces its controls, so focus goes to the one that took their place.
+  if (active && !active.isConnected) controls(form)[place]?.focus({ preventScroll: true });
 }

@@ -1,7 +1,7 @@
 // Makes the editor live. The server does all the work, as it does without this
 // script: each change posts the whole form, and the answer is morphed into the page.
 
-import { isControl, refill, visibleControls } from "./editor-controls.js";
+import { isControl, refill } from "./editor-controls.js";
 import { dropDraft, loadDraft, saveDraft } from "./editor-draft.js";
 
 /**
@@ -110,7 +110,6 @@ function show(fresh, job) {
   const active = document.activeElement;
   // The server's answer is free of secrets, so that is what the draft keeps.
   const saved = saveDraft(draftKey, textFields(fresh));
-  const place = visibleControls(form).findIndex((control) => control === active);
   // With a draft saved, a reload should open that, rather than repeat a post or a link.
   if (saved) history.replaceState(null, "", form.action);
   fresh.querySelector("#editor-status")?.replaceWith(status.cloneNode(true));
@@ -119,8 +118,6 @@ function show(fresh, job) {
     if (control.dataset.adds) return control.dataset.adds !== job.action;
     return control === active && !job.settle && !job.action && !(control instanceof HTMLSelectElement);
   });
-  // Renaming an entry replaces its controls.
-  if (active && !active.isConnected) visibleControls(form)[place]?.focus();
   if (job.draft) say("Your draft is back.", "restored");
   else say(saved ? "Draft saved" : "", "");
   focus(form.dataset.focus, job.action);
