@@ -17,6 +17,8 @@ var (
 	separators = strings.NewReplacer("_", "", "-", "", ".", "")
 	// secretContent matches a private key and a registry's login, under whatever name.
 	secretContent = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|"auths"\s*:\s*\{\s*"`)
+	// templateAction matches what a Go template fills in later.
+	templateAction = regexp.MustCompile(`\{\{.*?\}\}`)
 	// commentedOut matches a key and a value that were put behind a "#".
 	commentedOut = regexp.MustCompile(`(?m)(?:^|[ \t])#[-# \t]*([\w.-]+):([ \t]+(?:"[^"\n]+"|'[^'\n]+'|[^\s"'#]\S*))[ \t]*$`)
 )
@@ -65,7 +67,7 @@ func (s secrecy) isSecret(d *values.Document, path cluster.Path, text string) bo
 	switch {
 	case text == "":
 		return false
-	case s.declares(path), secretContent.MatchString(text):
+	case s.declares(path), secretContent.MatchString(text), embedsSecret(text):
 		return true
 	}
 	if _, isSwitch := values.ReadScalar(text, 0).(bool); isSwitch || path.WithinAny(s.selectors) {
@@ -78,6 +80,24 @@ func (s secrecy) isSecret(d *values.Document, path cluster.Path, text string) bo
 		return false
 	}
 	return hasSecretName(path)
+}
+
+// embedsSecret looks into text that is itself YAML, as the Helm values of an add-on are.
+func embedsSecret(text string) bool {
+	if !strings.Contains(text, ": ") {
+		return false
+	}
+	inner, _ := values.Parse("", templateAction.ReplaceAllString(text, ""))
+	if inner == nil {
+		return false
+	}
+	for path := range values.Walk(inner.Data(nil)) {
+		// A key with a space in it is prose.
+		if !strings.Contains(string(path), " ") && (secrecy{}).isSecret(inner, path, inner.Scalar(path)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *builder) withoutSecrets(before *values.Document, in cluster.Input) (*values.Document, error) {

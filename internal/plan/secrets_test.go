@@ -22,6 +22,7 @@ func TestNoSecretIsInTheResult(t *testing.T) {
 		"free:\n  env:\n  - name: API_TOKEN\n    value: hunter2\n",
 		"free:\n  pem: |\n    -----BEGIN RSA PRIVATE KEY-----\n    hunter2\n    -----END RSA PRIVATE KEY-----\n",
 		"free:\n  pull: '{\"auths\": {\"r\": {\"auth\": \"hunter2\"}}}'\n",
+		"free:\n  values: |\n    host: {{ .Cluster.name }}\n    db:\n      password: hunter2\n",
 		"size: 1\n# password: hunter2\n",
 		"free:\n  password: *hunter2\n",
 		"apiVersion: v1\ndata:\n  anything: hunter2\nkind: Secret\n",
@@ -65,4 +66,18 @@ free:
 	expectValues(t, result, text)
 	broken := strings.Replace(text, "  passwordSecretRef: {name: a, key: password}\n", "\tbroken\n", 1)
 	expectValues(t, plan.Build(input(broken)), broken)
+}
+
+func TestTextThatOnlyMentionsASecretStays(t *testing.T) {
+	const text = `name: dev
+free:
+  note: "Ask us for a token: we have some"
+  values: |
+    adminPassword: {{ .Secret }}
+    existingSecret: a
+    token: null
+`
+	result := plan.Build(input(text))
+	expect(t, result)
+	expectValues(t, result, text)
 }
