@@ -80,6 +80,12 @@ type Observer interface {
 	Assess(main *Object, others []*Object) cluster.Health
 }
 
+// CredentialFilter is a Driver that can tell from the hub which credentials will work.
+type CredentialFilter interface {
+	// Usable returns some of env.Credentials, and never any other. Render says what is wrong with the rest.
+	Usable(t cluster.Template, env Env) []Credential
+}
+
 // Env is the org and the hub that a driver works for.
 type Env struct {
 	Org       string

@@ -17,13 +17,30 @@ func (b *builder) credential(name string) (driver.Credential, bool) {
 	return b.in.Env.Credentials[i], true
 }
 
-// settleCredential falls back on the credential that the input names, and then on the org's only one.
+// offeredCredentials returns those of the org's that are usable. The chosen one stays, so that
+// a form never swaps it unasked, and if none is usable all do, so that choosing one tells why.
+func (b *builder) offeredCredentials() []driver.Credential {
+	filter, filters := b.in.Driver.(driver.CredentialFilter)
+	if !filters {
+		return b.in.Env.Credentials
+	}
+	usable := filter.Usable(b.in.Template, b.in.Env)
+	if len(usable) == 0 {
+		return b.in.Env.Credentials
+	}
+	if chosen, listed := b.credential(b.Spec.Credential); listed && !slices.ContainsFunc(usable, func(c driver.Credential) bool { return c.Name == chosen.Name }) {
+		usable = append(usable, chosen)
+	}
+	return usable
+}
+
+// settleCredential falls back on the credential that the input names, and then on the only one on offer.
 func (b *builder) settleCredential() {
 	if _, allowed := b.credential(b.pastedCredential); b.Spec.Credential == "" && allowed {
 		b.Spec.Credential = b.pastedCredential
 	}
-	if b.Spec.Credential == "" && len(b.in.Env.Credentials) == 1 {
-		b.Spec.Credential = b.in.Env.Credentials[0].Name
+	if offered := b.offeredCredentials(); b.Spec.Credential == "" && len(offered) == 1 {
+		b.Spec.Credential = offered[0].Name
 	}
 	if b.pastedCredential == "" || b.pastedCredential == b.Spec.Credential {
 		return
@@ -41,7 +58,7 @@ func (b *builder) chooseCredential(merged map[string]any) driver.Credential {
 	selectors := b.selectors(merged)
 	needed := b.in.Driver.Info().NeedsCredential
 	var names []string
-	for _, c := range b.in.Env.Credentials {
+	for _, c := range b.offeredCredentials() {
 		names = append(names, c.Name)
 	}
 	switch {

@@ -56,6 +56,8 @@ type Result struct {
 	// Baseline is the template's defaults, the hub's values and the presets, merged.
 	Baseline        map[string]any
 	Locked, Decided []cluster.Path
+	// Credentials are those that a form should offer.
+	Credentials []driver.Credential
 	// Found names the clusters in the input, when there are several and Spec.Name does not pick one.
 	Found []string
 }
@@ -212,6 +214,7 @@ func (b *builder) build(layers []layer) {
 
 func (b *builder) result() Result {
 	b.finishProblems()
+	b.Credentials = b.offeredCredentials()
 	b.Plan.Operation, b.Plan.BaseRevision = cmp.Or(b.in.Operation, cluster.Create), b.in.BaseRevision
 	b.Plan.Org, b.Plan.Cluster, b.Plan.Target = b.Spec.Org, b.Spec.Name, b.Spec.Target
 	if b.Problems.Block() {

@@ -8,7 +8,6 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
-	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/plan"
 )
 
@@ -19,9 +18,8 @@ type Preview struct {
 	// Draft is the input with its sources merged in and its secrets removed. It is safe to show.
 	Draft    Draft
 	Template cluster.Template
-	// Targets and Credentials are what the draft may choose from.
-	Targets     []config.Target
-	Credentials []driver.Credential
+	// Targets are what the draft may choose from.
+	Targets []config.Target
 	// Previous is the plan of the cluster's current revision, if it has one.
 	Previous        cluster.Plan
 	ApprovalsNeeded int
@@ -148,7 +146,7 @@ func (p *Portal) render(preview *Preview, org config.Org, draft Draft) {
 	in.Presets, in.Locked = flatten(org.Presets, template.Name)
 	in.Locked = append(in.Locked, hubLocks...)
 
-	preview.Result, preview.Credentials = plan.Build(in), in.Env.Credentials
+	preview.Result = plan.Build(in)
 	preview.cluster.Name = preview.Spec.Name
 	if !preview.Problems.Block() {
 		preview.Plan = p.parts.Targets[c.Target].Arrange(preview.Plan)
