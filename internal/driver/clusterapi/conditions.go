@@ -68,6 +68,14 @@ func isFault(c, initialized driver.Condition) bool {
 
 // Sentence says in one line what a condition reports about its object.
 func Sentence(object *driver.Object, c driver.Condition) string {
+	if driver.KindOf(object) == Cluster {
+		return Detail(c)
+	}
+	return object.GetKind() + " " + object.GetName() + ": " + Detail(c)
+}
+
+// Detail is Sentence without the object's name.
+func Detail(c driver.Condition) string {
 	detail := firstCause(c.Message)
 	if detail == "" {
 		detail = c.Type + " is " + c.Status
@@ -75,10 +83,7 @@ func Sentence(object *driver.Object, c driver.Condition) string {
 			detail += " (" + c.Reason + ")"
 		}
 	}
-	if driver.KindOf(object) == Cluster {
-		return detail
-	}
-	return object.GetKind() + " " + object.GetName() + ": " + detail
+	return detail
 }
 
 // firstCause follows Cluster API's nested bullet lists down to the first leaf.
