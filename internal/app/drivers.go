@@ -3,11 +3,13 @@ package app
 import (
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/capi"
+	"slipway.dev/slipway/internal/driver/k0rdent"
 )
 
 // Drivers returns the back ends of this build.
 func Drivers() driver.Set {
 	return driver.NewSet(
 		capi.Driver{},
+		k0rdent.Driver{},
 	)
 }

@@ -1,0 +1,161 @@
+package k0rdent
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+const textSchema = `{"type":"string"}`
+
+// supplied are the values that k0rdent's controller sets.
+var supplied = []cluster.Path{"clusterIdentity", "global", "auth", "audit.policyRef", "dataSource", "ipamEnabled"}
+
+// usualChoices are what the stock charts call the place, the size and the machines of a cluster.
+var usualChoices = []cluster.Path{
+	"subscriptionID", "project", "region", "location",
+	"controlPlaneNumber", "controlPlane.instanceType", "controlPlane.vmSize", "controlPlane.flavor", "controlPlane.image.filter.name",
+	"workersNumber", "worker.instanceType", "worker.vmSize", "worker.flavor", "worker.image.filter.name", "machines.machineType",
+	"machinePools.system.count", "machinePools.system.vmSize", "machinePools.user.count", "machinePools.user.vmSize",
+}
+
+// Decide removes the values that the controller supplies. A pasted clusterIdentity may well be someone else's.
+func (Driver) Decide(cluster.Template, cluster.Spec, driver.Env) []driver.Decided {
+	decided := make([]driver.Decided, len(supplied))
+	for i, path := range supplied {
+		decided[i].Path = path
+	}
+	return decided
+}
+
+// fromChart turns a chart's own schema and defaults into those of a form.
+func fromChart(t cluster.Template) (cluster.Template, error) {
+	defaults, problems := values.Parse("values.yaml", t.Defaults)
+	if defaults == nil {
+		return t, fmt.Errorf("values.yaml: %s", problems[0])
+	}
+	if len(t.Schema) == 0 {
+		t.Schema = derivedSchema(defaults, "", defaults.Data(nil))
+	}
+	var err error
+	for _, path := range supplied {
+		if t.Schema = withoutProperty(t.Schema, path); defaults.Has(path) {
+			err = errors.Join(err, defaults.Delete(path))
+		}
+	}
+	for _, key := range []string{clusterLabels, "clusterAnnotations"} {
+		t.Schema = edit(t.Schema, []string{"properties", key}, withTextEntries)
+	}
+	compiled, compileErr := schema.Compile(t.Schema)
+	if compileErr != nil {
+		return t, compileErr
+	}
+	// Left in the defaults, an unused group would put its required fields on the form's first page.
+	for _, path := range findBlanks(compiled.Root(), compiled.Read(defaults), "").unusedGroups {
+		err = errors.Join(err, defaults.Delete(path))
+	}
+	if err != nil {
+		return t, fmt.Errorf("values.yaml: %w", err)
+	}
+
+	t.Defaults, t.OptionsSchema = defaults.Text(), optionsSchema(nil)
+	// The request's labels stand in for clusterLabels.
+	t.Hidden = slices.Concat(t.Hidden, supplied, []cluster.Path{clusterLabels})
+	if len(t.Featured) == 0 {
+		t.Featured = slices.DeleteFunc(slices.Clone(usualChoices), func(path cluster.Path) bool { return !defaults.Has(path) })
+	}
+	return t, nil
+}
+
+// withoutProperty removes a property from a schema, and the demand for it.
+func withoutProperty(raw json.RawMessage, path cluster.Path) json.RawMessage {
+	var keys []string
+	for _, step := range path.Steps() {
+		keys = append(keys, "properties", step.Key)
+	}
+	last := len(keys) - 1
+	raw = edit(raw, keys[:last], func(properties object) object { return properties.without(keys[last]) })
+	return edit(raw, keys[:last-1], func(rules object) object {
+		var required []string
+		if json.Unmarshal(rules.get("required"), &required) != nil {
+			return rules
+		}
+		// Draft 4 allows no empty list.
+		if required = slices.DeleteFunc(required, func(key string) bool { return key == keys[last] }); len(required) == 0 {
+			return rules.without("required")
+		}
+		return rules.with("required", quote(required))
+	})
+}
+
+// withTextEntries says what the charts leave unsaid, so that a label of 1.40 stays as it was written.
+func withTextEntries(rules object) object {
+	if entries := rules.get("additionalProperties"); entries != nil && string(entries) != "true" {
+		return rules
+	}
+	return rules.with("additionalProperties", json.RawMessage(textSchema))
+}
+
+// derivedSchema describes a default value, for a chart that has no schema.
+func derivedSchema(defaults *values.Document, at cluster.Path, value any) json.RawMessage {
+	var rules object
+	switch value := value.(type) {
+	case map[string]any:
+		var properties object
+		for _, key := range defaults.Keys(at) {
+			properties = properties.with(key, derivedSchema(defaults, at.Key(key), value[key]))
+		}
+		rules = rules.with("type", quote("object")).with("properties", properties.encode())
+	case []any:
+		// One item says little about the others, unless it is text.
+		if rules = rules.with("type", quote("array")); len(value) > 0 && !slices.ContainsFunc(value, notText) {
+			rules = rules.with("items", json.RawMessage(textSchema))
+		}
+	case string:
+		rules = rules.with("type", quote("string"))
+	case bool:
+		rules = rules.with("type", quote("boolean"))
+	case int64:
+		rules = rules.with("type", quote("integer"))
+	case float64:
+		rules = rules.with("type", quote("number"))
+	}
+	return rules.encode()
+}
+
+func notText(value any) bool { return schema.TypeOf(value) != values.String }
+
+// blanks are the required fields that hold "". The charts' defaults are full of them, so the schema alone lets them pass.
+type blanks struct {
+	mustFill []cluster.Path
+	// unusedGroups are optional and hold nothing at all, so their required fields may stay blank.
+	unusedGroups []cluster.Path
+}
+
+func findBlanks(node *schema.Node, data map[string]any, at cluster.Path) (found blanks) {
+	if data["enabled"] == false {
+		return found
+	}
+	for _, key := range node.Keys() {
+		switch value := data[key].(type) {
+		case string:
+			if value == "" && node.Requires(key) {
+				found.mustFill = append(found.mustFill, at.Key(key))
+			}
+		case map[string]any:
+			inner := findBlanks(node.Child(cluster.Step{Key: key}), value, at.Key(key))
+			if len(inner.mustFill) > 0 && !node.Requires(key) && len(driver.OmitEmpty(value)) == 0 {
+				inner = blanks{unusedGroups: []cluster.Path{at.Key(key)}}
+			}
+			found.mustFill = append(found.mustFill, inner.mustFill...)
+			found.unusedGroups = append(found.unusedGroups, inner.unusedGroups...)
+		}
+	}
+	return found
+}

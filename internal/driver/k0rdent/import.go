@@ -1,0 +1,107 @@
+package k0rdent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// formerGroup is from when k0rdent was called HMC.
+const formerGroup = "hmc.mirantis.com"
+
+const configField cluster.Path = "spec.config"
+
+var importedKinds = []driver.GroupKind{deploymentKind, {Group: formerGroup, Kind: "ClusterDeployment"}, {Group: formerGroup, Kind: "ManagedCluster"}}
+
+// Import reads ClusterDeployments, and the ManagedClusters that came before them.
+func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+	var found []driver.Imported
+	var skipped cluster.Problems
+	for _, m := range driver.Manifests(documents) {
+		if slices.Contains(importedKinds, driver.KindOf(m.Object)) {
+			found = append(found, importDeployment(t, m))
+		} else {
+			skipped = append(skipped, m.Skipped())
+		}
+	}
+	if len(found) == 0 {
+		return nil, nil
+	}
+	return found, skipped
+}
+
+func importDeployment(t cluster.Template, m *driver.Manifest) driver.Imported {
+	imported := driver.Imported{Spec: cluster.Spec{
+		Org:        m.Org(),
+		Name:       m.GetName(),
+		Credential: m.TakeText("spec.credential"),
+		Labels:     m.TakeLabels("metadata.labels", group+"/component", "kustomize.toolkit.fluxcd.io/"),
+	}}
+	basis, mismatch := importBasis(t, m)
+	config, configProblems := importConfig(m, imported.Spec.Labels)
+	options, optionProblems := importOptions(m)
+	imported.Basis, imported.Spec.Values, imported.Locate, imported.Spec.Options = basis, config.Text(), config.Locate, options
+	imported.Problems = slices.Concat(mismatch, configProblems, optionProblems, m.LeftOut())
+	return imported
+}
+
+// importBasis counts any version of a chart as a match for a template that is named after the chart alone.
+func importBasis(t cluster.Template, m *driver.Manifest) (cluster.Basis, cluster.Problems) {
+	const field cluster.Path = "spec.template"
+	named := m.TakeText(field)
+	if named == t.Basis.Name || chartOf(named) != t.Basis.Name {
+		return cluster.Basis{Name: named}, nil
+	}
+	return cluster.Basis{Name: t.Basis.Name}, cluster.Problems{{
+		In: cluster.InTemplate, Source: m.Document.Source(), Line: m.Document.Line(field), Severity: cluster.Warning,
+		Message: fmt.Sprintf("the input was written for %s, and this template is %s", named, t.Basis.Name),
+	}}
+}
+
+// importConfig returns spec.config as it was written, less the clusterLabels that Render adds.
+func importConfig(m *driver.Manifest, labels map[string]string) (*values.Document, cluster.Problems) {
+	m.Take(configField)
+	none := driver.NewExtract().Document.Relocated(func(cluster.Path) (string, int) { return m.Document.Locate(configField) })
+	switch config := driver.Field[any](m.Object.Object, "spec", "config"); {
+	case len(m.Document.Keys(configField)) > 0:
+	case len(driver.OmitEmpty(map[string]any{"config": config})) == 0:
+		return none, nil
+	default:
+		return none, cluster.Problems{m.Problem(cluster.Blocker, configField, "must have a map of the chart's values in %s", configField)}
+	}
+	config := m.Document.Sub(configField)
+	for _, key := range config.Keys(clusterLabels) {
+		path := cluster.Path(clusterLabels).Key(key)
+		if value, repeated := labels[key]; !strings.HasPrefix(key, cluster.MarkPrefix) && (!repeated || value != config.Scalar(path)) {
+			continue
+		}
+		err := config.Unshare(path)
+		if err == nil {
+			err = config.Prune(path)
+		}
+		if err != nil {
+			return none, cluster.Problems{m.Problem(cluster.Blocker, configField, "has clusterLabels that cannot be imported: %v", err)}
+		}
+	}
+	return config, nil
+}
+
+func importOptions(m *driver.Manifest) (string, cluster.Problems) {
+	options := driver.NewExtract()
+	if m.Document.Has("spec.serviceSpec.services") {
+		options.Copy(servicesOption, m, "spec.serviceSpec.services")
+	} else {
+		options.Copy(servicesOption, m, "spec.services") // HMC's place for them.
+	}
+	for _, key := range specOptions {
+		options.Copy(cluster.Path(key), m, cluster.Path("spec").Key(key))
+	}
+	if m.Take("spec.dryRun"); driver.Field[bool](m.Object.Object, "spec", "dryRun") {
+		options.Problems = append(options.Problems, m.Problem(cluster.Warning, "spec.dryRun", "loses spec.dryRun: once approved, this request builds a cluster"))
+	}
+	return options.Text(), options.Problems
+}

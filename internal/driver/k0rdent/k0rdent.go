@@ -1,0 +1,55 @@
+// Package k0rdent drives k0rdent: a template is a ClusterTemplate, and a cluster is one ClusterDeployment.
+package k0rdent
+
+import (
+	"strings"
+
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
+)
+
+const (
+	name  = "k0rdent"
+	group = "k0rdent.mirantis.com"
+)
+
+var (
+	deploymentKind      = driver.GroupKind{Group: group, Kind: "ClusterDeployment"}
+	clusterTemplateKind = driver.GroupKind{Group: group, Kind: "ClusterTemplate"}
+	serviceTemplateKind = driver.GroupKind{Group: group, Kind: "ServiceTemplate"}
+	credentialKind      = driver.GroupKind{Group: group, Kind: "Credential"}
+	configMapKind       = driver.GroupKind{Kind: "ConfigMap"}
+)
+
+// Driver is the k0rdent driver.
+type Driver struct{}
+
+// Info declares the kinds that the driver reads.
+func (Driver) Info() driver.Info {
+	return driver.Info{
+		Name:            name,
+		Title:           "k0rdent",
+		Requires:        deploymentKind,
+		NeedsCredential: true,
+		Reads: append(clusterapi.Reads(),
+			driver.Read{GroupKind: deploymentKind},
+			driver.Read{GroupKind: clusterTemplateKind, Catalog: true},
+			driver.Read{GroupKind: serviceTemplateKind, Catalog: true},
+			driver.Read{GroupKind: credentialKind, Catalog: true},
+			driver.Read{GroupKind: configMapKind, Catalog: true, Trim: keepSchema}),
+	}
+}
+
+// keepSchema leaves a ConfigMap only what a cache needs to track it, and a ClusterTemplate's schema.
+func keepSchema(configMap *driver.Object) {
+	kept := driver.NewObject(configMapKind, "v1", configMap.GetNamespace(), configMap.GetName(), nil, nil)
+	kept.SetResourceVersion(configMap.GetResourceVersion())
+	if strings.HasPrefix(configMap.GetName(), "schema-ct-") {
+		kept.Object["data"] = map[string]any{"schema": schemaIn(configMap)}
+	}
+	configMap.Object = kept.Object
+}
+
+func schemaIn(configMap *driver.Object) string {
+	return driver.Field[string](configMap.Object, "data", "schema")
+}

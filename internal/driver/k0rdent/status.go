@@ -1,0 +1,169 @@
+package k0rdent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
+)
+
+const (
+	// releaseLabel is Flux's, on all that the chart renders. The release has the ClusterDeployment's name.
+	releaseLabel = "helm.toolkit.fluxcd.io/name"
+
+	clusterSummary = "CAPIClusterSummary"
+	releaseReady   = "HelmReleaseReady"
+	servicesReady  = "ServicesInReadyState"
+	sveltosReady   = "SveltosClusterReady"
+)
+
+var polarities = driver.Polarities{
+	"Deleting":             driver.BusyWhenTrue,
+	"Paused":               driver.BadWhenTrue,
+	"HelmChartNameChanged": driver.BadWhenTrue,
+}
+
+// inputs are the conditions of what must be right before anything is built, with the words that introduce their failure.
+var inputs = map[string]string{
+	"TemplateReady":              "The template cannot be used",
+	"CredentialReady":            "The credential cannot be used",
+	"HelmChartReady":             "The chart cannot be rendered",
+	releaseReady:                 "The Helm release failed",
+	"PredeclaredSecretsExist":    "A Secret is missing",
+	"ClusterAuthenticationReady": "The authentication settings cannot be used",
+	"ClusterAuditPolicyReady":    "The audit policy cannot be used",
+	"DataSourceReady":            "The data source cannot be used",
+}
+
+// Parents leads from the parts of a Cluster to the Cluster, and from there to its ClusterDeployment.
+func (Driver) Parents(object *driver.Object) []cluster.Ref {
+	switch kind, release := driver.KindOf(object), object.GetLabels()[releaseLabel]; {
+	case kind == deploymentKind:
+		return nil
+	case kind == clusterapi.Cluster && release != "":
+		return []cluster.Ref{{Group: group, Kind: deploymentKind.Kind, Namespace: object.GetNamespace(), Name: release}}
+	default:
+		return clusterapi.Parents(object)
+	}
+}
+
+// Conditions reads the conditions of a ClusterDeployment, or of one of Cluster API's objects.
+func (Driver) Conditions(object *driver.Object) []cluster.Condition {
+	if driver.KindOf(object) == deploymentKind {
+		return deploymentConditions(object).Plain()
+	}
+	return clusterapi.Conditions(object, nil).Plain()
+}
+
+// deploymentConditions shows False as bad only for a fault. Ready's own reason
+// is no guide: it also says Failed when machines are merely slow to start.
+func deploymentConditions(deployment *driver.Object) driver.Conditions {
+	conditions := driver.ReadConditions(deployment, polarities, "status", "conditions")
+	faulty := slices.ContainsFunc(conditions, isFault)
+	for i, c := range conditions {
+		switch {
+		case c.Type == "Ready" && deployment.GetDeletionTimestamp() != nil:
+			conditions[i].Tone = cluster.Busy
+		case c.Type == "Ready" && faulty, isFault(c):
+		case c.False() && c.Tone == cluster.Bad, c.Reason == "Progressing":
+			conditions[i].Tone = cluster.Busy
+		}
+	}
+	return conditions
+}
+
+func isFault(c driver.Condition) bool {
+	return c.False() && (c.Reason == "CAPIClusterMissing" || inputs[c.Type] != "" && (strings.HasSuffix(c.Reason, "Failed") || c.Reason == "RetriesExceeded"))
+}
+
+// Assess judges a ClusterDeployment, with the help of its Cluster unless that lives on a regional hub.
+func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
+	s := survey{main: main, conditions: deploymentConditions(main)}
+	if i := slices.IndexFunc(others, func(object *driver.Object) bool { return driver.KindOf(object) == clusterapi.Cluster }); i >= 0 {
+		s.inner = clusterapi.Assess(others[i], others)
+		s.initialized = clusterapi.Conditions(others[i], nil).Get("ControlPlaneInitialized").True()
+	}
+	phase, summary := s.verdict()
+	return cluster.Health{Phase: phase, Summary: summary, Version: cmp.Or(s.inner.Version, driver.Field[string](main.Object, "status", "k8sVersion"))}
+}
+
+type survey struct {
+	main       *driver.Object
+	conditions driver.Conditions
+	// inner is the verdict on the Cluster API Cluster, and initialized whether it has ever run. Both are zero with none in sight.
+	inner       cluster.Health
+	initialized bool
+}
+
+func (s survey) verdict() (cluster.Phase, string) {
+	ready, deleting := s.conditions.Get("Ready"), s.conditions.Get("Deleting")
+	switch {
+	case s.main.GetDeletionTimestamp() != nil, deleting.True():
+		return cluster.Deleting, cmp.Or(deleting.Message, "Waiting for k0rdent to remove the cluster")
+	case driver.Stale(s.main), ready.Stale:
+		return "", "Waiting for k0rdent to read the latest change"
+	case s.conditions.Get(clusterSummary).Reason == "CAPIClusterMissing":
+		return cluster.Failed, "The Cluster was deleted without k0rdent's knowledge"
+	}
+	if fault := s.fault(); fault != "" {
+		if s.initialized || s.available() {
+			return cluster.Degraded, fault
+		}
+		return cluster.Failed, fault
+	}
+	switch release := s.conditions.Get(releaseReady); {
+	case s.conditions.Get("Paused").True():
+		return cluster.Provisioning, "k0rdent is paused for this cluster"
+	case s.inner.Phase != "" && s.inner.Phase != cluster.Ready && s.inner.Phase != cluster.Deleting:
+		return s.inner.Phase, s.inner.Summary
+	case !s.available():
+		// Ready can be True for a moment before there is a Cluster to sum up.
+		return cluster.Provisioning, s.obstacle()
+	case !release.True():
+		return cluster.Updating, cmp.Or(release.Message, "Waiting for Helm to apply the chart")
+	}
+	for _, service := range driver.Items[map[string]any](s.main.Object, "status", "services") {
+		if service["state"] == "Failed" {
+			cause := cmp.Or(driver.Field[string](service, "failureMessage"), "k0rdent gives no cause")
+			return cluster.Degraded, "The add-on " + driver.Field[string](service, "name") + " failed: " + cause
+		}
+	}
+	if services := s.conditions.Get(servicesReady); services.False() {
+		return cluster.Updating, "Installing add-ons: " + clusterapi.Detail(services) + " ready"
+	}
+	if !ready.True() {
+		return cluster.Provisioning, s.obstacle()
+	}
+	return cluster.Ready, "The cluster is available"
+}
+
+// fault names what stops k0rdent until someone acts, if anything.
+func (s survey) fault() string {
+	if driver.Field[bool](s.main.Object, "spec", "dryRun") {
+		return "The ClusterDeployment has spec.dryRun set on the hub, so k0rdent builds and changes nothing"
+	}
+	if i := slices.IndexFunc(s.conditions, isFault); i >= 0 {
+		return inputs[s.conditions[i].Type] + ": " + strings.Join(strings.Fields(cmp.Or(s.conditions[i].Message, s.conditions[i].Reason)), " ")
+	}
+	return ""
+}
+
+// available reports whether there is a working cluster. An adopted one has no Cluster, and older hubs no summary of it.
+func (s survey) available() bool {
+	if c := s.conditions.Get(clusterSummary, sveltosReady); c.Type != "" {
+		return c.True()
+	}
+	return s.inner.Phase == cluster.Ready
+}
+
+func (s survey) obstacle() string {
+	for _, conditionType := range []string{clusterSummary, sveltosReady, releaseReady, "Ready"} {
+		if c := s.conditions.Get(conditionType); !c.True() && c.Message != "" {
+			return clusterapi.Detail(c)
+		}
+	}
+	return "Waiting for k0rdent to build the cluster"
+}
