@@ -7,6 +7,7 @@ import (
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/demo/sim"
 	"slipway.dev/slipway/internal/demo/sim/capi"
+	"slipway.dev/slipway/internal/demo/sim/k0rdent"
 	"slipway.dev/slipway/schemas"
 )
 
@@ -16,6 +17,7 @@ var simulations = []struct {
 	build  func(sim.Site) (sim.Backend, error)
 }{
 	{"capi", capi.New},
+	{"k0rdent", k0rdent.New},
 }
 
 func simulatedBackends(templateDirs []string) ([]sim.Backend, error) {

@@ -1,0 +1,163 @@
+package k0rdent
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/demo/sim"
+	"slipway.dev/slipway/internal/demo/sim/capi"
+)
+
+const (
+	finalizer      = group + "/cluster-deployment"
+	releaseReady   = "HelmReleaseReady"
+	clusterSummary = "CAPIClusterSummary"
+)
+
+func stepDeployment(s *sim.Step, deployment *sim.Object) error {
+	namespace := deployment.GetNamespace()
+	cluster := s.Get(capi.Cluster, namespace, deployment.GetName())
+	if cluster != nil && cluster.GetLabels()[releaseLabel] != deployment.GetName() {
+		cluster = nil
+	}
+	if sim.Deleting(deployment) {
+		return deleteDeployment(s, deployment, cluster)
+	}
+	if err := s.Hold(deployment, finalizer); err != nil {
+		return err
+	}
+	template := s.Get(clusterTemplate, namespace, sim.Text(deployment, "spec", "template"))
+	identity := s.Get(credential, namespace, sim.Text(deployment, "spec", "credential"))
+	conditions := []sim.Condition{
+		checked("TemplateReady", sim.Field[bool](template, "status", "valid"), "the ClusterTemplate is missing or not valid"),
+		checked("CredentialReady", sim.Field[bool](identity, "status", "ready"), "the Credential is missing or not ready"),
+	}
+	if !conditions[0].Holds() || !conditions[1].Holds() {
+		return report(s, deployment, conditions, nil)
+	}
+	conditions = append(conditions, sim.True("HelmChartReady", "Succeeded", ""))
+	if sim.Field[bool](deployment, "spec", "dryRun") {
+		return report(s, deployment, conditions, nil)
+	}
+
+	release, installed := nextRelease(deployment, cluster != nil)
+	if installed {
+		var err error
+		if cluster, err = provide(s, deployment, template); err != nil {
+			return err
+		}
+	}
+	conditions = append(conditions, release)
+	if cluster != nil {
+		conditions = append(conditions, summarise(cluster))
+	}
+	services, servicesReady := nextServices(deployment)
+	return report(s, deployment, append(conditions, servicesReady), services)
+}
+
+func checked(conditionType string, holds bool, complaint string) sim.Condition {
+	if !holds {
+		return sim.False(conditionType, "Failed", complaint)
+	}
+	return sim.True(conditionType, "Succeeded", "")
+}
+
+// nextRelease spends one beat on each change before Helm succeeds or fails.
+func nextRelease(deployment *sim.Object, exists bool) (release sim.Condition, installed bool) {
+	action, reason := "install", "Install"
+	if exists {
+		action, reason = "upgrade", "Upgrade"
+	}
+	switch before := sim.ConditionOf(deployment, releaseReady); {
+	case before.Type == "", sim.Field[int64](deployment, "status", "observedGeneration") != deployment.GetGeneration():
+		return sim.Condition{Type: releaseReady, Status: "Unknown", Reason: "Progressing", Message: fmt.Sprintf("Running the Helm %s", action)}, false
+	case sim.OutcomeOf(deployment) == sim.Fail:
+		return sim.False(releaseReady, reason+"Failed", fmt.Sprintf(
+			"Helm %s failed for release %s/%s: the Cluster is forbidden: exceeded quota: clusters, limited to 5",
+			action, deployment.GetNamespace(), deployment.GetName())), false
+	case before.Holds():
+		return before, true
+	}
+	return sim.True(releaseReady, reason+"Succeeded", fmt.Sprintf("Helm %s succeeded", action)), true
+}
+
+func summarise(cluster *sim.Object) sim.Condition {
+	var issues []string
+	for _, conditionType := range []string{"InfrastructureReady", "ControlPlaneInitialized", "ControlPlaneAvailable", "WorkersAvailable", "RemoteConnectionProbe"} {
+		switch c := sim.ConditionOf(cluster, conditionType); {
+		case c.Type == "":
+			return sim.Condition{Type: clusterSummary, Status: "Unknown", Reason: "UnknownReported", Message: "* " + conditionType + ": Condition not yet reported"}
+		case !c.Holds():
+			issues = append(issues, "* "+conditionType+": "+c.Message)
+		}
+	}
+	if len(issues) > 0 {
+		return sim.False(clusterSummary, "IssuesReported", strings.Join(issues, "\n"))
+	}
+	return sim.True(clusterSummary, "InfoReported", "")
+}
+
+// nextServices deploys the add-ons on the beat after the cluster has come up.
+func nextServices(deployment *sim.Object) ([]any, sim.Condition) {
+	const conditionType = "ServicesInReadyState"
+	wanted := slices.DeleteFunc(sim.Items(deployment, "spec", "serviceSpec", "services"), func(service *sim.Object) bool {
+		return sim.Field[bool](service, "disable")
+	})
+	state, ready := "Pending", sim.False(conditionType, "Progressing", fmt.Sprintf("0/%d", len(wanted)))
+	if len(wanted) == 0 || sim.ConditionOf(deployment, clusterSummary).Holds() {
+		state, ready = "Deployed", sim.True(conditionType, "Succeeded", fmt.Sprintf("%d/%[1]d", len(wanted)))
+	}
+	var services []any
+	for _, service := range wanted {
+		services = append(services, sim.Map{
+			"name": sim.Text(service, "name"), "namespace": cmp.Or(sim.Text(service, "namespace"), "default"),
+			"template": sim.Text(service, "template"), "type": "Helm", "state": state,
+			"lastStateTransitionTime": sim.Since(deployment, conditionType, ready.Status),
+		})
+	}
+	return services, ready
+}
+
+func report(s *sim.Step, deployment *sim.Object, conditions []sim.Condition, services []any) error {
+	status := sim.Map{
+		"observedGeneration": deployment.GetGeneration(),
+		"conditions":         sim.Conditions(deployment, append(conditions, sumUp(conditions))...),
+	}
+	if len(services) > 0 {
+		status["services"] = services
+	}
+	return s.SetStatus(deployment, status)
+}
+
+func sumUp(conditions []sim.Condition) sim.Condition {
+	ready := sim.True("Ready", "Succeeded", "Object is ready")
+	for _, c := range conditions {
+		switch {
+		case c.Type == "Deleting":
+			return sim.False("Ready", "Deleting", c.Message)
+		case strings.HasSuffix(c.Reason, "Failed"):
+			return sim.False("Ready", "Failed", c.Message)
+		case !c.Holds() && ready.Holds():
+			ready = sim.Condition{Type: "Ready", Status: c.Status, Reason: "Progressing", Message: c.Message}
+		}
+	}
+	return ready
+}
+
+func deleteDeployment(s *sim.Step, deployment, cluster *sim.Object) error {
+	completed := sim.True("Deleting", "DeletionCompleted", "Deletion completed")
+	switch {
+	case !slices.Contains(deployment.GetFinalizers(), finalizer):
+		return nil
+	case cluster != nil:
+		if err := s.Delete(cluster); err != nil {
+			return err
+		}
+		return report(s, deployment, []sim.Condition{sim.True("Deleting", "WaitingForClusterDeletion", "Waiting for the Cluster to be deleted")}, nil)
+	case sim.ConditionOf(deployment, "Deleting") != completed:
+		return report(s, deployment, []sim.Condition{completed}, nil)
+	}
+	return s.Release(deployment, finalizer)
+}

@@ -1,0 +1,42 @@
+# What every org's namespace holds, beside a ClusterTemplate for each template folder.
+apiVersion: k0rdent.mirantis.com/v1beta1
+kind: Credential
+metadata:
+  name: demo
+spec:
+  description: Reaches no cloud.
+  identityRef: {apiVersion: v1, kind: Secret, name: demo}
+status:
+  ready: true
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: schema-ct-lab-hosted-cp-1-2-0
+data:
+  schema: |
+    {
+      "type": "object",
+      "properties": {
+        "workersNumber": {"title": "Workers", "description": "How many machines run your workloads.", "type": "integer", "minimum": 1, "maximum": 5},
+        "k0s": {"title": "Kubernetes", "type": "object", "properties": {"version": {"title": "k0s version", "type": "string"}}},
+        "clusterLabels": {"type": "object"}
+      }
+    }
+---
+apiVersion: k0rdent.mirantis.com/v1beta1
+kind: ClusterTemplate
+metadata:
+  name: lab-hosted-cp-1-2-0
+spec:
+  helm:
+    chartRef: {kind: HelmChart, name: lab-hosted-cp-1-2-0}
+status:
+  valid: true
+  description: A small cluster for experiments. It has no template folder, and was found on the hub.
+  providers: [infrastructure-docker]
+  schemaConfigMapName: schema-ct-lab-hosted-cp-1-2-0
+  config:
+    workersNumber: 1
+    k0s: {version: v1.36.3+k0s.2}
+    clusterLabels: {}
