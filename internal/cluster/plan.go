@@ -38,6 +38,8 @@ type Object struct {
 	Main bool `json:"main,omitempty"`
 	// Shared objects serve several clusters of an org, and go with their last user.
 	Shared bool `json:"shared,omitempty"`
+	// HubWide objects must not share their name with one of their kind in any other namespace.
+	HubWide bool `json:"hubWide,omitempty"`
 	// Teardown orders deletion: an object goes once all with a lower number are gone.
 	Teardown int `json:"teardown,omitempty"`
 }

@@ -70,6 +70,12 @@ type Renderer interface {
 	Locate(object *Object, field string) (cluster.Path, bool)
 }
 
+// Dependent is a Renderer whose back end looks up some of a plan's objects while it admits another.
+type Dependent interface {
+	// Needs names the objects without which the hub refuses this one. A dry run cannot create them.
+	Needs(object *Object) []cluster.Ref
+}
+
 // Observer reads status.
 type Observer interface {
 	// Parents names objects through which an object that Slipway did not write belongs to a cluster.
@@ -129,9 +135,10 @@ type Input struct {
 // Rendered is an object that a driver built. The planner adds Slipway's own labels.
 type Rendered struct {
 	*Object
-	// Main, Shared and Teardown are explained at cluster.Object.
+	// Main, Shared, HubWide and Teardown are explained at cluster.Object.
 	Main     bool
 	Shared   bool
+	HubWide  bool
 	Teardown int
 }
 
@@ -152,6 +159,8 @@ type Imported struct {
 type Decided struct {
 	Path  cluster.Path
 	Value any
+	// Initial is written only where the values say nothing, and stays the user's to change.
+	Initial bool
 }
 
 // Set holds the drivers of a build by name.

@@ -2,12 +2,14 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -113,8 +115,14 @@ func (b *builder) decide() error {
 	var notices cluster.Problems
 	data := b.values.Data(b.schema)
 	for _, decided := range b.in.Driver.Decide(b.in.Template, b.Spec, b.in.Env) {
-		b.Decided = append(b.Decided, decided.Path)
 		was, _ := values.Get(data, decided.Path)
+		if decided.Initial {
+			if was == nil {
+				notices = append(notices, b.setInitial(decided)...)
+			}
+			continue
+		}
+		b.Decided = append(b.Decided, decided.Path)
 		if reflect.DeepEqual(was, decided.Value) || b.Spec.Name == "" && slices.Contains(b.namePaths, decided.Path) {
 			continue
 		}
@@ -138,4 +146,19 @@ func (b *builder) decide() error {
 	}
 	b.report(notices)
 	return nil
+}
+
+// setInitial fills in a value that the user left open. An update keeps the one that the cluster has.
+func (b *builder) setInitial(decided driver.Decided) (problems cluster.Problems) {
+	value := decided.Value
+	previous, _ := values.Parse("", b.in.PreviousValues)
+	if previous != nil && previous.Scalar(decided.Path) != "" {
+		value, _ = values.Get(previous.Data(b.schema), decided.Path)
+	}
+	if err := errors.Join(b.values.Unshare(decided.Path), b.values.Set(decided.Path, value)); err != nil {
+		problems.Add(decided.Path, "%v", err)
+	} else {
+		problems.Note(decided.Path, "was not given, and is set to %v", value)
+	}
+	return problems
 }

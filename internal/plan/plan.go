@@ -39,6 +39,8 @@ type Input struct {
 	ReservedLabels []string
 	Operation      cluster.Operation
 	BaseRevision   int
+	// PreviousValues are those of the revision that an update starts from.
+	PreviousValues string
 	// Offline takes the credential as given, and only warns of a missing one and of secrets.
 	Offline bool
 }

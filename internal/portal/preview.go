@@ -60,7 +60,7 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 	if draft.Operation == cluster.Delete {
 		preview.planDelete(subject.current)
 	} else {
-		p.render(&preview, org, draft)
+		p.render(&preview, org, draft, subject.current.Spec.Values)
 	}
 	draft.Spec, draft.Sources = preview.Spec, nil
 	problems = append(problems, checkNotes(&draft)...)
@@ -133,12 +133,12 @@ func (p *Portal) keepTemplate(ctx context.Context, preview *Preview, org config.
 	return problems, err
 }
 
-func (p *Portal) render(preview *Preview, org config.Org, draft Draft) {
+func (p *Portal) render(preview *Preview, org config.Org, draft Draft, previousValues string) {
 	template, c := preview.Template, preview.cluster
 	in := plan.Input{
 		Driver: p.parts.Drivers[template.Driver], Template: template, Env: p.envFor(org, c.Hub)(template.Driver),
 		Spec: draft.Spec, Sources: draft.Sources, Operation: draft.Operation, BaseRevision: draft.BaseRevision,
-		ReservedLabels: p.parts.Config.ReservedLabels,
+		ReservedLabels: p.parts.Config.ReservedLabels, PreviousValues: previousValues,
 	}
 	hub, _ := p.parts.Config.Hub(c.Hub)
 	var hubLocks []cluster.Path

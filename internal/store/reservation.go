@@ -8,6 +8,9 @@ import (
 
 const reservedRef = `r.place = $1 AND r.api_group = $2 AND r.kind = $3 AND r.namespace = $4 AND r.name = $5`
 
+// reservedName is reservedRef in any namespace.
+const reservedName = `r.place = $1 AND r.api_group = $2 AND r.kind = $3 AND (r.namespace = $4 OR r.namespace <> '') AND r.name = $5`
+
 func refArgs(place string, ref cluster.Ref, more ...any) []any {
 	return append([]any{place, ref.Group, ref.Kind, ref.Namespace, ref.Name}, more...)
 }
@@ -24,8 +27,12 @@ func placeOf(c cluster.Cluster) string {
 // It does not say which, since that cluster may be another org's.
 func (q Queries) CheckFree(ctx context.Context, c cluster.Cluster, objects []cluster.Object) error {
 	for _, object := range objects {
+		clash := reservedRef
+		if object.HubWide {
+			clash = reservedName
+		}
 		rivals, err := all(ctx, q, single[string], `SELECT c.id FROM reservations r JOIN clusters c ON c.id = r.cluster_id
-			WHERE `+reservedRef+` AND c.id <> $6 AND NOT (r.is_shared AND $7 AND c.org = $8) LIMIT 1`,
+			WHERE `+clash+` AND c.id <> $6 AND NOT (r.is_shared AND $7 AND c.org = $8) LIMIT 1`,
 			refArgs(placeOf(c), object.Ref, c.ID, object.Shared, c.Org)...)
 		if err != nil {
 			return err

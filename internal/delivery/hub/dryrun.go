@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -79,6 +80,8 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 		trial.missing(job, fmt.Sprintf("namespace %s does not exist on hub %s", w.Namespace, t.client.Name))
 	case !t.refused(ctx, w, err):
 		return err
+	case len(causesOf(err)) == 0 && needsNewObject(job, w, locator):
+		trial.Unchecked = "The hub cannot judge " + w.Ref.String() + " before the objects that it refers to have been created."
 	case len(causesOf(err)) == 0:
 		field, message := splitField(err.Error())
 		report(cluster.Blocker, field, message)
@@ -92,6 +95,12 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 		}
 	}
 	return nil
+}
+
+// needsNewObject reports whether a webhook would miss an object that only the real delivery creates.
+func needsNewObject(job delivery.Job, w write, renderer driver.Renderer) bool {
+	dependent, ok := renderer.(driver.Dependent)
+	return ok && slices.ContainsFunc(dependent.Needs(w.desired), func(ref cluster.Ref) bool { return !job.Previous.Holds(ref) })
 }
 
 // missing stops a delivery to the hub. Through Git, another commit may still bring what is missing.

@@ -35,6 +35,9 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 	}
 	w, err := t.lookUp(ctx, object, desired.GroupVersionKind().Version)
 	w.desired = desired
+	if err == nil && w.live == nil && object.HubWide {
+		err = t.checkOtherNamespaces(ctx, w)
+	}
 	if err != nil || w.live == nil {
 		return w, err
 	}
@@ -48,6 +51,18 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 		return w, cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.", object.Ref, t.client.Name)
 	}
 	return w, nil
+}
+
+// checkOtherNamespaces does not say where a namesake is, since that may be another org's.
+func (t *Target) checkOtherNamespaces(ctx context.Context, w write) error {
+	namesakes, err := t.client.Dynamic.Resource(w.resource).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + w.Name})
+	if err != nil {
+		return fmt.Errorf("looking for %s on hub %s: %w", w.Ref, t.client.Name, err)
+	}
+	if len(namesakes.Items) > 0 {
+		return cluster.Refuse(cluster.Conflict, "The name is taken: hub %s allows only one %s. Choose another name.", t.client.Name, w.Ref)
+	}
+	return nil
 }
 
 func (t *Target) lookUp(ctx context.Context, object cluster.Object, version string) (w write, err error) {
