@@ -3,6 +3,7 @@ package app
 import (
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/capi"
+	"slipway.dev/slipway/internal/driver/giantswarm"
 	"slipway.dev/slipway/internal/driver/k0rdent"
 )
 
@@ -11,5 +12,6 @@ func Drivers() driver.Set {
 	return driver.NewSet(
 		capi.Driver{},
 		k0rdent.Driver{},
+		giantswarm.Driver{},
 	)
 }

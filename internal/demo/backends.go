@@ -7,6 +7,7 @@ import (
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/demo/sim"
 	"slipway.dev/slipway/internal/demo/sim/capi"
+	"slipway.dev/slipway/internal/demo/sim/giantswarm"
 	"slipway.dev/slipway/internal/demo/sim/k0rdent"
 	"slipway.dev/slipway/schemas"
 )
@@ -18,6 +19,7 @@ var simulations = []struct {
 }{
 	{"capi", capi.New},
 	{"k0rdent", k0rdent.New},
+	{"giantswarm", giantswarm.New},
 }
 
 func simulatedBackends(templateDirs []string) ([]sim.Backend, error) {

@@ -1,0 +1,92 @@
+package giantswarm
+
+import (
+	"regexp"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// valuesOf layers the pasted ConfigMaps that an App names. Their names follow no one scheme. It returns nil on a blocker.
+func (p *paste) valuesOf(app *driver.Manifest) (*values.Document, []*driver.Manifest) {
+	merged, _ := values.Parse(app.Document.Source(), "")
+	var read []*driver.Manifest
+	var missing cluster.Path
+	for _, field := range configFields {
+		name := app.Document.Scalar(field.Key("name"))
+		if name == "" {
+			continue
+		}
+		configMap := p.configMap(app.Document.Scalar(field.Key("namespace")), name)
+		if missing = ""; configMap == nil {
+			missing = field
+			continue
+		}
+		app.Take(field)
+		configMap.Take("metadata.namespace", labelField(clusterLabel))
+		document := p.valuesIn(configMap)
+		if document == nil {
+			return nil, nil
+		}
+		if read = append(read, configMap); len(read) == 1 {
+			merged = document
+		} else if err := merged.Overlay(document); err != nil {
+			p.refuse(configMap, "data", "cannot be layered over %s: %v", read[0].GetName(), err)
+			return nil, nil
+		}
+	}
+	// Without its strongest values, this would be another cluster.
+	if missing != "" {
+		p.refuse(app, missing, "keeps its values in the ConfigMap %s, which is not in the input: paste the two together, or the values alone", app.Document.Scalar(missing.Key("name")))
+		return nil, nil
+	}
+	return merged, read
+}
+
+func (p *paste) configMap(namespace, name string) *driver.Manifest {
+	all := p.of(configMapKind)
+	i := slices.IndexFunc(all, func(m *driver.Manifest) bool {
+		return m.GetName() == name && (m.GetNamespace() == namespace || m.GetNamespace() == "" || namespace == "")
+	})
+	if i < 0 {
+		return nil
+	}
+	return all[i]
+}
+
+// valuesIn parses the text in a ConfigMap, with the lines that it has in the paste. It returns nil on a blocker.
+func (p *paste) valuesIn(m *driver.Manifest) *values.Document {
+	p.used = append(p.used, m)
+	keys := m.Document.Keys("data")
+	if len(keys) != 1 {
+		p.refuse(m, "data", "must have exactly one key in data, which holds the values")
+		return nil
+	}
+	field := cluster.Path("data").Key(keys[0])
+	if len(m.Document.Keys(field)) > 0 {
+		p.refuse(m, field, "must hold its values as text: put a | after %q", keys[0]+":")
+		return nil
+	}
+	m.Take(field)
+
+	source, start := m.Document.Locate(field)
+	// Only a literal block has a line for each line of its text.
+	literal := regexp.MustCompile(regexp.QuoteMeta(keys[0]) + `["']?:[ \t]+\|`).MatchString(m.Document.Text())
+	inPaste := func(line int) int {
+		if literal {
+			return start + line
+		}
+		return start
+	}
+	document, problems := values.Parse(source, m.Document.Scalar(field))
+	if document == nil {
+		for _, problem := range problems {
+			problem.Source, problem.Line = source, inPaste(problem.Line)
+			p.problems = append(p.problems, problem)
+		}
+		return nil
+	}
+	return document.Relocated(func(path cluster.Path) (string, int) { return source, inPaste(document.Line(path)) })
+}

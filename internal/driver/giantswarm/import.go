@@ -1,0 +1,168 @@
+package giantswarm
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// providers tell a cluster's chart from others with such a name, as cluster-autoscaler has.
+var providers = []string{"aws", "azure", "aks", "eks", "vsphere", "cloud-director", "proxmox"}
+
+// hubLabels are the prefixes of labels that operators and GitOps engines put on Apps.
+var hubLabels = []string{
+	"giantswarm.io/", "app-operator.giantswarm.io/", "application.giantswarm.io/", "release.giantswarm.io/", "policy.giantswarm.io/",
+	"app.kubernetes.io/", "kustomize.toolkit.fluxcd.io/",
+}
+
+// configFields are where an App names the ConfigMaps of its values, the weaker first.
+var configFields = []cluster.Path{"spec.config.configMap", "spec.userConfig.configMap"}
+
+// Import reads cluster Apps of either shape with their ConfigMaps or, where there is no App, ConfigMaps of values.
+func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+	p := &paste{chart: chartOf(t), manifests: driver.Manifests(documents)}
+	apps := p.of(appKind)
+	var found []driver.Imported
+	for _, app := range apps {
+		name := app.Document.Scalar("spec.name")
+		if provider := providerOf(name); provider == p.chart.provider() || slices.Contains(providers, provider) {
+			found = append(found, p.importApp(app))
+		} else if name == "" {
+			p.refuse(app, "kind", "names no chart, so it is only a patch for another App: paste what `kustomize build` makes of the two")
+		}
+	}
+	for _, configMap := range p.of(configMapKind) {
+		if len(apps) == 0 && slices.Equal(configMap.Document.Keys("data"), []string{valuesKey}) {
+			found = append(found, p.importLone(configMap))
+		}
+	}
+	if len(found) == 0 || p.problems.Block() {
+		return nil, p.problems
+	}
+	for _, m := range p.manifests {
+		if !slices.Contains(p.used, m) {
+			p.problems = append(p.problems, m.Skipped())
+		}
+	}
+	return found, p.problems
+}
+
+// paste is one import under way.
+type paste struct {
+	chart           chart
+	manifests, used []*driver.Manifest
+	// problems stop the whole import.
+	problems cluster.Problems
+}
+
+func (p *paste) of(kind driver.GroupKind) []*driver.Manifest {
+	return slices.DeleteFunc(slices.Clone(p.manifests), func(m *driver.Manifest) bool { return driver.KindOf(m.Object) != kind })
+}
+
+func (p *paste) refuse(m *driver.Manifest, field cluster.Path, format string, args ...any) {
+	p.problems = append(p.problems, m.Problem(cluster.Blocker, field, format, args...))
+}
+
+func orgOf(m *driver.Manifest) string {
+	return cmp.Or(m.Org(), strings.TrimPrefix(m.TakeText("metadata.namespace"), namespacePrefix))
+}
+
+func (p *paste) importLone(configMap *driver.Manifest) driver.Imported {
+	imported := driver.Imported{Spec: cluster.Spec{Org: orgOf(configMap), Name: configMap.TakeText(labelField(clusterLabel))}}
+	if document := p.valuesIn(configMap); document != nil {
+		imported.Spec.Values, imported.Locate, imported.Problems = document.Text(), document.Locate, leftOut(configMap, document)
+	}
+	return imported
+}
+
+func (p *paste) importApp(app *driver.Manifest) driver.Imported {
+	p.used = append(p.used, app)
+	document, configMaps := p.valuesOf(app)
+	if document == nil {
+		return driver.Imported{}
+	}
+	imported := driver.Imported{Spec: cluster.Spec{
+		Org: orgOf(app), Name: app.GetName(), Labels: app.TakeLabels("metadata.labels", hubLabels...),
+		Credential: app.TakeText("spec.userConfig.secret.name"),
+	}}
+	app.Take("spec.userConfig.secret.namespace", labelField(operatorLabel), cluster.Path("metadata.annotations").Key(releaseAnnotation))
+	if driver.Field[bool](app.Object.Object, "spec", "kubeConfig", "inCluster") {
+		app.Take("spec.kubeConfig.inCluster")
+	}
+	if namespace := app.TakeText("spec.namespace"); namespace != app.GetNamespace() {
+		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, "spec.namespace", "installs into %q rather than its own namespace, which a hub refuses: the org's is used", namespace))
+	}
+	if err := errors.Join(p.importChart(app, document, &imported), dropRequestLabels(app, document, imported.Spec.Labels), importOptions(app, &imported)); err != nil {
+		p.refuse(app, "spec", "cannot be imported: %v", err)
+	}
+	imported.Spec.Values, imported.Locate = document.Text(), document.Locate
+	for _, m := range append(configMaps, app) {
+		imported.Problems = append(imported.Problems, leftOut(m, document)...)
+	}
+	return imported
+}
+
+// importChart puts the release of either shape in the same place, and reports what the template decides instead.
+func (p *paste) importChart(app *driver.Manifest, document *values.Document, imported *driver.Imported) error {
+	name, version := app.TakeText("spec.name"), app.Document.Scalar("spec.version")
+	app.Take("spec.version")
+	note := func(field cluster.Path, format string, args ...any) {
+		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, field, format, args...))
+	}
+	if catalog := app.TakeText("spec.catalog"); catalog != p.chart.Catalog {
+		note("spec.catalog", "loses the catalog %q: the template's is %q", catalog, p.chart.Catalog)
+	}
+	imported.Basis.Name = clusterPrefix + providerOf(name)
+	switch {
+	case version == "":
+	case strings.HasPrefix(name, releasePrefix):
+		return errors.Join(document.Unshare(releasePath), document.Set(releasePath, version))
+	case p.chart.TakesRelease:
+		note("spec.version", "loses the chart version %s: the release decides it", version)
+		fallthrough
+	default:
+		imported.Basis.Version = version
+	}
+	return nil
+}
+
+// dropRequestLabels undoes what Render adds to the values, so that a label is kept in one place.
+func dropRequestLabels(app *driver.Manifest, document *values.Document, labels map[string]string) (err error) {
+	for key, value := range labels {
+		if path := labelsPath.Key(key); app.Org() != "" && document.Has(path) && document.Scalar(path) == value {
+			err = errors.Join(err, document.Prune(path))
+		}
+	}
+	return err
+}
+
+// importOptions takes the extra configs. Those beside the App move with it to the org's namespace.
+func importOptions(app *driver.Manifest, imported *driver.Imported) (err error) {
+	options, field := driver.NewExtract(), cluster.Path("spec").Key(extraConfigsKey)
+	if !app.Document.Has(field.Index(0)) {
+		return nil
+	}
+	options.Copy(extraConfigsKey, app, field)
+	for i := 0; app.Document.Has(field.Index(i)); i++ {
+		if namespace := cluster.Path(extraConfigsKey).Index(i).Key("namespace"); options.Has(namespace) && options.Scalar(namespace) == app.GetNamespace() {
+			err = errors.Join(err, options.Delete(namespace))
+		}
+	}
+	imported.Spec.Options, imported.Problems = options.Text(), append(imported.Problems, options.Problems...)
+	return err
+}
+
+func labelField(key string) cluster.Path { return cluster.Path("metadata.labels").Key(key) }
+
+// leftOut lists what an App or a ConfigMap loses. A label that the values bring back is not lost.
+func leftOut(m *driver.Manifest, document *values.Document) cluster.Problems {
+	if values.ReadScalar(document.Scalar(preventDeletionPath), values.Boolean) == true {
+		m.Take(labelField(preventDeletionLabel))
+	}
+	return m.LeftOut(labelField("app-operator.giantswarm.io/watching"), labelField("app.kubernetes.io/name"))
+}

@@ -1,0 +1,123 @@
+package giantswarm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// firstReleaseChart is the major release from which an App names the release's own chart.
+const firstReleaseChart = 35
+
+const versionRule = "must be a version of three numbers, such as 34.5.0"
+
+// parseVersion returns nil for text that is not a semantic version. A leading v is dropped, as the hub drops it.
+func parseVersion(text string) *version.Version {
+	parsed, err := version.ParseSemantic(text)
+	if err != nil || text != strings.TrimSpace(text) {
+		return nil
+	}
+	return parsed
+}
+
+// pinnedBy returns the version of the provider's cluster chart in a Release.
+func (c chart) pinnedBy(release *driver.Object) string {
+	for _, component := range driver.Items[map[string]any](release.Object, "spec", "components") {
+		if component["name"] == clusterPrefix+c.provider() {
+			return driver.Field[string](component, "version")
+		}
+	}
+	return ""
+}
+
+func stateOf(release *driver.Object) string {
+	return driver.Field[string](release.Object, "spec", "state")
+}
+
+func (c chart) activeReleases(hub driver.Snapshot) (numbers []string) {
+	for _, release := range hub.In(releaseKind, "") {
+		number, ours := strings.CutPrefix(release.GetName(), c.provider()+"-")
+		if ours && parseVersion(number) != nil && stateOf(release) == "active" && (c.Version == "" || c.Version == c.pinnedBy(release)) {
+			numbers = append(numbers, number)
+		}
+	}
+	slices.SortFunc(numbers, func(a, b string) int {
+		order, _ := parseVersion(b).Compare(a)
+		return order
+	})
+	return numbers
+}
+
+// install is what an App's spec names.
+type install struct {
+	chart, version string
+	// release is "" for a chart from before releases.
+	release string
+}
+
+// ownsRelease is true when the chart has its release built in, so that the values must not name one.
+func (i install) ownsRelease() bool { return strings.HasPrefix(i.chart, releasePrefix) }
+
+// install picks the App's shape, and checks the release against the hub.
+func (c chart) install(in driver.Input) (install, cluster.Problems) {
+	var problems cluster.Problems
+	if !c.TakesRelease {
+		if c.Version == "" {
+			problems.WarnIn(cluster.InTemplate, "names no version of %s, which the hub will need: ask an operator to add settings.version", c.Chart)
+		}
+		return install{chart: c.Chart, version: c.Version}, problems
+	}
+	written, _ := values.Get(in.Merged, releasePath)
+	text, _ := written.(string)
+	release := parseVersion(text)
+	if release == nil {
+		if written == nil && in.Hub.Serves(releaseKind) {
+			problems.Add(releasePath, "is required, and the hub has no active release for %s", c)
+		} else {
+			problems.Add(releasePath, "%s", versionRule+c.offer())
+		}
+		return install{chart: c.Chart}, problems
+	}
+	// The hub's webhook fills in the version of a cluster chart.
+	chosen := install{chart: c.Chart, release: release.String()}
+	if c.isRelease() || release.Major() >= firstReleaseChart {
+		chosen.chart, chosen.version = releasePrefix+c.provider(), chosen.release
+	}
+	return chosen, c.checkRelease(chosen.release, in.Hub)
+}
+
+func (c chart) checkRelease(number string, hub driver.Snapshot) (problems cluster.Problems) {
+	name := c.provider() + "-" + number
+	release := hub.Get(releaseKind, "", name)
+	if release == nil && hub.Serves(releaseKind) {
+		problems.Warn(releasePath, "the hub has no Release %s, and cannot build the cluster without it%s", name, c.offer())
+		return problems
+	}
+	if release != nil && stateOf(release) != "active" {
+		problems.Warn(releasePath, "is a release in the state %s%s", stateOf(release), c.offer())
+	}
+	switch {
+	case c.Version == "":
+	case c.isRelease() || release == nil:
+		if len(c.Releases) > 0 && !slices.ContainsFunc(c.Releases, func(offered string) bool { return parseVersion(offered).String() == number }) {
+			problems.Warn(releasePath, "may take other values than %s, which these were checked against%s", c, c.offer())
+		}
+	case c.pinnedBy(release) != c.Version:
+		problems.Warn(releasePath, "installs %s %s, but the values were checked against %s%s", c.Chart, cmp.Or(c.pinnedBy(release), "in no stated version"), c.Version, c.offer())
+	}
+	return problems
+}
+
+// offer ends a sentence about a release with the better ones.
+func (c chart) offer() string {
+	if len(c.Releases) == 0 {
+		return ""
+	}
+	return ". This template offers " + strings.Join(c.Releases[:min(len(c.Releases), 5)], ", ")
+}

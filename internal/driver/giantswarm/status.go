@@ -1,0 +1,115 @@
+package giantswarm
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
+)
+
+// Parents leads from a Cluster's parts to the Cluster, and from there to the App of its name.
+func (Driver) Parents(object *driver.Object) []cluster.Ref {
+	switch driver.KindOf(object) {
+	case appKind:
+		return nil
+	case clusterapi.Cluster:
+		return []cluster.Ref{{Group: appKind.Group, Kind: appKind.Kind, Namespace: object.GetNamespace(), Name: object.GetName()}}
+	default:
+		return clusterapi.Parents(object)
+	}
+}
+
+// Conditions gives an App, which has none, the one condition Deployed.
+func (Driver) Conditions(object *driver.Object) []cluster.Condition {
+	if driver.KindOf(object) != appKind {
+		return clusterapi.Conditions(object, nil).Plain()
+	}
+	if deployed := deployment(object); deployed.Reason != "" {
+		return []cluster.Condition{deployed}
+	}
+	return nil
+}
+
+// faults are the statuses of an App that say something is wrong. The set of all statuses is open.
+var faults = []string{
+	"failed", "not-installed", "values-schema-violation", "validation-failed", "invalid-manifest", "already-exists",
+	"chart-pull-failed", "app-not-found", "app-version-not-found", "resource-not-found", "configmap-merge-failed",
+	"secret-merge-failed", "index-not-found", "catalog-empty", "unknown-error",
+}
+
+const cordoned = "cordoned"
+
+func deployment(app *driver.Object) cluster.Condition {
+	text := func(key string) string { return driver.Field[string](app.Object, "status", "release", key) }
+	c := cluster.Condition{Type: "Deployed", Status: "False", Reason: strings.ToLower(text("status")), Message: text("reason")}
+	switch {
+	case c.Reason == "deployed":
+		c.Status, c.Tone = "True", cluster.Good
+		c.Since, _ = time.Parse(time.RFC3339, text("lastDeployed"))
+	case slices.Contains(faults, c.Reason):
+		c.Tone = cluster.Bad
+	case strings.HasPrefix(c.Reason, "pending-"), c.Reason == "uninstalling":
+		c.Tone = cluster.Busy
+	default:
+		c.Status, c.Tone = "Unknown", cluster.Neutral
+	}
+	return c
+}
+
+// Assess takes faults from the App, and readiness from the Cluster: deployed only means that Helm has finished.
+func (Driver) Assess(app *driver.Object, others []*driver.Object) cluster.Health {
+	health := cluster.Health{Phase: cluster.Provisioning, Summary: "Waiting for the chart's Cluster to appear"}
+	wanted, running := app.GetAnnotations()[releaseAnnotation], ""
+	at := slices.IndexFunc(others, func(object *driver.Object) bool { return driver.KindOf(object) == clusterapi.Cluster })
+	if at >= 0 {
+		health, running = clusterapi.Assess(others[at], others), strings.TrimPrefix(others[at].GetLabels()[releaseLabel], "v")
+	}
+	health.Version = cmp.Or(running, wanted, health.Version)
+	verdict := func(phase cluster.Phase, summary string) cluster.Health {
+		return cluster.Health{Phase: phase, Summary: summary, Version: health.Version}
+	}
+
+	helm := deployment(app)
+	available := health.Phase == cluster.Ready || health.Phase == cluster.Updating
+	switch {
+	case health.Phase == cluster.Deleting:
+		return health
+	case app.GetDeletionTimestamp() != nil:
+		return verdict(cluster.Deleting, "Waiting for Helm to uninstall the chart")
+	case helm.Tone == cluster.Bad && available:
+		return verdict(cluster.Degraded, sentence(helm))
+	case helm.Tone == cluster.Bad:
+		return verdict(cluster.Failed, sentence(helm))
+	case at < 0 && helm.Tone != cluster.Good, helm.Reason == "":
+		return verdict(cluster.Provisioning, sentence(helm))
+	case !available:
+		return health
+	case helm.Reason == cordoned:
+		return verdict(health.Phase, "The cluster is available, but its App is cordoned and takes no changes")
+	case helm.Tone != cluster.Good:
+		return verdict(cluster.Updating, sentence(helm))
+	case wanted != "" && running != "" && wanted != running:
+		return verdict(cluster.Updating, fmt.Sprintf("Waiting for Helm to move the cluster from release %s to %s", running, wanted))
+	}
+	return health
+}
+
+func sentence(helm cluster.Condition) string {
+	cause := strings.Join(strings.Fields(helm.Message), " ")
+	switch {
+	case helm.Reason == "":
+		return "Waiting for the hub to pick up the App"
+	case helm.Reason == "pending-install":
+		return "Helm is installing the chart"
+	case helm.Reason == "pending-upgrade":
+		return "Helm is applying the change"
+	case cause == "":
+		return "The App reports " + helm.Reason
+	}
+	return "The App reports " + helm.Reason + ": " + cause
+}
