@@ -1,0 +1,70 @@
+package e2e
+
+import (
+	"html"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"slipway.dev/slipway/internal/e2e/need"
+)
+
+var valuesBox = regexp.MustCompile(`(?s)<textarea[^>]* name="values"[^>]*>\n(.*?)</textarea>`)
+
+// valuesIn returns the YAML that an editor page shows.
+func valuesIn(r response) string {
+	r.t.Helper()
+	match := valuesBox.FindStringSubmatch(r.body)
+	if match == nil {
+		r.t.Fatalf("status %d, and no editor:\n%s", r.status, r.body)
+	}
+	return html.UnescapeString(match[1])
+}
+
+func TestTheEditorTakesPastesAndLinks(t *testing.T) {
+	t.Parallel()
+	d, cases := startFormsDemo(t, need.Corpus(t, "templates", "capi-docker-quick-start-v1beta2"))
+	as := func(t *testing.T, account string) user {
+		return user{t: t, url: d.URL, token: strings.TrimSpace(d.Token(t, account)), org: "acme"}
+	}
+	const starter = "/orgs/acme/new/capi-starter"
+
+	t.Run("a link fills in the form", func(t *testing.T) {
+		page := as(t, "acme-dev").send(http.MethodGet, starter+"?name=linked&set=controlPlane.replicas=3&set=version=v1.33.5", "")
+		if got := valuesIn(page.expect(http.StatusOK, `value="linked"`)); got != "controlPlane:\n  replicas: 3\nversion: v1.33.5\n" {
+			t.Errorf("the values are %q", got)
+		}
+	})
+	t.Run("a clone has the values and not the name, and stays in its org", func(t *testing.T) {
+		const text = "# why\ncontrolPlane: {replicas: 3}\n"
+		dev := as(t, "acme-dev")
+		dev.post("/requests", fields{"kind": "create", "cluster": "original", "template": "capi-starter", "target": "git", "values": text}).expect(http.StatusCreated)
+		page := dev.send(http.MethodGet, starter+"?from=original", "")
+		if valuesIn(page) != text || strings.Contains(page.body, `value="original"`) {
+			t.Errorf("the clone is:\n%s", page.body)
+		}
+		as(t, "globex-dev").send(http.MethodGet, "/orgs/globex/new/capi-starter?from=original", "").expect(http.StatusNotFound)
+	})
+	t.Run("a secret is in no reply, even when the YAML is broken", func(t *testing.T) {
+		for _, text := range []string{"password: hunter2\n", "password: hunter2\nzones: [\n"} {
+			for _, action := range []string{"update", "review"} {
+				page := as(t, "acme-dev").send(http.MethodPost, cases, url.Values{"name": {"c1"}, "values": {text}, "do": {action}}.Encode())
+				if valuesIn(page); strings.Contains(page.body, "hunter2") || !strings.Contains(page.body, "secret") {
+					t.Errorf("%s of %q gives:\n%s", action, text, page.body)
+				}
+			}
+		}
+	})
+	t.Run("the catalog finds the template for a manifest", func(t *testing.T) {
+		manifest, err := os.ReadFile(need.Corpus(t, "values", "capi", "docker-development-v1beta2.yaml"))
+		must(t, err)
+		page := as(t, "acme-dev").send(http.MethodPost, "/orgs/acme/catalog", url.Values{"values": {string(manifest)}}.Encode())
+		first := regexp.MustCompile(`action="/orgs/acme/new/([^"]+)"`).FindStringSubmatch(page.body)
+		if first == nil || first[1] != "capi-docker-quick-start-v1beta2" {
+			t.Errorf("the first suggestion is %v", first)
+		}
+	})
+}
