@@ -1,6 +1,10 @@
 package cluster
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
 
 // Shape is a cluster in the terms that all back ends share.
 type Shape struct {
@@ -9,6 +13,8 @@ type Shape struct {
 	Pools []Pool `json:"pools,omitempty"`
 	// Copies is how many such clusters run: a pool's claims and spares. Zero means one.
 	Copies int `json:"copies,omitempty"`
+	// Hibernating machines are stopped, and still the cluster's.
+	Hibernating bool `json:"hibernating,omitempty"`
 }
 
 // Pool is a group of like machines. Min and Max differ under an autoscaler.
@@ -16,6 +22,35 @@ type Pool struct {
 	Name string `json:"name"`
 	Min  int    `json:"min"`
 	Max  int    `json:"max"`
+	// Machine is the instance type or the worker class, if the values name one.
+	Machine string `json:"machine,omitempty"`
+}
+
+// ControlPlane is the name of the Pool that runs the control plane. No worker pool can have it.
+const ControlPlane = "control plane"
+
+// Title names the pool in a sentence.
+func (p Pool) Title() string {
+	if p.Name == ControlPlane {
+		return p.Name
+	}
+	return "pool " + p.Name
+}
+
+// Count is the pool's size: "3", or "2 to 5".
+func (p Pool) Count() string {
+	if p.Min == p.Max {
+		return strconv.Itoa(p.Max)
+	}
+	return fmt.Sprintf("%d to %d", p.Min, p.Max)
+}
+
+// Size is Count with its unit.
+func (p Pool) Size() string {
+	if p.Count() == "1" {
+		return "1 node"
+	}
+	return p.Count() + " nodes"
 }
 
 // Clusters is how many clusters the shape stands for.

@@ -151,9 +151,10 @@ func (b *builder) decide() error {
 // setInitial fills in a value that the user left open. An update keeps the one that the cluster has.
 func (b *builder) setInitial(decided driver.Decided) (problems cluster.Problems) {
 	value := decided.Value
-	previous, _ := values.Parse("", b.in.PreviousValues)
-	if previous != nil && previous.Scalar(decided.Path) != "" {
-		value, _ = values.Get(previous.Data(b.schema), decided.Path)
+	if b.in.Current != nil {
+		if previous, _ := values.Parse("", b.in.Current.Spec.Values); previous != nil && previous.Scalar(decided.Path) != "" {
+			value, _ = values.Get(previous.Data(b.schema), decided.Path)
+		}
 	}
 	if err := errors.Join(b.values.Unshare(decided.Path), b.values.Set(decided.Path, value)); err != nil {
 		problems.Add(decided.Path, "%v", err)

@@ -39,8 +39,8 @@ type Input struct {
 	ReservedLabels []string
 	Operation      cluster.Operation
 	BaseRevision   int
-	// PreviousValues are those of the revision that an update starts from.
-	PreviousValues string
+	// Current is the cluster that an update changes.
+	Current *Current
 	// Offline takes the credential as given, and only warns of a missing one and of secrets.
 	Offline bool
 }
@@ -203,12 +203,14 @@ func (b *builder) build(layers []layer) {
 	b.Written = written.Text()
 	spec := b.Spec
 	spec.Values = b.Written
-	rendered, problems := b.in.Driver.Render(driver.Input{
+	next := driver.Input{
 		Env: b.in.Env, Template: b.in.Template, Spec: spec, Credential: credential,
 		Overrides: values.Merge(overrides), Merged: merged, Options: options, Offline: b.in.Offline,
-	})
+	}
+	rendered, problems := b.in.Driver.Render(next)
 	b.report(problems)
 	b.report(b.schema.Unknown(overrides))
+	b.describe(next)
 	if !b.Problems.Block() {
 		b.Plan.Objects = b.objects(rendered)
 	}

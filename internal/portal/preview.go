@@ -22,6 +22,7 @@ type Preview struct {
 	Targets []config.Target
 	// Previous is the plan of the cluster's current revision, if it has one.
 	Previous        cluster.Plan
+	PreviousSpec    cluster.Spec
 	ApprovalsNeeded int
 	// Unchecked says why Review could make no full dry run.
 	Unchecked string
@@ -45,7 +46,7 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 		return Preview{}, err
 	}
 	org, _ := p.parts.Config.Org(draft.Spec.Org)
-	preview := Preview{Previous: subject.current.Plan, ApprovalsNeeded: *org.Approvals, cluster: subject.cluster}
+	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, ApprovalsNeeded: *org.Approvals, cluster: subject.cluster}
 
 	var problems cluster.Problems
 	if draft.Operation == cluster.Create {
@@ -59,8 +60,8 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 	}
 	if draft.Operation == cluster.Delete {
 		preview.planDelete(subject.current)
-	} else {
-		p.render(&preview, org, draft, subject.current.Spec.Values)
+	} else if err := p.render(ctx, &preview, org, draft, subject.current); err != nil {
+		return Preview{}, err
 	}
 	draft.Spec, draft.Sources = preview.Spec, nil
 	problems = append(problems, checkNotes(&draft)...)
@@ -133,30 +134,38 @@ func (p *Portal) keepTemplate(ctx context.Context, preview *Preview, org config.
 	return problems, err
 }
 
-func (p *Portal) render(preview *Preview, org config.Org, draft Draft, previousValues string) {
+func (p *Portal) render(ctx context.Context, preview *Preview, org config.Org, draft Draft, current cluster.Request) error {
 	template, c := preview.Template, preview.cluster
 	in := plan.Input{
 		Driver: p.parts.Drivers[template.Driver], Template: template, Env: p.envFor(org, c.Hub)(template.Driver),
 		Spec: draft.Spec, Sources: draft.Sources, Operation: draft.Operation, BaseRevision: draft.BaseRevision,
-		ReservedLabels: p.parts.Config.ReservedLabels, PreviousValues: previousValues,
+		ReservedLabels: p.parts.Config.ReservedLabels,
 	}
 	hub, _ := p.parts.Config.Hub(c.Hub)
 	var hubLocks []cluster.Path
 	in.HubValues, hubLocks = flatten(hub.Values, template.Name)
 	in.Presets, in.Locked = flatten(org.Presets, template.Name)
 	in.Locked = append(in.Locked, hubLocks...)
+	if draft.Operation == cluster.Update {
+		was, err := p.parts.Store.Template(ctx, current)
+		if err != nil {
+			return err
+		}
+		in.Current = &plan.Current{Spec: current.Spec, Template: was}
+		in.Current.HubValues, _ = flatten(hub.Values, was.Name)
+	}
 
 	preview.Result = plan.Build(in)
 	preview.cluster.Name = preview.Spec.Name
 	if !preview.Problems.Block() {
 		preview.Plan = p.parts.Targets[c.Target].Arrange(preview.Plan)
 	}
+	return nil
 }
 
 // planDelete names what was delivered, so that it does not depend on a template that still renders.
 func (preview *Preview) planDelete(current cluster.Request) {
-	preview.Spec, preview.Plan = current.Spec, current.Plan
-	preview.Plan.Operation, preview.Plan.BaseRevision = cluster.Delete, preview.cluster.Revision
+	preview.Spec, preview.Plan = current.Spec, plan.Removal(current.Plan, preview.cluster.Revision)
 	inStages := slices.ContainsFunc(preview.Plan.Objects, func(object cluster.Object) bool { return object.Teardown > 0 })
 	if inStages && len(preview.Plan.Files) > 0 {
 		preview.Problems.WarnIn(cluster.InTarget, "one commit removes all of these objects, but the back end needs some of them, such as credentials, until the cluster is gone")

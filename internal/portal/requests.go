@@ -2,6 +2,7 @@ package portal
 
 import (
 	"context"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -12,9 +13,11 @@ import (
 // RequestDetail is a request with all that is needed to decide on it.
 type RequestDetail struct {
 	cluster.Request
-	Cluster  cluster.Cluster
-	Previous cluster.Plan
-	History  []cluster.Entry
+	Cluster cluster.Cluster
+	// Previous and PreviousSpec are the revision that the request starts from.
+	Previous     cluster.Plan
+	PreviousSpec cluster.Spec
+	History      []cluster.Entry
 	// Can is what the caller may do now.
 	Can struct{ Approve, Reject, Edit, Withdraw, Retry, Resubmit bool }
 }
@@ -33,7 +36,7 @@ func (p *Portal) Request(ctx context.Context, caller Caller, org, id string) (de
 	if err != nil {
 		return detail, err
 	}
-	detail = RequestDetail{Request: r, Cluster: c, Previous: previous.Plan}
+	detail = RequestDetail{Request: r, Cluster: c, Previous: previous.Plan, PreviousSpec: previous.Spec}
 
 	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && latest(r, c) == nil
 	admin, member := caller.MayApprove(org) == nil, caller.MayRequest(org) == nil
@@ -56,6 +59,18 @@ func Diff(previous, next cluster.Plan) string {
 		after = ""
 	}
 	return udiff.Unified("current", "requested", previous.Manifests(), after)
+}
+
+// ValuesDiff returns what a request changes in the values and the options, as a unified diff.
+func ValuesDiff(previous, next cluster.Spec) string {
+	text := func(spec cluster.Spec) string {
+		text := strings.TrimRight(spec.Values, "\r\n") + "\n"
+		if spec.Options != "" {
+			text += "--- # options\n" + strings.TrimRight(spec.Options, "\r\n") + "\n"
+		}
+		return strings.TrimPrefix(text, "\n")
+	}
+	return udiff.Unified("current", "requested", text(previous), text(next))
 }
 
 // RequestQuery narrows the list of requests.

@@ -22,6 +22,7 @@ type Request struct {
 	Reason       string            `json:"reason,omitempty"`
 	Outcome      string            `json:"outcome,omitempty" doc:"A rejection's reason, a delivery's receipt, or what holds it up."`
 	Commit       string            `json:"commit,omitempty"`
+	Changes      []cluster.Change  `json:"changes,omitempty" doc:"What the request does, in plain words."`
 	Warnings     []Finding         `json:"warnings,omitempty"`
 	Unchecked    string            `json:"unchecked,omitempty" doc:"Why there was no full dry run on the hub."`
 	CreatedAt    time.Time         `json:"createdAt"`
@@ -35,6 +36,7 @@ type RequestDetail struct {
 	Values          string   `json:"values"`
 	Manifests       string   `json:"manifests"`
 	Diff            string   `json:"diff"`
+	ValuesDiff      string   `json:"valuesDiff,omitempty" doc:"What an update changes in the values and options."`
 }
 
 func requestOf(r cluster.Request) Request {
@@ -42,7 +44,7 @@ func requestOf(r cluster.Request) Request {
 	return Request{
 		ID: r.ID, State: r.State, Digest: r.Digest, Kind: r.Plan.Operation, Cluster: r.Spec.Name, Template: r.Spec.Template,
 		Target: r.Spec.Target, BaseRevision: r.Plan.BaseRevision, Requester: r.Requester.Name, Reason: r.Reason,
-		Outcome: r.Outcome, Commit: r.Commit, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
+		Outcome: r.Outcome, Commit: r.Commit, Changes: r.Plan.Changes, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
 	}
 }
 
@@ -60,6 +62,9 @@ func (h *handlers) getRequest(ctx context.Context, caller portal.Caller, in *Req
 	detail := RequestDetail{
 		Request: requestOf(r.Request), ApprovalsNeeded: r.ApprovalsNeeded, Approvers: []string{},
 		Values: r.Spec.Values, Manifests: r.Plan.Manifests(), Diff: portal.Diff(r.Previous, r.Plan),
+	}
+	if r.Plan.Operation == cluster.Update {
+		detail.ValuesDiff = portal.ValuesDiff(r.PreviousSpec, r.Spec)
 	}
 	for _, approval := range r.Approvals {
 		detail.Approvers = append(detail.Approvers, approval.Name)

@@ -181,7 +181,7 @@ func Request(shell Shell, page RequestPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = planCards(page.Spec, page.Previous, page.Plan).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = planCards(page.PreviousSpec, page.Spec, page.Previous, page.Plan).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

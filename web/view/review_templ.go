@@ -79,7 +79,7 @@ func Review(shell Shell, page ReviewPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = planCards(page.Spec, page.Previous, page.Plan).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = planCards(page.PreviousSpec, page.Spec, page.Previous, page.Plan).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -280,7 +280,7 @@ func Delete(shell Shell, preview portal.Preview, refusal string) templ.Component
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = planCards(preview.Spec, preview.Previous, preview.Plan).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = planCards(preview.PreviousSpec, preview.Spec, preview.Previous, preview.Plan).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,6 +36,9 @@ type machineClass struct {
 	Name        string `json:"name,omitempty"`
 	HealthCheck bool   `json:"healthCheck,omitempty"`
 	Autoscaled  bool   `json:"autoscaled,omitempty"`
+	// Min and Max are the autoscaler's bounds.
+	Min int `json:"min,omitempty"`
+	Max int `json:"max,omitempty"`
 }
 
 type controlPlaneClass struct {
@@ -109,17 +113,32 @@ func definitions(object *driver.Object) []map[string]any {
 }
 
 func readMachineClass(data map[string]any) machineClass {
+	template := driver.Field[map[string]any](data, "template")
+	bound := func(key string) int {
+		size, _ := strconv.Atoi(cmp.Or(annotation(data, key), annotation(template, key)))
+		return size
+	}
 	return machineClass{
 		Name:        driver.Field[string](data, "class"),
 		HealthCheck: data["healthCheck"] != nil || data["machineHealthCheck"] != nil,
-		Autoscaled:  autoscaled(data) || autoscaled(driver.Field[map[string]any](data, "template")),
+		Autoscaled:  autoscaled(data) || autoscaled(template),
+		Min:         bound(autoscalerMin),
+		Max:         bound(autoscalerMax),
 	}
 }
 
+const (
+	autoscalerMin = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
+	autoscalerMax = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"
+)
+
+func annotation(workers map[string]any, key string) string {
+	return driver.Field[string](workers, "metadata", "annotations", key)
+}
+
 func autoscaled(workers map[string]any) bool {
-	const prefix = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-"
 	annotations := driver.Field[map[string]any](workers, "metadata", "annotations")
-	return annotations[prefix+"min-size"] != nil || annotations[prefix+"max-size"] != nil
+	return annotations[autoscalerMin] != nil || annotations[autoscalerMax] != nil
 }
 
 var externalEtcd = []string{"spec", "template", "spec", "kubeadmConfigSpec", "clusterConfiguration", "etcd", "external"}

@@ -85,7 +85,7 @@ func TestANewClusterGetsTheNewestReleaseAndKeepsIt(t *testing.T) {
 	later := env(append(releases(t), release(t, "aws-34.20.0", "7.7.3", "active"))...)
 	updated := plan.Build(plan.Input{
 		Driver: d, Template: d.Tailor(starter(t), later), Env: later, Spec: cluster.Spec{Name: "c1"},
-		Operation: cluster.Update, PreviousValues: created.Spec.Values,
+		Operation: cluster.Update, Current: &plan.Current{Spec: created.Spec, Template: starter(t)},
 	})
 	expectText(t, updated.Spec.Values, "version: 34.10.0")
 }

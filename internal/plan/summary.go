@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// A summary stays short: the diffs have the rest.
+const (
+	maxFieldChanges = 12
+	maxShownValue   = 60
+)
+
+// outlined is one side of a change.
+type outlined struct {
+	in driver.Input
+	driver.Outline
+}
+
+type summary []cluster.Change
+
+func (s *summary) add(destructive bool, format string, args ...any) {
+	*s = append(*s, cluster.Change{Text: fmt.Sprintf(format, args...), Destructive: destructive})
+}
+
+// inventory is the summary of a new cluster.
+func inventory(shape cluster.Shape) (s summary) {
+	if shape.Version != "" {
+		s.add(false, "version: %s", shape.Version)
+	}
+	if shape.Clusters() > 1 {
+		s.add(false, "%d clusters of this shape", shape.Clusters())
+	}
+	for _, pool := range shape.Pools {
+		s.add(false, "%s: %s", pool.Title(), machines(pool))
+	}
+	return s
+}
+
+func machines(pool cluster.Pool) string {
+	if pool.Machine == "" {
+		return pool.Size()
+	}
+	return pool.Size() + " (" + pool.Machine + ")"
+}
+
+// summarise says what an update does: first to the cluster's shape, then to any other field.
+func summarise(before, after outlined) (s summary) {
+	was, now := before.Shape(), after.Shape()
+	if from, to := before.in.Template.Name, after.in.Template.Name; from != to && was.Version == now.Version {
+		s.add(true, "template: %s -> %s, which can replace every machine", from, to)
+	} else if from != to {
+		s.add(false, "template: %s -> %s", from, to)
+	}
+	if was.Version != now.Version {
+		s.add(false, "version: %s -> %s", cmp.Or(was.Version, "unset"), cmp.Or(now.Version, "unset"))
+	}
+	if now.Hibernating && !was.Hibernating {
+		s.add(false, "hibernate: all machines are stopped, and keep their disks")
+	} else if was.Hibernating && !now.Hibernating {
+		s.add(false, "resume: the machines are started again")
+	}
+	if was.Clusters() != now.Clusters() {
+		s.add(now.Clusters() < was.Clusters(), "clusters of this shape: %d -> %d", was.Clusters(), now.Clusters())
+	}
+	s.pools(was.Pools, now.Pools)
+
+	fields := otherFields(before, after)
+	for _, d := range fields[:min(len(fields), maxFieldChanges)] {
+		s.add(false, "%s: %s -> %s", d.field, shown(d.before), shown(d.after))
+	}
+	if more := len(fields) - maxFieldChanges; more > 0 {
+		s.add(false, "and %d more: see the diffs", more)
+	}
+	if len(s) == 0 {
+		s.add(false, "no value changes")
+	}
+	return s
+}
+
+func (s *summary) pools(before, after []cluster.Pool) {
+	for _, pool := range after {
+		was, existed := poolNamed(before, pool.Name)
+		if !existed {
+			s.add(false, "%s: added, with %s", pool.Title(), machines(pool))
+			continue
+		}
+		if was.Count() != pool.Count() {
+			s.add(pool.Max < was.Max, "%s: %s -> %s", pool.Title(), was.Count(), pool.Size())
+		}
+		if was.Machine != pool.Machine {
+			s.add(true, "%s: %s -> %s, which replaces its machines", pool.Title(), cmp.Or(was.Machine, "the default"), cmp.Or(pool.Machine, "the default"))
+		}
+	}
+	for _, pool := range before {
+		if _, kept := poolNamed(after, pool.Name); !kept {
+			s.add(true, "%s: removed, with its %s", pool.Title(), pool.Size())
+		}
+	}
+}
+
+func poolNamed(pools []cluster.Pool, name string) (cluster.Pool, bool) {
+	if i := slices.IndexFunc(pools, func(pool cluster.Pool) bool { return pool.Name == name }); i >= 0 {
+		return pools[i], true
+	}
+	return cluster.Pool{}, false
+}
+
+// otherFields returns the differences that the shapes do not show.
+func otherFields(before, after outlined) (found []difference) {
+	told := slices.Concat(before.told(after), after.told(before))
+	for _, d := range slices.Concat(
+		differences("", before.in.Merged, after.in.Merged),
+		differences(cluster.Path(cluster.InOptions), before.in.Options, after.in.Options),
+		differences("", choices(before.in.Spec), choices(after.in.Spec)),
+	) {
+		// What was removed as a whole may hold more than the shapes show.
+		if d.after == nil && onlyHolds(d.field, d.before, told) || d.field.WithinAny(told) {
+			continue
+		}
+		found = append(found, d)
+	}
+	return found
+}
+
+func onlyHolds(at cluster.Path, data any, told []cluster.Path) bool {
+	return !slices.ContainsFunc(differences(at, nil, data), func(d difference) bool { return !d.field.WithinAny(told) })
+}
+
+// told returns the fields that the shape accounts for, which is all of a pool that the other side lacks.
+func (o outlined) told(other outlined) (fields []cluster.Path) {
+	places, others := slices.Clone(o.Told), other.Shape().Pools
+	for _, pool := range o.Pools {
+		places = append(places, pool.MinAt, pool.MaxAt, pool.MachineAt)
+		if _, shared := poolNamed(others, pool.Name); !shared {
+			places = append(places, pool.At)
+		}
+	}
+	for _, place := range places {
+		if place.Path != "" {
+			fields = append(fields, cluster.Path(place.In).Join(fieldAt(o.in.Data(place.In), place.Path).Steps()...))
+		}
+	}
+	return fields
+}
+
+// choices returns, as data, what a Spec holds beside its template, values and options.
+func choices(spec cluster.Spec) map[string]any {
+	labels := map[string]any{}
+	for key, value := range spec.Labels {
+		labels[key] = value
+	}
+	return map[string]any{string(cluster.InCredential): spec.Credential, string(cluster.InLifetime): spec.Lifetime, string(cluster.InLabels): labels}
+}
+
+// shown writes a value on one short line.
+func shown(value any) string {
+	text, isText := value.(string)
+	switch {
+	case value == nil || value == "":
+		return "unset"
+	case !isText || strings.ContainsAny(text, "\r\n"):
+		encoded, _ := json.Marshal(value)
+		text = string(encoded)
+	}
+	if runes := []rune(text); len(runes) > maxShownValue {
+		return string(runes[:maxShownValue]) + "…"
+	}
+	return text
+}
