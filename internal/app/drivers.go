@@ -5,6 +5,7 @@ import (
 	"slipway.dev/slipway/internal/driver/capi"
 	"slipway.dev/slipway/internal/driver/giantswarm"
 	"slipway.dev/slipway/internal/driver/k0rdent"
+	"slipway.dev/slipway/internal/driver/rosa"
 )
 
 // Drivers returns the back ends of this build.
@@ -13,5 +14,6 @@ func Drivers() driver.Set {
 		capi.Driver{},
 		k0rdent.Driver{},
 		giantswarm.Driver{},
+		rosa.Driver{},
 	)
 }

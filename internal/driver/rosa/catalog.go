@@ -1,0 +1,83 @@
+package rosa
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+var (
+	//go:embed values.schema.json
+	valuesSchema json.RawMessage
+	//go:embed options.schema.json
+	optionsSchema json.RawMessage
+)
+
+// settings are what a form offers, since no object on a hub lists them.
+type settings struct {
+	Versions      []string `json:"versions"`
+	Regions       []string `json:"regions"`
+	InstanceTypes []string `json:"instanceTypes"`
+}
+
+// moves follow the control plane's fields, which changed while its API version did not.
+var moves = []cluster.Move{
+	{From: "instanceType", To: "defaultMachinePoolSpec.instanceType"},
+	{From: "autoscaling", To: "defaultMachinePoolSpec.autoscaling"},
+	{From: "accountID"},
+	{From: "creatorARN"},
+}
+
+// Load gives a template the driver's schema, unless it has its own.
+func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
+	s, err := driver.DecodeSettings[settings](t.Settings)
+	if err != nil {
+		return t, err
+	}
+	for _, offered := range s.Versions {
+		if parseVersion(offered) == nil {
+			return t, fmt.Errorf("settings: versions: %q %s", offered, mustBeVersion)
+		}
+	}
+	if len(t.Schema) == 0 {
+		if t.Schema, err = s.schema(); err != nil {
+			return t, err
+		}
+	}
+	t.OptionsSchema = optionsSchema
+	t.Hidden = append(t.Hidden, identityField, secretField)
+	t.Moves = append(t.Moves, moves...)
+	return t, nil
+}
+
+// schema adds the suggestions to the definitions. The properties stay as text, because forms follow their order.
+func (s settings) schema() (json.RawMessage, error) {
+	var root map[string]json.RawMessage
+	if err := json.Unmarshal(valuesSchema, &root); err != nil {
+		return nil, err
+	}
+	var definitions map[string]map[string]any
+	err := json.Unmarshal(root["$defs"], &definitions)
+	if err != nil {
+		return nil, err
+	}
+	for name, offered := range map[string][]string{"version": s.Versions, "region": s.Regions, "instanceType": s.InstanceTypes} {
+		if len(offered) > 0 {
+			definitions[name]["x-suggestions"] = offered
+		}
+	}
+	if root["$defs"], err = json.Marshal(definitions); err != nil {
+		return nil, err
+	}
+	return json.Marshal(root)
+}
+
+// Discover finds nothing: ROSA keeps no templates on a hub.
+func (Driver) Discover(driver.Env) []cluster.Template { return nil }
+
+// Tailor changes nothing.
+func (Driver) Tailor(t cluster.Template, _ driver.Env) cluster.Template { return t }

@@ -1,0 +1,91 @@
+package rosa
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// ignoredOnceCreated are the control plane's fields whose change the hub accepts, and never passes on to ROSA.
+var ignoredOnceCreated = []cluster.Path{
+	"region", "subnets", "availabilityZones", "rosaNetworkRef.name", "rosaRoleConfigRef.name",
+	"network.machineCIDR", "network.podCIDR", "network.serviceCIDR", "network.hostPrefix", "network.networkType",
+	"defaultMachinePoolSpec.instanceType", "defaultMachinePoolSpec.autoscaling", "defaultMachinePoolSpec.volumeSize",
+}
+
+// immutable are the fields that the hub refuses to change.
+var immutable = map[driver.GroupKind][]cluster.Path{
+	controlPlaneKind: {"domainPrefix", "oidcID", "billingAccount", "fips", "enableExternalAuthProviders", "provisionShardID", "trustPolicyExternalID"},
+	poolKind:         {"subnet", "volumeSize", "additionalSecurityGroups", "additionalTags"},
+	networkKind:      {"region", "stackName", "availabilityZones", "availabilityZoneCount"},
+	roleConfigKind:   {"accountRoleConfig.prefix", "accountRoleConfig.version", "accountRoleConfig.trustPolicyExternalID", "operatorRoleConfig.prefix", "operatorRoleConfig.oidcID"},
+}
+
+var hubDefaults = map[cluster.Path]any{
+	"fips": "Disabled", "enableExternalAuthProviders": false, "network.hostPrefix": int64(23), "network.networkType": "OVNKubernetes",
+}
+
+// checkEdit compares the objects with those that the cluster already has on the hub.
+func (r *rendering) checkEdit() {
+	for _, object := range r.objects {
+		kind := driver.KindOf(object.Object)
+		live := r.Hub.Get(kind, r.namespace, object.GetName())
+		// Another org's cluster can have the same namespace, and nothing of it may show.
+		if live == nil || live.GetLabels()[cluster.OrgLabel] != r.Org || live.GetLabels()[cluster.ClusterLabel] != r.Spec.Name {
+			continue
+		}
+		r.checkFixed(object.Object, live, immutable[kind])
+		if kind != controlPlaneKind {
+			continue
+		}
+		r.checkUpgrade(live)
+		// Until ROSA has accepted the cluster, an edit of these is the way to mend it.
+		if driver.Field[string](live.Object, "status", "id") != "" {
+			r.checkFixed(object.Object, live, ignoredOnceCreated)
+		}
+	}
+}
+
+func (r *rendering) checkFixed(object, live *driver.Object, fields []cluster.Path) {
+	for _, field := range fields {
+		if reflect.DeepEqual(effective(object, field), effective(live, field)) {
+			continue
+		}
+		in, at := placeOf(object, field)
+		r.refuse(in, at, "cannot be changed once it has been created")
+	}
+}
+
+func effective(object *driver.Object, field cluster.Path) any {
+	if value, found := values.Get(specOf(object), field); found {
+		return value
+	}
+	return hubDefaults[field]
+}
+
+func (r *rendering) checkUpgrade(live *driver.Object) {
+	status := driver.Field[map[string]any](live.Object, "status")
+	channel, channels := driver.Field[string](r.controlPlane, "channel"), driver.Items[string](status, "availableChannels")
+	if channel != "" && len(channels) > 0 && !slices.Contains(channels, channel) {
+		r.problems.Add("channel", "must be one that the cluster is offered: %s", strings.Join(channels, ", "))
+	}
+
+	wanted, running := parseVersion(driver.Field[string](r.controlPlane, "version")), parseVersion(driver.Field[string](status, "version"))
+	if wanted == nil || running == nil || wanted.EqualTo(running) || r.controlPlane["version"] == specOf(live)["version"] {
+		return
+	}
+	switch upgrades := driver.Items[string](status, "availableUpgrades"); {
+	case wanted.LessThan(running):
+		r.problems.Add("version", "cannot go back from %s", running)
+	case !slices.Contains(upgrades, wanted.String()):
+		r.problems.Warn("version", "is not among the upgrades that the cluster is offered: %s", cmp.Or(strings.Join(upgrades, ", "), "there are none"))
+	}
+	if gate := r.controlPlane["versionGate"]; wanted.Minor() > running.Minor() && gate != "Acknowledge" && gate != "AlwaysAcknowledge" {
+		r.problems.Warn("versionGate", "must be Acknowledge or AlwaysAcknowledge, or the upgrade to a new minor version may wait")
+	}
+}

@@ -1,0 +1,83 @@
+package rosa
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base32"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// A foundation is an object that builds in AWS what a control plane needs. It serves only its own
+// namespace, which is new, so Slipway writes the one that the values refer to, from the options.
+type foundation struct {
+	kind              driver.GroupKind
+	reference, option string
+	// inherited fields are the control plane's.
+	inherited []string
+	// defaults completes what the options give. It must not change over a cluster's life, since most of it is immutable.
+	defaults func(namespace string, controlPlane, given map[string]any) map[string]any
+}
+
+var (
+	roleConfig  = foundation{roleConfigKind, "rosaRoleConfigRef", "roleConfig", []string{identityField, secretField}, roleConfigDefaults}
+	network     = foundation{networkKind, "rosaNetworkRef", "network", []string{identityField, "region"}, networkDefaults}
+	foundations = []foundation{roleConfig, network}
+)
+
+func foundationOf(kind driver.GroupKind) (foundation, bool) {
+	i := slices.IndexFunc(foundations, func(f foundation) bool { return f.kind == kind })
+	return foundations[max(i, 0)], i >= 0
+}
+
+func roleConfigDefaults(namespace string, _, _ map[string]any) map[string]any {
+	// Four characters are all that a prefix may have, and the first must be a letter.
+	sum := sha256.Sum256([]byte(namespace))
+	prefix := string(rune('a'+sum[0]%26)) + strings.ToLower(base32.StdEncoding.EncodeToString(sum[1:])[:3])
+	return map[string]any{
+		"accountRoleConfig":  map[string]any{"prefix": prefix, "version": "4.19.0"},
+		"operatorRoleConfig": map[string]any{"prefix": prefix},
+		"oidcProviderType":   "Managed",
+	}
+}
+
+func networkDefaults(namespace string, controlPlane, given map[string]any) map[string]any {
+	defaults := map[string]any{"stackName": namespace, "cidrBlock": machineRange(controlPlane)}
+	if given["availabilityZones"] == nil {
+		defaults["availabilityZoneCount"] = int64(1)
+	}
+	return defaults
+}
+
+func machineRange(controlPlane map[string]any) string {
+	return cmp.Or(driver.Field[string](controlPlane, "network", "machineCIDR"), "10.0.0.0/16")
+}
+
+// renderFoundation returns the spec that it wrote, or nil if the values refer to no such object.
+func (r *rendering) renderFoundation(f foundation) map[string]any {
+	given := driver.OmitEmpty(driver.Field[map[string]any](r.Options, f.option), "stackTags.*")
+	name := driver.Field[string](r.controlPlane, f.reference, "name")
+	if name == "" {
+		if len(given) > 0 {
+			r.refuse(cluster.InOptions, cluster.Path(f.option), "has no effect unless the values set %s.name", f.reference)
+		}
+		return nil
+	}
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		r.problems.Add(cluster.Path(f.reference).Key("name"), "must be lower-case letters, digits and dashes, with no dash first or last")
+	}
+	spec := values.Merge(f.defaults(r.namespace, r.controlPlane, given), given)
+	for _, field := range f.inherited {
+		if value := r.controlPlane[field]; value != nil {
+			spec[field] = value
+		}
+	}
+	r.add(f.kind, providerVersion, name, spec, foundationStage)
+	return spec
+}

@@ -1,0 +1,230 @@
+package rosa
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
+	"slipway.dev/slipway/internal/values"
+)
+
+const (
+	specField        cluster.Path = "spec"
+	annotationsField cluster.Path = "metadata.annotations"
+)
+
+// setByControllers are the fields that a running cluster gains.
+var setByControllers = []cluster.Path{
+	"spec.controlPlaneEndpoint", "spec.providerIDList",
+	cluster.Path("metadata.labels").Key(clusterapi.NameLabel), annotationsField.Key(clusterapi.Group + "/replicas-managed-by"),
+}
+
+// Import reads each ROSAControlPlane, and the objects that belong to it.
+func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+	manifests := driver.Manifests(documents)
+	used := map[*driver.Manifest]bool{}
+	var found []driver.Imported
+	for _, m := range manifests {
+		if driver.KindOf(m.Object) == controlPlaneKind {
+			i := &importing{manifests: manifests, used: used, controlPlane: m, values: driver.NewExtract(), options: driver.NewExtract()}
+			found = append(found, i.run())
+		}
+	}
+	var problems cluster.Problems
+	for _, m := range manifests {
+		kind := driver.KindOf(m.Object)
+		switch {
+		case len(found) > 0 && !used[m]:
+			problems = append(problems, m.Skipped())
+		case len(found) == 0 && slices.Contains([]driver.GroupKind{infrastructureKind, poolKind, networkKind, roleConfigKind}, kind):
+			problems = append(problems, m.Problem(cluster.Blocker, "kind", "is only a part of a cluster: add the ROSAControlPlane that it belongs to"))
+		}
+	}
+	return found, problems
+}
+
+// importing gathers one cluster.
+type importing struct {
+	manifests []*driver.Manifest
+	// used is shared by the clusters of a paste, and own is this cluster's part of it.
+	used            map[*driver.Manifest]bool
+	own             []*driver.Manifest
+	controlPlane    *driver.Manifest
+	values, options *driver.Extract
+	spec            cluster.Spec
+	problems        cluster.Problems
+}
+
+func (i *importing) run() driver.Imported {
+	i.use(i.controlPlane)
+	i.spec.Org = i.controlPlane.Org()
+	i.spec.Credential = i.controlPlane.TakeText(annotationsField.Key(credentialAnnotation))
+	i.copySpec(i.values, "", i.controlPlane, "controlPlaneEndpoint")
+	i.importCluster()
+	i.importNaming()
+	for _, f := range foundations {
+		i.importFoundation(f)
+	}
+	i.importPools()
+	i.passOverSurroundings()
+
+	i.spec.Values, i.spec.Options = i.values.Text(), i.options.Text()
+	problems := slices.Concat(i.problems, i.values.Problems, i.options.Problems)
+	for _, m := range i.own {
+		problems = append(problems, m.LeftOut(setByControllers...)...)
+	}
+	return driver.Imported{Spec: i.spec, Locate: i.values.Locate, Problems: problems}
+}
+
+func (i *importing) use(m *driver.Manifest) {
+	i.used[m], i.own = true, append(i.own, m)
+}
+
+// all returns the manifests of a kind that are beside the control plane.
+func (i *importing) all(kind driver.GroupKind) []*driver.Manifest {
+	return slices.DeleteFunc(slices.Clone(i.manifests), func(m *driver.Manifest) bool {
+		own, other := i.controlPlane.GetNamespace(), m.GetNamespace()
+		return driver.KindOf(m.Object) != kind || own != "" && other != "" && own != other
+	})
+}
+
+// claim uses the first manifest of a kind that has a text at a path, and returns it or nil.
+func (i *importing) claim(kind driver.GroupKind, path cluster.Path, text string) *driver.Manifest {
+	for _, m := range i.all(kind) {
+		if text != "" && m.Document.Scalar(path) == text {
+			i.use(m)
+			return m
+		}
+	}
+	return nil
+}
+
+func (i *importing) copySpec(into *driver.Extract, to cluster.Path, m *driver.Manifest, except ...string) {
+	for _, key := range m.Document.Keys(specField) {
+		if !slices.Contains(except, key) {
+			into.Copy(to.Key(key), m, specField.Key(key))
+		}
+	}
+}
+
+func (i *importing) importCluster() {
+	main := i.claim(clusterapi.Cluster, "spec.controlPlaneRef.name", i.controlPlane.GetName())
+	if main == nil {
+		i.spec.Name = cmp.Or(i.controlPlane.GetLabels()[clusterapi.NameLabel], i.values.Scalar("rosaClusterName"))
+		return
+	}
+	i.spec.Name, i.spec.Labels = main.GetName(), main.TakeLabels("metadata.labels", clusterapi.NameLabel)
+	main.Take("spec.controlPlaneRef", "spec.infrastructureRef")
+	i.claim(infrastructureKind, "metadata.name", main.Document.Scalar("spec.infrastructureRef.name"))
+}
+
+// importNaming turns derived ARNs back into the option that they came from.
+func (i *importing) importNaming() {
+	annotation := annotationsField.Key(namingAnnotation)
+	n := parseNaming(i.controlPlane.Document.Scalar(annotation))
+	if !n.complete() {
+		return
+	}
+	i.controlPlane.Take(annotation)
+	i.check(i.options.Set("roles", n.option()))
+	i.prune(i.values, "", specOf(i.controlPlane.Object), n.arns(i.values.Scalar("region")))
+}
+
+// prune removes from an extract the fields of a spec that would be derived anyway.
+func (i *importing) prune(from *driver.Extract, at cluster.Path, spec, derived map[string]any) {
+	for path, value := range values.Walk(derived) {
+		if given, _ := values.Get(spec, path); reflect.DeepEqual(given, value) {
+			i.check(from.Prune(at.Join(path.Steps()...)))
+		}
+	}
+}
+
+func (i *importing) check(err error) {
+	if err != nil {
+		i.problems = append(i.problems, i.controlPlane.Problem(cluster.Blocker, specField, "cannot be imported: %v", err))
+	}
+}
+
+func (i *importing) importFoundation(f foundation) {
+	reference := specField.Key(f.reference).Key("name")
+	name := i.controlPlane.Document.Scalar(reference)
+	m := i.claim(f.kind, "metadata.name", name)
+	if m == nil {
+		if name != "" {
+			i.problems = append(i.problems, i.controlPlane.Problem(cluster.Warning, reference,
+				"refers to the %s %s, which is not in the input: a new one is written, from the option %s", f.kind.Kind, name, f.option))
+		}
+		return
+	}
+	own, controlPlane := specOf(m.Object), specOf(i.controlPlane.Object)
+	i.copySpec(i.options, cluster.Path(f.option), m, f.inherited...)
+	for _, field := range f.inherited {
+		m.Take(specField.Key(field))
+		if own[field] != nil && !reflect.DeepEqual(own[field], controlPlane[field]) {
+			i.problems = append(i.problems, m.Problem(cluster.Notice, specField.Key(field), "loses spec.%s: it follows the control plane's", field))
+		}
+	}
+	// A copy of one of Slipway's own clusters must get a stack and roles of its own.
+	if m.Org() != "" {
+		i.prune(i.options, cluster.Path(f.option), own, f.defaults(m.GetNamespace(), controlPlane, own))
+	}
+}
+
+func (i *importing) importPools() {
+	alone := len(i.all(controlPlaneKind)) == 1
+	for _, m := range i.all(poolKind) {
+		machinePool := i.machinePoolOf(m)
+		owner := m.GetLabels()[clusterapi.NameLabel]
+		if machinePool != nil {
+			owner = machinePool.Document.Scalar("spec.clusterName")
+		}
+		if owner != i.spec.Name && (owner != "" || !alone) {
+			continue
+		}
+		i.use(m)
+		name := m.TakeText("spec.nodePoolName")
+		at := cluster.Path(poolsField).Key(name)
+		if name == "" || i.values.Has(at) {
+			m.Take(specField)
+			i.problems = append(i.problems, m.Problem(cluster.Blocker, "spec.nodePoolName", "needs a spec.nodePoolName that no other pool has"))
+			continue
+		}
+		i.copySpec(i.values, at, m, "nodePoolName", "providerIDList")
+		if machinePool != nil {
+			i.importMachinePool(at, machinePool)
+		}
+	}
+}
+
+func (i *importing) machinePoolOf(pool *driver.Manifest) *driver.Manifest {
+	for _, m := range i.all(clusterapi.MachinePool) {
+		if m.Document.Scalar("spec.template.spec.infrastructureRef.name") == pool.GetName() {
+			return m
+		}
+	}
+	return nil
+}
+
+func (i *importing) importMachinePool(at cluster.Path, m *driver.Manifest) {
+	const replicas cluster.Path = "spec.replicas"
+	i.use(m)
+	m.Take("spec.clusterName", "spec.template.spec.clusterName", "spec.template.spec.bootstrap.dataSecretName", "spec.template.spec.infrastructureRef")
+	if len(i.values.Keys(at.Key("autoscaling"))) == 0 {
+		i.values.Copy(at.Key("replicas"), m, replicas)
+	} else if m.Document.Has(replicas) {
+		m.Take(replicas)
+		i.problems = append(i.problems, m.Problem(cluster.Notice, replicas, "loses %s: the pool autoscales", replicas))
+	}
+}
+
+// passOverSurroundings accounts for the objects that Slipway wrote around the cluster, and writes again.
+func (i *importing) passOverSurroundings() {
+	for _, m := range slices.Concat(i.all(namespaceKind), i.all(externalSecretKind)) {
+		if m.Org() != "" && m.Org() == i.spec.Org && m.GetLabels()[cluster.ClusterLabel] == i.spec.Name {
+			i.used[m] = true
+		}
+	}
+}

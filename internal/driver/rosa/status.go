@@ -1,0 +1,195 @@
+package rosa
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
+)
+
+const (
+	controlPlaneReady     = "ROSAControlPlaneReady"
+	controlPlaneUpgrading = "ROSAControlPlaneUpgrading"
+)
+
+// Releases of the provider up to v2.7 misspell a pool's conditions.
+var (
+	poolReady     = []string{"RosaMachinePoolReady", "RosaMchinePoolReady"}
+	poolUpgrading = []string{"RosaMachinePoolUpgrading", "RosaMchinePoolUpgrading"}
+)
+
+var polarities = driver.Polarities{
+	controlPlaneUpgrading: driver.BusyWhenTrue, poolUpgrading[0]: driver.BusyWhenTrue, poolUpgrading[1]: driver.BusyWhenTrue,
+}
+
+// Parents finds the Cluster of the pools that the controller adds for ROSA's default workers.
+func (Driver) Parents(object *driver.Object) []cluster.Ref { return clusterapi.Parents(object) }
+
+// Conditions reads the conditions of Cluster API's objects and of the provider's.
+func (Driver) Conditions(object *driver.Object) []cluster.Condition {
+	return conditionsOf(object).Plain()
+}
+
+func conditionsOf(object *driver.Object) driver.Conditions {
+	conditions := clusterapi.Conditions(object, polarities)
+	for i, c := range conditions {
+		// An upgrade that could not be scheduled rests at False, as a finished one does.
+		if c.False() && (c.Reason == "failed" || c.Reason == "InvalidConfiguration") {
+			conditions[i].Tone = cluster.Bad
+		}
+	}
+	return conditions
+}
+
+// Assess goes by the provider's objects: the Cluster and the ROSACluster know little of an install.
+func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
+	s := survey{main: main, controlPlane: &driver.Object{}}
+	for _, object := range slices.SortedFunc(slices.Values(others), func(a, b *driver.Object) int { return cmp.Compare(a.GetName(), b.GetName()) }) {
+		switch driver.KindOf(object) {
+		case controlPlaneKind:
+			s.controlPlane = object
+		case networkKind, roleConfigKind:
+			s.foundations = append(s.foundations, object)
+		case poolKind:
+			s.pools = append(s.pools, object)
+		}
+	}
+	s.conditions = conditionsOf(s.controlPlane)
+	phase, summary := s.verdict()
+	return cluster.Health{Phase: phase, Summary: summary, Version: cmp.Or(s.version("status"), s.version("spec"))}
+}
+
+// survey is a Cluster and its parts. A control plane that has not been seen is an empty object.
+type survey struct {
+	main, controlPlane *driver.Object
+	// conditions are the control plane's.
+	conditions         driver.Conditions
+	foundations, pools []*driver.Object
+}
+
+func (s survey) version(section string) string {
+	return driver.Field[string](s.controlPlane.Object, section, "version")
+}
+
+func (s survey) verdict() (cluster.Phase, string) {
+	ready, valid := s.conditions.Get(controlPlaneReady), s.conditions.Get("ROSAControlPlaneValid")
+	running := driver.Field[bool](s.controlPlane.Object, "status", "ready")
+	switch failure := failureOf(s.controlPlane); {
+	case s.main.GetDeletionTimestamp() != nil, s.controlPlane.GetDeletionTimestamp() != nil:
+		return cluster.Deleting, s.removal()
+	case failure != "" && !ready.True():
+		return cluster.Failed, failure
+	case valid.Reason == "InvalidConfiguration" && running:
+		return cluster.Degraded, "Needs an edit: " + detail(valid)
+	case valid.Reason == "InvalidConfiguration":
+		return cluster.Failed, "Needs an edit: " + detail(valid)
+	case !running || !ready.True():
+		return s.obstacle()
+	}
+	if fault := s.fault(); fault != "" {
+		return cluster.Degraded, fault
+	}
+	if change := s.change(); change != "" {
+		return cluster.Updating, change
+	}
+	return cluster.Ready, "The cluster is available"
+}
+
+func failureOf(object *driver.Object) string {
+	return strings.TrimSpace(driver.Field[string](object.Object, "status", "failureMessage"))
+}
+
+func detail(c driver.Condition) string {
+	return cmp.Or(strings.TrimSpace(c.Message), c.Reason, c.Type+" is "+c.Status)
+}
+
+func (s survey) removal() string {
+	switch ready := s.conditions.Get(controlPlaneReady); {
+	case ready.Reason == "DeletionFailed":
+		return "ROSA could not delete the cluster, and is being asked again: " + detail(ready)
+	case s.controlPlane.GetDeletionTimestamp() != nil:
+		return "ROSA is uninstalling the cluster"
+	}
+	return "Waiting for Cluster API to remove the cluster"
+}
+
+// obstacle names what keeps the control plane from being ready.
+func (s survey) obstacle() (cluster.Phase, string) {
+	if s.conditions.Get("Paused").True() || conditionsOf(s.main).Get("Paused").True() {
+		return cluster.Provisioning, "Cluster API is paused for this cluster"
+	}
+	ready := s.conditions.Get(controlPlaneReady)
+	// The control plane says nothing of a network that is not ready.
+	for _, object := range s.foundations {
+		switch c := conditionsOf(object).Get("ROSANetworkReady", "RosaRoleConfigReady"); {
+		case !c.False():
+		case driver.KindOf(object) == roleConfigKind:
+			return cluster.Provisioning, "Waiting for the IAM roles: " + detail(c)
+		case c.Reason == "Failed" && ready.Type == "":
+			return cluster.Failed, "The VPC could not be built: " + detail(c)
+		default:
+			return cluster.Provisioning, "Waiting for the VPC: " + detail(c)
+		}
+	}
+	switch valid := s.conditions.Get("ROSAControlPlaneValid"); {
+	case ready.Reason == "ReconciliationFailed":
+		return cluster.Provisioning, "Trying again after an error: " + detail(ready)
+	case ready.False():
+		return cluster.Provisioning, strings.TrimSuffix(fmt.Sprintf("ROSA reports the cluster as %s: %s", ready.Reason, ready.Message), ": ")
+	case valid.True():
+		return cluster.Provisioning, "Waiting for ROSA to accept the cluster"
+	}
+	return cluster.Provisioning, "Waiting for the ROSA controller. If this lasts, check its feature gate and its Red Hat credentials"
+}
+
+// fault names what is wrong with a cluster that runs, if anything.
+func (s survey) fault() string {
+	if upgrading := s.conditions.Get(controlPlaneUpgrading); upgrading.Tone == cluster.Bad {
+		return "The upgrade could not be scheduled: " + detail(upgrading)
+	}
+	if auth := s.conditions.Get("ExternalAuthConfigured"); auth.Tone == cluster.Bad {
+		return "The identity provider could not be set up: " + detail(auth)
+	}
+	for _, pool := range s.pools {
+		if failure := failureOf(pool); failure != "" {
+			return poolTitle(pool) + ": " + failure
+		}
+		for _, c := range conditionsOf(pool) {
+			if c.Tone == cluster.Bad {
+				return poolTitle(pool) + ": " + detail(c)
+			}
+		}
+	}
+	return ""
+}
+
+// change names what a cluster that runs is still working on, if anything.
+func (s survey) change() string {
+	running, wanted := parseVersion(s.version("status")), parseVersion(s.version("spec"))
+	if s.conditions.Get(controlPlaneUpgrading).True() || running != nil && wanted != nil && running.LessThan(wanted) {
+		return "Upgrading the control plane to " + s.version("spec")
+	}
+	for _, pool := range s.pools {
+		conditions := conditionsOf(pool)
+		switch ready := conditions.Get(poolReady...); {
+		case pool.GetDeletionTimestamp() != nil:
+			return poolTitle(pool) + " is being removed"
+		case conditions.Get(poolUpgrading...).True():
+			return poolTitle(pool) + " is being upgraded"
+		case ready.False():
+			return poolTitle(pool) + " is not ready: " + detail(ready)
+		// The controller adds objects only for default pools that are ready, so those need no word.
+		case !ready.True() && pool.GetLabels()[cluster.OrgLabel] != "":
+			return poolTitle(pool) + " has not been created yet"
+		}
+	}
+	return ""
+}
+
+func poolTitle(pool *driver.Object) string {
+	return "Pool " + cmp.Or(driver.Field[string](specOf(pool), "nodePoolName"), pool.GetName())
+}
