@@ -9,6 +9,7 @@ import (
 	"slipway.dev/slipway/internal/demo/sim/capi"
 	"slipway.dev/slipway/internal/demo/sim/giantswarm"
 	"slipway.dev/slipway/internal/demo/sim/k0rdent"
+	"slipway.dev/slipway/internal/demo/sim/rosa"
 	"slipway.dev/slipway/schemas"
 )
 
@@ -20,6 +21,7 @@ var simulations = []struct {
 	{"capi", capi.New},
 	{"k0rdent", k0rdent.New},
 	{"giantswarm", giantswarm.New},
+	{"rosa", rosa.New},
 }
 
 func simulatedBackends(templateDirs []string) ([]sim.Backend, error) {

@@ -1,0 +1,34 @@
+package rosa
+
+import (
+	"slipway.dev/slipway/internal/demo/sim"
+	"slipway.dev/slipway/internal/demo/sim/capi"
+)
+
+const (
+	poolReady       = "RosaMachinePoolReady"
+	waitingForNodes = "WaitingForNodePool"
+)
+
+func stepPool(s *sim.Step, pool *sim.Object) error {
+	machinePool := s.Get(capi.MachinePool, pool.GetNamespace(), pool.GetName())
+	owner := s.Get(capi.Cluster, pool.GetNamespace(), sim.Text(machinePool, "spec", "clusterName"))
+	if owner == nil || sim.LeftAlone(owner) || sim.Deleting(owner) || sim.Deleting(pool) || sim.Deleting(machinePool) {
+		return nil
+	}
+	controlPlane := s.Get(controlPlaneKind, pool.GetNamespace(), sim.Text(owner, "spec", "controlPlaneRef", "name"))
+	if !sim.Field[bool](controlPlane, "status", "ready") {
+		return report(s, pool, sim.Map{"ready": false, "replicas": int64(0)}, sim.False(poolReady, "WaitingForRosaControlPlane", ""))
+	}
+
+	wanted, set := sim.Field[any](machinePool, "spec", "replicas").(int64)
+	if autoscaling := sim.Field[sim.Map](pool, "spec", "autoscaling"); autoscaling != nil {
+		wanted = sim.Field[int64](pool, "spec", "autoscaling", "minReplicas")
+	} else if !set {
+		wanted = 1
+	}
+	if have := sim.Field[int64](pool, "status", "replicas"); have != wanted && sim.ConditionOf(pool, poolReady).Reason != waitingForNodes {
+		return report(s, pool, sim.Map{"ready": false, "replicas": have}, sim.False(poolReady, waitingForNodes, "Waiting for the nodes"))
+	}
+	return report(s, pool, sim.Map{"ready": true, "replicas": wanted}, sim.True(poolReady, "", ""))
+}
