@@ -5,13 +5,18 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
-    - misspell
     - modernize
     - nilerr
     - nolintlint
     - rowserrcheck
     - unconvert
     - usestdlibvars
+  settings:
+    modernize:
+      disable: [stringsbuilder]
+    staticcheck:
+      # Left out: naming an embedded field often reads better, and messages for users are sentences.
+      checks: [all, -QF1008, -ST1005]
   exclusions:
     presets:
       - std-error-handling

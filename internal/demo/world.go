@@ -78,7 +78,7 @@ func (w *world) equip(ctx context.Context, data Folder, backends []sim.Backend, 
 }
 
 func (w *world) run(ctx context.Context, beat func() time.Duration) error {
-	if w.noHub != nil {
+	if w.hub == nil {
 		return nil
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -88,7 +88,7 @@ func (w *world) run(ctx context.Context, beat func() time.Duration) error {
 }
 
 func (w *world) stop() error {
-	if w.noHub != nil {
+	if w.hub == nil {
 		return nil
 	}
 	return w.hub.Stop()

@@ -154,9 +154,9 @@ func fitsPlain(text string) bool {
 		return false
 	}
 	first := text[:1]
-	return !strings.Contains("-?:,[]{}#&*!|>'\"%@`", first) && !strings.HasPrefix(text, "...") &&
+	return !strings.ContainsAny(first, "-?:,[]{}#&*!|>'\"%@`") && !strings.HasPrefix(text, "...") &&
 		!strings.HasSuffix(text, ":") && !strings.Contains(text, ": ") && !strings.Contains(text, " #") &&
-		(!strings.Contains("+.0123456789<=", first) || !notString.MatchString(text))
+		(!strings.ContainsAny(first, "+.0123456789<=") || !notString.MatchString(text))
 }
 
 func fitsLiteral(text string) bool {

@@ -90,7 +90,7 @@ func isIdentifier(text string) bool {
 }
 
 func parseNumber(text string) (any, bool) {
-	if text == "" || !strings.Contains("+-.0123456789", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "+-.0123456789") {
 		return nil, false
 	}
 	text = strings.ReplaceAll(text, "_", "")
