@@ -4,6 +4,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/capi"
 	"slipway.dev/slipway/internal/driver/giantswarm"
+	"slipway.dev/slipway/internal/driver/hive"
 	"slipway.dev/slipway/internal/driver/k0rdent"
 	"slipway.dev/slipway/internal/driver/rosa"
 )
@@ -15,5 +16,6 @@ func Drivers() driver.Set {
 		k0rdent.Driver{},
 		giantswarm.Driver{},
 		rosa.Driver{},
+		hive.Driver{},
 	)
 }

@@ -1,0 +1,62 @@
+// Package hive drives OpenShift Hive and Open Cluster Management. Its values are one entry of the
+// Validated Patterns chart's clusterDeployments or clusterPools, and it names objects as that chart does.
+package hive
+
+import (
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+const (
+	hiveGroup = "hive.openshift.io"
+	ocmGroup  = "cluster.open-cluster-management.io"
+)
+
+var (
+	deploymentKind     = driver.GroupKind{Group: hiveGroup, Kind: "ClusterDeployment"}
+	poolKind           = driver.GroupKind{Group: hiveGroup, Kind: "ClusterPool"}
+	claimKind          = driver.GroupKind{Group: hiveGroup, Kind: "ClusterClaim"}
+	machinePoolKind    = driver.GroupKind{Group: hiveGroup, Kind: "MachinePool"}
+	imageSetKind       = driver.GroupKind{Group: hiveGroup, Kind: "ClusterImageSet"}
+	managedClusterKind = driver.GroupKind{Group: ocmGroup, Kind: "ManagedCluster"}
+	clusterSetKind     = driver.GroupKind{Group: ocmGroup, Kind: "ManagedClusterSet"}
+	addonConfigKind    = driver.GroupKind{Group: "agent.open-cluster-management.io", Kind: "KlusterletAddonConfig"}
+	externalSecretKind = driver.GroupKind{Group: "external-secrets.io", Kind: "ExternalSecret"}
+	namespaceKind      = driver.GroupKind{Kind: "Namespace"}
+	secretKind         = driver.GroupKind{Kind: "Secret"}
+)
+
+const (
+	clusterSetLabel = ocmGroup + "/clusterset"
+	groupLabel      = "clusterGroup"
+	claimLabel      = "clusterClaimName"
+	// credentialAnnotation names a credential whose settings shaped the objects, so that an import finds it again.
+	credentialAnnotation = cluster.MarkPrefix + "credential"
+)
+
+// Driver is the Hive driver.
+type Driver struct{}
+
+// Info declares the kinds that the driver reads.
+func (Driver) Info() driver.Info {
+	return driver.Info{
+		Name:            "hive",
+		Title:           "Hive",
+		Requires:        deploymentKind,
+		NeedsCredential: true,
+		Reads: []driver.Read{
+			{GroupKind: deploymentKind},
+			{GroupKind: machinePoolKind},
+			{GroupKind: poolKind},
+			{GroupKind: claimKind},
+			{GroupKind: managedClusterKind},
+			{GroupKind: externalSecretKind, Trim: func(object *driver.Object) { delete(object.Object, "spec") }},
+			{GroupKind: imageSetKind, Catalog: true},
+		},
+	}
+}
+
+// Decide gives the entry the cluster's name.
+func (Driver) Decide(_ cluster.Template, spec cluster.Spec, _ driver.Env) []driver.Decided {
+	return []driver.Decided{{Path: "name", Value: spec.Name}}
+}

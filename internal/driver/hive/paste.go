@@ -1,0 +1,248 @@
+package hive
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// paste reads one deployment or pool out of manifests.
+type paste struct {
+	*driver.Extract
+	template cluster.Template
+	shape    *shape
+	main     *driver.Manifest
+	all      []*driver.Manifest
+
+	// parts are the manifests that belong to the cluster.
+	parts []*driver.Manifest
+	// config is the content of the install config's Secret, or nil.
+	config  *driver.Manifest
+	spec    cluster.Spec
+	options map[string]any
+	group   string
+}
+
+// addedByHub begin the labels that ACM and Hive put on clusters.
+var addedByHub = []string{ocmGroup + "/", hiveGroup + "/", "feature.open-cluster-management.io/", "clusterID", "openshiftVersion", claimLabel}
+
+func (p *paste) read() driver.Imported {
+	p.parts, p.options = []*driver.Manifest{p.main}, map[string]any{}
+	p.spec.Org = p.main.Org()
+	p.spec.Credential = p.main.TakeText(cluster.Path("metadata.annotations").Key(credentialAnnotation))
+	p.readInstallConfig()
+	p.readName()
+	p.readVersion()
+	p.Copy("baseDomain", p.main, "spec.baseDomain")
+	if c := cloudOf(driver.Field[map[string]any](p.main.Object.Object, "spec", "platform")); c != nil {
+		p.readPlatform(c)
+		p.readNodes(c)
+		p.readKeys(c)
+	}
+	if p.shape == pool {
+		p.readClaims()
+	} else {
+		p.readDeployment()
+	}
+	if len(p.options) > 0 {
+		p.spec.Options = values.Marshal(p.options)
+	}
+	p.spec.Values = p.Text()
+	locate := func(path cluster.Path) (string, int) {
+		if source, line := p.Locate(path); source != "" {
+			return source, line
+		}
+		return p.main.Document.Locate("kind")
+	}
+	return driver.Imported{Spec: p.spec, Locate: locate, Problems: append(p.Problems, p.leftOut()...)}
+}
+
+// part finds a manifest that belongs to the cluster, or nil.
+func (p *paste) part(kind driver.GroupKind, name string) *driver.Manifest {
+	for _, m := range p.all {
+		if driver.KindOf(m.Object) == kind && m.GetName() == name && p.isBeside(m) {
+			if !slices.Contains(p.parts, m) {
+				p.parts = append(p.parts, m)
+			}
+			return m
+		}
+	}
+	return nil
+}
+
+func (p *paste) isBeside(m *driver.Manifest) bool {
+	return m.GetNamespace() == "" || p.main.GetNamespace() == "" || m.GetNamespace() == p.main.GetNamespace()
+}
+
+// either returns the first of the main object's text fields that is set.
+func (p *paste) either(paths ...cluster.Path) (string, cluster.Path) {
+	for _, path := range paths {
+		if text := p.main.Document.Scalar(path); text != "" {
+			return text, path
+		}
+	}
+	return "", "spec"
+}
+
+func (p *paste) set(path cluster.Path, value any) {
+	if err := p.Set(path, value); err != nil {
+		p.Problems = append(p.Problems, p.main.Problem(cluster.Blocker, "spec", "cannot be imported: %v", err))
+	}
+}
+
+// hasDefault reports whether the template would fill in a value that the import leaves unsaid.
+func (p *paste) hasDefault(path cluster.Path) bool {
+	defaults, _ := values.Parse("", p.template.Defaults)
+	return defaults != nil && defaults.Has(path)
+}
+
+func (p *paste) readInstallConfig() {
+	name, field := p.either("spec.provisioning.installConfigSecretRef.name", "spec.installConfigSecretTemplateRef.name")
+	if m := p.part(secretKind, name); m != nil {
+		plain, encoded := cluster.Path("stringData").Key(installConfigFile), cluster.Path("data").Key(installConfigFile)
+		decoded, _ := base64.StdEncoding.DecodeString(m.TakeText(encoded)) // What is cut short does not parse, or lacks its platform.
+		document, _ := values.Parse(m.Document.Source(), cmp.Or(m.TakeText(plain), string(decoded)))
+		if document != nil && document.Has("platform") {
+			document = document.Relocated(func(cluster.Path) (string, int) { return m.Document.Locate("kind") })
+			p.config = &driver.Manifest{Object: &driver.Object{Object: document.Data(nil)}, Document: document}
+			p.config.SetKind("InstallConfig")
+			p.config.Take("kind")
+			return
+		}
+	}
+	p.Problems = append(p.Problems, p.main.Problem(cluster.Warning, field, "comes with no install config that can be read: check the numbers and types of its nodes"))
+}
+
+// readName splits the object's name into the entry's and the group's.
+func (p *paste) readName() {
+	name := p.main.GetName()
+	labelled := cmp.Or(p.part(managedClusterKind, name), p.main)
+	groups := []string{labelled.GetLabels()[clusterSetLabel]}
+	if p.config != nil {
+		groups = append(groups, strings.TrimPrefix(name, p.config.GetName()+"-"))
+	}
+	for _, group := range groups {
+		if short, found := strings.CutSuffix(name, "-"+group); found && group != "" {
+			if p.spec.Name, p.group = short, group; group != p.spec.Org {
+				p.options["group"] = group
+			}
+			return
+		}
+	}
+	p.spec.Name = name
+	p.Problems = append(p.Problems, p.main.Problem(cluster.Warning, "metadata.name", "does not end in the name of a group: one is added, so this makes a new cluster"))
+}
+
+func (p *paste) readVersion() {
+	imageSet, field := p.either("spec.provisioning.imageSetRef.name", "spec.imageSetRef.name")
+	if release := versionOf(imageSet); release != nil {
+		p.set(versionPath, release.String())
+	} else if imageSet != "" {
+		p.main.Take(field)
+		p.Problems = append(p.Problems, p.main.Problem(cluster.Notice, field, "loses the image set %s: only one named %s can be used", imageSet, imageSetOf("VERSION")))
+	}
+}
+
+// readPlatform lets the main object's fields win over the install config's.
+func (p *paste) readPlatform(c *cloud) {
+	at := cluster.Path("platform").Key(c.key)
+	if p.config != nil {
+		p.Copy(at, p.config, at)
+	}
+	for _, key := range []string{"region", "baseDomainResourceGroupName", "cloudName"} {
+		p.Copy(at.Key(key), p.main, "spec."+at.Key(key))
+	}
+}
+
+// readNodes prefers the MachinePool's count to the install config's, which a cluster outgrows.
+func (p *paste) readNodes(c *cloud) {
+	machines := func(role cluster.Path, m *driver.Manifest, at cluster.Path) {
+		at, to := at.Key("platform").Key(c.key), role.Key("platform").Key(c.key)
+		for _, key := range m.Document.Keys(at) {
+			usual := key == "type" && m.Document.Scalar(at.Key(key)) == c.machineType
+			if !usual || p.hasDefault(to.Key(key)) {
+				p.Copy(to.Key(key), m, at.Key(key))
+			}
+		}
+	}
+	if p.config != nil {
+		p.Copy("controlPlane.count", p.config, "controlPlane.replicas")
+		machines("controlPlane", p.config, "controlPlane")
+		p.Copy("workers.count", p.config, "compute[0].replicas")
+		machines("workers", p.config, "compute[0]")
+	}
+	if m := p.part(machinePoolKind, p.main.GetName()+"-"+workerPool); m != nil {
+		p.Copy("workers.count", m, "spec.replicas")
+		if p.config == nil {
+			machines("workers", m, "spec")
+		}
+	}
+}
+
+func (p *paste) readKeys(c *cloud) {
+	secrets := []secret{c.account, pullSecret}
+	if p.shape == deployment {
+		secrets = append(secrets, sshKey)
+	}
+	for _, s := range secrets {
+		field := cluster.Path("spec.data[0].remoteRef.key")
+		if s.variable == "" {
+			field = "spec.dataFrom[0].extract.key"
+		}
+		if m := p.part(externalSecretKind, p.main.GetName()+s.suffix); m != nil && m.Document.Scalar(field) != s.defaultKey {
+			p.Copy(cluster.Path(s.keyPath), m, field)
+		}
+	}
+}
+
+func (p *paste) readDeployment() {
+	if m := p.part(managedClusterKind, p.main.GetName()); m != nil {
+		p.readLabels(m)
+	}
+	if state := p.main.TakeText("spec.powerState"); state != "" {
+		p.options["powerState"] = state
+	}
+	if limit := driver.Field[int64](p.main.Object.Object, "spec", "installAttemptsLimit"); limit > 1 {
+		p.options["installAttemptsLimit"] = limit
+	}
+}
+
+func (p *paste) readClaims() {
+	var claims []any
+	for _, m := range p.all {
+		if driver.KindOf(m.Object) != claimKind || m.Document.Scalar("spec.clusterPoolName") != p.main.GetName() || !p.isBeside(m) {
+			continue
+		}
+		if len(claims) == 0 {
+			p.readLabels(m)
+		}
+		claim, inGroup := strings.CutSuffix(m.GetName(), "-"+p.group)
+		if !inGroup {
+			p.Problems = append(p.Problems, m.Problem(cluster.Warning, "metadata.name", "gains the group's name, so it claims a new cluster"))
+		}
+		claims = append(claims, claim)
+	}
+	if len(claims) > 0 {
+		p.set(claimsPath, claims)
+	}
+	if p.main.Document.Scalar("spec.size") != fmt.Sprint(len(claims)) || p.hasDefault(sizePath) {
+		p.Copy(sizePath, p.main, "spec.size")
+	}
+}
+
+func (p *paste) readLabels(m *driver.Manifest) {
+	p.spec.Labels = m.TakeLabels("metadata.labels", addedByHub...)
+	if p.spec.Labels["name"] == m.GetName() {
+		delete(p.spec.Labels, "name")
+	}
+	if maps.Equal(p.spec.Labels, map[string]string{groupLabel: p.group}) {
+		p.spec.Labels = nil
+	}
+}

@@ -1,0 +1,4 @@
+controlPlane:
+  count: 3
+workers:
+  count: 3
