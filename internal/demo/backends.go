@@ -8,6 +8,7 @@ import (
 	"slipway.dev/slipway/internal/demo/sim"
 	"slipway.dev/slipway/internal/demo/sim/capi"
 	"slipway.dev/slipway/internal/demo/sim/giantswarm"
+	"slipway.dev/slipway/internal/demo/sim/hive"
 	"slipway.dev/slipway/internal/demo/sim/k0rdent"
 	"slipway.dev/slipway/internal/demo/sim/rosa"
 	"slipway.dev/slipway/schemas"
@@ -22,6 +23,7 @@ var simulations = []struct {
 	{"k0rdent", k0rdent.New},
 	{"giantswarm", giantswarm.New},
 	{"rosa", rosa.New},
+	{"hive", hive.New},
 }
 
 func simulatedBackends(templateDirs []string) ([]sim.Backend, error) {

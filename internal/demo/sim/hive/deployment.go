@@ -1,0 +1,126 @@
+package hive
+
+import (
+	"strings"
+
+	"slipway.dev/slipway/internal/demo/sim"
+)
+
+const deprovisionFinalizer = hiveGroup + "/deprovision"
+
+func stepDeployment(s *sim.Step, cd *sim.Object) error {
+	if sim.Deleting(cd) {
+		return deprovision(s, cd)
+	}
+	if err := s.Hold(cd, deprovisionFinalizer); err != nil {
+		return err
+	}
+	if installed(cd) {
+		return power(s, cd)
+	}
+	return install(s, cd)
+}
+
+func installed(cd *sim.Object) bool { return sim.Field[bool](cd, "spec", "installed") }
+
+func running(cd *sim.Object) bool { return sim.ConditionOf(cd, "Ready").Holds() }
+
+func install(s *sim.Step, cd *sim.Object) error {
+	imageSet := sim.Text(cd, "spec", "provisioning", "imageSetRef", "name")
+	version := strings.TrimSuffix(strings.TrimPrefix(imageSet, "img"), "-multi-appsub")
+	// A deployment's labels are on its ManagedCluster. A pool passes on those of its claims.
+	outcome := sim.OutcomeOf(cd)
+	if managed := s.Get(managedClusterKind, "", cd.GetName()); managed != nil {
+		outcome = sim.OutcomeOf(managed)
+	}
+
+	switch provisioned, attempt := sim.ConditionOf(cd, "Provisioned"), sim.ConditionOf(cd, "ProvisionFailed"); {
+	case provisioned.Type == "":
+		var unknown []sim.Condition
+		for _, name := range []string{"RequirementsMet", "Provisioned", "ProvisionFailed", "ProvisionStopped", "Hibernating", "Unreachable", "Ready"} {
+			unknown = append(unknown, sim.Condition{Type: name, Status: "Unknown", Reason: "Initialized", Message: "Condition Initialized"})
+		}
+		return report(s, cd, nil, unknown...)
+	case s.Get(imageSetKind, "", imageSet) == nil:
+		return report(s, cd, nil, sim.False("RequirementsMet", "ClusterImageSetNotFound", "ClusterImageSet "+imageSet+" is not available"))
+	case !sim.ConditionOf(cd, "RequirementsMet").Holds():
+		return report(s, cd, sim.Map{"installVersion": version}, sim.True("RequirementsMet", "AllRequirementsMet", "All pre-provision requirements met"))
+	case provisioned.Reason == "Initialized", provisioned.Reason == "ProvisionStopped" && outcome != sim.Fail && attemptsLeft(cd):
+		return report(s, cd, nil,
+			sim.False("Provisioned", "Provisioning", "Cluster provision created"),
+			sim.False("ProvisionStopped", "ProvisionNotStopped", "Provision is not stopped"))
+	case outcome == sim.Slow, provisioned.Reason == "ProvisionStopped":
+		return nil
+	case outcome == sim.Fail && !attempt.Holds():
+		return report(s, cd, nil, sim.True("ProvisionFailed", "ResourceLimitExceeded", "The account's quota of virtual CPUs in the region is used up"))
+	case outcome == sim.Fail:
+		const why = "Install attempts limit reached"
+		return report(s, cd, sim.Map{"installRestarts": sim.Field[int64](cd, "spec", "installAttemptsLimit")},
+			sim.True("ProvisionStopped", "InstallAttemptsLimitReached", why), sim.False("Provisioned", "ProvisionStopped", why))
+	case !provisioned.Holds():
+		domain := cd.GetName() + "." + sim.Text(cd, "spec", "baseDomain")
+		return report(s, cd, sim.Map{"apiURL": "https://api." + domain + ":6443", "webConsoleURL": "https://console-openshift-console.apps." + domain},
+			sim.False("ProvisionFailed", "ProvisionSucceeded", "Provision succeeded"), sim.True("Provisioned", "Provisioned", "Cluster is provisioned"))
+	}
+	return s.Patch(cd, sim.Map{"metadata": sim.Map{"labels": sim.Map{hiveGroup + "/version": version}}, "spec": sim.Map{"installed": true}})
+}
+
+func attemptsLeft(cd *sim.Object) bool {
+	return sim.Field[int64](cd, "status", "installRestarts") < sim.Field[int64](cd, "spec", "installAttemptsLimit")
+}
+
+func power(s *sim.Step, cd *sim.Object) error {
+	asleep := sim.False("Ready", "StoppingOrHibernating", "Cluster is shutting down or hibernating")
+	awake := sim.False("Hibernating", "ResumingOrRunning", "Cluster is resuming or running")
+	switch state, sleep := sim.Text(cd, "status", "powerState"), sim.Text(cd, "spec", "powerState") == "Hibernating"; {
+	case sleep && state != "Stopping" && state != "Hibernating":
+		return report(s, cd, sim.Map{"powerState": "Stopping"}, asleep, sim.False("Hibernating", "Stopping", "Stopping the cluster's machines"))
+	case sleep:
+		return report(s, cd, sim.Map{"powerState": "Hibernating"}, sim.True("Hibernating", "Hibernating", "Cluster is stopped"))
+	case state == "Stopping" || state == "Hibernating":
+		return report(s, cd, sim.Map{"powerState": "WaitingForNodes"}, awake, sim.False("Ready", "WaitingForNodes", "Waiting for nodes to be ready"))
+	}
+	return report(s, cd, sim.Map{"powerState": "Running"}, awake,
+		sim.False("Unreachable", "ClusterReachable", "Cluster is reachable"), sim.True("Ready", "Running", "Cluster is running"))
+}
+
+func deprovision(s *sim.Step, cd *sim.Object) error {
+	if sim.ConditionOf(cd, "Provisioned").Reason != "Deprovisioning" {
+		return report(s, cd, nil, sim.False("Provisioned", "Deprovisioning", "Cluster is deprovisioning"))
+	}
+	// The namespace of a pool's cluster goes first, so that the pool does not fill it again.
+	if home := s.Get(sim.Namespace, "", cd.GetNamespace()); home != nil && home.GetLabels()[poolLabel] != "" && !sim.Deleting(home) {
+		return s.Delete(home)
+	}
+	return s.Release(cd, deprovisionFinalizer)
+}
+
+func stepMachinePool(s *sim.Step, workers *sim.Object) error {
+	if !running(s.Get(deploymentKind, workers.GetNamespace(), sim.Text(workers, "spec", "clusterDeploymentRef", "name"))) {
+		return nil
+	}
+	replicas := sim.Field[int64](workers, "spec", "replicas")
+	set := sim.Map{"name": workers.GetName(), "replicas": replicas, "minReplicas": replicas, "maxReplicas": replicas, "readyReplicas": replicas}
+	return report(s, workers, sim.Map{"replicas": replicas, "machineSets": []any{set}},
+		sim.True("MachineSetsGenerated", "MachineSetGenerationSucceeded", "Machine sets are generated"), sim.True("Synced", "SyncSucceeded", "Machine sets are synced"))
+}
+
+func stepManagedCluster(s *sim.Step, managed *sim.Object) error {
+	const imported, available = "ManagedClusterImportSucceeded", "ManagedClusterConditionAvailable"
+	joined := sim.ConditionOf(managed, "ManagedClusterJoined").Holds()
+	switch up := running(s.Get(deploymentKind, managed.GetName(), managed.GetName())); {
+	case !up && joined:
+		return report(s, managed, nil, sim.Condition{Type: available, Status: "Unknown", Reason: "ManagedClusterLeaseUpdateStopped", Message: "The cluster's agent has stopped reporting"})
+	case !up:
+		return report(s, managed, nil, sim.True("HubAcceptedManagedCluster", "HubClusterAdminAccepted", "Accepted by the hub"))
+	case sim.ConditionOf(managed, imported).Type == "":
+		return report(s, managed, nil, sim.False(imported, "ManagedClusterImporting", "Installing the cluster's agent"))
+	}
+	return report(s, managed, nil, sim.True(imported, "ManagedClusterImported", "Import succeeded"),
+		sim.True("ManagedClusterJoined", "ManagedClusterJoined", "Managed cluster joined"), sim.True(available, "ManagedClusterAvailable", "Managed cluster is available"))
+}
+
+// stepExternalSecret makes no Secret: nothing in the demo reads one.
+func stepExternalSecret(s *sim.Step, secret *sim.Object) error {
+	return report(s, secret, nil, sim.True("Ready", "SecretSynced", "Secret synced"))
+}

@@ -1,0 +1,151 @@
+package hive
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/demo/sim"
+)
+
+const (
+	poolFinalizer  = hiveGroup + "/clusters"
+	claimFinalizer = hiveGroup + "/claim"
+	// poolLabel marks the namespaces of a pool's clusters with its UID.
+	poolLabel = "demo/pool"
+)
+
+func claimOf(cd *sim.Object) string { return sim.Text(cd, "spec", "clusterPoolRef", "claimName") }
+
+func stepPool(s *sim.Step, pool *sim.Object) error {
+	if err := s.Hold(pool, poolFinalizer); err != nil {
+		return err
+	}
+	homes := s.List(sim.Namespace, "", poolLabel, string(pool.GetUID()))
+	var spares, claimed []*sim.Object
+	for _, home := range slices.DeleteFunc(slices.Clone(homes), sim.Deleting) {
+		switch cd := s.Get(deploymentKind, home.GetName(), home.GetName()); {
+		case cd == nil:
+			return s.Apply(deploymentFor(pool, home.GetName()))
+		case claimOf(cd) != "":
+			claimed = append(claimed, cd)
+		case !sim.Deleting(cd):
+			spares = append(spares, cd)
+		}
+	}
+	if sim.Deleting(pool) {
+		if len(homes) == 0 {
+			return s.Release(pool, poolFinalizer)
+		}
+		return s.Delete(spares...)
+	}
+
+	claims := slices.DeleteFunc(s.List(claimKind, pool.GetNamespace(), cluster.ClusterLabel, pool.GetLabels()[cluster.ClusterLabel]), sim.Deleting)
+	var pending int64
+	var outcome sim.Outcome
+	for _, claim := range claims {
+		outcome = cmp.Or(outcome, sim.OutcomeOf(claim))
+		at := slices.IndexFunc(claimed, func(cd *sim.Object) bool { return claimOf(cd) == claim.GetName() })
+		var err error
+		if free := slices.IndexFunc(spares, running); at >= 0 {
+			err = s.Patch(claim, sim.Map{"spec": sim.Map{"namespace": claimed[at].GetName()}})
+		} else if free >= 0 && !sim.LeftAlone(claim) {
+			err = s.Patch(spares[free], sim.Map{"spec": sim.Map{"clusterPoolRef": sim.Map{"claimName": claim.GetName()}}})
+			spares = slices.Delete(spares, free, free+1)
+		} else {
+			pending++
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := resize(s, pool, homes, spares, pending); err != nil {
+		return err
+	}
+	return tend(s, pool, spares, pending, outcome)
+}
+
+// resize keeps a spare for each waiting claim, on top of the pool's size.
+func resize(s *sim.Step, pool *sim.Object, homes, spares []*sim.Object, pending int64) error {
+	wanted := int(max(sim.Field[int64](pool, "spec", "size"), 0) + pending)
+	if len(spares) >= wanted {
+		return s.Delete(spares[wanted:]...)
+	}
+	for slot, have := 0, len(spares); have < wanted; slot++ {
+		name := sim.GeneratedName(pool.GetName()+"-", pool, strconv.Itoa(slot))
+		if slices.ContainsFunc(homes, func(home *sim.Object) bool { return home.GetName() == name }) {
+			continue
+		}
+		home := sim.Namespace.New("", name, nil)
+		home.SetLabels(map[string]string{poolLabel: string(pool.GetUID())})
+		if err := s.Apply(home); err != nil {
+			return err
+		}
+		if err := s.Apply(deploymentFor(pool, name)); err != nil {
+			return err
+		}
+		have++
+	}
+	return nil
+}
+
+// tend hibernates the spares that need not run, and counts them all.
+func tend(s *sim.Step, pool *sim.Object, spares []*sim.Object, pending int64, outcome sim.Outcome) error {
+	var ready, standby int64
+	for i, cd := range spares {
+		state := "Running"
+		if int64(i) >= sim.Field[int64](pool, "spec", "runningCount")+pending {
+			state = "Hibernating"
+		}
+		if err := s.Patch(cd, sim.Map{"metadata": sim.Map{"labels": sim.Map{sim.OutcomeLabel: string(outcome)}}, "spec": sim.Map{"powerState": state}}); err != nil {
+			return err
+		}
+		if running(cd) {
+			ready++
+		} else if installed(cd) {
+			standby++
+		}
+	}
+	return report(s, pool, sim.Map{"size": int64(len(spares)), "ready": ready, "standby": standby},
+		sim.False("MissingDependencies", "Verified", "Dependencies verified"), sim.True("CapacityAvailable", "Available", "The pool may grow"))
+}
+
+func deploymentFor(pool *sim.Object, name string) *sim.Object {
+	return deploymentKind.New(name, name, sim.Map{"spec": sim.Map{
+		"clusterName":    name,
+		"baseDomain":     sim.Text(pool, "spec", "baseDomain"),
+		"platform":       sim.Field[sim.Map](pool, "spec", "platform"),
+		"provisioning":   sim.Map{"imageSetRef": sim.Field[sim.Map](pool, "spec", "imageSetRef")},
+		"clusterPoolRef": sim.Map{"namespace": pool.GetNamespace(), "poolName": pool.GetName()},
+	}})
+}
+
+// stepClaim also does ACM's part, which gives the claimed cluster a ManagedCluster with the claim's labels.
+func stepClaim(s *sim.Step, claim *sim.Object) error {
+	if err := s.Hold(claim, claimFinalizer); err != nil {
+		return err
+	}
+	name := sim.Text(claim, "spec", "namespace")
+	cd := s.Get(deploymentKind, name, name)
+	switch {
+	case sim.Deleting(claim):
+		left := slices.DeleteFunc([]*sim.Object{s.Get(managedClusterKind, "", name), cd}, func(object *sim.Object) bool { return object == nil })
+		if len(left) > 0 {
+			return s.Delete(left...)
+		}
+		return s.Release(claim, claimFinalizer)
+	case cd == nil:
+		return report(s, claim, nil, sim.True("Pending", "NoClusters", "No clusters in the pool are ready to be claimed"))
+	}
+	managed := managedClusterKind.New("", name, sim.Map{"spec": sim.Map{"hubAcceptsClient": true}})
+	managed.SetLabels(claim.GetLabels())
+	if err := s.Apply(managed); err != nil {
+		return err
+	}
+	state := sim.False("ClusterRunning", "Resuming", "Waiting for the cluster to run")
+	if running(cd) {
+		state = sim.True("ClusterRunning", "Running", "Cluster is running")
+	}
+	return report(s, claim, nil, sim.False("Pending", "ClusterClaimed", "Cluster claimed"), state)
+}
