@@ -78,6 +78,7 @@ func (d *Document) Relocated(locate func(cluster.Path) (source string, line int)
 	if problems.Block() {
 		return d.Clone()
 	}
+	relocated.top.origin.source, relocated.top.origin.line = locate("")
 	for path, e := range relocated.all() {
 		e.origin.source, e.origin.line = locate(path)
 	}
