@@ -67,3 +67,17 @@ func Removal(delivered cluster.Plan, revision int) cluster.Plan {
 	plan.Changes = append(plan.Changes, s...)
 	return plan
 }
+
+// checkChange lets a driver refuse what its back end cannot change.
+func (b *builder) checkChange(next driver.Input) {
+	reviser, hasRules := b.in.Driver.(driver.Reviser)
+	if !hasRules || b.in.Current == nil {
+		return
+	}
+	current, err := b.in.Current.Input(b.in.Env)
+	if err != nil {
+		b.Problems.AddIn(cluster.InTemplate, "the cluster's current revision cannot be read: %v", err)
+		return
+	}
+	b.report(reviser.CheckChange(current, next))
+}

@@ -210,6 +210,7 @@ func (b *builder) build(layers []layer) {
 	rendered, problems := b.in.Driver.Render(next)
 	b.report(problems)
 	b.report(b.schema.Unknown(overrides))
+	b.checkChange(next)
 	b.describe(next)
 	if !b.Problems.Block() {
 		b.Plan.Objects = b.objects(rendered)
