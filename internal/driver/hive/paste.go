@@ -41,7 +41,7 @@ func (p *paste) read() driver.Imported {
 	p.readName()
 	p.readVersion()
 	p.Copy("baseDomain", p.main, "spec.baseDomain")
-	if c := cloudOf(driver.Field[map[string]any](p.main.Object.Object, "spec", "platform")); c != nil {
+	if c := cloudIn(p.main.Object); c != nil {
 		p.readPlatform(c)
 		p.readNodes(c)
 		p.readKeys(c)
