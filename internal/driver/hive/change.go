@@ -9,10 +9,14 @@ import (
 )
 
 // CheckChange refuses what Hive holds immutable, and a new name, which would replace the cluster.
-func (Driver) CheckChange(before, after []*driver.Object) (problems cluster.Problems) {
+func (d Driver) CheckChange(current, next driver.Input) (problems cluster.Problems) {
+	before, after := d.objectsOf(current), d.objectsOf(next)
+	if len(after) == 0 {
+		return nil
+	}
 	for _, old := range before {
 		kind := driver.KindOf(old)
-		updated := members(after).named(kind, old.GetName())
+		updated := after.named(kind, old.GetName())
 		switch {
 		case updated == nil && kind == clusterSetKind:
 			return cluster.Problems{{In: cluster.InOptions, Path: "group", Message: "must stay " + old.GetName() + ": under another name, the cluster would be destroyed and made anew"}}
@@ -23,7 +27,7 @@ func (Driver) CheckChange(before, after []*driver.Object) (problems cluster.Prob
 			problems = append(problems, checkDeploymentChange(old, updated)...)
 		case kind == machinePoolKind && differs(old.Object, updated.Object, "spec.platform") && cloudIn(old) == cloudIn(updated):
 			problems.Add("workers.platform", "cannot be changed: Hive keeps a MachinePool's machines as they were made")
-		case kind == secretKind && len(members(before).of(deploymentKind)) > 0:
+		case kind == secretKind && len(before.of(deploymentKind)) > 0:
 			for _, path := range []cluster.Path{"controlPlane", "platform"} {
 				if differs(installConfigIn(old), installConfigIn(updated), path) {
 					problems.Warn(path, "is used only during an install, so this change does not reach a running cluster")
@@ -35,6 +39,14 @@ func (Driver) CheckChange(before, after []*driver.Object) (problems cluster.Prob
 		return problems.Where(cluster.Problem.Blocks)
 	}
 	return problems
+}
+
+func (d Driver) objectsOf(in driver.Input) (objects members) {
+	rendered, _ := d.Render(in) // The planner reports the problems.
+	for _, r := range rendered {
+		objects = append(objects, r.Object)
+	}
+	return objects
 }
 
 func checkDeploymentChange(old, updated *driver.Object) (problems cluster.Problems) {

@@ -153,7 +153,7 @@ func TestAnUpdateCannotChangeWhatHiveHoldsFixed(t *testing.T) {
 		first := order(t, c.template, cluster.Spec{Values: onAWS + "clusters: [a, b]"})
 		result := plan.Build(plan.Input{
 			Driver: d, Template: first.Template, Env: first.Env, Spec: cluster.Spec{Name: "c1", Values: c.values, Options: c.options},
-			Operation: cluster.Update, BaseRevision: 1, PreviousObjects: drivertest.MustBuild(t, d, first).Plan.Objects,
+			Operation: cluster.Update, BaseRevision: 1, Current: &plan.Current{Spec: drivertest.MustBuild(t, d, first).Spec, Template: first.Template},
 		})
 		expectProblems(t, serious(result.Problems), c.want...)
 	}
