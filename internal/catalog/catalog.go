@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -49,13 +50,23 @@ func New(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
 		}
 	}
 	c := &Catalog{drivers: drivers, folders: folders, templates: map[string]cluster.Template{}}
-	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		if !validName.MatchString(name) {
-			c.broken = append(c.broken, Broken{name, errors.New("the folder's name may hold only letters, digits, dashes, dots and underscores")})
-		} else if t, err := Load(name, folders[name], drivers); err != nil {
-			c.broken = append(c.broken, Broken{name, err})
+	names := slices.Sorted(maps.Keys(folders))
+	loaded, errs := make([]cluster.Template, len(names)), make([]error, len(names))
+	// Side by side, so that a registry that is down costs one timeout, and not one for each of its charts.
+	var loading sync.WaitGroup
+	for i, name := range names {
+		if validName.MatchString(name) {
+			loading.Go(func() { loaded[i], errs[i] = Load(name, folders[name], drivers) })
 		} else {
-			c.templates[name] = t
+			errs[i] = errors.New("the folder's name may hold only letters, digits, dashes, dots and underscores")
+		}
+	}
+	loading.Wait()
+	for i, name := range names {
+		if errs[i] != nil {
+			c.broken = append(c.broken, Broken{name, errs[i]})
+		} else {
+			c.templates[name] = loaded[i]
 		}
 	}
 	return c, nil

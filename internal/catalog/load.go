@@ -24,7 +24,7 @@ const (
 
 // Load reads the template in a folder. Its errors name the file and the key.
 func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, error) {
-	descriptor, err := readYAML(folder, descriptorFile)
+	descriptor, err := readYAML(filesOf(folder), descriptorFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return cluster.Template{}, fmt.Errorf("the folder has no %s", descriptorFile)
 	} else if err != nil {
@@ -40,7 +40,12 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 		return cluster.Template{}, located(descriptor, cluster.Problems{{Path: "driver", Message: fmt.Sprintf(
 			"%q is not in this build, which has %s", t.Driver, strings.Join(slices.Sorted(maps.Keys(drivers)), ", "))}})
 	}
-	if err := readChart(&t, folder); err != nil {
+	if !descriptor.Has(chartKey) {
+		err = readChart(&t, filesOf(folder))
+	} else if err = readPackagedChart(&t, descriptor.Scalar(chartKey), folder); err != nil {
+		err = located(descriptor, cluster.Problems{{Path: chartKey, Message: err.Error()}})
+	}
+	if err != nil {
 		return cluster.Template{}, err
 	}
 	if t, err = d.Load(t, folder); err != nil {
@@ -55,9 +60,16 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 	return t, nil
 }
 
-// readChart reads the schema and the defaults, where the folder has them.
-func readChart(t *cluster.Template, folder fs.FS) error {
-	if content, err := fs.ReadFile(folder, schemaFile); err == nil {
+// files reads a file of a folder or of a packaged chart.
+type files func(name string) ([]byte, error)
+
+func filesOf(folder fs.FS) files {
+	return func(name string) ([]byte, error) { return fs.ReadFile(folder, name) }
+}
+
+// readChart reads the schema and the defaults, where there are any.
+func readChart(t *cluster.Template, read files) error {
+	if content, err := read(schemaFile); err == nil {
 		t.Schema = json.RawMessage(values.Source{Bytes: content}.Text())
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(t.Schema, new(struct{}))); ok {
 			return fmt.Errorf("%s:%d: %w", schemaFile, 1+strings.Count(string(t.Schema[:syntax.Offset]), "\n"), syntax)
@@ -65,7 +77,7 @@ func readChart(t *cluster.Template, folder fs.FS) error {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if defaults, err := readYAML(folder, defaultsFile); err == nil {
+	if defaults, err := readYAML(read, defaultsFile); err == nil {
 		t.Defaults = defaults.Text()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -73,8 +85,8 @@ func readChart(t *cluster.Template, folder fs.FS) error {
 	return nil
 }
 
-func readYAML(folder fs.FS, name string) (*values.Document, error) {
-	content, err := fs.ReadFile(folder, name)
+func readYAML(read files, name string) (*values.Document, error) {
+	content, err := read(name)
 	if err != nil {
 		return nil, err
 	}

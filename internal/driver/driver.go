@@ -46,7 +46,7 @@ const AnyKind = "*"
 // Cataloguer makes templates.
 type Cataloguer interface {
 	// Load completes a template from its folder. What template.yaml,
-	// values.schema.json and values.yaml hold is already in t.
+	// values.schema.json and values.yaml hold is already in t, as is the Basis of a packaged chart.
 	Load(t cluster.Template, folder fs.FS) (cluster.Template, error)
 	// Discover returns the templates on the hub that the org may use. The catalog names them after their Basis.
 	Discover(env Env) []cluster.Template

@@ -1,0 +1,4 @@
+package catalog
+
+// PullTime lets a test shorten the wait for a silent registry.
+var PullTime = &pullTime
