@@ -29,7 +29,11 @@ export function refill(form, fresh, keeps) {
   morph(form, fresh);
   for (const control of controls(form)) {
     const value = wanted.get(control.name) ?? "";
-    if (control.value !== value) control.value = value;
+    if (control.value !== value) {
+      const caret = control instanceof HTMLTextAreaElement && control.value.length - control.selectionEnd;
+      control.value = value;
+      if (control === active && control instanceof HTMLTextAreaElement) control.selectionStart = control.selectionEnd = value.length - Number(caret);
+    }
     if (control instanceof HTMLInputElement) control.checked = control.defaultChecked;
   }
   // Renaming an entry replaces its controls, so focus goes to the one that took their place.

@@ -20,15 +20,18 @@ const pause = 120;
 /** @type {Job[]} */
 const jobs = [];
 let edits = 0;
-let synced = 0;
+/** The names of the controls that were edited since the last answer. */
+const touched = new Set();
 let timer = 0;
 let running = false;
 
 /** @param {Job} job */
 function enqueue(job) {
   clearTimeout(timer);
-  const repeated = job.action?.startsWith("remove ") && jobs.some((other) => other.action === job.action);
-  if (!repeated) jobs.push(job);
+  const last = jobs.at(-1);
+  // Every job posts the page as it then is, so one that is waiting will do for a plain one.
+  if (last && !job.action) last.settle ||= job.settle;
+  else if (!job.action?.startsWith("remove ") || last?.action !== job.action) jobs.push(job);
   form.dataset.busy = "";
   if (!running) run();
 }
@@ -43,8 +46,8 @@ async function run() {
     } else if (seen === edits) {
       // An answer that was overtaken by typing is asked for again, so that no keystroke is undone.
       clearTimeout(timer);
-      synced = seen;
       show(fresh, jobs.shift() ?? {});
+      touched.clear();
     }
   }
   running = false;
@@ -116,7 +119,9 @@ function show(fresh, job) {
   fresh.dataset.busy = "";
   refill(form, fresh, (control) => {
     if (control.dataset.adds) return control.dataset.adds !== job.action;
-    return control === active && !job.settle && !job.action && !(control instanceof HTMLSelectElement);
+    // The YAML has to take the server's text if that holds edits from other controls.
+    const typedIn = control === active && touched.has(control.name) && (control.id !== "values" || touched.size === 1);
+    return typedIn && !job.settle && !job.action && !(control instanceof HTMLSelectElement);
   });
   if (job.draft) say("Your draft is back.", "restored");
   else say(saved ? "Draft saved" : "", "");
@@ -152,6 +157,7 @@ form.addEventListener("input", (event) => {
   const control = event.target;
   if (!isControl(control) || control.type === "file") return;
   edits++;
+  touched.add(control.name);
   clearTimeout(timer);
   // Names of entries count once they are complete.
   if (control.dataset.adds || "key" in control.dataset) return;
@@ -160,11 +166,10 @@ form.addEventListener("input", (event) => {
   else enqueue({ settle: control.id === "values" });
 });
 
-form.addEventListener("focusout", (event) => {
+form.addEventListener("focusout", ({ target }) => {
   // What was typed may have been kept in place of the server's tidier value.
-  const control = event.target;
-  const pending = edits !== synced || (isControl(control) && control.id === "values");
-  if (!pending || edits === 0) return;
+  const differs = (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) && target.value !== target.defaultValue;
+  if (touched.size === 0 && !differs) return;
   clearTimeout(timer);
   // The wait lets a click that took the focus land first.
   timer = setTimeout(enqueue, 2 * pause, {});
@@ -197,8 +202,7 @@ form.addEventListener("paste", (event) => {
   box.value = input.value.slice(0, input.selectionStart ?? 0) + text + input.value.slice(input.selectionEnd ?? 0);
   input.replaceWith(box);
   box.focus();
-  edits++;
-  enqueue({});
+  box.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
 document.addEventListener("dragover", (event) => {
@@ -227,11 +231,11 @@ form.addEventListener("click", (event) => {
 });
 
 addEventListener("pagehide", () => {
-  if (edits !== synced) saveDraft(draftKey, fields({}));
+  if (touched.size > 0) saveDraft(draftKey, fields({}));
 });
 
 status.querySelector("a")?.addEventListener("click", () => {
-  synced = edits;
+  touched.clear();
   dropDraft(draftKey);
 });
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,14 +97,17 @@ func (e *editing) untouched() bool {
 	if e.draft.Operation != cluster.Create {
 		return false
 	}
-	data := func(text string) string {
+	data := func(text string) map[string]any {
 		document, _ := values.Parse("", e.undecided(text))
 		if document == nil {
-			return text
+			return nil
 		}
-		return values.Marshal(values.Merge(e.frame.Baseline, document.Data(nil)))
+		return document.Data(nil)
 	}
-	return !strings.Contains(e.values.state.Text, "#") && data(e.values.state.Text) == data(e.frame.Template.Starter)
+	typed := data(e.values.state.Text)
+	opening := values.Merge(data(e.frame.Spec.Values), data(e.frame.Template.Starter))
+	commented := strings.Count(e.values.state.Text, "#") > strings.Count(e.frame.Template.Starter, "#")
+	return !commented && reflect.DeepEqual(typed, opening)
 }
 
 // undecided removes what follows from the name and the org, so that a name which was cleared is not read back from it.

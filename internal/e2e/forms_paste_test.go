@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"errors"
 	"html"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -26,7 +29,7 @@ func valuesIn(r response) string {
 
 func TestTheEditorTakesPastesAndLinks(t *testing.T) {
 	t.Parallel()
-	d, cases := startFormsDemo(t, need.Corpus(t, "templates", "capi-docker-quick-start-v1beta2"))
+	d, cases := startFormsDemo(t, need.Corpus(t, "templates", "capi-docker-quick-start-v1beta2"), need.Corpus(t, "templates", "giantswarm-cluster-aws"))
 	as := func(t *testing.T, account string) user {
 		return user{t: t, url: d.URL, token: strings.TrimSpace(d.Token(t, account)), org: "acme"}
 	}
@@ -54,6 +57,34 @@ func TestTheEditorTakesPastesAndLinks(t *testing.T) {
 				page := as(t, "acme-dev").send(http.MethodPost, cases, url.Values{"name": {"c1"}, "values": {text}, "do": {action}}.Encode())
 				if valuesIn(page); strings.Contains(page.body, "hunter2") || !strings.Contains(page.body, "secret") {
 					t.Errorf("%s of %q gives:\n%s", action, text, page.body)
+				}
+			}
+		}
+	})
+	t.Run("an upload replaces the opening values, line for line", func(t *testing.T) {
+		const form = "/orgs/acme/new/giantswarm-cluster-aws"
+		dev := as(t, "acme-dev")
+		opening := valuesIn(dev.send(http.MethodGet, form, ""))
+		files, _ := filepath.Glob(need.Corpus(t, "values", "giantswarm", "cluster-aws.*.yaml"))
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			must(t, err)
+			var body strings.Builder
+			upload := multipart.NewWriter(&body)
+			must(t, errors.Join(upload.WriteField("values", opening), upload.WriteField("values-base", opening)))
+			part, err := upload.CreateFormFile("files", filepath.Base(file))
+			must(t, err)
+			_, err = part.Write(text)
+			must(t, errors.Join(err, upload.Close()))
+
+			rest := valuesIn(dev.send(http.MethodPost, form, body.String(), "Content-Type", upload.FormDataContentType()))
+			for line := range strings.Lines(string(text)) {
+				if strings.Contains(line, "organization:") || strings.Contains(line, "password:") {
+					continue
+				}
+				var found bool
+				if _, rest, found = strings.Cut(rest, line); !found {
+					t.Fatalf("%s lost or moved %q", filepath.Base(file), line)
 				}
 			}
 		}

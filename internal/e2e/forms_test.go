@@ -160,6 +160,17 @@ func TestFormsInABrowser(t *testing.T) {
 		f.Click(button("reset values:note"), "")
 		f.awaitValue("values:note", "")
 	})
+	run("on a slow network, edits in the form and the YAML both arrive", func(f formTab) {
+		f.Eval(`((real) => {
+			const released = new Promise((resolve) => (window.release = resolve));
+			window.fetch = (...request) => released.then(() => real(...request));
+		})(fetch)`)
+		f.Type(control("values:note"), "early")
+		f.Await(`"busy" in editor.dataset`)
+		f.Type("#values", "tuning: {depth: 1}"+kb.Enter)
+		f.Eval("release()")
+		f.awaitValue("values", "tuning: {depth: 1}\nnote: early\n")
+	})
 	run("search reaches into a shut section", func(f formTab) {
 		f.awaitGone(control("values:tuning.depth"))
 		f.Type("#q", "queue")
