@@ -64,10 +64,14 @@ func (s secrecy) declares(path cluster.Path) bool {
 
 // isSecret judges a scalar of a document.
 func (s secrecy) isSecret(d *values.Document, path cluster.Path, text string) bool {
+	return s.isPlainSecret(d, path, text) || embedsSecret(text)
+}
+
+func (s secrecy) isPlainSecret(d *values.Document, path cluster.Path, text string) bool {
 	switch {
 	case text == "":
 		return false
-	case s.declares(path), secretContent.MatchString(text), embedsSecret(text):
+	case s.declares(path), secretContent.MatchString(text):
 		return true
 	}
 	if _, isSwitch := values.ReadScalar(text, 0).(bool); isSwitch || path.WithinAny(s.selectors) {
@@ -83,6 +87,7 @@ func (s secrecy) isSecret(d *values.Document, path cluster.Path, text string) bo
 }
 
 // embedsSecret looks into text that is itself YAML, as the Helm values of an add-on are.
+// It goes one level down, so that text within text within text costs no more than its size.
 func embedsSecret(text string) bool {
 	if !strings.Contains(text, ": ") {
 		return false
@@ -93,7 +98,7 @@ func embedsSecret(text string) bool {
 	}
 	for path := range values.Walk(inner.Data(nil)) {
 		// A key with a space in it is prose.
-		if !strings.Contains(string(path), " ") && (secrecy{}).isSecret(inner, path, inner.Scalar(path)) {
+		if !strings.Contains(string(path), " ") && (secrecy{}).isPlainSecret(inner, path, inner.Scalar(path)) {
 			return true
 		}
 	}
