@@ -21,6 +21,7 @@ require (
 	golang.org/x/text v0.44.0
 	k8s.io/apiextensions-apiserver v0.36.6
 	k8s.io/client-go v0.36.6
+	k8s.io/utils v0.0.0-20260210185600-b8788abfbbc2
 	modernc.org/sqlite v1.63.0
 	oras.land/oras-go/v2 v2.7.1
 	pgregory.net/rapid v1.3.0
@@ -154,7 +155,6 @@ require (
 	k8s.io/kms v0.36.6 // indirect
 	k8s.io/kube-openapi v0.0.0-20260317180543-43fb72c5454a // indirect
 	k8s.io/streaming v0.36.6 // indirect
-	k8s.io/utils v0.0.0-20260210185600-b8788abfbbc2 // indirect
 	modernc.org/libc v1.80.2 // indirect
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect

@@ -2,7 +2,6 @@ package k0rdent
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,8 +13,6 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
-	"slipway.dev/slipway/internal/schema"
-	"slipway.dev/slipway/internal/values"
 )
 
 // settings are what template.yaml may say.
@@ -38,39 +35,6 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	t.Basis = cluster.Basis{Name: given.Template}
 	t.Description = cmp.Or(t.Description, describe(given.Template))
 	return fromChart(t)
-}
-
-// Discover returns the valid ClusterTemplates in the org's namespace. k0rdent takes them from no other.
-func (Driver) Discover(env driver.Env) []cluster.Template {
-	var templates []cluster.Template
-	for _, object := range offered(env, clusterTemplateKind) {
-		status := driver.Field[map[string]any](object.Object, "status")
-		t := cluster.Template{
-			Driver:      name,
-			Title:       title(object),
-			Description: cmp.Or(strings.TrimSpace(driver.Field[string](status, "description")), describe(object.GetName())),
-			Basis:       cluster.Basis{Namespace: env.Namespace, Name: object.GetName()},
-			Defaults:    values.Marshal(values.Merge(driver.Field[map[string]any](status, "config"))),
-			Schema:      publishedSchema(env, driver.Field[string](status, "schemaConfigMapName")),
-		}
-		if t, err := fromChart(t); err == nil {
-			templates = append(templates, t)
-		}
-	}
-	return templates
-}
-
-// publishedSchema returns nil for a schema that is missing or unusable, since the defaults still make a form.
-func publishedSchema(env driver.Env, configMapName string) json.RawMessage {
-	configMap := env.Hub.Get(configMapKind, env.Namespace, configMapName)
-	if configMap == nil {
-		return nil
-	}
-	raw := json.RawMessage(schemaIn(configMap))
-	if _, err := schema.Compile(raw); err != nil {
-		return nil
-	}
-	return raw
 }
 
 // Tailor places the ClusterTemplate, and offers the org's ServiceTemplates as add-ons.
@@ -122,13 +86,5 @@ var versionSuffix = regexp.MustCompile(`(-\d+){3}$`)
 
 // chartOf takes the version off a name such as aws-standalone-cp-1-0-43.
 func chartOf(templateName string) string { return versionSuffix.ReplaceAllString(templateName, "") }
-
-func title(template *driver.Object) string {
-	version := versionSuffix.FindString(template.GetName())
-	if version == "" {
-		return template.GetName()
-	}
-	return chartOf(template.GetName()) + " " + strings.ReplaceAll(version[1:], "-", ".")
-}
 
 func describe(templateName string) string { return "The ClusterTemplate " + templateName + "." }
