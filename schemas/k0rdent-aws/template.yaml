@@ -8,6 +8,7 @@ settings:
 form:
   featured:
     - region
+    - k0s.version
     - controlPlaneNumber
     - controlPlane.instanceType
     - workersNumber

@@ -89,7 +89,10 @@ func summarise(cluster *sim.Object) sim.Condition {
 		switch c := sim.ConditionOf(cluster, conditionType); {
 		case c.Type == "":
 			return sim.Condition{Type: clusterSummary, Status: "Unknown", Reason: "UnknownReported", Message: "* " + conditionType + ": Condition not yet reported"}
-		case !c.Holds():
+		case c.Holds():
+		case strings.HasPrefix(c.Message, "* "):
+			issues = append(issues, "* "+conditionType+":\n  "+strings.ReplaceAll(c.Message, "\n", "\n  "))
+		default:
 			issues = append(issues, "* "+conditionType+": "+c.Message)
 		}
 	}
@@ -106,8 +109,9 @@ func nextServices(deployment *sim.Object) ([]any, sim.Condition) {
 		return sim.Field[bool](service, "disable")
 	})
 	state, ready := "Pending", sim.False(conditionType, "Progressing", fmt.Sprintf("0/%d", len(wanted)))
-	if len(wanted) == 0 || sim.ConditionOf(deployment, clusterSummary).Holds() {
-		state, ready = "Deployed", sim.True(conditionType, "Succeeded", fmt.Sprintf("%d/%[1]d", len(wanted)))
+	all := sim.True(conditionType, "Succeeded", fmt.Sprintf("%d/%[1]d", len(wanted)))
+	if len(wanted) == 0 || sim.ConditionOf(deployment, clusterSummary).Holds() || sim.ConditionOf(deployment, conditionType) == all {
+		state, ready = "Deployed", all
 	}
 	var services []any
 	for _, service := range wanted {
