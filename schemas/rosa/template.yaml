@@ -21,9 +21,9 @@ starter: |
   region: us-east-1
   defaultMachinePoolSpec:
     instanceType: m5.xlarge
-  # The hub builds a VPC. To use your own, give subnets and availabilityZones instead.
+  # Remove to use existing subnets.
   rosaNetworkRef:
     name: network
-  # The hub creates IAM roles. To use your own, give oidcID and the role ARNs instead.
+  # Remove to use existing IAM roles.
   rosaRoleConfigRef:
     name: roles

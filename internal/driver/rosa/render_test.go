@@ -37,6 +37,13 @@ func TestDerivedRolesAreThoseOfTheProvidersTemplate(t *testing.T) {
 	}
 }
 
+func TestADerivedRoleNameIsCutToWhatIAMAllows(t *testing.T) {
+	c := withExisting(t)
+	c.Spec.Options = strings.Replace(naming, "ops", "storefront", 1)
+	expectField(t, drivertest.MustBuild(t, d, c), "ROSAControlPlane", "spec.rolesRef.networkARN",
+		"arn:aws:iam::012345678901:role/storefront-openshift-cloud-network-config-controller-cloud-crede")
+}
+
 func TestEachClusterHasItsOwnNamespaceStackAndRoles(t *testing.T) {
 	seen := map[string]bool{}
 	for _, name := range []string{"default", "kube-system", "org-globex", strings.Repeat("n", 53) + "a", strings.Repeat("n", 53) + "b"} {

@@ -180,6 +180,8 @@ func (s survey) change() string {
 			return poolTitle(pool) + " is being removed"
 		case conditions.Get(poolUpgrading...).True():
 			return poolTitle(pool) + " is being upgraded"
+		case ready.Reason == "WaitingForRosaControlPlane":
+			return poolTitle(pool) + " is about to be created"
 		case ready.False():
 			return poolTitle(pool) + " is not ready: " + detail(ready)
 		// The controller adds objects only for default pools that are ready, so those need no word.
