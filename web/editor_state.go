@@ -159,9 +159,11 @@ func (e *editing) page(ctx context.Context, preview portal.Preview) (*view.Edito
 		if err != nil {
 			return nil, err
 		}
-		// Typing a name replaces the previous one in the values, which is no news.
+		// That a typed name replaces the previous one, or what an empty form starts with, is no news.
 		news := preview.Problems.Where(func(p cluster.Problem) bool {
-			return e.pasted || p.Severity != cluster.Notice || !slices.Contains(e.frame.Decided, p.Path)
+			routine := slices.Contains(e.frame.Decided, p.Path) ||
+				slices.ContainsFunc(e.frame.Problems, func(opening cluster.Problem) bool { return opening.String() == p.String() })
+			return e.pasted || p.Severity != cluster.Notice || !routine
 		})
 		page.Preview, page.Notes = again, notes(news, again.Problems)
 	}

@@ -73,10 +73,14 @@ func (e *editor) addEntry(f *Field, key string) error {
 	return e.set(f, f.Path.Key(key), blank(f.node.Entry(key)))
 }
 
-// reveal moves to a new item or entry. It shows all of its fields, unless it has required ones to start with.
+// reveal moves to a new item or entry. It shows all of its fields, unless it has required or featured ones to start with.
 func (e *editor) reveal(parent *Field, path cluster.Path, node *schema.Node) {
 	e.state.Open[parent.Path], e.state.Focus = true, e.id(path)
-	e.state.Open[path] = !slices.ContainsFunc(node.Keys(), node.Requires)
+	e.state.Open[path] = !slices.ContainsFunc(node.Everything().Keys(), func(key string) bool {
+		return node.Requires(key) || slices.ContainsFunc(e.Featured, func(featured cluster.Path) bool {
+			return path.Key(key).Within(featured) && !path.Within(featured)
+		})
+	})
 }
 
 func (e *editor) checkName(f *Field, key string) error {

@@ -13,6 +13,9 @@ import (
 	"slipway.dev/slipway/internal/form"
 )
 
+// longDescription is the length from which a description needs a row of its own.
+const longDescription = 180
+
 // press returns the attributes of a field's button. Without scripts, the fragment brings the reader back to the field.
 func press(f *form.Field, verb form.Verb) templ.Attributes {
 	place := f
