@@ -24,6 +24,10 @@ type settings struct {
 // Load makes a template of a chart's schema and defaults.
 func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	given, err := driver.DecodeSettings[settings](t.Settings)
+	if given.Template == "" && t.Basis.Version != "" {
+		// k0rdent's own templates are named after their charts in this way.
+		given.Template = t.Basis.Name + "-" + strings.ReplaceAll(t.Basis.Version, ".", "-")
+	}
 	switch {
 	case err != nil:
 		return t, err

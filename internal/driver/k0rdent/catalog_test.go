@@ -48,6 +48,13 @@ func TestSettingsAreChecked(t *testing.T) {
 	}
 }
 
+func TestAPackagedChartNamesItsClusterTemplate(t *testing.T) {
+	got, err := d.Load(cluster.Template{Basis: cluster.Basis{Name: "aws-eks", Version: "1.0.13"}}, nil)
+	if err != nil || got.Basis != (cluster.Basis{Name: "aws-eks-1-0-13"}) {
+		t.Errorf("got %v, %v", got.Basis, err)
+	}
+}
+
 func TestNothingOfOtherConfigMapsIsCached(t *testing.T) {
 	for _, object := range []*driver.Object{configMap("settings", "private"), configMap("schema-ct-a", "{}")} {
 		if kept := values.Marshal(trimmed(object).Object); strings.Contains(kept, "private") || object.GetNamespace() != "org-acme" {

@@ -65,6 +65,15 @@ func checkAdmission(in driver.Input) (problems cluster.Problems) {
 	return problems
 }
 
+// CheckChange refuses what the webhook would, on a Git target too.
+func (Driver) CheckChange(current, next driver.Input) cluster.Problems {
+	has := func(in driver.Input) bool { return driver.Field[string](in.Options, "dataSource") != "" }
+	if has(current) == has(next) {
+		return nil
+	}
+	return cluster.Problems{{In: cluster.InOptions, Path: "dataSource", Message: "cannot be added or removed once the cluster exists"}}
+}
+
 // checkZones knows GKE, which gives each zone the same number of workers.
 func checkZones(merged map[string]any) (problems cluster.Problems) {
 	const usualZones = 3

@@ -176,6 +176,13 @@ func TestAddOns(t *testing.T) {
 	}
 }
 
+func TestADataSourceCannotComeOrGo(t *testing.T) {
+	none, one := driver.Input{}, driver.Input{Options: map[string]any{"dataSource": "shared"}}
+	expectProblems(t, d.CheckChange(none, one), "options.dataSource: cannot be added or removed")
+	expectProblems(t, d.CheckChange(one, none), "options.dataSource: cannot be added or removed")
+	expectProblems(t, d.CheckChange(one, one))
+}
+
 func TestLocateFindsOnlyWhatIsInTheValues(t *testing.T) {
 	for field, want := range map[string]cluster.Path{"spec.config.worker.disks[0]": "worker.disks[0]", "spec.credential": ""} {
 		if got, found := d.Locate(nil, field); got != want || found != (want != "") {
