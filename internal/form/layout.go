@@ -154,6 +154,9 @@ func (f *Field) opens() bool {
 		return true
 	case chosen:
 		return false
+	case f.Required && f.Parent.Promoted:
+		// Shut, it would hide fields that must be filled in.
+		return true
 	}
 	return f.Promoted || f.Path == "" || f.Kind == Group && f.Size() > 0 && f.tree.Root.Size() <= fewFields
 }
