@@ -1,4 +1,4 @@
-title: OpenShift cluster
+title: OpenShift with Hive
 description: >-
   One OpenShift cluster on AWS, Azure or Google Cloud, installed by Hive and managed by the hub.
   Fill in the form, or paste a Validated Patterns values-hub.yaml.
@@ -6,7 +6,7 @@ driver: hive
 settings:
   kind: ClusterDeployment
 form:
-  featured: [openshiftVersion, platform, baseDomain, workers.count]
+  featured: [openshiftVersion, baseDomain, platform, workers.count]
 starter:
   openshiftVersion: 4.20.24
   baseDomain: clusters.example.com

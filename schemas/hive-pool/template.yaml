@@ -1,4 +1,4 @@
-title: OpenShift cluster pool
+title: OpenShift pool with Hive
 description: >-
   OpenShift clusters that Hive installs ahead of need, so that a claim gets one in minutes.
   Fill in the form, or paste a Validated Patterns values-hub.yaml.
@@ -6,7 +6,7 @@ driver: hive
 settings:
   kind: ClusterPool
 form:
-  featured: [openshiftVersion, platform, baseDomain, clusters, size]
+  featured: [openshiftVersion, baseDomain, platform, clusters, size]
 starter:
   openshiftVersion: 4.20.24
   baseDomain: clusters.example.com

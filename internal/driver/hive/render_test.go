@@ -70,7 +70,7 @@ func TestAPoolSaysHowManyClustersItKeepsRunning(t *testing.T) {
 		"clusters: [a]\nsize: 5":    "2 clusters running: 1 claimed and 1 spare, with 4 more installed and hibernating",
 		"clusters: [a, b]\nsize: 1": "3 clusters running: 2 claimed and 1 spare",
 	} {
-		expectProblems(t, drivertest.Build(d, order(t, pool, cluster.Spec{Values: onAWS + text})).Problems, "size: notice: the pool keeps "+want)
+		expectProblems(t, drivertest.Build(d, order(t, pool, cluster.Spec{Values: onAWS + text})).Problems, "size: notice: adds to the claims, so the pool keeps "+want)
 	}
 	expectFields(t, objectsOf(t, order(t, pool, cluster.Spec{Values: onAWS + "clusters: [a]\nsize: 0"})),
 		"ClusterPool spec.size", "0", "ClusterClaim spec", "map[clusterPoolName:c1-acme]", "ClusterClaim metadata.namespace", "org-acme")
