@@ -26,13 +26,13 @@ type Pool struct {
 	Machine string `json:"machine,omitempty"`
 }
 
-// ControlPlane is the name of the Pool that runs the control plane. No worker pool can have it.
-const ControlPlane = "control plane"
+// ControlPlane is the name of the Pool that runs the control plane. Worker pools are named in lower case.
+const ControlPlane = "controlPlane"
 
 // Title names the pool in a sentence.
 func (p Pool) Title() string {
 	if p.Name == ControlPlane {
-		return p.Name
+		return "control plane"
 	}
 	return "pool " + p.Name
 }

@@ -9,12 +9,6 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Keeper knows the life of a cluster after its creation.
-type Keeper interface {
-	// Outline describes the cluster that the input asks for. Like Render, it also gets values that fail the schema.
-	Outline(in Input) Outline
-}
-
 // Place is a path in the values or the options.
 type Place struct {
 	In   cluster.Input
@@ -27,25 +21,88 @@ func Value(path cluster.Path) Place { return Place{Path: path} }
 // Option returns the Place of a path in the options.
 func Option(path cluster.Path) Place { return Place{In: cluster.InOptions, Path: path} }
 
-// Outline is a cluster's Shape, and where in the Spec it comes from.
+// Outline is a cluster's Shape, where in the Spec it comes from, and what of it may change.
 type Outline struct {
 	Version string
-	Pools   []Pool
+	// VersionAt holds the version. Once the cluster is built it never goes back, nor further than Reach at a time.
+	VersionAt cluster.Path
+	Reach     Reach
+
+	Pools []Pool
+	// NewPool is nil if pools cannot be added.
+	NewPool *NewPool
+	// Implied writes out pools that the back end supplies by itself, so that they outlive a change to the others.
+	Implied []Edit
+	// Parts names other things whose removal destroys something, such as "add-on velero".
+	Parts []string
 	// Copies and Hibernating are explained at cluster.Shape.
 	Copies      int
 	Hibernating bool
-	// Told are the places that Version and Hibernating stand for, so that a summary does not repeat them.
+	// Told are further places that the fields above stand for, so that a summary does not repeat them.
 	Told []Place
+
+	Fixed []Fixed
 }
 
 // Pool is a group of machines.
 type Pool struct {
 	cluster.Pool
-	// At is the entry that makes the pool. A pool that cannot be removed has none.
-	At Place
+	// At is the entry that makes the pool, if it has one.
+	At        Place
+	Permanent bool
 	// MinAt and MaxAt hold its size. They are the same without an autoscaler, and empty if it cannot be scaled.
 	MinAt, MaxAt Place
-	MachineAt    Place
+	// SizeAsText is for a size that is an annotation.
+	SizeAsText bool
+	MachineAt  Place
+}
+
+// Spell returns a size as the values hold it.
+func (p Pool) Spell(size int64) any {
+	if p.SizeAsText {
+		return strconv.FormatInt(size, 10)
+	}
+	return size
+}
+
+// NewPool says how a pool is written.
+type NewPool struct {
+	// At is a list of pools if there is a NameKey, and else a map of them by name.
+	At      cluster.Path
+	NameKey string
+	// MinKey and MaxKey are the same without an autoscaler.
+	MinKey, MaxKey           string
+	MachineKey, MachineLabel string
+	// Machines, if there are any, are the only ones allowed.
+	Machines []string
+}
+
+// Fixed is a value that an update cannot change.
+type Fixed struct {
+	Place
+	// Reason is a clause, such as "a cluster cannot move to another region".
+	Reason string
+	// Default is what the back end takes when no value is given.
+	Default any
+	// OnceBuilt leaves the value open while changing it may be the way to mend a failed install.
+	OnceBuilt bool
+}
+
+// ValueIn returns what the value comes to in an input, or nil.
+func (f Fixed) ValueIn(in Input) any {
+	if value, empty := omitEmpty(in.Get(f.Place), "", nil); !empty {
+		return value
+	}
+	return f.Default
+}
+
+// Fix returns like for each of several paths in its part of the Spec.
+func Fix(like Fixed, paths ...cluster.Path) (fixed []Fixed) {
+	for _, path := range paths {
+		like.Path = path
+		fixed = append(fixed, like)
+	}
+	return fixed
 }
 
 // Shape returns the outline in the terms that all back ends share.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -13,31 +14,45 @@ import (
 // Current is a cluster as it was last delivered.
 type Current struct {
 	Spec cluster.Spec
-	// Template is the revision's snapshot, and HubValues the hub's layer for it.
-	Template  cluster.Template
-	HubValues string
+	// Template is the revision's snapshot. HubValues and Presets are the operator's layers for it.
+	Template           cluster.Template
+	HubValues, Presets string
+	// Built is false for a cluster that has never been seen to work.
+	Built bool
 }
 
 // Input returns the revision as its driver reads it.
 func (c Current) Input(env driver.Env) (driver.Input, error) {
 	in := driver.Input{Env: env, Template: c.Template, Spec: c.Spec}
-	types, typesErr := schema.Compile(c.Template.Schema)
-	optionTypes, optionsErr := schema.Compile(c.Template.OptionsSchema)
-	if err := errors.Join(typesErr, optionsErr); err != nil {
+	own, options, err := c.sheets(c.Spec)
+	if err != nil {
 		return in, err
 	}
-	defaults, defaultsErr := parseLayer("its defaults", c.Template.Defaults, types)
-	hub, hubErr := parseLayer("the hub's values", c.HubValues, types)
-	own, ownErr := parseLayer(ValuesSource, c.Spec.Values, types)
-	options, optionsErr := parseLayer(OptionsSource, c.Spec.Options, optionTypes)
-	in.Overrides, in.Merged, in.Options = values.Merge(own.data), values.Merge(defaults.data, hub.data, own.data), values.Merge(nil, options.data)
+	in.Overrides, in.Merged, in.Options = own.written(), own.data(), options.data()
 	if i := slices.IndexFunc(env.Credentials, func(credential driver.Credential) bool { return credential.Name == c.Spec.Credential }); i >= 0 {
 		in.Credential = env.Credentials[i]
 	}
-	return in, errors.Join(defaultsErr, hubErr, ownErr, optionsErr)
+	return in, nil
 }
 
-// describe gives the plan its shape and its summary.
+// sheets opens a Spec's values and options for editing, as the revision's template reads them.
+func (c Current) sheets(spec cluster.Spec) (own, options sheet, err error) {
+	var ownErr, optionsErr error
+	own.types, ownErr = schema.Compile(c.Template.Schema)
+	options.types, optionsErr = schema.Compile(c.Template.OptionsSchema)
+	if err := errors.Join(ownErr, optionsErr); err != nil {
+		return own, options, err
+	}
+	defaults, defaultsErr := parseLayer("its defaults", c.Template.Defaults, own.types)
+	hub, hubErr := parseLayer("the hub's values", c.HubValues, own.types)
+	presets, presetsErr := parseLayer("the org's presets", c.Presets, own.types)
+	own.below, own.presets = values.Merge(defaults.data, hub.data), presets.data
+	own, ownErr = own.with(spec.Values)
+	options, optionsErr = options.with(spec.Options)
+	return own, options, errors.Join(defaultsErr, hubErr, presetsErr, ownErr, optionsErr)
+}
+
+// describe gives the plan its shape and its summary, and refuses an update that the back end cannot make.
 func (b *builder) describe(next driver.Input) {
 	keeper, ok := b.in.Driver.(driver.Keeper)
 	if !ok {
@@ -54,30 +69,70 @@ func (b *builder) describe(next driver.Input) {
 		b.Problems.AddIn(cluster.InTemplate, "the cluster's current revision cannot be read: %v", err)
 		return
 	}
-	b.Plan.Changes = summarise(outlined{current, keeper.Outline(current)}, after)
+	before := outlined{current, keeper.Outline(current)}
+	if reviser, hasRules := b.in.Driver.(driver.Reviser); hasRules {
+		b.report(reviser.CheckChange(current, next))
+	}
+	b.checkFixed(before, after)
+	b.checkVersion(before, after)
+	fields := differences("", current.Merged, next.Merged)
+	if current.Template.Name != next.Template.Name {
+		fields = b.ownDifferences(current, next)
+	}
+	b.Plan.Changes = summarise(before, after, fields)
+}
+
+// ownDifferences is for a change of template. It leaves out the defaults that differ, and the values that only moved.
+func (b *builder) ownDifferences(current, next driver.Input) []difference {
+	if moved, _ := values.Parse("", current.Spec.Values); moved != nil {
+		if _, err := migrate(moved, next.Template.Moves, b.schema); err == nil {
+			current.Overrides = b.schema.Read(moved)
+		}
+	}
+	inEffect := differences("", current.Merged, next.Merged)
+	return slices.DeleteFunc(differences("", current.Overrides, next.Overrides), func(d difference) bool {
+		return !slices.ContainsFunc(inEffect, d.overlaps)
+	})
+}
+
+// checkFixed lets a fixed value go along with what it belongs to, such as a pool.
+func (b *builder) checkFixed(before, after outlined) {
+	var problems cluster.Problems
+	for _, fixed := range before.Fixed {
+		if fixed.OnceBuilt && !b.in.Current.Built {
+			continue
+		}
+		b.Fixed = append(b.Fixed, fixed)
+		stays := slices.ContainsFunc(after.Fixed, func(other driver.Fixed) bool { return other.Place == fixed.Place })
+		refused := slices.ContainsFunc(b.Problems, func(p cluster.Problem) bool {
+			return p.Blocks() && p.In == fixed.In && p.Path != "" && fixed.Path.Within(p.Path)
+		})
+		if was := fixed.ValueIn(before.in); stays && !refused && !reflect.DeepEqual(was, fixed.ValueIn(after.in)) {
+			problems = append(problems, cluster.Problem{In: fixed.In, Path: fixed.Path, Message: "must stay " + shown(was) + ": " + fixed.Reason})
+		}
+	}
+	b.report(problems)
+}
+
+func (b *builder) checkVersion(before, after outlined) {
+	var problems cluster.Problems
+	switch {
+	case !b.in.Current.Built || before.VersionAt == "" || after.VersionAt == "":
+	case driver.CompareVersions(after.Version, before.Version) < 0:
+		problems.Add(after.VersionAt, "cannot go back from %s", before.Version)
+	case !before.Reach.Covers(after.Version):
+		problems.Add(after.VersionAt, "is too far from %s: %s", before.Version, before.Reach.Reason)
+	}
+	b.report(problems)
 }
 
 // Removal returns the plan that deletes what a revision's plan delivered.
 func Removal(delivered cluster.Plan, revision int) cluster.Plan {
 	plan := delivered
 	plan.Operation, plan.BaseRevision = cluster.Delete, revision
-	plan.Changes = []cluster.Change{{Text: "cluster " + plan.Cluster + ": destroyed, with all that runs on it", Destructive: true}}
 	var s summary
+	s.add(true, "cluster %s: destroyed, with all that runs on it", plan.Cluster)
 	s.pools(plan.Shape.Pools, nil)
-	plan.Changes = append(plan.Changes, s...)
+	plan.Changes = s
 	return plan
-}
-
-// checkChange lets a driver refuse what its back end cannot change.
-func (b *builder) checkChange(next driver.Input) {
-	reviser, hasRules := b.in.Driver.(driver.Reviser)
-	if !hasRules || b.in.Current == nil {
-		return
-	}
-	current, err := b.in.Current.Input(b.in.Env)
-	if err != nil {
-		b.Problems.AddIn(cluster.InTemplate, "the cluster's current revision cannot be read: %v", err)
-		return
-	}
-	b.report(reviser.CheckChange(current, next))
 }

@@ -16,6 +16,10 @@ type difference struct {
 	before, after any
 }
 
+func (d difference) overlaps(other difference) bool {
+	return d.field.Within(other.field) || other.field.Within(d.field)
+}
+
 // differences lists what was added or changed leaf by leaf, and what was removed as a whole.
 func differences(at cluster.Path, before, after any) (found []difference) {
 	was, wasFields := fieldsOf(before)

@@ -58,6 +58,8 @@ type Result struct {
 	// Baseline is the template's defaults, the hub's values and the presets, merged.
 	Baseline        map[string]any
 	Locked, Decided []cluster.Path
+	// Fixed are the values that an update cannot change.
+	Fixed []driver.Fixed
 	// Credentials are those that a form should offer.
 	Credentials []driver.Credential
 	// Found names the clusters in the input, when there are several and Spec.Name does not pick one.
@@ -210,7 +212,6 @@ func (b *builder) build(layers []layer) {
 	rendered, problems := b.in.Driver.Render(next)
 	b.report(problems)
 	b.report(b.schema.Unknown(overrides))
-	b.checkChange(next)
 	b.describe(next)
 	if !b.Problems.Block() {
 		b.Plan.Objects = b.objects(rendered)

@@ -51,7 +51,7 @@ func machines(pool cluster.Pool) string {
 }
 
 // summarise says what an update does: first to the cluster's shape, then to any other field.
-func summarise(before, after outlined) (s summary) {
+func summarise(before, after outlined, inValues []difference) (s summary) {
 	was, now := before.Shape(), after.Shape()
 	if from, to := before.in.Template.Name, after.in.Template.Name; from != to && was.Version == now.Version {
 		s.add(true, "template: %s -> %s, which can replace every machine", from, to)
@@ -70,8 +70,9 @@ func summarise(before, after outlined) (s summary) {
 		s.add(now.Clusters() < was.Clusters(), "clusters of this shape: %d -> %d", was.Clusters(), now.Clusters())
 	}
 	s.pools(was.Pools, now.Pools)
+	s.parts(before.Parts, after.Parts)
 
-	fields := otherFields(before, after)
+	fields := otherFields(before, after, inValues)
 	for _, d := range fields[:min(len(fields), maxFieldChanges)] {
 		s.add(false, "%s: %s -> %s", d.field, shown(d.before), shown(d.after))
 	}
@@ -105,6 +106,19 @@ func (s *summary) pools(before, after []cluster.Pool) {
 	}
 }
 
+func (s *summary) parts(before, after []string) {
+	for _, part := range after {
+		if !slices.Contains(before, part) {
+			s.add(false, "%s: added", part)
+		}
+	}
+	for _, part := range before {
+		if !slices.Contains(after, part) {
+			s.add(true, "%s: removed", part)
+		}
+	}
+}
+
 func poolNamed(pools []cluster.Pool, name string) (cluster.Pool, bool) {
 	if i := slices.IndexFunc(pools, func(pool cluster.Pool) bool { return pool.Name == name }); i >= 0 {
 		return pools[i], true
@@ -113,10 +127,10 @@ func poolNamed(pools []cluster.Pool, name string) (cluster.Pool, bool) {
 }
 
 // otherFields returns the differences that the shapes do not show.
-func otherFields(before, after outlined) (found []difference) {
+func otherFields(before, after outlined, inValues []difference) (found []difference) {
 	told := slices.Concat(before.told(after), after.told(before))
 	for _, d := range slices.Concat(
-		differences("", before.in.Merged, after.in.Merged),
+		inValues,
 		differences(cluster.Path(cluster.InOptions), before.in.Options, after.in.Options),
 		differences("", choices(before.in.Spec), choices(after.in.Spec)),
 	) {
@@ -135,7 +149,7 @@ func onlyHolds(at cluster.Path, data any, told []cluster.Path) bool {
 
 // told returns the fields that the shape accounts for, which is all of a pool that the other side lacks.
 func (o outlined) told(other outlined) (fields []cluster.Path) {
-	places, others := slices.Clone(o.Told), other.Shape().Pools
+	places, others := append(slices.Clone(o.Told), driver.Value(o.VersionAt)), other.Shape().Pools
 	for _, pool := range o.Pools {
 		places = append(places, pool.MinAt, pool.MaxAt, pool.MachineAt)
 		if _, shared := poolNamed(others, pool.Name); !shared {
@@ -152,11 +166,15 @@ func (o outlined) told(other outlined) (fields []cluster.Path) {
 
 // choices returns, as data, what a Spec holds beside its template, values and options.
 func choices(spec cluster.Spec) map[string]any {
+	return map[string]any{string(cluster.InCredential): spec.Credential, string(cluster.InLifetime): spec.Lifetime, string(cluster.InLabels): labelsOf(spec)}
+}
+
+func labelsOf(spec cluster.Spec) map[string]any {
 	labels := map[string]any{}
 	for key, value := range spec.Labels {
 		labels[key] = value
 	}
-	return map[string]any{string(cluster.InCredential): spec.Credential, string(cluster.InLifetime): spec.Lifetime, string(cluster.InLabels): labels}
+	return labels
 }
 
 // shown writes a value on one short line.

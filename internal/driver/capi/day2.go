@@ -1,16 +1,30 @@
 package capi
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
 )
 
 // Outline counts the control plane's machines and each group of workers. A group with no replicas starts with one.
 func (Driver) Outline(in driver.Input) driver.Outline {
 	c, _ := classOf(in.Template)
-	outline := driver.Outline{Told: []driver.Place{driver.Value("version")}}
-	if version := in.Text(driver.Value("version")); version != "" {
-		outline.Version = withV(version)
+	outline := driver.Outline{VersionAt: "version", NewPool: c.newPool()}
+	if text := in.Text(driver.Value("version")); text != "" {
+		outline.Version = withV(text)
+	}
+	// A class that lists its versions is taken through those in between.
+	if parsed, err := version.ParseSemantic(outline.Version); err == nil && len(c.Versions) == 0 {
+		outline.Reach = driver.Reach{Below: fmt.Sprintf("%d.%d", parsed.Major(), parsed.Minor()+2), Reason: "Cluster API upgrades by one minor version at a time"}
 	}
 	if c.ControlPlane.Machines {
 		outline.Pools = append(outline.Pools, in.FixedPool(cluster.ControlPlane, driver.Value("controlPlane.replicas"), 1))
@@ -19,15 +33,102 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		if g.list == "" {
 			continue
 		}
-		name, annotations := driver.Field[string](g.fields, "name"), g.path("metadata.annotations")
-		pool := in.FixedPool(name, driver.Value(g.path("replicas")), 1)
-		if worker, _ := c.worker(g.list, driver.Field[string](g.fields, "class")); g.fields["replicas"] == nil && (worker.Autoscaled || autoscaled(g.fields)) {
-			least, most := driver.Value(annotations.Key(autoscalerMin)), driver.Value(annotations.Key(autoscalerMax))
-			pool.MinAt, pool.MaxAt, pool.Min = least, most, in.Count(least, worker.Min)
-			pool.Max = max(pool.Min, in.Count(most, worker.Max))
+		pool := g.pool(c, in)
+		// A deployment and a machine pool may have the same name.
+		if slices.ContainsFunc(outline.Pools, func(other driver.Pool) bool { return other.Name == pool.Name }) {
+			pool.Name = g.list + "/" + pool.Name
 		}
-		pool.At = driver.Value(g.at)
-		outline.Pools = append(outline.Pools, pool.WithMachine(in, driver.Value(g.path("class"))))
+		outline.Pools = append(outline.Pools, pool)
+	}
+	outline.Fixed = driver.Fix(driver.Fixed{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
+		"clusterNetwork.pods", "clusterNetwork.services", "clusterNetwork.serviceDomain")
+	for _, v := range c.Variables {
+		var rules map[string]any
+		_ = kubejson.Unmarshal(v.Schema, &rules) // The class was read from JSON.
+		outline.Fixed = append(outline.Fixed, frozen(in, cluster.Path("variables").Key(v.Name), rules)...)
 	}
 	return outline
 }
+
+func (g *group) pool(c class, in driver.Input) driver.Pool {
+	pool := in.FixedPool(driver.Field[string](g.fields, "name"), driver.Value(g.path("replicas")), 1)
+	if worker, _ := c.worker(g.list, driver.Field[string](g.fields, "class")); g.fields["replicas"] == nil && (worker.Autoscaled || autoscaled(g.fields)) {
+		annotations := g.path("metadata.annotations")
+		pool.MinAt, pool.MaxAt, pool.SizeAsText = driver.Value(annotations.Key(autoscalerMin)), driver.Value(annotations.Key(autoscalerMax)), true
+		pool.Min = in.Count(pool.MinAt, worker.Min)
+		pool.Max = max(pool.Min, in.Count(pool.MaxAt, worker.Max))
+	}
+	pool.At = driver.Value(g.at)
+	return pool.WithMachine(in, driver.Value(g.path("class")))
+}
+
+// newPool leaves out the classes that have an autoscaler, which take no replicas.
+func (c class) newPool() *driver.NewPool {
+	list := c.firstWorkerList()
+	form := &driver.NewPool{
+		At: cluster.Path("workers").Key(list), NameKey: "name", MinKey: "replicas", MaxKey: "replicas", MachineKey: "class", MachineLabel: "Worker class",
+	}
+	for _, worker := range c.Workers[list] {
+		if !worker.Autoscaled {
+			form.Machines = append(form.Machines, worker.Name)
+		}
+	}
+	if len(form.Machines) == 0 {
+		return nil
+	}
+	return form
+}
+
+// frozen returns the parts of a variable that its class holds to their old value. The rule has no effect while there is none.
+func frozen(in driver.Input, at cluster.Path, rules map[string]any) (fixed []driver.Fixed) {
+	for _, check := range driver.Items[map[string]any](rules, "x-kubernetes-validations") {
+		rule := strings.Join(strings.Fields(driver.Field[string](check, "rule")), "")
+		whole := driver.Fixed{Place: driver.Value(at), Default: rules["default"], Reason: cmp.Or(driver.Field[string](check, "message"), "the class lets it be set only once")}
+		if (rule == "self==oldSelf" || rule == "oldSelf==self") && whole.ValueIn(in) != nil {
+			return []driver.Fixed{whole}
+		}
+	}
+	fields := driver.Field[map[string]any](rules, "properties")
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		fixed = append(fixed, frozen(in, at.Key(key), driver.Field[map[string]any](fields, key))...)
+	}
+	return fixed
+}
+
+// Actions offers the later versions that the template lists, and the hub's other classes.
+func (d Driver) Actions(c driver.Running) []driver.Action {
+	own, _ := classOf(c.Template)
+	outline := d.Outline(c.Input)
+	var choices []driver.Choice
+	for _, later := range outline.Later(own.offeredVersions()) {
+		choices = append(choices, driver.Choice{Value: later, Edits: []driver.Edit{{Place: driver.Value("version"), Value: later}}})
+	}
+	upgrade := driver.UpgradeAction("The control plane goes first, and then the workers. Every machine is replaced.",
+		"The template lists no version that can follow "+outline.Version+".", choices)
+	if len(choices) > 0 && c.Hub.Known && !runs(c.Live, outline.Version) {
+		upgrade.Unavailable = "Cluster API takes another version only once all of the cluster runs " + outline.Version + "."
+	}
+	if rebase := rebaseAction(c); len(rebase.Choices) > 0 {
+		return []driver.Action{upgrade, rebase}
+	}
+	return []driver.Action{upgrade}
+}
+
+// runs is the webhook's test: the control plane reports the version, and no group of workers is still to get it.
+func runs(live []*driver.Object, wanted string) (reported bool) {
+	for _, object := range live {
+		switch kind := driver.KindOf(object); {
+		case kind.Group == clusterapi.ControlPlaneGroup:
+			running := driver.Field[string](object.Object, "status", "version")
+			reported = running != "" && driver.CompareVersions(running, wanted) >= 0
+		case kind == clusterapi.MachineDeployment, kind == clusterapi.MachinePool:
+			if driver.CompareVersions(driver.Field[string](object.Object, "spec", "template", "spec", "version"), wanted) < 0 {
+				return false
+			}
+		}
+	}
+	return reported
+}
+
+// Protection finds none: Cluster API has no such mark.
+func (Driver) Protection(driver.Running) string { return "" }

@@ -1,0 +1,145 @@
+package giantswarm
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// usualNodes is the size of a control plane, and of the pool that a chart adds when the values have none.
+const usualNodes = 3
+
+// defaultPools are where the charts keep that pool.
+var defaultPools = []cluster.Path{"cluster.providerIntegration.workers.defaultNodePools", "internal.nodePools"}
+
+// Outline reads the node pools, which are elastic on AWS and of a fixed size elsewhere.
+func (Driver) Outline(in driver.Input) driver.Outline {
+	c := chartOf(in.Template)
+	root := c.Metadata.Parent()
+	outline := driver.Outline{Version: c.Version, NewPool: c.newPool()}
+	if c.TakesRelease {
+		outline.Version, outline.VersionAt = strings.TrimPrefix(in.Text(driver.Value(releasePath)), "v"), releasePath
+		if release := parseVersion(outline.Version); release != nil {
+			outline.Reach = driver.Reach{Below: fmt.Sprintf("%d.0", release.Major()+2), Reason: "a major release cannot be skipped"}
+		}
+	}
+	if c.provider() != "eks" && c.provider() != "aks" {
+		plane := root.Key("controlPlane")
+		pool := in.FixedPool(cluster.ControlPlane, driver.Value(plane.Key("replicas")), usualNodes).WithMachine(in, driver.Value(plane.Key("instanceType")))
+		if in.Get(pool.MaxAt) == nil {
+			pool.MinAt, pool.MaxAt = driver.Place{}, driver.Place{}
+		}
+		outline.Pools = append(outline.Pools, pool)
+	}
+	pools, implied := workerPools(in, root.Key("nodePools"))
+	if outline.Pools, outline.Implied = append(outline.Pools, pools...), implied; len(pools) == 0 {
+		outline.Pools = append(outline.Pools, driver.Pool{Pool: cluster.Pool{Name: "default", Min: usualNodes, Max: usualNodes}})
+	}
+	outline.Fixed = slices.Concat(
+		driver.Fix(driver.Fixed{Reason: "a cluster cannot move to another place", OnceBuilt: true},
+			root.Key("providerSpecific").Key("region"), root.Key("providerSpecific").Key("location")),
+		driver.Fix(driver.Fixed{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
+			root.Key("connectivity")+".network.vpcCidr", root.Key("connectivity")+".network.hostCidr",
+			root.Key("connectivity")+".network.pods.cidrBlocks", root.Key("connectivity")+".network.services.cidrBlocks"),
+	)
+	// Further ranges can be added to a VPC.
+	if first := driver.Value(root.Key("connectivity") + ".network.vpcCidrs[0]"); in.Get(first) != nil {
+		outline.Fixed = append(outline.Fixed, driver.Fixed{Place: first, Reason: "a VPC keeps its first range", OnceBuilt: true})
+	}
+	return outline
+}
+
+// workerPools returns the pools in the values or, if there are none, the chart's own and the edit that writes those out.
+func workerPools(in driver.Input, at cluster.Path) (pools []driver.Pool, implied []driver.Edit) {
+	entries, _ := in.Get(driver.Value(at)).(map[string]any)
+	for _, path := range defaultPools {
+		if supplied, _ := in.Get(driver.Value(path)).(map[string]any); len(entries) == 0 && len(supplied) > 0 {
+			entries, implied = supplied, []driver.Edit{{Place: driver.Value(at), Value: supplied}}
+			nested := supplied
+			for _, step := range slices.Backward(at.Steps()) {
+				nested = map[string]any{step.Key: nested}
+			}
+			in.Merged = values.Merge(in.Merged, nested)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		field := func(key string) driver.Place { return driver.Value(at.Key(name).Key(key)) }
+		pool := in.ElasticPool(name, field("minSize"), field("maxSize"))
+		switch {
+		case in.Text(field("type")) == "karpenter":
+			// Its limits are in CPUs and memory.
+			pool = driver.Pool{Pool: cluster.Pool{Name: name}}
+		case in.Get(field("minSize")) == nil && in.Get(field("maxSize")) == nil:
+			pool = in.FixedPool(name, field("replicas"), 1)
+		}
+		if implied == nil {
+			// Without its last pool, the cluster would get the chart's.
+			pool.At, pool.Permanent = driver.Value(at.Key(name)), len(entries) == 1
+		}
+		pools = append(pools, pool.WithMachine(in, field("instanceType")))
+	}
+	return pools, implied
+}
+
+func (c chart) newPool() *driver.NewPool {
+	form := &driver.NewPool{At: c.Metadata.Parent().Key("nodePools"), MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type"}
+	switch c.provider() {
+	case "aws", "eks":
+		form.MinKey, form.MaxKey = "minSize", "maxSize"
+	case "azure":
+	default:
+		form.MachineKey = ""
+	}
+	return form
+}
+
+// Actions offers the later releases of all the provider's templates, since another release may pin another chart.
+func (d Driver) Actions(c driver.Running) []driver.Action {
+	outline, own := d.Outline(c.Input), chartOf(c.Template)
+	templates := slices.DeleteFunc(slices.Clone(c.Templates), func(t cluster.Template) bool { return chartOf(t).provider() != own.provider() })
+	// The cluster's own template is preferred, and then one whose schema is that of the release's very chart.
+	rank := func(t cluster.Template) int {
+		return slices.Index([]bool{t.Name == c.Template.Name, chartOf(t).Version != "", true}, true)
+	}
+	slices.SortStableFunc(templates, func(a, b cluster.Template) int { return cmp.Compare(rank(a), rank(b)) })
+	var releases []string
+	for _, t := range templates {
+		releases = append(releases, chartOf(t).Releases...)
+	}
+	if !own.TakesRelease && len(releases) > 0 {
+		// A chart from before releases starts on the oldest major one.
+		oldest := parseVersion(slices.MinFunc(releases, driver.CompareVersions))
+		outline.Version, outline.Reach.Below = "0.0.0", fmt.Sprintf("%d.0", oldest.Major()+1)
+	}
+
+	var choices []driver.Choice
+	for _, release := range outline.Later(releases) {
+		t := templates[slices.IndexFunc(templates, func(t cluster.Template) bool { return slices.Contains(chartOf(t).Releases, release) })]
+		choice := driver.Choice{Value: release, Edits: []driver.Edit{{Place: driver.Value(releasePath), Value: release}}}
+		if t.Name != c.Template.Name {
+			choice.Template, choice.Label = t.Name, release+", with the template "+t.Name
+		}
+		choices = append(choices, choice)
+	}
+	return []driver.Action{driver.UpgradeAction("Move to a later release. If that takes another template, the values are moved to its layout.",
+		"No template offers an active release that can follow this one.", choices)}
+}
+
+// Protection finds the label with which the hub's policy refuses a deletion.
+func (Driver) Protection(c driver.Running) string {
+	if c.Get(driver.Value(preventDeletionPath)) == true {
+		return "Turn off " + string(preventDeletionPath) + " first."
+	}
+	for _, object := range c.Live {
+		if _, marked := object.GetLabels()[preventDeletionLabel]; marked {
+			return driver.RefOf(object).String() + " on the hub has the label " + preventDeletionLabel + ". That has to go first."
+		}
+	}
+	return ""
+}

@@ -1,0 +1,117 @@
+package hive
+
+import (
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+const protectedAnnotation = hiveGroup + "/protected-delete"
+
+var (
+	powerOption    = driver.Option("powerState")
+	attemptsOption = driver.Option("installAttemptsLimit")
+)
+
+// Outline describes a deployment, or each of a pool's clusters. The values have one pool of workers, and no more.
+func (Driver) Outline(in driver.Input) driver.Outline {
+	s, _ := shapeOf(in.Template) // Render reports faulty settings.
+	e := newEntry(s, in)
+	outline := driver.Outline{
+		Version: e.text(string(versionPath)), Hibernating: in.Text(powerOption) == "Hibernating",
+		Told:  []driver.Place{driver.Value(versionPath), powerOption, driver.Value(claimsPath)},
+		Fixed: []driver.Fixed{{Place: driver.Option("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"}},
+	}
+	plane, workers := e.nodes(cluster.ControlPlane, "controlPlane"), e.nodes(workerPool, "workers")
+	if s == pool {
+		spares, _ := e.spares()
+		outline.Copies = len(e.claims()) + in.Count(driver.Value(sizePath), int(spares))
+		for _, claim := range e.claims() {
+			outline.Parts = append(outline.Parts, "the cluster of claim "+e.claimName(claim))
+		}
+	} else {
+		outline.Fixed = append(outline.Fixed, e.installed()...)
+	}
+	// Only a deployment's workers have a MachinePool. The other counts go to the installer alone.
+	if plane.MinAt, plane.MaxAt = (driver.Place{}), (driver.Place{}); s == pool {
+		workers.MinAt, workers.MaxAt = driver.Place{}, driver.Place{}
+	}
+	outline.Told = append(outline.Told, driver.Value("controlPlane.count"), driver.Value("workers.count"))
+	outline.Pools = []driver.Pool{plane, workers}
+	return outline
+}
+
+func (e *entry) nodes(name string, role cluster.Path) driver.Pool {
+	nodes := e.FixedPool(name, driver.Value(role.Key("count")), defaultNodes)
+	if e.cloud != nil {
+		nodes.Machine = e.cloud.machineType
+		nodes = nodes.WithMachine(e.Input, driver.Value(role.Key("platform").Key(e.cloud.key).Key("type")))
+	}
+	return nodes
+}
+
+// installed returns what Hive holds a ClusterDeployment and its MachinePool to.
+func (e *entry) installed() []driver.Fixed {
+	fixed := []driver.Fixed{
+		{Place: driver.Value(versionPath), Reason: "Hive does not upgrade, so use the cluster's console or ACM"},
+		{Place: driver.Value("baseDomain"), Reason: "Hive keeps a cluster's addresses as they were ordered"},
+		{Place: driver.Value("controlPlane"), Reason: "only the installer reads it", OnceBuilt: true},
+	}
+	if e.cloud == nil {
+		return fixed
+	}
+	const kept = "Hive keeps a MachinePool's machines as they were made"
+	machines := cluster.Path("workers.platform").Key(e.cloud.key)
+	return slices.Concat(fixed, []driver.Fixed{
+		{Place: driver.Value(cluster.Path("platform").Key(e.cloud.key).Key("region")), Reason: "a cluster cannot move to another region"},
+		{Place: driver.Value(machines.Key("type")), Default: e.cloud.machineType, Reason: kept},
+		{Place: driver.Value(machines.Key("zones")), Reason: kept},
+	})
+}
+
+// Actions offers a deployment its other power state or another install, and a pool the later versions.
+func (d Driver) Actions(c driver.Running) []driver.Action {
+	outline := d.Outline(c.Input)
+	if s, _ := shapeOf(c.Template); s == pool {
+		var choices []driver.Choice
+		for _, later := range outline.Later(offeredVersions(c.Hub)) {
+			choices = append(choices, driver.Choice{Value: later, Edits: []driver.Edit{{Place: driver.Value(versionPath), Value: later}}})
+		}
+		return []driver.Action{driver.UpgradeAction("The spares are replaced one by one. Clusters that are claimed keep their version.", "The hub offers no later version.", choices)}
+	}
+
+	power := driver.Action{
+		Name: "hibernate", Title: "Hibernate", Help: "Stop all machines. Their disks are kept, and still cost money.",
+		Edits: []driver.Edit{{Place: powerOption, Value: "Hibernating"}},
+	}
+	if outline.Hibernating {
+		power = driver.Action{Name: "resume", Title: "Resume", Help: "Start the machines again.", Edits: []driver.Edit{{Place: powerOption, Value: "Running"}}}
+	}
+	upgrade := driver.UpgradeAction("", "Hive does not upgrade. Use the cluster's console or ACM.", nil)
+	live := c.Find(deploymentKind)
+	if live == nil || driver.Field[bool](live.Object, "spec", "installed") {
+		return []driver.Action{power, upgrade}
+	}
+	if !outline.Hibernating {
+		power.Unavailable = "The cluster has not been installed yet."
+	}
+	if !driver.ReadConditions(live, nil, "status", "conditions").Get("ProvisionStopped").True() {
+		return []driver.Action{power, upgrade}
+	}
+	made := driver.Field[int64](live.Object, "status", "installRestarts")
+	return []driver.Action{{
+		Name: "retry-install", Title: "Retry the install", Help: "Hive has given up. Mend the cause, and then allow it one more attempt.",
+		Edits: []driver.Edit{{Place: attemptsOption, Value: max(made, int64(c.Count(attemptsOption, 1))) + 1}},
+	}, power, upgrade}
+}
+
+// Protection finds the annotation with which Hive refuses a deletion.
+func (Driver) Protection(c driver.Running) string {
+	for _, object := range c.Live {
+		if driver.KindOf(object) == deploymentKind && object.GetAnnotations()[protectedAnnotation] == "true" {
+			return driver.RefOf(object).String() + " on the hub has the annotation " + protectedAnnotation + ". That has to go first."
+		}
+	}
+	return ""
+}

@@ -1,0 +1,109 @@
+package rosa
+
+import (
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+const (
+	// defaultWorkers is what ROSA gives a cluster in one zone. In several, each zone gets one.
+	defaultWorkers = 2
+
+	immutableReason = "ROSA sets it once, at creation"
+	ignoredReason   = "the hub would accept a change, and never pass it on to ROSA"
+)
+
+// Outline counts the default workers, which cannot be changed from the hub, and the pools. Red Hat runs the control plane.
+func (Driver) Outline(in driver.Input) driver.Outline {
+	outline := driver.Outline{
+		Version: in.Text(driver.Value("version")), VersionAt: "version",
+		Pools:   []driver.Pool{defaultPool(in)},
+		NewPool: &driver.NewPool{At: poolsField, MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type"},
+	}
+	fix := func(like driver.Fixed, at cluster.Path, fields []cluster.Path) {
+		for _, field := range fields {
+			like.Path, like.Default = at.Join(field.Steps()...), hubDefaults[field]
+			outline.Fixed = append(outline.Fixed, like)
+		}
+	}
+	fix(driver.Fixed{Reason: immutableReason}, "", immutable[controlPlaneKind])
+	fix(driver.Fixed{Reason: ignoredReason, OnceBuilt: true}, "", ignoredOnceCreated)
+	for _, name := range sortedKeys(driver.Field[map[string]any](in.Merged, poolsField)) {
+		at := cluster.Path(poolsField).Key(name)
+		pool := in.FixedPool(name, driver.Value(at.Key("replicas")), 1)
+		if in.Get(driver.Value(at+".autoscaling.maxReplicas")) != nil {
+			pool = in.ElasticPool(name, driver.Value(at+".autoscaling.minReplicas"), driver.Value(at+".autoscaling.maxReplicas"))
+		}
+		pool.At = driver.Value(at)
+		outline.Pools = append(outline.Pools, pool.WithMachine(in, driver.Value(at.Key("instanceType"))))
+		fix(driver.Fixed{Reason: "ROSA sets it once for a pool, so add another pool instead"}, at, immutable[poolKind])
+	}
+	return outline
+}
+
+func defaultPool(in driver.Input) driver.Pool {
+	const at cluster.Path = "defaultMachinePoolSpec"
+	zones := max(len(driver.Field[[]any](in.Merged, "availabilityZones")), len(driver.Field[[]any](in.Options, "network", "availabilityZones")),
+		in.Count(driver.Option("network.availabilityZoneCount"), 0))
+	least := in.Count(driver.Value(at+".autoscaling.minReplicas"), max(defaultWorkers, zones))
+	pool := cluster.Pool{Name: "(default)", Min: least, Max: max(least, in.Count(driver.Value(at+".autoscaling.maxReplicas"), least))}
+	return driver.Pool{Pool: pool}.WithMachine(in, driver.Value(at.Key("instanceType")))
+}
+
+// Actions offers the versions that ROSA lists for the control plane and, once that has got there, its version for the pools.
+func (d Driver) Actions(c driver.Running) []driver.Action {
+	outline := d.Outline(c.Input)
+	var status map[string]any
+	if live := c.Find(controlPlaneKind); live != nil {
+		status = driver.Field[map[string]any](live.Object, "status")
+	}
+	running := driver.Field[string](status, "version")
+	var choices []driver.Choice
+	for _, later := range outline.Later(driver.Items[string](status, "availableUpgrades")) {
+		choice := driver.Choice{Value: later, Edits: []driver.Edit{{Place: driver.Value("version"), Value: later}}}
+		if from, to := parseVersion(outline.Version), parseVersion(later); from != nil && to != nil && to.Minor() > from.Minor() && c.Merged["versionGate"] != "AlwaysAcknowledge" {
+			choice.Label = later + ", acknowledging the changes of a new minor version"
+			choice.Edits = append(choice.Edits, driver.Edit{Place: driver.Value("versionGate"), Value: "Acknowledge"})
+		}
+		choices = append(choices, choice)
+	}
+	upgrade := driver.UpgradeAction("This upgrades the control plane. The pools follow in a step of their own.", "ROSA lists no upgrade for this cluster.", choices)
+	if running != "" && running != outline.Version {
+		upgrade.Unavailable = "The control plane is still on its way to " + outline.Version + "."
+		return []driver.Action{upgrade}
+	}
+
+	follow := driver.Action{Name: "upgrade-pools", Title: "Upgrade the pools", Help: "Bring the pools to the control plane's " + running + ". Their nodes are replaced."}
+	for _, pool := range outline.Pools {
+		if pool.At.Path != "" && driver.CompareVersions(poolVersion(c, pool), running) < 0 {
+			follow.Edits = append(follow.Edits, driver.Edit{Place: driver.Value(pool.At.Path.Key("version")), Value: running})
+		}
+	}
+	if len(follow.Edits) == 0 {
+		return []driver.Action{upgrade}
+	}
+	// Left as it is, the gate would let the next upgrade through unasked.
+	if c.Merged["versionGate"] == "Acknowledge" {
+		follow.Edits = append(follow.Edits, driver.Edit{Place: driver.Value("versionGate"), Value: "WaitForAcknowledge"})
+	}
+	return []driver.Action{upgrade, follow}
+}
+
+// poolVersion returns the version in the values. A pool with none stays at the one it was made with, which only shows in its having upgrades.
+func poolVersion(c driver.Running, pool driver.Pool) string {
+	if written := c.Text(driver.Value(pool.At.Path.Key("version"))); written != "" {
+		return written
+	}
+	if slices.ContainsFunc(c.Live, func(object *driver.Object) bool {
+		return driver.KindOf(object) == poolKind && specOf(object)["nodePoolName"] == pool.Name &&
+			slices.Contains(driver.Items[string](object.Object, "status", "availableUpgrades"), c.Text(driver.Value("version")))
+	}) {
+		return oldestVersion.String()
+	}
+	return ""
+}
+
+// Protection finds none: the provider has no such mark.
+func (Driver) Protection(driver.Running) string { return "" }

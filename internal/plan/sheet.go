@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"errors"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+// sheet is a user's values or options, to be edited in terms of what they come to over the defaults.
+type sheet struct {
+	document       *values.Document
+	types          *schema.Schema
+	below, presets map[string]any
+}
+
+func (s sheet) with(text string) (sheet, error) {
+	var problems cluster.Problems
+	if s.document, problems = values.Parse("", text); s.document == nil {
+		return s, errors.New(problems[0].String())
+	}
+	return s, nil
+}
+
+func (s sheet) written() map[string]any { return s.types.Read(s.document) }
+
+func (s sheet) data() map[string]any { return values.Merge(s.below, s.written()) }
+
+// edit writes a value or, with nil, removes one.
+func (s sheet) edit(path cluster.Path, value any) error {
+	steps := path.Steps()
+	firstIndex := slices.IndexFunc(steps, func(step cluster.Step) bool { return step.IsIndex })
+	if firstIndex >= 0 {
+		// A list replaces its default as a whole, so that is written out before a part of it changes.
+		list := cluster.Path("").Join(steps[:firstIndex]...)
+		if inherited, found := values.Get(s.below, list); found && !s.document.Has(list) {
+			if err := s.edit(list, inherited); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.document.Unshare(path); err != nil {
+		return err
+	}
+	_, byDefault := values.Get(s.below, path)
+	_, preset := values.Get(s.presets, path)
+	switch {
+	case value == nil && firstIndex >= 0:
+		return s.document.Delete(path)
+	case value == nil && !byDefault && !preset:
+		return s.document.Prune(path)
+	}
+	return s.document.Set(path, value)
+}
+
+// Edited returns the revision's Spec with edits made. All else stays as it was written.
+func (c Current) Edited(edits []driver.Edit) (cluster.Spec, error) {
+	spec := c.Spec
+	own, options, err := c.sheets(spec)
+	if err != nil {
+		return spec, err
+	}
+	for _, edit := range edits {
+		target := own
+		if edit.In == cluster.InOptions {
+			target = options
+		}
+		if err := target.edit(edit.Path, edit.Value); err != nil {
+			return spec, err
+		}
+	}
+	spec.Values, spec.Options = own.document.Text(), options.document.Text()
+	return spec, nil
+}
