@@ -202,6 +202,7 @@ func (b *builder) build(layers []layer) {
 	if err := written.Pin(types); err != nil {
 		b.Problems.Add("", "%v", err)
 	}
+	overrides = b.dropIdleNulls(written, overrides, merged, types)
 	b.Written = written.Text()
 	spec := b.Spec
 	spec.Values = b.Written

@@ -86,3 +86,21 @@ func (d *Document) Erase(doomed func(path cluster.Path, text string) bool) ([]cl
 	}
 	return paths, err
 }
+
+// DeleteAll removes many values in one pass. Aliases are written out first, so that no other place changes.
+func (d *Document) DeleteAll(paths []cluster.Path) error {
+	return d.atomically("", func() error {
+		if err := d.expand(everyAnchor); err != nil {
+			return err
+		}
+		doomed := map[*entry]bool{}
+		for _, path := range paths {
+			doomed[d.find(path)] = true
+		}
+		return d.change(func(e *editor) {
+			for holder := range d.top.written() {
+				e.remove(holder, func(child *entry) bool { return doomed[child] })
+			}
+		})
+	})
+}
