@@ -22,11 +22,6 @@ func (b *builder) dropIdleNulls(written *values.Document, overrides, merged map[
 	if err := written.DeleteAll(idle); err != nil {
 		b.Problems.Add("", "%v", err)
 	}
-	var notices cluster.Problems
-	for _, path := range idle {
-		notices.Note(path, "is null, and is left out of what is written")
-	}
-	b.report(notices)
 	return written.Data(types)
 }
 
