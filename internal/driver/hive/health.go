@@ -114,8 +114,12 @@ func assessInstalled(cd *driver.Object, others members) cluster.Health {
 			return verdict(cluster.Updating, "Scaling to %s.", count(wanted, "worker"))
 		}
 	}
-	if !conditionsOf(others.named(managedClusterKind, cd.GetName())).Get("ManagedClusterConditionAvailable").True() {
-		return verdict(cluster.Ready, "The cluster is running, but the hub does not manage it at present.")
+	switch managed := conditionsOf(others.named(managedClusterKind, cd.GetName())); {
+	case managed.Get("ManagedClusterConditionAvailable").True():
+	case managed.Get("ManagedClusterJoined").True():
+		return verdict(cluster.Ready, "The cluster is running, but its agent is not reporting to the hub.")
+	default:
+		return verdict(cluster.Ready, "The cluster is running, and has yet to join the hub.")
 	}
 	if console := driver.Field[string](cd.Object, "status", "webConsoleURL"); console != "" {
 		return verdict(cluster.Ready, "The cluster is running, with its console at %s", console)

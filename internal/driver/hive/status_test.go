@@ -44,7 +44,8 @@ var (
 	}
 	comingUp = drivertest.Story{
 		{Changes: isInstalled + says(cd, "Provisioned True Provisioned", "ProvisionFailed False ProvisionSucceeded"), Want: cluster.Provisioning, Version: "4.20.24"},
-		{Changes: says(cd, "Ready True Running", "Hibernating False ResumingOrRunning"), Want: cluster.Ready, Summary: "does not manage it"},
+		{Changes: says(cd, "Ready True Running", "Hibernating False ResumingOrRunning"), Want: cluster.Ready, Summary: "yet to join the hub"},
+		{Changes: says("ManagedCluster", "ManagedClusterJoined True ManagedClusterJoined"), Want: cluster.Ready, Summary: "not reporting"},
 		{Changes: says("ManagedCluster", "ManagedClusterConditionAvailable True ManagedClusterAvailable"), Want: cluster.Ready, Summary: "The cluster is running."},
 	}
 	failedAttempt = drivertest.Story{

@@ -1,6 +1,7 @@
 package hive
 
 import (
+	"cmp"
 	"strings"
 
 	"slipway.dev/slipway/internal/demo/sim"
@@ -28,11 +29,7 @@ func running(cd *sim.Object) bool { return sim.ConditionOf(cd, "Ready").Holds() 
 func install(s *sim.Step, cd *sim.Object) error {
 	imageSet := sim.Text(cd, "spec", "provisioning", "imageSetRef", "name")
 	version := strings.TrimSuffix(strings.TrimPrefix(imageSet, "img"), "-multi-appsub")
-	// A deployment's labels are on its ManagedCluster. A pool passes on those of its claims.
-	outcome := sim.OutcomeOf(cd)
-	if managed := s.Get(managedClusterKind, "", cd.GetName()); managed != nil {
-		outcome = sim.OutcomeOf(managed)
-	}
+	outcome := outcomeOf(s, cd)
 
 	switch provisioned, attempt := sim.ConditionOf(cd, "Provisioned"), sim.ConditionOf(cd, "ProvisionFailed"); {
 	case provisioned.Type == "":
@@ -63,6 +60,17 @@ func install(s *sim.Step, cd *sim.Object) error {
 			sim.False("ProvisionFailed", "ProvisionSucceeded", "Provision succeeded"), sim.True("Provisioned", "Provisioned", "Cluster is provisioned"))
 	}
 	return s.Patch(cd, sim.Map{"metadata": sim.Map{"labels": sim.Map{hiveGroup + "/version": version}}, "spec": sim.Map{"installed": true}})
+}
+
+// outcomeOf looks where a request's labels go: on the ManagedCluster, or on a pool's claims.
+func outcomeOf(s *sim.Step, cd *sim.Object) sim.Outcome {
+	labelled := s.Get(managedClusterKind, "", cd.GetName())
+	if pool := s.Get(poolKind, sim.Text(cd, "spec", "clusterPoolRef", "namespace"), sim.Text(cd, "spec", "clusterPoolRef", "poolName")); pool != nil {
+		if claims := claimsOn(s, pool); len(claims) > 0 {
+			labelled = claims[0]
+		}
+	}
+	return sim.OutcomeOf(cmp.Or(labelled, cd))
 }
 
 func attemptsLeft(cd *sim.Object) bool {

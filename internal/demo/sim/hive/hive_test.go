@@ -58,6 +58,7 @@ func TestTheSimulation(t *testing.T) {
 	// These are whole before the simulation starts, as they are at the demo's slower beat.
 	doomed := order(t, hub, "hive-deployment", cluster.Spec{Name: "doomed", Labels: map[string]string{sim.OutcomeLabel: "fail"}})
 	pooled := order(t, hub, "hive-pool", cluster.Spec{Name: "ci", Values: "clusters: [one]\n"})
+	barren := order(t, hub, "hive-pool", cluster.Spec{Name: "barren", Values: "clusters: [two]\n", Labels: map[string]string{sim.OutcomeLabel: "fail"}})
 	backend, err := hive.New(sim.Site{})
 	if err != nil {
 		t.Fatal(err)
@@ -78,6 +79,12 @@ func TestTheSimulation(t *testing.T) {
 	t.Run("a failed attempt is followed by a stop", func(t *testing.T) {
 		stopped := simtest.Follow(t, hub, doomed["ClusterDeployment"], holds("ProvisionStopped")).Last()
 		expect(t, hivedriver.Driver{}.Assess(stopped, nil).Summary, "The install failed: The account's quota of virtual CPUs in the region is used up.")
+	})
+	t.Run("a pool's installs fail when its claims ask for that", func(t *testing.T) {
+		first := doomed["ClusterDeployment"].DeepCopy()
+		first.SetName(sim.GeneratedName("barren-acme-", barren["ClusterPool"], "0"))
+		first.SetNamespace(first.GetName())
+		hub.Await(t, first, holds("ProvisionStopped"))
 	})
 	t.Run("a claim takes a cluster, the pool replaces it, and both go", func(t *testing.T) {
 		claim := hub.Await(t, pooled["ClusterClaim"], holds("ClusterRunning"))

@@ -1,7 +1,6 @@
 package hive
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -17,6 +16,10 @@ const (
 )
 
 func claimOf(cd *sim.Object) string { return sim.Text(cd, "spec", "clusterPoolRef", "claimName") }
+
+func claimsOn(s *sim.Step, pool *sim.Object) []*sim.Object {
+	return slices.DeleteFunc(s.List(claimKind, pool.GetNamespace(), cluster.ClusterLabel, pool.GetLabels()[cluster.ClusterLabel]), sim.Deleting)
+}
 
 func stepPool(s *sim.Step, pool *sim.Object) error {
 	if err := s.Hold(pool, poolFinalizer); err != nil {
@@ -41,11 +44,8 @@ func stepPool(s *sim.Step, pool *sim.Object) error {
 		return s.Delete(spares...)
 	}
 
-	claims := slices.DeleteFunc(s.List(claimKind, pool.GetNamespace(), cluster.ClusterLabel, pool.GetLabels()[cluster.ClusterLabel]), sim.Deleting)
 	var pending int64
-	var outcome sim.Outcome
-	for _, claim := range claims {
-		outcome = cmp.Or(outcome, sim.OutcomeOf(claim))
+	for _, claim := range claimsOn(s, pool) {
 		at := slices.IndexFunc(claimed, func(cd *sim.Object) bool { return claimOf(cd) == claim.GetName() })
 		var err error
 		if free := slices.IndexFunc(spares, running); at >= 0 {
@@ -63,7 +63,7 @@ func stepPool(s *sim.Step, pool *sim.Object) error {
 	if err := resize(s, pool, homes, spares, pending); err != nil {
 		return err
 	}
-	return tend(s, pool, spares, pending, outcome)
+	return tend(s, pool, spares, pending)
 }
 
 // resize keeps a spare for each waiting claim, on top of the pool's size.
@@ -91,19 +91,22 @@ func resize(s *sim.Step, pool *sim.Object, homes, spares []*sim.Object, pending 
 }
 
 // tend hibernates the spares that need not run, and counts them all.
-func tend(s *sim.Step, pool *sim.Object, spares []*sim.Object, pending int64, outcome sim.Outcome) error {
+func tend(s *sim.Step, pool *sim.Object, spares []*sim.Object, pending int64) error {
 	var ready, standby int64
 	for i, cd := range spares {
+		if !installed(cd) {
+			continue
+		}
 		state := "Running"
 		if int64(i) >= sim.Field[int64](pool, "spec", "runningCount")+pending {
 			state = "Hibernating"
 		}
-		if err := s.Patch(cd, sim.Map{"metadata": sim.Map{"labels": sim.Map{sim.OutcomeLabel: string(outcome)}}, "spec": sim.Map{"powerState": state}}); err != nil {
+		if err := s.Patch(cd, sim.Map{"spec": sim.Map{"powerState": state}}); err != nil {
 			return err
 		}
 		if running(cd) {
 			ready++
-		} else if installed(cd) {
+		} else {
 			standby++
 		}
 	}
