@@ -55,7 +55,7 @@ func configure(c *config.Config, site sim.Site) {
 
 type release struct{ provider, number, chart, kubernetes, state string }
 
-// releases are the demo's own. Only the 34.5.0 and 33.4.0 ones pin what the published ones of those numbers do.
+// releases are samples: the demo needs several, in more than one state.
 var releases = []release{
 	{provider: "aws", number: "34.5.0", chart: "7.7.3", kubernetes: "1.34.10"},
 	{provider: "aws", number: "34.4.0", chart: "7.7.3", kubernetes: "1.34.8"},
