@@ -65,7 +65,7 @@ func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 	if len(caller.Memberships) == 1 {
 		shell.Org = caller.Memberships[0]
 	}
-	if len(caller.ApprovesIn()) > 0 {
+	if caller.HasInbox() {
 		// A page is still worth showing without its badge.
 		shell.Inbox, _ = s.portal.InboxSize(r.Context(), caller)
 	}

@@ -35,6 +35,7 @@ func readDescriptor(document *values.Document) (cluster.Template, error) {
 		Locked: d.paths("locked"), Secrets: d.paths("secrets"), Credentials: d.paths("credentials"),
 		Moves: d.moves(), Starter: d.starter(),
 	}
+	t.Networks = d.networks()
 	if settings, ok := data["settings"]; ok {
 		if t.Settings, err = json.Marshal(settings); err != nil {
 			return cluster.Template{}, err
@@ -56,6 +57,20 @@ func (d *descriptor) paths(list cluster.Path) (paths []cluster.Path) {
 		paths = append(paths, d.path(list.Index(i)))
 	}
 	return paths
+}
+
+func (d *descriptor) networks() map[string]cluster.Path {
+	const at cluster.Path = "networks"
+	if !d.Has(at) {
+		return nil
+	}
+	networks := map[string]cluster.Path{}
+	for _, name := range d.Keys(at) {
+		if networks[name] = d.path(at.Key(name)); wildcards(networks[name]) > 0 {
+			d.problems.Add(at.Key(name), "must name one field, with no wildcard (*)")
+		}
+	}
+	return networks
 }
 
 func (d *descriptor) moves() (moves []cluster.Move) {

@@ -66,9 +66,13 @@ type Plan struct {
 	Files []File `json:"files,omitempty"`
 	Index string `json:"index,omitempty"`
 
-	// Shape and Changes describe the payload, so the digest need not cover them.
+	// Lifetime is zero for a cluster that does not expire.
+	Lifetime Span `json:"lifetime,omitempty"`
+
+	// Shape, Changes and Ranges describe the payload, so the digest need not cover them.
 	Shape   Shape    `json:"shape,omitzero"`
 	Changes []Change `json:"changes,omitempty"`
+	Ranges  []Range  `json:"ranges,omitempty"`
 }
 
 // Manifests returns the objects as one YAML stream.
@@ -91,6 +95,9 @@ func (p Plan) Digest() string {
 	parts := []string{string(p.Operation), p.Org, p.Cluster, p.Target, strconv.Itoa(p.BaseRevision), p.Manifests(), p.Index}
 	for _, file := range p.Files {
 		parts = append(parts, file.Path, file.Content)
+	}
+	if p.Lifetime > 0 {
+		parts = append(parts, p.Lifetime.String())
 	}
 	var framed []byte
 	for _, part := range parts {

@@ -20,6 +20,9 @@ const (
 	InLifetime   Input = "lifetime"
 	InOptions    Input = "options"
 	InReason     Input = "reason"
+	InComment    Input = "comment"
+	// InPolicy is about the request as a whole: a rule, a quota or an address pool.
+	InPolicy Input = "policy"
 )
 
 // Severity says whether a Problem stops a request.

@@ -58,8 +58,12 @@ type Request struct {
 	// Unchecked says why there was no full dry run. It is empty if there was one.
 	Unchecked string
 
+	// Rule names the approval rule that applied, if one did.
+	Rule            string
 	ApprovalsNeeded int
 	Approvals       []Approval
+	// ChangesRequested is set while a pending request waits for its requester rather than for approvers.
+	ChangesRequested bool
 	// Outcome explains the state: a rejection's reason, a delivery's receipt, or what holds it up.
 	Outcome string
 	Commit  string
@@ -69,12 +73,13 @@ type Request struct {
 }
 
 // Propose puts a plan up for approval. Any earlier approvals are void.
-func (r *Request) Propose(plan Plan, approvalsNeeded int) error {
+func (r *Request) Propose(plan Plan, rule string, approvalsNeeded int) error {
 	if err := r.expect("edited", "", Pending, DeliveryFailed); err != nil {
 		return err
 	}
 	r.Plan, r.Digest = plan, plan.Digest()
-	r.Approvals, r.ApprovalsNeeded, r.Outcome = nil, approvalsNeeded, ""
+	r.Rule, r.ApprovalsNeeded = rule, approvalsNeeded
+	r.Approvals, r.ChangesRequested, r.Outcome = nil, false, ""
 	r.tally()
 	return nil
 }
@@ -87,8 +92,11 @@ func (r *Request) CanApprove(by Person) error {
 	if err := r.expect("approved", Pending); err != nil {
 		return err
 	}
+	if r.ChangesRequested {
+		return Refuse(Conflict, "Changes have been asked for. The request can be approved once %s has resubmitted it.", r.Requester.Name)
+	}
 	if slices.ContainsFunc(r.Approvals, func(a Approval) bool { return a.ID == by.ID }) {
-		return Refuse(Conflict, "You have already approved this request. It is waiting for another admin.")
+		return Refuse(Conflict, "You have already approved this request. It is waiting for another approver.")
 	}
 	return nil
 }
@@ -116,6 +124,21 @@ func (r *Request) ExpectDigest(digest string) error {
 
 // Reject ends a pending request.
 func (r *Request) Reject(reason string) error { return r.move("rejected", Rejected, reason, Pending) }
+
+// RequestChanges hands a pending request back to its requester. It keeps what it has reserved, and loses its approvals.
+func (r *Request) RequestChanges(reason string) error {
+	if r.Plan.Operation == Delete {
+		return Refuse(Conflict, "A deletion has nothing to change. Comment on it, or reject it.")
+	}
+	if err := r.move("sent back", Pending, reason, Pending); err != nil {
+		return err
+	}
+	r.Approvals, r.ChangesRequested = nil, true
+	return nil
+}
+
+// Lapse withdraws a pending request on nobody's behalf.
+func (r *Request) Lapse(cause string) error { return r.move("lapsed", Withdrawn, cause, Pending) }
 
 // Withdraw ends a request that is not being delivered.
 func (r *Request) Withdraw() error {
@@ -154,7 +177,7 @@ func (r *Request) move(verb string, to State, outcome string, from ...State) err
 	if err := r.expect(verb, from...); err != nil {
 		return err
 	}
-	r.State, r.Outcome = to, outcome
+	r.State, r.Outcome, r.ChangesRequested = to, outcome, false
 	return nil
 }
 

@@ -53,13 +53,16 @@ func (p Pool) Size() string {
 	return p.Count() + " nodes"
 }
 
+// maxCount keeps absurd counts from overflowing into ones that fit a quota.
+const maxCount = 1 << 20
+
 // Clusters is how many clusters the shape stands for.
-func (s Shape) Clusters() int { return max(s.Copies, 1) }
+func (s Shape) Clusters() int { return min(max(s.Copies, 1), maxCount) }
 
 // Nodes is the most machines that the shape can run.
 func (s Shape) Nodes() (nodes int) {
 	for _, pool := range s.Pools {
-		nodes += pool.Max
+		nodes += min(max(pool.Max, pool.Min, 0), maxCount)
 	}
 	return nodes * s.Clusters()
 }

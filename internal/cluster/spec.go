@@ -13,6 +13,8 @@ type Spec struct {
 	Values string `json:"values"`
 	// Options is YAML text for what the driver needs beside the values.
 	Options string `json:"options,omitempty"`
+	// Allocations go into the rendered objects, and stay out of Values so that a copy gets its own.
+	Allocations Allocations `json:"allocations,omitempty"`
 }
 
 // The marks that Slipway puts on objects. Users cannot set any key under MarkPrefix.

@@ -88,9 +88,12 @@ type Cluster struct {
 	Removing bool
 	// LastRequestID is the newest request, whatever its state.
 	LastRequestID string
-	CreatedBy     string
-	CreatedAt     time.Time
-	ChangedAt     time.Time
+	// OwnerID is the user who asked for the cluster, and whose quota it counts against.
+	OwnerID   string
+	Expiry    Expiry
+	CreatedBy string
+	CreatedAt time.Time
+	ChangedAt time.Time
 }
 
 // PhaseFor sets a driver's verdict against history: the same "not available"

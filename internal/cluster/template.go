@@ -25,6 +25,9 @@ type Template struct {
 	// OptionsSchema is the JSON Schema of Spec.Options, if the driver takes any.
 	OptionsSchema json.RawMessage `json:"optionsSchema,omitempty"`
 
+	// Networks names the fields that hold address ranges.
+	Networks map[string]Path `json:"networks,omitempty"`
+
 	// The paths below are patterns: see Path.Within.
 
 	// Featured fields come first in the form.

@@ -7,7 +7,7 @@ type EntryKind string
 
 // The kinds of entry, and what each keeps in its fields.
 const (
-	// RequestEntry has an Action as its Type.
+	// RequestEntry has an Action as its Type, and the State that it left the request in as its Status.
 	RequestEntry EntryKind = "request"
 	// ObjectEntry has Appeared or Gone as its Reason.
 	ObjectEntry EntryKind = "object"
@@ -15,6 +15,8 @@ const (
 	ConditionEntry EntryKind = "condition"
 	// PhaseEntry has the new Phase as its Reason.
 	PhaseEntry EntryKind = "phase"
+	// ExpiryEntry warns that the cluster will be deleted. Its Type is Expiring.
+	ExpiryEntry EntryKind = "expiry"
 )
 
 // Action is something that happened to a request, as the timeline and the audit log name it.
@@ -22,14 +24,17 @@ type Action string
 
 // The actions.
 const (
-	Submit   Action = "Submitted"
-	Edit     Action = "Edited"
-	Approve  Action = "Approved"
-	Reject   Action = "Rejected"
-	Withdraw Action = "Withdrawn"
-	Retry    Action = "Retried"
-	Deliver  Action = "Delivered"
-	Fail     Action = "DeliveryFailed"
+	Submit         Action = "Submitted"
+	Edit           Action = "Edited"
+	Approve        Action = "Approved"
+	Reject         Action = "Rejected"
+	Withdraw       Action = "Withdrawn"
+	Retry          Action = "Retried"
+	Deliver        Action = "Delivered"
+	Fail           Action = "DeliveryFailed"
+	Comment        Action = "Commented"
+	RequestChanges Action = "ChangesRequested"
+	Lapse          Action = "Lapsed"
 )
 
 // Entry is one line of a cluster's history.

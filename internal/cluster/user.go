@@ -8,6 +8,9 @@ type Person struct {
 	Email string `json:"email,omitempty"`
 }
 
+// Slipway is the requester of what Slipway does by itself. No provider's user can have its ID.
+var Slipway = Person{ID: "slipway", Name: "Slipway"}
+
 // User is a signed-in Person with the groups that the identity provider sent.
 type User struct {
 	Person

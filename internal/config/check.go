@@ -45,6 +45,7 @@ func (c *Config) check(drivers []string) (found mistakes) {
 		found.uniqueName(key.Key("name"), target.Name, targets)
 		c.checkTarget(&found, key, target)
 	}
+	c.checkAddressPools(&found)
 	orgs, namespaces := map[string]bool{}, map[string]bool{}
 	found.nonEmpty("orgs", len(c.Orgs), "org")
 	for i, org := range c.Orgs {
@@ -53,6 +54,7 @@ func (c *Config) check(drivers []string) (found mistakes) {
 			found.uniqueName(key.Key("namespace"), org.Namespace, namespaces)
 		}
 		c.checkOrg(&found, key, org, drivers)
+		c.checkPolicy(&found, key, org)
 	}
 	return found
 }

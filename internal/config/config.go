@@ -22,6 +22,8 @@ type Config struct {
 	Hubs           []Hub    `json:"hubs,omitempty"`
 	Targets        []Target `json:"targets"`
 	Orgs           []Org    `json:"orgs"`
+
+	AddressPools []AddressPool `json:"addressPools,omitempty"`
 }
 
 // Database says where state is kept.
@@ -89,6 +91,13 @@ type Org struct {
 	Credentials        []Credential               `json:"credentials,omitempty"`
 	Presets            []Layer                    `json:"presets,omitempty"`
 	Drivers            map[string]json.RawMessage `json:"drivers,omitempty"`
+
+	Rules      []Rule       `json:"rules,omitempty"`
+	LapseAfter cluster.Span `json:"lapseAfter,omitempty"`
+	Quota      Quota        `json:"quota,omitzero"`
+	UserQuota  Quota        `json:"userQuota,omitzero"`
+	Lifetime   Lifetime     `json:"lifetime,omitzero"`
+	Networks   []Network    `json:"networks,omitempty"`
 }
 
 // Groups lists the identity provider's groups that give each role.

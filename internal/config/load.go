@@ -64,6 +64,7 @@ func (c *Config) setDefaults() {
 		org.Title = cmp.Or(org.Title, org.Name)
 		org.Namespace = cmp.Or(org.Namespace, "org-"+org.Name)
 		org.Approvals = cmp.Or(org.Approvals, new(1))
+		org.setPolicyDefaults()
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/netip"
 	"reflect"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ func (m *mistakes) shape(key cluster.Path, value json.RawMessage, want reflect.T
 		for i, item := range items {
 			m.shape(key.Index(i), item, want.Elem())
 		}
-	case want.Kind() == reflect.Struct && want != reflect.TypeFor[metav1.Duration]() && json.Unmarshal(value, &fields) == nil:
+	case want.Kind() == reflect.Struct && want != reflect.TypeFor[metav1.Duration]() && want != reflect.TypeFor[netip.Prefix]() && json.Unmarshal(value, &fields) == nil:
 		m.fields(key, fields, want)
 	case json.Unmarshal(value, reflect.New(want).Interface()) != nil:
 		m.add(key, "must be %s", describe(want))
@@ -66,6 +67,10 @@ func describe(want reflect.Type) string {
 		return "{file: PATH} or {env: NAME}; secrets are not written in this file"
 	case reflect.TypeFor[metav1.Duration]():
 		return "a duration such as 8h or 90m"
+	case reflect.TypeFor[cluster.Span]():
+		return "a number of days, hours or minutes, such as 7d or 36h"
+	case reflect.TypeFor[netip.Prefix]():
+		return "an address range such as 10.64.0.0/10 or fd00:10::/48"
 	case reflect.TypeFor[cluster.Path]():
 		return "a path such as workers.pools[0].size"
 	}

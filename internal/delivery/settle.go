@@ -24,7 +24,7 @@ func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluste
 	if err := tx.Reserve(ctx, c, request.Plan); err != nil {
 		return err
 	}
-	c.Removing = request.Plan.Operation == cluster.Delete
+	c.Removing, c.Expiry = request.Plan.Operation == cluster.Delete, c.Expiry.With(request.Plan.Lifetime, tx.Now)
 	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
 	if c.Hub == "" {
 		summary = "Committed to Git. Slipway watches no hub behind this target, so it has no status to show."

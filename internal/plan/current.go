@@ -28,6 +28,9 @@ func (c Current) Input(env driver.Env) (driver.Input, error) {
 	if err != nil {
 		return in, err
 	}
+	if problems := writeRanges(own.document, c.Template.Networks, c.Spec.Allocations, own.types); problems.Block() {
+		return in, errors.New(problems[0].String())
+	}
 	in.Overrides, in.Merged, in.Options = own.written(), own.data(), options.data()
 	if i := slices.IndexFunc(env.Credentials, func(credential driver.Credential) bool { return credential.Name == c.Spec.Credential }); i >= 0 {
 		in.Credential = env.Credentials[i]

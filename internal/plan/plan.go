@@ -41,6 +41,8 @@ type Input struct {
 	BaseRevision   int
 	// Current is the cluster that an update changes.
 	Current *Current
+	// Allocate, if set, fills the template's network fields where the user has not.
+	Allocate Allocator
 	// Offline takes the credential as given, and only warns of a missing one and of secrets.
 	Offline bool
 }
@@ -52,6 +54,8 @@ type Result struct {
 	Spec cluster.Spec
 	// Written is Spec.Values as the driver got it: spelled so that a reader without the schema agrees.
 	Written string
+	// Merged is the values over the template's defaults and the hub's values.
+	Merged map[string]any
 	// Plan has no Objects if Problems block.
 	Plan     cluster.Plan
 	Problems cluster.Problems
@@ -195,6 +199,10 @@ func (b *builder) build(layers []layer) {
 	credential := b.chooseCredential(merged)
 	b.report(b.values.Slips(types))
 	b.checkLocks(merged)
+	if b.allocate(types); b.Spec.Allocations != nil {
+		overrides = b.values.Data(types)
+		merged = values.Merge(b.below, overrides)
+	}
 	b.checkLabelsInValues(overrides)
 	b.report(b.excuseSecrets(b.schema.Validate(merged), merged))
 
@@ -213,6 +221,9 @@ func (b *builder) build(layers []layer) {
 	rendered, problems := b.in.Driver.Render(next)
 	b.report(problems)
 	b.report(b.schema.Unknown(overrides))
+	b.Merged = merged
+	b.Plan.Ranges, problems = rangesIn(b.in.Template.Networks, merged)
+	b.report(problems)
 	b.describe(next)
 	if !b.Problems.Block() {
 		b.Plan.Objects = b.objects(rendered)

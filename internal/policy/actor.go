@@ -1,4 +1,4 @@
-// Package policy decides who may do what.
+// Package policy decides who may do what: roles, approval rules, quotas, lifetimes and address pools. It does no I/O.
 package policy
 
 import (
@@ -25,6 +25,7 @@ type Actor struct {
 	PlatformAdmin bool
 	// Memberships follow the order of the config file.
 	Memberships []Membership
+	Mandates    []Mandate
 }
 
 // ActorFor works out a user's rights. It is cheap, so that it can be done on every request.
@@ -32,6 +33,7 @@ func ActorFor(cfg *config.Config, user cluster.User) Actor {
 	actor := Actor{User: user, PlatformAdmin: inAny(user, cfg.PlatformAdmins)}
 	for _, org := range cfg.Orgs {
 		membership := Membership{Org: org.Name, Title: org.Title, CanApprove: actor.PlatformAdmin}
+		approver := actor.addMandates(org)
 		switch {
 		case inAny(user, org.Groups.Admin):
 			membership.Role, membership.CanRequest, membership.CanApprove = "admin", true, true
@@ -39,6 +41,8 @@ func ActorFor(cfg *config.Config, user cluster.User) Actor {
 			membership.Role, membership.CanRequest = "member", true
 		case actor.PlatformAdmin:
 			membership.Role = "platform admin"
+		case approver:
+			membership.Role = "reviewer"
 		case inAny(user, org.Groups.Viewer):
 			membership.Role = "viewer"
 		default:

@@ -7,50 +7,65 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Approve consents to the digest that the caller was shown.
+// Approve consents to the digest that the caller was shown. Everyone's rights and the quotas are checked again.
 func (p *Portal) Approve(ctx context.Context, caller Caller, org, id, digest string) (cluster.Request, error) {
-	return p.decide(ctx, caller, org, id, cluster.Approve, func(tx *store.Tx, r *cluster.Request) error {
-		if err := caller.MayApprove(org); err != nil {
-			return err
+	return p.decide(ctx, caller, org, id, cluster.Approve, func(tx *store.Tx, r *cluster.Request) (note string, err error) {
+		if err := caller.MayConsent(*r); err != nil {
+			return "", err
 		}
-		return r.Approve(caller.Person, digest, tx.Now)
+		if note, err = p.dropLostApprovals(ctx, tx, r); err != nil {
+			return "", err
+		}
+		if err := r.Approve(caller.Person, digest, tx.Now); err != nil {
+			return "", err
+		}
+		return note, p.recheck(ctx, tx, *r)
 	})
 }
 
 // Reject ends a pending request. If a digest is given, it must be the current one.
 func (p *Portal) Reject(ctx context.Context, caller Caller, org, id, digest, reason string) (cluster.Request, error) {
-	return p.decide(ctx, caller, org, id, cluster.Reject, func(_ *store.Tx, r *cluster.Request) error {
-		if err := caller.MayApprove(org); err != nil {
-			return err
+	return p.turnDown(ctx, caller, org, id, digest, reason, cluster.Reject, (*cluster.Request).Reject)
+}
+
+// RequestChanges hands a pending request back to its requester. If a digest is given, it must be the current one.
+func (p *Portal) RequestChanges(ctx context.Context, caller Caller, org, id, digest, reason string) (cluster.Request, error) {
+	return p.turnDown(ctx, caller, org, id, digest, reason, cluster.RequestChanges, (*cluster.Request).RequestChanges)
+}
+
+func (p *Portal) turnDown(ctx context.Context, caller Caller, org, id, digest, reason string, action cluster.Action, move func(*cluster.Request, string) error) (cluster.Request, error) {
+	return p.decide(ctx, caller, org, id, action, func(_ *store.Tx, r *cluster.Request) (string, error) {
+		if err := caller.MayTurnDown(*r); err != nil {
+			return "", err
 		}
 		if err := r.ExpectDigest(digest); digest != "" && err != nil {
-			return err
+			return "", err
 		}
-		reason, problem := tidy(reason, MaxReason)
-		if problem != "" {
-			return &cluster.Error{Code: cluster.Invalid, Message: "The reason " + problem + ".", Problems: cluster.Problems{{In: cluster.InReason, Message: problem}}}
+		reason, err := remark(cluster.InReason, reason, action == cluster.RequestChanges)
+		if err != nil {
+			return "", err
 		}
-		return r.Reject(reason)
+		return reason, move(r, reason)
 	})
 }
 
 // Withdraw ends a request that is pending or has failed.
 func (p *Portal) Withdraw(ctx context.Context, caller Caller, org, id string) (cluster.Request, error) {
-	return p.decide(ctx, caller, org, id, cluster.Withdraw, func(_ *store.Tx, r *cluster.Request) error {
+	return p.decide(ctx, caller, org, id, cluster.Withdraw, func(_ *store.Tx, r *cluster.Request) (string, error) {
 		if err := mayTend(caller, *r); err != nil {
-			return err
+			return "", err
 		}
-		return r.Withdraw()
+		return "", r.Withdraw()
 	})
 }
 
 // Retry sends a failed request's approved bytes again.
 func (p *Portal) Retry(ctx context.Context, caller Caller, org, id string) (cluster.Request, error) {
-	return p.decide(ctx, caller, org, id, cluster.Retry, func(_ *store.Tx, r *cluster.Request) error {
+	return p.decide(ctx, caller, org, id, cluster.Retry, func(_ *store.Tx, r *cluster.Request) (string, error) {
 		if err := mayTend(caller, *r); err != nil {
-			return err
+			return "", err
 		}
-		return r.Retry()
+		return "", r.Retry()
 	})
 }
 
@@ -66,8 +81,11 @@ func mayTend(caller Caller, r cluster.Request) error {
 	}
 }
 
+// A step changes a request, and returns what the timeline should say of it.
+type step func(*store.Tx, *cluster.Request) (message string, err error)
+
 // decide makes one step under the org's lock, so that of two simultaneous decisions the second sees the first.
-func (p *Portal) decide(ctx context.Context, caller Caller, org, id string, action cluster.Action, step func(*store.Tx, *cluster.Request) error) (request cluster.Request, err error) {
+func (p *Portal) decide(ctx context.Context, caller Caller, org, id string, action cluster.Action, step step) (request cluster.Request, err error) {
 	if _, err := caller.In(org); err != nil {
 		return request, err
 	}
@@ -82,10 +100,11 @@ func (p *Portal) decide(ctx context.Context, caller Caller, org, id string, acti
 		if err := latest(request, c); err != nil {
 			return err
 		}
-		if err := step(tx, &request); err != nil {
+		message, err := step(tx, &request)
+		if err != nil {
 			return err
 		}
-		if err := tx.Record(ctx, &request, action, caller.Person, request.Outcome); err != nil {
+		if err := tx.Record(ctx, &request, action, caller.Person, message); err != nil {
 			return err
 		}
 		return followRequest(ctx, tx, c, request)

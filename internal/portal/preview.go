@@ -2,13 +2,13 @@ package portal
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/policy"
 )
 
 // Preview is what a draft would do.
@@ -21,9 +21,12 @@ type Preview struct {
 	// Targets are what the draft may choose from.
 	Targets []config.Target
 	// Previous is the plan of the cluster's current revision, if it has one.
-	Previous        cluster.Plan
-	PreviousSpec    cluster.Spec
-	ApprovalsNeeded int
+	Previous     cluster.Plan
+	PreviousSpec cluster.Spec
+	// Needs is known once nothing blocks the draft.
+	Needs  policy.Requirement
+	Quota  policy.Meters
+	Limits config.Lifetime
 	// Unchecked says why Review could make no full dry run.
 	Unchecked string
 
@@ -31,6 +34,8 @@ type Preview struct {
 	cluster cluster.Cluster
 	// conflict is set when the draft is sound, and only something else is in its way.
 	conflict error
+	// input is what the plan was built from.
+	input plan.Input
 }
 
 // Preview renders a draft. It reserves nothing and calls no hub, so it can run as the user types.
@@ -46,11 +51,14 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 		return Preview{}, err
 	}
 	org, _ := p.parts.Config.Org(draft.Spec.Org)
-	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, ApprovalsNeeded: *org.Approvals, cluster: subject.cluster}
+	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster}
 
 	var problems cluster.Problems
 	if draft.Operation == cluster.Create {
 		draft.BaseRevision = 0
+		if len(subject.edited.Spec.Allocations) > 0 {
+			draft.Spec.Allocations = subject.edited.Spec.Allocations
+		}
 		problems, err = p.chooseTemplate(&preview, org, &draft.Spec)
 	} else {
 		problems, err = p.keepTemplate(ctx, &preview, org, &draft.Spec, subject.current)
@@ -71,18 +79,26 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 	if err == nil {
 		err = p.parts.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)
 	}
-	return preview, preview.noteConflict(err)
+	if err := preview.noteConflict(err); err != nil {
+		return preview, err
+	}
+	err = p.govern(ctx, caller, &preview, org, subject)
+	return preview, err
 }
 
 // noteConflict turns a Conflict into a problem at the name, and returns any other error.
 func (preview *Preview) noteConflict(err error) error {
+	return preview.noteConflictIn(cluster.InName, err)
+}
+
+func (preview *Preview) noteConflictIn(in cluster.Input, err error) error {
 	if cluster.CodeOf(err) != cluster.Conflict {
 		return err
 	}
 	if !preview.Problems.Block() {
 		preview.conflict = err
 	}
-	preview.Problems.AddIn(cluster.InName, "%v", err)
+	preview.Problems.AddIn(in, "%v", err)
 	return nil
 }
 
@@ -155,7 +171,9 @@ func (p *Portal) render(ctx context.Context, preview *Preview, org config.Org, d
 		in.Current.HubValues, _ = flatten(hub.Values, was.Name)
 	}
 
-	preview.Result = plan.Build(in)
+	if err := p.buildWithAddresses(ctx, preview, org, in); err != nil {
+		return err
+	}
 	preview.cluster.Name = preview.Spec.Name
 	if !preview.Problems.Block() {
 		preview.Plan = p.parts.Targets[c.Target].Arrange(preview.Plan)
@@ -172,19 +190,10 @@ func (preview *Preview) planDelete(current cluster.Request) {
 	}
 }
 
-var lifetimePattern = regexp.MustCompile(`^([1-9][0-9]{0,4}[dhm]){1,3}$`)
-
 func checkNotes(draft *Draft) (problems cluster.Problems) {
 	var problem string
 	if draft.Reason, problem = tidy(draft.Reason, MaxReason); problem != "" {
 		problems.AddIn(cluster.InReason, "%s", problem)
-	}
-	switch lifetime := draft.Spec.Lifetime; {
-	case lifetime == "", draft.Operation == cluster.Delete:
-	case !lifetimePattern.MatchString(lifetime):
-		problems.AddIn(cluster.InLifetime, "must be a number of days, hours or minutes, such as 7d or 36h")
-	default:
-		problems.WarnIn(cluster.InLifetime, "is only recorded: Slipway does not delete a cluster when its lifetime ends")
 	}
 	return problems
 }

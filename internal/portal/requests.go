@@ -3,10 +3,12 @@ package portal
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -18,8 +20,12 @@ type RequestDetail struct {
 	Previous     cluster.Plan
 	PreviousSpec cluster.Spec
 	History      []cluster.Entry
+	Needs        policy.Requirement
+	// Quota and Lapses are set while the request is pending.
+	Quota  policy.Meters
+	Lapses time.Time
 	// Can is what the caller may do now.
-	Can struct{ Approve, Reject, Edit, Withdraw, Retry, Resubmit bool }
+	Can struct{ Approve, Reject, RequestChanges, Comment, Edit, Withdraw, Retry, Resubmit bool }
 }
 
 // Request returns one request.
@@ -39,15 +45,24 @@ func (p *Portal) Request(ctx context.Context, caller Caller, org, id string) (de
 	detail = RequestDetail{Request: r, Cluster: c, Previous: previous.Plan, PreviousSpec: previous.Spec}
 
 	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && latest(r, c) == nil
-	admin, member := caller.MayApprove(org) == nil, caller.MayRequest(org) == nil
+	member := caller.MayRequest(org) == nil
 	renders := r.Plan.Operation != cluster.Delete
-	detail.Can.Approve = admin && r.CanApprove(caller.Person) == nil
-	detail.Can.Reject = admin && pending && r.Requester.ID != caller.ID
+	detail.Can.Approve = caller.MayConsent(r) == nil && r.CanApprove(caller.Person) == nil
+	detail.Can.Reject = caller.MayTurnDown(r) == nil && pending && r.Requester.ID != caller.ID
+	detail.Can.RequestChanges = detail.Can.Reject && renders && !r.ChangesRequested
+	detail.Can.Comment = mayComment(caller, r)
 	detail.Can.Edit = (pending || failed) && renders && member && mayEdit(caller, r, c) == nil
 	detail.Can.Withdraw = (pending || failed) && mayTend(caller, r) == nil
 	detail.Can.Retry = failed && mayTend(caller, r) == nil
 	detail.Can.Resubmit = (r.State == cluster.Rejected || r.State == cluster.Withdrawn) && renders && member
 
+	rules, _ := p.parts.Config.Org(org)
+	if detail.Needs = policy.RequirementOf(rules, r); pending {
+		detail.Lapses = rules.LapseAfter.After(r.ChangedAt)
+		if detail.Quota, err = measure(ctx, db.Queries, rules, c, c.CreatedBy, previous.Plan, r.Plan); err != nil {
+			return detail, err
+		}
+	}
 	detail.History, err = db.History(ctx, r)
 	return detail, err
 }
@@ -107,7 +122,15 @@ func (p *Portal) InboxSize(ctx context.Context, caller Caller) (int, error) {
 }
 
 func inbox(caller Caller) store.RequestQuery {
-	return store.RequestQuery{Orgs: caller.ApprovesIn(), AwaitingApprover: caller.ID}
+	query := store.RequestQuery{Orgs: caller.Orgs(), AwaitingApprover: caller.ID, AdminOf: caller.ApprovesIn()}
+	for _, mandate := range caller.Mandates {
+		if rule := mandate.Org + "/" + mandate.Rule; mandate.Held {
+			query.Granted = append(query.Granted, rule)
+		} else {
+			query.Barred = append(query.Barred, rule)
+		}
+	}
+	return query
 }
 
 // scope returns the orgs that a list may draw on.

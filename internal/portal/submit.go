@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -44,41 +45,50 @@ func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Previe
 		return preview, preview.noteConflict(err)
 	}
 	trial := hub.Target.DryRun(hubCtx, job, p.parts.Drivers[preview.Template.Driver])
+	preview.addProblems(trial.Problems)
+	preview.Unchecked = trial.Unchecked
+	return preview, nil
+}
+
+// addProblems adds what was found after planning, with its lines in the values.
+func (preview *Preview) addProblems(problems cluster.Problems) {
+	if len(problems) == 0 {
+		return
+	}
 	text, _ := values.Parse("", preview.Spec.Values)
-	for _, problem := range trial.Problems {
+	for _, problem := range problems {
 		if problem.In == cluster.InValues && problem.Path != "" && text != nil {
 			problem.Line = text.Line(problem.Path)
 		}
 		preview.Problems = append(preview.Problems, problem)
 	}
-	preview.Unchecked = trial.Unchecked
-	return preview, nil
+}
+
+// refusal says why the preview cannot be submitted, if it cannot.
+func (preview *Preview) refusal() error {
+	if preview.conflict != nil || !preview.Problems.Block() {
+		return preview.conflict
+	}
+	return &cluster.Error{Code: cluster.Invalid, Message: "The request has problems.", Problems: preview.Problems}
 }
 
 // Submit makes a request of a draft, or replaces the request that the draft edits.
 // If the caller has reviewed a digest, nothing else is accepted.
 func (p *Portal) Submit(ctx context.Context, caller Caller, draft Draft, reviewedDigest string) (cluster.Request, error) {
 	preview, err := p.Review(ctx, caller, draft)
-	switch {
-	case err != nil:
+	if err = cmp.Or(err, preview.refusal()); err != nil {
 		return cluster.Request{}, err
-	case preview.conflict != nil:
-		return cluster.Request{}, preview.conflict
-	case preview.Problems.Block():
-		return cluster.Request{}, &cluster.Error{Code: cluster.Invalid, Message: "The request has problems.", Problems: preview.Problems}
-	case reviewedDigest != "" && reviewedDigest != preview.Plan.Digest():
-		return cluster.Request{}, cluster.Refuse(cluster.Conflict, "The manifests have changed since you reviewed them. Review them again.")
 	}
 	var request cluster.Request
 	err = p.parts.Store.Write(ctx, func(tx *store.Tx) (err error) {
-		request, err = accept(ctx, tx, caller, preview)
+		request, err = p.accept(ctx, tx, caller, preview, reviewedDigest)
 		return err
 	})
 	return request, err
 }
 
 // accept checks again under the org's lock what the preview checked without it.
-func accept(ctx context.Context, tx *store.Tx, caller Caller, preview Preview) (cluster.Request, error) {
+func (p *Portal) accept(ctx context.Context, tx *store.Tx, caller Caller, preview Preview, reviewedDigest string) (cluster.Request, error) {
 	draft := preview.Draft
 	if err := tx.LockOrg(ctx, draft.Spec.Org); err != nil {
 		return cluster.Request{}, err
@@ -90,6 +100,13 @@ func accept(ctx context.Context, tx *store.Tx, caller Caller, preview Preview) (
 	if err := subject.checkClear(ctx, tx.Queries, draft); err != nil {
 		return cluster.Request{}, err
 	}
+	org, _ := p.parts.Config.Org(draft.Spec.Org)
+	if err := p.secureAddresses(ctx, tx, &preview, org); err != nil {
+		return cluster.Request{}, err
+	}
+	if reviewedDigest != "" && reviewedDigest != preview.Plan.Digest() {
+		return cluster.Request{}, cluster.Refuse(cluster.Conflict, "The manifests have changed since you reviewed them. Review them again.")
+	}
 
 	c := subject.cluster
 	if draft.Operation == cluster.Create {
@@ -99,14 +116,18 @@ func accept(ctx context.Context, tx *store.Tx, caller Caller, preview Preview) (
 			c.ID, c.CreatedBy, c.CreatedAt = store.NewID(), caller.Name, tx.Now
 		}
 	}
+	if err := checkQuota(ctx, tx, org, c, preview.Plan); err != nil {
+		return cluster.Request{}, err
+	}
 	request, action := subject.edited, cluster.Edit
 	if request.ID == "" {
 		request, action = cluster.Request{ID: store.NewID(), ClusterID: c.ID, Requester: caller.Person, CreatedAt: tx.Now}, cluster.Submit
 	}
-	if err := request.Propose(preview.Plan, preview.ApprovalsNeeded); err != nil {
+	if err := request.Propose(preview.Plan, preview.Needs.Rule.Name, preview.Needs.Approvals); err != nil {
 		return request, err
 	}
-	request.Spec, request.Reason, request.Findings, request.Unchecked = draft.Spec, draft.Reason, preview.Problems, preview.Unchecked
+	request.Spec, request.Reason, request.Findings, request.Unchecked = preview.Draft.Spec, draft.Reason, preview.Problems, preview.Unchecked
+	request.Spec.Lifetime = cmp.Or(request.Plan.Lifetime.String(), draft.Spec.Lifetime)
 
 	c.LastRequestID = request.ID
 	if err := tx.SaveCluster(ctx, c); err != nil {

@@ -43,6 +43,11 @@ func (tx *Tx) SaveUser(ctx context.Context, user cluster.User) error {
 		ON CONFLICT (id) DO UPDATE SET name = $2, email = $3, idp_groups = $4, seen_at = $5`, append(userFields(&user), millis{&tx.Now})...)
 }
 
+// User returns a user with the groups that were last seen.
+func (q Queries) User(ctx context.Context, id string) (cluster.User, error) {
+	return one(ctx, q, "user", userFields, `SELECT id, name, email, idp_groups FROM users WHERE id = $1`, id)
+}
+
 func userFields(u *cluster.User) []any { return []any{&u.ID, &u.Name, &u.Email, asJSON{&u.Groups}} }
 
 // AddGrant stores a grant under the hash of its secret, and clears out expired ones.

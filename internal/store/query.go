@@ -86,12 +86,15 @@ func (f *filter) equalIfSet(column, value string) {
 func (f *filter) where() string { return " WHERE " + strings.Join(f.terms, " AND ") }
 
 // among matches nothing when there are no values.
-func among[T any](f *filter, column string, values []T) {
+func among[T any](f *filter, column string, values []T) { f.and(anyOf(f, column, values)) }
+
+// anyOf returns a term that is true for one of the values, and otherwise NULL.
+func anyOf[T any](f *filter, column string, values []T) string {
 	marks := []string{"NULL"}
 	for _, value := range values {
 		marks = append(marks, f.arg(value))
 	}
-	f.and(column + " IN (" + strings.Join(marks, ", ") + ")")
+	return "(" + column + " IN (" + strings.Join(marks, ", ") + "))"
 }
 
 // millis stores a time as Unix milliseconds.

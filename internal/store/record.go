@@ -11,8 +11,8 @@ import (
 func (tx *Tx) Record(ctx context.Context, r *cluster.Request, action cluster.Action, by cluster.Person, message string) error {
 	r.ChangedAt = tx.Now
 	tx.ring(OrgTopic(r.Spec.Org))
-	if err := tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5 WHERE id = $1`,
-		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}); err != nil {
+	if err := tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5, changes_requested = $6 WHERE id = $1`,
+		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}, r.ChangesRequested); err != nil {
 		return err
 	}
 	if err := tx.saveApprovals(ctx, r); err != nil {
@@ -23,11 +23,16 @@ func (tx *Tx) Record(ctx context.Context, r *cluster.Request, action cluster.Act
 			return err
 		}
 	}
+	return tx.Remark(ctx, *r, action, by, message)
+}
+
+// Remark writes the audit row and the timeline entry of something done to a request, and changes nothing.
+func (tx *Tx) Remark(ctx context.Context, r cluster.Request, action cluster.Action, by cluster.Person, message string) error {
 	if err := tx.Audit(ctx, AuditRow{Actor: by, Action: string(action), Org: r.Spec.Org, Subject: r.Spec.Name, RequestID: r.ID, Digest: r.Digest}); err != nil {
 		return err
 	}
 	return tx.Append(ctx, r.ClusterID, cluster.Entry{
-		Kind: cluster.RequestEntry, Type: string(action), Reason: string(r.Plan.Operation),
+		Kind: cluster.RequestEntry, Type: string(action), Status: string(r.State), Reason: string(r.Plan.Operation),
 		Message: message, Tone: actionTone(action), Actor: by.Name, RequestID: r.ID,
 	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const requestColumns = `id, cluster_id, org, state, requester_id, requester_name, requester_email, reason, spec, plan, digest,
-	findings, unchecked, approvals_needed, outcome, commit_hash, created_at, changed_at`
+	findings, unchecked, approvals_needed, outcome, commit_hash, created_at, changed_at, rule_name, changes_requested`
 
 const selectRequests = `SELECT ` + requestColumns + ` FROM requests`
 
@@ -20,7 +20,7 @@ func requestFields(r *cluster.Request) []any {
 	return []any{
 		&r.ID, &r.ClusterID, &r.Spec.Org, &r.State, &r.Requester.ID, &r.Requester.Name, &r.Requester.Email, &r.Reason,
 		asJSON{&r.Spec}, asJSON{&r.Plan}, &r.Digest, asJSON{&r.Findings}, &r.Unchecked, &r.ApprovalsNeeded,
-		&r.Outcome, &r.Commit, millis{&r.CreatedAt}, millis{&r.ChangedAt},
+		&r.Outcome, &r.Commit, millis{&r.CreatedAt}, millis{&r.ChangedAt}, &r.Rule, &r.ChangesRequested,
 	}
 }
 
@@ -61,8 +61,11 @@ type RequestQuery struct {
 	Requester string
 	// AwaitingApprover keeps the pending requests that this user has neither made nor approved.
 	AwaitingApprover string
-	After            string
-	Limit            int
+	// AdminOf, Granted and Barred say which of those the user may approve: any in
+	// these orgs or under a granted rule, and none under a barred one. A rule reads ORG/RULE.
+	AdminOf, Granted, Barred []string
+	After                    string
+	Limit                    int
 }
 
 func (query RequestQuery) filter() *filter {
@@ -72,7 +75,9 @@ func (query RequestQuery) filter() *filter {
 	f.equalIfSet("requester_id", query.Requester)
 	if query.AwaitingApprover != "" {
 		user := f.arg(query.AwaitingApprover)
-		f.and(`state = 'pending' AND requester_id <> ` + user +
+		const rule = `(org || '/' || rule_name)`
+		f.and(`(` + anyOf(f, "org", query.AdminOf) + ` OR ` + anyOf(f, rule, query.Granted) + `) AND ` + anyOf(f, rule, query.Barred) + ` IS NOT TRUE`)
+		f.and(`state = 'pending' AND NOT changes_requested AND requester_id <> ` + user +
 			` AND NOT EXISTS (SELECT 1 FROM approvals a WHERE a.request_id = requests.id AND a.user_id = ` + user + `)`)
 	}
 	return f
@@ -107,7 +112,7 @@ func (tx *Tx) PutRequest(ctx context.Context, r cluster.Request, template cluste
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO requests (`+requestColumns+`, template_hash)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
 		ON CONFLICT (id) DO UPDATE SET reason = $8, spec = $9, plan = $10, digest = $11, findings = $12, unchecked = $13,
-			approvals_needed = $14, template_hash = $19`, append(requestFields(&r), hash)...)
+			approvals_needed = $14, rule_name = $19, template_hash = $21`, append(requestFields(&r), hash)...)
 }

@@ -44,7 +44,7 @@ func (q Queries) CheckFree(ctx context.Context, c cluster.Cluster, objects []clu
 	return nil
 }
 
-// Reserve makes the plans' objects the only ones that the cluster holds.
+// Reserve makes the plans' objects, quota and address ranges all that the cluster holds.
 func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.Plan) error {
 	if err := tx.exec(ctx, `DELETE FROM reservations WHERE cluster_id = $1`, c.ID); err != nil {
 		return err
@@ -61,7 +61,7 @@ func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.P
 			}
 		}
 	}
-	return nil
+	return tx.hold(ctx, c, plans)
 }
 
 // Holder returns the cluster that alone holds an object of a hub.

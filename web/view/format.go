@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/policy"
 )
 
 func current(is bool) string {
@@ -56,9 +57,9 @@ func requestTitle(operation cluster.Operation, name string) string {
 }
 
 // approvalRule says what happens between submitting and writing.
-func approvalRule(needed int) string {
-	if needed == 0 {
-		return "This org needs no approval, so it is delivered at once."
+func approvalRule(needs policy.Requirement) string {
+	if needs.Approvals == 0 {
+		return "It needs no approval, so it is delivered at once."
 	}
-	return "Nothing is written until it has " + count(needed, "approval") + " from an admin other than you."
+	return "Nothing is written until it has " + count(needs.Approvals, "approval") + " from " + needs.Approvers() + ", other than you."
 }

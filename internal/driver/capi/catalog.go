@@ -139,6 +139,9 @@ func complete(t cluster.Template, object *driver.Object, c class, order keyOrder
 	if len(t.Featured) == 0 {
 		t.Featured = c.featured()
 	}
+	if t.Networks == nil {
+		t.Networks = map[string]cluster.Path{"pods": "clusterNetwork.pods.cidrBlocks", "services": "clusterNetwork.services.cidrBlocks"}
+	}
 	t.Hidden = append(slices.Clone(t.Hidden), c.hidden()...)
 	return withOpeningValues(t, c)
 }

@@ -1,0 +1,143 @@
+package config
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/policy/condition"
+)
+
+// Rule says what the requests that meet a condition need. It has either Approvals or Refuse.
+type Rule struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	When        string   `json:"when"`
+	Approvals   *int     `json:"approvals,omitempty"`
+	Approvers   []string `json:"approvers,omitempty"`
+	Refuse      string   `json:"refuse,omitempty"`
+}
+
+// Quota has no limit where it is nil.
+type Quota struct {
+	Clusters *int `json:"clusters,omitempty"`
+	Nodes    *int `json:"nodes,omitempty"`
+}
+
+// Lifetime bounds how long an org's new clusters live. A zero Default or Max is none.
+type Lifetime struct {
+	Default cluster.Span `json:"default,omitempty"`
+	Max     cluster.Span `json:"max,omitempty"`
+	Warning cluster.Span `json:"warning,omitempty"`
+}
+
+// AddressPool is a range that is handed out in pieces.
+type AddressPool struct {
+	Name         string       `json:"name"`
+	Range        netip.Prefix `json:"range"`
+	PrefixLength int          `json:"prefixLength"`
+}
+
+// Network feeds one network of the templates whose names match, with a range from each pool.
+type Network struct {
+	Name      string   `json:"name"`
+	Templates []string `json:"templates"`
+	Pools     []string `json:"pools"`
+}
+
+// Rule returns the org's rule of that name.
+func (o Org) Rule(name string) (Rule, bool) {
+	return find(o.Rules, func(rule Rule) bool { return rule.Name == name })
+}
+
+// PoolsFor returns the pools that feed a network of a template in an org.
+func (c *Config) PoolsFor(org Org, template, network string) (pools []AddressPool) {
+	fed, _ := find(org.Networks, func(n Network) bool { return n.Name == network && Matches(n.Templates, template) })
+	for _, name := range fed.Pools {
+		pool, _ := c.addressPool(name)
+		pools = append(pools, pool)
+	}
+	return pools
+}
+
+func (c *Config) addressPool(name string) (AddressPool, bool) {
+	return find(c.AddressPools, func(pool AddressPool) bool { return pool.Name == name })
+}
+
+func (o *Org) setPolicyDefaults() {
+	o.LapseAfter = cmp.Or(o.LapseAfter, 14*cluster.Day)
+	o.Lifetime.Default = cmp.Or(o.Lifetime.Default, o.Lifetime.Max)
+	o.Lifetime.Warning = cmp.Or(o.Lifetime.Warning, cluster.Day)
+}
+
+func (c *Config) checkAddressPools(found *mistakes) {
+	names := map[string]bool{}
+	for i, pool := range c.AddressPools {
+		key := cluster.Path("addressPools").Index(i)
+		found.uniqueName(key.Key("name"), pool.Name, names)
+		switch shortest, longest := max(pool.Range.Bits(), 1), pool.Range.Addr().BitLen(); {
+		case !pool.Range.IsValid():
+			found.add(key.Key("range"), "is required")
+		case pool.Range != pool.Range.Masked():
+			found.add(key.Key("range"), "must start at its first address: %s", pool.Range.Masked())
+		case pool.PrefixLength < shortest || pool.PrefixLength > longest:
+			found.add(key.Key("prefixLength"), "must be from %d to %d", shortest, longest)
+		}
+	}
+}
+
+func (c *Config) checkPolicy(found *mistakes, key cluster.Path, org Org) {
+	names := map[string]bool{}
+	for i, rule := range org.Rules {
+		key := key.Key("rules").Index(i)
+		found.uniqueName(key.Key("name"), rule.Name, names)
+		found.rule(key, rule, len(org.Groups.Admin)+len(c.PlatformAdmins) > 0)
+	}
+	found.quota(key.Key("quota"), org.Quota)
+	found.quota(key.Key("userQuota"), org.UserQuota)
+	if lifetime := org.Lifetime; lifetime.Max > 0 && lifetime.Default > lifetime.Max {
+		found.add(key.Key("lifetime").Key("default"), "must be at most max, which is %s", lifetime.Max)
+	}
+	for i, network := range org.Networks {
+		key := key.Key("networks").Index(i)
+		found.required(key.Key("name"), network.Name)
+		found.patterns(key.Key("templates"), network.Templates)
+		found.nonEmpty(key.Key("pools"), len(network.Pools), "pool")
+		for i, name := range network.Pools {
+			if _, known := c.addressPool(name); !known {
+				found.add(key.Key("pools").Index(i), "there is no pool named %q under addressPools", name)
+			} else if slices.Contains(network.Pools[:i], name) {
+				found.add(key.Key("pools").Index(i), "%q is used twice", name)
+			}
+		}
+	}
+}
+
+func (m *mistakes) rule(key cluster.Path, rule Rule, hasAdmins bool) {
+	if m.required(key.Key("when"), rule.When) {
+		if err := condition.Check(rule.When); err != nil {
+			m.add(key.Key("when"), "%v", err)
+		}
+	}
+	m.notNegative(key.Key("approvals"), rule.Approvals)
+	switch waits := rule.Approvals != nil && *rule.Approvals > 0; {
+	case (rule.Approvals == nil) == (rule.Refuse == ""):
+		m.add(key, "needs either approvals or refuse")
+	case !waits && len(rule.Approvers) > 0:
+		m.add(key.Key("approvers"), "has no effect unless approvals is 1 or more")
+	case waits && len(rule.Approvers) == 0 && !hasAdmins:
+		m.add(key.Key("approvers"), "needs a group, or nobody could approve a request")
+	}
+}
+
+func (m *mistakes) quota(key cluster.Path, quota Quota) {
+	m.notNegative(key.Key("clusters"), quota.Clusters)
+	m.notNegative(key.Key("nodes"), quota.Nodes)
+}
+
+func (m *mistakes) notNegative(key cluster.Path, number *int) {
+	if number != nil && *number < 0 {
+		m.add(key, "must be 0 or more")
+	}
+}

@@ -1,0 +1,61 @@
+package policy
+
+import (
+	"net/netip"
+	"slices"
+
+	"go4.org/netipx"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+)
+
+// Allocate returns a range from each pool that overlaps none in use: the wanted one if it can, or else the lowest.
+func Allocate(pools []config.AddressPool, inUse, wanted []netip.Prefix) (ranges []netip.Prefix, err error) {
+	for _, pool := range pools {
+		var builder netipx.IPSetBuilder
+		builder.AddPrefix(pool.Range)
+		for _, prefix := range slices.Concat(inUse, ranges) {
+			builder.RemovePrefix(prefix)
+		}
+		free, err := builder.IPSet()
+		if err != nil {
+			return nil, err
+		}
+		candidates := slices.Clone(wanted)
+		for _, block := range free.Prefixes() {
+			candidates = append(candidates, netip.PrefixFrom(block.Addr(), pool.PrefixLength))
+		}
+		i := slices.IndexFunc(candidates, func(p netip.Prefix) bool {
+			return p.Bits() == pool.PrefixLength && p == p.Masked() && free.ContainsPrefix(p)
+		})
+		if i < 0 {
+			return nil, cluster.Refuse(cluster.Conflict, "Address pool %s has no free /%d left. Delete a cluster, or ask an operator for a larger pool.", pool.Name, pool.PrefixLength)
+		}
+		ranges = append(ranges, candidates[i])
+	}
+	return ranges, nil
+}
+
+// Overlaps returns a problem for each range that clashes with a claim. It names only the org's own clusters.
+// Ranges that the cluster already runs with are let be.
+func Overlaps(org string, ranges, running []cluster.Range, claims []cluster.Claim) (problems cluster.Problems) {
+	for _, r := range ranges {
+		i := slices.IndexFunc(claims, func(c cluster.Claim) bool { return (r.Exclusive || c.Exclusive) && c.Prefix.Overlaps(r.Prefix) })
+		switch {
+		case i < 0, slices.ContainsFunc(running, func(old cluster.Range) bool { return old.Prefix == r.Prefix }):
+		case claims[i].Org == org:
+			problems.Add(r.Path, "overlaps %s, which cluster %s has: %s", claims[i].Prefix, claims[i].Cluster, remedy(r))
+		default:
+			problems.Add(r.Path, "overlaps a range that is in use elsewhere in the fleet: %s", remedy(r))
+		}
+	}
+	return problems
+}
+
+func remedy(r cluster.Range) string {
+	if r.Exclusive {
+		return "choose another, or leave it out of a new cluster to be given a free one"
+	}
+	return "choose another"
+}

@@ -1,0 +1,62 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+)
+
+// Lifetime returns the lifetime that a request gives a cluster, or zero for none. Its error reads on from the field's name.
+// The default is only for new clusters, and the limit only for a lifetime that changes, so that a new policy leaves the fleet alone.
+func Lifetime(limits config.Lifetime, asked string, isNew bool, current cluster.Expiry, now time.Time) (lifetime cluster.Span, err error) {
+	switch {
+	case asked == "" && isNew:
+		return limits.Default, nil
+	case asked == "":
+		return current.Lifetime(), nil
+	case !strings.EqualFold(asked, cluster.Never):
+		if lifetime, err = cluster.ParseSpan(asked); err != nil {
+			return 0, err
+		}
+	}
+	switch end := current.With(lifetime, now).End; {
+	case !isNew && lifetime == current.Lifetime():
+	case limits.Max > 0 && (lifetime == 0 || lifetime > limits.Max):
+		return 0, fmt.Errorf("must be at most %s in this org, extensions included", limits.Max)
+	case lifetime > 0 && end.Before(now):
+		return 0, fmt.Errorf("would have ended on %s, as it counts from %s", cluster.Moment(end), cluster.Moment(current.Start))
+	}
+	return lifetime, nil
+}
+
+// ExpiryStep is what is to be done about a cluster's expiry.
+type ExpiryStep int
+
+// The steps.
+const (
+	Wait ExpiryStep = iota
+	Warn
+	Expire
+)
+
+// maxDelay is how late a deletion may be. Later, Slipway was away, so that nobody could act on the warning.
+const maxDelay = 10 * time.Minute
+
+// NextStep says what is due at a time, given the state of the cluster's last request.
+// With Warn, it also returns the time of deletion to announce.
+func NextStep(limits config.Lifetime, e cluster.Expiry, last cluster.State, now time.Time) (ExpiryStep, time.Time) {
+	notice := time.Duration(min(limits.Warning, e.Lifetime()/2))
+	switch {
+	case e.End.IsZero(), last == cluster.Approved, now.Before(e.End.Add(-notice)), now.Before(e.Announced):
+		return Wait, time.Time{}
+	case e.Announced.IsZero(), now.Sub(e.Announced) > maxDelay:
+		return Warn, now.Add(notice)
+	// A pending request may be an extension, and buys its approvers one more notice.
+	case last.Open() && e.Announced.Before(e.End.Add(notice)):
+		return Warn, now.Add(notice)
+	}
+	return Expire, time.Time{}
+}

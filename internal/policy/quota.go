@@ -1,0 +1,52 @@
+package policy
+
+import (
+	"fmt"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+)
+
+// Meter is one limit of a quota, and how much of it is used.
+type Meter struct {
+	// Holder is the name of the org or, for a Personal meter, of the user.
+	Holder   string
+	Personal bool
+	// Unit is "clusters" or "nodes".
+	Unit  string
+	Limit int
+	// Used leaves a request out, and After has it in. Both count what other open requests have reserved.
+	Used, After int
+}
+
+// Exceeded is false for a request that takes no more, so that those who are over a lowered quota can still work.
+func (m Meter) Exceeded() bool { return m.After > m.Limit && m.After > m.Used }
+
+// Meters is every limit that applies to a request.
+type Meters []Meter
+
+// Measure returns the meters of one quota, for a cluster that goes from before to after beside the others.
+func Measure(quota config.Quota, holder string, personal bool, others, before, after cluster.Amount) (meters Meters) {
+	before, after = others.Plus(before), others.Plus(after)
+	if quota.Clusters != nil {
+		meters = append(meters, Meter{holder, personal, "clusters", *quota.Clusters, before.Clusters, after.Clusters})
+	}
+	if quota.Nodes != nil {
+		meters = append(meters, Meter{holder, personal, "nodes", *quota.Nodes, before.Nodes, after.Nodes})
+	}
+	return meters
+}
+
+// Check returns a Conflict for the first limit that is exceeded.
+func (ms Meters) Check() error {
+	for _, m := range ms {
+		if m.Exceeded() {
+			return cluster.Refuse(cluster.Conflict, "Over quota: %s. Open requests count too. Free some, or ask an operator for more.", m.excess())
+		}
+	}
+	return nil
+}
+
+func (m Meter) excess() string {
+	return fmt.Sprintf("this would take %s from %d to %d %s, and the limit is %d", m.Holder, m.Used, m.After, m.Unit, m.Limit)
+}

@@ -1,0 +1,87 @@
+package portal
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/policy"
+	"slipway.dev/slipway/internal/policy/condition"
+)
+
+// govern puts a rendered draft to its org's policy: its lifetime, the rule that applies, and the quotas.
+func (p *Portal) govern(ctx context.Context, caller Caller, preview *Preview, org config.Org, s subject) (err error) {
+	if preview.cluster.ID == "" {
+		preview.cluster.OwnerID = caller.ID
+	}
+	preview.Limits = org.Lifetime
+	preview.settleLifetime()
+	rendered := !preview.Problems.Block()
+
+	// Slipway only asks to end a lifetime, and the rules had their say when that was given.
+	if rendered && caller.Person != cluster.Slipway {
+		facts, err := p.facts(ctx, preview, org, s.current)
+		if err != nil {
+			return err
+		}
+		if preview.Needs, err = policy.Require(org, facts); err != nil {
+			preview.Problems.AddIn(cluster.InPolicy, "%v", err)
+		}
+	}
+	next := preview.Plan
+	if !rendered {
+		next = s.current.Plan
+	}
+	if preview.Quota, err = measure(ctx, p.parts.Store.Queries, org, preview.cluster, cmp.Or(s.cluster.CreatedBy, caller.Name), s.current.Plan, next); err != nil {
+		return err
+	}
+	return preview.noteConflictIn(cluster.InPolicy, preview.Quota.Check())
+}
+
+func (preview *Preview) settleLifetime() {
+	operation, current := preview.Draft.Operation, preview.cluster.Expiry
+	if operation == cluster.Delete {
+		return
+	}
+	lifetime, err := policy.Lifetime(preview.Limits, preview.Spec.Lifetime, operation == cluster.Create, current, time.Now())
+	if err != nil {
+		preview.Problems.AddIn(cluster.InLifetime, "%v", err)
+		return
+	}
+	preview.Plan.Lifetime = lifetime
+	if was := current.Lifetime(); lifetime != was {
+		change := cluster.Change{Text: "lifetime: " + lifetime.String() + ", and then it is deleted"}
+		if operation == cluster.Update {
+			change.Text = "lifetime: " + cmp.Or(was.String(), "unlimited") + " -> " + cmp.Or(lifetime.String(), "unlimited")
+			// An earlier end is a deletion that will ask nobody.
+			change.Destructive = lifetime > 0 && (was == 0 || lifetime < was)
+		}
+		preview.Plan.Changes = append(preview.Plan.Changes, change)
+	}
+}
+
+func (p *Portal) facts(ctx context.Context, preview *Preview, org config.Org, current cluster.Request) (condition.Facts, error) {
+	was, now := current.Spec, preview.Spec
+	facts := condition.Facts{Spec: now, Plan: preview.Plan, Values: preview.Merged, OldLabels: was.Labels}
+	switch preview.Draft.Operation {
+	case cluster.Update:
+		longer := current.Plan.Lifetime > 0 && preview.Plan.Lifetime > current.Plan.Lifetime
+		facts.Extension = longer && was.Values == now.Values && was.Options == now.Options &&
+			was.Template == now.Template && was.Credential == now.Credential && maps.Equal(was.Labels, now.Labels)
+	case cluster.Delete:
+		template, err := p.parts.Store.Template(ctx, current)
+		if err != nil {
+			return facts, err
+		}
+		hub, _ := p.parts.Config.Hub(preview.cluster.Hub)
+		hubValues, _ := flatten(hub.Values, template.Name)
+		delivered, err := plan.Current{Spec: was, Template: template, HubValues: hubValues}.Input(p.envFor(org, hub.Name)(template.Driver))
+		facts.Values = delivered.Merged
+		return facts, err
+	}
+	return facts, nil
+}

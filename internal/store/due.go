@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+	"database/sql/driver"
+	"time"
+)
+
+// IdleRequests returns the ids of an org's pending requests that have not changed since a time.
+func (q Queries) IdleRequests(ctx context.Context, org string, since time.Time) ([]string, error) {
+	return all(ctx, q, single[string], `SELECT id FROM requests WHERE org = $1 AND state = 'pending' AND changed_at <= $2`, org, millis{&since})
+}
+
+// EndingClusters returns the ids of an org's clusters whose lifetimes end by a time.
+func (q Queries) EndingClusters(ctx context.Context, org string, by time.Time) ([]string, error) {
+	return all(ctx, q, single[string],
+		`SELECT id FROM clusters WHERE org = $1 AND lifetime_end <= $2 AND NOT removing AND phase <> 'Deleted'`, org, millis{&by})
+}
+
+// millisOrNull stores the zero time as NULL.
+type millisOrNull millis
+
+func (m millisOrNull) Value() (driver.Value, error) {
+	if m.time.IsZero() {
+		return nil, nil
+	}
+	return millis(m).Value()
+}
+
+func (m millisOrNull) Scan(source any) error {
+	if source == nil {
+		return nil
+	}
+	return millis(m).Scan(source)
+}
