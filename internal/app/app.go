@@ -92,12 +92,13 @@ func provider(cfg *config.Config) (*auth.Provider, error) {
 }
 
 func (a *App) connect(cfg *config.Config, parts portal.Parts) error {
+	a.workers = append(a.workers, func(ctx context.Context) { observe.Prune(ctx, parts.Store, cfg.Timeline, a.log) })
 	for i, h := range cfg.Hubs {
 		client, err := hub.Connect(h.Name, h.Kubeconfig, h.Context)
 		if err != nil {
 			return fmt.Errorf("hubs[%d].kubeconfig: %w", i, err)
 		}
-		observer := observe.New(client, parts.Drivers, parts.Store, a.log)
+		observer := observe.New(client, parts.Drivers, parts.Store, cfg.Timeline.ExpectedTime.Duration, a.log)
 		parts.Hubs[h.Name] = portal.Hub{Observer: observer, Target: hubtarget.New(client)}
 		a.workers = append(a.workers, observer.Run)
 	}

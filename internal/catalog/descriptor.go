@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/schema"
@@ -33,7 +34,7 @@ func readDescriptor(document *values.Document) (cluster.Template, error) {
 		Driver: d.Scalar("driver"), Title: d.Scalar("title"), Description: d.Scalar("description"),
 		Featured: d.paths("form.featured"), Hidden: d.paths("form.hidden"),
 		Locked: d.paths("locked"), Secrets: d.paths("secrets"), Credentials: d.paths("credentials"),
-		Moves: d.moves(), Starter: d.starter(),
+		Moves: d.moves(), Starter: d.starter(), ExpectedTime: d.duration("expectedTime"),
 	}
 	t.Networks = d.networks()
 	if settings, ok := data["settings"]; ok {
@@ -50,6 +51,14 @@ func (d *descriptor) path(at cluster.Path) cluster.Path {
 		d.problems.Add(at, "%v", err)
 	}
 	return path
+}
+
+func (d *descriptor) duration(at cluster.Path) time.Duration {
+	duration, err := time.ParseDuration(d.Scalar(at))
+	if d.Has(at) && (err != nil || duration <= 0) {
+		d.problems.Add(at, "must be a duration such as 40m or 1h30m")
+	}
+	return duration
 }
 
 func (d *descriptor) paths(list cluster.Path) (paths []cluster.Path) {

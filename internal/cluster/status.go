@@ -77,10 +77,11 @@ type Cluster struct {
 	Driver   string
 	Target   string
 	// Hub is empty when the target feeds no hub that Slipway can see.
-	Hub     string
-	Phase   Phase
-	Summary string
-	Version string
+	Hub      string
+	Phase    Phase
+	Summary  string
+	Version  string
+	Progress Progress
 	// Revision counts deliveries. ReadyRevision is the last one that was seen Ready.
 	Revision      int
 	ReadyRevision int

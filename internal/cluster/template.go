@@ -1,6 +1,9 @@
 package cluster
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Template is something one can order. Every request and revision stores a
 // snapshot of it, so it holds all that is needed to render.
@@ -15,6 +18,8 @@ type Template struct {
 	Basis Basis `json:"basis,omitzero"`
 	// Settings has a shape that only the driver knows.
 	Settings json.RawMessage `json:"settings,omitempty"`
+	// ExpectedTime is how long a cluster takes to come up, if the template says.
+	ExpectedTime time.Duration `json:"expectedTime,omitempty"`
 
 	// Schema is the JSON Schema of the values. Forms follow the order of its properties.
 	Schema json.RawMessage `json:"schema"`

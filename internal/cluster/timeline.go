@@ -17,6 +17,10 @@ const (
 	PhaseEntry EntryKind = "phase"
 	// ExpiryEntry warns that the cluster will be deleted. Its Type is Expiring.
 	ExpiryEntry EntryKind = "expiry"
+	// WarningEntry has a Warning Event's Reason and Message, and a Count.
+	WarningEntry EntryKind = "warning"
+	// StuckEntry has the Phase as its Reason. There is at most one for each create, update or delete.
+	StuckEntry EntryKind = "stuck"
 )
 
 // Action is something that happened to a request, as the timeline and the audit log name it.
@@ -53,6 +57,8 @@ type Entry struct {
 	// Actor and RequestID are set on a RequestEntry. Slipway's own steps have no Actor.
 	Actor     string
 	RequestID string
+	// Count is how often a warning has occurred since its last entry.
+	Count int64
 }
 
 // Sighting is one object of a cluster as a hub showed it.
@@ -60,4 +66,23 @@ type Sighting struct {
 	Ref
 	UID        string
 	Conditions []Condition
+}
+
+// Gap is a time in which a hub was not watched. One that has not ended has no To.
+type Gap struct {
+	From, To time.Time
+	Cause    string
+}
+
+// History is a stretch of a timeline.
+type History struct {
+	// From is the time since which no entry and no gap is missing.
+	From time.Time
+	// Entries and Gaps are oldest first.
+	Entries []Entry
+	Gaps    []Gap
+	// More is true if there are older entries. Prior then has the last of them
+	// for the phase, and for each condition that is among Entries.
+	More  bool
+	Prior []Entry
 }

@@ -27,6 +27,7 @@ func (c *Config) check(drivers []string) (found mistakes) {
 	if c.OIDC.SessionLifetime.Duration < 0 {
 		found.add("oidc.sessionLifetime", "must be positive")
 	}
+	c.Timeline.check(&found)
 	for i, folder := range c.Templates {
 		found.exists(cluster.Path("templates").Index(i), folder)
 	}

@@ -15,6 +15,7 @@ type Config struct {
 	Listen         string   `json:"listen,omitempty"`
 	URL            string   `json:"url"`
 	Database       Database `json:"database,omitzero"`
+	Timeline       Timeline `json:"timeline,omitzero"`
 	OIDC           OIDC     `json:"oidc"`
 	PlatformAdmins []string `json:"platformAdmins,omitempty"`
 	Templates      []string `json:"templates,omitempty"`

@@ -51,6 +51,7 @@ func (c *Config) setDefaults() {
 	c.Listen = cmp.Or(c.Listen, "127.0.0.1:8080")
 	c.URL = strings.TrimSuffix(c.URL, "/")
 	c.Database.Path = cmp.Or(c.Database.Path, "slipway.db")
+	c.Timeline.setDefaults()
 	c.OIDC.GroupsClaim = cmp.Or(c.OIDC.GroupsClaim, "groups")
 	c.OIDC.SessionLifetime.Duration = cmp.Or(c.OIDC.SessionLifetime.Duration, 8*time.Hour)
 	for _, target := range c.Targets {

@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"slipway.dev/slipway/internal/app"
@@ -20,6 +22,9 @@ const (
 	hubTarget, gitTarget = "hub", "git"
 	hubName              = "demo"
 )
+
+// simulatedTime is how long a simulated provisioner takes at most.
+const simulatedTime = 20 * time.Second
 
 var orgs = []string{acme, globex}
 
@@ -59,6 +64,7 @@ func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 		Listen: address, URL: url,
 		Database:       config.Database{Path: data.database()},
 		OIDC:           config.OIDC{Issuer: url + issuerPath, Realm: realm, ClientID: "slipway", ClientSecret: config.Secret{File: data.clientSecret()}},
+		Timeline:       config.Timeline{ExpectedTime: metav1.Duration{Duration: simulatedTime}},
 		PlatformAdmins: []string{platformAdmins},
 	}
 	git := config.Target{Name: gitTarget, Description: "Commit to the demo's Git repository.", Git: &config.Git{URL: data.Repository(), Branch: gitsync.Branch}}

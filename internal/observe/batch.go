@@ -49,6 +49,8 @@ func (o *Observer) take(ctx context.Context, e event, work *batch) {
 	case e.object == nil:
 		w.listed, w.fault = true, nil
 		work.catalogChanged, work.sweep = true, livePhases
+	case w.kind == eventKind:
+		o.placeWarning(ctx, e, work)
 	default:
 		work.catalogChanged = work.catalogChanged || w.catalog
 		if len(w.observers) > 0 {
@@ -73,7 +75,14 @@ func (o *Observer) place(ctx context.Context, e event, work *batch) {
 	if !e.watch.listed {
 		return // The sweep at the end of the first list covers it.
 	}
-	for _, name := range e.watch.observers {
+	if holder, found := o.holder(ctx, ref, e.watch.observers); found {
+		work.of(holder).events = append(work.of(holder).events, e)
+	}
+}
+
+// holder finds the cluster that an object belongs to, in the eyes of one of the drivers.
+func (o *Observer) holder(ctx context.Context, ref cluster.Ref, drivers []string) (cluster.Cluster, bool) {
+	for _, name := range drivers {
 		for _, ancestor := range o.graph.lineage(ref, name) {
 			if live := o.graph.nodes[ancestor].object; live != nil && live.GetLabels()[cluster.ClusterLabel] == "" {
 				continue // Not Slipway's, which saves a query.
@@ -86,11 +95,11 @@ func (o *Observer) place(ctx context.Context, e event, work *batch) {
 				return err
 			})
 			if holder.Driver == name && o.graph.mayBelong(ancestor, holder) {
-				work.of(holder).events = append(work.of(holder).events, e)
-				return
+				return holder, true
 			}
 		}
 	}
+	return cluster.Cluster{}, false
 }
 
 // write stores a batch. What it has stored leaves the batch, so that it can be repeated after a fault.

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/store"
@@ -23,22 +22,14 @@ const (
 	maxBatch          = 500
 )
 
-// Status says whether what is known of a hub is current.
-type Status struct {
-	// Settled is true once the hub has been read or has failed to answer.
-	Settled bool
-	// Fault is empty while the hub answers and every kind can be watched.
-	Fault string
-	// Since is when the Fault began.
-	Since time.Time
-}
-
 // Observer watches one hub.
 type Observer struct {
 	client  *hub.Client
 	drivers driver.Set
 	store   *store.Store
 	log     *slog.Logger
+	// expectedTime is for templates that give none.
+	expectedTime time.Duration
 
 	events   chan event
 	snapshot atomic.Pointer[driver.Snapshot]
@@ -49,14 +40,17 @@ type Observer struct {
 	unreachable bool
 	watches     map[driver.GroupKind]*watch
 	graph       *graph
-	informers   sync.WaitGroup
+	warnings    warnings
+	// gapCause is set from when the hub is out of sight until that gap has been stored.
+	gapCause  string
+	informers sync.WaitGroup
 }
 
 // New returns an Observer that is not running yet.
-func New(client *hub.Client, drivers driver.Set, db *store.Store, log *slog.Logger) *Observer {
+func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime time.Duration, log *slog.Logger) *Observer {
 	o := &Observer{
-		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name),
-		events: make(chan event, maxBatch), watches: map[driver.GroupKind]*watch{}, graph: newGraph(),
+		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name), expectedTime: expectedTime,
+		events: make(chan event, maxBatch), watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
 	}
 	o.snapshot.Store(&driver.Snapshot{})
 	o.status.Store(&Status{})
@@ -65,9 +59,6 @@ func New(client *hub.Client, drivers driver.Set, db *store.Store, log *slog.Logg
 
 // Snapshot returns the hub's catalog as it was last seen.
 func (o *Observer) Snapshot() driver.Snapshot { return *o.snapshot.Load() }
-
-// Status says whether the Snapshot and the clusters' phases are current.
-func (o *Observer) Status() Status { return *o.status.Load() }
 
 // Run observes until the context ends.
 func (o *Observer) Run(ctx context.Context) {
@@ -80,13 +71,19 @@ func (o *Observer) Run(ctx context.Context) {
 
 	for {
 		work := &batch{changes: map[string]*change{}}
+		var beat bool
 		select {
 		case <-ctx.Done():
+			if err := o.keepWatch(context.WithoutCancel(ctx), true); err != nil {
+				o.log.Error("storing the end of the watch", "error", err)
+			}
 			return
 		case found := <-discoveries:
+			beat = true
 			o.follow(ctx, found, work)
+			o.persist(ctx, func() error { return o.findOverdue(ctx, work) })
 		case <-delivered:
-			work.sweep = []cluster.Phase{cluster.Provisioning, cluster.Updating, cluster.Deleting}
+			work.sweep = workingPhases
 		case first := <-o.events:
 			o.take(ctx, first, work)
 			for range min(len(o.events), maxBatch) {
@@ -96,6 +93,8 @@ func (o *Observer) Run(ctx context.Context) {
 		if work.catalogChanged && o.synced() {
 			o.snapshot.Store(o.catalog())
 		}
+		// The gap is stored first, so that work which ended in it is not taken for a measure of its template.
+		o.persist(ctx, func() error { return o.keepWatch(ctx, beat) })
 		o.persist(ctx, func() error { return o.write(ctx, work) })
 		o.publishStatus()
 	}
@@ -130,39 +129,5 @@ func (o *Observer) persist(ctx context.Context, step func() error) {
 		case <-time.After(time.Second):
 		case <-ctx.Done():
 		}
-	}
-}
-
-// synced reports whether every kind has been listed, or has failed to be.
-func (o *Observer) synced() bool {
-	for _, w := range o.watches {
-		if !w.listed && w.fault == nil {
-			return false
-		}
-	}
-	return o.api != nil
-}
-
-func (o *Observer) publishStatus() {
-	old := o.Status()
-	status := Status{Settled: old.Settled || o.unreachable || o.synced(), Since: old.Since}
-	var blind string
-	for kind, w := range o.watches {
-		if !w.listed && w.fault != nil && (blind == "" || kind.String() < blind) {
-			blind = kind.String()
-		}
-	}
-	switch {
-	case o.unreachable:
-		status.Fault = "Slipway cannot reach hub " + o.client.Name
-	case blind != "":
-		status.Fault = "Slipway cannot list " + blind + " on hub " + o.client.Name
-	}
-	if old.Fault == "" && status.Fault != "" {
-		status.Since = time.Now()
-	}
-	if status != old {
-		o.status.Store(&status)
-		o.store.Ring(store.Hubs)
 	}
 }

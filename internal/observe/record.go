@@ -54,13 +54,21 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 			return err
 		}
 	}
+	if events := o.watches[eventKind]; events != nil && events.listed {
+		if err := book.warn(ctx, o.warnings.about(members)); err != nil {
+			return err
+		}
+	}
 	if c.Revision == 0 || o.blindTo(held[0]) {
 		return nil
 	}
 	if c.Removing && len(book.seen) == 0 {
 		return tx.SetPhase(ctx, c, cluster.Deleted, "All of the cluster's objects are gone from the hub.")
 	}
-	return judge(ctx, tx, c, assess(c, backEnd, held[0], members))
+	if err := judge(ctx, tx, c, assess(c, backEnd, held[0], members)); err != nil {
+		return err
+	}
+	return o.pace(ctx, tx, c.Org, c.ID)
 }
 
 // blindTo reports whether an object's absence proves nothing, because its kind cannot be listed.

@@ -17,6 +17,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
 )
 
 // watch is the one informer of a kind, which all drivers share.
@@ -24,9 +25,10 @@ type watch struct {
 	kind     driver.GroupKind
 	resource schema.GroupVersionResource
 	// observers are the drivers for which the kind is part of a cluster.
-	observers []string
-	catalog   bool
-	trims     []func(*driver.Object)
+	observers     []string
+	catalog       bool
+	fieldSelector string
+	trims         []func(*driver.Object)
 
 	informer cache.SharedInformer
 	stop     context.CancelFunc
@@ -76,6 +78,9 @@ func (o *Observer) follow(ctx context.Context, found discovery, work *batch) {
 			running.stop()
 			delete(o.watches, kind)
 			o.graph.removeKind(kind)
+			if kind == eventKind {
+				clear(o.warnings)
+			}
 		}
 	}
 	for kind, w := range wanted {
@@ -109,6 +114,9 @@ func (o *Observer) wanted() map[driver.GroupKind]*watch {
 			}
 		}
 	}
+	if resource, served := o.api.Resource(eventKind.WithVersion("v1")); served && len(wanted) > 0 {
+		wanted[eventKind] = &watch{kind: eventKind, resource: resource, fieldSelector: onlyWarnings, trims: []func(*driver.Object){trimEvent}}
+	}
 	return wanted
 }
 
@@ -126,10 +134,17 @@ func (o *Observer) start(ctx context.Context, w *watch) {
 	api := o.client.Dynamic.Resource(w.resource)
 	w.informer = cache.NewSharedInformer(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			options.FieldSelector = w.fieldSelector
 			return api.List(ctx, options)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
-			return api.Watch(ctx, options)
+			options.FieldSelector = w.fieldSelector
+			stream, err := api.Watch(ctx, options)
+			// An informer retries a refused connection in silence. A refused streaming list only means a plain one.
+			if err != nil && options.SendInitialEvents == nil {
+				send(event{fault: err})
+			}
+			return stream, err
 		},
 	}, &driver.Object{}, 0)
 	// These fail only on an informer that has been started.
@@ -155,13 +170,19 @@ func (o *Observer) start(ctx context.Context, w *watch) {
 	})
 }
 
-// trim drops what nobody reads. One driver's Trim could drop what another needs, so it runs only for a sole reader.
+// trim drops what nobody reads. Of a kind with several readers, it keeps what any of them keeps.
 func (w *watch) trim(cached any) (any, error) {
 	if object, ok := cached.(*driver.Object); ok {
 		object.SetManagedFields(nil)
 		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-		if len(w.trims) == 1 && w.trims[0] != nil {
-			w.trims[0](object)
+		if !slices.ContainsFunc(w.trims, func(trim func(*driver.Object)) bool { return trim == nil }) {
+			kept := make([]map[string]any, len(w.trims))
+			for i, trim := range w.trims {
+				trimmed := object.DeepCopy()
+				trim(trimmed)
+				kept[i] = trimmed.Object
+			}
+			object.Object = values.Merge(kept...)
 		}
 	}
 	return cached, nil

@@ -2,6 +2,7 @@ package portal
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -19,11 +20,21 @@ const (
 // A heartbeat is a call of send with the zero value.
 type Feed[T any] func(ctx context.Context, send func(T) error) error
 
+// ErrPruned ends a feed whose reader would miss entries, because they are no longer kept.
+var ErrPruned = errors.New("entries after this id have been pruned")
+
 // FollowTimeline returns a feed of the entries after an id.
 func (p *Portal) FollowTimeline(ctx context.Context, caller Caller, org, name string, after int64) (Feed[[]cluster.Entry], error) {
 	c, err := p.cluster(ctx, caller, org, name)
 	if err != nil {
 		return nil, err
+	}
+	// A reader who starts from the beginning has not missed what was pruned before.
+	var start store.Horizon
+	if after == 0 {
+		if start, err = p.parts.Store.Horizon(ctx, c.ID); err != nil {
+			return nil, err
+		}
 	}
 	return func(ctx context.Context, send func([]cluster.Entry) error) error {
 		return p.follow(ctx, caller, []store.Topic{store.ClusterTopic(c.ID)}, func(bool) error {
@@ -31,6 +42,11 @@ func (p *Portal) FollowTimeline(ctx context.Context, caller Caller, org, name st
 				entries, err := p.parts.Store.EntriesAfter(ctx, c.ID, after, entriesPerRead)
 				if err != nil {
 					return err
+				}
+				if horizon, err := p.parts.Store.Horizon(ctx, c.ID); err != nil {
+					return err
+				} else if horizon.ID > max(after, start.ID) {
+					return ErrPruned
 				}
 				if len(entries) > 0 {
 					after = entries[len(entries)-1].ID

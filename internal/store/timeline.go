@@ -7,10 +7,10 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-const entryColumns = `id, happened_at, kind, object, type, status, reason, message, tone, actor, request_id`
+const entryColumns = `id, happened_at, kind, object, type, status, reason, message, tone, actor, request_id, occurrences`
 
 func entryFields(e *cluster.Entry) []any {
-	return []any{&e.ID, millis{&e.Time}, &e.Kind, &e.Object, &e.Type, &e.Status, &e.Reason, &e.Message, &e.Tone, &e.Actor, &e.RequestID}
+	return []any{&e.ID, millis{&e.Time}, &e.Kind, &e.Object, &e.Type, &e.Status, &e.Reason, &e.Message, &e.Tone, &e.Actor, &e.RequestID, &e.Count}
 }
 
 // Append adds an entry to a cluster's timeline. Its time is now unless one is given,
@@ -27,7 +27,7 @@ func (tx *Tx) Append(ctx context.Context, clusterID string, entry cluster.Entry)
 	}
 	entry.ID, entry.Time = slot.ID, slot.Time
 	tx.ring(ClusterTopic(clusterID))
-	return tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+	return tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
 		append(entryFields(&entry), clusterID)...)
 }
 
@@ -42,6 +42,14 @@ func (q Queries) EntriesBefore(ctx context.Context, clusterID string, before int
 		before = math.MaxInt64
 	}
 	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3`, clusterID, before, limit)
+}
+
+// StatesBefore returns the last entry before first of the phase, and of each condition that has an entry from first to last.
+func (q Queries) StatesBefore(ctx context.Context, clusterID string, first, last int64) ([]cluster.Entry, error) {
+	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id IN (
+		SELECT (SELECT MAX(t.id) FROM timeline t WHERE t.cluster_id = $1 AND t.kind = lane.kind AND t.object = lane.object AND t.type = lane.type AND t.id < $2)
+		FROM (SELECT kind, object, type FROM timeline WHERE cluster_id = $1 AND id BETWEEN $2 AND $3 AND status <> ''
+			UNION SELECT 'phase', '', 'Phase') lane) ORDER BY id`, clusterID, first, last)
 }
 
 // History returns the steps of one request, oldest first.

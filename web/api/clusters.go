@@ -15,10 +15,25 @@ type Cluster struct {
 	Revision  int           `json:"revision" doc:"Counts deliveries, so it is 0 before the first."`
 	Summary   string        `json:"summary,omitempty"`
 	Stale     bool          `json:"stale" doc:"True while the hub cannot be read, so that the phase is the last known."`
+	Stuck     bool          `json:"stuck" doc:"True once a create, update or delete has taken far longer than is usual."`
+	Progress  Progress      `json:"progress,omitzero"`
 	Version   string        `json:"version,omitempty"`
 	Template  string        `json:"template"`
 	Target    string        `json:"target"`
 	CreatedAt time.Time     `json:"createdAt"`
+}
+
+// Progress times the create, update or delete that is under way.
+type Progress struct {
+	Since        time.Time `json:"since"`
+	UsualSeconds int       `json:"usualSeconds"`
+}
+
+func progressOf(c cluster.Cluster) Progress {
+	if !c.Working() {
+		return Progress{}
+	}
+	return Progress{Since: c.Progress.Since, UsualSeconds: int(c.Progress.Usual.Seconds())}
 }
 
 // ClusterDetail is a Cluster with what was chosen for it.
@@ -33,6 +48,7 @@ type ClusterDetail struct {
 func clusterOf(c portal.Cluster) Cluster {
 	return Cluster{
 		Name: c.Name, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(),
+		Stuck: c.Stuck(), Progress: progressOf(c.Cluster),
 		Version: c.Version, Template: c.Template, Target: c.Target, CreatedAt: c.CreatedAt,
 	}
 }

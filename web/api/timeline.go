@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strconv"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 type Entry struct {
 	ID        int64             `json:"id"`
 	Time      time.Time         `json:"time"`
-	Kind      cluster.EntryKind `json:"kind" enum:"request,object,condition,phase"`
+	Kind      cluster.EntryKind `json:"kind" enum:"request,object,condition,phase,warning,stuck"`
 	Object    string            `json:"object,omitempty" doc:"Kind/name."`
 	Type      string            `json:"type,omitempty"`
 	Status    string            `json:"status,omitempty"`
@@ -28,6 +29,20 @@ type Entry struct {
 	Tone      cluster.Tone      `json:"tone" enum:"neutral,busy,good,bad" doc:"What the entry means, whatever its condition's polarity."`
 	Actor     string            `json:"actor,omitempty"`
 	RequestID string            `json:"request,omitempty"`
+	Count     int64             `json:"count,omitempty" doc:"How often a warning has occurred since its last entry."`
+}
+
+// Gap is a time in which the cluster's hub was not watched, so that changes may be missing.
+type Gap struct {
+	From  time.Time `json:"from"`
+	To    time.Time `json:"to,omitzero" doc:"Left out while the gap lasts."`
+	Cause string    `json:"cause"`
+}
+
+// Timeline is a page of entries.
+type Timeline struct {
+	List[Entry]
+	Gaps []Gap `json:"gaps,omitempty" doc:"The latest 50, oldest first, whatever the page."`
 }
 
 func entryOf(e cluster.Entry) Entry { return Entry(e) }
@@ -38,14 +53,22 @@ type timelineInput struct {
 	After int64 `query:"after" minimum:"0"`
 }
 
-func (h *handlers) timeline(ctx context.Context, caller portal.Caller, in *timelineInput) (*reply[List[Entry]], error) {
+func (h *handlers) timeline(ctx context.Context, caller portal.Caller, in *timelineInput) (*reply[Timeline], error) {
 	size := Paging{Limit: in.Limit}.size()
 	entries, err := h.portal.Timeline(ctx, caller, in.Org, in.Name, in.After, size+1)
+	if err != nil {
+		return nil, err
+	}
 	var next string
 	if len(entries) > size {
 		entries, next = entries[:size], strconv.FormatInt(entries[size-1].ID, 10)
 	}
-	return listOf(entries, next, entryOf), err
+	page := Timeline{List: listOf(entries, next, entryOf).Body}
+	gaps, err := h.portal.Gaps(ctx, caller, in.Org, in.Name)
+	for _, gap := range gaps {
+		page.Gaps = append(page.Gaps, Gap(gap))
+	}
+	return &reply[Timeline]{page}, err
 }
 
 type eventsInput struct {
@@ -62,7 +85,7 @@ func (h *handlers) events(ctx context.Context, caller portal.Caller, in *eventsI
 	return &huma.StreamResponse{Body: func(response huma.Context) {
 		r, w := humachi.Unwrap(response)
 		sse.Serve(h.streams, w, r, func(ctx context.Context, stream *sse.Stream) error {
-			return feed(ctx, func(entries []cluster.Entry) error {
+			err := feed(ctx, func(entries []cluster.Entry) error {
 				for _, entry := range entries {
 					data, err := json.Marshal(entryOf(entry))
 					if err != nil {
@@ -72,6 +95,11 @@ func (h *handlers) events(ctx context.Context, caller portal.Caller, in *eventsI
 				}
 				return stream.Flush()
 			})
+			if errors.Is(err, portal.ErrPruned) {
+				stream.Reload(`{"reason":"Pruned"}`)
+				return stream.Flush()
+			}
+			return err
 		})
 	}}, nil
 }

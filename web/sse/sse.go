@@ -36,6 +36,11 @@ func (s *Stream) Add(id string, data []byte) {
 	s.pending = fmt.Appendf(s.pending, "data: %s\n\n", data)
 }
 
+// Reload queues an event named reload. It clears the client's last id, so that a reconnection starts from the beginning.
+func (s *Stream) Reload(why string) {
+	s.pending = fmt.Appendf(s.pending, "event: reload\nid:\ndata: %s\n\n", why)
+}
+
 // Flush sends the queued events or, if there are none, a comment that keeps proxies from closing the stream.
 func (s *Stream) Flush() error {
 	if len(s.pending) == 0 {

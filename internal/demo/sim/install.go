@@ -59,7 +59,7 @@ func Install(ctx context.Context, config *rest.Config, log *slog.Logger, backend
 	if err := m.define(ctx, slices.Collect(maps.Values(m.kinds))); err != nil {
 		return nil, fmt.Errorf("installing CRDs: %w", err)
 	}
-	for _, kind := range []Kind{Namespace, ConfigMap, Secret} {
+	for _, kind := range []Kind{Namespace, ConfigMap, Secret, Event} {
 		m.kinds[kind.GroupKind()] = kind
 	}
 	m.controllers = append(m.controllers, Controller{Kind: Namespace, Step: emptyNamespace, builtIn: true})

@@ -19,6 +19,7 @@ type Kind struct {
 var (
 	Namespace = Kind{Version: "v1", Name: "Namespace", ClusterScoped: true}
 	ConfigMap = Kind{Version: "v1", Name: "ConfigMap", NoStatus: true}
+	Event     = Kind{Version: "v1", Name: "Event", NoStatus: true}
 	Secret    = Kind{Version: "v1", Name: "Secret", NoStatus: true}
 )
 

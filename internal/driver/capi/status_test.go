@@ -142,6 +142,29 @@ func TestAfterReady(t *testing.T) {
 	}
 }
 
+func TestTheSummaryGoesDownToAMachine(t *testing.T) {
+	machine := func(name, label, conditions string) string {
+		return "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Machine\nmetadata: {name: " + name + ", namespace: org-acme, labels: {cluster.x-k8s.io/" + label +
+			"}}\nspec: {clusterName: c1}\nstatus: {conditions: [" + conditions + "]}"
+	}
+	drivertest.Play(t, d, story{
+		created, building, infrastructureUp,
+		{
+			Changes: machine("w1", "deployment-name: md", `{type: NodeHealthy, status: Unknown, message: no node yet}`),
+			Want:    cluster.Provisioning, Summary: "Waiting for the control plane: KubeadmControlPlane",
+		},
+		{
+			Changes: machine("cp1", "control-plane: ''", `{type: NodeHealthy, status: "False"}, {type: InfrastructureReady, status: "False", message: no capacity}`),
+			Want:    cluster.Provisioning, Summary: "Waiting for the control plane: machine cp1 has no running server (no capacity)",
+		},
+		{Changes: controlPlaneUp.Changes, Want: cluster.Provisioning, Summary: "Waiting for workers: machine w1 has no healthy node (no node yet)"},
+		{
+			Changes: machine("w2", "deployment-name: md", `{type: InfrastructureReady, status: "False", reason: ProvisionFailed}`),
+			Want:    cluster.Provisioning, Summary: "machine w2 has no running server (ProvisionFailed); 2 machines are not ready",
+		},
+	})
+}
+
 func TestAnOlderHubGoesByReadyAndItsWorkers(t *testing.T) {
 	drivertest.Play(t, d, story{
 		{Want: cluster.Provisioning, Changes: `

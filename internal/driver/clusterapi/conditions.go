@@ -54,7 +54,7 @@ func isFault(c, initialized driver.Condition) bool {
 	switch {
 	case c.Type == "TopologyReconciled":
 		return strings.HasSuffix(c.Reason, "ReconcileFailed") || c.Reason == "ClusterClassNotReconciled"
-	case c.Severity == "Error":
+	case c.Severity == "Error", c.Type == "HealthCheckSucceeded":
 		return true
 	case c.Severity == "Info":
 		return false

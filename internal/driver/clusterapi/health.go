@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Assess judges a Cluster by its status and that of its control plane and workers. It ignores other kinds.
+// Assess judges a Cluster by its status and that of its control plane, workers and Machines. It ignores other kinds.
 func Assess(main *driver.Object, others []*driver.Object) cluster.Health {
 	s := newSurvey(main, others)
 	phase, summary := s.verdict()
@@ -22,6 +23,7 @@ type survey struct {
 	conditions   driver.Conditions
 	controlPlane *driver.Object
 	workers      []*driver.Object
+	machines     []*driver.Object
 }
 
 func newSurvey(main *driver.Object, others []*driver.Object) survey {
@@ -32,6 +34,8 @@ func newSurvey(main *driver.Object, others []*driver.Object) survey {
 			s.controlPlane = object
 		case kind == MachineDeployment, kind == MachinePool:
 			s.workers = append(s.workers, object)
+		case kind == Machine:
+			s.machines = append(s.machines, object)
 		}
 	}
 	slices.SortFunc(s.workers, func(a, b *driver.Object) int { return cmp.Compare(a.GetName(), b.GetName()) })
@@ -44,6 +48,11 @@ func (s survey) verdict() (cluster.Phase, string) {
 	failure := cmp.Or(driver.Field[string](status, "failureMessage"), driver.Field[string](status, "failureReason"))
 	switch deleting := s.conditions.Get("Deleting"); {
 	case deleting.True():
+		for _, part := range slices.Backward(s.parts()) {
+			if cause := s.machineCause(part); cause != "" {
+				return cluster.Deleting, waitingFor(part) + cause
+			}
+		}
 		return cluster.Deleting, Sentence(s.main, deleting)
 	case s.main.GetDeletionTimestamp() != nil:
 		return cluster.Deleting, "Waiting for Cluster API to remove the cluster"
@@ -52,12 +61,13 @@ func (s survey) verdict() (cluster.Phase, string) {
 	case failure != "", status["phase"] == "Failed":
 		return cluster.Failed, cmp.Or(firstCause(failure), s.obstacle())
 	case topology.Tone == cluster.Bad && !topology.Stale:
+		cause := strings.TrimPrefix(Sentence(s.main, topology), "error reconciling the Cluster topology: ")
 		begun := available.True() || s.controlPlane != nil || s.conditions.Get("ControlPlaneInitialized").True()
 		if !begun && topology.Reason != "ClusterClassNotReconciled" {
 			// Nothing has been built, and nothing will be until someone acts.
-			return cluster.Failed, Sentence(s.main, topology)
+			return cluster.Failed, "Cluster API cannot build the cluster: " + cause
 		}
-		return cluster.Degraded, Sentence(s.main, topology)
+		return cluster.Degraded, "Cluster API cannot keep the cluster up to date: " + cause
 	case !available.True(), s.contradicted():
 		return cluster.Provisioning, s.obstacle()
 	}
@@ -117,10 +127,13 @@ func (s survey) obstacle() string {
 	for _, part := range s.parts() {
 		conditions := Conditions(part, nil)
 		if summary := conditions.Get("Available", "Ready"); summary.False() && !driver.Stale(part) {
-			if machines := conditions.Get("MachinesReady"); machines.False() && machines.Message != "" {
-				return Sentence(part, machines)
+			if cause := s.machineCause(part); cause != "" {
+				return waitingFor(part) + cause
 			}
-			return Sentence(part, summary)
+			if machines := conditions.Get("MachinesReady"); machines.False() && machines.Message != "" {
+				return waitingFor(part) + Sentence(part, machines)
+			}
+			return waitingFor(part) + Sentence(part, summary)
 		}
 	}
 	for _, c := range []driver.Condition{s.unmet(), s.conditions.Get("Available", "Ready")} {
@@ -131,11 +144,27 @@ func (s survey) obstacle() string {
 	return "Waiting for Cluster API to build the cluster"
 }
 
+func waitingFor(part *driver.Object) string {
+	if driver.KindOf(part).Group == ControlPlaneGroup {
+		return "Waiting for the control plane: "
+	}
+	return "Waiting for workers: "
+}
+
+// heldUpBy ends a sentence about a part's work with the Machine that the work waits for, if there is one.
+func (s survey) heldUpBy(part *driver.Object) string {
+	if cause := s.machineCause(part); part != s.main && cause != "" {
+		return "; " + cause
+	}
+	return ""
+}
+
 // change names what an available cluster is still working on, if anything.
 func (s survey) change() string {
 	wanted := s.wantedVersion()
 	if running := s.runningVersion(); behind(running, wanted) {
-		return fmt.Sprintf("Upgrading the control plane from %s to %s", running, wanted)
+		upgrade := fmt.Sprintf("Upgrading the control plane from %s to %s", running, wanted)
+		return upgrade + s.heldUpBy(cmp.Or(s.controlPlane, s.main))
 	}
 	// Without a topology, workers have versions of their own.
 	managed := driver.Field[string](s.main.Object, "spec", "topology", "version")
@@ -148,7 +177,7 @@ func (s survey) change() string {
 		conditions := Conditions(object, nil)
 		for _, name := range []string{"RollingOut", "ScalingUp", "ScalingDown"} {
 			if c := conditions.Get(name); c.True() {
-				return Sentence(object, c)
+				return Sentence(object, c) + s.heldUpBy(object)
 			}
 		}
 	}

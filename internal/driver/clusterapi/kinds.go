@@ -25,6 +25,7 @@ var (
 	Cluster           = driver.GroupKind{Group: Group, Kind: "Cluster"}
 	MachineDeployment = driver.GroupKind{Group: Group, Kind: "MachineDeployment"}
 	MachinePool       = driver.GroupKind{Group: Group, Kind: "MachinePool"}
+	Machine           = driver.GroupKind{Group: Group, Kind: "Machine"}
 )
 
 // Reads returns the kinds that Assess looks at.
@@ -34,6 +35,7 @@ func Reads() []driver.Read {
 		{GroupKind: driver.GroupKind{Group: ControlPlaneGroup, Kind: driver.AnyKind}},
 		{GroupKind: MachineDeployment},
 		{GroupKind: MachinePool},
+		{GroupKind: Machine, Trim: trimMachine},
 	}
 }
 

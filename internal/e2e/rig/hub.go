@@ -23,6 +23,8 @@ type Hub struct {
 	// Kubeconfig is the path of an administrator's kubeconfig file.
 	Kubeconfig string
 	Client     dynamic.Interface
+
+	server *envtest.APIServer
 }
 
 // StartHub starts a hub with the CRDs in the given folders or files, and stops it when the test ends.
@@ -40,6 +42,10 @@ func start(t testing.TB, env *envtest.Environment) *Hub {
 	env.ControlPlane.Etcd = &envtest.Etcd{Path: need.Program(t, "etcd")}
 	server := env.ControlPlane.GetAPIServer()
 	server.Path = need.Program(t, "kube-apiserver")
+	// With a folder of its own making, envtest would remove the certificates at a restart.
+	server.CertDir = t.TempDir()
+	// Open watches would hold a shutdown up for a minute.
+	server.Configure().Set("shutdown-watch-termination-grace-period", "1s")
 	server.Configure().Set("enable-priority-and-fairness", "false")
 
 	t.Cleanup(func() {
@@ -60,7 +66,7 @@ func start(t testing.TB, env *envtest.Environment) *Hub {
 	if err := os.WriteFile(kubeconfig, env.KubeConfig, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: client}
+	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: client, server: server}
 }
 
 // InstallCRDs installs the CRDs in the given folders or files, and waits until they are served.

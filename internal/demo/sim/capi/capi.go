@@ -1,5 +1,5 @@
 // Package capi simulates Cluster API at v1beta2: the topology, Cluster, control plane,
-// MachineDeployment and MachinePool controllers, and an infrastructure provider. It makes no Machines.
+// MachineDeployment and MachinePool controllers, and an infrastructure provider. Pools have no Machines.
 //
 // A back end that is built on Cluster API either calls Provide, or writes a Cluster that refers
 // to kinds of its own. That Cluster follows their Available or Ready condition, or status.ready.
@@ -20,9 +20,11 @@ const (
 	version             = "v1beta2"
 
 	// ClusterNameLabel is on every part of a cluster.
-	ClusterNameLabel = group + "/cluster-name"
-	ownedLabel       = "topology." + group + "/owned"
-	finalizer        = "cluster." + group
+	ClusterNameLabel      = group + "/cluster-name"
+	controlPlaneNameLabel = group + "/control-plane-name"
+	deploymentNameLabel   = group + "/deployment-name"
+	ownedLabel            = "topology." + group + "/owned"
+	finalizer             = "cluster." + group
 )
 
 // Cluster API's kinds.
@@ -30,6 +32,7 @@ var (
 	Cluster             = sim.Kind{Group: group, Version: version, Name: "Cluster"}
 	ClusterClass        = sim.Kind{Group: group, Version: version, Name: "ClusterClass"}
 	MachineDeployment   = sim.Kind{Group: group, Version: version, Name: "MachineDeployment"}
+	Machine             = sim.Kind{Group: group, Version: version, Name: "Machine"}
 	MachinePool         = sim.Kind{Group: group, Version: version, Name: "MachinePool"}
 	KubeadmControlPlane = sim.Kind{Group: controlPlaneGroup, Version: version, Name: "KubeadmControlPlane"}
 	DevCluster          = sim.Kind{Group: infrastructureGroup, Version: version, Name: "DevCluster"}
@@ -63,7 +66,7 @@ func New(site sim.Site) (sim.Backend, error) {
 		infrastructures = including(infrastructures, providerKind(class, "infrastructure", DevCluster))
 	}
 	backend := sim.Backend{
-		Kinds: slices.Concat([]sim.Kind{Cluster, ClusterClass, MachineDeployment, MachinePool}, controlPlanes, infrastructures),
+		Kinds: slices.Concat([]sim.Kind{Cluster, ClusterClass, MachineDeployment, MachinePool, Machine}, controlPlanes, infrastructures),
 		Seeds: seeds,
 		Controllers: []sim.Controller{
 			{Kind: Cluster, Step: stepCluster},

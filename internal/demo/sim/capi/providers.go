@@ -46,11 +46,17 @@ func stepControlPlane(s *sim.Step, cluster, controlPlane *sim.Object) error {
 	if m.ready > 0 {
 		status["version"] = cmp.Or(when(m.outdated > 0, "%s", m.previous), m.target)
 	}
+	if err := makeMachines(s, cluster, controlPlane, m, controlPlaneNameLabel); err != nil {
+		return err
+	}
 	return report(s, controlPlane, status, conditions)
 }
 
 func stepDeployment(s *sim.Step, cluster, deployment *sim.Object) error {
 	m, status := advanceWorkers(cluster, deployment)
+	if err := makeMachines(s, cluster, deployment, m, deploymentNameLabel); err != nil {
+		return err
+	}
 	return report(s, deployment, status, slices.Concat(
 		[]sim.Condition{state("Available", "Available", m.notAvailable())},
 		machineConditions("", own(m), m), activities(own(m)), []sim.Condition{notPaused, notDeleting}))

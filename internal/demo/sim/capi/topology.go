@@ -24,7 +24,8 @@ func reconcileTopology(s *sim.Step, cluster *sim.Object) (sim.Condition, error) 
 	}
 	shape := shapeOf(s, cluster, class)
 	if sim.OutcomeOf(cluster) == sim.Fail && sim.Text(cluster, "spec", "controlPlaneRef", "name") == "" {
-		return sim.False(topologyReconciled, "ReconcileFailed", quotaRefusal(cluster, shape.controlPlane)), nil
+		refusal := quotaRefusal(cluster, shape.controlPlane)
+		return sim.False(topologyReconciled, "ReconcileFailed", refusal), s.Warn(cluster, "TopologyCreateFailed", refusal)
 	}
 	if err := shape.makeParts(s, cluster); err != nil {
 		return sim.Condition{}, err

@@ -1,0 +1,52 @@
+package cluster
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// minSamples is how many runs it takes before history counts for more than the expected time.
+	minSamples = 3
+	// stuckFactor is how many times the usual time is "far beyond" it.
+	stuckFactor = 3
+)
+
+// Progress times a create, update or delete. It is the zero value for a cluster that has settled.
+// It outlasts a spell of Failed or Degraded, which does not restart the work.
+type Progress struct {
+	// Phase is the one in which the work began.
+	Phase Phase     `json:"phase,omitempty"`
+	Since time.Time `json:"since,omitzero"`
+	// Usual is the median of Samples earlier runs or, with none, the expected time.
+	Usual   time.Duration `json:"usual,omitempty"`
+	Samples int           `json:"samples,omitempty"`
+	// Limit is how long the work may take before it is Overdue.
+	Limit   time.Duration `json:"limit,omitempty"`
+	Overdue bool          `json:"overdue,omitempty"`
+}
+
+// Paced sets how long the work should take, from the template's expected time and its earlier runs.
+func (p Progress) Paced(expected time.Duration, runs []time.Duration) Progress {
+	p.Usual, p.Samples = expected, 0
+	if len(runs) >= minSamples {
+		p.Usual, p.Samples = max(slices.Sorted(slices.Values(runs))[len(runs)/2], time.Second), len(runs)
+	}
+	p.Limit = max(stuckFactor*p.Usual, expected)
+	if p.Phase != Provisioning {
+		// A history of quick edits says little about an upgrade.
+		p.Limit = stuckFactor * max(p.Usual, expected)
+	}
+	return p
+}
+
+// Working reports whether the cluster is in the middle of timed work.
+func (c Cluster) Working() bool { return c.Phase.Tone() == Busy && c.Progress.Limit > 0 }
+
+// Stuck reports whether the cluster has been working for far longer than is usual.
+func (c Cluster) Stuck() bool { return c.Working() && c.Progress.Overdue }
+
+// FallsOverdue reports whether the cluster should be marked as stuck, and is not yet.
+func (c Cluster) FallsOverdue(now time.Time) bool {
+	return c.Working() && !c.Progress.Overdue && now.Sub(c.Progress.Since) > c.Progress.Limit
+}

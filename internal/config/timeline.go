@@ -1,0 +1,34 @@
+package config
+
+import (
+	"cmp"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Timeline says how much history is kept, and how long clusters should take.
+type Timeline struct {
+	MaxAge     metav1.Duration `json:"maxAge,omitzero"`
+	MaxEntries int             `json:"maxEntries,omitempty"`
+	// ExpectedTime is for templates that give none.
+	ExpectedTime metav1.Duration `json:"expectedTime,omitzero"`
+}
+
+func (t *Timeline) setDefaults() {
+	t.MaxAge.Duration = cmp.Or(t.MaxAge.Duration, 90*24*time.Hour)
+	t.MaxEntries = cmp.Or(t.MaxEntries, 10_000)
+	t.ExpectedTime.Duration = cmp.Or(t.ExpectedTime.Duration, 30*time.Minute)
+}
+
+func (t *Timeline) check(found *mistakes) {
+	if t.MaxAge.Duration < 0 {
+		found.add("timeline.maxAge", "must be positive")
+	}
+	if t.MaxEntries < 0 {
+		found.add("timeline.maxEntries", "must be positive")
+	}
+	if t.ExpectedTime.Duration < 0 {
+		found.add("timeline.expectedTime", "must be positive")
+	}
+}

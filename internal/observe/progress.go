@@ -1,0 +1,55 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+// workingPhases are those in which a cluster is expected to move on.
+var workingPhases = []cluster.Phase{cluster.Provisioning, cluster.Updating, cluster.Deleting}
+
+// findOverdue adds the clusters that have run out of time to the batch. No event announces that.
+func (o *Observer) findOverdue(ctx context.Context, work *batch) error {
+	clusters, err := o.store.ClustersOnHub(ctx, o.client.Name, workingPhases)
+	for _, c := range clusters {
+		if c.FallsOverdue(time.Now()) {
+			work.of(c)
+		}
+	}
+	return err
+}
+
+// pace gives new work its usual time, and marks work that is far beyond it.
+func (o *Observer) pace(ctx context.Context, tx *store.Tx, org, id string) error {
+	c, err := tx.ClusterByID(ctx, org, id)
+	switch {
+	case err != nil:
+		return err
+	case !c.Progress.Since.IsZero() && c.Progress.Limit == 0:
+		revision, err := tx.Revision(ctx, c.ID, c.Revision)
+		if err != nil {
+			return err
+		}
+		template, err := tx.Template(ctx, revision)
+		if err != nil && cluster.CodeOf(err) != cluster.NotFound {
+			return err
+		}
+		runs, err := tx.Runs(ctx, c.Template, c.Progress.Phase)
+		if err != nil {
+			return err
+		}
+		c.Progress = c.Progress.Paced(cmp.Or(template.ExpectedTime, o.expectedTime), runs)
+		return tx.SaveCluster(ctx, c)
+	case c.FallsOverdue(tx.Now) && o.fault() == "":
+		c.Progress.Overdue = true
+		if err := tx.SaveCluster(ctx, c); err != nil {
+			return err
+		}
+		return tx.Append(ctx, c.ID, cluster.Entry{Kind: cluster.StuckEntry, Reason: string(c.Phase), Message: c.Summary, Tone: cluster.Bad})
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Horizon is the last entry of a timeline that pruning has passed. Up to it, only some entries are left.
+type Horizon struct {
+	ID   int64
+	Time time.Time
+}
+
+// Horizon returns how far a cluster's timeline has been pruned.
+func (q Queries) Horizon(ctx context.Context, clusterID string) (Horizon, error) {
+	return one(ctx, q, "cluster", func(h *Horizon) []any { return []any{&h.ID, millis{&h.Time}} },
+		`SELECT pruned_entry, pruned_entry_at FROM clusters WHERE id = $1`, clusterID)
+}
+
+// Prune removes the gaps and entries from before a time, and all but each cluster's newest maxEntries.
+func (s *Store) Prune(ctx context.Context, before time.Time, maxEntries int) error {
+	due, err := all(ctx, s.Queries, single[string], `SELECT c.id FROM clusters c
+		JOIN timeline oldest ON oldest.cluster_id = c.id AND oldest.id = c.pruned_entry + 1
+		WHERE oldest.id < c.last_entry AND (oldest.happened_at < $1 OR oldest.id <= c.last_entry - $2)`, millis{&before}, maxEntries)
+	if err != nil {
+		return err
+	}
+	for _, id := range due {
+		if err := s.Write(ctx, func(tx *Tx) error { return tx.prune(ctx, id, before, maxEntries) }); err != nil {
+			return err
+		}
+	}
+	return s.Write(ctx, func(tx *Tx) error { return tx.exec(ctx, `DELETE FROM gaps WHERE ended_at < $1`, millis{&before}) })
+}
+
+// prune spares the steps of requests, which their own pages show, and the state that each lane of a
+// living object had at the horizon. It spares the newest entry too, so that a stream has one to resume from.
+func (tx *Tx) prune(ctx context.Context, clusterID string, before time.Time, maxEntries int) error {
+	if err := tx.exec(ctx, `UPDATE clusters SET (pruned_entry, pruned_entry_at) = (SELECT t.id, t.happened_at FROM timeline t
+			WHERE t.cluster_id = $1 AND t.id < clusters.last_entry AND (t.happened_at < $2 OR t.id <= clusters.last_entry - $3) ORDER BY t.id DESC LIMIT 1)
+		WHERE id = $1`, clusterID, millis{&before}, maxEntries); err != nil {
+		return err
+	}
+	horizon, err := tx.Horizon(ctx, clusterID)
+	if err != nil {
+		return err
+	}
+	return tx.exec(ctx, `DELETE FROM timeline WHERE cluster_id = $1 AND id <= $2 AND kind <> $3 AND id NOT IN (
+		SELECT lane.id FROM (SELECT MAX(id) AS id, object FROM timeline WHERE cluster_id = $1 AND id <= $2 AND kind IN ($4, $5) GROUP BY kind, object, type) lane
+		WHERE NOT EXISTS (SELECT 1 FROM timeline gone
+			WHERE gone.cluster_id = $1 AND gone.kind = $6 AND gone.object = lane.object AND gone.type = '' AND gone.id > lane.id AND gone.id <= $2))`,
+		clusterID, horizon.ID, cluster.RequestEntry, cluster.ConditionEntry, cluster.PhaseEntry, cluster.ObjectEntry)
+}
