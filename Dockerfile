@@ -3,7 +3,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /out/slipway ./cmd/slipway
+RUN CGO_ENABLED=0 go build -ldflags="-s -w" -o /out/slipway ./cmd/slipway
 
 # The base has CA certificates, a user that is not root, and a writable /tmp.
 FROM gcr.io/distroless/static-debian12:nonroot

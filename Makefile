@@ -14,17 +14,20 @@ HUB := $(if $(KUBEBUILDER_ASSETS),,$(TOOLS)/hub/bin/kube-apiserver)
 TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/capi/bin/capi-manager
 NODE_TOOLS := .ci/node_modules/.package-lock.json
 
-.PHONY: run build test lint generate
+.PHONY: run build test bench lint generate
 
 run: build $(HUB)
 	bin/slipway demo --data .demo $(DEMO_FLAGS)
 
 build:
-	CGO_ENABLED=0 go build -o bin/slipway ./cmd/slipway
+	go build -o bin/slipway ./cmd/slipway
 
 test: $(TEST_TOOLS)
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
 	go test -timeout 30m $(TEST_FLAGS) ./...
+
+bench: build $(TEST_TOOLS)
+	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -v -timeout 30m ./internal/e2e/bench
 
 generate:
 	go tool templ generate
