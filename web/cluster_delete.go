@@ -47,3 +47,11 @@ func (s *server) renderDelete(w http.ResponseWriter, r *http.Request, caller por
 	}
 	return err
 }
+
+func (s *server) finishDeletion(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	org, name := chi.URLParam(r, "org"), chi.URLParam(r, "name")
+	if err := s.portal.FinishRemoval(r.Context(), caller, org, name); err != nil {
+		return err
+	}
+	return redirect(w, r, view.ClusterPath(org, name))
+}

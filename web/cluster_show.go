@@ -23,6 +23,13 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller port
 	if err != nil {
 		return err
 	}
-	s.render(w, r, http.StatusOK, view.Cluster(s.shell(r, view.FleetSection), view.ClusterPage{ClusterDetail: detail, Entries: entries, Older: before > 0}))
+	page := view.ClusterPage{ClusterDetail: detail, Entries: entries, Older: before > 0}
+	if page.Upkeep, err = s.portal.Upkeep(r.Context(), caller, org, name); err != nil {
+		return err
+	}
+	if page.Removal, err = s.portal.Removal(r.Context(), caller, org, name); err != nil {
+		return err
+	}
+	s.render(w, r, http.StatusOK, view.Cluster(s.shell(r, view.FleetSection), page))
 	return nil
 }

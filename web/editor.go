@@ -83,7 +83,7 @@ func (s *server) edit(w http.ResponseWriter, r *http.Request, caller portal.Call
 	if r.Header.Get(liveHeader) != "" {
 		s.render(w, r, status, view.EditorForm(page))
 	} else {
-		s.render(w, r, status, view.EditorPage(s.shell(r, view.CatalogSection), page))
+		s.render(w, r, status, view.EditorPage(s.shell(r, sectionOf(page.Draft)), page))
 	}
 	return nil
 }

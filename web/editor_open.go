@@ -63,6 +63,9 @@ func (s *server) openLink(r *http.Request, caller portal.Caller, draft portal.Dr
 		return nil, cluster.Refuse(cluster.Invalid, "The link cannot fill in the form: %v.", err)
 	}
 	e.values.state = form.Start(text)
+	for path, _ := cluster.ParsePath(query.Get("open")); path != ""; path = path.Parent() {
+		e.values.state.Open[path] = true
+	}
 	return e, nil
 }
 

@@ -55,6 +55,14 @@ func beginEditing(ctx context.Context, p *portal.Portal, caller portal.Caller, d
 	}, form.Start(draft.Spec.Values)}
 	e.options = sheet{form.Form{Name: "options"}, form.Start(draft.Spec.Options)}
 	e.labels = sheet{form.Form{Name: "labels"}, form.Start(view.LabelsText(draft.Spec.Labels))}
+	e.values.Fixed, e.options.Fixed = map[cluster.Path]string{}, map[cluster.Path]string{}
+	for _, fixed := range frame.Fixed {
+		if fixed.In == cluster.InOptions {
+			e.options.Fixed[fixed.Path] = fixed.Reason
+		} else {
+			e.values.Fixed[fixed.Path] = fixed.Reason
+		}
+	}
 	for s, raw := range map[*sheet]json.RawMessage{&e.values: t.Schema, &e.options: t.OptionsSchema, &e.labels: labelsSchema} {
 		if s.Schema, err = schema.Compile(raw); err != nil {
 			return nil, cluster.Refuse(cluster.Conflict, "The template %s cannot be used: %v", t.Name, err)
@@ -68,6 +76,8 @@ func readSpec(draft portal.Draft, fields url.Values) portal.Draft {
 	texts := map[string]*string{"credential": &draft.Spec.Credential, "lifetime": &draft.Spec.Lifetime, "reason": &draft.Reason}
 	if draft.Operation == cluster.Create {
 		texts["name"], texts["target"] = &draft.Spec.Name, &draft.Spec.Target
+	} else {
+		texts["template"] = &draft.Spec.Template
 	}
 	for name, text := range texts {
 		if fields.Has(name) {

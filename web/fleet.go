@@ -15,7 +15,7 @@ func (s *server) showFleet(w http.ResponseWriter, r *http.Request, caller portal
 	org := r.FormValue("org")
 	query := portal.FleetQuery{
 		Search: r.FormValue("q"), Phase: cluster.Phase(r.FormValue("phase")), Template: r.FormValue("template"),
-		Target: r.FormValue("target"), After: r.FormValue("after"), Limit: pageSize,
+		Target: r.FormValue("target"), Version: r.FormValue("version"), After: r.FormValue("after"), Limit: pageSize,
 	}
 	clusters, err := s.portal.Fleet(r.Context(), caller, org, query)
 	if err != nil {

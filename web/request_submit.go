@@ -18,9 +18,16 @@ const draftField = "draft"
 func (s *server) showReview(w http.ResponseWriter, r *http.Request, status int, preview portal.Preview, refusal string) error {
 	draft, err := json.Marshal(preview.Draft)
 	if err == nil {
-		s.render(w, r, status, view.Review(s.shell(r, view.CatalogSection), view.ReviewPage{Preview: preview, DraftJSON: string(draft), Refusal: refusal}))
+		s.render(w, r, status, view.Review(s.shell(r, sectionOf(preview.Draft)), view.ReviewPage{Preview: preview, DraftJSON: string(draft), Refusal: refusal}))
 	}
 	return err
+}
+
+func sectionOf(draft portal.Draft) view.Section {
+	if draft.Operation == cluster.Create {
+		return view.CatalogSection
+	}
+	return view.FleetSection
 }
 
 func postedDraft(r *http.Request) (draft portal.Draft, err error) {

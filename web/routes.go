@@ -72,6 +72,8 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	members.Get("/live", s.page(s.streamChanges))
 	members.Get("/catalog", s.page(s.chooseOrg))
 	members.Get("/clusters", s.page(s.showFleet))
+	members.Get("/upgrades", s.page(s.reviewUpgrades))
+	members.Post("/upgrades", s.page(s.submitUpgrades))
 	members.Get("/inbox", s.page(s.showInbox))
 	members.Get("/requests", s.page(s.listRequests))
 
@@ -92,6 +94,9 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	signedIn.Post("/orgs/{org}/requests/{id}/withdraw", s.page(s.withdrawRequest))
 	signedIn.Post("/orgs/{org}/requests/{id}/retry", s.page(s.retryRequest))
 	signedIn.Get("/orgs/{org}/clusters/{name}", s.page(s.showCluster))
+	signedIn.Get("/orgs/{org}/clusters/{name}/actions/{action}", s.page(s.askAction))
+	signedIn.Post("/orgs/{org}/clusters/{name}/actions/{action}", s.page(s.reviewAction))
+	signedIn.Post("/orgs/{org}/clusters/{name}/finish-deletion", s.page(s.finishDeletion))
 	signedIn.Get("/orgs/{org}/clusters/{name}/delete", s.page(s.confirmDelete))
 	signedIn.Post("/orgs/{org}/clusters/{name}/delete", s.page(s.requestDelete))
 	return router

@@ -100,7 +100,8 @@ func (a *App) connect(cfg *config.Config, parts portal.Parts) error {
 		}
 		observer := observe.New(client, parts.Drivers, parts.Store, cfg.Timeline.ExpectedTime.Duration, a.log)
 		parts.Hubs[h.Name] = portal.Hub{Observer: observer, Target: hubtarget.New(client)}
-		a.workers = append(a.workers, observer.Run)
+		sweeper := &delivery.Sweeper{Store: parts.Store, HubName: h.Name, Hub: parts.Hubs[h.Name].Target, Log: a.log}
+		a.workers = append(a.workers, observer.Run, sweeper.Run)
 	}
 	for i, target := range cfg.Targets {
 		if target.Git == nil {

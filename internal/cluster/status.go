@@ -85,7 +85,7 @@ type Cluster struct {
 	// Revision counts deliveries. ReadyRevision is the last one that was seen Ready.
 	Revision      int
 	ReadyRevision int
-	// Removing is set once a delete has been delivered.
+	// Removing is set once a delete has been delivered, or has begun to be.
 	Removing bool
 	// LastRequestID is the newest request, whatever its state.
 	LastRequestID string

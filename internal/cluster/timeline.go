@@ -39,6 +39,8 @@ const (
 	Comment        Action = "Commented"
 	RequestChanges Action = "ChangesRequested"
 	Lapse          Action = "Lapsed"
+	// Finish is an admin's word to delete on the hub what a delete has left there.
+	Finish Action = "FinishedOnHub"
 )
 
 // Entry is one line of a cluster's history.

@@ -24,6 +24,7 @@ func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluste
 	if err := tx.Reserve(ctx, c, request.Plan); err != nil {
 		return err
 	}
+	c.Template = request.Spec.Template
 	c.Removing, c.Expiry = request.Plan.Operation == cluster.Delete, c.Expiry.With(request.Plan.Lifetime, tx.Now)
 	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
 	if c.Hub == "" {
@@ -65,4 +66,14 @@ func postpone(ctx context.Context, tx *store.Tx, lease store.Lease, request clus
 		return err
 	}
 	return tx.NoteDelay(ctx, request, cause)
+}
+
+// beginRemoval notes that a delete which goes in steps has taken its first, so that missing objects are no fault.
+func beginRemoval(ctx context.Context, tx *store.Tx, request cluster.Request, summary string) error {
+	c, err := tx.ClusterByID(ctx, request.Spec.Org, request.ClusterID)
+	if err != nil || c.Removing || request.Plan.Operation != cluster.Delete {
+		return err
+	}
+	c.Removing = true
+	return tx.SetPhase(ctx, c, cluster.Deleting, summary)
 }

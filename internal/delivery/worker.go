@@ -97,6 +97,9 @@ func (w *Worker) attempt(ctx context.Context, lease store.Lease) error {
 			log.Warn("delivery refused", "cause", err)
 			return fail(ctx, tx, lease, request, err.Error())
 		case betweenSteps:
+			if err := beginRemoval(ctx, tx, request, string(waiting)); err != nil {
+				return err
+			}
 			return postpone(ctx, tx, lease, request, stepPause, string(waiting))
 		case errors.Is(err, context.Canceled):
 			return tx.Postpone(ctx, lease, 0)

@@ -16,6 +16,7 @@ type Driver interface {
 	Cataloguer
 	Renderer
 	Observer
+	Keeper
 }
 
 // Info is what a driver declares about itself.

@@ -68,6 +68,16 @@ var routeRights = map[string]rights{
 	"GET /orgs/{org}/clusters/{name}/delete":  memberPage,
 	"POST /orgs/{org}/clusters/{name}/delete": {401, 404, 404, 403, 303, 303, 403},
 
+	"GET /upgrades":  {303, 403, 404, 403, 200, 200, 403},
+	"POST /upgrades": {401, 403, 404, 403, 200, 200, 403},
+	"GET /orgs/{org}/clusters/{name}/actions/{action}":         memberPage,
+	"POST /orgs/{org}/clusters/{name}/actions/{action}":        memberForm,
+	"GET /api/v1/orgs/{org}/clusters/{name}/actions":           orgData,
+	"POST /api/v1/orgs/{org}/clusters/{name}/actions/{action}": {401, 404, 404, 403, 201, 201, 403},
+	// This cluster is not being deleted, which only an admin gets to hear.
+	"POST /orgs/{org}/clusters/{name}/finish-deletion":        {401, 404, 404, 403, 403, 409, 409},
+	"POST /api/v1/orgs/{org}/clusters/{name}/finish-deletion": {401, 404, 404, 403, 403, 409, 409},
+
 	"GET /api/v1/openapi.json":                        {401, 200, 200, 200, 200, 200, 200},
 	"GET /api/v1/orgs/{org}/requests":                 orgData,
 	"POST /api/v1/orgs/{org}/requests":                {401, 404, 404, 403, 201, 201, 403},
@@ -93,6 +103,12 @@ func (s *site) call(who, route, name string) response {
 	form := url.Values{"digest": {r.Digest}, "reason": {"Because"}, "name": {name + "-2"}, "days": {"7"}, "confirm": {name}, "revision": {"1"}}
 	body := fields{"digest": r.Digest}
 	switch {
+	case strings.HasSuffix(path, "{action}"):
+		s.as("admin").deliver(r)
+		body, path = fields{"answers": fields{"workers.nodes": "3"}}, strings.Replace(path, "{action}", "scale", 1)
+		form.Set("answer:workers.nodes", "3")
+	case path == "/upgrades":
+		path += "?cluster=acme/" + name
 	case strings.Contains(path, "{name}"):
 		s.as("admin").deliver(r)
 	case strings.HasSuffix(path, "/retry"):

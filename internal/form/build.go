@@ -69,7 +69,10 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 		f.Label = humanize(f.step.Key)
 	}
 	f.Description, f.Deprecated = f.node.Description, f.node.Deprecated
-	f.Locked = f.Path.WithinAny(t.Locked)
+	if f.Fixed = t.Fixed[f.Path]; f.Fixed == "" && f.Parent != nil {
+		f.Fixed = f.Parent.Fixed
+	}
+	f.Locked = f.Fixed != "" || f.Path.WithinAny(t.Locked)
 	f.Changed = f.written && f.inheritedFrom() == nil && !reflect.DeepEqual(f.own, f.baseline)
 	f.Kind = f.kind()
 	switch f.Kind {

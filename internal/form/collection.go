@@ -75,7 +75,7 @@ func (e *editor) addEntry(f *Field, key string) error {
 
 // reveal moves to a new item or entry. It shows all of its fields, unless it has required or featured ones to start with.
 func (e *editor) reveal(parent *Field, path cluster.Path, node *schema.Node) {
-	e.state.Open[parent.Path], e.state.Focus = true, e.id(path)
+	e.state.Open[parent.Path], e.state.Focus = true, e.ID(path)
 	e.state.Open[path] = !slices.ContainsFunc(node.Everything().Keys(), func(key string) bool {
 		return node.Requires(key) || slices.ContainsFunc(e.Featured, func(featured cluster.Path) bool {
 			return path.Key(key).Within(featured) && !path.Within(featured)
@@ -141,7 +141,7 @@ func (e *editor) move(f *Field, offset int) error {
 	}
 	to := f.Parent.Path.Index(f.step.Index + offset)
 	e.follow(map[cluster.Path]cluster.Path{f.Path: to, to: f.Path})
-	e.state.Focus = e.id(to)
+	e.state.Focus = e.ID(to)
 	return e.document.Swap(f.Parent.Path, f.step.Index, f.step.Index+offset)
 }
 

@@ -58,6 +58,8 @@ type Field struct {
 	Required   bool
 	Locked     bool
 	Deprecated bool
+	// Fixed says why a field is Locked, if that is because the cluster exists.
+	Fixed string
 	// Changed is true when the text sets the field to something other than its default.
 	Changed bool
 	// Inherited is true for a list or map that shows its default.
@@ -92,7 +94,7 @@ type Option struct {
 }
 
 // ID is the id of the field's control, or of the element that holds its fields.
-func (f *Field) ID() string { return f.tree.id(f.Path) }
+func (f *Field) ID() string { return f.tree.ID(f.Path) }
 
 // Name returns the name of one of the field's controls.
 func (f *Field) Name(role Role) string { return f.tree.control(role, f.Path) }

@@ -19,6 +19,8 @@ type Form struct {
 	Baseline map[string]any
 	// These are patterns, as in cluster.Template.
 	Featured, Hidden, Locked, Secrets []cluster.Path
+	// Fixed holds the fields that can no longer change, each with the reason.
+	Fixed map[cluster.Path]string
 }
 
 // State is a text, and how it is being looked at.
@@ -101,8 +103,8 @@ func (f Form) parseAction(action string) (Verb, cluster.Path, bool) {
 	return Verb(verb), cluster.Path(path), ok
 }
 
-// id returns an element id that needs no escaping in a URL's fragment.
-func (f Form) id(path cluster.Path) string {
+// ID returns an element id that needs no escaping in a URL's fragment.
+func (f Form) ID(path cluster.Path) string {
 	var id strings.Builder
 	id.WriteString(f.Name + "-")
 	for _, c := range []byte(path) {

@@ -31,9 +31,11 @@ type Observer struct {
 	// expectedTime is for templates that give none.
 	expectedTime time.Duration
 
-	events   chan event
-	snapshot atomic.Pointer[driver.Snapshot]
-	status   atomic.Pointer[Status]
+	events chan event
+	// questions are run by the loop.
+	questions chan func()
+	snapshot  atomic.Pointer[driver.Snapshot]
+	status    atomic.Pointer[Status]
 
 	// Only the loop touches the rest.
 	api         hub.API
@@ -50,7 +52,8 @@ type Observer struct {
 func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime time.Duration, log *slog.Logger) *Observer {
 	o := &Observer{
 		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name), expectedTime: expectedTime,
-		events: make(chan event, maxBatch), watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
+		events: make(chan event, maxBatch), questions: make(chan func()),
+		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
 	}
 	o.snapshot.Store(&driver.Snapshot{})
 	o.status.Store(&Status{})
@@ -82,6 +85,8 @@ func (o *Observer) Run(ctx context.Context) {
 			beat = true
 			o.follow(ctx, found, work)
 			o.persist(ctx, func() error { return o.findOverdue(ctx, work) })
+		case ask := <-o.questions:
+			ask()
 		case <-delivered:
 			work.sweep = workingPhases
 		case first := <-o.events:

@@ -62,9 +62,6 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if c.Revision == 0 || o.blindTo(held[0]) {
 		return nil
 	}
-	if c.Removing && len(book.seen) == 0 {
-		return tx.SetPhase(ctx, c, cluster.Deleted, "All of the cluster's objects are gone from the hub.")
-	}
 	if err := judge(ctx, tx, c, assess(c, backEnd, held[0], members)); err != nil {
 		return err
 	}
@@ -93,7 +90,7 @@ func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, mem
 	switch {
 	case main.GetDeletionTimestamp() != nil:
 	case c.Removing:
-		health.Summary = mainRef.String() + " is still on the hub. A GitOps engine deletes it only if it prunes."
+		health.Summary = mainRef.String() + " is still on the hub."
 	case max(arrived, 1) < c.Revision:
 		health.Phase, health.Summary = "", "Waiting for revision "+strconv.Itoa(c.Revision)+" to reach the hub."
 	}

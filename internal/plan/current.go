@@ -57,11 +57,7 @@ func (c Current) sheets(spec cluster.Spec) (own, options sheet, err error) {
 
 // describe gives the plan its shape and its summary, and refuses an update that the back end cannot make.
 func (b *builder) describe(next driver.Input) {
-	keeper, ok := b.in.Driver.(driver.Keeper)
-	if !ok {
-		return
-	}
-	after := outlined{next, keeper.Outline(next)}
+	after := outlined{next, b.in.Driver.Outline(next)}
 	b.Plan.Shape = after.Shape()
 	if b.in.Current == nil {
 		b.Plan.Changes = inventory(b.Plan.Shape)
@@ -72,7 +68,7 @@ func (b *builder) describe(next driver.Input) {
 		b.Problems.AddIn(cluster.InTemplate, "the cluster's current revision cannot be read: %v", err)
 		return
 	}
-	before := outlined{current, keeper.Outline(current)}
+	before := outlined{current, b.in.Driver.Outline(current)}
 	if reviser, hasRules := b.in.Driver.(driver.Reviser); hasRules {
 		b.report(reviser.CheckChange(current, next))
 	}

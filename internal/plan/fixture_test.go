@@ -47,6 +47,8 @@ func (chartDriver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems)
 	return []driver.Rendered{{Object: configMap("shared", ""), Shared: true}, {Object: configMap(in.Spec.Name, in.Spec.Values), Main: true}}, problems
 }
 
+func (chartDriver) Outline(driver.Input) driver.Outline { return driver.Outline{} }
+
 func input(text string) plan.Input {
 	return plan.Input{
 		Driver: chartDriver{},

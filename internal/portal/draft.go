@@ -53,6 +53,22 @@ func (p *Portal) DraftOfCluster(ctx context.Context, caller Caller, org, name st
 	return Draft{Operation: operation, Spec: current.Spec, BaseRevision: c.Revision}, err
 }
 
+// DraftOfRevision is DraftOfCluster for a caller who last saw a revision. If that is a former one, the draft starts from it.
+func (p *Portal) DraftOfRevision(ctx context.Context, caller Caller, org, name string, operation cluster.Operation, revision int) (Draft, error) {
+	draft, err := p.DraftOfCluster(ctx, caller, org, name, operation)
+	former := revision > 0 && revision < draft.BaseRevision
+	if draft.BaseRevision = revision; err != nil || !former || operation == cluster.Delete {
+		return draft, err
+	}
+	c, err := p.parts.Store.Cluster(ctx, org, name)
+	if err != nil {
+		return draft, err
+	}
+	base, err := p.parts.Store.Revision(ctx, c.ID, revision)
+	draft.Spec = base.Spec
+	return draft, err
+}
+
 // SpecToCopy returns the Spec of a cluster or, with no cluster named, of a request, for a new cluster to start from.
 func (p *Portal) SpecToCopy(ctx context.Context, caller Caller, org, name, requestID string) (cluster.Spec, error) {
 	if err := caller.MayRequest(org); err != nil {

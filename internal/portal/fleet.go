@@ -41,6 +41,7 @@ type Facets struct {
 	Phases    map[cluster.Phase]int
 	Templates []string
 	Targets   []string
+	Versions  []string
 }
 
 // FleetFacets returns the filters that go with a call of Fleet.
@@ -55,6 +56,9 @@ func (p *Portal) FleetFacets(ctx context.Context, caller Caller, org string, que
 	slices.Sort(facets.Targets)
 	facets.Targets = slices.Compact(facets.Targets)
 	if facets.Phases, err = p.parts.Store.PhaseCounts(ctx, query); err != nil {
+		return facets, err
+	}
+	if facets.Versions, err = p.parts.Store.VersionsInUse(ctx, query.Orgs); err != nil {
 		return facets, err
 	}
 	facets.Templates, err = p.parts.Store.TemplatesInUse(ctx, query.Orgs)

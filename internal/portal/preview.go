@@ -53,6 +53,10 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 	org, _ := p.parts.Config.Org(draft.Spec.Org)
 	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster}
 
+	against, merging, err := p.catchUp(ctx, &preview, org, &draft, subject.current)
+	if err != nil {
+		return Preview{}, err
+	}
 	var problems cluster.Problems
 	if draft.Operation == cluster.Create {
 		draft.BaseRevision = 0
@@ -61,21 +65,27 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 		}
 		problems, err = p.chooseTemplate(&preview, org, &draft.Spec)
 	} else {
-		problems, err = p.keepTemplate(ctx, &preview, org, &draft.Spec, subject.current)
+		problems, err = p.keepTemplate(ctx, &preview, org, &draft.Spec, against)
 	}
 	if err != nil {
 		return Preview{}, err
 	}
 	if draft.Operation == cluster.Delete {
 		preview.planDelete(subject.current)
-	} else if err := p.render(ctx, &preview, org, draft, subject.current); err != nil {
+	} else if err := p.render(ctx, &preview, org, draft, against); err != nil {
 		return Preview{}, err
 	}
 	draft.Spec, draft.Sources = preview.Spec, nil
-	problems = append(problems, checkNotes(&draft)...)
+	problems = slices.Concat(merging, problems, checkNotes(&draft))
 	preview.Draft, preview.Problems = draft, append(problems, preview.Problems...)
 
+	if preview.conflict != nil {
+		return preview, nil
+	}
 	err = subject.checkClear(ctx, p.parts.Store.Queries, draft)
+	if err == nil && draft.Operation == cluster.Delete {
+		err = p.checkProtection(ctx, subject.cluster, subject.current)
+	}
 	if err == nil {
 		err = p.parts.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)
 	}
@@ -127,12 +137,16 @@ func (p *Portal) chooseTemplate(preview *Preview, org config.Org, spec *cluster.
 	return problems, nil
 }
 
-// keepTemplate holds an existing cluster to its template and target.
+// keepTemplate holds an existing cluster to its target, and to its template unless an upgrade or a rebase leads to another.
 // A template that has been retired lives on in the revision's snapshot.
 func (p *Portal) keepTemplate(ctx context.Context, preview *Preview, org config.Org, spec *cluster.Spec, current cluster.Request) (problems cluster.Problems, err error) {
 	c := preview.cluster
 	if spec.Template != c.Template {
-		problems.AddIn(cluster.InTemplate, "cannot be changed from %s", c.Template)
+		if problems, err = p.checkTemplateChange(ctx, c, current, spec.Template); err != nil {
+			return nil, err
+		} else if len(problems) == 0 {
+			c.Template = spec.Template
+		}
 	}
 	if spec.Target != c.Target {
 		problems.AddIn(cluster.InTarget, "cannot be changed from %s", c.Target)
@@ -163,12 +177,11 @@ func (p *Portal) render(ctx context.Context, preview *Preview, org config.Org, d
 	in.Presets, in.Locked = flatten(org.Presets, template.Name)
 	in.Locked = append(in.Locked, hubLocks...)
 	if draft.Operation == cluster.Update {
-		was, err := p.parts.Store.Template(ctx, current)
+		was, err := p.revision(ctx, c, current)
 		if err != nil {
 			return err
 		}
-		in.Current = &plan.Current{Spec: current.Spec, Template: was}
-		in.Current.HubValues, _ = flatten(hub.Values, was.Name)
+		in.Current = &was
 	}
 
 	if err := p.buildWithAddresses(ctx, preview, org, in); err != nil {

@@ -30,12 +30,11 @@ func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Previe
 			preview.Problems.WarnIn(cluster.InTarget, "the Git repository could not be read just now, so the name is checked there on delivery")
 		}
 	}
-	if draft.Operation == cluster.Delete {
-		return preview, nil
-	}
 	hub, watched := p.parts.Hubs[preview.cluster.Hub]
 	if !watched {
-		preview.Unchecked = "Slipway knows no hub behind this target."
+		if draft.Operation != cluster.Delete {
+			preview.Unchecked = "Slipway knows no hub behind this target."
+		}
 		return preview, nil
 	}
 
@@ -43,6 +42,9 @@ func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Previe
 	defer cancel()
 	if err := hub.Target.Check(hubCtx, job); cluster.CodeOf(err) == cluster.Conflict {
 		return preview, preview.noteConflict(err)
+	}
+	if draft.Operation == cluster.Delete {
+		return preview, nil
 	}
 	trial := hub.Target.DryRun(hubCtx, job, p.parts.Drivers[preview.Template.Driver])
 	preview.addProblems(trial.Problems)

@@ -16,6 +16,7 @@ type FleetQuery struct {
 	Phase    cluster.Phase
 	Template string
 	Target   string
+	Version  string
 	// After is the Next of the page before.
 	After string
 	Limit int
@@ -46,6 +47,7 @@ func (query FleetQuery) filter() *filter {
 	f.and(existed)
 	f.equalIfSet("c.template", query.Template)
 	f.equalIfSet("c.target", query.Target)
+	f.equalIfSet("c.version", query.Version)
 	words := strings.Fields(query.Search)
 	for _, word := range words[:min(len(words), maxSearchWords)] {
 		pattern := f.arg("%" + likeEscaper.Replace(word) + "%")
@@ -88,4 +90,11 @@ func (q Queries) PhaseCounts(ctx context.Context, query FleetQuery) (map[cluster
 func (q Queries) TemplatesInUse(ctx context.Context, orgs []string) ([]string, error) {
 	f := FleetQuery{Orgs: orgs}.filter()
 	return all(ctx, q, single[string], "SELECT DISTINCT c.template FROM clusters c"+f.where()+" ORDER BY c.template", f.args...)
+}
+
+// VersionsInUse returns the versions that the orgs' clusters run.
+func (q Queries) VersionsInUse(ctx context.Context, orgs []string) ([]string, error) {
+	f := FleetQuery{Orgs: orgs}.filter()
+	f.and("c.version <> '' AND c.phase <> 'Deleted'")
+	return all(ctx, q, single[string], "SELECT DISTINCT c.version FROM clusters c"+f.where()+" ORDER BY c.version", f.args...)
 }

@@ -48,6 +48,12 @@ func (q Queries) Revision(ctx context.Context, clusterID string, number int) (cl
 		selectRequests+` WHERE id = (SELECT request_id FROM revisions WHERE cluster_id = $1 AND number = $2)`, clusterID, number)
 }
 
+// Revisions returns the requests that delivered a revision and those before it, the newest first, without their approvals.
+func (q Queries) Revisions(ctx context.Context, clusterID string, newest, limit int) ([]cluster.Request, error) {
+	return all(ctx, q, requestFields, selectRequests+` JOIN (SELECT request_id, number FROM revisions WHERE cluster_id = $1 AND number <= $2) v
+		ON v.request_id = id ORDER BY v.number DESC LIMIT $3`, clusterID, newest, limit)
+}
+
 // Template returns the template as it was when the request was submitted.
 func (q Queries) Template(ctx context.Context, r cluster.Request) (cluster.Template, error) {
 	return one(ctx, q, "template", func(t *cluster.Template) []any { return []any{asJSON{t}} },

@@ -39,10 +39,11 @@ func progressOf(c cluster.Cluster) Progress {
 // ClusterDetail is a Cluster with what was chosen for it.
 type ClusterDetail struct {
 	Cluster
-	Values      string            `json:"values"`
-	Labels      map[string]string `json:"labels,omitempty"`
-	Credential  string            `json:"credential,omitempty"`
-	LastRequest string            `json:"lastRequest"`
+	Values      string             `json:"values"`
+	Labels      map[string]string  `json:"labels,omitempty"`
+	Credential  string             `json:"credential,omitempty"`
+	LastRequest string             `json:"lastRequest"`
+	Leftovers   []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in the order in which it is safe to delete."`
 }
 
 func clusterOf(c portal.Cluster) Cluster {
@@ -54,14 +55,15 @@ func clusterOf(c portal.Cluster) Cluster {
 }
 
 type listClustersInput struct {
-	Org    string        `path:"org"`
-	Search string        `query:"q"`
-	Phase  cluster.Phase `query:"phase" enum:"Requested,Provisioning,Ready,Updating,Degraded,Hibernating,Failed,Deleting,Deleted"`
+	Org     string        `path:"org"`
+	Search  string        `query:"q"`
+	Version string        `query:"version"`
+	Phase   cluster.Phase `query:"phase" enum:"Requested,Provisioning,Ready,Updating,Degraded,Hibernating,Failed,Deleting,Deleted"`
 	Paging
 }
 
 func (h *handlers) listClusters(ctx context.Context, caller portal.Caller, in *listClustersInput) (*reply[List[Cluster]], error) {
-	page, err := h.portal.Fleet(ctx, caller, in.Org, portal.FleetQuery{Search: in.Search, Phase: in.Phase, After: in.After, Limit: in.size()})
+	page, err := h.portal.Fleet(ctx, caller, in.Org, portal.FleetQuery{Search: in.Search, Version: in.Version, Phase: in.Phase, After: in.After, Limit: in.size()})
 	return listOf(page.Items, page.Next, clusterOf), err
 }
 
@@ -73,8 +75,13 @@ type ClusterPath struct {
 
 func (h *handlers) getCluster(ctx context.Context, caller portal.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {
 	c, err := h.portal.Cluster(ctx, caller, in.Org, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	removal, err := h.portal.Removal(ctx, caller, in.Org, in.Name)
 	spec := c.Current.Spec
 	return &reply[ClusterDetail]{ClusterDetail{
 		Cluster: clusterOf(c.Cluster), Values: spec.Values, Labels: spec.Labels, Credential: spec.Credential, LastRequest: c.Last.ID,
+		Leftovers: removal.Left,
 	}}, err
 }

@@ -41,17 +41,21 @@ func (h *handlers) submit(ctx context.Context, caller portal.Caller, in *submitI
 	if err != nil {
 		return nil, err
 	}
+	return h.submitDraft(ctx, caller, draft)
+}
+
+func (h *handlers) submitDraft(ctx context.Context, caller portal.Caller, draft portal.Draft) (*submitted, error) {
 	request, err := h.portal.Submit(ctx, caller, draft, "")
 	if err != nil {
 		return nil, err
 	}
-	return &submitted{Location: Prefix + "/orgs/" + in.Org + "/requests/" + request.ID, Body: requestOf(request)}, nil
+	return &submitted{Location: Prefix + "/orgs/" + request.Spec.Org + "/requests/" + request.ID, Body: requestOf(request)}, nil
 }
 
 func (h *handlers) draftOf(ctx context.Context, caller portal.Caller, org string, body Submission) (draft portal.Draft, err error) {
 	draft = portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: org, Name: body.Cluster}}
 	if body.Kind != cluster.Create {
-		if draft, err = h.portal.DraftOfCluster(ctx, caller, org, body.Cluster, body.Kind); err != nil {
+		if draft, err = h.portal.DraftOfRevision(ctx, caller, org, body.Cluster, body.Kind, body.BaseRevision); err != nil {
 			return draft, err
 		}
 	}

@@ -18,35 +18,89 @@ import (
 // remove deletes the cluster's own objects stage by stage. While an earlier
 // stage is still going, it returns a delivery.Waiting and is called again.
 func (t *Target) remove(ctx context.Context, job delivery.Job, objects []cluster.Object) error {
-	objects = slices.Clone(objects)
-	slices.Reverse(objects)
-	slices.SortStableFunc(objects, func(a, b cluster.Object) int { return cmp.Compare(a.Teardown, b.Teardown) })
-
 	var going *cluster.Object
-	for _, object := range objects {
+	for _, object := range inTeardownOrder(objects) {
 		if slices.Contains(job.StillUsed, object.Ref) {
 			continue
 		}
-		// The version that was written may have been retired since.
-		w, err := t.lookUp(ctx, object, "")
-		if err != nil && !errors.Is(err, hub.ErrNotServed) {
+		w, found, err := t.findOwn(ctx, job.Plan, object)
+		if err != nil {
 			return err
-		}
-		if w.live == nil || !w.marked(job.Plan) {
+		} else if !found {
 			continue
 		}
 		if going != nil && going.Teardown < object.Teardown {
 			return delivery.Waiting("Waiting for " + going.Ref.String() + " to be gone.")
 		}
 		going = &object
-		err = w.api.Delete(ctx, object.Name, metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(w.live.GetUID()))})
-		switch {
-		case err == nil, apierrors.IsNotFound(err):
-		case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err) && t.client.Permits(ctx, w.resource, w.Namespace, "delete"):
-			return cluster.Refuse(cluster.Invalid, "Hub %s refused to delete %s: %v", t.client.Name, object.Ref, err)
-		default:
-			return fmt.Errorf("deleting %s from hub %s: %w", object.Ref, t.client.Name, err)
+		if err := t.delete(ctx, w); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func inTeardownOrder(objects []cluster.Object) []cluster.Object {
+	objects = slices.Clone(objects)
+	slices.Reverse(objects)
+	slices.SortStableFunc(objects, func(a, b cluster.Object) int { return cmp.Compare(a.Teardown, b.Teardown) })
+	return objects
+}
+
+// findOwn looks an object up in whichever version is served, since the one that was written may have been retired.
+func (t *Target) findOwn(ctx context.Context, plan cluster.Plan, object cluster.Object) (write, bool, error) {
+	w, err := t.lookUp(ctx, object, "")
+	if errors.Is(err, hub.ErrNotServed) {
+		return w, false, nil
+	}
+	return w, err == nil && w.live != nil && w.marked(plan), err
+}
+
+func (t *Target) delete(ctx context.Context, w write, dryRun ...string) error {
+	if w.live.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	switch err := w.api.Delete(ctx, w.Name, metav1.DeleteOptions{DryRun: dryRun, Preconditions: metav1.NewUIDPreconditions(string(w.live.GetUID()))}); {
+	case err == nil, apierrors.IsNotFound(err):
+		return nil
+	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err) && t.client.Permits(ctx, w.resource, w.Namespace, "delete"):
+		return cluster.Refuse(cluster.Conflict, "Hub %s refuses to delete %s: %v", t.client.Name, w.Ref, err)
+	default:
+		return fmt.Errorf("deleting %s from hub %s: %w", w.Ref, t.client.Name, err)
+	}
+}
+
+// tryRemove asks whether the hub would let the main object go, so that a protected cluster loses nothing that comes before it.
+func (t *Target) tryRemove(ctx context.Context, plan cluster.Plan) error {
+	for _, object := range plan.Objects {
+		if !object.Main {
+			continue
+		}
+		w, found, err := t.findOwn(ctx, plan, object)
+		if !found {
+			return err
+		}
+		return t.delete(ctx, w, metav1.DryRunAll)
+	}
+	return nil
+}
+
+// Leftovers implements delivery.Hub. Shared objects are left out: they are not the cluster's alone.
+func (t *Target) Leftovers(ctx context.Context, plan cluster.Plan) (left []cluster.Leftover, err error) {
+	step, stage := 0, -1
+	for _, object := range inTeardownOrder(plan.Objects) {
+		if object.Shared {
+			continue
+		}
+		if object.Teardown != stage {
+			step, stage = step+1, object.Teardown
+		}
+		w, found, err := t.findOwn(ctx, plan, object)
+		if err != nil {
+			return nil, err
+		} else if found {
+			left = append(left, cluster.Leftover{Ref: object.Ref, Step: step, Going: w.live.GetDeletionTimestamp() != nil})
+		}
+	}
+	return left, nil
 }

@@ -31,7 +31,7 @@ func (t *Target) Arrange(plan cluster.Plan) cluster.Plan { return plan }
 // Check implements delivery.Target.
 func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 	if job.Plan.Operation == cluster.Delete {
-		return nil
+		return t.tryRemove(ctx, job.Plan)
 	}
 	for _, object := range job.Plan.Objects {
 		// A kind that is not served has no names to take. The dry run reports it.
@@ -45,6 +45,9 @@ func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 // Deliver implements delivery.Target.
 func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
 	if job.Plan.Operation == cluster.Delete {
+		if err := t.tryRemove(ctx, job.Plan); err != nil {
+			return delivery.Receipt{}, err
+		}
 		return delivery.Receipt{Summary: "Asked hub " + t.client.Name + " to delete the cluster."}, t.remove(ctx, job, job.Plan.Objects)
 	}
 	// Every name is checked before the first write, so that a clash leaves nothing behind.

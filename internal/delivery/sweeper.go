@@ -1,0 +1,124 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+// A deletion is looked at less often the longer nothing has happened to it.
+const (
+	sweepPause    = 500 * time.Millisecond
+	maxSweepPause = 30 * time.Second
+	sweepTime     = 30 * time.Second
+)
+
+// Hub is a Target that can say what is left of a plan.
+type Hub interface {
+	Target
+	// Leftovers returns the cluster's own objects that exist, in the order in which it is safe to delete them.
+	Leftovers(ctx context.Context, plan cluster.Plan) ([]cluster.Leftover, error)
+}
+
+// Sweeper sees the deletions on one hub to their end, whichever target they were delivered to.
+// It asks the hub itself, because not every kind that a plan holds is watched.
+type Sweeper struct {
+	Store   *store.Store
+	HubName string
+	Hub     Hub
+	Log     *slog.Logger
+}
+
+// Run sweeps until the context ends.
+func (s *Sweeper) Run(ctx context.Context) {
+	tick := time.NewTicker(sweepPause)
+	defer tick.Stop()
+	var looked map[string]time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+		clusters, err := s.Store.ClustersOnHub(ctx, s.HubName, []cluster.Phase{cluster.Deleting})
+		before := looked
+		looked = map[string]time.Time{}
+		for _, c := range clusters {
+			if looked[c.ID] = before[c.ID]; time.Since(before[c.ID]) >= min(time.Since(c.ChangedAt)/5, maxSweepPause) {
+				looked[c.ID], err = time.Now(), errors.Join(err, s.sweep(ctx, c))
+			}
+		}
+		if err != nil && ctx.Err() == nil {
+			s.Log.Warn("following deletions", "hub", s.HubName, "error", err)
+		}
+	}
+}
+
+func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
+	ctx, cancel := context.WithTimeout(ctx, sweepTime)
+	defer cancel()
+	request, err := s.Store.Request(ctx, c.Org, c.LastRequestID)
+	if err != nil || !c.AwaitsRemoval(request) {
+		return err
+	}
+	known, err := s.Store.Removal(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	found := known
+	if known.FinishedBy != "" {
+		if found, err = s.finish(ctx, request, known); err != nil {
+			return err
+		}
+	}
+	if found.Left, err = s.Hub.Leftovers(ctx, request.Plan); err != nil {
+		return err
+	}
+	changed := !slices.Equal(found.Left, known.Left) || found.Trouble != known.Trouble
+	if !changed && len(found.Left) > 0 {
+		return nil
+	}
+	return s.Store.Write(ctx, func(tx *store.Tx) error {
+		c, err := tx.ClusterByID(ctx, c.Org, c.ID)
+		if err != nil || c.Phase != cluster.Deleting {
+			return err
+		}
+		// An admin may have stepped in meanwhile. The next sweep goes on from that.
+		if latest, err := tx.Removal(ctx, c.ID); err != nil || latest.FinishedBy != known.FinishedBy {
+			return err
+		}
+		if changed {
+			if err := tx.SaveRemoval(ctx, c, found); err != nil {
+				return err
+			}
+		}
+		// What the controllers made for the cluster is known only from watching.
+		if seen, err := tx.Sightings(ctx, c.ID); err != nil || len(seen)+len(found.Left) > 0 {
+			return err
+		}
+		return tx.SetPhase(ctx, c, cluster.Deleted, "All of the cluster's objects are gone from the hub.")
+	})
+}
+
+// finish takes the next step of the approved plan on the hub. After a refusal, it takes an admin to try again.
+func (s *Sweeper) finish(ctx context.Context, request cluster.Request, removal cluster.Removal) (cluster.Removal, error) {
+	stillUsed, err := s.Store.StillUsed(ctx, request.ClusterID)
+	if err != nil {
+		return removal, err
+	}
+	_, err = s.Hub.Deliver(ctx, Job{RequestID: request.ID, Plan: request.Plan, StillUsed: stillUsed})
+	switch _, betweenSteps := errors.AsType[Waiting](err); {
+	case err == nil, betweenSteps:
+		removal.Trouble = ""
+	case cluster.CodeOf(err) != "":
+		removal.FinishedBy, removal.Trouble = "", err.Error()
+	default:
+		removal.Trouble = "Slipway keeps trying: " + err.Error()
+	}
+	return removal, nil
+}

@@ -1,0 +1,59 @@
+package portal
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+// Removal is what is left to do of a delete. It is empty unless something is.
+type Removal struct {
+	cluster.Removal
+	CanFinish bool
+}
+
+// Removal returns what the hub still has of a cluster that is being deleted.
+func (p *Portal) Removal(ctx context.Context, caller Caller, org, name string) (Removal, error) {
+	c, err := p.cluster(ctx, caller, org, name)
+	if err != nil || c.Phase != cluster.Deleting {
+		return Removal{}, err
+	}
+	removal, err := p.parts.Store.Removal(ctx, c.ID)
+	return Removal{removal, caller.MayApprove(org) == nil && removal.Stalled()}, err
+}
+
+// FinishRemoval has Slipway delete on the hub what an approved delete has left there.
+func (p *Portal) FinishRemoval(ctx context.Context, caller Caller, org, name string) error {
+	if _, err := caller.In(org); err != nil {
+		return err
+	}
+	if caller.MayApprove(org) != nil {
+		return cluster.Refuse(cluster.Forbidden, "Only an admin can finish a deletion on the hub.")
+	}
+	return p.parts.Store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.LockOrg(ctx, org); err != nil {
+			return err
+		}
+		c, err := tx.Cluster(ctx, org, name)
+		if err != nil {
+			return err
+		}
+		request, err := tx.Request(ctx, org, c.LastRequestID)
+		if err != nil {
+			return err
+		}
+		if !c.AwaitsRemoval(request) {
+			return cluster.Refuse(cluster.Conflict, "%s has no deletion to finish.", c.Name)
+		}
+		removal, err := tx.Removal(ctx, c.ID)
+		if err != nil || removal.FinishedBy != "" {
+			return err
+		}
+		removal.FinishedBy, removal.Trouble = caller.Name, ""
+		if err := tx.SaveRemoval(ctx, c, removal); err != nil {
+			return err
+		}
+		return tx.Record(ctx, &request, cluster.Finish, caller.Person, "Slipway deletes what is left on hub "+c.Hub+".")
+	})
+}

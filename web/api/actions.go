@@ -1,0 +1,43 @@
+package api
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/portal"
+)
+
+func (h *handlers) listActions(ctx context.Context, caller portal.Caller, in *ClusterPath) (*reply[List[plan.Action]], error) {
+	upkeep, err := h.portal.Upkeep(ctx, caller, in.Org, in.Name)
+	return listOf(upkeep.Actions, "", func(action plan.Action) plan.Action { return action }), err
+}
+
+// Deed takes a quick action.
+type Deed struct {
+	Answers      map[string]string `json:"answers,omitempty" doc:"By the names of the action's questions. One that is left out takes its default."`
+	BaseRevision int               `json:"baseRevision,omitempty" doc:"If given, it must be the current revision."`
+	Reason       string            `json:"reason,omitempty"`
+}
+
+type takeActionInput struct {
+	ClusterPath
+	Action string `path:"action"`
+	Body   Deed
+}
+
+func (h *handlers) takeAction(ctx context.Context, caller portal.Caller, in *takeActionInput) (*submitted, error) {
+	draft, err := h.portal.DraftOfAction(ctx, caller, portal.Deed{
+		Org: in.Org, Cluster: in.Name, Action: in.Action, Answers: in.Body.Answers, Revision: in.Body.BaseRevision, Reason: in.Body.Reason,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return h.submitDraft(ctx, caller, draft)
+}
+
+func (h *handlers) finishDeletion(ctx context.Context, caller portal.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {
+	if err := h.portal.FinishRemoval(ctx, caller, in.Org, in.Name); err != nil {
+		return nil, err
+	}
+	return h.getCluster(ctx, caller, in)
+}

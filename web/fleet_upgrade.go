@@ -1,0 +1,69 @@
+package web
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+// upgradePage previews the upgrade of each cluster that the form names, as ORG/NAME.
+func (s *server) upgradePage(r *http.Request, caller portal.Caller) (page view.UpgradePage, err error) {
+	picked := slices.Compact(slices.Sorted(slices.Values(r.Form["cluster"])))
+	if len(picked) > portal.MaxUpgrades {
+		return page, cluster.Refuse(cluster.TooLarge, "At most %d clusters can be upgraded in one go.", portal.MaxUpgrades)
+	}
+	page.To, page.Reason = r.FormValue("to"), r.FormValue("reason")
+	for _, key := range picked {
+		org, name, _ := strings.Cut(key, "/")
+		if err := caller.MayRequest(org); err != nil {
+			return page, err
+		}
+		upgrade, err := s.portal.PreviewUpgrade(r.Context(), caller, org, name, page.To)
+		if err != nil {
+			return page, err
+		}
+		page.Rows = append(page.Rows, view.UpgradeRow{Upgrade: upgrade})
+	}
+	return page, nil
+}
+
+func (s *server) reviewUpgrades(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	page, err := s.upgradePage(r, caller)
+	if err == nil {
+		s.render(w, r, http.StatusOK, view.Upgrades(s.shell(r, view.FleetSection), page))
+	}
+	return err
+}
+
+// submitUpgrades makes one request for each cluster whose plan was reviewed. One that is refused holds up no other.
+func (s *server) submitUpgrades(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	page, err := s.upgradePage(r, caller)
+	if err != nil {
+		return err
+	}
+	page.Submitted = true
+	for i := range page.Rows {
+		row := &page.Rows[i]
+		digest := r.PostFormValue(row.DigestName())
+		if row.Refusal != "" {
+			continue
+		} else if digest == "" {
+			row.Refusal = "Its upgrade has not been reviewed."
+			continue
+		}
+		row.Preview.Draft.Reason = page.Reason
+		request, err := s.portal.Submit(r.Context(), caller, row.Preview.Draft, digest)
+		if problem, ok := s.shownInPlace(r, err); ok {
+			row.Refusal = problem.Detail
+		} else if err != nil {
+			return err
+		}
+		row.RequestID = request.ID
+	}
+	s.render(w, r, http.StatusOK, view.Upgrades(s.shell(r, view.FleetSection), page))
+	return nil
+}
