@@ -65,9 +65,10 @@ func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 	if len(caller.Memberships) == 1 {
 		shell.Org = caller.Memberships[0]
 	}
-	if caller.HasInbox() {
-		// A page is still worth showing without its badge.
+	if len(caller.Memberships) > 0 {
+		// A page is still worth showing without its badges.
 		shell.Inbox, _ = s.portal.InboxSize(r.Context(), caller)
+		shell.Unread, _ = s.portal.UnreadNews(r.Context(), caller)
 	}
 	return shell
 }

@@ -75,6 +75,11 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	members.Get("/upgrades", s.page(s.reviewUpgrades))
 	members.Post("/upgrades", s.page(s.submitUpgrades))
 	members.Get("/inbox", s.page(s.showInbox))
+	members.Get("/notifications", s.page(s.showNews))
+	members.Post("/notifications/read", s.page(s.markNewsRead))
+	members.Get("/audit", s.page(s.showAudit))
+	members.Get("/audit.csv", s.page(s.exportAudit("text/csv; charset=utf-8", auditAsCSV)))
+	members.Get("/audit.jsonl", s.page(s.exportAudit("application/jsonl", auditAsJSONLines)))
 	members.Get("/requests", s.page(s.listRequests))
 
 	signedIn.Get("/orgs/{org}/catalog", s.page(s.showCatalog))

@@ -18,6 +18,7 @@ import (
 	"slipway.dev/slipway/internal/delivery/git"
 	hubtarget "slipway.dev/slipway/internal/delivery/hub"
 	"slipway.dev/slipway/internal/hub"
+	"slipway.dev/slipway/internal/notify"
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/internal/store"
@@ -70,7 +71,8 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger, options Opti
 		Store: parts.Store, Targets: parts.Targets, Log: log,
 		RequestURL: func(r cluster.Request) string { return cfg.URL + view.RequestPath(r.Spec.Org, r.ID) },
 	}
-	a.workers = append(a.workers, worker.Run)
+	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.News) string { return cfg.URL + view.NewsPath(news) }, log)
+	a.workers = append(a.workers, worker.Run, notifier.Run)
 	a.Portal = portal.New(parts)
 	streams, endStreams := context.WithCancel(context.WithoutCancel(ctx))
 	a.Handler, a.endStreams = web.New(streams, a.Portal, cfg.URL, log, options), endStreams

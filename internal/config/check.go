@@ -57,6 +57,7 @@ func (c *Config) check(drivers []string) (found mistakes) {
 		c.checkOrg(&found, key, org, drivers)
 		c.checkPolicy(&found, key, org)
 	}
+	c.checkNotifications(&found)
 	return found
 }
 

@@ -24,7 +24,8 @@ type Config struct {
 	Targets        []Target `json:"targets"`
 	Orgs           []Org    `json:"orgs"`
 
-	AddressPools []AddressPool `json:"addressPools,omitempty"`
+	AddressPools  []AddressPool `json:"addressPools,omitempty"`
+	Notifications []Receiver    `json:"notifications,omitempty"`
 }
 
 // Database says where state is kept.

@@ -74,6 +74,10 @@ func (c *Config) resolvePaths(folder string) {
 	for i := range c.Templates {
 		paths = append(paths, &c.Templates[i])
 	}
+	for _, receiver := range c.Notifications {
+		secret, _ := receiver.secret()
+		paths = append(paths, &secret.File)
+	}
 	for i := range c.Hubs {
 		paths = append(paths, &c.Hubs[i].Kubeconfig)
 	}

@@ -126,6 +126,7 @@ func TestPages(t *testing.T) {
 		for name, path := range map[string]string{
 			"fleet": "/clusters", "catalog": "/orgs/acme/catalog", "form": "/orgs/acme/new/capi-starter", "requests": "/requests",
 			"request": "/orgs/acme/requests/" + r.ID, "cluster": "/orgs/acme/clusters/load-test", "account": "/account",
+			"notifications": "/notifications", "audit": "/audit",
 		} {
 			tab.Emulate(1360, "light")
 			tab.Visit(d.URL + path)

@@ -22,6 +22,7 @@ type rights = [len(callers)]int
 var (
 	public     = rights{200, 200, 200, 200, 200, 200, 200}
 	anyOrgPage = rights{303, 403, 200, 200, 200, 200, 200}
+	adminPage  = rights{303, 403, 403, 403, 403, 200, 200}
 	orgPage    = rights{303, 404, 404, 200, 200, 200, 200}
 	memberPage = rights{303, 404, 404, 403, 200, 200, 403}
 	memberForm = rights{401, 404, 404, 403, 200, 200, 403}
@@ -49,6 +50,13 @@ var routeRights = map[string]rights{
 	"GET /clusters": anyOrgPage,
 	"GET /inbox":    anyOrgPage,
 	"GET /requests": anyOrgPage,
+
+	"GET /notifications":           anyOrgPage,
+	"POST /notifications/read":     {401, 403, 303, 303, 303, 303, 303},
+	"GET /audit":                   adminPage,
+	"GET /audit.csv":               adminPage,
+	"GET /audit.jsonl":             adminPage,
+	"GET /api/v1/orgs/{org}/audit": {401, 404, 404, 403, 403, 200, 200},
 
 	"GET /orgs/{org}/catalog":                 orgPage,
 	"POST /orgs/{org}/catalog":                memberForm,

@@ -36,11 +36,6 @@ func pageOf[T any](records []T, limit int, cursor func(T) string) Page[T] {
 	return Page[T]{Items: records[:limit], Next: cursor(records[limit-1])}
 }
 
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// maxSearchWords keeps a pasted paragraph from becoming a huge statement.
-const maxSearchWords = 8
-
 func (query FleetQuery) filter() *filter {
 	f := &filter{}
 	among(f, "c.org", query.Orgs)
@@ -48,11 +43,7 @@ func (query FleetQuery) filter() *filter {
 	f.equalIfSet("c.template", query.Template)
 	f.equalIfSet("c.target", query.Target)
 	f.equalIfSet("c.version", query.Version)
-	words := strings.Fields(query.Search)
-	for _, word := range words[:min(len(words), maxSearchWords)] {
-		pattern := f.arg("%" + likeEscaper.Replace(word) + "%")
-		f.and(`LOWER(c.name || ' ' || c.template || ' ' || c.version || ' ' || c.created_by) LIKE LOWER(` + pattern + `) ESCAPE '\'`)
-	}
+	f.containsWords(`c.name || ' ' || c.template || ' ' || c.version || ' ' || c.created_by`, query.Search)
 	return f
 }
 

@@ -83,6 +83,19 @@ func (f *filter) equalIfSet(column, value string) {
 	}
 }
 
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// maxSearchWords keeps a pasted paragraph from becoming a huge statement.
+const maxSearchWords = 8
+
+// containsWords matches if each word of a search is part of the text, in any case.
+func (f *filter) containsWords(text, search string) {
+	words := strings.Fields(search)
+	for _, word := range words[:min(len(words), maxSearchWords)] {
+		f.and(`LOWER(` + text + `) LIKE LOWER(` + f.arg("%"+likeEscaper.Replace(word)+"%") + `) ESCAPE '\'`)
+	}
+}
+
 func (f *filter) where() string { return " WHERE " + strings.Join(f.terms, " AND ") }
 
 // among matches nothing when there are no values.

@@ -68,21 +68,3 @@ func (tx *Tx) AddRevision(ctx context.Context, c *cluster.Cluster, r cluster.Req
 	tx.ring(Delivered)
 	return tx.exec(ctx, `INSERT INTO revisions (cluster_id, number, request_id) VALUES ($1, $2, $3)`, c.ID, c.Revision, r.ID)
 }
-
-// AuditRow is who did what. It has a fixed list of fields, so that no input can end up in it.
-type AuditRow struct {
-	// Actor is the zero value for Slipway's own steps.
-	Actor     cluster.Person
-	Action    string
-	Org       string
-	Subject   string
-	RequestID string
-	Digest    string
-}
-
-// Audit appends to the audit log.
-func (tx *Tx) Audit(ctx context.Context, row AuditRow) error {
-	return tx.exec(ctx, `INSERT INTO audit (id, happened_at, actor_id, actor_name, action, org, subject, request_id, digest)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		NewID(), millis{&tx.Now}, row.Actor.ID, row.Actor.Name, row.Action, row.Org, row.Subject, row.RequestID, row.Digest)
-}

@@ -27,6 +27,9 @@ func (tx *Tx) Append(ctx context.Context, clusterID string, entry cluster.Entry)
 	}
 	entry.ID, entry.Time = slot.ID, slot.Time
 	tx.ring(ClusterTopic(clusterID))
+	if err := tx.announce(ctx, clusterID, entry); err != nil {
+		return err
+	}
 	return tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
 		append(entryFields(&entry), clusterID)...)
 }

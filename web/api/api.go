@@ -43,6 +43,7 @@ func Register(streams context.Context, router chi.Router, p *portal.Portal, log 
 	register(h, api, "reject-request", http.MethodPost, "/requests/{id}/reject", http.StatusOK, h.reject)
 	register(h, api, "withdraw-request", http.MethodPost, "/requests/{id}/withdraw", http.StatusOK, h.withdraw)
 	register(h, api, "retry-request", http.MethodPost, "/requests/{id}/retry", http.StatusOK, h.retry)
+	register(h, api, "search-audit", http.MethodGet, "/audit", http.StatusOK, h.audit)
 	register(h, api, "list-clusters", http.MethodGet, "/clusters", http.StatusOK, h.listClusters)
 	register(h, api, "get-cluster", http.MethodGet, "/clusters/{name}", http.StatusOK, h.getCluster)
 	register(h, api, "list-actions", http.MethodGet, "/clusters/{name}/actions", http.StatusOK, h.listActions)

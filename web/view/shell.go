@@ -15,6 +15,8 @@ const (
 	CatalogSection  Section = "/catalog"
 	InboxSection    Section = "/inbox"
 	RequestsSection Section = "/requests"
+	NewsSection     Section = "/notifications"
+	AuditSection    Section = "/audit"
 	AccountSection  Section = "/account"
 )
 
@@ -25,6 +27,7 @@ type Shell struct {
 	Org     policy.Membership
 	Section Section
 	Inbox   int
+	Unread  int
 	Banner  string
 	Theme   string
 }
@@ -43,7 +46,7 @@ type Head struct {
 // link returns the address of a section for one org, or for all if org is empty.
 func (s Shell) link(section Section, org string) string {
 	switch {
-	case org == "" || section == InboxSection:
+	case org == "" || section == InboxSection || section == NewsSection:
 		return string(section)
 	case section == CatalogSection:
 		return CatalogPath(org)
@@ -61,6 +64,8 @@ func (s Shell) switchTo(org string) string {
 	}
 	return s.link(FleetSection, org)
 }
+
+func (s Shell) canAudit() bool { return s.Org.CanApprove || s.Org.Org == "" && len(s.ApprovesIn()) > 0 }
 
 func (s Shell) orgTitle() string {
 	if s.Org.Org == "" {

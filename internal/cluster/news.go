@@ -1,0 +1,96 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// Event is a kind of News.
+type Event string
+
+// The events.
+const (
+	ApprovalNeeded Event = "approval-needed"
+	Decided        Event = "decided"
+	BecameReady    Event = "ready"
+	HasFailed      Event = "failed"
+	IsStuck        Event = "stuck"
+	IsExpiring     Event = "expiring"
+)
+
+// Events lists the events.
+var Events = []Event{ApprovalNeeded, Decided, BecameReady, HasFailed, IsStuck, IsExpiring}
+
+// Tone returns what the event means.
+func (e Event) Tone() Tone {
+	switch e {
+	case BecameReady:
+		return Good
+	case HasFailed, IsStuck, IsExpiring:
+		return Bad
+	default:
+		return Neutral
+	}
+}
+
+// News is a timeline entry that people are notified of.
+type News struct {
+	Org string
+	// Number counts from 1 within the org.
+	Number    int64
+	Time      time.Time
+	Event     Event
+	Cluster   string
+	RequestID string
+	// Headline and Detail are plain text, and hold users' and hubs' words.
+	Headline string
+	Detail   string
+}
+
+// Event returns what an entry is news of, or "" if it is not news.
+func (e Entry) Event() Event {
+	switch action, state := Action(e.Type), State(e.Status); {
+	case e.Kind == StuckEntry:
+		return IsStuck
+	case e.Kind == ExpiryEntry:
+		return IsExpiring
+	case e.Kind == PhaseEntry:
+		return map[Phase]Event{Ready: BecameReady, Failed: HasFailed, Degraded: HasFailed}[Phase(e.Reason)]
+	case e.Kind != RequestEntry:
+		return ""
+	case (action == Submit || action == Edit) && state == Pending:
+		return ApprovalNeeded
+	case action == Approve && state == Approved, action == Reject, action == RequestChanges, action == Lapse:
+		return Decided
+	// A create that fails also changes the phase, which is the news.
+	case action == Fail && Operation(e.Reason) != Create:
+		return HasFailed
+	}
+	return ""
+}
+
+// Headline says in a sentence what an entry that is news tells of a cluster.
+func (e Entry) Headline(name string) string {
+	actor, request := cmp.Or(e.Actor, "Slipway"), fmt.Sprintf("request to %s %s", e.Reason, name)
+	switch action := Action(e.Type); {
+	case e.Kind == StuckEntry:
+		return name + " is stuck"
+	case e.Kind == ExpiryEntry:
+		return name + " is about to expire"
+	case e.Kind == PhaseEntry:
+		return name + " is now " + e.Reason
+	case action == Approve:
+		return actor + " approved the " + request
+	case action == Reject:
+		return actor + " rejected the " + request
+	case action == RequestChanges:
+		return actor + " asks for changes to the " + request
+	case action == Lapse:
+		return "The " + request + " has lapsed"
+	case action == Fail:
+		return "The " + request + " could not be delivered"
+	default:
+		return actor + "'s " + request + " needs approval"
+	}
+}

@@ -1,0 +1,72 @@
+package config
+
+import (
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Receiver is somewhere outside the portal that notifications go to.
+type Receiver struct {
+	Name string `json:"name"`
+	// Orgs and Events, when empty, mean all.
+	Orgs    []string        `json:"orgs,omitempty"`
+	Events  []cluster.Event `json:"events,omitempty"`
+	Slack   *Slack          `json:"slack,omitempty"`
+	Webhook *Webhook        `json:"webhook,omitempty"`
+}
+
+// Slack is an incoming webhook, whose URL is its credential.
+type Slack struct {
+	URL Secret `json:"url"`
+}
+
+// Webhook takes signed JSON.
+type Webhook struct {
+	URL    string `json:"url"`
+	Secret Secret `json:"secret"`
+}
+
+// secret returns the receiver's one secret, and its key.
+func (r Receiver) secret() (*Secret, cluster.Path) {
+	switch {
+	case r.Slack != nil:
+		return &r.Slack.URL, "slack.url"
+	case r.Webhook != nil:
+		return &r.Webhook.Secret, "webhook.secret"
+	}
+	return &Secret{}, ""
+}
+
+func (c *Config) checkNotifications(found *mistakes) {
+	names := map[string]bool{}
+	for i, receiver := range c.Notifications {
+		key := cluster.Path("notifications").Index(i)
+		found.uniqueName(key.Key("name"), receiver.Name, names)
+		for i, org := range receiver.Orgs {
+			if _, known := c.Org(org); !known {
+				found.add(key.Key("orgs").Index(i), "there is no org named %q under orgs", org)
+			}
+		}
+		for i, event := range receiver.Events {
+			if !slices.Contains(cluster.Events, event) {
+				found.add(key.Key("events").Index(i), "must be one of %v", cluster.Events)
+			}
+		}
+		if (receiver.Slack == nil) == (receiver.Webhook == nil) {
+			found.add(key, "needs either slack or webhook")
+			continue
+		}
+		secret, at := receiver.secret()
+		at = key.Join(at.Steps()...)
+		switch value, err := secret.Read(); {
+		case err != nil:
+			found.add(at, "%v", err)
+		case receiver.Slack != nil:
+			found.address(at, value)
+		default:
+			found.required(at, value)
+			found.address(key.Key("webhook").Key("url"), receiver.Webhook.URL)
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// AuditRow is who did what. It has a fixed list of fields, so that no values can end up in it.
+type AuditRow struct {
+	// ID and Time are set by the store.
+	ID   string
+	Time time.Time
+	// Actor is the zero value for Slipway's own steps.
+	Actor  cluster.Person
+	Action string
+	// Org is empty for what belongs to no org, such as signing in.
+	Org       string
+	Subject   string
+	RequestID string
+	Digest    string
+}
+
+const auditColumns = `id, happened_at, actor_id, actor_name, action, org, subject, request_id, digest`
+
+func auditFields(r *AuditRow) []any {
+	return []any{&r.ID, millis{&r.Time}, &r.Actor.ID, &r.Actor.Name, &r.Action, &r.Org, &r.Subject, &r.RequestID, &r.Digest}
+}
+
+// Audit appends to the audit log. Nothing changes or removes a row.
+func (tx *Tx) Audit(ctx context.Context, row AuditRow) error {
+	// The id sorts by time, and so orders the rows of one millisecond.
+	row.ID, row.Time = fmt.Sprintf("%016x%s", time.Now().UnixNano(), NewID()[:6]), tx.Now
+	return tx.exec(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, auditFields(&row)...)
+}
+
+// AuditQuery selects rows. Orgs is the caller's whole view: with none, nothing matches.
+type AuditQuery struct {
+	Orgs []string
+	// Search is words that must each be part of the actor, action, subject, request or digest.
+	Search string
+	After  string
+	Limit  int
+}
+
+// AuditRows returns rows, newest first.
+func (q Queries) AuditRows(ctx context.Context, query AuditQuery) (Page[AuditRow], error) {
+	f := &filter{}
+	among(f, "org", query.Orgs)
+	f.containsWords(`actor_name || ' ' || actor_id || ' ' || action || ' ' || subject || ' ' || request_id || ' ' || digest`, query.Search)
+	if query.After != "" {
+		f.and("id < " + f.arg(query.After))
+	}
+	statement := `SELECT ` + auditColumns + ` FROM audit` + f.where() + ` ORDER BY id DESC LIMIT ` + f.arg(query.Limit+1)
+	rows, err := all(ctx, q, auditFields, statement, f.args...)
+	return pageOf(rows, query.Limit, func(row AuditRow) string { return row.ID }), err
+}

@@ -1,0 +1,37 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/portal"
+)
+
+// AuditRow is who did what to which digest.
+type AuditRow struct {
+	ID      string    `json:"id"`
+	Time    time.Time `json:"time"`
+	Actor   string    `json:"actor" doc:"Empty for Slipway's own steps."`
+	ActorID string    `json:"actorID"`
+	Action  string    `json:"action"`
+	Org     string    `json:"org"`
+	Subject string    `json:"subject" doc:"The name of a cluster or token."`
+	Request string    `json:"request"`
+	Digest  string    `json:"digest"`
+}
+
+// AuditRowOf gives a row the shape that the API and the exports share.
+func AuditRowOf(r portal.AuditRow) AuditRow {
+	return AuditRow{ID: r.ID, Time: r.Time, Actor: r.Actor.Name, ActorID: r.Actor.ID, Action: r.Action, Org: r.Org, Subject: r.Subject, Request: r.RequestID, Digest: r.Digest}
+}
+
+type auditInput struct {
+	Org    string `path:"org"`
+	Search string `query:"q"`
+	Paging
+}
+
+func (h *handlers) audit(ctx context.Context, caller portal.Caller, in *auditInput) (*reply[List[AuditRow]], error) {
+	page, err := h.portal.Audit(ctx, caller, in.Org, portal.AuditQuery{Search: in.Search, After: in.After, Limit: in.size()})
+	return listOf(page.Items, page.Next, AuditRowOf), err
+}

@@ -1,0 +1,73 @@
+package web
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"net/http"
+	"path"
+	"regexp"
+	"time"
+
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/web/view"
+)
+
+const exportPageSize = 1000
+
+func (s *server) showAudit(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	rows, err := s.portal.Audit(r.Context(), caller, r.FormValue("org"), portal.AuditQuery{Search: r.FormValue("q"), After: r.FormValue("after"), Limit: pageSize})
+	if err == nil {
+		s.render(w, r, http.StatusOK, view.Audit(s.shell(r, view.AuditSection), view.Query{Path: r.URL.Path, Values: r.Form}, rows.Items, rows.Next))
+	}
+	return err
+}
+
+// exportAudit streams all that a search matches. A fault half-way breaks the connection, so that no part passes for the whole.
+func (s *server) exportAudit(contentType string, start func(io.Writer) func(api.AuditRow) error) handler {
+	return func(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+		query := portal.AuditQuery{Search: r.FormValue("q"), Limit: exportPageSize}
+		rows, err := s.portal.Audit(r.Context(), caller, r.FormValue("org"), query)
+		if err != nil {
+			return err
+		}
+		w.Header().Set("Content-Type", contentType)
+		w.Header().Set("Content-Disposition", "attachment; filename="+path.Base(r.URL.Path))
+		for write := start(w); err == nil; rows, err = s.portal.Audit(r.Context(), caller, r.FormValue("org"), query) {
+			for _, row := range rows.Items {
+				if write(api.AuditRowOf(row)) != nil {
+					panic(http.ErrAbortHandler)
+				}
+			}
+			if query.After = rows.Next; query.After == "" {
+				return nil
+			}
+		}
+		s.log.Error("exporting the audit log", "error", err)
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func auditAsJSONLines(w io.Writer) func(api.AuditRow) error {
+	encoder := json.NewEncoder(w)
+	return func(row api.AuditRow) error { return encoder.Encode(row) }
+}
+
+// formulaStart finds what a spreadsheet would run: at the start of a cell, or where one that splits on semicolons or tabs would start a cell.
+var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])`)
+
+func auditAsCSV(w io.Writer) func(api.AuditRow) error {
+	table := csv.NewWriter(w)
+	write := func(cells ...string) error {
+		for i, cell := range cells {
+			cells[i] = formulaStart.ReplaceAllString(cell, "$1'$2")
+		}
+		return table.WriteAll([][]string{cells})
+	}
+	// The byte order mark makes Excel read UTF-8. If this write fails, so does the next.
+	_ = write("\ufefftime", "actor", "actorID", "action", "org", "subject", "request", "digest")
+	return func(r api.AuditRow) error {
+		return write(r.Time.Format(time.RFC3339Nano), r.Actor, r.ActorID, r.Action, r.Org, r.Subject, r.Request, r.Digest)
+	}
+}
