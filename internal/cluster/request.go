@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -140,9 +141,22 @@ func (r *Request) RequestChanges(reason string) error {
 // Lapse withdraws a pending request on nobody's behalf.
 func (r *Request) Lapse(cause string) error { return r.move("lapsed", Withdrawn, cause, Pending) }
 
-// Withdraw ends a request that is not being delivered.
+// HeldUpBy opens the Outcome of an approved request whose last attempt met a fault.
+const HeldUpBy = "Not delivered yet, and Slipway keeps trying: "
+
+// HeldUp reports whether a fault keeps an approved request from its target.
+func (r *Request) HeldUp() bool { return r.State == Approved && strings.HasPrefix(r.Outcome, HeldUpBy) }
+
+// Withdraw ends a request that is pending, held up or failed. What an attempt may have left behind stays on record.
 func (r *Request) Withdraw() error {
-	return r.move("withdrawn", Withdrawn, "", Pending, DeliveryFailed)
+	switch {
+	case r.HeldUp():
+		return r.move("withdrawn", Withdrawn, "Slipway stopped trying, and did not undo anything that had arrived. The last fault: "+strings.TrimPrefix(r.Outcome, HeldUpBy), Approved)
+	case r.State == DeliveryFailed:
+		return r.move("withdrawn", Withdrawn, "Its delivery had failed. "+r.Outcome, DeliveryFailed)
+	default:
+		return r.move("withdrawn", Withdrawn, "", Pending)
+	}
 }
 
 // Retry sends the same approved bytes again.

@@ -62,7 +62,7 @@ func settle(ctx context.Context, tx *store.Tx, lease store.Lease, request cluste
 }
 
 func postpone(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, by time.Duration, cause string) error {
-	if err := tx.Postpone(ctx, lease, by); err != nil || cause == request.Outcome {
+	if err := tx.Release(ctx, lease, by); err != nil || cause == request.Outcome {
 		return err
 	}
 	return tx.NoteDelay(ctx, request, cause)

@@ -102,11 +102,11 @@ func (w *Worker) attempt(ctx context.Context, lease store.Lease) error {
 			}
 			return postpone(ctx, tx, lease, request, stepPause, string(waiting))
 		case errors.Is(err, context.Canceled):
-			return tx.Postpone(ctx, lease, 0)
+			return tx.Release(ctx, lease, 0)
 		default:
 			log.Warn("delivery will be retried", "cause", err)
 			backoff := min(time.Second<<min(lease.Attempt-1, 10), maxBackoff)
-			return postpone(ctx, tx, lease, request, backoff, "Not delivered yet, and Slipway keeps trying: "+err.Error())
+			return postpone(ctx, tx, lease, request, backoff, cluster.HeldUpBy+err.Error())
 		}
 	})
 }
@@ -151,7 +151,7 @@ func (w *Worker) deliver(ctx context.Context, lease store.Lease, request cluster
 				return
 			case <-time.After(leaseLength / 3):
 			}
-			if w.Store.Write(ctx, func(tx *store.Tx) error { return tx.Postpone(ctx, lease, leaseLength) }) != nil {
+			if w.Store.Write(ctx, func(tx *store.Tx) error { return tx.Renew(ctx, lease, leaseLength) }) != nil {
 				cancel()
 			}
 		}

@@ -49,14 +49,30 @@ func (p *Portal) turnDown(ctx context.Context, caller Caller, org, id, digest, r
 	})
 }
 
-// Withdraw ends a request that is pending or has failed.
+// Withdraw ends a request that is pending, is held up by a fault, or has failed.
 func (p *Portal) Withdraw(ctx context.Context, caller Caller, org, id string) (cluster.Request, error) {
-	return p.decide(ctx, caller, org, id, cluster.Withdraw, func(_ *store.Tx, r *cluster.Request) (string, error) {
+	return p.decide(ctx, caller, org, id, cluster.Withdraw, func(tx *store.Tx, r *cluster.Request) (string, error) {
 		if err := mayTend(caller, *r); err != nil {
 			return "", err
 		}
+		if r.HeldUp() {
+			if err := recall(ctx, tx, *r); err != nil {
+				return "", err
+			}
+		}
 		return "", r.Withdraw()
 	})
+}
+
+func recall(ctx context.Context, tx *store.Tx, r cluster.Request) error {
+	c, err := tx.ClusterByID(ctx, r.Spec.Org, r.ClusterID)
+	if err != nil {
+		return err
+	}
+	if c.Removing {
+		return cluster.Refuse(cluster.Conflict, "The deletion of %s has begun, and cannot be taken back.", c.Name)
+	}
+	return tx.Recall(ctx, r.ID)
 }
 
 // Retry sends a failed request's approved bytes again.
@@ -69,10 +85,10 @@ func (p *Portal) Retry(ctx context.Context, caller Caller, org, id string) (clus
 	})
 }
 
-// mayTend allows the requester and, since a failed request cannot be rejected, its admins too.
+// mayTend allows the requester and, since a failed or held-up request cannot be rejected, its admins too.
 func mayTend(caller Caller, r cluster.Request) error {
 	switch {
-	case r.State == cluster.DeliveryFailed && caller.MayApprove(r.Spec.Org) == nil:
+	case (r.State == cluster.DeliveryFailed || r.HeldUp()) && caller.MayApprove(r.Spec.Org) == nil:
 		return nil
 	case r.Requester.ID == caller.ID:
 		return caller.MayRequest(r.Spec.Org)

@@ -36,11 +36,28 @@ func (tx *Tx) Claim(ctx context.Context, target string, length time.Duration) (L
 		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now})
 }
 
-// Postpone keeps everyone off the delivery for a while: to renew the lease, or to back off.
-// Like Dequeue, it returns NotFound if the lease has been lost.
-func (tx *Tx) Postpone(ctx context.Context, lease Lease, by time.Duration) error {
-	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE deliveries SET due_at = $3 WHERE request_id = $1 AND lease = $2 RETURNING lease`,
-		lease.RequestID, lease.token, millis{new(tx.Now.Add(by))})
+// Renew extends a lease. Like Release and Dequeue, it returns NotFound if the lease has been lost.
+func (tx *Tx) Renew(ctx context.Context, lease Lease, length time.Duration) error {
+	return tx.postpone(ctx, lease, lease.token, length)
+}
+
+// Release gives a lease up, and has the delivery wait before its next attempt.
+func (tx *Tx) Release(ctx context.Context, lease Lease, wait time.Duration) error {
+	return tx.postpone(ctx, lease, "", wait)
+}
+
+func (tx *Tx) postpone(ctx context.Context, lease Lease, holder string, by time.Duration) error {
+	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE deliveries SET lease = $3, due_at = $4 WHERE request_id = $1 AND lease = $2 RETURNING lease`,
+		lease.RequestID, lease.token, holder, millis{new(tx.Now.Add(by))})
+	return err
+}
+
+// Recall takes a delivery off the queue. It refuses during an attempt, which may yet succeed.
+func (tx *Tx) Recall(ctx context.Context, requestID string) error {
+	recalled, err := all(ctx, tx.Queries, single[string], `DELETE FROM deliveries WHERE request_id = $1 AND lease = '' RETURNING request_id`, requestID)
+	if err == nil && len(recalled) == 0 {
+		return cluster.Refuse(cluster.Conflict, "Slipway is trying to deliver this request right now. If that fails too, withdraw it then.")
+	}
 	return err
 }
 

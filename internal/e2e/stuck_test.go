@@ -1,0 +1,58 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"slipway.dev/slipway/web/api"
+)
+
+func TestARequestThatAFaultHoldsUpCanBeWithdrawnBetweenAttempts(t *testing.T) {
+	link := proxyTo(t, bareHub(t))
+	s := startSite(t, bareHub(t), "KUBECONFIG", link.kubeconfig)
+	dev, admin := s.as("dev"), s.as("admin")
+	r := dev.submit(starter("held", "hub", ""))
+	withdraw := func(u user) response { return u.post("/requests/"+r.ID+"/withdraw", fields{}) }
+
+	link.setDown(true)
+	admin.approve(r).expect(http.StatusOK)
+	eventually(t, "no word of a retry", func() bool { return strings.Contains(dev.request(r.ID).Outcome, "keeps trying") })
+	admin.send(http.MethodGet, "/orgs/acme/requests/"+r.ID, "").expect(http.StatusOK, `id="withdraw"`)
+	withdraw(s.as("dev2")).expect(http.StatusForbidden)
+
+	during := make(chan response)
+	link.atWrite.Store(new(func(_ func(http.ResponseWriter), w http.ResponseWriter) {
+		reply := withdraw(dev)
+		link.down.Store(true)
+		http.Error(w, "the link is down", http.StatusBadGateway)
+		during <- reply
+	}))
+	link.setDown(false)
+	(<-during).expect(http.StatusConflict, "right now")
+
+	var reply response
+	eventually(t, &reply, func() bool { reply = withdraw(admin); return reply.status != http.StatusConflict })
+	reply.expect(http.StatusOK, `"withdrawn"`, "did not undo anything")
+	var queued int
+	must(t, s.database().QueryRow(`SELECT COUNT(*) FROM deliveries`).Scan(&queued))
+	equal(t, "deliveries in the queue", queued, 0)
+	link.setDown(false)
+	admin.deliver(dev.submit(starter("held", "hub", "")))
+}
+
+func TestAWithdrawnRequestStillSaysWhyItsDeliveryFailed(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	r := s.failedRequest("given-up")
+	s.as("dev").post("/requests/"+r.ID+"/withdraw", fields{}).expect(http.StatusOK, `"withdrawn"`, "already exists on hub")
+}
+
+// failedRequest lets someone else take the name between submitting and delivery.
+func (s *site) failedRequest(name string) api.Request {
+	r := s.as("dev").submit(starter(name, "hub", ""))
+	theirs := s.clusterObject(name)
+	theirs.Object["spec"] = map[string]any{"paused": true}
+	s.hub.ApplyObject(s.t, theirs)
+	s.as("admin").approve(r).expect(http.StatusOK)
+	return s.as("dev").awaitState(r, "failed").Request
+}
