@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -55,4 +56,17 @@ func (s *site) failedRequest(name string) api.Request {
 	s.hub.ApplyObject(s.t, theirs)
 	s.as("admin").approve(r).expect(http.StatusOK)
 	return s.as("dev").awaitState(r, "failed").Request
+}
+
+func TestARequestGoesOnlyWhereItsOrgMayStillSendIt(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	failed, pending := s.failedRequest("barred"), s.as("dev").submit(starter("diverted", "git", ""))
+	s.stop()
+	text, err := os.ReadFile(s.configFile())
+	must(t, err)
+	changed := strings.NewReplacer("targets: [hub, git]", "targets: [git]", "{name: git, hub: hub,", "{name: git,").Replace(string(text))
+	must(t, os.WriteFile(s.configFile(), []byte(changed), 0o600))
+	s.restart()
+	s.as("dev").post("/requests/"+failed.ID+"/retry", fields{}).expect(http.StatusConflict, "may no longer use target hub")
+	s.as("admin").approve(pending).expect(http.StatusConflict, "leads to another hub")
 }

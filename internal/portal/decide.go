@@ -75,13 +75,16 @@ func recall(ctx context.Context, tx *store.Tx, r cluster.Request) error {
 	return tx.Recall(ctx, r.ID)
 }
 
-// Retry sends a failed request's approved bytes again.
+// Retry sends a failed request's approved bytes again, if the org could still ask for them.
 func (p *Portal) Retry(ctx context.Context, caller Caller, org, id string) (cluster.Request, error) {
-	return p.decide(ctx, caller, org, id, cluster.Retry, func(_ *store.Tx, r *cluster.Request) (string, error) {
+	return p.decide(ctx, caller, org, id, cluster.Retry, func(tx *store.Tx, r *cluster.Request) (string, error) {
 		if err := mayTend(caller, *r); err != nil {
 			return "", err
 		}
-		return "", r.Retry()
+		if err := r.Retry(); err != nil {
+			return "", err
+		}
+		return "", p.recheck(ctx, tx, *r)
 	})
 }
 

@@ -31,6 +31,9 @@ func (p *Portal) recheck(ctx context.Context, tx *store.Tx, r cluster.Request) e
 	if err != nil {
 		return err
 	}
+	if target, _ := p.parts.Config.Target(r.Spec.Target); target.Hub != c.Hub {
+		return cluster.Refuse(cluster.Conflict, "Target %s leads to another hub than when this request was made, so it cannot go ahead.", r.Spec.Target)
+	}
 	return checkQuota(ctx, tx, org, c, r.Plan)
 }
 
