@@ -2,6 +2,7 @@ package web
 
 import (
 	"crypto/subtle"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -35,9 +36,12 @@ func (s *server) beginSignIn(w http.ResponseWriter, r *http.Request, _ portal.Ca
 		s.refuse(http.StatusBadGateway, "Signing in is not possible just now. Try again in a moment; the cause is in Slipway's log.")(w, r)
 		return nil
 	}
-	s.setCookie(w, stateCookie, state, portal.SignInTime)
+	s.setCookie(w, stateCookieFor(state), state, portal.SignInTime)
 	return redirect(w, r, authURL)
 }
+
+// stateCookieFor gives each sign-in a cookie of its own, since tabs that a browser restores all sign in at once.
+func stateCookieFor(state string) string { return fmt.Sprintf("%s-%.6s", stateCookie, state) }
 
 // ownPage returns target if it is a page of the portal, and else the home page.
 func (s *server) ownPage(target string) string {
@@ -53,10 +57,10 @@ func (s *server) ownPage(target string) string {
 
 func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
 	state := r.FormValue("state")
-	if state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(s.cookie(r, stateCookie))) != 1 {
+	if state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(s.cookie(r, stateCookieFor(state)))) != 1 {
 		return portal.ErrSignInLapsed
 	}
-	s.setCookie(w, stateCookie, "", 0)
+	s.setCookie(w, stateCookieFor(state), "", 0)
 	if refusal := r.FormValue("error"); refusal != "" {
 		s.log.Warn("the identity provider refused a sign-in", "error", refusal, "description", r.FormValue("error_description"))
 		return cluster.Refuse(cluster.Unauthenticated, "The identity provider did not sign you in. Its reason is in Slipway's log.")

@@ -170,6 +170,10 @@ func TestSignInReturnsOnlyToOwnPagesAndWorksOnce(t *testing.T) {
 	}
 
 	client := newBrowser()
+	firstTab, secondTab := callback(client, "/inbox"), callback(client, "/requests")
+	equal(t, "the first of two tabs that sign in at once", visit(client, firstTab), "/inbox")
+	equal(t, "the second", visit(client, secondTab), "/requests")
+
 	address := callback(client, "")
 	equal(t, "the callback in another browser", visit(newBrowser(), address), "401 Unauthorized")
 	equal(t, "the callback", visit(client, address), "/")
