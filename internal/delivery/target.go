@@ -29,6 +29,8 @@ type Job struct {
 	Previous cluster.Plan
 	// StillUsed lists the shared objects, of either plan, that other clusters hold.
 	StillUsed []cluster.Ref
+	// Tried is set if each object passed a dry run by itself when the request was submitted.
+	Tried bool
 
 	Requester cluster.Person
 	Approvers []cluster.Person

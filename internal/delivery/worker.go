@@ -121,7 +121,7 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (cluster.Request, 
 		return request, Job{}, err
 	}
 	job := Job{
-		RequestID: request.ID, Plan: request.Plan, Previous: previous.Plan,
+		RequestID: request.ID, Plan: request.Plan, Previous: previous.Plan, Tried: request.Unchecked == "",
 		Requester: request.Requester, Reason: request.Reason, URL: w.RequestURL(request),
 	}
 	for _, approval := range request.Approvals {

@@ -74,7 +74,7 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 
 	switch {
 	case err == nil:
-	case apierrors.IsNotFound(err) && job.Plan.Holds(cluster.Ref{Kind: "Namespace", Name: w.Namespace}):
+	case lacksOwnNamespace(job, w, err):
 		trial.Unchecked = "Objects in namespace " + w.Namespace + " cannot be tried before it has been created."
 	case apierrors.IsNotFound(err):
 		trial.missing(job, fmt.Sprintf("namespace %s does not exist on hub %s", w.Namespace, t.client.Name))
@@ -95,6 +95,11 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 		}
 	}
 	return nil
+}
+
+// lacksOwnNamespace reports whether a dry run failed only because the plan's namespace is still to be created.
+func lacksOwnNamespace(job delivery.Job, w write, err error) bool {
+	return apierrors.IsNotFound(err) && job.Plan.Holds(cluster.Ref{Kind: "Namespace", Name: w.Namespace})
 }
 
 // needsNewObject reports whether a webhook would miss an object that only the real delivery creates.

@@ -63,6 +63,9 @@ func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receip
 			writes = append(writes, w)
 		}
 	}
+	if err := t.rehearse(ctx, job, writes); err != nil {
+		return delivery.Receipt{}, err
+	}
 	var written []string
 	for _, w := range writes {
 		if err := w.apply(ctx, metav1.ApplyOptions{Force: true}); err != nil {
@@ -73,6 +76,21 @@ func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receip
 	dropped := slices.DeleteFunc(slices.Clone(job.Previous.Objects), func(object cluster.Object) bool { return job.Plan.Holds(object.Ref) })
 	summary := fmt.Sprintf("Applied %s to hub %s.", strings.Join(written, ", "), t.client.Name)
 	return delivery.Receipt{Summary: summary}, t.remove(ctx, job, dropped)
+}
+
+// rehearse tries every write but the first, so that a refusal does not leave half a cluster on the hub.
+func (t *Target) rehearse(ctx context.Context, job delivery.Job, writes []write) error {
+	for _, w := range writes[min(1, len(writes)):] {
+		err := w.apply(ctx, metav1.ApplyOptions{Force: true, DryRun: []string{metav1.DryRunAll}})
+		switch {
+		case err == nil, lacksOwnNamespace(job, w, err):
+		case !job.Tried && len(causesOf(err)) == 0 && t.refused(ctx, w, err):
+			// A webhook may only be missing an object that an earlier write creates.
+		default:
+			return t.explain(ctx, w, err, nil)
+		}
+	}
+	return nil
 }
 
 func (t *Target) explain(ctx context.Context, w write, err error, written []string) error {
