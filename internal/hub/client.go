@@ -74,13 +74,37 @@ func Connect(name, kubeconfig, kubeContext string) (*Client, error) {
 	return client, nil
 }
 
-// Discover asks the hub what it serves now.
+// Discover asks the hub what it serves now. A group that fails to answer is taken to be as it was.
 func (c *Client) Discover() (API, error) {
+	api, _, err := c.discover()
+	return api, err
+}
+
+// discover also returns the fault of each group that did not answer.
+func (c *Client) discover() (API, map[string]error, error) {
 	groups, lists, err := c.discovery.ServerGroupsAndResources()
 	// A broken extension server, such as metrics, must not hide the rest.
-	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
-		return nil, err
+	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
+	if err != nil && !partial {
+		return nil, nil, err
 	}
+	silent := map[string]error{}
+	for version, fault := range failed {
+		silent[version.Group] = fault
+	}
+	api := apiOf(groups, lists)
+	if before := c.api.Load(); before != nil {
+		for kind, served := range *before {
+			if silent[kind.Group] != nil {
+				api[kind] = served
+			}
+		}
+	}
+	c.api.Store(&api)
+	return api, silent, nil
+}
+
+func apiOf(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) API {
 	resources := map[string][]metav1.APIResource{}
 	for _, list := range lists {
 		resources[list.GroupVersion] = list.APIResources
@@ -102,8 +126,7 @@ func (c *Client) Discover() (API, error) {
 			}
 		}
 	}
-	c.api.Store(&api)
-	return api, nil
+	return api
 }
 
 // Resource finds where a kind is served, asking the hub again before it says ErrNotServed.
@@ -114,15 +137,19 @@ func (c *Client) Resource(kind schema.GroupVersionKind) (schema.GroupVersionReso
 			return resource, nil
 		}
 	}
-	api, err := c.Discover()
+	api, silent, err := c.discover()
 	if err != nil {
 		return schema.GroupVersionResource{}, err
 	}
 	resource, ok := api.Resource(kind)
-	if !ok {
+	switch {
+	case ok:
+		return resource, nil
+	case silent[kind.Group] != nil:
+		return resource, fmt.Errorf("asking hub %s what it serves in %s: %w", c.Name, kind.Group, silent[kind.Group])
+	default:
 		return resource, fmt.Errorf("%w: %s %s", ErrNotServed, kind.GroupVersion(), kind.Kind)
 	}
-	return resource, nil
 }
 
 // Resource finds where a kind is served. With no version it takes the hub's preferred one.
