@@ -37,6 +37,9 @@ func (c *Config) check(drivers []string) (found mistakes) {
 		key := cluster.Path("hubs").Index(i)
 		found.uniqueName(key.Key("name"), hub.Name, hubs)
 		found.exists(key.Key("kubeconfig"), hub.Kubeconfig)
+		if hub.Context != "" && hub.Kubeconfig == "" {
+			found.add(key.Key("context"), "needs a kubeconfig: without one, the hub is the cluster that Slipway runs in")
+		}
 		found.layers(key.Key("values"), hub.Values)
 	}
 	targets := map[string]bool{}

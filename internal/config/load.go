@@ -32,6 +32,9 @@ func Load(file string, drivers []string) (*Config, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	found := checkShape(asJSON)
+	if len(found) == 0 {
+		found = checkSpelling(text)
+	}
 	var config Config
 	if len(found) == 0 {
 		if err := strictjson.UnmarshalCaseSensitivePreserveInts(asJSON, &config); err != nil {
