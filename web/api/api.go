@@ -33,7 +33,7 @@ func Register(streams context.Context, router chi.Router, p *portal.Portal, log 
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
-	api := humachi.New(router, config)
+	api := humachi.New(router.With(readAsJSON), config)
 	h := &handlers{portal: p, log: log, streams: streams}
 
 	register(h, api, "submit-request", http.MethodPost, "/requests", http.StatusCreated, h.submit)
@@ -65,6 +65,15 @@ func register[In, Out any](h *handlers, api huma.API, id, method, path string, s
 			return nil, ProblemFor(ctx, h.log, err)
 		}
 		return out, nil
+	})
+}
+
+// readAsJSON overlooks a body's label: the API takes nothing else, and curl -d and urllib call every body a form.
+func readAsJSON(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r = r.Clone(r.Context())
+		r.Header.Set("Content-Type", "application/json")
+		next.ServeHTTP(w, r)
 	})
 }
 

@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/validation"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -90,7 +92,12 @@ func init() {
 		for _, cause := range causes {
 			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
 				_, path, _ := strings.Cut(detail.Location, ".")
-				problem.Errors = append(problem.Errors, Finding{Path: path, Message: detail.Message})
+				finding := Finding{Path: path, Message: detail.Message}
+				// Huma places a missing field at its parent.
+				if _, err := fmt.Sscanf(detail.Message, validation.MsgExpectedRequiredProperty, &finding.Path); err == nil {
+					finding.Path, finding.Message = strings.TrimPrefix(path+"."+finding.Path, "."), "is required"
+				}
+				problem.Errors = append(problem.Errors, finding)
 			}
 		}
 		return problem

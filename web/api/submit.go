@@ -54,6 +54,10 @@ func (h *handlers) submitDraft(ctx context.Context, caller portal.Caller, draft 
 
 func (h *handlers) draftOf(ctx context.Context, caller portal.Caller, org string, body Submission) (draft portal.Draft, err error) {
 	draft = portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: org, Name: body.Cluster}}
+	if body.Kind == cluster.Create && body.Template == "" {
+		problems := cluster.Problems{{In: cluster.InTemplate, Message: "is required"}}
+		return draft, &cluster.Error{Code: cluster.Invalid, Message: "A create needs a template.", Problems: problems}
+	}
 	if body.Kind != cluster.Create {
 		if draft, err = h.portal.DraftOfRevision(ctx, caller, org, body.Cluster, body.Kind, body.BaseRevision); err != nil {
 			return draft, err

@@ -1,0 +1,19 @@
+package e2e
+
+import (
+	"net/http"
+	"testing"
+)
+
+func TestAScriptsBodyIsReadAsJSONWhateverItsLabel(t *testing.T) {
+	dev := startSite(t, bareHub(t)).as("dev")
+	body := `{"kind": "create", "cluster": "unlabelled", "template": "capi-starter"}`
+	dev.send(http.MethodPost, dev.api("/requests"), body, "Content-Type", "application/x-www-form-urlencoded").expect(http.StatusCreated)
+	dev.send(http.MethodPost, dev.api("/requests"), body, "Content-Type", "text/plain", "Sec-Fetch-Site", "cross-site").expect(http.StatusForbidden)
+}
+
+func TestAMissingFieldIsNamedInItsProblemsPath(t *testing.T) {
+	dev := startSite(t, bareHub(t)).as("dev")
+	dev.post("/requests", fields{"kind": "create"}).expect(http.StatusUnprocessableEntity, `{"path":"cluster","line":0,"message":"is required"}`)
+	dev.post("/requests", fields{"kind": "create", "cluster": "c"}).expect(http.StatusUnprocessableEntity, `{"path":"template","line":0,"message":"is required"}`)
+}
