@@ -68,7 +68,7 @@ func (s *server) requireCaller(next http.Handler) http.Handler {
 		switch {
 		case portal.CallerFrom(r.Context()).ID != "":
 			next.ServeHTTP(w, r)
-		case r.Method == http.MethodGet && !isAPI(r) && (mode == "" || mode == "navigate") && r.Header.Get("Authorization") == "":
+		case onlyReads(r) && !isAPI(r) && (mode == "" || mode == "navigate") && r.Header.Get("Authorization") == "":
 			http.Redirect(w, r, view.SignInPath(r.URL.RequestURI()), http.StatusSeeOther)
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")

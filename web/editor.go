@@ -42,7 +42,7 @@ func (s *server) editCluster(w http.ResponseWriter, r *http.Request, caller port
 func (s *server) edit(w http.ResponseWriter, r *http.Request, caller portal.Caller, start portal.Draft) error {
 	open := s.openPosted
 	switch {
-	case r.Method == http.MethodGet:
+	case onlyReads(r):
 		open = s.openLink
 	case r.PostForm.Has(draftField):
 		open = s.openReviewed

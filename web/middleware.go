@@ -40,13 +40,17 @@ func (s *server) refuseCrossOrigin(next http.Handler) http.Handler {
 
 func limitBody(next http.Handler) http.Handler { return http.MaxBytesHandler(next, maxBody) }
 
+func onlyReads(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead
+}
+
 // logRequests leaves out the query, which can hold a sign-in code or a user's values.
 func (s *server) logRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start, recorder := time.Now(), middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(recorder, r)
 		level := slog.LevelInfo
-		if r.Method == http.MethodGet && recorder.Status() < http.StatusBadRequest || r.URL.Path == "/readyz" {
+		if onlyReads(r) && recorder.Status() < http.StatusBadRequest || r.URL.Path == "/readyz" {
 			level = slog.LevelDebug
 		}
 		s.log.Log(r.Context(), level, "request", "method", r.Method, "path", r.URL.Path, "status", recorder.Status(), "ms", time.Since(start).Milliseconds())

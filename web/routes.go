@@ -43,7 +43,7 @@ type server struct {
 func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.Logger, options Options) http.Handler {
 	router := chi.NewRouter()
 	s := &server{portal: p, router: router, log: log, options: options, secure: strings.HasPrefix(publicURL, "https:"), streams: streams}
-	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody,
+	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody, middleware.GetHead,
 		middleware.Compress(4, "text/html", "text/css", "text/javascript", "application/json", "image/svg+xml"))
 	router.NotFound(s.identify(s.refuse(http.StatusNotFound, "There is no such page.")).ServeHTTP)
 	router.MethodNotAllowed(s.identify(s.refuse(http.StatusMethodNotAllowed, "This address does not take that method.")).ServeHTTP)

@@ -17,3 +17,14 @@ func TestAMissingFieldIsNamedInItsProblemsPath(t *testing.T) {
 	dev.post("/requests", fields{"kind": "create"}).expect(http.StatusUnprocessableEntity, `{"path":"cluster","line":0,"message":"is required"}`)
 	dev.post("/requests", fields{"kind": "create", "cluster": "c"}).expect(http.StatusUnprocessableEntity, `{"path":"template","line":0,"message":"is required"}`)
 }
+
+func TestHeadAnswersAsGetDoes(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	dev := s.as("dev")
+	dev.submit(starter("probed", "hub", ""))
+	s.as("visitor").send(http.MethodHead, "/clusters", "").expect(http.StatusSeeOther)
+	// The stream comes first: if it stayed open, the next call would wait behind it.
+	for _, path := range []string{dev.api("/clusters/probed/events"), "/healthz", "/clusters", dev.api("/clusters/probed")} {
+		dev.send(http.MethodHead, path, "").expect(http.StatusOK)
+	}
+}

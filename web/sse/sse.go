@@ -24,6 +24,9 @@ func Serve(shutdown context.Context, w http.ResponseWriter, r *http.Request, fee
 	defer context.AfterFunc(shutdown, cancel)()
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
+	if r.Method == http.MethodHead {
+		return
+	}
 	// Whatever ended the stream, the client reconnects and then gets a proper status.
 	_ = feed(ctx, &Stream{w: w, pending: []byte("retry: 2000\n\n")})
 }
