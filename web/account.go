@@ -16,6 +16,7 @@ func (s *server) showAccount(w http.ResponseWriter, r *http.Request, caller port
 }
 
 func (s *server) renderAccount(w http.ResponseWriter, r *http.Request, caller portal.Caller, status int, page view.AccountPage) (err error) {
+	page.Renewed = caller.Renewed
 	if page.Tokens, err = s.portal.Tokens(r.Context(), caller); err == nil {
 		s.render(w, r, status, view.Account(s.shell(r, view.AccountSection), page))
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -51,6 +52,11 @@ func (s *server) identify(next http.Handler) http.Handler {
 		var err error
 		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 			caller, err = s.portal.ByToken(r.Context(), strings.TrimSpace(token))
+			if errors.Is(err, portal.ErrUnconfirmed) {
+				w.Header().Set("WWW-Authenticate", "Bearer")
+				s.fail(w, r, err)
+				return
+			}
 		} else if session := s.cookie(r, sessionCookie); session != "" {
 			caller, err = s.portal.BySession(r.Context(), session)
 		}

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -18,11 +18,9 @@ const defaultGroupsClaim = "groups"
 // claims are the contents of an ID token or a UserInfo reply.
 type claims map[string]any
 
-func (p *Provider) user(ctx context.Context, provider *endpoints, idToken *oidc.IDToken, token *oauth2.Token) (cluster.User, error) {
-	var signed, fetched claims
-	if err := idToken.Claims(&signed); err != nil {
-		return cluster.User{}, unverified(err)
-	}
+func (p *Provider) user(ctx context.Context, provider *endpoints, signed claims, token *oauth2.Token) (cluster.User, error) {
+	var fetched claims
+	subject := signed.text("sub")
 	name := cmp.Or(p.options.GroupsClaim, defaultGroupsClaim)
 	claim := signed.find(name)
 	if claim == nil && signed.withholds(name) {
@@ -32,8 +30,11 @@ func (p *Provider) user(ctx context.Context, provider *endpoints, idToken *oidc.
 	}
 	if claim == nil && provider.UserInfoEndpoint() != "" {
 		var err error
-		if fetched, err = provider.userInfo(ctx, token, idToken.Subject); err != nil {
+		if fetched, err = provider.userInfo(ctx, token); err != nil {
 			return cluster.User{}, err
+		}
+		if fetched.text("sub") != subject {
+			return cluster.User{}, unverified(errors.New("UserInfo and the ID token name different subjects"))
 		}
 		claim = fetched.find(name)
 	}
@@ -45,21 +46,20 @@ func (p *Provider) user(ctx context.Context, provider *endpoints, idToken *oidc.
 	text := func(key string) string { return cmp.Or(signed.text(key), fetched.text(key)) }
 	return cluster.User{
 		Person: cluster.Person{
-			ID:    UserID(cmp.Or(p.options.Realm, p.options.Issuer), idToken.Subject),
-			Name:  cmp.Or(text("name"), text("preferred_username"), text("email"), idToken.Subject),
+			ID:    UserID(cmp.Or(p.options.Realm, p.options.Issuer), subject),
+			Name:  cmp.Or(text("name"), text("preferred_username"), text("email"), subject),
 			Email: text("email"),
 		},
-		Groups: groups,
+		Groups:        groups,
+		EmailVerified: signed.verifies(text("email")) || fetched.verifies(text("email")),
 	}, nil
 }
 
-func (e *endpoints) userInfo(ctx context.Context, token *oauth2.Token, subject string) (claims, error) {
+func (e *endpoints) userInfo(ctx context.Context, token *oauth2.Token) (claims, error) {
 	info, err := e.UserInfo(ctx, oauth2.StaticTokenSource(token))
 	if err != nil {
-		return nil, fmt.Errorf("asking UserInfo for groups: %w", err)
-	}
-	if info.Subject != subject {
-		return nil, unverified(errors.New("UserInfo and the ID token name different subjects"))
+		// The error holds the body of the reply, which may echo the token.
+		return nil, errors.New("asking UserInfo for groups: " + strings.ReplaceAll(err.Error(), token.AccessToken, "[redacted]"))
 	}
 	var fetched claims
 	if err := info.Claims(&fetched); err != nil {
@@ -71,6 +71,11 @@ func (e *endpoints) userInfo(ctx context.Context, token *oauth2.Token, subject s
 func (c claims) text(key string) string {
 	text, _ := c[key].(string)
 	return text
+}
+
+// verifies accepts true as text too, which is how some providers send it.
+func (c claims) verifies(email string) bool {
+	return email != "" && c.text("email") == email && (c["email_verified"] == true || c.text("email_verified") == "true")
 }
 
 // find tries the whole name before reading it as a path, because claims such as https://example.com/groups hold dots.

@@ -86,7 +86,7 @@ func (s scripted) signIn(t *testing.T) (user cluster.User, scope string, err err
 	if err != nil {
 		t.Fatal(err)
 	}
-	user, err = provider.Finish(t.Context(), attempt, address.Query().Get("nonce"))
+	user, _, err = provider.Finish(t.Context(), attempt, address.Query().Get("nonce"))
 	return user, address.Query().Get("scope"), err
 }
 
@@ -167,10 +167,11 @@ func TestAThinTokenIsFilledInFromUserInfo(t *testing.T) {
 
 func TestTheGroupsScopeIsAskedForOnlyWhereItIsOffered(t *testing.T) {
 	for want, provider := range map[string]scripted{
-		"openid profile email":        {},
-		"openid profile email groups": {scopes: []string{"openid", "groups"}},
-		"openid roles":                {scopes: []string{"groups"}, options: auth.Options{Scopes: []string{"roles"}}},
-		"email openid":                {options: auth.Options{Scopes: []string{"email", "openid"}}},
+		"openid profile email":                {},
+		"openid profile email groups":         {scopes: []string{"openid", "groups"}},
+		"openid profile email offline_access": {scopes: []string{"offline_access"}},
+		"openid roles":                        {scopes: []string{"groups"}, options: auth.Options{Scopes: []string{"roles"}}},
+		"email openid":                        {options: auth.Options{Scopes: []string{"email", "openid"}}},
 	} {
 		if _, got, err := provider.signIn(t); err != nil || got != want {
 			t.Errorf("got %q, %v, want %q", got, err, want)

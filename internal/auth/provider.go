@@ -30,8 +30,12 @@ type Options struct {
 	// GroupsClaim is a claim's name, or a path such as realm_access.roles. The default is groups.
 	GroupsClaim string
 	// Scopes are asked for beside openid. The default is profile and email,
-	// and groups if the provider lists it: some refuse a scope that they do not know.
+	// and groups and offline_access if the provider lists them: some refuse a scope that they do not know.
 	Scopes []string
+	// SealingKey encrypts refresh tokens. With none, they are not kept.
+	SealingKey string
+	// Transport, if set, carries the calls to the provider.
+	Transport http.RoundTripper
 }
 
 // Provider runs the authorization code flow.
@@ -57,7 +61,7 @@ type Attempt struct {
 
 // NewProvider does no I/O, so that Slipway starts while the provider is down.
 func NewProvider(options Options) *Provider {
-	return &Provider{options: options, client: &http.Client{Timeout: providerTimeout}}
+	return &Provider{options: options, client: &http.Client{Timeout: providerTimeout, Transport: options.Transport}}
 }
 
 // UserID names a person. An issuer's URL has no fragment, so no two pairs share an ID.
@@ -73,23 +77,36 @@ func (p *Provider) Begin(ctx context.Context) (authURL string, attempt Attempt, 
 	return provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), attempt, nil
 }
 
-// Finish trades the callback's code for a user. When the error holds a
-// *cluster.Error, that one's message is fit to show, and the whole is for the log.
-func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (cluster.User, error) {
+// Finish trades the callback's code for a user and, if the provider gives one, the token to Renew them with.
+// When the error holds a *cluster.Error, that one's message is fit to show, and the whole is for the log.
+func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (user cluster.User, sealed Sealed, err error) {
 	ctx = oidc.ClientContext(ctx, p.client)
 	provider, err := p.discover(ctx)
 	if err != nil {
-		return cluster.User{}, err
+		return user, "", err
 	}
 	token, err := provider.oauth.Exchange(ctx, code, oauth2.VerifierOption(attempt.Verifier))
 	if err != nil {
-		return cluster.User{}, exchangeError(err)
+		return user, "", exchangeError(err)
 	}
-	idToken, err := provider.verify(ctx, token, attempt.Nonce)
+	signed, err := provider.verify(ctx, token)
 	if err != nil {
-		return cluster.User{}, unverified(err)
+		return user, "", unverified(err)
 	}
-	return p.user(ctx, provider, idToken, token)
+	if attempt.Nonce == "" || signed.text("nonce") != attempt.Nonce {
+		return user, "", unverified(errors.New("the ID token has the nonce of another sign-in"))
+	}
+	if user, err = p.user(ctx, provider, signed, token); err != nil {
+		return user, "", err
+	}
+	sealed, err = p.seal(user.ID, token.RefreshToken)
+	return user, sealed, err
+}
+
+// Probe asks the provider for its discovery document, to see whether it answers now.
+func (p *Provider) Probe(ctx context.Context) error {
+	_, err := oidc.NewProvider(oidc.ClientContext(ctx, p.client), p.options.Issuer)
+	return err
 }
 
 // discover keeps only a success. It holds no lock, so callers do not queue behind a provider that hangs.
@@ -102,7 +119,8 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 		return nil, fmt.Errorf("discovering identity provider %s: %w", p.options.Issuer, err)
 	}
 	var offered struct {
-		Scopes []string `json:"scopes_supported"`
+		Scopes      []string `json:"scopes_supported"`
+		AuthMethods []string `json:"token_endpoint_auth_methods_supported"`
 	}
 	if err := provider.Claims(&offered); err != nil {
 		return nil, fmt.Errorf("reading the scopes of %s: %w", p.options.Issuer, err)
@@ -118,6 +136,10 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 			Scopes:       scopes(p.options.Scopes, offered.Scopes),
 		},
 	}
+	// Left to guess, oauth2 repeats a refused call with the secret in the form, and reports only that call's error.
+	if len(offered.AuthMethods) > 0 && !slices.Contains(offered.AuthMethods, "client_secret_post") && p.options.ClientSecret != "" {
+		found.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInHeader
+	}
 	p.discovered.Store(found)
 	return found, nil
 }
@@ -128,14 +150,18 @@ func scopes(configured, offered []string) []string {
 		return configured
 	case len(configured) > 0:
 		return append([]string{oidc.ScopeOpenID}, configured...)
-	case slices.Contains(offered, "groups"):
-		return []string{oidc.ScopeOpenID, "profile", "email", "groups"}
 	}
-	return []string{oidc.ScopeOpenID, "profile", "email"}
+	asked := []string{oidc.ScopeOpenID, "profile", "email"}
+	for _, scope := range []string{"groups", oidc.ScopeOfflineAccess} {
+		if slices.Contains(offered, scope) {
+			asked = append(asked, scope)
+		}
+	}
+	return asked
 }
 
-// verify adds the checks that go-oidc leaves to its caller.
-func (e *endpoints) verify(ctx context.Context, token *oauth2.Token, nonce string) (*oidc.IDToken, error) {
+// verify returns the claims of the reply's ID token. Its nonce is left to the caller.
+func (e *endpoints) verify(ctx context.Context, token *oauth2.Token) (signed claims, err error) {
 	raw, ok := token.Extra("id_token").(string)
 	if !ok {
 		return nil, errors.New("the reply has no ID token")
@@ -144,21 +170,16 @@ func (e *endpoints) verify(ctx context.Context, token *oauth2.Token, nonce strin
 	if err != nil {
 		return nil, err
 	}
-	var party struct {
-		Authorized string `json:"azp"`
-	}
-	if err := idToken.Claims(&party); err != nil {
+	if err := idToken.Claims(&signed); err != nil {
 		return nil, err
 	}
-	switch {
-	case nonce == "" || idToken.Nonce != nonce:
-		return nil, errors.New("the ID token has the nonce of another sign-in")
-	case idToken.Subject == "":
+	if signed.text("sub") == "" {
 		return nil, errors.New("the ID token has no subject")
-	case party.Authorized != "" && party.Authorized != e.oauth.ClientID:
-		return nil, fmt.Errorf("the ID token was issued to client %q", party.Authorized)
 	}
-	return idToken, nil
+	if party := signed.text("azp"); party != "" && party != e.oauth.ClientID {
+		return nil, fmt.Errorf("the ID token was issued to client %q", party)
+	}
+	return signed, nil
 }
 
 // exchangeError leaves out the body of the reply, which may echo the client secret.

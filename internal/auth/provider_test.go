@@ -80,12 +80,12 @@ func TestSigningInGivesTheAccountAndItsGroups(t *testing.T) {
 	provider := auth.NewProvider(d.options)
 	for account, groups := range map[string][]string{"acme-dev": {"acme"}, "outsider": nil} {
 		attempt, code := pick(t, provider, account)
-		got, err := provider.Finish(t.Context(), attempt, code)
+		got, _, err := provider.Finish(t.Context(), attempt, code)
 		want := cluster.User{Person: cluster.Person{ID: auth.UserID(d.options.Issuer, account), Name: account}, Groups: groups}
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v, want %+v", got, err, want)
 		}
-		_, err = provider.Finish(t.Context(), attempt, code)
+		_, _, err = provider.Finish(t.Context(), attempt, code)
 		wantRefusal(t, err, cluster.Unauthenticated, "already used")
 	}
 }
@@ -94,7 +94,7 @@ func TestACodeFromAnotherAttemptIsRefused(t *testing.T) {
 	provider := auth.NewProvider(newDemo(t).start(t).options)
 	mine, _ := pick(t, provider, "acme-dev")
 	_, theirs := pick(t, provider, "outsider")
-	_, err := provider.Finish(t.Context(), mine, theirs)
+	_, _, err := provider.Finish(t.Context(), mine, theirs)
 	wantRefusal(t, err, cluster.Unauthenticated, "Sign in again")
 }
 
@@ -103,7 +103,7 @@ func TestAWrongClientSecretIsNamedAsTheCause(t *testing.T) {
 	options.ClientSecret = "wrong"
 	provider := auth.NewProvider(options)
 	attempt, code := pick(t, provider, "acme-dev")
-	_, err := provider.Finish(t.Context(), attempt, code)
+	_, _, err := provider.Finish(t.Context(), attempt, code)
 	wantRefusal(t, err, cluster.Unauthenticated, "client ID and secret")
 }
 
@@ -116,7 +116,7 @@ func TestSignInOutlivesAnOutageAndARotatedKey(t *testing.T) {
 	for range 2 {
 		d.start(t)
 		attempt, code := pick(t, provider, "acme-dev")
-		if _, err := provider.Finish(t.Context(), attempt, code); err != nil {
+		if _, _, err := provider.Finish(t.Context(), attempt, code); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -1,8 +1,10 @@
 package cluster
 
+import "strings"
+
 // Person is someone as history remembers them.
 type Person struct {
-	// ID is made of the issuer and the subject. Name and Email are for display, never for access.
+	// ID is made of the issuer and the subject. Name is for display, and so is an Email that is not verified.
 	ID    string `json:"id"`
 	Name  string `json:"name"`
 	Email string `json:"email,omitempty"`
@@ -15,4 +17,14 @@ var Slipway = Person{ID: "slipway", Name: "Slipway"}
 type User struct {
 	Person
 	Groups []string `json:"groups"`
+	// EmailVerified is the provider's word that Email is this user's.
+	EmailVerified bool `json:"emailVerified,omitempty"`
+}
+
+// Identity returns the two halves of the ID. Someone whom no provider has signed in has neither.
+func (p Person) Identity() (realm, subject string) {
+	if realm, subject, ok := strings.Cut(p.ID, "#"); ok {
+		return realm, subject
+	}
+	return "", ""
 }

@@ -21,13 +21,7 @@ func (c *Config) check(drivers []string) (found mistakes) {
 	if address := found.address("url", c.URL); address != nil && address.Path != "" {
 		found.add("url", "must have no path: Slipway is served at the root of its host")
 	}
-	found.address("oidc.issuer", c.OIDC.Issuer)
-	found.required("oidc.clientID", c.OIDC.ClientID)
-	found.secret("oidc.clientSecret", c.OIDC.ClientSecret)
-	if c.OIDC.SessionLifetime.Duration < 0 {
-		found.add("oidc.sessionLifetime", "must be positive")
-	}
-	c.Timeline.check(&found)
+	c.checkIdentity(&found)
 	for i, folder := range c.Templates {
 		found.exists(cluster.Path("templates").Index(i), folder)
 	}

@@ -35,13 +35,18 @@ type Database struct {
 
 // OIDC is the identity provider.
 type OIDC struct {
-	Issuer          string          `json:"issuer"`
-	Realm           string          `json:"realm,omitempty"`
-	ClientID        string          `json:"clientID"`
-	ClientSecret    Secret          `json:"clientSecret,omitzero"`
-	Scopes          []string        `json:"scopes,omitempty"`
-	GroupsClaim     string          `json:"groupsClaim,omitempty"`
-	SessionLifetime metav1.Duration `json:"sessionLifetime,omitzero"`
+	Issuer             string          `json:"issuer"`
+	Realm              string          `json:"realm,omitempty"`
+	ClientID           string          `json:"clientID"`
+	ClientSecret       Secret          `json:"clientSecret,omitzero"`
+	Scopes             []string        `json:"scopes,omitempty"`
+	GroupsClaim        string          `json:"groupsClaim,omitempty"`
+	SessionLifetime    metav1.Duration `json:"sessionLifetime,omitzero"`
+	RefreshEvery       metav1.Duration `json:"refreshEvery,omitzero"`
+	OutageGrace        metav1.Duration `json:"outageGrace,omitzero"`
+	SealingKey         Secret          `json:"sealingKey,omitzero"`
+	CAFile             string          `json:"caFile,omitempty"`
+	TrustVerifiedEmail bool            `json:"trustVerifiedEmail,omitempty"`
 }
 
 // Hub is a management cluster. With no Kubeconfig it is the one that Slipway runs in.

@@ -57,6 +57,9 @@ func (c *Config) setDefaults() {
 	c.Timeline.setDefaults()
 	c.OIDC.GroupsClaim = cmp.Or(c.OIDC.GroupsClaim, "groups")
 	c.OIDC.SessionLifetime.Duration = cmp.Or(c.OIDC.SessionLifetime.Duration, 8*time.Hour)
+	c.OIDC.RefreshEvery.Duration = cmp.Or(c.OIDC.RefreshEvery.Duration, 5*time.Minute)
+	c.OIDC.OutageGrace.Duration = cmp.Or(c.OIDC.OutageGrace.Duration, time.Hour)
+	c.OIDC.Realm = cmp.Or(c.OIDC.Realm, c.OIDC.Issuer)
 	for _, target := range c.Targets {
 		if git := target.Git; git != nil {
 			git.Branch = cmp.Or(git.Branch, "main")
@@ -73,7 +76,7 @@ func (c *Config) setDefaults() {
 }
 
 func (c *Config) resolvePaths(folder string) {
-	paths := []*string{&c.Database.Path, &c.OIDC.ClientSecret.File}
+	paths := []*string{&c.Database.Path, &c.OIDC.ClientSecret.File, &c.OIDC.SealingKey.File, &c.OIDC.CAFile}
 	for i := range c.Templates {
 		paths = append(paths, &c.Templates[i])
 	}

@@ -79,6 +79,8 @@ func describe(want reflect.Type) string {
 		return "text; put quotes around a number or a word such as yes"
 	case reflect.Int:
 		return "a whole number"
+	case reflect.Bool:
+		return "true or false"
 	case reflect.Slice:
 		return "a list"
 	default:

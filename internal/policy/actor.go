@@ -53,9 +53,17 @@ func ActorFor(cfg *config.Config, user cluster.User) Actor {
 	return actor
 }
 
-// inAny ignores one leading slash, which Keycloak puts on group paths.
+// inAny ignores one leading slash, which Keycloak puts on group paths. No group can pass for a named user.
 func inAny(user cluster.User, groups []string) bool {
 	return slices.ContainsFunc(groups, func(group string) bool {
+		if named, ok := strings.CutPrefix(group, config.SubjectPrefix); ok {
+			_, subject := user.Identity()
+			return subject != "" && subject == named
+		}
+		if named, ok := strings.CutPrefix(group, config.EmailPrefix); ok {
+			// Comparing lengths keeps out look-alikes that fold to ASCII, such as the Kelvin sign.
+			return user.EmailVerified && len(user.Email) == len(named) && strings.EqualFold(user.Email, named)
+		}
 		group = strings.TrimPrefix(group, "/")
 		return group != "" && (slices.Contains(user.Groups, group) || slices.Contains(user.Groups, "/"+group))
 	})

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// heartbeat is how often a stream proves to be alive, and how long it can outlast its caller's rights.
+	// heartbeat is how often a stream proves to be alive, and how long it can outlast a grant that has expired.
 	heartbeat      = 15 * time.Second
 	entriesPerRead = 200
 )
@@ -83,6 +83,8 @@ func (p *Portal) FollowChanges(ctx context.Context, caller Caller, org, clusterI
 func (p *Portal) follow(ctx context.Context, caller Caller, topics []store.Topic, wake func(changed bool) error) error {
 	rung, stop := p.parts.Store.Listen(topics...)
 	defer stop()
+	reviewed, stopReviews := p.parts.Store.Listen(store.UserTopic(caller.ID))
+	defer stopReviews()
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
 	for changed := true; ; {
@@ -94,12 +96,13 @@ func (p *Portal) follow(ctx context.Context, caller Caller, topics []store.Topic
 			return nil
 		case <-rung:
 			changed = true
+			continue
+		case <-reviewed:
 		case <-beat.C:
-			changed = false
-			now, err := p.authenticate(ctx, caller.kind, *caller.secret)
-			if err != nil || !slices.Equal(now.Orgs(), caller.Orgs()) {
-				return err
-			}
+		}
+		changed = false
+		if now, err := p.authenticate(ctx, caller.kind, *caller.secret); err != nil || !slices.Equal(now.Orgs(), caller.Orgs()) {
+			return err
 		}
 	}
 }

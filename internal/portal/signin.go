@@ -17,7 +17,9 @@ const SignInTime = 10 * time.Minute
 // Caller is a signed-in user.
 type Caller struct {
 	policy.Actor
-	kind store.GrantKind
+	// Renewed is true if the identity provider is asked for their groups between sign-ins.
+	Renewed bool
+	kind    store.GrantKind
 	// secret is behind a pointer so that printing a Caller does not show it.
 	secret *string
 }
@@ -61,13 +63,16 @@ func (p *Portal) FinishSignIn(ctx context.Context, state, code string) (secret, 
 	} else if err != nil {
 		return "", "", err
 	}
-	user, err := p.parts.Provider.Finish(ctx, auth.Attempt{State: state, Nonce: signIn.Nonce, Verifier: signIn.Verifier}, code)
+	user, sealed, err := p.parts.Provider.Finish(ctx, auth.Attempt{State: state, Nonce: signIn.Nonce, Verifier: signIn.Verifier}, code)
 	if err != nil {
 		return "", "", err
 	}
 	secret = rand.Text()
 	return secret, signIn.ReturnTo, p.parts.Store.Write(ctx, func(tx *store.Tx) error {
 		if err := tx.SaveUser(ctx, user); err != nil {
+			return err
+		}
+		if err := tx.StartRenewals(ctx, user.ID, string(sealed)); err != nil {
 			return err
 		}
 		if err := tx.Audit(ctx, store.AuditRow{Actor: user.Person, Action: "SignedIn"}); err != nil {
@@ -92,12 +97,22 @@ func (p *Portal) ByToken(ctx context.Context, secret string) (Caller, error) {
 	return p.authenticate(ctx, store.Token, secret)
 }
 
+// ErrUnconfirmed refuses a grant whose user the identity provider has refused, or has been silent on for too long.
+var ErrUnconfirmed = cluster.Refuse(cluster.Unauthenticated,
+	"The identity provider has not confirmed this token's owner. It works again once they have signed in with a browser or, after an outage, once the provider answers.")
+
 func (p *Portal) authenticate(ctx context.Context, kind store.GrantKind, secret string) (Caller, error) {
-	user, err := p.parts.Store.Bearer(ctx, kind, secret)
-	if cluster.CodeOf(err) == cluster.NotFound {
+	oidc := p.parts.Config.OIDC
+	bearer, err := p.parts.Store.Bearer(ctx, kind, secret)
+	realm, _ := bearer.Identity()
+	switch {
+	// A former provider's groups and subjects mean nothing in this config.
+	case cluster.CodeOf(err) == cluster.NotFound || realm != "" && realm != oidc.Realm:
 		return Caller{}, cluster.Refuse(cluster.Unauthenticated, "Sign in, or send a valid API token as Authorization: Bearer TOKEN.")
-	} else if err != nil {
+	case err != nil:
 		return Caller{}, err
+	case bearer.Renewed && time.Since(bearer.ConfirmedAt) > oidc.RefreshEvery.Duration+oidc.OutageGrace.Duration:
+		return Caller{}, ErrUnconfirmed
 	}
-	return Caller{Actor: policy.ActorFor(p.parts.Config, user), kind: kind, secret: &secret}, nil
+	return Caller{Actor: policy.ActorFor(p.parts.Config, bearer.User), Renewed: bearer.Renewed, kind: kind, secret: &secret}, nil
 }

@@ -9,7 +9,7 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// MaxTokenDays bounds how long a token can outlive a change in its user's groups.
+// MaxTokenDays bounds how long a token can outlive a change in its user's groups, where the provider gives no refresh token.
 const MaxTokenDays = 90
 
 // Token is an API token without its secret.
@@ -34,21 +34,25 @@ func (p *Portal) CreateToken(ctx context.Context, caller Caller, name string, da
 	case days < 1 || days > MaxTokenDays:
 		return "", cluster.Refuse(cluster.Invalid, "A token lasts from 1 to %d days.", MaxTokenDays)
 	}
-	return p.IssueToken(ctx, caller.User, name, time.Duration(days)*24*time.Hour)
+	return p.addToken(ctx, caller.Person, name, time.Duration(days)*24*time.Hour)
 }
 
-// IssueToken makes a token for a user whom the calling code vouches for. No route leads here but through CreateToken.
+// IssueToken makes a token for a user whom the calling code vouches for, with no provider behind them. No route leads here.
 func (p *Portal) IssueToken(ctx context.Context, user cluster.User, name string, lifetime time.Duration) (string, error) {
+	if err := p.parts.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveUser(ctx, user) }); err != nil {
+		return "", err
+	}
+	return p.addToken(ctx, user.Person, name, lifetime)
+}
+
+func (p *Portal) addToken(ctx context.Context, owner cluster.Person, name string, lifetime time.Duration) (string, error) {
 	// The prefix lets secret scanners know a leaked token.
 	secret := "slipway_" + rand.Text()
 	return secret, p.parts.Store.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.SaveUser(ctx, user); err != nil {
+		if err := tx.Audit(ctx, store.AuditRow{Actor: owner, Action: "TokenCreated", Subject: name}); err != nil {
 			return err
 		}
-		if err := tx.Audit(ctx, store.AuditRow{Actor: user.Person, Action: "TokenCreated", Subject: name}); err != nil {
-			return err
-		}
-		return tx.AddGrant(ctx, user.ID, store.Token, name, secret, lifetime)
+		return tx.AddGrant(ctx, owner.ID, store.Token, name, secret, lifetime)
 	})
 }
 

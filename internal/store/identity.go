@@ -39,16 +39,21 @@ func hashed(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byt
 
 // SaveUser records a user's name and groups. They apply at once to all of the user's grants.
 func (tx *Tx) SaveUser(ctx context.Context, user cluster.User) error {
-	return tx.exec(ctx, `INSERT INTO users (id, name, email, idp_groups, seen_at) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (id) DO UPDATE SET name = $2, email = $3, idp_groups = $4, seen_at = $5`, append(userFields(&user), millis{&tx.Now})...)
+	tx.ring(UserTopic(user.ID))
+	return tx.exec(ctx, `INSERT INTO users (id, name, email, idp_groups, email_verified, seen_at) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (id) DO UPDATE SET name = $2, email = $3, idp_groups = $4, email_verified = $5, seen_at = $6`, append(userFields(&user), millis{&tx.Now})...)
 }
 
 // User returns a user with the groups that were last seen.
 func (q Queries) User(ctx context.Context, id string) (cluster.User, error) {
-	return one(ctx, q, "user", userFields, `SELECT id, name, email, idp_groups FROM users WHERE id = $1`, id)
+	return one(ctx, q, "user", userFields, `SELECT `+userColumns+` FROM users u WHERE id = $1`, id)
 }
 
-func userFields(u *cluster.User) []any { return []any{&u.ID, &u.Name, &u.Email, asJSON{&u.Groups}} }
+const userColumns = `u.id, u.name, u.email, u.idp_groups, u.email_verified`
+
+func userFields(u *cluster.User) []any {
+	return []any{&u.ID, &u.Name, &u.Email, asJSON{&u.Groups}, &u.EmailVerified}
+}
 
 // AddGrant stores a grant under the hash of its secret, and clears out expired ones.
 func (tx *Tx) AddGrant(ctx context.Context, userID string, kind GrantKind, name, secret string, lifetime time.Duration) error {
@@ -59,9 +64,18 @@ func (tx *Tx) AddGrant(ctx context.Context, userID string, kind GrantKind, name,
 		NewID(), kind, hashed(secret), userID, name, millis{&tx.Now}, millis{new(tx.Now.Add(lifetime))})
 }
 
+// Bearer is the holder of a grant.
+type Bearer struct {
+	cluster.User
+	// Renewed is true if the identity provider is asked about the user again. It last vouched for them at ConfirmedAt.
+	Renewed     bool
+	ConfirmedAt time.Time
+}
+
 // Bearer returns the user whom an unexpired secret was granted to.
-func (q Queries) Bearer(ctx context.Context, kind GrantKind, secret string) (cluster.User, error) {
-	return one(ctx, q, "grant", userFields, `SELECT u.id, u.name, u.email, u.idp_groups FROM grants g JOIN users u ON u.id = g.user_id
+func (q Queries) Bearer(ctx context.Context, kind GrantKind, secret string) (Bearer, error) {
+	return one(ctx, q, "grant", func(b *Bearer) []any { return append(userFields(&b.User), &b.Renewed, millis{&b.ConfirmedAt}) },
+		`SELECT `+userColumns+`, r.user_id IS NOT NULL, r.confirmed_at FROM grants g JOIN users u ON u.id = g.user_id LEFT JOIN renewals r ON r.user_id = u.id
 		WHERE g.secret_hash = $1 AND g.kind = $2 AND g.expires_at > $3`, hashed(secret), kind, millis{new(time.Now())})
 }
 
@@ -75,12 +89,19 @@ func (q Queries) Tokens(ctx context.Context, userID string) ([]Grant, error) {
 
 // RevokeToken removes one of a user's tokens and returns its name.
 func (tx *Tx) RevokeToken(ctx context.Context, userID, id string) (string, error) {
+	tx.ring(UserTopic(userID))
 	return one(ctx, tx.Queries, "token", single[string], `DELETE FROM grants WHERE user_id = $1 AND id = $2 AND kind = $3 RETURNING name`, userID, id, Token)
 }
 
 // EndSession removes a session, if it exists.
 func (tx *Tx) EndSession(ctx context.Context, secret string) error {
-	return tx.exec(ctx, `DELETE FROM grants WHERE secret_hash = $1 AND kind = $2`, hashed(secret), Session)
+	owners, err := all(ctx, tx.Queries, single[string], `DELETE FROM grants WHERE secret_hash = $1 AND kind = $2 RETURNING user_id`, hashed(secret), Session)
+	if err != nil || len(owners) == 0 {
+		return err
+	}
+	tx.ring(UserTopic(owners[0]))
+	_, err = tx.DropIdleRenewal(ctx, owners[0])
+	return err
 }
 
 // BeginSignIn stores a sign-in under its OIDC state, and clears out abandoned ones.

@@ -1,0 +1,73 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// ErrRefused means that the provider answered, and no longer vouches for the user.
+var ErrRefused = errors.New("the identity provider no longer vouches for the user")
+
+// refusals are the error codes that are about the user and not the client. Dex says invalid_request of a revoked token.
+var refusals = []string{"invalid_grant", "invalid_request", "access_denied", "interaction_required", "login_required", "consent_required"}
+
+// Renew asks the provider who a user is now. Any error but ErrRefused is a fault that may pass.
+// Keep next even after a fault: the provider may have spent the old token.
+func (p *Provider) Renew(ctx context.Context, userID string, sealed Sealed) (user cluster.User, next Sealed, err error) {
+	refreshToken, err := p.unseal(userID, sealed)
+	if err != nil {
+		return user, sealed, err
+	}
+	ctx = oidc.ClientContext(ctx, p.client)
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return user, sealed, err
+	}
+	token, err := provider.oauth.TokenSource(ctx, &oauth2.Token{RefreshToken: refreshToken}).Token()
+	if err != nil {
+		return user, sealed, renewalError(err)
+	}
+	if next, err = p.seal(userID, token.RefreshToken); err != nil {
+		return user, sealed, err
+	}
+	current, err := provider.renewedClaims(ctx, token)
+	if err != nil {
+		return user, next, err
+	}
+	user, err = p.user(ctx, provider, current, token)
+	switch {
+	case cluster.CodeOf(err) == cluster.Forbidden:
+		err = fmt.Errorf("%w: %w", ErrRefused, err)
+	case err == nil && user.ID != userID:
+		err = fmt.Errorf("%w: its answer is about someone else", ErrRefused)
+	}
+	return user, next, err
+}
+
+// renewedClaims asks UserInfo if the reply has no ID token, which a refresh need not give.
+func (e *endpoints) renewedClaims(ctx context.Context, token *oauth2.Token) (claims, error) {
+	if token.Extra("id_token") == nil {
+		return e.userInfo(ctx, token)
+	}
+	return e.verify(ctx, token)
+}
+
+// renewalError leaves out the body of the reply, which may echo the token.
+func renewalError(err error) error {
+	reply, ok := errors.AsType[*oauth2.RetrieveError](err)
+	switch {
+	case !ok:
+		return fmt.Errorf("using a refresh token: %w", err)
+	case reply.Response.StatusCode < http.StatusInternalServerError && slices.Contains(refusals, reply.ErrorCode):
+		return fmt.Errorf("%w: %s", ErrRefused, reply.ErrorCode)
+	}
+	return fmt.Errorf("using a refresh token: the provider answered %s, error %q", reply.Response.Status, reply.ErrorCode)
+}

@@ -1,0 +1,56 @@
+package auth
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+)
+
+// Sealed is an encrypted refresh token. No other form of one leaves this package.
+type Sealed string
+
+var errSealedOtherwise = errors.New("the refresh token was stored under another oidc.sealingKey, client secret, client ID or issuer")
+
+// sealer's key depends on the issuer and the client, so a token is never sent to a provider that did not make it.
+func (p *Provider) sealer() (cipher.AEAD, error) {
+	key, err := hkdf.Key(sha256.New, []byte(p.options.SealingKey), nil, "slipway refresh token "+p.options.Issuer+" "+p.options.ClientID, 32)
+	if err != nil {
+		return nil, err
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+// seal returns "" if there is no token, or no key to protect it with.
+func (p *Provider) seal(userID, token string) (Sealed, error) {
+	if token == "" || p.options.SealingKey == "" {
+		return "", nil
+	}
+	sealer, err := p.sealer()
+	if err != nil {
+		return "", err
+	}
+	return Sealed(base64.StdEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(token), []byte(userID)))), nil
+}
+
+func (p *Provider) unseal(userID string, sealed Sealed) (string, error) {
+	sealer, err := p.sealer()
+	if err != nil {
+		return "", err
+	}
+	encrypted, err := base64.StdEncoding.DecodeString(string(sealed))
+	if err != nil {
+		return "", err
+	}
+	token, err := sealer.Open(nil, nil, encrypted, []byte(userID))
+	if err != nil {
+		return "", errSealedOtherwise
+	}
+	return string(token), nil
+}

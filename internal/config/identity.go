@@ -1,0 +1,57 @@
+package config
+
+import (
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// In a list of groups, these prefixes name one user.
+const (
+	SubjectPrefix = "subject:"
+	EmailPrefix   = "email:"
+)
+
+func (c *Config) checkIdentity(found *mistakes) {
+	found.address("oidc.issuer", c.OIDC.Issuer)
+	found.required("oidc.clientID", c.OIDC.ClientID)
+	found.secret("oidc.clientSecret", c.OIDC.ClientSecret)
+	found.secret("oidc.sealingKey", c.OIDC.SealingKey)
+	if key, _ := c.OIDC.SealingKey.Read(); key != "" && len(key) < 32 {
+		found.add("oidc.sealingKey", "must be at least 32 random characters")
+	}
+	found.exists("oidc.caFile", c.OIDC.CAFile)
+	if strings.Contains(c.OIDC.Realm, "#") {
+		found.add("oidc.realm", "must not contain #")
+	}
+	if c.OIDC.SessionLifetime.Duration < 0 {
+		found.add("oidc.sessionLifetime", "must be positive")
+	}
+	if c.OIDC.RefreshEvery.Duration < time.Second {
+		found.add("oidc.refreshEvery", "must be at least 1s")
+	}
+	if c.OIDC.OutageGrace.Duration < time.Minute {
+		found.add("oidc.outageGrace", "must be at least 1m")
+	}
+	c.checkGroups(found, "platformAdmins", c.PlatformAdmins)
+	for i, org := range c.Orgs {
+		key := cluster.Path("orgs").Index(i).Key("groups")
+		c.checkGroups(found, key.Key("viewer"), org.Groups.Viewer)
+		c.checkGroups(found, key.Key("member"), org.Groups.Member)
+		c.checkGroups(found, key.Key("admin"), org.Groups.Admin)
+	}
+}
+
+func (c *Config) checkGroups(found *mistakes, key cluster.Path, groups []string) {
+	for i, group := range groups {
+		prefix, name, _ := strings.Cut(group, ":")
+		switch prefix += ":"; {
+		case prefix != SubjectPrefix && prefix != EmailPrefix || !strings.HasPrefix(group, prefix):
+		case name == "" || name != strings.TrimSpace(name):
+			found.add(key.Index(i), "needs a user right after %s, with no space", prefix)
+		case prefix == EmailPrefix && !c.OIDC.TrustVerifiedEmail:
+			found.add(key.Index(i), "names a user by email, which needs oidc.trustVerifiedEmail: true; or name them as subject:SUBJECT")
+		}
+	}
+}

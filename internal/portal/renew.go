@@ -1,0 +1,86 @@
+package portal
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"slipway.dev/slipway/internal/auth"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+const (
+	renewalRetry   = 30 * time.Second
+	renewalsAtOnce = 8
+)
+
+// RenewMemberships keeps asking the identity provider about everyone who has a session or an API token,
+// until the context ends. No request waits for it.
+func (p *Portal) RenewMemberships(ctx context.Context, log *slog.Logger) {
+	poll := time.NewTicker(time.Second)
+	defer poll.Stop()
+	for {
+		now := time.Now()
+		due, err := p.parts.Store.DueRenewals(ctx, now.Add(-p.parts.Config.OIDC.RefreshEvery.Duration), now.Add(-renewalRetry))
+		var renewals errgroup.Group
+		renewals.SetLimit(renewalsAtOnce)
+		for _, renewal := range due {
+			if ctx.Err() == nil {
+				// Giving up half-way could lose a token that the provider has already rotated.
+				renewals.Go(func() error { return p.renew(context.WithoutCancel(ctx), log, renewal) })
+			}
+		}
+		if err := errors.Join(err, renewals.Wait()); err != nil && ctx.Err() == nil {
+			log.Error("renewing memberships", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-poll.C:
+		}
+	}
+}
+
+func (p *Portal) renew(ctx context.Context, log *slog.Logger, old store.Renewal) error {
+	var idle bool
+	err := p.parts.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		idle, err = tx.DropIdleRenewal(ctx, old.ID)
+		return err
+	})
+	if err != nil || idle {
+		return err
+	}
+	user, next, failure := p.parts.Provider.Renew(ctx, old.ID, auth.Sealed(old.Sealed))
+	var fault string
+	if failure != nil {
+		fault = failure.Error()
+		log.Warn("a membership was not renewed", "user", old.ID, "cause", fault)
+	}
+	err = p.parts.Store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.Rotate(ctx, old, string(next), fault); err != nil {
+			return err
+		}
+		switch {
+		case errors.Is(failure, auth.ErrRefused):
+			return errors.Join(tx.Disown(ctx, old.ID), tx.Audit(ctx, store.AuditRow{Action: "AccessEnded", Subject: old.Name}))
+		case failure != nil:
+			return nil
+		case !slices.Equal(user.Groups, old.Groups):
+			if err := tx.Audit(ctx, store.AuditRow{Action: "GroupsChanged", Subject: old.Name}); err != nil {
+				return err
+			}
+		}
+		// A renewal's claims can be thinner than a sign-in's.
+		user.Name = old.Name
+		return tx.Confirm(ctx, user)
+	})
+	if cluster.CodeOf(err) == cluster.NotFound {
+		return nil
+	}
+	return err
+}
