@@ -67,6 +67,7 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	signedIn.Post("/account/theme", s.page(s.setTheme))
 	signedIn.Post("/account/tokens", s.page(s.createToken))
 	signedIn.Post("/account/tokens/{id}/revoke", s.page(s.revokeToken))
+	signedIn.Get("/admin", s.page(s.showAdmin))
 
 	members := signedIn.With(s.requireOrg)
 	members.Get("/live", s.page(s.streamChanges))

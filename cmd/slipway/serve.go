@@ -3,6 +3,7 @@ package main
 import (
 	"log/slog"
 	"net"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
@@ -17,22 +18,20 @@ func serveCommand() *cobra.Command {
 		Short: "Run the portal",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			config, err := app.LoadConfig(configFile)
+			log := slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
+			klog.SetSlogLogger(log)
+			portal, err := app.New(command.Context(), configFile, log, app.Options{})
 			if err != nil {
 				return err
 			}
-			log := slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
-			klog.SetSlogLogger(log)
+			defer portal.Close()
+			portal.ReloadOn(syscall.SIGHUP)
+			config := portal.Config()
 			listener, err := net.Listen("tcp", config.Listen)
 			if err != nil {
 				return err
 			}
 			defer listener.Close()
-			portal, err := app.New(command.Context(), config, log, app.Options{})
-			if err != nil {
-				return err
-			}
-			defer portal.Close()
 			log.Info("serving", "listen", listener.Addr().String(), "url", config.URL)
 			return portal.Serve(untilSignal(command), listener)
 		},

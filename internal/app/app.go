@@ -8,16 +8,16 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"os"
 	"slices"
+	"sync/atomic"
+	"time"
 
-	"slipway.dev/slipway/internal/auth"
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/delivery/git"
-	hubtarget "slipway.dev/slipway/internal/delivery/hub"
-	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/notify"
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/portal"
@@ -30,15 +30,30 @@ import (
 // Options is what a program that embeds the portal adds to it.
 type Options = web.Options
 
-// App is a portal with its workers.
+// App is a portal with its workers, which follows its config file.
 type App struct {
-	Portal  *portal.Portal
-	Handler http.Handler
-
+	file    string
 	log     *slog.Logger
+	options Options
 	store   *store.Store
-	workers []func(context.Context)
-	// endStreams lets go of event streams, which would hold a graceful shutdown up for ever.
+	current atomic.Pointer[assembly]
+	status  atomic.Pointer[portal.ConfigStatus]
+	signals chan os.Signal
+	// text is the file as it was last tried.
+	text []byte
+	// streams ends at shutdown. Event streams would hold a graceful one up for ever.
+	streams    context.Context
+	endStreams context.CancelFunc
+}
+
+// assembly is all that is made from one config. A reload makes a new one, so no part ever sees its config change.
+type assembly struct {
+	config     *config.Config
+	portal     *portal.Portal
+	handler    http.Handler
+	log        *slog.Logger
+	hubs       map[hubKey]*watchedHub
+	workers    []func(context.Context)
 	endStreams context.CancelFunc
 }
 
@@ -48,23 +63,64 @@ func LoadConfig(file string) (*config.Config, error) {
 }
 
 // New opens the database and prepares the rest. It calls no hub, Git remote or identity provider.
-func New(ctx context.Context, cfg *config.Config, log *slog.Logger, options Options) (_ *App, err error) {
-	parts := portal.Parts{Config: cfg, Drivers: Drivers(), Hubs: map[string]portal.Hub{}, Targets: map[string]delivery.Target{}}
+func New(ctx context.Context, file string, log *slog.Logger, options Options) (_ *App, err error) {
+	a := &App{file: file, log: log, options: options, signals: make(chan os.Signal, 1)}
+	if a.text, err = os.ReadFile(file); err != nil {
+		return nil, err
+	}
+	cfg, err := LoadConfig(file)
+	if err != nil {
+		return nil, err
+	}
+	if a.store, err = store.Open(ctx, cfg.Database.Path); err != nil {
+		return nil, err
+	}
+	a.streams, a.endStreams = context.WithCancel(context.WithoutCancel(ctx))
+	first, err := a.assemble(cfg, nil)
+	if err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	a.current.Store(first)
+	a.status.Store(&portal.ConfigStatus{File: file, LoadedAt: time.Now()})
+	return a, nil
+}
+
+// Config returns the config in force.
+func (a *App) Config() *config.Config { return a.current.Load().config }
+
+// Portal returns the use cases of the config in force.
+func (a *App) Portal() *portal.Portal { return a.current.Load().portal }
+
+// Handler returns the routes of the config in force.
+func (a *App) Handler() http.Handler { return a.current.Load().handler }
+
+func (a *App) assemble(cfg *config.Config, running map[hubKey]*watchedHub) (*assembly, error) {
+	next := &assembly{config: cfg, log: a.log, hubs: map[hubKey]*watchedHub{}}
+	parts := portal.Parts{
+		Config: cfg, ConfigStatus: func() portal.ConfigStatus { return *a.status.Load() },
+		Store: a.store, Drivers: Drivers(), Hubs: map[string]portal.Hub{}, Targets: map[string]delivery.Target{},
+	}
+	if err := next.build(parts, running); err != nil {
+		return nil, err
+	}
+	streams, endStreams := context.WithCancel(a.streams)
+	next.handler, next.endStreams = web.New(streams, next.portal, cfg.URL, a.log, a.options), endStreams
+	return next, nil
+}
+
+func (a *assembly) build(parts portal.Parts, running map[hubKey]*watchedHub) (err error) {
+	cfg, log := parts.Config, a.log
 	if parts.Catalog, err = catalog.New(parts.Drivers, schemas.FS, cfg.Templates); err != nil {
-		return nil, fmt.Errorf("templates: %w", err)
+		return fmt.Errorf("templates: %w", err)
 	}
 	for _, broken := range parts.Catalog.Broken() {
 		log.Warn("a template is broken, and is left out", "template", broken.Name, "error", broken.Err)
 	}
 	if parts.Provider, err = provider(cfg); err != nil {
-		return nil, err
+		return err
 	}
-	if parts.Store, err = store.Open(ctx, cfg.Database.Path); err != nil {
-		return nil, err
-	}
-	a := &App{log: log, store: parts.Store}
-	if err := a.connect(cfg, parts); err != nil {
-		return nil, errors.Join(err, a.Close())
+	if err := a.connect(cfg, parts, running); err != nil {
+		return err
 	}
 
 	worker := &delivery.Worker{
@@ -73,37 +129,24 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger, options Opti
 	}
 	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.News) string { return cfg.URL + view.NewsPath(news) }, log)
 	a.workers = append(a.workers, worker.Run, notifier.Run)
-	a.Portal = portal.New(parts)
-	streams, endStreams := context.WithCancel(context.WithoutCancel(ctx))
-	a.Handler, a.endStreams = web.New(streams, a.Portal, cfg.URL, log, options), endStreams
-	return a, nil
+	a.portal = portal.New(parts)
+	a.workers = append(a.workers, func(ctx context.Context) { a.portal.RenewMemberships(ctx, log) })
+	return nil
 }
 
 // Close releases the database. Call it after Serve has returned.
 func (a *App) Close() error { return a.store.Close() }
 
-func provider(cfg *config.Config) (*auth.Provider, error) {
-	secret, err := cfg.OIDC.ClientSecret.Read()
-	if err != nil {
-		return nil, fmt.Errorf("oidc.clientSecret: %w", err)
-	}
-	return auth.NewProvider(auth.Options{
-		Issuer: cfg.OIDC.Issuer, ClientID: cfg.OIDC.ClientID, ClientSecret: secret,
-		RedirectURL: cfg.URL + web.CallbackPath, Scopes: cfg.OIDC.Scopes, GroupsClaim: cfg.OIDC.GroupsClaim, Realm: cfg.OIDC.Realm,
-	}), nil
-}
-
-func (a *App) connect(cfg *config.Config, parts portal.Parts) error {
+func (a *assembly) connect(cfg *config.Config, parts portal.Parts, running map[hubKey]*watchedHub) error {
 	a.workers = append(a.workers, func(ctx context.Context) { observe.Prune(ctx, parts.Store, cfg.Timeline, a.log) })
 	for i, h := range cfg.Hubs {
-		client, err := hub.Connect(h.Name, h.Kubeconfig, h.Context)
+		watched, err := a.hub(h, parts, running)
 		if err != nil {
 			return fmt.Errorf("hubs[%d].kubeconfig: %w", i, err)
 		}
-		observer := observe.New(client, parts.Drivers, parts.Store, cfg.Timeline.ExpectedTime.Duration, a.log)
-		parts.Hubs[h.Name] = portal.Hub{Observer: observer, Target: hubtarget.New(client)}
+		parts.Hubs[h.Name] = watched
 		sweeper := &delivery.Sweeper{Store: parts.Store, HubName: h.Name, Hub: parts.Hubs[h.Name].Target, Log: a.log}
-		a.workers = append(a.workers, observer.Run, sweeper.Run)
+		a.workers = append(a.workers, sweeper.Run)
 	}
 	for i, target := range cfg.Targets {
 		if target.Git == nil {

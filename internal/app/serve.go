@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 )
 
@@ -15,16 +14,10 @@ const drainTime = 10 * time.Second
 
 // Serve runs the workers and answers on the listener until the context ends, and then shuts down gracefully.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	for _, work := range a.workers {
-		workers.Go(func() { work(ctx) })
-	}
+	defer start(ctx, a.run)()
 
 	server := &http.Server{
-		Handler:           a.Handler,
+		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.Handler().ServeHTTP(w, r) }),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),

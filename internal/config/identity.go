@@ -36,10 +36,13 @@ func (c *Config) checkIdentity(found *mistakes) {
 	}
 	c.checkGroups(found, "platformAdmins", c.PlatformAdmins)
 	for i, org := range c.Orgs {
-		key := cluster.Path("orgs").Index(i).Key("groups")
-		c.checkGroups(found, key.Key("viewer"), org.Groups.Viewer)
-		c.checkGroups(found, key.Key("member"), org.Groups.Member)
-		c.checkGroups(found, key.Key("admin"), org.Groups.Admin)
+		key := cluster.Path("orgs").Index(i)
+		c.checkGroups(found, key.Key("groups").Key("viewer"), org.Groups.Viewer)
+		c.checkGroups(found, key.Key("groups").Key("member"), org.Groups.Member)
+		c.checkGroups(found, key.Key("groups").Key("admin"), org.Groups.Admin)
+		for j, rule := range org.Rules {
+			c.checkGroups(found, key.Key("rules").Index(j).Key("approvers"), rule.Approvers)
+		}
 	}
 }
 

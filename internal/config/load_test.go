@@ -73,7 +73,7 @@ func TestDefaultsAreFilledInAndPathsFollowTheFile(t *testing.T) {
 
 func TestEachMistakeNamesItsKey(t *testing.T) {
 	for _, c := range []struct{ old, replacement, want string }{
-		{"clientID", "clientId", "oidc.clientId: unknown key; the keys here are clientID,"},
+		{"clientID", "clientId", "oidc.clientId: unknown key; the keys here are caFile, clientID,"},
 		{"approvals: 0", "approvals: none", "orgs[1].approvals: must be a whole number"},
 		{"approvals: 0", "approvals: 2", "orgs[1].groups.admin: needs a group"},
 		{"approvals: 0", "namespace: org-acme", `orgs[1].namespace: "org-acme" is used twice`},
@@ -88,6 +88,11 @@ func TestEachMistakeNamesItsKey(t *testing.T) {
 		{"{file: client-secret}", "{env: SLIPWAY_TEST_UNSET}", "oidc.clientSecret: environment variable SLIPWAY_TEST_UNSET is empty"},
 		{"clientID: slipway", "sessionLifetime: 1d", "oidc.sessionLifetime: must be a duration"},
 		{"clientID: slipway", "clientID: 123", "oidc.clientID: must be text"},
+		{"clientID: slipway", "refreshEvery: 5ms", "oidc.refreshEvery: must be at least 1s"},
+		{"clientID: slipway", "sealingKey: {file: client-secret}", "oidc.sealingKey: must be at least 32"},
+		{"clientID: slipway", "trustVerifiedEmail: sure", "oidc.trustVerifiedEmail: must be true or false"},
+		{"[ops]", `["email:ops@example.com"]`, "orgs[0].groups.admin[0]: names a user by email, which needs oidc.trustVerifiedEmail"},
+		{"[ops]", `["subject: 42"]`, "orgs[0].groups.admin[0]: needs a user right after subject:"},
 		{"targets: [git]", "targets: git", "orgs[1].targets: must be a list"},
 		{"targets: [git]", "targets: [gti]", `orgs[1].targets[0]: there is no target named "gti"`},
 		{"hub: hub}", "hub: prod}", `targets[0].hub: there is no hub named "prod"`},

@@ -20,6 +20,12 @@ type Target interface {
 	Deliver(ctx context.Context, job Job) (Receipt, error)
 }
 
+// Prober is a Target whose health is not that of a hub.
+type Prober interface {
+	// Probe reports whether the target can be read now. It writes nothing.
+	Probe(ctx context.Context) error
+}
+
 // Job is one request on its way to a Target.
 type Job struct {
 	// RequestID is empty while a request is only being previewed.

@@ -89,7 +89,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	var ready atomic.Bool
-	portal, err := app.New(ctx, cfg, options.Log, app.Options{Banner: banner(world.noHub), Mount: map[string]http.Handler{issuerPath: signIn}, Ready: ready.Load})
+	portal, err := app.New(ctx, data.Config(), options.Log, app.Options{Banner: banner(world.noHub), Mount: map[string]http.Handler{issuerPath: signIn}, Ready: ready.Load})
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	group.Go(func() error { return portal.Serve(running, listener) })
 	group.Go(func() error { return world.run(running, beat) })
 	group.Go(func() error {
-		if err := furnish(running, portal.Portal, data, world.noHub == nil, options.Log); err != nil {
+		if err := furnish(running, portal.Portal(), data, world.noHub == nil, options.Log); err != nil {
 			return errors.Join(err, ctx.Err())
 		}
 		ready.Store(true)

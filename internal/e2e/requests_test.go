@@ -39,11 +39,11 @@ func (s *site) live(name string) *unstructured.Unstructured {
 }
 
 func (s *site) edit(as string, r api.Request, change func(*portal.Draft)) error {
-	caller, err := s.app.Portal.ByToken(s.t.Context(), s.tokens[as])
+	caller, err := s.app.Portal().ByToken(s.t.Context(), s.tokens[as])
 	must(s.t, err)
-	draft, _ := s.app.Portal.DraftOfRequest(s.t.Context(), caller, "acme", r.ID)
+	draft, _ := s.app.Portal().DraftOfRequest(s.t.Context(), caller, "acme", r.ID)
 	change(&draft)
-	_, err = s.app.Portal.Submit(s.t.Context(), caller, draft, "")
+	_, err = s.app.Portal().Submit(s.t.Context(), caller, draft, "")
 	return err
 }
 

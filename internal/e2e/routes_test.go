@@ -45,6 +45,9 @@ var routeRights = map[string]rights{
 	"POST /account/tokens":             {401, 403, 403, 403, 403, 403, 403},
 	"POST /account/tokens/{id}/revoke": {401, 404, 404, 404, 303, 404, 404},
 
+	"GET /admin":         {303, 403, 403, 403, 403, 403, 200},
+	"GET /api/v1/health": {401, 403, 403, 403, 403, 403, 200},
+
 	"GET /live":     {303, 403, 404, 200, 200, 200, 200},
 	"GET /catalog":  {303, 403, 303, 303, 303, 303, 200},
 	"GET /clusters": anyOrgPage,
@@ -133,9 +136,9 @@ func (s *site) call(who, route, name string) response {
 		must(s.t, s.database().QueryRow(`SELECT id FROM clusters WHERE name = $1`, name).Scan(&id))
 		path += "?org=acme&cluster=" + id
 	case strings.HasSuffix(path, "/revoke"):
-		owner, err := s.app.Portal.ByToken(s.t.Context(), dev.token)
+		owner, err := s.app.Portal().ByToken(s.t.Context(), dev.token)
 		must(s.t, err)
-		_, err = s.app.Portal.IssueToken(s.t.Context(), owner.User, name, portal.SignInTime)
+		_, err = s.app.Portal().IssueToken(s.t.Context(), owner.User, name, portal.SignInTime)
 		must(s.t, err)
 		must(s.t, s.database().QueryRow(`SELECT id FROM grants WHERE name = $1`, name).Scan(&r.ID))
 	}
@@ -155,7 +158,7 @@ func (s *site) call(who, route, name string) response {
 func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
 	s := startSite(t, bareHub(t))
 	walked := 0
-	must(t, chi.Walk(s.app.Handler.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+	must(t, chi.Walk(s.app.Handler().(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		route := method + " " + path
 		want, expected := routeRights[route]
 		if !expected {

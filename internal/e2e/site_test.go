@@ -87,7 +87,7 @@ func startSite(t *testing.T, hub *rig.Hub, changes ...string) *site {
 	s.serve(listener)
 	for name, group := range siteGroups {
 		account := cluster.User{Person: cluster.Person{ID: name, Name: name}, Groups: []string{group}}
-		s.tokens[name], err = s.app.Portal.IssueToken(t.Context(), account, "test", time.Hour)
+		s.tokens[name], err = s.app.Portal().IssueToken(t.Context(), account, "test", time.Hour)
 		must(t, err)
 	}
 	return s
@@ -98,9 +98,7 @@ func (s *site) repository() string { return filepath.Join(s.dir, "gitops.git") }
 
 func (s *site) serve(listener net.Listener) {
 	s.t.Helper()
-	config, err := app.LoadConfig(s.configFile())
-	must(s.t, err)
-	portal, err := app.New(s.t.Context(), config, slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})), app.Options{})
+	portal, err := app.New(s.t.Context(), s.configFile(), slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})), app.Options{})
 	must(s.t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -57,6 +58,7 @@ func Connect(name, kubeconfig, kubeContext string) (*Client, error) {
 	config.UserAgent = "slipway"
 	config.QPS = -1 // The API server's own priority and fairness is the better limit.
 	config.WarningHandlerWithContext = warningHandler{}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return redactor{next} })
 	client := &Client{Name: name}
 	if client.Dynamic, err = dynamic.NewForConfig(config); err != nil {
 		return nil, err

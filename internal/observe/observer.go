@@ -39,7 +39,7 @@ type Observer struct {
 
 	// Only the loop touches the rest.
 	api         hub.API
-	unreachable bool
+	unreachable error
 	watches     map[driver.GroupKind]*watch
 	graph       *graph
 	warnings    warnings

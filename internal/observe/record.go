@@ -32,7 +32,7 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 			}
 		}
 	}
-	if o.unreachable || !o.synced() {
+	if o.unreachable != nil || !o.synced() {
 		return nil
 	}
 

@@ -3,6 +3,8 @@ package observe
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -18,6 +20,8 @@ type Status struct {
 	Settled bool
 	// Fault is empty while the hub answers and every kind can be watched.
 	Fault string
+	// Cause is the error behind the Fault, for platform admins.
+	Cause string
 	// Since is when the Fault began.
 	Since time.Time
 }
@@ -49,7 +53,7 @@ func (o *Observer) fault() string {
 		}
 	}
 	switch {
-	case o.unreachable, broken:
+	case o.unreachable != nil, broken:
 		return "Slipway cannot reach hub " + o.client.Name
 	case blind != "":
 		return "Slipway cannot list " + blind + " on hub " + o.client.Name
@@ -59,14 +63,34 @@ func (o *Observer) fault() string {
 	return ""
 }
 
+// cause lists the errors that keep the hub from being watched.
+func (o *Observer) cause() string {
+	if o.unreachable != nil {
+		return o.unreachable.Error()
+	}
+	var causes []string
+	for kind, w := range o.watches {
+		if kind != eventKind && w.fault != nil {
+			causes = append(causes, w.fault.Error())
+		}
+	}
+	slices.Sort(causes)
+	return strings.Join(slices.Compact(causes), "\n")
+}
+
 func (o *Observer) publishStatus() {
 	old := o.Status()
-	status := Status{Settled: old.Settled || o.unreachable || o.synced(), Fault: o.fault(), Since: old.Since}
+	status := Status{Settled: old.Settled || o.unreachable != nil || o.synced(), Fault: o.fault(), Since: old.Since}
 	if old.Fault == "" && status.Fault != "" {
 		status.Since = time.Now()
 	}
+	if status.Fault != "" {
+		status.Cause = cmp.Or(o.cause(), old.Cause)
+	}
 	if status != old {
 		o.status.Store(&status)
+	}
+	if status.Settled != old.Settled || status.Fault != old.Fault {
 		o.store.Ring(store.Hubs)
 	}
 }

@@ -24,6 +24,8 @@ type Parts struct {
 	Drivers  driver.Set
 	Hubs     map[string]Hub
 	Targets  map[string]delivery.Target
+	// ConfigStatus tells how the last reload went.
+	ConfigStatus func() ConfigStatus
 }
 
 // Hub is a management cluster, to read and to try plans on.

@@ -52,6 +52,7 @@ func Register(streams context.Context, router chi.Router, p *portal.Portal, log 
 	register(h, api, "get-timeline", http.MethodGet, "/clusters/{name}/timeline", http.StatusOK, h.timeline)
 	register(h, api, "follow-timeline", http.MethodGet, "/clusters/{name}/events", http.StatusOK, h.events)
 
+	huma.Register(api, huma.Operation{OperationID: "get-health", Method: http.MethodGet, Path: Prefix + "/health"}, h.health)
 	router.Get(Prefix+"/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, "application/json", api.OpenAPI())
 	})

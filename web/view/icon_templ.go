@@ -17,6 +17,7 @@ var icons = map[string]string{
 	"requests": "M5 2.5h7L15.5 6v11.5H5zM8 9.5h4.5M8 13h4.5",
 	"bell":     "M3.5 14.5h13L15 12V8a5 5 0 0 0-10 0v4zM8.5 17h3",
 	"audit":    "M3.5 5h1M7.5 5h9M3.5 10h1M7.5 10h9M3.5 15h1M7.5 15h9",
+	"pulse":    "M2.5 10.5H6l2.2-6 3.6 11 2.2-5h3.5",
 	"user":     "M10 3a3.2 3.2 0 1 0 0 6.4A3.2 3.2 0 0 0 10 3M4 17a6 4.8 0 0 1 12 0",
 	"leave":    "M8 3.5H4v13h4M8 10h9M13.5 6.5 17 10l-3.5 3.5",
 	"plus":     "M10 4v12M4 10h12",
@@ -55,7 +56,7 @@ func Icon(name string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(icons[name]).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/icon.templ`, Line: 26, Col: 79}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/icon.templ`, Line: 27, Col: 79}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

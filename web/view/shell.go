@@ -17,6 +17,7 @@ const (
 	RequestsSection Section = "/requests"
 	NewsSection     Section = "/notifications"
 	AuditSection    Section = "/audit"
+	AdminSection    Section = "/admin"
 	AccountSection  Section = "/account"
 )
 
@@ -46,7 +47,7 @@ type Head struct {
 // link returns the address of a section for one org, or for all if org is empty.
 func (s Shell) link(section Section, org string) string {
 	switch {
-	case org == "" || section == InboxSection || section == NewsSection:
+	case org == "" || section == InboxSection || section == NewsSection || section == AdminSection:
 		return string(section)
 	case section == CatalogSection:
 		return CatalogPath(org)

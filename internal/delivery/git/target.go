@@ -86,6 +86,16 @@ func New(options Options) (*Target, error) {
 
 // Check makes the job's change on the branch's tip, and discards it.
 func (t *Target) Check(ctx context.Context, job delivery.Job) error {
+	return t.atTip(ctx, func() error { return t.check(job) })
+}
+
+// Probe fetches the branch.
+func (t *Target) Probe(ctx context.Context) error {
+	return t.atTip(ctx, func() error { return nil })
+}
+
+// atTip runs a step on a fresh fetch, for someone who is waiting.
+func (t *Target) atTip(ctx context.Context, step func() error) error {
 	asked := time.Now()
 	waiting, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
@@ -98,7 +108,14 @@ func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 		defer t.release()
 		working, cancel := context.WithTimeout(context.WithoutCancel(ctx), workTimeout)
 		defer cancel()
-		done <- t.check(working, job, asked)
+		// Those who queued together share one fetch.
+		if !t.fetched.After(asked) {
+			if err := t.fetch(working); err != nil {
+				done <- err
+				return
+			}
+		}
+		done <- step()
 	}()
 	select {
 	case err := <-done:
@@ -108,13 +125,7 @@ func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 	}
 }
 
-func (t *Target) check(ctx context.Context, job delivery.Job, asked time.Time) error {
-	// Checks that queued together share one fetch.
-	if !t.fetched.After(asked) {
-		if err := t.fetch(ctx); err != nil {
-			return err
-		}
-	}
+func (t *Target) check(job delivery.Job) error {
 	if job.RequestID != "" {
 		if arrived, err := t.history.find(t.head, job); err != nil || !arrived.IsZero() {
 			return err

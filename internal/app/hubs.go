@@ -1,0 +1,77 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"os"
+	"time"
+
+	"slipway.dev/slipway/internal/config"
+	hubtarget "slipway.dev/slipway/internal/delivery/hub"
+	"slipway.dev/slipway/internal/hub"
+	"slipway.dev/slipway/internal/observe"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/store"
+)
+
+// settleTime is how long a reload waits for a new hub to be read.
+const settleTime = 10 * time.Second
+
+// watchedHub outlives a reload that leaves its hubKey alone, so that timelines get no gap.
+type watchedHub struct {
+	portal.Hub
+	stop func()
+}
+
+// hubKey is all that a hub's connection and observer are made from.
+type hubKey struct {
+	name, kubeconfig, context string
+	content                   [sha256.Size]byte
+	expectedTime              time.Duration
+}
+
+// hub returns the running hub if nothing about it has changed, and else a new one that is not running yet.
+func (a *assembly) hub(h config.Hub, parts portal.Parts, running map[hubKey]*watchedHub) (portal.Hub, error) {
+	content, _ := os.ReadFile(h.Kubeconfig) // Connect reports a file that cannot be read.
+	key := hubKey{h.Name, h.Kubeconfig, h.Context, sha256.Sum256(content), parts.Config.Timeline.ExpectedTime.Duration}
+	if a.hubs[key] = running[key]; a.hubs[key] == nil {
+		client, err := hub.Connect(h.Name, h.Kubeconfig, h.Context)
+		if err != nil {
+			return portal.Hub{}, err
+		}
+		observer := observe.New(client, parts.Drivers, parts.Store, key.expectedTime, a.log)
+		a.hubs[key] = &watchedHub{Hub: portal.Hub{Observer: observer, Target: hubtarget.New(client)}}
+	}
+	return a.hubs[key].Hub, nil
+}
+
+// switchHubs stops before it starts, since two observers of one hub would record each change twice.
+func switchHubs(ctx context.Context, from, to map[hubKey]*watchedHub) {
+	for key, h := range from {
+		if to[key] == nil {
+			h.stop()
+		}
+	}
+	for key, h := range to {
+		if from[key] == nil {
+			h.stop = start(ctx, h.Observer.Run)
+		}
+	}
+}
+
+// awaitHubs gives new hubs the time to be read, so that their templates do not vanish for a moment.
+func awaitHubs(ctx context.Context, db *store.Store, hubs map[hubKey]*watchedHub) {
+	ctx, cancel := context.WithTimeout(ctx, settleTime)
+	defer cancel()
+	changed, stop := db.Listen(store.Hubs)
+	defer stop()
+	for _, h := range hubs {
+		for !h.Observer.Status().Settled {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}

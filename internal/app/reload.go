@@ -1,0 +1,93 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/signal"
+	"time"
+
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/store"
+)
+
+// filePoll is how often the config file is read. Reading it by name also follows a ConfigMap's swapped links.
+const filePoll = time.Second
+
+// ReloadOn makes a signal reload the config, with the templates, secrets and kubeconfigs that it names.
+func (a *App) ReloadOn(trigger os.Signal) { signal.Notify(a.signals, trigger) }
+
+// run keeps the workers of the config in force going, until the context ends.
+func (a *App) run(ctx context.Context) {
+	current := a.current.Load()
+	switchHubs(ctx, nil, current.hubs)
+	stopWorkers := start(ctx, current.workers...)
+	for a.awaitChange(ctx) {
+		next, status := a.reassemble(current)
+		if next != nil {
+			switchHubs(ctx, current.hubs, next.hubs)
+			awaitHubs(ctx, a.store, next.hubs)
+			// Requests under way finish on the old parts. Streams reconnect, and get the new rights.
+			a.current.Store(next)
+			current.endStreams()
+			stopWorkers()
+			current, stopWorkers = next, start(ctx, next.workers...)
+			a.log.Info("the config was reloaded", "needRestart", status.NeedRestart)
+		} else {
+			a.log.Error("the config was not reloaded, and the old one stays in force", "error", status.Fault)
+		}
+		a.status.Store(&status)
+		a.store.Ring(store.Hubs)
+	}
+	stopWorkers()
+	switchHubs(ctx, current.hubs, nil)
+}
+
+// awaitChange returns false once the context has ended. A file must read the same twice,
+// because one that is half written can be valid and lack its last rules.
+func (a *App) awaitChange(ctx context.Context) bool {
+	for previous := a.text; ; {
+		var signalled bool
+		select {
+		case <-ctx.Done():
+			return false
+		case <-a.signals:
+			signalled = true
+		case <-time.After(filePoll):
+		}
+		text, _ := os.ReadFile(a.file) // Loading reports a file that cannot be read.
+		if signalled || bytes.Equal(text, previous) && !bytes.Equal(text, a.text) {
+			a.text = text
+			return true
+		}
+		previous = text
+	}
+}
+
+// reassemble returns nil if the file is bad. It has started nothing either way.
+func (a *App) reassemble(current *assembly) (*assembly, portal.ConfigStatus) {
+	status := *a.status.Load()
+	cfg, err := LoadConfig(a.file)
+	if err == nil {
+		needRestart := keepFixedKeys(cfg, current.config)
+		var next *assembly
+		if next, err = a.assemble(cfg, current.hubs); err == nil {
+			return next, portal.ConfigStatus{File: a.file, LoadedAt: time.Now(), NeedRestart: needRestart}
+		}
+	}
+	status.Fault, status.FaultAt = err.Error(), time.Now()
+	return nil, status
+}
+
+// keepFixedKeys undoes, and names, the changes that only a restart can make.
+func keepFixedKeys(next, current *config.Config) (keys []string) {
+	if next.Listen != current.Listen {
+		keys = append(keys, "listen")
+	}
+	if next.Database != current.Database {
+		keys = append(keys, "database")
+	}
+	next.Listen, next.Database = current.Listen, current.Database
+	return keys
+}

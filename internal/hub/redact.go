@@ -1,0 +1,29 @@
+package hub
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"strings"
+)
+
+const maxErrorBody = 1 << 20
+
+// redactor keeps Slipway's token out of error replies. A proxy's can echo it, and client-go quotes them in errors.
+type redactor struct{ next http.RoundTripper }
+
+func (r redactor) RoundTrip(request *http.Request) (*http.Response, error) {
+	reply, err := r.next.RoundTrip(request)
+	_, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	if err != nil || token == "" || reply.StatusCode < http.StatusBadRequest {
+		return reply, err
+	}
+	defer reply.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(reply.Body, maxErrorBody))
+	if err != nil {
+		return nil, err
+	}
+	body = bytes.ReplaceAll(body, []byte(token), []byte("[redacted]"))
+	reply.Body, reply.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return reply, nil
+}

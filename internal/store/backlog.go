@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Backlog is the work that waits in one queue.
+type Backlog struct {
+	Name    string
+	Waiting int
+	// Since is when the oldest began to wait.
+	Since time.Time
+	// Cause is what holds up one that has been tried, if any has.
+	Cause string
+}
+
+func backlogFields(b *Backlog) []any { return []any{&b.Name, &b.Waiting, millis{&b.Since}, &b.Cause} }
+
+// DeliveryBacklogs returns one for each target that has deliveries queued.
+func (q Queries) DeliveryBacklogs(ctx context.Context) ([]Backlog, error) {
+	return all(ctx, q, backlogFields, `SELECT d.target, COUNT(*), MIN(r.changed_at), MAX(CASE WHEN r.outcome LIKE $1 THEN r.outcome ELSE '' END)
+		FROM deliveries d JOIN requests r ON r.id = d.request_id GROUP BY d.target ORDER BY d.target`, cluster.HeldUpBy+"%")
+}
+
+// RenewalBacklog counts the users who have a refresh token, and returns those whom the identity provider has left unconfirmed.
+func (q Queries) RenewalBacklog(ctx context.Context) (renewed int, backlog Backlog, err error) {
+	if renewed, err = one(ctx, q, "count", single[int], `SELECT COUNT(*) FROM renewals WHERE sealed_token <> ''`); err != nil {
+		return 0, backlog, err
+	}
+	backlog, err = one(ctx, q, "backlog", backlogFields, `SELECT '', COUNT(*), MIN(confirmed_at), COALESCE(MAX(fault), '') FROM renewals WHERE fault <> ''`)
+	return renewed, backlog, err
+}

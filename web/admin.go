@@ -1,0 +1,16 @@
+package web
+
+import (
+	"net/http"
+
+	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/view"
+)
+
+func (s *server) showAdmin(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	health, err := s.portal.Health(r.Context(), caller)
+	if err == nil {
+		s.render(w, r, http.StatusOK, view.Admin(s.shell(r, view.AdminSection), health))
+	}
+	return err
+}
