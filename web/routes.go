@@ -103,6 +103,7 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	signedIn.Get("/orgs/{org}/clusters/{name}/actions/{action}", s.page(s.askAction))
 	signedIn.Post("/orgs/{org}/clusters/{name}/actions/{action}", s.page(s.reviewAction))
 	signedIn.Post("/orgs/{org}/clusters/{name}/finish-deletion", s.page(s.finishDeletion))
+	signedIn.Post("/orgs/{org}/clusters/{name}/kubeconfig", s.page(s.downloadKubeconfig))
 	signedIn.Get("/orgs/{org}/clusters/{name}/delete", s.page(s.confirmDelete))
 	signedIn.Post("/orgs/{org}/clusters/{name}/delete", s.page(s.requestDelete))
 	return router

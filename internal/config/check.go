@@ -97,6 +97,7 @@ func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers []
 	}
 	found.patterns(key.Key("templates"), org.Templates)
 	found.layers(key.Key("presets"), org.Presets)
+	found.fleet(key, org)
 	for i, namespace := range org.TemplateNamespaces {
 		found.uniqueName(key.Key("templateNamespaces").Index(i), namespace, map[string]bool{})
 	}

@@ -79,7 +79,7 @@ func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 		org := config.Org{
 			Name: name, Title: strings.ToUpper(name[:1]) + name[1:], Namespace: namespaceOf(name),
 			Groups:    config.Groups{Member: []string{membersOf(name)}, Admin: []string{adminsOf(name)}},
-			Approvals: new(1), Templates: []string{"*"},
+			Approvals: new(1), Templates: []string{"*"}, KubeconfigRoles: []string{"admin", "member"},
 		}
 		for _, target := range cfg.Targets {
 			org.Targets = append(org.Targets, target.Name)

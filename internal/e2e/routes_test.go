@@ -27,6 +27,8 @@ var (
 	memberPage = rights{303, 404, 404, 403, 200, 200, 403}
 	memberForm = rights{401, 404, 404, 403, 200, 200, 403}
 	orgData    = rights{401, 404, 404, 200, 200, 200, 200}
+	// noKubeconfigRoles is the default, under which nobody may download one.
+	noKubeconfigRoles = rights{401, 404, 404, 403, 403, 403, 403}
 )
 
 // routeRights is the status that each caller gets from each route, for a valid call about acme's things.
@@ -88,6 +90,9 @@ var routeRights = map[string]rights{
 	// This cluster is not being deleted, which only an admin gets to hear.
 	"POST /orgs/{org}/clusters/{name}/finish-deletion":        {401, 404, 404, 403, 403, 409, 409},
 	"POST /api/v1/orgs/{org}/clusters/{name}/finish-deletion": {401, 404, 404, 403, 403, 409, 409},
+
+	"POST /orgs/{org}/clusters/{name}/kubeconfig":        noKubeconfigRoles,
+	"POST /api/v1/orgs/{org}/clusters/{name}/kubeconfig": noKubeconfigRoles,
 
 	"GET /api/v1/openapi.json":                        {401, 200, 200, 200, 200, 200, 200},
 	"GET /api/v1/orgs/{org}/requests":                 orgData,

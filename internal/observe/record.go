@@ -59,6 +59,9 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 			return err
 		}
 	}
+	if err := noteEntrances(ctx, tx, id, backEnd, held[0], members); err != nil {
+		return err
+	}
 	if c.Revision == 0 || o.blindTo(held[0]) {
 		return nil
 	}

@@ -73,6 +73,7 @@ type ClusterDetail struct {
 	Last    cluster.Request
 	// Objects has the main object first.
 	Objects   []cluster.Sighting
+	Access    Access
 	CanChange bool
 }
 
@@ -93,6 +94,9 @@ func (p *Portal) Cluster(ctx context.Context, caller Caller, org, name string) (
 		}
 	}
 	detail.CanChange = caller.MayRequest(org) == nil && changeable(c) == nil && !detail.Last.State.Open()
+	if detail.Access, err = p.access(ctx, caller, c); err != nil {
+		return detail, err
+	}
 	detail.Objects, err = db.Sightings(ctx, c.ID)
 	rank := func(s cluster.Sighting) int {
 		return slices.IndexFunc(detail.Current.Plan.Objects, func(o cluster.Object) bool { return o.Main && o.Ref == s.Ref })

@@ -44,6 +44,7 @@ type ClusterDetail struct {
 	Credential  string             `json:"credential,omitempty"`
 	LastRequest string             `json:"lastRequest"`
 	Leftovers   []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in the order in which it is safe to delete."`
+	Entrances   []Entrance         `json:"entrances,omitempty"`
 }
 
 func clusterOf(c portal.Cluster) Cluster {
@@ -83,5 +84,6 @@ func (h *handlers) getCluster(ctx context.Context, caller portal.Caller, in *Clu
 	return &reply[ClusterDetail]{ClusterDetail{
 		Cluster: clusterOf(c.Cluster), Values: spec.Values, Labels: spec.Labels, Credential: spec.Credential, LastRequest: c.Last.ID,
 		Leftovers: removal.Left,
+		Entrances: entrancesOf(c.Access),
 	}}, err
 }

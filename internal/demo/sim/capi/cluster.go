@@ -46,6 +46,11 @@ func stepCluster(s *sim.Step, cluster *sim.Object) error {
 			return err
 		}
 	}
+	if provisioned(p.infrastructure) {
+		if err := s.Apply(sim.Kubeconfig(cluster, cluster.GetName()+"-kubeconfig", "value")); err != nil {
+			return err
+		}
+	}
 	return reportCluster(s, cluster, p, topology, notDeleting)
 }
 

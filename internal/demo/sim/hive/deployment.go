@@ -59,7 +59,12 @@ func install(s *sim.Step, cd *sim.Object) error {
 		return report(s, cd, sim.Map{"apiURL": "https://api." + domain + ":6443", "webConsoleURL": "https://console-openshift-console.apps." + domain},
 			sim.False("ProvisionFailed", "ProvisionSucceeded", "Provision succeeded"), sim.True("Provisioned", "Provisioned", "Cluster is provisioned"))
 	}
-	return s.Patch(cd, sim.Map{"metadata": sim.Map{"labels": sim.Map{hiveGroup + "/version": version}}, "spec": sim.Map{"installed": true}})
+	kubeconfig := sim.Kubeconfig(cd, cd.GetName()+"-admin-kubeconfig", "kubeconfig")
+	if err := s.Apply(kubeconfig); err != nil {
+		return err
+	}
+	metadata := sim.Map{"clusterID": string(cd.GetUID()), "infraID": cd.GetName(), "adminKubeconfigSecretRef": sim.Map{"name": kubeconfig.GetName()}}
+	return s.Patch(cd, sim.Map{"metadata": sim.Map{"labels": sim.Map{hiveGroup + "/version": version}}, "spec": sim.Map{"installed": true, "clusterMetadata": metadata}})
 }
 
 // outcomeOf looks where a request's labels go: on the ManagedCluster, or on a pool's claims.

@@ -1,0 +1,18 @@
+package cluster
+
+// Entrance is a way into a running cluster. It names a Secret, and never holds one.
+type Entrance struct {
+	// Name tells several apart, as for the claims of a pool. Most clusters have one, with no Name.
+	Name       string `json:"name,omitempty"`
+	APIURL     string `json:"apiURL,omitempty"`
+	ConsoleURL string `json:"consoleURL,omitempty"`
+	// Kubeconfig is the zero value until the back end has said where it is.
+	Kubeconfig SecretKey `json:"kubeconfig,omitzero"`
+}
+
+// SecretKey is one value of a Secret on a hub.
+type SecretKey struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Key       string `json:"key"`
+}

@@ -1,0 +1,39 @@
+package api
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/portal"
+)
+
+// Entrance is where a cluster answers.
+type Entrance struct {
+	Name       string `json:"name,omitempty" doc:"Set where there are several, as for the claims of a pool."`
+	APIURL     string `json:"apiURL,omitempty"`
+	ConsoleURL string `json:"consoleURL,omitempty"`
+}
+
+func entrancesOf(access portal.Access) (entrances []Entrance) {
+	for _, e := range access.Entrances {
+		if entrance := (Entrance{e.Name, e.APIURL, e.ConsoleURL}); entrance != (Entrance{}) {
+			entrances = append(entrances, entrance)
+		}
+	}
+	return entrances
+}
+
+type kubeconfigInput struct {
+	ClusterPath
+	Entrance string `query:"entrance" doc:"The name of one of the cluster's entrances, if it has several."`
+}
+
+type kubeconfigFile struct {
+	ContentType  string `header:"Content-Type"`
+	CacheControl string `header:"Cache-Control"`
+	Body         []byte
+}
+
+func (h *handlers) kubeconfig(ctx context.Context, caller portal.Caller, in *kubeconfigInput) (*kubeconfigFile, error) {
+	kubeconfig, err := h.portal.Kubeconfig(ctx, caller, in.Org, in.Name, in.Entrance)
+	return &kubeconfigFile{ContentType: "application/yaml", CacheControl: "no-store", Body: kubeconfig}, err
+}

@@ -1,0 +1,24 @@
+package web
+
+import (
+	"cmp"
+	"mime"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"slipway.dev/slipway/internal/portal"
+)
+
+func (s *server) downloadKubeconfig(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	name, entrance := chi.URLParam(r, "name"), r.PostFormValue("entrance")
+	kubeconfig, err := s.portal.Kubeconfig(r.Context(), caller, chi.URLParam(r, "org"), name, entrance)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Content-Type", "application/yaml")
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": cmp.Or(entrance, name) + ".kubeconfig"}))
+	_, _ = w.Write(kubeconfig) // An error page must not follow half a file.
+	return nil
+}
