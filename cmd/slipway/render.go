@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -61,6 +63,9 @@ func (f renderFlags) run(command *cobra.Command) error {
 	if len(validation.IsDNS1123Label(env.Org))+len(validation.IsDNS1123Label(env.Namespace)) > 0 {
 		return errors.New("--org must be at most 59 lower-case letters, digits or dashes, with no dash first or last")
 	}
+	// A render is over before collecting its garbage would pay, unless the input is huge.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(256 << 20)
 	drivers := app.Drivers()
 	t, err := findTemplate(f.template, drivers)
 	if err != nil {
@@ -73,14 +78,10 @@ func (f renderFlags) run(command *cobra.Command) error {
 		}
 	}
 	d := drivers[t.Driver]
-	others, err := builtInOf(d, env)
-	if err != nil {
-		return err
-	}
 	results := plan.BuildAll(plan.Input{
 		Driver: d, Template: d.Tailor(t, env), Env: env, Spec: f.spec,
 		Sources: sources, Set: f.sets, SetOptions: f.options, Offline: true,
-	}, others...)
+	}, builtInOf(d, env))
 	objects, problems := plan.Combine(results)
 	for _, problem := range problems {
 		command.PrintErrf("%s: %s\n", placeOf(problem), problem)
@@ -118,13 +119,12 @@ func findTemplate(nameOrDir string, drivers driver.Set) (cluster.Template, error
 	return catalog.Load(filepath.Base(dir), os.DirFS(dir), drivers)
 }
 
-// builtInOf returns a driver's built-in templates, for input that holds clusters of several kinds.
-func builtInOf(d driver.Driver, env driver.Env) ([]cluster.Template, error) {
-	own, err := catalog.New(driver.NewSet(d), schemas.FS, nil)
-	if err != nil {
-		return nil, err
+// builtInOf yields a driver's built-in templates. They are loaded only for input that holds clusters of several kinds.
+func builtInOf(d driver.Driver, env driver.Env) iter.Seq[cluster.Template] {
+	return func(yield func(cluster.Template) bool) {
+		own, _ := catalog.New(driver.NewSet(d), schemas.FS, nil) // Embedded files can always be read.
+		slices.Values(own.For("", func(string) driver.Env { return env }))(yield)
 	}
-	return own.For("", func(string) driver.Env { return env }), nil
 }
 
 // readSource stops just past the limit, which is enough for the input to be refused.

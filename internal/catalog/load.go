@@ -74,6 +74,8 @@ func readChart(t *cluster.Template, read files) error {
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(t.Schema, new(struct{}))); ok {
 			return fmt.Errorf("%s:%d: %w", schemaFile, 1+strings.Count(string(t.Schema[:syntax.Offset]), "\n"), syntax)
 		}
+		// Compiling is cached, so this one runs beside the reading of the defaults, and Load finds it done.
+		go schema.Compile(t.Schema) //nolint:errcheck // Load reports it.
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -88,7 +89,7 @@ func Build(in Input) Result {
 
 // BuildAll is Build for input that may hold several clusters. It plans those that Spec.Name matches or,
 // if there are none, each under its own name. A cluster that needs one of the other templates gets it.
-func BuildAll(in Input, others ...cluster.Template) []Result {
+func BuildAll(in Input, others iter.Seq[cluster.Template]) []Result {
 	type order struct {
 		picked
 		common *builder
@@ -101,9 +102,11 @@ func BuildAll(in Input, others ...cluster.Template) []Result {
 		if pasted == nil {
 			return []Result{common.result()}
 		}
-		for _, other := range others {
-			if slices.ContainsFunc(pasted.elsewhere, func(spec cluster.Spec) bool { return spec.Template == other.Name }) {
-				templates = append(templates, other)
+		if others != nil && len(pasted.elsewhere) > 0 {
+			for other := range others {
+				if slices.ContainsFunc(pasted.elsewhere, func(spec cluster.Spec) bool { return spec.Template == other.Name }) {
+					templates = append(templates, other)
+				}
 			}
 		}
 		if others = nil; len(pasted.clusters) == 0 && len(templates) > 1 {

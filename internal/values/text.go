@@ -8,7 +8,9 @@ import (
 // breaks are the characters that end a line for the YAML parser.
 const breaks = "\n\r\u0085\u2028\u2029"
 
-func isSpace(r rune) bool { return r == ' ' || r == '\t' || strings.ContainsRune(breaks, r) }
+func isSpace(r rune) bool {
+	return r == ' ' || r == '\t' || (r < ' ' || r > '~') && strings.ContainsRune(breaks, r)
+}
 
 func lineStart(text string, at int) int { return strings.LastIndexAny(text[:at], "\r\n") + 1 }
 

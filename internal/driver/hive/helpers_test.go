@@ -51,7 +51,7 @@ func renderAll(t *testing.T, template, name string, sources ...values.Source) ([
 	env := driver.Env{Org: "acme", Namespace: "org-acme"}
 	objects, problems := plan.Combine(plan.BuildAll(
 		plan.Input{Driver: d, Template: drivertest.BuiltIn(t, d, template), Env: env, Spec: cluster.Spec{Name: name, Credential: "vault"}, Sources: sources, Offline: true},
-		drivertest.BuiltIn(t, d, deployment), drivertest.BuiltIn(t, d, pool)))
+		slices.Values([]cluster.Template{drivertest.BuiltIn(t, d, deployment), drivertest.BuiltIn(t, d, pool)})))
 	return rig.Objects(t, cluster.Plan{Objects: objects}.Manifests()), problems
 }
 
