@@ -16,7 +16,9 @@ const (
 	leaseLength = 9 * time.Second
 	attemptTime = 2 * time.Minute
 	maxBackoff  = time.Minute
-	stepPause   = 3 * time.Second
+	// The pause between two steps grows with each attempt.
+	stepPause    = 100 * time.Millisecond
+	maxStepPause = 3 * time.Second
 )
 
 // Worker empties the queue. Each target has a lane of its own, so a dead one delays no other.
@@ -100,7 +102,7 @@ func (w *Worker) attempt(ctx context.Context, lease store.Lease) error {
 			if err := beginRemoval(ctx, tx, request, string(waiting)); err != nil {
 				return err
 			}
-			return postpone(ctx, tx, lease, request, stepPause, string(waiting))
+			return postpone(ctx, tx, lease, request, min(time.Duration(lease.Attempt)*stepPause, maxStepPause), string(waiting))
 		case errors.Is(err, context.Canceled):
 			return tx.Release(ctx, lease, 0)
 		default:

@@ -59,4 +59,6 @@ variables:
 	problem := decode[api.Problem](dev.post("/requests", order).expect(http.StatusUnprocessableEntity, "the hub says"))
 	equal(t, "path", problem.Errors[0].Path, "version")
 	equal(t, "line", problem.Errors[0].Line, 2)
+
+	t.Run("and is scaled, trimmed, upgraded, rebased and deleted there", func(t *testing.T) { liveWithClusterAPI(t, s.hub) })
 }

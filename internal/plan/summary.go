@@ -79,9 +79,6 @@ func summarise(before, after outlined, inValues []difference) (s summary) {
 	if more := len(fields) - maxFieldChanges; more > 0 {
 		s.add(false, "and %d more: see the diffs", more)
 	}
-	if len(s) == 0 {
-		s.add(false, "no value changes")
-	}
 	return s
 }
 
@@ -164,9 +161,9 @@ func (o outlined) told(other outlined) (fields []cluster.Path) {
 	return fields
 }
 
-// choices returns, as data, what a Spec holds beside its template, values and options.
+// choices returns, as data, what else of a Spec reaches the manifests.
 func choices(spec cluster.Spec) map[string]any {
-	return map[string]any{string(cluster.InCredential): spec.Credential, string(cluster.InLifetime): spec.Lifetime, string(cluster.InLabels): labelsOf(spec)}
+	return map[string]any{string(cluster.InCredential): spec.Credential, string(cluster.InLabels): labelsOf(spec)}
 }
 
 func labelsOf(spec cluster.Spec) map[string]any {

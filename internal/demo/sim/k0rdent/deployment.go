@@ -132,6 +132,11 @@ func report(s *sim.Step, deployment *sim.Object, conditions []sim.Condition, ser
 	if len(services) > 0 {
 		status["services"] = services
 	}
+	// The annotation stands in for a ClusterTemplateChain.
+	template := s.Get(clusterTemplate, deployment.GetNamespace(), sim.Text(deployment, "spec", "template"))
+	if next := sim.Text(template, "metadata", "annotations", "demo/upgrade"); next != "" {
+		status["availableUpgrades"] = []any{next}
+	}
 	return s.SetStatus(deployment, status)
 }
 

@@ -28,6 +28,7 @@ apiVersion: k0rdent.mirantis.com/v1beta1
 kind: ClusterTemplate
 metadata:
   name: lab-hosted-cp-1-2-0
+  annotations: {demo/upgrade: lab-hosted-cp-1-3-0}
 spec:
   helm:
     chartRef: {kind: HelmChart, name: lab-hosted-cp-1-2-0}
@@ -39,4 +40,21 @@ status:
   config:
     workersNumber: 1
     k0s: {version: v1.36.3+k0s.2}
+    clusterLabels: {}
+---
+apiVersion: k0rdent.mirantis.com/v1beta1
+kind: ClusterTemplate
+metadata:
+  name: lab-hosted-cp-1-3-0
+spec:
+  helm:
+    chartRef: {kind: HelmChart, name: lab-hosted-cp-1-3-0}
+status:
+  valid: true
+  description: The next version of the cluster for experiments, which the one before can be upgraded to.
+  providers: [infrastructure-docker]
+  schemaConfigMapName: schema-ct-lab-hosted-cp-1-2-0
+  config:
+    workersNumber: 1
+    k0s: {version: v1.37.0+k0s.0}
     clusterLabels: {}

@@ -1,6 +1,8 @@
 package rosa
 
 import (
+	"cmp"
+
 	"slipway.dev/slipway/internal/demo/sim"
 	"slipway.dev/slipway/internal/demo/sim/capi"
 )
@@ -8,6 +10,8 @@ import (
 const (
 	poolReady       = "RosaMachinePoolReady"
 	waitingForNodes = "WaitingForNodePool"
+	// versionAnnotation stands for ROSA's record of what a pool runs.
+	versionAnnotation = "demo/version"
 )
 
 func stepPool(s *sim.Step, pool *sim.Object) error {
@@ -30,5 +34,13 @@ func stepPool(s *sim.Step, pool *sim.Object) error {
 	if have := sim.Field[int64](pool, "status", "replicas"); have != wanted && sim.ConditionOf(pool, poolReady).Reason != waitingForNodes {
 		return report(s, pool, sim.Map{"ready": false, "replicas": have}, sim.False(poolReady, waitingForNodes, "Waiting for the nodes"))
 	}
-	return report(s, pool, sim.Map{"ready": true, "replicas": wanted}, sim.True(poolReady, "", ""))
+	status, newest := sim.Map{"ready": true, "replicas": wanted}, sim.Text(controlPlane, "status", "version")
+	running := cmp.Or(sim.Text(pool, "spec", "version"), pool.GetAnnotations()[versionAnnotation], newest)
+	if err := s.Patch(pool, sim.Map{"metadata": sim.Map{"annotations": sim.Map{versionAnnotation: running}}}); err != nil {
+		return err
+	}
+	if running != newest {
+		status["availableUpgrades"] = []any{newest}
+	}
+	return report(s, pool, status, sim.True(poolReady, "", ""))
 }
