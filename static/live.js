@@ -11,6 +11,7 @@ const offline = document.getElementById("offline");
 let source;
 let fetching = false;
 let wanted = false;
+let tick = 0;
 
 /** @param {boolean} lost */
 function showOffline(lost) {
@@ -38,6 +39,10 @@ async function refresh() {
     await fetchRegions().then(() => showOffline(false), () => showOffline(true));
   }
   fetching = false;
+  // A page that shows time passing asks to be fetched again even if nothing changes.
+  clearTimeout(tick);
+  const seconds = Number(document.querySelector("[data-tick]")?.getAttribute("data-tick"));
+  if (seconds) tick = setTimeout(() => document.hidden || refresh(), seconds * 1000);
 }
 
 // Browsers allow few connections to a host, so only a visible tab holds one.

@@ -3,14 +3,14 @@ package web
 import (
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/timeline"
 	"slipway.dev/slipway/web/view"
 )
-
-const timelinePageSize = 150
 
 func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
 	org, name := chi.URLParam(r, "org"), chi.URLParam(r, "name")
@@ -18,18 +18,46 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller port
 	if err != nil {
 		return err
 	}
-	before, _ := strconv.ParseInt(r.FormValue("before"), 10, 64)
-	entries, err := s.portal.RecentEntries(r.Context(), caller, org, name, before, timelinePageSize)
-	if err != nil {
-		return err
-	}
-	page := view.ClusterPage{ClusterDetail: detail, Entries: entries, Older: before > 0}
+	page := view.ClusterPage{ClusterDetail: detail}
 	if page.Upkeep, err = s.portal.Upkeep(r.Context(), caller, org, name); err != nil {
 		return err
 	}
 	if page.Removal, err = s.portal.Removal(r.Context(), caller, org, name); err != nil {
 		return err
 	}
+	if err := s.addTimeline(&page, r, caller); err != nil {
+		return err
+	}
 	s.render(w, r, http.StatusOK, view.Cluster(s.shell(r, view.FleetSection), page))
+	return nil
+}
+
+// addTimeline gives the page its picture and its list. Paging moves only the list.
+func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller portal.Caller) error {
+	history, err := s.portal.History(r.Context(), caller, page.Org, page.Name, 0)
+	if err != nil {
+		return err
+	}
+	query, now := r.URL.Query(), time.Now()
+	chosen := timeline.RangeOf(query.Get("range"))
+	window := chosen.Window(history, now)
+	page.Picture = timeline.Draw(history, page.Objects, window, now)
+
+	filter := timeline.Filter{Show: timeline.Show(query.Get("show")), Search: query.Get("q")}
+	if len(page.Objects) > 0 {
+		filter.Main = page.Objects[0].String()
+	}
+	if chosen.Key != "" {
+		filter.Window = &window
+	}
+	if before, _ := strconv.ParseInt(query.Get("before"), 10, 64); before > 0 {
+		page.Older = true
+		if history, err = s.portal.History(r.Context(), caller, page.Org, page.Name, before); err != nil {
+			return err
+		}
+	}
+	page.Rows, page.Before = timeline.Page(history, filter)
+	query.Del("before")
+	page.Query = view.Query{Path: r.URL.Path, Values: query}
 	return nil
 }

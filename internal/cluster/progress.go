@@ -7,7 +7,7 @@ import (
 
 const (
 	// minSamples is how many runs it takes before history counts for more than the expected time.
-	minSamples = 3
+	minSamples = 4
 	// stuckFactor is how many times the usual time is "far beyond" it.
 	stuckFactor = 3
 )

@@ -14,10 +14,10 @@ func TestTheUsualTimeComesFromHistoryOnceThereIsSome(t *testing.T) {
 		runs         []time.Duration
 		usual, limit time.Duration
 	}{
-		"too little history":                 {cluster.Provisioning, []time.Duration{m, m}, 30 * m, 90 * m},
-		"one slow run does not count":        {cluster.Provisioning, []time.Duration{12 * m, 900 * m, 11 * m}, 12 * m, 36 * m},
-		"never stuck before it is due":       {cluster.Provisioning, []time.Duration{m, m, m}, m, 30 * m},
-		"quick edits do not rush an upgrade": {cluster.Updating, []time.Duration{m, m, m}, m, 90 * m},
+		"too little history":                 {cluster.Provisioning, []time.Duration{m, m, m}, 30 * m, 90 * m},
+		"one slow run does not count":        {cluster.Provisioning, []time.Duration{12 * m, 900 * m, 11 * m, 10 * m}, 12 * m, 36 * m},
+		"never stuck before it is due":       {cluster.Provisioning, []time.Duration{m, m, m, m}, m, 30 * m},
+		"quick edits do not rush an upgrade": {cluster.Updating, []time.Duration{m, m, m, m}, m, 90 * m},
 	} {
 		if got := (cluster.Progress{Phase: c.phase}).Paced(30*m, c.runs); got.Usual != c.usual || got.Limit != c.limit {
 			t.Errorf("%s: usual %s and limit %s, want %s and %s", name, got.Usual, got.Limit, c.usual, c.limit)

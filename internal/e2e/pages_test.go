@@ -73,7 +73,7 @@ func TestPages(t *testing.T) {
 		devTab.Screenshot("update")
 		devTab.Follow("button", "Submit request")
 		approveFromInbox(adminTab, "Update payments-staging")
-		adminTab.See("#timeline", "Now Updating")
+		adminTab.See("#picture .phase", "Updating for")
 		adminTab.See("#phase", "Ready")
 
 		devTab.Follow("a", "Watch the cluster")

@@ -136,12 +136,12 @@ func TestAStuckClusterIsRecordedOnceAndRecovers(t *testing.T) {
 func TestATemplatesUsualTimeIsLearnt(t *testing.T) {
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
-	for i := range 4 {
+	for i := range 5 {
 		name := fmt.Sprint("run", i)
 		s.as("admin").deliver(dev.submit(starter(name, "hub", "")))
 		var usual int
 		eventually(t, "no progress", func() bool { usual = dev.cluster(name).Progress.UsualSeconds; return usual > 0 })
-		equal(t, name+" goes by the default", usual == 30*60, i < 3)
+		equal(t, name+" goes by the default", usual == 30*60, i < 4)
 		s.setAvailable(name, "True", "")
 		dev.awaitPhase(name, "Ready")
 	}

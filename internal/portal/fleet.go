@@ -114,15 +114,6 @@ func (p *Portal) Timeline(ctx context.Context, caller Caller, org, name string, 
 	return p.parts.Store.EntriesAfter(ctx, c.ID, after, limit)
 }
 
-// RecentEntries returns the entries before an id, or the last ones, newest first.
-func (p *Portal) RecentEntries(ctx context.Context, caller Caller, org, name string, before int64, limit int) ([]cluster.Entry, error) {
-	c, err := p.cluster(ctx, caller, org, name)
-	if err != nil {
-		return nil, err
-	}
-	return p.parts.Store.EntriesBefore(ctx, c.ID, before, limit)
-}
-
 func (p *Portal) cluster(ctx context.Context, caller Caller, org, name string) (cluster.Cluster, error) {
 	if _, err := caller.In(org); err != nil {
 		return cluster.Cluster{}, err

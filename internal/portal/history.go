@@ -40,6 +40,9 @@ func (p *Portal) History(ctx context.Context, caller Caller, org, name string, b
 	if history.Gaps, err = p.gaps(ctx, c); err != nil {
 		return history, err
 	}
+	if before > 0 {
+		history.Gaps = slices.DeleteFunc(history.Gaps, func(gap cluster.Gap) bool { return gap.From.After(last.Time) })
+	}
 	starts := []time.Time{first.Time, horizon.Time, time.Now().Add(-p.parts.Config.Timeline.MaxAge.Duration)}
 	if len(history.Gaps) >= historyGaps {
 		starts = append(starts, history.Gaps[0].From)

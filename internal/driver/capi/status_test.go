@@ -165,6 +165,14 @@ func TestTheSummaryGoesDownToAMachine(t *testing.T) {
 	})
 }
 
+func TestAFullQuotaIsSaidPlainly(t *testing.T) {
+	drivertest.Play(t, d, story{created, {
+		Want: cluster.Failed, Summary: "cannot build the cluster: failed to create X: the namespace has exceeded quota small (4 of 4 used)",
+		Changes: clusterCondition(`{type: TopologyReconciled, status: "False", reason: ReconcileFailed, message: 'error reconciling the Cluster topology: ` +
+			`failed to create X: xs.example.com "c1" is forbidden: exceeded quota: small, requested: count/xs=1, used: count/xs=4, limited: count/xs=4'}`),
+	}})
+}
+
 func TestAnOlderHubGoesByReadyAndItsWorkers(t *testing.T) {
 	drivertest.Play(t, d, story{
 		{Want: cluster.Provisioning, Changes: `

@@ -2,6 +2,7 @@ package clusterapi
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -84,6 +85,15 @@ func Detail(c driver.Condition) string {
 		}
 	}
 	return detail
+}
+
+// overQuota is how Kubernetes refuses an object that a ResourceQuota has no room for.
+var overQuota = regexp.MustCompile(`\S+ "[^"]+" is forbidden: exceeded quota: ([^,]+), requested: \S+, used: [^=]+=([^,\s]+), limited: [^=]+=([^,\s]+)$`)
+
+// plainly shortens the topology controller's message to what a person needs. The timeline has all of it.
+func plainly(message string) string {
+	message = strings.TrimPrefix(message, "error reconciling the Cluster topology: ")
+	return overQuota.ReplaceAllString(message, "the namespace has exceeded quota $1 ($2 of $3 used)")
 }
 
 // firstCause follows Cluster API's nested bullet lists down to the first leaf.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -61,7 +60,7 @@ func (s survey) verdict() (cluster.Phase, string) {
 	case failure != "", status["phase"] == "Failed":
 		return cluster.Failed, cmp.Or(firstCause(failure), s.obstacle())
 	case topology.Tone == cluster.Bad && !topology.Stale:
-		cause := strings.TrimPrefix(Sentence(s.main, topology), "error reconciling the Cluster topology: ")
+		cause := plainly(Sentence(s.main, topology))
 		begun := available.True() || s.controlPlane != nil || s.conditions.Get("ControlPlaneInitialized").True()
 		if !begun && topology.Reason != "ClusterClassNotReconciled" {
 			// Nothing has been built, and nothing will be until someone acts.

@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
@@ -182,6 +183,13 @@ func (tab *Tab) Choose(selector, value string) {
 	tab.t.Helper()
 	tab.Await(fmt.Sprintf(`((e) => e && (e.value = %q, ["input", "change"].forEach((name) => e.dispatchEvent(new Event(name, {bubbles: true}))), e.selectedIndex >= 0))(%s)`,
 		value, Find(selector, "")))
+}
+
+// UseToken sends an API token with every request, in place of signing in.
+func (tab *Tab) UseToken(token string) {
+	tab.t.Helper()
+	_, err := chromedp.Call(tab.ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Authorization": "Bearer " + token}})
+	tab.check(err)
 }
 
 // Emulate sets the window's width, and whether the user prefers "light" or "dark".

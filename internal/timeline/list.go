@@ -1,0 +1,190 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+const (
+	// A lane flaps if it changes state flapChanges times with no pause as long as flapPause, and no delivery to explain it.
+	flapChanges = 4
+	flapPause   = 10 * time.Minute
+
+	pageSize = 40
+)
+
+// Row is one line of the list: an entry, with those that are folded into it, or a gap.
+type Row struct {
+	// Entry is the newest of them.
+	cluster.Entry
+	// Count is how many entries, or occurrences of a warning, the row stands for, Since the first.
+	Count int64
+	Since time.Time
+	// Flaps is how often a flapping lane changed its state.
+	Flaps int
+	// CameUp is true for all that an object reported between appearing and settling, if none of it was trouble.
+	CameUp bool
+	Gap    *cluster.Gap
+}
+
+// Show says which rows the list has.
+type Show string
+
+// The choices.
+const (
+	// Changes leaves out conditions that have only ever rested.
+	Changes    Show = ""
+	Problems   Show = "problems"
+	Milestones Show = "milestones"
+	// Everything folds nothing, and leaves nothing out.
+	Everything Show = "everything"
+)
+
+// Filter narrows the list.
+type Filter struct {
+	Show Show
+	// Search is words that must each be somewhere in the entry. It also finds resting conditions.
+	Search string
+	// Window, if set, holds the entries.
+	Window *Window
+	// Main is the object whose start is told step by step, as Kind/name.
+	Main string
+}
+
+// Page returns a history's newest rows, and the id that the next page ends before, or 0.
+func Page(history cluster.History, filter Filter) (rows []Row, before int64) {
+	rows = list(history, filter)
+	if len(rows) > pageSize {
+		// A gap has no id, so the next page starts at the first entry that is left over.
+		if at := slices.IndexFunc(rows[pageSize:], func(row Row) bool { return row.Gap == nil }); at >= 0 {
+			return rows[:pageSize+at], rows[pageSize+at].ID + 1
+		}
+	}
+	if history.More && (filter.Window == nil || filter.Window.holds(history.Entries[0].Time) || filter.Window.To.Before(history.From)) {
+		before = history.Entries[0].ID
+	}
+	return rows, before
+}
+
+func list(history cluster.History, filter Filter) []Row {
+	words := strings.Fields(strings.ToLower(filter.Search))
+	entries := history.Entries
+	var rows []Row
+	if filter.Show != Everything && len(words) == 0 {
+		rows, entries = smoothStarts(withoutResting(history), filter.Main)
+	}
+	for _, burst := range bursts(entries, filter.Show != Everything) {
+		burst = slices.DeleteFunc(burst, func(entry cluster.Entry) bool {
+			text := []string{entry.Object, entry.Type, entry.Status, entry.Reason, entry.Message, entry.Actor, string(entry.Kind)}
+			return filter.Window != nil && !filter.Window.holds(entry.Time) || !matches(words, text...)
+		})
+		rows = append(rows, fold(burst)...)
+	}
+	rows = slices.DeleteFunc(rows, func(row Row) bool {
+		return row.CameUp && filter.Window != nil && !filter.Window.holds(row.Time) ||
+			filter.Show == Problems && row.Tone != cluster.Bad && row.Flaps == 0 || filter.Show == Milestones && row.Object != ""
+	})
+	for _, gap := range history.Gaps {
+		inWindow := filter.Window == nil || gap.From.Before(filter.Window.To) && cmp.Or(gap.To, filter.Window.To).After(filter.Window.From)
+		onOlderPage := history.More && gap.From.Before(history.Entries[0].Time)
+		if inWindow && !onOlderPage && matches(words, "gap", gap.Cause) {
+			rows = append(rows, Row{Entry: cluster.Entry{Time: gap.From}, Gap: &gap})
+		}
+	}
+	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.ID, a.ID)) })
+	return rows
+}
+
+func matches(words []string, fields ...string) bool {
+	text := strings.ToLower(strings.Join(fields, " "))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+// withoutResting drops each condition's entries up to the first that has something to say.
+func withoutResting(history cluster.History) (entries []cluster.Entry) {
+	stirred := map[laneKey]bool{}
+	for _, entry := range history.Prior {
+		stirred[keyOf(entry)] = !rests(entry)
+	}
+	for _, entry := range history.Entries {
+		if key := keyOf(entry); stirred[key] || !rests(entry) {
+			stirred[key], entries = true, append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// smoothStarts takes out the entries of each object that came up without trouble, and gives it one row.
+func smoothStarts(entries []cluster.Entry, main string) (rows []Row, rest []cluster.Entry) {
+	type start struct {
+		entries []cluster.Entry
+		busy    map[string]bool
+	}
+	starting, folded := map[string]*start{}, map[int64]bool{}
+	for _, entry := range entries {
+		s := starting[entry.Object]
+		switch {
+		case entry.Kind == cluster.ObjectEntry && entry.Reason == "Appeared" && entry.Object != main:
+			starting[entry.Object] = &start{[]cluster.Entry{entry}, map[string]bool{}}
+		case s == nil:
+		case entry.Kind != cluster.ConditionEntry, entry.Tone == cluster.Bad:
+			delete(starting, entry.Object)
+		case entry.Tone == cluster.Busy:
+			s.entries, s.busy[entry.Type] = append(s.entries, entry), true
+		default:
+			s.entries = append(s.entries, entry)
+			wasBusy := s.busy[entry.Type]
+			if delete(s.busy, entry.Type); wasBusy && len(s.busy) == 0 {
+				entry.Tone, entry.Type, entry.Message = cluster.Good, "", ""
+				rows = append(rows, Row{Entry: entry, Count: int64(len(s.entries)), Since: s.entries[0].Time, CameUp: true})
+				for _, step := range s.entries {
+					folded[step.ID] = true
+				}
+				delete(starting, entry.Object)
+			}
+		}
+	}
+	return rows, slices.DeleteFunc(entries, func(entry cluster.Entry) bool { return folded[entry.ID] })
+}
+
+// bursts groups the entries of one lane that follow closely on each other.
+func bursts(entries []cluster.Entry, grouped bool) (all [][]cluster.Entry) {
+	open := map[laneKey]int{}
+	for _, entry := range entries {
+		if isDelivery(entry) {
+			clear(open)
+		}
+		at, found := open[keyOf(entry)]
+		if found && (entry.Kind == cluster.WarningEntry || entry.Time.Sub(all[at][len(all[at])-1].Time) < flapPause) {
+			all[at] = append(all[at], entry)
+			continue
+		}
+		if grouped && (stateOf(entry) != "" || entry.Kind == cluster.WarningEntry) {
+			open[keyOf(entry)] = len(all)
+		}
+		all = append(all, []cluster.Entry{entry})
+	}
+	return all
+}
+
+// fold gives a burst one row for each state that it went through or, if it flaps, one in all.
+func fold(burst []cluster.Entry) (rows []Row) {
+	var total int64
+	for i, entry := range burst {
+		if i == 0 || stateOf(entry) != stateOf(burst[i-1]) || entry.Tone != burst[i-1].Tone {
+			rows = append(rows, Row{Since: entry.Time})
+		}
+		row := &rows[len(rows)-1]
+		row.Entry = entry
+		row.Count += max(1, entry.Count)
+		total += max(1, entry.Count)
+	}
+	if flaps := len(rows) - 1; flaps >= flapChanges {
+		return []Row{{Entry: burst[len(burst)-1], Count: total, Since: burst[0].Time, Flaps: flaps}}
+	}
+	return rows
+}
