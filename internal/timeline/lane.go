@@ -66,6 +66,9 @@ func (l *Lane) enter(entry cluster.Entry, end time.Time) {
 	if span.Detail == "" && entry.Kind == cluster.ConditionEntry {
 		span.Detail = entry.Reason
 	}
+	if entry.Kind == cluster.PhaseEntry && entry.Tone != cluster.Bad {
+		span.Detail = "" // It says what was awaited at first, which is soon out of date.
+	}
 	l.Resting = (l.Resting || len(l.Spans) == 0) && rests(entry)
 	if last := len(l.Spans) - 1; last >= 0 && l.Spans[last].To.Equal(end) {
 		if l.Spans[last].State == span.State && l.Spans[last].Tone == span.Tone {
@@ -95,9 +98,37 @@ func worse(a, b cluster.Tone) cluster.Tone { return gravity[max(Gravity(a), Grav
 // resolution is how many spans fit side by side and can still be told apart.
 const resolution = 200
 
+// interrupt puts a gap in the place of whatever the spans claim for its time.
+func interrupt(spans []Span, gap Span) (cut []Span) {
+	for _, span := range spans {
+		if !span.To.After(gap.From) || !span.From.Before(gap.To) {
+			cut = append(cut, span)
+			continue
+		}
+		before, after := span, span
+		before.To, after.From = gap.From, gap.To
+		if span.From.Before(gap.From) {
+			cut = append(cut, before)
+		}
+		if last := len(cut) - 1; last < 0 || cut[last] != gap {
+			cut = append(cut, gap)
+		}
+		if span.To.After(gap.To) {
+			cut = append(cut, after)
+		}
+	}
+	return cut
+}
+
 // fit drops the spans outside a window, and joins neighbours that are too short to see, under their worst tone.
-func fit(spans []Span, w Window) (fitted []Span) {
+// Only the gaps that are long enough to see interrupt a span, so that a quick restart does not reset every duration.
+func fit(spans []Span, w Window, gaps []Span) (fitted []Span) {
 	brief := func(span Span) bool { return span.To.Sub(span.From) < w.Length()/resolution }
+	for _, gap := range gaps {
+		if !brief(gap) {
+			spans = interrupt(spans, gap)
+		}
+	}
 	var joining bool
 	for _, span := range spans {
 		if span.To.Before(w.From) || span.From.After(w.To) {

@@ -85,13 +85,15 @@ func Draw(history cluster.History, objects []cluster.Sighting, w Window, now tim
 	for _, object := range objects {
 		group(object.String()).squareWith(object, now)
 	}
-	p.Phase.Spans, p.Marks = fit(p.Phase.Spans, w), newest(p.Marks)
+	var gaps []Span
 	for _, gap := range history.Gaps {
 		if end := cmp.Or(gap.To, now); end.After(w.From) && gap.From.Before(w.To) {
 			p.Gaps = append(p.Gaps, gap)
+			gaps = append(gaps, Span{From: gap.From, To: end, State: "Not watched", Tone: cluster.Neutral})
 		}
 	}
-	p.Groups = slices.DeleteFunc(p.Groups, func(g *Group) bool { return !g.fit(w) })
+	p.Phase.Spans, p.Marks = fit(p.Phase.Spans, w, gaps), newest(p.Marks)
+	p.Groups = slices.DeleteFunc(p.Groups, func(g *Group) bool { return !g.fit(w, gaps) })
 	p.thin()
 	return p
 }
@@ -115,13 +117,13 @@ func (g *Group) squareWith(object cluster.Sighting, now time.Time) {
 }
 
 // fit cuts the group down to a window, and reports whether anything is left.
-func (g *Group) fit(w Window) bool {
-	g.Summary, g.Warnings = fit(summarise(g.Lanes), w), newest(g.Warnings)
+func (g *Group) fit(w Window, gaps []Span) bool {
+	g.Summary, g.Warnings = fit(summarise(g.Lanes), w, gaps), newest(g.Warnings)
 	if len(g.Summary) > 0 {
 		g.Tone = g.Summary[len(g.Summary)-1].Tone
 	}
 	for i := range g.Lanes {
-		g.Lanes[i].Spans = fit(g.Lanes[i].Spans, w)
+		g.Lanes[i].Spans = fit(g.Lanes[i].Spans, w, gaps)
 	}
 	g.Lanes = slices.DeleteFunc(g.Lanes, func(lane Lane) bool { return len(lane.Spans) == 0 })
 	return len(g.Lanes) > 0 || len(g.Warnings) > 0

@@ -162,3 +162,9 @@ func TestASmoothStartIsOneRowAndATroubledOneIsNot(t *testing.T) {
 	equal(t, "smooth", start(cluster.Busy), "True x5/0")
 	equal(t, "troubled", start(cluster.Bad), "ReadyTrue x1/0, NodeTrue x1/0, NodeFalse x1/0, ReadyFalse x1/0, Appeared x1/0")
 }
+
+func TestAGapIsNeverHealth(t *testing.T) {
+	s := newStory().ready(0, true).ready(30, false).ready(50, true)
+	s.Gaps = []cluster.Gap{{From: at(20), To: at(40)}, {From: at(80)}}
+	equal(t, "Ready", spans(s.draw(100).Groups[0].Lanes[0].Spans), "good 0-20, neutral 20-40, bad 40-50, good 50-80, neutral 80-100")
+}
