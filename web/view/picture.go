@@ -88,13 +88,15 @@ func spanLabel(span timeline.Span, e extent) string {
 	return ""
 }
 
+var bulletsInLine = strings.NewReplacer("\n* ", "; ", "* ", "", "\n", " ")
+
 // spanNote is as much of a troubled or working span's message as fits after its label.
 func spanNote(span timeline.Span, e extent, label string) string {
 	room := int(e.width/deskLetter) - len(label) - 4
 	if span.Changes > 0 || room < 16 || span.Tone != cluster.Bad && span.Tone != cluster.Busy {
 		return ""
 	}
-	note := []rune(strings.Join(strings.Fields(strings.ReplaceAll(span.Detail, "* ", "")), " "))
+	note := []rune(bulletsInLine.Replace(strings.TrimPrefix(span.Detail, "* ")))
 	if len(note) > room {
 		return string(note[:room-1]) + "…"
 	}
