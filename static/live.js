@@ -20,6 +20,8 @@ function showOffline(lost) {
 
 async function fetchRegions() {
   const response = await fetch(fixedAddress || location.href);
+  // What the page shows is gone, such as a cluster whose request was withdrawn.
+  if (response.status === 404) return location.reload();
   if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   enhance(page);
@@ -36,13 +38,20 @@ async function refresh() {
   fetching = true;
   while (wanted) {
     wanted = false;
-    await fetchRegions().then(() => showOffline(false), () => showOffline(true));
+    await fetchRegions().then(() => showOffline(false), retryLater);
   }
   fetching = false;
   // A page that shows time passing asks to be fetched again even if nothing changes.
   clearTimeout(tick);
   const seconds = Number(document.querySelector("[data-tick]")?.getAttribute("data-tick"));
   if (seconds) tick = setTimeout(() => document.hidden || refresh(), seconds * 1000);
+}
+
+// A new stream begins with a change, so the missed one is fetched even if no other follows.
+function retryLater() {
+  showOffline(true);
+  source?.close();
+  setTimeout(connect, 2000);
 }
 
 // Browsers allow few connections to a host, so only a visible tab holds one.

@@ -45,6 +45,13 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
+document.addEventListener("keydown", ({ key }) => {
+  const menu = key === "Escape" && document.querySelector("[data-menu][open]");
+  if (!menu) return;
+  if (menu.contains(document.activeElement)) menu.querySelector("summary")?.focus();
+  menu.removeAttribute("open");
+});
+
 // A double click must not post twice. This listens last, so it sees whether another script took the post.
 addEventListener("submit", (event) => {
   const form = event.target;
