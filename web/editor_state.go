@@ -40,6 +40,14 @@ type sheet struct {
 	state form.State
 }
 
+// rewrite takes the planner's text. The old one may hold a secret, so it must not stay as the last that could be read.
+func (s *sheet) rewrite(text string) {
+	if readable, _ := values.Parse("", s.state.Text); readable != nil {
+		s.state.Base = text
+	}
+	s.state.Text = text
+}
+
 func beginEditing(ctx context.Context, p *portal.Portal, caller portal.Caller, draft portal.Draft) (*editing, error) {
 	bare := draft
 	bare.Spec.Values, bare.Spec.Options = "", ""
@@ -179,7 +187,8 @@ func (e *editing) page(ctx context.Context, preview portal.Preview) (*view.Edito
 	}
 	page.Problems = append(page.Problems, labelProblems...)
 
-	e.values.state.Text, e.options.state.Text = page.Spec.Values, page.Spec.Options
+	e.values.rewrite(page.Spec.Values)
+	e.options.rewrite(page.Spec.Options)
 	if len(labelProblems) == 0 && !maps.Equal(page.Spec.Labels, typed.Spec.Labels) {
 		e.labels.state.Text = view.LabelsText(page.Spec.Labels)
 	}
