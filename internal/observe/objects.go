@@ -24,6 +24,8 @@ func (o *Observer) Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Ob
 	select {
 	case o.questions <- func() { answer <- o.graph.members(c, held) }:
 		return <-answer, nil
+	case <-o.stopped: // A request can outlast the reload that replaced its observer.
+		return o.graph.members(c, held), nil
 	case <-ctx.Done():
 		return nil, fmt.Errorf("asking for the objects on hub %s: %w", o.client.Name, ctx.Err())
 	}

@@ -34,8 +34,10 @@ type Observer struct {
 	events chan event
 	// questions are run by the loop.
 	questions chan func()
-	snapshot  atomic.Pointer[driver.Snapshot]
-	status    atomic.Pointer[Status]
+	// stopped is closed once the loop has ended.
+	stopped  chan struct{}
+	snapshot atomic.Pointer[driver.Snapshot]
+	status   atomic.Pointer[Status]
 
 	// Only the loop touches the rest.
 	api         hub.API
@@ -52,7 +54,7 @@ type Observer struct {
 func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime time.Duration, log *slog.Logger) *Observer {
 	o := &Observer{
 		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name), expectedTime: expectedTime,
-		events: make(chan event, maxBatch), questions: make(chan func()),
+		events: make(chan event, maxBatch), questions: make(chan func()), stopped: make(chan struct{}),
 		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
 	}
 	o.snapshot.Store(&driver.Snapshot{})
@@ -65,6 +67,7 @@ func (o *Observer) Snapshot() driver.Snapshot { return *o.snapshot.Load() }
 
 // Run observes until the context ends.
 func (o *Observer) Run(ctx context.Context) {
+	defer close(o.stopped)
 	delivered, stop := o.store.Listen(store.Delivered)
 	defer stop()
 	defer o.informers.Wait()

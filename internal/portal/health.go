@@ -106,8 +106,10 @@ func (p *Portal) targetCheck(ctx context.Context, target config.Target) Check {
 	if prober, ok := p.parts.Targets[target.Name].(delivery.Prober); ok {
 		return Check{Name: target.Name, Summary: "Branch " + target.Git.Branch + " of " + target.Git.URL, Cause: causeOf(prober.Probe(ctx))}
 	}
-	check := p.hubCheck(target.Hub)
-	check.Name, check.Summary = target.Name, "Writes to hub "+target.Hub+"."
+	check := Check{Name: target.Name, Summary: "Writes to hub " + target.Hub + "."}
+	if status := p.hubStatus(target.Hub); status.Fault != "" {
+		check.Cause, check.Since = status.Fault, status.Since
+	}
 	return check
 }
 

@@ -57,10 +57,13 @@ func (tx *Tx) Confirm(ctx context.Context, user cluster.User) error {
 	return tx.exec(ctx, `UPDATE renewals SET confirmed_at = $2 WHERE user_id = $1`, user.ID, millis{&tx.Now})
 }
 
-// Disown ends a user's sessions, and leaves their API tokens unconfirmed until they sign in again.
+// Disown ends a user's sessions and groups, and leaves their API tokens unconfirmed until they sign in again.
 func (tx *Tx) Disown(ctx context.Context, userID string) error {
 	tx.ring(UserTopic(userID))
 	if err := tx.exec(ctx, `UPDATE renewals SET sealed_token = '', fault = '', confirmed_at = 0 WHERE user_id = $1`, userID); err != nil {
+		return err
+	}
+	if err := tx.exec(ctx, `UPDATE users SET idp_groups = '[]', email_verified = FALSE WHERE id = $1`, userID); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `DELETE FROM grants WHERE user_id = $1 AND kind = $2`, userID, Session)
