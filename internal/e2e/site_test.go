@@ -94,11 +94,18 @@ func startSite(t *testing.T, hub *rig.Hub, changes ...string) *site {
 }
 
 func (s *site) configFile() string { return filepath.Join(s.dir, "slipway.yaml") }
+func (s *site) logFile() string    { return filepath.Join(s.dir, "slipway.log") }
 func (s *site) repository() string { return filepath.Join(s.dir, "gitops.git") }
 
 func (s *site) serve(listener net.Listener) {
 	s.t.Helper()
-	portal, err := app.New(s.t.Context(), s.configFile(), slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})), app.Options{})
+	logFile, err := os.Create(s.logFile())
+	must(s.t, err)
+	s.t.Cleanup(func() { logFile.Close() })
+	log := slog.New(slog.NewMultiHandler(
+		slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}),
+		slog.NewTextHandler(logFile, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	portal, err := app.New(s.t.Context(), s.configFile(), log, app.Options{})
 	must(s.t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)

@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/security"
 	"github.com/chromedp/chromedp"
 
 	"slipway.dev/slipway/internal/e2e/need"
@@ -91,6 +92,18 @@ func (tab *Tab) check(err error) {
 // DisableScripts turns JavaScript off for pages. The test's own expressions still run.
 func (tab *Tab) DisableScripts() {
 	_, err := chromedp.Call(tab.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	tab.check(err)
+}
+
+// AcceptAnyCertificate is for a server that a test has started with a certificate of its own making.
+func (tab *Tab) AcceptAnyCertificate() {
+	_, err := chromedp.Call(tab.ctx, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
+	tab.check(err)
+}
+
+// SendToken makes every request with an API token, in place of signing in.
+func (tab *Tab) SendToken(token string) {
+	_, err := chromedp.Call(tab.ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Authorization": "Bearer " + token}})
 	tab.check(err)
 }
 
