@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"net/http"
 	"os"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -59,7 +57,7 @@ type assembly struct {
 
 // LoadConfig reads a config file for this build's drivers.
 func LoadConfig(file string) (*config.Config, error) {
-	return config.Load(file, slices.Sorted(maps.Keys(Drivers())))
+	return config.Load(file, Drivers())
 }
 
 // New opens the database and prepares the rest. It calls no hub, Git remote or identity provider.

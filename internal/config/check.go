@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"net"
 	"net/netip"
 	"net/url"
@@ -12,9 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 )
 
-func (c *Config) check(drivers []string) (found mistakes) {
+func (c *Config) check(drivers driver.Set) (found mistakes) {
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		found.add("listen", "must be HOST:PORT, such as 127.0.0.1:8080 or :8080")
 	}
@@ -81,7 +83,7 @@ func (c *Config) checkTarget(found *mistakes, key cluster.Path, target Target) {
 	}
 }
 
-func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers []string) {
+func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers driver.Set) {
 	found.nonEmpty(key.Key("groups"), len(org.Groups.Viewer)+len(org.Groups.Member)+len(org.Groups.Admin), "group under viewer, member or admin")
 	switch {
 	case *org.Approvals < 0:
@@ -101,18 +103,24 @@ func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers []
 	for i, namespace := range org.TemplateNamespaces {
 		found.uniqueName(key.Key("templateNamespaces").Index(i), namespace, map[string]bool{})
 	}
-	knownDriver := func(key cluster.Path, name string) {
-		if !slices.Contains(drivers, name) {
-			found.add(key, "must be one of the drivers: %s", strings.Join(drivers, ", "))
+	infoOf := func(key cluster.Path, name string) (info driver.Info, known bool) {
+		if drivers[name] == nil {
+			found.add(key, "must be one of the drivers: %s", strings.Join(slices.Sorted(maps.Keys(drivers)), ", "))
+			return info, false
 		}
+		return drivers[name].Info(), true
 	}
-	for name := range org.Drivers {
-		knownDriver(key.Key("drivers").Key(name), name)
+	for name, settings := range org.Drivers {
+		if info, known := infoOf(key.Key("drivers").Key(name), name); known {
+			found.settings(key.Key("drivers").Key(name), settings, info.OrgSettings)
+		}
 	}
 	for i, credential := range org.Credentials {
 		key := key.Key("credentials").Index(i)
 		found.required(key.Key("name"), credential.Name)
-		knownDriver(key.Key("driver"), credential.Driver)
+		if info, known := infoOf(key.Key("driver"), credential.Driver); known {
+			found.settings(key.Key("settings"), credential.Settings, info.CredentialSettings)
+		}
 		if slices.ContainsFunc(org.Credentials[:i], func(c Credential) bool { return c.Name == credential.Name && c.Driver == credential.Driver }) {
 			found.add(key.Key("name"), "%q is used twice", credential.Name)
 		}

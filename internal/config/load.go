@@ -11,6 +11,8 @@ import (
 
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
+
+	"slipway.dev/slipway/internal/driver"
 )
 
 // OrgPlaceholder stands for the org's name in a Git target's path.
@@ -18,7 +20,7 @@ const OrgPlaceholder = "{org}"
 
 // Load reads a config file, fills in defaults, and reports every mistake under its key.
 // Relative paths are taken from the file's folder.
-func Load(file string, drivers []string) (*Config, error) {
+func Load(file string, drivers driver.Set) (*Config, error) {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/capi"
 )
 
 const valid = `url: https://slipway.example.com/
@@ -40,7 +42,7 @@ func load(t *testing.T, text string) (*config.Config, string, error) {
 			t.Fatal(err)
 		}
 	}
-	loaded, err := config.Load(filepath.Join(folder, "slipway.yaml"), []string{"capi"})
+	loaded, err := config.Load(filepath.Join(folder, "slipway.yaml"), driver.NewSet(capi.Driver{}))
 	return loaded, folder, err
 }
 
@@ -77,6 +79,8 @@ func TestEachMistakeNamesItsKey(t *testing.T) {
 		{"approvals: 0", "approvals: none", "orgs[1].approvals: must be a whole number"},
 		{"approvals: 0", "approvals: 2", "orgs[1].groups.admin: needs a group"},
 		{"approvals: 0", "namespace: org-acme", `orgs[1].namespace: "org-acme" is used twice`},
+		{"approvals: 0", "drivers: {capi: {rebase: true}}", "orgs[1].drivers.capi.rebase: unknown key; the keys here are rebaseAcrossNamespaces"},
+		{"approvals: 0", "credentials: [{name: x, driver: capi, settings: {a: b}}]", "orgs[1].credentials[0].settings: this driver takes no settings"},
 		{"approvals: 0", "credentials: [{name: x, driver: cappy}]", "orgs[1].credentials[0].driver: must be one of the drivers: capi"},
 		{"approvals: 0", "presets: [{templates: [x], locked: [a..b]}]", "orgs[1].presets[0].locked[0]: must be a path"},
 		{"approvals: 0", "approvals: 0\n    presets: [{templates: [x], values: {version: 1.40}}]", "orgs[1].presets[0].values.version: 1.40 is ambiguous"},

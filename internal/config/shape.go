@@ -49,7 +49,9 @@ func (m *mistakes) fields(key cluster.Path, given map[string]json.RawMessage, wa
 	known := map[string]reflect.Type{}
 	for field := range want.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		known[name] = field.Type
+		if name != "" {
+			known[name] = field.Type
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		switch fieldType, ok := known[name]; {
@@ -58,6 +60,17 @@ func (m *mistakes) fields(key cluster.Path, given map[string]json.RawMessage, wa
 		case fieldType != reflect.TypeFor[json.RawMessage]():
 			m.shape(key.Key(name), given[name], fieldType)
 		}
+	}
+}
+
+// settings checks what only a driver knows the shape of.
+func (m *mistakes) settings(key cluster.Path, value json.RawMessage, want reflect.Type) {
+	switch {
+	case slices.Contains([]string{"", "null", "{}"}, string(value)):
+	case want == nil:
+		m.add(key, "this driver takes no settings here")
+	default:
+		m.shape(key, value, want)
 	}
 }
 

@@ -14,7 +14,8 @@ import (
 const (
 	// leaseLength is how long a delivery waits after its worker has been killed.
 	leaseLength = 9 * time.Second
-	attemptTime = 2 * time.Minute
+	// attemptTime leaves room for the first fetch of a large repository.
+	attemptTime = 6 * time.Minute
 	maxBackoff  = time.Minute
 	// The pause between two steps grows with each attempt.
 	stepPause    = 100 * time.Millisecond

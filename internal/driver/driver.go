@@ -5,6 +5,7 @@ package driver
 import (
 	"encoding/json"
 	"io/fs"
+	"reflect"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
@@ -29,6 +30,8 @@ type Info struct {
 	Reads    []Read
 	// NeedsCredential is true when no cluster can be made without one.
 	NeedsCredential bool
+	// OrgSettings and CredentialSettings are the structs that the config file's settings for this driver must fit. Nil takes none.
+	OrgSettings, CredentialSettings reflect.Type
 }
 
 // Read is a kind that a driver wants from hubs.

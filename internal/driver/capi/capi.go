@@ -2,6 +2,8 @@
 package capi
 
 import (
+	"reflect"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/clusterapi"
@@ -26,6 +28,7 @@ func (Driver) Info() driver.Info {
 		Reads: append(clusterapi.Reads(),
 			driver.Read{GroupKind: classKind, Catalog: true},
 			driver.Read{GroupKind: kubeadmTemplateKind, Catalog: true, Trim: keepEtcdKind}),
+		OrgSettings: reflect.TypeFor[orgSettings](),
 	}
 }
 

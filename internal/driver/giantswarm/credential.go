@@ -31,10 +31,12 @@ const (
 	asIdentity use = "identity"
 )
 
+type credentialSettings struct {
+	Kind use `json:"kind"`
+}
+
 func useOf(credential driver.Credential) (use, error) {
-	given, err := driver.DecodeSettings[struct {
-		Kind use `json:"kind"`
-	}](credential.Settings)
+	given, err := driver.DecodeSettings[credentialSettings](credential.Settings)
 	kind := cmp.Or(given.Kind, asSecret)
 	if err == nil && kind != asSecret && kind != asIdentity {
 		err = fmt.Errorf("settings.kind must be %s or %s", asSecret, asIdentity)

@@ -3,6 +3,8 @@
 package hive
 
 import (
+	"reflect"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
@@ -53,6 +55,7 @@ func (Driver) Info() driver.Info {
 			{GroupKind: externalSecretKind, Trim: func(object *driver.Object) { delete(object.Object, "spec") }},
 			{GroupKind: imageSetKind, Catalog: true},
 		},
+		OrgSettings: reflect.TypeFor[orgSettings](), CredentialSettings: reflect.TypeFor[credentialSettings](),
 	}
 }
 

@@ -85,9 +85,6 @@ func (r *rendering) reference(object *driver.Object) map[string]any {
 }
 
 func (r *rendering) renderAccess() {
-	if _, err := driver.DecodeSettings[struct{}](r.Settings); err != nil {
-		r.problems.AddIn(cluster.InTemplate, "cannot be used until an operator empties the org's drivers.rosa: %v", err)
-	}
 	a, err := accessOf(r.Credential)
 	if err != nil {
 		r.problems.AddIn(cluster.InCredential, "cannot be used until an operator mends its %v", err)

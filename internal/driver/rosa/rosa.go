@@ -2,6 +2,8 @@
 package rosa
 
 import (
+	"reflect"
+
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -41,7 +43,7 @@ func (Driver) Info() driver.Info {
 	for _, kind := range identityKinds {
 		reads = append(reads, driver.Read{GroupKind: driver.GroupKind{Group: infrastructureGroup, Kind: kind}, Catalog: true})
 	}
-	return driver.Info{Name: "rosa", Title: "ROSA", Requires: controlPlaneKind, Reads: reads, NeedsCredential: true}
+	return driver.Info{Name: "rosa", Title: "ROSA", Requires: controlPlaneKind, Reads: reads, NeedsCredential: true, CredentialSettings: reflect.TypeFor[access]()}
 }
 
 // Decide names the cluster at Red Hat, and sets the references that the credential stands for.
