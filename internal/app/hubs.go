@@ -10,6 +10,7 @@ import (
 	hubtarget "slipway.dev/slipway/internal/delivery/hub"
 	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/observe"
+	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/internal/store"
 )
@@ -46,13 +47,14 @@ func (a *assembly) hub(h config.Hub, parts portal.Parts, running map[hubKey]*wat
 }
 
 // switchHubs stops before it starts, since two observers of one hub would record each change twice.
-func switchHubs(ctx context.Context, from, to map[hubKey]*watchedHub) {
+func switchHubs(ctx context.Context, cfg *config.Config, from, to map[hubKey]*watchedHub) {
 	for key, h := range from {
 		if to[key] == nil {
 			h.stop()
 		}
 	}
 	for key, h := range to {
+		h.Observer.SetTerritory(policy.TerritoryOf(cfg, key.name))
 		if from[key] == nil {
 			h.stop = start(ctx, h.Observer.Run)
 		}

@@ -21,12 +21,12 @@ func (a *App) ReloadOn(trigger os.Signal) { signal.Notify(a.signals, trigger) }
 // run keeps the workers of the config in force going, until the context ends.
 func (a *App) run(ctx context.Context) {
 	current := a.current.Load()
-	switchHubs(ctx, nil, current.hubs)
+	switchHubs(ctx, current.config, nil, current.hubs)
 	stopWorkers := start(ctx, current.workers...)
 	for a.awaitChange(ctx) {
 		next, status := a.reassemble(current)
 		if next != nil {
-			switchHubs(ctx, current.hubs, next.hubs)
+			switchHubs(ctx, next.config, current.hubs, next.hubs)
 			awaitHubs(ctx, a.store, next.hubs)
 			// Requests under way finish on the old parts. Streams reconnect, and get the new rights.
 			a.current.Store(next)
@@ -41,7 +41,7 @@ func (a *App) run(ctx context.Context) {
 		a.store.Ring(store.Hubs)
 	}
 	stopWorkers()
-	switchHubs(ctx, current.hubs, nil)
+	switchHubs(ctx, current.config, current.hubs, nil)
 }
 
 // awaitChange returns false once the context has ended. A file must read the same twice,

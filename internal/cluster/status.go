@@ -21,6 +21,9 @@ const (
 // Phases lists the phases in the order of a cluster's life.
 var Phases = []Phase{Requested, Provisioning, Ready, Updating, Degraded, Hibernating, Failed, Deleting, Deleted}
 
+// Built reports whether the phase is one of a cluster that has come up.
+func (p Phase) Built() bool { return p == Ready || p == Updating || p == Degraded || p == Hibernating }
+
 // Tone is what a state means to a person, whatever the polarity of its condition.
 type Tone string
 
@@ -87,6 +90,8 @@ type Cluster struct {
 	ReadyRevision int
 	// Removing is set once a delete has been delivered, or has begun to be.
 	Removing bool
+	// Discovered marks a cluster that was found on its hub. It stays set after adoption.
+	Discovered bool
 	// LastRequestID is the newest request, whatever its state.
 	LastRequestID string
 	// OwnerID is the user who asked for the cluster, and whose quota it counts against.
@@ -97,6 +102,9 @@ type Cluster struct {
 	ChangedAt time.Time
 }
 
+// ReadOnly reports whether the cluster was discovered and has not been adopted. It then has no revision, and may have no request.
+func (c Cluster) ReadOnly() bool { return c.Discovered && c.Revision == 0 }
+
 // PhaseFor sets a driver's verdict against history: the same "not available"
 // is normal for a new or changed cluster, and a fault for one that had settled.
 func (c Cluster) PhaseFor(verdict Phase) Phase {
@@ -106,8 +114,10 @@ func (c Cluster) PhaseFor(verdict Phase) Phase {
 	if verdict != "" && verdict != Provisioning && verdict != Updating {
 		return verdict
 	}
+	// With no revisions to go by, a discovered cluster's phase tells whether it has worked.
+	worked := c.ReadOnly() && (verdict == Updating || c.Phase.Built())
 	switch {
-	case c.ReadyRevision == 0:
+	case c.ReadyRevision == 0 && !worked:
 		return Provisioning
 	case c.ReadyRevision < c.Revision, verdict == Updating, c.Phase == Hibernating && verdict != "":
 		return Updating

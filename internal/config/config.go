@@ -95,6 +95,7 @@ type Org struct {
 	Targets            []string                   `json:"targets"`
 	Templates          []string                   `json:"templates"`
 	TemplateNamespaces []string                   `json:"templateNamespaces,omitempty"`
+	ClusterSelector    string                     `json:"clusterSelector,omitempty"`
 	KubeconfigRoles    []string                   `json:"kubeconfigRoles,omitempty"`
 	Credentials        []Credential               `json:"credentials,omitempty"`
 	Presets            []Layer                    `json:"presets,omitempty"`

@@ -1,6 +1,10 @@
 package config
 
-import "slipway.dev/slipway/internal/cluster"
+import (
+	"k8s.io/apimachinery/pkg/labels"
+
+	"slipway.dev/slipway/internal/cluster"
+)
 
 // ByRole returns the groups under the names of their roles.
 func (g Groups) ByRole() map[string][]string {
@@ -8,6 +12,9 @@ func (g Groups) ByRole() map[string][]string {
 }
 
 func (m *mistakes) fleet(key cluster.Path, org Org) {
+	if _, err := labels.Parse(org.ClusterSelector); err != nil {
+		m.add(key.Key("clusterSelector"), "must be a label selector, such as team=acme: %v", err)
+	}
 	for i, role := range org.KubeconfigRoles {
 		if _, known := org.Groups.ByRole()[role]; !known {
 			m.add(key.Key("kubeconfigRoles").Index(i), "must be viewer, member or admin")

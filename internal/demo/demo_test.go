@@ -130,7 +130,7 @@ func run(t *testing.T, options demo.Options) error {
 func TestTheDemoStartsFurnishedAndKeepsItsState(t *testing.T) {
 	d := demotest.Start(t, demo.Options{})
 	user{t, d.URL, "", http.DefaultClient}.call(http.MethodGet, "/readyz", "", http.StatusOK)
-	samples := map[string]string{"storefront": "Ready", "payments-staging": "Ready", "analytics": "Provisioning", "load-test": "Failed", "search-preview": "Requested"}
+	samples := map[string]string{"storefront": "Ready", "payments-staging": "Ready", "analytics": "Provisioning", "load-test": "Failed", "search-preview": "Requested", "warehouse": "Ready"}
 	if got := withToken(t, d, "acme-dev").phases("acme"); !maps.Equal(got, samples) {
 		t.Errorf("acme starts with %v, want %v", got, samples)
 	}

@@ -119,6 +119,7 @@ func awaitPhases(ctx context.Context, p *portal.Portal, caller portal.Caller) er
 				return false, err
 			}
 		}
-		return true, nil
+		stranger, err := p.Cluster(ctx, caller, acme, strangerName)
+		return err == nil && stranger.Phase == cluster.Ready, nil
 	})
 }

@@ -71,6 +71,11 @@ func (w *world) equip(ctx context.Context, data Folder, backends []sim.Backend, 
 	if w.simulation, err = sim.Install(ctx, w.hub.Config, options.Log, backends...); err != nil {
 		return err
 	}
+	if data.isNew() {
+		if err := plantStranger(ctx, w.hub.Config); err != nil {
+			return err
+		}
+	}
 	if w.sync, err = gitsync.New(data.Repository(), data.file("hub", "synced.json"), w.hub.Config, options.Log); err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func TestANameOnTheHubIsNeverTakenOver(t *testing.T) {
 	}
 	plant("early")
 	for _, target := range []string{"hub", "git"} {
-		s.as("dev").post("/requests", starter("early", target, "")).expect(http.StatusConflict, "Cluster/early already exists on hub")
+		s.as("dev").post("/requests", starter("early", target, "")).expect(http.StatusConflict, "early already exists on hub")
 	}
 
 	r := s.as("dev").submit(starter("late", "hub", ""))

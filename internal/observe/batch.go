@@ -73,10 +73,13 @@ func (o *Observer) place(ctx context.Context, e event, work *batch) {
 		defer o.graph.remove(ref)
 	}
 	if !e.watch.listed {
+		o.suspect(e.object)
 		return // The sweep at the end of the first list covers it.
 	}
 	if holder, found := o.holder(ctx, ref, e.watch.observers); found {
 		work.of(holder).events = append(work.of(holder).events, e)
+	} else {
+		o.suspect(e.object)
 	}
 }
 
@@ -84,8 +87,8 @@ func (o *Observer) place(ctx context.Context, e event, work *batch) {
 func (o *Observer) holder(ctx context.Context, ref cluster.Ref, drivers []string) (cluster.Cluster, bool) {
 	for _, name := range drivers {
 		for _, ancestor := range o.graph.lineage(ref, name) {
-			if live := o.graph.nodes[ancestor].object; live != nil && live.GetLabels()[cluster.ClusterLabel] == "" {
-				continue // Not Slipway's, which saves a query.
+			if live := o.graph.nodes[ancestor].object; live != nil && live.GetLabels()[cluster.ClusterLabel] == "" && o.recogniser(live) != name {
+				continue // Neither Slipway's nor discovered, which saves a query.
 			}
 			var holder cluster.Cluster
 			o.persist(ctx, func() (err error) {

@@ -92,9 +92,13 @@ func (g *graph) members(c cluster.Cluster, held []cluster.Ref) []*driver.Object 
 func (g *graph) mayBelong(ref cluster.Ref, c cluster.Cluster) bool {
 	object := g.nodes[ref].object
 	if object == nil {
-		return c.Revision > 0
+		return c.Revision > 0 || c.Discovered
 	}
 	labels := object.GetLabels()
+	// The marks of an adoption can reach the cache after its receipt.
+	if c.ReadOnly() || c.Discovered && labels[cluster.ClusterLabel] == "" {
+		return true
+	}
 	return labels[cluster.OrgLabel] == c.Org && labels[cluster.ClusterLabel] == c.Name
 }
 

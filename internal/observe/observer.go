@@ -11,8 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/hub"
+	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -38,6 +40,8 @@ type Observer struct {
 	stopped  chan struct{}
 	snapshot atomic.Pointer[driver.Snapshot]
 	status   atomic.Pointer[Status]
+	// nextTerritory waits for the loop to take it.
+	nextTerritory atomic.Pointer[policy.Territory]
 
 	// Only the loop touches the rest.
 	api         hub.API
@@ -45,6 +49,9 @@ type Observer struct {
 	watches     map[driver.GroupKind]*watch
 	graph       *graph
 	warnings    warnings
+	territory   policy.Territory
+	// suspects are main objects that have to be looked at for discovery.
+	suspects map[cluster.Ref]bool
 	// gapCause is set from when the hub is out of sight until that gap has been stored.
 	gapCause  string
 	informers sync.WaitGroup
@@ -55,7 +62,7 @@ func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime t
 	o := &Observer{
 		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name), expectedTime: expectedTime,
 		events: make(chan event, maxBatch), questions: make(chan func()), stopped: make(chan struct{}),
-		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
+		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, suspects: map[cluster.Ref]bool{}, gapCause: NotRunning,
 	}
 	o.snapshot.Store(&driver.Snapshot{})
 	o.status.Store(&Status{})
@@ -98,12 +105,14 @@ func (o *Observer) Run(ctx context.Context) {
 				o.take(ctx, <-o.events, work)
 			}
 		}
+		o.takeTerritory(work)
 		if work.catalogChanged && o.synced() {
 			o.snapshot.Store(o.catalog())
 		}
 		// The gap is stored first, so that work which ended in it is not taken for a measure of its template.
 		o.persist(ctx, func() error { return o.keepWatch(ctx, beat) })
 		o.persist(ctx, func() error { return o.write(ctx, work) })
+		o.persist(ctx, func() error { return o.survey(ctx) })
 		o.publishStatus()
 	}
 }

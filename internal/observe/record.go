@@ -18,6 +18,9 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if err != nil || !known || c.Phase == cluster.Deleted {
 		return err
 	}
+	if released, err := o.release(ctx, tx, c); err != nil || released {
+		return err
+	}
 	book := ledger{tx: tx, clusterID: id, driver: backEnd}
 	if book.seen, err = tx.Sightings(ctx, id); err != nil {
 		return err
@@ -62,8 +65,11 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if err := noteEntrances(ctx, tx, id, backEnd, held[0], members); err != nil {
 		return err
 	}
-	if c.Revision == 0 || o.blindTo(held[0]) {
+	if c.Revision == 0 && !c.Discovered || o.blindTo(held[0]) {
 		return nil
+	}
+	if c.ReadOnly() && len(book.seen) == 0 {
+		return tx.SetPhase(ctx, c, cluster.Deleted, "The cluster has been deleted on the hub.")
 	}
 	if err := judge(ctx, tx, c, assess(c, backEnd, held[0], members)); err != nil {
 		return err
@@ -82,6 +88,8 @@ func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, mem
 	switch {
 	case at < 0 && c.Removing:
 		return cluster.Health{Summary: "Waiting for the cluster's last objects to go."}
+	case at < 0 && c.ReadOnly():
+		return cluster.Health{Phase: cluster.Deleting, Summary: mainRef.String() + " is gone, and some of its parts are left."}
 	case at < 0 && c.ReadyRevision > 0:
 		return cluster.Health{Phase: cluster.Degraded, Summary: mainRef.String() + " is no longer on the hub."}
 	case at < 0:

@@ -79,6 +79,9 @@ func (p *Portal) SpecToCopy(ctx context.Context, caller Caller, org, name, reque
 		if err != nil {
 			return cluster.Spec{}, err
 		}
+		if c.ReadOnly() {
+			return cluster.Spec{}, changeable(c)
+		}
 		if c.Revision > 0 {
 			current, err := p.parts.Store.Revision(ctx, c.ID, c.Revision)
 			return current.Spec, err
@@ -91,6 +94,8 @@ func (p *Portal) SpecToCopy(ctx context.Context, caller Caller, org, name, reque
 
 func changeable(c cluster.Cluster) error {
 	switch {
+	case c.ReadOnly():
+		return cluster.Refuse(cluster.Conflict, "%s was discovered on hub %s, and is read-only until an admin adopts it.", c.Name, c.Hub)
 	case c.Revision == 0:
 		return cluster.Refuse(cluster.Conflict, "%s has not been delivered yet. Edit or withdraw its request instead.", c.Name)
 	case c.Removing:
@@ -167,6 +172,8 @@ func (s subject) checkClear(ctx context.Context, q store.Queries, draft Draft) e
 		switch {
 		case cluster.CodeOf(err) == cluster.NotFound:
 			return nil
+		case err == nil && other.Phase != cluster.Deleted && other.ReadOnly():
+			return cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.", other.Name, other.Hub)
 		case err == nil && other.Phase != cluster.Deleted && other.ID != s.cluster.ID:
 			return cluster.Refuse(cluster.Conflict, "The name is taken: %s already has a cluster or a request named %s.", other.Org, other.Name)
 		}
@@ -176,7 +183,7 @@ func (s subject) checkClear(ctx context.Context, q store.Queries, draft Draft) e
 		return cluster.Refuse(cluster.Conflict, "This change starts from revision %d, but %s is now at revision %d. Start again from that.",
 			draft.BaseRevision, s.cluster.Name, s.cluster.Revision)
 	}
-	last, err := q.Request(ctx, s.cluster.Org, s.cluster.LastRequestID)
+	last, err := q.LastRequest(ctx, s.cluster)
 	if err == nil && last.State.Open() && last.ID != s.edited.ID {
 		return cluster.Refuse(cluster.Conflict, "%s already has an open request, by %s. That has to end first.", s.cluster.Name, last.Requester.Name)
 	}

@@ -17,7 +17,7 @@ type Cluster struct {
 
 // Stale reports whether the phase may be out of date.
 func (c Cluster) Stale() bool {
-	return c.HubStatus.Fault != "" && c.Revision > 0 && c.Phase != cluster.Deleted
+	return c.HubStatus.Fault != "" && (c.Revision > 0 || c.Discovered) && c.Phase != cluster.Deleted
 }
 
 // FleetQuery narrows the fleet. Its Orgs are set from the caller's rights.
@@ -85,10 +85,10 @@ func (p *Portal) Cluster(ctx context.Context, caller Caller, org, name string) (
 	}
 	db := p.parts.Store
 	detail.Cluster = Cluster{c, p.hubStatus(c.Hub)}
-	if detail.Last, err = db.Request(ctx, org, c.LastRequestID); err != nil {
+	if detail.Last, err = db.LastRequest(ctx, c); err != nil {
 		return detail, err
 	}
-	if detail.Current = detail.Last; c.Revision > 0 {
+	if detail.Current = detail.Last; c.Revision > 0 || c.Discovered {
 		if detail.Current, err = db.Revision(ctx, c.ID, c.Revision); err != nil {
 			return detail, err
 		}

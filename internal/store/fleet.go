@@ -80,6 +80,7 @@ func (q Queries) PhaseCounts(ctx context.Context, query FleetQuery) (map[cluster
 // TemplatesInUse returns the names of the templates of the orgs' clusters.
 func (q Queries) TemplatesInUse(ctx context.Context, orgs []string) ([]string, error) {
 	f := FleetQuery{Orgs: orgs}.filter()
+	f.and("c.template <> ''")
 	return all(ctx, q, single[string], "SELECT DISTINCT c.template FROM clusters c"+f.where()+" ORDER BY c.template", f.args...)
 }
 

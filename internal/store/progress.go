@@ -28,6 +28,9 @@ func (tx *Tx) clock(ctx context.Context, c *cluster.Cluster) error {
 
 // addRun leaves out a run with a gap in it, since its end may have been seen late.
 func (tx *Tx) addRun(ctx context.Context, c cluster.Cluster, run cluster.Progress) error {
+	if c.ReadOnly() {
+		return nil // It has no template to be a measure of.
+	}
 	until, err := tx.WatchedUntil(ctx, c.Hub)
 	if err != nil || tx.Now.Sub(until) > WatchLapse {
 		return err

@@ -39,6 +39,14 @@ func (q Queries) Request(ctx context.Context, org, id string) (cluster.Request, 
 	return r, err
 }
 
+// LastRequest returns a cluster's newest request. For a discovered cluster that may be the zero Request.
+func (q Queries) LastRequest(ctx context.Context, c cluster.Cluster) (cluster.Request, error) {
+	if c.LastRequestID == "" {
+		return cluster.Request{}, nil
+	}
+	return q.Request(ctx, c.Org, c.LastRequestID)
+}
+
 // Revision returns the request that delivered a revision of a cluster. Revision 0 is the zero Request.
 func (q Queries) Revision(ctx context.Context, clusterID string, number int) (cluster.Request, error) {
 	if number == 0 {

@@ -15,6 +15,7 @@ type Cluster struct {
 	Revision  int           `json:"revision" doc:"Counts deliveries, so it is 0 before the first."`
 	Summary   string        `json:"summary,omitempty"`
 	Stale     bool          `json:"stale" doc:"True while the hub cannot be read, so that the phase is the last known."`
+	ReadOnly  bool          `json:"readOnly" doc:"True for a cluster that was discovered on a hub and has not been adopted."`
 	Stuck     bool          `json:"stuck" doc:"True once a create, update or delete has taken far longer than is usual."`
 	Progress  Progress      `json:"progress,omitzero"`
 	Version   string        `json:"version,omitempty"`
@@ -49,7 +50,7 @@ type ClusterDetail struct {
 
 func clusterOf(c portal.Cluster) Cluster {
 	return Cluster{
-		Name: c.Name, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(),
+		Name: c.Name, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(), ReadOnly: c.ReadOnly(),
 		Stuck: c.Stuck(), Progress: progressOf(c.Cluster),
 		Version: c.Version, Template: c.Template, Target: c.Target, CreatedAt: c.CreatedAt,
 	}

@@ -56,7 +56,7 @@ func (Driver) Conditions(object *driver.Object) []cluster.Condition {
 	return conditionsOf(object).Plain()
 }
 
-// Parents leads from a pool's cluster to its claim or, while it is spare, to the pool.
+// Parents leads from a pool's cluster to its claim or, while it is spare, to the pool. Claims and MachinePools lead to what they name.
 func (Driver) Parents(object *driver.Object) []cluster.Ref {
 	in := func(kind driver.GroupKind, namespace, name string) []cluster.Ref {
 		if name == "" {
@@ -70,6 +70,10 @@ func (Driver) Parents(object *driver.Object) []cluster.Ref {
 			return in(claimKind, poolRef(object, "namespace"), claim)
 		}
 		return in(poolKind, poolRef(object, "namespace"), poolRef(object, "poolName"))
+	case claimKind:
+		return in(poolKind, object.GetNamespace(), driver.Field[string](object.Object, "spec", "clusterPoolName"))
+	case machinePoolKind:
+		return in(deploymentKind, object.GetNamespace(), driver.Field[string](object.Object, "spec", "clusterDeploymentRef", "name"))
 	case managedClusterKind:
 		return in(deploymentKind, object.GetName(), object.GetName())
 	}
