@@ -56,6 +56,7 @@ func Run(t *testing.T, s Suite) {
 			t.Run("no object leaves the org's places", func(t *testing.T) { s.staysInPlace(t, c) })
 			t.Run("labels reach an object", func(t *testing.T) { s.labelled(t, c) })
 			t.Run("values of the wrong type are survived", func(t *testing.T) { s.survivesWrongTypes(t, c) })
+			t.Run("scaling and a new pool show in the shape", func(t *testing.T) { s.changes(t, c) })
 		})
 	}
 	for _, hub := range s.Hubs {
