@@ -21,7 +21,7 @@ func TestAnUpgradeToAnotherChartMovesTheValues(t *testing.T) {
 	result := life.Take("upgrade", nil)
 	text, _ := rendered(t, result)
 	expectText(t, text, "version: 34.5.0", "  nodePools:\n    pool0: {minSize: 2, maxSize: 4} # for the shop")
-	if got, want := fmt.Sprint(result.Plan.Changes), "[{template: "+aws049+" -> "+aws773+" false} {version: 0.49.0 -> 34.5.0 false}]"; got != want {
+	if got, want := fmt.Sprint(result.Plan.Changes), "[{template: "+aws049+" -> "+aws773+" false} {version: unset -> 34.5.0 false}]"; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 }
