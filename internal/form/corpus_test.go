@@ -125,39 +125,39 @@ func (p *page) setAll(path, pattern cluster.Path, reached map[cluster.Path]bool)
 				reached[pattern.Key(tag)] = true
 			}
 		}
-		p.setBranch(path, pattern, reached)
+		p.setLeaves(p.unfold(path, pattern, reached))
 	}
 	p.Tree = start
 }
 
-func (p *page) setBranch(path, pattern cluster.Path, reached map[cluster.Path]bool) {
+// unfold gives each list and map an item, and returns the fields to set. They share one post, as a post builds the whole form.
+func (p *page) unfold(path, pattern cluster.Path, reached map[cluster.Path]bool) (leaves []*form.Field) {
 	f := p.field(path)
 	if !f.Holds() {
-		p.setLeaves([]*form.Field{f})
 		reached[pattern] = true
-		return
+		return []*form.Field{f}
 	}
-	var leaves []*form.Field
-	for _, child := range f.Children {
-		steps := child.Path.Steps()
-		inner := pattern.Join(steps[len(steps)-1])
-		switch {
-		case child.IsItem || child.IsEntry:
-		case child.Holds() || child.Branches != nil:
-			p.setAll(child.Path, inner, reached)
-		default:
-			leaves, reached[inner] = append(leaves, child), true
+	enter := func(path, pattern cluster.Path) {
+		if p.field(path).Branches != nil {
+			p.setAll(path, pattern, reached)
+		} else {
+			leaves = append(leaves, p.unfold(path, pattern, reached)...)
 		}
 	}
-	p.setLeaves(leaves)
+	for _, child := range f.Children {
+		if steps := child.Path.Steps(); !child.IsItem && !child.IsEntry {
+			enter(child.Path, pattern.Join(steps[len(steps)-1]))
+		}
+	}
 	switch {
 	case f.Kind == form.List:
 		p.press(form.Add, path)
-		p.setAll(path.Index(len(f.Children)), pattern.Key("*"), reached)
+		enter(path.Index(len(f.Children)), pattern.Key("*"))
 	case f.TakesEntries:
 		p.enter(path, form.NewKeyRole, "entry")
-		p.setAll(path.Key("entry"), pattern.Key("*"), reached)
+		enter(path.Key("entry"), pattern.Key("*"))
 	}
+	return leaves
 }
 
 func (p *page) setLeaves(fields []*form.Field) {
