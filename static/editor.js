@@ -186,6 +186,7 @@ form.addEventListener("submit", (event) => {
     clearTimeout(timer);
     return;
   }
+  if (button?.name === "pick") return;
   event.preventDefault();
   const active = document.activeElement;
   const adds = button?.value === "update" && isControl(active) && active.dataset.adds;

@@ -46,6 +46,8 @@ func (s *server) edit(w http.ResponseWriter, r *http.Request, caller portal.Call
 		open = s.openLink
 	case r.PostForm.Has(draftField):
 		open = s.openReviewed
+	case r.PostForm.Has(pickField):
+		open = s.openPicked
 	}
 	e, err := open(r, caller, start)
 	if err != nil {

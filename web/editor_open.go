@@ -3,6 +3,7 @@ package web
 import (
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/go-chi/chi/v5"
@@ -32,6 +33,24 @@ func (s *server) openReviewed(r *http.Request, caller portal.Caller, _ portal.Dr
 		return nil, err
 	}
 	return beginEditing(r.Context(), s.portal, caller, draft)
+}
+
+// pickField is the name of the buttons that list the clusters in a paste.
+const pickField = "pick"
+
+// openPicked starts from one of those clusters. The post may come from another template's form, so its controls do not count.
+func (s *server) openPicked(r *http.Request, caller portal.Caller, start portal.Draft) (*editing, error) {
+	draft := readSpec(start, r.PostForm)
+	pick, err := strconv.Atoi(r.PostFormValue(pickField))
+	if err != nil || draft.Operation != cluster.Create {
+		return nil, cluster.Refuse(cluster.Invalid, "The form could not be read. Go back and pick the cluster again.")
+	}
+	draft.Pick, draft.Spec.Name, draft.Spec.Options, draft.Spec.Values = pick, "", "", form.Lines(r.PostFormValue("values"))
+	e, err := beginEditing(r.Context(), s.portal, caller, draft)
+	if err == nil {
+		e.labels.state, e.pasted = e.labels.Apply(r.PostForm), true
+	}
+	return e, err
 }
 
 // openLink starts a draft, filled in with what the address says.

@@ -34,6 +34,8 @@ type paste struct {
 	clusters []*driver.Imported
 	// elsewhere holds the clusters that need another template.
 	elsewhere []cluster.Spec
+	// found lists both kinds, in the order of the input.
+	found []Found
 }
 
 // readPaste returns nil if some of the input cannot be used.
@@ -141,6 +143,7 @@ func sortOut(d driver.Driver, t cluster.Template, documents []*values.Document) 
 func (p *paste) add(imported *driver.Imported, source string) cluster.Problems {
 	if imported.Spec.Template != "" {
 		p.elsewhere = append(p.elsewhere, imported.Spec)
+		p.list(imported, 0)
 		return nil
 	}
 	locate := imported.Locate
@@ -169,6 +172,7 @@ func (p *paste) add(imported *driver.Imported, source string) cluster.Problems {
 		p.clusters = append(p.clusters, imported)
 	}
 	p.layers = append(p.layers, added)
+	p.list(imported, added.cluster)
 	return nil
 }
 
@@ -201,63 +205,4 @@ func manifestSlips(group []*values.Document) (problems cluster.Problems) {
 		}
 	}
 	return problems
-}
-
-// pick returns the numbers of the clusters that name matches, or else of all. With no clusters, that is 0.
-func (p *paste) pick(name string) []picked {
-	var all, matching []picked
-	for i, imported := range p.clusters {
-		one := picked{i + 1, imported.Spec.Name}
-		if all = append(all, one); name != "" && one.name == name {
-			matching = append(matching, one)
-		}
-	}
-	switch {
-	case len(matching) > 0:
-		return matching
-	case len(all) > 0:
-		return all
-	}
-	return []picked{{}}
-}
-
-type picked struct {
-	cluster int
-	name    string
-}
-
-func (p *paste) layersOf(one picked) []layer {
-	return slices.DeleteFunc(slices.Clone(p.layers), func(l layer) bool { return l.cluster != 0 && l.cluster != one.cluster })
-}
-
-func (b *builder) askToPick(clusters []picked) {
-	for _, one := range clusters {
-		if one.name != "" && !slices.Contains(b.Found, one.name) {
-			b.Found = append(b.Found, one.name)
-		}
-	}
-	if len(b.Found) < 2 {
-		b.Problems.Add("", "the input holds %d clusters that their names do not tell apart: keep one of them", len(clusters))
-	} else {
-		b.Problems.AddIn(cluster.InName, "must be one of the clusters in the input: %s", strings.Join(b.Found, ", "))
-	}
-	b.stopEarly()
-}
-
-// pointElsewhere lists the clusters that need another template, and reports whether this one has any that is wanted.
-func (b *builder) pointElsewhere(p *paste) bool {
-	if len(p.elsewhere) == 0 {
-		return true
-	}
-	isWanted := func(name string) bool { return name != "" && name == b.Spec.Name }
-	usable := slices.ContainsFunc(p.clusters, func(own *driver.Imported) bool { return isWanted(own.Spec.Name) }) ||
-		len(p.clusters) > 0 && !slices.ContainsFunc(p.elsewhere, func(other cluster.Spec) bool { return isWanted(other.Name) })
-	for _, other := range p.elsewhere {
-		problem := cluster.Problem{In: cluster.InTemplate, Message: fmt.Sprintf("cannot make %s: give the same input to the template %s", cmp.Or(other.Name, "a cluster with no name"), other.Template)}
-		if usable {
-			problem.Severity = cluster.Notice
-		}
-		b.Problems = append(b.Problems, problem)
-	}
-	return usable
 }

@@ -30,6 +30,8 @@ type Input struct {
 	Spec cluster.Spec
 	// Sources hold values or manifests, and are layered over Spec.Values.
 	Sources []values.Source
+	// Pick, if not 0, is that of the Found cluster to plan.
+	Pick int
 	// Set and SetOptions hold path=value, as Helm's --set does.
 	Set, SetOptions []string
 	// HubValues is YAML that is validated along with the values, and never written.
@@ -67,8 +69,8 @@ type Result struct {
 	Fixed []driver.Fixed
 	// Credentials are those that a form should offer.
 	Credentials []driver.Credential
-	// Found names the clusters in the input, when there are several and Spec.Name does not pick one.
-	Found []string
+	// Found lists the clusters in the input, when neither Pick nor Spec.Name settles on one that the template can make.
+	Found []Found
 }
 
 // Build makes the plan of one cluster.
@@ -77,12 +79,10 @@ func Build(in Input) Result {
 	if pasted == nil {
 		return b.result()
 	}
-	if !b.pointElsewhere(pasted) {
-		b.stopEarly()
-	} else if picked := pasted.pick(in.Spec.Name); len(picked) > 1 {
-		b.askToPick(picked)
+	if one, settled := b.choose(pasted); settled {
+		b.build(pasted.layersOf(one))
 	} else {
-		b.build(pasted.layersOf(picked[0]))
+		b.stopEarly()
 	}
 	return b.result()
 }

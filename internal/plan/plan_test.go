@@ -134,7 +134,7 @@ func TestManifestsAreImportedWithTheirOwnLines(t *testing.T) {
 		t.Errorf("got options %q", result.Spec.Options)
 	}
 	in.Spec.Name = "three"
-	if result = plan.Build(in); !slices.Equal(result.Found, []string{"one", "two"}) || !result.Problems.Block() {
+	if result = plan.Build(in); len(result.Found) != 2 || result.Found[1].Name != "two" || !result.Problems.Block() {
 		t.Errorf("found %v: %v", result.Found, result.Problems)
 	}
 	expectValues(t, result, twoClusters)

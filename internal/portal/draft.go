@@ -18,6 +18,8 @@ type Draft struct {
 	RequestID string `json:"requestID,omitempty"`
 	// Sources are pasted or uploaded files, to be layered over Spec.Values.
 	Sources []values.Source `json:"-"`
+	// Pick, if not 0, selects one of several clusters in the input, as a preview's Found lists them.
+	Pick int `json:"-"`
 }
 
 // DraftOfRequest starts from a request. If that can no longer be edited, the draft is a new request like it.

@@ -75,7 +75,7 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 	} else if err := p.render(ctx, &preview, org, draft, against); err != nil {
 		return Preview{}, err
 	}
-	draft.Spec, draft.Sources = preview.Spec, nil
+	draft.Spec, draft.Sources, draft.Pick = preview.Spec, nil, 0
 	problems = slices.Concat(merging, problems, checkNotes(&draft))
 	preview.Draft, preview.Problems = draft, append(problems, preview.Problems...)
 
@@ -168,7 +168,7 @@ func (p *Portal) render(ctx context.Context, preview *Preview, org config.Org, d
 	template, c := preview.Template, preview.cluster
 	in := plan.Input{
 		Driver: p.parts.Drivers[template.Driver], Template: template, Env: p.envFor(org, c.Hub)(template.Driver),
-		Spec: draft.Spec, Sources: draft.Sources, Operation: draft.Operation, BaseRevision: draft.BaseRevision,
+		Spec: draft.Spec, Sources: draft.Sources, Pick: draft.Pick, Operation: draft.Operation, BaseRevision: draft.BaseRevision,
 		ReservedLabels: p.parts.Config.ReservedLabels,
 	}
 	hub, _ := p.parts.Config.Hub(c.Hub)
@@ -188,6 +188,9 @@ func (p *Portal) render(ctx context.Context, preview *Preview, org config.Org, d
 		return err
 	}
 	preview.cluster.Name = preview.Spec.Name
+	for i, found := range preview.Found {
+		preview.Found[i].Barred = found.Template != "" && !config.Matches(org.Templates, found.Template)
+	}
 	if !preview.Problems.Block() {
 		preview.Plan = p.parts.Targets[c.Target].Arrange(preview.Plan)
 	}

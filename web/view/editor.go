@@ -50,8 +50,12 @@ var specFields = map[cluster.Input]form.Finding{
 // Arrange puts the problems at their fields, and lays the fields out. Call it before rendering.
 func (e *Editor) Arrange() {
 	trees := map[cluster.Input]*form.Tree{cluster.InValues: e.Values, cluster.InLabels: e.Labels, cluster.InOptions: e.Options}
+	if e.picking() {
+		e.findings = append(e.findings, form.Finding{Problem: cluster.Problem{Message: "must be picked from the list"}, Anchor: "found", Label: "Cluster", Unfilled: true})
+	}
 	for _, problem := range e.Problems {
-		if trees[problem.In] != nil {
+		// The list of clusters says all that there is to say of the name and the template.
+		if trees[problem.In] != nil || e.picking() && (problem.In == cluster.InName || problem.In == cluster.InTemplate) {
 			continue
 		}
 		finding := specFields[problem.In]
@@ -130,6 +134,9 @@ func (e *Editor) focus() (id string) {
 
 // fixed reports whether the cluster exists, so that its name and target cannot change.
 func (e *Editor) fixed() bool { return e.Draft.Operation != cluster.Create }
+
+// picking reports whether a new cluster is still to be picked from those in a paste.
+func (e *Editor) picking() bool { return len(e.Found) > 0 && !e.fixed() }
 
 func (e *Editor) about(in cluster.Input) []form.Finding {
 	return slices.DeleteFunc(slices.Clone(e.findings), func(f form.Finding) bool { return f.In != in })

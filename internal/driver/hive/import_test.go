@@ -1,7 +1,6 @@
 package hive_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -48,7 +47,7 @@ func TestThePortalListsAHubsEntriesAndImportsThePickedOne(t *testing.T) {
 		return plan.Build(plan.Input{Driver: d, Template: c.Template, Env: c.Env, Spec: c.Spec})
 	}
 	listed := build(deployment, "", hubFile)
-	if !slices.Equal(listed.Found, []string{"shop", "bank"}) || listed.Spec.Values != hubFile {
+	if len(listed.Found) != 3 || listed.Spec.Values != hubFile {
 		t.Errorf("found %v, and kept:\n%s", listed.Found, listed.Spec.Values)
 	}
 	const rest, selector, toPool = "2: notice: only clusters are imported, which leaves out clusterGroup.name", "9: notice: clusterGroup.managedClusterGroups[0].clusterSelector is left out",
@@ -62,8 +61,8 @@ func TestThePortalListsAHubsEntriesAndImportsThePickedOne(t *testing.T) {
 	}
 	expectProblems(t, serious(build(deployment, "bank", hubFile).Problems), `21: platform.azure.region: warning: "westca" is not a known region of Azure; did you mean westus?`)
 	expectProblems(t, serious(build(deployment, "ci", hubFile).Problems), "template: cannot make ci")
-	if sole := build(pool, "", hubFile); sole.Spec.Name != "ci" || sole.Problems.Block() {
-		t.Errorf("the only pool is %q: %v", sole.Spec.Name, sole.Problems)
+	if all := build(pool, "", hubFile).Found; len(all) != 3 || all[0].Template != deployment || all[2].Pick != 3 || all[2].Options != "group: region-one" {
+		t.Errorf("the template for pools lists %+v", all)
 	}
 }
 
