@@ -17,15 +17,6 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-var clusterctl = map[string]string{
-	"CLUSTER_NAME": "c1", "NAMESPACE": "default", "TOPOLOGY_NAMESPACE": "default", "KUBERNETES_VERSION": "v1.34.1",
-	"CONTROL_PLANE_MACHINE_COUNT": "3", "WORKER_MACHINE_COUNT": "2", "CNI_RESOURCES": "{}",
-	"AWS_REGION": "eu-west-1", "AWS_SSH_KEY_NAME": "admin", "AWS_CONTROL_PLANE_MACHINE_TYPE": "t3.large", "AWS_NODE_MACHINE_TYPE": "t3.large",
-	"DOCKER_SERVICE_CIDRS": "10.128.0.0/12", "DOCKER_POD_CIDRS": "192.168.0.0/16", "DOCKER_SERVICE_DOMAIN": "cluster.local",
-	"AZURE_ASO_CREDENTIAL_SECRET_NAME": "aso", "AZURE_AKS_KUBERNETES_VERSION": "v1.34.1",
-	"AZURE_SUBSCRIPTION_ID": "a", "AZURE_TENANT_ID": "b", "AZURE_CLIENT_ID": "c", "AZURE_CLIENT_SECRET": "hunter2",
-}
-
 func TestEveryClusterInTheCorpusComesBackWithItsMeaning(t *testing.T) {
 	templates := map[string]string{
 		"aws-ci-default.yaml":                "capi-aws-ci-default-v1beta1",
@@ -42,7 +33,7 @@ func TestEveryClusterInTheCorpusComesBackWithItsMeaning(t *testing.T) {
 	}
 	for _, file := range files {
 		t.Run(file.Name(), func(t *testing.T) {
-			source := drivertest.CorpusValues(t, "capi/"+file.Name(), clusterctl)
+			source := drivertest.CorpusValues(t, "capi/"+file.Name(), drivertest.ClusterctlVariables)
 			c := drivertest.Case{Template: drivertest.FromCorpus(t, d, templates[file.Name()])}
 			if strings.Contains(file.Name(), "v1beta1") {
 				c.Env = olderHub

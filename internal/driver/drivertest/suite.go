@@ -119,6 +119,16 @@ func FromCorpus(t testing.TB, d driver.Driver, name string) cluster.Template {
 
 var placeholder = regexp.MustCompile(`\$\{(\w+)(:?[=-]([^{}]*))?\}`)
 
+// ClusterctlVariables fill in the placeholders of the corpus's Cluster API files.
+var ClusterctlVariables = map[string]string{
+	"CLUSTER_NAME": "c1", "NAMESPACE": "default", "TOPOLOGY_NAMESPACE": "default", "KUBERNETES_VERSION": "v1.34.1",
+	"CONTROL_PLANE_MACHINE_COUNT": "3", "WORKER_MACHINE_COUNT": "2", "CNI_RESOURCES": "{}",
+	"AWS_REGION": "eu-west-1", "AWS_SSH_KEY_NAME": "admin", "AWS_CONTROL_PLANE_MACHINE_TYPE": "t3.large", "AWS_NODE_MACHINE_TYPE": "t3.large",
+	"DOCKER_SERVICE_CIDRS": "10.128.0.0/12", "DOCKER_POD_CIDRS": "192.168.0.0/16", "DOCKER_SERVICE_DOMAIN": "cluster.local",
+	"AZURE_ASO_CREDENTIAL_SECRET_NAME": "aso", "AZURE_AKS_KUBERNETES_VERSION": "v1.34.1",
+	"AZURE_SUBSCRIPTION_ID": "a", "AZURE_TENANT_ID": "b", "AZURE_CLIENT_ID": "c", "AZURE_CLIENT_SECRET": "hunter2",
+}
+
 // CorpusValues reads a file under the corpus's values, and fills in its placeholders as clusterctl would.
 func CorpusValues(t testing.TB, path string, variables map[string]string) values.Source {
 	t.Helper()
