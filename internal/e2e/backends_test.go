@@ -1,0 +1,157 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"slipway.dev/slipway/internal/demo"
+	"slipway.dev/slipway/internal/demo/demotest"
+	"slipway.dev/slipway/internal/e2e/browser"
+	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/web/api"
+)
+
+const hiveEntry = "{openshiftVersion: 4.20.24, baseDomain: example.com, platform: {aws: {region: us-east-1}}}"
+
+// journey is one cluster's way from its form to its outcome.
+type journey struct {
+	name, template string
+	// fill does what is particular to the form, once the name is typed.
+	fill func(*testing.T, *browser.Tab)
+	// manifests are texts of the review page, and shown those of the cluster's page in its last phase.
+	manifests []string
+	phase     string
+	shown     []string
+}
+
+var journeys = []journey{
+	{name: "classy", template: "capi-starter", manifests: []string{"kind: Cluster"}, phase: "Ready", shown: []string{"InfrastructureReady"}},
+	{name: "swarm", template: "giantswarm-starter", manifests: []string{"name: swarm-userconfig", "kind: App"}, phase: "Ready", shown: []string{"App/swarm", "Cluster/swarm"}},
+	{
+		name: "shop", template: "hive-deployment", fill: moveToGCP,
+		manifests: []string{"name: shop-acme-worker", "replicas: 5", "osServiceAccount.json"}, phase: "Ready", shown: []string{"console-openshift-console"},
+	},
+	{
+		name: "azure-us", template: "hive-deployment", fill: pickAPool,
+		manifests: []string{"name: three-region-one", "name: azure-us-region-one"}, phase: "Ready", shown: []string{"two-region-one has the cluster azure-us-region-one-"},
+	},
+	{
+		name: "with-add-on", template: "k0rdent-aws", fill: addKyverno,
+		manifests: []string{"region: us-east-2", "credential: demo", "template: kyverno-3-4-4"}, phase: "Ready", shown: []string{"CAPIClusterSummary"},
+	},
+	{
+		name: "discovered", fill: pasteIntoADiscoveredTemplate,
+		manifests: []string{"template: lab-hosted-cp-1-2-0", "demo/outcome: fail"}, phase: "Failed", shown: []string{"The Helm release failed: Helm install failed"},
+	},
+	{name: "hosted", template: "rosa", manifests: []string{"kind: ROSAControlPlane", "namespace: rosa-acme-hosted"}, phase: "Ready", shown: []string{"The cluster is available"}},
+	{name: "over-quota", template: "rosa", fill: labelToFail, manifests: []string{"demo/outcome: fail"}, phase: "Failed", shown: []string{"too little vCPU quota"}},
+}
+
+func moveToGCP(_ *testing.T, tab *browser.Tab) {
+	tab.Type(`[name="values:workers.count"]`, "5")
+	const cloud = `[name="values-branch:platform"]`
+	tab.Choose(cloud, tab.Eval(`document.querySelector('`+cloud+`').options[2].value`))
+	tab.Type(`[name="values:platform.gcp.region"]`, "europe-west4")
+	tab.Type(`[name="values:platform.gcp.projectID"]`, "shop")
+	tab.Await(`document.querySelector("#values").value.includes("projectID: shop")`)
+}
+
+func pickAPool(t *testing.T, tab *browser.Tab) {
+	text, err := os.ReadFile(need.Corpus(t, "values", "hive", "common-acm-test-values.yaml"))
+	must(t, err)
+	tab.Paste("#values", string(text))
+	tab.See("#found", "aws-ap")
+	tab.Screenshot("hive-found")
+	// The test has one tab, so the pick opens in that.
+	equal(t, "where a pick opens", tab.Eval(`((e) => { const was = e.formTarget; e.formTarget = ""; return was })(`+browser.Find("#found button", "azure-us")+`)`), "_blank")
+	tab.Follow("#found button", "azure-us")
+	tab.See("#settings", "keeps 4 clusters running")
+}
+
+func addKyverno(_ *testing.T, tab *browser.Tab) {
+	tab.Click(".fold-head", "Add-ons")
+	tab.Click(`[value="add options:services"]`, "")
+	tab.Choose(`[name="options:services[0].template"]`, "kyverno-3-4-4")
+}
+
+func pasteIntoADiscoveredTemplate(_ *testing.T, tab *browser.Tab) {
+	tab.Follow("nav a", "Catalog")
+	tab.Follow(".offer a", "lab-hosted-cp 1.2.0")
+	tab.Paste("#values", `apiVersion: k0rdent.mirantis.com/v1beta1
+kind: ClusterDeployment
+metadata: {name: discovered, labels: {demo/outcome: fail}}
+spec: {config: {clusterLabels: {}}}
+`)
+}
+
+func labelToFail(_ *testing.T, tab *browser.Tab) {
+	tab.Type(`[name="labels-new:"]`, "demo/outcome"+kb.Enter)
+	tab.Await(`document.activeElement.name === "labels:demo/outcome"`)
+	tab.Type(`[name="labels:demo/outcome"]`, "fail")
+}
+
+// All clusters are ordered before any is waited for, so that they come up side by side.
+func TestEachBackEndGoesFromItsFormToItsOutcome(t *testing.T) {
+	d := demotest.Start(t, demo.Options{})
+	as := func(t *testing.T, account string) user {
+		return user{t: t, url: d.URL, token: d.Token(t, account), org: "acme"}
+	}
+	dev, admin, page := as(t, "acme-dev"), as(t, "acme-admin"), browser.Open(t)
+	for name, outcome := range map[string]string{"sound": "pass", "doomed": "fail"} {
+		admin.approve(dev.submit(fields{
+			"kind": "create", "cluster": name, "template": "hive-deployment", "target": "git", "values": hiveEntry, "labels": fields{"demo/outcome": outcome},
+		})).expect(http.StatusOK)
+	}
+	throughGit := []journey{{name: "sound", phase: "Ready"}, {name: "doomed", phase: "Failed", shown: []string{"The install failed: The account's quota"}}}
+
+	signIn(page, d.URL, "acme-dev")
+	for _, j := range journeys {
+		t.Run("order "+j.name, func(t *testing.T) {
+			tab, admin := page.For(t), as(t, "acme-admin")
+			if j.template != "" {
+				tab.Visit(d.URL + "/orgs/acme/new/" + j.template)
+				tab.Paste("#name", j.name)
+			}
+			if j.fill != nil {
+				j.fill(t, tab)
+			}
+			tab.Screenshot(j.name + "-form")
+			review(tab, j.manifests...)
+			tab.Follow("button", "Submit request")
+			admin.approve(admin.request(path.Base(tab.Eval("location.pathname"))).Request).expect(http.StatusOK)
+		})
+	}
+	if t.Failed() {
+		return
+	}
+	for _, j := range slices.Concat(throughGit, journeys) {
+		t.Run(j.name+" is "+j.phase, func(t *testing.T) {
+			tab := page.For(t)
+			tab.Visit(d.URL + "/orgs/acme/clusters/" + j.name)
+			tab.See("#phase", j.phase)
+			for _, text := range j.shown {
+				tab.See("main", text)
+			}
+			tab.Screenshot(j.name + "-outcome")
+		})
+	}
+
+	t.Run("Hive follows a pool's clusters, keeps a group, and deletes both kinds", func(t *testing.T) {
+		dev, admin := as(t, "acme-dev"), as(t, "acme-admin")
+		followed := slices.ContainsFunc(dev.timeline("azure-us", "Provisioned"), func(e api.Entry) bool { return strings.Contains(e.Object, "azure-us-region-one-") })
+		equal(t, "the timeline has the conditions of the pool's clusters", followed, true)
+		dev.post("/requests", fields{"kind": "update", "cluster": "shop", "baseRevision": 1, "values": hiveEntry, "options": fields{"group": "region-one"}}).
+			expect(http.StatusUnprocessableEntity, "must stay acme")
+		for _, name := range []string{"shop", "azure-us"} {
+			admin.approve(dev.submit(fields{"kind": "delete", "cluster": name, "baseRevision": 1})).expect(http.StatusOK)
+		}
+		dev.awaitPhase("shop", "Deleted")
+		dev.awaitPhase("azure-us", "Deleted")
+	})
+}
