@@ -15,8 +15,9 @@ var (
 	// secretName matches keys in lower case and without separators.
 	secretName = regexp.MustCompile(`(password|passwd|passphrase|token|apikey|privatekey|secretkey|secretaccesskey|clientsecret|clientkeydata|dockerconfigjson)$`)
 	separators = strings.NewReplacer("_", "", "-", "", ".", "")
-	// secretContent matches a private key and a registry's login, under whatever name.
-	secretContent = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|"auths"\s*:\s*\{\s*"`)
+	// secretContent matches a private key, a registry's login and an address with a password in it, under whatever name.
+	secretContent = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|"auths"\s*:\s*\{\s*"|` +
+		`\b(?:https?|socks5h?|postgres(?:ql)?|mysql|rediss?|amqps?|mongodb)://[^\s/:@]*:[^\s/@$<{*][^\s/@"']*@`)
 	// templateAction matches what a Go template fills in later.
 	templateAction = regexp.MustCompile(`\{\{.*?\}\}`)
 	// commentedOut matches a key and a value that were put behind a "#".
@@ -126,7 +127,7 @@ func (b *builder) withoutCommentedSecrets(d *values.Document, in cluster.Input) 
 	text := commentedOut.ReplaceAllStringFunc(d.Text(), func(comment string) string {
 		at := commentedOut.FindStringSubmatchIndex(comment)
 		key := comment[at[2]:at[3]]
-		if !hasSecretName(cluster.Path("").Key(key)) {
+		if !hasSecretName(cluster.Path("").Key(key)) && !secretContent.MatchString(comment) {
 			return comment
 		}
 		b.Problems = append(b.Problems, cluster.Problem{In: in, Source: d.Source(), Severity: cluster.Notice, Message: "the value of " + key + " was removed from a comment, as it may be a secret"})

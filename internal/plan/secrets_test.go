@@ -23,6 +23,8 @@ func TestNoSecretIsInTheResult(t *testing.T) {
 		"free:\n  pem: |\n    -----BEGIN RSA PRIVATE KEY-----\n    hunter2\n    -----END RSA PRIVATE KEY-----\n",
 		"free:\n  pull: '{\"auths\": {\"r\": {\"auth\": \"hunter2\"}}}'\n",
 		"free:\n  values: |\n    host: {{ .Cluster.name }}\n    db:\n      password: hunter2\n",
+		"free:\n  httpProxy: http://me:hunter2@proxy.example.com:3128\n",
+		"size: 1\n# httpProxy: \"https://me:hunter2@proxy.example.com\"\n",
 		"size: 1\n# password: hunter2\n",
 		"free:\n  password: *hunter2\n",
 		"apiVersion: v1\ndata:\n  anything: hunter2\nkind: Secret\n",
@@ -58,6 +60,9 @@ free:
   sshPrivateKeyPath: secret/data/key
   pullSecret: a
   httpTokens: required
+  proxy: http://me@proxy.example.com:3128/a@b
+  image: docker://nginx:1.29@sha256:0123
+  command: curl https://me:$PASSWORD@example.com
   automountToken: true
   password: ""
 `
