@@ -194,3 +194,15 @@ func TestAnEmptyFileGetsAWarning(t *testing.T) {
 	in.Sources = []values.Source{file("a.yaml", "")}
 	expect(t, plan.Build(in), "a.yaml:0: warning: the file is empty")
 }
+
+func TestAKeyWithAnOddSpaceAfterItIsNotTakenForText(t *testing.T) {
+	expect(t, plan.Build(input("name: dev\nfree:\n  inner:\n    size:\u00a03\n")), "values:3: free.inner: holds a key with a non-breaking")
+}
+
+func TestAProblemWithAMapThatAFlagMadeNamesTheFlag(t *testing.T) {
+	in := input("name: dev\n")
+	in.Set = []string{"size.of.it=1"}
+	if problems := plan.Build(in).Problems; len(problems) != 1 || problems[0].Source != "--set" || problems[0].Path != "size" {
+		t.Errorf("got %+v", problems)
+	}
+}

@@ -30,6 +30,14 @@ func applySets(d *values.Document, sets []string, types values.Types, in cluster
 }
 
 func assign(d *values.Document, path cluster.Path, value any, flag string) error {
+	// The maps that lead to the value come with it, so that a problem with one of them names the flag too.
+	for parent := path.Parent(); parent != "" && !d.Has(parent); path, parent = parent, parent.Parent() {
+		last := path.Steps()[len(path.Steps())-1]
+		if last.IsIndex {
+			break
+		}
+		value = map[string]any{last.Key: value}
+	}
 	carrier, problems := values.Parse(flag, values.Marshal(map[string]any{"value": value}))
 	if carrier == nil {
 		return errors.New(problems[0].Message)

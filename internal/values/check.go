@@ -14,11 +14,13 @@ var (
 	// scriptKey matches the keys under which ${NAME} is likely to be a shell's variable.
 	scriptKey   = regexp.MustCompile(`(?i)(commands?|cmds?|scripts?|userdata|contents?)$|^(args|exec.*)$`)
 	curlyQuoted = regexp.MustCompile(`^[“„‘].*[”“’]$`)
-	octal       = regexp.MustCompile(`^0+[1-7][0-7]+$`)
+	// swallowedKey matches a key and its value that YAML reads as one text, as no ordinary space parts them.
+	swallowedKey = regexp.MustCompile(`^[\w./-]+:[` + oddSpaces + `]`)
+	octal        = regexp.MustCompile(`^0+[1-7][0-7]+$`)
 )
 
 // Slips reports what is valid YAML but hardly what the writer meant: a ${PLACEHOLDER} that was
-// never filled in, curly quotes, a number that is octal. Scripts and other text of several lines may hold anything.
+// never filled in, curly quotes, an odd space after a colon, a number that is octal. Scripts and other text of several lines may hold anything.
 func (d *Document) Slips(types Types) cluster.Problems {
 	var problems cluster.Problems
 	seen := map[*entry]bool{}
@@ -40,6 +42,8 @@ func (d *Document) Slips(types Types) cluster.Problems {
 		case n.typed || !n.isScalar():
 		case curlyQuoted.MatchString(n.value):
 			problems.Add(path, "is in curly quotes, which YAML takes as part of the text: use straight ones")
+		case swallowedKey.MatchString(n.value):
+			problems.Add(path, "holds a key with a non-breaking or invisible space after its colon: use an ordinary space")
 		case octal.MatchString(n.value) && types != nil:
 			if number, ok := n.read(types.TypeAt(path)).(int64); ok {
 				problems.Warn(path, "starts with a zero, so it is read as octal, which is %d", number)
