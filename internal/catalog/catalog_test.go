@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/cluster"
@@ -49,6 +50,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 title: 1.40
 description: Small
 settings: {chart: x}
+expectedTime: 1h30m
 form: {featured: [a], hidden: [b.*]}
 locked: [c]
 secrets: ["d[0]"]
@@ -63,7 +65,7 @@ starter:
 		Name: "small", Driver: "chart", Title: "1.40", Description: "Small", Basis: cluster.Basis{Name: "small"},
 		Settings: []byte(`{"chart":"x"}`), Schema: []byte("{}"), Defaults: "a: 2\n", Starter: "# pick one\na: 1\n",
 		Featured: []cluster.Path{"a"}, Hidden: []cluster.Path{"b.*"}, Locked: []cluster.Path{"c"}, Secrets: []cluster.Path{"d[0]"},
-		Credentials: []cluster.Path{"e"}, Moves: []cluster.Move{{From: "f.*", To: "g.*"}, {From: "h"}},
+		Credentials: []cluster.Path{"e"}, Moves: []cluster.Move{{From: "f.*", To: "g.*"}, {From: "h"}}, ExpectedTime: 90 * time.Minute,
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)

@@ -29,6 +29,8 @@ type link struct {
 	down       atomic.Bool
 	// atWrite, if set, takes the next write. It decides whether and when to pass it on.
 	atWrite atomic.Pointer[func(pass func(http.ResponseWriter), w http.ResponseWriter)]
+	// atResume, if set, answers the next attempt to resume the watch of Clusters.
+	atResume atomic.Pointer[http.HandlerFunc]
 }
 
 func newLink(t *testing.T, upstream http.Handler, isWrite func(*http.Request) bool) *link {
@@ -37,6 +39,12 @@ func newLink(t *testing.T, upstream http.Handler, isWrite func(*http.Request) bo
 		if l.down.Load() {
 			http.Error(w, "the link is down", http.StatusBadGateway)
 			return
+		}
+		if query := r.URL.Query(); filepath.Base(r.URL.Path) == "clusters" && query.Has("watch") && !query.Has("sendInitialEvents") {
+			if answer := l.atResume.Swap(nil); answer != nil {
+				(*answer)(w, r)
+				return
+			}
 		}
 		if isWrite(r) {
 			if act := l.atWrite.Swap(nil); act != nil {

@@ -101,6 +101,32 @@ func TestAnAPIServerRestartAmidAThousandTransitionsLosesAndDoublesNothing(t *tes
 	}
 }
 
+func TestAWatchThatIsTooOldIsListedAgainAndDoublesNothing(t *testing.T) {
+	link := proxyTo(t, bareHub(t))
+	s := startSite(t, bareHub(t), "KUBECONFIG", link.kubeconfig)
+	dev := s.as("dev")
+	for _, name := range []string{"steady", "moves"} {
+		s.as("admin").deliver(dev.submit(starter(name, "hub", "")))
+		s.setAvailable(name, "True", "")
+		dev.awaitPhase(name, "Ready")
+	}
+	before := len(dev.timeline("steady", ""))
+	changed := make(chan struct{})
+	link.atResume.Store(new(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		<-changed
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"type":"ERROR","object":{"apiVersion":"v1","kind":"Status","status":"Failure","reason":"Expired","code":410}}`)
+	})))
+	link.server.CloseClientConnections()
+	eventually(t, "no attempt to resume", func() bool { return link.atResume.Load() == nil })
+	s.setAvailable("moves", "False", "missed")
+	close(changed)
+
+	dev.awaitPhase("moves", "Degraded")
+	equal(t, "entries of the condition that changed", len(dev.timeline("moves", "Available")), 2)
+	equal(t, "entries of the steady cluster", len(dev.timeline("steady", "")), before)
+}
+
 func TestTheTimeAfterAKillIsAGap(t *testing.T) {
 	t.Parallel()
 	binary, s := install(t), startSite(t, bareHub(t))

@@ -20,7 +20,7 @@ import (
 type Entry struct {
 	ID        int64             `json:"id"`
 	Time      time.Time         `json:"time"`
-	Kind      cluster.EntryKind `json:"kind" enum:"request,object,condition,phase,warning,stuck"`
+	Kind      cluster.EntryKind `json:"kind" enum:"request,object,condition,phase,expiry,warning,stuck"`
 	Object    string            `json:"object,omitempty" doc:"Kind/name."`
 	Type      string            `json:"type,omitempty"`
 	Status    string            `json:"status,omitempty"`
