@@ -155,3 +155,23 @@ func (m *Manifest) untaken(value any, at cluster.Path, named []cluster.Path) []c
 	}
 	return []cluster.Path{at}
 }
+
+// ImportEach is Import for a back end whose clusters are one object each, of one of the kinds.
+func ImportEach(t cluster.Template, documents []*values.Document, read func(cluster.Template, *Manifest) Imported, kinds ...GroupKind) ([]Imported, cluster.Problems) {
+	var found []Imported
+	var skipped cluster.Problems
+	for _, m := range Manifests(documents) {
+		if slices.Contains(kinds, KindOf(m.Object)) {
+			found = append(found, read(t, m))
+		} else {
+			skipped = append(skipped, m.Skipped())
+		}
+	}
+	if len(found) == 0 {
+		return nil, nil
+	}
+	return found, skipped
+}
+
+// CredentialAnnotation lets an import find a credential whose name is nowhere else in the objects.
+const CredentialAnnotation = cluster.MarkPrefix + "credential"

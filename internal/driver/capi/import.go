@@ -14,19 +14,7 @@ const topologyField cluster.Path = "spec.topology"
 
 // Import reads Clusters of either version.
 func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
-	var found []driver.Imported
-	var skipped cluster.Problems
-	for _, m := range driver.Manifests(documents) {
-		if driver.KindOf(m.Object) == clusterapi.Cluster {
-			found = append(found, importCluster(t, m))
-		} else {
-			skipped = append(skipped, m.Skipped())
-		}
-	}
-	if len(found) == 0 {
-		return nil, nil
-	}
-	return found, skipped
+	return driver.ImportEach(t, documents, importCluster, clusterapi.Cluster)
 }
 
 func importCluster(t cluster.Template, m *driver.Manifest) driver.Imported {

@@ -32,8 +32,6 @@ const (
 	clusterSetLabel = ocmGroup + "/clusterset"
 	groupLabel      = "clusterGroup"
 	claimLabel      = "clusterClaimName"
-	// credentialAnnotation names a credential whose settings shaped the objects, so that an import finds it again.
-	credentialAnnotation = cluster.MarkPrefix + "credential"
 )
 
 // Driver is the Hive driver.

@@ -36,7 +36,7 @@ var addedByHub = []string{ocmGroup + "/", hiveGroup + "/", "feature.open-cluster
 func (p *paste) read() driver.Imported {
 	p.parts, p.options = []*driver.Manifest{p.main}, map[string]any{}
 	p.spec.Org = p.main.Org()
-	p.spec.Credential = p.main.TakeText(cluster.Path("metadata.annotations").Key(credentialAnnotation))
+	p.spec.Credential = p.main.TakeText(cluster.Path("metadata.annotations").Key(driver.CredentialAnnotation))
 	p.readInstallConfig()
 	p.readName()
 	p.readVersion()

@@ -82,7 +82,7 @@ func (e *entry) mainObject(labels map[string]string, wave string, spec map[strin
 	spec["pullSecretRef"] = reference(e.secretName(pullSecret, e.source.Existing.PullSecret))
 	annotations := argoAnnotations(wave)
 	if e.source != (credentialSettings{}) {
-		annotations[credentialAnnotation] = e.Credential.Name
+		annotations[driver.CredentialAnnotation] = e.Credential.Name
 	}
 	object := driver.NewObject(e.shape.kind, "v1", e.namespace, e.name, labels, driver.OmitEmpty(map[string]any{"spec": spec}))
 	object.SetAnnotations(annotations)

@@ -19,19 +19,7 @@ var importedKinds = []driver.GroupKind{deploymentKind, {Group: formerGroup, Kind
 
 // Import reads ClusterDeployments, and the ManagedClusters that came before them.
 func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
-	var found []driver.Imported
-	var skipped cluster.Problems
-	for _, m := range driver.Manifests(documents) {
-		if slices.Contains(importedKinds, driver.KindOf(m.Object)) {
-			found = append(found, importDeployment(t, m))
-		} else {
-			skipped = append(skipped, m.Skipped())
-		}
-	}
-	if len(found) == 0 {
-		return nil, nil
-	}
-	return found, skipped
+	return driver.ImportEach(t, documents, importDeployment, importedKinds...)
 }
 
 func importDeployment(t cluster.Template, m *driver.Manifest) driver.Imported {

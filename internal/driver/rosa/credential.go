@@ -18,8 +18,6 @@ import (
 const (
 	identityField = "identityRef"
 	secretField   = "credentialsSecretRef"
-	// credentialAnnotation lets an import find the credential, whose name need not be its identity's.
-	credentialAnnotation = cluster.MarkPrefix + "credential"
 
 	controllerIdentity = "AWSClusterControllerIdentity"
 	roleIdentity       = "AWSClusterRoleIdentity"

@@ -61,7 +61,7 @@ type importing struct {
 func (i *importing) run() driver.Imported {
 	i.use(i.controlPlane)
 	i.spec.Org = i.controlPlane.Org()
-	i.spec.Credential = i.controlPlane.TakeText(annotationsField.Key(credentialAnnotation))
+	i.spec.Credential = i.controlPlane.TakeText(annotationsField.Key(driver.CredentialAnnotation))
 	i.copySpec(i.values, "", i.controlPlane, "controlPlaneEndpoint")
 	i.importCluster()
 	i.importNaming()

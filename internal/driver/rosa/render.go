@@ -100,7 +100,7 @@ func (r *rendering) renderAccess() {
 func (r *rendering) annotate(controlPlane *driver.Object) {
 	annotations := map[string]string{}
 	if r.Credential.Name != "" {
-		annotations[credentialAnnotation] = r.Credential.Name
+		annotations[driver.CredentialAnnotation] = r.Credential.Name
 	}
 	if naming := namingOf(r.Options); naming.complete() {
 		annotations[namingAnnotation] = naming.String()
