@@ -130,34 +130,48 @@ func (p *page) setAll(path, pattern cluster.Path, reached map[cluster.Path]bool)
 	p.Tree = start
 }
 
-// unfold gives each list and map an item, and returns the fields to set. They share one post, as a post builds the whole form.
+// unfold sets what is in the lists, maps and choices below path, and returns the other fields, so that they can share a post.
 func (p *page) unfold(path, pattern cluster.Path, reached map[cluster.Path]bool) (leaves []*form.Field) {
-	f := p.field(path)
+	f, start := p.field(path), p.Tree
 	if !f.Holds() {
 		reached[pattern] = true
 		return []*form.Field{f}
 	}
-	enter := func(path, pattern cluster.Path) {
-		if p.field(path).Branches != nil {
-			p.setAll(path, pattern, reached)
-		} else {
-			leaves = append(leaves, p.unfold(path, pattern, reached)...)
-		}
-	}
 	for _, child := range f.Children {
-		if steps := child.Path.Steps(); !child.IsItem && !child.IsEntry {
-			enter(child.Path, pattern.Join(steps[len(steps)-1]))
+		steps := child.Path.Steps()
+		inner := pattern.Join(steps[len(steps)-1])
+		switch p.focusOn(child); {
+		case child.IsItem || child.IsEntry:
+		case child.Branches != nil || isLarge(child):
+			p.setAll(child.Path, inner, reached)
+		default:
+			leaves = append(leaves, p.unfold(child.Path, inner, reached)...)
 		}
+		p.Tree = start
 	}
 	switch {
 	case f.Kind == form.List:
 		p.press(form.Add, path)
-		enter(path.Index(len(f.Children)), pattern.Key("*"))
+		p.setAll(path.Index(len(f.Children)), pattern.Key("*"), reached)
 	case f.TakesEntries:
 		p.enter(path, form.NewKeyRole, "entry")
-		enter(path.Key("entry"), pattern.Key("*"))
+		p.setAll(path.Key("entry"), pattern.Key("*"), reached)
 	}
+	p.Tree = start
 	return leaves
+}
+
+func isLarge(f *form.Field) bool { return len(slices.Collect(f.All())) > 15 }
+
+// focusOn hides the large sections beside a field, which each post would else build anew. Their values stay.
+func (p *page) focusOn(f *form.Field) {
+	narrowed := *p.Tree
+	for _, other := range f.Parent.Children {
+		if other != f && isLarge(other) {
+			narrowed.Hidden = append(slices.Clip(narrowed.Hidden), other.Path)
+		}
+	}
+	p.Tree = &narrowed
 }
 
 func (p *page) setLeaves(fields []*form.Field) {
