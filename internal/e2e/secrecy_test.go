@@ -167,7 +167,7 @@ platformAdmins:`, hook.url))
 	crawl("in trouble")
 
 	tab := browser.Open(t)
-	tab.SendToken(platform.token)
+	tab.UseToken(platform.token)
 	tab.Visit(platform.url + "/clusters")
 	tab.Follow("nav a", "Admin")
 	tab.See(".checks .code", "no way through")

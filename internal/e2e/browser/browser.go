@@ -101,12 +101,6 @@ func (tab *Tab) AcceptAnyCertificate() {
 	tab.check(err)
 }
 
-// SendToken makes every request with an API token, in place of signing in.
-func (tab *Tab) SendToken(token string) {
-	_, err := chromedp.Call(tab.ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Authorization": "Bearer " + token}})
-	tab.check(err)
-}
-
 // Visit loads a page.
 func (tab *Tab) Visit(url string) {
 	tab.t.Helper()
