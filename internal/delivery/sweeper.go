@@ -49,6 +49,9 @@ func (s *Sweeper) Run(ctx context.Context) {
 		before := looked
 		looked = map[string]time.Time{}
 		for _, c := range clusters {
+			if !c.Removing {
+				continue // Someone else is deleting it.
+			}
 			if looked[c.ID] = before[c.ID]; time.Since(before[c.ID]) >= min(time.Since(c.ChangedAt)/5, maxSweepPause) {
 				looked[c.ID], err = time.Now(), errors.Join(err, s.sweep(ctx, c))
 			}

@@ -79,6 +79,8 @@ func TestLifeInTheDemo(t *testing.T) {
 
 		tab.Visit(d.URL + "/clusters?version=v1.33.5")
 		equal(t, "clusters of that version", tab.Eval(`[...document.querySelectorAll("a.name")].map(a => a.textContent).join()`), "payments-staging")
+		tab.Follow("a", "Upgrade all on this page")
+		tab.See("h1", "Upgrade 1 cluster")
 		tab.Visit(d.URL + "/clusters")
 		tab.Click(`[aria-label="Upgrade payments-staging"]`, "")
 		tab.Click(`[aria-label="Upgrade storefront"]`, "")
