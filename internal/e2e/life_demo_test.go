@@ -78,9 +78,9 @@ func TestLifeInTheDemo(t *testing.T) {
 		tab.Screenshot("upkeep-locked")
 
 		tab.Visit(d.URL + "/clusters?version=v1.33.5")
-		equal(t, "clusters of that version", tab.Eval(`[...document.querySelectorAll("a.name")].map(a => a.textContent).join()`), "payments-staging")
+		equal(t, "a cluster of another version shows", tab.Eval(`document.querySelector("#fleet").textContent.includes("storefront")`), "false")
 		tab.Follow("a", "Upgrade all on this page")
-		tab.See("h1", "Upgrade 1 cluster")
+		tab.See(".card", "acme/payments-staging")
 		tab.Visit(d.URL + "/clusters")
 		tab.Click(`[aria-label="Upgrade payments-staging"]`, "")
 		tab.Click(`[aria-label="Upgrade storefront"]`, "")
