@@ -23,6 +23,10 @@ func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller port
 	if err != nil {
 		return err
 	}
-	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), view.CatalogPage{Offers: offers, Broken: s.portal.BrokenTemplates(caller)}))
+	quota, err := s.portal.Quota(r.Context(), caller, chi.URLParam(r, "org"))
+	if err != nil {
+		return err
+	}
+	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), view.CatalogPage{Offers: offers, Broken: s.portal.BrokenTemplates(caller), Quota: quota}))
 	return nil
 }

@@ -20,6 +20,11 @@ func (s *server) rejectRequest(w http.ResponseWriter, r *http.Request, caller po
 	return s.afterDecision(w, r, caller, request, err)
 }
 
+func (s *server) requestChanges(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+	request, err := s.portal.RequestChanges(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"), r.PostFormValue("digest"), r.PostFormValue("reason"))
+	return s.afterDecision(w, r, caller, request, err)
+}
+
 func (s *server) withdrawRequest(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
 	request, err := s.portal.Withdraw(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
 	return s.afterDecision(w, r, caller, request, err)

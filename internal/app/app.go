@@ -129,6 +129,7 @@ func (a *assembly) build(parts portal.Parts, running map[hubKey]*watchedHub) (er
 	a.workers = append(a.workers, worker.Run, notifier.Run)
 	a.portal = portal.New(parts)
 	a.workers = append(a.workers, func(ctx context.Context) { a.portal.RenewMemberships(ctx, log) })
+	a.workers = append(a.workers, func(ctx context.Context) { a.portal.WatchDeadlines(ctx, log) })
 	return nil
 }
 

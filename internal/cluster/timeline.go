@@ -15,13 +15,16 @@ const (
 	ConditionEntry EntryKind = "condition"
 	// PhaseEntry has the new Phase as its Reason.
 	PhaseEntry EntryKind = "phase"
-	// ExpiryEntry warns that the cluster will be deleted. Its Type is Expiring.
+	// ExpiryEntry warns that the cluster will be deleted.
 	ExpiryEntry EntryKind = "expiry"
 	// WarningEntry has a Warning Event's Reason and Message, and a Count.
 	WarningEntry EntryKind = "warning"
 	// StuckEntry has the Phase as its Reason. There is at most one for each create, update or delete.
 	StuckEntry EntryKind = "stuck"
 )
+
+// Expiring is the Type of an ExpiryEntry.
+const Expiring = "Expiring"
 
 // Action is something that happened to a request, as the timeline and the audit log name it.
 type Action string

@@ -66,6 +66,7 @@ func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 		OIDC:           config.OIDC{Issuer: url + issuerPath, Realm: realm, ClientID: "slipway", ClientSecret: config.Secret{File: data.clientSecret()}},
 		Timeline:       config.Timeline{ExpectedTime: metav1.Duration{Duration: simulatedTime}},
 		PlatformAdmins: []string{platformAdmins},
+		AddressPools:   []config.AddressPool{podPool},
 	}
 	git := config.Target{Name: gitTarget, Description: "Commit to the demo's Git repository.", Git: &config.Git{URL: data.Repository(), Branch: gitsync.Branch}}
 	if hasHub {
@@ -87,6 +88,7 @@ func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 		for _, driver := range slices.Sorted(maps.Keys(app.Drivers())) {
 			org.Credentials = append(org.Credentials, config.Credential{Name: "demo", Driver: driver, Description: "Reaches no cloud."})
 		}
+		setPolicy(&org)
 		cfg.Orgs = append(cfg.Orgs, org)
 	}
 	return cfg

@@ -146,7 +146,7 @@ func TestTheDemoStartsFurnishedAndKeepsItsState(t *testing.T) {
 			t.Errorf("%s: %v, %v", file, info, err)
 		}
 	}
-	admin.approve(dev.submit("globex", `{"kind":"create","cluster":"edge","template":"demo.fleet-classes.edge-site","target":"git","values":"version: v1.34.1"}`), http.StatusOK)
+	dev.submit("globex", `{"kind":"create","cluster":"edge","template":"demo.fleet-classes.edge-site","target":"git","values":"version: v1.34.1"}`)
 	dev.await("globex", "edge", "Ready")
 
 	d.Stop()

@@ -138,6 +138,9 @@ func TestPages(t *testing.T) {
 			tab.Screenshot(name + "-phone")
 		}
 	})
+
+	t.Run("a rule asks for two approvals, and an admin for changes", account(as).reviewForProduction)
+	t.Run("an org serves itself within its quota", account(as).serveOneselfWithinAQuota)
 }
 
 func TestSignInReturnsOnlyToOwnPagesAndWorksOnce(t *testing.T) {

@@ -90,6 +90,13 @@ var routeRights = map[string]rights{
 	// This cluster is not being deleted, which only an admin gets to hear.
 	"POST /orgs/{org}/clusters/{name}/finish-deletion":        {401, 404, 404, 403, 403, 409, 409},
 	"POST /api/v1/orgs/{org}/clusters/{name}/finish-deletion": {401, 404, 404, 403, 403, 409, 409},
+	"POST /orgs/{org}/requests/{id}/request-changes":          {401, 404, 404, 403, 403, 303, 303},
+	"POST /orgs/{org}/requests/{id}/comments":                 {401, 404, 404, 403, 303, 303, 303},
+	"POST /orgs/{org}/clusters/{name}/extend":                 memberForm,
+	"POST /api/v1/orgs/{org}/requests/{id}/request-changes":   {401, 404, 404, 403, 403, 200, 200},
+	"POST /api/v1/orgs/{org}/requests/{id}/edit":              {401, 404, 404, 403, 200, 403, 403},
+	"POST /api/v1/orgs/{org}/requests/{id}/comments":          {401, 404, 404, 403, 204, 204, 204},
+	"GET /api/v1/orgs/{org}/quotas":                           orgData,
 
 	"POST /orgs/{org}/clusters/{name}/kubeconfig":        noKubeconfigRoles,
 	"POST /api/v1/orgs/{org}/clusters/{name}/kubeconfig": noKubeconfigRoles,
@@ -136,6 +143,12 @@ func (s *site) call(who, route, name string) response {
 	case strings.HasSuffix(path, "/requests"):
 		body = starter(name+"-2", "hub", "")
 		form = url.Values{"draft": {fmt.Sprintf(`{"operation":"create","spec":{"name":"%s-2","template":"capi-starter"}}`, name)}}
+	case strings.HasSuffix(path, "/request-changes"):
+		body["reason"] = "Because"
+	case strings.HasSuffix(path, "/comments"):
+		body, form = fields{"comment": "Why?"}, url.Values{"comment": {"Why?"}}
+	case strings.HasSuffix(path, "/edit"):
+		body = fields{"reason": "Because"}
 	case path == "/live":
 		var id string
 		must(s.t, s.database().QueryRow(`SELECT id FROM clusters WHERE name = $1`, name).Scan(&id))

@@ -60,3 +60,20 @@ func NextStep(limits config.Lifetime, e cluster.Expiry, last cluster.State, now 
 	}
 	return Expire, time.Time{}
 }
+
+// Extensions returns the longer lifetimes to offer for a cluster, up to the org's limit.
+func Extensions(limits config.Lifetime, e cluster.Expiry, now time.Time) (lifetimes []cluster.Span) {
+	if e.End.IsZero() {
+		return nil
+	}
+	spent := max(e.Lifetime(), cluster.Span(now.Sub(e.Start).Round(time.Minute)))
+	for _, more := range []cluster.Span{cluster.Day, 7 * cluster.Day, 30 * cluster.Day} {
+		if limits.Max == 0 || spent+more < limits.Max {
+			lifetimes = append(lifetimes, spent+more)
+		}
+	}
+	if limits.Max > spent {
+		lifetimes = append(lifetimes, limits.Max)
+	}
+	return lifetimes
+}

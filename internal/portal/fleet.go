@@ -3,9 +3,11 @@ package portal
 import (
 	"context"
 	"slices"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/observe"
+	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -75,6 +77,8 @@ type ClusterDetail struct {
 	Objects   []cluster.Sighting
 	Access    Access
 	CanChange bool
+	// Extensions are the longer lifetimes that it may ask for.
+	Extensions []cluster.Span
 }
 
 // Cluster returns one cluster.
@@ -97,6 +101,8 @@ func (p *Portal) Cluster(ctx context.Context, caller Caller, org, name string) (
 	if detail.Access, err = p.access(ctx, caller, c); err != nil {
 		return detail, err
 	}
+	rules, _ := p.parts.Config.Org(org)
+	detail.Extensions = policy.Extensions(rules.Lifetime, c.Expiry, time.Now())
 	detail.Objects, err = db.Sightings(ctx, c.ID)
 	rank := func(s cluster.Sighting) int {
 		return slices.IndexFunc(detail.Current.Plan.Objects, func(o cluster.Object) bool { return o.Main && o.Ref == s.Ref })

@@ -42,6 +42,9 @@ func (p *Portal) govern(ctx context.Context, caller Caller, preview *Preview, or
 	return preview.noteConflictIn(cluster.InPolicy, preview.Quota.Check())
 }
 
+// Expiry is the cluster's before the request.
+func (preview *Preview) Expiry() cluster.Expiry { return preview.cluster.Expiry }
+
 func (preview *Preview) settleLifetime() {
 	operation, current := preview.Draft.Operation, preview.cluster.Expiry
 	if operation == cluster.Delete {

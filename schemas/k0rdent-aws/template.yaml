@@ -19,3 +19,6 @@ starter: |
     instanceType: t3.medium
   worker:
     instanceType: t3.medium
+networks:
+  pods: clusterNetwork.pods.cidrBlocks
+  services: clusterNetwork.services.cidrBlocks

@@ -27,3 +27,7 @@ starter: |
   # Remove to use existing IAM roles.
   rosaRoleConfigRef:
     name: roles
+networks:
+  machines: network.machineCIDR
+  pods: network.podCIDR
+  services: network.serviceCIDR

@@ -22,6 +22,7 @@ type Cluster struct {
 	Template  string        `json:"template"`
 	Target    string        `json:"target"`
 	CreatedAt time.Time     `json:"createdAt"`
+	ExpiresAt time.Time     `json:"expiresAt,omitzero" doc:"The earliest time at which its lifetime gets it deleted."`
 }
 
 // Progress times the create, update or delete that is under way.
@@ -52,7 +53,7 @@ func clusterOf(c portal.Cluster) Cluster {
 	return Cluster{
 		Name: c.Name, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(), ReadOnly: c.ReadOnly(),
 		Stuck: c.Stuck(), Progress: progressOf(c.Cluster),
-		Version: c.Version, Template: c.Template, Target: c.Target, CreatedAt: c.CreatedAt,
+		Version: c.Version, Template: c.Template, Target: c.Target, CreatedAt: c.CreatedAt, ExpiresAt: c.Expiry.Due(),
 	}
 }
 

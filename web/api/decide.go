@@ -7,10 +7,10 @@ import (
 	"slipway.dev/slipway/internal/portal"
 )
 
-// Decision is the body of an approval, a rejection, a withdrawal or a retry.
+// Decision is the body of an approval, a rejection, a request for changes, a withdrawal or a retry.
 type Decision struct {
 	Digest string `json:"digest,omitempty" doc:"The digest that was reviewed. An approval needs it."`
-	Reason string `json:"reason,omitempty" doc:"Why the request is rejected."`
+	Reason string `json:"reason,omitempty" doc:"Why the request is rejected, or what should change."`
 }
 
 type decisionInput struct {
@@ -27,6 +27,11 @@ func (h *handlers) approve(ctx context.Context, caller portal.Caller, in *decisi
 
 func (h *handlers) reject(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
 	r, err := h.portal.Reject(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
+	return &reply[Request]{requestOf(r)}, err
+}
+
+func (h *handlers) requestChanges(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.portal.RequestChanges(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
 	return &reply[Request]{requestOf(r)}, err
 }
 

@@ -26,6 +26,11 @@ type Request struct {
 	Warnings     []Finding         `json:"warnings,omitempty"`
 	Unchecked    string            `json:"unchecked,omitempty" doc:"Why there was no full dry run on the hub."`
 	CreatedAt    time.Time         `json:"createdAt"`
+
+	Rule             string              `json:"rule,omitempty" doc:"The approval rule that applied."`
+	ChangesRequested bool                `json:"changesRequested,omitempty" doc:"True while a pending request waits to be edited. The outcome says why."`
+	Lifetime         string              `json:"lifetime,omitempty"`
+	Allocations      map[string][]string `json:"allocations,omitempty" doc:"The ranges from address pools, by network."`
 }
 
 // RequestDetail is a Request with what it writes.
@@ -36,7 +41,11 @@ type RequestDetail struct {
 	Values          string   `json:"values"`
 	Manifests       string   `json:"manifests"`
 	Diff            string   `json:"diff"`
-	ValuesDiff      string   `json:"valuesDiff,omitempty" doc:"What an update changes in the values and options."`
+
+	LapsesAt   time.Time `json:"lapsesAt,omitzero"`
+	Quotas     []Quota   `json:"quotas,omitempty"`
+	Comments   []Comment `json:"comments,omitempty"`
+	ValuesDiff string    `json:"valuesDiff,omitempty" doc:"What an update changes in the values and options."`
 }
 
 func requestOf(r cluster.Request) Request {
@@ -45,6 +54,7 @@ func requestOf(r cluster.Request) Request {
 		ID: r.ID, State: r.State, Digest: r.Digest, Kind: r.Plan.Operation, Cluster: r.Spec.Name, Template: r.Spec.Template,
 		Target: r.Spec.Target, BaseRevision: r.Plan.BaseRevision, Requester: r.Requester.Name, Reason: r.Reason,
 		Outcome: r.Outcome, Commit: r.Commit, Changes: r.Plan.Changes, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
+		Rule: r.Rule, ChangesRequested: r.ChangesRequested, Lifetime: r.Plan.Lifetime.String(), Allocations: allocationsOf(r.Spec),
 	}
 }
 
@@ -66,6 +76,7 @@ func (h *handlers) getRequest(ctx context.Context, caller portal.Caller, in *Req
 	if r.Plan.Operation == cluster.Update {
 		detail.ValuesDiff = portal.ValuesDiff(r.PreviousSpec, r.Spec)
 	}
+	detail.LapsesAt, detail.Quotas, detail.Comments = r.Lapses, listOf(r.Quota, "", quotaOf).Body.Items, commentsIn(r.History)
 	for _, approval := range r.Approvals {
 		detail.Approvers = append(detail.Approvers, approval.Name)
 	}

@@ -13,17 +13,22 @@ import (
 // Submission asks for a cluster to be created, updated or deleted.
 // An update keeps whatever it leaves out.
 type Submission struct {
-	Kind         cluster.Operation          `json:"kind" enum:"create,update,delete"`
-	Cluster      string                     `json:"cluster"`
-	Template     string                     `json:"template,omitempty"`
-	Target       string                     `json:"target,omitempty" doc:"The default is the org's first."`
-	Values       *string                    `json:"values,omitempty" doc:"YAML text: values, or manifests to import."`
-	Credential   string                     `json:"credential,omitempty"`
-	Options      map[string]json.RawMessage `json:"options,omitempty"`
-	Labels       map[string]string          `json:"labels,omitempty"`
-	Lifetime     string                     `json:"lifetime,omitempty"`
-	Reason       string                     `json:"reason,omitempty"`
-	BaseRevision int                        `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from."`
+	Kind    cluster.Operation `json:"kind" enum:"create,update,delete"`
+	Cluster string            `json:"cluster"`
+	Choices
+	BaseRevision int `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from."`
+}
+
+// Choices is what a request may say of its cluster. An edit keeps whatever it leaves out.
+type Choices struct {
+	Template   string                     `json:"template,omitempty"`
+	Target     string                     `json:"target,omitempty" doc:"The default is the org's first."`
+	Values     *string                    `json:"values,omitempty" doc:"YAML text: values, or manifests to import."`
+	Credential string                     `json:"credential,omitempty"`
+	Options    map[string]json.RawMessage `json:"options,omitempty"`
+	Labels     map[string]string          `json:"labels,omitempty"`
+	Lifetime   string                     `json:"lifetime,omitempty"`
+	Reason     string                     `json:"reason,omitempty"`
 }
 
 type submitInput struct {
@@ -63,7 +68,31 @@ func (h *handlers) draftOf(ctx context.Context, caller portal.Caller, org string
 			return draft, err
 		}
 	}
-	draft.BaseRevision, draft.Reason = body.BaseRevision, body.Reason
+	draft.BaseRevision = body.BaseRevision
+	return body.over(draft)
+}
+
+type editInput struct {
+	RequestPath
+	Body Choices
+}
+
+func (h *handlers) edit(ctx context.Context, caller portal.Caller, in *editInput) (*reply[Request], error) {
+	draft, err := h.portal.DraftOfRequest(ctx, caller, in.Org, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	// A request that has ended is refused, where a form would start a new one like it.
+	draft.RequestID = in.ID
+	if draft, err = in.Body.over(draft); err != nil {
+		return nil, err
+	}
+	request, err := h.portal.Submit(ctx, caller, draft, "")
+	return &reply[Request]{requestOf(request)}, err
+}
+
+func (body Choices) over(draft portal.Draft) (portal.Draft, error) {
+	draft.Reason = cmp.Or(body.Reason, draft.Reason)
 	spec := &draft.Spec
 	spec.Template, spec.Target = cmp.Or(body.Template, spec.Template), cmp.Or(body.Target, spec.Target)
 	spec.Credential, spec.Lifetime = cmp.Or(body.Credential, spec.Credential), cmp.Or(body.Lifetime, spec.Lifetime)

@@ -44,6 +44,8 @@ var specFields = map[cluster.Input]form.Finding{
 	cluster.InName:       {Anchor: "name", Label: "Cluster name"},
 	cluster.InTarget:     {Anchor: "target", Label: "Target"},
 	cluster.InCredential: {Anchor: "credential", Label: "Credential"},
+	cluster.InLifetime:   {Anchor: "lifetime", Label: "Lifetime"},
+	cluster.InPolicy:     {Anchor: "needs", Label: "Policy"},
 	cluster.InReason:     {Anchor: "reason", Label: "Reason"},
 }
 

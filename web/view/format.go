@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/policy"
 )
 
 func current(is bool) string {
@@ -54,12 +53,4 @@ func labelList(labels map[string]string) (pairs []string) {
 
 func requestTitle(operation cluster.Operation, name string) string {
 	return capital(operation) + " " + name
-}
-
-// approvalRule says what happens between submitting and writing.
-func approvalRule(needs policy.Requirement) string {
-	if needs.Approvals == 0 {
-		return "It needs no approval, so it is delivered at once."
-	}
-	return "Nothing is written until it has " + count(needs.Approvals, "approval") + " from " + needs.Approvers() + ", other than you."
 }

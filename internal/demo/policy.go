@@ -1,0 +1,24 @@
+package demo
+
+import (
+	"net/netip"
+
+	"slipway.dev/slipway/internal/config"
+)
+
+var podPool = config.AddressPool{Name: "pods", Range: netip.MustParsePrefix("10.208.0.0/12"), PrefixLength: 18}
+
+// setPolicy makes acme an org that reviews everything, and globex one that relies on limits.
+func setPolicy(org *config.Org) {
+	switch org.Name {
+	case acme:
+		org.Rules = []config.Rule{{
+			Name: "production", Description: "Whatever touches a cluster labelled env: prod takes two admins.",
+			When: `[labels, oldLabels].exists(l, l.?env.orValue("") == "prod")`, Approvals: new(2),
+		}}
+	case globex:
+		org.Rules = []config.Rule{{Name: "self-service", Description: "New clusters need only fit the quota.", When: `kind == "create"`, Approvals: new(0)}}
+		org.Quota.Clusters = new(3)
+		org.Networks = []config.Network{{Name: "pods", Templates: []string{"capi-starter"}, Pools: []string{podPool.Name}}}
+	}
+}
