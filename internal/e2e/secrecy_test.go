@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"html"
 	"net/http"
 	"net/url"
 	"os"
@@ -137,6 +138,8 @@ platformAdmins:`, hook.url))
 	s.setAvailable("by-hub", "False", markup)
 	dev.awaitEntries("by-hub", "Available", 2)
 	rejected := submit("rejected", "hub", "")
+	dev.post("/requests/"+rejected.ID+"/comments", fields{"comment": "A comment " + markup}).expect(http.StatusNoContent)
+	admin.send(http.MethodGet, "/orgs/acme/requests/"+rejected.ID, "").expect(http.StatusOK, "A comment "+html.EscapeString(markup))
 	admin.post("/requests/"+rejected.ID+"/reject", fields{"reason": markup}).expect(http.StatusOK)
 	crawl := func(when string) {
 		for _, as := range []user{dev, platform} {
