@@ -17,6 +17,8 @@ const (
 	Create Operation = "create"
 	Update Operation = "update"
 	Delete Operation = "delete"
+	// Adopt takes over the objects of a discovered cluster as they are.
+	Adopt Operation = "adopt"
 )
 
 // Ref identifies an object on a hub. Kinds collide across back ends, so the group is part of it.
@@ -42,6 +44,8 @@ type Object struct {
 	HubWide bool `json:"hubWide,omitempty"`
 	// Teardown orders deletion: an object goes once all with a lower number are gone.
 	Teardown int `json:"teardown,omitempty"`
+	// UID is that of the live object that an adoption takes over.
+	UID string `json:"uid,omitempty"`
 }
 
 // File is a file of a Git repository that a Plan writes.
@@ -98,6 +102,11 @@ func (p Plan) Digest() string {
 	}
 	if p.Lifetime > 0 {
 		parts = append(parts, p.Lifetime.String())
+	}
+	if p.Operation == Adopt {
+		for _, object := range p.Objects {
+			parts = append(parts, object.UID)
+		}
 	}
 	var framed []byte
 	for _, part := range parts {

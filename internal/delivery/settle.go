@@ -25,6 +25,13 @@ func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluste
 		return err
 	}
 	c.Template = request.Spec.Template
+	if request.Plan.Operation == cluster.Adopt {
+		// Nothing has changed, so the status stands. Work that Slipway did not start is no measure of the template.
+		if c.Target, c.Progress = request.Spec.Target, (cluster.Progress{}); c.Phase.Built() {
+			c.ReadyRevision = c.Revision
+		}
+		return tx.SaveCluster(ctx, c)
+	}
 	c.Removing, c.Expiry = request.Plan.Operation == cluster.Delete, c.Expiry.With(request.Plan.Lifetime, tx.Now)
 	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
 	if c.Hub == "" {
@@ -42,7 +49,7 @@ func fail(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.
 		return err
 	}
 	c, err := settle(ctx, tx, lease, request, cluster.Fail)
-	if err != nil || c.Revision > 0 {
+	if err != nil || c.Revision > 0 || c.Discovered {
 		return err
 	}
 	return tx.SetPhase(ctx, c, cluster.Failed, cause)

@@ -65,7 +65,7 @@ func (s *Sweeper) Run(ctx context.Context) {
 func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 	ctx, cancel := context.WithTimeout(ctx, sweepTime)
 	defer cancel()
-	request, err := s.Store.Request(ctx, c.Org, c.LastRequestID)
+	request, err := s.Store.LastRequest(ctx, c)
 	if err != nil || !c.AwaitsRemoval(request) {
 		return err
 	}

@@ -1,5 +1,7 @@
 package driver
 
+import "slipway.dev/slipway/internal/cluster"
+
 // Finder knows the clusters that others have made.
 type Finder interface {
 	// Recognise says whether an object is the main one of a cluster. One that has another's among its Parents is passed over.
@@ -23,4 +25,16 @@ func OwnClusterIf(recognised bool) Recognition {
 		return OwnCluster
 	}
 	return NoCluster
+}
+
+// Assembler is a Finder whose clusters are made of several objects.
+type Assembler interface {
+	// Parts names the objects that Import needs along with this one, which is a main object or a part.
+	// seen are all of the cluster's watched objects.
+	Parts(object *Object, seen []cluster.Ref) []cluster.Ref
+}
+
+// Beside names an object in the namespace of another.
+func Beside(object *Object, kind GroupKind, name string) cluster.Ref {
+	return cluster.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: object.GetNamespace(), Name: name}
 }

@@ -100,6 +100,10 @@ var routeRights = map[string]rights{
 
 	"POST /orgs/{org}/clusters/{name}/kubeconfig":        noKubeconfigRoles,
 	"POST /api/v1/orgs/{org}/clusters/{name}/kubeconfig": noKubeconfigRoles,
+	// Slipway made this cluster, which only an admin gets to hear.
+	"GET /orgs/{org}/clusters/{name}/adopt":         {303, 404, 404, 403, 403, 409, 403},
+	"POST /orgs/{org}/clusters/{name}/adopt":        {401, 404, 404, 403, 403, 409, 403},
+	"POST /api/v1/orgs/{org}/clusters/{name}/adopt": {401, 404, 404, 403, 403, 409, 403},
 
 	"GET /api/v1/openapi.json":                        {401, 200, 200, 200, 200, 200, 200},
 	"GET /api/v1/orgs/{org}/requests":                 orgData,
@@ -132,6 +136,8 @@ func (s *site) call(who, route, name string) response {
 		form.Set("answer:workers.nodes", "3")
 	case path == "/upgrades":
 		path += "?cluster=acme/" + name
+	case strings.HasSuffix(path, "/adopt"):
+		body = fields{}
 	case strings.Contains(path, "{name}"):
 		s.as("admin").deliver(r)
 	case strings.HasSuffix(path, "/retry"):

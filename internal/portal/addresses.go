@@ -38,6 +38,9 @@ func (preview *Preview) build(cfg *config.Config, org config.Org, claims []clust
 		if in.Current != nil {
 			return in.Current.Spec.Allocations[network]
 		}
+		if in.Operation == cluster.Adopt {
+			return nil
+		}
 		inUse = slices.Clone(inUse)
 		for _, claim := range claims {
 			inUse = append(inUse, claim.Prefix)

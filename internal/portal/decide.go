@@ -134,6 +134,8 @@ func (p *Portal) decide(ctx context.Context, caller Caller, org, id string, acti
 // followRequest brings a cluster in line with its request's new state.
 func followRequest(ctx context.Context, tx *store.Tx, c cluster.Cluster, r cluster.Request) error {
 	switch {
+	case c.ReadOnly():
+		return followAdoption(ctx, tx, c, r)
 	case r.State.Open() && c.Revision == 0:
 		return tx.SetPhase(ctx, c, cluster.Requested, "")
 	case r.State.Open():

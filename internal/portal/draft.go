@@ -20,6 +20,9 @@ type Draft struct {
 	Sources []values.Source `json:"-"`
 	// Pick, if not 0, selects one of several clusters in the input, as a preview's Found lists them.
 	Pick int `json:"-"`
+
+	// adoptee is the name that an adoption's cluster was discovered under.
+	adoptee string
 }
 
 // DraftOfRequest starts from a request. If that can no longer be edited, the draft is a new request like it.
@@ -142,6 +145,11 @@ type subject struct {
 // subjectOf is run for each preview, and again in the transaction that accepts the draft.
 func subjectOf(ctx context.Context, q store.Queries, caller Caller, draft Draft) (s subject, err error) {
 	switch {
+	case draft.Operation == cluster.Adopt:
+		if s.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.adoptee); err != nil {
+			return s, err
+		}
+		return s, adoptable(s.cluster)
 	case draft.RequestID != "":
 		if s.edited, s.cluster, err = requestAndCluster(ctx, q, draft.Spec.Org, draft.RequestID); err != nil {
 			return s, err

@@ -79,6 +79,7 @@ type ClusterDetail struct {
 	CanChange bool
 	// Extensions are the longer lifetimes that it may ask for.
 	Extensions []cluster.Span
+	CanAdopt   bool
 }
 
 // Cluster returns one cluster.
@@ -98,6 +99,7 @@ func (p *Portal) Cluster(ctx context.Context, caller Caller, org, name string) (
 		}
 	}
 	detail.CanChange = caller.MayRequest(org) == nil && changeable(c) == nil && !detail.Last.State.Open()
+	detail.CanAdopt = mayAdopt(caller, org) == nil && adoptable(c) == nil && !detail.Last.State.Open()
 	if detail.Access, err = p.access(ctx, caller, c); err != nil {
 		return detail, err
 	}

@@ -20,6 +20,8 @@ type Preview struct {
 	Template cluster.Template
 	// Targets are what the draft may choose from.
 	Targets []config.Target
+	// Candidates are the templates that an adoption may choose from.
+	Candidates []cluster.Template
 	// Previous is the plan of the cluster's current revision, if it has one.
 	Previous     cluster.Plan
 	PreviousSpec cluster.Spec

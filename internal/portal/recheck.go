@@ -22,6 +22,8 @@ func (p *Portal) recheck(ctx context.Context, tx *store.Tx, r cluster.Request) e
 	switch {
 	case requester.MayRequest(org.Name) != nil:
 		return cluster.Refuse(cluster.Conflict, "%s may no longer make requests in %s, so this one cannot go ahead.", r.Requester.Name, org.Title)
+	case r.Plan.Operation == cluster.Adopt && requester.MayApprove(org.Name) != nil:
+		return cluster.Refuse(cluster.Conflict, "%s is no longer an admin of %s, so this adoption cannot go ahead.", r.Requester.Name, org.Title)
 	case !slices.Contains(org.Targets, r.Spec.Target):
 		return cluster.Refuse(cluster.Conflict, "%s may no longer use target %s, so this request cannot go ahead.", org.Title, r.Spec.Target)
 	case r.Plan.Operation == cluster.Create && !config.Matches(org.Templates, r.Spec.Template):
@@ -30,6 +32,11 @@ func (p *Portal) recheck(ctx context.Context, tx *store.Tx, r cluster.Request) e
 	c, err := tx.ClusterByID(ctx, org.Name, r.ClusterID)
 	if err != nil {
 		return err
+	}
+	if r.Plan.Operation == cluster.Adopt {
+		if err := adoptable(c); err != nil {
+			return err
+		}
 	}
 	if target, _ := p.parts.Config.Target(r.Spec.Target); target.Hub != c.Hub {
 		return cluster.Refuse(cluster.Conflict, "Target %s leads to another hub than when this request was made, so it cannot go ahead.", r.Spec.Target)

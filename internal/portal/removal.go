@@ -39,7 +39,7 @@ func (p *Portal) FinishRemoval(ctx context.Context, caller Caller, org, name str
 		if err != nil {
 			return err
 		}
-		request, err := tx.Request(ctx, org, c.LastRequestID)
+		request, err := tx.LastRequest(ctx, c)
 		if err != nil {
 			return err
 		}

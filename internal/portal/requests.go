@@ -46,7 +46,7 @@ func (p *Portal) Request(ctx context.Context, caller Caller, org, id string) (de
 
 	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && latest(r, c) == nil
 	member := caller.MayRequest(org) == nil
-	renders := r.Plan.Operation != cluster.Delete
+	renders := r.Plan.Operation == cluster.Create || r.Plan.Operation == cluster.Update
 	detail.Can.Approve = caller.MayConsent(r) == nil && r.CanApprove(caller.Person) == nil
 	detail.Can.Reject = caller.MayTurnDown(r) == nil && pending && r.Requester.ID != caller.ID
 	detail.Can.RequestChanges = detail.Can.Reject && renders && !r.ChangesRequested

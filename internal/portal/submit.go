@@ -16,6 +16,9 @@ const checkTime = 12 * time.Second
 
 // Review is Preview plus the checks that need the target: that the name is free there, and a dry run on the hub.
 func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Preview, error) {
+	if draft.Operation == cluster.Adopt {
+		return p.reviewAdoption(ctx, caller, draft)
+	}
 	preview, err := p.Preview(ctx, caller, draft)
 	if err != nil || preview.Problems.Block() {
 		return preview, err
@@ -116,6 +119,11 @@ func (p *Portal) accept(ctx context.Context, tx *store.Tx, caller Caller, previe
 		c.Phase, c.Summary = cluster.Requested, ""
 		if c.ID == "" {
 			c.ID, c.CreatedBy, c.CreatedAt = store.NewID(), caller.Name, tx.Now
+		}
+	}
+	if draft.Operation == cluster.Adopt {
+		if err := takeName(ctx, tx, &c, draft.Spec.Name); err != nil {
+			return cluster.Request{}, err
 		}
 	}
 	if err := checkQuota(ctx, tx, org, c, preview.Plan); err != nil {

@@ -3,9 +3,14 @@ package hub
 import (
 	"context"
 	"encoding/base64"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/hub"
 )
 
 // Secret reads one value of a Secret. It returns nothing if the hub has no such value.
@@ -15,4 +20,26 @@ func (t *Target) Secret(ctx context.Context, key cluster.SecretKey) ([]byte, err
 		return nil, err
 	}
 	return base64.StdEncoding.DecodeString(driver.Field[string](w.live.Object, "data", key.Key))
+}
+
+// Gather fetches a cluster's main object and, if the back end has any, its parts. It leaves out those that are missing.
+func (t *Target) Gather(ctx context.Context, backEnd driver.Driver, main cluster.Ref, seen []cluster.Ref) (objects []*driver.Object, err error) {
+	assembler, hasParts := backEnd.(driver.Assembler)
+	for refs, i := []cluster.Ref{main}, 0; i < len(refs); i++ {
+		w, err := t.lookUp(ctx, cluster.Object{Ref: refs[i]}, "")
+		if err != nil && !errors.Is(err, hub.ErrNotServed) {
+			return nil, err
+		}
+		if w.live == nil {
+			continue
+		}
+		if objects = append(objects, w.live); hasParts {
+			for _, part := range assembler.Parts(w.live, seen) {
+				if len(validation.IsDNS1123Subdomain(part.Name)) == 0 && !slices.Contains(refs, part) {
+					refs = append(refs, part)
+				}
+			}
+		}
+	}
+	return objects, nil
 }

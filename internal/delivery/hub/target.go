@@ -50,6 +50,11 @@ func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receip
 		}
 		return delivery.Receipt{Summary: "Asked hub " + t.client.Name + " to delete the cluster."}, t.remove(ctx, job, job.Plan.Objects)
 	}
+	if job.Plan.Operation == cluster.Adopt {
+		if err := t.checkAdoption(ctx, job); err != nil {
+			return delivery.Receipt{}, err
+		}
+	}
 	// Every name is checked before the first write, so that a clash leaves nothing behind.
 	var writes []write
 	for _, object := range job.Plan.Objects {
@@ -68,7 +73,11 @@ func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receip
 	}
 	var written []string
 	for _, w := range writes {
-		if err := w.apply(ctx, metav1.ApplyOptions{Force: true}); err != nil {
+		err := w.apply(ctx, metav1.ApplyOptions{Force: true})
+		if err == nil && job.Plan.Operation == cluster.Adopt {
+			err = w.inherit(ctx)
+		}
+		if err != nil {
 			return delivery.Receipt{}, t.explain(ctx, w, err, written)
 		}
 		written = append(written, w.Ref.String())

@@ -29,12 +29,7 @@ type write struct {
 
 // prepare looks an object up, and refuses a name that someone else has.
 func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.Object) (write, error) {
-	desired := &unstructured.Unstructured{}
-	if err := yaml.Unmarshal([]byte(object.Manifest), desired); err != nil {
-		return write{}, fmt.Errorf("reading the stored manifest of %s: %w", object.Ref, err)
-	}
-	w, err := t.lookUp(ctx, object, desired.GroupVersionKind().Version)
-	w.desired = desired
+	w, err := t.read(ctx, object)
 	if err == nil && w.live == nil && object.HubWide {
 		err = t.checkOtherNamespaces(ctx, w)
 	}
@@ -44,6 +39,7 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 	switch {
 	case object.Shared:
 		w.borrowed = !w.marked(job.Plan)
+	case job.Plan.Operation == cluster.Adopt && object.UID == string(w.live.GetUID()):
 	case job.Previous.Holds(object.Ref) && w.marked(job.Plan):
 	case job.RequestID != "" && w.marked(job.Plan) && w.managedHere():
 		// An earlier attempt at this request wrote it.
@@ -63,6 +59,17 @@ func (t *Target) checkOtherNamespaces(ctx context.Context, w write) error {
 		return cluster.Refuse(cluster.Conflict, "The name is taken: hub %s allows only one %s. Choose another name.", t.client.Name, w.Ref)
 	}
 	return nil
+}
+
+// read puts an object's manifest beside what the hub has, in the same version.
+func (t *Target) read(ctx context.Context, object cluster.Object) (write, error) {
+	desired := &unstructured.Unstructured{}
+	if err := yaml.Unmarshal([]byte(object.Manifest), desired); err != nil {
+		return write{}, fmt.Errorf("reading the stored manifest of %s: %w", object.Ref, err)
+	}
+	w, err := t.lookUp(ctx, object, desired.GroupVersionKind().Version)
+	w.desired = desired
+	return w, err
 }
 
 func (t *Target) lookUp(ctx context.Context, object cluster.Object, version string) (w write, err error) {

@@ -1,6 +1,9 @@
 package hive
 
 import (
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
 
@@ -8,4 +11,28 @@ import (
 func (Driver) Recognise(object *driver.Object) driver.Recognition {
 	kind := driver.KindOf(object)
 	return driver.OwnClusterIf(kind == poolKind || kind == deploymentKind && poolRef(object, "poolName") == "")
+}
+
+// Parts returns the install config, and what says where the credentials come from, but never the credentials.
+func (Driver) Parts(object *driver.Object, seen []cluster.Ref) (parts []cluster.Ref) {
+	name, spec := object.GetName(), driver.Field[map[string]any](object.Object, "spec")
+	switch driver.KindOf(object) {
+	case deploymentKind:
+		parts = []cluster.Ref{
+			driver.Beside(object, secretKind, driver.Field[string](spec, "provisioning", "installConfigSecretRef", "name")),
+			driver.Beside(object, machinePoolKind, name+"-"+workerPool),
+			{Group: managedClusterKind.Group, Kind: managedClusterKind.Kind, Name: name},
+		}
+	case poolKind:
+		parts = slices.DeleteFunc(slices.Clone(seen), func(ref cluster.Ref) bool { return ref != driver.Beside(object, claimKind, ref.Name) })
+		parts = append(parts, driver.Beside(object, secretKind, driver.Field[string](spec, "installConfigSecretTemplateRef", "name")))
+	default:
+		return nil
+	}
+	if c := cloudIn(object); c != nil {
+		for _, s := range []secret{c.account, pullSecret, sshKey} {
+			parts = append(parts, driver.Beside(object, externalSecretKind, name+s.suffix))
+		}
+	}
+	return parts
 }

@@ -1,6 +1,7 @@
 package rosa
 
 import (
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/clusterapi"
 )
@@ -10,4 +11,28 @@ func (Driver) Recognise(object *driver.Object) driver.Recognition {
 	spec := specOf(object)
 	return driver.OwnClusterIf(driver.KindOf(object) == clusterapi.Cluster && spec["topology"] == nil &&
 		driver.Field[string](spec, "controlPlaneRef", "kind") == controlPlaneKind.Kind)
+}
+
+// Parts follows references. It leaves out the default pools, whose objects the controller makes.
+func (Driver) Parts(object *driver.Object, seen []cluster.Ref) (parts []cluster.Ref) {
+	follow := func(kind driver.GroupKind, reference ...string) {
+		parts = append(parts, driver.Beside(object, kind, driver.Field[string](specOf(object), append(reference, "name")...)))
+	}
+	switch driver.KindOf(object) {
+	case clusterapi.Cluster:
+		follow(controlPlaneKind, "controlPlaneRef")
+		follow(infrastructureKind, "infrastructureRef")
+		for _, ref := range seen {
+			if ref == driver.Beside(object, clusterapi.MachinePool, ref.Name) && !defaultPoolName.MatchString(ref.Name) {
+				parts = append(parts, ref)
+			}
+		}
+	case controlPlaneKind:
+		for _, f := range foundations {
+			follow(f.kind, f.reference)
+		}
+	case clusterapi.MachinePool:
+		follow(poolKind, "template", "spec", "infrastructureRef")
+	}
+	return parts
 }

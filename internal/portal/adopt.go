@@ -1,0 +1,200 @@
+package portal
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	hubtarget "slipway.dev/slipway/internal/delivery/hub"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/store"
+	"slipway.dev/slipway/internal/values"
+)
+
+// DraftOfAdoption asks for a discovered cluster to be taken over. With no template or credential, the one that fits is used.
+func DraftOfAdoption(org, name, template, credential, reason string) Draft {
+	return Draft{Operation: cluster.Adopt, Spec: cluster.Spec{Org: org, Name: name, Template: template, Credential: credential}, Reason: reason}
+}
+
+func mayAdopt(caller Caller, org string) error {
+	if err := caller.MayRequest(org); err != nil || caller.MayApprove(org) == nil {
+		return err
+	}
+	return cluster.Refuse(cluster.Forbidden, "Only the org's admins can ask to adopt a cluster.")
+}
+
+func adoptable(c cluster.Cluster) error {
+	switch {
+	case c.Phase == cluster.Deleted, c.Phase == cluster.Deleting:
+		return cluster.Refuse(cluster.Conflict, "%s has been deleted.", c.Name)
+	case !c.ReadOnly():
+		return cluster.Refuse(cluster.Conflict, "Slipway already manages %s.", c.Name)
+	}
+	return nil
+}
+
+// reviewAdoption recovers a Spec from the live objects, and checks that writing it would change nothing.
+func (p *Portal) reviewAdoption(ctx context.Context, caller Caller, asked Draft) (Preview, error) {
+	if err := mayAdopt(caller, asked.Spec.Org); err != nil {
+		return Preview{}, err
+	}
+	draft := DraftOfAdoption(asked.Spec.Org, asked.Spec.Name, asked.Spec.Template, asked.Spec.Credential, asked.Reason)
+	draft.adoptee = draft.Spec.Name
+	s, err := subjectOf(ctx, p.parts.Store.Queries, caller, draft)
+	if err == nil {
+		err = s.checkClear(ctx, p.parts.Store.Queries, draft)
+	}
+	if err != nil {
+		return Preview{}, err
+	}
+	org, _ := p.parts.Config.Org(draft.Spec.Org)
+	preview := Preview{Draft: draft, cluster: s.cluster}
+	preview.Spec = draft.Spec
+	if err := p.planAdoption(ctx, &preview, org); err != nil {
+		return Preview{}, err
+	}
+	preview.Draft.Spec, preview.Problems = preview.Spec, append(preview.Problems, checkNotes(&preview.Draft)...)
+	if err := preview.noteConflict(p.parts.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)); err != nil {
+		return preview, err
+	}
+	err = p.govern(ctx, caller, &preview, org, s)
+	return preview, err
+}
+
+func (p *Portal) planAdoption(ctx context.Context, preview *Preview, org config.Org) error {
+	c, draft, targets := preview.cluster, preview.Draft, p.targetsOf(org)
+	at := slices.IndexFunc(targets, func(target config.Target) bool { return target.Hub == c.Hub && target.Git == nil })
+	if at < 0 {
+		preview.Problems.AddIn(cluster.InTarget, "adoption writes straight to hub %s, and %s has no target that does", c.Hub, org.Title)
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	live, err := p.gather(ctx, c)
+	if err != nil {
+		return err
+	}
+	for _, object := range live {
+		if managed := hubtarget.ManagedElsewhere(object); managed != "" {
+			preview.Problems.Add("", "%s", managed)
+		}
+	}
+	if preview.Problems.Block() {
+		return nil
+	}
+
+	draft.Sources = []values.Source{plan.SourceOf(live)}
+	preview.Candidates = p.candidates(org, c, draft.Sources)
+	chosen := slices.IndexFunc(preview.Candidates, func(t cluster.Template) bool { return t.Name == cmp.Or(draft.Spec.Template, t.Name) })
+	if chosen < 0 {
+		preview.Problems.AddIn(cluster.InTemplate, "must be one of %s's templates for %s", org.Title, p.parts.Drivers[c.Driver].Info().Title)
+		return nil
+	}
+	preview.Template, preview.cluster.Target = preview.Candidates[chosen], targets[at].Name
+	// The back end may name its objects after the cluster, so the name comes from them.
+	draft.Spec.Name, draft.Spec.Template, draft.Spec.Target = "", preview.Template.Name, preview.cluster.Target
+	if err := p.render(ctx, preview, org, draft, cluster.Request{}); err != nil {
+		return err
+	}
+	preview.Spec.Name = cmp.Or(preview.Spec.Name, c.Name)
+	// What an import leaves out is not lost here: it stays on the hub.
+	preview.Problems = preview.Problems.Where(func(problem cluster.Problem) bool { return problem.Severity != cluster.Notice })
+	if preview.Problems.Block() {
+		return nil
+	}
+	return p.vetAdoption(ctx, preview, driver.RefOf(live[0]))
+}
+
+// gather fetches a discovered cluster's objects, the main one first.
+func (p *Portal) gather(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error) {
+	held, err := p.parts.Store.Holdings(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	sightings, err := p.parts.Store.Sightings(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	var seen []cluster.Ref
+	for _, sighting := range sightings {
+		seen = append(seen, sighting.Ref)
+	}
+	var live []*driver.Object
+	if len(held) > 0 {
+		if live, err = p.parts.Hubs[c.Hub].Target.Gather(ctx, p.parts.Drivers[c.Driver], held[0], seen); err != nil {
+			return nil, unreadable(c.Hub, err)
+		}
+	}
+	if len(live) == 0 {
+		return nil, cluster.Refuse(cluster.Conflict, "%s is no longer on hub %s.", c.Name, c.Hub)
+	}
+	return live, nil
+}
+
+// candidates returns the org's templates for a cluster's back end, those that fit its objects first.
+func (p *Portal) candidates(org config.Org, c cluster.Cluster, objects []values.Source) []cluster.Template {
+	templates := slices.DeleteFunc(p.parts.Catalog.For(c.Hub, p.envFor(org, c.Hub)), func(t cluster.Template) bool {
+		return t.Driver != c.Driver || !config.Matches(org.Templates, t.Name)
+	})
+	suggestions, _ := plan.Suggest(templates, p.parts.Drivers, objects) // Rendering reports the same problems.
+	rank := func(t cluster.Template) int {
+		if at := slices.IndexFunc(suggestions, func(s plan.Suggestion) bool { return s.Template.Name == t.Name }); at >= 0 {
+			return at
+		}
+		return len(suggestions)
+	}
+	slices.SortStableFunc(templates, func(a, b cluster.Template) int { return rank(a) - rank(b) })
+	return templates
+}
+
+func (p *Portal) vetAdoption(ctx context.Context, preview *Preview, found cluster.Ref) error {
+	objects := preview.Plan.Objects
+	main := objects[slices.IndexFunc(objects, func(object cluster.Object) bool { return object.Main })].Ref
+	if main.Namespace != found.Namespace {
+		preview.Problems.Add("", "%s would change at metadata.namespace: it is in %s, and Slipway keeps this cluster in %s", found, found.Namespace, main.Namespace)
+	}
+	if main.Name != found.Name {
+		preview.Problems.Add("", "%s would change at metadata.name: Slipway would call it %s", found, main.Name)
+	}
+	if preview.Problems.Block() {
+		return nil
+	}
+	pinned, obstacles, err := p.parts.Hubs[preview.cluster.Hub].Target.Vet(ctx, preview.Plan)
+	if err != nil {
+		return unreadable(preview.cluster.Hub, err)
+	}
+	for _, obstacle := range obstacles {
+		preview.Problems.Add("", "%s", obstacle)
+	}
+	preview.Plan.Objects = pinned
+	preview.Plan.Changes = []cluster.Change{
+		{Text: "Nothing changes on the hub but Slipway's own labels and annotations."},
+		{Text: "From then on Slipway manages the fields in these manifests, and can change and delete the cluster. Other fields stay as they are."},
+	}
+	return nil
+}
+
+// takeName gives a discovered cluster the name that its values have.
+func takeName(ctx context.Context, tx *store.Tx, c *cluster.Cluster, name string) error {
+	if c.Name == name {
+		return nil
+	}
+	taken, err := tx.NameTaken(ctx, c.Org, name)
+	if taken {
+		return cluster.Refuse(cluster.Conflict, "Adopted, %s would be called %s, and that name is taken.", c.Name, name)
+	}
+	c.Name = name
+	return err
+}
+
+// followAdoption lets go of all that an adoption held, once that has come to nothing.
+func followAdoption(ctx context.Context, tx *store.Tx, c cluster.Cluster, r cluster.Request) error {
+	held, err := tx.Holdings(ctx, c.ID)
+	if err != nil || r.State.Open() || len(held) == 0 {
+		return err
+	}
+	return tx.ReserveDiscovered(ctx, c, held[0])
+}
