@@ -22,6 +22,9 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller port
 	if page.Upkeep, err = s.portal.Upkeep(r.Context(), caller, org, name); err != nil {
 		return err
 	}
+	if page.Drift, err = s.portal.Drift(r.Context(), caller, org, name); err != nil {
+		return err
+	}
 	if page.Removal, err = s.portal.Removal(r.Context(), caller, org, name); err != nil {
 		return err
 	}

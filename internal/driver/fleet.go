@@ -38,3 +38,9 @@ type Assembler interface {
 func Beside(object *Object, kind GroupKind, name string) cluster.Ref {
 	return cluster.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: object.GetNamespace(), Name: name}
 }
+
+// Sharer is a Driver whose controllers change some of the fields that it renders.
+type Sharer interface {
+	// ControllerFields returns those of a live object, as patterns. A change to them is not drift.
+	ControllerFields(live *Object) []cluster.Path
+}

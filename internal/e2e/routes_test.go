@@ -104,6 +104,10 @@ var routeRights = map[string]rights{
 	"GET /orgs/{org}/clusters/{name}/adopt":         {303, 404, 404, 403, 403, 409, 403},
 	"POST /orgs/{org}/clusters/{name}/adopt":        {401, 404, 404, 403, 403, 409, 403},
 	"POST /api/v1/orgs/{org}/clusters/{name}/adopt": {401, 404, 404, 403, 403, 409, 403},
+	"GET /api/v1/orgs/{org}/clusters/{name}/drift":  orgData,
+	// It has not drifted.
+	"GET /orgs/{org}/clusters/{name}/drift/{way}":         {303, 404, 404, 403, 409, 409, 403},
+	"POST /api/v1/orgs/{org}/clusters/{name}/drift/{way}": {401, 404, 404, 403, 409, 409, 403},
 
 	"GET /api/v1/openapi.json":                        {401, 200, 200, 200, 200, 200, 200},
 	"GET /api/v1/orgs/{org}/requests":                 orgData,
@@ -166,7 +170,7 @@ func (s *site) call(who, route, name string) response {
 		must(s.t, err)
 		must(s.t, s.database().QueryRow(`SELECT id FROM grants WHERE name = $1`, name).Scan(&r.ID))
 	}
-	path = strings.NewReplacer("{org}", "acme", "{id}", r.ID, "{name}", name, "{template}", "capi-starter", "*", "app.css").Replace(path)
+	path = strings.NewReplacer("{org}", "acme", "{id}", r.ID, "{name}", name, "{way}", "restore", "{template}", "capi-starter", "*", "app.css").Replace(path)
 	text, err := json.Marshal(body)
 	must(s.t, err)
 	switch {

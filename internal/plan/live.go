@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
@@ -21,4 +22,17 @@ func SourceOf(objects []*driver.Object) values.Source {
 		documents[i] = values.Marshal(object.Object)
 	}
 	return values.Source{Name: "hub", Bytes: []byte(strings.Join(documents, "---\n"))}
+}
+
+// Absorb makes, on top of the revision, the changes that lead from the objects that it wrote to those that were found.
+func (c Current) Absorb(d driver.Driver, wrote, found []*driver.Object) (cluster.Spec, error) {
+	var specs []cluster.Spec
+	for _, objects := range [][]*driver.Object{wrote, found} {
+		pasted, _ := readPaste(d, c.Template, []values.Source{SourceOf(objects)})
+		if pasted == nil || len(pasted.clusters) != 1 || pasted.clusters[0].Problems.Block() {
+			return c.Spec, cluster.Refuse(cluster.Conflict, "What is on the hub cannot be read back as values. Restore it, or edit the cluster.")
+		}
+		specs = append(specs, pasted.clusters[0].Spec)
+	}
+	return c.replay(specs[0], specs[1])
 }

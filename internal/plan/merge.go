@@ -31,8 +31,19 @@ func (c Current) Merge(base, edited cluster.Spec) (merged cluster.Spec, clashes 
 	if len(clashes) > 0 {
 		return edited, clashes, nil
 	}
+	merged, err = c.replay(base, edited)
+	return merged, nil, err
+}
 
-	merged = c.Spec
+// replay makes, on top of the revision, the changes that lead from base to edited.
+func (c Current) replay(base, edited cluster.Spec) (cluster.Spec, error) {
+	baseValues, baseOptions, baseErr := c.sheets(base)
+	myValues, myOptions, myErr := c.sheets(edited)
+	theirValues, theirOptions, theirErr := c.sheets(c.Spec)
+	if err := errors.Join(baseErr, myErr, theirErr); err != nil {
+		return edited, err
+	}
+	merged := c.Spec
 	merged.Labels = mergeLabels(base.Labels, edited.Labels, c.Spec.Labels)
 	if edited.Credential != base.Credential {
 		merged.Credential = edited.Credential
@@ -43,7 +54,7 @@ func (c Current) Merge(base, edited cluster.Spec) (merged cluster.Spec, clashes 
 	var valuesErr, optionsErr error
 	merged.Values, valuesErr = mergeSheets(baseValues, myValues, theirValues)
 	merged.Options, optionsErr = mergeSheets(baseOptions, myOptions, theirOptions)
-	return merged, nil, errors.Join(valuesErr, optionsErr)
+	return merged, errors.Join(valuesErr, optionsErr)
 }
 
 func clashesIn(in cluster.Input, base, mine, theirs any) (clashes cluster.Problems) {

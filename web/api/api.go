@@ -55,6 +55,8 @@ func Register(streams context.Context, router chi.Router, p *portal.Portal, log 
 	register(h, api, "finish-deletion", http.MethodPost, "/clusters/{name}/finish-deletion", http.StatusOK, h.finishDeletion)
 	register(h, api, "download-kubeconfig", http.MethodPost, "/clusters/{name}/kubeconfig", http.StatusOK, h.kubeconfig)
 	register(h, api, "adopt-cluster", http.MethodPost, "/clusters/{name}/adopt", http.StatusCreated, h.adopt)
+	register(h, api, "get-drift", http.MethodGet, "/clusters/{name}/drift", http.StatusOK, h.getDrift)
+	register(h, api, "end-drift", http.MethodPost, "/clusters/{name}/drift/{way}", http.StatusCreated, h.endDrift)
 	register(h, api, "get-timeline", http.MethodGet, "/clusters/{name}/timeline", http.StatusOK, h.timeline)
 	register(h, api, "follow-timeline", http.MethodGet, "/clusters/{name}/events", http.StatusOK, h.events)
 

@@ -2,6 +2,7 @@ package giantswarm
 
 import (
 	"slices"
+	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -15,4 +16,12 @@ func (Driver) Recognise(object *driver.Object) driver.Recognition {
 // Parts returns the ConfigMap of an App's own values.
 func (Driver) Parts(object *driver.Object, _ []cluster.Ref) []cluster.Ref {
 	return []cluster.Ref{driver.Beside(object, configMapKind, driver.Field[string](object.Object, "spec", "userConfig", "configMap", "name"))}
+}
+
+// ControllerFields returns the chart's version where a release decides it, since the hub's webhook then fills it in.
+func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
+	if live.GetAnnotations()[releaseAnnotation] != "" && strings.HasPrefix(driver.Field[string](live.Object, "spec", "name"), clusterPrefix) {
+		return []cluster.Path{"spec.version"}
+	}
+	return nil
 }

@@ -36,3 +36,16 @@ func (Driver) Parts(object *driver.Object, seen []cluster.Ref) (parts []cluster.
 	}
 	return parts
 }
+
+// ControllerFields returns what ACM notes on a claim or detects of a cluster, and the power state of one that Hive puts to sleep.
+func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
+	switch kind := driver.KindOf(live); {
+	case kind == claimKind:
+		return []cluster.Path{cluster.Path("metadata.annotations").Key(ocmGroup + "/createmanagedcluster")}
+	case kind == managedClusterKind:
+		return []cluster.Path{"metadata.labels.cloud", "metadata.labels.vendor"}
+	case kind == deploymentKind && driver.Field[string](live.Object, "spec", "hibernateAfter") != "":
+		return []cluster.Path{"spec.powerState"}
+	}
+	return nil
+}

@@ -36,3 +36,16 @@ func (Driver) Parts(object *driver.Object, seen []cluster.Ref) (parts []cluster.
 	}
 	return parts
 }
+
+// ControllerFields returns the gate that is reset after an upgrade, a pool's zone, and the size of one that autoscales.
+func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
+	switch kind := driver.KindOf(live); {
+	case kind == controlPlaneKind && specOf(live)["versionGate"] == "WaitForAcknowledge":
+		return []cluster.Path{"spec.versionGate"}
+	case kind == poolKind:
+		return []cluster.Path{"spec.availabilityZone"}
+	case kind == clusterapi.MachinePool && live.GetAnnotations()[clusterapi.Group+"/replicas-managed-by"] != "":
+		return []cluster.Path{"spec.replicas"}
+	}
+	return nil
+}
