@@ -48,7 +48,7 @@ func TestAdoptionOnRealCRDs(t *testing.T) {
   spec: {state: active, date: "2026-01-01T00:00:00Z", apps: [], components: [{name: cluster-%s, version: 7.7.3}]}}`, release, strings.Split(release, "-")[0]))
 	}
 	manifests := corpusClusters(t, hub)
-	s := startSite(t, hub, "approvals: 1\n", credentials+"    clusterSelector: vendor=OpenShift\n", "namespace: NAMESPACE\n", "namespace: "+corpusNamespace+"\n",
+	s := startSite(t, hub, "approvals: 1\n", credentials+"    clusterSelector: vendor=OpenShift\n    drivers: {hive: {groups: [acm-provision-edge, acm-provision-on-deploy, region]}}\n", "namespace: NAMESPACE\n", "namespace: "+corpusNamespace+"\n",
 		"platformAdmins:", "templates: ["+need.Corpus(t, "templates")+"]\nplatformAdmins:",
 		"KUBECONFIG}", "KUBECONFIG, values: [{templates: [giantswarm-*], values: {global: {managementCluster: hub, connectivity: {baseDomain: example.com}}}}]}")
 
@@ -87,7 +87,7 @@ func adoptEachBackEnd(t *testing.T, s *site) {
 		}
 		r := admin.submit(order)
 		objects := rig.Objects(t, admin.request(r.ID).Manifests)
-		admin.post("/requests/"+r.ID+"/withdraw", nil).expect(http.StatusOK)
+		admin.post("/requests/"+r.ID+"/withdraw", fields{}).expect(http.StatusOK)
 		for _, object := range objects {
 			isMark := func(key, _ string) bool { return strings.HasPrefix(key, cluster.MarkPrefix) }
 			labels, annotations := object.GetLabels(), object.GetAnnotations()
@@ -142,7 +142,7 @@ func fillIn(text, name string) string {
 					return value
 				}
 			}
-			return "example"
+			return strings.ToLower(strings.ReplaceAll(parts[1], "_", "-"))
 		})
 	}
 	return text
@@ -166,7 +166,7 @@ func corpusClusters(t *testing.T, hub *rig.Hub) map[string][]*driver.Object {
 		}
 		name := fmt.Sprint("c", len(found))
 		found[file] = nil
-		for _, object := range rig.Objects(t, strings.ReplaceAll(fillIn(string(content), name), "test1", name)) {
+		for _, object := range rig.Objects(t, strings.NewReplacer("test1", name, "namespace: org-giantswarm", "namespace: "+corpusNamespace).Replace(fillIn(string(content), name))) {
 			inNamespace, served := namespaced[object.GetAPIVersion()+object.GetKind()]
 			if !served || object.GetName() == "" {
 				continue
@@ -193,7 +193,8 @@ func isMain(object *driver.Object) bool {
 	})
 }
 
-var namesAField = regexp.MustCompile(`"path":"|would change at \w|is not on the hub, and would be created|spec\.\w|is managed by`)
+// namesAField also takes the name of an object that is missing.
+var namesAField = regexp.MustCompile(`"path":"\w|would change at \w|would be created|in the ConfigMap \w|add the ROSAControlPlane`)
 
 func adoptCorpus(t *testing.T, s *site, manifests map[string][]*driver.Object) {
 	admin, approver := s.users(t)
@@ -224,7 +225,8 @@ func adoptCorpus(t *testing.T, s *site, manifests map[string][]*driver.Object) {
 				continue
 			}
 			refused++
-			if t.Logf("%s: %s", file, reply.body); reply.status != http.StatusUnprocessableEntity || !namesAField.MatchString(reply.body) {
+			blockers, _, _ := strings.Cut(reply.body, `"warnings"`)
+			if t.Logf("%s: %s", file, blockers); reply.status != http.StatusUnprocessableEntity || !namesAField.MatchString(blockers) {
 				t.Errorf("%s is refused, and no field is named", file)
 			}
 		}

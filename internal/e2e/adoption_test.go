@@ -32,23 +32,25 @@ func TestAnAdoptedClusterIsUnchangedAndThenSlipwaysToChange(t *testing.T) {
 	object := rig.Objects(t, handMade(s.namespace, "old", "team: shop"))[0]
 	_, err := s.hub.Resource(t, object).Create(t.Context(), object, metav1.CreateOptions{FieldManager: "kubectl-create"})
 	must(t, err)
-	s.patchAs("someone", object, `[{"op": "add", "path": "/spec/paused", "value": false}]`)
 	s.setAvailable("old", "True", "Test")
 	dev.awaitDiscovery("old")
 	dev.awaitPhase("old", "Ready")
+	s.patchAs("someone", object, `[{"op": "add", "path": "/spec/paused", "value": false}]`)
 	generation := s.live("old").GetGeneration()
 
 	dev.post("/clusters/old/adopt", fields{}).expect(http.StatusForbidden)
 	admin.post("/requests", fields{"kind": "adopt", "cluster": "old"}).expect(http.StatusUnprocessableEntity)
 	admin.send(http.MethodGet, "/orgs/acme/clusters/old/adopt", "").expect(http.StatusOK, "Nothing changes on the hub")
-	admin.post("/requests/"+admin.adopt("old").ID+"/withdraw", nil).expect(http.StatusOK)
+	admin.post("/requests/"+admin.adopt("old").ID+"/withdraw", fields{}).expect(http.StatusOK)
 	equal(t, "phase after a withdrawal", dev.cluster("old").Phase, "Ready")
 
 	r := admin.adopt("old")
 	admin.approve(r).expect(http.StatusForbidden)
 	dev.send(http.MethodGet, "/orgs/acme/requests/"+r.ID, "").expect(http.StatusOK, "Adopt old")
-	equal(t, "lifetime", strings.Contains(dev.get("/requests/"+r.ID).body, "1d\""), false)
 	admin2.deliver(r)
+	var expiring int
+	must(t, s.database().QueryRow(`SELECT COUNT(*) FROM clusters WHERE lifetime_end IS NOT NULL`).Scan(&expiring))
+	equal(t, "clusters that expire", expiring, 0)
 	c, live := dev.cluster("old"), s.live("old")
 	equal(t, "read-only", c.ReadOnly, false)
 	equal(t, "phase", c.Phase, "Ready")

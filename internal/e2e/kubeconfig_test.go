@@ -18,7 +18,7 @@ func TestAKubeconfigIsReadAtThatMomentForAllowedRolesAndAudited(t *testing.T) {
 	s.hub.ApplyObject(t, live)
 	eventually(t, "no link", func() bool { return len(dev.cluster("door").Entrances) == 1 })
 	equal(t, "API", dev.cluster("door").Entrances[0].APIURL, "https://door.example:6443")
-	admin.post("/clusters/door/kubeconfig", nil).expect(http.StatusConflict, "no kubeconfig")
+	admin.post("/clusters/door/kubeconfig", fields{}).expect(http.StatusConflict, "no kubeconfig")
 
 	for token, path := range map[string]string{"first-marker": admin.api("/clusters/door/kubeconfig"), "second-marker": "/orgs/acme/clusters/door/kubeconfig"} {
 		s.hub.Apply(t, fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: door-kubeconfig, namespace: %s}, stringData: {value: %s}}", s.namespace, token))

@@ -14,6 +14,9 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
+// maxTries is how many of the best-fitting templates an adoption tries by itself.
+const maxTries = 4
+
 // DraftOfAdoption asks for a discovered cluster to be taken over. With no template or credential, the one that fits is used.
 func DraftOfAdoption(org, name, template, credential, reason string) Draft {
 	return Draft{Operation: cluster.Adopt, Spec: cluster.Spec{Org: org, Name: name, Template: template, Credential: credential}, Reason: reason}
@@ -88,15 +91,13 @@ func (p *Portal) planAdoption(ctx context.Context, preview *Preview, org config.
 
 	draft.Sources = []values.Source{plan.SourceOf(live)}
 	preview.Candidates = p.candidates(org, c, draft.Sources)
-	chosen := slices.IndexFunc(preview.Candidates, func(t cluster.Template) bool { return t.Name == cmp.Or(draft.Spec.Template, t.Name) })
-	if chosen < 0 {
+	tries := slices.DeleteFunc(slices.Clone(preview.Candidates), func(t cluster.Template) bool { return t.Name != cmp.Or(draft.Spec.Template, t.Name) })
+	if len(tries) == 0 {
 		preview.Problems.AddIn(cluster.InTemplate, "must be one of %s's templates for %s", org.Title, p.parts.Drivers[c.Driver].Info().Title)
 		return nil
 	}
-	preview.Template, preview.cluster.Target = preview.Candidates[chosen], targets[at].Name
-	// The back end may name its objects after the cluster, so the name comes from them.
-	draft.Spec.Name, draft.Spec.Template, draft.Spec.Target = "", preview.Template.Name, preview.cluster.Target
-	if err := p.render(ctx, preview, org, draft, cluster.Request{}); err != nil {
+	preview.cluster.Target = targets[at].Name
+	if err := p.recoverSpec(ctx, preview, org, draft, tries[:min(len(tries), maxTries)]); err != nil {
 		return err
 	}
 	preview.Spec.Name = cmp.Or(preview.Spec.Name, c.Name)
@@ -106,6 +107,27 @@ func (p *Portal) planAdoption(ctx context.Context, preview *Preview, org config.
 		return nil
 	}
 	return p.vetAdoption(ctx, preview, driver.RefOf(live[0]))
+}
+
+// recoverSpec imports with the first of the templates that the hub can use or, if there is none, with the first.
+func (p *Portal) recoverSpec(ctx context.Context, preview *Preview, org config.Org, draft Draft, templates []cluster.Template) error {
+	blank := *preview
+	for i, template := range templates {
+		try := blank
+		// The back end may name its objects after the cluster, so the name comes from them.
+		try.Template, draft.Spec.Name, draft.Spec.Template, draft.Spec.Target = template, "", template.Name, try.cluster.Target
+		if err := p.render(ctx, &try, org, draft, cluster.Request{}); err != nil {
+			return err
+		}
+		usable := !slices.ContainsFunc(try.Problems, func(problem cluster.Problem) bool { return problem.Blocks() && problem.In == cluster.InTemplate })
+		if usable || i == 0 {
+			*preview = try
+		}
+		if usable {
+			break
+		}
+	}
+	return nil
 }
 
 // gather fetches a discovered cluster's objects, the main one first.
