@@ -231,7 +231,7 @@ func adoptCorpus(t *testing.T, s *site, manifests map[string][]*driver.Object) {
 			}
 		}
 	}
-	if t.Logf("%d adopted, %d refused", adopted, refused); adopted < 1 {
+	if t.Logf("%d adopted, %d refused", adopted, refused); adopted < 16 {
 		t.Error("fewer clusters can be adopted than before")
 	}
 }

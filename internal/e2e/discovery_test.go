@@ -43,6 +43,9 @@ func TestAClusterOnTheHubAppearsReadOnlyAndEndsAsDeleted(t *testing.T) {
 	dev.send(http.MethodGet, "/orgs/acme/clusters/old", "").expect(http.StatusOK, "Discovered on hub")
 	dev.send(http.MethodGet, "/clusters", "").expect(http.StatusOK, "Discovered, read-only")
 
+	var notices int
+	must(t, s.database().QueryRow(`SELECT COUNT(*) FROM notices`).Scan(&notices))
+	equal(t, "notifications", notices, 0)
 	dev.post("/requests", starter("old", "git", "")).expect(http.StatusConflict, "name is taken")
 	dev.post("/requests", fields{"kind": "delete", "cluster": "old"}).expect(http.StatusConflict, "read-only")
 	dev.post("/requests", fields{"kind": "update", "cluster": "old"}).expect(http.StatusConflict, "read-only")

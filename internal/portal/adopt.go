@@ -103,6 +103,9 @@ func (p *Portal) planAdoption(ctx context.Context, preview *Preview, org config.
 	preview.Spec.Name = cmp.Or(preview.Spec.Name, c.Name)
 	// What an import leaves out is not lost here: it stays on the hub.
 	preview.Problems = preview.Problems.Where(func(problem cluster.Problem) bool { return problem.Severity != cluster.Notice })
+	for i := range preview.Problems {
+		preview.Problems[i].Source, preview.Problems[i].Line = "", 0 // Nobody sees that text.
+	}
 	if preview.Problems.Block() {
 		return nil
 	}

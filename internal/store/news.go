@@ -26,7 +26,8 @@ func (tx *Tx) announce(ctx context.Context, clusterID string, entry cluster.Entr
 		return nil
 	}
 	c, err := one(ctx, tx.Queries, "cluster", clusterFields, selectClusters+` WHERE c.id = $1`, clusterID)
-	if err != nil {
+	// Nobody here asked for a discovered cluster, and a whole fleet may arrive at once.
+	if err != nil || c.ReadOnly() && entry.Kind != cluster.RequestEntry {
 		return err
 	}
 	requester, err := one(ctx, tx.Queries, "request", single[string], `SELECT COALESCE(MAX(requester_id), '') FROM requests WHERE id = $1`,
