@@ -41,6 +41,12 @@ func Start(ctx context.Context, dir, binaries string) (*Hub, error) {
 	if err := os.RemoveAll(certDir(dir)); err != nil {
 		return nil, err
 	}
+	// An etcd that was killed while it founded its cluster never comes up on that data again, and had stored nothing yet.
+	if _, err := os.Stat(foundedFile(dir)); errors.Is(err, os.ErrNotExist) {
+		if err := os.RemoveAll(etcdDir(dir)); err != nil {
+			return nil, err
+		}
+	}
 	if err := errors.Join(os.MkdirAll(certDir(dir), 0o700), os.MkdirAll(etcdDir(dir), 0o700)); err != nil {
 		return nil, err
 	}
@@ -57,8 +63,9 @@ func Start(ctx context.Context, dir, binaries string) (*Hub, error) {
 	return hub, nil
 }
 
-func etcdDir(dir string) string { return filepath.Join(dir, "etcd") }
-func certDir(dir string) string { return filepath.Join(dir, "certs") }
+func etcdDir(dir string) string     { return filepath.Join(dir, "etcd") }
+func foundedFile(dir string) string { return filepath.Join(dir, "etcd-founded") }
+func certDir(dir string) string     { return filepath.Join(dir, "certs") }
 
 func controlPlane(dir, binaries string, log *os.File) envtest.ControlPlane {
 	etcd := &envtest.Etcd{
@@ -96,6 +103,9 @@ func (h *Hub) start(ctx context.Context) error {
 }
 
 func (h *Hub) startAPIServer() error {
+	if err := os.WriteFile(foundedFile(h.dir), nil, 0o600); err != nil {
+		return err
+	}
 	h.plane.APIServer.EtcdURL = h.plane.Etcd.URL
 	return h.plane.APIServer.Start()
 }

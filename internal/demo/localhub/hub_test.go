@@ -93,6 +93,11 @@ func TestAStartThatIsCutShortLeavesNothingRunning(t *testing.T) {
 				time.Sleep(5 * time.Millisecond)
 			}
 		}()
+		// What an etcd leaves when it is killed early in its first start.
+		wal := filepath.Join(etcdDir(dir), "member", "wal")
+		if err := errors.Join(os.MkdirAll(wal, 0o700), os.WriteFile(filepath.Join(wal, "0000000000000000-0000000000000000.wal"), []byte("torn"), 0o600)); err != nil {
+			t.Fatal(err)
+		}
 		hub, err := Start(ctx, dir, programs)
 		if err == nil {
 			err = hub.Stop()
