@@ -24,7 +24,8 @@ build:
 
 test: $(TEST_TOOLS)
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
-	go test -timeout 30m $(TEST_FLAGS) ./...
+	@# The slowest package is named first, so that the others run beside it.
+	go test -timeout 45m $(TEST_FLAGS) ./internal/e2e ./...
 
 bench: build $(TEST_TOOLS)
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -v -timeout 30m ./internal/e2e/bench

@@ -15,9 +15,10 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
+const chartKey cluster.Path = "chart"
+
 const (
-	chartKey  cluster.Path = "chart"
-	chartFile              = "Chart.yaml"
+	chartFile = "Chart.yaml"
 
 	maxArchiveBytes  = 10 << 20
 	maxUnpackedBytes = 100 << 20

@@ -113,6 +113,9 @@ func TestEachMistakeNamesItsKey(t *testing.T) {
 		{"url: gitops.git", "url: gitops.git, path: all", "targets[1].git.path: must contain {org}"},
 		{"https://slipway", "http://slipway", "url: must be an https:// URL"},
 		{"name: globex", "name: Globex", "orgs[1].name: must be at most 63"},
+		{"hubs:", "timeline: {maxEntries: -1}\nhubs:", "timeline.maxEntries: must be positive"},
+		{"hubs:", "notifications: [{name: chat}]\nhubs:", "notifications[0]: needs either slack or webhook"},
+		{"hubs:", "notifications: [{name: chat, slack: {url: {file: client-secret}}}]\nhubs:", "notifications[0].slack.url: must be an https:// URL"},
 		{"hubs:", "url: again\nhubs:", `key "url" already set`},
 	} {
 		_, _, err := load(t, strings.Replace(valid, c.old, c.replacement, 1))

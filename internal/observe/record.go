@@ -36,7 +36,7 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 		}
 	}
 	if o.unreachable != nil || !o.synced() {
-		return nil
+		return nil //nolint:nilerr // The hub's fault is shown as its status.
 	}
 
 	held, err := tx.Holdings(ctx, id)

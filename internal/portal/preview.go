@@ -82,7 +82,7 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 	preview.Draft, preview.Problems = draft, append(problems, preview.Problems...)
 
 	if preview.conflict != nil {
-		return preview, nil
+		return preview, nil //nolint:nilerr // It is among the preview's problems.
 	}
 	err = subject.checkClear(ctx, p.parts.Store.Queries, draft)
 	if err == nil && draft.Operation == cluster.Delete {

@@ -69,7 +69,7 @@ func (p *Portal) renew(ctx context.Context, log *slog.Logger, old store.Renewal)
 		case errors.Is(failure, auth.ErrRefused):
 			return errors.Join(tx.Disown(ctx, old.ID), tx.Audit(ctx, store.AuditRow{Action: "AccessEnded", Subject: old.Name}))
 		case failure != nil:
-			return nil
+			return nil //nolint:nilerr // The fault has been stored, and must commit.
 		case !slices.Equal(user.Groups, old.Groups):
 			if err := tx.Audit(ctx, store.AuditRow{Action: "GroupsChanged", Subject: old.Name}); err != nil {
 				return err

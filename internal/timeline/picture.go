@@ -142,7 +142,7 @@ func (p *Picture) thin() {
 	}
 	ranked := slices.Clone(p.Groups[1:])
 	slices.SortStableFunc(ranked, func(a, b *Group) int { return weight(b) - weight(a) })
-	kept := append(ranked[:maxGroups-1], p.Groups[0])
+	kept := slices.Concat(p.Groups[:1], ranked[:maxGroups-1])
 	p.Groups = slices.DeleteFunc(p.Groups, func(g *Group) bool { return !slices.Contains(kept, g) })
 }
 
