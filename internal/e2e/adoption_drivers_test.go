@@ -29,6 +29,7 @@ var k0rdentCredentials = []string{
 }
 
 func TestAdoptionOnRealCRDs(t *testing.T) {
+	t.Parallel()
 	var dirs []string
 	for _, dir := range []string{"capi", "giantswarm", "hive", "k0rdent", "rosa"} {
 		dirs = append(dirs, need.Corpus(t, "crds", dir))

@@ -98,6 +98,7 @@ func labelToFail(_ *testing.T, tab *browser.Tab) {
 
 // All clusters are ordered before any is waited for, so that they come up side by side.
 func TestEachBackEndGoesFromItsFormToItsOutcome(t *testing.T) {
+	t.Parallel()
 	d := demotest.Start(t, demo.Options{})
 	as := func(t *testing.T, account string) user {
 		return user{t: t, url: d.URL, token: d.Token(t, account), org: "acme"}

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAClassInAnotherNamespaceIsOrderedFromClusterAPIsRealManager(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, rig.StartCAPI(t))
 	dev, globex := s.as("dev"), s.as("globex")
 	globex.org = "globex"

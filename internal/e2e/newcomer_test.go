@@ -40,7 +40,7 @@ func approveFromInbox(tab *browser.Tab, title string) {
 }
 
 func TestTheNewcomersPath(t *testing.T) {
-	d := demotest.Start(t, demo.Options{Beat: 400 * time.Millisecond})
+	d := demotest.Start(t, demo.Options{Beat: 600 * time.Millisecond})
 	for _, c := range []struct {
 		name, target    string
 		scripts, pasted bool
@@ -120,6 +120,7 @@ func TestTheNewcomersPath(t *testing.T) {
 }
 
 func TestAnInstalledBinaryRunsTheDemoFromAnyFolder(t *testing.T) {
+	t.Parallel()
 	elsewhere := t.TempDir()
 	process := exec.Command(install(t), "demo", "--listen", "127.0.0.1:0", "--data", "state")
 	process.Dir, process.Env = elsewhere, append(os.Environ(), "KUBEBUILDER_ASSETS="+filepath.Dir(need.Program(t, "kube-apiserver")))

@@ -110,6 +110,7 @@ func TestSomeoneElsesObjectsStayOutOfTheTimeline(t *testing.T) {
 }
 
 func TestAHubMayGainKindsLaterAndBeLostForAWhile(t *testing.T) {
+	t.Parallel()
 	hub := rig.StartHub(t)
 	link := proxyTo(t, hub)
 	s := startSite(t, hub, "KUBECONFIG", link.kubeconfig)
@@ -141,6 +142,7 @@ func TestAHubMayGainKindsLaterAndBeLostForAWhile(t *testing.T) {
 }
 
 func TestAnOlderHubGetsTheVersionThatItServes(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, rig.StartHub(t, need.Corpus(t, "crds", "capi-v1beta1-only")))
 	manifests := s.as("admin").deliver(s.as("dev").submit(starter("older", "hub", ""))).Manifests
 	if !strings.Contains(manifests, "cluster.x-k8s.io/v1beta1") || !strings.Contains(manifests, "class: starter") {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestPages(t *testing.T) {
+	t.Parallel()
 	d := demotest.Start(t, demo.Options{})
 	as := func(t *testing.T, account string) (*browser.Tab, user) {
 		tab := browser.Open(t)

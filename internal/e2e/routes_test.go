@@ -126,10 +126,10 @@ var routeRights = map[string]rights{
 // privateName starts the name of each of acme's clusters, so that a leak can be searched for.
 const privateName = "acmes-own"
 
-// call makes a valid call of a route, about things that dev has just asked for.
-func (s *site) call(who, route, name string) response {
+// validCall returns a call of a route, about things that dev has just asked for.
+func (s *site) validCall(route, name string) func(who string) response {
 	method, path, _ := strings.Cut(route, " ")
-	dev, caller := s.as("dev"), s.as(who)
+	dev := s.as("dev")
 	r := dev.submit(starter(name, "hub", ""))
 	form := url.Values{"digest": {r.Digest}, "reason": {"Because"}, "name": {name + "-2"}, "days": {"7"}, "confirm": {name}, "revision": {"1"}}
 	body := fields{"digest": r.Digest}
@@ -175,12 +175,11 @@ func (s *site) call(who, route, name string) response {
 	must(s.t, err)
 	switch {
 	case method == http.MethodGet:
-		return caller.send(method, path, "")
-	case strings.HasPrefix(path, api.Prefix):
-		return caller.send(method, path, string(text))
-	default:
-		return caller.send(method, path, form.Encode())
+		text = nil
+	case !strings.HasPrefix(path, api.Prefix):
+		text = []byte(form.Encode())
 	}
+	return func(who string) response { return s.as(who).send(method, path, string(text)) }
 }
 
 func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
@@ -194,8 +193,15 @@ func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
 			return nil
 		}
 		walked++
+		var call func(string) response
 		for i, who := range callers {
-			got := s.call(who, route, fmt.Sprintf("%s-%d-%d", privateName, walked, i))
+			if call == nil {
+				call = s.validCall(route, fmt.Sprintf("%s-%d-%d", privateName, walked, i))
+			}
+			got := call(who)
+			if method != http.MethodGet && got.status < http.StatusBadRequest {
+				call = nil // It has used its things up.
+			}
 			equal(t, route+" as "+who, got.status, want[i])
 			if stranger := i < 3; stranger && got.status != http.StatusSeeOther && strings.Contains(got.body, privateName) {
 				t.Errorf("%s shows acme's things to %s", route, who)

@@ -71,8 +71,14 @@ func TestAnAPIServerRestartAmidAThousandTransitionsLosesAndDoublesNothing(t *tes
 	})
 	// Some transitions come before Slipway is back. It can see only the last of those.
 	const watchedFrom = rounds/2 + 10
-	flip(rounds/2, watchedFrom)
+	flip(rounds/2, watchedFrom-1)
 	eventually(t, "a stale status", func() bool { return !dev.cluster("c0").Stale })
+	// A server that has just started may end the first watch as too old. Once a later change has arrived, the watch stands.
+	flip(watchedFrom-1, watchedFrom)
+	eventually(t, "no change since the restart", func() bool {
+		entries := dev.timeline("c3", "Available")
+		return entries[len(entries)-1].Message == fmt.Sprint(watchedFrom-1)
+	})
 	flip(watchedFrom, rounds)
 
 	for i, name := range names {
