@@ -69,10 +69,42 @@ func (p Path) Parent() Path {
 
 // Within reports whether p is at or below a place that pattern names.
 func (p Path) Within(pattern Path) bool {
-	steps, want := p.Steps(), pattern.Steps()
-	return len(steps) >= len(want) && slices.EqualFunc(steps[:len(want)], want, func(got, want Step) bool {
-		return got == want || want.Key == AnyStep
-	})
+	_, unmatched := p.follow(pattern)
+	return unmatched == ""
+}
+
+// Towards reports whether p is at or above a place that pattern names.
+func (p Path) Towards(pattern Path) bool {
+	unmatched, _ := p.follow(pattern)
+	return unmatched == ""
+}
+
+// follow returns what is left of each once their first steps no longer agree. A form asks this
+// thousands of times for each keystroke, so it compares steps as they are spelt, and allocates nothing.
+func (p Path) follow(pattern Path) (Path, Path) {
+	for p != "" && pattern != "" {
+		got, rest := p.cutStep()
+		want, patternRest := pattern.cutStep()
+		if got != want && want != AnyStep {
+			break
+		}
+		p, pattern = rest, patternRest
+	}
+	return p, pattern
+}
+
+func (p Path) cutStep() (first, rest Path) {
+	for i := 0; i < len(p); i++ {
+		switch {
+		case p[i] == '\\':
+			i++
+		case p[i] == '.':
+			return p[:i], p[i+1:]
+		case p[i] == '[' && i > 0:
+			return p[:i], p[i:]
+		}
+	}
+	return p, ""
 }
 
 // WithinAny reports whether p is Within one of the patterns.
@@ -121,6 +153,9 @@ func splitPath(text string) ([]Step, error) {
 }
 
 func cutKey(text string) (key, rest string, err error) {
+	if end := strings.IndexAny(text, `.[\`); end > 0 && text[end] != '\\' {
+		return text[:end], text[end:], nil
+	}
 	var name strings.Builder
 	end := 0
 	for ; end < len(text) && text[end] != '.' && text[end] != '['; end++ {

@@ -24,6 +24,12 @@ func TestAnyKeySurvivesBeingWrittenInAPath(t *testing.T) {
 		if got := path.Steps(); !slices.Equal(got, steps) {
 			t.Fatalf("%q splits into %+v, want %+v", path, got, steps)
 		}
+		for n := range steps {
+			if prefix := cluster.Path("").Join(steps[:n]...); !path.Within(prefix) || !path.Within(prefix.Key(cluster.AnyStep)) ||
+				!prefix.Towards(path) || path.Towards(prefix) || prefix.Within(path) || path.Within(prefix.Key("other")) {
+				t.Fatalf("Within is wrong for %q and %q", path, prefix)
+			}
+		}
 	}
 }
 

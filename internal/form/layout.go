@@ -79,13 +79,7 @@ func (t *Tree) alwaysRequired(f *Field) bool {
 }
 
 // rank returns the place of the first featured path that leads to or through the field, or -1.
-func (f *Field) rank() int {
-	depth := len(f.Path.Steps())
-	return slices.IndexFunc(f.tree.Featured, func(featured cluster.Path) bool {
-		steps := featured.Steps()
-		return len(steps) >= depth && f.Path.Within(cluster.Path("").Join(steps[:depth]...))
-	})
-}
+func (f *Field) rank() int { return slices.IndexFunc(f.tree.Featured, f.Path.Towards) }
 
 func (t *Tree) sections() (sections []*Field) {
 	top := t.Root.remaining()
