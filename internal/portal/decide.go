@@ -9,6 +9,9 @@ import (
 
 // Approve consents to the digest that the caller was shown. Everyone's rights and the quotas are checked again.
 func (p *Portal) Approve(ctx context.Context, caller Caller, org, id, digest string) (cluster.Request, error) {
+	if err := p.recheckProtection(ctx, caller, org, id); err != nil {
+		return cluster.Request{}, err
+	}
 	return p.decide(ctx, caller, org, id, cluster.Approve, func(tx *store.Tx, r *cluster.Request) (note string, err error) {
 		if err := caller.MayConsent(*r); err != nil {
 			return "", err
@@ -77,6 +80,9 @@ func recall(ctx context.Context, tx *store.Tx, r cluster.Request) error {
 
 // Retry sends a failed request's approved bytes again, if the org could still ask for them.
 func (p *Portal) Retry(ctx context.Context, caller Caller, org, id string) (cluster.Request, error) {
+	if err := p.recheckProtection(ctx, caller, org, id); err != nil {
+		return cluster.Request{}, err
+	}
 	return p.decide(ctx, caller, org, id, cluster.Retry, func(tx *store.Tx, r *cluster.Request) (string, error) {
 		if err := mayTend(caller, *r); err != nil {
 			return "", err

@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
+	"slices"
 	"time"
+
+	"sigs.k8s.io/yaml"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/policy/condition"
@@ -28,7 +33,7 @@ func (p *Portal) govern(ctx context.Context, caller Caller, preview *Preview, or
 		if err != nil {
 			return err
 		}
-		if preview.Needs, err = policy.Require(org, facts); err != nil {
+		if preview.Needs, err = require(org, facts, s.current.Plan); err != nil {
 			preview.Problems.AddIn(cluster.InPolicy, "%v", err)
 		}
 	}
@@ -40,6 +45,38 @@ func (p *Portal) govern(ctx context.Context, caller Caller, preview *Preview, or
 		return err
 	}
 	return preview.noteConflictIn(cluster.InPolicy, preview.Quota.Check())
+}
+
+// require holds an update that brings a cluster's end forward to the rules for a delete too, where those ask more.
+func require(org config.Org, facts condition.Facts, current cluster.Plan) (policy.Requirement, error) {
+	needs, err := policy.Require(org, facts)
+	if err != nil || facts.Plan.Operation != cluster.Update || !endsSooner(facts.Plan.Lifetime, current.Lifetime) {
+		return needs, err
+	}
+	facts.Plan.Operation = cluster.Delete
+	toDelete, err := policy.Require(org, facts)
+	if toDelete.Approvals > needs.Approvals {
+		needs = toDelete
+	}
+	return needs, err
+}
+
+// endsSooner reports a change of lifetime that amounts to a deletion which will ask nobody.
+func endsSooner(lifetime, was cluster.Span) bool { return lifetime > 0 && (was == 0 || lifetime < was) }
+
+// sameButForRevision compares manifests, which can change under the same Spec when a template or preset does.
+func sameButForRevision(a, b cluster.Object) bool {
+	read := func(manifest string) (object driver.Object, err error) {
+		err = yaml.Unmarshal([]byte(manifest), &object)
+		annotations := map[string]string{}
+		maps.Copy(annotations, object.GetAnnotations())
+		delete(annotations, cluster.RevisionAnnotation)
+		object.SetAnnotations(annotations)
+		return object, err
+	}
+	first, firstErr := read(a.Manifest)
+	second, secondErr := read(b.Manifest)
+	return firstErr == nil && secondErr == nil && reflect.DeepEqual(first, second)
 }
 
 // Expiry is the cluster's before the request.
@@ -60,8 +97,7 @@ func (preview *Preview) settleLifetime() {
 		change := cluster.Change{Text: "lifetime: " + lifetime.String() + ", and then it is deleted"}
 		if operation == cluster.Update {
 			change.Text = "lifetime: " + cmp.Or(was.String(), "unlimited") + " -> " + cmp.Or(lifetime.String(), "unlimited")
-			// An earlier end is a deletion that will ask nobody.
-			change.Destructive = lifetime > 0 && (was == 0 || lifetime < was)
+			change.Destructive = endsSooner(lifetime, was)
 		}
 		preview.Plan.Changes = append(preview.Plan.Changes, change)
 	}
@@ -74,7 +110,8 @@ func (p *Portal) facts(ctx context.Context, preview *Preview, org config.Org, cu
 	case cluster.Update:
 		longer := current.Plan.Lifetime > 0 && preview.Plan.Lifetime > current.Plan.Lifetime
 		facts.Extension = longer && was.Values == now.Values && was.Options == now.Options &&
-			was.Template == now.Template && was.Credential == now.Credential && maps.Equal(was.Labels, now.Labels)
+			was.Template == now.Template && was.Credential == now.Credential && maps.Equal(was.Labels, now.Labels) &&
+			slices.EqualFunc(current.Plan.Objects, preview.Plan.Objects, sameButForRevision)
 	case cluster.Delete:
 		template, err := p.parts.Store.Template(ctx, current)
 		if err != nil {

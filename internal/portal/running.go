@@ -61,7 +61,24 @@ func (p *Portal) checkProtection(ctx context.Context, c cluster.Cluster, deliver
 	if reason := r.keeper.Protection(r.Running); reason != "" {
 		return cluster.Refuse(cluster.Conflict, "%s is protected from deletion. %s", c.Name, reason)
 	}
-	return nil
+	return p.parts.Store.CheckNamespacesUnshared(ctx, c, delivered.Plan.Objects)
+}
+
+// recheckProtection refuses a delete whose cluster has been protected since it was submitted.
+// It waits for the observer, so it cannot be part of the transaction that follows.
+func (p *Portal) recheckProtection(ctx context.Context, caller Caller, org, id string) error {
+	if _, err := caller.In(org); err != nil {
+		return err
+	}
+	r, c, err := requestAndCluster(ctx, p.parts.Store.Queries, org, id)
+	if err != nil || r.Plan.Operation != cluster.Delete || c.Removing {
+		return err
+	}
+	delivered, err := p.parts.Store.Revision(ctx, c.ID, c.Revision)
+	if err != nil {
+		return err
+	}
+	return p.checkProtection(ctx, c, delivered)
 }
 
 // checkTemplateChange allows only the templates that a quick action leads to.

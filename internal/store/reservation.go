@@ -44,6 +44,24 @@ func (q Queries) CheckFree(ctx context.Context, c cluster.Cluster, objects []clu
 	return nil
 }
 
+// CheckNamespacesUnshared returns a Conflict if deleting the objects would take another cluster's along with a namespace.
+func (q Queries) CheckNamespacesUnshared(ctx context.Context, c cluster.Cluster, objects []cluster.Object) error {
+	for _, object := range objects {
+		if object.Group != "" || object.Kind != "Namespace" {
+			continue
+		}
+		others, err := all(ctx, q, single[string], `SELECT cluster_id FROM reservations WHERE place = $1 AND namespace = $2 AND cluster_id <> $3 LIMIT 1`,
+			placeOf(c), object.Name, c.ID)
+		if err != nil {
+			return err
+		}
+		if len(others) > 0 {
+			return cluster.Refuse(cluster.Conflict, "Deleting %s would delete namespace %s, which also holds another cluster.", c.Name, object.Name)
+		}
+	}
+	return nil
+}
+
 // Reserve makes the plans' objects, quota and address ranges all that the cluster holds.
 func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.Plan) error {
 	if err := tx.exec(ctx, `DELETE FROM reservations WHERE cluster_id = $1`, c.ID); err != nil {

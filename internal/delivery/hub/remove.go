@@ -77,7 +77,11 @@ func (t *Target) tryRemove(ctx context.Context, plan cluster.Plan) error {
 			continue
 		}
 		w, found, err := t.findOwn(ctx, plan, object)
-		if !found {
+		if !found && w.live != nil {
+			// Going on would take the credentials and the namespace from under a cluster that still runs.
+			return cluster.Refuse(cluster.Conflict, "%s on hub %s lacks the labels %s=%s and %s=%s, so Slipway deletes nothing. If it is this cluster's, put them back.",
+				object.Ref, t.client.Name, cluster.OrgLabel, plan.Org, cluster.ClusterLabel, plan.Cluster)
+		} else if !found {
 			return err
 		}
 		return t.delete(ctx, w, metav1.DryRunAll)
