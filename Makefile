@@ -11,7 +11,7 @@ conda = if command -v micromamba >/dev/null; then \
 	echo "Could not install $(2)."; fi
 
 HUB := $(if $(KUBEBUILDER_ASSETS),,$(TOOLS)/hub/bin/kube-apiserver)
-TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/capi/bin/capi-manager
+TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS)/capi/bin/capi-manager
 NODE_TOOLS := .ci/node_modules/.package-lock.json
 
 .PHONY: run build test bench lint generate
@@ -33,6 +33,8 @@ bench: build $(TEST_TOOLS)
 generate:
 	go tool templ generate
 
+# golangci-lint caches findings with their absolute paths, so two checkouts must not share a cache.
+lint: export GOLANGCI_LINT_CACHE = $(TOOLS)/lint/cache$(CURDIR)
 lint: $(TOOLS)/lint/bin/golangci-lint $(NODE_TOOLS)
 	go mod tidy -diff
 	go tool templ fmt -fail .
@@ -45,8 +47,8 @@ lint: $(TOOLS)/lint/bin/golangci-lint $(NODE_TOOLS)
 $(TOOLS)/hub/bin/kube-apiserver:
 	@$(call conda,hub,kubernetes-server=1.34 etcd)
 
-$(TOOLS)/test/bin/gitea:
-	@$(call conda,test,gitea kubernetes-helm)
+$(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize:
+	@$(call conda,test,gitea kubernetes-helm kustomize)
 
 $(TOOLS)/lint/bin/golangci-lint:
 	@$(call conda,lint,golangci-lint=2.12 shellcheck)
