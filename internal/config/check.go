@@ -78,10 +78,7 @@ func (c *Config) checkTarget(found *mistakes, key cluster.Path, target Target) {
 	found.secret(key.Key("sshKey"), git.SSHKey)
 	found.exists(key.Key("caFile"), git.CAFile)
 	found.exists(key.Key("knownHosts"), git.KnownHosts)
-	users := slices.DeleteFunc(slices.Clone(c.Orgs), func(org Org) bool { return !slices.Contains(org.Targets, target.Name) })
-	if len(users) > 1 && !strings.Contains(git.Path, OrgPlaceholder) {
-		found.add(key.Key("path"), "must contain %s, since several orgs use this target", OrgPlaceholder)
-	}
+	c.checkLayout(found, key, target)
 }
 
 func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers driver.Set) {

@@ -77,6 +77,7 @@ type Target struct {
 type Git struct {
 	URL        string `json:"url"`
 	Branch     string `json:"branch,omitempty"`
+	Layout     string `json:"layout,omitempty"`
 	Path       string `json:"path,omitempty"`
 	Username   string `json:"username,omitempty"`
 	Password   Secret `json:"password,omitzero"`

@@ -65,7 +65,8 @@ func (c *Config) setDefaults() {
 	for _, target := range c.Targets {
 		if git := target.Git; git != nil {
 			git.Branch = cmp.Or(git.Branch, "main")
-			git.Path = cmp.Or(git.Path, "clusters/"+OrgPlaceholder)
+			git.Layout = cmp.Or(git.Layout, "plain")
+			git.Path = cmp.Or(git.Path, defaultPaths[git.Layout])
 		}
 	}
 	for i := range c.Orgs {

@@ -12,8 +12,10 @@ import (
 // A *cluster.Error from any method is a refusal: it is shown and not retried.
 // Any other error is a passing fault. No error may hold a credential.
 type Target interface {
-	// Arrange adds what the target needs to a plan, such as its files. It does no I/O.
-	Arrange(plan cluster.Plan) cluster.Plan
+	// Carries reports whether the target can take the plans of a driver.
+	Carries(driver string) bool
+	// Arrange adds what the target needs to a plan, such as its files, or says why it cannot. It does no I/O.
+	Arrange(order Order) (cluster.Plan, cluster.Problems)
 	// Check returns a Conflict if the job would write over something that is not the cluster's own.
 	Check(ctx context.Context, job Job) error
 	// Deliver writes the plan's stored bytes. Repeating a job that has arrived writes nothing.
@@ -24,6 +26,16 @@ type Target interface {
 type Prober interface {
 	// Probe reports whether the target can be read now. It writes nothing.
 	Probe(ctx context.Context) error
+}
+
+// Order is a plan for a Target to arrange, and what it was rendered from.
+type Order struct {
+	// Plan has objects only or, for a delete, is the plan that was delivered.
+	Plan cluster.Plan
+	// Previous is the plan of the cluster's current revision. For a create it is the zero value.
+	Previous cluster.Plan
+	Spec     cluster.Spec
+	Template cluster.Template
 }
 
 // Job is one request on its way to a Target.

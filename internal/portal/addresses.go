@@ -84,7 +84,7 @@ func (p *Portal) secureAddresses(ctx context.Context, tx *store.Tx, preview *Pre
 		return err
 	}
 	again.Plan.Lifetime, again.Plan.Changes = preview.Plan.Lifetime, preview.Plan.Changes
-	preview.Plan = p.parts.Targets[again.Plan.Target].Arrange(again.Plan)
-	preview.Draft.Spec.Allocations = again.Spec.Allocations
-	return nil
+	p.arrange(&again)
+	preview.Plan, preview.Draft.Spec.Allocations = again.Plan, again.Spec.Allocations
+	return again.refusal()
 }

@@ -29,7 +29,10 @@ func (p *Portal) Offers(caller Caller, orgName string) ([]Offer, error) {
 	for _, hub := range p.hubsOf(org) {
 		for _, template := range p.parts.Catalog.For(hub, p.envFor(org, hub)) {
 			listed := slices.ContainsFunc(offers, func(offer Offer) bool { return offer.Name == template.Name })
-			if !listed && config.Matches(org.Templates, template.Name) {
+			carried := slices.ContainsFunc(p.targetsOf(org), func(target config.Target) bool {
+				return target.Hub == hub && p.parts.Targets[target.Name].Carries(template.Driver)
+			})
+			if !listed && carried && config.Matches(org.Templates, template.Name) {
 				offers = append(offers, Offer{template, p.parts.Drivers[template.Driver].Info().Title})
 			}
 		}

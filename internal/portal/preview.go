@@ -7,6 +7,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/policy"
 )
@@ -73,7 +74,9 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 		return Preview{}, err
 	}
 	if draft.Operation == cluster.Delete {
-		preview.planDelete(subject.current)
+		// A deletion names what was delivered, so that it does not depend on a template that still renders.
+		preview.Spec, preview.Plan = subject.current.Spec, plan.Removal(subject.current.Plan, preview.cluster.Revision)
+		p.arrange(&preview)
 	} else if err := p.render(ctx, &preview, org, draft, against); err != nil {
 		return Preview{}, err
 	}
@@ -119,7 +122,7 @@ func (p *Portal) chooseTemplate(preview *Preview, org config.Org, spec *cluster.
 	var names []string
 	for _, target := range p.targetsOf(org) {
 		template, found := p.parts.Catalog.Find(spec.Template, target.Hub, p.envFor(org, target.Hub))
-		if !found || !config.Matches(org.Templates, template.Name) {
+		if !found || !config.Matches(org.Templates, template.Name) || !p.parts.Targets[target.Name].Carries(template.Driver) {
 			continue
 		}
 		if len(names) == 0 || target.Name == spec.Target {
@@ -193,19 +196,22 @@ func (p *Portal) render(ctx context.Context, preview *Preview, org config.Org, d
 	for i, found := range preview.Found {
 		preview.Found[i].Barred = found.Template != "" && !config.Matches(org.Templates, found.Template)
 	}
-	if !preview.Problems.Block() {
-		preview.Plan = p.parts.Targets[c.Target].Arrange(preview.Plan)
-	}
+	p.arrange(preview)
 	return nil
 }
 
-// planDelete names what was delivered, so that it does not depend on a template that still renders.
-func (preview *Preview) planDelete(current cluster.Request) {
-	preview.Spec, preview.Plan = current.Spec, plan.Removal(current.Plan, preview.cluster.Revision)
-	inStages := slices.ContainsFunc(preview.Plan.Objects, func(object cluster.Object) bool { return object.Teardown > 0 })
-	if inStages && len(preview.Plan.Files) > 0 {
-		preview.Problems.WarnIn(cluster.InTarget, "one commit removes all of these objects, but the back end needs some of them, such as credentials, until the cluster is gone")
+// arrange lets the target lay a sound plan out. A plan that it refuses is dropped.
+func (p *Portal) arrange(preview *Preview) {
+	if preview.Problems.Block() {
+		return
 	}
+	order := delivery.Order{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template}
+	arranged, problems := p.parts.Targets[preview.cluster.Target].Arrange(order)
+	if problems.Block() {
+		arranged = cluster.Plan{}
+	}
+	preview.Plan = arranged
+	preview.addProblems(problems)
 }
 
 func checkNotes(draft *Draft) (problems cluster.Problems) {

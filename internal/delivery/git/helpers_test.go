@@ -146,11 +146,16 @@ func shared(name, value string) cluster.Object {
 	return object
 }
 
+func arrange(target *git.Target, plan cluster.Plan) cluster.Plan {
+	plan, _ = target.Arrange(delivery.Order{Plan: plan})
+	return plan
+}
+
 // create is a job for a cluster with an object of its own name, and any others.
 func create(target *git.Target, name string, others ...cluster.Object) delivery.Job {
 	return delivery.Job{
 		RequestID: rand.Text(),
-		Plan:      target.Arrange(cluster.Plan{Operation: cluster.Create, Org: "acme", Cluster: name, Objects: append(others, configMap(name, "1"))}),
+		Plan:      arrange(target, cluster.Plan{Operation: cluster.Create, Org: "acme", Cluster: name, Objects: append(others, configMap(name, "1"))}),
 		Requester: cluster.Person{Name: "acme-dev", Email: "dev@example.com"},
 		Approvers: []cluster.Person{{Name: "acme-admin"}},
 	}
@@ -159,7 +164,7 @@ func create(target *git.Target, name string, others ...cluster.Object) delivery.
 func update(target *git.Target, job delivery.Job, objects ...cluster.Object) delivery.Job {
 	job.RequestID, job.Previous, job.StillUsed = rand.Text(), job.Plan, nil
 	job.Plan.Operation, job.Plan.Objects = cluster.Update, objects
-	job.Plan = target.Arrange(job.Plan)
+	job.Plan = arrange(target, job.Plan)
 	return job
 }
 

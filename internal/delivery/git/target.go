@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path"
-	"strings"
 	"sync"
 	"time"
 
@@ -35,7 +33,9 @@ type Options struct {
 	URL string
 	// Branch defaults to main.
 	Branch string
-	// Path is the folder that holds an org's clusters. It defaults to clusters/{org}.
+	// Layout names the shape of the repository. It defaults to plain.
+	Layout string
+	// Path is where the layout keeps an org's clusters.
 	Path string
 
 	Username string
@@ -50,7 +50,7 @@ type Options struct {
 // Target is a branch that plans are committed to. It is safe for concurrent use.
 type Target struct {
 	branch string
-	path   string
+	layout layout
 	// turn is held by whoever uses the fields below.
 	turn chan struct{}
 
@@ -72,16 +72,16 @@ func New(options Options) (*Target, error) {
 	if ref.Validate() != nil {
 		return nil, fmt.Errorf("%q is not a valid branch name", branch)
 	}
-	folder := path.Clean(strings.Trim(cmp.Or(options.Path, "clusters/"+orgPlaceholder), "/"))
-	if folder != "." && !isPlainPath(strings.ReplaceAll(folder, orgPlaceholder, "org")) {
-		return nil, fmt.Errorf("the path %q must be a folder inside the repository, with %s as its only placeholder", options.Path, orgPlaceholder)
+	layout, err := newLayout(options)
+	if err != nil {
+		return nil, err
 	}
 	remote, err := newRemote(options, ref)
 	if err != nil {
 		return nil, err
 	}
 	turn, _ := turns.LoadOrStore([2]string{remote.String(), branch}, make(chan struct{}, 1))
-	return &Target{branch: branch, path: folder, remote: remote, turn: turn.(chan struct{})}, nil
+	return &Target{branch: branch, layout: layout, remote: remote, turn: turn.(chan struct{})}, nil
 }
 
 // Check makes the job's change on the branch's tip, and discards it.

@@ -25,8 +25,13 @@ type Target struct{ client *hub.Client }
 // New returns the target for a hub.
 func New(client *hub.Client) *Target { return &Target{client} }
 
+// Carries implements delivery.Target. A hub takes objects of any kind.
+func (t *Target) Carries(string) bool { return true }
+
 // Arrange implements delivery.Target. A hub needs only the objects.
-func (t *Target) Arrange(plan cluster.Plan) cluster.Plan { return plan }
+func (t *Target) Arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
+	return order.Plan, nil
+}
 
 // Check implements delivery.Target.
 func (t *Target) Check(ctx context.Context, job delivery.Job) error {

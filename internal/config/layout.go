@@ -1,0 +1,26 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// defaultPaths has an entry for each layout of a Git repository.
+var defaultPaths = map[string]string{
+	"plain": "clusters/" + OrgPlaceholder,
+}
+
+func (c *Config) checkLayout(found *mistakes, key cluster.Path, target Target) {
+	git := target.Git
+	if _, known := defaultPaths[git.Layout]; !known {
+		found.add(key.Key("layout"), "must be one of: %s", strings.Join(slices.Sorted(maps.Keys(defaultPaths)), ", "))
+		return
+	}
+	users := slices.DeleteFunc(slices.Clone(c.Orgs), func(org Org) bool { return !slices.Contains(org.Targets, target.Name) })
+	if len(users) > 1 && !strings.Contains(git.Path, OrgPlaceholder) {
+		found.add(key.Key("path"), "must contain %s, since several orgs use this target", OrgPlaceholder)
+	}
+}
