@@ -70,6 +70,9 @@ type Plan struct {
 	Files []File `json:"files,omitempty"`
 	Index string `json:"index,omitempty"`
 
+	// Unmarked is set if the objects reach the hub without Slipway's labels and annotations, as when a chart renders them.
+	Unmarked bool `json:"unmarked,omitempty"`
+
 	// Lifetime is zero for a cluster that does not expire.
 	Lifetime Span `json:"lifetime,omitempty"`
 

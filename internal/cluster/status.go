@@ -92,6 +92,8 @@ type Cluster struct {
 	Removing bool
 	// Discovered marks a cluster that was found on its hub. It stays set after adoption.
 	Discovered bool
+	// Unmarked is that of the current revision's Plan.
+	Unmarked bool
 	// LastRequestID is the newest request, whatever its state.
 	LastRequestID string
 	// OwnerID is the user who asked for the cluster, and whose quota it counts against.

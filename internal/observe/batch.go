@@ -87,7 +87,7 @@ func (o *Observer) place(ctx context.Context, e event, work *batch) {
 func (o *Observer) holder(ctx context.Context, ref cluster.Ref, drivers []string) (cluster.Cluster, bool) {
 	for _, name := range drivers {
 		for _, ancestor := range o.graph.lineage(ref, name) {
-			if live := o.graph.nodes[ancestor].object; live != nil && live.GetLabels()[cluster.ClusterLabel] == "" && o.recogniser(live) != name {
+			if live := o.graph.nodes[ancestor].object; live != nil && live.GetLabels()[cluster.ClusterLabel] == "" && !o.unmarked[ancestor] && o.recogniser(live) != name {
 				continue // Neither Slipway's nor discovered, which saves a query.
 			}
 			var holder cluster.Cluster

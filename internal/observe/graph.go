@@ -96,7 +96,7 @@ func (g *graph) mayBelong(ref cluster.Ref, c cluster.Cluster) bool {
 	}
 	labels := object.GetLabels()
 	// The marks of an adoption can reach the cache after its receipt.
-	if c.ReadOnly() || c.Discovered && labels[cluster.ClusterLabel] == "" {
+	if c.ReadOnly() || (c.Discovered || c.Unmarked) && labels[cluster.ClusterLabel] == "" {
 		return true
 	}
 	return labels[cluster.OrgLabel] == c.Org && labels[cluster.ClusterLabel] == c.Name

@@ -52,6 +52,8 @@ type Observer struct {
 	territory   policy.Territory
 	// suspects are main objects that have to be looked at for discovery.
 	suspects map[cluster.Ref]bool
+	// unmarked are the names that clusters hold whose objects have none of Slipway's labels.
+	unmarked map[cluster.Ref]bool
 	// gapCause is set from when the hub is out of sight until that gap has been stored.
 	gapCause  string
 	informers sync.WaitGroup
@@ -63,6 +65,7 @@ func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime t
 		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name), expectedTime: expectedTime,
 		events: make(chan event, maxBatch), questions: make(chan func()), stopped: make(chan struct{}),
 		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, suspects: map[cluster.Ref]bool{}, gapCause: NotRunning,
+		unmarked: map[cluster.Ref]bool{},
 	}
 	o.snapshot.Store(&driver.Snapshot{})
 	o.status.Store(&Status{})

@@ -43,6 +43,7 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if err != nil || len(held) == 0 {
 		return err
 	}
+	o.expectUnmarked(c, held)
 	members := o.graph.members(c, held)
 	for _, old := range slices.Clone(book.seen) {
 		present := slices.ContainsFunc(members, func(object *driver.Object) bool { return string(object.GetUID()) == old.UID })
@@ -71,7 +72,11 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if c.ReadOnly() && len(book.seen) == 0 {
 		return tx.SetPhase(ctx, c, cluster.Deleted, "The cluster has been deleted on the hub.")
 	}
-	if err := judge(ctx, tx, c, assess(c, backEnd, held[0], members)); err != nil {
+	current, err := arrived(ctx, tx, c, backEnd, held[0], members)
+	if err != nil {
+		return err
+	}
+	if err := judge(ctx, tx, c, assess(c, backEnd, held[0], members, current)); err != nil {
 		return err
 	}
 	return o.pace(ctx, tx, c.Org, c.ID)
@@ -83,7 +88,7 @@ func (o *Observer) blindTo(ref cluster.Ref) bool {
 	return w != nil && !w.listed
 }
 
-func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, members []*driver.Object) cluster.Health {
+func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, members []*driver.Object, arrived bool) cluster.Health {
 	at := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == mainRef })
 	switch {
 	case at < 0 && c.Removing:
@@ -97,12 +102,11 @@ func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, mem
 	}
 	main := members[at]
 	health := backEnd.Assess(main, slices.Delete(slices.Clone(members), at, at+1))
-	arrived, _ := strconv.Atoi(main.GetAnnotations()[cluster.RevisionAnnotation])
 	switch {
 	case main.GetDeletionTimestamp() != nil:
 	case c.Removing:
 		health.Summary = mainRef.String() + " is still on the hub."
-	case max(arrived, 1) < c.Revision:
+	case !arrived:
 		health.Phase, health.Summary = "", "Waiting for revision "+strconv.Itoa(c.Revision)+" to reach the hub."
 	}
 	return health

@@ -61,17 +61,20 @@ func (p *Portal) Drift(ctx context.Context, caller Caller, org, name string) (Dr
 	switch {
 	case err != nil:
 		return Drift{Unchecked: unreadable(c.Hub, err).Error(), Unreadable: true}, nil
-	case len(current.Plan.Files) > 0 && !arrived(c, twins):
+	case len(current.Plan.Files) > 0 && !p.arrived(c, current.Plan, twins):
 		return Drift{Unchecked: "The last commit has not reached the hub."}, nil
 	}
 	return compare(p.parts.Drivers[c.Driver], twins), nil
 }
 
 // arrived reports whether a GitOps engine has applied the cluster's revision.
-func arrived(c cluster.Cluster, twins []hubtarget.Twin) bool {
+func (p *Portal) arrived(c cluster.Cluster, plan cluster.Plan, twins []hubtarget.Twin) bool {
 	main := twins[slices.IndexFunc(twins, func(twin hubtarget.Twin) bool { return twin.Main })].Live
 	if c.ReadyRevision == c.Revision || main == nil {
 		return c.ReadyRevision == c.Revision
+	}
+	if plan.Unmarked {
+		return c.Revision == 1 || drift.Reflects(p.parts.Drivers[c.Driver], main, plan)
 	}
 	revision, _ := strconv.Atoi(main.GetAnnotations()[cluster.RevisionAnnotation])
 	return max(revision, 1) == c.Revision
@@ -87,11 +90,7 @@ func compare(backEnd driver.Driver, twins []hubtarget.Twin) (d Drift) {
 			// It may be someone else's, or have been written for another cluster.
 			d.accepted = append(d.accepted, twin.Wrote)
 		default:
-			var byDesign []cluster.Path
-			if sharer, shares := backEnd.(driver.Sharer); shares {
-				byDesign = sharer.ControllerFields(twin.Live)
-			}
-			fields, accepted := drift.Compare(twin.Wrote, twin.Live, hubtarget.FieldManager, byDesign)
+			fields, accepted := drift.Compare(twin.Wrote, twin.Live, hubtarget.FieldManager, drift.ByDesign(backEnd, twin.Live))
 			if d.accepted = append(d.accepted, accepted); len(fields) > 0 {
 				d.Objects = append(d.Objects, Drifted{Ref: twin.Ref, Fields: fields})
 			}

@@ -64,7 +64,7 @@ func (tx *Tx) saveApprovals(ctx context.Context, r *cluster.Request) error {
 // AddRevision makes a delivered request the cluster's current revision.
 func (tx *Tx) AddRevision(ctx context.Context, c *cluster.Cluster, r cluster.Request) error {
 	c.Revision++
-	c.Progress = cluster.Progress{}
+	c.Progress, c.Unmarked = cluster.Progress{}, r.Plan.Unmarked
 	tx.ring(Delivered)
 	return tx.exec(ctx, `INSERT INTO revisions (cluster_id, number, request_id) VALUES ($1, $2, $3)`, c.ID, c.Revision, r.ID)
 }

@@ -90,6 +90,9 @@ func (t *Target) lookUp(ctx context.Context, object cluster.Object, version stri
 
 func (w write) marked(plan cluster.Plan) bool {
 	labels := w.live.GetLabels()
+	if plan.Unmarked && !w.Shared && labels[cluster.ClusterLabel] == "" {
+		return true // The reservation of its name is all there is to go by.
+	}
 	return labels[cluster.OrgLabel] == plan.Org && (w.Shared || labels[cluster.ClusterLabel] == plan.Cluster)
 }
 

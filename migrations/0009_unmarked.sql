@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE clusters ADD COLUMN unmarked BOOLEAN NOT NULL DEFAULT FALSE;
