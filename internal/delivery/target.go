@@ -22,6 +22,18 @@ type Target interface {
 	Deliver(ctx context.Context, job Job) (Receipt, error)
 }
 
+// Batcher is a Target that can deliver several jobs in one write.
+type Batcher interface {
+	// DeliverAll is Deliver for each job in turn. One job's refusal does not affect the others.
+	DeliverAll(ctx context.Context, jobs []Job) []Result
+}
+
+// Result is what Deliver returns for one job.
+type Result struct {
+	Receipt Receipt
+	Err     error
+}
+
 // Prober is a Target whose health is not that of a hub.
 type Prober interface {
 	// Probe reports whether the target can be read now. It writes nothing.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ const (
 	// attemptTime leaves room for the first fetch of a large repository.
 	attemptTime = 6 * time.Minute
 	maxBackoff  = time.Minute
+	maxBatch    = 100
 	// The pause between two steps grows with each attempt.
 	stepPause    = 100 * time.Millisecond
 	maxStepPause = 3 * time.Second
@@ -62,66 +64,81 @@ func (w *Worker) Run(ctx context.Context) {
 }
 
 func (w *Worker) drain(ctx context.Context, target string) {
+	limit := 1
+	if _, ok := w.Targets[target].(Batcher); ok {
+		limit = maxBatch
+	}
 	for {
-		var lease store.Lease
+		var leases []store.Lease
 		err := w.Store.Write(ctx, func(tx *store.Tx) (err error) {
-			lease, err = tx.Claim(ctx, target, leaseLength)
+			leases, err = tx.Claim(ctx, target, limit, leaseLength)
 			return err
 		})
-		if err == nil {
-			err = w.attempt(ctx, lease)
-		}
-		if err != nil {
-			if cluster.CodeOf(err) != cluster.NotFound {
-				w.report(ctx, "delivering to "+target, err)
-			}
+		if err != nil || len(leases) == 0 {
+			w.report(ctx, "claiming deliveries to "+target, err)
 			return
 		}
+		w.attempt(ctx, target, leases)
 	}
 }
 
-func (w *Worker) attempt(ctx context.Context, lease store.Lease) error {
-	request, job, err := w.load(ctx, lease)
-	if err != nil {
-		return err
-	}
-	receipt, err := w.deliver(ctx, lease, request, job)
-	log := w.Log.With("org", lease.Org, "cluster", request.Spec.Name, "request", request.ID, "attempt", lease.Attempt)
-
+// attempt takes each claimed delivery to its end, or back to the queue.
+func (w *Worker) attempt(ctx context.Context, target string, leases []store.Lease) {
+	held, letGo := w.hold(ctx, leases[0])
+	defer letGo()
 	// What did happen is worth recording even while shutting down.
-	ctx = context.WithoutCancel(ctx)
-	return w.Store.Write(ctx, func(tx *store.Tx) error {
-		waiting, betweenSteps := errors.AsType[Waiting](err)
-		switch {
-		case err == nil:
-			log.Info("delivered", "receipt", receipt.Summary)
-			return finish(ctx, tx, lease, request, receipt)
-		case cluster.CodeOf(err) != "":
-			log.Warn("delivery refused", "cause", err)
-			return fail(ctx, tx, lease, request, err.Error())
-		case betweenSteps:
-			if err := beginRemoval(ctx, tx, request, string(waiting)); err != nil {
-				return err
+	record := func(change func(context.Context, *store.Tx) error) {
+		lasting := context.WithoutCancel(ctx)
+		w.report(ctx, "recording a delivery to "+target, w.Store.Write(lasting, func(tx *store.Tx) error { return change(lasting, tx) }))
+	}
+	var batch []claim
+	for _, lease := range leases {
+		c, err := w.load(held, lease)
+		if err != nil {
+			w.report(ctx, "reading request "+lease.RequestID, err)
+			record(func(ctx context.Context, tx *store.Tx) error { return tx.Release(ctx, lease, backoff(lease)) })
+		} else if err := c.request.Deliverable(); err != nil {
+			record(func(ctx context.Context, tx *store.Tx) error { return w.conclude(ctx, tx, c, Result{Err: err}) })
+		} else {
+			batch = append(batch, c)
+		}
+	}
+	batch, later := together(batch)
+	for i, result := range w.deliver(held, target, batch) {
+		record(func(ctx context.Context, tx *store.Tx) error { return w.conclude(ctx, tx, batch[i], result) })
+	}
+	for _, c := range later {
+		record(func(ctx context.Context, tx *store.Tx) error { return tx.Release(ctx, c.lease, 0) })
+	}
+}
+
+// hold renews a claim until letGo is called. The context ends if the claim is lost.
+func (w *Worker) hold(ctx context.Context, lease store.Lease) (held context.Context, letGo func()) {
+	held, cancel := context.WithCancel(ctx)
+	var renewer sync.WaitGroup
+	renewer.Go(func() {
+		for {
+			select {
+			case <-held.Done():
+				return
+			case <-time.After(leaseLength / 3):
 			}
-			return postpone(ctx, tx, lease, request, min(time.Duration(lease.Attempt)*stepPause, maxStepPause), string(waiting))
-		case errors.Is(err, context.Canceled):
-			return tx.Release(ctx, lease, 0)
-		default:
-			log.Warn("delivery will be retried", "cause", err)
-			backoff := min(time.Second<<min(lease.Attempt-1, 10), maxBackoff)
-			return postpone(ctx, tx, lease, request, backoff, cluster.HeldUpBy+err.Error())
+			if w.Store.Write(held, func(tx *store.Tx) error { return tx.Renew(held, lease, leaseLength) }) != nil {
+				cancel()
+			}
 		}
 	})
+	return held, func() { cancel(); renewer.Wait() }
 }
 
-func (w *Worker) load(ctx context.Context, lease store.Lease) (cluster.Request, Job, error) {
+func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {
 	request, err := w.Store.Request(ctx, lease.Org, lease.RequestID)
 	if err != nil {
-		return request, Job{}, err
+		return claim{}, err
 	}
 	previous, err := w.Store.Revision(ctx, request.ClusterID, request.Plan.BaseRevision)
 	if err != nil {
-		return request, Job{}, err
+		return claim{}, err
 	}
 	job := Job{
 		RequestID: request.ID, Plan: request.Plan, Previous: previous.Plan, Tried: request.Unchecked == "",
@@ -131,35 +148,57 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (cluster.Request, 
 		job.Approvers = append(job.Approvers, approval.Person)
 	}
 	job.StillUsed, err = w.Store.StillUsed(ctx, request.ClusterID)
-	return request, job, err
+	return claim{lease, request, job}, err
 }
 
-// deliver calls the target, and holds the lease for as long as that takes.
-func (w *Worker) deliver(ctx context.Context, lease store.Lease, request cluster.Request, job Job) (Receipt, error) {
-	if err := request.Deliverable(); err != nil {
-		return Receipt{}, err
+func (w *Worker) deliver(ctx context.Context, target string, batch []claim) []Result {
+	if len(batch) == 0 {
+		return nil
 	}
-	target, ok := w.Targets[job.Plan.Target]
-	if !ok {
-		return Receipt{}, cluster.Refuse(cluster.Invalid, "Target %s is no longer configured.", job.Plan.Target)
-	}
-	var renewer sync.WaitGroup
-	defer renewer.Wait()
 	ctx, cancel := context.WithTimeout(ctx, attemptTime)
 	defer cancel()
-	renewer.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(leaseLength / 3):
-			}
-			if w.Store.Write(ctx, func(tx *store.Tx) error { return tx.Renew(ctx, lease, leaseLength) }) != nil {
-				cancel()
-			}
+	jobs := make([]Job, len(batch))
+	for i, c := range batch {
+		jobs[i] = c.job
+	}
+	switch to := w.Targets[target].(type) {
+	case nil:
+		return slices.Repeat([]Result{{Err: cluster.Refuse(cluster.Invalid, "Target %s is no longer configured.", target)}}, len(jobs))
+	case Batcher:
+		return to.DeliverAll(ctx, jobs)
+	default:
+		receipt, err := to.Deliver(ctx, jobs[0])
+		return []Result{{receipt, err}}
+	}
+}
+
+// conclude records the result of one attempt.
+func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Result) error {
+	lease, request, receipt, err := c.lease, c.request, result.Receipt, result.Err
+	log := w.Log.With("org", lease.Org, "cluster", request.Spec.Name, "request", request.ID, "attempt", lease.Attempt)
+	waiting, betweenSteps := errors.AsType[Waiting](err)
+	switch {
+	case err == nil:
+		log.Info("delivered", "receipt", receipt.Summary)
+		return finish(ctx, tx, lease, request, receipt)
+	case cluster.CodeOf(err) != "":
+		log.Warn("delivery refused", "cause", err)
+		return fail(ctx, tx, lease, request, err.Error())
+	case betweenSteps:
+		if err := beginRemoval(ctx, tx, request, string(waiting)); err != nil {
+			return err
 		}
-	})
-	return target.Deliver(ctx, job)
+		return postpone(ctx, tx, lease, request, min(time.Duration(lease.Attempt)*stepPause, maxStepPause), string(waiting))
+	case errors.Is(err, context.Canceled):
+		return tx.Release(ctx, lease, 0)
+	default:
+		log.Warn("delivery will be retried", "cause", err)
+		return postpone(ctx, tx, lease, request, backoff(lease), cluster.HeldUpBy+err.Error())
+	}
+}
+
+func backoff(lease store.Lease) time.Duration {
+	return min(time.Second<<min(lease.Attempt-1, 10), maxBackoff)
 }
 
 func (w *Worker) report(ctx context.Context, activity string, err error) {

@@ -27,28 +27,28 @@ func (q Queries) DueTargets(ctx context.Context, now time.Time) ([]string, error
 	return all(ctx, q, single[string], `SELECT DISTINCT target FROM deliveries WHERE due_at <= $1`, millis{&now})
 }
 
-// Claim leases the target's longest-due delivery, or returns NotFound.
-func (tx *Tx) Claim(ctx context.Context, target string, length time.Duration) (Lease, error) {
-	return one(ctx, tx.Queries, "delivery", func(l *Lease) []any { return []any{&l.RequestID, &l.Attempt, &l.token, &l.Org} },
+// Claim leases up to limit of the target's deliveries, the longest due first.
+// It gives none while another worker holds a lease on the target, so that replicas take turns.
+func (tx *Tx) Claim(ctx context.Context, target string, limit int, length time.Duration) ([]Lease, error) {
+	return all(ctx, tx.Queries, func(l *Lease) []any { return []any{&l.RequestID, &l.Attempt, &l.token, &l.Org} },
 		`UPDATE deliveries SET attempts = attempts + 1, lease = $1, due_at = $2
-		WHERE due_at <= $4 AND request_id = (SELECT request_id FROM deliveries WHERE target = $3 AND due_at <= $4 ORDER BY due_at LIMIT 1)
+		WHERE due_at <= $4 AND request_id IN (SELECT request_id FROM deliveries WHERE target = $3 AND due_at <= $4 ORDER BY due_at, request_id LIMIT $5)
+		AND NOT EXISTS (SELECT 1 FROM deliveries WHERE target = $3 AND due_at > $4 AND lease <> '')
 		RETURNING request_id, attempts, lease, (SELECT org FROM requests WHERE id = request_id)`,
-		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now})
+		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now}, limit)
 }
 
-// Renew extends a lease. Like Release and Dequeue, it returns NotFound if the lease has been lost.
+// Renew extends a lease and those that were claimed with it. It returns NotFound if all have been lost.
 func (tx *Tx) Renew(ctx context.Context, lease Lease, length time.Duration) error {
-	return tx.postpone(ctx, lease, lease.token, length)
+	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE deliveries SET due_at = $2 WHERE lease = $1 RETURNING lease`,
+		lease.token, millis{new(tx.Now.Add(length))})
+	return err
 }
 
-// Release gives a lease up, and has the delivery wait before its next attempt.
+// Release gives a lease up, and has the delivery wait before its next attempt. Like Dequeue, it returns NotFound if the lease has been lost.
 func (tx *Tx) Release(ctx context.Context, lease Lease, wait time.Duration) error {
-	return tx.postpone(ctx, lease, "", wait)
-}
-
-func (tx *Tx) postpone(ctx context.Context, lease Lease, holder string, by time.Duration) error {
-	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE deliveries SET lease = $3, due_at = $4 WHERE request_id = $1 AND lease = $2 RETURNING lease`,
-		lease.RequestID, lease.token, holder, millis{new(tx.Now.Add(by))})
+	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE deliveries SET lease = '', due_at = $3 WHERE request_id = $1 AND lease = $2 RETURNING lease`,
+		lease.RequestID, lease.token, millis{new(tx.Now.Add(wait))})
 	return err
 }
 

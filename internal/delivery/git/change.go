@@ -7,9 +7,9 @@ import (
 	"slipway.dev/slipway/internal/delivery"
 )
 
-// change replays a job on the fetched tip.
-func (t *Target) change(job delivery.Job) (*draft, error) {
-	d, err := newDraft(t.head)
+// change replays a job on a tip.
+func (t *Target) change(at head, job delivery.Job) (*draft, error) {
+	d, err := newDraft(at)
 	if err != nil {
 		return nil, err
 	}

@@ -2,17 +2,13 @@ package git
 
 import (
 	"fmt"
-	"maps"
 	"path"
-	"slices"
-	"sort"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/memory"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -20,50 +16,62 @@ import (
 // draft is a commit in the making. Reads see the tip, not the draft's own edits.
 type draft struct {
 	head
-	folders map[string][]object.TreeEntry
+	root    plumbing.Hash
+	folders map[string]tree
 	// edits has the new content of each path, or nil to remove it.
 	edits map[string]*string
-	made  *memory.Storage
 }
 
 func newDraft(on head) (*draft, error) {
-	d := &draft{head: on, folders: map[string][]object.TreeEntry{".": nil}, edits: map[string]*string{}, made: memory.NewStorage()}
-	root, err := on.tree()
-	if err != nil {
-		return nil, err
+	d := &draft{head: head{tip: on.tip, objects: on.objects.above()}, folders: map[string]tree{".": ""}, edits: map[string]*string{}}
+	if on.tip.IsZero() {
+		return d, nil
 	}
-	d.folders["."] = root.Entries
-	return d, nil
+	commit, err := object.GetCommit(on.objects, on.tip)
+	if err != nil {
+		return nil, fmt.Errorf("reading commit %s: %w", on.tip, err)
+	}
+	root, err := on.objects.content(plumbing.TreeObject, commit.TreeHash)
+	d.root, d.folders["."] = commit.TreeHash, tree(root)
+	return d, err
 }
 
-// list returns a folder's entries. A missing folder has none.
-func (d *draft) list(folder string) ([]object.TreeEntry, error) {
-	if entries, ok := d.folders[folder]; ok {
-		return entries, nil
+// open returns a folder. A missing one is empty.
+func (d *draft) open(folder string) (tree, error) {
+	if known, ok := d.folders[folder]; ok {
+		return known, nil
 	}
 	entry, err := d.entry(folder)
 	if err != nil || entry == nil {
-		return nil, err
+		return "", err
 	}
 	if entry.Mode != filemode.Dir {
-		return nil, inTheWay(folder, entry.Mode)
+		return "", inTheWay(folder, entry.Mode)
 	}
-	tree, err := object.GetTree(d.objects, entry.Hash)
+	content, err := d.objects.content(plumbing.TreeObject, entry.Hash)
 	if err != nil {
-		return nil, fmt.Errorf("reading folder %s: %w", folder, err)
+		return "", fmt.Errorf("reading folder %s: %w", folder, err)
 	}
-	d.folders[folder] = tree.Entries
-	return tree.Entries, nil
+	d.folders[folder] = tree(content)
+	return d.folders[folder], nil
+}
+
+// list returns a folder's entries. For one name, entry is much quicker.
+func (d *draft) list(folder string) ([]object.TreeEntry, error) {
+	found, err := d.open(folder)
+	if err != nil {
+		return nil, err
+	}
+	return found.entries()
 }
 
 // entry returns what is at a path, or nil.
 func (d *draft) entry(file string) (*object.TreeEntry, error) {
-	entries, err := d.list(path.Dir(file))
-	name := path.Base(file)
-	if i := slices.IndexFunc(entries, func(entry object.TreeEntry) bool { return entry.Name == name }); i >= 0 {
-		return &entries[i], nil
+	folder, err := d.open(path.Dir(file))
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	return folder.find(path.Base(file))
 }
 
 func (d *draft) read(file string) (content string, exists bool, err error) {
@@ -74,12 +82,11 @@ func (d *draft) read(file string) (content string, exists bool, err error) {
 	if !isOrdinary(entry.Mode) {
 		return "", false, inTheWay(file, entry.Mode)
 	}
-	blob, err := object.GetBlob(d.objects, entry.Hash)
+	data, err := d.objects.content(plumbing.BlobObject, entry.Hash)
 	if err != nil {
 		return "", false, fmt.Errorf("reading %s: %w", file, err)
 	}
-	content, err = object.NewFile(file, entry.Mode, blob).Contents()
-	return content, true, err
+	return string(data), true, nil
 }
 
 func isOrdinary(mode filemode.FileMode) bool { return mode.IsFile() && mode != filemode.Symlink }
@@ -101,12 +108,12 @@ func (d *draft) write(file, content string) { d.edits[file] = &content }
 func (d *draft) remove(file string)         { d.edits[file] = nil }
 
 func (d *draft) commit(author object.Signature, message string) (update, error) {
-	entries, err := d.rebuild(".", d.edits)
+	root, err := d.rebuild(".", d.edits)
 	if err != nil {
 		return update{}, err
 	}
 	commit := object.Commit{Author: author, Committer: slipway, Message: message}
-	if commit.TreeHash, err = d.keep(&object.Tree{Entries: entries}); err != nil {
+	if commit.TreeHash, err = d.objects.add(plumbing.TreeObject, []byte(root), d.root); err != nil {
 		return update{}, err
 	}
 	now := time.Now().UTC()
@@ -114,19 +121,41 @@ func (d *draft) commit(author object.Signature, message string) (update, error) 
 	if !d.tip.IsZero() {
 		commit.ParentHashes = []plumbing.Hash{d.tip}
 	}
-	hash, err := d.keep(&commit)
-	return update{parent: d.tip, commit: hash, objects: d.made}, err
+	var encoded plumbing.MemoryObject
+	if err := commit.Encode(&encoded); err != nil {
+		return update{}, fmt.Errorf("encoding a commit: %w", err)
+	}
+	content, err := contentOf(&encoded)
+	if err != nil {
+		return update{}, err
+	}
+	hash, err := d.objects.add(plumbing.CommitObject, content, plumbing.ZeroHash)
+	return update{parent: d.tip, commit: hash, objects: d.objects}, err
 }
 
-// rebuild returns a folder's entries after the edits below it. Folders with no edit are not read.
-func (d *draft) rebuild(folder string, edits map[string]*string) ([]object.TreeEntry, error) {
-	old, err := d.list(folder)
+// rebuild returns a folder after the edits below it. Folders with no edit are not read.
+func (d *draft) rebuild(folder string, edits map[string]*string) (tree, error) {
+	entries, err := d.open(folder)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	entries := make(map[string]object.TreeEntry, len(old))
-	for _, entry := range old {
-		entries[entry.Name] = entry
+	// put gives a name new content, or removes it.
+	put := func(name string, kind plumbing.ObjectType, mode filemode.FileMode, content *string) error {
+		if content == nil {
+			entries = entries.without(name)
+			return nil
+		}
+		old, err := entries.find(name)
+		if err != nil {
+			return err
+		}
+		entry := object.TreeEntry{Name: name, Mode: mode}
+		if old != nil && (old.Mode == mode || isOrdinary(old.Mode) && isOrdinary(mode)) {
+			entry = *old // An executable stays one.
+		}
+		entry.Hash, err = d.objects.add(kind, []byte(*content), entry.Hash)
+		entries = entries.with(entry)
+		return err
 	}
 	deeper := map[string]map[string]*string{}
 	for file, content := range edits {
@@ -135,58 +164,24 @@ func (d *draft) rebuild(folder string, edits map[string]*string) ([]object.TreeE
 			deeper[name] = map[string]*string{rest: content}
 		case nested:
 			deeper[name][rest] = content
-		case content == nil:
-			delete(entries, name)
 		default:
-			entry := object.TreeEntry{Name: name, Mode: max(entries[name].Mode, filemode.Regular)} // An executable stays one.
-			if entry.Hash, err = d.keep(blob(*content)); err != nil {
-				return nil, err
+			if err := put(name, plumbing.BlobObject, filemode.Regular, content); err != nil {
+				return "", err
 			}
-			entries[name] = entry
 		}
 	}
 	for name, edits := range deeper {
 		children, err := d.rebuild(path.Join(folder, name), edits)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
-		if len(children) == 0 {
-			delete(entries, name)
-			continue
+		var content *string
+		if children != "" {
+			content = new(string(children))
 		}
-		hash, err := d.keep(&object.Tree{Entries: children})
-		if err != nil {
-			return nil, err
+		if err := put(name, plumbing.TreeObject, filemode.Dir, content); err != nil {
+			return "", err
 		}
-		entries[name] = object.TreeEntry{Name: name, Mode: filemode.Dir, Hash: hash}
 	}
-	sorted := slices.Collect(maps.Values(entries))
-	sort.Sort(object.TreeEntrySorter(sorted))
-	return sorted, nil
-}
-
-type encoder interface {
-	Encode(plumbing.EncodedObject) error
-}
-
-func (d *draft) keep(source encoder) (plumbing.Hash, error) {
-	encoded := d.made.NewEncodedObject()
-	if err := source.Encode(encoded); err != nil {
-		return plumbing.ZeroHash, fmt.Errorf("encoding a Git object: %w", err)
-	}
-	return d.made.SetEncodedObject(encoded)
-}
-
-type blob string
-
-func (b blob) Encode(to plumbing.EncodedObject) error {
-	to.SetType(plumbing.BlobObject)
-	w, err := to.Writer()
-	if err != nil {
-		return err
-	}
-	if _, err := w.Write([]byte(b)); err != nil {
-		return err
-	}
-	return w.Close()
+	return entries, nil
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +39,7 @@ type hosted struct {
 	secrets []string
 
 	known     head
+	packs     *filesystem.Storage
 	additions int
 }
 
@@ -48,7 +47,8 @@ func (h *hosted) String() string { return h.endpoint.String() }
 
 func (h *hosted) fetch(ctx context.Context) (head, error) {
 	if h.known.objects == nil || h.additions > maxAdditions {
-		h.known, h.additions = head{objects: filesystem.NewStorage(memfs.New(), cache.NewObjectLRU(cacheSize))}, 0
+		h.packs = filesystem.NewStorage(memfs.New(), cache.NewObjectLRU(cacheSize))
+		h.known, h.additions = head{objects: newObjects(h.packs)}, 0
 	}
 	tip, err := h.download(ctx)
 	if err != nil {
@@ -85,7 +85,7 @@ func (h *hosted) download(ctx context.Context) (plumbing.Hash, error) {
 		pack = sideband.NewDemuxer(sideband.Sideband64k, response)
 	}
 	h.additions++
-	return tip, packfile.UpdateObjectStorage(h.known.objects, pack)
+	return tip, packfile.UpdateObjectStorage(h.packs, pack)
 }
 
 func (h *hosted) push(ctx context.Context, next update) error {
@@ -93,11 +93,7 @@ func (h *hosted) push(ctx context.Context, next update) error {
 	report, err := h.upload(ctx, next, &said)
 	switch {
 	case err == nil:
-		h.additions++
-		if err := next.copyTo(h.known.objects); err != nil {
-			h.known = head{}
-			return err
-		}
+		h.known.objects.absorb(next.objects)
 		h.known.tip = next.commit
 		return nil
 	case report != nil && report.UnpackStatus == "ok" && len(report.CommandStatuses) > 0:
@@ -108,10 +104,6 @@ func (h *hosted) push(ctx context.Context, next update) error {
 
 // upload names the parent as the branch's old value, which the host compares under its own lock.
 func (h *hosted) upload(ctx context.Context, next update, progress io.Writer) (*packp.ReportStatus, error) {
-	var pack bytes.Buffer
-	if _, err := packfile.NewEncoder(&pack, next.objects, false).Encode(slices.Collect(maps.Keys(next.objects.Objects)), 0); err != nil {
-		return nil, err
-	}
 	session, offer, err := connect(ctx, h, h.transport.NewReceivePackSession)
 	if err != nil {
 		return nil, err
@@ -120,9 +112,13 @@ func (h *hosted) upload(ctx context.Context, next update, progress io.Writer) (*
 	if offer.References[h.branch.String()] != next.parent {
 		return nil, errMoved
 	}
+	pack, err := next.objects.pack(!offer.Capabilities.Supports("no-thin"))
+	if err != nil {
+		return nil, err
+	}
 	request := packp.NewReferenceUpdateRequestFromCapabilities(offer.Capabilities)
 	request.Commands = []*packp.Command{{Name: h.branch, Old: next.parent, New: next.commit}}
-	request.Packfile, request.Progress = io.NopCloser(&pack), progress
+	request.Packfile, request.Progress = io.NopCloser(pack), progress
 	if offer.Capabilities.Supports(capability.Sideband64k) {
 		if err := request.Capabilities.Set(capability.Sideband64k); err != nil {
 			return nil, err

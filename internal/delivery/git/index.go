@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
@@ -23,9 +22,9 @@ var (
 
 // index is the kustomization that lists an org's clusters, and whatever else people put in it.
 type index struct {
-	path     string
-	document *values.Document
-	edited   bool
+	path   string
+	text   string
+	edited bool
 }
 
 func kustomization(resources []string) string {
@@ -39,12 +38,12 @@ func kustomization(resources []string) string {
 // readIndex finds the kustomization under any of its names, or starts one.
 func readIndex(d *draft, file string) (*index, error) {
 	folder := path.Dir(file)
-	entries, err := d.list(folder)
+	found, err := kustomizationsIn(d, folder)
 	if err != nil {
 		return nil, err
 	}
 	var text string
-	switch found := kustomizationsAmong(entries); len(found) {
+	switch len(found) {
 	case 0:
 		var present []string
 		present, err = manifestsUnder(d, folder, "")
@@ -58,28 +57,22 @@ func readIndex(d *draft, file string) (*index, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, problems := values.Parse(file, text)
-	if document == nil {
-		return nil, unreadable(file, problems[0].String())
-	}
-	switch document.Data(nil)[string(resourcesKey)].(type) {
-	case nil, []any:
-		return &index{path: file, document: document}, nil
-	}
-	return nil, unreadable(file, "its resources are not a list")
+	return &index{path: file, text: text}, nil
 }
 
 func unreadable(file, cause string) error {
 	return cluster.Refuse(cluster.Conflict, "Slipway cannot edit %s (%s). Mend it in Git, then retry.", file, cause)
 }
 
-func kustomizationsAmong(entries []object.TreeEntry) (names []string) {
-	for _, entry := range entries {
-		if slices.Contains(kustomizationNames, entry.Name) {
-			names = append(names, entry.Name)
+func kustomizationsIn(d *draft, folder string) (names []string, err error) {
+	for _, name := range slices.Sorted(slices.Values(kustomizationNames)) {
+		if entry, err := d.entry(path.Join(folder, name)); err != nil {
+			return nil, err
+		} else if entry != nil {
+			names = append(names, name)
 		}
 	}
-	return names
+	return names, nil
 }
 
 // manifestsUnder lists what Flux applies from a folder that has no kustomization.
@@ -89,8 +82,8 @@ func manifestsUnder(d *draft, root, folder string) (found []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(kustomizationsAmong(entries)) > 0 {
-		return []string{folder}, nil
+	if own, err := kustomizationsIn(d, path.Join(root, folder)); err != nil || len(own) > 0 {
+		return []string{folder}, err
 	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name)
@@ -115,49 +108,76 @@ func manifestsUnder(d *draft, root, folder string) (found []string, err error) {
 	return found, nil
 }
 
-func (x *index) length() (n int) {
-	for x.document.Has(resourcesKey.Index(n)) {
-		n++
-	}
-	return n
-}
-
-// position finds a file or folder of the repository however it is spelled (c1, ./c1, c1/), or returns -1.
-func (x *index) position(target string) int {
-	for i := range x.length() {
-		if path.Join(path.Dir(x.path), x.document.Scalar(resourcesKey.Index(i))) == target {
-			return i
-		}
-	}
-	return -1
+// lists reports whether a file or folder of the repository is among the resources, however it is spelled (c1, ./c1, c1/).
+func (x *index) lists(target string) (listed bool, err error) {
+	err = x.edit(target, func(_ *values.Document, at []int, _ int) error {
+		listed = len(at) > 0
+		return nil
+	})
+	return listed, err
 }
 
 func (x *index) add(target string) error {
-	if x.position(target) >= 0 {
-		return nil
-	}
-	return x.record(x.document.Set(resourcesKey.Index(x.length()), strings.TrimPrefix(target, path.Dir(x.path)+"/")))
+	return x.edit(target, func(document *values.Document, at []int, length int) error {
+		if len(at) > 0 {
+			return nil
+		}
+		return document.Set(resourcesKey.Index(length), strings.TrimPrefix(target, path.Dir(x.path)+"/"))
+	})
 }
 
 func (x *index) remove(target string) error {
-	for i := x.position(target); i >= 0; i = x.position(target) {
-		if err := x.record(x.document.Delete(resourcesKey.Index(i))); err != nil {
+	return x.edit(target, func(document *values.Document, at []int, _ int) error {
+		for _, i := range slices.Backward(at) {
+			if err := document.Delete(resourcesKey.Index(i)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// indexEdit is told where the resources list a target, and how many there are.
+type indexEdit func(document *values.Document, at []int, length int) error
+
+// edit works on a folded text where it can, and else on the whole, whose errors have the right lines.
+func (x *index) edit(target string, change indexEdit) error {
+	short := fold(x.text, path.Base(target))
+	text, err := x.editText(short.text, target, change)
+	text, whole := short.unfold(text)
+	if err != nil || !whole {
+		if text, err = x.editText(x.text, target, change); err != nil {
 			return err
 		}
 	}
+	x.text, x.edited = text, x.edited || text != x.text
 	return nil
 }
 
-func (x *index) record(editErr error) error {
-	if editErr != nil {
-		return unreadable(x.path, editErr.Error())
+func (x *index) editText(text, target string, change indexEdit) (string, error) {
+	document, problems := values.Parse(x.path, text)
+	if document == nil {
+		return "", unreadable(x.path, problems[0].String())
 	}
-	x.edited = true
-	return nil
+	resources := document.Data(nil)[string(resourcesKey)]
+	list, isList := resources.([]any)
+	if resources != nil && !isList {
+		return "", unreadable(x.path, "its resources are not a list")
+	}
+	var at []int
+	for i := range list {
+		if path.Join(path.Dir(x.path), document.Scalar(resourcesKey.Index(i))) == target {
+			at = append(at, i)
+		}
+	}
+	if err := change(document, at, len(list)); err != nil {
+		return "", unreadable(x.path, err.Error())
+	}
+	return document.Text(), nil
 }
 
 func (x *index) save(d *draft) {
 	if x.edited {
-		d.write(x.path, x.document.Text())
+		d.write(x.path, x.text)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,17 +31,21 @@ const (
 type local struct {
 	dir    string
 	branch plumbing.ReferenceName
-	cache  cache.Object
+
+	objects *objects
+	// packs are those that objects knows of. It does not notice when others add or remove one.
+	packs []plumbing.Hash
 }
 
 func newLocal(dir string, branch plumbing.ReferenceName) *local {
-	return &local{dir: filepath.Clean(dir), branch: branch, cache: cache.NewObjectLRU(cacheSize)}
+	return &local{dir: filepath.Clean(dir), branch: branch}
 }
 
 func (l *local) String() string { return l.dir }
 
-// open is called for each use, because a Storage does not notice packs that others add or remove.
-func (l *local) open() *filesystem.Storage { return filesystem.NewStorage(osfs.New(l.dir), l.cache) }
+func (l *local) open() *filesystem.Storage {
+	return filesystem.NewStorage(osfs.New(l.dir), cache.NewObjectLRU(cacheSize))
+}
 
 func (l *local) fetch(context.Context) (head, error) {
 	store := l.open()
@@ -51,13 +56,25 @@ func (l *local) fetch(context.Context) (head, error) {
 	if !config.Core.IsBare {
 		return head{}, errors.New("it is not a bare Git repository")
 	}
-	ref, err := store.Reference(l.branch)
-	if errors.Is(err, plumbing.ErrReferenceNotFound) {
-		return head{objects: store}, nil
-	} else if err != nil {
+	tip, err := l.tip()
+	if err != nil {
 		return head{}, err
 	}
-	return head{tip: ref.Hash(), objects: store}, nil
+	packs, err := store.ObjectPacks()
+	if l.objects == nil || !slices.Equal(packs, l.packs) {
+		l.objects, l.packs = newObjects(store), packs
+	}
+	return head{tip: tip, objects: l.objects}, err
+}
+
+func (l *local) tip() (plumbing.Hash, error) {
+	ref, err := l.open().Reference(l.branch)
+	if errors.Is(err, plumbing.ErrReferenceNotFound) {
+		return plumbing.ZeroHash, nil
+	} else if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	return ref.Hash(), nil
 }
 
 func (l *local) push(ctx context.Context, next update) error {
@@ -66,7 +83,7 @@ func (l *local) push(ctx context.Context, next update) error {
 			return cluster.Refuse(cluster.Forbidden, "The repository has a %s hook, which Slipway cannot run on a local path and will not skip. Ask an administrator to use SSH or HTTPS.", hook)
 		}
 	}
-	if err := next.copyTo(l.open()); err != nil {
+	if err := next.objects.writeLoose(l.dir); err != nil {
 		return fmt.Errorf("pushing to %s: %w", l, err)
 	}
 	if err := l.move(ctx, next); err != nil {
@@ -91,9 +108,9 @@ func (l *local) move(ctx context.Context, next update) (err error) {
 	if err := errors.Join(err, lock.Sync(), lock.Close()); err != nil {
 		return err
 	}
-	if current, err := l.fetch(ctx); err != nil {
+	if current, err := l.tip(); err != nil {
 		return err
-	} else if current.tip != next.parent {
+	} else if current != next.parent {
 		return errMoved
 	}
 	return os.Rename(lock.Name(), ref)

@@ -105,9 +105,12 @@ func (l plain) replay(d *draft, job delivery.Job) error {
 		err = index.add(folder)
 	case plan.Operation == cluster.Delete:
 		err = index.remove(folder)
-	case index.position(folder) < 0:
-		// Listing it again would bring back a cluster that someone took out on purpose.
-		err = cluster.Refuse(cluster.Conflict, "%s no longer lists %s. List it again in Git, then retry.", index.path, path.Base(folder))
+	default:
+		var listed bool
+		if listed, err = index.lists(folder); err == nil && !listed {
+			// Listing it again would bring back a cluster that someone took out on purpose.
+			err = cluster.Refuse(cluster.Conflict, "%s no longer lists %s. List it again in Git, then retry.", index.path, path.Base(folder))
+		}
 	}
 	if err != nil {
 		return err

@@ -6,15 +6,9 @@ import (
 	"fmt"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/plumbing/transport"
-	"github.com/go-git/go-git/v5/storage/memory"
 )
-
-// cacheSize bounds the unpacked objects that a remote keeps at hand.
-const cacheSize = 16 * cache.MiByte
 
 var errMoved = errors.New("the branch moved during the push")
 
@@ -30,7 +24,7 @@ type remote interface {
 // head is a branch as it was fetched. The tip of a missing branch is the zero hash.
 type head struct {
 	tip     plumbing.Hash
-	objects storer.Storer
+	objects *objects
 }
 
 func (h head) tree() (*object.Tree, error) {
@@ -44,19 +38,10 @@ func (h head) tree() (*object.Tree, error) {
 	return commit.Tree()
 }
 
-// update is one commit, with the objects that were made for it.
+// update takes a branch from parent to commit, with the objects that were made on the way.
 type update struct {
 	parent, commit plumbing.Hash
-	objects        *memory.Storage
-}
-
-func (u update) copyTo(store storer.EncodedObjectStorer) error {
-	for hash, encoded := range u.objects.Objects {
-		if _, err := store.SetEncodedObject(encoded); err != nil {
-			return fmt.Errorf("writing object %s: %w", hash, err)
-		}
-	}
-	return nil
+	objects        *objects
 }
 
 // newRemote never quotes the URL in an error, since a mistaken one may hold a credential.

@@ -5,15 +5,12 @@ package git
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
 )
 
@@ -22,9 +19,6 @@ const (
 	checkTimeout = 3 * time.Second
 	// workTimeout leaves room for the first fetch of a large repository.
 	workTimeout = 5 * time.Minute
-	maxPushes   = 20
-	// maxDeclines is above one because a rival who holds the branch's lock has not moved its tip yet.
-	maxDeclines = 3
 )
 
 // Options name a branch and say how to reach it.
@@ -131,66 +125,8 @@ func (t *Target) check(job delivery.Job) error {
 			return err
 		}
 	}
-	_, err := t.change(job)
+	_, err := t.change(t.head, job)
 	return err
-}
-
-// Deliver pushes one commit for the job, unless the branch already has it.
-func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
-	if job.RequestID == "" {
-		return delivery.Receipt{}, errors.New("a job without a request cannot be delivered")
-	}
-	if err := t.acquire(ctx); err != nil {
-		return delivery.Receipt{}, err
-	}
-	defer t.release()
-	ctx, cancel := context.WithTimeout(ctx, workTimeout)
-	defer cancel()
-	commit, err := t.deliver(ctx, job)
-	if err != nil {
-		return delivery.Receipt{}, err
-	}
-	return delivery.Receipt{Summary: fmt.Sprintf("Committed %.7s to %s", commit, t.branch), Commit: commit.String()}, nil
-}
-
-// deliver judges a failed push by the tip that it finds afterwards, because hosts word a lost race in many ways.
-func (t *Target) deliver(ctx context.Context, job delivery.Job) (plumbing.Hash, error) {
-	var (
-		parent   plumbing.Hash
-		failure  error
-		declines int
-	)
-	for pushes := 0; ; pushes++ {
-		if err := t.fetch(ctx); err != nil {
-			return plumbing.ZeroHash, err
-		}
-		if arrived, err := t.history.find(t.head, job); err != nil || !arrived.IsZero() {
-			return arrived, err
-		}
-		if failure == nil || t.head.tip != parent {
-			declines = 0
-		} else if declines++; cluster.CodeOf(failure) == "" || declines == maxDeclines {
-			return plumbing.ZeroHash, failure
-		}
-		if pushes == maxPushes {
-			return plumbing.ZeroHash, fmt.Errorf("pushing to %s: others moved %s during %d attempts", t.remote, t.branch, pushes)
-		}
-		draft, err := t.change(job)
-		if err != nil {
-			return plumbing.ZeroHash, err
-		}
-		next, err := draft.commit(author(job.Requester), message(job))
-		if err != nil {
-			return plumbing.ZeroHash, err
-		}
-		if failure = t.remote.push(ctx, next); failure == nil {
-			return next.commit, nil
-		}
-		parent = next.parent
-		if err := pause(ctx, rand.N(time.Duration(pushes+1)*50*time.Millisecond)); err != nil {
-			return plumbing.ZeroHash, err
-		}
-	}
 }
 
 func (t *Target) fetch(ctx context.Context) error {

@@ -1,0 +1,50 @@
+package delivery
+
+import (
+	"cmp"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+// claim is a delivery that this worker holds.
+type claim struct {
+	lease   store.Lease
+	request cluster.Request
+	job     Job
+}
+
+// together puts claims in the order of their approval, and sets aside those that must wait for the others' results.
+// Of several clusters that give up one shared object, each sees it as still used, so the last waits to learn whether it is.
+func together(claims []claim) (now, later []claim) {
+	slices.SortFunc(claims, func(a, b claim) int {
+		return cmp.Or(a.request.ChangedAt.Compare(b.request.ChangedAt), cmp.Compare(a.request.ID, b.request.ID))
+	})
+	leavers := map[cluster.Ref][]int{}
+	for i, c := range claims {
+		for _, ref := range c.job.StillUsed {
+			if !c.job.keeps(ref) {
+				leavers[ref] = append(leavers[ref], i)
+			}
+		}
+	}
+	waits := map[int]bool{}
+	for _, all := range leavers {
+		if len(all) > 1 {
+			waits[all[len(all)-1]] = true
+		}
+	}
+	for i, c := range claims {
+		if waits[i] {
+			later = append(later, c)
+		} else {
+			now = append(now, c)
+		}
+	}
+	return now, later
+}
+
+func (job Job) keeps(ref cluster.Ref) bool {
+	return job.Plan.Operation != cluster.Delete && slices.ContainsFunc(job.Plan.Objects, func(object cluster.Object) bool { return object.Ref == ref })
+}
