@@ -41,6 +41,7 @@ type Read struct {
 	// Catalog kinds fill the Snapshot. The others are the objects of clusters, for the Observer.
 	Catalog bool
 	// Trim, if set, removes in place what the driver does not use, before the object is cached.
+	// An object that it leaves empty is ignored.
 	Trim func(*Object)
 }
 

@@ -6,18 +6,17 @@ import (
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/store"
 )
 
-// clustersPerTransaction keeps a sweep of a large fleet from holding the one writer for long.
+// clustersPerTransaction keeps a sweep of a large fleet from holding the one writer, or the hub's news, up for long.
 const clustersPerTransaction = 100
 
 // batch is what one turn of the loop has to store.
 type batch struct {
 	changes map[string]*change
-	// sweep asks for every cluster in these phases to be compared with the hub.
-	sweep          []cluster.Phase
+	// sweep asks for every live cluster to be compared with the hub.
+	sweep          bool
 	catalogChanged bool
 }
 
@@ -43,16 +42,19 @@ func (o *Observer) take(ctx context.Context, e event, work *batch) {
 	case e.fault != nil:
 		if w.fault == nil {
 			o.log.Warn("watching "+w.resource.GroupResource().String(), "error", e.fault)
-			work.catalogChanged, work.sweep = true, livePhases
+			work.catalogChanged, work.sweep = true, true
 		}
 		w.fault = e.fault
-	case e.object == nil:
+	case e.item == nil:
 		w.listed, w.fault = true, nil
-		work.catalogChanged, work.sweep = true, livePhases
+		work.catalogChanged, work.sweep = true, true
 	case w.kind == eventKind:
 		o.placeWarning(ctx, e, work)
 	default:
-		work.catalogChanged = work.catalogChanged || w.catalog
+		if w.catalog {
+			w.shelve(e)
+			work.catalogChanged = true
+		}
 		if len(w.observers) > 0 {
 			o.place(ctx, e, work)
 		}
@@ -61,25 +63,19 @@ func (o *Observer) take(ctx context.Context, e event, work *batch) {
 
 // place puts an object's event into the graph, and among the changes of its cluster.
 func (o *Observer) place(ctx context.Context, e event, work *batch) {
-	var parents []link
-	for _, name := range e.watch.observers {
-		for _, parent := range o.drivers[name].Parents(e.object) {
-			parents = append(parents, link{name, parent})
-		}
-	}
-	ref := driver.RefOf(e.object)
-	o.graph.put(e.object, parents)
+	ref := e.item.ref
+	o.graph.put(e.item)
 	if e.gone {
 		defer o.graph.remove(ref)
 	}
 	if !e.watch.listed {
-		o.suspect(e.object)
+		o.suspect(e.item)
 		return // The sweep at the end of the first list covers it.
 	}
 	if holder, found := o.holder(ctx, ref, e.watch.observers); found {
 		work.of(holder).events = append(work.of(holder).events, e)
 	} else {
-		o.suspect(e.object)
+		o.suspect(e.item)
 	}
 }
 
@@ -87,7 +83,7 @@ func (o *Observer) place(ctx context.Context, e event, work *batch) {
 func (o *Observer) holder(ctx context.Context, ref cluster.Ref, drivers []string) (cluster.Cluster, bool) {
 	for _, name := range drivers {
 		for _, ancestor := range o.graph.lineage(ref, name) {
-			if live := o.graph.nodes[ancestor].object; live != nil && live.GetLabels()[cluster.ClusterLabel] == "" && !o.unmarked[ancestor] && o.recogniser(live) != name {
+			if live := o.graph.nodes[ancestor]; live != nil && live.cluster == "" && !o.unmarked[ancestor] && live.recogniser != name {
 				continue // Neither Slipway's nor discovered, which saves a query.
 			}
 			var holder cluster.Cluster
@@ -105,17 +101,22 @@ func (o *Observer) holder(ctx context.Context, ref cluster.Ref, drivers []string
 	return cluster.Cluster{}, false
 }
 
-// write stores a batch. What it has stored leaves the batch, so that it can be repeated after a fault.
+// write stores a batch, with the next part of a sweep. What it has stored
+// leaves the batch, so that it can be repeated after a fault.
 func (o *Observer) write(ctx context.Context, work *batch) error {
-	if len(work.sweep) > 0 && o.synced() {
-		clusters, err := o.store.ClustersOnHub(ctx, o.client.Name, work.sweep)
+	if work.sweep && o.synced() {
+		clusters, err := o.store.ClustersOnHub(ctx, o.client.Name, livePhases)
 		if err != nil {
 			return err
 		}
 		for _, c := range clusters {
-			work.of(c)
+			o.unswept[c.ID] = c.Org
 		}
-		work.sweep = nil
+		work.sweep = false
+	}
+	for _, id := range firstKeys(o.unswept, clustersPerTransaction) {
+		work.of(cluster.Cluster{ID: id, Org: o.unswept[id]})
+		delete(o.unswept, id)
 	}
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(work.changes)), clustersPerTransaction) {
 		err := o.store.Write(ctx, func(tx *store.Tx) error {
@@ -134,4 +135,18 @@ func (o *Observer) write(ctx context.Context, work *batch) error {
 		}
 	}
 	return nil
+}
+
+// behind reports whether a sweep or a survey has clusters left for the next turns.
+func (o *Observer) behind() bool {
+	return len(o.unswept) > 0 || len(o.suspects) > 0 && o.unreachable == nil && o.synced()
+}
+
+func firstKeys[K comparable, V any](m map[K]V, n int) (keys []K) {
+	for key := range m {
+		if keys = append(keys, key); len(keys) == n {
+			break
+		}
+	}
+	return keys
 }

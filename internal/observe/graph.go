@@ -1,7 +1,9 @@
 package observe
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -9,13 +11,10 @@ import (
 
 // graph holds the objects of clusters as of the event in hand. An informer's own cache runs ahead of that.
 type graph struct {
-	nodes    map[cluster.Ref]node
-	children map[link][]cluster.Ref
-}
-
-type node struct {
-	object  *driver.Object
-	parents []link
+	// mu is for members, which any goroutine may call. Only the loop writes, so it reads without.
+	mu       sync.RWMutex
+	nodes    map[cluster.Ref]*item
+	children map[link][]*item
 }
 
 // link is a parent in the eyes of one driver. Several back ends read the same kinds, and link them differently.
@@ -25,26 +24,40 @@ type link struct {
 }
 
 func newGraph() *graph {
-	return &graph{nodes: map[cluster.Ref]node{}, children: map[link][]cluster.Ref{}}
+	return &graph{nodes: map[cluster.Ref]*item{}, children: map[link][]*item{}}
 }
 
-func (g *graph) put(object *driver.Object, parents []link) {
-	ref := driver.RefOf(object)
-	g.remove(ref)
-	g.nodes[ref] = node{object, parents}
-	for _, parent := range parents {
-		g.children[parent] = append(g.children[parent], ref)
+func (g *graph) put(it *item) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.unlink(it.ref)
+	g.nodes[it.ref] = it
+	for _, parent := range it.parents {
+		g.children[parent] = append(g.children[parent], it)
 	}
 }
 
 func (g *graph) remove(ref cluster.Ref) {
-	for _, parent := range g.nodes[ref].parents {
-		g.children[parent] = slices.DeleteFunc(g.children[parent], func(child cluster.Ref) bool { return child == ref })
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.unlink(ref)
+	delete(g.nodes, ref)
+}
+
+func (g *graph) unlink(ref cluster.Ref) {
+	for _, parent := range g.parents(ref) {
+		g.children[parent] = slices.DeleteFunc(g.children[parent], func(child *item) bool { return child.ref == ref })
 		if len(g.children[parent]) == 0 {
 			delete(g.children, parent)
 		}
 	}
-	delete(g.nodes, ref)
+}
+
+func (g *graph) parents(ref cluster.Ref) []link {
+	if it := g.nodes[ref]; it != nil {
+		return it.parents
+	}
+	return nil
 }
 
 func (g *graph) removeKind(kind driver.GroupKind) {
@@ -59,7 +72,7 @@ func (g *graph) removeKind(kind driver.GroupKind) {
 func (g *graph) lineage(ref cluster.Ref, driverName string) []cluster.Ref {
 	refs := []cluster.Ref{ref}
 	for i := 0; i < len(refs); i++ {
-		for _, up := range g.nodes[refs[i]].parents {
+		for _, up := range g.parents(refs[i]) {
 			if up.driver == driverName && !slices.Contains(refs, up.parent) {
 				refs = append(refs, up.parent)
 			}
@@ -71,35 +84,40 @@ func (g *graph) lineage(ref cluster.Ref, driverName string) []cluster.Ref {
 // members returns a cluster's live objects: those that it holds, and their descendants.
 // Someone else's object under a held name is left out, with all that descends from it.
 func (g *graph) members(c cluster.Cluster, held []cluster.Ref) []*driver.Object {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
 	refs := slices.DeleteFunc(slices.Clone(held), func(ref cluster.Ref) bool { return !g.mayBelong(ref, c) })
-	var objects []*driver.Object
 	for i := 0; i < len(refs); i++ {
-		if object := g.nodes[refs[i]].object; object != nil {
-			objects = append(objects, object)
-		}
 		for _, child := range g.children[link{c.Driver, refs[i]}] {
-			if !slices.Contains(refs, child) {
-				refs = append(refs, child)
+			if !slices.Contains(refs, child.ref) {
+				refs = append(refs, child.ref)
 			}
 		}
 	}
-	slices.SortFunc(objects, byName)
+	slices.SortFunc(refs, func(a, b cluster.Ref) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	var objects []*driver.Object
+	for _, ref := range refs {
+		if it := g.nodes[ref]; it != nil {
+			objects = append(objects, it.object())
+		}
+	}
 	return objects
 }
 
 // mayBelong judges a name that the cluster has reserved. An absent object still
 // counts once the cluster has been delivered, since its children can outlive it.
 func (g *graph) mayBelong(ref cluster.Ref, c cluster.Cluster) bool {
-	object := g.nodes[ref].object
-	if object == nil {
+	it := g.nodes[ref]
+	if it == nil {
 		return c.Revision > 0 || c.Discovered
 	}
-	labels := object.GetLabels()
 	// The marks of an adoption can reach the cache after its receipt.
-	if c.ReadOnly() || (c.Discovered || c.Unmarked) && labels[cluster.ClusterLabel] == "" {
+	if c.ReadOnly() || (c.Discovered || c.Unmarked) && it.cluster == "" {
 		return true
 	}
-	return labels[cluster.OrgLabel] == c.Org && labels[cluster.ClusterLabel] == c.Name
+	return it.org == c.Org && it.cluster == c.Name
 }
 
 func kindOf(ref cluster.Ref) driver.GroupKind {

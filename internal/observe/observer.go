@@ -7,6 +7,7 @@ package observe
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,11 +34,7 @@ type Observer struct {
 	// expectedTime is for templates that give none.
 	expectedTime time.Duration
 
-	events chan event
-	// questions are run by the loop.
-	questions chan func()
-	// stopped is closed once the loop has ended.
-	stopped  chan struct{}
+	events   chan event
 	snapshot atomic.Pointer[driver.Snapshot]
 	status   atomic.Pointer[Status]
 	// nextTerritory waits for the loop to take it.
@@ -52,8 +49,12 @@ type Observer struct {
 	territory   policy.Territory
 	// suspects are main objects that have to be looked at for discovery.
 	suspects map[cluster.Ref]bool
+	// contested were suspects whose name may be held by a request. They are looked at again on each beat.
+	contested map[cluster.Ref]bool
 	// unmarked are the names that clusters hold whose objects have none of Slipway's labels.
 	unmarked map[cluster.Ref]bool
+	// unswept has the org of each cluster that a sweep has yet to reach, by its id.
+	unswept map[string]string
 	// gapCause is set from when the hub is out of sight until that gap has been stored.
 	gapCause  string
 	informers sync.WaitGroup
@@ -63,8 +64,9 @@ type Observer struct {
 func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime time.Duration, log *slog.Logger) *Observer {
 	o := &Observer{
 		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name), expectedTime: expectedTime,
-		events: make(chan event, maxBatch), questions: make(chan func()), stopped: make(chan struct{}),
-		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, suspects: map[cluster.Ref]bool{}, gapCause: NotRunning,
+		events:  make(chan event, maxBatch),
+		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
+		suspects: map[cluster.Ref]bool{}, contested: map[cluster.Ref]bool{}, unswept: map[string]string{},
 		unmarked: map[cluster.Ref]bool{},
 	}
 	o.snapshot.Store(&driver.Snapshot{})
@@ -77,7 +79,6 @@ func (o *Observer) Snapshot() driver.Snapshot { return *o.snapshot.Load() }
 
 // Run observes until the context ends.
 func (o *Observer) Run(ctx context.Context) {
-	defer close(o.stopped)
 	delivered, stop := o.store.Listen(store.Delivered)
 	defer stop()
 	defer o.informers.Wait()
@@ -88,6 +89,10 @@ func (o *Observer) Run(ctx context.Context) {
 	for {
 		work := &batch{changes: map[string]*change{}}
 		var beat bool
+		var catchUp <-chan time.Time
+		if o.behind() {
+			catchUp = time.After(0)
+		}
 		select {
 		case <-ctx.Done():
 			if err := o.keepWatch(context.WithoutCancel(ctx), true); err != nil {
@@ -97,11 +102,12 @@ func (o *Observer) Run(ctx context.Context) {
 		case found := <-discoveries:
 			beat = true
 			o.follow(ctx, found, work)
-			o.persist(ctx, func() error { return o.findOverdue(ctx, work) })
-		case ask := <-o.questions:
-			ask()
+			o.persist(ctx, func() error { return o.findWorking(ctx, work, fallsOverdue) })
+			maps.Copy(o.suspects, o.contested)
+			clear(o.contested)
+		case <-catchUp:
 		case <-delivered:
-			work.sweep = workingPhases
+			o.persist(ctx, func() error { return o.findWorking(ctx, work, isNewWork) })
 		case first := <-o.events:
 			o.take(ctx, first, work)
 			for range min(len(o.events), maxBatch) {

@@ -12,16 +12,21 @@ import (
 // workingPhases are those in which a cluster is expected to move on.
 var workingPhases = []cluster.Phase{cluster.Provisioning, cluster.Updating, cluster.Deleting}
 
-// findOverdue adds the clusters that have run out of time to the batch. No event announces that.
-func (o *Observer) findOverdue(ctx context.Context, work *batch) error {
+// findWorking adds to the batch the working clusters that need a look for which no event calls.
+func (o *Observer) findWorking(ctx context.Context, work *batch, needsLook func(cluster.Cluster) bool) error {
 	clusters, err := o.store.ClustersOnHub(ctx, o.client.Name, workingPhases)
 	for _, c := range clusters {
-		if c.FallsOverdue(time.Now()) {
+		if needsLook(c) {
 			work.of(c)
 		}
 	}
 	return err
 }
+
+func fallsOverdue(c cluster.Cluster) bool { return c.FallsOverdue(time.Now()) }
+
+// isNewWork holds from a delivery until pace has seen the cluster.
+func isNewWork(c cluster.Cluster) bool { return !c.Working() }
 
 // pace gives new work its usual time, and marks work that is far beyond it.
 func (o *Observer) pace(ctx context.Context, tx *store.Tx, org, id string) error {

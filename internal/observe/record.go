@@ -26,11 +26,12 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 		return err
 	}
 	for _, e := range changes.events {
-		if err := book.see(ctx, e.object); err != nil {
+		object := e.item.object()
+		if err := book.see(ctx, object); err != nil {
 			return err
 		}
 		if e.gone {
-			if err := book.lose(ctx, string(e.object.GetUID())); err != nil {
+			if err := book.lose(ctx, string(object.GetUID())); err != nil {
 				return err
 			}
 		}

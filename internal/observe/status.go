@@ -81,6 +81,9 @@ func (o *Observer) cause() string {
 func (o *Observer) publishStatus() {
 	old := o.Status()
 	status := Status{Settled: old.Settled || o.unreachable != nil || o.synced(), Fault: o.fault(), Since: old.Since}
+	if status.Fault == "" && o.behind() {
+		return // The phases are current only once all have been looked at.
+	}
 	if old.Fault == "" && status.Fault != "" {
 		status.Since = time.Now()
 	}

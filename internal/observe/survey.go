@@ -2,13 +2,10 @@ package observe
 
 import (
 	"context"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
@@ -21,92 +18,75 @@ func (o *Observer) takeTerritory(work *batch) {
 	if next == nil || reflect.DeepEqual(*next, o.territory) {
 		return
 	}
-	o.territory, work.sweep = *next, livePhases
-	for _, n := range o.graph.nodes {
-		o.suspect(n.object)
+	o.territory, work.sweep = *next, true
+	for _, it := range o.graph.nodes {
+		o.suspect(it)
 	}
 }
 
-// recogniser returns the driver that takes an object for the main one of a cluster, or "".
-func (o *Observer) recogniser(object *driver.Object) (best string) {
-	surest := driver.NoCluster
-	for _, name := range o.watches[driver.KindOf(object)].observers {
-		finder, finds := o.drivers[name].(driver.Finder)
-		if !finds {
-			continue
-		}
-		if degree := finder.Recognise(object); degree > surest {
-			best, surest = name, degree
-		}
-	}
-	return best
+func (o *Observer) ownerOf(it *item) string {
+	return o.territory.Owner(it.ref.Namespace, it.object().GetLabels())
 }
 
-func (o *Observer) ownerOf(object *driver.Object) string {
-	return o.territory.Owner(object.GetNamespace(), object.GetLabels())
-}
-
-// suspect notes an object that may stand for a cluster of an org that Slipway does not know of.
-func (o *Observer) suspect(object *driver.Object) {
-	if o.recogniser(object) != "" && o.ownerOf(object) != "" {
-		o.suspects[driver.RefOf(object)] = true
+// suspect notes an object that may stand for a cluster that Slipway does not know of.
+func (o *Observer) suspect(it *item) {
+	if it.recogniser != "" {
+		o.suspects[it.ref] = true
 	}
 }
 
-// survey adds the suspects that are clusters in their own right to the fleet. It works from the cache alone.
+// survey adds those of the next suspects that are clusters in their own right to the fleet. It works from the cache alone.
 func (o *Observer) survey(ctx context.Context) error {
 	if o.unreachable != nil || !o.synced() {
 		return nil
 	}
-	for refs := range slices.Chunk(slices.Collect(maps.Keys(o.suspects)), clustersPerTransaction) {
-		var found []*driver.Object
-		for _, ref := range refs {
-			object := o.graph.nodes[ref].object
-			if object == nil || !o.standsAlone(ctx, object) {
-				delete(o.suspects, ref)
-				continue
-			}
-			// A request may hold the name. The object stays a suspect until that is withdrawn.
-			if _, err := o.store.Holder(ctx, o.client.Name, ref); cluster.CodeOf(err) == cluster.NotFound {
-				found = append(found, object)
-			} else if err != nil {
-				return err
-			}
-		}
-		if len(found) == 0 {
+	refs := firstKeys(o.suspects, clustersPerTransaction)
+	var found []*item
+	for _, ref := range refs {
+		it := o.graph.nodes[ref]
+		if it == nil || !o.standsAlone(ctx, it) {
 			continue
 		}
+		o.contested[ref] = true
+		if _, err := o.store.Holder(ctx, o.client.Name, ref); cluster.CodeOf(err) == cluster.NotFound {
+			found = append(found, it)
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(found) > 0 {
 		if err := o.store.Write(ctx, func(tx *store.Tx) error { return o.enrol(ctx, tx, found) }); err != nil {
 			return err
 		}
 	}
+	for _, ref := range refs {
+		delete(o.suspects, ref)
+	}
 	return nil
 }
 
-// standsAlone reports whether an object is a cluster that is neither known, nor going, nor part of another.
-func (o *Observer) standsAlone(ctx context.Context, object *driver.Object) bool {
-	ref := driver.RefOf(object)
-	if object.GetDeletionTimestamp() != nil || o.recogniser(object) == "" || o.ownerOf(object) == "" {
-		return false
-	}
-	readers := o.watches[kindOf(ref)].observers
+// standsAlone reports whether an object is an org's cluster that is neither known, nor going, nor part of another.
+func (o *Observer) standsAlone(ctx context.Context, it *item) bool {
+	readers := o.watches[kindOf(it.ref)].observers
 	for _, name := range readers {
-		for _, ancestor := range o.graph.lineage(ref, name)[1:] {
-			if above := o.graph.nodes[ancestor].object; above != nil && o.recogniser(above) == name {
+		for _, ancestor := range o.graph.lineage(it.ref, name)[1:] {
+			if above := o.graph.nodes[ancestor]; above != nil && above.recogniser == name {
 				return false
 			}
 		}
 	}
-	holder, held := o.holder(ctx, ref, readers)
-	return !held || holder.Revision == 0 && !holder.Discovered
+	if holder, held := o.holder(ctx, it.ref, readers); held && (holder.Revision > 0 || holder.Discovered) {
+		return false
+	}
+	return it.recogniser != "" && o.ownerOf(it) != "" && it.object().GetDeletionTimestamp() == nil
 }
 
-func (o *Observer) enrol(ctx context.Context, tx *store.Tx, found []*driver.Object) error {
-	for _, object := range found {
-		ref := driver.RefOf(object)
+func (o *Observer) enrol(ctx context.Context, tx *store.Tx, found []*item) error {
+	for _, it := range found {
+		ref := it.ref
 		c := cluster.Cluster{
-			ID: store.NewID(), Org: o.ownerOf(object), Name: strings.ReplaceAll(ref.Name, ".", "-"), Driver: o.recogniser(object),
-			Hub: o.client.Name, Phase: cluster.Requested, Discovered: true, CreatedAt: object.GetCreationTimestamp().Time,
+			ID: store.NewID(), Org: o.ownerOf(it), Name: strings.ReplaceAll(ref.Name, ".", "-"), Driver: it.recogniser,
+			Hub: o.client.Name, Phase: cluster.Requested, Discovered: true, CreatedAt: it.object().GetCreationTimestamp().Time,
 		}
 		if err := tx.LockOrg(ctx, c.Org); err != nil {
 			return err
@@ -144,7 +124,7 @@ func (o *Observer) release(ctx context.Context, tx *store.Tx, c cluster.Cluster)
 	if err != nil || len(held) == 0 {
 		return false, err
 	}
-	main := o.graph.nodes[held[0]].object
+	main := o.graph.nodes[held[0]]
 	if main == nil || o.ownerOf(main) == c.Org {
 		return false, nil
 	}

@@ -69,7 +69,7 @@ func (ws warnings) about(objects []*driver.Object) (found []warning) {
 // placeWarning remembers an Event, and has its object's cluster looked at.
 // If the object has not been seen yet, the Event is found when it is.
 func (o *Observer) placeWarning(ctx context.Context, e event, work *batch) {
-	w := readWarning(e.object)
+	w := readWarning(e.item.object())
 	if e.gone {
 		if delete(o.warnings[w.subject], w.uid); len(o.warnings[w.subject]) == 0 {
 			delete(o.warnings, w.subject)
@@ -80,7 +80,7 @@ func (o *Observer) placeWarning(ctx context.Context, e event, work *batch) {
 		o.warnings[w.subject] = map[string]warning{}
 	}
 	o.warnings[w.subject][w.uid] = w
-	if subject := o.watches[kindOf(w.subject)]; subject != nil && e.watch.listed && o.graph.nodes[w.subject].object != nil {
+	if subject := o.watches[kindOf(w.subject)]; subject != nil && e.watch.listed && o.graph.nodes[w.subject] != nil {
 		if holder, found := o.holder(ctx, w.subject, subject.observers); found {
 			work.of(holder)
 		}

@@ -28,13 +28,20 @@ var (
 	Machine           = driver.GroupKind{Group: Group, Kind: "Machine"}
 )
 
+// Trim keeps what this package reads of a Cluster, a control plane or a group of workers.
+var Trim = driver.Keep(
+	"spec.clusterName", "spec.controlPlaneEndpoint", "spec.availabilityGates", "spec.topology.version", "spec.version", "spec.template.spec.version",
+	"status.v1beta2.conditions", "status.phase", "status.failureMessage", "status.failureReason", "status.version", "status.controlPlane.versions",
+	"status.initialization", "status.infrastructureReady", "status.controlPlaneReady",
+)
+
 // Reads returns the kinds that Assess looks at.
 func Reads() []driver.Read {
 	return []driver.Read{
-		{GroupKind: Cluster},
-		{GroupKind: driver.GroupKind{Group: ControlPlaneGroup, Kind: driver.AnyKind}},
-		{GroupKind: MachineDeployment},
-		{GroupKind: MachinePool},
+		{GroupKind: Cluster, Trim: Trim},
+		{GroupKind: driver.GroupKind{Group: ControlPlaneGroup, Kind: driver.AnyKind}, Trim: Trim},
+		{GroupKind: MachineDeployment, Trim: Trim},
+		{GroupKind: MachinePool, Trim: Trim},
 		{GroupKind: Machine, Trim: trimMachine},
 	}
 }

@@ -67,10 +67,9 @@ func Play(t *testing.T, d driver.Driver, story Story) {
 			live = changed(live, change)
 		}
 
-		before := make([]*driver.Object, len(live))
-		for j, object := range live {
-			before[j] = object.DeepCopy()
-			if !reads(d, object) || j > 0 && !belongs(d, object, live, len(live)) {
+		cached, before := trimmed(d, live), trimmed(d, live)
+		for j, object := range cached {
+			if readOf(d, object) == nil || j > 0 && !belongs(d, object, cached, len(cached)) {
 				t.Errorf("step %d: %s would never be seen: its kind must be in Reads, and it needs Slipway's org label or Parents", i, driver.RefOf(object))
 			}
 			for _, condition := range d.Conditions(object) {
@@ -79,9 +78,15 @@ func Play(t *testing.T, d driver.Driver, story Story) {
 				}
 			}
 		}
-		health := d.Assess(live[0], live[1:])
-		if !reflect.DeepEqual(live, before) {
+		health := d.Assess(cached[0], cached[1:])
+		if !reflect.DeepEqual(cached, before) {
 			t.Fatalf("step %d: the driver changed the objects", i)
+		}
+		if whole := d.Assess(live[0], live[1:]); health != whole {
+			t.Errorf("step %d: a Trim drops a field that is in use: got %+v, and untrimmed %+v", i, health, whole)
+		}
+		if porter, ok := d.(driver.Porter); ok && !slices.Equal(porter.Entrances(cached[0], cached[1:]), porter.Entrances(live[0], live[1:])) {
+			t.Errorf("step %d: a Trim drops a field that Entrances reads", i)
 		}
 
 		if known.Phase = known.PhaseFor(health.Phase); known.Phase == cluster.Ready && health.Phase != "" {
@@ -116,11 +121,26 @@ func changed(live []*driver.Object, change *driver.Object) []*driver.Object {
 	return live
 }
 
-func reads(d driver.Driver, object *driver.Object) bool {
+func readOf(d driver.Driver, object *driver.Object) *driver.Read {
 	kind := driver.KindOf(object)
-	return slices.ContainsFunc(d.Info().Reads, func(read driver.Read) bool {
-		return !read.Catalog && read.Group == kind.Group && (read.Kind == kind.Kind || read.Kind == driver.AnyKind)
-	})
+	for _, read := range d.Info().Reads {
+		if !read.Catalog && read.Group == kind.Group && (read.Kind == kind.Kind || read.Kind == driver.AnyKind) {
+			return &read
+		}
+	}
+	return nil
+}
+
+// trimmed returns copies of the objects, as the observer keeps them.
+func trimmed(d driver.Driver, live []*driver.Object) (cached []*driver.Object) {
+	for _, object := range live {
+		object = object.DeepCopy()
+		if read := readOf(d, object); read != nil && read.Trim != nil {
+			read.Trim(object)
+		}
+		cached = append(cached, object)
+	}
+	return cached
 }
 
 // belongs reports whether Slipway wrote the object, or one that its Parents lead to.

@@ -44,10 +44,12 @@ type Driver struct{}
 // Info declares the kinds that the driver reads.
 func (Driver) Info() driver.Info {
 	return driver.Info{
-		Name:        "giantswarm",
-		Title:       "Giant Swarm",
-		Requires:    appKind,
-		Reads:       append(clusterapi.Reads(), driver.Read{GroupKind: appKind}, driver.Read{GroupKind: releaseKind, Catalog: true}),
+		Name:     "giantswarm",
+		Title:    "Giant Swarm",
+		Requires: appKind,
+		Reads: append(clusterapi.Reads(),
+			driver.Read{GroupKind: appKind, Trim: driver.Keep("spec.name", "status.release")},
+			driver.Read{GroupKind: releaseKind, Catalog: true}),
 		OrgSettings: reflect.TypeFor[orgSettings](), CredentialSettings: reflect.TypeFor[credentialSettings](),
 	}
 }

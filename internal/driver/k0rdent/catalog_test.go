@@ -57,7 +57,7 @@ func TestAPackagedChartNamesItsClusterTemplate(t *testing.T) {
 
 func TestNothingOfOtherConfigMapsIsCached(t *testing.T) {
 	for _, object := range []*driver.Object{configMap("settings", "private"), configMap("schema-ct-a", "{}")} {
-		if kept := values.Marshal(trimmed(object).Object); strings.Contains(kept, "private") || object.GetNamespace() != "org-acme" {
+		if kept := values.Marshal(trimmed(object).Object); strings.Contains(kept, "private") || strings.Contains(kept, "settings") {
 			t.Errorf("kept:\n%s", kept)
 		}
 	}

@@ -32,7 +32,7 @@ func (Driver) Info() driver.Info {
 		Requires:        deploymentKind,
 		NeedsCredential: true,
 		Reads: append(clusterapi.Reads(),
-			driver.Read{GroupKind: deploymentKind},
+			driver.Read{GroupKind: deploymentKind, Trim: driver.Keep("spec.template", "spec.dryRun", "status.k8sVersion", "status.services", "status.availableUpgrades")},
 			driver.Read{GroupKind: clusterTemplateKind, Catalog: true},
 			driver.Read{GroupKind: serviceTemplateKind, Catalog: true},
 			driver.Read{GroupKind: credentialKind, Catalog: true},
@@ -40,14 +40,13 @@ func (Driver) Info() driver.Info {
 	}
 }
 
-// keepSchema leaves a ConfigMap only what a cache needs to track it, and a ClusterTemplate's schema.
+// keepSchema keeps the schemas of ClusterTemplates, and nothing of a hub's many other ConfigMaps.
 func keepSchema(configMap *driver.Object) {
-	kept := driver.NewObject(configMapKind, "v1", configMap.GetNamespace(), configMap.GetName(), nil, nil)
-	kept.SetResourceVersion(configMap.GetResourceVersion())
+	kept := &driver.Object{}
 	if strings.HasPrefix(configMap.GetName(), "schema-ct-") {
-		kept.Object["data"] = map[string]any{"schema": schemaIn(configMap)}
+		kept = driver.NewObject(configMapKind, "v1", configMap.GetNamespace(), configMap.GetName(), nil, map[string]any{"data": map[string]any{"schema": schemaIn(configMap)}})
 	}
-	configMap.Object = kept.Object
+	*configMap = *kept
 }
 
 func schemaIn(configMap *driver.Object) string {

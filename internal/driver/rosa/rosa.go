@@ -36,7 +36,7 @@ type Driver struct{}
 
 // Info declares the kinds that the driver reads. The provider's are in the snapshot too, so that an edit can be compared with them.
 func (Driver) Info() driver.Info {
-	reads := []driver.Read{{GroupKind: clusterapi.Cluster}, {GroupKind: clusterapi.MachinePool}}
+	reads := []driver.Read{{GroupKind: clusterapi.Cluster, Trim: clusterapi.Trim}, {GroupKind: clusterapi.MachinePool, Trim: clusterapi.Trim}}
 	for _, kind := range []driver.GroupKind{controlPlaneKind, poolKind, networkKind, roleConfigKind} {
 		reads = append(reads, driver.Read{GroupKind: kind}, driver.Read{GroupKind: kind, Catalog: true})
 	}

@@ -1,0 +1,101 @@
+package observe
+
+import (
+	"bytes"
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	apiwatch "k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/cache"
+
+	"slipway.dev/slipway/internal/driver"
+)
+
+// objectsPerPage bounds how many objects of a kind are in memory untrimmed.
+const objectsPerPage = 200
+
+// event is a change to an object or, with no item, the end of a watch's first list or its failure.
+type event struct {
+	watch *watch
+	item  *item
+	gone  bool
+	fault error
+}
+
+func (o *Observer) start(ctx context.Context, w *watch) {
+	ctx, w.stop = context.WithCancel(ctx)
+	send := func(e event) {
+		if e.item != nil && len(e.item.packed) == 0 {
+			return
+		}
+		e.watch = w
+		select {
+		case o.events <- e:
+		case <-ctx.Done():
+		}
+	}
+
+	api := o.client.Dynamic.Resource(w.resource)
+	informer := cache.NewSharedInformer(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) { return w.list(ctx, api) },
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+			options.FieldSelector = w.fieldSelector
+			stream, err := api.Watch(ctx, options)
+			// An informer retries a refused connection in silence. A refused streaming list only means a plain one.
+			if err != nil && options.SendInitialEvents == nil {
+				send(event{fault: err})
+			}
+			return stream, err
+		},
+	}, &driver.Object{}, 0)
+	// These fail only on an informer that has been started.
+	_ = informer.SetTransform(w.pack)
+	_ = informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { send(event{fault: err}) })
+	handler, _ := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc: func(added any) { send(event{item: added.(*item)}) },
+		UpdateFunc: func(before, after any) {
+			if !bytes.Equal(before.(*item).packed, after.(*item).packed) {
+				send(event{item: after.(*item)})
+			}
+		},
+		DeleteFunc: func(deleted any) {
+			if missed, ok := deleted.(cache.DeletedFinalStateUnknown); ok {
+				deleted = missed.Obj
+			}
+			if last, ok := deleted.(*item); ok {
+				send(event{item: last, gone: true})
+			}
+		},
+	})
+	o.informers.Go(func() { informer.RunWithContext(ctx) })
+	o.informers.Go(func() {
+		if cache.WaitFor(ctx, "", handler.HasSyncedChecker()) {
+			send(event{})
+		}
+	})
+}
+
+// list is for hubs that cannot stream a list. It packs each page as it comes, where
+// an informer would ask for all objects in one reply, and trim them only then.
+func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface) (*metav1.List, error) {
+	list := &metav1.List{}
+	options := metav1.ListOptions{FieldSelector: w.fieldSelector, Limit: objectsPerPage}
+	for {
+		page, err := api.List(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		for i := range page.Items {
+			packed, err := w.pack(&page.Items[i])
+			if err != nil {
+				return nil, err
+			}
+			list.Items = append(list.Items, runtime.RawExtension{Object: packed.(*item)})
+		}
+		if list.ResourceVersion, options.Continue = page.GetResourceVersion(), page.GetContinue(); options.Continue == "" {
+			return list, nil
+		}
+	}
+}
