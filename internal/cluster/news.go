@@ -13,6 +13,7 @@ type Event string
 const (
 	ApprovalNeeded Event = "approval-needed"
 	Decided        Event = "decided"
+	MergeNeeded    Event = "merge-needed"
 	BecameReady    Event = "ready"
 	HasFailed      Event = "failed"
 	IsStuck        Event = "stuck"
@@ -20,7 +21,7 @@ const (
 )
 
 // Events lists the events.
-var Events = []Event{ApprovalNeeded, Decided, BecameReady, HasFailed, IsStuck, IsExpiring}
+var Events = []Event{ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring}
 
 // Tone returns what the event means.
 func (e Event) Tone() Tone {
@@ -63,6 +64,12 @@ func (e Entry) Event() Event {
 		return ApprovalNeeded
 	case action == Approve && state == Approved, action == Reject, action == RequestChanges, action == Lapse:
 		return Decided
+	case action == ClosePull, action == Merge, action == MergeEdited:
+		return Decided
+	case action == OpenPull:
+		return MergeNeeded
+	case action == Miss:
+		return IsStuck
 	// A create that fails also changes the phase, which is the news.
 	case action == Fail && Operation(e.Reason) != Create:
 		return HasFailed
@@ -90,6 +97,16 @@ func (e Entry) Headline(name string) string {
 		return "The " + request + " has lapsed"
 	case action == Fail:
 		return "The " + request + " could not be delivered"
+	case action == OpenPull:
+		return "The " + request + " has a pull request to merge"
+	case action == ClosePull:
+		return "The " + request + " was closed without being merged"
+	case action == Merge:
+		return "The " + request + " was merged"
+	case action == MergeEdited:
+		return "The " + request + " was merged, but not as approved"
+	case action == Miss:
+		return "The " + request + " has not reached the hub"
 	default:
 		return actor + "'s " + request + " needs approval"
 	}

@@ -13,6 +13,7 @@ type State string
 const (
 	Pending        State = "pending"
 	Approved       State = "approved"
+	AwaitingMerge  State = "awaiting-merge"
 	Delivered      State = "delivered"
 	DeliveryFailed State = "failed"
 	Rejected       State = "rejected"
@@ -20,12 +21,15 @@ const (
 )
 
 // Open reports whether a request in this state keeps others off its cluster.
-func (s State) Open() bool { return s == Pending || s == Approved }
+func (s State) Open() bool { return s == Pending || s.Underway() }
+
+// Underway reports whether a request in this state is in the delivery queue.
+func (s State) Underway() bool { return s == Approved || s == AwaitingMerge }
 
 // Tone returns what the state means.
 func (s State) Tone() Tone {
 	switch s {
-	case Pending, Approved:
+	case Pending, Approved, AwaitingMerge:
 		return Busy
 	case Delivered:
 		return Good
@@ -67,7 +71,10 @@ type Request struct {
 	ChangesRequested bool
 	// Outcome explains the state: a rejection's reason, a delivery's receipt, or what holds it up.
 	Outcome string
-	Commit  string
+	// Commit is the one that delivered it or, until then, the last that Slipway made for its pull request.
+	Commit      string
+	CommitURL   string
+	PullRequest PullRequest
 
 	CreatedAt time.Time
 	ChangedAt time.Time
@@ -81,6 +88,7 @@ func (r *Request) Propose(plan Plan, rule string, approvalsNeeded int) error {
 	r.Plan, r.Digest = plan, plan.Digest()
 	r.Rule, r.ApprovalsNeeded = rule, approvalsNeeded
 	r.Approvals, r.ChangesRequested, r.Outcome = nil, false, ""
+	r.forgetGit()
 	r.tally()
 	return nil
 }
@@ -160,15 +168,26 @@ func (r *Request) Withdraw() error {
 }
 
 // Retry sends the same approved bytes again.
-func (r *Request) Retry() error { return r.move("retried", Approved, "", DeliveryFailed) }
+func (r *Request) Retry() error {
+	if err := r.move("retried", Approved, "", DeliveryFailed); err != nil {
+		return err
+	}
+	r.forgetGit()
+	return nil
+}
+
+// forgetGit has the next delivery find out afresh what the Git host holds.
+func (r *Request) forgetGit() { r.Commit, r.CommitURL, r.PullRequest = "", "", PullRequest{} }
 
 // Finish records a delivery.
 func (r *Request) Finish(receipt string) error {
-	return r.move("delivered", Delivered, receipt, Approved)
+	return r.move("delivered", Delivered, receipt, Approved, AwaitingMerge)
 }
 
 // Fail records that the target refused the plan.
-func (r *Request) Fail(cause string) error { return r.move("failed", DeliveryFailed, cause, Approved) }
+func (r *Request) Fail(cause string) error {
+	return r.move("failed", DeliveryFailed, cause, Approved, AwaitingMerge)
+}
 
 // Deliverable checks, just before writing, that the stored plan is the one that was approved.
 func (r *Request) Deliverable() error {
@@ -201,6 +220,8 @@ func (r *Request) expect(verb string, states ...State) error {
 		return nil
 	case r.State == Pending:
 		return Refuse(Conflict, "This request is still pending, so it cannot be %s.", verb)
+	case r.State == AwaitingMerge:
+		return Refuse(Conflict, "This request awaits the merge of %s, so it cannot be %s.", r.PullRequest, verb)
 	case r.State == DeliveryFailed:
 		return Refuse(Conflict, "This request's delivery failed, so it cannot be %s.", verb)
 	default:

@@ -46,6 +46,21 @@ const (
 	Finish Action = "FinishedOnHub"
 )
 
+// The steps of a request on its way through Git.
+const (
+	Push       Action = "Committed"
+	OpenPull   Action = "PullRequestOpened"
+	EditPull   Action = "PullRequestEdited"
+	Rebuild    Action = "PullRequestRebuilt"
+	AskToClose Action = "WithdrawalRequested"
+	ClosePull  Action = "PullRequestClosed"
+	Merge      Action = "Merged"
+	// MergeEdited takes the place of Merge when what was merged is not what was approved.
+	MergeEdited Action = "MergedWithChanges"
+	Arrive      Action = "SeenOnHub"
+	Miss        Action = "NotSeenOnHub"
+)
+
 // Entry is one line of a cluster's history.
 type Entry struct {
 	// ID counts from 1 within the cluster.
@@ -64,6 +79,8 @@ type Entry struct {
 	RequestID string
 	// Count is how often a warning has occurred since its last entry.
 	Count int64
+	// Link is the commit or pull request that the entry is about.
+	Link string
 }
 
 // Sighting is one object of a cluster as a hub showed it.

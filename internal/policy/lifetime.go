@@ -50,7 +50,7 @@ const maxDelay = 10 * time.Minute
 func NextStep(limits config.Lifetime, e cluster.Expiry, last cluster.State, now time.Time) (ExpiryStep, time.Time) {
 	notice := time.Duration(min(limits.Warning, e.Lifetime()/2))
 	switch {
-	case e.End.IsZero(), last == cluster.Approved, now.Before(e.End.Add(-notice)), now.Before(e.Announced):
+	case e.End.IsZero(), last.Underway(), now.Before(e.End.Add(-notice)), now.Before(e.Announced):
 		return Wait, time.Time{}
 	case e.Announced.IsZero(), now.Sub(e.Announced) > maxDelay:
 		return Warn, now.Add(notice)

@@ -214,12 +214,3 @@ func takeName(ctx context.Context, tx *store.Tx, c *cluster.Cluster, name string
 	c.Name = name
 	return err
 }
-
-// followAdoption lets go of all that an adoption held, once that has come to nothing.
-func followAdoption(ctx context.Context, tx *store.Tx, c cluster.Cluster, r cluster.Request) error {
-	held, err := tx.Holdings(ctx, c.ID)
-	if err != nil || r.State.Open() || len(held) == 0 {
-		return err
-	}
-	return tx.ReserveDiscovered(ctx, c, held[0])
-}

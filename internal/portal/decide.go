@@ -53,10 +53,14 @@ func (p *Portal) turnDown(ctx context.Context, caller Caller, org, id, digest, r
 }
 
 // Withdraw ends a request that is pending, is held up by a fault, or has failed.
+// One with a pull request ends once the worker has closed that.
 func (p *Portal) Withdraw(ctx context.Context, caller Caller, org, id string) (cluster.Request, error) {
 	return p.decide(ctx, caller, org, id, cluster.Withdraw, func(tx *store.Tx, r *cluster.Request) (string, error) {
 		if err := mayTend(caller, *r); err != nil {
 			return "", err
+		}
+		if r.Proposed() {
+			return "Slipway closes its pull request, unless that has been merged.", r.AskToClose(caller.Person)
 		}
 		if r.HeldUp() {
 			if err := recall(ctx, tx, *r); err != nil {
@@ -94,10 +98,10 @@ func (p *Portal) Retry(ctx context.Context, caller Caller, org, id string) (clus
 	})
 }
 
-// mayTend allows the requester and, since a failed or held-up request cannot be rejected, its admins too.
+// mayTend allows the requester and, since an approved request cannot be rejected, its admins too.
 func mayTend(caller Caller, r cluster.Request) error {
 	switch {
-	case (r.State == cluster.DeliveryFailed || r.HeldUp()) && caller.MayApprove(r.Spec.Org) == nil:
+	case (r.State == cluster.DeliveryFailed || r.HeldUp() || r.Proposed()) && caller.MayApprove(r.Spec.Org) == nil:
 		return nil
 	case r.Requester.ID == caller.ID:
 		return caller.MayRequest(r.Spec.Org)
@@ -129,32 +133,13 @@ func (p *Portal) decide(ctx context.Context, caller Caller, org, id string, acti
 		if err != nil {
 			return err
 		}
+		if request.Withdrawing() {
+			action = cluster.AskToClose
+		}
 		if err := tx.Record(ctx, &request, action, caller.Person, message); err != nil {
 			return err
 		}
-		return followRequest(ctx, tx, c, request)
+		return tx.Follow(ctx, c, request)
 	})
 	return request, err
-}
-
-// followRequest brings a cluster in line with its request's new state.
-func followRequest(ctx context.Context, tx *store.Tx, c cluster.Cluster, r cluster.Request) error {
-	switch {
-	case c.ReadOnly():
-		return followAdoption(ctx, tx, c, r)
-	case r.State.Open() && c.Revision == 0:
-		return tx.SetPhase(ctx, c, cluster.Requested, "")
-	case r.State.Open():
-		return nil
-	}
-	current, err := tx.Revision(ctx, c.ID, c.Revision)
-	if err != nil {
-		return err
-	}
-	if err := tx.Reserve(ctx, c, current.Plan); err != nil || c.Revision > 0 {
-		return err
-	}
-	// It never existed, so its name is free again and it leaves the fleet.
-	c.Phase = cluster.Deleted
-	return tx.SaveCluster(ctx, c)
 }

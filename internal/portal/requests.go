@@ -52,7 +52,7 @@ func (p *Portal) Request(ctx context.Context, caller Caller, org, id string) (de
 	detail.Can.RequestChanges = detail.Can.Reject && renders && !r.ChangesRequested
 	detail.Can.Comment = mayComment(caller, r)
 	detail.Can.Edit = (pending || failed) && renders && member && mayEdit(caller, r, c) == nil
-	detail.Can.Withdraw = (pending || failed || r.HeldUp() && !c.Removing) && mayTend(caller, r) == nil
+	detail.Can.Withdraw = (pending || failed || r.Proposed() || r.HeldUp() && !c.Removing) && !r.Withdrawing() && mayTend(caller, r) == nil
 	detail.Can.Retry = failed && mayTend(caller, r) == nil
 	detail.Can.Resubmit = (r.State == cluster.Rejected || r.State == cluster.Withdrawn) && renders && member
 

@@ -19,10 +19,11 @@ type Backlog struct {
 
 func backlogFields(b *Backlog) []any { return []any{&b.Name, &b.Waiting, millis{&b.Since}, &b.Cause} }
 
-// DeliveryBacklogs returns one for each target that has deliveries queued.
+// DeliveryBacklogs returns one for each target that has deliveries queued. A pull request that only waits for people is none.
 func (q Queries) DeliveryBacklogs(ctx context.Context) ([]Backlog, error) {
 	return all(ctx, q, backlogFields, `SELECT d.target, COUNT(*), MIN(r.changed_at), MAX(CASE WHEN r.outcome LIKE $1 THEN r.outcome ELSE '' END)
-		FROM deliveries d JOIN requests r ON r.id = d.request_id GROUP BY d.target ORDER BY d.target`, cluster.HeldUpBy+"%")
+		FROM deliveries d JOIN requests r ON r.id = d.request_id WHERE r.state = 'approved' OR r.outcome LIKE $1
+		GROUP BY d.target ORDER BY d.target`, cluster.HeldUpBy+"%")
 }
 
 // RenewalBacklog counts the users who have a refresh token, and returns those whom the identity provider has left unconfirmed.

@@ -9,7 +9,7 @@ import (
 
 const clusterColumns = `c.id, c.org, c.name, c.template, c.driver, c.target, c.hub, c.phase, c.summary, c.version,
 	c.revision, c.ready_revision, c.removing, c.last_request_id, c.created_by, c.created_at, c.changed_at,
-	c.owner_id, c.lifetime_start, c.lifetime_end, c.deletion_announced, c.progress, c.discovered, c.unmarked`
+	c.owner_id, c.lifetime_start, c.lifetime_end, c.deletion_announced, c.progress, c.discovered, c.unmarked, c.transit`
 
 const selectClusters = `SELECT ` + clusterColumns + ` FROM clusters c`
 
@@ -21,7 +21,7 @@ func clusterFields(c *cluster.Cluster) []any {
 		&c.ID, &c.Org, &c.Name, &c.Template, &c.Driver, &c.Target, &c.Hub, &c.Phase, &c.Summary, &c.Version,
 		&c.Revision, &c.ReadyRevision, &c.Removing, &c.LastRequestID, &c.CreatedBy, millis{&c.CreatedAt}, millis{&c.ChangedAt},
 		&c.OwnerID, millisOrNull{&c.Expiry.Start}, millisOrNull{&c.Expiry.End}, millisOrNull{&c.Expiry.Announced}, asJSON{&c.Progress},
-		&c.Discovered, &c.Unmarked,
+		&c.Discovered, &c.Unmarked, asJSON{&c.Transit},
 	}
 }
 
@@ -49,10 +49,10 @@ func (tx *Tx) SaveCluster(ctx context.Context, c cluster.Cluster) error {
 	c.ChangedAt = tx.Now
 	tx.ring(OrgTopic(c.Org), ClusterTopic(c.ID))
 	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)
 		ON CONFLICT (id) DO UPDATE SET name = $3, template = $4, driver = $5, target = $6, hub = $7, phase = $8, summary = $9,
 			version = $10, revision = $11, ready_revision = $12, removing = $13, last_request_id = $14, changed_at = $17,
-			lifetime_start = $19, lifetime_end = $20, deletion_announced = $21, progress = $22, unmarked = $24`,
+			lifetime_start = $19, lifetime_end = $20, deletion_announced = $21, progress = $22, unmarked = $24, transit = $25`,
 		clusterFields(&c)...)
 }
 

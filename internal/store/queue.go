@@ -16,9 +16,11 @@ type Lease struct {
 	token   string
 }
 
+// enqueue makes a delivery due now, unless a worker is at it.
 func (tx *Tx) enqueue(ctx context.Context, r *cluster.Request) error {
 	tx.ring(Queued)
-	return tx.exec(ctx, `INSERT INTO deliveries (request_id, target, attempts, lease, due_at) VALUES ($1, $2, 0, '', $3)`,
+	return tx.exec(ctx, `INSERT INTO deliveries (request_id, target, attempts, lease, due_at) VALUES ($1, $2, 0, '', $3)
+		ON CONFLICT (request_id) DO UPDATE SET due_at = $3 WHERE deliveries.lease = ''`,
 		r.ID, r.Plan.Target, millis{&tx.Now})
 }
 

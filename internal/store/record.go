@@ -10,20 +10,26 @@ import (
 // approvals, its audit row, its timeline entry and, once it is approved, its place in the queue.
 func (tx *Tx) Record(ctx context.Context, r *cluster.Request, action cluster.Action, by cluster.Person, message string) error {
 	r.ChangedAt = tx.Now
-	tx.ring(OrgTopic(r.Spec.Org))
-	if err := tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5, changes_requested = $6 WHERE id = $1`,
-		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}, r.ChangesRequested); err != nil {
+	if err := tx.SaveState(ctx, *r); err != nil {
 		return err
 	}
 	if err := tx.saveApprovals(ctx, r); err != nil {
 		return err
 	}
-	if r.State == cluster.Approved {
+	if r.State == cluster.Approved || r.Withdrawing() {
 		if err := tx.enqueue(ctx, r); err != nil {
 			return err
 		}
 	}
 	return tx.Remark(ctx, *r, action, by, message)
+}
+
+// SaveState saves where a request stands. By itself it is for what is no step, and leaves no trace in the history.
+func (tx *Tx) SaveState(ctx context.Context, r cluster.Request) error {
+	tx.ring(OrgTopic(r.Spec.Org), ClusterTopic(r.ClusterID))
+	return tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5, changes_requested = $6,
+		commit_url = $7, pull_request = $8 WHERE id = $1`,
+		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}, r.ChangesRequested, r.CommitURL, asJSON{&r.PullRequest})
 }
 
 // Remark writes the audit row and the timeline entry of something done to a request, and changes nothing.
@@ -33,15 +39,15 @@ func (tx *Tx) Remark(ctx context.Context, r cluster.Request, action cluster.Acti
 	}
 	return tx.Append(ctx, r.ClusterID, cluster.Entry{
 		Kind: cluster.RequestEntry, Type: string(action), Status: string(r.State), Reason: string(r.Plan.Operation),
-		Message: message, Tone: actionTone(action), Actor: by.Name, RequestID: r.ID,
+		Message: message, Tone: actionTone(action), Actor: by.Name, RequestID: r.ID, Link: r.Link(action),
 	})
 }
 
 func actionTone(action cluster.Action) cluster.Tone {
 	switch action {
-	case cluster.Approve, cluster.Deliver:
+	case cluster.Approve, cluster.Merge, cluster.Deliver:
 		return cluster.Good
-	case cluster.Reject, cluster.Fail:
+	case cluster.Reject, cluster.Fail, cluster.ClosePull, cluster.MergeEdited:
 		return cluster.Bad
 	default:
 		return cluster.Neutral

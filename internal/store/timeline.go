@@ -7,10 +7,10 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-const entryColumns = `id, happened_at, kind, object, type, status, reason, message, tone, actor, request_id, occurrences`
+const entryColumns = `id, happened_at, kind, object, type, status, reason, message, tone, actor, request_id, occurrences, link`
 
 func entryFields(e *cluster.Entry) []any {
-	return []any{&e.ID, millis{&e.Time}, &e.Kind, &e.Object, &e.Type, &e.Status, &e.Reason, &e.Message, &e.Tone, &e.Actor, &e.RequestID, &e.Count}
+	return []any{&e.ID, millis{&e.Time}, &e.Kind, &e.Object, &e.Type, &e.Status, &e.Reason, &e.Message, &e.Tone, &e.Actor, &e.RequestID, &e.Count, &e.Link}
 }
 
 // Append adds an entry to a cluster's timeline. Its time is now unless one is given,
@@ -30,7 +30,7 @@ func (tx *Tx) Append(ctx context.Context, clusterID string, entry cluster.Entry)
 	if err := tx.announce(ctx, clusterID, entry); err != nil {
 		return err
 	}
-	return tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+	return tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
 		append(entryFields(&entry), clusterID)...)
 }
 

@@ -22,6 +22,8 @@ type Request struct {
 	Reason       string            `json:"reason,omitempty"`
 	Outcome      string            `json:"outcome,omitempty" doc:"A rejection's reason, a delivery's receipt, or what holds it up."`
 	Commit       string            `json:"commit,omitempty"`
+	CommitURL    string            `json:"commitURL,omitempty"`
+	PullRequest  *PullRequest      `json:"pullRequest,omitempty"`
 	Changes      []cluster.Change  `json:"changes,omitempty" doc:"What the request does, in plain words."`
 	Warnings     []Finding         `json:"warnings,omitempty"`
 	Unchecked    string            `json:"unchecked,omitempty" doc:"Why there was no full dry run on the hub."`
@@ -55,6 +57,7 @@ func requestOf(r cluster.Request) Request {
 		Target: r.Spec.Target, BaseRevision: r.Plan.BaseRevision, Requester: r.Requester.Name, Reason: r.Reason,
 		Outcome: r.Outcome, Commit: r.Commit, Changes: r.Plan.Changes, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
 		Rule: r.Rule, ChangesRequested: r.ChangesRequested, Lifetime: r.Plan.Lifetime.String(), Allocations: allocationsOf(r.Spec),
+		CommitURL: r.CommitURL, PullRequest: pullRequestOf(r.PullRequest),
 	}
 }
 
@@ -93,7 +96,7 @@ func (p Paging) size() int { return min(p.Limit, 1000) }
 
 type listRequestsInput struct {
 	Org   string        `path:"org"`
-	State cluster.State `query:"state" enum:"pending,approved,delivered,failed,rejected,withdrawn"`
+	State cluster.State `query:"state" enum:"pending,approved,awaiting-merge,delivered,failed,rejected,withdrawn"`
 	Paging
 }
 

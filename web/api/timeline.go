@@ -30,6 +30,7 @@ type Entry struct {
 	Actor     string            `json:"actor,omitempty"`
 	RequestID string            `json:"request,omitempty"`
 	Count     int64             `json:"count,omitempty" doc:"How often a warning has occurred since its last entry."`
+	Link      string            `json:"link,omitempty" doc:"The commit or pull request that the entry is about."`
 }
 
 // Gap is a time in which the cluster's hub was not watched, so that changes may be missing.

@@ -195,8 +195,8 @@ func Requests(shell Shell, page RequestsPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, state := range []cluster.State{cluster.Pending, cluster.Approved, cluster.Delivered, cluster.DeliveryFailed, cluster.Rejected, cluster.Withdrawn} {
-				templ_7745c5c3_Err = tab(page.Query, "state", string(state), capital(state)).Render(ctx, templ_7745c5c3_Buffer)
+			for _, state := range []cluster.State{cluster.Pending, cluster.Approved, cluster.AwaitingMerge, cluster.Delivered, cluster.DeliveryFailed, cluster.Rejected, cluster.Withdrawn} {
+				templ_7745c5c3_Err = tab(page.Query, "state", string(state), stateWords(state)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -22,7 +22,7 @@ func verdictKind(c portal.Cluster) string {
 	switch {
 	case c.Stale():
 		return string(cluster.Neutral)
-	case c.Stuck():
+	case c.Stuck(), c.Transit.Late && c.Working():
 		return "warn"
 	default:
 		return string(c.Phase.Tone())

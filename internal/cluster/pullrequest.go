@@ -1,0 +1,73 @@
+package cluster
+
+import (
+	"slices"
+	"strconv"
+)
+
+// PullRequest is how far a request has got on a target that takes pull requests.
+type PullRequest struct {
+	// Branch is recorded before a pull request is opened, so without one there is none.
+	Branch string `json:"branch,omitempty"`
+	Number int64  `json:"number,omitempty"`
+	URL    string `json:"url,omitempty"`
+
+	// Head is the branch's last known commit, and Base the commit of the target's branch that it builds on.
+	Head string `json:"head,omitempty"`
+	Base string `json:"base,omitempty"`
+	// Edited lists the files that people have changed on the branch.
+	Edited []string `json:"edited,omitempty"`
+	// Difference is a diff from what was approved to what was merged. It is empty if they are the same.
+	Difference string `json:"difference,omitempty"`
+
+	// WithdrawnBy has asked for it to be closed. The request stays open until it is.
+	WithdrawnBy Person `json:"withdrawnBy,omitzero"`
+}
+
+func (p PullRequest) String() string { return "pull request #" + strconv.FormatInt(p.Number, 10) }
+
+// Withdrawn reports whether someone has asked for it to be closed.
+func (p PullRequest) Withdrawn() bool { return p.WithdrawnBy != Person{} }
+
+// Withdrawing reports whether the request is withdrawn as soon as its Git host confirms that nothing was merged.
+func (r *Request) Withdrawing() bool { return r.State.Underway() && r.PullRequest.Withdrawn() }
+
+// Proposed reports whether the request may have an open pull request, which someone could merge at any moment.
+func (r *Request) Proposed() bool { return r.State.Underway() && r.PullRequest.Branch != "" }
+
+// AwaitMerge records that the request's pull request is open.
+func (r *Request) AwaitMerge() error { return r.move("opened", AwaitingMerge, "", Approved) }
+
+// AskToClose begins the withdrawal of a request that is Proposed. Only the Git host can say whether that is in time.
+func (r *Request) AskToClose(by Person) error {
+	if r.Withdrawing() {
+		return Refuse(Conflict, "%s has already withdrawn this request, and Slipway is closing its pull request.", r.PullRequest.WithdrawnBy.Name)
+	}
+	r.PullRequest.WithdrawnBy = by
+	return nil
+}
+
+// EndUnmerged ends a request whose pull request was closed: it is withdrawn if someone had asked for that, and else rejected.
+func (r *Request) EndUnmerged(cause string) error {
+	if r.Withdrawing() {
+		return r.move("withdrawn", Withdrawn, cause, Approved, AwaitingMerge)
+	}
+	return r.move("rejected", Rejected, cause, Approved, AwaitingMerge)
+}
+
+// OfCommit reports whether the step is about a commit.
+func (a Action) OfCommit() bool {
+	return slices.Contains([]Action{Push, Rebuild, Deliver, Arrive, Miss}, a)
+}
+
+// Link returns the page on the Git host that shows a step of the request, if there is one.
+func (r *Request) Link(action Action) string {
+	switch {
+	case action.OfCommit():
+		return r.CommitURL
+	case action == Comment:
+		return ""
+	default:
+		return r.PullRequest.URL
+	}
+}
