@@ -44,6 +44,8 @@ type Object struct {
 	HubWide bool `json:"hubWide,omitempty"`
 	// Teardown orders deletion: an object goes once all with a lower number are gone.
 	Teardown int `json:"teardown,omitempty"`
+	// Wave orders deletion through Git more coarsely: each wave is one commit, made once those before it are gone from the hub.
+	Wave int `json:"wave,omitempty"`
 	// UID is that of the live object that an adoption takes over.
 	UID string `json:"uid,omitempty"`
 }
@@ -54,6 +56,10 @@ type File struct {
 	Content string `json:"content"`
 	// SharedObject is set on a file that holds a Shared object.
 	SharedObject Ref `json:"sharedObject,omitzero"`
+	// Entry is set if Content is only the cluster's part of a file that holds others too.
+	Entry bool `json:"entry,omitempty"`
+	// Replaces is the Checksum of what a person made of the file, if this plan accepts that.
+	Replaces string `json:"replaces,omitempty"`
 }
 
 // Plan is exactly what a request writes or, for Delete, removes.
@@ -69,6 +75,8 @@ type Plan struct {
 	// clusters, so its edit is replayed on each tip and is not part of the payload.
 	Files []File `json:"files,omitempty"`
 	Index string `json:"index,omitempty"`
+	// Remnants are set on a Delete that takes several commits.
+	Remnants []Remnant `json:"remnants,omitempty"`
 
 	// Unmarked is set if the objects reach the hub without Slipway's labels and annotations, as when a chart renders them.
 	Unmarked bool `json:"unmarked,omitempty"`
@@ -101,7 +109,15 @@ func (p Plan) Holds(ref Ref) bool {
 func (p Plan) Digest() string {
 	parts := []string{string(p.Operation), p.Org, p.Cluster, p.Target, strconv.Itoa(p.BaseRevision), p.Manifests(), p.Index}
 	for _, file := range p.Files {
-		parts = append(parts, file.Path, file.Content)
+		if parts = append(parts, file.Path, file.Content); file.Replaces != "" {
+			parts = append(parts, file.Replaces)
+		}
+	}
+	for _, remnant := range p.Remnants {
+		parts = append(parts, strconv.Itoa(remnant.Wave))
+		for _, file := range remnant.Files {
+			parts = append(parts, file.Path, file.Content)
+		}
 	}
 	if p.Lifetime > 0 {
 		parts = append(parts, p.Lifetime.String())
@@ -115,6 +131,11 @@ func (p Plan) Digest() string {
 	for _, part := range parts {
 		framed = fmt.Appendf(framed, "%d:%s", len(part), part)
 	}
-	sum := sha256.Sum256(framed)
+	return Checksum(string(framed))
+}
+
+// Checksum names a text without holding it.
+func Checksum(text string) string {
+	sum := sha256.Sum256([]byte(text))
 	return "sha256:" + hex.EncodeToString(sum[:])
 }

@@ -9,6 +9,8 @@ type Leftover struct {
 	Step int `json:"step"`
 	// Going is true once the hub has been asked to delete it.
 	Going bool `json:"going"`
+	// Kept is true while it stays in Git for the teardown of the others.
+	Kept bool `json:"kept,omitempty"`
 }
 
 // Removal is how far a delivered delete has got on the hub.
@@ -23,7 +25,7 @@ type Removal struct {
 
 // Stalled reports whether something is left that nobody has asked the hub to delete, or is going to.
 func (r Removal) Stalled() bool {
-	return r.FinishedBy == "" && slices.ContainsFunc(r.Left, func(left Leftover) bool { return !left.Going })
+	return r.FinishedBy == "" && slices.ContainsFunc(r.Left, func(left Leftover) bool { return !left.Going && !left.Kept })
 }
 
 // AwaitsRemoval reports whether the cluster's last request has done all that it will, so that the rest is up to the hub.

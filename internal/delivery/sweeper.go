@@ -83,12 +83,16 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 		return err
 	}
 	changed := !slices.Equal(found.Left, known.Left) || found.Trouble != known.Trouble
-	if !changed && len(found.Left) > 0 {
+	goOn := sequelDue(request, found.Left)
+	if !changed && !goOn && len(found.Left) > 0 {
 		return nil
 	}
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.LockOrg(ctx, c.Org); err != nil {
+			return err
+		}
 		c, err := tx.ClusterByID(ctx, c.Org, c.ID)
-		if err != nil || c.Phase != cluster.Deleting {
+		if err != nil || c.Phase != cluster.Deleting || c.LastRequestID != request.ID {
 			return err
 		}
 		// An admin may have stepped in meanwhile. The next sweep goes on from that.
@@ -99,6 +103,9 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 			if err := tx.SaveRemoval(ctx, c, found); err != nil {
 				return err
 			}
+		}
+		if goOn {
+			return openSequel(ctx, tx, c, request)
 		}
 		// What the controllers made for the cluster is known only from watching.
 		if seen, err := tx.Sightings(ctx, c.ID); err != nil || len(seen)+len(found.Left) > 0 {

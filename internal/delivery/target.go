@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 )
 
 // Target is a place that plans go to.
@@ -48,6 +49,10 @@ type Order struct {
 	Previous cluster.Plan
 	Spec     cluster.Spec
 	Template cluster.Template
+	// Input is what the driver rendered. A delete has none.
+	Input driver.Input
+	// Watched is set if Slipway sees the hub behind the target.
+	Watched bool
 }
 
 // Job is one request on its way to a Target.

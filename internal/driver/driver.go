@@ -140,11 +140,12 @@ type Input struct {
 // Rendered is an object that a driver built. The planner adds Slipway's own labels.
 type Rendered struct {
 	*Object
-	// Main, Shared, HubWide and Teardown are explained at cluster.Object.
+	// Main, Shared, HubWide, Teardown and Wave are explained at cluster.Object.
 	Main     bool
 	Shared   bool
 	HubWide  bool
 	Teardown int
+	Wave     int
 }
 
 // Imported is a cluster that was found in pasted input.

@@ -59,6 +59,8 @@ type Result struct {
 	Written string
 	// Merged is the values over the template's defaults and the hub's values.
 	Merged map[string]any
+	// Rendered is what the driver was given.
+	Rendered driver.Input
 	// Plan has no Objects if Problems block.
 	Plan     cluster.Plan
 	Problems cluster.Problems
@@ -224,7 +226,7 @@ func (b *builder) build(layers []layer) {
 	rendered, problems := b.in.Driver.Render(next)
 	b.report(problems)
 	b.report(b.schema.Unknown(overrides))
-	b.Merged = merged
+	b.Merged, b.Rendered = merged, next
 	b.Plan.Ranges, problems = rangesIn(b.in.Template.Networks, merged)
 	b.report(problems)
 	b.describe(next)

@@ -206,6 +206,7 @@ func (p *Portal) arrange(preview *Preview) {
 		return
 	}
 	order := delivery.Order{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template}
+	order.Input, order.Watched = preview.Rendered, preview.cluster.Hub != ""
 	arranged, problems := p.parts.Targets[preview.cluster.Target].Arrange(order)
 	if problems.Block() {
 		arranged = cluster.Plan{}

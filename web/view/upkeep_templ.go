@@ -296,7 +296,7 @@ func removalCard(page ClusterPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if len(page.Last.Plan.Files) > 0 {
+				if len(page.Last.Plan.Files) > 0 && page.Last.State == cluster.Delivered {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "The cluster's files are out of Git. A GitOps engine that prunes deletes these by itself. If yours does not, ")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -379,6 +379,11 @@ func removalCard(page ClusterPage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
+				} else if left.Kept {
+					templ_7745c5c3_Err = badge(cluster.Neutral, "Kept for the teardown").Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
 				} else {
 					templ_7745c5c3_Err = badge(cluster.Neutral, "Still there").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
@@ -402,7 +407,7 @@ func removalCard(page ClusterPage) templ.Component {
 				var templ_7745c5c3_Var18 string
 				templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(page.path() + "/finish-deletion").ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/upkeep.templ`, Line: 96, Col: 81}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/upkeep.templ`, Line: 98, Col: 81}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 				if templ_7745c5c3_Err != nil {

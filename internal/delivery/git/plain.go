@@ -31,15 +31,24 @@ func (plain) carries(string) bool { return true }
 func (l plain) arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
 	plan := order.Plan
 	if plan.Operation == cluster.Delete {
-		return plan, warnOfTeardown(plan)
+		return l.stagger(order)
 	}
-	plan.Index, plan.Files = l.indexPath(plan.Org), nil
+	plan.Index = l.indexPath(plan.Org)
+	plan.Files = l.files(plan, 0)
+	return plan, nil
+}
+
+// files lays out the objects of a wave and of those after it.
+func (plain) files(plan cluster.Plan, wave int) (files []cluster.File) {
 	uses := map[string]int{}
 	for _, object := range plan.Objects {
 		uses[fileName(object.Ref, false)]++
 	}
 	var names []string
 	for _, object := range plan.Objects {
+		if object.Wave < wave {
+			continue
+		}
 		name := fileName(object.Ref, object.Shared || uses[fileName(object.Ref, false)] > 1)
 		file := cluster.File{Path: path.Join(folderOf(plan), name), Content: object.Manifest}
 		if object.Shared {
@@ -47,17 +56,9 @@ func (l plain) arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
 		} else {
 			names = append(names, name)
 		}
-		plan.Files = append(plan.Files, file)
+		files = append(files, file)
 	}
-	plan.Files = append(plan.Files, cluster.File{Path: path.Join(folderOf(plan), kustomizationNames[0]), Content: kustomization(names)})
-	return plan, nil
-}
-
-func warnOfTeardown(plan cluster.Plan) (problems cluster.Problems) {
-	if slices.ContainsFunc(plan.Objects, func(object cluster.Object) bool { return object.Teardown > 0 }) {
-		problems.WarnIn(cluster.InTarget, "one commit removes all of these objects, but the back end needs some of them, such as credentials, until the cluster is gone")
-	}
-	return problems
+	return append(files, cluster.File{Path: path.Join(folderOf(plan), kustomizationNames[0]), Content: kustomization(names)})
 }
 
 func (l plain) replay(d *draft, job delivery.Job) error {
@@ -65,16 +66,13 @@ func (l plain) replay(d *draft, job delivery.Job) error {
 	if err := l.confine(plan, plan.Org, plan.Cluster); err != nil {
 		return err
 	}
-	before, after := job.Previous.Files, plan.Files
+	before, after := job.Previous.Remaining(), plan.Remaining()
 	if len(before) > 0 {
 		if err := l.confine(job.Previous, plan.Org, plan.Cluster); err != nil {
 			return err
 		}
 	} else if plan.Operation == cluster.Delete {
 		before = plan.Files
-	}
-	if plan.Operation == cluster.Delete {
-		after = nil
 	}
 	if plan.Operation == cluster.Create {
 		if taken, err := d.entry(folderOf(plan)); err != nil {
@@ -96,6 +94,14 @@ func (l plain) replay(d *draft, job delivery.Job) error {
 		}
 	}
 	for _, file := range after {
+		if plan.Operation == cluster.Delete {
+			// A deletion brings back nothing that has gone, and leaves shared files as their last writer made them.
+			if there, err := d.entry(file.Path); err != nil {
+				return err
+			} else if there == nil || isShared(file) {
+				continue
+			}
+		}
 		if err := replace(d, index, fileAt(before, file.Path), &file); err != nil {
 			return err
 		}
@@ -103,6 +109,7 @@ func (l plain) replay(d *draft, job delivery.Job) error {
 	switch folder := folderOf(plan); {
 	case plan.Operation == cluster.Create:
 		err = index.add(folder)
+	case len(plan.Remnants) > 0:
 	case plan.Operation == cluster.Delete:
 		err = index.remove(folder)
 	default:
@@ -156,7 +163,7 @@ func (l plain) confine(plan cluster.Plan, org, name string) error {
 	if index := l.indexPath(org); plan.Index != index {
 		return cluster.Refuse(cluster.Conflict, "This cluster was planned for %q, but the target now writes to %q. Ask an administrator to restore the target's path.", plan.Index, index)
 	}
-	for _, file := range plan.Files {
+	for _, file := range slices.Concat(plan.Files, plan.Remaining()) {
 		folder := path.Join(path.Dir(plan.Index), name)
 		if isShared(file) {
 			folder = sharedFolderOf(plan)

@@ -103,7 +103,7 @@ func (t *Target) Leftovers(ctx context.Context, plan cluster.Plan) (left []clust
 		if err != nil {
 			return nil, err
 		} else if found {
-			left = append(left, cluster.Leftover{Ref: object.Ref, Step: step, Going: w.live.GetDeletionTimestamp() != nil})
+			left = append(left, cluster.Leftover{Ref: object.Ref, Step: step, Going: w.live.GetDeletionTimestamp() != nil, Kept: plan.Keeps(object)})
 		}
 	}
 	return left, nil

@@ -56,7 +56,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	if chosen.release != "" {
 		app.SetAnnotations(map[string]string{releaseAnnotation: chosen.release})
 	}
-	return []driver.Rendered{{Object: configMap, Teardown: 1}, {Object: app, Main: true, HubWide: true}}, problems
+	return []driver.Rendered{{Object: configMap, Teardown: 1, Wave: 1}, {Object: app, Main: true, HubWide: true}}, problems
 }
 
 // valuesText is the user's text, with the request's labels where the chart passes them on to the Cluster.

@@ -61,11 +61,18 @@ func (e *entry) call(name string) {
 	}
 }
 
-func (e *entry) objects() []driver.Rendered {
+func (e *entry) objects() (objects []driver.Rendered) {
 	if e.shape == pool {
-		return e.poolObjects()
+		objects = e.poolObjects()
+	} else {
+		objects = e.deploymentObjects()
 	}
-	return e.deploymentObjects()
+	for i, object := range objects {
+		if object.Teardown > destroy {
+			objects[i].Wave = 1
+		}
+	}
+	return objects
 }
 
 func (e *entry) text(keys ...string) string { return driver.Field[string](e.Merged, keys...) }

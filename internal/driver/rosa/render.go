@@ -19,6 +19,9 @@ const (
 	namespaceStage
 )
 
+// waves has the pools leave Git with the cluster, or an engine would make them again as they go.
+var waves = map[int]int{foundationStage: 1, secretStage: 2, namespaceStage: 2}
+
 const poolsField = "machinePools"
 
 // meaningfulWhenEmpty are the values where "" says something.
@@ -43,7 +46,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	pools := driver.Field[map[string]any](r.controlPlane, poolsField)
 	delete(r.controlPlane, poolsField)
 
-	r.objects = []driver.Rendered{{Object: driver.NewObject(namespaceKind, "v1", "", r.namespace, nil, nil), Teardown: namespaceStage}}
+	r.objects = []driver.Rendered{{Object: driver.NewObject(namespaceKind, "v1", "", r.namespace, nil, nil), Teardown: namespaceStage, Wave: waves[namespaceStage]}}
 	r.renderAccess()
 	r.renderRoles()
 	r.renderNetwork()
@@ -69,7 +72,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 
 func (r *rendering) add(kind driver.GroupKind, version, name string, spec map[string]any, stage int) *driver.Object {
 	object := driver.NewObject(kind, version, r.namespace, name, nil, map[string]any{"spec": spec})
-	r.objects = append(r.objects, driver.Rendered{Object: object, Teardown: stage})
+	r.objects = append(r.objects, driver.Rendered{Object: object, Teardown: stage, Wave: waves[stage]})
 	return object
 }
 

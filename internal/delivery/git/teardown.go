@@ -1,0 +1,48 @@
+package git
+
+import (
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+)
+
+// laterWaves returns the waves of a deletion that come after its first.
+func laterWaves(plan cluster.Plan) (waves []int) {
+	for _, object := range plan.Objects {
+		if object.Wave > 0 {
+			waves = append(waves, object.Wave)
+		}
+	}
+	slices.Sort(waves)
+	return slices.Compact(waves)
+}
+
+// warnOfTeardown is for a deletion that cannot go in several commits, for the given cause.
+func warnOfTeardown(plan cluster.Plan, cause string) (problems cluster.Problems) {
+	if len(laterWaves(plan)) > 0 {
+		problems.WarnIn(cluster.InTarget, "one commit removes all of these objects, since %s. The back end needs some of them, such as credentials, until the cluster is gone, so cloud resources may be left behind", cause)
+	}
+	return problems
+}
+
+// stagger leaves what the teardown needs for later commits.
+func (l plain) stagger(order delivery.Order) (cluster.Plan, cluster.Problems) {
+	plan := order.Plan
+	if !order.Watched {
+		return plan, warnOfTeardown(plan, "Slipway sees no hub behind this target")
+	}
+	laidOut := l.files(plan, 0)
+	if !slices.EqualFunc(laidOut, plan.Files, func(a, b cluster.File) bool { return a.Path == b.Path }) {
+		return plan, warnOfTeardown(plan, "its files are not one for each object")
+	}
+	for _, wave := range laterWaves(plan) {
+		files := l.files(plan, wave)
+		// All but the kustomization, which is last, stay as they are.
+		for i, file := range files[:len(files)-1] {
+			files[i] = *fileAt(plan.Files, file.Path)
+		}
+		plan.Remnants = append(plan.Remnants, cluster.Remnant{Wave: wave, Files: files})
+	}
+	return plan, nil
+}
