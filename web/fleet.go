@@ -17,15 +17,11 @@ func (s *server) showFleet(w http.ResponseWriter, r *http.Request, caller portal
 		Search: r.FormValue("q"), Phase: cluster.Phase(r.FormValue("phase")), Template: r.FormValue("template"),
 		Target: r.FormValue("target"), Version: r.FormValue("version"), After: r.FormValue("after"), Limit: pageSize,
 	}
-	clusters, err := s.portal.Fleet(r.Context(), caller, org, query)
+	fleet, err := s.portal.Fleet(r.Context(), caller, org, query)
 	if err != nil {
 		return err
 	}
-	facets, err := s.portal.FleetFacets(r.Context(), caller, org, query)
-	if err != nil {
-		return err
-	}
-	page := view.FleetPage{Query: view.Query{Path: r.URL.Path, Values: r.Form}, Clusters: clusters.Items, Next: clusters.Next, Facets: facets}
+	page := view.FleetPage{Query: view.Query{Path: r.URL.Path, Values: r.Form}, Clusters: fleet.Items, Next: fleet.Next, Facets: fleet.Facets}
 	s.render(w, r, http.StatusOK, view.Fleet(s.shell(r, view.FleetSection), page))
 	return nil
 }

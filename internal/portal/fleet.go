@@ -25,17 +25,10 @@ func (c Cluster) Stale() bool {
 // FleetQuery narrows the fleet. Its Orgs are set from the caller's rights.
 type FleetQuery = store.FleetQuery
 
-// Fleet lists the clusters of one org or, if org is empty, of all of the caller's.
-func (p *Portal) Fleet(ctx context.Context, caller Caller, org string, query FleetQuery) (page store.Page[Cluster], err error) {
-	if query.Orgs, err = scope(caller, org); err != nil {
-		return page, err
-	}
-	found, err := p.parts.Store.Fleet(ctx, query)
-	page.Next = found.Next
-	for _, c := range found.Items {
-		page.Items = append(page.Items, Cluster{c, p.hubStatus(c.Hub)})
-	}
-	return page, err
+// Fleet is a page of clusters, with what it can be filtered by.
+type Fleet struct {
+	store.Page[Cluster]
+	Facets Facets
 }
 
 // Facets is what the fleet can be filtered by.
@@ -46,25 +39,24 @@ type Facets struct {
 	Versions  []string
 }
 
-// FleetFacets returns the filters that go with a call of Fleet.
-func (p *Portal) FleetFacets(ctx context.Context, caller Caller, org string, query FleetQuery) (facets Facets, err error) {
+// Fleet lists the clusters of one org or, if org is empty, of all of the caller's.
+func (p *Portal) Fleet(ctx context.Context, caller Caller, org string, query FleetQuery) (fleet Fleet, err error) {
 	if query.Orgs, err = scope(caller, org); err != nil {
-		return facets, err
+		return fleet, err
 	}
+	found, err := p.parts.Store.Fleet(ctx, query)
+	fleet.Next = found.Next
+	for _, c := range found.Items {
+		fleet.Items = append(fleet.Items, Cluster{c, p.hubStatus(c.Hub)})
+	}
+	var targets []string
 	for _, name := range query.Orgs {
 		org, _ := p.parts.Config.Org(name)
-		facets.Targets = append(facets.Targets, org.Targets...)
+		targets = append(targets, org.Targets...)
 	}
-	slices.Sort(facets.Targets)
-	facets.Targets = slices.Compact(facets.Targets)
-	if facets.Phases, err = p.parts.Store.PhaseCounts(ctx, query); err != nil {
-		return facets, err
-	}
-	if facets.Versions, err = p.parts.Store.VersionsInUse(ctx, query.Orgs); err != nil {
-		return facets, err
-	}
-	facets.Templates, err = p.parts.Store.TemplatesInUse(ctx, query.Orgs)
-	return facets, err
+	slices.Sort(targets)
+	fleet.Facets = Facets{Phases: found.Phases, Templates: found.Templates, Targets: slices.Compact(targets), Versions: found.Versions}
+	return fleet, err
 }
 
 // ClusterDetail is a cluster with its values and its objects' present conditions.

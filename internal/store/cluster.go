@@ -48,9 +48,11 @@ func (q Queries) ClustersOnHub(ctx context.Context, hub string, phases []cluster
 func (tx *Tx) SaveCluster(ctx context.Context, c cluster.Cluster) error {
 	c.ChangedAt = tx.Now
 	tx.ring(OrgTopic(c.Org), ClusterTopic(c.ID))
-	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)
-		ON CONFLICT (id) DO UPDATE SET name = $3, template = $4, driver = $5, target = $6, hub = $7, phase = $8, summary = $9,
+	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`, change_number)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
+			(SELECT COALESCE(MAX(change_number), 0) + 1 FROM clusters))
+		ON CONFLICT (id) DO UPDATE SET change_number = excluded.change_number,
+			name = $3, template = $4, driver = $5, target = $6, hub = $7, phase = $8, summary = $9,
 			version = $10, revision = $11, ready_revision = $12, removing = $13, last_request_id = $14, changed_at = $17,
 			lifetime_start = $19, lifetime_end = $20, deletion_announced = $21, progress = $22, unmarked = $24, transit = $25`,
 		clusterFields(&c)...)

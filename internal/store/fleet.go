@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"slices"
+	"sort"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -36,57 +38,81 @@ func pageOf[T any](records []T, limit int, cursor func(T) string) Page[T] {
 	return Page[T]{Items: records[:limit], Next: cursor(records[limit-1])}
 }
 
-func (query FleetQuery) filter() *filter {
-	f := &filter{}
-	among(f, "c.org", query.Orgs)
-	f.and(existed)
-	f.equalIfSet("c.template", query.Template)
-	f.equalIfSet("c.target", query.Target)
-	f.equalIfSet("c.version", query.Version)
-	f.containsWords(`c.name || ' ' || c.template || ' ' || c.version || ' ' || c.created_by`, query.Search)
-	return f
+// Fleet is a page of clusters, with what the query could be narrowed by.
+type Fleet struct {
+	Page[cluster.Cluster]
+	// Phases counts the clusters that the query would match in each phase.
+	Phases map[cluster.Phase]int
+	// Templates and Versions are those in use in the query's orgs.
+	Templates, Versions []string
 }
 
 // Fleet returns clusters by name. Paging is by key, so a page costs the same wherever it is.
-func (q Queries) Fleet(ctx context.Context, query FleetQuery) (Page[cluster.Cluster], error) {
-	f := query.filter()
-	if f.equalIfSet("c.phase", string(query.Phase)); query.Phase == "" {
-		f.and("c.phase <> 'Deleted'")
+func (s *Store) Fleet(ctx context.Context, query FleetQuery) (fleet Fleet, err error) {
+	if err := s.roster.refresh(ctx, s.Queries); err != nil {
+		return fleet, err
 	}
+	fleet, matches := s.roster.search(query)
+	page := pageOf(matches, query.Limit, func(l listing) string { return l.name + "." + l.id })
+	var ids []string
+	for _, l := range page.Items {
+		ids = append(ids, l.id)
+	}
+	var f filter
+	among(&f, "c.id", ids)
+	fleet.Next = page.Next
+	fleet.Items, err = all(ctx, s.Queries, clusterFields, selectClusters+f.where()+" ORDER BY c.name, c.id", f.args...)
+	return fleet, err
+}
+
+// search returns the fleet without its page, and at most one match more than the query's limit.
+func (r *roster) search(query FleetQuery) (fleet Fleet, matches []listing) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	ifSet := func(wanted string) []bool {
+		return r.mark(func(text string) bool { return wanted == "" || text == wanted })
+	}
+	visible := r.mark(func(org string) bool { return slices.Contains(query.Orgs, org) })
+	live := r.mark(func(phase string) bool { return phase != string(cluster.Deleted) })
+	template, target, version, phase := ifSet(query.Template), ifSet(query.Target), ifSet(query.Version), live
+	if query.Phase != "" {
+		phase = ifSet(string(query.Phase))
+	}
+	words := searchWords(strings.ToLower(query.Search))
+	var first int
 	if name, id, ok := strings.Cut(query.After, "."); ok {
-		f.and("(c.name, c.id) > (" + f.arg(name) + ", " + f.arg(id) + ")")
+		first = sort.Search(len(r.listings), func(i int) bool { return byNameAndID(r.listings[i], listing{name: name, id: id}) > 0 })
 	}
-	statement := selectClusters + f.where() + " ORDER BY c.name, c.id LIMIT " + f.arg(query.Limit+1)
-	clusters, err := all(ctx, q, clusterFields, statement, f.args...)
-	return pageOf(clusters, query.Limit, func(c cluster.Cluster) string { return c.Name + "." + c.ID }), err
+
+	counts, templates, versions := make([]int, len(r.terms)), make([]bool, len(r.terms)), make([]bool, len(r.terms))
+	for i := range r.listings {
+		l := &r.listings[i]
+		if l.hidden || !visible[l.org] {
+			continue
+		}
+		templates[l.template], versions[l.version] = true, versions[l.version] || live[l.phase]
+		if !template[l.template] || !target[l.target] || !version[l.version] || !containsAll(l.text, words) {
+			continue
+		}
+		if counts[l.phase]++; phase[l.phase] && i >= first && len(matches) <= query.Limit {
+			matches = append(matches, *l)
+		}
+	}
+
+	fleet = Fleet{Phases: map[cluster.Phase]int{}, Templates: r.named(templates), Versions: r.named(versions)}
+	for i, count := range counts {
+		if count > 0 {
+			fleet.Phases[cluster.Phase(r.terms[i])] = count
+		}
+	}
+	return fleet, matches
 }
 
-// PhaseCounts counts the clusters that the query would match in each phase.
-func (q Queries) PhaseCounts(ctx context.Context, query FleetQuery) (map[cluster.Phase]int, error) {
-	type tally struct {
-		phase cluster.Phase
-		count int
+func containsAll(text string, words []string) bool {
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			return false
+		}
 	}
-	f := query.filter()
-	tallies, err := all(ctx, q, func(t *tally) []any { return []any{&t.phase, &t.count} },
-		"SELECT c.phase, COUNT(*) FROM clusters c"+f.where()+" GROUP BY c.phase", f.args...)
-	counts := map[cluster.Phase]int{}
-	for _, t := range tallies {
-		counts[t.phase] = t.count
-	}
-	return counts, err
-}
-
-// TemplatesInUse returns the names of the templates of the orgs' clusters.
-func (q Queries) TemplatesInUse(ctx context.Context, orgs []string) ([]string, error) {
-	f := FleetQuery{Orgs: orgs}.filter()
-	f.and("c.template <> ''")
-	return all(ctx, q, single[string], "SELECT DISTINCT c.template FROM clusters c"+f.where()+" ORDER BY c.template", f.args...)
-}
-
-// VersionsInUse returns the versions that the orgs' clusters run.
-func (q Queries) VersionsInUse(ctx context.Context, orgs []string) ([]string, error) {
-	f := FleetQuery{Orgs: orgs}.filter()
-	f.and("c.version <> '' AND c.phase <> 'Deleted'")
-	return all(ctx, q, single[string], "SELECT DISTINCT c.version FROM clusters c"+f.where()+" ORDER BY c.version", f.args...)
+	return true
 }

@@ -60,8 +60,8 @@ func newsFilter(inbox RequestQuery) *filter {
 	f := inbox.filter()
 	waiting, needed := `SELECT id FROM requests`+f.where(), f.arg(cluster.ApprovalNeeded)
 	f.terms = nil
-	among(f, "org", inbox.Orgs)
-	f.and(`CASE WHEN event = ` + needed + ` THEN request_id IN (` + waiting + `) ELSE owner_id = ` + f.arg(inbox.AwaitingApprover) + ` END`)
+	among(f, unindexed("org"), inbox.Orgs)
+	f.and(`(request_id IN (` + waiting + `) AND event = ` + needed + ` OR owner_id = ` + f.arg(inbox.AwaitingApprover) + ` AND event <> ` + needed + `)`)
 	return f
 }
 

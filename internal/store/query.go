@@ -88,13 +88,20 @@ var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 // maxSearchWords keeps a pasted paragraph from becoming a huge statement.
 const maxSearchWords = 8
 
+func searchWords(search string) []string {
+	words := strings.Fields(search)
+	return words[:min(len(words), maxSearchWords)]
+}
+
 // containsWords matches if each word of a search is part of the text, in any case.
 func (f *filter) containsWords(text, search string) {
-	words := strings.Fields(search)
-	for _, word := range words[:min(len(words), maxSearchWords)] {
+	for _, word := range searchWords(search) {
 		f.and(`LOWER(` + text + `) LIKE LOWER(` + f.arg("%"+likeEscaper.Replace(word)+"%") + `) ESCAPE '\'`)
 	}
 }
+
+// unindexed keeps a text column from leading a query's plan. SQLite takes any index for a narrow one, though one org may have most rows.
+func unindexed(column string) string { return column + " || ''" }
 
 func (f *filter) where() string { return " WHERE " + strings.Join(f.terms, " AND ") }
 

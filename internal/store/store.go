@@ -20,6 +20,7 @@ import (
 type Store struct {
 	Queries
 	*Bell
+	roster          roster
 	readers, writer *sql.DB
 }
 
