@@ -5,30 +5,58 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/web/sse"
 )
 
-// Each event makes a page fetch itself again, so a busy org is heard from less often than one cluster.
-const (
-	clusterPace = 100 * time.Millisecond
-	orgPace     = 750 * time.Millisecond
-)
+// audience is the open pages of one sort. Each event makes a page fetch itself again, so they
+// take turns: the more there are, the less often each hears, and the load that they make stays level.
+type audience struct {
+	// pace is the least time between two events to one page.
+	pace  time.Duration
+	turns *rate.Limiter
+}
+
+// audiences are apart, so that a busy org's lists do not hold up the page of one cluster.
+type audiences struct{ cluster, lists audience }
+
+func newAudiences() audiences {
+	return audiences{
+		cluster: audience{100 * time.Millisecond, rate.NewLimiter(100, 20)},
+		lists:   audience{750 * time.Millisecond, rate.NewLimiter(50, 5)},
+	}
+}
+
+func (a audience) tell(ctx context.Context, stream *sse.Stream) error {
+	if !a.turns.Allow() {
+		// A new stream must be seen to be open while it waits.
+		if err := stream.Flush(); err != nil {
+			return err
+		}
+		if err := a.turns.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	stream.Add("", []byte("changed"))
+	defer time.Sleep(a.pace)
+	return stream.Flush()
+}
 
 func (s *server) streamChanges(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
 	feed, err := s.portal.FollowChanges(r.Context(), caller, r.FormValue("org"), r.FormValue("cluster"))
 	if err != nil {
 		return err
 	}
-	pace := orgPace
+	pages := s.audiences.lists
 	if r.FormValue("cluster") != "" {
-		pace = clusterPace
+		pages = s.audiences.cluster
 	}
 	sse.Serve(s.streams, w, r, func(ctx context.Context, stream *sse.Stream) error {
 		return feed(ctx, func(changed bool) error {
 			if changed {
-				stream.Add("", []byte("changed"))
-				defer time.Sleep(pace)
+				return pages.tell(ctx, stream)
 			}
 			return stream.Flush()
 		})

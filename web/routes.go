@@ -36,13 +36,14 @@ type server struct {
 	// secure is true when the portal's public URL is HTTPS.
 	secure bool
 	// streams ends when the server shuts down.
-	streams context.Context
+	streams   context.Context
+	audiences audiences
 }
 
 // New returns the handler of every route. Event streams end with the streams context.
 func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.Logger, options Options) http.Handler {
 	router := chi.NewRouter()
-	s := &server{portal: p, router: router, log: log, options: options, secure: strings.HasPrefix(publicURL, "https:"), streams: streams}
+	s := &server{portal: p, router: router, log: log, options: options, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
 	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody, middleware.GetHead,
 		middleware.Compress(4, "text/html", "text/css", "text/javascript", "application/json", "image/svg+xml"))
 	router.NotFound(s.identify(s.refuse(http.StatusNotFound, "There is no such page.")).ServeHTTP)

@@ -1,0 +1,44 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"slipway.dev/slipway/web/sse"
+)
+
+type streamRecorder struct{ *httptest.ResponseRecorder }
+
+func (streamRecorder) SetWriteDeadline(time.Time) error { return nil }
+
+func TestOpenListsTakeTurnsInAFleetThatNeverRests(t *testing.T) {
+	for pages, wantEach := range map[int]int{1: 80, 10: 80, 1000: 3} {
+		synctest.Test(t, func(t *testing.T) {
+			minute, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			lists := newAudiences().lists
+			var open sync.WaitGroup
+			for range pages {
+				open.Go(func() {
+					page := streamRecorder{httptest.NewRecorder()}
+					sse.Serve(minute, page, httptest.NewRequest(http.MethodGet, "/live", nil), func(ctx context.Context, stream *sse.Stream) (err error) {
+						for err == nil && ctx.Err() == nil {
+							err = lists.tell(ctx, stream)
+						}
+						return err
+					})
+					if told := strings.Count(page.Body.String(), "data: changed"); told < wantEach-1 || told > wantEach+2 {
+						t.Errorf("one of %d pages was told %d times in a minute, want about %d", pages, told, wantEach)
+					}
+				})
+			}
+			open.Wait()
+		})
+	}
+}
