@@ -1,0 +1,65 @@
+package rig
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"iter"
+	"net/http"
+	"path"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// putsPerTransaction stays within etcd's limits of 128 operations and 1.5 MiB.
+const putsPerTransaction = 64
+
+// Restore writes custom objects of the same kind as like, in JSON, straight into etcd, as restoring a backup does.
+// The API server would take many minutes over a large fleet. Restore returns once that has cached them all.
+func (h *Hub) Restore(t testing.TB, like *unstructured.Unstructured, objects iter.Seq2[types.NamespacedName, []byte]) {
+	t.Helper()
+	type put struct {
+		Key   []byte `json:"key"`
+		Value []byte `json:"value"`
+	}
+	var puts []map[string]put
+	commit := func() {
+		body, err := json.Marshal(map[string]any{"success": puts})
+		if err != nil {
+			t.Fatal(err)
+		}
+		reply, err := http.Post(h.server.EtcdURL.JoinPath("v3", "kv", "txn").String(), "application/json", bytes.NewReader(body))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer reply.Body.Close()
+		if text, _ := io.ReadAll(reply.Body); reply.StatusCode != http.StatusOK {
+			t.Fatalf("writing to etcd: %s", strings.TrimSpace(string(text)))
+		}
+		puts = nil
+	}
+
+	folder, last := path.Join("/registry", like.GroupVersionKind().Group, h.resourceNames(t, like)[0]), like.DeepCopy()
+	for name, text := range objects {
+		if len(puts) == putsPerTransaction {
+			commit()
+		}
+		puts = append(puts, map[string]put{"requestPut": {[]byte(path.Join(folder, name.String())), text}})
+		last.SetNamespace(name.Namespace)
+		last.SetName(name.Name)
+	}
+	commit()
+
+	resource := h.Resource(t, last)
+	if err := poll(t, func(ctx context.Context) (bool, error) {
+		_, err := resource.Get(ctx, last.GetName(), metav1.GetOptions{ResourceVersion: "0"})
+		return err == nil, nil
+	}); err != nil {
+		t.Fatalf("waiting for the hub to cache %s %s: %v", last.GetKind(), last.GetName(), err)
+	}
+}
