@@ -59,3 +59,24 @@ func TestWithin(t *testing.T) {
 		}
 	}
 }
+
+func FuzzAPathIsCanonicalAndKnowsItsAncestors(f *testing.F) {
+	for _, seed := range []string{"", "a.b[0].c", `a\.b`, `\_`, `a.\_.b`, `\\_`, "[1][02]", "a[", `a\`, "a..b", "*.x", "a]", "\xff.é", "a[2147483648]"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if steps := cluster.Path("").Key(text).Steps(); !slices.Equal(steps, []cluster.Step{{Key: text}}) {
+			t.Errorf("the key %q comes back as %+v", text, steps)
+		}
+		path, err := cluster.ParsePath(text)
+		if err != nil {
+			return
+		}
+		if again, err := cluster.ParsePath(string(path)); again != path || !slices.Equal(path.Steps(), cluster.Path(text).Steps()) {
+			t.Errorf("%q is read as %q, and that as %q (%v)", text, path, again, err)
+		}
+		if parent := path.Parent(); !path.Within(parent) || !parent.Towards(path) || parent.Within(path) != (path == "") {
+			t.Errorf("%q and its parent %q disagree", path, parent)
+		}
+	})
+}
