@@ -270,7 +270,16 @@ func finishOnTheHub(s *site, dev, admin user) {
 	equal(t, "a member has the button", strings.Contains(page.body, "Finish on the hub"), false)
 	admin.send(http.MethodGet, "/orgs/acme/clusters/kept", "").expect(http.StatusOK, "Finish on the hub")
 	dev.post("/clusters/kept/finish-deletion", fields{}).expect(http.StatusForbidden)
+	app.patch(`metadata: {labels: {giantswarm.io/prevent-deletion: "true"}}`)
+	eventually(t, "no refusal to delete what is now protected", func() bool {
+		return strings.Contains(admin.send(http.MethodGet, "/orgs/acme/clusters/kept", "").body, "is protected")
+	})
+	admin.post("/clusters/kept/finish-deletion", fields{}).expect(http.StatusConflict, "is protected")
 	app.expectUntouched()
+	app.patch("metadata: {labels: {giantswarm.io/prevent-deletion: null}}")
+	eventually(t, "the button missing", func() bool {
+		return strings.Contains(admin.send(http.MethodGet, "/orgs/acme/clusters/kept", "").body, "Finish on the hub")
+	})
 
 	admin.send(http.MethodPost, "/orgs/acme/clusters/kept/finish-deletion", "").expect(http.StatusSeeOther)
 	app.awaitDeleting()

@@ -48,7 +48,7 @@ func TestAChangeOfGroupsReachesSessionsTokensAndStreams(t *testing.T) {
 
 func TestAProvidersRefusalEndsSessionsAndPausesTokens(t *testing.T) {
 	p := newProvider(t)
-	s := startSite(t, bareHub(t), noProvider, p.config())
+	s := startSite(t, bareHub(t), noProvider, p.config(), "[acme-devs]", `[acme-devs, "subject:u1"]`)
 	browser, other := p.signIn(s, developer("u1")), p.signIn(s, developer("u2"))
 	script := browser.script()
 	pending := script.submit(starter("orphan", "hub", ""))

@@ -16,8 +16,25 @@ type Requirement struct {
 	Approvals int
 }
 
-// Require applies the first of the org's rules whose condition holds. Its error is the reason for a refusal.
-func Require(org config.Org, facts condition.Facts) (Requirement, error) {
+// Require returns what a request needs, given its cluster's lifetime so far. Its error is the reason for a refusal.
+// An update that brings the cluster's end forward is held to the rules for a delete too, where those ask more.
+func Require(org config.Org, facts condition.Facts, lifetime cluster.Span) (Requirement, error) {
+	needs, err := firstRule(org, facts)
+	if err != nil || facts.Plan.Operation != cluster.Update || !EndsSooner(facts.Plan.Lifetime, lifetime) {
+		return needs, err
+	}
+	facts.Plan.Operation = cluster.Delete
+	toDelete, err := firstRule(org, facts)
+	if toDelete.Approvals > needs.Approvals {
+		needs = toDelete
+	}
+	return needs, err
+}
+
+// EndsSooner reports a change of lifetime that amounts to a deletion which will ask nobody.
+func EndsSooner(lifetime, was cluster.Span) bool { return lifetime > 0 && (was == 0 || lifetime < was) }
+
+func firstRule(org config.Org, facts condition.Facts) (Requirement, error) {
 	for _, rule := range org.Rules {
 		switch holds, err := condition.Holds(rule.When, facts); {
 		case err != nil:

@@ -33,7 +33,7 @@ func (p *Portal) govern(ctx context.Context, caller Caller, preview *Preview, or
 		if err != nil {
 			return err
 		}
-		if preview.Needs, err = require(org, facts, s.current.Plan); err != nil {
+		if preview.Needs, err = policy.Require(org, facts, s.current.Plan.Lifetime); err != nil {
 			preview.Problems.AddIn(cluster.InPolicy, "%v", err)
 		}
 	}
@@ -46,23 +46,6 @@ func (p *Portal) govern(ctx context.Context, caller Caller, preview *Preview, or
 	}
 	return preview.noteConflictIn(cluster.InPolicy, preview.Quota.Check())
 }
-
-// require holds an update that brings a cluster's end forward to the rules for a delete too, where those ask more.
-func require(org config.Org, facts condition.Facts, current cluster.Plan) (policy.Requirement, error) {
-	needs, err := policy.Require(org, facts)
-	if err != nil || facts.Plan.Operation != cluster.Update || !endsSooner(facts.Plan.Lifetime, current.Lifetime) {
-		return needs, err
-	}
-	facts.Plan.Operation = cluster.Delete
-	toDelete, err := policy.Require(org, facts)
-	if toDelete.Approvals > needs.Approvals {
-		needs = toDelete
-	}
-	return needs, err
-}
-
-// endsSooner reports a change of lifetime that amounts to a deletion which will ask nobody.
-func endsSooner(lifetime, was cluster.Span) bool { return lifetime > 0 && (was == 0 || lifetime < was) }
 
 // sameButForRevision compares manifests, which can change under the same Spec when a template or preset does.
 func sameButForRevision(a, b cluster.Object) bool {
@@ -97,7 +80,7 @@ func (preview *Preview) settleLifetime() {
 		change := cluster.Change{Text: "lifetime: " + lifetime.String() + ", and then it is deleted"}
 		if operation == cluster.Update {
 			change.Text = "lifetime: " + cmp.Or(was.String(), "unlimited") + " -> " + cmp.Or(lifetime.String(), "unlimited")
-			change.Destructive = endsSooner(lifetime, was)
+			change.Destructive = policy.EndsSooner(lifetime, was)
 		}
 		preview.Plan.Changes = append(preview.Plan.Changes, change)
 	}

@@ -65,8 +65,11 @@ func (p *Portal) dropLostApprovals(ctx context.Context, tx *store.Tx, r *cluster
 	return note, nil
 }
 
-// actorToday gives a person the rights of their stored groups.
+// actorToday gives a person the rights of their stored groups. Someone whom the provider has refused has none, even if named in the config.
 func (p *Portal) actorToday(ctx context.Context, tx *store.Tx, person cluster.Person) (policy.Actor, error) {
+	if disowned, err := tx.Disowned(ctx, person.ID); err != nil || disowned {
+		return policy.Actor{}, err
+	}
 	user, err := tx.User(ctx, person.ID)
 	return policy.ActorFor(p.parts.Config, user), err
 }

@@ -20,7 +20,14 @@ func (p *Portal) Removal(ctx context.Context, caller Caller, org, name string) (
 		return Removal{}, err
 	}
 	removal, err := p.parts.Store.Removal(ctx, c.ID)
-	return Removal{removal, caller.MayApprove(org) == nil && removal.Stalled()}, err
+	if err != nil || !removal.Stalled() {
+		return Removal{Removal: removal}, err
+	}
+	if refusal := p.checkStillUnprotected(ctx, org, name); cluster.CodeOf(refusal) == cluster.Conflict {
+		removal.Trouble = refusal.Error()
+		return Removal{Removal: removal}, nil
+	}
+	return Removal{removal, caller.MayApprove(org) == nil}, nil
 }
 
 // FinishRemoval has Slipway delete on the hub what an approved delete has left there.
@@ -30,6 +37,9 @@ func (p *Portal) FinishRemoval(ctx context.Context, caller Caller, org, name str
 	}
 	if caller.MayApprove(org) != nil {
 		return cluster.Refuse(cluster.Forbidden, "Only an admin can finish a deletion on the hub.")
+	}
+	if err := p.checkStillUnprotected(ctx, org, name); err != nil {
+		return err
 	}
 	return p.parts.Store.Write(ctx, func(tx *store.Tx) error {
 		if err := tx.LockOrg(ctx, org); err != nil {
@@ -56,4 +66,17 @@ func (p *Portal) FinishRemoval(ctx context.Context, caller Caller, org, name str
 		}
 		return tx.Record(ctx, &request, cluster.Finish, caller.Person, "Slipway deletes what is left on hub "+c.Hub+".")
 	})
+}
+
+// checkStillUnprotected looks again, since a cluster can run on for weeks after its files have left Git.
+func (p *Portal) checkStillUnprotected(ctx context.Context, org, name string) error {
+	c, err := p.parts.Store.Cluster(ctx, org, name)
+	if err != nil || !c.Removing {
+		return err
+	}
+	delivered, err := p.parts.Store.Revision(ctx, c.ID, c.Revision)
+	if err != nil {
+		return err
+	}
+	return p.checkProtection(ctx, c, delivered)
 }

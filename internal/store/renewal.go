@@ -68,3 +68,9 @@ func (tx *Tx) Disown(ctx context.Context, userID string) error {
 	}
 	return tx.exec(ctx, `DELETE FROM grants WHERE user_id = $1 AND kind = $2`, userID, Session)
 }
+
+// Disowned reports whether the provider has refused a user who has not signed in since.
+func (q Queries) Disowned(ctx context.Context, userID string) (bool, error) {
+	refused, err := all(ctx, q, single[string], `SELECT user_id FROM renewals WHERE user_id = $1 AND sealed_token = ''`, userID)
+	return len(refused) > 0, err
+}
