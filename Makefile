@@ -11,8 +11,8 @@ conda = if command -v micromamba >/dev/null; then \
 	echo "Could not install $(2)."; fi
 
 HUB := $(if $(KUBEBUILDER_ASSETS),,$(TOOLS)/hub/bin/kube-apiserver)
-TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS)/capi/bin/capi-manager
 NODE_TOOLS := .ci/node_modules/.package-lock.json
+TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS)/capi/bin/capi-manager
 
 .PHONY: run build test bench lint generate
 
@@ -22,7 +22,7 @@ run: build $(HUB)
 build:
 	go build -o bin/slipway ./cmd/slipway
 
-test: $(TEST_TOOLS)
+test: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
 	@# The slowest package is named first, so that the others run beside it.
 	go test -timeout 45m $(TEST_FLAGS) ./internal/e2e ./...

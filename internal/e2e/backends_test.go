@@ -67,7 +67,7 @@ func pickAPool(t *testing.T, tab *browser.Tab) {
 	must(t, err)
 	tab.Paste("#values", string(text))
 	tab.See("#found", "aws-ap")
-	tab.Screenshot("hive-found")
+	tab.Inspect("hive-found")
 	// The test has one tab, so the pick opens in that.
 	equal(t, "where a pick opens", tab.Eval(`((e) => { const was = e.formTarget; e.formTarget = ""; return was })(`+browser.Find("#found button", "azure-us")+`)`), "_blank")
 	tab.Follow("#found button", "azure-us")
@@ -122,7 +122,7 @@ func TestEachBackEndGoesFromItsFormToItsOutcome(t *testing.T) {
 			if j.fill != nil {
 				j.fill(t, tab)
 			}
-			tab.Screenshot(j.name + "-form")
+			tab.Inspect(j.name + "-form")
 			review(tab, j.manifests...)
 			tab.Follow("button", "Submit request")
 			admin.approve(admin.request(path.Base(tab.Eval("location.pathname"))).Request).expect(http.StatusOK)
@@ -139,7 +139,7 @@ func TestEachBackEndGoesFromItsFormToItsOutcome(t *testing.T) {
 			for _, text := range j.shown {
 				tab.See("main", text)
 			}
-			tab.Screenshot(j.name + "-outcome")
+			tab.Inspect(j.name + "-outcome")
 		})
 	}
 

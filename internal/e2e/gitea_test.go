@@ -48,7 +48,7 @@ func TestSigningInThroughGiteaWithTeamsAsGroups(t *testing.T) {
 	tab.Type("[name=name]", "pipeline")
 	tab.Follow("button", "Create token")
 	script.token = strings.TrimSpace(tab.See("#new-token", ""))
-	tab.Screenshot("account-gitea")
+	tab.Inspect("account-gitea")
 	script.get("/clusters").expect(http.StatusOK)
 	script.send(http.MethodGet, "/audit", "").expect(http.StatusForbidden)
 
@@ -60,7 +60,7 @@ func TestSigningInThroughGiteaWithTeamsAsGroups(t *testing.T) {
 	awaitEnd(t, stream)
 	tab.Visit(script.url)
 	tab.See("h1", "not in any org")
-	tab.Screenshot("no-org-gitea")
+	tab.Inspect("no-org-gitea")
 
 	gitea.Call(t, http.MethodDelete, "/admin/users/"+account+"?purge=true", nil, nil)
 	script.awaitStatus("/clusters", http.StatusUnauthorized)

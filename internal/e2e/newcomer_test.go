@@ -73,14 +73,14 @@ func TestTheNewcomersPath(t *testing.T) {
 			fill("-1")
 			tab.Click("button[value=review]", "")
 			tab.Await(`document.querySelector('#name[aria-invalid=true]') && document.querySelector('[name="values:controlPlane.replicas"][aria-invalid=true]')`)
-			tab.Screenshot(c.name + "-problems")
+			tab.Inspect(c.name + "-problems")
 			equal(t, "the name that was typed", tab.Eval(`document.querySelector("#name").value`), "Not A Name")
 
 			tab.Type("#name", c.name)
 			fill("3")
 			review(tab, "name: "+c.name, "namespace: org-acme", "replicas: 3")
 			tab.See(".facts", "Hub accepts it")
-			tab.Screenshot(c.name + "-review")
+			tab.Inspect(c.name + "-review")
 			manifests := tab.See("#manifests", "")
 			tab.Follow("button", "Submit request")
 			tab.See("#decision", "Waiting for approval")
@@ -89,10 +89,10 @@ func TestTheNewcomersPath(t *testing.T) {
 
 			signIn(tab, d.URL, "acme-admin")
 			tab.Follow("nav a", "Inbox")
-			tab.Screenshot(c.name + "-inbox")
+			tab.Inspect(c.name + "-inbox")
 			tab.Follow("td a", "Create "+c.name)
 			equal(t, "what the approver sees", tab.See("#manifests", ""), manifests)
-			tab.Screenshot(c.name + "-request")
+			tab.Inspect(c.name + "-request")
 			tab.Follow("button", "Approve")
 
 			admin := user{t: t, url: d.URL, token: d.Token(t, "acme-admin"), org: "acme"}
@@ -101,7 +101,7 @@ func TestTheNewcomersPath(t *testing.T) {
 					t.Fatal("the cluster was Ready before there was anything to watch")
 				}
 				tab.See("#timeline", "InfrastructureReady")
-				tab.Screenshot(c.name + "-provisioning")
+				tab.Inspect(c.name + "-provisioning")
 				tab.See("#phase", "Ready")
 				equal(t, "still on the page that was loaded", tab.Eval("window.samePage"), "true")
 			} else {
@@ -112,7 +112,7 @@ func TestTheNewcomersPath(t *testing.T) {
 			for _, object := range []string{"Cluster/", "KubeadmControlPlane/", "MachineDeployment/"} {
 				tab.See("#timeline .is-condition", object+c.name)
 			}
-			tab.Screenshot(c.name + "-ready")
+			tab.Inspect(c.name + "-ready")
 			committed := runGit(t, d.Data.Repository(), "log", "--format=%H", "main", "--", "clusters/acme/"+c.name)
 			equal(t, "it went through Git", committed != "", c.target == "git")
 		})

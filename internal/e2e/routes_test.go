@@ -126,8 +126,10 @@ var routeRights = map[string]rights{
 // privateName starts the name of each of acme's clusters, so that a leak can be searched for.
 const privateName = "acmes-own"
 
+type routeCall struct{ method, path, body string }
+
 // validCall returns a call of a route, about things that dev has just asked for.
-func (s *site) validCall(route, name string) func(who string) response {
+func (s *site) validCall(route, name string) routeCall {
 	method, path, _ := strings.Cut(route, " ")
 	dev := s.as("dev")
 	r := dev.submit(starter(name, "hub", ""))
@@ -179,7 +181,7 @@ func (s *site) validCall(route, name string) func(who string) response {
 	case !strings.HasPrefix(path, api.Prefix):
 		text = []byte(form.Encode())
 	}
-	return func(who string) response { return s.as(who).send(method, path, string(text)) }
+	return routeCall{method, path, string(text)}
 }
 
 func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
@@ -193,14 +195,14 @@ func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
 			return nil
 		}
 		walked++
-		var call func(string) response
+		var call routeCall
 		for i, who := range callers {
-			if call == nil {
+			if call.path == "" {
 				call = s.validCall(route, fmt.Sprintf("%s-%d-%d", privateName, walked, i))
 			}
-			got := call(who)
+			got := s.as(who).send(call.method, call.path, call.body)
 			if method != http.MethodGet && got.status < http.StatusBadRequest {
-				call = nil // It has used its things up.
+				call = routeCall{} // It has used its things up.
 			}
 			equal(t, route+" as "+who, got.status, want[i])
 			if stranger := i < 3; stranger && got.status != http.StatusSeeOther && strings.Contains(got.body, privateName) {

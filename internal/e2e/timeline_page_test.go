@@ -33,7 +33,7 @@ func TestTheTimelineGrowsLiveAndMissesNothingAcrossARestart(t *testing.T) {
 	tab.Await(`document.querySelector("#gaps rect")`)
 	tab.Await(`document.querySelector('#picture .phase [role=img][aria-label*="Degraded for"]')`)
 	equal(t, "still on the page that was loaded", tab.Eval("window.samePage"), "true")
-	tab.Screenshot("timeline-gap")
+	tab.Inspect("timeline-gap")
 
 	tab.Type("#history [name=q]", "submitted")
 	tab.Await(`document.querySelectorAll("#timeline li").length === 1`)

@@ -28,8 +28,9 @@ const patience = 90 * time.Second
 
 // Tab is one tab of a browser with no history. A script's exception or a breach of the content policy fails the test.
 type Tab struct {
-	t   testing.TB
-	ctx context.Context
+	t          testing.TB
+	ctx        context.Context
+	scriptless bool
 }
 
 // Open starts a browser that can resolve no host, and stops it when the test ends.
@@ -72,7 +73,7 @@ func Open(t testing.TB) *Tab {
 }
 
 // For returns the same tab, reporting to a subtest.
-func (tab *Tab) For(t testing.TB) *Tab { return &Tab{t: t, ctx: tab.ctx} }
+func (tab *Tab) For(t testing.TB) *Tab { return &Tab{t: t, ctx: tab.ctx, scriptless: tab.scriptless} }
 
 // Do runs chromedp's own actions.
 func (tab *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
@@ -91,7 +92,12 @@ func (tab *Tab) check(err error) {
 
 // DisableScripts turns JavaScript off for pages. The test's own expressions still run.
 func (tab *Tab) DisableScripts() {
-	_, err := chromedp.Call(tab.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	tab.scriptless = true
+	tab.allowScripts(false)
+}
+
+func (tab *Tab) allowScripts(allowed bool) {
+	_, err := chromedp.Call(tab.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !allowed})
 	tab.check(err)
 }
 
