@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"os"
+	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/config"
@@ -26,21 +27,21 @@ type watchedHub struct {
 
 // hubKey is all that a hub's connection and observer are made from.
 type hubKey struct {
-	name, kubeconfig, context string
-	content                   [sha256.Size]byte
-	expectedTime              time.Duration
+	name, kubeconfig, context, drivers string
+	content                            [sha256.Size]byte
+	expectedTime                       time.Duration
 }
 
 // hub returns the running hub if nothing about it has changed, and else a new one that is not running yet.
 func (a *assembly) hub(h config.Hub, parts portal.Parts, running map[hubKey]*watchedHub) (portal.Hub, error) {
 	content, _ := os.ReadFile(h.Kubeconfig) // Connect reports a file that cannot be read.
-	key := hubKey{h.Name, h.Kubeconfig, h.Context, sha256.Sum256(content), parts.Config.Timeline.ExpectedTime.Duration}
+	key := hubKey{h.Name, h.Kubeconfig, h.Context, strings.Join(h.Drivers, ","), sha256.Sum256(content), parts.Config.Timeline.ExpectedTime.Duration}
 	if a.hubs[key] = running[key]; a.hubs[key] == nil {
 		client, err := hub.Connect(h.Name, h.Kubeconfig, h.Context)
 		if err != nil {
 			return portal.Hub{}, err
 		}
-		observer := observe.New(client, parts.Drivers, parts.Store, key.expectedTime, a.log)
+		observer := observe.New(client, parts.Drivers.Only(h.Drivers), parts.Store, key.expectedTime, a.log)
 		a.hubs[key] = &watchedHub{Hub: portal.Hub{Observer: observer, Target: hubtarget.New(client)}}
 	}
 	return a.hubs[key].Hub, nil

@@ -37,6 +37,9 @@ func (c *Config) check(drivers driver.Set) (found mistakes) {
 		if hub.Context != "" && hub.Kubeconfig == "" {
 			found.add(key.Key("context"), "needs a kubeconfig: without one, the hub is the cluster that Slipway runs in")
 		}
+		for j, name := range hub.Drivers {
+			found.driver(key.Key("drivers").Index(j), name, drivers)
+		}
 		found.layers(key.Key("values"), hub.Values)
 	}
 	targets := map[string]bool{}
@@ -101,28 +104,29 @@ func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers dr
 	for i, namespace := range org.TemplateNamespaces {
 		found.uniqueName(key.Key("templateNamespaces").Index(i), namespace, map[string]bool{})
 	}
-	infoOf := func(key cluster.Path, name string) (info driver.Info, known bool) {
-		if drivers[name] == nil {
-			found.add(key, "must be one of the drivers: %s", strings.Join(slices.Sorted(maps.Keys(drivers)), ", "))
-			return info, false
-		}
-		return drivers[name].Info(), true
-	}
 	for name, settings := range org.Drivers {
-		if info, known := infoOf(key.Key("drivers").Key(name), name); known {
+		if info, known := found.driver(key.Key("drivers").Key(name), name, drivers); known {
 			found.settings(key.Key("drivers").Key(name), settings, info.OrgSettings)
 		}
 	}
 	for i, credential := range org.Credentials {
 		key := key.Key("credentials").Index(i)
 		found.required(key.Key("name"), credential.Name)
-		if info, known := infoOf(key.Key("driver"), credential.Driver); known {
+		if info, known := found.driver(key.Key("driver"), credential.Driver, drivers); known {
 			found.settings(key.Key("settings"), credential.Settings, info.CredentialSettings)
 		}
 		if slices.ContainsFunc(org.Credentials[:i], func(c Credential) bool { return c.Name == credential.Name && c.Driver == credential.Driver }) {
 			found.add(key.Key("name"), "%q is used twice", credential.Name)
 		}
 	}
+}
+
+func (m *mistakes) driver(key cluster.Path, name string, drivers driver.Set) (info driver.Info, known bool) {
+	if drivers[name] == nil {
+		m.add(key, "must be one of the drivers: %s", strings.Join(slices.Sorted(maps.Keys(drivers)), ", "))
+		return info, false
+	}
+	return drivers[name].Info(), true
 }
 
 func (m *mistakes) required(key cluster.Path, value string) bool {

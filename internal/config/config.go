@@ -54,8 +54,15 @@ type Hub struct {
 	Name       string `json:"name"`
 	Kubeconfig string `json:"kubeconfig,omitempty"`
 	Context    string `json:"context,omitempty"`
+	// Drivers are the back ends that Slipway uses there. With none, it uses all that are installed.
+	Drivers []string `json:"drivers,omitempty"`
 	// Values are what the installation itself supplies. They are validated, and never written.
 	Values []Layer `json:"values,omitempty"`
+}
+
+// Enables reports whether Slipway may use a back end on the hub.
+func (h Hub) Enables(driver string) bool {
+	return len(h.Drivers) == 0 || slices.Contains(h.Drivers, driver)
 }
 
 // Layer is a set of values for the templates whose names match.

@@ -28,6 +28,10 @@ type Info struct {
 	// Requires is the kind that a hub must serve before any of Reads is watched.
 	Requires GroupKind
 	Reads    []Read
+	// Writes holds every kind that Render may return.
+	Writes []Write
+	// Admission is what the back end's webhooks ask of a writer, beside the right to write.
+	Admission []Right
 	// NeedsCredential is true when no cluster can be made without one.
 	NeedsCredential bool
 	// OrgSettings and CredentialSettings are the structs that the config file's settings for this driver must fit. Nil takes none.

@@ -67,12 +67,13 @@ func (l *link) setDown(down bool) {
 	}
 }
 
+// proxyTo passes requests on as the test's account, which has the rights of the test's site.
 func proxyTo(t *testing.T, hub *rig.Hub) *link {
 	address, err := url.Parse(hub.Config.Host)
 	must(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(address)
 	proxy.FlushInterval, proxy.ErrorLog = -1, log.New(io.Discard, "", 0)
-	proxy.Transport, err = rest.TransportFor(hub.Config)
+	proxy.Transport, err = rest.TransportFor(hub.Account(t).Config)
 	must(t, err)
 	l := newLink(t, proxy, func(r *http.Request) bool { return r.Method == http.MethodPatch && !r.URL.Query().Has("dryRun") })
 	l.kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")

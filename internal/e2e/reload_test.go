@@ -32,7 +32,9 @@ func (s *site) reloading(step func() error) {
 // reconfigure changes the config file by pairs of old and new text, and waits until that is in force.
 func (s *site) reconfigure(changes ...string) {
 	s.t.Helper()
-	s.reloading(func() error { return os.WriteFile(s.configFile(), s.changedConfig(changes...), 0o600) })
+	changed := s.changedConfig(changes...)
+	s.grant(changed)
+	s.reloading(func() error { return os.WriteFile(s.configFile(), changed, 0o600) })
 }
 
 // faults returns the admin page's causes by name. A hub goes before a target of the same name.
@@ -101,7 +103,7 @@ func TestAReloadKeepsSessionsRequestsUnderWayAndTimelines(t *testing.T) {
 	equal(t, "gaps in the timeline", len(dev.gaps("steady")), 0)
 
 	// A hub that is reached another way gets a new observer.
-	s.reconfigure(link.kubeconfig, s.hub.Kubeconfig)
+	s.reconfigure(link.kubeconfig, s.hub.Account(t).Kubeconfig)
 	link.setDown(true)
 	s.setAvailable("steady", "False", "seen directly")
 	equal(t, "message", dev.awaitEntries("steady", "Available", 2)[1].Message, "seen directly")

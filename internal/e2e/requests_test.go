@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -265,6 +266,10 @@ spec:
 		t.Errorf("the warning is not at its field: %s", reply.body)
 	}
 
+	// A namespace that is missing holds no Role, so it takes wider rights than the chart's to be told so.
+	s.stop()
+	must(t, os.WriteFile(s.configFile(), s.changedConfig("-globex\n", "-missing\n", s.hub.Account(t).Kubeconfig, s.hub.Kubeconfig), 0o600))
+	s.restart()
 	globex := s.as("globex")
 	globex.org = "globex"
 	globex.post("/requests", starter("homeless", "hub", "")).expect(http.StatusUnprocessableEntity, "does not exist on hub")

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +18,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 
 	"slipway.dev/slipway/internal/app"
 	"slipway.dev/slipway/internal/cluster"
@@ -29,7 +32,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 // bareHub has Cluster API's real CRDs and no controller, so tests write the status themselves.
 var bareHub = rig.Shared(func(t testing.TB) *rig.Hub { return rig.StartHub(t, need.Corpus(t, "crds", "capi")) })
 
-// site is a portal as `slipway serve` runs it, with namespaces of its own on a hub.
+// site is a portal as `slipway serve` runs it, with namespaces of its own on a hub, and only the rights that the Helm chart gives it there.
 type site struct {
 	t         *testing.T
 	hub       *rig.Hub
@@ -82,8 +85,9 @@ func startSite(t *testing.T, hub *rig.Hub, changes ...string) *site {
 	must(t, err)
 	s.address = listener.Addr().String()
 	text := strings.NewReplacer(changes...).Replace(siteConfig)
-	text = strings.NewReplacer("ADDRESS", s.address, "KUBECONFIG", hub.Kubeconfig, "NAMESPACE", s.namespace).Replace(text)
+	text = strings.NewReplacer("ADDRESS", s.address, "KUBECONFIG", hub.Account(t).Kubeconfig, "NAMESPACE", s.namespace).Replace(text)
 	must(t, os.WriteFile(s.configFile(), []byte(text), 0o600))
+	s.grant([]byte(text))
 	s.serve(listener)
 	for name, group := range siteGroups {
 		account := cluster.User{Person: cluster.Person{ID: name, Name: name}, Groups: []string{group}}
@@ -91,6 +95,25 @@ func startSite(t *testing.T, hub *rig.Hub, changes ...string) *site {
 		must(t, err)
 	}
 	return s
+}
+
+// grant gives the test's account on the site's hub what the Helm chart grants for a config. A hub that names no drivers gets all.
+func (s *site) grant(configText []byte) {
+	s.t.Helper()
+	var cfg fields
+	must(s.t, yaml.Unmarshal(configText, &cfg))
+	hubs, _ := cfg["hubs"].([]any)
+	if len(hubs) == 0 {
+		return
+	}
+	for _, hub := range hubs {
+		if hub := hub.(map[string]any); hub["drivers"] == nil {
+			hub["drivers"] = slices.Sorted(maps.Keys(app.Drivers()))
+		}
+	}
+	configText, err := yaml.Marshal(cfg)
+	must(s.t, err)
+	s.hub.Account(s.t).Grant(s.t, s.namespace, hubs[0].(map[string]any)["name"].(string), configText)
 }
 
 func (s *site) configFile() string { return filepath.Join(s.dir, "slipway.yaml") }

@@ -27,12 +27,13 @@ func (p *Portal) Offers(caller Caller, orgName string) ([]Offer, error) {
 	}
 	var offers []Offer
 	for _, hub := range p.hubsOf(org) {
+		configured, _ := p.parts.Config.Hub(hub)
 		for _, template := range p.parts.Catalog.For(hub, p.envFor(org, hub)) {
 			listed := slices.ContainsFunc(offers, func(offer Offer) bool { return offer.Name == template.Name })
 			carried := slices.ContainsFunc(p.targetsOf(org), func(target config.Target) bool {
 				return target.Hub == hub && p.parts.Targets[target.Name].Carries(template.Driver)
 			})
-			if !listed && carried && config.Matches(org.Templates, template.Name) {
+			if !listed && configured.Enables(template.Driver) && carried && config.Matches(org.Templates, template.Name) {
 				offers = append(offers, Offer{template, p.parts.Drivers[template.Driver].Info().Title})
 			}
 		}

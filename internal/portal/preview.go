@@ -196,6 +196,9 @@ func (p *Portal) render(ctx context.Context, preview *Preview, org config.Org, d
 	for i, found := range preview.Found {
 		preview.Found[i].Barred = found.Template != "" && !config.Matches(org.Templates, found.Template)
 	}
+	if !hub.Enables(template.Driver) {
+		preview.Problems.AddIn(cluster.InTarget, "leads to hub %s, where %s is not enabled", hub.Name, in.Driver.Info().Title)
+	}
 	p.arrange(preview)
 	return nil
 }

@@ -19,7 +19,7 @@ var (
 // Driver is the Cluster API driver.
 type Driver struct{}
 
-// Info declares the kinds that the driver reads.
+// Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {
 	return driver.Info{
 		Name:     name,
@@ -28,6 +28,7 @@ func (Driver) Info() driver.Info {
 		Reads: append(clusterapi.Reads(),
 			driver.Read{GroupKind: classKind, Catalog: true},
 			driver.Read{GroupKind: kubeadmTemplateKind, Catalog: true, Trim: keepEtcdKind}),
+		Writes:      driver.InOrgNamespace(clusterapi.Cluster),
 		OrgSettings: reflect.TypeFor[orgSettings](),
 	}
 }

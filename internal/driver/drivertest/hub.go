@@ -2,6 +2,7 @@ package drivertest
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -21,12 +22,13 @@ func (s Suite) accepted(t *testing.T, h Hub) {
 	}
 	hub := rig.StartHub(t, dirs...)
 	versions := ServedVersions(t, hub)
+	slipway := underTheChart(t, hub, s.Driver.Info().Name)
 	for _, c := range s.Cases {
 		t.Run(cmp.Or(c.Name, c.Template.Name), func(t *testing.T) {
 			c.Env.Hub.Known, c.Env.Hub.Versions = true, versions
 			rendered := MustBuild(t, s.Driver, c).Plan.Manifests()
 			for _, object := range rig.Objects(t, rendered) {
-				if _, err := hub.DryRun(t, object); err != nil {
+				if err := slipway.DryRun(t, object); err != nil {
 					t.Errorf("%s: %v\n%s", driver.RefOf(object), err, values.Marshal(object.Object))
 				}
 			}
@@ -35,6 +37,14 @@ func (s Suite) accepted(t *testing.T, h Hub) {
 			}
 		})
 	}
+}
+
+// underTheChart returns an account with what the Helm chart grants for one driver, and for the org of the cases.
+func underTheChart(t *testing.T, hub *rig.Hub, driverName string) *rig.Account {
+	account := hub.Account(t)
+	account.Grant(t, "conformance", "hub", fmt.Appendf(nil,
+		"{hubs: [{name: hub, drivers: [%s]}], targets: [{name: hub, hub: hub}], orgs: [{name: acme, targets: [hub]}]}", driverName))
+	return account
 }
 
 // ServedVersions asks a hub for the Versions of a Snapshot.

@@ -41,7 +41,7 @@ const (
 // Driver is the Giant Swarm driver.
 type Driver struct{}
 
-// Info declares the kinds that the driver reads.
+// Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {
 	return driver.Info{
 		Name:     "giantswarm",
@@ -50,6 +50,7 @@ func (Driver) Info() driver.Info {
 		Reads: append(clusterapi.Reads(),
 			driver.Read{GroupKind: appKind, Trim: driver.Keep("spec.name", "status.release")},
 			driver.Read{GroupKind: releaseKind, Catalog: true}),
+		Writes:      driver.InOrgNamespace(appKind, configMapKind),
 		OrgSettings: reflect.TypeFor[orgSettings](), CredentialSettings: reflect.TypeFor[credentialSettings](),
 	}
 }

@@ -37,7 +37,7 @@ const (
 // Driver is the Hive driver.
 type Driver struct{}
 
-// Info declares the kinds that the driver reads.
+// Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {
 	return driver.Info{
 		Name:            "hive",
@@ -54,6 +54,12 @@ func (Driver) Info() driver.Info {
 			{GroupKind: managedClusterKind, Trim: driver.Keep()},
 			{GroupKind: externalSecretKind, Trim: driver.Keep()},
 			{GroupKind: imageSetKind, Catalog: true},
+		},
+		Writes: append(driver.InOrgNamespace(poolKind, claimKind),
+			driver.Anywhere(namespaceKind, secretKind, externalSecretKind, deploymentKind, machinePoolKind, clusterSetKind, managedClusterKind, addonConfigKind)...),
+		Admission: []driver.Right{
+			{Verb: "update", Group: "register.open-cluster-management.io", Resource: "managedclusters/accept"},
+			{Verb: "create", Group: ocmGroup, Resource: "managedclustersets/join"},
 		},
 		OrgSettings: reflect.TypeFor[orgSettings](), CredentialSettings: reflect.TypeFor[credentialSettings](),
 	}

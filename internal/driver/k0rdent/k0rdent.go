@@ -24,7 +24,7 @@ var (
 // Driver is the k0rdent driver.
 type Driver struct{}
 
-// Info declares the kinds that the driver reads.
+// Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {
 	return driver.Info{
 		Name:            name,
@@ -37,6 +37,7 @@ func (Driver) Info() driver.Info {
 			driver.Read{GroupKind: serviceTemplateKind, Catalog: true},
 			driver.Read{GroupKind: credentialKind, Catalog: true},
 			driver.Read{GroupKind: configMapKind, Catalog: true, Trim: keepSchema}),
+		Writes: driver.InOrgNamespace(deploymentKind),
 	}
 }
 

@@ -34,7 +34,7 @@ var (
 // Driver is the ROSA driver.
 type Driver struct{}
 
-// Info declares the kinds that the driver reads. The provider's are in the snapshot too, so that an edit can be compared with them.
+// Info declares the kinds that the driver reads and writes. The provider's are in the snapshot too, so that an edit can be compared with them.
 func (Driver) Info() driver.Info {
 	reads := []driver.Read{{GroupKind: clusterapi.Cluster, Trim: clusterapi.Trim}, {GroupKind: clusterapi.MachinePool, Trim: clusterapi.Trim}}
 	for _, kind := range []driver.GroupKind{controlPlaneKind, poolKind, networkKind, roleConfigKind} {
@@ -43,7 +43,11 @@ func (Driver) Info() driver.Info {
 	for _, kind := range identityKinds {
 		reads = append(reads, driver.Read{GroupKind: driver.GroupKind{Group: infrastructureGroup, Kind: kind}, Catalog: true})
 	}
-	return driver.Info{Name: "rosa", Title: "ROSA", Requires: controlPlaneKind, Reads: reads, NeedsCredential: true, CredentialSettings: reflect.TypeFor[access]()}
+	return driver.Info{
+		Name: "rosa", Title: "ROSA", Requires: controlPlaneKind, Reads: reads, NeedsCredential: true, CredentialSettings: reflect.TypeFor[access](),
+		Writes: driver.Anywhere(namespaceKind, externalSecretKind, clusterapi.Cluster, clusterapi.MachinePool,
+			controlPlaneKind, infrastructureKind, poolKind, networkKind, roleConfigKind),
+	}
 }
 
 // Decide names the cluster at Red Hat, and sets the references that the credential stands for.

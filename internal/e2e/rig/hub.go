@@ -4,6 +4,7 @@ package rig
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -25,6 +26,8 @@ type Hub struct {
 	Client     dynamic.Interface
 
 	server *envtest.APIServer
+	// accounts holds an *Account for each test that has asked for one.
+	accounts *sync.Map
 }
 
 // StartHub starts a hub with the CRDs in the given folders or files, and stops it when the test ends.
@@ -47,6 +50,8 @@ func start(t testing.TB, env *envtest.Environment) *Hub {
 	// Open watches would hold a shutdown up for a minute.
 	server.Configure().Set("shutdown-watch-termination-grace-period", "1s")
 	server.Configure().Set("enable-priority-and-fairness", "false")
+	// As on OpenShift, a write that holds up an owner's deletion needs a right to the owner's finalizers.
+	server.Configure().Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 
 	t.Cleanup(func() {
 		if err := env.Stop(); err != nil {
@@ -66,7 +71,7 @@ func start(t testing.TB, env *envtest.Environment) *Hub {
 	if err := os.WriteFile(kubeconfig, env.KubeConfig, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: client, server: server}
+	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: client, server: server, accounts: &sync.Map{}}
 }
 
 // InstallCRDs installs the CRDs in the given folders or files, and waits until they are served.

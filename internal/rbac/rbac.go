@@ -1,0 +1,86 @@
+// Package rbac works out the least that a config needs to be allowed on a hub.
+package rbac
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// Need is a right in one namespace or, with none, in all.
+type Need struct {
+	driver.Right
+	Namespace string
+}
+
+// Needs returns, in order, what the drivers need on a hub. The Helm chart grants exactly this.
+func Needs(cfg *config.Config, hub string, drivers driver.Set) []Need {
+	var needs []Need
+	add := func(kind driver.GroupKind, namespace string, verbs ...string) {
+		for _, verb := range verbs {
+			needs = append(needs, Need{driver.Right{Verb: verb, Group: kind.Group, Resource: Resource(kind)}, namespace})
+		}
+	}
+	for _, d := range drivers {
+		info := d.Info()
+		add(driver.GroupKind{Kind: "Event"}, "", "list", "watch")
+		for _, read := range info.Reads {
+			add(read.GroupKind, "", "get", "list", "watch")
+		}
+		for _, org := range cfg.Orgs {
+			reaches, writes := Use(cfg, org, hub)
+			if !reaches {
+				continue
+			}
+			kubeconfigsIn := org.Namespace
+			for _, write := range info.Writes {
+				namespace := org.Namespace
+				if write.Anywhere {
+					namespace, kubeconfigsIn = "", ""
+				}
+				if add(write.GroupKind, namespace, "get"); writes {
+					add(write.GroupKind, namespace, "create", "patch", "delete")
+				}
+			}
+			if len(org.KubeconfigRoles) > 0 {
+				add(driver.GroupKind{Kind: "Secret"}, kubeconfigsIn, "get")
+			}
+			for _, right := range info.Admission {
+				if writes {
+					needs = append(needs, Need{Right: right})
+				}
+			}
+		}
+	}
+	slices.SortFunc(needs, Compare)
+	return slices.Compact(needs)
+}
+
+// Use says whether one of an org's targets leads to a hub, and whether one writes to it without Git.
+func Use(cfg *config.Config, org config.Org, hub string) (reaches, writes bool) {
+	for _, name := range org.Targets {
+		if target, _ := cfg.Target(name); target.Hub == hub {
+			reaches, writes = true, writes || target.Git == nil
+		}
+	}
+	return reaches, writes
+}
+
+// Resource is the name by which RBAC knows a kind.
+func Resource(kind driver.GroupKind) string {
+	if kind.Kind == driver.AnyKind {
+		return "*"
+	}
+	plural, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
+	return plural.Resource
+}
+
+// Compare orders needs by namespace, resource and verb.
+func Compare(a, b Need) int {
+	return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Group, b.Group), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Verb, b.Verb))
+}
