@@ -8,6 +8,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/web/api"
 	"slipway.dev/slipway/web/view"
 )
 
@@ -25,14 +26,18 @@ func (s *server) renderAccount(w http.ResponseWriter, r *http.Request, caller po
 
 func (s *server) createToken(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
 	days, _ := strconv.Atoi(r.PostFormValue("days"))
-	secret, err := s.portal.CreateToken(r.Context(), caller, r.PostFormValue("name"), days)
+	feedOnly := r.PostFormValue("scope") == "feed"
+	secret, err := s.portal.CreateToken(r.Context(), caller, r.PostFormValue("name"), days, feedOnly)
 	if problem, ok := s.shownInPlace(r, err); ok {
 		return s.renderAccount(w, r, caller, problem.Status, view.AccountPage{Refusal: problem.Detail, TokenName: r.PostFormValue("name")})
 	} else if err != nil {
 		return err
 	}
 	w.Header().Set("Cache-Control", "no-store")
-	return s.renderAccount(w, r, caller, http.StatusCreated, view.AccountPage{NewSecret: secret})
+	if feedOnly {
+		secret = s.url + api.FeedPath + "?token=" + secret
+	}
+	return s.renderAccount(w, r, caller, http.StatusCreated, view.AccountPage{NewSecret: secret, FeedOnly: feedOnly})
 }
 
 func (s *server) revokeToken(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {

@@ -81,6 +81,19 @@ func (s *server) refuse(status int, message string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) { s.showProblem(w, r, api.NewProblem(status, message)) }
 }
 
+func (s *server) refuseMethod(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	path := cmp.Or(r.URL.RawPath, r.URL.Path)
+	if s.router.Match(chi.NewRouteContext(), http.MethodGet, path) {
+		allowed = append(allowed, http.MethodGet, http.MethodHead)
+	}
+	if s.router.Match(chi.NewRouteContext(), http.MethodPost, path) {
+		allowed = append(allowed, http.MethodPost)
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	s.refuse(http.StatusMethodNotAllowed, "This address does not take that method.")(w, r)
+}
+
 func (s *server) showProblem(w http.ResponseWriter, r *http.Request, problem *api.Problem) {
 	if isAPI(r) {
 		problem.Write(w)

@@ -33,6 +33,7 @@ type server struct {
 	router  chi.Router
 	log     *slog.Logger
 	options Options
+	url     string
 	// secure is true when the portal's public URL is HTTPS.
 	secure bool
 	// streams ends when the server shuts down.
@@ -43,11 +44,11 @@ type server struct {
 // New returns the handler of every route. Event streams end with the streams context.
 func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.Logger, options Options) http.Handler {
 	router := chi.NewRouter()
-	s := &server{portal: p, router: router, log: log, options: options, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
+	s := &server{portal: p, router: router, log: log, options: options, url: publicURL, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
 	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody, middleware.GetHead,
 		middleware.Compress(4, "text/html", "text/css", "text/javascript", "application/json", "image/svg+xml"))
 	router.NotFound(s.identify(s.refuse(http.StatusNotFound, "There is no such page.")).ServeHTTP)
-	router.MethodNotAllowed(s.identify(s.refuse(http.StatusMethodNotAllowed, "This address does not take that method.")).ServeHTTP)
+	router.MethodNotAllowed(s.identify(http.HandlerFunc(s.refuseMethod)).ServeHTTP)
 
 	router.Get("/healthz", s.healthy)
 	router.Get("/readyz", s.ready)
@@ -63,11 +64,13 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	anyone.Post("/auth/logout", s.page(s.signOut))
 
 	signedIn := anyone.With(s.requireCaller)
-	api.Register(streams, signedIn, p, log)
+	api.Register(streams, anyone, signedIn, p, publicURL, log)
 	signedIn.Get("/account", s.page(s.showAccount))
 	signedIn.Post("/account/theme", s.page(s.setTheme))
 	signedIn.Post("/account/tokens", s.page(s.createToken))
 	signedIn.Post("/account/tokens/{id}/revoke", s.page(s.revokeToken))
+	signedIn.Get(api.LoginPage, s.page(s.askLoginCode))
+	signedIn.Post(api.LoginPage, s.page(s.confirmLogin))
 	signedIn.Get("/admin", s.page(s.showAdmin))
 
 	members := signedIn.With(s.requireOrg)

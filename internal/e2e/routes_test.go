@@ -27,6 +27,9 @@ var (
 	memberPage = rights{303, 404, 404, 403, 200, 200, 403}
 	memberForm = rights{401, 404, 404, 403, 200, 200, 403}
 	orgData    = rights{401, 404, 404, 200, 200, 200, 200}
+	ownData    = rights{401, 200, 200, 200, 200, 200, 200}
+	// browserOnly is for what makes a token. These callers come with one.
+	browserOnly = rights{401, 403, 403, 403, 403, 403, 403}
 	// noKubeconfigRoles is the default, under which nobody may download one.
 	noKubeconfigRoles = rights{401, 404, 404, 403, 403, 403, 403}
 )
@@ -46,6 +49,31 @@ var routeRights = map[string]rights{
 	"POST /account/theme":              {401, 303, 303, 303, 303, 303, 303},
 	"POST /account/tokens":             {401, 403, 403, 403, 403, 403, 403},
 	"POST /account/tokens/{id}/revoke": {401, 404, 404, 404, 303, 404, 404},
+
+	"GET /account/terminal":                   {303, 200, 200, 200, 200, 200, 200},
+	"POST /account/terminal":                  browserOnly,
+	"POST /api/v1/logins":                     {201, 201, 201, 201, 201, 201, 201},
+	"POST /api/v1/logins/token":               {404, 404, 404, 404, 404, 404, 404},
+	"POST /api/v1/logout":                     {401, 204, 204, 204, 204, 204, 204},
+	"GET /api/v1/me":                          ownData,
+	"GET /api/v1/tokens":                      ownData,
+	"POST /api/v1/tokens":                     browserOnly,
+	"POST /api/v1/tokens/{id}/revoke":         {401, 404, 404, 404, 204, 404, 404},
+	"GET /api/v1/notifications":               ownData,
+	"POST /api/v1/notifications/read":         {401, 204, 204, 204, 204, 204, 204},
+	"GET /api/v1/clusters":                    ownData,
+	"GET /api/v1/requests":                    ownData,
+	"GET /api/v1/audit":                       {401, 403, 403, 403, 403, 200, 200},
+	"GET /api/v1/backstage/catalog-info.yaml": ownData,
+
+	"GET /api/v1/orgs/{org}/templates":                                 orgData,
+	"GET /api/v1/orgs/{org}/templates/{template}":                      memberForm,
+	"POST /api/v1/orgs/{org}/suggestions":                              memberForm,
+	"POST /api/v1/orgs/{org}/requests/preview":                         memberForm,
+	"POST /api/v1/orgs/{org}/requests/{id}/edit/preview":               {401, 404, 404, 403, 200, 403, 403},
+	"POST /api/v1/orgs/{org}/clusters/{name}/actions/{action}/preview": memberForm,
+	"POST /api/v1/orgs/{org}/clusters/{name}/adopt/preview":            {401, 404, 404, 403, 403, 409, 403},
+	"POST /api/v1/orgs/{org}/clusters/{name}/drift/{way}/preview":      {401, 404, 404, 403, 409, 409, 403},
 
 	"GET /admin":         {303, 403, 403, 403, 403, 403, 200},
 	"GET /api/v1/health": {401, 403, 403, 403, 403, 403, 200},
@@ -131,6 +159,7 @@ type routeCall struct{ method, path, body string }
 // validCall returns a call of a route, about things that dev has just asked for.
 func (s *site) validCall(route, name string) routeCall {
 	method, path, _ := strings.Cut(route, " ")
+	path, previews := strings.CutSuffix(path, "/preview")
 	dev := s.as("dev")
 	r := dev.submit(starter(name, "hub", ""))
 	form := url.Values{"digest": {r.Digest}, "reason": {"Because"}, "name": {name + "-2"}, "days": {"7"}, "confirm": {name}, "revision": {"1"}}
@@ -140,6 +169,18 @@ func (s *site) validCall(route, name string) routeCall {
 		s.as("admin").deliver(r)
 		body, path = fields{"answers": fields{"workers.nodes": "3"}}, strings.Replace(path, "{action}", "scale", 1)
 		form.Set("answer:workers.nodes", "3")
+	case strings.HasSuffix(path, "/logins"):
+		body = fields{"machine": "laptop"}
+	case strings.HasSuffix(path, "/logins/token"):
+		body = fields{"secret": "unknown"}
+	case strings.HasSuffix(path, "/tokens"):
+		body = fields{"name": "script", "days": 7}
+	case strings.HasSuffix(path, "/read"):
+		body = fields{"until": r.CreatedAt}
+	case strings.HasSuffix(path, "/suggestions"):
+		body = fields{"values": "version: v1.33.5"}
+	case path == api.Prefix+"/logout":
+		return func(who string) response { return s.withSpareToken(who).send(method, path, "") }
 	case path == "/upgrades":
 		path += "?cluster=acme/" + name
 	case strings.HasSuffix(path, "/adopt"):
@@ -173,6 +214,9 @@ func (s *site) validCall(route, name string) routeCall {
 		must(s.t, s.database().QueryRow(`SELECT id FROM grants WHERE name = $1`, name).Scan(&r.ID))
 	}
 	path = strings.NewReplacer("{org}", "acme", "{id}", r.ID, "{name}", name, "{way}", "restore", "{template}", "capi-starter", "*", "app.css").Replace(path)
+	if previews {
+		path += "/preview"
+	}
 	text, err := json.Marshal(body)
 	must(s.t, err)
 	switch {
@@ -182,6 +226,16 @@ func (s *site) validCall(route, name string) routeCall {
 		text = []byte(form.Encode())
 	}
 	return routeCall{method, path, string(text)}
+}
+
+// withSpareToken is as, with a token that can be used up.
+func (s *site) withSpareToken(who string) user {
+	u := s.as(who)
+	if owner, err := s.app.Portal().ByToken(s.t.Context(), u.token); err == nil {
+		u.token, err = s.app.Portal().IssueToken(s.t.Context(), owner.User, "spare", portal.SignInTime)
+		must(s.t, err)
+	}
+	return u
 }
 
 func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {

@@ -18,11 +18,18 @@ type Draft struct {
 	RequestID string `json:"requestID,omitempty"`
 	// Sources are pasted or uploaded files, to be layered over Spec.Values.
 	Sources []values.Source `json:"-"`
+	// Set and SetOptions are edits in the syntax of Helm's --set, made after that.
+	Set, SetOptions []string `json:"-"`
 	// Pick, if not 0, selects one of several clusters in the input, as a preview's Found lists them.
 	Pick int `json:"-"`
 
 	// adoptee is the name that an adoption's cluster was discovered under.
 	adoptee string
+}
+
+// settle replaces the draft's input with the Spec that it has come to.
+func (d *Draft) settle(spec cluster.Spec) {
+	d.Spec, d.Sources, d.Set, d.SetOptions, d.Pick = spec, nil, nil, nil, 0
 }
 
 // DraftOfRequest starts from a request. If that can no longer be edited, the draft is a new request like it.

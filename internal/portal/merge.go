@@ -54,7 +54,8 @@ func (p *Portal) catchUp(ctx context.Context, preview *Preview, org config.Org, 
 	}
 	problems.Note("", "This change started from revision %d. It has been merged with revision %d, which changed other fields.", draft.BaseRevision, c.Revision)
 	merged.Target = draft.Spec.Target
-	draft.Spec, draft.Sources, draft.BaseRevision = merged, nil, c.Revision
+	draft.settle(merged)
+	draft.BaseRevision = c.Revision
 	return current, problems, nil
 }
 
@@ -67,7 +68,7 @@ func (p *Portal) plainSpec(ctx context.Context, preview Preview, org config.Org,
 		return draft.Spec, nil, err
 	}
 	said := preview.Problems
-	draft.Spec, draft.Sources = preview.Spec, nil
+	draft.settle(preview.Spec)
 	err := p.render(ctx, &preview, org, draft, base)
 	return draft.Spec, said.Where(func(problem cluster.Problem) bool {
 		return !slices.ContainsFunc(preview.Problems, func(again cluster.Problem) bool { return again.String() == problem.String() })

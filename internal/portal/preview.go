@@ -80,7 +80,7 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 	} else if err := p.render(ctx, &preview, org, draft, against); err != nil {
 		return Preview{}, err
 	}
-	draft.Spec, draft.Sources, draft.Pick = preview.Spec, nil, 0
+	draft.settle(preview.Spec)
 	problems = slices.Concat(merging, problems, checkNotes(&draft))
 	preview.Draft, preview.Problems = draft, append(problems, preview.Problems...)
 
@@ -174,7 +174,7 @@ func (p *Portal) render(ctx context.Context, preview *Preview, org config.Org, d
 	in := plan.Input{
 		Driver: p.parts.Drivers[template.Driver], Template: template, Env: p.envFor(org, c.Hub)(template.Driver),
 		Spec: draft.Spec, Sources: draft.Sources, Pick: draft.Pick, Operation: draft.Operation, BaseRevision: draft.BaseRevision,
-		ReservedLabels: p.parts.Config.ReservedLabels,
+		Set: draft.Set, SetOptions: draft.SetOptions, ReservedLabels: p.parts.Config.ReservedLabels,
 	}
 	hub, _ := p.parts.Config.Hub(c.Hub)
 	var hubLocks []cluster.Path

@@ -108,6 +108,7 @@ func (p *Portal) Requests(ctx context.Context, caller Caller, query RequestQuery
 	selection := store.RequestQuery{Orgs: orgs}
 	if query.Inbox {
 		selection = inbox(caller)
+		selection.Orgs = orgs
 	}
 	if query.Mine {
 		selection.Requester = caller.ID

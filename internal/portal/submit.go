@@ -77,11 +77,17 @@ func (preview *Preview) refusal() error {
 	return &cluster.Error{Code: cluster.Invalid, Message: "The request has problems.", Problems: preview.Problems}
 }
 
+// Rehearse is Review that refuses what Submit would refuse.
+func (p *Portal) Rehearse(ctx context.Context, caller Caller, draft Draft) (Preview, error) {
+	preview, err := p.Review(ctx, caller, draft)
+	return preview, cmp.Or(err, preview.refusal())
+}
+
 // Submit makes a request of a draft, or replaces the request that the draft edits.
 // If the caller has reviewed a digest, nothing else is accepted.
 func (p *Portal) Submit(ctx context.Context, caller Caller, draft Draft, reviewedDigest string) (cluster.Request, error) {
-	preview, err := p.Review(ctx, caller, draft)
-	if err = cmp.Or(err, preview.refusal()); err != nil {
+	preview, err := p.Rehearse(ctx, caller, draft)
+	if err != nil {
 		return cluster.Request{}, err
 	}
 	var request cluster.Request

@@ -3,6 +3,7 @@ package portal
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -20,10 +21,12 @@ func (p *Portal) Tokens(ctx context.Context, caller Caller) ([]Token, error) {
 	return p.parts.Store.Tokens(ctx, caller.ID)
 }
 
+var errTokenBegetsToken = cluster.Refuse(cluster.Forbidden, "A token cannot make another token. Sign in with a browser.")
+
 // CreateToken returns the secret of a new API token. It cannot be read again.
-func (p *Portal) CreateToken(ctx context.Context, caller Caller, name string, days int) (string, error) {
+func (p *Portal) CreateToken(ctx context.Context, caller Caller, name string, days int, feedOnly bool) (string, error) {
 	if caller.kind != store.Session {
-		return "", cluster.Refuse(cluster.Forbidden, "A token cannot make another token. Sign in with a browser.")
+		return "", errTokenBegetsToken
 	}
 	name, problem := tidy(name, 100)
 	switch {
@@ -34,7 +37,11 @@ func (p *Portal) CreateToken(ctx context.Context, caller Caller, name string, da
 	case days < 1 || days > MaxTokenDays:
 		return "", cluster.Refuse(cluster.Invalid, "A token lasts from 1 to %d days.", MaxTokenDays)
 	}
-	return p.addToken(ctx, caller.Person, name, time.Duration(days)*24*time.Hour)
+	kind := store.Token
+	if feedOnly {
+		kind = store.FeedToken
+	}
+	return p.addToken(ctx, caller.Person, kind, name, time.Duration(days)*24*time.Hour)
 }
 
 // IssueToken makes a token for a user whom the calling code vouches for, with no provider behind them. No route leads here.
@@ -42,18 +49,33 @@ func (p *Portal) IssueToken(ctx context.Context, user cluster.User, name string,
 	if err := p.parts.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveUser(ctx, user) }); err != nil {
 		return "", err
 	}
-	return p.addToken(ctx, user.Person, name, lifetime)
+	return p.addToken(ctx, user.Person, store.Token, name, lifetime)
 }
 
-func (p *Portal) addToken(ctx context.Context, owner cluster.Person, name string, lifetime time.Duration) (string, error) {
+func (p *Portal) addToken(ctx context.Context, owner cluster.Person, kind store.GrantKind, name string, lifetime time.Duration) (secret string, err error) {
+	err = p.parts.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		secret, err = grantToken(ctx, tx, owner, kind, name, lifetime)
+		return err
+	})
+	return secret, err
+}
+
+func grantToken(ctx context.Context, tx *store.Tx, owner cluster.Person, kind store.GrantKind, name string, lifetime time.Duration) (string, error) {
+	if err := tx.Audit(ctx, store.AuditRow{Actor: owner, Action: "TokenCreated", Subject: name}); err != nil {
+		return "", err
+	}
 	// The prefix lets secret scanners know a leaked token.
 	secret := "slipway_" + rand.Text()
-	return secret, p.parts.Store.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.Audit(ctx, store.AuditRow{Actor: owner, Action: "TokenCreated", Subject: name}); err != nil {
-			return err
-		}
-		return tx.AddGrant(ctx, owner.ID, store.Token, name, secret, lifetime)
-	})
+	return secret, tx.AddGrant(ctx, owner.ID, kind, name, secret, lifetime)
+}
+
+// ByFeedToken returns whose feed-only token a secret is. Only the Backstage feed may ask.
+func (p *Portal) ByFeedToken(ctx context.Context, secret string) (Caller, error) {
+	caller, err := p.authenticate(ctx, store.FeedToken, secret)
+	if cluster.CodeOf(err) != "" && !errors.Is(err, ErrUnconfirmed) {
+		err = cluster.Refuse(cluster.Unauthenticated, "Send a feed-only token as ?token=TOKEN, or any other as Authorization: Bearer TOKEN.")
+	}
+	return caller, err
 }
 
 // RevokeToken ends one of the caller's tokens.

@@ -29,8 +29,11 @@ func auditFields(r *AuditRow) []any {
 	return []any{&r.ID, millis{&r.Time}, &r.Actor.ID, &r.Actor.Name, &r.Action, &r.Org, &r.Subject, &r.RequestID, &r.Digest}
 }
 
-// Audit appends to the audit log. Nothing changes or removes a row.
+// Audit appends to the audit log, and spends the context's Key. Nothing changes or removes a row.
 func (tx *Tx) Audit(ctx context.Context, row AuditRow) error {
+	if err := tx.spendKey(ctx, row); err != nil {
+		return err
+	}
 	// The id sorts by time, and so orders the rows of one millisecond.
 	row.ID, row.Time = fmt.Sprintf("%016x%s", time.Now().UnixNano(), NewID()[:6]), tx.Now
 	return tx.exec(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, auditFields(&row)...)

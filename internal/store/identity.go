@@ -16,6 +16,8 @@ type GrantKind string
 const (
 	Session GrantKind = "session"
 	Token   GrantKind = "token"
+	// FeedToken is an API token that travels in a URL, and so reads only the Backstage feed.
+	FeedToken GrantKind = "feed"
 )
 
 // Grant is a session or an API token.
@@ -26,6 +28,9 @@ type Grant struct {
 	CreatedAt time.Time
 	ExpiresAt time.Time
 }
+
+// FeedOnly reports whether the grant is a FeedToken.
+func (g Grant) FeedOnly() bool { return g.Kind == FeedToken }
 
 // SignIn is a sign-in that has gone to the identity provider and not come back yet.
 type SignIn struct {
@@ -83,14 +88,14 @@ func (q Queries) Bearer(ctx context.Context, kind GrantKind, secret string) (Bea
 func (q Queries) Tokens(ctx context.Context, userID string) ([]Grant, error) {
 	return all(ctx, q, func(g *Grant) []any {
 		return []any{&g.ID, &g.Kind, &g.Name, millis{&g.CreatedAt}, millis{&g.ExpiresAt}}
-	}, `SELECT id, kind, name, created_at, expires_at FROM grants WHERE user_id = $1 AND kind = $2 AND expires_at > $3 ORDER BY created_at DESC`,
-		userID, Token, millis{new(time.Now())})
+	}, `SELECT id, kind, name, created_at, expires_at FROM grants WHERE user_id = $1 AND kind <> $2 AND expires_at > $3 ORDER BY created_at DESC`,
+		userID, Session, millis{new(time.Now())})
 }
 
 // RevokeToken removes one of a user's tokens and returns its name.
 func (tx *Tx) RevokeToken(ctx context.Context, userID, id string) (string, error) {
 	tx.ring(UserTopic(userID))
-	return one(ctx, tx.Queries, "token", single[string], `DELETE FROM grants WHERE user_id = $1 AND id = $2 AND kind = $3 RETURNING name`, userID, id, Token)
+	return one(ctx, tx.Queries, "token", single[string], `DELETE FROM grants WHERE user_id = $1 AND id = $2 AND kind <> $3 RETURNING name`, userID, id, Session)
 }
 
 // EndSession removes a session, if it exists.

@@ -17,6 +17,7 @@ type Deed struct {
 	Answers      map[string]string `json:"answers,omitempty" doc:"By the names of the action's questions. One that is left out takes its default."`
 	BaseRevision int               `json:"baseRevision,omitempty" doc:"If given, it must be the current revision."`
 	Reason       string            `json:"reason,omitempty"`
+	Reviewed
 }
 
 type takeActionInput struct {
@@ -25,14 +26,11 @@ type takeActionInput struct {
 	Body   Deed
 }
 
-func (h *handlers) takeAction(ctx context.Context, caller portal.Caller, in *takeActionInput) (*submitted, error) {
+func (h *handlers) takeAction(ctx context.Context, caller portal.Caller, in *takeActionInput) (proposal, error) {
 	draft, err := h.portal.DraftOfAction(ctx, caller, portal.Deed{
 		Org: in.Org, Cluster: in.Name, Action: in.Action, Answers: in.Body.Answers, Revision: in.Body.BaseRevision, Reason: in.Body.Reason,
 	})
-	if err != nil {
-		return nil, err
-	}
-	return h.submitDraft(ctx, caller, draft)
+	return proposal{draft, in.Body.Reviewed}, err
 }
 
 func (h *handlers) finishDeletion(ctx context.Context, caller portal.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {

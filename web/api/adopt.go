@@ -12,6 +12,7 @@ type Adoption struct {
 	Template   string `json:"template,omitempty" doc:"The default is the one that fits the cluster's objects best."`
 	Credential string `json:"credential,omitempty"`
 	Reason     string `json:"reason,omitempty"`
+	Reviewed
 }
 
 type adoptInput struct {
@@ -19,8 +20,7 @@ type adoptInput struct {
 	Body *Adoption
 }
 
-func (h *handlers) adopt(ctx context.Context, caller portal.Caller, in *adoptInput) (*reply[Request], error) {
+func (h *handlers) adopt(_ context.Context, _ portal.Caller, in *adoptInput) (proposal, error) {
 	body := cmp.Or(in.Body, &Adoption{})
-	r, err := h.portal.Submit(ctx, caller, portal.DraftOfAdoption(in.Org, in.Name, body.Template, body.Credential, body.Reason), "")
-	return &reply[Request]{requestOf(r)}, err
+	return proposal{portal.DraftOfAdoption(in.Org, in.Name, body.Template, body.Credential, body.Reason), body.Reviewed}, nil
 }

@@ -3,6 +3,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 
@@ -22,27 +23,49 @@ const maxBody = 3 * values.MaxBytes
 
 type handlers struct {
 	portal *portal.Portal
-	log    *slog.Logger
+	// url is the portal's public address.
+	url string
+	log *slog.Logger
 	// streams ends when the server shuts down.
 	streams context.Context
 }
 
-// Register adds the API's routes to a router that has already put the caller in the context.
-func Register(streams context.Context, router chi.Router, p *portal.Portal, log *slog.Logger) {
+// Register adds the API's routes to routers that put the caller in the context. The second insists on one.
+func Register(streams context.Context, anyone, signedIn chi.Router, p *portal.Portal, publicURL string, log *slog.Logger) {
 	config := huma.DefaultConfig("Slipway", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
-	api := humachi.New(router.With(readAsJSON), config)
-	h := &handlers{portal: p, log: log, streams: streams}
+	h := &handlers{portal: p, url: publicURL, log: log, streams: streams}
+	// The two share the config's document.
+	api, open := humachi.New(signedIn.With(readAsJSON, h.noteKey), config), openAPI{humachi.New(anyone.With(readAsJSON), config)}
 
-	register(h, api, "submit-request", http.MethodPost, "/requests", http.StatusCreated, h.submit)
+	registerAt(h, open, "begin-login", http.MethodPost, Prefix+"/logins", http.StatusCreated, h.beginLogin)
+	registerAt(h, open, "redeem-login", http.MethodPost, Prefix+"/logins/token", http.StatusCreated, h.redeemLogin)
+	registerAt(h, open, "get-backstage-feed", http.MethodGet, FeedPath, http.StatusOK, h.backstageFeed)
+	registerAt(h, api, "logout", http.MethodPost, Prefix+"/logout", http.StatusNoContent, h.logout)
+	registerAt(h, api, "get-me", http.MethodGet, Prefix+"/me", http.StatusOK, h.me)
+	registerAt(h, api, "list-tokens", http.MethodGet, Prefix+"/tokens", http.StatusOK, h.listTokens)
+	registerAt(h, api, "create-token", http.MethodPost, Prefix+"/tokens", http.StatusCreated, h.createToken)
+	registerAt(h, api, "revoke-token", http.MethodPost, Prefix+"/tokens/{id}/revoke", http.StatusNoContent, h.revokeToken)
+	registerAt(h, api, "list-notifications", http.MethodGet, Prefix+"/notifications", http.StatusOK, h.listNews)
+	registerAt(h, api, "mark-notifications-read", http.MethodPost, Prefix+"/notifications/read", http.StatusNoContent, h.markNewsRead)
+	registerAt(h, api, "list-all-clusters", http.MethodGet, Prefix+"/clusters", http.StatusOK, h.listAllClusters)
+	registerAt(h, api, "list-all-requests", http.MethodGet, Prefix+"/requests", http.StatusOK, h.listAllRequests)
+	registerAt(h, api, "search-all-audit", http.MethodGet, Prefix+"/audit", http.StatusOK, h.auditAll)
+	registerAt(h, api, "get-health", http.MethodGet, Prefix+"/health", http.StatusOK, h.health)
+	registerAt(h, api, "get-openapi", http.MethodGet, Prefix+"/openapi.json", http.StatusOK, document(api))
+
+	register(h, api, "list-templates", http.MethodGet, "/templates", http.StatusOK, h.listTemplates)
+	register(h, api, "get-template", http.MethodGet, "/templates/{template}", http.StatusOK, h.getTemplate)
+	register(h, api, "suggest-templates", http.MethodPost, "/suggestions", http.StatusOK, h.suggestTemplates)
+	registerProposal(h, api, "submit-request", "/requests", http.StatusCreated, h.submit)
 	register(h, api, "list-requests", http.MethodGet, "/requests", http.StatusOK, h.listRequests)
 	register(h, api, "get-request", http.MethodGet, "/requests/{id}", http.StatusOK, h.getRequest)
 	register(h, api, "approve-request", http.MethodPost, "/requests/{id}/approve", http.StatusOK, h.approve)
 	register(h, api, "reject-request", http.MethodPost, "/requests/{id}/reject", http.StatusOK, h.reject)
 	register(h, api, "request-changes", http.MethodPost, "/requests/{id}/request-changes", http.StatusOK, h.requestChanges)
-	register(h, api, "edit-request", http.MethodPost, "/requests/{id}/edit", http.StatusOK, h.edit)
+	registerProposal(h, api, "edit-request", "/requests/{id}/edit", http.StatusOK, h.edit)
 	register(h, api, "comment-on-request", http.MethodPost, "/requests/{id}/comments", http.StatusNoContent, h.comment)
 	register(h, api, "list-quotas", http.MethodGet, "/quotas", http.StatusOK, h.listQuotas)
 	register(h, api, "withdraw-request", http.MethodPost, "/requests/{id}/withdraw", http.StatusOK, h.withdraw)
@@ -51,30 +74,48 @@ func Register(streams context.Context, router chi.Router, p *portal.Portal, log 
 	register(h, api, "list-clusters", http.MethodGet, "/clusters", http.StatusOK, h.listClusters)
 	register(h, api, "get-cluster", http.MethodGet, "/clusters/{name}", http.StatusOK, h.getCluster)
 	register(h, api, "list-actions", http.MethodGet, "/clusters/{name}/actions", http.StatusOK, h.listActions)
-	register(h, api, "take-action", http.MethodPost, "/clusters/{name}/actions/{action}", http.StatusCreated, h.takeAction)
+	registerProposal(h, api, "take-action", "/clusters/{name}/actions/{action}", http.StatusCreated, h.takeAction)
 	register(h, api, "finish-deletion", http.MethodPost, "/clusters/{name}/finish-deletion", http.StatusOK, h.finishDeletion)
 	register(h, api, "download-kubeconfig", http.MethodPost, "/clusters/{name}/kubeconfig", http.StatusOK, h.kubeconfig)
-	register(h, api, "adopt-cluster", http.MethodPost, "/clusters/{name}/adopt", http.StatusCreated, h.adopt)
+	registerProposal(h, api, "adopt-cluster", "/clusters/{name}/adopt", http.StatusCreated, h.adopt)
 	register(h, api, "get-drift", http.MethodGet, "/clusters/{name}/drift", http.StatusOK, h.getDrift)
-	register(h, api, "end-drift", http.MethodPost, "/clusters/{name}/drift/{way}", http.StatusCreated, h.endDrift)
+	registerProposal(h, api, "end-drift", "/clusters/{name}/drift/{way}", http.StatusCreated, h.endDrift)
 	register(h, api, "get-timeline", http.MethodGet, "/clusters/{name}/timeline", http.StatusOK, h.timeline)
 	register(h, api, "follow-timeline", http.MethodGet, "/clusters/{name}/events", http.StatusOK, h.events)
-
-	huma.Register(api, huma.Operation{OperationID: "get-health", Method: http.MethodGet, Path: Prefix + "/health"}, h.health)
-	router.Get(Prefix+"/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, "application/json", api.OpenAPI())
-	})
 }
 
-func register[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle func(context.Context, portal.Caller, *In) (*Out, error)) {
-	operation := huma.Operation{OperationID: id, Method: method, Path: Prefix + "/orgs/{org}" + path, DefaultStatus: status, MaxBodyBytes: maxBody}
-	huma.Register(api, operation, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := handle(ctx, portal.CallerFrom(ctx), in)
+// openAPI holds the operations that need no token.
+type openAPI struct{ huma.API }
+
+type operation[In, Out any] = func(context.Context, portal.Caller, *In) (*Out, error)
+
+// register adds an operation under an org.
+func register[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
+	registerAt(h, api, id, method, Prefix+"/orgs/{org}"+path, status, handle)
+}
+
+func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
+	op := huma.Operation{OperationID: id, Method: method, Path: path, DefaultStatus: status, MaxBodyBytes: maxBody}
+	if _, open := api.(openAPI); open {
+		op.Security = []map[string][]string{{}}
+	} else if method == http.MethodPost {
+		op.Parameters = []*huma.Param{keyParameter()}
+	}
+	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
+		caller := portal.CallerFrom(ctx)
+		out, err := once(ctx, h, caller, func(ctx context.Context) (*Out, error) { return handle(ctx, caller, in) })
 		if err != nil {
 			return nil, ProblemFor(ctx, h.log, err)
 		}
 		return out, nil
 	})
+}
+
+func document(api huma.API) operation[struct{}, reply[json.RawMessage]] {
+	return func(context.Context, portal.Caller, *struct{}) (*reply[json.RawMessage], error) {
+		text, err := json.Marshal(api.OpenAPI())
+		return &reply[json.RawMessage]{text}, err
+	}
 }
 
 // readAsJSON overlooks a body's label: the API takes nothing else, and curl -d and urllib call every body a form.

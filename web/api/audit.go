@@ -25,10 +25,19 @@ func AuditRowOf(r portal.AuditRow) AuditRow {
 	return AuditRow{ID: r.ID, Time: r.Time, Actor: r.Actor.Name, ActorID: r.Actor.ID, Action: r.Action, Org: r.Org, Subject: r.Subject, Request: r.RequestID, Digest: r.Digest}
 }
 
-type auditInput struct {
-	Org    string `path:"org"`
+// AuditFilter narrows the audit log.
+type AuditFilter struct {
 	Search string `query:"q"`
 	Paging
+}
+
+type auditInput struct {
+	Org string `path:"org"`
+	AuditFilter
+}
+
+func (h *handlers) auditAll(ctx context.Context, caller portal.Caller, in *AuditFilter) (*reply[List[AuditRow]], error) {
+	return h.audit(ctx, caller, &auditInput{AuditFilter: *in})
 }
 
 func (h *handlers) audit(ctx context.Context, caller portal.Caller, in *auditInput) (*reply[List[AuditRow]], error) {

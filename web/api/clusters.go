@@ -11,6 +11,7 @@ import (
 // Cluster is a cluster's status.
 type Cluster struct {
 	Name      string        `json:"name"`
+	Org       string        `json:"org"`
 	Phase     cluster.Phase `json:"phase"`
 	Revision  int           `json:"revision" doc:"Counts deliveries, so it is 0 before the first."`
 	Summary   string        `json:"summary,omitempty"`
@@ -21,6 +22,8 @@ type Cluster struct {
 	Version   string        `json:"version,omitempty"`
 	Template  string        `json:"template"`
 	Target    string        `json:"target"`
+	Hub       string        `json:"hub,omitempty" doc:"Left out if Slipway watches none behind the target, so that there is no status."`
+	CreatedBy string        `json:"createdBy,omitempty"`
 	CreatedAt time.Time     `json:"createdAt"`
 	ExpiresAt time.Time     `json:"expiresAt,omitzero" doc:"The earliest time at which its lifetime gets it deleted."`
 }
@@ -41,32 +44,52 @@ func progressOf(c cluster.Cluster) Progress {
 // ClusterDetail is a Cluster with what was chosen for it.
 type ClusterDetail struct {
 	Cluster
-	Values      string             `json:"values"`
-	Labels      map[string]string  `json:"labels,omitempty"`
-	Credential  string             `json:"credential,omitempty"`
+	Chosen
 	LastRequest string             `json:"lastRequest"`
 	Leftovers   []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in the order in which it is safe to delete."`
 	Entrances   []Entrance         `json:"entrances,omitempty"`
+	Objects     []Object           `json:"objects,omitempty" doc:"What the hub shows of it, the main object first."`
 }
+
+// Object is an object on a hub, with its present conditions.
+type Object struct {
+	cluster.Ref
+	Conditions []cluster.Condition `json:"conditions,omitempty"`
+}
+
+func objectOf(s cluster.Sighting) Object { return Object{s.Ref, s.Conditions} }
 
 func clusterOf(c portal.Cluster) Cluster {
 	return Cluster{
-		Name: c.Name, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(), ReadOnly: c.ReadOnly(),
+		Name: c.Name, Org: c.Org, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(), ReadOnly: c.ReadOnly(),
 		Stuck: c.Stuck(), Progress: progressOf(c.Cluster),
-		Version: c.Version, Template: c.Template, Target: c.Target, CreatedAt: c.CreatedAt, ExpiresAt: c.Expiry.Due(),
+		Version: c.Version, Template: c.Template, Target: c.Target, Hub: c.Hub, CreatedBy: c.CreatedBy, CreatedAt: c.CreatedAt, ExpiresAt: c.Expiry.Due(),
 	}
 }
 
-type listClustersInput struct {
-	Org     string        `path:"org"`
-	Search  string        `query:"q"`
-	Version string        `query:"version"`
-	Phase   cluster.Phase `query:"phase" enum:"Requested,Provisioning,Ready,Updating,Degraded,Hibernating,Failed,Deleting,Deleted"`
+// ClusterFilter narrows a list of clusters.
+type ClusterFilter struct {
+	Template string        `query:"template"`
+	Target   string        `query:"target"`
+	Search   string        `query:"q"`
+	Version  string        `query:"version"`
+	Phase    cluster.Phase `query:"phase" enum:"Requested,Provisioning,Ready,Updating,Degraded,Hibernating,Failed,Deleting,Deleted"`
 	Paging
 }
 
+type listClustersInput struct {
+	Org string `path:"org"`
+	ClusterFilter
+}
+
+func (h *handlers) listAllClusters(ctx context.Context, caller portal.Caller, in *ClusterFilter) (*reply[List[Cluster]], error) {
+	return h.listClusters(ctx, caller, &listClustersInput{ClusterFilter: *in})
+}
+
 func (h *handlers) listClusters(ctx context.Context, caller portal.Caller, in *listClustersInput) (*reply[List[Cluster]], error) {
-	page, err := h.portal.Fleet(ctx, caller, in.Org, portal.FleetQuery{Search: in.Search, Version: in.Version, Phase: in.Phase, After: in.After, Limit: in.size()})
+	page, err := h.portal.Fleet(ctx, caller, in.Org, portal.FleetQuery{
+		Search: in.Search, Template: in.Template, Target: in.Target, Version: in.Version, Phase: in.Phase, After: in.After, Limit: in.size(),
+	})
 	return listOf(page.Items, page.Next, clusterOf), err
 }
 
@@ -82,10 +105,10 @@ func (h *handlers) getCluster(ctx context.Context, caller portal.Caller, in *Clu
 		return nil, err
 	}
 	removal, err := h.portal.Removal(ctx, caller, in.Org, in.Name)
-	spec := c.Current.Spec
 	return &reply[ClusterDetail]{ClusterDetail{
-		Cluster: clusterOf(c.Cluster), Values: spec.Values, Labels: spec.Labels, Credential: spec.Credential, LastRequest: c.Last.ID,
+		Cluster: clusterOf(c.Cluster), Chosen: chosenOf(c.Current.Spec), LastRequest: c.Last.ID,
 		Leftovers: removal.Left,
 		Entrances: entrancesOf(c.Access),
+		Objects:   listOf(c.Objects, "", objectOf).Body.Items,
 	}}, err
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 
 	"slipway.dev/slipway/internal/portal"
@@ -19,14 +20,11 @@ func (h *handlers) getDrift(ctx context.Context, caller portal.Caller, in *Clust
 
 type endDriftInput struct {
 	ClusterPath
-	Way string `path:"way" enum:"restore,accept"`
+	Way  string `path:"way" enum:"restore,accept"`
+	Body *Reviewed
 }
 
-func (h *handlers) endDrift(ctx context.Context, caller portal.Caller, in *endDriftInput) (*reply[Request], error) {
+func (h *handlers) endDrift(ctx context.Context, caller portal.Caller, in *endDriftInput) (proposal, error) {
 	draft, err := h.portal.DraftOfDrift(ctx, caller, in.Org, in.Name, in.Way)
-	if err != nil {
-		return nil, err
-	}
-	r, err := h.portal.Submit(ctx, caller, draft, "")
-	return &reply[Request]{requestOf(r)}, err
+	return proposal{draft, *cmp.Or(in.Body, &Reviewed{})}, err
 }

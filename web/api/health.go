@@ -25,10 +25,10 @@ type Check struct {
 	Since   time.Time `json:"since,omitzero" required:"false"`
 }
 
-func (h *handlers) health(ctx context.Context, _ *struct{}) (*reply[Health], error) {
-	health, err := h.portal.Health(ctx, portal.CallerFrom(ctx))
+func (h *handlers) health(ctx context.Context, caller portal.Caller, _ *struct{}) (*reply[Health], error) {
+	health, err := h.portal.Health(ctx, caller)
 	if err != nil {
-		return nil, ProblemFor(ctx, h.log, err)
+		return nil, err
 	}
 	convert := func(checks []portal.Check) []Check {
 		return listOf(checks, "", func(check portal.Check) Check { return Check(check) }).Body.Items

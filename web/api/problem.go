@@ -27,9 +27,12 @@ type Problem struct {
 
 // Finding is one thing that is wrong with, or worth knowing about, the input.
 type Finding struct {
-	Path    string `json:"path" doc:"A path in the values, or the name of another field of the request."`
-	Line    int    `json:"line" doc:"The line of the values text, or 0 if the problem has none."`
-	Message string `json:"message"`
+	Path     string           `json:"path" doc:"A path in the values, or the name of another field of the request."`
+	In       cluster.Input    `json:"in,omitempty" doc:"That field. It is left out for the values."`
+	Source   string           `json:"source,omitempty" doc:"values, options, an upload's name, --set or --option."`
+	Line     int              `json:"line" doc:"The line of the source, or 0 if the problem has none."`
+	Message  string           `json:"message"`
+	Severity cluster.Severity `json:"severity,omitempty" enum:"warning,notice" doc:"Left out for an error. A notice says what Slipway did to the input."`
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -41,7 +44,11 @@ func (p *Problem) GetStatus() int { return p.Status }
 func (*Problem) ContentType(string) string { return "application/problem+json" }
 
 // Write sends the problem from outside an API operation.
-func (p *Problem) Write(w http.ResponseWriter) { writeJSON(w, p.Status, p.ContentType(""), p) }
+func (p *Problem) Write(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", p.ContentType(""))
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p) // It fails only when the client has gone.
+}
 
 // NewProblem returns a Problem with no findings.
 func NewProblem(status int, detail string) *Problem {
@@ -75,7 +82,7 @@ func ProblemFor(ctx context.Context, log *slog.Logger, err error) *Problem {
 
 func findings(problems cluster.Problems) (blockers, others []Finding) {
 	for _, problem := range problems {
-		finding := Finding{Path: problem.Field(), Line: problem.Line, Message: problem.Message}
+		finding := Finding{Path: problem.Field(), In: problem.In, Source: problem.Source, Line: problem.Line, Message: problem.Message, Severity: problem.Severity}
 		if problem.Blocks() {
 			blockers = append(blockers, finding)
 		} else {
@@ -102,10 +109,4 @@ func init() {
 		}
 		return problem
 	}
-}
-
-func writeJSON(w http.ResponseWriter, status int, contentType string, body any) {
-	w.Header().Set("Content-Type", contentType)
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // It fails only when the client has gone.
 }

@@ -14,6 +14,7 @@ type Request struct {
 	State        cluster.State     `json:"state"`
 	Digest       string            `json:"digest" doc:"What an approval must name."`
 	Kind         cluster.Operation `json:"kind"`
+	Org          string            `json:"org"`
 	Cluster      string            `json:"cluster"`
 	Template     string            `json:"template"`
 	Target       string            `json:"target"`
@@ -40,20 +41,19 @@ type RequestDetail struct {
 	Request
 	ApprovalsNeeded int      `json:"approvalsNeeded"`
 	Approvers       []string `json:"approvers" nullable:"false"`
-	Values          string   `json:"values"`
-	Manifests       string   `json:"manifests"`
-	Diff            string   `json:"diff"`
+	Chosen
+	Payload
 
-	LapsesAt   time.Time `json:"lapsesAt,omitzero"`
-	Quotas     []Quota   `json:"quotas,omitempty"`
-	Comments   []Comment `json:"comments,omitempty"`
-	ValuesDiff string    `json:"valuesDiff,omitempty" doc:"What an update changes in the values and options."`
+	LapsesAt time.Time `json:"lapsesAt,omitzero"`
+	Quotas   []Quota   `json:"quotas,omitempty"`
+	Comments []Comment `json:"comments,omitempty"`
+	History  []Entry   `json:"history" nullable:"false" doc:"Its entries in the cluster's timeline."`
 }
 
 func requestOf(r cluster.Request) Request {
 	_, warnings := findings(r.Findings)
 	return Request{
-		ID: r.ID, State: r.State, Digest: r.Digest, Kind: r.Plan.Operation, Cluster: r.Spec.Name, Template: r.Spec.Template,
+		ID: r.ID, State: r.State, Digest: r.Digest, Kind: r.Plan.Operation, Org: r.Spec.Org, Cluster: r.Spec.Name, Template: r.Spec.Template,
 		Target: r.Spec.Target, BaseRevision: r.Plan.BaseRevision, Requester: r.Requester.Name, Reason: r.Reason,
 		Outcome: r.Outcome, Commit: r.Commit, Changes: r.Plan.Changes, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
 		Rule: r.Rule, ChangesRequested: r.ChangesRequested, Lifetime: r.Plan.Lifetime.String(), Allocations: allocationsOf(r.Spec),
@@ -74,10 +74,7 @@ func (h *handlers) getRequest(ctx context.Context, caller portal.Caller, in *Req
 	}
 	detail := RequestDetail{
 		Request: requestOf(r.Request), ApprovalsNeeded: r.ApprovalsNeeded, Approvers: []string{},
-		Values: r.Spec.Values, Manifests: r.Plan.Manifests(), Diff: portal.Diff(r.Previous, r.Plan),
-	}
-	if r.Plan.Operation == cluster.Update {
-		detail.ValuesDiff = portal.ValuesDiff(r.PreviousSpec, r.Spec)
+		Chosen: chosenOf(r.Spec), Payload: payloadOf(r.PreviousSpec, r.Spec, r.Previous, r.Plan), History: listOf(r.History, "", entryOf).Body.Items,
 	}
 	detail.LapsesAt, detail.Quotas, detail.Comments = r.Lapses, listOf(r.Quota, "", quotaOf).Body.Items, commentsIn(r.History)
 	for _, approval := range r.Approvals {
@@ -94,13 +91,24 @@ type Paging struct {
 
 func (p Paging) size() int { return min(p.Limit, 1000) }
 
-type listRequestsInput struct {
-	Org   string        `path:"org"`
+// RequestFilter narrows a list of requests.
+type RequestFilter struct {
+	Inbox bool          `query:"inbox" doc:"Only those that wait for the caller's approval."`
+	Mine  bool          `query:"mine" doc:"Only those that the caller made."`
 	State cluster.State `query:"state" enum:"pending,approved,awaiting-merge,delivered,failed,rejected,withdrawn"`
 	Paging
 }
 
+type listRequestsInput struct {
+	Org string `path:"org"`
+	RequestFilter
+}
+
+func (h *handlers) listAllRequests(ctx context.Context, caller portal.Caller, in *RequestFilter) (*reply[List[Request]], error) {
+	return h.listRequests(ctx, caller, &listRequestsInput{RequestFilter: *in})
+}
+
 func (h *handlers) listRequests(ctx context.Context, caller portal.Caller, in *listRequestsInput) (*reply[List[Request]], error) {
-	page, err := h.portal.Requests(ctx, caller, portal.RequestQuery{Org: in.Org, State: in.State, After: in.After, Limit: in.size()})
+	page, err := h.portal.Requests(ctx, caller, portal.RequestQuery{Org: in.Org, State: in.State, Inbox: in.Inbox, Mine: in.Mine, After: in.After, Limit: in.size()})
 	return listOf(page.Items, page.Next, requestOf), err
 }

@@ -16,19 +16,54 @@ type Submission struct {
 	Kind    cluster.Operation `json:"kind" enum:"create,update,delete"`
 	Cluster string            `json:"cluster"`
 	Choices
-	BaseRevision int `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from."`
+	BaseRevision *int `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from. The default is the current one."`
 }
 
-// Choices is what a request may say of its cluster. An edit keeps whatever it leaves out.
+// Edit resubmits a request. It keeps whatever it leaves out.
+type Edit struct {
+	Cluster string `json:"cluster,omitempty" doc:"Only a create can change its name."`
+	Choices
+}
+
+// Choices is what a request may say of its cluster.
 type Choices struct {
-	Template   string                     `json:"template,omitempty"`
-	Target     string                     `json:"target,omitempty" doc:"The default is the org's first."`
-	Values     *string                    `json:"values,omitempty" doc:"YAML text: values, or manifests to import."`
-	Credential string                     `json:"credential,omitempty"`
-	Options    map[string]json.RawMessage `json:"options,omitempty"`
-	Labels     map[string]string          `json:"labels,omitempty"`
-	Lifetime   string                     `json:"lifetime,omitempty"`
-	Reason     string                     `json:"reason,omitempty"`
+	Template string `json:"template,omitempty"`
+	Target   string `json:"target,omitempty" doc:"The default is the org's first."`
+	Paste
+	Set         []string                   `json:"set,omitempty" doc:"Edits to the values in the syntax of Helm's --set, typed by the schema."`
+	Credential  string                     `json:"credential,omitempty"`
+	Options     map[string]json.RawMessage `json:"options,omitzero"`
+	OptionsYAML *string                    `json:"optionsYAML,omitempty" doc:"The options as YAML text, in place of options."`
+	SetOptions  []string                   `json:"setOptions,omitempty" doc:"As set, for the options."`
+	Labels      map[string]string          `json:"labels,omitzero"`
+	Lifetime    string                     `json:"lifetime,omitempty"`
+	Reason      string                     `json:"reason,omitempty"`
+	Reviewed
+}
+
+// Paste is values, or manifests to import.
+type Paste struct {
+	Values  *string  `json:"values,omitempty" doc:"YAML text: values, or manifests to import."`
+	Uploads []Upload `json:"uploads,omitempty" maxItems:"200" doc:"Files of the same, layered over values in order."`
+}
+
+// Upload is a file as it was saved, in whatever encoding.
+type Upload struct {
+	Name    string `json:"name" minLength:"1" maxLength:"1024" doc:"What its problems give as their source."`
+	Content []byte `json:"content"`
+}
+
+// input returns the text, and the files that go over it.
+func (p Paste) input() (text string, sources []values.Source, err error) {
+	text = *cmp.Or(p.Values, new(""))
+	size := len(text)
+	for _, upload := range p.Uploads {
+		sources, size = append(sources, values.Source{Name: upload.Name, Bytes: upload.Content}), size+len(upload.Content)
+	}
+	if size > values.MaxBytes {
+		err = cluster.Refuse(cluster.TooLarge, "Values can be at most 1 MiB.")
+	}
+	return text, sources, err
 }
 
 type submitInput struct {
@@ -36,80 +71,70 @@ type submitInput struct {
 	Body Submission
 }
 
-type submitted struct {
-	Location string `header:"Location"`
-	Body     Request
-}
-
-func (h *handlers) submit(ctx context.Context, caller portal.Caller, in *submitInput) (*submitted, error) {
-	draft, err := h.draftOf(ctx, caller, in.Org, in.Body)
+func (h *handlers) submit(ctx context.Context, caller portal.Caller, in *submitInput) (proposal, error) {
+	var err error
+	body, draft := in.Body, portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Name: in.Body.Cluster}}
+	switch {
+	case body.Kind == cluster.Create && body.Template == "":
+		err = invalid(cluster.InTemplate, "is required")
+	case body.Kind == cluster.Create:
+	case body.BaseRevision == nil:
+		draft, err = h.portal.DraftOfCluster(ctx, caller, in.Org, body.Cluster, body.Kind)
+	default:
+		draft, err = h.portal.DraftOfRevision(ctx, caller, in.Org, body.Cluster, body.Kind, *body.BaseRevision)
+	}
 	if err != nil {
-		return nil, err
+		return proposal{}, err
 	}
-	return h.submitDraft(ctx, caller, draft)
-}
-
-func (h *handlers) submitDraft(ctx context.Context, caller portal.Caller, draft portal.Draft) (*submitted, error) {
-	request, err := h.portal.Submit(ctx, caller, draft, "")
-	if err != nil {
-		return nil, err
-	}
-	return &submitted{Location: Prefix + "/orgs/" + request.Spec.Org + "/requests/" + request.ID, Body: requestOf(request)}, nil
-}
-
-func (h *handlers) draftOf(ctx context.Context, caller portal.Caller, org string, body Submission) (draft portal.Draft, err error) {
-	draft = portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: org, Name: body.Cluster}}
-	if body.Kind == cluster.Create && body.Template == "" {
-		problems := cluster.Problems{{In: cluster.InTemplate, Message: "is required"}}
-		return draft, &cluster.Error{Code: cluster.Invalid, Message: "A create needs a template.", Problems: problems}
-	}
-	if body.Kind != cluster.Create {
-		if draft, err = h.portal.DraftOfRevision(ctx, caller, org, body.Cluster, body.Kind, body.BaseRevision); err != nil {
-			return draft, err
-		}
-	}
-	draft.BaseRevision = body.BaseRevision
 	return body.over(draft)
 }
 
 type editInput struct {
 	RequestPath
-	Body Choices
+	Body Edit
 }
 
-func (h *handlers) edit(ctx context.Context, caller portal.Caller, in *editInput) (*reply[Request], error) {
+func (h *handlers) edit(ctx context.Context, caller portal.Caller, in *editInput) (proposal, error) {
 	draft, err := h.portal.DraftOfRequest(ctx, caller, in.Org, in.ID)
 	if err != nil {
-		return nil, err
+		return proposal{}, err
+	}
+	name := cmp.Or(in.Body.Cluster, draft.Spec.Name)
+	if draft.Operation != cluster.Create && name != draft.Spec.Name {
+		return proposal{}, invalid(cluster.InName, "cannot be changed from "+draft.Spec.Name)
 	}
 	// A request that has ended is refused, where a form would start a new one like it.
-	draft.RequestID = in.ID
-	if draft, err = in.Body.over(draft); err != nil {
-		return nil, err
-	}
-	request, err := h.portal.Submit(ctx, caller, draft, "")
-	return &reply[Request]{requestOf(request)}, err
+	draft.RequestID, draft.Spec.Name = in.ID, name
+	return in.Body.over(draft)
 }
 
-func (body Choices) over(draft portal.Draft) (portal.Draft, error) {
-	draft.Reason = cmp.Or(body.Reason, draft.Reason)
+func (body Choices) over(draft portal.Draft) (_ proposal, err error) {
+	draft.Reason, draft.Set, draft.SetOptions = cmp.Or(body.Reason, draft.Reason), body.Set, body.SetOptions
 	spec := &draft.Spec
 	spec.Template, spec.Target = cmp.Or(body.Template, spec.Template), cmp.Or(body.Target, spec.Target)
 	spec.Credential, spec.Lifetime = cmp.Or(body.Credential, spec.Credential), cmp.Or(body.Lifetime, spec.Lifetime)
 	if body.Labels != nil {
 		spec.Labels = body.Labels
 	}
-	if body.Values != nil {
-		spec.Values = *body.Values
+	if body.Values != nil || len(body.Uploads) > 0 {
+		if spec.Values, draft.Sources, err = body.input(); err != nil {
+			return proposal{}, err
+		}
 	}
-	if len(spec.Values) > values.MaxBytes {
-		return draft, cluster.Refuse(cluster.TooLarge, "Values can be at most 1 MiB.")
-	}
-	if body.Options != nil {
+	switch {
+	case body.Options != nil && body.OptionsYAML != nil:
+		err = invalid(cluster.InOptions, "cannot go together with optionsYAML")
+	case body.OptionsYAML != nil:
+		spec.Options = *body.OptionsYAML
+	case body.Options != nil:
 		// JSON is YAML, and keeps every number as it was written.
-		text, err := json.Marshal(body.Options)
+		var text []byte
+		text, err = json.Marshal(body.Options)
 		spec.Options = string(text)
-		return draft, err
 	}
-	return draft, nil
+	return proposal{draft, body.Reviewed}, err
+}
+
+func invalid(in cluster.Input, message string) error {
+	return &cluster.Error{Code: cluster.Invalid, Message: "The " + string(in) + " " + message + ".", Problems: cluster.Problems{{In: in, Message: message}}}
 }

@@ -1,0 +1,82 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/policy"
+	"slipway.dev/slipway/internal/portal"
+)
+
+// Me is the caller.
+type Me struct {
+	ID            string   `json:"id"`
+	Name          string   `json:"name"`
+	Email         string   `json:"email,omitempty"`
+	Groups        []string `json:"groups,omitempty"`
+	PlatformAdmin bool     `json:"platformAdmin"`
+	Orgs          []Org    `json:"orgs" nullable:"false"`
+}
+
+// Org is what the caller may do in one org.
+type Org struct {
+	Name       string `json:"name"`
+	Title      string `json:"title"`
+	Role       string `json:"role"`
+	CanRequest bool   `json:"canRequest"`
+	CanApprove bool   `json:"canApprove"`
+}
+
+func (h *handlers) me(_ context.Context, caller portal.Caller, _ *struct{}) (*reply[Me], error) {
+	orgs := listOf(caller.Memberships, "", func(m policy.Membership) Org {
+		return Org{Name: m.Org, Title: m.Title, Role: m.Role, CanRequest: m.CanRequest, CanApprove: m.CanApprove}
+	})
+	return &reply[Me]{Me{ID: caller.ID, Name: caller.Name, Email: caller.Email, Groups: caller.Groups, PlatformAdmin: caller.PlatformAdmin, Orgs: orgs.Body.Items}}, nil
+}
+
+// Token is an API token without its secret.
+type Token struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	FeedOnly  bool      `json:"feedOnly"`
+	CreatedAt time.Time `json:"createdAt"`
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+func (h *handlers) listTokens(ctx context.Context, caller portal.Caller, _ *struct{}) (*reply[List[Token]], error) {
+	tokens, err := h.portal.Tokens(ctx, caller)
+	return listOf(tokens, "", func(t portal.Token) Token {
+		return Token{ID: t.ID, Name: t.Name, FeedOnly: t.FeedOnly(), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt}
+	}), err
+}
+
+// TokenOrder asks for a new API token.
+type TokenOrder struct {
+	Name     string `json:"name"`
+	Days     int    `json:"days"`
+	FeedOnly bool   `json:"feedOnly,omitempty" doc:"Such a token reads the Backstage feed, and nothing else."`
+}
+
+// Secret is a new API token. It cannot be read again.
+type Secret struct {
+	Token string `json:"token,omitempty"`
+}
+
+type secretReply struct {
+	Status       int
+	CacheControl string `header:"Cache-Control"`
+	Body         Secret
+}
+
+func (h *handlers) createToken(ctx context.Context, caller portal.Caller, in *struct{ Body TokenOrder }) (*secretReply, error) {
+	token, err := h.portal.CreateToken(ctx, caller, in.Body.Name, in.Body.Days, in.Body.FeedOnly)
+	return secretOf(token), err
+}
+
+type tokenPath struct {
+	ID string `path:"id"`
+}
+
+func (h *handlers) revokeToken(ctx context.Context, caller portal.Caller, in *tokenPath) (*struct{}, error) {
+	return nil, h.portal.RevokeToken(ctx, caller, in.ID)
+}

@@ -1,0 +1,101 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
+)
+
+// KeyHeader makes a POST safe to send again.
+const KeyHeader = "Idempotency-Key"
+
+const maxKey = 255
+
+func keyParameter() *huma.Param {
+	return &huma.Param{
+		Name: KeyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(maxKey)},
+		Description: "For 24 hours, the same call with the same key has no second effect.",
+	}
+}
+
+type keyedCall struct {
+	key  string
+	sent []byte
+}
+
+type keyedCallKey struct{}
+
+// noteKey keeps a POST that has a key as it was sent, since operations get it parsed.
+func (h *handlers) noteKey(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		key := r.Header.Get(KeyHeader)
+		if key == "" || r.Method != http.MethodPost {
+			next.ServeHTTP(w, r)
+			return
+		}
+		if len(key) > maxKey {
+			NewProblem(http.StatusBadRequest, "An Idempotency-Key has at most 255 characters.").Write(w)
+			return
+		}
+		body, err := io.ReadAll(r.Body)
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			ProblemFor(r.Context(), h.log, err).Write(w)
+			return
+		} else if err != nil {
+			NewProblem(http.StatusBadRequest, "The body could not be read.").Write(w)
+			return
+		}
+		r = r.WithContext(context.WithValue(r.Context(), keyedCallKey{}, keyedCall{key, append([]byte(r.URL.RequestURI()+"\n"), body...)}))
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		next.ServeHTTP(w, r)
+	})
+}
+
+// once runs an operation, or answers for the call that has already used its key.
+func once[Out any](ctx context.Context, h *handlers, caller portal.Caller, act func(context.Context) (*Out, error)) (out *Out, err error) {
+	call, keyed := ctx.Value(keyedCallKey{}).(keyedCall)
+	// A kubeconfig is only read. Each copy comes from the hub, and is audited.
+	if _, reads := any(out).(*kubeconfigFile); !keyed || reads {
+		return act(ctx)
+	}
+	earlier, err := h.portal.Once(ctx, caller, call.key, call.sent, func(ctx context.Context) (err error) {
+		out, err = act(ctx)
+		return err
+	})
+	if earlier == nil {
+		return out, err
+	}
+	out = new(Out)
+	return out, h.answerAgain(ctx, caller, *earlier, out)
+}
+
+// answerAgain reads what an earlier call acted on, as it is now and with the caller's present rights.
+func (h *handlers) answerAgain(ctx context.Context, caller portal.Caller, earlier portal.Effect, out any) error {
+	switch out := out.(type) {
+	case *struct{}:
+		return nil
+	case *submitted:
+		r, err := h.portal.Request(ctx, caller, earlier.Org, earlier.RequestID)
+		*out = *submittedOf(r.Request)
+		return err
+	case *reply[Request]:
+		r, err := h.portal.Request(ctx, caller, earlier.Org, earlier.RequestID)
+		out.Body = requestOf(r.Request)
+		return err
+	case *reply[ClusterDetail]:
+		c, err := h.getCluster(ctx, caller, &ClusterPath{earlier.Org, earlier.Subject})
+		if err == nil {
+			*out = *c
+		}
+		return err
+	default:
+		return cluster.Refuse(cluster.Conflict, "A call with this Idempotency-Key has succeeded, and its reply cannot be given again.")
+	}
+}

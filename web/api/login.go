@@ -1,0 +1,49 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"slipway.dev/slipway/internal/portal"
+)
+
+// LoginPage is where a user types a Login's code.
+const LoginPage = "/account/terminal"
+
+// LoginOrder begins the login of a terminal.
+type LoginOrder struct {
+	Machine string `json:"machine" minLength:"1" doc:"The token is named after it."`
+}
+
+// Login is a terminal's wait for its user.
+type Login struct {
+	Code string `json:"code" doc:"For the user to type at /account/terminal, within 10 minutes."`
+	LoginClaim
+}
+
+// LoginClaim proves that the caller began a Login.
+type LoginClaim struct {
+	Secret string `json:"secret"`
+}
+
+func (h *handlers) beginLogin(ctx context.Context, _ portal.Caller, in *struct{ Body LoginOrder }) (*reply[Login], error) {
+	secret, code, err := h.portal.BeginLogin(ctx, in.Body.Machine)
+	return &reply[Login]{Login{code, LoginClaim{secret}}}, err
+}
+
+func (h *handlers) redeemLogin(ctx context.Context, _ portal.Caller, in *struct{ Body LoginClaim }) (*secretReply, error) {
+	token, err := h.portal.RedeemLogin(ctx, in.Body.Secret)
+	out := secretOf(token)
+	if token == "" {
+		out.Status = http.StatusAccepted
+	}
+	return out, err
+}
+
+func secretOf(token string) *secretReply {
+	return &secretReply{Status: http.StatusCreated, CacheControl: "no-store", Body: Secret{token}}
+}
+
+func (h *handlers) logout(ctx context.Context, caller portal.Caller, _ *struct{}) (*struct{}, error) {
+	return nil, h.portal.Logout(ctx, caller)
+}
