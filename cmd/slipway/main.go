@@ -4,25 +4,33 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"slipway.dev/slipway/internal/cli"
 )
 
-// errReported ends a command that has already said what went wrong.
-var errReported = errors.New("already reported")
+func main() { os.Exit(execute(rootCommand())) }
 
-func main() {
-	if err := rootCommand().Execute(); err != nil {
-		if !errors.Is(err, errReported) {
-			fmt.Fprintln(os.Stderr, "slipway:", err)
-		}
-		os.Exit(1)
+// execute runs a command line, and returns its exit code.
+func execute(root *cobra.Command) int {
+	understood := false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+		understood = err == nil
+		return err
 	}
+	command, err := root.ExecuteC()
+	if err != nil && !understood {
+		err = cli.Misuse("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+	}
+	cli.NewScreen(root.ErrOrStderr()).Report(err)
+	return cli.ExitCode(err)
 }
 
 // untilSignal is for commands that shut down gracefully. A second signal ends the process at once.
@@ -43,5 +51,6 @@ func rootCommand() *cobra.Command {
 		root.Version = build.Main.Version
 	}
 	root.AddCommand(serveCommand(), demoCommand(), renderCommand())
+	addClientCommands(root)
 	return root
 }

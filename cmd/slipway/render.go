@@ -18,10 +18,10 @@ import (
 
 	"slipway.dev/slipway/internal/app"
 	"slipway.dev/slipway/internal/catalog"
+	"slipway.dev/slipway/internal/cli"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/plan"
-	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/schemas"
 )
 
@@ -47,9 +47,7 @@ func renderCommand() *cobra.Command {
 	flags.StringVar(&f.spec.Org, "org", "", "the org, whose namespace is taken to be org-ORG")
 	flags.StringVar(&f.spec.Name, "name", "", "the cluster's name (default: the one in the input)")
 	flags.StringVar(&f.spec.Credential, "credential", "", "the name of a credential, which is taken as given")
-	flags.StringArrayVar(&f.options, "option", nil, "set one of the driver's options, as `path=value`")
-	flags.StringArrayVarP(&f.files, "file", "f", nil, "a `file` of values or manifests, or - for standard input")
-	flags.StringArrayVar(&f.sets, "set", nil, "set a value as Helm does, as `path=value`")
+	inputFlags(command, &f.files, &f.sets, &f.options)
 	flags.StringVarP(&f.output, "output", "o", "manifests", "manifests, or values for the merged overrides")
 	cobra.CheckErr(errors.Join(command.MarkFlagRequired("template"), command.MarkFlagRequired("org")))
 	return command
@@ -57,7 +55,7 @@ func renderCommand() *cobra.Command {
 
 func (f renderFlags) run(command *cobra.Command) error {
 	if f.output != "manifests" && f.output != "values" {
-		return fmt.Errorf("--output is manifests or values, not %q", f.output)
+		return cli.Misuse("--output is manifests or values, not %q", f.output)
 	}
 	env := driver.Env{Org: f.spec.Org, Namespace: "org-" + f.spec.Org}
 	if len(validation.IsDNS1123Label(env.Org))+len(validation.IsDNS1123Label(env.Namespace)) > 0 {
@@ -71,11 +69,9 @@ func (f renderFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return fmt.Errorf("template %s: %w", f.template, err)
 	}
-	sources := make([]values.Source, len(f.files))
-	for i, name := range f.files {
-		if sources[i], err = readSource(name, command.InOrStdin()); err != nil {
-			return err
-		}
+	sources, err := cli.ReadSources(f.files, command.InOrStdin())
+	if err != nil {
+		return err
 	}
 	d := drivers[t.Driver]
 	results := plan.BuildAll(plan.Input{
@@ -83,11 +79,9 @@ func (f renderFlags) run(command *cobra.Command) error {
 		Sources: sources, Set: f.sets, SetOptions: f.options, Offline: true,
 	}, builtInOf(d, env))
 	objects, problems := plan.Combine(results)
-	for _, problem := range problems {
-		command.PrintErrf("%s: %s\n", placeOf(problem), problem)
-	}
+	cli.NewScreen(command.ErrOrStderr()).Problems(problems)
 	if problems.Block() {
-		return errReported
+		return cli.ErrReported
 	}
 	text := cluster.Plan{Objects: objects}.Manifests()
 	if f.output == "values" {
@@ -125,32 +119,6 @@ func builtInOf(d driver.Driver, env driver.Env) iter.Seq[cluster.Template] {
 		own, _ := catalog.New(driver.NewSet(d), schemas.FS, nil) // Embedded files can always be read.
 		slices.Values(own.For("", func(string) driver.Env { return env }))(yield)
 	}
-}
-
-// readSource stops just past the limit, which is enough for the input to be refused.
-func readSource(name string, stdin io.Reader) (values.Source, error) {
-	reader := stdin
-	if name == "-" {
-		name = "stdin"
-	} else {
-		file, err := os.Open(name)
-		if err != nil {
-			return values.Source{}, err
-		}
-		defer file.Close()
-		reader = file
-	}
-	content, err := io.ReadAll(io.LimitReader(reader, values.MaxBytes+1))
-	return values.Source{Name: name, Bytes: content}, err
-}
-
-// placeOf returns FILE:LINE, or the flag that a problem is about.
-func placeOf(problem cluster.Problem) string {
-	if problem.Source != "" && problem.Source != plan.OptionsSource && !strings.HasPrefix(problem.Source, "--") {
-		return fmt.Sprintf("%s:%d", problem.Source, max(problem.Line, 1))
-	}
-	flags := map[cluster.Input]string{cluster.InName: "--name", cluster.InTemplate: "--template", cluster.InCredential: "--credential", cluster.InOptions: "--option"}
-	return cmp.Or(flags[problem.In], problem.Source, string(problem.In), plan.ValuesSource)
 }
 
 func writtenValues(results []plan.Result) string {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"slipway.dev/slipway/internal/cli"
 )
 
 func runRender(stdin string, args ...string) (stdout, stderr string, err error) {
@@ -43,7 +45,7 @@ func TestRenderPrintsEveryProblemAndNothingElse(t *testing.T) {
 	stdout, stderr, err := runRender("version: ${VERSION}\ncontrolPlane:\n  replicas: many\n", "--name", "Dev", "-f", "-")
 	lines := strings.Split(strings.TrimSpace(stderr), "\n")
 	want := []string{"stdin:1: version: still holds the placeholder ${VERSION}", "stdin:3: controlPlane.replicas: must be", "--name: cluster: must be"}
-	if !errors.Is(err, errReported) || stdout != "" || len(lines) != len(want) {
+	if !errors.Is(err, cli.ErrReported) || stdout != "" || len(lines) != len(want) {
 		t.Fatalf("got %v, %q and\n%s", err, stdout, stderr)
 	}
 	for i, line := range lines {

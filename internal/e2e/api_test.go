@@ -134,3 +134,36 @@ func TestAFeedTokenReadsItsOwnersFleetAndNothingElse(t *testing.T) {
 	owner.send(http.MethodPost, api.Prefix+"/tokens/"+token.ID+"/revoke", "", "Cookie", owner.cookie).expect(http.StatusNoContent)
 	visitor.send(http.MethodGet, address.RequestURI(), "").expect(http.StatusUnauthorized)
 }
+
+func TestATerminalGetsItsTokenOnceItsCodeIsTypedAndOnlyOnce(t *testing.T) {
+	p := newProvider(t)
+	s := startSite(t, bareHub(t), noProvider, p.config())
+	ada, eve, terminal := p.signIn(s, fields{"sub": "ada", "name": "Ada"}), p.signIn(s, fields{"sub": "eve"}), s.as("visitor")
+	begin := func() api.Login {
+		return decode[api.Login](terminal.send(http.MethodPost, api.Prefix+"/logins", `{"machine": "laptop"}`).expect(http.StatusCreated))
+	}
+	redeem := func(secret string) response {
+		return terminal.send(http.MethodPost, api.Prefix+"/logins/token", fmt.Sprintf(`{"secret": %q}`, secret))
+	}
+	confirm := func(who session, code, from string) response {
+		return who.send(http.MethodPost, api.LoginPage, "code="+code, "Cookie", who.cookie, "Sec-Fetch-Site", from)
+	}
+	login := begin()
+	equal(t, "a link fills in the code", strings.Contains(ada.visit(api.LoginPage+"?code="+login.Code).expect(http.StatusOK).body, login.Code), false)
+	confirm(ada, login.Code, "cross-site").expect(http.StatusForbidden)
+	redeem(login.Secret).expect(http.StatusAccepted)
+	confirm(ada, login.Code, "same-origin").expect(http.StatusOK, "laptop")
+	confirm(eve, login.Code, "same-origin").expect(http.StatusUnprocessableEntity)
+	redeem(login.Code).expect(http.StatusNotFound)
+	s.stop()
+	s.restart()
+	terminal.token = decode[api.Secret](redeem(login.Secret).expect(http.StatusCreated)).Token
+	redeem(login.Secret).expect(http.StatusNotFound)
+	terminal.send(http.MethodGet, api.Prefix+"/me", "").expect(http.StatusOK, `"name":"Ada"`)
+
+	late := begin()
+	_, err := s.database().Exec(`UPDATE logins SET expires_at = 1`)
+	must(t, err)
+	confirm(ada, late.Code, "same-origin").expect(http.StatusUnprocessableEntity)
+	redeem(late.Secret).expect(http.StatusNotFound)
+}

@@ -16,8 +16,8 @@ func (u user) postWithKey(key, path string, body fields) response {
 	return u.send(http.MethodPost, u.api(path), string(text), api.KeyHeader, key)
 }
 
-// atOnce makes a call several times at the same moment.
-func atOnce(call func() response) []response {
+// overlapping makes a call several times at the same moment.
+func overlapping(call func() response) []response {
 	var all sync.WaitGroup
 	responses := make([]response, 8)
 	for i := range responses {
@@ -31,7 +31,7 @@ func TestACallWithAKeyHasOneEffectHoweverOftenItIsSent(t *testing.T) {
 	s := startSite(t, bareHub(t))
 	dev, admin, body := s.as("dev"), s.as("admin"), starter("once", "hub", "")
 	dev.postWithKey("create", "/requests", starter("Once", "hub", "")).expect(http.StatusUnprocessableEntity, "lower-case")
-	created := atOnce(func() response { return dev.postWithKey("create", "/requests", body) })
+	created := overlapping(func() response { return dev.postWithKey("create", "/requests", body) })
 	r := decode[api.Request](created[0])
 	for _, again := range created {
 		equal(t, "reply", again.expect(http.StatusCreated).body, created[0].body)
@@ -41,13 +41,13 @@ func TestACallWithAKeyHasOneEffectHoweverOftenItIsSent(t *testing.T) {
 	comment := func(u user) response {
 		return u.postWithKey("comment", "/requests/"+r.ID+"/comments", fields{"comment": "Why?"})
 	}
-	for _, again := range atOnce(func() response { return comment(dev) }) {
+	for _, again := range overlapping(func() response { return comment(dev) }) {
 		again.expect(http.StatusNoContent)
 	}
 	equal(t, "comments", len(dev.request(r.ID).Comments), 1)
 	comment(admin).expect(http.StatusNoContent)
 	equal(t, "comments once another user has used the same key", len(dev.request(r.ID).Comments), 2)
-	for _, again := range atOnce(func() response {
+	for _, again := range overlapping(func() response {
 		return admin.postWithKey("yes", "/requests/"+r.ID+"/approve", fields{"digest": r.Digest})
 	}) {
 		again.expect(http.StatusOK, r.ID)

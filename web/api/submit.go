@@ -86,6 +86,9 @@ func (h *handlers) submit(ctx context.Context, caller portal.Caller, in *submitI
 	if err != nil {
 		return proposal{}, err
 	}
+	if body.Kind == cluster.Delete && body.Template != "" && body.Template != draft.Spec.Template {
+		return proposal{}, invalid(cluster.InTemplate, "is "+draft.Spec.Template)
+	}
 	return body.over(draft)
 }
 

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"slipway.dev/slipway/internal/cli"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/web/api"
+)
+
+func templatesCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:               "templates [NAME]",
+		Short:             "List what can be ordered, or show one template",
+		Example:           "  slipway templates capi-starter -o values > values.yaml   # what a new form opens with",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: firstArgument((*cli.Session).TemplateNames),
+	}
+	return callsOrg(command, listOrShow((*cli.Session).Templates, (*cli.Session).Template), cli.JSON, cli.YAML, cli.Values, cli.Defaults, cli.Schema)
+}
+
+// listOrShow is the task of a command that lists things, or shows the one that is named.
+func listOrShow(list func(*cli.Session, context.Context) error, show func(*cli.Session, context.Context, string) error) task {
+	return func(ctx context.Context, s *cli.Session, name string) error {
+		if name != "" {
+			return show(s, ctx, name)
+		}
+		if err := needs(s, "an argument"); err != nil {
+			return err
+		}
+		return list(s, ctx)
+	}
+}
+
+func getCommand() *cobra.Command {
+	var filter api.ClusterFilter
+	command := &cobra.Command{
+		Use:               "get [NAME]",
+		Short:             "List the clusters of your orgs, or show one",
+		Example:           "  slipway get --phase Failed\n  slipway get dev -o values",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: aCluster,
+	}
+	flags := command.Flags()
+	flags.StringVar((*string)(&filter.Phase), "phase", "", "list only this phase (default: all but Deleted)")
+	flags.StringVar(&filter.Template, "template", "", "list only this template")
+	flags.StringVar(&filter.Target, "target", "", "list only this target")
+	flags.StringVar(&filter.Search, "search", "", "list only what has these `words` in its name, template, version or requester")
+	completeFlag(command, "phase", oneOf(cluster.Phases...))
+	completeFlag(command, "template", asking((*cli.Session).TemplateNames))
+	list := func(s *cli.Session, ctx context.Context) error { return s.Clusters(ctx, filter) }
+	return callsOrg(command, listOrShow(list, (*cli.Session).Cluster), cli.JSON, cli.YAML, cli.Values)
+}
+
+func watchCommand() *cobra.Command {
+	var watch cli.Watch
+	command := &cobra.Command{
+		Use:               "watch NAME",
+		Short:             "Show a cluster's progress until its last request has had its effect",
+		Long:              "Watch only reads: Ctrl-C leaves the cluster as it is. It outlasts a restart of the portal.",
+		Args:              oneArgument,
+		ValidArgsFunction: aCluster,
+	}
+	flags := command.Flags()
+	flags.DurationVar(&watch.Timeout, "timeout", 0, "stop after this long, such as 20m")
+	flags.Int64Var(&watch.After, "after", 0, "resume after the entry with this `id` (default: from the last request on)")
+	flags.BoolVar(&watch.Forever, "follow", false, "go on once the cluster has settled")
+	flags.BoolVar(&watch.All, "all", false, "show every condition, and not only those that are bad")
+	return callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error { return s.Watch(ctx, name, watch) }, cli.JSON)
+}
+
+func kubeconfigCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:               "kubeconfig NAME",
+		Short:             "Print a cluster's kubeconfig",
+		Example:           "  (umask 077; slipway kubeconfig dev > dev.kubeconfig)",
+		Args:              oneArgument,
+		ValidArgsFunction: aCluster,
+	}
+	entrance := command.Flags().String("entrance", "", "which one, if the cluster has several, as a pool does")
+	return callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error {
+		return s.Kubeconfig(ctx, name, *entrance)
+	})
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"slipway.dev/slipway/internal/cli"
+	"slipway.dev/slipway/internal/client"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/web/api"
+)
+
+const requestHelp = "REQUEST is a request's id or, for a cluster's last request, the cluster's name."
+
+func requestsCommand() *cobra.Command {
+	var filter api.RequestFilter
+	command := &cobra.Command{
+		Use:               "requests [REQUEST]",
+		Short:             "List requests, or show one with its diff and digest",
+		Long:              requestHelp,
+		Example:           "  slipway requests --inbox",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: aRequest,
+	}
+	flags := command.Flags()
+	flags.BoolVar(&filter.Inbox, "inbox", false, "list only those that wait for your approval")
+	flags.BoolVar(&filter.Mine, "mine", false, "list only your own")
+	flags.StringVar((*string)(&filter.State), "state", "", "list only this state")
+	flags.IntVar(&filter.Limit, "limit", 50, "list this many of the newest, or all for 0")
+	completeFlag(command, "state", oneOf(cluster.Pending, cluster.Approved, cluster.AwaitingMerge, cluster.Delivered, cluster.DeliveryFailed, cluster.Rejected, cluster.Withdrawn))
+	list := func(s *cli.Session, ctx context.Context) error { return s.Requests(ctx, filter) }
+	return callsOrg(command, listOrShow(list, (*cli.Session).Request), cli.JSON, cli.YAML, cli.Manifests, cli.Values)
+}
+
+func approveCommand() *cobra.Command {
+	var decision api.Decision
+	command := &cobra.Command{
+		Use:   "approve REQUEST",
+		Short: "Approve exactly what you have reviewed",
+		Long:  "Approve shows the request and asks. Where there is no terminal, it needs the digest that was reviewed.\n" + requestHelp,
+	}
+	command.Flags().StringVar(&decision.Digest, "digest", "", "the digest that you have reviewed, in full")
+	wait := waitFlags(command)
+	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
+		return s.Decide(ctx, request, client.Approve, decision, *wait)
+	})
+}
+
+func rejectCommand() *cobra.Command {
+	var decision api.Decision
+	command := &cobra.Command{Use: "reject REQUEST", Short: "Reject a request, or hand it back for changes", Long: requestHelp}
+	command.Flags().StringVar(&decision.Reason, "reason", "", "why, for the requester")
+	command.Flags().StringVar(&decision.Digest, "digest", "", "refuse unless the request still has this digest")
+	handBack := command.Flags().Bool("request-changes", false, "keep the request open for its requester to edit; needs --reason")
+	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
+		step := client.Reject
+		if *handBack {
+			step = client.RequestChanges
+		}
+		return s.Decide(ctx, request, step, decision, cli.Wait{})
+	})
+}
+
+func withdrawCommand() *cobra.Command {
+	command := &cobra.Command{Use: "withdraw REQUEST", Short: "Take back a request that has not been delivered", Long: requestHelp}
+	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
+		return s.Decide(ctx, request, client.Withdraw, api.Decision{}, cli.Wait{})
+	})
+}
+
+func retryCommand() *cobra.Command {
+	command := &cobra.Command{Use: "retry REQUEST", Short: "Send a failed request's approved manifests again", Long: requestHelp}
+	wait := waitFlags(command)
+	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
+		return s.Decide(ctx, request, client.Retry, api.Decision{}, *wait)
+	})
+}
+
+func decides(command *cobra.Command, do task) *cobra.Command {
+	command.Args, command.ValidArgsFunction = oneArgument, aRequest
+	return callsOrg(command, do, cli.JSON, cli.YAML)
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"slipway.dev/slipway/web/api"
+)
+
+// none keeps a table's columns countable.
+const none = "<none>"
+
+func age(t time.Time) string { return duration.HumanDuration(max(time.Since(t), 0)) }
+
+func moment(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Local().Format("2006-01-02 15:04 MST")
+}
+
+func phaseOf(c api.Cluster) span {
+	phase := span{string(c.Phase), c.Phase.Tone()}
+	if c.Stale {
+		phase.text += ",Stale"
+	}
+	if c.Stuck {
+		phase.text += ",Stuck"
+	}
+	if c.ReadOnly {
+		phase.text += ",ReadOnly"
+	}
+	return phase
+}
+
+// Clusters lists the fleet.
+func (s *Session) Clusters(ctx context.Context, filter api.ClusterFilter) error {
+	list, err := s.Client.Clusters(ctx, s.Org, filter)
+	if err != nil || encoded(s.Out, s.Output, list) {
+		return err
+	}
+	var rows [][]span
+	for _, c := range list.Items {
+		rows = append(rows, slices.Concat(plainRow(c.Name, c.Org), []span{phaseOf(c)},
+			plainRow(cmp.Or(c.Version, none), cmp.Or(c.Template, none), cmp.Or(c.Target, none), age(c.CreatedAt))))
+	}
+	s.table("clusters", plainRow("NAME", "ORG", "PHASE", "VERSION", "TEMPLATE", "TARGET", "AGE"), rows)
+	return nil
+}
+
+func (s *Session) cluster(ctx context.Context, name string) (api.ClusterDetail, error) {
+	if err := s.settleOrg(ctx); err != nil {
+		return api.ClusterDetail{}, err
+	}
+	return s.Client.Cluster(ctx, s.Org, name)
+}
+
+// Cluster shows one cluster.
+func (s *Session) Cluster(ctx context.Context, name string) error {
+	c, err := s.cluster(ctx, name)
+	if err != nil || encoded(s.Out, s.Output, c) {
+		return err
+	}
+	if s.Output == Values {
+		s.Out.Data(c.Values)
+		return nil
+	}
+	var about facts
+	about.add("Name", plain(c.Name))
+	about.add("Org", plain(c.Org))
+	about.add("Phase", phaseOf(c.Cluster))
+	about.add("Summary", plain(c.Summary))
+	about.add("Version", plain(c.Version))
+	about.add("Template", plain(c.Template))
+	about.add("Target", plain(c.Target))
+	about.add("Revision", plain(strconv.Itoa(c.Revision)))
+	about.add("Labels", labelsOf(c.Labels))
+	about.add("Created", plain(moment(c.CreatedAt)))
+	about.add("Expires", plain(moment(c.ExpiresAt)))
+	about.add("Last request", plain(c.LastRequest))
+	for _, entrance := range c.Entrances {
+		about.add(strings.TrimSpace("API "+entrance.Name), plain(entrance.APIURL))
+		about.add(strings.TrimSpace("Console "+entrance.Name), plain(entrance.ConsoleURL))
+	}
+	s.Out.columns(about...)
+	if len(c.Objects) > 0 && len(c.Objects[0].Conditions) > 0 {
+		rows := [][]span{nil, plainRow("CONDITION", "STATUS", "REASON", "MESSAGE")}
+		for _, condition := range c.Objects[0].Conditions {
+			rows = append(rows, []span{plain(condition.Type), {condition.Status, condition.Tone}, plain(condition.Reason), plain(condition.Message)})
+		}
+		s.Out.columns(rows...)
+	}
+	return nil
+}
+
+func labelsOf(labels map[string]string) span {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		pairs = append(pairs, key+"="+labels[key])
+	}
+	return plain(strings.Join(pairs, ","))
+}
+
+// Kubeconfig prints a cluster's kubeconfig.
+func (s *Session) Kubeconfig(ctx context.Context, name, entrance string) error {
+	if err := s.settleOrg(ctx); err != nil {
+		return err
+	}
+	kubeconfig, err := s.Client.Kubeconfig(ctx, s.Org, name, entrance)
+	if err == nil {
+		s.Out.Data(string(kubeconfig))
+	}
+	return err
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"slipway.dev/slipway/internal/client"
+	"slipway.dev/slipway/web/api"
+)
+
+// The exit codes. Scripts rely on them, and docs/cli.md lists them.
+const (
+	Failed      = 1
+	Misused     = 2
+	Denied      = 3
+	NotFound    = 4
+	Conflict    = 5
+	EndedBadly  = 6
+	TimedOut    = 7
+	Unavailable = 8
+	Interrupted = 130
+)
+
+type exit struct {
+	code int
+	error
+}
+
+func (e exit) Unwrap() error { return e.error }
+
+// ErrReported ends a command that has already said all there is to say.
+var ErrReported = errors.New("already reported")
+
+// Misuse returns the error of a command line that makes no sense.
+func Misuse(format string, args ...any) error { return exit{Misused, fmt.Errorf(format, args...)} }
+
+var codes = map[int]int{
+	http.StatusUnauthorized: Denied, http.StatusForbidden: Denied, http.StatusNotFound: NotFound, http.StatusConflict: Conflict,
+}
+
+// ExitCode returns the code that a command's error ends the program with.
+func ExitCode(err error) int {
+	coded, isCoded := errors.AsType[exit](err)
+	switch {
+	case err == nil:
+		return 0
+	case isCoded:
+		return coded.code
+	case errors.Is(err, context.Canceled):
+		return Interrupted
+	case errors.Is(err, client.ErrSignedOut):
+		return Denied
+	case errors.Is(err, client.ErrUnavailable):
+		return Unavailable
+	}
+	return max(codes[client.Status(err)], Failed)
+}
+
+// Report prints a command's error.
+func (s *Screen) Report(err error) {
+	problem, refused := errors.AsType[*api.Problem](err)
+	switch {
+	case err == nil, errors.Is(err, ErrReported), errors.Is(err, context.Canceled):
+	case !refused:
+		// The mistakes in a config file come a line each.
+		s.Data(escaped("slipway: "+err.Error(), misleads))
+	case problem.Status == http.StatusUnauthorized:
+		s.Linef("slipway: the portal does not accept the token: run slipway login, or set a valid %s", client.TokenVariable)
+	default:
+		if s.findings(append(problem.Errors, problem.Warnings...)); len(problem.Errors) == 0 || problem.Status != http.StatusUnprocessableEntity {
+			s.Linef("slipway: %v", err)
+		}
+	}
+}

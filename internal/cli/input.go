@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/values"
+	"slipway.dev/slipway/web/api"
+)
+
+// ReadSources reads files, and standard input for "-". It stops each just past the limit, which is enough for the input to be refused.
+func ReadSources(names []string, stdin io.Reader) ([]values.Source, error) {
+	sources := make([]values.Source, len(names))
+	for i, name := range names {
+		var err error
+		if sources[i], err = readSource(name, stdin); err != nil {
+			return nil, err
+		}
+	}
+	return sources, nil
+}
+
+func readSource(name string, reader io.Reader) (values.Source, error) {
+	if name == "-" {
+		name = "stdin"
+	} else {
+		file, err := os.Open(name)
+		if err != nil {
+			return values.Source{}, err
+		}
+		defer file.Close()
+		reader = file
+	}
+	content, err := io.ReadAll(io.LimitReader(reader, values.MaxBytes+1))
+	return values.Source{Name: name, Bytes: content}, err
+}
+
+var flagOf = map[cluster.Input]string{
+	cluster.InName: "--name", cluster.InTemplate: "--template", cluster.InTarget: "--target", cluster.InCredential: "--credential",
+	cluster.InOptions: "--option", cluster.InLabels: "--label", cluster.InLifetime: "--lifetime", cluster.InReason: "--reason",
+}
+
+// placeOf returns FILE:LINE, or the flag that a problem is about.
+func placeOf(in cluster.Input, source string, line int) string {
+	if source != "" && source != plan.OptionsSource && !strings.HasPrefix(source, "--") {
+		return fmt.Sprintf("%s:%d", source, max(line, 1))
+	}
+	return cmp.Or(flagOf[in], source, string(in), plan.ValuesSource)
+}
+
+// Problems prints what was found without a portal.
+func (s *Screen) Problems(problems cluster.Problems) {
+	for _, p := range problems {
+		s.Linef("%s: %s", placeOf(p.In, p.Source, p.Line), p)
+	}
+}
+
+func (s *Screen) findings(findings []api.Finding) {
+	for _, f := range findings {
+		place := placeOf(f.In, f.Source, f.Line)
+		// The name is an argument here, and a rule's refusal has no place but its path.
+		if place == flagOf[cluster.InName] || place == f.Path {
+			place = "slipway"
+		}
+		s.Linef("%s: %s", place, cluster.Problem{Path: cluster.Path(f.Path), Severity: f.Severity, Message: f.Message})
+	}
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+
+	"slipway.dev/slipway/web/api"
+)
+
+// OrgNames returns the user's orgs.
+func (s *Session) OrgNames(ctx context.Context) ([]string, error) {
+	me, err := s.Client.Me(ctx)
+	return namesOf(me.Orgs, func(org api.Org) (string, string) { return org.Name, "" }), err
+}
+
+// TemplateNames completes a template.
+func (s *Session) TemplateNames(ctx context.Context) ([]string, error) {
+	if err := s.settleOrg(ctx); err != nil {
+		return nil, err
+	}
+	list, err := s.Client.Templates(ctx, s.Org)
+	return namesOf(list.Items, func(t api.Template) (string, string) { return t.Name, t.Title }), err
+}
+
+// ClusterNames completes a cluster.
+func (s *Session) ClusterNames(ctx context.Context) ([]string, error) {
+	list, err := s.Client.Clusters(ctx, s.Org, api.ClusterFilter{})
+	return namesOf(list.Items, func(c api.Cluster) (string, string) { return c.Name, string(c.Phase) }), err
+}
+
+// RequestIDs completes one of the latest requests.
+func (s *Session) RequestIDs(ctx context.Context) ([]string, error) {
+	list, err := s.Client.Requests(ctx, s.Org, api.RequestFilter{Paging: api.Paging{Limit: 30}})
+	return namesOf(list.Items, func(r api.Request) (string, string) {
+		return r.ID, string(r.Kind) + " " + r.Cluster + ", " + string(r.State)
+	}), err
+}
+
+// namesOf returns words as shell completion takes them: each with its description, if any, after a tab.
+func namesOf[T any](items []T, name func(T) (word, description string)) []string {
+	names := make([]string, len(items))
+	for i, item := range items {
+		word, description := name(item)
+		if names[i] = plain(word).safe(); description != "" {
+			names[i] += "\t" + plain(description).safe()
+		}
+	}
+	return names
+}

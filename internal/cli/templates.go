@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"strings"
+)
+
+// Formats that print one field of a reply as it is.
+const (
+	Values    = "values"
+	Manifests = "manifests"
+	Command   = "command"
+	Schema    = "schema"
+	Defaults  = "defaults"
+)
+
+// Templates lists the org's catalog.
+func (s *Session) Templates(ctx context.Context) error {
+	if err := s.settleOrg(ctx); err != nil {
+		return err
+	}
+	list, err := s.Client.Templates(ctx, s.Org)
+	if err != nil || encoded(s.Out, s.Output, list) {
+		return err
+	}
+	var rows [][]span
+	for _, t := range list.Items {
+		rows = append(rows, plainRow(t.Name, t.Driver, t.Title))
+	}
+	s.table("templates", plainRow("NAME", "DRIVER", "TITLE"), rows)
+	return nil
+}
+
+// Template shows one template.
+func (s *Session) Template(ctx context.Context, name string) error {
+	if err := s.settleOrg(ctx); err != nil {
+		return err
+	}
+	t, err := s.Client.Template(ctx, s.Org, name)
+	if err != nil || encoded(s.Out, s.Output, t) {
+		return err
+	}
+	switch s.Output {
+	case Values:
+		s.Out.Data(t.Starter)
+	case Defaults:
+		s.Out.Data(t.Defaults)
+	case Schema:
+		encoded(s.Out, JSON, t.Schema)
+	default:
+		var about facts
+		about.add("Name", plain(t.Name))
+		about.add("Title", plain(t.Title))
+		about.add("Description", plain(t.Description))
+		about.add("Driver", plain(t.Driver))
+		about.add("Targets", plain(strings.Join(t.Targets, ", ")))
+		about.add("Credentials", plain(strings.Join(t.Credentials, ", ")))
+		for _, path := range t.Locked {
+			about.add("Locked", plain(string(path)))
+		}
+		s.Out.columns(about...)
+	}
+	return nil
+}
+
+func (s *Session) table(noun string, head []span, rows [][]span) {
+	if len(rows) == 0 {
+		s.Err.Linef("No %s found.", noun)
+		return
+	}
+	s.Out.columns(append([][]span{head}, rows...)...)
+}

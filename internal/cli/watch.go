@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/client"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/web/api"
+)
+
+// Wait says whether and how long to follow a cluster.
+type Wait struct {
+	On bool
+	// Timeout is 0 for no limit.
+	Timeout time.Duration
+}
+
+// Watch is how to show a cluster's timeline.
+type Watch struct {
+	Timeout time.Duration
+	// After resumes past an entry. With 0, the watch starts at the cluster's last request.
+	After int64
+	// Forever keeps on once the cluster has settled, and All shows the conditions of all of its objects.
+	Forever, All bool
+}
+
+// Watch prints a cluster's progress until its last request has had its effect.
+func (s *Session) Watch(ctx context.Context, name string, options Watch) error {
+	c, err := s.cluster(ctx, name)
+	if err != nil {
+		return err
+	}
+	w := &watcher{Session: s, Watch: options, name: name, requestID: c.LastRequest, screen: s.Out, asJSON: s.Output == JSON}
+	return w.run(ctx)
+}
+
+// conclude prints a request that was made or moved and, if asked to, follows it to its end.
+func (s *Session) conclude(ctx context.Context, r api.Request, wait Wait) error {
+	if !wait.On || s.Output == "" {
+		s.announce(r)
+	}
+	if !wait.On {
+		return nil
+	}
+	w := &watcher{Session: s, Watch: Watch{Timeout: wait.Timeout}, name: r.Cluster, requestID: r.ID, request: r, screen: s.Err}
+	err := w.run(ctx)
+	encoded(s.Out, s.Output, w.request)
+	return err
+}
+
+type watcher struct {
+	*Session
+	Watch
+	name, requestID string
+	screen          *Screen
+	asJSON          bool
+
+	// request is as it was last read. outdated is set by an entry that may have changed it, or the phase.
+	request  api.Request
+	outdated bool
+	// begun is set from the first entry that is shown.
+	begun bool
+	// verdict is the cause of a bad end.
+	verdict error
+}
+
+var errTimedOut = errors.New("timed out")
+
+func (w *watcher) run(ctx context.Context) error {
+	if w.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, w.Timeout, errTimedOut)
+		defer cancel()
+	}
+	w.outdated, w.begun = true, w.After > 0 || w.requestID == ""
+	follower := &client.Follower{Org: w.Org, Cluster: w.name, After: w.After, Entry: w.show, Done: w.settled, Lost: w.lost}
+	err := w.Client.Follow(ctx, follower)
+	if err == nil || ctx.Err() == nil {
+		return cmp.Or(err, w.verdict)
+	}
+	resume := fmt.Sprintf("slipway watch %s --org %s", w.name, w.Org)
+	if w.begun {
+		resume += fmt.Sprintf(" --after %d", follower.After)
+	}
+	w.Err.Linef("Stopped watching, which changes nothing. To resume: %s", resume)
+	if errors.Is(err, errTimedOut) {
+		return exit{TimedOut, fmt.Errorf("timed out after %s", w.Timeout)}
+	}
+	return ctx.Err()
+}
+
+func (w *watcher) lost(err error) {
+	if err != nil {
+		w.Err.Linef("The connection is lost. Trying again until it is back.")
+	} else {
+		w.Err.Linef("Connected again.")
+	}
+}
+
+func (w *watcher) show(e api.Entry) {
+	w.outdated = w.outdated || e.Kind == cluster.RequestEntry || e.Kind == cluster.PhaseEntry
+	if w.begun = w.begun || e.RequestID == w.requestID; !w.begun {
+		return
+	}
+	if w.asJSON {
+		line, _ := json.Marshal(e) // It has only plain fields.
+		w.screen.Data(string(line))
+		return
+	}
+	// A cluster's parts have hundreds of conditions, which its phase and its faults sum up.
+	if e.Kind == cluster.ConditionEntry && e.Tone != cluster.Bad && !w.All {
+		return
+	}
+	subject, news := describe(e)
+	text := w.screen.painted(plain(subject).safe(), e.Tone)
+	if news = strings.TrimSpace(news + " " + e.Link); news != "" {
+		text += ": " + plain(news).safe()
+	}
+	w.screen.write(e.Time.Local().Format(time.TimeOnly) + "  " + text + "\n")
+}
+
+func describe(e api.Entry) (subject, news string) {
+	words := func(words ...string) string { return strings.Join(strings.Fields(strings.Join(words, " ")), " ") }
+	switch e.Kind {
+	case cluster.RequestEntry:
+		if subject = "Request " + e.Type; e.Actor != "" {
+			subject += " by " + e.Actor
+		}
+		return subject + " (" + e.Status + ")", e.Message
+	case cluster.ConditionEntry:
+		return words(e.Object, e.Type+"="+e.Status, e.Reason), e.Message
+	case cluster.StuckEntry:
+		return "Stuck", e.Message
+	default:
+		return words(e.Object, e.Type, e.Reason), e.Message
+	}
+}
+
+// settled reads the request before the cluster: a delivery changes both at once, so the phase is then never that from before it.
+func (w *watcher) settled(ctx context.Context) (bool, error) {
+	if w.Forever || !w.outdated {
+		return false, w.screen.err
+	}
+	if w.requestID != "" {
+		r, err := w.Client.Request(ctx, w.Org, w.requestID)
+		if err != nil {
+			return false, err
+		}
+		w.request = r.Request
+		if r.ChangesRequested || !r.State.Open() && r.State != cluster.Delivered {
+			w.verdict = badEnd("request "+r.ID, stateOf(r.Request).text, r.Outcome)
+			return true, nil
+		}
+		if r.State.Open() {
+			w.outdated = false
+			return false, nil
+		}
+	}
+	c, err := w.Client.Cluster(ctx, w.Org, w.name)
+	deleting := w.request.Kind == cluster.Delete
+	switch {
+	case deleting && client.Status(err) == http.StatusNotFound:
+	case err != nil:
+		return false, err
+	case deleting && (c.Phase == cluster.Deleted || c.LastRequest != w.requestID):
+	case c.Phase == cluster.Failed, c.Phase == cluster.Deleted:
+		w.verdict = badEnd("cluster "+c.Name, string(c.Phase), c.Summary)
+	case c.Phase == cluster.Ready, c.Phase == cluster.Hibernating, c.Hub == "":
+	default:
+		w.outdated = false
+		return false, nil
+	}
+	return true, nil
+}
+
+func badEnd(what, state, cause string) error {
+	return exit{EndedBadly, errors.New(oneLine.Replace(strings.TrimSuffix(what+" is now "+state+": "+cause, ": ")))}
+}

@@ -1,0 +1,213 @@
+// Package client calls a portal's JSON API.
+package client
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/web/api"
+)
+
+// Client is one user of one portal.
+type Client struct {
+	// URL is the portal's address, as ParseURL gives it.
+	URL   string
+	token string
+	// pause comes before the first retry, and doubles with each.
+	pause time.Duration
+}
+
+// New returns a Client. With no token it can only log in.
+func New(portalURL, token string) *Client {
+	return &Client{URL: portalURL, token: token, pause: 500 * time.Millisecond}
+}
+
+// ErrUnavailable marks a failure that may pass.
+var ErrUnavailable = errors.New("the portal did not answer")
+
+const (
+	tries    = 5
+	maxPause = 30 * time.Second
+	// callTime is longer than a review can take, with its checks of Git and the hub.
+	callTime = time.Minute
+)
+
+// A redirect is not followed, so that the token goes to no other address.
+var transport = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// call sends a request until the portal answers. Each try of a POST has the same idempotency key, so it has one effect at most.
+func (c *Client) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	header := http.Header{}
+	if method == http.MethodPost {
+		header.Set("Content-Type", "application/json")
+		header.Set(api.KeyHeader, rand.Text())
+	}
+	for try, pause := 1, c.pause; ; try, pause = try+1, pause*2 {
+		reply, err := c.try(ctx, method, path, body, header)
+		if !errors.Is(err, ErrUnavailable) || try == tries {
+			return reply, err
+		}
+		if err := sleep(ctx, max(pause, pauseAsked(err))); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (c *Client) try(ctx context.Context, method, path string, body []byte, header http.Header) ([]byte, error) {
+	limited, cancel := context.WithTimeoutCause(ctx, callTime, ErrUnavailable)
+	defer cancel()
+	response, err := c.open(limited, method, path, body, header)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	return reply, broken(limited, err)
+}
+
+// open returns a response that reports success, or else an error.
+func (c *Client) open(ctx context.Context, method, path string, body []byte, header http.Header) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.URL+api.Prefix+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header.Clone()
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	response, err := transport.Do(request)
+	if err != nil || response.StatusCode < http.StatusMultipleChoices {
+		return response, broken(ctx, err)
+	}
+	defer response.Body.Close()
+	return nil, c.refusal(response)
+}
+
+// broken words the failure of a connection.
+func broken(ctx context.Context, err error) error {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); err == nil || untrusted || errors.Is(err, http.ErrSchemeMismatch) {
+		return err
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// busy is a reply that asks to try again.
+type busy struct {
+	status string
+	pause  time.Duration
+}
+
+func (b busy) Error() string { return fmt.Sprintf("%v: %s", ErrUnavailable, b.status) }
+func (busy) Unwrap() error   { return ErrUnavailable }
+
+func pauseAsked(err error) time.Duration {
+	reply, _ := errors.AsType[busy](err)
+	return min(reply.pause, maxPause)
+}
+
+func (c *Client) refusal(response *http.Response) error {
+	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError {
+		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+		return busy{response.Status, time.Duration(seconds) * time.Second}
+	}
+	problem := &api.Problem{}
+	if mediaType(response) == problem.ContentType("") && json.NewDecoder(response.Body).Decode(problem) == nil {
+		return problem
+	}
+	if elsewhere, err := response.Location(); err == nil {
+		return fmt.Errorf("%s redirects to %s://%s: use the portal's own address", c.URL, elsewhere.Scheme, elsewhere.Host)
+	}
+	return fmt.Errorf("%s answered %s, and not as a Slipway portal does", c.URL, response.Status)
+}
+
+func mediaType(response *http.Response) string {
+	name, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	return name
+}
+
+// Status returns the HTTP status with which the portal refused a call, or 0.
+func Status(err error) int {
+	if problem, ok := errors.AsType[*api.Problem](err); ok {
+		return problem.Status
+	}
+	return 0
+}
+
+func sleep(ctx context.Context, length time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(length):
+		return nil
+	}
+}
+
+func get[T any](ctx context.Context, c *Client, path string) (T, error) {
+	return exchange[T](ctx, c, http.MethodGet, path, nil)
+}
+
+func post[T, Body any](ctx context.Context, c *Client, path string, body Body) (value T, err error) {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return value, err
+	}
+	return exchange[T](ctx, c, http.MethodPost, path, text)
+}
+
+func exchange[T any](ctx context.Context, c *Client, method, path string, body []byte) (value T, err error) {
+	reply, err := c.call(ctx, method, path, body)
+	if err == nil && json.Unmarshal(reply, &value) != nil {
+		err = fmt.Errorf("%s did not answer as a Slipway portal does", c.URL)
+	}
+	return value, err
+}
+
+const pageSize = 1000
+
+// list reads pages until it has limit items or, with 0, all.
+func list[T any](ctx context.Context, c *Client, path string, query url.Values, limit int) (api.List[T], error) {
+	all := api.List[T]{Items: []T{}}
+	for {
+		size := pageSize
+		if limit > 0 {
+			size = min(size, limit-len(all.Items))
+		}
+		query.Set("limit", strconv.Itoa(size))
+		page, err := get[api.List[T]](ctx, c, path+"?"+query.Encode())
+		all.Items, all.Next = append(all.Items, page.Items...), page.Next
+		if err != nil || page.Next == "" || len(all.Items) == limit {
+			return all, err
+		}
+		query.Set("after", page.Next)
+	}
+}
+
+// under returns a path under an org or, with none, across all of the user's.
+func under(org string, steps ...string) string {
+	if org != "" {
+		steps = append([]string{"orgs", org}, steps...)
+	}
+	var path strings.Builder
+	for _, step := range steps {
+		path.WriteString("/" + url.PathEscape(step))
+	}
+	return path.String()
+}

@@ -1,0 +1,34 @@
+package client
+
+import (
+	"context"
+	"net/http"
+
+	"slipway.dev/slipway/web/api"
+)
+
+// Login asks for a code, hands it to show, and returns a token once the user has typed that into the portal.
+func (c *Client) Login(ctx context.Context, machine string, show func(code, page string)) (string, error) {
+	login, err := post[api.Login](ctx, c, "/logins", api.LoginOrder{Machine: machine})
+	if err != nil {
+		return "", err
+	}
+	show(login.Code, c.URL+api.LoginPage)
+	for {
+		secret, err := post[api.Secret](ctx, c, "/logins/token", login.LoginClaim)
+		if err != nil || secret.Token != "" {
+			return secret.Token, err
+		}
+		if err := sleep(ctx, 4*c.pause); err != nil {
+			return "", err
+		}
+	}
+}
+
+// Logout revokes the client's token, if that still works.
+func (c *Client) Logout(ctx context.Context) error {
+	if _, err := c.call(ctx, http.MethodPost, "/logout", nil); Status(err) != http.StatusUnauthorized {
+		return err
+	}
+	return nil
+}
