@@ -70,10 +70,17 @@ func TestAPreviewIsTheRequestThatWouldBeMade(t *testing.T) {
 	equal(t, "values merged from revision 1", dev.request(merged.ID).Values, scaled.Values+"version: v1.34.2\n")
 }
 
-func TestListsSpanTheCallersOrgs(t *testing.T) {
-	s := startSite(t, bareHub(t))
+// otherOrg returns a member of globex, whose namespace it makes.
+func (s *site) otherOrg() user {
+	s.hub.Apply(s.t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+s.namespace+"-globex}}")
 	globex := s.as("globex")
 	globex.org = "globex"
+	return globex
+}
+
+func TestListsSpanTheCallersOrgs(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	globex := s.otherOrg()
 	s.as("dev").submit(starter("one", "hub", ""))
 	s.as("admin").submit(starter("two", "git", ""))
 	globex.submit(starter("three", "hub", ""))
@@ -107,8 +114,7 @@ func TestListsSpanTheCallersOrgs(t *testing.T) {
 func TestAFeedTokenReadsItsOwnersFleetAndNothingElse(t *testing.T) {
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config())
-	globex := s.as("globex")
-	globex.org = "globex"
+	globex := s.otherOrg()
 	globex.submit(starter("theirs", "hub", ""))
 	s.as("dev").submit(starter("007", "hub", ""))
 	owner, visitor := p.signIn(s, fields{"sub": "ada", "groups": []string{"acme-viewers"}}), s.as("visitor")

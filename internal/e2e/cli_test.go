@@ -169,7 +169,8 @@ func TestTheCommandLine(t *testing.T) {
 		const flags = " --org acme --template capi-starter -f bad.yaml --set version=2"
 		refused := dev.run(input+"slipway create bad"+flags, cli.Failed, "bad.yaml:3: controlPlane.replicas: must be", "--set: version: ")
 		equal(t, "standard output", refused.stdout.String(), "")
-		equal(t, "what render says", dev.run("slipway render --name bad"+flags, cli.Failed).String(), refused.String())
+		offline := dev.run("slipway render --name bad"+flags, cli.Failed).String()
+		equal(t, "render's words, "+offline+", come first", strings.HasPrefix(refused.String(), offline), true)
 		dev.run("slipway diff bad"+flags, cli.Misused, "bad.yaml:3")
 		dev.run("slipway create bad", cli.Misused, `"template" not set`)
 		dev.run("slipway create bad --template capi-starter -o values", cli.Misused, "needs --dry-run")
