@@ -3,6 +3,7 @@ package git
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -55,7 +56,7 @@ func (h *history) advance(to head) (follows bool, err error) {
 			return false, fmt.Errorf("reading commit %s: %w", hash, err)
 		}
 		for _, found := range marks.FindAllString(commit.Message, -1) {
-			h.marked[found] = hash
+			h.marked[strings.Clone(found)] = hash
 		}
 		h.seen[hash] = true
 		queue = append(queue, commit.ParentHashes...)

@@ -9,27 +9,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-git/go-billy/v5/memfs"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 	"github.com/go-git/go-git/v5/plumbing/transport"
-	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"slipway.dev/slipway/internal/cluster"
 )
 
 const (
 	connectTimeout = 30 * time.Second
-	// maxAdditions is how many fetches and pushes are kept before all is fetched again, as one tight pack.
+	// After so many fetches, or so many objects pushed, all is fetched again as one tight pack.
 	maxAdditions = 500
+	maxPushed    = 50_000
 	maxQuoted    = 600
 )
 
-// hosted is a repository behind HTTPS or SSH. What it fetches stays in memory, packed as it came.
+// hosted is a repository behind HTTPS or SSH.
 type hosted struct {
 	transport transport.Transport
 	endpoint  transport.Endpoint
@@ -39,15 +36,15 @@ type hosted struct {
 	secrets []string
 
 	known     head
-	packs     *filesystem.Storage
+	packs     *packs
 	additions int
 }
 
 func (h *hosted) String() string { return h.endpoint.String() }
 
 func (h *hosted) fetch(ctx context.Context) (head, error) {
-	if h.known.objects == nil || h.additions > maxAdditions {
-		h.packs = filesystem.NewStorage(memfs.New(), cache.NewObjectLRU(cacheSize))
+	if h.known.objects == nil || h.additions > maxAdditions || len(h.known.objects.order) > maxPushed {
+		h.packs = newPacks()
 		h.known, h.additions = head{objects: newObjects(h.packs)}, 0
 	}
 	tip, err := h.download(ctx)
@@ -85,7 +82,7 @@ func (h *hosted) download(ctx context.Context) (plumbing.Hash, error) {
 		pack = sideband.NewDemuxer(sideband.Sideband64k, response)
 	}
 	h.additions++
-	return tip, packfile.UpdateObjectStorage(h.packs, pack)
+	return tip, h.packs.add(pack)
 }
 
 func (h *hosted) push(ctx context.Context, next update) error {
@@ -93,7 +90,12 @@ func (h *hosted) push(ctx context.Context, next update) error {
 	report, err := h.upload(ctx, next, &said)
 	switch {
 	case err == nil:
-		h.known.objects.absorb(next.objects)
+		for _, hash := range next.objects.order {
+			// One that is known would be kept whole, as it has no base.
+			if h.known.objects.HasEncodedObject(hash) != nil {
+				h.known.objects.put(hash, next.objects.made[hash])
+			}
+		}
 		h.known.tip = next.commit
 		return nil
 	case report != nil && report.UnpackStatus == "ok" && len(report.CommandStatuses) > 0:

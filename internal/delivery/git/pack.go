@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -17,31 +18,49 @@ const (
 	maxCopy   = 0xffff
 	// copyRange is the instruction to copy from the base, followed by four bytes of offset and two of length.
 	copyRange = 0xbf
+	// stride is how many bytes are compared at a time. It is longer than an entry of a tree, so a match is seldom chance.
+	stride = 64
 )
 
-// delta says that next is old with another middle, which is all that one entry more or less changes.
+// delta is quick and small where little has changed, as when a folder or an index gains an entry.
 func delta(old, next []byte) []byte {
+	out := binary.AppendUvarint(binary.AppendUvarint(nil, uint64(len(old))), uint64(len(next)))
+	return appendDelta(out, old, next, 0)
+}
+
+// appendDelta copies the ends that next shares with a part of the base, which starts at offset.
+// What lies between is split where its middle is found in the base, and else spelled out.
+func appendDelta(out, old, next []byte, offset int) []byte {
 	var front, back int
 	shared := min(len(old), len(next))
-	for front < shared && old[front] == next[front] {
-		front++
+	for front+stride <= shared && bytes.Equal(old[front:front+stride], next[front:front+stride]) {
+		front += stride
 	}
-	for back < shared-front && old[len(old)-1-back] == next[len(next)-1-back] {
-		back++
+	for front+back+stride <= shared && bytes.Equal(old[len(old)-back-stride:len(old)-back], next[len(next)-back-stride:len(next)-back]) {
+		back += stride
 	}
-	out := binary.AppendUvarint(binary.AppendUvarint(nil, uint64(len(old))), uint64(len(next)))
-	copyOld := func(from, to int) {
-		for ; from < to; from += maxCopy {
-			out = binary.LittleEndian.AppendUint32(append(out, copyRange), uint32(from))
-			out = binary.LittleEndian.AppendUint16(out, uint16(min(to-from, maxCopy)))
+	out = appendCopy(out, offset, front)
+	old, next, offset = old[front:len(old)-back], next[front:len(next)-back], offset+front
+	middle, found := len(next)/2, -1
+	if middle > 2*stride {
+		found = bytes.Index(old, next[middle:middle+stride])
+	}
+	if found >= 0 {
+		out = appendDelta(out, old[:found], next[:middle], offset)
+		out = appendDelta(out, old[found:], next[middle:], offset+found)
+	} else {
+		for piece := range slices.Chunk(next, maxInsert) {
+			out = append(append(out, byte(len(piece))), piece...)
 		}
 	}
-	copyOld(0, front)
-	for middle := next[front : len(next)-back]; len(middle) > 0; {
-		n := min(len(middle), maxInsert)
-		out, middle = append(append(out, byte(n)), middle[:n]...), middle[n:]
+	return appendCopy(out, offset+len(old), back)
+}
+
+func appendCopy(out []byte, offset, length int) []byte {
+	for end := offset + length; offset < end; offset += maxCopy {
+		out = binary.LittleEndian.AppendUint32(append(out, copyRange), uint32(offset))
+		out = binary.LittleEndian.AppendUint16(out, uint16(min(end-offset, maxCopy)))
 	}
-	copyOld(len(old)-back, len(old))
 	return out
 }
 

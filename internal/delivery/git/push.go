@@ -30,7 +30,7 @@ type parcel struct {
 	result *delivery.Result
 }
 
-func (p parcel) done() bool { return p.result.Err != nil || p.result.Receipt.Commit != "" }
+func (p parcel) done() bool { return p.result.Err != nil || p.result.Receipt.Summary != "" }
 
 // Deliver pushes one commit for the job, unless the branch already has it.
 func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
