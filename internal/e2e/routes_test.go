@@ -179,8 +179,6 @@ func (s *site) validCall(route, name string) routeCall {
 		body = fields{"until": r.CreatedAt}
 	case strings.HasSuffix(path, "/suggestions"):
 		body = fields{"values": "version: v1.33.5"}
-	case path == api.Prefix+"/logout":
-		return func(who string) response { return s.withSpareToken(who).send(method, path, "") }
 	case path == "/upgrades":
 		path += "?cluster=acme/" + name
 	case strings.HasSuffix(path, "/adopt"):
@@ -254,7 +252,11 @@ func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
 			if call.path == "" {
 				call = s.validCall(route, fmt.Sprintf("%s-%d-%d", privateName, walked, i))
 			}
-			got := s.as(who).send(call.method, call.path, call.body)
+			caller := s.as(who)
+			if path == api.Prefix+"/logout" {
+				caller = s.withSpareToken(who)
+			}
+			got := caller.send(call.method, call.path, call.body)
 			if method != http.MethodGet && got.status < http.StatusBadRequest {
 				call = routeCall{} // It has used its things up.
 			}
