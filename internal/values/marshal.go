@@ -97,7 +97,7 @@ func (w writer) entry(e *entry) string {
 func (w writer) value(n *node, besideDash bool) (head, tail string) {
 	text := w.block(n)
 	if len(n.resolved().fields) > 0 {
-		if text = indent(text, 2); !besideDash {
+		if text = indent(text, 2); !besideDash || strings.HasPrefix(text, "  #") {
 			return "", "\n" + text
 		}
 		text = strings.TrimPrefix(text, "  ")

@@ -118,8 +118,12 @@ func (e *editor) remove(holder *entry, doomed func(*entry) bool) {
 		return
 	}
 	if len(kept) == 0 && (holder.parent != nil || n.isFlow()) {
-		e.replace(holder, &entry{value: collection(n.kind)})
-		return
+		empty := collection(n.kind)
+		if e.careful || !hasCommentsAbove(e.text, holder) {
+			e.replace(holder, &entry{value: empty})
+			return
+		}
+		e.splice(holder.mark, holder.mark, " "+e.flow(empty))
 	}
 	for i := 0; i < len(n.entries); i++ {
 		first := i
@@ -143,6 +147,12 @@ func (e *editor) remove(holder *entry, doomed func(*entry) bool) {
 			}
 		}
 	}
+}
+
+// hasCommentsAbove reports whether lines of comments part a key from the first entry of its block.
+func hasCommentsAbove(text string, holder *entry) bool {
+	below, first := nextLine(text, holder.mark), holder.value.entries[0].start
+	return holder.value.isBlock() && below < first && strings.Contains(text[below:first], "#")
 }
 
 func skipSpace(text string, at int) int {

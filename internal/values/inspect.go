@@ -1,0 +1,34 @@
+package values
+
+import (
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Comment returns the comment on the line of the key at path, from its # on.
+func (d *Document) Comment(path cluster.Path) string {
+	if found := d.find(path); found != nil {
+		return strings.TrimSpace(commentOn(d.text, found))
+	}
+	return ""
+}
+
+// Tied reports whether anchors tie the place at path to another, so that an edit there would change or rewrite both.
+// The path need not exist yet.
+func (d *Document) Tied(path cluster.Path) bool {
+	trail := d.trail(path.Steps())
+	within, tied := map[*entry]bool{}, map[*node]bool{}
+	if len(trail) > len(path.Steps()) {
+		for e := range trail[len(trail)-1].written() {
+			within[e], tied[e.value] = true, true
+		}
+	}
+	for i, e := range trail[1:] {
+		if tied[e.value] = true; e.parent != trail[i].value || e.value.target != nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(d.top.written()), func(e *entry) bool { return !within[e] && tied[e.value.target] })
+}
