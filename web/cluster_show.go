@@ -25,6 +25,9 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller port
 	if page.Drift, err = s.portal.Drift(r.Context(), caller, org, name); err != nil {
 		return err
 	}
+	if page.Edits, err = s.portal.RecentHandEdits(r.Context(), caller, org, name); err != nil {
+		return err
+	}
 	if page.Removal, err = s.portal.Removal(r.Context(), caller, org, name); err != nil {
 		return err
 	}

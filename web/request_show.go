@@ -14,7 +14,10 @@ func (s *server) showRequest(w http.ResponseWriter, r *http.Request, caller port
 }
 
 func (s *server) renderRequest(w http.ResponseWriter, r *http.Request, caller portal.Caller, status int, page view.RequestPage) (err error) {
-	if page.RequestDetail, err = s.portal.Request(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id")); err == nil {
+	if page.RequestDetail, err = s.portal.Request(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id")); err != nil {
+		return err
+	}
+	if page.Edits, err = s.portal.HandEditsInTheWay(r.Context(), caller, page.Request); err == nil {
 		s.render(w, r, status, view.Request(s.shell(r, view.RequestsSection), page))
 	}
 	return err

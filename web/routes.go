@@ -112,6 +112,7 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	signedIn.Post("/orgs/{org}/clusters/{name}/finish-deletion", s.page(s.finishDeletion))
 	signedIn.Post("/orgs/{org}/clusters/{name}/kubeconfig", s.page(s.downloadKubeconfig))
 	signedIn.Get("/orgs/{org}/clusters/{name}/drift/{way}", s.page(s.reviewDrift))
+	signedIn.Get("/orgs/{org}/clusters/{name}/hand-edits/accept", s.page(s.reviewHandEdits))
 	signedIn.Get("/orgs/{org}/clusters/{name}/adopt", s.page(s.reviewAdoption))
 	signedIn.Post("/orgs/{org}/clusters/{name}/adopt", s.page(s.requestAdoption))
 	signedIn.Get("/orgs/{org}/clusters/{name}/delete", s.page(s.confirmDelete))

@@ -10,7 +10,8 @@ import (
 
 // defaultPaths has an entry for each layout of a Git repository.
 var defaultPaths = map[string]string{
-	"plain": "clusters/" + OrgPlaceholder,
+	"plain":    "clusters/" + OrgPlaceholder,
+	"patterns": "values-hub.yaml",
 }
 
 func (c *Config) checkLayout(found *mistakes, key cluster.Path, target Target) {
@@ -20,7 +21,8 @@ func (c *Config) checkLayout(found *mistakes, key cluster.Path, target Target) {
 		return
 	}
 	users := slices.DeleteFunc(slices.Clone(c.Orgs), func(org Org) bool { return !slices.Contains(org.Targets, target.Name) })
-	if len(users) > 1 && !strings.Contains(git.Path, OrgPlaceholder) {
+	// In a pattern, orgs share one file and have groups of their own.
+	if len(users) > 1 && git.Layout != "patterns" && !strings.Contains(git.Path, OrgPlaceholder) {
 		found.add(key.Key("path"), "must contain %s, since several orgs use this target", OrgPlaceholder)
 	}
 }

@@ -51,6 +51,8 @@ type Order struct {
 	Template cluster.Template
 	// Input is what the driver rendered. A delete has none.
 	Input driver.Input
+	// Accepts are the files of Previous as Git has them, if the update accepts what people have changed there.
+	Accepts []cluster.File
 	// Watched is set if Slipway sees the hub behind the target.
 	Watched bool
 }

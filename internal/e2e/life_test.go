@@ -28,11 +28,12 @@ func TestLifeOnRealCRDs(t *testing.T) {
 	hub := rig.StartHub(t, dirs...)
 	for name, life := range map[string]func(*site, user, user){
 		"Giant Swarm": liveWithGiantSwarm, "Hive": liveWithHive, "k0rdent": liveWithK0rdent, "ROSA": liveWithROSA,
-		"Git that is not pruned": finishOnTheHub,
+		"Git that is not pruned": finishOnTheHub, "Git that is pruned": deleteInTwoCommits, "Validated Patterns": liveInAPattern,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := startSite(t, hub, "approvals: 1\n", lifeCredentials)
+			s := startSite(t, hub, "approvals: 1\n", lifeCredentials, "targets: [hub, git]", "targets: [hub, git, pattern]",
+				"orgs:\n", "  - {name: pattern, hub: hub, git: {url: gitops.git, layout: patterns}}\norgs:\n")
 			life(s, s.as("dev"), s.as("admin"))
 		})
 	}
@@ -266,7 +267,7 @@ func finishOnTheHub(s *site, dev, admin user) {
 	var c api.ClusterDetail
 	eventually(t, &c, func() bool { c = dev.cluster("kept"); return len(c.Leftovers) == 2 })
 	equal(t, "the order", c.Leftovers[0].Kind+", "+c.Leftovers[1].Kind, "App, ConfigMap")
-	page := dev.send(http.MethodGet, "/orgs/acme/clusters/kept", "").expect(http.StatusOK, "files are out of Git", "ConfigMap/kept-userconfig")
+	page := dev.send(http.MethodGet, "/orgs/acme/clusters/kept", "").expect(http.StatusOK, "files are out of Git", "Kept for the teardown", "ConfigMap/kept-userconfig")
 	equal(t, "a member has the button", strings.Contains(page.body, "Finish on the hub"), false)
 	admin.send(http.MethodGet, "/orgs/acme/clusters/kept", "").expect(http.StatusOK, "Finish on the hub")
 	dev.post("/clusters/kept/finish-deletion", fields{}).expect(http.StatusForbidden)

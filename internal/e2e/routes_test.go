@@ -129,13 +129,17 @@ var routeRights = map[string]rights{
 	"POST /orgs/{org}/clusters/{name}/kubeconfig":        noKubeconfigRoles,
 	"POST /api/v1/orgs/{org}/clusters/{name}/kubeconfig": noKubeconfigRoles,
 	// Slipway made this cluster, which only an admin gets to hear.
-	"GET /orgs/{org}/clusters/{name}/adopt":         {303, 404, 404, 403, 403, 409, 403},
-	"POST /orgs/{org}/clusters/{name}/adopt":        {401, 404, 404, 403, 403, 409, 403},
-	"POST /api/v1/orgs/{org}/clusters/{name}/adopt": {401, 404, 404, 403, 403, 409, 403},
-	"GET /api/v1/orgs/{org}/clusters/{name}/drift":  orgData,
-	// It has not drifted.
-	"GET /orgs/{org}/clusters/{name}/drift/{way}":         {303, 404, 404, 403, 409, 409, 403},
-	"POST /api/v1/orgs/{org}/clusters/{name}/drift/{way}": {401, 404, 404, 403, 409, 409, 403},
+	"GET /orgs/{org}/clusters/{name}/adopt":             {303, 404, 404, 403, 403, 409, 403},
+	"POST /orgs/{org}/clusters/{name}/adopt":            {401, 404, 404, 403, 403, 409, 403},
+	"POST /api/v1/orgs/{org}/clusters/{name}/adopt":     {401, 404, 404, 403, 403, 409, 403},
+	"GET /api/v1/orgs/{org}/clusters/{name}/drift":      orgData,
+	"GET /api/v1/orgs/{org}/clusters/{name}/hand-edits": orgData,
+	// It has not drifted, nor been changed in Git.
+	"GET /orgs/{org}/clusters/{name}/hand-edits/accept":                 {303, 404, 404, 403, 409, 409, 403},
+	"POST /api/v1/orgs/{org}/clusters/{name}/hand-edits/accept/preview": {401, 404, 404, 403, 409, 409, 403},
+	"POST /api/v1/orgs/{org}/clusters/{name}/hand-edits/accept":         {401, 404, 404, 403, 409, 409, 403},
+	"GET /orgs/{org}/clusters/{name}/drift/{way}":                       {303, 404, 404, 403, 409, 409, 403},
+	"POST /api/v1/orgs/{org}/clusters/{name}/drift/{way}":               {401, 404, 404, 403, 409, 409, 403},
 
 	"GET /api/v1/openapi.json":                        {401, 200, 200, 200, 200, 200, 200},
 	"GET /api/v1/orgs/{org}/requests":                 orgData,

@@ -28,11 +28,21 @@ func SourceOf(objects []*driver.Object) values.Source {
 func (c Current) Absorb(d driver.Driver, wrote, found []*driver.Object) (cluster.Spec, error) {
 	var specs []cluster.Spec
 	for _, objects := range [][]*driver.Object{wrote, found} {
-		pasted, _ := readPaste(d, c.Template, []values.Source{SourceOf(objects)})
-		if pasted == nil || len(pasted.clusters) != 1 || pasted.clusters[0].Problems.Block() {
+		spec, problems := c.readBack(d, []values.Source{SourceOf(objects)})
+		if problems.Block() {
 			return c.Spec, cluster.Refuse(cluster.Conflict, "What is on the hub cannot be read back as values. Restore it, or edit the cluster.")
 		}
-		specs = append(specs, pasted.clusters[0].Spec)
+		specs = append(specs, spec)
 	}
 	return c.replay(specs[0], specs[1])
+}
+
+// readBack imports the one cluster that the sources should hold.
+func (c Current) readBack(d driver.Driver, sources []values.Source) (cluster.Spec, cluster.Problems) {
+	pasted, problems := readPaste(d, c.Template, sources)
+	if pasted != nil && len(pasted.clusters) == 1 {
+		return pasted.clusters[0].Spec, pasted.clusters[0].Problems
+	}
+	problems.Add("", "it does not hold exactly one cluster")
+	return cluster.Spec{}, problems
 }

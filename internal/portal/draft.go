@@ -16,6 +16,8 @@ type Draft struct {
 	Reason       string            `json:"reason,omitempty"`
 	// RequestID names the request that the draft replaces, if it is an edit.
 	RequestID string `json:"requestID,omitempty"`
+	// AcceptsEdits makes an update start from the cluster's files as people have changed them in Git.
+	AcceptsEdits bool `json:"acceptsEdits,omitempty"`
 	// Sources are pasted or uploaded files, to be layered over Spec.Values.
 	Sources []values.Source `json:"-"`
 	// Set and SetOptions are edits in the syntax of Helm's --set, made after that.
@@ -25,6 +27,8 @@ type Draft struct {
 
 	// adoptee is the name that an adoption's cluster was discovered under.
 	adoptee string
+	// accepts are the files that AcceptsEdits is about, once a review has fetched them.
+	accepts []cluster.File
 }
 
 // settle replaces the draft's input with the Spec that it has come to.

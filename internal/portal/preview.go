@@ -38,7 +38,8 @@ type Preview struct {
 	// conflict is set when the draft is sound, and only something else is in its way.
 	conflict error
 	// input is what the plan was built from.
-	input plan.Input
+	input   plan.Input
+	accepts []cluster.File
 }
 
 // Preview renders a draft. It reserves nothing and calls no hub, so it can run as the user types.
@@ -54,7 +55,7 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 		return Preview{}, err
 	}
 	org, _ := p.parts.Config.Org(draft.Spec.Org)
-	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster}
+	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster, accepts: draft.accepts}
 
 	against, merging, err := p.catchUp(ctx, &preview, org, &draft, subject.current)
 	if err != nil {
@@ -209,7 +210,7 @@ func (p *Portal) arrange(preview *Preview) {
 		return
 	}
 	order := delivery.Order{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template}
-	order.Input, order.Watched = preview.Rendered, preview.cluster.Hub != ""
+	order.Input, order.Accepts, order.Watched = preview.Rendered, preview.accepts, preview.cluster.Hub != ""
 	arranged, problems := p.parts.Targets[preview.cluster.Target].Arrange(order)
 	if problems.Block() {
 		arranged = cluster.Plan{}

@@ -3,6 +3,7 @@ package portal
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -19,7 +20,7 @@ func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Previe
 	if draft.Operation == cluster.Adopt {
 		return p.reviewAdoption(ctx, caller, draft)
 	}
-	preview, err := p.Preview(ctx, caller, draft)
+	preview, err := p.previewWithEdits(ctx, caller, draft)
 	if err != nil || preview.Problems.Block() {
 		return preview, err
 	}
@@ -27,7 +28,11 @@ func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Previe
 	if len(job.Plan.Files) > 0 {
 		gitCtx, cancel := context.WithTimeout(ctx, checkTime)
 		defer cancel()
-		if err := p.parts.Targets[job.Plan.Target].Check(gitCtx, job); cluster.CodeOf(err) != "" {
+		err := p.parts.Targets[job.Plan.Target].Check(gitCtx, job)
+		if refusal, refused := errors.AsType[*cluster.Error](err); refused && refusal.Problems.Block() {
+			preview.addProblems(refusal.Problems)
+			return preview, nil
+		} else if refused {
 			return preview, preview.noteConflict(cluster.Refuse(cluster.Conflict, "%v", err))
 		} else if err != nil {
 			preview.Problems.WarnIn(cluster.InTarget, "the Git repository could not be read just now, so the name is checked there on delivery")

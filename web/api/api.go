@@ -80,6 +80,8 @@ func Register(streams context.Context, anyone, signedIn chi.Router, p *portal.Po
 	registerProposal(h, api, "adopt-cluster", "/clusters/{name}/adopt", http.StatusCreated, h.adopt)
 	register(h, api, "get-drift", http.MethodGet, "/clusters/{name}/drift", http.StatusOK, h.getDrift)
 	registerProposal(h, api, "end-drift", "/clusters/{name}/drift/{way}", http.StatusCreated, h.endDrift)
+	register(h, api, "get-hand-edits", http.MethodGet, "/clusters/{name}/hand-edits", http.StatusOK, h.getHandEdits)
+	registerProposal(h, api, "accept-hand-edits", "/clusters/{name}/hand-edits/accept", http.StatusCreated, h.acceptHandEdits)
 	register(h, api, "get-timeline", http.MethodGet, "/clusters/{name}/timeline", http.StatusOK, h.timeline)
 	register(h, api, "follow-timeline", http.MethodGet, "/clusters/{name}/events", http.StatusOK, h.events)
 }

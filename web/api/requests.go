@@ -48,6 +48,8 @@ type RequestDetail struct {
 	Quotas   []Quota   `json:"quotas,omitempty"`
 	Comments []Comment `json:"comments,omitempty"`
 	History  []Entry   `json:"history" nullable:"false" doc:"Its entries in the cluster's timeline."`
+
+	HandEdits []portal.HandEdit `json:"handEdits,omitempty" doc:"Changes made in Git that keep the request from being delivered."`
 }
 
 func requestOf(r cluster.Request) Request {
@@ -80,7 +82,9 @@ func (h *handlers) getRequest(ctx context.Context, caller portal.Caller, in *Req
 	for _, approval := range r.Approvals {
 		detail.Approvers = append(detail.Approvers, approval.Name)
 	}
-	return &reply[RequestDetail]{detail}, nil
+	edits, err := h.portal.HandEditsInTheWay(ctx, caller, r.Request)
+	detail.HandEdits = edits.Files
+	return &reply[RequestDetail]{detail}, err
 }
 
 // Paging is the parameters of a list.

@@ -34,11 +34,12 @@ func replace(d *draft, index *index, old, next *cluster.File) error {
 		return err
 	}
 	ours := content == file.Content || old != nil && content == old.Content || isShared(*file) && isSealed(content)
+	ours = ours || next != nil && next.Replaces == cluster.Checksum(content)
 	switch {
 	case exists && !ours && old == nil:
 		return cluster.Refuse(cluster.Conflict, "%s is in Git, but is not as Slipway writes it. Move it away or undo the change to it, then retry.", file.Path)
 	case exists && !ours:
-		return cluster.Refuse(cluster.Conflict, "%s was changed in Git after Slipway wrote it. Undo that change, then retry.", file.Path)
+		return changedByHand(file.Path)
 	case !exists && old != nil && next != nil:
 		return cluster.Refuse(cluster.Conflict, "%s was removed from Git after Slipway wrote it. Restore it, then retry.", file.Path)
 	}

@@ -30,6 +30,9 @@ func newLayout(options Options) (layout, error) {
 	case "", "plain":
 		home, err := newPlace(cmp.Or(options.Path, "clusters/"+orgPlaceholder))
 		return plain{home}, err
+	case "patterns":
+		file, err := newPlace(cmp.Or(options.Path, "values-hub.yaml"))
+		return patterns{file}, err
 	}
 	return nil, fmt.Errorf("there is no layout named %q", options.Layout)
 }

@@ -34,8 +34,9 @@ func (l plain) arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
 		return l.stagger(order)
 	}
 	plan.Index = l.indexPath(plan.Org)
-	plan.Files = l.files(plan, 0)
-	return plan, nil
+	files, problems := keepHandwork(order, l.files(plan, 0), l.files(order.Previous, 0))
+	plan.Files = files
+	return plan, problems
 }
 
 // files lays out the objects of a wave and of those after it.

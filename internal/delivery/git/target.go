@@ -90,7 +90,11 @@ func (t *Target) Probe(ctx context.Context) error {
 
 // atTip runs a step on a fresh fetch, for someone who is waiting.
 func (t *Target) atTip(ctx context.Context, step func() error) error {
-	asked := time.Now()
+	return t.atTipSince(ctx, time.Now(), step)
+}
+
+// atTipSince makes do with any fetch that began after a time.
+func (t *Target) atTipSince(ctx context.Context, asked time.Time, step func() error) error {
 	waiting, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	if err := t.acquire(waiting); err != nil {

@@ -21,10 +21,15 @@ func (e *entry) installConfigSecret() driver.Rendered {
 
 func (e *entry) installConfig() map[string]any {
 	nodes := func(name, role string) map[string]any {
-		return map[string]any{
+		nodes := map[string]any{
 			"name": name, "architecture": "amd64", "hyperthreading": "Enabled",
 			"replicas": e.count(role), "platform": map[string]any{e.cloud.key: e.machines(role)},
 		}
+		// The chart passes on the machines of a role that is set, and adds no type.
+		if given := driver.Field[map[string]any](e.chartEntry, role); len(given) > 0 {
+			nodes["platform"] = given["platform"]
+		}
+		return driver.OmitEmpty(nodes)
 	}
 	return map[string]any{
 		"apiVersion":   "v1",

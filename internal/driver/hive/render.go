@@ -28,6 +28,8 @@ type entry struct {
 	namespace string
 	source    credentialSettings
 	problems  cluster.Problems
+	// chartEntry is set if the Validated Patterns chart renders the objects, and is all that it is given.
+	chartEntry map[string]any
 }
 
 // Render builds a deployment or a pool, and checks what Hive and Open Cluster Management would refuse.

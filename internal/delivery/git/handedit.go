@@ -1,0 +1,133 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/drift"
+	"slipway.dev/slipway/internal/values"
+)
+
+var _ delivery.Inspector = (*Target)(nil)
+
+func changedByHand(what string) error {
+	return cluster.Refuse(cluster.Conflict, "%s was changed in Git after Slipway wrote it. Accept that change on the cluster's page, or undo it.", what)
+}
+
+// Inspect implements delivery.Inspector.
+func (t *Target) Inspect(ctx context.Context, plan cluster.Plan, notBefore time.Time) ([]cluster.File, error) {
+	found := make(chan []cluster.File, 1) // The step can outlive this call.
+	err := t.atTipSince(ctx, notBefore, func() error {
+		d, err := newDraft(t.head)
+		if err != nil {
+			return err
+		}
+		read := readFiles
+		if entries, shared := t.layout.(patterns); shared {
+			read = entries.read
+		}
+		files, err := read(d, plan)
+		found <- files
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return <-found, nil
+}
+
+func readFiles(d *draft, plan cluster.Plan) (found []cluster.File, err error) {
+	for _, file := range plan.Remaining() {
+		content, exists, err := d.read(file.Path)
+		if err != nil {
+			return nil, err
+		}
+		// Another cluster may have written a shared file last.
+		if !isShared(file) || !isSealed(content) {
+			file.Content = content
+		}
+		if exists {
+			found = append(found, file)
+		}
+	}
+	return found, nil
+}
+
+// keepHandwork carries over into an update's files what people have written in them: what the order accepts, or an earlier one did.
+// fresh and stale are the files as Slipway alone would write them, now and for the current revision.
+func keepHandwork(order delivery.Order, fresh, stale []cluster.File) (files []cluster.File, problems cluster.Problems) {
+	for _, file := range fresh {
+		wrote, bare, found := fileAt(order.Previous.Files, file.Path), fileAt(stale, file.Path), fileAt(order.Accepts, file.Path)
+		var more cluster.Problems
+		switch {
+		case wrote == nil || bare == nil || isShared(file):
+		case found != nil && found.Content != wrote.Content:
+			file, more = accept(file, found.Content)
+		case wrote.Content != bare.Content:
+			file, more = carryOver(file, bare.Content, wrote.Content)
+		}
+		files, problems = append(files, file), append(problems, more...)
+	}
+	return files, problems
+}
+
+// accept takes a person's text for a file, if that says all that Slipway would. It may say more.
+func accept(file cluster.File, found string) (cluster.File, cluster.Problems) {
+	var problems cluster.Problems
+	text, unreadable := values.Parse(file.Path, found)
+	if text == nil {
+		problems.AddIn(cluster.InTarget, "%s cannot be read, at line %d: %s", file.Path, unreadable[0].Line, unreadable[0])
+		return file, problems
+	}
+	want := dataOf(file.Content)
+	revision := cluster.Path("metadata.annotations").Key(cluster.RevisionAnnotation)
+	if number, numbered := values.Get(want, revision); numbered {
+		if err := text.Set(revision, number); err != nil {
+			problems.AddIn(cluster.InTarget, "%s cannot take its new revision: %v", file.Path, err)
+		}
+	}
+	if lost := drift.Lacks(text.Data(nil), want); len(lost) > 0 {
+		problems.AddIn(cluster.InTarget, "the values cannot express what %s has at %s. Undo that part in Git", file.Path, listed(lost))
+	} else if extra := drift.Lacks(want, text.Data(nil)); len(extra) > 0 {
+		problems.WarnIn(cluster.InTarget, "%s keeps %s, which has no place in the values. Rules and quotas do not see it", file.Path, listed(extra))
+	}
+	file.Content, file.Replaces = text.Text(), cluster.Checksum(found)
+	return file, problems
+}
+
+// carryOver makes an update's changes in a file that holds more than Slipway's own text.
+func carryOver(file cluster.File, bare, wrote string) (cluster.File, cluster.Problems) {
+	var problems cluster.Problems
+	text, _ := values.Parse("", wrote)
+	want := dataOf(file.Content)
+	if text == nil || text.Patch(dataOf(bare), want) != nil || len(drift.Lacks(text.Data(nil), want)) > 0 {
+		problems.AddIn(cluster.InTarget, "%s cannot take this change and keep what was added to it by hand. Make the change in Git, and accept it", file.Path)
+		return file, problems
+	}
+	file.Content = text.Text()
+	return file, nil
+}
+
+// dataOf reads a file that Slipway made.
+func dataOf(content string) map[string]any {
+	if text, _ := values.Parse("", content); text != nil {
+		return text.Data(nil)
+	}
+	return nil
+}
+
+func listed(paths []cluster.Path) string {
+	const most = 5
+	var names []string
+	for _, path := range paths[:min(len(paths), most)] {
+		names = append(names, string(path))
+	}
+	if len(paths) > most {
+		names = append(names, "more")
+	}
+	return strings.Join(slices.Compact(names), ", ")
+}

@@ -1,0 +1,152 @@
+package git
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/hive"
+	"slipway.dev/slipway/internal/values"
+)
+
+// patterns is a Validated Pattern, where a cluster is an entry of the hub's values file and a chart renders its objects.
+type patterns struct{ file place }
+
+func (patterns) carries(name string) bool { return name == hive.Driver{}.Info().Name }
+
+// arrange replaces the plan's objects by those that the chart will render.
+func (l patterns) arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
+	plan := order.Plan
+	if plan.Operation == cluster.Delete {
+		return plan, warnOfTeardown(plan, "the chart renders them all from one entry")
+	}
+	entry, rendered, problems := hive.Chart(order.Input)
+	if problems.Block() {
+		return plan, problems
+	}
+	if current, err := l.entryOf(order.Previous); err == nil {
+		problems = append(problems, hive.CheckChartChange(current, entry)...)
+	}
+	for _, accepted := range order.Accepts {
+		if found, err := hive.ReadHubEntry(accepted.Content); err != nil || !found.SameValues(entry) {
+			problems.AddIn(cluster.InTarget, "the entry in %s cannot be taken as it is: it lacks a preset or workers.count, or has changed again", accepted.Path)
+		}
+	}
+	plan.Objects, plan.Unmarked = nil, true
+	for _, r := range rendered {
+		plan.Objects = append(plan.Objects, cluster.Object{
+			Ref: driver.RefOf(r.Object), Manifest: values.Marshal(r.Object.Object), Main: r.Main, Shared: r.Shared, Teardown: r.Teardown, Wave: r.Wave,
+		})
+	}
+	plan.Files = []cluster.File{{Path: l.file.of(plan.Org), Content: entry.Text(), Entry: true}}
+	return plan, problems
+}
+
+// entryOf refuses a stored plan that is for another file or another cluster's entry.
+func (l patterns) entryOf(plan cluster.Plan) (hive.HubEntry, error) {
+	file := l.file.of(plan.Org)
+	if len(plan.Files) != 1 || !plan.Files[0].Entry || plan.Files[0].Path != file || !isPlainPath(file) {
+		return hive.HubEntry{}, cluster.Refuse(cluster.Conflict, "This cluster was not planned as an entry of %s. Ask an administrator to restore the target's layout and path.", file)
+	}
+	entry, err := hive.ReadHubEntry(plan.Files[0].Content)
+	if err != nil || entry.Name != plan.Cluster {
+		return entry, cluster.Refuse(cluster.Invalid, "The plan does not hold the entry of %s, so Slipway will not touch %s.", plan.Cluster, file)
+	}
+	return entry, nil
+}
+
+func readHubFile(d *draft, path string) (hive.HubFile, error) {
+	text, exists, err := d.read(path)
+	if err != nil {
+		return hive.HubFile{}, err
+	} else if !exists {
+		return hive.HubFile{}, cluster.Refuse(cluster.Conflict, "There is no %s in Git. Ask an administrator to check the target's path.", path)
+	}
+	file, err := hive.ParseHubFile(text)
+	return file, cannotEdit(path, err)
+}
+
+func cannotEdit(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return cluster.Refuse(cluster.Conflict, "Slipway cannot change %s: %v.", path, err)
+}
+
+func (l patterns) replay(d *draft, job delivery.Job) error {
+	next, err := l.entryOf(job.Plan)
+	if err != nil {
+		return err
+	}
+	planned := job.Plan.Files[0]
+	file, err := readHubFile(d, planned.Path)
+	if err != nil {
+		return err
+	}
+	found, exists := file.Find(next)
+	operation := job.Plan.Operation
+	switch {
+	case operation == cluster.Create:
+	case !exists && operation == cluster.Delete:
+		return nil
+	case !exists:
+		return cluster.Refuse(cluster.Conflict, "The entry of %s was removed from %s after Slipway wrote it. Restore it, or delete the cluster.", next.Name, planned.Path)
+	case found.SameValues(next):
+	default:
+		if old, err := l.entryOf(job.Previous); err != nil || !found.SameValues(old) {
+			return changedByHand("The entry of " + next.Name + " in " + planned.Path)
+		}
+	}
+	if labels, grouped := file.GroupLabels(next); grouped && operation != cluster.Delete && !maps.Equal(labels, next.Labels) {
+		return otherLabels(next.Group, labels, planned.Path)
+	}
+	edit := file.Replace
+	switch operation {
+	case cluster.Create:
+		edit = file.Add
+	case cluster.Delete:
+		edit = file.Remove
+	}
+	text, err := edit(next)
+	if err == nil && text != file.Text() {
+		d.write(planned.Path, text)
+	}
+	return cannotEdit(planned.Path, err)
+}
+
+func otherLabels(group string, labels map[string]string, path string) error {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		pairs = append(pairs, key+"="+labels[key])
+	}
+	want := "empty"
+	if len(pairs) > 0 {
+		want = strings.Join(pairs, ", ")
+	}
+	problem := cluster.Problem{In: cluster.InLabels, Message: "must be " + want + ": the chart gives a cluster the acmlabels of its group " + group + " in " + path + ", and no others"}
+	return &cluster.Error{Code: cluster.Conflict, Message: "The labels " + problem.Message + ".", Problems: cluster.Problems{problem}}
+}
+
+// read returns the entry as Git has it. One that has only been laid out differently is as it was written.
+func (l patterns) read(d *draft, plan cluster.Plan) ([]cluster.File, error) {
+	wrote, err := l.entryOf(plan)
+	if err != nil {
+		return nil, err
+	}
+	planned := plan.Files[0]
+	file, err := readHubFile(d, planned.Path)
+	if err != nil {
+		return nil, err
+	}
+	found, exists := file.Find(wrote)
+	if !exists {
+		return nil, nil
+	}
+	if !found.SameValues(wrote) || !maps.Equal(found.Labels, wrote.Labels) {
+		planned.Content = found.Text()
+	}
+	return []cluster.File{planned}, nil
+}

@@ -1,0 +1,15 @@
+package delivery
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Inspector is a Target whose files people can change too.
+type Inspector interface {
+	// Inspect returns those of the files that a plan left in Git which are still there, as they are now.
+	// It may answer from a fetch that was made after notBefore.
+	Inspect(ctx context.Context, plan cluster.Plan, notBefore time.Time) ([]cluster.File, error)
+}

@@ -1,0 +1,131 @@
+package hive
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// addedRemark stands beside each key that Slipway adds around an entry. Only those go again with the last entry.
+const addedRemark = "# added by Slipway"
+
+// Add returns the file's text with a new entry, and with its group if that is missing.
+func (f HubFile) Add(e HubEntry) (string, error) {
+	for at := range f.entries() {
+		if name := f.nameAt(at) + "-" + f.nameAt(groupOf(at)); name == e.Name+"-"+e.Group {
+			return "", fmt.Errorf("the entry on line %d already makes %s", f.Line(at), name)
+		}
+	}
+	remark := " " + addedRemark
+	source, problems := values.Parse("", groupsKey+":"+remark+"\n  group:\n"+indented(e.groupText(remark)+e.sectionText(remark), 4))
+	if source == nil {
+		return "", fmt.Errorf("the entry cannot be part of it: %s", problems[0])
+	}
+	newGroups := cluster.Path(groupsKey)
+	if err := source.Rename(newGroups.Key("group"), e.Group); err != nil {
+		return "", err
+	}
+	newGroup, group := newGroups.Key(e.Group), f.groupFor(e)
+	var to, from cluster.Path
+	switch section := group.Key(e.section); {
+	case !f.Has(groupsPath):
+		to, from = groupsPath, newGroups
+	case group == "":
+		to, from = f.vacancy(groupsPath, e.Group), newGroup
+	case !f.Has(section):
+		to, from = section, newGroup.Key(e.section)
+	default:
+		to, from = f.vacancy(section, e.Name), newGroup.Key(e.section).Key(e.Name)
+	}
+	return f.write(e, to, source, from)
+}
+
+// vacancy returns the path after a list's last item, or that of a key which a map does not have.
+func (f HubFile) vacancy(at cluster.Path, key string) cluster.Path {
+	if value, _ := values.Get(f.data, at); value != nil {
+		if items, isList := value.([]any); isList {
+			return at.Index(len(items))
+		}
+	}
+	free := at.Key(key)
+	for n := 2; f.Has(free); n++ {
+		free = at.Key(key + "-" + strconv.Itoa(n))
+	}
+	return free
+}
+
+// Replace returns the file's text with other values for an entry that it has.
+func (f HubFile) Replace(e HubEntry) (string, error) {
+	at := f.locate(e)
+	if f.entry(at).SameValues(e) {
+		return f.Text(), nil
+	}
+	source, problems := values.Parse("", e.sectionText(""))
+	if source == nil {
+		return "", fmt.Errorf("the entry cannot be part of it: %s", problems[0])
+	}
+	return f.write(e, at, source, cluster.Path(e.section).Key(e.Name))
+}
+
+func (f HubFile) write(e HubEntry, to cluster.Path, source *values.Document, from cluster.Path) (string, error) {
+	text, err := f.edit(to, func(d *values.Document) error { return d.Graft(to, source, from) })
+	if err != nil {
+		return "", err
+	}
+	written, err := ParseHubFile(text)
+	if err != nil {
+		return "", err
+	}
+	if found, ok := written.Find(e); !ok || !found.SameValues(e) {
+		return "", fmt.Errorf("line %d is written in a way that cannot hold the entry as it is, such as with its comments", f.Line(to))
+	}
+	return text, nil
+}
+
+// Remove returns the file's text without an entry that it has, and without what Slipway added only to hold entries.
+func (f HubFile) Remove(e HubEntry) (string, error) {
+	at := f.locate(e)
+	section, group := at.Parent(), groupOf(at)
+	return f.edit(at, func(d *values.Document) error {
+		spare := func(at cluster.Path) bool {
+			return d.Comment(at) == addedRemark && len(d.Keys(at)) == 0 && !d.Has(at.Index(0))
+		}
+		err := d.Delete(at)
+		if err == nil && spare(section) {
+			err = d.Delete(section)
+		}
+		if err == nil && isSpareGroup(d, group) {
+			err = d.Delete(group)
+		}
+		if err == nil && spare(groupsPath) {
+			err = d.Delete(groupsPath)
+		}
+		return err
+	})
+}
+
+// isSpareGroup reports whether Slipway added a group, and nobody has put anything in it since.
+func isSpareGroup(d *values.Document, group cluster.Path) bool {
+	inUse := slices.ContainsFunc(d.Keys(group), func(key string) bool { return key != "name" && key != "acmlabels" })
+	return !inUse && !d.Tied(group) && d.Comment(group) == "" && slices.Equal(commentsIn(ownLines(d, group)), []string{addedRemark})
+}
+
+// edit changes a copy of the file at one place, and leaves its last line ended or open as it was.
+func (f HubFile) edit(at cluster.Path, change func(*values.Document) error) (string, error) {
+	if f.Tied(at) {
+		return "", fmt.Errorf("an anchor ties line %d to another part of the file, which would change too", f.Line(at))
+	}
+	d := f.Clone()
+	if err := change(d); err != nil {
+		return "", errors.Unwrap(err)
+	}
+	if strings.HasSuffix(f.Text(), "\n") {
+		return d.Text(), nil
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(d.Text(), "\n"), "\r"), nil
+}

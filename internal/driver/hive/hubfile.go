@@ -1,0 +1,123 @@
+package hive
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+const groupsPath cluster.Path = "clusterGroup." + groupsKey
+
+// HubFile is a pattern's values-hub.yaml. An error from it reads on from the file's name and a colon.
+type HubFile struct{ hubValues }
+
+// ParseHubFile reads a hub's values.
+func ParseHubFile(text string) (HubFile, error) {
+	document, problems := values.Parse("", text)
+	if document == nil {
+		return HubFile{}, fmt.Errorf("line %d: %s", problems[0].Line, problems[0])
+	}
+	f := HubFile{hubValues{document, document.Data(nil)}}
+	if len(f.Keys(groupsPath.Parent())) == 0 {
+		return HubFile{}, errors.New("it has no clusterGroup, so it is not a hub's values")
+	}
+	// An edit must not replace what it does not understand.
+	for _, group := range f.members(groupsPath, &problems) {
+		for _, s := range shapes {
+			f.members(group.Key(s.section), &problems)
+		}
+	}
+	if problems.Block() {
+		return HubFile{}, fmt.Errorf("line %d: %s", problems[0].Line, problems[0])
+	}
+	return f, nil
+}
+
+func (f HubFile) list(at cluster.Path) []cluster.Path { return f.members(at, new(cluster.Problems)) }
+
+func (f HubFile) nameAt(at cluster.Path) string { return f.Scalar(at.Key("name")) }
+
+func groupOf(entry cluster.Path) cluster.Path { return entry.Parent().Parent() }
+
+// entries yields the path of each deployment and pool, with its section.
+func (f HubFile) entries() iter.Seq2[cluster.Path, string] {
+	return func(yield func(cluster.Path, string) bool) {
+		for _, group := range f.list(groupsPath) {
+			for _, s := range shapes {
+				for _, at := range f.list(group.Key(s.section)) {
+					if !yield(at, s.section) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (f HubFile) entry(at cluster.Path) HubEntry {
+	steps := at.Steps()
+	return HubEntry{
+		Name: f.nameAt(at), Group: f.nameAt(groupOf(at)), Labels: f.groupLabels(groupOf(at)),
+		section: steps[len(steps)-2].Key, values: ownLines(f.Document, at),
+	}
+}
+
+func (f HubFile) groupLabels(group cluster.Path) map[string]string {
+	return unlessImplied(f.labels(group.Key("acmlabels"), new(cluster.Problems)), f.nameAt(group))
+}
+
+// unlessImplied drops the label that the chart gives a group which has none.
+func unlessImplied(labels map[string]string, group string) map[string]string {
+	if len(labels) == 0 || maps.Equal(labels, map[string]string{groupLabel: group}) {
+		return nil
+	}
+	return labels
+}
+
+// locate returns the path of an entry, or "".
+func (f HubFile) locate(e HubEntry) cluster.Path {
+	for at, section := range f.entries() {
+		if section == e.section && f.nameAt(at) == e.Name && f.nameAt(groupOf(at)) == e.Group {
+			return at
+		}
+	}
+	return ""
+}
+
+// Find returns an entry as the file has it.
+func (f HubFile) Find(e HubEntry) (HubEntry, bool) {
+	if at := f.locate(e); at != "" {
+		return f.entry(at), true
+	}
+	return HubEntry{}, false
+}
+
+// Entries returns all deployments and pools.
+func (f HubFile) Entries() (entries []HubEntry) {
+	for at := range f.entries() {
+		entries = append(entries, f.entry(at))
+	}
+	return entries
+}
+
+// GroupLabels returns the labels of the group that an entry is in or would join, if the file has it.
+func (f HubFile) GroupLabels(e HubEntry) (map[string]string, bool) {
+	group := f.groupFor(e)
+	return f.groupLabels(group), group != ""
+}
+
+func (f HubFile) groupFor(e HubEntry) cluster.Path {
+	if at := f.locate(e); at != "" {
+		return groupOf(at)
+	}
+	for _, group := range f.list(groupsPath) {
+		if f.nameAt(group) == e.Group {
+			return group
+		}
+	}
+	return ""
+}

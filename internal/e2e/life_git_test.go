@@ -1,0 +1,113 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/e2e/rig"
+	"slipway.dev/slipway/web/api"
+)
+
+// prune deletes some kinds of a request's objects, as a GitOps engine would.
+func (s *site) prune(manifests string, kinds ...string) {
+	s.t.Helper()
+	for _, object := range rig.Objects(s.t, manifests) {
+		for _, kind := range kinds {
+			if object.GetKind() == kind {
+				must(s.t, s.hub.Resource(s.t, object).Delete(s.t.Context(), object.GetName(), metav1.DeleteOptions{}))
+			}
+		}
+	}
+}
+
+const hiveValues = "openshiftVersion: 4.20.24\nbaseDomain: example.com\nplatform: {aws: {region: us-east-1}}\n"
+
+func deleteInTwoCommits(s *site, dev, admin user) {
+	t := s.t
+	const name = "twice-acme"
+	created := admin.deliver(dev.awaitSubmitted(ordering("twice", "hive-deployment", "git", hiveValues)))
+	s.hub.Apply(t, created.Manifests)
+	deployment := s.object("hive.openshift.io/v1", "ClusterDeployment", name, name)
+	deployment.hold()
+
+	first := admin.deliver(dev.submit(dev.deletion("twice")))
+	equal(t, "warnings", len(first.Warnings), 0)
+	files := func() string { return runGit(t, s.repository(), "ls-tree", "-r", "--name-only", "main") }
+	contains(t, "the tree", files(), "externalsecret-twice-acme-creds.yaml", "namespace-twice-acme.yaml")
+	equal(t, "the deployment is in Git", strings.Contains(files()+s.inGit("clusters/acme/twice/kustomization.yaml"), "clusterdeployment"), false)
+
+	s.prune(created.Manifests, "ManagedCluster", "ClusterDeployment")
+	var c api.ClusterDetail
+	eventually(t, &c, func() bool {
+		c = dev.cluster("twice")
+		return len(c.Leftovers) > 0 && c.Leftovers[0].Kind == "ClusterDeployment" && c.Leftovers[0].Going
+	})
+	s.stop()
+	equal(t, "the tip while the cluster is torn down", runGit(t, s.repository(), "rev-parse", "main"), first.Commit)
+	deployment.release()
+	s.restart()
+	eventually(t, "the credentials in Git", func() bool { return !strings.Contains(files(), "twice") })
+	equal(t, "what is left in Git", files(), "README.md\nclusters/acme/kustomization.yaml")
+
+	s.stop()
+	s.restart()
+	s.prune(created.Manifests, "ExternalSecret", "Secret", "MachinePool", "KlusterletAddonConfig", "Namespace")
+	s.object("v1", "Namespace", "", name).finalize()
+	dev.awaitPhase("twice", "Deleted")
+	equal(t, "the commits", runGit(t, s.repository(), "log", "-3", "--format=%an: %s", "main"),
+		"Slipway: Delete cluster acme/twice\ndev: Delete cluster acme/twice\ndev: Create cluster acme/twice")
+}
+
+// The test applies the objects that Slipway expects in the chart's place. The driver's tests hold those to the chart's recorded output.
+func liveInAPattern(s *site, dev, admin user) {
+	t := s.t
+	const file, name, namespace = "values-hub.yaml", "stock-acme", "open-cluster-management"
+	original, err := os.ReadFile(need.Corpus(t, "values", "hive", "multicloud-gitops-values-hub.yaml"))
+	must(t, err)
+	order := ordering("stock", "hive-pool", "pattern", hiveValues+"size: 1 # one is enough\n")
+	dev.post("/requests", starter("other", "pattern", "")).expect(http.StatusUnprocessableEntity, "must be one of")
+	dev.post("/requests", order).expect(http.StatusConflict, "no values-hub.yaml")
+	s.editInGit(file, "", string(original))
+	dev.post("/requests", ordering("none", "hive-pool", "pattern", hiveValues+"clusters: [a]\nsize: 0\n")).expect(http.StatusUnprocessableEntity, `"path":"size"`, `"line":5`)
+
+	r := dev.submit(order)
+	dev.send(http.MethodGet, "/orgs/acme/requests/"+r.ID, "").expect(http.StatusOK, "touches only this entry", "clusterPools")
+	created := admin.deliver(r)
+	contains(t, "the file", s.inGit(file), "\n    acme:\n", "\n          size: 1 # one is enough\n")
+	equal(t, "the objects have Slipway's marks", strings.Contains(created.Manifests, "slipway.dev"), false)
+	dev.post("/requests", having(ordering("gold", "hive-pool", "pattern", hiveValues), "labels", fields{"tier": "gold"})).expect(http.StatusUnprocessableEntity, "acmlabels of its group")
+
+	s.hub.Apply(t, created.Manifests)
+	pool := s.object("hive.openshift.io/v1", "ClusterPool", namespace, name)
+	pool.patch("status: {size: 1, ready: 1, conditions: [{type: CapacityAvailable, status: 'True'}]}", "status")
+	dev.awaitPhase("stock", "Ready")
+	equal(t, "drift", len(dev.drift("stock").Objects), 0)
+	pool.patch("spec: {baseDomain: example.org}")
+	equal(t, "what has drifted", dev.drift("stock").Objects[0].Fields[0].Path, "spec.baseDomain")
+	pool.patch("spec: {baseDomain: example.com}")
+
+	s.editInGit(file, "size: 1 # one is enough", "size: 2 # one was not")
+	contains(t, "the conflict", dev.handEdits("stock").Files[0].Diff, "+          size: 2 # one was not\n")
+	dev.post("/requests", dev.deletion("stock")).expect(http.StatusConflict, "The entry of stock")
+	admin.deliver(decode[api.Request](dev.acceptEdits("stock").expect(http.StatusCreated)))
+	var c api.ClusterDetail
+	eventually(t, &c, func() bool { c = dev.cluster("stock"); return strings.Contains(c.Summary, "Waiting for revision 2") })
+	updated := admin.deliver(dev.submit(dev.rewrite("stock", "size: 2", "size: 3")))
+	contains(t, "the file", s.inGit(file), "size: 3 # one was not\n")
+	s.hub.Apply(t, updated.Manifests)
+	pool.patch("status: {size: 3, ready: 3}", "status")
+	dev.awaitPhase("stock", "Ready")
+
+	deleted := admin.deliver(dev.submit(dev.deletion("stock")))
+	contains(t, "the warning", deleted.Warnings[0].Message, "one commit removes all")
+	equal(t, "the file is as it was", strings.TrimSpace(s.inGit(file)), strings.TrimSpace(string(original)))
+	eventually(t, &c, func() bool { c = dev.cluster("stock"); return len(c.Leftovers) == 4 })
+	s.prune(created.Manifests, "ClusterPool", "Secret")
+	eventually(t, &c, func() bool { c = dev.cluster("stock"); return len(c.Leftovers) == 2 })
+	s.prune(created.Manifests, "ExternalSecret")
+	dev.awaitPhase("stock", "Deleted")
+}

@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// AbsorbFiles is Absorb for what people have made of the revision's files in Git.
+func (c Current) AbsorbFiles(d driver.Driver, wrote, found []cluster.File) (cluster.Spec, error) {
+	var specs []cluster.Spec
+	for _, files := range [][]cluster.File{wrote, found} {
+		var sources []values.Source
+		for _, file := range files {
+			sources = append(sources, values.Source{Name: file.Path, Bytes: []byte(file.Content)})
+		}
+		spec, problems := c.readBack(d, sources)
+		if problems.Block() {
+			cause := problems.Where(cluster.Problem.Blocks)[0]
+			return c.Spec, cluster.Refuse(cluster.Conflict, "What is in Git cannot be read back as values: %s. Mend it there.", strings.TrimPrefix(cause.Source+": "+cause.String(), ": "))
+		}
+		specs = append(specs, spec)
+	}
+	spec, err := c.replay(specs[0], specs[1])
+	if wrote[0].Entry {
+		spec.Values = specs[1].Values // An entry is the values, comments and all.
+	}
+	return spec, err
+}
+
+// hiddenLine stands for a line that may hold a secret.
+const hiddenLine = "# (hidden, as it may hold a secret)"
+
+// Mask hides the lines of a text that may hold a secret, but for those that a text of Slipway's own has too.
+func Mask(t cluster.Template, text, own string) string {
+	b := &builder{in: Input{Template: t}}
+	_ = b.loadTemplate() // With no schema, the usual names still count.
+	scrubbed := strings.Split(b.scrub(values.Source{Bytes: []byte(text)}, cluster.InValues), "\n")
+	known := map[string]bool{"": true}
+	for line := range strings.Lines(own) {
+		known[strings.TrimSpace(line)] = true
+	}
+	lines := slices.Collect(strings.Lines(text))
+	for i, line := range lines {
+		if line = strings.Trim(line, " \t\r\n\ufeff"); !known[line] && (i >= len(scrubbed) || strings.TrimSpace(scrubbed[i]) != line) {
+			lines[i] = hiddenLine + "\n"
+		}
+	}
+	return strings.Join(lines, "")
+}
