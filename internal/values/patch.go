@@ -29,8 +29,12 @@ func (d *Document) patch(at cluster.Path, from, to any) error {
 	if reflect.DeepEqual(from, to) {
 		return nil
 	}
+	if err := d.Unshare(at); err != nil {
+		return err
+	}
+	untouched := reflect.DeepEqual(d.dataAt(at), from)
 	fromFields, _ := from.(map[string]any)
-	if toFields, isMap := to.(map[string]any); len(d.Keys(at)) > 0 && (isMap || to == nil && fromFields != nil) {
+	if toFields, isMap := to.(map[string]any); len(d.Keys(at)) > 0 && (isMap || to == nil && fromFields != nil && !untouched) {
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(fromFields)), maps.Keys(toFields))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
@@ -47,7 +51,6 @@ func (d *Document) patch(at cluster.Path, from, to any) error {
 	}
 	fromItems, _ := from.([]any)
 	if toItems, isList := to.([]any); isList && d.Has(at.Index(0)) {
-		untouched := reflect.DeepEqual(d.dataAt(at), from)
 		// Item by item keeps the most, but does not follow a change of order.
 		if err := d.patchItems(at, fromItems, toItems); err != nil || !untouched {
 			return err

@@ -12,6 +12,7 @@ var patches = []struct{ name, text, from, to, want string }{
 	{"a map that goes", "m:\n  a: 1\n  mine: x\nn:\n  a: 1\n", "{m: {a: 1}, n: {a: 1}}", "{}", "m:\n  mine: x\n"},
 	{"items by name", "l:\n- name: b # two\n  n: 1\n  mine: x\n- name: a\n", "l: [{name: a}, {name: b, n: 1}]", "l: [{name: b, n: 2}]", "l:\n- name: b # two\n  n: 2\n  mine: x\n"},
 	{"plain items", "l:\n- a\n- mine\n- b # two\n", "l: [a, b]", "l: [b, c]", "l:\n- mine\n- b # two\n- c\n"},
+	{"an anchor", "a: &x 1\nb: *x\n", "{a: 1, b: 1}", "{a: 2, b: 1}", "a: &x 2\nb: 1\n"},
 	{"a new order", "l: [a, b]\n", "l: [a, b]", "l: [b, a]", "l: [b, a]\n"},
 }
 
@@ -34,7 +35,7 @@ func FuzzPatch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, other string) {
 		d, _ := values.Parse("", text)
 		to, _ := values.Parse("", other)
-		if d == nil || to == nil {
+		if d == nil || to == nil || !reflect.DeepEqual(to.Data(nil), to.Data(nil)) { // NaN equals nothing.
 			return
 		}
 		if err := d.Patch(d.Data(nil), to.Data(nil)); err != nil {

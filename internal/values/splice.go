@@ -94,7 +94,13 @@ func (e *editor) add(holder *entry, entries ...*entry) {
 	}
 	margin := column(e.text, last.start)
 	at := endOfComments(e.text, n.end, margin+1)
-	e.splice(at, at, "\n"+indent(e.block(collection(n.kind, entries...)), margin))
+	block := indent(e.block(collection(n.kind, entries...)), margin)
+	// The line above keeps its own ending, which in a file of mixed ones may be another.
+	if below := nextLine(e.text, at); below > at {
+		e.splice(below, below, block+"\n")
+	} else {
+		e.splice(at, at, "\n"+block)
+	}
 }
 
 // endOfComments returns the end of the line at an offset, or of the comments

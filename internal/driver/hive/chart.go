@@ -125,7 +125,9 @@ func (e *entry) checkSubstitution(text *values.Document) {
 
 // CheckChartChange warns of what only the MachinePool that the chart lacks could change.
 func CheckChartChange(current, next HubEntry) (problems cluster.Problems) {
-	workers := func(e HubEntry) int64 { return (&entry{Input: driver.Input{Merged: e.values.Data(nil)}}).count("workers") }
+	workers := func(e HubEntry) int64 {
+		return (&entry{Input: driver.Input{Merged: e.values.Data(nil)}}).count("workers")
+	}
 	if next.section == deployment.section && workers(current) != workers(next) {
 		problems.Warn("workers.count", "does not reach a running cluster: %s renders no MachinePool, so only an install reads it", notInChart)
 	}

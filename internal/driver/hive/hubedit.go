@@ -3,6 +3,7 @@ package hive
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,13 @@ func (f HubFile) Add(e HubEntry) (string, error) {
 	default:
 		to, from = f.vacancy(section, e.Name), newGroup.Key(e.section).Key(e.Name)
 	}
-	return f.write(e, to, source, from)
+	text, err := f.write(e, to, source, from)
+	for _, said := range commentsIn(f.Text()) {
+		if err == nil && !strings.Contains(text, said) {
+			return "", fmt.Errorf("line %d cannot take the entry and keep its comment", f.Line(to))
+		}
+	}
+	return text, err
 }
 
 // vacancy returns the path after a list's last item, or that of a key which a map does not have.
@@ -112,7 +119,7 @@ func (f HubFile) Remove(e HubEntry) (string, error) {
 // isSpareGroup reports whether Slipway added a group, and nobody has put anything in it since.
 func isSpareGroup(d *values.Document, group cluster.Path) bool {
 	inUse := slices.ContainsFunc(d.Keys(group), func(key string) bool { return key != "name" && key != "acmlabels" })
-	return !inUse && !d.Tied(group) && d.Comment(group) == "" && slices.Equal(commentsIn(ownLines(d, group)), []string{addedRemark})
+	return !inUse && !d.Tied(group) && d.Comment(group) == "" && slices.Equal(commentsIn(ownLines(d, group).Text()), []string{addedRemark})
 }
 
 // edit changes a copy of the file at one place, and leaves its last line ended or open as it was.
@@ -124,8 +131,11 @@ func (f HubFile) edit(at cluster.Path, change func(*values.Document) error) (str
 	if err := change(d); err != nil {
 		return "", errors.Unwrap(err)
 	}
-	if strings.HasSuffix(f.Text(), "\n") {
-		return d.Text(), nil
+	if strings.TrimRight(f.Text(), "\r\n") == f.Text() {
+		// The last line break can be part of a value.
+		if open, _ := values.Parse("", strings.TrimSuffix(strings.TrimSuffix(d.Text(), "\n"), "\r")); open != nil && reflect.DeepEqual(open.Data(nil), d.Data(nil)) {
+			d = open
+		}
 	}
-	return strings.TrimSuffix(strings.TrimSuffix(d.Text(), "\n"), "\r"), nil
+	return d.Text(), nil
 }

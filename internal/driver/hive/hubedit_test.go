@@ -64,6 +64,9 @@ var savings = map[string]func(string) string{
 	"CRLF":             func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
 	"BOM":              func(text string) string { return "\ufeff" + text },
 	"no final newline": func(text string) string { return strings.TrimRight(text, "\n") },
+	"mixed line ends": func(text string) string {
+		return strings.Replace(strings.ReplaceAll(text, "\n", "\r\n"), "\r\n", "\n", 1)
+	},
 	"all of those": func(text string) string {
 		return "\ufeff" + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\r\n")
 	},
@@ -98,7 +101,10 @@ func liveIn(t *testing.T, original, group, section string) {
 	if updated != strings.Replace(created, "4.20.24 # pinned", "4.21.1 # pinned", 1) {
 		t.Errorf("editing gave:\n%s", udiff.Unified("before", "after", created, updated))
 	}
-	if crlf := strings.Count(updated, "\r\n"); crlf != 0 && crlf != strings.Count(updated, "\n") {
+	mixed := func(text string) bool {
+		return strings.Contains(text, "\r") && strings.Count(text, "\r\n") != strings.Count(text, "\n")
+	}
+	if mixed(updated) && !mixed(original) {
 		t.Error("the line endings are mixed")
 	}
 	neighbour := hubEntry(t, group, section, "name: c2\n")
@@ -166,6 +172,7 @@ func TestAnEditThatWouldReachOthersIsRefused(t *testing.T) {
 		{groups + "  - name: acme\n    clusterPools:\n      a: {name: c1}\n", hive.HubFile.Add, "line 6 already makes c1-acme"},
 		{groups + "  - {name: acme}\n", hive.HubFile.Add, "with its comments"},
 		{groups + "    some text\n", hive.HubFile.Add, "must be a list or a map"},
+		{hubHead + "  managedClusterGroups: { # none yet\n  }\n", hive.HubFile.Add, "comment"},
 		{"global: {}\n", hive.HubFile.Add, "no clusterGroup"},
 		{hubHead + "  name: again\n", hive.HubFile.Add, "line 3"},
 	} {
@@ -185,7 +192,8 @@ func FuzzHubFile(f *testing.F) {
 	entry, changed := hubEntry(f, "acme", "clusterDeployments", entryValues), hubEntry(f, "acme", "clusterDeployments", "name: c1\nsize: 2\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		original, err := hive.ParseHubFile(text)
-		if err != nil {
+		// What Slipway added may go, and NaN equals nothing.
+		if err != nil || strings.Contains(text, "added by Slipway") || !reflect.DeepEqual(original.Data(nil), original.Data(nil)) {
 			return
 		}
 		file := original

@@ -76,11 +76,11 @@ func indented(text string, width int) string {
 
 // SameValues reports whether two entries differ in no more than how they are laid out.
 func (e HubEntry) SameValues(other HubEntry) bool {
-	return reflect.DeepEqual(e.values.Data(nil), other.values.Data(nil)) && slices.Equal(commentsIn(e.values), commentsIn(other.values))
+	return reflect.DeepEqual(e.values.Data(nil), other.values.Data(nil)) && slices.Equal(commentsIn(e.values.Text()), commentsIn(other.values.Text()))
 }
 
-func commentsIn(d *values.Document) (comments []string) {
-	for _, match := range comment.FindAllStringSubmatch(d.Text(), -1) {
+func commentsIn(text string) (comments []string) {
+	for _, match := range comment.FindAllStringSubmatch(text, -1) {
 		comments = append(comments, strings.TrimSpace(match[1]))
 	}
 	return comments

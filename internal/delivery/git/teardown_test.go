@@ -1,0 +1,70 @@
+package git_test
+
+import (
+	"crypto/rand"
+	"strings"
+	"testing"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+)
+
+func inWave(wave int, object cluster.Object) cluster.Object {
+	object.Wave = wave
+	return object
+}
+
+func (r *repo) staggered(created delivery.Job, watched bool) (delivery.Job, cluster.Problems) {
+	job := remove(r.Target, created)
+	var problems cluster.Problems
+	job.Plan, problems = r.Arrange(delivery.Order{Plan: job.Plan, Previous: job.Previous, Watched: watched})
+	return job, problems
+}
+
+func sequel(job delivery.Job) delivery.Job {
+	job.RequestID, job.Previous, job.Plan = rand.Text(), job.Plan, job.Plan.Sequel(job.Plan.BaseRevision+1)
+	return job
+}
+
+func TestEachWaveOfADeletionLeavesATreeThatBuilds(t *testing.T) {
+	r := newRepo(t)
+	created := create(r.Target, "c1", inWave(1, configMap("network", "1")), inWave(2, configMap("credentials", "1")), inWave(2, shared("set", "1")))
+	r.deliver(created, "c1", "network", "credentials", "set")
+
+	atOnce, problems := r.staggered(created, false)
+	if len(atOnce.Plan.Remnants) > 0 || len(problems) != 1 || !strings.Contains(problems[0].Message, "sees no hub") {
+		t.Errorf("with no hub, got %d later commits and %v", len(atOnce.Plan.Remnants), problems)
+	}
+	first, problems := r.staggered(created, true)
+	if len(problems) > 0 || first.Plan.Digest() == atOnce.Plan.Digest() {
+		t.Errorf("got %v, or a digest that does not cover the later commits", problems)
+	}
+	r.deliver(first, "network", "credentials", "set")
+	second := sequel(first)
+	r.deliver(second, "credentials", "set")
+
+	const kept = "clusters/acme/c1/configmap-credentials.yaml"
+	written, last := r.show(kept), sequel(second)
+	r.write(kept, written+"# still needed\n")
+	r.push()
+	r.refuses(last, cluster.Conflict, "was changed in Git")
+	r.write(kept, written)
+	r.push()
+	if once, again := r.deliver(last), r.deliver(last); once.Commit != again.Commit {
+		t.Errorf("the last wave was committed as %s and as %s", once.Commit, again.Commit)
+	}
+}
+
+func TestADeletionInWavesBringsBackNothingThatWasRemovedByHand(t *testing.T) {
+	r := newRepo(t)
+	created := create(r.Target, "c1", inWave(1, configMap("credentials", "1")))
+	r.deliver(created, "c1", "credentials")
+	r.git("rm", "-rq", "clusters/acme/c1")
+	r.write(indexFile, "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []\n")
+	r.push()
+	first, _ := r.staggered(created, true)
+	r.deliver(first)
+	if files := r.git("ls-files"); files != indexFile+"\n" {
+		t.Errorf("Git has:\n%s", files)
+	}
+}
