@@ -11,8 +11,9 @@ conda = if command -v micromamba >/dev/null; then \
 	echo "Could not install $(2)."; fi
 
 HUB := $(if $(KUBEBUILDER_ASSETS),,$(TOOLS)/hub/bin/kube-apiserver)
+POSTGRES := $(if $(wildcard /usr/lib/postgresql/*/bin/initdb),,$(TOOLS)/postgres/bin/initdb)
 NODE_TOOLS := .ci/node_modules/.package-lock.json
-TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS)/capi/bin/capi-manager
+TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS)/capi/bin/capi-manager $(POSTGRES)
 
 .PHONY: run build test bench lint generate
 
@@ -49,6 +50,9 @@ $(TOOLS)/hub/bin/kube-apiserver:
 
 $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize:
 	@$(call conda,test,gitea kubernetes-helm kustomize)
+
+$(TOOLS)/postgres/bin/initdb:
+	@$(call conda,postgres,postgresql)
 
 $(TOOLS)/lint/bin/golangci-lint:
 	@$(call conda,lint,golangci-lint=2.12 shellcheck)

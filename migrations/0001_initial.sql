@@ -48,8 +48,8 @@ CREATE TABLE clusters (
     phase           TEXT NOT NULL,
     summary         TEXT NOT NULL,
     version         TEXT NOT NULL,
-    revision        INTEGER NOT NULL,
-    ready_revision  INTEGER NOT NULL,
+    revision        BIGINT NOT NULL,
+    ready_revision  BIGINT NOT NULL,
     removing        BOOLEAN NOT NULL,
     last_request_id TEXT NOT NULL,
     last_entry      BIGINT NOT NULL DEFAULT 0,
@@ -85,7 +85,7 @@ CREATE TABLE requests (
     digest           TEXT NOT NULL,
     findings         TEXT NOT NULL, -- JSON
     unchecked        TEXT NOT NULL,
-    approvals_needed INTEGER NOT NULL,
+    approvals_needed BIGINT NOT NULL,
     outcome          TEXT NOT NULL,
     commit_hash      TEXT NOT NULL,
     created_at       BIGINT NOT NULL,
@@ -108,7 +108,7 @@ CREATE TABLE approvals (
 -- A delivered request never changes, so it serves as its revision's spec, template and plan.
 CREATE TABLE revisions (
     cluster_id  TEXT NOT NULL REFERENCES clusters (id),
-    number      INTEGER NOT NULL,
+    number      BIGINT NOT NULL,
     request_id  TEXT NOT NULL UNIQUE REFERENCES requests (id),
     PRIMARY KEY (cluster_id, number)
 );
@@ -131,7 +131,7 @@ CREATE INDEX reservations_by_cluster ON reservations (cluster_id);
 CREATE TABLE deliveries (
     request_id  TEXT PRIMARY KEY REFERENCES requests (id),
     target      TEXT NOT NULL,
-    attempts    INTEGER NOT NULL,
+    attempts    BIGINT NOT NULL,
     lease       TEXT NOT NULL,
     due_at      BIGINT NOT NULL
 );

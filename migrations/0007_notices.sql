@@ -22,7 +22,7 @@ CREATE TABLE notice_cursors (
     receiver    TEXT NOT NULL,
     org         TEXT NOT NULL,
     sent        BIGINT NOT NULL,
-    attempts    INTEGER NOT NULL,
+    attempts    BIGINT NOT NULL,
     due_at      BIGINT NOT NULL,
     fault       TEXT NOT NULL,
     PRIMARY KEY (receiver, org)

@@ -70,7 +70,7 @@ func New(ctx context.Context, file string, log *slog.Logger, options Options) (_
 	if err != nil {
 		return nil, err
 	}
-	if a.store, err = store.Open(ctx, cfg.Database.Path); err != nil {
+	if a.store, err = OpenStore(ctx, cfg, log); err != nil {
 		return nil, err
 	}
 	a.streams, a.endStreams = context.WithCancel(context.WithoutCancel(ctx))

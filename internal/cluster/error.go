@@ -39,3 +39,12 @@ func CodeOf(err error) Code {
 	}
 	return ""
 }
+
+// Outage is a fault that passes once something that Slipway depends on is back. Only its Message is fit to show.
+type Outage struct {
+	Message string
+	Cause   error
+}
+
+func (o *Outage) Error() string { return o.Message + " (" + o.Cause.Error() + ")" }
+func (o *Outage) Unwrap() error { return o.Cause }

@@ -24,6 +24,7 @@ func (c *Config) check(drivers driver.Set) (found mistakes) {
 		found.add("url", "must have no path: Slipway is served at the root of its host")
 	}
 	c.checkIdentity(&found)
+	c.Database.check(&found)
 	c.Timeline.check(&found)
 	for i, folder := range c.Templates {
 		found.exists(cluster.Path("templates").Index(i), folder)

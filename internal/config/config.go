@@ -28,11 +28,6 @@ type Config struct {
 	Notifications []Receiver    `json:"notifications,omitempty"`
 }
 
-// Database says where state is kept.
-type Database struct {
-	Path string `json:"path,omitempty"`
-}
-
 // OIDC is the identity provider.
 type OIDC struct {
 	Issuer             string          `json:"issuer"`

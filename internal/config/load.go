@@ -55,7 +55,7 @@ func Load(file string, drivers driver.Set) (*Config, error) {
 func (c *Config) setDefaults() {
 	c.Listen = cmp.Or(c.Listen, "127.0.0.1:8080")
 	c.URL = strings.TrimSuffix(c.URL, "/")
-	c.Database.Path = cmp.Or(c.Database.Path, "slipway.db")
+	c.Database.setDefaults()
 	c.Timeline.setDefaults()
 	c.OIDC.GroupsClaim = cmp.Or(c.OIDC.GroupsClaim, "groups")
 	c.OIDC.SessionLifetime.Duration = cmp.Or(c.OIDC.SessionLifetime.Duration, 8*time.Hour)
@@ -79,7 +79,7 @@ func (c *Config) setDefaults() {
 }
 
 func (c *Config) resolvePaths(folder string) {
-	paths := []*string{&c.Database.Path, &c.OIDC.ClientSecret.File, &c.OIDC.SealingKey.File, &c.OIDC.CAFile}
+	paths := []*string{&c.Database.Path, &c.Database.URL.File, &c.OIDC.ClientSecret.File, &c.OIDC.SealingKey.File, &c.OIDC.CAFile}
 	for i := range c.Templates {
 		paths = append(paths, &c.Templates[i])
 	}

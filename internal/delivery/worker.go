@@ -44,7 +44,7 @@ func (w *Worker) Run(ctx context.Context) {
 	poll := time.NewTicker(time.Second)
 	defer poll.Stop()
 	for {
-		due, err := w.Store.DueTargets(ctx, time.Now())
+		due, err := w.Store.DueTargets(ctx, w.Store.Now())
 		w.report(ctx, "reading the delivery queue", err)
 		for _, target := range due {
 			if _, running := busy.LoadOrStore(target, true); !running {
@@ -70,7 +70,7 @@ func (w *Worker) drain(ctx context.Context, target string) {
 	}
 	for {
 		var leases []store.Lease
-		err := w.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		err := w.Store.WriteRows(ctx, func(tx *store.Tx) (err error) {
 			leases, err = tx.Claim(ctx, target, limit, leaseLength)
 			return err
 		})
@@ -123,7 +123,7 @@ func (w *Worker) hold(ctx context.Context, lease store.Lease) (held context.Cont
 				return
 			case <-time.After(leaseLength / 3):
 			}
-			if w.Store.Write(held, func(tx *store.Tx) error { return tx.Renew(held, lease, leaseLength) }) != nil {
+			if w.Store.WriteRows(held, func(tx *store.Tx) error { return tx.Renew(held, lease, leaseLength) }) != nil {
 				cancel()
 			}
 		}

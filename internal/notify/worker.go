@@ -88,7 +88,7 @@ func (w *Worker) drain(ctx context.Context, receiver config.Receiver) error {
 
 func (w *Worker) try(ctx context.Context, receiver config.Receiver, cursor store.Cursor) error {
 	var news cluster.News
-	if err := w.store.Write(ctx, func(tx *store.Tx) (err error) {
+	if err := w.store.WriteRows(ctx, func(tx *store.Tx) (err error) {
 		news, err = tx.ClaimNews(ctx, cursor, leaseLength)
 		return err
 	}); err != nil {
@@ -113,5 +113,5 @@ func (w *Worker) try(ctx context.Context, receiver config.Receiver, cursor store
 		cursor.Attempts++
 	}
 	ctx = context.WithoutCancel(ctx)
-	return w.store.Write(ctx, func(tx *store.Tx) error { return tx.ReleaseCursor(ctx, cursor, pause) })
+	return w.store.WriteRows(ctx, func(tx *store.Tx) error { return tx.ReleaseCursor(ctx, cursor, pause) })
 }

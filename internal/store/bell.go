@@ -1,6 +1,10 @@
 package store
 
-import "sync"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
 // Topic is something that one can wait for a change in.
 type Topic string
@@ -64,4 +68,11 @@ func (b *Bell) Ring(topics ...Topic) {
 			}
 		}
 	}
+}
+
+func (b *Bell) ringAll() {
+	b.mu.Lock()
+	topics := slices.Collect(maps.Keys(b.listeners))
+	b.mu.Unlock()
+	b.Ring(topics...)
 }

@@ -36,7 +36,7 @@ func (q Queries) Cursors(ctx context.Context) ([]Cursor, error) {
 // DueCursors returns a receiver's cursors that have news to send now.
 func (q Queries) DueCursors(ctx context.Context, receiver string) ([]Cursor, error) {
 	return all(ctx, q, cursorFields, `SELECT * FROM (`+selectCursors+` WHERE receiver = $1 AND due_at <= $2) due WHERE waiting > 0`,
-		receiver, millis{new(time.Now())})
+		receiver, millis{new(q.Now())})
 }
 
 // SetCursors keeps the wanted cursors and no others. A new one starts at a time, so that a new receiver gets no old news.

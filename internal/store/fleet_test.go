@@ -82,6 +82,8 @@ func expectedFleet(clusters []cluster.Cluster, query store.FleetQuery) string {
 			}
 		}
 	}
-	set := func(texts []string) []string { return slices.Compact(slices.Sorted(strings.FieldsSeq(strings.Join(texts, " ")))) }
+	set := func(texts []string) []string {
+		return slices.Compact(slices.Sorted(strings.FieldsSeq(strings.Join(texts, " "))))
+	}
 	return fmt.Sprint(set(names), phases, set(templates), set(versions))
 }

@@ -13,10 +13,11 @@ type Horizon struct {
 	Time time.Time
 }
 
+func horizonFields(h *Horizon) []any { return []any{&h.ID, millis{&h.Time}} }
+
 // Horizon returns how far a cluster's timeline has been pruned.
 func (q Queries) Horizon(ctx context.Context, clusterID string) (Horizon, error) {
-	return one(ctx, q, "cluster", func(h *Horizon) []any { return []any{&h.ID, millis{&h.Time}} },
-		`SELECT pruned_entry, pruned_entry_at FROM clusters WHERE id = $1`, clusterID)
+	return one(ctx, q, "cluster", horizonFields, `SELECT pruned_entry, pruned_entry_at FROM clusters WHERE id = $1`, clusterID)
 }
 
 // Prune removes the gaps and entries from before a time, and all but each cluster's newest maxEntries.
@@ -38,13 +39,15 @@ func (s *Store) Prune(ctx context.Context, before time.Time, maxEntries int) err
 // prune spares the steps of requests, which their own pages show, and the state that each lane of a
 // living object had at the horizon. It spares the newest entry too, so that a stream has one to resume from.
 func (tx *Tx) prune(ctx context.Context, clusterID string, before time.Time, maxEntries int) error {
-	if err := tx.exec(ctx, `UPDATE clusters SET (pruned_entry, pruned_entry_at) = (SELECT t.id, t.happened_at FROM timeline t
-			WHERE t.cluster_id = $1 AND t.id < clusters.last_entry AND (t.happened_at < $2 OR t.id <= clusters.last_entry - $3) ORDER BY t.id DESC LIMIT 1)
-		WHERE id = $1`, clusterID, millis{&before}, maxEntries); err != nil {
+	horizon, err := one(ctx, tx.Queries, "entry", horizonFields, `SELECT t.id, t.happened_at FROM timeline t JOIN clusters c ON c.id = t.cluster_id
+		WHERE c.id = $1 AND t.id > c.pruned_entry AND t.id < c.last_entry AND (t.happened_at < $2 OR t.id <= c.last_entry - $3) ORDER BY t.id DESC LIMIT 1`,
+		clusterID, millis{&before}, maxEntries)
+	if cluster.CodeOf(err) == cluster.NotFound {
+		return nil // Another replica has got there first.
+	} else if err != nil {
 		return err
 	}
-	horizon, err := tx.Horizon(ctx, clusterID)
-	if err != nil {
+	if err := tx.exec(ctx, `UPDATE clusters SET pruned_entry = $1, pruned_entry_at = $2 WHERE id = $3`, append(horizonFields(&horizon), clusterID)...); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `DELETE FROM timeline WHERE cluster_id = $1 AND id <= $2 AND kind <> $3 AND id NOT IN (

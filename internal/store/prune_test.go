@@ -2,7 +2,6 @@ package store_test
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,32 +11,26 @@ import (
 )
 
 // timelineOf stores one entry for each "kind object type", an hour apart and ending an hour ago.
-func timelineOf(t *testing.T, lines ...string) *store.Store {
+func timelineOf(t *testing.T, db *store.Store, id string, lines ...string) {
 	t.Helper()
-	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "slipway.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { db.Close() })
-	err = db.Write(t.Context(), func(tx *store.Tx) error {
+	err := db.Write(t.Context(), func(tx *store.Tx) error {
 		if err := tx.LockOrg(t.Context(), "acme"); err != nil {
 			return err
 		}
-		err := tx.SaveCluster(t.Context(), cluster.Cluster{ID: "c", Org: "acme"})
+		err := tx.SaveCluster(t.Context(), cluster.Cluster{ID: id, Name: id, Org: "acme"})
 		for i := 0; err == nil && i < len(lines); i++ {
 			words := strings.Split(lines[i], " ")
 			entry := cluster.Entry{Kind: cluster.EntryKind(words[0]), Object: words[1], Type: words[2], Time: tx.Now.Add(time.Duration(i-len(lines)) * time.Hour)}
 			if entry.Kind == cluster.ConditionEntry {
 				entry.Status = "True"
 			}
-			err = tx.Append(t.Context(), "c", entry)
+			err = tx.Append(t.Context(), id, entry)
 		}
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return db
 }
 
 func idsOf(t *testing.T) func([]cluster.Entry, error) string {
@@ -58,6 +51,10 @@ var story = []string{
 }
 
 func TestPruningKeepsRequestsAndTheStateAtTheStartOfEachLane(t *testing.T) {
+	onBothEngines(t, testPruning)
+}
+
+func testPruning(t *testing.T, a, b *store.Store) {
 	for name, c := range map[string]struct {
 		age     time.Duration
 		entries int
@@ -69,12 +66,12 @@ func TestPruningKeepsRequestsAndTheStateAtTheStartOfEachLane(t *testing.T) {
 		"by age":                 {150 * time.Minute, 100, "1 4 6 7 10 11"},
 		"the newest entry stays": {time.Minute, 100, "1 4 6 10 11"},
 	} {
-		db := timelineOf(t, story...)
+		timelineOf(t, a, name, story...)
 		for range 2 {
-			if err := db.Prune(t.Context(), time.Now().Add(-c.age), c.entries); err != nil {
-				t.Fatal(err)
+			if pruned := race(t, a, b, func(db *store.Store, _ int) error { return db.Prune(t.Context(), time.Now().Add(-c.age), c.entries) }); pruned != racers {
+				t.Errorf("%s: %d of %d prunings at once succeeded", name, pruned, racers)
 			}
-			if got := idsOf(t)(db.EntriesAfter(t.Context(), "c", 0, 100)); got != c.want {
+			if got := idsOf(t)(a.EntriesAfter(t.Context(), name, 0, 100)); got != c.want {
 				t.Errorf("%s: kept %s, want %s", name, got, c.want)
 			}
 		}
@@ -82,7 +79,8 @@ func TestPruningKeepsRequestsAndTheStateAtTheStartOfEachLane(t *testing.T) {
 }
 
 func TestAStretchOfHistoryKnowsTheStatesBeforeIt(t *testing.T) {
-	if got := idsOf(t)(timelineOf(t, story...).StatesBefore(t.Context(), "c", 9, 11)); got != "6 7" {
-		t.Errorf("got entries %s, want the last phase and the last Ready, 6 7", got)
-	}
+	onBothEngines(t, func(t *testing.T, db, _ *store.Store) {
+		timelineOf(t, db, "c", story...)
+		equal(t, "the last phase and the last Ready", idsOf(t)(db.StatesBefore(t.Context(), "c", 9, 11)), "6 7")
+	})
 }

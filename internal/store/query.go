@@ -7,9 +7,11 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -20,6 +22,7 @@ type Queries struct {
 		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
+	engine engine
 }
 
 // NewID returns an id that is safe in URLs, branch names and commit trailers.
@@ -31,14 +34,34 @@ type columns[T any] func(*T) []any
 func single[T any](value *T) []any { return []any{value} }
 
 func (q Queries) exec(ctx context.Context, query string, args ...any) error {
-	_, err := q.db.ExecContext(ctx, query, args...)
-	return err
+	ctx, cancel := q.engine.limit(ctx)
+	defer cancel()
+	_, err := q.db.ExecContext(ctx, query, plain(args)...)
+	return q.engine.explain(err)
+}
+
+// plain gives both engines the same arguments. What cannot be converted is left for the driver to report.
+func plain(args []any) []any {
+	values := slices.Clone(args)
+	for i, arg := range args {
+		value, err := driver.DefaultParameterConverter.ConvertValue(arg)
+		if text, ok := value.(string); ok {
+			// PostgreSQL refuses both, and a hub's message or a mistyped address can hold either.
+			value = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+		}
+		if err == nil {
+			values[i] = value
+		}
+	}
+	return values
 }
 
 func all[T any](ctx context.Context, q Queries, fields columns[T], query string, args ...any) ([]T, error) {
-	rows, err := q.db.QueryContext(ctx, query, args...)
+	ctx, cancel := q.engine.limit(ctx)
+	defer cancel()
+	rows, err := q.db.QueryContext(ctx, query, plain(args)...)
 	if err != nil {
-		return nil, err
+		return nil, q.engine.explain(err)
 	}
 	defer rows.Close()
 	var records []T
@@ -49,7 +72,7 @@ func all[T any](ctx context.Context, q Queries, fields columns[T], query string,
 		}
 		records = append(records, record)
 	}
-	return records, rows.Err()
+	return records, q.engine.explain(rows.Err())
 }
 
 // one returns the first record, or NotFound in words that are the same for the missing and the forbidden.
@@ -96,8 +119,16 @@ func searchWords(search string) []string {
 // containsWords matches if each word of a search is part of the text, in any case.
 func (f *filter) containsWords(text, search string) {
 	for _, word := range searchWords(search) {
-		f.and(`LOWER(` + text + `) LIKE LOWER(` + f.arg("%"+likeEscaper.Replace(word)+"%") + `) ESCAPE '\'`)
+		f.and(`LOWER(` + text + `) LIKE ` + f.arg("%"+likeEscaper.Replace(strings.Map(lowerASCII, word))+"%") + ` ESCAPE '\'`)
 	}
+}
+
+// lowerASCII does what LOWER does to a column in both engines.
+func lowerASCII(letter rune) rune {
+	if letter > unicode.MaxASCII {
+		return letter
+	}
+	return unicode.ToLower(letter)
 }
 
 // unindexed keeps a text column from leading a query's plan. SQLite takes any index for a narrow one, though one org may have most rows.

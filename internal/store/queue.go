@@ -12,13 +12,16 @@ type Lease struct {
 	RequestID string
 	Org       string
 	// Attempt counts from 1.
-	Attempt int
-	token   string
+	Attempt       int
+	target, token string
 }
 
 // enqueue makes a delivery due now, unless a worker is at it.
 func (tx *Tx) enqueue(ctx context.Context, r *cluster.Request) error {
 	tx.ring(Queued)
+	if err := tx.exec(ctx, `INSERT INTO targets (name) VALUES ($1) ON CONFLICT DO NOTHING`, r.Plan.Target); err != nil {
+		return err
+	}
 	return tx.exec(ctx, `INSERT INTO deliveries (request_id, target, attempts, lease, due_at) VALUES ($1, $2, 0, '', $3)
 		ON CONFLICT (request_id) DO UPDATE SET due_at = $3 WHERE deliveries.lease = ''`,
 		r.ID, r.Plan.Target, millis{&tx.Now})
@@ -32,16 +35,23 @@ func (q Queries) DueTargets(ctx context.Context, now time.Time) ([]string, error
 // Claim leases up to limit of the target's deliveries, the longest due first.
 // It gives none while another worker holds a lease on the target, so that replicas take turns.
 func (tx *Tx) Claim(ctx context.Context, target string, limit int, length time.Duration) ([]Lease, error) {
-	return all(ctx, tx.Queries, func(l *Lease) []any { return []any{&l.RequestID, &l.Attempt, &l.token, &l.Org} },
+	if free, err := all(ctx, tx.Queries, single[string], `SELECT name FROM targets WHERE name = $1`+tx.skipLocked(), target); err != nil || len(free) == 0 {
+		return nil, err
+	}
+	return all(ctx, tx.Queries, func(l *Lease) []any { return []any{&l.RequestID, &l.Attempt, &l.target, &l.token, &l.Org} },
 		`UPDATE deliveries SET attempts = attempts + 1, lease = $1, due_at = $2
-		WHERE due_at <= $4 AND request_id IN (SELECT request_id FROM deliveries WHERE target = $3 AND due_at <= $4 ORDER BY due_at, request_id LIMIT $5)
+		WHERE due_at <= $4 AND request_id IN (SELECT request_id FROM deliveries WHERE target = $3 AND due_at <= $4 ORDER BY due_at, request_id LIMIT $5`+tx.skipLocked()+`)
 		AND NOT EXISTS (SELECT 1 FROM deliveries WHERE target = $3 AND due_at > $4 AND lease <> '')
-		RETURNING request_id, attempts, lease, (SELECT org FROM requests WHERE id = request_id)`,
+		RETURNING request_id, attempts, target, lease, (SELECT org FROM requests WHERE id = request_id)`,
 		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now}, limit)
 }
 
 // Renew extends a lease and those that were claimed with it. It returns NotFound if all have been lost.
 func (tx *Tx) Renew(ctx context.Context, lease Lease, length time.Duration) error {
+	// With the target locked, no claim takes the lease for lapsed while it is being renewed.
+	if err := tx.exec(ctx, `UPDATE targets SET name = name WHERE name = $1`, lease.target); err != nil {
+		return err
+	}
 	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE deliveries SET due_at = $2 WHERE lease = $1 RETURNING lease`,
 		lease.token, millis{new(tx.Now.Add(length))})
 	return err

@@ -1,4 +1,4 @@
-// Package store keeps Slipway's state in SQLite, in SQL that PostgreSQL also runs.
+// Package store keeps Slipway's state in SQLite or PostgreSQL, in SQL that both run.
 package store
 
 import (
@@ -6,74 +6,46 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
 	"time"
-
-	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // registers the driver
-
-	"slipway.dev/slipway/migrations"
 )
+
+// engine is all in which SQLite and PostgreSQL differ once they are open.
+type engine interface {
+	// shared reports whether other processes may be using the database.
+	shared() bool
+	// now is the clock that all users of the database go by.
+	now() time.Time
+	// begin returns a transaction's time, once it is the only writer if it has to be alone.
+	begin(ctx context.Context, q Queries, alone bool) (time.Time, error)
+	// broadcast has the commit ring the topics in the other processes.
+	broadcast(ctx context.Context, q Queries, topics []Topic) error
+	// limit bounds the wait for an answer.
+	limit(ctx context.Context) (context.Context, context.CancelFunc)
+	// explain marks the faults that are a cluster.Outage.
+	explain(err error) error
+	stop()
+}
 
 // Store is the database. Its queries read committed state; changes go through Write.
 type Store struct {
 	Queries
 	*Bell
-	roster          roster
-	readers, writer *sql.DB
-}
-
-// Open opens the database file, making and migrating it as needed.
-func Open(ctx context.Context, path string) (*Store, error) {
-	// SQLite would make the file readable by everyone.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return nil, fmt.Errorf("opening the database: %w", err)
-	}
-	file.Close()
-
-	source := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)"
-	writer, err := sql.Open("sqlite", source+"&_pragma=journal_mode(WAL)&_txlock=immediate")
-	if err != nil {
-		return nil, err
-	}
-	writer.SetMaxOpenConns(1)
-	readers, err := sql.Open("sqlite", source+"&_pragma=query_only(1)")
-	if err != nil {
-		return nil, errors.Join(err, writer.Close())
-	}
-	readers.SetMaxOpenConns(8)
-	readers.SetMaxIdleConns(8)
-
-	s := &Store{Queries: Queries{readers}, Bell: &Bell{}, readers: readers, writer: writer}
-	if err := migrate(ctx, writer); err != nil {
-		return nil, errors.Join(fmt.Errorf("migrating %s: %w", path, err), s.Close())
-	}
-	return s, nil
-}
-
-func migrate(ctx context.Context, db *sql.DB) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.FS)
-	if err != nil {
-		return err
-	}
-	current, newest, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > newest {
-		return fmt.Errorf("a newer Slipway wrote it (schema %d; this one knows %d)", current, newest)
-	}
-	_, err = provider.Up(ctx)
-	return err
+	roster roster
+	// writer has one connection. In SQLite, it is the rowWriters too.
+	readers, writer, rowWriters *sql.DB
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
+func (s *Store) Close() error {
+	s.engine.stop()
+	return errors.Join(s.readers.Close(), s.writer.Close(), s.rowWriters.Close())
+}
 
 // Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }
+func (s *Store) Ping(ctx context.Context) error { return s.exec(ctx, `SELECT 1`) }
+
+// Now returns the time by the database's clock, which leases go by.
+func (q Queries) Now() time.Time { return q.engine.now() }
 
 // Tx is a write transaction. It must make no network call.
 type Tx struct {
@@ -84,22 +56,50 @@ type Tx struct {
 }
 
 // Write runs change in a transaction and, once that has committed, wakes those who wait for it.
+// Writes take turns across all replicas, so what one has read stays true until it commits.
 func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
-	transaction, err := s.writer.BeginTx(ctx, nil)
+	return s.transact(ctx, s.writer, true, change)
+}
+
+// WriteRows is Write for claiming work and renewing leases, which must not wait for a turn.
+// Only row locks protect it, so each statement has to carry its own conditions.
+func (s *Store) WriteRows(ctx context.Context, change func(*Tx) error) error {
+	return s.transact(ctx, s.rowWriters, false, change)
+}
+
+func (s *Store) transact(ctx context.Context, db *sql.DB, alone bool, change func(*Tx) error) error {
+	ctx, cancel := s.engine.limit(ctx)
+	defer cancel()
+	transaction, err := db.BeginTx(ctx, nil)
 	if err != nil {
+		return fmt.Errorf("starting a transaction: %w", s.engine.explain(err))
+	}
+	defer transaction.Rollback() //nolint:errcheck // It fails only when the transaction is over.
+
+	tx := &Tx{Queries: Queries{transaction, s.engine}}
+	if tx.Now, err = s.engine.begin(ctx, tx.Queries, alone); err != nil {
 		return fmt.Errorf("starting a transaction: %w", err)
 	}
-	defer transaction.Rollback() //nolint:errcheck // It fails only after a commit.
-
-	tx := &Tx{Queries: Queries{transaction}, Now: time.Now().Truncate(time.Millisecond).UTC()}
 	if err := change(tx); err != nil {
 		return err
 	}
-	if err := transaction.Commit(); err != nil {
-		return fmt.Errorf("committing: %w", err)
+	if err := s.engine.broadcast(ctx, tx.Queries, tx.topics); err != nil {
+		return err
 	}
-	s.Ring(tx.topics...)
+	// A commit whose answer is lost may still have happened.
+	defer s.Ring(tx.topics...)
+	if err := transaction.Commit(); err != nil {
+		return fmt.Errorf("committing: %w", s.engine.explain(err))
+	}
 	return nil
+}
+
+// skipLocked ends a SELECT that picks work, so that it passes over the rows that another replica is claiming.
+func (tx *Tx) skipLocked() string {
+	if tx.engine.shared() {
+		return ` FOR UPDATE SKIP LOCKED`
+	}
+	return ""
 }
 
 // LockOrg makes the transaction the only one that changes the org's requests.

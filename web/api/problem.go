@@ -77,6 +77,9 @@ func ProblemFor(ctx context.Context, log *slog.Logger, err error) *Problem {
 	if ctx.Err() == nil {
 		log.ErrorContext(ctx, "answering a request", "error", err)
 	}
+	if outage, ok := errors.AsType[*cluster.Outage](err); ok {
+		return NewProblem(http.StatusServiceUnavailable, outage.Message)
+	}
 	return NewProblem(http.StatusInternalServerError, "Something went wrong on Slipway's side. Try again; the cause is in its log.")
 }
 

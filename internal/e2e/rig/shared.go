@@ -8,32 +8,32 @@ import (
 	"testing"
 )
 
-// Shared returns a function that starts a hub when a test first asks for it, and gives later tests
+// Shared returns a function that starts a server when a test first asks for it, and gives later tests
 // the same one. The package's TestMain must call Main, which stops it:
 //
 //	var sharedHub = rig.Shared(func(t testing.TB) *rig.Hub { return rig.StartHub(t, need.Corpus(t, "crds", "capi")) })
 //
 //	func TestMain(m *testing.M) { rig.Main(m) }
-func Shared(start func(testing.TB) *Hub) func(testing.TB) *Hub {
+func Shared[Server any](start func(testing.TB) *Server) func(testing.TB) *Server {
 	var (
-		mu  sync.Mutex
-		hub *Hub
+		mu     sync.Mutex
+		server *Server
 	)
-	return func(t testing.TB) *Hub {
+	return func(t testing.TB) *Server {
 		t.Helper()
 		mu.Lock()
 		defer mu.Unlock()
 		if !atExit.armed {
-			t.Fatal("a shared hub needs a TestMain that calls rig.Main")
+			t.Fatal("a shared server needs a TestMain that calls rig.Main")
 		}
-		if hub == nil {
-			hub = start(packageScope{t})
+		if server == nil {
+			server = start(packageScope{t})
 		}
-		return hub
+		return server
 	}
 }
 
-// Main runs a package's tests, and then stops the Shared hubs.
+// Main runs a package's tests, and then stops the Shared servers.
 func Main(m *testing.M) {
 	atExit.armed = true
 	m.Run()

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	// quietTime is how long the listening connection may be silent before it is tried.
+	quietTime   = 5 * time.Second
+	relistenGap = 250 * time.Millisecond
+)
+
+func (p *postgres) broadcast(ctx context.Context, q Queries, topics []Topic) error {
+	if len(topics) == 0 {
+		return nil
+	}
+	var lines strings.Builder
+	for _, topic := range slices.Compact(slices.Sorted(slices.Values(topics))) {
+		lines.WriteString("\n" + p.replica + " " + string(topic))
+	}
+	return q.exec(ctx, `SELECT pg_notify('slipway', line) FROM unnest(string_to_array($1, E'\n')) line`, lines.String()[1:])
+}
+
+// startRelay has the other replicas' commits ring the bell.
+func (p *postgres) startRelay(ctx context.Context, bell *Bell, log *slog.Logger) {
+	ctx, cancel := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	p.stopRelay = func() {
+		cancel()
+		<-stopped
+	}
+	go func() {
+		defer close(stopped)
+		for ctx.Err() == nil {
+			// An outage is logged once here, and by every query that it fails.
+			if conn, err := pgx.ConnectConfig(ctx, p.config); err == nil {
+				if err := p.relay(ctx, conn, bell); ctx.Err() == nil {
+					log.Warn("the connection to the database was lost", "error", err)
+				}
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(relistenGap):
+			}
+		}
+	}()
+}
+
+func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, bell *Bell) error {
+	defer conn.Close(ctx)
+	// Saying it again changes nothing, and shows that the server is still there.
+	listen := func() error {
+		ctx, cancel := context.WithTimeout(ctx, answerTime)
+		defer cancel()
+		_, err := conn.Exec(ctx, `LISTEN slipway`)
+		return err
+	}
+	if err := listen(); err != nil {
+		return err
+	}
+	// Anything may have changed while nobody listened.
+	bell.ringAll()
+	for {
+		wait, cancel := context.WithTimeout(ctx, quietTime)
+		heard, err := conn.WaitForNotification(wait)
+		cancel()
+		if pgconn.Timeout(err) {
+			err = listen()
+		} else if err == nil {
+			if replica, topic, _ := strings.Cut(heard.Payload, " "); replica != p.replica {
+				bell.Ring(Topic(topic))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
