@@ -144,7 +144,7 @@ func (a *assembly) connect(cfg *config.Config, parts portal.Parts, running map[h
 			return fmt.Errorf("hubs[%d].kubeconfig: %w", i, err)
 		}
 		parts.Hubs[h.Name] = watched
-		sweeper := &delivery.Sweeper{Store: parts.Store, HubName: h.Name, Hub: parts.Hubs[h.Name].Target, Log: a.log}
+		sweeper := &delivery.Sweeper{Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.Recording, Log: a.log}
 		a.workers = append(a.workers, sweeper.Run)
 	}
 	for i, target := range cfg.Targets {

@@ -31,6 +31,8 @@ type Sweeper struct {
 	Store   *store.Store
 	HubName string
 	Hub     Hub
+	// Elected reports whether this replica is the one that sweeps.
+	Elected func() bool
 	Log     *slog.Logger
 }
 
@@ -44,6 +46,9 @@ func (s *Sweeper) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
+		}
+		if !s.Elected() {
+			continue
 		}
 		clusters, err := s.Store.ClustersOnHub(ctx, s.HubName, []cluster.Phase{cluster.Deleting})
 		before := looked

@@ -15,6 +15,8 @@ import (
 const (
 	// leaseLength is how long a delivery waits after its worker has been killed.
 	leaseLength = 9 * time.Second
+	// rolloutTime is how long a change of the config may take to reach every replica.
+	rolloutTime = 5 * time.Minute
 	// attemptTime leaves room for the first fetch of a large repository.
 	attemptTime = 6 * time.Minute
 	maxBackoff  = time.Minute
@@ -44,7 +46,7 @@ func (w *Worker) Run(ctx context.Context) {
 	poll := time.NewTicker(time.Second)
 	defer poll.Stop()
 	for {
-		due, err := w.Store.DueTargets(ctx, w.Store.Now())
+		due, err := w.dueTargets(ctx)
 		w.report(ctx, "reading the delivery queue", err)
 		for _, target := range due {
 			if _, running := busy.LoadOrStore(target, true); !running {
@@ -61,6 +63,17 @@ func (w *Worker) Run(ctx context.Context) {
 		case <-poll.C:
 		}
 	}
+}
+
+// dueTargets leaves a target that this replica's config lacks to the others for a while, as theirs may be newer.
+func (w *Worker) dueTargets(ctx context.Context) ([]string, error) {
+	unknown := func(target string) bool { return w.Targets[target] == nil }
+	due, err := w.Store.DueTargets(ctx, w.Store.Now())
+	if !w.Store.Shared() || !slices.ContainsFunc(due, unknown) {
+		return due, err
+	}
+	abandoned, err := w.Store.DueTargets(ctx, w.Store.Now().Add(-rolloutTime))
+	return slices.DeleteFunc(due, func(target string) bool { return unknown(target) && !slices.Contains(abandoned, target) }), err
 }
 
 func (w *Worker) drain(ctx context.Context, target string) {

@@ -119,7 +119,7 @@ func (o *Observer) write(ctx context.Context, work *batch) error {
 		delete(o.unswept, id)
 	}
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(work.changes)), clustersPerTransaction) {
-		err := o.store.Write(ctx, func(tx *store.Tx) error {
+		err := o.term.Write(ctx, func(tx *store.Tx) error {
 			for _, id := range ids {
 				if err := o.record(ctx, tx, id, work.changes[id]); err != nil {
 					return err

@@ -14,6 +14,8 @@ import (
 const (
 	// maxMessage bounds a hub's text, which Kubernetes lets run to 32 KiB.
 	maxMessage = 2000
+	// maxType is the limit of a standard condition, which a CRD need not set.
+	maxType = 316
 	// lateness is the age from which a change counts as one that happened while nobody watched.
 	lateness = 5 * time.Second
 )
@@ -41,7 +43,8 @@ func (l *ledger) see(ctx context.Context, object *driver.Object) error {
 	before := l.seen[at].Conditions
 	for i := range now.Conditions {
 		condition := &now.Conditions[i]
-		condition.Message = clip(condition.Message)
+		// PostgreSQL cannot index a type of any length.
+		condition.Type, condition.Message = clipTo(condition.Type, maxType), clip(condition.Message)
 		var old cluster.Condition
 		if i := slices.IndexFunc(before, func(c cluster.Condition) bool { return c.Type == condition.Type }); i >= 0 {
 			old = before[i]
@@ -90,9 +93,11 @@ func (l *ledger) ifLate(hubTime time.Time) time.Time {
 	return l.tx.Now
 }
 
-func clip(text string) string {
-	if len(text) <= maxMessage {
+func clip(text string) string { return clipTo(text, maxMessage) }
+
+func clipTo(text string, limit int) string {
+	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxMessage], "") + "…"
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

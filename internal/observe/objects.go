@@ -13,5 +13,5 @@ func (o *Observer) Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Ob
 	if err != nil {
 		return nil, err
 	}
-	return o.graph.members(c, held), nil
+	return o.shown.Load().members(c, held), nil
 }

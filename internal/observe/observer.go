@@ -39,8 +39,12 @@ type Observer struct {
 	status   atomic.Pointer[Status]
 	// nextTerritory waits for the loop to take it.
 	nextTerritory atomic.Pointer[policy.Territory]
+	// shown is the graph, except that it stays whole while a new one is being listed.
+	shown     atomic.Pointer[graph]
+	recording atomic.Bool
 
 	// Only the loop touches the rest.
+	term        *store.Term
 	api         hub.API
 	unreachable error
 	watches     map[driver.GroupKind]*watch
@@ -71,6 +75,7 @@ func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime t
 	}
 	o.snapshot.Store(&driver.Snapshot{})
 	o.status.Store(&Status{})
+	o.shown.Store(o.graph)
 	return o
 }
 
@@ -81,7 +86,11 @@ func (o *Observer) Snapshot() driver.Snapshot { return *o.snapshot.Load() }
 func (o *Observer) Run(ctx context.Context) {
 	delivered, stop := o.store.Listen(store.Delivered)
 	defer stop()
+	resigned, stopResignations := o.store.Listen(store.Resigned)
+	defer stopResignations()
+	elections := time.Tick(electionInterval)
 	defer o.informers.Wait()
+	o.campaign(ctx)
 	discoveries := make(chan discovery)
 	// Discovery cannot be cancelled, so shutdown does not wait for it.
 	go o.discover(ctx, discoveries)
@@ -95,10 +104,12 @@ func (o *Observer) Run(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-			if err := o.keepWatch(context.WithoutCancel(ctx), true); err != nil {
-				o.log.Error("storing the end of the watch", "error", err)
-			}
+			o.resign(context.WithoutCancel(ctx))
 			return
+		case <-elections:
+			o.campaign(ctx)
+		case <-resigned:
+			o.campaign(ctx)
 		case found := <-discoveries:
 			beat = true
 			o.follow(ctx, found, work)
@@ -117,11 +128,17 @@ func (o *Observer) Run(ctx context.Context) {
 		o.takeTerritory(work)
 		if work.catalogChanged && o.synced() {
 			o.snapshot.Store(o.catalog())
+			o.shown.Store(o.graph)
 		}
+		o.noteFault()
 		// The gap is stored first, so that work which ended in it is not taken for a measure of its template.
 		o.persist(ctx, func() error { return o.keepWatch(ctx, beat) })
 		o.persist(ctx, func() error { return o.write(ctx, work) })
 		o.persist(ctx, func() error { return o.survey(ctx) })
+		if !o.Recording() {
+			clear(o.unswept)
+			clear(o.suspects)
+		}
 		o.publishStatus()
 	}
 }
@@ -148,8 +165,13 @@ func (o *Observer) discover(ctx context.Context, results chan<- discovery) {
 }
 
 // persist repeats a step until the database takes it. Informers buffer meanwhile, so nothing is lost.
+// Only the hub's recorder takes such steps.
 func (o *Observer) persist(ctx context.Context, step func() error) {
-	for err := step(); err != nil && ctx.Err() == nil; err = step() {
+	for o.Recording() {
+		err := step()
+		if err == nil || ctx.Err() != nil || o.deposedBy(err) {
+			return
+		}
 		o.log.Error("storing observations", "error", err)
 		select {
 		case <-time.After(time.Second):

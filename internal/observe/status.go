@@ -98,19 +98,22 @@ func (o *Observer) publishStatus() {
 	}
 }
 
-// keepWatch records that the hub is being watched, and the gap if it was not before.
-// It writes only when that is news, or when asked to renew the record.
-func (o *Observer) keepWatch(ctx context.Context, renew bool) error {
+// noteFault keeps the cause of a gap until the gap has ended.
+func (o *Observer) noteFault() {
 	if fault := o.fault(); fault != "" {
 		if o.gapCause = cmp.Or(o.gapCause, fault); o.gapCause == NotRunning {
 			o.gapCause += ", and then could not read hub " + o.client.Name
 		}
+	}
+}
+
+// keepWatch records that the hub is being watched, and the gap if it was not before.
+// It writes only when that is news, or when asked to renew the record.
+func (o *Observer) keepWatch(ctx context.Context, renew bool) error {
+	if o.fault() != "" || !o.synced() || !renew && o.gapCause == "" {
 		return nil
 	}
-	if !o.synced() || !renew && o.gapCause == "" {
-		return nil
-	}
-	err := o.store.Write(ctx, func(tx *store.Tx) error {
+	err := o.term.Write(ctx, func(tx *store.Tx) error {
 		from, err := tx.WatchedUntil(ctx, o.client.Name)
 		if err != nil {
 			return err

@@ -55,7 +55,7 @@ func (o *Observer) survey(ctx context.Context) error {
 		}
 	}
 	if len(found) > 0 {
-		if err := o.store.Write(ctx, func(tx *store.Tx) error { return o.enrol(ctx, tx, found) }); err != nil {
+		if err := o.term.Write(ctx, func(tx *store.Tx) error { return o.enrol(ctx, tx, found) }); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,8 @@ import (
 const (
 	renewalRetry   = 30 * time.Second
 	renewalsAtOnce = 8
+	// renewalLease outlasts the calls to the provider that one renewal makes.
+	renewalLease = time.Minute
 )
 
 // RenewMemberships keeps asking the identity provider about everyone who has a session or an API token,
@@ -25,14 +27,13 @@ func (p *Portal) RenewMemberships(ctx context.Context, log *slog.Logger) {
 	poll := time.NewTicker(time.Second)
 	defer poll.Stop()
 	for {
-		now := time.Now()
+		now := p.parts.Store.Now()
 		due, err := p.parts.Store.DueRenewals(ctx, now.Add(-p.parts.Config.OIDC.RefreshEvery.Duration), now.Add(-renewalRetry))
 		var renewals errgroup.Group
 		renewals.SetLimit(renewalsAtOnce)
 		for _, renewal := range due {
 			if ctx.Err() == nil {
-				// Giving up half-way could lose a token that the provider has already rotated.
-				renewals.Go(func() error { return p.renew(context.WithoutCancel(ctx), log, renewal) })
+				renewals.Go(func() error { return p.renew(ctx, log, renewal) })
 			}
 		}
 		if err := errors.Join(err, renewals.Wait()); err != nil && ctx.Err() == nil {
@@ -46,13 +47,18 @@ func (p *Portal) RenewMemberships(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-func (p *Portal) renew(ctx context.Context, log *slog.Logger, old store.Renewal) error {
-	var idle bool
-	err := p.parts.Store.Write(ctx, func(tx *store.Tx) (err error) {
-		idle, err = tx.DropIdleRenewal(ctx, old.ID)
+func (p *Portal) renew(running context.Context, log *slog.Logger, old store.Renewal) error {
+	// Giving up half-way could lose a token that the provider has already rotated.
+	ctx := context.WithoutCancel(running)
+	var claimed bool
+	err := p.parts.Store.Write(ctx, func(tx *store.Tx) error {
+		idle, err := tx.DropIdleRenewal(ctx, old.ID)
+		if err == nil && !idle {
+			claimed, err = tx.ClaimRenewal(ctx, old, renewalLease)
+		}
 		return err
 	})
-	if err != nil || idle {
+	if err != nil || !claimed {
 		return err
 	}
 	user, next, failure := p.parts.Provider.Renew(ctx, old.ID, auth.Sealed(old.Sealed))
@@ -61,7 +67,7 @@ func (p *Portal) renew(ctx context.Context, log *slog.Logger, old store.Renewal)
 		fault = failure.Error()
 		log.Warn("a membership was not renewed", "user", old.ID, "cause", fault)
 	}
-	err = p.parts.Store.Write(ctx, func(tx *store.Tx) error {
+	keep := func(tx *store.Tx) error {
 		if err := tx.Rotate(ctx, old, string(next), fault); err != nil {
 			return err
 		}
@@ -78,9 +84,16 @@ func (p *Portal) renew(ctx context.Context, log *slog.Logger, old store.Renewal)
 		// A renewal's claims can be thinner than a sign-in's.
 		user.Name = old.Name
 		return tx.Confirm(ctx, user)
-	})
-	if cluster.CodeOf(err) == cluster.NotFound {
-		return nil
 	}
-	return err
+	// The next token exists only here, so an outage of the database is waited out.
+	for {
+		err := p.parts.Store.Write(ctx, keep)
+		if cluster.CodeOf(err) == cluster.NotFound {
+			return nil
+		}
+		if _, outage := errors.AsType[*cluster.Outage](err); !outage || running.Err() != nil {
+			return err
+		}
+		time.Sleep(time.Second)
+	}
 }

@@ -35,7 +35,7 @@ func (tx *Tx) Audit(ctx context.Context, row AuditRow) error {
 		return err
 	}
 	// The id sorts by time, and so orders the rows of one millisecond.
-	row.ID, row.Time = fmt.Sprintf("%016x%s", time.Now().UnixNano(), NewID()[:6]), tx.Now
+	row.ID, row.Time = fmt.Sprintf("%016x%s", tx.Queries.Now().UnixNano(), NewID()[:6]), tx.Now
 	return tx.exec(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, auditFields(&row)...)
 }
 

@@ -81,7 +81,7 @@ type Bearer struct {
 func (q Queries) Bearer(ctx context.Context, kind GrantKind, secret string) (Bearer, error) {
 	return one(ctx, q, "grant", func(b *Bearer) []any { return append(userFields(&b.User), &b.Renewed, millis{&b.ConfirmedAt}) },
 		`SELECT `+userColumns+`, r.user_id IS NOT NULL, r.confirmed_at FROM grants g JOIN users u ON u.id = g.user_id LEFT JOIN renewals r ON r.user_id = u.id
-		WHERE g.secret_hash = $1 AND g.kind = $2 AND g.expires_at > $3`, hashed(secret), kind, millis{new(time.Now())})
+		WHERE g.secret_hash = $1 AND g.kind = $2 AND g.expires_at > $3`, hashed(secret), kind, millis{new(q.Now())})
 }
 
 // Tokens returns a user's unexpired API tokens, newest first.
@@ -89,7 +89,7 @@ func (q Queries) Tokens(ctx context.Context, userID string) ([]Grant, error) {
 	return all(ctx, q, func(g *Grant) []any {
 		return []any{&g.ID, &g.Kind, &g.Name, millis{&g.CreatedAt}, millis{&g.ExpiresAt}}
 	}, `SELECT id, kind, name, created_at, expires_at FROM grants WHERE user_id = $1 AND kind <> $2 AND expires_at > $3 ORDER BY created_at DESC`,
-		userID, Session, millis{new(time.Now())})
+		userID, Session, millis{new(q.Now())})
 }
 
 // RevokeToken removes one of a user's tokens and returns its name.

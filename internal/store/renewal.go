@@ -11,7 +11,8 @@ import (
 type Renewal struct {
 	cluster.User
 	// Sealed is the refresh token, encrypted.
-	Sealed string
+	Sealed  string
+	askedAt int64
 }
 
 // UserTopic rings when a user's groups may have changed, or one of their grants has ended.
@@ -28,9 +29,17 @@ func (tx *Tx) StartRenewals(ctx context.Context, userID, sealed string) error {
 
 // DueRenewals returns those that were last asked about before a time or, if that met a fault, before another.
 func (q Queries) DueRenewals(ctx context.Context, before, beforeIfFaulty time.Time) ([]Renewal, error) {
-	return all(ctx, q, func(r *Renewal) []any { return append(userFields(&r.User), &r.Sealed) },
-		`SELECT `+userColumns+`, sealed_token FROM renewals JOIN users u ON u.id = user_id
+	return all(ctx, q, func(r *Renewal) []any { return append(userFields(&r.User), &r.Sealed, &r.askedAt) },
+		`SELECT `+userColumns+`, sealed_token, asked_at FROM renewals JOIN users u ON u.id = user_id
 		WHERE sealed_token <> '' AND (asked_at <= $1 OR fault <> '' AND asked_at <= $2) ORDER BY asked_at`, millis{&before}, millis{&beforeIfFaulty})
+}
+
+// ClaimRenewal keeps the other replicas off a renewal until Rotate, and reports false if one has it or has done it.
+func (tx *Tx) ClaimRenewal(ctx context.Context, due Renewal, length time.Duration) (bool, error) {
+	claimed, err := all(ctx, tx.Queries, single[string], `UPDATE renewals SET claimed_until = $4
+		WHERE user_id = $1 AND sealed_token = $2 AND asked_at = $3 AND claimed_until <= $5 RETURNING user_id`,
+		due.ID, due.Sealed, due.askedAt, millis{new(tx.Now.Add(length))}, millis{&tx.Now})
+	return len(claimed) > 0, err
 }
 
 // DropIdleRenewal forgets the refresh token of a user who has no session or API token left, and reports whether it did.
@@ -44,7 +53,7 @@ func (tx *Tx) DropIdleRenewal(ctx context.Context, userID string) (bool, error) 
 // It returns NotFound if a sign-in has replaced the renewal meanwhile.
 func (tx *Tx) Rotate(ctx context.Context, old Renewal, sealed, fault string) error {
 	_, err := one(ctx, tx.Queries, "renewal", single[string],
-		`UPDATE renewals SET sealed_token = $3, fault = $4, asked_at = $5 WHERE user_id = $1 AND sealed_token = $2 RETURNING user_id`,
+		`UPDATE renewals SET sealed_token = $3, fault = $4, asked_at = $5, claimed_until = 0 WHERE user_id = $1 AND sealed_token = $2 RETURNING user_id`,
 		old.ID, old.Sealed, sealed, fault, millis{&tx.Now})
 	return err
 }

@@ -44,6 +44,9 @@ func (s *Store) Close() error {
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.exec(ctx, `SELECT 1`) }
 
+// Shared reports whether other replicas may be using the database.
+func (q Queries) Shared() bool { return q.engine.shared() }
+
 // Now returns the time by the database's clock, which leases go by.
 func (q Queries) Now() time.Time { return q.engine.now() }
 
@@ -96,7 +99,7 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, alone bool, change fun
 
 // skipLocked ends a SELECT that picks work, so that it passes over the rows that another replica is claiming.
 func (tx *Tx) skipLocked() string {
-	if tx.engine.shared() {
+	if tx.Shared() {
 		return ` FOR UPDATE SKIP LOCKED`
 	}
 	return ""
