@@ -46,5 +46,5 @@ type Outage struct {
 	Cause   error
 }
 
-func (o *Outage) Error() string { return o.Message + " (" + o.Cause.Error() + ")" }
+func (o *Outage) Error() string { return o.Cause.Error() }
 func (o *Outage) Unwrap() error { return o.Cause }

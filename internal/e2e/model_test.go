@@ -283,7 +283,7 @@ func (m *model) checkRecords() {
 		got := listed[slices.IndexFunc(listed, func(other api.Request) bool { return other.ID == r.ID })]
 		equal(m.t, "state and digest", fmt.Sprint(got.State, got.Digest), fmt.Sprint(r.State, r.Digest))
 		var steps string
-		must(m.t, m.db.QueryRow(`SELECT group_concat(action, ' ' ORDER BY rowid) FROM audit WHERE request_id = $1`, r.ID).Scan(&steps))
+		must(m.t, m.db.QueryRow(`SELECT string_agg(action, ' ' ORDER BY id) FROM audit WHERE request_id = $1`, r.ID).Scan(&steps))
 		equal(m.t, "audited steps", steps, strings.Join(r.steps, " "))
 	}
 }

@@ -1,11 +1,9 @@
 package e2e
 
 import (
-	"database/sql"
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -48,13 +46,6 @@ func (s *site) edit(as string, r api.Request, change func(*portal.Draft)) error 
 	return err
 }
 
-func (s *site) database() *sql.DB {
-	db, err := sql.Open("sqlite", "file:"+filepath.Join(s.dir, "slipway.db")+"?_pragma=busy_timeout(10000)")
-	must(s.t, err)
-	s.t.Cleanup(func() { db.Close() })
-	return db
-}
-
 func TestNobodyApprovesTheirOwnRequest(t *testing.T) {
 	s := startSite(t, bareHub(t))
 	r := s.as("admin").submit(starter("own", "hub", ""))
@@ -83,7 +74,7 @@ func TestAnEditVoidsApprovalsAndTheOldDigest(t *testing.T) {
 	equal(t, "version on the hub", version, "v1.33.5")
 
 	var audit string
-	must(t, s.database().QueryRow(`SELECT group_concat(actor_name || ':' || action, ' ' ORDER BY rowid) FROM audit WHERE request_id = $1`, old.ID).Scan(&audit))
+	must(t, s.database().QueryRow(`SELECT string_agg(actor_name || ':' || action, ' ' ORDER BY id) FROM audit WHERE request_id = $1`, old.ID).Scan(&audit))
 	equal(t, "audit", audit, "dev:Submitted admin:Approved dev:Edited admin2:Approved admin:Approved :Delivered")
 }
 

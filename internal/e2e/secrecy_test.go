@@ -72,7 +72,11 @@ func (s *site) everyRow() string {
 		return cells
 	}
 	var cells []string
-	for _, table := range read(`SELECT name FROM sqlite_schema WHERE type = 'table'`) {
+	tables := `SELECT name FROM sqlite_schema WHERE type = 'table'`
+	if s.app.Config().Database.Path == "" {
+		tables = `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`
+	}
+	for _, table := range read(tables) {
 		cells = append(cells, read(`SELECT * FROM `+table)...)
 	}
 	return strings.Join(cells, "\n")

@@ -84,7 +84,7 @@ func startSite(t *testing.T, hub *rig.Hub, changes ...string) *site {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	s.address = listener.Addr().String()
-	text := strings.NewReplacer(changes...).Replace(siteConfig)
+	text := strings.NewReplacer(slices.Concat(changes, onChosenEngine(t))...).Replace(siteConfig)
 	text = strings.NewReplacer("ADDRESS", s.address, "KUBECONFIG", hub.Account(t).Kubeconfig, "NAMESPACE", s.namespace).Replace(text)
 	must(t, os.WriteFile(s.configFile(), []byte(text), 0o600))
 	s.grant([]byte(text))
@@ -117,7 +117,7 @@ func (s *site) grant(configText []byte) {
 }
 
 func (s *site) configFile() string { return filepath.Join(s.dir, "slipway.yaml") }
-func (s *site) logFile() string    { return filepath.Join(s.dir, "slipway.log") }
+func (s *site) logFile() string    { return filepath.Join(s.dir, s.address+".log") }
 func (s *site) repository() string { return filepath.Join(s.dir, "gitops.git") }
 
 func (s *site) serve(listener net.Listener) {

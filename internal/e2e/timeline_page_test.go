@@ -50,7 +50,8 @@ func TestALongHistoryMakesAShortPageAndCanBePagedThrough(t *testing.T) {
 	s.stop()
 	_, err := s.database().Exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 6000)
 		INSERT INTO timeline (cluster_id, id, happened_at, kind, object, type, status, reason, message, tone, actor, request_id)
-		SELECT id, last_entry + i, last_entry_at, 'condition', 'Machine/m' || (i / 20), 'Ready', IIF(i % 2, 'False', 'True'), '', '', IIF(i % 2, 'bad', 'good'), '', '' FROM clusters, n;
+		SELECT id, last_entry + i, last_entry_at, 'condition', 'Machine/m' || (i / 20), 'Ready', CASE i % 2 WHEN 1 THEN 'False' ELSE 'True' END,
+			'', '', CASE i % 2 WHEN 1 THEN 'bad' ELSE 'good' END, '', '' FROM clusters, n;
 		UPDATE clusters SET last_entry = last_entry + 6000`)
 	must(t, err)
 	s.restart()

@@ -13,7 +13,11 @@ import (
 )
 
 func TestTheFleetsPagesAndCountsFollowEverySave(t *testing.T) {
-	db, random := timelineOf(t), rand.New(rand.NewPCG(1, 2))
+	onBothEngines(t, testFleetFollowsSaves)
+}
+
+func testFleetFollowsSaves(t *testing.T, writer, db *store.Store) {
+	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	saved := map[string]cluster.Cluster{}
 	for range 150 {
@@ -25,7 +29,7 @@ func TestTheFleetsPagesAndCountsFollowEverySave(t *testing.T) {
 		c.Name, c.Template, c.Target, c.Version = pick("web-", "db-")+id, pick("small", "large", ""), pick("hub", "git"), pick("v1", "v2", "")
 		c.Phase, c.Revision = cluster.Phase(pick("Ready", "Failed", "Deleted")), random.IntN(2)
 		saved[id] = c
-		if err := db.Write(t.Context(), func(tx *store.Tx) error {
+		if err := writer.Write(t.Context(), func(tx *store.Tx) error {
 			if err := tx.LockOrg(t.Context(), c.Org); err != nil {
 				return err
 			}

@@ -26,10 +26,8 @@ const nobody = 65534
 // Postgres is a real PostgreSQL server on loopback.
 type Postgres struct {
 	// Address is HOST:PORT, and lasts through restarts.
-	Address  string
-	password string
-	// scope is the test whose end stops the server.
-	scope     testing.TB
+	Address   string
+	password  string
 	bin, dir  string
 	server    *os.Process
 	exited    chan struct{}
@@ -44,7 +42,7 @@ func StartPostgres(t testing.TB) *Postgres {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	p := &Postgres{Address: listener.Addr().String(), password: rand.Text(), scope: t, bin: postgresPrograms(t)}
+	p := &Postgres{Address: listener.Addr().String(), password: rand.Text(), bin: postgresPrograms(t)}
 	// Another user could not enter the test's own folder.
 	if p.dir, err = os.MkdirTemp("", "slipway-postgres-"); err != nil {
 		t.Fatal(err)
@@ -63,6 +61,7 @@ func StartPostgres(t testing.TB) *Postgres {
 		t.Fatalf("initdb: %v\n%s", err, output)
 	}
 	listener.Close()
+	t.Cleanup(p.Stop)
 	p.Start(t)
 	return p
 }
@@ -91,14 +90,16 @@ func (p *Postgres) Start(t testing.TB) {
 	host, port, _ := net.SplitHostPort(p.Address)
 	// Without fsync, a commit outlives the server's processes but not the machine.
 	command := p.command("postgres", "-h", host, "-p", port, "-k", "", "-c", "fsync=off", "-c", "max_connections=300", "-c", "shared_buffers=64MB")
-	running := startProcess(p.scope, command)
+	running := launch(t, command, p.dir)
 	p.server, p.exited = command.Process, running.exited
-	p.scope.Cleanup(p.Stop)
 	running.await(t, "PostgreSQL", func(ctx context.Context) bool { return p.exec(ctx, `SELECT 1`) == nil })
 }
 
 // Stop ends the server as a crash would: connections break, and the next start has to recover.
 func (p *Postgres) Stop() {
+	if p.server == nil {
+		return
+	}
 	_ = p.server.Signal(syscall.SIGQUIT) // It fails if the server has already stopped.
 	<-p.exited
 }

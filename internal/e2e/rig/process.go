@@ -17,7 +17,18 @@ type process struct {
 
 func startProcess(t testing.TB, command *exec.Cmd) process {
 	t.Helper()
-	log, err := os.Create(filepath.Join(t.TempDir(), "output.log"))
+	p := launch(t, command, t.TempDir())
+	t.Cleanup(func() {
+		_ = command.Process.Kill()
+		<-p.exited
+	})
+	return p
+}
+
+// launch leaves it to the caller to end the process.
+func launch(t testing.TB, command *exec.Cmd, logDir string) process {
+	t.Helper()
+	log, err := os.Create(filepath.Join(logDir, "output.log"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,10 +42,6 @@ func startProcess(t testing.TB, command *exec.Cmd) process {
 		_ = command.Wait()
 		close(p.exited)
 	}()
-	t.Cleanup(func() {
-		_ = command.Process.Kill()
-		<-p.exited
-	})
 	return p
 }
 
