@@ -22,6 +22,9 @@ func (s *server) showFleet(w http.ResponseWriter, r *http.Request, caller portal
 		return err
 	}
 	page := view.FleetPage{Query: view.Query{Path: r.URL.Path, Values: r.Form}, Clusters: fleet.Items, Next: fleet.Next, Facets: fleet.Facets}
-	s.render(w, r, http.StatusOK, view.Fleet(s.shell(r, view.FleetSection), page))
+	shell := s.shell(r, view.FleetSection)
+	targets, err := s.portal.GitTargets(caller, shell.Org.Org)
+	page.CanAdopt = err == nil && len(targets) > 0
+	s.render(w, r, http.StatusOK, view.Fleet(shell, page))
 	return nil
 }

@@ -115,6 +115,8 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	signedIn.Get("/orgs/{org}/clusters/{name}/hand-edits/accept", s.page(s.reviewHandEdits))
 	signedIn.Get("/orgs/{org}/clusters/{name}/adopt", s.page(s.reviewAdoption))
 	signedIn.Post("/orgs/{org}/clusters/{name}/adopt", s.page(s.requestAdoption))
+	signedIn.Get("/orgs/{org}/adopt", s.page(s.reviewGitAdoption))
+	signedIn.Post("/orgs/{org}/adopt", s.page(s.requestGitAdoption))
 	signedIn.Get("/orgs/{org}/clusters/{name}/delete", s.page(s.confirmDelete))
 	signedIn.Post("/orgs/{org}/clusters/{name}/delete", s.page(s.requestDelete))
 	return router

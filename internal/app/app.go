@@ -168,7 +168,7 @@ func gitTarget(remote config.Git) (*git.Target, error) {
 		return nil, err
 	}
 	return git.New(git.Options{
-		URL: remote.URL, Branch: remote.Branch, Layout: remote.Layout, Path: remote.Path,
+		URL: remote.URL, Branch: remote.Branch, Layout: remote.Layout, Path: remote.Path, FluxSource: remote.FluxSource,
 		Username: remote.Username, Password: password, CAFile: remote.CAFile,
 		SSHKey: key, KnownHostsFile: remote.KnownHosts,
 	})

@@ -78,6 +78,8 @@ type Plan struct {
 	// Remnants are set on a Delete that takes several commits.
 	Remnants []Remnant `json:"remnants,omitempty"`
 
+	// Origin is set for a cluster that was adopted with files of its own.
+	Origin *Origin `json:"origin,omitempty"`
 	// Unmarked is set if the objects reach the hub without Slipway's labels and annotations, as when a chart renders them.
 	Unmarked bool `json:"unmarked,omitempty"`
 

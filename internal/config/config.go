@@ -81,6 +81,7 @@ type Git struct {
 	Branch     string `json:"branch,omitempty"`
 	Layout     string `json:"layout,omitempty"`
 	Path       string `json:"path,omitempty"`
+	FluxSource string `json:"fluxSource,omitempty"`
 	Username   string `json:"username,omitempty"`
 	Password   Secret `json:"password,omitzero"`
 	CAFile     string `json:"caFile,omitempty"`

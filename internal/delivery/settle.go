@@ -25,7 +25,7 @@ func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluste
 		return err
 	}
 	c.Template = request.Spec.Template
-	if request.Plan.Operation == cluster.Adopt {
+	if request.Plan.Operation == cluster.Adopt && c.Discovered {
 		// Nothing has changed, so the status stands. Work that Slipway did not start is no measure of the template.
 		if c.Target, c.Progress = request.Spec.Target, (cluster.Progress{}); c.Phase.Built() {
 			c.ReadyRevision = c.Revision
@@ -35,7 +35,7 @@ func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluste
 	c.Removing, c.Expiry = request.Plan.Operation == cluster.Delete, c.Expiry.With(request.Plan.Lifetime, tx.Now)
 	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
 	if c.Hub == "" {
-		summary = "Committed to Git. Slipway watches no hub behind this target, so it has no status to show."
+		summary = "It is in Git. Slipway watches no hub behind this target, so it has no status to show."
 		if c.Removing {
 			phase = cluster.Deleted
 		}

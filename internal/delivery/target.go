@@ -49,6 +49,8 @@ type Order struct {
 	Previous cluster.Plan
 	Spec     cluster.Spec
 	Template cluster.Template
+	// Found is what the plan was read from, if it was read from the target.
+	Found Found
 	// Input is what the driver rendered. A delete has none.
 	Input driver.Input
 	// Accepts are the files of Previous as Git has them, if the update accepts what people have changed there.

@@ -140,6 +140,11 @@ var routeRights = map[string]rights{
 	"POST /api/v1/orgs/{org}/clusters/{name}/hand-edits/accept":         {401, 404, 404, 403, 409, 409, 403},
 	"GET /orgs/{org}/clusters/{name}/drift/{way}":                       {303, 404, 404, 403, 409, 409, 403},
 	"POST /api/v1/orgs/{org}/clusters/{name}/drift/{way}":               {401, 404, 404, 403, 409, 409, 403},
+	// The repository has no cluster.
+	"GET /orgs/{org}/adopt":                 {303, 404, 404, 403, 403, 200, 403},
+	"POST /orgs/{org}/adopt":                {401, 404, 404, 403, 403, 422, 403},
+	"POST /api/v1/orgs/{org}/adopt/preview": {401, 404, 404, 403, 403, 422, 403},
+	"POST /api/v1/orgs/{org}/adopt":         {401, 404, 404, 403, 403, 422, 403},
 
 	"GET /api/v1/openapi.json":                        {401, 200, 200, 200, 200, 200, 200},
 	"GET /api/v1/orgs/{org}/requests":                 orgData,
@@ -185,6 +190,8 @@ func (s *site) validCall(route, name string) routeCall {
 		body = fields{"values": "version: v1.33.5"}
 	case path == "/upgrades":
 		path += "?cluster=acme/" + name
+	case strings.Contains(path, "{org}/adopt"):
+		body = fields{"path": "clusters/acme/none"}
 	case strings.HasSuffix(path, "/adopt"):
 		body = fields{}
 	case strings.Contains(path, "{name}"):

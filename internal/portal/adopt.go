@@ -59,11 +59,15 @@ func (p *Portal) reviewAdoption(ctx context.Context, caller Caller, asked Draft)
 	if err := p.planAdoption(ctx, &preview, org); err != nil {
 		return Preview{}, err
 	}
+	return p.governAdoption(ctx, caller, preview, org, s)
+}
+
+func (p *Portal) governAdoption(ctx context.Context, caller Caller, preview Preview, org config.Org, s subject) (Preview, error) {
 	preview.Draft.Spec, preview.Problems = preview.Spec, append(preview.Problems, checkNotes(&preview.Draft)...)
 	if err := preview.noteConflict(p.parts.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)); err != nil {
 		return preview, err
 	}
-	err = p.govern(ctx, caller, &preview, org, s)
+	err := p.govern(ctx, caller, &preview, org, s)
 	return preview, err
 }
 
@@ -101,15 +105,18 @@ func (p *Portal) planAdoption(ctx context.Context, preview *Preview, org config.
 		return err
 	}
 	preview.Spec.Name = cmp.Or(preview.Spec.Name, c.Name)
-	// What an import leaves out is not lost here: it stays on the hub.
+	if preview.dropImportNotes(); preview.Problems.Block() {
+		return nil
+	}
+	return p.vetAdoption(ctx, preview, driver.RefOf(live[0]))
+}
+
+// dropImportNotes is for an adoption. What its import leaves out is not lost: it stays where it is.
+func (preview *Preview) dropImportNotes() {
 	preview.Problems = preview.Problems.Where(func(problem cluster.Problem) bool { return problem.Severity != cluster.Notice })
 	for i := range preview.Problems {
 		preview.Problems[i].Source, preview.Problems[i].Line = "", 0 // Nobody sees that text.
 	}
-	if preview.Problems.Block() {
-		return nil
-	}
-	return p.vetAdoption(ctx, preview, driver.RefOf(live[0]))
 }
 
 // recoverSpec imports with the first of the templates that the hub can use or, if there is none, with the first.

@@ -29,6 +29,13 @@ type Draft struct {
 	adoptee string
 	// accepts are the files that AcceptsEdits is about, once a review has fetched them.
 	accepts []cluster.File
+	// path is set for an adoption from Git, whose cluster need not have been discovered.
+	path string
+}
+
+// isNew reports whether the draft's cluster is not yet in the fleet.
+func (d Draft) isNew() bool {
+	return d.Operation == cluster.Create || d.Operation == cluster.Adopt && d.path != "" && d.adoptee == ""
 }
 
 // settle replaces the draft's input with the Spec that it has come to.
@@ -156,6 +163,8 @@ type subject struct {
 // subjectOf is run for each preview, and again in the transaction that accepts the draft.
 func subjectOf(ctx context.Context, q store.Queries, caller Caller, draft Draft) (s subject, err error) {
 	switch {
+	case draft.Operation == cluster.Adopt && draft.isNew():
+		return s, nil
 	case draft.Operation == cluster.Adopt:
 		if s.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.adoptee); err != nil {
 			return s, err
@@ -188,7 +197,7 @@ func subjectOf(ctx context.Context, q store.Queries, caller Caller, draft Draft)
 
 // checkClear returns a Conflict if another cluster or request is in the draft's way.
 func (s subject) checkClear(ctx context.Context, q store.Queries, draft Draft) error {
-	if draft.Operation == cluster.Create {
+	if draft.isNew() {
 		other, err := q.Cluster(ctx, draft.Spec.Org, draft.Spec.Name)
 		switch {
 		case cluster.CodeOf(err) == cluster.NotFound:

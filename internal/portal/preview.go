@@ -40,6 +40,8 @@ type Preview struct {
 	// input is what the plan was built from.
 	input   plan.Input
 	accepts []cluster.File
+	// found is what an adoption read from Git.
+	found delivery.Found
 }
 
 // Preview renders a draft. It reserves nothing and calls no hub, so it can run as the user types.
@@ -209,7 +211,7 @@ func (p *Portal) arrange(preview *Preview) {
 	if preview.Problems.Block() {
 		return
 	}
-	order := delivery.Order{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template}
+	order := delivery.Order{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template, Found: preview.found}
 	order.Input, order.Accepts, order.Watched = preview.Rendered, preview.accepts, preview.cluster.Hub != ""
 	arranged, problems := p.parts.Targets[preview.cluster.Target].Arrange(order)
 	if problems.Block() {

@@ -33,7 +33,7 @@ func (p *Portal) recheck(ctx context.Context, tx *store.Tx, r cluster.Request) e
 	if err != nil {
 		return err
 	}
-	if r.Plan.Operation == cluster.Adopt {
+	if r.Plan.Operation == cluster.Adopt && c.Discovered {
 		if err := adoptable(c); err != nil {
 			return err
 		}

@@ -69,11 +69,25 @@ func (p *Portal) Request(ctx context.Context, caller Caller, org, id string) (de
 
 // Diff returns what a plan changes, as a unified diff of manifests.
 func Diff(previous, next cluster.Plan) string {
+	if next.Operation == cluster.Adopt && len(next.Files) > 0 {
+		return ""
+	}
 	after := next.Manifests()
 	if next.Operation == cluster.Delete {
 		after = ""
 	}
 	return udiff.Unified("current", "requested", previous.Manifests(), after)
+}
+
+// FileDiff returns what the next plan changes in a file, as a unified diff.
+func FileDiff(file cluster.File, next cluster.Plan) string {
+	var after string
+	for _, other := range next.Files {
+		if other.Path == file.Path {
+			after = other.Content
+		}
+	}
+	return udiff.Unified("current", "requested", file.Content, after)
 }
 
 // ValuesDiff returns what a request changes in the values and the options, as a unified diff.

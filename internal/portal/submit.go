@@ -17,7 +17,9 @@ const checkTime = 12 * time.Second
 
 // Review is Preview plus the checks that need the target: that the name is free there, and a dry run on the hub.
 func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Preview, error) {
-	if draft.Operation == cluster.Adopt {
+	if draft.Operation == cluster.Adopt && draft.path != "" {
+		return p.reviewGitAdoption(ctx, caller, draft)
+	} else if draft.Operation == cluster.Adopt {
 		return p.reviewAdoption(ctx, caller, draft)
 	}
 	preview, err := p.previewWithEdits(ctx, caller, draft)
@@ -125,7 +127,7 @@ func (p *Portal) accept(ctx context.Context, tx *store.Tx, caller Caller, previe
 	}
 
 	c := subject.cluster
-	if draft.Operation == cluster.Create {
+	if draft.isNew() {
 		c = preview.cluster
 		c.Phase, c.Summary = cluster.Requested, ""
 		if c.ID == "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/portal"
 )
 
@@ -23,4 +24,23 @@ type adoptInput struct {
 func (h *handlers) adopt(_ context.Context, _ portal.Caller, in *adoptInput) (proposal, error) {
 	body := cmp.Or(in.Body, &Adoption{})
 	return proposal{portal.DraftOfAdoption(in.Org, in.Name, body.Template, body.Credential, body.Reason), body.Reviewed}, nil
+}
+
+// GitAdoption asks for the cluster at a path of a repository to be taken over.
+type GitAdoption struct {
+	Path    string `json:"path" doc:"The cluster's folder or file, from the root of the repository."`
+	Target  string `json:"target,omitempty" doc:"The default is the org's first Git target."`
+	Cluster string `json:"cluster,omitempty" doc:"The cluster's name. It is needed only for a file that holds several."`
+	Adoption
+}
+
+type gitAdoptInput struct {
+	Org  string `path:"org"`
+	Body GitAdoption
+}
+
+func (h *handlers) adoptFromGit(_ context.Context, _ portal.Caller, in *gitAdoptInput) (proposal, error) {
+	body := in.Body
+	spec := cluster.Spec{Org: in.Org, Target: body.Target, Name: body.Cluster, Template: body.Template, Credential: body.Credential}
+	return proposal{portal.DraftOfGitAdoption(spec, body.Path, body.Reason), body.Reviewed}, nil
 }

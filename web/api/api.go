@@ -78,6 +78,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, p *portal.Po
 	register(h, api, "finish-deletion", http.MethodPost, "/clusters/{name}/finish-deletion", http.StatusOK, h.finishDeletion)
 	register(h, api, "download-kubeconfig", http.MethodPost, "/clusters/{name}/kubeconfig", http.StatusOK, h.kubeconfig)
 	registerProposal(h, api, "adopt-cluster", "/clusters/{name}/adopt", http.StatusCreated, h.adopt)
+	registerProposal(h, api, "adopt-from-git", "/adopt", http.StatusCreated, h.adoptFromGit)
 	register(h, api, "get-drift", http.MethodGet, "/clusters/{name}/drift", http.StatusOK, h.getDrift)
 	registerProposal(h, api, "end-drift", "/clusters/{name}/drift/{way}", http.StatusCreated, h.endDrift)
 	register(h, api, "get-hand-edits", http.MethodGet, "/clusters/{name}/hand-edits", http.StatusOK, h.getHandEdits)

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"path"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -14,6 +15,73 @@ func (t *Target) change(at head, job delivery.Job) (*draft, error) {
 		return nil, err
 	}
 	return d, t.layout.replay(d, job)
+}
+
+// checkFree refuses a new cluster whose paths are taken.
+func checkFree(d *draft, plan cluster.Plan, paths ...string) error {
+	if plan.Operation != cluster.Create {
+		return nil
+	}
+	for _, file := range paths {
+		if taken, err := d.entry(file); err != nil {
+			return err
+		} else if taken != nil {
+			return cluster.Refuse(cluster.Conflict, "%s already exists in Git. Choose another name.", file)
+		}
+	}
+	return nil
+}
+
+// replayListed edits a cluster's files, and its entry in the kustomization that lists it.
+func replayListed(d *draft, job delivery.Job, entry string) error {
+	plan := job.Plan
+	before, after := job.Previous.Remaining(), plan.Remaining()
+	if len(before) == 0 && plan.Operation == cluster.Delete {
+		before = plan.Files
+	}
+	index, err := readIndex(d, plan.Index)
+	if err != nil {
+		return err
+	}
+	for _, file := range before {
+		if fileAt(after, file.Path) != nil || slices.Contains(job.StillUsed, file.SharedObject) {
+			continue
+		}
+		if err := replace(d, index, &file, nil); err != nil {
+			return err
+		}
+	}
+	for _, file := range after {
+		if plan.Operation == cluster.Delete {
+			// A deletion brings back nothing that has gone, and leaves shared files as their last writer made them.
+			if there, err := d.entry(file.Path); err != nil {
+				return err
+			} else if there == nil || isShared(file) {
+				continue
+			}
+		}
+		if err := replace(d, index, fileAt(before, file.Path), &file); err != nil {
+			return err
+		}
+	}
+	switch {
+	case plan.Operation == cluster.Create:
+		err = index.add(entry)
+	case len(plan.Remnants) > 0:
+	case plan.Operation == cluster.Delete:
+		err = index.remove(entry)
+	default:
+		var listed bool
+		if listed, err = index.lists(entry); err == nil && !listed {
+			// Listing it again would bring back a cluster that someone took out on purpose.
+			err = cluster.Refuse(cluster.Conflict, "%s no longer lists %s. List it again in Git, then retry.", index.path, path.Base(entry))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	index.save(d)
+	return nil
 }
 
 func fileAt(files []cluster.File, path string) *cluster.File {

@@ -150,3 +150,7 @@ func (l patterns) read(d *draft, plan cluster.Plan) ([]cluster.File, error) {
 	}
 	return []cluster.File{planned}, nil
 }
+
+func (l patterns) find(_ *draft, search delivery.Search) (delivery.Found, error) {
+	return delivery.Found{}, cluster.Refuse(cluster.Invalid, "An entry of %s cannot be adopted.", l.file.of(search.Org))
+}

@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
@@ -29,11 +26,14 @@ func (plain) carries(string) bool { return true }
 
 // arrange gives each object a file in the cluster's folder, or beside it if the object is shared.
 func (l plain) arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
+	if isAdopted(order) {
+		return arrangeAdopted(order)
+	}
 	plan := order.Plan
 	if plan.Operation == cluster.Delete {
 		return l.stagger(order)
 	}
-	plan.Index = l.indexPath(plan.Org)
+	plan.Index = l.home.index(plan.Org)
 	files, problems := keepHandwork(order, l.files(plan, 0), l.files(order.Previous, 0))
 	plan.Files = files
 	return plan, problems
@@ -64,70 +64,23 @@ func (plain) files(plan cluster.Plan, wave int) (files []cluster.File) {
 
 func (l plain) replay(d *draft, job delivery.Job) error {
 	plan := job.Plan
-	if err := l.confine(plan, plan.Org, plan.Cluster); err != nil {
-		return err
+	if plan.Origin != nil {
+		return replayAdopted(d, job, l.home)
 	}
-	before, after := job.Previous.Remaining(), plan.Remaining()
-	if len(before) > 0 {
-		if err := l.confine(job.Previous, plan.Org, plan.Cluster); err != nil {
-			return err
+	err := l.home.confine(job, func(file cluster.File) bool {
+		if isShared(file) {
+			return path.Dir(file.Path) == sharedFolderOf(plan)
 		}
-	} else if plan.Operation == cluster.Delete {
-		before = plan.Files
-	}
-	if plan.Operation == cluster.Create {
-		if taken, err := d.entry(folderOf(plan)); err != nil {
-			return err
-		} else if taken != nil {
-			return cluster.Refuse(cluster.Conflict, "%s already exists in Git. Choose another name.", folderOf(plan))
-		}
-	}
-	index, err := readIndex(d, plan.Index)
-	if err != nil {
-		return err
-	}
-	for _, file := range before {
-		if fileAt(after, file.Path) != nil || slices.Contains(job.StillUsed, file.SharedObject) {
-			continue
-		}
-		if err := replace(d, index, &file, nil); err != nil {
-			return err
-		}
-	}
-	for _, file := range after {
-		if plan.Operation == cluster.Delete {
-			// A deletion brings back nothing that has gone, and leaves shared files as their last writer made them.
-			if there, err := d.entry(file.Path); err != nil {
-				return err
-			} else if there == nil || isShared(file) {
-				continue
-			}
-		}
-		if err := replace(d, index, fileAt(before, file.Path), &file); err != nil {
-			return err
-		}
-	}
-	switch folder := folderOf(plan); {
-	case plan.Operation == cluster.Create:
-		err = index.add(folder)
-	case len(plan.Remnants) > 0:
-	case plan.Operation == cluster.Delete:
-		err = index.remove(folder)
-	default:
-		var listed bool
-		if listed, err = index.lists(folder); err == nil && !listed {
-			// Listing it again would bring back a cluster that someone took out on purpose.
-			err = cluster.Refuse(cluster.Conflict, "%s no longer lists %s. List it again in Git, then retry.", index.path, path.Base(folder))
-		}
+		return path.Dir(file.Path) == folderOf(plan)
+	})
+	if err == nil {
+		err = checkFree(d, plan, folderOf(plan))
 	}
 	if err != nil {
 		return err
 	}
-	index.save(d)
-	return nil
+	return replayListed(d, job, folderOf(plan))
 }
-
-func (l plain) indexPath(org string) string { return path.Join(l.home.of(org), kustomizationNames[0]) }
 
 func folderOf(plan cluster.Plan) string       { return path.Join(path.Dir(plan.Index), plan.Cluster) }
 func sharedFolderOf(plan cluster.Plan) string { return path.Join(path.Dir(plan.Index), sharedFolder) }
@@ -154,24 +107,4 @@ func seal(manifest string) string {
 func isSealed(content string) bool {
 	_, manifest, _ := strings.Cut(content, "\n")
 	return content == seal(manifest)
-}
-
-// confine refuses a stored plan that reaches outside the cluster's place.
-func (l plain) confine(plan cluster.Plan, org, name string) error {
-	if len(validation.IsDNS1123Label(org))+len(validation.IsDNS1123Label(name)) > 0 {
-		return cluster.Refuse(cluster.Invalid, "%q cannot name a folder: orgs and clusters are named by DNS labels.", org+"/"+name)
-	}
-	if index := l.indexPath(org); plan.Index != index {
-		return cluster.Refuse(cluster.Conflict, "This cluster was planned for %q, but the target now writes to %q. Ask an administrator to restore the target's path.", plan.Index, index)
-	}
-	for _, file := range slices.Concat(plan.Files, plan.Remaining()) {
-		folder := path.Join(path.Dir(plan.Index), name)
-		if isShared(file) {
-			folder = sharedFolderOf(plan)
-		}
-		if !isPlainPath(file.Path) || path.Dir(file.Path) != folder {
-			return cluster.Refuse(cluster.Invalid, "%q is not a file in %s, so Slipway will not touch it.", file.Path, folder)
-		}
-	}
-	return nil
 }

@@ -128,7 +128,12 @@ func (t *Target) push(ctx context.Context, parcels []parcel) error {
 	stack := update{parent: t.head.tip, commit: t.head.tip, objects: t.head.objects.above()}
 	results := make([]delivery.Result, len(parcels))
 	for i, p := range parcels {
-		next, err := t.commit(head{tip: stack.commit, objects: stack.objects}, p.job)
+		tip := head{tip: stack.commit, objects: stack.objects}
+		if p.job.Plan.Operation == cluster.Adopt {
+			results[i] = t.adopt(tip, p.job)
+			continue
+		}
+		next, err := t.commit(tip, p.job)
 		if results[i].Err = err; err == nil {
 			stack.commit, results[i].Receipt = next.commit, t.receipt(next.commit)
 			stack.objects.absorb(next.objects)

@@ -74,8 +74,8 @@ func TestNoWriteLeavesTheClustersFolder(t *testing.T) {
 	} {
 		job := create(r.Target, "c1")
 		job.Plan.Files[0].Path = file
-		r.refuses(job, cluster.Invalid, "is not a file in clusters/acme/c1")
-		r.refuses(remove(r.Target, job), cluster.Invalid, "is not a file in clusters/acme/c1")
+		r.refuses(job, cluster.Invalid, "is not one of the cluster's files")
+		r.refuses(remove(r.Target, job), cluster.Invalid, "is not one of the cluster's files")
 	}
 	for _, name := range []string{"../globex/c1", "_shared", ""} {
 		r.refuses(create(r.Target, name), cluster.Invalid, "DNS label")

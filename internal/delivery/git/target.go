@@ -31,6 +31,8 @@ type Options struct {
 	Layout string
 	// Path is where the layout keeps an org's clusters.
 	Path string
+	// FluxSource names the GitRepository of the Flux Kustomizations that a layout writes.
+	FluxSource string
 
 	Username string
 	// Password is a password or a token, for HTTPS.

@@ -20,7 +20,9 @@ func (Driver) Parts(object *driver.Object, _ []cluster.Ref) []cluster.Ref {
 
 // ControllerFields returns the chart's version where a release decides it, since the hub's webhook then fills it in.
 func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
-	if live.GetAnnotations()[releaseAnnotation] != "" && strings.HasPrefix(driver.Field[string](live.Object, "spec", "name"), clusterPrefix) {
+	// An App that was adopted from Git has none of Slipway's marks to tell by.
+	decided := live.GetAnnotations()[releaseAnnotation] != "" || live.GetLabels()[cluster.OrgLabel] == ""
+	if decided && strings.HasPrefix(driver.Field[string](live.Object, "spec", "name"), clusterPrefix) {
 		return []cluster.Path{"spec.version"}
 	}
 	return nil

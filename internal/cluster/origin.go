@@ -1,0 +1,14 @@
+package cluster
+
+// Origin is how a cluster that was adopted from Git lies there. Its Plan's Files are then
+// other people's, and its Objects are what Kustomize builds of them.
+type Origin struct {
+	// Entry is what the Plan's Index lists, and Root the folder or file that is built.
+	// They differ if Entry is a Flux Kustomization.
+	Entry string `json:"entry"`
+	Root  string `json:"root"`
+	// Bases are the other files that the build read at adoption. They are never written.
+	Bases []File `json:"bases,omitempty"`
+	// Rendered is what the driver makes of the Spec. A change to it is carried over to the Files.
+	Rendered []Object `json:"rendered,omitempty"`
+}

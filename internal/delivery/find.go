@@ -1,0 +1,30 @@
+package delivery
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Finder is a Target that clusters can be adopted from.
+type Finder interface {
+	// Find reads a cluster that Slipway did not write. It refuses a path outside the org's place.
+	Find(ctx context.Context, search Search) (Found, error)
+}
+
+// Search says where an org's admin expects a cluster.
+type Search struct {
+	Org, Path string
+	// Name picks a cluster from a file that is meant to hold several.
+	Name string
+	// Others are the other orgs, whose places are not read.
+	Others []string
+}
+
+// Found is a cluster as it is in a repository.
+type Found struct {
+	// Text is for a driver to import.
+	Text string
+	// Plan has the Files, the Index and any Origin.
+	Plan cluster.Plan
+}

@@ -1,0 +1,137 @@
+package git
+
+import (
+	"cmp"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/git/kustomize"
+)
+
+func isAdopted(order delivery.Order) bool {
+	return order.Found.Plan.Origin != nil || order.Previous.Origin != nil
+}
+
+// arrangeAdopted keeps the files that a cluster was adopted with. It edits them where its rendering changes.
+func arrangeAdopted(order delivery.Order) (cluster.Plan, cluster.Problems) {
+	plan, from := order.Plan, order.Previous
+	if order.Found.Plan.Origin != nil {
+		from = order.Found.Plan
+	}
+	origin := *from.Origin
+	if order.Found.Plan.Origin != nil {
+		origin.Rendered = plan.Objects
+	}
+	tree, err := treeOf(from)
+	if err != nil {
+		return plan, problemOf(err)
+	}
+	pairs, problems := pair(origin.Rendered, tree)
+	switch {
+	case plan.Operation == cluster.Delete:
+		return plan, slices.Concat(warnOfAdoptedRemoval(order), warnOfOthers(plan, tree))
+	case problems.Block():
+		return plan, problems
+	case order.Found.Plan.Origin != nil:
+		problems = slices.Concat(pairs.clashes(tree), pairs.checkSecrets(tree))
+	default:
+		pairs, problems = pairs.change(plan.Objects, tree)
+		// A placeholder is what most often keeps a field from coming out as it was written.
+		if found := refuseSubstitutions(order.Spec, plan); problems.Block() && len(tree.Variables) > 0 && found.Block() {
+			problems = found
+		}
+	}
+	origin.Rendered = plan.Objects
+	plan.Objects, plan.Files, plan.Index, plan.Origin, plan.Unmarked = pairs.objects(tree), tree.Files, from.Index, &origin, true
+	if plan.Operation == cluster.Adopt {
+		problems = append(problems, warnOfOthers(plan, tree)...)
+	}
+	return plan, problems
+}
+
+func treeOf(plan cluster.Plan) (*kustomize.Tree, error) {
+	tree := &kustomize.Tree{Root: plan.Origin.Root, Files: plan.Files, Bases: plan.Origin.Bases}
+	if file := adoptedFlux(plan); file != nil {
+		f, err := readFlux(*file)
+		if err != nil {
+			return nil, err
+		}
+		tree.Variables = f.variables
+	}
+	return tree, tree.Build()
+}
+
+func adoptedFlux(plan cluster.Plan) *cluster.File {
+	if plan.Origin.Entry == plan.Origin.Root {
+		return nil
+	}
+	return fileAt(plan.Files, plan.Origin.Entry)
+}
+
+func problemOf(err error) cluster.Problems { return cluster.Problems{{Message: err.Error()}} }
+
+func warnOfAdoptedRemoval(order delivery.Order) cluster.Problems {
+	if file := adoptedFlux(order.Plan); file != nil {
+		if problems := warnOfRemoval(*file); len(problems) > 0 {
+			return problems
+		}
+	}
+	return warnOfTeardown(order.Plan, "the cluster was adopted with files of its own")
+}
+
+// warnOfOthers names what the cluster's files build besides its objects.
+func warnOfOthers(plan cluster.Plan, tree *kustomize.Tree) (problems cluster.Problems) {
+	var others []string
+	for _, object := range tree.Objects {
+		if !plan.Holds(object.Ref) {
+			others = append(others, object.String())
+		}
+	}
+	if len(others) > 0 {
+		problems.WarnIn(cluster.InTarget, "%s also builds %s. Slipway does not manage those, but deleting the cluster takes them out of Git", tree.Root, strings.Join(others, ", "))
+	}
+	return problems
+}
+
+// checkSecrets keeps Slipway from storing a file with a secret in it.
+func (ps pairs) checkSecrets(tree *kustomize.Tree) (problems cluster.Problems) {
+	for _, object := range tree.Objects {
+		if object.Kind != "Secret" || object.Data["sops"] != nil {
+			continue
+		}
+		if !slices.ContainsFunc(ps, func(p pairing) bool {
+			return p.built == object.Ref && reflect.DeepEqual(p.rendered.Data["data"], object.Data["data"]) && reflect.DeepEqual(p.rendered.Data["stringData"], object.Data["stringData"])
+		}) {
+			problems.Add("", "%s is not encrypted, and Slipway keeps a copy of the cluster's files but never a secret. Encrypt it with SOPS, or move it out of %s", object.Ref, tree.Root)
+		}
+	}
+	return problems
+}
+
+func replayAdopted(d *draft, job delivery.Job, home place) error {
+	origin, folder := *job.Plan.Origin, home.of(job.Plan.Org)
+	if origin.Entry == folder || !isUnder(origin.Entry, folder) || job.Plan.Index != indexOf(origin) {
+		return moved(path.Dir(origin.Entry), folder)
+	}
+	if err := checkOwn(job, func(file cluster.File) bool { return owns(origin, file.Path) && file.Path != job.Plan.Index }); err != nil {
+		return err
+	}
+	if job.Plan.Operation == cluster.Adopt {
+		return checkUnchanged(d, slices.Concat(job.Plan.Files, origin.Bases))
+	}
+	return replayListed(d, job, origin.Entry)
+}
+
+// checkUnchanged is all that an adoption does in Git.
+func checkUnchanged(d *draft, files []cluster.File) error {
+	for _, file := range files {
+		if content, exists, err := d.read(file.Path); err != nil || !exists || content != file.Content {
+			return cmp.Or(err, cluster.Refuse(cluster.Conflict, "%s has changed since the review. Withdraw this request, and adopt the cluster again.", file.Path))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+// Package kustomize builds a folder of a repository as Flux would, in memory,
+// and carries changes to the resulting objects back to the files.
+package kustomize
+
+import (
+	"fmt"
+	"path"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Reader returns a file of a repository. A folder does not count as one.
+type Reader func(file string) (content string, exists bool, err error)
+
+// Built is the result of a build.
+type Built struct {
+	Objects []Object
+	// Files are all that were read.
+	Files []cluster.File
+}
+
+// Build builds a folder with a kustomization, or one file of manifests. Its own errors are refusals.
+func Build(read Reader, root string, variables Variables) (Built, error) {
+	s := stage{read: read, disk: filesys.MakeFsInMemory(), seen: map[string]bool{}}
+	isFile, err := s.resource(root)
+	if err == nil && isFile {
+		err = s.put(path.Join(path.Dir(root), konfig.DefaultKustomizationFileName()), types.Kustomization{Resources: []string{"./" + path.Base(root)}})
+		root = path.Dir(root)
+	}
+	if err != nil {
+		return Built{}, err
+	}
+	manifests, err := run(s.disk, "/"+root)
+	if err != nil {
+		return Built{}, refuse("Kustomize cannot build %s: %v", root, err)
+	}
+	built := Built{Files: s.files}
+	for _, manifest := range manifests {
+		object, err := variables.object(manifest)
+		if err != nil {
+			return Built{}, err
+		}
+		built.Objects = append(built.Objects, object)
+	}
+	return built, nil
+}
+
+// building guards Kustomize's global schema.
+var building sync.Mutex
+
+func run(disk filesys.FileSystem, folder string) (manifests []string, err error) {
+	building.Lock()
+	defer building.Unlock()
+	// Kustomize panics on some malformed manifests.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(disk, folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, resource := range resources.Resources() {
+		manifest, err := resource.AsYAML()
+		if err != nil {
+			return nil, err
+		}
+		manifests = append(manifests, string(manifest))
+	}
+	return manifests, nil
+}
+
+func refuse(format string, args ...any) error {
+	return cluster.Refuse(cluster.Conflict, format, args...)
+}
+
+func unreadable(file string, problem cluster.Problem) error {
+	return refuse("%s cannot be read at line %d: %s.", file, problem.Line, problem)
+}

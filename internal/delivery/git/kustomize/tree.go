@@ -1,0 +1,185 @@
+package kustomize
+
+import (
+	"iter"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Tree is a cluster's files, and what they build. Each edit is built again, and fails unless that gives what was asked for.
+type Tree struct {
+	Root      string
+	Variables Variables
+	// Files may be edited. Bases may not.
+	Files, Bases []cluster.File
+	// Objects is set by Build.
+	Objects []Object
+}
+
+// Build makes the tree's Objects.
+func (t *Tree) Build() error {
+	files := slices.Concat(t.Files, t.Bases)
+	built, err := Build(func(name string) (string, bool, error) {
+		if i := slices.IndexFunc(files, func(file cluster.File) bool { return file.Path == name }); i >= 0 {
+			return files[i].Content, true, nil
+		}
+		return "", false, nil
+	}, t.Root, t.Variables)
+	t.Objects = built.Objects
+	return err
+}
+
+// Object returns a built object, or the zero value.
+func (t *Tree) Object(ref cluster.Ref) Object {
+	if i := slices.IndexFunc(t.Objects, func(o Object) bool { return o.Ref == ref }); i >= 0 {
+		return t.Objects[i]
+	}
+	return Object{}
+}
+
+// Change makes on a built object the change that leads from one rendering of it to another.
+func (t *Tree) Change(ref cluster.Ref, before, after Object) error {
+	own := t.Object(ref).opened()
+	want := carryFields(own, before.opened(), after.opened())
+	if reflect.DeepEqual(own, want) {
+		return nil
+	}
+	ownValues, _ := own["data"].(embedded)
+	wantValues, _ := want["data"].(embedded)
+	for s := range t.spots() {
+		var err error
+		switch {
+		case s.ref.Kind == ref.Kind && s.ref.Name == ref.Name:
+			err = rewrite(s.document, "", own, want)
+		case ownValues.key != "" && reflect.DeepEqual(s.data, ownValues.values):
+			// A generator makes the ConfigMap of this file.
+			err = rewrite(s.document, "", ownValues.values, wantValues.values)
+		default:
+			continue
+		}
+		s.parts[s.part].text = s.document.Text()
+		if err == nil && t.try(t.with(s), func(next *Tree) bool { return reflect.DeepEqual(next.Object(ref).opened(), want) }) {
+			return nil
+		}
+	}
+	return t.cannot("change", ref)
+}
+
+// Add writes a new object after the last of its kind or, with none, after another.
+func (t *Tree) Add(object Object, other cluster.Ref) error {
+	spots := slices.Collect(t.spots())
+	slices.Reverse(spots)
+	for _, kind := range []string{object.Kind, other.Kind} {
+		for _, s := range spots {
+			if s.ref.Kind != kind {
+				continue
+			}
+			added := part{"---\n", object.Manifest()}
+			if strings.Contains(s.parts[s.part].text, "\r\n") {
+				added = part{"---\r\n", strings.ReplaceAll(added.text, "\n", "\r\n")}
+			}
+			if !strings.HasSuffix(s.parts[s.part].text, "\n") {
+				added.marker = "\n" + added.marker
+			}
+			s.parts = slices.Insert(slices.Clone(s.parts), s.part+1, added)
+			if t.try(t.with(s), func(next *Tree) bool {
+				built := next.Object(object.Ref)
+				return built.Data != nil && len(Clashes(object, built, nil)) == 0
+			}) {
+				return nil
+			}
+		}
+	}
+	return t.cannot("add", object.Ref)
+}
+
+// Remove takes an object out of its file, and removes a file that this leaves empty.
+func (t *Tree) Remove(ref cluster.Ref) error {
+	for s := range t.spots() {
+		if s.ref.Kind != ref.Kind || s.ref.Name != ref.Name {
+			continue
+		}
+		s.parts = slices.Delete(s.parts, s.part, s.part+1)
+		files := t.with(s)
+		if strings.TrimSpace(strings.ReplaceAll(files[s.file].Content, "---", "")) == "" {
+			files = without(files, files[s.file].Path)
+		}
+		if t.try(files, func(next *Tree) bool { return next.Object(ref).Data == nil }) {
+			return nil
+		}
+	}
+	return t.cannot("remove", ref)
+}
+
+func (t *Tree) cannot(verb string, ref cluster.Ref) error {
+	return refuse("Slipway cannot %s %s in this way by editing %s: a base, a patch or a variable decides it. Make the change in Git.", verb, ref, t.Root)
+}
+
+// try keeps edited files if what they build is good.
+func (t *Tree) try(files []cluster.File, good func(*Tree) bool) bool {
+	next := *t
+	if next.Files = files; next.Build() != nil || !good(&next) {
+		return false
+	}
+	*t = next
+	return true
+}
+
+// spot is a document in one of the tree's own files.
+type spot struct {
+	file, part int
+	parts      []part
+	document   *values.Document
+	// ref and data have the variables filled in.
+	ref  cluster.Ref
+	data map[string]any
+}
+
+func (t *Tree) spots() iter.Seq[spot] {
+	return func(yield func(spot) bool) {
+		for i, file := range t.Files {
+			parts := split(file.Content)
+			for j, p := range parts {
+				document, _ := values.Parse(file.Path, p.text)
+				filled, _ := t.Variables.fill(p.text)
+				object, err := Parse(filled)
+				if document != nil && err == nil && !yield(spot{i, j, slices.Clone(parts), document, object.Ref, object.Data}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t *Tree) with(s spot) []cluster.File {
+	files := slices.Clone(t.Files)
+	files[s.file].Content = join(s.parts)
+	return files
+}
+
+// without removes a file, and its entry in the kustomizations.
+func without(files []cluster.File, gone string) (kept []cluster.File) {
+	const resources cluster.Path = "resources"
+	for _, file := range files {
+		if file.Path == gone {
+			continue
+		}
+		document, _ := values.Parse(file.Path, file.Content)
+		if document != nil && slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(file.Path)) {
+			for i := 0; document.Has(resources.Index(i)); i++ {
+				if path.Join(path.Dir(file.Path), document.Scalar(resources.Index(i))) == gone && document.Delete(resources.Index(i)) == nil {
+					file.Content = document.Text()
+				}
+			}
+		}
+		kept = append(kept, file)
+	}
+	return kept
+}

@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Alterations refuses what building has changed in the one cluster of in.Sources: presets, moves, and the values that a driver fills in.
+// An adoption that writes nothing would otherwise show values that the cluster does not have.
+func Alterations(in Input, built Result) (problems cluster.Problems) {
+	pasted, _ := readPaste(in.Driver, in.Template, in.Sources)
+	types, err := schema.Compile(in.Template.Schema)
+	if err != nil || pasted == nil || len(pasted.clusters) != 1 {
+		return nil
+	}
+	imported := pasted.clusters[0].Spec
+	if imported.Credential != "" && imported.Credential != built.Spec.Credential {
+		problems.AddIn(cluster.InCredential, "is %s in Git, and must be that one of the org's", imported.Credential)
+	}
+	before, _ := values.Parse("", imported.Values)
+	after, _ := values.Parse("", built.Spec.Values)
+	if before == nil || after == nil {
+		return problems
+	}
+	for _, d := range differences("", types.Read(before), types.Read(after)) {
+		switch {
+		case d.before == nil && d.field.WithinAny(built.Decided):
+		case d.after == nil:
+			// It may be a secret.
+			problems.Add(d.field, "is set in Git, and Slipway would leave it out")
+		case d.before == nil:
+			problems.Add(d.field, "is not set in Git, and Slipway would make it %s. Set it there first", shown(d.after))
+		default:
+			problems.Add(d.field, "is %s in Git, and Slipway would make it %s", shown(d.before), shown(d.after))
+		}
+	}
+	return problems
+}

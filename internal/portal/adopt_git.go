@@ -1,0 +1,164 @@
+package portal
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/values"
+)
+
+// DraftOfGitAdoption asks for the cluster at a path of a repository to be taken over.
+// Of the Spec it reads the org and, where they are given, the target, name, template and credential.
+func DraftOfGitAdoption(spec cluster.Spec, path, reason string) Draft {
+	draft := DraftOfAdoption(spec.Org, spec.Name, spec.Template, spec.Credential, reason)
+	draft.Spec.Target, draft.path = spec.Target, cmp.Or(strings.TrimSpace(path), ".")
+	return draft
+}
+
+// GitTargets returns the targets that the caller can adopt clusters from.
+func (p *Portal) GitTargets(caller Caller, orgName string) ([]config.Target, error) {
+	if err := mayAdopt(caller, orgName); err != nil {
+		return nil, err
+	}
+	org, _ := p.parts.Config.Org(orgName)
+	return slices.DeleteFunc(p.targetsOf(org), func(target config.Target) bool {
+		_, finds := p.parts.Targets[target.Name].(delivery.Finder)
+		return !finds
+	}), nil
+}
+
+// reviewGitAdoption recovers a Spec from a cluster's files. Its plan holds those files as they are.
+func (p *Portal) reviewGitAdoption(ctx context.Context, caller Caller, asked Draft) (Preview, error) {
+	targets, err := p.GitTargets(caller, asked.Spec.Org)
+	if err != nil {
+		return Preview{}, err
+	}
+	org, _ := p.parts.Config.Org(asked.Spec.Org)
+	preview := Preview{Draft: DraftOfGitAdoption(asked.Spec, asked.path, asked.Reason), Targets: targets}
+	preview.Spec = preview.Draft.Spec
+	at := slices.IndexFunc(targets, func(target config.Target) bool { return target.Name == cmp.Or(asked.Spec.Target, target.Name) })
+	if at < 0 {
+		preview.Problems.AddIn(cluster.InTarget, "must be one of %s's Git targets", org.Title)
+		return preview, nil
+	}
+	preview.cluster = cluster.Cluster{Org: org.Name, Target: targets[at].Name, Hub: targets[at].Hub}
+	if err := p.findInGit(ctx, &preview, org); err != nil || preview.Problems.Block() {
+		return preview, err
+	}
+	if err := p.importFound(ctx, &preview, org); err != nil || preview.Problems.Block() {
+		return preview, err
+	}
+	preview.Draft.Spec = preview.Spec
+	preview.Plan.Changes = []cluster.Change{
+		{Text: "Nothing changes in Git or on the hub, and no commit is made."},
+		{Text: "From then on Slipway edits these files in place to change the cluster, and takes the cluster out of them to delete it."},
+	}
+	preview.Unchecked = "Nothing is written."
+	s, err := p.subjectOfFound(ctx, caller, &preview)
+	if err := preview.noteConflict(err); err != nil {
+		return preview, err
+	}
+	return p.governAdoption(ctx, caller, preview, org, s)
+}
+
+func (p *Portal) findInGit(ctx context.Context, preview *Preview, org config.Org) (err error) {
+	search := delivery.Search{Org: org.Name, Path: preview.Draft.path, Name: preview.Spec.Name}
+	for _, other := range p.parts.Config.Orgs {
+		if other.Name != org.Name {
+			search.Others = append(search.Others, other.Name)
+		}
+	}
+	if finder, finds := p.parts.Targets[preview.cluster.Target].(delivery.Finder); finds {
+		preview.found, err = finder.Find(ctx, search)
+	}
+	if cluster.CodeOf(err) != "" {
+		preview.Problems.Add("", "%v", err)
+	} else if err != nil {
+		preview.Problems.AddIn(cluster.InTarget, "the Git repository could not be read just now. Try again")
+	}
+	return nil
+}
+
+// importFound renders with the first of the best-fitting templates that takes the cluster as it is or, if none does, with the first.
+func (p *Portal) importFound(ctx context.Context, preview *Preview, org config.Org) error {
+	draft, c := preview.Draft, preview.cluster
+	draft.Sources = []values.Source{{Name: draft.path, Bytes: []byte(preview.found.Text)}}
+	templates := slices.DeleteFunc(p.parts.Catalog.For(c.Hub, p.envFor(org, c.Hub)), func(t cluster.Template) bool {
+		return !config.Matches(org.Templates, t.Name) || !p.parts.Targets[c.Target].Carries(t.Driver)
+	})
+	suggestions, _ := plan.Suggest(templates, p.parts.Drivers, draft.Sources) // The target has read the same text.
+	for _, suggestion := range suggestions {
+		preview.Candidates = append(preview.Candidates, suggestion.Template)
+	}
+	tries := slices.DeleteFunc(slices.Clone(preview.Candidates), func(t cluster.Template) bool { return t.Name != cmp.Or(draft.Spec.Template, t.Name) })
+	if len(suggestions) == 0 {
+		preview.Problems.Add("", "%s holds no cluster that one of %s's templates can read.", draft.path, org.Title)
+	} else if len(tries) == 0 {
+		preview.Problems.AddIn(cluster.InTemplate, "must be one of %s's templates that can read this cluster", org.Title)
+	}
+	blank := *preview
+	for i, template := range tries[:min(len(tries), maxTries)] {
+		try := blank
+		try.Template, try.cluster.Template, try.cluster.Driver = template, template.Name, template.Driver
+		// With no name given, a path that holds several clusters is refused.
+		draft.Spec.Name, draft.Spec.Template, draft.Spec.Target = "", template.Name, c.Target
+		if err := p.render(ctx, &try, org, draft, cluster.Request{}); err != nil {
+			return err
+		}
+		if len(try.Found) > 1 {
+			try.Problems = cluster.Problems{{Message: draft.path + " holds several clusters. Give each a file or a folder of its own."}}
+		}
+		for _, problem := range plan.Alterations(try.input, try.Result) {
+			if !slices.ContainsFunc(try.Problems, func(other cluster.Problem) bool { return other.Blocks() && other.Field() == problem.Field() }) {
+				try.Problems = append(try.Problems, problem)
+			}
+		}
+		if try.dropImportNotes(); i == 0 || !try.Problems.Block() {
+			*preview = try
+		}
+		if !try.Problems.Block() {
+			break
+		}
+	}
+	if asked := blank.Spec.Name; asked != "" && asked != preview.Spec.Name && !preview.Problems.Block() {
+		preview.Problems.AddIn(cluster.InName, "The cluster at %s is called %s.", draft.path, preview.Spec.Name)
+	}
+	return nil
+}
+
+// subjectOfFound ties an adoption to the cluster that was discovered with the same main object.
+// Without one, the hub must have none of the objects, since they would be someone else's.
+func (p *Portal) subjectOfFound(ctx context.Context, caller Caller, preview *Preview) (subject, error) {
+	objects, q := preview.Plan.Objects, p.parts.Store.Queries
+	main := objects[slices.IndexFunc(objects, func(object cluster.Object) bool { return object.Main })]
+	holder, err := q.Holder(ctx, preview.cluster.Hub, main.Ref)
+	switch ours := err == nil && holder.Org == preview.cluster.Org; {
+	case ours && holder.ReadOnly():
+		holder.Target = preview.cluster.Target
+		preview.Draft.adoptee, preview.cluster = holder.Name, holder
+	case ours:
+		return subject{}, cluster.Refuse(cluster.Conflict, "Slipway already manages %s, or has a request for it.", holder.Name)
+	case err != nil && cluster.CodeOf(err) != cluster.NotFound:
+		return subject{}, err
+	case preview.cluster.Hub != "":
+		ctx, cancel := context.WithTimeout(ctx, checkTime)
+		defer cancel()
+		if err := p.parts.Hubs[preview.cluster.Hub].Target.Check(ctx, delivery.Job{Plan: preview.Plan}); cluster.CodeOf(err) == cluster.Conflict {
+			return subject{}, cluster.Refuse(cluster.Conflict, "Hub %s has objects with this cluster's names, and they are not those of a cluster in the org's fleet.", preview.cluster.Hub)
+		} else if err != nil {
+			return subject{}, unreadable(preview.cluster.Hub, err)
+		}
+		preview.Problems.WarnIn(cluster.InTarget, "%s is not on hub %s", main.Ref, preview.cluster.Hub)
+	}
+	s, err := subjectOf(ctx, q, caller, preview.Draft)
+	if err == nil {
+		err = s.checkClear(ctx, q, preview.Draft)
+	}
+	return s, err
+}
