@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -113,4 +114,12 @@ func TestOnlyTheHandEditThatWasReviewedIsAccepted(t *testing.T) {
 	admin.approve(accepted).expect(http.StatusOK)
 	dev.awaitState(accepted, "failed")
 	contains(t, "the file", s.inGit(editedFile), "replicas: 5\n")
+
+	tab := browser.Open(t)
+	tab.UseToken(dev.token)
+	for name, page := range map[string]string{"hand-edit-cluster": "/clusters/tended", "hand-edit-request": "/requests/" + accepted.ID} {
+		tab.Visit(dev.url + "/orgs/acme" + page)
+		tab.See("#hand-edits", "replicas: 5")
+		tab.Inspect(name)
+	}
 }
