@@ -49,6 +49,7 @@ func (s *server) logRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start, recorder := time.Now(), middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(recorder, r)
+		s.measure(r, recorder.Status(), time.Since(start))
 		level := slog.LevelInfo
 		if onlyReads(r) && recorder.Status() < http.StatusBadRequest || r.URL.Path == "/readyz" {
 			level = slog.LevelDebug

@@ -32,6 +32,7 @@ type server struct {
 	portal  *portal.Portal
 	router  chi.Router
 	log     *slog.Logger
+	traffic Traffic
 	options Options
 	url     string
 	// secure is true when the portal's public URL is HTTPS.
@@ -42,9 +43,9 @@ type server struct {
 }
 
 // New returns the handler of every route. Event streams end with the streams context.
-func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.Logger, options Options) http.Handler {
+func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.Logger, traffic Traffic, options Options) http.Handler {
 	router := chi.NewRouter()
-	s := &server{portal: p, router: router, log: log, options: options, url: publicURL, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
+	s := &server{portal: p, router: router, log: log, traffic: traffic, options: options, url: publicURL, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
 	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody, middleware.GetHead,
 		middleware.Compress(4, "text/html", "text/css", "text/javascript", "application/json", "image/svg+xml"))
 	router.NotFound(s.identify(s.refuse(http.StatusNotFound, "There is no such page.")).ServeHTTP)
@@ -57,13 +58,13 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 		router.Handle(path+"/*", handler)
 	}
 
-	anyone := router.With(s.identify)
+	anyone := router.With(s.identify, limitVisitors, s.limitSignIns)
 	anyone.Get("/", s.page(s.home))
 	anyone.Get("/auth/login", s.page(s.beginSignIn))
 	anyone.Get(CallbackPath, s.page(s.finishSignIn))
 	anyone.Post("/auth/logout", s.page(s.signOut))
 
-	signedIn := anyone.With(s.requireCaller)
+	signedIn := anyone.With(s.requireCaller, s.limitStreams)
 	api.Register(streams, anyone, signedIn, p, publicURL, log)
 	signedIn.Get("/account", s.page(s.showAccount))
 	signedIn.Post("/account/theme", s.page(s.setTheme))

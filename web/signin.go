@@ -74,6 +74,7 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ portal.C
 		return err
 	}
 	s.setCookie(w, sessionCookie, secret, 0)
+	s.noteSignIn(w, r)
 	return redirect(w, r, returnTo)
 }
 

@@ -50,7 +50,7 @@ func rootCommand() *cobra.Command {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = build.Main.Version
 	}
-	root.AddCommand(serveCommand(), demoCommand(), renderCommand())
+	root.AddCommand(serveCommand(), doctorCommand(), demoCommand(), renderCommand())
 	addClientCommands(root)
 	return root
 }

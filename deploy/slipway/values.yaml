@@ -32,6 +32,8 @@ rbac:
   only: false
   # Which of config.hubs this cluster is. The default is the one with no kubeconfig.
   hub: ""
+  # With only: a config file to use in place of config, as in --set-file rbac.config=slipway.yaml.
+  config: ""
 
 service:
   type: ClusterIP

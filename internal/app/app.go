@@ -16,6 +16,7 @@ import (
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/delivery/git"
+	"slipway.dev/slipway/internal/metrics"
 	"slipway.dev/slipway/internal/notify"
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/portal"
@@ -37,6 +38,8 @@ type App struct {
 	current atomic.Pointer[assembly]
 	status  atomic.Pointer[portal.ConfigStatus]
 	signals chan os.Signal
+	traffic web.Traffic
+	started time.Time
 	// text is the file as it was last tried.
 	text []byte
 	// streams ends at shutdown. Event streams would hold a graceful one up for ever.
@@ -50,6 +53,7 @@ type assembly struct {
 	portal     *portal.Portal
 	handler    http.Handler
 	log        *slog.Logger
+	metrics    *metrics.Metrics
 	hubs       map[hubKey]*watchedHub
 	workers    []func(context.Context)
 	endStreams context.CancelFunc
@@ -74,6 +78,7 @@ func New(ctx context.Context, file string, log *slog.Logger, options Options) (_
 		return nil, err
 	}
 	a.streams, a.endStreams = context.WithCancel(context.WithoutCancel(ctx))
+	a.traffic, a.started = a.newTraffic(), time.Now()
 	first, err := a.assemble(cfg, nil)
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
@@ -93,16 +98,17 @@ func (a *App) Portal() *portal.Portal { return a.current.Load().portal }
 func (a *App) Handler() http.Handler { return a.current.Load().handler }
 
 func (a *App) assemble(cfg *config.Config, running map[hubKey]*watchedHub) (*assembly, error) {
-	next := &assembly{config: cfg, log: a.log, hubs: map[hubKey]*watchedHub{}}
+	next := &assembly{config: cfg, log: a.log, metrics: a.traffic.Metrics, hubs: map[hubKey]*watchedHub{}}
 	parts := portal.Parts{
 		Config: cfg, ConfigStatus: func() portal.ConfigStatus { return *a.status.Load() },
-		Store: a.store, Drivers: Drivers(), Hubs: map[string]portal.Hub{}, Targets: map[string]delivery.Target{},
+		AwaitHubsUntil: a.started.Add(firstReadTime),
+		Store:          a.store, Drivers: Drivers(), Hubs: map[string]portal.Hub{}, Targets: map[string]delivery.Target{},
 	}
 	if err := next.build(parts, running); err != nil {
 		return nil, err
 	}
 	streams, endStreams := context.WithCancel(a.streams)
-	next.handler, next.endStreams = web.New(streams, next.portal, cfg.URL, a.log, a.options), endStreams
+	next.handler, next.endStreams = web.New(streams, next.portal, cfg.URL, a.log, a.trafficFor(cfg), a.options), endStreams
 	return next, nil
 }
 

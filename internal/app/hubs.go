@@ -16,8 +16,11 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// settleTime is how long a reload waits for a new hub to be read.
-const settleTime = 10 * time.Second
+// How long Slipway waits for a hub to be read: after a reload, and before it first says that it is ready.
+const (
+	settleTime    = 10 * time.Second
+	firstReadTime = 30 * time.Second
+)
 
 // watchedHub outlives a reload that leaves its hubKey alone, so that timelines get no gap.
 type watchedHub struct {
@@ -42,6 +45,7 @@ func (a *assembly) hub(h config.Hub, parts portal.Parts, running map[hubKey]*wat
 			return portal.Hub{}, err
 		}
 		observer := observe.New(client, parts.Drivers.Only(h.Drivers), parts.Store, key.expectedTime, a.log)
+		observer.OnLag = a.metrics.WatchLag(h.Name)
 		a.hubs[key] = &watchedHub{Hub: portal.Hub{Observer: observer, Target: hubtarget.New(client)}}
 	}
 	return a.hubs[key].Hub, nil

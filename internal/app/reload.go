@@ -88,6 +88,9 @@ func keepFixedKeys(next, current *config.Config) (keys []string) {
 	if next.Database != current.Database {
 		keys = append(keys, "database")
 	}
-	next.Listen, next.Database = current.Listen, current.Database
+	if next.Metrics != current.Metrics {
+		keys = append(keys, "metrics")
+	}
+	next.Listen, next.Database, next.Metrics = current.Listen, current.Database, current.Metrics
 	return keys
 }

@@ -3,10 +3,12 @@ package app
 import (
 	"context"
 	"errors"
-	"log/slog"
+	"fmt"
 	"net"
 	"net/http"
 	"time"
+
+	"slipway.dev/slipway/web/limit"
 )
 
 // drainTime is how long requests that are under way get to finish.
@@ -14,15 +16,20 @@ const drainTime = 10 * time.Second
 
 // Serve runs the workers and answers on the listener until the context ends, and then shuts down gracefully.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	failed := make(chan error, 2)
+	if address := a.Config().Metrics.Listen; address != "" {
+		scrapes, err := net.Listen("tcp", address)
+		if err != nil {
+			return fmt.Errorf("metrics.listen: %w", err)
+		}
+		a.log.Info("serving metrics", "listen", scrapes.Addr().String())
+		server := limit.Server(a.traffic.Metrics.Handler(a.log), a.log)
+		defer server.Close()
+		go func() { failed <- server.Serve(scrapes) }()
+	}
 	defer start(ctx, a.run)()
 
-	server := &http.Server{
-		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.Handler().ServeHTTP(w, r) }),
-		ReadHeaderTimeout: 10 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
-	}
-	failed := make(chan error, 1)
+	server := limit.Server(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.Handler().ServeHTTP(w, r) }), a.log)
 	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:

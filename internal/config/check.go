@@ -62,6 +62,7 @@ func (c *Config) check(drivers driver.Set) (found mistakes) {
 		c.checkPolicy(&found, key, org)
 	}
 	c.checkNotifications(&found)
+	c.checkTraffic(&found)
 	return found
 }
 

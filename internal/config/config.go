@@ -3,6 +3,7 @@ package config
 
 import (
 	"encoding/json"
+	"net/netip"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,10 @@ type Config struct {
 
 	AddressPools  []AddressPool `json:"addressPools,omitempty"`
 	Notifications []Receiver    `json:"notifications,omitempty"`
+
+	Metrics        Metrics        `json:"metrics,omitzero"`
+	Limits         Limits         `json:"limits,omitzero"`
+	TrustedProxies []netip.Prefix `json:"trustedProxies,omitempty"`
 }
 
 // OIDC is the identity provider.

@@ -61,6 +61,7 @@ func (c *Config) setDefaults() {
 	c.OIDC.SessionLifetime.Duration = cmp.Or(c.OIDC.SessionLifetime.Duration, 8*time.Hour)
 	c.OIDC.RefreshEvery.Duration = cmp.Or(c.OIDC.RefreshEvery.Duration, 5*time.Minute)
 	c.OIDC.OutageGrace.Duration = cmp.Or(c.OIDC.OutageGrace.Duration, time.Hour)
+	c.Limits.setDefaults()
 	c.OIDC.Realm = cmp.Or(c.OIDC.Realm, c.OIDC.Issuer)
 	for _, target := range c.Targets {
 		if git := target.Git; git != nil {

@@ -26,6 +26,8 @@ func TestLifeOnRealCRDs(t *testing.T) {
 		dirs = append(dirs, need.Corpus(t, "crds", dir))
 	}
 	hub := rig.StartHub(t, dirs...)
+	hub.Apply(t, ocmWebhook)
+	t.Run("with one driver enabled", func(t *testing.T) { leaveOtherBackEndsAlone(t, hub) })
 	for name, life := range map[string]func(*site, user, user){
 		"Giant Swarm": liveWithGiantSwarm, "Hive": liveWithHive, "k0rdent": liveWithK0rdent, "ROSA": liveWithROSA,
 		"Git that is not pruned": finishOnTheHub, "Git that is pruned": deleteInTwoCommits, "Validated Patterns": liveInAPattern,

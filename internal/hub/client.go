@@ -14,6 +14,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
@@ -31,6 +32,8 @@ type Client struct {
 	discovery discovery.DiscoveryInterface
 	access    authorization.SelfSubjectAccessReviewInterface
 	api       atomic.Pointer[API]
+	// stalled is set while discovery times out.
+	stalled atomic.Bool
 }
 
 // API is the kinds that a hub serves.
@@ -60,7 +63,9 @@ func Connect(name, kubeconfig, kubeContext string) (*Client, error) {
 	config.WarningHandlerWithContext = warningHandler{}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return redactor{next} })
 	client := &Client{Name: name}
-	if client.Dynamic, err = dynamic.NewForConfig(config); err != nil {
+	guarded := rest.CopyConfig(config)
+	guarded.Wrap(func(next http.RoundTripper) http.RoundTripper { return breaker{next, &client.stalled} })
+	if client.Dynamic, err = dynamic.NewForConfig(guarded); err != nil {
 		return nil, err
 	}
 	// Only watches may run without an end.
@@ -79,6 +84,7 @@ func Connect(name, kubeconfig, kubeContext string) (*Client, error) {
 // Discover asks the hub what it serves now. A group that fails to answer is taken to be as it was.
 func (c *Client) Discover() (API, error) {
 	api, _, err := c.discover()
+	c.stalled.Store(utilnet.IsTimeout(err))
 	return api, err
 }
 
@@ -139,6 +145,9 @@ func (c *Client) Resource(kind schema.GroupVersionKind) (schema.GroupVersionReso
 			return resource, nil
 		}
 	}
+	if c.stalled.Load() {
+		return schema.GroupVersionResource{}, errStalled
+	}
 	api, silent, err := c.discover()
 	if err != nil {
 		return schema.GroupVersionResource{}, err
@@ -167,12 +176,19 @@ func (api API) Resource(kind schema.GroupVersionKind) (schema.GroupVersionResour
 // missing role from a policy's refusal, which the API server both call Forbidden.
 func (c *Client) Permits(ctx context.Context, resource schema.GroupVersionResource, namespace string, verbs ...string) bool {
 	for _, verb := range verbs {
-		review, err := c.access.Create(ctx, &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-			ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Group: resource.Group, Resource: resource.Resource, Namespace: namespace},
-		}}, metav1.CreateOptions{})
-		if err != nil || !review.Status.Allowed {
+		if allowed, _ := c.Allows(ctx, verb, resource.GroupResource(), namespace); !allowed {
 			return false
 		}
 	}
 	return true
+}
+
+// Allows asks the hub about one right. The resource may end in a subresource, as in "clusters/status".
+func (c *Client) Allows(ctx context.Context, verb string, resource schema.GroupResource, namespace string) (bool, error) {
+	attributes := &authorizationv1.ResourceAttributes{Verb: verb, Group: resource.Group, Namespace: namespace}
+	attributes.Resource, attributes.Subresource, _ = strings.Cut(resource.Resource, "/")
+	review, err := c.access.Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: attributes},
+	}, metav1.CreateOptions{})
+	return err == nil && review.Status.Allowed, err
 }

@@ -18,6 +18,7 @@ type batch struct {
 	// sweep asks for every live cluster to be compared with the hub.
 	sweep          bool
 	catalogChanged bool
+	oldest         event
 }
 
 // change is the events of one cluster, in order.

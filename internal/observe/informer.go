@@ -3,6 +3,7 @@ package observe
 import (
 	"bytes"
 	"context"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -97,5 +98,12 @@ func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface) (*metav
 		if list.ResourceVersion, options.Continue = page.GetResourceVersion(), page.GetContinue(); options.Continue == "" {
 			return list, nil
 		}
+	}
+}
+
+// noteLag passes over a deletion, which may carry an object's state from long before.
+func (o *Observer) noteLag(e event) {
+	if o.OnLag != nil && o.Recording() && e.item != nil && !e.gone {
+		o.OnLag(time.Since(time.UnixMilli(e.item.heard)))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/klauspost/compress/s2"
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,8 @@ type item struct {
 	parents      []link
 	// recogniser is the driver that takes the object for the main one of a cluster, if any does.
 	recogniser string
+	// heard is when this state of the object came from the hub, in Unix milliseconds.
+	heard int64
 
 	// packed is empty if no driver has a use for the object.
 	packed     []byte
@@ -43,6 +46,7 @@ func (w *watch) pack(cached any) (any, error) {
 	it := &item{
 		ref:             cluster.Ref{Group: w.kind.Group, Kind: w.kind.Kind, Namespace: object.GetNamespace(), Name: object.GetName()},
 		resourceVersion: object.GetResourceVersion(),
+		heard:           time.Now().UnixMilli(),
 	}
 	labels := object.GetLabels()
 	it.org, it.cluster = labels[cluster.OrgLabel], labels[cluster.ClusterLabel]

@@ -27,6 +27,9 @@ const (
 
 // Observer watches one hub.
 type Observer struct {
+	// OnLag, if set before Run, is told how long after it was heard of a change has been stored.
+	OnLag func(time.Duration)
+
 	client  *hub.Client
 	drivers driver.Set
 	store   *store.Store
@@ -120,6 +123,7 @@ func (o *Observer) Run(ctx context.Context) {
 		case <-delivered:
 			o.persist(ctx, func() error { return o.findWorking(ctx, work, isNewWork) })
 		case first := <-o.events:
+			work.oldest = first
 			o.take(ctx, first, work)
 			for range min(len(o.events), maxBatch) {
 				o.take(ctx, <-o.events, work)
@@ -134,6 +138,7 @@ func (o *Observer) Run(ctx context.Context) {
 		// The gap is stored first, so that work which ended in it is not taken for a measure of its template.
 		o.persist(ctx, func() error { return o.keepWatch(ctx, beat) })
 		o.persist(ctx, func() error { return o.write(ctx, work) })
+		o.noteLag(work.oldest)
 		o.persist(ctx, func() error { return o.survey(ctx) })
 		if !o.Recording() {
 			clear(o.unswept)

@@ -4,6 +4,7 @@ package portal
 
 import (
 	"context"
+	"time"
 
 	"slipway.dev/slipway/internal/auth"
 	"slipway.dev/slipway/internal/catalog"
@@ -26,6 +27,8 @@ type Parts struct {
 	Targets  map[string]delivery.Target
 	// ConfigStatus tells how the last reload went.
 	ConfigStatus func() ConfigStatus
+	// AwaitHubsUntil is when the portal counts as ready, even with a hub still unread.
+	AwaitHubsUntil time.Time
 }
 
 // Hub is a management cluster, to read and to try plans on.
@@ -40,10 +43,10 @@ type Portal struct{ parts Parts }
 // New returns a Portal.
 func New(parts Parts) *Portal { return &Portal{parts} }
 
-// Ready reports whether the portal can be used. A hub that is down does not count against it.
+// Ready reports whether the portal can be used. A hub that is down does not count against it, nor for long one that is slow.
 func (p *Portal) Ready(ctx context.Context) bool {
 	for _, hub := range p.parts.Hubs {
-		if !hub.Observer.Status().Settled {
+		if !hub.Observer.Status().Settled && time.Now().Before(p.parts.AwaitHubsUntil) {
 			return false
 		}
 	}

@@ -38,6 +38,9 @@ func (tx *Tx) addRun(ctx context.Context, c cluster.Cluster, run cluster.Progres
 	if gaps, err := tx.Gaps(ctx, c.Hub, run.Since, 1); err != nil || len(gaps) > 0 {
 		return err
 	}
+	if c.Phase == cluster.Ready {
+		tx.arrivals = append(tx.arrivals, Arrival{c.Driver, run.Phase, tx.Now.Sub(run.Since)})
+	}
 	if err := tx.exec(ctx, `INSERT INTO durations (template, phase, began_at, ended_at) VALUES ($1, $2, $3, $4)`,
 		c.Template, run.Phase, millis{&run.Since}, millis{&tx.Now}); err != nil {
 		return err

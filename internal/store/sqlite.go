@@ -43,9 +43,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	return s, nil
 }
 
-func sqliteSource(path string) string {
-	return "file:" + (&url.URL{Path: path}).EscapedPath() + "?mode=rw"
-}
+func sqliteURI(path string) string { return "file:" + (&url.URL{Path: path}).EscapedPath() }
+
+func sqliteSource(path string) string { return sqliteURI(path) + "?mode=rw" }
 
 // sqliteEngine serves one process, whose one writing connection makes every transaction the only one.
 type sqliteEngine struct{}

@@ -30,6 +30,9 @@ type engine interface {
 type Store struct {
 	Queries
 	*Bell
+	// OnArrival, if set before any Write, is told of each one once it is stored.
+	OnArrival func(Arrival)
+
 	roster roster
 	// writer has one connection. In SQLite, it is the rowWriters too.
 	readers, writer, rowWriters *sql.DB
@@ -54,8 +57,9 @@ func (q Queries) Now() time.Time { return q.engine.now() }
 type Tx struct {
 	Queries
 	// Now is the one timestamp of everything that the transaction writes.
-	Now    time.Time
-	topics []Topic
+	Now      time.Time
+	topics   []Topic
+	arrivals []Arrival
 }
 
 // Write runs change in a transaction and, once that has committed, wakes those who wait for it.
@@ -93,6 +97,11 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, alone bool, change fun
 	defer s.Ring(tx.topics...)
 	if err := transaction.Commit(); err != nil {
 		return fmt.Errorf("committing: %w", s.engine.explain(err))
+	}
+	if s.OnArrival != nil {
+		for _, arrival := range tx.arrivals {
+			s.OnArrival(arrival)
+		}
 	}
 	return nil
 }

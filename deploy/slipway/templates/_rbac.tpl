@@ -13,7 +13,7 @@
   {{- $roles := .roles }}
   {{- include "slipway.allow" (dict "roles" $roles "namespace" "" "resources" (dict "" (list "events")) "verbs" (list "list" "watch")) }}
   {{- range $name := .hub.drivers }}
-    {{- $driver := get $.drivers $name }}
+    {{- $driver := get $.drivers $name | required (printf "config.hubs: each driver must be one of %s" (keys $.drivers | sortAlpha | join ", ")) }}
     {{- include "slipway.allow" (dict "roles" $roles "namespace" "" "resources" $driver.reads "verbs" (list "get" "list" "watch")) }}
     {{- range $org := $.config.orgs }}
       {{- $namespace := $org.namespace | default (print "org-" $org.name) }}

@@ -1,5 +1,11 @@
+{{- $config := .Values.config }}
+{{- with .Values.rbac.config }}
+  {{- if not $.Values.rbac.only }}{{ fail "rbac.config: needs rbac.only" }}{{ end }}
+  {{- $config = fromYaml . }}
+  {{- with $config.Error }}{{ fail (print "rbac.config: " .) }}{{ end }}
+{{- end }}
 {{- $hub := dict }}
-{{- range .Values.config.hubs }}
+{{- range $config.hubs }}
   {{- if ternary (empty .kubeconfig) (eq .name $.Values.rbac.hub) (empty $.Values.rbac.hub) }}
     {{- if $hub }}{{ fail "config.hubs: only one hub can be without a kubeconfig, since that is the cluster that Slipway runs in" }}{{ end }}
     {{- $hub = . }}
@@ -13,7 +19,7 @@
   {{- fail (printf "config.hubs: name the drivers of hub %s, such as drivers: [capi], so that only their rights are granted" $hub.name) }}
 {{- end }}
 {{- $roles := dict }}
-{{- include "slipway.needs" (dict "roles" $roles "config" .Values.config "hub" $hub "drivers" (.Files.Get "drivers.yaml" | fromYaml)) }}
+{{- include "slipway.needs" (dict "roles" $roles "config" $config "hub" $hub "drivers" (.Files.Get "drivers.yaml" | fromYaml)) }}
 {{- /* These lie outside the release's namespace, so their name holds it. */}}
 {{- $name := printf "%s:%s" .Release.Namespace (include "slipway.name" .) }}
 {{- range $namespace, $groups := $roles }}

@@ -77,11 +77,18 @@ func (l *local) tip() (plumbing.Hash, error) {
 	return ref.Hash(), nil
 }
 
-func (l *local) push(ctx context.Context, next update) error {
+func (l *local) checkHooks() error {
 	for _, hook := range []string{"pre-receive", "update"} {
 		if info, err := os.Stat(filepath.Join(l.dir, "hooks", hook)); err == nil && info.Mode()&0o111 != 0 {
 			return cluster.Refuse(cluster.Forbidden, "The repository has a %s hook, which Slipway cannot run on a local path and will not skip. Ask an administrator to use SSH or HTTPS.", hook)
 		}
+	}
+	return nil
+}
+
+func (l *local) push(ctx context.Context, next update) error {
+	if err := l.checkHooks(); err != nil {
+		return err
 	}
 	if err := next.objects.writeLoose(l.dir); err != nil {
 		return fmt.Errorf("pushing to %s: %w", l, err)

@@ -19,6 +19,8 @@ type remote interface {
 	// push moves the branch only if it is still at the update's parent.
 	// It returns a *cluster.Error if the repository declined.
 	push(ctx context.Context, next update) error
+	// probePush returns why a push would be turned away at the door.
+	probePush(ctx context.Context) (branchExists bool, err error)
 }
 
 // head is a branch as it was fetched. The tip of a missing branch is the zero hash.

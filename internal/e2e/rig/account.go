@@ -20,7 +20,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientapi "k8s.io/client-go/tools/clientcmd/api"
-	"sigs.k8s.io/yaml"
 )
 
 // Account is a service account on a hub. It has no rights until Grant.
@@ -65,11 +64,7 @@ func (h *Hub) Account(t testing.TB) *Account {
 // Grant installs the RBAC that the Helm chart renders for one hub of a Slipway config, and waits until it is in force.
 func (a *Account) Grant(t testing.TB, release, hubName string, config []byte) {
 	t.Helper()
-	asJSON, err := yaml.YAMLToJSON(config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	manifests, err := HelmTemplate(t, release, fmt.Sprintf("{rbac: {only: true, hub: %q}, serviceAccount: {name: %s}, config: %s}", hubName, a.Name, asJSON))
+	manifests, err := HelmTemplate(t, release, fmt.Sprintf("{rbac: {only: true, hub: %q, config: %q}, serviceAccount: {name: %s}}", hubName, config, a.Name))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+
+	"slipway.dev/slipway/internal/app"
+	"slipway.dev/slipway/internal/cli"
+)
+
+func doctorCommand() *cobra.Command {
+	var configFile string
+	command := &cobra.Command{
+		Use:   "doctor --config FILE",
+		Short: "Check a config, and its database, issuer, hubs, repositories and templates",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			klog.SetLogger(logr.Discard()) // The report has what client-go would log.
+			report := app.Examine(command.Context(), configFile)
+			if report.Print(command.OutOrStdout()); report.Failed() {
+				return cli.ErrReported
+			}
+			return nil
+		},
+	}
+	command.Flags().StringVar(&configFile, "config", "", "the config `file`")
+	cobra.CheckErr(command.MarkFlagRequired("config"))
+	return command
+}

@@ -1,0 +1,41 @@
+package app
+
+import (
+	"cmp"
+	"crypto/rand"
+
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/metrics"
+	"slipway.dev/slipway/web"
+	"slipway.dev/slipway/web/limit"
+)
+
+// newTraffic makes the counts, which last as long as the process.
+func (a *App) newTraffic() web.Traffic {
+	streams := &limit.Streams{}
+	measured := metrics.New(metrics.State{Store: a.store, Config: a.Config, ConfigInForce: a.configInForce, HubsUp: a.hubsUp, OpenStreams: streams.Count})
+	a.store.OnArrival = measured.Arrived
+	return web.Traffic{Key: rand.Text(), SignIns: &limit.Attempts{}, Streams: streams, Metrics: measured}
+}
+
+// trafficFor signs with a secret of the config where there is one, so that replicas and restarts agree.
+func (a *App) trafficFor(cfg *config.Config) web.Traffic {
+	key, _ := cmp.Or(cfg.OIDC.SealingKey, cfg.OIDC.ClientSecret).Read() // The provider has reported one that cannot be read.
+	traffic := a.traffic
+	traffic.Limits, traffic.TrustedProxies, traffic.Key = cfg.Limits, cfg.TrustedProxies, cmp.Or(key, traffic.Key)
+	return traffic
+}
+
+func (a *App) configInForce() bool {
+	status := a.status.Load()
+	return status.Fault == "" && len(status.NeedRestart) == 0
+}
+
+func (a *App) hubsUp() map[string]bool {
+	up := map[string]bool{}
+	for key, h := range a.current.Load().hubs {
+		status := h.Observer.Status()
+		up[key.name] = status.Settled && status.Fault == ""
+	}
+	return up
+}

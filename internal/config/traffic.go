@@ -1,0 +1,45 @@
+package config
+
+import (
+	"cmp"
+	"net"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Metrics says where Prometheus may scrape. With no Listen, it may not.
+type Metrics struct {
+	Listen string `json:"listen,omitempty"`
+}
+
+// Limits hold for each replica.
+type Limits struct {
+	SignInsPerMinute int `json:"signInsPerMinute,omitempty"`
+	StreamsPerUser   int `json:"streamsPerUser,omitempty"`
+	Streams          int `json:"streams,omitempty"`
+}
+
+func (l *Limits) setDefaults() {
+	l.SignInsPerMinute, l.StreamsPerUser, l.Streams = cmp.Or(l.SignInsPerMinute, 120), cmp.Or(l.StreamsPerUser, 100), cmp.Or(l.Streams, 5000)
+}
+
+func (c *Config) checkTraffic(found *mistakes) {
+	if _, port, err := net.SplitHostPort(c.Metrics.Listen); c.Metrics.Listen != "" && err != nil {
+		found.add("metrics.listen", "must be HOST:PORT, such as 127.0.0.1:9090 or :9090")
+	} else if _, own, _ := net.SplitHostPort(c.Listen); err == nil && port == own && port != "0" {
+		found.add("metrics.listen", "must have another port than listen")
+	}
+	for _, limit := range []struct {
+		key   cluster.Path
+		value int
+	}{{"limits.signInsPerMinute", c.Limits.SignInsPerMinute}, {"limits.streamsPerUser", c.Limits.StreamsPerUser}, {"limits.streams", c.Limits.Streams}} {
+		if limit.value < 0 {
+			found.add(limit.key, "must be 1 or more")
+		}
+	}
+	for i, proxies := range c.TrustedProxies {
+		if !proxies.IsValid() {
+			found.add(cluster.Path("trustedProxies").Index(i), "must be a range, such as 10.0.0.0/8")
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"slipway.dev/slipway/internal/writable"
+)
+
+// ProbeWrite goes as far towards a push as it can without sending anything.
+func (t *Target) ProbeWrite(ctx context.Context) (branchExists bool, err error) {
+	if err := t.acquire(ctx); err != nil {
+		return false, err
+	}
+	defer t.release()
+	return t.remote.probePush(ctx)
+}
+
+// probePush relies on hosts offering their references for a push only to those who may push.
+func (h *hosted) probePush(ctx context.Context) (bool, error) {
+	session, offer, err := connect(ctx, h, h.transport.NewReceivePackSession)
+	if err != nil {
+		return false, errors.New(h.quote(err.Error()))
+	}
+	defer session.Close()
+	return !offer.References[h.branch.String()].IsZero(), nil
+}
+
+func (l *local) probePush(context.Context) (bool, error) {
+	tip, err := l.tip()
+	return !tip.IsZero(), errors.Join(err, l.checkHooks(), writable.Check(filepath.Join(l.dir, "objects")), writable.Check(filepath.Join(l.dir, "refs")))
+}

@@ -1,0 +1,33 @@
+package doctor
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/delivery"
+)
+
+// repository is a Git target.
+type repository interface {
+	delivery.Prober
+	ProbeWrite(ctx context.Context) (branchExists bool, err error)
+}
+
+func (e examination) git(ctx context.Context, target config.Target) Report {
+	part, branch := "target "+target.Name, target.Git.Branch
+	built, err := e.GitTarget(*target.Git)
+	if err != nil {
+		return Report{{Failure, part, err.Error(), "Correct the target's git keys; see docs/git.md."}}
+	}
+	remote := built.(repository)
+	if err := remote.Probe(ctx); err != nil {
+		return Report{{Failure, part, err.Error(), "Check git.url, that the credential may read the repository and any pull requests, and git.caFile or git.knownHosts."}}
+	}
+	switch branchExists, err := remote.ProbeWrite(ctx); {
+	case err != nil:
+		return Report{{Failure, part, "The repository can be read, but not written: " + err.Error(), "Give Slipway's credential or user the right to push."}}
+	case !branchExists:
+		return Report{{Warning, part, "The repository has no branch " + branch + ".", "Create it, or set git.branch to the one that the hub follows."}}
+	}
+	return Report{{Verdict: Sound, Part: part, Text: "Branch " + branch + " can be read, and the repository takes pushes. Only a push shows whether the branch is protected."}}
+}

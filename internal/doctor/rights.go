@@ -1,0 +1,98 @@
+package doctor
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/hub"
+	"slipway.dev/slipway/internal/rbac"
+)
+
+const parallelReviews = 8
+
+// listSecrets is a right that Slipway never needs, and that an administrator's kubeconfig has.
+var listSecrets = rbac.Need{Right: driver.Right{Verb: "list", Resource: "secrets"}}
+
+func (e examination) rights(ctx context.Context, client *hub.Client, api hub.API, drivers driver.Set) (report Report) {
+	part := "rights on hub " + client.Name
+	asked := append(served(rbac.Needs(e.cfg, client.Name, drivers), api), listSecrets)
+	allowed := make([]bool, len(asked))
+	reviews, ctx := errgroup.WithContext(ctx)
+	reviews.SetLimit(parallelReviews)
+	for i, need := range asked {
+		reviews.Go(func() (err error) {
+			allowed[i], err = client.Allows(ctx, need.Verb, resourceOf(need), need.Namespace)
+			return err
+		})
+	}
+	if err := reviews.Wait(); err != nil {
+		return Report{{Failure, part, "They could not be reviewed: " + err.Error(), "Use a credential that may create SelfSubjectAccessReviews, as every signed-in account may."}}
+	}
+
+	var missing, events []rbac.Need
+	for i, need := range asked {
+		switch {
+		case need == listSecrets && allowed[i]:
+			report = append(report, Finding{Warning, part, "Slipway may list every Secret, which it never needs.", "Use the chart's service account; see docs/operations.md."})
+		case need == listSecrets, allowed[i]:
+		case need.Resource == "events":
+			events = append(events, need)
+		default:
+			missing = append(missing, need)
+		}
+	}
+	mend := "Apply the chart's RBAC for this config, with rbac.hub=" + client.Name + "; see docs/operations.md."
+	if len(events) > 0 {
+		report = append(report, Finding{Warning, part, "Timelines get no warnings, as Slipway may not:" + describe(events), mend})
+	}
+	if len(missing) > 0 {
+		return append(report, Finding{Failure, part, "Slipway may not:" + describe(missing), mend + " To leave a back end alone, list the others under the hub's drivers."})
+	}
+	return append(report, Finding{Verdict: Sound, Part: part, Text: "Slipway may do all that its drivers need."})
+}
+
+func resourceOf(need rbac.Need) schema.GroupResource {
+	return schema.GroupResource{Group: need.Group, Resource: need.Resource}
+}
+
+// served spells wildcards out, and drops the kinds that the hub lacks. A subresource stays: it may exist only for a webhook.
+func served(needs []rbac.Need, api hub.API) (kept []rbac.Need) {
+	for _, need := range needs {
+		if strings.Contains(need.Resource, "/") {
+			kept = append(kept, need)
+		}
+		for kind, offered := range api {
+			if kind.Group == need.Group && (offered.Resource == need.Resource || need.Resource == "*" && offered.HasStatus) {
+				exact := need
+				exact.Resource = offered.Resource
+				kept = append(kept, exact)
+			}
+		}
+	}
+	slices.SortFunc(kept, rbac.Compare)
+	return slices.Compact(kept)
+}
+
+// describe gives each resource in each place a line, with its verbs.
+func describe(needs []rbac.Need) string {
+	var text strings.Builder
+	var verbs []string
+	for i, need := range needs {
+		verbs = append(verbs, need.Verb)
+		if i+1 < len(needs) && resourceOf(needs[i+1]) == resourceOf(need) && needs[i+1].Namespace == need.Namespace {
+			continue
+		}
+		place := " across the hub"
+		if need.Namespace != "" {
+			place = " in namespace " + need.Namespace
+		}
+		text.WriteString("\n- " + strings.Join(verbs, ", ") + " " + resourceOf(need).String() + place)
+		verbs = nil
+	}
+	return text.String()
+}

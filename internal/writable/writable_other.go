@@ -1,0 +1,11 @@
+//go:build !unix
+
+package writable
+
+import "os"
+
+// Check can tell only whether the path exists.
+func Check(path string) error {
+	_, err := os.Stat(path)
+	return err
+}
