@@ -3,10 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -87,10 +87,23 @@ func callsOrg(command *cobra.Command, do task, formats ...string) *cobra.Command
 
 // needs refuses a format that only goes with something else on the command line.
 func needs(s *cli.Session, what string) error {
-	if s.Output == "" || s.Output == cli.JSON || s.Output == cli.YAML {
+	if slices.Contains([]string{"", cli.JSON, cli.YAML, cli.Name}, s.Output) {
 		return nil
 	}
 	return cli.Misuse("--output %s needs %s", s.Output, what)
+}
+
+// choiceFlag adds a flag that takes one of some words, in any case.
+func choiceFlag[T ~string](command *cobra.Command, value *T, name, usage string, choices ...T) {
+	command.Flags().Func(name, usage, func(text string) error {
+		at := slices.IndexFunc(choices, func(choice T) bool { return strings.EqualFold(string(choice), text) })
+		if at < 0 {
+			return fmt.Errorf("it is one of %v", choices)
+		}
+		*value = choices[at]
+		return nil
+	})
+	completeFlag(command, name, oneOf(choices...))
 }
 
 func waitFlags(command *cobra.Command) *cli.Wait {
@@ -100,52 +113,6 @@ func waitFlags(command *cobra.Command) *cli.Wait {
 	command.PreRun = func(*cobra.Command, []string) { wait.On = wait.On || wait.Timeout > 0 }
 	return &wait
 }
-
-func completeFlag(command *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, complete))
-}
-
-func oneOf[T ~string](choices ...T) cobra.CompletionFunc {
-	words := make([]string, len(choices))
-	for i, choice := range choices {
-		words[i] = string(choice)
-	}
-	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
-}
-
-// completionTime keeps a portal that is down from freezing the shell.
-const completionTime = 2 * time.Second
-
-// asking completes a word from the portal.
-func asking(names func(*cli.Session, context.Context) ([]string, error)) cobra.CompletionFunc {
-	return func(command *cobra.Command, _ []string, begun string) (words []string, _ cobra.ShellCompDirective) {
-		ctx, cancel := context.WithTimeout(command.Context(), completionTime)
-		defer cancel()
-		err := signedIn(func(ctx context.Context, s *cli.Session, _ string) (err error) {
-			words, err = names(s, ctx)
-			return err
-		})(ctx, sessionOf(command), "")
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		return slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, begun) }), cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
-// firstArgument completes a command's one argument.
-func firstArgument(names func(*cli.Session, context.Context) ([]string, error)) cobra.CompletionFunc {
-	return func(command *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
-		if len(args) > 0 {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		return asking(names)(command, args, begun)
-	}
-}
-
-var (
-	aCluster = firstArgument((*cli.Session).ClusterNames)
-	aRequest = firstArgument((*cli.Session).RequestIDs)
-)
 
 // oneArgument says what is missing, where cobra would only count.
 func oneArgument(command *cobra.Command, args []string) error {

@@ -18,13 +18,16 @@ func templatesCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: firstArgument((*cli.Session).TemplateNames),
 	}
-	return callsOrg(command, listOrShow((*cli.Session).Templates, (*cli.Session).Template), cli.JSON, cli.YAML, cli.Values, cli.Defaults, cli.Schema)
+	return callsOrg(command, listOrShow((*cli.Session).Templates, (*cli.Session).Template), cli.JSON, cli.YAML, cli.Name, cli.Values, cli.Defaults, cli.Schema)
 }
 
 // listOrShow is the task of a command that lists things, or shows the one that is named.
 func listOrShow(list func(*cli.Session, context.Context) error, show func(*cli.Session, context.Context, string) error) task {
 	return func(ctx context.Context, s *cli.Session, name string) error {
-		if name != "" {
+		switch {
+		case name != "" && s.Output == cli.Name:
+			return cli.Misuse("--output name is for lists")
+		case name != "":
 			return show(s, ctx, name)
 		}
 		if err := needs(s, "an argument"); err != nil {
@@ -44,14 +47,13 @@ func getCommand() *cobra.Command {
 		ValidArgsFunction: aCluster,
 	}
 	flags := command.Flags()
-	flags.StringVar((*string)(&filter.Phase), "phase", "", "list only this phase (default: all but Deleted)")
+	choiceFlag(command, &filter.Phase, "phase", "list only this `phase` (default: all but Deleted)", cluster.Phases...)
 	flags.StringVar(&filter.Template, "template", "", "list only this template")
 	flags.StringVar(&filter.Target, "target", "", "list only this target")
 	flags.StringVar(&filter.Search, "search", "", "list only what has these `words` in its name, template, version or requester")
-	completeFlag(command, "phase", oneOf(cluster.Phases...))
 	completeFlag(command, "template", asking((*cli.Session).TemplateNames))
 	list := func(s *cli.Session, ctx context.Context) error { return s.Clusters(ctx, filter) }
-	return callsOrg(command, listOrShow(list, (*cli.Session).Cluster), cli.JSON, cli.YAML, cli.Values)
+	return callsOrg(command, listOrShow(list, (*cli.Session).Cluster), cli.JSON, cli.YAML, cli.Name, cli.Values)
 }
 
 func watchCommand() *cobra.Command {
@@ -67,7 +69,7 @@ func watchCommand() *cobra.Command {
 	flags.DurationVar(&watch.Timeout, "timeout", 0, "stop after this long, such as 20m")
 	flags.Int64Var(&watch.After, "after", 0, "resume after the entry with this `id` (default: from the last request on)")
 	flags.BoolVar(&watch.Forever, "follow", false, "go on once the cluster has settled")
-	flags.BoolVar(&watch.All, "all", false, "show every condition, and not only those that are bad")
+	flags.BoolVar(&watch.All, "all", false, "also show conditions that are not bad, and warnings that repeat")
 	return callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error { return s.Watch(ctx, name, watch) }, cli.JSON)
 }
 

@@ -26,11 +26,11 @@ func requestsCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&filter.Inbox, "inbox", false, "list only those that wait for your approval")
 	flags.BoolVar(&filter.Mine, "mine", false, "list only your own")
-	flags.StringVar((*string)(&filter.State), "state", "", "list only this state")
 	flags.IntVar(&filter.Limit, "limit", 50, "list this many of the newest, or all for 0")
-	completeFlag(command, "state", oneOf(cluster.Pending, cluster.Approved, cluster.AwaitingMerge, cluster.Delivered, cluster.DeliveryFailed, cluster.Rejected, cluster.Withdrawn))
+	choiceFlag(command, &filter.State, "state", "list only this `state`",
+		cluster.Pending, cluster.Approved, cluster.AwaitingMerge, cluster.Delivered, cluster.DeliveryFailed, cluster.Rejected, cluster.Withdrawn)
 	list := func(s *cli.Session, ctx context.Context) error { return s.Requests(ctx, filter) }
-	return callsOrg(command, listOrShow(list, (*cli.Session).Request), cli.JSON, cli.YAML, cli.Manifests, cli.Values)
+	return callsOrg(command, listOrShow(list, (*cli.Session).Request), cli.JSON, cli.YAML, cli.Name, cli.Manifests, cli.Values)
 }
 
 func approveCommand() *cobra.Command {

@@ -19,7 +19,7 @@ func createCommand() *cobra.Command {
 		Example:           "  slipway create dev --template capi-starter -f values.yaml --set controlPlane.replicas=3 --wait",
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	order := choiceFlags(command)
+	order := orderFlags(command)
 	cobra.CheckErr(command.MarkFlagRequired("template"))
 	return submits(command, order, func(name string) { order.Kind, order.Cluster = cluster.Create, name })
 }
@@ -32,8 +32,9 @@ func updateCommand() *cobra.Command {
 		Example:           "  slipway update dev --set version=v1.34.1 --label env=test",
 		ValidArgsFunction: aCluster,
 	}
-	order := choiceFlags(command)
+	order := orderFlags(command)
 	revisionFlag(command, order)
+	command.Flags().BoolVar(&order.Reapply, "reapply", false, "make a request even if nothing changes, as to undo drift")
 	return submits(command, order, func(name string) { order.Kind, order.Cluster = cluster.Update, name })
 }
 
@@ -47,7 +48,7 @@ func deleteCommand() *cobra.Command {
 
 func editCommand() *cobra.Command {
 	command := &cobra.Command{Use: "edit REQUEST", Short: "Change your pending or failed request, which voids its approvals", ValidArgsFunction: aRequest}
-	order := choiceFlags(command)
+	order := orderFlags(command)
 	command.Flags().StringVar(&order.Cluster, "name", "", "another name for the cluster, if it is a new one")
 	return submits(command, order, func(request string) { order.Edits = request })
 }
@@ -62,7 +63,7 @@ func diffCommand() *cobra.Command {
 		Args:              oneArgument,
 		ValidArgsFunction: aCluster,
 	}
-	order := choiceFlags(command)
+	order := orderFlags(command)
 	return callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error {
 		var change *cli.Order
 		command.Flags().Visit(func(flag *pflag.Flag) {
@@ -74,7 +75,7 @@ func diffCommand() *cobra.Command {
 	}, cli.Manifests, cli.Values)
 }
 
-func choiceFlags(command *cobra.Command) *cli.Order {
+func orderFlags(command *cobra.Command) *cli.Order {
 	order, flags := &cli.Order{}, command.Flags()
 	flags.StringVar(&order.Template, "template", "", "the template, as slipway templates lists it")
 	flags.StringVar(&order.Target, "target", "", "where a new cluster's manifests go (default: the org's first)")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -39,18 +40,9 @@ func (s *Session) confirm(ctx context.Context, r api.RequestDetail) error {
 	}
 	s.review(s.Err, r)
 	s.Err.write("\nApprove exactly this? [y/N] ")
-	answered := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(terminal).ReadString('\n') // The end of input is a no.
-		answered <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case answer := <-answered:
-		if answer != "y" && answer != "yes" {
-			return errors.New("nothing was approved")
-		}
-		return nil
+	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(terminal).ReadString('\n') })
+	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
+		return cmp.Or(ctx.Err(), errors.New("nothing was approved"))
 	}
+	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -38,6 +39,23 @@ func readSource(name string, reader io.Reader) (values.Source, error) {
 	}
 	content, err := io.ReadAll(io.LimitReader(reader, values.MaxBytes+1))
 	return values.Source{Name: name, Bytes: content}, err
+}
+
+// interruptibly lets Ctrl-C end a read of standard input, which is left to the end of the process.
+func interruptibly[T any](ctx context.Context, read func() (T, error)) (nothing T, _ error) {
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nothing, ctx.Err()
+	case err := <-done:
+		return value, err
+	}
 }
 
 var flagOf = map[cluster.Input]string{

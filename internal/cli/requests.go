@@ -77,10 +77,17 @@ func (s *Session) Request(ctx context.Context, idOrName string) error {
 	return nil
 }
 
-// review ends with the facts, so that a long diff does not push them off the screen.
+// review shows the diff, and what goes into Git beside or in place of the manifests. It ends with the facts,
+// so that a long diff does not push them off the screen.
 func (s *Session) review(screen *Screen, r api.RequestDetail) {
 	if screen.diff(r.Diff); r.Diff != "" {
 		screen.Linef("")
+	}
+	for _, file := range r.Files {
+		if r.Kind != cluster.Delete && !strings.Contains(r.Manifests, file.Content) {
+			screen.Linef("In %s:", file.Path)
+			screen.diff(strings.ReplaceAll("  "+strings.TrimSuffix(file.Content, "\n"), "\n", "\n  ") + "\n\n")
+		}
 	}
 	if pull := r.PullRequest; pull != nil && pull.Difference != "" {
 		screen.Linef("What was merged differs from what was approved:")

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/term"
-	"sigs.k8s.io/yaml"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -96,66 +92,4 @@ func (s *Screen) diff(text string) {
 	for line := range strings.Lines(text) {
 		s.write(s.painted(escaped(strings.TrimRight(line, "\r\n"), misleads), tones[line[0]]) + "\n")
 	}
-}
-
-// columns prints rows aligned. The tabwriter package would count colours as width.
-func (s *Screen) columns(rows ...[]span) {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell.safe()))
-		}
-	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			text := cell.safe()
-			line.WriteString(s.painted(text, cell.tone) + strings.Repeat(" ", widths[i]-utf8.RuneCountInString(text)+3))
-		}
-		s.write(strings.TrimRight(line.String(), " ") + "\n")
-	}
-}
-
-func plainRow(texts ...string) []span {
-	row := make([]span, len(texts))
-	for i, text := range texts {
-		row[i] = plain(text)
-	}
-	return row
-}
-
-// facts is a description of one thing, a name and a value to each row.
-type facts [][]span
-
-// add leaves out what has no value.
-func (f *facts) add(name string, value span) {
-	if value.text != "" {
-		*f = append(*f, []span{plain(name + ":"), value})
-	}
-}
-
-// The formats that every command with output has, beside its table.
-const (
-	JSON = "json"
-	YAML = "yaml"
-)
-
-// encoded prints a value if the format is JSON or YAML, and reports whether it was.
-func encoded[T any](s *Screen, format string, value T) bool {
-	if format != JSON && format != YAML {
-		return false
-	}
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	text := []byte(escaped(buffer.String(), drivesTerminal))
-	if err == nil && format == YAML {
-		text, err = yaml.JSONToYAML(text)
-	}
-	if s.Data(string(text)); err != nil {
-		s.err = err
-	}
-	return true
 }

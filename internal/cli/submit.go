@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"strconv"
@@ -24,13 +25,23 @@ type Order struct {
 	// LabelEdits are key=value, or key- to remove one. They apply to today's labels, unless those are reset.
 	LabelEdits  []string
 	ResetLabels bool
+	// Reapply asks for an update even if it changes nothing.
+	Reapply bool
 }
 
-// Submit makes a request.
+// Submit makes a request, unless it is an update that changes nothing: a script that runs twice must not leave one to approve.
 func (s *Session) Submit(ctx context.Context, order Order, wait Wait) error {
 	proposal, err := s.proposal(ctx, order)
 	if err != nil {
 		return err
+	}
+	if order.Kind == cluster.Update && !order.Reapply {
+		p, err := s.Client.Preview(ctx, proposal)
+		if err != nil {
+			return err
+		} else if p.Unchanged {
+			return s.leaveUnchanged(ctx, p, wait)
+		}
 	}
 	r, err := s.Client.Submit(ctx, proposal)
 	if errors.Is(err, client.ErrUnavailable) || errors.Is(err, context.Canceled) {
@@ -41,6 +52,16 @@ func (s *Session) Submit(ctx context.Context, order Order, wait Wait) error {
 	}
 	s.Err.findings(r.Warnings)
 	return s.conclude(ctx, r, wait)
+}
+
+func (s *Session) leaveUnchanged(ctx context.Context, p api.Preview, wait Wait) error {
+	if s.Err.findings(p.Warnings); !encoded(s.Out, s.Output, p) {
+		s.Out.Linef("%s/%s is unchanged, so no request was made.", p.Org, p.Cluster)
+	}
+	if !wait.On {
+		return nil
+	}
+	return (&watcher{Session: s, Watch: Watch{Timeout: wait.Timeout}, name: p.Cluster, screen: NewScreen(io.Discard)}).run(ctx)
 }
 
 // DryRun prints what Submit would ask for.
@@ -78,6 +99,8 @@ func (s *Session) Diff(ctx context.Context, name string, order *Order) error {
 	text := payload.Diff
 	if s.Output == Values {
 		text = payload.ValuesDiff
+	} else if payload.SameManifests {
+		text = ""
 	}
 	if s.Out.diff(text); err == nil && text != "" {
 		return ErrReported
@@ -107,7 +130,7 @@ func (s *Session) difference(ctx context.Context, name string, order *Order) (ap
 
 func (s *Session) proposal(ctx context.Context, order Order) (p client.Proposal, err error) {
 	p.Submission = order.Submission
-	if p.Uploads, err = s.uploads(order.Files); err != nil {
+	if p.Uploads, err = s.uploads(ctx, order.Files); err != nil {
 		return p, err
 	}
 	if err := s.settleOrg(ctx); err != nil {
@@ -138,8 +161,8 @@ func (s *Session) proposal(ctx context.Context, order Order) (p client.Proposal,
 	return p, err
 }
 
-func (s *Session) uploads(files []string) (uploads []api.Upload, err error) {
-	sources, err := ReadSources(files, s.In)
+func (s *Session) uploads(ctx context.Context, files []string) (uploads []api.Upload, err error) {
+	sources, err := interruptibly(ctx, func() ([]values.Source, error) { return ReadSources(files, s.In) })
 	for _, source := range sources {
 		if len(source.Bytes) > values.MaxBytes {
 			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", source.Name, values.MaxBytes>>20)

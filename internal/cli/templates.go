@@ -5,15 +5,6 @@ import (
 	"strings"
 )
 
-// Formats that print one field of a reply as it is.
-const (
-	Values    = "values"
-	Manifests = "manifests"
-	Command   = "command"
-	Schema    = "schema"
-	Defaults  = "defaults"
-)
-
 // Templates lists the org's catalog.
 func (s *Session) Templates(ctx context.Context) error {
 	if err := s.settleOrg(ctx); err != nil {
@@ -61,12 +52,4 @@ func (s *Session) Template(ctx context.Context, name string) error {
 		s.Out.columns(about...)
 	}
 	return nil
-}
-
-func (s *Session) table(noun string, head []span, rows [][]span) {
-	if len(rows) == 0 {
-		s.Err.Linef("No %s found.", noun)
-		return
-	}
-	s.Out.columns(append([][]span{head}, rows...)...)
 }

@@ -67,6 +67,8 @@ type watcher struct {
 	outdated bool
 	// begun is set from the first entry that is shown.
 	begun bool
+	// warned has the last message of each warning.
+	warned map[string]string
 	// verdict is the cause of a bad end.
 	verdict error
 }
@@ -79,7 +81,7 @@ func (w *watcher) run(ctx context.Context) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, w.Timeout, errTimedOut)
 		defer cancel()
 	}
-	w.outdated, w.begun = true, w.After > 0 || w.requestID == ""
+	w.outdated, w.begun, w.warned = true, w.After > 0 || w.requestID == "", map[string]string{}
 	follower := &client.Follower{Org: w.Org, Cluster: w.name, After: w.After, Entry: w.show, Done: w.settled, Lost: w.lost}
 	err := w.Client.Follow(ctx, follower)
 	if err == nil || ctx.Err() == nil {
@@ -119,6 +121,13 @@ func (w *watcher) show(e api.Entry) {
 		return
 	}
 	subject, news := describe(e)
+	// A controller repeats its warning with every try.
+	if e.Kind == cluster.WarningEntry && !w.All {
+		if w.warned[subject] == news {
+			return
+		}
+		w.warned[subject] = news
+	}
 	text := w.screen.painted(plain(subject).safe(), e.Tone)
 	if news = strings.TrimSpace(news + " " + e.Link); news != "" {
 		text += ": " + plain(news).safe()
@@ -133,7 +142,10 @@ func describe(e api.Entry) (subject, news string) {
 		if subject = "Request " + e.Type; e.Actor != "" {
 			subject += " by " + e.Actor
 		}
-		return subject + " (" + e.Status + ")", e.Message
+		if !strings.EqualFold(e.Type, e.Status) {
+			subject += " (" + e.Status + ")"
+		}
+		return subject, e.Message
 	case cluster.ConditionEntry:
 		return words(e.Object, e.Type+"="+e.Status, e.Reason), e.Message
 	case cluster.StuckEntry:
@@ -169,7 +181,8 @@ func (w *watcher) settled(ctx context.Context) (bool, error) {
 	case deleting && client.Status(err) == http.StatusNotFound:
 	case err != nil:
 		return false, err
-	case deleting && (c.Phase == cluster.Deleted || c.LastRequest != w.requestID):
+	// It is Deleted, or another cluster has taken its name since.
+	case deleting && c.Phase != cluster.Deleting:
 	case c.Phase == cluster.Failed, c.Phase == cluster.Deleted:
 		w.verdict = badEnd("cluster "+c.Name, string(c.Phase), c.Summary)
 	case c.Phase == cluster.Ready, c.Phase == cluster.Hibernating, c.Hub == "":

@@ -55,6 +55,7 @@ func TestAPreviewIsTheRequestThatWouldBeMade(t *testing.T) {
 	dev.get("/clusters/seen").expect(http.StatusNotFound)
 	body["digest"] = "sha256:other"
 	dev.post("/requests", body).expect(http.StatusConflict, "changed since you reviewed")
+	dev.post("/requests/preview", body).expect(http.StatusConflict, "changed since you reviewed")
 	body["digest"] = preview.Digest
 	equal(t, "manifests", admin.deliver(dev.submit(body)).Manifests, preview.Manifests)
 	dev.post("/requests/preview", body).expect(http.StatusConflict, "name is taken")

@@ -69,8 +69,10 @@ func TestTheWholeJobFromATerminal(t *testing.T) {
 	equal(t, "values", dev.run("slipway get typed -o values", 0).String(), strings.Replace(values, ": 1", ": 5", 1))
 	equal(t, "a diff of no change", dev.run("slipway get typed -o values | slipway diff typed -f -", 0).stdout.String(), "")
 
+	dev.run("slipway update typed --set controlPlane.replicas=5 --wait", 0, "is unchanged")
+
 	admin.run("slipway approve typed --wait --digest "+dev.run("slipway delete typed", 0, "Destructive").digest(), 0, "Deleted")
-	dev.run("slipway get --phase Deleted", 0, "typed")
+	equal(t, "deleted", dev.run("slipway get --phase deleted -o name", 0).String(), "typed\n")
 
 	dev.run("cp -R . ../copy && slipway logout", 0, "Signed out")
 	dev.run("slipway get", cli.Denied, "not signed in")
@@ -99,6 +101,7 @@ func TestTheCommandLine(t *testing.T) {
 		r = submit("/requests/"+r.ID+"/edit", fields{"cluster": "renamed", "labels": fields{"team": "web"}, "values": ""})
 		s.as("admin").deliver(r.Request)
 		s.as("admin").deliver(submit("/requests", fields{"kind": "update", "cluster": "renamed", "labels": fields{}, "values": "# $(touch made) \\\n# EOF\n" + workers(3) + "\n"}).Request)
+		s.as("admin").deliver(submit("/requests", fields{"kind": "update", "cluster": "renamed"}).Request)
 		submit("/requests", fields{"kind": "delete", "cluster": "renamed", "reason": "--help"})
 		prompt.run("test ! -e made", 0)
 	})

@@ -14,7 +14,7 @@ import (
 // Command returns the POSIX shell command that submits the previewed draft, or "" if there is none.
 func (preview Preview) Command() string {
 	draft, spec, previous := preview.Draft, preview.Draft.Spec, preview.PreviousSpec
-	if draft.Operation == cluster.Adopt {
+	if draft.Operation == cluster.Adopt || draft.AcceptsEdits {
 		return ""
 	}
 	words := []string{"slipway", string(draft.Operation), quoted(spec.Name)}
@@ -36,6 +36,9 @@ func (preview Preview) Command() string {
 	flag("reason", printable(draft.Reason), "")
 	if draft.Operation == cluster.Delete {
 		return wrapped(words)
+	}
+	if !edit && preview.Unchanged() {
+		words = append(words, "--reapply")
 	}
 	flag("template", spec.Template, previous.Template)
 	flag("target", spec.Target, previous.Target)

@@ -85,15 +85,22 @@ func (preview *Preview) refusal() error {
 }
 
 // Rehearse is Review that refuses what Submit would refuse.
-func (p *Portal) Rehearse(ctx context.Context, caller Caller, draft Draft) (Preview, error) {
+func (p *Portal) Rehearse(ctx context.Context, caller Caller, draft Draft, reviewedDigest string) (Preview, error) {
 	preview, err := p.Review(ctx, caller, draft)
-	return preview, cmp.Or(err, preview.refusal())
+	return preview, cmp.Or(err, preview.refusal(), preview.expect(reviewedDigest))
+}
+
+func (preview *Preview) expect(reviewedDigest string) error {
+	if reviewedDigest != "" && reviewedDigest != preview.Plan.Digest() {
+		return cluster.Refuse(cluster.Conflict, "The manifests have changed since you reviewed them. Review them again.")
+	}
+	return nil
 }
 
 // Submit makes a request of a draft, or replaces the request that the draft edits.
 // If the caller has reviewed a digest, nothing else is accepted.
 func (p *Portal) Submit(ctx context.Context, caller Caller, draft Draft, reviewedDigest string) (cluster.Request, error) {
-	preview, err := p.Rehearse(ctx, caller, draft)
+	preview, err := p.Rehearse(ctx, caller, draft, reviewedDigest)
 	if err != nil {
 		return cluster.Request{}, err
 	}
@@ -122,8 +129,8 @@ func (p *Portal) accept(ctx context.Context, tx *store.Tx, caller Caller, previe
 	if err := p.secureAddresses(ctx, tx, &preview, org); err != nil {
 		return cluster.Request{}, err
 	}
-	if reviewedDigest != "" && reviewedDigest != preview.Plan.Digest() {
-		return cluster.Request{}, cluster.Refuse(cluster.Conflict, "The manifests have changed since you reviewed them. Review them again.")
+	if err := preview.expect(reviewedDigest); err != nil {
+		return cluster.Request{}, err
 	}
 
 	c := subject.cluster

@@ -3,7 +3,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"net/http"
 
@@ -38,7 +37,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, p *portal.Po
 	config.Security = []map[string][]string{{"token": {}}}
 	h := &handlers{portal: p, url: publicURL, log: log, streams: streams}
 	// The two share the config's document.
-	api, open := humachi.New(signedIn.With(readAsJSON, h.noteKey), config), openAPI{humachi.New(anyone.With(readAsJSON), config)}
+	api, open := humachi.New(signedIn.With(readAsJSON, h.noteKey), config), tokenless{humachi.New(anyone.With(readAsJSON), config)}
 
 	registerAt(h, open, "begin-login", http.MethodPost, Prefix+"/logins", http.StatusCreated, h.beginLogin)
 	registerAt(h, open, "redeem-login", http.MethodPost, Prefix+"/logins/token", http.StatusCreated, h.redeemLogin)
@@ -85,10 +84,11 @@ func Register(streams context.Context, anyone, signedIn chi.Router, p *portal.Po
 	registerProposal(h, api, "accept-hand-edits", "/clusters/{name}/hand-edits/accept", http.StatusCreated, h.acceptHandEdits)
 	register(h, api, "get-timeline", http.MethodGet, "/clusters/{name}/timeline", http.StatusOK, h.timeline)
 	register(h, api, "follow-timeline", http.MethodGet, "/clusters/{name}/events", http.StatusOK, h.events)
+	describeOtherReplies(api.OpenAPI())
 }
 
-// openAPI holds the operations that need no token.
-type openAPI struct{ huma.API }
+// tokenless holds the operations that need no token.
+type tokenless struct{ huma.API }
 
 type operation[In, Out any] = func(context.Context, portal.Caller, *In) (*Out, error)
 
@@ -99,7 +99,7 @@ func register[In, Out any](h *handlers, api huma.API, id, method, path string, s
 
 func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
 	op := huma.Operation{OperationID: id, Method: method, Path: path, DefaultStatus: status, MaxBodyBytes: maxBody}
-	if _, open := api.(openAPI); open {
+	if _, open := api.(tokenless); open {
 		op.Security = []map[string][]string{{}}
 	} else if method == http.MethodPost {
 		op.Parameters = []*huma.Param{keyParameter()}
@@ -112,13 +112,6 @@ func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string,
 		}
 		return out, nil
 	})
-}
-
-func document(api huma.API) operation[struct{}, reply[json.RawMessage]] {
-	return func(context.Context, portal.Caller, *struct{}) (*reply[json.RawMessage], error) {
-		text, err := json.Marshal(api.OpenAPI())
-		return &reply[json.RawMessage]{text}, err
-	}
 }
 
 // readAsJSON overlooks a body's label: the API takes nothing else, and curl -d and urllib call every body a form.

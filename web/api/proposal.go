@@ -36,7 +36,7 @@ func registerProposal[In any](h *handlers, api huma.API, id, path string, status
 		if err != nil {
 			return nil, err
 		}
-		preview, err := h.portal.Rehearse(ctx, caller, p.Draft)
+		preview, err := h.portal.Rehearse(ctx, caller, p.Draft, p.Digest)
 		if err != nil {
 			return nil, err
 		}
@@ -67,22 +67,24 @@ func chosenOf(spec cluster.Spec) Chosen {
 
 // Payload is what a plan writes.
 type Payload struct {
-	Manifests  string `json:"manifests" doc:"For a delete, what is removed."`
-	Files      []File `json:"files,omitempty" doc:"What goes into Git."`
-	Diff       string `json:"diff"`
-	ValuesDiff string `json:"valuesDiff,omitempty" doc:"What an update changes in the values and options."`
+	Manifests     string `json:"manifests" doc:"For a delete, what is removed."`
+	Files         []File `json:"files,omitempty" doc:"What goes into Git."`
+	Diff          string `json:"diff"`
+	SameManifests bool   `json:"sameManifests,omitempty" doc:"True for an update whose diff has only the revision."`
+	ValuesDiff    string `json:"valuesDiff,omitempty" doc:"What an update changes in the values and options."`
 }
 
 // File is a file of a Git repository.
 type File struct {
 	Path    string `json:"path"`
 	Content string `json:"content"`
+	Entry   bool   `json:"entry,omitempty" doc:"True if the content is only the cluster's part of a file that holds others too."`
 }
 
 func payloadOf(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) Payload {
-	payload := Payload{Manifests: plan.Manifests(), Diff: portal.Diff(previous, plan)}
+	payload := Payload{Manifests: plan.Manifests(), Diff: portal.Diff(previous, plan), SameManifests: portal.SameManifests(previous, plan)}
 	for _, file := range plan.Files {
-		payload.Files = append(payload.Files, File{file.Path, file.Content})
+		payload.Files = append(payload.Files, File{file.Path, file.Content, file.Entry})
 	}
 	if plan.Operation == cluster.Update {
 		payload.ValuesDiff = portal.ValuesDiff(previousSpec, spec)
@@ -102,6 +104,7 @@ type Preview struct {
 	Lifetime     string            `json:"lifetime,omitempty"`
 	Chosen
 	Payload
+	Unchanged       bool                `json:"unchanged,omitempty" doc:"True for an update that would only write the current revision again."`
 	Changes         []cluster.Change    `json:"changes,omitempty"`
 	Warnings        []Finding           `json:"warnings,omitempty"`
 	Unchecked       string              `json:"unchecked,omitempty" doc:"Why there was no full dry run on the hub."`
@@ -118,7 +121,7 @@ func previewOf(p portal.Preview) Preview {
 	return Preview{
 		Digest: plan.Digest(), Kind: plan.Operation, Org: spec.Org, Cluster: spec.Name, Template: spec.Template, Target: spec.Target,
 		BaseRevision: plan.BaseRevision, Lifetime: plan.Lifetime.String(), Chosen: chosenOf(spec), Payload: payloadOf(p.PreviousSpec, spec, p.Previous, plan),
-		Changes: plan.Changes, Warnings: warnings, Unchecked: p.Unchecked, Rule: p.Needs.Rule.Name, ApprovalsNeeded: p.Needs.Approvals,
+		Unchanged: p.Unchanged(), Changes: plan.Changes, Warnings: warnings, Unchecked: p.Unchecked, Rule: p.Needs.Rule.Name, ApprovalsNeeded: p.Needs.Approvals,
 		Quotas: listOf(p.Quota, "", quotaOf).Body.Items, Allocations: allocationsOf(spec), Command: p.Command(),
 	}
 }

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"sigs.k8s.io/yaml"
+)
+
+// Formats that print one field of a reply as it is.
+const (
+	Name      = "name"
+	Values    = "values"
+	Manifests = "manifests"
+	Command   = "command"
+	Schema    = "schema"
+	Defaults  = "defaults"
+)
+
+// The formats that every command with output has, beside its table.
+const (
+	JSON = "json"
+	YAML = "yaml"
+)
+
+// encoded prints a value if the format is JSON or YAML, and reports whether it was.
+func encoded[T any](s *Screen, format string, value T) bool {
+	if format != JSON && format != YAML {
+		return false
+	}
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(value)
+	text := []byte(escaped(buffer.String(), drivesTerminal))
+	if err == nil && format == YAML {
+		text, err = yaml.JSONToYAML(text)
+	}
+	if s.Data(string(text)); err != nil {
+		s.err = err
+	}
+	return true
+}
