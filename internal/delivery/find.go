@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 )
 
 // Finder is a Target that clusters can be adopted from.
@@ -19,6 +20,8 @@ type Search struct {
 	Name string
 	// Others are the other orgs, whose places are not read.
 	Others []string
+	// Env is the org as a driver sees it, for a file that orgs share.
+	Env func(driver string) driver.Env
 }
 
 // Found is a cluster as it is in a repository.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -75,7 +76,7 @@ func liveInAPattern(s *site, dev, admin user) {
 	dev.post("/requests", ordering("none", "hive-pool", "pattern", hiveValues+"clusters: [a]\nsize: 0\n")).expect(http.StatusUnprocessableEntity, `"path":"size"`, `"line":5`)
 
 	r := dev.submit(order)
-	dev.send(http.MethodGet, "/orgs/acme/requests/"+r.ID, "").expect(http.StatusOK, "touches only this entry", "clusterPools")
+	dev.send(http.MethodGet, "/orgs/acme/requests/"+r.ID, "").expect(http.StatusOK, "Only this entry", "clusterPools")
 	created := admin.deliver(r)
 	contains(t, "the file", s.inGit(file), "\n    acme:\n", "\n          size: 1 # one is enough\n")
 	equal(t, "the objects have Slipway's marks", strings.Contains(created.Manifests, "slipway.dev"), false)
@@ -110,4 +111,57 @@ func liveInAPattern(s *site, dev, admin user) {
 	eventually(t, &c, func() bool { c = dev.cluster("stock"); return len(c.Leftovers) == 2 })
 	s.prune(created.Manifests, "ExternalSecret")
 	dev.awaitPhase("stock", "Deleted")
+}
+
+const teamsPattern = `clusterGroup:
+  name: hub
+  managedClusterGroups:
+  - name: globex
+    clusterDeployments:
+      theirs: {name: theirs, baseDomain: globex.example.com}
+  - name: acme
+    acmlabels:
+    - {name: clusterGroup, value: acme}
+    - {name: tier, value: gold}
+    clusterDeployments:
+      myFirstCluster:   # the shop
+        name: elder
+        openshiftVersion: 4.20.24
+        baseDomain: example.com
+        platform:
+          aws:
+            region: us-east-1
+        workers:
+          count: 2 # for now
+      vague: {name: vague, openshiftVersion: 4.20.24, baseDomain: example.com, platform: {aws: {region: us-east-1}}, workers: {platform: {aws: {type: m6i.large}}}}
+`
+
+func adoptAnEntry(s *site, dev, admin user) {
+	t := s.t
+	const file, name = "values-hub.yaml", "elder-acme"
+	s.editInGit(file, "", teamsPattern)
+	adopt := func(name string) response {
+		return admin.post("/adopt", fields{"target": "pattern", "path": file, "cluster": name})
+	}
+	equal(t, "another org's entry is listed", strings.Contains(adopt("").expect(http.StatusUnprocessableEntity, "elder in acme").body, "theirs"), false)
+	adopt("theirs").expect(http.StatusUnprocessableEntity, "no such entry")
+	adopt("vague").expect(http.StatusUnprocessableEntity, "workers.count")
+	admin.send(http.MethodGet, "/orgs/acme/adopt", "").expect(http.StatusOK, `name="cluster"`)
+
+	s.hub.Apply(t, `{apiVersion: hive.openshift.io/v1, kind: ClusterDeployment, metadata: {name: elder-acme, namespace: elder-acme},
+  spec: {baseDomain: example.com, clusterName: elder-acme, installed: true, platform: {aws: {region: us-east-1}}},
+  status: {conditions: [{type: Ready, status: "True"}]}}`)
+	tip := runGit(t, s.repository(), "rev-parse", "main")
+	adopted := s.as("admin2").deliver(decode[api.Request](adopt("elder").expect(http.StatusCreated)))
+	equal(t, "the diff", adopted.Diff, "")
+	equal(t, "the tip", runGit(t, s.repository(), "rev-parse", "main"), tip)
+	equal(t, "edits", len(dev.handEdits("elder").Files), 0)
+	dev.awaitPhase("elder", "Ready")
+
+	scaled := admin.deliver(dev.act("elder", "scale", fields{"worker.nodes": "5"}))
+	contains(t, "the warnings", fmt.Sprint(scaled.Warnings), "does not reach a running cluster")
+	equal(t, "the file", s.inGit(file), strings.Replace(teamsPattern, "count: 2", "count: 5", 1))
+	admin.deliver(dev.submit(dev.deletion("elder")))
+	equal(t, "the file", s.inGit(file), teamsPattern[:strings.Index(teamsPattern, "      myFirstCluster")]+teamsPattern[strings.Index(teamsPattern, "      vague"):])
+	s.object("hive.openshift.io/v1", "ClusterDeployment", name, name).expectUntouched()
 }

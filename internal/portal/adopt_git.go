@@ -68,7 +68,7 @@ func (p *Portal) reviewGitAdoption(ctx context.Context, caller Caller, asked Dra
 }
 
 func (p *Portal) findInGit(ctx context.Context, preview *Preview, org config.Org) (err error) {
-	search := delivery.Search{Org: org.Name, Path: preview.Draft.path, Name: preview.Spec.Name}
+	search := delivery.Search{Org: org.Name, Path: preview.Draft.path, Name: preview.Spec.Name, Env: p.envFor(org, preview.cluster.Hub)}
 	for _, other := range p.parts.Config.Orgs {
 		if other.Name != org.Name {
 			search.Others = append(search.Others, other.Name)
@@ -146,6 +146,8 @@ func (p *Portal) subjectOfFound(ctx context.Context, caller Caller, preview *Pre
 		return subject{}, cluster.Refuse(cluster.Conflict, "Slipway already manages %s, or has a request for it.", holder.Name)
 	case err != nil && cluster.CodeOf(err) != cluster.NotFound:
 		return subject{}, err
+	case preview.Plan.Files[0].Entry:
+		// A chart's objects bear no sign of their org, but are named after the entry's group, which is the org's.
 	case preview.cluster.Hub != "":
 		ctx, cancel := context.WithTimeout(ctx, checkTime)
 		defer cancel()

@@ -35,7 +35,7 @@ func (p GitAdoptionPage) home(target config.Target) string {
 
 // needsName reports whether a target keeps all of its clusters in one file.
 func (p GitAdoptionPage) needsName() bool {
-	return slices.ContainsFunc(p.Targets, func(target config.Target) bool { return target.Git.Layout == "validated-patterns" })
+	return slices.ContainsFunc(p.Targets, func(target config.Target) bool { return target.Git.Layout == "patterns" })
 }
 
 // GitAdoption takes a cluster over from its files.

@@ -105,7 +105,7 @@ func planCards(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) tem
 					return templ_7745c5c3_Err
 				}
 			case plan.Files[0].Entry:
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "One commit, which touches only this entry. The manifests are what the chart makes of it.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "Only this entry is the cluster's. The manifests are what the chart makes of it.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -30,7 +30,7 @@ func (l patterns) arrange(order delivery.Order) (cluster.Plan, cluster.Problems)
 	if current, err := l.entryOf(order.Previous); err == nil {
 		problems = append(problems, hive.CheckChartChange(current, entry)...)
 	}
-	for _, accepted := range order.Accepts {
+	for _, accepted := range slices.Concat(order.Accepts, order.Found.Plan.Files) {
 		if found, err := hive.ReadHubEntry(accepted.Content); err != nil || !found.SameValues(entry) {
 			problems.AddIn(cluster.InTarget, "the entry in %s cannot be taken as it is: it lacks a preset or workers.count, or has changed again", accepted.Path)
 		}
@@ -90,6 +90,11 @@ func (l patterns) replay(d *draft, job delivery.Job) error {
 	operation := job.Plan.Operation
 	switch {
 	case operation == cluster.Create:
+	case operation == cluster.Adopt:
+		if !exists || !found.SameValues(next) || !maps.Equal(found.Labels, next.Labels) {
+			return cluster.Refuse(cluster.Conflict, "The entry of %s has changed since the review. Withdraw this request, and adopt the cluster again.", next.Name)
+		}
+		return nil
 	case !exists && operation == cluster.Delete:
 		return nil
 	case !exists:
@@ -149,8 +154,4 @@ func (l patterns) read(d *draft, plan cluster.Plan) ([]cluster.File, error) {
 		planned.Content = found.Text()
 	}
 	return []cluster.File{planned}, nil
-}
-
-func (l patterns) find(_ *draft, search delivery.Search) (delivery.Found, error) {
-	return delivery.Found{}, cluster.Refuse(cluster.Invalid, "An entry of %s cannot be adopted.", l.file.of(search.Org))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -72,6 +73,12 @@ func indented(text string, width int) string {
 		out.WriteString(line)
 	}
 	return out.String()
+}
+
+// IsFor reports whether the entry is in one of an org's groups.
+func (e HubEntry) IsFor(env driver.Env) bool {
+	groups, _ := groupsOf(env) // Rendering reports faulty settings.
+	return slices.Contains(groups, e.Group)
 }
 
 // SameValues reports whether two entries differ in no more than how they are laid out.
