@@ -270,7 +270,7 @@ func finishOnTheHub(s *site, dev, admin user) {
 	var c api.ClusterDetail
 	eventually(t, &c, func() bool { c = dev.cluster("kept"); return len(c.Leftovers) == 2 })
 	equal(t, "the order", c.Leftovers[0].Kind+", "+c.Leftovers[1].Kind, "App, ConfigMap")
-	page := dev.send(http.MethodGet, "/orgs/acme/clusters/kept", "").expect(http.StatusOK, "files are out of Git", "Kept for the teardown", "ConfigMap/kept-userconfig")
+	page := dev.send(http.MethodGet, "/orgs/acme/clusters/kept", "").expect(http.StatusOK, "files are out of Git", "Goes later", "ConfigMap/kept-userconfig")
 	equal(t, "a member has the button", strings.Contains(page.body, "Finish on the hub"), false)
 	admin.send(http.MethodGet, "/orgs/acme/clusters/kept", "").expect(http.StatusOK, "Finish on the hub")
 	dev.post("/clusters/kept/finish-deletion", fields{}).expect(http.StatusForbidden)

@@ -380,7 +380,7 @@ func removalCard(page ClusterPage) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else if left.Kept {
-					templ_7745c5c3_Err = badge(cluster.Neutral, "Kept for the teardown").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = badge(cluster.Neutral, "Goes later").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
