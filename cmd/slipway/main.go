@@ -50,7 +50,7 @@ func rootCommand() *cobra.Command {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = build.Main.Version
 	}
-	root.AddCommand(serveCommand(), doctorCommand(), demoCommand(), renderCommand())
+	root.AddCommand(serveCommand(), doctorCommand(), demoCommand(), renderCommand(), backupCommand(), moveDatabaseCommand())
 	addClientCommands(root)
 	return root
 }

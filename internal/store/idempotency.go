@@ -39,7 +39,7 @@ func WithKey(ctx context.Context, key Key) context.Context {
 func (q Queries) Effect(ctx context.Context, key Key) (Effect, error) {
 	return one(ctx, q, "key", func(e *Effect) []any { return []any{&e.Fingerprint, &e.Org, &e.Subject, &e.RequestID} },
 		`SELECT fingerprint, org, subject, request_id FROM idempotency_keys WHERE user_id = $1 AND key_hash = $2 AND expires_at > $3`,
-		key.UserID, hashed(key.Name), millis{new(time.Now())})
+		key.UserID, hashed(key.Name), millis{new(q.Now())})
 }
 
 func (tx *Tx) spendKey(ctx context.Context, row AuditRow) error {

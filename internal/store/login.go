@@ -33,7 +33,7 @@ func (tx *Tx) ConfirmLogin(ctx context.Context, code, userID string) (Login, err
 
 // Login returns an unexpired login.
 func (q Queries) Login(ctx context.Context, secret string) (Login, error) {
-	return one(ctx, q, "login", loginFields, `SELECT machine, user_id FROM logins WHERE secret_hash = $1 AND expires_at > $2`, hashed(secret), millis{new(time.Now())})
+	return one(ctx, q, "login", loginFields, `SELECT machine, user_id FROM logins WHERE secret_hash = $1 AND expires_at > $2`, hashed(secret), millis{new(q.Now())})
 }
 
 // TakeLogin returns the user who confirmed a login, once.

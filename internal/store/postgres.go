@@ -18,7 +18,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 )
 
 const (
@@ -51,10 +50,10 @@ func OpenPostgres(ctx context.Context, url string, log *slog.Logger) (*Store, er
 	if err != nil {
 		return nil, err
 	}
-	p := &postgres{config: config, replica: NewID()}
-	if err := p.prepare(ctx); err != nil {
+	if err := prepare(ctx, config); err != nil {
 		return nil, fmt.Errorf("opening the PostgreSQL database: %w", err)
 	}
+	p := &postgres{config: config, replica: NewID()}
 	s := &Store{Bell: &Bell{}, readers: p.pool(8), writer: p.pool(1), rowWriters: p.pool(2)}
 	s.Queries = Queries{s.readers, p}
 	p.startRelay(context.WithoutCancel(ctx), s.Bell, log)
@@ -67,7 +66,7 @@ func parseURL(url string) (*pgx.ConnConfig, error) {
 		return nil, fmt.Errorf("a file that the URL names cannot be read: %w", file)
 	}
 	// A password with a bare @ or / in it would be taken for part of the host or database, which errors do name.
-	if err != nil || !strings.HasPrefix(url, "postgres") || strings.Contains(config.Host+config.Database, "@") {
+	if err != nil || !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") || strings.Contains(config.Host+config.Database, "@") {
 		return nil, errors.New("must read postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, with any @ / : ? # % in the password percent-encoded")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTime)
@@ -85,40 +84,6 @@ func (p *postgres) pool(size int) *sql.DB {
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
 	return db
-}
-
-// prepare brings the schema up to date, under a lock that ends with its connection.
-func (p *postgres) prepare(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, p.config)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
-		return fmt.Errorf("its encoding is %s: create it with ENCODING 'UTF8'", encoding)
-	}
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
-		return err
-	}
-	db := stdlib.OpenDB(*p.config)
-	defer db.Close()
-	if err := migrate(ctx, goose.DialectPostgres, db); err != nil {
-		return err
-	}
-	return sortBytewise(ctx, conn)
-}
-
-// sortBytewise gives new text columns SQLite's order, whatever the server's locale. Migrations cannot say it in SQL that both run.
-func sortBytewise(ctx context.Context, conn *pgx.Conn) error {
-	var statements string
-	err := conn.QueryRow(ctx, `SELECT COALESCE(string_agg(format('ALTER TABLE %I %s', table_name, changes), ';'), '') FROM (
-		SELECT table_name, string_agg(format('ALTER %I TYPE TEXT COLLATE "C"', column_name), ',') AS changes
-		FROM information_schema.columns JOIN pg_tables ON schemaname = table_schema AND tablename = table_name
-		WHERE table_schema = current_schema() AND data_type = 'text' AND collation_name IS NULL GROUP BY table_name) tables`).Scan(&statements)
-	if err == nil {
-		_, err = conn.Exec(ctx, statements)
-	}
-	return err
 }
 
 func (p *postgres) shared() bool   { return true }

@@ -1,0 +1,109 @@
+package store_test
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+func TestOneReplicaAtATimeClaimsATargetWithoutWaitingForAWriter(t *testing.T) {
+	ctx, url := t.Context(), server(t).Database(t)
+	a, b := openPostgres(t, url), openPostgres(t, url)
+	write(t, a, func(tx *store.Tx) error {
+		for i := range racers {
+			c, err := addCluster(ctx, tx, "acme", fmt.Sprint("c", i))
+			r := cluster.Request{ID: c.ID, ClusterID: c.ID, State: cluster.Approved, Spec: cluster.Spec{Org: "acme"}, Plan: cluster.Plan{Target: "git"}}
+			must(t, errors.Join(err, tx.PutRequest(ctx, r, cluster.Template{}), tx.Record(ctx, &r, cluster.Approve, cluster.Person{}, "")))
+		}
+		return nil
+	})
+	var claimed atomic.Int32
+	write(t, a, func(*store.Tx) error {
+		race(t, a, b, func(db *store.Store, _ int) error {
+			return db.WriteRows(ctx, func(tx *store.Tx) error {
+				leases, err := tx.Claim(ctx, "git", 2, time.Hour)
+				claimed.Add(int32(len(leases)))
+				time.Sleep(20 * time.Millisecond)
+				return err
+			})
+		})
+		return nil
+	})
+	equal(t, "claimed deliveries", claimed.Load(), 2)
+}
+
+func TestOnlyTheLatestTermCanWrite(t *testing.T) {
+	onBothEngines(t, func(t *testing.T, a, b *store.Store) {
+		ctx, nothing := t.Context(), func(*store.Tx) error { return nil }
+		first, err := a.Elect(ctx, "hub", nil)
+		must(t, err)
+		// The copy is a recorder that never heard that its commit went through.
+		unaware := *first
+		must(t, first.Write(ctx, nothing))
+		equal(t, "a repeated write", unaware.Write(ctx, nothing), store.ErrDeposed)
+
+		resigned, stop := b.Listen(store.Resigned)
+		defer stop()
+		must(t, first.Resign(ctx))
+		awaitRing(t, resigned)
+		second, err := b.Elect(ctx, "hub", nil)
+		must(t, err)
+		must(t, second.Write(ctx, nothing))
+		equal(t, "a write of the term before", first.Write(ctx, nothing), store.ErrDeposed)
+	})
+}
+
+func TestOneReplicaWinsAnElection(t *testing.T) {
+	url := server(t).Database(t)
+	equal(t, "terms", race(t, openPostgres(t, url), openPostgres(t, url), func(db *store.Store, _ int) error {
+		term, err := db.Elect(t.Context(), "hub", nil)
+		if err == nil && term == nil {
+			return cluster.Refuse(cluster.Conflict, "lost")
+		}
+		return err
+	}), 1)
+}
+
+func TestLosingTheListeningConnectionWakesEveryReader(t *testing.T) {
+	url := server(t).Database(t)
+	db, raw := openPostgres(t, url), connect(t, "pgx", url)
+	rung, stop := db.Listen("probe")
+	defer stop()
+	// Once a notification has come, the first connection's own wake-up is over.
+	for heard := false; !heard; {
+		read(t, raw, `SELECT pg_notify('slipway', 'other probe')`)
+		select {
+		case <-rung:
+			heard = true
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	rung, stop = db.Listen("unchanged")
+	defer stop()
+	read(t, raw, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN slipway'`)
+	awaitRing(t, rung)
+}
+
+func TestNoErrorQuotesThePassword(t *testing.T) {
+	address := server(t).Address
+	for url, want := range map[string]string{
+		"postgres://postgres:hunter2@" + address + "/postgres":                                      "password authentication failed",
+		"postgres://postgres:hunter2@" + address + "/postgres?sslmode=maybe":                        "must read postgres://",
+		"postgres://postgres:hunter2@" + address + "/?sslmode=verify-full&sslrootcert=/missing.pem": "/missing.pem",
+		"postgres://postgres:hunter2%zz@" + address:                                                 "percent-encoded",
+		"postgres://127.0.0.1:1/hunter2@" + address:                                                 "percent-encoded",
+		"mysql://postgres:hunter2@" + address:                                                       "must read postgres://",
+	} {
+		_, err := store.OpenPostgres(t.Context(), url, slog.New(slog.DiscardHandler))
+		if expectError(t, err, want); strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s gave %v", url, err)
+		}
+	}
+}
