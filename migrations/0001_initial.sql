@@ -31,10 +31,8 @@ CREATE TABLE grants (
 CREATE INDEX grants_by_user ON grants (user_id);
 CREATE INDEX grants_by_expiry ON grants (expires_at);
 
--- A row to lock, so that an org's requests change one at a time.
 CREATE TABLE orgs (
-    name        TEXT PRIMARY KEY,
-    locked_at   BIGINT NOT NULL
+    name        TEXT PRIMARY KEY
 );
 
 CREATE TABLE clusters (

@@ -1,5 +1,5 @@
 -- +goose Up
--- Notices count per org, under the org's row lock, so that a cursor never passes one that has yet to commit.
+-- Notices count per org, in writes that take turns, so that a cursor never passes one that has yet to commit.
 ALTER TABLE orgs ADD COLUMN last_notice BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE users ADD COLUMN notices_read_at BIGINT NOT NULL DEFAULT 0;
 

@@ -56,9 +56,6 @@ func fail(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.
 }
 
 func settle(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, action cluster.Action) (cluster.Cluster, error) {
-	if err := tx.LockOrg(ctx, lease.Org); err != nil {
-		return cluster.Cluster{}, err
-	}
 	if err := tx.Dequeue(ctx, lease); err != nil {
 		return cluster.Cluster{}, err
 	}

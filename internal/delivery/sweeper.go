@@ -93,9 +93,6 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 		return nil
 	}
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.LockOrg(ctx, c.Org); err != nil {
-			return err
-		}
 		c, err := tx.ClusterByID(ctx, c.Org, c.ID)
 		if err != nil || c.Phase != cluster.Deleting || c.LastRequestID != request.ID {
 			return err

@@ -19,7 +19,6 @@ import (
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/observe"
-	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/web/api"
 )
@@ -56,7 +55,7 @@ func TestTheObserverKeepsOnlyTheFieldsInUseAndAsksForNoSecret(t *testing.T) {
 	s.addMachineDeployment("lean-workers", "lean")
 	s.stop()
 
-	db, err := store.Open(t.Context(), s.app.Config().Database.Path)
+	db, err := app.OpenStore(t.Context(), s.app.Config(), slog.New(slog.DiscardHandler))
 	must(t, err)
 	defer db.Close()
 	client, err := hub.Connect("hub", s.hub.Kubeconfig, "")

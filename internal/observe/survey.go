@@ -88,9 +88,6 @@ func (o *Observer) enrol(ctx context.Context, tx *store.Tx, found []*item) error
 			ID: store.NewID(), Org: o.ownerOf(it), Name: strings.ReplaceAll(ref.Name, ".", "-"), Driver: it.recogniser,
 			Hub: o.client.Name, Phase: cluster.Requested, Discovered: true, CreatedAt: it.object().GetCreationTimestamp().Time,
 		}
-		if err := tx.LockOrg(ctx, c.Org); err != nil {
-			return err
-		}
 		if err := tx.CheckFree(ctx, c, []cluster.Object{{Ref: ref}}); cluster.CodeOf(err) == cluster.Conflict {
 			continue
 		} else if err != nil {

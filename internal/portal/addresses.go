@@ -66,14 +66,11 @@ func (preview *Preview) build(cfg *config.Config, org config.Org, claims []clust
 	return nil
 }
 
-// secureAddresses makes sure, under the fleet's lock, that the plan's ranges are still free.
+// secureAddresses makes sure, in the transaction, that the plan's ranges are still free.
 // If one has been taken since the preview, it allocates and renders again.
 func (p *Portal) secureAddresses(ctx context.Context, tx *store.Tx, preview *Preview, org config.Org) error {
 	if !p.addressesMatter(preview.Template) || preview.Draft.Operation == cluster.Delete {
 		return nil
-	}
-	if err := tx.LockAddresses(ctx); err != nil {
-		return err
 	}
 	claims, err := tx.Claims(ctx, preview.cluster.ID)
 	if err != nil || len(policy.Overlaps(org.Name, preview.Plan.Ranges, preview.Previous.Ranges, claims)) == 0 {

@@ -115,9 +115,6 @@ func (p *Portal) announce(ctx context.Context, seen cluster.Cluster, at time.Tim
 		return nil
 	}
 	return p.parts.Store.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.LockOrg(ctx, seen.Org); err != nil {
-			return err
-		}
 		c, err := tx.ClusterByID(ctx, seen.Org, seen.ID)
 		if err != nil || c.Expiry != seen.Expiry {
 			return err

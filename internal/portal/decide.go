@@ -113,15 +113,12 @@ func mayTend(caller Caller, r cluster.Request) error {
 // A step changes a request, and returns what the timeline should say of it.
 type step func(*store.Tx, *cluster.Request) (message string, err error)
 
-// decide makes one step under the org's lock, so that of two simultaneous decisions the second sees the first.
+// decide makes one step in one transaction, so that of two simultaneous decisions the second sees the first.
 func (p *Portal) decide(ctx context.Context, caller Caller, org, id string, action cluster.Action, step step) (request cluster.Request, err error) {
 	if _, err := caller.In(org); err != nil {
 		return request, err
 	}
 	err = p.parts.Store.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.LockOrg(ctx, org); err != nil {
-			return err
-		}
 		var c cluster.Cluster
 		if request, c, err = requestAndCluster(ctx, tx.Queries, org, id); err != nil {
 			return err

@@ -41,7 +41,7 @@ func measure(ctx context.Context, q store.Queries, org config.Org, c cluster.Clu
 	return meters, nil
 }
 
-// checkQuota holds under the org's lock.
+// checkQuota holds until the transaction commits.
 func checkQuota(ctx context.Context, tx *store.Tx, org config.Org, c cluster.Cluster, next cluster.Plan) error {
 	current, err := tx.Revision(ctx, c.ID, c.Revision)
 	if err != nil {

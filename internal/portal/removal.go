@@ -42,9 +42,6 @@ func (p *Portal) FinishRemoval(ctx context.Context, caller Caller, org, name str
 		return err
 	}
 	return p.parts.Store.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.LockOrg(ctx, org); err != nil {
-			return err
-		}
 		c, err := tx.Cluster(ctx, org, name)
 		if err != nil {
 			return err

@@ -112,12 +112,9 @@ func (p *Portal) Submit(ctx context.Context, caller Caller, draft Draft, reviewe
 	return request, err
 }
 
-// accept checks again under the org's lock what the preview checked without it.
+// accept checks again in the transaction what the preview checked outside it.
 func (p *Portal) accept(ctx context.Context, tx *store.Tx, caller Caller, preview Preview, reviewedDigest string) (cluster.Request, error) {
 	draft := preview.Draft
-	if err := tx.LockOrg(ctx, draft.Spec.Org); err != nil {
-		return cluster.Request{}, err
-	}
 	subject, err := subjectOf(ctx, tx.Queries, caller, draft)
 	if err != nil {
 		return cluster.Request{}, err

@@ -48,6 +48,9 @@ func (q Queries) ClustersOnHub(ctx context.Context, hub string, phases []cluster
 func (tx *Tx) SaveCluster(ctx context.Context, c cluster.Cluster) error {
 	c.ChangedAt = tx.Now
 	tx.ring(OrgTopic(c.Org), ClusterTopic(c.ID))
+	if err := tx.exec(ctx, `INSERT INTO orgs (name) VALUES ($1) ON CONFLICT DO NOTHING`, c.Org); err != nil {
+		return err
+	}
 	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`, change_number)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
 			(SELECT COALESCE(MAX(change_number), 0) + 1 FROM clusters))

@@ -99,9 +99,6 @@ func awaitRing(t *testing.T, rung <-chan struct{}) {
 // addCluster saves a cluster whose id is its name.
 func addCluster(ctx context.Context, tx *store.Tx, org, name string) (cluster.Cluster, error) {
 	c := cluster.Cluster{ID: name, Org: org, Name: name, Hub: "hub", Phase: cluster.Requested, CreatedBy: "Émile", CreatedAt: tx.Now}
-	if err := tx.LockOrg(ctx, org); err != nil {
-		return c, err
-	}
 	return c, tx.SaveCluster(ctx, c)
 }
 

@@ -30,9 +30,6 @@ func testFleetFollowsSaves(t *testing.T, writer, db *store.Store) {
 		c.Phase, c.Revision = cluster.Phase(pick("Ready", "Failed", "Deleted")), random.IntN(2)
 		saved[id] = c
 		if err := writer.Write(t.Context(), func(tx *store.Tx) error {
-			if err := tx.LockOrg(t.Context(), c.Org); err != nil {
-				return err
-			}
 			return tx.SaveCluster(t.Context(), c)
 		}); err != nil {
 			t.Fatal(err)

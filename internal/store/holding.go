@@ -45,12 +45,6 @@ func (q Queries) Claims(ctx context.Context, exceptClusterID string) ([]cluster.
 		`SELECT c.org, c.name, r.prefix, r.is_exclusive FROM address_ranges r JOIN clusters c ON c.id = r.cluster_id WHERE c.id <> $1`, exceptClusterID)
 }
 
-// LockAddresses makes the transaction the only one, of any org, that takes address ranges. It comes after LockOrg.
-func (tx *Tx) LockAddresses(ctx context.Context) error {
-	// No org's name can hold a slash.
-	return tx.LockOrg(ctx, "/addresses")
-}
-
 // asPrefix stores an address range as text.
 type asPrefix struct{ prefix *netip.Prefix }
 

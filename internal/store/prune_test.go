@@ -14,9 +14,6 @@ import (
 func timelineOf(t *testing.T, db *store.Store, id string, lines ...string) {
 	t.Helper()
 	err := db.Write(t.Context(), func(tx *store.Tx) error {
-		if err := tx.LockOrg(t.Context(), "acme"); err != nil {
-			return err
-		}
 		err := tx.SaveCluster(t.Context(), cluster.Cluster{ID: id, Name: id, Org: "acme"})
 		for i := 0; err == nil && i < len(lines); i++ {
 			words := strings.Split(lines[i], " ")

@@ -116,8 +116,7 @@ func (tx *Tx) skipLocked() string {
 
 // LockOrg makes the transaction the only one that changes the org's requests.
 func (tx *Tx) LockOrg(ctx context.Context, org string) error {
-	return tx.exec(ctx, `INSERT INTO orgs (name, locked_at) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET locked_at = excluded.locked_at`, org, millis{&tx.Now})
+	return tx.exec(ctx, `INSERT INTO orgs (name) VALUES ($1) ON CONFLICT DO NOTHING`, org)
 }
 
 func (tx *Tx) ring(topics ...Topic) { tx.topics = append(tx.topics, topics...) }
