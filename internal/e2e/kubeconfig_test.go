@@ -10,6 +10,7 @@ import (
 )
 
 func TestAKubeconfigIsReadAtThatMomentForAllowedRolesAndAudited(t *testing.T) {
+	t.Setenv(engineVariable, "") // It relies on the SQLite file.
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    kubeconfigRoles: [admin]")
 	admin, dev := s.as("admin"), s.as("dev")
 	admin.deliver(dev.submit(starter("door", "hub", "")))

@@ -110,6 +110,7 @@ func TestAReloadKeepsSessionsRequestsUnderWayAndTimelines(t *testing.T) {
 }
 
 func TestABadConfigLeavesTheOldOneInForceAndSaysWhy(t *testing.T) {
+	t.Setenv(engineVariable, "") // It relies on the SQLite file.
 	s := startSite(t, bareHub(t))
 	must(t, os.WriteFile(s.configFile(), s.changedConfig("acme-devs", "others", "approvals: 1", "aprovals: 1"), 0o600))
 	s.awaitFault("Reload", "orgs[0].aprovals: unknown key")
