@@ -27,3 +27,6 @@ func (r redactor) RoundTrip(request *http.Request) (*http.Response, error) {
 	reply.Body, reply.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return reply, nil
 }
+
+// WrappedRoundTripper lets client-go cancel a request that has timed out.
+func (r redactor) WrappedRoundTripper() http.RoundTripper { return r.next }
