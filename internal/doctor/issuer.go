@@ -1,6 +1,9 @@
 package doctor
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
 
 func (e examination) issuer(ctx context.Context) Report {
 	const part = "issuer"
@@ -9,7 +12,8 @@ func (e examination) issuer(ctx context.Context) Report {
 		err = provider.Probe(ctx)
 	}
 	if err != nil {
-		return Report{{Failure, part, err.Error(),
+		// The error quotes the reply, which from a wrong address is a whole page.
+		return Report{{Failure, part, fmt.Sprintf("%.300s", err),
 			"Set oidc.issuer to exactly the issuer in the provider's /.well-known/openid-configuration. For a private certificate authority, set oidc.caFile."}}
 	}
 	if err := provider.ProbeClient(ctx); err != nil {
