@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"slipway.dev/slipway/internal/client"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/web/api"
+)
+
+func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
+	const link = "https://git.example/pulls/7"
+	// This simulated portal has the pull request merged by the time that the stream is opened.
+	var merged atomic.Bool
+	portal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := api.Request{ID: "r1", State: cluster.AwaitingMerge, PullRequest: &api.PullRequest{URL: link}}
+		if merged.Load() {
+			request.State = cluster.Delivered
+		}
+		path := strings.TrimPrefix(r.URL.Path, api.Prefix+"/orgs/acme")
+		if path == "/clusters/dev/events" {
+			merged.Store(true)
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprintf(w, "data: {\"id\":1,\"kind\":\"request\",\"request\":\"r1\",\"type\":\"PullRequestOpened\",\"status\":\"awaiting-merge\",\"link\":%q}\n\n", link)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(map[string]any{
+			"/requests":     api.List[api.Request]{Items: []api.Request{request}},
+			"/requests/r1":  request,
+			"/clusters/dev": api.ClusterDetail{Cluster: api.Cluster{Phase: cluster.Ready, Hub: "hub"}, LastRequest: "r1"},
+		}[path])
+	}))
+	defer portal.Close()
+	for _, show := range []func(*Session) error{
+		func(s *Session) error { return s.Requests(t.Context(), api.RequestFilter{}) },
+		func(s *Session) error { return s.Request(t.Context(), "r1") },
+		func(s *Session) error { return s.Watch(t.Context(), "dev", Watch{}) },
+	} {
+		var out strings.Builder
+		err := show(&Session{Client: client.New(portal.URL, "token"), Org: "acme", Out: NewScreen(&out), Err: NewScreen(&out)})
+		if err != nil || !strings.Contains(out.String(), "awaiting-merge") || !strings.Contains(out.String(), link) {
+			t.Errorf("got %v and:\n%s", err, &out)
+		}
+	}
+}
