@@ -87,42 +87,60 @@ func (w *Worker) drain(ctx context.Context, target string) {
 			leases, err = tx.Claim(ctx, target, limit, leaseLength)
 			return err
 		})
+		if err == nil && len(leases) > 0 {
+			err = w.attempt(ctx, target, leases)
+		}
 		if err != nil || len(leases) == 0 {
-			w.report(ctx, "claiming deliveries to "+target, err)
+			w.report(ctx, "delivering to "+target, err)
 			return
 		}
-		w.attempt(ctx, target, leases)
 	}
 }
 
-// attempt takes each claimed delivery to its end, or back to the queue.
-func (w *Worker) attempt(ctx context.Context, target string, leases []store.Lease) {
+// attempt takes each claimed delivery to its end, or back to the queue. After an error, the remaining leases are left to lapse.
+func (w *Worker) attempt(ctx context.Context, target string, leases []store.Lease) error {
 	held, letGo := w.hold(ctx, leases[0])
 	defer letGo()
 	// What did happen is worth recording even while shutting down.
-	record := func(change func(context.Context, *store.Tx) error) {
-		lasting := context.WithoutCancel(ctx)
-		w.report(ctx, "recording a delivery to "+target, w.Store.Write(lasting, func(tx *store.Tx) error { return change(lasting, tx) }))
+	lasting := context.WithoutCancel(ctx)
+	release := func(lease store.Lease, wait time.Duration) error {
+		return w.Store.Write(lasting, func(tx *store.Tx) error { return tx.Release(lasting, lease, wait) })
+	}
+	// A result that cannot be recorded goes back to the queue, or its lease would keep the target from everyone.
+	record := func(c claim, result Result) error {
+		err := w.Store.Write(lasting, func(tx *store.Tx) error { return w.conclude(lasting, tx, c, result) })
+		if w.report(ctx, "recording the delivery of request "+c.request.ID, err); err != nil {
+			return release(c.lease, backoff(c.lease))
+		}
+		return nil
 	}
 	var batch []claim
 	for _, lease := range leases {
 		c, err := w.load(held, lease)
 		if err != nil {
 			w.report(ctx, "reading request "+lease.RequestID, err)
-			record(func(ctx context.Context, tx *store.Tx) error { return tx.Release(ctx, lease, backoff(lease)) })
-		} else if err := c.request.Deliverable(); err != nil {
-			record(func(ctx context.Context, tx *store.Tx) error { return w.conclude(ctx, tx, c, Result{Err: err}) })
+			err = release(lease, backoff(lease))
+		} else if refusal := c.request.Deliverable(); refusal != nil {
+			err = record(c, Result{Err: refusal})
 		} else {
 			batch = append(batch, c)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	batch, later := together(batch)
 	for i, result := range w.deliver(held, target, batch) {
-		record(func(ctx context.Context, tx *store.Tx) error { return w.conclude(ctx, tx, batch[i], result) })
+		if err := record(batch[i], result); err != nil {
+			return err
+		}
 	}
 	for _, c := range later {
-		record(func(ctx context.Context, tx *store.Tx) error { return tx.Release(ctx, c.lease, 0) })
+		if err := release(c.lease, 0); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // hold renews a claim until letGo is called. The context ends if the claim is lost.
