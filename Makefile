@@ -30,6 +30,7 @@ test: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
 
 bench: build $(TEST_TOOLS)
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -v -timeout 30m ./internal/e2e/bench
+	$(if $(BENCH),,SLIPWAY_LONG=1 go test -run 'TestAHundredApprovals|TestEveryAcknowledgedRequest' -count 1 -v -timeout 30m ./internal/e2e)
 
 generate:
 	go tool templ generate

@@ -1,0 +1,136 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	mathrand "math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/web/api"
+)
+
+// faultPatience is far longer than any fault, with the backoff and the lease that follow it.
+const faultPatience = 5 * time.Minute
+
+// life is what one client does with one cluster.
+type life struct {
+	name, target string
+	steps        []cluster.Operation
+	// doomed lives find their name taken on the hub once they have been submitted.
+	doomed bool
+
+	// acknowledged has each request as it ended.
+	acknowledged []api.Request
+	// conditions counts the changes of status that were written on the hub. Each has its number as its message.
+	conditions int
+}
+
+func planLives(random *mathrand.Rand, requests int) (lives []*life) {
+	for i := 0; requests > 0; i++ {
+		l := &life{name: fmt.Sprint("life-", i), target: []string{"hub", "git"}[i%2], doomed: i%20 == 4}
+		l.steps = []cluster.Operation{cluster.Create, cluster.Update, cluster.Delete}[:min(1+random.IntN(3), requests)]
+		if l.doomed {
+			l.steps = l.steps[:1]
+		}
+		lives, requests = append(lives, l), requests-len(l.steps)
+	}
+	return lives
+}
+
+// live calls begun once the first request has ended.
+func (run *faultRun) live(l *life, begun func()) {
+	defer begun()
+	for revision, operation := range l.steps {
+		body := map[cluster.Operation]fields{
+			cluster.Create: starter(l.name, l.target, ""),
+			cluster.Update: {"kind": "update", "cluster": l.name, "baseRevision": revision, "values": "controlPlane: {replicas: 3}\n"},
+			cluster.Delete: {"kind": "delete", "cluster": l.name, "baseRevision": revision},
+		}[operation]
+		r := run.insist("dev", "/requests", body)
+		if l.doomed {
+			theirs := run.clusterObject(l.name)
+			theirs.Object["spec"] = fields{"paused": true}
+			run.hub.ApplyObject(run.t, theirs)
+		}
+		r = run.insist("admin", "/requests/"+r.ID+"/approve", fields{"digest": r.Digest})
+		for deadline := time.Now().Add(faultPatience); r.State == cluster.Approved; r = run.insist("dev", "/requests/"+r.ID, nil) {
+			if time.Sleep(500 * time.Millisecond); time.Now().After(deadline) {
+				run.t.Fatalf("the request does not end: %+v", r)
+			}
+		}
+		l.acknowledged = append(l.acknowledged, r)
+		if begun(); r.State != cluster.Delivered {
+			return
+		}
+		if l.target == "hub" && operation != cluster.Delete {
+			run.changeStatus(l)
+		}
+	}
+}
+
+func (run *faultRun) changeStatus(l *life) {
+	l.conditions++
+	run.setAvailable(l.name, []string{"False", "True"}[l.conditions%2], fmt.Sprint(l.conditions))
+}
+
+// insist calls the replicas in turn, under one idempotency key, until one answers. With no body it only reads.
+func (run *faultRun) insist(as, path string, body fields) (r api.Request) {
+	method, key := http.MethodGet, rand.Text()
+	var sent []byte
+	if body != nil {
+		var err error
+		sent, err = json.Marshal(body)
+		must(run.t, err)
+		method = http.MethodPost
+	}
+	ctx, cancel := context.WithTimeout(run.t.Context(), faultPatience)
+	defer cancel()
+	for i := int(key[0]); ; i++ {
+		u := run.replicas[i%len(run.replicas)].as(as)
+		request, err := http.NewRequestWithContext(ctx, method, u.url+u.api(path), bytes.NewReader(sent))
+		must(run.t, err)
+		request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + u.token}, api.KeyHeader: {key}}
+		var text []byte
+		reply, err := noRedirects.Do(request)
+		if err == nil {
+			text, err = io.ReadAll(reply.Body)
+			reply.Body.Close()
+		}
+		switch {
+		case err == nil && reply.StatusCode < http.StatusMultipleChoices:
+			must(run.t, json.Unmarshal(text, &r))
+			return r
+		case err == nil && reply.StatusCode != http.StatusServiceUnavailable, ctx.Err() != nil:
+			run.t.Fatalf("%s %s %s: %v %s", method, path, sent, err, text)
+		}
+		time.Sleep(250 * time.Millisecond)
+	}
+}
+
+// witness is a cluster whose status changes all through the run, and so during each hand-over of the hub.
+type witness struct {
+	life *life
+	stop func()
+}
+
+func (run *faultRun) startWitness() witness {
+	l := &life{name: "witness", target: "hub", steps: []cluster.Operation{cluster.Create}}
+	run.live(l, func() {})
+	ctx, cancel := context.WithCancel(run.t.Context())
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(250 * time.Millisecond) {
+			run.changeStatus(l)
+		}
+	})
+	stop := func() { cancel(); writer.Wait() }
+	run.t.Cleanup(stop)
+	return witness{l, stop}
+}
