@@ -7,8 +7,16 @@ type Origin struct {
 	// They differ if Entry is a Flux Kustomization.
 	Entry string `json:"entry"`
 	Root  string `json:"root"`
-	// Bases are the other files that the build read at adoption. They are never written.
+	// Bases are the other files that the build reads. They are never written.
 	Bases []File `json:"bases,omitempty"`
 	// Rendered is what the driver makes of the Spec. A change to it is carried over to the Files.
 	Rendered []Object `json:"rendered,omitempty"`
+}
+
+// Bases returns the files that a plan's own are built on. A deletion does not depend on them.
+func (p Plan) Bases() []File {
+	if p.Origin == nil || p.Operation == Delete {
+		return nil
+	}
+	return p.Origin.Bases
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 	"slipway.dev/slipway/web/api"
@@ -115,11 +116,20 @@ func TestAClusterInPlainFoldersIsAdoptedWithNoCommitAndThenEditedInPlace(t *test
 	dev.awaitDiscovery("shop")
 	dev.awaitPhase("shop", "Ready")
 
-	admin.send(http.MethodGet, "/clusters", "").expect(http.StatusOK, "/orgs/acme/adopt")
-	page := admin.send(http.MethodGet, "/orgs/acme/adopt?path=/clusters/acme/the-shop/", "").expect(http.StatusOK, "no commit is made", "also builds ConfigMap/shop-notes")
-	form := url.Values{"path": {"clusters/acme/the-shop"}, "digest": {regexp.MustCompile(`sha256:\w{64}`).FindString(page.body)}}
-	request := admin.send(http.MethodPost, "/orgs/acme/adopt", form.Encode()).expect(http.StatusSeeOther).header.Get("Location")
-	stale := admin.request(filepath.Base(request)).Request
+	tab := browser.Open(t)
+	tab.UseToken(admin.token)
+	tab.Visit(admin.url + "/clusters")
+	tab.Follow("a", "Adopt from Git")
+	tab.Screenshot("adopt-from-git-empty")
+	tab.Type("[name=path]", "/clusters/acme/the-shop/")
+	tab.Follow("button", "Read the cluster")
+	tab.See("main", "also builds ConfigMap/shop-notes")
+	tab.Inspect("adopt-from-git")
+	tab.Emulate(360, "dark")
+	tab.Screenshot("adopt-from-git-phone")
+	tab.Emulate(1280, "light")
+	tab.Follow("button", "Request adoption")
+	stale := admin.request(dev.cluster("shop").LastRequest).Request
 	c.push("clusters/acme/the-shop/all.yaml", strings.Replace(teamsCluster, "its team", "the team", 1))
 	admin2.approve(stale).expect(http.StatusOK)
 	admin.awaitState(stale, "failed")
@@ -133,7 +143,9 @@ func TestAClusterInPlainFoldersIsAdoptedWithNoCommitAndThenEditedInPlace(t *test
 	admin.adoptFromGit("clusters/acme/the-shop").expect(http.StatusConflict, "already manages shop")
 
 	update := dev.submit(dev.editing("shop", "replicas: 2", "replicas: 5"))
-	dev.send(http.MethodGet, "/orgs/acme/requests/"+update.ID, "").expect(http.StatusOK, "Changes to all.yaml")
+	tab.Visit(admin.url + "/orgs/acme/requests/" + update.ID)
+	tab.See("h3", "Changes to all.yaml")
+	tab.Screenshot("adopted-update")
 	admin.deliver(update)
 	equal(t, "the commit", c.pull(), "-          replicas: 2 # Enough for a weekday.\n+          replicas: 5 # Enough for a weekday.")
 	dev.awaitPhase("shop", "Updating")
@@ -147,21 +159,32 @@ func TestAClusterInPlainFoldersIsAdoptedWithNoCommitAndThenEditedInPlace(t *test
 	equal(t, "what is left", c.git("ls-files", "clusters"), "clusters/acme/kustomization.yaml\nclusters/acme/the-shop/README.md")
 }
 
+const sealedSecret = `
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: sealed}
+stringData:
+  password: ENC[AES256_GCM,data:AAAA,iv:AAAA,tag:AAAA,type:str]
+sops: {version: 3.9.0}
+`
+
 func TestAnAdoptionFromGitIsRefusedWithTheCause(t *testing.T) {
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    presets: [{templates: ['*'], values: {version: v1.33.4}}]")
 	admin, c := s.as("admin"), s.checkout()
 	own := func(name string) string { return handMade(s.namespace, name, "") }
 	c.push("clusters/globex/theirs.yaml", handMade(s.namespace+"-globex", "theirs", ""),
-		"clusters/acme/kustomization.yaml", "resources: [based, remote, moved.yaml, two.yaml, secret.yaml, class.yaml, unset.yaml, fine.yaml, notes.yaml]\n",
+		"clusters/acme/kustomization.yaml", "resources: [based, remote, moved.yaml, two.yaml, secret.yaml, class.yaml, unset.yaml, fine.yaml, notes.yaml, password.yaml]\n",
 		"clusters/acme/based/kustomization.yaml", "resources: [../../globex/theirs.yaml]\n",
 		"clusters/acme/remote/kustomization.yaml", "resources: ['http://"+s.address+"/cluster.yaml']\n",
 		"clusters/acme/moved.yaml", handMade(s.namespace+"-globex", "moved", ""),
 		"clusters/acme/two.yaml", own("one")+"\n---\n"+own("two"),
 		"clusters/acme/secret.yaml", own("secret")+"\n---\n{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {key: planted}}\n",
+		"clusters/acme/password.yaml", own("password")+"\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\ndata:\n  password: planted\n",
 		"clusters/acme/class.yaml", strings.Replace(own("class"), "starter", "other", 1),
 		"clusters/acme/unset.yaml", regexp.MustCompile(`version: v[\d.]+,?`).ReplaceAllString(own("unset"), ""),
 		"clusters/acme/notes.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}\n",
-		"clusters/acme/unlisted.yaml", own("unlisted"), "clusters/acme/fine.yaml", own("fine"))
+		"clusters/acme/unlisted.yaml", own("unlisted"), "clusters/acme/fine.yaml", own("fine")+sealedSecret)
 	must(t, os.Symlink("../globex/theirs.yaml", filepath.Join(c.dir, "clusters/acme/link.yaml")))
 	c.push()
 
@@ -170,7 +193,7 @@ func TestAnAdoptionFromGitIsRefusedWithTheCause(t *testing.T) {
 		"link.yaml": "symbolic link", "based": "another org's part", "remote": "does not fetch", "absent": "neither a file nor a folder",
 		"moved.yaml": "the org keeps such a cluster in", "two.yaml": "several clusters", "secret.yaml": "Secret/key is not encrypted",
 		"class.yaml": "would change at spec.topology.classRef.name", "unset.yaml": "is not set in Git",
-		"notes.yaml": "holds no cluster", "unlisted.yaml": "does not list unlisted.yaml",
+		"notes.yaml": "holds no cluster", "unlisted.yaml": "does not list unlisted.yaml", "password.yaml": "looks like a secret",
 	} {
 		path = "clusters/acme/" + path
 		admin.adoptFromGit(path).expect(http.StatusUnprocessableEntity, want)
@@ -225,6 +248,18 @@ func TestTheClusterInGiantSwarmsTemplateIsAdoptedAndScaled(t *testing.T) {
 	dev.post("/requests", dev.editing("capi-wc-name", "groupsClaim: groups", "")).expect(http.StatusUnprocessableEntity, "oidc.groupsClaim", "not removed")
 	dev.post("/requests", dev.editing("capi-wc-name", "description: description", "description: costs $$")).expect(http.StatusUnprocessableEntity, "metadata.description", "Flux would replace")
 
+	// The base changes under the cluster, and someone scales it in Git.
+	s.editInGit("bases/clusters/capa/template/cluster_config.yaml", "r5.8xlarge", "r6i.8xlarge")
+	dev.post("/requests", dev.editing("capi-wc-name", "maxSize: 12", "maxSize: 13")).expect(http.StatusConflict, "which the cluster is built on")
+	s.editInGit(home+"/WC_NAME/mapi/cluster/cluster_user_config.yaml", "maxSize: 12", "maxSize: 14 # For the sale")
+	equal(t, "changed files", len(dev.handEdits("capi-wc-name").Files), 2)
+	c.pull()
+	admin.deliver(decode[api.Request](dev.acceptEdits("capi-wc-name").expect(http.StatusCreated)))
+	equal(t, "what accepting changes", c.pull(), "")
+	contains(t, "the values", dev.cluster("capi-wc-name").Values, "r6i.8xlarge", "maxSize: 14")
+	admin.deliver(dev.submit(dev.editing("capi-wc-name", "maxSize: 14", "maxSize: 15")))
+	equal(t, "the commit", c.pull(), "-          maxSize: 14 # For the sale\n+          maxSize: 15 # For the sale")
+
 	dev.post("/requests", starter("other", "tree", "")).expect(http.StatusNotFound)
 	equal(t, "another back end is offered", strings.Contains(dev.send(http.MethodGet, "/orgs/acme/catalog", "").expect(http.StatusOK, "giantswarm-starter").body, "capi-starter"), false)
 	admin.deliver(dev.submit(fields{"kind": "create", "cluster": "shop", "template": "giantswarm-starter"}))
@@ -236,6 +271,6 @@ func TestTheClusterInGiantSwarmsTemplateIsAdoptedAndScaled(t *testing.T) {
 	admin.deliver(deletion)
 	c.pull()
 	equal(t, "what is left of it", c.git("ls-files", home+"/WC_NAME", home+"/WC_NAME.yaml"), "")
-	equal(t, "the base", c.git("diff", "--name-only", "HEAD~3", "bases"), "")
+	equal(t, "the base", c.git("diff", "--name-only", "HEAD~", "bases"), "")
 	equal(t, "it is registered", strings.Contains(c.build(home), "capi-wc-name"), false)
 }

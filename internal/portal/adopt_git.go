@@ -48,8 +48,10 @@ func (p *Portal) reviewGitAdoption(ctx context.Context, caller Caller, asked Dra
 		return preview, nil
 	}
 	preview.cluster = cluster.Cluster{Org: org.Name, Target: targets[at].Name, Hub: targets[at].Hub}
-	if err := p.findInGit(ctx, &preview, org); err != nil || preview.Problems.Block() {
-		return preview, err
+	preview.Spec.Target = targets[at].Name
+	if preview.found, err = p.find(ctx, preview.Spec, asked.path); err != nil {
+		preview.Problems.Add("", "%v", err)
+		return preview, nil
 	}
 	if err := p.importFound(ctx, &preview, org); err != nil || preview.Problems.Block() {
 		return preview, err
@@ -65,24 +67,6 @@ func (p *Portal) reviewGitAdoption(ctx context.Context, caller Caller, asked Dra
 		return preview, err
 	}
 	return p.governAdoption(ctx, caller, preview, org, s)
-}
-
-func (p *Portal) findInGit(ctx context.Context, preview *Preview, org config.Org) (err error) {
-	search := delivery.Search{Org: org.Name, Path: preview.Draft.path, Name: preview.Spec.Name, Env: p.envFor(org, preview.cluster.Hub)}
-	for _, other := range p.parts.Config.Orgs {
-		if other.Name != org.Name {
-			search.Others = append(search.Others, other.Name)
-		}
-	}
-	if finder, finds := p.parts.Targets[preview.cluster.Target].(delivery.Finder); finds {
-		preview.found, err = finder.Find(ctx, search)
-	}
-	if cluster.CodeOf(err) != "" {
-		preview.Problems.Add("", "%v", err)
-	} else if err != nil {
-		preview.Problems.AddIn(cluster.InTarget, "the Git repository could not be read just now. Try again")
-	}
-	return nil
 }
 
 // importFound renders with the first of the best-fitting templates that takes the cluster as it is or, if none does, with the first.
@@ -114,11 +98,7 @@ func (p *Portal) importFound(ctx context.Context, preview *Preview, org config.O
 		if len(try.Found) > 1 {
 			try.Problems = cluster.Problems{{Message: draft.path + " holds several clusters. Give each a file or a folder of its own."}}
 		}
-		for _, problem := range plan.Alterations(try.input, try.Result) {
-			if !slices.ContainsFunc(try.Problems, func(other cluster.Problem) bool { return other.Blocks() && other.Field() == problem.Field() }) {
-				try.Problems = append(try.Problems, problem)
-			}
-		}
+		try.holdToFound()
 		if try.dropImportNotes(); i == 0 || !try.Problems.Block() {
 			*preview = try
 		}

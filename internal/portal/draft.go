@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/internal/values"
 )
@@ -29,6 +30,8 @@ type Draft struct {
 	adoptee string
 	// accepts are the files that AcceptsEdits is about, once a review has fetched them.
 	accepts []cluster.File
+	// found takes their place for a cluster that was adopted with files of its own.
+	found delivery.Found
 	// path is set for an adoption from Git, whose cluster need not have been discovered.
 	path string
 }

@@ -61,7 +61,10 @@ func (p *Portal) HandEditsInTheWay(ctx context.Context, caller Caller, r cluster
 		return HandEdits{}, err
 	}
 	edits.Files = slices.DeleteFunc(edits.Files, func(edit HandEdit) bool {
-		planned, found := fileIn(r.Plan.Files, edit.Path), fileIn(edits.found, edit.Path)
+		planned, found := fileIn(slices.Concat(r.Plan.Files, r.Plan.Bases()), edit.Path), fileIn(edits.found, edit.Path)
+		if planned.Path == "" && fileIn(edits.current.Plan.Bases(), edit.Path).Path != "" {
+			return true
+		}
 		if edit.Gone {
 			return planned.Path == "" || r.Plan.Operation == cluster.Delete
 		}
@@ -112,7 +115,7 @@ func (p *Portal) handEdits(ctx context.Context, caller Caller, org, name string,
 }
 
 func (p *Portal) compareFiles(ctx context.Context, current cluster.Request, files []cluster.File) (edits []HandEdit, err error) {
-	for _, wrote := range current.Plan.Remaining() {
+	for _, wrote := range slices.Concat(current.Plan.Remaining(), current.Plan.Bases()) {
 		switch found := fileIn(files, wrote.Path); {
 		case found.Path == "":
 			edits = append(edits, HandEdit{Path: wrote.Path, Gone: true})
@@ -148,7 +151,15 @@ func (p *Portal) DraftOfHandEdits(ctx context.Context, caller Caller, org, name 
 		return draft, err
 	}
 	draft.Reason, draft.AcceptsEdits = "Keep the changes that were made in Git.", true
-	draft.Spec, err = current.AbsorbFiles(p.parts.Drivers[edits.cluster.Driver], edits.current.Plan.Files, edits.found)
+	wrote, found := edits.current.Plan.Files, edits.found
+	if origin := edits.current.Plan.Origin; origin != nil {
+		built, err := p.find(ctx, draft.Spec, origin.Entry)
+		if err != nil {
+			return draft, err
+		}
+		wrote, found = []cluster.File{{Content: edits.current.Plan.Manifests()}}, []cluster.File{{Path: origin.Root, Content: built.Text}}
+	}
+	draft.Spec, err = current.AbsorbFiles(p.parts.Drivers[edits.cluster.Driver], wrote, found)
 	return draft, err
 }
 
@@ -168,6 +179,9 @@ func (p *Portal) previewWithEdits(ctx context.Context, caller Caller, draft Draf
 	edits, err := p.editsToAccept(ctx, caller, draft)
 	if err != nil {
 		return Preview{}, err
+	}
+	if edits.current.Plan.Origin != nil {
+		return p.previewAsFound(ctx, caller, draft, edits.current)
 	}
 	draft.accepts = edits.found
 	preview, err := p.Preview(ctx, caller, draft)

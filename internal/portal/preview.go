@@ -40,7 +40,7 @@ type Preview struct {
 	// input is what the plan was built from.
 	input   plan.Input
 	accepts []cluster.File
-	// found is what an adoption read from Git.
+	// found is what the plan was read from, in Git.
 	found delivery.Found
 }
 
@@ -57,7 +57,7 @@ func (p *Portal) Preview(ctx context.Context, caller Caller, draft Draft) (Previ
 		return Preview{}, err
 	}
 	org, _ := p.parts.Config.Org(draft.Spec.Org)
-	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster, accepts: draft.accepts}
+	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster, accepts: draft.accepts, found: draft.found}
 
 	against, merging, err := p.catchUp(ctx, &preview, org, &draft, subject.current)
 	if err != nil {

@@ -18,12 +18,13 @@ func isAdopted(order delivery.Order) bool {
 
 // arrangeAdopted keeps the files that a cluster was adopted with. It edits them where its rendering changes.
 func arrangeAdopted(order delivery.Order) (cluster.Plan, cluster.Problems) {
-	plan, from := order.Plan, order.Previous
-	if order.Found.Plan.Origin != nil {
+	// An adoption, and an update that accepts changes made in Git, take the files as they were found.
+	plan, from, asFound := order.Plan, order.Previous, order.Found.Plan.Origin != nil
+	if asFound {
 		from = order.Found.Plan
 	}
 	origin := *from.Origin
-	if order.Found.Plan.Origin != nil {
+	if asFound {
 		origin.Rendered = plan.Objects
 	}
 	tree, err := treeOf(from)
@@ -36,7 +37,7 @@ func arrangeAdopted(order delivery.Order) (cluster.Plan, cluster.Problems) {
 		return plan, slices.Concat(warnOfAdoptedRemoval(order), warnOfOthers(plan, tree))
 	case problems.Block():
 		return plan, problems
-	case order.Found.Plan.Origin != nil:
+	case asFound:
 		problems = slices.Concat(pairs.clashes(tree), pairs.checkSecrets(tree))
 	default:
 		pairs, problems = pairs.change(plan.Objects, tree)
@@ -47,7 +48,7 @@ func arrangeAdopted(order delivery.Order) (cluster.Plan, cluster.Problems) {
 	}
 	origin.Rendered = plan.Objects
 	plan.Objects, plan.Files, plan.Index, plan.Origin, plan.Unmarked = pairs.objects(tree), tree.Files, from.Index, &origin, true
-	if plan.Operation == cluster.Adopt {
+	if asFound {
 		problems = append(problems, warnOfOthers(plan, tree)...)
 	}
 	return plan, problems
@@ -121,16 +122,23 @@ func replayAdopted(d *draft, job delivery.Job, home place) error {
 		return err
 	}
 	if job.Plan.Operation == cluster.Adopt {
-		return checkUnchanged(d, slices.Concat(job.Plan.Files, origin.Bases))
+		return checkUnchanged(d, slices.Concat(job.Plan.Files, origin.Bases), func(file string) error {
+			return cluster.Refuse(cluster.Conflict, "%s has changed since the review. Withdraw this request, and adopt the cluster again.", file)
+		})
+	}
+	// On other bases, the files would not build what was approved.
+	if err := checkUnchanged(d, job.Plan.Bases(), func(file string) error {
+		return cluster.Refuse(cluster.Conflict, "%s, which the cluster is built on, has changed in Git. Accept that change on the cluster's page first.", file)
+	}); err != nil {
+		return err
 	}
 	return replayListed(d, job, origin.Entry)
 }
 
-// checkUnchanged is all that an adoption does in Git.
-func checkUnchanged(d *draft, files []cluster.File) error {
+func checkUnchanged(d *draft, files []cluster.File, refusal func(file string) error) error {
 	for _, file := range files {
 		if content, exists, err := d.read(file.Path); err != nil || !exists || content != file.Content {
-			return cmp.Or(err, cluster.Refuse(cluster.Conflict, "%s has changed since the review. Withdraw this request, and adopt the cluster again.", file.Path))
+			return cmp.Or(err, refusal(file.Path))
 		}
 	}
 	return nil

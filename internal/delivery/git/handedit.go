@@ -41,7 +41,7 @@ func (t *Target) Inspect(ctx context.Context, plan cluster.Plan, notBefore time.
 }
 
 func readFiles(d *draft, plan cluster.Plan) (found []cluster.File, err error) {
-	for _, file := range plan.Remaining() {
+	for _, file := range slices.Concat(plan.Remaining(), plan.Bases()) {
 		content, exists, err := d.read(file.Path)
 		if err != nil {
 			return nil, err

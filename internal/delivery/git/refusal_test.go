@@ -101,6 +101,7 @@ func TestBadOptionsAreNamedWithoutTheirSecrets(t *testing.T) {
 		{git.Options{URL: "git@git.example:r.git", SSHKey: "planted"}, "known-hosts file"},
 		{git.Options{URL: "git@git.example:r.git", SSHKey: "planted", KnownHostsFile: os.DevNull}, "reading the SSH key"},
 		{git.Options{URL: "r.git", Branch: "../HEAD"}, "branch name"},
+		{git.Options{URL: "r.git", Layout: "giantswarm", Path: "clusters/{org}"}, "must end in management-clusters"},
 		{git.Options{URL: "r.git", Path: "../up"}, "inside the repository"},
 		{git.Options{URL: "r.git", Path: "clusters/{team}"}, "only placeholder"},
 	} {
