@@ -90,6 +90,7 @@ func (p *Portal) planAdoption(ctx context.Context, preview *Preview, org config.
 		}
 	}
 	if preview.Problems.Block() {
+		preview.Problems.Note("", "If the cluster's files are in one of the org's Git targets, choose Adopt from Git on the list of clusters.")
 		return nil
 	}
 

@@ -159,7 +159,7 @@ func adoptionForm(action, name string, preview portal.Preview) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = planFacts(preview.Plan, "").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = planFacts(preview.Plan, preview.Unchecked).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
