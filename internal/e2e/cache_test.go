@@ -87,9 +87,9 @@ func TestTheObserverKeepsOnlyTheFieldsInUseAndAsksForNoSecret(t *testing.T) {
 	}
 }
 
-// A list has pages of 200, and a survey takes 100 clusters at a time.
+// A list has pages of 50, and a survey takes 100 clusters at a time.
 func TestAFleetOfSeveralPagesIsWholeOnceSlipwayIsReady(t *testing.T) {
-	const size = 230
+	const size = 120
 	s := startSite(t, bareHub(t))
 	s.stop()
 	like := s.clusterObject("like")

@@ -15,7 +15,7 @@ import (
 )
 
 // objectsPerPage bounds how many objects of a kind are in memory untrimmed.
-const objectsPerPage = 200
+const objectsPerPage = 50
 
 // event is a change to an object or, with no item, the end of a watch's first list or its failure.
 type event struct {
@@ -40,7 +40,9 @@ func (o *Observer) start(ctx context.Context, w *watch) {
 
 	api := o.client.Dynamic.Resource(w.resource)
 	informer := cache.NewSharedInformer(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) { return w.list(ctx, api) },
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return w.list(ctx, api, options.ResourceVersion)
+		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
 			options.FieldSelector = w.fieldSelector
 			stream, err := api.Watch(ctx, options)
@@ -80,9 +82,15 @@ func (o *Observer) start(ctx context.Context, w *watch) {
 
 // list is for hubs that cannot stream a list. It packs each page as it comes, where
 // an informer would ask for all objects in one reply, and trim them only then.
-func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface) (*metav1.List, error) {
+func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface, notOlderThan string) (*metav1.List, error) {
 	list := &metav1.List{}
 	options := metav1.ListOptions{FieldSelector: w.fieldSelector, Limit: objectsPerPage}
+	if notOlderThan != "" {
+		options.ResourceVersion, options.ResourceVersionMatch = notOlderThan, metav1.ResourceVersionMatchNotOlderThan
+	}
+	if notOlderThan == "0" {
+		options.ResourceVersion = "1" // Both mean any version, so that the hub may answer from its cache, but with 0 it ignores the limit.
+	}
 	for {
 		page, err := api.List(ctx, options)
 		if err != nil {
@@ -98,6 +106,7 @@ func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface) (*metav
 		if list.ResourceVersion, options.Continue = page.GetResourceVersion(), page.GetContinue(); options.Continue == "" {
 			return list, nil
 		}
+		options.ResourceVersion, options.ResourceVersionMatch = "", ""
 	}
 }
 

@@ -65,11 +65,11 @@ func (l *ledger) see(ctx context.Context, object *driver.Object) error {
 	if len(entries) == 0 && sameTones {
 		return nil
 	}
-	for _, entry := range entries {
-		entry.Object = now.Ref.String()
-		if err := l.tx.Append(ctx, l.clusterID, entry); err != nil {
-			return err
-		}
+	for i := range entries {
+		entries[i].Object = now.Ref.String()
+	}
+	if err := l.tx.Append(ctx, l.clusterID, entries...); err != nil {
+		return err
 	}
 	l.seen[at] = now
 	return l.tx.SaveSighting(ctx, l.clusterID, now)

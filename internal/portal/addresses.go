@@ -72,7 +72,7 @@ func (p *Portal) secureAddresses(ctx context.Context, tx *store.Tx, preview *Pre
 	if !p.addressesMatter(preview.Template) || preview.Draft.Operation == cluster.Delete {
 		return nil
 	}
-	claims, err := tx.Claims(ctx, preview.cluster.ID)
+	claims, err := p.parts.Store.Claims(ctx, preview.cluster.ID)
 	if err != nil || len(policy.Overlaps(org.Name, preview.Plan.Ranges, preview.Previous.Ranges, claims)) == 0 {
 		return err
 	}

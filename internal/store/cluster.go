@@ -13,6 +13,9 @@ const clusterColumns = `c.id, c.org, c.name, c.template, c.driver, c.target, c.h
 
 const selectClusters = `SELECT ` + clusterColumns + ` FROM clusters c`
 
+// nextChange numbers a change to a cluster. Writes take turns, so the numbers commit in their order.
+const nextChange = `(SELECT COALESCE(MAX(change_number), 0) + 1 FROM clusters)`
+
 // existed leaves out clusters whose first request was rejected or withdrawn.
 const existed = `(c.phase <> 'Deleted' OR c.revision > 0 OR c.discovered)`
 
@@ -53,7 +56,7 @@ func (tx *Tx) SaveCluster(ctx context.Context, c cluster.Cluster) error {
 	}
 	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`, change_number)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-			(SELECT COALESCE(MAX(change_number), 0) + 1 FROM clusters))
+			`+nextChange+`)
 		ON CONFLICT (id) DO UPDATE SET change_number = excluded.change_number,
 			name = $3, template = $4, driver = $5, target = $6, hub = $7, phase = $8, summary = $9,
 			version = $10, revision = $11, ready_revision = $12, removing = $13, last_request_id = $14, changed_at = $17,

@@ -50,7 +50,6 @@ func rosterFields(r *rosterRow) []any {
 	return []any{&r.id, &r.org, &r.name, &r.template, &r.target, &r.version, &r.createdBy, &r.phase, &r.existed, &r.change}
 }
 
-// refresh relies on writes taking turns, so that change numbers commit in their order.
 func (r *roster) refresh(ctx context.Context, q Queries) error {
 	r.mu.RLock()
 	seen := r.seen

@@ -33,7 +33,8 @@ type Store struct {
 	// OnArrival, if set before any Write, is told of each one once it is stored.
 	OnArrival func(Arrival)
 
-	roster roster
+	roster    roster
+	claimBook claimBook
 	// writer has one connection. In SQLite, it is the rowWriters too.
 	readers, writer, rowWriters *sql.DB
 }
@@ -84,6 +85,9 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, alone bool, change fun
 	defer transaction.Rollback() //nolint:errcheck // It fails only when the transaction is over.
 
 	tx := &Tx{Queries: Queries{transaction, s.engine}}
+	if !s.Shared() {
+		tx.db = preparing{transaction, map[string]*sql.Stmt{}}
+	}
 	if tx.Now, err = s.engine.begin(ctx, tx.Queries, alone); err != nil {
 		return fmt.Errorf("starting a transaction: %w", err)
 	}

@@ -13,25 +13,35 @@ func entryFields(e *cluster.Entry) []any {
 	return []any{&e.ID, millis{&e.Time}, &e.Kind, &e.Object, &e.Type, &e.Status, &e.Reason, &e.Message, &e.Tone, &e.Actor, &e.RequestID, &e.Count, &e.Link}
 }
 
-// Append adds an entry to a cluster's timeline. Its time is now unless one is given,
+// Append adds entries to a cluster's timeline. The time of each is now unless one is given,
 // and is never before the entry ahead of it, whatever a hub's clock says.
-func (tx *Tx) Append(ctx context.Context, clusterID string, entry cluster.Entry) error {
-	if entry.Time.IsZero() || entry.Time.After(tx.Now) {
-		entry.Time = tx.Now
+func (tx *Tx) Append(ctx context.Context, clusterID string, entries ...cluster.Entry) error {
+	if len(entries) == 0 {
+		return nil
 	}
-	slot, err := one(ctx, tx.Queries, "cluster", func(e *cluster.Entry) []any { return []any{&e.ID, millis{&e.Time}} },
-		`UPDATE clusters SET last_entry = last_entry + 1, last_entry_at = CASE WHEN last_entry_at > $2 THEN last_entry_at ELSE $2 END
-		WHERE id = $1 RETURNING last_entry, last_entry_at`, clusterID, millis{&entry.Time})
+	last, err := one(ctx, tx.Queries, "cluster", func(e *cluster.Entry) []any { return []any{&e.ID, millis{&e.Time}} },
+		`SELECT last_entry, last_entry_at FROM clusters WHERE id = $1`, clusterID)
 	if err != nil {
 		return err
 	}
-	entry.ID, entry.Time = slot.ID, slot.Time
-	tx.ring(ClusterTopic(clusterID))
-	if err := tx.announce(ctx, clusterID, entry); err != nil {
-		return err
+	for _, entry := range entries {
+		if entry.Time.IsZero() || entry.Time.After(tx.Now) {
+			entry.Time = tx.Now
+		}
+		if entry.ID = last.ID + 1; entry.Time.Before(last.Time) {
+			entry.Time = last.Time
+		}
+		if err := tx.announce(ctx, clusterID, entry); err != nil {
+			return err
+		}
+		if err := tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
+			append(entryFields(&entry), clusterID)...); err != nil {
+			return err
+		}
+		last = entry
 	}
-	return tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
-		append(entryFields(&entry), clusterID)...)
+	tx.ring(ClusterTopic(clusterID))
+	return tx.exec(ctx, `UPDATE clusters SET last_entry = $2, last_entry_at = $3 WHERE id = $1`, clusterID, last.ID, millis{&last.Time})
 }
 
 // EntriesAfter returns the entries that follow an id, oldest first.

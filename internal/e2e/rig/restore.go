@@ -10,10 +10,12 @@ import (
 	"path"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // putsPerTransaction stays within etcd's limits of 128 operations and 1.5 MiB.
@@ -56,7 +58,7 @@ func (h *Hub) Restore(t testing.TB, like *unstructured.Unstructured, objects ite
 	commit()
 
 	resource := h.Resource(t, last)
-	if err := poll(t, func(ctx context.Context) (bool, error) {
+	if err := wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, 10*patience, true, func(ctx context.Context) (bool, error) {
 		_, err := resource.Get(ctx, last.GetName(), metav1.GetOptions{ResourceVersion: "0"})
 		return err == nil, nil
 	}); err != nil {
