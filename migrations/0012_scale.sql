@@ -11,6 +11,8 @@ CREATE INDEX clusters_by_usage ON clusters (org, owner_id, phase, id, held_clust
 CREATE INDEX reservations_by_name ON reservations (place, api_group, kind, name);
 CREATE INDEX reservations_by_namespace ON reservations (place, namespace);
 
-CREATE INDEX requests_by_time ON requests (created_at, id);
+CREATE INDEX requests_by_org ON requests (org, created_at, id);
+DROP INDEX audit_by_org;
+CREATE INDEX audit_by_org ON audit (org, id);
 CREATE INDEX notices_by_owner ON notices (owner_id, happened_at);
 CREATE INDEX notices_by_request ON notices (request_id);

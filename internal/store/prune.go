@@ -22,9 +22,8 @@ func (q Queries) Horizon(ctx context.Context, clusterID string) (Horizon, error)
 
 // Prune removes the gaps and entries from before a time, and all but each cluster's newest maxEntries.
 func (s *Store) Prune(ctx context.Context, before time.Time, maxEntries int) error {
-	due, err := all(ctx, s.Queries, single[string], `SELECT c.id FROM clusters c
-		JOIN timeline oldest ON oldest.cluster_id = c.id AND oldest.id = c.pruned_entry + 1
-		WHERE oldest.id < c.last_entry AND (oldest.happened_at < $1 OR oldest.id <= c.last_entry - $2)`, millis{&before}, maxEntries)
+	due, err := all(ctx, s.Queries, single[string], `SELECT id FROM clusters c WHERE pruned_entry + 1 < last_entry AND (pruned_entry < last_entry - $2
+		OR (SELECT happened_at FROM timeline oldest WHERE oldest.cluster_id = c.id AND oldest.id = c.pruned_entry + 1) < $1)`, millis{&before}, maxEntries)
 	if err != nil {
 		return err
 	}

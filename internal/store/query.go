@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -139,13 +140,13 @@ func (f *filter) where() string { return " WHERE " + strings.Join(f.terms, " AND
 // among matches nothing when there are no values.
 func among[T any](f *filter, column string, values []T) { f.and(anyOf(f, column, values)) }
 
-// anyOf returns a term that is true for one of the values, and otherwise NULL.
+// anyOf returns a term that is true for one of the values, and otherwise false or NULL.
 func anyOf[T any](f *filter, column string, values []T) string {
-	marks := []string{"NULL"}
+	var marks []string
 	for _, value := range values {
 		marks = append(marks, f.arg(value))
 	}
-	return "(" + column + " IN (" + strings.Join(marks, ", ") + "))"
+	return "(" + column + " IN (" + cmp.Or(strings.Join(marks, ", "), "NULL") + "))"
 }
 
 // millis stores a time as Unix milliseconds.
