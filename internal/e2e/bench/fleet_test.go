@@ -1,0 +1,82 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"testing"
+	"time"
+)
+
+const smallFleet, middleFleet, largeFleet = 100, 2500, 10_000
+
+// running is a fleet that is being served.
+type running struct {
+	*fleet
+	server
+}
+
+// BenchmarkFleet seeds its fleets once, for Memory, Pages and Streams.
+func BenchmarkFleet(b *testing.B) {
+	small, large := startFleet(b, smallFleet), startFleet(b, largeFleet)
+	outer := b
+	b.Run("Memory", func(b *testing.B) {
+		middle := startFleet(b, middleFleet)
+		var peaks []float64
+		for _, r := range []*running{small, middle, large} {
+			peaks = append(peaks, r.reportMemory(b, outer))
+		}
+		middle.stop()
+		perCluster := func(mebibytes float64, clusters int) float64 { return mebibytes * 1024 / float64(clusters) }
+		b.Logf("each further cluster takes %.1f KiB up to %d, and %.1f KiB from there; %d times the fleet takes %.1f times the memory (goal: at most %[4]d, and under 300 MiB)",
+			perCluster(peaks[1]-peaks[0], middleFleet-smallFleet), middleFleet, perCluster(peaks[2]-peaks[1], largeFleet-middleFleet),
+			largeFleet/middleFleet, peaks[2]/peaks[1])
+	})
+	b.Run("Pages", func(b *testing.B) { comparePages(b, small, large) })
+	b.Run("Streams", func(b *testing.B) {
+		small.stop()
+		compareStreams(b, large)
+	})
+}
+
+func startFleet(b *testing.B, size int) *running {
+	start := time.Now()
+	r := &running{fleet: seedFleet(b, size)}
+	seeding := time.Since(start)
+	r.start(b)
+	page, err := get(r.url+"/clusters?phase=Ready", r.adminToken)
+	if must(b, err); !bytes.Contains(page, fmt.Appendf(nil, `<span class="count good">%d</span>`, size)) {
+		b.Fatalf("not all of %d clusters are Ready:\n%s", size, page)
+	}
+	b.Logf("%d clusters: seeded in %.0f s; their timelines hold %d entries", size, seeding.Seconds(), r.entries(b))
+	return r
+}
+
+// start waits for the hub to be read, which /readyz does only for a while.
+func (r *running) start(b *testing.B) {
+	began := time.Now()
+	r.server = r.serve(b)
+	for {
+		health, err := get(r.url+"/api/v1/health", r.adminToken)
+		if must(b, err); bytes.Contains(health, []byte("Watched.")) {
+			r.startUp = time.Since(began)
+			return
+		}
+		time.Sleep(250 * time.Millisecond)
+	}
+}
+
+// reportMemory restarts the server for owner, and returns the most that it has held.
+func (r *running) reportMemory(b, owner *testing.B) (most float64) {
+	for _, when := range []string{"first sight", "restart"} {
+		if when == "restart" {
+			r.stop()
+			r.start(owner)
+			_, err := get(r.url+"/clusters", r.adminToken)
+			must(b, err)
+		}
+		memory := r.memory(b)
+		b.Logf("%5d clusters, %-11s: hub read in %5.1f s, with %3.0f MiB; peak %3.0f MiB", len(r.clusters), when, r.startUp.Seconds(), memory.resident, memory.peak)
+		most = max(most, memory.peak)
+	}
+	return most
+}

@@ -1,0 +1,160 @@
+package bench
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
+
+	"slipway.dev/slipway/internal/driver"
+)
+
+// Of the 1,000 streams, the pages fetch themselves again on each event, as static/live.js does.
+const (
+	timelineStreams, clusterPages, fleetTabs = 800, 100, 100
+
+	changeInterval = 10 * time.Millisecond
+	changes        = 2700
+)
+
+var (
+	clusterResource = schema.GroupVersionResource{Group: "cluster.x-k8s.io", Version: "v1beta2", Resource: "clusters"}
+	changeMark      = regexp.MustCompile(`change no\. (\d+)`)
+)
+
+// arrivals holds when each change was first seen.
+type arrivals [changes]atomic.Pointer[time.Time]
+
+func (a *arrivals) note(text string) {
+	now := time.Now()
+	for _, mark := range changeMark.FindAllStringSubmatch(text, -1) {
+		number, _ := strconv.Atoi(mark[1])
+		a[number].CompareAndSwap(nil, &now)
+	}
+}
+
+// since returns how long the chosen changes took to arrive, and how many have not.
+func (a *arrivals) since(sent []time.Time, chosen func(change int) bool) (delays []time.Duration, lost int) {
+	for i := range a {
+		if at := a[i].Load(); chosen(i) && at == nil {
+			lost++
+		} else if chosen(i) {
+			delays = append(delays, at.Sub(sent[i]))
+		}
+	}
+	return delays, lost
+}
+
+func compareStreams(b *testing.B, r *running) {
+	ctx, cancel := context.WithCancel(b.Context())
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer cancel()
+	// follow calls heard with each event's data.
+	follow := func(path, token string, heard func(data string)) {
+		stream, err := open(r.url+path, token)
+		must(b, err)
+		context.AfterFunc(ctx, func() { stream.Close() })
+		readers.Go(func() {
+			for lines := bufio.NewScanner(stream); lines.Scan(); {
+				if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok {
+					heard(data)
+				}
+			}
+			if ctx.Err() == nil {
+				b.Errorf("%s has ended", path)
+			}
+		})
+	}
+	refetch := func(path, token string) string {
+		body, err := get(r.url+path, token)
+		if err != nil {
+			b.Error(err)
+		}
+		return string(body)
+	}
+
+	var bare, shown arrivals
+	var fleetLoads atomic.Int64
+	watched := slices.DeleteFunc(slices.Clone(r.clusters), func(c seeded) bool { return c.org != "acme" })[:timelineStreams+clusterPages]
+	onPage := func(change int) bool { return change%(len(watched)/clusterPages) == 0 }
+	for i, c := range watched {
+		if token := r.memberTokens[i%members]; onPage(i) {
+			follow("/live?org=acme&cluster="+c.id, token, func(string) { shown.note(refetch(c.path(), token)) })
+		} else {
+			follow("/api/v1"+c.path()+"/events", token, shown.note)
+		}
+	}
+	for _, token := range r.memberTokens[:fleetTabs] {
+		follow("/live", token, func(string) {
+			refetch("/clusters", token)
+			fleetLoads.Add(1)
+		})
+	}
+	api := r.hub.Client.Resource(clusterResource).Namespace("org-acme")
+	present, err := api.List(ctx, metav1.ListOptions{Limit: 1})
+	must(b, err)
+	// The API server may end a watch, as it does when its reader falls behind.
+	watch, err := watchtools.NewRetryWatcherWithContext(ctx, present.GetResourceVersion(), &cache.ListWatch{WatchFuncWithContext: api.Watch})
+	must(b, err)
+	readers.Go(func() {
+		for event := range watch.ResultChan() {
+			if object, ok := event.Object.(*driver.Object); ok {
+				bare.note(driver.ReadConditions(object, nil, "status", "conditions").Get("Available").Message)
+			}
+		}
+	})
+	time.Sleep(3 * time.Second) // The pages load themselves once when they connect.
+
+	// Each change flips Available, and with it the cluster's phase, so every fleet page is told of every one.
+	var writers sync.WaitGroup
+	sent, start := make([]time.Time, changes), time.Now()
+	fleetLoads.Store(0)
+	for i := range changes {
+		time.Sleep(time.Until(start.Add(time.Duration(i) * changeInterval)))
+		writers.Go(func() {
+			patch := fmt.Appendf(nil, `[{"op": "replace", "path": "/status/conditions/0/status", "value": %q},
+				{"op": "replace", "path": "/status/conditions/0/message", "value": "change no. %d"}]`, []string{"False", "True"}[i/len(watched)%2], i)
+			sent[i] = time.Now()
+			if _, err := api.Patch(ctx, watched[i%len(watched)].name, types.JSONPatchType, patch, metav1.PatchOptions{}, "status"); err != nil {
+				b.Error(err)
+			}
+		})
+	}
+	writers.Wait()
+	took, loads := time.Since(start).Seconds(), fleetLoads.Load()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		every := func(int) bool { return true }
+		_, lost := shown.since(sent, every)
+		if _, missed := bare.since(sent, every); lost+missed == 0 {
+			break
+		}
+	}
+
+	b.Logf("%d changes, %.0f a second, to %d streams (goal: p95 at most 50 ms later than a bare watch, and none lost)", changes, changes/took, len(watched)+fleetTabs)
+	report := func(name string, chosen func(int) bool) {
+		ours, lost := shown.since(sent, chosen)
+		theirs, missed := bare.since(sent, chosen)
+		if lost+missed > 0 {
+			b.Fatalf("%s %d changes lost, and %d by the bare watch", name, lost, missed)
+		}
+		b.Logf("%-24s median %v beside %v; p95 %v beside %v: %v later; none of %d lost", name,
+			percentile(ours, 50), percentile(theirs, 50), percentile(ours, 95), percentile(theirs, 95), percentile(ours, 95)-percentile(theirs, 95), len(ours))
+	}
+	report("event stream:", func(change int) bool { return !onPage(change) })
+	report("cluster page, refetched:", onPage)
+	b.Logf("%d open fleet pages made %.0f loads a second; peak memory %.0f MiB", fleetTabs, float64(loads)/took, r.memory(b).peak)
+}
