@@ -15,7 +15,6 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/delivery"
-	"slipway.dev/slipway/internal/delivery/git"
 	"slipway.dev/slipway/internal/metrics"
 	"slipway.dev/slipway/internal/notify"
 	"slipway.dev/slipway/internal/observe"
@@ -165,17 +164,4 @@ func (a *assembly) connect(cfg *config.Config, parts portal.Parts, running map[h
 		parts.Targets[target.Name] = repository
 	}
 	return nil
-}
-
-func gitTarget(remote config.Git) (*git.Target, error) {
-	password, passwordErr := remote.Password.Read()
-	key, keyErr := remote.SSHKey.Read()
-	if err := errors.Join(passwordErr, keyErr); err != nil {
-		return nil, err
-	}
-	return git.New(git.Options{
-		URL: remote.URL, Branch: remote.Branch, Layout: remote.Layout, Path: remote.Path, FluxSource: remote.FluxSource,
-		Username: remote.Username, Password: password, CAFile: remote.CAFile,
-		SSHKey: key, KnownHostsFile: remote.KnownHosts,
-	})
 }

@@ -12,9 +12,8 @@ type PullRequest struct {
 	Number int64  `json:"number,omitempty"`
 	URL    string `json:"url,omitempty"`
 
-	// Head is the branch's last known commit, and Base the commit of the target's branch that it builds on.
+	// Head is the branch's last known commit.
 	Head string `json:"head,omitempty"`
-	Base string `json:"base,omitempty"`
 	// Edited lists the files that people have changed on the branch.
 	Edited []string `json:"edited,omitempty"`
 	// Difference is a diff from what was approved to what was merged. It is empty if they are the same.

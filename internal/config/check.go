@@ -83,6 +83,7 @@ func (c *Config) checkTarget(found *mistakes, key cluster.Path, target Target) {
 	found.secret(key.Key("sshKey"), git.SSHKey)
 	found.exists(key.Key("caFile"), git.CAFile)
 	found.exists(key.Key("knownHosts"), git.KnownHosts)
+	found.gitHost(key, *git)
 	c.checkLayout(found, key, target)
 }
 

@@ -92,6 +92,10 @@ type Git struct {
 	CAFile     string `json:"caFile,omitempty"`
 	SSHKey     Secret `json:"sshKey,omitzero"`
 	KnownHosts string `json:"knownHosts,omitempty"`
+
+	PullRequests     *PullRequests   `json:"pullRequests,omitempty"`
+	CommitURL        string          `json:"commitURL,omitempty"`
+	ReachesHubWithin metav1.Duration `json:"reachesHubWithin,omitzero"`
 }
 
 // Org is a team.

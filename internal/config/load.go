@@ -66,6 +66,7 @@ func (c *Config) setDefaults() {
 	for _, target := range c.Targets {
 		if git := target.Git; git != nil {
 			git.Branch = cmp.Or(git.Branch, "main")
+			git.setHostDefaults()
 			git.Layout = cmp.Or(git.Layout, "plain")
 			git.Path = cmp.Or(git.Path, defaultPaths[git.Layout])
 		}
@@ -94,6 +95,11 @@ func (c *Config) resolvePaths(folder string) {
 	for _, target := range c.Targets {
 		if git := target.Git; git != nil {
 			paths = append(paths, &git.Password.File, &git.SSHKey.File, &git.CAFile, &git.KnownHosts)
+			if pulls := git.PullRequests; pulls != nil {
+				if paths = append(paths, &pulls.Token.File); pulls.App != nil {
+					paths = append(paths, &pulls.App.PrivateKey.File)
+				}
+			}
 			// Git's own rule: a remote without a colon is a local path.
 			if !strings.Contains(git.URL, ":") {
 				paths = append(paths, &git.URL)

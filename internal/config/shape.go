@@ -32,6 +32,9 @@ func (m *mistakes) shape(key cluster.Path, value json.RawMessage, want reflect.T
 	var fields map[string]json.RawMessage
 	var items []json.RawMessage
 	switch {
+	// Taken for absent, an empty git or pullRequests would let writes go past a review.
+	case want.Kind() == reflect.Pointer && want.Elem().Kind() == reflect.Struct && string(value) == "null":
+		m.add(key, "is empty: give its keys, write {} for their defaults, or remove it")
 	case want.Kind() == reflect.Pointer:
 		m.shape(key, value, want.Elem())
 	case want.Kind() == reflect.Slice && json.Unmarshal(value, &items) == nil:
@@ -49,7 +52,7 @@ func (m *mistakes) fields(key cluster.Path, given map[string]json.RawMessage, wa
 	known := map[string]reflect.Type{}
 	for field := range want.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name != "" {
+		if name != "" && name != "-" {
 			known[name] = field.Type
 		}
 	}

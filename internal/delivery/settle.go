@@ -10,7 +10,7 @@ import (
 
 // finish turns a delivered request into its cluster's next revision.
 func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, receipt Receipt) error {
-	request.Commit = receipt.Commit
+	request.Commit, request.CommitURL = receipt.Commit, receipt.CommitURL
 	if err := request.Finish(receipt.Summary); err != nil {
 		return err
 	}
@@ -34,6 +34,9 @@ func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluste
 	}
 	c.Removing, c.Expiry = request.Plan.Operation == cluster.Delete, c.Expiry.With(request.Plan.Lifetime, tx.Now)
 	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
+	if c.Transit = (cluster.Transit{}); c.Hub != "" && receipt.Commit != "" {
+		c.Transit = cluster.Transit{Commit: receipt.Commit, Since: tx.Now, Limit: receipt.Within}
+	}
 	if c.Hub == "" {
 		summary = "It is in Git. Slipway watches no hub behind this target, so it has no status to show."
 		if c.Removing {

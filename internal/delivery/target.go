@@ -3,6 +3,7 @@ package delivery
 
 import (
 	"context"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -33,6 +34,8 @@ type Batcher interface {
 type Result struct {
 	Receipt Receipt
 	Err     error
+	// Review is set by a target that takes pull requests, unless the look failed. Err is then Waiting until the merge.
+	Review *Review
 }
 
 // Prober is a Target whose health is not that of a hub.
@@ -70,6 +73,8 @@ type Job struct {
 	StillUsed []cluster.Ref
 	// Tried is set if each object passed a dry run by itself when the request was submitted.
 	Tried bool
+	// PullRequest is as the last Review left it.
+	PullRequest cluster.PullRequest
 
 	Requester cluster.Person
 	Approvers []cluster.Person
@@ -83,7 +88,10 @@ type Receipt struct {
 	// Summary is a sentence for the timeline, such as "Committed 1a2b3c4 to main".
 	Summary string
 	// Commit is the full hash, for a Git target.
-	Commit string
+	Commit    string
+	CommitURL string
+	// Within is how long the commit may take to show on the hub.
+	Within time.Duration
 }
 
 // Waiting is the error of a delivery that goes in steps and is between two. It is a sentence to show.

@@ -173,7 +173,7 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {
 	}
 	job := Job{
 		RequestID: request.ID, Plan: request.Plan, Previous: previous.Plan, Tried: request.Unchecked == "",
-		Requester: request.Requester, Reason: request.Reason, URL: w.RequestURL(request),
+		Requester: request.Requester, Reason: request.Reason, URL: w.RequestURL(request), PullRequest: request.PullRequest,
 	}
 	for _, approval := range request.Approvals {
 		job.Approvers = append(job.Approvers, approval.Person)
@@ -199,7 +199,7 @@ func (w *Worker) deliver(ctx context.Context, target string, batch []claim) []Re
 		return to.DeliverAll(ctx, jobs)
 	default:
 		receipt, err := to.Deliver(ctx, jobs[0])
-		return []Result{{receipt, err}}
+		return []Result{{Receipt: receipt, Err: err}}
 	}
 }
 
@@ -208,7 +208,10 @@ func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Res
 	lease, request, receipt, err := c.lease, c.request, result.Receipt, result.Err
 	log := w.Log.With("org", lease.Org, "cluster", request.Spec.Name, "request", request.ID, "attempt", lease.Attempt)
 	waiting, betweenSteps := errors.AsType[Waiting](err)
+	limit, limited := errors.AsType[Limited](err)
 	switch {
+	case result.Review != nil:
+		return followReview(ctx, tx, c, result)
 	case err == nil:
 		log.Info("delivered", "receipt", receipt.Summary)
 		return finish(ctx, tx, lease, request, receipt)
@@ -220,6 +223,8 @@ func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Res
 			return err
 		}
 		return postpone(ctx, tx, lease, request, min(time.Duration(lease.Attempt)*stepPause, maxStepPause), string(waiting))
+	case limited:
+		return postpone(ctx, tx, lease, request, time.Until(limit.Until), cluster.HeldUpBy+limit.Error())
 	case errors.Is(err, context.Canceled):
 		return tx.Release(ctx, lease, 0)
 	default:

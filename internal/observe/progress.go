@@ -23,7 +23,9 @@ func (o *Observer) findWorking(ctx context.Context, work *batch, needsLook func(
 	return err
 }
 
-func fallsOverdue(c cluster.Cluster) bool { return c.FallsOverdue(time.Now()) }
+func fallsOverdue(c cluster.Cluster) bool {
+	return c.FallsOverdue(time.Now()) || c.Transit.FallsLate(time.Now())
+}
 
 // isNewWork holds from a delivery until pace has seen the cluster.
 func isNewWork(c cluster.Cluster) bool { return !c.Working() }

@@ -77,7 +77,16 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if err != nil {
 		return err
 	}
-	if err := judge(ctx, tx, c, assess(c, backEnd, held[0], members, current)); err != nil {
+	main := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == held[0] })
+	going := main < 0 || members[main].GetDeletionTimestamp() != nil
+	if err := o.followCommit(ctx, tx, &c, c.Removing && going || !c.Removing && current); err != nil {
+		return err
+	}
+	health, err := allowForGit(ctx, tx, c, assess(c, backEnd, held[0], members, current), main < 0)
+	if err != nil {
+		return err
+	}
+	if err := judge(ctx, tx, c, health); err != nil {
 		return err
 	}
 	return o.pace(ctx, tx, c.Org, c.ID)

@@ -64,6 +64,14 @@ func (tx *Tx) Release(ctx context.Context, lease Lease, wait time.Duration) erro
 	return err
 }
 
+// Rest is Release after an attempt that went well, so that the backoff of a later fault starts afresh.
+func (tx *Tx) Rest(ctx context.Context, lease Lease, wait time.Duration) error {
+	if err := tx.Release(ctx, lease, wait); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `UPDATE deliveries SET attempts = 0 WHERE request_id = $1`, lease.RequestID)
+}
+
 // Recall takes a delivery off the queue. It refuses during an attempt, which may yet succeed.
 func (tx *Tx) Recall(ctx context.Context, requestID string) error {
 	recalled, err := all(ctx, tx.Queries, single[string], `DELETE FROM deliveries WHERE request_id = $1 AND lease = '' RETURNING request_id`, requestID)

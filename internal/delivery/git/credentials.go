@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
@@ -25,13 +26,9 @@ func overHTTPS(options Options, endpoint *transport.Endpoint, branch plumbing.Re
 	if options.SSHKey != "" {
 		return nil, errors.New("an SSH key needs an SSH URL; HTTPS takes a password or token")
 	}
-	roundTripper := http.DefaultTransport.(*http.Transport).Clone()
-	if options.CAFile != "" {
-		roots, err := trustedRoots(options.CAFile)
-		if err != nil {
-			return nil, err
-		}
-		roundTripper.TLSClientConfig = &tls.Config{RootCAs: roots}
+	roundTripper, err := Transport(options.CAFile)
+	if err != nil {
+		return nil, err
 	}
 	client := &http.Client{Transport: roundTripper, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if next.URL.Host != via[0].URL.Host {
@@ -40,12 +37,38 @@ func overHTTPS(options Options, endpoint *transport.Endpoint, branch plumbing.Re
 		return nil
 	}}
 	h := &hosted{transport: githttp.NewClient(client), endpoint: *endpoint, branch: branch}
+	h.user, h.password = cmp.Or(options.Username, defaultUser), options.Token
 	if options.Password != "" {
-		user := cmp.Or(options.Username, defaultUser)
-		h.auth = &githttp.BasicAuth{Username: user, Password: options.Password}
-		h.secrets = []string{base64.StdEncoding.EncodeToString([]byte(user + ":" + options.Password)), options.Password}
+		h.password = func(context.Context) (string, error) { return options.Password, nil }
 	}
 	return h, nil
+}
+
+// signIn takes the password that is good now.
+func (h *hosted) signIn(ctx context.Context) error {
+	if h.password == nil {
+		return nil
+	}
+	password, err := h.password(ctx)
+	if err != nil {
+		return err
+	}
+	h.auth = &githttp.BasicAuth{Username: h.user, Password: password}
+	h.secrets = []string{base64.StdEncoding.EncodeToString([]byte(h.user + ":" + password)), password}
+	return nil
+}
+
+// Transport trusts the system's authorities and, if a file is named, those in it.
+func Transport(caFile string) (http.RoundTripper, error) {
+	roundTripper := http.DefaultTransport.(*http.Transport).Clone()
+	if caFile != "" {
+		roots, err := trustedRoots(caFile)
+		if err != nil {
+			return nil, err
+		}
+		roundTripper.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+	return roundTripper, nil
 }
 
 func trustedRoots(file string) (*x509.CertPool, error) {

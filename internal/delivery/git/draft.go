@@ -107,7 +107,8 @@ func inTheWay(file string, mode filemode.FileMode) error {
 func (d *draft) write(file, content string) { d.edits[file] = &content }
 func (d *draft) remove(file string)         { d.edits[file] = nil }
 
-func (d *draft) commit(author object.Signature, message string) (update, error) {
+// commit has the tip as its last parent.
+func (d *draft) commit(author object.Signature, message string, parents ...plumbing.Hash) (update, error) {
 	root, err := d.rebuild(".", d.edits)
 	if err != nil {
 		return update{}, err
@@ -119,7 +120,7 @@ func (d *draft) commit(author object.Signature, message string) (update, error) 
 	now := time.Now().UTC()
 	commit.Author.When, commit.Committer.When = now, now
 	if !d.tip.IsZero() {
-		commit.ParentHashes = []plumbing.Hash{d.tip}
+		commit.ParentHashes = append(parents, d.tip)
 	}
 	var encoded plumbing.MemoryObject
 	if err := commit.Encode(&encoded); err != nil {

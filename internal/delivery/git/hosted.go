@@ -32,6 +32,9 @@ type hosted struct {
 	endpoint  transport.Endpoint
 	auth      transport.AuthMethod
 	branch    plumbing.ReferenceName
+	// user and password make auth, over HTTPS.
+	user     string
+	password func(context.Context) (string, error)
 	// secrets are cut from whatever the host says.
 	secrets []string
 
@@ -43,6 +46,9 @@ type hosted struct {
 func (h *hosted) String() string { return h.endpoint.String() }
 
 func (h *hosted) fetch(ctx context.Context) (head, error) {
+	if err := h.signIn(ctx); err != nil {
+		return head{}, err
+	}
 	if h.known.objects == nil || h.additions > maxAdditions || len(h.known.objects.order) > maxPushed {
 		h.packs = newPacks()
 		h.known, h.additions = head{objects: newObjects(h.packs)}, 0
@@ -86,6 +92,9 @@ func (h *hosted) download(ctx context.Context) (plumbing.Hash, error) {
 }
 
 func (h *hosted) push(ctx context.Context, next update) error {
+	if err := h.signIn(ctx); err != nil {
+		return err
+	}
 	var said bytes.Buffer
 	report, err := h.upload(ctx, next, &said)
 	switch {
@@ -142,11 +151,11 @@ func connect[S transport.Session](ctx context.Context, h *hosted, open func(*tra
 		offer   *packp.AdvRefs
 		err     error
 	}
-	done := make(chan outcome)
+	done, auth := make(chan outcome), h.auth
 	go func() {
 		var result outcome
 		// A session rewrites its endpoint on a redirect, so it gets a copy.
-		result.session, result.err = open(new(h.endpoint), h.auth)
+		result.session, result.err = open(new(h.endpoint), auth)
 		opened := result.err == nil
 		if opened {
 			result.offer, result.err = result.session.AdvertisedReferencesContext(ctx)

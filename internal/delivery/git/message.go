@@ -10,6 +10,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/forge"
 )
 
 var (
@@ -22,7 +23,6 @@ var (
 // message starts every line itself, so nothing that a user wrote can pass for a trailer.
 func message(job delivery.Job) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s cluster %s/%s\n\n", verbs[job.Plan.Operation], job.Plan.Org, job.Plan.Cluster)
 	if reason := strings.TrimSpace(job.Reason); reason != "" {
 		for line := range strings.Lines(reason) {
 			fmt.Fprintln(&text, strings.TrimSpace("> "+oneLine(line)))
@@ -33,10 +33,15 @@ func message(job delivery.Job) string {
 	for _, approver := range job.Approvers {
 		fmt.Fprintf(&text, "Approved-by: %s\n", credit(approver))
 	}
+	words := forge.Inert(text.String())
 	if job.URL != "" {
-		fmt.Fprintf(&text, "Slipway-URL: %s\n", oneLine(job.URL))
+		words += "Slipway-URL: " + oneLine(job.URL) + "\n"
 	}
-	return text.String() + mark(job) + "\n"
+	return subject(job) + "\n\n" + words + mark(job) + "\n"
+}
+
+func subject(job delivery.Job) string {
+	return fmt.Sprintf("%s cluster %s/%s", verbs[job.Plan.Operation], job.Plan.Org, job.Plan.Cluster)
 }
 
 func author(person cluster.Person) object.Signature {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -44,6 +45,8 @@ func (t *Target) DeliverAll(ctx context.Context, jobs []delivery.Job) []delivery
 	for i, job := range jobs {
 		if parcels[i] = (parcel{job, &results[i]}); job.RequestID == "" {
 			results[i].Err = errors.New("a job without a request cannot be delivered")
+		} else if job.PullRequest.Branch != "" {
+			results[i].Err = cluster.Refuse(cluster.Conflict, "The target no longer takes pull requests. Close the one from %s, then try again to commit directly.", job.PullRequest.Branch)
 		}
 	}
 	err := t.deliver(ctx, slices.Clone(parcels))
@@ -159,5 +162,8 @@ func (t *Target) commit(at head, job delivery.Job) (update, error) {
 }
 
 func (t *Target) receipt(commit plumbing.Hash) delivery.Receipt {
-	return delivery.Receipt{Summary: fmt.Sprintf("Committed %.7s to %s", commit, t.branch), Commit: commit.String()}
+	return delivery.Receipt{
+		Summary: fmt.Sprintf("Committed %.7s to %s", commit, t.branch), Commit: commit.String(),
+		CommitURL: strings.ReplaceAll(t.commitURL, "{commit}", commit.String()), Within: t.within,
+	}
 }

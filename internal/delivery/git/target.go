@@ -37,16 +37,25 @@ type Options struct {
 	Username string
 	// Password is a password or a token, for HTTPS.
 	Password string
-	CAFile   string
+	// Token is asked before each connection over HTTPS, if there is no Password. What it gives may expire.
+	Token  func(context.Context) (string, error)
+	CAFile string
 	// SSHKey is the text of a private key.
 	SSHKey         string
 	KnownHostsFile string
+
+	// CommitURL is the address of a commit's page, with {commit} for its hash.
+	CommitURL string
+	// ReachesHubWithin is how long a commit may take to show on the hub.
+	ReachesHubWithin time.Duration
 }
 
 // Target is a branch that plans are committed to. It is safe for concurrent use.
 type Target struct {
-	branch string
-	layout layout
+	branch    string
+	layout    layout
+	commitURL string
+	within    time.Duration
 	// turn is held by whoever uses the fields below.
 	turn chan struct{}
 
@@ -77,7 +86,7 @@ func New(options Options) (*Target, error) {
 		return nil, err
 	}
 	turn, _ := turns.LoadOrStore([2]string{remote.String(), branch}, make(chan struct{}, 1))
-	return &Target{branch: branch, layout: layout, remote: remote, turn: turn.(chan struct{})}, nil
+	return &Target{branch: branch, layout: layout, commitURL: options.CommitURL, within: options.ReachesHubWithin, remote: remote, turn: turn.(chan struct{})}, nil
 }
 
 // Check makes the job's change on the branch's tip, and discards it.

@@ -1,0 +1,65 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/forge"
+	"slipway.dev/slipway/internal/delivery/git"
+)
+
+func gitTarget(remote config.Git) (delivery.Target, error) {
+	password, passwordErr := remote.Password.Read()
+	key, keyErr := remote.SSHKey.Read()
+	if err := errors.Join(passwordErr, keyErr); err != nil {
+		return nil, err
+	}
+	options := git.Options{
+		URL: remote.URL, Branch: remote.Branch, Layout: remote.Layout, Path: remote.Path, FluxSource: remote.FluxSource,
+		Username: remote.Username, Password: password, CAFile: remote.CAFile,
+		SSHKey: key, KnownHostsFile: remote.KnownHosts,
+		CommitURL: remote.CommitURL, ReachesHubWithin: remote.ReachesHubWithin.Duration,
+	}
+	if remote.PullRequests == nil {
+		return git.New(options)
+	}
+	host, token, err := gitHost(remote, *remote.PullRequests)
+	if err != nil {
+		return nil, fmt.Errorf("pullRequests: %w", err)
+	}
+	if options.Token = token; remote.PullRequests.App != nil && password == "" {
+		options.Username = forge.AppUser
+	}
+	target, err := git.New(options)
+	if err != nil {
+		return nil, err
+	}
+	return git.NewReviewed(target, host, remote.PullRequests.PollEvery.Duration)
+}
+
+// gitHost returns the host's API, and the token for it.
+func gitHost(remote config.Git, settings config.PullRequests) (host forge.Host, token func(context.Context) (string, error), err error) {
+	options := forge.Options{Kind: settings.Host, API: settings.APIURL, Repository: settings.Repository, Base: remote.Branch}
+	if options.Transport, err = git.Transport(remote.CAFile); err != nil {
+		return nil, nil, err
+	}
+	if options.Token, err = settings.Token.Read(); err != nil {
+		return nil, nil, err
+	}
+	token = func(context.Context) (string, error) { return options.Token, nil }
+	if app := settings.App; app != nil {
+		key, err := app.PrivateKey.Read()
+		if err != nil {
+			return nil, nil, err
+		}
+		if options.App, err = forge.NewApp(options, app.ID, key); err != nil {
+			return nil, nil, err
+		}
+		token = options.App.Token
+	}
+	host, err = forge.New(options)
+	return host, token, err
+}

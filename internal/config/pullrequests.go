@@ -1,0 +1,135 @@
+package config
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// commitPlaceholder stands for a commit's hash in a Git target's commitURL.
+const commitPlaceholder = "{commit}"
+
+// PullRequests has a Git target open a pull request for each request.
+type PullRequests struct {
+	Host      string          `json:"host,omitempty"`
+	APIURL    string          `json:"apiURL,omitempty"`
+	Token     Secret          `json:"token,omitzero"`
+	App       *GitHubApp      `json:"app,omitempty"`
+	PollEvery metav1.Duration `json:"pollEvery,omitzero"`
+	// Repository is the path by which the API knows it. It comes from the URL.
+	Repository string `json:"-"`
+}
+
+// GitHubApp is an App that is installed on the repository.
+type GitHubApp struct {
+	ID         int64  `json:"id"`
+	PrivateKey Secret `json:"privateKey"`
+}
+
+var (
+	apiPaths    = map[string]string{"github": "/api/v3", "gitlab": "/api/v4", "gitea": "/api/v1", "forgejo": "/api/v1"}
+	publicHosts = map[string]string{"github.com": "github", "gitlab.com": "gitlab", "gitea.com": "gitea", "codeberg.org": "forgejo"}
+)
+
+// setHostDefaults derives what it can from the repository's URL.
+func (g *Git) setHostDefaults() {
+	g.ReachesHubWithin.Duration = cmp.Or(g.ReachesHubWithin.Duration, 15*time.Minute)
+	endpoint, err := transport.NewEndpoint(g.URL)
+	if err != nil || endpoint.Protocol != "https" && endpoint.Protocol != "ssh" {
+		return
+	}
+	host := strings.ToLower(endpoint.Host)
+	kind, site, repository := publicHosts[host], "https://"+host, strings.TrimSuffix(strings.Trim(endpoint.Path, "/"), ".git")
+	if endpoint.Protocol == "https" && endpoint.Port != 0 {
+		site = "https://" + net.JoinHostPort(strings.Trim(host, "[]"), strconv.Itoa(endpoint.Port))
+	}
+	page := site + "/" + repository
+	if p := g.PullRequests; p != nil {
+		p.Host, p.PollEvery.Duration = cmp.Or(p.Host, kind), cmp.Or(p.PollEvery.Duration, 30*time.Second)
+		if p.App == nil {
+			p.Token = cmp.Or(p.Token, g.Password)
+		}
+		if host == "github.com" {
+			p.APIURL = cmp.Or(p.APIURL, "https://api.github.com")
+		}
+		kind, p.APIURL = p.Host, strings.TrimSuffix(cmp.Or(p.APIURL, site+apiPaths[p.Host]), "/")
+		// A host that is served under a path has it in its HTTPS URLs, and not in its SSH ones.
+		root, standard := strings.CutSuffix(p.APIURL, apiPaths[kind])
+		if p.Repository = repository; strings.HasPrefix(page, root+"/") && endpoint.Protocol == "https" {
+			p.Repository = strings.TrimPrefix(page, root+"/")
+		} else if standard && endpoint.Protocol == "ssh" {
+			page = root + "/" + repository
+		}
+	}
+	if kind == "gitlab" {
+		page += "/-"
+	}
+	if kind != "" {
+		g.CommitURL = cmp.Or(g.CommitURL, page+"/commit/"+commitPlaceholder)
+	}
+}
+
+func (m *mistakes) gitHost(key cluster.Path, git Git) {
+	if link, err := url.Parse(git.CommitURL); git.CommitURL != "" &&
+		(err != nil || link.Scheme != "https" && link.Scheme != "http" || link.User != nil || !strings.Contains(git.CommitURL, commitPlaceholder)) {
+		m.add(key.Key("commitURL"), "must be a web address that contains %s, and no credential", commitPlaceholder)
+	}
+	if git.ReachesHubWithin.Duration < 0 {
+		m.add(key.Key("reachesHubWithin"), "must be positive")
+	}
+	if git.PullRequests != nil {
+		m.pullRequests(key, git, *git.PullRequests)
+	}
+}
+
+func (m *mistakes) pullRequests(gitKey cluster.Path, git Git, p PullRequests) {
+	key := gitKey.Key("pullRequests")
+	switch parts := strings.Split(p.Repository, "/"); {
+	case p.Repository == "":
+		m.add(gitKey.Key("url"), "must be the HTTPS or SSH URL of a repository, to open pull requests")
+		return
+	case apiPaths[p.Host] == "":
+		m.add(key.Key("host"), "must be github, gitlab, gitea or forgejo")
+		return
+	case len(parts) < 2 || len(parts) > 2 && p.Host != "gitlab" || slices.Contains(parts, ""):
+		m.add(gitKey.Key("url"), "must end in OWNER/REPOSITORY; if the host is served under a path, set pullRequests.apiURL")
+	}
+	switch address := m.address(key.Key("apiURL"), p.APIURL); {
+	case address == nil:
+	case address.User != nil || address.RawQuery != "":
+		m.add(key.Key("apiURL"), "must hold no credential and no query")
+	case p.Host != "github" && !strings.HasSuffix(p.APIURL, apiPaths[p.Host]):
+		m.add(key.Key("apiURL"), "must end in %s", apiPaths[p.Host])
+	}
+	if p.PollEvery.Duration < time.Second {
+		m.add(key.Key("pollEvery"), "must be at least 1s")
+	}
+	switch {
+	case p.App == nil && p.Token == Secret{}:
+		m.add(key.Key("token"), "is required, unless git.password is a token or there is an app")
+	case p.App == nil && p.Token != git.Password:
+		m.secret(key.Key("token"), p.Token)
+	case p.App == nil:
+	case p.Host != "github":
+		m.add(key.Key("app"), "is only for GitHub: use a token")
+	case p.Token != Secret{}:
+		m.add(key, "takes either token or app, not both")
+	default:
+		if p.App.ID <= 0 {
+			m.add(key.Key("app").Key("id"), "is required")
+		}
+		if p.App.PrivateKey == (Secret{}) {
+			m.add(key.Key("app").Key("privateKey"), "is required")
+		}
+		m.secret(key.Key("app").Key("privateKey"), p.App.PrivateKey)
+	}
+}

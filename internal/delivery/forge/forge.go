@@ -1,0 +1,138 @@
+// Package forge opens, reads and closes pull requests on GitHub, GitLab, Gitea and Forgejo.
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Host is the pull requests of one repository into one branch. No error of its holds a credential.
+// An error that the host answered with is a *Denial, and a rate limit is a delivery.Limited.
+type Host interface {
+	// ListOpen returns every open pull request from a branch of the repository.
+	ListOpen(ctx context.Context) ([]Pull, error)
+	// Find returns the pull request from a branch, in whatever state, or ErrNone.
+	Find(ctx context.Context, branch string) (Pull, error)
+	Get(ctx context.Context, number int64) (Pull, error)
+	Create(ctx context.Context, proposal Proposal) (Pull, error)
+	Close(ctx context.Context, number int64) error
+}
+
+// ErrNone says that a branch has no pull request.
+var ErrNone = errors.New("the branch has no pull request")
+
+// ErrDeclined marks a host's refusal to open a pull request, where there is none.
+var ErrDeclined = errors.New("the Git host declined")
+
+// Proposal is a pull request to open.
+type Proposal struct{ Branch, Title, Body string }
+
+// State is where a pull request stands.
+type State int
+
+// The states.
+const (
+	Open State = iota
+	Merged
+	Closed
+)
+
+func stateOf(closed, merged bool) State {
+	switch {
+	case merged:
+		return Merged
+	case closed:
+		return Closed
+	default:
+		return Open
+	}
+}
+
+// Pull is a pull request as its host shows it.
+type Pull struct {
+	Number int64
+	URL    string
+	State  State
+	// Branch is to be merged into Base. Head is its last commit, and may lag behind a push.
+	Branch, Base, Head string
+
+	// Commit is where the merge left Base, whether by a merge commit, a squash or a rebase.
+	Commit   string
+	MergedAt time.Time
+	MergedBy string
+}
+
+// Options name a repository and say how to reach its API.
+type Options struct {
+	// Kind is github, gitlab, gitea or forgejo.
+	Kind string
+	// API is the root of the REST API, such as https://api.github.com or https://HOST/api/v4.
+	API string
+	// Repository is its path, such as owner/name.
+	Repository string
+	Base       string
+	Token      string
+	// App takes the place of Token, on GitHub.
+	App       *App
+	Transport http.RoundTripper
+}
+
+// New checks the options without contacting the host.
+func New(options Options) (Host, error) {
+	switch options.Kind {
+	case "github":
+		return newGitHub(options)
+	case "gitlab":
+		return newGitLab(options)
+	case "gitea", "forgejo":
+		return newGitea(options), nil
+	}
+	return nil, fmt.Errorf("%q is no known kind of Git host", options.Kind)
+}
+
+// Ensure returns the pull request from a branch, and opens it only if there has never been one.
+func Ensure(ctx context.Context, host Host, proposal Proposal) (Pull, error) {
+	pull, err := host.Find(ctx, proposal.Branch)
+	if !errors.Is(err, ErrNone) {
+		return pull, err
+	}
+	pull, err = host.Create(ctx, proposal)
+	// A duplicate is 422 on GitHub and 409 elsewhere, and both have other causes too. Only a search tells.
+	if !Denied(err, http.StatusConflict, http.StatusUnprocessableEntity, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound) {
+		return pull, err
+	}
+	if twin, findErr := host.Find(ctx, proposal.Branch); !errors.Is(findErr, ErrNone) {
+		return twin, findErr
+	}
+	return Pull{}, fmt.Errorf("%w: %w", ErrDeclined, err)
+}
+
+const pageSize = 100
+
+// gather reads pages until one names no next.
+func gather(read func(page int) (pulls []Pull, next int, err error)) (all []Pull, err error) {
+	for page := 1; ; {
+		pulls, next, err := read(page)
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, pulls...); next <= page {
+			return all, nil
+		}
+		page = next
+	}
+}
+
+// newest takes the first of a list that has the newest first.
+func newest(pulls []Pull, err error) (Pull, error) {
+	switch {
+	case err != nil:
+		return Pull{}, err
+	case len(pulls) == 0:
+		return Pull{}, ErrNone
+	}
+	return pulls[0], nil
+}

@@ -1,0 +1,150 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery/forge"
+)
+
+const (
+	// replicationTime is how long a host's API may know of a merge before its Git server shows it.
+	replicationTime = 10 * time.Minute
+	// maxCommits is the most that a pull request is expected to have.
+	maxCommits    = 250
+	maxDifference = 64 << 10
+)
+
+// merged compares what a merge brought to the branch with what was approved.
+func (l *look) merged(ctx context.Context, pull forge.Pull) error {
+	if err := l.fetch(ctx); err != nil {
+		return err
+	}
+	if _, err := l.history.find(l.head, l.job); err != nil {
+		return err
+	}
+	after := head{plumbing.NewHash(pull.Commit), l.head.objects}
+	if after.tip.IsZero() || !l.history.seen[after.tip] {
+		if time.Since(pull.MergedAt) < replicationTime {
+			return fmt.Errorf("%s is merged, but %s does not show that yet", l.PullRequest, l.branch)
+		}
+		return cluster.Refuse(cluster.Conflict, "Its %s was merged, but the commit is not on %s. Withdraw the request, and make it again.", l.PullRequest, l.branch)
+	}
+	before, err := l.beforeMerge(after)
+	if err != nil {
+		return err
+	}
+	if l.PullRequest.Difference, err = l.difference(before, after); err != nil {
+		return err
+	}
+	news := fmt.Sprintf("%s merged %s", cmp.Or(oneLine(pull.MergedBy), "Someone"), l.PullRequest)
+	if l.PullRequest.Difference == "" {
+		l.note(cluster.Merge, "%s, exactly as approved.", news)
+	} else {
+		l.note(cluster.MergeEdited, "%s, with changes that were not approved.", news)
+	}
+	l.delivered = new(l.receipt(after.tip))
+	return nil
+}
+
+// beforeMerge returns the branch as it was without the pull request. After a merge commit or a squash that is the
+// first parent. A rebase or fast-forward puts the pull request's own commits in the line, down to the job's.
+func (l *look) beforeMerge(after head) (head, error) {
+	var line []*object.Commit
+	for hash := after.tip; len(line) < maxCommits; {
+		commit, err := object.GetCommit(after.objects, hash)
+		if err != nil {
+			return head{}, fmt.Errorf("reading commit %s: %w", hash, err)
+		}
+		if commit.NumParents() == 0 {
+			break
+		}
+		if strings.Contains(commit.Message, mark(l.job)) {
+			// The last merge among those commits brought in a later tip.
+			if i := slices.IndexFunc(line, func(c *object.Commit) bool { return c.NumParents() > 1 }); i >= 0 {
+				return head{line[i].ParentHashes[1], after.objects}, nil
+			}
+			return head{commit.ParentHashes[0], after.objects}, nil
+		}
+		line, hash = append(line, commit), commit.ParentHashes[0]
+	}
+	if len(line) == 0 {
+		return head{objects: after.objects}, nil
+	}
+	return head{line[0].ParentHashes[0], after.objects}, nil
+}
+
+// difference is a diff from what the job makes of the branch to what the merge made of it.
+// Files that the job does not write are only named, since they may be another org's.
+func (l *look) difference(before, after head) (string, error) {
+	var text strings.Builder
+	d, err := l.change(before, l.job)
+	if cluster.CodeOf(err) != "" {
+		fmt.Fprintf(&text, "The approved change no longer fitted %s, so this is all that was merged. %v\n", l.branch, err)
+		d, err = newDraft(before)
+	}
+	if err != nil {
+		return "", err
+	}
+	approved, err := d.commit(slipway, "")
+	if err != nil {
+		return "", err
+	}
+	files, err := changedFiles(approved.head(), after)
+	if err != nil {
+		return "", err
+	}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		_, written := d.edits[file]
+		planned := fileAt(l.job.Plan.Files, file)
+		if text.Len() > maxDifference {
+			break
+		} else if !written && planned == nil {
+			fmt.Fprintf(&text, "Also changed: %s\n", file)
+			continue
+		}
+		old, oldErr := textAt(approved.head(), file)
+		merged, mergedErr := textAt(after, file)
+		if err := cmp.Or(oldErr, mergedErr); err != nil {
+			return "", err
+		}
+		// In a file that clusters share, the lines around a change are someone else's.
+		around := 0
+		if planned != nil && planned.Content == old {
+			around = udiff.DefaultContextLines
+		}
+		diff, err := udiff.ToUnified("approved/"+file, "merged/"+file, old, udiff.Lines(old, merged), around)
+		if err != nil {
+			return "", err
+		}
+		text.WriteString(cmp.Or(diff, "Also changed: "+file+"\n"))
+	}
+	shown := text.String()
+	if len(shown) > maxDifference {
+		shown = shown[:maxDifference] + "\nThe rest is on the Git host.\n"
+	}
+	return strings.ToValidUTF8(shown, "\uFFFD"), nil
+}
+
+// textAt returns a file's content, which is empty unless it is an ordinary file.
+func textAt(at head, file string) (string, error) {
+	d, err := newDraft(at)
+	if err != nil {
+		return "", err
+	}
+	content, _, err := d.read(file)
+	if cluster.CodeOf(err) != "" {
+		return "", nil
+	}
+	return content, err
+}

@@ -1,0 +1,52 @@
+package git
+
+import (
+	"fmt"
+	"strings"
+
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/forge"
+)
+
+// maxChanges keeps a body far below the hosts' limits.
+const maxChanges = 50
+
+// proposal puts all that users wrote in code blocks. The title has only DNS labels.
+func proposal(job delivery.Job, branch string) forge.Proposal {
+	var body strings.Builder
+	section := func(title string, lines []string) {
+		if len(lines) > 0 {
+			fmt.Fprintf(&body, "\n**%s**\n\n%s", title, forge.Verbatim(strings.Join(lines, "\n")))
+		}
+	}
+	fmt.Fprintf(&body, "This is [an approved request in Slipway](%s). Merging it delivers the request, and closing it rejects the request.\n", job.URL)
+
+	var changes []string
+	for i, change := range job.Plan.Changes {
+		if i == maxChanges {
+			changes = append(changes, fmt.Sprintf("and %d more", len(job.Plan.Changes)-i))
+			break
+		}
+		line := fmt.Sprintf("%.*s", maxQuoted, oneLine(change.Text))
+		if change.Destructive {
+			line += " (destructive)"
+		}
+		changes = append(changes, line)
+	}
+	section("Summary", changes)
+
+	var reason []string
+	for line := range strings.Lines(strings.TrimSpace(job.Reason)) {
+		reason = append(reason, oneLine(line))
+	}
+	section("Reason", reason)
+
+	people := []string{"Requested by " + author(job.Requester).Name}
+	for _, approver := range job.Approvers {
+		people = append(people, "Approved by "+author(approver).Name)
+	}
+	section("Approval", append(people, "Digest "+job.Plan.Digest()))
+
+	body.WriteString("\nSlipway keeps this branch up to date. Whatever else is pushed to it is shown on the request as not approved.\n")
+	return forge.Proposal{Branch: branch, Title: subject(job), Body: body.String()}
+}

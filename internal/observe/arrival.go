@@ -1,0 +1,58 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+// followCommit notes when a cluster's commit first shows on the hub, and calls out one that does not in time.
+func (o *Observer) followCommit(ctx context.Context, tx *store.Tx, c *cluster.Cluster, arrived bool) error {
+	transit := c.Transit
+	entry := cluster.Entry{Kind: cluster.RequestEntry, Status: string(cluster.Delivered)}
+	switch took := tx.Now.Sub(transit.Since).Round(time.Second); {
+	case transit.Commit != "" && arrived:
+		c.Transit, entry.Type, entry.Tone = cluster.Transit{}, string(cluster.Arrive), cluster.Good
+		entry.Message = fmt.Sprintf("Commit %.7s has reached hub %s.", transit.Commit, c.Hub)
+	case transit.FallsLate(tx.Now) && o.fault() == "":
+		c.Transit.Late, entry.Type, entry.Tone = true, string(cluster.Miss), cluster.Bad
+		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, transit.Commit, checkEngine(*c))
+	default:
+		return nil
+	}
+	request, err := tx.Revision(ctx, c.ID, c.Revision)
+	if err != nil {
+		return err
+	}
+	entry.RequestID, entry.Reason, entry.Link = request.ID, string(request.Plan.Operation), request.Link(cluster.Action(entry.Type))
+	if err := tx.SaveCluster(ctx, *c); err != nil {
+		return err
+	}
+	return tx.Append(ctx, c.ID, entry)
+}
+
+func checkEngine(c cluster.Cluster) string {
+	if c.Removing {
+		return "Check that Flux or Argo CD is syncing, with pruning on."
+	}
+	return "Check that Flux or Argo CD is syncing this path, and reports no error."
+}
+
+// allowForGit amends a verdict where Git and the hub are out of step.
+func allowForGit(ctx context.Context, tx *store.Tx, c cluster.Cluster, health cluster.Health, missing bool) (cluster.Health, error) {
+	if c.Transit.Late {
+		health.Summary = fmt.Sprintf("Commit %.7s has not reached hub %s. %s", c.Transit.Commit, c.Hub, checkEngine(c))
+	}
+	if !missing || health.Phase != cluster.Degraded {
+		return health, nil
+	}
+	// The hub can hear of a merge before Slipway's next look at the Git host, and that is no fault.
+	last, err := tx.LastRequest(ctx, c)
+	if last.State == cluster.AwaitingMerge && last.Plan.Operation == cluster.Delete {
+		health.Phase = cluster.Deleting
+	}
+	return health, err
+}
