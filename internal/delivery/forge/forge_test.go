@@ -1,0 +1,151 @@
+package forge_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/forge"
+)
+
+const token = "marker-token"
+
+var apis = map[string]string{"github": "https://host.invalid/api/v3", "gitlab": "https://host.invalid/api/v4", "gitea": "https://host.invalid/api/v1"}
+
+// script answers in place of the network.
+type script func(r *http.Request, header http.Header) (status int, body string)
+
+func (s script) RoundTrip(r *http.Request) (*http.Response, error) {
+	reply := &http.Response{Header: http.Header{}, Request: r}
+	status, body := s(r, reply.Header)
+	reply.StatusCode, reply.Body = status, io.NopCloser(strings.NewReader(body))
+	return reply, nil
+}
+
+func connect(t *testing.T, kind string, answer script) forge.Host {
+	t.Helper()
+	host, err := forge.New(forge.Options{Kind: kind, API: apis[kind], Repository: "acme/fleet", Base: "main", Token: token, Transport: answer})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return host
+}
+
+func TestARateLimitIsWaitedOutAsTheHostSaysWithNoCallMeanwhile(t *testing.T) {
+	// The host's clock is decades ahead of the test's.
+	const date, reset = "Fri, 01 Jan 2027 00:00:00 GMT", "1798761690"
+	for name, c := range map[string]struct {
+		kind    string
+		status  int
+		headers []string
+		waits   []time.Duration
+	}{
+		"GitHub's primary limit":   {"github", 403, []string{"X-Ratelimit-Remaining", "0", "X-Ratelimit-Reset", reset}, []time.Duration{90 * time.Second}},
+		"Retry-After comes first":  {"github", 429, []string{"Retry-After", "7", "X-Ratelimit-Remaining", "0", "X-Ratelimit-Reset", reset}, []time.Duration{7 * time.Second}},
+		"GitHub's secondary limit": {"github", 403, []string{"X-Ratelimit-Remaining", "9", "X-Ratelimit-Reset", reset}, []time.Duration{time.Minute, 2 * time.Minute, 4 * time.Minute}},
+		"GitLab's throttle":        {"gitlab", 429, []string{"RateLimit-Reset", reset}, []time.Duration{90 * time.Second}},
+		"a proxy before Gitea":     {"gitea", 429, []string{"Retry-After", "999999"}, []time.Duration{time.Hour}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				calls := 0
+				host := connect(t, c.kind, func(_ *http.Request, header http.Header) (int, string) {
+					if calls++; calls > len(c.waits) {
+						return http.StatusOK, "[]"
+					}
+					header.Set("Date", date)
+					for i := 0; i < len(c.headers); i += 2 {
+						header.Set(c.headers[i], c.headers[i+1])
+					}
+					return c.status, `{"message": "You have exceeded a secondary rate limit"}`
+				})
+				for i, wait := range c.waits {
+					until := time.Now().Add(wait)
+					for _, pause := range []time.Duration{wait - time.Second, time.Second} {
+						_, err := host.ListOpen(t.Context())
+						if limit, _ := errors.AsType[delivery.Limited](err); !limit.Until.Equal(until) || calls != i+1 {
+							t.Fatalf("got %v after %d calls, want a limit until %v after %d", err, calls, until, i+1)
+						}
+						time.Sleep(pause)
+					}
+				}
+				if _, err := host.ListOpen(t.Context()); err != nil {
+					t.Errorf("after the limit: %v", err)
+				}
+			})
+		})
+	}
+}
+
+func TestEachHostsDuplicateReplyLeadsToThePullRequestThatExists(t *testing.T) {
+	for kind, c := range map[string]struct {
+		status       int
+		reply, found string
+	}{
+		"github": {422, `{"message": "Validation Failed", "errors": [{"message": "its own words"}]}`, `[{"number": 38}]`},
+		"gitlab": {409, `{"message": ["its own words"]}`, `[{"id": 9038, "iid": 38}]`},
+		"gitea":  {409, `{"message": "its own words"}`, `{"number": 38}`},
+	} {
+		for _, exists := range []bool{true, false} {
+			posts := 0
+			host := connect(t, kind, func(r *http.Request, _ http.Header) (int, string) {
+				switch {
+				case r.Method == http.MethodPost:
+					posts++
+					return c.status, c.reply
+				case posts > 0 && exists:
+					return http.StatusOK, c.found
+				case strings.HasSuffix(r.URL.Path, "/pulls/main/topic"):
+					return http.StatusNotFound, "{}"
+				}
+				return http.StatusOK, "[]"
+			})
+			pull, err := forge.Ensure(t.Context(), host, forge.Proposal{Branch: "topic", Title: "Title"})
+			declined := errors.Is(err, forge.ErrDeclined) && strings.HasSuffix(err.Error(), " its own words")
+			if posts != 1 || exists && (err != nil || pull.Number != 38) || !exists && !declined {
+				t.Errorf("%s, exists %v: got #%d and %v after %d posts", kind, exists, pull.Number, err, posts)
+			}
+		}
+	}
+}
+
+func TestTheTokenFollowsNoRedirectAndIsInNoError(t *testing.T) {
+	for kind := range apis {
+		for status, want := range map[int]string{301: "set its new URL", 401: "401 Unauthorized: bad token [hidden]", 403: "403 Forbidden", 404: "404 Not Found"} {
+			host := connect(t, kind, func(r *http.Request, header http.Header) (int, string) {
+				if r.URL.Host != "host.invalid" {
+					t.Errorf("%s: followed a redirect to %s", kind, r.URL)
+				}
+				header.Set("Location", "https://elsewhere.invalid/")
+				return status, `{"message": "bad token ` + token + `"}`
+			})
+			_, err := host.Find(t.Context(), "topic")
+			if text := fmt.Sprint(err); !strings.Contains(text, want) || strings.Contains(text, token) {
+				t.Errorf("%s: got %v, want %q", kind, err, want)
+			}
+		}
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	// A middle dot stands for the word joiner.
+	for _, want := range []string{
+		"ask @·alice or (@·acme/admins), not dev@example.com",
+		"Fi·xes #·12, CLO·SED: acme/fleet#·3 and res·olving issues GH-4",
+		"clo·ses https://host.invalid/acme/fleet/-/issues/5, imp·lements !6",
+		"fix the pool, close to 3 nodes",
+	} {
+		if got := strings.ReplaceAll(forge.Inert(strings.ReplaceAll(want, "·", "")), "\u2060", "·"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if got, want := forge.Verbatim("```\r/close\r\n\n<img src=x>"), "    ```\n    /close\n    <img src=x>\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

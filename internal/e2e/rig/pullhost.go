@@ -1,0 +1,67 @@
+package rig
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+)
+
+// PullHost is a repository on a Git host, as the people who review its pull requests use it.
+type PullHost interface {
+	Access() Access
+	// Pulls returns every pull request from a branch of the repository.
+	Pulls(t testing.TB) []Pull
+	// Merge takes the style merge, squash or rebase. It fails on a conflict.
+	Merge(t testing.TB, number int64, style string) error
+	Close(t testing.TB, number int64)
+}
+
+// Access is how to reach a PullHost.
+type Access struct {
+	// URL is the repository's, and API the root of the REST API.
+	URL, API      string
+	CAFile, Token string
+	// Dir is the bare repository on disk.
+	Dir string
+}
+
+// Pull is a pull request.
+type Pull struct {
+	Number      int64
+	Title, Body string
+	// State is open or closed.
+	State  string
+	Merged bool
+}
+
+type giteaPulls struct {
+	*Gitea
+	repository Repository
+}
+
+// PullHost makes an empty repository.
+func (g *Gitea) PullHost(t testing.TB, name string) PullHost {
+	t.Helper()
+	return giteaPulls{g, g.NewRepository(t, name)}
+}
+
+func (g giteaPulls) Access() Access {
+	return Access{URL: g.repository.HTTPSURL, API: g.URL + "/api/v1", CAFile: g.CAFile, Token: g.Token, Dir: g.repository.Dir}
+}
+
+func (g giteaPulls) Pulls(t testing.TB) (pulls []Pull) {
+	t.Helper()
+	g.Call(t, http.MethodGet, g.repository.API+"/pulls?state=all&limit=50", nil, &pulls)
+	return pulls
+}
+
+// Merge also fails while Gitea is still looking for conflicts.
+func (g giteaPulls) Merge(t testing.TB, number int64, style string) error {
+	return g.call(t.Context(), http.MethodPost, fmt.Sprintf("%s/pulls/%d/merge", g.repository.API, number),
+		map[string]any{"Do": style, "delete_branch_after_merge": true}, nil)
+}
+
+func (g giteaPulls) Close(t testing.TB, number int64) {
+	t.Helper()
+	g.Call(t, http.MethodPatch, fmt.Sprintf("%s/pulls/%d", g.repository.API, number), map[string]any{"state": "closed"}, nil)
+}

@@ -1,0 +1,219 @@
+package rig
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"slipway.dev/slipway/internal/e2e/need"
+)
+
+// StandIn simulates the pull request API of GitHub or GitLab, as their documentation describes it.
+// The repository and its merges are real Git. A page of a list holds one item, so that every list is paged.
+type StandIn struct {
+	access  Access
+	site    string
+	program string
+	work    string
+	mux     *http.ServeMux
+
+	mu    sync.Mutex
+	pulls []*standInPull
+	// tokens are those that an App has been given, and that have not expired.
+	tokens []string
+}
+
+type standInPull struct {
+	Pull
+	branch, base, head string
+	// fork marks one that a stranger has opened from a branch of the same name.
+	fork          bool
+	style, commit string
+	mergedAt      *time.Time
+}
+
+type object = map[string]any
+
+func startStandIn(t testing.TB, repository, api string) *StandIn {
+	t.Helper()
+	root := t.TempDir()
+	s := &StandIn{program: need.Program(t, "git"), work: t.TempDir(), mux: http.NewServeMux()}
+	server := httptest.NewTLSServer(s.mux)
+	t.Cleanup(server.Close)
+	s.site = server.URL + "/" + repository
+	s.access = Access{URL: s.site + ".git", API: server.URL + api, CAFile: filepath.Join(root, "ca.pem"), Token: rand.Text(), Dir: filepath.Join(root, repository+".git")}
+	err := os.WriteFile(s.access.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600)
+	if err := errors.Join(err, s.git(
+		[]string{"init", "--bare", "-b", "main", s.access.Dir},
+		[]string{"-C", s.access.Dir, "config", "receive.denyNonFastForwards", "true"},
+		[]string{"init"}, []string{"remote", "add", "origin", s.access.Dir},
+	)); err != nil {
+		t.Fatal(err)
+	}
+	backend := &cgi.Handler{Path: s.program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=someone"}}
+	s.mux.HandleFunc("/"+repository+".git/", func(w http.ResponseWriter, r *http.Request) {
+		user, password, _ := r.BasicAuth()
+		s.mu.Lock()
+		known := password == s.access.Token || user == "x-access-token" && slices.Contains(s.tokens, password)
+		s.mu.Unlock()
+		if !known {
+			w.Header().Set("WWW-Authenticate", `Basic realm="Git"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		backend.ServeHTTP(w, r)
+	})
+	return s
+}
+
+// Access implements PullHost.
+func (s *StandIn) Access() Access { return s.access }
+
+func (s *StandIn) command(args ...string) *exec.Cmd {
+	command := exec.Command(s.program, append([]string{"-c", "user.name=Reviewer", "-c", "user.email=reviewer@example.com", "-c", "maintenance.auto=false"}, args...)...)
+	command.Dir, command.Env = s.work, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	return command
+}
+
+func (s *StandIn) git(commands ...[]string) error {
+	for _, args := range commands {
+		if output, err := s.command(args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("git %v: %w\n%s", args, err, output)
+		}
+	}
+	return nil
+}
+
+// tip is empty for a missing branch.
+func (s *StandIn) tip(branch string) string {
+	output, _ := s.command("-C", s.access.Dir, "rev-parse", "--verify", "-q", "refs/heads/"+branch).Output()
+	return strings.TrimSpace(string(output))
+}
+
+// handle serves JSON to callers that have a token, one at a time.
+func (s *StandIn) handle(pattern string, handler func(http.Header, *http.Request) (status int, reply any)) {
+	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		if token += r.Header.Get("Private-Token"); token != s.access.Token && !slices.Contains(s.tokens, token) {
+			answer(w, http.StatusUnauthorized, object{"message": "Bad credentials"})
+			return
+		}
+		status, reply := handler(w.Header(), r)
+		answer(w, status, reply)
+	})
+}
+
+func answer(w http.ResponseWriter, status int, reply any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(reply) // the caller has gone
+}
+
+// fieldsOf returns the text fields of a request's body.
+func fieldsOf(r *http.Request) (fields map[string]string) {
+	_ = json.NewDecoder(r.Body).Decode(&fields) // fields of other types are skipped
+	return fields
+}
+
+// open adds a pull request, unless the branch has one open, which it returns instead.
+func (s *StandIn) open(branch, base, title, body string) (pull *standInPull, added bool) {
+	if i := slices.IndexFunc(s.pulls, func(p *standInPull) bool { return !p.fork && p.branch == branch && p.State == "open" }); i >= 0 {
+		return s.pulls[i], false
+	}
+	pull = &standInPull{Pull: Pull{Number: int64(len(s.pulls) + 1), Title: title, Body: body, State: "open"}, branch: branch, base: base}
+	s.pulls = append(s.pulls, pull)
+	return pull, true
+}
+
+// OpenFromFork adds a stranger's pull request from a fork's branch.
+func (s *StandIn) OpenFromFork(branch string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pulls = append(s.pulls, &standInPull{Pull: Pull{Number: int64(len(s.pulls) + 1), State: "open"}, branch: branch, base: "main", fork: true})
+}
+
+func (s *StandIn) headOf(p *standInPull) string {
+	if p.State == "open" {
+		p.head = s.tip(p.branch)
+	}
+	return p.head
+}
+
+// one serves the pull request that the path names.
+func (s *StandIn) one(serve func(*standInPull, *http.Request) (int, any)) func(http.Header, *http.Request) (int, any) {
+	return func(_ http.Header, r *http.Request) (int, any) {
+		number, _ := strconv.Atoi(r.PathValue("number"))
+		if number < 1 || number > len(s.pulls) {
+			return http.StatusNotFound, object{"message": "Not Found"}
+		}
+		return serve(s.pulls[number-1], r)
+	}
+}
+
+// page returns one of the matching pull requests, newest first, and the next page's number if there is one.
+func (s *StandIn) page(r *http.Request, matches func(*standInPull) bool, show func(*standInPull) object) (items []object, next string) {
+	found := slices.DeleteFunc(slices.Clone(s.pulls), func(p *standInPull) bool { return !matches(p) })
+	page, _ := strconv.Atoi(r.FormValue("page"))
+	if page = max(page, 1); page > len(found) {
+		return []object{}, ""
+	} else if page < len(found) {
+		next = strconv.Itoa(page + 1)
+	}
+	return []object{show(found[len(found)-page])}, next
+}
+
+// Pulls implements PullHost.
+func (s *StandIn) Pulls(testing.TB) (pulls []Pull) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.pulls {
+		if !p.fork {
+			pulls = append(pulls, p.Pull)
+		}
+	}
+	return pulls
+}
+
+// Close implements PullHost.
+func (s *StandIn) Close(_ testing.TB, number int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pulls[number-1].State = "closed"
+}
+
+// Merge implements PullHost.
+func (s *StandIn) Merge(_ testing.TB, number int64, style string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.pulls[number-1]
+	if p.State != "open" {
+		return errors.New("the pull request is not open")
+	}
+	head, base := s.headOf(p), "origin/"+p.base
+	steps := map[string][][]string{
+		"merge":  {{"checkout", "-f", "--detach", base}, {"merge", "--no-ff", "-m", "Merge: " + p.Title, head}},
+		"squash": {{"checkout", "-f", "--detach", base}, {"merge", "--squash", head}, {"commit", "-m", p.Title}},
+		"rebase": {{"checkout", "-f", "--detach", head}, {"rebase", "--force-rebase", base}},
+	}[style]
+	if err := s.git(slices.Concat([][]string{{"fetch"}}, steps, [][]string{{"push", "origin", "HEAD:" + p.base, ":" + p.branch}})...); err != nil {
+		return err
+	}
+	p.State, p.Merged, p.mergedAt, p.style, p.commit = "closed", true, new(time.Now()), style, s.tip(p.base)
+	return nil
+}
