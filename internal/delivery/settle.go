@@ -32,11 +32,12 @@ func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluste
 		}
 		return tx.SaveCluster(ctx, c)
 	}
-	c.Removing, c.Expiry = request.Plan.Operation == cluster.Delete, c.Expiry.With(request.Plan.Lifetime, tx.Now)
-	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
-	if c.Transit = (cluster.Transit{}); c.Hub != "" && receipt.Commit != "" {
+	// After a deletion's first commit, the main object can no longer show whether one has arrived.
+	if c.Transit = (cluster.Transit{}); c.Hub != "" && receipt.Commit != "" && !c.Removing {
 		c.Transit = cluster.Transit{Commit: receipt.Commit, Since: tx.Now, Limit: receipt.Within}
 	}
+	c.Removing, c.Expiry = request.Plan.Operation == cluster.Delete, c.Expiry.With(request.Plan.Lifetime, tx.Now)
+	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
 	if c.Hub == "" {
 		summary = "It is in Git. Slipway watches no hub behind this target, so it has no status to show."
 		if c.Removing {
