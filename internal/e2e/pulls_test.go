@@ -118,8 +118,8 @@ func (p *pullSite) closingRejectsAndWithdrawingCloses() {
 
 	p.front.setDown(true)
 	p.host.Close(t, closed.PullRequest.Number)
-	p.as("dev2").post("/requests/"+withdrawn.ID+"/withdraw", nil).expect(http.StatusForbidden)
-	p.dev.post("/requests/"+withdrawn.ID+"/withdraw", nil).expect(http.StatusOK, `"awaiting-merge"`, `"withdrawnBy":"dev"`)
+	p.as("dev2").post("/requests/"+withdrawn.ID+"/withdraw", fields{}).expect(http.StatusForbidden)
+	p.dev.post("/requests/"+withdrawn.ID+"/withdraw", fields{}).expect(http.StatusOK, `"awaiting-merge"`, `"withdrawnBy":"dev"`)
 	equal(t, "state while the host is down", string(p.awaitOutcome(withdrawn, "502").State), "awaiting-merge")
 	p.stop()
 	p.front.setDown(false)
@@ -140,7 +140,7 @@ func (p *pullSite) closingRejectsAndWithdrawingCloses() {
 		case <-t.Context().Done():
 		}
 	}))
-	p.as("admin").post("/requests/"+late.ID+"/withdraw", nil).expect(http.StatusOK)
+	p.as("admin").post("/requests/"+late.ID+"/withdraw", fields{}).expect(http.StatusOK)
 	<-closing
 	p.merge(late, "merge")
 	close(merged)

@@ -53,14 +53,14 @@ func TestAGitHubAppPushesAndOpensWithTokensThatExpire(t *testing.T) {
 		w.Header().Set("Retry-After", "600")
 		http.Error(w, `{"message": "You have exceeded a secondary rate limit"}`, http.StatusForbidden)
 	}))
-	p.dev.post("/requests/"+r.ID+"/retry", nil).expect(http.StatusOK)
+	p.dev.post("/requests/"+r.ID+"/retry", fields{}).expect(http.StatusOK)
 	p.awaitOutcome(r, "rate limit is reached")
 	calls, next := p.calls.Load(), p.dev.submit(starter("c3", "git", ""))
 	p.as("admin").approve(next).expect(http.StatusOK)
 	p.awaitOutcome(next, "rate limit is reached")
 	holds(t, "the probe", p.faults()["git"], "rate limit is reached")
 	equal(t, "calls during the limit", p.calls.Load(), calls)
-	p.dev.post("/requests/"+next.ID+"/withdraw", nil).expect(http.StatusOK, `"withdrawn"`)
+	p.dev.post("/requests/"+next.ID+"/withdraw", fields{}).expect(http.StatusOK, `"withdrawn"`)
 }
 
 func TestPagesFollowAPullRequestThatOnlyPeopleCanMend(t *testing.T) {
