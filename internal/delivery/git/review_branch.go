@@ -54,6 +54,11 @@ func (l *look) pushBranch(ctx context.Context, branch string) error {
 		l.delivered = new(l.receipt(arrived))
 		return nil
 	}
+	if l.job.Plan.Operation == cluster.Adopt {
+		result := l.adopt(l.head, l.job)
+		l.delivered = &result.Receipt
+		return result.Err
+	}
 	next, err := l.commit(l.head, l.job)
 	if err != nil {
 		return err
