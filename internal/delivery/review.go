@@ -36,9 +36,6 @@ func (l Limited) Error() string {
 
 // followReview records a look at a pull request. The request stays in the queue until that is merged or closed.
 func followReview(ctx context.Context, tx *store.Tx, c claim, result Result) error {
-	if err := tx.LockOrg(ctx, c.lease.Org); err != nil {
-		return err
-	}
 	// It may have been withdrawn during the look.
 	request, err := tx.Request(ctx, c.lease.Org, c.lease.RequestID)
 	if err != nil {

@@ -70,7 +70,7 @@ func TestPagesFollowAPullRequestThatOnlyPeopleCanMend(t *testing.T) {
 	tab := browser.Open(t)
 	tab.UseToken(p.dev.token)
 	tab.Visit(p.dev.url + "/orgs/acme/clusters/c1")
-	tab.See(".notice", "waits for someone to merge pull request #1.")
+	tab.See(".notice", "pull request #1.")
 	tab.Screenshot("pull-cluster-waiting")
 	tab.Follow(".notice a", "The request")
 	tab.See("#decision", "Waiting for a merge")

@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	callTimeout = 30 * time.Second
+	// callTimeout is long, because Gitea tries a merge and runs hooks before it answers, and gives up when the caller does.
+	callTimeout = 2 * time.Minute
 	maxReply    = 64 << 10
 	maxQuoted   = 300
 	// A limit that names no end is waited out for a minute, and twice as long each time in a row.

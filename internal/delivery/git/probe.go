@@ -19,6 +19,9 @@ func (t *Target) ProbeWrite(ctx context.Context) (branchExists bool, err error) 
 
 // probePush relies on hosts offering their references for a push only to those who may push.
 func (h *hosted) probePush(ctx context.Context) (bool, error) {
+	if err := h.signIn(ctx); err != nil {
+		return false, err
+	}
 	session, offer, err := connect(ctx, h, h.transport.NewReceivePackSession)
 	if err != nil {
 		return false, errors.New(h.quote(err.Error()))

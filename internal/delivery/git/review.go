@@ -32,7 +32,7 @@ func NewReviewed(target *Target, host forge.Host, pollEvery time.Duration) (*Rev
 	if !ok {
 		return nil, errors.New("pull requests need an HTTPS or SSH URL")
 	}
-	return &Reviewed{target, host, hosted, pollEvery}, nil
+	return &Reviewed{Target: target, host: host, hosted: hosted, pollEvery: pollEvery}, nil
 }
 
 // Probe fetches the branch and lists its pull requests.
