@@ -220,6 +220,6 @@ func markLabel(mark cluster.Entry) string {
 	case cluster.WarningEntry:
 		return mark.Reason
 	default:
-		return mark.Type
+		return cmp.Or(gitSteps[cluster.Action(mark.Type)], mark.Type)
 	}
 }
