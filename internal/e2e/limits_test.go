@@ -2,12 +2,18 @@ package e2e
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
+
+	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/web/limit"
 )
 
 func TestAFloodOfSignInsLocksOutOnlyNewBrowsersAtItsAddress(t *testing.T) {
@@ -67,6 +73,26 @@ func TestAVisitorMaySendOnlyASmallBody(t *testing.T) {
 	body := "text=" + strings.Repeat("x", 20<<10)
 	s.as("visitor").send(http.MethodPost, "/auth/logout", body).expect(http.StatusRequestEntityTooLarge)
 	s.as("dev").send(http.MethodPost, "/auth/logout", body).expect(http.StatusSeeOther)
+}
+
+// deadlines is a response whose connection notes the last time that it is given to read by.
+type deadlines struct {
+	*httptest.ResponseRecorder
+	last time.Time
+}
+
+func (d *deadlines) SetReadDeadline(deadline time.Time) error {
+	d.last = cmp.Or(deadline, d.last)
+	return nil
+}
+
+func TestTheAPIGivesASlowBodyAsLongAsThePagesDo(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, api.Prefix+"/logins", strings.NewReader(`{"machine": "far away"}`))
+	connection, due := &deadlines{ResponseRecorder: httptest.NewRecorder()}, time.Now().Add(limit.ReadTime)
+	s.app.Handler().ServeHTTP(connection, request)
+	equal(t, "status", connection.Code, http.StatusCreated)
+	equal(t, "the body is cut short", connection.last.Before(due), false)
 }
 
 func TestAShutdownEndsStreamsAndLetsARequestUnderWayFinish(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/internal/values"
+	"slipway.dev/slipway/web/limit"
 )
 
 // Prefix is the path under which the API lives.
@@ -98,7 +99,7 @@ func register[In, Out any](h *handlers, api huma.API, id, method, path string, s
 }
 
 func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
-	op := huma.Operation{OperationID: id, Method: method, Path: path, DefaultStatus: status, MaxBodyBytes: maxBody}
+	op := huma.Operation{OperationID: id, Method: method, Path: path, DefaultStatus: status, MaxBodyBytes: maxBody, BodyReadTimeout: limit.ReadTime}
 	if _, open := api.(tokenless); open {
 		op.Security = []map[string][]string{{}}
 	} else if method == http.MethodPost {
