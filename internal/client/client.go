@@ -111,11 +111,11 @@ func broken(ctx context.Context, err error) error {
 
 // busy is a reply that asks to try again.
 type busy struct {
-	status string
-	pause  time.Duration
+	cause string
+	pause time.Duration
 }
 
-func (b busy) Error() string { return fmt.Sprintf("%v: %s", ErrUnavailable, b.status) }
+func (b busy) Error() string { return b.cause }
 func (busy) Unwrap() error   { return ErrUnavailable }
 
 func pauseAsked(err error) time.Duration {
@@ -124,12 +124,17 @@ func pauseAsked(err error) time.Duration {
 }
 
 func (c *Client) refusal(response *http.Response) error {
+	problem := &api.Problem{}
+	explained := mediaType(response) == problem.ContentType("") && json.NewDecoder(response.Body).Decode(problem) == nil
 	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError {
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		return busy{response.Status, time.Duration(seconds) * time.Second}
+		reply := busy{fmt.Sprintf("%v: %s", ErrUnavailable, response.Status), time.Duration(seconds) * time.Second}
+		if explained {
+			reply.cause = problem.Detail
+		}
+		return reply
 	}
-	problem := &api.Problem{}
-	if mediaType(response) == problem.ContentType("") && json.NewDecoder(response.Body).Decode(problem) == nil {
+	if explained {
 		return problem
 	}
 	if elsewhere, err := response.Location(); err == nil {
@@ -149,6 +154,12 @@ func Status(err error) int {
 		return problem.Status
 	}
 	return 0
+}
+
+// TokenUnknown reports whether the portal refused a call for a token that will never work again.
+func TokenUnknown(err error) bool {
+	problem, ok := errors.AsType[*api.Problem](err)
+	return ok && problem.Status == http.StatusUnauthorized && problem.Type != api.Unconfirmed
 }
 
 func sleep(ctx context.Context, length time.Duration) error {

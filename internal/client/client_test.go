@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -69,6 +71,7 @@ func TestOnlyWhatMayPassIsTriedAgain(t *testing.T) {
 		calls  int
 	}{
 		"did not answer: 503":          {answer(http.StatusServiceUnavailable, "", ""), tries},
+		"The disk is full":             {answer(http.StatusServiceUnavailable, "application/problem+json", `{"status": 503, "detail": "The disk is full"}`), tries},
 		"No such":                      {answer(http.StatusNotFound, "application/problem+json", `{"status": 404, "detail": "No such"}`), 1},
 		"404 Not Found, and not as":    {http.NotFound, 1},
 		"did not answer as a Slipway":  {answer(http.StatusOK, "text/html", "<h1>Sign in"), 1},
@@ -136,6 +139,15 @@ func TestATokenGoesOnlyToItsOwnPortal(t *testing.T) {
 		c, err := FromEnvironment()
 		if test.want == "" && !errors.Is(err, ErrSignedOut) || test.want != "" && (err != nil || c.URL+" "+c.token != test.want) {
 			t.Errorf("%+v: got %+v, %v", test, c, err)
+		}
+	}
+}
+
+func TestLoggingOutFailsUnlessTheTokenIsGoneForGood(t *testing.T) {
+	for refusal, gone := range map[error]bool{cluster.Refuse(cluster.Unauthenticated, "Sign in."): true, portal.ErrUnconfirmed: false} {
+		c, _ := scripted(t, func(w http.ResponseWriter, r *http.Request) { api.ProblemFor(r.Context(), nil, refusal).Write(w) })
+		if err := c.Logout(t.Context()); (err == nil) != gone {
+			t.Errorf("%v: got %v", refusal, err)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (c *Client) Login(ctx context.Context, machine string, show func(code, page
 
 // Logout revokes the client's token, if that still works.
 func (c *Client) Logout(ctx context.Context) error {
-	if _, err := c.call(ctx, http.MethodPost, "/logout", nil); Status(err) != http.StatusUnauthorized {
+	if _, err := c.call(ctx, http.MethodPost, "/logout", nil); !TokenUnknown(err) {
 		return err
 	}
 	return nil

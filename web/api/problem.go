@@ -13,10 +13,15 @@ import (
 	"github.com/danielgtaylor/huma/v2/validation"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/portal"
 )
+
+// Unconfirmed is the type of a 401 for a token that works again once the identity provider vouches for its owner.
+const Unconfirmed = "/problems/unconfirmed"
 
 // Problem is an error as RFC 9457 has it.
 type Problem struct {
+	Type   string    `json:"type,omitempty" enum:"/problems/unconfirmed"`
 	Title  string    `json:"title"`
 	Status int       `json:"status"`
 	Detail string    `json:"detail"`
@@ -69,6 +74,9 @@ func ProblemFor(ctx context.Context, log *slog.Logger, err error) *Problem {
 	if refusal, ok := errors.AsType[*cluster.Error](err); ok {
 		problem := NewProblem(statuses[refusal.Code], refusal.Message)
 		problem.Errors, problem.Warnings = findings(refusal.Problems)
+		if errors.Is(err, portal.ErrUnconfirmed) {
+			problem.Type = Unconfirmed
+		}
 		return problem
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
