@@ -121,3 +121,13 @@ func oneArgument(command *cobra.Command, args []string) error {
 	}
 	return nil
 }
+
+// oneOrFiltered refuses a list's filters beside an argument, which a script could take for a test of that one thing.
+func oneOrFiltered(filters ...string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if at := slices.IndexFunc(filters, command.Flags().Changed); at >= 0 && len(args) > 0 {
+			return cli.Misuse("--%s is for lists", filters[at])
+		}
+		return cobra.MaximumNArgs(1)(command, args)
+	}
+}

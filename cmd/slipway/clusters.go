@@ -43,7 +43,7 @@ func getCommand() *cobra.Command {
 		Use:               "get [NAME]",
 		Short:             "List the clusters of your orgs, or show one",
 		Example:           "  slipway get --phase Failed\n  slipway get dev -o values",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              oneOrFiltered("phase", "template", "target", "search"),
 		ValidArgsFunction: aCluster,
 	}
 	flags := command.Flags()

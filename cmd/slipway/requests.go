@@ -20,7 +20,7 @@ func requestsCommand() *cobra.Command {
 		Short:             "List requests, or show one with its diff and digest",
 		Long:              requestHelp,
 		Example:           "  slipway requests --inbox",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              oneOrFiltered("inbox", "mine", "state", "limit"),
 		ValidArgsFunction: aRequest,
 	}
 	flags := command.Flags()

@@ -64,7 +64,7 @@ func diffCommand() *cobra.Command {
 		ValidArgsFunction: aCluster,
 	}
 	order := orderFlags(command)
-	return callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error {
+	run := callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error {
 		var change *cli.Order
 		command.Flags().Visit(func(flag *pflag.Flag) {
 			if flag.Name != "org" && flag.Name != "output" {
@@ -72,7 +72,9 @@ func diffCommand() *cobra.Command {
 			}
 		})
 		return s.Diff(ctx, name, change)
-	}, cli.Manifests, cli.Values)
+	}, cli.Manifests, cli.Values).RunE
+	command.RunE = func(command *cobra.Command, args []string) error { return cli.AsDiff(run(command, args)) }
+	return command
 }
 
 func orderFlags(command *cobra.Command) *cli.Order {

@@ -58,6 +58,14 @@ func ExitCode(err error) int {
 	return max(codes[client.Status(err)], Failed)
 }
 
+// AsDiff keeps exit code 1 for a difference, as kubectl does.
+func AsDiff(err error) error {
+	if ExitCode(err) == Failed && !errors.Is(err, ErrReported) {
+		return exit{Misused, err}
+	}
+	return err
+}
+
 // Report prints a command's error.
 func (s *Screen) Report(err error) {
 	problem, refused := errors.AsType[*api.Problem](err)
@@ -66,7 +74,7 @@ func (s *Screen) Report(err error) {
 	case !refused:
 		// The mistakes in a config file come a line each.
 		s.Data(escaped("slipway: "+err.Error(), misleads))
-	case problem.Status == http.StatusUnauthorized:
+	case client.TokenUnknown(err):
 		s.Linef("slipway: the portal does not accept the token: run slipway login, or set a valid %s", client.TokenVariable)
 	default:
 		if s.findings(append(problem.Errors, problem.Warnings...)); len(problem.Errors) == 0 || problem.Status != http.StatusUnprocessableEntity {

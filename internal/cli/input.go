@@ -84,6 +84,8 @@ func (s *Screen) findings(findings []api.Finding) {
 		// The name is an argument here, and a rule's refusal has no place but its path.
 		if place == flagOf[cluster.InName] || place == f.Path {
 			place = "slipway"
+		} else if f.Path == string(f.In) {
+			f.Path = "" // The flag has said it.
 		}
 		s.Linef("%s: %s", place, cluster.Problem{Path: cluster.Path(f.Path), Severity: f.Severity, Message: f.Message})
 	}

@@ -52,3 +52,15 @@ func TestColourTakesNoRoomInATable(t *testing.T) {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
 }
+
+func TestAProblemNamesItsFlagOnce(t *testing.T) {
+	var out strings.Builder
+	NewScreen(&out).findings([]api.Finding{
+		{In: cluster.InTarget, Path: "target", Message: "must be one of: hub"},
+		{In: cluster.InName, Path: "cluster", Message: "is too long"},
+		{Source: "--set", Path: "target", Message: "is unknown"},
+	})
+	if want := "--target: must be one of: hub\nslipway: cluster: is too long\n--set: target: is unknown\n"; out.String() != want {
+		t.Errorf("got %q, want %q", &out, want)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 
@@ -90,12 +91,9 @@ func (s *Session) preview(ctx context.Context, order Order) (api.Preview, error)
 }
 
 // Diff prints what an order would change in a cluster's manifests or, with none, what its open request would.
-// As with kubectl, exit code 1 means only that there is a difference.
+// If there is a difference, it returns ErrReported.
 func (s *Session) Diff(ctx context.Context, name string, order *Order) error {
 	payload, err := s.difference(ctx, name, order)
-	if ExitCode(err) == Failed {
-		return exit{Misused, err}
-	}
 	text := payload.Diff
 	if s.Output == Values {
 		text = payload.ValuesDiff
@@ -130,7 +128,7 @@ func (s *Session) difference(ctx context.Context, name string, order *Order) (ap
 
 func (s *Session) proposal(ctx context.Context, order Order) (p client.Proposal, err error) {
 	p.Submission = order.Submission
-	if p.Uploads, err = s.uploads(ctx, order.Files); err != nil {
+	if p.Uploads, err = s.uploads(ctx, order); err != nil {
 		return p, err
 	}
 	if err := s.settleOrg(ctx); err != nil {
@@ -161,9 +159,13 @@ func (s *Session) proposal(ctx context.Context, order Order) (p client.Proposal,
 	return p, err
 }
 
-func (s *Session) uploads(ctx context.Context, files []string) (uploads []api.Upload, err error) {
-	sources, err := interruptibly(ctx, func() ([]values.Source, error) { return ReadSources(files, s.In) })
-	for _, source := range sources {
+func (s *Session) uploads(ctx context.Context, order Order) (uploads []api.Upload, err error) {
+	sources, err := interruptibly(ctx, func() ([]values.Source, error) { return ReadSources(order.Files, s.In) })
+	for i, source := range sources {
+		// This is what a pipe gives whose first command has failed.
+		if order.Kind != cluster.Create && order.Files[i] == "-" && len(source.Bytes) == 0 {
+			return nil, errors.New("standard input is empty, which would drop today's values: if you mean that, give -f " + os.DevNull)
+		}
 		if len(source.Bytes) > values.MaxBytes {
 			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", source.Name, values.MaxBytes>>20)
 		}

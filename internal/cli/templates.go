@@ -33,7 +33,9 @@ func (s *Session) Template(ctx context.Context, name string) error {
 	}
 	switch s.Output {
 	case Values:
-		s.Out.Data(t.Starter)
+		if s.Out.Data(t.Starter); t.Starter == "" {
+			s.Err.Linef("A new form of %s opens empty. -o defaults and -o schema show what can be set.", t.Name)
+		}
 	case Defaults:
 		s.Out.Data(t.Defaults)
 	case Schema:

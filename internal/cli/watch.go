@@ -100,7 +100,7 @@ func (w *watcher) run(ctx context.Context) error {
 
 func (w *watcher) lost(err error) {
 	if err != nil {
-		w.Err.Linef("The connection is lost. Trying again until it is back.")
+		w.Err.Linef("The connection is lost (%v). Trying again until it is back.", err)
 	} else {
 		w.Err.Linef("Connected again.")
 	}
@@ -165,13 +165,17 @@ func (w *watcher) settled(ctx context.Context) (bool, error) {
 		if err != nil {
 			return false, err
 		}
+		if strings.HasPrefix(r.Outcome, cluster.HeldUpBy) && r.Outcome != w.request.Outcome {
+			w.Err.Linef("%s", r.Outcome)
+		}
 		w.request = r.Request
 		if r.ChangesRequested || !r.State.Open() && r.State != cluster.Delivered {
 			w.verdict = badEnd("request "+r.ID, stateOf(r.Request).text, r.Outcome)
 			return true, nil
 		}
 		if r.State.Open() {
-			w.outdated = false
+			// A fault that holds up a delivery leaves no entry, so each heartbeat looks for one.
+			w.outdated = r.State != cluster.Pending
 			return false, nil
 		}
 	}

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
@@ -23,8 +25,8 @@ func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
 		if merged.Load() {
 			request.State = cluster.Delivered
 		}
-		path := strings.TrimPrefix(r.URL.Path, api.Prefix+"/orgs/acme")
-		if path == "/clusters/dev/events" {
+		route := strings.TrimPrefix(r.URL.Path, api.Prefix+"/orgs/acme")
+		if route == "/clusters/dev/events" {
 			merged.Store(true)
 			w.Header().Set("Content-Type", "text/event-stream")
 			fmt.Fprintf(w, "data: {\"id\":1,\"kind\":\"request\",\"request\":\"r1\",\"type\":\"PullRequestOpened\",\"status\":\"awaiting-merge\",\"link\":%q}\n\n", link)
@@ -34,7 +36,7 @@ func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
 			"/requests":     api.List[api.Request]{Items: []api.Request{request}},
 			"/requests/r1":  request,
 			"/clusters/dev": api.ClusterDetail{Cluster: api.Cluster{Phase: cluster.Ready, Hub: "hub"}, LastRequest: "r1"},
-		}[path])
+		}[route])
 	}))
 	defer portal.Close()
 	for _, show := range []func(*Session) error{
@@ -47,5 +49,29 @@ func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
 		if err != nil || !strings.Contains(out.String(), "awaiting-merge") || !strings.Contains(out.String(), link) {
 			t.Errorf("got %v and:\n%s", err, &out)
 		}
+	}
+}
+
+func TestAWatchSaysOnceWhatHoldsUpADelivery(t *testing.T) {
+	const fault = cluster.HeldUpBy + "connection refused"
+	// This simulated portal has no entries. Each read of the request finds it a step further.
+	steps := []api.Request{{State: cluster.Approved}, {State: cluster.Approved, Outcome: fault}, {State: cluster.Approved, Outcome: fault}, {State: cluster.Delivered}}
+	var reads atomic.Int64
+	portal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch path.Base(r.URL.Path) {
+		case "events":
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprint(w, ":\n\n")
+		case "r1":
+			_ = json.NewEncoder(w).Encode(steps[reads.Add(1)-1])
+		default:
+			_ = json.NewEncoder(w).Encode(api.ClusterDetail{Cluster: api.Cluster{Phase: cluster.Ready}, LastRequest: "r1"})
+		}
+	}))
+	defer portal.Close()
+	var out strings.Builder
+	s := &Session{Client: client.New(portal.URL, "token"), Org: "acme", Out: NewScreen(&out), Err: NewScreen(&out)}
+	if err := s.Watch(t.Context(), "dev", Watch{Timeout: time.Minute}); err != nil || strings.Count(out.String(), fault) != 1 {
+		t.Errorf("got %v and:\n%s", err, &out)
 	}
 }

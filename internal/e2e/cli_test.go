@@ -181,6 +181,7 @@ func TestTheCommandLine(t *testing.T) {
 		dev.run("slipway create bad --template nothing", cli.NotFound, "no such template")
 		s.as("viewer").shell(binary).run("slipway create bad --template capi-starter", cli.Denied)
 		s.as("platform").shell(binary).run("slipway templates", cli.Misused, "acme, globex")
+		dev.run("slipway templates capi-starter -o values", 0, "opens empty")
 		dev.run("slipway __complete create x --template capi", 0, "capi-starter\t")
 	})
 }

@@ -58,6 +58,9 @@ func (preview Preview) Command() string {
 	if !edit && spec.Values == previous.Values {
 		return wrapped(words)
 	}
+	if spec.Values == "" {
+		return wrapped(append(words, "-f /dev/null"))
+	}
 	return fed(wrapped(append(words, "-f -")), spec.Values)
 }
 
