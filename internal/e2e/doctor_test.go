@@ -144,3 +144,9 @@ func TestTheDoctorChecksGiteaAsIssuerAndGitHost(t *testing.T) {
 	s.expectFindings("target git", "FAIL: certificate", "url: gitops.git", "url: "+repository.HTTPSURL)
 	equal(t, "the repository's references", runGit(t, repository.Dir, "for-each-ref"), before)
 }
+
+func TestTheDoctorChecksThatPullRequestsCanBeRead(t *testing.T) {
+	p := startPullSite(t, rig.StartGitHub(t), "host: github, token: TOKEN")
+	p.expectFindings("target git", "ok")
+	p.expectFindings("target git", "FAIL: 404", `apiURL: "`+p.front.server.URL, `apiURL: "`+p.front.server.URL+"/elsewhere")
+}
