@@ -5,6 +5,7 @@ package kustomize
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -38,7 +39,7 @@ func Build(read Reader, root string, variables Variables) (Built, error) {
 	}
 	manifests, err := run(s.disk, "/"+root)
 	if err != nil {
-		return Built{}, refuse("Kustomize cannot build %s: %v", root, err)
+		return Built{}, refuse("Kustomize cannot build %s: %s", root, unquoted(err))
 	}
 	built := Built{Files: s.files}
 	for _, manifest := range manifests {
@@ -75,6 +76,14 @@ func run(disk filesys.FileSystem, folder string) (manifests []string, err error)
 		manifests = append(manifests, string(manifest))
 	}
 	return manifests, nil
+}
+
+// quotation matches from where one of Kustomize's errors may go on with a file's content.
+var quotation = regexp.MustCompile("(?s)([`\"{\n]|map\\[|from \\[).*")
+
+// unquoted cuts an error short, since the files have not been searched for secrets yet.
+func unquoted(err error) string {
+	return quotation.ReplaceAllString(err.Error(), "... (kustomize build says more)")
 }
 
 func refuse(format string, args ...any) error {

@@ -130,7 +130,7 @@ func (s *stage) patch(from string, patch types.Patch) (err error) {
 	// Unlike Kustomize, this limits how far aliases expand.
 	for _, part := range split(patch.Patch) {
 		if _, err := yaml.YAMLToJSON([]byte(part.text)); err != nil {
-			return refuse("A patch of %s cannot be read: %v", from, err)
+			return refuse("A patch of %s cannot be read: %s", from, unquoted(err))
 		}
 	}
 	return nil

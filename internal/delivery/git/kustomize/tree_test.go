@@ -116,6 +116,19 @@ func TestABuildThatSlipwayCannotVouchForIsRefused(t *testing.T) {
 	}
 }
 
+func TestAFailedBuildQuotesNoFile(t *testing.T) {
+	for _, kustomization := range []string{
+		"patches: [{patch: 'stringData: {key: planted}'}]",
+		"patches: [{patch: '- {op: add, path: /key, value: planted}'}]",
+		"resources: [kindless.yaml]",
+	} {
+		err := treeOf("c/kustomization.yaml", kustomization, "c/kindless.yaml", "metadata: {name: a, labels: {key: planted}}").Build()
+		if err == nil || strings.Contains(err.Error(), "planted") {
+			t.Errorf("%s gives %v", kustomization, err)
+		}
+	}
+}
+
 func TestVariablesAreFilledInAsFluxDoes(t *testing.T) {
 	tree := treeOf("c/kustomization.yaml", "resources: [a.yaml]", "c/a.yaml", thing+"text: ${name} ${name:=b} ${other:=c} $${name} $name\n")
 	must(t, tree.Build())
