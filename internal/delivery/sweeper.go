@@ -74,6 +74,10 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 	if err != nil || !c.AwaitsRemoval(request) {
 		return err
 	}
+	if request.State != cluster.Delivered {
+		// No later commit follows one that was called off, so nothing waits for one.
+		request.Plan.Remnants = nil
+	}
 	known, err := s.Store.Removal(ctx, c.ID)
 	if err != nil {
 		return err

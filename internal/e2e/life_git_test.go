@@ -63,6 +63,40 @@ func deleteInTwoCommits(s *site, dev, admin user) {
 		"Slipway: Delete cluster acme/twice\ndev: Delete cluster acme/twice\ndev: Create cluster acme/twice")
 }
 
+// failSecondCommit deletes a cluster that takes three commits, and changes its kustomization after the first.
+func failSecondCommit(s *site, dev, admin user, name string) (second api.Request, kustomization string) {
+	kustomization = "clusters/acme/" + name + "/kustomization.yaml"
+	created := admin.deliver(dev.submit(ordering(name, "rosa", "git", rosaValues)))
+	s.hub.Apply(s.t, created.Manifests)
+	first := admin.deliver(dev.submit(dev.deletion(name)))
+	s.editInGit(kustomization, "kind:", "# Still needed\nkind:")
+	s.prune(created.Manifests, "Cluster", "ROSACluster", "ROSAControlPlane", "MachinePool", "ROSAMachinePool")
+	eventually(s.t, "the next request", func() bool { return dev.cluster(name).LastRequest != first.ID })
+	second = dev.request(dev.cluster(name).LastRequest).Request
+	dev.awaitState(second, "failed")
+	return second, kustomization
+}
+
+func retryTheSecondCommit(s *site, dev, admin user) {
+	second, kustomization := failSecondCommit(s, dev, admin, "again")
+	s.editInGit(kustomization, "# Still needed\n", "")
+	dev.post("/requests/"+second.ID+"/retry", fields{}).expect(http.StatusForbidden)
+	admin.post("/requests/"+second.ID+"/retry", fields{}).expect(http.StatusOK)
+	dev.awaitState(second, "delivered")
+	left := s.inGit(kustomization)
+	equal(s.t, "the roles are in Git", strings.Contains(left, "rosaroleconfig"), false)
+	contains(s.t, "what is left", left, "namespace-rosa-acme-again.yaml")
+}
+
+func withdrawTheSecondCommit(s *site, dev, admin user) {
+	second, _ := failSecondCommit(s, dev, admin, "halted")
+	admin.post("/requests/"+second.ID+"/withdraw", fields{}).expect(http.StatusOK)
+	eventually(s.t, "objects that wait for a commit", func() bool {
+		page := admin.send(http.MethodGet, "/orgs/acme/clusters/halted", "").body
+		return strings.Contains(page, "Finish on the hub") && !strings.Contains(page, "Goes later")
+	})
+}
+
 // The test applies the objects that Slipway expects in the chart's place. The driver's tests hold those to the chart's recorded output.
 func liveInAPattern(s *site, dev, admin user) {
 	t := s.t

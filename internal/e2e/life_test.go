@@ -31,7 +31,7 @@ func TestLifeOnRealCRDs(t *testing.T) {
 	for name, life := range map[string]func(*site, user, user){
 		"Giant Swarm": liveWithGiantSwarm, "Hive": liveWithHive, "k0rdent": liveWithK0rdent, "ROSA": liveWithROSA,
 		"Git that is not pruned": finishOnTheHub, "Git that is pruned": deleteInTwoCommits, "Validated Patterns": liveInAPattern,
-		"An entry that is adopted": adoptAnEntry,
+		"An entry that is adopted": adoptAnEntry, "A second commit that is retried": retryTheSecondCommit, "A second commit that is withdrawn": withdrawTheSecondCommit,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

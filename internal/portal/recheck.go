@@ -14,7 +14,7 @@ import (
 
 // recheck refuses to send on its way a request that could not be made today.
 func (p *Portal) recheck(ctx context.Context, tx *store.Tx, r cluster.Request) error {
-	requester, err := p.actorToday(ctx, tx, r.Requester)
+	requester, err := p.requesterToday(ctx, tx, r)
 	if err != nil {
 		return err
 	}
@@ -63,6 +63,13 @@ func (p *Portal) dropLostApprovals(ctx context.Context, tx *store.Tx, r *cluster
 		note = fmt.Sprintf("The approval of %s no longer counts, as they have lost the right to give it.", strings.Join(lost, " and "))
 	}
 	return note, nil
+}
+
+func (p *Portal) requesterToday(ctx context.Context, tx *store.Tx, r cluster.Request) (policy.Actor, error) {
+	if r.Requester == cluster.Slipway {
+		return policy.Slipway(r.Spec.Org), nil
+	}
+	return p.actorToday(ctx, tx, r.Requester)
 }
 
 // actorToday gives a person the rights of their stored groups. Someone whom the provider has refused has none, even if named in the config.

@@ -44,5 +44,9 @@ func (l plain) stagger(order delivery.Order) (cluster.Plan, cluster.Problems) {
 		}
 		plan.Remnants = append(plan.Remnants, cluster.Remnant{Wave: wave, Files: files})
 	}
-	return plan, nil
+	var problems cluster.Problems
+	if last := len(laidOut) - 1; len(plan.Remnants) > 0 && plan.Files[last].Content != laidOut[last].Content {
+		problems.WarnIn(cluster.InTarget, "the first commit drops what was added by hand to %s. Whatever that lists or patches does not wait for the teardown", laidOut[last].Path)
+	}
+	return plan, problems
 }

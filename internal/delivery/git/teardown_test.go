@@ -68,3 +68,15 @@ func TestADeletionInWavesBringsBackNothingThatWasRemovedByHand(t *testing.T) {
 		t.Errorf("Git has:\n%s", files)
 	}
 }
+
+func TestADeletionInWavesWarnsOfWhatWasAddedToItsKustomization(t *testing.T) {
+	r := newRepo(t)
+	created := create(r.Target, "c1", inWave(1, configMap("credentials", "1")))
+	added := cluster.File{Path: "clusters/acme/c1/kustomization.yaml"}
+	added.Content = created.Plan.Files[len(created.Plan.Files)-1].Content + "components: [../keys]\n"
+	plan, _ := r.Arrange(delivery.Order{Plan: created.Plan, Previous: created.Plan, Accepts: []cluster.File{added}})
+	plan.Operation = cluster.Delete
+	if _, problems := r.Arrange(delivery.Order{Plan: plan, Watched: true}); len(problems) != 1 || !strings.Contains(problems[0].Message, "added by hand") {
+		t.Errorf("got %v", problems)
+	}
+}
