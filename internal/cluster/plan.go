@@ -106,6 +106,11 @@ func (p Plan) Holds(ref Ref) bool {
 	return slices.ContainsFunc(p.Objects, func(object Object) bool { return object.Ref == ref })
 }
 
+// AcceptsEdits reports whether the plan takes files as people have made them. A deletion's Files are those of an earlier plan.
+func (p Plan) AcceptsEdits() bool {
+	return p.Operation == Update && slices.ContainsFunc(p.Files, func(file File) bool { return file.Replaces != "" })
+}
+
 // Digest is what an approval names. It lists its inputs one by one, so that
 // stored approvals still hold when Plan gains a field.
 func (p Plan) Digest() string {

@@ -1,13 +1,17 @@
 package e2e
 
 import (
+	"encoding/json"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/browser"
+	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -77,6 +81,7 @@ func TestAHandEditBlocksRequestsUntilItIsAccepted(t *testing.T) {
 	review := dev.send(http.MethodGet, "/orgs/acme/clusters/tended/hand-edits/accept", "").expect(http.StatusOK, "2 -&gt; 7 nodes", "keeps spec.paused")
 	dev.press(review, "Submit request").expect(http.StatusSeeOther)
 	accepted := decode[struct{ Items []api.Request }](dev.get("/requests?state=pending")).Items[0]
+	admin.send(http.MethodGet, "/orgs/acme/requests/"+accepted.ID, "").expect(http.StatusOK, "Changes to cluster-tended.yaml")
 	equal(t, "edits in the way of their acceptance", len(dev.request(accepted.ID).HandEdits), 0)
 	admin.deliver(accepted)
 	equal(t, "edits after accepting", len(dev.handEdits("tended").Files), 0)
@@ -122,4 +127,25 @@ func TestOnlyTheHandEditThatWasReviewedIsAccepted(t *testing.T) {
 		tab.See("#hand-edits", "replicas: 5")
 		tab.Inspect(name)
 	}
+}
+
+func TestAnAcceptanceTakesItsSpecFromGitAlone(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	dev, admin := s.as("dev"), s.as("admin")
+	admin.deliver(dev.submit(starter("tended", "git", "clusterNetwork: {serviceDomain: shop.local}\n")))
+	s.editInGit(editedFile, "spec:\n", "spec:\n  paused: true\n")
+
+	draft, err := json.Marshal(portal.Draft{Operation: cluster.Update, BaseRevision: 1, AcceptsEdits: true,
+		Spec: cluster.Spec{Name: "tended", Template: "capi-starter", Target: "git"}})
+	must(t, err)
+	page := dev.send(http.MethodPost, "/orgs/acme/requests", url.Values{"draft": {string(draft)}}.Encode()).expect(http.StatusSeeOther).header.Get("Location")
+	request := dev.request(filepath.Base(page))
+	contains(t, "the values", request.Values, "shop.local")
+	contains(t, "the manifests", request.Manifests, "shop.local")
+
+	tab := browser.Open(t)
+	tab.UseToken(admin.token)
+	tab.Visit(admin.url + page)
+	tab.See("h3", "Changes to cluster-tended.yaml")
+	tab.Inspect("hand-edit-acceptance")
 }

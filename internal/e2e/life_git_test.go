@@ -128,6 +128,11 @@ func liveInAPattern(s *site, dev, admin user) {
 	s.editInGit(file, "size: 1 # one is enough", "size: 2 # one was not")
 	contains(t, "the conflict", dev.handEdits("stock").Files[0].Diff, "+          size: 2 # one was not\n")
 	dev.post("/requests", dev.deletion("stock")).expect(http.StatusConflict, "The entry of stock")
+	acceptance := decode[api.Request](dev.acceptEdits("stock").expect(http.StatusCreated))
+	s.editInGit(file, "size: 2 # one was not", "size: 1 # one is enough")
+	admin.approve(acceptance).expect(http.StatusOK)
+	dev.awaitState(acceptance, "failed")
+	s.editInGit(file, "size: 1 # one is enough", "size: 2 # one was not")
 	admin.deliver(decode[api.Request](dev.acceptEdits("stock").expect(http.StatusCreated)))
 	var c api.ClusterDetail
 	eventually(t, &c, func() bool { c = dev.cluster("stock"); return strings.Contains(c.Summary, "Waiting for revision 2") })

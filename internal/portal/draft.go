@@ -17,7 +17,7 @@ type Draft struct {
 	Reason       string            `json:"reason,omitempty"`
 	// RequestID names the request that the draft replaces, if it is an edit.
 	RequestID string `json:"requestID,omitempty"`
-	// AcceptsEdits makes an update start from the cluster's files as people have changed them in Git.
+	// AcceptsEdits makes an update take its Spec from the cluster's files, as people have changed them in Git.
 	AcceptsEdits bool `json:"acceptsEdits,omitempty"`
 	// Sources are pasted or uploaded files, to be layered over Spec.Values.
 	Sources []values.Source `json:"-"`

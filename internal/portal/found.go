@@ -32,17 +32,6 @@ func (p *Portal) find(ctx context.Context, spec cluster.Spec, path string) (deli
 	return found, err
 }
 
-// previewAsFound is the preview of an update that takes an adopted cluster's files and bases as they now are.
-func (p *Portal) previewAsFound(ctx context.Context, caller Caller, draft Draft, current cluster.Request) (preview Preview, err error) {
-	if draft.found, err = p.find(ctx, current.Spec, current.Plan.Origin.Entry); err != nil {
-		return preview, err
-	}
-	if preview, err = p.Preview(ctx, caller, draft); err == nil && !preview.Problems.Block() {
-		preview.holdToFound()
-	}
-	return preview, err
-}
-
 // holdToFound drops a plan whose values are not those of the files that it was read from, or whose files hold a secret.
 func (preview *Preview) holdToFound() {
 	in := preview.input

@@ -62,7 +62,7 @@ func (p *Portal) HandEditsInTheWay(ctx context.Context, caller Caller, r cluster
 	}
 	edits.Files = slices.DeleteFunc(edits.Files, func(edit HandEdit) bool {
 		planned, found := fileIn(slices.Concat(r.Plan.Files, r.Plan.Bases()), edit.Path), fileIn(edits.found, edit.Path)
-		if planned.Path == "" && fileIn(edits.current.Plan.Bases(), edit.Path).Path != "" {
+		if planned.Path == "" && (fileIn(edits.current.Plan.Bases(), edit.Path).Path != "" || r.Plan.Origin != nil && r.Plan.AcceptsEdits()) {
 			return true
 		}
 		if edit.Gone {
@@ -130,67 +130,4 @@ func (p *Portal) compareFiles(ctx context.Context, current cluster.Request, file
 		}
 	}
 	return edits, nil
-}
-
-// DraftOfHandEdits returns the update that takes what is in Git into the cluster's values.
-func (p *Portal) DraftOfHandEdits(ctx context.Context, caller Caller, org, name string) (Draft, error) {
-	draft, err := p.DraftOfCluster(ctx, caller, org, name, cluster.Update)
-	if err != nil {
-		return draft, err
-	}
-	edits, err := p.editsToAccept(ctx, caller, draft)
-	if err != nil {
-		return draft, err
-	} else if len(edits.Files) == 0 {
-		return draft, cluster.Refuse(cluster.Conflict, "The files of %s are as Slipway wrote them.", name)
-	} else if len(edits.found) == 0 {
-		return draft, cluster.Refuse(cluster.Conflict, "Nothing of %s is left in Git. Restore it there, or delete the cluster.", name)
-	}
-	current, err := p.revision(ctx, edits.cluster, edits.current)
-	if err != nil {
-		return draft, err
-	}
-	draft.Reason, draft.AcceptsEdits = "Keep the changes that were made in Git.", true
-	wrote, found := edits.current.Plan.Files, edits.found
-	if origin := edits.current.Plan.Origin; origin != nil {
-		built, err := p.find(ctx, draft.Spec, origin.Entry)
-		if err != nil {
-			return draft, err
-		}
-		wrote, found = []cluster.File{{Content: edits.current.Plan.Manifests()}}, []cluster.File{{Path: origin.Root, Content: built.Text}}
-	}
-	draft.Spec, err = current.AbsorbFiles(p.parts.Drivers[edits.cluster.Driver], wrote, found)
-	return draft, err
-}
-
-func (p *Portal) editsToAccept(ctx context.Context, caller Caller, draft Draft) (HandEdits, error) {
-	edits, err := p.HandEdits(ctx, caller, draft.Spec.Org, draft.Spec.Name)
-	if err == nil && edits.Unchecked != "" {
-		err = cluster.Refuse(cluster.Conflict, "%s", edits.Unchecked)
-	}
-	return edits, err
-}
-
-// previewWithEdits is Preview, on the files as Git has them if the draft accepts those.
-func (p *Portal) previewWithEdits(ctx context.Context, caller Caller, draft Draft) (Preview, error) {
-	if !draft.AcceptsEdits || draft.Operation != cluster.Update {
-		return p.Preview(ctx, caller, draft)
-	}
-	edits, err := p.editsToAccept(ctx, caller, draft)
-	if err != nil {
-		return Preview{}, err
-	}
-	if edits.current.Plan.Origin != nil {
-		return p.previewAsFound(ctx, caller, draft, edits.current)
-	}
-	draft.accepts = edits.found
-	preview, err := p.Preview(ctx, caller, draft)
-	own := preview.Plan.Manifests() + preview.Previous.Manifests()
-	for _, file := range preview.Plan.Files {
-		if file.Replaces != "" && plan.Mask(preview.Template, file.Content, own) != file.Content {
-			preview.Problems.AddIn(cluster.InTarget, "%s holds what looks like a secret, and Slipway stores none. Take it out in Git", file.Path)
-			preview.Plan = cluster.Plan{}
-		}
-	}
-	return preview, err
 }

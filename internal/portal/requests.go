@@ -2,6 +2,7 @@ package portal
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -79,15 +80,31 @@ func Diff(previous, next cluster.Plan) string {
 	return udiff.Unified("current", "requested", previous.Manifests(), after)
 }
 
-// FileDiff returns what the next plan changes in a file, as a unified diff.
-func FileDiff(file cluster.File, next cluster.Plan) string {
-	var after string
-	for _, other := range next.Files {
-		if other.Path == file.Path {
-			after = other.Content
+// FileDiff is a change to a file, as a unified diff.
+type FileDiff struct{ Path, Diff string }
+
+// FileDiffs returns an update's changes to those files that are more than its manifests: the adopted and the accepted.
+func FileDiffs(previous, next cluster.Plan) (diffs []FileDiff) {
+	if next.Operation != cluster.Update {
+		return nil
+	}
+	before, after := slices.Concat(previous.Files, previous.Bases()), slices.Concat(next.Files, next.Bases())
+	add := func(path string) {
+		if diff := udiff.Unified("current", "requested", fileIn(before, path).Content, fileIn(after, path).Content); diff != "" {
+			diffs = append(diffs, FileDiff{path, diff})
 		}
 	}
-	return udiff.Unified("current", "requested", file.Content, after)
+	for _, file := range after {
+		if next.Origin != nil || file.Replaces != "" {
+			add(file.Path)
+		}
+	}
+	for _, file := range previous.Files {
+		if next.Origin != nil && !next.AcceptsEdits() && fileIn(after, file.Path).Path == "" {
+			add(file.Path)
+		}
+	}
+	return diffs
 }
 
 // ValuesDiff returns what a request changes in the values and the options, as a unified diff.

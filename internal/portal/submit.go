@@ -22,11 +22,15 @@ func (p *Portal) Review(ctx context.Context, caller Caller, draft Draft) (Previe
 	} else if draft.Operation == cluster.Adopt {
 		return p.reviewAdoption(ctx, caller, draft)
 	}
-	preview, err := p.previewWithEdits(ctx, caller, draft)
+	render := p.Preview
+	if draft.AcceptsEdits && draft.Operation == cluster.Update {
+		render = p.previewHandEdits
+	}
+	preview, err := render(ctx, caller, draft)
 	if err != nil || preview.Problems.Block() {
 		return preview, err
 	}
-	job := delivery.Job{RequestID: draft.RequestID, Plan: preview.Plan, Previous: preview.Previous}
+	job := delivery.Job{RequestID: preview.Draft.RequestID, Plan: preview.Plan, Previous: preview.Previous}
 	if len(job.Plan.Files) > 0 {
 		gitCtx, cancel := context.WithTimeout(ctx, checkTime)
 		defer cancel()

@@ -42,12 +42,17 @@ func arrangeAdopted(order delivery.Order) (cluster.Plan, cluster.Problems) {
 	default:
 		pairs, problems = pairs.change(plan.Objects, tree)
 		// A placeholder is what most often keeps a field from coming out as it was written.
-		if found := refuseSubstitutions(order.Spec, plan); problems.Block() && len(tree.Variables) > 0 && found.Block() {
+		if found := refuseSubstitutions(order.Spec, plan); problems.Block() && tree.Variables != nil && found.Block() {
 			problems = found
 		}
 	}
 	origin.Rendered = plan.Objects
-	plan.Objects, plan.Files, plan.Index, plan.Origin, plan.Unmarked = pairs.objects(tree), tree.Files, from.Index, &origin, true
+	plan.Objects, plan.Files, plan.Index, plan.Origin, plan.Unmarked = pairs.objects(tree), slices.Clone(tree.Files), from.Index, &origin, true
+	for i, file := range plan.Files {
+		if plan.Files[i].Replaces = ""; asFound && plan.Operation == cluster.Update {
+			plan.Files[i].Replaces = cluster.Checksum(file.Content)
+		}
+	}
 	if asFound {
 		problems = append(problems, warnOfOthers(plan, tree)...)
 	}
@@ -131,6 +136,10 @@ func replayAdopted(d *draft, job delivery.Job, home place) error {
 		return cluster.Refuse(cluster.Conflict, "%s, which the cluster is built on, has changed in Git. Accept that change on the cluster's page first.", file)
 	}); err != nil {
 		return err
+	}
+	if job.Plan.AcceptsEdits() {
+		// A file that people have taken out of the build is theirs again, and stays.
+		job.Previous.Files = job.Plan.Files
 	}
 	return replayListed(d, job, origin.Entry)
 }

@@ -39,6 +39,9 @@ func replayListed(d *draft, job delivery.Job, entry string) error {
 	if len(before) == 0 && plan.Operation == cluster.Delete {
 		before = plan.Files
 	}
+	if err := checkStillAccepted(d, plan); err != nil {
+		return err
+	}
 	index, err := readIndex(d, plan.Index)
 	if err != nil {
 		return err

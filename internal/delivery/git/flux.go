@@ -35,7 +35,10 @@ func readFlux(file cluster.File) (flux, error) {
 	}
 	f := flux{
 		name: document.Scalar("metadata.name"), path: cleanPath(document.Scalar("spec.path")),
-		prunes: document.Scalar("spec.prune") == "true", variables: kustomize.Variables{},
+		prunes: document.Scalar("spec.prune") == "true",
+	}
+	if len(document.Keys(substitute)) > 0 || document.Has("spec.postBuild.substituteFrom[0]") {
+		f.variables = kustomize.Variables{}
 	}
 	for _, key := range document.Keys(substitute) {
 		f.variables[key] = document.Scalar(substitute.Key(key))

@@ -111,7 +111,10 @@ func (l giantSwarm) find(d *draft, search delivery.Search) (delivery.Found, erro
 		return delivery.Found{}, err
 	}
 	name, _, _ := strings.Cut(within, "/")
-	folder := path.Join(l.home.of(search.Org), strings.TrimSuffix(name, ".yaml"))
+	if name = strings.TrimSuffix(name, ".yaml"); !isPlainPath(name) {
+		return delivery.Found{}, cluster.Refuse(cluster.Invalid, "%q cannot be a cluster's folder.", name)
+	}
+	folder := path.Join(l.home.of(search.Org), name)
 	entry := cluster.File{Path: folder + ".yaml"}
 	var exists bool
 	if entry.Content, exists, err = d.read(entry.Path); err != nil {

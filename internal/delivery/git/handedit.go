@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -16,6 +17,26 @@ var _ delivery.Inspector = (*Target)(nil)
 
 func changedByHand(what string) error {
 	return cluster.Refuse(cluster.Conflict, "%s was changed in Git after Slipway wrote it. Accept that change on the cluster's page, or undo it.", what)
+}
+
+func changedAgain(what string) error {
+	return cluster.Refuse(cluster.Conflict, "%s is no longer as this request accepts it. Withdraw the request, and see the cluster's page for what Git has now.", what)
+}
+
+// checkStillAccepted keeps an acceptance from bringing back a change that someone has undone since.
+func checkStillAccepted(d *draft, plan cluster.Plan) error {
+	if !plan.AcceptsEdits() {
+		return nil
+	}
+	for _, file := range plan.Files {
+		if file.Replaces == "" {
+			continue
+		}
+		if content, exists, err := d.read(file.Path); err != nil || !exists || content != file.Content && cluster.Checksum(content) != file.Replaces {
+			return cmp.Or(err, changedAgain(file.Path))
+		}
+	}
+	return nil
 }
 
 // Inspect implements delivery.Inspector.

@@ -42,6 +42,9 @@ func (l patterns) arrange(order delivery.Order) (cluster.Plan, cluster.Problems)
 		})
 	}
 	plan.Files = []cluster.File{{Path: l.file.of(plan.Org), Content: entry.Text(), Entry: true}}
+	if len(order.Accepts) > 0 {
+		plan.Files[0].Replaces = cluster.Checksum(order.Accepts[0].Content)
+	}
 	return plan, problems
 }
 
@@ -100,6 +103,8 @@ func (l patterns) replay(d *draft, job delivery.Job) error {
 	case !exists:
 		return cluster.Refuse(cluster.Conflict, "The entry of %s was removed from %s after Slipway wrote it. Restore it, or delete the cluster.", next.Name, planned.Path)
 	case found.SameValues(next):
+	case job.Plan.AcceptsEdits():
+		return changedAgain("The entry of " + next.Name + " in " + planned.Path)
 	default:
 		if old, err := l.entryOf(job.Previous); err != nil || !found.SameValues(old) {
 			return changedByHand("The entry of " + next.Name + " in " + planned.Path)

@@ -7,7 +7,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Variables are a Flux Kustomization's postBuild.substitute. With none, nothing is substituted.
+// Variables are a Flux Kustomization's postBuild.substitute. They are nil if it substitutes nothing,
+// and empty if all of its variables are on the hub.
 type Variables map[string]string
 
 const substitutionSwitch = "kustomize.toolkit.fluxcd.io/substitute"
@@ -22,7 +23,7 @@ func Substituted(text string) string { return substitution.FindString(text) }
 
 // fill returns the text as Flux applies it, and the first placeholder that it could not fill.
 func (v Variables) fill(text string) (filled, unknown string) {
-	if len(v) == 0 {
+	if v == nil {
 		return text, ""
 	}
 	return substitution.ReplaceAllStringFunc(text, func(found string) string {
