@@ -63,7 +63,7 @@ func (run *faultRun) audit(lives []*life) (found complaints) {
 			}
 			var story []string
 			for _, entry := range entries {
-				if entry.Kind == cluster.RequestEntry && entry.RequestID == r.ID && entry.Type != string(cluster.Push) && entry.Type != string(cluster.Miss) {
+				if entry.Kind == cluster.RequestEntry && entry.RequestID == r.ID && entry.Type != string(cluster.Arrive) && entry.Type != string(cluster.Miss) {
 					story = append(story, entry.Type)
 				}
 			}
