@@ -143,9 +143,12 @@ func (w *Worker) attempt(ctx context.Context, target string, leases []store.Leas
 	return nil
 }
 
-// hold renews a claim until letGo is called. The context ends if the claim is lost.
+// hold renews a claim until letGo is called. The context ends if the claim is lost, or is about to lapse.
 func (w *Worker) hold(ctx context.Context, lease store.Lease) (held context.Context, letGo func()) {
 	held, cancel := context.WithCancel(ctx)
+	// A renewal can hang for longer than the lease lasts. Going on could then write an old revision over a newer one.
+	const safeTime = leaseLength - time.Second
+	lapse := time.AfterFunc(safeTime, cancel)
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
 		for {
@@ -154,12 +157,14 @@ func (w *Worker) hold(ctx context.Context, lease store.Lease) (held context.Cont
 				return
 			case <-time.After(leaseLength / 3):
 			}
+			asked := time.Now()
 			if w.Store.WriteRows(held, func(tx *store.Tx) error { return tx.Renew(held, lease, leaseLength) }) != nil {
 				cancel()
 			}
+			lapse.Reset(safeTime - time.Since(asked))
 		}
 	})
-	return held, func() { cancel(); renewer.Wait() }
+	return held, func() { cancel(); renewer.Wait(); lapse.Stop() }
 }
 
 func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {

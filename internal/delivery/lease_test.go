@@ -1,0 +1,47 @@
+package delivery
+
+import (
+	"errors"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/store"
+)
+
+func TestAnAttemptLastsWhileItsLeaseIsRenewedAndEndsBeforeThatLapses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx := t.Context()
+		db, err := store.Open(ctx, filepath.Join(t.TempDir(), "slipway.db"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer db.Close()
+		var leases []store.Lease
+		if err := db.Write(ctx, func(tx *store.Tx) (err error) {
+			r := cluster.Request{ID: "r", ClusterID: "c", State: cluster.Approved, Spec: cluster.Spec{Org: "acme"}, Plan: cluster.Plan{Target: "hub"}}
+			queued := errors.Join(tx.SaveCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}),
+				tx.PutRequest(ctx, r, cluster.Template{}), tx.Record(ctx, &r, cluster.Approve, cluster.Person{}, ""))
+			leases, err = tx.Claim(ctx, "hub", 1, leaseLength)
+			return errors.Join(queued, err)
+		}); err != nil {
+			t.Fatal(err)
+		}
+		held, letGo := (&Worker{Store: db}).hold(ctx, leases[0])
+		defer letGo()
+		time.Sleep(3 * leaseLength)
+		if synctest.Wait(); held.Err() != nil {
+			t.Fatal("the attempt was ended while its lease was being renewed")
+		}
+
+		// SQLite has one writing connection, so the next renewal gets no answer.
+		if err := db.Write(ctx, func(*store.Tx) error {
+			time.Sleep(leaseLength - time.Millisecond)
+			return held.Err()
+		}); err == nil {
+			t.Error("the attempt outlasts its lease")
+		}
+	})
+}
