@@ -155,11 +155,16 @@ const HeldUpBy = "Not delivered yet, and Slipway keeps trying: "
 // HeldUp reports whether a fault keeps an approved request from its target.
 func (r *Request) HeldUp() bool { return r.State == Approved && strings.HasPrefix(r.Outcome, HeldUpBy) }
 
+// Doubt says what cannot be known of a request that is held up.
+func (r *Request) Doubt() string {
+	return "If only the answer to an attempt was lost, the change is in target " + r.Plan.Target + " all the same: look there once it answers."
+}
+
 // Withdraw ends a request that is pending, held up or failed. What an attempt may have left behind stays on record.
 func (r *Request) Withdraw() error {
 	switch {
 	case r.HeldUp():
-		return r.move("withdrawn", Withdrawn, "Slipway stopped trying, and did not undo anything that had arrived. The last fault: "+strings.TrimPrefix(r.Outcome, HeldUpBy), Approved)
+		return r.move("withdrawn", Withdrawn, "Slipway stopped trying, and did not undo anything. "+r.Doubt()+" The last fault: "+strings.TrimPrefix(r.Outcome, HeldUpBy), Approved)
 	case r.State == DeliveryFailed:
 		return r.move("withdrawn", Withdrawn, "Its delivery had failed. "+r.Outcome, DeliveryFailed)
 	default:

@@ -1,11 +1,16 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/delivery/git"
+	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -40,6 +45,36 @@ func TestARequestThatAFaultHoldsUpCanBeWithdrawnBetweenAttempts(t *testing.T) {
 	equal(t, "deliveries in the queue", queued, 0)
 	link.setDown(false)
 	admin.deliver(dev.submit(starter("held", "hub", "")))
+}
+
+func TestWithdrawingAfterALostAnswerSaysThatTheChangeMayHaveArrived(t *testing.T) {
+	t.Parallel()
+	repository := filepath.Join(t.TempDir(), "gitops.git")
+	must(t, git.Init(t.Context(), repository, "main", map[string]string{"README.md": "Clusters\n"}))
+	link := serveGit(t, filepath.Dir(repository))
+	s := startSite(t, bareHub(t), "url: gitops.git", fmt.Sprintf("url: %q, caFile: %q", link.server.URL+"/gitops.git", link.caFile))
+	dev := s.as("dev")
+	r := dev.submit(starter("unanswered", "git", ""))
+	link.atWrite.Store(new(func(pass func(http.ResponseWriter), _ http.ResponseWriter) {
+		pass(httptest.NewRecorder())
+		link.setDown(true)
+	}))
+	s.as("admin").approve(r).expect(http.StatusOK)
+	eventually(t, "no word of a retry", func() bool { return strings.Contains(dev.request(r.ID).Outcome, "keeps trying") })
+	equal(t, "the commit is on the branch", strings.Contains(runGit(t, repository, "log", "main"), r.ID), true)
+
+	const doubt = "the change is in target git all the same"
+	tab := browser.Open(t)
+	tab.UseToken(dev.token)
+	tab.Visit(dev.url + "/orgs/acme/requests/" + r.ID)
+	tab.See("main", doubt)
+	tab.Inspect("request-held-up")
+	var reply response
+	eventually(t, &reply, func() bool {
+		reply = dev.post("/requests/"+r.ID+"/withdraw", fields{})
+		return reply.status != http.StatusConflict
+	})
+	reply.expect(http.StatusOK, `"withdrawn"`, doubt)
 }
 
 func TestAWithdrawnRequestStillSaysWhyItsDeliveryFailed(t *testing.T) {
