@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,6 +93,34 @@ func TestARestartFindsWhatItMissedAndDoublesNothing(t *testing.T) {
 	equal(t, "entries of the steady cluster", len(dev.timeline("steady", "")), before)
 	page := dev.send(http.MethodGet, "/orgs/acme/clusters/changes", "").expect(http.StatusOK, "&lt;b&gt;down&lt;/b&gt;")
 	equal(t, "the hub's markup is in the page", strings.Contains(page.body, "<b>down"), false)
+}
+
+func TestAClusterThatIsDeletedOnTheHubBeforeItWasReadyHasFailed(t *testing.T) {
+	s := startSite(t, bareHub(t))
+	dev, admin := s.as("dev"), s.as("admin")
+	deliver := func(body fields, appearances int) {
+		admin.deliver(dev.submit(body))
+		var entries []api.Entry
+		eventually(t, &entries, func() bool {
+			entries = slices.DeleteFunc(dev.timeline("short-lived", ""), func(e api.Entry) bool { return e.Reason != "Appeared" })
+			return len(entries) == appearances
+		})
+	}
+	deliver(starter("short-lived", "hub", ""), 1)
+	must(t, s.hub.Resource(t, s.clusterObject("short-lived")).Delete(t.Context(), "short-lived", metav1.DeleteOptions{}))
+	equal(t, "summary", dev.awaitPhase("short-lived", "Failed").Summary, "Cluster/short-lived was deleted on the hub before it was ready.")
+	s.stop()
+	s.restart()
+	equal(t, "phase after a restart", dev.cluster("short-lived").Phase, "Failed")
+
+	deliver(fields{"kind": "update", "cluster": "short-lived", "baseRevision": 1, "values": "controlPlane: {replicas: 3}\n"}, 2)
+	admin.deliver(dev.submit(fields{"kind": "delete", "cluster": "short-lived", "baseRevision": 2}))
+	dev.awaitPhase("short-lived", "Deleted")
+	var phases []string
+	for _, entry := range dev.timeline("short-lived", "Phase") {
+		phases = append(phases, entry.Reason)
+	}
+	equal(t, "phases", strings.Join(phases, " "), "Provisioning Failed Provisioning Deleting Deleted")
 }
 
 func TestSomeoneElsesObjectsStayOutOfTheTimeline(t *testing.T) {

@@ -40,19 +40,3 @@ func checkEngine(c cluster.Cluster) string {
 	}
 	return "Check that Flux or Argo CD is syncing this path, and reports no error."
 }
-
-// allowForGit amends a verdict where Git and the hub are out of step.
-func allowForGit(ctx context.Context, tx *store.Tx, c cluster.Cluster, health cluster.Health, missing bool) (cluster.Health, error) {
-	if c.Transit.Late {
-		health.Summary = fmt.Sprintf("Commit %.7s has not reached hub %s. %s", c.Transit.Commit, c.Hub, checkEngine(c))
-	}
-	if !missing || health.Phase != cluster.Degraded {
-		return health, nil
-	}
-	// The hub can hear of a merge before Slipway's next look at the Git host, and that is no fault.
-	last, err := tx.LastRequest(ctx, c)
-	if last.State == cluster.AwaitingMerge && last.Plan.Operation == cluster.Delete {
-		health.Phase = cluster.Deleting
-	}
-	return health, err
-}

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -82,9 +83,14 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if err := o.followCommit(ctx, tx, &c, c.Removing && going || !c.Removing && current); err != nil {
 		return err
 	}
-	health, err := allowForGit(ctx, tx, c, assess(c, backEnd, held[0], members, current), main < 0)
-	if err != nil {
-		return err
+	health := assess(c, backEnd, held[0], members, current)
+	if main < 0 {
+		if health, err = explainAbsence(ctx, tx, c, held[0], health); err != nil {
+			return err
+		}
+	}
+	if c.Transit.Late {
+		health.Summary = fmt.Sprintf("Commit %.7s has not reached hub %s. %s", c.Transit.Commit, c.Hub, checkEngine(c))
 	}
 	if err := judge(ctx, tx, c, health); err != nil {
 		return err
@@ -120,6 +126,25 @@ func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, mem
 		health.Phase, health.Summary = "", "Waiting for revision "+strconv.Itoa(c.Revision)+" to reach the hub."
 	}
 	return health
+}
+
+// explainAbsence amends the verdict on a cluster without its main object by what has gone before.
+func explainAbsence(ctx context.Context, tx *store.Tx, c cluster.Cluster, mainRef cluster.Ref, health cluster.Health) (cluster.Health, error) {
+	if health.Phase == cluster.Provisioning {
+		// The phase outlasts the entry, which is pruned in time.
+		if gone, err := tx.GoneSinceDelivery(ctx, c.ID, mainRef); err != nil || !gone && c.Phase != cluster.Failed {
+			return health, err
+		}
+		health = cluster.Health{Phase: cluster.Failed, Summary: mainRef.String() + " was deleted on the hub before it was ready."}
+	} else if health.Phase != cluster.Degraded {
+		return health, nil
+	}
+	// The hub can act on a delete, or on its merge, before Slipway has recorded the delivery, and that is no fault.
+	last, err := tx.LastRequest(ctx, c)
+	if last.Plan.Operation == cluster.Delete && (last.State == cluster.Approved || last.State == cluster.AwaitingMerge) {
+		health = cluster.Health{Phase: cluster.Deleting, Summary: mainRef.String() + " is no longer on the hub."}
+	}
+	return health, err
 }
 
 func judge(ctx context.Context, tx *store.Tx, before cluster.Cluster, health cluster.Health) error {

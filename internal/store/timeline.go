@@ -70,6 +70,14 @@ func (q Queries) History(ctx context.Context, r cluster.Request) ([]cluster.Entr
 	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND request_id = $2 ORDER BY id`, r.ClusterID, r.ID)
 }
 
+// GoneSinceDelivery reports whether an object has left the hub since the cluster's last delivery.
+func (q Queries) GoneSinceDelivery(ctx context.Context, clusterID string, ref cluster.Ref) (bool, error) {
+	kinds, err := all(ctx, q, single[string], `SELECT kind FROM timeline WHERE cluster_id = $1
+		AND (kind = $2 AND object = $3 AND reason = 'Gone' OR kind = $4 AND type = $5) ORDER BY id DESC LIMIT 1`,
+		clusterID, cluster.ObjectEntry, ref.String(), cluster.RequestEntry, cluster.Deliver)
+	return len(kinds) > 0 && kinds[0] == string(cluster.ObjectEntry), err
+}
+
 // Sightings returns a cluster's objects as they were last seen.
 func (q Queries) Sightings(ctx context.Context, clusterID string) ([]cluster.Sighting, error) {
 	return all(ctx, q, sightingFields,
