@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -31,6 +32,8 @@ type link struct {
 	atWrite atomic.Pointer[func(pass func(http.ResponseWriter), w http.ResponseWriter)]
 	// atResume, if set, answers the next attempt to resume the watch of Clusters.
 	atResume atomic.Pointer[http.HandlerFunc]
+	// staleLists counts the lists that would take a state of any age.
+	staleLists atomic.Int32
 }
 
 func newLink(t *testing.T, upstream http.Handler, isWrite func(*http.Request) bool) *link {
@@ -45,6 +48,9 @@ func newLink(t *testing.T, upstream http.Handler, isWrite func(*http.Request) bo
 				(*answer)(w, r)
 				return
 			}
+		}
+		if query := r.URL.Query(); !query.Has("watch") && slices.Contains([]string{"0", "1"}, query.Get("resourceVersion")) {
+			l.staleLists.Add(1)
 		}
 		if isWrite(r) {
 			if act := l.atWrite.Swap(nil); act != nil {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -10,7 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"slipway.dev/slipway/internal/app"
 	"slipway.dev/slipway/internal/e2e/rig"
+	"slipway.dev/slipway/internal/store"
 )
 
 // replica starts another portal on the site's config and database, at an address of its own.
@@ -117,6 +120,39 @@ func TestARecorderThatWasDeposedWritesNothingUntilItHasListedAgain(t *testing.T)
 	must(t, err)
 	dev.awaitEntries("fenced", "Available", 2)
 	equal(t, "the changes", dev.messages("fenced", "Available"), "1 3")
+}
+
+func TestARecorderThatLosesTheHubMakesWayEvenWhileWorkComesIn(t *testing.T) {
+	t.Parallel()
+	link := proxyTo(t, bareHub(t))
+	s := startSite(t, bareHub(t), append(onDatabase(t, sharedPostgres(t).Database(t)), "KUBECONFIG", link.kubeconfig)...)
+	dev := s.as("dev")
+	s.as("admin").deliver(dev.submit(starter("unseen", "hub", "")))
+	rival, err := app.OpenStore(t.Context(), s.app.Config(), slog.New(slog.DiscardHandler))
+	must(t, err)
+	defer rival.Close()
+
+	link.setDown(true)
+	var term *store.Term
+	for i := 0; term == nil; i++ {
+		if time.Sleep(time.Second); i == 30 {
+			t.Fatal("the recorder keeps its term")
+		}
+		s.as("admin").deliver(dev.submit(starter(fmt.Sprint("meanwhile-", i), "git", "")))
+		term, err = rival.Elect(t.Context(), "hub", nil)
+		must(t, err)
+	}
+
+	must(t, term.Resign(t.Context()))
+	link.setDown(false)
+	s.setAvailable("unseen", "True", "")
+	dev.awaitPhase("unseen", "Ready")
+}
+
+func TestAReplicaStartsFromTheHubsPresent(t *testing.T) {
+	link := proxyTo(t, bareHub(t))
+	startSite(t, bareHub(t), append(onDatabase(t, sharedPostgres(t).Database(t)), "KUBECONFIG", link.kubeconfig)...)
+	equal(t, "lists that a lagging API server could answer", link.staleLists.Load(), 0)
 }
 
 func TestReplicasUseEachRefreshTokenOnce(t *testing.T) {

@@ -18,9 +18,13 @@ const (
 // Recording reports whether this replica is the one that records the hub.
 func (o *Observer) Recording() bool { return o.recording.Load() }
 
-// campaign keeps this replica's term going, or tries for one. Without the hub it does neither, so that one which can reach it takes over.
+// campaign keeps this replica's term going, or tries for one. Without the hub it makes way for one that can reach it.
 func (o *Observer) campaign(ctx context.Context) {
 	if o.unreachable != nil {
+		// The term would not lapse by itself, as each look at a new or overdue cluster extends it.
+		if o.store.Shared() {
+			o.resign(ctx)
+		}
 		return
 	}
 	var err error

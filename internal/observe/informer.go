@@ -41,6 +41,10 @@ func (o *Observer) start(ctx context.Context, w *watch) {
 	api := o.client.Dynamic.Resource(w.resource)
 	informer := cache.NewSharedInformer(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			// An API server's cache may be behind what another replica stored a moment ago.
+			if options.ResourceVersion == "0" && o.store.Shared() {
+				options.ResourceVersion = ""
+			}
 			return w.list(ctx, api, options.ResourceVersion)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
