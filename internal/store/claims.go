@@ -25,7 +25,7 @@ type heldClaim struct {
 // Claims returns the address ranges of every org's clusters, but for one cluster's.
 // Called during a Write, it returns those from before it, which no other can change meanwhile.
 func (s *Store) Claims(ctx context.Context, exceptClusterID string) ([]cluster.Claim, error) {
-	book := &s.claimBook
+	book := &s.memory.Load().claimBook
 	book.mu.Lock()
 	defer book.mu.Unlock()
 	if err := book.refresh(ctx, s.Queries); err != nil {

@@ -49,10 +49,11 @@ type Fleet struct {
 
 // Fleet returns clusters by name. Paging is by key, so a page costs the same wherever it is.
 func (s *Store) Fleet(ctx context.Context, query FleetQuery) (fleet Fleet, err error) {
-	if err := s.roster.refresh(ctx, s.Queries); err != nil {
+	roster := &s.memory.Load().roster
+	if err := roster.refresh(ctx, s.Queries); err != nil {
 		return fleet, err
 	}
-	fleet, matches := s.roster.search(query)
+	fleet, matches := roster.search(query)
 	page := pageOf(matches, query.Limit, func(l listing) string { return l.name + "." + l.id })
 	var ids []string
 	for _, l := range page.Items {

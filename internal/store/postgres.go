@@ -56,7 +56,8 @@ func OpenPostgres(ctx context.Context, url string, log *slog.Logger) (*Store, er
 	p := &postgres{config: config, replica: NewID()}
 	s := &Store{Bell: &Bell{}, readers: p.pool(8), writer: p.pool(1), rowWriters: p.pool(2)}
 	s.Queries = Queries{s.readers, p}
-	p.startRelay(context.WithoutCancel(ctx), s.Bell, log)
+	s.startAfresh()
+	p.startRelay(context.WithoutCancel(ctx), s, log)
 	return s, nil
 }
 
@@ -74,6 +75,9 @@ func parseURL(url string) (*pgx.ConnConfig, error) {
 	// At a stricter level, a writer would not see what was committed while it waited for its turn.
 	config.RuntimeParams["default_transaction_isolation"] = "read committed"
 	config.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(stallTime.Milliseconds())
+	// That misses a replica which vanishes in the middle of an answer, or with the lock on migrations. TCP alone would wait for hours.
+	config.RuntimeParams["tcp_user_timeout"] = fmt.Sprint(stallTime.Milliseconds())
+	config.RuntimeParams["tcp_keepalives_idle"], config.RuntimeParams["tcp_keepalives_interval"] = "5", "1"
 	// After a failover, the old server may be back as a standby.
 	config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	return config, nil

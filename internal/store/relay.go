@@ -29,7 +29,7 @@ func (p *postgres) broadcast(ctx context.Context, q Queries, topics []Topic) err
 }
 
 // startRelay has the other replicas' commits ring the bell.
-func (p *postgres) startRelay(ctx context.Context, bell *Bell, log *slog.Logger) {
+func (p *postgres) startRelay(ctx context.Context, s *Store, log *slog.Logger) {
 	ctx, cancel := context.WithCancel(ctx)
 	stopped := make(chan struct{})
 	p.stopRelay = func() {
@@ -41,7 +41,7 @@ func (p *postgres) startRelay(ctx context.Context, bell *Bell, log *slog.Logger)
 		for ctx.Err() == nil {
 			// An outage is logged once here, and by every query that it fails.
 			if conn, err := pgx.ConnectConfig(ctx, p.config); err == nil {
-				if err := p.relay(ctx, conn, bell); ctx.Err() == nil {
+				if err := p.relay(ctx, conn, s); ctx.Err() == nil {
 					log.Warn("the connection to the database was lost", "error", err)
 				}
 			}
@@ -53,7 +53,7 @@ func (p *postgres) startRelay(ctx context.Context, bell *Bell, log *slog.Logger)
 	}()
 }
 
-func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, bell *Bell) error {
+func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, s *Store) error {
 	defer conn.Close(ctx)
 	// Saying it again changes nothing, and shows that the server is still there.
 	listen := func() error {
@@ -65,8 +65,7 @@ func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, bell *Bell) error 
 	if err := listen(); err != nil {
 		return err
 	}
-	// Anything may have changed while nobody listened.
-	bell.ringAll()
+	s.startAfresh()
 	for {
 		wait, cancel := context.WithTimeout(ctx, quietTime)
 		heard, err := conn.WaitForNotification(wait)
@@ -75,7 +74,7 @@ func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, bell *Bell) error 
 			err = listen()
 		} else if err == nil {
 			if replica, topic, _ := strings.Cut(heard.Payload, " "); replica != p.replica {
-				bell.Ring(Topic(topic))
+				s.Ring(Topic(topic))
 			}
 		}
 		if err != nil {

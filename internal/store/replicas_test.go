@@ -1,9 +1,12 @@
 package store_test
 
 import (
+	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -39,6 +42,30 @@ func TestOneReplicaAtATimeClaimsATargetWithoutWaitingForAWriter(t *testing.T) {
 	equal(t, "claimed deliveries", claimed.Load(), 2)
 }
 
+func TestAReplicaThatFreezesInItsTurnIsCutOff(t *testing.T) {
+	t.Parallel()
+	for _, moment := range []string{"between statements", "in an answer"} {
+		t.Run(moment, func(t *testing.T) {
+			t.Parallel()
+			url := server(t).Database(t)
+			frozen, other := openPostgres(t, url), openPostgres(t, url)
+			// After 30 seconds, the one that only acts frozen would give up by itself.
+			ctx, cancel := context.WithTimeout(t.Context(), 28*time.Second)
+			defer cancel()
+			err := frozen.Write(t.Context(), func(tx *store.Tx) error {
+				if moment == "in an answer" {
+					answer, err := tx.LeaveUnread(t.Context())
+					must(t, err)
+					defer answer.Close()
+				}
+				must(t, other.Write(ctx, func(*store.Tx) error { return nil }))
+				return nil
+			})
+			expectError(t, err, "cannot be reached")
+		})
+	}
+}
+
 func TestOnlyTheLatestTermCanWrite(t *testing.T) {
 	onBothEngines(t, func(t *testing.T, a, b *store.Store) {
 		ctx, nothing := t.Context(), func(*store.Tx) error { return nil }
@@ -71,9 +98,8 @@ func TestOneReplicaWinsAnElection(t *testing.T) {
 	}), 1)
 }
 
-func TestLosingTheListeningConnectionWakesEveryReader(t *testing.T) {
-	url := server(t).Database(t)
-	db, raw := openPostgres(t, url), connect(t, "pgx", url)
+// awaitListening returns a function that cuts the listening connection, and waits until readers have been woken for that.
+func awaitListening(t *testing.T, db *store.Store, raw *sql.DB) (cut func()) {
 	rung, stop := db.Listen("probe")
 	defer stop()
 	// Once a notification has come, the first connection's own wake-up is over.
@@ -85,10 +111,39 @@ func TestLosingTheListeningConnectionWakesEveryReader(t *testing.T) {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-	rung, stop = db.Listen("unchanged")
-	defer stop()
-	read(t, raw, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN slipway'`)
-	awaitRing(t, rung)
+	return func() {
+		rung, stop := db.Listen("unchanged")
+		defer stop()
+		read(t, raw, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN slipway'`)
+		awaitRing(t, rung)
+	}
+}
+
+func TestLosingTheListeningConnectionWakesEveryReader(t *testing.T) {
+	url := server(t).Database(t)
+	awaitListening(t, openPostgres(t, url), connect(t, "pgx", url))()
+}
+
+func TestAFailoverThatLosesACommitLeavesNothingOfItInMemory(t *testing.T) {
+	ctx, url := t.Context(), server(t).Database(t)
+	db, raw := openPostgres(t, url), connect(t, "pgx", url)
+	cut := awaitListening(t, db, raw)
+	expectOnly := func(name string) {
+		write(t, db, func(tx *store.Tx) error {
+			c, err := addCluster(ctx, tx, "acme", name)
+			return errors.Join(err, tx.Reserve(ctx, c, cluster.Plan{Ranges: []cluster.Range{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}))
+		})
+		fleet, fleetErr := db.Fleet(ctx, store.FleetQuery{Orgs: []string{"acme"}, Limit: 10})
+		claims, claimsErr := db.Claims(ctx, "")
+		must(t, errors.Join(fleetErr, claimsErr))
+		if len(fleet.Items) != 1 || fleet.Items[0].Name != name || len(claims) != 1 || claims[0].Cluster != name {
+			t.Errorf("with only %s stored, the fleet is %+v and the claims are %+v", name, fleet.Items, claims)
+		}
+	}
+	expectOnly("lost")
+	read(t, raw, `TRUNCATE clusters CASCADE`)
+	cut()
+	expectOnly("later")
 }
 
 func TestNoErrorQuotesThePassword(t *testing.T) {

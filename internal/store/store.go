@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 )
 
@@ -33,10 +34,22 @@ type Store struct {
 	// OnArrival, if set before any Write, is told of each one once it is stored.
 	OnArrival func(Arrival)
 
-	roster    roster
-	claimBook claimBook
+	memory atomic.Pointer[memory]
 	// writer has one connection. In SQLite, it is the rowWriters too.
 	readers, writer, rowWriters *sql.DB
+}
+
+// memory is what a Store keeps of the fleet, up to some change number.
+type memory struct {
+	roster    roster
+	claimBook claimBook
+}
+
+// startAfresh has everything read again. While nobody listened, anything may have changed,
+// and a failover may have lost the last commits, whose change numbers are then given out anew.
+func (s *Store) startAfresh() {
+	s.memory.Store(&memory{})
+	s.ringAll()
 }
 
 // Close closes the database.
