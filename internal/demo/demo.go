@@ -35,6 +35,8 @@ type Options struct {
 	// Beat is how long a stage of provisioning takes. The default is a second.
 	Beat time.Duration
 	Log  *slog.Logger
+	// Prepare, when set, is called once the data folder is filled, before the portal reads it.
+	Prepare func(Folder)
 	// Ready is called once the demo can be used.
 	Ready func(Running)
 }
@@ -87,6 +89,9 @@ func Run(ctx context.Context, options Options) (err error) {
 	signIn, err := newIssuer(cfg)
 	if err != nil {
 		return err
+	}
+	if options.Prepare != nil {
+		options.Prepare(data)
 	}
 	var ready atomic.Bool
 	portal, err := app.New(ctx, data.Config(), options.Log, app.Options{Banner: banner(world.noHub), Mount: map[string]http.Handler{issuerPath: signIn}, Ready: ready.Load})

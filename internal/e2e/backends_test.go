@@ -11,7 +11,6 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"slipway.dev/slipway/internal/demo"
-	"slipway.dev/slipway/internal/demo/demotest"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/web/api"
@@ -99,7 +98,7 @@ func labelToFail(_ *testing.T, tab *browser.Tab) {
 // All clusters are ordered before any is waited for, so that they come up side by side.
 func TestEachBackEndGoesFromItsFormToItsOutcome(t *testing.T) {
 	t.Parallel()
-	d := demotest.Start(t, demo.Options{})
+	d := startDemo(t, demo.Options{})
 	as := func(t *testing.T, account string) user {
 		return user{t: t, url: d.URL, token: d.Token(t, account), org: "acme"}
 	}

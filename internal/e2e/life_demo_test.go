@@ -5,12 +5,11 @@ import (
 	"testing"
 
 	"slipway.dev/slipway/internal/demo"
-	"slipway.dev/slipway/internal/demo/demotest"
 	"slipway.dev/slipway/internal/e2e/browser"
 )
 
 func TestLifeInTheDemo(t *testing.T) {
-	d := demotest.Start(t, demo.Options{})
+	d := startDemo(t, demo.Options{})
 	accounts := func(t *testing.T) (dev, admin user) {
 		return user{t, d.URL, d.Token(t, "acme-dev"), "acme"}, user{t, d.URL, d.Token(t, "acme-admin"), "acme"}
 	}

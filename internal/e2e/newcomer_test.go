@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/demo"
-	"slipway.dev/slipway/internal/demo/demotest"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/need"
 )
@@ -40,7 +39,7 @@ func approveFromInbox(tab *browser.Tab, title string) {
 }
 
 func TestTheNewcomersPath(t *testing.T) {
-	d := demotest.Start(t, demo.Options{Beat: 600 * time.Millisecond})
+	d := startDemo(t, demo.Options{Beat: 600 * time.Millisecond})
 	for _, c := range []struct {
 		name, target    string
 		scripts, pasted bool

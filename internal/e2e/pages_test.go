@@ -14,7 +14,7 @@ import (
 
 func TestPages(t *testing.T) {
 	t.Parallel()
-	d := demotest.Start(t, demo.Options{})
+	d := startDemo(t, demo.Options{})
 	as := func(t *testing.T, account string) (*browser.Tab, user) {
 		tab := browser.Open(t)
 		signIn(tab, d.URL, account)

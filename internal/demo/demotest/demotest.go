@@ -4,6 +4,7 @@ package demotest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -39,7 +40,11 @@ func Start(t testing.TB, options demo.Options) Demo {
 	options.Ready = func(running demo.Running) { ready <- running }
 	// Not the test's context, so that a demo can be shared by the tests of a package.
 	ctx, cancel := context.WithCancel(context.Background())
-	go func() { ended <- demo.Run(ctx, options) }()
+	go func() {
+		err := errors.New("the test ended in Prepare")
+		defer func() { ended <- err }()
+		err = demo.Run(ctx, options)
+	}()
 	select {
 	case err := <-ended:
 		cancel()

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"slipway.dev/slipway/internal/e2e/need"
@@ -72,6 +73,17 @@ func start(t testing.TB, env *envtest.Environment) *Hub {
 		t.Fatal(err)
 	}
 	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: client, server: server, accounts: &sync.Map{}}
+}
+
+// JoinHub returns a hub that something else runs, by an administrator's kubeconfig file.
+func JoinHub(t testing.TB, kubeconfig string) *Hub {
+	t.Helper()
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.QPS = -1
+	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: dynamic.NewForConfigOrDie(config), accounts: &sync.Map{}}
 }
 
 // InstallCRDs installs the CRDs in the given folders or files, and waits until they are served.
