@@ -13,19 +13,21 @@ import (
 
 	"slipway.dev/slipway/internal/delivery/git"
 	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/e2e/rig"
 )
 
 // install builds the binary as a user would. Go's cache makes all but the first call quick.
-func install(t *testing.T) string {
-	t.Helper()
+func install(t *testing.T) string { return *installed(t) }
+
+var installed = rig.Shared(func(t testing.TB) *string {
 	bin := t.TempDir()
-	build := exec.Command("go", "install", "./cmd/slipway")
+	build := exec.Command("go", "install", "-ldflags=-w", "./cmd/slipway")
 	build.Dir, build.Env = need.Root(), append(os.Environ(), "GOBIN="+bin)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go install: %v\n%s", err, out)
 	}
-	return filepath.Join(bin, "slipway")
-}
+	return new(filepath.Join(bin, "slipway"))
+})
 
 func (s *site) serveBinary(binary string) *exec.Cmd {
 	s.t.Helper()
