@@ -59,7 +59,7 @@ func writeConfig(data Folder, address string, templateDirs []string, backends []
 }
 
 func baseConfig(data Folder, address string, hasHub bool) *config.Config {
-	url := "http://" + address
+	url, drivers := "http://"+address, slices.Sorted(maps.Keys(app.Drivers()))
 	cfg := &config.Config{
 		Listen: address, URL: url,
 		Database:       config.Database{Path: data.database()},
@@ -70,7 +70,7 @@ func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 	}
 	git := config.Target{Name: gitTarget, Description: "Commit to the demo's Git repository.", Git: &config.Git{URL: data.Repository(), Branch: gitsync.Branch}}
 	if hasHub {
-		cfg.Hubs = []config.Hub{{Name: hubName, Kubeconfig: data.Kubeconfig()}}
+		cfg.Hubs = []config.Hub{{Name: hubName, Kubeconfig: data.Kubeconfig(), Drivers: drivers}}
 		cfg.Targets = []config.Target{{Name: hubTarget, Description: "Apply straight to the demo's hub.", Hub: hubName}}
 		git.Hub, git.Description = hubName, "Commit to the demo's Git repository, which its hub follows."
 	}
@@ -85,7 +85,7 @@ func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 		for _, target := range cfg.Targets {
 			org.Targets = append(org.Targets, target.Name)
 		}
-		for _, driver := range slices.Sorted(maps.Keys(app.Drivers())) {
+		for _, driver := range drivers {
 			org.Credentials = append(org.Credentials, config.Credential{Name: "demo", Driver: driver, Description: "Reaches no cloud."})
 		}
 		setPolicy(&org)

@@ -16,7 +16,7 @@ import (
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
-// install builds the binary as a user would. Go's cache makes all but the first call quick.
+// install returns the binary, built once as a user would.
 func install(t *testing.T) string { return *installed(t) }
 
 var installed = rig.Shared(func(t testing.TB) *string {

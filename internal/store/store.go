@@ -131,9 +131,4 @@ func (tx *Tx) skipLocked() string {
 	return ""
 }
 
-// LockOrg makes the transaction the only one that changes the org's requests.
-func (tx *Tx) LockOrg(ctx context.Context, org string) error {
-	return tx.exec(ctx, `INSERT INTO orgs (name) VALUES ($1) ON CONFLICT DO NOTHING`, org)
-}
-
 func (tx *Tx) ring(topics ...Topic) { tx.topics = append(tx.topics, topics...) }
