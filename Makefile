@@ -15,13 +15,16 @@ POSTGRES := $(if $(wildcard /usr/lib/postgresql/*/bin/initdb),,$(TOOLS)/postgres
 NODE_TOOLS := .ci/node_modules/.package-lock.json
 TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS)/capi/bin/capi-manager $(POSTGRES)
 
+# With Go plugins, which Kustomize would offer, the linker keeps all dead code: half as much binary again.
+export GOFLAGS := -tags=kustomize_disable_go_plugin_support $(GOFLAGS)
+
 .PHONY: run build test bench lint generate
 
 run: build $(HUB)
 	bin/slipway demo --data .demo $(DEMO_FLAGS)
 
 build:
-	go build -o bin/slipway ./cmd/slipway
+	go build -ldflags="-s -w" -o bin/slipway ./cmd/slipway
 
 test: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."

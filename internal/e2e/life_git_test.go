@@ -201,6 +201,8 @@ func adoptAnEntry(s *site, dev, admin user) {
 	contains(t, "the warnings", fmt.Sprint(scaled.Warnings), "does not reach a running cluster")
 	equal(t, "the file", s.inGit(file), strings.Replace(teamsPattern, "count: 2", "count: 5", 1))
 	admin.deliver(dev.submit(dev.deletion("elder")))
-	equal(t, "the file", s.inGit(file), teamsPattern[:strings.Index(teamsPattern, "      myFirstCluster")]+teamsPattern[strings.Index(teamsPattern, "      vague"):])
+	above, _, _ := strings.Cut(teamsPattern, "      myFirstCluster")
+	_, below, _ := strings.Cut(teamsPattern, "      vague")
+	equal(t, "the file", s.inGit(file), above+"      vague"+below)
 	s.object("hive.openshift.io/v1", "ClusterDeployment", name, name).expectUntouched()
 }

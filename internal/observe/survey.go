@@ -38,7 +38,7 @@ func (o *Observer) suspect(it *item) {
 // survey adds those of the next suspects that are clusters in their own right to the fleet. It works from the cache alone.
 func (o *Observer) survey(ctx context.Context) error {
 	if o.unreachable != nil || !o.synced() {
-		return nil
+		return nil //nolint:nilerr // The outage is reported elsewhere, and the suspects keep.
 	}
 	refs := firstKeys(o.suspects, clustersPerTransaction)
 	var found []*item

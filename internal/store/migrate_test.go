@@ -54,6 +54,9 @@ func (e emptyDatabase) atVersion(t *testing.T, version int64, sampleFile string)
 				return nil, err
 			}
 			defer rows.Close()
+			if err := rows.Err(); err != nil {
+				return nil, err
+			}
 			return rows.Columns()
 		}()
 		if err != nil {

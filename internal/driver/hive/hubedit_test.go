@@ -50,9 +50,10 @@ func edited(t *testing.T, text string, edit hubEdit, entry hive.HubEntry) string
 func changedLines(before, after string) (removed, added []string) {
 	ended := func(text string) string { return strings.TrimSuffix(strings.ReplaceAll(text, "\r", ""), "\n") + "\n" }
 	for _, line := range slices.Collect(strings.Lines(udiff.Unified("a", "b", ended(before), ended(after))))[2:] {
-		if line[0] == '-' {
+		switch line[0] {
+		case '-':
 			removed = append(removed, strings.TrimSpace(line[1:]))
-		} else if line[0] == '+' {
+		case '+':
 			added = append(added, strings.TrimSpace(line[1:]))
 		}
 	}

@@ -146,6 +146,8 @@ func resolve(from, reference string) (string, error) {
 }
 
 // modernise replaces the deprecated fields, of which Kustomize would complain on standard error.
+//
+//nolint:staticcheck // Reading the deprecated fields is its job.
 func modernise(k *types.Kustomization) {
 	k.FixKustomization()
 	var merges []types.Patch
