@@ -18,7 +18,7 @@ TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS
 # With Go plugins, which Kustomize would offer, the linker keeps all dead code: half as much binary again.
 export GOFLAGS := -tags=kustomize_disable_go_plugin_support $(GOFLAGS)
 
-.PHONY: run build test bench lint generate
+.PHONY: run build test race bench lint generate
 
 run: build $(HUB)
 	bin/slipway demo --data .demo $(DEMO_FLAGS)
@@ -30,6 +30,11 @@ test: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
 	@# The slowest package is named first, so that the others run beside it.
 	go test -timeout 45m $(TEST_FLAGS) ./internal/e2e ./...
+
+# The detector makes tests three times slower, so it gets those in which most happens at once.
+RACE_TESTS := Simultaneous|AtOnceAgainst|WithAKey|Reload|TwoReplicas|Deposed|ConditionChange|SlowReader|StreamsAre|ChangeOfGroups|NotificationsAre|HubThatHangs|HandEditBlocks
+race: $(TEST_TOOLS)
+	go test -race -count=1 -run '$(RACE_TESTS)' ./internal/e2e
 
 bench: build $(TEST_TOOLS)
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -v -timeout 30m ./internal/e2e/bench

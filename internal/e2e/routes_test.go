@@ -146,7 +146,7 @@ var routeRights = map[string]rights{
 	"POST /api/v1/orgs/{org}/adopt/preview": {401, 404, 404, 403, 403, 422, 403},
 	"POST /api/v1/orgs/{org}/adopt":         {401, 404, 404, 403, 403, 422, 403},
 
-	"GET /api/v1/openapi.json":                        {401, 200, 200, 200, 200, 200, 200},
+	"GET /api/v1/openapi.json":                        public,
 	"GET /api/v1/orgs/{org}/requests":                 orgData,
 	"POST /api/v1/orgs/{org}/requests":                {401, 404, 404, 403, 201, 201, 403},
 	"GET /api/v1/orgs/{org}/requests/{id}":            orgData,

@@ -54,7 +54,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, p *portal.Po
 	registerAt(h, api, "list-all-requests", http.MethodGet, Prefix+"/requests", http.StatusOK, h.listAllRequests)
 	registerAt(h, api, "search-all-audit", http.MethodGet, Prefix+"/audit", http.StatusOK, h.auditAll)
 	registerAt(h, api, "get-health", http.MethodGet, Prefix+"/health", http.StatusOK, h.health)
-	registerAt(h, api, "get-openapi", http.MethodGet, Prefix+"/openapi.json", http.StatusOK, document(api))
+	registerAt(h, open, "get-openapi", http.MethodGet, Prefix+"/openapi.json", http.StatusOK, document(api))
 
 	register(h, api, "list-templates", http.MethodGet, "/templates", http.StatusOK, h.listTemplates)
 	register(h, api, "get-template", http.MethodGet, "/templates/{template}", http.StatusOK, h.getTemplate)

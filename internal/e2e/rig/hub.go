@@ -8,10 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"slipway.dev/slipway/internal/e2e/need"
 )
@@ -41,6 +43,7 @@ func StartHub(t testing.TB, crdDirs ...string) *Hub {
 
 func start(t testing.TB, env *envtest.Environment) *Hub {
 	t.Helper()
+	ctrllog.SetLogger(logr.Discard())
 	env.UseExistingCluster = new(false)
 	env.ControlPlaneStartTimeout, env.ControlPlaneStopTimeout = patience, patience
 	env.ControlPlane.Etcd = &envtest.Etcd{Path: need.Program(t, "etcd")}
