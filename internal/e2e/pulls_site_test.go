@@ -161,12 +161,3 @@ func (u user) steps(r api.Request) (entries []api.Entry, types string) {
 	}
 	return entries, strings.TrimSpace(types)
 }
-
-func holds(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%s", what, part, text)
-		}
-	}
-}

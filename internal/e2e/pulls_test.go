@@ -48,8 +48,8 @@ func (p *pullSite) aLostReplyOpensNoSecond() {
 	equal(t, "pull requests", len(p.host.Pulls(t)), 1)
 	equal(t, "main before the merge", p.hosted("rev-parse", "main"), start)
 	equal(t, "title", p.pull(r).Title, "Create cluster acme/c1")
-	holds(t, "the body", p.pull(r).Body, "/orgs/acme/requests/"+r.ID, r.Digest, "**Summary**", "\n    For @\u2060all\n    /merge\n    ```\n    Fi\u2060xes #\u20601\n")
-	holds(t, "the commit", p.hosted("log", "-1", r.PullRequest.Branch), "Fi\u2060xes #\u20601")
+	contains(t, "the body", p.pull(r).Body, "/orgs/acme/requests/"+r.ID, r.Digest, "**Summary**", "\n    For @\u2060all\n    /merge\n    ```\n    Fi\u2060xes #\u20601\n")
+	contains(t, "the commit", p.hosted("log", "-1", r.PullRequest.Branch), "Fi\u2060xes #\u20601")
 	p.dev.get("/requests?state=awaiting-merge").expect(http.StatusOK, r.ID)
 	p.dev.post("/requests", starter("c1", "git", "")).expect(http.StatusConflict)
 
@@ -61,7 +61,7 @@ func (p *pullSite) aLostReplyOpensNoSecond() {
 	entries, types := p.dev.steps(r)
 	equal(t, "steps", types, "Submitted Approved Committed PullRequestOpened Merged Delivered SeenOnHub")
 	for i, end := range []string{"/commit/" + r.Commit, r.PullRequest.URL, r.PullRequest.URL, "/commit/" + merged.Commit, "/commit/" + merged.Commit} {
-		holds(t, "a step's link", entries[i+2].Link, strings.TrimSuffix(p.host.Access().URL, ".git"), end)
+		contains(t, "a step's link", entries[i+2].Link, strings.TrimSuffix(p.host.Access().URL, ".git"), end)
 	}
 }
 
@@ -79,9 +79,9 @@ func (p *pullSite) rivalsAllEndMerged() {
 	p.hosted("merge-base", "--is-ancestor", byHand, edited.PullRequest.Branch)
 	p.wantOnlyAdded(p.deliver(edited, "squash").PullRequest.Difference, "c4/cluster-c4.yaml", "# from the reviewer")
 
-	holds(t, "the kustomization", p.hosted("show", "main:clusters/acme/kustomization.yaml"), "- c1\n", "- c2\n", "- c3\n", "- c4")
+	contains(t, "the kustomization", p.hosted("show", "main:clusters/acme/kustomization.yaml"), "- c1\n", "- c2\n", "- c3\n", "- c4")
 	_, types := p.dev.steps(edited)
-	holds(t, "the steps", types, "PullRequestEdited", "PullRequestRebuilt MergedWithChanges Delivered")
+	contains(t, "the steps", types, "PullRequestEdited", "PullRequestRebuilt MergedWithChanges Delivered")
 	for _, page := range []string{"/orgs/acme/requests/" + edited.ID, "/orgs/acme/clusters/c4"} {
 		p.dev.send(http.MethodGet, page, "").expect(http.StatusOK, "What was merged is not what was approved")
 	}
@@ -89,7 +89,7 @@ func (p *pullSite) rivalsAllEndMerged() {
 
 func (p *pullSite) wantOnlyAdded(difference, file, line string) {
 	p.t.Helper()
-	holds(p.t, "the difference", difference, file, "\n+"+line+"\n")
+	contains(p.t, "the difference", difference, file, "\n+"+line+"\n")
 	equal(p.t, "lines that differ, with the two that name the file", strings.Count("\n"+difference, "\n+")+strings.Count("\n"+difference, "\n-"), 3)
 }
 
@@ -106,7 +106,7 @@ func (p *pullSite) updatesAndDeletesMerge() {
 	// A rebase puts both commits on main.
 	p.edit(update.PullRequest.Branch, "clusters/acme/c2/cluster-c2.yaml", "# rebased")
 	p.wantOnlyAdded(p.deliver(update, "rebase").PullRequest.Difference, "c2/cluster-c2.yaml", "# rebased")
-	holds(t, "c2", p.hosted("show", "main:clusters/acme/c2/cluster-c2.yaml"), "replicas: 3")
+	contains(t, "c2", p.hosted("show", "main:clusters/acme/c2/cluster-c2.yaml"), "replicas: 3")
 	_, types := p.dev.steps(update)
 	equal(t, "rebuilt, though nothing clashed", strings.Contains(types, "Rebuilt"), false)
 }
@@ -145,6 +145,6 @@ func (p *pullSite) closingRejectsAndWithdrawingCloses() {
 	p.merge(late, "merge")
 	close(merged)
 	p.dev.awaitState(late, "delivered")
-	holds(t, "the merge's entry", p.dev.timeline("late", "Merged")[0].Message, "The withdrawal by admin came too late")
+	contains(t, "the merge's entry", p.dev.timeline("late", "Merged")[0].Message, "The withdrawal by admin came too late")
 	equal(t, "pull requests", len(p.host.Pulls(t)), 9)
 }

@@ -47,7 +47,7 @@ func TestAGitHubAppPushesAndOpensWithTokensThatExpire(t *testing.T) {
 	}))
 	r = p.dev.submit(starter("c2", "git", ""))
 	p.as("admin").approve(r).expect(http.StatusOK)
-	holds(t, "the outcome", p.dev.awaitState(r, "failed").Outcome, "403 Forbidden: Resource not accessible by integration")
+	contains(t, "the outcome", p.dev.awaitState(r, "failed").Outcome, "403 Forbidden: Resource not accessible by integration")
 
 	p.front.atWrite.Store(new(func(_ func(http.ResponseWriter), w http.ResponseWriter) {
 		w.Header().Set("Retry-After", "600")
@@ -58,7 +58,7 @@ func TestAGitHubAppPushesAndOpensWithTokensThatExpire(t *testing.T) {
 	calls, next := p.calls.Load(), p.dev.submit(starter("c3", "git", ""))
 	p.as("admin").approve(next).expect(http.StatusOK)
 	p.awaitOutcome(next, "rate limit is reached")
-	holds(t, "the probe", p.faults()["git"], "rate limit is reached")
+	contains(t, "the probe", p.faults()["git"], "rate limit is reached")
 	equal(t, "calls during the limit", p.calls.Load(), calls)
 	p.dev.post("/requests/"+next.ID+"/withdraw", fields{}).expect(http.StatusOK, `"withdrawn"`)
 }
@@ -85,7 +85,7 @@ func TestPagesFollowAPullRequestThatOnlyPeopleCanMend(t *testing.T) {
 	p.git("merge", "-X", "theirs", "-m", "Resolve", byHand)
 	p.git("push", "origin", "HEAD:"+r.PullRequest.Branch)
 	p.merge(r, "merge")
-	holds(t, "the difference", tab.See("#merge-difference", "Also changed: README.md"), "+# <b>from the reviewer</b>")
+	contains(t, "the difference", tab.See("#merge-difference", "Also changed: README.md"), "+# <b>from the reviewer</b>")
 	tab.See("#history", "Not seen on the hub")
 	tab.Inspect("pull-request-merged")
 	tab.Emulate(360, "dark")
