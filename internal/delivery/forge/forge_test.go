@@ -139,7 +139,8 @@ func TestUsersTextStaysText(t *testing.T) {
 		"ask @·alice or (@·acme/admins), not dev@example.com",
 		"Fi·xes #·12, CLO·SED: acme/fleet#·3 and res·olving issues GH-4",
 		"clo·ses https://host.invalid/acme/fleet/-/issues/5, imp·lements !6",
-		"fix the pool, close to 3 nodes",
+		"[·skip ci] [·CI SKIP] [·no ci] [·skip-ci] [·skip actions] [·actions skip] ***·NO_CI***",
+		"fix the pool, close to 3 nodes [no rush], and skip ci",
 	} {
 		if got := strings.ReplaceAll(forge.Inert(strings.ReplaceAll(want, "·", "")), "\u2060", "·"); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -12,14 +12,17 @@ var (
 	mention = regexp.MustCompile(`(\B@|#)(\w)`)
 	// closing is a keyword before what could name an issue: #1, owner/name#1, GH-1, PROJECT-1, !1 or a URL.
 	closing = regexp.MustCompile(`(?i)\b(clo|fi|res|imp|reo)((?:s|x|olv|lement|pen)\w*:?\s*(?:issues?\s+)?\S*[#!/-]\d)`)
+	// skipping turns off a commit's pipelines, and so the checks on its pull request.
+	skipping = regexp.MustCompile(`(?i)(\[|\*\*\*)((?:skip|no|ci|actions)[ _-]?(?:ci|skip|actions))`)
 )
 
-// Inert keeps a host from acting on text: it mentions nobody, and closes no issue.
+// Inert keeps a host from acting on text: it mentions nobody, closes no issue and skips no pipeline.
 // A code block is not enough, because hosts also read the raw text, and copy it into commits.
 func Inert(text string) string {
 	for closing.MatchString(text) {
 		text = closing.ReplaceAllString(text, "${1}"+joiner+"${2}")
 	}
+	text = skipping.ReplaceAllString(text, "${1}"+joiner+"${2}")
 	return mention.ReplaceAllString(text, "${1}"+joiner+"${2}")
 }
 
