@@ -17,8 +17,8 @@ type Review struct {
 	Commit, CommitURL string
 	// Trouble is what keeps Slipway from bringing the branch up to date. People have to mend it.
 	Trouble string
-	// Wait is the time until the next look.
-	Wait time.Duration
+	// Every is the time between looks. It is zero if the next is due at once.
+	Every time.Duration
 }
 
 // Step is a line for the timeline.
@@ -43,7 +43,7 @@ func followReview(ctx context.Context, tx *store.Tx, c claim, result Result) err
 	}
 	review := *result.Review
 	if by := request.PullRequest.WithdrawnBy; by != review.PullRequest.WithdrawnBy {
-		review.PullRequest.WithdrawnBy, review.Wait = by, 0
+		review.PullRequest.WithdrawnBy, review.Every = by, 0
 	}
 	changed := len(review.Steps) > 0 || review.Trouble != request.Outcome || review.PullRequest.Head != request.PullRequest.Head
 	request.PullRequest, request.Outcome = review.PullRequest, review.Trouble
@@ -71,7 +71,9 @@ func followReview(ctx context.Context, tx *store.Tx, c claim, result Result) err
 	if result.Err == nil {
 		return finish(ctx, tx, c.lease, request, result.Receipt)
 	}
-	if err := tx.Rest(ctx, c.lease, review.Wait); err != nil || !changed {
+	// Looks fall on the same instants, however long each took, so that they are claimed together.
+	next := tx.Now.Truncate(review.Every).Add(review.Every)
+	if err := tx.Rest(ctx, c.lease, next.Sub(tx.Now)); err != nil || !changed {
 		return err
 	}
 	return tx.SaveState(ctx, request)

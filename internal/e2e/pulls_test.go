@@ -69,6 +69,7 @@ func (p *pullSite) rivalsAllEndMerged() {
 	t := p.t
 	open := p.propose(starter("c2", "git", ""), starter("c3", "git", ""), starter("c4", "git", ""))
 	first, plain, edited := open[0], open[1], open[2]
+	p.looksFallTogether(len(open))
 	byHand := p.edit(edited.PullRequest.Branch, "clusters/acme/c4/cluster-c4.yaml", "# from the reviewer")
 
 	equal(t, "the first's difference", p.deliver(first, "squash").PullRequest.Difference, "")
@@ -85,6 +86,15 @@ func (p *pullSite) rivalsAllEndMerged() {
 	for _, page := range []string{"/orgs/acme/requests/" + edited.ID, "/orgs/acme/clusters/c4"} {
 		p.dev.send(http.MethodGet, page, "").expect(http.StatusOK, "What was merged is not what was approved")
 	}
+}
+
+// looksFallTogether wants the open pull requests due on a whole second, which is the site's pollEvery.
+func (p *pullSite) looksFallTogether(open int) {
+	db, aligned := p.database(), 0
+	eventually(p.t, &aligned, func() bool {
+		must(p.t, db.QueryRow(`SELECT COUNT(*) FROM deliveries WHERE lease = '' AND due_at % 1000 = 0`).Scan(&aligned))
+		return aligned == open
+	})
 }
 
 func (p *pullSite) wantOnlyAdded(difference, file, line string) {

@@ -115,6 +115,20 @@ func TestEachHostsDuplicateReplyLeadsToThePullRequestThatExists(t *testing.T) {
 	}
 }
 
+func TestLookingForABranchOnGiteaDoesNotReadEveryOpenPullRequest(t *testing.T) {
+	calls := 0
+	host := connect(t, "gitea", func(r *http.Request, header http.Header) (int, string) {
+		if calls++; strings.HasSuffix(r.URL.Path, "/topic") {
+			return http.StatusNotFound, "{}"
+		}
+		header.Set("Link", `<https://host.invalid/api/v1/repos/acme/fleet/pulls?page=2>; rel="next"`)
+		return http.StatusOK, "[]"
+	})
+	if _, err := host.Find(t.Context(), "topic"); !errors.Is(err, forge.ErrNone) || calls != 2 {
+		t.Errorf("got %v after %d calls, want none after 2", err, calls)
+	}
+}
+
 func TestTheTokenFollowsNoRedirectAndIsInNoError(t *testing.T) {
 	for kind := range apis {
 		for status, want := range map[int]string{301: "set its new URL", 401: "401 Unauthorized: bad token [hidden]", 403: "403 Forbidden", 404: "404 Not Found"} {

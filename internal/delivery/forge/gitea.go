@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -52,12 +53,18 @@ func (h *giteaHost) Find(ctx context.Context, branch string) (Pull, error) {
 	})
 	if Denied(err, http.StatusNotFound) {
 		// A repository that the token cannot see answers the same.
-		if _, err := h.ListOpen(ctx); err != nil {
-			return Pull{}, err
-		}
-		return Pull{}, ErrNone
+		return Pull{}, cmp.Or(h.checkVisible(ctx), ErrNone)
 	}
 	return pull, err
+}
+
+func (h *giteaHost) checkVisible(ctx context.Context) error {
+	client, err := h.client(ctx)
+	if err != nil {
+		return err
+	}
+	_, _, err = client.ListRepoPullRequests(h.owner, h.name, gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: gitea.ListOptions{Page: 1, PageSize: 1}})
+	return err
 }
 
 func (h *giteaHost) Get(ctx context.Context, number int64) (Pull, error) {

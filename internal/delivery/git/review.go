@@ -64,9 +64,7 @@ func (r *Reviewed) DeliverAll(ctx context.Context, jobs []delivery.Job) []delive
 	fetch := sync.OnceValue(func() error { return r.inTurn(ctx, func() error { return r.fetch(ctx) }) })
 	results := make([]delivery.Result, len(jobs))
 	for i, job := range jobs {
-		// Looks fall on the same instants, so that they are claimed together.
-		next := time.Now().Truncate(r.pollEvery).Add(r.pollEvery)
-		l := look{Reviewed: r, job: job, open: open, fetchOnce: fetch, Review: delivery.Review{PullRequest: job.PullRequest, Wait: time.Until(next)}}
+		l := look{Reviewed: r, job: job, open: open, fetchOnce: fetch, Review: delivery.Review{PullRequest: job.PullRequest, Every: r.pollEvery}}
 		switch err := l.advance(ctx); {
 		case err != nil:
 			results[i].Err = err
@@ -134,7 +132,7 @@ func branchOf(job delivery.Job) string {
 // begin stops short of opening the pull request, so that the branch is on record before there can be one.
 func (l *look) begin(ctx context.Context) error {
 	branch := branchOf(l.job)
-	l.Wait = 0
+	l.Every = 0
 	switch pull, err := l.host.Find(ctx, branch); {
 	case err == nil:
 		l.PullRequest.Branch = branch
@@ -170,7 +168,7 @@ func (l *look) opened(pull forge.Pull) {
 	l.PullRequest.Number, l.PullRequest.URL = pull.Number, pull.URL
 	l.note(cluster.OpenPull, "Opened %s into %s: %s", l.PullRequest, l.branch, pull.URL)
 	if pull.State != forge.Open || l.PullRequest.Withdrawn() {
-		l.Wait = 0
+		l.Every = 0
 	}
 }
 
