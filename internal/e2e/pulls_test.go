@@ -30,6 +30,7 @@ func TestPullRequests(t *testing.T) {
 			p.rivalsAllEndMerged()
 			p.updatesAndDeletesMerge()
 			p.closingRejectsAndWithdrawingCloses()
+			p.aCommitPickedByHandIsDelivered()
 			equal(t, "the admin page's fault", p.faults()["git"], "")
 			equal(t, "the token is in the log", strings.Contains(readFile(t, p.logFile()), p.host.Access().Token), false)
 		})
@@ -157,4 +158,17 @@ func (p *pullSite) closingRejectsAndWithdrawingCloses() {
 	p.dev.awaitState(late, "delivered")
 	contains(t, "the merge's entry", p.dev.timeline("late", "Merged")[0].Message, "The withdrawal by admin came too late")
 	equal(t, "pull requests", len(p.host.Pulls(t)), 9)
+}
+
+func (p *pullSite) aCommitPickedByHandIsDelivered() {
+	r := p.propose(starter("picked", "git", ""))[0]
+	p.git("fetch", "origin")
+	p.git("checkout", "--detach", "origin/main")
+	p.git("cherry-pick", r.Commit)
+	p.git("push", "origin", "HEAD:main")
+	p.awaitOutcome(r, "on main already")
+	p.host.Close(p.t, r.PullRequest.Number)
+	delivered := p.dev.awaitState(r, "delivered")
+	equal(p.t, "the commit", delivered.Commit, p.hosted("rev-parse", "main"))
+	equal(p.t, "the difference", delivered.PullRequest.Difference, "")
 }

@@ -184,10 +184,8 @@ func (l *look) follow(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case pull.State == forge.Closed && l.PullRequest.Withdrawn():
-		l.note(cluster.ClosePull, "Its %s is closed, and nothing was merged.", l.PullRequest)
 	case pull.State == forge.Closed:
-		l.note(cluster.ClosePull, "Its %s was closed on the Git host, and nothing was merged.", l.PullRequest)
+		return l.inTurn(ctx, func() error { return l.closed(ctx, pull) })
 	case pull.State == forge.Merged && pull.Base != l.branch:
 		return cluster.Refuse(cluster.Conflict, "Its %s was merged into %s, and not into %s. Withdraw the request, and make it again.", l.PullRequest, pull.Base, l.branch)
 	case pull.State == forge.Merged:

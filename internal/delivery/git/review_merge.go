@@ -25,12 +25,34 @@ const (
 	maxDifference = 64 << 10
 )
 
-// merged compares what a merge brought to the branch with what was approved.
-func (l *look) merged(ctx context.Context, pull forge.Pull) error {
+// refetch returns the job's commit if the branch has it. The batch's fetch may be older than the pull request's end.
+func (l *look) refetch(ctx context.Context) (plumbing.Hash, error) {
 	if err := l.fetch(ctx); err != nil {
-		return err
+		return plumbing.ZeroHash, err
 	}
-	if _, err := l.history.find(l.head, l.job); err != nil {
+	return l.history.find(l.head, l.job)
+}
+
+// closed asks the branch too, since a host shows as closed what a person or a bot has merged with Git alone.
+func (l *look) closed(ctx context.Context, pull forge.Pull) error {
+	switch arrived, err := l.refetch(ctx); {
+	case err != nil:
+		return err
+	case !arrived.IsZero():
+		if last := plumbing.NewHash(pull.Head); !last.IsZero() && l.history.seen[last] {
+			arrived = last
+		}
+		return l.deliverAt(head{arrived, l.head.objects}, fmt.Sprintf("Its %s is closed, but its commit has reached %s", l.PullRequest, l.branch))
+	case l.PullRequest.Withdrawn():
+		l.note(cluster.ClosePull, "Its %s is closed, and nothing was merged.", l.PullRequest)
+	default:
+		l.note(cluster.ClosePull, "Its %s was closed on the Git host, and nothing was merged.", l.PullRequest)
+	}
+	return nil
+}
+
+func (l *look) merged(ctx context.Context, pull forge.Pull) error {
+	if _, err := l.refetch(ctx); err != nil {
 		return err
 	}
 	after := head{plumbing.NewHash(pull.Commit), l.head.objects}
@@ -40,6 +62,11 @@ func (l *look) merged(ctx context.Context, pull forge.Pull) error {
 		}
 		return cluster.Refuse(cluster.Conflict, "Its %s was merged, but the commit is not on %s. Withdraw the request, and make it again.", l.PullRequest, l.branch)
 	}
+	return l.deliverAt(after, fmt.Sprintf("%s merged %s", cmp.Or(oneLine(pull.MergedBy), "Someone"), l.PullRequest))
+}
+
+// deliverAt compares what a merge brought to the branch with what was approved.
+func (l *look) deliverAt(after head, news string) error {
 	before, err := l.beforeMerge(after)
 	if err != nil {
 		return err
@@ -47,7 +74,6 @@ func (l *look) merged(ctx context.Context, pull forge.Pull) error {
 	if l.PullRequest.Difference, err = l.difference(before, after); err != nil {
 		return err
 	}
-	news := fmt.Sprintf("%s merged %s", cmp.Or(oneLine(pull.MergedBy), "Someone"), l.PullRequest)
 	if l.PullRequest.Difference == "" {
 		l.note(cluster.Merge, "%s, exactly as approved.", news)
 	} else {

@@ -19,7 +19,8 @@ func proposal(job delivery.Job, branch string) forge.Proposal {
 			fmt.Fprintf(&body, "\n**%s**\n\n%s", title, forge.Verbatim(strings.Join(lines, "\n")))
 		}
 	}
-	fmt.Fprintf(&body, "This is [an approved request in Slipway](%s). Merging it delivers the request, and closing it rejects the request.\n", job.URL)
+	fmt.Fprintf(&body, "This is [an approved request in Slipway](%s). Merging it delivers the request, and closing it rejects the request. "+
+		"Do not reopen it after that: make a new request.\n", job.URL)
 
 	var changes []string
 	for i, change := range job.Plan.Changes {
