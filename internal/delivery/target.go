@@ -75,6 +75,8 @@ type Job struct {
 	Tried bool
 	// PullRequest is as the last Review left it.
 	PullRequest cluster.PullRequest
+	// Template reads the request's template, which says what values are secret.
+	Template func() (cluster.Template, error)
 
 	Requester cluster.Person
 	Approvers []cluster.Person

@@ -179,6 +179,7 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {
 	job := Job{
 		RequestID: request.ID, Plan: request.Plan, Previous: previous.Plan, Tried: request.Unchecked == "",
 		Requester: request.Requester, Reason: request.Reason, URL: w.RequestURL(request), PullRequest: request.PullRequest,
+		Template: sync.OnceValues(func() (cluster.Template, error) { return w.Store.Template(ctx, request) }),
 	}
 	for _, approval := range request.Approvals {
 		job.Approvers = append(job.Approvers, approval.Person)

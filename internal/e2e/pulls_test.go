@@ -115,8 +115,8 @@ func (p *pullSite) updatesAndDeletesMerge() {
 	p.dev.awaitPhase("c3", "Deleted")
 
 	// A rebase puts both commits on main.
-	p.edit(update.PullRequest.Branch, "clusters/acme/c2/cluster-c2.yaml", "# rebased")
-	p.wantOnlyAdded(p.deliver(update, "rebase").PullRequest.Difference, "c2/cluster-c2.yaml", "# rebased")
+	p.edit(update.PullRequest.Branch, "clusters/acme/c2/cluster-c2.yaml", "password: "+planted)
+	p.wantOnlyAdded(p.deliver(update, "rebase").PullRequest.Difference, "c2/cluster-c2.yaml", "# (hidden, as it may hold a secret)")
 	contains(t, "c2", p.hosted("show", "main:clusters/acme/c2/cluster-c2.yaml"), "replicas: 3")
 	_, types := p.dev.steps(update)
 	equal(t, "rebuilt, though nothing clashed", strings.Contains(types, "Rebuilt"), false)

@@ -15,6 +15,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery/forge"
+	"slipway.dev/slipway/internal/plan"
 )
 
 const (
@@ -112,6 +113,7 @@ func (l *look) beforeMerge(after head) (head, error) {
 
 // difference is a diff from what the job makes of the branch to what the merge made of it.
 // Files that the job does not write are only named, since they may be another org's.
+// It is stored, so lines that may hold a secret are hidden.
 func (l *look) difference(before, after head) (string, error) {
 	var text strings.Builder
 	d, err := l.change(before, l.job)
@@ -141,7 +143,8 @@ func (l *look) difference(before, after head) (string, error) {
 		}
 		old, oldErr := textAt(approved.head(), file)
 		merged, mergedErr := textAt(after, file)
-		if err := cmp.Or(oldErr, mergedErr); err != nil {
+		template, templateErr := l.job.Template()
+		if err := cmp.Or(oldErr, mergedErr, templateErr); err != nil {
 			return "", err
 		}
 		// In a file that clusters share, the lines around a change are someone else's.
@@ -149,6 +152,7 @@ func (l *look) difference(before, after head) (string, error) {
 		if planned != nil && planned.Content == old {
 			around = udiff.DefaultContextLines
 		}
+		old, merged = plan.Mask(template, old, merged), plan.Mask(template, merged, old)
 		diff, err := udiff.ToUnified("approved/"+file, "merged/"+file, old, udiff.Lines(old, merged), around)
 		if err != nil {
 			return "", err
