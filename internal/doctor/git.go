@@ -7,6 +7,8 @@ import (
 	"slipway.dev/slipway/internal/delivery"
 )
 
+const mendBranch = "Create it, or set git.branch to the one that the hub follows."
+
 // repository is a Git target.
 type repository interface {
 	delivery.Prober
@@ -26,8 +28,12 @@ func (e examination) git(ctx context.Context, target config.Target) Report {
 	switch branchExists, err := remote.ProbeWrite(ctx); {
 	case err != nil:
 		return Report{{Failure, part, "The repository can be read, but not written: " + err.Error(), "Give Slipway's credential or user the right to push."}}
+	case !branchExists && target.Git.PullRequests != nil:
+		return Report{{Failure, part, "The repository has no branch " + branch + " for pull requests to lead into.", mendBranch}}
 	case !branchExists:
-		return Report{{Warning, part, "The repository has no branch " + branch + ".", "Create it, or set git.branch to the one that the hub follows."}}
+		return Report{{Warning, part, "The repository has no branch " + branch + ".", mendBranch}}
+	case target.Git.PullRequests != nil:
+		return Report{{Verdict: Sound, Part: part, Text: "Branch " + branch + " and its pull requests can be read, and the repository takes pushes. Only opening a pull request shows the right to do so."}}
 	}
 	return Report{{Verdict: Sound, Part: part, Text: "Branch " + branch + " can be read, and the repository takes pushes. Only a push shows whether the branch is protected."}}
 }

@@ -40,6 +40,10 @@ func TestLifeOnRealCRDs(t *testing.T) {
 			life(s, s.as("dev"), s.as("admin"))
 		})
 	}
+	t.Run("Git by pull request", func(t *testing.T) {
+		t.Parallel()
+		deleteInTwoPullRequests(t, hub)
+	})
 }
 
 // awaitSubmitted submits as soon as the portal has seen what the request needs on the hub.

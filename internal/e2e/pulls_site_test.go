@@ -34,6 +34,11 @@ type pullSite struct {
 // startPullSite takes the keys of pullRequests, in which TOKEN stands for the host's token.
 func startPullSite(t *testing.T, host rig.PullHost, settings string) *pullSite {
 	t.Helper()
+	return startPullSiteOn(t, bareHub(t), host, settings)
+}
+
+func startPullSiteOn(t *testing.T, hub *rig.Hub, host rig.PullHost, settings string, changes ...string) *pullSite {
+	t.Helper()
 	p, access := &pullSite{host: host, clone: t.TempDir()}, host.Access()
 	address, err := url.Parse(access.API)
 	must(t, err)
@@ -49,8 +54,8 @@ func startPullSite(t *testing.T, host rig.PullHost, settings string) *pullSite {
 	})
 
 	settings = strings.ReplaceAll(settings, "TOKEN", secretFile(t, access.Token))
-	p.site = startSite(t, bareHub(t), "url: gitops.git", fmt.Sprintf("url: %q, caFile: %q, pullRequests: {%s, apiURL: %q, pollEvery: 1s}",
-		access.URL, tempFile(t, readFile(t, access.CAFile)+readFile(t, p.front.caFile)), settings, p.front.server.URL+address.Path))
+	p.site = startSite(t, hub, append(changes, "url: gitops.git", fmt.Sprintf("url: %q, caFile: %q, pullRequests: {%s, apiURL: %q, pollEvery: 1s}",
+		access.URL, tempFile(t, readFile(t, access.CAFile)+readFile(t, p.front.caFile)), settings, p.front.server.URL+address.Path))...)
 	p.dev = p.as("dev")
 
 	p.git("init", "-b", "main")

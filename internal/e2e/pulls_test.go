@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"slipway.dev/slipway/internal/e2e/rig"
+	"slipway.dev/slipway/web/api"
 )
 
 // Gitea is real. GitHub and GitLab are stand-ins.
@@ -31,6 +32,10 @@ func TestPullRequests(t *testing.T) {
 			p.updatesAndDeletesMerge()
 			p.closingRejectsAndWithdrawingCloses()
 			p.aCommitPickedByHandIsDelivered()
+			if name == "Gitea" {
+				p.aMergedEditIsAccepted()
+				p.theDoctorListsPullRequests()
+			}
 			equal(t, "the admin page's fault", p.faults()["git"], "")
 			equal(t, "the token is in the log", strings.Contains(readFile(t, p.logFile()), p.host.Access().Token), false)
 		})
@@ -171,4 +176,54 @@ func (p *pullSite) aCommitPickedByHandIsDelivered() {
 	delivered := p.dev.awaitState(r, "delivered")
 	equal(p.t, "the commit", delivered.Commit, p.hosted("rev-parse", "main"))
 	equal(p.t, "the difference", delivered.PullRequest.Difference, "")
+}
+
+func (p *pullSite) aMergedEditIsAccepted() {
+	t := p.t
+	const file = "clusters/acme/c4/cluster-c4.yaml"
+	contains(t, "the edit", p.dev.handEdits("c4").Files[0].Diff, "+# from the reviewer\n")
+	p.dev.post("/requests", p.dev.deletion("c4")).expect(http.StatusConflict, "Accept that change")
+
+	r := decode[api.Request](p.dev.acceptEdits("c4").expect(http.StatusCreated))
+	p.as("admin").approve(r).expect(http.StatusOK)
+	equal(t, "the difference", p.deliver(p.dev.awaitState(r, "awaiting-merge").Request, "squash").PullRequest.Difference, "")
+	contains(t, "the file", p.hosted("show", "main:"+file), "# from the reviewer", `revision: "2"`)
+	equal(t, "edits after accepting", len(p.dev.handEdits("c4").Files), 0)
+	page := p.dev.send(http.MethodGet, "/orgs/acme/clusters/c4", "").expect(http.StatusOK).body
+	equal(t, "the page still warns", strings.Contains(page, "not what was approved"), false)
+}
+
+func (p *pullSite) theDoctorListsPullRequests() {
+	p.expectFindings("target git", "ok: its pull requests can be read")
+	p.expectFindings("target git", "FAIL: no branch master", "pullRequests:", "branch: master, pullRequests:")
+	p.expectFindings("target git", "FAIL: listing pull requests: ", "/api/v1", "/typo/api/v1")
+}
+
+// deleteInTwoPullRequests needs a hub with Hive's CRDs.
+func deleteInTwoPullRequests(t *testing.T, hub *rig.Hub) {
+	const name = "reviewed-acme"
+	p := startPullSiteOn(t, hub, rig.StartGitea(t).PullHost(t, "fleet"), "host: gitea, token: TOKEN", "approvals: 1\n", lifeCredentials)
+	r := p.dev.awaitSubmitted(ordering("reviewed", "hive-deployment", "git", hiveValues))
+	p.as("admin").approve(r).expect(http.StatusOK)
+	created := p.deliver(p.dev.awaitState(r, "awaiting-merge").Request, "squash")
+	hub.Apply(t, created.Manifests)
+	files := func() string { return p.hosted("ls-tree", "-r", "--name-only", "main") }
+
+	equal(t, "the first difference", p.deliver(p.propose(p.dev.deletion("reviewed"))[0], "squash").PullRequest.Difference, "")
+	p.prune(created.Manifests, "ManagedCluster", "ClusterDeployment")
+	var waiting []api.Request
+	eventually(t, &waiting, func() bool {
+		waiting = decode[struct{ Items []api.Request }](p.dev.get("/requests?state=awaiting-merge")).Items
+		return len(waiting) == 1
+	})
+	contains(t, "the tree before the second merge", files(), "externalsecret-"+name+"-creds.yaml")
+	contains(t, "the second's body", p.pull(waiting[0]).Body, "Requested by Slipway", "is gone from hub")
+	p.dev.send(http.MethodGet, "/orgs/acme/clusters/reviewed", "").expect(http.StatusOK, waiting[0].PullRequest.URL)
+	equal(t, "the second difference", p.deliver(waiting[0], "merge").PullRequest.Difference, "")
+	equal(t, "what is left in Git", files(), "README.md\nclusters/acme/kustomization.yaml")
+
+	p.prune(created.Manifests, "ExternalSecret", "Secret", "MachinePool", "KlusterletAddonConfig", "Namespace")
+	p.object("v1", "Namespace", "", name).finalize()
+	p.dev.awaitPhase("reviewed", "Deleted")
+	equal(t, "pull requests", len(p.host.Pulls(t)), 3)
 }
