@@ -53,6 +53,7 @@ func TestTheObserverKeepsOnlyTheFieldsInUseAndAsksForNoSecret(t *testing.T) {
 	s := startSite(t, bareHub(t))
 	s.as("admin").deliver(s.as("dev").submit(starter("lean", "hub", "variables: {environment: staging}")))
 	s.addMachineDeployment("lean-workers", "lean")
+	s.hub.Apply(t, s.as("admin").deliver(s.as("dev").submit(starter("synced", "git", "variables: {environment: staging}"))).Manifests)
 	s.stop()
 
 	db, err := app.OpenStore(t.Context(), s.app.Config(), slog.New(slog.DiscardHandler))
@@ -70,16 +71,19 @@ func TestTheObserverKeepsOnlyTheFieldsInUseAndAsksForNoSecret(t *testing.T) {
 	running.Go(func() { observer.Run(ctx) })
 	eventually(t, "an unread hub", func() bool { return observer.Status().Settled })
 
-	c, err := db.Cluster(ctx, "acme", "lean")
-	must(t, err)
-	objects, err := observer.Objects(ctx, c)
-	must(t, err)
-	var cached string
-	for _, object := range objects {
-		cached += values.Marshal(object.Object)
+	cached := func(name string) (text string) {
+		c, err := db.Cluster(ctx, "acme", name)
+		must(t, err)
+		objects, err := observer.Objects(ctx, c)
+		must(t, err)
+		for _, object := range objects {
+			text += values.Marshal(object.Object)
+		}
+		return text
 	}
+	equal(t, "the cache has the spec of a labelled cluster from Git", strings.Contains(cached("synced"), "staging"), true)
 	for text, want := range map[string]bool{"version: v1.": true, "MachinesReady": true, "managedFields": false, "staging": false, "dataSecretName": false} {
-		equal(t, "the cache has "+text, strings.Contains(cached, text), want)
+		equal(t, "the cache has "+text, strings.Contains(cached("lean"), text), want)
 	}
 	for resource, want := range map[string]bool{"clusters": true, "secrets": false} {
 		_, asked := resources.asked.Load(resource)

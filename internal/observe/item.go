@@ -15,6 +15,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"slipway.dev/slipway/internal/cluster"
+	hubtarget "slipway.dev/slipway/internal/delivery/hub"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
@@ -63,11 +64,12 @@ func (w *watch) pack(cached any) (any, error) {
 	}
 
 	spec := object.Object["spec"]
+	appliedHere := slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == hubtarget.FieldManager })
 	if w.trim(object); len(object.Object) == 0 {
 		return it, nil
 	}
-	// Only its spec can tell which revision a cluster without Slipway's marks is at.
-	if it.recogniser != "" && it.cluster == "" {
+	// Only its spec can tell which revision a cluster that was adopted from Git is at, whatever labels it has.
+	if it.recogniser != "" && !appliedHere {
 		object.Object["spec"] = spec
 	}
 	text, err := json.Marshal(object.Object)
