@@ -37,7 +37,7 @@ race: $(TEST_TOOLS)
 	go test -race -count=1 -run '$(RACE_TESTS)' ./internal/e2e
 
 bench: build $(TEST_TOOLS)
-	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -v -timeout 30m ./internal/e2e/bench
+	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -v -timeout 45m ./internal/e2e/bench
 	$(if $(BENCH),,SLIPWAY_LONG=1 go test -run 'TestAHundredApprovals|TestEveryAcknowledgedRequest' -count 1 -v -timeout 30m ./internal/e2e)
 
 generate:

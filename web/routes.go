@@ -46,8 +46,7 @@ type server struct {
 func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.Logger, traffic Traffic, options Options) http.Handler {
 	router := chi.NewRouter()
 	s := &server{portal: p, router: router, log: log, traffic: traffic, options: options, url: publicURL, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
-	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody, middleware.GetHead,
-		middleware.Compress(4, "text/html", "text/css", "text/javascript", "application/json", "image/svg+xml"))
+	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody, middleware.GetHead, compress)
 	router.NotFound(s.identify(s.refuse(http.StatusNotFound, "There is no such page.")).ServeHTTP)
 	router.MethodNotAllowed(s.identify(http.HandlerFunc(s.refuseMethod)).ServeHTTP)
 

@@ -28,3 +28,12 @@ func TestHeadAnswersAsGetDoes(t *testing.T) {
 		dev.send(http.MethodHead, path, "").expect(http.StatusOK)
 	}
 }
+
+func TestPagesAreCompressedAndStreamsAreNot(t *testing.T) {
+	dev := startSite(t, bareHub(t)).as("dev")
+	for path, want := range map[string]string{"/clusters": "gzip", "/static/app.css": "gzip", "/live": ""} {
+		reply := dev.open(http.MethodGet, path, "", "Accept-Encoding", "gzip, zstd")
+		must(t, reply.Body.Close())
+		equal(t, "the encoding of "+path, reply.Header.Get("Content-Encoding"), want)
+	}
+}

@@ -15,7 +15,7 @@ type running struct {
 	server
 }
 
-// BenchmarkFleet seeds its fleets once, for Memory, Pages and Streams.
+// BenchmarkFleet seeds its fleets once, for Memory and Pages.
 func BenchmarkFleet(b *testing.B) {
 	small, large := startFleet(b, smallFleet), startFleet(b, largeFleet)
 	outer := b
@@ -32,10 +32,6 @@ func BenchmarkFleet(b *testing.B) {
 			largeFleet/middleFleet, peaks[2]/peaks[1])
 	})
 	b.Run("Pages", func(b *testing.B) { comparePages(b, small, large) })
-	b.Run("Streams", func(b *testing.B) {
-		small.stop()
-		compareStreams(b, large)
-	})
 }
 
 func startFleet(b *testing.B, size int) *running {

@@ -58,7 +58,9 @@ func (a *arrivals) since(sent []time.Time, chosen func(change int) bool) (delays
 	return delays, lost
 }
 
-func compareStreams(b *testing.B, r *running) {
+// BenchmarkStreams has a fleet just large enough for each stream to follow a cluster of its own.
+func BenchmarkStreams(b *testing.B) {
+	r := startFleet(b, 1500)
 	ctx, cancel := context.WithCancel(b.Context())
 	var readers sync.WaitGroup
 	defer readers.Wait()
@@ -105,8 +107,9 @@ func compareStreams(b *testing.B, r *running) {
 		})
 	}
 	api := r.hub.Client.Resource(clusterResource).Namespace("org-acme")
-	present, err := api.List(ctx, metav1.ListOptions{Limit: 1})
+	present, err := api.List(ctx, metav1.ListOptions{})
 	must(b, err)
+	states := changedStates(b, present.Items[:len(watched)])
 	// The API server may end a watch, as it does when its reader falls behind.
 	watch, err := watchtools.NewRetryWatcherWithContext(ctx, present.GetResourceVersion(), &cache.ListWatch{WatchFuncWithContext: api.Watch})
 	must(b, err)
@@ -119,17 +122,16 @@ func compareStreams(b *testing.B, r *running) {
 	})
 	time.Sleep(3 * time.Second) // The pages load themselves once when they connect.
 
-	// Each change flips Available, and with it the cluster's phase, so every fleet page is told of every one.
+	// They go straight into etcd: validating 100 patches a second would take the API server all of a small machine.
 	var writers sync.WaitGroup
 	sent, start := make([]time.Time, changes), time.Now()
 	fleetLoads.Store(0)
 	for i := range changes {
 		time.Sleep(time.Until(start.Add(time.Duration(i) * changeInterval)))
 		writers.Go(func() {
-			patch := fmt.Appendf(nil, `[{"op": "replace", "path": "/status/conditions/0/status", "value": %q},
-				{"op": "replace", "path": "/status/conditions/0/message", "value": "change no. %d"}]`, []string{"False", "True"}[i/len(watched)%2], i)
 			sent[i] = time.Now()
-			if _, err := api.Patch(ctx, watched[i%len(watched)].name, types.JSONPatchType, patch, metav1.PatchOptions{}, "status"); err != nil {
+			name := types.NamespacedName{Namespace: "org-acme", Name: watched[i%len(watched)].name}
+			if err := r.hub.Overwrite(clusterResource.GroupResource(), name, states[i]); err != nil {
 				b.Error(err)
 			}
 		})
@@ -157,4 +159,18 @@ func compareStreams(b *testing.B, r *running) {
 	report("event stream:", func(change int) bool { return !onPage(change) })
 	report("cluster page, refetched:", onPage)
 	b.Logf("%d open fleet pages made %.0f loads a second; peak memory %.0f MiB", fleetTabs, float64(loads)/took, r.memory(b).peak)
+}
+
+// changedStates returns each change's object. It flips Available, and with it the phase, so every fleet page is told of every one.
+func changedStates(b *testing.B, clusters []driver.Object) (states [changes][]byte) {
+	for i := range states {
+		object := &clusters[i%len(clusters)]
+		object.SetResourceVersion("")
+		available := driver.Items[map[string]any](object.Object, "status", "conditions")[0]
+		available["status"], available["message"] = []string{"False", "True"}[i/len(clusters)%2], fmt.Sprint("change no. ", i)
+		var err error
+		states[i], err = object.MarshalJSON()
+		must(b, err)
+	}
+	return states
 }

@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"iter"
 	"net/http"
 	"path"
-	"strings"
 	"testing"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 )
@@ -25,23 +26,10 @@ const putsPerTransaction = 64
 // The API server would take many minutes over a large fleet. Restore returns once that has cached them all.
 func (h *Hub) Restore(t testing.TB, like *unstructured.Unstructured, objects iter.Seq2[types.NamespacedName, []byte]) {
 	t.Helper()
-	type put struct {
-		Key   []byte `json:"key"`
-		Value []byte `json:"value"`
-	}
-	var puts []map[string]put
+	var puts []map[string]etcdPut
 	commit := func() {
-		body, err := json.Marshal(map[string]any{"success": puts})
-		if err != nil {
+		if err := h.callEtcd("txn", map[string]any{"success": puts}); err != nil {
 			t.Fatal(err)
-		}
-		reply, err := http.Post(h.server.EtcdURL.JoinPath("v3", "kv", "txn").String(), "application/json", bytes.NewReader(body))
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer reply.Body.Close()
-		if text, _ := io.ReadAll(reply.Body); reply.StatusCode != http.StatusOK {
-			t.Fatalf("writing to etcd: %s", strings.TrimSpace(string(text)))
 		}
 		puts = nil
 	}
@@ -51,7 +39,7 @@ func (h *Hub) Restore(t testing.TB, like *unstructured.Unstructured, objects ite
 		if len(puts) == putsPerTransaction {
 			commit()
 		}
-		puts = append(puts, map[string]put{"requestPut": {[]byte(path.Join(folder, name.String())), text}})
+		puts = append(puts, map[string]etcdPut{"requestPut": {[]byte(path.Join(folder, name.String())), text}})
 		last.SetNamespace(name.Namespace)
 		last.SetName(name.Name)
 	}
@@ -64,4 +52,30 @@ func (h *Hub) Restore(t testing.TB, like *unstructured.Unstructured, objects ite
 	}); err != nil {
 		t.Fatalf("waiting for the hub to cache %s %s: %v", last.GetKind(), last.GetName(), err)
 	}
+}
+
+// Overwrite stores a custom object straight in etcd. The API server's watches report it as any other change.
+func (h *Hub) Overwrite(resource schema.GroupResource, name types.NamespacedName, text []byte) error {
+	return h.callEtcd("put", etcdPut{[]byte(path.Join("/registry", resource.Group, resource.Resource, name.String())), text})
+}
+
+type etcdPut struct {
+	Key   []byte `json:"key"`
+	Value []byte `json:"value"`
+}
+
+func (h *Hub) callEtcd(method string, request any) error {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	reply, err := http.Post(h.server.EtcdURL.JoinPath("v3", "kv", method).String(), "application/json", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	if text, _ := io.ReadAll(reply.Body); reply.StatusCode != http.StatusOK {
+		return fmt.Errorf("writing to etcd: %s", bytes.TrimSpace(text))
+	}
+	return nil
 }
