@@ -20,6 +20,7 @@ import (
 )
 
 func TestTheWholeJobFromATerminal(t *testing.T) {
+	t.Parallel()
 	binary, d := install(t), startDemo(t, demo.Options{})
 	dev, admin := newShell(t, binary), user{t, d.URL, d.Token(t, "acme-admin"), "acme"}.shell(binary)
 	dev.run("slipway get", cli.Denied, "slipway login")

@@ -39,6 +39,7 @@ func approveFromInbox(tab *browser.Tab, title string) {
 }
 
 func TestTheNewcomersPath(t *testing.T) {
+	t.Parallel()
 	d := startDemo(t, demo.Options{Beat: 600 * time.Millisecond})
 	for _, c := range []struct {
 		name, target    string

@@ -13,6 +13,7 @@ import (
 
 // Gitea is real. GitHub and GitLab are stand-ins.
 func TestPullRequests(t *testing.T) {
+	t.Parallel()
 	for name, start := range map[string]func(*testing.T) *pullSite{
 		"Gitea": func(t *testing.T) *pullSite {
 			return startPullSite(t, rig.StartGitea(t).PullHost(t, "fleet"), "host: gitea, token: TOKEN")

@@ -39,14 +39,13 @@ func (u user) messages(name, entryType string) string {
 func TestOnPostgreSQL(t *testing.T) {
 	t.Setenv(engineVariable, "postgres")
 	for name, test := range map[string]func(*testing.T){
-		"random steps": TestRandomStepsKeepTheRules,
-		"quota":        TestFiftyRequestsAtOnceAgainstAQuotaOfThreeGiveThreeClusters,
-		"pool":         TestOrgsThatRaceForOnePoolEmptyItWithNoOverlap,
-		"inbox":        TestThePortalTellsEachPersonTheirOwnNews,
-		"fleet":        TestTheFleetIsSearchedFilteredAndPaged,
-		"audit":        TestTheAuditLogIsSearchedAndExportedSafely,
-		"usual time":   TestATemplatesUsualTimeIsLearnt,
-		"expiry":       TestAClusterIsWarnedExtendedAndThenDeletedBySlipway,
+		"quota":      TestFiftyRequestsAtOnceAgainstAQuotaOfThreeGiveThreeClusters,
+		"pool":       TestOrgsThatRaceForOnePoolEmptyItWithNoOverlap,
+		"inbox":      TestThePortalTellsEachPersonTheirOwnNews,
+		"fleet":      TestTheFleetIsSearchedFilteredAndPaged,
+		"audit":      TestTheAuditLogIsSearchedAndExportedSafely,
+		"usual time": TestATemplatesUsualTimeIsLearnt,
+		"expiry":     TestAClusterIsWarnedExtendedAndThenDeletedBySlipway,
 	} {
 		t.Run(name, test)
 	}

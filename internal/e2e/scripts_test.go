@@ -15,7 +15,7 @@ func TestAScriptsBodyIsReadAsJSONWhateverItsLabel(t *testing.T) {
 func TestAMissingFieldIsNamedInItsProblemsPath(t *testing.T) {
 	dev := startSite(t, bareHub(t)).as("dev")
 	dev.post("/requests", fields{"kind": "create"}).expect(http.StatusUnprocessableEntity, `{"path":"cluster","line":0,"message":"is required"}`)
-	dev.post("/requests", fields{"kind": "create", "cluster": "c"}).expect(http.StatusUnprocessableEntity, `{"path":"template","line":0,"message":"is required"}`)
+	dev.post("/requests", fields{"kind": "create", "cluster": "c"}).expect(http.StatusUnprocessableEntity, `{"path":"template","in":"template","line":0,"message":"is required"}`)
 }
 
 func TestHeadAnswersAsGetDoes(t *testing.T) {

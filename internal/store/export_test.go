@@ -14,5 +14,5 @@ func (s *Store) LimitPages(ctx context.Context, pages int) error {
 
 // LeaveUnread asks PostgreSQL for more than a connection can buffer, and reads none of it.
 func (tx *Tx) LeaveUnread(ctx context.Context) (io.Closer, error) {
-	return tx.db.QueryContext(ctx, `SELECT repeat('x', 1000000) FROM generate_series(1, 500)`)
+	return tx.db.QueryContext(ctx, `SELECT repeat('x', 1000000) FROM generate_series(1, 500)`) //nolint:rowserrcheck // The caller leaves it unread.
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -120,7 +121,7 @@ func (d *draft) commit(author object.Signature, message string, parents ...plumb
 	now := time.Now().UTC()
 	commit.Author.When, commit.Committer.When = now, now
 	if !d.tip.IsZero() {
-		commit.ParentHashes = append(parents, d.tip)
+		commit.ParentHashes = append(slices.Clone(parents), d.tip)
 	}
 	var encoded plumbing.MemoryObject
 	if err := commit.Encode(&encoded); err != nil {
