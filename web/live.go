@@ -25,7 +25,7 @@ type audiences struct{ cluster, lists audience }
 func newAudiences() audiences {
 	return audiences{
 		cluster: audience{100 * time.Millisecond, rate.NewLimiter(100, 20)},
-		lists:   audience{750 * time.Millisecond, rate.NewLimiter(50, 5)},
+		lists:   audience{750 * time.Millisecond, rate.NewLimiter(20, 5)},
 	}
 }
 

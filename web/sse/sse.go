@@ -56,7 +56,7 @@ func (s *Stream) Flush() error {
 	if _, err := s.w.Write(s.pending); err != nil {
 		return err
 	}
-	s.pending = s.pending[:0]
+	s.pending = nil // A first flush can be a whole timeline, and a stream may stay open for days.
 	if err := controller.Flush(); err != nil {
 		return err
 	}

@@ -26,8 +26,7 @@ import (
 const (
 	timelineStreams, clusterPages, fleetTabs = 800, 100, 100
 
-	changeInterval = 10 * time.Millisecond
-	changes        = 2700
+	trialTime = 27 * time.Second
 )
 
 var (
@@ -36,20 +35,24 @@ var (
 )
 
 // arrivals holds when each change was first seen.
-type arrivals [changes]atomic.Pointer[time.Time]
+type arrivals struct {
+	first int
+	at    []atomic.Pointer[time.Time]
+}
 
 func (a *arrivals) note(text string) {
 	now := time.Now()
 	for _, mark := range changeMark.FindAllStringSubmatch(text, -1) {
-		number, _ := strconv.Atoi(mark[1])
-		a[number].CompareAndSwap(nil, &now)
+		if number, _ := strconv.Atoi(mark[1]); number >= a.first {
+			a.at[number-a.first].CompareAndSwap(nil, &now)
+		}
 	}
 }
 
 // since returns how long the chosen changes took to arrive, and how many have not.
 func (a *arrivals) since(sent []time.Time, chosen func(change int) bool) (delays []time.Duration, lost int) {
-	for i := range a {
-		if at := a[i].Load(); chosen(i) && at == nil {
+	for i := range a.at {
+		if at := a.at[i].Load(); chosen(i) && at == nil {
 			lost++
 		} else if chosen(i) {
 			delays = append(delays, at.Sub(sent[i]))
@@ -61,6 +64,21 @@ func (a *arrivals) since(sent []time.Time, chosen func(change int) bool) (delays
 // BenchmarkStreams has a fleet just large enough for each stream to follow a cluster of its own.
 func BenchmarkStreams(b *testing.B) {
 	r := startFleet(b, 1500)
+	b.Run("Gentle", func(b *testing.B) { compareStreams(b, r, traffic{first: 0, changes: 900, pages: true}) })
+	b.Run("Events", func(b *testing.B) { compareStreams(b, r, traffic{first: 900, changes: 2700}) })
+	b.Run("Pages", func(b *testing.B) { compareStreams(b, r, traffic{first: 3600, changes: 2700, pages: true}) })
+}
+
+// traffic is what happens in one trialTime.
+type traffic struct {
+	// first is the number of the first change.
+	first, changes int
+	// pages is false if every stream only listens.
+	pages bool
+}
+
+func compareStreams(b *testing.B, r *running, load traffic) {
+	changes, pages := load.changes, load.pages
 	ctx, cancel := context.WithCancel(b.Context())
 	var readers sync.WaitGroup
 	defer readers.Wait()
@@ -89,10 +107,11 @@ func BenchmarkStreams(b *testing.B) {
 		return string(body)
 	}
 
-	var bare, shown arrivals
+	bare := &arrivals{load.first, make([]atomic.Pointer[time.Time], changes)}
+	shown := &arrivals{load.first, make([]atomic.Pointer[time.Time], changes)}
 	var fleetLoads atomic.Int64
 	watched := slices.DeleteFunc(slices.Clone(r.clusters), func(c seeded) bool { return c.org != "acme" })[:timelineStreams+clusterPages]
-	onPage := func(change int) bool { return change%(len(watched)/clusterPages) == 0 }
+	onPage := func(change int) bool { return pages && change%(len(watched)/clusterPages) == 0 }
 	for i, c := range watched {
 		if token := r.memberTokens[i%members]; onPage(i) {
 			follow("/live?org=acme&cluster="+c.id, token, func(string) { shown.note(refetch(c.path(), token)) })
@@ -102,14 +121,16 @@ func BenchmarkStreams(b *testing.B) {
 	}
 	for _, token := range r.memberTokens[:fleetTabs] {
 		follow("/live", token, func(string) {
-			refetch("/clusters", token)
-			fleetLoads.Add(1)
+			if pages {
+				refetch("/clusters", token)
+				fleetLoads.Add(1)
+			}
 		})
 	}
 	api := r.hub.Client.Resource(clusterResource).Namespace("org-acme")
 	present, err := api.List(ctx, metav1.ListOptions{})
 	must(b, err)
-	states := changedStates(b, present.Items[:len(watched)])
+	states := changedStates(b, present.Items[:len(watched)], load)
 	// The API server may end a watch, as it does when its reader falls behind.
 	watch, err := watchtools.NewRetryWatcherWithContext(ctx, present.GetResourceVersion(), &cache.ListWatch{WatchFuncWithContext: api.Watch})
 	must(b, err)
@@ -120,14 +141,14 @@ func BenchmarkStreams(b *testing.B) {
 			}
 		}
 	})
-	time.Sleep(3 * time.Second) // The pages load themselves once when they connect.
+	time.Sleep(7 * time.Second) // Each timeline is sent from its start, and each page loads itself once.
 
 	// They go straight into etcd: validating 100 patches a second would take the API server all of a small machine.
 	var writers sync.WaitGroup
 	sent, start := make([]time.Time, changes), time.Now()
 	fleetLoads.Store(0)
 	for i := range changes {
-		time.Sleep(time.Until(start.Add(time.Duration(i) * changeInterval)))
+		time.Sleep(time.Until(start.Add(trialTime * time.Duration(i) / time.Duration(changes))))
 		writers.Go(func() {
 			sent[i] = time.Now()
 			name := types.NamespacedName{Namespace: "org-acme", Name: watched[i%len(watched)].name}
@@ -146,7 +167,7 @@ func BenchmarkStreams(b *testing.B) {
 		}
 	}
 
-	b.Logf("%d changes, %.0f a second, to %d streams (goal: p95 at most 50 ms later than a bare watch, and none lost)", changes, changes/took, len(watched)+fleetTabs)
+	b.Logf("%d changes, %.0f a second, to %d streams (goal: p95 at most 50 ms later than a bare watch, and none lost)", changes, float64(changes)/took, len(watched)+fleetTabs)
 	report := func(name string, chosen func(int) bool) {
 		ours, lost := shown.since(sent, chosen)
 		theirs, missed := bare.since(sent, chosen)
@@ -157,17 +178,20 @@ func BenchmarkStreams(b *testing.B) {
 			percentile(ours, 50), percentile(theirs, 50), percentile(ours, 95), percentile(theirs, 95), percentile(ours, 95)-percentile(theirs, 95), len(ours))
 	}
 	report("event stream:", func(change int) bool { return !onPage(change) })
-	report("cluster page, refetched:", onPage)
+	if pages {
+		report("cluster page, refetched:", onPage)
+	}
 	b.Logf("%d open fleet pages made %.0f loads a second; peak memory %.0f MiB", fleetTabs, float64(loads)/took, r.memory(b).peak)
 }
 
 // changedStates returns each change's object. It flips Available, and with it the phase, so every fleet page is told of every one.
-func changedStates(b *testing.B, clusters []driver.Object) (states [changes][]byte) {
+func changedStates(b *testing.B, clusters []driver.Object, load traffic) [][]byte {
+	states := make([][]byte, load.changes)
 	for i := range states {
 		object := &clusters[i%len(clusters)]
 		object.SetResourceVersion("")
 		available := driver.Items[map[string]any](object.Object, "status", "conditions")[0]
-		available["status"], available["message"] = []string{"False", "True"}[i/len(clusters)%2], fmt.Sprint("change no. ", i)
+		available["status"], available["message"] = []string{"False", "True"}[(load.first+i)/len(clusters)%2], fmt.Sprint("change no. ", load.first+i)
 		var err error
 		states[i], err = object.MarshalJSON()
 		must(b, err)
