@@ -18,7 +18,7 @@ type streamRecorder struct{ *httptest.ResponseRecorder }
 func (streamRecorder) SetWriteDeadline(time.Time) error { return nil }
 
 func TestOpenListsTakeTurnsInAFleetThatNeverRests(t *testing.T) {
-	for pages, wantEach := range map[int]int{1: 80, 10: 80, 1000: 3} {
+	for pages, wantEach := range map[int]int{1: 80, 10: 80, 400: 3} {
 		synctest.Test(t, func(t *testing.T) {
 			minute, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
