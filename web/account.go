@@ -7,27 +7,27 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/api"
 	"slipway.dev/slipway/web/view"
 )
 
-func (s *server) showAccount(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) showAccount(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	return s.renderAccount(w, r, caller, http.StatusOK, view.AccountPage{})
 }
 
-func (s *server) renderAccount(w http.ResponseWriter, r *http.Request, caller portal.Caller, status int, page view.AccountPage) (err error) {
+func (s *server) renderAccount(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.AccountPage) (err error) {
 	page.Renewed = caller.Renewed
-	if page.Tokens, err = s.portal.Tokens(r.Context(), caller); err == nil {
+	if page.Tokens, err = s.Identity.Tokens(r.Context(), caller); err == nil {
 		s.render(w, r, status, view.Account(s.shell(r, view.AccountSection), page))
 	}
 	return err
 }
 
-func (s *server) createToken(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) createToken(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	days, _ := strconv.Atoi(r.PostFormValue("days"))
 	feedOnly := r.PostFormValue("scope") == "feed"
-	secret, err := s.portal.CreateToken(r.Context(), caller, r.PostFormValue("name"), days, feedOnly)
+	secret, err := s.Identity.CreateToken(r.Context(), caller, r.PostFormValue("name"), days, feedOnly)
 	if problem, ok := s.shownInPlace(r, err); ok {
 		return s.renderAccount(w, r, caller, problem.Status, view.AccountPage{Refusal: problem.Detail, TokenName: r.PostFormValue("name")})
 	} else if err != nil {
@@ -40,14 +40,14 @@ func (s *server) createToken(w http.ResponseWriter, r *http.Request, caller port
 	return s.renderAccount(w, r, caller, http.StatusCreated, view.AccountPage{NewSecret: secret, FeedOnly: feedOnly})
 }
 
-func (s *server) revokeToken(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	if err := s.portal.RevokeToken(r.Context(), caller, chi.URLParam(r, "id")); err != nil {
+func (s *server) revokeToken(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	if err := s.Identity.RevokeToken(r.Context(), caller, chi.URLParam(r, "id")); err != nil {
 		return err
 	}
 	return redirect(w, r, "/account")
 }
 
-func (s *server) setTheme(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+func (s *server) setTheme(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
 	theme := r.PostFormValue("theme")
 	if theme != "light" && theme != "dark" {
 		theme = ""

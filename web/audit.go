@@ -9,15 +9,16 @@ import (
 	"regexp"
 	"time"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/api"
 	"slipway.dev/slipway/web/view"
 )
 
 const exportPageSize = 1000
 
-func (s *server) showAudit(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	rows, err := s.portal.Audit(r.Context(), caller, r.FormValue("org"), portal.AuditQuery{Search: r.FormValue("q"), After: r.FormValue("after"), Limit: pageSize})
+func (s *server) showAudit(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	rows, err := s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), fleet.AuditQuery{Search: r.FormValue("q"), After: r.FormValue("after"), Limit: pageSize})
 	if err == nil {
 		s.render(w, r, http.StatusOK, view.Audit(s.shell(r, view.AuditSection), view.Query{Path: r.URL.Path, Values: r.Form}, rows.Items, rows.Next))
 	}
@@ -26,15 +27,15 @@ func (s *server) showAudit(w http.ResponseWriter, r *http.Request, caller portal
 
 // exportAudit streams all that a search matches. A fault half-way breaks the connection, so that no part passes for the whole.
 func (s *server) exportAudit(contentType string, start func(io.Writer) func(api.AuditRow) error) handler {
-	return func(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-		query := portal.AuditQuery{Search: r.FormValue("q"), Limit: exportPageSize}
-		rows, err := s.portal.Audit(r.Context(), caller, r.FormValue("org"), query)
+	return func(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+		query := fleet.AuditQuery{Search: r.FormValue("q"), Limit: exportPageSize}
+		rows, err := s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), query)
 		if err != nil {
 			return err
 		}
 		w.Header().Set("Content-Type", contentType)
 		w.Header().Set("Content-Disposition", "attachment; filename="+path.Base(r.URL.Path))
-		for write := start(w); err == nil; rows, err = s.portal.Audit(r.Context(), caller, r.FormValue("org"), query) {
+		for write := start(w); err == nil; rows, err = s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), query) {
 			for _, row := range rows.Items {
 				if write(api.AuditRowOf(row)) != nil {
 					panic(http.ErrAbortHandler)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
 
@@ -48,23 +48,23 @@ func (s *server) setCookie(w http.ResponseWriter, name, value string, lifetime t
 // identify puts the caller, if there is one, in the context. A bad token is not made good by a cookie.
 func (s *server) identify(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var caller portal.Caller
+		var caller identity.Caller
 		var err error
 		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-			caller, err = s.portal.ByToken(r.Context(), strings.TrimSpace(token))
-			if errors.Is(err, portal.ErrUnconfirmed) {
+			caller, err = s.Identity.ByToken(r.Context(), strings.TrimSpace(token))
+			if errors.Is(err, identity.ErrUnconfirmed) {
 				w.Header().Set("WWW-Authenticate", "Bearer")
 				s.fail(w, r, err)
 				return
 			}
 		} else if session := s.cookie(r, sessionCookie); session != "" {
-			caller, err = s.portal.BySession(r.Context(), session)
+			caller, err = s.Identity.BySession(r.Context(), session)
 		}
 		if err != nil && cluster.CodeOf(err) == "" {
 			s.fail(w, r, err)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(portal.WithCaller(r.Context(), caller)))
+		next.ServeHTTP(w, r.WithContext(identity.WithCaller(r.Context(), caller)))
 	})
 }
 
@@ -72,7 +72,7 @@ func (s *server) requireCaller(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mode := r.Header.Get("Sec-Fetch-Mode")
 		switch {
-		case portal.CallerFrom(r.Context()).ID != "":
+		case identity.CallerFrom(r.Context()).ID != "":
 			next.ServeHTTP(w, r)
 		case onlyReads(r) && !isAPI(r) && (mode == "" || mode == "navigate") && r.Header.Get("Authorization") == "":
 			http.Redirect(w, r, view.SignInPath(r.URL.RequestURI()), http.StatusSeeOther)
@@ -89,7 +89,7 @@ func (s *server) requireCaller(next http.Handler) http.Handler {
 
 func (s *server) requireOrg(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if caller := portal.CallerFrom(r.Context()); len(caller.Memberships) == 0 {
+		if caller := identity.CallerFrom(r.Context()); len(caller.Memberships) == 0 {
 			s.render(w, r, http.StatusForbidden, view.NoOrg(s.shell(r, "")))
 			return
 		}

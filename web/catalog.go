@@ -5,11 +5,11 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
 
-func (s *server) chooseOrg(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+func (s *server) chooseOrg(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
 	shell := s.shell(r, view.CatalogSection)
 	if shell.Org.Org != "" {
 		return redirect(w, r, view.CatalogPath(shell.Org.Org))
@@ -18,15 +18,15 @@ func (s *server) chooseOrg(w http.ResponseWriter, r *http.Request, _ portal.Call
 	return nil
 }
 
-func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	offers, err := s.portal.Offers(caller, chi.URLParam(r, "org"))
+func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	offers, err := s.Requests.Offers(caller, chi.URLParam(r, "org"))
 	if err != nil {
 		return err
 	}
-	quota, err := s.portal.Quota(r.Context(), caller, chi.URLParam(r, "org"))
+	quota, err := s.Requests.Quota(r.Context(), caller, chi.URLParam(r, "org"))
 	if err != nil {
 		return err
 	}
-	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), view.CatalogPage{Offers: offers, Broken: s.portal.BrokenTemplates(caller), Quota: quota}))
+	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), view.CatalogPage{Offers: offers, Broken: s.Requests.BrokenTemplates(caller), Quota: quota}))
 	return nil
 }

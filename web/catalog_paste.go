@@ -9,8 +9,9 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/web/view"
 )
@@ -19,7 +20,7 @@ const maxSuggestions = 4
 
 // suggestTemplates offers the templates that fit a paste. Each carries the paste as that
 // template imports it, because only a template can tell which values are secrets.
-func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	org := chi.URLParam(r, "org")
 	sources, err := uploads(r)
 	if err != nil {
@@ -28,18 +29,18 @@ func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller
 	if text := r.PostFormValue("values"); strings.TrimSpace(text) != "" {
 		sources = slices.Insert(sources, 0, values.Source{Name: plan.ValuesSource, Bytes: []byte(text)})
 	}
-	suggestions, problems, err := s.portal.Suggest(caller, org, sources)
+	suggestions, problems, err := s.Requests.Suggest(caller, org, sources)
 	if err != nil {
 		return err
 	}
 	page := view.SuggestionsPage{Problems: problems}
 	for _, suggestion := range suggestions[:min(len(suggestions), maxSuggestions)] {
-		draft := portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: org, Template: suggestion.Template.Name}, Sources: sources}
-		imported, err := s.portal.Preview(r.Context(), caller, draft)
+		draft := request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: org, Template: suggestion.Template.Name}, Sources: sources}
+		imported, err := s.Requests.Preview(r.Context(), caller, draft)
 		if err != nil {
 			return err
 		}
-		clean, err := s.portal.Preview(r.Context(), caller, imported.Draft)
+		clean, err := s.Requests.Preview(r.Context(), caller, imported.Draft)
 		if err != nil {
 			return err
 		}

@@ -8,17 +8,18 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/view"
 )
 
-func (s *server) actionPage(r *http.Request, caller portal.Caller) (page view.ActionPage, err error) {
+func (s *server) actionPage(r *http.Request, caller identity.Caller) (page view.ActionPage, err error) {
 	page.Org, page.Cluster = chi.URLParam(r, "org"), chi.URLParam(r, "name")
-	if _, err := s.portal.DraftOfCluster(r.Context(), caller, page.Org, page.Cluster, cluster.Update); err != nil {
+	if _, err := s.Requests.DraftOfCluster(r.Context(), caller, page.Org, page.Cluster, cluster.Update); err != nil {
 		return page, err
 	}
-	upkeep, err := s.portal.Upkeep(r.Context(), caller, page.Org, page.Cluster)
+	upkeep, err := s.Requests.Upkeep(r.Context(), caller, page.Org, page.Cluster)
 	if err != nil {
 		return page, err
 	}
@@ -27,7 +28,7 @@ func (s *server) actionPage(r *http.Request, caller portal.Caller) (page view.Ac
 	return page, err
 }
 
-func (s *server) askAction(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) askAction(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	page, err := s.actionPage(r, caller)
 	if err == nil {
 		s.render(w, r, http.StatusOK, view.Action(s.shell(r, view.FleetSection), page))
@@ -36,19 +37,19 @@ func (s *server) askAction(w http.ResponseWriter, r *http.Request, caller portal
 }
 
 // reviewAction ends on the review page, from where even a draft with problems can be taken to the form.
-func (s *server) reviewAction(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) reviewAction(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	page, err := s.actionPage(r, caller)
 	if err != nil {
 		return err
 	}
-	deed := portal.Deed{Org: page.Org, Cluster: page.Cluster, Action: page.Action.Name, Answers: plan.Answers{}, Reason: r.PostFormValue("reason")}
+	deed := request.Deed{Org: page.Org, Cluster: page.Cluster, Action: page.Action.Name, Answers: plan.Answers{}, Reason: r.PostFormValue("reason")}
 	deed.Revision, _ = strconv.Atoi(r.PostFormValue("revision"))
 	for _, question := range page.Action.Questions {
 		if control := view.AnswerName(question); r.PostForm.Has(control) {
 			deed.Answers[question.Name] = r.PostFormValue(control)
 		}
 	}
-	draft, err := s.portal.DraftOfAction(r.Context(), caller, deed)
+	draft, err := s.Requests.DraftOfAction(r.Context(), caller, deed)
 	if problem, ok := s.shownInPlace(r, err); ok {
 		page.Reason, page.Refusal = deed.Reason, problem.Detail
 		if refusal, _ := errors.AsType[*cluster.Error](err); refusal.Code == cluster.Invalid {
@@ -59,7 +60,7 @@ func (s *server) reviewAction(w http.ResponseWriter, r *http.Request, caller por
 	} else if err != nil {
 		return err
 	}
-	preview, err := s.portal.Review(r.Context(), caller, draft)
+	preview, err := s.Requests.Review(r.Context(), caller, draft)
 	if err != nil {
 		return err
 	}

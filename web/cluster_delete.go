@@ -8,20 +8,21 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/view"
 )
 
-func (s *server) confirmDelete(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	draft, err := s.portal.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Delete)
+func (s *server) confirmDelete(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Delete)
 	if err != nil {
 		return err
 	}
 	return s.renderDelete(w, r, caller, draft, http.StatusOK, "")
 }
 
-func (s *server) requestDelete(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	draft, err := s.portal.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Delete)
+func (s *server) requestDelete(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Delete)
 	if err != nil {
 		return err
 	}
@@ -31,26 +32,26 @@ func (s *server) requestDelete(w http.ResponseWriter, r *http.Request, caller po
 	}
 	seen := draft
 	seen.BaseRevision, _ = strconv.Atoi(r.PostFormValue("revision"))
-	request, err := s.portal.Submit(r.Context(), caller, seen, "")
+	made, err := s.Requests.Submit(r.Context(), caller, seen, "")
 	if problem, ok := s.shownInPlace(r, err); ok {
 		return s.renderDelete(w, r, caller, draft, problem.Status, problem.Detail)
 	} else if err != nil {
 		return err
 	}
-	return redirect(w, r, view.RequestPath(draft.Spec.Org, request.ID))
+	return redirect(w, r, view.RequestPath(draft.Spec.Org, made.ID))
 }
 
-func (s *server) renderDelete(w http.ResponseWriter, r *http.Request, caller portal.Caller, draft portal.Draft, status int, refusal string) error {
-	preview, err := s.portal.Preview(r.Context(), caller, draft)
+func (s *server) renderDelete(w http.ResponseWriter, r *http.Request, caller identity.Caller, draft request.Draft, status int, refusal string) error {
+	preview, err := s.Requests.Preview(r.Context(), caller, draft)
 	if err == nil {
 		s.render(w, r, status, view.Delete(s.shell(r, view.FleetSection), preview, refusal))
 	}
 	return err
 }
 
-func (s *server) finishDeletion(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) finishDeletion(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	org, name := chi.URLParam(r, "org"), chi.URLParam(r, "name")
-	if err := s.portal.FinishRemoval(r.Context(), caller, org, name); err != nil {
+	if err := s.Fleet.FinishRemoval(r.Context(), caller, org, name); err != nil {
 		return err
 	}
 	return redirect(w, r, view.ClusterPath(org, name))

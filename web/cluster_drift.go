@@ -5,15 +5,15 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
-func (s *server) reviewDrift(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	draft, err := s.portal.DraftOfDrift(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), chi.URLParam(r, "way"))
+func (s *server) reviewDrift(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	draft, err := s.Requests.DraftOfDrift(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), chi.URLParam(r, "way"))
 	if err != nil {
 		return err
 	}
-	preview, err := s.portal.Review(r.Context(), caller, draft)
+	preview, err := s.Requests.Review(r.Context(), caller, draft)
 	if err != nil {
 		return err
 	}

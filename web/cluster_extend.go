@@ -6,17 +6,17 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // reviewExtension starts an update that changes only the lifetime, so that the org's rules apply to it.
-func (s *server) reviewExtension(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	draft, err := s.portal.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Update)
+func (s *server) reviewExtension(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Update)
 	if err != nil {
 		return err
 	}
 	draft.Spec.Lifetime = r.PostFormValue("lifetime")
-	preview, err := s.portal.Review(r.Context(), caller, draft)
+	preview, err := s.Requests.Review(r.Context(), caller, draft)
 	if err != nil {
 		return err
 	}

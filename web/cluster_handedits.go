@@ -5,15 +5,15 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
-func (s *server) reviewHandEdits(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	draft, err := s.portal.DraftOfHandEdits(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"))
+func (s *server) reviewHandEdits(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	draft, err := s.Requests.DraftOfHandEdits(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"))
 	if err != nil {
 		return err
 	}
-	preview, err := s.portal.Review(r.Context(), caller, draft)
+	preview, err := s.Requests.Review(r.Context(), caller, draft)
 	if err != nil {
 		return err
 	}

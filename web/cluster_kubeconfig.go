@@ -7,12 +7,12 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
-func (s *server) downloadKubeconfig(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) downloadKubeconfig(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	name, entrance := chi.URLParam(r, "name"), r.PostFormValue("entrance")
-	kubeconfig, err := s.portal.Kubeconfig(r.Context(), caller, chi.URLParam(r, "org"), name, entrance)
+	kubeconfig, err := s.Fleet.Kubeconfig(r.Context(), caller, chi.URLParam(r, "org"), name, entrance)
 	if err != nil {
 		return err
 	}

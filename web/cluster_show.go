@@ -7,28 +7,28 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/timeline"
 	"slipway.dev/slipway/web/view"
 )
 
-func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	org, name := chi.URLParam(r, "org"), chi.URLParam(r, "name")
-	detail, err := s.portal.Cluster(r.Context(), caller, org, name)
+	detail, err := s.Fleet.Cluster(r.Context(), caller, org, name)
 	if err != nil {
 		return err
 	}
 	page := view.ClusterPage{ClusterDetail: detail}
-	if page.Upkeep, err = s.portal.Upkeep(r.Context(), caller, org, name); err != nil {
+	if page.Upkeep, err = s.Requests.Upkeep(r.Context(), caller, org, name); err != nil {
 		return err
 	}
-	if page.Drift, err = s.portal.Drift(r.Context(), caller, org, name); err != nil {
+	if page.Drift, err = s.Fleet.Drift(r.Context(), caller, org, name); err != nil {
 		return err
 	}
-	if page.Edits, err = s.portal.RecentHandEdits(r.Context(), caller, org, name); err != nil {
+	if page.Edits, err = s.Fleet.RecentHandEdits(r.Context(), caller, org, name); err != nil {
 		return err
 	}
-	if page.Removal, err = s.portal.Removal(r.Context(), caller, org, name); err != nil {
+	if page.Removal, err = s.Fleet.Removal(r.Context(), caller, org, name); err != nil {
 		return err
 	}
 	if err := s.addTimeline(&page, r, caller); err != nil {
@@ -39,8 +39,8 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller port
 }
 
 // addTimeline gives the page its picture and its list. Paging moves only the list.
-func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller portal.Caller) error {
-	history, err := s.portal.History(r.Context(), caller, page.Org, page.Name, 0)
+func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller identity.Caller) error {
+	history, err := s.Fleet.History(r.Context(), caller, page.Org, page.Name, 0)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller por
 	}
 	if before, _ := strconv.ParseInt(query.Get("before"), 10, 64); before > 0 {
 		page.Older = true
-		if history, err = s.portal.History(r.Context(), caller, page.Org, page.Name, before); err != nil {
+		if history, err = s.Fleet.History(r.Context(), caller, page.Org, page.Name, before); err != nil {
 			return err
 		}
 	}

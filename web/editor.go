@@ -7,20 +7,21 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/form"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/view"
 )
 
 // liveHeader marks the posts of the editor's script, which only needs the form back.
 const liveHeader = "Slipway-Live"
 
-func (s *server) editNew(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) editNew(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	spec := cluster.Spec{Org: chi.URLParam(r, "org"), Template: chi.URLParam(r, "template")}
-	return s.edit(w, r, caller, portal.Draft{Operation: cluster.Create, Spec: spec})
+	return s.edit(w, r, caller, request.Draft{Operation: cluster.Create, Spec: spec})
 }
 
-func (s *server) editRequest(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	draft, err := s.portal.DraftOfRequest(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
+func (s *server) editRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	draft, err := s.Requests.DraftOfRequest(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
 	if err != nil {
 		return err
 	}
@@ -30,8 +31,8 @@ func (s *server) editRequest(w http.ResponseWriter, r *http.Request, caller port
 	return s.edit(w, r, caller, draft)
 }
 
-func (s *server) editCluster(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	draft, err := s.portal.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Update)
+func (s *server) editCluster(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Update)
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,7 @@ func (s *server) editCluster(w http.ResponseWriter, r *http.Request, caller port
 }
 
 // edit shows the editor for a draft as it starts, or as a post has changed it.
-func (s *server) edit(w http.ResponseWriter, r *http.Request, caller portal.Caller, start portal.Draft) error {
+func (s *server) edit(w http.ResponseWriter, r *http.Request, caller identity.Caller, start request.Draft) error {
 	open := s.openPosted
 	switch {
 	case onlyReads(r):
@@ -55,9 +56,9 @@ func (s *server) edit(w http.ResponseWriter, r *http.Request, caller portal.Call
 	}
 
 	action := r.PostFormValue(form.ActionName)
-	reviewing, check := action == "review", s.portal.Preview
+	reviewing, check := action == "review", s.Requests.Preview
 	if reviewing {
-		check = s.portal.Review
+		check = s.Requests.Review
 	}
 	draft, _ := e.current()
 	preview, err := check(r.Context(), caller, draft)

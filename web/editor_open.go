@@ -10,16 +10,17 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/form"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/values"
 )
 
-func (s *server) openPosted(r *http.Request, caller portal.Caller, start portal.Draft) (*editing, error) {
+func (s *server) openPosted(r *http.Request, caller identity.Caller, start request.Draft) (*editing, error) {
 	files, err := uploads(r)
 	if err != nil {
 		return nil, err
 	}
-	e, err := beginEditing(r.Context(), s.portal, caller, readSpec(start, r.PostForm))
+	e, err := beginEditing(r.Context(), s.Requests, caller, readSpec(start, r.PostForm))
 	if err == nil {
 		e.apply(r.PostForm, files)
 	}
@@ -27,26 +28,26 @@ func (s *server) openPosted(r *http.Request, caller portal.Caller, start portal.
 }
 
 // openReviewed takes a draft back from the review page.
-func (s *server) openReviewed(r *http.Request, caller portal.Caller, _ portal.Draft) (*editing, error) {
+func (s *server) openReviewed(r *http.Request, caller identity.Caller, _ request.Draft) (*editing, error) {
 	draft, err := postedDraft(r)
 	if err != nil {
 		return nil, err
 	}
-	return beginEditing(r.Context(), s.portal, caller, draft)
+	return beginEditing(r.Context(), s.Requests, caller, draft)
 }
 
 // pickField is the name of the buttons that list the clusters in a paste.
 const pickField = "pick"
 
 // openPicked starts from one of those clusters. The post may come from another template's form, so its controls do not count.
-func (s *server) openPicked(r *http.Request, caller portal.Caller, start portal.Draft) (*editing, error) {
+func (s *server) openPicked(r *http.Request, caller identity.Caller, start request.Draft) (*editing, error) {
 	draft := readSpec(start, r.PostForm)
 	pick, err := strconv.Atoi(r.PostFormValue(pickField))
 	if err != nil || draft.Operation != cluster.Create {
 		return nil, cluster.Refuse(cluster.Invalid, "The form could not be read. Go back and pick the cluster again.")
 	}
 	draft.Pick, draft.Spec.Name, draft.Spec.Options, draft.Spec.Values = pick, "", "", form.Lines(r.PostFormValue("values"))
-	e, err := beginEditing(r.Context(), s.portal, caller, draft)
+	e, err := beginEditing(r.Context(), s.Requests, caller, draft)
 	if err == nil {
 		e.labels.state, e.pasted = e.labels.Apply(r.PostForm), true
 	}
@@ -54,7 +55,7 @@ func (s *server) openPicked(r *http.Request, caller portal.Caller, start portal.
 }
 
 // openLink starts a draft, filled in with what the address says.
-func (s *server) openLink(r *http.Request, caller portal.Caller, draft portal.Draft) (*editing, error) {
+func (s *server) openLink(r *http.Request, caller identity.Caller, draft request.Draft) (*editing, error) {
 	query := r.URL.Query()
 	original, copies, err := s.original(r, caller)
 	if err != nil {
@@ -65,7 +66,7 @@ func (s *server) openLink(r *http.Request, caller portal.Caller, draft portal.Dr
 		original.Name, original.Template = "", draft.Spec.Template
 		draft.Spec = original
 	}
-	e, err := beginEditing(r.Context(), s.portal, caller, readSpec(draft, query))
+	e, err := beginEditing(r.Context(), s.Requests, caller, readSpec(draft, query))
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +90,12 @@ func (s *server) openLink(r *http.Request, caller portal.Caller, draft portal.Dr
 }
 
 // original returns the cluster or request that a link asks for a copy of, if any.
-func (s *server) original(r *http.Request, caller portal.Caller) (cluster.Spec, bool, error) {
+func (s *server) original(r *http.Request, caller identity.Caller) (cluster.Spec, bool, error) {
 	org, query := chi.URLParam(r, "org"), r.URL.Query()
 	if !query.Has("from") && !query.Has("request") {
 		return cluster.Spec{}, false, nil
 	}
-	spec, err := s.portal.SpecToCopy(r.Context(), caller, org, query.Get("from"), query.Get("request"))
+	spec, err := s.Requests.SpecToCopy(r.Context(), caller, org, query.Get("from"), query.Get("request"))
 	return spec, true, err
 }
 

@@ -13,8 +13,9 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/form"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/schema"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/web/view"
@@ -24,11 +25,11 @@ var labelsSchema = json.RawMessage(`{"title": "Labels", "type": "object", "addit
 
 // editing is one round of the editor: a draft, and the three texts that it is written in.
 type editing struct {
-	portal *portal.Portal
-	caller portal.Caller
-	draft  portal.Draft
+	requests *request.Service
+	caller   identity.Caller
+	draft    request.Draft
 	// frame is the preview of the draft without its values. It says what the forms are, however wrong the values.
-	frame                   portal.Preview
+	frame                   request.Preview
 	values, options, labels sheet
 	// pasted is true if the values came as text or files, rather than through the controls.
 	pasted bool
@@ -48,15 +49,15 @@ func (s *sheet) rewrite(text string) {
 	s.state.Text = text
 }
 
-func beginEditing(ctx context.Context, p *portal.Portal, caller portal.Caller, draft portal.Draft) (*editing, error) {
+func beginEditing(ctx context.Context, requests *request.Service, caller identity.Caller, draft request.Draft) (*editing, error) {
 	bare := draft
 	bare.Spec.Values, bare.Spec.Options = "", ""
-	frame, err := p.Preview(ctx, caller, bare)
+	frame, err := requests.Preview(ctx, caller, bare)
 	if err != nil {
 		return nil, err
 	}
 	t := frame.Template
-	e := &editing{portal: p, caller: caller, draft: draft, frame: frame}
+	e := &editing{requests: requests, caller: caller, draft: draft, frame: frame}
 	e.values = sheet{form.Form{
 		Name: "values", Baseline: frame.Baseline,
 		Featured: t.Featured, Hidden: slices.Concat(t.Hidden, frame.Decided), Locked: frame.Locked, Secrets: t.Secrets,
@@ -80,7 +81,7 @@ func beginEditing(ctx context.Context, p *portal.Portal, caller portal.Caller, d
 }
 
 // readSpec takes the plain fields of a post or a link. Which cluster or request is edited is not among them.
-func readSpec(draft portal.Draft, fields url.Values) portal.Draft {
+func readSpec(draft request.Draft, fields url.Values) request.Draft {
 	texts := map[string]*string{"credential": &draft.Spec.Credential, "lifetime": &draft.Spec.Lifetime, "reason": &draft.Reason}
 	if draft.Operation == cluster.Create {
 		texts["name"], texts["target"] = &draft.Spec.Name, &draft.Spec.Target
@@ -143,7 +144,7 @@ func (e *editing) undecided(text string) string {
 }
 
 // current returns the draft as the texts now have it, and what is wrong with the text of the labels.
-func (e *editing) current() (portal.Draft, cluster.Problems) {
+func (e *editing) current() (request.Draft, cluster.Problems) {
 	draft := e.draft
 	draft.Spec.Values, draft.Spec.Options, draft.Spec.Labels = e.values.state.Text, e.options.state.Text, nil
 	document, problems := values.Parse("", e.labels.state.Text)
@@ -167,13 +168,13 @@ func (e *editing) saved() bool {
 }
 
 // page shows a preview of the current draft.
-func (e *editing) page(ctx context.Context, preview portal.Preview) (*view.Editor, error) {
+func (e *editing) page(ctx context.Context, preview request.Preview) (*view.Editor, error) {
 	page := &view.Editor{Preview: preview, Reason: e.draft.Reason}
 	typed, labelProblems := e.current()
 	// The planner rewrote the input, as when it imports manifests or removes a secret.
 	// What it said of the old text becomes notes, and the new text is checked afresh.
 	if preview.Spec.Values != typed.Spec.Values || len(typed.Sources) > 0 {
-		again, err := e.portal.Preview(ctx, e.caller, preview.Draft)
+		again, err := e.requests.Preview(ctx, e.caller, preview.Draft)
 		if err != nil {
 			return nil, err
 		}

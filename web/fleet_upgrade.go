@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/view"
 )
 
 // upgradePage previews the upgrade of each cluster that the form names, as ORG/NAME.
-func (s *server) upgradePage(r *http.Request, caller portal.Caller) (page view.UpgradePage, err error) {
+func (s *server) upgradePage(r *http.Request, caller identity.Caller) (page view.UpgradePage, err error) {
 	picked := slices.Compact(slices.Sorted(slices.Values(r.Form["cluster"])))
-	if len(picked) > portal.MaxUpgrades {
-		return page, cluster.Refuse(cluster.TooLarge, "At most %d clusters can be upgraded in one go.", portal.MaxUpgrades)
+	if len(picked) > request.MaxUpgrades {
+		return page, cluster.Refuse(cluster.TooLarge, "At most %d clusters can be upgraded in one go.", request.MaxUpgrades)
 	}
 	page.To, page.Reason = r.FormValue("to"), r.FormValue("reason")
 	for _, key := range picked {
@@ -22,7 +23,7 @@ func (s *server) upgradePage(r *http.Request, caller portal.Caller) (page view.U
 		if err := caller.MayRequest(org); err != nil {
 			return page, err
 		}
-		upgrade, err := s.portal.PreviewUpgrade(r.Context(), caller, org, name, page.To)
+		upgrade, err := s.Requests.PreviewUpgrade(r.Context(), caller, org, name, page.To)
 		if err != nil {
 			return page, err
 		}
@@ -31,7 +32,7 @@ func (s *server) upgradePage(r *http.Request, caller portal.Caller) (page view.U
 	return page, nil
 }
 
-func (s *server) reviewUpgrades(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) reviewUpgrades(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	page, err := s.upgradePage(r, caller)
 	if err == nil {
 		s.render(w, r, http.StatusOK, view.Upgrades(s.shell(r, view.FleetSection), page))
@@ -40,7 +41,7 @@ func (s *server) reviewUpgrades(w http.ResponseWriter, r *http.Request, caller p
 }
 
 // submitUpgrades makes one request for each cluster whose plan was reviewed. One that is refused holds up no other.
-func (s *server) submitUpgrades(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) submitUpgrades(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	page, err := s.upgradePage(r, caller)
 	if err != nil {
 		return err
@@ -56,13 +57,13 @@ func (s *server) submitUpgrades(w http.ResponseWriter, r *http.Request, caller p
 			continue
 		}
 		row.Preview.Draft.Reason = page.Reason
-		request, err := s.portal.Submit(r.Context(), caller, row.Preview.Draft, digest)
+		made, err := s.Requests.Submit(r.Context(), caller, row.Preview.Draft, digest)
 		if problem, ok := s.shownInPlace(r, err); ok {
 			row.Refusal = problem.Detail
 		} else if err != nil {
 			return err
 		}
-		row.RequestID = request.ID
+		row.RequestID = made.ID
 	}
 	s.render(w, r, http.StatusOK, view.Upgrades(s.shell(r, view.FleetSection), page))
 	return nil

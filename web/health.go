@@ -8,7 +8,7 @@ import (
 func (s *server) healthy(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
 
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {
-	if s.streams.Err() != nil || !s.portal.Ready(r.Context()) || s.options.Ready != nil && !s.options.Ready() {
+	if s.streams.Err() != nil || !s.Health.Ready(r.Context()) || s.options.Ready != nil && !s.options.Ready() {
 		http.Error(w, "not ready", http.StatusServiceUnavailable)
 		return
 	}

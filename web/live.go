@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/sse"
 )
 
@@ -44,8 +44,8 @@ func (a audience) tell(ctx context.Context, stream *sse.Stream) error {
 	return stream.Flush()
 }
 
-func (s *server) streamChanges(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	feed, err := s.portal.FollowChanges(r.Context(), caller, r.FormValue("org"), r.FormValue("cluster"))
+func (s *server) streamChanges(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	feed, err := s.Fleet.FollowChanges(r.Context(), caller, r.FormValue("org"), r.FormValue("cluster"))
 	if err != nil {
 		return err
 	}

@@ -3,19 +3,19 @@ package web
 import (
 	"net/http"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
 
 // askLoginCode takes no code from its address, so that no link can sign in someone else's terminal with one click.
-func (s *server) askLoginCode(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+func (s *server) askLoginCode(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
 	s.render(w, r, http.StatusOK, view.AskLoginCode(s.shell(r, ""), "", ""))
 	return nil
 }
 
-func (s *server) confirmLogin(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) confirmLogin(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	code := r.PostFormValue("code")
-	machine, err := s.portal.ConfirmLogin(r.Context(), caller, code)
+	machine, err := s.Identity.ConfirmLogin(r.Context(), caller, code)
 	if problem, ok := s.shownInPlace(r, err); ok {
 		s.render(w, r, problem.Status, view.AskLoginCode(s.shell(r, ""), code, problem.Detail))
 		return nil

@@ -10,20 +10,20 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/web/api"
 	"slipway.dev/slipway/web/view"
 )
 
 // handler answers a request, or returns the error to show in its place.
-type handler func(w http.ResponseWriter, r *http.Request, caller portal.Caller) error
+type handler func(w http.ResponseWriter, r *http.Request, caller identity.Caller) error
 
 func (s *server) page(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := parseForm(r)
 		if err == nil {
-			err = handle(w, r, portal.CallerFrom(r.Context()))
+			err = handle(w, r, identity.CallerFrom(r.Context()))
 		}
 		if err != nil {
 			s.fail(w, r, err)
@@ -59,7 +59,7 @@ func redirect(w http.ResponseWriter, r *http.Request, path string) error {
 
 // shell gathers what every page shows around its content.
 func (s *server) shell(r *http.Request, section view.Section) view.Shell {
-	caller := portal.CallerFrom(r.Context())
+	caller := identity.CallerFrom(r.Context())
 	shell := view.Shell{Actor: caller.Actor, Section: section, Banner: s.options.Banner, Theme: s.cookie(r, themeCookie)}
 	shell.Org, _ = caller.In(cmp.Or(chi.URLParam(r, "org"), r.URL.Query().Get("org")))
 	if len(caller.Memberships) == 1 {
@@ -67,8 +67,8 @@ func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 	}
 	if len(caller.Memberships) > 0 {
 		// A page is still worth showing without its badges.
-		shell.Inbox, _ = s.portal.InboxSize(r.Context(), caller)
-		shell.Unread, _ = s.portal.UnreadNews(r.Context(), caller)
+		shell.Inbox, _ = s.Requests.InboxSize(r.Context(), caller)
+		shell.Unread, _ = s.Requests.UnreadNews(r.Context(), caller)
 	}
 	return shell
 }

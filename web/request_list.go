@@ -4,20 +4,21 @@ import (
 	"net/http"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/view"
 )
 
-func (s *server) showInbox(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	page, err := s.requestsPage(r, caller, portal.RequestQuery{Inbox: true})
+func (s *server) showInbox(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	page, err := s.requestsPage(r, caller, request.Query{Inbox: true})
 	if err == nil {
 		s.render(w, r, http.StatusOK, view.Inbox(s.shell(r, view.InboxSection), page))
 	}
 	return err
 }
 
-func (s *server) listRequests(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
-	page, err := s.requestsPage(r, caller, portal.RequestQuery{
+func (s *server) listRequests(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	page, err := s.requestsPage(r, caller, request.Query{
 		Org: r.FormValue("org"), State: cluster.State(r.FormValue("state")), Mine: r.FormValue("mine") != "",
 	})
 	if err == nil {
@@ -26,8 +27,8 @@ func (s *server) listRequests(w http.ResponseWriter, r *http.Request, caller por
 	return err
 }
 
-func (s *server) requestsPage(r *http.Request, caller portal.Caller, query portal.RequestQuery) (view.RequestsPage, error) {
+func (s *server) requestsPage(r *http.Request, caller identity.Caller, query request.Query) (view.RequestsPage, error) {
 	query.After, query.Limit = r.FormValue("after"), pageSize
-	requests, err := s.portal.Requests(r.Context(), caller, query)
+	requests, err := s.Requests.List(r.Context(), caller, query)
 	return view.RequestsPage{Query: view.Query{Path: r.URL.Path, Values: r.Form}, Requests: requests.Items, Next: requests.Next}, err
 }

@@ -5,19 +5,19 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
 
-func (s *server) showRequest(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) showRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	return s.renderRequest(w, r, caller, http.StatusOK, view.RequestPage{Seen: r.FormValue("seen")})
 }
 
-func (s *server) renderRequest(w http.ResponseWriter, r *http.Request, caller portal.Caller, status int, page view.RequestPage) (err error) {
-	if page.RequestDetail, err = s.portal.Request(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id")); err != nil {
+func (s *server) renderRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.RequestPage) (err error) {
+	if page.Detail, err = s.Requests.Request(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id")); err != nil {
 		return err
 	}
-	if page.Edits, err = s.portal.HandEditsInTheWay(r.Context(), caller, page.Request); err == nil {
+	if page.Edits, err = s.Fleet.HandEditsInTheWay(r.Context(), caller, page.Request); err == nil {
 		s.render(w, r, status, view.Request(s.shell(r, view.RequestsSection), page))
 	}
 	return err

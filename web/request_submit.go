@@ -7,7 +7,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/view"
 )
 
@@ -15,7 +16,7 @@ import (
 const draftField = "draft"
 
 // showReview shows the exact manifests of a reviewed draft, with the button that submits them.
-func (s *server) showReview(w http.ResponseWriter, r *http.Request, status int, preview portal.Preview, refusal string) error {
+func (s *server) showReview(w http.ResponseWriter, r *http.Request, status int, preview request.Preview, refusal string) error {
 	draft, err := json.Marshal(preview.Draft)
 	if err == nil {
 		s.render(w, r, status, view.Review(s.shell(r, sectionOf(preview.Draft)), view.ReviewPage{Preview: preview, DraftJSON: string(draft), Refusal: refusal}))
@@ -23,14 +24,14 @@ func (s *server) showReview(w http.ResponseWriter, r *http.Request, status int, 
 	return err
 }
 
-func sectionOf(draft portal.Draft) view.Section {
+func sectionOf(draft request.Draft) view.Section {
 	if draft.Operation == cluster.Create {
 		return view.CatalogSection
 	}
 	return view.FleetSection
 }
 
-func postedDraft(r *http.Request) (draft portal.Draft, err error) {
+func postedDraft(r *http.Request) (draft request.Draft, err error) {
 	if json.Unmarshal([]byte(r.PostFormValue(draftField)), &draft) != nil {
 		return draft, cluster.Refuse(cluster.Invalid, "The form could not be read. Go back and review the request again.")
 	}
@@ -38,14 +39,14 @@ func postedDraft(r *http.Request) (draft portal.Draft, err error) {
 	return draft, nil
 }
 
-func (s *server) submitRequest(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) submitRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	draft, err := postedDraft(r)
 	if err != nil {
 		return err
 	}
-	request, err := s.portal.Submit(r.Context(), caller, draft, r.PostFormValue("digest"))
+	made, err := s.Requests.Submit(r.Context(), caller, draft, r.PostFormValue("digest"))
 	if problem, ok := s.shownInPlace(r, err); ok {
-		preview, err := s.portal.Review(r.Context(), caller, draft)
+		preview, err := s.Requests.Review(r.Context(), caller, draft)
 		if err != nil {
 			return err
 		}
@@ -53,5 +54,5 @@ func (s *server) submitRequest(w http.ResponseWriter, r *http.Request, caller po
 	} else if err != nil {
 		return err
 	}
-	return redirect(w, r, view.RequestPath(draft.Spec.Org, request.ID))
+	return redirect(w, r, view.RequestPath(draft.Spec.Org, made.ID))
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/static"
 	"slipway.dev/slipway/web/api"
 )
@@ -28,8 +27,11 @@ type Options struct {
 	Ready func() bool
 }
 
+// Services is the use cases behind the routes.
+type Services = api.Services
+
 type server struct {
-	portal  *portal.Portal
+	Services
 	router  chi.Router
 	log     *slog.Logger
 	traffic Traffic
@@ -43,9 +45,9 @@ type server struct {
 }
 
 // New returns the handler of every route. Event streams end with the streams context.
-func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.Logger, traffic Traffic, options Options) http.Handler {
+func New(streams context.Context, services Services, publicURL string, log *slog.Logger, traffic Traffic, options Options) http.Handler {
 	router := chi.NewRouter()
-	s := &server{portal: p, router: router, log: log, traffic: traffic, options: options, url: publicURL, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
+	s := &server{Services: services, router: router, log: log, traffic: traffic, options: options, url: publicURL, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
 	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody, middleware.GetHead, compress)
 	router.NotFound(s.identify(s.refuse(http.StatusNotFound, "There is no such page.")).ServeHTTP)
 	router.MethodNotAllowed(s.identify(http.HandlerFunc(s.refuseMethod)).ServeHTTP)
@@ -64,7 +66,7 @@ func New(streams context.Context, p *portal.Portal, publicURL string, log *slog.
 	anyone.Post("/auth/logout", s.page(s.signOut))
 
 	signedIn := anyone.With(s.requireCaller, s.limitStreams)
-	api.Register(streams, anyone, signedIn, p, publicURL, log)
+	api.Register(streams, anyone, signedIn, services, publicURL, log)
 	signedIn.Get("/account", s.page(s.showAccount))
 	signedIn.Post("/account/theme", s.page(s.setTheme))
 	signedIn.Post("/account/tokens", s.page(s.createToken))

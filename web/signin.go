@@ -10,14 +10,14 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
 
 // maxReturnPath bounds what a visitor can have stored.
 const maxReturnPath = 8 << 10
 
-func (s *server) home(w http.ResponseWriter, r *http.Request, caller portal.Caller) error {
+func (s *server) home(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	switch {
 	case caller.ID == "":
 		s.render(w, r, http.StatusOK, view.Welcome(s.shell(r, "")))
@@ -29,14 +29,14 @@ func (s *server) home(w http.ResponseWriter, r *http.Request, caller portal.Call
 	return nil
 }
 
-func (s *server) beginSignIn(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
-	authURL, state, err := s.portal.BeginSignIn(r.Context(), s.ownPage(r.FormValue("next")))
+func (s *server) beginSignIn(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
+	authURL, state, err := s.Identity.BeginSignIn(r.Context(), s.ownPage(r.FormValue("next")))
 	if err != nil {
 		s.log.Error("beginning a sign-in", "error", err)
 		s.refuse(http.StatusBadGateway, "Signing in is not possible just now. Try again in a moment; the cause is in Slipway's log.")(w, r)
 		return nil
 	}
-	s.setCookie(w, stateCookieFor(state), state, portal.SignInTime)
+	s.setCookie(w, stateCookieFor(state), state, identity.SignInTime)
 	return redirect(w, r, authURL)
 }
 
@@ -55,22 +55,22 @@ func (s *server) ownPage(target string) string {
 	return (&url.URL{Path: address.Path, RawQuery: address.RawQuery}).String()
 }
 
-func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
+func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
 	state := r.FormValue("state")
 	if state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(s.cookie(r, stateCookieFor(state)))) != 1 {
-		return portal.ErrSignInLapsed
+		return identity.ErrSignInLapsed
 	}
 	s.setCookie(w, stateCookieFor(state), "", 0)
 	if refusal := r.FormValue("error"); refusal != "" {
 		s.log.Warn("the identity provider refused a sign-in", "error", refusal, "description", r.FormValue("error_description"))
 		return cluster.Refuse(cluster.Unauthenticated, "The identity provider did not sign you in. Its reason is in Slipway's log.")
 	}
-	secret, returnTo, err := s.portal.FinishSignIn(r.Context(), state, r.FormValue("code"))
+	secret, returnTo, err := s.Identity.FinishSignIn(r.Context(), state, r.FormValue("code"))
 	if err != nil {
 		s.log.Warn("finishing a sign-in", "error", err)
 		return err
 	}
-	if err := s.portal.SignOut(r.Context(), s.cookie(r, sessionCookie)); err != nil {
+	if err := s.Identity.SignOut(r.Context(), s.cookie(r, sessionCookie)); err != nil {
 		return err
 	}
 	s.setCookie(w, sessionCookie, secret, 0)
@@ -78,8 +78,8 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ portal.C
 	return redirect(w, r, returnTo)
 }
 
-func (s *server) signOut(w http.ResponseWriter, r *http.Request, _ portal.Caller) error {
-	if err := s.portal.SignOut(r.Context(), s.cookie(r, sessionCookie)); err != nil {
+func (s *server) signOut(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
+	if err := s.Identity.SignOut(r.Context(), s.cookie(r, sessionCookie)); err != nil {
 		return err
 	}
 	s.setCookie(w, sessionCookie, "", 0)

@@ -17,8 +17,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/metrics"
-	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/web/api"
 	"slipway.dev/slipway/web/limit"
 )
@@ -60,7 +60,7 @@ func (s *server) limitStreams(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if isStream(routeOf(r)) {
 			limits := s.traffic.Limits
-			done, err := s.traffic.Streams.Open(portal.CallerFrom(r.Context()).ID, limits.StreamsPerUser, limits.Streams)
+			done, err := s.traffic.Streams.Open(identity.CallerFrom(r.Context()).ID, limits.StreamsPerUser, limits.Streams)
 			if errors.Is(err, limit.ErrUserFull) {
 				s.putOff(w, r, http.StatusTooManyRequests, 5*time.Second, fmt.Sprintf("You have %d streams open, which is the limit. Close one first.", limits.StreamsPerUser))
 				return
@@ -88,7 +88,7 @@ func (s *server) limitSignIns(next http.Handler) http.Handler {
 
 func limitVisitors(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if portal.CallerFrom(r.Context()).ID == "" {
+		if identity.CallerFrom(r.Context()).ID == "" {
 			r.Body = http.MaxBytesReader(w, r.Body, maxVisitorBody)
 		}
 		next.ServeHTTP(w, r)

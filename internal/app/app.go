@@ -15,10 +15,14 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/health"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/metrics"
 	"slipway.dev/slipway/internal/notify"
 	"slipway.dev/slipway/internal/observe"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/platform"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/schemas"
 	"slipway.dev/slipway/web"
@@ -35,7 +39,7 @@ type App struct {
 	options Options
 	store   *store.Store
 	current atomic.Pointer[assembly]
-	status  atomic.Pointer[portal.ConfigStatus]
+	status  atomic.Pointer[health.ConfigStatus]
 	signals chan os.Signal
 	traffic web.Traffic
 	started time.Time
@@ -49,7 +53,7 @@ type App struct {
 // assembly is all that is made from one config. A reload makes a new one, so no part ever sees its config change.
 type assembly struct {
 	config     *config.Config
-	portal     *portal.Portal
+	services   web.Services
 	handler    http.Handler
 	log        *slog.Logger
 	metrics    *metrics.Metrics
@@ -83,35 +87,35 @@ func New(ctx context.Context, file string, log *slog.Logger, options Options) (_
 		return nil, errors.Join(err, a.Close())
 	}
 	a.current.Store(first)
-	a.status.Store(&portal.ConfigStatus{File: file, LoadedAt: time.Now()})
+	a.status.Store(&health.ConfigStatus{File: file, LoadedAt: time.Now()})
 	return a, nil
 }
 
 // Config returns the config in force.
 func (a *App) Config() *config.Config { return a.current.Load().config }
 
-// Portal returns the use cases of the config in force.
-func (a *App) Portal() *portal.Portal { return a.current.Load().portal }
+// Services returns the use cases of the config in force.
+func (a *App) Services() web.Services { return a.current.Load().services }
 
 // Handler returns the routes of the config in force.
 func (a *App) Handler() http.Handler { return a.current.Load().handler }
 
 func (a *App) assemble(cfg *config.Config, running map[hubKey]*watchedHub) (*assembly, error) {
 	next := &assembly{config: cfg, log: a.log, metrics: a.traffic.Metrics, hubs: map[hubKey]*watchedHub{}}
-	parts := portal.Parts{
-		Config: cfg, ConfigStatus: func() portal.ConfigStatus { return *a.status.Load() },
-		AwaitHubsUntil: a.started.Add(firstReadTime),
-		Store:          a.store, Drivers: Drivers(), Hubs: map[string]portal.Hub{}, Targets: map[string]delivery.Target{},
+	parts := &platform.Platform{
+		Config: cfg, Store: a.store, Drivers: Drivers(), Hubs: map[string]platform.Hub{}, Targets: map[string]delivery.Target{},
 	}
 	if err := next.build(parts, running); err != nil {
 		return nil, err
 	}
+	next.services.Health.ConfigStatus = func() health.ConfigStatus { return *a.status.Load() }
+	next.services.Health.AwaitHubsUntil = a.started.Add(firstReadTime)
 	streams, endStreams := context.WithCancel(a.streams)
-	next.handler, next.endStreams = web.New(streams, next.portal, cfg.URL, a.log, a.trafficFor(cfg), a.options), endStreams
+	next.handler, next.endStreams = web.New(streams, next.services, cfg.URL, a.log, a.trafficFor(cfg), a.options), endStreams
 	return next, nil
 }
 
-func (a *assembly) build(parts portal.Parts, running map[hubKey]*watchedHub) (err error) {
+func (a *assembly) build(parts *platform.Platform, running map[hubKey]*watchedHub) (err error) {
 	cfg, log := parts.Config, a.log
 	if parts.Catalog, err = catalog.New(parts.Drivers, schemas.FS, cfg.Templates); err != nil {
 		return fmt.Errorf("templates: %w", err)
@@ -119,7 +123,8 @@ func (a *assembly) build(parts portal.Parts, running map[hubKey]*watchedHub) (er
 	for _, broken := range parts.Catalog.Broken() {
 		log.Warn("a template is broken, and is left out", "template", broken.Name, "error", broken.Err)
 	}
-	if parts.Provider, err = provider(cfg); err != nil {
+	signIn, err := provider(cfg)
+	if err != nil {
 		return err
 	}
 	if err := a.connect(cfg, parts, running); err != nil {
@@ -132,23 +137,29 @@ func (a *assembly) build(parts portal.Parts, running map[hubKey]*watchedHub) (er
 	}
 	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.News) string { return cfg.URL + view.NewsPath(news) }, log)
 	a.workers = append(a.workers, worker.Run, notifier.Run)
-	a.portal = portal.New(parts)
-	a.workers = append(a.workers, func(ctx context.Context) { a.portal.RenewMemberships(ctx, log) })
-	a.workers = append(a.workers, func(ctx context.Context) { a.portal.WatchDeadlines(ctx, log) })
+	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn}
+	requests := &request.Service{Platform: parts}
+	a.services = web.Services{
+		Identity: identities, Requests: requests,
+		Fleet:  &fleet.Service{Platform: parts, Identity: identities},
+		Health: &health.Service{Platform: parts, Provider: signIn},
+	}
+	a.workers = append(a.workers, func(ctx context.Context) { identities.RenewMemberships(ctx, log) })
+	a.workers = append(a.workers, func(ctx context.Context) { requests.WatchDeadlines(ctx, log) })
 	return nil
 }
 
 // Close releases the database. Call it after Serve has returned.
 func (a *App) Close() error { return a.store.Close() }
 
-func (a *assembly) connect(cfg *config.Config, parts portal.Parts, running map[hubKey]*watchedHub) error {
+func (a *assembly) connect(cfg *config.Config, parts *platform.Platform, running map[hubKey]*watchedHub) error {
 	a.workers = append(a.workers, func(ctx context.Context) { observe.Prune(ctx, parts.Store, cfg.Timeline, a.log) })
 	for i, h := range cfg.Hubs {
 		watched, err := a.hub(h, parts, running)
 		if err != nil {
 			return fmt.Errorf("hubs[%d].kubeconfig: %w", i, err)
 		}
-		parts.Hubs[h.Name] = watched
+		parts.Hubs[h.Name] = platform.Hub{Observer: watched.Observer, Target: watched.Target}
 		sweeper := &delivery.Sweeper{Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.Recording, Log: a.log}
 		a.workers = append(a.workers, sweeper.Run)
 	}

@@ -11,8 +11,8 @@ import (
 	hubtarget "slipway.dev/slipway/internal/delivery/hub"
 	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/observe"
+	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
-	"slipway.dev/slipway/internal/portal"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -24,8 +24,9 @@ const (
 
 // watchedHub outlives a reload that leaves its hubKey alone, so that timelines get no gap.
 type watchedHub struct {
-	portal.Hub
-	stop func()
+	Observer *observe.Observer
+	Target   *hubtarget.Target
+	stop     func()
 }
 
 // hubKey is all that a hub's connection and observer are made from.
@@ -36,19 +37,19 @@ type hubKey struct {
 }
 
 // hub returns the running hub if nothing about it has changed, and else a new one that is not running yet.
-func (a *assembly) hub(h config.Hub, parts portal.Parts, running map[hubKey]*watchedHub) (portal.Hub, error) {
+func (a *assembly) hub(h config.Hub, parts *platform.Platform, running map[hubKey]*watchedHub) (*watchedHub, error) {
 	content, _ := os.ReadFile(h.Kubeconfig) // Connect reports a file that cannot be read.
 	key := hubKey{h.Name, h.Kubeconfig, h.Context, strings.Join(h.Drivers, ","), sha256.Sum256(content), parts.Config.Timeline.ExpectedTime.Duration}
 	if a.hubs[key] = running[key]; a.hubs[key] == nil {
 		client, err := hub.Connect(h.Name, h.Kubeconfig, h.Context)
 		if err != nil {
-			return portal.Hub{}, err
+			return nil, err
 		}
 		observer := observe.New(client, parts.Drivers.Only(h.Drivers), parts.Store, key.expectedTime, a.log)
 		observer.OnLag = a.metrics.WatchLag(h.Name)
-		a.hubs[key] = &watchedHub{Hub: portal.Hub{Observer: observer, Target: hubtarget.New(client)}}
+		a.hubs[key] = &watchedHub{Observer: observer, Target: hubtarget.New(client)}
 	}
-	return a.hubs[key].Hub, nil
+	return a.hubs[key], nil
 }
 
 // switchHubs stops before it starts, since two observers of one hub would record each change twice.

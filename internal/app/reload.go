@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/config"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/health"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -66,14 +66,14 @@ func (a *App) awaitChange(ctx context.Context) bool {
 }
 
 // reassemble returns nil if the file is bad. It has started nothing either way.
-func (a *App) reassemble(current *assembly) (*assembly, portal.ConfigStatus) {
+func (a *App) reassemble(current *assembly) (*assembly, health.ConfigStatus) {
 	status := *a.status.Load()
 	cfg, err := LoadConfig(a.file)
 	if err == nil {
 		needRestart := keepFixedKeys(cfg, current.config)
 		var next *assembly
 		if next, err = a.assemble(cfg, current.hubs); err == nil {
-			return next, portal.ConfigStatus{File: a.file, LoadedAt: time.Now(), NeedRestart: needRestart}
+			return next, health.ConfigStatus{File: a.file, LoadedAt: time.Now(), NeedRestart: needRestart}
 		}
 	}
 	status.Fault, status.FaultAt = err.Error(), time.Now()

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -144,7 +144,7 @@ func TestATokenGoesOnlyToItsOwnPortal(t *testing.T) {
 }
 
 func TestLoggingOutFailsUnlessTheTokenIsGoneForGood(t *testing.T) {
-	for refusal, gone := range map[error]bool{cluster.Refuse(cluster.Unauthenticated, "Sign in."): true, portal.ErrUnconfirmed: false} {
+	for refusal, gone := range map[error]bool{cluster.Refuse(cluster.Unauthenticated, "Sign in."): true, identity.ErrUnconfirmed: false} {
 		c, _ := scripted(t, func(w http.ResponseWriter, r *http.Request) { api.ProblemFor(r.Context(), nil, refusal).Write(w) })
 		if err := c.Logout(t.Context()); (err == nil) != gone {
 			t.Errorf("%v: got %v", refusal, err)

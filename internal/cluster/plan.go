@@ -146,3 +146,11 @@ func Checksum(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "sha256:" + hex.EncodeToString(sum[:])
 }
+
+// FileAt returns the file with a path, or the zero File.
+func FileAt(files []File, path string) File {
+	if i := slices.IndexFunc(files, func(file File) bool { return file.Path == path }); i >= 0 {
+		return files[i]
+	}
+	return File{}
+}

@@ -130,3 +130,27 @@ func (c Cluster) PhaseFor(verdict Phase) Phase {
 		return Degraded
 	}
 }
+
+// Changeable says why the cluster cannot be updated or deleted, if there is a reason.
+func (c Cluster) Changeable() error {
+	switch {
+	case c.ReadOnly():
+		return Refuse(Conflict, "%s was discovered on hub %s, and is read-only until an admin adopts it.", c.Name, c.Hub)
+	case c.Revision == 0:
+		return Refuse(Conflict, "%s has not been delivered yet. Edit or withdraw its request instead.", c.Name)
+	case c.Removing:
+		return Refuse(Conflict, "%s has been deleted.", c.Name)
+	}
+	return nil
+}
+
+// Adoptable says why the cluster cannot be adopted, if there is a reason.
+func (c Cluster) Adoptable() error {
+	switch {
+	case c.Phase == Deleted, c.Phase == Deleting:
+		return Refuse(Conflict, "%s has been deleted.", c.Name)
+	case !c.ReadOnly():
+		return Refuse(Conflict, "Slipway already manages %s.", c.Name)
+	}
+	return nil
+}

@@ -12,7 +12,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/demo/issuer"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web"
 )
 
@@ -50,14 +50,14 @@ func newIssuer(cfg *config.Config) (http.Handler, error) {
 }
 
 // issueTokens keeps each token that still works, and returns every account as a caller.
-func issueTokens(ctx context.Context, p *portal.Portal, data Folder) (map[string]portal.Caller, error) {
-	callers := map[string]portal.Caller{}
+func issueTokens(ctx context.Context, identities *identity.Service, data Folder) (map[string]identity.Caller, error) {
+	callers := map[string]identity.Caller{}
 	for _, account := range accounts {
 		user := cluster.User{Person: cluster.Person{ID: auth.UserID(realm, account.Name), Name: account.Name}, Groups: account.Groups}
 		kept, _ := os.ReadFile(data.Token(account.Name))
-		caller, err := p.ByToken(ctx, strings.TrimSpace(string(kept)))
+		caller, err := identities.ByToken(ctx, strings.TrimSpace(string(kept)))
 		if err != nil || caller.ID != user.ID {
-			caller, err = issueToken(ctx, p, user, data.Token(account.Name))
+			caller, err = issueToken(ctx, identities, user, data.Token(account.Name))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("issuing a token for %s: %w", account.Name, err)
@@ -67,13 +67,13 @@ func issueTokens(ctx context.Context, p *portal.Portal, data Folder) (map[string
 	return callers, nil
 }
 
-func issueToken(ctx context.Context, p *portal.Portal, user cluster.User, file string) (portal.Caller, error) {
-	token, err := p.IssueToken(ctx, user, "demo", tokenLifetime)
+func issueToken(ctx context.Context, identities *identity.Service, user cluster.User, file string) (identity.Caller, error) {
+	token, err := identities.IssueToken(ctx, user, "demo", tokenLifetime)
 	if err != nil {
-		return portal.Caller{}, err
+		return identity.Caller{}, err
 	}
 	if err := writePrivate(file, []byte(token)); err != nil {
-		return portal.Caller{}, err
+		return identity.Caller{}, err
 	}
-	return p.ByToken(ctx, token)
+	return identities.ByToken(ctx, token)
 }

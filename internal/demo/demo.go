@@ -111,7 +111,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	group.Go(func() error { return portal.Serve(running, listener) })
 	group.Go(func() error { return world.run(running, beat) })
 	group.Go(func() error {
-		if err := furnish(running, portal.Portal(), data, world.noHub == nil, options.Log); err != nil {
+		if err := furnish(running, portal.Services(), data, world.noHub == nil, options.Log); err != nil {
 			return errors.Join(err, ctx.Err())
 		}
 		ready.Store(true)

@@ -12,7 +12,9 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/demo/sim"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
+	"slipway.dev/slipway/web"
 )
 
 // A sample is a request that a new demo starts with, and the phase that its cluster settles in.
@@ -57,17 +59,17 @@ const (
 )
 
 // furnish gives the accounts their tokens and, on a first start, makes the samples as a user would.
-func furnish(ctx context.Context, p *portal.Portal, data Folder, hasHub bool, log *slog.Logger) error {
-	callers, err := issueTokens(ctx, p, data)
+func furnish(ctx context.Context, services web.Services, data Folder, hasHub bool, log *slog.Logger) error {
+	callers, err := issueTokens(ctx, services.Identity, data)
 	if err != nil {
 		return err
 	}
-	err = wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) { return p.Ready(ctx), nil })
+	err = wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) { return services.Health.Ready(ctx), nil })
 	if err != nil || !data.isNew() {
 		return err
 	}
 	requester, approver := callers["acme-dev"], callers["acme-admin"]
-	made, err := p.Requests(ctx, requester, portal.RequestQuery{Org: acme, Mine: true, Limit: len(samples)})
+	made, err := services.Requests.List(ctx, requester, request.Query{Org: acme, Mine: true, Limit: len(samples)})
 	if err != nil {
 		return err
 	}
@@ -75,12 +77,12 @@ func furnish(ctx context.Context, p *portal.Portal, data Folder, hasHub bool, lo
 		if !hasHub && s.target == hubTarget {
 			continue
 		}
-		if err := s.request(ctx, p, requester, approver, made.Items); err != nil {
+		if err := s.request(ctx, services, requester, approver, made.Items); err != nil {
 			return fmt.Errorf("requesting the sample %s: %w", s.name, err)
 		}
 	}
 	if hasHub {
-		if err := awaitPhases(ctx, p, requester); err != nil && ctx.Err() == nil {
+		if err := awaitPhases(ctx, services, requester); err != nil && ctx.Err() == nil {
 			log.Warn("the sample clusters have not reached their phases", "error", err)
 		}
 	}
@@ -88,38 +90,38 @@ func furnish(ctx context.Context, p *portal.Portal, data Folder, hasHub bool, lo
 }
 
 // request carries on from what a start that was cut short has made.
-func (s sample) request(ctx context.Context, p *portal.Portal, requester, approver portal.Caller, made []cluster.Request) (err error) {
+func (s sample) request(ctx context.Context, services web.Services, requester, approver identity.Caller, made []cluster.Request) (err error) {
 	var request cluster.Request
 	if i := slices.IndexFunc(made, func(r cluster.Request) bool { return r.Spec.Name == s.name }); i >= 0 {
 		request = made[i]
-	} else if request, err = p.Submit(ctx, requester, s.draft(), ""); err != nil {
+	} else if request, err = services.Requests.Submit(ctx, requester, s.draft(), ""); err != nil {
 		if refusal, ok := errors.AsType[*cluster.Error](err); ok && len(refusal.Problems) > 0 {
 			return fmt.Errorf("%w %v", err, refusal.Problems)
 		}
 		return err
 	}
 	if request.State == cluster.Pending && s.phase != cluster.Requested {
-		_, err = p.Approve(ctx, approver, acme, request.ID, request.Digest)
+		_, err = services.Requests.Approve(ctx, approver, acme, request.ID, request.Digest)
 	}
 	return err
 }
 
-func (s sample) draft() portal.Draft {
+func (s sample) draft() request.Draft {
 	spec := cluster.Spec{Org: acme, Name: s.name, Template: "capi-starter", Target: s.target, Values: s.values}
 	if s.outcome != "" {
 		spec.Labels = map[string]string{sim.OutcomeLabel: string(s.outcome)}
 	}
-	return portal.Draft{Operation: cluster.Create, Spec: spec, Reason: s.reason}
+	return request.Draft{Operation: cluster.Create, Spec: spec, Reason: s.reason}
 }
 
-func awaitPhases(ctx context.Context, p *portal.Portal, caller portal.Caller) error {
+func awaitPhases(ctx context.Context, services web.Services, caller identity.Caller) error {
 	return wait.PollUntilContextTimeout(ctx, pollInterval, settleTime, true, func(ctx context.Context) (bool, error) {
 		for _, s := range samples {
-			if c, err := p.Cluster(ctx, caller, acme, s.name); err != nil || c.Phase != s.phase {
+			if c, err := services.Fleet.Cluster(ctx, caller, acme, s.name); err != nil || c.Phase != s.phase {
 				return false, err
 			}
 		}
-		stranger, err := p.Cluster(ctx, caller, acme, strangerName)
+		stranger, err := services.Fleet.Cluster(ctx, caller, acme, strangerName)
 		return err == nil && stranger.Phase == cluster.Ready, nil
 	})
 }

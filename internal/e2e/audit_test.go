@@ -17,7 +17,7 @@ func TestTheAuditLogIsSearchedAndExportedSafely(t *testing.T) {
 	const name = `=SUM(1,2);+3 "Zoë"`
 	odd, globex, admin := s.as("dev"), s.as("globex"), s.as("admin")
 	var err error
-	odd.token, err = s.app.Portal().IssueToken(t.Context(), cluster.User{Person: cluster.Person{ID: "odd", Name: name}, Groups: []string{"acme-devs"}}, "test", time.Hour)
+	odd.token, err = s.app.Services().Identity.IssueToken(t.Context(), cluster.User{Person: cluster.Person{ID: "odd", Name: name}, Groups: []string{"acme-devs"}}, "test", time.Hour)
 	must(t, err)
 	r := odd.submit(starter("audited", "hub", ""))
 	admin.deliver(r)

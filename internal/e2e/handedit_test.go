@@ -11,7 +11,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/browser"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -135,7 +135,7 @@ func TestAnAcceptanceTakesItsSpecFromGitAlone(t *testing.T) {
 	admin.deliver(dev.submit(starter("tended", "git", "clusterNetwork: {serviceDomain: shop.local}\n")))
 	s.editInGit(editedFile, "spec:\n", "spec:\n  paused: true\n")
 
-	draft, err := json.Marshal(portal.Draft{Operation: cluster.Update, BaseRevision: 1, AcceptsEdits: true,
+	draft, err := json.Marshal(request.Draft{Operation: cluster.Update, BaseRevision: 1, AcceptsEdits: true,
 		Spec: cluster.Spec{Name: "tended", Template: "capi-starter", Target: "git"}})
 	must(t, err)
 	page := dev.send(http.MethodPost, "/orgs/acme/requests", url.Values{"draft": {string(draft)}}.Encode()).expect(http.StatusSeeOther).header.Get("Location")

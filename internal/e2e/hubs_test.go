@@ -13,9 +13,10 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/app"
+	"slipway.dev/slipway/internal/health"
 	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/observe"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -64,8 +65,9 @@ func TestAHubThatIsNeverReadHoldsUpReadinessOnlyForAWhile(t *testing.T) {
 	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "slipway.db"))
 	must(t, err)
 	defer db.Close()
-	unread := map[string]portal.Hub{"slow": {Observer: observe.New(&hub.Client{}, app.Drivers(), db, 0, slog.New(slog.DiscardHandler))}}
+	unread := map[string]platform.Hub{"slow": {Observer: observe.New(&hub.Client{}, app.Drivers(), db, 0, slog.New(slog.DiscardHandler))}}
 	for left, want := range map[time.Duration]bool{time.Hour: false, 0: true} {
-		equal(t, fmt.Sprint("ready with ", left, " to wait"), portal.New(portal.Parts{Store: db, Hubs: unread, AwaitHubsUntil: time.Now().Add(left)}).Ready(t.Context()), want)
+		service := health.Service{Platform: &platform.Platform{Store: db, Hubs: unread}, AwaitHubsUntil: time.Now().Add(left)}
+		equal(t, fmt.Sprint("ready with ", left, " to wait"), service.Ready(t.Context()), want)
 	}
 }

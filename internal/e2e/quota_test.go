@@ -13,7 +13,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -200,13 +200,13 @@ func TestTypedRangesAreCheckedAgainstTheFleet(t *testing.T) {
 func TestAReviewedRangeThatWasTakenIsReviewedAgain(t *testing.T) {
 	s := withPools(t, podsFromPool)
 	dev := s.as("dev")
-	caller, err := s.app.Portal().ByToken(t.Context(), dev.token)
+	caller, err := s.app.Services().Identity.ByToken(t.Context(), dev.token)
 	must(t, err)
 	reviewed := func(name string) func() (cluster.Request, error) {
-		preview, err := s.app.Portal().Review(t.Context(), caller, portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: "acme", Name: name, Template: "capi-starter"}})
+		preview, err := s.app.Services().Requests.Review(t.Context(), caller, request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: "acme", Name: name, Template: "capi-starter"}})
 		must(t, err)
 		return func() (cluster.Request, error) {
-			return s.app.Portal().Submit(t.Context(), caller, preview.Draft, preview.Plan.Digest())
+			return s.app.Services().Requests.Submit(t.Context(), caller, preview.Draft, preview.Plan.Digest())
 		}
 	}
 	submit := reviewed("slow")

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -37,12 +37,12 @@ func (s *site) live(name string) *unstructured.Unstructured {
 	return live
 }
 
-func (s *site) edit(as string, r api.Request, change func(*portal.Draft)) error {
-	caller, err := s.app.Portal().ByToken(s.t.Context(), s.tokens[as])
+func (s *site) edit(as string, r api.Request, change func(*request.Draft)) error {
+	caller, err := s.app.Services().Identity.ByToken(s.t.Context(), s.tokens[as])
 	must(s.t, err)
-	draft, _ := s.app.Portal().DraftOfRequest(s.t.Context(), caller, "acme", r.ID)
+	draft, _ := s.app.Services().Requests.DraftOfRequest(s.t.Context(), caller, "acme", r.ID)
 	change(&draft)
-	_, err = s.app.Portal().Submit(s.t.Context(), caller, draft, "")
+	_, err = s.app.Services().Requests.Submit(s.t.Context(), caller, draft, "")
 	return err
 }
 
@@ -50,7 +50,7 @@ func TestNobodyApprovesTheirOwnRequest(t *testing.T) {
 	s := startSite(t, bareHub(t))
 	r := s.as("admin").submit(starter("own", "hub", ""))
 	s.as("admin").approve(r).expect(http.StatusForbidden, "Nobody approves their own request")
-	if s.edit("admin2", r, func(d *portal.Draft) { d.Spec.Values = "version: v1.33.5\n" }) == nil {
+	if s.edit("admin2", r, func(d *request.Draft) { d.Spec.Values = "version: v1.33.5\n" }) == nil {
 		t.Error("an admin rewrote a request that they could then approve")
 	}
 	equal(t, "state", s.as("admin").request(r.ID).State, "pending")
@@ -62,7 +62,7 @@ func TestAnEditVoidsApprovalsAndTheOldDigest(t *testing.T) {
 	old := s.as("dev").submit(starter("edited", "hub", ""))
 	s.as("admin").approve(old).expect(http.StatusOK, `"pending"`)
 	s.as("admin").approve(old).expect(http.StatusConflict, "already approved")
-	must(t, s.edit("dev", old, func(d *portal.Draft) { d.Spec.Values = "version: v1.33.5\n" }))
+	must(t, s.edit("dev", old, func(d *request.Draft) { d.Spec.Values = "version: v1.33.5\n" }))
 
 	s.as("admin2").approve(old).expect(http.StatusConflict, "stale")
 	s.as("admin2").post("/requests/"+old.ID+"/approve", fields{}).expect(http.StatusConflict)

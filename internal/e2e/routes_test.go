@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -216,9 +216,9 @@ func (s *site) validCall(route, name string) routeCall {
 		must(s.t, s.database().QueryRow(`SELECT id FROM clusters WHERE name = $1`, name).Scan(&id))
 		path += "?org=acme&cluster=" + id
 	case strings.HasSuffix(path, "/revoke"):
-		owner, err := s.app.Portal().ByToken(s.t.Context(), dev.token)
+		owner, err := s.app.Services().Identity.ByToken(s.t.Context(), dev.token)
 		must(s.t, err)
-		_, err = s.app.Portal().IssueToken(s.t.Context(), owner.User, name, portal.SignInTime)
+		_, err = s.app.Services().Identity.IssueToken(s.t.Context(), owner.User, name, identity.SignInTime)
 		must(s.t, err)
 		must(s.t, s.database().QueryRow(`SELECT id FROM grants WHERE name = $1`, name).Scan(&r.ID))
 	}
@@ -240,8 +240,8 @@ func (s *site) validCall(route, name string) routeCall {
 // withSpareToken is as, with a token that can be used up.
 func (s *site) withSpareToken(who string) user {
 	u := s.as(who)
-	if owner, err := s.app.Portal().ByToken(s.t.Context(), u.token); err == nil {
-		u.token, err = s.app.Portal().IssueToken(s.t.Context(), owner.User, "spare", portal.SignInTime)
+	if owner, err := s.app.Services().Identity.ByToken(s.t.Context(), u.token); err == nil {
+		u.token, err = s.app.Services().Identity.IssueToken(s.t.Context(), owner.User, "spare", identity.SignInTime)
 		must(s.t, err)
 	}
 	return u

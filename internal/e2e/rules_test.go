@@ -19,7 +19,7 @@ func withPolicy(t *testing.T, lines string, changes ...string) *site {
 // regroup gives a user, new or not, these groups alone.
 func (s *site) regroup(name string, groups ...string) user {
 	s.t.Helper()
-	token, err := s.app.Portal().IssueToken(s.t.Context(), cluster.User{Person: cluster.Person{ID: name, Name: name}, Groups: groups}, "test", time.Hour)
+	token, err := s.app.Services().Identity.IssueToken(s.t.Context(), cluster.User{Person: cluster.Person{ID: name, Name: name}, Groups: groups}, "test", time.Hour)
 	must(s.t, err)
 	s.tokens[name] = token
 	return s.as(name)
@@ -27,7 +27,7 @@ func (s *site) regroup(name string, groups ...string) user {
 
 func (s *site) meetDeadlines(at time.Time) {
 	s.t.Helper()
-	must(s.t, s.app.Portal().MeetDeadlines(s.t.Context(), at))
+	must(s.t, s.app.Services().Requests.MeetDeadlines(s.t.Context(), at))
 }
 
 func (u user) inboxHolds(r api.Request) bool {

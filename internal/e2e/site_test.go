@@ -91,7 +91,7 @@ func startSite(t *testing.T, hub *rig.Hub, changes ...string) *site {
 	s.serve(listener)
 	for name, group := range siteGroups {
 		account := cluster.User{Person: cluster.Person{ID: name, Name: name}, Groups: []string{group}}
-		s.tokens[name], err = s.app.Portal().IssueToken(t.Context(), account, "test", time.Hour)
+		s.tokens[name], err = s.app.Services().Identity.IssueToken(t.Context(), account, "test", time.Hour)
 		must(t, err)
 	}
 	return s

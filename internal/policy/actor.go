@@ -111,3 +111,23 @@ func (a Actor) orgs(keep func(Membership) bool) (names []string) {
 	}
 	return names
 }
+
+// MayAdopt returns nil if the actor may ask to adopt a cluster in the org.
+func (a Actor) MayAdopt(org string) error {
+	if err := a.MayRequest(org); err != nil {
+		return err
+	}
+	if a.MayApprove(org) != nil {
+		return cluster.Refuse(cluster.Forbidden, "Only the org's admins can ask to adopt a cluster.")
+	}
+	return nil
+}
+
+// Scope returns the orgs that a list may draw on: the one that is named, or else all of the actor's.
+func (a Actor) Scope(org string) ([]string, error) {
+	if org == "" {
+		return a.Orgs(), nil
+	}
+	_, err := a.In(org)
+	return []string{org}, err
+}

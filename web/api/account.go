@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/policy"
-	"slipway.dev/slipway/internal/portal"
 )
 
 // Me is the caller.
@@ -27,7 +27,7 @@ type Org struct {
 	CanApprove bool   `json:"canApprove"`
 }
 
-func (h *handlers) me(_ context.Context, caller portal.Caller, _ *struct{}) (*reply[Me], error) {
+func (h *handlers) me(_ context.Context, caller identity.Caller, _ *struct{}) (*reply[Me], error) {
 	orgs := listOf(caller.Memberships, "", func(m policy.Membership) Org {
 		return Org{Name: m.Org, Title: m.Title, Role: m.Role, CanRequest: m.CanRequest, CanApprove: m.CanApprove}
 	})
@@ -43,9 +43,9 @@ type Token struct {
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
-func (h *handlers) listTokens(ctx context.Context, caller portal.Caller, _ *struct{}) (*reply[List[Token]], error) {
-	tokens, err := h.portal.Tokens(ctx, caller)
-	return listOf(tokens, "", func(t portal.Token) Token {
+func (h *handlers) listTokens(ctx context.Context, caller identity.Caller, _ *struct{}) (*reply[List[Token]], error) {
+	tokens, err := h.Identity.Tokens(ctx, caller)
+	return listOf(tokens, "", func(t identity.Token) Token {
 		return Token{ID: t.ID, Name: t.Name, FeedOnly: t.FeedOnly(), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt}
 	}), err
 }
@@ -68,8 +68,8 @@ type secretReply struct {
 	Body         Secret
 }
 
-func (h *handlers) createToken(ctx context.Context, caller portal.Caller, in *struct{ Body TokenOrder }) (*secretReply, error) {
-	token, err := h.portal.CreateToken(ctx, caller, in.Body.Name, in.Body.Days, in.Body.FeedOnly)
+func (h *handlers) createToken(ctx context.Context, caller identity.Caller, in *struct{ Body TokenOrder }) (*secretReply, error) {
+	token, err := h.Identity.CreateToken(ctx, caller, in.Body.Name, in.Body.Days, in.Body.FeedOnly)
 	return secretOf(token), err
 }
 
@@ -77,6 +77,6 @@ type tokenPath struct {
 	ID string `path:"id"`
 }
 
-func (h *handlers) revokeToken(ctx context.Context, caller portal.Caller, in *tokenPath) (*struct{}, error) {
-	return nil, h.portal.RevokeToken(ctx, caller, in.ID)
+func (h *handlers) revokeToken(ctx context.Context, caller identity.Caller, in *tokenPath) (*struct{}, error) {
+	return nil, h.Identity.RevokeToken(ctx, caller, in.ID)
 }

@@ -3,12 +3,13 @@ package api
 import (
 	"context"
 
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 )
 
-func (h *handlers) listActions(ctx context.Context, caller portal.Caller, in *ClusterPath) (*reply[List[plan.Action]], error) {
-	upkeep, err := h.portal.Upkeep(ctx, caller, in.Org, in.Name)
+func (h *handlers) listActions(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[List[plan.Action]], error) {
+	upkeep, err := h.Requests.Upkeep(ctx, caller, in.Org, in.Name)
 	return listOf(upkeep.Actions, "", func(action plan.Action) plan.Action { return action }), err
 }
 
@@ -26,15 +27,15 @@ type takeActionInput struct {
 	Body   Deed
 }
 
-func (h *handlers) takeAction(ctx context.Context, caller portal.Caller, in *takeActionInput) (proposal, error) {
-	draft, err := h.portal.DraftOfAction(ctx, caller, portal.Deed{
+func (h *handlers) takeAction(ctx context.Context, caller identity.Caller, in *takeActionInput) (proposal, error) {
+	draft, err := h.Requests.DraftOfAction(ctx, caller, request.Deed{
 		Org: in.Org, Cluster: in.Name, Action: in.Action, Answers: in.Body.Answers, Revision: in.Body.BaseRevision, Reason: in.Body.Reason,
 	})
 	return proposal{draft, in.Body.Reviewed}, err
 }
 
-func (h *handlers) finishDeletion(ctx context.Context, caller portal.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {
-	if err := h.portal.FinishRemoval(ctx, caller, in.Org, in.Name); err != nil {
+func (h *handlers) finishDeletion(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {
+	if err := h.Fleet.FinishRemoval(ctx, caller, in.Org, in.Name); err != nil {
 		return nil, err
 	}
 	return h.getCluster(ctx, caller, in)

@@ -5,7 +5,8 @@ import (
 	"context"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 )
 
 // Adoption asks for a discovered cluster to be taken over.
@@ -21,9 +22,9 @@ type adoptInput struct {
 	Body *Adoption
 }
 
-func (h *handlers) adopt(_ context.Context, _ portal.Caller, in *adoptInput) (proposal, error) {
+func (h *handlers) adopt(_ context.Context, _ identity.Caller, in *adoptInput) (proposal, error) {
 	body := cmp.Or(in.Body, &Adoption{})
-	return proposal{portal.DraftOfAdoption(in.Org, in.Name, body.Template, body.Credential, body.Reason), body.Reviewed}, nil
+	return proposal{request.DraftOfAdoption(in.Org, in.Name, body.Template, body.Credential, body.Reason), body.Reviewed}, nil
 }
 
 // GitAdoption asks for the cluster at a path of a repository to be taken over.
@@ -39,8 +40,8 @@ type gitAdoptInput struct {
 	Body GitAdoption
 }
 
-func (h *handlers) adoptFromGit(_ context.Context, _ portal.Caller, in *gitAdoptInput) (proposal, error) {
+func (h *handlers) adoptFromGit(_ context.Context, _ identity.Caller, in *gitAdoptInput) (proposal, error) {
 	body := in.Body
 	spec := cluster.Spec{Org: in.Org, Target: body.Target, Name: body.Cluster, Template: body.Template, Credential: body.Credential}
-	return proposal{portal.DraftOfGitAdoption(spec, body.Path, body.Reason), body.Reviewed}, nil
+	return proposal{request.DraftOfGitAdoption(spec, body.Path, body.Reason), body.Reviewed}, nil
 }

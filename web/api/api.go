@@ -10,7 +10,10 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/health"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/web/limit"
 )
@@ -21,8 +24,16 @@ const Prefix = "/api/v1"
 // maxBody leaves room for the largest values text once JSON has escaped it.
 const maxBody = 3 * values.MaxBytes
 
+// Services is the use cases that pages and the API call.
+type Services struct {
+	Identity *identity.Service
+	Requests *request.Service
+	Fleet    *fleet.Service
+	Health   *health.Service
+}
+
 type handlers struct {
-	portal *portal.Portal
+	Services
 	// url is the portal's public address.
 	url string
 	log *slog.Logger
@@ -31,12 +42,12 @@ type handlers struct {
 }
 
 // Register adds the API's routes to routers that put the caller in the context. The second insists on one.
-func Register(streams context.Context, anyone, signedIn chi.Router, p *portal.Portal, publicURL string, log *slog.Logger) {
+func Register(streams context.Context, anyone, signedIn chi.Router, services Services, publicURL string, log *slog.Logger) {
 	config := huma.DefaultConfig("Slipway", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
-	h := &handlers{portal: p, url: publicURL, log: log, streams: streams}
+	h := &handlers{Services: services, url: publicURL, log: log, streams: streams}
 	// The two share the config's document.
 	api, open := humachi.New(signedIn.With(readAsJSON, h.noteKey), config), tokenless{humachi.New(anyone.With(readAsJSON), config)}
 
@@ -91,7 +102,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, p *portal.Po
 // tokenless holds the operations that need no token.
 type tokenless struct{ huma.API }
 
-type operation[In, Out any] = func(context.Context, portal.Caller, *In) (*Out, error)
+type operation[In, Out any] = func(context.Context, identity.Caller, *In) (*Out, error)
 
 // register adds an operation under an org.
 func register[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
@@ -106,7 +117,7 @@ func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string,
 		op.Parameters = []*huma.Param{keyParameter()}
 	}
 	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
-		caller := portal.CallerFrom(ctx)
+		caller := identity.CallerFrom(ctx)
 		out, err := once(ctx, h, caller, func(ctx context.Context) (*Out, error) { return handle(ctx, caller, in) })
 		if err != nil {
 			return nil, ProblemFor(ctx, h.log, err)

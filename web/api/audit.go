@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // AuditRow is who did what to which digest.
@@ -21,7 +22,7 @@ type AuditRow struct {
 }
 
 // AuditRowOf gives a row the shape that the API and the exports share.
-func AuditRowOf(r portal.AuditRow) AuditRow {
+func AuditRowOf(r fleet.AuditRow) AuditRow {
 	return AuditRow{ID: r.ID, Time: r.Time, Actor: r.Actor.Name, ActorID: r.Actor.ID, Action: r.Action, Org: r.Org, Subject: r.Subject, Request: r.RequestID, Digest: r.Digest}
 }
 
@@ -36,11 +37,11 @@ type auditInput struct {
 	AuditFilter
 }
 
-func (h *handlers) auditAll(ctx context.Context, caller portal.Caller, in *AuditFilter) (*reply[List[AuditRow]], error) {
+func (h *handlers) auditAll(ctx context.Context, caller identity.Caller, in *AuditFilter) (*reply[List[AuditRow]], error) {
 	return h.audit(ctx, caller, &auditInput{AuditFilter: *in})
 }
 
-func (h *handlers) audit(ctx context.Context, caller portal.Caller, in *auditInput) (*reply[List[AuditRow]], error) {
-	page, err := h.portal.Audit(ctx, caller, in.Org, portal.AuditQuery{Search: in.Search, After: in.After, Limit: in.size()})
+func (h *handlers) audit(ctx context.Context, caller identity.Caller, in *auditInput) (*reply[List[AuditRow]], error) {
+	page, err := h.Fleet.Audit(ctx, caller, in.Org, fleet.AuditQuery{Search: in.Search, After: in.After, Limit: in.size()})
 	return listOf(page.Items, page.Next, AuditRowOf), err
 }

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/web/view"
 )
@@ -27,16 +28,16 @@ type feed struct {
 const feedPageSize = 1000
 
 // backstageFeed lists the fleet as a catalog-info file.
-func (h *handlers) backstageFeed(ctx context.Context, caller portal.Caller, in *feedInput) (*feed, error) {
+func (h *handlers) backstageFeed(ctx context.Context, caller identity.Caller, in *feedInput) (*feed, error) {
 	var err error
 	if in.Token != "" || caller.ID == "" {
-		if caller, err = h.portal.ByFeedToken(ctx, in.Token); err != nil {
+		if caller, err = h.Identity.ByFeedToken(ctx, in.Token); err != nil {
 			return nil, err
 		}
 	}
 	out := &feed{ContentType: "application/yaml", Body: []byte{}}
-	for query := (portal.FleetQuery{Limit: feedPageSize}); ; {
-		page, err := h.portal.Fleet(ctx, caller, in.Org, query)
+	for query := (fleet.Query{Limit: feedPageSize}); ; {
+		page, err := h.Fleet.List(ctx, caller, in.Org, query)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +51,7 @@ func (h *handlers) backstageFeed(ctx context.Context, caller portal.Caller, in *
 }
 
 // entityOf puts a cluster in a namespace named after its org, since two orgs may use one name.
-func entityOf(c portal.Cluster, portalURL string) map[string]any {
+func entityOf(c fleet.Cluster, portalURL string) map[string]any {
 	page := portalURL + view.ClusterPath(c.Org, c.Name)
 	annotations := map[string]any{"backstage.io/view-url": page, "backstage.io/edit-url": page}
 	for key, value := range map[string]string{"template": c.Template, "target": c.Target, "hub": c.Hub, "version": c.Version} {

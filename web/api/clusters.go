@@ -5,7 +5,8 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // Cluster is a cluster's status.
@@ -59,7 +60,7 @@ type Object struct {
 
 func objectOf(s cluster.Sighting) Object { return Object{s.Ref, s.Conditions} }
 
-func clusterOf(c portal.Cluster) Cluster {
+func clusterOf(c fleet.Cluster) Cluster {
 	return Cluster{
 		Name: c.Name, Org: c.Org, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(), ReadOnly: c.ReadOnly(),
 		Stuck: c.Stuck(), Progress: progressOf(c.Cluster),
@@ -82,12 +83,12 @@ type listClustersInput struct {
 	ClusterFilter
 }
 
-func (h *handlers) listAllClusters(ctx context.Context, caller portal.Caller, in *ClusterFilter) (*reply[List[Cluster]], error) {
+func (h *handlers) listAllClusters(ctx context.Context, caller identity.Caller, in *ClusterFilter) (*reply[List[Cluster]], error) {
 	return h.listClusters(ctx, caller, &listClustersInput{ClusterFilter: *in})
 }
 
-func (h *handlers) listClusters(ctx context.Context, caller portal.Caller, in *listClustersInput) (*reply[List[Cluster]], error) {
-	page, err := h.portal.Fleet(ctx, caller, in.Org, portal.FleetQuery{
+func (h *handlers) listClusters(ctx context.Context, caller identity.Caller, in *listClustersInput) (*reply[List[Cluster]], error) {
+	page, err := h.Fleet.List(ctx, caller, in.Org, fleet.Query{
 		Search: in.Search, Template: in.Template, Target: in.Target, Version: in.Version, Phase: in.Phase, After: in.After, Limit: in.size(),
 	})
 	return listOf(page.Items, page.Next, clusterOf), err
@@ -99,12 +100,12 @@ type ClusterPath struct {
 	Name string `path:"name"`
 }
 
-func (h *handlers) getCluster(ctx context.Context, caller portal.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {
-	c, err := h.portal.Cluster(ctx, caller, in.Org, in.Name)
+func (h *handlers) getCluster(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {
+	c, err := h.Fleet.Cluster(ctx, caller, in.Org, in.Name)
 	if err != nil {
 		return nil, err
 	}
-	removal, err := h.portal.Removal(ctx, caller, in.Org, in.Name)
+	removal, err := h.Fleet.Removal(ctx, caller, in.Org, in.Name)
 	return &reply[ClusterDetail]{ClusterDetail{
 		Cluster: clusterOf(c.Cluster), Chosen: chosenOf(c.Current.Spec), LastRequest: c.Last.ID,
 		Leftovers: removal.Left,

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // Decision is the body of an approval, a rejection, a request for changes, a withdrawal or a retry.
@@ -20,27 +20,27 @@ type decisionInput struct {
 
 func (in *decisionInput) decision() *Decision { return cmp.Or(in.Body, &Decision{}) }
 
-func (h *handlers) approve(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
-	r, err := h.portal.Approve(ctx, caller, in.Org, in.ID, in.decision().Digest)
+func (h *handlers) approve(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.Requests.Approve(ctx, caller, in.Org, in.ID, in.decision().Digest)
 	return &reply[Request]{requestOf(r)}, err
 }
 
-func (h *handlers) reject(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
-	r, err := h.portal.Reject(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
+func (h *handlers) reject(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.Requests.Reject(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
 	return &reply[Request]{requestOf(r)}, err
 }
 
-func (h *handlers) requestChanges(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
-	r, err := h.portal.RequestChanges(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
+func (h *handlers) requestChanges(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.Requests.RequestChanges(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
 	return &reply[Request]{requestOf(r)}, err
 }
 
-func (h *handlers) withdraw(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
-	r, err := h.portal.Withdraw(ctx, caller, in.Org, in.ID)
+func (h *handlers) withdraw(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.Requests.Withdraw(ctx, caller, in.Org, in.ID)
 	return &reply[Request]{requestOf(r)}, err
 }
 
-func (h *handlers) retry(ctx context.Context, caller portal.Caller, in *decisionInput) (*reply[Request], error) {
-	r, err := h.portal.Retry(ctx, caller, in.Org, in.ID)
+func (h *handlers) retry(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[Request], error) {
+	r, err := h.Requests.Retry(ctx, caller, in.Org, in.ID)
 	return &reply[Request]{requestOf(r)}, err
 }

@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/health"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // Health is the state of all that Slipway depends on.
@@ -25,16 +26,16 @@ type Check struct {
 	Since   time.Time `json:"since,omitzero" required:"false"`
 }
 
-func (h *handlers) health(ctx context.Context, caller portal.Caller, _ *struct{}) (*reply[Health], error) {
-	health, err := h.portal.Health(ctx, caller)
+func (h *handlers) health(ctx context.Context, caller identity.Caller, _ *struct{}) (*reply[Health], error) {
+	report, err := h.Health.Report(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	convert := func(checks []portal.Check) []Check {
-		return listOf(checks, "", func(check portal.Check) Check { return Check(check) }).Body.Items
+	convert := func(checks []health.Check) []Check {
+		return listOf(checks, "", func(check health.Check) Check { return Check(check) }).Body.Items
 	}
 	return &reply[Health]{Health{
-		Config: convert(health.Config), SignIn: convert(health.SignIn), Hubs: convert(health.Hubs),
-		Targets: convert(health.Targets), Queues: convert(health.Queues), Templates: convert(health.Templates),
+		Config: convert(report.Config), SignIn: convert(report.SignIn), Hubs: convert(report.Hubs),
+		Targets: convert(report.Targets), Queues: convert(report.Queues), Templates: convert(report.Templates),
 	}}, nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // KeyHeader makes a POST safe to send again.
@@ -59,13 +59,13 @@ func (h *handlers) noteKey(next http.Handler) http.Handler {
 }
 
 // once runs an operation, or answers for the call that has already used its key.
-func once[Out any](ctx context.Context, h *handlers, caller portal.Caller, act func(context.Context) (*Out, error)) (out *Out, err error) {
+func once[Out any](ctx context.Context, h *handlers, caller identity.Caller, act func(context.Context) (*Out, error)) (out *Out, err error) {
 	call, keyed := ctx.Value(keyedCallKey{}).(keyedCall)
 	// A kubeconfig is only read. Each copy comes from the hub, and is audited.
 	if _, reads := any(out).(*kubeconfigFile); !keyed || reads {
 		return act(ctx)
 	}
-	earlier, err := h.portal.Once(ctx, caller, call.key, call.sent, func(ctx context.Context) (err error) {
+	earlier, err := h.Identity.Once(ctx, caller, call.key, call.sent, func(ctx context.Context) (err error) {
 		out, err = act(ctx)
 		return err
 	})
@@ -77,16 +77,16 @@ func once[Out any](ctx context.Context, h *handlers, caller portal.Caller, act f
 }
 
 // answerAgain reads what an earlier call acted on, as it is now and with the caller's present rights.
-func (h *handlers) answerAgain(ctx context.Context, caller portal.Caller, earlier portal.Effect, out any) error {
+func (h *handlers) answerAgain(ctx context.Context, caller identity.Caller, earlier identity.Effect, out any) error {
 	switch out := out.(type) {
 	case *struct{}:
 		return nil
 	case *submitted:
-		r, err := h.portal.Request(ctx, caller, earlier.Org, earlier.RequestID)
+		r, err := h.Requests.Request(ctx, caller, earlier.Org, earlier.RequestID)
 		*out = *submittedOf(r.Request)
 		return err
 	case *reply[Request]:
-		r, err := h.portal.Request(ctx, caller, earlier.Org, earlier.RequestID)
+		r, err := h.Requests.Request(ctx, caller, earlier.Org, earlier.RequestID)
 		out.Body = requestOf(r.Request)
 		return err
 	case *reply[ClusterDetail]:

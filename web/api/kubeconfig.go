@@ -3,7 +3,8 @@ package api
 import (
 	"context"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // Entrance is where a cluster answers.
@@ -13,7 +14,7 @@ type Entrance struct {
 	ConsoleURL string `json:"consoleURL,omitempty"`
 }
 
-func entrancesOf(access portal.Access) (entrances []Entrance) {
+func entrancesOf(access fleet.Access) (entrances []Entrance) {
 	for _, e := range access.Entrances {
 		if entrance := (Entrance{e.Name, e.APIURL, e.ConsoleURL}); entrance != (Entrance{}) {
 			entrances = append(entrances, entrance)
@@ -33,7 +34,7 @@ type kubeconfigFile struct {
 	Body         []byte
 }
 
-func (h *handlers) kubeconfig(ctx context.Context, caller portal.Caller, in *kubeconfigInput) (*kubeconfigFile, error) {
-	kubeconfig, err := h.portal.Kubeconfig(ctx, caller, in.Org, in.Name, in.Entrance)
+func (h *handlers) kubeconfig(ctx context.Context, caller identity.Caller, in *kubeconfigInput) (*kubeconfigFile, error) {
+	kubeconfig, err := h.Fleet.Kubeconfig(ctx, caller, in.Org, in.Name, in.Entrance)
 	return &kubeconfigFile{ContentType: "application/yaml", CacheControl: "no-store", Body: kubeconfig}, err
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // LoginPage is where a user types a Login's code.
@@ -26,13 +26,13 @@ type LoginClaim struct {
 	Secret string `json:"secret"`
 }
 
-func (h *handlers) beginLogin(ctx context.Context, _ portal.Caller, in *struct{ Body LoginOrder }) (*reply[Login], error) {
-	secret, code, err := h.portal.BeginLogin(ctx, in.Body.Machine)
+func (h *handlers) beginLogin(ctx context.Context, _ identity.Caller, in *struct{ Body LoginOrder }) (*reply[Login], error) {
+	secret, code, err := h.Identity.BeginLogin(ctx, in.Body.Machine)
 	return &reply[Login]{Login{code, LoginClaim{secret}}}, err
 }
 
-func (h *handlers) redeemLogin(ctx context.Context, _ portal.Caller, in *struct{ Body LoginClaim }) (*secretReply, error) {
-	token, err := h.portal.RedeemLogin(ctx, in.Body.Secret)
+func (h *handlers) redeemLogin(ctx context.Context, _ identity.Caller, in *struct{ Body LoginClaim }) (*secretReply, error) {
+	token, err := h.Identity.RedeemLogin(ctx, in.Body.Secret)
 	out := secretOf(token)
 	if token == "" {
 		out.Status = http.StatusAccepted
@@ -44,6 +44,6 @@ func secretOf(token string) *secretReply {
 	return &secretReply{Status: http.StatusCreated, CacheControl: "no-store", Body: Secret{token}}
 }
 
-func (h *handlers) logout(ctx context.Context, caller portal.Caller, _ *struct{}) (*struct{}, error) {
-	return nil, h.portal.Logout(ctx, caller)
+func (h *handlers) logout(ctx context.Context, caller identity.Caller, _ *struct{}) (*struct{}, error) {
+	return nil, h.Identity.Logout(ctx, caller)
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // Notification is news that concerns the caller.
@@ -29,15 +29,15 @@ type newsInput struct {
 	Limit int `query:"limit" default:"100" minimum:"1" doc:"At most 1000."`
 }
 
-func (h *handlers) listNews(ctx context.Context, caller portal.Caller, in *newsInput) (*reply[Notifications], error) {
-	news, err := h.portal.News(ctx, caller, Paging{Limit: in.Limit}.size())
+func (h *handlers) listNews(ctx context.Context, caller identity.Caller, in *newsInput) (*reply[Notifications], error) {
+	news, err := h.Requests.News(ctx, caller, Paging{Limit: in.Limit}.size())
 	if err != nil {
 		return nil, err
 	}
 	list := listOf(news, "", func(n cluster.News) Notification {
 		return Notification{Time: n.Time, Event: n.Event, Org: n.Org, Cluster: n.Cluster, Request: n.RequestID, Headline: n.Headline, Detail: n.Detail}
 	})
-	unread, err := h.portal.UnreadNews(ctx, caller)
+	unread, err := h.Requests.UnreadNews(ctx, caller)
 	return &reply[Notifications]{Notifications{list.Body.Items, unread}}, err
 }
 
@@ -46,6 +46,6 @@ type Reading struct {
 	Until time.Time `json:"until" doc:"The time of the newest that has been seen."`
 }
 
-func (h *handlers) markNewsRead(ctx context.Context, caller portal.Caller, in *struct{ Body Reading }) (*struct{}, error) {
-	return nil, h.portal.MarkNewsRead(ctx, caller, in.Body.Until)
+func (h *handlers) markNewsRead(ctx context.Context, caller identity.Caller, in *struct{ Body Reading }) (*struct{}, error) {
+	return nil, h.Requests.MarkNewsRead(ctx, caller, in.Body.Until)
 }

@@ -6,11 +6,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
 func document(api huma.API) operation[struct{}, reply[json.RawMessage]] {
-	return func(context.Context, portal.Caller, *struct{}) (*reply[json.RawMessage], error) {
+	return func(context.Context, identity.Caller, *struct{}) (*reply[json.RawMessage], error) {
 		text, err := json.Marshal(api.OpenAPI())
 		return &reply[json.RawMessage]{text}, err
 	}

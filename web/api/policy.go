@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/policy"
-	"slipway.dev/slipway/internal/portal"
 )
 
 // Quota is one limit, and how much of it is used.
@@ -29,8 +29,8 @@ type orgInput struct {
 	Org string `path:"org"`
 }
 
-func (h *handlers) listQuotas(ctx context.Context, caller portal.Caller, in *orgInput) (*reply[List[Quota]], error) {
-	meters, err := h.portal.Quota(ctx, caller, in.Org)
+func (h *handlers) listQuotas(ctx context.Context, caller identity.Caller, in *orgInput) (*reply[List[Quota]], error) {
+	meters, err := h.Requests.Quota(ctx, caller, in.Org)
 	return listOf(meters, "", quotaOf), err
 }
 
@@ -67,6 +67,6 @@ type commentInput struct {
 	}
 }
 
-func (h *handlers) comment(ctx context.Context, caller portal.Caller, in *commentInput) (*struct{}, error) {
-	return nil, h.portal.Comment(ctx, caller, in.Org, in.ID, in.Body.Comment)
+func (h *handlers) comment(ctx context.Context, caller identity.Caller, in *commentInput) (*struct{}, error) {
+	return nil, h.Requests.Comment(ctx, caller, in.Org, in.ID, in.Body.Comment)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/validation"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // Unconfirmed is the type of a 401 for a token that works again once the identity provider vouches for its owner.
@@ -74,7 +74,7 @@ func ProblemFor(ctx context.Context, log *slog.Logger, err error) *Problem {
 	if refusal, ok := errors.AsType[*cluster.Error](err); ok {
 		problem := NewProblem(statuses[refusal.Code], refusal.Message)
 		problem.Errors, problem.Warnings = findings(refusal.Problems)
-		if errors.Is(err, portal.ErrUnconfirmed) {
+		if errors.Is(err, identity.ErrUnconfirmed) {
 			problem.Type = Unconfirmed
 		}
 		return problem

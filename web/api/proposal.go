@@ -7,7 +7,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 )
 
 // Reviewed binds a submission to its preview.
@@ -17,26 +18,26 @@ type Reviewed struct {
 
 // proposal is a draft, as one of the routes that submit has read it.
 type proposal struct {
-	portal.Draft
+	request.Draft
 	Reviewed
 }
 
 // registerProposal adds a route that submits a draft, and under it one that only previews it.
-func registerProposal[In any](h *handlers, api huma.API, id, path string, status int, propose func(context.Context, portal.Caller, *In) (proposal, error)) {
-	register(h, api, id, http.MethodPost, path, status, func(ctx context.Context, caller portal.Caller, in *In) (*submitted, error) {
+func registerProposal[In any](h *handlers, api huma.API, id, path string, status int, propose func(context.Context, identity.Caller, *In) (proposal, error)) {
+	register(h, api, id, http.MethodPost, path, status, func(ctx context.Context, caller identity.Caller, in *In) (*submitted, error) {
 		p, err := propose(ctx, caller, in)
 		if err != nil {
 			return nil, err
 		}
-		request, err := h.portal.Submit(ctx, caller, p.Draft, p.Digest)
-		return submittedOf(request), err
+		made, err := h.Requests.Submit(ctx, caller, p.Draft, p.Digest)
+		return submittedOf(made), err
 	})
-	register(h, api, "preview-"+id, http.MethodPost, path+"/preview", http.StatusOK, func(ctx context.Context, caller portal.Caller, in *In) (*reply[Preview], error) {
+	register(h, api, "preview-"+id, http.MethodPost, path+"/preview", http.StatusOK, func(ctx context.Context, caller identity.Caller, in *In) (*reply[Preview], error) {
 		p, err := propose(ctx, caller, in)
 		if err != nil {
 			return nil, err
 		}
-		preview, err := h.portal.Rehearse(ctx, caller, p.Draft, p.Digest)
+		preview, err := h.Requests.Rehearse(ctx, caller, p.Draft, p.Digest)
 		if err != nil {
 			return nil, err
 		}
@@ -82,12 +83,12 @@ type File struct {
 }
 
 func payloadOf(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) Payload {
-	payload := Payload{Manifests: plan.Manifests(), Diff: portal.Diff(previous, plan), SameManifests: portal.SameManifests(previous, plan)}
+	payload := Payload{Manifests: plan.Manifests(), Diff: request.Diff(previous, plan), SameManifests: request.SameManifests(previous, plan)}
 	for _, file := range plan.Files {
 		payload.Files = append(payload.Files, File{file.Path, file.Content, file.Entry})
 	}
 	if plan.Operation == cluster.Update {
-		payload.ValuesDiff = portal.ValuesDiff(previousSpec, spec)
+		payload.ValuesDiff = request.ValuesDiff(previousSpec, spec)
 	}
 	return payload
 }
@@ -115,7 +116,7 @@ type Preview struct {
 	Command         string              `json:"command,omitempty" doc:"The shell command that submits the same."`
 }
 
-func previewOf(p portal.Preview) Preview {
+func previewOf(p request.Preview) Preview {
 	spec, plan := p.Draft.Spec, p.Plan
 	_, warnings := findings(p.Problems)
 	return Preview{

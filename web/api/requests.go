@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/platform"
+	"slipway.dev/slipway/internal/request"
 )
 
 // Request is one create, update or delete.
@@ -49,7 +51,7 @@ type RequestDetail struct {
 	Comments []Comment `json:"comments,omitempty"`
 	History  []Entry   `json:"history" nullable:"false" doc:"Its entries in the cluster's timeline."`
 
-	HandEdits []portal.HandEdit `json:"handEdits,omitempty" doc:"Changes made in Git that keep the request from being delivered."`
+	HandEdits []platform.HandEdit `json:"handEdits,omitempty" doc:"Changes made in Git that keep the request from being delivered."`
 }
 
 func requestOf(r cluster.Request) Request {
@@ -69,8 +71,8 @@ type RequestPath struct {
 	ID  string `path:"id"`
 }
 
-func (h *handlers) getRequest(ctx context.Context, caller portal.Caller, in *RequestPath) (*reply[RequestDetail], error) {
-	r, err := h.portal.Request(ctx, caller, in.Org, in.ID)
+func (h *handlers) getRequest(ctx context.Context, caller identity.Caller, in *RequestPath) (*reply[RequestDetail], error) {
+	r, err := h.Requests.Request(ctx, caller, in.Org, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +84,7 @@ func (h *handlers) getRequest(ctx context.Context, caller portal.Caller, in *Req
 	for _, approval := range r.Approvals {
 		detail.Approvers = append(detail.Approvers, approval.Name)
 	}
-	edits, err := h.portal.HandEditsInTheWay(ctx, caller, r.Request)
+	edits, err := h.Fleet.HandEditsInTheWay(ctx, caller, r.Request)
 	detail.HandEdits = edits.Files
 	return &reply[RequestDetail]{detail}, err
 }
@@ -108,11 +110,11 @@ type listRequestsInput struct {
 	RequestFilter
 }
 
-func (h *handlers) listAllRequests(ctx context.Context, caller portal.Caller, in *RequestFilter) (*reply[List[Request]], error) {
+func (h *handlers) listAllRequests(ctx context.Context, caller identity.Caller, in *RequestFilter) (*reply[List[Request]], error) {
 	return h.listRequests(ctx, caller, &listRequestsInput{RequestFilter: *in})
 }
 
-func (h *handlers) listRequests(ctx context.Context, caller portal.Caller, in *listRequestsInput) (*reply[List[Request]], error) {
-	page, err := h.portal.Requests(ctx, caller, portal.RequestQuery{Org: in.Org, State: in.State, Inbox: in.Inbox, Mine: in.Mine, After: in.After, Limit: in.size()})
+func (h *handlers) listRequests(ctx context.Context, caller identity.Caller, in *listRequestsInput) (*reply[List[Request]], error) {
+	page, err := h.Requests.List(ctx, caller, request.Query{Org: in.Org, State: in.State, Inbox: in.Inbox, Mine: in.Mine, After: in.After, Limit: in.size()})
 	return listOf(page.Items, page.Next, requestOf), err
 }

@@ -6,7 +6,8 @@ import (
 	"encoding/json"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -71,17 +72,17 @@ type submitInput struct {
 	Body Submission
 }
 
-func (h *handlers) submit(ctx context.Context, caller portal.Caller, in *submitInput) (proposal, error) {
+func (h *handlers) submit(ctx context.Context, caller identity.Caller, in *submitInput) (proposal, error) {
 	var err error
-	body, draft := in.Body, portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Name: in.Body.Cluster}}
+	body, draft := in.Body, request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Name: in.Body.Cluster}}
 	switch {
 	case body.Kind == cluster.Create && body.Template == "":
 		err = invalid(cluster.InTemplate, "is required")
 	case body.Kind == cluster.Create:
 	case body.BaseRevision == nil:
-		draft, err = h.portal.DraftOfCluster(ctx, caller, in.Org, body.Cluster, body.Kind)
+		draft, err = h.Requests.DraftOfCluster(ctx, caller, in.Org, body.Cluster, body.Kind)
 	default:
-		draft, err = h.portal.DraftOfRevision(ctx, caller, in.Org, body.Cluster, body.Kind, *body.BaseRevision)
+		draft, err = h.Requests.DraftOfRevision(ctx, caller, in.Org, body.Cluster, body.Kind, *body.BaseRevision)
 	}
 	if err != nil {
 		return proposal{}, err
@@ -97,8 +98,8 @@ type editInput struct {
 	Body Edit
 }
 
-func (h *handlers) edit(ctx context.Context, caller portal.Caller, in *editInput) (proposal, error) {
-	draft, err := h.portal.DraftOfRequest(ctx, caller, in.Org, in.ID)
+func (h *handlers) edit(ctx context.Context, caller identity.Caller, in *editInput) (proposal, error) {
+	draft, err := h.Requests.DraftOfRequest(ctx, caller, in.Org, in.ID)
 	if err != nil {
 		return proposal{}, err
 	}
@@ -111,7 +112,7 @@ func (h *handlers) edit(ctx context.Context, caller portal.Caller, in *editInput
 	return in.Body.over(draft)
 }
 
-func (body Choices) over(draft portal.Draft) (_ proposal, err error) {
+func (body Choices) over(draft request.Draft) (_ proposal, err error) {
 	draft.Reason, draft.Set, draft.SetOptions = cmp.Or(body.Reason, draft.Reason), body.Set, body.SetOptions
 	spec := &draft.Spec
 	spec.Template, spec.Target = cmp.Or(body.Template, spec.Template), cmp.Or(body.Target, spec.Target)

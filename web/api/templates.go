@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -23,9 +24,9 @@ func templateOf(t cluster.Template) Template {
 	return Template{Name: t.Name, Title: t.Title, Description: t.Description, Driver: t.Driver}
 }
 
-func (h *handlers) listTemplates(_ context.Context, caller portal.Caller, in *orgInput) (*reply[List[Template]], error) {
-	offers, err := h.portal.Offers(caller, in.Org)
-	return listOf(offers, "", func(offer portal.Offer) Template { return templateOf(offer.Template) }), err
+func (h *handlers) listTemplates(_ context.Context, caller identity.Caller, in *orgInput) (*reply[List[Template]], error) {
+	offers, err := h.Requests.Offers(caller, in.Org)
+	return listOf(offers, "", func(offer request.Offer) Template { return templateOf(offer.Template) }), err
 }
 
 // TemplateDetail is a Template with all that its form is made from.
@@ -46,8 +47,8 @@ type templateInput struct {
 	Target   string `query:"target" doc:"The default is the org's first."`
 }
 
-func (h *handlers) getTemplate(ctx context.Context, caller portal.Caller, in *templateInput) (*reply[TemplateDetail], error) {
-	frame, err := h.portal.Preview(ctx, caller, portal.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Template: in.Template, Target: in.Target}})
+func (h *handlers) getTemplate(ctx context.Context, caller identity.Caller, in *templateInput) (*reply[TemplateDetail], error) {
+	frame, err := h.Requests.Preview(ctx, caller, request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Template: in.Template, Target: in.Target}})
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ type suggestInput struct {
 	Body Paste
 }
 
-func (h *handlers) suggestTemplates(_ context.Context, caller portal.Caller, in *suggestInput) (*reply[List[Suggestion]], error) {
+func (h *handlers) suggestTemplates(_ context.Context, caller identity.Caller, in *suggestInput) (*reply[List[Suggestion]], error) {
 	text, sources, err := in.Body.input()
 	if err != nil {
 		return nil, err
@@ -86,7 +87,7 @@ func (h *handlers) suggestTemplates(_ context.Context, caller portal.Caller, in 
 	if text != "" {
 		sources = slices.Insert(sources, 0, values.Source{Name: plan.ValuesSource, Bytes: []byte(text)})
 	}
-	suggestions, problems, err := h.portal.Suggest(caller, in.Org, sources)
+	suggestions, problems, err := h.Requests.Suggest(caller, in.Org, sources)
 	if problems.Block() {
 		err = &cluster.Error{Code: cluster.Invalid, Message: "The input cannot be read.", Problems: problems}
 	}

@@ -12,7 +12,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/sse"
 )
 
@@ -54,9 +55,9 @@ type timelineInput struct {
 	After int64 `query:"after" minimum:"0"`
 }
 
-func (h *handlers) timeline(ctx context.Context, caller portal.Caller, in *timelineInput) (*reply[Timeline], error) {
+func (h *handlers) timeline(ctx context.Context, caller identity.Caller, in *timelineInput) (*reply[Timeline], error) {
 	size := Paging{Limit: in.Limit}.size()
-	entries, err := h.portal.Timeline(ctx, caller, in.Org, in.Name, in.After, size+1)
+	entries, err := h.Fleet.Timeline(ctx, caller, in.Org, in.Name, in.After, size+1)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (h *handlers) timeline(ctx context.Context, caller portal.Caller, in *timel
 		entries, next = entries[:size], strconv.FormatInt(entries[size-1].ID, 10)
 	}
 	page := Timeline{List: listOf(entries, next, entryOf).Body}
-	gaps, err := h.portal.Gaps(ctx, caller, in.Org, in.Name)
+	gaps, err := h.Fleet.Gaps(ctx, caller, in.Org, in.Name)
 	for _, gap := range gaps {
 		page.Gaps = append(page.Gaps, Gap(gap))
 	}
@@ -78,8 +79,8 @@ type eventsInput struct {
 	After       int64 `query:"after" minimum:"0"`
 }
 
-func (h *handlers) events(ctx context.Context, caller portal.Caller, in *eventsInput) (*huma.StreamResponse, error) {
-	feed, err := h.portal.FollowTimeline(ctx, caller, in.Org, in.Name, cmp.Or(in.LastEventID, in.After))
+func (h *handlers) events(ctx context.Context, caller identity.Caller, in *eventsInput) (*huma.StreamResponse, error) {
+	feed, err := h.Fleet.FollowTimeline(ctx, caller, in.Org, in.Name, cmp.Or(in.LastEventID, in.After))
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func (h *handlers) events(ctx context.Context, caller portal.Caller, in *eventsI
 				}
 				return stream.Flush()
 			})
-			if errors.Is(err, portal.ErrPruned) {
+			if errors.Is(err, fleet.ErrPruned) {
 				stream.Reload(`{"reason":"Pruned"}`)
 				return stream.Flush()
 			}

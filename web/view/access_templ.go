@@ -13,17 +13,17 @@ import (
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
 )
 
 // openEntrances leaves out those with nothing to show yet.
-func openEntrances(c portal.ClusterDetail) []cluster.Entrance {
+func openEntrances(c fleet.ClusterDetail) []cluster.Entrance {
 	return slices.DeleteFunc(slices.Clone(c.Access.Entrances), func(e cluster.Entrance) bool {
 		return e.APIURL == "" && e.ConsoleURL == "" && (!c.Access.CanDownload || e.Kubeconfig.Name == "" || c.Phase == cluster.Provisioning || c.Phase == cluster.Failed)
 	})
 }
 
-func accessCard(c portal.ClusterDetail) templ.Component {
+func accessCard(c fleet.ClusterDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

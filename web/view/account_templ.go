@@ -11,12 +11,12 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/identity"
 )
 
 // AccountPage is a user's own settings.
 type AccountPage struct {
-	Tokens []portal.Token
+	Tokens []identity.Token
 	// NewSecret is the token that was just made or, if that is FeedOnly, the feed's address with it.
 	NewSecret string
 	FeedOnly  bool
@@ -31,7 +31,7 @@ func subjectOf(person cluster.Person) string {
 	return subject
 }
 
-func tokenTerms(token portal.Token) string {
+func tokenTerms(token identity.Token) string {
 	terms := "expires " + token.ExpiresAt.Format("2 Jan 2006")
 	if token.FeedOnly() {
 		return "Backstage feed only, " + terms

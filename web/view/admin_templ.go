@@ -13,12 +13,12 @@ import (
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/health"
 )
 
-func healthSummary(h portal.Health) string {
+func healthSummary(h health.Report) string {
 	checks := slices.Concat(h.Config, h.SignIn, h.Hubs, h.Targets, h.Queues, h.Templates)
-	faults := slices.DeleteFunc(checks, func(check portal.Check) bool { return check.Cause == "" })
+	faults := slices.DeleteFunc(checks, func(check health.Check) bool { return check.Cause == "" })
 	if len(faults) == 0 {
 		return "No faults were found when this page was loaded."
 	}
@@ -26,7 +26,7 @@ func healthSummary(h portal.Health) string {
 }
 
 // Admin shows the state of all that Slipway depends on. It is not live, since each load calls the Git hosts and the identity provider.
-func Admin(shell Shell, health portal.Health) templ.Component {
+func Admin(shell Shell, health health.Report) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -124,7 +124,7 @@ func Admin(shell Shell, health portal.Health) templ.Component {
 	})
 }
 
-func checkList(title string, checks []portal.Check) templ.Component {
+func checkList(title string, checks []health.Check) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -13,7 +13,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
 )
 
 func (q Query) export(extension string) string {
@@ -21,7 +21,7 @@ func (q Query) export(extension string) string {
 }
 
 // Audit lists who did what, newest first.
-func Audit(shell Shell, query Query, rows []portal.AuditRow, next string) templ.Component {
+func Audit(shell Shell, query Query, rows []fleet.AuditRow, next string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

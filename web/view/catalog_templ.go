@@ -15,20 +15,20 @@ import (
 
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/policy"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 )
 
 // CatalogPage is what an org may order.
 type CatalogPage struct {
-	Offers []portal.Offer
+	Offers []request.Offer
 	Broken []catalog.Broken
 	Quota  policy.Meters
 }
 
 // hue gives each back end a colour of its own without the pages knowing any of them.
-func (p CatalogPage) hue(offer portal.Offer) string {
-	backEnds := slices.CompactFunc(slices.Clone(p.Offers), func(a, b portal.Offer) bool { return a.Driver == b.Driver })
-	return "hue-" + strconv.Itoa(slices.IndexFunc(backEnds, func(o portal.Offer) bool { return o.Driver == offer.Driver })%6)
+func (p CatalogPage) hue(offer request.Offer) string {
+	backEnds := slices.CompactFunc(slices.Clone(p.Offers), func(a, b request.Offer) bool { return a.Driver == b.Driver })
+	return "hue-" + strconv.Itoa(slices.IndexFunc(backEnds, func(o request.Offer) bool { return o.Driver == offer.Driver })%6)
 }
 
 // Catalog shows an org's templates as cards.
@@ -293,7 +293,7 @@ func Catalog(shell Shell, page CatalogPage) templ.Component {
 	})
 }
 
-func offerCard(shell Shell, offer portal.Offer, hue string) templ.Component {
+func offerCard(shell Shell, offer request.Offer, hue string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
 )
 
 // origin follows the time at which a cluster began.
@@ -22,7 +22,7 @@ func origin(c cluster.Cluster) string {
 	return "by " + c.CreatedBy
 }
 
-func discoveredNotice(c portal.ClusterDetail) templ.Component {
+func discoveredNotice(c fleet.ClusterDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

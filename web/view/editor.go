@@ -10,13 +10,13 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/form"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/values"
 )
 
 // Editor is the page on which a request is written.
 type Editor struct {
-	portal.Preview
+	request.Preview
 	// Reason is as it was typed.
 	Reason         string
 	Values, Labels *form.Tree
@@ -98,7 +98,7 @@ func LabelsText(labels map[string]string) string {
 }
 
 // draftKey names a draft in the browser. A draft of an older revision would undo what has changed since.
-func draftKey(user string, draft portal.Draft) string {
+func draftKey(user string, draft request.Draft) string {
 	return fmt.Sprintf("%s %s %d", user, EditorPath(draft), draft.BaseRevision)
 }
 

@@ -15,15 +15,15 @@ import (
 	"strconv"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
 )
 
 // FleetPage is one page of clusters.
 type FleetPage struct {
 	Query    Query
-	Clusters []portal.Cluster
+	Clusters []fleet.Cluster
 	Next     string
-	Facets   portal.Facets
+	Facets   fleet.Facets
 	// CanAdopt is set for an admin of an org with a Git target.
 	CanAdopt bool
 }
@@ -41,7 +41,7 @@ func (p FleetPage) filtered() bool {
 	return slices.ContainsFunc([]string{"q", "phase", "template", "target", "version", "after"}, func(key string) bool { return p.Query.Get(key) != "" })
 }
 
-func upgradable(shell Shell, c portal.Cluster) bool {
+func upgradable(shell Shell, c fleet.Cluster) bool {
 	return c.Revision > 0 && !c.Removing && shell.MayRequest(c.Org) == nil
 }
 
@@ -197,7 +197,7 @@ func Fleet(shell Shell, page FleetPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if at := slices.IndexFunc(page.Clusters, portal.Cluster.Stale); at >= 0 {
+			if at := slices.IndexFunc(page.Clusters, fleet.Cluster.Stale); at >= 0 {
 				templ_7745c5c3_Err = staleNotice(page.Clusters[at]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -668,7 +668,7 @@ func tab(query Query, name, value, label string) templ.Component {
 	})
 }
 
-func fleetTable(shell Shell, clusters []portal.Cluster) templ.Component {
+func fleetTable(shell Shell, clusters []fleet.Cluster) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -15,7 +15,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 )
 
 // GitAdoptionPage asks where a cluster is in Git and, once it has a Path, shows what was found there.
@@ -23,7 +23,7 @@ type GitAdoptionPage struct {
 	Asked   cluster.Spec
 	Path    string
 	Targets []config.Target
-	Preview portal.Preview
+	Preview request.Preview
 	Refusal string
 }
 

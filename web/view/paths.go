@@ -6,7 +6,7 @@ import (
 	"net/url"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 )
 
 func orgPath(org string) string { return "/orgs/" + url.PathEscape(org) }
@@ -29,7 +29,7 @@ func RequestPath(org, id string) string { return orgPath(org) + "/requests/" + u
 func ClusterPath(org, name string) string { return orgPath(org) + "/clusters/" + url.PathEscape(name) }
 
 // EditorPath is the address of the form that a draft is edited in.
-func EditorPath(draft portal.Draft) string {
+func EditorPath(draft request.Draft) string {
 	switch {
 	case draft.RequestID != "":
 		return RequestPath(draft.Spec.Org, draft.RequestID) + "/edit"

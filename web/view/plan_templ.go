@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 )
 
 // planCards shows exactly what a request writes or removes.
@@ -44,7 +44,7 @@ func planCards(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) tem
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = diff(portal.ValuesDiff(previousSpec, spec), "The values do not change.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = diff(request.ValuesDiff(previousSpec, spec), "The values do not change.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -52,7 +52,7 @@ func planCards(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) tem
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = diff(portal.Diff(previous, plan), "The manifests do not change.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = diff(request.Diff(previous, plan), "The manifests do not change.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -132,7 +132,7 @@ func planCards(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) tem
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, file := range portal.FileDiffs(previous, plan) {
+			for _, file := range request.FileDiffs(previous, plan) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<h3>Changes to ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/fleet"
 )
 
-func verdictKind(c portal.Cluster) string {
+func verdictKind(c fleet.Cluster) string {
 	switch {
 	case c.Stale():
 		return string(cluster.Neutral)
@@ -37,7 +37,7 @@ func usualWords(p cluster.Progress) string {
 }
 
 // refreshSeconds is how often a page moves its clocks on while nothing happens.
-func refreshSeconds(c portal.Cluster) string {
+func refreshSeconds(c fleet.Cluster) string {
 	if c.Working() {
 		return "3"
 	}
@@ -45,7 +45,7 @@ func refreshSeconds(c portal.Cluster) string {
 }
 
 // verdict says in one sentence how the cluster is doing, and then how long that is taking.
-func verdict(c portal.Cluster) templ.Component {
+func verdict(c fleet.Cluster) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -20,7 +20,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/internal/portal"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/internal/values"
 )
@@ -67,12 +67,12 @@ func seedFleet(b *testing.B, size int) *fleet {
 }
 
 // preview issues the tokens, and returns the one request that all clusters are made from.
-func (f *fleet) preview(b *testing.B) portal.Preview {
+func (f *fleet) preview(b *testing.B) request.Preview {
 	program, err := app.New(b.Context(), f.config, slog.New(slog.DiscardHandler), app.Options{})
 	must(b, err)
 	defer program.Close()
 	issue := func(name, group string) string {
-		token, err := program.Portal().IssueToken(b.Context(), cluster.User{Person: cluster.Person{ID: name, Name: name}, Groups: []string{group}}, "bench", 24*time.Hour)
+		token, err := program.Services().Identity.IssueToken(b.Context(), cluster.User{Person: cluster.Person{ID: name, Name: name}, Groups: []string{group}}, "bench", 24*time.Hour)
 		must(b, err)
 		return token
 	}
@@ -80,10 +80,10 @@ func (f *fleet) preview(b *testing.B) portal.Preview {
 	for i := range members {
 		f.memberTokens = append(f.memberTokens, issue(member(i).ID, "acme"))
 	}
-	caller, err := program.Portal().ByToken(b.Context(), f.memberTokens[0])
+	caller, err := program.Services().Identity.ByToken(b.Context(), f.memberTokens[0])
 	must(b, err)
 	spec := cluster.Spec{Org: "acme", Name: "pattern", Template: "capi-starter", Target: "hub"}
-	pattern, err := program.Portal().Preview(b.Context(), caller, portal.Draft{Operation: cluster.Create, Spec: spec})
+	pattern, err := program.Services().Requests.Preview(b.Context(), caller, request.Draft{Operation: cluster.Create, Spec: spec})
 	if must(b, err); pattern.Problems.Block() {
 		b.Fatal(pattern.Problems)
 	}
@@ -96,7 +96,7 @@ func member(i int) cluster.Person {
 	return cluster.Person{ID: name, Name: name}
 }
 
-func (f *fleet) seedDatabase(b *testing.B, pattern portal.Preview) {
+func (f *fleet) seedDatabase(b *testing.B, pattern request.Preview) {
 	ctx := b.Context()
 	db, err := store.Open(ctx, f.database)
 	must(b, err)
@@ -135,7 +135,7 @@ func (f *fleet) seedDatabase(b *testing.B, pattern portal.Preview) {
 }
 
 // seedHub has the API server accept each of the pattern's objects, which gives it defaults and managedFields, and copies what that stored.
-func (f *fleet) seedHub(b *testing.B, pattern portal.Preview) {
+func (f *fleet) seedHub(b *testing.B, pattern request.Preview) {
 	written := rig.Objects(b, pattern.Plan.Objects[0].Manifest)[0]
 	manifests, err := os.ReadFile(filepath.Join("testdata", "cluster.yaml"))
 	must(b, err)

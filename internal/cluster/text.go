@@ -1,0 +1,22 @@
+package cluster
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxReason is the most characters that a reason may have.
+const MaxReason = 2000
+
+// Tidy prepares free text for storing, or says what is wrong with it.
+func Tidy(text string, limit int) (tidied, problem string) {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	switch {
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		problem = "must be plain text"
+	case utf8.RuneCountInString(text) > limit:
+		problem = fmt.Sprintf("must be at most %d characters", limit)
+	}
+	return text, problem
+}

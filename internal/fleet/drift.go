@@ -1,0 +1,84 @@
+package fleet
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/platform"
+)
+
+const (
+	// glanceAge is how old a fetch may be for a page, which is loaded again on every event.
+	glanceAge  = 15 * time.Second
+	glanceTime = time.Second
+)
+
+// Drift reads a cluster's objects from its hub, and compares them with what Slipway wrote.
+func (s *Service) Drift(ctx context.Context, caller identity.Caller, org, name string) (platform.Drift, error) {
+	c, err := s.cluster(ctx, caller, org, name)
+	if err != nil {
+		return platform.Drift{}, err
+	}
+	return s.ReadDrift(ctx, c)
+}
+
+// HandEdits is what people have changed in a cluster's files, as one caller sees it.
+type HandEdits struct {
+	platform.HandEdits
+	// CanAccept is set if the caller may ask for them to be accepted now.
+	CanAccept bool
+
+	lastRequestID string
+}
+
+// HandEdits fetches a cluster's files, and compares them with its revision.
+func (s *Service) HandEdits(ctx context.Context, caller identity.Caller, org, name string) (HandEdits, error) {
+	return s.handEdits(ctx, caller, org, name, time.Now(), platform.ReadTimeout)
+}
+
+// RecentHandEdits is HandEdits for a page. It may be a few seconds behind, and does not wait for a slow host.
+func (s *Service) RecentHandEdits(ctx context.Context, caller identity.Caller, org, name string) (HandEdits, error) {
+	return s.handEdits(ctx, caller, org, name, time.Now().Add(-glanceAge), glanceTime)
+}
+
+// HandEditsInTheWay returns the RecentHandEdits that keep a request from being delivered.
+func (s *Service) HandEditsInTheWay(ctx context.Context, caller identity.Caller, r cluster.Request) (HandEdits, error) {
+	waits := r.State == cluster.Pending || r.State == cluster.DeliveryFailed
+	if !waits || r.Plan.BaseRevision == 0 || len(r.Plan.Files) == 0 {
+		return HandEdits{}, nil
+	}
+	edits, err := s.RecentHandEdits(ctx, caller, r.Spec.Org, r.Spec.Name)
+	if err != nil || edits.lastRequestID != r.ID {
+		return HandEdits{}, err
+	}
+	edits.Files = slices.DeleteFunc(edits.Files, func(edit platform.HandEdit) bool {
+		planned, found := cluster.FileAt(slices.Concat(r.Plan.Files, r.Plan.Bases()), edit.Path), cluster.FileAt(edits.Found, edit.Path)
+		if planned.Path == "" && (cluster.FileAt(edits.Current.Plan.Bases(), edit.Path).Path != "" || r.Plan.Origin != nil && r.Plan.AcceptsEdits()) {
+			return true
+		}
+		if edit.Gone {
+			return planned.Path == "" || r.Plan.Operation == cluster.Delete
+		}
+		return planned.Content == found.Content || planned.Replaces == cluster.Checksum(found.Content)
+	})
+	return edits, nil
+}
+
+func (s *Service) handEdits(
+	ctx context.Context, caller identity.Caller, org, name string, notBefore time.Time, patience time.Duration,
+) (HandEdits, error) {
+	c, err := s.cluster(ctx, caller, org, name)
+	if err != nil {
+		return HandEdits{}, err
+	}
+	last, err := s.Store.LastRequest(ctx, c)
+	if err != nil {
+		return HandEdits{}, err
+	}
+	edits, err := s.ReadHandEdits(ctx, c, notBefore, patience)
+	canAccept := !last.State.Open() && !c.Removing && caller.MayRequest(org) == nil
+	return HandEdits{HandEdits: edits, CanAccept: canAccept, lastRequestID: last.ID}, err
+}

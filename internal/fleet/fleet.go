@@ -1,0 +1,123 @@
+package fleet
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/observe"
+	"slipway.dev/slipway/internal/policy"
+	"slipway.dev/slipway/internal/store"
+)
+
+// Cluster is a cluster with the state of its hub. If that has a Fault, the phase is only the last known.
+type Cluster struct {
+	cluster.Cluster
+	HubStatus observe.Status
+}
+
+// Stale reports whether the phase may be out of date.
+func (c Cluster) Stale() bool {
+	return c.HubStatus.Fault != "" && (c.Revision > 0 || c.Discovered) && c.Phase != cluster.Deleted
+}
+
+// Query narrows the fleet. Its Orgs are set from the caller's rights.
+type Query = store.FleetQuery
+
+// Page is a page of clusters, with what it can be filtered by.
+type Page struct {
+	store.Page[Cluster]
+	Facets Facets
+}
+
+// Facets is what the fleet can be filtered by.
+type Facets struct {
+	Phases    map[cluster.Phase]int
+	Templates []string
+	Targets   []string
+	Versions  []string
+}
+
+// List lists the clusters of one org or, if org is empty, of all of the caller's.
+func (s *Service) List(ctx context.Context, caller identity.Caller, org string, query Query) (fleet Page, err error) {
+	if query.Orgs, err = caller.Scope(org); err != nil {
+		return fleet, err
+	}
+	found, err := s.Store.Fleet(ctx, query)
+	fleet.Next = found.Next
+	for _, c := range found.Items {
+		fleet.Items = append(fleet.Items, Cluster{c, s.HubStatus(c.Hub)})
+	}
+	var targets []string
+	for _, name := range query.Orgs {
+		org, _ := s.Config.Org(name)
+		targets = append(targets, org.Targets...)
+	}
+	slices.Sort(targets)
+	fleet.Facets = Facets{Phases: found.Phases, Templates: found.Templates, Targets: slices.Compact(targets), Versions: found.Versions}
+	return fleet, err
+}
+
+// ClusterDetail is a cluster with its values and its objects' present conditions.
+type ClusterDetail struct {
+	Cluster
+	// Current delivered the cluster's revision or, before there is one, asks for it.
+	Current cluster.Request
+	Last    cluster.Request
+	// Objects has the main object first.
+	Objects   []cluster.Sighting
+	Access    Access
+	CanChange bool
+	// Extensions are the longer lifetimes that it may ask for.
+	Extensions []cluster.Span
+	CanAdopt   bool
+}
+
+// Cluster returns one cluster.
+func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name string) (detail ClusterDetail, err error) {
+	c, err := s.cluster(ctx, caller, org, name)
+	if err != nil {
+		return detail, err
+	}
+	db := s.Store
+	detail.Cluster = Cluster{c, s.HubStatus(c.Hub)}
+	if detail.Last, err = db.LastRequest(ctx, c); err != nil {
+		return detail, err
+	}
+	if detail.Current = detail.Last; c.Revision > 0 || c.Discovered {
+		if detail.Current, err = db.Revision(ctx, c.ID, c.Revision); err != nil {
+			return detail, err
+		}
+	}
+	detail.CanChange = caller.MayRequest(org) == nil && c.Changeable() == nil && !detail.Last.State.Open()
+	detail.CanAdopt = caller.MayAdopt(org) == nil && c.Adoptable() == nil && !detail.Last.State.Open()
+	if detail.Access, err = s.access(ctx, caller, c); err != nil {
+		return detail, err
+	}
+	rules, _ := s.Config.Org(org)
+	detail.Extensions = policy.Extensions(rules.Lifetime, c.Expiry, time.Now())
+	detail.Objects, err = db.Sightings(ctx, c.ID)
+	rank := func(s cluster.Sighting) int {
+		return slices.IndexFunc(detail.Current.Plan.Objects, func(o cluster.Object) bool { return o.Main && o.Ref == s.Ref })
+	}
+	slices.SortStableFunc(detail.Objects, func(a, b cluster.Sighting) int { return rank(b) - rank(a) })
+	return detail, err
+}
+
+// Timeline returns the entries after an id, oldest first.
+func (s *Service) Timeline(ctx context.Context, caller identity.Caller, org, name string, after int64, limit int) ([]cluster.Entry, error) {
+	c, err := s.cluster(ctx, caller, org, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.Store.EntriesAfter(ctx, c.ID, after, limit)
+}
+
+func (s *Service) cluster(ctx context.Context, caller identity.Caller, org, name string) (cluster.Cluster, error) {
+	if _, err := caller.In(org); err != nil {
+		return cluster.Cluster{}, err
+	}
+	return s.Store.Cluster(ctx, org, name)
+}

@@ -1,0 +1,83 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/observe"
+)
+
+// These bound what a page reads, however long the history.
+const (
+	historyEntries = 1500
+	historyGaps    = 50
+)
+
+// History returns the stretch of a cluster's timeline that ends before an id or, with 0, now.
+func (s *Service) History(ctx context.Context, caller identity.Caller, org, name string, before int64) (history cluster.History, err error) {
+	c, err := s.cluster(ctx, caller, org, name)
+	if err != nil {
+		return history, err
+	}
+	db := s.Store
+	if history.Entries, err = db.EntriesBefore(ctx, c.ID, before, historyEntries); err != nil || len(history.Entries) == 0 {
+		return history, err
+	}
+	slices.Reverse(history.Entries)
+	first, last := history.Entries[0], history.Entries[len(history.Entries)-1]
+	if history.More = len(history.Entries) == historyEntries && first.ID > 1; history.More {
+		if history.Prior, err = db.StatesBefore(ctx, c.ID, first.ID, last.ID); err != nil {
+			return history, err
+		}
+	}
+	horizon, err := db.Horizon(ctx, c.ID)
+	if err != nil {
+		return history, err
+	}
+	if history.Gaps, err = s.gaps(ctx, c); err != nil {
+		return history, err
+	}
+	if before > 0 {
+		history.Gaps = slices.DeleteFunc(history.Gaps, func(gap cluster.Gap) bool { return gap.From.After(last.Time) })
+	}
+	starts := []time.Time{first.Time, horizon.Time, time.Now().Add(-s.Config.Timeline.MaxAge.Duration)}
+	if len(history.Gaps) >= historyGaps {
+		starts = append(starts, history.Gaps[0].From)
+	}
+	history.From = slices.MaxFunc(starts, time.Time.Compare)
+	return history, nil
+}
+
+// Gaps returns the latest times at which a cluster could not be watched, oldest first.
+func (s *Service) Gaps(ctx context.Context, caller identity.Caller, org, name string) ([]cluster.Gap, error) {
+	c, err := s.cluster(ctx, caller, org, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.gaps(ctx, c)
+}
+
+func (s *Service) gaps(ctx context.Context, c cluster.Cluster) ([]cluster.Gap, error) {
+	hub, watched := s.Hubs[c.Hub]
+	if !watched {
+		return nil, nil
+	}
+	status := hub.Observer.Status()
+	gaps, err := s.Store.Gaps(ctx, c.Hub, c.CreatedAt, historyGaps)
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(gaps)
+	if c.Phase == cluster.Deleted {
+		return slices.DeleteFunc(gaps, func(gap cluster.Gap) bool { return gap.From.After(c.ChangedAt) }), nil
+	}
+	if status.Settled && status.Fault == "" {
+		return gaps, nil
+	}
+	from, err := s.Store.WatchedUntil(ctx, c.Hub)
+	return append(gaps, cluster.Gap{From: cmp.Or(from, c.CreatedAt), Cause: cmp.Or(status.Fault, observe.NotRunning)}), err
+}

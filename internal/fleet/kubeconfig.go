@@ -1,0 +1,65 @@
+package fleet
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/platform"
+	"slipway.dev/slipway/internal/store"
+)
+
+// Access is the ways into a cluster.
+type Access struct {
+	Entrances   []cluster.Entrance
+	CanDownload bool
+}
+
+func (s *Service) access(ctx context.Context, caller identity.Caller, c cluster.Cluster) (access Access, err error) {
+	if c.Phase != cluster.Deleted {
+		org, _ := s.Config.Org(c.Org)
+		access.CanDownload = caller.MayDownloadKubeconfig(org) == nil
+		access.Entrances, err = s.Store.Entrances(ctx, c.ID)
+	}
+	return access, err
+}
+
+// Kubeconfig reads the kubeconfig of one of a cluster's entrances from its hub. It hands out none that it could not audit.
+func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgName, name, entrance string) ([]byte, error) {
+	c, err := s.cluster(ctx, caller, orgName, name)
+	if err != nil {
+		return nil, err
+	}
+	org, _ := s.Config.Org(orgName)
+	if err := caller.MayDownloadKubeconfig(org); err != nil {
+		return nil, err
+	}
+	access, err := s.access(ctx, caller, c)
+	if err != nil {
+		return nil, err
+	}
+	var kubeconfig []byte
+	at := slices.IndexFunc(access.Entrances, func(e cluster.Entrance) bool { return e.Name == entrance && e.Kubeconfig.Name != "" })
+	if hub, watched := s.Hubs[c.Hub]; watched && at >= 0 {
+		hubCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
+		defer cancel()
+		if kubeconfig, err = hub.Target.Secret(hubCtx, access.Entrances[at].Kubeconfig); err != nil {
+			return nil, platform.Unreadable(c.Hub, err)
+		}
+	}
+	subject := strings.TrimSuffix(c.Name+"/"+entrance, "/")
+	switch {
+	case entrance == "" && len(access.Entrances) > 0 && access.Entrances[0].Name != "":
+		return nil, cluster.Refuse(cluster.Invalid, "%s has a kubeconfig for each of its entrances. Name one, such as %s.", c.Name, access.Entrances[0].Name)
+	case len(kubeconfig) == 0:
+		return nil, cluster.Refuse(cluster.Conflict, "The hub has no kubeconfig for %s. It appears once the control plane is up.", subject)
+	}
+	if err := s.Store.Write(ctx, func(tx *store.Tx) error {
+		return tx.Audit(ctx, store.AuditRow{Actor: caller.Person, Action: "KubeconfigDownloaded", Org: c.Org, Subject: subject})
+	}); err != nil {
+		return nil, err
+	}
+	return kubeconfig, nil
+}

@@ -1,0 +1,80 @@
+package fleet
+
+import (
+	"context"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/store"
+)
+
+// Removal is what is left to do of a delete. It is empty unless something is.
+type Removal struct {
+	cluster.Removal
+	CanFinish bool
+}
+
+// Removal returns what the hub still has of a cluster that is being deleted.
+func (s *Service) Removal(ctx context.Context, caller identity.Caller, org, name string) (Removal, error) {
+	c, err := s.cluster(ctx, caller, org, name)
+	if err != nil || c.Phase != cluster.Deleting {
+		return Removal{}, err
+	}
+	removal, err := s.Store.Removal(ctx, c.ID)
+	if err != nil || !removal.Stalled() {
+		return Removal{Removal: removal}, err
+	}
+	if refusal := s.checkStillUnprotected(ctx, org, name); cluster.CodeOf(refusal) == cluster.Conflict {
+		removal.Trouble = refusal.Error()
+		return Removal{Removal: removal}, nil
+	}
+	return Removal{removal, caller.MayApprove(org) == nil}, nil
+}
+
+// FinishRemoval has Slipway delete on the hub what an approved delete has left there.
+func (s *Service) FinishRemoval(ctx context.Context, caller identity.Caller, org, name string) error {
+	if _, err := caller.In(org); err != nil {
+		return err
+	}
+	if caller.MayApprove(org) != nil {
+		return cluster.Refuse(cluster.Forbidden, "Only an admin can finish a deletion on the hub.")
+	}
+	if err := s.checkStillUnprotected(ctx, org, name); err != nil {
+		return err
+	}
+	return s.Store.Write(ctx, func(tx *store.Tx) error {
+		c, err := tx.Cluster(ctx, org, name)
+		if err != nil {
+			return err
+		}
+		request, err := tx.LastRequest(ctx, c)
+		if err != nil {
+			return err
+		}
+		if !c.AwaitsRemoval(request) {
+			return cluster.Refuse(cluster.Conflict, "%s has no deletion to finish.", c.Name)
+		}
+		removal, err := tx.Removal(ctx, c.ID)
+		if err != nil || removal.FinishedBy != "" {
+			return err
+		}
+		removal.FinishedBy, removal.Trouble = caller.Name, ""
+		if err := tx.SaveRemoval(ctx, c, removal); err != nil {
+			return err
+		}
+		return tx.Record(ctx, &request, cluster.Finish, caller.Person, "Slipway deletes what is left on hub "+c.Hub+".")
+	})
+}
+
+// checkStillUnprotected looks again, since a cluster can run on for weeks after its files have left Git.
+func (s *Service) checkStillUnprotected(ctx context.Context, org, name string) error {
+	c, err := s.Store.Cluster(ctx, org, name)
+	if err != nil || !c.Removing {
+		return err
+	}
+	delivered, err := s.Store.Revision(ctx, c.ID, c.Revision)
+	if err != nil {
+		return err
+	}
+	return s.CheckProtection(ctx, c, delivered)
+}

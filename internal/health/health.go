@@ -1,0 +1,190 @@
+// Package health reports the state of all that Slipway depends on.
+package health
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"slipway.dev/slipway/internal/auth"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/platform"
+)
+
+// probeTime is how long the admin page waits for something that does not answer.
+const probeTime = 3 * time.Second
+
+// Service answers the readiness probe and the admin page.
+type Service struct {
+	*platform.Platform
+	Provider *auth.Provider
+	// ConfigStatus tells how the last reload went.
+	ConfigStatus func() ConfigStatus
+	// AwaitHubsUntil is when the portal counts as ready, even with a hub still unread.
+	AwaitHubsUntil time.Time
+}
+
+// Ready reports whether the portal can be used. A hub that is down does not count against it, nor for long one that is slow.
+func (s *Service) Ready(ctx context.Context) bool {
+	for _, hub := range s.Hubs {
+		if !hub.Observer.Status().Settled && time.Now().Before(s.AwaitHubsUntil) {
+			return false
+		}
+	}
+	return s.Store.Ping(ctx) == nil
+}
+
+// ConfigStatus is how the last reading of the config file went.
+type ConfigStatus struct {
+	File string
+	// LoadedAt is when the config in force was read.
+	LoadedAt time.Time
+	// NeedRestart lists the changed keys that are not in force.
+	NeedRestart []string
+	// Fault says why the file, as it was at FaultAt, is not in force.
+	Fault   string
+	FaultAt time.Time
+}
+
+// Check is the state of one part.
+type Check struct {
+	Name    string
+	Summary string
+	// Cause is empty while the part is sound. It holds no credential.
+	Cause string
+	// Since is when the state began, where that is known.
+	Since time.Time
+}
+
+// Report is the state of all that Slipway depends on.
+type Report struct {
+	Config, SignIn, Hubs, Targets, Queues, Templates []Check
+}
+
+// Report asks the identity provider and the Git hosts now, and adds what the workers know.
+func (s *Service) Report(ctx context.Context, caller identity.Caller) (health Report, err error) {
+	if !caller.PlatformAdmin {
+		return health, cluster.Refuse(cluster.Forbidden, "Only platform admins can see Slipway's health.")
+	}
+	cfg := s.Config
+	health.Config, health.Templates = s.configChecks(), s.templateChecks()
+	for _, hub := range cfg.Hubs {
+		health.Hubs = append(health.Hubs, s.hubCheck(hub.Name))
+	}
+	if health.Queues, err = s.queueChecks(ctx); err != nil {
+		return health, err
+	}
+	renewals, err := s.renewalCheck(ctx)
+	if err != nil {
+		return health, err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	var probes sync.WaitGroup
+	health.Targets = make([]Check, len(cfg.Targets))
+	for i, target := range cfg.Targets {
+		probes.Go(func() { health.Targets[i] = s.targetCheck(ctx, target) })
+	}
+	health.SignIn = []Check{{Name: "Identity provider", Summary: cfg.OIDC.Issuer, Cause: causeOf(s.Provider.Probe(ctx))}, renewals}
+	probes.Wait()
+	return health, nil
+}
+
+func causeOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+func (s *Service) configChecks() []Check {
+	status := s.ConfigStatus()
+	checks := []Check{{Name: "In force", Summary: "Read from " + status.File, Since: status.LoadedAt}}
+	if status.Fault != "" {
+		checks = append(checks, Check{Name: "Reload", Summary: "The file was refused, so the config from before stays in force.", Cause: status.Fault, Since: status.FaultAt})
+	}
+	if len(status.NeedRestart) > 0 {
+		checks = append(checks, Check{Name: "Restart", Summary: "The other keys are in force.", Cause: "Restart Slipway to apply: " + strings.Join(status.NeedRestart, ", ")})
+	}
+	return checks
+}
+
+func (s *Service) hubCheck(name string) Check {
+	switch status := s.HubStatus(name); {
+	case status.Fault != "":
+		return Check{Name: name, Summary: status.Fault + ".", Cause: cmp.Or(status.Cause, status.Fault), Since: status.Since}
+	case !status.Settled:
+		return Check{Name: name, Summary: "Being read for the first time."}
+	}
+	return Check{Name: name, Summary: "Watched."}
+}
+
+func (s *Service) targetCheck(ctx context.Context, target config.Target) Check {
+	if prober, ok := s.Targets[target.Name].(delivery.Prober); ok {
+		return Check{Name: target.Name, Summary: "Branch " + target.Git.Branch + " of " + target.Git.URL, Cause: causeOf(prober.Probe(ctx))}
+	}
+	check := Check{Name: target.Name, Summary: "Writes to hub " + target.Hub + "."}
+	if status := s.HubStatus(target.Hub); status.Fault != "" {
+		check.Cause, check.Since = status.Fault, status.Since
+	}
+	return check
+}
+
+func (s *Service) templateChecks() (checks []Check) {
+	for _, broken := range s.Catalog.Broken() {
+		checks = append(checks, Check{Name: broken.Name, Summary: "Left out of the catalog.", Cause: broken.Err.Error()})
+	}
+	var names []string
+	for _, template := range s.Catalog.All() {
+		names = append(names, template.Name)
+	}
+	return append(checks, Check{Name: "Loaded", Summary: strings.Join(names, ", ")})
+}
+
+func (s *Service) queueChecks(ctx context.Context) (checks []Check, err error) {
+	deliveries, err := s.Store.DeliveryBacklogs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range deliveries {
+		checks = append(checks, Check{Name: "Deliveries to " + b.Name, Summary: fmt.Sprintf("%d waiting.", b.Waiting), Cause: b.Cause, Since: b.Since})
+	}
+	if checks == nil {
+		checks = []Check{{Name: "Deliveries", Summary: "Nothing is waiting."}}
+	}
+	cursors, err := s.Store.Cursors(ctx)
+	for _, receiver := range s.Config.Notifications {
+		check, waiting := Check{Name: "Notifications to " + receiver.Name, Summary: "Nothing is waiting."}, 0
+		for _, cursor := range cursors {
+			if cursor.Receiver == receiver.Name {
+				check.Cause, waiting = cmp.Or(check.Cause, cursor.Fault), waiting+cursor.Waiting
+			}
+		}
+		if waiting > 0 {
+			check.Summary = fmt.Sprintf("%d waiting.", waiting)
+		} else if check.Cause != "" {
+			check.Summary = "A notification was refused, and dropped."
+		}
+		checks = append(checks, check)
+	}
+	return checks, err
+}
+
+func (s *Service) renewalCheck(ctx context.Context) (Check, error) {
+	renewed, backlog, err := s.Store.RenewalBacklog(ctx)
+	check := Check{Name: "Group refresh", Summary: fmt.Sprintf("Users whose groups are kept up to date: %d.", renewed)}
+	switch {
+	case backlog.Waiting > 0:
+		check.Summary, check.Cause, check.Since = fmt.Sprintf("Users who could not be confirmed: %d of %d.", backlog.Waiting, renewed), backlog.Cause, backlog.Since
+	case renewed == 0:
+		check.Summary = "Slipway holds no refresh token, so groups are those of each user's last sign-in."
+	}
+	return check, err
+}

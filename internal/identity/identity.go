@@ -1,0 +1,15 @@
+// Package identity holds the use cases of signing in: sessions, API tokens and keeping users' groups up to date.
+package identity
+
+import (
+	"slipway.dev/slipway/internal/auth"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/store"
+)
+
+// Service says who a caller is.
+type Service struct {
+	Config   *config.Config
+	Store    *store.Store
+	Provider *auth.Provider
+}

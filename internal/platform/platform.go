@@ -1,0 +1,62 @@
+// Package platform is what a config describes, as the use cases share it: the store, the catalog, the hubs and the targets.
+// It reads a cluster's state from them. It authorises nobody, and stores nothing.
+package platform
+
+import (
+	"context"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"slipway.dev/slipway/internal/catalog"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/delivery"
+	hubtarget "slipway.dev/slipway/internal/delivery/hub"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/observe"
+	"slipway.dev/slipway/internal/store"
+)
+
+// Platform does not change once it is made. A reload makes another.
+type Platform struct {
+	Config  *config.Config
+	Store   *store.Store
+	Catalog *catalog.Catalog
+	Drivers driver.Set
+	Hubs    map[string]Hub
+	Targets map[string]delivery.Target
+}
+
+// Hub is a management cluster, to read and to try plans on.
+type Hub struct {
+	Observer Observer
+	Target   *hubtarget.Target
+}
+
+// Observer is what is known of a hub from watching it.
+type Observer interface {
+	Status() observe.Status
+	Snapshot() driver.Snapshot
+	// Objects returns a cluster's watched objects, with only the fields that its driver reads.
+	Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error)
+}
+
+// ReadTimeout bounds each call to a hub or a Git host that a user waits for.
+const ReadTimeout = 12 * time.Second
+
+// HubStatus is the zero value for a hub that is not configured.
+func (p *Platform) HubStatus(name string) observe.Status {
+	if hub, ok := p.Hubs[name]; ok {
+		return hub.Observer.Status()
+	}
+	return observe.Status{}
+}
+
+// Unreadable words a failed read of a hub without quoting the hub.
+func Unreadable(hub string, err error) error {
+	if apierrors.IsForbidden(err) {
+		return cluster.Refuse(cluster.Conflict, "Slipway has no right to read this on hub %s. Ask an operator to grant it.", hub)
+	}
+	return cluster.Refuse(cluster.Conflict, "Hub %s could not be read just now. Try again.", hub)
+}

@@ -1,0 +1,134 @@
+package request
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/plan"
+)
+
+const (
+	revertAction = "revert"
+	// maxReverts is how many earlier revisions are offered.
+	maxReverts = 20
+)
+
+// Upkeep is what can be done with a cluster now. It is empty before the first delivery and after a delete.
+type Upkeep struct {
+	Revision int
+	Pools    []driver.Pool
+	Actions  []plan.Action
+	// Protection says why the cluster may not be deleted.
+	Protection string
+
+	current plan.Current
+	// earlier holds the Specs that can be gone back to, by their revision.
+	earlier map[string]cluster.Spec
+}
+
+// Upkeep returns a cluster's pools and quick actions.
+func (s *Service) Upkeep(ctx context.Context, caller identity.Caller, org, name string) (Upkeep, error) {
+	if _, err := caller.In(org); err != nil {
+		return Upkeep{}, err
+	}
+	c, err := s.Store.Cluster(ctx, org, name)
+	if err != nil || c.Changeable() != nil {
+		return Upkeep{}, err
+	}
+	revisions, err := s.Store.Revisions(ctx, c.ID, c.Revision, maxReverts+1)
+	if err != nil {
+		return Upkeep{}, err
+	}
+	r, err := s.Running(ctx, c, revisions[0])
+	if err != nil {
+		return Upkeep{}, err
+	}
+	upkeep := Upkeep{
+		Revision: c.Revision, Pools: r.Driver.Outline(r.Input).Pools, Actions: plan.Actions(r.Driver, r.Running),
+		Protection: r.Driver.Protection(r.Running), current: r.Current,
+	}
+	upkeep.offerReverts(revisions[1:])
+	return upkeep, nil
+}
+
+// offerReverts takes the revisions before the current one, the newest first.
+func (u *Upkeep) offerReverts(earlier []cluster.Request) {
+	if len(earlier) == 0 {
+		return
+	}
+	u.earlier = map[string]cluster.Spec{}
+	question := plan.Question{Name: plan.ChoiceName, Label: "Revision", Default: strconv.Itoa(u.Revision - 1)}
+	for i, r := range earlier {
+		number := strconv.Itoa(u.Revision - 1 - i)
+		label := fmt.Sprintf("%s, by %s on %s", number, r.Requester.Name, r.ChangedAt.UTC().Format("2 Jan 2006"))
+		if changes := r.Plan.Changes; r.Plan.Operation == cluster.Create {
+			label += " (as it was created)"
+		} else if len(changes) > 0 {
+			label += " (" + changes[0].Text + ")"
+		}
+		// How long the cluster lives is no part of what it was like.
+		r.Spec.Lifetime = u.current.Spec.Lifetime
+		u.earlier[number], question.Options = r.Spec, append(question.Options, plan.Option{Value: number, Label: label})
+	}
+	u.Actions = append(u.Actions, plan.Action{
+		Name: revertAction, Title: "Go back", Questions: []plan.Question{question},
+		Help: "Ask for the values of an earlier revision again. That undoes no upgrade, and brings back no data.",
+	})
+}
+
+// Action returns the action of that name.
+func (u Upkeep) Action(name string) (plan.Action, error) {
+	if i := slices.IndexFunc(u.Actions, func(action plan.Action) bool { return action.Name == name }); i >= 0 {
+		return u.Actions[i], nil
+	}
+	return plan.Action{}, cluster.Refuse(cluster.NotFound, "This cluster has no such action now.")
+}
+
+// Deed is a quick action that someone wants to take.
+type Deed struct {
+	Org, Cluster, Action string
+	Answers              plan.Answers
+	// Revision is the one that the questions were asked about. Zero means the current one.
+	Revision int
+	Reason   string
+}
+
+// DraftOfAction turns a quick action into an update. The problems of an Invalid error are at the names of questions.
+func (s *Service) DraftOfAction(ctx context.Context, caller identity.Caller, deed Deed) (Draft, error) {
+	if _, err := s.DraftOfCluster(ctx, caller, deed.Org, deed.Cluster, cluster.Update); err != nil {
+		return Draft{}, err
+	}
+	upkeep, err := s.Upkeep(ctx, caller, deed.Org, deed.Cluster)
+	if err != nil {
+		return Draft{}, err
+	}
+	return upkeep.draft(deed)
+}
+
+func (u Upkeep) draft(deed Deed) (Draft, error) {
+	draft := Draft{Operation: cluster.Update, BaseRevision: u.Revision, Reason: deed.Reason}
+	action, err := u.Action(deed.Action)
+	switch {
+	case err != nil:
+		return draft, err
+	case deed.Revision != 0 && deed.Revision != u.Revision:
+		return draft, cluster.Refuse(cluster.Conflict, "%s has changed since revision %d, and is now at revision %d. Look at it again.", deed.Cluster, deed.Revision, u.Revision)
+	case action.Unavailable != "":
+		return draft, cluster.Refuse(cluster.Conflict, "%s", action.Unavailable)
+	}
+	answers, problems := action.Check(deed.Answers)
+	if action.Name == revertAction {
+		draft.Spec = u.earlier[answers[plan.ChoiceName]]
+	} else {
+		draft.Spec, problems, err = u.current.Take(action, deed.Answers)
+	}
+	if problems.Block() {
+		return draft, &cluster.Error{Code: cluster.Invalid, Message: "The answers have problems.", Problems: problems}
+	}
+	return draft, err
+}

@@ -1,0 +1,81 @@
+package request
+
+import (
+	"cmp"
+	"slices"
+
+	"slipway.dev/slipway/internal/catalog"
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Offer is a template that an org may order.
+type Offer struct {
+	cluster.Template
+	// BackEnd is the title of the template's driver.
+	BackEnd string
+}
+
+// Offers returns the org's catalog.
+func (s *Service) Offers(caller identity.Caller, orgName string) ([]Offer, error) {
+	org, err := s.org(caller, orgName)
+	if err != nil {
+		return nil, err
+	}
+	var offers []Offer
+	for _, hub := range s.hubsOf(org) {
+		configured, _ := s.Config.Hub(hub)
+		for _, template := range s.Catalog.For(hub, s.Env(org, hub)) {
+			listed := slices.ContainsFunc(offers, func(offer Offer) bool { return offer.Name == template.Name })
+			carried := slices.ContainsFunc(s.TargetsOf(org), func(target config.Target) bool {
+				return target.Hub == hub && s.Targets[target.Name].Carries(template.Driver)
+			})
+			if !listed && configured.Enables(template.Driver) && carried && config.Matches(org.Templates, template.Name) {
+				offers = append(offers, Offer{template, s.Drivers[template.Driver].Info().Title})
+			}
+		}
+	}
+	slices.SortStableFunc(offers, func(a, b Offer) int { return cmp.Compare(a.BackEnd, b.BackEnd) })
+	return offers, nil
+}
+
+// Suggest ranks the org's templates that fit pasted input. The problems are those of input that cannot be read.
+func (s *Service) Suggest(caller identity.Caller, org string, sources []values.Source) ([]plan.Suggestion, cluster.Problems, error) {
+	if err := caller.MayRequest(org); err != nil {
+		return nil, nil, err
+	}
+	offers, err := s.Offers(caller, org)
+	templates := make([]cluster.Template, len(offers))
+	for i, offer := range offers {
+		templates[i] = offer.Template
+	}
+	suggestions, problems := plan.Suggest(templates, s.Drivers, sources)
+	return suggestions, problems, err
+}
+
+// BrokenTemplates lists, for platform admins, the template folders that could not be loaded.
+func (s *Service) BrokenTemplates(caller identity.Caller) []catalog.Broken {
+	if !caller.PlatformAdmin {
+		return nil
+	}
+	return s.Catalog.Broken()
+}
+
+func (s *Service) org(caller identity.Caller, name string) (config.Org, error) {
+	_, err := caller.In(name)
+	org, _ := s.Config.Org(name)
+	return org, err
+}
+
+// hubsOf includes "" if one of the org's targets feeds no hub.
+func (s *Service) hubsOf(org config.Org) (hubs []string) {
+	for _, target := range s.TargetsOf(org) {
+		if !slices.Contains(hubs, target.Hub) {
+			hubs = append(hubs, target.Hub)
+		}
+	}
+	return hubs
+}

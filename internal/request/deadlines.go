@@ -1,0 +1,135 @@
+package request
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/policy"
+	"slipway.dev/slipway/internal/store"
+)
+
+const deadlineInterval = 30 * time.Second
+
+// WatchDeadlines calls MeetDeadlines until the context ends.
+func (s *Service) WatchDeadlines(ctx context.Context, log *slog.Logger) {
+	for tick := time.Tick(deadlineInterval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case now := <-tick:
+			if err := s.MeetDeadlines(ctx, now); err != nil && ctx.Err() == nil {
+				log.Error("lapsing requests and expiring clusters", "error", err)
+			}
+		}
+	}
+}
+
+// MeetDeadlines does what is due at a time: it lapses idle requests, warns of expiries, and deletes expired clusters.
+// One that fails holds up no other.
+func (s *Service) MeetDeadlines(ctx context.Context, now time.Time) error {
+	var errs []error
+	for _, org := range s.Config.Orgs {
+		idleSince := (-org.LapseAfter).After(now)
+		requests, requestsErr := s.Store.IdleRequests(ctx, org.Name, idleSince)
+		for _, id := range requests {
+			errs = append(errs, s.lapse(ctx, org.Name, id, idleSince, "It lapsed, as nothing happened to it for "+org.LapseAfter.String()+"."))
+		}
+		clusters, clustersErr := s.Store.EndingClusters(ctx, org.Name, org.Lifetime.Warning.After(now))
+		for _, id := range clusters {
+			if err := s.tendExpiry(ctx, org, id, now); err != nil {
+				errs = append(errs, fmt.Errorf("cluster %s of %s: %w", id, org.Name, err))
+			}
+		}
+		errs = append(errs, requestsErr, clustersErr)
+	}
+	return errors.Join(errs...)
+}
+
+// lapse ends a request, unless someone has acted on it after idleSince.
+func (s *Service) lapse(ctx context.Context, org, id string, idleSince time.Time, cause string) error {
+	_, err := s.decide(ctx, identity.Caller{Actor: policy.Slipway(org)}, org, id, cluster.Lapse, func(_ *store.Tx, r *cluster.Request) (string, error) {
+		if r.ChangedAt.After(idleSince) {
+			return "", cluster.Refuse(cluster.Conflict, "The request is no longer idle.")
+		}
+		return cause, r.Lapse(cause)
+	})
+	if cluster.CodeOf(err) == cluster.Conflict {
+		return nil
+	}
+	return err
+}
+
+func (s *Service) tendExpiry(ctx context.Context, org config.Org, id string, now time.Time) error {
+	db := s.Store
+	c, err := db.ClusterByID(ctx, org.Name, id)
+	if err != nil {
+		return err
+	}
+	// Only a hub that can be read shows whether the cluster is protected.
+	if status := s.HubStatus(c.Hub); c.Hub != "" && (!status.Settled || status.Fault != "") {
+		return nil
+	}
+	last, lastErr := db.Request(ctx, org.Name, c.LastRequestID)
+	current, currentErr := db.Revision(ctx, c.ID, c.Revision)
+	if err := errors.Join(lastErr, currentErr); err != nil {
+		return err
+	}
+	if err := s.CheckProtection(ctx, c, current); cluster.CodeOf(err) == cluster.Conflict {
+		return s.announce(ctx, c, time.Time{})
+	} else if err != nil {
+		return err
+	}
+	switch step, at := policy.NextStep(org.Lifetime, c.Expiry, last.State, now); step {
+	case policy.Warn:
+		return s.announce(ctx, c, at)
+	case policy.Expire:
+		return s.expire(ctx, c, current, last)
+	default:
+		return nil
+	}
+}
+
+// expire asks for the deletion as a user would. If its delivery fails, the cluster gets a new warning and another try.
+func (s *Service) expire(ctx context.Context, c cluster.Cluster, current, last cluster.Request) error {
+	if last.State == cluster.Pending {
+		if err := s.lapse(ctx, c.Org, last.ID, last.ChangedAt, "It lapsed, as the cluster's lifetime ended."); err != nil {
+			return err
+		}
+	}
+	draft := Draft{Operation: cluster.Delete, Spec: current.Spec, BaseRevision: c.Revision, Reason: "Its lifetime of " + c.Expiry.Lifetime().String() + " has ended."}
+	if _, err := s.Submit(ctx, identity.Caller{Actor: policy.Slipway(c.Org)}, draft, ""); err != nil {
+		return err
+	}
+	return s.announce(ctx, c, time.Time{})
+}
+
+// announce warns that a cluster will be deleted at a time or, with the zero time, takes the warning back.
+// It does nothing if the expiry is no longer as it was seen.
+func (s *Service) announce(ctx context.Context, seen cluster.Cluster, at time.Time) error {
+	if at.Equal(seen.Expiry.Announced) {
+		return nil
+	}
+	return s.Store.Write(ctx, func(tx *store.Tx) error {
+		c, err := tx.ClusterByID(ctx, seen.Org, seen.ID)
+		if err != nil || c.Expiry != seen.Expiry {
+			return err
+		}
+		c.Expiry.Announced = at
+		if err := tx.SaveCluster(ctx, c); err != nil || at.IsZero() {
+			return err
+		}
+		if err := tx.Audit(ctx, store.AuditRow{Actor: cluster.Slipway, Action: cluster.Expiring, Org: c.Org, Subject: c.Name}); err != nil {
+			return err
+		}
+		return tx.Append(ctx, c.ID, cluster.Entry{
+			Kind: cluster.ExpiryEntry, Type: cluster.Expiring, Tone: cluster.Bad,
+			Message: "Slipway will delete " + c.Name + " on " + cluster.Moment(at) + ", unless its lifetime is extended.",
+		})
+	})
+}

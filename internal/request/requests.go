@@ -1,0 +1,167 @@
+package request
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/policy"
+	"slipway.dev/slipway/internal/store"
+)
+
+// Detail is a request with all that is needed to decide on it.
+type Detail struct {
+	cluster.Request
+	Cluster cluster.Cluster
+	// Previous and PreviousSpec are the revision that the request starts from.
+	Previous     cluster.Plan
+	PreviousSpec cluster.Spec
+	History      []cluster.Entry
+	Needs        policy.Requirement
+	// Quota and Lapses are set while the request is pending.
+	Quota  policy.Meters
+	Lapses time.Time
+	// Can is what the caller may do now.
+	Can struct{ Approve, Reject, RequestChanges, Comment, Edit, Withdraw, Retry, Resubmit bool }
+}
+
+// Request returns one request.
+func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id string) (detail Detail, err error) {
+	if _, err := caller.In(org); err != nil {
+		return detail, err
+	}
+	db := s.Store
+	r, c, err := requestAndCluster(ctx, db.Queries, org, id)
+	if err != nil {
+		return detail, err
+	}
+	previous, err := db.Revision(ctx, c.ID, r.Plan.BaseRevision)
+	if err != nil {
+		return detail, err
+	}
+	detail = Detail{Request: r, Cluster: c, Previous: previous.Plan, PreviousSpec: previous.Spec}
+
+	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && latest(r, c) == nil
+	member := caller.MayRequest(org) == nil
+	renders := r.Plan.Operation == cluster.Create || r.Plan.Operation == cluster.Update
+	detail.Can.Approve = caller.MayConsent(r) == nil && r.CanApprove(caller.Person) == nil
+	detail.Can.Reject = caller.MayTurnDown(r) == nil && pending && r.Requester.ID != caller.ID
+	detail.Can.RequestChanges = detail.Can.Reject && renders && !r.ChangesRequested
+	detail.Can.Comment = mayComment(caller, r)
+	detail.Can.Edit = (pending || failed) && renders && member && mayEdit(caller, r, c) == nil
+	detail.Can.Withdraw = (pending || failed || r.Proposed() || r.HeldUp() && !c.Removing) && !r.Withdrawing() && mayTend(caller, r) == nil
+	detail.Can.Retry = failed && mayTend(caller, r) == nil
+	detail.Can.Resubmit = (r.State == cluster.Rejected || r.State == cluster.Withdrawn) && renders && member
+
+	rules, _ := s.Config.Org(org)
+	if detail.Needs = policy.RequirementOf(rules, r); pending {
+		detail.Lapses = rules.LapseAfter.After(r.ChangedAt)
+		if detail.Quota, err = measure(ctx, db.Queries, rules, c, c.CreatedBy, previous.Plan, r.Plan); err != nil {
+			return detail, err
+		}
+	}
+	detail.History, err = db.History(ctx, r)
+	return detail, err
+}
+
+// Diff returns what a plan changes, as a unified diff of manifests.
+func Diff(previous, next cluster.Plan) string {
+	if next.Operation == cluster.Adopt && len(next.Files) > 0 {
+		return ""
+	}
+	after := next.Manifests()
+	if next.Operation == cluster.Delete {
+		after = ""
+	}
+	return udiff.Unified("current", "requested", previous.Manifests(), after)
+}
+
+// FileDiff is a change to a file, as a unified diff.
+type FileDiff struct{ Path, Diff string }
+
+// FileDiffs returns an update's changes to those files that are more than its manifests: the adopted and the accepted.
+func FileDiffs(previous, next cluster.Plan) (diffs []FileDiff) {
+	if next.Operation != cluster.Update {
+		return nil
+	}
+	before, after := slices.Concat(previous.Files, previous.Bases()), slices.Concat(next.Files, next.Bases())
+	add := func(path string) {
+		if diff := udiff.Unified("current", "requested", cluster.FileAt(before, path).Content, cluster.FileAt(after, path).Content); diff != "" {
+			diffs = append(diffs, FileDiff{path, diff})
+		}
+	}
+	for _, file := range after {
+		if next.Origin != nil || file.Replaces != "" {
+			add(file.Path)
+		}
+	}
+	for _, file := range previous.Files {
+		if next.Origin != nil && !next.AcceptsEdits() && cluster.FileAt(after, file.Path).Path == "" {
+			add(file.Path)
+		}
+	}
+	return diffs
+}
+
+// ValuesDiff returns what a request changes in the values and the options, as a unified diff.
+func ValuesDiff(previous, next cluster.Spec) string {
+	text := func(spec cluster.Spec) string {
+		text := strings.TrimRight(spec.Values, "\r\n") + "\n"
+		if spec.Options != "" {
+			text += "--- # options\n" + strings.TrimRight(spec.Options, "\r\n") + "\n"
+		}
+		return strings.TrimPrefix(text, "\n")
+	}
+	return udiff.Unified("current", "requested", text(previous), text(next))
+}
+
+// Query narrows the list of requests.
+type Query struct {
+	// Org, when empty, means all of the caller's.
+	Org   string
+	State cluster.State
+	// Inbox keeps what waits for the caller's approval, and Mine what they asked for.
+	Inbox, Mine bool
+	After       string
+	Limit       int
+}
+
+// List lists requests, newest first.
+func (s *Service) List(ctx context.Context, caller identity.Caller, query Query) (store.Page[cluster.Request], error) {
+	orgs, err := caller.Scope(query.Org)
+	if err != nil {
+		return store.Page[cluster.Request]{}, err
+	}
+	selection := store.RequestQuery{Orgs: orgs}
+	if query.Inbox {
+		selection = inbox(caller)
+		selection.Orgs = orgs
+	}
+	if query.Mine {
+		selection.Requester = caller.ID
+	}
+	selection.State, selection.After, selection.Limit = query.State, query.After, query.Limit
+	return s.Store.Requests(ctx, selection)
+}
+
+// InboxSize counts the requests that wait for the caller's approval.
+func (s *Service) InboxSize(ctx context.Context, caller identity.Caller) (int, error) {
+	return s.Store.CountRequests(ctx, inbox(caller))
+}
+
+func inbox(caller identity.Caller) store.RequestQuery {
+	query := store.RequestQuery{Orgs: caller.Orgs(), AwaitingApprover: caller.ID, AdminOf: caller.ApprovesIn()}
+	for _, mandate := range caller.Mandates {
+		if rule := mandate.Org + "/" + mandate.Rule; mandate.Held {
+			query.Granted = append(query.Granted, rule)
+		} else {
+			query.Barred = append(query.Barred, rule)
+		}
+	}
+	return query
+}

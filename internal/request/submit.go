@@ -1,0 +1,173 @@
+package request
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/platform"
+	"slipway.dev/slipway/internal/store"
+	"slipway.dev/slipway/internal/values"
+)
+
+// Review is Preview plus the checks that need the target: that the name is free there, and a dry run on the hub.
+func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draft) (Preview, error) {
+	if draft.Operation == cluster.Adopt && draft.path != "" {
+		return s.reviewGitAdoption(ctx, caller, draft)
+	} else if draft.Operation == cluster.Adopt {
+		return s.reviewAdoption(ctx, caller, draft)
+	}
+	render := s.Preview
+	if draft.AcceptsEdits && draft.Operation == cluster.Update {
+		render = s.previewHandEdits
+	}
+	preview, err := render(ctx, caller, draft)
+	if err != nil || preview.Problems.Block() {
+		return preview, err
+	}
+	job := delivery.Job{RequestID: preview.Draft.RequestID, Plan: preview.Plan, Previous: preview.Previous}
+	if len(job.Plan.Files) > 0 {
+		gitCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
+		defer cancel()
+		err := s.Targets[job.Plan.Target].Check(gitCtx, job)
+		if refusal, refused := errors.AsType[*cluster.Error](err); refused && refusal.Problems.Block() {
+			preview.addProblems(refusal.Problems)
+			return preview, nil
+		} else if refused {
+			return preview, preview.noteConflict(cluster.Refuse(cluster.Conflict, "%v", err))
+		} else if err != nil {
+			preview.Problems.WarnIn(cluster.InTarget, "the Git repository could not be read just now, so the name is checked there on delivery")
+		}
+	}
+	hub, watched := s.Hubs[preview.cluster.Hub]
+	if !watched {
+		if draft.Operation != cluster.Delete {
+			preview.Unchecked = "Slipway knows no hub behind this target."
+		}
+		return preview, nil
+	}
+
+	hubCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
+	defer cancel()
+	if err := hub.Target.Check(hubCtx, job); cluster.CodeOf(err) == cluster.Conflict {
+		return preview, preview.noteConflict(err)
+	}
+	if draft.Operation == cluster.Delete {
+		return preview, nil
+	}
+	trial := hub.Target.DryRun(hubCtx, job, s.Drivers[preview.Template.Driver])
+	preview.addProblems(trial.Problems)
+	preview.Unchecked = trial.Unchecked
+	return preview, nil
+}
+
+// addProblems adds what was found after planning, with its lines in the values.
+func (preview *Preview) addProblems(problems cluster.Problems) {
+	if len(problems) == 0 {
+		return
+	}
+	text, _ := values.Parse("", preview.Spec.Values)
+	for _, problem := range problems {
+		if problem.In == cluster.InValues && problem.Path != "" && text != nil {
+			problem.Line = text.Line(problem.Path)
+		}
+		preview.Problems = append(preview.Problems, problem)
+	}
+}
+
+// refusal says why the preview cannot be submitted, if it cannot.
+func (preview *Preview) refusal() error {
+	if preview.conflict != nil || !preview.Problems.Block() {
+		return preview.conflict
+	}
+	return &cluster.Error{Code: cluster.Invalid, Message: "The request has problems.", Problems: preview.Problems}
+}
+
+// Rehearse is Review that refuses what Submit would refuse.
+func (s *Service) Rehearse(ctx context.Context, caller identity.Caller, draft Draft, reviewedDigest string) (Preview, error) {
+	preview, err := s.Review(ctx, caller, draft)
+	return preview, cmp.Or(err, preview.refusal(), preview.expect(reviewedDigest))
+}
+
+func (preview *Preview) expect(reviewedDigest string) error {
+	if reviewedDigest != "" && reviewedDigest != preview.Plan.Digest() {
+		return cluster.Refuse(cluster.Conflict, "The manifests have changed since you reviewed them. Review them again.")
+	}
+	return nil
+}
+
+// Submit makes a request of a draft, or replaces the request that the draft edits.
+// If the caller has reviewed a digest, nothing else is accepted.
+func (s *Service) Submit(ctx context.Context, caller identity.Caller, draft Draft, reviewedDigest string) (cluster.Request, error) {
+	preview, err := s.Rehearse(ctx, caller, draft, reviewedDigest)
+	if err != nil {
+		return cluster.Request{}, err
+	}
+	var request cluster.Request
+	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		request, err = s.accept(ctx, tx, caller, preview, reviewedDigest)
+		return err
+	})
+	return request, err
+}
+
+// accept checks again in the transaction what the preview checked outside it.
+func (s *Service) accept(ctx context.Context, tx *store.Tx, caller identity.Caller, preview Preview, reviewedDigest string) (cluster.Request, error) {
+	draft := preview.Draft
+	subject, err := subjectOf(ctx, tx.Queries, caller, draft)
+	if err != nil {
+		return cluster.Request{}, err
+	}
+	if err := subject.checkClear(ctx, tx.Queries, draft); err != nil {
+		return cluster.Request{}, err
+	}
+	org, _ := s.Config.Org(draft.Spec.Org)
+	if err := s.secureAddresses(ctx, tx, &preview, org); err != nil {
+		return cluster.Request{}, err
+	}
+	if err := preview.expect(reviewedDigest); err != nil {
+		return cluster.Request{}, err
+	}
+
+	c := subject.cluster
+	if draft.isNew() {
+		c = preview.cluster
+		c.Phase, c.Summary = cluster.Requested, ""
+		if c.ID == "" {
+			c.ID, c.CreatedBy, c.CreatedAt = store.NewID(), caller.Name, tx.Now
+		}
+	}
+	if draft.Operation == cluster.Adopt {
+		if err := takeName(ctx, tx, &c, draft.Spec.Name); err != nil {
+			return cluster.Request{}, err
+		}
+	}
+	if err := checkQuota(ctx, tx, org, c, preview.Plan); err != nil {
+		return cluster.Request{}, err
+	}
+	request, action := subject.edited, cluster.Edit
+	if request.ID == "" {
+		request, action = cluster.Request{ID: store.NewID(), ClusterID: c.ID, Requester: caller.Person, CreatedAt: tx.Now}, cluster.Submit
+	}
+	if err := request.Propose(preview.Plan, preview.Needs.Rule.Name, preview.Needs.Approvals); err != nil {
+		return request, err
+	}
+	request.Spec, request.Reason, request.Findings, request.Unchecked = preview.Draft.Spec, draft.Reason, preview.Problems, preview.Unchecked
+	request.Spec.Lifetime = cmp.Or(request.Plan.Lifetime.String(), draft.Spec.Lifetime)
+
+	c.LastRequestID = request.ID
+	if err := tx.SaveCluster(ctx, c); err != nil {
+		return request, err
+	}
+	if err := tx.Reserve(ctx, c, request.Plan, subject.current.Plan); err != nil {
+		return request, err
+	}
+	if err := tx.PutRequest(ctx, request, preview.Template); err != nil {
+		return request, err
+	}
+	err = tx.Record(ctx, &request, action, caller.Person, request.Reason)
+	return request, err
+}

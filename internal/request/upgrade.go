@@ -1,0 +1,74 @@
+package request
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/plan"
+)
+
+// MaxUpgrades is how many clusters can be upgraded in one go.
+const MaxUpgrades = 50
+
+// Upgrade is one cluster's part in an upgrade of several.
+type Upgrade struct {
+	Org, Name string
+	// Offered is all that the cluster can move to, and To what it would.
+	Offered []string
+	To      string
+	Preview Preview
+	// Refusal says why there is no Preview, or why that cannot be submitted.
+	Refusal string
+}
+
+// PreviewUpgrade plans the upgrade of a cluster to a version or, with none, to the newest that it is offered.
+func (s *Service) PreviewUpgrade(ctx context.Context, caller identity.Caller, org, name, to string) (Upgrade, error) {
+	upgrade := Upgrade{Org: org, Name: name, To: to}
+	err := s.planUpgrade(ctx, caller, &upgrade)
+	if refusal, ok := errors.AsType[*cluster.Error](err); ok {
+		upgrade.Refusal, err = refusal.Message, nil
+	}
+	return upgrade, err
+}
+
+func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Upgrade) error {
+	if _, err := s.DraftOfCluster(ctx, caller, u.Org, u.Name, cluster.Update); err != nil {
+		return err
+	}
+	upkeep, err := s.Upkeep(ctx, caller, u.Org, u.Name)
+	if err != nil {
+		return err
+	}
+	action, err := upkeep.Action(driver.Upgrade)
+	if err != nil {
+		return err
+	}
+	if action.Unavailable != "" {
+		return cluster.Refuse(cluster.Conflict, "%s", action.Unavailable)
+	}
+	for _, option := range action.Options() {
+		if option.Unavailable == "" {
+			u.Offered = append(u.Offered, option.Value)
+		}
+	}
+	switch {
+	case len(u.Offered) == 0:
+		return cluster.Refuse(cluster.Conflict, "None of its upgrades can be taken now.")
+	case u.To == "":
+		u.To = u.Offered[0]
+	case !slices.Contains(u.Offered, u.To):
+		return cluster.Refuse(cluster.Conflict, "It cannot go to %s next.", u.To)
+	}
+	draft, err := upkeep.draft(Deed{Cluster: u.Name, Action: driver.Upgrade, Answers: plan.Answers{plan.ChoiceName: u.To}})
+	if err != nil {
+		return err
+	}
+	if u.Preview, err = s.Preview(ctx, caller, draft); err == nil && u.Preview.Problems.Block() {
+		return cluster.Refuse(cluster.Conflict, "The upgrade has problems.")
+	}
+	return err
+}
