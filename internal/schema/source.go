@@ -26,6 +26,7 @@ type notes struct {
 	examples, suggestions []any
 	secret, deprecated    bool
 	keepsUnknown          bool
+	inferred              bool
 }
 
 var (
@@ -97,6 +98,7 @@ func (s *source) notes(location string) *notes {
 		fallback:     object["default"],
 		secret:       object["writeOnly"] == true || object["format"] == "password",
 		deprecated:   object["deprecated"] == true,
+		inferred:     object[InferredKey] == true,
 		keepsUnknown: object["x-kubernetes-preserve-unknown-fields"] == true || object["additionalProperties"] == true,
 	}
 	n.title, _ = object["title"].(string)

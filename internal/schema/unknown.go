@@ -59,6 +59,15 @@ func (s *Schema) hint(parent cluster.Path, key string, known []string) string {
 	if near, ok := Suggest(key, known); ok {
 		return "; did you mean " + near + "?"
 	}
+	place, found := s.otherPlace(parent, key)
+	if !found {
+		return ""
+	}
+	return "; does it belong at " + string(place) + "?"
+}
+
+// otherPlace returns where else the schema declares a key, if exactly one place fits.
+func (s *Schema) otherPlace(parent cluster.Path, key string) (cluster.Path, bool) {
 	path := parent.Key(key)
 	places := slices.DeleteFunc(slices.Clone(s.places()[key]), func(place cluster.Path) bool { return place == path })
 	if len(places) > 1 {
@@ -66,10 +75,10 @@ func (s *Schema) hint(parent cluster.Path, key string, known []string) string {
 			return !strings.HasSuffix(string(place), "."+string(path))
 		})
 	}
-	if len(places) == 1 {
-		return "; does it belong at " + string(places[0]) + "?"
+	if len(places) != 1 {
+		return "", false
 	}
-	return ""
+	return places[0], true
 }
 
 func (s *Schema) findPlaces() map[string][]cluster.Path {

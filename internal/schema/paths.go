@@ -1,0 +1,141 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
+)
+
+// InferredKey, set to true at a schema's root, says that the schema only repeats a chart's defaults.
+// Its keys are then not all that the chart takes.
+const InferredKey = "x-inferred"
+
+// Paths knows which paths a template's values have.
+type Paths struct {
+	schema *Schema
+	root   spot
+}
+
+// A spot is what the schema and the defaults say about one place. The zero spot admits anything.
+type spot struct {
+	rules    []*rule
+	defaults any
+}
+
+// Paths returns the paths of the schema, in any of its branches, and those of the defaults.
+func (s *Schema) Paths(defaults map[string]any) Paths {
+	root := spot{defaults: defaults}
+	if !s.notes[s.root].inferred {
+		root.rules = []*rule{s.root}
+	}
+	return Paths{s, root}
+}
+
+// Has reports whether a pattern names at least one place.
+func (p Paths) Has(pattern cluster.Path) bool { return p.has(p.root, pattern.Steps()) }
+
+func (p Paths) has(at spot, steps []cluster.Step) bool {
+	if len(steps) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(p.next(at, steps[0]), func(inner spot) bool { return p.has(inner, steps[1:]) })
+}
+
+// next returns the places that a step leads to.
+func (p Paths) next(at spot, step cluster.Step) []spot {
+	if step.Key == cluster.AnyStep {
+		return p.children(at)
+	}
+	rules := possible(at.rules)
+	described := descend(rules, step)
+	allowed := slices.DeleteFunc(slices.Clone(described), forbids)
+	value, inDefaults := values.Get(at.defaults, cluster.Path("").Join(step))
+	switch {
+	case len(allowed) > 0 || inDefaults:
+		return []spot{{rules: allowed, defaults: value}}
+	case len(described) > 0:
+		return nil
+	case step.IsIndex && at.mayBe(values.List):
+		return []spot{{}}
+	case !step.IsIndex && at.isFreeForm():
+		return []spot{{}}
+	}
+	return nil
+}
+
+// isFreeForm reports whether the place is a map that says nothing about its keys. Few Helm schemas close their maps,
+// and some open them outright, so a map that declares keys is taken to have no others.
+func (at spot) isFreeForm() bool {
+	return at.mayBe(values.Map) && !slices.ContainsFunc(possible(at.rules), func(r *rule) bool {
+		return closed(r) || len(r.Properties)+len(r.PatternProperties) > 0 || asRule(r.AdditionalProperties) != nil
+	})
+}
+
+// children returns the places that a wildcard stands for.
+func (p Paths) children(at spot) []spot {
+	var children []spot
+	for _, key := range p.keys(at) {
+		children = append(children, p.next(at, cluster.Step{Key: key})...)
+	}
+	items, _ := at.defaults.([]any)
+	indexes := len(items)
+	rules := possible(at.rules)
+	for _, r := range rules {
+		indexes = max(indexes, len(tuple(r)))
+		entries := append(slices.Collect(maps.Values(r.PatternProperties)), asRule(r.AdditionalProperties))
+		for _, entry := range entries {
+			if entry != nil && !forbids(entry) {
+				children = append(children, spot{rules: []*rule{entry}})
+			}
+		}
+	}
+	for i := range indexes + 1 {
+		children = append(children, p.next(at, cluster.Step{Index: i, IsIndex: true})...)
+	}
+	if at.isFreeForm() {
+		children = append(children, spot{})
+	}
+	return children
+}
+
+// keys returns the keys that the schema declares, and then the others of the defaults.
+func (p Paths) keys(at spot) []string {
+	keys := p.schema.keysOf(possible(at.rules))
+	fields, _ := at.defaults.(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	// As a step, this key would be read as the wildcard.
+	return slices.DeleteFunc(keys, func(key string) bool { return key == cluster.AnyStep })
+}
+
+// mayBe goes by the keywords, and then by the default, where the schema gives no type.
+func (at spot) mayBe(wanted values.Type) bool {
+	var types values.Type
+	for _, r := range at.rules {
+		types |= typeOf(r)
+	}
+	if types == 0 {
+		types = impliedTypes(possible(at.rules))
+	}
+	if types == 0 && at.defaults != nil {
+		types = TypeOf(at.defaults)
+	}
+	return types == 0 || types&wanted != 0
+}
+
+func impliedTypes(rules []*rule) (types values.Type) {
+	for _, r := range rules {
+		if len(r.Properties)+len(r.PatternProperties) > 0 || r.AdditionalProperties != nil {
+			types |= values.Map
+		}
+		if r.Items != nil || r.Items2020 != nil || len(r.PrefixItems) > 0 {
+			types |= values.List
+		}
+	}
+	return types
+}
