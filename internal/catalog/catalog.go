@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,18 +16,12 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Catalog does not change once it is made, and is safe for concurrent use.
+// Catalog does not change after New and KeepLastGood, and is then safe for concurrent use.
 type Catalog struct {
 	drivers   driver.Set
 	templates map[string]cluster.Template
-	folders   map[string]fs.FS
-	broken    []Broken
-}
-
-// Broken is a template that is not served, and why.
-type Broken struct {
-	Name string
-	Err  error
+	folders   map[string]source
+	broken    []brokenFolder
 }
 
 // validName keeps a template's name usable as a part of a URL.
@@ -38,9 +30,9 @@ var validName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
 // New loads the templates of builtIn, which may be nil, and of dirs. A dir is a template or a folder
 // of them. A later template replaces an earlier one of its name. Only a dir that cannot be read is an error.
 func New(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
-	folders := map[string]fs.FS{}
+	folders := map[string]source{}
 	if builtIn != nil {
-		if _, err := addFolders(folders, builtIn); err != nil {
+		if _, err := addFolders(folders, source{files: builtIn}); err != nil {
 			return nil, fmt.Errorf("reading the built-in templates: %w", err)
 		}
 	}
@@ -51,20 +43,17 @@ func New(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
 	}
 	c := &Catalog{drivers: drivers, folders: folders, templates: map[string]cluster.Template{}}
 	names := slices.Sorted(maps.Keys(folders))
-	loaded, errs := make([]cluster.Template, len(names)), make([]error, len(names))
+	loaded := make([]cluster.Template, len(names))
+	faults := make([]*brokenFolder, len(names))
 	// Side by side, so that a registry that is down costs one timeout, and not one for each of its charts.
 	var loading sync.WaitGroup
 	for i, name := range names {
-		if validName.MatchString(name) {
-			loading.Go(func() { loaded[i], errs[i] = Load(name, folders[name], drivers) })
-		} else {
-			errs[i] = errors.New("the folder's name may hold only letters, digits, dashes, dots and underscores")
-		}
+		loading.Go(func() { loaded[i], faults[i] = c.load(name) })
 	}
 	loading.Wait()
 	for i, name := range names {
-		if errs[i] != nil {
-			c.broken = append(c.broken, Broken{name, errs[i]})
+		if faults[i] != nil {
+			c.broken = append(c.broken, *faults[i])
 		} else {
 			c.templates[name] = loaded[i]
 		}
@@ -72,45 +61,20 @@ func New(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
 	return c, nil
 }
 
-func addDir(folders map[string]fs.FS, dir string) error {
-	dir, err := filepath.Abs(dir)
+func (c *Catalog) load(name string) (cluster.Template, *brokenFolder) {
+	folder := c.folders[name].files
+	t, err := Load(name, folder, c.drivers)
+	if !validName.MatchString(name) {
+		err = errors.Join(errors.New("the folder's name may hold only letters, digits, dashes, dots and underscores"), err)
+	}
 	if err != nil {
-		return err
+		return cluster.Template{}, &brokenFolder{name: name, cause: err, claim: claimOf(name, folder, c.drivers, err)}
 	}
-	if _, err := os.Stat(filepath.Join(dir, descriptorFile)); err == nil {
-		folders[filepath.Base(dir)] = os.DirFS(dir)
-		return nil
-	}
-	count, err := addFolders(folders, os.DirFS(dir))
-	if files, _ := fs.Glob(os.DirFS(dir), "*.yaml"); err == nil && count == 0 && len(files) > 0 {
-		folders[filepath.Base(dir)] = os.DirFS(dir) // A template that lacks its descriptor is reported as broken.
-	}
-	return err
+	return t, nil
 }
-
-func addFolders(folders map[string]fs.FS, parent fs.FS) (count int, err error) {
-	entries, err := fs.ReadDir(parent, ".")
-	if err != nil {
-		return 0, err
-	}
-	for _, entry := range entries {
-		// Stat follows the links of a mounted ConfigMap, whose own folders start with a dot.
-		if info, err := fs.Stat(parent, entry.Name()); err != nil || !info.IsDir() || strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
-		if folders[entry.Name()], err = fs.Sub(parent, entry.Name()); err != nil {
-			return 0, err
-		}
-		count++
-	}
-	return count, nil
-}
-
-// Broken returns the templates that could not be loaded, by name.
-func (c *Catalog) Broken() []Broken { return slices.Clone(c.broken) }
 
 // Folder returns the folder that a template was loaded from, or nil.
-func (c *Catalog) Folder(name string) fs.FS { return c.folders[name] }
+func (c *Catalog) Folder(name string) fs.FS { return c.folders[name].files }
 
 // All returns the built-in and folder templates by name, as they were loaded.
 func (c *Catalog) All() []cluster.Template {
@@ -120,26 +84,47 @@ func (c *Catalog) All() []cluster.Template {
 func byName(a, b cluster.Template) int { return cmp.Compare(a.Name, b.Name) }
 
 // For returns, by name, the templates for an org on a hub: All, and those that the
-// drivers discover there. env gives each driver its view of the org and the hub.
+// drivers discover there, less any that a folder stands for or a broken one may stand for.
+// env gives each driver its view of the org and the hub.
 func (c *Catalog) For(hub string, env func(driverName string) driver.Env) []cluster.Template {
-	var templates []cluster.Template
+	templates, _ := c.survey(hub, env)
+	slices.SortFunc(templates, byName)
+	return templates
+}
+
+// Withheld reports whether the hub has a template of that name, which For leaves out until a broken folder is mended.
+func (c *Catalog) Withheld(name, hub string, env func(driverName string) driver.Env) bool {
+	if len(c.broken) == 0 {
+		return false
+	}
+	_, withheld := c.survey(hub, env)
+	return slices.Contains(withheld, name)
+}
+
+func (c *Catalog) survey(hub string, env func(driverName string) driver.Env) (offered []cluster.Template, withheld []string) {
 	for name, d := range c.drivers {
 		view := env(name)
 		bases := map[cluster.Basis]bool{}
 		for _, t := range c.templates {
 			if t.Driver == name {
 				t = d.Tailor(t, view)
-				templates, bases[t.Basis] = append(templates, t), true
+				offered = append(offered, t)
+				bases[t.Basis] = true
 			}
 		}
 		for _, t := range discover(d, hub, view) {
-			if _, taken := c.templates[t.Name]; !taken && !bases[t.Basis] {
-				templates = append(templates, d.Tailor(t, view))
+			_, taken := c.templates[t.Name]
+			if taken || bases[t.Basis] {
+				continue
 			}
+			if slices.ContainsFunc(c.broken, func(b brokenFolder) bool { return b.name == t.Name || b.claim.covers(t, d, view) }) {
+				withheld = append(withheld, t.Name)
+				continue
+			}
+			offered = append(offered, d.Tailor(t, view))
 		}
 	}
-	slices.SortFunc(templates, byName)
-	return templates
+	return offered, withheld
 }
 
 // Find returns the template of that name among those of For.

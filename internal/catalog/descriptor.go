@@ -18,16 +18,18 @@ var descriptorSchema []byte
 type descriptor struct {
 	*values.Document
 	problems cluster.Problems
+	// mentions are the paths that the values must have. Those of moves are left out, since they name older layouts.
+	mentions []mention
 }
 
-func readDescriptor(document *values.Document) (cluster.Template, error) {
+func readDescriptor(document *values.Document) (cluster.Template, []mention, error) {
 	shape, err := schema.Compile(descriptorSchema)
 	if err != nil {
-		return cluster.Template{}, err
+		return cluster.Template{}, nil, err
 	}
 	data := values.Merge(nil, document.Data(shape))
 	if problems := shape.Validate(data); len(problems) > 0 {
-		return cluster.Template{}, located(document, problems)
+		return cluster.Template{}, nil, located(document, problems)
 	}
 	d := &descriptor{Document: document}
 	t := cluster.Template{
@@ -39,10 +41,10 @@ func readDescriptor(document *values.Document) (cluster.Template, error) {
 	t.Networks = d.networks()
 	if settings, ok := data["settings"]; ok {
 		if t.Settings, err = json.Marshal(settings); err != nil {
-			return cluster.Template{}, err
+			return cluster.Template{}, nil, err
 		}
 	}
-	return t, located(document, d.problems)
+	return t, d.mentions, located(document, d.problems)
 }
 
 func (d *descriptor) path(at cluster.Path) cluster.Path {
@@ -50,6 +52,13 @@ func (d *descriptor) path(at cluster.Path) cluster.Path {
 	if err != nil {
 		d.problems.Add(at, "%v", err)
 	}
+	return path
+}
+
+// mention reads a path, and notes it for when the schema is known.
+func (d *descriptor) mention(at cluster.Path) cluster.Path {
+	path := d.path(at)
+	d.mentions = append(d.mentions, mention{at, path})
 	return path
 }
 
@@ -63,7 +72,7 @@ func (d *descriptor) duration(at cluster.Path) time.Duration {
 
 func (d *descriptor) paths(list cluster.Path) (paths []cluster.Path) {
 	for i := 0; d.Has(list.Index(i)); i++ {
-		paths = append(paths, d.path(list.Index(i)))
+		paths = append(paths, d.mention(list.Index(i)))
 	}
 	return paths
 }
@@ -75,7 +84,8 @@ func (d *descriptor) networks() map[string]cluster.Path {
 	}
 	networks := map[string]cluster.Path{}
 	for _, name := range d.Keys(at) {
-		if networks[name] = d.path(at.Key(name)); wildcards(networks[name]) > 0 {
+		networks[name] = d.mention(at.Key(name))
+		if wildcards(networks[name]) > 0 {
 			d.problems.Add(at.Key(name), "must name one field, with no wildcard (*)")
 		}
 	}

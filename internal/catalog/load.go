@@ -30,7 +30,7 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 	} else if err != nil {
 		return cluster.Template{}, err
 	}
-	t, err := readDescriptor(descriptor)
+	t, mentions, err := readDescriptor(descriptor)
 	if err != nil {
 		return cluster.Template{}, err
 	}
@@ -40,15 +40,12 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 		return cluster.Template{}, located(descriptor, cluster.Problems{{Path: "driver", Message: fmt.Sprintf(
 			"%q is not in this build, which has %s", t.Driver, strings.Join(slices.Sorted(maps.Keys(drivers)), ", "))}})
 	}
-	if !descriptor.Has(chartKey) {
-		err = readChart(&t, filesOf(folder))
-	} else if err = readPackagedChart(&t, descriptor.Scalar(chartKey), folder); err != nil {
-		err = located(descriptor, cluster.Problems{{Path: chartKey, Message: err.Error()}})
-	}
-	if err != nil {
+	if err := readValues(&t, descriptor, folder); err != nil {
 		return cluster.Template{}, err
 	}
-	if t, err = d.Load(t, folder); err != nil {
+	read := t
+	t, err = d.Load(read, folder)
+	if err != nil {
 		return cluster.Template{}, err
 	}
 	if t.Title = cmp.Or(t.Title, name); len(t.Schema) == 0 {
@@ -57,7 +54,24 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 	if _, err := schema.Compile(t.Schema); err != nil {
 		return cluster.Template{}, err
 	}
+	if err := located(descriptor, checkPaths(mentions, read, t)); err != nil {
+		return cluster.Template{}, err
+	}
 	return t, nil
+}
+
+// chartError is a packaged chart that cannot be had or read.
+type chartError struct{ error }
+
+// readValues reads the schema and the defaults from the folder, or from the chart that it names.
+func readValues(t *cluster.Template, descriptor *values.Document, folder fs.FS) error {
+	if !descriptor.Has(chartKey) {
+		return readChart(t, filesOf(folder))
+	}
+	if err := readPackagedChart(t, descriptor.Scalar(chartKey), folder); err != nil {
+		return chartError{located(descriptor, cluster.Problems{{Path: chartKey, Message: err.Error()}})}
+	}
+	return nil
 }
 
 // files reads a file of a folder or of a packaged chart.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/cluster"
@@ -20,6 +19,7 @@ func (e examination) templates(context.Context) (report Report) {
 	for _, broken := range loaded.Broken() {
 		report = append(report, Finding{Failure, "template " + broken.Name, broken.Err.Error(), "Correct or remove its folder; see docs/templates.md."})
 	}
+	report = append(report, e.layers(loaded)...)
 	all := loaded.All()
 	for _, org := range e.cfg.Orgs {
 		for _, pattern := range org.Templates {
@@ -32,9 +32,16 @@ func (e examination) templates(context.Context) (report Report) {
 	return append(report, Finding{Verdict: Sound, Part: "templates", Text: fmt.Sprintf("%d load, beside any on hubs.", len(all))})
 }
 
+func (e examination) layers(loaded *catalog.Catalog) (report Report) {
+	if err := loaded.CheckLayers(e.cfg); err != nil {
+		report = append(report, Finding{Failure, "config", err.Error(), "Correct each path, or remove it."})
+	}
+	for _, warning := range loaded.LayerWarnings(e.cfg) {
+		report = append(report, Finding{Warning, "config", warning, "If it is misspelt, correct it; see docs/configuration.md."})
+	}
+	return report
+}
+
 func (e examination) mayMatchOnAHub(pattern string) bool {
-	fixed, _, wild := strings.Cut(pattern, "*")
-	return slices.ContainsFunc(e.cfg.Hubs, func(h config.Hub) bool {
-		return strings.HasPrefix(fixed, h.Name+".") || wild && strings.HasPrefix(h.Name, fixed)
-	})
+	return slices.ContainsFunc(e.cfg.Hubs, func(h config.Hub) bool { return h.MayHold(pattern) })
 }
