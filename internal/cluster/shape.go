@@ -22,6 +22,8 @@ type Pool struct {
 	Name string `json:"name"`
 	Min  int    `json:"min"`
 	Max  int    `json:"max"`
+	// Unlimited is true if nothing bounds the pool. Max then means nothing.
+	Unlimited bool `json:"unlimited,omitempty"`
 	// Machine is the instance type or the worker class, if the values name one.
 	Machine string `json:"machine,omitempty"`
 }
@@ -37,8 +39,14 @@ func (p Pool) Title() string {
 	return "pool " + p.Name
 }
 
-// Count is the pool's size: "3", or "2 to 5".
+// Count is the pool's size: "3", "2 to 5", "2 or more" or "any number".
 func (p Pool) Count() string {
+	if p.Unlimited && p.Min > 0 {
+		return fmt.Sprintf("%d or more", p.Min)
+	}
+	if p.Unlimited {
+		return "any number"
+	}
 	if p.Min == p.Max {
 		return strconv.Itoa(p.Max)
 	}
@@ -47,24 +55,40 @@ func (p Pool) Count() string {
 
 // Size is Count with its unit.
 func (p Pool) Size() string {
+	if p.Unlimited && p.Min <= 0 {
+		return "any number of nodes"
+	}
 	if p.Count() == "1" {
 		return "1 node"
 	}
 	return p.Count() + " nodes"
 }
 
-// maxCount keeps absurd counts from overflowing into ones that fit a quota.
-const maxCount = 1 << 20
+// UnlimitedNodes is what a pool with no limit counts for. It also caps absurd counts, which could overflow into ones that fit a quota.
+const UnlimitedNodes = 1 << 20
+
+// Nodes is the most machines that the pool can run.
+func (p Pool) Nodes() int {
+	if p.Unlimited {
+		return UnlimitedNodes
+	}
+	return min(max(p.Max, p.Min, 0), UnlimitedNodes)
+}
 
 // Clusters is how many clusters the shape stands for.
-func (s Shape) Clusters() int { return min(max(s.Copies, 1), maxCount) }
+func (s Shape) Clusters() int { return min(max(s.Copies, 1), UnlimitedNodes) }
 
 // Nodes is the most machines that the shape can run.
 func (s Shape) Nodes() (nodes int) {
 	for _, pool := range s.Pools {
-		nodes += min(max(pool.Max, pool.Min, 0), maxCount)
+		nodes += pool.Nodes()
 	}
 	return nodes * s.Clusters()
+}
+
+// Unlimited reports whether one of the pools has no limit.
+func (s Shape) Unlimited() bool {
+	return slices.ContainsFunc(s.Pools, func(p Pool) bool { return p.Unlimited })
 }
 
 // Change is one line of a request's summary, such as "pool md-0: 3 -> 5 nodes".

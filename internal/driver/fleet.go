@@ -1,11 +1,24 @@
 package driver
 
-import "slipway.dev/slipway/internal/cluster"
+import (
+	"net/netip"
+
+	"slipway.dev/slipway/internal/cluster"
+)
 
 // Finder knows the clusters that others have made.
 type Finder interface {
 	// Recognise says whether an object is the main one of a cluster. One that has another's among its Parents is passed over.
 	Recognise(object *Object) Recognition
+	// Usage counts a cluster by its main object and all its other live objects, as their Trims leave them.
+	Usage(main *Object, others []*Object) Usage
+}
+
+// Usage is what a cluster on a hub takes of quotas and address pools. Its nodes are the most that it can run.
+type Usage struct {
+	cluster.Amount
+	// Ranges are those of its pods, services and machines, masked.
+	Ranges []netip.Prefix
 }
 
 // Recognition is how well a driver knows an object. Of several drivers, the surest gets it.
@@ -43,4 +56,11 @@ func Beside(object *Object, kind GroupKind, name string) cluster.Ref {
 type Sharer interface {
 	// ControllerFields returns those of a live object, as patterns. A change to them is not drift.
 	ControllerFields(live *Object) []cluster.Path
+}
+
+// Configurable is a Driver whose clusters can be changed by adding a field that Slipway left to its default.
+type Configurable interface {
+	// ConfigFields returns the patterns in a live object under which an added field configures the cluster, and no controller writes.
+	// A pattern may name the field itself. An item of a list is addressed by its name, as a key.
+	ConfigFields(live *Object) []cluster.Path
 }

@@ -42,6 +42,17 @@ type Outline struct {
 	Told []Place
 
 	Fixed []Fixed
+
+	// Labels are those that the cluster will have, whether the Spec, the values or the options set them. Slipway's own are left out.
+	Labels    map[string]string
+	Overrides []Override
+}
+
+// Override says that, for one group of machines, the merged value at At takes the place of the one at Of.
+type Override struct {
+	// Group is the Name of a pool.
+	Group  string
+	Of, At cluster.Path
 }
 
 // Pool is a group of machines.
