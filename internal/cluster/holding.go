@@ -1,12 +1,17 @@
 package cluster
 
-import "net/netip"
+import (
+	"net/netip"
+)
 
 // Amount is what quotas count.
 type Amount struct{ Clusters, Nodes int }
 
 // Plus returns the sum of two amounts.
 func (a Amount) Plus(b Amount) Amount { return Amount{a.Clusters + b.Clusters, a.Nodes + b.Nodes} }
+
+// Amount is what a cluster of this shape counts for.
+func (s Shape) Amount() Amount { return Amount{Clusters: s.Clusters(), Nodes: s.Nodes()} }
 
 // AmountOf returns what a cluster counts for while any of the plans may be the one in force.
 func AmountOf(plans ...Plan) (most Amount) {

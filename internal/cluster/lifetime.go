@@ -52,6 +52,9 @@ func (s Span) String() string {
 // After returns the time that is s after t.
 func (s Span) After(t time.Time) time.Time { return t.Add(time.Duration(s)) }
 
+// EndsSoonerThan reports whether changing to this lifetime brings a cluster's deletion forward. The zero Span has no end.
+func (s Span) EndsSoonerThan(was Span) bool { return s > 0 && (was == 0 || s < was) }
+
 // MarshalText implements encoding.TextMarshaler.
 func (s Span) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 

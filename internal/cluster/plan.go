@@ -31,6 +31,9 @@ type Ref struct {
 
 func (r Ref) String() string { return r.Kind + "/" + r.Name }
 
+// IsNamespace reports whether the object is a Namespace, which takes all that is in it along when it is deleted.
+func (r Ref) IsNamespace() bool { return r.Group == "" && r.Kind == "Namespace" }
+
 // Object is one rendered manifest.
 type Object struct {
 	Ref
@@ -86,10 +89,19 @@ type Plan struct {
 	// Lifetime is zero for a cluster that does not expire.
 	Lifetime Span `json:"lifetime,omitempty"`
 
-	// Shape, Changes and Ranges describe the payload, so the digest need not cover them.
-	Shape   Shape    `json:"shape,omitzero"`
-	Changes []Change `json:"changes,omitempty"`
-	Ranges  []Range  `json:"ranges,omitempty"`
+	// CatchUp is what was ahead of the database when the plan was read from the hub or from Git.
+	CatchUp Ahead `json:"catchUp,omitzero"`
+
+	// The fields below describe the payload, so the digest need not cover them.
+
+	// RefreshesTemplate is set on an update that leaves the cluster's snapshot of its template for the catalog's.
+	RefreshesTemplate bool `json:"refreshesTemplate,omitempty"`
+	// CredentialSum is the Checksum of the credential's settings that the objects were rendered with.
+	CredentialSum string `json:"credentialSum,omitempty"`
+	// Uncounted names the fields and objects that the plan accepts from Git, and that have no place in the values.
+	Uncounted []string `json:"uncounted,omitempty"`
+	// Summary is the Effect as it was reviewed. The digest covers the part of it that comes from the hub.
+	Summary
 }
 
 // Manifests returns the objects as one YAML stream.
@@ -99,6 +111,27 @@ func (p Plan) Manifests() string {
 		documents[i] = object.Manifest
 	}
 	return strings.Join(documents, "---\n")
+}
+
+// Main returns the object that stands for the cluster, or the zero Object.
+func (p Plan) Main() Object {
+	for _, object := range p.Objects {
+		if object.Main {
+			return object
+		}
+	}
+	return Object{}
+}
+
+// Revision is the one that the plan makes. A plan that catches up passes over those that the database has missed.
+func (p Plan) Revision() int { return max(p.BaseRevision, p.CatchUp.Revision) + 1 }
+
+// CatchesUp reports whether the plan is an update that brings the database in line with the hub or Git.
+func (p Plan) CatchesUp() bool { return p.Operation == Update && !p.CatchUp.IsZero() }
+
+// RecreatesMain reports whether the review showed that the main object is gone, and is created anew.
+func (p Plan) RecreatesMain() bool {
+	return slices.Contains(p.Drift, Drift{Ref: p.Main().Ref, Overwritten: true})
 }
 
 // Holds reports whether ref is one of the plan's objects.
@@ -134,6 +167,10 @@ func (p Plan) Digest() string {
 			parts = append(parts, object.UID)
 		}
 	}
+	if ahead := p.CatchUp; !ahead.IsZero() {
+		parts = append(parts, strconv.Itoa(ahead.Revision), ahead.UID, ahead.RequestID)
+	}
+	parts = append(parts, p.digestParts()...)
 	var framed []byte
 	for _, part := range parts {
 		framed = fmt.Appendf(framed, "%d:%s", len(part), part)

@@ -21,15 +21,11 @@ type PullRequest struct {
 
 	// WithdrawnBy has asked for it to be closed. The request stays open until it is.
 	WithdrawnBy Person `json:"withdrawnBy,omitzero"`
+	// Closed counts the request's pull requests that Slipway has closed. The next one needs a branch of its own.
+	Closed int `json:"closed,omitempty"`
 }
 
 func (p PullRequest) String() string { return "pull request #" + strconv.FormatInt(p.Number, 10) }
-
-// Withdrawn reports whether someone has asked for it to be closed.
-func (p PullRequest) Withdrawn() bool { return p.WithdrawnBy != Person{} }
-
-// Withdrawing reports whether the request is withdrawn as soon as its Git host confirms that nothing was merged.
-func (r *Request) Withdrawing() bool { return r.State.Underway() && r.PullRequest.Withdrawn() }
 
 // Proposed reports whether the request may have an open pull request, which someone could merge at any moment.
 func (r *Request) Proposed() bool { return r.State.Underway() && r.PullRequest.Branch != "" }
@@ -37,20 +33,8 @@ func (r *Request) Proposed() bool { return r.State.Underway() && r.PullRequest.B
 // AwaitMerge records that the request's pull request is open.
 func (r *Request) AwaitMerge() error { return r.move("opened", AwaitingMerge, "", Approved) }
 
-// AskToClose begins the withdrawal of a request that is Proposed. Only the Git host can say whether that is in time.
-func (r *Request) AskToClose(by Person) error {
-	if r.Withdrawing() {
-		return Refuse(Conflict, "%s has already withdrawn this request, and Slipway is closing its pull request.", r.PullRequest.WithdrawnBy.Name)
-	}
-	r.PullRequest.WithdrawnBy = by
-	return nil
-}
-
-// EndUnmerged ends a request whose pull request was closed: it is withdrawn if someone had asked for that, and else rejected.
+// EndUnmerged rejects a request whose pull request someone has closed on the Git host.
 func (r *Request) EndUnmerged(cause string) error {
-	if r.Withdrawing() {
-		return r.move("withdrawn", Withdrawn, cause, Approved, AwaitingMerge)
-	}
 	return r.move("rejected", Rejected, cause, Approved, AwaitingMerge)
 }
 

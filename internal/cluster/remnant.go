@@ -25,6 +25,7 @@ func (p Plan) Keeps(object Object) bool {
 // Sequel returns the deletion that goes on from this one, which has Remnants. It removes nothing that this one's digest does not cover.
 func (p Plan) Sequel(revision int) Plan {
 	p.BaseRevision, p.Files, p.Remnants = revision, p.Remnants[0].Files, p.Remnants[1:]
+	p.CatchUp, p.Drift = Ahead{}, nil
 	p.Changes = []Change{{Text: "Removes from Git what was kept there while the cluster was torn down."}}
 	return p
 }

@@ -63,7 +63,8 @@ type Request struct {
 	// Unchecked says why there was no full dry run. It is empty if there was one.
 	Unchecked string
 
-	// Rule names the approval rule that applied, if one did.
+	// Rule names the approval rule that the request waits for or was approved under, if any. Like
+	// ApprovalsNeeded, it is as Admit last found it.
 	Rule            string
 	ApprovalsNeeded int
 	Approvals       []Approval
@@ -75,6 +76,9 @@ type Request struct {
 	Commit      string
 	CommitURL   string
 	PullRequest PullRequest
+	// Attempted is set from just before the first write until the target has confirmed that it holds nothing of the plan.
+	Attempted bool
+	Stop      Stop
 
 	CreatedAt time.Time
 	ChangedAt time.Time
@@ -86,10 +90,9 @@ func (r *Request) Propose(plan Plan, rule string, approvalsNeeded int) error {
 		return err
 	}
 	r.Plan, r.Digest = plan, plan.Digest()
-	r.Rule, r.ApprovalsNeeded = rule, approvalsNeeded
-	r.Approvals, r.ChangesRequested, r.Outcome = nil, false, ""
+	r.State, r.Approvals, r.ChangesRequested, r.Outcome = Pending, nil, false, ""
 	r.forgetGit()
-	r.tally()
+	r.Require(rule, approvalsNeeded)
 	return nil
 }
 
@@ -110,7 +113,7 @@ func (r *Request) CanApprove(by Person) error {
 	return nil
 }
 
-// Approve records consent to the digest that the approver was shown.
+// Approve records consent to the digest that the approver was shown. Require must follow.
 func (r *Request) Approve(by Person, digest string, at time.Time) error {
 	if err := r.CanApprove(by); err != nil {
 		return err
@@ -119,8 +122,15 @@ func (r *Request) Approve(by Person, digest string, at time.Time) error {
 		return err
 	}
 	r.Approvals = append(r.Approvals, Approval{Person: by, Digest: digest, At: at})
-	r.tally()
 	return nil
+}
+
+// Require sets what a pending request needs today, and approves it if it has that.
+func (r *Request) Require(rule string, approvalsNeeded int) {
+	r.Rule, r.ApprovalsNeeded = rule, approvalsNeeded
+	if r.State == Pending && !r.ChangesRequested && len(r.Approvals) >= approvalsNeeded {
+		r.State, r.Outcome = Approved, ""
+	}
 }
 
 // ExpectDigest refuses a decision that was made on other manifests than today's.
@@ -146,31 +156,11 @@ func (r *Request) RequestChanges(reason string) error {
 	return nil
 }
 
-// Lapse withdraws a pending request on nobody's behalf.
-func (r *Request) Lapse(cause string) error { return r.move("lapsed", Withdrawn, cause, Pending) }
-
 // HeldUpBy opens the Outcome of an approved request whose last attempt met a fault.
 const HeldUpBy = "Not delivered yet, and Slipway keeps trying: "
 
 // HeldUp reports whether a fault keeps an approved request from its target.
 func (r *Request) HeldUp() bool { return r.State == Approved && strings.HasPrefix(r.Outcome, HeldUpBy) }
-
-// Doubt says what cannot be known of a request that is held up.
-func (r *Request) Doubt() string {
-	return "If only the answer to an attempt was lost, the change is in target " + r.Plan.Target + " all the same: look there once it answers."
-}
-
-// Withdraw ends a request that is pending, held up or failed. What an attempt may have left behind stays on record.
-func (r *Request) Withdraw() error {
-	switch {
-	case r.HeldUp():
-		return r.move("withdrawn", Withdrawn, "Slipway stopped trying, and did not undo anything. "+r.Doubt()+" The last fault: "+strings.TrimPrefix(r.Outcome, HeldUpBy), Approved)
-	case r.State == DeliveryFailed:
-		return r.move("withdrawn", Withdrawn, "Its delivery had failed. "+r.Outcome, DeliveryFailed)
-	default:
-		return r.move("withdrawn", Withdrawn, "", Pending)
-	}
-}
 
 // Retry sends the same approved bytes again.
 func (r *Request) Retry() error {
@@ -182,16 +172,15 @@ func (r *Request) Retry() error {
 }
 
 // forgetGit has the next delivery find out afresh what the Git host holds.
-func (r *Request) forgetGit() { r.Commit, r.CommitURL, r.PullRequest = "", "", PullRequest{} }
+func (r *Request) forgetGit() {
+	r.Commit, r.CommitURL = "", ""
+	r.PullRequest = PullRequest{Closed: r.PullRequest.Closed}
+}
 
 // Finish records a delivery.
 func (r *Request) Finish(receipt string) error {
+	r.Stop = Stop{}
 	return r.move("delivered", Delivered, receipt, Approved, AwaitingMerge)
-}
-
-// Fail records that the target refused the plan.
-func (r *Request) Fail(cause string) error {
-	return r.move("failed", DeliveryFailed, cause, Approved, AwaitingMerge)
 }
 
 // Deliverable checks, just before writing, that the stored plan is the one that was approved.
@@ -202,13 +191,6 @@ func (r *Request) Deliverable() error {
 		return Refuse(Conflict, "The stored manifests are not the ones that were approved. Edit and resubmit the request.")
 	}
 	return nil
-}
-
-func (r *Request) tally() {
-	r.State = Pending
-	if len(r.Approvals) >= r.ApprovalsNeeded {
-		r.State = Approved
-	}
 }
 
 func (r *Request) move(verb string, to State, outcome string, from ...State) error {

@@ -95,6 +95,10 @@ type Cluster struct {
 	Discovered bool
 	// Unmarked is that of the current revision's Plan.
 	Unmarked bool
+	// UID is that of the main object that Slipway made or adopted. It is empty until the hub has shown one.
+	UID string
+	// PartlyWritten is set if an update that was given up may have changed some objects. The next delivery clears it.
+	PartlyWritten bool
 	// LastRequestID is the newest request, whatever its state.
 	LastRequestID string
 	// OwnerID is the user who asked for the cluster, and whose quota it counts against.

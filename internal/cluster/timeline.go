@@ -42,6 +42,8 @@ const (
 	Comment        Action = "Commented"
 	RequestChanges Action = "ChangesRequested"
 	Lapse          Action = "Lapsed"
+	// SendBack makes a request wait for approval again, since what was approved no longer holds.
+	SendBack Action = "SentBack"
 	// Finish is an admin's word to delete on the hub what a delete has left there.
 	Finish Action = "FinishedOnHub"
 )

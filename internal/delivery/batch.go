@@ -12,6 +12,7 @@ import (
 type claim struct {
 	lease   store.Lease
 	request cluster.Request
+	cluster cluster.Cluster
 	job     Job
 }
 

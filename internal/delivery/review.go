@@ -1,11 +1,12 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/store"
 )
 
 // Review is what one look at a job's pull request found and did.
@@ -35,15 +36,11 @@ func (l Limited) Error() string {
 }
 
 // followReview records a look at a pull request. The request stays in the queue until that is merged or closed.
-func followReview(ctx context.Context, tx *store.Tx, c claim, result Result) error {
-	// It may have been withdrawn during the look.
-	request, err := tx.Request(ctx, c.lease.Org, c.lease.RequestID)
-	if err != nil {
-		return err
-	}
-	review := *result.Review
-	if by := request.PullRequest.WithdrawnBy; by != review.PullRequest.WithdrawnBy {
-		review.PullRequest.WithdrawnBy, review.Every = by, 0
+func (s settlement) followReview(ctx context.Context, result Result) error {
+	request, review := &s.request, *result.Review
+	review.PullRequest.WithdrawnBy = request.PullRequest.WithdrawnBy
+	if request.Stopping() && !s.wasStopping {
+		review.Every = 0
 	}
 	changed := len(review.Steps) > 0 || review.Trouble != request.Outcome || review.PullRequest.Head != request.PullRequest.Head
 	request.PullRequest, request.Outcome = review.PullRequest, review.Trouble
@@ -53,44 +50,45 @@ func followReview(ctx context.Context, tx *store.Tx, c claim, result Result) err
 	for _, step := range review.Steps {
 		switch step.Action {
 		case cluster.ClosePull:
-			return endUnmerged(ctx, tx, c.lease, request, step.Message)
+			return s.endUnmerged(ctx, step.Message)
 		case cluster.OpenPull:
 			if err := request.AwaitMerge(); err != nil {
 				return err
 			}
 		case cluster.Merge, cluster.MergeEdited:
 			if request.Withdrawing() {
-				step.Message += " The withdrawal by " + request.PullRequest.WithdrawnBy.Name + " came too late."
+				step.Message += " The withdrawal by " + cmp.Or(request.PullRequest.WithdrawnBy.Name, "its requester") + " came too late."
 			}
 		}
-		request.ChangedAt = tx.Now
-		if err := tx.Remark(ctx, request, step.Action, cluster.Person{}, step.Message); err != nil {
+		request.ChangedAt = s.tx.Now
+		if err := s.tx.Remark(ctx, *request, step.Action, cluster.Person{}, step.Message); err != nil {
 			return err
 		}
 	}
 	if result.Err == nil {
-		return finish(ctx, tx, c.lease, request, result.Receipt)
+		return s.finish(ctx, result.Receipt)
 	}
 	// Looks fall on the same instants, however long each took, so that they are claimed together.
-	next := tx.Now.Truncate(review.Every).Add(review.Every)
-	if err := tx.Rest(ctx, c.lease, next.Sub(tx.Now)); err != nil || !changed {
+	next := s.tx.Now.Truncate(review.Every).Add(review.Every)
+	if err := s.tx.Rest(ctx, s.lease, next.Sub(s.tx.Now)); err != nil || !changed {
 		return err
 	}
-	return tx.SaveState(ctx, request)
+	return s.tx.SaveState(ctx, *request)
 }
 
-// endUnmerged frees what the request has reserved, as any rejection or withdrawal does.
-func endUnmerged(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, cause string) error {
-	action := cluster.ClosePull
-	if request.Withdrawing() {
-		action = cluster.Withdraw
+// endUnmerged ends a request whose pull request has been closed: by Slipway, or else by someone who rejects it.
+func (s settlement) endUnmerged(ctx context.Context, message string) error {
+	s.request.Attempted = false
+	if s.request.Stopping() {
+		s.request.Stop.Cause = strings.TrimSpace(s.request.Stop.Cause + " " + message)
+		return s.endStop(ctx)
 	}
-	if err := request.EndUnmerged(cause); err != nil {
+	if err := s.request.EndUnmerged(message); err != nil {
 		return err
 	}
-	c, err := settle(ctx, tx, lease, request, action)
+	c, err := s.end(ctx, s.request, cluster.ClosePull)
 	if err != nil {
 		return err
 	}
-	return tx.Follow(ctx, c, request)
+	return s.tx.Follow(ctx, c, s.request)
 }

@@ -28,8 +28,7 @@ func openSequel(ctx context.Context, tx *store.Tx, c cluster.Cluster, first clus
 	if err := next.Propose(first.Plan.Sequel(c.Revision), "", 0); err != nil {
 		return err
 	}
-	c.LastRequestID = next.ID
-	if err := tx.SaveCluster(ctx, c); err != nil {
+	if err := tx.UpdateCluster(ctx, c, c.Submitted(next, tx.Now)); err != nil {
 		return err
 	}
 	if err := tx.PutRequest(ctx, next, template); err != nil {

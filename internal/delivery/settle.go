@@ -2,86 +2,187 @@ package delivery
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/store"
 )
 
+// The pause between two steps grows with each attempt.
+const (
+	stepPause    = 100 * time.Millisecond
+	maxStepPause = 3 * time.Second
+	maxBackoff   = time.Minute
+)
+
+// conclude records the result of one attempt.
+func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Result) error {
+	// It may have been withdrawn during the attempt.
+	request, err := tx.Request(ctx, c.lease.Org, c.lease.RequestID)
+	if err != nil {
+		return err
+	}
+	if !request.State.Underway() {
+		return nil
+	}
+	s := settlement{tx: tx, lease: c.lease, request: request, wasStopping: c.request.Stopping()}
+	log := w.Log.With("org", c.lease.Org, "cluster", request.Spec.Name, "request", request.ID, "attempt", c.lease.Attempt)
+	waiting, betweenSteps := errors.AsType[Waiting](result.Err)
+	limit, limited := errors.AsType[Limited](result.Err)
+	switch {
+	case result.Review != nil:
+		return s.followReview(ctx, result)
+	case result.Stop != nil:
+		log.Warn("delivery stopped", "cause", result.Stop.Cause)
+		return s.stop(ctx, *result.Stop)
+	case result.Undone:
+		return s.undone(ctx)
+	case result.Err == nil:
+		log.Info("delivered", "receipt", result.Receipt.Summary)
+		return s.finish(ctx, result.Receipt)
+	case cluster.CodeOf(result.Err) != "":
+		log.Warn("delivery refused", "cause", result.Err)
+		return s.refused(ctx, result.Err.Error())
+	case betweenSteps:
+		return s.awaitStep(ctx, string(waiting))
+	case limited:
+		return s.postpone(ctx, time.Until(limit.Until), cluster.HeldUpBy+limit.Error())
+	case errors.Is(result.Err, errStarting):
+		return tx.Rest(ctx, c.lease, stepPause)
+	case errors.Is(result.Err, context.Canceled):
+		return tx.Release(ctx, c.lease, 0)
+	default:
+		log.Warn("delivery will be retried", "cause", result.Err)
+		return s.postpone(ctx, backoff(c.lease), cluster.HeldUpBy+result.Err.Error())
+	}
+}
+
+func backoff(lease store.Lease) time.Duration {
+	return min(time.Second<<min(lease.Attempt-1, 10), maxBackoff)
+}
+
+// settlement is the transaction that records one attempt.
+type settlement struct {
+	tx      *store.Tx
+	lease   store.Lease
+	request cluster.Request
+	// wasStopping is set if the attempt already knew of the request's Stop.
+	wasStopping bool
+}
+
 // finish turns a delivered request into its cluster's next revision.
-func finish(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, receipt Receipt) error {
+func (s settlement) finish(ctx context.Context, receipt Receipt) error {
+	request := s.request
+	if request.Withdrawing() && !request.Proposed() {
+		receipt.Summary = strings.TrimSuffix(receipt.Summary, ".") + ". The withdrawal came too late."
+	}
 	request.Commit, request.CommitURL = receipt.Commit, receipt.CommitURL
 	if err := request.Finish(receipt.Summary); err != nil {
 		return err
 	}
-	c, err := settle(ctx, tx, lease, request, cluster.Deliver)
+	before, err := s.end(ctx, request, cluster.Deliver)
 	if err != nil {
 		return err
 	}
-	if err := tx.AddRevision(ctx, &c, request); err != nil {
+	if err := s.tx.AddRevision(ctx, request); err != nil {
 		return err
 	}
-	if err := tx.Reserve(ctx, c, request.Plan); err != nil {
+	after := before.Delivered(request, cluster.Delivery{UID: receipt.UID, Commit: receipt.Commit, Within: receipt.Within}, s.tx.Now)
+	if err := s.tx.Reserve(ctx, after, request.Plan); err != nil {
 		return err
 	}
-	c.Template = request.Spec.Template
-	if request.Plan.Operation == cluster.Adopt && c.Discovered {
-		// Nothing has changed, so the status stands. Work that Slipway did not start is no measure of the template.
-		if c.Target, c.Progress = request.Spec.Target, (cluster.Progress{}); c.Phase.Built() {
-			c.ReadyRevision = c.Revision
-		}
-		return tx.SaveCluster(ctx, c)
-	}
-	// After a deletion's first commit, the main object can no longer show whether one has arrived.
-	if c.Transit = (cluster.Transit{}); c.Hub != "" && receipt.Commit != "" && !c.Removing {
-		c.Transit = cluster.Transit{Commit: receipt.Commit, Since: tx.Now, Limit: receipt.Within}
-	}
-	c.Removing, c.Expiry = request.Plan.Operation == cluster.Delete, c.Expiry.With(request.Plan.Lifetime, tx.Now)
-	phase, summary := c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report."
-	if c.Hub == "" {
-		summary = "It is in Git. Slipway watches no hub behind this target, so it has no status to show."
-		if c.Removing {
-			phase = cluster.Deleted
-		}
-	}
-	return tx.SetPhase(ctx, c, phase, summary)
+	return s.tx.UpdateCluster(ctx, before, after)
 }
 
-// fail keeps the request's reservations, so that it can be retried or edited.
-func fail(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, cause string) error {
-	if err := request.Fail(cause); err != nil {
+// refused fails a request. If it was being stopped already, the target will do no more for it.
+func (s settlement) refused(ctx context.Context, cause string) error {
+	if !s.wasStopping {
+		return s.stop(ctx, cluster.Stop{To: cluster.DeliveryFailed, Cause: cause})
+	}
+	c, err := s.tx.ClusterByID(ctx, s.lease.Org, s.request.ClusterID)
+	if err != nil {
 		return err
 	}
-	c, err := settle(ctx, tx, lease, request, cluster.Fail)
-	if err != nil || c.Revision > 0 || c.Discovered {
-		return err
+	if c.Removing || s.request.Proposed() {
+		s.request.Attempted = false // There is nothing that a later withdrawal could find out or undo.
 	}
-	return tx.SetPhase(ctx, c, cluster.Failed, cause)
+	if s.request.Stop.Cause == "" {
+		s.request.Stop.Cause = cause
+	}
+	return s.endStop(ctx)
 }
 
-func settle(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, action cluster.Action) (cluster.Cluster, error) {
-	if err := tx.Dequeue(ctx, lease); err != nil {
+// stop keeps a request from being delivered. If the target may hold some of it, the next attempt finds out and removes that.
+func (s settlement) stop(ctx context.Context, stop cluster.Stop) error {
+	s.request.BeginStop(stop)
+	if !s.request.MayHaveWritten() {
+		return s.endStop(ctx)
+	}
+	if err := s.tx.Rest(ctx, s.lease, 0); err != nil {
+		return err
+	}
+	return s.tx.SaveState(ctx, s.request)
+}
+
+// undone ends a Stop once the target has confirmed that the plan did not arrive.
+func (s settlement) undone(ctx context.Context) error {
+	before, err := s.tx.ClusterByID(ctx, s.lease.Org, s.request.ClusterID)
+	if err != nil {
+		return err
+	}
+	if err := s.tx.UpdateCluster(ctx, before, before.Undone(s.request.Plan)); err != nil {
+		return err
+	}
+	s.request.Attempted = false
+	return s.endStop(ctx)
+}
+
+func (s settlement) endStop(ctx context.Context) error {
+	request := s.request
+	action := request.EndStop()
+	if err := s.tx.SavePlan(ctx, request); err != nil {
+		return err
+	}
+	c, err := s.end(ctx, request, action)
+	if err != nil {
+		return err
+	}
+	return s.tx.Follow(ctx, c, request)
+}
+
+// end takes a request off the queue with its last step there, and returns its cluster.
+func (s settlement) end(ctx context.Context, request cluster.Request, action cluster.Action) (cluster.Cluster, error) {
+	if err := s.tx.Dequeue(ctx, s.lease); err != nil {
 		return cluster.Cluster{}, err
 	}
-	if err := tx.Record(ctx, &request, action, cluster.Person{}, request.Outcome); err != nil {
+	if err := s.tx.Record(ctx, &request, action, cluster.Person{}, request.Outcome); err != nil {
 		return cluster.Cluster{}, err
 	}
-	return tx.ClusterByID(ctx, lease.Org, request.ClusterID)
+	return s.tx.ClusterByID(ctx, s.lease.Org, request.ClusterID)
 }
 
-func postpone(ctx context.Context, tx *store.Tx, lease store.Lease, request cluster.Request, by time.Duration, cause string) error {
-	if err := tx.Release(ctx, lease, by); err != nil || cause == request.Outcome {
+// awaitStep is for a delivery that goes in steps. With its first, a deletion has begun.
+func (s settlement) awaitStep(ctx context.Context, summary string) error {
+	before, err := s.tx.ClusterByID(ctx, s.lease.Org, s.request.ClusterID)
+	if err != nil {
 		return err
 	}
-	return tx.NoteDelay(ctx, request, cause)
+	if s.request.Plan.Operation == cluster.Delete && !before.Removing {
+		if err := s.tx.UpdateCluster(ctx, before, before.RemovalBegun(summary, s.tx.Now)); err != nil {
+			return err
+		}
+	}
+	return s.postpone(ctx, min(time.Duration(s.lease.Attempt)*stepPause, maxStepPause), summary)
 }
 
-// beginRemoval notes that a delete which goes in steps has taken its first, so that missing objects are no fault.
-func beginRemoval(ctx context.Context, tx *store.Tx, request cluster.Request, summary string) error {
-	c, err := tx.ClusterByID(ctx, request.Spec.Org, request.ClusterID)
-	if err != nil || c.Removing || request.Plan.Operation != cluster.Delete {
+func (s settlement) postpone(ctx context.Context, by time.Duration, cause string) error {
+	if err := s.tx.Release(ctx, s.lease, by); err != nil {
 		return err
 	}
-	c.Removing = true
-	return tx.SetPhase(ctx, c, cluster.Deleting, summary)
+	if cause == s.request.Outcome {
+		return nil
+	}
+	return s.tx.NoteDelay(ctx, s.request, cause)
 }

@@ -23,6 +23,8 @@ type Hub interface {
 	Target
 	// Leftovers returns the cluster's own objects that exist, in the order in which it is safe to delete them.
 	Leftovers(ctx context.Context, plan cluster.Plan) ([]cluster.Leftover, error)
+	// Replaced reports whether another object than the one with a UID has the name of the plan's main object.
+	Replaced(ctx context.Context, plan cluster.Plan, uid string) (bool, error)
 }
 
 // Sweeper sees the deletions on one hub to their end, whichever target they were delivered to.
@@ -78,13 +80,20 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 		// No later commit follows one that was called off, so nothing waits for one.
 		request.Plan.Remnants = nil
 	}
+	replaced, err := s.Hub.Replaced(ctx, request.Plan, c.UID)
+	if err != nil {
+		return err
+	}
+	if replaced {
+		return s.giveWay(ctx, c)
+	}
 	known, err := s.Store.Removal(ctx, c.ID)
 	if err != nil {
 		return err
 	}
 	found := known
 	if known.FinishedBy != "" {
-		if found, err = s.finish(ctx, request, known); err != nil {
+		if found, err = s.finish(ctx, c, request, known); err != nil {
 			return err
 		}
 	}
@@ -117,17 +126,28 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 		if seen, err := tx.Sightings(ctx, c.ID); err != nil || len(seen)+len(found.Left) > 0 {
 			return err
 		}
-		return tx.SetPhase(ctx, c, cluster.Deleted, "All of the cluster's objects are gone from the hub.")
+		return tx.UpdateCluster(ctx, c, c.Gone("All of the cluster's objects are gone from the hub.", tx.Now))
+	})
+}
+
+// giveWay ends the deletion of a cluster whose name a newer one has taken, as after the database has been restored.
+func (s *Sweeper) giveWay(ctx context.Context, seen cluster.Cluster) error {
+	return s.Store.Write(ctx, func(tx *store.Tx) error {
+		c, err := tx.ClusterByID(ctx, seen.Org, seen.ID)
+		if err != nil || c.LastRequestID != seen.LastRequestID {
+			return err
+		}
+		return tx.UpdateCluster(ctx, c, c.Gone("The hub has another cluster of this name now. Slipway has not touched it.", tx.Now))
 	})
 }
 
 // finish takes the next step of the approved plan on the hub. After a refusal, it takes an admin to try again.
-func (s *Sweeper) finish(ctx context.Context, request cluster.Request, removal cluster.Removal) (cluster.Removal, error) {
+func (s *Sweeper) finish(ctx context.Context, c cluster.Cluster, request cluster.Request, removal cluster.Removal) (cluster.Removal, error) {
 	stillUsed, err := s.Store.StillUsed(ctx, request.ClusterID)
 	if err != nil {
 		return removal, err
 	}
-	_, err = s.Hub.Deliver(ctx, Job{RequestID: request.ID, Plan: request.Plan, StillUsed: stillUsed})
+	_, err = s.Hub.Deliver(ctx, Job{RequestID: request.ID, Plan: request.Plan, UID: c.UID, StillUsed: stillUsed})
 	switch _, betweenSteps := errors.AsType[Waiting](err); {
 	case err == nil, betweenSteps:
 		removal.Trouble = ""

@@ -22,6 +22,10 @@ type Target interface {
 	Check(ctx context.Context, job Job) error
 	// Deliver writes the plan's stored bytes. Repeating a job that has arrived writes nothing.
 	Deliver(ctx context.Context, job Job) (Receipt, error)
+	// Arrived reports whether an earlier attempt has written the plan. It makes do with what was read after notBefore.
+	Arrived(ctx context.Context, job Job, notBefore time.Time) (bool, error)
+	// Undo removes what earlier attempts at a job that has not arrived have made. Between two steps it returns Waiting.
+	Undo(ctx context.Context, job Job) error
 }
 
 // Batcher is a Target that can deliver several jobs in one write.
@@ -36,6 +40,9 @@ type Result struct {
 	Err     error
 	// Review is set by a target that takes pull requests, unless the look failed. Err is then Waiting until the merge.
 	Review *Review
+	// Stop is set if the gate has stopped the job, and Undone once a job that is being stopped has left nothing behind.
+	Stop   *cluster.Stop
+	Undone bool
 }
 
 // Prober is a Target whose health is not that of a hub.
@@ -71,6 +78,16 @@ type Job struct {
 	Previous cluster.Plan
 	// StillUsed lists the shared objects, of either plan, that other clusters hold.
 	StillUsed []cluster.Ref
+	// Driver is the cluster's.
+	Driver driver.Driver
+	// UID is that of the main object which the job may write to or delete, if one is known.
+	UID string
+	// Live is what the gate saw of the cluster on the hub. The job writes over nothing that has changed since.
+	Live map[cluster.Ref]*driver.Object
+	// Attempted is set if an earlier attempt may have written something, and Arrived if it has written the plan.
+	Attempted, Arrived bool
+	// Stopping asks for the job's pull request to be closed.
+	Stopping bool
 	// Tried is set if each object passed a dry run by itself when the request was submitted.
 	Tried bool
 	// PullRequest is as the last Review left it.
@@ -89,6 +106,8 @@ type Job struct {
 type Receipt struct {
 	// Summary is a sentence for the timeline, such as "Committed 1a2b3c4 to main".
 	Summary string
+	// UID is that of the main object, for a hub.
+	UID string
 	// Commit is the full hash, for a Git target.
 	Commit    string
 	CommitURL string

@@ -2,13 +2,13 @@ package delivery
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -19,17 +19,15 @@ const (
 	rolloutTime = 5 * time.Minute
 	// attemptTime leaves room for the first fetch of a large repository.
 	attemptTime = 6 * time.Minute
-	maxBackoff  = time.Minute
 	maxBatch    = 100
-	// The pause between two steps grows with each attempt.
-	stepPause    = 100 * time.Millisecond
-	maxStepPause = 3 * time.Second
 )
 
 // Worker empties the queue. Each target has a lane of its own, so a dead one delays no other.
 type Worker struct {
 	Store   *store.Store
 	Targets map[string]Target
+	Drivers driver.Set
+	Gate    Gate
 	// RequestURL gives the address of a request's page.
 	RequestURL func(cluster.Request) string
 	Log        *slog.Logger
@@ -63,6 +61,15 @@ func (w *Worker) Run(ctx context.Context) {
 		case <-poll.C:
 		}
 	}
+}
+
+// DeliverDue makes one attempt at each delivery that is due, and at those that this makes due.
+func (w *Worker) DeliverDue(ctx context.Context) error {
+	due, err := w.dueTargets(ctx)
+	for _, target := range due {
+		w.drain(ctx, target)
+	}
+	return err
 }
 
 // dueTargets leaves a target that this replica's config lacks to the others for a while, as theirs may be newer.
@@ -104,7 +111,11 @@ func (w *Worker) attempt(ctx context.Context, target string, leases []store.Leas
 	// What did happen is worth recording even while shutting down.
 	lasting := context.WithoutCancel(ctx)
 	release := func(lease store.Lease, wait time.Duration) error {
-		return w.Store.Write(lasting, func(tx *store.Tx) error { return tx.Release(lasting, lease, wait) })
+		err := w.Store.Write(lasting, func(tx *store.Tx) error { return tx.Release(lasting, lease, wait) })
+		if cluster.CodeOf(err) == cluster.NotFound {
+			return nil // It was withdrawn, or another worker has it.
+		}
+		return err
 	}
 	// A result that cannot be recorded goes back to the queue, or its lease would keep the target from everyone.
 	record := func(c claim, result Result) error {
@@ -114,28 +125,37 @@ func (w *Worker) attempt(ctx context.Context, target string, leases []store.Leas
 		}
 		return nil
 	}
+	held, cancel := context.WithTimeout(held, attemptTime)
+	defer cancel()
+	began := time.Now()
 	var batch []claim
 	for _, lease := range leases {
 		c, err := w.load(held, lease)
 		if err != nil {
 			w.report(ctx, "reading request "+lease.RequestID, err)
-			err = release(lease, backoff(lease))
-		} else if refusal := c.request.Deliverable(); refusal != nil {
-			err = record(c, Result{Err: refusal})
-		} else {
-			batch = append(batch, c)
+			if err := release(lease, backoff(lease)); err != nil {
+				return err
+			}
+			continue
 		}
-		if err != nil {
+		result := w.clear(held, w.Targets[target], &c, began)
+		if result == nil {
+			batch = append(batch, c)
+		} else if err := record(c, *result); err != nil {
 			return err
 		}
 	}
 	batch, later := together(batch)
+	batch, withdrawn, err := w.markAttempted(held, batch)
+	if err != nil {
+		return err
+	}
 	for i, result := range w.deliver(held, target, batch) {
 		if err := record(batch[i], result); err != nil {
 			return err
 		}
 	}
-	for _, c := range later {
+	for _, c := range slices.Concat(later, withdrawn) {
 		if err := release(c.lease, 0); err != nil {
 			return err
 		}
@@ -176,7 +196,12 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {
 	if err != nil {
 		return claim{}, err
 	}
+	c, err := w.Store.ClusterByID(ctx, lease.Org, request.ClusterID)
+	if err != nil {
+		return claim{}, err
+	}
 	job := Job{
+		Driver: w.Drivers[c.Driver], UID: c.UIDFor(request.Plan), Attempted: request.Attempted, Stopping: request.Stopping(),
 		RequestID: request.ID, Plan: request.Plan, Previous: previous.Plan, Tried: request.Unchecked == "",
 		Requester: request.Requester, Reason: request.Reason, URL: w.RequestURL(request), PullRequest: request.PullRequest,
 		Template: sync.OnceValues(func() (cluster.Template, error) { return w.Store.Template(ctx, request) }),
@@ -185,62 +210,24 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {
 		job.Approvers = append(job.Approvers, approval.Person)
 	}
 	job.StillUsed, err = w.Store.StillUsed(ctx, request.ClusterID)
-	return claim{lease, request, job}, err
+	return claim{lease: lease, request: request, cluster: c, job: job}, err
 }
 
 func (w *Worker) deliver(ctx context.Context, target string, batch []claim) []Result {
 	if len(batch) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, attemptTime)
-	defer cancel()
 	jobs := make([]Job, len(batch))
 	for i, c := range batch {
 		jobs[i] = c.job
 	}
 	switch to := w.Targets[target].(type) {
-	case nil:
-		return slices.Repeat([]Result{{Err: cluster.Refuse(cluster.Invalid, "Target %s is no longer configured.", target)}}, len(jobs))
 	case Batcher:
 		return to.DeliverAll(ctx, jobs)
 	default:
 		receipt, err := to.Deliver(ctx, jobs[0])
 		return []Result{{Receipt: receipt, Err: err}}
 	}
-}
-
-// conclude records the result of one attempt.
-func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Result) error {
-	lease, request, receipt, err := c.lease, c.request, result.Receipt, result.Err
-	log := w.Log.With("org", lease.Org, "cluster", request.Spec.Name, "request", request.ID, "attempt", lease.Attempt)
-	waiting, betweenSteps := errors.AsType[Waiting](err)
-	limit, limited := errors.AsType[Limited](err)
-	switch {
-	case result.Review != nil:
-		return followReview(ctx, tx, c, result)
-	case err == nil:
-		log.Info("delivered", "receipt", receipt.Summary)
-		return finish(ctx, tx, lease, request, receipt)
-	case cluster.CodeOf(err) != "":
-		log.Warn("delivery refused", "cause", err)
-		return fail(ctx, tx, lease, request, err.Error())
-	case betweenSteps:
-		if err := beginRemoval(ctx, tx, request, string(waiting)); err != nil {
-			return err
-		}
-		return postpone(ctx, tx, lease, request, min(time.Duration(lease.Attempt)*stepPause, maxStepPause), string(waiting))
-	case limited:
-		return postpone(ctx, tx, lease, request, time.Until(limit.Until), cluster.HeldUpBy+limit.Error())
-	case errors.Is(err, context.Canceled):
-		return tx.Release(ctx, lease, 0)
-	default:
-		log.Warn("delivery will be retried", "cause", err)
-		return postpone(ctx, tx, lease, request, backoff(lease), cluster.HeldUpBy+err.Error())
-	}
-}
-
-func backoff(lease store.Lease) time.Duration {
-	return min(time.Second<<min(lease.Attempt-1, 10), maxBackoff)
 }
 
 func (w *Worker) report(ctx context.Context, activity string, err error) {

@@ -20,6 +20,8 @@ type Field struct {
 	Found string `json:"found,omitempty"`
 	// Manager is empty for a removal, of which a hub keeps no record.
 	Manager string `json:"manager,omitempty"`
+	// Survives is set for a field that someone has added, and that writing the object again leaves in place.
+	Survives bool `json:"-"`
 }
 
 const (
@@ -27,38 +29,86 @@ const (
 	maxShown = 200
 )
 
-// Compare finds the drift in an object that self wrote. byDesign are the fields that its controllers may change.
-// accepted is what self wrote, with the hub's values where they have drifted. A Secret is accepted as it was written.
-func Compare(wrote, live *driver.Object, self string, byDesign []cluster.Path) (fields []Field, accepted *driver.Object) {
-	c := comparison{self: self, byDesign: byDesign, secret: isSecret(wrote)}
-	merged, _ := c.walk("", content(wrote), content(live), claimsOn(live)).(map[string]any)
-	if c.secret {
-		return c.fields, wrote
+// FieldManager owns the fields that Slipway writes on a hub.
+const FieldManager = "slipway"
+
+// Options says which differences in an object are drift.
+type Options struct {
+	// TrustSelf takes a difference in a field that Slipway still manages for the hub's own defaulting.
+	TrustSelf bool
+	// ByDesign are the fields that controllers may change. Config are those in which a field that someone has added is drift too.
+	ByDesign, Config []cluster.Path
+}
+
+// OptionsFor returns what a back end says of one of its objects.
+func OptionsFor(backEnd driver.Driver, live *driver.Object) (options Options) {
+	if sharer, ok := backEnd.(driver.Sharer); ok {
+		options.ByDesign = sharer.ControllerFields(live)
 	}
-	accepted = &driver.Object{Object: merged}
-	accepted.SetName(wrote.GetName())
-	accepted.SetNamespace(wrote.GetNamespace())
+	if configurable, ok := backEnd.(driver.Configurable); ok {
+		options.Config = configurable.ConfigFields(live)
+	}
+	return options
+}
+
+// Compare finds the drift in an object that Slipway wrote.
+// accepted is what it wrote, with the hub's values where they have drifted. A Secret is accepted as it was written.
+func Compare(wrote, live *driver.Object, options Options) (fields []Field, accepted *driver.Object) {
+	c := comparison{Options: options}
+	accepted = c.run(wrote, live)
 	return c.fields, accepted
 }
 
-type comparison struct {
-	self     string
-	byDesign []cluster.Path
-	secret   bool
-	fields   []Field
+// WithAdditions returns an object as it will be once it has been applied: with the Config fields that others have added on the hub.
+func WithAdditions(object, live *driver.Object, options Options) *driver.Object {
+	c := comparison{Options: options, onlyAdditions: true}
+	return c.run(object, live)
 }
 
-// walk returns the value to accept. What self still holds can only differ through the hub's own defaulting.
+type comparison struct {
+	Options
+	// self is the manager to trust, if any.
+	self   string
+	secret bool
+	// onlyAdditions accepts none of the hub's values but those that outlast a write.
+	onlyAdditions bool
+	fields        []Field
+}
+
+func (c *comparison) run(wrote, live *driver.Object) *driver.Object {
+	c.secret = isSecret(wrote)
+	if c.TrustSelf {
+		c.self = FieldManager
+	}
+	found := content(live)
+	// The hub may have retired the version that was written.
+	found["apiVersion"] = wrote.GetAPIVersion()
+	merged, _ := c.walk("", content(wrote), found, claimsOn(live)).(map[string]any)
+	if c.secret {
+		return wrote
+	}
+	accepted := &driver.Object{Object: merged}
+	accepted.SetName(wrote.GetName())
+	accepted.SetNamespace(wrote.GetNamespace())
+	return accepted
+}
+
+// walk returns the value to accept.
 func (c *comparison) walk(at cluster.Path, wrote, found any, owners claims) any {
-	if alike(wrote, found) || at.WithinAny(c.byDesign) {
+	if alike(wrote, found) || at.WithinAny(c.ByDesign) {
 		return wrote
 	}
 	wroteFields, wroteMap := wrote.(map[string]any)
 	foundFields, foundMap := found.(map[string]any)
 	if wroteMap && (foundMap || found == nil && at != "" && !isItem(wrote)) {
 		accepted := maps.Clone(wroteFields)
-		for _, key := range slices.Sorted(maps.Keys(wroteFields)) {
-			if accepted[key] = c.walk(at.Key(key), wroteFields[key], foundFields[key], owners.field(key)); accepted[key] == nil {
+		for _, key := range keysOf(wroteFields, foundFields) {
+			if _, written := wroteFields[key]; written {
+				accepted[key] = c.walk(at.Key(key), wroteFields[key], foundFields[key], owners.field(key))
+			} else {
+				accepted[key] = c.walkAdded(at.Key(key), foundFields[key], owners.field(key))
+			}
+			if accepted[key] == nil {
 				delete(accepted, key)
 			}
 		}
@@ -70,6 +120,9 @@ func (c *comparison) walk(at cluster.Path, wrote, found any, owners claims) any 
 	wroteItems, wroteList := wrote.([]any)
 	if foundItems, foundList := found.([]any); wroteList && foundList {
 		return c.walkList(at, wroteItems, foundItems, owners)
+	}
+	if c.onlyAdditions {
+		return wrote
 	}
 	if was, now, both := documents(wrote, found); both {
 		for _, path := range changes("", was, now) {
@@ -85,10 +138,49 @@ func (c *comparison) walk(at cluster.Path, wrote, found any, owners claims) any 
 	return found
 }
 
+// walkAdded returns what to accept of a field that Slipway did not write. What has no manager is the hub's own defaulting.
+func (c *comparison) walkAdded(at cluster.Path, found any, owners claims) any {
+	isConfig := at.WithinAny(c.Config)
+	if at.WithinAny(c.ByDesign) || !isConfig && !slices.ContainsFunc(c.Config, at.Towards) {
+		return nil
+	}
+	if fields, isMap := found.(map[string]any); isMap {
+		accepted := map[string]any{}
+		for _, key := range keysOf(nil, fields) {
+			if value := c.walkAdded(at.Key(key), fields[key], owners.field(key)); value != nil {
+				accepted[key] = value
+			}
+		}
+		if len(accepted) == 0 {
+			return nil
+		}
+		return accepted
+	}
+	owner := owners.latest(c.self)
+	if !isConfig || owner.manager == "" || owner.vague {
+		return nil
+	}
+	return c.reportAdded(at, found, owner)
+}
+
+func (c *comparison) reportAdded(at cluster.Path, found any, owner claim) any {
+	// A write replaces a list that is held as a whole, and removes what Slipway itself no longer sets.
+	survives := owner.below != nil && owner.manager != FieldManager
+	if c.onlyAdditions && !survives {
+		return nil
+	}
+	c.report(at, nil, found, owner.manager)
+	c.fields[len(c.fields)-1].Survives = survives
+	return found
+}
+
 func (c *comparison) walkList(at cluster.Path, wrote, found []any, owners claims) (accepted []any) {
 	wroteNamed, byName := fieldsOf(wrote)
 	foundNamed, foundByName := fieldsOf(found)
 	if !byName || !foundByName {
+		if len(wrote) != len(found) && c.onlyAdditions {
+			return wrote
+		}
 		if len(wrote) != len(found) {
 			c.report(at, wrote, found, owners.latest(c.self).manager)
 			return found
@@ -104,28 +196,38 @@ func (c *comparison) walkList(at cluster.Path, wrote, found []any, owners claims
 			accepted = append(accepted, item)
 		}
 	}
-	// Where a list is held item by item, a further one is not Slipway's business. Elsewhere the next write would drop it.
-	if manager := owners.latest(c.self).manager; owners.heldBy(manager) {
-		for _, item := range found {
-			if wroteNamed[nameOf(item)] == nil {
-				c.report(at.Key(nameOf(item)), nil, item, manager)
-				accepted = append(accepted, item)
-			}
+	// Where a list is held item by item, a further one matters only if it configures the cluster. Elsewhere the next write would drop it.
+	heldWhole := owners.heldBy(owners.latest(c.self).manager)
+	for _, item := range found {
+		path, owner := at.Key(nameOf(item)), owners.item(item).latest(c.self)
+		if wroteNamed[nameOf(item)] != nil || owner.manager == "" || !heldWhole && !path.WithinAny(c.Config) {
+			continue
+		}
+		if added := c.reportAdded(path, item, owner); added != nil {
+			accepted = append(accepted, added)
 		}
 	}
 	return accepted
 }
 
-// report shows a value of the hub's only where Slipway wrote a plain one. Those are never secret, and any other could be.
+// report shows a text of the hub's only where Slipway wrote a plain one. Those are never secret, and any other could be.
 func (c *comparison) report(at cluster.Path, wrote, found any, manager string) {
 	field := Field{Path: at, Wrote: shown(wrote), Found: shown(found), Manager: manager}
 	if c.secret && wrote != nil {
 		field.Wrote = hidden
 	}
-	if found != nil && (c.secret || wrote == nil || !plain(found)) {
+	if found != nil && (c.secret || wrote == nil && !isNumberOrSwitch(found) || !plain(found)) {
 		field.Found = hidden
 	}
 	c.fields = append(c.fields, field)
+}
+
+func isNumberOrSwitch(value any) bool {
+	switch value.(type) {
+	case int64, float64, bool:
+		return true
+	}
+	return false
 }
 
 func isItem(value any) bool { return nameOf(value) != "" }

@@ -38,7 +38,7 @@ func TestOnlyChangesToWhatWasWrittenAreDrift(t *testing.T) {
 		"a comment in values":          {"ConfigMap", `data: {v: "a: 1\n"}`, `data: {v: "a: 1 # one\n"}`, "edit", values, ""},
 		"values in text":               {"ConfigMap", `data: {v: "a: 1\n"}`, `data: {v: "a: 2\npassword: x\n"}`, "edit", values, "{data.v.a 1 2 edit} {data.v.password  (hidden) edit}"},
 	} {
-		fields, _ := drift.Compare(object(t, c.kind, c.wrote, "", ""), object(t, c.kind, c.live, c.manager, c.held), "self", []cluster.Path{"spec.gate"})
+		fields, _ := drift.Compare(object(t, c.kind, c.wrote, "", ""), object(t, c.kind, c.live, c.manager, c.held), drift.Options{TrustSelf: true, ByDesign: []cluster.Path{"spec.gate"}})
 		if got := strings.Trim(fmt.Sprint(fields), "[]"); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}

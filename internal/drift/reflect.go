@@ -1,6 +1,8 @@
 package drift
 
 import (
+	"slices"
+
 	"sigs.k8s.io/yaml"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -14,17 +16,17 @@ func Reflects(backEnd driver.Driver, live *driver.Object, plan cluster.Plan) boo
 		if object.Ref != driver.RefOf(live) || yaml.Unmarshal([]byte(object.Manifest), &wrote) != nil {
 			continue
 		}
-		wrote.SetAPIVersion(live.GetAPIVersion())
-		fields, _ := Compare(&wrote, live, "", ByDesign(backEnd, live))
+		fields, _ := Compare(&wrote, live, Options{ByDesign: OptionsFor(backEnd, live).ByDesign})
 		return len(fields) == 0
 	}
 	return false
 }
 
-// ByDesign returns the fields of an object that its back end's controllers may change.
-func ByDesign(backEnd driver.Driver, live *driver.Object) []cluster.Path {
-	if sharer, shares := backEnd.(driver.Sharer); shares {
-		return sharer.ControllerFields(live)
-	}
-	return nil
+// Holds reports whether a live object has every value of another. It may have more.
+func Holds(live, wanted *driver.Object, byDesign []cluster.Path) bool {
+	fields, _ := Compare(wanted, live, Options{ByDesign: byDesign})
+	return !slices.ContainsFunc(fields, func(field Field) bool { return field.Wrote != "" })
 }
+
+// Same reports whether two states of an object differ in nothing that can be written, but for Slipway's marks.
+func Same(a, b *driver.Object) bool { return len(Changes(a, b)) == 0 }

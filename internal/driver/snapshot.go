@@ -2,6 +2,7 @@ package driver
 
 import (
 	"slices"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -56,4 +57,10 @@ func (s Snapshot) Get(kind GroupKind, namespace, name string) *Object {
 		}
 	}
 	return nil
+}
+
+// RevisionOf returns the revision that a cluster's main object is marked with. The first has no mark.
+func RevisionOf(main *Object) int {
+	revision, _ := strconv.Atoi(main.GetAnnotations()[cluster.RevisionAnnotation])
+	return max(revision, 1)
 }

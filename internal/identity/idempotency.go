@@ -14,12 +14,12 @@ import (
 // KeyLifetime is how long an idempotency key is remembered.
 const KeyLifetime = 24 * time.Hour
 
-// Effect names what a call has acted on.
-type Effect = store.Effect
+// KeyUse names what a call has acted on.
+type KeyUse = store.KeyUse
 
 // Once runs act, unless a call with the caller's key has already had an effect, which it then returns.
 // The call is all that was sent. One that is refused, or changes nothing, leaves its key unspent.
-func (s *Service) Once(ctx context.Context, caller Caller, name string, call []byte, act func(context.Context) error) (earlier *Effect, err error) {
+func (s *Service) Once(ctx context.Context, caller Caller, name string, call []byte, act func(context.Context) error) (earlier *KeyUse, err error) {
 	// A call may hold a password that was pasted by mistake. Only the key's hash is stored, so this cannot be guessed at.
 	fingerprint := hmac.New(sha256.New, []byte(name))
 	fingerprint.Write(call)
@@ -38,8 +38,8 @@ func (s *Service) Once(ctx context.Context, caller Caller, name string, call []b
 	return nil, failure
 }
 
-func (s *Service) effectOf(ctx context.Context, key store.Key) (*Effect, error) {
-	effect, err := s.Store.Effect(ctx, key)
+func (s *Service) effectOf(ctx context.Context, key store.Key) (*KeyUse, error) {
+	effect, err := s.Store.KeyUse(ctx, key)
 	switch {
 	case cluster.CodeOf(err) == cluster.NotFound:
 		return nil, nil

@@ -10,28 +10,26 @@ import (
 )
 
 // followCommit notes when a cluster's commit first shows on the hub, and calls out one that does not in time.
-func (o *Observer) followCommit(ctx context.Context, tx *store.Tx, c *cluster.Cluster, arrived bool) error {
+func (o *Observer) followCommit(ctx context.Context, tx *store.Tx, c cluster.Cluster, arrived bool) (cluster.Cluster, error) {
 	transit := c.Transit
 	entry := cluster.Entry{Kind: cluster.RequestEntry, Status: string(cluster.Delivered)}
-	switch took := tx.Now.Sub(transit.Since).Round(time.Second); {
+	switch {
 	case transit.Commit != "" && arrived:
-		c.Transit, entry.Type, entry.Tone = cluster.Transit{}, string(cluster.Arrive), cluster.Good
+		c, entry.Type, entry.Tone = c.CommitArrived(), string(cluster.Arrive), cluster.Good
 		entry.Message = fmt.Sprintf("Commit %.7s has reached hub %s.", transit.Commit, c.Hub)
 	case transit.FallsLate(tx.Now) && o.fault() == "":
-		c.Transit.Late, entry.Type, entry.Tone = true, string(cluster.Miss), cluster.Bad
-		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, transit.Commit, checkEngine(*c))
+		took := tx.Now.Sub(transit.Since).Round(time.Second)
+		c, entry.Type, entry.Tone = c.CommitLate(), string(cluster.Miss), cluster.Bad
+		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, transit.Commit, checkEngine(c))
 	default:
-		return nil
+		return c, nil
 	}
 	request, err := tx.Revision(ctx, c.ID, c.Revision)
 	if err != nil {
-		return err
+		return c, err
 	}
 	entry.RequestID, entry.Reason, entry.Link = request.ID, string(request.Plan.Operation), request.Link(cluster.Action(entry.Type))
-	if err := tx.SaveCluster(ctx, *c); err != nil {
-		return err
-	}
-	return tx.Append(ctx, c.ID, entry)
+	return c, tx.Append(ctx, c.ID, entry)
 }
 
 func checkEngine(c cluster.Cluster) string {

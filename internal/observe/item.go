@@ -15,7 +15,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"slipway.dev/slipway/internal/cluster"
-	hubtarget "slipway.dev/slipway/internal/delivery/hub"
+	"slipway.dev/slipway/internal/drift"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
@@ -64,7 +64,7 @@ func (w *watch) pack(cached any) (any, error) {
 	}
 
 	spec := object.Object["spec"]
-	appliedHere := slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == hubtarget.FieldManager })
+	appliedHere := slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == drift.FieldManager })
 	if w.trim(object); len(object.Object) == 0 {
 		return it, nil
 	}

@@ -49,11 +49,9 @@ func (o *Observer) pace(ctx context.Context, tx *store.Tx, org, id string) error
 		if err != nil {
 			return err
 		}
-		c.Progress = c.Progress.Paced(cmp.Or(template.ExpectedTime, o.expectedTime), runs)
-		return tx.SaveCluster(ctx, c)
+		return tx.UpdateCluster(ctx, c, c.Paced(cmp.Or(template.ExpectedTime, o.expectedTime), runs))
 	case c.FallsOverdue(tx.Now) && o.fault() == "":
-		c.Progress.Overdue = true
-		if err := tx.SaveCluster(ctx, c); err != nil {
+		if err := tx.UpdateCluster(ctx, c, c.Overdue()); err != nil {
 			return err
 		}
 		return tx.Append(ctx, c.ID, cluster.Entry{Kind: cluster.StuckEntry, Reason: string(c.Phase), Message: c.Summary, Tone: cluster.Bad})

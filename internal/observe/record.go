@@ -72,7 +72,7 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 		return nil
 	}
 	if c.ReadOnly() && len(book.seen) == 0 {
-		return tx.SetPhase(ctx, c, cluster.Deleted, "The cluster has been deleted on the hub.")
+		return tx.UpdateCluster(ctx, c, c.Gone("The cluster has been deleted on the hub.", tx.Now))
 	}
 	current, err := arrived(ctx, tx, c, backEnd, held[0], members)
 	if err != nil {
@@ -80,8 +80,17 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	}
 	main := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == held[0] })
 	going := main < 0 || members[main].GetDeletionTimestamp() != nil
-	if err := o.followCommit(ctx, tx, &c, c.Removing && going || !c.Removing && current); err != nil {
+	before := c
+	if c, err = o.followCommit(ctx, tx, c, c.Removing && going || !c.Removing && current); err != nil {
 		return err
+	}
+	if !going && !c.Removing {
+		c = c.Identified(string(members[main].GetUID()))
+	}
+	if !going && c.ReadOnly() {
+		if err := countDiscovered(ctx, tx, c, backEnd, members, main); err != nil {
+			return err
+		}
 	}
 	health := assess(c, backEnd, held[0], members, current)
 	if main < 0 {
@@ -92,7 +101,8 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if c.Transit.Late {
 		health.Summary = fmt.Sprintf("Commit %.7s has not reached hub %s. %s", c.Transit.Commit, c.Hub, checkEngine(c))
 	}
-	if err := judge(ctx, tx, c, health); err != nil {
+	health.Summary = clip(health.Summary)
+	if err := tx.UpdateCluster(ctx, before, c.Observed(health, tx.Now)); err != nil {
 		return err
 	}
 	return o.pace(ctx, tx, c.Org, c.ID)
@@ -145,19 +155,4 @@ func explainAbsence(ctx context.Context, tx *store.Tx, c cluster.Cluster, mainRe
 		health = cluster.Health{Phase: cluster.Deleting, Summary: mainRef.String() + " is no longer on the hub."}
 	}
 	return health, err
-}
-
-func judge(ctx context.Context, tx *store.Tx, before cluster.Cluster, health cluster.Health) error {
-	c, phase := before, before.PhaseFor(health.Phase)
-	if health.Version != "" {
-		c.Version = health.Version
-	}
-	if health.Phase == cluster.Ready {
-		c.ReadyRevision = c.Revision
-	}
-	summary := clip(health.Summary)
-	if c == before && phase == c.Phase && summary == c.Summary {
-		return nil
-	}
-	return tx.SetPhase(ctx, c, phase, summary)
 }

@@ -3,9 +3,11 @@ package observe
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
@@ -99,7 +101,7 @@ func (o *Observer) enrol(ctx context.Context, tx *store.Tx, found []*item) error
 		} else if taken {
 			c.Name += "-" + c.ID[:5]
 		}
-		if err := tx.SaveCluster(ctx, c); err != nil {
+		if err := tx.AddCluster(ctx, c); err != nil {
 			return err
 		}
 		if err := tx.ReserveDiscovered(ctx, c, ref); err != nil {
@@ -126,5 +128,16 @@ func (o *Observer) release(ctx context.Context, tx *store.Tx, c cluster.Cluster)
 		return false, nil
 	}
 	o.suspect(main)
-	return true, tx.SetPhase(ctx, c, cluster.Deleted, held[0].String()+" no longer belongs to this org. Slipway has not touched it.")
+	gone := c.Gone(held[0].String()+" no longer belongs to this org. Slipway has not touched it.", tx.Now)
+	return true, tx.UpdateCluster(ctx, c, gone)
+}
+
+// countDiscovered has a read-only cluster count against its org's quota, and keeps address pools off its ranges.
+func countDiscovered(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd driver.Driver, members []*driver.Object, main int) error {
+	finder, finds := backEnd.(driver.Finder)
+	if !finds {
+		return nil
+	}
+	usage := finder.Usage(members[main], slices.Delete(slices.Clone(members), main, main+1))
+	return tx.HoldDiscovered(ctx, c, usage.Amount, usage.Ranges)
 }

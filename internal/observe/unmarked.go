@@ -3,7 +3,6 @@ package observe
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/drift"
@@ -28,8 +27,7 @@ func arrived(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd drive
 	case at < 0:
 		return false, nil
 	case !c.Unmarked:
-		revision, _ := strconv.Atoi(members[at].GetAnnotations()[cluster.RevisionAnnotation])
-		return max(revision, 1) >= c.Revision, nil
+		return driver.RevisionOf(members[at]) >= c.Revision, nil
 	case c.Revision == 1, c.ReadyRevision == c.Revision:
 		return true, nil
 	}

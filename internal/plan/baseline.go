@@ -3,9 +3,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"iter"
-	"reflect"
-	"slices"
 	"sync"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -68,54 +65,4 @@ func parseLayer(name, text string, s *schema.Schema) (operatorLayer, error) {
 	nowhere := func(cluster.Path) (string, int) { return "", 0 }
 	layerCache.parsed[key] = operatorLayer{document.Relocated(nowhere), s.Read(document)}
 	return layerCache.parsed[key], nil
-}
-
-func (b *builder) checkLocks(merged map[string]any) {
-	var problems cluster.Problems
-	for _, lock := range b.Locked {
-		for path, leaf := range leavesWithin(lock, merged, b.Baseline) {
-			if fields, isMap := leaf.(map[string]any); path.WithinAny(b.Decided) || isMap && len(fields) == 0 {
-				continue
-			}
-			got, _ := values.Get(merged, path)
-			if want, _ := values.Get(b.Baseline, path); !reflect.DeepEqual(got, want) {
-				problems.Add(wholeList(path, lock), "is locked by the operator, and cannot be changed")
-			}
-		}
-	}
-	b.report(problems)
-}
-
-// leavesWithin yields the leaves that a pattern covers, in each of the layers in turn.
-func leavesWithin(pattern cluster.Path, layers ...map[string]any) iter.Seq2[cluster.Path, any] {
-	steps := pattern.Steps()
-	if i := slices.Index(steps, cluster.Step{Key: cluster.AnyStep}); i >= 0 {
-		steps = steps[:i]
-	}
-	fixed := cluster.Path("").Join(steps...)
-	return func(yield func(cluster.Path, any) bool) {
-		for _, layer := range layers {
-			below, found := values.Get(layer, fixed)
-			if !found {
-				continue
-			}
-			// As an item of a list, an empty list is a leaf too.
-			for rest, leaf := range values.Walk([]any{below}) {
-				if path := fixed.Join(rest.Steps()[1:]...); path.Within(pattern) && !yield(path, leaf) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// wholeList shortens path to the first list within lock, since a list is set as a whole.
-func wholeList(path, lock cluster.Path) cluster.Path {
-	steps := path.Steps()
-	for i := len(lock.Steps()); i < len(steps); i++ {
-		if steps[i].IsIndex {
-			return cluster.Path("").Join(steps[:i]...)
-		}
-	}
-	return path
 }

@@ -53,9 +53,9 @@ func (b *builder) settleCredential() {
 }
 
 // chooseCredential returns the Spec's credential, and checks the values that select one against it.
-func (b *builder) chooseCredential(merged map[string]any) driver.Credential {
+func (b *builder) chooseCredential(written cluster.Footprint) driver.Credential {
 	credential, found := b.credential(b.Spec.Credential)
-	selectors := b.selectors(merged)
+	selectors := selectorsIn(b.in.Template.Credentials, b.below, written)
 	needed := b.in.Driver.Info().NeedsCredential
 	var names []string
 	for _, c := range b.offeredCredentials() {
@@ -85,22 +85,4 @@ func (b *builder) chooseCredential(merged map[string]any) driver.Credential {
 		return driver.Credential{}
 	}
 	return credential
-}
-
-// selectors returns what the template's Credentials paths hold. A default
-// that was blanked still counts, since a chart may fall back on it.
-func (b *builder) selectors(merged map[string]any) map[cluster.Path]string {
-	selectors := map[cluster.Path]string{}
-	for _, pattern := range b.in.Template.Credentials {
-		for path, value := range leavesWithin(pattern, b.below, merged) {
-			switch value.(type) {
-			case nil, map[string]any, []any:
-			default:
-				if value != "" {
-					selectors[path] = fmt.Sprint(value)
-				}
-			}
-		}
-	}
-	return selectors
 }

@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Current is a cluster as it was last delivered.
+// Current is one revision of a cluster: most often the one that was last delivered.
 type Current struct {
 	Spec cluster.Spec
 	// Template is the revision's snapshot. HubValues and Presets are the operator's layers for it.
@@ -55,12 +55,9 @@ func (c Current) sheets(spec cluster.Spec) (own, options sheet, err error) {
 	return own, options, errors.Join(defaultsErr, hubErr, presetsErr, ownErr, optionsErr)
 }
 
-// describe gives the plan its shape and its summary, and refuses an update that the back end cannot make.
-func (b *builder) describe(next driver.Input) {
-	after := outlined{next, b.in.Driver.Outline(next)}
-	b.Plan.Shape = after.Shape()
+// checkChange refuses an update that the back end cannot make.
+func (b *builder) checkChange(next driver.Input) {
 	if b.in.Current == nil {
-		b.Plan.Changes = inventory(b.Plan.Shape)
 		return
 	}
 	current, err := b.in.Current.Input(b.in.Env)
@@ -68,30 +65,12 @@ func (b *builder) describe(next driver.Input) {
 		b.Problems.AddIn(cluster.InTemplate, "the cluster's current revision cannot be read: %v", err)
 		return
 	}
-	before := outlined{current, b.in.Driver.Outline(current)}
 	if reviser, hasRules := b.in.Driver.(driver.Reviser); hasRules {
 		b.report(reviser.CheckChange(current, next))
 	}
+	before, after := outline(b.in.Driver, current), outline(b.in.Driver, next)
 	b.checkFixed(before, after)
 	b.checkVersion(before, after)
-	fields := differences("", current.Merged, next.Merged)
-	if current.Template.Name != next.Template.Name {
-		fields = b.ownDifferences(current, next)
-	}
-	b.Plan.Changes = summarise(before, after, fields)
-}
-
-// ownDifferences is for a change of template. It leaves out the defaults that differ, and the values that only moved.
-func (b *builder) ownDifferences(current, next driver.Input) []difference {
-	if moved, _ := values.Parse("", current.Spec.Values); moved != nil {
-		if _, err := migrate(moved, next.Template.Moves, b.schema); err == nil {
-			current.Overrides = b.schema.Read(moved)
-		}
-	}
-	inEffect := differences("", current.Merged, next.Merged)
-	return slices.DeleteFunc(differences("", current.Overrides, next.Overrides), func(d difference) bool {
-		return !slices.ContainsFunc(inEffect, d.overlaps)
-	})
 }
 
 // checkFixed lets a fixed value go along with what it belongs to, such as a pool.
@@ -126,12 +105,14 @@ func (b *builder) checkVersion(before, after outlined) {
 }
 
 // Removal returns the plan that deletes what a revision's plan delivered.
-func Removal(delivered cluster.Plan, revision int) cluster.Plan {
+func Removal(delivered cluster.Plan, revision int, adopted bool) cluster.Plan {
 	plan := delivered
 	plan.Operation, plan.BaseRevision = cluster.Delete, revision
-	var s summary
-	s.add(true, "cluster %s: destroyed, with all that runs on it", plan.Cluster)
-	s.pools(plan.Shape.Pools, nil)
-	plan.Changes = s
+	plan.CatchUp, plan.RefreshesTemplate, plan.Uncounted = cluster.Ahead{}, false, nil
+	plan.Changes, plan.Drift = nil, nil
+	// The namespace was there before, and others may keep things in it. Through Git it goes with the cluster's files.
+	if adopted && len(plan.Files) == 0 {
+		plan.Objects = slices.DeleteFunc(slices.Clone(plan.Objects), func(object cluster.Object) bool { return object.IsNamespace() })
+	}
 	return plan
 }

@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/drift"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
@@ -26,6 +28,9 @@ func SourceOf(objects []*driver.Object) values.Source {
 
 // Absorb makes, on top of the revision, the changes that lead from the objects that it wrote to those that were found.
 func (c Current) Absorb(d driver.Driver, wrote, found []*driver.Object) (cluster.Spec, error) {
+	if slices.EqualFunc(wrote, found, drift.Same) {
+		return c.Spec, nil
+	}
 	var specs []cluster.Spec
 	for _, objects := range [][]*driver.Object{wrote, found} {
 		spec, problems := c.readBack(d, []values.Source{SourceOf(objects)})

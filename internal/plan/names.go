@@ -2,7 +2,6 @@ package plan
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -25,7 +24,7 @@ func (b *builder) checkLabels() {
 	var problems cluster.Problems
 	for key, value := range b.Spec.Labels {
 		switch path := cluster.Path("").Key(key); {
-		case b.reserved(key):
+		case cluster.IsReservedLabel(key, b.in.ReservedLabels):
 			problems.Add(path, "is reserved, and cannot be set")
 		case len(validation.IsQualifiedName(key)) > 0:
 			problems.Add(path, "must be named with at most 63 letters, digits, dashes, underscores or dots, after an optional prefix such as example.com/")
@@ -36,19 +35,12 @@ func (b *builder) checkLabels() {
 	b.report(within(cluster.InLabels, problems))
 }
 
-func (b *builder) reserved(key string) bool {
-	return strings.HasPrefix(key, cluster.MarkPrefix) || slices.ContainsFunc(b.in.ReservedLabels, func(pattern string) bool {
-		prefix, isPrefix := strings.CutSuffix(pattern, "*")
-		return key == pattern || (isPrefix || strings.HasSuffix(pattern, "/")) && strings.HasPrefix(key, prefix)
-	})
-}
-
 // checkLabelsInValues closes the other way to a reserved label: a chart's own labels or clusterLabels.
 func (b *builder) checkLabelsInValues(overrides map[string]any) {
 	var problems cluster.Problems
 	for path, value := range values.Walk(overrides) {
 		steps := path.Steps()
-		if len(steps) < 2 || !strings.HasSuffix(strings.ToLower(steps[len(steps)-2].Key), "labels") || !b.reserved(steps[len(steps)-1].Key) {
+		if len(steps) < 2 || !strings.HasSuffix(strings.ToLower(steps[len(steps)-2].Key), "labels") || !cluster.IsReservedLabel(steps[len(steps)-1].Key, b.in.ReservedLabels) {
 			continue
 		}
 		if given, _ := values.Get(b.Baseline, path); !reflect.DeepEqual(given, value) && !path.WithinAny(b.Decided) {

@@ -79,7 +79,7 @@ func rangesIn(networks map[string]cluster.Path, data map[string]any) (ranges []c
 
 func rangeTexts(data map[string]any, field cluster.Path) map[cluster.Path]string {
 	texts := map[cluster.Path]string{}
-	for path, leaf := range leavesWithin(field, data) {
+	for path, leaf := range values.LeavesWithin(field, data) {
 		if text, _ := leaf.(string); text != "" {
 			texts[path] = text
 		}

@@ -45,7 +45,7 @@ func (b *builder) marks(r driver.Rendered) map[string]any {
 	}
 	metadata := map[string]any{"labels": labels}
 	if r.Main && b.in.Operation == cluster.Update {
-		metadata["annotations"] = map[string]any{cluster.RevisionAnnotation: strconv.Itoa(b.in.BaseRevision + 1)}
+		metadata["annotations"] = map[string]any{cluster.RevisionAnnotation: strconv.Itoa(b.Plan.Revision())}
 	}
 	return metadata
 }

@@ -25,7 +25,9 @@ type Input struct {
 	Driver driver.Driver
 	// Template has been tailored to Env.
 	Template cluster.Template
-	Env      driver.Env
+	// CatalogTemplate is set if Template is a snapshot, and the catalog has a later version, whose locks hold too.
+	CatalogTemplate *cluster.Template
+	Env             driver.Env
 	// Spec.Values may hold manifests, or a paste in any state.
 	Spec cluster.Spec
 	// Sources hold values or manifests, and are layered over Spec.Values.
@@ -42,6 +44,8 @@ type Input struct {
 	ReservedLabels []string
 	Operation      cluster.Operation
 	BaseRevision   int
+	// CatchUp is explained at cluster.Plan.
+	CatchUp cluster.Ahead
 	// Current is the cluster that an update changes.
 	Current *Current
 	// Allocate, if set, fills the template's network fields where the user has not.
@@ -159,6 +163,10 @@ func begin(in Input) (*builder, *paste) {
 	b := &builder{in: in, Result: Result{Spec: in.Spec, Locked: slices.Concat(in.Template.Locked, in.Locked)}}
 	b.Spec.Org, b.Spec.Template = cmp.Or(in.Spec.Org, in.Env.Org), cmp.Or(in.Spec.Template, in.Template.Name)
 	b.Spec.Labels = maps.Clone(in.Spec.Labels)
+	b.Plan.BaseRevision, b.Plan.CatchUp = in.BaseRevision, in.CatchUp
+	if in.CatalogTemplate != nil {
+		b.Locked = append(b.Locked, in.CatalogTemplate.Locked...)
+	}
 	if err := b.loadTemplate(); err != nil {
 		b.Problems.AddIn(cluster.InTemplate, "cannot be used: %v", err)
 		b.keepRawInput()
@@ -201,9 +209,11 @@ func (b *builder) build(layers []layer) {
 	types := b.schema.Given(b.values.Data(b.schema))
 	overrides := b.values.Data(types)
 	merged := values.Merge(b.below, overrides)
-	credential := b.chooseCredential(merged)
+	typed := driver.Input{Env: b.in.Env, Template: b.in.Template, Spec: b.Spec, Overrides: overrides, Merged: merged, Options: options}
+	footprint := outline(b.in.Driver, typed).footprint()
+	credential := b.chooseCredential(footprint)
 	b.report(b.values.Slips(types))
-	b.checkLocks(merged)
+	b.checkLocks(footprint)
 	if b.allocate(types); b.Spec.Allocations != nil {
 		overrides = b.values.Data(types)
 		merged = values.Merge(b.below, overrides)
@@ -229,7 +239,7 @@ func (b *builder) build(layers []layer) {
 	b.Merged, b.Rendered = merged, next
 	b.Plan.Ranges, problems = rangesIn(b.in.Template.Networks, merged)
 	b.report(problems)
-	b.describe(next)
+	b.checkChange(next)
 	if !b.Problems.Block() {
 		b.Plan.Objects = b.objects(rendered)
 	}
@@ -238,7 +248,7 @@ func (b *builder) build(layers []layer) {
 func (b *builder) result() Result {
 	b.finishProblems()
 	b.Credentials = b.offeredCredentials()
-	b.Plan.Operation, b.Plan.BaseRevision = cmp.Or(b.in.Operation, cluster.Create), b.in.BaseRevision
+	b.Plan.Operation = cmp.Or(b.in.Operation, cluster.Create)
 	b.Plan.Org, b.Plan.Cluster, b.Plan.Target = b.Spec.Org, b.Spec.Name, b.Spec.Target
 	if b.Problems.Block() {
 		b.Plan.Objects = nil

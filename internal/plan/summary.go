@@ -9,6 +9,8 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
 )
 
 // A summary stays short: the diffs have the rest.
@@ -16,12 +18,6 @@ const (
 	maxFieldChanges = 12
 	maxShownValue   = 60
 )
-
-// outlined is one side of a change.
-type outlined struct {
-	in driver.Input
-	driver.Outline
-}
 
 type summary []cluster.Change
 
@@ -50,8 +46,8 @@ func machines(pool cluster.Pool) string {
 	return pool.Size() + " (" + pool.Machine + ")"
 }
 
-// summarise says what an update does: first to the cluster's shape, then to any other field.
-func summarise(before, after outlined, inValues []difference) (s summary) {
+// shapeChanges says what an update does to the cluster's shape.
+func shapeChanges(before, after outlined) (s summary) {
 	was, now := before.Shape(), after.Shape()
 	if from, to := before.in.Template.Name, after.in.Template.Name; from != to && was.Version == now.Version {
 		s.add(true, "template: %s -> %s, which can replace every machine", from, to)
@@ -59,7 +55,8 @@ func summarise(before, after outlined, inValues []difference) (s summary) {
 		s.add(false, "template: %s -> %s", from, to)
 	}
 	if was.Version != now.Version {
-		s.add(false, "version: %s -> %s", cmp.Or(was.Version, "unset"), cmp.Or(now.Version, "unset"))
+		downgrade := driver.CompareVersions(now.Version, was.Version) < 0
+		s.add(downgrade, "version: %s -> %s", cmp.Or(was.Version, "unset"), cmp.Or(now.Version, "unset"))
 	}
 	if now.Hibernating && !was.Hibernating {
 		s.add(false, "hibernate: all machines are stopped, and keep their disks")
@@ -71,7 +68,15 @@ func summarise(before, after outlined, inValues []difference) (s summary) {
 	}
 	s.pools(was.Pools, now.Pools)
 	s.parts(before.Parts, after.Parts)
+	return s
+}
 
+// fieldChanges says what an update does to the other fields. It shows no value from the hub, which could be a secret.
+func fieldChanges(before, after outlined) (s summary) {
+	inValues := differences("", before.in.Merged, after.in.Merged)
+	if before.in.Template.Name != after.in.Template.Name {
+		inValues = ownDifferences(before.in, after.in, inValues)
+	}
 	fields := otherFields(before, after, inValues)
 	for _, d := range fields[:min(len(fields), maxFieldChanges)] {
 		s.add(false, "%s: %s -> %s", d.field, shown(d.before), shown(d.after))
@@ -82,6 +87,20 @@ func summarise(before, after outlined, inValues []difference) (s summary) {
 	return s
 }
 
+// ownDifferences is for a change of template. It leaves out the defaults that differ, and the values that only moved.
+func ownDifferences(current, next driver.Input, inEffect []difference) []difference {
+	moved, _ := values.Parse("", current.Spec.Values)
+	types, err := schema.Compile(next.Template.Schema)
+	if moved != nil && err == nil {
+		if _, err := migrate(moved, next.Template.Moves, types); err == nil {
+			current.Overrides = types.Read(moved)
+		}
+	}
+	return slices.DeleteFunc(differences("", current.Overrides, next.Overrides), func(d difference) bool {
+		return !slices.ContainsFunc(inEffect, d.overlaps)
+	})
+}
+
 func (s *summary) pools(before, after []cluster.Pool) {
 	for _, pool := range after {
 		was, existed := poolNamed(before, pool.Name)
@@ -90,7 +109,7 @@ func (s *summary) pools(before, after []cluster.Pool) {
 			continue
 		}
 		if was.Count() != pool.Count() {
-			s.add(pool.Max < was.Max, "%s: %s -> %s", pool.Title(), was.Count(), pool.Size())
+			s.add(pool.Nodes() < was.Nodes(), "%s: %s -> %s", pool.Title(), was.Count(), pool.Size())
 		}
 		if was.Machine != pool.Machine {
 			s.add(true, "%s: %s -> %s, which replaces its machines", pool.Title(), cmp.Or(was.Machine, "the default"), cmp.Or(pool.Machine, "the default"))

@@ -85,7 +85,7 @@ func compare(backEnd driver.Driver, twins []hubtarget.Twin) (d Drift) {
 			// It may be someone else's, or have been written for another cluster.
 			d.Accepted = append(d.Accepted, twin.Wrote)
 		default:
-			fields, accepted := drift.Compare(twin.Wrote, twin.Live, hubtarget.FieldManager, drift.ByDesign(backEnd, twin.Live))
+			fields, accepted := drift.Compare(twin.Wrote, twin.Live, drift.FieldManager, drift.ByDesign(backEnd, twin.Live))
 			if d.Accepted = append(d.Accepted, accepted); len(fields) > 0 {
 				d.Objects = append(d.Objects, Drifted{Ref: twin.Ref, Fields: fields})
 			}

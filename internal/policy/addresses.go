@@ -59,3 +59,13 @@ func remedy(r cluster.Range) string {
 	}
 	return "choose another"
 }
+
+// MarkExclusive marks the ranges of the networks that a pool feeds. One that the cluster runs with stays as it was.
+func MarkExclusive(cfg *config.Config, org config.Org, template string, ranges, running []cluster.Range) {
+	for i, r := range ranges {
+		ranges[i].Exclusive = len(cfg.PoolsFor(org, template, r.Network)) > 0
+		if at := slices.IndexFunc(running, func(old cluster.Range) bool { return old.Prefix == r.Prefix }); at >= 0 {
+			ranges[i].Exclusive = running[at].Exclusive
+		}
+	}
+}

@@ -22,14 +22,22 @@ func Lifetime(limits config.Lifetime, asked string, isNew bool, current cluster.
 			return 0, err
 		}
 	}
-	switch end := current.With(lifetime, now).End; {
-	case !isNew && lifetime == current.Lifetime():
-	case limits.Max > 0 && (lifetime == 0 || lifetime > limits.Max):
-		return 0, fmt.Errorf("must be at most %s in this org, extensions included", limits.Max)
-	case lifetime > 0 && end.Before(now):
+	if err := checkMaxLifetime(limits, lifetime, isNew, current); err != nil {
+		return 0, err
+	}
+	end := current.With(lifetime, now).End
+	if lifetime > 0 && lifetime != current.Lifetime() && end.Before(now) {
 		return 0, fmt.Errorf("would have ended on %s, as it counts from %s", cluster.Moment(end), cluster.Moment(current.Start))
 	}
 	return lifetime, nil
+}
+
+func checkMaxLifetime(limits config.Lifetime, lifetime cluster.Span, isNew bool, current cluster.Expiry) error {
+	changes := isNew || lifetime != current.Lifetime()
+	if changes && limits.Max > 0 && (lifetime == 0 || lifetime > limits.Max) {
+		return fmt.Errorf("must be at most %s in this org, extensions included", limits.Max)
+	}
+	return nil
 }
 
 // ExpiryStep is what is to be done about a cluster's expiry.
@@ -41,9 +49,6 @@ const (
 	Warn
 	Expire
 )
-
-// maxDelay is how late a deletion may be. Later, Slipway was away, so that nobody could act on the warning.
-const maxDelay = 10 * time.Minute
 
 // NextStep says what is due at a time, given the state of the cluster's last request.
 // With Warn, it also returns the time of deletion to announce.

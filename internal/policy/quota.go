@@ -7,6 +7,24 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
+const nodesUnit = "nodes"
+
+// Usage is what all clusters but one hold: those of the org, and those of that one's owner.
+type Usage struct {
+	Org, Owner cluster.Amount
+	// OwnerName is empty for a cluster that counts against no user.
+	OwnerName string
+}
+
+// MeasureUsage returns the meters of an org's quotas, for a cluster that goes from before to after.
+func MeasureUsage(org config.Org, usage Usage, before, after cluster.Amount) Meters {
+	meters := Measure(org.Quota, org.Title, false, usage.Org, before, after)
+	if usage.OwnerName != "" {
+		meters = append(meters, Measure(org.UserQuota, usage.OwnerName, true, usage.Owner, before, after)...)
+	}
+	return meters
+}
+
 // Meter is one limit of a quota, and how much of it is used.
 type Meter struct {
 	// Holder is the name of the org or, for a Personal meter, of the user.
@@ -32,7 +50,7 @@ func Measure(quota config.Quota, holder string, personal bool, others, before, a
 		meters = append(meters, Meter{holder, personal, "clusters", *quota.Clusters, before.Clusters, after.Clusters})
 	}
 	if quota.Nodes != nil {
-		meters = append(meters, Meter{holder, personal, "nodes", *quota.Nodes, before.Nodes, after.Nodes})
+		meters = append(meters, Meter{holder, personal, nodesUnit, *quota.Nodes, before.Nodes, after.Nodes})
 	}
 	return meters
 }

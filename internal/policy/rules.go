@@ -2,37 +2,71 @@ package policy
 
 import (
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/policy/condition"
 )
 
-// Requirement is what a request needs before it is delivered.
-type Requirement struct {
-	// Rule is the zero value where the org's own number of approvals applies.
-	Rule      config.Rule
-	Approvals int
-}
-
 // Require returns what a request needs, given its cluster's lifetime so far. Its error is the reason for a refusal.
-// An update that brings the cluster's end forward is held to the rules for a delete too, where those ask more.
-func Require(org config.Org, facts condition.Facts, lifetime cluster.Span) (Requirement, error) {
-	needs, err := firstRule(org, facts)
-	if err != nil || facts.Plan.Operation != cluster.Update || !EndsSooner(facts.Plan.Lifetime, lifetime) {
-		return needs, err
+// An update that brings the cluster's end forward must meet the rules for a delete too, as that will ask nobody.
+func Require(org config.Org, request cluster.Request, effect cluster.Effect, lifetime cluster.Span) (Requirements, error) {
+	plan := request.Plan
+	facts := condition.Facts{
+		Kind: plan.Operation, Spec: request.Spec, Labels: effect.After.Labels,
+		Clusters: effect.After.Shape.Clusters(), Nodes: effect.After.Shape.Nodes(),
+		Lifetime: plan.Lifetime, Destructive: effect.Destructive(), Extension: effect.Extension,
 	}
-	facts.Plan.Operation = cluster.Delete
-	toDelete, err := firstRule(org, facts)
-	if toDelete.Approvals > needs.Approvals {
-		needs = toDelete
+	if len(plan.Uncounted) > 0 {
+		facts.Nodes = max(facts.Nodes, cluster.UnlimitedNodes)
 	}
-	return needs, err
+	needs, err := requireOfEachView(org, facts, effect, plan.Operation == cluster.Delete)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Operation == cluster.Update && plan.Lifetime.EndsSoonerThan(lifetime) {
+		facts.Kind = cluster.Delete
+		toDelete, err := requireOfEachView(org, facts, effect, false)
+		if err != nil {
+			return nil, err
+		}
+		needs = append(needs, toDelete...)
+	}
+	return needs.tidy(), nil
 }
 
-// EndsSooner reports a change of lifetime that amounts to a deletion which will ask nobody.
-func EndsSooner(lifetime, was cluster.Span) bool { return lifetime > 0 && (was == 0 || lifetime < was) }
+// requireOfEachView applies the rules to the values as each group of machines has them,
+// and to the old labels both as they were approved and as they are on the hub. A request that deletes has no others.
+func requireOfEachView(org config.Org, facts condition.Facts, effect cluster.Effect, deletes bool) (needs Requirements, err error) {
+	views := []map[string]any{effect.After.Values}
+	for _, group := range effect.After.Groups {
+		views = append(views, group.Values)
+	}
+	oldLabels := []map[string]string{effect.Approved.Labels}
+	if !maps.Equal(effect.Approved.Labels, effect.Before.Labels) {
+		oldLabels = append(oldLabels, effect.Before.Labels)
+	}
+	for _, facts.Values = range views {
+		for _, facts.OldLabels = range oldLabels {
+			if deletes {
+				facts.Labels = facts.OldLabels
+			}
+			need, err := firstRule(org, facts)
+			if err != nil {
+				return nil, err
+			}
+			needs = append(needs, need)
+		}
+	}
+	// The org's own number is only for requests that no rule asks as much of.
+	named := slices.DeleteFunc(slices.Clone(needs), func(need Requirement) bool { return need.Rule.Name == "" })
+	if len(named) > 0 && named.Approvals() >= *org.Approvals {
+		return named, nil
+	}
+	return needs, nil
+}
 
 func firstRule(org config.Org, facts condition.Facts) (Requirement, error) {
 	for _, rule := range org.Rules {
@@ -46,73 +80,4 @@ func firstRule(org config.Org, facts condition.Facts) (Requirement, error) {
 		}
 	}
 	return Requirement{Approvals: *org.Approvals}, nil
-}
-
-// RequirementOf returns what a request was found to need. Who may give it is as the org has it today.
-func RequirementOf(org config.Org, r cluster.Request) Requirement {
-	rule, _ := org.Rule(r.Rule)
-	rule.Name = r.Rule
-	return Requirement{Rule: rule, Approvals: r.ApprovalsNeeded}
-}
-
-// Approvers words who can meet the requirement.
-func (r Requirement) Approvers() string {
-	if len(r.Rule.Approvers) == 0 {
-		return "the org's admins"
-	}
-	return "members of " + strings.Join(r.Rule.Approvers, " or ")
-}
-
-// Mandate says whether an actor may approve under one of the rules that name their approvers.
-type Mandate struct {
-	Org, Rule string
-	Held      bool
-}
-
-// addMandates reports whether the actor holds any in the org.
-func (a *Actor) addMandates(org config.Org) (holdsAny bool) {
-	for _, rule := range org.Rules {
-		if len(rule.Approvers) > 0 {
-			held := a.PlatformAdmin || inAny(a.User, rule.Approvers)
-			a.Mandates, holdsAny = append(a.Mandates, Mandate{org.Name, rule.Name, held}), holdsAny || held
-		}
-	}
-	return holdsAny
-}
-
-// MayConsent returns nil if the actor's approval counts for the request.
-func (a Actor) MayConsent(r cluster.Request) error {
-	for _, mandate := range a.Mandates {
-		switch {
-		case mandate.Org != r.Spec.Org || mandate.Rule != r.Rule:
-		case mandate.Held:
-			return nil
-		case a.MayApprove(r.Spec.Org) == nil:
-			return cluster.Refuse(cluster.Forbidden, "Only the approvers that rule %s names can approve this request.", r.Rule)
-		}
-	}
-	return a.MayApprove(r.Spec.Org)
-}
-
-// MayTurnDown returns nil if the actor may reject the request or ask for changes, as the org's admins always may.
-func (a Actor) MayTurnDown(r cluster.Request) error {
-	if a.MayApprove(r.Spec.Org) == nil {
-		return nil
-	}
-	return a.MayConsent(r)
-}
-
-// HasInbox reports whether any request could wait for the actor's approval.
-func (a Actor) HasInbox() bool {
-	for _, mandate := range a.Mandates {
-		if mandate.Held {
-			return true
-		}
-	}
-	return len(a.ApprovesIn()) > 0
-}
-
-// Slipway returns Slipway itself as an actor that may make requests in an org.
-func Slipway(org string) Actor {
-	return Actor{User: cluster.User{Person: cluster.Slipway}, Memberships: []Membership{{Org: org, CanRequest: true}}}
 }

@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"reflect"
 	"slices"
 	"time"
 
-	"sigs.k8s.io/yaml"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
-	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/platform"
@@ -47,21 +43,6 @@ func (s *Service) govern(ctx context.Context, caller identity.Caller, preview *P
 		return err
 	}
 	return preview.noteConflictIn(cluster.InPolicy, preview.Quota.Check())
-}
-
-// sameButForRevision compares manifests, which can change under the same Spec when a template or preset does.
-func sameButForRevision(a, b cluster.Object) bool {
-	read := func(manifest string) (object driver.Object, err error) {
-		err = yaml.Unmarshal([]byte(manifest), &object)
-		annotations := map[string]string{}
-		maps.Copy(annotations, object.GetAnnotations())
-		delete(annotations, cluster.RevisionAnnotation)
-		object.SetAnnotations(annotations)
-		return object, err
-	}
-	first, firstErr := read(a.Manifest)
-	second, secondErr := read(b.Manifest)
-	return firstErr == nil && secondErr == nil && reflect.DeepEqual(first, second)
 }
 
 // Expiry is the cluster's before the request.

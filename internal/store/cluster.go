@@ -9,7 +9,8 @@ import (
 
 const clusterColumns = `c.id, c.org, c.name, c.template, c.driver, c.target, c.hub, c.phase, c.summary, c.version,
 	c.revision, c.ready_revision, c.removing, c.last_request_id, c.created_by, c.created_at, c.changed_at,
-	c.owner_id, c.lifetime_start, c.lifetime_end, c.deletion_announced, c.progress, c.discovered, c.unmarked, c.transit`
+	c.owner_id, c.lifetime_start, c.lifetime_end, c.deletion_announced, c.progress, c.discovered, c.unmarked, c.transit,
+	c.uid, c.partly_written`
 
 const selectClusters = `SELECT ` + clusterColumns + ` FROM clusters c`
 
@@ -24,7 +25,7 @@ func clusterFields(c *cluster.Cluster) []any {
 		&c.ID, &c.Org, &c.Name, &c.Template, &c.Driver, &c.Target, &c.Hub, &c.Phase, &c.Summary, &c.Version,
 		&c.Revision, &c.ReadyRevision, &c.Removing, &c.LastRequestID, &c.CreatedBy, millis{&c.CreatedAt}, millis{&c.ChangedAt},
 		&c.OwnerID, millisOrNull{&c.Expiry.Start}, millisOrNull{&c.Expiry.End}, millisOrNull{&c.Expiry.Announced}, asJSON{&c.Progress},
-		&c.Discovered, &c.Unmarked, asJSON{&c.Transit},
+		&c.Discovered, &c.Unmarked, asJSON{&c.Transit}, &c.UID, &c.PartlyWritten,
 	}
 }
 
@@ -47,38 +48,55 @@ func (q Queries) ClustersOnHub(ctx context.Context, hub string, phases []cluster
 	return all(ctx, q, clusterFields, selectClusters+f.where(), f.args...)
 }
 
-// SaveCluster adds or updates a cluster.
-func (tx *Tx) SaveCluster(ctx context.Context, c cluster.Cluster) error {
-	c.ChangedAt = tx.Now
-	tx.ring(OrgTopic(c.Org), ClusterTopic(c.ID))
+// AddCluster stores a new cluster.
+func (tx *Tx) AddCluster(ctx context.Context, c cluster.Cluster) error {
 	if err := tx.exec(ctx, `INSERT INTO orgs (name) VALUES ($1) ON CONFLICT DO NOTHING`, c.Org); err != nil {
 		return err
 	}
-	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`, change_number)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-			`+nextChange+`)
-		ON CONFLICT (id) DO UPDATE SET change_number = excluded.change_number,
-			name = $3, template = $4, driver = $5, target = $6, hub = $7, phase = $8, summary = $9,
-			version = $10, revision = $11, ready_revision = $12, removing = $13, last_request_id = $14, changed_at = $17,
-			lifetime_start = $19, lifetime_end = $20, deletion_announced = $21, progress = $22, unmarked = $24, transit = $25`,
-		clusterFields(&c)...)
+	return tx.saveCluster(ctx, c)
 }
 
-// SetPhase saves a cluster with a new status, and notes a change of phase in its timeline.
+// UpdateCluster stores the result of one of a cluster's transitions, and notes a change of phase in its timeline.
 // A cluster that is Deleted gives up its reservations.
-func (tx *Tx) SetPhase(ctx context.Context, c cluster.Cluster, phase cluster.Phase, summary string) error {
-	changed := c.Phase != phase
-	c.Phase, c.Summary = phase, summary
-	if err := tx.clock(ctx, &c); err != nil {
+func (tx *Tx) UpdateCluster(ctx context.Context, before, after cluster.Cluster) error {
+	if after == before {
+		return nil
+	}
+	if err := tx.saveCluster(ctx, after); err != nil {
 		return err
 	}
-	if err := tx.SaveCluster(ctx, c); err != nil || !changed {
-		return err
+	if after.Phase == before.Phase {
+		return nil
 	}
-	if phase == cluster.Deleted {
-		if err := tx.Reserve(ctx, c); err != nil {
+	finished := after.Phase == cluster.Ready || after.Phase == cluster.Deleted
+	if finished && before.Progress.Limit > 0 && after.Revision == before.Revision {
+		if err := tx.addRun(ctx, after, before.Progress); err != nil {
 			return err
 		}
 	}
-	return tx.Append(ctx, c.ID, cluster.Entry{Kind: cluster.PhaseEntry, Type: "Phase", Reason: string(phase), Message: summary, Tone: phase.Tone()})
+	if after.Phase == cluster.Deleted {
+		if err := tx.Reserve(ctx, after); err != nil {
+			return err
+		}
+	}
+	if !after.Existed() {
+		return nil
+	}
+	return tx.Append(ctx, after.ID, cluster.Entry{
+		Kind: cluster.PhaseEntry, Type: "Phase", Reason: string(after.Phase), Message: after.Summary, Tone: after.Phase.Tone(),
+	})
+}
+
+func (tx *Tx) saveCluster(ctx context.Context, c cluster.Cluster) error {
+	c.ChangedAt = tx.Now
+	tx.ring(OrgTopic(c.Org), ClusterTopic(c.ID))
+	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`, change_number)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
+			$26, $27, `+nextChange+`)
+		ON CONFLICT (id) DO UPDATE SET change_number = excluded.change_number,
+			name = $3, template = $4, driver = $5, target = $6, hub = $7, phase = $8, summary = $9,
+			version = $10, revision = $11, ready_revision = $12, removing = $13, last_request_id = $14, changed_at = $17,
+			lifetime_start = $19, lifetime_end = $20, deletion_announced = $21, progress = $22, unmarked = $24, transit = $25,
+			uid = $26, partly_written = $27`,
+		clusterFields(&c)...)
 }

@@ -6,9 +6,9 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// ReserveDiscovered makes its main object all that a discovered cluster holds. That takes no quota and no addresses.
+// ReserveDiscovered makes its main object all that a discovered cluster holds. Its quota and addresses stay as they are.
 func (tx *Tx) ReserveDiscovered(ctx context.Context, c cluster.Cluster, main cluster.Ref) error {
-	if err := tx.Reserve(ctx, c); err != nil {
+	if err := tx.exec(ctx, `DELETE FROM reservations WHERE cluster_id = $1`, c.ID); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO reservations (place, api_group, kind, namespace, name, cluster_id, is_main, is_shared)

@@ -6,9 +6,16 @@ import (
 	"time"
 )
 
-// IdleRequests returns the ids of an org's pending requests that have not changed since a time.
+// IdleRequests returns the ids of an org's pending and failed requests that have not changed since a time.
+// A deletion that has begun is left out, as it has to be seen to its end.
 func (q Queries) IdleRequests(ctx context.Context, org string, since time.Time) ([]string, error) {
-	return all(ctx, q, single[string], `SELECT id FROM requests WHERE org = $1 AND state = 'pending' AND changed_at <= $2`, org, millis{&since})
+	return all(ctx, q, single[string], `SELECT r.id FROM requests r JOIN clusters c ON c.id = r.cluster_id
+		WHERE r.org = $1 AND r.state IN ('pending', 'failed') AND r.changed_at <= $2 AND NOT c.removing`, org, millis{&since})
+}
+
+// PendingRequests returns the ids of an org's pending requests.
+func (q Queries) PendingRequests(ctx context.Context, org string) ([]string, error) {
+	return all(ctx, q, single[string], `SELECT id FROM requests WHERE org = $1 AND state = 'pending'`, org)
 }
 
 // EndingClusters returns the ids of an org's clusters whose lifetimes end by a time.

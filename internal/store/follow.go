@@ -6,33 +6,33 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Follow brings a cluster in line with its request's new state.
+// Follow brings a cluster, and what it holds, in line with a step of its last request that is no delivery.
+// A failed request keeps what it has reserved, so that it can be retried or edited.
 func (tx *Tx) Follow(ctx context.Context, c cluster.Cluster, r cluster.Request) error {
-	switch {
-	case c.ReadOnly():
-		return tx.followAdoption(ctx, c, r)
-	case r.State.Open() && c.Revision == 0:
-		return tx.SetPhase(ctx, c, cluster.Requested, "")
-	case r.State.Open():
-		return nil
+	if !r.State.Open() && r.State != cluster.DeliveryFailed {
+		if err := tx.release(ctx, c); err != nil {
+			return err
+		}
+	}
+	return tx.UpdateCluster(ctx, c, c.AfterStep(r, tx.Now))
+}
+
+// release lets go of what a request that has come to nothing held.
+func (tx *Tx) release(ctx context.Context, c cluster.Cluster) error {
+	if c.ReadOnly() {
+		held, err := tx.Holdings(ctx, c.ID)
+		if err != nil || len(held) == 0 {
+			return err
+		}
+		return tx.ReserveDiscovered(ctx, c, held[0])
 	}
 	current, err := tx.Revision(ctx, c.ID, c.Revision)
 	if err != nil {
 		return err
 	}
-	if err := tx.Reserve(ctx, c, current.Plan); err != nil || c.Revision > 0 {
+	// The revision may have been counted by older rules.
+	if err := tx.exec(ctx, `INSERT INTO recounts (cluster_id) VALUES ($1) ON CONFLICT DO NOTHING`, c.ID); err != nil {
 		return err
 	}
-	// It never existed, so its name is free again and it leaves the fleet.
-	c.Phase = cluster.Deleted
-	return tx.SaveCluster(ctx, c)
-}
-
-// followAdoption lets go of all that an adoption held, once that has come to nothing.
-func (tx *Tx) followAdoption(ctx context.Context, c cluster.Cluster, r cluster.Request) error {
-	held, err := tx.Holdings(ctx, c.ID)
-	if err != nil || r.State.Open() || len(held) == 0 {
-		return err
-	}
-	return tx.ReserveDiscovered(ctx, c, held[0])
+	return tx.Reserve(ctx, c, current.Plan)
 }

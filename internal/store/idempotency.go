@@ -15,8 +15,8 @@ type Key struct {
 	Lifetime    time.Duration
 }
 
-// Effect is what the call that spent a Key was about, as its audit row has it.
-type Effect struct {
+// KeyUse is what the call that spent a Key was about, as its audit row has it.
+type KeyUse struct {
 	Fingerprint             string
 	Org, Subject, RequestID string
 }
@@ -35,9 +35,14 @@ func WithKey(ctx context.Context, key Key) context.Context {
 	return context.WithValue(ctx, attemptKey{}, attempt{key, NewID()})
 }
 
-// Effect returns what an unexpired key was spent on.
-func (q Queries) Effect(ctx context.Context, key Key) (Effect, error) {
-	return one(ctx, q, "key", func(e *Effect) []any { return []any{&e.Fingerprint, &e.Org, &e.Subject, &e.RequestID} },
+// WithoutKey returns a context for a step that is recorded although its call is refused, and so must not spend the key.
+func WithoutKey(ctx context.Context) context.Context {
+	return context.WithValue(ctx, attemptKey{}, nil)
+}
+
+// KeyUse returns what an unexpired key was spent on.
+func (q Queries) KeyUse(ctx context.Context, key Key) (KeyUse, error) {
+	return one(ctx, q, "key", func(e *KeyUse) []any { return []any{&e.Fingerprint, &e.Org, &e.Subject, &e.RequestID} },
 		`SELECT fingerprint, org, subject, request_id FROM idempotency_keys WHERE user_id = $1 AND key_hash = $2 AND expires_at > $3`,
 		key.UserID, hashed(key.Name), millis{new(q.Now())})
 }

@@ -10,22 +10,6 @@ import (
 // runsKept is how many of a template's latest runs make its usual time.
 const runsKept = 10
 
-// clock starts or stops a cluster's Progress to suit its phase.
-func (tx *Tx) clock(ctx context.Context, c *cluster.Cluster) error {
-	running := c.Progress
-	switch tone := c.Phase.Tone(); {
-	case tone == cluster.Bad:
-	case tone != cluster.Busy:
-		c.Progress = cluster.Progress{}
-		if running.Limit > 0 && (c.Phase == cluster.Ready || c.Phase == cluster.Deleted) {
-			return tx.addRun(ctx, *c, running)
-		}
-	case running.Since.IsZero(), c.Phase == cluster.Deleting && running.Phase != cluster.Deleting:
-		c.Progress = cluster.Progress{Phase: c.Phase, Since: tx.Now}
-	}
-	return nil
-}
-
 // addRun leaves out a run with a gap in it, since its end may have been seen late.
 func (tx *Tx) addRun(ctx context.Context, c cluster.Cluster, run cluster.Progress) error {
 	if c.ReadOnly() {

@@ -72,12 +72,15 @@ func (tx *Tx) Rest(ctx context.Context, lease Lease, wait time.Duration) error {
 	return tx.exec(ctx, `UPDATE deliveries SET attempts = 0 WHERE request_id = $1`, lease.RequestID)
 }
 
-// Recall takes a delivery off the queue. It refuses during an attempt, which may yet succeed.
+// Recall takes a delivery off the queue before it has been attempted. A worker that holds it finds out before it writes.
 func (tx *Tx) Recall(ctx context.Context, requestID string) error {
-	recalled, err := all(ctx, tx.Queries, single[string], `DELETE FROM deliveries WHERE request_id = $1 AND lease = '' RETURNING request_id`, requestID)
-	if err == nil && len(recalled) == 0 {
-		return cluster.Refuse(cluster.Conflict, "Slipway is trying to deliver this request right now. If that fails too, withdraw it then.")
-	}
+	return tx.exec(ctx, `DELETE FROM deliveries WHERE request_id = $1`, requestID)
+}
+
+// MarkAttempted records that a delivery's target may hold some of it from now on. It returns NotFound if the lease has been lost.
+func (tx *Tx) MarkAttempted(ctx context.Context, lease Lease) error {
+	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE requests SET attempted = TRUE
+		WHERE id = (SELECT request_id FROM deliveries WHERE request_id = $1 AND lease = $2) RETURNING id`, lease.RequestID, lease.token)
 	return err
 }
 

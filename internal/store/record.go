@@ -16,7 +16,7 @@ func (tx *Tx) Record(ctx context.Context, r *cluster.Request, action cluster.Act
 	if err := tx.saveApprovals(ctx, r); err != nil {
 		return err
 	}
-	if r.State == cluster.Approved || r.Withdrawing() {
+	if r.State == cluster.Approved || r.Stopping() {
 		if err := tx.enqueue(ctx, r); err != nil {
 			return err
 		}
@@ -28,8 +28,9 @@ func (tx *Tx) Record(ctx context.Context, r *cluster.Request, action cluster.Act
 func (tx *Tx) SaveState(ctx context.Context, r cluster.Request) error {
 	tx.ring(OrgTopic(r.Spec.Org), ClusterTopic(r.ClusterID))
 	return tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5, changes_requested = $6,
-		commit_url = $7, pull_request = $8 WHERE id = $1`,
-		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}, r.ChangesRequested, r.CommitURL, asJSON{&r.PullRequest})
+		commit_url = $7, pull_request = $8, stop = $9, attempted = $10, rule_name = $11, approvals_needed = $12 WHERE id = $1`,
+		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}, r.ChangesRequested, r.CommitURL, asJSON{&r.PullRequest},
+		asJSON{&r.Stop}, r.Attempted, r.Rule, r.ApprovalsNeeded)
 }
 
 // Remark writes the audit row and the timeline entry of something done to a request, and changes nothing.
@@ -47,7 +48,7 @@ func actionTone(action cluster.Action) cluster.Tone {
 	switch action {
 	case cluster.Approve, cluster.Merge, cluster.Deliver:
 		return cluster.Good
-	case cluster.Reject, cluster.Fail, cluster.ClosePull, cluster.MergeEdited:
+	case cluster.Reject, cluster.Fail, cluster.ClosePull, cluster.MergeEdited, cluster.SendBack:
 		return cluster.Bad
 	default:
 		return cluster.Neutral
@@ -67,10 +68,8 @@ func (tx *Tx) saveApprovals(ctx context.Context, r *cluster.Request) error {
 	return nil
 }
 
-// AddRevision makes a delivered request the cluster's current revision.
-func (tx *Tx) AddRevision(ctx context.Context, c *cluster.Cluster, r cluster.Request) error {
-	c.Revision++
-	c.Progress, c.Unmarked = cluster.Progress{}, r.Plan.Unmarked
+// AddRevision makes a delivered request a revision of its cluster.
+func (tx *Tx) AddRevision(ctx context.Context, r cluster.Request) error {
 	tx.ring(Delivered)
-	return tx.exec(ctx, `INSERT INTO revisions (cluster_id, number, request_id) VALUES ($1, $2, $3)`, c.ID, c.Revision, r.ID)
+	return tx.exec(ctx, `INSERT INTO revisions (cluster_id, number, request_id) VALUES ($1, $2, $3)`, r.ClusterID, r.Plan.Revision(), r.ID)
 }

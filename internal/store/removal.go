@@ -25,5 +25,5 @@ func (tx *Tx) SaveRemoval(ctx context.Context, c cluster.Cluster, r cluster.Remo
 		ON CONFLICT (cluster_id) DO UPDATE SET leftovers = $1, finished_by = $2, trouble = $3`, append(removalFields(&r), c.ID)...); err != nil {
 		return err
 	}
-	return tx.SaveCluster(ctx, c)
+	return tx.saveCluster(ctx, c)
 }

@@ -12,7 +12,8 @@ import (
 )
 
 const requestColumns = `id, cluster_id, org, state, requester_id, requester_name, requester_email, reason, spec, plan, digest,
-	findings, unchecked, approvals_needed, outcome, commit_hash, created_at, changed_at, rule_name, changes_requested, commit_url, pull_request`
+	findings, unchecked, approvals_needed, outcome, commit_hash, created_at, changed_at, rule_name, changes_requested, commit_url, pull_request,
+	attempted, stop`
 
 const selectRequests = `SELECT ` + requestColumns + ` FROM requests`
 
@@ -21,6 +22,7 @@ func requestFields(r *cluster.Request) []any {
 		&r.ID, &r.ClusterID, &r.Spec.Org, &r.State, &r.Requester.ID, &r.Requester.Name, &r.Requester.Email, &r.Reason,
 		asJSON{&r.Spec}, asJSON{&r.Plan}, &r.Digest, asJSON{&r.Findings}, &r.Unchecked, &r.ApprovalsNeeded,
 		&r.Outcome, &r.Commit, millis{&r.CreatedAt}, millis{&r.ChangedAt}, &r.Rule, &r.ChangesRequested, &r.CommitURL, asJSON{&r.PullRequest},
+		&r.Attempted, asJSON{&r.Stop},
 	}
 }
 
@@ -126,7 +128,18 @@ func (tx *Tx) PutRequest(ctx context.Context, r cluster.Request, template cluste
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO requests (`+requestColumns+`, template_hash)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)
 		ON CONFLICT (id) DO UPDATE SET reason = $8, spec = $9, plan = $10, digest = $11, findings = $12, unchecked = $13,
-			approvals_needed = $14, rule_name = $19, template_hash = $23`, append(requestFields(&r), hash)...)
+			approvals_needed = $14, rule_name = $19, template_hash = $25`, append(requestFields(&r), hash)...)
+}
+
+// SavePlan stores a request's plan again, once it has the Summary for another review.
+func (tx *Tx) SavePlan(ctx context.Context, r cluster.Request) error {
+	return tx.exec(ctx, `UPDATE requests SET plan = $2, digest = $3 WHERE id = $1`, r.ID, asJSON{&r.Plan}, r.Digest)
+}
+
+// WasDelivered reports whether a request of that id, in any org, has been delivered.
+func (q Queries) WasDelivered(ctx context.Context, id string) (bool, error) {
+	found, err := all(ctx, q, single[string], `SELECT request_id FROM revisions WHERE request_id = $1`, id)
+	return len(found) > 0, err
 }

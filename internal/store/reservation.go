@@ -47,7 +47,7 @@ func (q Queries) CheckFree(ctx context.Context, c cluster.Cluster, objects []clu
 // CheckNamespacesUnshared returns a Conflict if deleting the objects would take another cluster's along with a namespace.
 func (q Queries) CheckNamespacesUnshared(ctx context.Context, c cluster.Cluster, objects []cluster.Object) error {
 	for _, object := range objects {
-		if object.Group != "" || object.Kind != "Namespace" {
+		if !object.IsNamespace() {
 			continue
 		}
 		others, err := all(ctx, q, single[string], `SELECT cluster_id FROM reservations WHERE place = $1 AND namespace = $2 AND cluster_id <> $3 LIMIT 1`,
@@ -79,7 +79,11 @@ func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.P
 			}
 		}
 	}
-	return tx.hold(ctx, c, plans)
+	var ranges []cluster.Range
+	for _, plan := range plans {
+		ranges = append(ranges, plan.Ranges...)
+	}
+	return tx.hold(ctx, c, cluster.AmountOf(plans...), ranges)
 }
 
 // Holder returns the cluster that alone holds an object of a hub.

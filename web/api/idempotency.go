@@ -77,7 +77,7 @@ func once[Out any](ctx context.Context, h *handlers, caller identity.Caller, act
 }
 
 // answerAgain reads what an earlier call acted on, as it is now and with the caller's present rights.
-func (h *handlers) answerAgain(ctx context.Context, caller identity.Caller, earlier identity.Effect, out any) error {
+func (h *handlers) answerAgain(ctx context.Context, caller identity.Caller, earlier identity.KeyUse, out any) error {
 	switch out := out.(type) {
 	case *struct{}:
 		return nil

@@ -28,7 +28,7 @@ func readFlux(file cluster.File) (flux, error) {
 	if document.Scalar("kind") != "Kustomization" || !strings.HasPrefix(document.Scalar("apiVersion"), fluxGroup+"/") {
 		return flux{}, cluster.Refuse(cluster.Conflict, "%s is not a Flux Kustomization.", file.Path)
 	}
-	for _, field := range []cluster.Path{"spec.patches", "spec.components", "spec.targetNamespace", "spec.namePrefix", "spec.nameSuffix", "spec.kubeConfig"} {
+	for _, field := range []cluster.Path{"spec.patches", "spec.components", "spec.targetNamespace", "spec.namePrefix", "spec.nameSuffix", "spec.kubeConfig", "spec.commonMetadata.labels"} {
 		if document.Has(field) {
 			return flux{}, cluster.Refuse(cluster.Conflict, "%s uses %s, which Slipway does not follow.", file.Path, field)
 		}

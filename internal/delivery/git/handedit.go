@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -75,7 +76,34 @@ func readFiles(d *draft, plan cluster.Plan) (found []cluster.File, err error) {
 			found = append(found, file)
 		}
 	}
-	return found, nil
+	added, err := readAdded(d, plan, found)
+	return append(found, added...), err
+}
+
+// readAdded returns the files that someone has put beside a cluster's own, and listed in its kustomization.
+func readAdded(d *draft, plan cluster.Plan, found []cluster.File) (added []cluster.File, err error) {
+	for _, index := range found {
+		if plan.Origin != nil || !isKustomization(index) {
+			continue
+		}
+		resources, _ := dataOf(index.Content)["resources"].([]any)
+		for _, resource := range resources {
+			name, _ := resource.(string)
+			file := cluster.File{Path: path.Join(path.Dir(index.Path), name)}
+			if path.Dir(file.Path) != path.Dir(index.Path) || path.Ext(name) != ".yaml" || fileAt(plan.Files, file.Path) != nil {
+				continue
+			}
+			var exists bool
+			if file.Content, exists, err = d.read(file.Path); err != nil {
+				return nil, err
+			}
+			// Only an object with Slipway's label can be part of the cluster. Any other file is not read back as values.
+			if exists && strings.Contains(file.Content, cluster.ClusterLabel) {
+				added = append(added, file)
+			}
+		}
+	}
+	return added, nil
 }
 
 // keepHandwork carries over into an update's files what people have written in them: what the order accepts, or an earlier one did.
@@ -113,8 +141,6 @@ func accept(file cluster.File, found string) (cluster.File, cluster.Problems) {
 	}
 	if lost := drift.Lacks(text.Data(nil), want); len(lost) > 0 {
 		problems.AddIn(cluster.InTarget, "the values cannot express what %s has at %s. Undo that part in Git", file.Path, listed(lost))
-	} else if extra := drift.Lacks(want, text.Data(nil)); len(extra) > 0 {
-		problems.WarnIn(cluster.InTarget, "%s keeps %s, which has no place in the values. Rules and quotas do not see it", file.Path, listed(extra))
 	}
 	file.Content, file.Replaces = text.Text(), cluster.Checksum(found)
 	return file, problems

@@ -1,13 +1,17 @@
 package git
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
 )
 
@@ -23,7 +27,17 @@ type history struct {
 	tip    plumbing.Hash
 	seen   map[plumbing.Hash]bool
 	marked map[string]plumbing.Hash
+	// last has each cluster's newest commit, by ORG/NAME.
+	last map[string]lastCommit
 }
+
+type lastCommit struct {
+	requestID string
+	at        time.Time
+}
+
+// clusterCommits matches a commit's subject and its request, also within a message that a Git host has made by squashing.
+var clusterCommits = regexp.MustCompile(`(?ms)^(?:\* )?(?:Create|Update|Delete) cluster (\S+/\S+).*?^Slipway-Request: (\S+)$`)
 
 // find returns the commit that delivered a job, or the zero hash.
 func (h *history) find(at head, job delivery.Job) (plumbing.Hash, error) {
@@ -43,9 +57,10 @@ func (h *history) find(at head, job delivery.Job) (plumbing.Hash, error) {
 // advance reads the commits that are new, and reports whether they follow the old tip.
 func (h *history) advance(to head) (follows bool, err error) {
 	if h.tip.IsZero() {
-		*h = history{seen: map[plumbing.Hash]bool{plumbing.ZeroHash: true}, marked: map[string]plumbing.Hash{}}
+		*h = history{seen: map[plumbing.Hash]bool{plumbing.ZeroHash: true}, marked: map[string]plumbing.Hash{}, last: map[string]lastCommit{}}
 		follows = true
 	}
+	newest := map[string]lastCommit{}
 	for queue := []plumbing.Hash{to.tip}; len(queue) > 0; queue = queue[1:] {
 		hash := queue[0]
 		if follows = follows || hash == h.tip; h.seen[hash] {
@@ -58,9 +73,48 @@ func (h *history) advance(to head) (follows bool, err error) {
 		for _, found := range marks.FindAllString(commit.Message, -1) {
 			h.marked[strings.Clone(found)] = hash
 		}
+		for _, match := range clusterCommits.FindAllStringSubmatch(commit.Message, -1) {
+			// Of two in the same second, the one nearer the tip is read first, and is the later.
+			if commit.Committer.When.After(newest[match[1]].at) {
+				newest[strings.Clone(match[1])] = lastCommit{requestID: strings.Clone(match[2]), at: commit.Committer.When}
+			}
+		}
 		h.seen[hash] = true
 		queue = append(queue, commit.ParentHashes...)
 	}
+	maps.Copy(h.last, newest)
 	h.tip = to.tip
 	return follows, nil
+}
+
+// Arrived implements delivery.Target.
+func (t *Target) Arrived(ctx context.Context, job delivery.Job, notBefore time.Time) (bool, error) {
+	if err := t.acquire(ctx); err != nil {
+		return false, err
+	}
+	defer t.release()
+	if t.fetched.Before(notBefore) {
+		if err := t.fetch(ctx); err != nil {
+			return false, err
+		}
+	}
+	commit, err := t.history.find(t.head, job)
+	return !commit.IsZero(), err
+}
+
+// Undo implements delivery.Target. A commit is on the branch whole, or not at all.
+func (t *Target) Undo(context.Context, delivery.Job) error { return nil }
+
+// LastRequest implements delivery.Inspector.
+func (t *Target) LastRequest(ctx context.Context, plan cluster.Plan, notBefore time.Time) (string, error) {
+	found := make(chan string, 1) // The step can outlive this call.
+	err := t.atTipSince(ctx, notBefore, func() error {
+		_, err := t.history.find(t.head, delivery.Job{Plan: plan})
+		found <- t.history.last[plan.Org+"/"+plan.Cluster].requestID
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return <-found, nil
 }

@@ -38,5 +38,11 @@ func (t *Target) Carries(driver string) bool { return t.layout.carries(driver) }
 
 // Arrange lays a plan out as files.
 func (t *Target) Arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
-	return t.layout.arrange(order)
+	plan, problems := t.layout.arrange(order)
+	if problems.Block() || !plan.AcceptsEdits() {
+		return plan, problems
+	}
+	uncounted, refused := handwork(order, plan)
+	plan.Uncounted = uncounted
+	return plan, append(problems, refused...)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -125,7 +126,11 @@ func (l *look) advance(ctx context.Context) error {
 
 // branchOf is the same for every attempt at a job, which is how a retry finds its pull request.
 func branchOf(job delivery.Job) string {
-	sum := sha256.Sum256([]byte(mark(job)))
+	identity := mark(job)
+	if closed := job.PullRequest.Closed; closed > 0 {
+		identity += "\n" + strconv.Itoa(closed)
+	}
+	sum := sha256.Sum256([]byte(identity))
 	return fmt.Sprintf("slipway/%s/%s-%s-%x", job.Plan.Org, job.Plan.Operation, job.Plan.Cluster, sum[:5])
 }
 
@@ -146,7 +151,7 @@ func (l *look) begin(ctx context.Context) error {
 
 func (l *look) propose(ctx context.Context) (err error) {
 	var pull forge.Pull
-	if l.PullRequest.Withdrawn() {
+	if l.job.Stopping {
 		pull, err = l.host.Find(ctx, l.PullRequest.Branch)
 	} else {
 		pull, err = forge.Ensure(ctx, l.host, proposal(l.job, l.PullRequest.Branch))
@@ -167,14 +172,14 @@ func (l *look) propose(ctx context.Context) (err error) {
 func (l *look) opened(pull forge.Pull) {
 	l.PullRequest.Number, l.PullRequest.URL = pull.Number, pull.URL
 	l.note(cluster.OpenPull, "Opened %s into %s: %s", l.PullRequest, l.branch, pull.URL)
-	if pull.State != forge.Open || l.PullRequest.Withdrawn() {
+	if pull.State != forge.Open || l.job.Stopping {
 		l.Every = 0
 	}
 }
 
 func (l *look) follow(ctx context.Context) error {
 	pull, err := l.current(ctx)
-	if err == nil && pull.State == forge.Open && l.PullRequest.Withdrawn() {
+	if err == nil && pull.State == forge.Open && l.job.Stopping {
 		// Only reading it again shows who won a race with a merge, since hosts answer a late close in different ways.
 		closeErr := l.host.Close(ctx, pull.Number)
 		if pull, err = l.get(ctx); err == nil && pull.State == forge.Open && closeErr != nil {

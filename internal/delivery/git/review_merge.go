@@ -44,7 +44,7 @@ func (l *look) closed(ctx context.Context, pull forge.Pull) error {
 			arrived = last
 		}
 		return l.deliverAt(head{arrived, l.head.objects}, fmt.Sprintf("Its %s is closed, but its commit has reached %s", l.PullRequest, l.branch))
-	case l.PullRequest.Withdrawn():
+	case l.job.Stopping:
 		l.note(cluster.ClosePull, "Its %s is closed, and nothing was merged.", l.PullRequest)
 	default:
 		l.note(cluster.ClosePull, "Its %s was closed on the Git host, and nothing was merged.", l.PullRequest)

@@ -55,7 +55,7 @@ func (t *Target) vet(ctx context.Context, plan cluster.Plan, w write) (obstacles
 	if managed := ManagedElsewhere(w.live); managed != "" {
 		return []string{managed}, nil
 	}
-	options := metav1.ApplyOptions{FieldManager: FieldManager, Force: true, DryRun: []string{metav1.DryRunAll}}
+	options := metav1.ApplyOptions{FieldManager: drift.FieldManager, Force: true, DryRun: []string{metav1.DryRunAll}}
 	after, err := w.api.Apply(ctx, w.Name, w.desired, options)
 	if err != nil && t.refused(ctx, w, err) {
 		return []string{fmt.Sprintf("the hub would refuse %s: %v", w.Ref, err)}, nil
@@ -105,7 +105,7 @@ func (w write) inherit(ctx context.Context) error {
 		}
 		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"resourceVersion": live.GetResourceVersion(), "managedFields": entries}})
 		if err == nil {
-			_, err = w.api.Patch(ctx, w.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: FieldManager})
+			_, err = w.api.Patch(ctx, w.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: drift.FieldManager})
 		}
 		return err
 	})
@@ -117,7 +117,7 @@ func withoutRivals(entries []metav1.ManagedFieldsEntry) (kept []metav1.ManagedFi
 		if err := sets[i].FromJSON(bytes.NewReader(entry.FieldsV1.GetRawBytes())); err != nil {
 			return nil, err
 		}
-		if entry.Manager != FieldManager {
+		if entry.Manager != drift.FieldManager {
 			continue
 		}
 		// The maps and lists on the way count too, or they would stay behind empty.
@@ -128,7 +128,7 @@ func withoutRivals(entries []metav1.ManagedFieldsEntry) (kept []metav1.ManagedFi
 		}
 	}
 	for i, entry := range entries {
-		if entry.Manager != FieldManager {
+		if entry.Manager != drift.FieldManager {
 			rest := sets[i].Difference(ours)
 			if rest.Empty() {
 				continue

@@ -71,22 +71,42 @@ func (t *Target) delete(ctx context.Context, w write, dryRun ...string) error {
 }
 
 // tryRemove asks whether the hub would let the main object go, so that a protected cluster loses nothing that comes before it.
-func (t *Target) tryRemove(ctx context.Context, plan cluster.Plan) error {
-	for _, object := range plan.Objects {
-		if !object.Main {
-			continue
+func (t *Target) tryRemove(ctx context.Context, job delivery.Job) error {
+	plan := job.Plan
+	w, found, err := t.findOwn(ctx, plan, plan.Main())
+	switch {
+	case err != nil, w.live == nil:
+		return err
+	case !found:
+		// Going on would take the credentials and the namespace from under a cluster that still runs.
+		return cluster.Refuse(cluster.Conflict,
+			"%s on hub %s lacks the labels %s=%s and %s=%s, so Slipway deletes nothing. If it is this cluster's, put them back.",
+			w.Ref, t.client.Name, cluster.OrgLabel, plan.Org, cluster.ClusterLabel, plan.Cluster)
+	case w.replaced(job.UID):
+		return cluster.Refuse(cluster.Conflict,
+			"%s on hub %s is another object than the one whose deletion was approved, so Slipway deletes nothing.", w.Ref, t.client.Name)
+	}
+	return t.delete(ctx, w, metav1.DryRunAll)
+}
+
+// rehearseRemoval asks whether the hub would let go the objects that an update drops.
+func (t *Target) rehearseRemoval(ctx context.Context, job delivery.Job, objects []cluster.Object) error {
+	for _, object := range objects {
+		w, found, err := t.findOwn(ctx, job.Plan, object)
+		if err == nil && found && !object.Shared {
+			err = t.delete(ctx, w, metav1.DryRunAll)
 		}
-		w, found, err := t.findOwn(ctx, plan, object)
-		if !found && w.live != nil {
-			// Going on would take the credentials and the namespace from under a cluster that still runs.
-			return cluster.Refuse(cluster.Conflict, "%s on hub %s lacks the labels %s=%s and %s=%s, so Slipway deletes nothing. If it is this cluster's, put them back.",
-				object.Ref, t.client.Name, cluster.OrgLabel, plan.Org, cluster.ClusterLabel, plan.Cluster)
-		} else if !found {
+		if err != nil {
 			return err
 		}
-		return t.delete(ctx, w, metav1.DryRunAll)
 	}
 	return nil
+}
+
+// Replaced implements delivery.Hub.
+func (t *Target) Replaced(ctx context.Context, plan cluster.Plan, uid string) (bool, error) {
+	w, _, err := t.findOwn(ctx, plan, plan.Main())
+	return w.replaced(uid), err
 }
 
 // Leftovers implements delivery.Hub. Shared objects are left out: they are not the cluster's alone.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -15,9 +16,6 @@ import (
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/hub"
 )
-
-// FieldManager owns the fields that Slipway writes.
-const FieldManager = "slipway"
 
 // Target writes to one hub.
 type Target struct{ client *hub.Client }
@@ -36,7 +34,7 @@ func (t *Target) Arrange(order delivery.Order) (cluster.Plan, cluster.Problems) 
 // Check implements delivery.Target.
 func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 	if job.Plan.Operation == cluster.Delete {
-		return t.tryRemove(ctx, job.Plan)
+		return t.tryRemove(ctx, job)
 	}
 	for _, object := range job.Plan.Objects {
 		// A kind that is not served has no names to take. The dry run reports it.
@@ -50,7 +48,7 @@ func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 // Deliver implements delivery.Target.
 func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
 	if job.Plan.Operation == cluster.Delete {
-		if err := t.tryRemove(ctx, job.Plan); err != nil {
+		if err := t.tryRemove(ctx, job); err != nil {
 			return delivery.Receipt{}, err
 		}
 		return delivery.Receipt{Summary: "Asked hub " + t.client.Name + " to delete the cluster."}, t.remove(ctx, job, job.Plan.Objects)
@@ -60,36 +58,68 @@ func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receip
 			return delivery.Receipt{}, err
 		}
 	}
-	// Every name is checked before the first write, so that a clash leaves nothing behind.
-	var writes []write
-	for _, object := range job.Plan.Objects {
-		w, err := t.prepare(ctx, job, object)
-		if errors.Is(err, hub.ErrNotServed) {
-			return delivery.Receipt{}, cluster.Refuse(cluster.Invalid, "Nothing was written, because %v.", err)
-		} else if err != nil {
-			return delivery.Receipt{}, err
-		}
-		if !w.borrowed {
-			writes = append(writes, w)
-		}
-	}
-	if err := t.rehearse(ctx, job, writes); err != nil {
+	writes, err := t.prepareAll(ctx, job)
+	if err != nil {
 		return delivery.Receipt{}, err
 	}
-	var written []string
+	dropped := slices.DeleteFunc(slices.Clone(job.Previous.Objects), func(object cluster.Object) bool { return job.Plan.Holds(object.Ref) })
+	if !job.Arrived {
+		if err := t.writeAll(ctx, job, writes, dropped); err != nil {
+			return delivery.Receipt{}, err
+		}
+	}
+	var receipt delivery.Receipt
+	var names []string
 	for _, w := range writes {
-		err := w.apply(ctx, metav1.ApplyOptions{Force: true})
+		names = append(names, w.Ref.String())
+		if w.Main {
+			receipt.UID = string(w.live.GetUID())
+		}
+	}
+	receipt.Summary = fmt.Sprintf("Applied %s to hub %s.", strings.Join(names, ", "), t.client.Name)
+	return receipt, t.remove(ctx, job, dropped)
+}
+
+// prepareAll checks every name before the first write, so that a clash leaves nothing behind.
+// The main object comes last, so that its revision shows only once all others are there.
+func (t *Target) prepareAll(ctx context.Context, job delivery.Job) ([]write, error) {
+	var parts, main []write
+	for _, object := range job.Plan.Objects {
+		w, err := t.prepare(ctx, job, object)
+		switch {
+		case errors.Is(err, hub.ErrNotServed):
+			return nil, cluster.Refuse(cluster.Invalid, "Nothing was written, because %v.", err)
+		case err != nil:
+			return nil, err
+		case w.borrowed:
+		case object.Main:
+			main = append(main, w)
+		default:
+			parts = append(parts, w)
+		}
+	}
+	return append(parts, main...), nil
+}
+
+// writeAll gives each write the object that it has made.
+func (t *Target) writeAll(ctx context.Context, job delivery.Job, writes []write, dropped []cluster.Object) error {
+	if err := t.rehearse(ctx, job, writes); err != nil {
+		return err
+	}
+	if err := t.rehearseRemoval(ctx, job, dropped); err != nil {
+		return err
+	}
+	for i, w := range writes {
+		stored, err := w.store(ctx)
 		if err == nil && job.Plan.Operation == cluster.Adopt {
 			err = w.inherit(ctx)
 		}
 		if err != nil {
-			return delivery.Receipt{}, t.explain(ctx, w, err, written)
+			return t.explain(ctx, w, err)
 		}
-		written = append(written, w.Ref.String())
+		writes[i].live = stored
 	}
-	dropped := slices.DeleteFunc(slices.Clone(job.Previous.Objects), func(object cluster.Object) bool { return job.Plan.Holds(object.Ref) })
-	summary := fmt.Sprintf("Applied %s to hub %s.", strings.Join(written, ", "), t.client.Name)
-	return delivery.Receipt{Summary: summary}, t.remove(ctx, job, dropped)
+	return nil
 }
 
 // rehearse tries every write but the first, so that a refusal does not leave half a cluster on the hub.
@@ -101,21 +131,19 @@ func (t *Target) rehearse(ctx context.Context, job delivery.Job, writes []write)
 		case !job.Tried && len(causesOf(err)) == 0 && t.refused(ctx, w, err):
 			// A webhook may only be missing an object that an earlier write creates.
 		default:
-			return t.explain(ctx, w, err, nil)
+			return t.explain(ctx, w, err)
 		}
 	}
 	return nil
 }
 
-func (t *Target) explain(ctx context.Context, w write, err error, written []string) error {
-	if !t.refused(ctx, w, err) {
+func (t *Target) explain(ctx context.Context, w write, err error) error {
+	// The namespace of an attempt that was undone takes a moment to go.
+	terminating := apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
+	if terminating || !t.refused(ctx, w, err) {
 		return fmt.Errorf("writing %s to hub %s: %w", w.Ref, t.client.Name, err)
 	}
-	message := fmt.Sprintf("Hub %s refused %s: %v", t.client.Name, w.Ref, err)
-	if len(written) > 0 {
-		message += ". Already written, and left on the hub: " + strings.Join(written, ", ")
-	}
-	return cluster.Refuse(cluster.Invalid, "%s", message)
+	return cluster.Refuse(cluster.Invalid, "Hub %s refused %s: %v", t.client.Name, w.Ref, err)
 }
 
 // refused tells the hub's verdict on the object from a fault that may pass.

@@ -2,7 +2,9 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -10,10 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/yaml"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/drift"
+	"slipway.dev/slipway/internal/driver"
 )
 
 // write is one object of a plan, beside what the hub has under its name.
@@ -30,6 +35,10 @@ type write struct {
 // prepare looks an object up, and refuses a name that someone else has.
 func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.Object) (write, error) {
 	w, err := t.read(ctx, object)
+	seen, wasRead := job.Live[object.Ref]
+	if err == nil && wasRead && !object.Shared && !unchanged(seen, w.live) {
+		return w, fmt.Errorf("%s: %w", object.Ref, errChanged)
+	}
 	if err == nil && w.live == nil && object.HubWide {
 		err = t.checkOtherNamespaces(ctx, w)
 	}
@@ -41,8 +50,10 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 		w.borrowed = !w.marked(job.Plan)
 	case job.Plan.Operation == cluster.Adopt && object.UID == string(w.live.GetUID()):
 	case job.Previous.Holds(object.Ref) && w.marked(job.Plan):
-	case job.RequestID != "" && w.marked(job.Plan) && w.managedHere():
+	case job.Attempted && w.marked(job.Plan) && w.managedHere() && (!object.Main || w.holdsPlan(job)):
 		// An earlier attempt at this request wrote it.
+	case (job.Plan.CatchesUp() || job.Plan.AcceptsEdits()) && w.live.GetLabels()[cluster.ClusterLabel] != "" && w.marked(job.Plan):
+		// It was added to the cluster without the database's knowledge, and the plan was read from it.
 	default:
 		return w, cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.", object.Ref, t.client.Name)
 	}
@@ -97,12 +108,12 @@ func (w write) marked(plan cluster.Plan) bool {
 }
 
 func (w write) managedHere() bool {
-	return slices.ContainsFunc(w.live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == FieldManager })
+	return slices.ContainsFunc(w.live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == drift.FieldManager })
 }
 
-// apply writes only to the object that prepare saw, or to none, so that one which
-// appears in between is not taken over. That race ends in a conflict, and is retried.
-func (w write) apply(ctx context.Context, options metav1.ApplyOptions) error {
+// pinned returns a manifest that applies only to the object that prepare saw, or to none, so that
+// one which appears in between is not taken over. That race ends in a conflict, and is retried.
+func (w write) pinned() *unstructured.Unstructured {
 	desired := w.desired.DeepCopy()
 	if w.live != nil {
 		desired.SetUID(w.live.GetUID())
@@ -110,7 +121,50 @@ func (w write) apply(ctx context.Context, options metav1.ApplyOptions) error {
 		// No stored object has this version, and creating one ignores it.
 		desired.SetResourceVersion("1")
 	}
-	options.FieldManager = FieldManager
-	_, err := w.api.Apply(ctx, w.Name, desired, options)
+	return desired
+}
+
+func (w write) apply(ctx context.Context, options metav1.ApplyOptions) error {
+	options.FieldManager = drift.FieldManager
+	_, err := w.api.Apply(ctx, w.Name, w.pinned(), options)
 	return err
+}
+
+// errChanged is a passing fault: the next attempt asks the gate again.
+var errChanged = errors.New("it changed on the hub while the request was being checked")
+
+// store applies the object, unless someone has changed it since prepare saw it. A controller's writes to its status do not count.
+func (w write) store(ctx context.Context) (stored *unstructured.Unstructured, err error) {
+	current := w.live
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		desired := w.pinned()
+		if current != nil {
+			desired.SetResourceVersion(current.GetResourceVersion())
+		}
+		var err error
+		stored, err = w.api.Apply(ctx, w.Name, desired, metav1.ApplyOptions{FieldManager: drift.FieldManager, Force: true})
+		if !apierrors.IsConflict(err) {
+			return err
+		}
+		latest, readErr := w.api.Get(ctx, w.Name, metav1.GetOptions{})
+		if readErr != nil || !unchanged(w.live, latest) {
+			return errChanged
+		}
+		current = latest
+		return err
+	})
+	return stored, err
+}
+
+// unchanged compares two readings of an object, which may be in different versions of its API. Either may be nil.
+func unchanged(before, after *unstructured.Unstructured) bool {
+	if before == nil || after == nil {
+		return before == after
+	}
+	sameMarks := maps.Equal(before.GetLabels(), after.GetLabels()) && driver.RevisionOf(before) == driver.RevisionOf(after)
+	if before.GetUID() != after.GetUID() || before.GetGeneration() != after.GetGeneration() || !sameMarks {
+		return false
+	}
+	// A ConfigMap or a Secret has no generation.
+	return before.GetGeneration() != 0 || drift.Same(before, after)
 }

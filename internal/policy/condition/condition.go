@@ -19,12 +19,15 @@ import (
 
 // Facts is what a condition can see of a request.
 type Facts struct {
+	Kind cluster.Operation
 	Spec cluster.Spec
-	Plan cluster.Plan
 	// Values are merged over the template's defaults.
 	Values map[string]any
-	// OldLabels are the cluster's before the request.
-	OldLabels map[string]string
+	// Labels and OldLabels are the cluster's after and before the request.
+	Labels, OldLabels map[string]string
+	Clusters, Nodes   int
+	Lifetime          cluster.Span
+	Destructive       bool
 	// Extension is set on an update that changes nothing but the lifetime.
 	Extension bool
 }
@@ -43,17 +46,17 @@ var variables = []struct {
 	kind  *cel.Type
 	value func(Facts) any
 }{
-	{"kind", cel.StringType, func(f Facts) any { return string(f.Plan.Operation) }},
+	{"kind", cel.StringType, func(f Facts) any { return string(f.Kind) }},
 	{"name", cel.StringType, func(f Facts) any { return f.Spec.Name }},
 	{"template", cel.StringType, func(f Facts) any { return f.Spec.Template }},
 	{"target", cel.StringType, func(f Facts) any { return f.Spec.Target }},
-	{"labels", labelsType, func(f Facts) any { return f.Spec.Labels }},
+	{"labels", labelsType, func(f Facts) any { return f.Labels }},
 	{"oldLabels", labelsType, func(f Facts) any { return f.OldLabels }},
 	{"values", cel.MapType(cel.StringType, cel.DynType), func(f Facts) any { return f.Values }},
-	{"clusters", cel.IntType, func(f Facts) any { return f.Plan.Shape.Clusters() }},
-	{"nodes", cel.IntType, func(f Facts) any { return f.Plan.Shape.Nodes() }},
-	{"lifetime", cel.DurationType, func(f Facts) any { return cmp.Or(time.Duration(f.Plan.Lifetime), forever) }},
-	{"destructive", cel.BoolType, func(f Facts) any { return f.Plan.Destructive() }},
+	{"clusters", cel.IntType, func(f Facts) any { return f.Clusters }},
+	{"nodes", cel.IntType, func(f Facts) any { return f.Nodes }},
+	{"lifetime", cel.DurationType, func(f Facts) any { return cmp.Or(time.Duration(f.Lifetime), forever) }},
+	{"destructive", cel.BoolType, func(f Facts) any { return f.Destructive }},
 	{"extension", cel.BoolType, func(f Facts) any { return f.Extension }},
 }
 

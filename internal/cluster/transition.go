@@ -1,0 +1,170 @@
+package cluster
+
+import (
+	"cmp"
+	"time"
+)
+
+// These functions are all the ways in which a cluster changes. Each returns the next state, which the store saves.
+
+// Submitted returns the cluster with a new or edited request.
+func (c Cluster) Submitted(r Request, now time.Time) Cluster {
+	c.LastRequestID = r.ID
+	if r.Plan.Operation == Adopt {
+		// The back end may have added to the name that the values give.
+		c.Name = r.Spec.Name
+	}
+	return c.AfterStep(r, now)
+}
+
+// AfterStep returns the cluster once its request has moved on, short of being delivered.
+func (c Cluster) AfterStep(r Request, now time.Time) Cluster {
+	switch {
+	case c.Revision > 0 || c.Discovered:
+		return c
+	case r.State.Open():
+		return c.inPhase(Requested, "", now)
+	case r.State == DeliveryFailed:
+		return c.inPhase(Failed, r.Outcome, now)
+	default:
+		// It never existed, so its name is free again.
+		return c.inPhase(Deleted, "", now)
+	}
+}
+
+// Delivery is what a target says of a plan that it has written.
+type Delivery struct {
+	// UID is the main object's, for a hub.
+	UID string
+	// Commit is set for Git, and may take Within to show on the hub.
+	Commit string
+	Within time.Duration
+}
+
+// Delivered returns the cluster with a request as its next revision.
+func (c Cluster) Delivered(r Request, delivery Delivery, now time.Time) Cluster {
+	plan := r.Plan
+	c.UID = cmp.Or(delivery.UID, c.UIDFor(plan))
+	c.Revision, c.Template, c.Target = plan.Revision(), r.Spec.Template, r.Spec.Target
+	c.Progress, c.Transit = Progress{}, Transit{}
+	c.Unmarked, c.PartlyWritten = plan.Unmarked, false
+	if plan.Operation == Adopt && c.Discovered {
+		// Nothing has changed, so the status stands.
+		if c.Phase.Built() {
+			c.ReadyRevision = c.Revision
+		}
+		return c
+	}
+	// After a deletion's first commit, the main object can no longer show whether one has arrived.
+	if c.Hub != "" && delivery.Commit != "" && !c.Removing {
+		c.Transit = Transit{Commit: delivery.Commit, Since: now, Limit: delivery.Within}
+	}
+	if plan.CatchesUp() {
+		// The database may have missed an extension, so the lifetime starts again.
+		c.Expiry = Expiry{}
+	}
+	c.Removing, c.Expiry = plan.Operation == Delete, c.Expiry.With(plan.Lifetime, now)
+
+	const unwatched = "It is in Git. Slipway watches no hub behind this target, so it has no status to show."
+	switch {
+	case c.Hub != "":
+		return c.inPhase(c.PhaseFor(""), "Waiting for hub "+c.Hub+" to report.", now)
+	case c.Removing:
+		return c.inPhase(Deleted, unwatched, now)
+	default:
+		return c.inPhase(c.PhaseFor(""), unwatched, now)
+	}
+}
+
+// UIDFor returns the UID of the main object that a plan may write to or delete. It is empty if there is none to go by.
+func (c Cluster) UIDFor(plan Plan) string {
+	if plan.RecreatesMain() {
+		return ""
+	}
+	return cmp.Or(plan.CatchUp.UID, c.UID)
+}
+
+// Undone returns the cluster once an attempt at a plan has been given up, and the objects that it created are gone.
+func (c Cluster) Undone(plan Plan) Cluster {
+	if plan.Operation == Update && len(plan.Objects) > 1 && len(plan.Files) == 0 {
+		c.PartlyWritten = true
+	}
+	return c
+}
+
+// RemovalBegun returns the cluster once a delete that goes in steps has taken its first, so that missing objects are no fault.
+func (c Cluster) RemovalBegun(summary string, now time.Time) Cluster {
+	c.Removing = true
+	return c.inPhase(Deleting, summary, now)
+}
+
+// Gone returns the cluster once the hub no longer has it, or it is no longer the org's.
+func (c Cluster) Gone(summary string, now time.Time) Cluster { return c.inPhase(Deleted, summary, now) }
+
+// Observed returns the cluster with its driver's verdict.
+func (c Cluster) Observed(health Health, now time.Time) Cluster {
+	phase := c.PhaseFor(health.Phase)
+	c.Version = cmp.Or(health.Version, c.Version)
+	if health.Phase == Ready {
+		c.ReadyRevision = c.Revision
+	}
+	if phase == c.Phase && health.Summary == c.Summary {
+		return c
+	}
+	return c.inPhase(phase, health.Summary, now)
+}
+
+// Identified returns the cluster with the UID of its main object. Only a delivery replaces one that is known.
+func (c Cluster) Identified(uid string) Cluster {
+	if c.Revision > 0 {
+		c.UID = cmp.Or(c.UID, uid)
+	}
+	return c
+}
+
+// CommitArrived returns the cluster once the hub has shown its last commit.
+func (c Cluster) CommitArrived() Cluster {
+	c.Transit = Transit{}
+	return c
+}
+
+// CommitLate returns the cluster once its last commit has been called out as missing.
+func (c Cluster) CommitLate() Cluster {
+	c.Transit.Late = true
+	return c
+}
+
+// Paced returns the cluster with the usual time of the work that it has begun.
+func (c Cluster) Paced(expected time.Duration, runs []time.Duration) Cluster {
+	c.Progress = c.Progress.Paced(expected, runs)
+	return c
+}
+
+// Overdue returns the cluster once its work has taken far longer than is usual.
+func (c Cluster) Overdue() Cluster {
+	c.Progress.Overdue = true
+	return c
+}
+
+// Warned returns the cluster with the time of deletion that has been announced. The zero time takes a warning back.
+func (c Cluster) Warned(deletion time.Time) Cluster {
+	c.Expiry.Announced = deletion
+	return c
+}
+
+// inPhase also starts or stops the Progress. That outlasts a spell of Failed or Degraded, which does not restart the work.
+func (c Cluster) inPhase(phase Phase, summary string, now time.Time) Cluster {
+	c.Phase, c.Summary = phase, summary
+	beginsDeletion := phase == Deleting && c.Progress.Phase != Deleting
+	switch {
+	case phase.Tone() == Bad:
+	case phase.Tone() != Busy:
+		c.Progress = Progress{}
+	case c.Progress.Since.IsZero(), beginsDeletion:
+		c.Progress = Progress{Phase: phase, Since: now}
+	}
+	return c
+}
+
+// Existed is false for a cluster whose first request was rejected or withdrawn.
+func (c Cluster) Existed() bool { return c.Phase != Deleted || c.Revision > 0 || c.Discovered }

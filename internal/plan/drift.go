@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/yaml"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/drift"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// Live is what a hub holds of a cluster's current revision.
+type Live struct {
+	// Objects has each of the revision's objects, and nil for one that is gone.
+	Objects map[cluster.Ref]*driver.Object
+	// Lagging is set while the last commit has not reached the hub. Earlier is then the revision that the hub is at, if any.
+	Lagging bool
+	Earlier cluster.Plan
+	// UnrecordedWrites is set if Slipway itself may have written something else than the revision.
+	UnrecordedWrites bool
+}
+
+// Drifted is an object that is gone, or has fields that differ.
+type Drifted struct {
+	cluster.Ref
+	Gone   bool          `json:"gone,omitempty"`
+	Fields []drift.Field `json:"fields,omitempty"`
+}
+
+// Drift is how a cluster's objects differ from its revision.
+type Drift struct {
+	Objects []Drifted
+
+	// wrote are the revision's objects, and accepted are those with the hub's changes.
+	wrote, accepted []*driver.Object
+}
+
+// FindDrift compares a revision with the hub. What a commit has yet to change there is no drift.
+func FindDrift(d driver.Driver, revision cluster.Plan, live Live) (Drift, error) {
+	current, err := compareLive(d, revision, live)
+	if err != nil || !live.Lagging {
+		return current, err
+	}
+	earlier, err := compareLive(d, live.Earlier, live)
+	for i := range earlier.Objects {
+		object := &earlier.Objects[i]
+		object.Fields = slices.DeleteFunc(object.Fields, func(field drift.Field) bool { return !current.touches(object.Ref, field.Path) })
+	}
+	earlier.Objects = slices.DeleteFunc(earlier.Objects, func(object Drifted) bool { return !object.Gone && len(object.Fields) == 0 })
+	return earlier, err
+}
+
+func compareLive(d driver.Driver, plan cluster.Plan, live Live) (found Drift, err error) {
+	if found.wrote, err = writtenObjects(plan); err != nil {
+		return found, err
+	}
+	for i, object := range plan.Objects {
+		wrote := found.wrote[i]
+		current, wasRead := live.Objects[object.Ref]
+		switch {
+		case wasRead && current == nil:
+			found.Objects = append(found.Objects, Drifted{Ref: object.Ref, Gone: true})
+		case !wasRead, object.Shared:
+			// A shared object may be someone else's, or have been written for another cluster.
+			found.accepted = append(found.accepted, wrote)
+		default:
+			options := drift.OptionsFor(d, current)
+			options.TrustSelf = !live.UnrecordedWrites
+			fields, accepted := drift.Compare(wrote, current, options)
+			found.accepted = append(found.accepted, accepted)
+			if len(fields) > 0 {
+				found.Objects = append(found.Objects, Drifted{Ref: object.Ref, Fields: fields})
+			}
+		}
+	}
+	return found, nil
+}
+
+// touches reports whether an object has drifted at, above or below a path.
+func (d Drift) touches(ref cluster.Ref, path cluster.Path) bool {
+	return slices.ContainsFunc(d.Objects, func(object Drifted) bool {
+		return object.Ref == ref && slices.ContainsFunc(object.Fields, func(field drift.Field) bool {
+			return field.Path.Within(path) || path.Within(field.Path)
+		})
+	})
+}
+
+// writtenObjects returns a plan's objects as they go to the hub: with what people have added to their files in Git.
+func writtenObjects(plan cluster.Plan) ([]*driver.Object, error) {
+	inFiles := map[cluster.Ref]*driver.Object{}
+	for _, file := range plan.Files {
+		object := &driver.Object{}
+		// An adopted cluster's objects are built from its files already, and not every file is an object.
+		if plan.Origin == nil && yaml.Unmarshal([]byte(file.Content), object) == nil {
+			inFiles[driver.RefOf(object)] = object
+		}
+	}
+	objects := make([]*driver.Object, len(plan.Objects))
+	for i, planned := range plan.Objects {
+		objects[i] = inFiles[planned.Ref]
+		if objects[i] != nil {
+			continue
+		}
+		objects[i] = &driver.Object{}
+		if err := yaml.Unmarshal([]byte(planned.Manifest), objects[i]); err != nil {
+			return nil, fmt.Errorf("reading the stored manifest of %s: %w", planned.Ref, err)
+		}
+	}
+	return objects, nil
+}
+
+// withAdditions returns a plan's objects, and the same with the fields that others have added on the hub, which a write leaves in place.
+func withAdditions(d driver.Driver, plan cluster.Plan, live Live) (written, after []*driver.Object, err error) {
+	if written, err = writtenObjects(plan); err != nil {
+		return nil, nil, err
+	}
+	after = slices.Clone(written)
+	for i, object := range plan.Objects {
+		if current := live.Objects[object.Ref]; current != nil && !object.Shared {
+			after[i] = drift.WithAdditions(written[i], current, drift.OptionsFor(d, current))
+		}
+	}
+	return written, after, nil
+}
+
+// Accept returns the revision's Spec with the hub's changes.
+func (c Current) Accept(d driver.Driver, found Drift) (cluster.Spec, error) {
+	return c.Absorb(d, found.wrote, found.accepted)
+}
+
+// CatchUp returns the revision's Spec with all that the hub has of the cluster.
+func (c Current) CatchUp(d driver.Driver, revision cluster.Plan, live []*driver.Object) (cluster.Spec, error) {
+	wrote, err := writtenObjects(revision)
+	if err != nil {
+		return c.Spec, err
+	}
+	return c.Absorb(d, wrote, live)
+}
+
+// Restore returns the Spec that undoes the hub's changes. Writing the revision again would leave a field that
+// someone has added, so the default that it hides is written out.
+func (c Current) Restore(d driver.Driver, revision cluster.Plan, live Live) (cluster.Spec, error) {
+	written, after, err := withAdditions(d, revision, live)
+	if err != nil {
+		return c.Spec, err
+	}
+	added, err := c.Absorb(d, written, after)
+	if err != nil {
+		return c.Spec, err
+	}
+	own, _, ownErr := c.sheets(c.Spec)
+	theirs, _, theirErr := c.sheets(added)
+	if err := errors.Join(ownErr, theirErr); err != nil {
+		return c.Spec, err
+	}
+	defaults := own.data()
+	for _, difference := range differences("", defaults, theirs.data()) {
+		if difference.before == nil {
+			continue
+		}
+		path, err := own.pathTo(difference.field, defaults)
+		if err != nil {
+			return c.Spec, err
+		}
+		if err := own.edit(path, difference.before); err != nil {
+			return c.Spec, err
+		}
+	}
+	spec := c.Spec
+	spec.Values = own.document.Text()
+	return spec, nil
+}

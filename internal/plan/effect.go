@@ -1,0 +1,202 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/drift"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// Subject is a plan with all that its Effect depends on.
+type Subject struct {
+	Driver driver.Driver
+	Env    driver.Env
+	// Plan has been laid out by its target, and Next is what it was rendered from.
+	Plan cluster.Plan
+	Next Current
+	// Current is the cluster's revision, and Previous that revision's plan. A new cluster has neither.
+	Current  *Current
+	Previous cluster.Plan
+	// Live is the zero value if the hub has not been read.
+	Live Live
+	// Adopted is set if the cluster was there before Slipway managed it.
+	Adopted bool
+}
+
+// EffectOf works out what a plan will really do.
+func EffectOf(s Subject) (effect cluster.Effect, err error) {
+	written, err := s.read(s.Next)
+	if err != nil {
+		return effect, fmt.Errorf("reading the request's values: %w", err)
+	}
+	if effect.Written, err = s.writtenFootprint(written, s.Plan); err != nil {
+		return effect, err
+	}
+	if s.Plan.Operation != cluster.Delete {
+		effect.Namespaces = s.namespaces()
+		_, problems := s.Driver.Render(written.in)
+		effect.Objections = problems.Where(cluster.Problem.Blocks)
+	}
+	if s.Current == nil {
+		effect.After, effect.Changes = effect.Written, describeNew(s.Plan, effect.Written.Shape)
+		return effect, nil
+	}
+	err = s.compare(&effect, written)
+	return effect, err
+}
+
+// compare fills in the effect of a plan for a cluster that exists.
+func (s Subject) compare(effect *cluster.Effect, written outlined) error {
+	approved, err := s.read(*s.Current)
+	if err != nil {
+		return fmt.Errorf("reading the cluster's current revision: %w", err)
+	}
+	if effect.Approved, err = s.writtenFootprint(approved, s.Previous); err != nil {
+		return err
+	}
+	found, err := FindDrift(s.Driver, s.Previous, s.Live)
+	if err != nil {
+		return err
+	}
+	before, understood := s.readChanged(*s.Current, approved, found.wrote, found.accepted)
+	effect.Before = before.footprint()
+	liveLabels := s.liveLabels()
+	effect.Before.Labels = mergeLabels(nil, effect.Before.Labels, liveLabels)
+
+	if s.Plan.Operation == cluster.Delete {
+		effect.After, effect.Changes = effect.Before, s.describeDeletion(effect.Before.Shape)
+		effect.Drift = driftOf(found, func(cluster.Ref, drift.Field) bool { return false })
+		return nil
+	}
+
+	planned, surviving, err := withAdditions(s.Driver, s.Plan, s.Live)
+	if err != nil {
+		return err
+	}
+	after, _ := s.readChanged(s.Next, written, planned, surviving)
+	effect.After = after.footprint()
+	// A label that Slipway never wrote stays on the object.
+	maps.DeleteFunc(liveLabels, func(key, _ string) bool {
+		_, wrote := effect.Approved.Labels[key]
+		return wrote
+	})
+	effect.After.Labels = mergeLabels(nil, effect.Written.Labels, mergeLabels(nil, effect.After.Labels, liveLabels))
+
+	if effect.Drift, err = s.overwrites(found); err != nil {
+		return err
+	}
+	effect.Changes = slices.Concat(
+		shapeChanges(before, after), fieldChanges(approved, written), s.driftChanges(effect.Drift, understood), s.otherChanges())
+	overwrites := slices.ContainsFunc(effect.Drift, func(d cluster.Drift) bool { return d.Overwritten })
+	longer := s.Previous.Lifetime > 0 && s.Plan.Lifetime > s.Previous.Lifetime
+	effect.Extension = longer && !overwrites && !s.Plan.AcceptsEdits() && !s.Plan.CatchesUp() &&
+		SameChoices(s.Current.Spec, s.Next.Spec) && SameManifests(s.Previous, s.Plan)
+	return nil
+}
+
+func (s Subject) read(state Current) (outlined, error) {
+	in, err := state.Input(s.Env)
+	if err != nil {
+		return outlined{}, err
+	}
+	return outline(s.Driver, in), nil
+}
+
+// readChanged reads a state with the changes that lead from its objects to others.
+// If those cannot be read back as values, it returns the state as it is, and false.
+func (s Subject) readChanged(state Current, unchanged outlined, from, to []*driver.Object) (outlined, bool) {
+	spec, err := state.Absorb(s.Driver, from, to)
+	if err != nil {
+		return unchanged, false
+	}
+	state.Spec = spec
+	changed, err := s.read(state)
+	if err != nil {
+		return unchanged, false
+	}
+	return changed, true
+}
+
+// writtenFootprint adds the labels that the main object has in its file, where they may have been added by hand.
+func (s Subject) writtenFootprint(state outlined, plan cluster.Plan) (cluster.Footprint, error) {
+	f := state.footprint()
+	f.Selectors = selectorsIn(state.in.Template.Credentials, nil, f)
+	if len(plan.Files) == 0 || plan.Unmarked {
+		return f, nil
+	}
+	inFiles, filesErr := writtenObjects(plan)
+	rendered, renderedErr := writtenObjects(cluster.Plan{Objects: plan.Objects})
+	if err := errors.Join(filesErr, renderedErr); err != nil {
+		return f, err
+	}
+	for i, object := range plan.Objects {
+		if object.Main {
+			f.Labels = mergeLabels(rendered[i].GetLabels(), inFiles[i].GetLabels(), f.Labels)
+		}
+	}
+	return f, nil
+}
+
+// liveLabels returns those of the main object on the hub, but for Slipway's own.
+func (s Subject) liveLabels() map[string]string {
+	labels := map[string]string{}
+	if main := s.Live.Objects[s.Previous.Main().Ref]; main != nil {
+		maps.Copy(labels, main.GetLabels())
+	}
+	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, cluster.MarkPrefix) })
+	return labels
+}
+
+// overwrites says of each change on the hub whether the plan undoes it.
+func (s Subject) overwrites(found Drift) ([]cluster.Drift, error) {
+	live := s.Live
+	live.UnrecordedWrites = true // Whoever holds a field, the plan writes over it.
+	undone, err := compareLive(s.Driver, s.Plan, live)
+	for i := range undone.Objects {
+		object := &undone.Objects[i]
+		object.Fields = slices.DeleteFunc(object.Fields, func(field drift.Field) bool { return field.Survives })
+	}
+	return driftOf(found, func(ref cluster.Ref, field drift.Field) bool {
+		if field.Path == "" {
+			return s.Plan.Holds(ref)
+		}
+		return !s.Plan.Holds(ref) || undone.touches(ref, field.Path)
+	}), err
+}
+
+func driftOf(found Drift, overwritten func(cluster.Ref, drift.Field) bool) (all []cluster.Drift) {
+	for _, object := range found.Objects {
+		fields := object.Fields
+		if object.Gone {
+			fields = []drift.Field{{}}
+		}
+		for _, field := range fields {
+			all = append(all, cluster.Drift{Ref: object.Ref, Path: field.Path, Found: field.Found, Overwritten: overwritten(object.Ref, field)})
+		}
+	}
+	return all
+}
+
+// namespaces returns where the objects are that the driver keeps in the org's namespace.
+func (s Subject) namespaces() (namespaces []string) {
+	kinds := s.Driver.Info().Writes
+	for _, plan := range []cluster.Plan{s.Previous, s.Plan} {
+		// A chart that renders an entry chooses the namespaces itself.
+		if len(plan.Files) > 0 && plan.Files[0].Entry {
+			continue
+		}
+		for _, object := range plan.Objects {
+			inOrg := driver.Write{GroupKind: driver.GroupKind{Group: object.Group, Kind: object.Kind}}
+			anywhere := driver.Write{GroupKind: inOrg.GroupKind, Anywhere: true}
+			if slices.Contains(kinds, inOrg) && !slices.Contains(kinds, anywhere) && !slices.Contains(namespaces, object.Namespace) {
+				namespaces = append(namespaces, object.Namespace)
+			}
+		}
+	}
+	return namespaces
+}

@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/policy/lock"
+)
+
+// Locks returns what the operator holds a revision to. locked are the paths that the config locks.
+// The catalog's template, if it still has one of that name, adds its locks to those of the revision's snapshot.
+// current is nil unless the revision updates another.
+func (c Current) Locks(d driver.Driver, env driver.Env, locked []cluster.Path, catalog *cluster.Template, current *Current) (lock.Locks, error) {
+	locks := lock.Locks{Paths: slices.Concat(c.Template.Locked, locked)}
+	for _, decided := range d.Decide(c.Template, c.Spec, env) {
+		if !decided.Initial {
+			locks.Exempt = append(locks.Exempt, decided.Path)
+		}
+	}
+	for network := range c.Spec.Allocations {
+		locks.Exempt = append(locks.Exempt, c.Template.Networks[network])
+	}
+
+	baseline := c
+	baseline.Spec.Values, baseline.Spec.Labels, baseline.Spec.Allocations = c.Presets, nil, nil
+	var allowed []Current
+	// A new cluster has no claim to the defaults that it was reviewed with.
+	if current != nil || catalog == nil {
+		allowed = append(allowed, baseline)
+	}
+	if catalog != nil {
+		locks.Paths = append(locks.Paths, catalog.Locked...)
+		baseline.Template = *catalog
+		allowed = append(allowed, baseline)
+	}
+	if current != nil {
+		allowed = append(allowed, *current)
+	}
+	for _, state := range allowed {
+		in, err := state.Input(env)
+		if err != nil {
+			return locks, fmt.Errorf("reading the values that are locked: %w", err)
+		}
+		locks.Allowed = append(locks.Allowed, outline(d, in).footprint())
+	}
+	return locks, nil
+}
+
+// checkLocks puts a broken lock among the other problems of the input, at its line.
+func (b *builder) checkLocks(written cluster.Footprint) {
+	if len(b.Locked) == 0 {
+		return
+	}
+	next := Current{Spec: b.Spec, Template: b.in.Template, HubValues: b.in.HubValues, Presets: b.in.Presets}
+	locks, err := next.Locks(b.in.Driver, b.in.Env, b.in.Locked, b.in.CatalogTemplate, b.in.Current)
+	switch {
+	case err == nil:
+		b.report(locks.Check(written))
+	case !b.Problems.Block():
+		b.Problems.AddIn(cluster.InTemplate, "cannot be used: %v", err)
+	}
+}

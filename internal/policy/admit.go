@@ -1,0 +1,288 @@
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/policy/lock"
+)
+
+// Case is a request with all that decides whether it may go on, as things are now.
+type Case struct {
+	Config *config.Config
+	// Request has no State before it is submitted.
+	Request cluster.Request
+	// Cluster is the record that the request belongs to.
+	Cluster  cluster.Cluster
+	Effect   cluster.Effect
+	Template TemplateFacts
+
+	Requester Actor
+	// Approvers gave the request's Approvals.
+	Approvers []Actor
+	Usage     Usage
+	// Claims are the address ranges of all other clusters.
+	Claims []cluster.Claim
+
+	// Started is when this process began to serve.
+	Started, Now time.Time
+}
+
+// TemplateFacts is what the catalog and the operator say of the request's template today.
+type TemplateFacts struct {
+	Driver string
+	// Offered is set if the catalog has it. Unknown, if set, says why that cannot be told just now.
+	Offered bool
+	Unknown string
+	Locks   lock.Locks
+	// CredentialSum is the Checksum of the settings of the request's credential.
+	CredentialSum string
+}
+
+// Verdict says whether a request may go on, and who must approve it.
+type Verdict struct {
+	// Problems are refusals of what is asked for. Conflicts are refusals because of the state of something else.
+	Problems, Conflicts cluster.Problems
+	// Wait says what cannot be found out. Nothing may be written until it can.
+	Wait string
+	// SendBack is set if the request's approvals, or some of them, no longer count.
+	SendBack *cluster.Stop
+
+	Needs Requirements
+	// Approvers are those whose approvals count.
+	Approvers []Actor
+	Quota     Meters
+}
+
+// Refusal says in a sentence why the request may not go on, or is empty.
+func (v Verdict) Refusal() string {
+	refusals := slices.Concat(v.Conflicts, v.Problems)
+	if len(refusals) == 0 {
+		return ""
+	}
+	first := refusals[0]
+	if len(v.Conflicts) > 0 {
+		return first.Message
+	}
+	subject := first.Field()
+	if first.In == cluster.InPolicy {
+		subject = ""
+	}
+	return "It cannot go ahead: " + strings.TrimSuffix(strings.TrimSpace(subject+" "+first.Message), ".") + "."
+}
+
+// Admit is the one gate. It is asked at preview, at submit, at each approval and retry, and just before the write.
+func Admit(c Case) (v Verdict) {
+	org, configured := c.Config.Org(c.Request.Spec.Org)
+	if !configured {
+		v.Conflicts.AddIn(cluster.InPolicy, "The org %s is no longer configured.", c.Request.Spec.Org)
+		return v
+	}
+	a := admission{Case: c, org: org, plan: c.Request.Plan, verdict: &v}
+	a.checkRequester()
+	a.checkTarget()
+	a.checkLiveState()
+	if a.plan.Operation != cluster.Delete {
+		a.checkTemplate()
+		a.checkNamespace()
+		a.checkCredential()
+		a.checkValues()
+		a.checkLifetime()
+		a.checkAddresses()
+	}
+	a.checkQuota()
+	a.applyRules()
+	if v.Refusal() == "" {
+		a.checkApprovals()
+	}
+	return v
+}
+
+// admission gathers the verdict on one case.
+type admission struct {
+	Case
+	org     config.Org
+	plan    cluster.Plan
+	verdict *Verdict
+}
+
+func (a admission) conflict(in cluster.Input, format string, args ...any) {
+	a.verdict.Conflicts.AddIn(in, format, args...)
+}
+
+func (a admission) checkRequester() {
+	name, title := a.Request.Requester.Name, a.org.Title
+	switch {
+	case a.Requester.MayRequest(a.org.Name) != nil:
+		a.conflict(cluster.InPolicy, "%s may no longer make requests in %s, so this one cannot go ahead.", name, title)
+	case a.plan.Operation == cluster.Adopt && a.Requester.MayAdopt(a.org.Name) != nil:
+		a.conflict(cluster.InPolicy, "%s is no longer an admin of %s, so this adoption cannot go ahead.", name, title)
+	}
+}
+
+func (a admission) checkTarget() {
+	name := a.Request.Spec.Target
+	target, _ := a.Config.Target(name)
+	hub, _ := a.Config.Hub(target.Hub)
+	switch {
+	case !slices.Contains(a.org.Targets, name):
+		a.conflict(cluster.InTarget, "%s may no longer use target %s, so this request cannot go ahead.", a.org.Title, name)
+	case target.Hub != a.Cluster.Hub:
+		a.conflict(cluster.InTarget, "Target %s leads to another hub than when this request was made, so it cannot go ahead.", name)
+	case !hub.Enables(a.Template.Driver):
+		a.conflict(cluster.InTarget, "The driver %s is no longer enabled on hub %s, so this request cannot go ahead.", a.Template.Driver, hub.Name)
+	}
+}
+
+// checkLiveState trusts the hub and Git over the database.
+func (a admission) checkLiveState() {
+	ahead := a.Effect.Ahead
+	switch {
+	case a.plan.Operation == cluster.Adopt && a.Cluster.Discovered:
+		if err := a.Cluster.Adoptable(); err != nil {
+			a.conflict(cluster.InName, "%v", err)
+		}
+	case a.plan.Operation == cluster.Adopt:
+	case a.Effect.Unknown != "":
+		a.verdict.Wait = a.Effect.Unknown
+	case !ahead.IsZero() && ahead != a.plan.CatchUp:
+		a.conflict(cluster.InName, "%s Slipway changes nothing until it has caught up: choose Catch up on the cluster's page.", ahead.Explain(a.Cluster))
+	case a.Effect.Protection != "":
+		a.conflict(cluster.InName, "%s", a.Effect.Protection)
+	}
+}
+
+// checkTemplate lets a cluster go on with a template that has been retired.
+func (a admission) checkTemplate() {
+	name := a.Request.Spec.Template
+	if a.plan.Operation == cluster.Update && name == a.Cluster.Template {
+		return
+	}
+	switch {
+	case !config.Matches(a.org.Templates, name):
+		a.conflict(cluster.InTemplate, "%s may no longer use template %s, so this request cannot go ahead.", a.org.Title, name)
+	case a.Template.Unknown != "":
+		a.verdict.Wait = cmp.Or(a.verdict.Wait, a.Template.Unknown)
+	case !a.Template.Offered:
+		a.conflict(cluster.InTemplate, "Template %s is no longer in the catalog, so this request cannot go ahead.", name)
+	}
+}
+
+func (a admission) checkNamespace() {
+	for _, namespace := range a.Effect.Namespaces {
+		if namespace != a.org.Namespace {
+			a.conflict(cluster.InName, "The cluster is in namespace %s, and %s's namespace is now %s, so this request cannot go ahead.",
+				namespace, a.org.Title, a.org.Namespace)
+			return
+		}
+	}
+}
+
+func (a admission) checkCredential() {
+	name := a.Request.Spec.Credential
+	at := slices.IndexFunc(a.org.Credentials, func(c config.Credential) bool { return c.Name == name && c.Driver == a.Template.Driver })
+	var allowed []string
+	switch {
+	case name == "":
+	case at < 0:
+		a.verdict.Problems.AddIn(cluster.InCredential, "%s is no longer one of the org's", name)
+		return
+	case a.plan.CredentialSum != "" && a.plan.CredentialSum != a.Template.CredentialSum:
+		a.verdict.Problems.AddIn(cluster.InCredential, "%s has other settings than when the request was made: edit and resubmit it", name)
+		return
+	default:
+		allowed = append([]string{name}, a.org.Credentials[at].Allows...)
+	}
+	selectors := a.Effect.Written.Selectors
+	for _, path := range slices.Sorted(maps.Keys(selectors)) {
+		if !slices.Contains(allowed, selectors[path]) {
+			a.verdict.Problems.Add(path, "selects %s, which the request's credential does not allow", selectors[path])
+		}
+	}
+}
+
+func (a admission) checkValues() {
+	written, locks := a.Effect.Written, a.Template.Locks
+	a.verdict.Problems = slices.Concat(a.verdict.Problems, locks.Check(written), a.Effect.Objections)
+	for _, key := range slices.Sorted(maps.Keys(written.Labels)) {
+		given := slices.ContainsFunc(locks.Allowed, func(state cluster.Footprint) bool {
+			value, set := state.Labels[key]
+			return set && value == written.Labels[key]
+		})
+		if !given && cluster.IsReservedLabel(key, a.Config.ReservedLabels) {
+			problem := cluster.Problem{In: cluster.InLabels, Path: cluster.Path("").Key(key), Message: "is reserved, and cannot be set"}
+			a.verdict.Problems = append(a.verdict.Problems, problem)
+		}
+	}
+}
+
+func (a admission) checkLifetime() {
+	isNew := a.plan.Operation == cluster.Create
+	if err := checkMaxLifetime(a.org.Lifetime, a.plan.Lifetime, isNew, a.Cluster.Expiry); err != nil {
+		a.verdict.Problems.AddIn(cluster.InLifetime, "%v", err)
+	}
+}
+
+func (a admission) checkAddresses() {
+	claims := a.Claims
+	if a.plan.Operation == cluster.Adopt {
+		// The cluster runs with its ranges already, and many share a back end's default.
+		claims = slices.DeleteFunc(slices.Clone(claims), func(claim cluster.Claim) bool { return !claim.Exclusive })
+	}
+	overlaps := Overlaps(a.org.Name, a.Effect.Written.Ranges, a.Effect.Approved.Ranges, claims)
+	a.verdict.Problems = append(a.verdict.Problems, overlaps...)
+}
+
+func (a admission) checkQuota() {
+	var before, after cluster.Amount
+	if a.plan.BaseRevision > 0 {
+		before = a.Effect.Approved.Shape.Amount()
+	}
+	if a.plan.Operation != cluster.Delete {
+		after = a.Effect.Written.Shape.Amount()
+	}
+	a.verdict.Quota = MeasureUsage(a.org, a.Usage, before, after)
+
+	limitsNodes := slices.ContainsFunc(a.verdict.Quota, func(m Meter) bool { return m.Unit == nodesUnit })
+	uncounted := a.uncounted()
+	if limitsNodes && uncounted != "" {
+		a.conflict(cluster.InPolicy, "Over quota: %s, so there is no telling how many nodes the cluster runs.", uncounted)
+		return
+	}
+	if err := a.verdict.Quota.Check(); err != nil {
+		a.conflict(cluster.InPolicy, "%v", err)
+	}
+}
+
+// uncounted names what the request adds that may run any number of nodes.
+func (a admission) uncounted() string {
+	if a.plan.Operation == cluster.Delete {
+		return ""
+	}
+	if len(a.plan.Uncounted) > 0 {
+		return a.plan.Uncounted[0] + " has no place in the values"
+	}
+	for _, pool := range a.Effect.Written.Shape.Pools {
+		if pool.Unlimited && !slices.Contains(a.Effect.Approved.Shape.Pools, pool) {
+			return pool.Title() + " has no limit"
+		}
+	}
+	return ""
+}
+
+func (a admission) applyRules() {
+	// Slipway only asks to end a lifetime, and the rules had their say when that was given.
+	if a.Request.Requester == cluster.Slipway {
+		return
+	}
+	needs, err := Require(a.org, a.Request, a.Effect, a.Cluster.Expiry.Lifetime())
+	if err != nil {
+		a.verdict.Problems.AddIn(cluster.InPolicy, "%v", err)
+	}
+	a.verdict.Needs = needs
+}

@@ -1,0 +1,48 @@
+package policy
+
+import (
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
+)
+
+// Mandate says whether an actor may approve under one of the rules that name their approvers.
+type Mandate struct {
+	Org, Rule string
+	Held      bool
+}
+
+// addMandates reports whether the actor holds any in the org.
+func (a *Actor) addMandates(org config.Org) (holdsAny bool) {
+	for _, rule := range org.Rules {
+		if len(rule.Approvers) > 0 {
+			held := a.PlatformAdmin || inAny(a.User, rule.Approvers)
+			a.Mandates, holdsAny = append(a.Mandates, Mandate{org.Name, rule.Name, held}), holdsAny || held
+		}
+	}
+	return holdsAny
+}
+
+// MayTurnDown returns nil if the actor may reject the request or ask for changes: as an admin, or as an approver that its rule names.
+func (a Actor) MayTurnDown(r cluster.Request) error {
+	if slices.Contains(a.Mandates, Mandate{Org: r.Spec.Org, Rule: r.Rule, Held: true}) {
+		return nil
+	}
+	return a.MayApprove(r.Spec.Org)
+}
+
+// HasInbox reports whether any request could wait for the actor's approval.
+func (a Actor) HasInbox() bool {
+	for _, mandate := range a.Mandates {
+		if mandate.Held {
+			return true
+		}
+	}
+	return len(a.ApprovesIn()) > 0
+}
+
+// Slipway returns Slipway itself as an actor that may make requests in an org.
+func Slipway(org string) Actor {
+	return Actor{User: cluster.User{Person: cluster.Slipway}, Memberships: []Membership{{Org: org, CanRequest: true}}}
+}
