@@ -60,6 +60,8 @@ type Cataloguer interface {
 	// Discover returns the templates on the hub that the org may use. The catalog names them after their Basis.
 	Discover(env Env) []cluster.Template
 	// Tailor fits a loaded or discovered template to an org and a hub, such as by listing the hub's versions.
+	// It is also given its own results, from an earlier state of the hub, and must leave no trace of that state.
+	// What it replaces and may need again, it keeps under the key "untailored" of the Settings.
 	Tailor(t cluster.Template, env Env) cluster.Template
 }
 

@@ -1,10 +1,6 @@
 package driver
 
-import (
-	"net/netip"
-
-	"slipway.dev/slipway/internal/cluster"
-)
+import "slipway.dev/slipway/internal/cluster"
 
 // Finder knows the clusters that others have made.
 type Finder interface {
@@ -12,13 +8,6 @@ type Finder interface {
 	Recognise(object *Object) Recognition
 	// Usage counts a cluster by its main object and all its other live objects, as their Trims leave them.
 	Usage(main *Object, others []*Object) Usage
-}
-
-// Usage is what a cluster on a hub takes of quotas and address pools. Its nodes are the most that it can run.
-type Usage struct {
-	cluster.Amount
-	// Ranges are those of its pods, services and machines, masked.
-	Ranges []netip.Prefix
 }
 
 // Recognition is how well a driver knows an object. Of several drivers, the surest gets it.
@@ -63,4 +52,13 @@ type Configurable interface {
 	// ConfigFields returns the patterns in a live object under which an added field configures the cluster, and no controller writes.
 	// A pattern may name the field itself. An item of a list is addressed by its name, as a key.
 	ConfigFields(live *Object) []cluster.Path
+}
+
+// Under returns the paths of some keys of one map.
+func Under(parent cluster.Path, keys ...string) []cluster.Path {
+	paths := make([]cluster.Path, len(keys))
+	for i, key := range keys {
+		paths[i] = parent.Key(key)
+	}
+	return paths
 }

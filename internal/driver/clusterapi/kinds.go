@@ -3,6 +3,7 @@ package clusterapi
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -28,12 +29,22 @@ var (
 	Machine           = driver.GroupKind{Group: Group, Kind: "Machine"}
 )
 
-// Trim keeps what this package reads of a Cluster, a control plane or a group of workers.
-var Trim = driver.Keep(
+var keepFields = driver.Keep(
 	"spec.clusterName", "spec.controlPlaneEndpoint", "spec.availabilityGates", "spec.topology.version", "spec.version", "spec.template.spec.version",
 	"status.v1beta2.conditions", "status.phase", "status.failureMessage", "status.failureReason", "status.version", "status.controlPlane.versions",
 	"status.initialization", "status.infrastructureReady", "status.controlPlaneReady",
+	"spec.replicas", "spec.enableAutopilot", "spec.template.spec.infrastructureRef.name",
+	"spec.topology.controlPlane.replicas", "spec.topology.workers", "spec.clusterNetwork.pods", "spec.clusterNetwork.services",
 )
+
+// Trim keeps what this package reads of a Cluster, a control plane or a group of workers.
+func Trim(object *driver.Object) {
+	keepFields(object)
+	// A group's variables can be large, and can hold secrets.
+	for _, group := range workersOf(object) {
+		maps.DeleteFunc(group, func(key string, _ any) bool { return key != "replicas" && key != "metadata" })
+	}
+}
 
 // Reads returns the kinds that Assess looks at.
 func Reads() []driver.Read {

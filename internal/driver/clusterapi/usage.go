@@ -1,0 +1,85 @@
+package clusterapi
+
+import (
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// The annotations that hand a group of workers to an autoscaler.
+const (
+	AutoscalerMin = Group + "/cluster-api-autoscaler-node-group-min-size"
+	AutoscalerMax = Group + "/cluster-api-autoscaler-node-group-max-size"
+	// ManagedBy names an autoscaler whose bounds lie outside Cluster API's objects.
+	ManagedBy = Group + "/replicas-managed-by"
+)
+
+// hostedPlanes are the control planes whose replicas are pods on the hub, and so no nodes.
+var hostedPlanes = []string{"K0smotronControlPlane", "KamajiControlPlane"}
+
+// Usage counts one cluster by those of the objects that are Cluster API's.
+// A topology and the objects made from it differ while a change is under way, so the larger counts.
+func Usage(objects []*driver.Object) driver.Usage {
+	var usage driver.Usage
+	var planned, made struct{ plane, workers int }
+	var planeSeen, hosted bool
+	var planeMachines int
+	for _, object := range objects {
+		kind := driver.KindOf(object)
+		switch {
+		case kind == Cluster:
+			usage.AddRanges(Ranges(driver.Field[map[string]any](object.Object, "spec"))...)
+			planned.plane = driver.CountAt(object.Object, "spec.topology.controlPlane.replicas", 0)
+			for _, group := range workersOf(object) {
+				planned.workers += mostNodes(group, "replicas")
+			}
+		case kind == MachineDeployment, kind == MachinePool:
+			made.workers += mostNodes(object.Object, "spec.replicas")
+		case kind.Group == ControlPlaneGroup:
+			planeSeen = true
+			hosted = slices.Contains(hostedPlanes, kind.Kind)
+			made.plane = driver.CountAt(object.Object, "spec.replicas", 0)
+			if driver.Field[bool](object.Object, "spec", "enableAutopilot") {
+				made.workers += cluster.UnlimitedNodes
+			}
+		case kind == Machine && hasLabel(object, controlPlaneLabel):
+			planeMachines++
+		case kind == Machine && !hasLabel(object, deploymentLabel) && !hasLabel(object, poolLabel):
+			made.workers++
+		}
+	}
+	// Beside a control plane, a further Machine is only there for a rollout.
+	if !planeSeen {
+		made.plane = planeMachines
+	}
+	usage.Clusters = 1
+	usage.Nodes = max(planned.workers, made.workers)
+	if !hosted {
+		usage.Nodes += max(planned.plane, made.plane)
+	}
+	return usage
+}
+
+// Ranges returns the pods' and services' ranges in the clusterNetwork of a spec.
+func Ranges(spec map[string]any) []string {
+	return slices.Concat(
+		driver.Items[string](spec, "clusterNetwork", "pods", "cidrBlocks"),
+		driver.Items[string](spec, "clusterNetwork", "services", "cidrBlocks"),
+	)
+}
+
+func workersOf(object *driver.Object) []map[string]any {
+	workers := driver.Field[map[string]any](object.Object, "spec", "topology", "workers")
+	return slices.Concat(driver.Items[map[string]any](workers, "machineDeployments"), driver.Items[map[string]any](workers, "machinePools"))
+}
+
+func mostNodes(group map[string]any, replicas cluster.Path) int {
+	limit := driver.CountAt(group, cluster.Path("metadata.annotations").Key(AutoscalerMax), 0)
+	return max(driver.CountAt(group, replicas, 1), limit)
+}
+
+func hasLabel(object *driver.Object, key string) bool {
+	_, found := object.GetLabels()[key]
+	return found
+}
