@@ -97,28 +97,6 @@ func (Driver) Discover(env driver.Env) []cluster.Template {
 	return templates
 }
 
-// Tailor places the class, and offers the versions that its twin on the hub admits.
-func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
-	t.Basis.Namespace = cmp.Or(t.Basis.Namespace, env.Namespace)
-	live := env.Hub.Get(classKind, t.Basis.Namespace, t.Basis.Name)
-	if live == nil || !slices.Contains(namespaces(env), t.Basis.Namespace) {
-		return t
-	}
-	admitted := driver.Items[string](live.Object, "spec", "kubernetesVersions")
-	if len(admitted) == 0 {
-		return t
-	}
-	c, err := classOf(t)
-	if err != nil || slices.Equal(c.Versions, admitted) {
-		return t
-	}
-	c.Versions = admitted
-	c.Offered = slices.DeleteFunc(c.Offered, func(version string) bool { return !slices.Contains(admitted, version) })
-	t.Settings, t.Schema = encode(c), define(t.Schema, map[string]any{"version": c.versionSchema()})
-	t.Starter = withAdmittedVersion(t, c)
-	return t
-}
-
 func namespaces(env driver.Env) []string {
 	return append([]string{env.Namespace}, env.TemplateNamespaces...)
 }

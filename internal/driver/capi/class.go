@@ -11,6 +11,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
 )
 
 // The two lists under workers.
@@ -30,6 +31,7 @@ type class struct {
 	ControlPlane controlPlaneClass         `json:"controlPlane"`
 	Workers      map[string][]machineClass `json:"workers,omitempty"`
 	Variables    []variable                `json:"variables,omitempty"`
+	Untailored   *untailored               `json:"untailored,omitempty"`
 }
 
 type machineClass struct {
@@ -128,8 +130,8 @@ func readMachineClass(data map[string]any) machineClass {
 }
 
 const (
-	autoscalerMin = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
-	autoscalerMax = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"
+	autoscalerMin = clusterapi.AutoscalerMin
+	autoscalerMax = clusterapi.AutoscalerMax
 )
 
 func annotation(workers map[string]any, key string) string {

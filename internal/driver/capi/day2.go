@@ -18,7 +18,7 @@ import (
 // Outline counts the control plane's machines and each group of workers. A group with no replicas starts with one.
 func (Driver) Outline(in driver.Input) driver.Outline {
 	c, _ := classOf(in.Template)
-	outline := driver.Outline{VersionAt: "version", NewPool: c.newPool()}
+	outline := driver.Outline{VersionAt: "version", NewPool: c.newPool(), Labels: driver.MergeLabels(in.Spec.Labels)}
 	if text := in.Text(driver.Value("version")); text != "" {
 		outline.Version = withV(text)
 	}
@@ -31,6 +31,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	}
 	for _, g := range groupsOf(in.Merged) {
 		if g.list == "" {
+			outline.Overrides = append(outline.Overrides, g.overrides(cluster.ControlPlane)...)
 			continue
 		}
 		pool := g.pool(c, in)
@@ -39,6 +40,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 			pool.Name = g.list + "/" + pool.Name
 		}
 		outline.Pools = append(outline.Pools, pool)
+		outline.Overrides = append(outline.Overrides, g.overrides(pool.Name)...)
 	}
 	outline.Fixed = driver.Fix(driver.Fixed{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
 		"clusterNetwork.pods", "clusterNetwork.services", "clusterNetwork.serviceDomain")
@@ -52,14 +54,36 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 
 func (g *group) pool(c class, in driver.Input) driver.Pool {
 	pool := in.FixedPool(driver.Field[string](g.fields, "name"), driver.Value(g.path("replicas")), 1)
-	if worker, _ := c.worker(g.list, driver.Field[string](g.fields, "class")); g.fields["replicas"] == nil && (worker.Autoscaled || autoscaled(g.fields)) {
-		annotations := g.path("metadata.annotations")
-		pool.MinAt, pool.MaxAt, pool.SizeAsText = driver.Value(annotations.Key(autoscalerMin)), driver.Value(annotations.Key(autoscalerMax)), true
-		pool.Min = in.Count(pool.MinAt, worker.Min)
-		pool.Max = max(pool.Min, in.Count(pool.MaxAt, worker.Max))
+	worker, _ := c.worker(g.list, driver.Field[string](g.fields, "class"))
+	annotations := g.path("metadata.annotations")
+	least := driver.Value(annotations.Key(autoscalerMin))
+	most := driver.Value(annotations.Key(autoscalerMax))
+	if worker.Autoscaled || autoscaled(g.fields) {
+		if g.fields["replicas"] == nil {
+			pool.MinAt, pool.MaxAt, pool.SizeAsText = least, most, true
+			pool.Min = in.Count(least, worker.Min)
+		}
+		// The webhook lets a machine pool have both replicas and an autoscaler.
+		pool.Max = max(pool.Max, in.Count(least, worker.Min), in.Count(most, worker.Max))
 	}
+	// Such an autoscaler takes its bounds from the provider's objects, which the values do not show.
+	external := in.Get(driver.Value(annotations.Key(clusterapi.ManagedBy)))
+	pool.Unlimited = g.list == pools && external != nil && external != "false"
 	pool.At = driver.Value(g.at)
 	return pool.WithMachine(in, driver.Value(g.path("class")))
+}
+
+// overrides returns the variables that the group sets for itself, under the name of its pool.
+func (g *group) overrides(pool string) (overrides []driver.Override) {
+	for i, item := range driver.Items[map[string]any](g.fields, "variables", "overrides") {
+		variable := driver.Field[string](item, "name")
+		if variable == "" {
+			continue
+		}
+		at := g.path("variables.overrides").Index(i).Key("value")
+		overrides = append(overrides, driver.Override{Group: pool, Of: cluster.Path("variables").Key(variable), At: at})
+	}
+	return overrides
 }
 
 // newPool leaves out the classes that have an autoscaler, which take no replicas.

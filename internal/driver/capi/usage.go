@@ -1,11 +1,11 @@
 package capi
 
 import (
-	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
 )
 
-// Usage counts the cluster itself.
-func (Driver) Usage(*driver.Object, []*driver.Object) driver.Usage {
-	return driver.Usage{Amount: cluster.Amount{Clusters: 1}}
+// Usage counts a Cluster, with or without a class.
+func (Driver) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
+	return clusterapi.Usage(append([]*driver.Object{main}, others...))
 }

@@ -1,0 +1,64 @@
+package capi
+
+import (
+	"cmp"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// untailored is what a folder's template had before the hub's versions took its place.
+type untailored struct {
+	Versions []string `json:"versions,omitempty"`
+	Offered  []string `json:"offered,omitempty"`
+	Starter  string   `json:"starter,omitempty"`
+}
+
+// Tailor places the class, and offers the versions that its twin on the hub admits.
+func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
+	t.Basis.Namespace = cmp.Or(t.Basis.Namespace, env.Namespace)
+	c, err := classOf(t)
+	if err != nil {
+		return t
+	}
+	if own := c.Untailored; own != nil {
+		c.Versions = own.Versions
+		c.Offered = own.Offered
+		c.Untailored = nil
+		t.Starter = own.Starter
+		t = withVersions(t, c)
+	}
+	live := env.Hub.Get(classKind, t.Basis.Namespace, t.Basis.Name)
+	if live == nil || !slices.Contains(namespaces(env), t.Basis.Namespace) {
+		return t
+	}
+	admitted := driver.Items[string](live.Object, "spec", "kubernetesVersions")
+	switch {
+	case slices.Equal(c.Versions, admitted):
+		return t
+	case t.Hub != "":
+		c.Versions = admitted
+		return asDiscoveredNow(t, c)
+	case len(admitted) == 0:
+		return t
+	}
+	c.Untailored = &untailored{Versions: c.Versions, Offered: slices.Clone(c.Offered), Starter: t.Starter}
+	c.Versions = admitted
+	c.Offered = slices.DeleteFunc(c.Offered, func(version string) bool { return !slices.Contains(admitted, version) })
+	t.Starter = withAdmittedVersion(t, c)
+	return withVersions(t, c)
+}
+
+// asDiscoveredNow keeps nothing back, since a discovered template has no versions but the hub's.
+func asDiscoveredNow(t cluster.Template, c class) cluster.Template {
+	t.Starter = ""
+	t, _ = withOpeningValues(t, c) // Its defaults were read when it was discovered.
+	return withVersions(t, c)
+}
+
+func withVersions(t cluster.Template, c class) cluster.Template {
+	t.Settings = encode(c)
+	t.Schema = define(t.Schema, map[string]any{"version": c.versionSchema()})
+	return t
+}
