@@ -2,7 +2,6 @@ package k0rdent
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -11,34 +10,10 @@ import (
 
 // Outline knows the keys of the stock charts. A chart decides which pools there are, so none can be added or removed.
 func (Driver) Outline(in driver.Input) driver.Outline {
-	var outline driver.Outline
+	outline := driver.Outline{Pools: poolsOf(in), Labels: labelsOf(in)}
 	for _, path := range []cluster.Path{"k0s.version", "kubernetes.version", "version"} {
 		if text := in.Text(driver.Value(path)); text != "" && outline.Version == "" {
 			outline.Version, outline.VersionAt = text, path
-		}
-	}
-	add := func(pool driver.Pool, at cluster.Path) {
-		if in.Get(pool.MaxAt) != nil {
-			pool.At, pool.Permanent = driver.Value(at), true
-			outline.Pools = append(outline.Pools, pool.WithMachine(in,
-				driver.Value(at.Key("instanceType")), driver.Value(at.Key("vmSize")), driver.Value(at.Key("flavor")), driver.Value(at.Key("machineType"))))
-		}
-	}
-	add(in.FixedPool(cluster.ControlPlane, driver.Value("controlPlaneNumber"), 0), "controlPlane")
-	switch scaling := driver.Field[map[string]any](in.Merged, "machines", "scaling"); {
-	case scaling == nil:
-		add(in.FixedPool("workers", driver.Value("workersNumber"), 0), "worker")
-	case scaling["enableAutoscaling"] == true && scaling["maxCount"] != nil:
-		add(in.ElasticPool("workers", driver.Value("machines.scaling.minCount"), driver.Value("machines.scaling.maxCount")), "machines")
-	default:
-		add(in.FixedPool("workers", driver.Value("workersNumber"), 0), "machines")
-	}
-	for _, name := range slices.Sorted(maps.Keys(driver.Field[map[string]any](in.Merged, "machinePools"))) {
-		at := cluster.Path("machinePools").Key(name)
-		if in.Get(driver.Value(at+".autoscaling.enabled")) == true {
-			add(in.ElasticPool(name, driver.Value(at+".autoscaling.minCount"), driver.Value(at+".autoscaling.maxCount")), at)
-		} else {
-			add(in.FixedPool(name, driver.Value(at.Key("count")), 0), at)
 		}
 	}
 	for _, service := range driver.Items[map[string]any](in.Options, "services") {

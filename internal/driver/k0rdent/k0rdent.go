@@ -32,7 +32,7 @@ func (Driver) Info() driver.Info {
 		Requires:        deploymentKind,
 		NeedsCredential: true,
 		Reads: append(clusterapi.Reads(),
-			driver.Read{GroupKind: deploymentKind, Trim: driver.Keep("spec.template", "spec.dryRun", "status.k8sVersion", "status.services", "status.availableUpgrades")},
+			driver.Read{GroupKind: deploymentKind, Trim: trimDeployment},
 			driver.Read{GroupKind: clusterTemplateKind, Catalog: true},
 			driver.Read{GroupKind: serviceTemplateKind, Catalog: true},
 			driver.Read{GroupKind: credentialKind, Catalog: true},
@@ -40,6 +40,13 @@ func (Driver) Info() driver.Info {
 		Writes: driver.InOrgNamespace(deploymentKind),
 	}
 }
+
+// trimDeployment keeps only sizes and ranges of the config, since people put passwords there.
+var trimDeployment = driver.Keep(
+	"spec.template", "spec.dryRun", "status.k8sVersion", "status.services", "status.availableUpgrades",
+	"spec.config.controlPlaneNumber", "spec.config.workersNumber", "spec.config.machinePools", "spec.config.machines.scaling",
+	"spec.config.enableAutopilot", "spec.config.clusterNetwork", "spec.config.managedSubnets",
+)
 
 // keepSchema keeps the schemas of ClusterTemplates, and nothing of a hub's many other ConfigMaps.
 func keepSchema(configMap *driver.Object) {

@@ -120,6 +120,18 @@ func passLabels(in driver.Input, chart *schema.Schema, config map[string]any) (p
 	return problems
 }
 
+// labelsOf returns what passLabels gets to the Cluster, over the chart's own defaults.
+func labelsOf(in driver.Input) map[string]string {
+	inValues := in.LabelsAt(driver.Value(clusterLabels))
+	if len(inValues) > 0 {
+		chart, err := schema.Compile(in.Template.Schema)
+		if err == nil && !readsLabels(in.Template, chart) {
+			inValues = nil
+		}
+	}
+	return driver.MergeLabels(inValues, in.Spec.Labels)
+}
+
 func readsLabels(t cluster.Template, chart *schema.Schema) bool {
 	if slices.Contains(chart.Root().Keys(), clusterLabels) {
 		return true
