@@ -19,7 +19,8 @@ const (
 func (Driver) Outline(in driver.Input) driver.Outline {
 	outline := driver.Outline{
 		Version: in.Text(driver.Value("version")), VersionAt: "version",
-		Pools:   []driver.Pool{defaultPool(in)},
+		Pools:   unlistedPools(in),
+		Labels:  driver.MergeLabels(in.Spec.Labels),
 		NewPool: &driver.NewPool{At: poolsField, MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type"},
 	}
 	fix := func(like driver.Fixed, at cluster.Path, fields []cluster.Path) {
@@ -38,9 +39,21 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		}
 		pool.At = driver.Value(at)
 		outline.Pools = append(outline.Pools, pool.WithMachine(in, driver.Value(at.Key("instanceType"))))
+		if in.Text(driver.Value(at.Key("version"))) != "" {
+			outline.Overrides = append(outline.Overrides, driver.Override{Group: name, Of: "version", At: at.Key("version")})
+		}
 		fix(driver.Fixed{Reason: "ROSA sets it once for a pool, so add another pool instead"}, at, immutable[poolKind])
 	}
 	return outline
+}
+
+// unlistedPools returns the default workers and, if it is on, Karpenter. Its limits are set inside the cluster.
+func unlistedPools(in driver.Input) []driver.Pool {
+	pools := []driver.Pool{defaultPool(in)}
+	if in.Text(driver.Value("autoNode.mode")) == "Enabled" {
+		pools = append(pools, driver.Pool{Pool: cluster.Pool{Name: "(karpenter)", Unlimited: true}})
+	}
+	return pools
 }
 
 func defaultPool(in driver.Input) driver.Pool {

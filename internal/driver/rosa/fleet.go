@@ -44,8 +44,25 @@ func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 		return []cluster.Path{"spec.versionGate"}
 	case kind == poolKind:
 		return []cluster.Path{"spec.availabilityZone"}
-	case kind == clusterapi.MachinePool && live.GetAnnotations()[clusterapi.Group+"/replicas-managed-by"] != "":
+	case kind == clusterapi.MachinePool && live.GetAnnotations()[clusterapi.ManagedBy] != "":
 		return []cluster.Path{"spec.replicas"}
+	}
+	return nil
+}
+
+// ConfigFields returns what the controllers pass on to a running cluster, and never write themselves.
+func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
+	switch driver.KindOf(live) {
+	case controlPlaneKind:
+		return driver.Under("spec", "auditLogRoleARN", "autoNode", "channel", "channelGroup", "clusterRegistryConfig",
+			"deleteProtection", "externalAuthProviders", "cloudWatchlogForwarder", "s3LogForwarder")
+	case poolKind:
+		return driver.Under("spec", "autoscaling", "version", "labels", "taints", "tuningConfigs",
+			"autoRepair", "nodeDrainGracePeriod", "updateConfig")
+	case clusterapi.MachinePool:
+		if live.GetAnnotations()[clusterapi.ManagedBy] == "" {
+			return []cluster.Path{"spec.replicas"}
+		}
 	}
 	return nil
 }
