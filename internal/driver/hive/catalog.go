@@ -9,7 +9,6 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
-	"slipway.dev/slipway/internal/values"
 )
 
 const versionPath cluster.Path = "openshiftVersion"
@@ -19,6 +18,10 @@ var keyPaths = []string{"awsKeyPath", "azureKeyPath", "gcpKeyPath", "pullSecretK
 
 // Load gives a template the schema of its kind, unless it brings its own.
 func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
+	// Only Tailor may write the other settings that shapeOf reads.
+	if _, err := driver.DecodeSettings[templateSettings](t.Settings); err != nil {
+		return t, err
+	}
 	s, err := shapeOf(t)
 	if err != nil {
 		return t, err
@@ -44,22 +47,6 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 
 // Discover finds nothing: Hive has no kind that describes a whole cluster.
 func (Driver) Discover(driver.Env) []cluster.Template { return nil }
-
-// Tailor offers the org's groups and the hub's versions, and starts a form on one of those.
-func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
-	groups, _ := groupsOf(env) // Render reports faulty settings.
-	t.OptionsSchema = suggest(t.OptionsSchema, map[string][]string{"group": groups})
-	versions := offeredVersions(env.Hub)
-	if len(versions) == 0 {
-		return t
-	}
-	t.Schema = suggest(t.Schema, map[string][]string{string(versionPath): versions})
-	starter, _ := values.Parse("", t.Starter)
-	if starter != nil && starter.Has(versionPath) && !slices.Contains(versions, starter.Scalar(versionPath)) && starter.Set(versionPath, versions[0]) == nil {
-		t.Starter = starter.Text()
-	}
-	return t
-}
 
 func groupsOf(env driver.Env) ([]string, error) {
 	settings, err := driver.DecodeSettings[orgSettings](env.Settings)

@@ -20,8 +20,11 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	e := newEntry(s, in)
 	outline := driver.Outline{
 		Version: e.text(string(versionPath)), Hibernating: in.Text(powerOption) == "Hibernating",
-		Told:  []driver.Place{driver.Value(versionPath), powerOption, driver.Value(claimsPath)},
-		Fixed: []driver.Fixed{{Place: driver.Option("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"}},
+		Labels: driver.MergeLabels(e.placementLabels(clusterSetLabel, e.group)),
+		Told:   []driver.Place{driver.Value(versionPath), powerOption, driver.Value(claimsPath)},
+		Fixed: []driver.Fixed{
+			{Place: driver.Option("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"},
+		},
 	}
 	plane, workers := e.nodes(cluster.ControlPlane, "controlPlane"), e.nodes(workerPool, "workers")
 	if s == pool {

@@ -49,3 +49,26 @@ func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 	}
 	return nil
 }
+
+// ConfigFields returns sizes, lifetimes and the power state, unless Hive sets that for a pool or after a time.
+func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
+	switch driver.KindOf(live) {
+	case deploymentKind:
+		if poolRef(live, "poolName") != "" {
+			return nil
+		}
+		fields := driver.Under("spec", "hibernateAfter", "preserveOnDelete", "ingress", "certificateBundles")
+		if driver.Field[string](live.Object, "spec", "hibernateAfter") == "" {
+			fields = append(fields, "spec.powerState")
+		}
+		return fields
+	case machinePoolKind:
+		return driver.Under("spec", "replicas", "autoscaling", "labels", "taints")
+	case poolKind:
+		return driver.Under("spec", "size", "runningCount", "maxSize", "maxConcurrent", "hibernateAfter",
+			"installAttemptsLimit", "claimLifetime", "labels")
+	case claimKind:
+		return []cluster.Path{"spec.lifetime"}
+	}
+	return nil
+}

@@ -48,8 +48,11 @@ func (Driver) Info() driver.Info {
 			{GroupKind: deploymentKind, Trim: driver.Keep(
 				"spec.installed", "spec.powerState", "spec.clusterPoolRef", "spec.clusterMetadata.adminKubeconfigSecretRef",
 				"status.installVersion", "status.installRestarts", "status.apiURL", "status.webConsoleURL")},
-			{GroupKind: machinePoolKind, Trim: driver.Keep("spec.clusterDeploymentRef", "spec.replicas", "status.replicas", "status.machineSets")},
-			{GroupKind: poolKind, Trim: driver.Keep("spec.imageSetRef", "spec.size", "spec.runningCount", "status.ready", "status.standby")},
+			{GroupKind: machinePoolKind, Trim: driver.Keep(
+				"spec.clusterDeploymentRef", "spec.name", "spec.replicas", "spec.autoscaling.maxReplicas",
+				"status.replicas", "status.machineSets")},
+			{GroupKind: poolKind, Trim: driver.Keep(
+				"spec.imageSetRef", "spec.size", "spec.maxSize", "spec.runningCount", "status.ready", "status.standby")},
 			{GroupKind: claimKind, Trim: driver.Keep("spec.clusterPoolName", "spec.namespace")},
 			{GroupKind: managedClusterKind, Trim: driver.Keep()},
 			{GroupKind: externalSecretKind, Trim: driver.Keep()},

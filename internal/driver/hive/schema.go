@@ -48,7 +48,27 @@ func suggest(schema json.RawMessage, offers map[string][]string) json.RawMessage
 	return encode(root)
 }
 
-func encode[T []string | rawObject](value T) json.RawMessage {
+// definitionIn returns one of a schema's definitions, or nil.
+func definitionIn(schema json.RawMessage, name string) json.RawMessage {
+	var root struct {
+		Definitions rawObject `json:"$defs"`
+	}
+	_ = json.Unmarshal(schema, &root) // A schema that cannot be read has none.
+	return root.Definitions[name]
+}
+
+// redefine replaces one of a schema's definitions.
+func redefine(schema json.RawMessage, name string, definition json.RawMessage) json.RawMessage {
+	var root, definitions rawObject
+	if json.Unmarshal(schema, &root) != nil || json.Unmarshal(root["$defs"], &definitions) != nil || definitions[name] == nil {
+		return schema
+	}
+	definitions[name] = definition
+	root["$defs"] = encode(definitions)
+	return encode(root)
+}
+
+func encode[T []string | rawObject | storedSettings](value T) json.RawMessage {
 	encoded, _ := json.Marshal(value) // Strings and decoded JSON always encode.
 	return encoded
 }

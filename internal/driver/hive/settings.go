@@ -37,7 +37,7 @@ type templateSettings struct {
 }
 
 func shapeOf(t cluster.Template) (*shape, error) {
-	settings, err := driver.DecodeSettings[templateSettings](t.Settings)
+	settings, err := driver.DecodeSettings[storedSettings](t.Settings)
 	if err != nil {
 		return nil, err
 	}

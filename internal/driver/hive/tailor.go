@@ -1,0 +1,60 @@
+package hive
+
+import (
+	"encoding/json"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// storedSettings are the Settings of a template that may have been tailored.
+type storedSettings struct {
+	templateSettings
+	Untailored *untailored `json:"untailored,omitempty"`
+}
+
+// untailored is what the template had before the hub's versions took its place.
+type untailored struct {
+	// Version is the schema's definition of the version.
+	Version json.RawMessage `json:"version,omitempty"`
+	Starter string          `json:"starter,omitempty"`
+}
+
+// Tailor offers the org's groups and the hub's versions, and starts a form on one of those.
+func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
+	groups, _ := groupsOf(env) // Render reports faulty settings.
+	t.OptionsSchema = suggest(t.OptionsSchema, map[string][]string{"group": groups})
+	settings, err := driver.DecodeSettings[storedSettings](t.Settings)
+	if err != nil {
+		return t
+	}
+	if own := settings.Untailored; own != nil {
+		t.Schema = redefine(t.Schema, string(versionPath), own.Version)
+		t.Starter = own.Starter
+		settings.Untailored = nil
+		t.Settings = encode(settings)
+	}
+	versions := offeredVersions(env.Hub)
+	if len(versions) == 0 {
+		return t
+	}
+	settings.Untailored = &untailored{Version: definitionIn(t.Schema, string(versionPath)), Starter: t.Starter}
+	t.Settings = encode(settings)
+	t.Schema = suggest(t.Schema, map[string][]string{string(versionPath): versions})
+	t.Starter = startingOn(t.Starter, versions)
+	return t
+}
+
+// startingOn returns a starter with the first of the versions, if it names another that is not among them.
+func startingOn(text string, versions []string) string {
+	starter, _ := values.Parse("", text)
+	if starter == nil || !starter.Has(versionPath) || slices.Contains(versions, starter.Scalar(versionPath)) {
+		return text
+	}
+	if err := starter.Set(versionPath, versions[0]); err != nil {
+		return text
+	}
+	return starter.Text()
+}
