@@ -36,7 +36,13 @@ type chart struct {
 	Identity    cluster.Path `json:"identity,omitempty"`
 	TakesLabels bool         `json:"takesLabels,omitempty"`
 	// TakesRelease is false for charts from before releases, which are installed by their own version.
-	TakesRelease bool `json:"takesRelease,omitempty"`
+	TakesRelease bool        `json:"takesRelease,omitempty"`
+	Untailored   *untailored `json:"untailored,omitempty"`
+}
+
+// untailored is what the template had before the hub's releases took its place.
+type untailored struct {
+	Releases []string `json:"releases,omitempty"`
 }
 
 const (
@@ -155,7 +161,14 @@ func (Driver) Discover(driver.Env) []cluster.Template { return nil }
 // Tailor offers the hub's active releases that pin the template's chart, the newest first.
 func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
 	c := chartOf(t)
+	t.Schema = withoutSuggestions(t.Schema, c.Releases)
+	if c.Untailored != nil {
+		c.Releases = c.Untailored.Releases
+		c.Untailored = nil
+		t.Settings = encode(c)
+	}
 	if c.TakesRelease && !c.isRelease() && env.Hub.Serves(releaseKind) {
+		c.Untailored = &untailored{Releases: c.Releases}
 		c.Releases = c.activeReleases(env.Hub)
 		t.Settings = encode(c)
 	}

@@ -3,26 +3,21 @@ package giantswarm
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
-	"slipway.dev/slipway/internal/values"
 )
 
 // usualNodes is the size of a control plane, and of the pool that a chart adds when the values have none.
 const usualNodes = 3
 
-// defaultPools are where the charts keep that pool.
-var defaultPools = []cluster.Path{"cluster.providerIntegration.workers.defaultNodePools", "internal.nodePools"}
-
 // Outline reads the node pools, which are elastic on AWS and of a fixed size elsewhere.
 func (Driver) Outline(in driver.Input) driver.Outline {
 	c := chartOf(in.Template)
 	root := c.Metadata.Parent()
-	outline := driver.Outline{Version: c.Version, NewPool: c.newPool()}
+	outline := driver.Outline{Version: c.Version, NewPool: c.newPool(), Labels: c.labels(in)}
 	if c.TakesRelease {
 		outline.Version, outline.VersionAt = strings.TrimPrefix(in.Text(driver.Value(releasePath)), "v"), releasePath
 		if release := parseVersion(outline.Version); release != nil {
@@ -37,7 +32,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		}
 		outline.Pools = append(outline.Pools, pool)
 	}
-	pools, implied := workerPools(in, root.Key("nodePools"))
+	pools, implied := c.workerPools(in, root.Key("nodePools"))
 	if outline.Pools, outline.Implied = append(outline.Pools, pools...), implied; len(pools) == 0 {
 		outline.Pools = append(outline.Pools, driver.Pool{Pool: cluster.Pool{Name: "default", Min: usualNodes, Max: usualNodes}})
 	}
@@ -53,38 +48,6 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Fixed = append(outline.Fixed, driver.Fixed{Place: first, Reason: "a VPC keeps its first range", OnceBuilt: true})
 	}
 	return outline
-}
-
-// workerPools returns the pools in the values or, if there are none, the chart's own and the edit that writes those out.
-func workerPools(in driver.Input, at cluster.Path) (pools []driver.Pool, implied []driver.Edit) {
-	entries, _ := in.Get(driver.Value(at)).(map[string]any)
-	for _, path := range defaultPools {
-		if supplied, _ := in.Get(driver.Value(path)).(map[string]any); len(entries) == 0 && len(supplied) > 0 {
-			entries, implied = supplied, []driver.Edit{{Place: driver.Value(at), Value: supplied}}
-			nested := supplied
-			for _, step := range slices.Backward(at.Steps()) {
-				nested = map[string]any{step.Key: nested}
-			}
-			in.Merged = values.Merge(in.Merged, nested)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		field := func(key string) driver.Place { return driver.Value(at.Key(name).Key(key)) }
-		pool := in.ElasticPool(name, field("minSize"), field("maxSize"))
-		switch {
-		case in.Text(field("type")) == "karpenter":
-			// Its limits are in CPUs and memory.
-			pool = driver.Pool{Pool: cluster.Pool{Name: name}}
-		case in.Get(field("minSize")) == nil && in.Get(field("maxSize")) == nil:
-			pool = in.FixedPool(name, field("replicas"), 1)
-		}
-		if implied == nil {
-			// Without its last pool, the cluster would get the chart's.
-			pool.At, pool.Permanent = driver.Value(at.Key(name)), len(entries) == 1
-		}
-		pools = append(pools, pool.WithMachine(in, field("instanceType")))
-	}
-	return pools, implied
 }
 
 func (c chart) newPool() *driver.NewPool {

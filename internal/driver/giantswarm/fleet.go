@@ -27,3 +27,14 @@ func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 	}
 	return nil
 }
+
+// ConfigFields returns the ways to give an App more values. The hub fills in spec.config, so that is not among them.
+func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
+	switch driver.KindOf(live) {
+	case appKind:
+		return driver.Under("spec", extraConfigsKey, "userConfig")
+	case configMapKind:
+		return []cluster.Path{"data"}
+	}
+	return nil
+}

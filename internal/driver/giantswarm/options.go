@@ -24,11 +24,12 @@ const (
 
 // orgSettings are an org's drivers.giantswarm.
 type orgSettings struct {
-	// SharedConfigs are the NAMESPACE/NAME of extra configs outside the org's namespace that it may use.
+	// SharedConfigs are the NAMESPACE/NAME of the extra configs that the org may use.
 	SharedConfigs []string `json:"sharedConfigs"`
 }
 
 // extraConfigs returns the App's list of them. The hub reads each with its own rights, so the org's limits are kept here.
+// Even the weakest can add a pool or replace a default that is locked, so an operator must have listed each.
 func extraConfigs(in driver.Input) (configs []any, problems cluster.Problems) {
 	org, err := driver.DecodeSettings[orgSettings](in.Settings)
 	if err != nil {
@@ -45,11 +46,13 @@ func extraConfigs(in driver.Input) (configs []any, problems cluster.Problems) {
 		switch {
 		case seen[kind+" "+place]:
 			found.Add(at.Key("name"), "is listed twice")
-		case place == registriesConfig, slices.Contains(org.SharedConfigs, place):
+		case place == registriesConfig && kind == "secret", slices.Contains(org.SharedConfigs, place):
 		case namespace != in.Namespace:
 			found.Add(at.Key("namespace"), "must be %s, unless an operator adds %s to the org's sharedConfigs", in.Namespace, place)
 		case strings.HasSuffix(name, valuesSuffix):
 			found.Add(at.Key("name"), "must not be a cluster's own values")
+		case !in.Offline:
+			found.Add(at.Key("name"), "can set values that Slipway cannot see: ask an operator to add %s to the org's sharedConfigs", place)
 		case kind == "secret", driver.Field[int64](option, "priority") > userPriority:
 			found.Warn(at, "wins over the cluster's values, and Slipway cannot see what it holds")
 		}

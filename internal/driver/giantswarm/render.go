@@ -26,6 +26,10 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	if !clusterName.MatchString(name) {
 		problems.AddIn(cluster.InName, "must be at most 20 lower-case letters, digits or dashes, with a letter first and no dash last")
 	}
+	// Helm merges these into what the subchart sees as global, past all locks and counts.
+	if len(driver.Field[map[string]any](in.Overrides, "cluster", "global")) > 0 {
+		problems.Add("cluster.global", "cannot be set: move its values to global")
+	}
 	text, err := c.valuesText(in.Spec, chosen)
 	if err != nil {
 		problems.Add("", "%v", err)

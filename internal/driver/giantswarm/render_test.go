@@ -127,10 +127,9 @@ func TestRefusals(t *testing.T) {
 
 func TestAnOperatorMayShareAConfigWithAnOrg(t *testing.T) {
 	c := drivertest.Case{Template: starter(t), Env: env(), Spec: cluster.Spec{Options: "extraConfigs: [{name: proxy, namespace: platform}, {name: mine, kind: secret}]"}}
-	c.Env.Settings = json.RawMessage(`{"sharedConfigs": ["platform/proxy"]}`)
+	c.Env.Settings = json.RawMessage(`{"sharedConfigs": ["platform/proxy", "org-acme/mine"]}`)
 	result := drivertest.MustBuild(t, d, c)
 	expectText(t, result.Plan.Manifests(), "name: proxy\n      namespace: platform", "name: mine\n      namespace: org-acme")
-	expectProblem(t, result.Problems, cluster.Warning, "extraConfigs[1]: warning: wins over the cluster's values")
 }
 
 func TestACredentialNamesASecretOrAnIdentity(t *testing.T) {

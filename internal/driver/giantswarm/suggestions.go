@@ -42,5 +42,17 @@ func enter(decoder *json.Decoder, key string) bool {
 }
 
 func suggesting(schema json.RawMessage, releases []string) json.RawMessage {
-	return bytes.Replace(schema, []byte(releaseMarker), append([]byte(`"x-suggestions":`), encode(releases)...), 1)
+	return bytes.Replace(schema, []byte(releaseMarker), suggestions(releases), 1)
+}
+
+// withoutSuggestions undoes suggesting, if that was done.
+func withoutSuggestions(schema json.RawMessage, releases []string) json.RawMessage {
+	if len(releases) == 0 || bytes.Contains(schema, []byte(releaseMarker)) {
+		return schema
+	}
+	return bytes.Replace(schema, suggestions(releases), []byte(releaseMarker), 1)
+}
+
+func suggestions(releases []string) []byte {
+	return append([]byte(`"x-suggestions":`), encode(releases)...)
 }

@@ -1,11 +1,11 @@
 package giantswarm
 
 import (
-	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
 )
 
-// Usage counts the cluster itself.
-func (Driver) Usage(*driver.Object, []*driver.Object) driver.Usage {
-	return driver.Usage{Amount: cluster.Amount{Clusters: 1}}
+// Usage counts the Cluster API objects that the App's chart has made. Its values are in a ConfigMap, which is not watched.
+func (Driver) Usage(_ *driver.Object, others []*driver.Object) driver.Usage {
+	return clusterapi.Usage(others)
 }

@@ -1,0 +1,69 @@
+package giantswarm
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/values"
+)
+
+// defaultPools are where the charts keep that pool.
+var defaultPools = []cluster.Path{"cluster.providerIntegration.workers.defaultNodePools", "internal.nodePools"}
+
+// The sizes that the charts give a pool that states none.
+const (
+	usualMinSize  = 1
+	usualMaxSize  = 3
+	azureReplicas = 2
+)
+
+// workerPools returns the pools in the values or, if there are none, the chart's own and the edit that writes those out.
+func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Pool, implied []driver.Edit) {
+	entries, _ := in.Get(driver.Value(at)).(map[string]any)
+	for _, path := range defaultPools {
+		if supplied, _ := in.Get(driver.Value(path)).(map[string]any); len(entries) == 0 && len(supplied) > 0 {
+			entries, implied = supplied, []driver.Edit{{Place: driver.Value(at), Value: supplied}}
+			nested := supplied
+			for _, step := range slices.Backward(at.Steps()) {
+				nested = map[string]any{step.Key: nested}
+			}
+			in.Merged = values.Merge(in.Merged, nested)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		pool := c.pool(in, name, at.Key(name))
+		if implied == nil {
+			// Without its last pool, the cluster would get the chart's.
+			pool.At, pool.Permanent = driver.Value(at.Key(name)), len(entries) == 1
+		}
+		pools = append(pools, pool)
+	}
+	return pools, implied
+}
+
+func (c chart) pool(in driver.Input, name string, at cluster.Path) driver.Pool {
+	field := func(key string) driver.Place { return driver.Value(at.Key(key)) }
+	onAWS := c.provider() == "aws" || c.provider() == "eks"
+	if onAWS && in.Text(field("type")) == "karpenter" {
+		entry, _ := in.Get(driver.Value(at)).(map[string]any)
+		return driver.Pool{Pool: karpenterPool(name, entry)}
+	}
+	pool := in.ElasticPool(name, field("minSize"), field("maxSize"))
+	elastic := in.Get(field("minSize")) != nil || in.Get(field("maxSize")) != nil
+	switch {
+	case onAWS:
+		pool.Min = in.Count(field("minSize"), usualMinSize)
+		// Helm's default also takes the place of a 0.
+		pool.Max = max(pool.Min, cmp.Or(in.Count(field("maxSize"), 0), usualMaxSize))
+	case !elastic && c.provider() == "azure":
+		pool = in.FixedPool(name, field("replicas"), azureReplicas)
+	case !elastic:
+		pool = in.FixedPool(name, field("replicas"), 1)
+	}
+	// A chart may start with its replicas, or know nothing of the bounds beside them.
+	pool.Max = max(pool.Max, in.Count(field("replicas"), 0))
+	return pool.WithMachine(in, field("instanceType"))
+}
