@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/drivertest"
 )
 
@@ -64,9 +65,10 @@ func TestConformance(t *testing.T) {
 		cases = append(cases, drivertest.Case{Template: template, Spec: cluster.Spec{Values: template.Starter + "version: v1.33.5\nvariables: " + variables + "\n"}})
 	}
 	drivertest.Run(t, drivertest.Suite{
-		Driver:  d,
-		Cases:   cases,
-		Hubs:    []drivertest.Hub{{CRDs: []string{"capi"}}, {CRDs: []string{"capi-v1beta1-only"}}},
-		Success: success, SlowStart: slowStart, Failure: failure, Deletion: deletion,
+		Driver:   d,
+		Cases:    cases,
+		Catalogs: []driver.Snapshot{admitting(t, "v1.35.0"), admitting(t, "v1.35.0, v1.35.1")},
+		Hubs:     []drivertest.Hub{{CRDs: []string{"capi"}}, {CRDs: []string{"capi-v1beta1-only"}}},
+		Success:  success, SlowStart: slowStart, Failure: failure, Deletion: deletion,
 	})
 }

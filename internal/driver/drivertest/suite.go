@@ -25,6 +25,8 @@ type Suite struct {
 	Cases []Case
 	// Hubs are the real API servers that must accept every case.
 	Hubs []Hub
+	// Catalogs are states of a hub that differ in all that Tailor reads, for the org acme in org-acme.
+	Catalogs []driver.Snapshot
 	// ClusterScoped are the kinds outside namespaces that the driver may write, beside Namespace.
 	ClusterScoped []driver.GroupKind
 
@@ -56,6 +58,8 @@ func Run(t *testing.T, s Suite) {
 			t.Run("no object leaves the org's places", func(t *testing.T) { s.staysInPlace(t, c) })
 			t.Run("labels reach an object", func(t *testing.T) { s.labelled(t, c) })
 			t.Run("values of the wrong type are survived", func(t *testing.T) { s.survivesWrongTypes(t, c) })
+			t.Run("the outline has the request's labels", func(t *testing.T) { s.outlinesLabels(t, c) })
+			t.Run("tailoring can be repeated", func(t *testing.T) { Retailor(t, s.Driver, c, s.Catalogs...) })
 			t.Run("scaling and a new pool show in the shape", func(t *testing.T) { s.changes(t, c) })
 		})
 	}

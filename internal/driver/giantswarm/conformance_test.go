@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/drivertest"
 )
 
@@ -13,11 +14,13 @@ func TestConformance(t *testing.T) {
 	corpus := func(name, text string) drivertest.Case {
 		return drivertest.Case{Template: drivertest.FromCorpus(t, d, name), Env: env(), Spec: cluster.Spec{Values: text}}
 	}
+	sharing := env(releases(t)...)
+	sharing.Settings = []byte(`{"sharedConfigs": ["org-acme/tuning"]}`)
 	drivertest.Run(t, drivertest.Suite{
 		Driver: d,
 		Cases: []drivertest.Case{
 			{Name: "the starter with no values", Template: starter(t), Env: env(releases(t)...)},
-			{Name: "the starter with labels and options", Template: starter(t), Env: env(releases(t)...), Spec: cluster.Spec{
+			{Name: "the starter with labels and options", Template: starter(t), Env: sharing, Spec: cluster.Spec{
 				Values: starter(t).Starter + "  metadata:\n    preventDeletion: true\n", Labels: map[string]string{"team": "0123"},
 				Options: "extraConfigs: [{name: tuning, priority: 60}, {kind: secret, namespace: default, name: container-registries-configuration}]",
 			}},
@@ -27,6 +30,11 @@ func TestConformance(t *testing.T) {
 			corpus(aws049, "baseDomain: example.com\n"),
 			corpus(azure, common+"  providerSpecific: {subscriptionId: 12345678-abcd-1234-abcd-1234567abcde}\n"),
 			corpus(vsphere, common+"  connectivity: {baseDomain: example.com}\n"),
+		},
+		Catalogs: []driver.Snapshot{
+			drivertest.Snapshot(releases(t)...),
+			drivertest.Snapshot(release(t, "aws-34.20.0", "7.7.3", "active")),
+			drivertest.Snapshot(release(t, "aws-34.20.0", "7.7.3", "deprecated")),
 		},
 		Hubs:    []drivertest.Hub{{CRDs: []string{"giantswarm"}}},
 		Success: success, SlowStart: slowStart, Failure: failure, Deletion: deletion,

@@ -3,6 +3,7 @@ package k0rdent_test
 import (
 	"testing"
 
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/drivertest"
 )
 
@@ -54,6 +55,10 @@ func TestConformance(t *testing.T) {
 	}
 	drivertest.Run(t, drivertest.Suite{
 		Driver: d, Cases: cases, Hubs: []drivertest.Hub{{CRDs: []string{"k0rdent"}}},
+		Catalogs: []driver.Snapshot{
+			hubFor(t, full),
+			hubFor(t, full, object(t, "ServiceTemplate", "velero-1-0-0", "status: {valid: true}")),
+		},
 		Success: success, SlowStart: slowStart, Failure: failure, Deletion: deletion,
 	})
 }

@@ -1,0 +1,79 @@
+package drivertest
+
+import (
+	"encoding/json"
+	"testing"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
+)
+
+// Retailor checks that a stored template, tailored for one state of the hub, can be tailored for any other.
+// It tries the case's template and those that are discovered, on the case's hub, on the catalogs and on none.
+func Retailor(t *testing.T, d driver.Driver, c Case, catalogs ...driver.Snapshot) {
+	t.Helper()
+	c = c.filled()
+	envs := []driver.Env{c.Env}
+	for _, hub := range append([]driver.Snapshot{{}, Snapshot()}, catalogs...) {
+		env := c.Env
+		env.Hub = hub
+		envs = append(envs, env)
+	}
+	for i, before := range envs {
+		templates := append(discovered(d, before), c.Template)
+		for _, template := range templates {
+			tailored := d.Tailor(template, before)
+			for j, now := range envs {
+				want := asJSON(t, d.Tailor(template, now))
+				if asJSON(t, d.Tailor(tailored, now)) != want || asJSON(t, d.Tailor(stored(t, tailored), now)) != want {
+					t.Errorf("%s keeps a trace of hub %d when it is tailored for hub %d", template.Name, i, j)
+				}
+			}
+		}
+		older := olderSnapshot(t, d.Tailor(c.Template, before))
+		for j, now := range catalogs {
+			env := c.Env
+			env.Hub = now
+			if !driver.SameTemplate(d.Tailor(older, env), d.Tailor(c.Template, env)) {
+				t.Errorf("an older snapshot from hub %d reads as changed on catalog %d", i, j)
+			}
+		}
+	}
+}
+
+func discovered(d driver.Driver, env driver.Env) []cluster.Template {
+	templates := d.Discover(env)
+	for i := range templates {
+		templates[i].Name = templates[i].Basis.Name
+		templates[i].Hub = "hub"
+	}
+	return templates
+}
+
+// olderSnapshot returns a tailored template as it was stored before Tailor kept what it replaces.
+func olderSnapshot(t *testing.T, template cluster.Template) cluster.Template {
+	t.Helper()
+	var settings map[string]json.RawMessage
+	if err := json.Unmarshal(template.Settings, &settings); err == nil && settings["untailored"] != nil {
+		delete(settings, "untailored")
+		template.Settings = json.RawMessage(asJSON(t, settings))
+	}
+	return stored(t, template)
+}
+
+func stored(t *testing.T, template cluster.Template) (read cluster.Template) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(asJSON(t, template)), &read); err != nil {
+		t.Fatal(err)
+	}
+	return read
+}
+
+func asJSON(t *testing.T, value any) string {
+	t.Helper()
+	text, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
