@@ -53,6 +53,7 @@ type App struct {
 // assembly is all that is made from one config. A reload makes a new one, so no part ever sees its config change.
 type assembly struct {
 	config     *config.Config
+	catalog    *catalog.Catalog
 	services   web.Services
 	handler    http.Handler
 	log        *slog.Logger
@@ -82,7 +83,7 @@ func New(ctx context.Context, file string, log *slog.Logger, options Options) (_
 	}
 	a.streams, a.endStreams = context.WithCancel(context.WithoutCancel(ctx))
 	a.traffic, a.started = a.newTraffic(), time.Now()
-	first, err := a.assemble(cfg, nil)
+	first, err := a.assemble(cfg, &assembly{})
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -100,14 +101,15 @@ func (a *App) Services() web.Services { return a.current.Load().services }
 // Handler returns the routes of the config in force.
 func (a *App) Handler() http.Handler { return a.current.Load().handler }
 
-func (a *App) assemble(cfg *config.Config, running map[hubKey]*watchedHub) (*assembly, error) {
+func (a *App) assemble(cfg *config.Config, previous *assembly) (*assembly, error) {
 	next := &assembly{config: cfg, log: a.log, metrics: a.traffic.Metrics, hubs: map[hubKey]*watchedHub{}}
 	parts := &platform.Platform{
 		Config: cfg, Store: a.store, Drivers: Drivers(), Hubs: map[string]platform.Hub{}, Targets: map[string]delivery.Target{},
 	}
-	if err := next.build(parts, running); err != nil {
+	if err := next.build(parts, previous); err != nil {
 		return nil, err
 	}
+	next.services.Requests.Started = a.started
 	next.services.Health.ConfigStatus = func() health.ConfigStatus { return *a.status.Load() }
 	next.services.Health.AwaitHubsUntil = a.started.Add(firstReadTime)
 	streams, endStreams := context.WithCancel(a.streams)
@@ -115,30 +117,38 @@ func (a *App) assemble(cfg *config.Config, running map[hubKey]*watchedHub) (*ass
 	return next, nil
 }
 
-func (a *assembly) build(parts *platform.Platform, running map[hubKey]*watchedHub) (err error) {
+func (a *assembly) build(parts *platform.Platform, previous *assembly) (err error) {
 	cfg, log := parts.Config, a.log
 	if parts.Catalog, err = catalog.New(parts.Drivers, schemas.FS, cfg.Templates); err != nil {
 		return fmt.Errorf("templates: %w", err)
 	}
-	for _, broken := range parts.Catalog.Broken() {
-		log.Warn("a template is broken, and is left out", "template", broken.Name, "error", broken.Err)
+	a.catalog = parts.Catalog
+	a.catalog.KeepLastGood(previous.catalog)
+	for _, broken := range a.catalog.Broken() {
+		log.Warn("a template is broken", "template", broken.Name, "error", broken.Err)
+	}
+	if err := a.catalog.CheckLayers(cfg); err != nil {
+		return err
+	}
+	for _, warning := range a.catalog.LayerWarnings(cfg) {
+		log.Warn("a path in the config cannot be confirmed", "detail", warning)
 	}
 	signIn, err := provider(cfg)
 	if err != nil {
 		return err
 	}
-	if err := a.connect(cfg, parts, running); err != nil {
+	if err := a.connect(cfg, parts, previous.hubs); err != nil {
 		return err
 	}
 
+	requests := &request.Service{Platform: parts}
 	worker := &delivery.Worker{
-		Store: parts.Store, Targets: parts.Targets, Log: log,
+		Store: parts.Store, Targets: parts.Targets, Drivers: parts.Drivers, Gate: requests, Log: log,
 		RequestURL: func(r cluster.Request) string { return cfg.URL + view.RequestPath(r.Spec.Org, r.ID) },
 	}
 	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.News) string { return cfg.URL + view.NewsPath(news) }, log)
 	a.workers = append(a.workers, worker.Run, notifier.Run)
 	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn}
-	requests := &request.Service{Platform: parts}
 	a.services = web.Services{
 		Identity: identities, Requests: requests,
 		Fleet:  &fleet.Service{Platform: parts, Identity: identities},

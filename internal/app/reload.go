@@ -72,7 +72,7 @@ func (a *App) reassemble(current *assembly) (*assembly, health.ConfigStatus) {
 	if err == nil {
 		needRestart := keepFixedKeys(cfg, current.config)
 		var next *assembly
-		if next, err = a.assemble(cfg, current.hubs); err == nil {
+		if next, err = a.assemble(cfg, current); err == nil {
 			return next, health.ConfigStatus{File: a.file, LoadedAt: time.Now(), NeedRestart: needRestart}
 		}
 	}

@@ -18,6 +18,8 @@ type Footprint struct {
 	Groups []Group
 	// Selectors are the values that select a credential.
 	Selectors map[Path]string
+	// Unseen has a problem for each source of further values that Slipway cannot read.
+	Unseen Problems
 }
 
 // Group is a group of machines with values of its own.

@@ -60,7 +60,7 @@ func (e Entry) Event() Event {
 		return map[Phase]Event{Ready: BecameReady, Failed: HasFailed, Degraded: HasFailed}[Phase(e.Reason)]
 	case e.Kind != RequestEntry:
 		return ""
-	case (action == Submit || action == Edit || action == SendBack) && state == Pending:
+	case (action == Submit || action == Edit || action == Retry || action == SendBack) && state == Pending:
 		return ApprovalNeeded
 	case action == Approve && state == Approved, action == Reject, action == RequestChanges, action == Lapse:
 		return Decided
@@ -93,7 +93,7 @@ func (e Entry) Headline(name string) string {
 		return actor + " rejected the " + request
 	case action == RequestChanges:
 		return actor + " asks for changes to the " + request
-	case action == SendBack:
+	case action == SendBack, action == Retry:
 		return "The " + request + " needs approval again"
 	case action == Lapse:
 		return "The " + request + " has lapsed"

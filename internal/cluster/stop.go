@@ -15,6 +15,9 @@ type Stop struct {
 	Summary *Summary `json:"summary,omitempty"`
 	// Void has the IDs of those whose approvals no longer count.
 	Void []string `json:"void,omitempty"`
+	// Rule and ApprovalsNeeded are what a request that goes back to Pending then waits for.
+	Rule            string `json:"rule,omitempty"`
+	ApprovalsNeeded int    `json:"approvalsNeeded,omitempty"`
 }
 
 // Stopping reports whether the request waits for its Stop to take effect.
@@ -92,12 +95,17 @@ func (r *Request) SendBack(stop Stop) {
 		r.Plan.Summary = *stop.Summary
 		r.Digest = r.Plan.Digest()
 	}
-	r.Approvals = slices.DeleteFunc(slices.Clone(r.Approvals), func(a Approval) bool {
-		return a.Digest != r.Digest || slices.Contains(stop.Void, a.ID)
-	})
+	r.DropApprovals(stop.Void)
 	r.State, r.Outcome = Pending, stop.Cause
-	r.ApprovalsNeeded = max(r.ApprovalsNeeded, len(r.Approvals)+1)
+	r.Rule, r.ApprovalsNeeded = stop.Rule, max(stop.ApprovalsNeeded, len(r.Approvals)+1)
 	r.forgetGit()
+}
+
+// DropApprovals removes the approvals of some people, by their IDs, and those of an earlier digest.
+func (r *Request) DropApprovals(void []string) {
+	r.Approvals = slices.DeleteFunc(slices.Clone(r.Approvals), func(a Approval) bool {
+		return a.Digest != r.Digest || slices.Contains(void, a.ID)
+	})
 }
 
 // ApprovedAt is when a request that is in the queue, and has no pull request yet, was put there.

@@ -17,6 +17,12 @@ func (c Cluster) Submitted(r Request, now time.Time) Cluster {
 	return c.AfterStep(r, now)
 }
 
+// Replanned returns a cluster that has never been delivered, as an edit of its request names and places it.
+func (c Cluster) Replanned(edited Cluster) Cluster {
+	c.Name, c.Template, c.Driver, c.Target, c.Hub = edited.Name, edited.Template, edited.Driver, edited.Target, edited.Hub
+	return c
+}
+
 // AfterStep returns the cluster once its request has moved on, short of being delivered.
 func (c Cluster) AfterStep(r Request, now time.Time) Cluster {
 	switch {

@@ -46,6 +46,8 @@ type Outline struct {
 	// Labels are those that the cluster will have, whether the Spec, the values or the options set them. Slipway's own are left out.
 	Labels    map[string]string
 	Overrides []Override
+	// Unseen is explained at cluster.Footprint.
+	Unseen cluster.Problems
 }
 
 // Override says that, for one group of machines, the merged value at At takes the place of the one at Of.

@@ -10,11 +10,8 @@ import (
 	"slipway.dev/slipway/internal/platform"
 )
 
-const (
-	// glanceAge is how old a fetch may be for a page, which is loaded again on every event.
-	glanceAge  = 15 * time.Second
-	glanceTime = time.Second
-)
+// glanceTime is how long a page waits for a Git host.
+const glanceTime = time.Second
 
 // Drift reads a cluster's objects from its hub, and compares them with what Slipway wrote.
 func (s *Service) Drift(ctx context.Context, caller identity.Caller, org, name string) (platform.Drift, error) {
@@ -22,7 +19,7 @@ func (s *Service) Drift(ctx context.Context, caller identity.Caller, org, name s
 	if err != nil {
 		return platform.Drift{}, err
 	}
-	return s.ReadDrift(ctx, c)
+	return s.ReadDrift(ctx, c, time.Now().Add(-platform.GlanceAge))
 }
 
 // HandEdits is what people have changed in a cluster's files, as one caller sees it.
@@ -41,7 +38,7 @@ func (s *Service) HandEdits(ctx context.Context, caller identity.Caller, org, na
 
 // RecentHandEdits is HandEdits for a page. It may be a few seconds behind, and does not wait for a slow host.
 func (s *Service) RecentHandEdits(ctx context.Context, caller identity.Caller, org, name string) (HandEdits, error) {
-	return s.handEdits(ctx, caller, org, name, time.Now().Add(-glanceAge), glanceTime)
+	return s.handEdits(ctx, caller, org, name, time.Now().Add(-platform.GlanceAge), glanceTime)
 }
 
 // HandEditsInTheWay returns the RecentHandEdits that keep a request from being delivered.

@@ -73,6 +73,8 @@ type ClusterDetail struct {
 	// Extensions are the longer lifetimes that it may ask for.
 	Extensions []cluster.Span
 	CanAdopt   bool
+	// TemplateChanged is set if the catalog's template differs from the cluster's snapshot of it.
+	TemplateChanged bool
 }
 
 // Cluster returns one cluster.
@@ -95,6 +97,13 @@ func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name
 	detail.CanAdopt = caller.MayAdopt(org) == nil && c.Adoptable() == nil && !detail.Last.State.Open()
 	if detail.Access, err = s.access(ctx, caller, c); err != nil {
 		return detail, err
+	}
+	if c.Changeable() == nil {
+		snapshot, err := s.Snapshot(ctx, c, detail.Current)
+		if err != nil {
+			return detail, err
+		}
+		detail.TemplateChanged = snapshot.Newer != nil
 	}
 	rules, _ := s.Config.Org(org)
 	detail.Extensions = policy.Extensions(rules.Lifetime, c.Expiry, time.Now())

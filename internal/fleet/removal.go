@@ -5,6 +5,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -76,5 +77,12 @@ func (s *Service) checkStillUnprotected(ctx context.Context, org, name string) e
 	if err != nil {
 		return err
 	}
-	return s.CheckProtection(ctx, c, delivered)
+	if state := s.Unwatched(c.Hub); state.HubUnread {
+		return cluster.Refuse(cluster.Conflict, "%s Until it can be read, there is no telling whether %s is protected.", state.Unknown, c.Name)
+	}
+	protection, err := s.Protection(ctx, c, delivered, plan.Live{})
+	if protection != "" {
+		return cluster.Refuse(cluster.Conflict, "%s", protection)
+	}
+	return err
 }

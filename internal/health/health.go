@@ -139,7 +139,11 @@ func (s *Service) targetCheck(ctx context.Context, target config.Target) Check {
 
 func (s *Service) templateChecks() (checks []Check) {
 	for _, broken := range s.Catalog.Broken() {
-		checks = append(checks, Check{Name: broken.Name, Summary: "Left out of the catalog.", Cause: broken.Err.Error()})
+		summary := "Left out of the catalog."
+		if broken.Kept {
+			summary = "Its last good version is served."
+		}
+		checks = append(checks, Check{Name: broken.Name, Summary: summary, Cause: broken.Err.Error()})
 	}
 	var names []string
 	for _, template := range s.Catalog.All() {

@@ -20,7 +20,7 @@ func outline(d driver.Driver, in driver.Input) outlined { return outlined{in, d.
 
 // footprint returns what the guards see of the state.
 func (o outlined) footprint() cluster.Footprint {
-	f := cluster.Footprint{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged}
+	f := cluster.Footprint{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Unseen: o.Unseen}
 	maps.Copy(f.Labels, o.Labels)
 	// Build has reported a range that cannot be read.
 	f.Ranges, _ = rangesIn(o.in.Template.Networks, o.in.Merged)

@@ -13,11 +13,7 @@ import (
 func (c Current) AbsorbFiles(d driver.Driver, wrote, found []cluster.File) (cluster.Spec, error) {
 	var specs []cluster.Spec
 	for _, files := range [][]cluster.File{wrote, found} {
-		var sources []values.Source
-		for _, file := range files {
-			sources = append(sources, values.Source{Name: file.Path, Bytes: []byte(file.Content)})
-		}
-		spec, problems := c.readBack(d, sources)
+		spec, problems := c.readBack(d, SourcesOf(files))
 		if problems.Block() {
 			cause := problems.Where(cluster.Problem.Blocks)[0]
 			return c.Spec, cluster.Refuse(cluster.Conflict, "What is in Git cannot be read back as values: %s. Mend it there.", strings.TrimPrefix(cause.Source+": "+cause.String(), ": "))
@@ -29,6 +25,14 @@ func (c Current) AbsorbFiles(d driver.Driver, wrote, found []cluster.File) (clus
 		spec.Values = specs[1].Values // An entry is the values, comments and all.
 	}
 	return spec, err
+}
+
+// SourcesOf returns files of a repository as input for an import.
+func SourcesOf(files []cluster.File) (sources []values.Source) {
+	for _, file := range files {
+		sources = append(sources, values.Source{Name: file.Path, Bytes: []byte(file.Content)})
+	}
+	return sources
 }
 
 // hiddenLine stands for a line that may hold a secret.

@@ -22,6 +22,9 @@ type Suggestion struct {
 	faults int
 }
 
+// Named reports whether the input names the template's class or chart.
+func (s Suggestion) Named() bool { return s.named > 0 }
+
 // Suggest ranks the templates that fit the input, the best first. Its problems are those of input that cannot be read.
 func Suggest(templates []cluster.Template, drivers driver.Set, sources []values.Source) ([]Suggestion, cluster.Problems) {
 	documents, problems := readAll(sources)

@@ -2,94 +2,72 @@ package platform
 
 import (
 	"context"
-	"slices"
-	"strconv"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	hubtarget "slipway.dev/slipway/internal/delivery/hub"
-	"slipway.dev/slipway/internal/drift"
-	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/plan"
 )
 
-// inspectTime is short, since a cluster's page waits for it.
-const inspectTime = 3 * time.Second
+const (
+	// GlanceAge is how old a fetch from Git may be for a page, which is loaded again on every event.
+	GlanceAge = 15 * time.Second
+	// GlanceTimeout is how long a page waits for a hub.
+	GlanceTimeout = 3 * time.Second
+)
 
 // Drift is how a cluster's objects differ from its revision.
 type Drift struct {
+	plan.Drift
 	// Unchecked says why there is no verdict. Unreadable is set if that is a fault.
 	Unchecked  string
 	Unreadable bool
-	Objects    []Drifted
-
-	Wrote, Accepted []*driver.Object
-}
-
-// Drifted is an object that is gone, or has fields that differ.
-type Drifted struct {
-	cluster.Ref
-	Gone   bool          `json:"gone,omitempty"`
-	Fields []drift.Field `json:"fields,omitempty"`
+	// Ahead says in a sentence what the hub or Git has that the database has missed, if anything.
+	Ahead string
+	Live  plan.Live
 }
 
 // ReadDrift reads a cluster's objects from its hub, and compares them with what Slipway wrote.
-func (p *Platform) ReadDrift(ctx context.Context, c cluster.Cluster) (Drift, error) {
+func (p *Platform) ReadDrift(ctx context.Context, c cluster.Cluster, notBefore time.Time) (Drift, error) {
 	last, err := p.Store.LastRequest(ctx, c)
-	hub, watched := p.Hubs[c.Hub]
 	switch {
 	case err != nil:
 		return Drift{}, err
 	case c.Changeable() != nil:
 		return Drift{Unchecked: "Slipway has written nothing that should be on the hub."}, nil
-	case !watched, hub.Observer.Status().Fault != "":
+	case p.HubStatus(c.Hub).Fault != "":
 		return Drift{Unchecked: "Slipway cannot see this cluster's hub."}, nil
-	case last.State == cluster.Approved:
+	case last.State.Underway():
 		return Drift{Unchecked: "A change is being delivered."}, nil
 	}
 	current, err := p.Store.Revision(ctx, c.ID, c.Revision)
 	if err != nil {
 		return Drift{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, inspectTime)
+	state, err := p.readHub(ctx, c, current.Plan, GlanceTimeout)
+	if err != nil || state.HubUnread {
+		return Drift{Unchecked: state.Unknown, Unreadable: true}, err
+	}
+	// The page has its own note of a repository that cannot be read.
+	fetching, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	twins, err := hub.Target.Inspect(ctx, current.Plan)
+	state.Ahead.RequestID, _ = p.UnknownCommit(fetching, current.Plan, latest(notBefore, current.ChangedAt))
+
+	found := Drift{Ahead: state.Ahead.Explain(c), Live: state.Live}
 	switch {
-	case err != nil:
-		return Drift{Unchecked: Unreadable(c.Hub, err).Error(), Unreadable: true}, nil
-	case len(current.Plan.Files) > 0 && !p.arrived(c, current.Plan, twins):
-		return Drift{Unchecked: "The last commit has not reached the hub."}, nil
+	case state.Objects == nil:
+		found.Unchecked = "Slipway cannot see this cluster's hub."
+	case state.Lagging:
+		found.Unchecked = "The last commit has not reached the hub."
+	default:
+		found.Drift, err = plan.FindDrift(p.Drivers[c.Driver], current.Plan, state.Live)
 	}
-	return compare(p.Drivers[c.Driver], twins), nil
+	return found, err
 }
 
-// arrived reports whether a GitOps engine has applied the cluster's revision.
-func (p *Platform) arrived(c cluster.Cluster, plan cluster.Plan, twins []hubtarget.Twin) bool {
-	main := twins[slices.IndexFunc(twins, func(twin hubtarget.Twin) bool { return twin.Main })].Live
-	if c.ReadyRevision == c.Revision || main == nil {
-		return c.ReadyRevision == c.Revision
+// latest returns the time after which a fetch has both what was asked for and a change that Slipway has recorded.
+func latest(notBefore, recorded time.Time) time.Time {
+	if notBefore.After(recorded) {
+		return notBefore
 	}
-	if plan.Unmarked {
-		return c.Revision == 1 || drift.Reflects(p.Drivers[c.Driver], main, plan)
-	}
-	revision, _ := strconv.Atoi(main.GetAnnotations()[cluster.RevisionAnnotation])
-	return max(revision, 1) == c.Revision
-}
-
-func compare(backEnd driver.Driver, twins []hubtarget.Twin) (d Drift) {
-	for _, twin := range twins {
-		d.Wrote = append(d.Wrote, twin.Wrote)
-		switch {
-		case twin.Live == nil:
-			d.Objects = append(d.Objects, Drifted{Ref: twin.Ref, Gone: true})
-		case twin.Shared:
-			// It may be someone else's, or have been written for another cluster.
-			d.Accepted = append(d.Accepted, twin.Wrote)
-		default:
-			fields, accepted := drift.Compare(twin.Wrote, twin.Live, drift.FieldManager, drift.ByDesign(backEnd, twin.Live))
-			if d.Accepted = append(d.Accepted, accepted); len(fields) > 0 {
-				d.Objects = append(d.Objects, Drifted{Ref: twin.Ref, Fields: fields})
-			}
-		}
-	}
-	return d
+	return recorded.Add(time.Millisecond)
 }

@@ -47,9 +47,7 @@ func (p *Platform) ReadHandEdits(ctx context.Context, c cluster.Cluster, notBefo
 		return edits, err
 	}
 	// An older fetch would lack the last commit, or what it was refused for.
-	if notBefore.Before(last.ChangedAt) {
-		notBefore = last.ChangedAt.Add(time.Millisecond)
-	}
+	notBefore = latest(notBefore, last.ChangedAt)
 	reading, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if edits.Found, err = repository.Inspect(reading, edits.Current.Plan, notBefore); cluster.CodeOf(err) != "" {

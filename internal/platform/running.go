@@ -10,16 +10,52 @@ import (
 	"slipway.dev/slipway/internal/plan"
 )
 
-// Current returns what a request delivered, as the planner reads it.
+// Current returns what a request delivers, as the planner reads it.
 func (p *Platform) Current(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (plan.Current, error) {
 	template, err := p.Store.Template(ctx, delivered)
+	return p.Revision(c, delivered.Spec, template), err
+}
+
+// Revision returns a Spec with its template and the operator's layers for it.
+func (p *Platform) Revision(c cluster.Cluster, spec cluster.Spec, template cluster.Template) plan.Current {
 	// With no hub in sight, a cluster has to be taken for built.
-	current := plan.Current{Spec: delivered.Spec, Template: template, Built: c.ReadyRevision > 0 || c.Hub == ""}
+	revision := plan.Current{Spec: spec, Template: template, Built: c.ReadyRevision > 0 || c.Hub == ""}
 	org, _ := p.Config.Org(c.Org)
 	hub, _ := p.Config.Hub(c.Hub)
-	current.HubValues, _ = Flatten(hub.Values, template.Name)
-	current.Presets, _ = Flatten(org.Presets, template.Name)
-	return current, err
+	revision.HubValues, _ = Flatten(hub.Values, template.Name)
+	revision.Presets, _ = Flatten(org.Presets, template.Name)
+	return revision
+}
+
+// LockedPaths returns what the config locks of a template, for a cluster's org and hub.
+func (p *Platform) LockedPaths(c cluster.Cluster, template string) []cluster.Path {
+	org, _ := p.Config.Org(c.Org)
+	hub, _ := p.Config.Hub(c.Hub)
+	_, locked := Flatten(slices.Concat(org.Presets, hub.Values), template)
+	return locked
+}
+
+// Snapshot is a cluster's own copy of its template, with the lists that its hub gives today.
+type Snapshot struct {
+	cluster.Template
+	// Newer is the catalog's template of that name, if it differs.
+	Newer *cluster.Template
+}
+
+// Snapshot returns the template that a request was made with.
+func (p *Platform) Snapshot(ctx context.Context, c cluster.Cluster, r cluster.Request) (Snapshot, error) {
+	stored, err := p.Store.Template(ctx, r)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	org, _ := p.Config.Org(c.Org)
+	env := p.Env(org, c.Hub)
+	snapshot := Snapshot{Template: p.Drivers[c.Driver].Tailor(stored, env(c.Driver))}
+	today, found := p.Catalog.Find(stored.Name, c.Hub, env)
+	if found && today.Driver == c.Driver && !driver.SameTemplate(snapshot.Template, today) {
+		snapshot.Newer = &today
+	}
+	return snapshot, nil
 }
 
 // Running is a cluster with all that its driver needs to say what can be done with it.
@@ -30,37 +66,51 @@ type Running struct {
 }
 
 // Running reads a cluster as it was last delivered, and as its hub last showed it.
-func (p *Platform) Running(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (r Running, err error) {
-	if r.Current, err = p.Current(ctx, c, delivered); err != nil {
-		return r, err
+func (p *Platform) Running(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (Running, error) {
+	snapshot, err := p.Snapshot(ctx, c, delivered)
+	if err != nil {
+		return Running{}, err
 	}
+	r := Running{Current: p.Revision(c, delivered.Spec, snapshot.Template), Driver: p.Drivers[c.Driver]}
 	org, _ := p.Config.Org(c.Org)
 	env := p.Env(org, c.Hub)
 	r.Templates = slices.DeleteFunc(p.Catalog.For(c.Hub, env), func(t cluster.Template) bool {
-		return t.Driver != c.Driver || t.Name != c.Template && !config.Matches(org.Templates, t.Name)
+		return t.Driver != c.Driver || t.Name == snapshot.Name || !config.Matches(org.Templates, t.Name)
 	})
-	// An update is planned with today's template, which may offer newer versions than the snapshot.
-	if i := slices.IndexFunc(r.Templates, func(t cluster.Template) bool { return t.Name == c.Template }); i >= 0 {
-		r.Current.Template = r.Templates[i]
-	}
+	r.Templates = append(r.Templates, snapshot.Template)
 	if r.Input, err = r.Current.Input(env(c.Driver)); err != nil {
 		return r, err
 	}
 	if hub, watched := p.Hubs[c.Hub]; watched {
 		r.Live, err = hub.Observer.Objects(ctx, c)
 	}
-	r.Driver = p.Drivers[c.Driver]
 	return r, err
 }
 
-// CheckProtection returns a Conflict for a cluster that is marked as one not to delete.
-func (p *Platform) CheckProtection(ctx context.Context, c cluster.Cluster, delivered cluster.Request) error {
-	r, err := p.Running(ctx, c, delivered)
+// Protection says why a deletion may not go ahead, or returns "". Only a hub that is being watched can tell: see Unwatched.
+// live are objects that were read a moment ago, which the watches may not show yet.
+func (p *Platform) Protection(ctx context.Context, c cluster.Cluster, deletion cluster.Request, live plan.Live) (string, error) {
+	r, err := p.Running(ctx, c, deletion)
 	if err != nil {
-		return err
+		return "", err
+	}
+	for _, object := range deletion.Plan.Objects {
+		if read := live.Objects[object.Ref]; read != nil {
+			r.Live = append(r.Live, read)
+		}
 	}
 	if reason := r.Driver.Protection(r.Running); reason != "" {
-		return cluster.Refuse(cluster.Conflict, "%s is protected from deletion. %s", c.Name, reason)
+		return c.Name + " is protected from deletion. " + reason, nil
 	}
-	return p.Store.CheckNamespacesUnshared(ctx, c, delivered.Plan.Objects)
+	err = p.Store.CheckNamespacesUnshared(ctx, c, deletion.Plan.Objects)
+	if cluster.CodeOf(err) == cluster.Conflict {
+		return err.Error(), nil
+	}
+	return "", err
+}
+
+// WasAdopted reports whether a cluster that has a revision was there before Slipway managed it.
+func (p *Platform) WasAdopted(ctx context.Context, c cluster.Cluster) (bool, error) {
+	first, err := p.Store.Revision(ctx, c.ID, 1)
+	return first.Plan.Operation == cluster.Adopt, err
 }

@@ -92,6 +92,7 @@ func Admit(c Case) (v Verdict) {
 		a.checkNamespace()
 		a.checkCredential()
 		a.checkValues()
+		a.checkUnseen()
 		a.checkLifetime()
 		a.checkAddresses()
 	}
@@ -99,6 +100,9 @@ func Admit(c Case) (v Verdict) {
 	a.applyRules()
 	if v.Refusal() == "" {
 		a.checkApprovals()
+	}
+	if v.SendBack != nil {
+		v.SendBack.Rule, v.SendBack.ApprovalsNeeded = v.Tally(org.Name)
 	}
 	return v
 }
@@ -214,9 +218,35 @@ func (a admission) checkValues() {
 			value, set := state.Labels[key]
 			return set && value == written.Labels[key]
 		})
-		if !given && cluster.IsReservedLabel(key, a.Config.ReservedLabels) {
+		// A label that the back end derives, such as that of a release, is not one that the user has set.
+		_, inSpec := a.Request.Spec.Labels[key]
+		if !given && cluster.IsReservedLabel(key, a.Config.ReservedLabels) && (inSpec || hasKey(written.Values, key)) {
 			problem := cluster.Problem{In: cluster.InLabels, Path: cluster.Path("").Key(key), Message: "is reserved, and cannot be set"}
 			a.verdict.Problems = append(a.verdict.Problems, problem)
+		}
+	}
+}
+
+func hasKey(data map[string]any, wanted string) bool {
+	for key, value := range data {
+		inner, _ := value.(map[string]any)
+		if key == wanted || hasKey(inner, wanted) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkUnseen refuses a source of values that Slipway cannot read, wherever there is a guard that it could get past.
+func (a admission) checkUnseen() {
+	guarded := len(a.org.Rules) > 0 || len(a.Template.Locks.Paths) > 0 || a.org.Quota.Nodes != nil || a.org.UserQuota.Nodes != nil
+	if !guarded || a.plan.Operation == cluster.Adopt {
+		return
+	}
+	for _, source := range a.Effect.Written.Unseen {
+		inUse := slices.ContainsFunc(a.Effect.Approved.Unseen, func(old cluster.Problem) bool { return old.Message == source.Message })
+		if !inUse {
+			a.verdict.Problems = append(a.verdict.Problems, source)
 		}
 	}
 }

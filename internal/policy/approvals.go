@@ -40,7 +40,7 @@ func (a admission) checkApprovals() {
 	if len(names) > 0 {
 		lost = fmt.Sprintf("The approval of %s no longer counts, as they have lost the right to give it.", strings.Join(names, " and "))
 	}
-	short := request.State.Underway() && v.Needs.Missing(v.Approvers, a.org.Name) > 0
+	short := request.State != "" && request.State != cluster.Pending && v.Needs.Missing(v.Approvers, a.org.Name) > 0
 	if short || lost != "" && request.State == cluster.Pending {
 		cause := cmp.Or(lost, "The org's rules now ask for "+v.Needs.String()+".")
 		v.SendBack = &cluster.Stop{To: cluster.Pending, Cause: cause, Void: void}
@@ -81,17 +81,14 @@ func (v Verdict) MayConsent(actor Actor, org string) error {
 	if err := actor.MayApprove(org); err != nil && len(needs[0].Rule.Approvers) == 0 {
 		return err
 	}
-	return cluster.Refuse(cluster.Forbidden, "Only the approvers that rule %s names can approve this request.", needs[0].Rule.Name)
+	return cluster.Refuse(cluster.Forbidden, "Only the approvers that rule %s names can approve this request.", needs.RuleName())
 }
 
 // Tally returns the rule that a request waits for, and how many approvals it needs in all.
 func (v Verdict) Tally(org string) (rule string, approvals int) {
-	if len(v.Needs) == 0 {
-		return "", 0
-	}
 	unmet := v.Needs.Unmet(v.Approvers, org)
 	if len(unmet) == 0 {
-		return v.Needs[0].Rule.Name, v.Needs.Approvals()
+		return v.Needs.RuleName(), v.Needs.Approvals()
 	}
-	return unmet[0].Rule.Name, len(v.Approvers) + v.Needs.Missing(v.Approvers, org)
+	return unmet.RuleName(), len(v.Approvers) + v.Needs.Missing(v.Approvers, org)
 }

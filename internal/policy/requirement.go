@@ -56,6 +56,14 @@ func (rs Requirements) String() string {
 	return strings.Join(slices.Compact(texts), ", and ")
 }
 
+// RuleName names the strictest of the rules, if any applies.
+func (rs Requirements) RuleName() string {
+	if len(rs) == 0 {
+		return ""
+	}
+	return rs[0].Rule.Name
+}
+
 // Approvals is the fewest people who could meet the requirements.
 func (rs Requirements) Approvals() int { return rs.Missing(nil, "") }
 

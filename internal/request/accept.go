@@ -19,16 +19,25 @@ func (s *Service) DraftOfHandEdits(ctx context.Context, caller identity.Caller, 
 
 // previewHandEdits takes only the cluster and the reason from what was asked. The files stay as people made them,
 // so any other Spec than theirs would show approvers, rules and quotas a cluster that Git does not have.
-func (s *Service) previewHandEdits(ctx context.Context, caller identity.Caller, asked Draft) (Preview, error) {
+func (s *Service) previewHandEdits(ctx context.Context, caller identity.Caller, asked Draft, how reading) (Preview, error) {
 	draft, err := s.DraftOfHandEdits(ctx, caller, asked.Spec.Org, asked.Spec.Name)
 	if err != nil {
 		return Preview{}, err
 	}
 	draft.Reason = asked.Reason
-	if err := s.absorbEdits(ctx, &draft); err != nil {
+	c, err := s.Store.Cluster(ctx, draft.Spec.Org, draft.Spec.Name)
+	if err != nil {
 		return Preview{}, err
 	}
-	preview, err := s.Preview(ctx, caller, draft)
+	if err := s.readFromGit(ctx, c, &draft); err != nil {
+		return Preview{}, err
+	}
+	return s.previewFromGit(ctx, caller, draft, how)
+}
+
+// previewFromGit is preview for a draft that may hold files which were read from Git.
+func (s *Service) previewFromGit(ctx context.Context, caller identity.Caller, draft Draft, how reading) (Preview, error) {
+	preview, err := s.preview(ctx, caller, draft, how)
 	if err != nil {
 		return preview, err
 	}
@@ -40,18 +49,16 @@ func (s *Service) previewHandEdits(ctx context.Context, caller identity.Caller, 
 	return preview, nil
 }
 
-// absorbEdits fetches a cluster's files, and gives a draft those and the Spec that they come to.
-func (s *Service) absorbEdits(ctx context.Context, draft *Draft) error {
-	c, err := s.Store.Cluster(ctx, draft.Spec.Org, draft.Spec.Name)
-	if err != nil {
-		return err
-	}
+// readFromGit fetches a cluster's files, and gives a draft those and the Spec that they come to.
+func (s *Service) readFromGit(ctx context.Context, c cluster.Cluster, draft *Draft) error {
 	edits, err := s.ReadHandEdits(ctx, c, time.Now(), platform.ReadTimeout)
 	switch {
 	case err != nil:
 		return err
 	case edits.Unchecked != "":
 		return cluster.Refuse(cluster.Conflict, "%s", edits.Unchecked)
+	case len(edits.Files) == 0 && draft.CatchesUp:
+		return nil
 	case len(edits.Files) == 0:
 		return cluster.Refuse(cluster.Conflict, "The files of %s are as Slipway wrote them.", draft.Spec.Name)
 	case len(edits.Found) == 0:
@@ -61,17 +68,24 @@ func (s *Service) absorbEdits(ctx context.Context, draft *Draft) error {
 	if err != nil {
 		return err
 	}
-	wrote, found := edits.Current.Plan.Files, edits.Found
-	if origin := edits.Current.Plan.Origin; origin == nil {
+	revision := edits.Current.Plan
+	wrote, found := revision.Files, edits.Found
+	if revision.Origin == nil {
 		draft.accepts = found
 	} else {
-		if draft.found, err = s.find(ctx, draft.Spec, origin.Entry); err != nil {
+		if draft.found, err = s.find(ctx, draft.Spec, revision.Origin.Entry); err != nil {
 			return err
 		}
-		wrote, found = []cluster.File{{Content: edits.Current.Plan.Manifests()}}, []cluster.File{{Path: origin.Root, Content: draft.found.Text}}
+		wrote = []cluster.File{{Content: revision.Manifests()}}
+		found = []cluster.File{{Path: revision.Origin.Root, Content: draft.found.Text}}
 	}
-	draft.Spec, err = current.AbsorbFiles(s.Drivers[c.Driver], wrote, found)
-	return err
+	if draft.Spec, err = current.AbsorbFiles(s.Drivers[c.Driver], wrote, found); err != nil {
+		return err
+	}
+	if draft.CatchesUp {
+		s.followTemplate(c, current.Template, plan.SourcesOf(found), draft)
+	}
+	return nil
 }
 
 // refuseAcceptedSecrets drops a plan that would store a secret from Git. An entry is all values, which the planner has searched.

@@ -62,9 +62,9 @@ func (u *Upkeep) offerReverts(earlier []cluster.Request) {
 		return
 	}
 	u.earlier = map[string]cluster.Spec{}
-	question := plan.Question{Name: plan.ChoiceName, Label: "Revision", Default: strconv.Itoa(u.Revision - 1)}
-	for i, r := range earlier {
-		number := strconv.Itoa(u.Revision - 1 - i)
+	question := plan.Question{Name: plan.ChoiceName, Label: "Revision", Default: strconv.Itoa(earlier[0].Plan.Revision())}
+	for _, r := range earlier {
+		number := strconv.Itoa(r.Plan.Revision())
 		label := fmt.Sprintf("%s, by %s on %s", number, r.Requester.Name, r.ChangedAt.UTC().Format("2 Jan 2006"))
 		if changes := r.Plan.Changes; r.Plan.Operation == cluster.Create {
 			label += " (as it was created)"

@@ -8,12 +8,12 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/policy"
-	"slipway.dev/slipway/internal/store"
 )
 
-// buildWithAddresses makes the preview's plan, with ranges from the org's pools, and checks all of its ranges against the fleet.
+// buildWithAddresses makes the preview's plan, with ranges from the org's pools.
 func (s *Service) buildWithAddresses(ctx context.Context, preview *Preview, org config.Org, in plan.Input) error {
 	var claims []cluster.Claim
 	if s.addressesMatter(in.Template) {
@@ -51,37 +51,34 @@ func (preview *Preview) build(cfg *config.Config, org config.Org, claims []clust
 		return ranges
 	}
 	preview.Result = plan.Build(in)
-	if shortage != nil {
-		return preview.noteConflictIn(cluster.InPolicy, shortage)
-	}
-	running := preview.Previous.Ranges
-	for i := range preview.Plan.Ranges {
-		r := &preview.Plan.Ranges[i]
-		r.Exclusive = len(cfg.PoolsFor(org, in.Template.Name, r.Network)) > 0
-		if at := slices.IndexFunc(running, func(old cluster.Range) bool { return old.Prefix == r.Prefix }); at >= 0 {
-			r.Exclusive = running[at].Exclusive
-		}
-	}
-	preview.addProblems(policy.Overlaps(org.Name, preview.Plan.Ranges, running, claims))
-	return nil
-}
-
-// secureAddresses makes sure, in the transaction, that the plan's ranges are still free.
-// If one has been taken since the preview, it allocates and renders again.
-func (s *Service) secureAddresses(ctx context.Context, tx *store.Tx, preview *Preview, org config.Org) error {
-	if !s.addressesMatter(preview.Template) || preview.Draft.Operation == cluster.Delete {
+	if cluster.CodeOf(shortage) == cluster.Conflict {
+		preview.addConflict(cluster.InPolicy, shortage)
 		return nil
 	}
+	return shortage
+}
+
+// reallocate renders a new cluster again, in the transaction, if a range that it was given has been taken since the preview.
+func (s *Service) reallocate(ctx context.Context, caller identity.Caller, preview *Preview) error {
+	if preview.Draft.Operation != cluster.Create || len(preview.Spec.Allocations) == 0 {
+		return nil
+	}
+	org, _ := s.Config.Org(preview.Spec.Org)
 	claims, err := s.Store.Claims(ctx, preview.cluster.ID)
-	if err != nil || len(policy.Overlaps(org.Name, preview.Plan.Ranges, preview.Previous.Ranges, claims)) == 0 {
+	if err != nil {
 		return err
 	}
-	again := *preview
-	if err := cmp.Or(again.build(s.Config, org, claims), again.refusal()); err != nil {
+	if len(policy.Overlaps(org.Name, preview.Plan.Ranges, nil, claims)) == 0 {
+		return nil
+	}
+	lifetime, findings := preview.Plan.Lifetime, preview.Problems
+	if err := preview.build(s.Config, org, claims); err != nil {
 		return err
 	}
-	again.Plan.Lifetime, again.Plan.Changes = preview.Plan.Lifetime, preview.Plan.Changes
-	s.arrange(&again)
-	preview.Plan, preview.Draft.Spec.Allocations = again.Plan, again.Spec.Allocations
-	return again.refusal()
+	s.arrange(preview)
+	if err := preview.refusal(); err != nil {
+		return err
+	}
+	preview.Plan.Lifetime, preview.Problems, preview.Draft.Spec.Allocations = lifetime, findings, preview.Spec.Allocations
+	return s.assessPreview(ctx, caller, preview, reading{skip: true})
 }

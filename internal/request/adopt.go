@@ -44,15 +44,15 @@ func (s *Service) reviewAdoption(ctx context.Context, caller identity.Caller, as
 	if err := s.planAdoption(ctx, &preview, org); err != nil {
 		return Preview{}, err
 	}
-	return s.governAdoption(ctx, caller, preview, org, sub)
+	return s.admitAdoption(ctx, caller, preview)
 }
 
-func (s *Service) governAdoption(ctx context.Context, caller identity.Caller, preview Preview, org config.Org, sub subject) (Preview, error) {
+func (s *Service) admitAdoption(ctx context.Context, caller identity.Caller, preview Preview) (Preview, error) {
 	preview.Draft.Spec, preview.Problems = preview.Spec, append(preview.Problems, checkNotes(&preview.Draft)...)
 	if err := preview.noteConflict(s.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)); err != nil {
 		return preview, err
 	}
-	err := s.govern(ctx, caller, &preview, org, sub)
+	err := s.admit(ctx, caller, &preview, readNow())
 	return preview, err
 }
 
@@ -169,8 +169,7 @@ func (s *Service) candidates(org config.Org, c cluster.Cluster, objects []values
 }
 
 func (s *Service) vetAdoption(ctx context.Context, preview *Preview, found cluster.Ref) error {
-	objects := preview.Plan.Objects
-	main := objects[slices.IndexFunc(objects, func(object cluster.Object) bool { return object.Main })].Ref
+	main := preview.Plan.Main().Ref
 	if main.Namespace != found.Namespace {
 		preview.Problems.Add("", "%s would change at metadata.namespace: it is in %s, and Slipway keeps this cluster in %s", found, found.Namespace, main.Namespace)
 	}
@@ -188,15 +187,11 @@ func (s *Service) vetAdoption(ctx context.Context, preview *Preview, found clust
 		preview.Problems.Add("", "%s", obstacle)
 	}
 	preview.Plan.Objects = pinned
-	preview.Plan.Changes = []cluster.Change{
-		{Text: "Nothing changes on the hub but Slipway's own labels and annotations."},
-		{Text: "From then on Slipway manages the fields in these manifests, and can change and delete the cluster. Other fields stay as they are."},
-	}
 	return nil
 }
 
-// takeName gives a discovered cluster the name that its values have.
-func takeName(ctx context.Context, tx *store.Tx, c *cluster.Cluster, name string) error {
+// checkAdoptedName makes sure that a discovered cluster can take the name that its values have.
+func checkAdoptedName(ctx context.Context, tx *store.Tx, c cluster.Cluster, name string) error {
 	if c.Name == name {
 		return nil
 	}
@@ -204,6 +199,5 @@ func takeName(ctx context.Context, tx *store.Tx, c *cluster.Cluster, name string
 	if taken {
 		return cluster.Refuse(cluster.Conflict, "Adopted, %s would be called %s, and that name is taken.", c.Name, name)
 	}
-	c.Name = name
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
@@ -51,6 +52,7 @@ func (s *Service) reviewGitAdoption(ctx context.Context, caller identity.Caller,
 	}
 	preview.cluster = cluster.Cluster{Org: org.Name, Target: targets[at].Name, Hub: targets[at].Hub}
 	preview.Spec.Target = targets[at].Name
+	started := time.Now()
 	if preview.found, err = s.find(ctx, preview.Spec, asked.path); err != nil {
 		preview.Problems.Add("", "%v", err)
 		return preview, nil
@@ -59,16 +61,15 @@ func (s *Service) reviewGitAdoption(ctx context.Context, caller identity.Caller,
 		return preview, err
 	}
 	preview.Draft.Spec = preview.Spec
-	preview.Plan.Changes = []cluster.Change{
-		{Text: "Nothing changes in Git or on the hub, and no commit is made."},
-		{Text: "From then on Slipway edits these files in place to change the cluster, and takes the cluster out of them to delete it."},
-	}
-	preview.Unchecked = "Nothing is written."
-	sub, err := s.subjectOfFound(ctx, caller, &preview)
-	if err := preview.noteConflict(err); err != nil {
+	// The files may be from a Slipway whose database is gone.
+	if preview.Plan.CatchUp.RequestID, err = s.UnknownCommit(ctx, preview.Plan, started); err != nil {
 		return preview, err
 	}
-	return s.governAdoption(ctx, caller, preview, org, sub)
+	preview.Unchecked = "Nothing is written."
+	if err := preview.noteConflict(s.matchDiscovered(ctx, caller, &preview)); err != nil {
+		return preview, err
+	}
+	return s.admitAdoption(ctx, caller, preview)
 }
 
 // importFound renders with the first of the best-fitting templates that takes the cluster as it is or, if none does, with the first.
@@ -114,29 +115,28 @@ func (s *Service) importFound(ctx context.Context, preview *Preview, org config.
 	return nil
 }
 
-// subjectOfFound ties an adoption to the cluster that was discovered with the same main object.
+// matchDiscovered ties an adoption to the cluster that was discovered with the same main object.
 // Without one, the hub must have none of the objects, since they would be someone else's.
-func (s *Service) subjectOfFound(ctx context.Context, caller identity.Caller, preview *Preview) (subject, error) {
-	objects, q := preview.Plan.Objects, s.Store.Queries
-	main := objects[slices.IndexFunc(objects, func(object cluster.Object) bool { return object.Main })]
+func (s *Service) matchDiscovered(ctx context.Context, caller identity.Caller, preview *Preview) error {
+	main, q := preview.Plan.Main(), s.Store.Queries
 	holder, err := q.Holder(ctx, preview.cluster.Hub, main.Ref)
 	switch ours := err == nil && holder.Org == preview.cluster.Org; {
 	case ours && holder.ReadOnly():
 		holder.Target = preview.cluster.Target
 		preview.Draft.adoptee, preview.cluster = holder.Name, holder
 	case ours:
-		return subject{}, cluster.Refuse(cluster.Conflict, "Slipway already manages %s, or has a request for it.", holder.Name)
+		return cluster.Refuse(cluster.Conflict, "Slipway already manages %s, or has a request for it.", holder.Name)
 	case err != nil && cluster.CodeOf(err) != cluster.NotFound:
-		return subject{}, err
+		return err
 	case preview.Plan.Files[0].Entry:
 		// A chart's objects bear no sign of their org, but are named after the entry's group, which is the org's.
 	case preview.cluster.Hub != "":
 		ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 		defer cancel()
 		if err := s.Hubs[preview.cluster.Hub].Target.Check(ctx, delivery.Job{Plan: preview.Plan}); cluster.CodeOf(err) == cluster.Conflict {
-			return subject{}, cluster.Refuse(cluster.Conflict, "Hub %s has objects with this cluster's names, and they are not those of a cluster in the org's fleet.", preview.cluster.Hub)
+			return cluster.Refuse(cluster.Conflict, "Hub %s has objects with this cluster's names, and they are not those of a cluster in the org's fleet.", preview.cluster.Hub)
 		} else if err != nil {
-			return subject{}, platform.Unreadable(preview.cluster.Hub, err)
+			return platform.Unreadable(preview.cluster.Hub, err)
 		}
 		preview.Problems.WarnIn(cluster.InTarget, "%s is not on hub %s", main.Ref, preview.cluster.Hub)
 	}
@@ -144,5 +144,5 @@ func (s *Service) subjectOfFound(ctx context.Context, caller identity.Caller, pr
 	if err == nil {
 		err = sub.checkClear(ctx, q, preview.Draft)
 	}
-	return sub, err
+	return err
 }

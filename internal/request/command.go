@@ -14,7 +14,7 @@ import (
 // Command returns the POSIX shell command that submits the previewed draft, or "" if there is none.
 func (preview Preview) Command() string {
 	draft, spec, previous := preview.Draft, preview.Draft.Spec, preview.PreviousSpec
-	if draft.Operation == cluster.Adopt || draft.AcceptsEdits {
+	if draft.Operation == cluster.Adopt || draft.AcceptsEdits || draft.CatchesUp {
 		return ""
 	}
 	words := []string{"slipway", string(draft.Operation), quoted(spec.Name)}
@@ -39,6 +39,9 @@ func (preview Preview) Command() string {
 	}
 	if !edit && preview.Unchanged() {
 		words = append(words, "--reapply")
+	}
+	if draft.RefreshTemplate {
+		words = append(words, "--refresh-template")
 	}
 	flag("template", spec.Template, previous.Template)
 	flag("target", spec.Target, previous.Target)

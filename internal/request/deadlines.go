@@ -10,22 +10,30 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
 
 const deadlineInterval = 30 * time.Second
 
-// WatchDeadlines calls MeetDeadlines until the context ends.
+// WatchDeadlines applies this config's rules to the requests that wait, and then meets deadlines until the context ends.
 func (s *Service) WatchDeadlines(ctx context.Context, log *slog.Logger) {
-	for tick := time.Tick(deadlineInterval); ; {
+	report := func(activity string, err error) {
+		if err != nil && ctx.Err() == nil {
+			log.Error(activity, "error", err)
+		}
+	}
+	report("applying the rules to pending requests", s.ReapplyRules(ctx))
+	tick := time.Tick(deadlineInterval)
+	for {
+		report("counting nodes again", s.Recount(ctx))
 		select {
 		case <-ctx.Done():
 			return
 		case now := <-tick:
-			if err := s.MeetDeadlines(ctx, now); err != nil && ctx.Err() == nil {
-				log.Error("lapsing requests and expiring clusters", "error", err)
-			}
+			report("lapsing requests and expiring clusters", s.MeetDeadlines(ctx, now))
 		}
 	}
 }
@@ -53,11 +61,22 @@ func (s *Service) MeetDeadlines(ctx context.Context, now time.Time) error {
 
 // lapse ends a request, unless someone has acted on it after idleSince.
 func (s *Service) lapse(ctx context.Context, org, id string, idleSince time.Time, cause string) error {
-	_, err := s.decide(ctx, identity.Caller{Actor: policy.Slipway(org)}, org, id, cluster.Lapse, func(_ *store.Tx, r *cluster.Request) (string, error) {
-		if r.ChangedAt.After(idleSince) {
-			return "", cluster.Refuse(cluster.Conflict, "The request is no longer idle.")
+	err := s.Store.Write(ctx, func(tx *store.Tx) error {
+		r, c, err := requestAndCluster(ctx, tx.Queries, org, id)
+		if err != nil || r.ChangedAt.After(idleSince) {
+			return err
 		}
-		return cause, r.Lapse(cause)
+		superseded := c.LastRequestID != r.ID
+		if superseded {
+			r.Attempted = false // The cluster's objects are the newer request's business.
+		}
+		if err := r.Lapse(cause); err != nil {
+			return err
+		}
+		if err := tx.Record(ctx, &r, cluster.Lapse, cluster.Slipway, cause); err != nil || superseded {
+			return err
+		}
+		return tx.Follow(ctx, c, r)
 	})
 	if cluster.CodeOf(err) == cluster.Conflict {
 		return nil
@@ -71,19 +90,21 @@ func (s *Service) tendExpiry(ctx context.Context, org config.Org, id string, now
 	if err != nil {
 		return err
 	}
-	// Only a hub that can be read shows whether the cluster is protected.
-	if status := s.HubStatus(c.Hub); c.Hub != "" && (!status.Settled || status.Fault != "") {
-		return nil
-	}
 	last, lastErr := db.Request(ctx, org.Name, c.LastRequestID)
 	current, currentErr := db.Revision(ctx, c.ID, c.Revision)
-	if err := errors.Join(lastErr, currentErr); err != nil {
+	adopted, adoptedErr := s.WasAdopted(ctx, c)
+	if err := errors.Join(lastErr, currentErr, adoptedErr); err != nil || last.State.Underway() {
 		return err
 	}
-	if err := s.CheckProtection(ctx, c, current); cluster.CodeOf(err) == cluster.Conflict {
-		return s.announce(ctx, c, time.Time{})
-	} else if err != nil {
+	deletion := current
+	deletion.Plan = plan.Removal(current.Plan, c.Revision, adopted)
+	a, err := s.assessStored(ctx, deletion, reading{notBefore: time.Now().Add(-platform.GlanceAge)})
+	switch {
+	case err != nil, a.effect.Unknown != "":
 		return err
+	case a.effect.Protection != "", !a.effect.Ahead.IsZero():
+		// Where the hub or Git is ahead, the lifetime may have been extended, or be another cluster's.
+		return s.announce(ctx, c, time.Time{})
 	}
 	switch step, at := policy.NextStep(org.Lifetime, c.Expiry, last.State, now); step {
 	case policy.Warn:
@@ -120,8 +141,7 @@ func (s *Service) announce(ctx context.Context, seen cluster.Cluster, at time.Ti
 		if err != nil || c.Expiry != seen.Expiry {
 			return err
 		}
-		c.Expiry.Announced = at
-		if err := tx.SaveCluster(ctx, c); err != nil || at.IsZero() {
+		if err := tx.UpdateCluster(ctx, c, c.Warned(at)); err != nil || at.IsZero() {
 			return err
 		}
 		if err := tx.Audit(ctx, store.AuditRow{Actor: cluster.Slipway, Action: cluster.Expiring, Org: c.Org, Subject: c.Name}); err != nil {

@@ -8,25 +8,6 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Approve consents to the digest that the caller was shown. Everyone's rights and the quotas are checked again.
-func (s *Service) Approve(ctx context.Context, caller identity.Caller, org, id, digest string) (cluster.Request, error) {
-	if err := s.recheckProtection(ctx, caller, org, id); err != nil {
-		return cluster.Request{}, err
-	}
-	return s.decide(ctx, caller, org, id, cluster.Approve, func(tx *store.Tx, r *cluster.Request) (note string, err error) {
-		if err := caller.MayConsent(*r); err != nil {
-			return "", err
-		}
-		if note, err = s.dropLostApprovals(ctx, tx, r); err != nil {
-			return "", err
-		}
-		if err := r.Approve(caller.Person, digest, tx.Now); err != nil {
-			return "", err
-		}
-		return note, s.recheck(ctx, tx, *r)
-	})
-}
-
 // Reject ends a pending request. If a digest is given, it must be the current one.
 func (s *Service) Reject(ctx context.Context, caller identity.Caller, org, id, digest, reason string) (cluster.Request, error) {
 	return s.turnDown(ctx, caller, org, id, digest, reason, cluster.Reject, (*cluster.Request).Reject)
@@ -38,7 +19,7 @@ func (s *Service) RequestChanges(ctx context.Context, caller identity.Caller, or
 }
 
 func (s *Service) turnDown(ctx context.Context, caller identity.Caller, org, id, digest, reason string, action cluster.Action, move func(*cluster.Request, string) error) (cluster.Request, error) {
-	return s.decide(ctx, caller, org, id, action, func(_ *store.Tx, r *cluster.Request) (string, error) {
+	return s.decide(ctx, caller, org, id, action, func(_ *store.Tx, r *cluster.Request, _ cluster.Cluster) (string, error) {
 		if err := caller.MayTurnDown(*r); err != nil {
 			return "", err
 		}
@@ -53,56 +34,33 @@ func (s *Service) turnDown(ctx context.Context, caller identity.Caller, org, id,
 	})
 }
 
-// Withdraw ends a request that is pending, is held up by a fault, or has failed.
-// One with a pull request ends once the worker has closed that.
+// Withdraw ends a request that has not been delivered. If its target may hold some of it,
+// or has a pull request for it, it ends once the worker has found out and cleared that away.
 func (s *Service) Withdraw(ctx context.Context, caller identity.Caller, org, id string) (cluster.Request, error) {
-	return s.decide(ctx, caller, org, id, cluster.Withdraw, func(tx *store.Tx, r *cluster.Request) (string, error) {
+	return s.decide(ctx, caller, org, id, cluster.Withdraw, func(tx *store.Tx, r *cluster.Request, c cluster.Cluster) (string, error) {
 		if err := mayTend(caller, *r); err != nil {
 			return "", err
 		}
-		if r.Proposed() {
-			return "Slipway closes its pull request, unless that has been merged.", r.AskToClose(caller.Person)
+		if c.Removing && r.State.Underway() && !r.Proposed() {
+			return "", cluster.Refuse(cluster.Conflict, "The deletion of %s has begun, and cannot be taken back.", c.Name)
 		}
-		if r.HeldUp() {
-			if err := recall(ctx, tx, *r); err != nil {
-				return "", err
-			}
-		}
-		return "", r.Withdraw()
-	})
-}
-
-func recall(ctx context.Context, tx *store.Tx, r cluster.Request) error {
-	c, err := tx.ClusterByID(ctx, r.Spec.Org, r.ClusterID)
-	if err != nil {
-		return err
-	}
-	if c.Removing {
-		return cluster.Refuse(cluster.Conflict, "The deletion of %s has begun, and cannot be taken back.", c.Name)
-	}
-	return tx.Recall(ctx, r.ID)
-}
-
-// Retry sends a failed request's approved bytes again, if the org could still ask for them.
-func (s *Service) Retry(ctx context.Context, caller identity.Caller, org, id string) (cluster.Request, error) {
-	if err := s.recheckProtection(ctx, caller, org, id); err != nil {
-		return cluster.Request{}, err
-	}
-	return s.decide(ctx, caller, org, id, cluster.Retry, func(tx *store.Tx, r *cluster.Request) (string, error) {
-		if err := mayTend(caller, *r); err != nil {
+		if err := r.Withdraw(caller.Person); err != nil {
 			return "", err
 		}
-		if err := r.Retry(); err != nil {
-			return "", err
+		switch {
+		case r.Proposed():
+			return "Slipway closes its pull request, unless that has been merged.", nil
+		case r.Withdrawing():
+			return "Slipway first finds out whether it has arrived in target " + r.Plan.Target + ".", nil
 		}
-		return "", s.recheck(ctx, tx, *r)
+		return "", tx.Recall(ctx, r.ID)
 	})
 }
 
 // mayTend allows the requester and, since an approved request cannot be rejected, its admins too.
 func mayTend(caller identity.Caller, r cluster.Request) error {
 	switch {
-	case (r.State == cluster.DeliveryFailed || r.HeldUp() || r.Proposed()) && caller.MayApprove(r.Spec.Org) == nil:
+	case (r.State == cluster.DeliveryFailed || r.State.Underway()) && caller.MayApprove(r.Spec.Org) == nil:
 		return nil
 	case r.Requester.ID == caller.ID:
 		return caller.MayRequest(r.Spec.Org)
@@ -112,7 +70,7 @@ func mayTend(caller identity.Caller, r cluster.Request) error {
 }
 
 // A step changes a request, and returns what the timeline should say of it.
-type step func(*store.Tx, *cluster.Request) (message string, err error)
+type step func(*store.Tx, *cluster.Request, cluster.Cluster) (message string, err error)
 
 // decide makes one step in one transaction, so that of two simultaneous decisions the second sees the first.
 func (s *Service) decide(ctx context.Context, caller identity.Caller, org, id string, action cluster.Action, step step) (request cluster.Request, err error) {
@@ -127,7 +85,7 @@ func (s *Service) decide(ctx context.Context, caller identity.Caller, org, id st
 		if err := latest(request, c); err != nil {
 			return err
 		}
-		message, err := step(tx, &request)
+		message, err := step(tx, &request, c)
 		if err != nil {
 			return err
 		}

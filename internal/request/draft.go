@@ -20,6 +20,10 @@ type Draft struct {
 	RequestID string `json:"requestID,omitempty"`
 	// AcceptsEdits makes an update take its Spec from the cluster's files, as people have changed them in Git.
 	AcceptsEdits bool `json:"acceptsEdits,omitempty"`
+	// CatchesUp makes an update take its Spec from the hub or Git, which is ahead of the database.
+	CatchesUp bool `json:"catchesUp,omitempty"`
+	// RefreshTemplate makes an update take the catalog's template, in place of the cluster's snapshot of it.
+	RefreshTemplate bool `json:"refreshTemplate,omitempty"`
 	// Sources are pasted or uploaded files, to be layered over Spec.Values.
 	Sources []values.Source `json:"-"`
 	// Set and SetOptions are edits in the syntax of Helm's --set, made after that.
@@ -27,6 +31,8 @@ type Draft struct {
 	// Pick, if not 0, selects one of several clusters in the input, as a preview's Found lists them.
 	Pick int `json:"-"`
 
+	// ahead is what CatchesUp is about, once a review has read it.
+	ahead cluster.Ahead
 	// adoptee is the name that an adoption's cluster was discovered under.
 	adoptee string
 	// accepts are the files that AcceptsEdits is about, once a review has fetched them.
@@ -57,6 +63,7 @@ func (s *Service) DraftOfRequest(ctx context.Context, caller identity.Caller, or
 		return Draft{}, err
 	}
 	draft := Draft{Operation: r.Plan.Operation, Spec: r.Spec, BaseRevision: r.Plan.BaseRevision, Reason: r.Reason}
+	draft.RefreshTemplate = r.Plan.RefreshesTemplate
 	if r.State == cluster.Pending || r.State == cluster.DeliveryFailed && c.LastRequestID == r.ID {
 		draft.RequestID = r.ID
 		return draft, mayEdit(caller, r, c)
@@ -142,72 +149,4 @@ func requestAndCluster(ctx context.Context, q store.Queries, org, id string) (cl
 	}
 	c, err := q.ClusterByID(ctx, org, r.ClusterID)
 	return r, c, err
-}
-
-// subject is what a draft acts on.
-type subject struct {
-	// cluster is the zero value for a new create.
-	cluster cluster.Cluster
-	// current delivered the cluster's revision, and edited is the request being edited. Either may be the zero value.
-	current, edited cluster.Request
-}
-
-// subjectOf is run for each preview, and again in the transaction that accepts the draft.
-func subjectOf(ctx context.Context, q store.Queries, caller identity.Caller, draft Draft) (sub subject, err error) {
-	switch {
-	case draft.Operation == cluster.Adopt && draft.isNew():
-		return sub, nil
-	case draft.Operation == cluster.Adopt:
-		if sub.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.adoptee); err != nil {
-			return sub, err
-		}
-		return sub, sub.cluster.Adoptable()
-	case draft.RequestID != "":
-		if sub.edited, sub.cluster, err = requestAndCluster(ctx, q, draft.Spec.Org, draft.RequestID); err != nil {
-			return sub, err
-		}
-		if err := mayEdit(caller, sub.edited, sub.cluster); err != nil {
-			return sub, err
-		}
-		if draft.Operation != sub.edited.Plan.Operation {
-			return sub, cluster.Refuse(cluster.Conflict, "An edit cannot change the kind of a request.")
-		}
-	case draft.Operation != cluster.Create:
-		if sub.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.Spec.Name); err != nil {
-			return sub, err
-		}
-	}
-	if draft.Operation == cluster.Create {
-		return sub, nil
-	}
-	if err := sub.cluster.Changeable(); err != nil {
-		return sub, err
-	}
-	sub.current, err = q.Revision(ctx, sub.cluster.ID, sub.cluster.Revision)
-	return sub, err
-}
-
-// checkClear returns a Conflict if another cluster or request is in the draft's way.
-func (sub subject) checkClear(ctx context.Context, q store.Queries, draft Draft) error {
-	if draft.isNew() {
-		other, err := q.Cluster(ctx, draft.Spec.Org, draft.Spec.Name)
-		switch {
-		case cluster.CodeOf(err) == cluster.NotFound:
-			return nil
-		case err == nil && other.Phase != cluster.Deleted && other.ReadOnly():
-			return cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.", other.Name, other.Hub)
-		case err == nil && other.Phase != cluster.Deleted && other.ID != sub.cluster.ID:
-			return cluster.Refuse(cluster.Conflict, "The name is taken: %s already has a cluster or a request named %s.", other.Org, other.Name)
-		}
-		return err
-	}
-	if draft.BaseRevision != sub.cluster.Revision {
-		return cluster.Refuse(cluster.Conflict, "This change starts from revision %d, but %s is now at revision %d. Start again from that.",
-			draft.BaseRevision, sub.cluster.Name, sub.cluster.Revision)
-	}
-	last, err := q.LastRequest(ctx, sub.cluster)
-	if err == nil && last.State.Open() && last.ID != sub.edited.ID {
-		return cluster.Refuse(cluster.Conflict, "%s already has an open request, by %s. That has to end first.", sub.cluster.Name, last.Requester.Name)
-	}
-	return err
 }

@@ -2,20 +2,25 @@ package request
 
 import (
 	"context"
-	"maps"
+	"slices"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/drift"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/platform"
 )
 
-// The ways to end drift.
+// The ways to end drift. Catching up is for a hub or a Git repository that is ahead of the database.
 const (
 	RestoreDrift = "restore"
 	AcceptDrift  = "accept"
+	CatchUp      = "catch-up"
 )
 
-// DraftOfDrift returns the update that writes the revision again, or the one that takes the hub's values into it.
+// DraftOfDrift returns the update that undoes the hub's changes, or the one that takes them into the values.
 func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org, name, way string) (Draft, error) {
 	draft, err := s.DraftOfCluster(ctx, caller, org, name, cluster.Update)
 	if err != nil {
@@ -25,42 +30,52 @@ func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org,
 	if err != nil {
 		return draft, err
 	}
-	d, err := s.ReadDrift(ctx, c)
+	found, err := s.ReadDrift(ctx, c, time.Now())
 	switch {
 	case err != nil:
 		return draft, err
-	case way != RestoreDrift && way != AcceptDrift:
+	case way != RestoreDrift && way != AcceptDrift && way != CatchUp:
 		return draft, cluster.Refuse(cluster.NotFound, "Drift can be restored or accepted.")
-	case d.Unchecked != "":
-		return draft, cluster.Refuse(cluster.Conflict, "%s", d.Unchecked)
-	case len(d.Objects) == 0:
-		return draft, cluster.Refuse(cluster.Conflict, "%s has not drifted.", name)
-	case way == RestoreDrift:
-		draft.Reason = "Undo the changes that were made on the hub."
+	case way == CatchUp, way == AcceptDrift && found.Ahead != "":
+		draft.Reason, draft.CatchesUp = "Bring Slipway's database in line with the cluster as it is.", true
 		return draft, nil
-	}
-	draft.Reason = "Keep the changes that were made on the hub."
-	draft.Spec, err = s.absorb(ctx, draft, d)
-	return draft, err
-}
-
-func (s *Service) absorb(ctx context.Context, draft Draft, d platform.Drift) (cluster.Spec, error) {
-	was := draft.Spec
-	c, err := s.Store.Cluster(ctx, was.Org, was.Name)
-	if err != nil {
-		return was, err
+	case found.Unchecked != "":
+		return draft, cluster.Refuse(cluster.Conflict, "%s", found.Unchecked)
+	case len(found.Objects) == 0:
+		return draft, cluster.Refuse(cluster.Conflict, "%s has not drifted.", name)
 	}
 	delivered, err := s.Store.Revision(ctx, c.ID, draft.BaseRevision)
 	if err != nil {
-		return was, err
+		return draft, err
 	}
 	current, err := s.Current(ctx, c, delivered)
 	if err != nil {
-		return was, err
+		return draft, err
 	}
-	now, err := current.Absorb(s.Drivers[c.Driver], d.Wrote, d.Accepted)
-	if err == nil && now.Values == was.Values && now.Options == was.Options && now.Credential == was.Credential && maps.Equal(now.Labels, was.Labels) {
-		return was, cluster.Refuse(cluster.Conflict, "What has changed on the hub has no place in the values, so it can only be restored.")
+	if way == RestoreDrift {
+		return restore(draft, s.Drivers[c.Driver], current, delivered.Plan, found)
 	}
-	return now, err
+	draft.Reason = "Keep the changes that were made on the hub."
+	if draft.Spec, err = current.Accept(s.Drivers[c.Driver], found.Drift); err != nil {
+		return draft, err
+	}
+	if plan.SameChoices(draft.Spec, current.Spec) {
+		return draft, cluster.Refuse(cluster.Conflict, "What has changed on the hub has no place in the values, so it can only be restored.")
+	}
+	return draft, nil
+}
+
+func restore(draft Draft, d driver.Driver, current plan.Current, revision cluster.Plan, found platform.Drift) (_ Draft, err error) {
+	draft.Reason = "Undo the changes that were made on the hub."
+	if draft.Spec, err = current.Restore(d, revision, found.Live); err != nil {
+		return draft, err
+	}
+	overwrites := slices.ContainsFunc(found.Objects, func(object plan.Drifted) bool {
+		return object.Gone || slices.ContainsFunc(object.Fields, func(field drift.Field) bool { return !field.Survives })
+	})
+	if !overwrites && plan.SameChoices(draft.Spec, current.Spec) {
+		return draft, cluster.Refuse(cluster.Conflict,
+			"What has changed on the hub was added there, and Slipway has no other value to write over it. Remove it on the hub, or accept it.")
+	}
+	return draft, nil
 }

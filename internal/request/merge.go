@@ -3,18 +3,18 @@ package request
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/values"
 )
 
-// catchUp moves an update that starts from an older revision on to the current one, if no field was changed on
+// mergeNewer moves an update that starts from an older revision on to the current one, if no field was changed on
 // both sides. It returns the revision to plan against. A draft that it leaves as it is gets checkClear's refusal.
-func (s *Service) catchUp(ctx context.Context, preview *Preview, org config.Org, draft *Draft, current cluster.Request) (cluster.Request, cluster.Problems, error) {
+func (s *Service) mergeNewer(ctx context.Context, preview *Preview, org config.Org, draft *Draft, current cluster.Request) (cluster.Request, cluster.Problems, error) {
 	c := preview.cluster
 	if draft.Operation != cluster.Update || draft.BaseRevision < 1 || draft.BaseRevision >= c.Revision {
 		return current, nil, nil
@@ -49,7 +49,7 @@ func (s *Service) catchUp(ctx context.Context, preview *Preview, org config.Org,
 		return base, nil, err
 	case len(clashes) > 0:
 		return refuse(clashes)
-	case sameChoices(merged, current.Spec):
+	case plan.SameChoices(merged, current.Spec) && merged.Lifetime == current.Spec.Lifetime:
 		return base, nil, nil
 	}
 	problems.Note("", "This change started from revision %d. It has been merged with revision %d, which changed other fields.", draft.BaseRevision, c.Revision)
@@ -61,7 +61,7 @@ func (s *Service) catchUp(ctx context.Context, preview *Preview, org config.Org,
 
 // plainSpec returns a draft's Spec once uploads and manifests have become values, and what was said about that input alone.
 func (s *Service) plainSpec(ctx context.Context, preview Preview, org config.Org, draft Draft, base cluster.Request) (cluster.Spec, cluster.Problems, error) {
-	if _, err := s.keepTemplate(ctx, &preview, org, &draft.Spec, base); err != nil {
+	if _, err := s.keepTemplate(ctx, &preview, org, &draft, base); err != nil {
 		return draft.Spec, nil, err
 	}
 	if err := s.render(ctx, &preview, org, draft, base); err != nil {
@@ -73,10 +73,6 @@ func (s *Service) plainSpec(ctx context.Context, preview Preview, org config.Org
 	return draft.Spec, said.Where(func(problem cluster.Problem) bool {
 		return !slices.ContainsFunc(preview.Problems, func(again cluster.Problem) bool { return again.String() == problem.String() })
 	}), err
-}
-
-func sameChoices(a, b cluster.Spec) bool {
-	return a.Values == b.Values && a.Options == b.Options && a.Credential == b.Credential && a.Lifetime == b.Lifetime && maps.Equal(a.Labels, b.Labels)
 }
 
 // maxNamedClashes keeps the message a few lines long. The problems have them all.

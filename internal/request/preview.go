@@ -3,14 +3,12 @@ package request
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
-	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
 )
 
@@ -21,6 +19,8 @@ type Preview struct {
 	// Draft is the input with its sources merged in and its secrets removed. It is safe to show.
 	Draft    Draft
 	Template cluster.Template
+	// NewerTemplate is the catalog's, if Template is a snapshot that differs from it.
+	NewerTemplate *cluster.Template
 	// Targets are what the draft may choose from.
 	Targets []config.Target
 	// Candidates are the templates that an adoption may choose from.
@@ -29,7 +29,7 @@ type Preview struct {
 	Previous     cluster.Plan
 	PreviousSpec cluster.Spec
 	// Needs is known once nothing blocks the draft.
-	Needs  policy.Requirement
+	Needs  policy.Requirements
 	Quota  policy.Meters
 	Limits config.Lifetime
 	// Unchecked says why Review could make no full dry run.
@@ -39,6 +39,8 @@ type Preview struct {
 	cluster cluster.Cluster
 	// conflict is set when the draft is sound, and only something else is in its way.
 	conflict error
+	// assessment is set once nothing blocks the plan.
+	assessment assessment
 	// input is what the plan was built from.
 	input   plan.Input
 	accepts []cluster.File
@@ -48,6 +50,10 @@ type Preview struct {
 
 // Preview renders a draft. It reserves nothing and calls no hub, so it can run as the user types.
 func (s *Service) Preview(ctx context.Context, caller identity.Caller, draft Draft) (Preview, error) {
+	return s.preview(ctx, caller, draft, reading{skip: true})
+}
+
+func (s *Service) preview(ctx context.Context, caller identity.Caller, draft Draft, how reading) (Preview, error) {
 	if err := caller.MayRequest(draft.Spec.Org); err != nil {
 		return Preview{}, err
 	}
@@ -61,7 +67,7 @@ func (s *Service) Preview(ctx context.Context, caller identity.Caller, draft Dra
 	org, _ := s.Config.Org(draft.Spec.Org)
 	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster, accepts: draft.accepts, found: draft.found}
 
-	against, merging, err := s.catchUp(ctx, &preview, org, &draft, subject.current)
+	against, merging, err := s.mergeNewer(ctx, &preview, org, &draft, subject.current)
 	if err != nil {
 		return Preview{}, err
 	}
@@ -73,16 +79,17 @@ func (s *Service) Preview(ctx context.Context, caller identity.Caller, draft Dra
 		}
 		problems, err = s.chooseTemplate(&preview, org, &draft.Spec)
 	} else {
-		problems, err = s.keepTemplate(ctx, &preview, org, &draft.Spec, against)
+		problems, err = s.keepTemplate(ctx, &preview, org, &draft, against)
 	}
 	if err != nil {
 		return Preview{}, err
 	}
 	if draft.Operation == cluster.Delete {
-		// A deletion names what was delivered, so that it does not depend on a template that still renders.
-		preview.Spec, preview.Plan = subject.current.Spec, plan.Removal(subject.current.Plan, preview.cluster.Revision)
-		s.arrange(&preview)
-	} else if err := s.render(ctx, &preview, org, draft, against); err != nil {
+		err = s.planDeletion(ctx, &preview, subject.current)
+	} else {
+		err = s.render(ctx, &preview, org, draft, against)
+	}
+	if err != nil {
 		return Preview{}, err
 	}
 	draft.settle(preview.Spec)
@@ -93,85 +100,41 @@ func (s *Service) Preview(ctx context.Context, caller identity.Caller, draft Dra
 		return preview, nil //nolint:nilerr // It is among the preview's problems.
 	}
 	err = subject.checkClear(ctx, s.Store.Queries, draft)
-	if err == nil && draft.Operation == cluster.Delete {
-		err = s.CheckProtection(ctx, subject.cluster, subject.current)
-	}
 	if err == nil {
 		err = s.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)
 	}
 	if err := preview.noteConflict(err); err != nil {
 		return preview, err
 	}
-	err = s.govern(ctx, caller, &preview, org, subject)
+	err = s.admit(ctx, caller, &preview, how)
 	return preview, err
+}
+
+// planDeletion names what was delivered, so that it does not depend on a template that still renders.
+func (s *Service) planDeletion(ctx context.Context, preview *Preview, current cluster.Request) error {
+	adopted, err := s.WasAdopted(ctx, preview.cluster)
+	if err != nil {
+		return err
+	}
+	preview.Spec, preview.Plan = current.Spec, plan.Removal(current.Plan, preview.cluster.Revision, adopted)
+	s.arrange(preview)
+	return nil
 }
 
 // noteConflict turns a Conflict into a problem at the name, and returns any other error.
 func (preview *Preview) noteConflict(err error) error {
-	return preview.noteConflictIn(cluster.InName, err)
-}
-
-func (preview *Preview) noteConflictIn(in cluster.Input, err error) error {
 	if cluster.CodeOf(err) != cluster.Conflict {
 		return err
 	}
+	preview.addConflict(cluster.InName, err)
+	return nil
+}
+
+func (preview *Preview) addConflict(in cluster.Input, err error) {
 	if !preview.Problems.Block() {
 		preview.conflict = err
 	}
 	preview.Problems.AddIn(in, "%v", err)
-	return nil
-}
-
-// chooseTemplate finds a new cluster's template on the hub behind its target.
-func (s *Service) chooseTemplate(preview *Preview, org config.Org, spec *cluster.Spec) (problems cluster.Problems, err error) {
-	var names []string
-	for _, target := range s.TargetsOf(org) {
-		template, found := s.Catalog.Find(spec.Template, target.Hub, s.Env(org, target.Hub))
-		if !found || !config.Matches(org.Templates, template.Name) || !s.Targets[target.Name].Carries(template.Driver) {
-			continue
-		}
-		if len(names) == 0 || target.Name == spec.Target {
-			preview.Template, preview.cluster.Target, preview.cluster.Hub = template, target.Name, target.Hub
-		}
-		preview.Targets, names = append(preview.Targets, target), append(names, target.Name)
-	}
-	if len(names) == 0 {
-		return nil, cluster.Refuse(cluster.NotFound, "There is no such template.")
-	}
-	if spec.Target != "" && spec.Target != preview.cluster.Target {
-		problems.AddIn(cluster.InTarget, "must be one of: %s", strings.Join(names, ", "))
-	}
-	spec.Target = preview.cluster.Target
-	c := &preview.cluster
-	c.Org, c.Name, c.Template, c.Driver = org.Name, spec.Name, preview.Template.Name, preview.Template.Driver
-	return problems, nil
-}
-
-// keepTemplate holds an existing cluster to its target, and to its template unless an upgrade or a rebase leads to another.
-// A template that has been retired lives on in the revision's snapshot.
-func (s *Service) keepTemplate(ctx context.Context, preview *Preview, org config.Org, spec *cluster.Spec, current cluster.Request) (problems cluster.Problems, err error) {
-	c := preview.cluster
-	if spec.Template != c.Template {
-		if problems, err = s.checkTemplateChange(ctx, c, current, spec.Template); err != nil {
-			return nil, err
-		} else if len(problems) == 0 {
-			c.Template = spec.Template
-		}
-	}
-	if spec.Target != c.Target {
-		problems.AddIn(cluster.InTarget, "cannot be changed from %s", c.Target)
-	}
-	spec.Name, spec.Template, spec.Target = c.Name, c.Template, c.Target
-	target, configured := s.Config.Target(c.Target)
-	if !configured || target.Hub != c.Hub || !slices.Contains(org.Targets, c.Target) {
-		return nil, cluster.Refuse(cluster.Conflict, "%s was delivered to target %s, which %s can no longer use as it was.", c.Name, c.Target, org.Title)
-	}
-	preview.Targets = []config.Target{target}
-	var found bool
-	if preview.Template, found = s.Catalog.Find(c.Template, c.Hub, s.Env(org, c.Hub)); !found || preview.Template.Driver != c.Driver {
-		preview.Template, err = s.Store.Template(ctx, current)
-	}
-	return problems, err
 }
 
 func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, draft Draft, current cluster.Request) error {
@@ -182,22 +145,26 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 		Set: draft.Set, SetOptions: draft.SetOptions, ReservedLabels: s.Config.ReservedLabels,
 	}
 	hub, _ := s.Config.Hub(c.Hub)
-	var hubLocks []cluster.Path
-	in.HubValues, hubLocks = platform.Flatten(hub.Values, template.Name)
-	in.Presets, in.Locked = platform.Flatten(org.Presets, template.Name)
-	in.Locked = append(in.Locked, hubLocks...)
+	next := s.Revision(c, draft.Spec, template)
+	in.HubValues, in.Presets, in.Locked = next.HubValues, next.Presets, s.LockedPaths(c, template.Name)
+	in.CatalogTemplate, in.CatchUp = preview.NewerTemplate, draft.ahead
 	if draft.Operation == cluster.Update {
 		was, err := s.Current(ctx, c, current)
 		if err != nil {
 			return err
 		}
 		in.Current = &was
+		if !draft.ahead.IsZero() {
+			in.Current = &next // The cluster is like that already, so there is no change for the back end to refuse.
+		}
 	}
 
 	if err := s.buildWithAddresses(ctx, preview, org, in); err != nil {
 		return err
 	}
 	preview.cluster.Name = preview.Spec.Name
+	preview.Plan.RefreshesTemplate = draft.RefreshTemplate
+	preview.Problems = append(preview.Problems, s.checkLayers(org, hub, template)...)
 	for i, found := range preview.Found {
 		preview.Found[i].Barred = found.Template != "" && !config.Matches(org.Templates, found.Template)
 	}
@@ -229,4 +196,11 @@ func checkNotes(draft *Draft) (problems cluster.Problems) {
 		problems.AddIn(cluster.InReason, "%s", problem)
 	}
 	return problems
+}
+
+// Unchanged reports whether the draft is an update that would only write the current revision again.
+func (preview Preview) Unchanged() bool {
+	next := preview.Plan
+	return plan.SameManifests(preview.Previous, next) && plan.SameChoices(preview.PreviousSpec, preview.Draft.Spec) &&
+		preview.Previous.Lifetime == next.Lifetime && !preview.Draft.AcceptsEdits && !next.RefreshesTemplate && !next.CatchesUp()
 }

@@ -1,7 +1,10 @@
 package request
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
@@ -16,41 +19,75 @@ func (s *Service) Quota(ctx context.Context, caller identity.Caller, orgName str
 	if err != nil {
 		return nil, err
 	}
-	return measure(ctx, s.Store.Queries, org, cluster.Cluster{OwnerID: caller.ID}, caller.Name, cluster.Plan{}, cluster.Plan{})
+	used, err := usage(ctx, s.Store.Queries, org, cluster.Cluster{OwnerID: caller.ID, CreatedBy: caller.Name})
+	return policy.MeasureUsage(org, used, cluster.Amount{}, cluster.Amount{}), err
 }
 
-// measure returns the quotas with a cluster going from one plan to the next. It counts against its owner, whoever changes it.
-func measure(ctx context.Context, q store.Queries, org config.Org, c cluster.Cluster, ownerName string, current, next cluster.Plan) (meters policy.Meters, err error) {
-	before, after := cluster.AmountOf(current), cluster.AmountOf(next)
-	if next.Operation == cluster.Delete {
-		after = cluster.Amount{}
-	}
+// usage sums what all but one of an org's clusters hold. That one counts against its owner, whoever changes it.
+func usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Cluster) (used policy.Usage, err error) {
 	if org.Quota != (config.Quota{}) {
-		others, err := q.Usage(ctx, org.Name, "", c.ID)
-		if err != nil {
-			return nil, err
+		if used.Org, err = q.Usage(ctx, org.Name, "", c.ID); err != nil {
+			return used, err
 		}
-		meters = policy.Measure(org.Quota, org.Title, false, others, before, after)
 	}
 	if org.UserQuota != (config.Quota{}) && c.OwnerID != "" {
-		others, err := q.Usage(ctx, org.Name, c.OwnerID, c.ID)
-		if err != nil {
-			return nil, err
-		}
-		meters = append(meters, policy.Measure(org.UserQuota, ownerName, true, others, before, after)...)
+		used.OwnerName = cmp.Or(c.CreatedBy, c.OwnerID)
+		used.Owner, err = q.Usage(ctx, org.Name, c.OwnerID, c.ID)
 	}
-	return meters, nil
+	return used, err
 }
 
-// checkQuota holds until the transaction commits.
-func checkQuota(ctx context.Context, tx *store.Tx, org config.Org, c cluster.Cluster, next cluster.Plan) error {
-	current, err := tx.Revision(ctx, c.ID, c.Revision)
+// recountsAtOnce keeps a recount of the whole fleet from holding up other writes for long.
+const recountsAtOnce = 20
+
+// Recount counts again the nodes of the clusters that an older Slipway has counted.
+func (s *Service) Recount(ctx context.Context) error {
+	for {
+		due, err := s.Store.DueRecounts(ctx, recountsAtOnce)
+		if err != nil || len(due) == 0 {
+			return err
+		}
+		err = s.Store.Write(ctx, func(tx *store.Tx) error {
+			for _, c := range due {
+				if err := s.recount(ctx, tx, c.Org, c.ID); err != nil {
+					return fmt.Errorf("counting %s again: %w", c.Name, err)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Service) recount(ctx context.Context, tx *store.Tx, orgName, id string) error {
+	c, err := tx.ClusterByID(ctx, orgName, id)
 	if err != nil {
 		return err
 	}
-	meters, err := measure(ctx, tx.Queries, org, c, c.CreatedBy, current.Plan, next)
-	if err != nil {
+	current, currentErr := tx.Revision(ctx, c.ID, c.Revision)
+	last, lastErr := tx.LastRequest(ctx, c)
+	if err := errors.Join(currentErr, lastErr); err != nil {
 		return err
 	}
-	return meters.Check()
+	var plans []cluster.Plan
+	for _, r := range []cluster.Request{current, last} {
+		holds := r.ID == current.ID || r.State.Open() || r.State == cluster.DeliveryFailed
+		if r.ID == "" || !holds || c.Phase == cluster.Deleted {
+			continue
+		}
+		template, err := tx.Template(ctx, r)
+		if err != nil {
+			return err
+		}
+		org, _ := s.Config.Org(orgName)
+		recounted := r.Plan
+		// Values that can no longer be read keep the count that they had.
+		if in, err := s.Revision(c, r.Spec, template).Input(s.Env(org, c.Hub)(c.Driver)); err == nil {
+			recounted.Shape = s.Drivers[c.Driver].Outline(in).Shape()
+		}
+		plans = append(plans, r.Plan, recounted)
+	}
+	return tx.Recount(ctx, c, cluster.AmountOf(plans...))
 }

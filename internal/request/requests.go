@@ -10,6 +10,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
@@ -22,8 +23,10 @@ type Detail struct {
 	Previous     cluster.Plan
 	PreviousSpec cluster.Spec
 	History      []cluster.Entry
-	Needs        policy.Requirement
-	// Quota and Lapses are set while the request is pending.
+	Needs        policy.Requirements
+	// Obstacle says why a pending request cannot be approved as it stands.
+	Obstacle string
+	// Quota is set while the request is pending, and Lapses also once it has failed.
 	Quota  policy.Meters
 	Lapses time.Time
 	// Can is what the caller may do now.
@@ -49,24 +52,53 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && latest(r, c) == nil
 	member := caller.MayRequest(org) == nil
 	renders := r.Plan.Operation == cluster.Create || r.Plan.Operation == cluster.Update
-	detail.Can.Approve = caller.MayConsent(r) == nil && r.CanApprove(caller.Person) == nil
 	detail.Can.Reject = caller.MayTurnDown(r) == nil && pending && r.Requester.ID != caller.ID
 	detail.Can.RequestChanges = detail.Can.Reject && renders && !r.ChangesRequested
 	detail.Can.Comment = mayComment(caller, r)
-	detail.Can.Edit = (pending || failed) && renders && member && mayEdit(caller, r, c) == nil
-	detail.Can.Withdraw = (pending || failed || r.Proposed() || r.HeldUp() && !c.Removing) && !r.Withdrawing() && mayTend(caller, r) == nil
+	detail.Can.Edit = (pending || failed) && renders && member && !r.Attempted && mayEdit(caller, r, c) == nil
+	stoppable := r.Proposed() || r.State.Underway() && !c.Removing
+	detail.Can.Withdraw = (pending || failed || stoppable) && !r.Withdrawing() && mayTend(caller, r) == nil
 	detail.Can.Retry = failed && mayTend(caller, r) == nil
 	detail.Can.Resubmit = (r.State == cluster.Rejected || r.State == cluster.Withdrawn) && renders && member
 
 	rules, _ := s.Config.Org(org)
-	if detail.Needs = policy.RequirementOf(rules, r); pending {
+	rule, _ := rules.Rule(r.Rule)
+	rule.Name = r.Rule
+	detail.Needs = policy.Requirements{{Rule: rule, Approvals: r.ApprovalsNeeded}}
+	if pending || failed && !c.Removing {
 		detail.Lapses = rules.LapseAfter.After(r.ChangedAt)
-		if detail.Quota, err = measure(ctx, db.Queries, rules, c, c.CreatedBy, previous.Plan, r.Plan); err != nil {
+	}
+	if pending {
+		if err := s.addVerdict(ctx, caller, &detail); err != nil {
 			return detail, err
 		}
 	}
 	detail.History, err = db.History(ctx, r)
 	return detail, err
+}
+
+// addVerdict shows a pending request as the gate would find it now.
+func (s *Service) addVerdict(ctx context.Context, caller identity.Caller, detail *Detail) error {
+	r := detail.Request
+	a, err := s.assessStored(ctx, r, reading{notBefore: time.Now().Add(-platform.GlanceAge), timeout: platform.GlanceTimeout})
+	if err != nil {
+		return err
+	}
+	verdict, err := s.judge(ctx, s.Store.Queries, r, a)
+	if err != nil {
+		return err
+	}
+	detail.Quota, detail.Obstacle = verdict.Quota, verdict.Refusal()
+	detail.Can.Approve = mayConsent(caller, r, verdict) == nil
+	if detail.Obstacle != "" {
+		return nil
+	}
+	detail.Needs = verdict.Needs
+	detail.Rule, detail.ApprovalsNeeded = verdict.Tally(r.Spec.Org)
+	if back := verdict.SendBack; back != nil {
+		detail.SendBack(*back)
+	}
+	return nil
 }
 
 // Diff returns what a plan changes, as a unified diff of manifests.

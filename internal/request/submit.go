@@ -13,22 +13,25 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Review is Preview plus the checks that need the target: that the name is free there, and a dry run on the hub.
+// Review is Preview plus all that needs the target: the cluster as it is there, that a new name is free, and a dry run on the hub.
 func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draft) (Preview, error) {
-	if draft.Operation == cluster.Adopt && draft.path != "" {
+	render := s.preview
+	switch {
+	case draft.Operation == cluster.Adopt && draft.path != "":
 		return s.reviewGitAdoption(ctx, caller, draft)
-	} else if draft.Operation == cluster.Adopt {
+	case draft.Operation == cluster.Adopt:
 		return s.reviewAdoption(ctx, caller, draft)
-	}
-	render := s.Preview
-	if draft.AcceptsEdits && draft.Operation == cluster.Update {
+	case draft.Operation == cluster.Update && draft.CatchesUp:
+		render = s.previewCatchUp
+	case draft.Operation == cluster.Update && draft.AcceptsEdits:
 		render = s.previewHandEdits
 	}
-	preview, err := render(ctx, caller, draft)
+	preview, err := render(ctx, caller, draft, readNow())
 	if err != nil || preview.Problems.Block() {
 		return preview, err
 	}
 	job := delivery.Job{RequestID: preview.Draft.RequestID, Plan: preview.Plan, Previous: preview.Previous}
+	job.Driver, job.UID = s.Drivers[preview.Template.Driver], preview.cluster.UIDFor(preview.Plan)
 	if len(job.Plan.Files) > 0 {
 		gitCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 		defer cancel()
@@ -58,7 +61,7 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 	if draft.Operation == cluster.Delete {
 		return preview, nil
 	}
-	trial := hub.Target.DryRun(hubCtx, job, s.Drivers[preview.Template.Driver])
+	trial := hub.Target.DryRun(hubCtx, job, job.Driver)
 	preview.addProblems(trial.Problems)
 	preview.Unchecked = trial.Unchecked
 	return preview, nil
@@ -94,7 +97,7 @@ func (s *Service) Rehearse(ctx context.Context, caller identity.Caller, draft Dr
 
 func (preview *Preview) expect(reviewedDigest string) error {
 	if reviewedDigest != "" && reviewedDigest != preview.Plan.Digest() {
-		return cluster.Refuse(cluster.Conflict, "The manifests have changed since you reviewed them. Review them again.")
+		return cluster.Refuse(cluster.Conflict, "The manifests, or the cluster on its hub, have changed since you reviewed them. Review them again.")
 	}
 	return nil
 }
@@ -114,9 +117,11 @@ func (s *Service) Submit(ctx context.Context, caller identity.Caller, draft Draf
 	return request, err
 }
 
-// accept checks again in the transaction what the preview checked outside it.
-func (s *Service) accept(ctx context.Context, tx *store.Tx, caller identity.Caller, preview Preview, reviewedDigest string) (cluster.Request, error) {
-	draft := preview.Draft
+// accept puts the draft to the gate again in the transaction, and stores it.
+func (s *Service) accept(
+	ctx context.Context, tx *store.Tx, caller identity.Caller, preview Preview, reviewedDigest string,
+) (cluster.Request, error) {
+	draft, findings := preview.Draft, preview.Problems
 	subject, err := subjectOf(ctx, tx.Queries, caller, draft)
 	if err != nil {
 		return cluster.Request{}, err
@@ -124,42 +129,29 @@ func (s *Service) accept(ctx context.Context, tx *store.Tx, caller identity.Call
 	if err := subject.checkClear(ctx, tx.Queries, draft); err != nil {
 		return cluster.Request{}, err
 	}
-	org, _ := s.Config.Org(draft.Spec.Org)
-	if err := s.secureAddresses(ctx, tx, &preview, org); err != nil {
+	if err := s.reallocate(ctx, caller, &preview); err != nil {
 		return cluster.Request{}, err
 	}
-	if err := preview.expect(reviewedDigest); err != nil {
+	if err := s.judgePreview(ctx, tx.Queries, caller, &preview); err != nil {
+		return cluster.Request{}, err
+	}
+	if err := cmp.Or(preview.refusal(), preview.expect(reviewedDigest)); err != nil {
 		return cluster.Request{}, err
 	}
 
-	c := subject.cluster
-	if draft.isNew() {
-		c = preview.cluster
-		c.Phase, c.Summary = cluster.Requested, ""
-		if c.ID == "" {
-			c.ID, c.CreatedBy, c.CreatedAt = store.NewID(), caller.Name, tx.Now
-		}
-	}
-	if draft.Operation == cluster.Adopt {
-		if err := takeName(ctx, tx, &c, draft.Spec.Name); err != nil {
-			return cluster.Request{}, err
-		}
-	}
-	if err := checkQuota(ctx, tx, org, c, preview.Plan); err != nil {
-		return cluster.Request{}, err
-	}
 	request, action := subject.edited, cluster.Edit
 	if request.ID == "" {
-		request, action = cluster.Request{ID: store.NewID(), ClusterID: c.ID, Requester: caller.Person, CreatedAt: tx.Now}, cluster.Submit
+		request = cluster.Request{ID: store.NewID(), ClusterID: cmp.Or(subject.cluster.ID, store.NewID()), Requester: caller.Person, CreatedAt: tx.Now}
+		action = cluster.Submit
 	}
-	if err := request.Propose(preview.Plan, preview.Needs.Rule.Name, preview.Needs.Approvals); err != nil {
+	if err := request.Propose(preview.Plan, preview.Needs.RuleName(), preview.Needs.Approvals()); err != nil {
 		return request, err
 	}
-	request.Spec, request.Reason, request.Findings, request.Unchecked = preview.Draft.Spec, draft.Reason, preview.Problems, preview.Unchecked
+	request.Spec, request.Reason, request.Findings, request.Unchecked = preview.Draft.Spec, draft.Reason, findings, preview.Unchecked
 	request.Spec.Lifetime = cmp.Or(request.Plan.Lifetime.String(), draft.Spec.Lifetime)
 
-	c.LastRequestID = request.ID
-	if err := tx.SaveCluster(ctx, c); err != nil {
+	c, err := saveSubmitted(ctx, tx, subject.cluster, preview.cluster, request)
+	if err != nil {
 		return request, err
 	}
 	if err := tx.Reserve(ctx, c, request.Plan, subject.current.Plan); err != nil {
@@ -170,4 +162,24 @@ func (s *Service) accept(ctx context.Context, tx *store.Tx, caller identity.Call
 	}
 	err = tx.Record(ctx, &request, action, caller.Person, request.Reason)
 	return request, err
+}
+
+// saveSubmitted stores the cluster of a request that has been submitted or edited. planned is the cluster as the preview placed it.
+func saveSubmitted(ctx context.Context, tx *store.Tx, before, planned cluster.Cluster, r cluster.Request) (cluster.Cluster, error) {
+	if before.ID == "" {
+		planned.ID, planned.CreatedAt = r.ClusterID, tx.Now
+		c := planned.Submitted(r, tx.Now)
+		return c, tx.AddCluster(ctx, c)
+	}
+	after := before
+	switch r.Plan.Operation {
+	case cluster.Create:
+		after = before.Replanned(planned)
+	case cluster.Adopt:
+		if err := checkAdoptedName(ctx, tx, before, r.Spec.Name); err != nil {
+			return before, err
+		}
+	}
+	after = after.Submitted(r, tx.Now)
+	return after, tx.UpdateCluster(ctx, before, after)
 }

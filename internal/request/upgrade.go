@@ -67,7 +67,7 @@ func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Up
 	if err != nil {
 		return err
 	}
-	if u.Preview, err = s.Preview(ctx, caller, draft); err == nil && u.Preview.Problems.Block() {
+	if u.Preview, err = s.preview(ctx, caller, draft, readNow()); err == nil && u.Preview.Problems.Block() {
 		return cluster.Refuse(cluster.Conflict, "The upgrade has problems.")
 	}
 	return err

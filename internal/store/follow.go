@@ -26,6 +26,9 @@ func (tx *Tx) release(ctx context.Context, c cluster.Cluster) error {
 		}
 		return tx.ReserveDiscovered(ctx, c, held[0])
 	}
+	if c.Revision == 0 {
+		return tx.Reserve(ctx, c)
+	}
 	current, err := tx.Revision(ctx, c.ID, c.Revision)
 	if err != nil {
 		return err

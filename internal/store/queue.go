@@ -39,8 +39,11 @@ func (tx *Tx) Claim(ctx context.Context, target string, limit int, length time.D
 		return nil, err
 	}
 	return all(ctx, tx.Queries, func(l *Lease) []any { return []any{&l.RequestID, &l.Attempt, &l.target, &l.token, &l.Org} },
-		`UPDATE deliveries SET attempts = attempts + 1, lease = $1, due_at = $2
-		WHERE due_at <= $4 AND request_id IN (SELECT request_id FROM deliveries WHERE target = $3 AND due_at <= $4 ORDER BY due_at, request_id LIMIT $5`+tx.skipLocked()+`)
+		// PostgreSQL may run a plain subquery once for each row, and so pick more than the limit.
+		`WITH picked AS MATERIALIZED (
+			SELECT request_id FROM deliveries WHERE target = $3 AND due_at <= $4 ORDER BY due_at, request_id LIMIT $5`+tx.skipLocked()+`)
+		UPDATE deliveries SET attempts = attempts + 1, lease = $1, due_at = $2
+		WHERE due_at <= $4 AND request_id IN (SELECT request_id FROM picked)
 		AND NOT EXISTS (SELECT 1 FROM deliveries WHERE target = $3 AND due_at > $4 AND lease <> '')
 		RETURNING request_id, attempts, target, lease, (SELECT org FROM requests WHERE id = request_id)`,
 		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now}, limit)

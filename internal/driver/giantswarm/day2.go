@@ -17,7 +17,7 @@ const usualNodes = 3
 func (Driver) Outline(in driver.Input) driver.Outline {
 	c := chartOf(in.Template)
 	root := c.Metadata.Parent()
-	outline := driver.Outline{Version: c.Version, NewPool: c.newPool(), Labels: c.labels(in)}
+	outline := driver.Outline{Unseen: unseenConfigs(in), Version: c.Version, NewPool: c.newPool(), Labels: c.labels(in)}
 	if c.TakesRelease {
 		outline.Version, outline.VersionAt = strings.TrimPrefix(in.Text(driver.Value(releasePath)), "v"), releasePath
 		if release := parseVersion(outline.Version); release != nil {

@@ -24,12 +24,11 @@ const (
 
 // orgSettings are an org's drivers.giantswarm.
 type orgSettings struct {
-	// SharedConfigs are the NAMESPACE/NAME of the extra configs that the org may use.
+	// SharedConfigs are the NAMESPACE/NAME of the extra configs that an operator vouches for.
 	SharedConfigs []string `json:"sharedConfigs"`
 }
 
 // extraConfigs returns the App's list of them. The hub reads each with its own rights, so the org's limits are kept here.
-// Even the weakest can add a pool or replace a default that is locked, so an operator must have listed each.
 func extraConfigs(in driver.Input) (configs []any, problems cluster.Problems) {
 	org, err := driver.DecodeSettings[orgSettings](in.Settings)
 	if err != nil {
@@ -51,8 +50,6 @@ func extraConfigs(in driver.Input) (configs []any, problems cluster.Problems) {
 			found.Add(at.Key("namespace"), "must be %s, unless an operator adds %s to the org's sharedConfigs", in.Namespace, place)
 		case strings.HasSuffix(name, valuesSuffix):
 			found.Add(at.Key("name"), "must not be a cluster's own values")
-		case !in.Offline:
-			found.Add(at.Key("name"), "can set values that Slipway cannot see: ask an operator to add %s to the org's sharedConfigs", place)
 		case kind == "secret", driver.Field[int64](option, "priority") > userPriority:
 			found.Warn(at, "wins over the cluster's values, and Slipway cannot see what it holds")
 		}
@@ -64,4 +61,20 @@ func extraConfigs(in driver.Input) (configs []any, problems cluster.Problems) {
 		configs = append(configs, values.Merge(option, map[string]any{"namespace": namespace}))
 	}
 	return configs, problems
+}
+
+// unseenConfigs names the extra configs that no operator has listed. Even the weakest can add a pool, or replace a default that is locked.
+func unseenConfigs(in driver.Input) (problems cluster.Problems) {
+	org, _ := driver.DecodeSettings[orgSettings](in.Settings) // Render reports faulty settings.
+	for i, option := range driver.Items[map[string]any](in.Options, extraConfigsKey) {
+		place := cmp.Or(driver.Field[string](option, "namespace"), in.Namespace) + "/" + driver.Field[string](option, "name")
+		if place == registriesConfig || slices.Contains(org.SharedConfigs, place) {
+			continue
+		}
+		problems = append(problems, cluster.Problem{
+			In: cluster.InOptions, Path: cluster.Path(extraConfigsKey).Index(i).Key("name"),
+			Message: "can set values that the org's rules, quotas and locks cannot see: ask an operator to add " + place + " to its sharedConfigs",
+		})
+	}
+	return problems
 }

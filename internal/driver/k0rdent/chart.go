@@ -42,6 +42,7 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 	}
 	if len(t.Schema) == 0 {
 		t.Schema = derivedSchema(defaults, "", defaults.Data(nil))
+		t.Schema = edit(t.Schema, nil, func(root object) object { return root.with(schema.InferredKey, json.RawMessage("true")) })
 	}
 	var err error
 	for _, path := range supplied {

@@ -1,0 +1,120 @@
+package platform
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/drift"
+	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/plan"
+)
+
+// State is what a cluster's hub and Git target have of it now.
+type State struct {
+	plan.Live
+	Ahead cluster.Ahead
+	// Unknown says why it could not be read. HubUnread is set if that is the hub's part,
+	// and Starting if the hub is only being read for the first time.
+	Unknown             string
+	HubUnread, Starting bool
+}
+
+// ReadState reads a cluster's revision back. It makes do with any fetch from Git after notBefore.
+func (p *Platform) ReadState(
+	ctx context.Context, c cluster.Cluster, current cluster.Request, notBefore time.Time, timeout time.Duration,
+) (State, error) {
+	state, err := p.readHub(ctx, c, current.Plan, timeout)
+	if err != nil || state.HubUnread {
+		return state, err
+	}
+	state.Ahead.RequestID, err = p.UnknownCommit(ctx, current.Plan, latest(notBefore, current.ChangedAt))
+	if cluster.CodeOf(err) != "" {
+		return State{Unknown: err.Error()}, nil
+	}
+	return state, err
+}
+
+func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision cluster.Plan, timeout time.Duration) (state State, err error) {
+	hub, watched := p.Hubs[c.Hub]
+	if !watched {
+		return state, nil
+	}
+	reading, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	if state.Objects, err = hub.Target.Inspect(reading, revision); err != nil {
+		return State{Unknown: Unreadable(c.Hub, err).Error(), HubUnread: true}, nil
+	}
+	throughGit := len(revision.Files) > 0
+	state.UnrecordedWrites = c.PartlyWritten
+	main := state.Objects[revision.Main().Ref]
+	if main == nil {
+		state.Lagging = throughGit && c.UID == "" && c.ReadyRevision < c.Revision
+		return state, nil
+	}
+
+	if uid := string(main.GetUID()); c.UID != "" && uid != c.UID {
+		state.Ahead.UID = uid
+	}
+	onHub := driver.RevisionOf(main)
+	if revision.Unmarked {
+		// With no mark to go by, the fields tell.
+		onHub = c.Revision
+		if c.ReadyRevision < c.Revision && !drift.Reflects(p.Drivers[c.Driver], main, revision) {
+			onHub = cmp.Or(revision.BaseRevision, c.Revision)
+		}
+	}
+	if onHub > c.Revision {
+		state.Ahead.Revision = onHub
+	}
+	state.UnrecordedWrites = c.PartlyWritten || onHub != c.Revision || !state.Ahead.IsZero()
+	if !throughGit || onHub >= c.Revision {
+		return state, nil
+	}
+	earlier, err := p.Store.Revision(ctx, c.ID, onHub)
+	if cluster.CodeOf(err) == cluster.NotFound {
+		return state, nil // It is one that the database has missed.
+	}
+	// An annotation that someone has removed does not make the hub wait for a commit.
+	state.Lagging, state.Earlier = c.ReadyRevision < c.Revision, earlier.Plan
+	return state, err
+}
+
+// UnknownCommit returns the request of a cluster's last commit, if the database has no record of delivering it.
+// A repository that cannot be read gives a refusal.
+func (p *Platform) UnknownCommit(ctx context.Context, revision cluster.Plan, notBefore time.Time) (requestID string, err error) {
+	repository, inGit := p.Targets[revision.Target].(delivery.Inspector)
+	if !inGit {
+		return "", nil
+	}
+	requestID, err = repository.LastRequest(ctx, revision, notBefore)
+	if err != nil {
+		return "", cluster.Refuse(cluster.Conflict, "The Git repository could not be read just now.")
+	}
+	if requestID == "" || requestID == revision.CatchUp.RequestID {
+		return "", nil
+	}
+	delivered, err := p.Store.WasDelivered(ctx, requestID)
+	if err != nil || delivered {
+		return "", err
+	}
+	return requestID, nil
+}
+
+// Unwatched says why a hub's watches cannot be relied on just now. It is the zero State if they can, or if there is no hub.
+func (p *Platform) Unwatched(hubName string) State {
+	hub, watched := p.Hubs[hubName]
+	if !watched {
+		return State{}
+	}
+	status := hub.Observer.Status()
+	switch {
+	case status.Fault != "":
+		return State{Unknown: status.Fault + ".", HubUnread: true}
+	case !status.Settled:
+		return State{Unknown: "Hub " + hubName + " is being read for the first time.", HubUnread: true, Starting: true}
+	}
+	return State{}
+}

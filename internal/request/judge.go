@@ -1,0 +1,142 @@
+package request
+
+import (
+	"context"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/policy"
+	"slipway.dev/slipway/internal/store"
+)
+
+// judge puts an assessed request to the gate, with the people and the usage as they are now.
+func (s *Service) judge(ctx context.Context, q store.Queries, r cluster.Request, a assessment) (policy.Verdict, error) {
+	c := policy.Case{
+		Config: s.Config, Request: r, Cluster: a.cluster, Effect: a.effect, Template: a.template, Started: s.Started, Now: q.Now(),
+	}
+	var err error
+	if c.Requester, err = s.actorToday(ctx, q, r.Spec.Org, r.Requester); err != nil {
+		return policy.Verdict{}, err
+	}
+	for _, approval := range r.Approvals {
+		approver, err := s.actorToday(ctx, q, r.Spec.Org, approval.Person)
+		if err != nil {
+			return policy.Verdict{}, err
+		}
+		c.Approvers = append(c.Approvers, approver)
+	}
+	org, _ := s.Config.Org(r.Spec.Org)
+	if c.Usage, err = usage(ctx, q, org, a.cluster); err != nil {
+		return policy.Verdict{}, err
+	}
+	if len(a.effect.Written.Ranges) > 0 && len(s.Config.AddressPools) > 0 {
+		if c.Claims, err = s.Store.Claims(ctx, a.cluster.ID); err != nil {
+			return policy.Verdict{}, err
+		}
+	}
+	return policy.Admit(c), nil
+}
+
+// actorToday gives a person the rights of their stored groups. Someone whom the provider has refused has none, even if named in the config.
+func (s *Service) actorToday(ctx context.Context, q store.Queries, org string, person cluster.Person) (policy.Actor, error) {
+	if person == cluster.Slipway {
+		return policy.Slipway(org), nil
+	}
+	disowned, err := q.Disowned(ctx, person.ID)
+	if err != nil || disowned {
+		return policy.Actor{}, err
+	}
+	user, err := q.User(ctx, person.ID)
+	return policy.ActorFor(s.Config, user), err
+}
+
+// Admit implements delivery.Gate.
+func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.Time) (delivery.Admission, error) {
+	a, err := s.assessStored(ctx, r, reading{notBefore: notBefore})
+	if err != nil {
+		return delivery.Admission{}, err
+	}
+	verdict, err := s.judge(ctx, s.Store.Queries, r, a)
+	if err != nil {
+		return delivery.Admission{}, err
+	}
+	if refusal := verdict.Refusal(); refusal != "" {
+		return delivery.Admission{Stop: &cluster.Stop{To: cluster.DeliveryFailed, Cause: refusal}}, nil
+	}
+	starting := s.Unwatched(a.cluster.Hub).Starting
+	return delivery.Admission{Stop: verdict.SendBack, Wait: verdict.Wait, Starting: starting, Live: a.state.Objects}, nil
+}
+
+// admit puts a rendered draft to the gate, and gives its plan the Effect to show.
+func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Preview, how reading) (err error) {
+	org, _ := s.Config.Org(preview.Draft.Spec.Org)
+	if preview.cluster.ID == "" {
+		preview.cluster.OwnerID, preview.cluster.CreatedBy = caller.ID, caller.Name
+	}
+	preview.Limits = org.Lifetime
+	preview.settleLifetime(s.Store.Now())
+	if preview.Problems.Block() {
+		held := cluster.AmountOf(preview.Previous)
+		used, err := usage(ctx, s.Store.Queries, org, preview.cluster)
+		preview.Quota = policy.MeasureUsage(org, used, held, held)
+		return err
+	}
+	if err := s.assessPreview(ctx, caller, preview, how); err != nil {
+		return err
+	}
+	return s.judgePreview(ctx, s.Store.Queries, caller, preview)
+}
+
+func (s *Service) assessPreview(ctx context.Context, caller identity.Caller, preview *Preview, how reading) (err error) {
+	if preview.assessment, err = s.assess(ctx, preview.request(caller), preview.cluster, preview.Template, how); err != nil {
+		return err
+	}
+	preview.Plan.Summary = preview.assessment.effect.Summary()
+	preview.Plan.CredentialSum = preview.assessment.template.CredentialSum
+	return nil
+}
+
+func (s *Service) judgePreview(ctx context.Context, q store.Queries, caller identity.Caller, preview *Preview) error {
+	verdict, err := s.judge(ctx, q, preview.request(caller), preview.assessment)
+	if err != nil {
+		return err
+	}
+	preview.Needs, preview.Quota = verdict.Needs, verdict.Quota
+	preview.addProblems(verdict.Problems)
+	for _, conflict := range verdict.Conflicts {
+		preview.addConflict(conflict.In, cluster.Refuse(cluster.Conflict, "%s", conflict.Message))
+	}
+	switch {
+	case verdict.Wait == "":
+	case preview.Plan.Operation == cluster.Delete && preview.assessment.state.HubUnread:
+		preview.addConflict(cluster.InTarget, cluster.Refuse(cluster.Conflict,
+			"%s Until it can be read, there is no telling whether %s is protected from deletion.", verdict.Wait, preview.Spec.Name))
+	default:
+		preview.Problems.WarnIn(cluster.InTarget,
+			"%s So this review compares with the last revision. Slipway compares again before it writes, and asks again if more would change",
+			verdict.Wait)
+	}
+	return nil
+}
+
+// request returns the request that the preview would be, before it has a state.
+func (preview *Preview) request(caller identity.Caller) cluster.Request {
+	return cluster.Request{Requester: caller.Person, Spec: preview.Spec, Plan: preview.Plan}
+}
+
+// Expiry is the cluster's before the request.
+func (preview *Preview) Expiry() cluster.Expiry { return preview.cluster.Expiry }
+
+func (preview *Preview) settleLifetime(now time.Time) {
+	operation := preview.Draft.Operation
+	if operation == cluster.Delete {
+		return
+	}
+	lifetime, err := policy.Lifetime(preview.Limits, preview.Spec.Lifetime, operation == cluster.Create, preview.cluster.Expiry, now)
+	if err != nil {
+		preview.Problems.AddIn(cluster.InLifetime, "%v", err)
+	}
+	preview.Plan.Lifetime = lifetime
+}
