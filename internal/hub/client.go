@@ -58,6 +58,12 @@ func Connect(name, kubeconfig, kubeContext string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	return NewClient(name, config)
+}
+
+// NewClient prepares a client for the hub that a config describes, without calling it.
+func NewClient(name string, config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
 	config.UserAgent = "slipway"
 	config.QPS = -1 // The API server's own priority and fairness is the better limit.
 	config.WarningHandlerWithContext = warningHandler{}
@@ -65,12 +71,15 @@ func Connect(name, kubeconfig, kubeContext string) (*Client, error) {
 	client := &Client{Name: name}
 	guarded := rest.CopyConfig(config)
 	guarded.Wrap(func(next http.RoundTripper) http.RoundTripper { return breaker{next, &client.stalled} })
-	if client.Dynamic, err = dynamic.NewForConfig(guarded); err != nil {
+	var err error
+	client.Dynamic, err = dynamic.NewForConfig(guarded)
+	if err != nil {
 		return nil, err
 	}
 	// Only watches may run without an end.
 	config.Timeout = 5 * time.Second
-	if client.discovery, err = discovery.NewDiscoveryClientForConfig(config); err != nil {
+	client.discovery, err = discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
 		return nil, err
 	}
 	reviews, err := authorization.NewForConfig(config)
