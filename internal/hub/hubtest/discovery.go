@@ -30,10 +30,15 @@ func (h *Hub) preferred(ref cluster.Ref) schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: ref.Group, Kind: ref.Kind}
 }
 
-// groups lists versions in the order in which they were given. Discovery has one order for all the kinds of a group.
+// groups has one order of versions for all the kinds of a group, as discovery does, so the kind with the most versions sets it.
 func (h *Hub) groups() metav1.APIGroupList {
+	versions := h.Versions()
+	kinds := slices.Clone(h.kinds)
+	slices.SortStableFunc(kinds, func(a, b schema.GroupVersionKind) int {
+		return len(versions[b.GroupKind()]) - len(versions[a.GroupKind()])
+	})
 	var groups []metav1.APIGroup
-	for _, kind := range h.kinds {
+	for _, kind := range kinds {
 		if kind.Group == "" {
 			continue
 		}

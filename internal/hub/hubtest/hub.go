@@ -1,6 +1,7 @@
 // Package hubtest is a hub in memory, for tests that run the real client with no server and a fake clock.
 //
 // It has no schemas, watches or subresources. So lists are atomic, versions differ only in name, and status is an ordinary field.
+// And a manager that stops applying a whole map, even the annotations, also removes the keys that others have edited into it.
 package hubtest
 
 import (

@@ -43,7 +43,8 @@ func run(t *testing.T, test func(*testing.T, fixture)) {
 	t.Helper()
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		h := hubtest.New(t, shipKind.WithVersion("v2"), shipKind.WithVersion("v1"))
+		boat := schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Boat"}
+		h := hubtest.New(t, boat, shipKind.WithVersion("v2"), shipKind.WithVersion("v1"))
 		h.Apply("admin", "{apiVersion: v1, kind: Namespace, metadata: {name: dock}}")
 		client := h.Client("main")
 		test(t, fixture{h, client, client.Dynamic.Resource(ships).Namespace("dock")})
@@ -51,7 +52,8 @@ func run(t *testing.T, test func(*testing.T, fixture)) {
 }
 
 func manifest(metadata, spec string) string {
-	return fmt.Sprintf("{apiVersion: example.com/v2, kind: Ship, metadata: {name: ada, namespace: dock, %s}, spec: {%s}}\n", metadata, spec)
+	const format = "{apiVersion: example.com/v2, kind: Ship, metadata: {name: ada, namespace: dock, %s}, spec: {%s}}\n"
+	return fmt.Sprintf(format, metadata, spec)
 }
 
 func (f fixture) apply(text string, options metav1.ApplyOptions) error {
@@ -87,7 +89,7 @@ func TestServesEachVersionOfItsKindsAndNoOthers(t *testing.T) {
 	run(t, func(t *testing.T, f fixture) {
 		api, err := f.client.Discover()
 		must(t, err)
-		if len(api) != 4 || !slices.Equal(api[shipKind].Versions, []string{"v2", "v1"}) {
+		if len(api) != 5 || !slices.Equal(api[shipKind].Versions, []string{"v2", "v1"}) {
 			t.Errorf("discovered %v", api)
 		}
 		for kind, versions := range f.Versions() {
@@ -121,8 +123,9 @@ func TestListsByNameAndNamespace(t *testing.T) {
 {apiVersion: example.com/v2, kind: Ship, metadata: {name: bo, namespace: bay}}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: ada, namespace: bay}}`)
+		byName := metav1.ListOptions{FieldSelector: "metadata.name=ada"}
 		for namespace, want := range map[string]int{"": 2, "bay": 1, "sea": 0} {
-			list, err := f.client.Dynamic.Resource(ships).Namespace(namespace).List(t.Context(), metav1.ListOptions{FieldSelector: "metadata.name=ada"})
+			list, err := f.client.Dynamic.Resource(ships).Namespace(namespace).List(t.Context(), byName)
 			must(t, err)
 			if len(list.Items) != want {
 				t.Errorf("in %q: got %d, want %d", namespace, len(list.Items), want)
@@ -144,7 +147,8 @@ func TestApplyKeepsToItsOwnFields(t *testing.T) {
 		f.wantSpec(t, "map[berth:4 crew:9 flag:red]")
 		must(t, f.apply(manifest("", "crew: 1"), metav1.ApplyOptions{Force: true}))
 		f.wantSpec(t, "map[berth:4 crew:1]")
-		_, err = f.api.Patch(t.Context(), "ada", types.MergePatchType, []byte(`{"spec": {"berth": null, "sail": {"up": true}}}`), metav1.PatchOptions{})
+		patch := []byte(`{"spec": {"berth": null, "sail": {"up": true}}}`)
+		_, err = f.api.Patch(t.Context(), "ada", types.MergePatchType, patch, metav1.PatchOptions{})
 		must(t, err)
 		f.wantSpec(t, "map[crew:1 sail:map[up:true]]")
 		want := []hubtest.Call{{Verb: "apply", Ref: ship}, {Verb: "apply", Ref: ship}, {Verb: "patch", Ref: ship}}

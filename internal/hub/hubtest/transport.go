@@ -22,6 +22,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
+const allowed = `{"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "status": {"allowed": true}}`
+
 // route finds the group, version, namespace, resource and name in a path.
 var route = regexp.MustCompile(`^/(?:api|apis/([^/]+))/([^/]+)(?:(?:/namespaces/([^/]+))?/([^/]+)(?:/([^/]+))?)?$`)
 
@@ -64,7 +66,7 @@ func (h *Hub) answer(request *http.Request) (any, error) {
 	case path == "/apis":
 		return h.groups(), nil
 	case path == "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews":
-		return json.RawMessage(`{"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "status": {"allowed": true}}`), nil
+		return json.RawMessage(allowed), nil
 	case parts == nil:
 		return nil, apierrors.NewNotFound(schema.GroupResource{}, path)
 	}
