@@ -93,6 +93,7 @@ func readSpec(draft request.Draft, fields url.Values) request.Draft {
 			*text = strings.TrimSpace(form.Lines(fields.Get(name)))
 		}
 	}
+	draft.RefreshTemplate = draft.RefreshTemplate || fields.Get("refreshTemplate") == "true"
 	if revision, err := strconv.Atoi(fields.Get("revision")); err == nil {
 		draft.BaseRevision = revision
 	}

@@ -34,6 +34,7 @@ func updateCommand() *cobra.Command {
 	}
 	order := orderFlags(command)
 	revisionFlag(command, order)
+	refreshFlag(command, order)
 	command.Flags().BoolVar(&order.Reapply, "reapply", false, "make a request even if nothing changes, as to undo drift")
 	return submits(command, order, func(name string) { order.Kind, order.Cluster = cluster.Update, name })
 }
@@ -49,6 +50,7 @@ func deleteCommand() *cobra.Command {
 func editCommand() *cobra.Command {
 	command := &cobra.Command{Use: "edit REQUEST", Short: "Change your pending or failed request, which voids its approvals", ValidArgsFunction: aRequest}
 	order := orderFlags(command)
+	refreshFlag(command, order)
 	command.Flags().StringVar(&order.Cluster, "name", "", "another name for the cluster, if it is a new one")
 	return submits(command, order, func(request string) { order.Edits = request })
 }
@@ -64,6 +66,7 @@ func diffCommand() *cobra.Command {
 		ValidArgsFunction: aCluster,
 	}
 	order := orderFlags(command)
+	refreshFlag(command, order)
 	run := callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error {
 		var change *cli.Order
 		command.Flags().Visit(func(flag *pflag.Flag) {
@@ -100,6 +103,10 @@ func inputFlags(command *cobra.Command, files, sets, options *[]string) {
 	flags.StringArrayVarP(files, "file", "f", nil, "a `file` of values or manifests, or - for standard input; later ones win")
 	flags.StringArrayVar(sets, "set", nil, "set a value as Helm does, as `path=value`")
 	flags.StringArrayVar(options, "option", nil, "set one of the driver's options, as `path=value`")
+}
+
+func refreshFlag(command *cobra.Command, order *cli.Order) {
+	command.Flags().BoolVar(&order.RefreshTemplate, "refresh-template", false, "take the catalog's template, in place of the cluster's snapshot")
 }
 
 func revisionFlag(command *cobra.Command, order *cli.Order) {

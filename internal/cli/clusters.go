@@ -78,7 +78,11 @@ func (s *Session) Cluster(ctx context.Context, name string) error {
 	about.add("Phase", phaseOf(c.Cluster))
 	about.add("Summary", plain(c.Summary))
 	about.add("Version", plain(c.Version))
-	about.add("Template", plain(c.Template))
+	template := c.Template
+	if c.TemplateChanged {
+		template += " (has changed: see slipway diff --refresh-template)"
+	}
+	about.add("Template", plain(template))
 	about.add("Target", plain(c.Target))
 	about.add("Revision", plain(strconv.Itoa(c.Revision)))
 	about.add("Labels", labelsOf(c.Labels))

@@ -22,7 +22,7 @@ func TestAnAttemptLastsWhileItsLeaseIsRenewedAndEndsBeforeThatLapses(t *testing.
 		var leases []store.Lease
 		if err := db.Write(ctx, func(tx *store.Tx) (err error) {
 			r := cluster.Request{ID: "r", ClusterID: "c", State: cluster.Approved, Spec: cluster.Spec{Org: "acme"}, Plan: cluster.Plan{Target: "hub"}}
-			queued := errors.Join(tx.SaveCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}),
+			queued := errors.Join(tx.AddCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}),
 				tx.PutRequest(ctx, r, cluster.Template{}), tx.Record(ctx, &r, cluster.Approve, cluster.Person{}, ""))
 			leases, err = tx.Claim(ctx, "hub", 1, leaseLength)
 			return errors.Join(queued, err)

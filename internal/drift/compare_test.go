@@ -27,8 +27,8 @@ func TestOnlyChangesToWhatWasWrittenAreDrift(t *testing.T) {
 	for name, c := range map[string]struct{ kind, wrote, live, manager, held, want string }{
 		"a changed value":              {"Thing", "spec: {size: 1}", "spec: {size: 2}", "edit", size, "{spec.size 1 2 edit}"},
 		"a removed value":              {"Thing", "spec: {size: 1}", "spec: {other: 2}", "edit", `"f:spec": {"f:other": {}}`, "{spec.size 1  }"},
-		"a removal from a held map":    {"Thing", "spec: {size: 1}", "spec: {}", "self", `"f:spec": {}`, "{spec.size 1  }"},
-		"a webhook's change":           {"Thing", "spec: {size: 1}", "spec: {size: 2}", "self", size, ""},
+		"a removal from a held map":    {"Thing", "spec: {size: 1}", "spec: {}", "slipway", `"f:spec": {}`, "{spec.size 1  }"},
+		"a webhook's change":           {"Thing", "spec: {size: 1}", "spec: {size: 2}", "slipway", size, ""},
 		"a controller's own field":     {"Thing", "spec: {gate: a}", "spec: {gate: b}", "controller", size, ""},
 		"a round trip through Go":      {"Thing", "spec: {wait: 1h, paused: false, l: []}", "spec: {wait: 1h0m0s}", "controller", size, ""},
 		"a default inside an item":     {"Thing", "spec: {pools: [{name: a}]}", "spec: {pools: [{name: a, size: 1}]}", "flux", list, ""},
@@ -39,7 +39,7 @@ func TestOnlyChangesToWhatWasWrittenAreDrift(t *testing.T) {
 		"values in text":               {"ConfigMap", `data: {v: "a: 1\n"}`, `data: {v: "a: 2\npassword: x\n"}`, "edit", values, "{data.v.a 1 2 edit} {data.v.password  (hidden) edit}"},
 	} {
 		fields, _ := drift.Compare(object(t, c.kind, c.wrote, "", ""), object(t, c.kind, c.live, c.manager, c.held), drift.Options{TrustSelf: true, ByDesign: []cluster.Path{"spec.gate"}})
-		if got := strings.Trim(fmt.Sprint(fields), "[]"); got != c.want {
+		if got := strings.ReplaceAll(strings.Trim(fmt.Sprint(fields), "[]"), " false}", "}"); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -286,7 +286,7 @@ func TestQueuesShowWhatWaitsAndWhy(t *testing.T) {
 		r.Plan.Target = "git"
 		p.write(func(tx *store.Tx) error {
 			must(t, tx.SetCursors(ctx, []store.Cursor{chat}, tx.Now))
-			must(t, tx.SaveCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}))
+			must(t, tx.AddCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}))
 			must(t, tx.PutRequest(ctx, r, cluster.Template{}))
 			must(t, tx.Record(ctx, &r, cluster.Approve, cluster.Person{}, ""))
 			return tx.ReleaseCursor(ctx, chat, 0)

@@ -28,8 +28,8 @@ func outcome(value any, err error) string {
 
 func TestAConditionSeesTheRequest(t *testing.T) {
 	facts := condition.Facts{
-		Spec:   cluster.Spec{Name: "shop", Template: "small", Target: "git", Labels: map[string]string{"env": "prod"}},
-		Plan:   cluster.Plan{Operation: cluster.Delete, Shape: cluster.Shape{Copies: 2, Pools: []cluster.Pool{{Min: 1, Max: 5}, {Min: 3, Max: 3}}}},
+		Spec: cluster.Spec{Name: "shop", Template: "small", Target: "git"}, Labels: map[string]string{"env": "prod"},
+		Kind: cluster.Delete, Destructive: true, Clusters: 2, Nodes: 16,
 		Values: map[string]any{"disk": map[string]any{"size": int64(80)}, "gpu": "yes"},
 	}
 	for when, want := range map[string]string{
@@ -54,7 +54,7 @@ func TestAConditionSeesTheRequest(t *testing.T) {
 
 func TestAbsurdCountsDoNotOverflowIntoAQuota(t *testing.T) {
 	shape := cluster.Shape{Copies: math.MaxInt, Pools: []cluster.Pool{{Max: math.MaxInt}, {Max: 2}, {Max: -math.MaxInt}}}
-	after := cluster.AmountOf(cluster.Plan{Operation: cluster.Create, Shape: shape})
+	after := shape.Amount()
 	if policy.Measure(config.Quota{Nodes: new(1000)}, "Acme", false, cluster.Amount{Nodes: 3}, cluster.Amount{}, after).Check() == nil {
 		t.Errorf("%+v fits a quota of 1000 nodes", after)
 	}

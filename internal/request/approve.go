@@ -32,12 +32,19 @@ func (s *Service) Approve(ctx context.Context, caller identity.Caller, org, id, 
 		if err := mayConsent(caller, *r, verdict); err != nil {
 			return "", err
 		}
+		if back := verdict.SendBack; back != nil && back.Summary != nil {
+			// The request's page shows the Effect as it is now, with another digest.
+			r.SendBack(*back)
+			if digest != r.Digest || digest == seen.Digest {
+				outdated = back
+				return "", cluster.Refuse(cluster.Conflict, "%s Review it again.", back.Cause)
+			}
+			if err := tx.SavePlan(ctx, *r); err != nil {
+				return "", err
+			}
+		}
 		if err := r.ExpectDigest(digest); err != nil {
 			return "", err
-		}
-		if back := verdict.SendBack; back != nil && back.Summary != nil {
-			outdated = back
-			return "", cluster.Refuse(cluster.Conflict, "%s Review it again.", back.Cause)
 		}
 		return approve(caller, r, verdict, tx.Now)
 	})

@@ -61,7 +61,7 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 		err := a.Write(t.Context(), func(tx *store.Tx) error {
 			_, err := addCluster(t.Context(), tx, "acme", "half")
 			must(t, err)
-			return tx.SaveCluster(t.Context(), cluster.Cluster{ID: "twin", Org: "acme", Name: "half"})
+			return tx.AddCluster(t.Context(), cluster.Cluster{ID: "twin", Org: "acme", Name: "half"})
 		})
 		if _, outage := errors.AsType[*cluster.Outage](err); err == nil || outage {
 			t.Errorf("a second cluster of one name gave %v", err)
@@ -92,8 +92,9 @@ func TestWhatAWriteHasReadStaysTrueUntilItCommits(t *testing.T) {
 			return db.Write(ctx, func(tx *store.Tx) error {
 				c, err := tx.ClusterByID(ctx, "acme", "counted")
 				time.Sleep(5 * time.Millisecond)
-				c.Revision++
-				return errors.Join(err, tx.SaveCluster(ctx, c))
+				next := c
+				next.Revision++
+				return errors.Join(err, tx.UpdateCluster(ctx, c, next))
 			})
 		})
 		c, err := b.ClusterByID(ctx, "acme", "counted")

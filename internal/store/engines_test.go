@@ -99,7 +99,7 @@ func awaitRing(t *testing.T, rung <-chan struct{}) {
 // addCluster saves a cluster whose id is its name.
 func addCluster(ctx context.Context, tx *store.Tx, org, name string) (cluster.Cluster, error) {
 	c := cluster.Cluster{ID: name, Org: org, Name: name, Hub: "hub", Phase: cluster.Requested, CreatedBy: "Émile", CreatedAt: tx.Now}
-	return c, tx.SaveCluster(ctx, c)
+	return c, tx.AddCluster(ctx, c)
 }
 
 func withClusters(t *testing.T, db *store.Store, names ...string) {

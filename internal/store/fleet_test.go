@@ -26,11 +26,15 @@ func testFleetFollowsSaves(t *testing.T, writer, db *store.Store) {
 		if !known {
 			c = cluster.Cluster{ID: id, Org: pick("globex", "initech"), CreatedBy: pick("Åsa", "bo_100%")}
 		}
+		before := c
 		c.Name, c.Template, c.Target, c.Version = pick("web-", "db-")+id, pick("small", "large", ""), pick("hub", "git"), pick("v1", "v2", "")
 		c.Phase, c.Revision = cluster.Phase(pick("Ready", "Failed", "Deleted")), random.IntN(2)
 		saved[id] = c
 		if err := writer.Write(t.Context(), func(tx *store.Tx) error {
-			return tx.SaveCluster(t.Context(), c)
+			if known {
+				return tx.UpdateCluster(t.Context(), before, c)
+			}
+			return tx.AddCluster(t.Context(), c)
 		}); err != nil {
 			t.Fatal(err)
 		}

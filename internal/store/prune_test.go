@@ -14,7 +14,7 @@ import (
 func timelineOf(t *testing.T, db *store.Store, id string, lines ...string) {
 	t.Helper()
 	err := db.Write(t.Context(), func(tx *store.Tx) error {
-		err := tx.SaveCluster(t.Context(), cluster.Cluster{ID: id, Name: id, Org: "acme"})
+		err := tx.AddCluster(t.Context(), cluster.Cluster{ID: id, Name: id, Org: "acme"})
 		for i := 0; err == nil && i < len(lines); i++ {
 			words := strings.Split(lines[i], " ")
 			entry := cluster.Entry{Kind: cluster.EntryKind(words[0]), Object: words[1], Type: words[2], Time: tx.Now.Add(time.Duration(i-len(lines)) * time.Hour)}

@@ -35,14 +35,15 @@ func sample(t *testing.T) string {
 			tx.BeginSignIn(ctx, "state", store.SignIn{}, time.Hour), tx.BeginLogin(ctx, "secret", "code", "laptop", time.Hour),
 			tx.Reserve(ctx, c, plan), tx.PutRequest(ctx, r, cluster.Template{Name: "small"}),
 			tx.Record(store.WithKey(ctx, store.Key{UserID: "ann", Name: "key", Lifetime: time.Hour}), &r, cluster.Approve, ann.Person, "Fine."),
-			tx.AddRevision(ctx, &c, r), tx.SaveRemoval(ctx, c, cluster.Removal{}),
+			tx.AddRevision(ctx, r), tx.SaveRemoval(ctx, c, cluster.Removal{}),
 			tx.SaveSighting(ctx, c.ID, cluster.Sighting{Ref: ref, UID: "uid"}), tx.SaveWarningCount(ctx, c.ID, "uid", 3),
 			tx.NoteWatched(ctx, "hub"), tx.AddGap(ctx, "other", cluster.Gap{From: tx.Now, To: tx.Now}),
 			tx.SetCursors(ctx, []store.Cursor{{Receiver: "chat", Org: "acme"}}, tx.Now),
 			tx.Append(ctx, c.ID, cluster.Entry{Kind: cluster.ExpiryEntry, Type: cluster.Expiring}),
 		))
-		c.Progress = cluster.Progress{Phase: cluster.Provisioning, Since: tx.Now, Limit: time.Hour}
-		return tx.SetPhase(ctx, c, cluster.Ready, "Up.")
+		c.Revision, c.Progress = 1, cluster.Progress{Phase: cluster.Provisioning, Since: tx.Now, Limit: time.Hour}
+		must(t, tx.Follow(ctx, c, cluster.Request{State: cluster.Withdrawn}))
+		return tx.UpdateCluster(ctx, c, c.Observed(cluster.Health{Phase: cluster.Ready, Summary: "Up."}, tx.Now))
 	})
 	_, err := db.Elect(ctx, "hub", nil)
 	must(t, errors.Join(err, db.Close()))
@@ -73,7 +74,7 @@ func expectSample(t *testing.T, db *store.Store) {
 	write(t, db, func(tx *store.Tx) error {
 		leases, err := tx.Claim(ctx, "git", 5, time.Hour)
 		equal(t, "queued deliveries", len(leases), 1)
-		return errors.Join(err, tx.SetPhase(ctx, c, cluster.Degraded, "Down."))
+		return errors.Join(err, tx.UpdateCluster(ctx, c, c.Observed(cluster.Health{Phase: cluster.Degraded, Summary: "Down."}, tx.Now)))
 	})
 	equal(t, "the timeline", idsOf(t)(db.EntriesAfter(ctx, c.ID, 0, 100)), "1 2 3 4")
 }

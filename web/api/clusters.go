@@ -46,10 +46,11 @@ func progressOf(c cluster.Cluster) Progress {
 type ClusterDetail struct {
 	Cluster
 	Chosen
-	LastRequest string             `json:"lastRequest"`
-	Leftovers   []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in the order in which it is safe to delete."`
-	Entrances   []Entrance         `json:"entrances,omitempty"`
-	Objects     []Object           `json:"objects,omitempty" doc:"What the hub shows of it, the main object first."`
+	LastRequest     string             `json:"lastRequest"`
+	TemplateChanged bool               `json:"templateChanged" doc:"True if the catalog's template differs from the cluster's snapshot of it."`
+	Leftovers       []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in the order in which it is safe to delete."`
+	Entrances       []Entrance         `json:"entrances,omitempty"`
+	Objects         []Object           `json:"objects,omitempty" doc:"What the hub shows of it, the main object first."`
 }
 
 // Object is an object on a hub, with its present conditions.
@@ -108,8 +109,9 @@ func (h *handlers) getCluster(ctx context.Context, caller identity.Caller, in *C
 	removal, err := h.Fleet.Removal(ctx, caller, in.Org, in.Name)
 	return &reply[ClusterDetail]{ClusterDetail{
 		Cluster: clusterOf(c.Cluster), Chosen: chosenOf(c.Current.Spec), LastRequest: c.Last.ID,
-		Leftovers: removal.Left,
-		Entrances: entrancesOf(c.Access),
-		Objects:   listOf(c.Objects, "", objectOf).Body.Items,
+		TemplateChanged: c.TemplateChanged,
+		Leftovers:       removal.Left,
+		Entrances:       entrancesOf(c.Access),
+		Objects:         listOf(c.Objects, "", objectOf).Body.Items,
 	}}, err
 }

@@ -5,23 +5,24 @@ import (
 	"context"
 
 	"slipway.dev/slipway/internal/identity"
-	"slipway.dev/slipway/internal/platform"
+	"slipway.dev/slipway/internal/plan"
 )
 
 // Drift is how a cluster's objects differ from what Slipway wrote.
 type Drift struct {
-	Objects   []platform.Drifted `json:"objects" nullable:"false"`
-	Unchecked string             `json:"unchecked,omitempty" doc:"Why the objects could not be compared."`
+	Objects   []plan.Drifted `json:"objects" nullable:"false"`
+	Unchecked string         `json:"unchecked,omitempty" doc:"Why the objects could not be compared."`
+	Ahead     string         `json:"ahead,omitempty" doc:"What the hub or Git has that the database has missed. The way to end it is catch-up."`
 }
 
 func (h *handlers) getDrift(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[Drift], error) {
 	d, err := h.Fleet.Drift(ctx, caller, in.Org, in.Name)
-	return &reply[Drift]{Drift{Objects: append([]platform.Drifted{}, d.Objects...), Unchecked: d.Unchecked}}, err
+	return &reply[Drift]{Drift{Objects: append([]plan.Drifted{}, d.Objects...), Unchecked: d.Unchecked, Ahead: d.Ahead}}, err
 }
 
 type endDriftInput struct {
 	ClusterPath
-	Way  string `path:"way" enum:"restore,accept"`
+	Way  string `path:"way" enum:"restore,accept,catch-up"`
 	Body *Reviewed
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/request"
 )
 
@@ -82,12 +83,12 @@ type File struct {
 	Entry   bool   `json:"entry,omitempty" doc:"True if the content is only the cluster's part of a file that holds others too."`
 }
 
-func payloadOf(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) Payload {
-	payload := Payload{Manifests: plan.Manifests(), Diff: request.Diff(previous, plan), SameManifests: request.SameManifests(previous, plan)}
-	for _, file := range plan.Files {
+func payloadOf(previousSpec, spec cluster.Spec, previous, next cluster.Plan) Payload {
+	payload := Payload{Manifests: next.Manifests(), Diff: request.Diff(previous, next), SameManifests: plan.SameManifests(previous, next)}
+	for _, file := range next.Files {
 		payload.Files = append(payload.Files, File{file.Path, file.Content, file.Entry})
 	}
-	if plan.Operation == cluster.Update {
+	if next.Operation == cluster.Update {
 		payload.ValuesDiff = request.ValuesDiff(previousSpec, spec)
 	}
 	return payload
@@ -122,7 +123,7 @@ func previewOf(p request.Preview) Preview {
 	return Preview{
 		Digest: plan.Digest(), Kind: plan.Operation, Org: spec.Org, Cluster: spec.Name, Template: spec.Template, Target: spec.Target,
 		BaseRevision: plan.BaseRevision, Lifetime: plan.Lifetime.String(), Chosen: chosenOf(spec), Payload: payloadOf(p.PreviousSpec, spec, p.Previous, plan),
-		Unchanged: p.Unchanged(), Changes: plan.Changes, Warnings: warnings, Unchecked: p.Unchecked, Rule: p.Needs.Rule.Name, ApprovalsNeeded: p.Needs.Approvals,
+		Unchanged: p.Unchanged(), Changes: plan.Changes, Warnings: warnings, Unchecked: p.Unchecked, Rule: p.Needs.RuleName(), ApprovalsNeeded: p.Needs.Approvals(),
 		Quotas: listOf(p.Quota, "", quotaOf).Body.Items, Allocations: allocationsOf(spec), Command: p.Command(),
 	}
 }

@@ -33,6 +33,7 @@ type Request struct {
 	CreatedAt    time.Time         `json:"createdAt"`
 
 	Rule             string              `json:"rule,omitempty" doc:"The approval rule that applied."`
+	Stopping         bool                `json:"stopping,omitempty" doc:"True while it waits for its target to confirm that it did not arrive."`
 	ChangesRequested bool                `json:"changesRequested,omitempty" doc:"True while a pending request waits to be edited. The outcome says why."`
 	Lifetime         string              `json:"lifetime,omitempty"`
 	Allocations      map[string][]string `json:"allocations,omitempty" doc:"The ranges from address pools, by network."`
@@ -46,6 +47,7 @@ type RequestDetail struct {
 	Chosen
 	Payload
 
+	Obstacle string    `json:"obstacle,omitempty" doc:"Why a pending request cannot be approved as it stands."`
 	LapsesAt time.Time `json:"lapsesAt,omitzero"`
 	Quotas   []Quota   `json:"quotas,omitempty"`
 	Comments []Comment `json:"comments,omitempty"`
@@ -61,7 +63,7 @@ func requestOf(r cluster.Request) Request {
 		Target: r.Spec.Target, BaseRevision: r.Plan.BaseRevision, Requester: r.Requester.Name, Reason: r.Reason,
 		Outcome: r.Outcome, Commit: r.Commit, Changes: r.Plan.Changes, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
 		Rule: r.Rule, ChangesRequested: r.ChangesRequested, Lifetime: r.Plan.Lifetime.String(), Allocations: allocationsOf(r.Spec),
-		CommitURL: r.CommitURL, PullRequest: pullRequestOf(r.PullRequest),
+		Stopping: r.Stopping(), CommitURL: r.CommitURL, PullRequest: pullRequestOf(r.PullRequest),
 	}
 }
 
@@ -77,7 +79,7 @@ func (h *handlers) getRequest(ctx context.Context, caller identity.Caller, in *R
 		return nil, err
 	}
 	detail := RequestDetail{
-		Request: requestOf(r.Request), ApprovalsNeeded: r.ApprovalsNeeded, Approvers: []string{},
+		Request: requestOf(r.Request), ApprovalsNeeded: r.ApprovalsNeeded, Obstacle: r.Obstacle, Approvers: []string{},
 		Chosen: chosenOf(r.Spec), Payload: payloadOf(r.PreviousSpec, r.Spec, r.Previous, r.Plan), History: listOf(r.History, "", entryOf).Body.Items,
 	}
 	detail.LapsesAt, detail.Quotas, detail.Comments = r.Lapses, listOf(r.Quota, "", quotaOf).Body.Items, commentsIn(r.History)

@@ -31,14 +31,15 @@ type Choices struct {
 	Template string `json:"template,omitempty"`
 	Target   string `json:"target,omitempty" doc:"The default is the org's first."`
 	Paste
-	Set         []string                   `json:"set,omitempty" doc:"Edits to the values in the syntax of Helm's --set, typed by the schema."`
-	Credential  string                     `json:"credential,omitempty"`
-	Options     map[string]json.RawMessage `json:"options,omitzero"`
-	OptionsYAML *string                    `json:"optionsYAML,omitempty" doc:"The options as YAML text, in place of options."`
-	SetOptions  []string                   `json:"setOptions,omitempty" doc:"As set, for the options."`
-	Labels      map[string]string          `json:"labels,omitzero"`
-	Lifetime    string                     `json:"lifetime,omitempty"`
-	Reason      string                     `json:"reason,omitempty"`
+	Set             []string                   `json:"set,omitempty" doc:"Edits to the values in the syntax of Helm's --set, typed by the schema."`
+	Credential      string                     `json:"credential,omitempty"`
+	Options         map[string]json.RawMessage `json:"options,omitzero"`
+	OptionsYAML     *string                    `json:"optionsYAML,omitempty" doc:"The options as YAML text, in place of options."`
+	SetOptions      []string                   `json:"setOptions,omitempty" doc:"As set, for the options."`
+	Labels          map[string]string          `json:"labels,omitzero"`
+	Lifetime        string                     `json:"lifetime,omitempty"`
+	Reason          string                     `json:"reason,omitempty"`
+	RefreshTemplate bool                       `json:"refreshTemplate,omitempty" doc:"Has an update take the catalog's template, in place of the cluster's snapshot."`
 	Reviewed
 }
 
@@ -114,6 +115,7 @@ func (h *handlers) edit(ctx context.Context, caller identity.Caller, in *editInp
 
 func (body Choices) over(draft request.Draft) (_ proposal, err error) {
 	draft.Reason, draft.Set, draft.SetOptions = cmp.Or(body.Reason, draft.Reason), body.Set, body.SetOptions
+	draft.RefreshTemplate = draft.RefreshTemplate || body.RefreshTemplate
 	spec := &draft.Spec
 	spec.Template, spec.Target = cmp.Or(body.Template, spec.Template), cmp.Or(body.Target, spec.Target)
 	spec.Credential, spec.Lifetime = cmp.Or(body.Credential, spec.Credential), cmp.Or(body.Lifetime, spec.Lifetime)

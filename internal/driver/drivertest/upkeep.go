@@ -59,10 +59,22 @@ func (l Life) Take(name string, answers plan.Answers) plan.Result {
 	return l.Update(spec)
 }
 
-// Update plans a change to another Spec.
+// Update plans a change to another Spec, with the summary of its effect.
 func (l Life) Update(spec cluster.Spec) plan.Result {
 	template := l.Templates[slices.IndexFunc(l.Templates, func(t cluster.Template) bool { return t.Name == spec.Template })]
-	return plan.Build(plan.Input{Driver: l.driver, Template: template, Env: l.Env, Spec: spec, Operation: cluster.Update, BaseRevision: 1, Current: &l.current})
+	result := plan.Build(plan.Input{
+		Driver: l.driver, Template: template, Env: l.Env, Spec: spec, Operation: cluster.Update, BaseRevision: 1, Current: &l.current,
+	})
+	if result.Problems.Block() {
+		return result
+	}
+	next := plan.Current{Spec: result.Spec, Template: template}
+	effect, err := plan.EffectOf(plan.Subject{Driver: l.driver, Env: l.Env, Plan: result.Plan, Next: next, Current: &l.current})
+	if err != nil || effect.Objections.Block() {
+		l.t.Fatalf("a plan that was built has no effect: %v %v", err, effect.Objections)
+	}
+	result.Plan.Summary = effect.Summary()
+	return result
 }
 
 func (s Suite) changes(t *testing.T, c Case) {

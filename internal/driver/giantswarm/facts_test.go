@@ -60,10 +60,10 @@ func TestLabelsComeFromTheValuesToo(t *testing.T) {
 	drivertest.ExpectLabels(t, d, c, map[string]string{"env": "prod", "tier": "1"})
 }
 
-func TestValuesThatSlipwayCannotSeeAreRefused(t *testing.T) {
+func TestValuesThatSlipwayCannotSeeAreNamedOrRefused(t *testing.T) {
 	for _, config := range []string{"{name: mine, priority: 150}", "{name: mine, kind: secret}", "{name: mine, priority: 1}"} {
-		problems := order(t, cluster.Spec{Options: "extraConfigs: [" + config + "]"}).Problems
-		expectProblem(t, problems, cluster.Blocker, "add org-acme/mine to the org's sharedConfigs")
+		built := order(t, cluster.Spec{Options: "extraConfigs: [" + config + "]"})
+		expectProblem(t, d.Outline(built.Rendered).Unseen, cluster.Blocker, "add org-acme/mine to its sharedConfigs")
 	}
 	problems := order(t, cluster.Spec{Values: "cluster: {global: {controlPlane: {replicas: 9}}}"}).Problems
 	expectProblem(t, problems, cluster.Blocker, "cluster.global: cannot be set")

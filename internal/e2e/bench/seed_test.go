@@ -113,12 +113,11 @@ func (f *fleet) seedDatabase(b *testing.B, pattern request.Preview) {
 				ID: seed.id, Org: seed.org, Name: seed.name, Template: r.Spec.Template, Driver: pattern.Template.Driver, Target: "hub", Hub: "hub",
 				Phase: cluster.Provisioning, Revision: 1, LastRequestID: r.ID, OwnerID: r.Requester.ID, CreatedBy: r.Requester.Name, CreatedAt: r.CreatedAt,
 			}
-			must(b, tx.SaveCluster(ctx, c))
+			must(b, tx.AddCluster(ctx, c))
 			must(b, tx.Reserve(ctx, c, r.Plan))
 			must(b, tx.PutRequest(ctx, r, pattern.Template))
 			must(b, tx.Record(ctx, &r, cluster.Deliver, cluster.Person{}, "Applied to the hub."))
-			c.Revision = 0
-			must(b, tx.AddRevision(ctx, &c, r))
+			must(b, tx.AddRevision(ctx, r))
 		}
 		return nil
 	}))
