@@ -18,7 +18,7 @@ TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS
 # With Go plugins, which Kustomize would offer, the linker keeps all dead code: half as much binary again.
 export GOFLAGS := -tags=kustomize_disable_go_plugin_support $(GOFLAGS)
 
-.PHONY: run build test race bench lint generate
+.PHONY: run build fast test race bench lint generate
 
 run: build $(HUB)
 	bin/slipway demo --data .demo $(DEMO_FLAGS)
@@ -30,6 +30,12 @@ test: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
 	@# The slowest package is named first, so that the others run beside it.
 	go test -timeout 45m $(TEST_FLAGS) ./internal/e2e ./...
+
+USE_CASES := ./internal/policy/... ./internal/request ./internal/fleet ./internal/identity ./internal/health ./internal/platform
+fast:
+	@mkdir -p bin
+	go test $(TEST_FLAGS) -coverprofile bin/fast.cover -coverpkg "$$(echo $(USE_CASES) | tr ' ' ,)" $(USE_CASES)
+	awk -v least=85 -f .ci/coverage.awk bin/fast.cover
 
 # The detector makes tests three times slower, so it gets those in which most happens at once.
 RACE_TESTS := Simultaneous|AtOnceAgainst|WithAKey|Reload|TwoReplicas|Deposed|ConditionChange|SlowReader|StreamsAre|ChangeOfGroups|NotificationsAre|HubThatHangs|HandEditBlocks

@@ -156,11 +156,33 @@ func (c *comparison) walkAdded(at cluster.Path, found any, owners claims) any {
 		}
 		return accepted
 	}
+	if items, isList := found.([]any); isList && !isConfig {
+		return c.walkAddedItems(at, items, owners)
+	}
 	owner := owners.latest(c.self)
 	if !isConfig || owner.manager == "" || owner.vague {
 		return nil
 	}
 	return c.reportAdded(at, found, owner)
+}
+
+// walkAddedItems is walkAdded for a list of which only some items configure the cluster.
+func (c *comparison) walkAddedItems(at cluster.Path, items []any, owners claims) any {
+	var accepted []any
+	for _, item := range items {
+		path, owner := at.Key(nameOf(item)), owners.item(item).latest(c.self)
+		if !path.WithinAny(c.Config) || owner.manager == "" || owner.vague {
+			continue
+		}
+		owner.below = map[string]any{} // Slipway writes no such list, so nothing replaces the item.
+		if added := c.reportAdded(path, item, owner); added != nil {
+			accepted = append(accepted, added)
+		}
+	}
+	if len(accepted) == 0 {
+		return nil
+	}
+	return accepted
 }
 
 func (c *comparison) reportAdded(at cluster.Path, found any, owner claim) any {

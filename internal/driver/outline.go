@@ -46,6 +46,8 @@ type Outline struct {
 	// Labels are those that the cluster will have, whether the Spec, the values or the options set them. Slipway's own are left out.
 	Labels    map[string]string
 	Overrides []Override
+	// Defaulted, if set, are the merged values with the defaults that the back end itself fills in.
+	Defaulted map[string]any
 	// Unseen is explained at cluster.Footprint.
 	Unseen cluster.Problems
 }

@@ -41,7 +41,7 @@ func TestADeleteIsNotApprovedOnceItsNamespaceHoldsAnotherCluster(t *testing.T) {
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("host", "hub", "")))
 	// As after the adoption of a cluster that has a namespace of its own.
-	_, err := s.database().Exec(`UPDATE requests SET plan = replace(plan, '"objects":[', $1)`, `"objects":[{"kind":"Namespace","name":"`+s.namespace+`","manifest":""},`)
+	_, err := s.database().Exec(`UPDATE requests SET plan = replace(plan, '"objects":[', $1)`, `"objects":[{"kind":"Namespace","name":"`+s.namespace+`","manifest":"{apiVersion: v1, kind: Namespace}"},`)
 	must(t, err)
 	r := dev.submit(dev.deletion("host"))
 	dev.submit(starter("guest", "hub", ""))

@@ -32,7 +32,7 @@ func (u user) fleet() string {
 }
 
 func TestAClusterOnTheHubAppearsReadOnlyAndEndsAsDeleted(t *testing.T) {
-	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    quota: {clusters: 1}\n    lifetime: {default: 1d}")
+	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    quota: {clusters: 2}\n    lifetime: {default: 1d}")
 	dev := s.as("dev")
 	s.hub.Apply(t, handMade(s.namespace, "old", ""))
 	dev.awaitDiscovery("old")
@@ -50,6 +50,7 @@ func TestAClusterOnTheHubAppearsReadOnlyAndEndsAsDeleted(t *testing.T) {
 	dev.post("/requests", fields{"kind": "delete", "cluster": "old"}).expect(http.StatusConflict, "read-only")
 	dev.post("/requests", fields{"kind": "update", "cluster": "old"}).expect(http.StatusConflict, "read-only")
 	dev.submit(starter("within-quota", "hub", ""))
+	dev.post("/requests", starter("over-quota", "hub", "")).expect(http.StatusConflict, "from 2 to 3 clusters")
 
 	s.stop()
 	s.hub.Apply(t, handMade(s.namespace, "meanwhile", ""))

@@ -78,7 +78,7 @@ func TestAHandEditBlocksRequestsUntilItIsAccepted(t *testing.T) {
 		equal(t, "a viewer may accept", strings.Contains(s.as("viewer").send(http.MethodGet, page, "").body, "Accept as"), false)
 	}
 
-	review := dev.send(http.MethodGet, "/orgs/acme/clusters/tended/hand-edits/accept", "").expect(http.StatusOK, "2 -&gt; 7 nodes", "keeps spec.paused")
+	review := dev.send(http.MethodGet, "/orgs/acme/clusters/tended/hand-edits/accept", "").expect(http.StatusOK, "2 -&gt; 7 nodes", "spec.paused: kept from Git")
 	dev.press(review, "Submit request").expect(http.StatusSeeOther)
 	accepted := decode[struct{ Items []api.Request }](dev.get("/requests?state=pending")).Items[0]
 	admin.send(http.MethodGet, "/orgs/acme/requests/"+accepted.ID, "").expect(http.StatusOK, "Changes to cluster-tended.yaml")

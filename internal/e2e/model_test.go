@@ -21,7 +21,7 @@ import (
 
 const (
 	modelQuota = 3
-	// foreign is on the hub before Slipway is.
+	// foreign is on the hub before Slipway is, and counts against the quota too.
 	foreign = "theirs"
 )
 
@@ -54,11 +54,12 @@ type modelRequest struct {
 }
 
 func TestRandomStepsKeepTheRules(t *testing.T) {
-	s := withPools(t, fmt.Sprintf("quota: {clusters: %d}\nlapseAfter: 1h\n%s\n", modelQuota, podsFromPool)+
+	s := withPools(t, fmt.Sprintf("quota: {clusters: %d}\nlapseAfter: 1h\n%s\n", modelQuota+1, podsFromPool)+
 		`rules: [{name: large, when: nodes > 5, approvals: 2}, {name: tiny, when: nodes == 2, approvals: 0}]`)
 	theirs := s.clusterObject(foreign)
 	theirs.Object["spec"] = map[string]any{"paused": true}
 	s.hub.ApplyObject(t, theirs)
+	s.as("dev").awaitDiscovery(foreign)
 	m := &model{site: s, db: s.database(), random: rand.New(rand.NewPCG(*modelSeed, 6)), clusters: map[string]*modelCluster{}, reached: map[string]int{}}
 	for range 100 {
 		pick(m, m.submit, m.submit, m.submit, m.submit, m.edit, m.edit, m.edit, m.approve, m.approve, m.approve, m.approve, m.approve, m.approve, m.reject, m.withdraw, m.rarely)()
@@ -241,7 +242,7 @@ func (m *model) expire() {
 func (m *model) check() {
 	m.checkHub()
 	m.checkRecords()
-	m.as("dev").get("/quotas").expect(http.StatusOK, fmt.Sprintf(`"used":%d`, len(m.clusters)))
+	m.as("dev").get("/quotas").expect(http.StatusOK, fmt.Sprintf(`"used":%d`, len(m.clusters)+1))
 	var ranges []string
 	for name, c := range m.clusters {
 		r := cmp.Or(c.open, c.delivered)

@@ -142,11 +142,15 @@ func (s Subject) writtenFootprint(state outlined, plan cluster.Plan) (cluster.Fo
 	return f, nil
 }
 
-// liveLabels returns those of the main object on the hub, but for Slipway's own.
+// liveLabels returns those of the cluster's objects on the hub, but for Slipway's own.
+// The main object's win. Others count because placements may select another, such as a ManagedCluster.
 func (s Subject) liveLabels() map[string]string {
 	labels := map[string]string{}
-	if main := s.Live.Objects[s.Previous.Main().Ref]; main != nil {
-		maps.Copy(labels, main.GetLabels())
+	for _, object := range append(slices.Clone(s.Previous.Objects), s.Previous.Main()) {
+		live := s.Live.Objects[object.Ref]
+		if live != nil && !object.Shared && !object.IsNamespace() {
+			maps.Copy(labels, live.GetLabels())
+		}
 	}
 	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, cluster.MarkPrefix) })
 	return labels

@@ -22,6 +22,9 @@ func outline(d driver.Driver, in driver.Input) outlined { return outlined{in, d.
 func (o outlined) footprint() cluster.Footprint {
 	f := cluster.Footprint{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Unseen: o.Unseen}
 	maps.Copy(f.Labels, o.Labels)
+	if o.Defaulted != nil {
+		f.Values = o.Defaulted
+	}
 	// Build has reported a range that cannot be read.
 	f.Ranges, _ = rangesIn(o.in.Template.Networks, o.in.Merged)
 	for _, override := range o.Overrides {

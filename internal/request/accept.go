@@ -41,10 +41,14 @@ func (s *Service) previewFromGit(ctx context.Context, caller identity.Caller, dr
 	if err != nil {
 		return preview, err
 	}
+	known := len(preview.Problems)
 	if draft.found.Plan.Origin != nil {
 		preview.holdToFound()
 	} else {
 		preview.refuseAcceptedSecrets()
+	}
+	if len(preview.Problems) > known {
+		preview.conflict = nil // The files themselves are at fault, whatever else is in their way.
 	}
 	return preview, nil
 }

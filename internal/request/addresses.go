@@ -15,15 +15,15 @@ import (
 
 // buildWithAddresses makes the preview's plan, with ranges from the org's pools.
 func (s *Service) buildWithAddresses(ctx context.Context, preview *Preview, org config.Org, in plan.Input) error {
-	var claims []cluster.Claim
 	if s.addressesMatter(in.Template) {
-		var err error
-		if claims, err = s.Store.Claims(ctx, preview.cluster.ID); err != nil {
+		claims, err := s.Store.Claims(ctx, preview.cluster.ID)
+		if err != nil {
 			return err
 		}
+		preview.claims = append([]cluster.Claim{}, claims...)
 	}
 	preview.input = in
-	return preview.build(s.Config, org, claims)
+	return preview.build(s.Config, org, preview.claims)
 }
 
 func (s *Service) addressesMatter(template cluster.Template) bool {

@@ -19,6 +19,8 @@ type assessment struct {
 	effect   cluster.Effect
 	template policy.TemplateFacts
 	state    platform.State
+	// claims, if set, are the address ranges to judge by in place of the database's.
+	claims []cluster.Claim
 }
 
 // reading says how a cluster's hub and Git target are read.

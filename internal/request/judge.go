@@ -31,7 +31,8 @@ func (s *Service) judge(ctx context.Context, q store.Queries, r cluster.Request,
 	if c.Usage, err = usage(ctx, q, org, a.cluster); err != nil {
 		return policy.Verdict{}, err
 	}
-	if len(a.effect.Written.Ranges) > 0 && len(s.Config.AddressPools) > 0 {
+	c.Claims = a.claims
+	if c.Claims == nil && len(a.effect.Written.Ranges) > 0 && len(s.Config.AddressPools) > 0 {
 		if c.Claims, err = s.Store.Claims(ctx, a.cluster.ID); err != nil {
 			return policy.Verdict{}, err
 		}
@@ -86,7 +87,11 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 	if err := s.assessPreview(ctx, caller, preview, how); err != nil {
 		return err
 	}
-	return s.judgePreview(ctx, s.Store.Queries, caller, preview)
+	// A range that another request takes just now is replaced at the submission, so it is no reason to refuse.
+	preview.assessment.claims = preview.claims
+	err = s.judgePreview(ctx, s.Store.Queries, caller, preview)
+	preview.assessment.claims = nil
+	return err
 }
 
 func (s *Service) assessPreview(ctx context.Context, caller identity.Caller, preview *Preview, how reading) (err error) {

@@ -41,6 +41,8 @@ type Preview struct {
 	conflict error
 	// assessment is set once nothing blocks the plan.
 	assessment assessment
+	// claims are the address ranges that were in use when the plan was given its own.
+	claims []cluster.Claim
 	// input is what the plan was built from.
 	input   plan.Input
 	accepts []cluster.File

@@ -131,7 +131,7 @@ func TestAFailoverThatLosesACommitLeavesNothingOfItInMemory(t *testing.T) {
 	expectOnly := func(name string) {
 		write(t, db, func(tx *store.Tx) error {
 			c, err := addCluster(ctx, tx, "acme", name)
-			return errors.Join(err, tx.Reserve(ctx, c, cluster.Plan{Ranges: []cluster.Range{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}))
+			return errors.Join(err, tx.Reserve(ctx, c, cluster.Plan{Summary: cluster.Summary{Ranges: []cluster.Range{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}))
 		})
 		fleet, fleetErr := db.Fleet(ctx, store.FleetQuery{Orgs: []string{"acme"}, Limit: 10})
 		claims, claimsErr := db.Claims(ctx, "")

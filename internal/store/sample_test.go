@@ -22,7 +22,7 @@ func sample(t *testing.T) string {
 	ctx, path := t.Context(), newFile(t)
 	db, ann := openSQLite(t, path), cluster.User{Person: cluster.Person{ID: "ann", Name: "Ann"}, Groups: []string{"devs"}}
 	ref := cluster.Ref{Kind: "Cluster", Namespace: "acme", Name: "web"}
-	plan := cluster.Plan{Target: "git", Objects: []cluster.Object{{Ref: ref, Main: true}}, Ranges: []cluster.Range{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}
+	plan := cluster.Plan{Target: "git", Objects: []cluster.Object{{Ref: ref, Main: true}}, Summary: cluster.Summary{Ranges: []cluster.Range{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}
 	write(t, db, func(tx *store.Tx) error {
 		c, err := addCluster(ctx, tx, "acme", "web")
 		must(t, err)

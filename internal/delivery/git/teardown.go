@@ -1,6 +1,7 @@
 package git
 
 import (
+	"path"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -29,9 +30,6 @@ func warnOfTeardown(plan cluster.Plan, cause string) (problems cluster.Problems)
 // stagger leaves what the teardown needs for later commits.
 func (l plain) stagger(order delivery.Order) (cluster.Plan, cluster.Problems) {
 	plan := order.Plan
-	if !order.Watched {
-		return plan, warnOfTeardown(plan, "Slipway sees no hub behind this target")
-	}
 	laidOut := l.files(plan, 0)
 	if !slices.EqualFunc(laidOut, plan.Files, func(a, b cluster.File) bool { return a.Path == b.Path }) {
 		return plan, warnOfTeardown(plan, "its files are not one for each object")
@@ -45,6 +43,10 @@ func (l plain) stagger(order delivery.Order) (cluster.Plan, cluster.Problems) {
 		plan.Remnants = append(plan.Remnants, cluster.Remnant{Wave: wave, Files: files})
 	}
 	var problems cluster.Problems
+	if len(plan.Remnants) > 0 && !order.Watched {
+		problems.WarnIn(cluster.InTarget, "what the teardown needs, such as credentials, stays in %s, since Slipway sees no hub "+
+			"and cannot tell when the cluster is gone. Remove that folder once it is", path.Dir(laidOut[0].Path))
+	}
 	if last := len(laidOut) - 1; len(plan.Remnants) > 0 && plan.Files[last].Content != laidOut[last].Content {
 		problems.WarnIn(cluster.InTarget, "the first commit drops what was added by hand to %s. Whatever that lists or patches does not wait for the teardown", laidOut[last].Path)
 	}

@@ -31,11 +31,13 @@ func TestEachWaveOfADeletionLeavesATreeThatBuilds(t *testing.T) {
 	created := create(r.Target, "c1", inWave(1, configMap("network", "1")), inWave(2, configMap("credentials", "1")), inWave(2, shared("set", "1")))
 	r.deliver(created, "c1", "network", "credentials", "set")
 
-	atOnce, problems := r.staggered(created, false)
-	if len(atOnce.Plan.Remnants) > 0 || len(problems) != 1 || !strings.Contains(problems[0].Message, "sees no hub") {
-		t.Errorf("with no hub, got %d later commits and %v", len(atOnce.Plan.Remnants), problems)
+	unwatched, problems := r.staggered(created, false)
+	if len(unwatched.Plan.Remaining()) == 0 || len(problems) != 1 || !strings.Contains(problems[0].Message, "stays in clusters/acme/c1") {
+		t.Errorf("with no hub, %v stay in Git, with %v", unwatched.Plan.Remaining(), problems)
 	}
 	first, problems := r.staggered(created, true)
+	atOnce := first
+	atOnce.Plan.Remnants = nil
 	if len(problems) > 0 || first.Plan.Digest() == atOnce.Plan.Digest() {
 		t.Errorf("got %v, or a digest that does not cover the later commits", problems)
 	}

@@ -19,6 +19,7 @@ import (
 func (Driver) Outline(in driver.Input) driver.Outline {
 	c, _ := classOf(in.Template)
 	outline := driver.Outline{VersionAt: "version", NewPool: c.newPool(), Labels: driver.MergeLabels(in.Spec.Labels)}
+	outline.Defaulted = c.withDefaults(in.Merged)
 	if text := in.Text(driver.Value("version")); text != "" {
 		outline.Version = withV(text)
 	}

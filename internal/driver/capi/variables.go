@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -138,4 +139,28 @@ func compileRules(raw json.RawMessage) (rules, error) {
 		shape:     shape,
 		cel:       sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structure, false, celconfig.PerCallLimit) }),
 	}, err
+}
+
+// withDefaults returns the values with the class's defaults for its variables, as the webhook fills them in.
+func (c class) withDefaults(merged map[string]any) map[string]any {
+	variables := map[string]any{}
+	maps.Copy(variables, driver.Field[map[string]any](merged, "variables"))
+	for _, v := range c.Variables {
+		rules, err := rulesOf(v.Schema)
+		if err != nil {
+			continue // variableCheck warns of it.
+		}
+		wrapped := map[string]any{}
+		if value := variables[v.Name]; value != nil {
+			wrapped[wrapper] = runtime.DeepCopyJSONValue(value)
+		}
+		defaulting.Default(wrapped, rules.structure)
+		if wrapped[wrapper] != nil {
+			variables[v.Name] = wrapped[wrapper]
+		}
+	}
+	defaulted := map[string]any{}
+	maps.Copy(defaulted, merged)
+	defaulted["variables"] = variables
+	return defaulted
 }

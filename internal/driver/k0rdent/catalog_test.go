@@ -1,7 +1,9 @@
 package k0rdent_test
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/drivertest"
 	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/expect"
 	"slipway.dev/slipway/internal/schema"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/schemas"
@@ -73,10 +76,13 @@ func TestValidTemplatesInTheOrgsNamespaceAreDiscovered(t *testing.T) {
 		chart("a-1-0-2", "schema-ct-a"), trimmed(configMap("schema-ct-a", `{"properties": {"zone": {}, "clusterIdentity": {}, "size": {}}}`)),
 		chart("no-schema", ""), chart("lost-schema", "schema-ct-lost"), chart("bad-schema", "schema-ct-bad"), configMap("schema-ct-bad", "{"),
 		elsewhere(chart("theirs", "")), object(t, "ClusterTemplate", "invalid", "status: {valid: false}"), awsTemplate(t, "aws-standalone-cp-1-0-43"))
-	templates, err := catalog.New(driver.NewSet(d), schemas.FS, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	// The other built-in folders would be broken without their drivers, and so withhold the hub's templates.
+	folder, err := fs.Sub(schemas.FS, "k0rdent-aws")
+	expect.NoError(t, err)
+	dir := t.TempDir()
+	expect.NoError(t, os.CopyFS(filepath.Join(dir, "k0rdent-aws"), folder))
+	templates, err := catalog.New(driver.NewSet(d), os.DirFS(dir), nil)
+	expect.NoError(t, err)
 	got := map[string]string{}
 	for _, template := range templates.For("hub", func(string) driver.Env { return env }) {
 		got[template.Name] = template.Title + ": " + strings.Join(compiled(t, template).Root().Keys()[:2], " ")

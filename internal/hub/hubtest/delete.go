@@ -39,6 +39,7 @@ func (h *Hub) delete(w write) (*unstructured.Unstructured, error) {
 
 // sweep drops the deleted objects that nothing holds back. A Namespace waits for what is in it, hence the second round.
 func (h *Hub) sweep() {
+	defer h.wakeWatches()
 	for range 2 {
 		for ref, object := range h.objects {
 			if object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) == 0 && len(h.contents(ref)) == 0 {

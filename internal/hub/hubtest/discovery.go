@@ -59,7 +59,10 @@ func (h *Hub) resources(version schema.GroupVersion) metav1.APIResourceList {
 	list := metav1.APIResourceList{GroupVersion: version.String()}
 	for _, kind := range h.kinds {
 		if kind.GroupVersion() == version {
-			list.APIResources = append(list.APIResources, metav1.APIResource{Name: resourceOf(kind).Resource, Kind: kind.Kind})
+			// Observers watch only those of a group's kinds that have a status.
+			for _, name := range []string{resourceOf(kind).Resource, resourceOf(kind).Resource + "/status"} {
+				list.APIResources = append(list.APIResources, metav1.APIResource{Name: name, Kind: kind.Kind})
+			}
 		}
 	}
 	return list

@@ -1,6 +1,6 @@
 // Package hubtest is a hub in memory, for tests that run the real client with no server and a fake clock.
 //
-// It has no schemas, watches or subresources. So lists are atomic, versions differ only in name, and status is an ordinary field.
+// It has no schemas or subresources. So lists are atomic, versions differ only in name, and status is an ordinary field.
 // And a manager that stops applying a whole map, even the annotations, also removes the keys that others have edited into it.
 package hubtest
 
@@ -42,6 +42,7 @@ type Hub struct {
 	// objects are replaced and never changed, so a reply can be encoded without the lock.
 	objects     map[cluster.Ref]*unstructured.Unstructured
 	revision    int
+	changed     chan struct{}
 	unreachable bool
 	intercept   func(Call) error
 	writes      []Call
@@ -50,7 +51,7 @@ type Hub struct {
 // New returns a hub that serves Namespace, ConfigMap, Secret and the kinds. The first version given for a kind is the preferred one.
 func New(t testing.TB, kinds ...schema.GroupVersionKind) *Hub {
 	// Clients send resource version 1 to mean one that no object has.
-	h := &Hub{t: t, objects: map[cluster.Ref]*unstructured.Unstructured{}, revision: 1}
+	h := &Hub{t: t, objects: map[cluster.Ref]*unstructured.Unstructured{}, revision: 1, changed: make(chan struct{})}
 	for _, kind := range slices.Concat(coreKinds, kinds) {
 		if !slices.Contains(h.kinds, kind) {
 			h.kinds = append(h.kinds, kind)
@@ -149,6 +150,7 @@ func (h *Hub) SetReachable(reachable bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.unreachable = !reachable
+	h.wakeWatches()
 }
 
 // Intercept has ask called before each write, dry runs too, and nil clears it. It runs without the hub's lock.

@@ -34,6 +34,9 @@ func (h *Hub) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	code := http.StatusOK
 	answer, err := h.answer(request)
+	if kind, watches := answer.(watchedKind); watches {
+		return h.watchResponse(request, schema.GroupVersionKind(kind)), nil
+	}
 	refusal, refused := errors.AsType[*apierrors.StatusError](err)
 	if refused {
 		status := refusal.Status()
@@ -46,9 +49,10 @@ func (h *Hub) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	header := http.Header{"Content-Type": {"application/json"}}
-	return &http.Response{StatusCode: code, Header: header, Body: io.NopCloser(bytes.NewReader(body)), Request: request}, nil
+	return &http.Response{StatusCode: code, Header: jsonHeader(), Body: io.NopCloser(bytes.NewReader(body)), Request: request}, nil
 }
+
+func jsonHeader() http.Header { return http.Header{"Content-Type": {"application/json"}} }
 
 func (h *Hub) answer(request *http.Request) (any, error) {
 	h.mu.Lock()
@@ -90,8 +94,10 @@ func (h *Hub) answer(request *http.Request) (any, error) {
 			return nil, err
 		}
 		return h.intercepted(w, intercept)
-	case request.Method != http.MethodGet, query.Has("watch"), query.Has("labelSelector"):
+	case request.Method != http.MethodGet, query.Has("labelSelector"):
 		return nil, apierrors.NewMethodNotSupported(resourceOf(kind), request.Method+" "+request.URL.RequestURI())
+	case query.Has("watch"):
+		return watchedKind(kind), nil
 	case ref.Name == "":
 		return h.list(kind, ref.Namespace, query.Get("fieldSelector"))
 	}
