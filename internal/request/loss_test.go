@@ -1,6 +1,7 @@
 package request_test
 
 import (
+	"context"
 	"errors"
 	"regexp"
 	"slices"
@@ -140,5 +141,16 @@ func TestAWithdrawalThatRacesWithAFailureStands(t *testing.T) {
 		expect.State(t, p.Finish(r), cluster.Withdrawn)
 		p.Hub.Intercept(nil)
 		p.Submit(p.Create("c1", hub))
+	})
+}
+
+func TestAWriteThatIsCancelledIsNotTakenForDone(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		r := p.Approve(p.Submit(p.Create("c1", hub)))
+		p.Hub.Intercept(func(hubtest.Call) error { return context.DeadlineExceeded })
+		p.Deliver()
+		expect.State(t, p.Stored(r), cluster.Approved)
+		p.Hub.Intercept(nil)
+		expect.State(t, p.Finish(r), cluster.Delivered)
 	})
 }

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -91,24 +90,34 @@ func (t *Target) checkAdoption(ctx context.Context, job delivery.Job) error {
 	return nil
 }
 
-// inherit makes Slipway the only manager of the fields that it has applied. While
+// takeOwnership makes Slipway the only manager of the fields that it has applied. While
 // their first writer shares them, a value that a user removes would stay on the hub.
-func (w write) inherit(ctx context.Context) error {
-	return retry.OnError(retry.DefaultRetry, apierrors.IsConflict, func() error {
-		live, err := w.api.Get(ctx, w.Name, metav1.GetOptions{})
-		if err != nil {
-			return err
+func (w write) takeOwnership(ctx context.Context) (err error) {
+	for range maxConflicts {
+		err = w.dropOtherManagers(ctx)
+		if !apierrors.IsConflict(err) {
+			break
 		}
-		entries, err := withoutRivals(live.GetManagedFields())
-		if err != nil {
-			return err
-		}
-		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"resourceVersion": live.GetResourceVersion(), "managedFields": entries}})
-		if err == nil {
-			_, err = w.api.Patch(ctx, w.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: drift.FieldManager})
-		}
+	}
+	return err
+}
+
+func (w write) dropOtherManagers(ctx context.Context) error {
+	live, err := w.api.Get(ctx, w.Name, metav1.GetOptions{})
+	if err != nil {
 		return err
-	})
+	}
+	entries, err := withoutRivals(live.GetManagedFields())
+	if err != nil {
+		return err
+	}
+	metadata := map[string]any{"resourceVersion": live.GetResourceVersion(), "managedFields": entries}
+	patch, err := json.Marshal(map[string]any{"metadata": metadata})
+	if err != nil {
+		return err
+	}
+	_, err = w.api.Patch(ctx, w.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: drift.FieldManager})
+	return err
 }
 
 func withoutRivals(entries []metav1.ManagedFieldsEntry) (kept []metav1.ManagedFieldsEntry, err error) {

@@ -112,7 +112,7 @@ func (t *Target) writeAll(ctx context.Context, job delivery.Job, writes []write,
 	for i, w := range writes {
 		stored, err := w.store(ctx)
 		if err == nil && job.Plan.Operation == cluster.Adopt {
-			err = w.inherit(ctx)
+			err = w.takeOwnership(ctx)
 		}
 		if err != nil {
 			return t.explain(ctx, w, err)

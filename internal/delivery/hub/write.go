@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/yaml"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -133,27 +132,31 @@ func (w write) apply(ctx context.Context, options metav1.ApplyOptions) error {
 // errChanged is a passing fault: the next attempt asks the gate again.
 var errChanged = errors.New("it changed on the hub while the request was being checked")
 
+// maxConflicts is how often a write is repeated at once, when a controller keeps writing the object's status.
+const maxConflicts = 5
+
 // store applies the object, unless someone has changed it since prepare saw it. A controller's writes to its status do not count.
-func (w write) store(ctx context.Context) (stored *unstructured.Unstructured, err error) {
-	current := w.live
-	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		desired := w.pinned()
-		if current != nil {
-			desired.SetResourceVersion(current.GetResourceVersion())
-		}
-		var err error
-		stored, err = w.api.Apply(ctx, w.Name, desired, metav1.ApplyOptions{FieldManager: drift.FieldManager, Force: true})
+// client-go's RetryOnConflict is no use here: it reports a call that was cancelled as a success.
+func (w write) store(ctx context.Context) (*unstructured.Unstructured, error) {
+	desired := w.pinned()
+	if w.live != nil {
+		desired.SetResourceVersion(w.live.GetResourceVersion())
+	}
+	for range maxConflicts {
+		stored, err := w.api.Apply(ctx, w.Name, desired, metav1.ApplyOptions{FieldManager: drift.FieldManager, Force: true})
 		if !apierrors.IsConflict(err) {
-			return err
+			return stored, err
 		}
-		latest, readErr := w.api.Get(ctx, w.Name, metav1.GetOptions{})
-		if readErr != nil || !unchanged(w.live, latest) {
-			return errChanged
+		latest, err := w.api.Get(ctx, w.Name, metav1.GetOptions{})
+		if err != nil {
+			return nil, fmt.Errorf("reading it after a conflict: %w", errChanged)
 		}
-		current = latest
-		return err
-	})
-	return stored, err
+		if !unchanged(w.live, latest) {
+			return nil, errChanged
+		}
+		desired.SetResourceVersion(latest.GetResourceVersion())
+	}
+	return nil, errChanged
 }
 
 // unchanged compares two readings of an object, which may be in different versions of its API. Either may be nil.
