@@ -19,7 +19,7 @@ func (s *server) chooseOrg(w http.ResponseWriter, r *http.Request, _ identity.Ca
 }
 
 func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	offers, err := s.Requests.Offers(caller, chi.URLParam(r, "org"))
+	offers, err := s.Requests.CatalogEntries(caller, chi.URLParam(r, "org"))
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func (s *server) actionPage(r *http.Request, caller identity.Caller) (page view.
 	if _, err := s.Requests.DraftOfCluster(r.Context(), caller, page.Org, page.Cluster, cluster.Update); err != nil {
 		return page, err
 	}
-	upkeep, err := s.Requests.Upkeep(r.Context(), caller, page.Org, page.Cluster)
+	upkeep, err := s.Requests.ClusterActions(r.Context(), caller, page.Org, page.Cluster)
 	if err != nil {
 		return page, err
 	}
@@ -42,7 +42,7 @@ func (s *server) reviewAction(w http.ResponseWriter, r *http.Request, caller ide
 	if err != nil {
 		return err
 	}
-	deed := request.Deed{Org: page.Org, Cluster: page.Cluster, Action: page.Action.Name, Answers: plan.Answers{}, Reason: r.PostFormValue("reason")}
+	deed := request.ActionInput{Org: page.Org, Cluster: page.Cluster, Action: page.Action.Name, Answers: plan.Answers{}, Reason: r.PostFormValue("reason")}
 	deed.Revision, _ = strconv.Atoi(r.PostFormValue("revision"))
 	for _, question := range page.Action.Questions {
 		if control := view.AnswerName(question); r.PostForm.Has(control) {

@@ -19,7 +19,7 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 		return err
 	}
 	page := view.ClusterPage{ClusterDetail: detail}
-	if page.Upkeep, err = s.Requests.Upkeep(r.Context(), caller, org, name); err != nil {
+	if page.Upkeep, err = s.Requests.ClusterActions(r.Context(), caller, org, name); err != nil {
 		return err
 	}
 	if page.Drift, err = s.Fleet.Drift(r.Context(), caller, org, name); err != nil {
@@ -47,7 +47,7 @@ func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller ide
 	query, now := r.URL.Query(), time.Now()
 	chosen := timeline.RangeOf(query.Get("range"))
 	window := chosen.Window(history, now)
-	page.Picture = timeline.Draw(history, page.Objects, window, now)
+	page.Picture = timeline.NewChart(history, page.Objects, window, now)
 
 	filter := timeline.Filter{Show: timeline.Show(query.Get("show")), Search: query.Get("q")}
 	if len(page.Objects) > 0 {

@@ -60,16 +60,16 @@ func beginEditing(ctx context.Context, requests *request.Service, caller identit
 	e := &editing{requests: requests, caller: caller, draft: draft, frame: frame}
 	e.values = sheet{form.Form{
 		Name: "values", Baseline: frame.Baseline,
-		Featured: t.Featured, Hidden: slices.Concat(t.Hidden, frame.Decided), Locked: frame.Locked, Secrets: t.Secrets,
+		Featured: t.Featured, Hidden: slices.Concat(t.Hidden, frame.Managed), Locked: frame.Locked, Secrets: t.Secrets,
 	}, form.Start(draft.Spec.Values)}
 	e.options = sheet{form.Form{Name: "options"}, form.Start(draft.Spec.Options)}
 	e.labels = sheet{form.Form{Name: "labels"}, form.Start(view.LabelsText(draft.Spec.Labels))}
-	e.values.Fixed, e.options.Fixed = map[cluster.Path]string{}, map[cluster.Path]string{}
-	for _, fixed := range frame.Fixed {
+	e.values.Immutable, e.options.Immutable = map[cluster.Path]string{}, map[cluster.Path]string{}
+	for _, fixed := range frame.Immutable {
 		if fixed.In == cluster.InOptions {
-			e.options.Fixed[fixed.Path] = fixed.Reason
+			e.options.Immutable[fixed.Path] = fixed.Reason
 		} else {
-			e.values.Fixed[fixed.Path] = fixed.Reason
+			e.values.Immutable[fixed.Path] = fixed.Reason
 		}
 	}
 	for s, raw := range map[*sheet]json.RawMessage{&e.values: t.Schema, &e.options: t.OptionsSchema, &e.labels: labelsSchema} {
@@ -136,7 +136,7 @@ func (e *editing) undecided(text string) string {
 	if document == nil {
 		return text
 	}
-	for _, path := range e.frame.Decided {
+	for _, path := range e.frame.Managed {
 		if document.Scalar(path) != "" && document.Prune(path) != nil {
 			return text
 		}
@@ -181,7 +181,7 @@ func (e *editing) page(ctx context.Context, preview request.Preview) (*view.Edit
 		}
 		// That a typed name replaces the previous one, or what an empty form starts with, is no news.
 		news := preview.Problems.Where(func(p cluster.Problem) bool {
-			routine := slices.Contains(e.frame.Decided, p.Path) ||
+			routine := slices.Contains(e.frame.Managed, p.Path) ||
 				slices.ContainsFunc(e.frame.Problems, func(opening cluster.Problem) bool { return opening.String() == p.String() })
 			return e.pasted || p.Severity != cluster.Notice || !routine
 		})

@@ -12,7 +12,7 @@ import (
 const newsPageSize = 100
 
 func (s *server) showNews(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	news, err := s.Requests.News(r.Context(), caller, newsPageSize)
+	news, err := s.Requests.Notifications(r.Context(), caller, newsPageSize)
 	if err == nil {
 		s.render(w, r, http.StatusOK, view.Notifications(s.shell(r, view.NewsSection), news))
 	}
@@ -21,7 +21,7 @@ func (s *server) showNews(w http.ResponseWriter, r *http.Request, caller identit
 
 func (s *server) markNewsRead(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	until, _ := strconv.ParseInt(r.PostFormValue("until"), 10, 64)
-	if err := s.Requests.MarkNewsRead(r.Context(), caller, time.UnixMilli(until)); err != nil {
+	if err := s.Requests.MarkNotificationsRead(r.Context(), caller, time.UnixMilli(until)); err != nil {
 		return err
 	}
 	return redirect(w, r, string(view.NewsSection))

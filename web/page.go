@@ -68,7 +68,7 @@ func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 	if len(caller.Memberships) > 0 {
 		// A page is still worth showing without its badges.
 		shell.Inbox, _ = s.Requests.InboxSize(r.Context(), caller)
-		shell.Unread, _ = s.Requests.UnreadNews(r.Context(), caller)
+		shell.Unread, _ = s.Requests.UnreadNotifications(r.Context(), caller)
 	}
 	return shell
 }

@@ -17,7 +17,7 @@ func doctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			klog.SetLogger(logr.Discard()) // The report has what client-go would log.
-			report := app.Examine(command.Context(), configFile)
+			report := app.Doctor(command.Context(), configFile)
 			if report.Print(command.OutOrStdout()); report.Failed() {
 				return cli.ErrReported
 			}

@@ -75,7 +75,7 @@ func (f renderFlags) run(command *cobra.Command) error {
 	}
 	d := drivers[t.Driver]
 	results := plan.BuildAll(plan.Input{
-		Driver: d, Template: d.Tailor(t, env), Env: env, Spec: f.spec,
+		Driver: d, Template: d.ResolveTemplate(t, env), Env: env, Spec: f.spec,
 		Sources: sources, Set: f.sets, SetOptions: f.options, Offline: true,
 	}, builtInOf(d, env))
 	objects, problems := plan.Combine(results)

@@ -40,7 +40,7 @@ func updateCommand() *cobra.Command {
 }
 
 func deleteCommand() *cobra.Command {
-	command, order := &cobra.Command{Use: "delete NAME", Short: "Ask for a cluster to be deleted", ValidArgsFunction: aCluster}, &cli.Order{}
+	command, order := &cobra.Command{Use: "delete NAME", Short: "Ask for a cluster to be deleted", ValidArgsFunction: aCluster}, &cli.RequestFlags{}
 	command.Flags().StringVar(&order.Template, "template", "", "refuse unless the cluster has this template")
 	command.Flags().StringVar(&order.Target, "target", "", "refuse unless the cluster is on this target")
 	revisionFlag(command, order)
@@ -68,7 +68,7 @@ func diffCommand() *cobra.Command {
 	order := orderFlags(command)
 	refreshFlag(command, order)
 	run := callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error {
-		var change *cli.Order
+		var change *cli.RequestFlags
 		command.Flags().Visit(func(flag *pflag.Flag) {
 			if flag.Name != "org" && flag.Name != "output" {
 				change = order
@@ -80,8 +80,8 @@ func diffCommand() *cobra.Command {
 	return command
 }
 
-func orderFlags(command *cobra.Command) *cli.Order {
-	order, flags := &cli.Order{}, command.Flags()
+func orderFlags(command *cobra.Command) *cli.RequestFlags {
+	order, flags := &cli.RequestFlags{}, command.Flags()
 	flags.StringVar(&order.Template, "template", "", "the template, as slipway templates lists it")
 	flags.StringVar(&order.Target, "target", "", "where a new cluster's manifests go (default: the org's first)")
 	flags.StringVar(&order.Credential, "credential", "", "one of the org's credentials (default: its only one)")
@@ -105,11 +105,11 @@ func inputFlags(command *cobra.Command, files, sets, options *[]string) {
 	flags.StringArrayVar(options, "option", nil, "set one of the driver's options, as `path=value`")
 }
 
-func refreshFlag(command *cobra.Command, order *cli.Order) {
+func refreshFlag(command *cobra.Command, order *cli.RequestFlags) {
 	command.Flags().BoolVar(&order.RefreshTemplate, "refresh-template", false, "take the catalog's template, in place of the cluster's snapshot")
 }
 
-func revisionFlag(command *cobra.Command, order *cli.Order) {
+func revisionFlag(command *cobra.Command, order *cli.RequestFlags) {
 	command.Flags().Func("base-revision", "the `revision` that the change starts from (default: the current one)", func(text string) error {
 		revision, err := strconv.Atoi(text)
 		order.BaseRevision = &revision
@@ -118,7 +118,7 @@ func revisionFlag(command *cobra.Command, order *cli.Order) {
 }
 
 // submits finishes a command that makes a request. Aim puts the command's argument in the order.
-func submits(command *cobra.Command, order *cli.Order, aim func(argument string)) *cobra.Command {
+func submits(command *cobra.Command, order *cli.RequestFlags, aim func(argument string)) *cobra.Command {
 	command.Args = oneArgument
 	flags, wait := command.Flags(), waitFlags(command)
 	flags.StringVar(&order.Reason, "reason", "", "why, for the approvers")

@@ -38,7 +38,7 @@ type App struct {
 	log     *slog.Logger
 	options Options
 	store   *store.Store
-	current atomic.Pointer[assembly]
+	current atomic.Pointer[instance]
 	status  atomic.Pointer[health.ConfigStatus]
 	signals chan os.Signal
 	traffic web.Traffic
@@ -50,8 +50,8 @@ type App struct {
 	endStreams context.CancelFunc
 }
 
-// assembly is all that is made from one config. A reload makes a new one, so no part ever sees its config change.
-type assembly struct {
+// instance is all that is made from one config. A reload makes a new one, so no part ever sees its config change.
+type instance struct {
 	config     *config.Config
 	catalog    *catalog.Catalog
 	services   web.Services
@@ -83,7 +83,7 @@ func New(ctx context.Context, file string, log *slog.Logger, options Options) (_
 	}
 	a.streams, a.endStreams = context.WithCancel(context.WithoutCancel(ctx))
 	a.traffic, a.started = a.newTraffic(), time.Now()
-	first, err := a.assemble(cfg, &assembly{})
+	first, err := a.newInstance(cfg, &instance{})
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -101,8 +101,8 @@ func (a *App) Services() web.Services { return a.current.Load().services }
 // Handler returns the routes of the config in force.
 func (a *App) Handler() http.Handler { return a.current.Load().handler }
 
-func (a *App) assemble(cfg *config.Config, previous *assembly) (*assembly, error) {
-	next := &assembly{config: cfg, log: a.log, metrics: a.traffic.Metrics, hubs: map[hubKey]*watchedHub{}}
+func (a *App) newInstance(cfg *config.Config, previous *instance) (*instance, error) {
+	next := &instance{config: cfg, log: a.log, metrics: a.traffic.Metrics, hubs: map[hubKey]*watchedHub{}}
 	parts := &platform.Platform{
 		Config: cfg, Store: a.store, Drivers: Drivers(), Hubs: map[string]platform.Hub{}, Targets: map[string]delivery.Target{},
 	}
@@ -117,7 +117,7 @@ func (a *App) assemble(cfg *config.Config, previous *assembly) (*assembly, error
 	return next, nil
 }
 
-func (a *assembly) build(parts *platform.Platform, previous *assembly) (err error) {
+func (a *instance) build(parts *platform.Platform, previous *instance) (err error) {
 	cfg, log := parts.Config, a.log
 	if parts.Catalog, err = catalog.New(parts.Drivers, schemas.FS, cfg.Templates); err != nil {
 		return fmt.Errorf("templates: %w", err)
@@ -146,7 +146,7 @@ func (a *assembly) build(parts *platform.Platform, previous *assembly) (err erro
 		Store: parts.Store, Targets: parts.Targets, Drivers: parts.Drivers, Gate: requests, Log: log,
 		RequestURL: func(r cluster.Request) string { return cfg.URL + view.RequestPath(r.Spec.Org, r.ID) },
 	}
-	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.News) string { return cfg.URL + view.NewsPath(news) }, log)
+	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.Notification) string { return cfg.URL + view.NewsPath(news) }, log)
 	a.workers = append(a.workers, worker.Run, notifier.Run)
 	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn}
 	a.services = web.Services{
@@ -162,7 +162,7 @@ func (a *assembly) build(parts *platform.Platform, previous *assembly) (err erro
 // Close releases the database. Call it after Serve has returned.
 func (a *App) Close() error { return a.store.Close() }
 
-func (a *assembly) connect(cfg *config.Config, parts *platform.Platform, running map[hubKey]*watchedHub) error {
+func (a *instance) connect(cfg *config.Config, parts *platform.Platform, running map[hubKey]*watchedHub) error {
 	a.workers = append(a.workers, func(ctx context.Context) { observe.Prune(ctx, parts.Store, cfg.Timeline, a.log) })
 	for i, h := range cfg.Hubs {
 		watched, err := a.hub(h, parts, running)
@@ -170,7 +170,7 @@ func (a *assembly) connect(cfg *config.Config, parts *platform.Platform, running
 			return fmt.Errorf("hubs[%d].kubeconfig: %w", i, err)
 		}
 		parts.Hubs[h.Name] = platform.Hub{Observer: watched.Observer, Target: watched.Target}
-		sweeper := &delivery.Sweeper{Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.Recording, Log: a.log}
+		sweeper := &delivery.DeletionTracker{Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.Recording, Log: a.log}
 		a.workers = append(a.workers, sweeper.Run)
 	}
 	for i, target := range cfg.Targets {

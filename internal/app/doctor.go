@@ -7,7 +7,7 @@ import (
 	"slipway.dev/slipway/web"
 )
 
-// Examine checks a config file, and all that it depends on.
-func Examine(ctx context.Context, file string) doctor.Report {
-	return doctor.Examine(ctx, file, doctor.Wiring{Drivers: Drivers(), Provider: provider, GitTarget: gitTarget, CallbackPath: web.CallbackPath})
+// Doctor checks a config file, and all that it depends on.
+func Doctor(ctx context.Context, file string) doctor.Report {
+	return doctor.Run(ctx, file, doctor.Wiring{Drivers: Drivers(), Provider: provider, GitTarget: gitTarget, CallbackPath: web.CallbackPath})
 }

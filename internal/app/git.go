@@ -37,7 +37,7 @@ func gitTarget(remote config.Git) (delivery.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return git.NewReviewed(target, host, remote.PullRequests.PollEvery.Duration)
+	return git.NewPullRequestTarget(target, host, remote.PullRequests.PollEvery.Duration)
 }
 
 // gitHost returns the host's API, and the token for it.

@@ -37,7 +37,7 @@ type hubKey struct {
 }
 
 // hub returns the running hub if nothing about it has changed, and else a new one that is not running yet.
-func (a *assembly) hub(h config.Hub, parts *platform.Platform, running map[hubKey]*watchedHub) (*watchedHub, error) {
+func (a *instance) hub(h config.Hub, parts *platform.Platform, running map[hubKey]*watchedHub) (*watchedHub, error) {
 	content, _ := os.ReadFile(h.Kubeconfig) // Connect reports a file that cannot be read.
 	key := hubKey{h.Name, h.Kubeconfig, h.Context, strings.Join(h.Drivers, ","), sha256.Sum256(content), parts.Config.Timeline.ExpectedTime.Duration}
 	if a.hubs[key] = running[key]; a.hubs[key] == nil {
@@ -60,7 +60,7 @@ func switchHubs(ctx context.Context, cfg *config.Config, from, to map[hubKey]*wa
 		}
 	}
 	for key, h := range to {
-		h.Observer.SetTerritory(policy.TerritoryOf(cfg, key.name))
+		h.Observer.SetOwnership(policy.OwnershipOf(cfg, key.name))
 		if from[key] == nil {
 			h.stop = start(ctx, h.Observer.Run)
 		}

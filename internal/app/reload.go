@@ -24,7 +24,7 @@ func (a *App) run(ctx context.Context) {
 	switchHubs(ctx, current.config, nil, current.hubs)
 	stopWorkers := start(ctx, current.workers...)
 	for a.awaitChange(ctx) {
-		next, status := a.reassemble(current)
+		next, status := a.reload(current)
 		if next != nil {
 			switchHubs(ctx, next.config, current.hubs, next.hubs)
 			awaitHubs(ctx, a.store, next.hubs)
@@ -38,7 +38,7 @@ func (a *App) run(ctx context.Context) {
 			a.log.Error("the config was not reloaded, and the old one stays in force", "error", status.Fault)
 		}
 		a.status.Store(&status)
-		a.store.Ring(store.Hubs)
+		a.store.Notify(store.Hubs)
 	}
 	stopWorkers()
 	switchHubs(ctx, current.config, current.hubs, nil)
@@ -65,14 +65,14 @@ func (a *App) awaitChange(ctx context.Context) bool {
 	}
 }
 
-// reassemble returns nil if the file is bad. It has started nothing either way.
-func (a *App) reassemble(current *assembly) (*assembly, health.ConfigStatus) {
+// reload returns nil if the file is bad. It has started nothing either way.
+func (a *App) reload(current *instance) (*instance, health.ConfigStatus) {
 	status := *a.status.Load()
 	cfg, err := LoadConfig(a.file)
 	if err == nil {
 		needRestart := keepFixedKeys(cfg, current.config)
-		var next *assembly
-		if next, err = a.assemble(cfg, current); err == nil {
+		var next *instance
+		if next, err = a.newInstance(cfg, current); err == nil {
 			return next, health.ConfigStatus{File: a.file, LoadedAt: time.Now(), NeedRestart: needRestart}
 		}
 	}

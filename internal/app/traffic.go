@@ -14,7 +14,7 @@ import (
 func (a *App) newTraffic() web.Traffic {
 	streams := &limit.Streams{}
 	measured := metrics.New(metrics.State{Store: a.store, Config: a.Config, ConfigInForce: a.configInForce, HubsUp: a.hubsUp, OpenStreams: streams.Count})
-	a.store.OnArrival = measured.Arrived
+	a.store.OnReady = measured.Arrived
 	return web.Traffic{Key: rand.Text(), SignIns: &limit.Attempts{}, Streams: streams, Metrics: measured}
 }
 

@@ -85,7 +85,7 @@ func (c claims) find(name string) any {
 		return value
 	}
 	parent := c
-	for _, step := range cluster.Path(name).Steps() {
+	for _, step := range cluster.Path(name).Segments() {
 		value = parent[step.Key]
 		parent, _ = value.(map[string]any)
 	}

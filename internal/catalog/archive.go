@@ -48,7 +48,7 @@ func readPackagedChart(t *cluster.Template, source string, folder fs.FS) error {
 	if err != nil {
 		return err
 	}
-	t.Basis = cluster.Basis{Name: metadata.Scalar("name"), Version: metadata.Scalar("version")}
+	t.Upstream = cluster.Upstream{Name: metadata.Scalar("name"), Version: metadata.Scalar("version")}
 	return readChart(t, chart)
 }
 

@@ -35,7 +35,7 @@ func (c *Catalog) outcome(b brokenFolder) string {
 		return "It is not offered until it is mended." + b.claim.String()
 	}
 	const kept = "Its last good version is served until it is mended or Slipway restarts."
-	if b.claim.template.Basis == c.templates[b.name].Basis {
+	if b.claim.template.Upstream == c.templates[b.name].Upstream {
 		return kept
 	}
 	return kept + b.claim.String()

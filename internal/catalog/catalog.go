@@ -104,24 +104,24 @@ func (c *Catalog) Withheld(name, hub string, env func(driverName string) driver.
 func (c *Catalog) survey(hub string, env func(driverName string) driver.Env) (offered []cluster.Template, withheld []string) {
 	for name, d := range c.drivers {
 		view := env(name)
-		bases := map[cluster.Basis]bool{}
+		bases := map[cluster.Upstream]bool{}
 		for _, t := range c.templates {
 			if t.Driver == name {
-				t = d.Tailor(t, view)
+				t = d.ResolveTemplate(t, view)
 				offered = append(offered, t)
-				bases[t.Basis] = true
+				bases[t.Upstream] = true
 			}
 		}
 		for _, t := range discover(d, hub, view) {
 			_, taken := c.templates[t.Name]
-			if taken || bases[t.Basis] {
+			if taken || bases[t.Upstream] {
 				continue
 			}
 			if slices.ContainsFunc(c.broken, func(b brokenFolder) bool { return b.name == t.Name || b.claim.covers(t, d, view) }) {
 				withheld = append(withheld, t.Name)
 				continue
 			}
-			offered = append(offered, d.Tailor(t, view))
+			offered = append(offered, d.ResolveTemplate(t, view))
 		}
 	}
 	return offered, withheld
@@ -130,7 +130,7 @@ func (c *Catalog) survey(hub string, env func(driverName string) driver.Env) (of
 // Find returns the template of that name among those of For.
 func (c *Catalog) Find(name, hub string, env func(driverName string) driver.Env) (cluster.Template, bool) {
 	if t, ok := c.templates[name]; ok {
-		return c.drivers[t.Driver].Tailor(t, env(t.Driver)), true
+		return c.drivers[t.Driver].ResolveTemplate(t, env(t.Driver)), true
 	}
 	for _, t := range c.For(hub, env) {
 		if t.Name == name {
@@ -147,8 +147,8 @@ func discover(d driver.Driver, hub string, env driver.Env) []cluster.Template {
 	templates := slices.Clone(d.Discover(env))
 	for i := range templates {
 		t := &templates[i]
-		parts := slices.DeleteFunc([]string{hub, t.Basis.Namespace, t.Basis.Name}, func(part string) bool { return part == "" })
-		t.Name, t.Hub, t.Driver, t.Title = strings.Join(parts, "."), hub, d.Info().Name, cmp.Or(t.Title, t.Basis.Name)
+		parts := slices.DeleteFunc([]string{hub, t.Upstream.Namespace, t.Upstream.Name}, func(part string) bool { return part == "" })
+		t.Name, t.Hub, t.Driver, t.Title = strings.Join(parts, "."), hub, d.Info().Name, cmp.Or(t.Title, t.Upstream.Name)
 	}
 	return templates
 }

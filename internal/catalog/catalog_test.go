@@ -21,16 +21,16 @@ type chartDriver struct{ driver.Driver }
 func (chartDriver) Info() driver.Info { return driver.Info{Name: "chart"} }
 
 func (chartDriver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
-	t.Basis.Name = t.Name
+	t.Upstream.Name = t.Name
 	return t, nil
 }
 
 func (chartDriver) Discover(env driver.Env) []cluster.Template {
-	return []cluster.Template{{Basis: cluster.Basis{Namespace: env.Namespace, Name: "small"}}, {Basis: cluster.Basis{Namespace: env.Namespace, Name: "large"}}}
+	return []cluster.Template{{Upstream: cluster.Upstream{Namespace: env.Namespace, Name: "small"}}, {Upstream: cluster.Upstream{Namespace: env.Namespace, Name: "large"}}}
 }
 
-func (chartDriver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
-	t.Basis.Namespace, t.Description = env.Namespace, "for "+env.Org
+func (chartDriver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Template {
+	t.Upstream.Namespace, t.Description = env.Namespace, "for "+env.Org
 	return t
 }
 
@@ -62,7 +62,7 @@ starter:
 `,
 		"values.schema.json", "\ufeff{}", "values.yaml", "a: 2\r\n"), drivers)
 	want := cluster.Template{
-		Name: "small", Driver: "chart", Title: "1.40", Description: "Small", Basis: cluster.Basis{Name: "small"},
+		Name: "small", Driver: "chart", Title: "1.40", Description: "Small", Upstream: cluster.Upstream{Name: "small"},
 		Settings: []byte(`{"chart":"x"}`), Schema: []byte("{}"), Defaults: "a: 2\n", Starter: "# pick one\na: 1\n",
 		Featured: []cluster.Path{"a"}, Hidden: []cluster.Path{"b.*"}, Locked: []cluster.Path{"c"}, Secrets: []cluster.Path{"d[0]"},
 		Credentials: []cluster.Path{"e"}, Moves: []cluster.Move{{From: "f.*", To: "g.*"}, {From: "h"}}, ExpectedTime: 90 * time.Minute,

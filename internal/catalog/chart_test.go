@@ -66,7 +66,7 @@ func expectEdge(t *testing.T, source string, more ...string) {
 	t.Helper()
 	got, err := loadChart(source, more...)
 	check(t, err)
-	if got.Basis != (cluster.Basis{Name: "edge", Version: "1.2.3+build"}) || string(got.Schema) != chartSchema || got.Defaults != "size: 3\n" {
+	if got.Upstream != (cluster.Upstream{Name: "edge", Version: "1.2.3+build"}) || string(got.Schema) != chartSchema || got.Defaults != "size: 3\n" {
 		t.Errorf("got %+v", got)
 	}
 }

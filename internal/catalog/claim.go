@@ -39,7 +39,7 @@ func (c claim) covers(found cluster.Template, d driver.Driver, env driver.Env) b
 	case c.reach == oneDriver:
 		return true
 	}
-	return d.Tailor(c.template, env).Basis == found.Basis
+	return d.ResolveTemplate(c.template, env).Upstream == found.Upstream
 }
 
 // String is a sentence to append to another, or nothing.
@@ -49,10 +49,10 @@ func (c claim) String() string {
 		return " All templates found on hubs are withheld, because the folder's driver cannot be told."
 	case c.reach == oneDriver:
 		return fmt.Sprintf(" All %s templates found on hubs are withheld, because the folder may stand for any of them.", c.template.Driver)
-	case c.template.Basis.Name == "":
+	case c.template.Upstream.Name == "":
 		return ""
 	}
-	return fmt.Sprintf(" A hub's own template for %s is withheld, because the folder stands for it.", c.template.Basis.Name)
+	return fmt.Sprintf(" A hub's own template for %s is withheld, because the folder stands for it.", c.template.Upstream.Name)
 }
 
 // claimOf reads as much of a broken folder as can be trusted. cause is why it is broken.
@@ -111,7 +111,7 @@ func trustedSettings(document *values.Document) (json.RawMessage, bool) {
 	if err != nil {
 		return nil, false
 	}
-	form := shape.Root().Child(cluster.Step{Key: "form"})
+	form := shape.Root().Child(cluster.PathSegment{Key: "form"})
 	if hasStrayKey(document.Keys(""), shape.Root().Keys()) || hasStrayKey(document.Keys("form"), form.Keys()) {
 		return nil, false
 	}

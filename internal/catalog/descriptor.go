@@ -106,7 +106,7 @@ func (d *descriptor) moves() (moves []cluster.Move) {
 }
 
 func wildcards(pattern cluster.Path) int {
-	return len(slices.DeleteFunc(pattern.Steps(), func(step cluster.Step) bool { return step.Key != cluster.AnyStep }))
+	return len(slices.DeleteFunc(pattern.Segments(), func(step cluster.PathSegment) bool { return step.Key != cluster.AnySegment }))
 }
 
 // starter takes the opening values as a map, with its comments, or as text.

@@ -89,7 +89,7 @@ func (s *Session) Cluster(ctx context.Context, name string) error {
 	about.add("Created", plain(moment(c.CreatedAt)))
 	about.add("Expires", plain(moment(c.ExpiresAt)))
 	about.add("Last request", plain(c.LastRequest))
-	for _, entrance := range c.Entrances {
+	for _, entrance := range c.Endpoints {
 		about.add(strings.TrimSpace("API "+entrance.Name), plain(entrance.APIURL))
 		about.add(strings.TrimSpace("Console "+entrance.Name), plain(entrance.ConsoleURL))
 	}

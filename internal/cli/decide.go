@@ -14,7 +14,7 @@ import (
 )
 
 // Decide takes a step on a request. An approval is of the digest that is given, or that the user is shown and agrees to.
-func (s *Session) Decide(ctx context.Context, idOrName string, step client.Step, decision api.Decision, wait Wait) error {
+func (s *Session) Decide(ctx context.Context, idOrName string, step client.Verb, decision api.Decision, wait Wait) error {
 	seen, err := s.request(ctx, idOrName)
 	if err != nil {
 		return err

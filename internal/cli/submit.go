@@ -17,8 +17,8 @@ import (
 	"slipway.dev/slipway/web/api"
 )
 
-// Order is a request as the command line has it.
-type Order struct {
+// RequestFlags is a request as the command line has it.
+type RequestFlags struct {
 	api.Submission
 	// Edits is the id of the request that it replaces, or the name of that one's cluster.
 	Edits string
@@ -31,7 +31,7 @@ type Order struct {
 }
 
 // Submit makes a request, unless it is an update that changes nothing: a script that runs twice must not leave one to approve.
-func (s *Session) Submit(ctx context.Context, order Order, wait Wait) error {
+func (s *Session) Submit(ctx context.Context, order RequestFlags, wait Wait) error {
 	proposal, err := s.proposal(ctx, order)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (s *Session) leaveUnchanged(ctx context.Context, p api.Preview, wait Wait) 
 }
 
 // DryRun prints what Submit would ask for.
-func (s *Session) DryRun(ctx context.Context, order Order) error {
+func (s *Session) DryRun(ctx context.Context, order RequestFlags) error {
 	p, err := s.preview(ctx, order)
 	if err != nil || encoded(s.Out, s.Output, p) {
 		return err
@@ -80,7 +80,7 @@ func (s *Session) DryRun(ctx context.Context, order Order) error {
 	return nil
 }
 
-func (s *Session) preview(ctx context.Context, order Order) (api.Preview, error) {
+func (s *Session) preview(ctx context.Context, order RequestFlags) (api.Preview, error) {
 	proposal, err := s.proposal(ctx, order)
 	if err != nil {
 		return api.Preview{}, err
@@ -92,7 +92,7 @@ func (s *Session) preview(ctx context.Context, order Order) (api.Preview, error)
 
 // Diff prints what an order would change in a cluster's manifests or, with none, what its open request would.
 // If there is a difference, it returns ErrReported.
-func (s *Session) Diff(ctx context.Context, name string, order *Order) error {
+func (s *Session) Diff(ctx context.Context, name string, order *RequestFlags) error {
 	payload, err := s.difference(ctx, name, order)
 	text := payload.Diff
 	if s.Output == Values {
@@ -106,7 +106,7 @@ func (s *Session) Diff(ctx context.Context, name string, order *Order) error {
 	return err
 }
 
-func (s *Session) difference(ctx context.Context, name string, order *Order) (api.Payload, error) {
+func (s *Session) difference(ctx context.Context, name string, order *RequestFlags) (api.Payload, error) {
 	if order == nil {
 		r, err := s.request(ctx, name)
 		if err == nil && !r.State.Open() && r.ID != name {
@@ -126,7 +126,7 @@ func (s *Session) difference(ctx context.Context, name string, order *Order) (ap
 	return p.Payload, err
 }
 
-func (s *Session) proposal(ctx context.Context, order Order) (p client.Proposal, err error) {
+func (s *Session) proposal(ctx context.Context, order RequestFlags) (p client.Proposal, err error) {
 	p.Submission = order.Submission
 	if p.Uploads, err = s.uploads(ctx, order); err != nil {
 		return p, err
@@ -159,7 +159,7 @@ func (s *Session) proposal(ctx context.Context, order Order) (p client.Proposal,
 	return p, err
 }
 
-func (s *Session) uploads(ctx context.Context, order Order) (uploads []api.Upload, err error) {
+func (s *Session) uploads(ctx context.Context, order RequestFlags) (uploads []api.Upload, err error) {
 	sources, err := interruptibly(ctx, func() ([]values.Source, error) { return ReadSources(order.Files, s.In) })
 	for i, source := range sources {
 		// This is what a pipe gives whose first command has failed.
@@ -175,7 +175,7 @@ func (s *Session) uploads(ctx context.Context, order Order) (uploads []api.Uploa
 }
 
 // labels returns nil if the order leaves them as they are.
-func (order Order) labels(current map[string]string) (map[string]string, error) {
+func (order RequestFlags) labels(current map[string]string) (map[string]string, error) {
 	if len(order.LabelEdits) == 0 && !order.ResetLabels {
 		return nil, nil
 	}

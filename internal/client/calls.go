@@ -55,20 +55,20 @@ func (c *Client) Request(ctx context.Context, org, id string) (api.RequestDetail
 	return get[api.RequestDetail](ctx, c, under(org, "requests", id))
 }
 
-// Step is something done to a request.
-type Step string
+// Verb is something done to a request.
+type Verb string
 
 // The steps.
 const (
-	Approve        Step = "approve"
-	Reject         Step = "reject"
-	RequestChanges Step = "request-changes"
-	Withdraw       Step = "withdraw"
-	Retry          Step = "retry"
+	Approve        Verb = "approve"
+	Reject         Verb = "reject"
+	RequestChanges Verb = "request-changes"
+	Withdraw       Verb = "withdraw"
+	Retry          Verb = "retry"
 )
 
 // Decide takes a step.
-func (c *Client) Decide(ctx context.Context, org, id string, step Step, decision api.Decision) (api.Request, error) {
+func (c *Client) Decide(ctx context.Context, org, id string, step Verb, decision api.Decision) (api.Request, error) {
 	return post[api.Request](ctx, c, under(org, "requests", id, string(step)), decision)
 }
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 )
 
-// Footprint is what rules, quotas, address pools and locks see of a cluster in one state.
-type Footprint struct {
+// Facts is what rules, quotas, address pools and locks see of a cluster in one state.
+type Facts struct {
 	// Labels are those that the cluster has, by whichever route they were set.
 	Labels map[string]string
 	Shape  Shape
@@ -35,9 +35,9 @@ type Group struct {
 type Effect struct {
 	// Approved is the current revision, and Before is that with what people have changed on the hub.
 	// For a new cluster, both are the zero value.
-	Approved, Before Footprint
+	Approved, Before Facts
 	// Written is what the plan asks for, and After is that with those changes on the hub that it leaves in place.
-	Written, After Footprint
+	Written, After Facts
 
 	Changes []Change
 	Drift   []Drift

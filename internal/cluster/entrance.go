@@ -1,7 +1,7 @@
 package cluster
 
-// Entrance is a way into a running cluster. It names a Secret, and never holds one.
-type Entrance struct {
+// Endpoint is a way into a running cluster. It names a Secret, and never holds one.
+type Endpoint struct {
 	// Name tells several apart, as for the claims of a pool. Most clusters have one, with no Name.
 	Name       string `json:"name,omitempty"`
 	APIURL     string `json:"apiURL,omitempty"`

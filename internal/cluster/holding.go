@@ -32,8 +32,8 @@ type Range struct {
 	Exclusive bool `json:"exclusive,omitempty"`
 }
 
-// Claim is a range that a cluster holds.
-type Claim struct {
+// UsedRange is a range that a cluster holds.
+type UsedRange struct {
 	Org, Cluster string
 	Prefix       netip.Prefix
 	Exclusive    bool

@@ -13,23 +13,23 @@ import (
 // Never is the lifetime of a cluster that does not expire.
 const Never = "never"
 
-// Span is a length of time in days, hours and minutes, such as 7d or 1d12h.
-type Span time.Duration
+// Duration is a length of time in days, hours and minutes, such as 7d or 1d12h.
+type Duration time.Duration
 
 // Day is 24 hours, whatever the calendar does.
-const Day = Span(24 * time.Hour)
+const Day = Duration(24 * time.Hour)
 
 var (
 	spanPattern = regexp.MustCompile(`^(?:(\d{1,4})d)?(?:(\d{1,5})h)?(?:(\d{1,6})m)?$`)
-	spanUnits   = []Span{Day, Span(time.Hour), Span(time.Minute)}
+	spanUnits   = []Duration{Day, Duration(time.Hour), Duration(time.Minute)}
 )
 
-// ParseSpan reads a positive Span. Its error reads on from a field's name.
-func ParseSpan(text string) (span Span, err error) {
+// ParseDuration reads a positive Span. Its error reads on from a field's name.
+func ParseDuration(text string) (span Duration, err error) {
 	if match := spanPattern.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(text, " ", ""))); match != nil {
 		for i, unit := range spanUnits {
 			count, _ := strconv.Atoi(match[i+1])
-			span += Span(count) * unit
+			span += Duration(count) * unit
 		}
 	}
 	if span == 0 {
@@ -39,7 +39,7 @@ func ParseSpan(text string) (span Span, err error) {
 }
 
 // String is empty for the zero Span.
-func (s Span) String() string {
+func (s Duration) String() string {
 	var text []byte
 	for i, unit := range spanUnits {
 		if s >= unit {
@@ -50,17 +50,17 @@ func (s Span) String() string {
 }
 
 // After returns the time that is s after t.
-func (s Span) After(t time.Time) time.Time { return t.Add(time.Duration(s)) }
+func (s Duration) After(t time.Time) time.Time { return t.Add(time.Duration(s)) }
 
 // EndsSoonerThan reports whether changing to this lifetime brings a cluster's deletion forward. The zero Span has no end.
-func (s Span) EndsSoonerThan(was Span) bool { return s > 0 && (was == 0 || s < was) }
+func (s Duration) EndsSoonerThan(was Duration) bool { return s > 0 && (was == 0 || s < was) }
 
 // MarshalText implements encoding.TextMarshaler.
-func (s Span) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+func (s Duration) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (s *Span) UnmarshalText(text []byte) (err error) {
-	*s, err = ParseSpan(string(text))
+func (s *Duration) UnmarshalText(text []byte) (err error) {
+	*s, err = ParseDuration(string(text))
 	return err
 }
 
@@ -73,7 +73,7 @@ type Expiry struct {
 }
 
 // With returns the expiry after the delivery of a plan with that lifetime.
-func (e Expiry) With(lifetime Span, now time.Time) Expiry {
+func (e Expiry) With(lifetime Duration, now time.Time) Expiry {
 	start := cmp.Or(e.Start, now)
 	switch end := lifetime.After(start); {
 	case lifetime == 0:
@@ -86,10 +86,10 @@ func (e Expiry) With(lifetime Span, now time.Time) Expiry {
 }
 
 // Lifetime is zero for a cluster that does not expire.
-func (e Expiry) Lifetime() Span { return Span(e.End.Sub(e.Start)) }
+func (e Expiry) Lifetime() Duration { return Duration(e.End.Sub(e.Start)) }
 
 // Due is the earliest time at which the cluster is deleted.
 func (e Expiry) Due() time.Time { return cmp.Or(e.Announced, e.End) }
 
-// Moment words a time for a message that is stored, and so cannot follow its reader's zone.
-func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 UTC") }
+// FormatTime words a time for a message that is stored, and so cannot follow its reader's zone.
+func FormatTime(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 UTC") }

@@ -35,8 +35,8 @@ func (e Event) Tone() Tone {
 	}
 }
 
-// News is a timeline entry that people are notified of.
-type News struct {
+// Notification is a timeline entry that people are notified of.
+type Notification struct {
 	Org string
 	// Number counts from 1 within the org.
 	Number    int64

@@ -13,15 +13,15 @@ import (
 // Paths built by Key, Index or ParsePath are canonical, so they compare with ==.
 type Path string
 
-// Step is one move along a Path: to a map's key, or to a list's item.
-type Step struct {
+// PathSegment is one move along a Path: to a map's key, or to a list's item.
+type PathSegment struct {
 	Key     string
 	Index   int
 	IsIndex bool
 }
 
-// AnyStep stands for every key or index in a Path that is used as a pattern.
-const AnyStep = "*"
+// AnySegment stands for every key or index in a Path that is used as a pattern.
+const AnySegment = "*"
 
 // emptyKey spells the key "", which would otherwise vanish between two dots.
 const emptyKey = `\_`
@@ -44,7 +44,7 @@ func (p Path) Key(key string) Path {
 func (p Path) Index(i int) Path { return p + Path("["+strconv.Itoa(i)+"]") }
 
 // Join returns the path that the steps lead to from p.
-func (p Path) Join(steps ...Step) Path {
+func (p Path) Join(steps ...PathSegment) Path {
 	for _, step := range steps {
 		if step.IsIndex {
 			p = p.Index(step.Index)
@@ -55,15 +55,15 @@ func (p Path) Join(steps ...Step) Path {
 	return p
 }
 
-// Steps splits p. A path that ParsePath would refuse has none.
-func (p Path) Steps() []Step {
+// Segments splits p. A path that ParsePath would refuse has none.
+func (p Path) Segments() []PathSegment {
 	steps, _ := splitPath(string(p))
 	return steps
 }
 
 // Parent returns the path of the map or list that holds p. The root is its own parent.
 func (p Path) Parent() Path {
-	steps := p.Steps()
+	steps := p.Segments()
 	return Path("").Join(steps[:max(len(steps)-1, 0)]...)
 }
 
@@ -85,7 +85,7 @@ func (p Path) follow(pattern Path) (Path, Path) {
 	for p != "" && pattern != "" {
 		got, rest := p.cutStep()
 		want, patternRest := pattern.cutStep()
-		if got != want && want != AnyStep {
+		if got != want && want != AnySegment {
 			break
 		}
 		p, pattern = rest, patternRest
@@ -125,8 +125,8 @@ func (p *Path) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-func splitPath(text string) ([]Step, error) {
-	var steps []Step
+func splitPath(text string) ([]PathSegment, error) {
+	var steps []PathSegment
 	for text != "" {
 		if rest, ok := strings.CutPrefix(text, "["); ok {
 			digits, rest, closed := strings.Cut(rest, "]")
@@ -134,7 +134,7 @@ func splitPath(text string) ([]Step, error) {
 			if !closed || err != nil {
 				return nil, errors.New("a list index is a number in brackets, such as [0]")
 			}
-			steps, text = append(steps, Step{Index: int(index), IsIndex: true}), rest
+			steps, text = append(steps, PathSegment{Index: int(index), IsIndex: true}), rest
 			continue
 		}
 		if len(steps) > 0 {
@@ -147,7 +147,7 @@ func splitPath(text string) ([]Step, error) {
 		if err != nil {
 			return nil, err
 		}
-		steps, text = append(steps, Step{Key: key}), rest
+		steps, text = append(steps, PathSegment{Key: key}), rest
 	}
 	return steps, nil
 }

@@ -12,20 +12,20 @@ func TestAnyKeySurvivesBeingWrittenInAPath(t *testing.T) {
 	pieces := []string{"", "a", ".", "[", "]", `\`, "_", "0", "/", "é", " "}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
-		var steps []cluster.Step
+		var steps []cluster.PathSegment
 		for range 1 + random.IntN(4) {
-			step := cluster.Step{Index: random.IntN(12), IsIndex: true}
+			step := cluster.PathSegment{Index: random.IntN(12), IsIndex: true}
 			if random.IntN(4) > 0 {
-				step = cluster.Step{Key: pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))]}
+				step = cluster.PathSegment{Key: pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))]}
 			}
 			steps = append(steps, step)
 		}
 		path := cluster.Path("").Join(steps...)
-		if got := path.Steps(); !slices.Equal(got, steps) {
+		if got := path.Segments(); !slices.Equal(got, steps) {
 			t.Fatalf("%q splits into %+v, want %+v", path, got, steps)
 		}
 		for n := range steps {
-			if prefix := cluster.Path("").Join(steps[:n]...); !path.Within(prefix) || !path.Within(prefix.Key(cluster.AnyStep)) ||
+			if prefix := cluster.Path("").Join(steps[:n]...); !path.Within(prefix) || !path.Within(prefix.Key(cluster.AnySegment)) ||
 				!prefix.Towards(path) || path.Towards(prefix) || prefix.Within(path) || path.Within(prefix.Key("other")) {
 				t.Fatalf("Within is wrong for %q and %q", path, prefix)
 			}
@@ -65,14 +65,14 @@ func FuzzAPathIsCanonicalAndKnowsItsAncestors(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if steps := cluster.Path("").Key(text).Steps(); !slices.Equal(steps, []cluster.Step{{Key: text}}) {
+		if steps := cluster.Path("").Key(text).Segments(); !slices.Equal(steps, []cluster.PathSegment{{Key: text}}) {
 			t.Errorf("the key %q comes back as %+v", text, steps)
 		}
 		path, err := cluster.ParsePath(text)
 		if err != nil {
 			return
 		}
-		if again, err := cluster.ParsePath(string(path)); again != path || !slices.Equal(path.Steps(), cluster.Path(text).Steps()) {
+		if again, err := cluster.ParsePath(string(path)); again != path || !slices.Equal(path.Segments(), cluster.Path(text).Segments()) {
 			t.Errorf("%q is read as %q, and that as %q (%v)", text, path, again, err)
 		}
 		if parent := path.Parent(); !path.Within(parent) || !parent.Towards(path) || parent.Within(path) != (path == "") {

@@ -78,8 +78,8 @@ type Plan struct {
 	// clusters, so its edit is replayed on each tip and is not part of the payload.
 	Files []File `json:"files,omitempty"`
 	Index string `json:"index,omitempty"`
-	// Remnants are set on a Delete that takes several commits.
-	Remnants []Remnant `json:"remnants,omitempty"`
+	// LaterStages are set on a Delete that takes several commits.
+	LaterStages []TeardownStage `json:"remnants,omitempty"`
 
 	// Origin is set for a cluster that was adopted with files of its own.
 	Origin *Origin `json:"origin,omitempty"`
@@ -87,7 +87,7 @@ type Plan struct {
 	Unmarked bool `json:"unmarked,omitempty"`
 
 	// Lifetime is zero for a cluster that does not expire.
-	Lifetime Span `json:"lifetime,omitempty"`
+	Lifetime Duration `json:"lifetime,omitempty"`
 
 	// CatchUp is what was ahead of the database when the plan was read from the hub or from Git.
 	CatchUp Ahead `json:"catchUp,omitzero"`
@@ -153,7 +153,7 @@ func (p Plan) Digest() string {
 			parts = append(parts, file.Replaces)
 		}
 	}
-	for _, remnant := range p.Remnants {
+	for _, remnant := range p.LaterStages {
 		parts = append(parts, strconv.Itoa(remnant.Wave))
 		for _, file := range remnant.Files {
 			parts = append(parts, file.Path, file.Content)

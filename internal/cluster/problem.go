@@ -52,7 +52,7 @@ func (p Problem) Field() string {
 	if p.In == InValues {
 		return string(p.Path)
 	}
-	return string(Path(p.In).Join(p.Path.Steps()...))
+	return string(Path(p.In).Join(p.Path.Segments()...))
 }
 
 // Blocks reports whether the problem stops a request.

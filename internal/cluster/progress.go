@@ -26,8 +26,8 @@ type Progress struct {
 	Overdue bool          `json:"overdue,omitempty"`
 }
 
-// Paced sets how long the work should take, from the template's expected time and its earlier runs.
-func (p Progress) Paced(expected time.Duration, runs []time.Duration) Progress {
+// WithEstimate sets how long the work should take, from the template's expected time and its earlier runs.
+func (p Progress) WithEstimate(expected time.Duration, runs []time.Duration) Progress {
 	p.Usual, p.Samples = expected, 0
 	if len(runs) >= minSamples {
 		p.Usual, p.Samples = max(slices.Sorted(slices.Values(runs))[len(runs)/2], time.Second), len(runs)
@@ -46,7 +46,7 @@ func (c Cluster) Working() bool { return c.Phase.Tone() == Busy && c.Progress.Li
 // Stuck reports whether the cluster has been working for far longer than is usual.
 func (c Cluster) Stuck() bool { return c.Working() && c.Progress.Overdue }
 
-// FallsOverdue reports whether the cluster should be marked as stuck, and is not yet.
-func (c Cluster) FallsOverdue(now time.Time) bool {
+// OverdueAt reports whether the cluster should be marked as stuck, and is not yet.
+func (c Cluster) OverdueAt(now time.Time) bool {
 	return c.Working() && !c.Progress.Overdue && now.Sub(c.Progress.Since) > c.Progress.Limit
 }

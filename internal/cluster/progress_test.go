@@ -19,7 +19,7 @@ func TestTheUsualTimeComesFromHistoryOnceThereIsSome(t *testing.T) {
 		"never stuck before it is due":       {cluster.Provisioning, []time.Duration{m, m, m, m}, m, 30 * m},
 		"quick edits do not rush an upgrade": {cluster.Updating, []time.Duration{m, m, m, m}, m, 90 * m},
 	} {
-		if got := (cluster.Progress{Phase: c.phase}).Paced(30*m, c.runs); got.Usual != c.usual || got.Limit != c.limit {
+		if got := (cluster.Progress{Phase: c.phase}).WithEstimate(30*m, c.runs); got.Usual != c.usual || got.Limit != c.limit {
 			t.Errorf("%s: usual %s and limit %s, want %s and %s", name, got.Usual, got.Limit, c.usual, c.limit)
 		}
 	}

@@ -5,8 +5,8 @@ import "slices"
 // Leftover is an object of a deleted cluster that is still on its hub.
 type Leftover struct {
 	Ref
-	// Step orders the work: an object goes once all of an earlier step are gone.
-	Step int `json:"step"`
+	// Stage orders the work: an object goes once all of an earlier step are gone.
+	Stage int `json:"step"`
 	// Going is true once the hub has been asked to delete it.
 	Going bool `json:"going"`
 	// Kept is true while it stays in Git for the teardown of the others.

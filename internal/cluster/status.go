@@ -85,7 +85,7 @@ type Cluster struct {
 	Summary  string
 	Version  string
 	Progress Progress
-	Transit  Transit
+	PendingCommit  PendingCommit
 	// Revision counts deliveries. ReadyRevision is the last one that was seen Ready.
 	Revision      int
 	ReadyRevision int

@@ -14,8 +14,8 @@ type Template struct {
 	Driver      string `json:"driver"`
 	// Hub is where the template was discovered. A folder template has none.
 	Hub string `json:"hub,omitempty"`
-	// Basis is the class or chart behind the template, as pasted manifests name it.
-	Basis Basis `json:"basis,omitzero"`
+	// Upstream is the class or chart behind the template, as pasted manifests name it.
+	Upstream Upstream `json:"basis,omitzero"`
 	// Settings has a shape that only the driver knows.
 	Settings json.RawMessage `json:"settings,omitempty"`
 	// ExpectedTime is how long a cluster takes to come up, if the template says.
@@ -49,8 +49,8 @@ type Template struct {
 	Moves []Move `json:"moves,omitempty"`
 }
 
-// Basis names a ClusterClass, chart or ClusterTemplate.
-type Basis struct {
+// Upstream names a ClusterClass, chart or ClusterTemplate.
+type Upstream struct {
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
 	Version   string `json:"version,omitempty"`

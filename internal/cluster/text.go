@@ -9,8 +9,8 @@ import (
 // MaxReason is the most characters that a reason may have.
 const MaxReason = 2000
 
-// Tidy prepares free text for storing, or says what is wrong with it.
-func Tidy(text string, limit int) (tidied, problem string) {
+// CleanText prepares free text for storing, or says what is wrong with it.
+func CleanText(text string, limit int) (tidied, problem string) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	switch {
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):

@@ -85,8 +85,8 @@ type Entry struct {
 	Link string
 }
 
-// Sighting is one object of a cluster as a hub showed it.
-type Sighting struct {
+// ObjectStatus is one object of a cluster as a hub showed it.
+type ObjectStatus struct {
 	Ref
 	UID        string
 	Conditions []Condition

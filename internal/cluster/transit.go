@@ -2,8 +2,8 @@ package cluster
 
 import "time"
 
-// Transit is a commit on its way from Git to the hub. It is the zero value once the hub has shown it.
-type Transit struct {
+// PendingCommit is a commit on its way from Git to the hub. It is the zero value once the hub has shown it.
+type PendingCommit struct {
 	Commit string    `json:"commit,omitempty"`
 	Since  time.Time `json:"since,omitzero"`
 	// Limit is how long it may take before it is Late.
@@ -11,7 +11,7 @@ type Transit struct {
 	Late  bool          `json:"late,omitempty"`
 }
 
-// FallsLate reports whether the commit should be called out as missing, and is not yet.
-func (t Transit) FallsLate(now time.Time) bool {
+// LateAt reports whether the commit should be called out as missing, and is not yet.
+func (t PendingCommit) LateAt(now time.Time) bool {
 	return t.Commit != "" && !t.Late && now.Sub(t.Since) > t.Limit
 }

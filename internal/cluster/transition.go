@@ -14,7 +14,7 @@ func (c Cluster) Submitted(r Request, now time.Time) Cluster {
 		// The back end may have added to the name that the values give.
 		c.Name = r.Spec.Name
 	}
-	return c.AfterStep(r, now)
+	return c.AfterRequestChanged(r, now)
 }
 
 // Replanned returns a cluster that has never been delivered, as an edit of its request names and places it.
@@ -23,8 +23,8 @@ func (c Cluster) Replanned(edited Cluster) Cluster {
 	return c
 }
 
-// AfterStep returns the cluster once its request has moved on, short of being delivered.
-func (c Cluster) AfterStep(r Request, now time.Time) Cluster {
+// AfterRequestChanged returns the cluster once its request has moved on, short of being delivered.
+func (c Cluster) AfterRequestChanged(r Request, now time.Time) Cluster {
 	switch {
 	case c.Revision > 0 || c.Discovered:
 		return c
@@ -52,7 +52,7 @@ func (c Cluster) Delivered(r Request, delivery Delivery, now time.Time) Cluster 
 	plan := r.Plan
 	c.UID = cmp.Or(delivery.UID, c.UIDFor(plan))
 	c.Revision, c.Template, c.Target = plan.Revision(), r.Spec.Template, r.Spec.Target
-	c.Progress, c.Transit = Progress{}, Transit{}
+	c.Progress, c.PendingCommit = Progress{}, PendingCommit{}
 	c.Unmarked, c.PartlyWritten = plan.Unmarked, false
 	if plan.Operation == Adopt && c.Discovered {
 		// Nothing has changed, so the status stands.
@@ -63,7 +63,7 @@ func (c Cluster) Delivered(r Request, delivery Delivery, now time.Time) Cluster 
 	}
 	// After a deletion's first commit, the main object can no longer show whether one has arrived.
 	if c.Hub != "" && delivery.Commit != "" && !c.Removing {
-		c.Transit = Transit{Commit: delivery.Commit, Since: now, Limit: delivery.Within}
+		c.PendingCommit = PendingCommit{Commit: delivery.Commit, Since: now, Limit: delivery.Within}
 	}
 	if plan.CatchesUp() {
 		// The database may have missed an extension, so the lifetime starts again.
@@ -130,19 +130,19 @@ func (c Cluster) Identified(uid string) Cluster {
 
 // CommitArrived returns the cluster once the hub has shown its last commit.
 func (c Cluster) CommitArrived() Cluster {
-	c.Transit = Transit{}
+	c.PendingCommit = PendingCommit{}
 	return c
 }
 
 // CommitLate returns the cluster once its last commit has been called out as missing.
 func (c Cluster) CommitLate() Cluster {
-	c.Transit.Late = true
+	c.PendingCommit.Late = true
 	return c
 }
 
-// Paced returns the cluster with the usual time of the work that it has begun.
-func (c Cluster) Paced(expected time.Duration, runs []time.Duration) Cluster {
-	c.Progress = c.Progress.Paced(expected, runs)
+// WithEstimate returns the cluster with the usual time of the work that it has begun.
+func (c Cluster) WithEstimate(expected time.Duration, runs []time.Duration) Cluster {
+	c.Progress = c.Progress.WithEstimate(expected, runs)
 	return c
 }
 

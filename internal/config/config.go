@@ -115,7 +115,7 @@ type Org struct {
 	Drivers            map[string]json.RawMessage `json:"drivers,omitempty"`
 
 	Rules      []Rule       `json:"rules,omitempty"`
-	LapseAfter cluster.Span `json:"lapseAfter,omitempty"`
+	LapseAfter cluster.Duration `json:"lapseAfter,omitempty"`
 	Quota      Quota        `json:"quota,omitzero"`
 	UserQuota  Quota        `json:"userQuota,omitzero"`
 	Lifetime   Lifetime     `json:"lifetime,omitzero"`

@@ -58,7 +58,7 @@ func (c *Config) checkNotifications(found *mistakes) {
 			continue
 		}
 		secret, at := receiver.secret()
-		at = key.Join(at.Steps()...)
+		at = key.Join(at.Segments()...)
 		switch value, err := secret.Read(); {
 		case err != nil:
 			found.add(at, "%v", err)

@@ -27,9 +27,9 @@ type Quota struct {
 
 // Lifetime bounds how long an org's new clusters live. A zero Default or Max is none.
 type Lifetime struct {
-	Default cluster.Span `json:"default,omitempty"`
-	Max     cluster.Span `json:"max,omitempty"`
-	Warning cluster.Span `json:"warning,omitempty"`
+	Default cluster.Duration `json:"default,omitempty"`
+	Max     cluster.Duration `json:"max,omitempty"`
+	Warning cluster.Duration `json:"warning,omitempty"`
 }
 
 // AddressPool is a range that is handed out in pieces.

@@ -83,7 +83,7 @@ func describe(want reflect.Type) string {
 		return "{file: PATH} or {env: NAME}; secrets are not written in this file"
 	case reflect.TypeFor[metav1.Duration]():
 		return "a duration such as 8h or 90m"
-	case reflect.TypeFor[cluster.Span]():
+	case reflect.TypeFor[cluster.Duration]():
 		return "a number of days, hours or minutes, such as 7d or 36h"
 	case reflect.TypeFor[netip.Prefix]():
 		return "an address range such as 10.64.0.0/10 or fd00:10::/48"

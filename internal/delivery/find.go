@@ -10,11 +10,11 @@ import (
 // Finder is a Target that clusters can be adopted from.
 type Finder interface {
 	// Find reads a cluster that Slipway did not write. It refuses a path outside the org's place.
-	Find(ctx context.Context, search Search) (Found, error)
+	Find(ctx context.Context, search AdoptionQuery) (FoundCluster, error)
 }
 
-// Search says where an org's admin expects a cluster.
-type Search struct {
+// AdoptionQuery says where an org's admin expects a cluster.
+type AdoptionQuery struct {
 	Org, Path string
 	// Name picks a cluster from a file that is meant to hold several.
 	Name string
@@ -24,8 +24,8 @@ type Search struct {
 	Env func(driver string) driver.Env
 }
 
-// Found is a cluster as it is in a repository.
-type Found struct {
+// FoundCluster is a cluster as it is in a repository.
+type FoundCluster struct {
 	// Text is for a driver to import.
 	Text string
 	// Plan has the Files, the Index and any Origin.

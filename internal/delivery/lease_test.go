@@ -23,8 +23,8 @@ func TestAnAttemptLastsWhileItsLeaseIsRenewedAndEndsBeforeThatLapses(t *testing.
 		if err := db.Write(ctx, func(tx *store.Tx) (err error) {
 			r := cluster.Request{ID: "r", ClusterID: "c", State: cluster.Approved, Spec: cluster.Spec{Org: "acme"}, Plan: cluster.Plan{Target: "hub"}}
 			queued := errors.Join(tx.AddCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}),
-				tx.PutRequest(ctx, r, cluster.Template{}), tx.Record(ctx, &r, cluster.Approve, cluster.Person{}, ""))
-			leases, err = tx.Claim(ctx, "hub", 1, leaseLength)
+				tx.PutRequest(ctx, r, cluster.Template{}), tx.RecordTransition(ctx, &r, cluster.Approve, cluster.Person{}, ""))
+			leases, err = tx.LeaseDeliveries(ctx, "hub", 1, leaseLength)
 			return errors.Join(queued, err)
 		}); err != nil {
 			t.Fatal(err)

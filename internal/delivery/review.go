@@ -9,11 +9,11 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Review is what one look at a job's pull request found and did.
-type Review struct {
+// PullRequestStatus is what one look at a job's pull request found and did.
+type PullRequestStatus struct {
 	PullRequest cluster.PullRequest
-	// Steps are what has happened since the last look. ClosePull ends the request.
-	Steps []Step
+	// Events are what has happened since the last look. ClosePull ends the request.
+	Events []PullRequestEvent
 	// Commit and CommitURL are set if Slipway has pushed to the branch.
 	Commit, CommitURL string
 	// Trouble is what keeps Slipway from bringing the branch up to date. People have to mend it.
@@ -22,32 +22,32 @@ type Review struct {
 	Every time.Duration
 }
 
-// Step is a line for the timeline.
-type Step struct {
+// PullRequestEvent is a line for the timeline.
+type PullRequestEvent struct {
 	Action  cluster.Action
 	Message string
 }
 
-// Limited is a fault that lasts until a time that the host has named.
-type Limited struct{ Until time.Time }
+// RateLimitError is a fault that lasts until a time that the host has named.
+type RateLimitError struct{ Until time.Time }
 
-func (l Limited) Error() string {
+func (l RateLimitError) Error() string {
 	return "the Git host's rate limit is reached, until " + l.Until.UTC().Format("15:04:05 UTC")
 }
 
 // followReview records a look at a pull request. The request stays in the queue until that is merged or closed.
 func (s settlement) followReview(ctx context.Context, result Result) error {
-	request, review := &s.request, *result.Review
+	request, review := &s.request, *result.PullRequestStatus
 	review.PullRequest.WithdrawnBy = request.PullRequest.WithdrawnBy
 	if request.Stopping() && !s.wasStopping {
 		review.Every = 0
 	}
-	changed := len(review.Steps) > 0 || review.Trouble != request.Outcome || review.PullRequest.Head != request.PullRequest.Head
+	changed := len(review.Events) > 0 || review.Trouble != request.Outcome || review.PullRequest.Head != request.PullRequest.Head
 	request.PullRequest, request.Outcome = review.PullRequest, review.Trouble
 	if review.Commit != "" {
 		request.Commit, request.CommitURL = review.Commit, review.CommitURL
 	}
-	for _, step := range review.Steps {
+	for _, step := range review.Events {
 		switch step.Action {
 		case cluster.ClosePull:
 			return s.endUnmerged(ctx, step.Message)
@@ -61,7 +61,7 @@ func (s settlement) followReview(ctx context.Context, result Result) error {
 			}
 		}
 		request.ChangedAt = s.tx.Now
-		if err := s.tx.Remark(ctx, *request, step.Action, cluster.Person{}, step.Message); err != nil {
+		if err := s.tx.RecordEvent(ctx, *request, step.Action, cluster.Person{}, step.Message); err != nil {
 			return err
 		}
 	}
@@ -70,7 +70,7 @@ func (s settlement) followReview(ctx context.Context, result Result) error {
 	}
 	// Looks fall on the same instants, however long each took, so that they are claimed together.
 	next := s.tx.Now.Truncate(review.Every).Add(review.Every)
-	if err := s.tx.Rest(ctx, s.lease, next.Sub(s.tx.Now)); err != nil || !changed {
+	if err := s.tx.Reschedule(ctx, s.lease, next.Sub(s.tx.Now)); err != nil || !changed {
 		return err
 	}
 	return s.tx.SaveState(ctx, *request)
@@ -90,5 +90,5 @@ func (s settlement) endUnmerged(ctx context.Context, message string) error {
 	if err != nil {
 		return err
 	}
-	return s.tx.Follow(ctx, c, s.request)
+	return s.tx.SyncCluster(ctx, c, s.request)
 }

@@ -10,7 +10,7 @@ import (
 
 // sequelDue reports whether a deletion has left files in Git that nothing on the hub needs any more.
 func sequelDue(request cluster.Request, left []cluster.Leftover) bool {
-	return request.State == cluster.Delivered && len(request.Plan.Remnants) > 0 &&
+	return request.State == cluster.Delivered && len(request.Plan.LaterStages) > 0 &&
 		!slices.ContainsFunc(left, func(object cluster.Leftover) bool { return !object.Kept })
 }
 
@@ -25,7 +25,7 @@ func openSequel(ctx context.Context, tx *store.Tx, c cluster.Cluster, first clus
 		ID: store.NewID(), ClusterID: c.ID, Requester: cluster.Slipway, CreatedAt: tx.Now, Spec: first.Spec,
 		Reason: "What request " + first.ID + " removed is gone from hub " + c.Hub + ", so what its teardown needed can go too.",
 	}
-	if err := next.Propose(first.Plan.Sequel(c.Revision), "", 0); err != nil {
+	if err := next.Propose(first.Plan.NextStage(c.Revision), "", 0); err != nil {
 		return err
 	}
 	if err := tx.UpdateCluster(ctx, c, c.Submitted(next, tx.Now)); err != nil {
@@ -34,5 +34,5 @@ func openSequel(ctx context.Context, tx *store.Tx, c cluster.Cluster, first clus
 	if err := tx.PutRequest(ctx, next, template); err != nil {
 		return err
 	}
-	return tx.Record(ctx, &next, cluster.Submit, cluster.Slipway, next.Reason)
+	return tx.RecordTransition(ctx, &next, cluster.Submit, cluster.Slipway, next.Reason)
 }

@@ -29,10 +29,10 @@ func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Res
 	}
 	s := settlement{tx: tx, lease: c.lease, request: request, wasStopping: c.request.Stopping()}
 	log := w.Log.With("org", c.lease.Org, "cluster", request.Spec.Name, "request", request.ID, "attempt", c.lease.Attempt)
-	waiting, betweenSteps := errors.AsType[Waiting](result.Err)
-	limit, limited := errors.AsType[Limited](result.Err)
+	waiting, betweenSteps := errors.AsType[WaitingError](result.Err)
+	limit, limited := errors.AsType[RateLimitError](result.Err)
 	switch {
-	case result.Review != nil:
+	case result.PullRequestStatus != nil:
 		return s.followReview(ctx, result)
 	case result.Stop != nil:
 		log.Warn("delivery stopped", "cause", result.Stop.Cause)
@@ -50,7 +50,7 @@ func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Res
 	case limited:
 		return s.postpone(ctx, time.Until(limit.Until), cluster.HeldUpBy+limit.Error())
 	case errors.Is(result.Err, errStarting):
-		return tx.Rest(ctx, c.lease, stepPause)
+		return tx.Reschedule(ctx, c.lease, stepPause)
 	case errors.Is(result.Err, context.Canceled):
 		return tx.Release(ctx, c.lease, 0)
 	default:
@@ -120,7 +120,7 @@ func (s settlement) stop(ctx context.Context, stop cluster.Stop) error {
 	if !s.request.MayHaveWritten() {
 		return s.endStop(ctx)
 	}
-	if err := s.tx.Rest(ctx, s.lease, 0); err != nil {
+	if err := s.tx.Reschedule(ctx, s.lease, 0); err != nil {
 		return err
 	}
 	return s.tx.SaveState(ctx, s.request)
@@ -149,7 +149,7 @@ func (s settlement) endStop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.tx.Follow(ctx, c, request)
+	return s.tx.SyncCluster(ctx, c, request)
 }
 
 // end takes a request off the queue with its last step there, and returns its cluster.
@@ -157,7 +157,7 @@ func (s settlement) end(ctx context.Context, request cluster.Request, action clu
 	if err := s.tx.Dequeue(ctx, s.lease); err != nil {
 		return cluster.Cluster{}, err
 	}
-	if err := s.tx.Record(ctx, &request, action, cluster.Person{}, request.Outcome); err != nil {
+	if err := s.tx.RecordTransition(ctx, &request, action, cluster.Person{}, request.Outcome); err != nil {
 		return cluster.Cluster{}, err
 	}
 	return s.tx.ClusterByID(ctx, s.lease.Org, request.ClusterID)

@@ -27,9 +27,9 @@ type Hub interface {
 	Replaced(ctx context.Context, plan cluster.Plan, uid string) (bool, error)
 }
 
-// Sweeper sees the deletions on one hub to their end, whichever target they were delivered to.
+// DeletionTracker sees the deletions on one hub to their end, whichever target they were delivered to.
 // It asks the hub itself, because not every kind that a plan holds is watched.
-type Sweeper struct {
+type DeletionTracker struct {
 	Store   *store.Store
 	HubName string
 	Hub     Hub
@@ -39,7 +39,7 @@ type Sweeper struct {
 }
 
 // Run sweeps until the context ends.
-func (s *Sweeper) Run(ctx context.Context) {
+func (s *DeletionTracker) Run(ctx context.Context) {
 	tick := time.NewTicker(sweepPause)
 	defer tick.Stop()
 	var looked map[string]time.Time
@@ -69,7 +69,7 @@ func (s *Sweeper) Run(ctx context.Context) {
 	}
 }
 
-func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
+func (s *DeletionTracker) sweep(ctx context.Context, c cluster.Cluster) error {
 	ctx, cancel := context.WithTimeout(ctx, sweepTime)
 	defer cancel()
 	request, err := s.Store.LastRequest(ctx, c)
@@ -78,7 +78,7 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 	}
 	if request.State != cluster.Delivered {
 		// No later commit follows one that was called off, so nothing waits for one.
-		request.Plan.Remnants = nil
+		request.Plan.LaterStages = nil
 	}
 	replaced, err := s.Hub.Replaced(ctx, request.Plan, c.UID)
 	if err != nil {
@@ -123,7 +123,7 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 			return openSequel(ctx, tx, c, request)
 		}
 		// What the controllers made for the cluster is known only from watching.
-		if seen, err := tx.Sightings(ctx, c.ID); err != nil || len(seen)+len(found.Left) > 0 {
+		if seen, err := tx.ObjectStatuses(ctx, c.ID); err != nil || len(seen)+len(found.Left) > 0 {
 			return err
 		}
 		return tx.UpdateCluster(ctx, c, c.Gone("All of the cluster's objects are gone from the hub.", tx.Now))
@@ -131,7 +131,7 @@ func (s *Sweeper) sweep(ctx context.Context, c cluster.Cluster) error {
 }
 
 // giveWay ends the deletion of a cluster whose name a newer one has taken, as after the database has been restored.
-func (s *Sweeper) giveWay(ctx context.Context, seen cluster.Cluster) error {
+func (s *DeletionTracker) giveWay(ctx context.Context, seen cluster.Cluster) error {
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
 		c, err := tx.ClusterByID(ctx, seen.Org, seen.ID)
 		if err != nil || c.LastRequestID != seen.LastRequestID {
@@ -142,13 +142,13 @@ func (s *Sweeper) giveWay(ctx context.Context, seen cluster.Cluster) error {
 }
 
 // finish takes the next step of the approved plan on the hub. After a refusal, it takes an admin to try again.
-func (s *Sweeper) finish(ctx context.Context, c cluster.Cluster, request cluster.Request, removal cluster.Removal) (cluster.Removal, error) {
+func (s *DeletionTracker) finish(ctx context.Context, c cluster.Cluster, request cluster.Request, removal cluster.Removal) (cluster.Removal, error) {
 	stillUsed, err := s.Store.StillUsed(ctx, request.ClusterID)
 	if err != nil {
 		return removal, err
 	}
 	_, err = s.Hub.Deliver(ctx, Job{RequestID: request.ID, Plan: request.Plan, UID: c.UID, StillUsed: stillUsed})
-	switch _, betweenSteps := errors.AsType[Waiting](err); {
+	switch _, betweenSteps := errors.AsType[WaitingError](err); {
 	case err == nil, betweenSteps:
 		removal.Trouble = ""
 	case cluster.CodeOf(err) != "":

@@ -14,10 +14,10 @@ import (
 // A *cluster.Error from any method is a refusal: it is shown and not retried.
 // Any other error is a passing fault. No error may hold a credential.
 type Target interface {
-	// Carries reports whether the target can take the plans of a driver.
-	Carries(driver string) bool
-	// Arrange adds what the target needs to a plan, such as its files, or says why it cannot. It does no I/O.
-	Arrange(order Order) (cluster.Plan, cluster.Problems)
+	// Supports reports whether the target can take the plans of a driver.
+	Supports(driver string) bool
+	// LayOut adds what the target needs to a plan, such as its files, or says why it cannot. It does no I/O.
+	LayOut(order LayoutInput) (cluster.Plan, cluster.Problems)
 	// Check returns a Conflict if the job would write over something that is not the cluster's own.
 	Check(ctx context.Context, job Job) error
 	// Deliver writes the plan's stored bytes. Repeating a job that has arrived writes nothing.
@@ -38,8 +38,8 @@ type Batcher interface {
 type Result struct {
 	Receipt Receipt
 	Err     error
-	// Review is set by a target that takes pull requests, unless the look failed. Err is then Waiting until the merge.
-	Review *Review
+	// PullRequestStatus is set by a target that takes pull requests, unless the look failed. Err is then Waiting until the merge.
+	PullRequestStatus *PullRequestStatus
 	// Stop is set if the gate has stopped the job, and Undone once a job that is being stopped has left nothing behind.
 	Stop   *cluster.Stop
 	Undone bool
@@ -51,8 +51,8 @@ type Prober interface {
 	Probe(ctx context.Context) error
 }
 
-// Order is a plan for a Target to arrange, and what it was rendered from.
-type Order struct {
+// LayoutInput is a plan for a Target to arrange, and what it was rendered from.
+type LayoutInput struct {
 	// Plan has objects only or, for a delete, is the plan that was delivered.
 	Plan cluster.Plan
 	// Previous is the plan of the cluster's current revision. For a create it is the zero value.
@@ -60,7 +60,7 @@ type Order struct {
 	Spec     cluster.Spec
 	Template cluster.Template
 	// Found is what the plan was read from, if it was read from the target.
-	Found Found
+	Found FoundCluster
 	// Input is what the driver rendered. A delete has none.
 	Input driver.Input
 	// Accepts are the files of Previous as Git has them, if the update accepts what people have changed there.
@@ -88,8 +88,8 @@ type Job struct {
 	Attempted, Arrived bool
 	// Stopping asks for the job's pull request to be closed.
 	Stopping bool
-	// Tried is set if each object passed a dry run by itself when the request was submitted.
-	Tried bool
+	// DryRunPassed is set if each object passed a dry run by itself when the request was submitted.
+	DryRunPassed bool
 	// PullRequest is as the last Review left it.
 	PullRequest cluster.PullRequest
 	// Template reads the request's template, which says what values are secret.
@@ -115,7 +115,7 @@ type Receipt struct {
 	Within time.Duration
 }
 
-// Waiting is the error of a delivery that goes in steps and is between two. It is a sentence to show.
-type Waiting string
+// WaitingError is the error of a delivery that goes in steps and is between two. It is a sentence to show.
+type WaitingError string
 
-func (w Waiting) Error() string { return string(w) }
+func (w WaitingError) Error() string { return string(w) }

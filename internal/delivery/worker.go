@@ -91,7 +91,7 @@ func (w *Worker) drain(ctx context.Context, target string) {
 	for {
 		var leases []store.Lease
 		err := w.Store.WriteRows(ctx, func(tx *store.Tx) (err error) {
-			leases, err = tx.Claim(ctx, target, limit, leaseLength)
+			leases, err = tx.LeaseDeliveries(ctx, target, limit, leaseLength)
 			return err
 		})
 		if err == nil && len(leases) > 0 {
@@ -202,7 +202,7 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {
 	}
 	job := Job{
 		Driver: w.Drivers[c.Driver], UID: c.UIDFor(request.Plan), Attempted: request.Attempted, Stopping: request.Stopping(),
-		RequestID: request.ID, Plan: request.Plan, Previous: previous.Plan, Tried: request.Unchecked == "",
+		RequestID: request.ID, Plan: request.Plan, Previous: previous.Plan, DryRunPassed: request.Unchecked == "",
 		Requester: request.Requester, Reason: request.Reason, URL: w.RequestURL(request), PullRequest: request.PullRequest,
 		Template: sync.OnceValues(func() (cluster.Template, error) { return w.Store.Template(ctx, request) }),
 	}

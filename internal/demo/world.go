@@ -42,7 +42,7 @@ func startWorld(ctx context.Context, data Folder, backends []sim.Backend, option
 	}
 	if err != nil {
 		options.Log.Warn("running without a hub, with the Git target alone", "reason", err)
-		return &world{noHub: err}, localhub.EndStrays(data.hub())
+		return &world{noHub: err}, localhub.KillOrphans(data.hub())
 	}
 
 	options.Log.Info("starting the hub", "programs", binaries)

@@ -34,8 +34,8 @@ type Finding struct {
 	Verdict Verdict
 	Part    string
 	Text    string
-	// Mend says what to do about it.
-	Mend string
+	// Remedy says what to do about it.
+	Remedy string
 }
 
 // Report is findings in the order of the config.
@@ -49,8 +49,8 @@ type Wiring struct {
 	CallbackPath string
 }
 
-// Examine checks a config file, and then everything that it names.
-func Examine(ctx context.Context, file string, wiring Wiring) Report {
+// Run checks a config file, and then everything that it names.
+func Run(ctx context.Context, file string, wiring Wiring) Report {
 	cfg, err := config.Load(file, wiring.Drivers)
 	if err != nil {
 		return Report{{Failure, "config", err.Error(), "Correct the file; docs/configuration.md explains each key. The other checks need it."}}
@@ -101,8 +101,8 @@ func (r Report) Print(out io.Writer) {
 	const indent = "\n      "
 	for _, f := range r {
 		fmt.Fprintf(out, "%-4s  %s: %s", f.Verdict, f.Part, strings.ReplaceAll(f.Text, "\n", indent))
-		if f.Mend != "" {
-			fmt.Fprint(out, indent, "To mend: ", f.Mend)
+		if f.Remedy != "" {
+			fmt.Fprint(out, indent, "To mend: ", f.Remedy)
 		}
 		fmt.Fprintln(out)
 	}

@@ -65,7 +65,7 @@ func isSecret(object *driver.Object) bool {
 }
 
 func isMark(at cluster.Path) bool {
-	steps := at.Steps()
+	steps := at.Segments()
 	return len(steps) > 0 && strings.HasPrefix(steps[len(steps)-1].Key, cluster.MarkPrefix)
 }
 

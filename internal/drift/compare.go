@@ -42,10 +42,10 @@ type Options struct {
 
 // OptionsFor returns what a back end says of one of its objects.
 func OptionsFor(backEnd driver.Driver, live *driver.Object) (options Options) {
-	if sharer, ok := backEnd.(driver.Sharer); ok {
+	if sharer, ok := backEnd.(driver.ControllerFieldLister); ok {
 		options.ByDesign = sharer.ControllerFields(live)
 	}
-	if configurable, ok := backEnd.(driver.Configurable); ok {
+	if configurable, ok := backEnd.(driver.ConfigFieldLister); ok {
 		options.Config = configurable.ConfigFields(live)
 	}
 	return options
@@ -126,7 +126,7 @@ func (c *comparison) walk(at cluster.Path, wrote, found any, owners claims) any 
 	}
 	if was, now, both := documents(wrote, found); both {
 		for _, path := range changes("", was, now) {
-			c.report(at.Join(path.Steps()...), lookUp(was, path), lookUp(now, path), owners.latest(c.self).manager)
+			c.report(at.Join(path.Segments()...), lookUp(was, path), lookUp(now, path), owners.latest(c.self).manager)
 		}
 		return found
 	}
@@ -279,7 +279,7 @@ func shown(value any) string {
 }
 
 func lookUp(data any, path cluster.Path) any {
-	for _, step := range path.Steps() {
+	for _, step := range path.Segments() {
 		fields, _ := fieldsOf(data)
 		data = fields[step.Key]
 	}

@@ -14,10 +14,10 @@ import (
 // Driver knows one back end.
 type Driver interface {
 	Info() Info
-	Cataloguer
+	TemplateLoader
 	Renderer
 	Observer
-	Keeper
+	Lifecycle
 }
 
 // Info is what a driver declares about itself.
@@ -52,17 +52,17 @@ type Read struct {
 // AnyKind is the wildcard of Read.
 const AnyKind = "*"
 
-// Cataloguer makes templates.
-type Cataloguer interface {
+// TemplateLoader makes templates.
+type TemplateLoader interface {
 	// Load completes a template from its folder. What template.yaml,
 	// values.schema.json and values.yaml hold is already in t, as is the Basis of a packaged chart.
 	Load(t cluster.Template, folder fs.FS) (cluster.Template, error)
 	// Discover returns the templates on the hub that the org may use. The catalog names them after their Basis.
 	Discover(env Env) []cluster.Template
-	// Tailor fits a loaded or discovered template to an org and a hub, such as by listing the hub's versions.
+	// ResolveTemplate fits a loaded or discovered template to an org and a hub, such as by listing the hub's versions.
 	// It is also given its own results, from an earlier state of the hub, and must leave no trace of that state.
 	// What it replaces and may need again, it keeps under the key "untailored" of the Settings.
-	Tailor(t cluster.Template, env Env) cluster.Template
+	ResolveTemplate(t cluster.Template, env Env) cluster.Template
 }
 
 // Renderer goes between a Spec and the back end's objects.
@@ -70,9 +70,9 @@ type Renderer interface {
 	// Import finds clusters in pasted documents, and lists as notices every object and field that
 	// it leaves out. It returns nothing at all for documents that it does not know, such as plain values.
 	Import(t cluster.Template, documents []*values.Document) ([]Imported, cluster.Problems)
-	// Decide returns the values that follow from the Spec, such as the cluster's name.
+	// ManagedValues returns the values that follow from the Spec, such as the cluster's name.
 	// They replace what the user wrote, and the form does not ask for them.
-	Decide(t cluster.Template, spec cluster.Spec, env Env) []Decided
+	ManagedValues(t cluster.Template, spec cluster.Spec, env Env) []ManagedValue
 	// Render builds the objects, in the order to apply them, and checks what the hub would refuse.
 	// It also runs on values that fail the schema, so that all problems show at once.
 	Render(in Input) ([]Rendered, cluster.Problems)
@@ -81,8 +81,8 @@ type Renderer interface {
 	Locate(object *Object, field string) (cluster.Path, bool)
 }
 
-// Dependent is a Renderer whose back end looks up some of a plan's objects while it admits another.
-type Dependent interface {
+// RightsLister is a Renderer whose back end looks up some of a plan's objects while it admits another.
+type RightsLister interface {
 	// Needs names the objects without which the hub refuses this one. A dry run cannot create them.
 	Needs(object *Object) []cluster.Ref
 }
@@ -159,16 +159,16 @@ type Imported struct {
 	// Spec holds as much as the input says, which is never the target. Its Template is set only
 	// for a cluster that the given template cannot make, and names a built-in one that can.
 	Spec cluster.Spec
-	// Basis is the class or chart that the input names.
-	Basis cluster.Basis
+	// Upstream is the class or chart that the input names.
+	Upstream cluster.Upstream
 	// Locate gives the file and line of the input that a value came from. It may be nil.
 	Locate func(cluster.Path) (source string, line int)
 	// Problems are those of this cluster alone.
 	Problems cluster.Problems
 }
 
-// Decided is a value that the user does not choose.
-type Decided struct {
+// ManagedValue is a value that the user does not choose.
+type ManagedValue struct {
 	Path  cluster.Path
 	Value any
 	// Initial is written only where the values say nothing, and stays the user's to change.

@@ -8,18 +8,18 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Keeper knows the life of a cluster after its creation.
-type Keeper interface {
+// Lifecycle knows the life of a cluster after its creation.
+type Lifecycle interface {
 	// Outline describes the cluster that the input asks for. Like Render, it also gets values that fail the schema.
 	Outline(in Input) Outline
 	// Actions returns the quick actions that are the back end's own. Those on pools follow from the Outline.
-	Actions(c Running) []Action
+	Actions(c RunningCluster) []Action
 	// Protection says why the cluster may not be deleted and how to lift that, or returns "".
-	Protection(c Running) string
+	Protection(c RunningCluster) string
 }
 
-// Running is a cluster as it was last delivered, and as it is.
-type Running struct {
+// RunningCluster is a cluster as it was last delivered, and as it is.
+type RunningCluster struct {
 	Input
 	// Live are its objects on the hub. There are none if Slipway sees no hub.
 	Live []*Object
@@ -28,7 +28,7 @@ type Running struct {
 }
 
 // Find returns the first live object of a kind, or nil.
-func (c Running) Find(kind GroupKind) *Object {
+func (c RunningCluster) Find(kind GroupKind) *Object {
 	if i := slices.IndexFunc(c.Live, func(object *Object) bool { return KindOf(object) == kind }); i >= 0 {
 		return c.Live[i]
 	}
@@ -62,7 +62,7 @@ type Choice struct {
 
 // Edit writes a value or, with none, removes what is there.
 type Edit struct {
-	Place
+	FieldRef
 	Value any
 }
 
@@ -78,21 +78,21 @@ func UpgradeAction(help, ifNone string, choices []Choice) Action {
 // Later returns those of the versions that follow the outline's and are within its reach, the newest first.
 func (o Outline) Later(versions []string) []string {
 	later := slices.DeleteFunc(slices.Clone(versions), func(other string) bool {
-		return CompareVersions(other, o.Version) <= 0 || !o.Reach.Covers(other)
+		return CompareVersions(other, o.Version) <= 0 || !o.UpgradeLimit.Covers(other)
 	})
 	slices.SortStableFunc(later, func(a, b string) int { return CompareVersions(b, a) })
 	return slices.Compact(later)
 }
 
-// Reach is how far one upgrade may go. The zero Reach sets no limit.
-type Reach struct {
+// UpgradeLimit is how far one upgrade may go. The zero Reach sets no limit.
+type UpgradeLimit struct {
 	// Below is the first version that is too far.
 	Below  string
 	Reason string
 }
 
 // Covers reports whether one upgrade can get to a version.
-func (r Reach) Covers(target string) bool {
+func (r UpgradeLimit) Covers(target string) bool {
 	limit, limitErr := version.ParseGeneric(r.Below)
 	parsed, err := version.ParseGeneric(target)
 	return limitErr != nil || err != nil || parsed.LessThan(limit)

@@ -9,7 +9,7 @@ import (
 )
 
 // LabelsAt returns the labels in the map at a place. Charts quote them, so a number or a boolean becomes text.
-func (in Input) LabelsAt(place Place) map[string]string {
+func (in Input) LabelsAt(place FieldRef) map[string]string {
 	entries, _ := in.Get(place).(map[string]any)
 	labels := map[string]string{}
 	for key, value := range entries {

@@ -135,9 +135,9 @@ func (m *Manifest) untaken(value any, at cluster.Path, named []cluster.Path) []c
 	if _, empty := omitEmpty(value, "", nil); at.WithinAny(m.taken) || empty && value != "" {
 		return nil
 	}
-	depth := len(at.Steps())
+	depth := len(at.Segments())
 	partly := slices.ContainsFunc(slices.Concat(m.taken, named), func(pattern cluster.Path) bool {
-		steps := pattern.Steps()
+		steps := pattern.Segments()
 		return len(steps) > depth && at.Within(cluster.Path("").Join(steps[:depth]...))
 	})
 	var fields []cluster.Path

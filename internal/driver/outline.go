@@ -9,24 +9,24 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Place is a path in the values or the options.
-type Place struct {
+// FieldRef is a path in the values or the options.
+type FieldRef struct {
 	In   cluster.Input
 	Path cluster.Path
 }
 
 // Value returns the Place of a path in the values.
-func Value(path cluster.Path) Place { return Place{Path: path} }
+func Value(path cluster.Path) FieldRef { return FieldRef{Path: path} }
 
 // Option returns the Place of a path in the options.
-func Option(path cluster.Path) Place { return Place{In: cluster.InOptions, Path: path} }
+func Option(path cluster.Path) FieldRef { return FieldRef{In: cluster.InOptions, Path: path} }
 
 // Outline is a cluster's Shape, where in the Spec it comes from, and what of it may change.
 type Outline struct {
 	Version string
 	// VersionAt holds the version. Once the cluster is built it never goes back, nor further than Reach at a time.
 	VersionAt cluster.Path
-	Reach     Reach
+	UpgradeLimit     UpgradeLimit
 
 	Pools []Pool
 	// NewPool is nil if pools cannot be added.
@@ -38,10 +38,10 @@ type Outline struct {
 	// Copies and Hibernating are explained at cluster.Shape.
 	Copies      int
 	Hibernating bool
-	// Told are further places that the fields above stand for, so that a summary does not repeat them.
-	Told []Place
+	// Summarised are further places that the fields above stand for, so that a summary does not repeat them.
+	Summarised []FieldRef
 
-	Fixed []Fixed
+	Immutable []Immutable
 
 	// Labels are those that the cluster will have, whether the Spec, the values or the options set them. Slipway's own are left out.
 	Labels    map[string]string
@@ -63,17 +63,17 @@ type Override struct {
 type Pool struct {
 	cluster.Pool
 	// At is the entry that makes the pool, if it has one.
-	At        Place
+	At        FieldRef
 	Permanent bool
 	// MinAt and MaxAt hold its size. They are the same without an autoscaler, and empty if it cannot be scaled.
-	MinAt, MaxAt Place
+	MinAt, MaxAt FieldRef
 	// SizeAsText is for a size that is an annotation.
 	SizeAsText bool
-	MachineAt  Place
+	MachineAt  FieldRef
 }
 
-// Spell returns a size as the values hold it.
-func (p Pool) Spell(size int64) any {
+// SizeValue returns a size as the values hold it.
+func (p Pool) SizeValue(size int64) any {
 	if p.SizeAsText {
 		return strconv.FormatInt(size, 10)
 	}
@@ -92,9 +92,9 @@ type NewPool struct {
 	Machines []string
 }
 
-// Fixed is a value that an update cannot change.
-type Fixed struct {
-	Place
+// Immutable is a value that an update cannot change.
+type Immutable struct {
+	FieldRef
 	// Reason is a clause, such as "a cluster cannot move to another region".
 	Reason string
 	// Default is what the back end takes when no value is given.
@@ -104,15 +104,15 @@ type Fixed struct {
 }
 
 // ValueIn returns what the value comes to in an input, or nil.
-func (f Fixed) ValueIn(in Input) any {
-	if value, empty := omitEmpty(in.Get(f.Place), "", nil); !empty {
+func (f Immutable) ValueIn(in Input) any {
+	if value, empty := omitEmpty(in.Get(f.FieldRef), "", nil); !empty {
 		return value
 	}
 	return f.Default
 }
 
-// Fix returns like for each of several paths in its part of the Spec.
-func Fix(like Fixed, paths ...cluster.Path) (fixed []Fixed) {
+// Immutables returns like for each of several paths in its part of the Spec.
+func Immutables(like Immutable, paths ...cluster.Path) (fixed []Immutable) {
 	for _, path := range paths {
 		like.Path = path
 		fixed = append(fixed, like)
@@ -130,19 +130,19 @@ func (o Outline) Shape() cluster.Shape {
 }
 
 // FixedPool returns a pool whose size is the number at a place, or unset if there is none.
-func (in Input) FixedPool(name string, count Place, unset int) Pool {
+func (in Input) FixedPool(name string, count FieldRef, unset int) Pool {
 	size := in.Count(count, unset)
 	return Pool{Pool: cluster.Pool{Name: name, Min: size, Max: size}, MinAt: count, MaxAt: count}
 }
 
 // ElasticPool returns a pool that an autoscaler keeps between the numbers at two places.
-func (in Input) ElasticPool(name string, least, most Place) Pool {
+func (in Input) ElasticPool(name string, least, most FieldRef) Pool {
 	floor := in.Count(least, 0)
 	return Pool{Pool: cluster.Pool{Name: name, Min: floor, Max: max(floor, in.Count(most, floor))}, MinAt: least, MaxAt: most}
 }
 
 // WithMachine returns the pool with the machine type that the first of the places to hold one names.
-func (p Pool) WithMachine(in Input, places ...Place) Pool {
+func (p Pool) WithMachine(in Input, places ...FieldRef) Pool {
 	for _, place := range places {
 		if machine := in.Text(place); machine != "" {
 			p.Machine, p.MachineAt = machine, place
@@ -161,20 +161,20 @@ func (in Input) Data(part cluster.Input) map[string]any {
 }
 
 // Get returns what is at a place, or nil.
-func (in Input) Get(place Place) any {
+func (in Input) Get(place FieldRef) any {
 	value, _ := values.Get(in.Data(place.In), place.Path)
 	return value
 }
 
 // Text returns the string at a place, or "".
-func (in Input) Text(place Place) string {
+func (in Input) Text(place FieldRef) string {
 	text, _ := in.Get(place).(string)
 	return text
 }
 
 // Count returns the number at a place, which may be written as text, as in an annotation.
 // It is bounded, so that sums of counts neither overflow nor cancel out.
-func (in Input) Count(place Place, unset int) int {
+func (in Input) Count(place FieldRef, unset int) int {
 	number, err := strconv.ParseFloat(fmt.Sprint(in.Get(place)), 64)
 	if err != nil || math.IsNaN(number) {
 		return unset

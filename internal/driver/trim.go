@@ -9,8 +9,8 @@ import (
 
 var alwaysKept = []string{"apiVersion", "kind", "metadata", "status.observedGeneration", "status.conditions"}
 
-// Keep returns a Trim that leaves an object its metadata, its conditions, and the fields that are named, as in "spec.version".
-func Keep(fields ...string) func(*Object) {
+// KeepFields returns a Trim that leaves an object its metadata, its conditions, and the fields that are named, as in "spec.version".
+func KeepFields(fields ...string) func(*Object) {
 	var paths [][]string
 	for _, field := range slices.Concat(alwaysKept, fields) {
 		paths = append(paths, strings.Split(field, "."))

@@ -106,7 +106,7 @@ func TestListsSpanTheCallersOrgs(t *testing.T) {
 		return decode[api.Notifications](s.as("admin").send(http.MethodGet, api.Prefix+"/notifications", ""))
 	}
 	equal(t, "unread", news().Unread, 1)
-	until, err := json.Marshal(api.Reading{Until: news().Items[0].Time})
+	until, err := json.Marshal(api.MarkRead{Until: news().Items[0].Time})
 	must(t, err)
 	s.as("admin").send(http.MethodPost, api.Prefix+"/notifications/read", string(until)).expect(http.StatusNoContent)
 	equal(t, "unread once read", news().Unread, 0)

@@ -24,11 +24,11 @@ func (s *site) expectFindings(part, want string, changes ...string) {
 	s.t.Helper()
 	file := filepath.Join(s.dir, "examined.yaml")
 	must(s.t, os.WriteFile(file, s.changedConfig(changes...), 0o600))
-	report := slices.DeleteFunc(app.Examine(s.t.Context(), file), func(f doctor.Finding) bool { return f.Part != part })
+	report := slices.DeleteFunc(app.Doctor(s.t.Context(), file), func(f doctor.Finding) bool { return f.Part != part })
 	verdict, text, _ := strings.Cut(want, ": ")
 	found := slices.ContainsFunc(report, func(f doctor.Finding) bool { return string(f.Verdict) == verdict && strings.Contains(f.Text, text) })
 	for _, f := range report {
-		found = found && (f.Verdict == doctor.Sound) == (f.Mend == "") && (verdict != "ok" || f.Verdict == doctor.Sound)
+		found = found && (f.Verdict == doctor.Sound) == (f.Remedy == "") && (verdict != "ok" || f.Verdict == doctor.Sound)
 	}
 	if !found || report.Failed() != (verdict == "FAIL") || strings.Contains(fmt.Sprint(report), planted) {
 		s.t.Errorf("%s with %q: got %+v, want %s", part, changes, report, want)

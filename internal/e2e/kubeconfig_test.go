@@ -17,8 +17,8 @@ func TestAKubeconfigIsReadAtThatMomentForAllowedRolesAndAudited(t *testing.T) {
 	live := s.clusterObject("door")
 	live.Object["spec"] = map[string]any{"controlPlaneEndpoint": map[string]any{"host": "door.example", "port": int64(6443)}}
 	s.hub.ApplyObject(t, live)
-	eventually(t, "no link", func() bool { return len(dev.cluster("door").Entrances) == 1 })
-	equal(t, "API", dev.cluster("door").Entrances[0].APIURL, "https://door.example:6443")
+	eventually(t, "no link", func() bool { return len(dev.cluster("door").Endpoints) == 1 })
+	equal(t, "API", dev.cluster("door").Endpoints[0].APIURL, "https://door.example:6443")
 	admin.post("/clusters/door/kubeconfig", fields{}).expect(http.StatusConflict, "no kubeconfig")
 
 	for token, path := range map[string]string{"first-marker": admin.api("/clusters/door/kubeconfig"), "second-marker": "/orgs/acme/clusters/door/kubeconfig"} {

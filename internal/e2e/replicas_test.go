@@ -132,7 +132,7 @@ func TestARecorderThatLosesTheHubMakesWayEvenWhileWorkComesIn(t *testing.T) {
 	defer rival.Close()
 
 	link.setDown(true)
-	var term *store.Term
+	var term *store.LeaderEpoch
 	for i := 0; term == nil; i++ {
 		if time.Sleep(time.Second); i == 30 {
 			t.Fatal("the recorder keeps its term")

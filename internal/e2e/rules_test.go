@@ -27,7 +27,7 @@ func (s *site) regroup(name string, groups ...string) user {
 
 func (s *site) meetDeadlines(at time.Time) {
 	s.t.Helper()
-	must(s.t, s.app.Services().Requests.MeetDeadlines(s.t.Context(), at))
+	must(s.t, s.app.Services().Requests.EnforceDeadlines(s.t.Context(), at))
 }
 
 func (u user) inboxHolds(r api.Request) bool {

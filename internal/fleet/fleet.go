@@ -67,11 +67,11 @@ type ClusterDetail struct {
 	Current cluster.Request
 	Last    cluster.Request
 	// Objects has the main object first.
-	Objects   []cluster.Sighting
+	Objects   []cluster.ObjectStatus
 	Access    Access
 	CanChange bool
 	// Extensions are the longer lifetimes that it may ask for.
-	Extensions []cluster.Span
+	Extensions []cluster.Duration
 	CanAdopt   bool
 	// TemplateChanged is set if the catalog's template differs from the cluster's snapshot of it.
 	TemplateChanged bool
@@ -107,11 +107,11 @@ func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name
 	}
 	rules, _ := s.Config.Org(org)
 	detail.Extensions = policy.Extensions(rules.Lifetime, c.Expiry, time.Now())
-	detail.Objects, err = db.Sightings(ctx, c.ID)
-	rank := func(s cluster.Sighting) int {
+	detail.Objects, err = db.ObjectStatuses(ctx, c.ID)
+	rank := func(s cluster.ObjectStatus) int {
 		return slices.IndexFunc(detail.Current.Plan.Objects, func(o cluster.Object) bool { return o.Main && o.Ref == s.Ref })
 	}
-	slices.SortStableFunc(detail.Objects, func(a, b cluster.Sighting) int { return rank(b) - rank(a) })
+	slices.SortStableFunc(detail.Objects, func(a, b cluster.ObjectStatus) int { return rank(b) - rank(a) })
 	return detail, err
 }
 

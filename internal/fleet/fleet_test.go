@@ -93,7 +93,7 @@ func TestAClusterSaysWhatItsViewerMayDo(t *testing.T) {
 			expect.NoError(t, err)
 			return detail
 		}
-		expect.Equal(t, "extensions", detail(dev).Extensions, []cluster.Span{2 * cluster.Day, 5 * cluster.Day})
+		expect.Equal(t, "extensions", detail(dev).Extensions, []cluster.Duration{2 * cluster.Day, 5 * cluster.Day})
 		expect.Equal(t, "a member may change it", detail(dev).CanChange, true)
 		expect.Equal(t, "a viewer may change it", detail(viewer).CanChange, false)
 		p.Submit(p.Delete("c1"))

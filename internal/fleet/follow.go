@@ -31,9 +31,9 @@ func (s *Service) FollowTimeline(ctx context.Context, caller identity.Caller, or
 		return nil, err
 	}
 	// A reader who starts from the beginning has not missed what was pruned before.
-	var start store.Horizon
+	var start store.PrunePoint
 	if after == 0 {
-		if start, err = s.Store.Horizon(ctx, c.ID); err != nil {
+		if start, err = s.Store.PrunePoint(ctx, c.ID); err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +44,7 @@ func (s *Service) FollowTimeline(ctx context.Context, caller identity.Caller, or
 				if err != nil {
 					return err
 				}
-				if horizon, err := s.Store.Horizon(ctx, c.ID); err != nil {
+				if horizon, err := s.Store.PrunePoint(ctx, c.ID); err != nil {
 					return err
 				} else if horizon.ID > max(after, start.ID) {
 					return ErrPruned

@@ -34,7 +34,7 @@ func (s *Service) History(ctx context.Context, caller identity.Caller, org, name
 			return history, err
 		}
 	}
-	horizon, err := db.Horizon(ctx, c.ID)
+	horizon, err := db.PrunePoint(ctx, c.ID)
 	if err != nil {
 		return history, err
 	}

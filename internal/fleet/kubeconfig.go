@@ -13,7 +13,7 @@ import (
 
 // Access is the ways into a cluster.
 type Access struct {
-	Entrances   []cluster.Entrance
+	Endpoints   []cluster.Endpoint
 	CanDownload bool
 }
 
@@ -21,7 +21,7 @@ func (s *Service) access(ctx context.Context, caller identity.Caller, c cluster.
 	if c.Phase != cluster.Deleted {
 		org, _ := s.Config.Org(c.Org)
 		access.CanDownload = caller.MayDownloadKubeconfig(org) == nil
-		access.Entrances, err = s.Store.Entrances(ctx, c.ID)
+		access.Endpoints, err = s.Store.Endpoints(ctx, c.ID)
 	}
 	return access, err
 }
@@ -41,18 +41,18 @@ func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgNam
 		return nil, err
 	}
 	var kubeconfig []byte
-	at := slices.IndexFunc(access.Entrances, func(e cluster.Entrance) bool { return e.Name == entrance && e.Kubeconfig.Name != "" })
+	at := slices.IndexFunc(access.Endpoints, func(e cluster.Endpoint) bool { return e.Name == entrance && e.Kubeconfig.Name != "" })
 	if hub, watched := s.Hubs[c.Hub]; watched && at >= 0 {
 		hubCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 		defer cancel()
-		if kubeconfig, err = hub.Target.Secret(hubCtx, access.Entrances[at].Kubeconfig); err != nil {
+		if kubeconfig, err = hub.Target.Secret(hubCtx, access.Endpoints[at].Kubeconfig); err != nil {
 			return nil, platform.Unreadable(c.Hub, err)
 		}
 	}
 	subject := strings.TrimSuffix(c.Name+"/"+entrance, "/")
 	switch {
-	case entrance == "" && len(access.Entrances) > 0 && access.Entrances[0].Name != "":
-		return nil, cluster.Refuse(cluster.Invalid, "%s has a kubeconfig for each of its entrances. Name one, such as %s.", c.Name, access.Entrances[0].Name)
+	case entrance == "" && len(access.Endpoints) > 0 && access.Endpoints[0].Name != "":
+		return nil, cluster.Refuse(cluster.Invalid, "%s has a kubeconfig for each of its entrances. Name one, such as %s.", c.Name, access.Endpoints[0].Name)
 	case len(kubeconfig) == 0:
 		return nil, cluster.Refuse(cluster.Conflict, "The hub has no kubeconfig for %s. It appears once the control plane is up.", subject)
 	}

@@ -63,7 +63,7 @@ func (s *Service) FinishRemoval(ctx context.Context, caller identity.Caller, org
 		if err := tx.SaveRemoval(ctx, c, removal); err != nil {
 			return err
 		}
-		return tx.Record(ctx, &request, cluster.Finish, caller.Person, "Slipway deletes what is left on hub "+c.Hub+".")
+		return tx.RecordTransition(ctx, &request, cluster.Finish, caller.Person, "Slipway deletes what is left on hub "+c.Hub+".")
 	})
 }
 

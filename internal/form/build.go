@@ -69,10 +69,10 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 		f.Label = humanize(f.step.Key)
 	}
 	f.Description, f.Deprecated = f.node.Description, f.node.Deprecated
-	if f.Fixed = t.Fixed[f.Path]; f.Fixed == "" && f.Parent != nil {
-		f.Fixed = f.Parent.Fixed
+	if f.Immutable = t.Immutable[f.Path]; f.Immutable == "" && f.Parent != nil {
+		f.Immutable = f.Parent.Immutable
 	}
-	f.Locked = f.Fixed != "" || f.Path.WithinAny(t.Locked)
+	f.Locked = f.Immutable != "" || f.Path.WithinAny(t.Locked)
 	f.Changed = f.written && f.inheritedFrom() == nil && !reflect.DeepEqual(f.own, f.baseline)
 	f.Kind = f.kind()
 	switch f.Kind {
@@ -151,7 +151,7 @@ func (t *Tree) fillList(f *Field) {
 		f.Inherited = len(items) > 0
 	}
 	for i, item := range items {
-		step := cluster.Step{Index: i, IsIndex: true}
+		step := cluster.PathSegment{Index: i, IsIndex: true}
 		node := f.node.Child(step)
 		t.adopt(f, &Field{step: step, IsItem: true, Label: itemLabel(node, item, i), source: source{own: item, written: true}}, node)
 	}
@@ -185,7 +185,7 @@ func (t *Tree) fillMap(f *Field) {
 
 	declared := f.node.Keys()
 	for _, key := range declared {
-		step := cluster.Step{Key: key}
+		step := cluster.PathSegment{Key: key}
 		node := f.node.Child(step)
 		child := &Field{step: step, Required: f.node.Requires(key), source: from(key)}
 		if f.tagged(child, node) {
@@ -198,7 +198,7 @@ func (t *Tree) fillMap(f *Field) {
 	f.TakesEntries = f.node.TakesEntries()
 	others := slices.Concat(slices.Sorted(maps.Keys(baseline)), t.document.Keys(f.Path), slices.Sorted(maps.Keys(own)))
 	for _, key := range others {
-		child := &Field{step: cluster.Step{Key: key}, Label: key, source: from(key)}
+		child := &Field{step: cluster.PathSegment{Key: key}, Label: key, source: from(key)}
 		switch {
 		case t.fields[f.Path.Key(key)] != nil || slices.Contains(declared, key):
 		case child.merged() == nil && (child.baseline != nil || !child.written):

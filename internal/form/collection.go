@@ -29,7 +29,7 @@ func blank(node *schema.Node) any {
 	if object, ok := value.(map[string]any); ok {
 		// What is required has to be written, even where the schema says what it should be.
 		for _, key := range node.Keys() {
-			switch child := node.Child(cluster.Step{Key: key}); {
+			switch child := node.Child(cluster.PathSegment{Key: key}); {
 			case !node.Requires(key):
 			case len(child.Options) == 1:
 				object[key] = child.Options[0].Value
@@ -56,7 +56,7 @@ func blankOf(types values.Type) any {
 }
 
 func (e *editor) addItem(list *Field) error {
-	step := cluster.Step{Index: len(list.Children), IsIndex: true}
+	step := cluster.PathSegment{Index: len(list.Children), IsIndex: true}
 	path, item := list.Path.Join(step), blank(list.node.Child(step))
 	e.reveal(list, path, list.node.Child(step))
 	if step.Index == 0 {

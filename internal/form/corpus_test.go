@@ -138,7 +138,7 @@ func (p *page) unfold(path, pattern cluster.Path, reached map[cluster.Path]bool)
 		return []*form.Field{f}
 	}
 	for _, child := range f.Children {
-		steps := child.Path.Steps()
+		steps := child.Path.Segments()
 		inner := pattern.Join(steps[len(steps)-1])
 		switch p.focusOn(child); {
 		case child.IsItem || child.IsEntry:

@@ -72,7 +72,7 @@ func (e *editor) setYAML(f *Field, typed string) error {
 	if err := e.own(f); err != nil {
 		return err
 	}
-	return e.document.Graft(f.Path, box, key)
+	return e.document.CopyFrom(f.Path, box, key)
 }
 
 // unset takes a field out of the text, along with the maps that held nothing else.
@@ -126,7 +126,7 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 	baseline, _ := f.baseline.(map[string]any)
 	kept := next.node.Everything().Keys()
 	for _, key := range f.undecided.PossibleKeys() {
-		step := cluster.Step{Key: key}
+		step := cluster.PathSegment{Key: key}
 		path, node := f.Path.Key(key), next.node.Child(step)
 		value, written := e.held(path)
 		isTag := len(node.Options) == 1
@@ -146,7 +146,7 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 	// A tag that the schema leaves optional is written when the value would else read as another branch.
 	if value, _ := e.held(f.Path); f.undecided.Closest(source{own: value, written: value != nil, baseline: f.baseline}.merged(), -1) != picked {
 		for _, key := range next.node.Keys() {
-			if options := next.node.Child(cluster.Step{Key: key}).Options; len(options) == 1 {
+			if options := next.node.Child(cluster.PathSegment{Key: key}).Options; len(options) == 1 {
 				return e.document.Set(f.Path.Key(key), options[0].Value)
 			}
 		}

@@ -58,8 +58,8 @@ type Field struct {
 	Required   bool
 	Locked     bool
 	Deprecated bool
-	// Fixed says why a field is Locked, if that is because the cluster exists.
-	Fixed string
+	// Immutable says why a field is Locked, if that is because the cluster exists.
+	Immutable string
 	// Changed is true when the text sets the field to something other than its default.
 	Changed bool
 	// Inherited is true for a list or map that shows its default.
@@ -71,7 +71,7 @@ type Field struct {
 	Problems []Finding
 
 	tree *Tree
-	step cluster.Step
+	step cluster.PathSegment
 	// node has the chosen branch merged in, and undecided has not.
 	node, undecided *schema.Node
 	branch          int

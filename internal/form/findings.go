@@ -67,10 +67,10 @@ func (f *Field) needs() (fields []*Field) {
 	return fields
 }
 
-// Troubled reports whether the field, or one that it shows, has a problem that stops the request.
-func (f *Field) Troubled() bool {
+// HasProblems reports whether the field, or one that it shows, has a problem that stops the request.
+func (f *Field) HasProblems() bool {
 	return slices.ContainsFunc(f.Problems, Finding.Blocks) ||
-		slices.ContainsFunc(f.Children, func(child *Field) bool { return !child.Promoted && child.Troubled() })
+		slices.ContainsFunc(f.Children, func(child *Field) bool { return !child.Promoted && child.HasProblems() })
 }
 
 // MustFill reports whether the field has to have a value, as things stand.

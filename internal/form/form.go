@@ -19,8 +19,8 @@ type Form struct {
 	Baseline map[string]any
 	// These are patterns, as in cluster.Template.
 	Featured, Hidden, Locked, Secrets []cluster.Path
-	// Fixed holds the fields that can no longer change, each with the reason.
-	Fixed map[cluster.Path]string
+	// Immutable holds the fields that can no longer change, each with the reason.
+	Immutable map[cluster.Path]string
 }
 
 // State is a text, and how it is being looked at.

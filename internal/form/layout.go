@@ -71,7 +71,7 @@ func (t *Tree) alwaysRequired(f *Field) bool {
 	if !f.Required {
 		return false
 	}
-	node, steps := t.Schema.Root(), f.Path.Steps()
+	node, steps := t.Schema.Root(), f.Path.Segments()
 	for _, step := range steps[:len(steps)-1] {
 		node = node.Child(step)
 	}
@@ -142,7 +142,7 @@ func (f *Field) opens() bool {
 		return true
 	case f.IsItem || f.IsEntry:
 		return !f.Foldable()
-	case f.Holds() && f.Troubled():
+	case f.Holds() && f.HasProblems():
 		// It stays open once the problem is mended.
 		f.tree.Open[f.Path] = true
 		return true
@@ -170,7 +170,7 @@ func (f *Field) Visible() (shown []*Field, more int) {
 func (f *Field) Foldable() bool { return f.Kind == Group && f.Size() > fewFields }
 
 func (f *Field) notable() bool {
-	if f.Required || f.merged() != nil || f.rank() >= 0 || f.Troubled() {
+	if f.Required || f.merged() != nil || f.rank() >= 0 || f.HasProblems() {
 		return true
 	}
 	for inner := range f.All() {

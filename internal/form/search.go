@@ -62,7 +62,7 @@ func (t *Tree) findInside(node *schema.Node, path cluster.Path, matches func(nam
 	}
 	outer, node = append(outer, node), node.Everything()
 	for _, key := range node.Keys() {
-		child := node.Child(cluster.Step{Key: key})
+		child := node.Child(cluster.PathSegment{Key: key})
 		if child.Title == "" {
 			child.Title = humanize(key)
 		}
@@ -75,7 +75,7 @@ func (t *Tree) findInside(node *schema.Node, path cluster.Path, matches func(nam
 	}
 	switch {
 	case node.DescribesItems():
-		return t.findInside(node.Child(cluster.Step{IsIndex: true}), path, matches, outer)
+		return t.findInside(node.Child(cluster.PathSegment{IsIndex: true}), path, matches, outer)
 	case node.TakesEntries():
 		return t.findInside(node.Entry(""), path, matches, outer)
 	}

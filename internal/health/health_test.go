@@ -288,7 +288,7 @@ func TestQueuesShowWhatWaitsAndWhy(t *testing.T) {
 			must(t, tx.SetCursors(ctx, []store.Cursor{chat}, tx.Now))
 			must(t, tx.AddCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}))
 			must(t, tx.PutRequest(ctx, r, cluster.Template{}))
-			must(t, tx.Record(ctx, &r, cluster.Approve, cluster.Person{}, ""))
+			must(t, tx.RecordTransition(ctx, &r, cluster.Approve, cluster.Person{}, ""))
 			return tx.ReleaseCursor(ctx, chat, 0)
 		})
 		time.Sleep(time.Minute)

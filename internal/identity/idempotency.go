@@ -14,20 +14,20 @@ import (
 // KeyLifetime is how long an idempotency key is remembered.
 const KeyLifetime = 24 * time.Hour
 
-// KeyUse names what a call has acted on.
-type KeyUse = store.KeyUse
+// IdempotencyRecord names what a call has acted on.
+type IdempotencyRecord = store.IdempotencyRecord
 
-// Once runs act, unless a call with the caller's key has already had an effect, which it then returns.
+// RunIdempotent runs act, unless a call with the caller's key has already had an effect, which it then returns.
 // The call is all that was sent. One that is refused, or changes nothing, leaves its key unspent.
-func (s *Service) Once(ctx context.Context, caller Caller, name string, call []byte, act func(context.Context) error) (earlier *KeyUse, err error) {
+func (s *Service) RunIdempotent(ctx context.Context, caller Caller, name string, call []byte, act func(context.Context) error) (earlier *IdempotencyRecord, err error) {
 	// A call may hold a password that was pasted by mistake. Only the key's hash is stored, so this cannot be guessed at.
 	fingerprint := hmac.New(sha256.New, []byte(name))
 	fingerprint.Write(call)
-	key := store.Key{UserID: caller.ID, Name: name, Fingerprint: hex.EncodeToString(fingerprint.Sum(nil)), Lifetime: KeyLifetime}
+	key := store.IdempotencyKey{UserID: caller.ID, Name: name, Fingerprint: hex.EncodeToString(fingerprint.Sum(nil)), Lifetime: KeyLifetime}
 	if earlier, err = s.effectOf(ctx, key); earlier != nil || err != nil {
 		return earlier, err
 	}
-	failure := act(store.WithKey(ctx, key))
+	failure := act(store.WithIdempotencyKey(ctx, key))
 	if failure == nil {
 		return nil, nil
 	}
@@ -38,8 +38,8 @@ func (s *Service) Once(ctx context.Context, caller Caller, name string, call []b
 	return nil, failure
 }
 
-func (s *Service) effectOf(ctx context.Context, key store.Key) (*KeyUse, error) {
-	effect, err := s.Store.KeyUse(ctx, key)
+func (s *Service) effectOf(ctx context.Context, key store.IdempotencyKey) (*IdempotencyRecord, error) {
+	effect, err := s.Store.IdempotencyRecord(ctx, key)
 	switch {
 	case cluster.CodeOf(err) == cluster.NotFound:
 		return nil, nil

@@ -28,17 +28,17 @@ func TestAKeyStandsForOneCallOfOneUserForADay(t *testing.T) {
 		ctx, call := t.Context(), []byte("web")
 		ann, _ := p.signIn("ann")
 		bob, _ := p.signIn("bob")
-		earlier, err := p.Once(ctx, ann, "key", call, p.order("first"))
+		earlier, err := p.RunIdempotent(ctx, ann, "key", call, p.order("first"))
 		must(t, err)
 		equal(t, "what came before the first call", earlier, nil)
-		earlier, err = p.Once(ctx, ann, "key", call, mustNotAct(t))
+		earlier, err = p.RunIdempotent(ctx, ann, "key", call, mustNotAct(t))
 		if err != nil || earlier == nil || earlier.Subject != "first" {
 			t.Errorf("the same call again: got %v, %v", earlier, err)
 		}
-		refused(t, "another call", errOf(p.Once(ctx, ann, "key", []byte("db"), mustNotAct(t))), cluster.Invalid)
-		must(t, errOf(p.Once(ctx, bob, "key", call, p.order("from bob"))))
+		refused(t, "another call", errOf(p.RunIdempotent(ctx, ann, "key", []byte("db"), mustNotAct(t))), cluster.Invalid)
+		must(t, errOf(p.RunIdempotent(ctx, bob, "key", call, p.order("from bob"))))
 		pass(identity.KeyLifetime)
-		must(t, errOf(p.Once(ctx, ann, "key", call, p.order("next day"))))
+		must(t, errOf(p.RunIdempotent(ctx, ann, "key", call, p.order("next day"))))
 		p.wantAudit("Ordered", "first", "from bob", "next day")
 	})
 }
@@ -47,9 +47,9 @@ func TestACallThatFailsLeavesItsKeyUnspent(t *testing.T) {
 	run(t, func(t *testing.T, p portal) {
 		ann, _ := p.signIn("ann")
 		failure := errors.New("over quota")
-		_, err := p.Once(t.Context(), ann, "key", []byte("large"), func(context.Context) error { return failure })
+		_, err := p.RunIdempotent(t.Context(), ann, "key", []byte("large"), func(context.Context) error { return failure })
 		failsWith(t, "the first call", err, failure)
-		must(t, errOf(p.Once(t.Context(), ann, "key", []byte("small"), p.order("small"))))
+		must(t, errOf(p.RunIdempotent(t.Context(), ann, "key", []byte("small"), p.order("small"))))
 		p.wantAudit("Ordered", "small")
 	})
 }
@@ -57,8 +57,8 @@ func TestACallThatFailsLeavesItsKeyUnspent(t *testing.T) {
 func TestACallThatIsOvertakenByItsTwinGetsTheTwinsEffect(t *testing.T) {
 	run(t, func(t *testing.T, p portal) {
 		ann, _ := p.signIn("ann")
-		earlier, err := p.Once(t.Context(), ann, "key", nil, func(ctx context.Context) error {
-			must(t, errOf(p.Once(t.Context(), ann, "key", nil, p.order("twin"))))
+		earlier, err := p.RunIdempotent(t.Context(), ann, "key", nil, func(ctx context.Context) error {
+			must(t, errOf(p.RunIdempotent(t.Context(), ann, "key", nil, p.order("twin"))))
 			return p.order("slow")(ctx)
 		})
 		if err != nil || earlier == nil || earlier.Subject != "twin" {

@@ -19,7 +19,7 @@ const (
 
 // BeginLogin returns the secret that a terminal redeems, and the code that its user must first type into a page.
 func (s *Service) BeginLogin(ctx context.Context, machine string) (secret, code string, err error) {
-	machine, problem := cluster.Tidy(machine, 80)
+	machine, problem := cluster.CleanText(machine, 80)
 	if problem != "" {
 		return "", "", cluster.Refuse(cluster.Invalid, "The machine's name %s.", problem)
 	}

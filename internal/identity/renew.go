@@ -54,7 +54,7 @@ func (s *Service) renew(running context.Context, log *slog.Logger, old store.Ren
 	err := s.Store.Write(ctx, func(tx *store.Tx) error {
 		idle, err := tx.DropIdleRenewal(ctx, old.ID)
 		if err == nil && !idle {
-			claimed, err = tx.ClaimRenewal(ctx, old, renewalLease)
+			claimed, err = tx.LeaseRenewal(ctx, old, renewalLease)
 		}
 		return err
 	})
@@ -73,7 +73,7 @@ func (s *Service) renew(running context.Context, log *slog.Logger, old store.Ren
 		}
 		switch {
 		case errors.Is(failure, auth.ErrRefused):
-			return errors.Join(tx.Disown(ctx, old.ID), tx.Audit(ctx, store.AuditRow{Action: "AccessEnded", Subject: old.Name}))
+			return errors.Join(tx.RevokeUser(ctx, old.ID), tx.Audit(ctx, store.AuditRow{Action: "AccessEnded", Subject: old.Name}))
 		case failure != nil:
 			return nil //nolint:nilerr // The fault has been stored, and must commit.
 		case !slices.Equal(user.Groups, old.Groups):

@@ -88,6 +88,6 @@ func TestADatabaseThatFailsIsAFaultAndNoRefusal(t *testing.T) {
 		faulty(t, "issuing a token", errOf(p.IssueToken(ctx, ann.User, "script", day)))
 		faulty(t, "redeeming a login", errOf(p.RedeemLogin(ctx, "any")))
 		faulty(t, "logging out", p.Logout(ctx, ann))
-		faulty(t, "a keyed call", errOf(p.Once(ctx, ann, "key", nil, mustNotAct(t))))
+		faulty(t, "a keyed call", errOf(p.RunIdempotent(ctx, ann, "key", nil, mustNotAct(t))))
 	})
 }

@@ -28,7 +28,7 @@ func (s *Service) CreateToken(ctx context.Context, caller Caller, name string, d
 	if caller.kind != store.Session {
 		return "", errTokenBegetsToken
 	}
-	name, problem := cluster.Tidy(name, 100)
+	name, problem := cluster.CleanText(name, 100)
 	switch {
 	case name == "":
 		return "", cluster.Refuse(cluster.Invalid, "Name the token after what will use it.")

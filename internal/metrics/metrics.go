@@ -72,6 +72,6 @@ func (m *Metrics) WatchLag(hub string) func(time.Duration) {
 }
 
 // Arrived times a cluster's way to Ready.
-func (m *Metrics) Arrived(a store.Arrival) {
+func (m *Metrics) Arrived(a store.ReadyEvent) {
 	m.timeToReady.WithLabelValues(a.Driver, string(a.From)).Observe(a.Took.Seconds())
 }

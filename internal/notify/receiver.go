@@ -30,7 +30,7 @@ type outcome struct {
 	wait time.Duration
 }
 
-func send(ctx context.Context, receiver config.Receiver, news cluster.News, link string) outcome {
+func send(ctx context.Context, receiver config.Receiver, news cluster.Notification, link string) outcome {
 	build := webhookRequest
 	if receiver.Slack != nil {
 		build = slackRequest

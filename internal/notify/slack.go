@@ -33,7 +33,7 @@ type slackMessage struct {
 }
 
 // slackRequest puts people's words only where Slack reads no markup, so they cannot ping a channel or disguise a link.
-func slackRequest(ctx context.Context, receiver config.Receiver, news cluster.News, link string) (*http.Request, error) {
+func slackRequest(ctx context.Context, receiver config.Receiver, news cluster.Notification, link string) (*http.Request, error) {
 	address, err := receiver.Slack.URL.Read()
 	if err != nil {
 		return nil, err

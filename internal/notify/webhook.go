@@ -27,7 +27,7 @@ type webhookBody struct {
 }
 
 // webhookRequest signs the time with the body, so that a receiver can refuse a replay.
-func webhookRequest(ctx context.Context, receiver config.Receiver, news cluster.News, link string) (*http.Request, error) {
+func webhookRequest(ctx context.Context, receiver config.Receiver, news cluster.Notification, link string) (*http.Request, error) {
 	secret, err := receiver.Webhook.Secret.Read()
 	if err != nil {
 		return nil, err

@@ -21,13 +21,13 @@ const (
 type Worker struct {
 	config *config.Config
 	store  *store.Store
-	link   func(cluster.News) string
+	link   func(cluster.Notification) string
 	log    *slog.Logger
 	made   time.Time
 }
 
 // NewWorker returns a Worker. A receiver that is new gets the news from now on.
-func NewWorker(cfg *config.Config, db *store.Store, link func(cluster.News) string, log *slog.Logger) *Worker {
+func NewWorker(cfg *config.Config, db *store.Store, link func(cluster.Notification) string, log *slog.Logger) *Worker {
 	return &Worker{config: cfg, store: db, link: link, log: log, made: time.Now()}
 }
 
@@ -54,7 +54,7 @@ func (w *Worker) Run(ctx context.Context) {
 
 // repeat runs a step whenever there is news, and each second, since nothing rings when a backoff ends.
 func (w *Worker) repeat(ctx context.Context, step func() (done bool, err error)) {
-	announced, stop := w.store.Listen(store.Announced)
+	announced, stop := w.store.Listen(store.NotificationAdded)
 	defer stop()
 	for ctx.Err() == nil {
 		done, err := step()
@@ -87,9 +87,9 @@ func (w *Worker) drain(ctx context.Context, receiver config.Receiver) error {
 }
 
 func (w *Worker) try(ctx context.Context, receiver config.Receiver, cursor store.Cursor) error {
-	var news cluster.News
+	var news cluster.Notification
 	if err := w.store.WriteRows(ctx, func(tx *store.Tx) (err error) {
-		news, err = tx.ClaimNews(ctx, cursor, leaseLength)
+		news, err = tx.LeaseNotifications(ctx, cursor, leaseLength)
 		return err
 	}); err != nil {
 		return err

@@ -11,13 +11,13 @@ import (
 
 // followCommit notes when a cluster's commit first shows on the hub, and calls out one that does not in time.
 func (o *Observer) followCommit(ctx context.Context, tx *store.Tx, c cluster.Cluster, arrived bool) (cluster.Cluster, error) {
-	transit := c.Transit
+	transit := c.PendingCommit
 	entry := cluster.Entry{Kind: cluster.RequestEntry, Status: string(cluster.Delivered)}
 	switch {
 	case transit.Commit != "" && arrived:
 		c, entry.Type, entry.Tone = c.CommitArrived(), string(cluster.Arrive), cluster.Good
 		entry.Message = fmt.Sprintf("Commit %.7s has reached hub %s.", transit.Commit, c.Hub)
-	case transit.FallsLate(tx.Now) && o.fault() == "":
+	case transit.LateAt(tx.Now) && o.fault() == "":
 		took := tx.Now.Sub(transit.Since).Round(time.Second)
 		c, entry.Type, entry.Tone = c.CommitLate(), string(cluster.Miss), cluster.Bad
 		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, transit.Commit, checkEngine(c))

@@ -89,7 +89,7 @@ func (o *Observer) holder(ctx context.Context, ref cluster.Ref, drivers []string
 			}
 			var holder cluster.Cluster
 			o.persist(ctx, func() (err error) {
-				if holder, err = o.store.Holder(ctx, o.client.Name, ancestor); cluster.CodeOf(err) == cluster.NotFound {
+				if holder, err = o.store.ReservedBy(ctx, o.client.Name, ancestor); cluster.CodeOf(err) == cluster.NotFound {
 					return nil
 				}
 				return err

@@ -11,7 +11,7 @@ import (
 // Every replica watches the hub, for its catalog and its objects. The elected one also records what it sees.
 
 const (
-	electionInterval = store.TermLength / 4
+	electionInterval = store.EpochLength / 4
 	handingOver      = "Another replica of Slipway was taking over"
 )
 
@@ -69,7 +69,7 @@ func (o *Observer) relist(ctx context.Context) {
 
 // deposedBy reports whether an error means that the term is over, and if so stops recording.
 func (o *Observer) deposedBy(err error) bool {
-	if !errors.Is(err, store.ErrDeposed) {
+	if !errors.Is(err, store.ErrNotLeader) {
 		return false
 	}
 	o.log.Warn("this replica no longer records the hub")

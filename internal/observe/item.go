@@ -56,7 +56,7 @@ func (w *watch) pack(cached any) (any, error) {
 		for _, parent := range w.drivers[name].Parents(object) {
 			it.parents = append(it.parents, link{name, parent})
 		}
-		if finder, finds := w.drivers[name].(driver.Finder); finds {
+		if finder, finds := w.drivers[name].(driver.Recogniser); finds {
 			if degree := finder.Recognise(object); degree > surest {
 				it.recogniser, surest = name, degree
 			}

@@ -25,19 +25,19 @@ type ledger struct {
 	tx        *store.Tx
 	clusterID string
 	driver    driver.Observer
-	seen      []cluster.Sighting
+	seen      []cluster.ObjectStatus
 }
 
 func (l *ledger) find(uid string) int {
-	return slices.IndexFunc(l.seen, func(s cluster.Sighting) bool { return s.UID == uid })
+	return slices.IndexFunc(l.seen, func(s cluster.ObjectStatus) bool { return s.UID == uid })
 }
 
 func (l *ledger) see(ctx context.Context, object *driver.Object) error {
-	now := cluster.Sighting{Ref: driver.RefOf(object), UID: string(object.GetUID()), Conditions: l.driver.Conditions(object)}
+	now := cluster.ObjectStatus{Ref: driver.RefOf(object), UID: string(object.GetUID()), Conditions: l.driver.Conditions(object)}
 	var entries []cluster.Entry
 	at := l.find(now.UID)
 	if at < 0 {
-		at, l.seen = len(l.seen), append(l.seen, cluster.Sighting{})
+		at, l.seen = len(l.seen), append(l.seen, cluster.ObjectStatus{})
 		entries = append(entries, cluster.Entry{Kind: cluster.ObjectEntry, Reason: "Appeared", Tone: cluster.Neutral, Time: l.ifLate(object.GetCreationTimestamp().Time)})
 	}
 	before := l.seen[at].Conditions
@@ -72,7 +72,7 @@ func (l *ledger) see(ctx context.Context, object *driver.Object) error {
 		return err
 	}
 	l.seen[at] = now
-	return l.tx.SaveSighting(ctx, l.clusterID, now)
+	return l.tx.SaveObjectStatus(ctx, l.clusterID, now)
 }
 
 func (l *ledger) lose(ctx context.Context, uid string) error {
@@ -82,7 +82,7 @@ func (l *ledger) lose(ctx context.Context, uid string) error {
 	if err := l.tx.Append(ctx, l.clusterID, entry); err != nil {
 		return err
 	}
-	return l.tx.ForgetSighting(ctx, l.clusterID, uid)
+	return l.tx.DeleteObjectStatus(ctx, l.clusterID, uid)
 }
 
 // ifLate prefers the hub's time for an old change. For a fresh one, Slipway's clock is finer.

@@ -9,7 +9,7 @@ import (
 
 // Objects returns a cluster's objects as the hub last showed them.
 func (o *Observer) Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error) {
-	held, err := o.store.Holdings(ctx, c.ID)
+	held, err := o.store.ReservedObjects(ctx, c.ID)
 	if err != nil {
 		return nil, err
 	}

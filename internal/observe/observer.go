@@ -41,19 +41,19 @@ type Observer struct {
 	snapshot atomic.Pointer[driver.Snapshot]
 	status   atomic.Pointer[Status]
 	// nextTerritory waits for the loop to take it.
-	nextTerritory atomic.Pointer[policy.Territory]
+	nextTerritory atomic.Pointer[policy.Ownership]
 	// shown is the graph, except that it stays whole while a new one is being listed.
 	shown     atomic.Pointer[graph]
 	recording atomic.Bool
 
 	// Only the loop touches the rest.
-	term        *store.Term
+	term        *store.LeaderEpoch
 	api         hub.API
 	unreachable error
 	watches     map[driver.GroupKind]*watch
 	graph       *graph
 	warnings    warnings
-	territory   policy.Territory
+	territory   policy.Ownership
 	// suspects are main objects that have to be looked at for discovery.
 	suspects map[cluster.Ref]bool
 	// contested were suspects whose name may be held by a request. They are looked at again on each beat.

@@ -24,7 +24,7 @@ func (o *Observer) findWorking(ctx context.Context, work *batch, needsLook func(
 }
 
 func fallsOverdue(c cluster.Cluster) bool {
-	return c.FallsOverdue(time.Now()) || c.Transit.FallsLate(time.Now())
+	return c.OverdueAt(time.Now()) || c.PendingCommit.LateAt(time.Now())
 }
 
 // isNewWork holds from a delivery until pace has seen the cluster.
@@ -45,12 +45,12 @@ func (o *Observer) pace(ctx context.Context, tx *store.Tx, org, id string) error
 		if err != nil && cluster.CodeOf(err) != cluster.NotFound {
 			return err
 		}
-		runs, err := tx.Runs(ctx, c.Template, c.Progress.Phase)
+		runs, err := tx.ProvisioningTimes(ctx, c.Template, c.Progress.Phase)
 		if err != nil {
 			return err
 		}
-		return tx.UpdateCluster(ctx, c, c.Paced(cmp.Or(template.ExpectedTime, o.expectedTime), runs))
-	case c.FallsOverdue(tx.Now) && o.fault() == "":
+		return tx.UpdateCluster(ctx, c, c.WithEstimate(cmp.Or(template.ExpectedTime, o.expectedTime), runs))
+	case c.OverdueAt(tx.Now) && o.fault() == "":
 		if err := tx.UpdateCluster(ctx, c, c.Overdue()); err != nil {
 			return err
 		}

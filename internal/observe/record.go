@@ -23,7 +23,7 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 		return err
 	}
 	book := ledger{tx: tx, clusterID: id, driver: backEnd}
-	if book.seen, err = tx.Sightings(ctx, id); err != nil {
+	if book.seen, err = tx.ObjectStatuses(ctx, id); err != nil {
 		return err
 	}
 	for _, e := range changes.events {
@@ -41,7 +41,7 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 		return nil //nolint:nilerr // The hub's fault is shown as its status.
 	}
 
-	held, err := tx.Holdings(ctx, id)
+	held, err := tx.ReservedObjects(ctx, id)
 	if err != nil || len(held) == 0 {
 		return err
 	}
@@ -98,8 +98,8 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 			return err
 		}
 	}
-	if c.Transit.Late {
-		health.Summary = fmt.Sprintf("Commit %.7s has not reached hub %s. %s", c.Transit.Commit, c.Hub, checkEngine(c))
+	if c.PendingCommit.Late {
+		health.Summary = fmt.Sprintf("Commit %.7s has not reached hub %s. %s", c.PendingCommit.Commit, c.Hub, checkEngine(c))
 	}
 	health.Summary = clip(health.Summary)
 	if err := tx.UpdateCluster(ctx, before, c.Observed(health, tx.Now)); err != nil {

@@ -94,7 +94,7 @@ func (o *Observer) publishStatus() {
 		o.status.Store(&status)
 	}
 	if status.Settled != old.Settled || status.Fault != old.Fault {
-		o.store.Ring(store.Hubs)
+		o.store.Notify(store.Hubs)
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// SetTerritory says whose the hub's clusters are. Call it before Run, and whenever that changes.
-func (o *Observer) SetTerritory(territory policy.Territory) { o.nextTerritory.Store(&territory) }
+// SetOwnership says whose the hub's clusters are. Call it before Run, and whenever that changes.
+func (o *Observer) SetOwnership(territory policy.Ownership) { o.nextTerritory.Store(&territory) }
 
 func (o *Observer) takeTerritory(work *batch) {
 	next := o.nextTerritory.Swap(nil)
@@ -50,7 +50,7 @@ func (o *Observer) survey(ctx context.Context) error {
 			continue
 		}
 		o.contested[ref] = true
-		if _, err := o.store.Holder(ctx, o.client.Name, ref); cluster.CodeOf(err) == cluster.NotFound {
+		if _, err := o.store.ReservedBy(ctx, o.client.Name, ref); cluster.CodeOf(err) == cluster.NotFound {
 			found = append(found, it)
 		} else if err != nil {
 			return err
@@ -119,7 +119,7 @@ func (o *Observer) release(ctx context.Context, tx *store.Tx, c cluster.Cluster)
 	if !c.ReadOnly() {
 		return false, nil
 	}
-	held, err := tx.Holdings(ctx, c.ID)
+	held, err := tx.ReservedObjects(ctx, c.ID)
 	if err != nil || len(held) == 0 {
 		return false, err
 	}
@@ -134,10 +134,10 @@ func (o *Observer) release(ctx context.Context, tx *store.Tx, c cluster.Cluster)
 
 // countDiscovered has a read-only cluster count against its org's quota, and keeps address pools off its ranges.
 func countDiscovered(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd driver.Driver, members []*driver.Object, main int) error {
-	finder, finds := backEnd.(driver.Finder)
+	finder, finds := backEnd.(driver.Recogniser)
 	if !finds {
 		return nil
 	}
 	usage := finder.Usage(members[main], slices.Delete(slices.Clone(members), main, main+1))
-	return tx.HoldDiscovered(ctx, c, usage.Amount, usage.Ranges)
+	return tx.CountDiscovered(ctx, c, usage.Amount, usage.Ranges)
 }

@@ -47,7 +47,7 @@ type Answers map[string]string
 const ChoiceName = "to"
 
 // Actions returns a cluster's quick actions, also those that cannot be taken just now.
-func Actions(keeper driver.Keeper, c driver.Running) []Action {
+func Actions(keeper driver.Lifecycle, c driver.RunningCluster) []Action {
 	actions := poolActions(keeper.Outline(c.Input), c.Input)
 	for _, own := range keeper.Actions(c) {
 		actions = append(actions, fromDriver(own))
@@ -136,8 +136,8 @@ func (a Answers) number(name string) int64 {
 	return number
 }
 
-// Take returns the Spec that an action leads to.
-func (c Current) Take(action Action, given Answers) (cluster.Spec, cluster.Problems, error) {
+// Apply returns the Spec that an action leads to.
+func (c Revision) Apply(action Action, given Answers) (cluster.Spec, cluster.Problems, error) {
 	answers, problems := action.Check(given)
 	if problems.Block() {
 		return c.Spec, problems, nil

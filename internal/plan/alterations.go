@@ -6,9 +6,9 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Alterations refuses what building has changed in the one cluster of in.Sources: presets, moves, and the values that a driver fills in.
+// CheckUnaltered refuses what building has changed in the one cluster of in.Sources: presets, moves, and the values that a driver fills in.
 // An adoption that writes nothing would otherwise show values that the cluster does not have.
-func Alterations(in Input, built Result) (problems cluster.Problems) {
+func CheckUnaltered(in Input, built Result) (problems cluster.Problems) {
 	pasted, _ := readPaste(in.Driver, in.Template, in.Sources)
 	types, err := schema.Compile(in.Template.Schema)
 	if err != nil || pasted == nil || len(pasted.clusters) != 1 {
@@ -25,7 +25,7 @@ func Alterations(in Input, built Result) (problems cluster.Problems) {
 	}
 	for _, d := range differences("", types.Read(before), types.Read(after)) {
 		switch {
-		case d.before == nil && d.field.WithinAny(built.Decided):
+		case d.before == nil && d.field.WithinAny(built.Managed):
 		case d.after == nil:
 			// It may be a secret.
 			problems.Add(d.field, "is set in Git, and Slipway would leave it out")

@@ -77,7 +77,7 @@ func (b *builder) adopt(l layer) {
 	if pasted.Org != "" && pasted.Org != b.Spec.Org {
 		tell(cluster.InValues, cluster.Notice, "the org %q in the input was replaced by %q", pasted.Org, b.Spec.Org)
 	}
-	own, named := b.in.Template.Basis, l.imported.Basis
+	own, named := b.in.Template.Upstream, l.imported.Upstream
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
 	if (differ(own.Name, named.Name) || differ(own.Version, named.Version)) &&
 		!slices.ContainsFunc(problems, func(p cluster.Problem) bool { return p.In == cluster.InTemplate }) {
@@ -97,7 +97,7 @@ func (b *builder) adopt(l layer) {
 	b.report(problems)
 }
 
-func describe(basis cluster.Basis) string { return strings.TrimSpace(basis.Name + " " + basis.Version) }
+func describe(basis cluster.Upstream) string { return strings.TrimSpace(basis.Name + " " + basis.Version) }
 
 // probeName finds out which of a driver's decided values are the cluster's name.
 const probeName = "slipway-probe"
@@ -106,7 +106,7 @@ const probeName = "slipway-probe"
 func (b *builder) decide() error {
 	probe := b.Spec
 	probe.Name = probeName
-	for _, decided := range b.in.Driver.Decide(b.in.Template, probe, b.in.Env) {
+	for _, decided := range b.in.Driver.ManagedValues(b.in.Template, probe, b.in.Env) {
 		if name, _ := decided.Value.(string); name == probeName {
 			b.namePaths = append(b.namePaths, decided.Path)
 			b.Spec.Name = cmp.Or(b.Spec.Name, b.values.Scalar(decided.Path))
@@ -114,7 +114,7 @@ func (b *builder) decide() error {
 	}
 	var notices cluster.Problems
 	data := b.values.Data(b.schema)
-	for _, decided := range b.in.Driver.Decide(b.in.Template, b.Spec, b.in.Env) {
+	for _, decided := range b.in.Driver.ManagedValues(b.in.Template, b.Spec, b.in.Env) {
 		was, _ := values.Get(data, decided.Path)
 		if decided.Initial {
 			if was == nil {
@@ -122,7 +122,7 @@ func (b *builder) decide() error {
 			}
 			continue
 		}
-		b.Decided = append(b.Decided, decided.Path)
+		b.Managed = append(b.Managed, decided.Path)
 		if reflect.DeepEqual(was, decided.Value) || b.Spec.Name == "" && slices.Contains(b.namePaths, decided.Path) {
 			continue
 		}
@@ -134,7 +134,7 @@ func (b *builder) decide() error {
 		case was != nil && was != "":
 			notices.Note(decided.Path, "was replaced, as it follows from the request")
 		}
-		err := b.values.Unshare(decided.Path)
+		err := b.values.ExpandAliases(decided.Path)
 		if err == nil && decided.Value == nil {
 			err = b.values.Prune(decided.Path)
 		} else if err == nil {
@@ -149,14 +149,14 @@ func (b *builder) decide() error {
 }
 
 // setInitial fills in a value that the user left open. An update keeps the one that the cluster has.
-func (b *builder) setInitial(decided driver.Decided) (problems cluster.Problems) {
+func (b *builder) setInitial(decided driver.ManagedValue) (problems cluster.Problems) {
 	value := decided.Value
 	if b.in.Current != nil {
 		if previous, _ := values.Parse("", b.in.Current.Spec.Values); previous != nil && previous.Scalar(decided.Path) != "" {
 			value, _ = values.Get(previous.Data(b.schema), decided.Path)
 		}
 	}
-	if err := errors.Join(b.values.Unshare(decided.Path), b.values.Set(decided.Path, value)); err != nil {
+	if err := errors.Join(b.values.ExpandAliases(decided.Path), b.values.Set(decided.Path, value)); err != nil {
 		problems.Add(decided.Path, "%v", err)
 	} else {
 		problems.Note(decided.Path, "was not given, and is set to %v", value)

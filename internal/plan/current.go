@@ -11,8 +11,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Current is one revision of a cluster: most often the one that was last delivered.
-type Current struct {
+// Revision is one revision of a cluster: most often the one that was last delivered.
+type Revision struct {
 	Spec cluster.Spec
 	// Template is the revision's snapshot. HubValues and Presets are the operator's layers for it.
 	Template           cluster.Template
@@ -22,7 +22,7 @@ type Current struct {
 }
 
 // Input returns the revision as its driver reads it.
-func (c Current) Input(env driver.Env) (driver.Input, error) {
+func (c Revision) Input(env driver.Env) (driver.Input, error) {
 	in := driver.Input{Env: env, Template: c.Template, Spec: c.Spec}
 	own, options, err := c.sheets(c.Spec)
 	if err != nil {
@@ -39,7 +39,7 @@ func (c Current) Input(env driver.Env) (driver.Input, error) {
 }
 
 // sheets opens a Spec's values and options for editing, as the revision's template reads them.
-func (c Current) sheets(spec cluster.Spec) (own, options sheet, err error) {
+func (c Revision) sheets(spec cluster.Spec) (own, options sheet, err error) {
 	var ownErr, optionsErr error
 	own.types, ownErr = schema.Compile(c.Template.Schema)
 	options.types, optionsErr = schema.Compile(c.Template.OptionsSchema)
@@ -65,7 +65,7 @@ func (b *builder) checkChange(next driver.Input) {
 		b.Problems.AddIn(cluster.InTemplate, "the cluster's current revision cannot be read: %v", err)
 		return
 	}
-	if reviser, hasRules := b.in.Driver.(driver.Reviser); hasRules {
+	if reviser, hasRules := b.in.Driver.(driver.ChangeChecker); hasRules {
 		b.report(reviser.CheckChange(current, next))
 	}
 	before, after := outline(b.in.Driver, current), outline(b.in.Driver, next)
@@ -76,12 +76,12 @@ func (b *builder) checkChange(next driver.Input) {
 // checkFixed lets a fixed value go along with what it belongs to, such as a pool.
 func (b *builder) checkFixed(before, after outlined) {
 	var problems cluster.Problems
-	for _, fixed := range before.Fixed {
+	for _, fixed := range before.Immutable {
 		if fixed.OnceBuilt && !b.in.Current.Built {
 			continue
 		}
-		b.Fixed = append(b.Fixed, fixed)
-		stays := slices.ContainsFunc(after.Fixed, func(other driver.Fixed) bool { return other.Place == fixed.Place })
+		b.Immutable = append(b.Immutable, fixed)
+		stays := slices.ContainsFunc(after.Immutable, func(other driver.Immutable) bool { return other.FieldRef == fixed.FieldRef })
 		refused := slices.ContainsFunc(b.Problems, func(p cluster.Problem) bool {
 			return p.Blocks() && p.In == fixed.In && p.Path != "" && fixed.Path.Within(p.Path)
 		})
@@ -98,8 +98,8 @@ func (b *builder) checkVersion(before, after outlined) {
 	case !b.in.Current.Built || before.VersionAt == "" || after.VersionAt == "":
 	case driver.CompareVersions(after.Version, before.Version) < 0:
 		problems.Add(after.VersionAt, "cannot go back from %s", before.Version)
-	case !before.Reach.Covers(after.Version):
-		problems.Add(after.VersionAt, "is too far from %s: %s", before.Version, before.Reach.Reason)
+	case !before.UpgradeLimit.Covers(after.Version):
+		problems.Add(after.VersionAt, "is too far from %s: %s", before.Version, before.UpgradeLimit.Reason)
 	}
 	b.report(problems)
 }

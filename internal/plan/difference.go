@@ -64,11 +64,11 @@ func nameOf(item any) string {
 
 // fieldAt turns a path in data into a difference's field.
 func fieldAt(data any, path cluster.Path) (field cluster.Path) {
-	for _, step := range path.Steps() {
+	for _, step := range path.Segments() {
 		_, named := fieldsOf(data)
 		data, _ = values.Get(data, cluster.Path("").Join(step))
 		if step.IsIndex && named {
-			step = cluster.Step{Key: nameOf(data)}
+			step = cluster.PathSegment{Key: nameOf(data)}
 		}
 		field = field.Join(step)
 	}

@@ -127,27 +127,27 @@ func withAdditions(d driver.Driver, plan cluster.Plan, live Live) (written, afte
 }
 
 // Accept returns the revision's Spec with the hub's changes.
-func (c Current) Accept(d driver.Driver, found Drift) (cluster.Spec, error) {
-	return c.Absorb(d, found.wrote, found.accepted)
+func (c Revision) Accept(d driver.Driver, found Drift) (cluster.Spec, error) {
+	return c.WithObjectChanges(d, found.wrote, found.accepted)
 }
 
 // CatchUp returns the revision's Spec with all that the hub has of the cluster.
-func (c Current) CatchUp(d driver.Driver, revision cluster.Plan, live []*driver.Object) (cluster.Spec, error) {
+func (c Revision) CatchUp(d driver.Driver, revision cluster.Plan, live []*driver.Object) (cluster.Spec, error) {
 	wrote, err := writtenObjects(revision)
 	if err != nil {
 		return c.Spec, err
 	}
-	return c.Absorb(d, wrote, live)
+	return c.WithObjectChanges(d, wrote, live)
 }
 
 // Restore returns the Spec that undoes the hub's changes. Writing the revision again would leave a field that
 // someone has added, so the default that it hides is written out.
-func (c Current) Restore(d driver.Driver, revision cluster.Plan, live Live) (cluster.Spec, error) {
+func (c Revision) Restore(d driver.Driver, revision cluster.Plan, live Live) (cluster.Spec, error) {
 	written, after, err := withAdditions(d, revision, live)
 	if err != nil {
 		return c.Spec, err
 	}
-	added, err := c.Absorb(d, written, after)
+	added, err := c.WithObjectChanges(d, written, after)
 	if err != nil {
 		return c.Spec, err
 	}

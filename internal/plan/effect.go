@@ -18,9 +18,9 @@ type Subject struct {
 	Env    driver.Env
 	// Plan has been laid out by its target, and Next is what it was rendered from.
 	Plan cluster.Plan
-	Next Current
+	Next Revision
 	// Current is the cluster's revision, and Previous that revision's plan. A new cluster has neither.
-	Current  *Current
+	Current  *Revision
 	Previous cluster.Plan
 	// Live is the zero value if the hub has not been read.
 	Live Live
@@ -99,7 +99,7 @@ func (s Subject) compare(effect *cluster.Effect, written outlined) error {
 	return nil
 }
 
-func (s Subject) read(state Current) (outlined, error) {
+func (s Subject) read(state Revision) (outlined, error) {
 	in, err := state.Input(s.Env)
 	if err != nil {
 		return outlined{}, err
@@ -109,8 +109,8 @@ func (s Subject) read(state Current) (outlined, error) {
 
 // readChanged reads a state with the changes that lead from its objects to others.
 // If those cannot be read back as values, it returns the state as it is, and false.
-func (s Subject) readChanged(state Current, unchanged outlined, from, to []*driver.Object) (outlined, bool) {
-	spec, err := state.Absorb(s.Driver, from, to)
+func (s Subject) readChanged(state Revision, unchanged outlined, from, to []*driver.Object) (outlined, bool) {
+	spec, err := state.WithObjectChanges(s.Driver, from, to)
 	if err != nil {
 		return unchanged, false
 	}
@@ -123,7 +123,7 @@ func (s Subject) readChanged(state Current, unchanged outlined, from, to []*driv
 }
 
 // writtenFootprint adds the labels that the main object has in its file, where they may have been added by hand.
-func (s Subject) writtenFootprint(state outlined, plan cluster.Plan) (cluster.Footprint, error) {
+func (s Subject) writtenFootprint(state outlined, plan cluster.Plan) (cluster.Facts, error) {
 	f := state.footprint()
 	f.Selectors = selectorsIn(state.in.Template.Credentials, nil, f)
 	if len(plan.Files) == 0 || plan.Unmarked {

@@ -22,7 +22,7 @@ func (chartDriver) Import(_ cluster.Template, documents []*values.Document) (fou
 	for _, d := range documents {
 		if d.Scalar("kind") == "Demo" {
 			config := d.Sub("config")
-			found = append(found, driver.Imported{Basis: cluster.Basis{Name: d.Scalar("chart")}, Locate: config.Locate, Spec: cluster.Spec{
+			found = append(found, driver.Imported{Upstream: cluster.Upstream{Name: d.Scalar("chart")}, Locate: config.Locate, Spec: cluster.Spec{
 				Name: d.Scalar("name"), Org: d.Scalar("org"), Credential: d.Scalar("credential"), Values: config.Text(), Options: d.Sub("options").Text(),
 			}})
 		}
@@ -30,8 +30,8 @@ func (chartDriver) Import(_ cluster.Template, documents []*values.Document) (fou
 	return found, nil
 }
 
-func (chartDriver) Decide(_ cluster.Template, spec cluster.Spec, _ driver.Env) []driver.Decided {
-	return []driver.Decided{{Path: "name", Value: spec.Name}}
+func (chartDriver) ManagedValues(_ cluster.Template, spec cluster.Spec, _ driver.Env) []driver.ManagedValue {
+	return []driver.ManagedValue{{Path: "name", Value: spec.Name}}
 }
 
 func (chartDriver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
@@ -55,7 +55,7 @@ func input(text string) plan.Input {
 		Env:    driver.Env{Org: "acme", Namespace: "org-acme", Credentials: []driver.Credential{{Name: "demo", Allows: []string{"default"}}}},
 		Spec:   cluster.Spec{Name: "dev", Values: text},
 		Template: cluster.Template{
-			Name: "small", Driver: "chart", Basis: cluster.Basis{Name: "small"}, Defaults: "size: 1\nidentity: default\nzones: [a]\n",
+			Name: "small", Driver: "chart", Upstream: cluster.Upstream{Name: "small"}, Defaults: "size: 1\nidentity: default\nzones: [a]\n",
 			Secrets: []cluster.Path{"licence"}, Credentials: []cluster.Path{"identity"},
 			OptionsSchema: []byte(`{"properties": {"group": {"type": "string"}, "keep": {"type": "boolean"}}, "additionalProperties": false}`),
 			Schema: []byte(`{"properties": {

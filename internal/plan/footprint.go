@@ -19,8 +19,8 @@ type outlined struct {
 func outline(d driver.Driver, in driver.Input) outlined { return outlined{in, d.Outline(in)} }
 
 // footprint returns what the guards see of the state.
-func (o outlined) footprint() cluster.Footprint {
-	f := cluster.Footprint{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Unseen: o.Unseen}
+func (o outlined) footprint() cluster.Facts {
+	f := cluster.Facts{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Unseen: o.Unseen}
 	maps.Copy(f.Labels, o.Labels)
 	if o.Defaulted != nil {
 		f.Values = o.Defaulted
@@ -35,14 +35,14 @@ func (o outlined) footprint() cluster.Footprint {
 		}
 		group := &f.Groups[at]
 		value, _ := values.Get(f.Values, override.At)
-		group.Values = withValue(group.Values, override.Of.Steps(), value)
+		group.Values = withValue(group.Values, override.Of.Segments(), value)
 		group.Overrides[override.Of] = override.At
 	}
 	return f
 }
 
 // withValue returns data with a value under nested keys. It copies only the maps on the way.
-func withValue(data map[string]any, keys []cluster.Step, value any) map[string]any {
+func withValue(data map[string]any, keys []cluster.PathSegment, value any) map[string]any {
 	copied := map[string]any{}
 	maps.Copy(copied, data)
 	key := keys[0].Key
@@ -56,7 +56,7 @@ func withValue(data map[string]any, keys []cluster.Step, value any) map[string]a
 
 // selectorsIn returns the values that select a credential, also those that one group of machines overrides.
 // A default that was blanked still counts, since a chart may fall back on it.
-func selectorsIn(patterns []cluster.Path, defaults map[string]any, f cluster.Footprint) map[cluster.Path]string {
+func selectorsIn(patterns []cluster.Path, defaults map[string]any, f cluster.Facts) map[cluster.Path]string {
 	selectors := map[cluster.Path]string{}
 	add := func(path cluster.Path, value any) {
 		switch value.(type) {
@@ -75,7 +75,7 @@ func selectorsIn(patterns []cluster.Path, defaults map[string]any, f cluster.Foo
 			for path, value := range values.LeavesWithin(pattern, group.Values) {
 				for overridden, at := range group.Overrides {
 					if path.Within(overridden) {
-						add(at.Join(path.Steps()[len(overridden.Steps()):]...), value)
+						add(at.Join(path.Segments()[len(overridden.Segments()):]...), value)
 					}
 				}
 			}

@@ -9,8 +9,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// AbsorbFiles is Absorb for what people have made of the revision's files in Git.
-func (c Current) AbsorbFiles(d driver.Driver, wrote, found []cluster.File) (cluster.Spec, error) {
+// WithFileChanges is Absorb for what people have made of the revision's files in Git.
+func (c Revision) WithFileChanges(d driver.Driver, wrote, found []cluster.File) (cluster.Spec, error) {
 	var specs []cluster.Spec
 	for _, files := range [][]cluster.File{wrote, found} {
 		spec, problems := c.readBack(d, SourcesOf(files))
@@ -38,8 +38,8 @@ func SourcesOf(files []cluster.File) (sources []values.Source) {
 // hiddenLine stands for a line that may hold a secret.
 const hiddenLine = "# (hidden, as it may hold a secret)"
 
-// Mask hides the lines of a text that may hold a secret, but for those that a text of Slipway's own has too.
-func Mask(t cluster.Template, text, own string) string {
+// Redact hides the lines of a text that may hold a secret, but for those that a text of Slipway's own has too.
+func Redact(t cluster.Template, text, own string) string {
 	b := &builder{in: Input{Template: t}}
 	_ = b.loadTemplate() // With no schema, the usual names still count.
 	scrubbed := strings.Split(b.scrub(values.Source{Bytes: []byte(text)}, cluster.InValues), "\n")

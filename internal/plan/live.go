@@ -26,8 +26,8 @@ func SourceOf(objects []*driver.Object) values.Source {
 	return values.Source{Name: "hub", Bytes: []byte(strings.Join(documents, "---\n"))}
 }
 
-// Absorb makes, on top of the revision, the changes that lead from the objects that it wrote to those that were found.
-func (c Current) Absorb(d driver.Driver, wrote, found []*driver.Object) (cluster.Spec, error) {
+// WithObjectChanges makes, on top of the revision, the changes that lead from the objects that it wrote to those that were found.
+func (c Revision) WithObjectChanges(d driver.Driver, wrote, found []*driver.Object) (cluster.Spec, error) {
 	if slices.EqualFunc(wrote, found, drift.Same) {
 		return c.Spec, nil
 	}
@@ -43,7 +43,7 @@ func (c Current) Absorb(d driver.Driver, wrote, found []*driver.Object) (cluster
 }
 
 // readBack imports the one cluster that the sources should hold.
-func (c Current) readBack(d driver.Driver, sources []values.Source) (cluster.Spec, cluster.Problems) {
+func (c Revision) readBack(d driver.Driver, sources []values.Source) (cluster.Spec, cluster.Problems) {
 	pasted, problems := readPaste(d, c.Template, sources)
 	if pasted != nil && len(pasted.clusters) == 1 {
 		return pasted.clusters[0].Spec, pasted.clusters[0].Problems

@@ -12,9 +12,9 @@ import (
 // Locks returns what the operator holds a revision to. locked are the paths that the config locks.
 // The catalog's template, if it still has one of that name, adds its locks to those of the revision's snapshot.
 // current is nil unless the revision updates another.
-func (c Current) Locks(d driver.Driver, env driver.Env, locked []cluster.Path, catalog *cluster.Template, current *Current) (lock.Locks, error) {
+func (c Revision) Locks(d driver.Driver, env driver.Env, locked []cluster.Path, catalog *cluster.Template, current *Revision) (lock.Locks, error) {
 	locks := lock.Locks{Paths: slices.Concat(c.Template.Locked, locked)}
-	for _, decided := range d.Decide(c.Template, c.Spec, env) {
+	for _, decided := range d.ManagedValues(c.Template, c.Spec, env) {
 		if !decided.Initial {
 			locks.Exempt = append(locks.Exempt, decided.Path)
 		}
@@ -25,7 +25,7 @@ func (c Current) Locks(d driver.Driver, env driver.Env, locked []cluster.Path, c
 
 	baseline := c
 	baseline.Spec.Values, baseline.Spec.Labels, baseline.Spec.Allocations = c.Presets, nil, nil
-	var allowed []Current
+	var allowed []Revision
 	// A new cluster has no claim to the defaults that it was reviewed with.
 	if current != nil || catalog == nil {
 		allowed = append(allowed, baseline)
@@ -49,11 +49,11 @@ func (c Current) Locks(d driver.Driver, env driver.Env, locked []cluster.Path, c
 }
 
 // checkLocks puts a broken lock among the other problems of the input, at its line.
-func (b *builder) checkLocks(written cluster.Footprint) {
+func (b *builder) checkLocks(written cluster.Facts) {
 	if len(b.Locked) == 0 {
 		return
 	}
-	next := Current{Spec: b.Spec, Template: b.in.Template, HubValues: b.in.HubValues, Presets: b.in.Presets}
+	next := Revision{Spec: b.Spec, Template: b.in.Template, HubValues: b.in.HubValues, Presets: b.in.Presets}
 	locks, err := next.Locks(b.in.Driver, b.in.Env, b.in.Locked, b.in.CatalogTemplate, b.in.Current)
 	switch {
 	case err == nil:

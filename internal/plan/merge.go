@@ -14,7 +14,7 @@ import (
 
 // Merge makes, on top of the revision, the changes that lead from an older Spec to an edit of it.
 // All three have the same template. If both sides touched a field, even alike, it is among the clashes.
-func (c Current) Merge(base, edited cluster.Spec) (merged cluster.Spec, clashes cluster.Problems, err error) {
+func (c Revision) Merge(base, edited cluster.Spec) (merged cluster.Spec, clashes cluster.Problems, err error) {
 	baseValues, baseOptions, baseErr := c.sheets(base)
 	myValues, myOptions, myErr := c.sheets(edited)
 	theirValues, theirOptions, theirErr := c.sheets(c.Spec)
@@ -36,7 +36,7 @@ func (c Current) Merge(base, edited cluster.Spec) (merged cluster.Spec, clashes 
 }
 
 // replay makes, on top of the revision, the changes that lead from base to edited.
-func (c Current) replay(base, edited cluster.Spec) (cluster.Spec, error) {
+func (c Revision) replay(base, edited cluster.Spec) (cluster.Spec, error) {
 	baseValues, baseOptions, baseErr := c.sheets(base)
 	myValues, myOptions, myErr := c.sheets(edited)
 	theirValues, theirOptions, theirErr := c.sheets(c.Spec)
@@ -118,7 +118,7 @@ func mergeSheets(base, mine, theirs sheet) (string, error) {
 // pathTo finds a difference's field in the sheet, and adds any named item that is missing on the way.
 // guide is data that has the field, and so tells lists from maps.
 func (s sheet) pathTo(field cluster.Path, guide any) (path cluster.Path, err error) {
-	for _, step := range field.Steps() {
+	for _, step := range field.Segments() {
 		_, isList := guide.([]any)
 		fields, _ := fieldsOf(guide)
 		if guide = fields[step.Key]; !isList {

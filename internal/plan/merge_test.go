@@ -10,10 +10,10 @@ import (
 	"slipway.dev/slipway/internal/plan"
 )
 
-func revision(text string) plan.Current {
+func revision(text string) plan.Revision {
 	template := input("").Template
 	template.Defaults += "pools: [{name: a, size: 1}, {name: b, size: 1}]\napps: {dns: {extra: x}}\n"
-	return plan.Current{Spec: cluster.Spec{Values: text}, Template: template}
+	return plan.Revision{Spec: cluster.Spec{Values: text}, Template: template}
 }
 
 func TestEditsMergeFieldByField(t *testing.T) {
@@ -46,7 +46,7 @@ func TestEditsMergeFieldByField(t *testing.T) {
 }
 
 func TestAnEditReachesWhatOnlyTheDefaultsHold(t *testing.T) {
-	spec, err := revision("# ours\nsize: 2\n").Edited([]driver.Edit{{Place: driver.Value("pools[1].size"), Value: int64(4)}, {Place: driver.Value("apps.dns")}})
+	spec, err := revision("# ours\nsize: 2\n").Edited([]driver.Edit{{FieldRef: driver.Value("pools[1].size"), Value: int64(4)}, {FieldRef: driver.Value("apps.dns")}})
 	want := "# ours size: 2 pools: - name: a size: 1 - name: b size: 4 apps: dns: null"
 	if got := strings.Join(strings.Fields(spec.Values), " "); err != nil || got != want {
 		t.Errorf("got %q, %v\nwant %q", got, err, want)

@@ -16,7 +16,7 @@ func migrate(d *values.Document, moves []cluster.Move, types values.Types) (clus
 	m := migration{document: d}
 	for _, rule := range moves {
 		// From the end, so that dropping an item does not renumber the next.
-		for _, from := range slices.Backward(matches(d, "", rule.From.Steps())) {
+		for _, from := range slices.Backward(matches(d, "", rule.From.Segments())) {
 			to := fill(rule, from)
 			if to != "" && to.Within(from) && !needsWrapping(d, from, to, types) {
 				continue
@@ -63,7 +63,7 @@ func (m *migration) move(from, to cluster.Path) error {
 	if to != "" {
 		return d.Move(from, to)
 	}
-	if err := d.Unshare(from); err != nil {
+	if err := d.ExpandAliases(from); err != nil {
 		return err
 	}
 	return d.Prune(from)
@@ -77,13 +77,13 @@ func needsWrapping(d *values.Document, from, to cluster.Path, types values.Types
 }
 
 // matches returns the written paths below at that fit a pattern.
-func matches(d *values.Document, at cluster.Path, pattern []cluster.Step) (paths []cluster.Path) {
+func matches(d *values.Document, at cluster.Path, pattern []cluster.PathSegment) (paths []cluster.Path) {
 	switch {
 	case !d.Has(at):
 		return nil
 	case len(pattern) == 0:
 		return []cluster.Path{at}
-	case pattern[0].Key != cluster.AnyStep:
+	case pattern[0].Key != cluster.AnySegment:
 		return matches(d, at.Join(pattern[0]), pattern[1:])
 	}
 	for _, key := range d.Keys(at) {
@@ -97,15 +97,15 @@ func matches(d *values.Document, at cluster.Path, pattern []cluster.Step) (paths
 
 // fill gives the wildcards of a move's To, in order, what those of its From matched.
 func fill(rule cluster.Move, from cluster.Path) cluster.Path {
-	var matched []cluster.Step
-	for i, step := range rule.From.Steps() {
-		if step.Key == cluster.AnyStep {
-			matched = append(matched, from.Steps()[i])
+	var matched []cluster.PathSegment
+	for i, step := range rule.From.Segments() {
+		if step.Key == cluster.AnySegment {
+			matched = append(matched, from.Segments()[i])
 		}
 	}
-	steps := rule.To.Steps()
+	steps := rule.To.Segments()
 	for i, step := range steps {
-		if step.Key == cluster.AnyStep && len(matched) > 0 {
+		if step.Key == cluster.AnySegment && len(matched) > 0 {
 			steps[i], matched = matched[0], matched[1:]
 		}
 	}

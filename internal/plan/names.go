@@ -39,11 +39,11 @@ func (b *builder) checkLabels() {
 func (b *builder) checkLabelsInValues(overrides map[string]any) {
 	var problems cluster.Problems
 	for path, value := range values.Walk(overrides) {
-		steps := path.Steps()
+		steps := path.Segments()
 		if len(steps) < 2 || !strings.HasSuffix(strings.ToLower(steps[len(steps)-2].Key), "labels") || !cluster.IsReservedLabel(steps[len(steps)-1].Key, b.in.ReservedLabels) {
 			continue
 		}
-		if given, _ := values.Get(b.Baseline, path); !reflect.DeepEqual(given, value) && !path.WithinAny(b.Decided) {
+		if given, _ := values.Get(b.Baseline, path); !reflect.DeepEqual(given, value) && !path.WithinAny(b.Managed) {
 			problems.Add(path, "is a reserved label, and cannot be set")
 		}
 	}

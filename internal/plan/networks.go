@@ -51,7 +51,7 @@ func writeRanges(d *values.Document, networks map[string]cluster.Path, given clu
 		if len(list) == 1 && types.TypeAt(path)&values.List == 0 {
 			value = list[0]
 		}
-		err := d.Unshare(path)
+		err := d.ExpandAliases(path)
 		if err == nil {
 			err = d.Set(path, value)
 		}

@@ -48,7 +48,7 @@ func (b *builder) checkOptions() map[string]any {
 	if len(b.in.Template.OptionsSchema) == 0 && len(options) > 0 {
 		b.Problems.AddIn(cluster.InOptions, "must be empty: this template takes none")
 	}
-	b.report(within(cluster.InOptions, b.options.Slips(b.optionsSchema)))
+	b.report(within(cluster.InOptions, b.options.Lint(b.optionsSchema)))
 	b.report(within(cluster.InOptions, b.optionsSchema.Validate(options)))
 	b.report(within(cluster.InOptions, b.optionsSchema.Unknown(options)))
 	return options

@@ -197,7 +197,7 @@ func manifestSlips(group []*values.Document) (problems cluster.Problems) {
 		if !isManifest(document) || document.Scalar("kind") == "Secret" {
 			continue
 		}
-		for _, slip := range document.Slips(nil) {
+		for _, slip := range document.Lint(nil) {
 			if !hasSecretName(slip.Path) {
 				slip.In, slip.Message, slip.Path = inManifest, string(slip.Path)+" "+slip.Message, ""
 				problems = append(problems, slip)

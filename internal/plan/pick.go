@@ -20,8 +20,8 @@ type Found struct {
 	Template string
 	// Options sums up the driver's options, which can tell two of one name apart.
 	Options string
-	// Barred is for the caller to set, if the user may not order Template.
-	Barred bool
+	// Forbidden is for the caller to set, if the user may not order Template.
+	Forbidden bool
 
 	cluster int
 }

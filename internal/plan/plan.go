@@ -47,7 +47,7 @@ type Input struct {
 	// CatchUp is explained at cluster.Plan.
 	CatchUp cluster.Ahead
 	// Current is the cluster that an update changes.
-	Current *Current
+	Current *Revision
 	// Allocate, if set, fills the template's network fields where the user has not.
 	Allocate Allocator
 	// Offline takes the credential as given, and only warns of a missing one and of secrets.
@@ -70,9 +70,9 @@ type Result struct {
 	Problems cluster.Problems
 	// Baseline is the template's defaults, the hub's values and the presets, merged.
 	Baseline        map[string]any
-	Locked, Decided []cluster.Path
-	// Fixed are the values that an update cannot change.
-	Fixed []driver.Fixed
+	Locked, Managed []cluster.Path
+	// Immutable are the values that an update cannot change.
+	Immutable []driver.Immutable
 	// Credentials are those that a form should offer.
 	Credentials []driver.Credential
 	// Found lists the clusters in the input, when neither Pick nor Spec.Name settles on one that the template can make.
@@ -212,7 +212,7 @@ func (b *builder) build(layers []layer) {
 	typed := driver.Input{Env: b.in.Env, Template: b.in.Template, Spec: b.Spec, Overrides: overrides, Merged: merged, Options: options}
 	footprint := outline(b.in.Driver, typed).footprint()
 	credential := b.chooseCredential(footprint)
-	b.report(b.values.Slips(types))
+	b.report(b.values.Lint(types))
 	b.checkLocks(footprint)
 	if b.allocate(types); b.Spec.Allocations != nil {
 		overrides = b.values.Data(types)
@@ -222,7 +222,7 @@ func (b *builder) build(layers []layer) {
 	b.report(b.excuseSecrets(b.schema.Validate(merged), merged))
 
 	written := b.values.Clone()
-	if err := written.Pin(types); err != nil {
+	if err := written.NormaliseScalars(types); err != nil {
 		b.Problems.Add("", "%v", err)
 	}
 	overrides = b.dropIdleNulls(written, overrides, merged, types)

@@ -147,8 +147,8 @@ func TestAManifestThatTheDriverDoesNotKnowIsNamed(t *testing.T) {
 func TestSuggestRanksTheTemplatesThatFit(t *testing.T) {
 	small := input("").Template
 	large, unrelated := small, small
-	large.Name, large.Basis.Name, large.Schema = "large", "large", []byte(`{"properties": {"size": {"type": "integer"}, "version": {"type": "string"}}}`)
-	unrelated.Name, unrelated.Basis.Name, unrelated.Schema = "unrelated", "unrelated", []byte(`{"properties": {"other": {"type": "string"}}}`)
+	large.Name, large.Upstream.Name, large.Schema = "large", "large", []byte(`{"properties": {"size": {"type": "integer"}, "version": {"type": "string"}}}`)
+	unrelated.Name, unrelated.Upstream.Name, unrelated.Schema = "unrelated", "unrelated", []byte(`{"properties": {"other": {"type": "string"}}}`)
 	for text, want := range map[string][]string{
 		"size: 1\nversion: v1\nzones: [a]\n":                            {"small", "large"},
 		"{apiVersion: v1, kind: Demo, chart: large, config: {size: 1}}": {"large", "small", "unrelated"},

@@ -54,7 +54,7 @@ func scale(outline driver.Outline) Action {
 		for i, pool := range pools {
 			least, most, wrong := size(asked[i], answers)
 			if problems = append(problems, wrong...); least != int64(pool.Min) || most != int64(pool.Max) {
-				edits = append(edits, driver.Edit{Place: pool.MinAt, Value: pool.Spell(least)}, driver.Edit{Place: pool.MaxAt, Value: pool.Spell(most)})
+				edits = append(edits, driver.Edit{FieldRef: pool.MinAt, Value: pool.SizeValue(least)}, driver.Edit{FieldRef: pool.MaxAt, Value: pool.SizeValue(most)})
 			}
 		}
 		if len(edits) == 0 {
@@ -96,7 +96,7 @@ func addPool(outline driver.Outline, in driver.Input) Action {
 			at, edits := form.At.Key(name), slices.Clone(outline.Implied)
 			set := func(key string, value any) {
 				if key != "" {
-					edits = append(edits, driver.Edit{Place: driver.Value(at.Key(key)), Value: value})
+					edits = append(edits, driver.Edit{FieldRef: driver.Value(at.Key(key)), Value: value})
 				}
 			}
 			if form.NameKey != "" {
@@ -116,7 +116,7 @@ func removePool(outline driver.Outline) Action {
 	action := driver.Action{Name: "remove-pool", Title: "Remove a pool", Help: "Its nodes are drained and destroyed."}
 	for _, pool := range outline.Pools {
 		if pool.At.Path != "" && !pool.Permanent {
-			action.Choices = append(action.Choices, driver.Choice{Value: pool.Name, Label: pool.Name + ": " + machines(pool.Pool), Edits: []driver.Edit{{Place: pool.At}}})
+			action.Choices = append(action.Choices, driver.Choice{Value: pool.Name, Label: pool.Name + ": " + machines(pool.Pool), Edits: []driver.Edit{{FieldRef: pool.At}}})
 		}
 	}
 	removal := fromDriver(action)

@@ -30,7 +30,7 @@ const removedSecret = "is a secret, and was removed: Slipway holds none. Keep it
 // Below a reference such as secretRef, names only say where one is kept.
 func hasSecretName(path cluster.Path) bool {
 	var keys []string
-	for _, step := range path.Steps() {
+	for _, step := range path.Segments() {
 		if strings.HasSuffix(step.Key, "Ref") || strings.HasSuffix(step.Key, "Refs") {
 			return false
 		}

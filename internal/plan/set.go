@@ -32,7 +32,7 @@ func applySets(d *values.Document, sets []string, types values.Types, in cluster
 func assign(d *values.Document, path cluster.Path, value any, flag string) error {
 	// The maps that lead to the value come with it, so that a problem with one of them names the flag too.
 	for parent := path.Parent(); parent != "" && !d.Has(parent); path, parent = parent, parent.Parent() {
-		last := path.Steps()[len(path.Steps())-1]
+		last := path.Segments()[len(path.Segments())-1]
 		if last.IsIndex {
 			break
 		}
@@ -42,10 +42,10 @@ func assign(d *values.Document, path cluster.Path, value any, flag string) error
 	if carrier == nil {
 		return errors.New(problems[0].Message)
 	}
-	if err := d.Unshare(path); err != nil {
+	if err := d.ExpandAliases(path); err != nil {
 		return err
 	}
-	return d.Graft(path, carrier.Relocated(func(cluster.Path) (string, int) { return flag, 0 }), "value")
+	return d.CopyFrom(path, carrier.Relocated(func(cluster.Path) (string, int) { return flag, 0 }), "value")
 }
 
 func cutAssignment(text string, types values.Types) (path cluster.Path, value any, rest string, err error) {

@@ -31,8 +31,8 @@ func (s sheet) data() map[string]any { return values.Merge(s.below, s.written())
 
 // edit writes a value or, with nil, removes one.
 func (s sheet) edit(path cluster.Path, value any) error {
-	steps := path.Steps()
-	firstIndex := slices.IndexFunc(steps, func(step cluster.Step) bool { return step.IsIndex })
+	steps := path.Segments()
+	firstIndex := slices.IndexFunc(steps, func(step cluster.PathSegment) bool { return step.IsIndex })
 	if firstIndex >= 0 {
 		// A list replaces its default as a whole, so that is written out before a part of it changes.
 		list := cluster.Path("").Join(steps[:firstIndex]...)
@@ -42,7 +42,7 @@ func (s sheet) edit(path cluster.Path, value any) error {
 			}
 		}
 	}
-	if err := s.document.Unshare(path); err != nil {
+	if err := s.document.ExpandAliases(path); err != nil {
 		return err
 	}
 	_, byDefault := values.Get(s.below, path)
@@ -57,7 +57,7 @@ func (s sheet) edit(path cluster.Path, value any) error {
 }
 
 // Edited returns the revision's Spec with edits made. All else stays as it was written.
-func (c Current) Edited(edits []driver.Edit) (cluster.Spec, error) {
+func (c Revision) Edited(edits []driver.Edit) (cluster.Spec, error) {
 	spec := c.Spec
 	own, options, err := c.sheets(spec)
 	if err != nil {

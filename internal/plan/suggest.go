@@ -61,15 +61,15 @@ func fit(d driver.Driver, t cluster.Template, documents []*values.Document) (Sug
 		moved, _ := migrate(document, t.Moves, s) // What cannot be moved counts as unknown.
 		suggestion.faults += len(moved)
 		overrides = values.Merge(overrides, s.Read(document))
-		if imported = imported || l.imported != nil; l.imported != nil && t.Basis.Name != "" && l.imported.Basis.Name == t.Basis.Name {
-			if suggestion.named = 1; t.Basis.Version != "" && l.imported.Basis.Version == t.Basis.Version {
+		if imported = imported || l.imported != nil; l.imported != nil && t.Upstream.Name != "" && l.imported.Upstream.Name == t.Upstream.Name {
+			if suggestion.named = 1; t.Upstream.Version != "" && l.imported.Upstream.Version == t.Upstream.Version {
 				suggestion.named = 2
 			}
 		}
 	}
 	known, total := 0, 0
 	for path := range values.Walk(overrides) {
-		if total++; s.TypeAt(path) != 0 || s.TypeAt(path.Parent()) != 0 && len(path.Steps()) > 3 {
+		if total++; s.TypeAt(path) != 0 || s.TypeAt(path.Parent()) != 0 && len(path.Segments()) > 3 {
 			known++
 		}
 	}
@@ -82,7 +82,7 @@ func fit(d driver.Driver, t cluster.Template, documents []*values.Document) (Sug
 	}
 	suggestion.Reason = fmt.Sprintf("It knows %d of the %d values.", known, total)
 	if suggestion.named > 0 {
-		suggestion.Reason = fmt.Sprintf("The input names %s.", t.Basis.Name)
+		suggestion.Reason = fmt.Sprintf("The input names %s.", t.Upstream.Name)
 	}
 	return suggestion, true
 }

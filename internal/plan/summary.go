@@ -165,7 +165,7 @@ func onlyHolds(at cluster.Path, data any, told []cluster.Path) bool {
 
 // told returns the fields that the shape accounts for, which is all of a pool that the other side lacks.
 func (o outlined) told(other outlined) (fields []cluster.Path) {
-	places, others := append(slices.Clone(o.Told), driver.Value(o.VersionAt)), other.Shape().Pools
+	places, others := append(slices.Clone(o.Summarised), driver.Value(o.VersionAt)), other.Shape().Pools
 	for _, pool := range o.Pools {
 		places = append(places, pool.MinAt, pool.MaxAt, pool.MachineAt)
 		if _, shared := poolNamed(others, pool.Name); !shared {
@@ -174,7 +174,7 @@ func (o outlined) told(other outlined) (fields []cluster.Path) {
 	}
 	for _, place := range places {
 		if place.Path != "" {
-			fields = append(fields, cluster.Path(place.In).Join(fieldAt(o.in.Data(place.In), place.Path).Steps()...))
+			fields = append(fields, cluster.Path(place.In).Join(fieldAt(o.in.Data(place.In), place.Path).Segments()...))
 		}
 	}
 	return fields

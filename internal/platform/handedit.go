@@ -71,7 +71,7 @@ func (p *Platform) compareFiles(ctx context.Context, current cluster.Request, fi
 			if err != nil {
 				return nil, err
 			}
-			edits = append(edits, HandEdit{Path: wrote.Path, Diff: udiff.Unified("written", "in Git", wrote.Content, plan.Mask(template, found.Content, wrote.Content))})
+			edits = append(edits, HandEdit{Path: wrote.Path, Diff: udiff.Unified("written", "in Git", wrote.Content, plan.Redact(template, found.Content, wrote.Content))})
 		}
 	}
 	return edits, nil

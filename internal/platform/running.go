@@ -11,15 +11,15 @@ import (
 )
 
 // Current returns what a request delivers, as the planner reads it.
-func (p *Platform) Current(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (plan.Current, error) {
+func (p *Platform) Current(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (plan.Revision, error) {
 	template, err := p.Store.Template(ctx, delivered)
 	return p.Revision(c, delivered.Spec, template), err
 }
 
 // Revision returns a Spec with its template and the operator's layers for it.
-func (p *Platform) Revision(c cluster.Cluster, spec cluster.Spec, template cluster.Template) plan.Current {
+func (p *Platform) Revision(c cluster.Cluster, spec cluster.Spec, template cluster.Template) plan.Revision {
 	// With no hub in sight, a cluster has to be taken for built.
-	revision := plan.Current{Spec: spec, Template: template, Built: c.ReadyRevision > 0 || c.Hub == ""}
+	revision := plan.Revision{Spec: spec, Template: template, Built: c.ReadyRevision > 0 || c.Hub == ""}
 	org, _ := p.Config.Org(c.Org)
 	hub, _ := p.Config.Hub(c.Hub)
 	revision.HubValues, _ = Flatten(hub.Values, template.Name)
@@ -50,7 +50,7 @@ func (p *Platform) Snapshot(ctx context.Context, c cluster.Cluster, r cluster.Re
 	}
 	org, _ := p.Config.Org(c.Org)
 	env := p.Env(org, c.Hub)
-	snapshot := Snapshot{Template: p.Drivers[c.Driver].Tailor(stored, env(c.Driver))}
+	snapshot := Snapshot{Template: p.Drivers[c.Driver].ResolveTemplate(stored, env(c.Driver))}
 	today, found := p.Catalog.Find(stored.Name, c.Hub, env)
 	if found && today.Driver == c.Driver && !driver.SameTemplate(snapshot.Template, today) {
 		snapshot.Newer = &today
@@ -60,9 +60,9 @@ func (p *Platform) Snapshot(ctx context.Context, c cluster.Cluster, r cluster.Re
 
 // Running is a cluster with all that its driver needs to say what can be done with it.
 type Running struct {
-	driver.Running
-	Current plan.Current
-	Driver  driver.Keeper
+	driver.RunningCluster
+	Current plan.Revision
+	Driver  driver.Lifecycle
 }
 
 // Running reads a cluster as it was last delivered, and as its hub last showed it.
@@ -99,7 +99,7 @@ func (p *Platform) Protection(ctx context.Context, c cluster.Cluster, deletion c
 			r.Live = append(r.Live, read)
 		}
 	}
-	if reason := r.Driver.Protection(r.Running); reason != "" {
+	if reason := r.Driver.Protection(r.RunningCluster); reason != "" {
 		return c.Name + " is protected from deletion. " + reason, nil
 	}
 	err = p.Store.CheckNamespacesUnshared(ctx, c, deletion.Plan.Objects)

@@ -25,7 +25,7 @@ type Actor struct {
 	PlatformAdmin bool
 	// Memberships follow the order of the config file.
 	Memberships []Membership
-	Mandates    []Mandate
+	ApproverRules    []ApproverRule
 }
 
 // ActorFor works out a user's rights. It is cheap, so that it can be done on every request.

@@ -39,9 +39,9 @@ func Allocate(pools []config.AddressPool, inUse, wanted []netip.Prefix) (ranges 
 
 // Overlaps returns a problem for each range that clashes with a claim. It names only the org's own clusters.
 // Ranges that the cluster already runs with are let be.
-func Overlaps(org string, ranges, running []cluster.Range, claims []cluster.Claim) (problems cluster.Problems) {
+func Overlaps(org string, ranges, running []cluster.Range, claims []cluster.UsedRange) (problems cluster.Problems) {
 	for _, r := range ranges {
-		i := slices.IndexFunc(claims, func(c cluster.Claim) bool { return (r.Exclusive || c.Exclusive) && c.Prefix.Overlaps(r.Prefix) })
+		i := slices.IndexFunc(claims, func(c cluster.UsedRange) bool { return (r.Exclusive || c.Exclusive) && c.Prefix.Overlaps(r.Prefix) })
 		switch {
 		case i < 0, slices.ContainsFunc(running, func(old cluster.Range) bool { return old.Prefix == r.Prefix }):
 		case claims[i].Org == org:

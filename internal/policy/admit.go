@@ -12,8 +12,8 @@ import (
 	"slipway.dev/slipway/internal/policy/lock"
 )
 
-// Case is a request with all that decides whether it may go on, as things are now.
-type Case struct {
+// Input is a request with all that decides whether it may go on, as things are now.
+type Input struct {
 	Config *config.Config
 	// Request has no State before it is submitted.
 	Request cluster.Request
@@ -26,8 +26,8 @@ type Case struct {
 	// Approvers gave the request's Approvals.
 	Approvers []Actor
 	Usage     Usage
-	// Claims are the address ranges of all other clusters.
-	Claims []cluster.Claim
+	// UsedRanges are the address ranges of all other clusters.
+	UsedRanges []cluster.UsedRange
 
 	// Started is when this process began to serve.
 	Started, Now time.Time
@@ -56,7 +56,7 @@ type Verdict struct {
 	Needs Requirements
 	// Approvers are those whose approvals count.
 	Approvers []Actor
-	Quota     Meters
+	Quota     QuotaStatuses
 }
 
 // Refusal says in a sentence why the request may not go on, or is empty.
@@ -77,13 +77,13 @@ func (v Verdict) Refusal() string {
 }
 
 // Admit is the one gate. It is asked at preview, at submit, at each approval and retry, and just before the write.
-func Admit(c Case) (v Verdict) {
+func Admit(c Input) (v Verdict) {
 	org, configured := c.Config.Org(c.Request.Spec.Org)
 	if !configured {
 		v.Conflicts.AddIn(cluster.InPolicy, "The org %s is no longer configured.", c.Request.Spec.Org)
 		return v
 	}
-	a := admission{Case: c, org: org, plan: c.Request.Plan, verdict: &v}
+	a := admission{Input: c, org: org, plan: c.Request.Plan, verdict: &v}
 	a.checkRequester()
 	a.checkTarget()
 	a.checkLiveState()
@@ -102,14 +102,14 @@ func Admit(c Case) (v Verdict) {
 		a.checkApprovals()
 	}
 	if v.SendBack != nil {
-		v.SendBack.Rule, v.SendBack.ApprovalsNeeded = v.Tally(org.Name)
+		v.SendBack.Rule, v.SendBack.ApprovalsNeeded = v.Required(org.Name)
 	}
 	return v
 }
 
 // admission gathers the verdict on one case.
 type admission struct {
-	Case
+	Input
 	org     config.Org
 	plan    cluster.Plan
 	verdict *Verdict
@@ -214,7 +214,7 @@ func (a admission) checkValues() {
 	written, locks := a.Effect.Written, a.Template.Locks
 	a.verdict.Problems = slices.Concat(a.verdict.Problems, locks.Check(written), a.Effect.Objections)
 	for _, key := range slices.Sorted(maps.Keys(written.Labels)) {
-		given := slices.ContainsFunc(locks.Allowed, func(state cluster.Footprint) bool {
+		given := slices.ContainsFunc(locks.Allowed, func(state cluster.Facts) bool {
 			value, set := state.Labels[key]
 			return set && value == written.Labels[key]
 		})
@@ -259,10 +259,10 @@ func (a admission) checkLifetime() {
 }
 
 func (a admission) checkAddresses() {
-	claims := a.Claims
+	claims := a.UsedRanges
 	if a.plan.Operation == cluster.Adopt {
 		// The cluster runs with its ranges already, and many share a back end's default.
-		claims = slices.DeleteFunc(slices.Clone(claims), func(claim cluster.Claim) bool { return !claim.Exclusive })
+		claims = slices.DeleteFunc(slices.Clone(claims), func(claim cluster.UsedRange) bool { return !claim.Exclusive })
 	}
 	overlaps := Overlaps(a.org.Name, a.Effect.Written.Ranges, a.Effect.Approved.Ranges, claims)
 	a.verdict.Problems = append(a.verdict.Problems, overlaps...)
@@ -278,7 +278,7 @@ func (a admission) checkQuota() {
 	}
 	a.verdict.Quota = MeasureUsage(a.org, a.Usage, before, after)
 
-	limitsNodes := slices.ContainsFunc(a.verdict.Quota, func(m Meter) bool { return m.Unit == nodesUnit })
+	limitsNodes := slices.ContainsFunc(a.verdict.Quota, func(m QuotaStatus) bool { return m.Unit == nodesUnit })
 	uncounted := a.uncounted()
 	if limitsNodes && uncounted != "" {
 		a.conflict(cluster.InPolicy, "Over quota: %s, so there is no telling how many nodes the cluster runs.", uncounted)

@@ -64,13 +64,13 @@ func (a admission) needsAnotherReview() string {
 	// A request can be withdrawn while it is held up, and a database that was restored since would not know.
 	heldUpAcrossRestart := request.HeldUp() && approved.Before(a.Started)
 	if heldUpAcrossRestart || a.Now.Sub(approved) > maxDelay {
-		return "It is destructive, and has waited through an outage since " + cluster.Moment(approved) + ". Approve it again if it is still wanted."
+		return "It is destructive, and has waited through an outage since " + cluster.FormatTime(approved) + ". Approve it again if it is still wanted."
 	}
 	return ""
 }
 
-// MayConsent returns nil if an actor's approval would bring a request closer to what it needs.
-func (v Verdict) MayConsent(actor Actor, org string) error {
+// MayApprove returns nil if an actor's approval would bring a request closer to what it needs.
+func (v Verdict) MayApprove(actor Actor, org string) error {
 	needs := v.Needs.AtLeastOne()
 	if unmet := needs.Unmet(v.Approvers, org); len(unmet) > 0 {
 		needs = unmet
@@ -84,8 +84,8 @@ func (v Verdict) MayConsent(actor Actor, org string) error {
 	return cluster.Refuse(cluster.Forbidden, "Only the approvers that rule %s names can approve this request.", needs.RuleName())
 }
 
-// Tally returns the rule that a request waits for, and how many approvals it needs in all.
-func (v Verdict) Tally(org string) (rule string, approvals int) {
+// Required returns the rule that a request waits for, and how many approvals it needs in all.
+func (v Verdict) Required(org string) (rule string, approvals int) {
 	unmet := v.Needs.Unmet(v.Approvers, org)
 	if len(unmet) == 0 {
 		return v.Needs.RuleName(), v.Needs.Approvals()

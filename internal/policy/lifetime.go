@@ -11,14 +11,14 @@ import (
 
 // Lifetime returns the lifetime that a request gives a cluster, or zero for none. Its error reads on from the field's name.
 // The default is only for new clusters, and the limit only for a lifetime that changes, so that a new policy leaves the fleet alone.
-func Lifetime(limits config.Lifetime, asked string, isNew bool, current cluster.Expiry, now time.Time) (lifetime cluster.Span, err error) {
+func Lifetime(limits config.Lifetime, asked string, isNew bool, current cluster.Expiry, now time.Time) (lifetime cluster.Duration, err error) {
 	switch {
 	case asked == "" && isNew:
 		return limits.Default, nil
 	case asked == "":
 		return current.Lifetime(), nil
 	case !strings.EqualFold(asked, cluster.Never):
-		if lifetime, err = cluster.ParseSpan(asked); err != nil {
+		if lifetime, err = cluster.ParseDuration(asked); err != nil {
 			return 0, err
 		}
 	}
@@ -27,12 +27,12 @@ func Lifetime(limits config.Lifetime, asked string, isNew bool, current cluster.
 	}
 	end := current.With(lifetime, now).End
 	if lifetime > 0 && lifetime != current.Lifetime() && end.Before(now) {
-		return 0, fmt.Errorf("would have ended on %s, as it counts from %s", cluster.Moment(end), cluster.Moment(current.Start))
+		return 0, fmt.Errorf("would have ended on %s, as it counts from %s", cluster.FormatTime(end), cluster.FormatTime(current.Start))
 	}
 	return lifetime, nil
 }
 
-func checkMaxLifetime(limits config.Lifetime, lifetime cluster.Span, isNew bool, current cluster.Expiry) error {
+func checkMaxLifetime(limits config.Lifetime, lifetime cluster.Duration, isNew bool, current cluster.Expiry) error {
 	changes := isNew || lifetime != current.Lifetime()
 	if changes && limits.Max > 0 && (lifetime == 0 || lifetime > limits.Max) {
 		return fmt.Errorf("must be at most %s in this org, extensions included", limits.Max)
@@ -67,12 +67,12 @@ func NextStep(limits config.Lifetime, e cluster.Expiry, last cluster.State, now 
 }
 
 // Extensions returns the longer lifetimes to offer for a cluster, up to the org's limit.
-func Extensions(limits config.Lifetime, e cluster.Expiry, now time.Time) (lifetimes []cluster.Span) {
+func Extensions(limits config.Lifetime, e cluster.Expiry, now time.Time) (lifetimes []cluster.Duration) {
 	if e.End.IsZero() {
 		return nil
 	}
-	spent := max(e.Lifetime(), cluster.Span(now.Sub(e.Start).Round(time.Minute)))
-	for _, more := range []cluster.Span{cluster.Day, 7 * cluster.Day, 30 * cluster.Day} {
+	spent := max(e.Lifetime(), cluster.Duration(now.Sub(e.Start).Round(time.Minute)))
+	for _, more := range []cluster.Duration{cluster.Day, 7 * cluster.Day, 30 * cluster.Day} {
 		if limits.Max == 0 || spent+more < limits.Max {
 			lifetimes = append(lifetimes, spent+more)
 		}

@@ -7,10 +7,10 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
-// Mandate says whether an actor may approve under one of the rules that name their approvers.
-type Mandate struct {
+// ApproverRule says whether an actor may approve under one of the rules that name their approvers.
+type ApproverRule struct {
 	Org, Rule string
-	Held      bool
+	IsApprover      bool
 }
 
 // addMandates reports whether the actor holds any in the org.
@@ -18,15 +18,15 @@ func (a *Actor) addMandates(org config.Org) (holdsAny bool) {
 	for _, rule := range org.Rules {
 		if len(rule.Approvers) > 0 {
 			held := a.PlatformAdmin || inAny(a.User, rule.Approvers)
-			a.Mandates, holdsAny = append(a.Mandates, Mandate{org.Name, rule.Name, held}), holdsAny || held
+			a.ApproverRules, holdsAny = append(a.ApproverRules, ApproverRule{org.Name, rule.Name, held}), holdsAny || held
 		}
 	}
 	return holdsAny
 }
 
-// MayTurnDown returns nil if the actor may reject the request or ask for changes: as an admin, or as an approver that its rule names.
-func (a Actor) MayTurnDown(r cluster.Request) error {
-	if slices.Contains(a.Mandates, Mandate{Org: r.Spec.Org, Rule: r.Rule, Held: true}) {
+// MayReject returns nil if the actor may reject the request or ask for changes: as an admin, or as an approver that its rule names.
+func (a Actor) MayReject(r cluster.Request) error {
+	if slices.Contains(a.ApproverRules, ApproverRule{Org: r.Spec.Org, Rule: r.Rule, IsApprover: true}) {
 		return nil
 	}
 	return a.MayApprove(r.Spec.Org)
@@ -34,8 +34,8 @@ func (a Actor) MayTurnDown(r cluster.Request) error {
 
 // HasInbox reports whether any request could wait for the actor's approval.
 func (a Actor) HasInbox() bool {
-	for _, mandate := range a.Mandates {
-		if mandate.Held {
+	for _, mandate := range a.ApproverRules {
+		if mandate.IsApprover {
 			return true
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"slipway.dev/slipway/internal/policy/condition"
 )
 
-const hour = cluster.Span(time.Hour)
+const hour = cluster.Duration(time.Hour)
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
@@ -99,7 +99,7 @@ func TestADeletionFollowsAWarningThatHadItsTime(t *testing.T) {
 		return start.Add(time.Duration(hours * float64(time.Hour)))
 	}
 	for name, c := range map[string]struct {
-		lifetime       cluster.Span
+		lifetime       cluster.Duration
 		announced, now float64
 		last           cluster.State
 		step           policy.ExpiryStep

@@ -17,7 +17,7 @@ type Usage struct {
 }
 
 // MeasureUsage returns the meters of an org's quotas, for a cluster that goes from before to after.
-func MeasureUsage(org config.Org, usage Usage, before, after cluster.Amount) Meters {
+func MeasureUsage(org config.Org, usage Usage, before, after cluster.Amount) QuotaStatuses {
 	meters := Measure(org.Quota, org.Title, false, usage.Org, before, after)
 	if usage.OwnerName != "" {
 		meters = append(meters, Measure(org.UserQuota, usage.OwnerName, true, usage.Owner, before, after)...)
@@ -25,8 +25,8 @@ func MeasureUsage(org config.Org, usage Usage, before, after cluster.Amount) Met
 	return meters
 }
 
-// Meter is one limit of a quota, and how much of it is used.
-type Meter struct {
+// QuotaStatus is one limit of a quota, and how much of it is used.
+type QuotaStatus struct {
 	// Holder is the name of the org or, for a Personal meter, of the user.
 	Holder   string
 	Personal bool
@@ -38,25 +38,25 @@ type Meter struct {
 }
 
 // Exceeded is false for a request that takes no more, so that those who are over a lowered quota can still work.
-func (m Meter) Exceeded() bool { return m.After > m.Limit && m.After > m.Used }
+func (m QuotaStatus) Exceeded() bool { return m.After > m.Limit && m.After > m.Used }
 
-// Meters is every limit that applies to a request.
-type Meters []Meter
+// QuotaStatuses is every limit that applies to a request.
+type QuotaStatuses []QuotaStatus
 
 // Measure returns the meters of one quota, for a cluster that goes from before to after beside the others.
-func Measure(quota config.Quota, holder string, personal bool, others, before, after cluster.Amount) (meters Meters) {
+func Measure(quota config.Quota, holder string, personal bool, others, before, after cluster.Amount) (meters QuotaStatuses) {
 	before, after = others.Plus(before), others.Plus(after)
 	if quota.Clusters != nil {
-		meters = append(meters, Meter{holder, personal, "clusters", *quota.Clusters, before.Clusters, after.Clusters})
+		meters = append(meters, QuotaStatus{holder, personal, "clusters", *quota.Clusters, before.Clusters, after.Clusters})
 	}
 	if quota.Nodes != nil {
-		meters = append(meters, Meter{holder, personal, nodesUnit, *quota.Nodes, before.Nodes, after.Nodes})
+		meters = append(meters, QuotaStatus{holder, personal, nodesUnit, *quota.Nodes, before.Nodes, after.Nodes})
 	}
 	return meters
 }
 
 // Check returns a Conflict for the first limit that is exceeded.
-func (ms Meters) Check() error {
+func (ms QuotaStatuses) Check() error {
 	for _, m := range ms {
 		if m.Exceeded() {
 			return cluster.Refuse(cluster.Conflict, "Over quota: %s. Open requests count too. Free some, or ask an operator for more.", m.excess())
@@ -65,6 +65,6 @@ func (ms Meters) Check() error {
 	return nil
 }
 
-func (m Meter) excess() string {
+func (m QuotaStatus) excess() string {
 	return fmt.Sprintf("this would take %s from %d to %d %s, and the limit is %d", m.Holder, m.Used, m.After, m.Unit, m.Limit)
 }

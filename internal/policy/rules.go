@@ -12,7 +12,7 @@ import (
 
 // Require returns what a request needs, given its cluster's lifetime so far. Its error is the reason for a refusal.
 // An update that brings the cluster's end forward must meet the rules for a delete too, as that will ask nobody.
-func Require(org config.Org, request cluster.Request, effect cluster.Effect, lifetime cluster.Span) (Requirements, error) {
+func Require(org config.Org, request cluster.Request, effect cluster.Effect, lifetime cluster.Duration) (Requirements, error) {
 	plan := request.Plan
 	facts := condition.Facts{
 		Kind: plan.Operation, Spec: request.Spec, Labels: effect.After.Labels,

@@ -9,16 +9,16 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
-// Territory says whose the clusters on one hub are.
-type Territory struct {
+// Ownership says whose the clusters on one hub are.
+type Ownership struct {
 	// namespaces has every org's, with "" for an org that does not use the hub.
 	namespaces map[string]string
 	selectors  map[string]labels.Selector
 }
 
-// TerritoryOf reads a checked config.
-func TerritoryOf(cfg *config.Config, hub string) Territory {
-	t := Territory{namespaces: map[string]string{}, selectors: map[string]labels.Selector{}}
+// OwnershipOf reads a checked config.
+func OwnershipOf(cfg *config.Config, hub string) Ownership {
+	t := Ownership{namespaces: map[string]string{}, selectors: map[string]labels.Selector{}}
 	for _, org := range cfg.Orgs {
 		t.namespaces[org.Namespace] = ""
 		if !slices.ContainsFunc(cfg.Targets, func(target config.Target) bool { return target.Hub == hub && slices.Contains(org.Targets, target.Name) }) {
@@ -33,7 +33,7 @@ func TerritoryOf(cfg *config.Config, hub string) Territory {
 }
 
 // Owner returns the org that a cluster's main object belongs to. Where there is any doubt, it returns "".
-func (t Territory) Owner(namespace string, marks map[string]string) string {
+func (t Ownership) Owner(namespace string, marks map[string]string) string {
 	owner, inOrg := t.namespaces[namespace]
 	for org, selector := range t.selectors {
 		if inOrg || !selector.Matches(labels.Set(marks)) {

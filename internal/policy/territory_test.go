@@ -10,7 +10,7 @@ import (
 )
 
 func TestAClusterBelongsToOneOrgOrToNone(t *testing.T) {
-	territory := policy.TerritoryOf(&config.Config{
+	territory := policy.OwnershipOf(&config.Config{
 		Targets: []config.Target{{Name: "here", Hub: "hub"}, {Name: "there", Hub: "other"}},
 		Orgs: []config.Org{
 			{Name: "acme", Namespace: "org-acme", Targets: []string{"here"}, ClusterSelector: "team=acme"},

@@ -83,7 +83,7 @@ func (s *Service) readFromGit(ctx context.Context, c cluster.Cluster, draft *Dra
 		wrote = []cluster.File{{Content: revision.Manifests()}}
 		found = []cluster.File{{Path: revision.Origin.Root, Content: draft.found.Text}}
 	}
-	if draft.Spec, err = current.AbsorbFiles(s.Drivers[c.Driver], wrote, found); err != nil {
+	if draft.Spec, err = current.WithFileChanges(s.Drivers[c.Driver], wrote, found); err != nil {
 		return err
 	}
 	if draft.CatchesUp {
@@ -96,7 +96,7 @@ func (s *Service) readFromGit(ctx context.Context, c cluster.Cluster, draft *Dra
 func (preview *Preview) refuseAcceptedSecrets() {
 	own := preview.Plan.Manifests() + preview.Previous.Manifests()
 	for _, file := range preview.Plan.Files {
-		if file.Replaces != "" && !file.Entry && plan.Mask(preview.Template, file.Content, own) != file.Content {
+		if file.Replaces != "" && !file.Entry && plan.Redact(preview.Template, file.Content, own) != file.Content {
 			preview.Problems.AddIn(cluster.InTarget, "%s holds what looks like a secret, and Slipway stores none. Take it out in Git", file.Path)
 			preview.Plan = cluster.Plan{}
 		}

@@ -18,46 +18,46 @@ const (
 	maxReverts = 20
 )
 
-// Upkeep is what can be done with a cluster now. It is empty before the first delivery and after a delete.
-type Upkeep struct {
+// ClusterActions is what can be done with a cluster now. It is empty before the first delivery and after a delete.
+type ClusterActions struct {
 	Revision int
 	Pools    []driver.Pool
 	Actions  []plan.Action
 	// Protection says why the cluster may not be deleted.
 	Protection string
 
-	current plan.Current
+	current plan.Revision
 	// earlier holds the Specs that can be gone back to, by their revision.
 	earlier map[string]cluster.Spec
 }
 
-// Upkeep returns a cluster's pools and quick actions.
-func (s *Service) Upkeep(ctx context.Context, caller identity.Caller, org, name string) (Upkeep, error) {
+// ClusterActions returns a cluster's pools and quick actions.
+func (s *Service) ClusterActions(ctx context.Context, caller identity.Caller, org, name string) (ClusterActions, error) {
 	if _, err := caller.In(org); err != nil {
-		return Upkeep{}, err
+		return ClusterActions{}, err
 	}
 	c, err := s.Store.Cluster(ctx, org, name)
 	if err != nil || c.Changeable() != nil {
-		return Upkeep{}, err
+		return ClusterActions{}, err
 	}
 	revisions, err := s.Store.Revisions(ctx, c.ID, c.Revision, maxReverts+1)
 	if err != nil {
-		return Upkeep{}, err
+		return ClusterActions{}, err
 	}
 	r, err := s.Running(ctx, c, revisions[0])
 	if err != nil {
-		return Upkeep{}, err
+		return ClusterActions{}, err
 	}
-	upkeep := Upkeep{
-		Revision: c.Revision, Pools: r.Driver.Outline(r.Input).Pools, Actions: plan.Actions(r.Driver, r.Running),
-		Protection: r.Driver.Protection(r.Running), current: r.Current,
+	upkeep := ClusterActions{
+		Revision: c.Revision, Pools: r.Driver.Outline(r.Input).Pools, Actions: plan.Actions(r.Driver, r.RunningCluster),
+		Protection: r.Driver.Protection(r.RunningCluster), current: r.Current,
 	}
 	upkeep.offerReverts(revisions[1:])
 	return upkeep, nil
 }
 
 // offerReverts takes the revisions before the current one, the newest first.
-func (u *Upkeep) offerReverts(earlier []cluster.Request) {
+func (u *ClusterActions) offerReverts(earlier []cluster.Request) {
 	if len(earlier) == 0 {
 		return
 	}
@@ -82,15 +82,15 @@ func (u *Upkeep) offerReverts(earlier []cluster.Request) {
 }
 
 // Action returns the action of that name.
-func (u Upkeep) Action(name string) (plan.Action, error) {
+func (u ClusterActions) Action(name string) (plan.Action, error) {
 	if i := slices.IndexFunc(u.Actions, func(action plan.Action) bool { return action.Name == name }); i >= 0 {
 		return u.Actions[i], nil
 	}
 	return plan.Action{}, cluster.Refuse(cluster.NotFound, "This cluster has no such action now.")
 }
 
-// Deed is a quick action that someone wants to take.
-type Deed struct {
+// ActionInput is a quick action that someone wants to take.
+type ActionInput struct {
 	Org, Cluster, Action string
 	Answers              plan.Answers
 	// Revision is the one that the questions were asked about. Zero means the current one.
@@ -99,18 +99,18 @@ type Deed struct {
 }
 
 // DraftOfAction turns a quick action into an update. The problems of an Invalid error are at the names of questions.
-func (s *Service) DraftOfAction(ctx context.Context, caller identity.Caller, deed Deed) (Draft, error) {
+func (s *Service) DraftOfAction(ctx context.Context, caller identity.Caller, deed ActionInput) (Draft, error) {
 	if _, err := s.DraftOfCluster(ctx, caller, deed.Org, deed.Cluster, cluster.Update); err != nil {
 		return Draft{}, err
 	}
-	upkeep, err := s.Upkeep(ctx, caller, deed.Org, deed.Cluster)
+	upkeep, err := s.ClusterActions(ctx, caller, deed.Org, deed.Cluster)
 	if err != nil {
 		return Draft{}, err
 	}
 	return upkeep.draft(deed)
 }
 
-func (u Upkeep) draft(deed Deed) (Draft, error) {
+func (u ClusterActions) draft(deed ActionInput) (Draft, error) {
 	draft := Draft{Operation: cluster.Update, BaseRevision: u.Revision, Reason: deed.Reason}
 	action, err := u.Action(deed.Action)
 	switch {
@@ -125,7 +125,7 @@ func (u Upkeep) draft(deed Deed) (Draft, error) {
 	if action.Name == revertAction {
 		draft.Spec = u.earlier[answers[plan.ChoiceName]]
 	} else {
-		draft.Spec, problems, err = u.current.Take(action, deed.Answers)
+		draft.Spec, problems, err = u.current.Apply(action, deed.Answers)
 	}
 	if problems.Block() {
 		return draft, &cluster.Error{Code: cluster.Invalid, Message: "The answers have problems.", Problems: problems}

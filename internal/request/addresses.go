@@ -16,11 +16,11 @@ import (
 // buildWithAddresses makes the preview's plan, with ranges from the org's pools.
 func (s *Service) buildWithAddresses(ctx context.Context, preview *Preview, org config.Org, in plan.Input) error {
 	if s.addressesMatter(in.Template) {
-		claims, err := s.Store.Claims(ctx, preview.cluster.ID)
+		claims, err := s.Store.UsedRanges(ctx, preview.cluster.ID)
 		if err != nil {
 			return err
 		}
-		preview.claims = append([]cluster.Claim{}, claims...)
+		preview.claims = append([]cluster.UsedRange{}, claims...)
 	}
 	preview.input = in
 	return preview.build(s.Config, org, preview.claims)
@@ -30,7 +30,7 @@ func (s *Service) addressesMatter(template cluster.Template) bool {
 	return len(template.Networks) > 0 && len(s.Config.AddressPools) > 0
 }
 
-func (preview *Preview) build(cfg *config.Config, org config.Org, claims []cluster.Claim) error {
+func (preview *Preview) build(cfg *config.Config, org config.Org, claims []cluster.UsedRange) error {
 	in := preview.input
 	var shortage error
 	in.Allocate = func(network string, inUse []netip.Prefix) []netip.Prefix {
@@ -64,7 +64,7 @@ func (s *Service) reallocate(ctx context.Context, caller identity.Caller, previe
 		return nil
 	}
 	org, _ := s.Config.Org(preview.Spec.Org)
-	claims, err := s.Store.Claims(ctx, preview.cluster.ID)
+	claims, err := s.Store.UsedRanges(ctx, preview.cluster.ID)
 	if err != nil {
 		return err
 	}

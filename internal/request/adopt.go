@@ -128,11 +128,11 @@ func (s *Service) recoverSpec(ctx context.Context, preview *Preview, org config.
 
 // gather fetches a discovered cluster's objects, the main one first.
 func (s *Service) gather(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error) {
-	held, err := s.Store.Holdings(ctx, c.ID)
+	held, err := s.Store.ReservedObjects(ctx, c.ID)
 	if err != nil {
 		return nil, err
 	}
-	sightings, err := s.Store.Sightings(ctx, c.ID)
+	sightings, err := s.Store.ObjectStatuses(ctx, c.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +142,7 @@ func (s *Service) gather(ctx context.Context, c cluster.Cluster) ([]*driver.Obje
 	}
 	var live []*driver.Object
 	if len(held) > 0 {
-		if live, err = s.Hubs[c.Hub].Target.Gather(ctx, s.Drivers[c.Driver], held[0], seen); err != nil {
+		if live, err = s.Hubs[c.Hub].Target.ReadCluster(ctx, s.Drivers[c.Driver], held[0], seen); err != nil {
 			return nil, platform.Unreadable(c.Hub, err)
 		}
 	}
@@ -179,7 +179,7 @@ func (s *Service) vetAdoption(ctx context.Context, preview *Preview, found clust
 	if preview.Problems.Block() {
 		return nil
 	}
-	pinned, obstacles, err := s.Hubs[preview.cluster.Hub].Target.Vet(ctx, preview.Plan)
+	pinned, obstacles, err := s.Hubs[preview.cluster.Hub].Target.PrepareAdoption(ctx, preview.Plan)
 	if err != nil {
 		return platform.Unreadable(preview.cluster.Hub, err)
 	}

@@ -77,7 +77,7 @@ func (s *Service) importFound(ctx context.Context, preview *Preview, org config.
 	draft, c := preview.Draft, preview.cluster
 	draft.Sources = []values.Source{{Name: draft.path, Bytes: []byte(preview.found.Text)}}
 	templates := slices.DeleteFunc(s.Catalog.For(c.Hub, s.Env(org, c.Hub)), func(t cluster.Template) bool {
-		return !config.Matches(org.Templates, t.Name) || !s.Targets[c.Target].Carries(t.Driver)
+		return !config.Matches(org.Templates, t.Name) || !s.Targets[c.Target].Supports(t.Driver)
 	})
 	suggestions, _ := plan.Suggest(templates, s.Drivers, draft.Sources) // The target has read the same text.
 	for _, suggestion := range suggestions {
@@ -119,7 +119,7 @@ func (s *Service) importFound(ctx context.Context, preview *Preview, org config.
 // Without one, the hub must have none of the objects, since they would be someone else's.
 func (s *Service) matchDiscovered(ctx context.Context, caller identity.Caller, preview *Preview) error {
 	main, q := preview.Plan.Main(), s.Store.Queries
-	holder, err := q.Holder(ctx, preview.cluster.Hub, main.Ref)
+	holder, err := q.ReservedBy(ctx, preview.cluster.Hub, main.Ref)
 	switch ours := err == nil && holder.Org == preview.cluster.Org; {
 	case ours && holder.ReadOnly():
 		holder.Target = preview.cluster.Target

@@ -50,7 +50,7 @@ func (s *Service) Approve(ctx context.Context, caller identity.Caller, org, id, 
 	})
 	if outdated != nil {
 		// The call is refused, so its idempotency key stays unspent.
-		return r, cmp.Or(s.sendBack(store.WithoutKey(ctx), seen, *outdated), err)
+		return r, cmp.Or(s.sendBack(store.WithoutIdempotencyKey(ctx), seen, *outdated), err)
 	}
 	return r, err
 }
@@ -60,13 +60,13 @@ func mayApproveAsSeen(caller identity.Caller, r *cluster.Request, seen cluster.R
 	if r.State == cluster.Pending && seen.State == cluster.Pending {
 		return r.ExpectDigest(seen.Digest)
 	}
-	return cmp.Or(caller.MayTurnDown(*r), r.CanApprove(caller.Person), r.ExpectDigest(""))
+	return cmp.Or(caller.MayReject(*r), r.CanApprove(caller.Person), r.ExpectDigest(""))
 }
 
 // mayConsent returns nil if the caller can approve a pending request as the gate finds it.
 func mayConsent(caller identity.Caller, r cluster.Request, verdict policy.Verdict) error {
 	if refusal := verdict.Refusal(); refusal != "" {
-		return cmp.Or(caller.MayTurnDown(r), r.CanApprove(caller.Person), cluster.Refuse(cluster.Conflict, "%s", refusal))
+		return cmp.Or(caller.MayReject(r), r.CanApprove(caller.Person), cluster.Refuse(cluster.Conflict, "%s", refusal))
 	}
 	if verdict.Needs.AtLeastOne().Counts(caller.Actor, r.Spec.Org) {
 		if back := verdict.SendBack; back != nil {
@@ -76,7 +76,7 @@ func mayConsent(caller identity.Caller, r cluster.Request, verdict policy.Verdic
 			return err
 		}
 	}
-	return verdict.MayConsent(caller.Actor, r.Spec.Org)
+	return verdict.MayApprove(caller.Actor, r.Spec.Org)
 }
 
 // approve adds the caller's approval to those that still count, and says which do not.
@@ -89,7 +89,7 @@ func approve(caller identity.Caller, r *cluster.Request, verdict policy.Verdict,
 		return "", err
 	}
 	verdict.Approvers = append(verdict.Approvers, caller.Actor)
-	r.Require(verdict.Tally(r.Spec.Org))
+	r.Require(verdict.Required(r.Spec.Org))
 	return note, nil
 }
 
@@ -126,7 +126,7 @@ func (s *Service) sendBack(ctx context.Context, seen cluster.Request, back clust
 		if err := tx.SavePlan(ctx, r); err != nil {
 			return err
 		}
-		return tx.Record(ctx, &r, cluster.SendBack, cluster.Person{}, back.Cause)
+		return tx.RecordTransition(ctx, &r, cluster.SendBack, cluster.Person{}, back.Cause)
 	})
 }
 
@@ -159,7 +159,7 @@ func (s *Service) Retry(ctx context.Context, caller identity.Caller, org, id str
 			r.SendBack(*verdict.SendBack)
 			return r.Outcome, tx.SavePlan(ctx, *r)
 		}
-		r.Require(verdict.Tally(org))
+		r.Require(verdict.Required(org))
 		return "", nil
 	})
 }
@@ -194,7 +194,7 @@ func (s *Service) reapplyRules(ctx context.Context, org, id string, how reading)
 	if verdict.SendBack != nil {
 		return s.sendBack(ctx, seen, *verdict.SendBack)
 	}
-	rule, needed := verdict.Tally(org)
+	rule, needed := verdict.Required(org)
 	if rule == seen.Rule && needed == seen.ApprovalsNeeded {
 		return nil
 	}
@@ -207,6 +207,6 @@ func (s *Service) reapplyRules(ctx context.Context, org, id string, how reading)
 		if r.State == cluster.Pending {
 			return tx.SaveState(ctx, r)
 		}
-		return tx.Record(ctx, &r, cluster.Approve, cluster.Person{}, "It has all the approvals that the org's rules now ask for.")
+		return tx.RecordTransition(ctx, &r, cluster.Approve, cluster.Person{}, "It has all the approvals that the org's rules now ask for.")
 	})
 }

@@ -14,7 +14,7 @@ import (
 // outliveWarning runs the deadlines as they would run through a warning and its end.
 func outliveWarning(p *Portal) {
 	for range 3 {
-		p.MeetDeadlines()
+		p.EnforceDeadlines()
 		p.Deliver()
 		p.Restart(time.Hour)
 	}

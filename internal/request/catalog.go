@@ -12,33 +12,33 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Offer is a template that an org may order.
-type Offer struct {
+// CatalogEntry is a template that an org may order.
+type CatalogEntry struct {
 	cluster.Template
 	// BackEnd is the title of the template's driver.
 	BackEnd string
 }
 
-// Offers returns the org's catalog.
-func (s *Service) Offers(caller identity.Caller, orgName string) ([]Offer, error) {
+// CatalogEntries returns the org's catalog.
+func (s *Service) CatalogEntries(caller identity.Caller, orgName string) ([]CatalogEntry, error) {
 	org, err := s.org(caller, orgName)
 	if err != nil {
 		return nil, err
 	}
-	var offers []Offer
+	var offers []CatalogEntry
 	for _, hub := range s.hubsOf(org) {
 		configured, _ := s.Config.Hub(hub)
 		for _, template := range s.Catalog.For(hub, s.Env(org, hub)) {
-			listed := slices.ContainsFunc(offers, func(offer Offer) bool { return offer.Name == template.Name })
+			listed := slices.ContainsFunc(offers, func(offer CatalogEntry) bool { return offer.Name == template.Name })
 			carried := slices.ContainsFunc(s.TargetsOf(org), func(target config.Target) bool {
-				return target.Hub == hub && s.Targets[target.Name].Carries(template.Driver)
+				return target.Hub == hub && s.Targets[target.Name].Supports(template.Driver)
 			})
 			if !listed && configured.Enables(template.Driver) && carried && config.Matches(org.Templates, template.Name) {
-				offers = append(offers, Offer{template, s.Drivers[template.Driver].Info().Title})
+				offers = append(offers, CatalogEntry{template, s.Drivers[template.Driver].Info().Title})
 			}
 		}
 	}
-	slices.SortStableFunc(offers, func(a, b Offer) int { return cmp.Compare(a.BackEnd, b.BackEnd) })
+	slices.SortStableFunc(offers, func(a, b CatalogEntry) int { return cmp.Compare(a.BackEnd, b.BackEnd) })
 	return offers, nil
 }
 
@@ -47,7 +47,7 @@ func (s *Service) Suggest(caller identity.Caller, org string, sources []values.S
 	if err := caller.MayRequest(org); err != nil {
 		return nil, nil, err
 	}
-	offers, err := s.Offers(caller, org)
+	offers, err := s.CatalogEntries(caller, org)
 	templates := make([]cluster.Template, len(offers))
 	for i, offer := range offers {
 		templates[i] = offer.Template

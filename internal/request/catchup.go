@@ -80,7 +80,7 @@ func (s *Service) readFromHub(ctx context.Context, c cluster.Cluster, current cl
 func (s *Service) followTemplate(c cluster.Cluster, own cluster.Template, objects []values.Source, draft *Draft) {
 	org, _ := s.Config.Org(c.Org)
 	suggestions, _ := plan.Suggest(append([]cluster.Template{own}, s.candidates(org, c, objects)...), s.Drivers, objects)
-	if len(suggestions) > 0 && suggestions[0].Named() && suggestions[0].Template.Basis != own.Basis {
+	if len(suggestions) > 0 && suggestions[0].Named() && suggestions[0].Template.Upstream != own.Upstream {
 		draft.Spec.Template = suggestions[0].Template.Name
 	}
 }

@@ -48,7 +48,7 @@ func TestAChangeFromAnOlderRevisionIsMergedUnlessItClashes(t *testing.T) {
 }
 
 func takeAction(t *testing.T, p *Portal, action string, answers plan.Answers) (request.Draft, error) {
-	return p.Requests.DraftOfAction(t.Context(), p.As(dev), request.Deed{Org: acme, Cluster: "c1", Action: action, Answers: answers})
+	return p.Requests.DraftOfAction(t.Context(), p.As(dev), request.ActionInput{Org: acme, Cluster: "c1", Action: action, Answers: answers})
 }
 
 func TestQuickActionsAreOrdinaryUpdates(t *testing.T) {

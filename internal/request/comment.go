@@ -25,17 +25,17 @@ func (s *Service) Comment(ctx context.Context, caller identity.Caller, org, id, 
 		if err != nil {
 			return err
 		}
-		return tx.Remark(ctx, r, cluster.Comment, caller.Person, text)
+		return tx.RecordEvent(ctx, r, cluster.Comment, caller.Person, text)
 	})
 }
 
 func mayComment(caller identity.Caller, r cluster.Request) bool {
-	return caller.MayRequest(r.Spec.Org) == nil || caller.MayTurnDown(r) == nil
+	return caller.MayRequest(r.Spec.Org) == nil || caller.MayReject(r) == nil
 }
 
 // remark tidies what someone has to say about a request.
 func remark(in cluster.Input, text string, required bool) (string, error) {
-	text, problem := cluster.Tidy(text, cluster.MaxReason)
+	text, problem := cluster.CleanText(text, cluster.MaxReason)
 	if text == "" && required {
 		problem = "must not be empty"
 	}

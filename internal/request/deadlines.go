@@ -33,14 +33,14 @@ func (s *Service) WatchDeadlines(ctx context.Context, log *slog.Logger) {
 		case <-ctx.Done():
 			return
 		case now := <-tick:
-			report("lapsing requests and expiring clusters", s.MeetDeadlines(ctx, now))
+			report("lapsing requests and expiring clusters", s.EnforceDeadlines(ctx, now))
 		}
 	}
 }
 
-// MeetDeadlines does what is due at a time: it lapses idle requests, warns of expiries, and deletes expired clusters.
+// EnforceDeadlines does what is due at a time: it lapses idle requests, warns of expiries, and deletes expired clusters.
 // One that fails holds up no other.
-func (s *Service) MeetDeadlines(ctx context.Context, now time.Time) error {
+func (s *Service) EnforceDeadlines(ctx context.Context, now time.Time) error {
 	var errs []error
 	for _, org := range s.Config.Orgs {
 		idleSince := (-org.LapseAfter).After(now)
@@ -73,10 +73,10 @@ func (s *Service) lapse(ctx context.Context, org, id string, idleSince time.Time
 		if err := r.Lapse(cause); err != nil {
 			return err
 		}
-		if err := tx.Record(ctx, &r, cluster.Lapse, cluster.Slipway, cause); err != nil || superseded {
+		if err := tx.RecordTransition(ctx, &r, cluster.Lapse, cluster.Slipway, cause); err != nil || superseded {
 			return err
 		}
-		return tx.Follow(ctx, c, r)
+		return tx.SyncCluster(ctx, c, r)
 	})
 	if cluster.CodeOf(err) == cluster.Conflict {
 		return nil
@@ -149,7 +149,7 @@ func (s *Service) announce(ctx context.Context, seen cluster.Cluster, at time.Ti
 		}
 		return tx.Append(ctx, c.ID, cluster.Entry{
 			Kind: cluster.ExpiryEntry, Type: cluster.Expiring, Tone: cluster.Bad,
-			Message: "Slipway will delete " + c.Name + " on " + cluster.Moment(at) + ", unless its lifetime is extended.",
+			Message: "Slipway will delete " + c.Name + " on " + cluster.FormatTime(at) + ", unless its lifetime is extended.",
 		})
 	})
 }

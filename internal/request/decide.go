@@ -20,7 +20,7 @@ func (s *Service) RequestChanges(ctx context.Context, caller identity.Caller, or
 
 func (s *Service) turnDown(ctx context.Context, caller identity.Caller, org, id, digest, reason string, action cluster.Action, move func(*cluster.Request, string) error) (cluster.Request, error) {
 	return s.decide(ctx, caller, org, id, action, func(_ *store.Tx, r *cluster.Request, _ cluster.Cluster) (string, error) {
-		if err := caller.MayTurnDown(*r); err != nil {
+		if err := caller.MayReject(*r); err != nil {
 			return "", err
 		}
 		if err := r.ExpectDigest(digest); digest != "" && err != nil {
@@ -53,7 +53,7 @@ func (s *Service) Withdraw(ctx context.Context, caller identity.Caller, org, id 
 		case r.Withdrawing():
 			return "Slipway first finds out whether it has arrived in target " + r.Plan.Target + ".", nil
 		}
-		return "", tx.Recall(ctx, r.ID)
+		return "", tx.CancelDelivery(ctx, r.ID)
 	})
 }
 
@@ -92,10 +92,10 @@ func (s *Service) decide(ctx context.Context, caller identity.Caller, org, id st
 		if request.Withdrawing() {
 			action = cluster.AskToClose
 		}
-		if err := tx.Record(ctx, &request, action, caller.Person, message); err != nil {
+		if err := tx.RecordTransition(ctx, &request, action, caller.Person, message); err != nil {
 			return err
 		}
-		return tx.Follow(ctx, c, request)
+		return tx.SyncCluster(ctx, c, request)
 	})
 	return request, err
 }

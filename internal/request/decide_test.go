@@ -143,15 +143,15 @@ func TestCommentsAreInTheThreadAndDecisionsInTheRequestersNews(t *testing.T) {
 
 		p.Approve(r)
 		unread := func() int {
-			count, err := p.Requests.UnreadNews(ctx, p.As(dev))
+			count, err := p.Requests.UnreadNotifications(ctx, p.As(dev))
 			expect.NoError(t, err)
 			return count
 		}
-		news, err := p.Requests.News(ctx, p.As(dev), 10)
+		news, err := p.Requests.Notifications(ctx, p.As(dev), 10)
 		expect.NoError(t, err)
 		expect.Contains(t, news, "approved")
 		expect.Equal(t, "unread", unread(), 1)
-		expect.NoError(t, p.Requests.MarkNewsRead(ctx, p.As(dev), time.Now()))
+		expect.NoError(t, p.Requests.MarkNotificationsRead(ctx, p.As(dev), time.Now()))
 		expect.Equal(t, "unread", unread(), 0)
 	})
 }
@@ -179,7 +179,7 @@ func TestListsShowOnlyWhatConcernsTheCaller(t *testing.T) {
 
 func TestDeadlinesAreMetWithoutBeingAsked(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		p.Configure(func(_ *config.Config, org *config.Org) { org.LapseAfter = cluster.Span(time.Minute) })
+		p.Configure(func(_ *config.Config, org *config.Org) { org.LapseAfter = cluster.Duration(time.Minute) })
 		r := p.Submit(p.Create("c1", hub))
 		go p.Requests.WatchDeadlines(t.Context(), slog.New(slog.NewTextHandler(t.Output(), nil)))
 		p.Wait(45 * time.Second)
@@ -196,7 +196,7 @@ func TestAPendingRequestPostponesAnExpiryOnceAndThenLapses(t *testing.T) {
 		for range 3 {
 			p.Restart(5 * time.Minute)
 			expect.State(t, p.Stored(extension), cluster.Pending)
-			p.MeetDeadlines()
+			p.EnforceDeadlines()
 		}
 		expect.State(t, p.Stored(extension), cluster.Withdrawn, "the cluster's lifetime ended")
 		p.Deliver()
@@ -214,7 +214,7 @@ func TestANewerRequestTakesAFailedOnesPlace(t *testing.T) {
 		expect.Refused(t, expect.Err(p.Requests.Retry(t.Context(), p.As(dev), acme, failed.ID)), cluster.Conflict, "A newer request")
 
 		p.Restart(15 * 24 * time.Hour)
-		p.MeetDeadlines()
+		p.EnforceDeadlines()
 		expect.State(t, p.Stored(failed), cluster.Withdrawn)
 		expect.Equal(t, "phase", p.Cluster("c1").Phase, cluster.Ready)
 	})

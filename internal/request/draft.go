@@ -38,7 +38,7 @@ type Draft struct {
 	// accepts are the files that AcceptsEdits is about, once a review has fetched them.
 	accepts []cluster.File
 	// found takes their place for a cluster that was adopted with files of its own.
-	found delivery.Found
+	found delivery.FoundCluster
 	// path is set for an adoption from Git, whose cluster need not have been discovered.
 	path string
 }

@@ -65,7 +65,7 @@ func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org,
 	return draft, nil
 }
 
-func restore(draft Draft, d driver.Driver, current plan.Current, revision cluster.Plan, found platform.Drift) (_ Draft, err error) {
+func restore(draft Draft, d driver.Driver, current plan.Revision, revision cluster.Plan, found platform.Drift) (_ Draft, err error) {
 	draft.Reason = "Undo the changes that were made on the hub."
 	if draft.Spec, err = current.Restore(d, revision, found.Live); err != nil {
 		return draft, err

@@ -12,14 +12,14 @@ import (
 )
 
 // find reads the cluster at a path of a Spec's target. Its errors are fit to show.
-func (s *Service) find(ctx context.Context, spec cluster.Spec, path string) (delivery.Found, error) {
+func (s *Service) find(ctx context.Context, spec cluster.Spec, path string) (delivery.FoundCluster, error) {
 	finder, finds := s.Targets[spec.Target].(delivery.Finder)
 	if !finds {
-		return delivery.Found{}, cluster.Refuse(cluster.Conflict, "Target %s is not a Git repository.", spec.Target)
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict, "Target %s is not a Git repository.", spec.Target)
 	}
 	org, _ := s.Config.Org(spec.Org)
 	target, _ := s.Config.Target(spec.Target)
-	search := delivery.Search{Org: spec.Org, Path: path, Name: spec.Name, Env: s.Env(org, target.Hub)}
+	search := delivery.AdoptionQuery{Org: spec.Org, Path: path, Name: spec.Name, Env: s.Env(org, target.Hub)}
 	for _, other := range s.Config.Orgs {
 		if other.Name != spec.Org {
 			search.Others = append(search.Others, other.Name)
@@ -36,7 +36,7 @@ func (s *Service) find(ctx context.Context, spec cluster.Spec, path string) (del
 func (preview *Preview) holdToFound() {
 	in := preview.input
 	in.Sources = []values.Source{{Bytes: []byte(preview.found.Text)}}
-	for _, problem := range plan.Alterations(in, preview.Result) {
+	for _, problem := range plan.CheckUnaltered(in, preview.Result) {
 		if !slices.ContainsFunc(preview.Problems, func(other cluster.Problem) bool { return other.Blocks() && other.Field() == problem.Field() }) {
 			preview.Problems = append(preview.Problems, problem)
 		}
@@ -48,7 +48,7 @@ func (preview *Preview) holdToFound() {
 				safe += "\n" + line
 			}
 		}
-		if plan.Mask(preview.Template, file.Content, safe) != file.Content {
+		if plan.Redact(preview.Template, file.Content, safe) != file.Content {
 			preview.Problems.Add("", "%s holds what looks like a secret, and Slipway stores none. Take it out in Git, or encrypt it with SOPS.", file.Path)
 		}
 	}

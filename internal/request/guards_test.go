@@ -108,7 +108,7 @@ func TestAShorterLifetimeMeetsTheDeleteRuleToo(t *testing.T) {
 		expect.State(t, r, cluster.Pending)
 		expect.Refused(t, expect.Err(p.TryApprove(r, admin2)), cluster.Forbidden, "rule deletes")
 		expect.State(t, p.Finish(p.Approve(r, sre)), cluster.Delivered)
-		expect.Equal(t, "lifetime", p.Cluster("c1").Expiry.Lifetime(), cluster.Span(time.Hour))
+		expect.Equal(t, "lifetime", p.Cluster("c1").Expiry.Lifetime(), cluster.Duration(time.Hour))
 
 		longer := p.Approve(p.Submit(withLifetime(p.Update("c1"), "2h")), admin)
 		expect.State(t, longer, cluster.Approved)

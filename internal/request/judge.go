@@ -13,7 +13,7 @@ import (
 
 // judge puts an assessed request to the gate, with the people and the usage as they are now.
 func (s *Service) judge(ctx context.Context, q store.Queries, r cluster.Request, a assessment) (policy.Verdict, error) {
-	c := policy.Case{
+	c := policy.Input{
 		Config: s.Config, Request: r, Cluster: a.cluster, Effect: a.effect, Template: a.template, Started: s.Started, Now: q.Now(),
 	}
 	var err error
@@ -31,9 +31,9 @@ func (s *Service) judge(ctx context.Context, q store.Queries, r cluster.Request,
 	if c.Usage, err = usage(ctx, q, org, a.cluster); err != nil {
 		return policy.Verdict{}, err
 	}
-	c.Claims = a.claims
-	if c.Claims == nil && len(a.effect.Written.Ranges) > 0 && len(s.Config.AddressPools) > 0 {
-		if c.Claims, err = s.Store.Claims(ctx, a.cluster.ID); err != nil {
+	c.UsedRanges = a.claims
+	if c.UsedRanges == nil && len(a.effect.Written.Ranges) > 0 && len(s.Config.AddressPools) > 0 {
+		if c.UsedRanges, err = s.Store.UsedRanges(ctx, a.cluster.ID); err != nil {
 			return policy.Verdict{}, err
 		}
 	}
@@ -45,7 +45,7 @@ func (s *Service) actorToday(ctx context.Context, q store.Queries, org string, p
 	if person == cluster.Slipway {
 		return policy.Slipway(org), nil
 	}
-	disowned, err := q.Disowned(ctx, person.ID)
+	disowned, err := q.UserRevoked(ctx, person.ID)
 	if err != nil || disowned {
 		return policy.Actor{}, err
 	}

@@ -104,7 +104,7 @@ func TestAWithdrawalFindsOutWhetherThePushArrived(t *testing.T) {
 		r := p.Approve(p.Submit(p.Create("c1", git)))
 		// A worker pushes, and is killed before it can record that.
 		expect.NoError(t, p.Store.Write(t.Context(), func(tx *store.Tx) error {
-			leases, err := tx.Claim(t.Context(), git, 1, time.Second)
+			leases, err := tx.LeaseDeliveries(t.Context(), git, 1, time.Second)
 			if err != nil {
 				return err
 			}

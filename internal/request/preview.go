@@ -30,7 +30,7 @@ type Preview struct {
 	PreviousSpec cluster.Spec
 	// Needs is known once nothing blocks the draft.
 	Needs  policy.Requirements
-	Quota  policy.Meters
+	Quota  policy.QuotaStatuses
 	Limits config.Lifetime
 	// Unchecked says why Review could make no full dry run.
 	Unchecked string
@@ -42,12 +42,12 @@ type Preview struct {
 	// assessment is set once nothing blocks the plan.
 	assessment assessment
 	// claims are the address ranges that were in use when the plan was given its own.
-	claims []cluster.Claim
+	claims []cluster.UsedRange
 	// input is what the plan was built from.
 	input   plan.Input
 	accepts []cluster.File
 	// found is what the plan was read from, in Git.
-	found delivery.Found
+	found delivery.FoundCluster
 }
 
 // Preview renders a draft. It reserves nothing and calls no hub, so it can run as the user types.
@@ -168,7 +168,7 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 	preview.Plan.RefreshesTemplate = draft.RefreshTemplate
 	preview.Problems = append(preview.Problems, s.checkLayers(org, hub, template)...)
 	for i, found := range preview.Found {
-		preview.Found[i].Barred = found.Template != "" && !config.Matches(org.Templates, found.Template)
+		preview.Found[i].Forbidden = found.Template != "" && !config.Matches(org.Templates, found.Template)
 	}
 	if !hub.Enables(template.Driver) {
 		preview.Problems.AddIn(cluster.InTarget, "leads to hub %s, where %s is not enabled", hub.Name, in.Driver.Info().Title)
@@ -182,9 +182,9 @@ func (s *Service) arrange(preview *Preview) {
 	if preview.Problems.Block() {
 		return
 	}
-	order := delivery.Order{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template, Found: preview.found}
+	order := delivery.LayoutInput{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template, Found: preview.found}
 	order.Input, order.Accepts, order.Watched = preview.Rendered, preview.accepts, preview.cluster.Hub != ""
-	arranged, problems := s.Targets[preview.cluster.Target].Arrange(order)
+	arranged, problems := s.Targets[preview.cluster.Target].LayOut(order)
 	if problems.Block() {
 		arranged = cluster.Plan{}
 	}
@@ -194,7 +194,7 @@ func (s *Service) arrange(preview *Preview) {
 
 func checkNotes(draft *Draft) (problems cluster.Problems) {
 	var problem string
-	if draft.Reason, problem = cluster.Tidy(draft.Reason, cluster.MaxReason); problem != "" {
+	if draft.Reason, problem = cluster.CleanText(draft.Reason, cluster.MaxReason); problem != "" {
 		problems.AddIn(cluster.InReason, "%s", problem)
 	}
 	return problems

@@ -14,7 +14,7 @@ import (
 )
 
 // Quota returns how much of its quota an org uses, and how much of theirs the caller does.
-func (s *Service) Quota(ctx context.Context, caller identity.Caller, orgName string) (policy.Meters, error) {
+func (s *Service) Quota(ctx context.Context, caller identity.Caller, orgName string) (policy.QuotaStatuses, error) {
 	org, err := s.org(caller, orgName)
 	if err != nil {
 		return nil, err

@@ -141,11 +141,11 @@ func TestPendingAndFailedRequestsLapse(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		failed, pending := failedCreate(t, p), p.Submit(p.Create("c2", hub))
 		p.Restart(13 * 24 * time.Hour)
-		p.MeetDeadlines()
+		p.EnforceDeadlines()
 		expect.State(t, p.Stored(failed), cluster.DeliveryFailed)
 
 		p.Restart(2 * 24 * time.Hour)
-		p.MeetDeadlines()
+		p.EnforceDeadlines()
 		expect.State(t, p.Stored(failed), cluster.Withdrawn, "It lapsed")
 		expect.State(t, p.Stored(pending), cluster.Withdrawn, "It lapsed")
 		p.Submit(p.Create("c1", hub))
@@ -212,7 +212,7 @@ func TestAnApprovedDeletionWaitsForTheHubAndThenFindsTheProtection(t *testing.T)
 
 func offered(t *testing.T, p *Portal) (names []string) {
 	t.Helper()
-	offers, err := p.Requests.Offers(p.As(dev), acme)
+	offers, err := p.Requests.CatalogEntries(p.As(dev), acme)
 	expect.NoError(t, err)
 	for _, offer := range offers {
 		names = append(names, offer.Name)

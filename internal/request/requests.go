@@ -27,7 +27,7 @@ type Detail struct {
 	// Obstacle says why a pending request cannot be approved as it stands.
 	Obstacle string
 	// Quota is set while the request is pending, and Lapses also once it has failed.
-	Quota  policy.Meters
+	Quota  policy.QuotaStatuses
 	Lapses time.Time
 	// Can is what the caller may do now.
 	Can struct{ Approve, Reject, RequestChanges, Comment, Edit, Withdraw, Retry, Resubmit bool }
@@ -52,7 +52,7 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && latest(r, c) == nil
 	member := caller.MayRequest(org) == nil
 	renders := r.Plan.Operation == cluster.Create || r.Plan.Operation == cluster.Update
-	detail.Can.Reject = caller.MayTurnDown(r) == nil && pending && r.Requester.ID != caller.ID
+	detail.Can.Reject = caller.MayReject(r) == nil && pending && r.Requester.ID != caller.ID
 	detail.Can.RequestChanges = detail.Can.Reject && renders && !r.ChangesRequested
 	detail.Can.Comment = mayComment(caller, r)
 	detail.Can.Edit = (pending || failed) && renders && member && !r.Attempted && mayEdit(caller, r, c) == nil
@@ -94,7 +94,7 @@ func (s *Service) addVerdict(ctx context.Context, caller identity.Caller, detail
 		return nil
 	}
 	detail.Needs = verdict.Needs
-	detail.Rule, detail.ApprovalsNeeded = verdict.Tally(r.Spec.Org)
+	detail.Rule, detail.ApprovalsNeeded = verdict.Required(r.Spec.Org)
 	if back := verdict.SendBack; back != nil {
 		detail.SendBack(*back)
 	}
@@ -188,8 +188,8 @@ func (s *Service) InboxSize(ctx context.Context, caller identity.Caller) (int, e
 
 func inbox(caller identity.Caller) store.RequestQuery {
 	query := store.RequestQuery{Orgs: caller.Orgs(), AwaitingApprover: caller.ID, AdminOf: caller.ApprovesIn()}
-	for _, mandate := range caller.Mandates {
-		if rule := mandate.Org + "/" + mandate.Rule; mandate.Held {
+	for _, mandate := range caller.ApproverRules {
+		if rule := mandate.Org + "/" + mandate.Rule; mandate.IsApprover {
 			query.Granted = append(query.Granted, rule)
 		} else {
 			query.Barred = append(query.Barred, rule)

@@ -89,8 +89,8 @@ func (preview *Preview) refusal() error {
 	return &cluster.Error{Code: cluster.Invalid, Message: "The request has problems.", Problems: preview.Problems}
 }
 
-// Rehearse is Review that refuses what Submit would refuse.
-func (s *Service) Rehearse(ctx context.Context, caller identity.Caller, draft Draft, reviewedDigest string) (Preview, error) {
+// DryRun is Review that refuses what Submit would refuse.
+func (s *Service) DryRun(ctx context.Context, caller identity.Caller, draft Draft, reviewedDigest string) (Preview, error) {
 	preview, err := s.Review(ctx, caller, draft)
 	return preview, cmp.Or(err, preview.refusal(), preview.expect(reviewedDigest))
 }
@@ -105,7 +105,7 @@ func (preview *Preview) expect(reviewedDigest string) error {
 // Submit makes a request of a draft, or replaces the request that the draft edits.
 // If the caller has reviewed a digest, nothing else is accepted.
 func (s *Service) Submit(ctx context.Context, caller identity.Caller, draft Draft, reviewedDigest string) (cluster.Request, error) {
-	preview, err := s.Rehearse(ctx, caller, draft, reviewedDigest)
+	preview, err := s.DryRun(ctx, caller, draft, reviewedDigest)
 	if err != nil {
 		return cluster.Request{}, err
 	}
@@ -160,7 +160,7 @@ func (s *Service) accept(
 	if err := tx.PutRequest(ctx, request, preview.Template); err != nil {
 		return request, err
 	}
-	err = tx.Record(ctx, &request, action, caller.Person, request.Reason)
+	err = tx.RecordTransition(ctx, &request, action, caller.Person, request.Reason)
 	return request, err
 }
 

@@ -17,7 +17,7 @@ func (s *Service) checkTemplateChange(ctx context.Context, c cluster.Cluster, de
 		return nil, err
 	}
 	refusal := "cannot be changed from " + c.Template + " to one that no upgrade or rebase offers"
-	for _, action := range r.Driver.Actions(r.Running) {
+	for _, action := range r.Driver.Actions(r.RunningCluster) {
 		for _, choice := range action.Choices {
 			switch {
 			case choice.Template != template || template == "":
@@ -39,7 +39,7 @@ func (s *Service) chooseTemplate(preview *Preview, org config.Org, spec *cluster
 	var names []string
 	for _, target := range s.TargetsOf(org) {
 		template, found := s.Catalog.Find(spec.Template, target.Hub, s.Env(org, target.Hub))
-		if !found || !config.Matches(org.Templates, template.Name) || !s.Targets[target.Name].Carries(template.Driver) {
+		if !found || !config.Matches(org.Templates, template.Name) || !s.Targets[target.Name].Supports(template.Driver) {
 			continue
 		}
 		if len(names) == 0 || target.Name == spec.Target {

@@ -48,7 +48,7 @@ func (n *Node) branchTitle() string {
 	}
 	keys := n.Keys()
 	for _, key := range keys {
-		if options := n.Child(cluster.Step{Key: key}).Options; len(options) == 1 {
+		if options := n.Child(cluster.PathSegment{Key: key}).Options; len(options) == 1 {
 			return options[0].Title
 		}
 	}

@@ -42,7 +42,7 @@ func (s *Schema) distance(branch *rule, value any) (present, absent int) {
 		value = map[string]any{}
 	}
 	for _, f := range s.check(branch, value) {
-		switch depth := len(f.path.Steps()); {
+		switch depth := len(f.path.Segments()); {
 		case depth == 0 && f.keyword == "type":
 			present += wrongType
 		case depth <= 1 && (f.keyword == "const" || f.keyword == "not"):
@@ -60,7 +60,7 @@ func (s *Schema) distance(branch *rule, value any) (present, absent int) {
 	object, _ := value.(map[string]any)
 	rules := certain([]*rule{branch})
 	for key := range object {
-		if len(descend(rules, cluster.Step{Key: key})) > 0 {
+		if len(descend(rules, cluster.PathSegment{Key: key})) > 0 {
 			present += matchingKey
 		}
 	}

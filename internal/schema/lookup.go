@@ -47,7 +47,7 @@ func (s *Schema) IsSecret(path cluster.Path) bool {
 func (s *Schema) along(path cluster.Path) iter.Seq[[]*rule] {
 	return func(yield func([]*rule) bool) {
 		rules, value := []*rule{s.root}, s.given
-		for _, step := range path.Steps() {
+		for _, step := range path.Segments() {
 			if rules = descend(applicable(rules, value), step); !yield(rules) {
 				return
 			}

@@ -16,7 +16,7 @@ const (
 
 // A repair is a path that exists, and how far it is from the one that was written.
 type repair struct {
-	steps []cluster.Step
+	steps []cluster.PathSegment
 	cost  int
 }
 
@@ -24,7 +24,7 @@ type repair struct {
 func Nearest(path cluster.Path, templates ...Paths) string {
 	var repairs []repair
 	for _, p := range templates {
-		repairs = append(repairs, p.repair(p.root, path.Steps()))
+		repairs = append(repairs, p.repair(p.root, path.Segments()))
 		repairs = append(repairs, p.elsewhere(path)...)
 	}
 	repairs = slices.DeleteFunc(repairs, func(r repair) bool { return len(r.steps) == 0 })
@@ -45,7 +45,7 @@ func cheapest(repairs []repair) repair {
 
 // elsewhere finds the one other place that has the path's last key.
 func (p Paths) elsewhere(path cluster.Path) []repair {
-	steps := path.Steps()
+	steps := path.Segments()
 	if len(steps) == 0 {
 		return nil
 	}
@@ -53,10 +53,10 @@ func (p Paths) elsewhere(path cluster.Path) []repair {
 	if !found {
 		return nil
 	}
-	return []repair{{place.Steps(), wrongPlace + distance(string(path), string(place))}}
+	return []repair{{place.Segments(), wrongPlace + distance(string(path), string(place))}}
 }
 
-func (p Paths) repair(at spot, steps []cluster.Step) repair {
+func (p Paths) repair(at spot, steps []cluster.PathSegment) repair {
 	if len(steps) == 0 {
 		return repair{}
 	}
@@ -69,16 +69,16 @@ func (p Paths) repair(at spot, steps []cluster.Step) repair {
 	keys := p.keys(at)
 	if len(keys) > 0 && !step.IsIndex {
 		key, cost := nearestKey(step.Key, keys)
-		repairs = append(repairs, p.repairAfter(at, cluster.Step{Key: key}, rest, cost))
+		repairs = append(repairs, p.repairAfter(at, cluster.PathSegment{Key: key}, rest, cost))
 	}
 	if len(keys) > 0 && step.IsIndex && p.has(at, rest) {
 		repairs = append(repairs, repair{rest, 1})
 	}
 	// The wildcard for a list's items was left out, or a name was written in its place.
-	wildcard := cluster.Step{Key: cluster.AnyStep}
+	wildcard := cluster.PathSegment{Key: cluster.AnySegment}
 	if len(keys) == 0 && len(p.children(at)) > 0 {
 		repairs = append(repairs, p.repairAfter(at, wildcard, rest, 2))
-		inserted := slices.Concat([]cluster.Step{wildcard}, steps)
+		inserted := slices.Concat([]cluster.PathSegment{wildcard}, steps)
 		if p.has(at, inserted) {
 			repairs = append(repairs, repair{inserted, 1})
 		}
@@ -87,7 +87,7 @@ func (p Paths) repair(at spot, steps []cluster.Step) repair {
 }
 
 // repairAfter takes a step that exists, and repairs the rest.
-func (p Paths) repairAfter(at spot, step cluster.Step, rest []cluster.Step, cost int) repair {
+func (p Paths) repairAfter(at spot, step cluster.PathSegment, rest []cluster.PathSegment, cost int) repair {
 	var repairs []repair
 	for _, inner := range p.next(at, step) {
 		repairs = append(repairs, p.repair(inner, rest))
@@ -96,7 +96,7 @@ func (p Paths) repairAfter(at spot, step cluster.Step, rest []cluster.Step, cost
 		return repair{cost: 2 * wildGuess * (1 + len(rest))}
 	}
 	best := cheapest(repairs)
-	return repair{slices.Concat([]cluster.Step{step}, best.steps), cost + best.cost}
+	return repair{slices.Concat([]cluster.PathSegment{step}, best.steps), cost + best.cost}
 }
 
 func nearestKey(word string, keys []string) (key string, cost int) {

@@ -93,7 +93,7 @@ func branchesOf(r *rule) []*rule {
 // Keys returns the declared keys of a map, in the schema's order.
 func (n *Node) Keys() []string {
 	return slices.DeleteFunc(n.schema.keysOf(slices.Concat(n.rules, n.optional)), func(key string) bool {
-		return slices.ContainsFunc(descend(n.rules, cluster.Step{Key: key}), forbids)
+		return slices.ContainsFunc(descend(n.rules, cluster.PathSegment{Key: key}), forbids)
 	})
 }
 
@@ -101,7 +101,7 @@ func (n *Node) Keys() []string {
 func (n *Node) PossibleKeys() []string { return n.schema.keysOf(possible(n.rules)) }
 
 // Child returns the node of a key or an item. Where the schema is silent, the node allows anything.
-func (n *Node) Child(step cluster.Step) *Node {
+func (n *Node) Child(step cluster.PathSegment) *Node {
 	if rules := descend(n.rules, step); len(rules) > 0 {
 		return n.schema.node(rules)
 	}
@@ -143,7 +143,7 @@ func (n *Node) Accepts(value any) bool {
 // Entry returns the node of a key that the user names. A key that fits
 // none of the patterns is taken to be a misspelt one of the first.
 func (n *Node) Entry(key string) *Node {
-	rules := descend(n.rules, cluster.Step{Key: key})
+	rules := descend(n.rules, cluster.PathSegment{Key: key})
 	for _, r := range n.rules {
 		if len(rules) == 0 && closed(r) && len(r.PatternProperties) > 0 {
 			rules = []*rule{r.PatternProperties[keyPatterns(r)[0]]}
@@ -153,7 +153,7 @@ func (n *Node) Entry(key string) *Node {
 }
 
 // DescribesItems reports whether the schema says anything about a list's items.
-func (n *Node) DescribesItems() bool { return len(descend(n.rules, cluster.Step{IsIndex: true})) > 0 }
+func (n *Node) DescribesItems() bool { return len(descend(n.rules, cluster.PathSegment{IsIndex: true})) > 0 }
 
 // Repeats reports whether n is described by a rule that also describes an outer node.
 func (n *Node) Repeats(outer *Node) bool {

@@ -34,9 +34,9 @@ func (s *Schema) Paths(defaults map[string]any) Paths {
 }
 
 // Has reports whether a pattern names at least one place.
-func (p Paths) Has(pattern cluster.Path) bool { return p.has(p.root, pattern.Steps()) }
+func (p Paths) Has(pattern cluster.Path) bool { return p.has(p.root, pattern.Segments()) }
 
-func (p Paths) has(at spot, steps []cluster.Step) bool {
+func (p Paths) has(at spot, steps []cluster.PathSegment) bool {
 	if len(steps) == 0 {
 		return true
 	}
@@ -44,8 +44,8 @@ func (p Paths) has(at spot, steps []cluster.Step) bool {
 }
 
 // next returns the places that a step leads to.
-func (p Paths) next(at spot, step cluster.Step) []spot {
-	if step.Key == cluster.AnyStep {
+func (p Paths) next(at spot, step cluster.PathSegment) []spot {
+	if step.Key == cluster.AnySegment {
 		return p.children(at)
 	}
 	rules := possible(at.rules)
@@ -77,7 +77,7 @@ func (at spot) isFreeForm() bool {
 func (p Paths) children(at spot) []spot {
 	var children []spot
 	for _, key := range p.keys(at) {
-		children = append(children, p.next(at, cluster.Step{Key: key})...)
+		children = append(children, p.next(at, cluster.PathSegment{Key: key})...)
 	}
 	items, _ := at.defaults.([]any)
 	indexes := len(items)
@@ -92,7 +92,7 @@ func (p Paths) children(at spot) []spot {
 		}
 	}
 	for i := range indexes + 1 {
-		children = append(children, p.next(at, cluster.Step{Index: i, IsIndex: true})...)
+		children = append(children, p.next(at, cluster.PathSegment{Index: i, IsIndex: true})...)
 	}
 	if at.isFreeForm() {
 		children = append(children, spot{})
@@ -110,7 +110,7 @@ func (p Paths) keys(at spot) []string {
 		}
 	}
 	// As a step, this key would be read as the wildcard.
-	return slices.DeleteFunc(keys, func(key string) bool { return key == cluster.AnyStep })
+	return slices.DeleteFunc(keys, func(key string) bool { return key == cluster.AnySegment })
 }
 
 // mayBe goes by the keywords, and then by the default, where the schema gives no type.

@@ -99,7 +99,7 @@ func forbids(r *rule) bool { return r != nil && r.Always != nil && !*r.Always }
 func closed(r *rule) bool { return r.AdditionalProperties == false || forbids(r.UnevaluatedProperties) }
 
 // descend returns the rules for a key or an item of a value that the given rules describe.
-func descend(rules []*rule, step cluster.Step) []*rule {
+func descend(rules []*rule, step cluster.PathSegment) []*rule {
 	var inner []*rule
 	for _, r := range rules {
 		if step.IsIndex {

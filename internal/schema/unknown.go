@@ -20,11 +20,11 @@ func (s *Schema) findUnknown(rules []*rule, value any, path cluster.Path, proble
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
-			s.findUnknown(descend(rules, cluster.Step{Index: i, IsIndex: true}), item, path.Index(i), problems)
+			s.findUnknown(descend(rules, cluster.PathSegment{Index: i, IsIndex: true}), item, path.Index(i), problems)
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if inner := descend(rules, cluster.Step{Key: key}); len(inner) > 0 {
+			if inner := descend(rules, cluster.PathSegment{Key: key}); len(inner) > 0 {
 				s.findUnknown(inner, value[key], path.Key(key), problems)
 				continue
 			}
@@ -88,7 +88,7 @@ func (s *Schema) findPlaces() map[string][]cluster.Path {
 		rules = slices.DeleteFunc(possible(rules), func(r *rule) bool { return slices.Contains(above, r) })
 		for _, key := range s.keysOf(rules) {
 			places[key] = append(places[key], path.Key(key))
-			visit(descend(rules, cluster.Step{Key: key}), slices.Concat(above, rules), path.Key(key))
+			visit(descend(rules, cluster.PathSegment{Key: key}), slices.Concat(above, rules), path.Key(key))
 		}
 	}
 	visit([]*rule{s.root}, nil, "")

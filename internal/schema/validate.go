@@ -51,7 +51,7 @@ func (s *Schema) check(r *rule, value any) []fault {
 	return []fault{{message: "cannot be checked: " + err.Error()}}
 }
 
-func nonFinite(value any, steps []cluster.Step) (faults []fault) {
+func nonFinite(value any, steps []cluster.PathSegment) (faults []fault) {
 	switch value := value.(type) {
 	case float64:
 		if math.IsNaN(value) || math.IsInf(value, 0) {
@@ -59,11 +59,11 @@ func nonFinite(value any, steps []cluster.Step) (faults []fault) {
 		}
 	case []any:
 		for i, item := range value {
-			faults = append(faults, nonFinite(item, append(steps, cluster.Step{Index: i, IsIndex: true}))...)
+			faults = append(faults, nonFinite(item, append(steps, cluster.PathSegment{Index: i, IsIndex: true}))...)
 		}
 	case map[string]any:
 		for key, item := range value {
-			faults = append(faults, nonFinite(item, append(steps, cluster.Step{Key: key}))...)
+			faults = append(faults, nonFinite(item, append(steps, cluster.PathSegment{Key: key}))...)
 		}
 	}
 	return faults
@@ -185,7 +185,7 @@ func (s *Schema) choiceFaults(r *rule, keyword string, ambiguous bool, path clus
 			faults = s.check(branches[s.closest(branches, value, -1)], value)
 		}
 		for i, f := range faults {
-			faults[i].path = path.Join(f.path.Steps()...)
+			faults[i].path = path.Join(f.path.Segments()...)
 		}
 		return faults
 	}
@@ -216,7 +216,7 @@ func (s *Schema) unknownTag(branches []*rule, value any) []fault {
 	for _, branch := range branches {
 		faults := s.check(branch, value)
 		i := slices.IndexFunc(faults, func(f fault) bool {
-			return f.keyword == "const" && len(f.path.Steps()) == 1 && (tag == "" || f.path == tag)
+			return f.keyword == "const" && len(f.path.Segments()) == 1 && (tag == "" || f.path == tag)
 		})
 		if i < 0 {
 			return nil

@@ -25,14 +25,14 @@ func OrgTopic(org string) Topic { return Topic("org/" + org) }
 // ClusterTopic rings for any change to a cluster, its requests or its timeline.
 func ClusterTopic(id string) Topic { return Topic("cluster/" + id) }
 
-// Bell wakes readers. It carries no data, so a slow reader holds nobody up and misses nothing.
-type Bell struct {
+// Broadcaster wakes readers. It carries no data, so a slow reader holds nobody up and misses nothing.
+type Broadcaster struct {
 	mu        sync.Mutex
 	listeners map[Topic]map[chan struct{}]struct{}
 }
 
 // Listen returns a channel that is ready after any of the topics has rung.
-func (b *Bell) Listen(topics ...Topic) (rung <-chan struct{}, stop func()) {
+func (b *Broadcaster) Listen(topics ...Topic) (rung <-chan struct{}, stop func()) {
 	listener := make(chan struct{}, 1)
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -56,8 +56,8 @@ func (b *Bell) Listen(topics ...Topic) (rung <-chan struct{}, stop func()) {
 	}
 }
 
-// Ring wakes the topics' listeners.
-func (b *Bell) Ring(topics ...Topic) {
+// Notify wakes the topics' listeners.
+func (b *Broadcaster) Notify(topics ...Topic) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, topic := range topics {
@@ -70,9 +70,9 @@ func (b *Bell) Ring(topics ...Topic) {
 	}
 }
 
-func (b *Bell) ringAll() {
+func (b *Broadcaster) ringAll() {
 	b.mu.Lock()
 	topics := slices.Collect(maps.Keys(b.listeners))
 	b.mu.Unlock()
-	b.Ring(topics...)
+	b.Notify(topics...)
 }

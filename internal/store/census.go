@@ -31,8 +31,8 @@ func (q Queries) ClusterCounts(ctx context.Context) ([]ClusterCount, error) {
 		`SELECT hub, phase, COUNT(*) FROM clusters WHERE phase <> $1 GROUP BY hub, phase`, cluster.Deleted)
 }
 
-// Arrival is a cluster's becoming Ready.
-type Arrival struct {
+// ReadyEvent is a cluster's becoming Ready.
+type ReadyEvent struct {
 	Driver string
 	// From is the phase in which the work began.
 	From cluster.Phase

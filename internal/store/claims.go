@@ -18,23 +18,23 @@ type claimBook struct {
 }
 
 type heldClaim struct {
-	cluster.Claim
+	cluster.UsedRange
 	clusterID string
 }
 
-// Claims returns the address ranges of every org's clusters, but for one cluster's.
+// UsedRanges returns the address ranges of every org's clusters, but for one cluster's.
 // Called during a Write, it returns those from before it, which no other can change meanwhile.
-func (s *Store) Claims(ctx context.Context, exceptClusterID string) ([]cluster.Claim, error) {
+func (s *Store) UsedRanges(ctx context.Context, exceptClusterID string) ([]cluster.UsedRange, error) {
 	book := &s.memory.Load().claimBook
 	book.mu.Lock()
 	defer book.mu.Unlock()
 	if err := book.refresh(ctx, s.Queries); err != nil {
 		return nil, err
 	}
-	claims := make([]cluster.Claim, 0, len(book.claims))
+	claims := make([]cluster.UsedRange, 0, len(book.claims))
 	for _, held := range book.claims {
 		if held.clusterID != exceptClusterID {
-			claims = append(claims, held.Claim)
+			claims = append(claims, held.UsedRange)
 		}
 	}
 	return claims, nil

@@ -25,7 +25,7 @@ func clusterFields(c *cluster.Cluster) []any {
 		&c.ID, &c.Org, &c.Name, &c.Template, &c.Driver, &c.Target, &c.Hub, &c.Phase, &c.Summary, &c.Version,
 		&c.Revision, &c.ReadyRevision, &c.Removing, &c.LastRequestID, &c.CreatedBy, millis{&c.CreatedAt}, millis{&c.ChangedAt},
 		&c.OwnerID, millisOrNull{&c.Expiry.Start}, millisOrNull{&c.Expiry.End}, millisOrNull{&c.Expiry.Announced}, asJSON{&c.Progress},
-		&c.Discovered, &c.Unmarked, asJSON{&c.Transit}, &c.UID, &c.PartlyWritten,
+		&c.Discovered, &c.Unmarked, asJSON{&c.PendingCommit}, &c.UID, &c.PartlyWritten,
 	}
 }
 
@@ -89,7 +89,7 @@ func (tx *Tx) UpdateCluster(ctx context.Context, before, after cluster.Cluster) 
 
 func (tx *Tx) saveCluster(ctx context.Context, c cluster.Cluster) error {
 	c.ChangedAt = tx.Now
-	tx.ring(OrgTopic(c.Org), ClusterTopic(c.ID))
+	tx.notify(OrgTopic(c.Org), ClusterTopic(c.ID))
 	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`, change_number)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
 			$26, $27, `+nextChange+`)

@@ -155,7 +155,7 @@ func TestASignInAndANoticeAreEachTakenOnce(t *testing.T) {
 		}
 		equal(t, "notices", race(t, a, b, func(db *store.Store, _ int) error {
 			return db.WriteRows(ctx, func(tx *store.Tx) error {
-				_, err := tx.ClaimNews(ctx, due[0], time.Hour)
+				_, err := tx.LeaseNotifications(ctx, due[0], time.Hour)
 				return err
 			})
 		}), 1)

@@ -64,12 +64,12 @@ func (tx *Tx) SetCursors(ctx context.Context, wanted []Cursor, since time.Time) 
 	return nil
 }
 
-// ClaimNews leases a cursor and returns its next news, or NotFound if another worker has it.
-func (tx *Tx) ClaimNews(ctx context.Context, c Cursor, length time.Duration) (cluster.News, error) {
+// LeaseNotifications leases a cursor and returns its next news, or NotFound if another worker has it.
+func (tx *Tx) LeaseNotifications(ctx context.Context, c Cursor, length time.Duration) (cluster.Notification, error) {
 	_, err := one(ctx, tx.Queries, "cursor", single[string], `UPDATE notice_cursors SET due_at = $4
 		WHERE receiver = $1 AND org = $2 AND sent = $3 AND due_at <= $5 RETURNING org`, c.Receiver, c.Org, c.Sent, millis{new(tx.Now.Add(length))}, millis{&tx.Now})
 	if err != nil {
-		return cluster.News{}, err
+		return cluster.Notification{}, err
 	}
 	return one(ctx, tx.Queries, "notice", newsFields, `SELECT `+newsColumns+` FROM notices WHERE org = $1 AND number > $2 ORDER BY number LIMIT 1`, c.Org, c.Sent)
 }

@@ -6,21 +6,21 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Follow brings a cluster, and what it holds, in line with a step of its last request that is no delivery.
+// SyncCluster brings a cluster, and what it holds, in line with a step of its last request that is no delivery.
 // A failed request keeps what it has reserved, so that it can be retried or edited.
-func (tx *Tx) Follow(ctx context.Context, c cluster.Cluster, r cluster.Request) error {
+func (tx *Tx) SyncCluster(ctx context.Context, c cluster.Cluster, r cluster.Request) error {
 	if !r.State.Open() && r.State != cluster.DeliveryFailed {
 		if err := tx.release(ctx, c); err != nil {
 			return err
 		}
 	}
-	return tx.UpdateCluster(ctx, c, c.AfterStep(r, tx.Now))
+	return tx.UpdateCluster(ctx, c, c.AfterRequestChanged(r, tx.Now))
 }
 
 // release lets go of what a request that has come to nothing held.
 func (tx *Tx) release(ctx context.Context, c cluster.Cluster) error {
 	if c.ReadOnly() {
-		held, err := tx.Holdings(ctx, c.ID)
+		held, err := tx.ReservedObjects(ctx, c.ID)
 		if err != nil || len(held) == 0 {
 			return err
 		}

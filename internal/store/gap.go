@@ -27,7 +27,7 @@ func (q Queries) WatchedUntil(ctx context.Context, hub string) (time.Time, error
 
 // AddGap records a time in which the hub was not watched.
 func (tx *Tx) AddGap(ctx context.Context, hub string, gap cluster.Gap) error {
-	tx.ring(Hubs)
+	tx.notify(Hubs)
 	return tx.exec(ctx, `INSERT INTO gaps (began_at, ended_at, cause, hub) VALUES ($1, $2, $3, $4)`, append(gapFields(&gap), hub)...)
 }
 

@@ -31,8 +31,8 @@ func (tx *Tx) holdAmount(ctx context.Context, c cluster.Cluster, amount cluster.
 		c.ID, amount.Clusters, amount.Nodes)
 }
 
-// HoldDiscovered has a cluster that Slipway only observes count against quotas and address pools. It writes only a change.
-func (tx *Tx) HoldDiscovered(ctx context.Context, c cluster.Cluster, amount cluster.Amount, prefixes []netip.Prefix) error {
+// CountDiscovered has a cluster that Slipway only observes count against quotas and address pools. It writes only a change.
+func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount cluster.Amount, prefixes []netip.Prefix) error {
 	type row struct {
 		amount cluster.Amount
 		prefix string

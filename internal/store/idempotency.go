@@ -7,16 +7,16 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Key is a user's name for one call, however often they send it.
-type Key struct {
+// IdempotencyKey is a user's name for one call, however often they send it.
+type IdempotencyKey struct {
 	UserID, Name string
 	// Fingerprint tells one call from another.
 	Fingerprint string
 	Lifetime    time.Duration
 }
 
-// KeyUse is what the call that spent a Key was about, as its audit row has it.
-type KeyUse struct {
+// IdempotencyRecord is what the call that spent a Key was about, as its audit row has it.
+type IdempotencyRecord struct {
 	Fingerprint             string
 	Org, Subject, RequestID string
 }
@@ -25,24 +25,24 @@ type attemptKey struct{}
 
 // attempt is one sending of a call.
 type attempt struct {
-	Key
+	IdempotencyKey
 	id string
 }
 
-// WithKey returns a context in which an audited step also spends the key, in the step's own
+// WithIdempotencyKey returns a context in which an audited step also spends the key, in the step's own
 // transaction. If another sending of the call has spent it, the step fails with a Conflict.
-func WithKey(ctx context.Context, key Key) context.Context {
+func WithIdempotencyKey(ctx context.Context, key IdempotencyKey) context.Context {
 	return context.WithValue(ctx, attemptKey{}, attempt{key, NewID()})
 }
 
-// WithoutKey returns a context for a step that is recorded although its call is refused, and so must not spend the key.
-func WithoutKey(ctx context.Context) context.Context {
+// WithoutIdempotencyKey returns a context for a step that is recorded although its call is refused, and so must not spend the key.
+func WithoutIdempotencyKey(ctx context.Context) context.Context {
 	return context.WithValue(ctx, attemptKey{}, nil)
 }
 
-// KeyUse returns what an unexpired key was spent on.
-func (q Queries) KeyUse(ctx context.Context, key Key) (KeyUse, error) {
-	return one(ctx, q, "key", func(e *KeyUse) []any { return []any{&e.Fingerprint, &e.Org, &e.Subject, &e.RequestID} },
+// IdempotencyRecord returns what an unexpired key was spent on.
+func (q Queries) IdempotencyRecord(ctx context.Context, key IdempotencyKey) (IdempotencyRecord, error) {
+	return one(ctx, q, "key", func(e *IdempotencyRecord) []any { return []any{&e.Fingerprint, &e.Org, &e.Subject, &e.RequestID} },
 		`SELECT fingerprint, org, subject, request_id FROM idempotency_keys WHERE user_id = $1 AND key_hash = $2 AND expires_at > $3`,
 		key.UserID, hashed(key.Name), millis{new(q.Now())})
 }

@@ -44,7 +44,7 @@ func hashed(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byt
 
 // SaveUser records a user's name and groups. They apply at once to all of the user's grants.
 func (tx *Tx) SaveUser(ctx context.Context, user cluster.User) error {
-	tx.ring(UserTopic(user.ID))
+	tx.notify(UserTopic(user.ID))
 	return tx.exec(ctx, `INSERT INTO users (id, name, email, idp_groups, email_verified, seen_at) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (id) DO UPDATE SET name = $2, email = $3, idp_groups = $4, email_verified = $5, seen_at = $6`, append(userFields(&user), millis{&tx.Now})...)
 }
@@ -94,7 +94,7 @@ func (q Queries) Tokens(ctx context.Context, userID string) ([]Grant, error) {
 
 // RevokeToken removes one of a user's tokens and returns its name.
 func (tx *Tx) RevokeToken(ctx context.Context, userID, id string) (string, error) {
-	tx.ring(UserTopic(userID))
+	tx.notify(UserTopic(userID))
 	return one(ctx, tx.Queries, "token", single[string], `DELETE FROM grants WHERE user_id = $1 AND id = $2 AND kind <> $3 RETURNING name`, userID, id, Session)
 }
 
@@ -104,7 +104,7 @@ func (tx *Tx) EndSession(ctx context.Context, secret string) error {
 	if err != nil || len(owners) == 0 {
 		return err
 	}
-	tx.ring(UserTopic(owners[0]))
+	tx.notify(UserTopic(owners[0]))
 	_, err = tx.DropIdleRenewal(ctx, owners[0])
 	return err
 }

@@ -11,12 +11,12 @@ import (
 // newsLife is how long news is kept, for people and for a receiver that is down.
 const newsLife = 30 * 24 * time.Hour
 
-// Announced rings when there is news.
-const Announced Topic = "announced"
+// NotificationAdded rings when there is news.
+const NotificationAdded Topic = "announced"
 
 const newsColumns = `org, number, happened_at, event, cluster, request_id, headline, detail`
 
-func newsFields(n *cluster.News) []any {
+func newsFields(n *cluster.Notification) []any {
 	return []any{&n.Org, &n.Number, millis{&n.Time}, &n.Event, &n.Cluster, &n.RequestID, &n.Headline, &n.Detail}
 }
 
@@ -39,7 +39,7 @@ func (tx *Tx) announce(ctx context.Context, clusterID string, entry cluster.Entr
 	if entry.Kind == cluster.ExpiryEntry {
 		owner = c.OwnerID
 	}
-	news := cluster.News{
+	news := cluster.Notification{
 		Org: c.Org, Time: tx.Now, Event: entry.Event(), Cluster: c.Name, RequestID: entry.RequestID,
 		Headline: entry.Headline(c.Name), Detail: entry.Message,
 	}
@@ -50,7 +50,7 @@ func (tx *Tx) announce(ctx context.Context, clusterID string, entry cluster.Entr
 	if err := tx.exec(ctx, `DELETE FROM notices WHERE happened_at < $1`, millis{new(tx.Now.Add(-newsLife))}); err != nil {
 		return err
 	}
-	tx.ring(Announced, OrgTopic(c.Org))
+	tx.notify(NotificationAdded, OrgTopic(c.Org))
 	return tx.exec(ctx, `INSERT INTO notices (`+newsColumns+`, owner_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, append(newsFields(&news), owner)...)
 }
 
@@ -65,8 +65,8 @@ func newsFilter(inbox RequestQuery) *filter {
 	return f
 }
 
-// NewsFor returns the latest news for the owner of an inbox, newest first.
-func (q Queries) NewsFor(ctx context.Context, inbox RequestQuery, limit int) ([]cluster.News, error) {
+// NotificationsFor returns the latest news for the owner of an inbox, newest first.
+func (q Queries) NotificationsFor(ctx context.Context, inbox RequestQuery, limit int) ([]cluster.Notification, error) {
 	f := newsFilter(inbox)
 	statement := `SELECT ` + newsColumns + ` FROM notices` + f.where() + ` ORDER BY happened_at DESC, number DESC LIMIT ` + f.arg(limit)
 	return all(ctx, q, newsFields, statement, f.args...)

@@ -54,7 +54,7 @@ func OpenPostgres(ctx context.Context, url string, log *slog.Logger) (*Store, er
 		return nil, fmt.Errorf("opening the PostgreSQL database: %w", err)
 	}
 	p := &postgres{config: config, replica: NewID()}
-	s := &Store{Bell: &Bell{}, readers: p.pool(8), writer: p.pool(1), rowWriters: p.pool(2)}
+	s := &Store{Broadcaster: &Broadcaster{}, readers: p.pool(8), writer: p.pool(1), rowWriters: p.pool(2)}
 	s.Queries = Queries{s.readers, p}
 	s.startAfresh()
 	p.startRelay(context.WithoutCancel(ctx), s, log)

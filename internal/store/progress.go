@@ -23,7 +23,7 @@ func (tx *Tx) addRun(ctx context.Context, c cluster.Cluster, run cluster.Progres
 		return err
 	}
 	if c.Phase == cluster.Ready {
-		tx.arrivals = append(tx.arrivals, Arrival{c.Driver, run.Phase, tx.Now.Sub(run.Since)})
+		tx.arrivals = append(tx.arrivals, ReadyEvent{c.Driver, run.Phase, tx.Now.Sub(run.Since)})
 	}
 	if err := tx.exec(ctx, `INSERT INTO durations (template, phase, began_at, ended_at) VALUES ($1, $2, $3, $4)`,
 		c.Template, run.Phase, millis{&run.Since}, millis{&tx.Now}); err != nil {
@@ -33,8 +33,8 @@ func (tx *Tx) addRun(ctx context.Context, c cluster.Cluster, run cluster.Progres
 		(SELECT ended_at FROM durations WHERE template = $1 AND phase = $2 ORDER BY ended_at DESC LIMIT 1 OFFSET $3)`, c.Template, run.Phase, runsKept-1)
 }
 
-// Runs returns how long the template's clusters have lately taken over the work that begins in a phase.
-func (q Queries) Runs(ctx context.Context, template string, phase cluster.Phase) ([]time.Duration, error) {
+// ProvisioningTimes returns how long the template's clusters have lately taken over the work that begins in a phase.
+func (q Queries) ProvisioningTimes(ctx context.Context, template string, phase cluster.Phase) ([]time.Duration, error) {
 	return all(ctx, q, single[time.Duration],
 		`SELECT (ended_at - began_at) * $3 FROM durations WHERE template = $1 AND phase = $2`, template, phase, time.Millisecond)
 }

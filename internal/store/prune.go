@@ -7,16 +7,16 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Horizon is the last entry of a timeline that pruning has passed. Up to it, only some entries are left.
-type Horizon struct {
+// PrunePoint is the last entry of a timeline that pruning has passed. Up to it, only some entries are left.
+type PrunePoint struct {
 	ID   int64
 	Time time.Time
 }
 
-func horizonFields(h *Horizon) []any { return []any{&h.ID, millis{&h.Time}} }
+func horizonFields(h *PrunePoint) []any { return []any{&h.ID, millis{&h.Time}} }
 
-// Horizon returns how far a cluster's timeline has been pruned.
-func (q Queries) Horizon(ctx context.Context, clusterID string) (Horizon, error) {
+// PrunePoint returns how far a cluster's timeline has been pruned.
+func (q Queries) PrunePoint(ctx context.Context, clusterID string) (PrunePoint, error) {
 	return one(ctx, q, "cluster", horizonFields, `SELECT pruned_entry, pruned_entry_at FROM clusters WHERE id = $1`, clusterID)
 }
 

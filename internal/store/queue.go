@@ -18,7 +18,7 @@ type Lease struct {
 
 // enqueue makes a delivery due now, unless a worker is at it.
 func (tx *Tx) enqueue(ctx context.Context, r *cluster.Request) error {
-	tx.ring(Queued)
+	tx.notify(Queued)
 	if err := tx.exec(ctx, `INSERT INTO targets (name) VALUES ($1) ON CONFLICT DO NOTHING`, r.Plan.Target); err != nil {
 		return err
 	}
@@ -32,9 +32,9 @@ func (q Queries) DueTargets(ctx context.Context, now time.Time) ([]string, error
 	return all(ctx, q, single[string], `SELECT DISTINCT target FROM deliveries WHERE due_at <= $1`, millis{&now})
 }
 
-// Claim leases up to limit of the target's deliveries, the longest due first.
+// LeaseDeliveries leases up to limit of the target's deliveries, the longest due first.
 // It gives none while another worker holds a lease on the target, so that replicas take turns.
-func (tx *Tx) Claim(ctx context.Context, target string, limit int, length time.Duration) ([]Lease, error) {
+func (tx *Tx) LeaseDeliveries(ctx context.Context, target string, limit int, length time.Duration) ([]Lease, error) {
 	if free, err := all(ctx, tx.Queries, single[string], `SELECT name FROM targets WHERE name = $1`+tx.skipLocked(), target); err != nil || len(free) == 0 {
 		return nil, err
 	}
@@ -67,16 +67,16 @@ func (tx *Tx) Release(ctx context.Context, lease Lease, wait time.Duration) erro
 	return err
 }
 
-// Rest is Release after an attempt that went well, so that the backoff of a later fault starts afresh.
-func (tx *Tx) Rest(ctx context.Context, lease Lease, wait time.Duration) error {
+// Reschedule is Release after an attempt that went well, so that the backoff of a later fault starts afresh.
+func (tx *Tx) Reschedule(ctx context.Context, lease Lease, wait time.Duration) error {
 	if err := tx.Release(ctx, lease, wait); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `UPDATE deliveries SET attempts = 0 WHERE request_id = $1`, lease.RequestID)
 }
 
-// Recall takes a delivery off the queue before it has been attempted. A worker that holds it finds out before it writes.
-func (tx *Tx) Recall(ctx context.Context, requestID string) error {
+// CancelDelivery takes a delivery off the queue before it has been attempted. A worker that holds it finds out before it writes.
+func (tx *Tx) CancelDelivery(ctx context.Context, requestID string) error {
 	return tx.exec(ctx, `DELETE FROM deliveries WHERE request_id = $1`, requestID)
 }
 
@@ -96,6 +96,6 @@ func (tx *Tx) Dequeue(ctx context.Context, lease Lease) error {
 
 // NoteDelay says on a request what holds its delivery up.
 func (tx *Tx) NoteDelay(ctx context.Context, r cluster.Request, cause string) error {
-	tx.ring(ClusterTopic(r.ClusterID))
+	tx.notify(ClusterTopic(r.ClusterID))
 	return tx.exec(ctx, `UPDATE requests SET outcome = $2 WHERE id = $1`, r.ID, cause)
 }

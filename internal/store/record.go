@@ -6,9 +6,9 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Record saves a step of a request together with all that must never part from it: its
+// RecordTransition saves a step of a request together with all that must never part from it: its
 // approvals, its audit row, its timeline entry and, once it is approved, its place in the queue.
-func (tx *Tx) Record(ctx context.Context, r *cluster.Request, action cluster.Action, by cluster.Person, message string) error {
+func (tx *Tx) RecordTransition(ctx context.Context, r *cluster.Request, action cluster.Action, by cluster.Person, message string) error {
 	r.ChangedAt = tx.Now
 	if err := tx.SaveState(ctx, *r); err != nil {
 		return err
@@ -21,20 +21,20 @@ func (tx *Tx) Record(ctx context.Context, r *cluster.Request, action cluster.Act
 			return err
 		}
 	}
-	return tx.Remark(ctx, *r, action, by, message)
+	return tx.RecordEvent(ctx, *r, action, by, message)
 }
 
 // SaveState saves where a request stands. By itself it is for what is no step, and leaves no trace in the history.
 func (tx *Tx) SaveState(ctx context.Context, r cluster.Request) error {
-	tx.ring(OrgTopic(r.Spec.Org), ClusterTopic(r.ClusterID))
+	tx.notify(OrgTopic(r.Spec.Org), ClusterTopic(r.ClusterID))
 	return tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5, changes_requested = $6,
 		commit_url = $7, pull_request = $8, stop = $9, attempted = $10, rule_name = $11, approvals_needed = $12 WHERE id = $1`,
 		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}, r.ChangesRequested, r.CommitURL, asJSON{&r.PullRequest},
 		asJSON{&r.Stop}, r.Attempted, r.Rule, r.ApprovalsNeeded)
 }
 
-// Remark writes the audit row and the timeline entry of something done to a request, and changes nothing.
-func (tx *Tx) Remark(ctx context.Context, r cluster.Request, action cluster.Action, by cluster.Person, message string) error {
+// RecordEvent writes the audit row and the timeline entry of something done to a request, and changes nothing.
+func (tx *Tx) RecordEvent(ctx context.Context, r cluster.Request, action cluster.Action, by cluster.Person, message string) error {
 	if err := tx.Audit(ctx, AuditRow{Actor: by, Action: string(action), Org: r.Spec.Org, Subject: r.Spec.Name, RequestID: r.ID, Digest: r.Digest}); err != nil {
 		return err
 	}
@@ -70,6 +70,6 @@ func (tx *Tx) saveApprovals(ctx context.Context, r *cluster.Request) error {
 
 // AddRevision makes a delivered request a revision of its cluster.
 func (tx *Tx) AddRevision(ctx context.Context, r cluster.Request) error {
-	tx.ring(Delivered)
+	tx.notify(Delivered)
 	return tx.exec(ctx, `INSERT INTO revisions (cluster_id, number, request_id) VALUES ($1, $2, $3)`, r.ClusterID, r.Plan.Revision(), r.ID)
 }

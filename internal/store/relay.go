@@ -74,7 +74,7 @@ func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, s *Store) error {
 			err = listen()
 		} else if err == nil {
 			if replica, topic, _ := strings.Cut(heard.Payload, " "); replica != p.replica {
-				s.Ring(Topic(topic))
+				s.Notify(Topic(topic))
 			}
 		}
 		if err != nil {

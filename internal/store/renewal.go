@@ -34,8 +34,8 @@ func (q Queries) DueRenewals(ctx context.Context, before, beforeIfFaulty time.Ti
 		WHERE sealed_token <> '' AND (asked_at <= $1 OR fault <> '' AND asked_at <= $2) ORDER BY asked_at`, millis{&before}, millis{&beforeIfFaulty})
 }
 
-// ClaimRenewal keeps the other replicas off a renewal until Rotate, and reports false if one has it or has done it.
-func (tx *Tx) ClaimRenewal(ctx context.Context, due Renewal, length time.Duration) (bool, error) {
+// LeaseRenewal keeps the other replicas off a renewal until Rotate, and reports false if one has it or has done it.
+func (tx *Tx) LeaseRenewal(ctx context.Context, due Renewal, length time.Duration) (bool, error) {
 	claimed, err := all(ctx, tx.Queries, single[string], `UPDATE renewals SET claimed_until = $4
 		WHERE user_id = $1 AND sealed_token = $2 AND asked_at = $3 AND claimed_until <= $5 RETURNING user_id`,
 		due.ID, due.Sealed, due.askedAt, millis{new(tx.Now.Add(length))}, millis{&tx.Now})
@@ -66,9 +66,9 @@ func (tx *Tx) Confirm(ctx context.Context, user cluster.User) error {
 	return tx.exec(ctx, `UPDATE renewals SET confirmed_at = $2 WHERE user_id = $1`, user.ID, millis{&tx.Now})
 }
 
-// Disown ends a user's sessions and groups, and leaves their API tokens unconfirmed until they sign in again.
-func (tx *Tx) Disown(ctx context.Context, userID string) error {
-	tx.ring(UserTopic(userID))
+// RevokeUser ends a user's sessions and groups, and leaves their API tokens unconfirmed until they sign in again.
+func (tx *Tx) RevokeUser(ctx context.Context, userID string) error {
+	tx.notify(UserTopic(userID))
 	if err := tx.exec(ctx, `UPDATE renewals SET sealed_token = '', fault = '', confirmed_at = 0 WHERE user_id = $1`, userID); err != nil {
 		return err
 	}
@@ -78,8 +78,8 @@ func (tx *Tx) Disown(ctx context.Context, userID string) error {
 	return tx.exec(ctx, `DELETE FROM grants WHERE user_id = $1 AND kind = $2`, userID, Session)
 }
 
-// Disowned reports whether the provider has refused a user who has not signed in since.
-func (q Queries) Disowned(ctx context.Context, userID string) (bool, error) {
+// UserRevoked reports whether the provider has refused a user who has not signed in since.
+func (q Queries) UserRevoked(ctx context.Context, userID string) (bool, error) {
 	refused, err := all(ctx, q, single[string], `SELECT user_id FROM renewals WHERE user_id = $1 AND sealed_token = ''`, userID)
 	return len(refused) > 0, err
 }

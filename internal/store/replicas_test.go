@@ -23,7 +23,7 @@ func TestOneReplicaAtATimeClaimsATargetWithoutWaitingForAWriter(t *testing.T) {
 		for i := range racers {
 			c, err := addCluster(ctx, tx, "acme", fmt.Sprint("c", i))
 			r := cluster.Request{ID: c.ID, ClusterID: c.ID, State: cluster.Approved, Spec: cluster.Spec{Org: "acme"}, Plan: cluster.Plan{Target: "git"}}
-			must(t, errors.Join(err, tx.PutRequest(ctx, r, cluster.Template{}), tx.Record(ctx, &r, cluster.Approve, cluster.Person{}, "")))
+			must(t, errors.Join(err, tx.PutRequest(ctx, r, cluster.Template{}), tx.RecordTransition(ctx, &r, cluster.Approve, cluster.Person{}, "")))
 		}
 		return nil
 	})
@@ -31,7 +31,7 @@ func TestOneReplicaAtATimeClaimsATargetWithoutWaitingForAWriter(t *testing.T) {
 	write(t, a, func(*store.Tx) error {
 		race(t, a, b, func(db *store.Store, _ int) error {
 			return db.WriteRows(ctx, func(tx *store.Tx) error {
-				leases, err := tx.Claim(ctx, "git", 2, time.Hour)
+				leases, err := tx.LeaseDeliveries(ctx, "git", 2, time.Hour)
 				claimed.Add(int32(len(leases)))
 				time.Sleep(20 * time.Millisecond)
 				return err
@@ -74,7 +74,7 @@ func TestOnlyTheLatestTermCanWrite(t *testing.T) {
 		// The copy is a recorder that never heard that its commit went through.
 		unaware := *first
 		must(t, first.Write(ctx, nothing))
-		equal(t, "a repeated write", unaware.Write(ctx, nothing), store.ErrDeposed)
+		equal(t, "a repeated write", unaware.Write(ctx, nothing), store.ErrNotLeader)
 
 		resigned, stop := b.Listen(store.Resigned)
 		defer stop()
@@ -83,7 +83,7 @@ func TestOnlyTheLatestTermCanWrite(t *testing.T) {
 		second, err := b.Elect(ctx, "hub", nil)
 		must(t, err)
 		must(t, second.Write(ctx, nothing))
-		equal(t, "a write of the term before", first.Write(ctx, nothing), store.ErrDeposed)
+		equal(t, "a write of the term before", first.Write(ctx, nothing), store.ErrNotLeader)
 	})
 }
 
@@ -134,7 +134,7 @@ func TestAFailoverThatLosesACommitLeavesNothingOfItInMemory(t *testing.T) {
 			return errors.Join(err, tx.Reserve(ctx, c, cluster.Plan{Summary: cluster.Summary{Ranges: []cluster.Range{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}))
 		})
 		fleet, fleetErr := db.Fleet(ctx, store.FleetQuery{Orgs: []string{"acme"}, Limit: 10})
-		claims, claimsErr := db.Claims(ctx, "")
+		claims, claimsErr := db.UsedRanges(ctx, "")
 		must(t, errors.Join(fleetErr, claimsErr))
 		if len(fleet.Items) != 1 || fleet.Items[0].Name != name || len(claims) != 1 || claims[0].Cluster != name {
 			t.Errorf("with only %s stored, the fleet is %+v and the claims are %+v", name, fleet.Items, claims)

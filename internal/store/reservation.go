@@ -86,14 +86,14 @@ func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.P
 	return tx.hold(ctx, c, cluster.AmountOf(plans...), ranges)
 }
 
-// Holder returns the cluster that alone holds an object of a hub.
-func (q Queries) Holder(ctx context.Context, hub string, ref cluster.Ref) (cluster.Cluster, error) {
+// ReservedBy returns the cluster that alone holds an object of a hub.
+func (q Queries) ReservedBy(ctx context.Context, hub string, ref cluster.Ref) (cluster.Cluster, error) {
 	return one(ctx, q, "cluster", clusterFields,
 		selectClusters+` JOIN reservations r ON r.cluster_id = c.id WHERE `+reservedRef+` AND NOT r.is_shared`, refArgs(hub, ref)...)
 }
 
-// Holdings returns the objects that a cluster alone holds, the main one first.
-func (q Queries) Holdings(ctx context.Context, clusterID string) ([]cluster.Ref, error) {
+// ReservedObjects returns the objects that a cluster alone holds, the main one first.
+func (q Queries) ReservedObjects(ctx context.Context, clusterID string) ([]cluster.Ref, error) {
 	return all(ctx, q, refFields, `SELECT api_group, kind, namespace, name FROM reservations
 		WHERE cluster_id = $1 AND NOT is_shared ORDER BY is_main DESC, kind, name`, clusterID)
 }

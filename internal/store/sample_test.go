@@ -34,15 +34,15 @@ func sample(t *testing.T) string {
 			tx.SaveUser(ctx, ann), tx.AddGrant(ctx, "ann", store.Token, "script", "secret", time.Hour), tx.StartRenewals(ctx, "ann", "sealed"),
 			tx.BeginSignIn(ctx, "state", store.SignIn{}, time.Hour), tx.BeginLogin(ctx, "secret", "code", "laptop", time.Hour),
 			tx.Reserve(ctx, c, plan), tx.PutRequest(ctx, r, cluster.Template{Name: "small"}),
-			tx.Record(store.WithKey(ctx, store.Key{UserID: "ann", Name: "key", Lifetime: time.Hour}), &r, cluster.Approve, ann.Person, "Fine."),
+			tx.RecordTransition(store.WithIdempotencyKey(ctx, store.IdempotencyKey{UserID: "ann", Name: "key", Lifetime: time.Hour}), &r, cluster.Approve, ann.Person, "Fine."),
 			tx.AddRevision(ctx, r), tx.SaveRemoval(ctx, c, cluster.Removal{}),
-			tx.SaveSighting(ctx, c.ID, cluster.Sighting{Ref: ref, UID: "uid"}), tx.SaveWarningCount(ctx, c.ID, "uid", 3),
+			tx.SaveObjectStatus(ctx, c.ID, cluster.ObjectStatus{Ref: ref, UID: "uid"}), tx.SaveWarningCount(ctx, c.ID, "uid", 3),
 			tx.NoteWatched(ctx, "hub"), tx.AddGap(ctx, "other", cluster.Gap{From: tx.Now, To: tx.Now}),
 			tx.SetCursors(ctx, []store.Cursor{{Receiver: "chat", Org: "acme"}}, tx.Now),
 			tx.Append(ctx, c.ID, cluster.Entry{Kind: cluster.ExpiryEntry, Type: cluster.Expiring}),
 		))
 		c.Revision, c.Progress = 1, cluster.Progress{Phase: cluster.Provisioning, Since: tx.Now, Limit: time.Hour}
-		must(t, tx.Follow(ctx, c, cluster.Request{State: cluster.Withdrawn}))
+		must(t, tx.SyncCluster(ctx, c, cluster.Request{State: cluster.Withdrawn}))
 		return tx.UpdateCluster(ctx, c, c.Observed(cluster.Health{Phase: cluster.Ready, Summary: "Up."}, tx.Now))
 	})
 	_, err := db.Elect(ctx, "hub", nil)
@@ -72,7 +72,7 @@ func expectSample(t *testing.T, db *store.Store) {
 	must(t, err)
 	equal(t, "the values", r.Spec.Values, sampleValues)
 	write(t, db, func(tx *store.Tx) error {
-		leases, err := tx.Claim(ctx, "git", 5, time.Hour)
+		leases, err := tx.LeaseDeliveries(ctx, "git", 5, time.Hour)
 		equal(t, "queued deliveries", len(leases), 1)
 		return errors.Join(err, tx.UpdateCluster(ctx, c, c.Observed(cluster.Health{Phase: cluster.Degraded, Summary: "Down."}, tx.Now)))
 	})

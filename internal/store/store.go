@@ -30,9 +30,9 @@ type engine interface {
 // Store is the database. Its queries read committed state; changes go through Write.
 type Store struct {
 	Queries
-	*Bell
+	*Broadcaster
 	// OnArrival, if set before any Write, is told of each one once it is stored.
-	OnArrival func(Arrival)
+	OnReady func(ReadyEvent)
 
 	memory atomic.Pointer[memory]
 	// writer has one connection. In SQLite, it is the rowWriters too.
@@ -73,7 +73,7 @@ type Tx struct {
 	// Now is the one timestamp of everything that the transaction writes.
 	Now      time.Time
 	topics   []Topic
-	arrivals []Arrival
+	arrivals []ReadyEvent
 }
 
 // Write runs change in a transaction and, once that has committed, wakes those who wait for it.
@@ -111,13 +111,13 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, alone bool, change fun
 		return err
 	}
 	// A commit whose answer is lost may still have happened.
-	defer s.Ring(tx.topics...)
+	defer s.Notify(tx.topics...)
 	if err := transaction.Commit(); err != nil {
 		return fmt.Errorf("committing: %w", s.engine.explain(err))
 	}
-	if s.OnArrival != nil {
+	if s.OnReady != nil {
 		for _, arrival := range tx.arrivals {
-			s.OnArrival(arrival)
+			s.OnReady(arrival)
 		}
 	}
 	return nil
@@ -131,4 +131,4 @@ func (tx *Tx) skipLocked() string {
 	return ""
 }
 
-func (tx *Tx) ring(topics ...Topic) { tx.topics = append(tx.topics, topics...) }
+func (tx *Tx) notify(topics ...Topic) { tx.topics = append(tx.topics, topics...) }

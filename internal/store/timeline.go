@@ -40,7 +40,7 @@ func (tx *Tx) Append(ctx context.Context, clusterID string, entries ...cluster.E
 		}
 		last = entry
 	}
-	tx.ring(ClusterTopic(clusterID))
+	tx.notify(ClusterTopic(clusterID))
 	return tx.exec(ctx, `UPDATE clusters SET last_entry = $2, last_entry_at = $3 WHERE id = $1`, clusterID, last.ID, millis{&last.Time})
 }
 
@@ -78,23 +78,23 @@ func (q Queries) GoneSinceDelivery(ctx context.Context, clusterID string, ref cl
 	return len(kinds) > 0 && kinds[0] == string(cluster.ObjectEntry), err
 }
 
-// Sightings returns a cluster's objects as they were last seen.
-func (q Queries) Sightings(ctx context.Context, clusterID string) ([]cluster.Sighting, error) {
+// ObjectStatuses returns a cluster's objects as they were last seen.
+func (q Queries) ObjectStatuses(ctx context.Context, clusterID string) ([]cluster.ObjectStatus, error) {
 	return all(ctx, q, sightingFields,
 		`SELECT api_group, kind, namespace, name, uid, conditions FROM objects WHERE cluster_id = $1 ORDER BY kind, name`, clusterID)
 }
 
-// SaveSighting remembers how an object was last seen.
-func (tx *Tx) SaveSighting(ctx context.Context, clusterID string, s cluster.Sighting) error {
+// SaveObjectStatus remembers how an object was last seen.
+func (tx *Tx) SaveObjectStatus(ctx context.Context, clusterID string, s cluster.ObjectStatus) error {
 	return tx.exec(ctx, `INSERT INTO objects (api_group, kind, namespace, name, uid, conditions, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (cluster_id, uid) DO UPDATE SET conditions = $6`, append(sightingFields(&s), clusterID)...)
 }
 
-// ForgetSighting removes an object that is gone.
-func (tx *Tx) ForgetSighting(ctx context.Context, clusterID, uid string) error {
+// DeleteObjectStatus removes an object that is gone.
+func (tx *Tx) DeleteObjectStatus(ctx context.Context, clusterID, uid string) error {
 	return tx.exec(ctx, `DELETE FROM objects WHERE cluster_id = $1 AND uid = $2`, clusterID, uid)
 }
 
-func sightingFields(s *cluster.Sighting) []any {
+func sightingFields(s *cluster.ObjectStatus) []any {
 	return append(refFields(&s.Ref), &s.UID, asJSON{&s.Conditions})
 }

@@ -90,10 +90,10 @@ func (l *Lane) close(at time.Time) {
 // gravity orders the tones from the least to the most in need of attention.
 var gravity = []cluster.Tone{cluster.Neutral, cluster.Good, cluster.Busy, cluster.Bad}
 
-// Gravity is higher for a tone that needs more attention.
-func Gravity(tone cluster.Tone) int { return max(0, slices.Index(gravity, tone)) }
+// Severity is higher for a tone that needs more attention.
+func Severity(tone cluster.Tone) int { return max(0, slices.Index(gravity, tone)) }
 
-func worse(a, b cluster.Tone) cluster.Tone { return gravity[max(Gravity(a), Gravity(b))] }
+func worse(a, b cluster.Tone) cluster.Tone { return gravity[max(Severity(a), Severity(b))] }
 
 // resolution is how many spans fit side by side and can still be told apart.
 const resolution = 200

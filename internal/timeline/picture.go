@@ -14,8 +14,8 @@ const (
 	maxMarks  = 60
 )
 
-// Picture is a window of a cluster's history, as lanes.
-type Picture struct {
+// Chart is a window of a cluster's history, as lanes.
+type Chart struct {
 	Window
 	Phase Lane
 	// Marks are the steps of requests, and the moments at which the cluster was found stuck.
@@ -46,9 +46,9 @@ func (g *Group) lane(name string) *Lane {
 	return &g.Lanes[at]
 }
 
-// Draw lays a history out. It must reach up to now, at which the cluster has the given objects, the main one first.
-func Draw(history cluster.History, objects []cluster.Sighting, w Window, now time.Time) Picture {
-	p := Picture{Window: w, Phase: Lane{Name: "Phase"}}
+// NewChart lays a history out. It must reach up to now, at which the cluster has the given objects, the main one first.
+func NewChart(history cluster.History, objects []cluster.ObjectStatus, w Window, now time.Time) Chart {
+	p := Chart{Window: w, Phase: Lane{Name: "Phase"}}
 	groups := map[string]*Group{}
 	group := func(object string) *Group {
 		if groups[object] == nil {
@@ -99,7 +99,7 @@ func Draw(history cluster.History, objects []cluster.Sighting, w Window, now tim
 }
 
 // squareWith adds the conditions that have not changed in all of the history, and ends those that the object has dropped.
-func (g *Group) squareWith(object cluster.Sighting, now time.Time) {
+func (g *Group) squareWith(object cluster.ObjectStatus, now time.Time) {
 	g.Gone = false
 	for i, lane := range g.Lanes {
 		if !slices.ContainsFunc(object.Conditions, func(c cluster.Condition) bool { return c.Type == lane.Name }) {
@@ -130,7 +130,7 @@ func (g *Group) fit(w Window, gaps []Span) bool {
 }
 
 // thin keeps the first group, and those of the others that matter most, in their order.
-func (p *Picture) thin() {
+func (p *Chart) thin() {
 	if p.Omitted = max(0, len(p.Groups)-maxGroups); p.Omitted == 0 {
 		return
 	}
@@ -138,7 +138,7 @@ func (p *Picture) thin() {
 		if g.Gone {
 			return -1
 		}
-		return Gravity(g.Tone)
+		return Severity(g.Tone)
 	}
 	ranked := slices.Clone(p.Groups[1:])
 	slices.SortStableFunc(ranked, func(a, b *Group) int { return weight(b) - weight(a) })

@@ -44,8 +44,8 @@ func (s *story) deliver(second int) *story {
 	return s.add(second, cluster.Entry{Kind: cluster.RequestEntry, Type: string(cluster.Deliver)})
 }
 
-func (s *story) draw(now int, objects ...cluster.Sighting) timeline.Picture {
-	return timeline.Draw(s.History, objects, timeline.Window{From: start, To: at(now), Live: true}, at(now))
+func (s *story) draw(now int, objects ...cluster.ObjectStatus) timeline.Chart {
+	return timeline.NewChart(s.History, objects, timeline.Window{From: start, To: at(now), Live: true}, at(now))
 }
 
 func (s *story) list(filter timeline.Filter) string {
@@ -87,7 +87,7 @@ func TestAnObjectIsAsBadAsItsWorstLaneAndEndsWhenItGoes(t *testing.T) {
 func TestLanesStartInTheStateThatTheyHadBeforeTheHistory(t *testing.T) {
 	s := newStory().ready(-50, false).ready(60, true)
 	s.Prior, s.Entries, s.More = s.Entries[:1], s.Entries[1:], true
-	g := s.draw(100, cluster.Sighting{Ref: cluster.Ref{Kind: "Cluster", Name: "c"}, Conditions: []cluster.Condition{
+	g := s.draw(100, cluster.ObjectStatus{Ref: cluster.Ref{Kind: "Cluster", Name: "c"}, Conditions: []cluster.Condition{
 		{Type: "Ready", Status: "True", Tone: cluster.Good}, {Type: "Paused", Status: "False", Tone: cluster.Neutral, Since: at(-90)},
 	}}).Groups[0]
 	equal(t, "a lane that changed", spans(g.Lanes[0].Spans), "bad -50-60, good 60-100")
@@ -100,10 +100,10 @@ func TestAPictureStaysSmallAndKeepsTheTrouble(t *testing.T) {
 	for i := range 1000 {
 		s.ready(i, i%2 == 1)
 	}
-	var objects []cluster.Sighting
+	var objects []cluster.ObjectStatus
 	for i := range 100 {
 		tone := map[bool]cluster.Tone{true: cluster.Bad, false: cluster.Good}[i == 99]
-		objects = append(objects, cluster.Sighting{Ref: cluster.Ref{Kind: "Machine", Name: fmt.Sprint(i)}, Conditions: []cluster.Condition{{Type: "Ready", Tone: tone}}})
+		objects = append(objects, cluster.ObjectStatus{Ref: cluster.Ref{Kind: "Machine", Name: fmt.Sprint(i)}, Conditions: []cluster.Condition{{Type: "Ready", Tone: tone}}})
 	}
 	equal(t, "a flapping lane", spans(s.draw(2000).Groups[0].Lanes[0].Spans), "bad 0-999, good 999-2000")
 	p := newStory().draw(2000, objects...)

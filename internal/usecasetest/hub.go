@@ -93,7 +93,7 @@ func (p *Portal) Live(ref cluster.Ref, path cluster.Path) any {
 // EditOnHub sets a field as a person with kubectl would. The maps and lists on the way must be there.
 func (p *Portal) EditOnHub(ref cluster.Ref, path cluster.Path, value any) {
 	p.t.Helper()
-	steps := path.Steps()
+	steps := path.Segments()
 	last := len(steps) - 1
 	p.Hub.Edit("kubectl-edit", ref, func(object *unstructured.Unstructured) {
 		parent, _ := values.Get(object.Object, cluster.Path("").Join(steps[:last]...))

@@ -109,7 +109,7 @@ func (p *Portal) stop() {
 func (p *Portal) startWatching() {
 	client := p.Hub.Client(HubName)
 	p.observer = observe.New(client, allDrivers.Only(p.file.Hubs[0].Drivers), p.Store, time.Hour, p.log())
-	sweeper := &delivery.Sweeper{Store: p.Store, HubName: HubName, Hub: hubtarget.New(client), Elected: p.observer.Recording, Log: p.log()}
+	sweeper := &delivery.DeletionTracker{Store: p.Store, HubName: HubName, Hub: hubtarget.New(client), Elected: p.observer.Recording, Log: p.log()}
 	ctx, cancel := context.WithCancel(p.ctx)
 	var running sync.WaitGroup
 	running.Go(func() { p.observer.Run(ctx) })
@@ -149,7 +149,7 @@ func (p *Portal) Reload() error {
 		Store: p.Store, Targets: parts.Targets, Drivers: allDrivers, Gate: p.Requests, Log: p.log(),
 		RequestURL: func(r cluster.Request) string { return cfg.URL + "/" + r.ID },
 	}
-	p.observer.SetTerritory(policy.TerritoryOf(cfg, HubName))
+	p.observer.SetOwnership(policy.OwnershipOf(cfg, HubName))
 	p.Tick()
 	return p.Requests.ReapplyRules(p.ctx)
 }

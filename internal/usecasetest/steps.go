@@ -172,9 +172,9 @@ func (p *Portal) Revision(name string) cluster.Request {
 	return r
 }
 
-// MeetDeadlines lapses the requests and expires the clusters that are due.
-func (p *Portal) MeetDeadlines() {
+// EnforceDeadlines lapses the requests and expires the clusters that are due.
+func (p *Portal) EnforceDeadlines() {
 	p.t.Helper()
-	p.must(p.Requests.MeetDeadlines(p.ctx, time.Now()))
+	p.must(p.Requests.EnforceDeadlines(p.ctx, time.Now()))
 	p.Tick()
 }

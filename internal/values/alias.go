@@ -6,14 +6,14 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Unshare writes out the aliases that follow the value at path or one of its parents,
+// ExpandAliases writes out the aliases that follow the value at path or one of its parents,
 // so that an edit there changes nothing else.
-func (d *Document) Unshare(path cluster.Path) error {
+func (d *Document) ExpandAliases(path cluster.Path) error {
 	return d.atomically(path, func() error {
-		if err := d.own(path.Steps()); err != nil {
+		if err := d.own(path.Segments()); err != nil {
 			return err
 		}
-		trail := d.trail(path.Steps())
+		trail := d.trail(path.Segments())
 		return d.expand(func(target *node) bool {
 			return slices.ContainsFunc(trail, func(e *entry) bool { return e.value == target })
 		})
@@ -56,7 +56,7 @@ func (d *Document) release(doomed *entry, keep *node) error {
 
 // own makes sure that every collection that the steps pass through is written
 // in its place, and not borrowed through an alias or a merge key.
-func (d *Document) own(steps []cluster.Step) error {
+func (d *Document) own(steps []cluster.PathSegment) error {
 	for i := 1; i < len(steps); i++ {
 		trail := d.trail(steps[:i])
 		if len(trail) <= i {
@@ -84,7 +84,7 @@ func (d *Document) own(steps []cluster.Step) error {
 }
 
 // ownKey is own, and also sees to it that no merge key supplies the last step.
-func (d *Document) ownKey(steps []cluster.Step) error {
+func (d *Document) ownKey(steps []cluster.PathSegment) error {
 	if err := d.own(steps); err != nil {
 		return err
 	}

@@ -19,9 +19,9 @@ var (
 	octal        = regexp.MustCompile(`^0+[1-7][0-7]+$`)
 )
 
-// Slips reports what is valid YAML but hardly what the writer meant: a ${PLACEHOLDER} that was
+// Lint reports what is valid YAML but hardly what the writer meant: a ${PLACEHOLDER} that was
 // never filled in, curly quotes, an odd space after a colon, a number that is octal. Scripts and other text of several lines may hold anything.
-func (d *Document) Slips(types Types) cluster.Problems {
+func (d *Document) Lint(types Types) cluster.Problems {
 	var problems cluster.Problems
 	seen := map[*entry]bool{}
 	for path, e := range d.all() {
@@ -67,6 +67,6 @@ func placeholderIn(n *node) string {
 }
 
 func inScript(path cluster.Path) bool {
-	steps := slices.DeleteFunc(path.Steps(), func(step cluster.Step) bool { return step.IsIndex })
+	steps := slices.DeleteFunc(path.Segments(), func(step cluster.PathSegment) bool { return step.IsIndex })
 	return len(steps) > 0 && scriptKey.MatchString(steps[len(steps)-1].Key)
 }

@@ -27,14 +27,14 @@ func (d *Document) Sub(path cluster.Path) *Document {
 	return empty
 }
 
-// Graft copies the value at a path of another document as it was written, so that 1.40 stays 1.40.
-func (d *Document) Graft(to cluster.Path, from *Document, at cluster.Path) error {
+// CopyFrom copies the value at a path of another document as it was written, so that 1.40 stays 1.40.
+func (d *Document) CopyFrom(to cluster.Path, from *Document, at cluster.Path) error {
 	return d.atomically(to, func() error {
 		cut := from.cut(at)
 		if cut == nil {
 			return errMissing
 		}
-		return d.put(to.Steps(), cut)
+		return d.put(to.Segments(), cut)
 	})
 }
 

@@ -99,7 +99,7 @@ func deepCopy(data any) any {
 
 // Get returns the value at path.
 func Get(data any, path cluster.Path) (any, bool) {
-	for _, step := range path.Steps() {
+	for _, step := range path.Segments() {
 		fields, _ := data.(map[string]any)
 		items, _ := data.([]any)
 		if value, ok := fields[step.Key]; ok && !step.IsIndex {

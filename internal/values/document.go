@@ -64,7 +64,7 @@ func (d *Document) Line(path cluster.Path) int {
 // Locate is Line with the file, which for a grafted value is the one that it was copied from.
 func (d *Document) Locate(path cluster.Path) (source string, line int) {
 	nearest := origin{source: d.source}
-	for _, e := range d.trail(path.Steps()) {
+	for _, e := range d.trail(path.Segments()) {
 		if e.origin != (origin{}) {
 			nearest = e.origin
 		}
@@ -86,7 +86,7 @@ func (d *Document) Relocated(locate func(cluster.Path) (source string, line int)
 }
 
 // trail returns the root's entry and those that the steps lead through, as far as they exist.
-func (d *Document) trail(steps []cluster.Step) []*entry {
+func (d *Document) trail(steps []cluster.PathSegment) []*entry {
 	trail := []*entry{d.top}
 	for i, step := range steps {
 		next := trail[i].value.resolved().child(step)
@@ -99,7 +99,7 @@ func (d *Document) trail(steps []cluster.Step) []*entry {
 }
 
 func (d *Document) find(path cluster.Path) *entry {
-	steps := path.Steps()
+	steps := path.Segments()
 	if trail := d.trail(steps); len(trail) > len(steps) {
 		return trail[len(steps)]
 	}

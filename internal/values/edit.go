@@ -30,10 +30,10 @@ func (d *Document) Set(path cluster.Path, value any) error {
 	if old := d.find(path); old != nil && reflect.DeepEqual(old.value.data("", nil), n.data("", nil)) {
 		return nil
 	}
-	return d.atomically(path, func() error { return d.put(path.Steps(), &entry{value: n}) })
+	return d.atomically(path, func() error { return d.put(path.Segments(), &entry{value: n}) })
 }
 
-func (d *Document) put(steps []cluster.Step, with *entry) error {
+func (d *Document) put(steps []cluster.PathSegment, with *entry) error {
 	if len(steps) > MaxDepth {
 		return errors.New(extent{depth: len(steps)}.excess())
 	}
@@ -86,7 +86,7 @@ func (d *Document) Delete(path cluster.Path) error {
 		return d.Set(path, map[string]any{})
 	}
 	return d.atomically(path, func() error {
-		if err := d.ownKey(path.Steps()); err != nil {
+		if err := d.ownKey(path.Segments()); err != nil {
 			return err
 		}
 		if err := d.release(d.find(path), nil); err != nil {
@@ -111,7 +111,7 @@ func (d *Document) Rename(path cluster.Path, newKey string) error {
 		case d.Has(renamed):
 			return fmt.Errorf("the key %q is taken", newKey)
 		}
-		if err := d.ownKey(path.Steps()); err != nil {
+		if err := d.ownKey(path.Segments()); err != nil {
 			return err
 		}
 		old, key := d.find(path), nodeOf(newKey)
@@ -148,7 +148,7 @@ func (d *Document) Swap(list cluster.Path, i, j int) error {
 		if i == j {
 			return nil
 		}
-		if err := d.own(list.Index(i).Steps()); err != nil {
+		if err := d.own(list.Index(i).Segments()); err != nil {
 			return err
 		}
 		// An alias must not end up above its anchor.
@@ -173,19 +173,19 @@ func (d *Document) Move(from, to cluster.Path) error {
 }
 
 func (d *Document) move(before *Document, from, to cluster.Path) error {
-	if err := errors.Join(d.Unshare(from), d.Unshare(to)); err != nil {
+	if err := errors.Join(d.ExpandAliases(from), d.ExpandAliases(to)); err != nil {
 		return err
 	}
 	if from.Parent() == to.Parent() && !d.Has(to) && len(d.Keys(from.Parent())) > 0 {
-		return d.Rename(from, to.Steps()[len(to.Steps())-1].Key)
+		return d.Rename(from, to.Segments()[len(to.Segments())-1].Key)
 	}
 	if to.Within(from) {
 		if err := d.Set(from, nil); err != nil {
 			return err
 		}
-		return d.Graft(to, before, from)
+		return d.CopyFrom(to, before, from)
 	}
-	if err := d.Graft(to, before, from); err != nil || from.Within(to) {
+	if err := d.CopyFrom(to, before, from); err != nil || from.Within(to) {
 		return err
 	}
 	return d.Prune(from)

@@ -122,7 +122,7 @@ func TestCopiesKeepTheirTextAndTheirLines(t *testing.T) {
 		t.Errorf("Sub gave %q with w on line %d", sub.Text(), sub.Line("w"))
 	}
 	d, _ := values.Parse("base.yaml", "a: 1\nb: 2\n")
-	if err := d.Graft("a", sub, ""); err != nil {
+	if err := d.CopyFrom("a", sub, ""); err != nil {
 		t.Fatal(err)
 	}
 	if source, line := d.Locate("a.w.missing"); source != "in.yaml" || line != 6 {

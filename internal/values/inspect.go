@@ -18,9 +18,9 @@ func (d *Document) Comment(path cluster.Path) string {
 // Tied reports whether anchors tie the place at path to another, so that an edit there would change or rewrite both.
 // The path need not exist yet.
 func (d *Document) Tied(path cluster.Path) bool {
-	trail := d.trail(path.Steps())
+	trail := d.trail(path.Segments())
 	within, tied := map[*entry]bool{}, map[*node]bool{}
-	if len(trail) > len(path.Steps()) {
+	if len(trail) > len(path.Segments()) {
 		for e := range trail[len(trail)-1].written() {
 			within[e], tied[e.value] = true, true
 		}

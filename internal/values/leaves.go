@@ -9,8 +9,8 @@ import (
 
 // LeavesWithin yields the leaves that a pattern covers, in each of the layers in turn.
 func LeavesWithin(pattern cluster.Path, layers ...map[string]any) iter.Seq2[cluster.Path, any] {
-	steps := pattern.Steps()
-	if i := slices.Index(steps, cluster.Step{Key: cluster.AnyStep}); i >= 0 {
+	steps := pattern.Segments()
+	if i := slices.Index(steps, cluster.PathSegment{Key: cluster.AnySegment}); i >= 0 {
 		steps = steps[:i]
 	}
 	fixed := cluster.Path("").Join(steps...)
@@ -22,7 +22,7 @@ func LeavesWithin(pattern cluster.Path, layers ...map[string]any) iter.Seq2[clus
 			}
 			// As an item of a list, an empty list is a leaf too.
 			for rest, leaf := range Walk([]any{below}) {
-				if path := fixed.Join(rest.Steps()[1:]...); path.Within(pattern) && !yield(path, leaf) {
+				if path := fixed.Join(rest.Segments()[1:]...); path.Within(pattern) && !yield(path, leaf) {
 					return
 				}
 			}

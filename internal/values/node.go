@@ -60,7 +60,7 @@ func (n *node) isBlock() bool { return len(n.entries) > 0 && !n.isFlow() }
 
 func (n *node) isBlockScalar() bool { return n.style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
 
-func (n *node) child(step cluster.Step) *entry {
+func (n *node) child(step cluster.PathSegment) *entry {
 	switch {
 	case !step.IsIndex:
 		return n.byKey[step.Key]

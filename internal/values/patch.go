@@ -29,7 +29,7 @@ func (d *Document) patch(at cluster.Path, from, to any) error {
 	if reflect.DeepEqual(from, to) {
 		return nil
 	}
-	if err := d.Unshare(at); err != nil {
+	if err := d.ExpandAliases(at); err != nil {
 		return err
 	}
 	untouched := reflect.DeepEqual(d.dataAt(at), from)

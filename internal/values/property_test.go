@@ -121,7 +121,7 @@ func asJSON(data any) string {
 }
 
 // changed is the model of an edit: data with the value at the steps passed through change.
-func changed(data any, steps []cluster.Step, change func(any) any) any {
+func changed(data any, steps []cluster.PathSegment, change func(any) any) any {
 	switch {
 	case len(steps) == 0:
 		return change(data)
@@ -136,8 +136,8 @@ func changed(data any, steps []cluster.Step, change func(any) any) any {
 // edit makes one edit at path to both the document and the data.
 func (g generator) edit(d *values.Document, data object, path cluster.Path) error {
 	old, _ := values.Get(data, path)
-	value, last := g.value(2), path.Steps()[len(path.Steps())-1]
-	put := func(path cluster.Path, value any) { changed(data, path.Steps(), func(any) any { return value }) }
+	value, last := g.value(2), path.Segments()[len(path.Segments())-1]
+	put := func(path cluster.Path, value any) { changed(data, path.Segments(), func(any) any { return value }) }
 	remove := func(parent any) any {
 		if last.IsIndex {
 			return slices.Delete(parent.(list), last.Index, last.Index+1)
@@ -153,13 +153,13 @@ func (g generator) edit(d *values.Document, data object, path cluster.Path) erro
 		put(path, append(items, value))
 		return d.Set(path.Index(len(items)), value)
 	case g.IntN(4) == 0:
-		changed(data, path.Parent().Steps(), remove)
+		changed(data, path.Parent().Segments(), remove)
 		return d.Delete(path)
 	case g.IntN(5) == 0:
 		data["copy"] = old
-		return d.Graft("copy", d.Sub(path.Parent()), cluster.Path("").Join(last))
+		return d.CopyFrom("copy", d.Sub(path.Parent()), cluster.Path("").Join(last))
 	case !last.IsIndex && g.IntN(5) == 0:
-		changed(data, path.Parent().Steps(), remove)
+		changed(data, path.Parent().Segments(), remove)
 		put(path.Parent().Key("renamed"), old)
 		return d.Rename(path, "renamed")
 	case !last.IsIndex && g.IntN(3) == 0:
@@ -186,7 +186,7 @@ func TestASingleEditChangesThatValueAndNoOther(t *testing.T) {
 			continue
 		}
 		path := paths[g.IntN(len(paths))]
-		err := d.Unshare(path)
+		err := d.ExpandAliases(path)
 		if err == nil {
 			err = g.edit(d, data, path)
 		}
@@ -235,7 +235,7 @@ func FuzzEditsApplyOrChangeNothing(f *testing.F) {
 		}
 		for _, d := range documents {
 			before := d.Text()
-			d.Sub(path).Slips(nil)
+			d.Sub(path).Lint(nil)
 			if d.Set(path, value) != nil {
 				if d.Text() != before {
 					t.Errorf("a refused edit left %q", d.Text())

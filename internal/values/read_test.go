@@ -131,7 +131,7 @@ func TestScalarsAreReadByTheirSchemaTypeAndPinnedToIt(t *testing.T) {
 	} {
 		d := parse(t, "a: "+c.text)
 		got := d.Data(always(c.as))["a"]
-		if err := d.Pin(always(c.as)); err != nil || got != c.want || d.Text() != "a: "+c.pinned {
+		if err := d.NormaliseScalars(always(c.as)); err != nil || got != c.want || d.Text() != "a: "+c.pinned {
 			t.Errorf("%s as %b: got %#v, pinned as %q, %v", c.text, c.as, got, d.Text(), err)
 		}
 	}
@@ -140,11 +140,11 @@ func TestScalarsAreReadByTheirSchemaTypeAndPinnedToIt(t *testing.T) {
 func TestPlaceholdersAreReportedButShellVariablesAreNot(t *testing.T) {
 	d := parse(t, "# ${COMMENT}\nnote: |\n  cd ${HOME}\n  ls\npreCommands: ['echo ${HOST}']\nkept: $${X}\npolicy: ${aws:username}\nregion: eu-${ZONE:=a}\n${POOL}: 1\nname: “dev”\n")
 	var lines []int
-	for _, problem := range d.Slips(nil) {
+	for _, problem := range d.Lint(nil) {
 		lines = append(lines, problem.Line)
 	}
 	if !reflect.DeepEqual(lines, []int{8, 9, 10}) {
-		t.Errorf("got %v", d.Slips(nil))
+		t.Errorf("got %v", d.Lint(nil))
 	}
 }
 

@@ -9,9 +9,9 @@ import (
 // universal matches the booleans and numbers that every reader takes alike.
 var universal = regexp.MustCompile(`^((?i:true|false)|-?(0|[1-9]\d*)(\.\d+)?)$`)
 
-// Pin respells the scalars that Data(types) reads differently from how they look, such as
+// NormaliseScalars respells the scalars that Data(types) reads differently from how they look, such as
 // 1.40 for a string or "3" for an integer, so that a reader without the schema agrees.
-func (d *Document) Pin(types Types) error {
+func (d *Document) NormaliseScalars(types Types) error {
 	return d.atomically("", func() error {
 		if len(d.misread(types)) == 0 {
 			return nil

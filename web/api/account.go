@@ -50,8 +50,8 @@ func (h *handlers) listTokens(ctx context.Context, caller identity.Caller, _ *st
 	}), err
 }
 
-// TokenOrder asks for a new API token.
-type TokenOrder struct {
+// TokenRequest asks for a new API token.
+type TokenRequest struct {
 	Name     string `json:"name"`
 	Days     int    `json:"days"`
 	FeedOnly bool   `json:"feedOnly,omitempty" doc:"Such a token reads the Backstage feed, and nothing else."`
@@ -68,7 +68,7 @@ type secretReply struct {
 	Body         Secret
 }
 
-func (h *handlers) createToken(ctx context.Context, caller identity.Caller, in *struct{ Body TokenOrder }) (*secretReply, error) {
+func (h *handlers) createToken(ctx context.Context, caller identity.Caller, in *struct{ Body TokenRequest }) (*secretReply, error) {
 	token, err := h.Identity.CreateToken(ctx, caller, in.Body.Name, in.Body.Days, in.Body.FeedOnly)
 	return secretOf(token), err
 }

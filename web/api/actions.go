@@ -9,12 +9,12 @@ import (
 )
 
 func (h *handlers) listActions(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[List[plan.Action]], error) {
-	upkeep, err := h.Requests.Upkeep(ctx, caller, in.Org, in.Name)
+	upkeep, err := h.Requests.ClusterActions(ctx, caller, in.Org, in.Name)
 	return listOf(upkeep.Actions, "", func(action plan.Action) plan.Action { return action }), err
 }
 
-// Deed takes a quick action.
-type Deed struct {
+// ActionRequest takes a quick action.
+type ActionRequest struct {
 	Answers      map[string]string `json:"answers,omitempty" doc:"By the names of the action's questions. One that is left out takes its default."`
 	BaseRevision int               `json:"baseRevision,omitempty" doc:"If given, it must be the current revision."`
 	Reason       string            `json:"reason,omitempty"`
@@ -24,11 +24,11 @@ type Deed struct {
 type takeActionInput struct {
 	ClusterPath
 	Action string `path:"action"`
-	Body   Deed
+	Body   ActionRequest
 }
 
 func (h *handlers) takeAction(ctx context.Context, caller identity.Caller, in *takeActionInput) (proposal, error) {
-	draft, err := h.Requests.DraftOfAction(ctx, caller, request.Deed{
+	draft, err := h.Requests.DraftOfAction(ctx, caller, request.ActionInput{
 		Org: in.Org, Cluster: in.Name, Action: in.Action, Answers: in.Body.Answers, Revision: in.Body.BaseRevision, Reason: in.Body.Reason,
 	})
 	return proposal{draft, in.Body.Reviewed}, err

@@ -49,7 +49,7 @@ type ClusterDetail struct {
 	LastRequest     string             `json:"lastRequest"`
 	TemplateChanged bool               `json:"templateChanged" doc:"True if the catalog's template differs from the cluster's snapshot of it."`
 	Leftovers       []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in the order in which it is safe to delete."`
-	Entrances       []Entrance         `json:"entrances,omitempty"`
+	Endpoints       []Endpoint         `json:"entrances,omitempty"`
 	Objects         []Object           `json:"objects,omitempty" doc:"What the hub shows of it, the main object first."`
 }
 
@@ -59,7 +59,7 @@ type Object struct {
 	Conditions []cluster.Condition `json:"conditions,omitempty"`
 }
 
-func objectOf(s cluster.Sighting) Object { return Object{s.Ref, s.Conditions} }
+func objectOf(s cluster.ObjectStatus) Object { return Object{s.Ref, s.Conditions} }
 
 func clusterOf(c fleet.Cluster) Cluster {
 	return Cluster{
@@ -111,7 +111,7 @@ func (h *handlers) getCluster(ctx context.Context, caller identity.Caller, in *C
 		Cluster: clusterOf(c.Cluster), Chosen: chosenOf(c.Current.Spec), LastRequest: c.Last.ID,
 		TemplateChanged: c.TemplateChanged,
 		Leftovers:       removal.Left,
-		Entrances:       entrancesOf(c.Access),
+		Endpoints:       entrancesOf(c.Access),
 		Objects:         listOf(c.Objects, "", objectOf).Body.Items,
 	}}, err
 }

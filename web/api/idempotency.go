@@ -65,7 +65,7 @@ func once[Out any](ctx context.Context, h *handlers, caller identity.Caller, act
 	if _, reads := any(out).(*kubeconfigFile); !keyed || reads {
 		return act(ctx)
 	}
-	earlier, err := h.Identity.Once(ctx, caller, call.key, call.sent, func(ctx context.Context) (err error) {
+	earlier, err := h.Identity.RunIdempotent(ctx, caller, call.key, call.sent, func(ctx context.Context) (err error) {
 		out, err = act(ctx)
 		return err
 	})
@@ -77,7 +77,7 @@ func once[Out any](ctx context.Context, h *handlers, caller identity.Caller, act
 }
 
 // answerAgain reads what an earlier call acted on, as it is now and with the caller's present rights.
-func (h *handlers) answerAgain(ctx context.Context, caller identity.Caller, earlier identity.KeyUse, out any) error {
+func (h *handlers) answerAgain(ctx context.Context, caller identity.Caller, earlier identity.IdempotencyRecord, out any) error {
 	switch out := out.(type) {
 	case *struct{}:
 		return nil

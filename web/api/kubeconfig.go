@@ -7,16 +7,16 @@ import (
 	"slipway.dev/slipway/internal/identity"
 )
 
-// Entrance is where a cluster answers.
-type Entrance struct {
+// Endpoint is where a cluster answers.
+type Endpoint struct {
 	Name       string `json:"name,omitempty" doc:"Set where there are several, as for the claims of a pool."`
 	APIURL     string `json:"apiURL,omitempty"`
 	ConsoleURL string `json:"consoleURL,omitempty"`
 }
 
-func entrancesOf(access fleet.Access) (entrances []Entrance) {
-	for _, e := range access.Entrances {
-		if entrance := (Entrance{e.Name, e.APIURL, e.ConsoleURL}); entrance != (Entrance{}) {
+func entrancesOf(access fleet.Access) (entrances []Endpoint) {
+	for _, e := range access.Endpoints {
+		if entrance := (Endpoint{e.Name, e.APIURL, e.ConsoleURL}); entrance != (Endpoint{}) {
 			entrances = append(entrances, entrance)
 		}
 	}
@@ -25,7 +25,7 @@ func entrancesOf(access fleet.Access) (entrances []Entrance) {
 
 type kubeconfigInput struct {
 	ClusterPath
-	Entrance string `query:"entrance" doc:"The name of one of the cluster's entrances, if it has several."`
+	Endpoint string `query:"entrance" doc:"The name of one of the cluster's entrances, if it has several."`
 }
 
 type kubeconfigFile struct {
@@ -35,6 +35,6 @@ type kubeconfigFile struct {
 }
 
 func (h *handlers) kubeconfig(ctx context.Context, caller identity.Caller, in *kubeconfigInput) (*kubeconfigFile, error) {
-	kubeconfig, err := h.Fleet.Kubeconfig(ctx, caller, in.Org, in.Name, in.Entrance)
+	kubeconfig, err := h.Fleet.Kubeconfig(ctx, caller, in.Org, in.Name, in.Endpoint)
 	return &kubeconfigFile{ContentType: "application/yaml", CacheControl: "no-store", Body: kubeconfig}, err
 }

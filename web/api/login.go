@@ -10,28 +10,28 @@ import (
 // LoginPage is where a user types a Login's code.
 const LoginPage = "/account/terminal"
 
-// LoginOrder begins the login of a terminal.
-type LoginOrder struct {
+// LoginRequest begins the login of a terminal.
+type LoginRequest struct {
 	Machine string `json:"machine" minLength:"1" doc:"The token is named after it."`
 }
 
 // Login is a terminal's wait for its user.
 type Login struct {
 	Code string `json:"code" doc:"For the user to type at /account/terminal, within 10 minutes."`
-	LoginClaim
+	LoginPoll
 }
 
-// LoginClaim proves that the caller began a Login.
-type LoginClaim struct {
+// LoginPoll proves that the caller began a Login.
+type LoginPoll struct {
 	Secret string `json:"secret"`
 }
 
-func (h *handlers) beginLogin(ctx context.Context, _ identity.Caller, in *struct{ Body LoginOrder }) (*reply[Login], error) {
+func (h *handlers) beginLogin(ctx context.Context, _ identity.Caller, in *struct{ Body LoginRequest }) (*reply[Login], error) {
 	secret, code, err := h.Identity.BeginLogin(ctx, in.Body.Machine)
-	return &reply[Login]{Login{code, LoginClaim{secret}}}, err
+	return &reply[Login]{Login{code, LoginPoll{secret}}}, err
 }
 
-func (h *handlers) redeemLogin(ctx context.Context, _ identity.Caller, in *struct{ Body LoginClaim }) (*secretReply, error) {
+func (h *handlers) redeemLogin(ctx context.Context, _ identity.Caller, in *struct{ Body LoginPoll }) (*secretReply, error) {
 	token, err := h.Identity.RedeemLogin(ctx, in.Body.Secret)
 	out := secretOf(token)
 	if token == "" {

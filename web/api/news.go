@@ -30,22 +30,22 @@ type newsInput struct {
 }
 
 func (h *handlers) listNews(ctx context.Context, caller identity.Caller, in *newsInput) (*reply[Notifications], error) {
-	news, err := h.Requests.News(ctx, caller, Paging{Limit: in.Limit}.size())
+	news, err := h.Requests.Notifications(ctx, caller, Paging{Limit: in.Limit}.size())
 	if err != nil {
 		return nil, err
 	}
-	list := listOf(news, "", func(n cluster.News) Notification {
+	list := listOf(news, "", func(n cluster.Notification) Notification {
 		return Notification{Time: n.Time, Event: n.Event, Org: n.Org, Cluster: n.Cluster, Request: n.RequestID, Headline: n.Headline, Detail: n.Detail}
 	})
-	unread, err := h.Requests.UnreadNews(ctx, caller)
+	unread, err := h.Requests.UnreadNotifications(ctx, caller)
 	return &reply[Notifications]{Notifications{list.Body.Items, unread}}, err
 }
 
-// Reading marks notifications as read.
-type Reading struct {
+// MarkRead marks notifications as read.
+type MarkRead struct {
 	Until time.Time `json:"until" doc:"The time of the newest that has been seen."`
 }
 
-func (h *handlers) markNewsRead(ctx context.Context, caller identity.Caller, in *struct{ Body Reading }) (*struct{}, error) {
-	return nil, h.Requests.MarkNewsRead(ctx, caller, in.Body.Until)
+func (h *handlers) markNewsRead(ctx context.Context, caller identity.Caller, in *struct{ Body MarkRead }) (*struct{}, error) {
+	return nil, h.Requests.MarkNotificationsRead(ctx, caller, in.Body.Until)
 }

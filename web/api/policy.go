@@ -17,7 +17,7 @@ type Quota struct {
 	Used  int    `json:"used" doc:"Open requests count. On a request, this is the usage once it is delivered."`
 }
 
-func quotaOf(m policy.Meter) Quota {
+func quotaOf(m policy.QuotaStatus) Quota {
 	quota := Quota{Scope: "org", Unit: m.Unit, Limit: m.Limit, Used: m.After}
 	if m.Personal {
 		quota.Scope = "user"

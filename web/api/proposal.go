@@ -38,7 +38,7 @@ func registerProposal[In any](h *handlers, api huma.API, id, path string, status
 		if err != nil {
 			return nil, err
 		}
-		preview, err := h.Requests.Rehearse(ctx, caller, p.Draft, p.Digest)
+		preview, err := h.Requests.DryRun(ctx, caller, p.Draft, p.Digest)
 		if err != nil {
 			return nil, err
 		}

@@ -25,8 +25,8 @@ func templateOf(t cluster.Template) Template {
 }
 
 func (h *handlers) listTemplates(_ context.Context, caller identity.Caller, in *orgInput) (*reply[List[Template]], error) {
-	offers, err := h.Requests.Offers(caller, in.Org)
-	return listOf(offers, "", func(offer request.Offer) Template { return templateOf(offer.Template) }), err
+	offers, err := h.Requests.CatalogEntries(caller, in.Org)
+	return listOf(offers, "", func(offer request.CatalogEntry) Template { return templateOf(offer.Template) }), err
 }
 
 // TemplateDetail is a Template with all that its form is made from.

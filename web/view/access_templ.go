@@ -17,8 +17,8 @@ import (
 )
 
 // openEntrances leaves out those with nothing to show yet.
-func openEntrances(c fleet.ClusterDetail) []cluster.Entrance {
-	return slices.DeleteFunc(slices.Clone(c.Access.Entrances), func(e cluster.Entrance) bool {
+func openEntrances(c fleet.ClusterDetail) []cluster.Endpoint {
+	return slices.DeleteFunc(slices.Clone(c.Access.Endpoints), func(e cluster.Endpoint) bool {
 		return e.APIURL == "" && e.ConsoleURL == "" && (!c.Access.CanDownload || e.Kubeconfig.Name == "" || c.Phase == cluster.Provisioning || c.Phase == cluster.Failed)
 	})
 }

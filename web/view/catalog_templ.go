@@ -20,15 +20,15 @@ import (
 
 // CatalogPage is what an org may order.
 type CatalogPage struct {
-	Offers []request.Offer
+	Offers []request.CatalogEntry
 	Broken []catalog.Broken
-	Quota  policy.Meters
+	Quota  policy.QuotaStatuses
 }
 
 // hue gives each back end a colour of its own without the pages knowing any of them.
-func (p CatalogPage) hue(offer request.Offer) string {
-	backEnds := slices.CompactFunc(slices.Clone(p.Offers), func(a, b request.Offer) bool { return a.Driver == b.Driver })
-	return "hue-" + strconv.Itoa(slices.IndexFunc(backEnds, func(o request.Offer) bool { return o.Driver == offer.Driver })%6)
+func (p CatalogPage) hue(offer request.CatalogEntry) string {
+	backEnds := slices.CompactFunc(slices.Clone(p.Offers), func(a, b request.CatalogEntry) bool { return a.Driver == b.Driver })
+	return "hue-" + strconv.Itoa(slices.IndexFunc(backEnds, func(o request.CatalogEntry) bool { return o.Driver == offer.Driver })%6)
 }
 
 // Catalog shows an org's templates as cards.
@@ -293,7 +293,7 @@ func Catalog(shell Shell, page CatalogPage) templ.Component {
 	})
 }
 
-func offerCard(shell Shell, offer request.Offer, hue string) templ.Component {
+func offerCard(shell Shell, offer request.CatalogEntry, hue string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -25,10 +25,10 @@ type ClusterPage struct {
 	fleet.ClusterDetail
 	Drift   platform.Drift
 	Edits   fleet.HandEdits
-	Upkeep  request.Upkeep
+	Upkeep  request.ClusterActions
 	Removal fleet.Removal
 	Query   Query
-	Picture timeline.Picture
+	Picture timeline.Chart
 	Rows    []timeline.Row
 	// Older is true past the list's first page, and Before is the id that the next page ends before, if there is one.
 	Older  bool
@@ -51,10 +51,10 @@ func worstTone(conditions []cluster.Condition) cluster.Tone {
 const maxListedObjects = 16
 
 // listedObjects has the main object first, and then those that need attention.
-func listedObjects(objects []cluster.Sighting) []cluster.Sighting {
+func listedObjects(objects []cluster.ObjectStatus) []cluster.ObjectStatus {
 	listed := slices.Clone(objects)
-	slices.SortStableFunc(listed[1:], func(a, b cluster.Sighting) int {
-		return timeline.Gravity(worstTone(b.Conditions)) - timeline.Gravity(worstTone(a.Conditions))
+	slices.SortStableFunc(listed[1:], func(a, b cluster.ObjectStatus) int {
+		return timeline.Severity(worstTone(b.Conditions)) - timeline.Severity(worstTone(a.Conditions))
 	})
 	return listed[:min(len(listed), maxListedObjects)]
 }
@@ -668,7 +668,7 @@ func openRequest(r cluster.Request) templ.Component {
 	})
 }
 
-func objectStatus(object cluster.Sighting) templ.Component {
+func objectStatus(object cluster.ObjectStatus) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

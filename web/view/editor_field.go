@@ -139,7 +139,7 @@ func sizeOf(f *form.Field) string {
 
 // shortPath says what the field is called in the YAML, where its label and its place do not.
 func shortPath(f *form.Field) string {
-	steps := f.Path.Steps()
+	steps := f.Path.Segments()
 	switch {
 	case f.Kind == form.Group || len(steps) == 0:
 		return ""

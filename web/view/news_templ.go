@@ -16,7 +16,7 @@ import (
 )
 
 // NewsPath is the address of what news is about.
-func NewsPath(news cluster.News) string {
+func NewsPath(news cluster.Notification) string {
 	if news.RequestID != "" {
 		return RequestPath(news.Org, news.RequestID)
 	}
@@ -24,7 +24,7 @@ func NewsPath(news cluster.News) string {
 }
 
 // Notifications lists the news that concerns the user, newest first, live.
-func Notifications(shell Shell, list []cluster.News) templ.Component {
+func Notifications(shell Shell, list []cluster.Notification) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

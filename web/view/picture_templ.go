@@ -228,7 +228,7 @@ func pictureCard(page ClusterPage) templ.Component {
 }
 
 // pictureParts holds what the tracks share: a pattern for each meaning, the grid and the gaps.
-func pictureParts(p timeline.Picture) templ.Component {
+func pictureParts(p timeline.Chart) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -979,7 +979,7 @@ func markShapesAt(w timeline.Window, marks []cluster.Entry) templ.Component {
 	})
 }
 
-func legend(p timeline.Picture) templ.Component {
+func legend(p timeline.Chart) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

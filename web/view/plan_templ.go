@@ -99,7 +99,7 @@ func planCards(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) tem
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case len(plan.Remnants) > 0:
+			case len(plan.LaterStages) > 0:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "One commit now. What the teardown needs stays in Git until the rest is gone from the hub, and Slipway then removes it with no further approval.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

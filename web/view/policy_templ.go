@@ -38,7 +38,7 @@ func approvalRule(needs policy.Requirements) string {
 func lifetimeHelp(limits config.Lifetime, expiry cluster.Expiry) string {
 	help := "Such as 36h or 7d. Slipway warns you, and then deletes the cluster."
 	if !expiry.Start.IsZero() {
-		help += " It counts from " + cluster.Moment(expiry.Start) + "."
+		help += " It counts from " + cluster.FormatTime(expiry.Start) + "."
 	}
 	if limits.Max > 0 {
 		help += " At most " + limits.Max.String() + "."
@@ -56,7 +56,7 @@ func (e *Editor) lifetimeIfBlank() string {
 	return cmp.Or(e.Limits.Default.String(), cluster.Never)
 }
 
-func usage(m policy.Meter) string {
+func usage(m policy.QuotaStatus) string {
 	if m.After >= cluster.UnlimitedNodes {
 		return fmt.Sprintf("Any number, of %d", m.Limit)
 	}
@@ -66,7 +66,7 @@ func usage(m policy.Meter) string {
 	return fmt.Sprintf("%d → %d of %d", m.Used, m.After, m.Limit)
 }
 
-func quotaMeters(meters policy.Meters) templ.Component {
+func quotaMeters(meters policy.QuotaStatuses) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -520,9 +520,9 @@ func expiryNotice(page ClusterPage) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var24 string
-						templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(cluster.Moment(lifetime.After(page.Expiry.Start)))
+						templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(cluster.FormatTime(lifetime.After(page.Expiry.Start)))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/policy.templ`, Line: 141, Col: 100}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/policy.templ`, Line: 141, Col: 104}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var24))
 						if templ_7745c5c3_Err != nil {

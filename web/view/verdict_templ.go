@@ -22,7 +22,7 @@ func verdictKind(c fleet.Cluster) string {
 	switch {
 	case c.Stale():
 		return string(cluster.Neutral)
-	case c.Stuck(), c.Transit.Late && c.Working():
+	case c.Stuck(), c.PendingCommit.Late && c.Working():
 		return "warn"
 	default:
 		return string(c.Phase.Tone())

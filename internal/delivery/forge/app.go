@@ -79,7 +79,7 @@ func (a *App) install(ctx context.Context) (*ghinstallation.Transport, error) {
 
 // forgetIfRefused starts afresh after a token was revoked, or the App was installed anew under another id.
 func (a *App) forgetIfRefused(err error) {
-	if Denied(err, http.StatusUnauthorized, http.StatusNotFound) {
+	if HasStatus(err, http.StatusUnauthorized, http.StatusNotFound) {
 		a.installation.Store(nil)
 	}
 }

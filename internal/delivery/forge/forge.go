@@ -13,11 +13,11 @@ import (
 // An error that the host answered with is a *Denial, and a rate limit is a delivery.Limited.
 type Host interface {
 	// ListOpen returns every open pull request from a branch of the repository.
-	ListOpen(ctx context.Context) ([]Pull, error)
+	ListOpen(ctx context.Context) ([]PullRequest, error)
 	// Find returns the pull request from a branch, in whatever state, or ErrNone.
-	Find(ctx context.Context, branch string) (Pull, error)
-	Get(ctx context.Context, number int64) (Pull, error)
-	Create(ctx context.Context, proposal Proposal) (Pull, error)
+	Find(ctx context.Context, branch string) (PullRequest, error)
+	Get(ctx context.Context, number int64) (PullRequest, error)
+	Create(ctx context.Context, proposal NewPullRequest) (PullRequest, error)
 	Close(ctx context.Context, number int64) error
 }
 
@@ -27,8 +27,8 @@ var ErrNone = errors.New("the branch has no pull request")
 // ErrDeclined marks a host's refusal to open a pull request, where there is none.
 var ErrDeclined = errors.New("the Git host declined")
 
-// Proposal is a pull request to open.
-type Proposal struct{ Branch, Title, Body string }
+// NewPullRequest is a pull request to open.
+type NewPullRequest struct{ Branch, Title, Body string }
 
 // State is where a pull request stands.
 type State int
@@ -51,8 +51,8 @@ func stateOf(closed, merged bool) State {
 	}
 }
 
-// Pull is a pull request as its host shows it.
-type Pull struct {
+// PullRequest is a pull request as its host shows it.
+type PullRequest struct {
 	Number int64
 	URL    string
 	State  State
@@ -94,26 +94,26 @@ func New(options Options) (Host, error) {
 }
 
 // Ensure returns the pull request from a branch, and opens it only if there has never been one.
-func Ensure(ctx context.Context, host Host, proposal Proposal) (Pull, error) {
+func Ensure(ctx context.Context, host Host, proposal NewPullRequest) (PullRequest, error) {
 	pull, err := host.Find(ctx, proposal.Branch)
 	if !errors.Is(err, ErrNone) {
 		return pull, err
 	}
 	pull, err = host.Create(ctx, proposal)
 	// A duplicate is 422 on GitHub and 409 elsewhere, and both have other causes too. Only a search tells.
-	if !Denied(err, http.StatusConflict, http.StatusUnprocessableEntity, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound) {
+	if !HasStatus(err, http.StatusConflict, http.StatusUnprocessableEntity, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound) {
 		return pull, err
 	}
 	if twin, findErr := host.Find(ctx, proposal.Branch); !errors.Is(findErr, ErrNone) {
 		return twin, findErr
 	}
-	return Pull{}, fmt.Errorf("%w: %w", ErrDeclined, err)
+	return PullRequest{}, fmt.Errorf("%w: %w", ErrDeclined, err)
 }
 
 const pageSize = 100
 
 // gather reads pages until one names no next.
-func gather(read func(page int) (pulls []Pull, next int, err error)) (all []Pull, err error) {
+func gather(read func(page int) (pulls []PullRequest, next int, err error)) (all []PullRequest, err error) {
 	for page := 1; ; {
 		pulls, next, err := read(page)
 		if err != nil {
@@ -127,12 +127,12 @@ func gather(read func(page int) (pulls []Pull, next int, err error)) (all []Pull
 }
 
 // newest takes the first of a list that has the newest first.
-func newest(pulls []Pull, err error) (Pull, error) {
+func newest(pulls []PullRequest, err error) (PullRequest, error) {
 	switch {
 	case err != nil:
-		return Pull{}, err
+		return PullRequest{}, err
 	case len(pulls) == 0:
-		return Pull{}, ErrNone
+		return PullRequest{}, ErrNone
 	}
 	return pulls[0], nil
 }

@@ -69,7 +69,7 @@ func TestARateLimitIsWaitedOutAsTheHostSaysWithNoCallMeanwhile(t *testing.T) {
 					until := time.Now().Add(wait)
 					for _, pause := range []time.Duration{wait - time.Second, time.Second} {
 						_, err := host.ListOpen(t.Context())
-						if limit, _ := errors.AsType[delivery.Limited](err); !limit.Until.Equal(until) || calls != i+1 {
+						if limit, _ := errors.AsType[delivery.RateLimitError](err); !limit.Until.Equal(until) || calls != i+1 {
 							t.Fatalf("got %v after %d calls, want a limit until %v after %d", err, calls, until, i+1)
 						}
 						time.Sleep(pause)
@@ -106,7 +106,7 @@ func TestEachHostsDuplicateReplyLeadsToThePullRequestThatExists(t *testing.T) {
 				}
 				return http.StatusOK, "[]"
 			})
-			pull, err := forge.Ensure(t.Context(), host, forge.Proposal{Branch: "topic", Title: "Title"})
+			pull, err := forge.Ensure(t.Context(), host, forge.NewPullRequest{Branch: "topic", Title: "Title"})
 			declined := errors.Is(err, forge.ErrDeclined) && strings.HasSuffix(err.Error(), " its own words")
 			if posts != 1 || exists && (err != nil || pull.Number != 38) || !exists && !declined {
 				t.Errorf("%s, exists %v: got #%d and %v after %d posts", kind, exists, pull.Number, err, posts)
@@ -156,11 +156,11 @@ func TestUsersTextStaysText(t *testing.T) {
 		"[·skip ci] [·CI SKIP] [·no ci] [·skip-ci] [·skip actions] [·actions skip] ***·NO_CI***",
 		"fix the pool, close to 3 nodes [no rush], and skip ci",
 	} {
-		if got := strings.ReplaceAll(forge.Inert(strings.ReplaceAll(want, "·", "")), "\u2060", "·"); got != want {
+		if got := strings.ReplaceAll(forge.EscapeMentions(strings.ReplaceAll(want, "·", "")), "\u2060", "·"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	if got, want := forge.Verbatim("```\r/close\r\n\n<img src=x>"), "    ```\n    /close\n    <img src=x>\n"; got != want {
+	if got, want := forge.CodeBlock("```\r/close\r\n\n<img src=x>"), "    ```\n    /close\n    <img src=x>\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

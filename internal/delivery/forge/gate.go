@@ -27,19 +27,19 @@ const (
 	maxWait   = time.Hour
 )
 
-// Denial is a host's answer other than success.
-type Denial struct {
+// StatusError is a host's answer other than success.
+type StatusError struct {
 	Status int
 	Words  string
 }
 
-func (d *Denial) Error() string {
+func (d *StatusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("%d %s: %s", d.Status, http.StatusText(d.Status), d.Words), ": ")
 }
 
-// Denied reports whether the host answered with one of the statuses.
-func Denied(err error, statuses ...int) bool {
-	denial, ok := errors.AsType[*Denial](err)
+// HasStatus reports whether the host answered with one of the statuses.
+func HasStatus(err error, statuses ...int) bool {
+	denial, ok := errors.AsType[*StatusError](err)
 	return ok && slices.Contains(statuses, denial.Status)
 }
 
@@ -79,20 +79,20 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	wait := cmp.Or(askedWait(reply.Header), firstWait<<min(g.strikes, 6))
 	g.until, g.strikes = time.Now().Add(min(wait, maxWait)), g.strikes+1
-	return nil, delivery.Limited{Until: g.until}
+	return nil, delivery.RateLimitError{Until: g.until}
 }
 
 func (g *gate) limit() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if time.Now().Before(g.until) {
-		return delivery.Limited{Until: g.until}
+		return delivery.RateLimitError{Until: g.until}
 	}
 	return nil
 }
 
 // isLimit tells a rate limit from a lack of rights, since GitHub answers both with 403.
-func isLimit(header http.Header, denial *Denial) bool {
+func isLimit(header http.Header, denial *StatusError) bool {
 	return denial.Status == http.StatusTooManyRequests || denial.Status == http.StatusForbidden &&
 		(header.Get("Retry-After") != "" || header.Get("X-Ratelimit-Remaining") == "0" || strings.Contains(denial.Words, "rate limit"))
 }
@@ -118,9 +118,9 @@ func askedWait(header http.Header) time.Duration {
 }
 
 // denialOf quotes the host's reason, without the credential that the request carried.
-func denialOf(request *http.Request, reply *http.Response) *Denial {
+func denialOf(request *http.Request, reply *http.Response) *StatusError {
 	if reply.StatusCode < http.StatusBadRequest {
-		return &Denial{reply.StatusCode, "Slipway follows no redirect. If the repository has moved, set its new URL"}
+		return &StatusError{reply.StatusCode, "Slipway follows no redirect. If the repository has moved, set its new URL"}
 	}
 	var said struct {
 		// GitLab's message may be a list or a map.
@@ -140,5 +140,5 @@ func denialOf(request *http.Request, reply *http.Response) *Denial {
 			words = strings.ReplaceAll(words, parts[len(parts)-1], "[hidden]")
 		}
 	}
-	return &Denial{reply.StatusCode, fmt.Sprintf("%.*s", maxQuoted, strings.Join(strings.Fields(words), " "))}
+	return &StatusError{reply.StatusCode, fmt.Sprintf("%.*s", maxQuoted, strings.Join(strings.Fields(words), " "))}
 }

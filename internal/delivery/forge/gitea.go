@@ -26,12 +26,12 @@ func (h *giteaHost) client(ctx context.Context) (*gitea.Client, error) {
 	return gitea.NewClient(h.root, gitea.SetHTTPClient(h.http), gitea.SetToken(h.token), gitea.SetUserAgent(userAgent), gitea.SetGiteaVersion(""), gitea.SetContext(ctx))
 }
 
-func (h *giteaHost) ListOpen(ctx context.Context) ([]Pull, error) {
+func (h *giteaHost) ListOpen(ctx context.Context) ([]PullRequest, error) {
 	client, err := h.client(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return gather(func(page int) (pulls []Pull, next int, err error) {
+	return gather(func(page int) (pulls []PullRequest, next int, err error) {
 		query := gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: gitea.ListOptions{Page: page, PageSize: pageSize}}
 		listed, reply, err := client.ListRepoPullRequests(h.owner, h.name, query)
 		if err != nil {
@@ -47,13 +47,13 @@ func (h *giteaHost) ListOpen(ctx context.Context) ([]Pull, error) {
 }
 
 // Find asks by base and head, since the list cannot be filtered by branch.
-func (h *giteaHost) Find(ctx context.Context, branch string) (Pull, error) {
+func (h *giteaHost) Find(ctx context.Context, branch string) (PullRequest, error) {
 	pull, err := h.one(ctx, func(c *gitea.Client) (*gitea.PullRequest, *gitea.Response, error) {
 		return c.GetPullRequestByBaseHead(h.owner, h.name, h.base, branch)
 	})
-	if Denied(err, http.StatusNotFound) {
+	if HasStatus(err, http.StatusNotFound) {
 		// A repository that the token cannot see answers the same.
-		return Pull{}, cmp.Or(h.checkVisible(ctx), ErrNone)
+		return PullRequest{}, cmp.Or(h.checkVisible(ctx), ErrNone)
 	}
 	return pull, err
 }
@@ -67,13 +67,13 @@ func (h *giteaHost) checkVisible(ctx context.Context) error {
 	return err
 }
 
-func (h *giteaHost) Get(ctx context.Context, number int64) (Pull, error) {
+func (h *giteaHost) Get(ctx context.Context, number int64) (PullRequest, error) {
 	return h.one(ctx, func(c *gitea.Client) (*gitea.PullRequest, *gitea.Response, error) {
 		return c.GetPullRequest(h.owner, h.name, number)
 	})
 }
 
-func (h *giteaHost) Create(ctx context.Context, p Proposal) (Pull, error) {
+func (h *giteaHost) Create(ctx context.Context, p NewPullRequest) (PullRequest, error) {
 	return h.one(ctx, func(c *gitea.Client) (*gitea.PullRequest, *gitea.Response, error) {
 		return c.CreatePullRequest(h.owner, h.name, gitea.CreatePullRequestOption{Title: p.Title, Body: p.Body, Head: p.Branch, Base: h.base})
 	})
@@ -86,21 +86,21 @@ func (h *giteaHost) Close(ctx context.Context, number int64) error {
 	return err
 }
 
-func (h *giteaHost) one(ctx context.Context, call func(*gitea.Client) (*gitea.PullRequest, *gitea.Response, error)) (Pull, error) {
+func (h *giteaHost) one(ctx context.Context, call func(*gitea.Client) (*gitea.PullRequest, *gitea.Response, error)) (PullRequest, error) {
 	client, err := h.client(ctx)
 	if err != nil {
-		return Pull{}, err
+		return PullRequest{}, err
 	}
 	pull, _, err := call(client)
 	if err != nil {
-		return Pull{}, err
+		return PullRequest{}, err
 	}
 	return fromGitea(pull), nil
 }
 
 // fromGitea takes the branch from the label, which outlives the branch.
-func fromGitea(p *gitea.PullRequest) Pull {
-	pull := Pull{Number: p.Index, URL: p.HTMLURL, State: stateOf(p.State == gitea.StateClosed, p.HasMerged)}
+func fromGitea(p *gitea.PullRequest) PullRequest {
+	pull := PullRequest{Number: p.Index, URL: p.HTMLURL, State: stateOf(p.State == gitea.StateClosed, p.HasMerged)}
 	if p.Head != nil && p.Base != nil {
 		pull.Branch, pull.Head, pull.Base = p.Head.Name, p.Head.Sha, p.Base.Name
 	}

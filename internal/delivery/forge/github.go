@@ -36,16 +36,16 @@ func newGitHub(options Options) (Host, error) {
 	return &gitHub{client.PullRequests, owner, name, options.Base}, nil
 }
 
-func (h *gitHub) ListOpen(ctx context.Context) ([]Pull, error) {
+func (h *gitHub) ListOpen(ctx context.Context) ([]PullRequest, error) {
 	return h.list(ctx, github.PullRequestListOptions{State: "open", Base: h.base})
 }
 
-func (h *gitHub) Find(ctx context.Context, branch string) (Pull, error) {
+func (h *gitHub) Find(ctx context.Context, branch string) (PullRequest, error) {
 	return newest(h.list(ctx, github.PullRequestListOptions{State: "all", Head: h.owner + ":" + branch}))
 }
 
-func (h *gitHub) list(ctx context.Context, query github.PullRequestListOptions) ([]Pull, error) {
-	return gather(func(page int) (pulls []Pull, next int, err error) {
+func (h *gitHub) list(ctx context.Context, query github.PullRequestListOptions) ([]PullRequest, error) {
+	return gather(func(page int) (pulls []PullRequest, next int, err error) {
 		query.ListOptions = github.ListOptions{Page: page, PerPage: pageSize}
 		listed, reply, err := h.pulls.List(ctx, h.owner, h.name, &query)
 		if err != nil {
@@ -60,12 +60,12 @@ func (h *gitHub) list(ctx context.Context, query github.PullRequestListOptions) 
 	})
 }
 
-func (h *gitHub) Get(ctx context.Context, number int64) (Pull, error) {
+func (h *gitHub) Get(ctx context.Context, number int64) (PullRequest, error) {
 	pull, _, err := h.pulls.Get(ctx, h.owner, h.name, int(number))
 	return fromGitHub(pull), err
 }
 
-func (h *gitHub) Create(ctx context.Context, p Proposal) (Pull, error) {
+func (h *gitHub) Create(ctx context.Context, p NewPullRequest) (PullRequest, error) {
 	pull, _, err := h.pulls.Create(ctx, h.owner, h.name, &github.NewPullRequest{Title: &p.Title, Body: &p.Body, Head: &p.Branch, Base: &h.base})
 	return fromGitHub(pull), err
 }
@@ -76,8 +76,8 @@ func (h *gitHub) Close(ctx context.Context, number int64) error {
 }
 
 // fromGitHub goes by merged_at, because lists leave merged out.
-func fromGitHub(p *github.PullRequest) Pull {
-	return Pull{
+func fromGitHub(p *github.PullRequest) PullRequest {
+	return PullRequest{
 		Number: int64(p.GetNumber()), URL: p.GetHTMLURL(), State: stateOf(p.GetState() == "closed", !p.GetMergedAt().IsZero()),
 		Branch: p.GetHead().GetRef(), Base: p.GetBase().GetRef(), Head: p.GetHead().GetSHA(),
 		Commit: p.GetMergeCommitSHA(), MergedAt: p.GetMergedAt().Time, MergedBy: p.GetMergedBy().GetLogin(),

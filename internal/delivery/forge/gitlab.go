@@ -26,16 +26,16 @@ func newGitLab(options Options) (Host, error) {
 	return &gitLab{client.MergeRequests, options.Repository, options.Base}, nil
 }
 
-func (h *gitLab) ListOpen(ctx context.Context) ([]Pull, error) {
+func (h *gitLab) ListOpen(ctx context.Context) ([]PullRequest, error) {
 	return h.list(ctx, gitlab.ListProjectMergeRequestsOptions{State: new("opened"), TargetBranch: &h.base})
 }
 
-func (h *gitLab) Find(ctx context.Context, branch string) (Pull, error) {
+func (h *gitLab) Find(ctx context.Context, branch string) (PullRequest, error) {
 	return newest(h.list(ctx, gitlab.ListProjectMergeRequestsOptions{State: new("all"), SourceBranch: &branch}))
 }
 
-func (h *gitLab) list(ctx context.Context, query gitlab.ListProjectMergeRequestsOptions) ([]Pull, error) {
-	return gather(func(page int) (pulls []Pull, next int, err error) {
+func (h *gitLab) list(ctx context.Context, query gitlab.ListProjectMergeRequestsOptions) ([]PullRequest, error) {
+	return gather(func(page int) (pulls []PullRequest, next int, err error) {
 		query.ListOptions = gitlab.ListOptions{Page: int64(page), PerPage: pageSize}
 		listed, reply, err := h.requests.ListProjectMergeRequests(h.project, &query, gitlab.WithContext(ctx))
 		if err != nil {
@@ -51,11 +51,11 @@ func (h *gitLab) list(ctx context.Context, query gitlab.ListProjectMergeRequests
 	})
 }
 
-func (h *gitLab) Get(ctx context.Context, number int64) (Pull, error) {
+func (h *gitLab) Get(ctx context.Context, number int64) (PullRequest, error) {
 	return oneFromGitLab(h.requests.GetMergeRequest(h.project, number, nil, gitlab.WithContext(ctx)))
 }
 
-func (h *gitLab) Create(ctx context.Context, p Proposal) (Pull, error) {
+func (h *gitLab) Create(ctx context.Context, p NewPullRequest) (PullRequest, error) {
 	return oneFromGitLab(h.requests.CreateMergeRequest(h.project, &gitlab.CreateMergeRequestOptions{
 		Title: &p.Title, Description: &p.Body, SourceBranch: &p.Branch, TargetBranch: &h.base, RemoveSourceBranch: new(true),
 	}, gitlab.WithContext(ctx)))
@@ -66,16 +66,16 @@ func (h *gitLab) Close(ctx context.Context, number int64) error {
 	return err
 }
 
-func oneFromGitLab(request *gitlab.MergeRequest, _ *gitlab.Response, err error) (Pull, error) {
+func oneFromGitLab(request *gitlab.MergeRequest, _ *gitlab.Response, err error) (PullRequest, error) {
 	if err != nil {
-		return Pull{}, err
+		return PullRequest{}, err
 	}
 	return fromGitLab(&request.BasicMergeRequest), nil
 }
 
 // fromGitLab takes "locked", which lasts while a merge runs, for open.
-func fromGitLab(r *gitlab.BasicMergeRequest) Pull {
-	pull := Pull{
+func fromGitLab(r *gitlab.BasicMergeRequest) PullRequest {
+	pull := PullRequest{
 		Number: r.IID, URL: r.WebURL, State: stateOf(r.State == "closed", r.State == "merged"),
 		Branch: r.SourceBranch, Base: r.TargetBranch, Head: r.SHA,
 		// A fast-forward makes no merge commit.

@@ -16,9 +16,9 @@ var (
 	skipping = regexp.MustCompile(`(?i)(\[|\*\*\*)((?:skip|no|ci|actions)[ _-]?(?:ci|skip|actions))`)
 )
 
-// Inert keeps a host from acting on text: it mentions nobody, closes no issue and skips no pipeline.
+// EscapeMentions keeps a host from acting on text: it mentions nobody, closes no issue and skips no pipeline.
 // A code block is not enough, because hosts also read the raw text, and copy it into commits.
-func Inert(text string) string {
+func EscapeMentions(text string) string {
 	for closing.MatchString(text) {
 		text = closing.ReplaceAllString(text, "${1}"+joiner+"${2}")
 	}
@@ -26,11 +26,11 @@ func Inert(text string) string {
 	return mention.ReplaceAllString(text, "${1}"+joiner+"${2}")
 }
 
-// Verbatim returns Markdown that shows text as it is, to follow a paragraph and a blank line.
+// CodeBlock returns Markdown that shows text as it is, to follow a paragraph and a blank line.
 // It indents, because no text can end such a block, and no line can then be a quick action.
-func Verbatim(text string) string {
+func CodeBlock(text string) string {
 	var block strings.Builder
-	for line := range strings.FieldsFuncSeq(Inert(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.FieldsFuncSeq(EscapeMentions(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		block.WriteString("    " + line + "\n")
 	}
 	return block.String()

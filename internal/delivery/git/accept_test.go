@@ -10,26 +10,26 @@ import (
 )
 
 // next is the update that follows a plan. The order says what it accepts, if anything.
-func (r *repo) next(previous cluster.Plan, order delivery.Order, object cluster.Object) delivery.Job {
+func (r *repo) next(previous cluster.Plan, order delivery.LayoutInput, object cluster.Object) delivery.Job {
 	r.t.Helper()
 	order.Previous, order.Plan = previous, cluster.Plan{Operation: cluster.Update, Org: "acme", Cluster: "c1", Objects: []cluster.Object{object}}
-	plan, problems := r.Arrange(order)
+	plan, problems := r.LayOut(order)
 	if problems.Block() {
 		r.t.Fatal(problems)
 	}
 	return delivery.Job{RequestID: rand.Text(), Plan: plan, Previous: previous}
 }
 
-func (r *repo) find(path string) delivery.Found {
+func (r *repo) find(path string) delivery.FoundCluster {
 	r.t.Helper()
-	found, err := r.Find(r.t.Context(), delivery.Search{Org: "acme", Path: path})
+	found, err := r.Find(r.t.Context(), delivery.AdoptionQuery{Org: "acme", Path: path})
 	must(r.t, err)
 	return found
 }
 
 func (r *repo) adopt(path string, object cluster.Object) cluster.Plan {
 	r.t.Helper()
-	plan, problems := r.Arrange(delivery.Order{Plan: cluster.Plan{Operation: cluster.Adopt, Org: "acme", Cluster: "c1", Objects: []cluster.Object{object}}, Found: r.find(path)})
+	plan, problems := r.LayOut(delivery.LayoutInput{Plan: cluster.Plan{Operation: cluster.Adopt, Org: "acme", Cluster: "c1", Objects: []cluster.Object{object}}, Found: r.find(path)})
 	if problems.Block() {
 		r.t.Fatal(problems)
 	}
@@ -53,9 +53,9 @@ func TestAnAcceptanceDoesNotBringBackWhatWasUndone(t *testing.T) {
 		}
 		r.write(file, mainObject("2").Manifest)
 		r.push()
-		order := delivery.Order{Accepts: []cluster.File{{Path: file, Content: r.show(file)}}}
+		order := delivery.LayoutInput{Accepts: []cluster.File{{Path: file, Content: r.show(file)}}}
 		if adopted {
-			order = delivery.Order{Found: r.find("clusters/acme/c1")}
+			order = delivery.LayoutInput{Found: r.find("clusters/acme/c1")}
 		}
 		acceptance := r.next(created.Plan, order, mainObject("2"))
 		r.git("revert", "--no-edit", "HEAD")
@@ -65,7 +65,7 @@ func TestAnAcceptanceDoesNotBringBackWhatWasUndone(t *testing.T) {
 		r.write(file, mainObject("2").Manifest)
 		r.push()
 		r.deliver(acceptance, "c1")
-		r.deliver(r.next(acceptance.Plan, delivery.Order{}, mainObject("3")), "c1")
+		r.deliver(r.next(acceptance.Plan, delivery.LayoutInput{}, mainObject("3")), "c1")
 	}
 }
 
@@ -82,7 +82,7 @@ func TestAcceptingLeavesAFileThatWasTakenOutOfTheBuild(t *testing.T) {
 		r.write(folder+"/kustomization.yaml", "resources: [c1.yaml]\n")
 		r.write(folder+"/notes.yaml", notes)
 		r.push()
-		r.deliver(r.next(adopted, delivery.Order{Found: r.find(folder)}, mainObject("1")), "c1")
+		r.deliver(r.next(adopted, delivery.LayoutInput{Found: r.find(folder)}, mainObject("1")), "c1")
 		if got := r.show(folder + "/notes.yaml"); got != notes {
 			t.Errorf("the file is now %q", got)
 		}
@@ -99,19 +99,19 @@ func TestVariablesThatOnlyTheHubKnowsAreNotTakenForText(t *testing.T) {
 	r.push()
 	adopted, variable := r.adopt(folder, mainObject("1")), mainObject("${region}")
 	plan := cluster.Plan{Operation: cluster.Update, Org: "acme", Cluster: "c1", Objects: []cluster.Object{variable}}
-	if _, problems := r.Arrange(delivery.Order{Plan: plan, Previous: adopted}); !problems.Block() || !strings.Contains(problems[0].Message, "Flux would replace") {
+	if _, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Previous: adopted}); !problems.Block() || !strings.Contains(problems[0].Message, "Flux would replace") {
 		t.Errorf("writing a variable gives %v", problems)
 	}
 	r.write(folder+"/c1.yaml", variable.Manifest)
 	r.push()
-	_, err := r.Find(t.Context(), delivery.Search{Org: "acme", Path: folder})
+	_, err := r.Find(t.Context(), delivery.AdoptionQuery{Org: "acme", Path: folder})
 	wantError(t, err, cluster.Conflict, "cannot fill in")
 }
 
 func TestAGiantSwarmAdoptionReadsNothingAboveTheOrgsFolder(t *testing.T) {
 	r := newGiantSwarmRepo(t)
 	for _, name := range []string{".yaml", "..yaml", "...yaml"} {
-		_, err := r.Find(t.Context(), delivery.Search{Org: "acme", Path: giantSwarmHome + "/" + name})
+		_, err := r.Find(t.Context(), delivery.AdoptionQuery{Org: "acme", Path: giantSwarmHome + "/" + name})
 		wantError(t, err, cluster.Invalid, "cannot be a cluster's folder")
 	}
 }

@@ -12,12 +12,12 @@ import (
 	"slipway.dev/slipway/internal/delivery/git/kustomize"
 )
 
-func isAdopted(order delivery.Order) bool {
+func isAdopted(order delivery.LayoutInput) bool {
 	return order.Found.Plan.Origin != nil || order.Previous.Origin != nil
 }
 
 // arrangeAdopted keeps the files that a cluster was adopted with. It edits them where its rendering changes.
-func arrangeAdopted(order delivery.Order) (cluster.Plan, cluster.Problems) {
+func arrangeAdopted(order delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	// An adoption, and an update that accepts changes made in Git, take the files as they were found.
 	plan, from, asFound := order.Plan, order.Previous, order.Found.Plan.Origin != nil
 	if asFound {
@@ -80,7 +80,7 @@ func adoptedFlux(plan cluster.Plan) *cluster.File {
 
 func problemOf(err error) cluster.Problems { return cluster.Problems{{Message: err.Error()}} }
 
-func warnOfAdoptedRemoval(order delivery.Order) cluster.Problems {
+func warnOfAdoptedRemoval(order delivery.LayoutInput) cluster.Problems {
 	if file := adoptedFlux(order.Plan); file != nil {
 		if problems := warnOfRemoval(*file); len(problems) > 0 {
 			return problems

@@ -70,7 +70,7 @@ func replayListed(d *draft, job delivery.Job, entry string) error {
 	switch {
 	case plan.Operation == cluster.Create:
 		err = index.add(entry)
-	case len(plan.Remnants) > 0:
+	case len(plan.LaterStages) > 0:
 	case plan.Operation == cluster.Delete:
 		err = index.remove(entry)
 	default:

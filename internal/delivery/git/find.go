@@ -21,9 +21,9 @@ var _ delivery.Finder = (*Target)(nil)
 var reshaping = regexp.MustCompile(`(?m)^(patches\w*|namePrefix|nameSuffix|replacements|transformers|components):`)
 
 // Find reads a cluster from the branch's tip.
-func (t *Target) Find(ctx context.Context, search delivery.Search) (delivery.Found, error) {
+func (t *Target) Find(ctx context.Context, search delivery.AdoptionQuery) (delivery.FoundCluster, error) {
 	// The step may outlive the wait for it.
-	result := make(chan delivery.Found, 1)
+	result := make(chan delivery.FoundCluster, 1)
 	err := t.atTip(ctx, func() error {
 		d, err := newDraft(t.head)
 		if err != nil {
@@ -34,7 +34,7 @@ func (t *Target) Find(ctx context.Context, search delivery.Search) (delivery.Fou
 		return err
 	})
 	if err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	}
 	return <-result, nil
 }
@@ -48,10 +48,10 @@ func (t *Target) adopt(at head, job delivery.Job) delivery.Result {
 }
 
 // find takes a folder with a kustomization, or a file of manifests.
-func (l plain) find(d *draft, search delivery.Search) (delivery.Found, error) {
+func (l plain) find(d *draft, search delivery.AdoptionQuery) (delivery.FoundCluster, error) {
 	within, err := l.home.relative(search)
 	if err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	}
 	root := path.Join(l.home.of(search.Org), within)
 	if slices.Contains(kustomizationNames, path.Base(root)) {
@@ -62,7 +62,7 @@ func (l plain) find(d *draft, search delivery.Search) (delivery.Found, error) {
 }
 
 // findBuilt builds an origin, and sorts what that reads into the cluster's own files and bases.
-func findBuilt(d *draft, search delivery.Search, home place, origin cluster.Origin, variables kustomize.Variables, own ...cluster.File) (delivery.Found, error) {
+func findBuilt(d *draft, search delivery.AdoptionQuery, home place, origin cluster.Origin, variables kustomize.Variables, own ...cluster.File) (delivery.FoundCluster, error) {
 	built, err := kustomize.Build(func(file string) (string, bool, error) {
 		if file == "." {
 			return "", false, nil
@@ -76,7 +76,7 @@ func findBuilt(d *draft, search delivery.Search, home place, origin cluster.Orig
 		return d.read(file)
 	}, origin.Root, variables)
 	if err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	}
 	plan := cluster.Plan{Index: indexOf(origin), Files: own, Origin: &origin}
 	for _, file := range built.Files {
@@ -88,21 +88,21 @@ func findBuilt(d *draft, search delivery.Search, home place, origin cluster.Orig
 	}
 	index, err := readIndex(d, plan.Index)
 	if err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	}
 	if field := reshaping.FindStringSubmatch(index.text); field != nil {
-		return delivery.Found{}, cluster.Refuse(cluster.Conflict, "%s uses %s, which may change the cluster, and Slipway does not follow it there.", index.path, field[1])
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict, "%s uses %s, which may change the cluster, and Slipway does not follow it there.", index.path, field[1])
 	}
 	if listed, err := index.lists(origin.Entry); err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	} else if !listed {
-		return delivery.Found{}, cluster.Refuse(cluster.Conflict, "%s does not list %s. Give the path that it lists for the cluster.", index.path, path.Base(origin.Entry))
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict, "%s does not list %s. Give the path that it lists for the cluster.", index.path, path.Base(origin.Entry))
 	}
 	manifests := make([]string, len(built.Objects))
 	for i, object := range built.Objects {
 		manifests[i] = object.Manifest()
 	}
-	return delivery.Found{Text: strings.Join(manifests, "---\n"), Plan: plan}, nil
+	return delivery.FoundCluster{Text: strings.Join(manifests, "---\n"), Plan: plan}, nil
 }
 
 func indexOf(origin cluster.Origin) string {

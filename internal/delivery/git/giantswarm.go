@@ -34,7 +34,7 @@ func newGiantSwarm(options Options) (giantSwarm, error) {
 func (giantSwarm) carries(driver string) bool { return driver == "giantswarm" }
 
 // arrange writes the objects out in full. With the repository's base, Flux would apply other than what was approved.
-func (l giantSwarm) arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
+func (l giantSwarm) arrange(order delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	plan := order.Plan
 	if isAdopted(order) {
 		return arrangeAdopted(order)
@@ -105,34 +105,34 @@ func (l giantSwarm) replay(d *draft, job delivery.Job) error {
 }
 
 // find takes a cluster's Flux Kustomization, its folder, or anything in that.
-func (l giantSwarm) find(d *draft, search delivery.Search) (delivery.Found, error) {
+func (l giantSwarm) find(d *draft, search delivery.AdoptionQuery) (delivery.FoundCluster, error) {
 	within, err := l.home.relative(search)
 	if err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	}
 	name, _, _ := strings.Cut(within, "/")
 	if name = strings.TrimSuffix(name, ".yaml"); !isPlainPath(name) {
-		return delivery.Found{}, cluster.Refuse(cluster.Invalid, "%q cannot be a cluster's folder.", name)
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Invalid, "%q cannot be a cluster's folder.", name)
 	}
 	folder := path.Join(l.home.of(search.Org), name)
 	entry := cluster.File{Path: folder + ".yaml"}
 	var exists bool
 	if entry.Content, exists, err = d.read(entry.Path); err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	} else if !exists {
-		return delivery.Found{}, cluster.Refuse(cluster.NotFound, "There is no %s, which would be the cluster's Flux Kustomization.", entry.Path)
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.NotFound, "There is no %s, which would be the cluster's Flux Kustomization.", entry.Path)
 	}
 	f, err := readFlux(entry)
 	if err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	}
 	if !isUnder(f.path, folder) {
-		return delivery.Found{}, cluster.Refuse(cluster.Conflict, "%s applies %s, which is not in the cluster's folder, %s.", entry.Path, f.path, folder)
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict, "%s applies %s, which is not in the cluster's folder, %s.", entry.Path, f.path, folder)
 	}
 	// Without a kustomization there, Flux applies each folder by itself, and the others hold apps.
 	origin := cluster.Origin{Entry: entry.Path, Root: f.path}
 	if found, err := kustomizationsIn(d, f.path); err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	} else if len(found) == 0 {
 		origin.Root = path.Join(f.path, "cluster")
 	}

@@ -108,7 +108,7 @@ func readAdded(d *draft, plan cluster.Plan, found []cluster.File) (added []clust
 
 // keepHandwork carries over into an update's files what people have written in them: what the order accepts, or an earlier one did.
 // fresh and stale are the files as Slipway alone would write them, now and for the current revision.
-func keepHandwork(order delivery.Order, fresh, stale []cluster.File) (files []cluster.File, problems cluster.Problems) {
+func keepHandwork(order delivery.LayoutInput, fresh, stale []cluster.File) (files []cluster.File, problems cluster.Problems) {
 	for _, file := range fresh {
 		wrote, bare, found := fileAt(order.Previous.Files, file.Path), fileAt(stale, file.Path), fileAt(order.Accepts, file.Path)
 		var more cluster.Problems

@@ -21,7 +21,7 @@ var harmlessInBuild = []cluster.Path{
 }
 
 // handwork names what a plan newly accepts from Git beyond its values. It refuses what would change the objects on their way to the hub.
-func handwork(order delivery.Order, plan cluster.Plan) (uncounted []string, problems cluster.Problems) {
+func handwork(order delivery.LayoutInput, plan cluster.Plan) (uncounted []string, problems cluster.Problems) {
 	if plan.Origin != nil {
 		uncounted, err := adoptedHandwork(order.Previous, plan)
 		if err != nil {

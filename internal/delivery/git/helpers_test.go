@@ -147,7 +147,7 @@ func shared(name, value string) cluster.Object {
 }
 
 func arrange(target *git.Target, plan cluster.Plan) cluster.Plan {
-	plan, _ = target.Arrange(delivery.Order{Plan: plan})
+	plan, _ = target.LayOut(delivery.LayoutInput{Plan: plan})
 	return plan
 }
 

@@ -12,11 +12,11 @@ import (
 type layout interface {
 	carries(driver string) bool
 	// arrange gives a plan its Files and Index. It also sees deletions, which have them already.
-	arrange(order delivery.Order) (cluster.Plan, cluster.Problems)
+	arrange(order delivery.LayoutInput) (cluster.Plan, cluster.Problems)
 	// replay makes a job's edits on a draft. It refuses a stored plan that reaches outside the cluster's place.
 	replay(d *draft, job delivery.Job) error
 	// find reads a cluster that is to be adopted.
-	find(d *draft, search delivery.Search) (delivery.Found, error)
+	find(d *draft, search delivery.AdoptionQuery) (delivery.FoundCluster, error)
 }
 
 func newLayout(options Options) (layout, error) {
@@ -33,11 +33,11 @@ func newLayout(options Options) (layout, error) {
 	return nil, fmt.Errorf("there is no layout named %q", options.Layout)
 }
 
-// Carries reports whether the layout can hold the clusters of a driver.
-func (t *Target) Carries(driver string) bool { return t.layout.carries(driver) }
+// Supports reports whether the layout can hold the clusters of a driver.
+func (t *Target) Supports(driver string) bool { return t.layout.carries(driver) }
 
-// Arrange lays a plan out as files.
-func (t *Target) Arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
+// LayOut lays a plan out as files.
+func (t *Target) LayOut(order delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	plan, problems := t.layout.arrange(order)
 	if problems.Block() || !plan.AcceptsEdits() {
 		return plan, problems

@@ -106,7 +106,7 @@ spec:
 	if got := strings.ReplaceAll(r.show(giantSwarmHome+"/c1.yaml"), `"`, ""); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	if _, problems := r.Arrange(delivery.Order{Plan: remove(r.Target, job).Plan}); len(problems) != 1 || problems.Block() || !strings.Contains(problems[0].Message, "prune: false") {
+	if _, problems := r.LayOut(delivery.LayoutInput{Plan: remove(r.Target, job).Plan}); len(problems) != 1 || problems.Block() || !strings.Contains(problems[0].Message, "prune: false") {
 		t.Errorf("a deletion says %v", problems)
 	}
 }
@@ -119,13 +119,13 @@ func TestTextThatFluxWouldReplaceIsRefusedWhereItIs(t *testing.T) {
 		"a: 1\n# uses ${x}\n":                 {Line: 2},
 	} {
 		plan := cluster.Plan{Operation: cluster.Create, Org: "acme", Cluster: "c1", Objects: []cluster.Object{configMap("c1", text)}}
-		_, problems := r.Arrange(delivery.Order{Plan: plan, Spec: cluster.Spec{Values: text}})
+		_, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Spec: cluster.Spec{Values: text}})
 		if len(problems) != 1 || !problems.Block() || problems[0].Path != want.Path || problems[0].Line != want.Line {
 			t.Errorf("%q gives %+v", text, problems)
 		}
 	}
 	plan := cluster.Plan{Operation: cluster.Create, Org: "acme", Cluster: "c1", Objects: []cluster.Object{configMap("c1", "$HOME costs 5$")}}
-	if _, problems := r.Arrange(delivery.Order{Plan: plan}); len(problems) > 0 {
+	if _, problems := r.LayOut(delivery.LayoutInput{Plan: plan}); len(problems) > 0 {
 		t.Errorf("a lone dollar gives %v", problems)
 	}
 }
@@ -163,17 +163,17 @@ func TestAnAdoptedClusterWritesOnlyInItsOwnPlace(t *testing.T) {
 	r.write("base/kustomization.yaml", "resources: [c1.yaml]\n")
 	r.write("base/c1.yaml", object.Manifest)
 	r.push()
-	found, err := r.Find(t.Context(), delivery.Search{Org: "acme", Path: "clusters/acme/old"})
+	found, err := r.Find(t.Context(), delivery.AdoptionQuery{Org: "acme", Path: "clusters/acme/old"})
 	must(t, err)
 	plan := cluster.Plan{Operation: cluster.Adopt, Org: "acme", Cluster: "c1", Objects: []cluster.Object{object}}
-	adopted, problems := r.Arrange(delivery.Order{Plan: plan, Found: found})
+	adopted, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Found: found})
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
 
 	object.Manifest = configMap("c1", "2").Manifest
 	plan.Operation, plan.Objects = cluster.Update, []cluster.Object{object}
-	if _, problems := r.Arrange(delivery.Order{Plan: plan, Previous: adopted}); !problems.Block() {
+	if _, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Previous: adopted}); !problems.Block() {
 		t.Error("a change to a base is accepted")
 	}
 	job := delivery.Job{RequestID: rand.Text(), Plan: adopted, Previous: adopted}

@@ -33,7 +33,7 @@ func message(job delivery.Job) string {
 	for _, approver := range job.Approvers {
 		fmt.Fprintf(&text, "Approved-by: %s\n", credit(approver))
 	}
-	words := forge.Inert(text.String())
+	words := forge.EscapeMentions(text.String())
 	if job.URL != "" {
 		words += "Slipway-URL: " + oneLine(job.URL) + "\n"
 	}

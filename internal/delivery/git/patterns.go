@@ -18,7 +18,7 @@ type patterns struct{ file place }
 func (patterns) carries(name string) bool { return name == hive.Driver{}.Info().Name }
 
 // arrange replaces the plan's objects by those that the chart will render.
-func (l patterns) arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
+func (l patterns) arrange(order delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	plan := order.Plan
 	if plan.Operation == cluster.Delete {
 		return plan, warnOfTeardown(plan, "the chart renders them all from one entry")

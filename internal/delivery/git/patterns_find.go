@@ -11,29 +11,29 @@ import (
 )
 
 // find takes the hub's values file, with #GROUP after it where two groups use one name. It sees only the org's groups.
-func (l patterns) find(d *draft, search delivery.Search) (delivery.Found, error) {
+func (l patterns) find(d *draft, search delivery.AdoptionQuery) (delivery.FoundCluster, error) {
 	at := l.file.of(search.Org)
 	asked, group, _ := strings.Cut(search.Path, "#")
 	if asked = path.Clean(strings.TrimLeft(asked, "/")); asked != at && asked != "." {
-		return delivery.Found{}, cluster.Refuse(cluster.Invalid, "This target's clusters are entries of %s. Give that as the path.", at)
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Invalid, "This target's clusters are entries of %s. Give that as the path.", at)
 	}
 	file, err := readHubFile(d, at)
 	if err != nil {
-		return delivery.Found{}, err
+		return delivery.FoundCluster{}, err
 	}
 	entries := slices.DeleteFunc(file.Entries(), func(entry hive.HubEntry) bool {
 		return !entry.IsFor(search.Env(hive.Driver{}.Info().Name)) || group != "" && entry.Group != group || search.Name != "" && entry.Name != search.Name
 	})
 	switch {
 	case len(entries) == 0:
-		return delivery.Found{}, cluster.Refuse(cluster.NotFound, "%s has no such entry in the org's groups.", at)
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.NotFound, "%s has no such entry in the org's groups.", at)
 	case len(entries) > 1:
 		var names []string
 		for _, entry := range entries {
 			names = append(names, entry.Name+" in "+entry.Group)
 		}
-		return delivery.Found{}, cluster.Refuse(cluster.Invalid, "%s has several entries: %s. Give the name and, if that is not enough, the path %[1]s#GROUP.", at, strings.Join(names, ", "))
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Invalid, "%s has several entries: %s. Give the name and, if that is not enough, the path %[1]s#GROUP.", at, strings.Join(names, ", "))
 	}
 	text := entries[0].Text()
-	return delivery.Found{Text: text, Plan: cluster.Plan{Files: []cluster.File{{Path: at, Content: text, Entry: true}}}}, nil
+	return delivery.FoundCluster{Text: text, Plan: cluster.Plan{Files: []cluster.File{{Path: at, Content: text, Entry: true}}}}, nil
 }

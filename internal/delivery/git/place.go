@@ -40,7 +40,7 @@ func (p place) keeps(org, file string) bool {
 }
 
 // relative returns the path of a search from the org's folder, which it must be inside.
-func (p place) relative(search delivery.Search) (string, error) {
+func (p place) relative(search delivery.AdoptionQuery) (string, error) {
 	home, file := p.of(search.Org), cleanPath(search.Path)
 	if !isPlainPath(file) || file == home || !isUnder(file, home) {
 		return "", cluster.Refuse(cluster.Invalid, "The path must lead to one cluster inside %s, where this target keeps the org's clusters.", home)

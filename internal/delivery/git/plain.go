@@ -25,7 +25,7 @@ type plain struct{ home place }
 func (plain) carries(string) bool { return true }
 
 // arrange gives each object a file in the cluster's folder, or beside it if the object is shared.
-func (l plain) arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
+func (l plain) arrange(order delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	if isAdopted(order) {
 		return arrangeAdopted(order)
 	}

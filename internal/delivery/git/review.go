@@ -16,28 +16,28 @@ import (
 	"slipway.dev/slipway/internal/delivery/forge"
 )
 
-const errUnmerged = delivery.Waiting("Its pull request has not been merged.")
+const errUnmerged = delivery.WaitingError("Its pull request has not been merged.")
 
-// Reviewed is a Target that never writes to its branch. Each job gets a branch and a pull request of its own,
+// PullRequestTarget is a Target that never writes to its branch. Each job gets a branch and a pull request of its own,
 // and is delivered once someone has merged that. All that it knows of a job between two looks is in the job.
-type Reviewed struct {
+type PullRequestTarget struct {
 	*Target
 	host      forge.Host
 	hosted    *hosted
 	pollEvery time.Duration
 }
 
-// NewReviewed has a target take pull requests.
-func NewReviewed(target *Target, host forge.Host, pollEvery time.Duration) (*Reviewed, error) {
+// NewPullRequestTarget has a target take pull requests.
+func NewPullRequestTarget(target *Target, host forge.Host, pollEvery time.Duration) (*PullRequestTarget, error) {
 	hosted, ok := target.remote.(*hosted)
 	if !ok {
 		return nil, errors.New("pull requests need an HTTPS or SSH URL")
 	}
-	return &Reviewed{Target: target, host: host, hosted: hosted, pollEvery: pollEvery}, nil
+	return &PullRequestTarget{Target: target, host: host, hosted: hosted, pollEvery: pollEvery}, nil
 }
 
 // Probe fetches the branch and lists its pull requests.
-func (r *Reviewed) Probe(ctx context.Context) error {
+func (r *PullRequestTarget) Probe(ctx context.Context) error {
 	if err := r.Target.Probe(ctx); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (r *Reviewed) Probe(ctx context.Context) error {
 	return err
 }
 
-func (r *Reviewed) listOpen(ctx context.Context) ([]forge.Pull, error) {
+func (r *PullRequestTarget) listOpen(ctx context.Context) ([]forge.PullRequest, error) {
 	pulls, err := r.host.ListOpen(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("listing pull requests: %w", err)
@@ -54,31 +54,31 @@ func (r *Reviewed) listOpen(ctx context.Context) ([]forge.Pull, error) {
 }
 
 // Deliver is DeliverAll for one job.
-func (r *Reviewed) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
+func (r *PullRequestTarget) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
 	result := r.DeliverAll(ctx, []delivery.Job{job})[0]
 	return result.Receipt, result.Err
 }
 
 // DeliverAll takes each job one step on. The jobs share one fetch and one list, so waiting costs the same for many as for one.
-func (r *Reviewed) DeliverAll(ctx context.Context, jobs []delivery.Job) []delivery.Result {
-	open := sync.OnceValues(func() ([]forge.Pull, error) { return r.listOpen(ctx) })
+func (r *PullRequestTarget) DeliverAll(ctx context.Context, jobs []delivery.Job) []delivery.Result {
+	open := sync.OnceValues(func() ([]forge.PullRequest, error) { return r.listOpen(ctx) })
 	fetch := sync.OnceValue(func() error { return r.inTurn(ctx, func() error { return r.fetch(ctx) }) })
 	results := make([]delivery.Result, len(jobs))
 	for i, job := range jobs {
-		l := look{Reviewed: r, job: job, open: open, fetchOnce: fetch, Review: delivery.Review{PullRequest: job.PullRequest, Every: r.pollEvery}}
+		l := look{PullRequestTarget: r, job: job, open: open, fetchOnce: fetch, PullRequestStatus: delivery.PullRequestStatus{PullRequest: job.PullRequest, Every: r.pollEvery}}
 		switch err := l.advance(ctx); {
 		case err != nil:
 			results[i].Err = err
 		case l.delivered != nil:
-			results[i] = delivery.Result{Review: &l.Review, Receipt: *l.delivered}
+			results[i] = delivery.Result{PullRequestStatus: &l.PullRequestStatus, Receipt: *l.delivered}
 		default:
-			results[i] = delivery.Result{Review: &l.Review, Err: errUnmerged}
+			results[i] = delivery.Result{PullRequestStatus: &l.PullRequestStatus, Err: errUnmerged}
 		}
 	}
 	return results
 }
 
-func (r *Reviewed) inTurn(ctx context.Context, step func() error) error {
+func (r *PullRequestTarget) inTurn(ctx context.Context, step func() error) error {
 	if err := r.acquire(ctx); err != nil {
 		return err
 	}
@@ -88,16 +88,16 @@ func (r *Reviewed) inTurn(ctx context.Context, step func() error) error {
 
 // look is one step of one job. It refuses only where no pull request is open, since a failed request is not followed.
 type look struct {
-	*Reviewed
-	delivery.Review
+	*PullRequestTarget
+	delivery.PullRequestStatus
 	job       delivery.Job
-	open      func() ([]forge.Pull, error)
+	open      func() ([]forge.PullRequest, error)
 	fetchOnce func() error
 	delivered *delivery.Receipt
 }
 
 func (l *look) note(action cluster.Action, format string, args ...any) {
-	l.Steps = append(l.Steps, delivery.Step{Action: action, Message: fmt.Sprintf(format, args...)})
+	l.Events = append(l.Events, delivery.PullRequestEvent{Action: action, Message: fmt.Sprintf(format, args...)})
 }
 
 // onTip runs a step with the branch fetched, and its history read.
@@ -150,7 +150,7 @@ func (l *look) begin(ctx context.Context) error {
 }
 
 func (l *look) propose(ctx context.Context) (err error) {
-	var pull forge.Pull
+	var pull forge.PullRequest
 	if l.job.Stopping {
 		pull, err = l.host.Find(ctx, l.PullRequest.Branch)
 	} else {
@@ -169,7 +169,7 @@ func (l *look) propose(ctx context.Context) (err error) {
 	return nil
 }
 
-func (l *look) opened(pull forge.Pull) {
+func (l *look) opened(pull forge.PullRequest) {
 	l.PullRequest.Number, l.PullRequest.URL = pull.Number, pull.URL
 	l.note(cluster.OpenPull, "Opened %s into %s: %s", l.PullRequest, l.branch, pull.URL)
 	if pull.State != forge.Open || l.job.Stopping {
@@ -204,10 +204,10 @@ func (l *look) follow(ctx context.Context) error {
 }
 
 // current asks for the pull request by itself only if the shared list does not have it.
-func (l *look) current(ctx context.Context) (forge.Pull, error) {
+func (l *look) current(ctx context.Context) (forge.PullRequest, error) {
 	open, err := l.open()
 	if err != nil {
-		return forge.Pull{}, err
+		return forge.PullRequest{}, err
 	}
 	if i := slices.IndexFunc(open, l.isOurs); i >= 0 {
 		return open[i], nil
@@ -216,15 +216,15 @@ func (l *look) current(ctx context.Context) (forge.Pull, error) {
 }
 
 // isOurs checks the branch too, as the number means another pull request once the target's URL has changed.
-func (l *look) isOurs(pull forge.Pull) bool {
+func (l *look) isOurs(pull forge.PullRequest) bool {
 	return pull.Number == l.PullRequest.Number && pull.Branch == l.PullRequest.Branch
 }
 
 // get follows a list that succeeded, so that "not found" cannot mean "not allowed".
-func (l *look) get(ctx context.Context) (forge.Pull, error) {
+func (l *look) get(ctx context.Context) (forge.PullRequest, error) {
 	pull, err := l.host.Get(ctx, l.PullRequest.Number)
 	switch {
-	case forge.Denied(err, http.StatusNotFound), err == nil && !l.isOurs(pull):
+	case forge.HasStatus(err, http.StatusNotFound), err == nil && !l.isOurs(pull):
 		return pull, cluster.Refuse(cluster.Conflict, "The repository no longer has its %s. Try again to open another.", l.PullRequest)
 	case err != nil:
 		return pull, fmt.Errorf("reading %s: %w", l.PullRequest, err)

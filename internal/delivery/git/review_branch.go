@@ -87,7 +87,7 @@ func (l *look) pushBranch(ctx context.Context, branch string) error {
 }
 
 // keepMergeable notes people's edits to an open pull request, and rebuilds it if merging it would no longer do what was approved.
-func (l *look) keepMergeable(ctx context.Context, pull forge.Pull) (err error) {
+func (l *look) keepMergeable(ctx context.Context, pull forge.PullRequest) (err error) {
 	if !l.history.marked[mark(l.job)].IsZero() {
 		l.Trouble = fmt.Sprintf("Its commit is on %s already. Unless the Git host shows it as merged, close it there, and it counts as delivered.", l.branch)
 		return nil

@@ -35,7 +35,7 @@ func (l *look) refetch(ctx context.Context) (plumbing.Hash, error) {
 }
 
 // closed asks the branch too, since a host shows as closed what a person or a bot has merged with Git alone.
-func (l *look) closed(ctx context.Context, pull forge.Pull) error {
+func (l *look) closed(ctx context.Context, pull forge.PullRequest) error {
 	switch arrived, err := l.refetch(ctx); {
 	case err != nil:
 		return err
@@ -52,7 +52,7 @@ func (l *look) closed(ctx context.Context, pull forge.Pull) error {
 	return nil
 }
 
-func (l *look) merged(ctx context.Context, pull forge.Pull) error {
+func (l *look) merged(ctx context.Context, pull forge.PullRequest) error {
 	if _, err := l.refetch(ctx); err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (l *look) difference(before, after head) (string, error) {
 		if planned != nil && planned.Content == old {
 			around = udiff.DefaultContextLines
 		}
-		old, merged = plan.Mask(template, old, merged), plan.Mask(template, merged, old)
+		old, merged = plan.Redact(template, old, merged), plan.Redact(template, merged, old)
 		diff, err := udiff.ToUnified("approved/"+file, "merged/"+file, old, udiff.Lines(old, merged), around)
 		if err != nil {
 			return "", err

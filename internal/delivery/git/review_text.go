@@ -12,11 +12,11 @@ import (
 const maxChanges = 50
 
 // proposal puts all that users wrote in code blocks. The title has only DNS labels.
-func proposal(job delivery.Job, branch string) forge.Proposal {
+func proposal(job delivery.Job, branch string) forge.NewPullRequest {
 	var body strings.Builder
 	section := func(title string, lines []string) {
 		if len(lines) > 0 {
-			fmt.Fprintf(&body, "\n**%s**\n\n%s", title, forge.Verbatim(strings.Join(lines, "\n")))
+			fmt.Fprintf(&body, "\n**%s**\n\n%s", title, forge.CodeBlock(strings.Join(lines, "\n")))
 		}
 	}
 	fmt.Fprintf(&body, "This is [an approved request in Slipway](%s). Merging it delivers the request, and closing it rejects the request. "+
@@ -49,5 +49,5 @@ func proposal(job delivery.Job, branch string) forge.Proposal {
 	section("Approval", append(people, "Digest "+job.Plan.Digest()))
 
 	body.WriteString("\nSlipway keeps this branch up to date. Whatever else is pushed to it is shown on the request as not approved.\n")
-	return forge.Proposal{Branch: branch, Title: subject(job), Body: body.String()}
+	return forge.NewPullRequest{Branch: branch, Title: subject(job), Body: body.String()}
 }

@@ -28,7 +28,7 @@ func warnOfTeardown(plan cluster.Plan, cause string) (problems cluster.Problems)
 }
 
 // stagger leaves what the teardown needs for later commits.
-func (l plain) stagger(order delivery.Order) (cluster.Plan, cluster.Problems) {
+func (l plain) stagger(order delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	plan := order.Plan
 	laidOut := l.files(plan, 0)
 	if !slices.EqualFunc(laidOut, plan.Files, func(a, b cluster.File) bool { return a.Path == b.Path }) {
@@ -40,14 +40,14 @@ func (l plain) stagger(order delivery.Order) (cluster.Plan, cluster.Problems) {
 		for i, file := range files[:len(files)-1] {
 			files[i] = *fileAt(plan.Files, file.Path)
 		}
-		plan.Remnants = append(plan.Remnants, cluster.Remnant{Wave: wave, Files: files})
+		plan.LaterStages = append(plan.LaterStages, cluster.TeardownStage{Wave: wave, Files: files})
 	}
 	var problems cluster.Problems
-	if len(plan.Remnants) > 0 && !order.Watched {
+	if len(plan.LaterStages) > 0 && !order.Watched {
 		problems.WarnIn(cluster.InTarget, "what the teardown needs, such as credentials, stays in %s, since Slipway sees no hub "+
 			"and cannot tell when the cluster is gone. Remove that folder once it is", path.Dir(laidOut[0].Path))
 	}
-	if last := len(laidOut) - 1; len(plan.Remnants) > 0 && plan.Files[last].Content != laidOut[last].Content {
+	if last := len(laidOut) - 1; len(plan.LaterStages) > 0 && plan.Files[last].Content != laidOut[last].Content {
 		problems.WarnIn(cluster.InTarget, "the first commit drops what was added by hand to %s. Whatever that lists or patches does not wait for the teardown", laidOut[last].Path)
 	}
 	return plan, problems

@@ -17,12 +17,12 @@ func inWave(wave int, object cluster.Object) cluster.Object {
 func (r *repo) staggered(created delivery.Job, watched bool) (delivery.Job, cluster.Problems) {
 	job := remove(r.Target, created)
 	var problems cluster.Problems
-	job.Plan, problems = r.Arrange(delivery.Order{Plan: job.Plan, Previous: job.Previous, Watched: watched})
+	job.Plan, problems = r.LayOut(delivery.LayoutInput{Plan: job.Plan, Previous: job.Previous, Watched: watched})
 	return job, problems
 }
 
 func sequel(job delivery.Job) delivery.Job {
-	job.RequestID, job.Previous, job.Plan = rand.Text(), job.Plan, job.Plan.Sequel(job.Plan.BaseRevision+1)
+	job.RequestID, job.Previous, job.Plan = rand.Text(), job.Plan, job.Plan.NextStage(job.Plan.BaseRevision+1)
 	return job
 }
 
@@ -37,7 +37,7 @@ func TestEachWaveOfADeletionLeavesATreeThatBuilds(t *testing.T) {
 	}
 	first, problems := r.staggered(created, true)
 	atOnce := first
-	atOnce.Plan.Remnants = nil
+	atOnce.Plan.LaterStages = nil
 	if len(problems) > 0 || first.Plan.Digest() == atOnce.Plan.Digest() {
 		t.Errorf("got %v, or a digest that does not cover the later commits", problems)
 	}
@@ -76,9 +76,9 @@ func TestADeletionInWavesWarnsOfWhatWasAddedToItsKustomization(t *testing.T) {
 	created := create(r.Target, "c1", inWave(1, configMap("credentials", "1")))
 	added := cluster.File{Path: "clusters/acme/c1/kustomization.yaml"}
 	added.Content = created.Plan.Files[len(created.Plan.Files)-1].Content + "components: [../keys]\n"
-	plan, _ := r.Arrange(delivery.Order{Plan: created.Plan, Previous: created.Plan, Accepts: []cluster.File{added}})
+	plan, _ := r.LayOut(delivery.LayoutInput{Plan: created.Plan, Previous: created.Plan, Accepts: []cluster.File{added}})
 	plan.Operation = cluster.Delete
-	if _, problems := r.Arrange(delivery.Order{Plan: plan, Watched: true}); len(problems) != 1 || !strings.Contains(problems[0].Message, "added by hand") {
+	if _, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Watched: true}); len(problems) != 1 || !strings.Contains(problems[0].Message, "added by hand") {
 		t.Errorf("got %v", problems)
 	}
 }

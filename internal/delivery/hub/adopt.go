@@ -20,9 +20,9 @@ import (
 	"slipway.dev/slipway/internal/hub"
 )
 
-// Vet lists all that keeps a plan from being applied with no change but Slipway's marks.
+// PrepareAdoption lists all that keeps a plan from being applied with no change but Slipway's marks.
 // It returns the plan's objects, each with the UID of the one that it would take over.
-func (t *Target) Vet(ctx context.Context, plan cluster.Plan) (pinned []cluster.Object, obstacles []string, err error) {
+func (t *Target) PrepareAdoption(ctx context.Context, plan cluster.Plan) (pinned []cluster.Object, obstacles []string, err error) {
 	for _, object := range plan.Objects {
 		w, err := t.read(ctx, object)
 		if err != nil && !errors.Is(err, hub.ErrNotServed) {
@@ -78,7 +78,7 @@ func ManagedElsewhere(object *driver.Object) string {
 
 // checkAdoption makes sure that what was approved still holds.
 func (t *Target) checkAdoption(ctx context.Context, job delivery.Job) error {
-	pinned, obstacles, err := t.Vet(ctx, job.Plan)
+	pinned, obstacles, err := t.PrepareAdoption(ctx, job.Plan)
 	switch {
 	case err != nil:
 		return err

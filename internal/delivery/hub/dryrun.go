@@ -17,15 +17,15 @@ import (
 	"slipway.dev/slipway/internal/hub"
 )
 
-// Trial is what a dry run found.
-type Trial struct {
+// DryRunResult is what a dry run found.
+type DryRunResult struct {
 	Problems cluster.Problems
 	// Unchecked says why some object could not be tried. It is empty if all were.
 	Unchecked string
 }
 
 // DryRun sends the job's objects through the hub's validation and admission without storing them.
-func (t *Target) DryRun(ctx context.Context, job delivery.Job, locator driver.Renderer) (trial Trial) {
+func (t *Target) DryRun(ctx context.Context, job delivery.Job, locator driver.Renderer) (trial DryRunResult) {
 	for _, object := range job.Plan.Objects {
 		w, err := t.prepare(ctx, job, object)
 		if err == nil && !w.borrowed {
@@ -44,7 +44,7 @@ func (t *Target) DryRun(ctx context.Context, job delivery.Job, locator driver.Re
 	return trial
 }
 
-func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator driver.Renderer, trial *Trial) error {
+func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator driver.Renderer, trial *DryRunResult) error {
 	report := func(severity cluster.Severity, field, message string) {
 		problem := cluster.Problem{Severity: severity, Message: "the hub says: " + message}
 		var located bool
@@ -104,12 +104,12 @@ func lacksOwnNamespace(job delivery.Job, w write, err error) bool {
 
 // needsNewObject reports whether a webhook would miss an object that only the real delivery creates.
 func needsNewObject(job delivery.Job, w write, renderer driver.Renderer) bool {
-	dependent, ok := renderer.(driver.Dependent)
+	dependent, ok := renderer.(driver.RightsLister)
 	return ok && slices.ContainsFunc(dependent.Needs(w.desired), func(ref cluster.Ref) bool { return !job.Previous.Holds(ref) })
 }
 
 // missing stops a delivery to the hub. Through Git, another commit may still bring what is missing.
-func (trial *Trial) missing(job delivery.Job, what string) {
+func (trial *DryRunResult) missing(job delivery.Job, what string) {
 	if throughGit(job) {
 		trial.Unchecked = "For now, " + what + "."
 	} else {

@@ -22,9 +22,9 @@ func (t *Target) Secret(ctx context.Context, key cluster.SecretKey) ([]byte, err
 	return base64.StdEncoding.DecodeString(driver.Field[string](w.live.Object, "data", key.Key))
 }
 
-// Gather fetches a cluster's main object and, if the back end has any, its parts. It leaves out those that are missing.
-func (t *Target) Gather(ctx context.Context, backEnd driver.Driver, main cluster.Ref, seen []cluster.Ref) (objects []*driver.Object, err error) {
-	assembler, hasParts := backEnd.(driver.Assembler)
+// ReadCluster fetches a cluster's main object and, if the back end has any, its parts. It leaves out those that are missing.
+func (t *Target) ReadCluster(ctx context.Context, backEnd driver.Driver, main cluster.Ref, seen []cluster.Ref) (objects []*driver.Object, err error) {
+	assembler, hasParts := backEnd.(driver.PartLister)
 	for refs, i := []cluster.Ref{main}, 0; i < len(refs); i++ {
 		w, err := t.lookUp(ctx, cluster.Object{Ref: refs[i]}, "")
 		if err != nil && !errors.Is(err, hub.ErrNotServed) {

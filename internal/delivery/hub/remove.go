@@ -30,7 +30,7 @@ func (t *Target) remove(ctx context.Context, job delivery.Job, objects []cluster
 			continue
 		}
 		if going != nil && going.Teardown < object.Teardown {
-			return delivery.Waiting("Waiting for " + going.Ref.String() + " to be gone.")
+			return delivery.WaitingError("Waiting for " + going.Ref.String() + " to be gone.")
 		}
 		going = &object
 		if err := t.delete(ctx, w); err != nil {
@@ -123,7 +123,7 @@ func (t *Target) Leftovers(ctx context.Context, plan cluster.Plan) (left []clust
 		if err != nil {
 			return nil, err
 		} else if found {
-			left = append(left, cluster.Leftover{Ref: object.Ref, Step: step, Going: w.live.GetDeletionTimestamp() != nil, Kept: plan.Keeps(object)})
+			left = append(left, cluster.Leftover{Ref: object.Ref, Stage: step, Going: w.live.GetDeletionTimestamp() != nil, Kept: plan.Keeps(object)})
 		}
 	}
 	return left, nil

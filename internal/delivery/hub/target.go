@@ -23,11 +23,11 @@ type Target struct{ client *hub.Client }
 // New returns the target for a hub.
 func New(client *hub.Client) *Target { return &Target{client} }
 
-// Carries implements delivery.Target. A hub takes objects of any kind.
-func (t *Target) Carries(string) bool { return true }
+// Supports implements delivery.Target. A hub takes objects of any kind.
+func (t *Target) Supports(string) bool { return true }
 
-// Arrange implements delivery.Target. A hub needs only the objects.
-func (t *Target) Arrange(order delivery.Order) (cluster.Plan, cluster.Problems) {
+// LayOut implements delivery.Target. A hub needs only the objects.
+func (t *Target) LayOut(order delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	return order.Plan, nil
 }
 
@@ -128,7 +128,7 @@ func (t *Target) rehearse(ctx context.Context, job delivery.Job, writes []write)
 		err := w.apply(ctx, metav1.ApplyOptions{Force: true, DryRun: []string{metav1.DryRunAll}})
 		switch {
 		case err == nil, lacksOwnNamespace(job, w, err):
-		case !job.Tried && len(causesOf(err)) == 0 && t.refused(ctx, w, err):
+		case !job.DryRunPassed && len(causesOf(err)) == 0 && t.refused(ctx, w, err):
 			// A webhook may only be missing an object that an earlier write creates.
 		default:
 			return t.explain(ctx, w, err)

@@ -34,7 +34,7 @@ type Hub struct {
 // Start runs the programs in the folder binaries. Nothing else may be using dir,
 // since whatever still runs from it is taken for a leftover and ended.
 func Start(ctx context.Context, dir, binaries string) (*Hub, error) {
-	if err := EndStrays(dir); err != nil {
+	if err := KillOrphans(dir); err != nil {
 		return nil, err
 	}
 	// envtest cannot load the authority behind old certificates, so it has to make new ones.
@@ -120,7 +120,7 @@ func (h *Hub) interruptibly(ctx context.Context, start func() error) error {
 	case <-ctx.Done():
 	}
 	for {
-		err := EndStrays(h.dir)
+		err := KillOrphans(h.dir)
 		select {
 		case <-done:
 			return errors.Join(ctx.Err(), err)
@@ -133,5 +133,5 @@ func (h *Hub) interruptibly(ctx context.Context, start func() error) error {
 func (h *Hub) Stop() error {
 	// envtest fails when it had to kill a slow server. All that counts is that none is left.
 	_ = h.plane.Stop()
-	return EndStrays(h.dir)
+	return KillOrphans(h.dir)
 }

@@ -57,7 +57,7 @@ func TestAHubThatWasNeverStoppedIsReplacedWithItsState(t *testing.T) {
 		t.Errorf("processes %v are running, want one etcd and one API server", pids)
 	}
 
-	if err := errors.Join(EndStrays(strings.TrimSuffix(dir, " space")), EndStrays(dir+"-2"), EndStrays(filepath.Dir(dir))); err != nil {
+	if err := errors.Join(KillOrphans(strings.TrimSuffix(dir, " space")), KillOrphans(dir+"-2"), KillOrphans(filepath.Dir(dir))); err != nil {
 		t.Fatal(err)
 	}
 	if pids := running(t, dir); len(pids) != 2 {
@@ -73,7 +73,7 @@ func TestAnotherProgramThatNamesTheFolderIsSpared(t *testing.T) {
 	dir := t.TempDir()
 	bystander := exec.Command("sh", "-c", "read line", "etcd", "--data-dir="+etcdDir(dir), "--other")
 	input, err := bystander.StdinPipe()
-	if err = errors.Join(err, bystander.Start(), EndStrays(dir)); err != nil {
+	if err = errors.Join(err, bystander.Start(), KillOrphans(dir)); err != nil {
 		t.Fatal(err)
 	}
 	_, err = input.Write([]byte("\n"))

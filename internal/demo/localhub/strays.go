@@ -14,9 +14,9 @@ type server struct{ program, flag, folder string }
 
 func (s server) argument() string { return "--" + s.flag + "=" + s.folder }
 
-// EndStrays ends the servers that run from dir, as they still do after their parent was killed.
+// KillOrphans ends the servers that run from dir, as they still do after their parent was killed.
 // dir must be spelt as it was for Start.
-func EndStrays(dir string) error {
+func KillOrphans(dir string) error {
 	var faults []error
 	for _, s := range servers(dir) {
 		faults = append(faults, s.end())

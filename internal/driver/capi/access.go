@@ -6,7 +6,7 @@ import (
 	"slipway.dev/slipway/internal/driver/clusterapi"
 )
 
-// Entrances implements driver.Porter.
-func (Driver) Entrances(main *driver.Object, others []*driver.Object) []cluster.Entrance {
-	return []cluster.Entrance{clusterapi.Entrance(main, others)}
+// Endpoints implements driver.Porter.
+func (Driver) Endpoints(main *driver.Object, others []*driver.Object) []cluster.Endpoint {
+	return []cluster.Endpoint{clusterapi.Endpoint(main, others)}
 }

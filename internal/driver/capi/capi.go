@@ -33,8 +33,8 @@ func (Driver) Info() driver.Info {
 	}
 }
 
-// Decide returns nothing: the cluster's name and namespace lie outside the values.
-func (Driver) Decide(cluster.Template, cluster.Spec, driver.Env) []driver.Decided { return nil }
+// ManagedValues returns nothing: the cluster's name and namespace lie outside the values.
+func (Driver) ManagedValues(cluster.Template, cluster.Spec, driver.Env) []driver.ManagedValue { return nil }
 
 // Parents returns the Cluster that a control plane or a group of workers belongs to.
 func (Driver) Parents(object *driver.Object) []cluster.Ref { return clusterapi.Parents(object) }

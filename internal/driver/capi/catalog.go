@@ -38,7 +38,7 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", classFileName, err)
 	}
-	if t.Basis, err = given.basis(file.class); err != nil {
+	if t.Upstream, err = given.basis(file.class); err != nil {
 		return t, err
 	}
 	for _, definition := range driver.Items[map[string]any](file.class.Object, "spec", "variables") {
@@ -62,14 +62,14 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	return complete(t, file.class, c, file.order)
 }
 
-func (s settings) basis(object *driver.Object) (cluster.Basis, error) {
+func (s settings) basis(object *driver.Object) (cluster.Upstream, error) {
 	known := func(text string) string {
 		if unknownValue.MatchString(text) {
 			return ""
 		}
 		return text
 	}
-	basis := cluster.Basis{Name: cmp.Or(s.Class, known(object.GetName())), Namespace: cmp.Or(s.Namespace, known(object.GetNamespace()))}
+	basis := cluster.Upstream{Name: cmp.Or(s.Class, known(object.GetName())), Namespace: cmp.Or(s.Namespace, known(object.GetNamespace()))}
 	switch {
 	case basis.Name == "":
 		return basis, fmt.Errorf("%s does not give the class's name: set settings.class", classFileName)
@@ -88,7 +88,7 @@ func (Driver) Discover(env driver.Env) []cluster.Template {
 		if !usable(object) {
 			continue
 		}
-		t := cluster.Template{Driver: name, Basis: cluster.Basis{Namespace: object.GetNamespace(), Name: object.GetName()}}
+		t := cluster.Template{Driver: name, Upstream: cluster.Upstream{Namespace: object.GetNamespace(), Name: object.GetName()}}
 		c := readClass(object, env.Hub.In(kubeadmTemplateKind, object.GetNamespace()))
 		if t, err := complete(t, object, c, nil); err == nil {
 			templates = append(templates, t)
@@ -111,8 +111,8 @@ func usable(object *driver.Object) bool {
 
 // complete fills in all that follows from the class, and keeps what template.yaml said.
 func complete(t cluster.Template, object *driver.Object, c class, order keyOrder) (cluster.Template, error) {
-	t.Title = cmp.Or(t.Title, t.Basis.Name)
-	t.Description = cmp.Or(t.Description, describe(object, t.Basis))
+	t.Title = cmp.Or(t.Title, t.Upstream.Name)
+	t.Description = cmp.Or(t.Description, describe(object, t.Upstream))
 	t.Settings, t.Schema = encode(c), c.valuesSchema(order)
 	if len(t.Featured) == 0 {
 		t.Featured = c.featured()
@@ -125,7 +125,7 @@ func complete(t cluster.Template, object *driver.Object, c class, order keyOrder
 }
 
 // describe stands in for the description that a ClusterClass has no field for.
-func describe(object *driver.Object, basis cluster.Basis) string {
+func describe(object *driver.Object, basis cluster.Upstream) string {
 	spec := driver.Field[map[string]any](object.Object, "spec")
 	kind := func(part string) string {
 		template := cmp.Or(driver.Field[string](spec, part, "templateRef", "kind"), driver.Field[string](spec, part, "ref", "kind"))

@@ -35,7 +35,7 @@ func TestOnlyUsableClassesInTheOrgsNamespacesAreDiscovered(t *testing.T) {
 	}
 	var got []string
 	for _, template := range d.Discover(env) {
-		got = append(got, template.Basis.Namespace)
+		got = append(got, template.Upstream.Namespace)
 	}
 	if want := []string{"org-acme", "shared", "older"}; !slices.Equal(got, want) {
 		t.Errorf("discovered classes in %v, want %v", got, want)
@@ -63,7 +63,7 @@ func nodeAt(t *testing.T, template cluster.Template, path cluster.Path) *schema.
 		t.Fatal(err)
 	}
 	node := compiled.Root()
-	for _, step := range path.Steps() {
+	for _, step := range path.Segments() {
 		node = node.Child(step)
 	}
 	return node
@@ -77,7 +77,7 @@ func TestFieldsKeepTheAuthorsOrder(t *testing.T) {
 
 func TestAFolderTemplateOffersTheVersionsOfItsClassOnTheHub(t *testing.T) {
 	env := driver.Env{Namespace: "org-acme", Hub: drivertest.Snapshot(liveClass(t, "org-acme", "metadata: {name: starter}\nspec: {kubernetesVersions: [v1.35.0, v1.35.1]}"))}
-	tailored := d.Tailor(starter(t), env)
+	tailored := d.ResolveTemplate(starter(t), env)
 	expectText(t, tailored.Starter, "version: v1.35.1")
 	expectText(t, string(tailored.Schema), `"x-suggestions":["v1.35.1","v1.35.0"]`)
 	expectProblem(t, drivertest.Build(d, drivertest.Case{Template: starter(t), Env: env}).Problems, cluster.Blocker, "v1.35.0, v1.35.1")
@@ -103,8 +103,8 @@ spec:
 func TestAClassFileMayHoldPlaceholders(t *testing.T) {
 	for _, content := range []string{publishedClass, "\uFEFF---\r\n" + strings.ReplaceAll(publishedClass, "\n", "\r\n")} {
 		template := load(t, "", content)
-		if template.Basis != (cluster.Basis{Name: "small"}) {
-			t.Errorf("the basis is %+v", template.Basis)
+		if template.Upstream != (cluster.Upstream{Name: "small"}) {
+			t.Errorf("the basis is %+v", template.Upstream)
 		}
 		if problems := build(template, strictStart).Problems; len(problems) > 0 {
 			t.Errorf("a variable whose default only the hub knows: %v", problems)
@@ -154,7 +154,7 @@ func TestADefaultShowsForAVariableAndNotForItsOverride(t *testing.T) {
 	if got := nodeAt(t, starter(t), "variables.environment").Default; got != "development" {
 		t.Errorf("the variable's default is %v", got)
 	}
-	override := nodeAt(t, starter(t), "controlPlane.variables.overrides[0]").Choose(0).Child(cluster.Step{Key: "value"})
+	override := nodeAt(t, starter(t), "controlPlane.variables.overrides[0]").Choose(0).Child(cluster.PathSegment{Key: "value"})
 	if override.Default != nil || len(override.Options) != 3 {
 		t.Errorf("the override has the default %v and the options %v", override.Default, override.Options)
 	}

@@ -31,7 +31,7 @@ type class struct {
 	ControlPlane controlPlaneClass         `json:"controlPlane"`
 	Workers      map[string][]machineClass `json:"workers,omitempty"`
 	Variables    []variable                `json:"variables,omitempty"`
-	Untailored   *untailored               `json:"untailored,omitempty"`
+	Unresolved   *unresolved               `json:"untailored,omitempty"`
 }
 
 type machineClass struct {

@@ -25,7 +25,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	}
 	// A class that lists its versions is taken through those in between.
 	if parsed, err := version.ParseSemantic(outline.Version); err == nil && len(c.Versions) == 0 {
-		outline.Reach = driver.Reach{Below: fmt.Sprintf("%d.%d", parsed.Major(), parsed.Minor()+2), Reason: "Cluster API upgrades by one minor version at a time"}
+		outline.UpgradeLimit = driver.UpgradeLimit{Below: fmt.Sprintf("%d.%d", parsed.Major(), parsed.Minor()+2), Reason: "Cluster API upgrades by one minor version at a time"}
 	}
 	if c.ControlPlane.Machines {
 		outline.Pools = append(outline.Pools, in.FixedPool(cluster.ControlPlane, driver.Value("controlPlane.replicas"), 1))
@@ -43,12 +43,12 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Pools = append(outline.Pools, pool)
 		outline.Overrides = append(outline.Overrides, g.overrides(pool.Name)...)
 	}
-	outline.Fixed = driver.Fix(driver.Fixed{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
+	outline.Immutable = driver.Immutables(driver.Immutable{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
 		"clusterNetwork.pods", "clusterNetwork.services", "clusterNetwork.serviceDomain")
 	for _, v := range c.Variables {
 		var rules map[string]any
 		_ = kubejson.Unmarshal(v.Schema, &rules) // The class was read from JSON.
-		outline.Fixed = append(outline.Fixed, frozen(in, cluster.Path("variables").Key(v.Name), rules)...)
+		outline.Immutable = append(outline.Immutable, frozen(in, cluster.Path("variables").Key(v.Name), rules)...)
 	}
 	return outline
 }
@@ -105,12 +105,12 @@ func (c class) newPool() *driver.NewPool {
 }
 
 // frozen returns the parts of a variable that its class holds to their old value. The rule has no effect while there is none.
-func frozen(in driver.Input, at cluster.Path, rules map[string]any) (fixed []driver.Fixed) {
+func frozen(in driver.Input, at cluster.Path, rules map[string]any) (fixed []driver.Immutable) {
 	for _, check := range driver.Items[map[string]any](rules, "x-kubernetes-validations") {
 		rule := strings.Join(strings.Fields(driver.Field[string](check, "rule")), "")
-		whole := driver.Fixed{Place: driver.Value(at), Default: rules["default"], Reason: cmp.Or(driver.Field[string](check, "message"), "the class lets it be set only once")}
+		whole := driver.Immutable{FieldRef: driver.Value(at), Default: rules["default"], Reason: cmp.Or(driver.Field[string](check, "message"), "the class lets it be set only once")}
 		if (rule == "self==oldSelf" || rule == "oldSelf==self") && whole.ValueIn(in) != nil {
-			return []driver.Fixed{whole}
+			return []driver.Immutable{whole}
 		}
 	}
 	fields := driver.Field[map[string]any](rules, "properties")
@@ -121,12 +121,12 @@ func frozen(in driver.Input, at cluster.Path, rules map[string]any) (fixed []dri
 }
 
 // Actions offers the later versions that the template lists, and the hub's other classes.
-func (d Driver) Actions(c driver.Running) []driver.Action {
+func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	own, _ := classOf(c.Template)
 	outline := d.Outline(c.Input)
 	var choices []driver.Choice
 	for _, later := range outline.Later(own.offeredVersions()) {
-		choices = append(choices, driver.Choice{Value: later, Edits: []driver.Edit{{Place: driver.Value("version"), Value: later}}})
+		choices = append(choices, driver.Choice{Value: later, Edits: []driver.Edit{{FieldRef: driver.Value("version"), Value: later}}})
 	}
 	upgrade := driver.UpgradeAction("The control plane goes first, and then the workers. Every machine is replaced.",
 		"The template lists no version that can follow "+outline.Version+".", choices)
@@ -156,4 +156,4 @@ func runs(live []*driver.Object, wanted string) (reported bool) {
 }
 
 // Protection finds none: Cluster API has no such mark.
-func (Driver) Protection(driver.Running) string { return "" }
+func (Driver) Protection(driver.RunningCluster) string { return "" }

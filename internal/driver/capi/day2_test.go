@@ -26,7 +26,7 @@ func lifeAmongClasses(t *testing.T, settings, text string) drivertest.Life {
 	)}
 	templates := capi.Driver{}.Discover(env)
 	for i := range templates {
-		templates[i].Name = templates[i].Basis.Name
+		templates[i].Name = templates[i].Upstream.Name
 	}
 	return drivertest.Deliver(t, capi.Driver{}, drivertest.Case{Template: templates[0], Env: env, Spec: cluster.Spec{Values: "version: v1.33.0\n" + text}}, templates[1:]...)
 }

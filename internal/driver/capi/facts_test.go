@@ -87,7 +87,7 @@ func TestADiscoveredTemplateFollowsTheVersionsOfItsClass(t *testing.T) {
 		now := driver.Env{Namespace: "org-acme", Hub: admitting(t, versions)}
 		snapshot, want := d.Discover(before)[0], d.Discover(now)[0]
 		snapshot.Hub, want.Hub = "hub", "hub"
-		if got := d.Tailor(snapshot, now); !reflect.DeepEqual(got, d.Tailor(want, now)) {
+		if got := d.ResolveTemplate(snapshot, now); !reflect.DeepEqual(got, d.ResolveTemplate(want, now)) {
 			t.Errorf("with [%s], the settings are %s and the starter is:\n%s", versions, got.Settings, got.Starter)
 		}
 	}
@@ -96,8 +96,8 @@ func TestADiscoveredTemplateFollowsTheVersionsOfItsClass(t *testing.T) {
 func TestAVersionThatTheHubAdmitsAgainIsOfferedAgain(t *testing.T) {
 	class := "{apiVersion: cluster.x-k8s.io/v1beta2, kind: ClusterClass, metadata: {name: starter}, spec: {}}"
 	template := load(t, "versions: [v1.35.1, v1.35.0]", class)
-	narrow := d.Tailor(template, driver.Env{Namespace: "org-acme", Hub: admitting(t, "v1.35.0")})
-	wide := d.Tailor(narrow, driver.Env{Namespace: "org-acme", Hub: admitting(t, "v1.35.0, v1.35.1, v1.36.0")})
+	narrow := d.ResolveTemplate(template, driver.Env{Namespace: "org-acme", Hub: admitting(t, "v1.35.0")})
+	wide := d.ResolveTemplate(narrow, driver.Env{Namespace: "org-acme", Hub: admitting(t, "v1.35.0, v1.35.1, v1.36.0")})
 	expectText(t, string(wide.Schema), `"x-suggestions":["v1.35.1","v1.35.0"]`)
 	if driver.SameTemplate(narrow, wide) {
 		t.Error("other versions read as the same template")

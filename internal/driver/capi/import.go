@@ -27,12 +27,12 @@ func importCluster(t cluster.Template, m *driver.Manifest) driver.Imported {
 		imported.Problems = cluster.Problems{m.Problem(cluster.Blocker, "spec", "has no spec.topology: only a cluster that is made from a ClusterClass can be imported")}
 		return imported
 	}
-	imported.Basis = cluster.Basis{
+	imported.Upstream = cluster.Upstream{
 		Name:      cmp.Or(m.TakeText("spec.topology.classRef.name"), m.TakeText("spec.topology.class")),
 		Namespace: cmp.Or(m.TakeText("spec.topology.classRef.namespace"), m.TakeText("spec.topology.classNamespace")),
 	}
 
-	extract := driver.NewExtract()
+	extract := driver.NewValuesBuilder()
 	for _, key := range []cluster.Path{"version", "controlPlane", "workers"} {
 		extract.Copy(key, m, topologyField.Key(string(key)))
 	}
@@ -47,7 +47,7 @@ func importCluster(t cluster.Template, m *driver.Manifest) driver.Imported {
 	return imported
 }
 
-func importVariables(extract *driver.Extract, m *driver.Manifest) cluster.Problems {
+func importVariables(extract *driver.ValuesBuilder, m *driver.Manifest) cluster.Problems {
 	list := topologyField.Key("variables")
 	switch variables, _ := values.Get(m.Object.Object, list); variables.(type) {
 	case nil, []any:
@@ -78,7 +78,7 @@ func importVariables(extract *driver.Extract, m *driver.Manifest) cluster.Proble
 
 // cancelDefaults writes a null for each of the template's defaults that the Cluster
 // does without. Otherwise a cluster with only pools would gain the default workers.
-func cancelDefaults(extract *driver.Extract, t cluster.Template) error {
+func cancelDefaults(extract *driver.ValuesBuilder, t cluster.Template) error {
 	defaults, _ := values.Parse("", t.Defaults)
 	if defaults == nil {
 		return nil

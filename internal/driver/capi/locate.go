@@ -31,7 +31,7 @@ func (Driver) Locate(object *driver.Object, field string) (cluster.Path, bool) {
 }
 
 // locateVariable takes the steps of spec.topology.variables[entry].value, or of a field above or below it.
-func locateVariable(object *driver.Object, steps []cluster.Step) cluster.Path {
+func locateVariable(object *driver.Object, steps []cluster.PathSegment) cluster.Path {
 	const entry = 3
 	if len(steps) <= entry {
 		return "variables"
@@ -47,7 +47,7 @@ func locateVariable(object *driver.Object, steps []cluster.Step) cluster.Path {
 	return cluster.Path("variables").Key(name).Join(steps[min(entry+2, len(steps)):]...)
 }
 
-func locateInGroup(group, within []cluster.Step) cluster.Path {
+func locateInGroup(group, within []cluster.PathSegment) cluster.Path {
 	field := cluster.Path("").Join(within...)
 	if field == "healthCheck.enable" {
 		// The v1beta2 webhook still uses the field's older name.
@@ -61,13 +61,13 @@ func locateInGroup(group, within []cluster.Step) cluster.Path {
 			}
 		}
 	}
-	return cluster.Path("").Join(group...).Join(field.Steps()...)
+	return cluster.Path("").Join(group...).Join(field.Segments()...)
 }
 
 // resolve splits a field as Kubernetes writes it. That needs the data: brackets hold an
 // index, a map's key or the name of a list's item, and the dots in a key are not escaped.
-func resolve(data any, field string) []cluster.Step {
-	var steps []cluster.Step
+func resolve(data any, field string) []cluster.PathSegment {
+	var steps []cluster.PathSegment
 	for field != "" {
 		var word string
 		fields, _ := data.(map[string]any)
@@ -81,9 +81,9 @@ func resolve(data any, field string) []cluster.Step {
 
 		items, isList := data.([]any)
 		if i := indexOf(items, word); isList && i >= 0 {
-			steps, data = append(steps, cluster.Step{Index: i, IsIndex: true}), items[i]
+			steps, data = append(steps, cluster.PathSegment{Index: i, IsIndex: true}), items[i]
 		} else {
-			steps, data = append(steps, cluster.Step{Key: word}), fields[word]
+			steps, data = append(steps, cluster.PathSegment{Key: word}), fields[word]
 		}
 	}
 	return steps

@@ -23,7 +23,7 @@ func (c class) featured() []cluster.Path {
 	}
 	if list := c.firstWorkerList(); list != "" {
 		for _, key := range []string{"name", "class", "replicas"} {
-			paths = append(paths, cluster.Path("workers").Key(list).Key(cluster.AnyStep).Key(key))
+			paths = append(paths, cluster.Path("workers").Key(list).Key(cluster.AnySegment).Key(key))
 		}
 	}
 	return paths

@@ -18,17 +18,17 @@ type orgSettings struct {
 }
 
 // rebaseAction offers the classes on the hub that build on the same providers as the cluster's.
-func rebaseAction(c driver.Running) driver.Action {
+func rebaseAction(c driver.RunningCluster) driver.Action {
 	action := driver.Action{Name: "rebase", Title: "Rebase", Help: "Move the cluster to another ClusterClass. Wherever the two differ, machines are replaced."}
-	from := c.Hub.Get(classKind, c.Template.Basis.Namespace, c.Template.Basis.Name)
+	from := c.Hub.Get(classKind, c.Template.Upstream.Namespace, c.Template.Upstream.Name)
 	for _, t := range c.Templates {
-		to := c.Hub.Get(classKind, t.Basis.Namespace, t.Basis.Name)
+		to := c.Hub.Get(classKind, t.Upstream.Namespace, t.Upstream.Name)
 		if from == nil || to == nil || from == to || !usable(to) || !sameProviders(from, to) {
 			continue
 		}
 		next, _ := classOf(t)
 		action.Choices = append(action.Choices, driver.Choice{
-			Value: t.Name, Label: fmt.Sprintf("%s (%s/%s)", t.Title, t.Basis.Namespace, t.Basis.Name), Template: t.Name,
+			Value: t.Name, Label: fmt.Sprintf("%s (%s/%s)", t.Title, t.Upstream.Namespace, t.Upstream.Name), Template: t.Name,
 			Unavailable: obstacle(c, t, next), Edits: carryOver(c.Input, next),
 		})
 	}
@@ -67,12 +67,12 @@ func providers(object *driver.Object) map[string]string {
 }
 
 // obstacle guards what the webhook does not: it lets a cluster take any namespace's class.
-func obstacle(c driver.Running, t cluster.Template, next class) string {
+func obstacle(c driver.RunningCluster, t cluster.Template, next class) string {
 	org, err := driver.DecodeSettings[orgSettings](c.Settings)
 	if err != nil {
 		return fmt.Sprintf("cannot be chosen until an operator mends the org's drivers.capi %v", err)
 	}
-	if t.Basis.Namespace != c.Template.Basis.Namespace && !org.RebaseAcrossNamespaces {
+	if t.Upstream.Namespace != c.Template.Upstream.Namespace && !org.RebaseAcrossNamespaces {
 		return "is in another namespace, whose templates would replace the cluster's: an operator has to allow that with drivers.capi.rebaseAcrossNamespaces"
 	}
 	for _, g := range groupsOf(c.Merged) {
@@ -87,7 +87,7 @@ func obstacle(c driver.Running, t cluster.Template, next class) string {
 // carryOver writes out what the old template's defaults gave the cluster, and drops the variables that the new class lacks.
 func carryOver(in driver.Input, next class) (edits []driver.Edit) {
 	unknown := func(path cluster.Path) bool {
-		return path.Parent() == "variables" && !slices.ContainsFunc(next.Variables, func(v variable) bool { return v.Name == path.Steps()[1].Key })
+		return path.Parent() == "variables" && !slices.ContainsFunc(next.Variables, func(v variable) bool { return v.Name == path.Segments()[1].Key })
 	}
 	var walk func(at cluster.Path, fields map[string]any)
 	walk = func(at cluster.Path, fields map[string]any) {
@@ -96,12 +96,12 @@ func carryOver(in driver.Input, next class) (edits []driver.Edit) {
 			inner, isMap := fields[key].(map[string]any)
 			switch _, written := values.Get(in.Overrides, path); {
 			case unknown(path) && written:
-				edits = append(edits, driver.Edit{Place: driver.Value(path)})
+				edits = append(edits, driver.Edit{FieldRef: driver.Value(path)})
 			case unknown(path):
 			case isMap:
 				walk(path, inner)
 			case !written:
-				edits = append(edits, driver.Edit{Place: driver.Value(path), Value: fields[key]})
+				edits = append(edits, driver.Edit{FieldRef: driver.Value(path), Value: fields[key]})
 			}
 		}
 	}

@@ -27,7 +27,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 		problems.AddIn(cluster.InTemplate, "was not made by the Cluster API driver: %v", err)
 		return nil, problems
 	}
-	basis := in.Template.Basis
+	basis := in.Template.Upstream
 	basis.Namespace = cmp.Or(basis.Namespace, in.Namespace)
 	problems = append(problems, checkClassOnHub(basis, in.Env)...)
 
@@ -72,7 +72,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 }
 
 // classReference names the namespace only when it must: hubs before v1.9.5 lack the field.
-func classReference(basis cluster.Basis, own, apiVersion string) map[string]any {
+func classReference(basis cluster.Upstream, own, apiVersion string) map[string]any {
 	if basis.Namespace == own {
 		basis.Namespace = ""
 	}
@@ -94,7 +94,7 @@ func (c class) variableList(given map[string]any) []any {
 
 // checkClassOnHub does what the webhook does not: it lets anyone use a class
 // in any namespace, and admits a new Cluster whose class does not exist.
-func checkClassOnHub(basis cluster.Basis, env driver.Env) cluster.Problems {
+func checkClassOnHub(basis cluster.Upstream, env driver.Env) cluster.Problems {
 	var problems cluster.Problems
 	if !env.Hub.Known {
 		return nil

@@ -8,29 +8,29 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// untailored is what a folder's template had before the hub's versions took its place.
-type untailored struct {
+// unresolved is what a folder's template had before the hub's versions took its place.
+type unresolved struct {
 	Versions []string `json:"versions,omitempty"`
 	Offered  []string `json:"offered,omitempty"`
 	Starter  string   `json:"starter,omitempty"`
 }
 
-// Tailor places the class, and offers the versions that its twin on the hub admits.
-func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
-	t.Basis.Namespace = cmp.Or(t.Basis.Namespace, env.Namespace)
+// ResolveTemplate places the class, and offers the versions that its twin on the hub admits.
+func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Template {
+	t.Upstream.Namespace = cmp.Or(t.Upstream.Namespace, env.Namespace)
 	c, err := classOf(t)
 	if err != nil {
 		return t
 	}
-	if own := c.Untailored; own != nil {
+	if own := c.Unresolved; own != nil {
 		c.Versions = own.Versions
 		c.Offered = own.Offered
-		c.Untailored = nil
+		c.Unresolved = nil
 		t.Starter = own.Starter
 		t = withVersions(t, c)
 	}
-	live := env.Hub.Get(classKind, t.Basis.Namespace, t.Basis.Name)
-	if live == nil || !slices.Contains(namespaces(env), t.Basis.Namespace) {
+	live := env.Hub.Get(classKind, t.Upstream.Namespace, t.Upstream.Name)
+	if live == nil || !slices.Contains(namespaces(env), t.Upstream.Namespace) {
 		return t
 	}
 	admitted := driver.Items[string](live.Object, "spec", "kubernetesVersions")
@@ -43,7 +43,7 @@ func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
 	case len(admitted) == 0:
 		return t
 	}
-	c.Untailored = &untailored{Versions: c.Versions, Offered: slices.Clone(c.Offered), Starter: t.Starter}
+	c.Unresolved = &unresolved{Versions: c.Versions, Offered: slices.Clone(c.Offered), Starter: t.Starter}
 	c.Versions = admitted
 	c.Offered = slices.DeleteFunc(c.Offered, func(version string) bool { return !slices.Contains(admitted, version) })
 	t.Starter = withAdmittedVersion(t, c)

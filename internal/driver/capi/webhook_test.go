@@ -210,7 +210,7 @@ func TestAClassIsDiscoveredOrderedAndReconciled(t *testing.T) {
 	classes := list(t, hub, "cluster.x-k8s.io/v1beta2", "ClusterClass", "")
 	env := driver.Env{Org: "globex", Namespace: "org-globex", TemplateNamespaces: []string{"classes"}, Hub: drivertest.Snapshot(classes...)}
 	found := d.Discover(env)
-	if len(found) != 1 || found[0].Basis != (cluster.Basis{Namespace: "classes", Name: "quick-start"}) {
+	if len(found) != 1 || found[0].Upstream != (cluster.Upstream{Namespace: "classes", Name: "quick-start"}) {
 		t.Fatalf("discovered %d templates, want only classes/quick-start", len(found))
 	}
 	result := drivertest.MustBuild(t, d, drivertest.Case{Template: found[0], Env: env, Spec: cluster.Spec{Values: found[0].Starter + "version: v1.34.1\n"}})

@@ -10,9 +10,9 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Entrance returns the kubeconfig that Cluster API names after the main object, and the first endpoint among the objects.
-func Entrance(main *driver.Object, others []*driver.Object) cluster.Entrance {
-	entrance := cluster.Entrance{
+// Endpoint returns the kubeconfig that Cluster API names after the main object, and the first endpoint among the objects.
+func Endpoint(main *driver.Object, others []*driver.Object) cluster.Endpoint {
+	entrance := cluster.Endpoint{
 		APIURL:     endpoint(main),
 		Kubeconfig: cluster.SecretKey{Namespace: main.GetNamespace(), Name: main.GetName() + "-kubeconfig", Key: "value"},
 	}

@@ -29,7 +29,7 @@ var (
 	Machine           = driver.GroupKind{Group: Group, Kind: "Machine"}
 )
 
-var keepFields = driver.Keep(
+var keepFields = driver.KeepFields(
 	"spec.clusterName", "spec.controlPlaneEndpoint", "spec.availabilityGates", "spec.topology.version", "spec.version", "spec.template.spec.version",
 	"status.v1beta2.conditions", "status.phase", "status.failureMessage", "status.failureReason", "status.version", "status.controlPlane.versions",
 	"status.initialization", "status.infrastructureReady", "status.controlPlaneReady",

@@ -132,7 +132,7 @@ func (s Suite) survivesWrongTypes(t *testing.T, c Case) {
 	result := MustBuild(t, s.Driver, c)
 	good := merged(t, c, result)
 	in := driver.Input{
-		Env: c.Env, Template: s.Driver.Tailor(c.Template, c.Env), Spec: result.Spec,
+		Env: c.Env, Template: s.Driver.ResolveTemplate(c.Template, c.Env), Spec: result.Spec,
 		Options: data(t, c.Template.OptionsSchema, result.Spec.Options),
 	}
 	for _, credential := range c.Env.Credentials {
@@ -145,7 +145,7 @@ func (s Suite) survivesWrongTypes(t *testing.T, c Case) {
 		for path := leaf; !tried[path]; path = path.Parent() {
 			tried[path] = true
 			for _, wrong := range []any{nil, "text", int64(-1), []any{true}, map[string]any{"key": 0.5}} {
-				in.Merged = replaced(good, path.Steps(), wrong).(map[string]any)
+				in.Merged = replaced(good, path.Segments(), wrong).(map[string]any)
 				in.Overrides = in.Merged
 				before := runtime.DeepCopyJSON(in.Merged)
 				s.Driver.Render(in)
@@ -158,7 +158,7 @@ func (s Suite) survivesWrongTypes(t *testing.T, c Case) {
 }
 
 // replaced returns a copy of data with a value at the end of the steps.
-func replaced(data any, steps []cluster.Step, value any) any {
+func replaced(data any, steps []cluster.PathSegment, value any) any {
 	if len(steps) == 0 {
 		return value
 	}

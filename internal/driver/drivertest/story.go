@@ -85,7 +85,7 @@ func Play(t *testing.T, d driver.Driver, story Story) {
 		if whole := d.Assess(live[0], live[1:]); health != whole {
 			t.Errorf("step %d: a Trim drops a field that is in use: got %+v, and untrimmed %+v", i, health, whole)
 		}
-		if porter, ok := d.(driver.Porter); ok && !slices.Equal(porter.Entrances(cached[0], cached[1:]), porter.Entrances(live[0], live[1:])) {
+		if porter, ok := d.(driver.EndpointLister); ok && !slices.Equal(porter.Endpoints(cached[0], cached[1:]), porter.Endpoints(live[0], live[1:])) {
 			t.Errorf("step %d: a Trim drops a field that Entrances reads", i)
 		}
 

@@ -59,7 +59,7 @@ func Run(t *testing.T, s Suite) {
 			t.Run("labels reach an object", func(t *testing.T) { s.labelled(t, c) })
 			t.Run("values of the wrong type are survived", func(t *testing.T) { s.survivesWrongTypes(t, c) })
 			t.Run("the outline has the request's labels", func(t *testing.T) { s.outlinesLabels(t, c) })
-			t.Run("tailoring can be repeated", func(t *testing.T) { Retailor(t, s.Driver, c, s.Catalogs...) })
+			t.Run("tailoring can be repeated", func(t *testing.T) { ResolveTwice(t, s.Driver, c, s.Catalogs...) })
 			t.Run("scaling and a new pool show in the shape", func(t *testing.T) { s.changes(t, c) })
 		})
 	}
@@ -73,7 +73,7 @@ func Run(t *testing.T, s Suite) {
 func Build(d driver.Driver, c Case, sources ...values.Source) plan.Result {
 	c = c.filled()
 	return plan.Build(plan.Input{
-		Driver: d, Template: d.Tailor(c.Template, c.Env), Env: c.Env, Spec: c.Spec, Sources: sources, Operation: cluster.Create,
+		Driver: d, Template: d.ResolveTemplate(c.Template, c.Env), Env: c.Env, Spec: c.Spec, Sources: sources, Operation: cluster.Create,
 	})
 }
 

@@ -8,9 +8,9 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Retailor checks that a stored template, tailored for one state of the hub, can be tailored for any other.
+// ResolveTwice checks that a stored template, tailored for one state of the hub, can be tailored for any other.
 // It tries the case's template and those that are discovered, on the case's hub, on the catalogs and on none.
-func Retailor(t *testing.T, d driver.Driver, c Case, catalogs ...driver.Snapshot) {
+func ResolveTwice(t *testing.T, d driver.Driver, c Case, catalogs ...driver.Snapshot) {
 	t.Helper()
 	c = c.filled()
 	envs := []driver.Env{c.Env}
@@ -22,19 +22,19 @@ func Retailor(t *testing.T, d driver.Driver, c Case, catalogs ...driver.Snapshot
 	for i, before := range envs {
 		templates := append(discovered(d, before), c.Template)
 		for _, template := range templates {
-			tailored := d.Tailor(template, before)
+			tailored := d.ResolveTemplate(template, before)
 			for j, now := range envs {
-				want := asJSON(t, d.Tailor(template, now))
-				if asJSON(t, d.Tailor(tailored, now)) != want || asJSON(t, d.Tailor(stored(t, tailored), now)) != want {
+				want := asJSON(t, d.ResolveTemplate(template, now))
+				if asJSON(t, d.ResolveTemplate(tailored, now)) != want || asJSON(t, d.ResolveTemplate(stored(t, tailored), now)) != want {
 					t.Errorf("%s keeps a trace of hub %d when it is tailored for hub %d", template.Name, i, j)
 				}
 			}
 		}
-		older := olderSnapshot(t, d.Tailor(c.Template, before))
+		older := olderSnapshot(t, d.ResolveTemplate(c.Template, before))
 		for j, now := range catalogs {
 			env := c.Env
 			env.Hub = now
-			if !driver.SameTemplate(d.Tailor(older, env), d.Tailor(c.Template, env)) {
+			if !driver.SameTemplate(d.ResolveTemplate(older, env), d.ResolveTemplate(c.Template, env)) {
 				t.Errorf("an older snapshot from hub %d reads as changed on catalog %d", i, j)
 			}
 		}
@@ -44,7 +44,7 @@ func Retailor(t *testing.T, d driver.Driver, c Case, catalogs ...driver.Snapshot
 func discovered(d driver.Driver, env driver.Env) []cluster.Template {
 	templates := d.Discover(env)
 	for i := range templates {
-		templates[i].Name = templates[i].Basis.Name
+		templates[i].Name = templates[i].Upstream.Name
 		templates[i].Hub = "hub"
 	}
 	return templates

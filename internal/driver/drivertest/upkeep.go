@@ -13,30 +13,30 @@ import (
 
 // Life is a case that has been delivered, and has worked.
 type Life struct {
-	driver.Running
+	driver.RunningCluster
 	t       testing.TB
 	driver  driver.Driver
-	current plan.Current
+	current plan.Revision
 }
 
 // Deliver starts a Life. The cluster may change to the other templates.
 func Deliver(t testing.TB, d driver.Driver, c Case, others ...cluster.Template) Life {
 	t.Helper()
 	c = c.filled()
-	life := Life{t: t, driver: d, current: plan.Current{Spec: MustBuild(t, d, c).Spec, Template: d.Tailor(c.Template, c.Env), Built: true}}
+	life := Life{t: t, driver: d, current: plan.Revision{Spec: MustBuild(t, d, c).Spec, Template: d.ResolveTemplate(c.Template, c.Env), Built: true}}
 	var err error
 	if life.Input, err = life.current.Input(c.Env); err != nil {
 		t.Fatal(err)
 	}
 	for _, template := range append(others, c.Template) {
-		life.Templates = append(life.Templates, d.Tailor(template, c.Env))
+		life.Templates = append(life.Templates, d.ResolveTemplate(template, c.Env))
 	}
 	return life
 }
 
 // Action returns the quick action of that name, if there is one.
 func (l Life) Action(name string) (plan.Action, bool) {
-	actions := plan.Actions(l.driver, l.Running)
+	actions := plan.Actions(l.driver, l.RunningCluster)
 	if i := slices.IndexFunc(actions, func(action plan.Action) bool { return action.Name == name }); i >= 0 {
 		return actions[i], true
 	}
@@ -50,7 +50,7 @@ func (l Life) Take(name string, answers plan.Answers) plan.Result {
 	if !offered || action.Unavailable != "" {
 		l.t.Fatalf("%s is not offered: %s", name, action.Unavailable)
 	}
-	spec, problems, err := l.current.Take(action, answers)
+	spec, problems, err := l.current.Apply(action, answers)
 	if err != nil {
 		l.t.Fatal(err)
 	} else if problems.Block() {
@@ -68,7 +68,7 @@ func (l Life) Update(spec cluster.Spec) plan.Result {
 	if result.Problems.Block() {
 		return result
 	}
-	next := plan.Current{Spec: result.Spec, Template: template}
+	next := plan.Revision{Spec: result.Spec, Template: template}
 	effect, err := plan.EffectOf(plan.Subject{Driver: l.driver, Env: l.Env, Plan: result.Plan, Next: next, Current: &l.current})
 	if err != nil || effect.Objections.Block() {
 		l.t.Fatalf("a plan that was built has no effect: %v %v", err, effect.Objections)

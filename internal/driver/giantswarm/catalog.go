@@ -37,11 +37,11 @@ type chart struct {
 	TakesLabels bool         `json:"takesLabels,omitempty"`
 	// TakesRelease is false for charts from before releases, which are installed by their own version.
 	TakesRelease bool        `json:"takesRelease,omitempty"`
-	Untailored   *untailored `json:"untailored,omitempty"`
+	Unresolved   *unresolved `json:"untailored,omitempty"`
 }
 
-// untailored is what the template had before the hub's releases took its place.
-type untailored struct {
+// unresolved is what the template had before the hub's releases took its place.
+type unresolved struct {
 	Releases []string `json:"releases,omitempty"`
 }
 
@@ -110,9 +110,9 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	if i := slices.IndexFunc(identities, has); i >= 0 {
 		c.Identity = identities[i]
 	}
-	t.Basis = cluster.Basis{Name: clusterPrefix + c.provider(), Version: c.Version}
+	t.Upstream = cluster.Upstream{Name: clusterPrefix + c.provider(), Version: c.Version}
 	if c.isRelease() {
-		c.TakesRelease, t.Basis.Version = true, ""
+		c.TakesRelease, t.Upstream.Version = true, ""
 		if c.Version != "" {
 			c.Releases = []string{c.Version}
 		}
@@ -137,8 +137,8 @@ func readSettings(t cluster.Template) (settings, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Chart, s.Catalog = cmp.Or(s.Chart, t.Basis.Name), cmp.Or(s.Catalog, "cluster")
-	s.Version = strings.TrimPrefix(cmp.Or(s.Version, t.Basis.Version), "v")
+	s.Chart, s.Catalog = cmp.Or(s.Chart, t.Upstream.Name), cmp.Or(s.Catalog, "cluster")
+	s.Version = strings.TrimPrefix(cmp.Or(s.Version, t.Upstream.Version), "v")
 	switch {
 	case providerOf(s.Chart) == "":
 		return s, fmt.Errorf("settings.chart must be cluster-PROVIDER or release-PROVIDER, such as cluster-aws, not %q", s.Chart)
@@ -158,17 +158,17 @@ func readSettings(t cluster.Template) (settings, error) {
 // Discover finds nothing: a hub lists its releases, but does not hold their charts' schemas.
 func (Driver) Discover(driver.Env) []cluster.Template { return nil }
 
-// Tailor offers the hub's active releases that pin the template's chart, the newest first.
-func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
+// ResolveTemplate offers the hub's active releases that pin the template's chart, the newest first.
+func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Template {
 	c := chartOf(t)
 	t.Schema = withoutSuggestions(t.Schema, c.Releases)
-	if c.Untailored != nil {
-		c.Releases = c.Untailored.Releases
-		c.Untailored = nil
+	if c.Unresolved != nil {
+		c.Releases = c.Unresolved.Releases
+		c.Unresolved = nil
 		t.Settings = encode(c)
 	}
 	if c.TakesRelease && !c.isRelease() && env.Hub.Serves(releaseKind) {
-		c.Untailored = &untailored{Releases: c.Releases}
+		c.Unresolved = &unresolved{Releases: c.Releases}
 		c.Releases = c.activeReleases(env.Hub)
 		t.Settings = encode(c)
 	}

@@ -102,7 +102,7 @@ func TestManifestsComeBackWithTheSameMeaning(t *testing.T) {
 			content, template := corpusFile(t, "values", "giantswarm", file), drivertest.FromCorpus(t, d, templateFor(file))
 			var got []string
 			for _, problem := range offline(template, orgIn(content), "", hubValues, content).Problems.Where(cluster.Problem.Blocks) {
-				key := problem.Path.Steps()[len(problem.Path.Steps())-1].Key
+				key := problem.Path.Segments()[len(problem.Path.Segments())-1].Key
 				if got = append(got, problem.Field()); !strings.Contains(strings.Split(string(content), "\n")[problem.Line-1], key) {
 					t.Errorf("%s is not on line %d", problem, problem.Line)
 				}

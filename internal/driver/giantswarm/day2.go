@@ -21,14 +21,14 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	if c.TakesRelease {
 		outline.Version, outline.VersionAt = strings.TrimPrefix(in.Text(driver.Value(releasePath)), "v"), releasePath
 		if release := parseVersion(outline.Version); release != nil {
-			outline.Reach = driver.Reach{Below: fmt.Sprintf("%d.0", release.Major()+2), Reason: "a major release cannot be skipped"}
+			outline.UpgradeLimit = driver.UpgradeLimit{Below: fmt.Sprintf("%d.0", release.Major()+2), Reason: "a major release cannot be skipped"}
 		}
 	}
 	if c.provider() != "eks" && c.provider() != "aks" {
 		plane := root.Key("controlPlane")
 		pool := in.FixedPool(cluster.ControlPlane, driver.Value(plane.Key("replicas")), usualNodes).WithMachine(in, driver.Value(plane.Key("instanceType")))
 		if in.Get(pool.MaxAt) == nil {
-			pool.MinAt, pool.MaxAt = driver.Place{}, driver.Place{}
+			pool.MinAt, pool.MaxAt = driver.FieldRef{}, driver.FieldRef{}
 		}
 		outline.Pools = append(outline.Pools, pool)
 	}
@@ -36,16 +36,16 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	if outline.Pools, outline.Implied = append(outline.Pools, pools...), implied; len(pools) == 0 {
 		outline.Pools = append(outline.Pools, driver.Pool{Pool: cluster.Pool{Name: "default", Min: usualNodes, Max: usualNodes}})
 	}
-	outline.Fixed = slices.Concat(
-		driver.Fix(driver.Fixed{Reason: "a cluster cannot move to another place", OnceBuilt: true},
+	outline.Immutable = slices.Concat(
+		driver.Immutables(driver.Immutable{Reason: "a cluster cannot move to another place", OnceBuilt: true},
 			root.Key("providerSpecific").Key("region"), root.Key("providerSpecific").Key("location")),
-		driver.Fix(driver.Fixed{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
+		driver.Immutables(driver.Immutable{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
 			root.Key("connectivity")+".network.vpcCidr", root.Key("connectivity")+".network.hostCidr",
 			root.Key("connectivity")+".network.pods.cidrBlocks", root.Key("connectivity")+".network.services.cidrBlocks"),
 	)
 	// Further ranges can be added to a VPC.
 	if first := driver.Value(root.Key("connectivity") + ".network.vpcCidrs[0]"); in.Get(first) != nil {
-		outline.Fixed = append(outline.Fixed, driver.Fixed{Place: first, Reason: "a VPC keeps its first range", OnceBuilt: true})
+		outline.Immutable = append(outline.Immutable, driver.Immutable{FieldRef: first, Reason: "a VPC keeps its first range", OnceBuilt: true})
 	}
 	return outline
 }
@@ -63,7 +63,7 @@ func (c chart) newPool() *driver.NewPool {
 }
 
 // Actions offers the later releases of all the provider's templates, since another release may pin another chart.
-func (d Driver) Actions(c driver.Running) []driver.Action {
+func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	outline, own := d.Outline(c.Input), chartOf(c.Template)
 	templates := slices.DeleteFunc(slices.Clone(c.Templates), func(t cluster.Template) bool { return chartOf(t).provider() != own.provider() })
 	// The cluster's own template is preferred, and then one whose schema is that of the release's very chart.
@@ -78,13 +78,13 @@ func (d Driver) Actions(c driver.Running) []driver.Action {
 	if !own.TakesRelease && len(releases) > 0 {
 		// A chart from before releases starts on the oldest major one.
 		oldest := parseVersion(slices.MinFunc(releases, driver.CompareVersions))
-		outline.Version, outline.Reach.Below = "0.0.0", fmt.Sprintf("%d.0", oldest.Major()+1)
+		outline.Version, outline.UpgradeLimit.Below = "0.0.0", fmt.Sprintf("%d.0", oldest.Major()+1)
 	}
 
 	var choices []driver.Choice
 	for _, release := range outline.Later(releases) {
 		t := templates[slices.IndexFunc(templates, func(t cluster.Template) bool { return slices.Contains(chartOf(t).Releases, release) })]
-		choice := driver.Choice{Value: release, Edits: []driver.Edit{{Place: driver.Value(releasePath), Value: release}}}
+		choice := driver.Choice{Value: release, Edits: []driver.Edit{{FieldRef: driver.Value(releasePath), Value: release}}}
 		if t.Name != c.Template.Name {
 			choice.Template, choice.Label = t.Name, release+", with the template "+t.Name
 		}
@@ -95,7 +95,7 @@ func (d Driver) Actions(c driver.Running) []driver.Action {
 }
 
 // Protection finds the label with which the hub's policy refuses a deletion.
-func (Driver) Protection(c driver.Running) string {
+func (Driver) Protection(c driver.RunningCluster) string {
 	if c.Get(driver.Value(preventDeletionPath)) == true {
 		return "Turn off " + string(preventDeletionPath) + " first."
 	}

@@ -15,7 +15,7 @@ func (Driver) Recognise(object *driver.Object) driver.Recognition {
 
 // Parts returns the ConfigMap of an App's own values.
 func (Driver) Parts(object *driver.Object, _ []cluster.Ref) []cluster.Ref {
-	return []cluster.Ref{driver.Beside(object, configMapKind, driver.Field[string](object.Object, "spec", "userConfig", "configMap", "name"))}
+	return []cluster.Ref{driver.SiblingRef(object, configMapKind, driver.Field[string](object.Object, "spec", "userConfig", "configMap", "name"))}
 }
 
 // ControllerFields returns the chart's version where a release decides it, since the hub's webhook then fills it in.
@@ -32,7 +32,7 @@ func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 	switch driver.KindOf(live) {
 	case appKind:
-		return driver.Under("spec", extraConfigsKey, "userConfig")
+		return driver.ChildPaths("spec", extraConfigsKey, "userConfig")
 	case configMapKind:
 		return []cluster.Path{"data"}
 	}

@@ -48,26 +48,26 @@ func (Driver) Info() driver.Info {
 		Title:    "Giant Swarm",
 		Requires: appKind,
 		Reads: append(clusterapi.Reads(),
-			driver.Read{GroupKind: appKind, Trim: driver.Keep("spec.name", "status.release")},
+			driver.Read{GroupKind: appKind, Trim: driver.KeepFields("spec.name", "status.release")},
 			driver.Read{GroupKind: releaseKind, Catalog: true}),
 		Writes:      driver.InOrgNamespace(appKind, configMapKind),
 		OrgSettings: reflect.TypeFor[orgSettings](), CredentialSettings: reflect.TypeFor[credentialSettings](),
 	}
 }
 
-// Decide names the cluster and its organization, and starts it on the newest release.
-func (Driver) Decide(t cluster.Template, spec cluster.Spec, env driver.Env) []driver.Decided {
+// ManagedValues names the cluster and its organization, and starts it on the newest release.
+func (Driver) ManagedValues(t cluster.Template, spec cluster.Spec, env driver.Env) []driver.ManagedValue {
 	c := chartOf(t)
-	decided := []driver.Decided{
+	decided := []driver.ManagedValue{
 		{Path: c.Metadata.Key("name"), Value: spec.Name},
 		{Path: c.Metadata.Key("organization"), Value: organization(env)},
 	}
 	if len(c.Releases) > 0 {
-		decided = append(decided, driver.Decided{Path: releasePath, Value: c.Releases[0], Initial: true})
+		decided = append(decided, driver.ManagedValue{Path: releasePath, Value: c.Releases[0], Initial: true})
 	}
 	for _, credential := range env.Credentials {
 		if use, _ := useOf(credential); credential.Name == spec.Credential && use == asIdentity && c.Identity != "" {
-			decided = append(decided, driver.Decided{Path: c.Identity, Value: credential.Name, Initial: true})
+			decided = append(decided, driver.ManagedValue{Path: c.Identity, Value: credential.Name, Initial: true})
 		}
 	}
 	return decided

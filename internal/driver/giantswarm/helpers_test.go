@@ -76,7 +76,7 @@ func order(t *testing.T, spec cluster.Spec, hub ...*driver.Object) plan.Result {
 func offline(template cluster.Template, org, name, hub string, content []byte) plan.Result {
 	e := driver.Env{Org: org, Namespace: "org-" + org}
 	return plan.Build(plan.Input{
-		Driver: d, Template: d.Tailor(template, e), Env: e, Spec: cluster.Spec{Name: name}, HubValues: hub, Offline: true,
+		Driver: d, Template: d.ResolveTemplate(template, e), Env: e, Spec: cluster.Spec{Name: name}, HubValues: hub, Offline: true,
 		Sources: []values.Source{{Name: "input.yaml", Bytes: content}},
 	})
 }

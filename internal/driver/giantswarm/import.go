@@ -117,16 +117,16 @@ func (p *paste) importChart(app *driver.Manifest, document *values.Document, imp
 	if catalog := app.TakeText("spec.catalog"); catalog != p.chart.Catalog {
 		note("spec.catalog", "loses the catalog %q: the template's is %q", catalog, p.chart.Catalog)
 	}
-	imported.Basis.Name = clusterPrefix + providerOf(name)
+	imported.Upstream.Name = clusterPrefix + providerOf(name)
 	switch {
 	case version == "":
 	case strings.HasPrefix(name, releasePrefix):
-		return errors.Join(document.Unshare(releasePath), document.Set(releasePath, version))
+		return errors.Join(document.ExpandAliases(releasePath), document.Set(releasePath, version))
 	case p.chart.TakesRelease:
 		note("spec.version", "loses the chart version %s: the release decides it", version)
 		fallthrough
 	default:
-		imported.Basis.Version = version
+		imported.Upstream.Version = version
 	}
 	return nil
 }
@@ -143,7 +143,7 @@ func dropRequestLabels(app *driver.Manifest, document *values.Document, labels m
 
 // importOptions takes the extra configs. Those beside the App move with it to the org's namespace.
 func importOptions(app *driver.Manifest, imported *driver.Imported) (err error) {
-	options, field := driver.NewExtract(), cluster.Path("spec").Key(extraConfigsKey)
+	options, field := driver.NewValuesBuilder(), cluster.Path("spec").Key(extraConfigsKey)
 	if !app.Document.Has(field.Index(0)) {
 		return nil
 	}

@@ -25,9 +25,9 @@ func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Poo
 	entries, _ := in.Get(driver.Value(at)).(map[string]any)
 	for _, path := range defaultPools {
 		if supplied, _ := in.Get(driver.Value(path)).(map[string]any); len(entries) == 0 && len(supplied) > 0 {
-			entries, implied = supplied, []driver.Edit{{Place: driver.Value(at), Value: supplied}}
+			entries, implied = supplied, []driver.Edit{{FieldRef: driver.Value(at), Value: supplied}}
 			nested := supplied
-			for _, step := range slices.Backward(at.Steps()) {
+			for _, step := range slices.Backward(at.Segments()) {
 				nested = map[string]any{step.Key: nested}
 			}
 			in.Merged = values.Merge(in.Merged, nested)
@@ -45,7 +45,7 @@ func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Poo
 }
 
 func (c chart) pool(in driver.Input, name string, at cluster.Path) driver.Pool {
-	field := func(key string) driver.Place { return driver.Value(at.Key(key)) }
+	field := func(key string) driver.FieldRef { return driver.Value(at.Key(key)) }
 	onAWS := c.provider() == "aws" || c.provider() == "eks"
 	if onAWS && in.Text(field("type")) == "karpenter" {
 		entry, _ := in.Get(driver.Value(at)).(map[string]any)

@@ -74,11 +74,11 @@ func (c chart) valuesText(spec cluster.Spec, chosen install) (string, error) {
 	}
 	var err error
 	if chosen.ownsRelease() && document.Has(releasePath) {
-		err = errors.Join(document.Unshare(releasePath), document.Prune(releasePath))
+		err = errors.Join(document.ExpandAliases(releasePath), document.Prune(releasePath))
 	}
 	for _, key := range slices.Sorted(maps.Keys(spec.Labels)) {
 		if path := labelsPath.Key(key); c.TakesLabels && err == nil {
-			err = errors.Join(document.Unshare(path), document.Set(path, spec.Labels[key]))
+			err = errors.Join(document.ExpandAliases(path), document.Set(path, spec.Labels[key]))
 		}
 	}
 	return document.Text(), err

@@ -62,12 +62,12 @@ func TestTheFormOffersTheActiveReleasesThatPinTheChart(t *testing.T) {
 		{starter(t), []any{"34.10.0", "34.9.0"}},
 		{drivertest.FromCorpus(t, d, aws), []any{"34.10.0", "34.9.0", "33.4.0"}},
 	} {
-		s, err := schema.Compile(d.Tailor(c.template, env(releases(t)...)).Schema)
+		s, err := schema.Compile(d.ResolveTemplate(c.template, env(releases(t)...)).Schema)
 		if err != nil {
 			t.Fatal(err)
 		}
 		node := s.Root()
-		for _, step := range cluster.Path("global.release.version").Steps() {
+		for _, step := range cluster.Path("global.release.version").Segments() {
 			node = node.Child(step)
 		}
 		if !slices.Equal(node.Suggestions, c.want) {
@@ -79,13 +79,13 @@ func TestTheFormOffersTheActiveReleasesThatPinTheChart(t *testing.T) {
 func TestANewClusterGetsTheNewestReleaseAndKeepsIt(t *testing.T) {
 	created := order(t, cluster.Spec{}, releases(t)...)
 	expectText(t, created.Spec.Values, "version: 34.10.0")
-	if slices.Contains(created.Decided, "global.release.version") {
+	if slices.Contains(created.Managed, "global.release.version") {
 		t.Error("the form would not ask for the release")
 	}
 	later := env(append(releases(t), release(t, "aws-34.20.0", "7.7.3", "active"))...)
 	updated := plan.Build(plan.Input{
-		Driver: d, Template: d.Tailor(starter(t), later), Env: later, Spec: cluster.Spec{Name: "c1"},
-		Operation: cluster.Update, Current: &plan.Current{Spec: created.Spec, Template: starter(t)},
+		Driver: d, Template: d.ResolveTemplate(starter(t), later), Env: later, Spec: cluster.Spec{Name: "c1"},
+		Operation: cluster.Update, Current: &plan.Revision{Spec: created.Spec, Template: starter(t)},
 	})
 	expectText(t, updated.Spec.Values, "version: 34.10.0")
 }

@@ -13,7 +13,7 @@ const releaseMarker = `"x-slipway-releases":true`
 // withReleaseMarker edits the text, because forms follow the order of its keys.
 func withReleaseMarker(schema json.RawMessage) json.RawMessage {
 	decoder := json.NewDecoder(bytes.NewReader(schema))
-	for _, step := range releasePath.Steps() {
+	for _, step := range releasePath.Segments() {
 		if !enter(decoder, "properties") || !enter(decoder, step.Key) {
 			return schema
 		}

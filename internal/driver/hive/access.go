@@ -5,10 +5,10 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Entrances returns a deployment's one, or one for each of a pool's claims. Spares belong to nobody yet.
-func (Driver) Entrances(main *driver.Object, others []*driver.Object) (entrances []cluster.Entrance) {
+// Endpoints returns a deployment's one, or one for each of a pool's claims. Spares belong to nobody yet.
+func (Driver) Endpoints(main *driver.Object, others []*driver.Object) (entrances []cluster.Endpoint) {
 	if driver.KindOf(main) == deploymentKind {
-		return []cluster.Entrance{entranceOf(main, "")}
+		return []cluster.Endpoint{entranceOf(main, "")}
 	}
 	for _, object := range others {
 		if claim := poolRef(object, "claimName"); claim != "" && driver.KindOf(object) == deploymentKind {
@@ -18,8 +18,8 @@ func (Driver) Entrances(main *driver.Object, others []*driver.Object) (entrances
 	return entrances
 }
 
-func entranceOf(cd *driver.Object, name string) cluster.Entrance {
-	entrance := cluster.Entrance{
+func entranceOf(cd *driver.Object, name string) cluster.Endpoint {
+	entrance := cluster.Endpoint{
 		Name:       name,
 		APIURL:     driver.Field[string](cd.Object, "status", "apiURL"),
 		ConsoleURL: driver.Field[string](cd.Object, "status", "webConsoleURL"),

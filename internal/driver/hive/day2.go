@@ -21,9 +21,9 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	outline := driver.Outline{
 		Version: e.text(string(versionPath)), Hibernating: in.Text(powerOption) == "Hibernating",
 		Labels: driver.MergeLabels(e.placementLabels(clusterSetLabel, e.group)),
-		Told:   []driver.Place{driver.Value(versionPath), powerOption, driver.Value(claimsPath)},
-		Fixed: []driver.Fixed{
-			{Place: driver.Option("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"},
+		Summarised:   []driver.FieldRef{driver.Value(versionPath), powerOption, driver.Value(claimsPath)},
+		Immutable: []driver.Immutable{
+			{FieldRef: driver.Option("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"},
 		},
 	}
 	plane, workers := e.nodes(cluster.ControlPlane, "controlPlane"), e.nodes(workerPool, "workers")
@@ -34,13 +34,13 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 			outline.Parts = append(outline.Parts, "the cluster of claim "+e.claimName(claim))
 		}
 	} else {
-		outline.Fixed = append(outline.Fixed, e.installed()...)
+		outline.Immutable = append(outline.Immutable, e.installed()...)
 	}
 	// Only a deployment's workers have a MachinePool. The other counts go to the installer alone.
-	if plane.MinAt, plane.MaxAt = (driver.Place{}), (driver.Place{}); s == pool {
-		workers.MinAt, workers.MaxAt = driver.Place{}, driver.Place{}
+	if plane.MinAt, plane.MaxAt = (driver.FieldRef{}), (driver.FieldRef{}); s == pool {
+		workers.MinAt, workers.MaxAt = driver.FieldRef{}, driver.FieldRef{}
 	}
-	outline.Told = append(outline.Told, driver.Value("controlPlane.count"), driver.Value("workers.count"))
+	outline.Summarised = append(outline.Summarised, driver.Value("controlPlane.count"), driver.Value("workers.count"))
 	outline.Pools = []driver.Pool{plane, workers}
 	return outline
 }
@@ -55,41 +55,41 @@ func (e *entry) nodes(name string, role cluster.Path) driver.Pool {
 }
 
 // installed returns what Hive holds a ClusterDeployment and its MachinePool to.
-func (e *entry) installed() []driver.Fixed {
-	fixed := []driver.Fixed{
-		{Place: driver.Value(versionPath), Reason: "Hive does not upgrade, so use the cluster's console or ACM"},
-		{Place: driver.Value("baseDomain"), Reason: "Hive keeps a cluster's addresses as they were ordered"},
-		{Place: driver.Value("controlPlane"), Reason: "only the installer reads it", OnceBuilt: true},
+func (e *entry) installed() []driver.Immutable {
+	fixed := []driver.Immutable{
+		{FieldRef: driver.Value(versionPath), Reason: "Hive does not upgrade, so use the cluster's console or ACM"},
+		{FieldRef: driver.Value("baseDomain"), Reason: "Hive keeps a cluster's addresses as they were ordered"},
+		{FieldRef: driver.Value("controlPlane"), Reason: "only the installer reads it", OnceBuilt: true},
 	}
 	if e.cloud == nil {
 		return fixed
 	}
 	const kept = "Hive keeps a MachinePool's machines as they were made"
 	machines := cluster.Path("workers.platform").Key(e.cloud.key)
-	return slices.Concat(fixed, []driver.Fixed{
-		{Place: driver.Value(cluster.Path("platform").Key(e.cloud.key).Key("region")), Reason: "a cluster cannot move to another region"},
-		{Place: driver.Value(machines.Key("type")), Default: e.cloud.machineType, Reason: kept},
-		{Place: driver.Value(machines.Key("zones")), Reason: kept},
+	return slices.Concat(fixed, []driver.Immutable{
+		{FieldRef: driver.Value(cluster.Path("platform").Key(e.cloud.key).Key("region")), Reason: "a cluster cannot move to another region"},
+		{FieldRef: driver.Value(machines.Key("type")), Default: e.cloud.machineType, Reason: kept},
+		{FieldRef: driver.Value(machines.Key("zones")), Reason: kept},
 	})
 }
 
 // Actions offers a deployment its other power state or another install, and a pool the later versions.
-func (d Driver) Actions(c driver.Running) []driver.Action {
+func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	outline := d.Outline(c.Input)
 	if s, _ := shapeOf(c.Template); s == pool {
 		var choices []driver.Choice
 		for _, later := range outline.Later(offeredVersions(c.Hub)) {
-			choices = append(choices, driver.Choice{Value: later, Edits: []driver.Edit{{Place: driver.Value(versionPath), Value: later}}})
+			choices = append(choices, driver.Choice{Value: later, Edits: []driver.Edit{{FieldRef: driver.Value(versionPath), Value: later}}})
 		}
 		return []driver.Action{driver.UpgradeAction("The spares are replaced one by one. Clusters that are claimed keep their version.", "The hub offers no later version.", choices)}
 	}
 
 	power := driver.Action{
 		Name: "hibernate", Title: "Hibernate", Help: "Stop all machines. Their disks are kept, and still cost money.",
-		Edits: []driver.Edit{{Place: powerOption, Value: "Hibernating"}},
+		Edits: []driver.Edit{{FieldRef: powerOption, Value: "Hibernating"}},
 	}
 	if outline.Hibernating {
-		power = driver.Action{Name: "resume", Title: "Resume", Help: "Start the machines again.", Edits: []driver.Edit{{Place: powerOption, Value: "Running"}}}
+		power = driver.Action{Name: "resume", Title: "Resume", Help: "Start the machines again.", Edits: []driver.Edit{{FieldRef: powerOption, Value: "Running"}}}
 	}
 	upgrade := driver.UpgradeAction("", "Hive does not upgrade. Use the cluster's console or ACM.", nil)
 	live := c.Find(deploymentKind)
@@ -105,12 +105,12 @@ func (d Driver) Actions(c driver.Running) []driver.Action {
 	made := driver.Field[int64](live.Object, "status", "installRestarts")
 	return []driver.Action{{
 		Name: "retry-install", Title: "Retry the install", Help: "Hive has given up. Mend the cause, and then allow it one more attempt.",
-		Edits: []driver.Edit{{Place: attemptsOption, Value: max(made, int64(c.Count(attemptsOption, 1))) + 1}},
+		Edits: []driver.Edit{{FieldRef: attemptsOption, Value: max(made, int64(c.Count(attemptsOption, 1))) + 1}},
 	}, power, upgrade}
 }
 
 // Protection finds the annotation with which Hive refuses a deletion.
-func (Driver) Protection(c driver.Running) string {
+func (Driver) Protection(c driver.RunningCluster) string {
 	for _, object := range c.Live {
 		if driver.KindOf(object) == deploymentKind && object.GetAnnotations()[protectedAnnotation] == "true" {
 			return driver.RefOf(object).String() + " on the hub has the annotation " + protectedAnnotation + ". That has to go first."

@@ -19,19 +19,19 @@ func (Driver) Parts(object *driver.Object, seen []cluster.Ref) (parts []cluster.
 	switch driver.KindOf(object) {
 	case deploymentKind:
 		parts = []cluster.Ref{
-			driver.Beside(object, secretKind, driver.Field[string](spec, "provisioning", "installConfigSecretRef", "name")),
-			driver.Beside(object, machinePoolKind, name+"-"+workerPool),
+			driver.SiblingRef(object, secretKind, driver.Field[string](spec, "provisioning", "installConfigSecretRef", "name")),
+			driver.SiblingRef(object, machinePoolKind, name+"-"+workerPool),
 			{Group: managedClusterKind.Group, Kind: managedClusterKind.Kind, Name: name},
 		}
 	case poolKind:
-		parts = slices.DeleteFunc(slices.Clone(seen), func(ref cluster.Ref) bool { return ref != driver.Beside(object, claimKind, ref.Name) })
-		parts = append(parts, driver.Beside(object, secretKind, driver.Field[string](spec, "installConfigSecretTemplateRef", "name")))
+		parts = slices.DeleteFunc(slices.Clone(seen), func(ref cluster.Ref) bool { return ref != driver.SiblingRef(object, claimKind, ref.Name) })
+		parts = append(parts, driver.SiblingRef(object, secretKind, driver.Field[string](spec, "installConfigSecretTemplateRef", "name")))
 	default:
 		return nil
 	}
 	if c := cloudIn(object); c != nil {
 		for _, s := range []secret{c.account, pullSecret, sshKey} {
-			parts = append(parts, driver.Beside(object, externalSecretKind, name+s.suffix))
+			parts = append(parts, driver.SiblingRef(object, externalSecretKind, name+s.suffix))
 		}
 	}
 	return parts
@@ -57,15 +57,15 @@ func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 		if poolRef(live, "poolName") != "" {
 			return nil
 		}
-		fields := driver.Under("spec", "hibernateAfter", "preserveOnDelete", "ingress", "certificateBundles")
+		fields := driver.ChildPaths("spec", "hibernateAfter", "preserveOnDelete", "ingress", "certificateBundles")
 		if driver.Field[string](live.Object, "spec", "hibernateAfter") == "" {
 			fields = append(fields, "spec.powerState")
 		}
 		return fields
 	case machinePoolKind:
-		return driver.Under("spec", "replicas", "autoscaling", "labels", "taints")
+		return driver.ChildPaths("spec", "replicas", "autoscaling", "labels", "taints")
 	case poolKind:
-		return driver.Under("spec", "size", "runningCount", "maxSize", "maxConcurrent", "hibernateAfter",
+		return driver.ChildPaths("spec", "size", "runningCount", "maxSize", "maxConcurrent", "hibernateAfter",
 			"installAttemptsLimit", "claimLifetime", "labels")
 	case claimKind:
 		return []cluster.Path{"spec.lifetime"}

@@ -45,17 +45,17 @@ func (Driver) Info() driver.Info {
 		Requires:        deploymentKind,
 		NeedsCredential: true,
 		Reads: []driver.Read{
-			{GroupKind: deploymentKind, Trim: driver.Keep(
+			{GroupKind: deploymentKind, Trim: driver.KeepFields(
 				"spec.installed", "spec.powerState", "spec.clusterPoolRef", "spec.clusterMetadata.adminKubeconfigSecretRef",
 				"status.installVersion", "status.installRestarts", "status.apiURL", "status.webConsoleURL")},
-			{GroupKind: machinePoolKind, Trim: driver.Keep(
+			{GroupKind: machinePoolKind, Trim: driver.KeepFields(
 				"spec.clusterDeploymentRef", "spec.name", "spec.replicas", "spec.autoscaling.maxReplicas",
 				"status.replicas", "status.machineSets")},
-			{GroupKind: poolKind, Trim: driver.Keep(
+			{GroupKind: poolKind, Trim: driver.KeepFields(
 				"spec.imageSetRef", "spec.size", "spec.maxSize", "spec.runningCount", "status.ready", "status.standby")},
-			{GroupKind: claimKind, Trim: driver.Keep("spec.clusterPoolName", "spec.namespace")},
-			{GroupKind: managedClusterKind, Trim: driver.Keep()},
-			{GroupKind: externalSecretKind, Trim: driver.Keep()},
+			{GroupKind: claimKind, Trim: driver.KeepFields("spec.clusterPoolName", "spec.namespace")},
+			{GroupKind: managedClusterKind, Trim: driver.KeepFields()},
+			{GroupKind: externalSecretKind, Trim: driver.KeepFields()},
 			{GroupKind: imageSetKind, Catalog: true},
 		},
 		Writes: append(driver.InOrgNamespace(poolKind, claimKind),
@@ -68,7 +68,7 @@ func (Driver) Info() driver.Info {
 	}
 }
 
-// Decide gives the entry the cluster's name.
-func (Driver) Decide(_ cluster.Template, spec cluster.Spec, _ driver.Env) []driver.Decided {
-	return []driver.Decided{{Path: "name", Value: spec.Name}}
+// ManagedValues gives the entry the cluster's name.
+func (Driver) ManagedValues(_ cluster.Template, spec cluster.Spec, _ driver.Env) []driver.ManagedValue {
+	return []driver.ManagedValue{{Path: "name", Value: spec.Name}}
 }

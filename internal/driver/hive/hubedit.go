@@ -80,7 +80,7 @@ func (f HubFile) Replace(e HubEntry) (string, error) {
 }
 
 func (f HubFile) write(e HubEntry, to cluster.Path, source *values.Document, from cluster.Path) (string, error) {
-	text, err := f.edit(to, func(d *values.Document) error { return d.Graft(to, source, from) })
+	text, err := f.edit(to, func(d *values.Document) error { return d.CopyFrom(to, source, from) })
 	if err != nil {
 		return "", err
 	}

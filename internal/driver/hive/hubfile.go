@@ -59,7 +59,7 @@ func (f HubFile) entries() iter.Seq2[cluster.Path, string] {
 }
 
 func (f HubFile) entry(at cluster.Path) HubEntry {
-	steps := at.Steps()
+	steps := at.Segments()
 	return HubEntry{
 		Name: f.nameAt(at), Group: f.nameAt(groupOf(at)), Labels: f.groupLabels(groupOf(at)),
 		section: steps[len(steps)-2].Key, values: ownLines(f.Document, at),

@@ -47,7 +47,7 @@ func importHubValues(own *shape, document *values.Document) (found []driver.Impo
 	}
 	var unused []string
 	for ; at != ""; at = at.Parent() {
-		unused = append(unused, h.others(at.Parent(), at.Steps()[len(at.Steps())-1].Key)...)
+		unused = append(unused, h.others(at.Parent(), at.Segments()[len(at.Segments())-1].Key)...)
 	}
 	if len(unused) > 0 {
 		problems = append(problems, h.problem(cluster.Notice, cluster.Path(unused[0]), "only clusters are imported, which leaves out %s", strings.Join(unused, ", ")))
@@ -88,7 +88,7 @@ func (h hubValues) others(at cluster.Path, used ...string) (paths []string) {
 func (h hubValues) importEntry(group, at cluster.Path) driver.Imported {
 	imported := driver.Imported{
 		Spec:   cluster.Spec{Name: h.Scalar(at.Key("name"))},
-		Locate: func(path cluster.Path) (string, int) { return h.Locate(at.Join(path.Steps()...)) },
+		Locate: func(path cluster.Path) (string, int) { return h.Locate(at.Join(path.Segments()...)) },
 	}
 	if len(h.Keys(at)) > 0 {
 		imported.Spec.Values = h.Sub(at).Text()
@@ -112,7 +112,7 @@ func (h hubValues) importEntry(group, at cluster.Path) driver.Imported {
 func (h hubValues) labels(at cluster.Path, problems *cluster.Problems) map[string]string {
 	labels := map[string]string{}
 	for _, path := range h.members(at, problems) {
-		last := path.Steps()[len(path.Steps())-1]
+		last := path.Segments()[len(path.Segments())-1]
 		switch name := h.Scalar(path.Key("name")); {
 		case name != "":
 			labels[name] = h.Scalar(path.Key("value"))

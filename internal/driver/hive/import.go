@@ -23,7 +23,7 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 	used := map[*driver.Manifest]bool{}
 	for _, m := range manifests {
 		if i := slices.IndexFunc(shapes, func(s *shape) bool { return s.kind == driver.KindOf(m.Object) }); i >= 0 {
-			p := paste{Extract: driver.NewExtract(), template: t, shape: shapes[i], main: m, all: manifests}
+			p := paste{ValuesBuilder: driver.NewValuesBuilder(), template: t, shape: shapes[i], main: m, all: manifests}
 			found = append(found, forShape(own, shapes[i], p.read()))
 			for _, part := range p.parts {
 				used[part] = true

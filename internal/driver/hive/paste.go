@@ -15,7 +15,7 @@ import (
 
 // paste reads one deployment or pool out of manifests.
 type paste struct {
-	*driver.Extract
+	*driver.ValuesBuilder
 	template cluster.Template
 	shape    *shape
 	main     *driver.Manifest

@@ -127,7 +127,7 @@ func TestVersionsComeFromTheHubsVisibleImageSets(t *testing.T) {
 		sets = append(sets, set)
 	}
 	c.Env.Hub = drivertest.Snapshot(sets...)
-	if tailored := d.Tailor(c.Template, c.Env); !strings.Contains(string(tailored.Schema), `["4.19.33","4.9.1"]`) || !strings.Contains(tailored.Starter, "openshiftVersion: 4.19.33") {
+	if tailored := d.ResolveTemplate(c.Template, c.Env); !strings.Contains(string(tailored.Schema), `["4.19.33","4.9.1"]`) || !strings.Contains(tailored.Starter, "openshiftVersion: 4.19.33") {
 		t.Errorf("the starter is:\n%s\nand the schema:\n%s", tailored.Starter, tailored.Schema)
 	}
 	expectProblems(t, drivertest.Build(d, c).Problems, "openshiftVersion: warning: cannot be installed until the hub has the ClusterImageSet img4.20.24-multi-appsub; it offers 4.19.33, 4.9.1")
@@ -153,7 +153,7 @@ func TestAnUpdateCannotChangeWhatHiveHoldsFixed(t *testing.T) {
 		first := order(t, c.template, cluster.Spec{Values: onAWS + "clusters: [a, b]"})
 		result := plan.Build(plan.Input{
 			Driver: d, Template: first.Template, Env: first.Env, Spec: cluster.Spec{Name: "c1", Values: c.values, Options: c.options},
-			Operation: cluster.Update, BaseRevision: 1, Current: &plan.Current{Spec: drivertest.MustBuild(t, d, first).Spec, Template: first.Template},
+			Operation: cluster.Update, BaseRevision: 1, Current: &plan.Revision{Spec: drivertest.MustBuild(t, d, first).Spec, Template: first.Template},
 		})
 		expectProblems(t, serious(result.Problems), c.want...)
 	}

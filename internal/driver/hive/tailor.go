@@ -12,35 +12,35 @@ import (
 // storedSettings are the Settings of a template that may have been tailored.
 type storedSettings struct {
 	templateSettings
-	Untailored *untailored `json:"untailored,omitempty"`
+	Unresolved *unresolved `json:"untailored,omitempty"`
 }
 
-// untailored is what the template had before the hub's versions took its place.
-type untailored struct {
+// unresolved is what the template had before the hub's versions took its place.
+type unresolved struct {
 	// Version is the schema's definition of the version.
 	Version json.RawMessage `json:"version,omitempty"`
 	Starter string          `json:"starter,omitempty"`
 }
 
-// Tailor offers the org's groups and the hub's versions, and starts a form on one of those.
-func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
+// ResolveTemplate offers the org's groups and the hub's versions, and starts a form on one of those.
+func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Template {
 	groups, _ := groupsOf(env) // Render reports faulty settings.
 	t.OptionsSchema = suggest(t.OptionsSchema, map[string][]string{"group": groups})
 	settings, err := driver.DecodeSettings[storedSettings](t.Settings)
 	if err != nil {
 		return t
 	}
-	if own := settings.Untailored; own != nil {
+	if own := settings.Unresolved; own != nil {
 		t.Schema = redefine(t.Schema, string(versionPath), own.Version)
 		t.Starter = own.Starter
-		settings.Untailored = nil
+		settings.Unresolved = nil
 		t.Settings = encode(settings)
 	}
 	versions := offeredVersions(env.Hub)
 	if len(versions) == 0 {
 		return t
 	}
-	settings.Untailored = &untailored{Version: definitionIn(t.Schema, string(versionPath)), Starter: t.Starter}
+	settings.Unresolved = &unresolved{Version: definitionIn(t.Schema, string(versionPath)), Starter: t.Starter}
 	t.Settings = encode(settings)
 	t.Schema = suggest(t.Schema, map[string][]string{string(versionPath): versions})
 	t.Starter = startingOn(t.Starter, versions)

@@ -24,9 +24,9 @@ type settings struct {
 // Load makes a template of a chart's schema and defaults.
 func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	given, err := driver.DecodeSettings[settings](t.Settings)
-	if given.Template == "" && t.Basis.Version != "" {
+	if given.Template == "" && t.Upstream.Version != "" {
 		// k0rdent's own templates are named after their charts in this way.
-		given.Template = t.Basis.Name + "-" + strings.ReplaceAll(t.Basis.Version, ".", "-")
+		given.Template = t.Upstream.Name + "-" + strings.ReplaceAll(t.Upstream.Version, ".", "-")
 	}
 	switch {
 	case err != nil:
@@ -36,14 +36,14 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	case len(validation.IsDNS1123Subdomain(given.Template)) > 0:
 		return t, fmt.Errorf("settings.template: %q is not the name of a ClusterTemplate", given.Template)
 	}
-	t.Basis = cluster.Basis{Name: given.Template}
+	t.Upstream = cluster.Upstream{Name: given.Template}
 	t.Description = cmp.Or(t.Description, describe(given.Template))
 	return fromChart(t)
 }
 
-// Tailor places the ClusterTemplate, and offers the org's ServiceTemplates as add-ons.
-func (Driver) Tailor(t cluster.Template, env driver.Env) cluster.Template {
-	t.Basis.Namespace = env.Namespace
+// ResolveTemplate places the ClusterTemplate, and offers the org's ServiceTemplates as add-ons.
+func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Template {
+	t.Upstream.Namespace = env.Namespace
 	t.OptionsSchema = optionsSchema(names(offered(env, serviceTemplateKind)))
 	return t
 }

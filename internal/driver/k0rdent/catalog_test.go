@@ -52,9 +52,9 @@ func TestSettingsAreChecked(t *testing.T) {
 }
 
 func TestAPackagedChartNamesItsClusterTemplate(t *testing.T) {
-	got, err := d.Load(cluster.Template{Basis: cluster.Basis{Name: "aws-eks", Version: "1.0.13"}}, nil)
-	if err != nil || got.Basis != (cluster.Basis{Name: "aws-eks-1-0-13"}) {
-		t.Errorf("got %v, %v", got.Basis, err)
+	got, err := d.Load(cluster.Template{Upstream: cluster.Upstream{Name: "aws-eks", Version: "1.0.13"}}, nil)
+	if err != nil || got.Upstream != (cluster.Upstream{Name: "aws-eks-1-0-13"}) {
+		t.Errorf("got %v, %v", got.Upstream, err)
 	}
 }
 
@@ -117,7 +117,7 @@ func TestAStrictSchemaDoesNotAskForWhatTheControllerSupplies(t *testing.T) {
 			"audit": {"required": ["policyRef"], "properties": {"policyRef": {}, "logPath": {}}}}}`,
 		"clusterIdentity: {name: ''}\naudit: {logPath: '-'}\n"))
 	expectProblems(t, drivertest.Build(d, c).Problems)
-	if keys := compiled(t, c.Template).Root().Child(cluster.Step{Key: "audit"}).Keys(); !slices.Equal(keys, []string{"logPath"}) {
+	if keys := compiled(t, c.Template).Root().Child(cluster.PathSegment{Key: "audit"}).Keys(); !slices.Equal(keys, []string{"logPath"}) {
 		t.Errorf("audit has the fields %v", keys)
 	}
 }
@@ -138,7 +138,7 @@ func TestTheBuiltInTemplateAgreesWithTheChart(t *testing.T) {
 	var compare func(node *schema.Node, at cluster.Path)
 	compare = func(node *schema.Node, at cluster.Path) {
 		for _, key := range node.Keys() {
-			if compare(node.Child(cluster.Step{Key: key}), at.Key(key)); !theirs.Has(at.Key(key)) {
+			if compare(node.Child(cluster.PathSegment{Key: key}), at.Key(key)); !theirs.Has(at.Key(key)) {
 				t.Errorf("the chart has no %s", at.Key(key))
 			}
 		}

@@ -25,9 +25,9 @@ var usualChoices = []cluster.Path{
 	"machinePools.system.count", "machinePools.system.vmSize", "machinePools.user.count", "machinePools.user.vmSize",
 }
 
-// Decide removes the values that the controller supplies. A pasted clusterIdentity may well be someone else's.
-func (Driver) Decide(cluster.Template, cluster.Spec, driver.Env) []driver.Decided {
-	decided := make([]driver.Decided, len(supplied))
+// ManagedValues removes the values that the controller supplies. A pasted clusterIdentity may well be someone else's.
+func (Driver) ManagedValues(cluster.Template, cluster.Spec, driver.Env) []driver.ManagedValue {
+	decided := make([]driver.ManagedValue, len(supplied))
 	for i, path := range supplied {
 		decided[i].Path = path
 	}
@@ -77,7 +77,7 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 // withoutProperty removes a property from a schema, and the demand for it.
 func withoutProperty(raw json.RawMessage, path cluster.Path) json.RawMessage {
 	var keys []string
-	for _, step := range path.Steps() {
+	for _, step := range path.Segments() {
 		keys = append(keys, "properties", step.Key)
 	}
 	last := len(keys) - 1
@@ -150,7 +150,7 @@ func findBlanks(node *schema.Node, data map[string]any, at cluster.Path) (found 
 				found.mustFill = append(found.mustFill, at.Key(key))
 			}
 		case map[string]any:
-			inner := findBlanks(node.Child(cluster.Step{Key: key}), value, at.Key(key))
+			inner := findBlanks(node.Child(cluster.PathSegment{Key: key}), value, at.Key(key))
 			if len(inner.mustFill) > 0 && !node.Requires(key) && len(driver.OmitEmpty(value)) == 0 {
 				inner = blanks{unusedGroups: []cluster.Path{at.Key(key)}}
 			}

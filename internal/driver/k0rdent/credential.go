@@ -51,7 +51,7 @@ func unfit(t cluster.Template, env driver.Env, credentialName string) string {
 		return fmt.Sprintf("the Credential %s is not ready: %s", credentialName, cmp.Or(cause, "k0rdent has not checked it yet"))
 	}
 	kind := driver.Field[string](live.Object, "spec", "identityRef", "kind")
-	for _, provider := range infrastructureProviders(env.Hub.Get(clusterTemplateKind, env.Namespace, t.Basis.Name)) {
+	for _, provider := range infrastructureProviders(env.Hub.Get(clusterTemplateKind, env.Namespace, t.Upstream.Name)) {
 		if kinds, stock := identityKinds[provider]; stock && !slices.Contains(kinds, kind) {
 			return fmt.Sprintf("the Credential %s has an identity of kind %s, and %s needs %s", credentialName, kind, provider, strings.Join(kinds, " or "))
 		}

@@ -20,28 +20,28 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Parts = append(outline.Parts, "add-on "+cmp.Or(driver.Field[string](service, "name"), chartOf(driver.Field[string](service, "template"))))
 	}
 	// k0rdent admits any change of the config. These would fail later, in the providers.
-	outline.Fixed = slices.Concat(
-		driver.Fix(driver.Fixed{Reason: "a cluster cannot move to another place", OnceBuilt: true}, "region", "location", "subscriptionID", "project"),
-		driver.Fix(driver.Fixed{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true}, "clusterNetwork.pods", "clusterNetwork.services"),
+	outline.Immutable = slices.Concat(
+		driver.Immutables(driver.Immutable{Reason: "a cluster cannot move to another place", OnceBuilt: true}, "region", "location", "subscriptionID", "project"),
+		driver.Immutables(driver.Immutable{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true}, "clusterNetwork.pods", "clusterNetwork.services"),
 	)
 	return outline
 }
 
 // Actions offers the ClusterTemplates that k0rdent lists for the deployment. Its webhook refuses any other.
-func (Driver) Actions(c driver.Running) []driver.Action {
+func (Driver) Actions(c driver.RunningCluster) []driver.Action {
 	var choices []driver.Choice
-	if live := c.Find(deploymentKind); live != nil && !driver.Stale(live) && driver.Field[string](live.Object, "spec", "template") == c.Template.Basis.Name {
+	if live := c.Find(deploymentKind); live != nil && !driver.Stale(live) && driver.Field[string](live.Object, "spec", "template") == c.Template.Upstream.Name {
 		for _, next := range slices.Backward(driver.Items[string](live.Object, "status", "availableUpgrades")) {
 			choice := driver.Choice{Value: next, Unavailable: "is not among the org's templates"}
-			if i := slices.IndexFunc(c.Templates, func(t cluster.Template) bool { return t.Basis.Name == next }); i >= 0 {
+			if i := slices.IndexFunc(c.Templates, func(t cluster.Template) bool { return t.Upstream.Name == next }); i >= 0 {
 				choice.Template, choice.Unavailable = c.Templates[i].Name, ""
 			}
 			choices = append(choices, choice)
 		}
 	}
 	return []driver.Action{driver.UpgradeAction("Move to another ClusterTemplate. The values are checked against its chart, and take its defaults.",
-		"k0rdent lists no upgrade for "+c.Template.Basis.Name+". It takes them from the ClusterTemplateChains.", choices)}
+		"k0rdent lists no upgrade for "+c.Template.Upstream.Name+". It takes them from the ClusterTemplateChains.", choices)}
 }
 
 // Protection finds none. The hub itself refuses to delete a deployment that a Region refers to.
-func (Driver) Protection(driver.Running) string { return "" }
+func (Driver) Protection(driver.RunningCluster) string { return "" }

@@ -26,7 +26,7 @@ func (Driver) Discover(env driver.Env) []cluster.Template {
 		if err != nil {
 			continue
 		}
-		t.Title, t.Basis = title(object), cluster.Basis{Namespace: env.Namespace, Name: object.GetName()}
+		t.Title, t.Upstream = title(object), cluster.Upstream{Namespace: env.Namespace, Name: object.GetName()}
 		t.Description = cmp.Or(strings.TrimSpace(driver.Field[string](status, "description")), describe(object.GetName()))
 		templates = append(templates, t)
 	}

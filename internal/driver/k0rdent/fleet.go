@@ -15,7 +15,7 @@ func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 	if driver.KindOf(live) != deploymentKind {
 		return nil
 	}
-	fields := driver.Under("spec", "config", "dryRun", "cleanupOnDeletion", "propagateCredentials",
+	fields := driver.ChildPaths("spec", "config", "dryRun", "cleanupOnDeletion", "propagateCredentials",
 		"clusterAuth", "auditPolicy", "dataSource")
 	return append(fields, "spec.ipamClaim.spec", "spec.serviceSpec.services")
 }

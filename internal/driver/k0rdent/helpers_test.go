@@ -55,7 +55,7 @@ func awsTemplate(t *testing.T, name string) *driver.Object {
 
 // hubFor holds the objects, and after them what a case needs.
 func hubFor(t *testing.T, c drivertest.Case, objects ...*driver.Object) driver.Snapshot {
-	return drivertest.Snapshot(append(objects, awsTemplate(t, c.Template.Basis.Name), credential(t, "aws", "AWSClusterStaticIdentity"))...)
+	return drivertest.Snapshot(append(objects, awsTemplate(t, c.Template.Upstream.Name), credential(t, "aws", "AWSClusterStaticIdentity"))...)
 }
 
 func elsewhere(object *driver.Object) *driver.Object {

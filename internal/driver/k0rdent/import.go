@@ -32,28 +32,28 @@ func importDeployment(t cluster.Template, m *driver.Manifest) driver.Imported {
 	basis, mismatch := importBasis(t, m)
 	config, configProblems := importConfig(m, imported.Spec.Labels)
 	options, optionProblems := importOptions(m)
-	imported.Basis, imported.Spec.Values, imported.Locate, imported.Spec.Options = basis, config.Text(), config.Locate, options
+	imported.Upstream, imported.Spec.Values, imported.Locate, imported.Spec.Options = basis, config.Text(), config.Locate, options
 	imported.Problems = slices.Concat(mismatch, configProblems, optionProblems, m.LeftOut())
 	return imported
 }
 
 // importBasis counts any version of a chart as a match for a template that is named after the chart alone.
-func importBasis(t cluster.Template, m *driver.Manifest) (cluster.Basis, cluster.Problems) {
+func importBasis(t cluster.Template, m *driver.Manifest) (cluster.Upstream, cluster.Problems) {
 	const field cluster.Path = "spec.template"
 	named := m.TakeText(field)
-	if named == t.Basis.Name || chartOf(named) != t.Basis.Name {
-		return cluster.Basis{Name: named}, nil
+	if named == t.Upstream.Name || chartOf(named) != t.Upstream.Name {
+		return cluster.Upstream{Name: named}, nil
 	}
-	return cluster.Basis{Name: t.Basis.Name}, cluster.Problems{{
+	return cluster.Upstream{Name: t.Upstream.Name}, cluster.Problems{{
 		In: cluster.InTemplate, Source: m.Document.Source(), Line: m.Document.Line(field), Severity: cluster.Warning,
-		Message: fmt.Sprintf("the input was written for %s, and this template is %s", named, t.Basis.Name),
+		Message: fmt.Sprintf("the input was written for %s, and this template is %s", named, t.Upstream.Name),
 	}}
 }
 
 // importConfig returns spec.config as it was written, less the clusterLabels that Render adds.
 func importConfig(m *driver.Manifest, labels map[string]string) (*values.Document, cluster.Problems) {
 	m.Take(configField)
-	none := driver.NewExtract().Document.Relocated(func(cluster.Path) (string, int) { return m.Document.Locate(configField) })
+	none := driver.NewValuesBuilder().Document.Relocated(func(cluster.Path) (string, int) { return m.Document.Locate(configField) })
 	switch config := driver.Field[any](m.Object.Object, "spec", "config"); {
 	case len(m.Document.Keys(configField)) > 0:
 	case len(driver.OmitEmpty(map[string]any{"config": config})) == 0:
@@ -67,7 +67,7 @@ func importConfig(m *driver.Manifest, labels map[string]string) (*values.Documen
 		if value, repeated := labels[key]; !strings.HasPrefix(key, cluster.MarkPrefix) && (!repeated || value != config.Scalar(path)) {
 			continue
 		}
-		err := config.Unshare(path)
+		err := config.ExpandAliases(path)
 		if err == nil {
 			err = config.Prune(path)
 		}
@@ -79,7 +79,7 @@ func importConfig(m *driver.Manifest, labels map[string]string) (*values.Documen
 }
 
 func importOptions(m *driver.Manifest) (string, cluster.Problems) {
-	options := driver.NewExtract()
+	options := driver.NewValuesBuilder()
 	if m.Document.Has("spec.serviceSpec.services") {
 		options.Copy(servicesOption, m, "spec.serviceSpec.services")
 	} else {

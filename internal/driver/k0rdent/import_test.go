@@ -18,7 +18,7 @@ import (
 // offline plans a paste as `slipway render` does.
 func offline(template cluster.Template, source values.Source) plan.Result {
 	env := driver.Env{Org: "acme", Namespace: "org-acme"}
-	return plan.Build(plan.Input{Driver: d, Template: d.Tailor(template, env), Env: env, Sources: []values.Source{source}, Offline: true})
+	return plan.Build(plan.Input{Driver: d, Template: d.ResolveTemplate(template, env), Env: env, Sources: []values.Source{source}, Offline: true})
 }
 
 func paste(t *testing.T, text string) plan.Result {

@@ -42,7 +42,7 @@ func (Driver) Info() driver.Info {
 }
 
 // trimDeployment keeps only sizes and ranges of the config, since people put passwords there.
-var trimDeployment = driver.Keep(
+var trimDeployment = driver.KeepFields(
 	"spec.template", "spec.dryRun", "status.k8sVersion", "status.services", "status.availableUpgrades",
 	"spec.config.controlPlaneNumber", "spec.config.workersNumber", "spec.config.machinePools", "spec.config.machines.scaling",
 	"spec.config.enableAutopilot", "spec.config.clusterNetwork", "spec.config.managedSubnets",

@@ -28,8 +28,8 @@ func poolsOf(in driver.Input) (pools []driver.Pool) {
 		}
 		pool.At = driver.Value(at)
 		pool.Permanent = true
-		var machines []driver.Place
-		for _, path := range driver.Under(at, "instanceType", "vmSize", "flavor", "machineType") {
+		var machines []driver.FieldRef
+		for _, path := range driver.ChildPaths(at, "instanceType", "vmSize", "flavor", "machineType") {
 			machines = append(machines, driver.Value(path))
 		}
 		pools = append(pools, pool.WithMachine(in, machines...))

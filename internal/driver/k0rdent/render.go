@@ -33,7 +33,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	config := values.Merge(in.Overrides)
 	problems = slices.Concat(problems, checkZones(in.Merged), passLabels(in, chart, config))
 
-	spec := map[string]any{"template": in.Template.Basis.Name, "credential": in.Credential.Name}
+	spec := map[string]any{"template": in.Template.Upstream.Name, "credential": in.Credential.Name}
 	for _, key := range specOptions {
 		spec[key] = in.Options[key]
 	}
@@ -53,7 +53,7 @@ func checkAdmission(in driver.Input) (problems cluster.Problems) {
 	if len(in.Spec.Name) > maxNameLength {
 		problems.AddIn(cluster.InName, "must be at most %d characters, as it also names a Helm release", maxNameLength)
 	}
-	template := in.Template.Basis.Name
+	template := in.Template.Upstream.Name
 	if cause := unusable(in.Env, clusterTemplateKind, template); cause != "" {
 		problems.AddIn(cluster.InTemplate, "%s", cause)
 	} else if in.Hub.Known && len(infrastructureProviders(in.Hub.Get(clusterTemplateKind, in.Namespace, template))) == 0 {

@@ -63,7 +63,7 @@ func renderServices(in driver.Input) (list []any, problems cluster.Problems) {
 
 // incompatible says why an add-on does not accept the ClusterTemplate's Kubernetes version, where both state one.
 func incompatible(in driver.Input, service map[string]any) string {
-	template := in.Hub.Get(clusterTemplateKind, in.Namespace, in.Template.Basis.Name)
+	template := in.Hub.Get(clusterTemplateKind, in.Namespace, in.Template.Upstream.Name)
 	addOn := in.Hub.Get(serviceTemplateKind, in.Namespace, driver.Field[string](service, "template"))
 	if template == nil || addOn == nil || service["disable"] == true {
 		return ""

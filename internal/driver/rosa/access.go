@@ -6,9 +6,9 @@ import (
 	"slipway.dev/slipway/internal/driver/clusterapi"
 )
 
-// Entrances adds the console. With external authentication there is only a kubeconfig for bootstrapping.
-func (Driver) Entrances(main *driver.Object, others []*driver.Object) []cluster.Entrance {
-	entrance := clusterapi.Entrance(main, others)
+// Endpoints adds the console. With external authentication there is only a kubeconfig for bootstrapping.
+func (Driver) Endpoints(main *driver.Object, others []*driver.Object) []cluster.Endpoint {
+	entrance := clusterapi.Endpoint(main, others)
 	for _, object := range others {
 		if driver.KindOf(object) != controlPlaneKind {
 			continue
@@ -18,5 +18,5 @@ func (Driver) Entrances(main *driver.Object, others []*driver.Object) []cluster.
 			entrance.Kubeconfig.Name = main.GetName() + "-bootstrap-kubeconfig"
 		}
 	}
-	return []cluster.Entrance{entrance}
+	return []cluster.Endpoint{entrance}
 }

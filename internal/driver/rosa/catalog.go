@@ -79,5 +79,5 @@ func (s settings) schema() (json.RawMessage, error) {
 // Discover finds nothing: ROSA keeps no templates on a hub.
 func (Driver) Discover(driver.Env) []cluster.Template { return nil }
 
-// Tailor changes nothing.
-func (Driver) Tailor(t cluster.Template, _ driver.Env) cluster.Template { return t }
+// ResolveTemplate changes nothing.
+func (Driver) ResolveTemplate(t cluster.Template, _ driver.Env) cluster.Template { return t }

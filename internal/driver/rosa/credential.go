@@ -59,7 +59,7 @@ func accessOf(credential driver.Credential) (access, error) {
 }
 
 // decideCredential leaves the input alone only where there is no org to protect, as in `slipway render`.
-func decideCredential(name string, credentials []driver.Credential) []driver.Decided {
+func decideCredential(name string, credentials []driver.Credential) []driver.ManagedValue {
 	if name == "" {
 		return nil
 	}
@@ -72,12 +72,12 @@ func decideCredential(name string, credentials []driver.Credential) []driver.Dec
 	if err != nil {
 		return nil // Render refuses the credential.
 	}
-	decided := []driver.Decided{{Path: identityField, Value: map[string]any{"kind": a.IdentityKind, "name": a.IdentityName}}}
+	decided := []driver.ManagedValue{{Path: identityField, Value: map[string]any{"kind": a.IdentityKind, "name": a.IdentityName}}}
 	switch {
 	case a.SecretName != "":
-		return append(decided, driver.Decided{Path: secretField, Value: map[string]any{"name": a.SecretName}})
+		return append(decided, driver.ManagedValue{Path: secretField, Value: map[string]any{"name": a.SecretName}})
 	case configured >= 0:
-		return append(decided, driver.Decided{Path: secretField})
+		return append(decided, driver.ManagedValue{Path: secretField})
 	}
 	return decided
 }

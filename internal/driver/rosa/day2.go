@@ -23,14 +23,14 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		Labels:  driver.MergeLabels(in.Spec.Labels),
 		NewPool: &driver.NewPool{At: poolsField, MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type"},
 	}
-	fix := func(like driver.Fixed, at cluster.Path, fields []cluster.Path) {
+	fix := func(like driver.Immutable, at cluster.Path, fields []cluster.Path) {
 		for _, field := range fields {
-			like.Path, like.Default = at.Join(field.Steps()...), hubDefaults[field]
-			outline.Fixed = append(outline.Fixed, like)
+			like.Path, like.Default = at.Join(field.Segments()...), hubDefaults[field]
+			outline.Immutable = append(outline.Immutable, like)
 		}
 	}
-	fix(driver.Fixed{Reason: immutableReason}, "", immutable[controlPlaneKind])
-	fix(driver.Fixed{Reason: ignoredReason, OnceBuilt: true}, "", ignoredOnceCreated)
+	fix(driver.Immutable{Reason: immutableReason}, "", immutable[controlPlaneKind])
+	fix(driver.Immutable{Reason: ignoredReason, OnceBuilt: true}, "", ignoredOnceCreated)
 	for _, name := range sortedKeys(driver.Field[map[string]any](in.Merged, poolsField)) {
 		at := cluster.Path(poolsField).Key(name)
 		pool := in.FixedPool(name, driver.Value(at.Key("replicas")), 1)
@@ -42,7 +42,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		if in.Text(driver.Value(at.Key("version"))) != "" {
 			outline.Overrides = append(outline.Overrides, driver.Override{Group: name, Of: "version", At: at.Key("version")})
 		}
-		fix(driver.Fixed{Reason: "ROSA sets it once for a pool, so add another pool instead"}, at, immutable[poolKind])
+		fix(driver.Immutable{Reason: "ROSA sets it once for a pool, so add another pool instead"}, at, immutable[poolKind])
 	}
 	return outline
 }
@@ -66,7 +66,7 @@ func defaultPool(in driver.Input) driver.Pool {
 }
 
 // Actions offers the versions that ROSA lists for the control plane and, once that has got there, its version for the pools.
-func (d Driver) Actions(c driver.Running) []driver.Action {
+func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	outline := d.Outline(c.Input)
 	var status map[string]any
 	if live := c.Find(controlPlaneKind); live != nil {
@@ -75,10 +75,10 @@ func (d Driver) Actions(c driver.Running) []driver.Action {
 	running := driver.Field[string](status, "version")
 	var choices []driver.Choice
 	for _, later := range outline.Later(driver.Items[string](status, "availableUpgrades")) {
-		choice := driver.Choice{Value: later, Edits: []driver.Edit{{Place: driver.Value("version"), Value: later}}}
+		choice := driver.Choice{Value: later, Edits: []driver.Edit{{FieldRef: driver.Value("version"), Value: later}}}
 		if from, to := parseVersion(outline.Version), parseVersion(later); from != nil && to != nil && to.Minor() > from.Minor() && c.Merged["versionGate"] != "AlwaysAcknowledge" {
 			choice.Label = later + ", acknowledging the changes of a new minor version"
-			choice.Edits = append(choice.Edits, driver.Edit{Place: driver.Value("versionGate"), Value: "Acknowledge"})
+			choice.Edits = append(choice.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "Acknowledge"})
 		}
 		choices = append(choices, choice)
 	}
@@ -91,7 +91,7 @@ func (d Driver) Actions(c driver.Running) []driver.Action {
 	follow := driver.Action{Name: "upgrade-pools", Title: "Upgrade the pools", Help: "Bring the pools to the control plane's " + running + ". Their nodes are replaced."}
 	for _, pool := range outline.Pools {
 		if pool.At.Path != "" && driver.CompareVersions(poolVersion(c, pool), running) < 0 {
-			follow.Edits = append(follow.Edits, driver.Edit{Place: driver.Value(pool.At.Path.Key("version")), Value: running})
+			follow.Edits = append(follow.Edits, driver.Edit{FieldRef: driver.Value(pool.At.Path.Key("version")), Value: running})
 		}
 	}
 	if len(follow.Edits) == 0 {
@@ -99,13 +99,13 @@ func (d Driver) Actions(c driver.Running) []driver.Action {
 	}
 	// Left as it is, the gate would let the next upgrade through unasked.
 	if c.Merged["versionGate"] == "Acknowledge" {
-		follow.Edits = append(follow.Edits, driver.Edit{Place: driver.Value("versionGate"), Value: "WaitForAcknowledge"})
+		follow.Edits = append(follow.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "WaitForAcknowledge"})
 	}
 	return []driver.Action{upgrade, follow}
 }
 
 // poolVersion returns the version in the values. A pool with none stays at the one it was made with, which only shows in its having upgrades.
-func poolVersion(c driver.Running, pool driver.Pool) string {
+func poolVersion(c driver.RunningCluster, pool driver.Pool) string {
 	if written := c.Text(driver.Value(pool.At.Path.Key("version"))); written != "" {
 		return written
 	}
@@ -119,4 +119,4 @@ func poolVersion(c driver.Running, pool driver.Pool) string {
 }
 
 // Protection finds none: the provider has no such mark.
-func (Driver) Protection(driver.Running) string { return "" }
+func (Driver) Protection(driver.RunningCluster) string { return "" }

@@ -16,14 +16,14 @@ func (Driver) Recognise(object *driver.Object) driver.Recognition {
 // Parts follows references. It leaves out the default pools, whose objects the controller makes.
 func (Driver) Parts(object *driver.Object, seen []cluster.Ref) (parts []cluster.Ref) {
 	follow := func(kind driver.GroupKind, reference ...string) {
-		parts = append(parts, driver.Beside(object, kind, driver.Field[string](specOf(object), append(reference, "name")...)))
+		parts = append(parts, driver.SiblingRef(object, kind, driver.Field[string](specOf(object), append(reference, "name")...)))
 	}
 	switch driver.KindOf(object) {
 	case clusterapi.Cluster:
 		follow(controlPlaneKind, "controlPlaneRef")
 		follow(infrastructureKind, "infrastructureRef")
 		for _, ref := range seen {
-			if ref == driver.Beside(object, clusterapi.MachinePool, ref.Name) && !defaultPoolName.MatchString(ref.Name) {
+			if ref == driver.SiblingRef(object, clusterapi.MachinePool, ref.Name) && !defaultPoolName.MatchString(ref.Name) {
 				parts = append(parts, ref)
 			}
 		}
@@ -54,10 +54,10 @@ func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 	switch driver.KindOf(live) {
 	case controlPlaneKind:
-		return driver.Under("spec", "auditLogRoleARN", "autoNode", "channel", "channelGroup", "clusterRegistryConfig",
+		return driver.ChildPaths("spec", "auditLogRoleARN", "autoNode", "channel", "channelGroup", "clusterRegistryConfig",
 			"deleteProtection", "externalAuthProviders", "cloudWatchlogForwarder", "s3LogForwarder")
 	case poolKind:
-		return driver.Under("spec", "autoscaling", "version", "labels", "taints", "tuningConfigs",
+		return driver.ChildPaths("spec", "autoscaling", "version", "labels", "taints", "tuningConfigs",
 			"autoRepair", "nodeDrainGracePeriod", "updateConfig")
 	case clusterapi.MachinePool:
 		if live.GetAnnotations()[clusterapi.ManagedBy] == "" {

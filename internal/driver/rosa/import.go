@@ -29,7 +29,7 @@ func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver
 	var found []driver.Imported
 	for _, m := range manifests {
 		if driver.KindOf(m.Object) == controlPlaneKind {
-			i := &importing{manifests: manifests, used: used, controlPlane: m, values: driver.NewExtract(), options: driver.NewExtract()}
+			i := &importing{manifests: manifests, used: used, controlPlane: m, values: driver.NewValuesBuilder(), options: driver.NewValuesBuilder()}
 			found = append(found, i.run())
 		}
 	}
@@ -53,7 +53,7 @@ type importing struct {
 	used            map[*driver.Manifest]bool
 	own             []*driver.Manifest
 	controlPlane    *driver.Manifest
-	values, options *driver.Extract
+	values, options *driver.ValuesBuilder
 	spec            cluster.Spec
 	problems        cluster.Problems
 }
@@ -102,7 +102,7 @@ func (i *importing) claim(kind driver.GroupKind, path cluster.Path, text string)
 	return nil
 }
 
-func (i *importing) copySpec(into *driver.Extract, to cluster.Path, m *driver.Manifest, except ...string) {
+func (i *importing) copySpec(into *driver.ValuesBuilder, to cluster.Path, m *driver.Manifest, except ...string) {
 	for _, key := range m.Document.Keys(specField) {
 		if !slices.Contains(except, key) {
 			into.Copy(to.Key(key), m, specField.Key(key))
@@ -134,10 +134,10 @@ func (i *importing) importNaming() {
 }
 
 // prune removes from an extract the fields of a spec that would be derived anyway.
-func (i *importing) prune(from *driver.Extract, at cluster.Path, spec, derived map[string]any) {
+func (i *importing) prune(from *driver.ValuesBuilder, at cluster.Path, spec, derived map[string]any) {
 	for path, value := range values.Walk(derived) {
 		if given, _ := values.Get(spec, path); reflect.DeepEqual(given, value) {
-			i.check(from.Prune(at.Join(path.Steps()...)))
+			i.check(from.Prune(at.Join(path.Segments()...)))
 		}
 	}
 }

@@ -37,7 +37,7 @@ func (Driver) Locate(object *driver.Object, field string) (cluster.Path, bool) {
 func placeOf(object *driver.Object, field cluster.Path) (cluster.Input, cluster.Path) {
 	kind := driver.KindOf(object)
 	if f, found := foundationOf(kind); found && !slices.Contains(f.inherited, string(field)) {
-		return cluster.InOptions, cluster.Path(f.option).Join(field.Steps()...)
+		return cluster.InOptions, cluster.Path(f.option).Join(field.Segments()...)
 	}
 	if kind != poolKind {
 		return cluster.InValues, field
@@ -46,5 +46,5 @@ func placeOf(object *driver.Object, field cluster.Path) (cluster.Input, cluster.
 	if field == "nodePoolName" {
 		return cluster.InValues, pool
 	}
-	return cluster.InValues, pool.Join(field.Steps()...)
+	return cluster.InValues, pool.Join(field.Segments()...)
 }

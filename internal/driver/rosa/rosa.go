@@ -50,9 +50,9 @@ func (Driver) Info() driver.Info {
 	}
 }
 
-// Decide names the cluster at Red Hat, and sets the references that the credential stands for.
-func (Driver) Decide(_ cluster.Template, spec cluster.Spec, env driver.Env) []driver.Decided {
-	return append([]driver.Decided{{Path: "rosaClusterName", Value: spec.Name}}, decideCredential(spec.Credential, env.Credentials)...)
+// ManagedValues names the cluster at Red Hat, and sets the references that the credential stands for.
+func (Driver) ManagedValues(_ cluster.Template, spec cluster.Spec, env driver.Env) []driver.ManagedValue {
+	return append([]driver.ManagedValue{{Path: "rosaClusterName", Value: spec.Name}}, decideCredential(spec.Credential, env.Credentials)...)
 }
 
 // namespaceOf gives each cluster its own namespace, because the controller names the default pools' objects alike for all clusters.

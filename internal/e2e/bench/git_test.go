@@ -111,7 +111,7 @@ func fleetName(i int) string { return fmt.Sprintf("cluster-%04d", i*7919%gitClus
 // gitJob brings a cluster to a revision, or deletes that revision.
 func gitJob(target *git.Target, operation cluster.Operation, name string, revision int) delivery.Job {
 	at := func(revision int) cluster.Plan {
-		plan, _ := target.Arrange(delivery.Order{Plan: cluster.Plan{Operation: cluster.Create, Org: "acme", Cluster: name, Objects: []cluster.Object{{
+		plan, _ := target.LayOut(delivery.LayoutInput{Plan: cluster.Plan{Operation: cluster.Create, Org: "acme", Cluster: name, Objects: []cluster.Object{{
 			Ref: cluster.Ref{Group: "cluster.x-k8s.io", Kind: "Cluster", Namespace: "org-acme", Name: name},
 			Manifest: fmt.Sprintf("apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata:\n  name: %s\n  namespace: org-acme\n"+
 				"spec:\n  topology:\n    classRef:\n      name: starter\n    version: v1.34.%d\n", name, revision),

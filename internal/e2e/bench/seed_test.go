@@ -116,7 +116,7 @@ func (f *fleet) seedDatabase(b *testing.B, pattern request.Preview) {
 			must(b, tx.AddCluster(ctx, c))
 			must(b, tx.Reserve(ctx, c, r.Plan))
 			must(b, tx.PutRequest(ctx, r, pattern.Template))
-			must(b, tx.Record(ctx, &r, cluster.Deliver, cluster.Person{}, "Applied to the hub."))
+			must(b, tx.RecordTransition(ctx, &r, cluster.Deliver, cluster.Person{}, "Applied to the hub."))
 			must(b, tx.AddRevision(ctx, r))
 		}
 		return nil

@@ -26,7 +26,7 @@ type Facts struct {
 	// Labels and OldLabels are the cluster's after and before the request.
 	Labels, OldLabels map[string]string
 	Clusters, Nodes   int
-	Lifetime          cluster.Span
+	Lifetime          cluster.Duration
 	Destructive       bool
 	// Extension is set on an update that changes nothing but the lifetime.
 	Extension bool

@@ -15,13 +15,13 @@ type Locks struct {
 	// Paths are patterns. Exempt are the places within them that Slipway itself fills in.
 	Paths, Exempt []cluster.Path
 	// Allowed are the states whose values a locked path may have: the operator's, and the cluster's own so far.
-	Allowed []cluster.Footprint
+	Allowed []cluster.Facts
 }
 
 const message = "is locked by the operator, and cannot be changed"
 
 // Check returns a problem for each locked value that differs, for the whole cluster or for one group of its machines.
-func (l Locks) Check(written cluster.Footprint) (problems cluster.Problems) {
+func (l Locks) Check(written cluster.Facts) (problems cluster.Problems) {
 	for _, path := range l.broken(written.Values, "") {
 		problems.Add(path, message)
 	}
@@ -79,8 +79,8 @@ func (l Locks) broken(data map[string]any, group string) (paths []cluster.Path) 
 
 // wholeList shortens a path to the first list within a pattern.
 func wholeList(path, pattern cluster.Path) cluster.Path {
-	steps := path.Steps()
-	for i := len(pattern.Steps()); i < len(steps); i++ {
+	steps := path.Segments()
+	for i := len(pattern.Segments()); i < len(steps); i++ {
 		if steps[i].IsIndex {
 			return cluster.Path("").Join(steps[:i]...)
 		}

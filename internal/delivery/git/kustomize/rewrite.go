@@ -63,7 +63,7 @@ func rewrite(d *values.Document, at cluster.Path, from, to any) error {
 			return rewriteItems(d, at, was, to)
 		}
 	}
-	return errors.Join(d.Unshare(at), d.Set(at, to))
+	return errors.Join(d.ExpandAliases(at), d.Set(at, to))
 }
 
 func rewriteFields(d *values.Document, at cluster.Path, from, to map[string]any) (err error) {
@@ -71,12 +71,12 @@ func rewriteFields(d *values.Document, at cluster.Path, from, to map[string]any)
 		if was, had := from[key]; had {
 			err = errors.Join(err, rewrite(d, at.Key(key), was, to[key]))
 		} else {
-			err = errors.Join(err, d.Unshare(at), d.Set(at.Key(key), to[key]))
+			err = errors.Join(err, d.ExpandAliases(at), d.Set(at.Key(key), to[key]))
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(from)) {
 		if _, stays := to[key]; !stays {
-			err = errors.Join(err, d.Unshare(at.Key(key)), d.Delete(at.Key(key)))
+			err = errors.Join(err, d.ExpandAliases(at.Key(key)), d.Delete(at.Key(key)))
 		}
 	}
 	return err
@@ -89,18 +89,18 @@ func rewriteItems(d *values.Document, at cluster.Path, from, to []any) (err erro
 	for i, item := range slices.Backward(from) {
 		stays := slices.ContainsFunc(to, func(other any) bool { return byName && nameOf(other) == nameOf(item) || reflect.DeepEqual(item, other) })
 		if !stays && len(from) > len(to) {
-			err, from = errors.Join(err, d.Unshare(at.Index(i)), d.Delete(at.Index(i))), slices.Delete(from, i, i+1)
+			err, from = errors.Join(err, d.ExpandAliases(at.Index(i)), d.Delete(at.Index(i))), slices.Delete(from, i, i+1)
 		}
 	}
 	for i, item := range to {
 		if i < len(from) {
 			err = errors.Join(err, rewrite(d, at.Index(i), from[i], item))
 		} else {
-			err = errors.Join(err, d.Unshare(at), d.Set(at.Index(i), item))
+			err = errors.Join(err, d.ExpandAliases(at), d.Set(at.Index(i), item))
 		}
 	}
 	for range from[min(len(to), len(from)):] {
-		err = errors.Join(err, d.Unshare(at.Index(len(to))), d.Delete(at.Index(len(to))))
+		err = errors.Join(err, d.ExpandAliases(at.Index(len(to))), d.Delete(at.Index(len(to))))
 	}
 	return err
 }

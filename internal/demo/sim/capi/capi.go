@@ -52,11 +52,11 @@ func New(site sim.Site) (sim.Backend, error) {
 			return sim.Backend{}, fmt.Errorf("template %s: %w", template.Name, err)
 		}
 		namespaces := site.Namespaces
-		if namespace := template.Basis.Namespace; namespace != "" {
+		if namespace := template.Upstream.Namespace; namespace != "" {
 			namespaces, classNamespaces = []string{namespace}, including(classNamespaces, namespace)
 		}
 		for _, namespace := range namespaces {
-			seeds = append(seeds, classSeed(class, namespace, template.Basis.Name))
+			seeds = append(seeds, classSeed(class, namespace, template.Upstream.Name))
 		}
 	}
 

@@ -42,7 +42,7 @@ func New(site sim.Site) (sim.Backend, error) {
 			}
 			// One provider for all, so that one credential suits them all.
 			status := sim.Map{"valid": true, "providers": []any{"infrastructure-docker"}, "config": defaults.Data(nil)}
-			backend.Seeds = append(backend.Seeds, chartSeed(clusterTemplate, namespace, template.Basis.Name, status))
+			backend.Seeds = append(backend.Seeds, chartSeed(clusterTemplate, namespace, template.Upstream.Name, status))
 		}
 		for _, name := range addOns {
 			backend.Seeds = append(backend.Seeds, chartSeed(serviceTemplate, namespace, name, sim.Map{"valid": true}))
