@@ -142,7 +142,12 @@ func (r *Request) ExpectDigest(digest string) error {
 }
 
 // Reject ends a pending request.
-func (r *Request) Reject(reason string) error { return r.move("rejected", Rejected, reason, Pending) }
+func (r *Request) Reject(reason string) error {
+	if r.State == Pending && r.Attempted {
+		return Refuse(Conflict, "Some of this request may be on the hub. Have it withdrawn, so that Slipway removes that.")
+	}
+	return r.move("rejected", Rejected, reason, Pending)
+}
 
 // RequestChanges hands a pending request back to its requester. It keeps what it has reserved, and loses its approvals.
 func (r *Request) RequestChanges(reason string) error {

@@ -27,4 +27,7 @@ const (
 	// RevisionAnnotation is on a cluster's main object from its second revision on.
 	// It tells a change that has reached the hub from one that is still on its way through Git.
 	RevisionAnnotation = MarkPrefix + "revision"
+	// RequestAnnotation names the request that last applied a main object to a hub. Like a commit's trailer,
+	// it is no part of the Plan, and lets a retry tell its own write from another request's.
+	RequestAnnotation = MarkPrefix + "request"
 )

@@ -13,6 +13,6 @@ type Inspector interface {
 	// and those that have been added to the cluster's own kustomization.
 	// It may answer from a fetch that was made after notBefore.
 	Inspect(ctx context.Context, plan cluster.Plan, notBefore time.Time) ([]cluster.File, error)
-	// LastRequest returns the id of the request in Slipway's last commit for a plan's cluster, or "" if there is none.
+	// LastRequest returns the id of the request in Slipway's last commit for a plan's cluster, or "" if there is none or it deleted the cluster.
 	LastRequest(ctx context.Context, plan cluster.Plan, notBefore time.Time) (string, error)
 }

@@ -67,7 +67,8 @@ func (run *faultRun) audit(lives []*life) (found complaints) {
 					story = append(story, entry.Type)
 				}
 			}
-			found.unless(strings.Join(story, " ") == want, "the %s of %s went %v (%s)", r.Kind, l.name, story, r.Outcome)
+			// A deletion that was held up across a restart is approved again.
+			found.unless(strings.ReplaceAll(strings.Join(story, " "), " SentBack Approved", "") == want, "the %s of %s went %v (%s)", r.Kind, l.name, story, r.Outcome)
 			found.unless(strings.Join(commits[r.ID], " ") == r.Commit && (r.Commit != "") == (l.target == "git"),
 				"the %s of %s has the commits %v, and reports %q", r.Kind, l.name, commits[r.ID], r.Commit)
 			delete(commits, r.ID)

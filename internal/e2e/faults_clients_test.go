@@ -59,8 +59,11 @@ func (run *faultRun) live(l *life, begun func()) {
 			theirs.Object["spec"] = fields{"paused": true}
 			run.hub.ApplyObject(run.t, theirs)
 		}
-		r = run.insist("admin", "/requests/"+r.ID+"/approve", fields{"digest": r.Digest})
-		for deadline := time.Now().Add(faultPatience); r.State == cluster.Approved; r = run.insist("dev", "/requests/"+r.ID, nil) {
+		for deadline := time.Now().Add(faultPatience); r.State.Open(); r = run.insist("dev", "/requests/"+r.ID, nil) {
+			// A deletion that was held up across a restart comes back for another approval.
+			if r.State == cluster.Pending {
+				run.insist("admin", "/requests/"+r.ID+"/approve", fields{"digest": r.Digest})
+			}
 			if time.Sleep(500 * time.Millisecond); time.Now().After(deadline) {
 				run.t.Fatalf("the request does not end: %+v", r)
 			}
@@ -107,6 +110,8 @@ func (run *faultRun) insist(as, path string, body fields) (r api.Request) {
 		case err == nil && reply.StatusCode < http.StatusMultipleChoices:
 			must(run.t, json.Unmarshal(text, &r))
 			return r
+		case ctx.Err() == nil && bytes.Contains(text, []byte("no telling whether")):
+			// A deletion is refused while the hub cannot be read.
 		case err == nil && reply.StatusCode != http.StatusServiceUnavailable, ctx.Err() != nil:
 			run.t.Fatalf("%s %s %s: %v %s", method, path, sent, err, text)
 		}

@@ -47,7 +47,7 @@ func TestPages(t *testing.T) {
 		devTab.Type(`[name="values:controlPlane.replicas"]`, "7")
 		review(devTab, "replicas: 7")
 		devTab.Follow("button", "Submit request")
-		adminTab.See("#decision", "has been edited")
+		adminTab.See("#decision", "has changed")
 		equal(t, "an Approve button beside the old manifests", adminTab.Eval(`!!document.querySelector("#approve")`), "false")
 		devTab.Follow("button", "Withdraw")
 		devTab.See("#request-head", "Withdrawn")

@@ -14,40 +14,29 @@ import (
 	"slipway.dev/slipway/web/api"
 )
 
-func TestARequestThatAFaultHoldsUpCanBeWithdrawnBetweenAttempts(t *testing.T) {
+func TestARequestThatIsWithdrawnDuringAWriteEndsOnceTheHubAnswers(t *testing.T) {
 	link := proxyTo(t, bareHub(t))
 	s := startSite(t, bareHub(t), "KUBECONFIG", link.kubeconfig)
 	dev, admin := s.as("dev"), s.as("admin")
 	r := dev.submit(starter("held", "hub", ""))
-	withdraw := func(u user) response { return u.post("/requests/"+r.ID+"/withdraw", fields{}) }
-
-	link.setDown(true)
-	admin.approve(r).expect(http.StatusOK)
-	eventually(t, "no word of a retry", func() bool { return strings.Contains(dev.request(r.ID).Outcome, "keeps trying") })
-	admin.send(http.MethodGet, "/orgs/acme/requests/"+r.ID, "").expect(http.StatusOK, `id="withdraw"`)
-	withdraw(s.as("dev2")).expect(http.StatusForbidden)
 
 	during := make(chan response)
 	link.atWrite.Store(new(func(_ func(http.ResponseWriter), w http.ResponseWriter) {
-		reply := withdraw(dev)
+		reply := dev.post("/requests/"+r.ID+"/withdraw", fields{})
 		link.down.Store(true)
 		http.Error(w, "the link is down", http.StatusBadGateway)
 		during <- reply
 	}))
-	link.setDown(false)
-	(<-during).expect(http.StatusConflict, "right now")
+	admin.approve(r).expect(http.StatusOK)
+	(<-during).expect(http.StatusOK, `"approved"`, `"stopping"`)
+	dev.post("/requests", starter("held", "git", "")).expect(http.StatusConflict, "The name is taken")
 
-	var reply response
-	eventually(t, &reply, func() bool { reply = withdraw(admin); return reply.status != http.StatusConflict })
-	reply.expect(http.StatusOK, `"withdrawn"`, "did not undo anything")
-	var queued int
-	must(t, s.database().QueryRow(`SELECT COUNT(*) FROM deliveries`).Scan(&queued))
-	equal(t, "deliveries in the queue", queued, 0)
 	link.setDown(false)
+	dev.awaitState(r, "withdrawn")
 	admin.deliver(dev.submit(starter("held", "hub", "")))
 }
 
-func TestWithdrawingAfterALostAnswerSaysThatTheChangeMayHaveArrived(t *testing.T) {
+func TestWithdrawingAfterALostAnswerFindsThatThePushArrived(t *testing.T) {
 	t.Parallel()
 	repository := filepath.Join(t.TempDir(), "gitops.git")
 	must(t, git.Init(t.Context(), repository, "main", map[string]string{"README.md": "Clusters\n"}))
@@ -63,18 +52,15 @@ func TestWithdrawingAfterALostAnswerSaysThatTheChangeMayHaveArrived(t *testing.T
 	eventually(t, "no word of a retry", func() bool { return strings.Contains(dev.request(r.ID).Outcome, "keeps trying") })
 	equal(t, "the commit is on the branch", strings.Contains(runGit(t, repository, "log", "main"), r.ID), true)
 
-	const doubt = "the change is in target git all the same"
 	tab := browser.Open(t)
 	tab.UseToken(dev.token)
 	tab.Visit(dev.url + "/orgs/acme/requests/" + r.ID)
-	tab.See("main", doubt)
 	tab.Inspect("request-held-up")
-	var reply response
-	eventually(t, &reply, func() bool {
-		reply = dev.post("/requests/"+r.ID+"/withdraw", fields{})
-		return reply.status != http.StatusConflict
-	})
-	reply.expect(http.StatusOK, `"withdrawn"`, doubt)
+	tab.Follow("button", "Withdraw")
+	tab.See("#decision", "Being stopped")
+	tab.Inspect("request-being-stopped")
+	link.setDown(false)
+	contains(t, "the outcome", dev.awaitState(r, "delivered").Outcome, "The withdrawal came too late")
 }
 
 func TestAWithdrawnRequestStillSaysWhyItsDeliveryFailed(t *testing.T) {

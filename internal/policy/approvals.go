@@ -36,6 +36,10 @@ func (a admission) checkApprovals() {
 		}
 		void, names = append(void, request.Approvals[i].ID), append(names, request.Approvals[i].Name)
 	}
+	// Without the hub's labels, another rule may seem to apply. Nothing is written until they are known.
+	if a.Effect.Unknown != "" {
+		return
+	}
 	var lost string
 	if len(names) > 0 {
 		lost = fmt.Sprintf("The approval of %s no longer counts, as they have lost the right to give it.", strings.Join(names, " and "))

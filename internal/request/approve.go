@@ -188,7 +188,7 @@ func (s *Service) reapplyRules(ctx context.Context, org, id string, how reading)
 		return fmt.Errorf("request %s: %w", id, err)
 	}
 	verdict, err := s.judge(ctx, s.Store.Queries, seen, a)
-	if err != nil || verdict.Refusal() != "" || seen.ChangesRequested {
+	if err != nil || verdict.Refusal() != "" || seen.ChangesRequested || a.effect.Unknown != "" {
 		return err
 	}
 	if verdict.SendBack != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/expect"
 	"slipway.dev/slipway/internal/hub/hubtest"
 	"slipway.dev/slipway/internal/request"
@@ -153,5 +154,82 @@ func TestCatchingUpTakesAClusterThatWasCreatedAgain(t *testing.T) {
 		expect.Equal(t, "workers", p.Live(main, liveWorkers), any(int64(6)))
 		p.Apply(p.Delete("c1"))
 		expect.Equal(t, "the cluster", p.Hub.Get(main), nil)
+	})
+}
+
+func TestAnApprovalThatHasWaitedThroughALongOutageIsGivenAgain(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(p.Create("c1", hub))
+		harmless, deletion := p.Approve(p.Submit(p.Create("c2", hub))), p.Approve(p.Submit(p.Delete("c1")))
+		p.Restart(11 * time.Minute)
+		expect.State(t, p.Finish(deletion), cluster.Pending, "Approve it again")
+		expect.State(t, p.Stored(harmless), cluster.Delivered)
+	})
+}
+
+func TestGitCanBeAheadWhereTheHubIsNot(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(withLifetime(p.Create("c1", git), "2h"))
+		backup := p.Backup()
+		p.Approve(p.Submit(withLifetime(p.Update("c1"), "30d")))
+		p.Deliver()
+		p.Restore(backup)
+		expect.Refused(t, expect.Err(p.TrySubmit(p.Delete("c1"))), cluster.Conflict, "Git has a later commit")
+	})
+}
+
+func TestAnotherRequestsWriteIsNotTakenForOnesOwn(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		withoutPool := p.Create("c1", hub).Spec.Values
+		p.Apply(withLifetime(p.Create("c1", hub, "machinePools.db.instanceType=m5.xlarge", "machinePools.db.replicas=3"), "7d"))
+		removal := p.Approve(p.Submit(withValues(p.Update("c1"), withoutPool)))
+		p.Hub.Intercept(func(hubtest.Call) error { return errors.New("connection reset") })
+		p.Deliver()
+		backup := p.Backup()
+		p.Finish(withdraw(t, p, removal))
+		p.Hub.Intercept(nil)
+		p.Apply(withLifetime(p.Update("c1"), "30d"))
+		objects := p.Hub.All()
+
+		p.Restore(backup)
+		expect.State(t, p.Finish(removal), cluster.DeliveryFailed, "until it has caught up")
+		expect.Equal(t, "objects", p.Hub.All(), objects)
+	}, "rosa")
+}
+
+func TestAnOldCreateDoesNotTakeANewerClusterOfItsName(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		old := p.Approve(p.Submit(withLifetime(p.Create("c1", hub), "2h")))
+		backup := p.Backup()
+		withdraw(t, p, old)
+		main := p.Apply(p.Create("c1", hub)).Plan.Main().Ref
+		p.Restore(backup)
+		expect.State(t, p.Finish(old), cluster.DeliveryFailed, "The name is taken")
+		expect.Equal(t, "version", p.Live(main, liveVersion), "v1.34.1")
+	})
+}
+
+func TestAClusterThatWasDeletedAfterTheBackupCanBeDeletedAgain(t *testing.T) {
+	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
+		p.Apply(p.Create("c1", target))
+		backup := p.Backup()
+		p.Apply(p.Delete("c1"))
+		p.Restore(backup)
+		p.Apply(p.Delete("c1"))
+		expect.Equal(t, "phase", p.Cluster("c1").Phase, cluster.Deleted)
+	})
+}
+
+func TestCatchingUpLeavesTheLifetimeOnRecordBehind(t *testing.T) {
+	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
+		p.Apply(withLifetime(p.Create("c1", target), "2h"))
+		backup := p.Backup()
+		p.Apply(withLifetime(p.Update("c1"), "30d"))
+		p.Restart(3 * time.Hour)
+		p.Restore(backup)
+		expect.Equal(t, "lifetime", p.Review(driftDraft(t, p, "c1", request.CatchUp)).Plan.Lifetime, 0)
+		p.Configure(func(_ *config.Config, org *config.Org) { org.Lifetime.Max = 60 * cluster.Day })
+		p.Apply(driftDraft(t, p, "c1", request.CatchUp))
+		expect.Equal(t, "lifetime", p.Cluster("c1").Expiry.Lifetime(), 60*cluster.Day)
 	})
 }

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -36,6 +37,12 @@ func (s *Service) previewCatchUp(ctx context.Context, caller identity.Caller, as
 		return Preview{}, cluster.Refuse(cluster.Conflict, "Slipway's database is up to date on %s.", c.Name)
 	}
 	draft.ahead = state.Ahead
+	if c.Expiry.Lifetime() > 0 {
+		// The lifetime on record may have been extended since, or be that of a former cluster of this name.
+		org, _ := s.Config.Org(c.Org)
+		draft.Spec.Lifetime = cmp.Or(org.Lifetime.Max.String(), cluster.Never)
+	}
+	lifetime := draft.Spec.Lifetime
 	if len(current.Plan.Files) > 0 {
 		err = s.readFromGit(ctx, c, &draft)
 	} else {
@@ -44,6 +51,7 @@ func (s *Service) previewCatchUp(ctx context.Context, caller identity.Caller, as
 	if err != nil {
 		return Preview{}, err
 	}
+	draft.Spec.Lifetime = lifetime
 	preview, err := s.previewFromGit(ctx, caller, draft, how)
 	if err != nil || !preview.Problems.Block() {
 		return preview, err

@@ -139,7 +139,11 @@ func (preview *Preview) settleLifetime(now time.Time) {
 	if operation == cluster.Delete {
 		return
 	}
-	lifetime, err := policy.Lifetime(preview.Limits, preview.Spec.Lifetime, operation == cluster.Create, preview.cluster.Expiry, now)
+	expiry := preview.cluster.Expiry
+	if preview.Plan.CatchesUp() {
+		expiry = cluster.Expiry{} // Its lifetime starts again.
+	}
+	lifetime, err := policy.Lifetime(preview.Limits, preview.Spec.Lifetime, operation == cluster.Create, expiry, now)
 	if err != nil {
 		preview.Problems.AddIn(cluster.InLifetime, "%v", err)
 	}

@@ -272,3 +272,17 @@ func TestAChangeWaitsWhileItsClusterCannotBeRead(t *testing.T) {
 		expect.State(t, p.Finish(r), cluster.Pending, "11 -> 4 nodes")
 	})
 }
+
+func TestAnOutageOfTheHubVoidsNoApproval(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		main := p.Apply(p.Create("c1", hub)).Plan.Main().Ref
+		p.EditOnHub(main, "metadata.labels.env", "prod")
+		p.SetRules(config.Rule{Name: "production", When: production.When, Approvals: new(1), Approvers: []string{"sre"}})
+		r := p.Approve(p.Submit(withLabel(p.Update("c1"), "team", "red")), sre)
+		p.SetHubReachable(false)
+		p.Deliver()
+		expect.State(t, p.Stored(r), cluster.Approved)
+		p.SetHubReachable(true)
+		expect.State(t, p.Finish(r), cluster.Delivered)
+	})
+}

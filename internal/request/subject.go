@@ -57,7 +57,7 @@ func (sub subject) checkClear(ctx context.Context, q store.Queries, draft Draft)
 	if err != nil {
 		return err
 	}
-	if last.State == cluster.DeliveryFailed && last.Attempted {
+	if last.Attempted && (last.State == cluster.DeliveryFailed || last.State == cluster.Pending) {
 		return cluster.Refuse(cluster.Conflict,
 			"The last request for %s may be partly on hub %s. Retry or withdraw it first, so that Slipway finds out.", sub.cluster.Name, sub.cluster.Hub)
 	}

@@ -37,7 +37,7 @@ type lastCommit struct {
 }
 
 // clusterCommits matches a commit's subject and its request, also within a message that a Git host has made by squashing.
-var clusterCommits = regexp.MustCompile(`(?ms)^(?:\* )?(?:Create|Update|Delete) cluster (\S+/\S+).*?^Slipway-Request: (\S+)$`)
+var clusterCommits = regexp.MustCompile(`(?ms)^(?:\* )?(Create|Update|Delete) cluster (\S+/\S+).*?^Slipway-Request: (\S+)$`)
 
 // find returns the commit that delivered a job, or the zero hash.
 func (h *history) find(at head, job delivery.Job) (plumbing.Hash, error) {
@@ -75,9 +75,14 @@ func (h *history) advance(to head) (follows bool, err error) {
 		}
 		for _, match := range clusterCommits.FindAllStringSubmatch(commit.Message, -1) {
 			// Of two in the same second, the one nearer the tip is read first, and is the later.
-			if commit.Committer.When.After(newest[match[1]].at) {
-				newest[strings.Clone(match[1])] = lastCommit{requestID: strings.Clone(match[2]), at: commit.Committer.When}
+			verb, name, requestID := match[1], match[2], match[3]
+			if !commit.Committer.When.After(newest[name].at) {
+				continue
 			}
+			if verb == verbs[cluster.Delete] {
+				requestID = "" // A cluster that has been deleted has no later state to catch up with.
+			}
+			newest[strings.Clone(name)] = lastCommit{requestID: strings.Clone(requestID), at: commit.Committer.When}
 		}
 		h.seen[hash] = true
 		queue = append(queue, commit.ParentHashes...)

@@ -42,6 +42,11 @@ func (w write) holdsPlan(job delivery.Job) bool {
 	if w.Main && (driver.RevisionOf(w.live) != job.Plan.Revision() || w.replaced(job.UID)) {
 		return false
 	}
+	// An object with no such annotation was written before Slipway set one.
+	writer := w.live.GetAnnotations()[cluster.RequestAnnotation]
+	if w.Main && writer != "" && writer != job.RequestID {
+		return false
+	}
 	return drift.Holds(w.live, w.desired, drift.OptionsFor(job.Driver, w.live).ByDesign)
 }
 

@@ -137,8 +137,13 @@ const maxConflicts = 5
 
 // store applies the object, unless someone has changed it since prepare saw it. A controller's writes to its status do not count.
 // client-go's RetryOnConflict is no use here: it reports a call that was cancelled as a success.
-func (w write) store(ctx context.Context) (*unstructured.Unstructured, error) {
+func (w write) store(ctx context.Context, requestID string) (*unstructured.Unstructured, error) {
 	desired := w.pinned()
+	if w.Main {
+		annotations := map[string]string{cluster.RequestAnnotation: requestID}
+		maps.Copy(annotations, desired.GetAnnotations())
+		desired.SetAnnotations(annotations)
+	}
 	if w.live != nil {
 		desired.SetResourceVersion(w.live.GetResourceVersion())
 	}
