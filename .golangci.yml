@@ -5,6 +5,7 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - lll
     - modernize
     - nilerr
     - nolintlint
@@ -12,6 +13,9 @@ linters:
     - unconvert
     - usestdlibvars
   settings:
+    lll:
+      line-length: 140
+      tab-width: 1
     modernize:
       disable: [stringsbuilder]
     staticcheck:

@@ -56,6 +56,7 @@ lint: $(TOOLS)/lint/bin/golangci-lint $(NODE_TOOLS)
 	go tool templ fmt -fail .
 	go tool templ generate -check
 	PATH="$(TOOLS)/lint/bin:$$PATH" golangci-lint run
+	go run .ci/style.go cmd internal web static
 	PATH="$(TOOLS)/lint/bin:$$PATH" shellcheck .ci/run .ci/capi/build.sh
 	.ci/node_modules/.bin/eslint --config .ci/eslint.config.js --max-warnings 0 static .ci/*.js
 	.ci/node_modules/.bin/tsc --project .ci/tsconfig.json

@@ -21,3 +21,11 @@ CREATE TABLE recounts (
     cluster_id  TEXT PRIMARY KEY REFERENCES clusters (id)
 );
 INSERT INTO recounts (cluster_id) SELECT id FROM clusters WHERE phase <> 'Deleted' AND (revision > 0 OR NOT discovered);
+
+-- Whether the last attempt at a delivery met a fault, which the outcome then names.
+ALTER TABLE requests ADD COLUMN held_up BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE requests SET held_up = TRUE
+    WHERE state IN ('approved', 'awaiting-merge') AND outcome LIKE 'Not delivered yet, and Slipway keeps trying: %';
+
+-- A plan says that it is for a Git target. Within a JSON string the quotes would be escaped, so only the key matches.
+UPDATE requests SET plan = '{"inGit":true,' || SUBSTR(plan, 2) WHERE plan LIKE '%"files":[%';

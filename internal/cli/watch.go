@@ -165,7 +165,7 @@ func (w *watcher) settled(ctx context.Context) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if strings.HasPrefix(r.Outcome, cluster.HeldUpBy) && r.Outcome != w.request.Outcome {
+		if r.HeldUp && r.Outcome != w.request.Outcome {
 			w.Err.Linef("%s", r.Outcome)
 		}
 		w.request = r.Request

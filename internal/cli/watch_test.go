@@ -53,9 +53,9 @@ func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
 }
 
 func TestAWatchSaysOnceWhatHoldsUpADelivery(t *testing.T) {
-	const fault = cluster.HeldUpBy + "connection refused"
+	const fault = "connection refused"
 	// This simulated portal has no entries. Each read of the request finds it a step further.
-	steps := []api.Request{{State: cluster.Approved}, {State: cluster.Approved, Outcome: fault}, {State: cluster.Approved, Outcome: fault}, {State: cluster.Delivered}}
+	steps := []api.Request{{State: cluster.Approved}, {State: cluster.Approved, Outcome: fault, HeldUp: true}, {State: cluster.Approved, Outcome: fault, HeldUp: true}, {State: cluster.Delivered}}
 	var reads atomic.Int64
 	portal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path.Base(r.URL.Path) {

@@ -74,6 +74,8 @@ type Plan struct {
 	BaseRevision int       `json:"baseRevision"`
 	// Objects are in the order in which they are applied.
 	Objects []Object `json:"objects"`
+	// InGit is set if the target is a Git repository.
+	InGit bool `json:"inGit,omitempty"`
 	// Files and Index are set for a Git target. The index file is shared with other
 	// clusters, so its edit is replayed on each tip and is not part of the payload.
 	Files []File `json:"files,omitempty"`
@@ -132,6 +134,11 @@ func (p Plan) CatchesUp() bool { return p.Operation == Update && !p.CatchUp.IsZe
 // RecreatesMain reports whether the review showed that the main object is gone, and is created anew.
 func (p Plan) RecreatesMain() bool {
 	return slices.Contains(p.Drift, Drift{Ref: p.Main().Ref, Overwritten: true})
+}
+
+// IsEntry reports whether the cluster is one entry of a values file, from which a chart renders its objects.
+func (p Plan) IsEntry() bool {
+	return slices.ContainsFunc(p.Files, func(file File) bool { return file.Entry })
 }
 
 // Holds reports whether ref is one of the plan's objects.

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -72,6 +71,8 @@ type Request struct {
 	ChangesRequested bool
 	// Outcome explains the state: a rejection's reason, a delivery's receipt, or what holds it up.
 	Outcome string
+	// HeldUp is set while a fault keeps an approved request from its target. Outcome names the fault.
+	HeldUp bool
 	// Commit is the one that delivered it or, until then, the last that Slipway made for its pull request.
 	Commit      string
 	CommitURL   string
@@ -160,12 +161,6 @@ func (r *Request) RequestChanges(reason string) error {
 	r.Approvals, r.ChangesRequested = nil, true
 	return nil
 }
-
-// HeldUpBy opens the Outcome of an approved request whose last attempt met a fault.
-const HeldUpBy = "Not delivered yet, and Slipway keeps trying: "
-
-// HeldUp reports whether a fault keeps an approved request from its target.
-func (r *Request) HeldUp() bool { return r.State == Approved && strings.HasPrefix(r.Outcome, HeldUpBy) }
 
 // Retry sends the same approved bytes again.
 func (r *Request) Retry() error {

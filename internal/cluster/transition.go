@@ -92,7 +92,7 @@ func (c Cluster) UIDFor(plan Plan) string {
 
 // Undone returns the cluster once an attempt at a plan has been given up, and the objects that it created are gone.
 func (c Cluster) Undone(plan Plan) Cluster {
-	if plan.Operation == Update && len(plan.Objects) > 1 && len(plan.Files) == 0 {
+	if plan.Operation == Update && len(plan.Objects) > 1 && !plan.InGit {
 		c.PartlyWritten = true
 	}
 	return c

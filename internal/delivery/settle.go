@@ -48,14 +48,14 @@ func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Res
 	case betweenSteps:
 		return s.awaitStep(ctx, string(waiting))
 	case limited:
-		return s.postpone(ctx, time.Until(limit.Until), cluster.HeldUpBy+limit.Error())
+		return s.retryAfterFault(ctx, time.Until(limit.Until), limit)
 	case errors.Is(result.Err, errStarting):
 		return tx.Reschedule(ctx, c.lease, stepPause)
 	case errors.Is(result.Err, context.Canceled):
 		return tx.Release(ctx, c.lease, 0)
 	default:
 		log.Warn("delivery will be retried", "cause", result.Err)
-		return s.postpone(ctx, backoff(c.lease), cluster.HeldUpBy+result.Err.Error())
+		return s.retryAfterFault(ctx, backoff(c.lease), result.Err)
 	}
 }
 
@@ -174,15 +174,20 @@ func (s settlement) awaitStep(ctx context.Context, summary string) error {
 			return err
 		}
 	}
-	return s.postpone(ctx, min(time.Duration(s.lease.Attempt)*stepPause, maxStepPause), summary)
+	return s.postpone(ctx, min(time.Duration(s.lease.Attempt)*stepPause, maxStepPause), summary, false)
 }
 
-func (s settlement) postpone(ctx context.Context, by time.Duration, cause string) error {
+func (s settlement) retryAfterFault(ctx context.Context, wait time.Duration, fault error) error {
+	return s.postpone(ctx, wait, "Not delivered yet, and Slipway keeps trying: "+fault.Error(), true)
+}
+
+func (s settlement) postpone(ctx context.Context, by time.Duration, cause string, isFault bool) error {
 	if err := s.tx.Release(ctx, s.lease, by); err != nil {
 		return err
 	}
 	if cause == s.request.Outcome {
 		return nil
 	}
-	return s.tx.NoteDelay(ctx, s.request, cause)
+	s.request.Outcome, s.request.HeldUp = cause, isFault
+	return s.tx.NoteDelay(ctx, s.request)
 }

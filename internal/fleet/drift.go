@@ -44,7 +44,7 @@ func (s *Service) RecentHandEdits(ctx context.Context, caller identity.Caller, o
 // HandEditsInTheWay returns the RecentHandEdits that keep a request from being delivered.
 func (s *Service) HandEditsInTheWay(ctx context.Context, caller identity.Caller, r cluster.Request) (HandEdits, error) {
 	waits := r.State == cluster.Pending || r.State == cluster.DeliveryFailed
-	if !waits || r.Plan.BaseRevision == 0 || len(r.Plan.Files) == 0 {
+	if !waits || r.Plan.BaseRevision == 0 || !r.Plan.InGit {
 		return HandEdits{}, nil
 	}
 	edits, err := s.RecentHandEdits(ctx, caller, r.Spec.Org, r.Spec.Name)

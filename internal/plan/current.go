@@ -111,7 +111,7 @@ func Removal(delivered cluster.Plan, revision int, adopted bool) cluster.Plan {
 	plan.CatchUp, plan.RefreshesTemplate, plan.Uncounted = cluster.Ahead{}, false, nil
 	plan.Changes, plan.Drift = nil, nil
 	// The namespace was there before, and others may keep things in it. Through Git it goes with the cluster's files.
-	if adopted && len(plan.Files) == 0 {
+	if adopted && !plan.InGit {
 		plan.Objects = slices.DeleteFunc(slices.Clone(plan.Objects), func(object cluster.Object) bool { return object.IsNamespace() })
 	}
 	return plan

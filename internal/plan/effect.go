@@ -126,7 +126,7 @@ func (s Subject) readChanged(state Revision, unchanged outlined, from, to []*dri
 func (s Subject) writtenFootprint(state outlined, plan cluster.Plan) (cluster.Facts, error) {
 	f := state.footprint()
 	f.Selectors = selectorsIn(state.in.Template.Credentials, nil, f)
-	if len(plan.Files) == 0 || plan.Unmarked {
+	if !plan.InGit || plan.Unmarked {
 		return f, nil
 	}
 	inFiles, filesErr := writtenObjects(plan)
@@ -191,7 +191,7 @@ func (s Subject) namespaces() (namespaces []string) {
 	kinds := s.Driver.Info().Writes
 	for _, plan := range []cluster.Plan{s.Previous, s.Plan} {
 		// A chart that renders an entry chooses the namespaces itself.
-		if len(plan.Files) > 0 && plan.Files[0].Entry {
+		if plan.IsEntry() {
 			continue
 		}
 		for _, object := range plan.Objects {

@@ -47,7 +47,7 @@ func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision clus
 	if state.Objects, err = hub.Target.Inspect(reading, revision); err != nil {
 		return State{Unknown: Unreadable(c.Hub, err).Error(), HubUnread: true}, nil
 	}
-	throughGit := len(revision.Files) > 0
+	throughGit := revision.InGit
 	state.UnrecordedWrites = c.PartlyWritten
 	main := state.Objects[revision.Main().Ref]
 	if main == nil {

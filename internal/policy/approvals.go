@@ -66,7 +66,7 @@ func (a admission) needsAnotherReview() string {
 	}
 	approved := request.ApprovedAt()
 	// A request can be withdrawn while it is held up, and a database that was restored since would not know.
-	heldUpAcrossRestart := request.HeldUp() && approved.Before(a.Started)
+	heldUpAcrossRestart := request.HeldUp && approved.Before(a.Started)
 	if heldUpAcrossRestart || a.Now.Sub(approved) > maxDelay {
 		return "It is destructive, and has waited through an outage since " + cluster.FormatTime(approved) + ". Approve it again if it is still wanted."
 	}

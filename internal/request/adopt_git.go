@@ -128,7 +128,7 @@ func (s *Service) matchDiscovered(ctx context.Context, caller identity.Caller, p
 		return cluster.Refuse(cluster.Conflict, "Slipway already manages %s, or has a request for it.", holder.Name)
 	case err != nil && cluster.CodeOf(err) != cluster.NotFound:
 		return err
-	case preview.Plan.Files[0].Entry:
+	case preview.Plan.IsEntry():
 		// A chart's objects bear no sign of their org, but are named after the entry's group, which is the org's.
 	case preview.cluster.Hub != "":
 		ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)

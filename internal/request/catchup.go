@@ -43,7 +43,7 @@ func (s *Service) previewCatchUp(ctx context.Context, caller identity.Caller, as
 		draft.Spec.Lifetime = cmp.Or(org.Lifetime.Max.String(), cluster.Never)
 	}
 	lifetime := draft.Spec.Lifetime
-	if len(current.Plan.Files) > 0 {
+	if current.Plan.InGit {
 		err = s.readFromGit(ctx, c, &draft)
 	} else {
 		err = s.readFromHub(ctx, c, current, &draft)

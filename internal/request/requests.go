@@ -103,7 +103,7 @@ func (s *Service) addVerdict(ctx context.Context, caller identity.Caller, detail
 
 // Diff returns what a plan changes, as a unified diff of manifests.
 func Diff(previous, next cluster.Plan) string {
-	if next.Operation == cluster.Adopt && len(next.Files) > 0 {
+	if next.Operation == cluster.Adopt && next.InGit {
 		return ""
 	}
 	after := next.Manifests()

@@ -32,7 +32,7 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 	}
 	job := delivery.Job{RequestID: preview.Draft.RequestID, Plan: preview.Plan, Previous: preview.Previous}
 	job.Driver, job.UID = s.Drivers[preview.Template.Driver], preview.cluster.UIDFor(preview.Plan)
-	if len(job.Plan.Files) > 0 {
+	if job.Plan.InGit {
 		gitCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 		defer cancel()
 		err := s.Targets[job.Plan.Target].Check(gitCtx, job)

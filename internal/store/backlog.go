@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"time"
-
-	"slipway.dev/slipway/internal/cluster"
 )
 
 // Backlog is the work that waits in one queue.
@@ -21,9 +19,9 @@ func backlogFields(b *Backlog) []any { return []any{&b.Name, &b.Waiting, millis{
 
 // DeliveryBacklogs returns one for each target that has deliveries queued. A pull request that only waits for people is none.
 func (q Queries) DeliveryBacklogs(ctx context.Context) ([]Backlog, error) {
-	return all(ctx, q, backlogFields, `SELECT d.target, COUNT(*), MIN(r.changed_at), MAX(CASE WHEN r.outcome LIKE $1 THEN r.outcome ELSE '' END)
-		FROM deliveries d JOIN requests r ON r.id = d.request_id WHERE r.state = 'approved' OR r.outcome LIKE $1
-		GROUP BY d.target ORDER BY d.target`, cluster.HeldUpBy+"%")
+	return all(ctx, q, backlogFields, `SELECT d.target, COUNT(*), MIN(r.changed_at), MAX(CASE WHEN r.held_up THEN r.outcome ELSE '' END)
+		FROM deliveries d JOIN requests r ON r.id = d.request_id WHERE r.state = 'approved' OR r.held_up
+		GROUP BY d.target ORDER BY d.target`)
 }
 
 // RenewalBacklog counts the users who have a refresh token, and returns those whom the identity provider has left unconfirmed.

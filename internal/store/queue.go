@@ -94,8 +94,8 @@ func (tx *Tx) Dequeue(ctx context.Context, lease Lease) error {
 	return err
 }
 
-// NoteDelay says on a request what holds its delivery up.
-func (tx *Tx) NoteDelay(ctx context.Context, r cluster.Request, cause string) error {
+// NoteDelay stores why a request's delivery waits: its Outcome, and whether that is a fault.
+func (tx *Tx) NoteDelay(ctx context.Context, r cluster.Request) error {
 	tx.notify(ClusterTopic(r.ClusterID))
-	return tx.exec(ctx, `UPDATE requests SET outcome = $2 WHERE id = $1`, r.ID, cause)
+	return tx.exec(ctx, `UPDATE requests SET outcome = $2, held_up = $3 WHERE id = $1`, r.ID, r.Outcome, r.HeldUp)
 }

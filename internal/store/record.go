@@ -28,7 +28,8 @@ func (tx *Tx) RecordTransition(ctx context.Context, r *cluster.Request, action c
 func (tx *Tx) SaveState(ctx context.Context, r cluster.Request) error {
 	tx.notify(OrgTopic(r.Spec.Org), ClusterTopic(r.ClusterID))
 	return tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5, changes_requested = $6,
-		commit_url = $7, pull_request = $8, stop = $9, attempted = $10, rule_name = $11, approvals_needed = $12 WHERE id = $1`,
+		commit_url = $7, pull_request = $8, stop = $9, attempted = $10, rule_name = $11, approvals_needed = $12,
+		held_up = (held_up AND outcome = $3) WHERE id = $1`,
 		r.ID, r.State, r.Outcome, r.Commit, millis{&r.ChangedAt}, r.ChangesRequested, r.CommitURL, asJSON{&r.PullRequest},
 		asJSON{&r.Stop}, r.Attempted, r.Rule, r.ApprovalsNeeded)
 }

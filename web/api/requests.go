@@ -33,6 +33,7 @@ type Request struct {
 	CreatedAt    time.Time         `json:"createdAt"`
 
 	Rule             string              `json:"rule,omitempty" doc:"The approval rule that applied."`
+	HeldUp           bool                `json:"heldUp,omitempty" doc:"True while a fault, which the outcome names, delays its delivery."`
 	Stopping         bool                `json:"stopping,omitempty" doc:"True while it waits for its target to confirm that it did not arrive."`
 	ChangesRequested bool                `json:"changesRequested,omitempty" doc:"True while a pending request waits to be edited. The outcome says why."`
 	Lifetime         string              `json:"lifetime,omitempty"`
@@ -63,7 +64,7 @@ func requestOf(r cluster.Request) Request {
 		Target: r.Spec.Target, BaseRevision: r.Plan.BaseRevision, Requester: r.Requester.Name, Reason: r.Reason,
 		Outcome: r.Outcome, Commit: r.Commit, Changes: r.Plan.Changes, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
 		Rule: r.Rule, ChangesRequested: r.ChangesRequested, Lifetime: r.Plan.Lifetime.String(), Allocations: allocationsOf(r.Spec),
-		Stopping: r.Stopping(), CommitURL: r.CommitURL, PullRequest: pullRequestOf(r.PullRequest),
+		HeldUp: r.HeldUp, Stopping: r.Stopping(), CommitURL: r.CommitURL, PullRequest: pullRequestOf(r.PullRequest),
 	}
 }
 

@@ -88,7 +88,7 @@ func planCards(previousSpec, spec cluster.Spec, previous, plan cluster.Plan) tem
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(plan.Files) > 0 {
+		if plan.InGit {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<section class=\"card\"><h2>In Git</h2><p class=\"muted\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

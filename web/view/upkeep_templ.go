@@ -296,7 +296,7 @@ func removalCard(page ClusterPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if len(page.Last.Plan.Files) > 0 && page.Last.State == cluster.Delivered {
+				if page.Last.Plan.InGit && page.Last.State == cluster.Delivered {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "The cluster's files are out of Git. A GitOps engine that prunes deletes these by itself. If yours does not, ")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -39,6 +39,7 @@ func (t *Target) Supports(driver string) bool { return t.layout.carries(driver) 
 // LayOut lays a plan out as files.
 func (t *Target) LayOut(order delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	plan, problems := t.layout.arrange(order)
+	plan.InGit = true
 	if problems.Block() || !plan.AcceptsEdits() {
 		return plan, problems
 	}

@@ -59,7 +59,7 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 	err := w.apply(hub.CollectWarnings(ctx, &warnings), options)
 	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
 		// Through Git, every field belongs to the GitOps engine, which is no news.
-		if !throughGit(job) {
+		if !job.Plan.InGit {
 			for _, cause := range causesOf(err) {
 				report(cluster.Warning, strings.TrimPrefix(cause.Field, "."), "this overwrites a change made there ("+cause.Message+")")
 			}
@@ -110,14 +110,12 @@ func needsNewObject(job delivery.Job, w write, renderer driver.Renderer) bool {
 
 // missing stops a delivery to the hub. Through Git, another commit may still bring what is missing.
 func (trial *DryRunResult) missing(job delivery.Job, what string) {
-	if throughGit(job) {
+	if job.Plan.InGit {
 		trial.Unchecked = "For now, " + what + "."
 	} else {
 		trial.Problems.AddIn(cluster.InTarget, "%s", what)
 	}
 }
-
-func throughGit(job delivery.Job) bool { return len(job.Plan.Files) > 0 }
 
 func causesOf(err error) []metav1.StatusCause {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
