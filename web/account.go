@@ -18,7 +18,8 @@ func (s *server) showAccount(w http.ResponseWriter, r *http.Request, caller iden
 
 func (s *server) renderAccount(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.AccountPage) (err error) {
 	page.Renewed = caller.Renewed
-	if page.Tokens, err = s.Identity.Tokens(r.Context(), caller); err == nil {
+	page.Tokens, err = s.Identity.Tokens(r.Context(), caller)
+	if err == nil {
 		s.render(w, r, status, view.Account(s.shell(r, view.AccountSection), page))
 	}
 	return err

@@ -41,7 +41,8 @@ func (s *server) exportAudit(contentType string, start func(io.Writer) func(api.
 					panic(http.ErrAbortHandler)
 				}
 			}
-			if query.After = rows.Next; query.After == "" {
+			query.After = rows.Next
+			if query.After == "" {
 				return nil
 			}
 		}

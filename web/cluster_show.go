@@ -19,16 +19,20 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 		return err
 	}
 	page := view.ClusterPage{ClusterDetail: detail}
-	if page.Upkeep, err = s.Requests.ClusterActions(r.Context(), caller, org, name); err != nil {
+	page.Upkeep, err = s.Requests.ClusterActions(r.Context(), caller, org, name)
+	if err != nil {
 		return err
 	}
-	if page.Drift, err = s.Fleet.Drift(r.Context(), caller, org, name); err != nil {
+	page.Drift, err = s.Fleet.Drift(r.Context(), caller, org, name)
+	if err != nil {
 		return err
 	}
-	if page.Edits, err = s.Fleet.RecentHandEdits(r.Context(), caller, org, name); err != nil {
+	page.Edits, err = s.Fleet.RecentHandEdits(r.Context(), caller, org, name)
+	if err != nil {
 		return err
 	}
-	if page.Removal, err = s.Fleet.Removal(r.Context(), caller, org, name); err != nil {
+	page.Removal, err = s.Fleet.Removal(r.Context(), caller, org, name)
+	if err != nil {
 		return err
 	}
 	if err := s.addTimeline(&page, r, caller); err != nil {
@@ -58,7 +62,8 @@ func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller ide
 	}
 	if before, _ := strconv.ParseInt(query.Get("before"), 10, 64); before > 0 {
 		page.Older = true
-		if history, err = s.Fleet.History(r.Context(), caller, page.Org, page.Name, before); err != nil {
+		history, err = s.Fleet.History(r.Context(), caller, page.Org, page.Name, before)
+		if err != nil {
 			return err
 		}
 	}

@@ -62,7 +62,8 @@ func (s *server) openLink(r *http.Request, caller identity.Caller, draft request
 		return nil, err
 	}
 	isNew := draft.Operation == cluster.Create && draft.Spec.Name == ""
-	if copies = copies && isNew; copies {
+	copies = copies && isNew
+	if copies {
 		original.Name, original.Template = "", draft.Spec.Template
 		draft.Spec = original
 	}
@@ -79,7 +80,8 @@ func (s *server) openLink(r *http.Request, caller identity.Caller, draft request
 	case isNew:
 		text = e.frame.Template.Starter
 	}
-	if text, err = withSets(text, query["set"], e.values.Schema); err != nil {
+	text, err = withSets(text, query["set"], e.values.Schema)
+	if err != nil {
 		return nil, cluster.Refuse(cluster.Invalid, "The link cannot fill in the form: %v.", err)
 	}
 	e.values.state = form.Start(text)

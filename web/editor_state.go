@@ -73,7 +73,8 @@ func beginEditing(ctx context.Context, requests *request.Service, caller identit
 		}
 	}
 	for s, raw := range map[*sheet]json.RawMessage{&e.values: t.Schema, &e.options: t.OptionsSchema, &e.labels: labelsSchema} {
-		if s.Schema, err = schema.Compile(raw); err != nil {
+		s.Schema, err = schema.Compile(raw)
+		if err != nil {
 			return nil, cluster.Refuse(cluster.Conflict, "The template %s cannot be used: %v", t.Name, err)
 		}
 	}
@@ -104,7 +105,8 @@ func readSpec(draft request.Draft, fields url.Values) request.Draft {
 func (e *editing) apply(post url.Values, files []values.Source) {
 	e.values.state, e.options.state, e.labels.state = e.values.Apply(post), e.options.Apply(post), e.labels.Apply(post)
 	e.pasted = len(files) > 0 || post.Get(e.values.Name) != post.Get(e.values.BaseName())
-	if e.draft.Sources = files; len(files) > 0 && e.untouched() {
+	e.draft.Sources = files
+	if len(files) > 0 && e.untouched() {
 		e.values.state = form.Start("")
 	}
 	if e.draft.Spec.Name == "" && !e.pasted {

@@ -35,7 +35,8 @@ func (s *server) requestGitAdoption(w http.ResponseWriter, r *http.Request, call
 func (s *server) renderGitAdoption(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, refusal string) (err error) {
 	draft := gitAdoptionOf(r)
 	page := view.GitAdoptionPage{Asked: draft.Spec, Path: r.FormValue("path"), Refusal: refusal}
-	if page.Targets, err = s.Requests.GitTargets(caller, draft.Spec.Org); err == nil && page.Path != "" {
+	page.Targets, err = s.Requests.GitTargets(caller, draft.Spec.Org)
+	if err == nil && page.Path != "" {
 		page.Preview, err = s.Requests.Review(r.Context(), caller, draft)
 	}
 	if err == nil {

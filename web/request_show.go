@@ -14,10 +14,12 @@ func (s *server) showRequest(w http.ResponseWriter, r *http.Request, caller iden
 }
 
 func (s *server) renderRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.RequestPage) (err error) {
-	if page.Detail, err = s.Requests.Request(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id")); err != nil {
+	page.Detail, err = s.Requests.Request(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
+	if err != nil {
 		return err
 	}
-	if page.Edits, err = s.Fleet.HandEditsInTheWay(r.Context(), caller, page.Request); err == nil {
+	page.Edits, err = s.Fleet.HandEditsInTheWay(r.Context(), caller, page.Request)
+	if err == nil {
 		s.render(w, r, status, view.Request(s.shell(r, view.RequestsSection), page))
 	}
 	return err

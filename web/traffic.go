@@ -51,7 +51,8 @@ func isStream(route string) bool { return route == "/live" || strings.HasSuffix(
 
 func (s *server) measure(r *http.Request, status int, took time.Duration) {
 	route := routeOf(r)
-	if s.traffic.Metrics.Answered(route, r.Method, cmp.Or(status, http.StatusOK)); !isStream(route) {
+	s.traffic.Metrics.Answered(route, r.Method, cmp.Or(status, http.StatusOK))
+	if !isStream(route) {
 		s.traffic.Metrics.AnswerTook(route, took)
 	}
 }

@@ -71,7 +71,8 @@ func runs(command *cobra.Command, do task, formats ...string) *cobra.Command {
 
 func signedIn(do task) task {
 	return func(ctx context.Context, s *cli.Session, argument string) (err error) {
-		if s.Client, err = client.FromEnvironment(); err != nil {
+		s.Client, err = client.FromEnvironment()
+		if err != nil {
 			return err
 		}
 		return do(ctx, s, argument)

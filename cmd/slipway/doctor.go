@@ -18,7 +18,8 @@ func doctorCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			klog.SetLogger(logr.Discard()) // The report has what client-go would log.
 			report := app.Doctor(command.Context(), configFile)
-			if report.Print(command.OutOrStdout()); report.Failed() {
+			report.Print(command.OutOrStdout())
+			if report.Failed() {
 				return cli.ErrReported
 			}
 			return nil

@@ -125,7 +125,8 @@ func submits(command *cobra.Command, order *cli.RequestFlags, aim func(argument 
 	flags.StringVar(&order.Digest, "digest", "", "refuse unless the request has this digest, as a dry run gave it")
 	dryRun := flags.Bool("dry-run", false, "check and print the request, and do not make it")
 	return callsOrg(command, func(ctx context.Context, s *cli.Session, argument string) error {
-		if aim(argument); *dryRun {
+		aim(argument)
+		if *dryRun {
 			return s.DryRun(ctx, *order)
 		}
 		if err := needs(s, "--dry-run"); err != nil {

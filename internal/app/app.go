@@ -71,14 +71,16 @@ func LoadConfig(file string) (*config.Config, error) {
 // New opens the database and prepares the rest. It calls no hub, Git remote or identity provider.
 func New(ctx context.Context, file string, log *slog.Logger, options Options) (_ *App, err error) {
 	a := &App{file: file, log: log, options: options, signals: make(chan os.Signal, 1)}
-	if a.text, err = os.ReadFile(file); err != nil {
+	a.text, err = os.ReadFile(file)
+	if err != nil {
 		return nil, err
 	}
 	cfg, err := LoadConfig(file)
 	if err != nil {
 		return nil, err
 	}
-	if a.store, err = OpenStore(ctx, cfg, log); err != nil {
+	a.store, err = OpenStore(ctx, cfg, log)
+	if err != nil {
 		return nil, err
 	}
 	a.streams, a.endStreams = context.WithCancel(context.WithoutCancel(ctx))
@@ -119,7 +121,8 @@ func (a *App) newInstance(cfg *config.Config, previous *instance) (*instance, er
 
 func (a *instance) build(parts *platform.Platform, previous *instance) (err error) {
 	cfg, log := parts.Config, a.log
-	if parts.Catalog, err = catalog.New(parts.Drivers, schemas.FS, cfg.Templates); err != nil {
+	parts.Catalog, err = catalog.New(parts.Drivers, schemas.FS, cfg.Templates)
+	if err != nil {
 		return fmt.Errorf("templates: %w", err)
 	}
 	a.catalog = parts.Catalog

@@ -30,7 +30,8 @@ func gitTarget(remote config.Git) (delivery.Target, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pullRequests: %w", err)
 	}
-	if options.Token = token; remote.PullRequests.App != nil && password == "" {
+	options.Token = token
+	if remote.PullRequests.App != nil && password == "" {
 		options.Username = forge.AppUser
 	}
 	target, err := git.New(options)
@@ -43,10 +44,12 @@ func gitTarget(remote config.Git) (delivery.Target, error) {
 // gitHost returns the host's API, and the token for it.
 func gitHost(remote config.Git, settings config.PullRequests) (host forge.Host, token func(context.Context) (string, error), err error) {
 	options := forge.Options{Kind: settings.Host, API: settings.APIURL, Repository: settings.Repository, Base: remote.Branch}
-	if options.Transport, err = git.Transport(remote.CAFile); err != nil {
+	options.Transport, err = git.Transport(remote.CAFile)
+	if err != nil {
 		return nil, nil, err
 	}
-	if options.Token, err = settings.Token.Read(); err != nil {
+	options.Token, err = settings.Token.Read()
+	if err != nil {
 		return nil, nil, err
 	}
 	token = func(context.Context) (string, error) { return options.Token, nil }
@@ -55,7 +58,8 @@ func gitHost(remote config.Git, settings config.PullRequests) (host forge.Host, 
 		if err != nil {
 			return nil, nil, err
 		}
-		if options.App, err = forge.NewApp(options, app.ID, key); err != nil {
+		options.App, err = forge.NewApp(options, app.ID, key)
+		if err != nil {
 			return nil, nil, err
 		}
 		token = options.App.Token

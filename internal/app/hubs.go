@@ -40,7 +40,8 @@ type hubKey struct {
 func (a *instance) hub(h config.Hub, parts *platform.Platform, running map[hubKey]*watchedHub) (*watchedHub, error) {
 	content, _ := os.ReadFile(h.Kubeconfig) // Connect reports a file that cannot be read.
 	key := hubKey{h.Name, h.Kubeconfig, h.Context, strings.Join(h.Drivers, ","), sha256.Sum256(content), parts.Config.Timeline.ExpectedTime.Duration}
-	if a.hubs[key] = running[key]; a.hubs[key] == nil {
+	a.hubs[key] = running[key]
+	if a.hubs[key] == nil {
 		client, err := hub.Connect(h.Name, h.Kubeconfig, h.Context)
 		if err != nil {
 			return nil, err

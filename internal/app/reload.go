@@ -72,7 +72,8 @@ func (a *App) reload(current *instance) (*instance, health.ConfigStatus) {
 	if err == nil {
 		needRestart := keepFixedKeys(cfg, current.config)
 		var next *instance
-		if next, err = a.newInstance(cfg, current); err == nil {
+		next, err = a.newInstance(cfg, current)
+		if err == nil {
 			return next, health.ConfigStatus{File: a.file, LoadedAt: time.Now(), NeedRestart: needRestart}
 		}
 	}

@@ -30,7 +30,8 @@ func (p *Provider) user(ctx context.Context, provider *endpoints, signed claims,
 	}
 	if claim == nil && provider.UserInfoEndpoint() != "" {
 		var err error
-		if fetched, err = provider.userInfo(ctx, token); err != nil {
+		fetched, err = provider.userInfo(ctx, token)
+		if err != nil {
 			return cluster.User{}, err
 		}
 		if fetched.text("sub") != subject {

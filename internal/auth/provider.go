@@ -96,7 +96,8 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (us
 	if attempt.Nonce == "" || signed.text("nonce") != attempt.Nonce {
 		return user, "", unverified(errors.New("the ID token has the nonce of another sign-in"))
 	}
-	if user, err = p.user(ctx, provider, signed, token); err != nil {
+	user, err = p.user(ctx, provider, signed, token)
+	if err != nil {
 		return user, "", err
 	}
 	sealed, err = p.seal(user.ID, token.RefreshToken)

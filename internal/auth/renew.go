@@ -35,7 +35,8 @@ func (p *Provider) Renew(ctx context.Context, userID string, sealed Sealed) (use
 	if err != nil {
 		return user, sealed, renewalError(err)
 	}
-	if next, err = p.seal(userID, token.RefreshToken); err != nil {
+	next, err = p.seal(userID, token.RefreshToken)
+	if err != nil {
 		return user, sealed, err
 	}
 	current, err := provider.renewedClaims(ctx, token)

@@ -115,7 +115,8 @@ func chartFiles(entries *tar.Reader) (map[string][]byte, error) {
 		if header.Size > maxFileBytes {
 			return nil, tooLarge(name, maxFileBytes)
 		}
-		if found[name], err = io.ReadAll(entries); err != nil {
+		found[name], err = io.ReadAll(entries)
+		if err != nil {
 			return nil, err
 		}
 	}

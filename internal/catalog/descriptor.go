@@ -40,7 +40,8 @@ func readDescriptor(document *values.Document) (cluster.Template, []mention, err
 	}
 	t.Networks = d.networks()
 	if settings, ok := data["settings"]; ok {
-		if t.Settings, err = json.Marshal(settings); err != nil {
+		t.Settings, err = json.Marshal(settings)
+		if err != nil {
 			return cluster.Template{}, nil, err
 		}
 	}

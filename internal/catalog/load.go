@@ -48,7 +48,8 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 	if err != nil {
 		return cluster.Template{}, err
 	}
-	if t.Title = cmp.Or(t.Title, name); len(t.Schema) == 0 {
+	t.Title = cmp.Or(t.Title, name)
+	if len(t.Schema) == 0 {
 		t.Schema = json.RawMessage("{}")
 	}
 	if _, err := schema.Compile(t.Schema); err != nil {

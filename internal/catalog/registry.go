@@ -110,7 +110,8 @@ func keep(name string, content []byte) error {
 		return err
 	}
 	_, err = draft.Write(content)
-	if err = errors.Join(err, draft.Close()); err != nil {
+	err = errors.Join(err, draft.Close())
+	if err != nil {
 		return errors.Join(err, os.Remove(draft.Name()))
 	}
 	return os.Rename(draft.Name(), name)

@@ -41,7 +41,8 @@ func (s *Session) confirm(ctx context.Context, r api.RequestDetail) error {
 	s.review(s.Err, r)
 	s.Err.write("\nApprove exactly this? [y/N] ")
 	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(terminal).ReadString('\n') })
-	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if err != nil || answer != "y" && answer != "yes" {
 		return cmp.Or(ctx.Err(), errors.New("nothing was approved"))
 	}
 	return nil

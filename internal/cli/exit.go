@@ -77,7 +77,8 @@ func (s *Screen) Report(err error) {
 	case client.TokenUnknown(err):
 		s.Linef("slipway: the portal does not accept the token: run slipway login, or set a valid %s", client.TokenVariable)
 	default:
-		if s.findings(append(problem.Errors, problem.Warnings...)); len(problem.Errors) == 0 || problem.Status != http.StatusUnprocessableEntity {
+		s.findings(append(problem.Errors, problem.Warnings...))
+		if len(problem.Errors) == 0 || problem.Status != http.StatusUnprocessableEntity {
 			s.Linef("slipway: %v", err)
 		}
 	}

@@ -37,7 +37,8 @@ func encoded[T any](s *Screen, format string, value T) bool {
 	if err == nil && format == YAML {
 		text, err = yaml.JSONToYAML(text)
 	}
-	if s.Data(string(text)); err != nil {
+	s.Data(string(text))
+	if err != nil {
 		s.err = err
 	}
 	return true

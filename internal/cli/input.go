@@ -19,7 +19,8 @@ func ReadSources(names []string, stdin io.Reader) ([]values.Source, error) {
 	sources := make([]values.Source, len(names))
 	for i, name := range names {
 		var err error
-		if sources[i], err = readSource(name, stdin); err != nil {
+		sources[i], err = readSource(name, stdin)
+		if err != nil {
 			return nil, err
 		}
 	}

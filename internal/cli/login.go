@@ -18,7 +18,8 @@ func (s *Session) Login(ctx context.Context, address string, openBrowser bool) e
 	if err != nil {
 		return err
 	}
-	if address, err = stored.Portal(address); err != nil {
+	address, err = stored.Portal(address)
+	if err != nil {
 		return Misuse("name the portal, as in: slipway login https://slipway.example.com")
 	}
 	machine, err := os.Hostname()
@@ -37,7 +38,8 @@ func (s *Session) Login(ctx context.Context, address string, openBrowser bool) e
 		return err
 	}
 	// Another login may have ended meanwhile.
-	if stored, err = client.LoadCredentials(); err != nil {
+	stored, err = client.LoadCredentials()
+	if err != nil {
 		return err
 	}
 	former := stored.Tokens[address]
@@ -65,7 +67,8 @@ func (s *Session) Logout(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	if address, err = stored.Portal(address); err != nil {
+	address, err = stored.Portal(address)
+	if err != nil {
 		return err
 	}
 	token := stored.Tokens[address]

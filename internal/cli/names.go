@@ -40,7 +40,8 @@ func namesOf[T any](items []T, name func(T) (word, description string)) []string
 	names := make([]string, len(items))
 	for i, item := range items {
 		word, description := name(item)
-		if names[i] = plain(word).safe(); description != "" {
+		names[i] = plain(word).safe()
+		if description != "" {
 			names[i] += "\t" + plain(description).safe()
 		}
 	}

@@ -80,7 +80,8 @@ func (s *Session) Request(ctx context.Context, idOrName string) error {
 // review shows the diff, and what goes into Git beside or in place of the manifests. It ends with the facts,
 // so that a long diff does not push them off the screen.
 func (s *Session) review(screen *Screen, r api.RequestDetail) {
-	if screen.diff(r.Diff); r.Diff != "" {
+	screen.diff(r.Diff)
+	if r.Diff != "" {
 		screen.Linef("")
 	}
 	for _, file := range r.Files {

@@ -56,7 +56,8 @@ func (s *Session) Submit(ctx context.Context, order RequestFlags, wait Wait) err
 }
 
 func (s *Session) leaveUnchanged(ctx context.Context, p api.Preview, wait Wait) error {
-	if s.Err.findings(p.Warnings); !encoded(s.Out, s.Output, p) {
+	s.Err.findings(p.Warnings)
+	if !encoded(s.Out, s.Output, p) {
 		s.Out.Linef("%s/%s is unchanged, so no request was made.", p.Org, p.Cluster)
 	}
 	if !wait.On {
@@ -100,7 +101,8 @@ func (s *Session) Diff(ctx context.Context, name string, order *RequestFlags) er
 	} else if payload.SameManifests {
 		text = ""
 	}
-	if s.Out.diff(text); err == nil && text != "" {
+	s.Out.diff(text)
+	if err == nil && text != "" {
 		return ErrReported
 	}
 	return err
@@ -128,7 +130,8 @@ func (s *Session) difference(ctx context.Context, name string, order *RequestFla
 
 func (s *Session) proposal(ctx context.Context, order RequestFlags) (p client.Proposal, err error) {
 	p.Submission = order.Submission
-	if p.Uploads, err = s.uploads(ctx, order); err != nil {
+	p.Uploads, err = s.uploads(ctx, order)
+	if err != nil {
 		return p, err
 	}
 	if err := s.settleOrg(ctx); err != nil {
@@ -149,7 +152,8 @@ func (s *Session) proposal(ctx context.Context, order RequestFlags) (p client.Pr
 			return p, err
 		}
 		// The labels are sent whole, so the portal must know which revision they were read from.
-		if labels = c.Labels; p.BaseRevision == nil {
+		labels = c.Labels
+		if p.BaseRevision == nil {
 			p.BaseRevision = &c.Revision
 		} else if *p.BaseRevision != c.Revision && !order.ResetLabels {
 			return p, exit{Conflict, fmt.Errorf("%s is now at revision %d, so --label cannot start from the labels of revision %d", c.Name, c.Revision, *p.BaseRevision)}

@@ -33,7 +33,8 @@ func (s *Session) Template(ctx context.Context, name string) error {
 	}
 	switch s.Output {
 	case Values:
-		if s.Out.Data(t.Starter); t.Starter == "" {
+		s.Out.Data(t.Starter)
+		if t.Starter == "" {
 			s.Err.Linef("A new form of %s opens empty. -o defaults and -o schema show what can be set.", t.Name)
 		}
 	case Defaults:

@@ -108,7 +108,8 @@ func (w *watcher) lost(err error) {
 
 func (w *watcher) show(e api.Entry) {
 	w.outdated = w.outdated || e.Kind == cluster.RequestEntry || e.Kind == cluster.PhaseEntry
-	if w.begun = w.begun || e.RequestID == w.requestID; !w.begun {
+	w.begun = w.begun || e.RequestID == w.requestID
+	if !w.begun {
 		return
 	}
 	if w.asJSON {
@@ -129,7 +130,8 @@ func (w *watcher) show(e api.Entry) {
 		w.warned[subject] = news
 	}
 	text := w.screen.painted(plain(subject).safe(), e.Tone)
-	if news = strings.TrimSpace(news + " " + e.Link); news != "" {
+	news = strings.TrimSpace(news + " " + e.Link)
+	if news != "" {
 		text += ": " + plain(news).safe()
 	}
 	w.screen.write(e.Time.Local().Format(time.TimeOnly) + "  " + text + "\n")
@@ -139,7 +141,8 @@ func describe(e api.Entry) (subject, news string) {
 	words := func(words ...string) string { return strings.Join(strings.Fields(strings.Join(words, " ")), " ") }
 	switch e.Kind {
 	case cluster.RequestEntry:
-		if subject = "Request " + e.Type; e.Actor != "" {
+		subject = "Request " + e.Type
+		if e.Actor != "" {
 			subject += " by " + e.Actor
 		}
 		if !strings.EqualFold(e.Type, e.Status) {

@@ -35,7 +35,8 @@ func (c *Client) Follow(ctx context.Context, f *Follower) error {
 	var lost bool
 	for pause := c.pause; ; pause = min(2*pause, 10*c.pause) {
 		done, err := c.stream(ctx, f, func() {
-			if pause = c.pause; lost {
+			pause = c.pause
+			if lost {
 				lost = false
 				f.Lost(nil)
 			}
@@ -104,7 +105,8 @@ func (c *Client) stream(ctx context.Context, f *Follower, connected func()) (boo
 func (c *Client) finish(ctx context.Context, f *Follower) (bool, error) {
 	done, err := f.Done(ctx)
 	if done && err == nil {
-		if err = c.catchUp(ctx, f); Status(err) == http.StatusNotFound {
+		err = c.catchUp(ctx, f)
+		if Status(err) == http.StatusNotFound {
 			err = nil
 		}
 	}

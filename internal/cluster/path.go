@@ -139,7 +139,8 @@ func splitPath(text string) ([]PathSegment, error) {
 		}
 		if len(steps) > 0 {
 			var dotted bool
-			if text, dotted = strings.CutPrefix(text, "."); !dotted {
+			text, dotted = strings.CutPrefix(text, ".")
+			if !dotted {
 				return nil, fmt.Errorf("a dot is missing before %q", text)
 			}
 		}
@@ -160,7 +161,8 @@ func cutKey(text string) (key, rest string, err error) {
 	end := 0
 	for ; end < len(text) && text[end] != '.' && text[end] != '['; end++ {
 		if text[end] == '\\' {
-			if end++; end == len(text) {
+			end++
+			if end == len(text) {
 				return "", "", errors.New("it ends in a backslash")
 			}
 		}

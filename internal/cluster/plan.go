@@ -156,7 +156,8 @@ func (p Plan) AcceptsEdits() bool {
 func (p Plan) Digest() string {
 	parts := []string{string(p.Operation), p.Org, p.Cluster, p.Target, strconv.Itoa(p.BaseRevision), p.Manifests(), p.Index}
 	for _, file := range p.Files {
-		if parts = append(parts, file.Path, file.Content); file.Replaces != "" {
+		parts = append(parts, file.Path, file.Content)
+		if file.Replaces != "" {
 			parts = append(parts, file.Replaces)
 		}
 	}

@@ -49,7 +49,8 @@ func (c *Config) checkIdentity(found *mistakes) {
 func (c *Config) checkGroups(found *mistakes, key cluster.Path, groups []string) {
 	for i, group := range groups {
 		prefix, name, _ := strings.Cut(group, ":")
-		switch prefix += ":"; {
+		prefix += ":"
+		switch {
 		case prefix != SubjectPrefix && prefix != EmailPrefix || !strings.HasPrefix(group, prefix):
 		case name == "" || name != strings.TrimSpace(name):
 			found.add(key.Index(i), "needs a user right after %s, with no space", prefix)

@@ -96,7 +96,8 @@ func (c *Config) resolvePaths(folder string) {
 		if git := target.Git; git != nil {
 			paths = append(paths, &git.Password.File, &git.SSHKey.File, &git.CAFile, &git.KnownHosts)
 			if pulls := git.PullRequests; pulls != nil {
-				if paths = append(paths, &pulls.Token.File); pulls.App != nil {
+				paths = append(paths, &pulls.Token.File)
+				if pulls.App != nil {
 					paths = append(paths, &pulls.App.PrivateKey.File)
 				}
 			}

@@ -64,7 +64,8 @@ func (g *Git) setHostDefaults() {
 		kind, p.APIURL = p.Host, strings.TrimSuffix(cmp.Or(p.APIURL, site+apiPaths[p.Host]), "/")
 		// A host that is served under a path has it in its HTTPS URLs, and not in its SSH ones.
 		root, standard := strings.CutSuffix(p.APIURL, apiPaths[kind])
-		if p.Repository = repository; strings.HasPrefix(page, root+"/") && endpoint.Protocol == "https" {
+		p.Repository = repository
+		if strings.HasPrefix(page, root+"/") && endpoint.Protocol == "https" {
 			p.Repository = strings.TrimPrefix(page, root+"/")
 		} else if standard && endpoint.Protocol == "ssh" {
 			page = root + "/" + repository

@@ -28,7 +28,8 @@ func (s Secret) Read() (string, error) {
 		}
 		value, source = string(content), "file "+s.File
 	}
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return "", fmt.Errorf("%s is empty", source)
 	}
 	return value, nil

@@ -32,7 +32,8 @@ func TestAnAttemptLastsWhileItsLeaseIsRenewedAndEndsBeforeThatLapses(t *testing.
 		held, letGo := (&Worker{Store: db}).hold(ctx, leases[0])
 		defer letGo()
 		time.Sleep(3 * leaseLength)
-		if synctest.Wait(); held.Err() != nil {
+		synctest.Wait()
+		if held.Err() != nil {
 			t.Fatal("the attempt was ended while its lease was being renewed")
 		}
 

@@ -59,7 +59,8 @@ func (s *DeletionTracker) Run(ctx context.Context) {
 			if !c.Removing {
 				continue // Someone else is deleting it.
 			}
-			if looked[c.ID] = before[c.ID]; time.Since(before[c.ID]) >= min(time.Since(c.ChangedAt)/5, maxSweepPause) {
+			looked[c.ID] = before[c.ID]
+			if time.Since(before[c.ID]) >= min(time.Since(c.ChangedAt)/5, maxSweepPause) {
 				looked[c.ID], err = time.Now(), errors.Join(err, s.sweep(ctx, c))
 			}
 		}
@@ -93,11 +94,13 @@ func (s *DeletionTracker) sweep(ctx context.Context, c cluster.Cluster) error {
 	}
 	found := known
 	if known.FinishedBy != "" {
-		if found, err = s.finish(ctx, c, request, known); err != nil {
+		found, err = s.finish(ctx, c, request, known)
+		if err != nil {
 			return err
 		}
 	}
-	if found.Left, err = s.Hub.Leftovers(ctx, request.Plan); err != nil {
+	found.Left, err = s.Hub.Leftovers(ctx, request.Plan)
+	if err != nil {
 		return err
 	}
 	changed := !slices.Equal(found.Left, known.Left) || found.Trouble != known.Trouble

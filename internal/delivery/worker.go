@@ -120,7 +120,8 @@ func (w *Worker) attempt(ctx context.Context, target string, leases []store.Leas
 	// A result that cannot be recorded goes back to the queue, or its lease would keep the target from everyone.
 	record := func(c claim, result Result) error {
 		err := w.Store.Write(lasting, func(tx *store.Tx) error { return w.conclude(lasting, tx, c, result) })
-		if w.report(ctx, "recording the delivery of request "+c.request.ID, err); err != nil {
+		w.report(ctx, "recording the delivery of request "+c.request.ID, err)
+		if err != nil {
 			return release(c.lease, backoff(c.lease))
 		}
 		return nil

@@ -50,11 +50,13 @@ func claim(dir string) (folder Folder, unlock func(), err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", nil, fmt.Errorf("making the data folder: %w", err)
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return "", nil, err
 	}
 	// The hub's leftover processes are known by this path, so there must be one way to spell it.
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
 		return "", nil, err
 	}
 	folder = Folder(dir)
@@ -67,7 +69,8 @@ func claim(dir string) (folder Folder, unlock func(), err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if err = lock(file); errors.Is(err, errLocked) {
+	err = lock(file)
+	if errors.Is(err, errLocked) {
 		err = fmt.Errorf("another demo is using %s: stop it, or choose another folder with --data", dir)
 	}
 	if err != nil {

@@ -47,7 +47,8 @@ func startWorld(ctx context.Context, data Folder, backends []sim.Backend, option
 
 	options.Log.Info("starting the hub", "programs", binaries)
 	w := &world{}
-	if w.hub, err = localhub.Start(ctx, data.hub(), binaries); err != nil {
+	w.hub, err = localhub.Start(ctx, data.hub(), binaries)
+	if err != nil {
 		return nil, err
 	}
 	if err := w.equip(ctx, data, backends, options); err != nil {
@@ -60,7 +61,8 @@ func findBinaries(ctx context.Context, options Options) (string, error) {
 	source := localhub.Source{Assets: options.Assets}
 	if source.Assets == "" {
 		var err error
-		if source, err = localhub.DefaultSource(); err != nil {
+		source, err = localhub.DefaultSource()
+		if err != nil {
 			return "", err
 		}
 	}
@@ -68,7 +70,8 @@ func findBinaries(ctx context.Context, options Options) (string, error) {
 }
 
 func (w *world) equip(ctx context.Context, data Folder, backends []sim.Backend, options Options) (err error) {
-	if w.simulation, err = sim.Install(ctx, w.hub.Config, options.Log, backends...); err != nil {
+	w.simulation, err = sim.Install(ctx, w.hub.Config, options.Log, backends...)
+	if err != nil {
 		return err
 	}
 	if data.isNew() {
@@ -76,7 +79,8 @@ func (w *world) equip(ctx context.Context, data Folder, backends []sim.Backend, 
 			return err
 		}
 	}
-	if w.sync, err = gitsync.New(data.Repository(), data.file("hub", "synced.json"), w.hub.Config, options.Log); err != nil {
+	w.sync, err = gitsync.New(data.Repository(), data.file("hub", "synced.json"), w.hub.Config, options.Log)
+	if err != nil {
 		return err
 	}
 	return writePrivate(data.Kubeconfig(), w.hub.Kubeconfig)

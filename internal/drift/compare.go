@@ -214,7 +214,8 @@ func (c *comparison) walkList(at cluster.Path, wrote, found []any, owners claims
 	}
 	for _, item := range wrote {
 		twin := foundNamed[nameOf(item)]
-		if item = c.walk(at.Key(nameOf(item)), item, twin, owners.item(twin)); item != nil {
+		item = c.walk(at.Key(nameOf(item)), item, twin, owners.item(twin))
+		if item != nil {
 			accepted = append(accepted, item)
 		}
 	}

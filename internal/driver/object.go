@@ -83,7 +83,8 @@ func DecodeSettings[T any](raw json.RawMessage) (T, error) {
 		return settings, nil
 	}
 	unknown, err := strictjson.UnmarshalStrict(raw, &settings)
-	if err = errors.Join(append(unknown, err)...); err != nil {
+	err = errors.Join(append(unknown, err)...)
+	if err != nil {
 		return settings, fmt.Errorf("settings: %w", err)
 	}
 	return settings, nil

@@ -227,12 +227,14 @@ func adoptCorpus(t *testing.T, s *site, manifests map[string][]*driver.Object) {
 			}
 			refused++
 			blockers, _, _ := strings.Cut(reply.body, `"warnings"`)
-			if t.Logf("%s: %s", file, blockers); reply.status != http.StatusUnprocessableEntity || !namesAField.MatchString(blockers) {
+			t.Logf("%s: %s", file, blockers)
+			if reply.status != http.StatusUnprocessableEntity || !namesAField.MatchString(blockers) {
 				t.Errorf("%s is refused, and no field is named", file)
 			}
 		}
 	}
-	if t.Logf("%d adopted, %d refused", adopted, refused); adopted < 16 {
+	t.Logf("%d adopted, %d refused", adopted, refused)
+	if adopted < 16 {
 		t.Error("fewer clusters can be adopted than before")
 	}
 }

@@ -30,7 +30,8 @@ func TestTheAuditLogIsSearchedAndExportedSafely(t *testing.T) {
 		for _, row := range page.Items {
 			actions = append(actions, row.Actor+":"+row.Action)
 		}
-		if after = page.Next; after == "" {
+		after = page.Next
+		if after == "" {
 			break
 		}
 	}

@@ -105,7 +105,8 @@ func TestAFleetOfSeveralPagesIsWholeOnceSlipwayIsReady(t *testing.T) {
 			object := s.clusterObject(fmt.Sprint("found-", i))
 			object.SetUID(types.UID(object.GetName()))
 			text, err := object.MarshalJSON()
-			if must(t, err); !yield(types.NamespacedName{Namespace: s.namespace, Name: object.GetName()}, text) {
+			must(t, err)
+			if !yield(types.NamespacedName{Namespace: s.namespace, Name: object.GetName()}, text) {
 				return
 			}
 		}

@@ -101,7 +101,8 @@ func auditTimeline(found *complaints, l *life, entries []api.Entry) {
 			continue
 		}
 		found.unless(!seen[said], "%s has a doubled entry: %+v", l.name, entry)
-		if seen[said] = true; entry.Type == "Available" {
+		seen[said] = true
+		if entry.Type == "Available" {
 			change, _ := strconv.Atoi(entry.Message)
 			found.unless(change > lastChange, "%s has change %d after change %d", l.name, change, lastChange)
 			lastChange = change

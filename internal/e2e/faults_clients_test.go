@@ -64,12 +64,14 @@ func (run *faultRun) live(l *life, begun func()) {
 			if r.State == cluster.Pending {
 				run.insist("admin", "/requests/"+r.ID+"/approve", fields{"digest": r.Digest})
 			}
-			if time.Sleep(500 * time.Millisecond); time.Now().After(deadline) {
+			time.Sleep(500 * time.Millisecond)
+			if time.Now().After(deadline) {
 				run.t.Fatalf("the request does not end: %+v", r)
 			}
 		}
 		l.acknowledged = append(l.acknowledged, r)
-		if begun(); r.State != cluster.Delivered {
+		begun()
+		if r.State != cluster.Delivered {
 			return
 		}
 		if l.target == "hub" && operation != cluster.Delete {

@@ -68,7 +68,8 @@ func TestEveryAcknowledgedRequestEndsOnceWhateverFails(t *testing.T) {
 			clients.Go(func() { run.live(life, sync.OnceFunc(begun.Done)) })
 		}
 		run.suffer(next)
-		if begun.Wait(); t.Failed() {
+		begun.Wait()
+		if t.Failed() {
 			break
 		}
 	}

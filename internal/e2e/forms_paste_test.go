@@ -55,7 +55,8 @@ func TestTheEditorTakesPastesAndLinks(t *testing.T) {
 		for _, text := range []string{"password: hunter2\n", "password: hunter2\nzones: [\n"} {
 			for _, action := range []string{"update", "review"} {
 				page := as(t, "acme-dev").send(http.MethodPost, cases, url.Values{"name": {"c1"}, "values": {text}, "do": {action}}.Encode())
-				if valuesIn(page); strings.Contains(page.body, "hunter2") || !strings.Contains(page.body, "secret") {
+				valuesIn(page)
+				if strings.Contains(page.body, "hunter2") || !strings.Contains(page.body, "secret") {
 					t.Errorf("%s of %q gives:\n%s", action, text, page.body)
 				}
 			}
@@ -83,7 +84,8 @@ func TestTheEditorTakesPastesAndLinks(t *testing.T) {
 					continue
 				}
 				var found bool
-				if _, rest, found = strings.Cut(rest, line); !found {
+				_, rest, found = strings.Cut(rest, line)
+				if !found {
 					t.Fatalf("%s lost or moved %q", filepath.Base(file), line)
 				}
 			}

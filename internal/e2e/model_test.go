@@ -93,7 +93,8 @@ func (m *model) submit() {
 	needed, c := m.order(body), m.clusters[name]
 	switch {
 	case c != nil && c.open == nil:
-		if body["kind"], body["baseRevision"] = pick(m, "update", "delete"), c.revision; body["kind"] == "delete" {
+		body["kind"], body["baseRevision"] = pick(m, "update", "delete"), c.revision
+		if body["kind"] == "delete" {
 			needed = c.delivered.needed
 		}
 	case c != nil:

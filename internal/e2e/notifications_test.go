@@ -88,7 +88,8 @@ platformAdmins:`, dead.url, hook.url))
 	events := func(bodies []string) (events []string) {
 		for _, body := range bodies {
 			var news struct{ ID, Event, Org string }
-			if must(t, json.Unmarshal([]byte(body), &news)); news.Org == "acme" {
+			must(t, json.Unmarshal([]byte(body), &news))
+			if news.Org == "acme" {
 				events = append(events, news.ID+" "+news.Event)
 			}
 		}

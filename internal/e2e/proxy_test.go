@@ -68,7 +68,8 @@ func newLink(t *testing.T, upstream http.Handler, isWrite func(*http.Request) bo
 }
 
 func (l *link) setDown(down bool) {
-	if l.down.Store(down); down {
+	l.down.Store(down)
+	if down {
 		l.server.CloseClientConnections()
 	}
 }

@@ -184,7 +184,8 @@ func TestTypedRangesAreCheckedAgainstTheFleet(t *testing.T) {
 		globex.post("/requests", starter("clash", "hub", pods("10.64.1.0/24"))),
 		dev.post("/requests", starter("clash", "hub", pods("10.0.0.0/8"))),
 	} {
-		if reply.expect(http.StatusUnprocessableEntity, "elsewhere in the fleet"); strings.Contains(reply.body, "acme-") || strings.Contains(reply.body, "globex-") {
+		reply.expect(http.StatusUnprocessableEntity, "elsewhere in the fleet")
+		if strings.Contains(reply.body, "acme-") || strings.Contains(reply.body, "globex-") {
 			t.Errorf("another org is named in: %s", reply.body)
 		}
 	}

@@ -134,7 +134,8 @@ func TestARecorderThatLosesTheHubMakesWayEvenWhileWorkComesIn(t *testing.T) {
 	link.setDown(true)
 	var term *store.LeaderEpoch
 	for i := 0; term == nil; i++ {
-		if time.Sleep(time.Second); i == 30 {
+		time.Sleep(time.Second)
+		if i == 30 {
 			t.Fatal("the recorder keeps its term")
 		}
 		s.as("admin").deliver(dev.submit(starter(fmt.Sprint("meanwhile-", i), "git", "")))

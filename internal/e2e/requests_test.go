@@ -281,7 +281,8 @@ func TestTheFleetIsSearchedFilteredAndPaged(t *testing.T) {
 			for _, c := range page.Items {
 				all = append(all, c.Name)
 			}
-			if after = page.Next; after == "" {
+			after = page.Next
+			if after == "" {
 				return all
 			}
 		}

@@ -44,7 +44,8 @@ func (c *colleague) push() {
 		command := exec.Command("sh", "-c", script, fmt.Sprint("theirs-", c.pushed))
 		command.Dir = c.clone
 		var err error
-		if out, err = command.CombinedOutput(); err == nil {
+		out, err = command.CombinedOutput()
+		if err == nil {
 			c.pushed++
 			return
 		}
@@ -85,7 +86,8 @@ func TestAHundredApprovalsAtOnceSurviveAnotherWriterAndAKill(t *testing.T) {
 			other.push()
 		}
 		reply := httptest.NewRecorder()
-		if pass(reply); created() > 0 {
+		pass(reply)
+		if created() > 0 {
 			kill()
 		}
 		w.WriteHeader(reply.Code)

@@ -23,7 +23,8 @@ func (s *Service) Audit(ctx context.Context, caller identity.Caller, org string,
 		if err != nil {
 			return store.Page[AuditRow]{}, err
 		}
-		if query.Orgs = nil; membership.CanApprove {
+		query.Orgs = nil
+		if membership.CanApprove {
 			query.Orgs = []string{org}
 		}
 	} else if caller.PlatformAdmin {

@@ -42,7 +42,8 @@ type Facets struct {
 
 // List lists the clusters of one org or, if org is empty, of all of the caller's.
 func (s *Service) List(ctx context.Context, caller identity.Caller, org string, query Query) (fleet Page, err error) {
-	if query.Orgs, err = caller.Scope(org); err != nil {
+	query.Orgs, err = caller.Scope(org)
+	if err != nil {
 		return fleet, err
 	}
 	found, err := s.Store.Fleet(ctx, query)
@@ -85,17 +86,21 @@ func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name
 	}
 	db := s.Store
 	detail.Cluster = Cluster{c, s.HubStatus(c.Hub)}
-	if detail.Last, err = db.LastRequest(ctx, c); err != nil {
+	detail.Last, err = db.LastRequest(ctx, c)
+	if err != nil {
 		return detail, err
 	}
-	if detail.Current = detail.Last; c.Revision > 0 || c.Discovered {
-		if detail.Current, err = db.Revision(ctx, c.ID, c.Revision); err != nil {
+	detail.Current = detail.Last
+	if c.Revision > 0 || c.Discovered {
+		detail.Current, err = db.Revision(ctx, c.ID, c.Revision)
+		if err != nil {
 			return detail, err
 		}
 	}
 	detail.CanChange = caller.MayRequest(org) == nil && c.Changeable() == nil && !detail.Last.State.Open()
 	detail.CanAdopt = caller.MayAdopt(org) == nil && c.Adoptable() == nil && !detail.Last.State.Open()
-	if detail.Access, err = s.access(ctx, caller, c); err != nil {
+	detail.Access, err = s.access(ctx, caller, c)
+	if err != nil {
 		return detail, err
 	}
 	if c.Changeable() == nil {

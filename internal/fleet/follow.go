@@ -33,7 +33,8 @@ func (s *Service) FollowTimeline(ctx context.Context, caller identity.Caller, or
 	// A reader who starts from the beginning has not missed what was pruned before.
 	var start store.PrunePoint
 	if after == 0 {
-		if start, err = s.Store.PrunePoint(ctx, c.ID); err != nil {
+		start, err = s.Store.PrunePoint(ctx, c.ID)
+		if err != nil {
 			return nil, err
 		}
 	}

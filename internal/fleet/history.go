@@ -24,13 +24,16 @@ func (s *Service) History(ctx context.Context, caller identity.Caller, org, name
 		return history, err
 	}
 	db := s.Store
-	if history.Entries, err = db.EntriesBefore(ctx, c.ID, before, historyEntries); err != nil || len(history.Entries) == 0 {
+	history.Entries, err = db.EntriesBefore(ctx, c.ID, before, historyEntries)
+	if err != nil || len(history.Entries) == 0 {
 		return history, err
 	}
 	slices.Reverse(history.Entries)
 	first, last := history.Entries[0], history.Entries[len(history.Entries)-1]
-	if history.More = len(history.Entries) == historyEntries && first.ID > 1; history.More {
-		if history.Prior, err = db.StatesBefore(ctx, c.ID, first.ID, last.ID); err != nil {
+	history.More = len(history.Entries) == historyEntries && first.ID > 1
+	if history.More {
+		history.Prior, err = db.StatesBefore(ctx, c.ID, first.ID, last.ID)
+		if err != nil {
 			return history, err
 		}
 	}
@@ -38,7 +41,8 @@ func (s *Service) History(ctx context.Context, caller identity.Caller, org, name
 	if err != nil {
 		return history, err
 	}
-	if history.Gaps, err = s.gaps(ctx, c); err != nil {
+	history.Gaps, err = s.gaps(ctx, c)
+	if err != nil {
 		return history, err
 	}
 	if before > 0 {

@@ -45,7 +45,8 @@ func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgNam
 	if hub, watched := s.Hubs[c.Hub]; watched && at >= 0 {
 		hubCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 		defer cancel()
-		if kubeconfig, err = hub.Target.Secret(hubCtx, access.Endpoints[at].Kubeconfig); err != nil {
+		kubeconfig, err = hub.Target.Secret(hubCtx, access.Endpoints[at].Kubeconfig)
+		if err != nil {
 			return nil, platform.Unreadable(c.Hub, err)
 		}
 	}

@@ -56,7 +56,8 @@ func TestAnOptionalObjectLeftBlankIsAbsent(t *testing.T) {
 	p.post()
 	p.expect("")
 	p.set("proxy.note", "x")
-	if p.Explain(p.problems()); len(p.field("proxy.url").Problems) != 1 {
+	p.Explain(p.problems())
+	if len(p.field("proxy.url").Problems) != 1 {
 		t.Error("the required child is not flagged")
 	}
 	p.set("proxy.note", "")

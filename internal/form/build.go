@@ -65,11 +65,13 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 		f.fallback = node.Default
 	}
 	f.settle(node)
-	if f.Label = cmp.Or(f.Label, f.node.Title); f.Label == "" {
+	f.Label = cmp.Or(f.Label, f.node.Title)
+	if f.Label == "" {
 		f.Label = humanize(f.step.Key)
 	}
 	f.Description, f.Deprecated = f.node.Description, f.node.Deprecated
-	if f.Immutable = t.Immutable[f.Path]; f.Immutable == "" && f.Parent != nil {
+	f.Immutable = t.Immutable[f.Path]
+	if f.Immutable == "" && f.Parent != nil {
 		f.Immutable = f.Parent.Immutable
 	}
 	f.Locked = f.Immutable != "" || f.Path.WithinAny(t.Locked)
@@ -88,7 +90,8 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 
 // settle picks the branch and the conditions that apply to the field's value.
 func (f *Field) settle(node *schema.Node) {
-	if f.node, f.undecided = node, node; !node.Varies() {
+	f.node, f.undecided = node, node
+	if !node.Varies() {
 		return
 	}
 	value := f.merged()

@@ -117,7 +117,8 @@ func findLeaves(root map[string]any, schema any, path cluster.Path, leaves map[c
 func (p *page) setAll(path, pattern cluster.Path, reached map[cluster.Path]bool) {
 	start := p.Tree
 	for branch := range max(len(p.field(path).Branches), 1) {
-		if p.Tree = start; p.field(path).Branches != nil {
+		p.Tree = start
+		if p.field(path).Branches != nil {
 			p.pick(path, branch)
 			value, _ := values.Get(p.data(), path)
 			tags, _ := value.(map[string]any)
@@ -140,7 +141,8 @@ func (p *page) unfold(path, pattern cluster.Path, reached map[cluster.Path]bool)
 	for _, child := range f.Children {
 		steps := child.Path.Segments()
 		inner := pattern.Join(steps[len(steps)-1])
-		switch p.focusOn(child); {
+		p.focusOn(child)
+		switch {
 		case child.IsItem || child.IsEntry:
 		case child.Branches != nil || isLarge(child):
 			p.setAll(child.Path, inner, reached)

@@ -94,7 +94,8 @@ func (t *Tree) sections() (sections []*Field) {
 			rest.Children = append(rest.Children, f)
 		}
 	}
-	if rest.TakesEntries = t.Root.TakesEntries; rest.TakesEntries {
+	rest.TakesEntries = t.Root.TakesEntries
+	if rest.TakesEntries {
 		rest.Path = ""
 	}
 	if len(rest.Children) > 0 || rest.TakesEntries {

@@ -52,7 +52,8 @@ func editAtRandom(p *page, random *rand.Rand) {
 
 	got := maps.Collect(values.Walk(p.data()))
 	maps.DeleteFunc(want, func(leaf cluster.Path, _ any) bool { return path.Within(leaf) })
-	if want[path] = typed; !reflect.DeepEqual(got, want) {
+	want[path] = typed
+	if !reflect.DeepEqual(got, want) {
 		p.t.Fatalf("entering %q at %s turned\n%s\ninto\n%s", typed, path, before, p.Text)
 	}
 	for line := range strings.Lines(before) {

@@ -77,7 +77,8 @@ func (s *Service) Report(ctx context.Context, caller identity.Caller) (health Re
 	for _, hub := range cfg.Hubs {
 		health.Hubs = append(health.Hubs, s.hubCheck(hub.Name))
 	}
-	if health.Queues, err = s.queueChecks(ctx); err != nil {
+	health.Queues, err = s.queueChecks(ctx)
+	if err != nil {
 		return health, err
 	}
 	renewals, err := s.renewalCheck(ctx)

@@ -24,7 +24,8 @@ func (s *Service) RunIdempotent(ctx context.Context, caller Caller, name string,
 	fingerprint := hmac.New(sha256.New, []byte(name))
 	fingerprint.Write(call)
 	key := store.IdempotencyKey{UserID: caller.ID, Name: name, Fingerprint: hex.EncodeToString(fingerprint.Sum(nil)), Lifetime: KeyLifetime}
-	if earlier, err = s.effectOf(ctx, key); earlier != nil || err != nil {
+	earlier, err = s.effectOf(ctx, key)
+	if earlier != nil || err != nil {
 		return earlier, err
 	}
 	failure := act(store.WithIdempotencyKey(ctx, key))
@@ -32,7 +33,8 @@ func (s *Service) RunIdempotent(ctx context.Context, caller Caller, name string,
 		return nil, nil
 	}
 	// A twin of this call may have got there first, and so have taken the key, the name or the request's state.
-	if earlier, err = s.effectOf(ctx, key); earlier != nil || err != nil {
+	earlier, err = s.effectOf(ctx, key)
+	if earlier != nil || err != nil {
 		return earlier, err
 	}
 	return nil, failure

@@ -96,7 +96,8 @@ func (w *Worker) try(ctx context.Context, receiver config.Receiver, cursor store
 	}
 	var result outcome
 	if len(receiver.Events) == 0 || slices.Contains(receiver.Events, news.Event) {
-		if result = send(ctx, receiver, news, w.link(news)); ctx.Err() == nil {
+		result = send(ctx, receiver, news, w.link(news))
+		if ctx.Err() == nil {
 			cursor.Fault = result.fault
 		}
 	}

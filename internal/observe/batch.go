@@ -89,7 +89,8 @@ func (o *Observer) holder(ctx context.Context, ref cluster.Ref, drivers []string
 			}
 			var holder cluster.Cluster
 			o.persist(ctx, func() (err error) {
-				if holder, err = o.store.ReservedBy(ctx, o.client.Name, ancestor); cluster.CodeOf(err) == cluster.NotFound {
+				holder, err = o.store.ReservedBy(ctx, o.client.Name, ancestor)
+				if cluster.CodeOf(err) == cluster.NotFound {
 					return nil
 				}
 				return err
@@ -145,7 +146,8 @@ func (o *Observer) behind() bool {
 
 func firstKeys[K comparable, V any](m map[K]V, n int) (keys []K) {
 	for key := range m {
-		if keys = append(keys, key); len(keys) == n {
+		keys = append(keys, key)
+		if len(keys) == n {
 			break
 		}
 	}

@@ -107,7 +107,8 @@ func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface, notOlde
 			}
 			list.Items = append(list.Items, runtime.RawExtension{Object: packed.(*item)})
 		}
-		if list.ResourceVersion, options.Continue = page.GetResourceVersion(), page.GetContinue(); options.Continue == "" {
+		list.ResourceVersion, options.Continue = page.GetResourceVersion(), page.GetContinue()
+		if options.Continue == "" {
 			return list, nil
 		}
 		options.ResourceVersion, options.ResourceVersionMatch = "", ""

@@ -65,7 +65,8 @@ func (w *watch) pack(cached any) (any, error) {
 
 	spec := object.Object["spec"]
 	appliedHere := slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == drift.FieldManager })
-	if w.trim(object); len(object.Object) == 0 {
+	w.trim(object)
+	if len(object.Object) == 0 {
 		return it, nil
 	}
 	// Only its spec can tell which revision a cluster that was adopted from Git is at, whatever labels it has.
@@ -97,7 +98,8 @@ func (w *watch) trim(object *driver.Object) {
 		trim(trimmed)
 		kept = append(kept, trimmed.Object)
 	}
-	if w.trims[0](object); len(kept) > 0 {
+	w.trims[0](object)
+	if len(kept) > 0 {
 		object.Object = values.Merge(append(kept, object.Object)...)
 	}
 }

@@ -23,7 +23,8 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 		return err
 	}
 	book := ledger{tx: tx, clusterID: id, driver: backEnd}
-	if book.seen, err = tx.ObjectStatuses(ctx, id); err != nil {
+	book.seen, err = tx.ObjectStatuses(ctx, id)
+	if err != nil {
 		return err
 	}
 	for _, e := range changes.events {
@@ -81,7 +82,8 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	main := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == held[0] })
 	going := main < 0 || members[main].GetDeletionTimestamp() != nil
 	before := c
-	if c, err = o.followCommit(ctx, tx, c, c.Removing && going || !c.Removing && current); err != nil {
+	c, err = o.followCommit(ctx, tx, c, c.Removing && going || !c.Removing && current)
+	if err != nil {
 		return err
 	}
 	if !going && !c.Removing {
@@ -94,7 +96,8 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	}
 	health := assess(c, backEnd, held[0], members, current)
 	if main < 0 {
-		if health, err = explainAbsence(ctx, tx, c, held[0], health); err != nil {
+		health, err = explainAbsence(ctx, tx, c, held[0], health)
+		if err != nil {
 			return err
 		}
 	}

@@ -101,7 +101,8 @@ func (o *Observer) publishStatus() {
 // noteFault keeps the cause of a gap until the gap has ended.
 func (o *Observer) noteFault() {
 	if fault := o.fault(); fault != "" {
-		if o.gapCause = cmp.Or(o.gapCause, fault); o.gapCause == NotRunning {
+		o.gapCause = cmp.Or(o.gapCause, fault)
+		if o.gapCause == NotRunning {
 			o.gapCause += ", and then could not read hub " + o.client.Name
 		}
 	}

@@ -71,7 +71,8 @@ func (ws warnings) about(objects []*driver.Object) (found []warning) {
 func (o *Observer) placeWarning(ctx context.Context, e event, work *batch) {
 	w := readWarning(e.item.object())
 	if e.gone {
-		if delete(o.warnings[w.subject], w.uid); len(o.warnings[w.subject]) == 0 {
+		delete(o.warnings[w.subject], w.uid)
+		if len(o.warnings[w.subject]) == 0 {
 			delete(o.warnings, w.subject)
 		}
 		return
@@ -95,7 +96,8 @@ func (l *ledger) warn(ctx context.Context, present []warning) error {
 	}
 	for _, w := range present {
 		fresh := w.count - counted[w.uid]
-		if delete(counted, w.uid); fresh <= 0 {
+		delete(counted, w.uid)
+		if fresh <= 0 {
 			continue
 		}
 		if err := l.tx.Append(ctx, l.clusterID, cluster.Entry{

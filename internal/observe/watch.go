@@ -52,7 +52,8 @@ var livePhases = slices.DeleteFunc(slices.Clone(cluster.Phases), func(phase clus
 // follow starts and stops informers to match what the hub serves.
 func (o *Observer) follow(ctx context.Context, found discovery, work *batch) {
 	wasUnreachable := o.unreachable != nil
-	if o.unreachable = found.err; found.err != nil {
+	o.unreachable = found.err
+	if found.err != nil {
 		if !wasUnreachable {
 			o.log.Warn("the hub cannot be reached", "error", found.err)
 		}

@@ -11,10 +11,12 @@ import (
 )
 
 func (b *builder) loadTemplate() (err error) {
-	if b.schema, err = schema.Compile(b.in.Template.Schema); err != nil {
+	b.schema, err = schema.Compile(b.in.Template.Schema)
+	if err != nil {
 		return err
 	}
-	if b.optionsSchema, err = schema.Compile(b.in.Template.OptionsSchema); err != nil {
+	b.optionsSchema, err = schema.Compile(b.in.Template.OptionsSchema)
+	if err != nil {
 		return fmt.Errorf("its options: %w", err)
 	}
 	defaults, defaultsErr := parseLayer("its defaults", b.in.Template.Defaults, b.schema)

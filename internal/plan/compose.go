@@ -71,7 +71,8 @@ func (b *builder) adopt(l layer) {
 		source, line := l.place()
 		problems = append(problems, cluster.Problem{In: in, Source: source, Line: line, Severity: severity, Message: fmt.Sprintf(format, args...)})
 	}
-	if b.Spec.Name = cmp.Or(b.Spec.Name, pasted.Name); pasted.Name != "" && pasted.Name != b.Spec.Name {
+	b.Spec.Name = cmp.Or(b.Spec.Name, pasted.Name)
+	if pasted.Name != "" && pasted.Name != b.Spec.Name {
 		tell(cluster.InName, cluster.Notice, "the name %q in the input was replaced by %q", pasted.Name, b.Spec.Name)
 	}
 	if pasted.Org != "" && pasted.Org != b.Spec.Org {

@@ -54,7 +54,8 @@ func FindDrift(d driver.Driver, revision cluster.Plan, live Live) (Drift, error)
 }
 
 func compareLive(d driver.Driver, plan cluster.Plan, live Live) (found Drift, err error) {
-	if found.wrote, err = writtenObjects(plan); err != nil {
+	found.wrote, err = writtenObjects(plan)
+	if err != nil {
 		return found, err
 	}
 	for i, object := range plan.Objects {
@@ -114,7 +115,8 @@ func writtenObjects(plan cluster.Plan) ([]*driver.Object, error) {
 
 // withAdditions returns a plan's objects, and the same with the fields that others have added on the hub, which a write leaves in place.
 func withAdditions(d driver.Driver, plan cluster.Plan, live Live) (written, after []*driver.Object, err error) {
-	if written, err = writtenObjects(plan); err != nil {
+	written, err = writtenObjects(plan)
+	if err != nil {
 		return nil, nil, err
 	}
 	after = slices.Clone(written)

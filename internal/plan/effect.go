@@ -34,7 +34,8 @@ func EffectOf(s Subject) (effect cluster.Effect, err error) {
 	if err != nil {
 		return effect, fmt.Errorf("reading the request's values: %w", err)
 	}
-	if effect.Written, err = s.writtenFootprint(written, s.Plan); err != nil {
+	effect.Written, err = s.writtenFootprint(written, s.Plan)
+	if err != nil {
 		return effect, err
 	}
 	if s.Plan.Operation != cluster.Delete {
@@ -56,7 +57,8 @@ func (s Subject) compare(effect *cluster.Effect, written outlined) error {
 	if err != nil {
 		return fmt.Errorf("reading the cluster's current revision: %w", err)
 	}
-	if effect.Approved, err = s.writtenFootprint(approved, s.Previous); err != nil {
+	effect.Approved, err = s.writtenFootprint(approved, s.Previous)
+	if err != nil {
 		return err
 	}
 	found, err := FindDrift(s.Driver, s.Previous, s.Live)
@@ -87,7 +89,8 @@ func (s Subject) compare(effect *cluster.Effect, written outlined) error {
 	})
 	effect.After.Labels = mergeLabels(nil, effect.Written.Labels, mergeLabels(nil, effect.After.Labels, liveLabels))
 
-	if effect.Drift, err = s.overwrites(found); err != nil {
+	effect.Drift, err = s.overwrites(found)
+	if err != nil {
 		return err
 	}
 	effect.Changes = slices.Concat(

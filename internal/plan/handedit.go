@@ -49,7 +49,8 @@ func Redact(t cluster.Template, text, own string) string {
 	}
 	lines := slices.Collect(strings.Lines(text))
 	for i, line := range lines {
-		if line = strings.Trim(line, " \t\r\n\ufeff"); !known[line] && (i >= len(scrubbed) || strings.TrimSpace(scrubbed[i]) != line) {
+		line = strings.Trim(line, " \t\r\n\ufeff")
+		if !known[line] && (i >= len(scrubbed) || strings.TrimSpace(scrubbed[i]) != line) {
 			lines[i] = hiddenLine + "\n"
 		}
 	}

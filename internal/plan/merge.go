@@ -121,7 +121,8 @@ func (s sheet) pathTo(field cluster.Path, guide any) (path cluster.Path, err err
 	for _, step := range field.Segments() {
 		_, isList := guide.([]any)
 		fields, _ := fieldsOf(guide)
-		if guide = fields[step.Key]; !isList {
+		guide = fields[step.Key]
+		if !isList {
 			path = path.Key(step.Key)
 			continue
 		}

@@ -26,7 +26,8 @@ func (b *builder) objects(rendered []driver.Rendered) []cluster.Object {
 		case seen[ref]:
 			b.Problems.Add("", "the input gives two objects the identity %s", ref)
 		}
-		if seen[ref] = true; r.Main {
+		seen[ref] = true
+		if r.Main {
 			mains++
 		}
 		manifest := values.Marshal(values.Merge(r.Object.Object, map[string]any{"metadata": b.marks(r)}))

@@ -23,7 +23,8 @@ func (b *builder) composeOptions(layers []layer) error {
 			continue
 		}
 		pasted, problems := values.Parse(l.document.Source(), l.imported.Spec.Options)
-		if b.report(within(cluster.InOptions, problems)); pasted == nil {
+		b.report(within(cluster.InOptions, problems))
+		if pasted == nil {
 			continue
 		}
 		pasted = pasted.Relocated(func(cluster.Path) (string, int) { return l.place() })

@@ -51,7 +51,8 @@ func readPaste(d driver.Driver, t cluster.Template, sources []values.Source) (*p
 func readAll(sources []values.Source) (documents []*values.Document, problems cluster.Problems) {
 	size := 0
 	for _, source := range sources {
-		if size += len(source.Bytes); size > values.MaxBytes && len(source.Bytes) <= values.MaxBytes {
+		size += len(source.Bytes)
+		if size > values.MaxBytes && len(source.Bytes) <= values.MaxBytes {
 			message := fmt.Sprintf("the files together are larger than the limit of %d MiB", values.MaxBytes>>20)
 			return nil, append(problems, cluster.Problem{Source: source.Name, Message: message})
 		}
@@ -117,7 +118,8 @@ func sortOut(d driver.Driver, t cluster.Template, documents []*values.Document) 
 			continue
 		}
 		if len(found) == 0 {
-			if usable = false; !more.Block() {
+			usable = false
+			if !more.Block() {
 				more = cluster.Problems{noCluster(t, group)}
 			}
 		}

@@ -45,7 +45,8 @@ func (p *paste) pick(name string) []picked {
 	var all, matching []picked
 	for i, imported := range p.clusters {
 		one := picked{i + 1, imported.Spec.Name}
-		if all = append(all, one); name != "" && one.name == name {
+		all = append(all, one)
+		if name != "" && one.name == name {
 			matching = append(matching, one)
 		}
 	}

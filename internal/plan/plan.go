@@ -115,7 +115,8 @@ func BuildAll(in Input, others iter.Seq[cluster.Template]) []Result {
 				}
 			}
 		}
-		if others = nil; len(pasted.clusters) == 0 && len(templates) > 1 {
+		others = nil
+		if len(pasted.clusters) == 0 && len(templates) > 1 {
 			continue
 		}
 		if len(orders) == 0 && len(templates) == 1 && len(pasted.clusters) == 0 && !common.pointElsewhere(pasted) {
@@ -214,7 +215,8 @@ func (b *builder) build(layers []layer) {
 	credential := b.chooseCredential(footprint)
 	b.report(b.values.Lint(types))
 	b.checkLocks(footprint)
-	if b.allocate(types); b.Spec.Allocations != nil {
+	b.allocate(types)
+	if b.Spec.Allocations != nil {
 		overrides = b.values.Data(types)
 		merged = values.Merge(b.below, overrides)
 	}

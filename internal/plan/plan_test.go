@@ -104,7 +104,8 @@ func TestTheChosenNameReplacesThePastedOneWhichIsOtherwiseTaken(t *testing.T) {
 	result := plan.Build(in)
 	expect(t, result, `values:1: name: notice: "prod" was replaced by "dev"`)
 	expectValues(t, result, "name: dev # old\n")
-	if in.Spec.Name = ""; plan.Build(in).Plan.Cluster != "prod" {
+	in.Spec.Name = ""
+	if plan.Build(in).Plan.Cluster != "prod" {
 		t.Error("the pasted name was not taken")
 	}
 }
@@ -134,7 +135,8 @@ func TestManifestsAreImportedWithTheirOwnLines(t *testing.T) {
 		t.Errorf("got options %q", result.Spec.Options)
 	}
 	in.Spec.Name = "three"
-	if result = plan.Build(in); len(result.Found) != 2 || result.Found[1].Name != "two" || !result.Problems.Block() {
+	result = plan.Build(in)
+	if len(result.Found) != 2 || result.Found[1].Name != "two" || !result.Problems.Block() {
 		t.Errorf("found %v: %v", result.Found, result.Problems)
 	}
 	expectValues(t, result, twoClusters)

@@ -36,7 +36,8 @@ func sizeQuestions(prefix, title string, pool cluster.Pool, elastic bool) []Ques
 // size reads the answers to sizeQuestions.
 func size(questions []Question, answers Answers) (least, most int64, problems cluster.Problems) {
 	first, last := questions[0].Name, questions[len(questions)-1].Name
-	if least, most = answers.number(first), answers.number(last); least > most {
+	least, most = answers.number(first), answers.number(last)
+	if least > most {
 		problems.Add(cluster.Path(first), "must be at most %d, the most nodes", most)
 	}
 	return least, most, problems
@@ -53,7 +54,8 @@ func scale(outline driver.Outline) Action {
 	action.take = func(answers Answers) (_ string, edits []driver.Edit, problems cluster.Problems) {
 		for i, pool := range pools {
 			least, most, wrong := size(asked[i], answers)
-			if problems = append(problems, wrong...); least != int64(pool.Min) || most != int64(pool.Max) {
+			problems = append(problems, wrong...)
+			if least != int64(pool.Min) || most != int64(pool.Max) {
 				edits = append(edits, driver.Edit{FieldRef: pool.MinAt, Value: pool.SizeValue(least)}, driver.Edit{FieldRef: pool.MaxAt, Value: pool.SizeValue(most)})
 			}
 		}

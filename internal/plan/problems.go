@@ -68,7 +68,8 @@ func (b *builder) finishProblems() {
 	slices.SortFunc(b.Problems, func(x, y cluster.Problem) int {
 		return cmp.Or(cmp.Compare(order[x.Source], order[y.Source]), cmp.Compare(x.Line, y.Line), cmp.Compare(x.String(), y.String()))
 	})
-	if b.Problems = slices.Compact(b.Problems); len(b.Problems) > maxProblems {
+	b.Problems = slices.Compact(b.Problems)
+	if len(b.Problems) > maxProblems {
 		rest := b.Problems[maxProblems:]
 		summary := cluster.Problem{Message: fmt.Sprintf("%d more problems are not shown", len(rest))}
 		if !rest.Block() {

@@ -15,7 +15,8 @@ func (b *builder) keepRawInput() {
 	var texts []string
 	size := 0
 	for _, source := range b.sources() {
-		if size += len(source.Bytes); size <= values.MaxBytes {
+		size += len(source.Bytes)
+		if size <= values.MaxBytes {
 			texts = append(texts, b.scrub(source, cluster.InValues))
 		}
 	}
@@ -72,7 +73,8 @@ func (b *builder) scrub(source values.Source, in cluster.Input) string {
 	var problems cluster.Problems
 	for i, line := range lines {
 		previous := i > 0 && lines[i-1] == "" && len(problems) > 0
-		if lines[i] = s.line(line); lines[i] != line && (lines[i] != "" || !previous) {
+		lines[i] = s.line(line)
+		if lines[i] != line && (lines[i] != "" || !previous) {
 			problems = append(problems, cluster.Problem{In: in, Source: source.Name, Line: i + 1, Severity: cluster.Notice, Message: "what looks like a secret was removed from this line"})
 		}
 	}
@@ -87,7 +89,8 @@ func (s secrecy) mayBeSecret(keys []string) bool {
 	}
 	var search func(at cluster.Path, keys []string) bool
 	search = func(at cluster.Path, keys []string) bool {
-		if at = at.Key(keys[0]); len(keys) == 1 {
+		at = at.Key(keys[0])
+		if len(keys) == 1 {
 			return s.declares(at)
 		}
 		var holds values.Type
@@ -155,7 +158,8 @@ func (s *scrubber) line(line string) string {
 		if !s.isSecret(keys) {
 			continue
 		}
-		if s.open[len(s.open)-1].secret = true; !noValue.MatchString(line[at[1]:]) {
+		s.open[len(s.open)-1].secret = true
+		if !noValue.MatchString(line[at[1]:]) {
 			end = at[1]
 		}
 		break

@@ -115,7 +115,8 @@ func (b *builder) withoutSecrets(before *values.Document, in cluster.Input) (*va
 	}
 	for _, path := range paths {
 		problem := cluster.Problem{In: in, Path: path, Message: removedSecret}
-		if problem.Source, problem.Line = before.Locate(path); b.in.Offline {
+		problem.Source, problem.Line = before.Locate(path)
+		if b.in.Offline {
 			problem.Severity = cluster.Warning
 		}
 		b.Problems = append(b.Problems, problem)

@@ -21,7 +21,8 @@ func applySets(d *values.Document, sets []string, types values.Types, in cluster
 			if err == nil {
 				err = assign(d, path, value, flag)
 			}
-			if rest = after; err != nil {
+			rest = after
+			if err != nil {
 				problems = append(problems, cluster.Problem{In: in, Source: flag, Path: path, Message: err.Error()})
 			}
 		}
@@ -53,7 +54,8 @@ func cutAssignment(text string, types values.Types) (path cluster.Path, value an
 	if stop != '=' || key == "" {
 		return "", nil, "", errors.New(`write path=value, and a comma within a value as \,`)
 	}
-	if path, err = cluster.ParsePath(strings.TrimSpace(key)); err != nil {
+	path, err = cluster.ParsePath(strings.TrimSpace(key))
+	if err != nil {
 		return "", nil, "", err
 	}
 	rest, isList := strings.CutPrefix(rest, "{")
@@ -66,7 +68,8 @@ func cutAssignment(text string, types values.Types) (path cluster.Path, value an
 	}
 	items := []any{}
 	for stop != '}' {
-		if text, stop, rest = cutUnescaped(rest, ",}"); stop == 0 {
+		text, stop, rest = cutUnescaped(rest, ",}")
+		if stop == 0 {
 			return path, nil, "", errors.New(`is a list that lacks its closing "}"`)
 		}
 		if text != "" || stop == ',' {

@@ -19,7 +19,8 @@ type sheet struct {
 
 func (s sheet) with(text string) (sheet, error) {
 	var problems cluster.Problems
-	if s.document, problems = values.Parse("", text); s.document == nil {
+	s.document, problems = values.Parse("", text)
+	if s.document == nil {
 		return s, errors.New(problems[0].String())
 	}
 	return s, nil

@@ -61,15 +61,18 @@ func fit(d driver.Driver, t cluster.Template, documents []*values.Document) (Sug
 		moved, _ := migrate(document, t.Moves, s) // What cannot be moved counts as unknown.
 		suggestion.faults += len(moved)
 		overrides = values.Merge(overrides, s.Read(document))
-		if imported = imported || l.imported != nil; l.imported != nil && t.Upstream.Name != "" && l.imported.Upstream.Name == t.Upstream.Name {
-			if suggestion.named = 1; t.Upstream.Version != "" && l.imported.Upstream.Version == t.Upstream.Version {
+		imported = imported || l.imported != nil
+		if l.imported != nil && t.Upstream.Name != "" && l.imported.Upstream.Name == t.Upstream.Name {
+			suggestion.named = 1
+			if t.Upstream.Version != "" && l.imported.Upstream.Version == t.Upstream.Version {
 				suggestion.named = 2
 			}
 		}
 	}
 	known, total := 0, 0
 	for path := range values.Walk(overrides) {
-		if total++; s.TypeAt(path) != 0 || s.TypeAt(path.Parent()) != 0 && len(path.Segments()) > 3 {
+		total++
+		if s.TypeAt(path) != 0 || s.TypeAt(path.Parent()) != 0 && len(path.Segments()) > 3 {
 			known++
 		}
 	}

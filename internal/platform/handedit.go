@@ -43,14 +43,16 @@ func (p *Platform) ReadHandEdits(ctx context.Context, c cluster.Cluster, notBefo
 	} else if last.State.Open() && last.State != cluster.Pending {
 		return HandEdits{Unchecked: "A change is being delivered."}, nil
 	}
-	if edits.Current, err = p.Store.Revision(ctx, c.ID, c.Revision); err != nil || len(edits.Current.Plan.Remaining()) == 0 {
+	edits.Current, err = p.Store.Revision(ctx, c.ID, c.Revision)
+	if err != nil || len(edits.Current.Plan.Remaining()) == 0 {
 		return edits, err
 	}
 	// An older fetch would lack the last commit, or what it was refused for.
 	notBefore = latest(notBefore, last.ChangedAt)
 	reading, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if edits.Found, err = repository.Inspect(reading, edits.Current.Plan, notBefore); cluster.CodeOf(err) != "" {
+	edits.Found, err = repository.Inspect(reading, edits.Current.Plan, notBefore)
+	if cluster.CodeOf(err) != "" {
 		return HandEdits{Unchecked: err.Error(), Unreadable: true}, nil
 	} else if err != nil {
 		return HandEdits{Unchecked: "The Git repository could not be read just now.", Unreadable: true}, nil

@@ -78,7 +78,8 @@ func (p *Platform) Running(ctx context.Context, c cluster.Cluster, delivered clu
 		return t.Driver != c.Driver || t.Name == snapshot.Name || !config.Matches(org.Templates, t.Name)
 	})
 	r.Templates = append(r.Templates, snapshot.Template)
-	if r.Input, err = r.Current.Input(env(c.Driver)); err != nil {
+	r.Input, err = r.Current.Input(env(c.Driver))
+	if err != nil {
 		return r, err
 	}
 	if hub, watched := p.Hubs[c.Hub]; watched {

@@ -44,7 +44,8 @@ func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision clus
 	}
 	reading, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if state.Objects, err = hub.Target.Inspect(reading, revision); err != nil {
+	state.Objects, err = hub.Target.Inspect(reading, revision)
+	if err != nil {
 		return State{Unknown: Unreadable(c.Hub, err).Error(), HubUnread: true}, nil
 	}
 	throughGit := revision.InGit

@@ -18,7 +18,8 @@ func Lifetime(limits config.Lifetime, asked string, isNew bool, current cluster.
 	case asked == "":
 		return current.Lifetime(), nil
 	case !strings.EqualFold(asked, cluster.Never):
-		if lifetime, err = cluster.ParseDuration(asked); err != nil {
+		lifetime, err = cluster.ParseDuration(asked)
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -43,7 +43,8 @@ func Needs(cfg *config.Config, hub string, drivers driver.Set) []Need {
 				if write.Anywhere {
 					namespace, kubeconfigsIn = "", ""
 				}
-				if add(write.GroupKind, namespace, "get"); writes {
+				add(write.GroupKind, namespace, "get")
+				if writes {
 					add(write.GroupKind, namespace, "create", "patch", "delete")
 				}
 			}

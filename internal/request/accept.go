@@ -77,13 +77,15 @@ func (s *Service) readFromGit(ctx context.Context, c cluster.Cluster, draft *Dra
 	if revision.Origin == nil {
 		draft.accepts = found
 	} else {
-		if draft.found, err = s.find(ctx, draft.Spec, revision.Origin.Entry); err != nil {
+		draft.found, err = s.find(ctx, draft.Spec, revision.Origin.Entry)
+		if err != nil {
 			return err
 		}
 		wrote = []cluster.File{{Content: revision.Manifests()}}
 		found = []cluster.File{{Path: revision.Origin.Root, Content: draft.found.Text}}
 	}
-	if draft.Spec, err = current.WithFileChanges(s.Drivers[c.Driver], wrote, found); err != nil {
+	draft.Spec, err = current.WithFileChanges(s.Drivers[c.Driver], wrote, found)
+	if err != nil {
 		return err
 	}
 	if draft.CatchesUp {

@@ -91,7 +91,8 @@ func (s *Service) planAdoption(ctx context.Context, preview *Preview, org config
 		return err
 	}
 	preview.Spec.Name = cmp.Or(preview.Spec.Name, c.Name)
-	if preview.dropImportNotes(); preview.Problems.Block() {
+	preview.dropImportNotes()
+	if preview.Problems.Block() {
 		return nil
 	}
 	return s.vetAdoption(ctx, preview, driver.RefOf(live[0]))
@@ -142,7 +143,8 @@ func (s *Service) gather(ctx context.Context, c cluster.Cluster) ([]*driver.Obje
 	}
 	var live []*driver.Object
 	if len(held) > 0 {
-		if live, err = s.Hubs[c.Hub].Target.ReadCluster(ctx, s.Drivers[c.Driver], held[0], seen); err != nil {
+		live, err = s.Hubs[c.Hub].Target.ReadCluster(ctx, s.Drivers[c.Driver], held[0], seen)
+		if err != nil {
 			return nil, platform.Unreadable(c.Hub, err)
 		}
 	}

@@ -53,7 +53,8 @@ func (s *Service) reviewGitAdoption(ctx context.Context, caller identity.Caller,
 	preview.cluster = cluster.Cluster{Org: org.Name, Target: targets[at].Name, Hub: targets[at].Hub}
 	preview.Spec.Target = targets[at].Name
 	started := time.Now()
-	if preview.found, err = s.find(ctx, preview.Spec, asked.path); err != nil {
+	preview.found, err = s.find(ctx, preview.Spec, asked.path)
+	if err != nil {
 		preview.Problems.Add("", "%v", err)
 		return preview, nil
 	}
@@ -62,7 +63,8 @@ func (s *Service) reviewGitAdoption(ctx context.Context, caller identity.Caller,
 	}
 	preview.Draft.Spec = preview.Spec
 	// The files may be from a Slipway whose database is gone.
-	if preview.Plan.CatchUp.RequestID, err = s.UnknownCommit(ctx, preview.Plan, started); err != nil {
+	preview.Plan.CatchUp.RequestID, err = s.UnknownCommit(ctx, preview.Plan, started)
+	if err != nil {
 		return preview, err
 	}
 	preview.Unchecked = "Nothing is written."
@@ -102,7 +104,8 @@ func (s *Service) importFound(ctx context.Context, preview *Preview, org config.
 			try.Problems = cluster.Problems{{Message: draft.path + " holds several clusters. Give each a file or a folder of its own."}}
 		}
 		try.holdToFound()
-		if try.dropImportNotes(); i == 0 || !try.Problems.Block() {
+		try.dropImportNotes()
+		if i == 0 || !try.Problems.Block() {
 			*preview = try
 		}
 		if !try.Problems.Block() {

@@ -83,7 +83,8 @@ func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.
 		a.state = s.Unwatched(c.Hub)
 	}
 	if !how.skip && !a.state.HubUnread {
-		if a.state, err = s.ReadState(ctx, c, current, how.notBefore, cmp.Or(how.timeout, platform.ReadTimeout)); err != nil {
+		a.state, err = s.ReadState(ctx, c, current, how.notBefore, cmp.Or(how.timeout, platform.ReadTimeout))
+		if err != nil {
 			return err
 		}
 	}
@@ -91,7 +92,8 @@ func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.
 	if !deletes {
 		return nil
 	}
-	if subject.Adopted, err = s.WasAdopted(ctx, c); err != nil {
+	subject.Adopted, err = s.WasAdopted(ctx, c)
+	if err != nil {
 		return err
 	}
 	current.Plan = subject.Plan

@@ -77,7 +77,8 @@ func (s *Service) readFromHub(ctx context.Context, c cluster.Cluster, current cl
 	if err != nil {
 		return err
 	}
-	if draft.Spec, err = revision.CatchUp(s.Drivers[c.Driver], current.Plan, live); err != nil {
+	draft.Spec, err = revision.CatchUp(s.Drivers[c.Driver], current.Plan, live)
+	if err != nil {
 		return err
 	}
 	s.followTemplate(c, revision.Template, []values.Source{plan.SourceOf(live)}, draft)

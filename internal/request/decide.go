@@ -79,7 +79,8 @@ func (s *Service) decide(ctx context.Context, caller identity.Caller, org, id st
 	}
 	err = s.Store.Write(ctx, func(tx *store.Tx) error {
 		var c cluster.Cluster
-		if request, c, err = requestAndCluster(ctx, tx.Queries, org, id); err != nil {
+		request, c, err = requestAndCluster(ctx, tx.Queries, org, id)
+		if err != nil {
 			return err
 		}
 		if err := latest(request, c); err != nil {

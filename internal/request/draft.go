@@ -91,7 +91,8 @@ func (s *Service) DraftOfCluster(ctx context.Context, caller identity.Caller, or
 func (s *Service) DraftOfRevision(ctx context.Context, caller identity.Caller, org, name string, operation cluster.Operation, revision int) (Draft, error) {
 	draft, err := s.DraftOfCluster(ctx, caller, org, name, operation)
 	former := revision > 0 && revision < draft.BaseRevision
-	if draft.BaseRevision = revision; err != nil || !former || operation == cluster.Delete {
+	draft.BaseRevision = revision
+	if err != nil || !former || operation == cluster.Delete {
 		return draft, err
 	}
 	c, err := s.Store.Cluster(ctx, org, name)

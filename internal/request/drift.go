@@ -56,7 +56,8 @@ func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org,
 		return restore(draft, s.Drivers[c.Driver], current, delivered.Plan, found)
 	}
 	draft.Reason = "Keep the changes that were made on the hub."
-	if draft.Spec, err = current.Accept(s.Drivers[c.Driver], found.Drift); err != nil {
+	draft.Spec, err = current.Accept(s.Drivers[c.Driver], found.Drift)
+	if err != nil {
 		return draft, err
 	}
 	if plan.SameChoices(draft.Spec, current.Spec) {
@@ -67,7 +68,8 @@ func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org,
 
 func restore(draft Draft, d driver.Driver, current plan.Revision, revision cluster.Plan, found platform.Drift) (_ Draft, err error) {
 	draft.Reason = "Undo the changes that were made on the hub."
-	if draft.Spec, err = current.Restore(d, revision, found.Live); err != nil {
+	draft.Spec, err = current.Restore(d, revision, found.Live)
+	if err != nil {
 		return draft, err
 	}
 	overwrites := slices.ContainsFunc(found.Objects, func(object plan.Drifted) bool {

@@ -136,7 +136,8 @@ func (h *history) approve(name string) {
 	}
 	_, err := h.TryApprove(page.Request, by)
 	h.t.Logf("approve %s by %s, seeing %v: %v", name, by, seen.changes, err)
-	if h.refusable(err); err == nil {
+	h.refusable(err)
+	if err == nil {
 		h.shown[r.ID+seen.digest] = seen
 	} else if page.Obstacle != "" {
 		h.withdrawOrRetry(name)
@@ -295,7 +296,8 @@ func (h *history) deliver(string) {
 		if a.request.State.Underway() {
 			admission, err := h.Requests.Admit(h.t.Context(), a.request, time.Now())
 			expect.NoError(h.t, err)
-			if a.refusal = admission.Wait; admission.Stop != nil {
+			a.refusal = admission.Wait
+			if admission.Stop != nil {
 				a.refusal = admission.Stop.Cause
 			}
 		}
@@ -365,7 +367,8 @@ func (h *history) checkShown(r cluster.Request, before, after clusterState) {
 	}
 	manifests, _ := values.Read(values.Source{Bytes: []byte(r.Plan.Main().Manifest)})
 	reviewed := stateOf(&driver.Object{Object: manifests[0].Data(nil)})
-	if reviewed.uid = after.uid; reviewed != after {
+	reviewed.uid = after.uid
+	if reviewed != after {
 		h.t.Fatalf("the review showed %+v, and the hub has %+v", reviewed, after)
 	}
 	if after.workers < before.workers {

@@ -17,7 +17,8 @@ func (s *Service) judge(ctx context.Context, q store.Queries, r cluster.Request,
 		Config: s.Config, Request: r, Cluster: a.cluster, Effect: a.effect, Template: a.template, Started: s.Started, Now: q.Now(),
 	}
 	var err error
-	if c.Requester, err = s.actorToday(ctx, q, r.Spec.Org, r.Requester); err != nil {
+	c.Requester, err = s.actorToday(ctx, q, r.Spec.Org, r.Requester)
+	if err != nil {
 		return policy.Verdict{}, err
 	}
 	for _, approval := range r.Approvals {
@@ -28,12 +29,14 @@ func (s *Service) judge(ctx context.Context, q store.Queries, r cluster.Request,
 		c.Approvers = append(c.Approvers, approver)
 	}
 	org, _ := s.Config.Org(r.Spec.Org)
-	if c.Usage, err = usage(ctx, q, org, a.cluster); err != nil {
+	c.Usage, err = usage(ctx, q, org, a.cluster)
+	if err != nil {
 		return policy.Verdict{}, err
 	}
 	c.UsedRanges = a.claims
 	if c.UsedRanges == nil && len(a.effect.Written.Ranges) > 0 && len(s.Config.AddressPools) > 0 {
-		if c.UsedRanges, err = s.Store.UsedRanges(ctx, a.cluster.ID); err != nil {
+		c.UsedRanges, err = s.Store.UsedRanges(ctx, a.cluster.ID)
+		if err != nil {
 			return policy.Verdict{}, err
 		}
 	}
@@ -95,7 +98,8 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 }
 
 func (s *Service) assessPreview(ctx context.Context, caller identity.Caller, preview *Preview, how reading) (err error) {
-	if preview.assessment, err = s.assess(ctx, preview.request(caller), preview.cluster, preview.Template, how); err != nil {
+	preview.assessment, err = s.assess(ctx, preview.request(caller), preview.cluster, preview.Template, how)
+	if err != nil {
 		return err
 	}
 	preview.Plan.Summary = preview.assessment.effect.Summary()

@@ -194,7 +194,8 @@ func (s *Service) arrange(preview *Preview) {
 
 func checkNotes(draft *Draft) (problems cluster.Problems) {
 	var problem string
-	if draft.Reason, problem = cluster.CleanText(draft.Reason, cluster.MaxReason); problem != "" {
+	draft.Reason, problem = cluster.CleanText(draft.Reason, cluster.MaxReason)
+	if problem != "" {
 		problems.AddIn(cluster.InReason, "%s", problem)
 	}
 	return problems

@@ -26,7 +26,8 @@ func (s *Service) Quota(ctx context.Context, caller identity.Caller, orgName str
 // usage sums what all but one of an org's clusters hold. That one counts against its owner, whoever changes it.
 func usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Cluster) (used policy.Usage, err error) {
 	if org.Quota != (config.Quota{}) {
-		if used.Org, err = q.Usage(ctx, org.Name, "", c.ID); err != nil {
+		used.Org, err = q.Usage(ctx, org.Name, "", c.ID)
+		if err != nil {
 			return used, err
 		}
 	}

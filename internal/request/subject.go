@@ -22,12 +22,14 @@ func subjectOf(ctx context.Context, q store.Queries, caller identity.Caller, dra
 	case draft.Operation == cluster.Adopt && draft.isNew():
 		return sub, nil
 	case draft.Operation == cluster.Adopt:
-		if sub.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.adoptee); err != nil {
+		sub.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.adoptee)
+		if err != nil {
 			return sub, err
 		}
 		return sub, sub.cluster.Adoptable()
 	case draft.RequestID != "":
-		if sub.edited, sub.cluster, err = requestAndCluster(ctx, q, draft.Spec.Org, draft.RequestID); err != nil {
+		sub.edited, sub.cluster, err = requestAndCluster(ctx, q, draft.Spec.Org, draft.RequestID)
+		if err != nil {
 			return sub, err
 		}
 		if err := mayEdit(caller, sub.edited, sub.cluster); err != nil {
@@ -37,7 +39,8 @@ func subjectOf(ctx context.Context, q store.Queries, caller identity.Caller, dra
 			return sub, cluster.Refuse(cluster.Conflict, "An edit cannot change the kind of a request.")
 		}
 	case draft.Operation != cluster.Create:
-		if sub.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.Spec.Name); err != nil {
+		sub.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.Spec.Name)
+		if err != nil {
 			return sub, err
 		}
 	}

@@ -64,7 +64,8 @@ func (s *Service) chooseTemplate(preview *Preview, org config.Org, spec *cluster
 func (s *Service) keepTemplate(ctx context.Context, preview *Preview, org config.Org, draft *Draft, current cluster.Request) (problems cluster.Problems, err error) {
 	c, spec := preview.cluster, &draft.Spec
 	if spec.Template != c.Template && draft.ahead.IsZero() {
-		if problems, err = s.checkTemplateChange(ctx, c, current, spec.Template); err != nil {
+		problems, err = s.checkTemplateChange(ctx, c, current, spec.Template)
+		if err != nil {
 			return nil, err
 		}
 	}

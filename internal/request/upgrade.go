@@ -67,7 +67,8 @@ func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Up
 	if err != nil {
 		return err
 	}
-	if u.Preview, err = s.preview(ctx, caller, draft, readNow()); err == nil && u.Preview.Problems.Block() {
+	u.Preview, err = s.preview(ctx, caller, draft, readNow())
+	if err == nil && u.Preview.Problems.Block() {
 		return cluster.Refuse(cluster.Conflict, "The upgrade has problems.")
 	}
 	return err

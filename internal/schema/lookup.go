@@ -48,7 +48,8 @@ func (s *Schema) along(path cluster.Path) iter.Seq[[]*rule] {
 	return func(yield func([]*rule) bool) {
 		rules, value := []*rule{s.root}, s.given
 		for _, step := range path.Segments() {
-			if rules = descend(applicable(rules, value), step); !yield(rules) {
+			rules = descend(applicable(rules, value), step)
+			if !yield(rules) {
 				return
 			}
 			value, _ = values.Get(value, cluster.Path("").Join(step))

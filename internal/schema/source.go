@@ -62,7 +62,8 @@ func (s *source) read(decoder *json.Decoder, pointer string) (any, error) {
 				return nil, err
 			}
 			key, _ := name.(string)
-			if object[key], err = s.read(decoder, pointer+"/"+pointerEscaper.Replace(key)); err != nil {
+			object[key], err = s.read(decoder, pointer+"/"+pointerEscaper.Replace(key))
+			if err != nil {
 				return nil, err
 			}
 			s.keys[pointer] = append(s.keys[pointer], key)

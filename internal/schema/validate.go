@@ -117,7 +117,8 @@ func (s *Schema) ruleAt(location string) (*rule, string) {
 			return nil, ""
 		}
 		keyword := location[cut+1:]
-		if location = location[:cut]; s.rules[location] != nil {
+		location = location[:cut]
+		if s.rules[location] != nil {
 			return s.rules[location], keyword
 		}
 	}

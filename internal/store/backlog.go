@@ -26,7 +26,8 @@ func (q Queries) DeliveryBacklogs(ctx context.Context) ([]Backlog, error) {
 
 // RenewalBacklog counts the users who have a refresh token, and returns those whom the identity provider has left unconfirmed.
 func (q Queries) RenewalBacklog(ctx context.Context) (renewed int, backlog Backlog, err error) {
-	if renewed, err = one(ctx, q, "count", single[int], `SELECT COUNT(*) FROM renewals WHERE sealed_token <> ''`); err != nil {
+	renewed, err = one(ctx, q, "count", single[int], `SELECT COUNT(*) FROM renewals WHERE sealed_token <> ''`)
+	if err != nil {
 		return 0, backlog, err
 	}
 	backlog, err = one(ctx, q, "backlog", backlogFields, `SELECT '', COUNT(*), MIN(confirmed_at), COALESCE(MAX(fault), '') FROM renewals WHERE fault <> ''`)

@@ -33,7 +33,8 @@ func openExisting(ctx context.Context, path, pragma string) (*sql.DB, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	if _, err = db.ExecContext(ctx, `SELECT 1 FROM goose_db_version, clusters LIMIT 1`); err == nil {
+	_, err = db.ExecContext(ctx, `SELECT 1 FROM goose_db_version, clusters LIMIT 1`)
+	if err == nil {
 		return db, nil
 	}
 	db.Close()
@@ -56,7 +57,8 @@ func snapshot(ctx context.Context, db *sql.DB, to string) error {
 		return err
 	}
 	defer file.Close()
-	if _, err = db.ExecContext(ctx, `VACUUM INTO $1`, to); err == nil {
+	_, err = db.ExecContext(ctx, `VACUUM INTO $1`, to)
+	if err == nil {
 		err = file.Sync()
 	}
 	if err != nil {

@@ -49,7 +49,8 @@ func (b *Broadcaster) Listen(topics ...Topic) (rung <-chan struct{}, stop func()
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for _, topic := range topics {
-			if delete(b.listeners[topic], listener); len(b.listeners[topic]) == 0 {
+			delete(b.listeners[topic], listener)
+			if len(b.listeners[topic]) == 0 {
 				delete(b.listeners, topic)
 			}
 		}

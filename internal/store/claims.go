@@ -55,10 +55,12 @@ func (b *claimBook) refresh(ctx context.Context, q Queries) error {
 	var fresh []heldClaim
 	changed, seen := map[string]bool{}, b.seen
 	for _, r := range rows {
-		if changed[r.clusterID], seen = true, max(seen, r.change); !r.prefix.Valid {
+		changed[r.clusterID], seen = true, max(seen, r.change)
+		if !r.prefix.Valid {
 			continue
 		}
-		if r.Prefix, err = netip.ParsePrefix(r.prefix.String); err != nil {
+		r.Prefix, err = netip.ParsePrefix(r.prefix.String)
+		if err != nil {
 			return err
 		}
 		fresh = append(fresh, r.heldClaim)

@@ -21,7 +21,8 @@ func fleetNames(t *testing.T, db *store.Store, search string) string {
 		for _, c := range page.Items {
 			names = append(names, c.Name)
 		}
-		if query.After = page.Next; page.Next == "" {
+		query.After = page.Next
+		if page.Next == "" {
 			return strings.Join(names, " ")
 		}
 	}

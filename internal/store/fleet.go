@@ -95,7 +95,8 @@ func (r *roster) search(query FleetQuery) (fleet Fleet, matches []listing) {
 		if !template[l.template] || !target[l.target] || !version[l.version] || !containsAll(l.text, words) {
 			continue
 		}
-		if counts[l.phase]++; phase[l.phase] && i >= first && len(matches) <= query.Limit {
+		counts[l.phase]++
+		if phase[l.phase] && i >= first && len(matches) <= query.Limit {
 			matches = append(matches, *l)
 		}
 	}

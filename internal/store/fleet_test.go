@@ -60,7 +60,8 @@ func readFleet(t *testing.T, db *store.Store, query store.FleetQuery) string {
 		for _, c := range fleet.Items {
 			names = append(names, c.Name)
 		}
-		if query.After = fleet.Next; query.After == "" {
+		query.After = fleet.Next
+		if query.After == "" {
 			return fmt.Sprint(names, fleet.Phases, fleet.Templates, fleet.Versions)
 		}
 	}
@@ -75,14 +76,16 @@ func expectedFleet(clusters []cluster.Cluster, query store.FleetQuery) string {
 		if !slices.Contains(query.Orgs, c.Org) || deleted && c.Revision == 0 {
 			continue
 		}
-		if templates = append(templates, c.Template); !deleted {
+		templates = append(templates, c.Template)
+		if !deleted {
 			versions = append(versions, c.Version)
 		}
 		lacks := func(word string) bool {
 			return !strings.Contains(strings.ToLower(fmt.Sprintln(c.Name, c.Template, c.Version, c.CreatedBy)), strings.ToLower(word))
 		}
 		if fits(query.Template, c.Template) && fits(query.Target, c.Target) && fits(query.Version, c.Version) && !slices.ContainsFunc(strings.Fields(query.Search), lacks) {
-			if phases[c.Phase]++; c.Phase == query.Phase || query.Phase == "" && !deleted {
+			phases[c.Phase]++
+			if c.Phase == query.Phase || query.Phase == "" && !deleted {
 				names = append(names, c.Name)
 			}
 		}

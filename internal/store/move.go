@@ -100,7 +100,8 @@ func moveTable(ctx context.Context, source *sql.DB, tx pgx.Tx, table string) (in
 	names, cells := make([]string, len(columns)), make([]any, len(columns))
 	for i, column := range columns {
 		// SQLite keeps a boolean as a number.
-		if names[i], cells[i] = column.Name(), new(any); column.DatabaseTypeName() == "BOOLEAN" {
+		names[i], cells[i] = column.Name(), new(any)
+		if column.DatabaseTypeName() == "BOOLEAN" {
 			cells[i] = new(sql.NullBool)
 		}
 	}

@@ -157,7 +157,8 @@ func TestNoErrorQuotesThePassword(t *testing.T) {
 		"mysql://postgres:hunter2@" + address:                                                       "must read postgres://",
 	} {
 		_, err := store.OpenPostgres(t.Context(), url, slog.New(slog.DiscardHandler))
-		if expectError(t, err, want); strings.Contains(err.Error(), "hunter2") {
+		expectError(t, err, want)
+		if strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gave %v", url, err)
 		}
 	}

@@ -101,7 +101,8 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, alone bool, change fun
 	if !s.Shared() {
 		tx.db = preparing{transaction, map[string]*sql.Stmt{}}
 	}
-	if tx.Now, err = s.engine.begin(ctx, tx.Queries, alone); err != nil {
+	tx.Now, err = s.engine.begin(ctx, tx.Queries, alone)
+	if err != nil {
 		return fmt.Errorf("starting a transaction: %w", err)
 	}
 	if err := change(tx); err != nil {

@@ -28,7 +28,8 @@ func (tx *Tx) Append(ctx context.Context, clusterID string, entries ...cluster.E
 		if entry.Time.IsZero() || entry.Time.After(tx.Now) {
 			entry.Time = tx.Now
 		}
-		if entry.ID = last.ID + 1; entry.Time.Before(last.Time) {
+		entry.ID = last.ID + 1
+		if entry.Time.Before(last.Time) {
 			entry.Time = last.Time
 		}
 		if err := tx.announce(ctx, clusterID, entry); err != nil {

@@ -138,7 +138,8 @@ func smoothStarts(entries []cluster.Entry, main string) (rows []Row, rest []clus
 		default:
 			s.entries = append(s.entries, entry)
 			wasBusy := s.busy[entry.Type]
-			if delete(s.busy, entry.Type); wasBusy && len(s.busy) == 0 {
+			delete(s.busy, entry.Type)
+			if wasBusy && len(s.busy) == 0 {
 				entry.Tone, entry.Type, entry.Message = cluster.Good, "", ""
 				rows = append(rows, Row{Entry: entry, Count: int64(len(s.entries)), Since: s.entries[0].Time, CameUp: true})
 				for _, step := range s.entries {

@@ -131,7 +131,8 @@ func (g *Group) fit(w Window, gaps []Span) bool {
 
 // thin keeps the first group, and those of the others that matter most, in their order.
 func (p *Chart) thin() {
-	if p.Omitted = max(0, len(p.Groups)-maxGroups); p.Omitted == 0 {
+	p.Omitted = max(0, len(p.Groups)-maxGroups)
+	if p.Omitted == 0 {
 		return
 	}
 	weight := func(g *Group) int {

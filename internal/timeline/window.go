@@ -81,7 +81,8 @@ func (r Range) Window(history cluster.History, now time.Time) Window {
 			w.To = now
 		}
 	}
-	if w.From = w.From.Add(-margin()); w.From.Before(history.From) {
+	w.From = w.From.Add(-margin())
+	if w.From.Before(history.From) {
 		w.From = history.From
 	}
 	return w

@@ -110,7 +110,8 @@ func (p *Portal) Finish(r cluster.Request) cluster.Request {
 		if r.Spec.Target == GitTarget {
 			p.Sync()
 		}
-		if r = p.Stored(r); !r.State.Underway() {
+		r = p.Stored(r)
+		if !r.State.Underway() {
 			return r
 		}
 		p.Wait(2 * time.Second)
@@ -128,7 +129,8 @@ func (p *Portal) Apply(draft request.Draft) cluster.Request {
 			r = p.Approve(r, admin)
 		}
 	}
-	if r = p.Finish(r); r.State != cluster.Delivered {
+	r = p.Finish(r)
+	if r.State != cluster.Delivered {
 		p.t.Fatalf("the request is %s: %s", r.State, r.Outcome)
 	}
 	if draft.Operation == cluster.Delete {

@@ -32,7 +32,8 @@ func (d *Document) Lint(types Types) cluster.Problems {
 		n, before := e.value, len(problems)
 		name := placeholderIn(e.key)
 		if name == "" {
-			if name = placeholderIn(n); name != "" && inScript(path) {
+			name = placeholderIn(n)
+			if name != "" && inScript(path) {
 				continue
 			}
 		}

@@ -36,7 +36,8 @@ func (d *Document) change(edits func(*editor)) error {
 			writer: writer{careful: careful, json: isJSON}, text: d.text,
 			replaced: map[*entry][]*entry{}, added: map[*node][]*entry{}, successors: map[*node]*node{},
 		}
-		if edits(e); len(e.splices) == 0 {
+		edits(e)
+		if len(e.splices) == 0 {
 			return nil
 		}
 		text, ok := e.spliced()

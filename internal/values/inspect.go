@@ -26,7 +26,8 @@ func (d *Document) Tied(path cluster.Path) bool {
 		}
 	}
 	for i, e := range trail[1:] {
-		if tied[e.value] = true; e.parent != trail[i].value || e.value.target != nil {
+		tied[e.value] = true
+		if e.parent != trail[i].value || e.value.target != nil {
 			return true
 		}
 	}

@@ -97,7 +97,8 @@ func (w writer) entry(e *entry) string {
 func (w writer) value(n *node, besideDash bool) (head, tail string) {
 	text := w.block(n)
 	if len(n.resolved().fields) > 0 {
-		if text = indent(text, 2); !besideDash || strings.HasPrefix(text, "  #") {
+		text = indent(text, 2)
+		if !besideDash || strings.HasPrefix(text, "  #") {
 			return "", "\n" + text
 		}
 		text = strings.TrimPrefix(text, "  ")
@@ -107,7 +108,8 @@ func (w writer) value(n *node, besideDash bool) (head, tail string) {
 }
 
 func (w writer) flow(n *node) string {
-	if n = n.resolved(); n.isScalar() {
+	n = n.resolved()
+	if n.isScalar() {
 		return w.scalar(n, true)
 	}
 	if n.isMap() {
@@ -119,7 +121,8 @@ func (w writer) flow(n *node) string {
 func (w writer) flowEntries(entries []*entry, separator string) string {
 	parts := make([]string, len(entries))
 	for i, e := range entries {
-		if parts[i] = w.flow(e.value); e.key != nil {
+		parts[i] = w.flow(e.value)
+		if e.key != nil {
 			parts[i] = w.key(e.key, true) + ": " + parts[i]
 		}
 	}

@@ -18,7 +18,8 @@ func Parse(source, text string) (*Document, cluster.Problems) {
 	if d == nil {
 		return nil, problems
 	}
-	if problems = d.checkRoot(0); problems.Block() {
+	problems = d.checkRoot(0)
+	if problems.Block() {
 		return nil, problems
 	}
 	return d, nil
@@ -130,7 +131,8 @@ func (b *builder) node(from *yaml.Node, path cluster.Path, depth int) *node {
 	n.start = b.seek(from.Line, from.Column)
 	n.extent = extent{nodes: 1, bytes: len(n.value)}
 	if from.Kind == yaml.AliasNode {
-		if n.target = b.anchored[from.Alias]; n.target == nil {
+		n.target = b.anchored[from.Alias]
+		if n.target == nil {
 			b.refuse(from, path, "is an alias of a value that contains it")
 			return n
 		}

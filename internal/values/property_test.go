@@ -75,7 +75,8 @@ func (g generator) document(t *testing.T) string {
 			case len(anchored) > 0 && g.IntN(6) == 0:
 				n.Content[i] = aliasOf(anchored[g.IntN(len(anchored))])
 			default:
-				if restyle(child, inFlow); g.IntN(4) == 0 {
+				restyle(child, inFlow)
+				if g.IntN(4) == 0 {
 					child.Anchor, anchored = fmt.Sprint("x", len(anchored)), append(anchored, child)
 				}
 				if child.Kind == yaml.ScalarNode && !inFlow && g.IntN(4) == 0 {
@@ -90,7 +91,8 @@ func (g generator) document(t *testing.T) string {
 	restyle(root.Content[0], false)
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
-	if encoder.SetIndent(2); g.IntN(2) == 0 {
+	encoder.SetIndent(2)
+	if g.IntN(2) == 0 {
 		encoder.CompactSeqIndent()
 	}
 	if err := encoder.Encode(&root); err != nil {

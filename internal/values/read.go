@@ -58,7 +58,8 @@ func readStream(source, text string, linesBefore int, total *extent) (documents 
 		return nil, syntaxProblem(source, text, linesBefore, err)
 	}
 	keep := func(d *Document, more cluster.Problems, linesBefore int) {
-		if problems = append(problems, more...); d != nil && !d.top.value.isNull() {
+		problems = append(problems, more...)
+		if d != nil && !d.top.value.isNull() {
 			documents, problems = append(documents, d), append(problems, d.checkRoot(linesBefore)...)
 			total.add(d.top.value.extent)
 		}

@@ -60,7 +60,8 @@ func endOf(text string, n *node) int {
 	if !bracketed {
 		return at
 	}
-	if at = skipBlank(text, at); strings.HasPrefix(text[at:], ",") {
+	at = skipBlank(text, at)
+	if strings.HasPrefix(text[at:], ",") {
 		at = skipBlank(text, at+1)
 	}
 	return min(at+1, len(text))

@@ -31,7 +31,8 @@ const feedPageSize = 1000
 func (h *handlers) backstageFeed(ctx context.Context, caller identity.Caller, in *feedInput) (*feed, error) {
 	var err error
 	if in.Token != "" || caller.ID == "" {
-		if caller, err = h.Identity.ByFeedToken(ctx, in.Token); err != nil {
+		caller, err = h.Identity.ByFeedToken(ctx, in.Token)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +45,8 @@ func (h *handlers) backstageFeed(ctx context.Context, caller identity.Caller, in
 		for _, c := range page.Items {
 			out.Body = append(out.Body, "---\n"+values.Marshal(entityOf(c, h.url))...)
 		}
-		if query.After = page.Next; query.After == "" {
+		query.After = page.Next
+		if query.After == "" {
 			return out, nil
 		}
 	}

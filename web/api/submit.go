@@ -123,7 +123,8 @@ func (body Choices) over(draft request.Draft) (_ proposal, err error) {
 		spec.Labels = body.Labels
 	}
 	if body.Values != nil || len(body.Uploads) > 0 {
-		if spec.Values, draft.Sources, err = body.input(); err != nil {
+		spec.Values, draft.Sources, err = body.input()
+		if err != nil {
 			return proposal{}, err
 		}
 	}

@@ -36,7 +36,8 @@ func (s *Streams) Open(user string, perUser, inAll int) (done func(), err error)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.total--
-		if s.byUser[user]--; s.byUser[user] == 0 {
+		s.byUser[user]--
+		if s.byUser[user] == 0 {
 			delete(s.byUser, user)
 		}
 	}, nil

@@ -119,7 +119,8 @@ func gather(read func(page int) (pulls []PullRequest, next int, err error)) (all
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, pulls...); next <= page {
+		all = append(all, pulls...)
+		if next <= page {
 			return all, nil
 		}
 		page = next

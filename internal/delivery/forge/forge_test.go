@@ -56,7 +56,8 @@ func TestARateLimitIsWaitedOutAsTheHostSaysWithNoCallMeanwhile(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				calls := 0
 				host := connect(t, c.kind, func(_ *http.Request, header http.Header) (int, string) {
-					if calls++; calls > len(c.waits) {
+					calls++
+					if calls > len(c.waits) {
 						return http.StatusOK, "[]"
 					}
 					header.Set("Date", date)
@@ -118,7 +119,8 @@ func TestEachHostsDuplicateReplyLeadsToThePullRequestThatExists(t *testing.T) {
 func TestLookingForABranchOnGiteaDoesNotReadEveryOpenPullRequest(t *testing.T) {
 	calls := 0
 	host := connect(t, "gitea", func(r *http.Request, header http.Header) (int, string) {
-		if calls++; strings.HasSuffix(r.URL.Path, "/topic") {
+		calls++
+		if strings.HasSuffix(r.URL.Path, "/topic") {
 			return http.StatusNotFound, "{}"
 		}
 		header.Set("Link", `<https://host.invalid/api/v1/repos/acme/fleet/pulls?page=2>; rel="next"`)

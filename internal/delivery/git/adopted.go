@@ -49,7 +49,8 @@ func arrangeAdopted(order delivery.LayoutInput) (cluster.Plan, cluster.Problems)
 	origin.Rendered = plan.Objects
 	plan.Objects, plan.Files, plan.Index, plan.Origin, plan.Unmarked = pairs.objects(tree), slices.Clone(tree.Files), from.Index, &origin, true
 	for i, file := range plan.Files {
-		if plan.Files[i].Replaces = ""; asFound && plan.Operation == cluster.Update {
+		plan.Files[i].Replaces = ""
+		if asFound && plan.Operation == cluster.Update {
 			plan.Files[i].Replaces = cluster.Checksum(file.Content)
 		}
 	}

@@ -118,7 +118,8 @@ func TestALargeFolderIsPushedAsItsChanges(t *testing.T) {
 	r.countPushes(func(_ int32, body []byte) int { sent.Store(int64(len(body))); return 0 })
 	jobs := r.creates("a", "b", "c")
 	_, err := r.Deliver(t.Context(), jobs[0])
-	if must(t, err); sent.Load() > 2<<10 {
+	must(t, err)
+	if sent.Load() > 2<<10 {
 		t.Errorf("one more cluster took %d bytes", sent.Load())
 	}
 	// These come back to trees that the batch's own deltas build on.

@@ -75,7 +75,8 @@ func replayListed(d *draft, job delivery.Job, entry string) error {
 		err = index.remove(entry)
 	default:
 		var listed bool
-		if listed, err = index.lists(entry); err == nil && !listed {
+		listed, err = index.lists(entry)
+		if err == nil && !listed {
 			// Listing it again would bring back a cluster that someone took out on purpose.
 			err = cluster.Refuse(cluster.Conflict, "%s no longer lists %s. List it again in Git, then retry.", index.path, path.Base(entry))
 		}

@@ -115,7 +115,8 @@ func (d *draft) commit(author object.Signature, message string, parents ...plumb
 		return update{}, err
 	}
 	commit := object.Commit{Author: author, Committer: slipway, Message: message}
-	if commit.TreeHash, err = d.objects.add(plumbing.TreeObject, []byte(root), d.root); err != nil {
+	commit.TreeHash, err = d.objects.add(plumbing.TreeObject, []byte(root), d.root)
+	if err != nil {
 		return update{}, err
 	}
 	now := time.Now().UTC()

@@ -46,7 +46,8 @@ func fold(text, name string) folded {
 			endRun()
 		}
 		if plain {
-			if dash, ending, last, count = lineDash, lineEnding, at, count+1; count == 2 {
+			dash, ending, last, count = lineDash, lineEnding, at, count+1
+			if count == 2 {
 				second = at
 			}
 		}
@@ -64,7 +65,8 @@ func splitItem(line string) (dash, item, ending string) {
 	for end < len(rest) && isPathByte(rest[end]) {
 		end++
 	}
-	if ending = rest[end:]; !isItem || ending != "\n" && ending != "\r\n" {
+	ending = rest[end:]
+	if !isItem || ending != "\n" && ending != "\r\n" {
 		return "", "", ""
 	}
 	return line[:len(line)-len(rest)], rest[:end], ending

@@ -111,13 +111,15 @@ func (l giantSwarm) find(d *draft, search delivery.AdoptionQuery) (delivery.Foun
 		return delivery.FoundCluster{}, err
 	}
 	name, _, _ := strings.Cut(within, "/")
-	if name = strings.TrimSuffix(name, ".yaml"); !isPlainPath(name) {
+	name = strings.TrimSuffix(name, ".yaml")
+	if !isPlainPath(name) {
 		return delivery.FoundCluster{}, cluster.Refuse(cluster.Invalid, "%q cannot be a cluster's folder.", name)
 	}
 	folder := path.Join(l.home.of(search.Org), name)
 	entry := cluster.File{Path: folder + ".yaml"}
 	var exists bool
-	if entry.Content, exists, err = d.read(entry.Path); err != nil {
+	entry.Content, exists, err = d.read(entry.Path)
+	if err != nil {
 		return delivery.FoundCluster{}, err
 	} else if !exists {
 		return delivery.FoundCluster{}, cluster.Refuse(cluster.NotFound, "There is no %s, which would be the cluster's Flux Kustomization.", entry.Path)

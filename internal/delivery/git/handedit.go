@@ -94,7 +94,8 @@ func readAdded(d *draft, plan cluster.Plan, found []cluster.File) (added []clust
 				continue
 			}
 			var exists bool
-			if file.Content, exists, err = d.read(file.Path); err != nil {
+			file.Content, exists, err = d.read(file.Path)
+			if err != nil {
 				return nil, err
 			}
 			// Only an object with Slipway's label can be part of the cluster. Any other file is not read back as values.

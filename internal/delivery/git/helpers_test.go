@@ -108,7 +108,8 @@ func (r *repo) wantBuilt(want ...string) {
 	for _, resource := range built.Resources() {
 		got = append(got, resource.GetName())
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		r.t.Fatalf("Kustomize built %v, want %v", got, want)
 	}
 }

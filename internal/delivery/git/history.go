@@ -63,7 +63,8 @@ func (h *history) advance(to head) (follows bool, err error) {
 	newest := map[string]lastCommit{}
 	for queue := []plumbing.Hash{to.tip}; len(queue) > 0; queue = queue[1:] {
 		hash := queue[0]
-		if follows = follows || hash == h.tip; h.seen[hash] {
+		follows = follows || hash == h.tip
+		if h.seen[hash] {
 			continue
 		}
 		commit, err := object.GetCommit(to.objects, hash)

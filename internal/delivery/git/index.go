@@ -146,7 +146,8 @@ func (x *index) edit(target string, change indexEdit) error {
 	text, err := x.editText(short.text, target, change)
 	text, whole := short.unfold(text)
 	if err != nil || !whole {
-		if text, err = x.editText(x.text, target, change); err != nil {
+		text, err = x.editText(x.text, target, change)
+		if err != nil {
 			return err
 		}
 	}

@@ -21,10 +21,12 @@ func TestOtherPeoplesKustomizationStaysAsTheyWroteIt(t *testing.T) {
 			r.write("clusters/acme/z.yaml", configMap("z", "1").Manifest)
 			r.push()
 			job := create(r.Target, "007")
-			if r.deliver(job, "007", "z"); r.show(file) != test.after {
+			r.deliver(job, "007", "z")
+			if r.show(file) != test.after {
 				t.Errorf("got %q, want %q", r.show(file), test.after)
 			}
-			if r.deliver(remove(r.Target, job), "z"); r.show(file) != test.before {
+			r.deliver(remove(r.Target, job), "z")
+			if r.show(file) != test.before {
 				t.Errorf("got %q, want %q", r.show(file), test.before)
 			}
 		})

@@ -110,7 +110,8 @@ func (o *objects) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (p
 		if err != nil {
 			return nil, err
 		}
-		if object.data, err = packfile.PatchDelta(old, object.data); err != nil {
+		object.data, err = packfile.PatchDelta(old, object.data)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -48,7 +48,8 @@ func pair(objects []cluster.Object, tree *kustomize.Tree) (ps pairs, problems cl
 		return nil, problemOf(err)
 	}
 	for i, p := range ps {
-		if ps[i].built = ps.counterpart(p.object, tree); ps[i].built != (cluster.Ref{}) || p.object.Shared {
+		ps[i].built = ps.counterpart(p.object, tree)
+		if ps[i].built != (cluster.Ref{}) || p.object.Shared {
 			continue
 		}
 		if at := slices.IndexFunc(tree.Objects, func(o kustomize.Object) bool { return o.Kind == p.object.Kind && o.Name == p.object.Name }); at >= 0 {
@@ -112,7 +113,8 @@ func (ps pairs) change(objects []cluster.Object, tree *kustomize.Tree) (next pai
 	for i, p := range next {
 		was, existed := ps.find(p.object.Ref)
 		built := tree.Object(was.built)
-		switch next[i].built = was.built; {
+		next[i].built = was.built
+		switch {
 		case !existed:
 			next[i].built, err = p.object.Ref, tree.Add(p.rendered, ps.main().built)
 		case built.Data != nil:

@@ -14,7 +14,8 @@ import (
 func (l patterns) find(d *draft, search delivery.AdoptionQuery) (delivery.FoundCluster, error) {
 	at := l.file.of(search.Org)
 	asked, group, _ := strings.Cut(search.Path, "#")
-	if asked = path.Clean(strings.TrimLeft(asked, "/")); asked != at && asked != "." {
+	asked = path.Clean(strings.TrimLeft(asked, "/"))
+	if asked != at && asked != "." {
 		return delivery.FoundCluster{}, cluster.Refuse(cluster.Invalid, "This target's clusters are entries of %s. Give that as the path.", at)
 	}
 	file, err := readHubFile(d, at)

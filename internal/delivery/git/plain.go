@@ -90,7 +90,8 @@ func isShared(file cluster.File) bool         { return file.SharedObject != clus
 func fileName(ref cluster.Ref, ambiguous bool) string {
 	stem := strings.ToLower(ref.Kind) + "-" + ref.Name
 	safe := notInFileName.ReplaceAllString(stem, "-")
-	if safe = safe[:min(len(safe), maxFileStem)]; safe == stem && !ambiguous {
+	safe = safe[:min(len(safe), maxFileStem)]
+	if safe == stem && !ambiguous {
 		return stem + ".yaml"
 	}
 	sum := sha256.Sum256([]byte(strings.Join([]string{ref.Group, ref.Kind, ref.Namespace, ref.Name}, "\n")))

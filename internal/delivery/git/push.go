@@ -43,7 +43,8 @@ func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receip
 func (t *Target) DeliverAll(ctx context.Context, jobs []delivery.Job) []delivery.Result {
 	results, parcels := make([]delivery.Result, len(jobs)), make([]parcel, len(jobs))
 	for i, job := range jobs {
-		if parcels[i] = (parcel{job, &results[i]}); job.RequestID == "" {
+		parcels[i] = (parcel{job, &results[i]})
+		if job.RequestID == "" {
 			results[i].Err = errors.New("a job without a request cannot be delivered")
 		} else if job.PullRequest.Branch != "" {
 			results[i].Err = cluster.Refuse(cluster.Conflict, "The target no longer takes pull requests. Close the one from %s, then try again to commit directly.", job.PullRequest.Branch)
@@ -77,30 +78,36 @@ func (t *Target) deliver(ctx context.Context, left []parcel) error {
 		if err := t.catchUp(ctx, left); err != nil {
 			return err
 		}
-		if left = slices.DeleteFunc(left, parcel.done); len(left) == 0 {
+		left = slices.DeleteFunc(left, parcel.done)
+		if len(left) == 0 {
 			return nil
 		}
 		switch {
 		case failure == nil:
 		case t.head.tip != parent:
-			if races, declines = races+1, 0; races == maxRaces {
+			races, declines = races+1, 0
+			if races == maxRaces {
 				return fmt.Errorf("pushing to %s: others moved %s during %d attempts", t.remote, t.branch, races)
 			}
 		case size > 1:
 			size /= 2
 		case cluster.CodeOf(failure) == "":
-			if faults++; faults == maxFaults {
+			faults++
+			if faults == maxFaults {
 				return failure
 			}
 			left[0].result.Err, left, declines = failure, left[1:], 0
 		default:
-			if declines++; declines == maxDeclines {
+			declines++
+			if declines == maxDeclines {
 				left[0].result.Err, left, declines = failure, left[1:], 0
 			}
 		}
 		parent, size = t.head.tip, min(size, len(left))
-		if failure = t.push(ctx, left[:size]); failure == nil {
-			if left = left[size:]; len(left) == 0 {
+		failure = t.push(ctx, left[:size])
+		if failure == nil {
+			left = left[size:]
+			if len(left) == 0 {
 				return nil
 			}
 			size, declines, faults = 2*size, 0, 0
@@ -137,7 +144,8 @@ func (t *Target) push(ctx context.Context, parcels []parcel) error {
 			continue
 		}
 		next, err := t.commit(tip, p.job)
-		if results[i].Err = err; err == nil {
+		results[i].Err = err
+		if err == nil {
 			stack.commit, results[i].Receipt = next.commit, t.receipt(next.commit)
 			stack.objects.absorb(next.objects)
 		}

@@ -106,7 +106,8 @@ func TestBadOptionsAreNamedWithoutTheirSecrets(t *testing.T) {
 		{git.Options{URL: "r.git", Path: "clusters/{team}"}, "only placeholder"},
 	} {
 		_, err := git.New(test.options)
-		if wantError(t, err, "", test.words); err != nil && strings.Contains(err.Error(), "planted") {
+		wantError(t, err, "", test.words)
+		if err != nil && strings.Contains(err.Error(), "planted") {
 			t.Errorf("%v holds the secret", err)
 		}
 	}

@@ -182,7 +182,8 @@ func (l *look) follow(ctx context.Context) error {
 	if err == nil && pull.State == forge.Open && l.job.Stopping {
 		// Only reading it again shows who won a race with a merge, since hosts answer a late close in different ways.
 		closeErr := l.host.Close(ctx, pull.Number)
-		if pull, err = l.get(ctx); err == nil && pull.State == forge.Open && closeErr != nil {
+		pull, err = l.get(ctx)
+		if err == nil && pull.State == forge.Open && closeErr != nil {
 			return fmt.Errorf("closing %s: %w", l.PullRequest, closeErr)
 		}
 	}

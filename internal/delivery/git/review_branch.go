@@ -94,7 +94,8 @@ func (l *look) keepMergeable(ctx context.Context, pull forge.PullRequest) (err e
 	}
 	at := head{plumbing.NewHash(pull.Head), l.head.objects}
 	if pull.Head != l.PullRequest.Head || at.objects.HasEncodedObject(at.tip) != nil {
-		if at, err = l.fetchBranch(ctx, pull.Branch); err != nil {
+		at, err = l.fetchBranch(ctx, pull.Branch)
+		if err != nil {
 			return err
 		}
 	}
@@ -113,7 +114,8 @@ func (l *look) keepMergeable(ctx context.Context, pull forge.PullRequest) (err e
 			return err
 		}
 	}
-	if err = l.rebuild(ctx, fork, at); cluster.CodeOf(err) != "" {
+	err = l.rebuild(ctx, fork, at)
+	if cluster.CodeOf(err) != "" {
 		l.Trouble, err = "Slipway cannot bring it up to date with "+l.branch+". "+err.Error(), nil
 	}
 	return err
@@ -227,7 +229,8 @@ func (l *look) carryEdits(d *draft, at head, theirs map[string]version) error {
 		if err != nil {
 			return err
 		}
-		if d.remove(file); exists {
+		d.remove(file)
+		if exists {
 			d.write(file, content)
 		}
 	}

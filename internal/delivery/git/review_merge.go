@@ -72,7 +72,8 @@ func (l *look) deliverAt(after head, news string) error {
 	if err != nil {
 		return err
 	}
-	if l.PullRequest.Difference, err = l.difference(before, after); err != nil {
+	l.PullRequest.Difference, err = l.difference(before, after)
+	if err != nil {
 		return err
 	}
 	if l.PullRequest.Difference == "" {

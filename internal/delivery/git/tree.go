@@ -61,7 +61,8 @@ func (t tree) from(name string) tree {
 
 // find returns the entry of a name, or nil.
 func (t tree) find(name string) (*object.TreeEntry, error) {
-	if t = t.from(name); t == "" {
+	t = t.from(name)
+	if t == "" {
 		return nil, nil
 	}
 	entry, err := t.firstEntry()

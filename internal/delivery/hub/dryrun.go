@@ -48,7 +48,8 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 	report := func(severity cluster.Severity, field, message string) {
 		problem := cluster.Problem{Severity: severity, Message: "the hub says: " + message}
 		var located bool
-		if problem.Path, located = locator.Locate(w.desired, field); !located || field == "" {
+		problem.Path, located = locator.Locate(w.desired, field)
+		if !located || field == "" {
 			problem.Path, problem.Message = "", fmt.Sprintf("The hub says of %s: %s", strings.TrimSpace(w.Ref.String()+" "+field), message)
 		}
 		trial.Problems = append(trial.Problems, problem)

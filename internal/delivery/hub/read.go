@@ -33,7 +33,8 @@ func (t *Target) ReadCluster(ctx context.Context, backEnd driver.Driver, main cl
 		if w.live == nil {
 			continue
 		}
-		if objects = append(objects, w.live); hasParts {
+		objects = append(objects, w.live)
+		if hasParts {
 			for _, part := range assembler.Parts(w.live, seen) {
 				if len(validation.IsDNS1123Subdomain(part.Name)) == 0 && !slices.Contains(refs, part) {
 					refs = append(refs, part)

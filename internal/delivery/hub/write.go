@@ -84,7 +84,8 @@ func (t *Target) read(ctx context.Context, object cluster.Object) (write, error)
 
 func (t *Target) lookUp(ctx context.Context, object cluster.Object, version string) (w write, err error) {
 	w.Object = object
-	if w.resource, err = t.client.Resource(schema.GroupVersionKind{Group: object.Group, Version: version, Kind: object.Kind}); err != nil {
+	w.resource, err = t.client.Resource(schema.GroupVersionKind{Group: object.Group, Version: version, Kind: object.Kind})
+	if err != nil {
 		return w, err
 	}
 	w.api = t.client.Dynamic.Resource(w.resource).Namespace(object.Namespace)

@@ -30,7 +30,8 @@ var (
 func releases(t *testing.T, archive http.HandlerFunc, packed []byte) (Source, *atomic.Int64) {
 	requests := new(atomic.Int64)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if requests.Add(1); r.URL.Path == "/archive" {
+		requests.Add(1)
+		if r.URL.Path == "/archive" {
 			archive(w, r)
 			return
 		}

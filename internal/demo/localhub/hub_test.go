@@ -73,11 +73,13 @@ func TestAnotherProgramThatNamesTheFolderIsSpared(t *testing.T) {
 	dir := t.TempDir()
 	bystander := exec.Command("sh", "-c", "read line", "etcd", "--data-dir="+etcdDir(dir), "--other")
 	input, err := bystander.StdinPipe()
-	if err = errors.Join(err, bystander.Start(), KillOrphans(dir)); err != nil {
+	err = errors.Join(err, bystander.Start(), KillOrphans(dir))
+	if err != nil {
 		t.Fatal(err)
 	}
 	_, err = input.Write([]byte("\n"))
-	if err = errors.Join(err, bystander.Wait()); err != nil {
+	err = errors.Join(err, bystander.Wait())
+	if err != nil {
 		t.Errorf("the bystander did not end by itself: %v", err)
 	}
 }

@@ -113,7 +113,8 @@ func TestDependentsFollowTheDeletionPolicyOfTheirOwner(t *testing.T) {
 			switch left := get(t, hub, child); {
 			case policy == metav1.DeletePropagationOrphan:
 				countTo(t, hub, namespace, "after", 2)
-				if left = get(t, hub, child); left == nil || len(left.GetOwnerReferences()) > 0 {
+				left = get(t, hub, child)
+				if left == nil || len(left.GetOwnerReferences()) > 0 {
 					t.Errorf("the orphan is %v", left)
 				}
 			case policy == metav1.DeletePropagationForeground && left != nil:

@@ -106,7 +106,8 @@ func (v *view) advance() map[topic]bool {
 		if old := v.answers[name][name]; old != nil {
 			for _, t := range topicsOf(old) {
 				touched[t] = true
-				if delete(v.answers[t], name); len(v.answers[t]) == 0 {
+				delete(v.answers[t], name)
+				if len(v.answers[t]) == 0 {
 					delete(v.answers, t)
 				}
 			}

@@ -38,7 +38,8 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", classFileName, err)
 	}
-	if t.Upstream, err = given.basis(file.class); err != nil {
+	t.Upstream, err = given.basis(file.class)
+	if err != nil {
 		return t, err
 	}
 	for _, definition := range driver.Items[map[string]any](file.class.Object, "spec", "variables") {
@@ -52,7 +53,8 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 		c.Versions = nil
 	}
 	for i, version := range given.Versions {
-		if version = withV(version); !isVersion(version) {
+		version = withV(version)
+		if !isVersion(version) {
 			return t, fmt.Errorf("settings.versions[%d] %s", i, versionRule)
 		} else if len(c.Versions) > 0 && !slices.Contains(c.Versions, version) {
 			return t, fmt.Errorf("settings.versions[%d] is not among the class's kubernetesVersions", i)

@@ -89,7 +89,8 @@ func Play(t *testing.T, d driver.Driver, story Story) {
 			t.Errorf("step %d: a Trim drops a field that Entrances reads", i)
 		}
 
-		if known.Phase = known.PhaseFor(health.Phase); known.Phase == cluster.Ready && health.Phase != "" {
+		known.Phase = known.PhaseFor(health.Phase)
+		if known.Phase == cluster.Ready && health.Phase != "" {
 			known.ReadyRevision = known.Revision
 		}
 		if known.Phase != step.Want || !strings.Contains(health.Summary, step.Summary) || step.Version != "" && health.Version != step.Version {

@@ -25,7 +25,8 @@ func Deliver(t testing.TB, d driver.Driver, c Case, others ...cluster.Template) 
 	c = c.filled()
 	life := Life{t: t, driver: d, current: plan.Revision{Spec: MustBuild(t, d, c).Spec, Template: d.ResolveTemplate(c.Template, c.Env), Built: true}}
 	var err error
-	if life.Input, err = life.current.Input(c.Env); err != nil {
+	life.Input, err = life.current.Input(c.Env)
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, template := range append(others, c.Template) {

@@ -20,7 +20,8 @@ func (p *paste) valuesOf(app *driver.Manifest) (*values.Document, []*driver.Mani
 			continue
 		}
 		configMap := p.configMap(app.Document.Scalar(field.Key("namespace")), name)
-		if missing = ""; configMap == nil {
+		missing = ""
+		if configMap == nil {
 			missing = field
 			continue
 		}
@@ -30,7 +31,8 @@ func (p *paste) valuesOf(app *driver.Manifest) (*values.Document, []*driver.Mani
 		if document == nil {
 			return nil, nil
 		}
-		if read = append(read, configMap); len(read) == 1 {
+		read = append(read, configMap)
+		if len(read) == 1 {
 			merged = document
 		} else if err := merged.Overlay(document); err != nil {
 			p.refuse(configMap, "data", "cannot be layered over %s: %v", read[0].GetName(), err)

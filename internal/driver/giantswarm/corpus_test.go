@@ -103,7 +103,8 @@ func TestManifestsComeBackWithTheSameMeaning(t *testing.T) {
 			var got []string
 			for _, problem := range offline(template, orgIn(content), "", hubValues, content).Problems.Where(cluster.Problem.Blocks) {
 				key := problem.Path.Segments()[len(problem.Path.Segments())-1].Key
-				if got = append(got, problem.Field()); !strings.Contains(strings.Split(string(content), "\n")[problem.Line-1], key) {
+				got = append(got, problem.Field())
+				if !strings.Contains(strings.Split(string(content), "\n")[problem.Line-1], key) {
 					t.Errorf("%s is not on line %d", problem, problem.Line)
 				}
 			}

@@ -33,7 +33,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Pools = append(outline.Pools, pool)
 	}
 	pools, implied := c.workerPools(in, root.Key("nodePools"))
-	if outline.Pools, outline.Implied = append(outline.Pools, pools...), implied; len(pools) == 0 {
+	outline.Pools, outline.Implied = append(outline.Pools, pools...), implied
+	if len(pools) == 0 {
 		outline.Pools = append(outline.Pools, driver.Pool{Pool: cluster.Pool{Name: "default", Min: usualNodes, Max: usualNodes}})
 	}
 	outline.Immutable = slices.Concat(

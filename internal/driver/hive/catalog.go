@@ -32,7 +32,8 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	if len(t.Schema) == 0 {
 		required := []string{string(versionPath), "baseDomain", "platform"}
 		names := slices.Concat([]string{"name"}, required, s.values, []string{"controlPlane", "workers"}, keyPaths, []string{"sshPublicKeyPath"})
-		if t.Schema, err = schemaOf(names, map[string]any{"required": required}); err != nil {
+		t.Schema, err = schemaOf(names, map[string]any{"required": required})
+		if err != nil {
 			return t, err
 		}
 	}

@@ -158,7 +158,8 @@ func TestTheChartsRecordedOutputDiffersOnlyAsDocumented(t *testing.T) {
 					}
 				}
 			}
-			if slices.Sort(differences); !slices.Equal(slices.Compact(differences), want) {
+			slices.Sort(differences)
+			if !slices.Equal(slices.Compact(differences), want) {
 				t.Errorf("differences:\n%s", strings.Join(differences, "\n"))
 			}
 		})

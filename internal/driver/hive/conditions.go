@@ -98,7 +98,8 @@ func faultOf(object *driver.Object) string {
 // explain returns a condition's message as the end of a sentence.
 func explain(c driver.Condition) string {
 	for _, text := range []string{c.Message, c.Reason} {
-		if text = strings.TrimRight(strings.Join(strings.Fields(text), " "), "."); text != "" {
+		text = strings.TrimRight(strings.Join(strings.Fields(text), " "), ".")
+		if text != "" {
 			return text + "."
 		}
 	}

@@ -37,7 +37,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Immutable = append(outline.Immutable, e.installed()...)
 	}
 	// Only a deployment's workers have a MachinePool. The other counts go to the installer alone.
-	if plane.MinAt, plane.MaxAt = (driver.FieldRef{}), (driver.FieldRef{}); s == pool {
+	plane.MinAt, plane.MaxAt = (driver.FieldRef{}), (driver.FieldRef{})
+	if s == pool {
 		workers.MinAt, workers.MaxAt = driver.FieldRef{}, driver.FieldRef{}
 	}
 	outline.Summarised = append(outline.Summarised, driver.Value("controlPlane.count"), driver.Value("workers.count"))

@@ -203,10 +203,12 @@ func FuzzHubFile(f *testing.F) {
 			entry hive.HubEntry
 			stays bool
 		}{{hive.HubFile.Add, entry, true}, {hive.HubFile.Replace, changed, true}, {hive.HubFile.Remove, changed, false}} {
-			if text, err = step.edit(file, step.entry); err != nil {
+			text, err = step.edit(file, step.entry)
+			if err != nil {
 				return
 			}
-			if file, err = hive.ParseHubFile(text); err != nil {
+			file, err = hive.ParseHubFile(text)
+			if err != nil {
 				t.Fatalf("%v, in %q", err, text)
 			}
 			if found, there := file.Find(entry); there != step.stays || there && !found.SameValues(step.entry) {
@@ -217,7 +219,8 @@ func FuzzHubFile(f *testing.F) {
 			t.Fatalf("others' lines have changed in %q", text)
 		}
 		before, after := original.Data(nil), file.Data(nil)
-		if before["clusterGroup"], after["clusterGroup"] = nil, nil; !reflect.DeepEqual(before, after) {
+		before["clusterGroup"], after["clusterGroup"] = nil, nil
+		if !reflect.DeepEqual(before, after) {
 			t.Fatalf("other values have changed in %q", text)
 		}
 	})

@@ -108,7 +108,8 @@ func asEntry(d *values.Document) *values.Document {
 	nested, _ := values.Parse("", "entry:\n"+indented(d.Text(), 2))
 	if nested == nil || !reflect.DeepEqual(nested.Data(nil)["entry"], any(d.Data(nil))) {
 		// It has a document marker or the like, and loses the comments above its first key along with that.
-		if nested, _ = values.Parse("", ""); nested.CopyFrom("entry", d, "") != nil {
+		nested, _ = values.Parse("", "")
+		if nested.CopyFrom("entry", d, "") != nil {
 			return d
 		}
 	}

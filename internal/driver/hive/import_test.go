@@ -116,7 +116,8 @@ func TestEveryFileOfTheCorpusImportsOrSaysWhyNot(t *testing.T) {
 				sources = append(sources, corpus(t, name))
 			}
 			objects, problems := renderAll(t, deployment, "", sources...)
-			if expectProblems(t, serious(problems), want...); want == nil && len(ofKind(objects, "ClusterPool")) != 2 {
+			expectProblems(t, serious(problems), want...)
+			if want == nil && len(ofKind(objects, "ClusterPool")) != 2 {
 				t.Errorf("rendered %s", names(objects))
 			}
 		})

@@ -130,7 +130,8 @@ func (p *paste) readName() {
 	}
 	for _, group := range groups {
 		if short, found := strings.CutSuffix(name, "-"+group); found && group != "" {
-			if p.spec.Name, p.group = short, group; group != p.spec.Org {
+			p.spec.Name, p.group = short, group
+			if group != p.spec.Org {
 				p.options["group"] = group
 			}
 			return

@@ -39,7 +39,8 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 		return nil, cluster.Problems{{In: cluster.InTemplate, Message: err.Error()}}
 	}
 	e := newEntry(s, in)
-	if e.source, err = readCredential(in.Credential.Settings); err != nil {
+	e.source, err = readCredential(in.Credential.Settings)
+	if err != nil {
 		e.problems.AddIn(cluster.InCredential, "needs an operator to mend its %v", err)
 	}
 	e.check()
@@ -58,7 +59,8 @@ func newEntry(s *shape, in driver.Input) *entry {
 
 // call names the objects. ACM imports a deployment only from a namespace of its own name.
 func (e *entry) call(name string) {
-	if e.name, e.namespace = name, name; e.shape == pool {
+	e.name, e.namespace = name, name
+	if e.shape == pool {
 		e.namespace = e.Namespace
 	}
 }

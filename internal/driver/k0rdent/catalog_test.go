@@ -138,7 +138,8 @@ func TestTheBuiltInTemplateAgreesWithTheChart(t *testing.T) {
 	var compare func(node *schema.Node, at cluster.Path)
 	compare = func(node *schema.Node, at cluster.Path) {
 		for _, key := range node.Keys() {
-			if compare(node.Child(cluster.PathSegment{Key: key}), at.Key(key)); !theirs.Has(at.Key(key)) {
+			compare(node.Child(cluster.PathSegment{Key: key}), at.Key(key))
+			if !theirs.Has(at.Key(key)) {
 				t.Errorf("the chart has no %s", at.Key(key))
 			}
 		}

@@ -46,7 +46,8 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 	}
 	var err error
 	for _, path := range supplied {
-		if t.Schema = withoutProperty(t.Schema, path); defaults.Has(path) {
+		t.Schema = withoutProperty(t.Schema, path)
+		if defaults.Has(path) {
 			err = errors.Join(err, defaults.Delete(path))
 		}
 	}
@@ -88,7 +89,8 @@ func withoutProperty(raw json.RawMessage, path cluster.Path) json.RawMessage {
 			return rules
 		}
 		// Draft 4 allows no empty list.
-		if required = slices.DeleteFunc(required, func(key string) bool { return key == keys[last] }); len(required) == 0 {
+		required = slices.DeleteFunc(required, func(key string) bool { return key == keys[last] })
+		if len(required) == 0 {
 			return rules.without("required")
 		}
 		return rules.with("required", quote(required))
@@ -115,7 +117,8 @@ func derivedSchema(defaults *values.Document, at cluster.Path, value any) json.R
 		rules = rules.with("type", quote("object")).with("properties", properties.encode())
 	case []any:
 		// One item says little about the others, unless it is text.
-		if rules = rules.with("type", quote("array")); len(value) > 0 && !slices.ContainsFunc(value, notText) {
+		rules = rules.with("type", quote("array"))
+		if len(value) > 0 && !slices.ContainsFunc(value, notText) {
 			rules = rules.with("items", json.RawMessage(textSchema))
 		}
 	case string:

@@ -50,7 +50,8 @@ func fromHub(published string, config map[string]any) (cluster.Template, error) 
 	if _, err := schema.Compile(t.Schema); err != nil {
 		t.Schema = nil
 	}
-	if t, err = fromChart(t); err != nil {
+	t, err = fromChart(t)
+	if err != nil {
 		return t, err
 	}
 	charts.Add(key, t)

@@ -88,7 +88,8 @@ func importOptions(m *driver.Manifest) (string, cluster.Problems) {
 	for _, key := range specOptions {
 		options.Copy(cluster.Path(key), m, cluster.Path("spec").Key(key))
 	}
-	if m.Take("spec.dryRun"); driver.Field[bool](m.Object.Object, "spec", "dryRun") {
+	m.Take("spec.dryRun")
+	if driver.Field[bool](m.Object.Object, "spec", "dryRun") {
 		options.Problems = append(options.Problems, m.Problem(cluster.Warning, "spec.dryRun", "loses spec.dryRun: once approved, this request builds a cluster"))
 	}
 	return options.Text(), options.Problems

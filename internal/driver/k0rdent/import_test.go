@@ -81,7 +81,8 @@ const header = "apiVersion: k0rdent.mirantis.com/v1beta1\nkind: ClusterDeploymen
 
 func TestAnImportKeepsCommentsAndLines(t *testing.T) {
 	result := paste(t, header+"  config:\n    workersNumber: many # for the launch\n")
-	if expectProblems(t, result.Problems, "workersNumber: must be a"); result.Problems[0].Line != 8 || result.Spec.Values != "workersNumber: many # for the launch\n" {
+	expectProblems(t, result.Problems, "workersNumber: must be a")
+	if result.Problems[0].Line != 8 || result.Spec.Values != "workersNumber: many # for the launch\n" {
 		t.Errorf("got line %d and the values %q", result.Problems[0].Line, result.Spec.Values)
 	}
 }

@@ -113,7 +113,8 @@ func passLabels(in driver.Input, chart *schema.Schema, config map[string]any) (p
 	for key, value := range in.Spec.Labels {
 		labels[key] = value
 	}
-	if delete(config, clusterLabels); len(labels) > 0 {
+	delete(config, clusterLabels)
+	if len(labels) > 0 {
 		labels[cluster.OrgLabel], labels[cluster.ClusterLabel] = in.Spec.Org, in.Spec.Name
 		config[clusterLabels] = labels
 	}

@@ -128,7 +128,8 @@ func TestOnlyListedCredentialsThatWorkAreOffered(t *testing.T) {
 
 	result := drivertest.Build(d, c)
 	expectField(t, result, "spec.credential", "aws")
-	if expectOffer(result, "aws"); result.Credentials[0].Description != "From the hub" {
+	expectOffer(result, "aws")
+	if result.Credentials[0].Description != "From the hub" {
 		t.Errorf("the description is %q", result.Credentials[0].Description)
 	}
 	for name, want := range map[string]string{

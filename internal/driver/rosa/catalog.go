@@ -44,7 +44,8 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 		}
 	}
 	if len(t.Schema) == 0 {
-		if t.Schema, err = s.schema(); err != nil {
+		t.Schema, err = s.schema()
+		if err != nil {
 			return t, err
 		}
 	}
@@ -70,7 +71,8 @@ func (s settings) schema() (json.RawMessage, error) {
 			definitions[name]["x-suggestions"] = offered
 		}
 	}
-	if root["$defs"], err = json.Marshal(definitions); err != nil {
+	root["$defs"], err = json.Marshal(definitions)
+	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(root)

@@ -40,7 +40,8 @@ func startFleet(b *testing.B, size int) *running {
 	seeding := time.Since(start)
 	r.start(b)
 	page, err := get(r.url+"/clusters?phase=Ready", r.adminToken)
-	if must(b, err); !bytes.Contains(page, fmt.Appendf(nil, `<span class="count good">%d</span>`, size)) {
+	must(b, err)
+	if !bytes.Contains(page, fmt.Appendf(nil, `<span class="count good">%d</span>`, size)) {
 		b.Fatalf("not all of %d clusters are Ready:\n%s", size, page)
 	}
 	b.Logf("%d clusters: seeded in %.0f s; their timelines hold %d entries", size, seeding.Seconds(), r.entries(b))
@@ -53,7 +54,8 @@ func (r *running) start(b *testing.B) {
 	r.server = r.serve(b)
 	for {
 		health, err := get(r.url+"/api/v1/health", r.adminToken)
-		if must(b, err); bytes.Contains(health, []byte("Watched.")) {
+		must(b, err)
+		if bytes.Contains(health, []byte("Watched.")) {
 			r.startUp = time.Since(began)
 			return
 		}

@@ -107,7 +107,8 @@ func validationRoundTrip(b *testing.B, client *http.Client, site, page, field st
 		body, err := io.ReadAll(reply.Body)
 		times = append(times, time.Since(start))
 		reply.Body.Close()
-		if must(b, err); !strings.Contains(string(body), strings.TrimSpace(typed)) {
+		must(b, err)
+		if !strings.Contains(string(body), strings.TrimSpace(typed)) {
 			b.Fatalf("the reply (%s) lacks what was typed", reply.Status)
 		}
 	}

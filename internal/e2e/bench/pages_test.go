@@ -81,7 +81,8 @@ func comparePage(b *testing.B, p page, asAdmin bool, fleets ...*running) {
 			start := time.Now()
 			body, err := get(address, token)
 			times[i] = append(times[i], time.Since(start))
-			if must(b, err); !bytes.Contains(body, []byte(p.want)) {
+			must(b, err)
+			if !bytes.Contains(body, []byte(p.want)) {
 				b.Fatalf("%s lacks %q", address, p.want)
 			}
 		}

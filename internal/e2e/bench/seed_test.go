@@ -84,7 +84,8 @@ func (f *fleet) preview(b *testing.B) request.Preview {
 	must(b, err)
 	spec := cluster.Spec{Org: "acme", Name: "pattern", Template: "capi-starter", Target: "hub"}
 	pattern, err := program.Services().Requests.Preview(b.Context(), caller, request.Draft{Operation: cluster.Create, Spec: spec})
-	if must(b, err); pattern.Problems.Block() {
+	must(b, err)
+	if pattern.Problems.Block() {
 		b.Fatal(pattern.Problems)
 	}
 	f.database = program.Config().Database.Path

@@ -199,7 +199,8 @@ func SSHKey(t testing.TB) (private string, public ssh.PublicKey) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if public, err = ssh.NewPublicKey(publicKey); err != nil {
+	public, err = ssh.NewPublicKey(publicKey)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return string(pem.EncodeToMemory(block)), public

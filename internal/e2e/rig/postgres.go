@@ -44,7 +44,8 @@ func StartPostgres(t testing.TB) *Postgres {
 	defer listener.Close()
 	p := &Postgres{Address: listener.Addr().String(), password: rand.Text(), bin: postgresPrograms(t)}
 	// Another user could not enter the test's own folder.
-	if p.dir, err = os.MkdirTemp("", "slipway-postgres-"); err != nil {
+	p.dir, err = os.MkdirTemp("", "slipway-postgres-")
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(p.dir) })

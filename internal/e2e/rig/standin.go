@@ -110,7 +110,8 @@ func (s *StandIn) handle(pattern string, handler func(http.Header, *http.Request
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if token += r.Header.Get("Private-Token"); token != s.access.Token && !slices.Contains(s.tokens, token) {
+		token += r.Header.Get("Private-Token")
+		if token != s.access.Token && !slices.Contains(s.tokens, token) {
 			answer(w, http.StatusUnauthorized, object{"message": "Bad credentials"})
 			return
 		}
@@ -170,7 +171,8 @@ func (s *StandIn) one(serve func(*standInPull, *http.Request) (int, any)) func(h
 func (s *StandIn) page(r *http.Request, matches func(*standInPull) bool, show func(*standInPull) object) (items []object, next string) {
 	found := slices.DeleteFunc(slices.Clone(s.pulls), func(p *standInPull) bool { return !matches(p) })
 	page, _ := strconv.Atoi(r.FormValue("page"))
-	if page = max(page, 1); page > len(found) {
+	page = max(page, 1)
+	if page > len(found) {
 		return []object{}, ""
 	} else if page < len(found) {
 		next = strconv.Itoa(page + 1)

@@ -34,7 +34,8 @@ func StartGitHub(t testing.TB) *StandIn {
 	}
 	whole := func(p *standInPull, r *http.Request) object {
 		shown := listed(p)
-		if shown["merged"] = p.Merged; p.Merged {
+		shown["merged"] = p.Merged
+		if p.Merged {
 			shown["merged_by"] = object{"login": "reviewer"}
 		}
 		// Later versions of the API drop the field.

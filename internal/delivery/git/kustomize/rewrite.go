@@ -21,7 +21,8 @@ func split(content string) []part {
 	parts := []part{{}}
 	start, at := 0, 0
 	for line := range strings.Lines(content) {
-		if at += len(line); documentStart.MatchString(line) {
+		at += len(line)
+		if documentStart.MatchString(line) {
 			parts, start = append(parts, part{marker: line}), at
 		}
 		parts[len(parts)-1].text = content[start:at]

@@ -34,11 +34,13 @@ type stage struct {
 }
 
 func (s *stage) copy(file string) (content string, exists bool, err error) {
-	if content, exists, err = s.read(file); err != nil || !exists || s.disk.Exists("/"+file) {
+	content, exists, err = s.read(file)
+	if err != nil || !exists || s.disk.Exists("/"+file) {
 		return content, exists, err
 	}
 	s.files = append(s.files, cluster.File{Path: file, Content: content})
-	if s.size += len(content); s.size > values.MaxBytes || len(s.files) > maxFiles {
+	s.size += len(content)
+	if s.size > values.MaxBytes || len(s.files) > maxFiles {
 		return "", false, refuse("With %s, the cluster's files are over the limit of %d files or %d MiB.", file, maxFiles, values.MaxBytes>>20)
 	}
 	return content, true, s.disk.WriteFile("/"+file, []byte(content))
@@ -123,7 +125,8 @@ func (s *stage) attach(from, reference string) (content string, err error) {
 
 func (s *stage) patch(from string, patch types.Patch) (err error) {
 	if patch.Path != "" {
-		if patch.Patch, err = s.attach(from, patch.Path); err != nil {
+		patch.Patch, err = s.attach(from, patch.Path)
+		if err != nil {
 			return err
 		}
 	}

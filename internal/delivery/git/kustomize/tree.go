@@ -125,7 +125,8 @@ func (t *Tree) cannot(verb string, ref cluster.Ref) error {
 // try keeps edited files if what they build is good.
 func (t *Tree) try(files []cluster.File, good func(*Tree) bool) bool {
 	next := *t
-	if next.Files = files; next.Build() != nil || !good(&next) {
+	next.Files = files
+	if next.Build() != nil || !good(&next) {
 		return false
 	}
 	*t = next

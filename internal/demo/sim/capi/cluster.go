@@ -31,7 +31,8 @@ func stepCluster(s *sim.Step, cluster *sim.Object) error {
 	var topology sim.Condition
 	if hasTopology(cluster) {
 		var err error
-		if topology, err = reconcileTopology(s, cluster); err != nil {
+		topology, err = reconcileTopology(s, cluster)
+		if err != nil {
 			return err
 		}
 	}

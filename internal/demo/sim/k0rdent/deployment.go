@@ -45,7 +45,8 @@ func stepDeployment(s *sim.Step, deployment *sim.Object) error {
 	release, installed := nextRelease(deployment, cluster != nil)
 	if installed {
 		var err error
-		if cluster, err = provide(s, deployment, template); err != nil {
+		cluster, err = provide(s, deployment, template)
+		if err != nil {
 			return err
 		}
 	}

@@ -72,7 +72,8 @@ func Follow(t *testing.T, hub *rig.Hub, stored *sim.Object, done func(*sim.Objec
 		if !ok {
 			break
 		}
-		if history = append(history, state); event.Type == watch.Deleted || done(state) {
+		history = append(history, state)
+		if event.Type == watch.Deleted || done(state) {
 			return history
 		}
 	}
