@@ -22,6 +22,9 @@ linters:
       # Left out: naming an embedded field often reads better, and messages for users are sentences.
       checks: [all, -QF1008, -ST1005]
   exclusions:
+    rules:
+      # A row of a test table, or a YAML input, reads best on one line.
+      - {path: _test\.go$, linters: [lll]}
     presets:
       - std-error-handling
 issues:
