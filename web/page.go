@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/values"
@@ -78,7 +79,9 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 func (s *server) refuse(status int, message string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { s.showProblem(w, r, api.NewProblem(status, message)) }
+	return func(w http.ResponseWriter, r *http.Request) {
+		s.showProblem(w, r, apitypes.NewProblem(status, message))
+	}
 }
 
 func (s *server) refuseMethod(w http.ResponseWriter, r *http.Request) {
@@ -94,7 +97,7 @@ func (s *server) refuseMethod(w http.ResponseWriter, r *http.Request) {
 	s.refuse(http.StatusMethodNotAllowed, "This address does not take that method.")(w, r)
 }
 
-func (s *server) showProblem(w http.ResponseWriter, r *http.Request, problem *api.Problem) {
+func (s *server) showProblem(w http.ResponseWriter, r *http.Request, problem *apitypes.Problem) {
 	if isAPI(r) {
 		problem.Write(w)
 		return
@@ -105,7 +108,7 @@ func (s *server) showProblem(w http.ResponseWriter, r *http.Request, problem *ap
 func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/") }
 
 // shownInPlace reports whether err is a refusal that the same page can show, with the user's input kept.
-func (s *server) shownInPlace(r *http.Request, err error) (*api.Problem, bool) {
+func (s *server) shownInPlace(r *http.Request, err error) (*apitypes.Problem, bool) {
 	if code := cluster.CodeOf(err); code != cluster.Conflict && code != cluster.Invalid {
 		return nil, false
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/static"
 	"slipway.dev/slipway/web/api"
 )
@@ -71,8 +72,8 @@ func New(streams context.Context, services Services, publicURL string, log *slog
 	signedIn.Post("/account/theme", s.page(s.setTheme))
 	signedIn.Post("/account/tokens", s.page(s.createToken))
 	signedIn.Post("/account/tokens/{id}/revoke", s.page(s.revokeToken))
-	signedIn.Get(api.LoginPage, s.page(s.askLoginCode))
-	signedIn.Post(api.LoginPage, s.page(s.confirmLogin))
+	signedIn.Get(apitypes.LoginPage, s.page(s.askLoginCode))
+	signedIn.Post(apitypes.LoginPage, s.page(s.confirmLogin))
 	signedIn.Get("/admin", s.page(s.showAdmin))
 
 	members := signedIn.With(s.requireOrg)

@@ -16,10 +16,10 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/metrics"
-	"slipway.dev/slipway/web/api"
 	"slipway.dev/slipway/web/limit"
 )
 
@@ -45,7 +45,9 @@ type Traffic struct {
 func routeOf(r *http.Request) string { return chi.RouteContext(r.Context()).RoutePattern() }
 
 // startsSignIn names the routes at which a visitor has something stored.
-func startsSignIn(route string) bool { return route == "/auth/login" || route == api.Prefix+"/logins" }
+func startsSignIn(route string) bool {
+	return route == "/auth/login" || route == apitypes.Prefix+"/logins"
+}
 
 func isStream(route string) bool { return route == "/live" || strings.HasSuffix(route, "/events") }
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cli"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 func templatesCommand() *cobra.Command {
@@ -38,7 +38,7 @@ func listOrShow(list func(*cli.Session, context.Context) error, show func(*cli.S
 }
 
 func getCommand() *cobra.Command {
-	var filter api.ClusterFilter
+	var filter apitypes.ClusterFilter
 	command := &cobra.Command{
 		Use:               "get [NAME]",
 		Short:             "List the clusters of your orgs, or show one",

@@ -5,16 +5,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cli"
 	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 const requestHelp = "REQUEST is a request's id or, for a cluster's last request, the cluster's name."
 
 func requestsCommand() *cobra.Command {
-	var filter api.RequestFilter
+	var filter apitypes.RequestFilter
 	command := &cobra.Command{
 		Use:               "requests [REQUEST]",
 		Short:             "List requests, or show one with its diff and digest",
@@ -34,7 +34,7 @@ func requestsCommand() *cobra.Command {
 }
 
 func approveCommand() *cobra.Command {
-	var decision api.Decision
+	var decision apitypes.Decision
 	command := &cobra.Command{
 		Use:   "approve REQUEST",
 		Short: "Approve exactly what you have reviewed",
@@ -48,7 +48,7 @@ func approveCommand() *cobra.Command {
 }
 
 func rejectCommand() *cobra.Command {
-	var decision api.Decision
+	var decision apitypes.Decision
 	command := &cobra.Command{Use: "reject REQUEST", Short: "Reject a request, or hand it back for changes", Long: requestHelp}
 	command.Flags().StringVar(&decision.Reason, "reason", "", "why, for the requester")
 	command.Flags().StringVar(&decision.Digest, "digest", "", "refuse unless the request still has this digest")
@@ -65,7 +65,7 @@ func rejectCommand() *cobra.Command {
 func withdrawCommand() *cobra.Command {
 	command := &cobra.Command{Use: "withdraw REQUEST", Short: "Take back a request that has not been delivered", Long: requestHelp}
 	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
-		return s.Decide(ctx, request, client.Withdraw, api.Decision{}, cli.Wait{})
+		return s.Decide(ctx, request, client.Withdraw, apitypes.Decision{}, cli.Wait{})
 	})
 }
 
@@ -73,7 +73,7 @@ func retryCommand() *cobra.Command {
 	command := &cobra.Command{Use: "retry REQUEST", Short: "Send a failed request's approved manifests again", Long: requestHelp}
 	wait := waitFlags(command)
 	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
-		return s.Decide(ctx, request, client.Retry, api.Decision{}, *wait)
+		return s.Decide(ctx, request, client.Retry, apitypes.Decision{}, *wait)
 	})
 }
 

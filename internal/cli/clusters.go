@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 // none keeps a table's columns countable.
@@ -26,7 +26,7 @@ func moment(t time.Time) string {
 	return t.Local().Format("2006-01-02 15:04 MST")
 }
 
-func phaseOf(c api.Cluster) span {
+func phaseOf(c apitypes.Cluster) span {
 	phase := span{string(c.Phase), c.Phase.Tone()}
 	if c.Stale {
 		phase.text += ",Stale"
@@ -41,7 +41,7 @@ func phaseOf(c api.Cluster) span {
 }
 
 // Clusters lists the fleet.
-func (s *Session) Clusters(ctx context.Context, filter api.ClusterFilter) error {
+func (s *Session) Clusters(ctx context.Context, filter apitypes.ClusterFilter) error {
 	list, err := s.Client.Clusters(ctx, s.Org, filter)
 	if err != nil || encoded(s.Out, s.Output, list) {
 		return err
@@ -55,9 +55,9 @@ func (s *Session) Clusters(ctx context.Context, filter api.ClusterFilter) error 
 	return nil
 }
 
-func (s *Session) cluster(ctx context.Context, name string) (api.ClusterDetail, error) {
+func (s *Session) cluster(ctx context.Context, name string) (apitypes.ClusterDetail, error) {
 	if err := s.settleOrg(ctx); err != nil {
-		return api.ClusterDetail{}, err
+		return apitypes.ClusterDetail{}, err
 	}
 	return s.Client.Cluster(ctx, s.Org, name)
 }

@@ -8,13 +8,13 @@ import (
 	"os"
 	"strings"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 // Decide takes a step on a request. An approval is of the digest that is given, or that the user is shown and agrees to.
-func (s *Session) Decide(ctx context.Context, idOrName string, step client.Verb, decision api.Decision, wait Wait) error {
+func (s *Session) Decide(ctx context.Context, idOrName string, step client.Verb, decision apitypes.Decision, wait Wait) error {
 	seen, err := s.request(ctx, idOrName)
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func (s *Session) Decide(ctx context.Context, idOrName string, step client.Verb,
 	return s.conclude(ctx, r, wait)
 }
 
-func (s *Session) confirm(ctx context.Context, r api.RequestDetail) error {
+func (s *Session) confirm(ctx context.Context, r apitypes.RequestDetail) error {
 	terminal, _ := s.In.(*os.File)
 	if screen, _ := s.Err.w.(*os.File); !isTerminal(terminal) || !isTerminal(screen) {
 		return Misuse("without a terminal to ask on, approve needs --digest: review the request with slipway requests %s --org %s", r.ID, r.Org)

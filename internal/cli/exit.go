@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/client"
-	"slipway.dev/slipway/web/api"
 )
 
 // The exit codes. Scripts rely on them, and docs/cli.md lists them.
@@ -68,7 +68,7 @@ func AsDiff(err error) error {
 
 // Report prints a command's error.
 func (s *Screen) Report(err error) {
-	problem, refused := errors.AsType[*api.Problem](err)
+	problem, refused := errors.AsType[*apitypes.Problem](err)
 	switch {
 	case err == nil, errors.Is(err, ErrReported), errors.Is(err, context.Canceled):
 	case !refused:

@@ -8,10 +8,10 @@ import (
 	"os"
 	"strings"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/values"
-	"slipway.dev/slipway/web/api"
 )
 
 // ReadSources reads files, and standard input for "-". It stops each just past the limit, which is enough for the input to be refused.
@@ -79,7 +79,7 @@ func (s *Screen) Problems(problems cluster.Problems) {
 	}
 }
 
-func (s *Screen) findings(findings []api.Finding) {
+func (s *Screen) findings(findings []apitypes.Finding) {
 	for _, f := range findings {
 		place := placeOf(f.In, f.Source, f.Line)
 		// The name is an argument here, and a rule's refusal has no place but its path.

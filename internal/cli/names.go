@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 // OrgNames returns the user's orgs.
 func (s *Session) OrgNames(ctx context.Context) ([]string, error) {
 	me, err := s.Client.Me(ctx)
-	return namesOf(me.Orgs, func(org api.Org) (string, string) { return org.Name, "" }), err
+	return namesOf(me.Orgs, func(org apitypes.Org) (string, string) { return org.Name, "" }), err
 }
 
 // TemplateNames completes a template.
@@ -18,19 +18,19 @@ func (s *Session) TemplateNames(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	list, err := s.Client.Templates(ctx, s.Org)
-	return namesOf(list.Items, func(t api.Template) (string, string) { return t.Name, t.Title }), err
+	return namesOf(list.Items, func(t apitypes.Template) (string, string) { return t.Name, t.Title }), err
 }
 
 // ClusterNames completes a cluster.
 func (s *Session) ClusterNames(ctx context.Context) ([]string, error) {
-	list, err := s.Client.Clusters(ctx, s.Org, api.ClusterFilter{})
-	return namesOf(list.Items, func(c api.Cluster) (string, string) { return c.Name, string(c.Phase) }), err
+	list, err := s.Client.Clusters(ctx, s.Org, apitypes.ClusterFilter{})
+	return namesOf(list.Items, func(c apitypes.Cluster) (string, string) { return c.Name, string(c.Phase) }), err
 }
 
 // RequestIDs completes one of the latest requests.
 func (s *Session) RequestIDs(ctx context.Context) ([]string, error) {
-	list, err := s.Client.Requests(ctx, s.Org, api.RequestFilter{Paging: api.Paging{Limit: 30}})
-	return namesOf(list.Items, func(r api.Request) (string, string) {
+	list, err := s.Client.Requests(ctx, s.Org, apitypes.RequestFilter{Paging: apitypes.Paging{Limit: 30}})
+	return namesOf(list.Items, func(r apitypes.Request) (string, string) {
 		return r.ID, string(r.Kind) + " " + r.Cluster + ", " + string(r.State)
 	}), err
 }

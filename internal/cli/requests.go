@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
-func stateOf(r api.Request) span {
+func stateOf(r apitypes.Request) span {
 	if r.ChangesRequested {
 		return span{"changes-requested", cluster.Bad}
 	}
@@ -21,7 +21,7 @@ func stateOf(r api.Request) span {
 }
 
 // Requests lists requests, newest first.
-func (s *Session) Requests(ctx context.Context, filter api.RequestFilter) error {
+func (s *Session) Requests(ctx context.Context, filter apitypes.RequestFilter) error {
 	list, err := s.Client.Requests(ctx, s.Org, filter)
 	if err != nil || encoded(s.Out, s.Output, list) {
 		return err
@@ -43,9 +43,9 @@ func (s *Session) Requests(ctx context.Context, filter api.RequestFilter) error 
 }
 
 // request finds a request by its id or, given a cluster's name, that cluster's last.
-func (s *Session) request(ctx context.Context, idOrName string) (api.RequestDetail, error) {
+func (s *Session) request(ctx context.Context, idOrName string) (apitypes.RequestDetail, error) {
 	if err := s.settleOrg(ctx); err != nil {
-		return api.RequestDetail{}, err
+		return apitypes.RequestDetail{}, err
 	}
 	r, err := s.Client.Request(ctx, s.Org, idOrName)
 	if client.Status(err) != http.StatusNotFound {
@@ -79,7 +79,7 @@ func (s *Session) Request(ctx context.Context, idOrName string) error {
 
 // review shows the diff, and what goes into Git beside or in place of the manifests. It ends with the facts,
 // so that a long diff does not push them off the screen.
-func (s *Session) review(screen *Screen, r api.RequestDetail) {
+func (s *Session) review(screen *Screen, r apitypes.RequestDetail) {
 	screen.diff(r.Diff)
 	if r.Diff != "" {
 		screen.Linef("")
@@ -121,7 +121,7 @@ func (s *Session) review(screen *Screen, r api.RequestDetail) {
 }
 
 // standing says which request it is, and where it stands.
-func standing(r api.Request) (about facts) {
+func standing(r apitypes.Request) (about facts) {
 	about.add("Request", plain(fmt.Sprintf("%s, to %s %s/%s", r.ID, r.Kind, r.Org, r.Cluster)))
 	about.add("State", stateOf(r))
 	about.add("Outcome", plain(r.Outcome))
@@ -146,7 +146,7 @@ func (f *facts) addChanges(changes []cluster.Change, unchecked string) {
 }
 
 // announce prints a request that has just been made or moved.
-func (s *Session) announce(r api.Request) {
+func (s *Session) announce(r apitypes.Request) {
 	if encoded(s.Out, s.Output, r) {
 		return
 	}

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 const unruly = "a\x1b[2Jb\x1b]0;title\ac\u009b1Ad\re\x7f\u202ef\nState: approved"
@@ -19,7 +19,7 @@ func TestNoTextCanDriveTheTerminal(t *testing.T) {
 		"diff":  func(s *Screen) { s.diff(unruly) },
 		"data":  func(s *Screen) { s.Data(unruly) },
 		"refusal": func(s *Screen) {
-			s.Report(&api.Problem{Detail: unruly, Errors: []api.Finding{{Source: unruly, Message: unruly}}})
+			s.Report(&apitypes.Problem{Detail: unruly, Errors: []apitypes.Finding{{Source: unruly, Message: unruly}}})
 		},
 	} {
 		var out strings.Builder
@@ -37,8 +37,8 @@ func TestNoTextCanDriveTheTerminal(t *testing.T) {
 func TestJSONAndYAMLKeepSuchTextWhole(t *testing.T) {
 	for _, format := range []string{JSON, YAML} {
 		var out strings.Builder
-		var back api.Comment
-		encoded(NewScreen(&out), format, api.Comment{Text: unruly + " 🚢\u0085"})
+		var back apitypes.Comment
+		encoded(NewScreen(&out), format, apitypes.Comment{Text: unruly + " 🚢\u0085"})
 		if err := yaml.Unmarshal([]byte(out.String()), &back); err != nil || back.Text != unruly+" 🚢\u0085" || strings.ContainsAny(out.String(), "\x1b\u009b\x7f") {
 			t.Errorf("%s: %q reads back as %q, %v", format, out.String(), back.Text, err)
 		}
@@ -55,7 +55,7 @@ func TestColourTakesNoRoomInATable(t *testing.T) {
 
 func TestAProblemNamesItsFlagOnce(t *testing.T) {
 	var out strings.Builder
-	NewScreen(&out).findings([]api.Finding{
+	NewScreen(&out).findings([]apitypes.Finding{
 		{In: cluster.InTarget, Path: "target", Message: "must be one of: hub"},
 		{In: cluster.InName, Path: "cluster", Message: "is too long"},
 		{Source: "--set", Path: "target", Message: "is unknown"},

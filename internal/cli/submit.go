@@ -11,15 +11,15 @@ import (
 	"strconv"
 	"strings"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
-	"slipway.dev/slipway/web/api"
 )
 
 // RequestFlags is a request as the command line has it.
 type RequestFlags struct {
-	api.Submission
+	apitypes.Submission
 	// Edits is the id of the request that it replaces, or the name of that one's cluster.
 	Edits string
 	Files []string
@@ -55,7 +55,7 @@ func (s *Session) Submit(ctx context.Context, order RequestFlags, wait Wait) err
 	return s.conclude(ctx, r, wait)
 }
 
-func (s *Session) leaveUnchanged(ctx context.Context, p api.Preview, wait Wait) error {
+func (s *Session) leaveUnchanged(ctx context.Context, p apitypes.Preview, wait Wait) error {
 	s.Err.findings(p.Warnings)
 	if !encoded(s.Out, s.Output, p) {
 		s.Out.Linef("%s/%s is unchanged, so no request was made.", p.Org, p.Cluster)
@@ -81,10 +81,10 @@ func (s *Session) DryRun(ctx context.Context, order RequestFlags) error {
 	return nil
 }
 
-func (s *Session) preview(ctx context.Context, order RequestFlags) (api.Preview, error) {
+func (s *Session) preview(ctx context.Context, order RequestFlags) (apitypes.Preview, error) {
 	proposal, err := s.proposal(ctx, order)
 	if err != nil {
-		return api.Preview{}, err
+		return apitypes.Preview{}, err
 	}
 	p, err := s.Client.Preview(ctx, proposal)
 	s.Err.findings(p.Warnings)
@@ -108,12 +108,12 @@ func (s *Session) Diff(ctx context.Context, name string, order *RequestFlags) er
 	return err
 }
 
-func (s *Session) difference(ctx context.Context, name string, order *RequestFlags) (api.Payload, error) {
+func (s *Session) difference(ctx context.Context, name string, order *RequestFlags) (apitypes.Payload, error) {
 	if order == nil {
 		r, err := s.request(ctx, name)
 		if err == nil && !r.State.Open() && r.ID != name {
 			s.Err.Linef("%s has no open request. Give -f or --set to see what a change would do.", name)
-			return api.Payload{}, nil
+			return apitypes.Payload{}, nil
 		}
 		return r.Payload, err
 	}
@@ -122,7 +122,7 @@ func (s *Session) difference(ctx context.Context, name string, order *RequestFla
 	if order.Template != "" && (client.Status(err) == http.StatusNotFound || c.Phase == cluster.Deleted) {
 		order.Kind = cluster.Create
 	} else if err != nil {
-		return api.Payload{}, err
+		return apitypes.Payload{}, err
 	}
 	p, err := s.preview(ctx, *order)
 	return p.Payload, err
@@ -163,7 +163,7 @@ func (s *Session) proposal(ctx context.Context, order RequestFlags) (p client.Pr
 	return p, err
 }
 
-func (s *Session) uploads(ctx context.Context, order RequestFlags) (uploads []api.Upload, err error) {
+func (s *Session) uploads(ctx context.Context, order RequestFlags) (uploads []apitypes.Upload, err error) {
 	sources, err := interruptibly(ctx, func() ([]values.Source, error) { return ReadSources(order.Files, s.In) })
 	for i, source := range sources {
 		// This is what a pipe gives whose first command has failed.
@@ -173,7 +173,7 @@ func (s *Session) uploads(ctx context.Context, order RequestFlags) (uploads []ap
 		if len(source.Bytes) > values.MaxBytes {
 			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", source.Name, values.MaxBytes>>20)
 		}
-		uploads = append(uploads, api.Upload{Name: source.Name, Content: source.Bytes})
+		uploads = append(uploads, apitypes.Upload{Name: source.Name, Content: source.Bytes})
 	}
 	return uploads, err
 }

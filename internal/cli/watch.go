@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 // Wait says whether and how long to follow a cluster.
@@ -42,7 +42,7 @@ func (s *Session) Watch(ctx context.Context, name string, options Watch) error {
 }
 
 // conclude prints a request that was made or moved and, if asked to, follows it to its end.
-func (s *Session) conclude(ctx context.Context, r api.Request, wait Wait) error {
+func (s *Session) conclude(ctx context.Context, r apitypes.Request, wait Wait) error {
 	if !wait.On || s.Output == "" {
 		s.announce(r)
 	}
@@ -63,7 +63,7 @@ type watcher struct {
 	asJSON          bool
 
 	// request is as it was last read. outdated is set by an entry that may have changed it, or the phase.
-	request  api.Request
+	request  apitypes.Request
 	outdated bool
 	// begun is set from the first entry that is shown.
 	begun bool
@@ -106,7 +106,7 @@ func (w *watcher) lost(err error) {
 	}
 }
 
-func (w *watcher) show(e api.Entry) {
+func (w *watcher) show(e apitypes.Entry) {
 	w.outdated = w.outdated || e.Kind == cluster.RequestEntry || e.Kind == cluster.PhaseEntry
 	w.begun = w.begun || e.RequestID == w.requestID
 	if !w.begun {
@@ -137,7 +137,7 @@ func (w *watcher) show(e api.Entry) {
 	w.screen.write(e.Time.Local().Format(time.TimeOnly) + "  " + text + "\n")
 }
 
-func describe(e api.Entry) (subject, news string) {
+func describe(e apitypes.Entry) (subject, news string) {
 	words := func(words ...string) string { return strings.Join(strings.Fields(strings.Join(words, " ")), " ") }
 	switch e.Kind {
 	case cluster.RequestEntry:

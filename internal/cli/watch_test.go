@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
@@ -21,11 +21,11 @@ func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
 	// This simulated portal has the pull request merged by the time that the stream is opened.
 	var merged atomic.Bool
 	portal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		request := api.Request{ID: "r1", State: cluster.AwaitingMerge, PullRequest: &api.PullRequest{URL: link}}
+		request := apitypes.Request{ID: "r1", State: cluster.AwaitingMerge, PullRequest: &apitypes.PullRequest{URL: link}}
 		if merged.Load() {
 			request.State = cluster.Delivered
 		}
-		route := strings.TrimPrefix(r.URL.Path, api.Prefix+"/orgs/acme")
+		route := strings.TrimPrefix(r.URL.Path, apitypes.Prefix+"/orgs/acme")
 		if route == "/clusters/dev/events" {
 			merged.Store(true)
 			w.Header().Set("Content-Type", "text/event-stream")
@@ -33,14 +33,14 @@ func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
 			return
 		}
 		_ = json.NewEncoder(w).Encode(map[string]any{
-			"/requests":     api.List[api.Request]{Items: []api.Request{request}},
+			"/requests":     apitypes.List[apitypes.Request]{Items: []apitypes.Request{request}},
 			"/requests/r1":  request,
-			"/clusters/dev": api.ClusterDetail{Cluster: api.Cluster{Phase: cluster.Ready, Hub: "hub"}, LastRequest: "r1"},
+			"/clusters/dev": apitypes.ClusterDetail{Cluster: apitypes.Cluster{Phase: cluster.Ready, Hub: "hub"}, LastRequest: "r1"},
 		}[route])
 	}))
 	defer portal.Close()
 	for _, show := range []func(*Session) error{
-		func(s *Session) error { return s.Requests(t.Context(), api.RequestFilter{}) },
+		func(s *Session) error { return s.Requests(t.Context(), apitypes.RequestFilter{}) },
 		func(s *Session) error { return s.Request(t.Context(), "r1") },
 		func(s *Session) error { return s.Watch(t.Context(), "dev", Watch{}) },
 	} {
@@ -55,7 +55,7 @@ func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
 func TestAWatchSaysOnceWhatHoldsUpADelivery(t *testing.T) {
 	const fault = "connection refused"
 	// This simulated portal has no entries. Each read of the request finds it a step further.
-	steps := []api.Request{{State: cluster.Approved}, {State: cluster.Approved, Outcome: fault, HeldUp: true}, {State: cluster.Approved, Outcome: fault, HeldUp: true}, {State: cluster.Delivered}}
+	steps := []apitypes.Request{{State: cluster.Approved}, {State: cluster.Approved, Outcome: fault, HeldUp: true}, {State: cluster.Approved, Outcome: fault, HeldUp: true}, {State: cluster.Delivered}}
 	var reads atomic.Int64
 	portal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path.Base(r.URL.Path) {
@@ -65,7 +65,7 @@ func TestAWatchSaysOnceWhatHoldsUpADelivery(t *testing.T) {
 		case "r1":
 			_ = json.NewEncoder(w).Encode(steps[reads.Add(1)-1])
 		default:
-			_ = json.NewEncoder(w).Encode(api.ClusterDetail{Cluster: api.Cluster{Phase: cluster.Ready}, LastRequest: "r1"})
+			_ = json.NewEncoder(w).Encode(apitypes.ClusterDetail{Cluster: apitypes.Cluster{Phase: cluster.Ready}, LastRequest: "r1"})
 		}
 	}))
 	defer portal.Close()

@@ -6,31 +6,31 @@ import (
 	"net/url"
 	"strconv"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 // Me returns whose token the client has.
-func (c *Client) Me(ctx context.Context) (api.Me, error) { return get[api.Me](ctx, c, "/me") }
+func (c *Client) Me(ctx context.Context) (apitypes.Me, error) { return get[apitypes.Me](ctx, c, "/me") }
 
 // Templates returns an org's catalog.
-func (c *Client) Templates(ctx context.Context, org string) (api.List[api.Template], error) {
-	return get[api.List[api.Template]](ctx, c, under(org, "templates"))
+func (c *Client) Templates(ctx context.Context, org string) (apitypes.List[apitypes.Template], error) {
+	return get[apitypes.List[apitypes.Template]](ctx, c, under(org, "templates"))
 }
 
 // Template returns one template.
-func (c *Client) Template(ctx context.Context, org, name string) (api.TemplateDetail, error) {
-	return get[api.TemplateDetail](ctx, c, under(org, "templates", name))
+func (c *Client) Template(ctx context.Context, org, name string) (apitypes.TemplateDetail, error) {
+	return get[apitypes.TemplateDetail](ctx, c, under(org, "templates", name))
 }
 
 // Clusters returns all that match, in one org or, with none, in all of the user's.
-func (c *Client) Clusters(ctx context.Context, org string, f api.ClusterFilter) (api.List[api.Cluster], error) {
+func (c *Client) Clusters(ctx context.Context, org string, f apitypes.ClusterFilter) (apitypes.List[apitypes.Cluster], error) {
 	query := url.Values{"q": {f.Search}, "phase": {string(f.Phase)}, "template": {f.Template}, "target": {f.Target}, "version": {f.Version}}
-	return list[api.Cluster](ctx, c, under(org, "clusters"), query, 0)
+	return list[apitypes.Cluster](ctx, c, under(org, "clusters"), query, 0)
 }
 
 // Cluster returns one cluster.
-func (c *Client) Cluster(ctx context.Context, org, name string) (api.ClusterDetail, error) {
-	return get[api.ClusterDetail](ctx, c, under(org, "clusters", name))
+func (c *Client) Cluster(ctx context.Context, org, name string) (apitypes.ClusterDetail, error) {
+	return get[apitypes.ClusterDetail](ctx, c, under(org, "clusters", name))
 }
 
 // Kubeconfig returns that of a cluster, or of one of its entrances.
@@ -39,20 +39,20 @@ func (c *Client) Kubeconfig(ctx context.Context, org, name, entrance string) ([]
 }
 
 // Timeline returns a cluster's entries after an id.
-func (c *Client) Timeline(ctx context.Context, org, name string, after int64) ([]api.Entry, error) {
-	all, err := list[api.Entry](ctx, c, under(org, "clusters", name, "timeline"), url.Values{"after": {strconv.FormatInt(after, 10)}}, 0)
+func (c *Client) Timeline(ctx context.Context, org, name string, after int64) ([]apitypes.Entry, error) {
+	all, err := list[apitypes.Entry](ctx, c, under(org, "clusters", name, "timeline"), url.Values{"after": {strconv.FormatInt(after, 10)}}, 0)
 	return all.Items, err
 }
 
 // Requests returns the newest that match, in one org or, with none, in all of the user's.
-func (c *Client) Requests(ctx context.Context, org string, f api.RequestFilter) (api.List[api.Request], error) {
+func (c *Client) Requests(ctx context.Context, org string, f apitypes.RequestFilter) (apitypes.List[apitypes.Request], error) {
 	query := url.Values{"state": {string(f.State)}, "inbox": {strconv.FormatBool(f.Inbox)}, "mine": {strconv.FormatBool(f.Mine)}}
-	return list[api.Request](ctx, c, under(org, "requests"), query, f.Limit)
+	return list[apitypes.Request](ctx, c, under(org, "requests"), query, f.Limit)
 }
 
 // Request returns one request.
-func (c *Client) Request(ctx context.Context, org, id string) (api.RequestDetail, error) {
-	return get[api.RequestDetail](ctx, c, under(org, "requests", id))
+func (c *Client) Request(ctx context.Context, org, id string) (apitypes.RequestDetail, error) {
+	return get[apitypes.RequestDetail](ctx, c, under(org, "requests", id))
 }
 
 // Verb is something done to a request.
@@ -68,32 +68,34 @@ const (
 )
 
 // Decide takes a step.
-func (c *Client) Decide(ctx context.Context, org, id string, step Verb, decision api.Decision) (api.Request, error) {
-	return post[api.Request](ctx, c, under(org, "requests", id, string(step)), decision)
+func (c *Client) Decide(ctx context.Context, org, id string, step Verb, decision apitypes.Decision) (apitypes.Request, error) {
+	return post[apitypes.Request](ctx, c, under(org, "requests", id, string(step)), decision)
 }
 
 // Proposal is a new request or, if it has a RequestID, an edit of that one.
 type Proposal struct {
 	Org, RequestID string
-	api.Submission
+	apitypes.Submission
 }
 
 // Preview returns the request that Submit would make.
-func (c *Client) Preview(ctx context.Context, p Proposal) (api.Preview, error) {
-	return propose[api.Preview](ctx, c, p, "/preview")
+func (c *Client) Preview(ctx context.Context, p Proposal) (apitypes.Preview, error) {
+	return propose[apitypes.Preview](ctx, c, p, "/preview")
 }
 
 // Submit makes the request.
-func (c *Client) Submit(ctx context.Context, p Proposal) (api.Request, error) {
-	return propose[api.Request](ctx, c, p, "")
+func (c *Client) Submit(ctx context.Context, p Proposal) (apitypes.Request, error) {
+	return propose[apitypes.Request](ctx, c, p, "")
 }
 
 func propose[T any](ctx context.Context, c *Client, p Proposal, suffix string) (T, error) {
 	if p.RequestID != "" {
-		return post[T](ctx, c, under(p.Org, "requests", p.RequestID, "edit")+suffix, api.Edit{Cluster: p.Cluster, Choices: p.Choices})
+		return post[T](ctx, c, under(p.Org, "requests", p.RequestID, "edit")+suffix, apitypes.Edit{Cluster: p.Cluster, Choices: p.Choices})
 	}
 	return post[T](ctx, c, under(p.Org, "requests")+suffix, p.Submission)
 }
 
 // RequestPage returns the address of a request's page.
-func (c *Client) RequestPage(r api.Request) string { return c.URL + under(r.Org, "requests", r.ID) }
+func (c *Client) RequestPage(r apitypes.Request) string {
+	return c.URL + under(r.Org, "requests", r.ID)
+}

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 // Client is one user of one portal.
@@ -52,7 +52,7 @@ func (c *Client) call(ctx context.Context, method, path string, body []byte) ([]
 	header := http.Header{}
 	if method == http.MethodPost {
 		header.Set("Content-Type", "application/json")
-		header.Set(api.KeyHeader, rand.Text())
+		header.Set(apitypes.KeyHeader, rand.Text())
 	}
 	for try, pause := 1, c.pause; ; try, pause = try+1, pause*2 {
 		reply, err := c.try(ctx, method, path, body, header)
@@ -79,7 +79,7 @@ func (c *Client) try(ctx context.Context, method, path string, body []byte, head
 
 // open returns a response that reports success, or else an error.
 func (c *Client) open(ctx context.Context, method, path string, body []byte, header http.Header) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.URL+api.Prefix+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, c.URL+apitypes.Prefix+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func pauseAsked(err error) time.Duration {
 }
 
 func (c *Client) refusal(response *http.Response) error {
-	problem := &api.Problem{}
+	problem := &apitypes.Problem{}
 	explained := mediaType(response) == problem.ContentType("") && json.NewDecoder(response.Body).Decode(problem) == nil
 	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError {
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
@@ -150,7 +150,7 @@ func mediaType(response *http.Response) string {
 
 // Status returns the HTTP status with which the portal refused a call, or 0.
 func Status(err error) int {
-	if problem, ok := errors.AsType[*api.Problem](err); ok {
+	if problem, ok := errors.AsType[*apitypes.Problem](err); ok {
 		return problem.Status
 	}
 	return 0
@@ -158,8 +158,8 @@ func Status(err error) int {
 
 // TokenUnknown reports whether the portal refused a call for a token that will never work again.
 func TokenUnknown(err error) bool {
-	problem, ok := errors.AsType[*api.Problem](err)
-	return ok && problem.Status == http.StatusUnauthorized && problem.Type != api.Unconfirmed
+	problem, ok := errors.AsType[*apitypes.Problem](err)
+	return ok && problem.Status == http.StatusUnauthorized && problem.Type != apitypes.Unconfirmed
 }
 
 func sleep(ctx context.Context, length time.Duration) error {
@@ -194,15 +194,15 @@ func exchange[T any](ctx context.Context, c *Client, method, path string, body [
 const pageSize = 1000
 
 // list reads pages until it has limit items or, with 0, all.
-func list[T any](ctx context.Context, c *Client, path string, query url.Values, limit int) (api.List[T], error) {
-	all := api.List[T]{Items: []T{}}
+func list[T any](ctx context.Context, c *Client, path string, query url.Values, limit int) (apitypes.List[T], error) {
+	all := apitypes.List[T]{Items: []T{}}
 	for {
 		size := pageSize
 		if limit > 0 {
 			size = min(size, limit-len(all.Items))
 		}
 		query.Set("limit", strconv.Itoa(size))
-		page, err := get[api.List[T]](ctx, c, path+"?"+query.Encode())
+		page, err := get[apitypes.List[T]](ctx, c, path+"?"+query.Encode())
 		all.Items, all.Next = append(all.Items, page.Items...), page.Next
 		if err != nil || page.Next == "" || len(all.Items) == limit {
 			return all, err

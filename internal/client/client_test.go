@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/api"
@@ -58,7 +59,7 @@ func TestEachTryOfACallHasItsKeyAndTheNextCallAnother(t *testing.T) {
 	}
 	var keys []string
 	for _, call := range calls() {
-		keys = append(keys, call.Header.Get(api.KeyHeader))
+		keys = append(keys, call.Header.Get(apitypes.KeyHeader))
 	}
 	if len(keys) != 4 || keys[0] == "" || keys[1] != keys[0] || keys[2] != keys[0] || keys[3] == keys[0] {
 		t.Errorf("the keys were %q", keys)
@@ -97,7 +98,7 @@ func TestAFollowerGetsEachEntryOnceThroughCutsAndPruning(t *testing.T) {
 	var outages []bool
 	err := c.Follow(t.Context(), &Follower{
 		Org: "acme", Cluster: "dev",
-		Entry: func(e api.Entry) { seen = append(seen, e.ID) },
+		Entry: func(e apitypes.Entry) { seen = append(seen, e.ID) },
 		Done:  func(context.Context) (bool, error) { return slices.Contains(seen, 8), nil },
 		Lost:  func(err error) { outages = append(outages, err != nil) },
 	})

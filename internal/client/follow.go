@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 // silence is three of the portal's heartbeats. After it, a connection counts as lost.
@@ -23,7 +23,7 @@ type Follower struct {
 	// After is the id of the last entry that Entry has been given.
 	After int64
 	// Entry gets each entry once, in order.
-	Entry func(api.Entry)
+	Entry func(apitypes.Entry)
 	// Done is asked at first, and whenever all that has arrived has been read, whether to stop.
 	Done func(context.Context) (bool, error)
 	// Lost is told when the portal stops answering and, with nil, when it answers again.
@@ -88,7 +88,7 @@ func (c *Client) stream(ctx context.Context, f *Follower, connected func()) (boo
 		case field == "event" && value == "reload":
 			return false, c.catchUp(ctx, f)
 		case field == "data":
-			var entry api.Entry
+			var entry apitypes.Entry
 			if err := json.Unmarshal([]byte(value), &entry); err != nil {
 				return false, fmt.Errorf("reading an event: %w", err)
 			}
@@ -121,7 +121,7 @@ func (c *Client) catchUp(ctx context.Context, f *Follower) error {
 	return err
 }
 
-func (f *Follower) take(entry api.Entry) {
+func (f *Follower) take(entry apitypes.Entry) {
 	f.After = entry.ID
 	f.Entry(entry)
 }

@@ -4,18 +4,18 @@ import (
 	"context"
 	"net/http"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 // Login asks for a code, hands it to show, and returns a token once the user has typed that into the portal.
 func (c *Client) Login(ctx context.Context, machine string, show func(code, page string)) (string, error) {
-	login, err := post[api.Login](ctx, c, "/logins", api.LoginRequest{Machine: machine})
+	login, err := post[apitypes.Login](ctx, c, "/logins", apitypes.LoginRequest{Machine: machine})
 	if err != nil {
 		return "", err
 	}
-	show(login.Code, c.URL+api.LoginPage)
+	show(login.Code, c.URL+apitypes.LoginPage)
 	for {
-		secret, err := post[api.Secret](ctx, c, "/logins/token", login.LoginPoll)
+		secret, err := post[apitypes.Secret](ctx, c, "/logins/token", login.LoginPoll)
 		if err != nil || secret.Token != "" {
 			return secret.Token, err
 		}

@@ -13,12 +13,12 @@ import (
 
 	"k8s.io/client-go/discovery"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/app"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 const corpusNamespace = "org-test"
@@ -218,7 +218,7 @@ func adoptCorpus(t *testing.T, s *site, manifests map[string][]*driver.Object) {
 			reply := admin.post("/clusters/"+main.GetName()+"/adopt", fields{})
 			if reply.status == http.StatusCreated {
 				adopted++
-				approver.deliver(decode[api.Request](reply))
+				approver.deliver(decode[apitypes.Request](reply))
 				after := s.hub.Await(t, main, func(live *driver.Object) bool { return live.GetLabels()[cluster.ClusterLabel] != "" })
 				marks := regexp.MustCompile(` ?slipway\.dev/\w+:[\w-]+`)
 				equal(t, file+"'s spec", marks.ReplaceAllString(fmt.Sprint(after.Object["spec"]), ""), fmt.Sprint(main.Object["spec"]))

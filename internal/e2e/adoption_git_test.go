@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 // checkout is a person's clone of a site's repository.
@@ -135,7 +135,7 @@ func TestAClusterInPlainFoldersIsAdoptedWithNoCommitAndThenEditedInPlace(t *test
 	admin.awaitState(stale, "failed")
 	admin.post("/requests/"+stale.ID+"/withdraw", fields{}).expect(http.StatusOK)
 
-	adopted := admin2.deliver(decode[api.Request](admin.adoptFromGit("clusters/acme/the-shop").expect(http.StatusCreated)))
+	adopted := admin2.deliver(decode[apitypes.Request](admin.adoptFromGit("clusters/acme/the-shop").expect(http.StatusCreated)))
 	equal(t, "the diff", adopted.Diff, "")
 	equal(t, "the tip", runGit(t, s.repository(), "rev-parse", "main"), c.git("rev-parse", "HEAD"))
 	equal(t, "read-only", dev.cluster("shop").ReadOnly, false)
@@ -203,9 +203,9 @@ func TestAnAdoptionFromGitIsRefusedWithTheCause(t *testing.T) {
 
 	// A cluster that has not reached the hub yet joins the fleet with its request, and leaves with it.
 	admin.post("/adopt", fields{"path": "clusters/acme/fine.yaml", "cluster": "other"}).expect(http.StatusUnprocessableEntity, "is called fine")
-	r := decode[api.Request](admin.adoptFromGit("clusters/acme/fine.yaml").expect(http.StatusCreated))
+	r := decode[apitypes.Request](admin.adoptFromGit("clusters/acme/fine.yaml").expect(http.StatusCreated))
 	admin.post("/requests/"+r.ID+"/withdraw", fields{}).expect(http.StatusOK)
-	s.as("admin2").deliver(decode[api.Request](admin.adoptFromGit("clusters/acme/fine.yaml").expect(http.StatusCreated)))
+	s.as("admin2").deliver(decode[apitypes.Request](admin.adoptFromGit("clusters/acme/fine.yaml").expect(http.StatusCreated)))
 	equal(t, "phase", admin.cluster("fine").Phase, "Provisioning")
 	s.hub.Apply(t, own("fine"))
 	s.setAvailable("fine", "True", "Test")
@@ -235,13 +235,13 @@ func TestTheClusterInGiantSwarmsTemplateIsAdoptedAndScaled(t *testing.T) {
 	hub.Apply(t, asFlux.Replace(c.build(home+"/WC_NAME/mapi/cluster")))
 	dev.awaitDiscovery("capi-wc-name")
 
-	adopted := s.as("admin2").deliver(decode[api.Request](admin.adoptFromGit(home + "/WC_NAME").expect(http.StatusCreated)))
+	adopted := s.as("admin2").deliver(decode[apitypes.Request](admin.adoptFromGit(home + "/WC_NAME").expect(http.StatusCreated)))
 	equal(t, "the diff", adopted.Diff, "")
 	equal(t, "the tip", runGit(t, s.repository(), "rev-parse", "main"), c.git("rev-parse", "HEAD"))
 	equal(t, "the ConfigMap keeps its name", strings.Contains(adopted.Manifests, "name: capi-wc-name-user-config"), true)
 	equal(t, "drift", strings.Contains(dev.get("/clusters/capi-wc-name/drift").expect(http.StatusOK).body, "capi-wc-name"), false)
 
-	admin.deliver(decode[api.Request](dev.post("/clusters/capi-wc-name/actions/scale", fields{"answers": fields{"xxxxx.max": "12"}}).expect(http.StatusCreated)))
+	admin.deliver(decode[apitypes.Request](dev.post("/clusters/capi-wc-name/actions/scale", fields{"answers": fields{"xxxxx.max": "12"}}).expect(http.StatusCreated)))
 	equal(t, "the commit", c.pull(), "+          maxSize: 12")
 	equal(t, "the file", c.git("diff", "--name-only", "HEAD~"), home+"/WC_NAME/mapi/cluster/cluster_user_config.yaml")
 	equal(t, "it is built", strings.Contains(c.build(home+"/WC_NAME/mapi/cluster"), "maxSize: 12"), true)
@@ -254,7 +254,7 @@ func TestTheClusterInGiantSwarmsTemplateIsAdoptedAndScaled(t *testing.T) {
 	s.editInGit(home+"/WC_NAME/mapi/cluster/cluster_user_config.yaml", "maxSize: 12", "maxSize: 14 # For the sale")
 	equal(t, "changed files", len(dev.handEdits("capi-wc-name").Files), 2)
 	c.pull()
-	admin.deliver(decode[api.Request](dev.acceptEdits("capi-wc-name").expect(http.StatusCreated)))
+	admin.deliver(decode[apitypes.Request](dev.acceptEdits("capi-wc-name").expect(http.StatusCreated)))
 	equal(t, "what accepting changes", c.pull(), "")
 	contains(t, "the values", dev.cluster("capi-wc-name").Values, "r6i.8xlarge", "maxSize: 14")
 	admin.deliver(dev.submit(dev.editing("capi-wc-name", "maxSize: 14", "maxSize: 15")))

@@ -9,14 +9,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
-func (u user) adopt(name string) api.Request {
+func (u user) adopt(name string) apitypes.Request {
 	u.t.Helper()
-	return decode[api.Request](u.post("/clusters/"+name+"/adopt", fields{}).expect(http.StatusCreated))
+	return decode[apitypes.Request](u.post("/clusters/"+name+"/adopt", fields{}).expect(http.StatusCreated))
 }
 
 // patchAs changes an object as `kubectl patch` would.

@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"sigs.k8s.io/yaml"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -23,7 +24,7 @@ func TestTheOpenAPIDocumentHasEveryRouteOfTheAPI(t *testing.T) {
 	}
 	document := decode[struct {
 		Paths map[string]map[string]operation
-	}](s.as("dev").send(http.MethodGet, api.Prefix+"/openapi.json", "").expect(http.StatusOK))
+	}](s.as("dev").send(http.MethodGet, apitypes.Prefix+"/openapi.json", "").expect(http.StatusOK))
 	walked := 0
 	must(t, chi.Walk(s.app.Handler().(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		if !strings.HasPrefix(path, "/api/") {
@@ -32,7 +33,7 @@ func TestTheOpenAPIDocumentHasEveryRouteOfTheAPI(t *testing.T) {
 		walked++
 		op, described := document.Paths[path][strings.ToLower(method)]
 		equal(t, method+" "+path+" is described", described, true)
-		equal(t, method+" "+path+" takes a key", strings.Contains(fmt.Sprint(op.Parameters), api.KeyHeader), method == http.MethodPost && op.Security == nil)
+		equal(t, method+" "+path+" takes a key", strings.Contains(fmt.Sprint(op.Parameters), apitypes.KeyHeader), method == http.MethodPost && op.Security == nil)
 		return nil
 	}))
 	if walked < len(document.Paths) {
@@ -51,7 +52,7 @@ func TestAPreviewIsTheRequestThatWouldBeMade(t *testing.T) {
 	s := startSite(t, bareHub(t))
 	dev, admin := s.as("dev"), s.as("admin")
 	body := starter("seen", "hub", "# ours\ncontrolPlane:\n  replicas: 1 # odd\n")
-	preview := decode[api.Preview](dev.post("/requests/preview", body).expect(http.StatusOK))
+	preview := decode[apitypes.Preview](dev.post("/requests/preview", body).expect(http.StatusOK))
 	dev.get("/clusters/seen").expect(http.StatusNotFound)
 	body["digest"] = "sha256:other"
 	dev.post("/requests", body).expect(http.StatusConflict, "changed since you reviewed")
@@ -60,9 +61,9 @@ func TestAPreviewIsTheRequestThatWouldBeMade(t *testing.T) {
 	equal(t, "manifests", admin.deliver(dev.submit(body)).Manifests, preview.Manifests)
 	dev.post("/requests/preview", body).expect(http.StatusConflict, "name is taken")
 
-	imported := decode[api.Preview](dev.post("/requests/preview", starter("copy", "hub", preview.Manifests)).expect(http.StatusOK, `"severity":"notice"`))
+	imported := decode[apitypes.Preview](dev.post("/requests/preview", starter("copy", "hub", preview.Manifests)).expect(http.StatusOK, `"severity":"notice"`))
 	equal(t, "manifests became values", strings.Contains(imported.Values, "replicas: 1") && !strings.Contains(imported.Values, "kind:"), true)
-	equal(t, "best fit", decode[api.List[api.Suggestion]](dev.post("/suggestions", fields{"values": preview.Manifests}).expect(http.StatusOK)).Items[0].Name, "capi-starter")
+	equal(t, "best fit", decode[apitypes.List[api.Suggestion]](dev.post("/suggestions", fields{"values": preview.Manifests}).expect(http.StatusOK)).Items[0].Name, "capi-starter")
 
 	// With no baseRevision, an update starts from the current one.
 	scaled := admin.deliver(dev.submit(fields{"kind": "update", "cluster": "seen", "set": []string{"controlPlane.replicas=3"}}))
@@ -96,19 +97,19 @@ func TestListsSpanTheCallersOrgs(t *testing.T) {
 		{"admin", "/notifications", "acme/one"},
 	} {
 		var got []string
-		for _, item := range decode[api.List[struct{ Org, Name, Cluster string }]](s.as(c.who).send(http.MethodGet, api.Prefix+c.path, "").expect(http.StatusOK)).Items {
+		for _, item := range decode[apitypes.List[struct{ Org, Name, Cluster string }]](s.as(c.who).send(http.MethodGet, apitypes.Prefix+c.path, "").expect(http.StatusOK)).Items {
 			got = append(got, item.Org+"/"+item.Name+item.Cluster)
 		}
 		equal(t, c.path+" as "+c.who, strings.Join(got, " "), c.want)
 	}
 
 	news := func() api.Notifications {
-		return decode[api.Notifications](s.as("admin").send(http.MethodGet, api.Prefix+"/notifications", ""))
+		return decode[api.Notifications](s.as("admin").send(http.MethodGet, apitypes.Prefix+"/notifications", ""))
 	}
 	equal(t, "unread", news().Unread, 1)
 	until, err := json.Marshal(api.MarkRead{Until: news().Items[0].Time})
 	must(t, err)
-	s.as("admin").send(http.MethodPost, api.Prefix+"/notifications/read", string(until)).expect(http.StatusNoContent)
+	s.as("admin").send(http.MethodPost, apitypes.Prefix+"/notifications/read", string(until)).expect(http.StatusNoContent)
 	equal(t, "unread once read", news().Unread, 0)
 }
 
@@ -136,9 +137,9 @@ func TestAFeedTokenReadsItsOwnersFleetAndNothingElse(t *testing.T) {
 
 	visitor.send(http.MethodGet, address.RequestURI()+"&org=globex", "").expect(http.StatusNotFound)
 	visitor.send(http.MethodGet, api.FeedPath+"?token="+s.tokens["dev"], "").expect(http.StatusUnauthorized)
-	visitor.send(http.MethodGet, api.Prefix+"/clusters", "", "Authorization", "Bearer "+address.Query().Get("token")).expect(http.StatusUnauthorized)
-	token := decode[api.List[api.Token]](owner.visit(api.Prefix + "/tokens")).Items[0]
-	owner.send(http.MethodPost, api.Prefix+"/tokens/"+token.ID+"/revoke", "", "Cookie", owner.cookie).expect(http.StatusNoContent)
+	visitor.send(http.MethodGet, apitypes.Prefix+"/clusters", "", "Authorization", "Bearer "+address.Query().Get("token")).expect(http.StatusUnauthorized)
+	token := decode[apitypes.List[api.Token]](owner.visit(apitypes.Prefix + "/tokens")).Items[0]
+	owner.send(http.MethodPost, apitypes.Prefix+"/tokens/"+token.ID+"/revoke", "", "Cookie", owner.cookie).expect(http.StatusNoContent)
 	visitor.send(http.MethodGet, address.RequestURI(), "").expect(http.StatusUnauthorized)
 }
 
@@ -146,17 +147,17 @@ func TestATerminalGetsItsTokenOnceItsCodeIsTypedAndOnlyOnce(t *testing.T) {
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config())
 	ada, eve, terminal := p.signIn(s, fields{"sub": "ada", "name": "Ada"}), p.signIn(s, fields{"sub": "eve"}), s.as("visitor")
-	begin := func() api.Login {
-		return decode[api.Login](terminal.send(http.MethodPost, api.Prefix+"/logins", `{"machine": "laptop"}`).expect(http.StatusCreated))
+	begin := func() apitypes.Login {
+		return decode[apitypes.Login](terminal.send(http.MethodPost, apitypes.Prefix+"/logins", `{"machine": "laptop"}`).expect(http.StatusCreated))
 	}
 	redeem := func(secret string) response {
-		return terminal.send(http.MethodPost, api.Prefix+"/logins/token", fmt.Sprintf(`{"secret": %q}`, secret))
+		return terminal.send(http.MethodPost, apitypes.Prefix+"/logins/token", fmt.Sprintf(`{"secret": %q}`, secret))
 	}
 	confirm := func(who session, code, from string) response {
-		return who.send(http.MethodPost, api.LoginPage, "code="+code, "Cookie", who.cookie, "Sec-Fetch-Site", from)
+		return who.send(http.MethodPost, apitypes.LoginPage, "code="+code, "Cookie", who.cookie, "Sec-Fetch-Site", from)
 	}
 	login := begin()
-	equal(t, "a link fills in the code", strings.Contains(ada.visit(api.LoginPage+"?code="+login.Code).expect(http.StatusOK).body, login.Code), false)
+	equal(t, "a link fills in the code", strings.Contains(ada.visit(apitypes.LoginPage+"?code="+login.Code).expect(http.StatusOK).body, login.Code), false)
 	confirm(ada, login.Code, "cross-site").expect(http.StatusForbidden)
 	redeem(login.Secret).expect(http.StatusAccepted)
 	confirm(ada, login.Code, "same-origin").expect(http.StatusOK, "laptop")
@@ -164,9 +165,9 @@ func TestATerminalGetsItsTokenOnceItsCodeIsTypedAndOnlyOnce(t *testing.T) {
 	redeem(login.Code).expect(http.StatusNotFound)
 	s.stop()
 	s.restart()
-	terminal.token = decode[api.Secret](redeem(login.Secret).expect(http.StatusCreated)).Token
+	terminal.token = decode[apitypes.Secret](redeem(login.Secret).expect(http.StatusCreated)).Token
 	redeem(login.Secret).expect(http.StatusNotFound)
-	terminal.send(http.MethodGet, api.Prefix+"/me", "").expect(http.StatusOK, `"name":"Ada"`)
+	terminal.send(http.MethodGet, apitypes.Prefix+"/me", "").expect(http.StatusOK, `"name":"Ada"`)
 
 	late := begin()
 	_, err := s.database().Exec(`UPDATE logins SET expires_at = 1`)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/web/api"
 )
@@ -26,7 +27,7 @@ func TestTheAuditLogIsSearchedAndExportedSafely(t *testing.T) {
 
 	var actions []string
 	for after := ""; ; {
-		page := decode[api.List[api.AuditRow]](admin.get("/audit?limit=2&q=" + r.Digest[:15] + "&after=" + after).expect(http.StatusOK))
+		page := decode[apitypes.List[api.AuditRow]](admin.get("/audit?limit=2&q=" + r.Digest[:15] + "&after=" + after).expect(http.StatusOK))
 		for _, row := range page.Items {
 			actions = append(actions, row.Actor+":"+row.Action)
 		}

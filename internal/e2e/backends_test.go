@@ -10,10 +10,10 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/demo"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/need"
-	"slipway.dev/slipway/web/api"
 )
 
 const hiveEntry = "{openshiftVersion: 4.20.24, baseDomain: example.com, platform: {aws: {region: us-east-1}}}"
@@ -144,7 +144,7 @@ func TestEachBackEndGoesFromItsFormToItsOutcome(t *testing.T) {
 
 	t.Run("Hive follows a pool's clusters, keeps a group, and deletes both kinds", func(t *testing.T) {
 		dev, admin := as(t, "acme-dev"), as(t, "acme-admin")
-		followed := slices.ContainsFunc(dev.timeline("azure-us", "Provisioned"), func(e api.Entry) bool { return strings.Contains(e.Object, "azure-us-region-one-") })
+		followed := slices.ContainsFunc(dev.timeline("azure-us", "Provisioned"), func(e apitypes.Entry) bool { return strings.Contains(e.Object, "azure-us-region-one-") })
 		equal(t, "the timeline has the conditions of the pool's clusters", followed, true)
 		dev.post("/requests", fields{"kind": "update", "cluster": "shop", "baseRevision": 1, "values": hiveEntry, "options": fields{"group": "region-one"}}).
 			expect(http.StatusUnprocessableEntity, "must stay acme")

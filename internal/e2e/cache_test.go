@@ -15,12 +15,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/app"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/values"
-	"slipway.dev/slipway/web/api"
 )
 
 func TestNoDriverHasSecretsOrWholeClustersCached(t *testing.T) {
@@ -112,5 +112,5 @@ func TestAFleetOfSeveralPagesIsWholeOnceSlipwayIsReady(t *testing.T) {
 		}
 	})
 	s.restart()
-	equal(t, "clusters", len(decode[api.List[api.Cluster]](s.as("dev").get("/clusters?limit=1000")).Items), size)
+	equal(t, "clusters", len(decode[apitypes.List[apitypes.Cluster]](s.as("dev").get("/clusters?limit=1000")).Items), size)
 }

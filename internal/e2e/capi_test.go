@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 func TestAClassInAnotherNamespaceIsOrderedFromClusterAPIsRealManager(t *testing.T) {
@@ -44,11 +44,11 @@ variables:
 	variables, _, _ := unstructured.NestedSlice(live, "spec", "topology", "variables")
 	equal(t, "variables once the webhook has added its defaults", len(variables), 4)
 
-	var entries []api.Entry
+	var entries []apitypes.Entry
 	eventually(t, &entries, func() bool {
 		entries = dev.timeline("real", "")
 		has := func(object, conditionType string) bool {
-			return slices.ContainsFunc(entries, func(e api.Entry) bool { return strings.HasPrefix(e.Object, object) && e.Type == conditionType })
+			return slices.ContainsFunc(entries, func(e apitypes.Entry) bool { return strings.HasPrefix(e.Object, object) && e.Type == conditionType })
 		}
 		return has("Cluster/real", "TopologyReconciled") && has("Cluster/real", "Available") && has("Cluster/real", "InfrastructureReady") &&
 			has("MachineDeployment/real-md-0", "Available") && has("MachinePool/real-mp-0", "Paused") && has("KubeadmControlPlane/real-", "")
@@ -57,7 +57,7 @@ variables:
 
 	// Only the webhook knows this rule, so the problem comes from the dry run.
 	order["kind"], order["baseRevision"], order["values"] = "update", 1, strings.Replace(order["values"].(string), "v1.34.0", "v1.33.0", 1)
-	problem := decode[api.Problem](dev.post("/requests", order).expect(http.StatusUnprocessableEntity, "the hub says"))
+	problem := decode[apitypes.Problem](dev.post("/requests", order).expect(http.StatusUnprocessableEntity, "the hub says"))
 	equal(t, "path", problem.Errors[0].Path, "version")
 	equal(t, "line", problem.Errors[0].Line, 2)
 

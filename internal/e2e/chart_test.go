@@ -16,13 +16,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/app"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 	"slipway.dev/slipway/internal/rbac"
-	"slipway.dev/slipway/web/api"
 )
 
 const chartValues = `image: {repository: registry.example.com/slipway, tag: "1"}
@@ -200,7 +200,7 @@ func TestThePortalFailsWithoutOneOfTheChartsRules(t *testing.T) {
 	s.revoke("create", "cluster.x-k8s.io", "clusters", s.namespace)
 	r := dev.submit(starter("denied", "hub", ""))
 	admin.approve(r).expect(http.StatusOK)
-	var detail api.RequestDetail
+	var detail apitypes.RequestDetail
 	eventually(t, &detail, func() bool { detail = dev.request(r.ID); return strings.Contains(detail.Outcome, "is forbidden") })
 
 	s.revoke("list", "cluster.x-k8s.io", "machines", "")

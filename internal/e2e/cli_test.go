@@ -12,11 +12,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cli"
 	"slipway.dev/slipway/internal/demo"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/need"
-	"slipway.dev/slipway/web/api"
 )
 
 func TestTheWholeJobFromATerminal(t *testing.T) {
@@ -86,8 +86,8 @@ func TestTheCommandLine(t *testing.T) {
 		s := startSite(t, bareHub(t))
 		dev := s.as("dev")
 		prompt := dev.shell(binary)
-		submit := func(path string, body fields) api.RequestDetail {
-			preview := decode[api.Preview](dev.post(path+"/preview", body).expect(http.StatusOK))
+		submit := func(path string, body fields) apitypes.RequestDetail {
+			preview := decode[apitypes.Preview](dev.post(path+"/preview", body).expect(http.StatusOK))
 			prompt.run(preview.Command, 0, preview.Digest)
 			r := dev.request(dev.cluster(preview.Cluster).LastRequest)
 			equal(t, "values of "+preview.Command, r.Values, preview.Values)
@@ -144,7 +144,7 @@ func TestTheCommandLine(t *testing.T) {
 			httputil.NewSingleHostReverseProxy(portal).ServeHTTP(w, r)
 		}))
 		defer proxy.Close()
-		var r api.Request
+		var r apitypes.Request
 		must(t, json.Unmarshal([]byte(dev.shell(binary).run("SLIPWAY_URL="+proxy.URL+" slipway create once --template capi-starter -o json", 0).stdout.String()), &r))
 		equal(t, "the request that was printed", r.ID, dev.cluster("once").LastRequest)
 	})

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 // user calls a portal with an API token, as a script would.
@@ -32,7 +32,7 @@ func (u user) open(method, path, body string, headers ...string) *http.Response 
 	request, err := http.NewRequestWithContext(u.t.Context(), method, u.url+path, strings.NewReader(body))
 	must(u.t, err)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	if strings.HasPrefix(path, api.Prefix) {
+	if strings.HasPrefix(path, apitypes.Prefix) {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	if u.token != "" {
@@ -59,7 +59,7 @@ func (u user) send(method, path, body string, headers ...string) response {
 	return response{u.t, reply.StatusCode, reply.Header, string(text)}
 }
 
-func (u user) api(path string) string { return api.Prefix + "/orgs/" + u.org + path }
+func (u user) api(path string) string { return apitypes.Prefix + "/orgs/" + u.org + path }
 
 func (u user) get(path string) response {
 	u.t.Helper()
@@ -99,50 +99,50 @@ func starter(name, target, values string) fields {
 	return fields{"kind": "create", "cluster": name, "template": "capi-starter", "target": target, "values": values}
 }
 
-func (u user) submit(body fields) api.Request {
+func (u user) submit(body fields) apitypes.Request {
 	u.t.Helper()
-	return decode[api.Request](u.post("/requests", body).expect(http.StatusCreated))
+	return decode[apitypes.Request](u.post("/requests", body).expect(http.StatusCreated))
 }
 
-func (u user) approve(r api.Request) response {
+func (u user) approve(r apitypes.Request) response {
 	u.t.Helper()
 	return u.post("/requests/"+r.ID+"/approve", fields{"digest": r.Digest})
 }
 
-func (u user) request(id string) api.RequestDetail {
+func (u user) request(id string) apitypes.RequestDetail {
 	u.t.Helper()
-	return decode[api.RequestDetail](u.get("/requests/" + id).expect(http.StatusOK))
+	return decode[apitypes.RequestDetail](u.get("/requests/" + id).expect(http.StatusOK))
 }
 
-func (u user) awaitState(r api.Request, state string) (detail api.RequestDetail) {
+func (u user) awaitState(r apitypes.Request, state string) (detail apitypes.RequestDetail) {
 	u.t.Helper()
 	eventually(u.t, &detail, func() bool { detail = u.request(r.ID); return string(detail.State) == state })
 	return detail
 }
 
 // deliver approves a request and waits until it has arrived.
-func (u user) deliver(r api.Request) api.RequestDetail {
+func (u user) deliver(r apitypes.Request) apitypes.RequestDetail {
 	u.t.Helper()
 	u.approve(r).expect(http.StatusOK)
 	return u.awaitState(r, "delivered")
 }
 
-func (u user) cluster(name string) api.ClusterDetail {
+func (u user) cluster(name string) apitypes.ClusterDetail {
 	u.t.Helper()
-	return decode[api.ClusterDetail](u.get("/clusters/" + name).expect(http.StatusOK))
+	return decode[apitypes.ClusterDetail](u.get("/clusters/" + name).expect(http.StatusOK))
 }
 
-func (u user) awaitPhase(name, phase string) (c api.ClusterDetail) {
+func (u user) awaitPhase(name, phase string) (c apitypes.ClusterDetail) {
 	u.t.Helper()
 	eventually(u.t, &c, func() bool { c = u.cluster(name); return string(c.Phase) == phase })
 	return c
 }
 
 // timeline returns a cluster's entries of one type or, with none, all of them.
-func (u user) timeline(name, entryType string) (entries []api.Entry) {
+func (u user) timeline(name, entryType string) (entries []apitypes.Entry) {
 	u.t.Helper()
 	for after := "0"; after != ""; {
-		page := decode[api.List[api.Entry]](u.get("/clusters/" + name + "/timeline?limit=40&after=" + after).expect(http.StatusOK))
+		page := decode[apitypes.List[apitypes.Entry]](u.get("/clusters/" + name + "/timeline?limit=40&after=" + after).expect(http.StatusOK))
 		for _, entry := range page.Items {
 			if entryType == "" || entry.Type == entryType {
 				entries = append(entries, entry)

@@ -8,7 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 // handMade is a Cluster of the starter's class, as someone wrote it without Slipway.
@@ -25,7 +25,7 @@ func (u user) awaitDiscovery(name string) {
 
 func (u user) fleet() string {
 	var names []string
-	for _, c := range decode[api.List[api.Cluster]](u.get("/clusters").expect(http.StatusOK)).Items {
+	for _, c := range decode[apitypes.List[apitypes.Cluster]](u.get("/clusters").expect(http.StatusOK)).Items {
 		names = append(names, c.Name)
 	}
 	return strings.Join(names, " ")

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/drift"
 	"slipway.dev/slipway/web/api"
 )
@@ -18,9 +19,9 @@ func (u user) drift(name string) api.Drift {
 	return d
 }
 
-func (u user) endDrift(name, way string) api.Request {
+func (u user) endDrift(name, way string) apitypes.Request {
 	u.t.Helper()
-	return decode[api.Request](u.send(http.MethodPost, u.api("/clusters/"+name+"/drift/"+way), "").expect(http.StatusCreated))
+	return decode[apitypes.Request](u.send(http.MethodPost, u.api("/clusters/"+name+"/drift/"+way), "").expect(http.StatusCreated))
 }
 
 func TestDriftNamesItsManagerAndIsRestoredOrAccepted(t *testing.T) {

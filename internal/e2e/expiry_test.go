@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 )
 
 func lifetimeUpdate(name string, revision int, lifetime string) fields {
@@ -18,7 +18,7 @@ func TestAClusterIsWarnedExtendedAndThenDeletedBySlipway(t *testing.T) {
 	dev, admin := s.as("dev"), s.as("admin")
 	dev.post("/requests", having(starter("lab", "git", ""), "lifetime", "11d")).expect(http.StatusUnprocessableEntity, `"path":"lifetime"`, "at most 10d")
 	r := dev.submit(having(starter("lab", "hub", ""), "lifetime", "1h"))
-	edited := decode[api.Request](dev.post("/requests/"+r.ID+"/edit", fields{"lifetime": "7d"}).expect(http.StatusOK))
+	edited := decode[apitypes.Request](dev.post("/requests/"+r.ID+"/edit", fields{"lifetime": "7d"}).expect(http.StatusOK))
 	admin.approve(r).expect(http.StatusConflict, "stale")
 	admin.deliver(edited)
 	equal(t, "default", dev.submit(starter("other", "hub", "")).Lifetime, "7d")
@@ -64,7 +64,7 @@ func TestAfterDowntimeAWarningGetsItsTimeAndAPendingRequestCannotHoldOut(t *test
 
 	s.meetDeadlines(c.ExpiresAt)
 	dev.get("/requests/"+extension.ID).expect(http.StatusOK, `"state":"withdrawn"`, "lifetime ended")
-	dev.awaitState(api.Request{ID: dev.cluster("lab").LastRequest}, "delivered")
+	dev.awaitState(apitypes.Request{ID: dev.cluster("lab").LastRequest}, "delivered")
 	equal(t, "last author", runGit(t, s.repository(), "log", "-1", "--format=%an", "main"), "Slipway")
 	equal(t, "the cluster's files", runGit(t, s.repository(), "ls-tree", "main", "clusters/acme/lab"), "")
 }

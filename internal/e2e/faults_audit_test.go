@@ -10,8 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 func (l *life) deleted() bool { return slices.Contains(l.steps, cluster.Delete) }
@@ -23,7 +23,7 @@ func (run *faultRun) awaitObserver(lives []*life) {
 		if l.deleted() {
 			dev.awaitPhase(l.name, "Deleted")
 		} else if l.conditions > 0 {
-			var entries []api.Entry
+			var entries []apitypes.Entry
 			eventually(run.t, &entries, func() bool {
 				entries = dev.timeline(l.name, "Available")
 				return len(entries) > 0 && entries[len(entries)-1].Message == strconv.Itoa(l.conditions)
@@ -91,10 +91,10 @@ func (run *faultRun) audit(lives []*life) (found complaints) {
 }
 
 // auditTimeline wants every entry once. Only a phase may come back, and not straight after itself.
-func auditTimeline(found *complaints, l *life, entries []api.Entry) {
-	seen, lastPhase, lastChange := map[api.Entry]bool{}, api.Entry{}, 0
+func auditTimeline(found *complaints, l *life, entries []apitypes.Entry) {
+	seen, lastPhase, lastChange := map[apitypes.Entry]bool{}, apitypes.Entry{}, 0
 	for _, entry := range entries {
-		said := api.Entry{Kind: entry.Kind, Object: entry.Object, Type: entry.Type, Status: entry.Status, Reason: entry.Reason, Message: entry.Message, RequestID: entry.RequestID}
+		said := apitypes.Entry{Kind: entry.Kind, Object: entry.Object, Type: entry.Type, Status: entry.Status, Reason: entry.Reason, Message: entry.Message, RequestID: entry.RequestID}
 		if entry.Kind == cluster.PhaseEntry {
 			found.unless(said != lastPhase, "%s has a doubled phase: %+v", l.name, entry)
 			lastPhase = said

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 // faultPatience is far longer than any fault, with the backoff and the lease that follow it.
@@ -27,7 +27,7 @@ type life struct {
 	doomed bool
 
 	// acknowledged has each request as it ended.
-	acknowledged []api.Request
+	acknowledged []apitypes.Request
 	// conditions counts the changes of status that were written on the hub. Each has its number as its message.
 	conditions int
 }
@@ -86,7 +86,7 @@ func (run *faultRun) changeStatus(l *life) {
 }
 
 // insist calls the replicas in turn, under one idempotency key, until one answers. With no body it only reads.
-func (run *faultRun) insist(as, path string, body fields) (r api.Request) {
+func (run *faultRun) insist(as, path string, body fields) (r apitypes.Request) {
 	method, key := http.MethodGet, rand.Text()
 	var sent []byte
 	if body != nil {
@@ -101,7 +101,7 @@ func (run *faultRun) insist(as, path string, body fields) (r api.Request) {
 		u := run.replicas[i%len(run.replicas)].as(as)
 		request, err := http.NewRequestWithContext(ctx, method, u.url+u.api(path), bytes.NewReader(sent))
 		must(run.t, err)
-		request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + u.token}, api.KeyHeader: {key}}
+		request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + u.token}, apitypes.KeyHeader: {key}}
 		var text []byte
 		reply, err := noRedirects.Do(request)
 		if err == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/request"
@@ -80,7 +81,7 @@ func TestAHandEditBlocksRequestsUntilItIsAccepted(t *testing.T) {
 
 	review := dev.send(http.MethodGet, "/orgs/acme/clusters/tended/hand-edits/accept", "").expect(http.StatusOK, "2 -&gt; 7 nodes", "spec.paused: kept from Git")
 	dev.press(review, "Submit request").expect(http.StatusSeeOther)
-	accepted := decode[struct{ Items []api.Request }](dev.get("/requests?state=pending")).Items[0]
+	accepted := decode[struct{ Items []apitypes.Request }](dev.get("/requests?state=pending")).Items[0]
 	admin.send(http.MethodGet, "/orgs/acme/requests/"+accepted.ID, "").expect(http.StatusOK, "Changes to cluster-tended.yaml")
 	equal(t, "edits in the way of their acceptance", len(dev.request(accepted.ID).HandEdits), 0)
 	admin.deliver(accepted)
@@ -114,7 +115,7 @@ func TestOnlyTheHandEditThatWasReviewedIsAccepted(t *testing.T) {
 	}
 
 	s.editInGit(editedFile, "replicas: 2\n", "replicas: 3\n")
-	accepted := decode[api.Request](dev.acceptEdits("tended").expect(http.StatusCreated))
+	accepted := decode[apitypes.Request](dev.acceptEdits("tended").expect(http.StatusCreated))
 	s.editInGit(editedFile, "replicas: 3\n", "replicas: 5\n")
 	admin.approve(accepted).expect(http.StatusOK)
 	dev.awaitState(accepted, "failed")

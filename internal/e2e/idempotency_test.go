@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -13,7 +14,7 @@ func (u user) postWithKey(key, path string, body fields) response {
 	u.t.Helper()
 	text, err := json.Marshal(body)
 	must(u.t, err)
-	return u.send(http.MethodPost, u.api(path), string(text), api.KeyHeader, key)
+	return u.send(http.MethodPost, u.api(path), string(text), apitypes.KeyHeader, key)
 }
 
 // overlapping makes a call several times at the same moment.
@@ -32,7 +33,7 @@ func TestACallWithAKeyHasOneEffectHoweverOftenItIsSent(t *testing.T) {
 	dev, admin, body := s.as("dev"), s.as("admin"), starter("once", "hub", "")
 	dev.postWithKey("create", "/requests", starter("Once", "hub", "")).expect(http.StatusUnprocessableEntity, "lower-case")
 	created := overlapping(func() response { return dev.postWithKey("create", "/requests", body) })
-	r := decode[api.Request](created[0])
+	r := decode[apitypes.Request](created[0])
 	for _, again := range created {
 		equal(t, "reply", again.expect(http.StatusCreated).body, created[0].body)
 		equal(t, "Location", again.header.Get("Location"), dev.api("/requests/"+r.ID))
@@ -68,9 +69,9 @@ func TestARepeatedCallGetsNoSecretAgain(t *testing.T) {
 	p := newProvider(t)
 	owner := p.signIn(startSite(t, bareHub(t), noProvider, p.config()), fields{"sub": "ada"})
 	order := func() response {
-		return owner.send(http.MethodPost, api.Prefix+"/tokens", `{"name": "script", "days": 7}`, "Cookie", owner.cookie, api.KeyHeader, "token")
+		return owner.send(http.MethodPost, apitypes.Prefix+"/tokens", `{"name": "script", "days": 7}`, "Cookie", owner.cookie, apitypes.KeyHeader, "token")
 	}
 	order().expect(http.StatusCreated, "slipway_")
 	order().expect(http.StatusConflict, "cannot be given again")
-	equal(t, "tokens", len(decode[api.List[api.Token]](owner.visit(api.Prefix+"/tokens")).Items), 1)
+	equal(t, "tokens", len(decode[apitypes.List[api.Token]](owner.visit(apitypes.Prefix+"/tokens")).Items), 1)
 }

@@ -8,9 +8,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 // prune deletes some kinds of a request's objects, as a GitOps engine would.
@@ -42,7 +42,7 @@ func deleteInTwoCommits(s *site, dev, admin user) {
 	equal(t, "the deployment is in Git", strings.Contains(files()+s.inGit("clusters/acme/twice/kustomization.yaml"), "clusterdeployment"), false)
 
 	s.prune(created.Manifests, "ManagedCluster", "ClusterDeployment")
-	var c api.ClusterDetail
+	var c apitypes.ClusterDetail
 	eventually(t, &c, func() bool {
 		c = dev.cluster("twice")
 		return len(c.Leftovers) > 0 && c.Leftovers[0].Kind == "ClusterDeployment" && c.Leftovers[0].Going
@@ -64,7 +64,7 @@ func deleteInTwoCommits(s *site, dev, admin user) {
 }
 
 // failSecondCommit deletes a cluster that takes three commits, and changes its kustomization after the first.
-func failSecondCommit(s *site, dev, admin user, name string) (second api.Request, kustomization string) {
+func failSecondCommit(s *site, dev, admin user, name string) (second apitypes.Request, kustomization string) {
 	kustomization = "clusters/acme/" + name + "/kustomization.yaml"
 	created := admin.deliver(dev.submit(ordering(name, "rosa", "git", rosaValues)))
 	s.hub.Apply(s.t, created.Manifests)
@@ -128,13 +128,13 @@ func liveInAPattern(s *site, dev, admin user) {
 	s.editInGit(file, "size: 1 # one is enough", "size: 2 # one was not")
 	contains(t, "the conflict", dev.handEdits("stock").Files[0].Diff, "+          size: 2 # one was not\n")
 	dev.post("/requests", dev.deletion("stock")).expect(http.StatusConflict, "The entry of stock")
-	acceptance := decode[api.Request](dev.acceptEdits("stock").expect(http.StatusCreated))
+	acceptance := decode[apitypes.Request](dev.acceptEdits("stock").expect(http.StatusCreated))
 	s.editInGit(file, "size: 2 # one was not", "size: 1 # one is enough")
 	admin.approve(acceptance).expect(http.StatusOK)
 	dev.awaitState(acceptance, "failed")
 	s.editInGit(file, "size: 1 # one is enough", "size: 2 # one was not")
-	admin.deliver(decode[api.Request](dev.acceptEdits("stock").expect(http.StatusCreated)))
-	var c api.ClusterDetail
+	admin.deliver(decode[apitypes.Request](dev.acceptEdits("stock").expect(http.StatusCreated)))
+	var c apitypes.ClusterDetail
 	eventually(t, &c, func() bool { c = dev.cluster("stock"); return strings.Contains(c.Summary, "Waiting for revision 2") })
 	updated := admin.deliver(dev.submit(dev.rewrite("stock", "size: 2", "size: 3")))
 	contains(t, "the file", s.inGit(file), "size: 3 # one was not\n")
@@ -191,7 +191,7 @@ func adoptAnEntry(s *site, dev, admin user) {
   spec: {baseDomain: example.com, clusterName: elder-acme, installed: true, platform: {aws: {region: us-east-1}}},
   status: {conditions: [{type: Ready, status: "True"}]}}`)
 	tip := runGit(t, s.repository(), "rev-parse", "main")
-	adopted := s.as("admin2").deliver(decode[api.Request](adopt("elder").expect(http.StatusCreated)))
+	adopted := s.as("admin2").deliver(decode[apitypes.Request](adopt("elder").expect(http.StatusCreated)))
 	equal(t, "the diff", adopted.Diff, "")
 	equal(t, "the tip", runGit(t, s.repository(), "rev-parse", "main"), tip)
 	equal(t, "edits", len(dev.handEdits("elder").Files), 0)

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 const lifeCredentials = `approvals: 1
@@ -47,11 +47,11 @@ func TestLifeOnRealCRDs(t *testing.T) {
 }
 
 // awaitSubmitted submits as soon as the portal has seen what the request needs on the hub.
-func (u user) awaitSubmitted(body fields) api.Request {
+func (u user) awaitSubmitted(body fields) apitypes.Request {
 	u.t.Helper()
 	var reply response
 	eventually(u.t, &reply, func() bool { reply = u.post("/requests", body); return reply.status != http.StatusUnprocessableEntity })
-	return decode[api.Request](reply.expect(http.StatusCreated))
+	return decode[apitypes.Request](reply.expect(http.StatusCreated))
 }
 
 func ordering(name, template, target, values string) fields {
@@ -104,11 +104,11 @@ func liveWithGiantSwarm(s *site, dev, admin user) {
 }
 
 // awaitDeletable asks for a deletion as soon as the portal has seen the protection go.
-func (u user) awaitDeletable(name string) api.Request {
+func (u user) awaitDeletable(name string) apitypes.Request {
 	u.t.Helper()
 	var reply response
 	eventually(u.t, &reply, func() bool { reply = u.post("/requests", u.deletion(name)); return reply.status != http.StatusConflict })
-	return decode[api.Request](reply.expect(http.StatusCreated))
+	return decode[apitypes.Request](reply.expect(http.StatusCreated))
 }
 
 func liveWithK0rdent(s *site, dev, admin user) {
@@ -193,7 +193,7 @@ func liveWithHive(s *site, dev, admin user) {
 	equal(t, "phase between the steps", dev.cluster("bee").Phase, "Deleting")
 	deployment.release()
 	namespace := s.object("v1", "Namespace", "", name)
-	var c api.ClusterDetail
+	var c apitypes.ClusterDetail
 	eventually(t, &c, func() bool { c = dev.cluster("bee"); return len(c.Leftovers) == 1 && c.Leftovers[0].Going })
 	equal(t, "phase while only the namespace is left", c.Phase, "Deleting")
 	namespace.finalize()
@@ -271,7 +271,7 @@ func finishOnTheHub(s *site, dev, admin user) {
 	admin.post("/clusters/kept/finish-deletion", fields{}).expect(http.StatusConflict)
 
 	admin.deliver(dev.submit(dev.deletion("kept")))
-	var c api.ClusterDetail
+	var c apitypes.ClusterDetail
 	eventually(t, &c, func() bool { c = dev.cluster("kept"); return len(c.Leftovers) == 2 })
 	equal(t, "the order", c.Leftovers[0].Kind+", "+c.Leftovers[1].Kind, "App, ConfigMap")
 	page := dev.send(http.MethodGet, "/orgs/acme/clusters/kept", "").expect(http.StatusOK, "files are out of Git", "Goes later", "ConfigMap/kept-userconfig")

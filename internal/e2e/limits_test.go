@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/web/limit"
 )
 
@@ -88,7 +88,7 @@ func (d *deadlines) SetReadDeadline(deadline time.Time) error {
 
 func TestTheAPIGivesASlowBodyAsLongAsThePagesDo(t *testing.T) {
 	s := startSite(t, bareHub(t))
-	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, api.Prefix+"/logins", strings.NewReader(`{"machine": "far away"}`))
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, apitypes.Prefix+"/logins", strings.NewReader(`{"machine": "far away"}`))
 	connection, due := &deadlines{ResponseRecorder: httptest.NewRecorder()}, time.Now().Add(limit.ReadTime)
 	s.app.Handler().ServeHTTP(connection, request)
 	equal(t, "status", connection.Code, http.StatusCreated)

@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 const (
@@ -45,7 +45,7 @@ type modelCluster struct {
 }
 
 type modelRequest struct {
-	api.RequestDetail
+	apitypes.RequestDetail
 	needed    int
 	approvers []string
 	// oldDigest is the one before the last edit.
@@ -279,10 +279,10 @@ func (m *model) checkHub() {
 
 // checkRecords finds each request in its state, and each of its steps in the audit log once.
 func (m *model) checkRecords() {
-	listed := decode[api.List[api.Request]](m.as("dev").get("/requests?limit=1000")).Items
+	listed := decode[apitypes.List[apitypes.Request]](m.as("dev").get("/requests?limit=1000")).Items
 	equal(m.t, "requests", len(listed), len(m.requests))
 	for _, r := range m.requests {
-		got := listed[slices.IndexFunc(listed, func(other api.Request) bool { return other.ID == r.ID })]
+		got := listed[slices.IndexFunc(listed, func(other apitypes.Request) bool { return other.ID == r.ID })]
 		equal(m.t, "state and digest", fmt.Sprint(got.State, got.Digest), fmt.Sprint(r.State, r.Digest))
 		var steps string
 		must(m.t, m.db.QueryRow(`SELECT string_agg(action, ' ' ORDER BY id) FROM audit WHERE request_id = $1`, r.ID).Scan(&steps))

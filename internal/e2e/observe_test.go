@@ -13,9 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 func (s *site) patch(name, subresource, patch string) {
@@ -42,7 +42,7 @@ func (s *site) addMachineDeployment(name, clusterName string) {
   status: %[4]s}`, name, s.namespace, clusterName, conditionStatus("MachinesReady", "False", "0 of 2")))
 }
 
-func (u user) awaitEntries(name, entryType string, count int) (entries []api.Entry) {
+func (u user) awaitEntries(name, entryType string, count int) (entries []apitypes.Entry) {
 	u.t.Helper()
 	eventually(u.t, &entries, func() bool { entries = u.timeline(name, entryType); return len(entries) >= count })
 	return entries
@@ -66,7 +66,7 @@ func TestEveryConditionChangeIsStoredAndStreamedOnce(t *testing.T) {
 	s.setAvailable("flappy", "True", "after connecting")
 	var streamed []string
 	for lines := bufio.NewScanner(reply.Body); len(streamed) < 3 && lines.Scan(); {
-		var entry api.Entry
+		var entry apitypes.Entry
 		if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok && json.Unmarshal([]byte(data), &entry) == nil && entry.Type == "Available" {
 			streamed = append(streamed, entry.Message)
 		}
@@ -100,9 +100,9 @@ func TestAClusterThatIsDeletedOnTheHubBeforeItWasReadyHasFailed(t *testing.T) {
 	dev, admin := s.as("dev"), s.as("admin")
 	deliver := func(body fields, appearances int) {
 		admin.deliver(dev.submit(body))
-		var entries []api.Entry
+		var entries []apitypes.Entry
 		eventually(t, &entries, func() bool {
-			entries = slices.DeleteFunc(dev.timeline("short-lived", ""), func(e api.Entry) bool { return e.Reason != "Appeared" })
+			entries = slices.DeleteFunc(dev.timeline("short-lived", ""), func(e apitypes.Entry) bool { return e.Reason != "Appeared" })
 			return len(entries) == appearances
 		})
 	}

@@ -13,11 +13,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery/git"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 // pullSite is a site whose target "git" takes pull requests, and a reviewer with a clone.
@@ -101,7 +101,7 @@ func (p *pullSite) hosted(args ...string) string {
 }
 
 // propose approves requests together, and waits for their pull requests.
-func (p *pullSite) propose(bodies ...fields) (open []api.Request) {
+func (p *pullSite) propose(bodies ...fields) (open []apitypes.Request) {
 	p.t.Helper()
 	for _, body := range bodies {
 		r := p.dev.submit(body)
@@ -115,13 +115,13 @@ func (p *pullSite) propose(bodies ...fields) (open []api.Request) {
 }
 
 // merge waits until the host finds no conflict.
-func (p *pullSite) merge(r api.Request, style string) {
+func (p *pullSite) merge(r apitypes.Request, style string) {
 	p.t.Helper()
 	var err error
 	eventually(p.t, &err, func() bool { err = p.host.Merge(p.t, r.PullRequest.Number, style); return err == nil })
 }
 
-func (p *pullSite) deliver(r api.Request, style string) api.RequestDetail {
+func (p *pullSite) deliver(r apitypes.Request, style string) apitypes.RequestDetail {
 	p.t.Helper()
 	p.merge(r, style)
 	return p.dev.awaitState(r, "delivered")
@@ -140,25 +140,25 @@ func (p *pullSite) edit(branch, file, line string) string {
 }
 
 // awaitRebuilt waits until a request's branch builds on the tip of main.
-func (p *pullSite) awaitRebuilt(r api.Request) {
+func (p *pullSite) awaitRebuilt(r apitypes.Request) {
 	p.t.Helper()
 	tip := p.hosted("rev-parse", "main")
 	eventually(p.t, r.PullRequest, func() bool { return p.hosted("merge-base", "main", r.PullRequest.Branch) == tip })
 }
 
-func (p *pullSite) awaitOutcome(r api.Request, words string) (detail api.RequestDetail) {
+func (p *pullSite) awaitOutcome(r apitypes.Request, words string) (detail apitypes.RequestDetail) {
 	p.t.Helper()
 	eventually(p.t, &detail.Outcome, func() bool { detail = p.dev.request(r.ID); return strings.Contains(detail.Outcome, words) })
 	return detail
 }
 
-func (p *pullSite) pull(r api.Request) rig.Pull {
+func (p *pullSite) pull(r apitypes.Request) rig.Pull {
 	pulls := p.host.Pulls(p.t)
 	return pulls[slices.IndexFunc(pulls, func(pull rig.Pull) bool { return pull.Number == r.PullRequest.Number })]
 }
 
 // steps returns a request's entries in its cluster's timeline, and their types as one text.
-func (u user) steps(r api.Request) (entries []api.Entry, types string) {
+func (u user) steps(r apitypes.Request) (entries []apitypes.Entry, types string) {
 	for _, entry := range u.timeline(r.Cluster, "") {
 		if entry.Kind == cluster.RequestEntry && entry.RequestID == r.ID {
 			entries, types = append(entries, entry), types+" "+entry.Type

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
 // Gitea is real. GitHub and GitLab are stand-ins.
@@ -185,7 +185,7 @@ func (p *pullSite) aMergedEditIsAccepted() {
 	contains(t, "the edit", p.dev.handEdits("c4").Files[0].Diff, "+# from the reviewer\n")
 	p.dev.post("/requests", p.dev.deletion("c4")).expect(http.StatusConflict, "Accept that change")
 
-	r := decode[api.Request](p.dev.acceptEdits("c4").expect(http.StatusCreated))
+	r := decode[apitypes.Request](p.dev.acceptEdits("c4").expect(http.StatusCreated))
 	p.as("admin").approve(r).expect(http.StatusOK)
 	equal(t, "the difference", p.deliver(p.dev.awaitState(r, "awaiting-merge").Request, "squash").PullRequest.Difference, "")
 	contains(t, "the file", p.hosted("show", "main:"+file), "# from the reviewer", `revision: "2"`)
@@ -212,9 +212,9 @@ func deleteInTwoPullRequests(t *testing.T, hub *rig.Hub) {
 
 	equal(t, "the first difference", p.deliver(p.propose(p.dev.deletion("reviewed"))[0], "squash").PullRequest.Difference, "")
 	p.prune(created.Manifests, "ManagedCluster", "ClusterDeployment")
-	var waiting []api.Request
+	var waiting []apitypes.Request
 	eventually(t, &waiting, func() bool {
-		waiting = decode[struct{ Items []api.Request }](p.dev.get("/requests?state=awaiting-merge")).Items
+		waiting = decode[struct{ Items []apitypes.Request }](p.dev.get("/requests?state=awaiting-merge")).Items
 		return len(waiting) == 1
 	})
 	contains(t, "the tree before the second merge", files(), "externalsecret-"+name+"-creds.yaml")

@@ -11,10 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/rig"
 	"slipway.dev/slipway/internal/request"
-	"slipway.dev/slipway/web/api"
 )
 
 const podsFromPool = "networks: [{name: pods, templates: [capi-*], pools: [v4]}]"
@@ -41,7 +41,7 @@ func podRanges(object *unstructured.Unstructured) []string {
 }
 
 // pods returns the ranges in the manifests of a request.
-func (u user) pods(r api.Request) string {
+func (u user) pods(r apitypes.Request) string {
 	u.t.Helper()
 	return strings.Join(podRanges(rig.Objects(u.t, u.request(r.ID).Manifests)[0]), " ")
 }
@@ -86,7 +86,7 @@ func TestFiftyRequestsAtOnceAgainstAQuotaOfThreeGiveThreeClusters(t *testing.T) 
 	all.Wait()
 	for _, reply := range replies {
 		if reply.status == http.StatusCreated {
-			s.as("dev").awaitState(decode[api.Request](reply), "delivered")
+			s.as("dev").awaitState(decode[apitypes.Request](reply), "delivered")
 		} else {
 			reply.expect(http.StatusConflict, "Over quota")
 		}
@@ -96,7 +96,7 @@ func TestFiftyRequestsAtOnceAgainstAQuotaOfThreeGiveThreeClusters(t *testing.T) 
 		ranges = append(ranges, podRanges(object)...)
 	}
 	equal(t, "clusters on the hub", len(s.clustersOnHub(s.namespace)), 3)
-	equal(t, "clusters in the fleet", len(decode[api.List[api.Cluster]](s.as("dev").get("/clusters")).Items), 3)
+	equal(t, "clusters in the fleet", len(decode[apitypes.List[apitypes.Cluster]](s.as("dev").get("/clusters")).Items), 3)
 	equal(t, "ranges", len(ranges), 3)
 	expectNoOverlap(t, ranges)
 }
@@ -113,7 +113,7 @@ func TestOrgsThatRaceForOnePoolEmptyItWithNoOverlap(t *testing.T) {
 	var ranges []string
 	for i, reply := range replies {
 		if reply.status == http.StatusCreated {
-			ranges = append(ranges, users[i%2].pods(decode[api.Request](reply)))
+			ranges = append(ranges, users[i%2].pods(decode[apitypes.Request](reply)))
 		} else {
 			reply.expect(http.StatusConflict, "pool v4 has no free /18")
 		}
@@ -155,7 +155,7 @@ func TestARangeStaysWithItsClusterUntilThatEnds(t *testing.T) {
 	equal(t, "values", dev.request(kept.ID).Values, "# mine\n")
 
 	admin.post("/requests/"+first.ID+"/reject", fields{}).expect(http.StatusOK)
-	kept = decode[api.Request](dev.post("/requests/"+kept.ID+"/edit", fields{"values": "clusterNetwork: {serviceDomain: shop.local}"}).expect(http.StatusOK))
+	kept = decode[apitypes.Request](dev.post("/requests/"+kept.ID+"/edit", fields{"values": "clusterNetwork: {serviceDomain: shop.local}"}).expect(http.StatusOK))
 	equal(t, "after an edit", dev.pods(kept), second)
 	admin.deliver(kept)
 	update := dev.submit(fields{"kind": "update", "cluster": "kept", "baseRevision": 1, "values": workers(3)})
@@ -219,5 +219,5 @@ func TestAReviewedRangeThatWasTakenIsReviewedAgain(t *testing.T) {
 	dev.post("/requests/"+quick.ID+"/withdraw", fields{}).expect(http.StatusOK)
 	r, err := submit()
 	must(t, err)
-	equal(t, "with a lower range free again", dev.pods(api.Request{ID: r.ID}), "10.64.64.0/18")
+	equal(t, "with a lower range free again", dev.pods(apitypes.Request{ID: r.ID}), "10.64.64.0/18")
 }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -40,7 +41,7 @@ func (s *site) reconfigure(changes ...string) {
 // faults returns the admin page's causes by name. A hub goes before a target of the same name.
 func (s *site) faults() map[string]string {
 	s.t.Helper()
-	h, causes := decode[api.Health](s.as("platform").send(http.MethodGet, api.Prefix+"/health", "").expect(http.StatusOK)), map[string]string{}
+	h, causes := decode[api.Health](s.as("platform").send(http.MethodGet, apitypes.Prefix+"/health", "").expect(http.StatusOK)), map[string]string{}
 	for _, check := range slices.Concat(h.Config, h.SignIn, h.Hubs, h.Targets, h.Queues, h.Templates) {
 		if check.Cause != "" && causes[check.Name] == "" {
 			causes[check.Name] = check.Cause

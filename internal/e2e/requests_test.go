@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/request"
-	"slipway.dev/slipway/web/api"
 )
 
 // atOnce makes the calls simultaneously and returns their statuses, sorted.
@@ -37,7 +37,7 @@ func (s *site) live(name string) *unstructured.Unstructured {
 	return live
 }
 
-func (s *site) edit(as string, r api.Request, change func(*request.Draft)) error {
+func (s *site) edit(as string, r apitypes.Request, change func(*request.Draft)) error {
 	caller, err := s.app.Services().Identity.ByToken(s.t.Context(), s.tokens[as])
 	must(s.t, err)
 	draft, _ := s.app.Services().Requests.DraftOfRequest(s.t.Context(), caller, "acme", r.ID)
@@ -99,7 +99,7 @@ func TestSimultaneousRequestsForOneNameLeaveOne(t *testing.T) {
 		calls = append(calls, func() response { return s.as(who).post("/requests", starter("wanted", target, "")) })
 	}
 	equal(t, "statuses", fmt.Sprint(atOnce(calls...)), "[201 409 409 409 409 409 409 409]")
-	requests := decode[api.List[api.Request]](s.as("dev").get("/requests")).Items
+	requests := decode[apitypes.List[apitypes.Request]](s.as("dev").get("/requests")).Items
 	equal(t, "requests", len(requests), 1)
 	s.as("admin").deliver(requests[0])
 }
@@ -205,7 +205,7 @@ func TestBadInputGetsEveryProblemWithItsLine(t *testing.T) {
 	equal(t, "content type", reply.header.Get("Content-Type"), "application/problem+json")
 	equal(t, "the reply holds the secret", strings.Contains(reply.body, marker), false)
 	lines := map[string]int{}
-	for _, finding := range decode[api.Problem](reply).Errors {
+	for _, finding := range decode[apitypes.Problem](reply).Errors {
 		lines[finding.Path] = finding.Line
 	}
 	equal(t, "problems", fmt.Sprint(lines), "map[cluster:0 target:0 variables.environment:3 variables.imageCleanup.stopPercent:5 variables.password:4 version:1]")
@@ -240,7 +240,7 @@ spec:
 `))
 	}
 	// The API server takes a moment to load a policy.
-	tries, atVersion := 0, func(f api.Finding) bool {
+	tries, atVersion := 0, func(f apitypes.Finding) bool {
 		return f.Path == "version" && f.Line == 2 && strings.Contains(f.Message, "too old")
 	}
 	var reply response
@@ -249,11 +249,11 @@ spec:
 		return s.as("dev").post("/requests", starter(fmt.Sprint("old-", tries), "hub", "# old\nversion: "+version+"\n"))
 	}
 	eventually(t, &reply, func() bool { reply = ask("v1.32.9"); return reply.status == http.StatusUnprocessableEntity })
-	if !slices.ContainsFunc(decode[api.Problem](reply).Errors, atVersion) {
+	if !slices.ContainsFunc(decode[apitypes.Problem](reply).Errors, atVersion) {
 		t.Errorf("the refusal is not at its field: %s", reply.body)
 	}
 	eventually(t, &reply, func() bool { reply = ask("v1.33.5"); return strings.Contains(reply.body, "too old") })
-	if !slices.ContainsFunc(decode[api.Request](reply.expect(http.StatusCreated)).Warnings, atVersion) {
+	if !slices.ContainsFunc(decode[apitypes.Request](reply.expect(http.StatusCreated)).Warnings, atVersion) {
 		t.Errorf("the warning is not at its field: %s", reply.body)
 	}
 
@@ -277,7 +277,7 @@ func TestTheFleetIsSearchedFilteredAndPaged(t *testing.T) {
 	}
 	names := func(query string) (all []string) {
 		for after := ""; ; {
-			page := decode[api.List[api.Cluster]](dev.get("/clusters?limit=2&after=" + after + query).expect(http.StatusOK))
+			page := decode[apitypes.List[apitypes.Cluster]](dev.get("/clusters?limit=2&after=" + after + query).expect(http.StatusOK))
 			for _, c := range page.Items {
 				all = append(all, c.Name)
 			}

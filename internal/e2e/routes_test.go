@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/identity"
-	"slipway.dev/slipway/web/api"
 )
 
 // callers are the columns of routeRights. The requester is dev, and the approver is admin.
@@ -231,7 +231,7 @@ func (s *site) validCall(route, name string) routeCall {
 	switch {
 	case method == http.MethodGet:
 		text = nil
-	case !strings.HasPrefix(path, api.Prefix):
+	case !strings.HasPrefix(path, apitypes.Prefix):
 		text = []byte(form.Encode())
 	}
 	return routeCall{method, path, string(text)}
@@ -264,7 +264,7 @@ func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
 				call = s.validCall(route, fmt.Sprintf("%s-%d-%d", privateName, walked, i))
 			}
 			caller := s.as(who)
-			if path == api.Prefix+"/logout" {
+			if path == apitypes.Prefix+"/logout" {
 				caller = s.withSpareToken(who)
 			}
 			got := caller.send(call.method, call.path, call.body)
@@ -275,7 +275,7 @@ func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
 			if stranger := i < 3; stranger && got.status != http.StatusSeeOther && strings.Contains(got.body, privateName) {
 				t.Errorf("%s shows acme's things to %s", route, who)
 			}
-			if strings.HasPrefix(path, api.Prefix) && got.status >= http.StatusBadRequest {
+			if strings.HasPrefix(path, apitypes.Prefix) && got.status >= http.StatusBadRequest {
 				equal(t, "content type of "+route, got.header.Get("Content-Type"), "application/problem+json")
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/web/api"
 )
 
 // withPolicy starts a site on which acme's `approvals: 1` is replaced by lines of YAML.
@@ -30,7 +30,7 @@ func (s *site) meetDeadlines(at time.Time) {
 	must(s.t, s.app.Services().Requests.EnforceDeadlines(s.t.Context(), at))
 }
 
-func (u user) inboxHolds(r api.Request) bool {
+func (u user) inboxHolds(r apitypes.Request) bool {
 	u.t.Helper()
 	return strings.Contains(u.send(http.MethodGet, "/inbox", "").expect(http.StatusOK).body, r.ID)
 }
@@ -122,7 +122,7 @@ func TestAskingForChangesHandsARequestBack(t *testing.T) {
 	dev.post(path+"/comments", fields{"comment": strings.Repeat("x", 2001)}).expect(http.StatusUnprocessableEntity, "at most 2000")
 	admin.send(http.MethodGet, "/orgs/acme"+path, "").expect(http.StatusOK, "&lt;img src=x onerror=alert(1)&gt; will 4 do?")
 
-	edited := decode[api.Request](dev.post(path+"/edit", fields{"values": workers(4)}).expect(http.StatusOK, "The sale"))
+	edited := decode[apitypes.Request](dev.post(path+"/edit", fields{"values": workers(4)}).expect(http.StatusOK, "The sale"))
 	equal(t, "in the inbox after the edit", admin.inboxHolds(r), true)
 	admin.approve(edited).expect(http.StatusOK)
 	equal(t, "comment", admin2.deliver(edited).Comments[0].Text, markup)

@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/delivery/git"
 	"slipway.dev/slipway/internal/e2e/need"
-	"slipway.dev/slipway/web/api"
 )
 
 // longForm is set by `make bench`, for the tests that have one.
@@ -64,7 +64,7 @@ func TestAHundredApprovalsAtOnceSurviveAnotherWriterAndAKill(t *testing.T) {
 	runGit(t, other.clone, "clone", "-q", repository, ".")
 	host := serveGit(t, filepath.Dir(repository))
 	s := startSite(t, bareHub(t), "url: gitops.git", fmt.Sprintf("url: %q, caFile: %q", host.server.URL+"/gitops.git", host.caFile))
-	dev, requests := s.as("dev"), make([]api.Request, count)
+	dev, requests := s.as("dev"), make([]apitypes.Request, count)
 	for i := range requests {
 		requests[i] = dev.submit(starter(fmt.Sprint("rush-", i), "git", ""))
 	}

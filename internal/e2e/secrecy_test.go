@@ -15,8 +15,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/e2e/browser"
-	"slipway.dev/slipway/web/api"
 )
 
 // markup would be an element, in text or in a quoted attribute, if a page let it through.
@@ -35,7 +35,7 @@ func echoing(t *testing.T, upstream *link, broken *atomic.Bool) *link {
 }
 
 // crawl fetches every GET route, for each of the requests and its cluster.
-func (s *site) crawl(as user, requests []api.Request) map[string]response {
+func (s *site) crawl(as user, requests []apitypes.Request) map[string]response {
 	pages := map[string]response{}
 	must(s.t, chi.Walk(s.app.Handler().(chi.Routes), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		for _, r := range requests {
@@ -112,8 +112,8 @@ platformAdmins:`, hook.url))
 	}
 
 	// A user puts a secret in the values, by every way in.
-	var requests []api.Request
-	submit := func(name, target, values string) api.Request {
+	var requests []apitypes.Request
+	submit := func(name, target, values string) apitypes.Request {
 		order := starter(name, target, values)
 		order["reason"] = markup
 		requests = append(requests, dev.submit(order))
@@ -156,7 +156,7 @@ platformAdmins:`, hook.url))
 	equal(t, "faults in health, of which one receiver's is meant", len(s.faults()), 1)
 
 	// Everything fails, and repeats what it was sent.
-	held := []api.Request{submit("held-hub", "hub", ""), submit("held-git", "git", "")}
+	held := []apitypes.Request{submit("held-hub", "hub", ""), submit("held-git", "git", "")}
 	broken.Store(true)
 	hubLink.server.CloseClientConnections()
 	p.change(func() { p.down = true })

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/delivery/git"
 	"slipway.dev/slipway/internal/e2e/browser"
-	"slipway.dev/slipway/web/api"
 )
 
 func TestARequestThatIsWithdrawnDuringAWriteEndsOnceTheHubAnswers(t *testing.T) {
@@ -70,7 +70,7 @@ func TestAWithdrawnRequestStillSaysWhyItsDeliveryFailed(t *testing.T) {
 }
 
 // failedRequest lets someone else take the name between submitting and delivery.
-func (s *site) failedRequest(name string) api.Request {
+func (s *site) failedRequest(name string) apitypes.Request {
 	r := s.as("dev").submit(starter(name, "hub", ""))
 	theirs := s.clusterObject(name)
 	theirs.Object["spec"] = map[string]any{"paused": true}

@@ -11,30 +11,30 @@ import (
 	"testing"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/web/api"
 )
 
-func (u user) entriesOfKind(name string, kind cluster.EntryKind) []api.Entry {
+func (u user) entriesOfKind(name string, kind cluster.EntryKind) []apitypes.Entry {
 	u.t.Helper()
-	return slices.DeleteFunc(u.timeline(name, ""), func(entry api.Entry) bool { return entry.Kind != kind })
+	return slices.DeleteFunc(u.timeline(name, ""), func(entry apitypes.Entry) bool { return entry.Kind != kind })
 }
 
-func (u user) gaps(name string) []api.Gap {
+func (u user) gaps(name string) []apitypes.Gap {
 	u.t.Helper()
-	return decode[api.Timeline](u.get("/clusters/" + name + "/timeline?limit=1").expect(http.StatusOK)).Gaps
+	return decode[apitypes.Timeline](u.get("/clusters/" + name + "/timeline?limit=1").expect(http.StatusOK)).Gaps
 }
 
 // stream connects as a browser does after a break, and reads up to the entry with an id.
-func (u user) stream(name string, after, until int64) (entries []api.Entry) {
+func (u user) stream(name string, after, until int64) (entries []apitypes.Entry) {
 	u.t.Helper()
 	reply := u.open(http.MethodGet, u.api("/clusters/"+name+"/events"), "", "Last-Event-ID", fmt.Sprint(after))
 	defer reply.Body.Close()
 	for lines := bufio.NewScanner(reply.Body); after < until && lines.Scan(); {
 		if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok {
-			var entry api.Entry
+			var entry apitypes.Entry
 			must(u.t, json.Unmarshal([]byte(data), &entry))
 			entries, after = append(entries, entry), entry.ID
 		}
@@ -59,7 +59,7 @@ func TestAnAPIServerRestartAmidAThousandTransitionsLosesAndDoublesNothing(t *tes
 		}
 	}
 	flip(0, rounds/2)
-	var streamed []api.Entry
+	var streamed []apitypes.Entry
 	hub.RestartAPIServer(t, func() {
 		eventually(t, "a current status", func() bool { return dev.cluster("c0").Stale })
 		dev.send(http.MethodGet, "/clusters", "").expect(http.StatusOK, "This status is stale")
@@ -82,7 +82,7 @@ func TestAnAPIServerRestartAmidAThousandTransitionsLosesAndDoublesNothing(t *tes
 	flip(watchedFrom, rounds)
 
 	for i, name := range names {
-		var entries []api.Entry
+		var entries []apitypes.Entry
 		eventually(t, name, func() bool {
 			entries = dev.timeline(name, "Available")
 			return entries[len(entries)-1].Message == fmt.Sprint(rounds-1)

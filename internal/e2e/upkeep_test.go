@@ -13,19 +13,19 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/rig"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/values"
-	"slipway.dev/slipway/web/api"
 )
 
 // awaitAction waits until a cluster offers a quick action.
 func (u user) awaitAction(name, action string) (offered plan.Action) {
 	u.t.Helper()
-	var list api.List[plan.Action]
+	var list apitypes.List[plan.Action]
 	eventually(u.t, &list, func() bool {
-		list = decode[api.List[plan.Action]](u.get("/clusters/" + name + "/actions").expect(http.StatusOK))
+		list = decode[apitypes.List[plan.Action]](u.get("/clusters/" + name + "/actions").expect(http.StatusOK))
 		i := slices.IndexFunc(list.Items, func(a plan.Action) bool { return a.Name == action && a.Unavailable == "" })
 		if i >= 0 {
 			offered = list.Items[i]
@@ -41,10 +41,10 @@ func (u user) tryAction(name, action string, answers fields) response {
 }
 
 // act takes a quick action as soon as it is offered.
-func (u user) act(name, action string, answers fields) api.Request {
+func (u user) act(name, action string, answers fields) apitypes.Request {
 	u.t.Helper()
 	u.awaitAction(name, action)
-	return decode[api.Request](u.tryAction(name, action, answers).expect(http.StatusCreated))
+	return decode[apitypes.Request](u.tryAction(name, action, answers).expect(http.StatusCreated))
 }
 
 // rewrite is an update that replaces a part of today's values.
@@ -62,7 +62,7 @@ func (u user) deletion(name string) fields {
 }
 
 // summaryOf writes a request's changes on one line, with a "!" before each that is destructive.
-func summaryOf(r api.Request) string {
+func summaryOf(r apitypes.Request) string {
 	var lines []string
 	for _, change := range r.Changes {
 		lines = append(lines, map[bool]string{true: "!"}[change.Destructive]+change.Text)

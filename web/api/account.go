@@ -4,34 +4,16 @@ import (
 	"context"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/policy"
 )
 
-// Me is the caller.
-type Me struct {
-	ID            string   `json:"id"`
-	Name          string   `json:"name"`
-	Email         string   `json:"email,omitempty"`
-	Groups        []string `json:"groups,omitempty"`
-	PlatformAdmin bool     `json:"platformAdmin"`
-	Orgs          []Org    `json:"orgs" nullable:"false"`
-}
-
-// Org is what the caller may do in one org.
-type Org struct {
-	Name       string `json:"name"`
-	Title      string `json:"title"`
-	Role       string `json:"role"`
-	CanRequest bool   `json:"canRequest"`
-	CanApprove bool   `json:"canApprove"`
-}
-
-func (h *handlers) me(_ context.Context, caller identity.Caller, _ *struct{}) (*reply[Me], error) {
-	orgs := listOf(caller.Memberships, "", func(m policy.Membership) Org {
-		return Org{Name: m.Org, Title: m.Title, Role: m.Role, CanRequest: m.CanRequest, CanApprove: m.CanApprove}
+func (h *handlers) me(_ context.Context, caller identity.Caller, _ *struct{}) (*reply[apitypes.Me], error) {
+	orgs := listOf(caller.Memberships, "", func(m policy.Membership) apitypes.Org {
+		return apitypes.Org{Name: m.Org, Title: m.Title, Role: m.Role, CanRequest: m.CanRequest, CanApprove: m.CanApprove}
 	})
-	return &reply[Me]{Me{ID: caller.ID, Name: caller.Name, Email: caller.Email, Groups: caller.Groups, PlatformAdmin: caller.PlatformAdmin, Orgs: orgs.Body.Items}}, nil
+	return &reply[apitypes.Me]{apitypes.Me{ID: caller.ID, Name: caller.Name, Email: caller.Email, Groups: caller.Groups, PlatformAdmin: caller.PlatformAdmin, Orgs: orgs.Body.Items}}, nil
 }
 
 // Token is an API token without its secret.
@@ -43,7 +25,7 @@ type Token struct {
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
-func (h *handlers) listTokens(ctx context.Context, caller identity.Caller, _ *struct{}) (*reply[List[Token]], error) {
+func (h *handlers) listTokens(ctx context.Context, caller identity.Caller, _ *struct{}) (*reply[apitypes.List[Token]], error) {
 	tokens, err := h.Identity.Tokens(ctx, caller)
 	return listOf(tokens, "", func(t identity.Token) Token {
 		return Token{ID: t.ID, Name: t.Name, FeedOnly: t.FeedOnly(), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt}
@@ -57,15 +39,10 @@ type TokenRequest struct {
 	FeedOnly bool   `json:"feedOnly,omitempty" doc:"Such a token reads the Backstage feed, and nothing else."`
 }
 
-// Secret is a new API token. It cannot be read again.
-type Secret struct {
-	Token string `json:"token,omitempty"`
-}
-
 type secretReply struct {
 	Status       int
 	CacheControl string `header:"Cache-Control"`
-	Body         Secret
+	Body         apitypes.Secret
 }
 
 func (h *handlers) createToken(ctx context.Context, caller identity.Caller, in *struct{ Body TokenRequest }) (*secretReply, error) {

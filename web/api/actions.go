@@ -3,12 +3,13 @@ package api
 import (
 	"context"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/request"
 )
 
-func (h *handlers) listActions(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[List[plan.Action]], error) {
+func (h *handlers) listActions(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[apitypes.List[plan.Action]], error) {
 	upkeep, err := h.Requests.ClusterActions(ctx, caller, in.Org, in.Name)
 	return listOf(upkeep.Actions, "", func(action plan.Action) plan.Action { return action }), err
 }
@@ -18,7 +19,7 @@ type ActionRequest struct {
 	Answers      map[string]string `json:"answers,omitempty" doc:"By the names of the action's questions. One that is left out takes its default."`
 	BaseRevision int               `json:"baseRevision,omitempty" doc:"If given, it must be the current revision."`
 	Reason       string            `json:"reason,omitempty"`
-	Reviewed
+	apitypes.Reviewed
 }
 
 type takeActionInput struct {
@@ -34,7 +35,7 @@ func (h *handlers) takeAction(ctx context.Context, caller identity.Caller, in *t
 	return proposal{draft, in.Body.Reviewed}, err
 }
 
-func (h *handlers) finishDeletion(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[ClusterDetail], error) {
+func (h *handlers) finishDeletion(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[apitypes.ClusterDetail], error) {
 	if err := h.Fleet.FinishRemoval(ctx, caller, in.Org, in.Name); err != nil {
 		return nil, err
 	}

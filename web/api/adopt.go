@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/request"
@@ -14,7 +15,7 @@ type Adoption struct {
 	Template   string `json:"template,omitempty" doc:"The default is the one that fits the cluster's objects best."`
 	Credential string `json:"credential,omitempty"`
 	Reason     string `json:"reason,omitempty"`
-	Reviewed
+	apitypes.Reviewed
 }
 
 type adoptInput struct {

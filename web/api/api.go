@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/fleet"
 	"slipway.dev/slipway/internal/health"
 	"slipway.dev/slipway/internal/identity"
@@ -17,9 +18,6 @@ import (
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/web/limit"
 )
-
-// Prefix is the path under which the API lives.
-const Prefix = "/api/v1"
 
 // maxBody leaves room for the largest values text once JSON has escaped it.
 const maxBody = 3 * values.MaxBytes
@@ -51,21 +49,21 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	// The two share the config's document.
 	api, open := humachi.New(signedIn.With(readAsJSON, h.noteKey), config), tokenless{humachi.New(anyone.With(readAsJSON), config)}
 
-	registerAt(h, open, "begin-login", http.MethodPost, Prefix+"/logins", http.StatusCreated, h.beginLogin)
-	registerAt(h, open, "redeem-login", http.MethodPost, Prefix+"/logins/token", http.StatusCreated, h.redeemLogin)
+	registerAt(h, open, "begin-login", http.MethodPost, apitypes.Prefix+"/logins", http.StatusCreated, h.beginLogin)
+	registerAt(h, open, "redeem-login", http.MethodPost, apitypes.Prefix+"/logins/token", http.StatusCreated, h.redeemLogin)
 	registerAt(h, open, "get-backstage-feed", http.MethodGet, FeedPath, http.StatusOK, h.backstageFeed)
-	registerAt(h, api, "logout", http.MethodPost, Prefix+"/logout", http.StatusNoContent, h.logout)
-	registerAt(h, api, "get-me", http.MethodGet, Prefix+"/me", http.StatusOK, h.me)
-	registerAt(h, api, "list-tokens", http.MethodGet, Prefix+"/tokens", http.StatusOK, h.listTokens)
-	registerAt(h, api, "create-token", http.MethodPost, Prefix+"/tokens", http.StatusCreated, h.createToken)
-	registerAt(h, api, "revoke-token", http.MethodPost, Prefix+"/tokens/{id}/revoke", http.StatusNoContent, h.revokeToken)
-	registerAt(h, api, "list-notifications", http.MethodGet, Prefix+"/notifications", http.StatusOK, h.listNews)
-	registerAt(h, api, "mark-notifications-read", http.MethodPost, Prefix+"/notifications/read", http.StatusNoContent, h.markNewsRead)
-	registerAt(h, api, "list-all-clusters", http.MethodGet, Prefix+"/clusters", http.StatusOK, h.listAllClusters)
-	registerAt(h, api, "list-all-requests", http.MethodGet, Prefix+"/requests", http.StatusOK, h.listAllRequests)
-	registerAt(h, api, "search-all-audit", http.MethodGet, Prefix+"/audit", http.StatusOK, h.auditAll)
-	registerAt(h, api, "get-health", http.MethodGet, Prefix+"/health", http.StatusOK, h.health)
-	registerAt(h, open, "get-openapi", http.MethodGet, Prefix+"/openapi.json", http.StatusOK, document(api))
+	registerAt(h, api, "logout", http.MethodPost, apitypes.Prefix+"/logout", http.StatusNoContent, h.logout)
+	registerAt(h, api, "get-me", http.MethodGet, apitypes.Prefix+"/me", http.StatusOK, h.me)
+	registerAt(h, api, "list-tokens", http.MethodGet, apitypes.Prefix+"/tokens", http.StatusOK, h.listTokens)
+	registerAt(h, api, "create-token", http.MethodPost, apitypes.Prefix+"/tokens", http.StatusCreated, h.createToken)
+	registerAt(h, api, "revoke-token", http.MethodPost, apitypes.Prefix+"/tokens/{id}/revoke", http.StatusNoContent, h.revokeToken)
+	registerAt(h, api, "list-notifications", http.MethodGet, apitypes.Prefix+"/notifications", http.StatusOK, h.listNews)
+	registerAt(h, api, "mark-notifications-read", http.MethodPost, apitypes.Prefix+"/notifications/read", http.StatusNoContent, h.markNewsRead)
+	registerAt(h, api, "list-all-clusters", http.MethodGet, apitypes.Prefix+"/clusters", http.StatusOK, h.listAllClusters)
+	registerAt(h, api, "list-all-requests", http.MethodGet, apitypes.Prefix+"/requests", http.StatusOK, h.listAllRequests)
+	registerAt(h, api, "search-all-audit", http.MethodGet, apitypes.Prefix+"/audit", http.StatusOK, h.auditAll)
+	registerAt(h, api, "get-health", http.MethodGet, apitypes.Prefix+"/health", http.StatusOK, h.health)
+	registerAt(h, open, "get-openapi", http.MethodGet, apitypes.Prefix+"/openapi.json", http.StatusOK, document(api))
 
 	register(h, api, "list-templates", http.MethodGet, "/templates", http.StatusOK, h.listTemplates)
 	register(h, api, "get-template", http.MethodGet, "/templates/{template}", http.StatusOK, h.getTemplate)
@@ -106,7 +104,7 @@ type operation[In, Out any] = func(context.Context, identity.Caller, *In) (*Out,
 
 // register adds an operation under an org.
 func register[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
-	registerAt(h, api, id, method, Prefix+"/orgs/{org}"+path, status, handle)
+	registerAt(h, api, id, method, apitypes.Prefix+"/orgs/{org}"+path, status, handle)
 }
 
 func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
@@ -138,16 +136,10 @@ func readAsJSON(next http.Handler) http.Handler {
 // reply is a response that is only a body.
 type reply[T any] struct{ Body T }
 
-// List is one page of a list.
-type List[T any] struct {
-	Items []T    `json:"items" nullable:"false"`
-	Next  string `json:"next,omitempty" doc:"Send it as after to get the next page. The last page has none."`
-}
-
-func listOf[From, To any](items []From, next string, convert func(From) To) *reply[List[To]] {
-	list := List[To]{Items: make([]To, len(items)), Next: next}
+func listOf[From, To any](items []From, next string, convert func(From) To) *reply[apitypes.List[To]] {
+	list := apitypes.List[To]{Items: make([]To, len(items)), Next: next}
 	for i, item := range items {
 		list.Items[i] = convert(item)
 	}
-	return &reply[List[To]]{list}
+	return &reply[apitypes.List[To]]{list}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/fleet"
 	"slipway.dev/slipway/internal/identity"
 )
@@ -29,7 +30,7 @@ func AuditRowOf(r fleet.AuditRow) AuditRow {
 // AuditFilter narrows the audit log.
 type AuditFilter struct {
 	Search string `query:"q"`
-	Paging
+	apitypes.Paging
 }
 
 type auditInput struct {
@@ -37,11 +38,11 @@ type auditInput struct {
 	AuditFilter
 }
 
-func (h *handlers) auditAll(ctx context.Context, caller identity.Caller, in *AuditFilter) (*reply[List[AuditRow]], error) {
+func (h *handlers) auditAll(ctx context.Context, caller identity.Caller, in *AuditFilter) (*reply[apitypes.List[AuditRow]], error) {
 	return h.audit(ctx, caller, &auditInput{AuditFilter: *in})
 }
 
-func (h *handlers) audit(ctx context.Context, caller identity.Caller, in *auditInput) (*reply[List[AuditRow]], error) {
-	page, err := h.Fleet.Audit(ctx, caller, in.Org, fleet.AuditQuery{Search: in.Search, After: in.After, Limit: in.size()})
+func (h *handlers) audit(ctx context.Context, caller identity.Caller, in *auditInput) (*reply[apitypes.List[AuditRow]], error) {
+	page, err := h.Fleet.Audit(ctx, caller, in.Org, fleet.AuditQuery{Search: in.Search, After: in.After, Limit: min(in.Limit, maxPageSize)})
 	return listOf(page.Items, page.Next, AuditRowOf), err
 }

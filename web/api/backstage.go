@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/fleet"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/values"
@@ -13,7 +14,7 @@ import (
 )
 
 // FeedPath is the address of the Backstage feed.
-const FeedPath = Prefix + "/backstage/catalog-info.yaml"
+const FeedPath = apitypes.Prefix + "/backstage/catalog-info.yaml"
 
 type feedInput struct {
 	Token string `query:"token" doc:"A feed-only token, since Backstage sends a URL location no header. No other token is taken here."`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
 )
@@ -23,10 +24,10 @@ func (h *handlers) getDrift(ctx context.Context, caller identity.Caller, in *Clu
 type endDriftInput struct {
 	ClusterPath
 	Way  string `path:"way" enum:"restore,accept,catch-up"`
-	Body *Reviewed
+	Body *apitypes.Reviewed
 }
 
 func (h *handlers) endDrift(ctx context.Context, caller identity.Caller, in *endDriftInput) (proposal, error) {
 	draft, err := h.Requests.DraftOfDrift(ctx, caller, in.Org, in.Name, in.Way)
-	return proposal{draft, *cmp.Or(in.Body, &Reviewed{})}, err
+	return proposal{draft, *cmp.Or(in.Body, &apitypes.Reviewed{})}, err
 }

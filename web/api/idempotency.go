@@ -9,18 +9,16 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 )
-
-// KeyHeader makes a POST safe to send again.
-const KeyHeader = "Idempotency-Key"
 
 const maxKey = 255
 
 func keyParameter() *huma.Param {
 	return &huma.Param{
-		Name: KeyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(maxKey)},
+		Name: apitypes.KeyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(maxKey)},
 		Description: "For 24 hours, the same call with the same key has no second effect.",
 	}
 }
@@ -35,13 +33,13 @@ type keyedCallKey struct{}
 // noteKey keeps a POST that has a key as it was sent, since operations get it parsed.
 func (h *handlers) noteKey(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		key := r.Header.Get(KeyHeader)
+		key := r.Header.Get(apitypes.KeyHeader)
 		if key == "" || r.Method != http.MethodPost {
 			next.ServeHTTP(w, r)
 			return
 		}
 		if len(key) > maxKey {
-			NewProblem(http.StatusBadRequest, "An Idempotency-Key has at most 255 characters.").Write(w)
+			apitypes.NewProblem(http.StatusBadRequest, "An Idempotency-Key has at most 255 characters.").Write(w)
 			return
 		}
 		body, err := io.ReadAll(r.Body)
@@ -49,7 +47,7 @@ func (h *handlers) noteKey(next http.Handler) http.Handler {
 			ProblemFor(r.Context(), h.log, err).Write(w)
 			return
 		} else if err != nil {
-			NewProblem(http.StatusBadRequest, "The body could not be read.").Write(w)
+			apitypes.NewProblem(http.StatusBadRequest, "The body could not be read.").Write(w)
 			return
 		}
 		r = r.WithContext(context.WithValue(r.Context(), keyedCallKey{}, keyedCall{key, append([]byte(r.URL.RequestURI()+"\n"), body...)}))
@@ -85,11 +83,11 @@ func (h *handlers) answerAgain(ctx context.Context, caller identity.Caller, earl
 		r, err := h.Requests.Request(ctx, caller, earlier.Org, earlier.RequestID)
 		*out = *submittedOf(r.Request)
 		return err
-	case *reply[Request]:
+	case *reply[apitypes.Request]:
 		r, err := h.Requests.Request(ctx, caller, earlier.Org, earlier.RequestID)
 		out.Body = requestOf(r.Request)
 		return err
-	case *reply[ClusterDetail]:
+	case *reply[apitypes.ClusterDetail]:
 		c, err := h.getCluster(ctx, caller, &ClusterPath{earlier.Org, earlier.Subject})
 		if err == nil {
 			*out = *c

@@ -3,20 +3,14 @@ package api
 import (
 	"context"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/fleet"
 	"slipway.dev/slipway/internal/identity"
 )
 
-// Endpoint is where a cluster answers.
-type Endpoint struct {
-	Name       string `json:"name,omitempty" doc:"Set where there are several, as for the claims of a pool."`
-	APIURL     string `json:"apiURL,omitempty"`
-	ConsoleURL string `json:"consoleURL,omitempty"`
-}
-
-func entrancesOf(access fleet.Access) (entrances []Endpoint) {
+func entrancesOf(access fleet.Access) (entrances []apitypes.Endpoint) {
 	for _, e := range access.Endpoints {
-		if entrance := (Endpoint{e.Name, e.APIURL, e.ConsoleURL}); entrance != (Endpoint{}) {
+		if entrance := (apitypes.Endpoint{Name: e.Name, APIURL: e.APIURL, ConsoleURL: e.ConsoleURL}); entrance != (apitypes.Endpoint{}) {
 			entrances = append(entrances, entrance)
 		}
 	}

@@ -30,7 +30,7 @@ type newsInput struct {
 }
 
 func (h *handlers) listNews(ctx context.Context, caller identity.Caller, in *newsInput) (*reply[Notifications], error) {
-	news, err := h.Requests.Notifications(ctx, caller, Paging{Limit: in.Limit}.size())
+	news, err := h.Requests.Notifications(ctx, caller, min(in.Limit, maxPageSize))
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/identity"
 )
 
@@ -21,9 +22,9 @@ func describeOtherReplies(document *huma.OpenAPI) {
 	text := func(mediaType, description string) *huma.Response {
 		return &huma.Response{Description: description, Content: map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: huma.TypeString}}}}
 	}
-	const aCluster = Prefix + "/orgs/{org}/clusters/{name}"
+	const aCluster = apitypes.Prefix + "/orgs/{org}/clusters/{name}"
 	document.Paths[FeedPath].Get.Responses["200"] = text("application/yaml", "One Resource entity for each cluster.")
 	document.Paths[aCluster+"/kubeconfig"].Post.Responses["200"] = text("application/yaml", "The kubeconfig.")
 	document.Paths[aCluster+"/events"].Get.Responses["200"] = text("text/event-stream", "Each event's data is an Entry.")
-	document.Paths[Prefix+"/logins/token"].Post.Responses["202"] = &huma.Response{Description: "The code has not been typed yet."}
+	document.Paths[apitypes.Prefix+"/logins/token"].Post.Responses["202"] = &huma.Response{Description: "The code has not been typed yet."}
 }

@@ -2,23 +2,15 @@ package api
 
 import (
 	"context"
-	"time"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/policy"
 )
 
-// Quota is one limit, and how much of it is used.
-type Quota struct {
-	Scope string `json:"scope" enum:"org,user"`
-	Unit  string `json:"unit" enum:"clusters,nodes"`
-	Limit int    `json:"limit"`
-	Used  int    `json:"used" doc:"Open requests count. On a request, this is the usage once it is delivered."`
-}
-
-func quotaOf(m policy.QuotaStatus) Quota {
-	quota := Quota{Scope: "org", Unit: m.Unit, Limit: m.Limit, Used: m.After}
+func quotaOf(m policy.QuotaStatus) apitypes.Quota {
+	quota := apitypes.Quota{Scope: "org", Unit: m.Unit, Limit: m.Limit, Used: m.After}
 	if m.Personal {
 		quota.Scope = "user"
 	}
@@ -29,7 +21,7 @@ type orgInput struct {
 	Org string `path:"org"`
 }
 
-func (h *handlers) listQuotas(ctx context.Context, caller identity.Caller, in *orgInput) (*reply[List[Quota]], error) {
+func (h *handlers) listQuotas(ctx context.Context, caller identity.Caller, in *orgInput) (*reply[apitypes.List[apitypes.Quota]], error) {
 	meters, err := h.Requests.Quota(ctx, caller, in.Org)
 	return listOf(meters, "", quotaOf), err
 }
@@ -44,17 +36,10 @@ func allocationsOf(spec cluster.Spec) map[string][]string {
 	return texts
 }
 
-// Comment is one message in a request's thread.
-type Comment struct {
-	Author string    `json:"author"`
-	Time   time.Time `json:"time"`
-	Text   string    `json:"text"`
-}
-
-func commentsIn(history []cluster.Entry) (comments []Comment) {
+func commentsIn(history []cluster.Entry) (comments []apitypes.Comment) {
 	for _, entry := range history {
 		if cluster.Action(entry.Type) == cluster.Comment {
-			comments = append(comments, Comment{Author: entry.Actor, Time: entry.Time, Text: entry.Message})
+			comments = append(comments, apitypes.Comment{Author: entry.Actor, Time: entry.Time, Text: entry.Message})
 		}
 	}
 	return comments

@@ -5,58 +5,15 @@ import (
 	"context"
 	"encoding/json"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/values"
 )
 
-// Submission asks for a cluster to be created, updated or deleted.
-// An update keeps whatever it leaves out.
-type Submission struct {
-	Kind    cluster.Operation `json:"kind" enum:"create,update,delete"`
-	Cluster string            `json:"cluster"`
-	Choices
-	BaseRevision *int `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from. The default is the current one."`
-}
-
-// Edit resubmits a request. It keeps whatever it leaves out.
-type Edit struct {
-	Cluster string `json:"cluster,omitempty" doc:"Only a create can change its name."`
-	Choices
-}
-
-// Choices is what a request may say of its cluster.
-type Choices struct {
-	Template string `json:"template,omitempty"`
-	Target   string `json:"target,omitempty" doc:"The default is the org's first."`
-	Paste
-	Set             []string                   `json:"set,omitempty" doc:"Edits to the values in the syntax of Helm's --set, typed by the schema."`
-	Credential      string                     `json:"credential,omitempty"`
-	Options         map[string]json.RawMessage `json:"options,omitzero"`
-	OptionsYAML     *string                    `json:"optionsYAML,omitempty" doc:"The options as YAML text, in place of options."`
-	SetOptions      []string                   `json:"setOptions,omitempty" doc:"As set, for the options."`
-	Labels          map[string]string          `json:"labels,omitzero"`
-	Lifetime        string                     `json:"lifetime,omitempty"`
-	Reason          string                     `json:"reason,omitempty"`
-	RefreshTemplate bool                       `json:"refreshTemplate,omitempty" doc:"Has an update take the catalog's template, in place of the cluster's snapshot."`
-	Reviewed
-}
-
-// Paste is values, or manifests to import.
-type Paste struct {
-	Values  *string  `json:"values,omitempty" doc:"YAML text: values, or manifests to import."`
-	Uploads []Upload `json:"uploads,omitempty" maxItems:"200" doc:"Files of the same, layered over values in order."`
-}
-
-// Upload is a file as it was saved, in whatever encoding.
-type Upload struct {
-	Name    string `json:"name" minLength:"1" maxLength:"1024" doc:"What its problems give as their source."`
-	Content []byte `json:"content"`
-}
-
-// input returns the text, and the files that go over it.
-func (p Paste) input() (text string, sources []values.Source, err error) {
+// readPaste returns the pasted text, and the uploaded files that are layered over it.
+func readPaste(p apitypes.Paste) (text string, sources []values.Source, err error) {
 	text = *cmp.Or(p.Values, new(""))
 	size := len(text)
 	for _, upload := range p.Uploads {
@@ -70,7 +27,7 @@ func (p Paste) input() (text string, sources []values.Source, err error) {
 
 type submitInput struct {
 	Org  string `path:"org"`
-	Body Submission
+	Body apitypes.Submission
 }
 
 func (h *handlers) submit(ctx context.Context, caller identity.Caller, in *submitInput) (proposal, error) {
@@ -91,12 +48,12 @@ func (h *handlers) submit(ctx context.Context, caller identity.Caller, in *submi
 	if body.Kind == cluster.Delete && body.Template != "" && body.Template != draft.Spec.Template {
 		return proposal{}, invalid(cluster.InTemplate, "is "+draft.Spec.Template)
 	}
-	return body.over(draft)
+	return applyChoices(body.Choices, draft)
 }
 
 type editInput struct {
 	RequestPath
-	Body Edit
+	Body apitypes.Edit
 }
 
 func (h *handlers) edit(ctx context.Context, caller identity.Caller, in *editInput) (proposal, error) {
@@ -110,10 +67,10 @@ func (h *handlers) edit(ctx context.Context, caller identity.Caller, in *editInp
 	}
 	// A request that has ended is refused, where a form would start a new one like it.
 	draft.RequestID, draft.Spec.Name = in.ID, name
-	return in.Body.over(draft)
+	return applyChoices(in.Body.Choices, draft)
 }
 
-func (body Choices) over(draft request.Draft) (_ proposal, err error) {
+func applyChoices(body apitypes.Choices, draft request.Draft) (_ proposal, err error) {
 	draft.Reason, draft.Set, draft.SetOptions = cmp.Or(body.Reason, draft.Reason), body.Set, body.SetOptions
 	draft.RefreshTemplate = draft.RefreshTemplate || body.RefreshTemplate
 	spec := &draft.Spec
@@ -123,7 +80,7 @@ func (body Choices) over(draft request.Draft) (_ proposal, err error) {
 		spec.Labels = body.Labels
 	}
 	if body.Values != nil || len(body.Uploads) > 0 {
-		spec.Values, draft.Sources, err = body.input()
+		spec.Values, draft.Sources, err = readPaste(body.Paste)
 		if err != nil {
 			return proposal{}, err
 		}

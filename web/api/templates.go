@@ -2,9 +2,9 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
@@ -12,33 +12,13 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Template is something that an org may order.
-type Template struct {
-	Name        string `json:"name"`
-	Title       string `json:"title"`
-	Description string `json:"description,omitempty"`
-	Driver      string `json:"driver"`
+func templateOf(t cluster.Template) apitypes.Template {
+	return apitypes.Template{Name: t.Name, Title: t.Title, Description: t.Description, Driver: t.Driver}
 }
 
-func templateOf(t cluster.Template) Template {
-	return Template{Name: t.Name, Title: t.Title, Description: t.Description, Driver: t.Driver}
-}
-
-func (h *handlers) listTemplates(_ context.Context, caller identity.Caller, in *orgInput) (*reply[List[Template]], error) {
+func (h *handlers) listTemplates(_ context.Context, caller identity.Caller, in *orgInput) (*reply[apitypes.List[apitypes.Template]], error) {
 	offers, err := h.Requests.CatalogEntries(caller, in.Org)
-	return listOf(offers, "", func(offer request.CatalogEntry) Template { return templateOf(offer.Template) }), err
-}
-
-// TemplateDetail is a Template with all that its form is made from.
-type TemplateDetail struct {
-	Template
-	Schema        json.RawMessage `json:"schema" doc:"The JSON Schema of the values."`
-	OptionsSchema json.RawMessage `json:"optionsSchema,omitempty"`
-	Defaults      string          `json:"defaults" doc:"YAML: the template's defaults, with the hub's values and the org's presets."`
-	Starter       string          `json:"starter" doc:"YAML: the values that a new form opens with."`
-	Locked        []cluster.Path  `json:"locked,omitempty"`
-	Targets       []string        `json:"targets"`
-	Credentials   []string        `json:"credentials,omitempty"`
+	return listOf(offers, "", func(offer request.CatalogEntry) apitypes.Template { return templateOf(offer.Template) }), err
 }
 
 type templateInput struct {
@@ -47,7 +27,7 @@ type templateInput struct {
 	Target   string `query:"target" doc:"The default is the org's first."`
 }
 
-func (h *handlers) getTemplate(ctx context.Context, caller identity.Caller, in *templateInput) (*reply[TemplateDetail], error) {
+func (h *handlers) getTemplate(ctx context.Context, caller identity.Caller, in *templateInput) (*reply[apitypes.TemplateDetail], error) {
 	frame, err := h.Requests.Preview(ctx, caller, request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Template: in.Template, Target: in.Target}})
 	if err != nil {
 		return nil, err
@@ -56,7 +36,7 @@ func (h *handlers) getTemplate(ctx context.Context, caller identity.Caller, in *
 		return nil, invalid(cluster.InTarget, wrong[0].Message)
 	}
 	t := frame.Template
-	detail := TemplateDetail{
+	detail := apitypes.TemplateDetail{
 		Template: templateOf(t), Schema: t.Schema, OptionsSchema: t.OptionsSchema, Defaults: values.Marshal(frame.Baseline), Starter: t.Starter, Locked: frame.Locked,
 	}
 	for _, target := range frame.Targets {
@@ -65,22 +45,22 @@ func (h *handlers) getTemplate(ctx context.Context, caller identity.Caller, in *
 	for _, credential := range frame.Credentials {
 		detail.Credentials = append(detail.Credentials, credential.Name)
 	}
-	return &reply[TemplateDetail]{detail}, nil
+	return &reply[apitypes.TemplateDetail]{detail}, nil
 }
 
 // Suggestion is a template that fits a paste.
 type Suggestion struct {
-	Template
+	apitypes.Template
 	Reason string `json:"reason"`
 }
 
 type suggestInput struct {
 	Org  string `path:"org"`
-	Body Paste
+	Body apitypes.Paste
 }
 
-func (h *handlers) suggestTemplates(_ context.Context, caller identity.Caller, in *suggestInput) (*reply[List[Suggestion]], error) {
-	text, sources, err := in.Body.input()
+func (h *handlers) suggestTemplates(_ context.Context, caller identity.Caller, in *suggestInput) (*reply[apitypes.List[Suggestion]], error) {
+	text, sources, err := readPaste(in.Body)
 	if err != nil {
 		return nil, err
 	}

@@ -6,48 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/fleet"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/sse"
 )
 
-// Entry is one line of a cluster's history.
-type Entry struct {
-	ID        int64             `json:"id"`
-	Time      time.Time         `json:"time"`
-	Kind      cluster.EntryKind `json:"kind" enum:"request,object,condition,phase,expiry,warning,stuck"`
-	Object    string            `json:"object,omitempty" doc:"Kind/name."`
-	Type      string            `json:"type,omitempty"`
-	Status    string            `json:"status,omitempty"`
-	Reason    string            `json:"reason"`
-	Message   string            `json:"message"`
-	Tone      cluster.Tone      `json:"tone" enum:"neutral,busy,good,bad" doc:"What the entry means, whatever its condition's polarity."`
-	Actor     string            `json:"actor,omitempty"`
-	RequestID string            `json:"request,omitempty"`
-	Count     int64             `json:"count,omitempty" doc:"How often a warning has occurred since its last entry."`
-	Link      string            `json:"link,omitempty" doc:"The commit or pull request that the entry is about."`
-}
-
-// Gap is a time in which the cluster's hub was not watched, so that changes may be missing.
-type Gap struct {
-	From  time.Time `json:"from"`
-	To    time.Time `json:"to,omitzero" doc:"Left out while the gap lasts."`
-	Cause string    `json:"cause"`
-}
-
-// Timeline is a page of entries.
-type Timeline struct {
-	List[Entry]
-	Gaps []Gap `json:"gaps,omitempty" doc:"The latest 50, oldest first, whatever the page."`
-}
-
-func entryOf(e cluster.Entry) Entry { return Entry(e) }
+func entryOf(e cluster.Entry) apitypes.Entry { return apitypes.Entry(e) }
 
 type timelineInput struct {
 	ClusterPath
@@ -55,8 +25,8 @@ type timelineInput struct {
 	After int64 `query:"after" minimum:"0"`
 }
 
-func (h *handlers) timeline(ctx context.Context, caller identity.Caller, in *timelineInput) (*reply[Timeline], error) {
-	size := Paging{Limit: in.Limit}.size()
+func (h *handlers) timeline(ctx context.Context, caller identity.Caller, in *timelineInput) (*reply[apitypes.Timeline], error) {
+	size := min(in.Limit, maxPageSize)
 	entries, err := h.Fleet.Timeline(ctx, caller, in.Org, in.Name, in.After, size+1)
 	if err != nil {
 		return nil, err
@@ -65,12 +35,12 @@ func (h *handlers) timeline(ctx context.Context, caller identity.Caller, in *tim
 	if len(entries) > size {
 		entries, next = entries[:size], strconv.FormatInt(entries[size-1].ID, 10)
 	}
-	page := Timeline{List: listOf(entries, next, entryOf).Body}
+	page := apitypes.Timeline{List: listOf(entries, next, entryOf).Body}
 	gaps, err := h.Fleet.Gaps(ctx, caller, in.Org, in.Name)
 	for _, gap := range gaps {
-		page.Gaps = append(page.Gaps, Gap(gap))
+		page.Gaps = append(page.Gaps, apitypes.Gap(gap))
 	}
-	return &reply[Timeline]{page}, err
+	return &reply[apitypes.Timeline]{page}, err
 }
 
 type eventsInput struct {

@@ -1,0 +1,20 @@
+// Package apitypes holds the JSON bodies, paths and headers that the API's server and its client share.
+package apitypes
+
+// Prefix is the path under which the API lives.
+const Prefix = "/api/v1"
+
+// KeyHeader makes a POST safe to send again.
+const KeyHeader = "Idempotency-Key"
+
+// List is one page of a list.
+type List[T any] struct {
+	Items []T    `json:"items" nullable:"false"`
+	Next  string `json:"next,omitempty" doc:"Send it as after to get the next page. The last page has none."`
+}
+
+// Paging is the parameters of a list.
+type Paging struct {
+	Limit int    `query:"limit" default:"100" minimum:"1" doc:"A page holds at most 1000."`
+	After string `query:"after"`
+}

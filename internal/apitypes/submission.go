@@ -1,0 +1,103 @@
+package apitypes
+
+import (
+	"encoding/json"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// Submission asks for a cluster to be created, updated or deleted.
+// An update keeps whatever it leaves out.
+type Submission struct {
+	Kind    cluster.Operation `json:"kind" enum:"create,update,delete"`
+	Cluster string            `json:"cluster"`
+	Choices
+	BaseRevision *int `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from. The default is the current one."`
+}
+
+// Edit resubmits a request. It keeps whatever it leaves out.
+type Edit struct {
+	Cluster string `json:"cluster,omitempty" doc:"Only a create can change its name."`
+	Choices
+}
+
+// Choices is what a request may say of its cluster.
+type Choices struct {
+	Template string `json:"template,omitempty"`
+	Target   string `json:"target,omitempty" doc:"The default is the org's first."`
+	Paste
+	Set             []string                   `json:"set,omitempty" doc:"Edits to the values in the syntax of Helm's --set, typed by the schema."`
+	Credential      string                     `json:"credential,omitempty"`
+	Options         map[string]json.RawMessage `json:"options,omitzero"`
+	OptionsYAML     *string                    `json:"optionsYAML,omitempty" doc:"The options as YAML text, in place of options."`
+	SetOptions      []string                   `json:"setOptions,omitempty" doc:"As set, for the options."`
+	Labels          map[string]string          `json:"labels,omitzero"`
+	Lifetime        string                     `json:"lifetime,omitempty"`
+	Reason          string                     `json:"reason,omitempty"`
+	RefreshTemplate bool                       `json:"refreshTemplate,omitempty" doc:"Has an update take the catalog's template, in place of the cluster's snapshot."`
+	Reviewed
+}
+
+// Paste is values, or manifests to import.
+type Paste struct {
+	Values  *string  `json:"values,omitempty" doc:"YAML text: values, or manifests to import."`
+	Uploads []Upload `json:"uploads,omitempty" maxItems:"200" doc:"Files of the same, layered over values in order."`
+}
+
+// Upload is a file as it was saved, in whatever encoding.
+type Upload struct {
+	Name    string `json:"name" minLength:"1" maxLength:"1024" doc:"What its problems give as their source."`
+	Content []byte `json:"content"`
+}
+
+// Reviewed binds a submission to its preview.
+type Reviewed struct {
+	Digest string `json:"digest,omitempty" doc:"A preview's digest. If the request would have another, it is refused."`
+}
+
+// Preview is the request that a submission would make.
+type Preview struct {
+	Digest       string            `json:"digest"`
+	Kind         cluster.Operation `json:"kind"`
+	Org          string            `json:"org"`
+	Cluster      string            `json:"cluster"`
+	Template     string            `json:"template"`
+	Target       string            `json:"target"`
+	BaseRevision int               `json:"baseRevision"`
+	Lifetime     string            `json:"lifetime,omitempty"`
+	Chosen
+	Payload
+	Unchanged       bool                `json:"unchanged,omitempty" doc:"True for an update that would only write the current revision again."`
+	Changes         []cluster.Change    `json:"changes,omitempty"`
+	Warnings        []Finding           `json:"warnings,omitempty"`
+	Unchecked       string              `json:"unchecked,omitempty" doc:"Why there was no full dry run on the hub."`
+	Rule            string              `json:"rule,omitempty"`
+	ApprovalsNeeded int                 `json:"approvalsNeeded"`
+	Quotas          []Quota             `json:"quotas,omitempty"`
+	Allocations     map[string][]string `json:"allocations,omitempty"`
+	Command         string              `json:"command,omitempty" doc:"The shell command that submits the same."`
+}
+
+// Chosen is a cluster's values and what goes with them, as they are stored.
+type Chosen struct {
+	Values      string            `json:"values"`
+	OptionsYAML string            `json:"optionsYAML,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Credential  string            `json:"credential,omitempty"`
+}
+
+// Payload is what a plan writes.
+type Payload struct {
+	Manifests     string `json:"manifests" doc:"For a delete, what is removed."`
+	Files         []File `json:"files,omitempty" doc:"What goes into Git."`
+	Diff          string `json:"diff"`
+	SameManifests bool   `json:"sameManifests,omitempty" doc:"True for an update whose diff has only the revision."`
+	ValuesDiff    string `json:"valuesDiff,omitempty" doc:"What an update changes in the values and options."`
+}
+
+// File is a file of a Git repository.
+type File struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+	Entry   bool   `json:"entry,omitempty" doc:"True if the content is only the cluster's part of a file that holds others too."`
+}
