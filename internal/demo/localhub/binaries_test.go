@@ -39,7 +39,7 @@ func releases(t *testing.T, archive http.HandlerFunc, packed []byte) (Source, *a
 			kubernetesSeries, runtime.GOOS, runtime.GOARCH, sha512.Sum512(packed), r.Host)
 	}))
 	t.Cleanup(server.Close)
-	return Source{Cache: t.TempDir(), IndexURL: server.URL, Wait: time.Minute}, requests
+	return Source{Cache: t.TempDir(), IndexURL: server.URL, Timeout: time.Minute}, requests
 }
 
 func pack(t *testing.T) []byte {
@@ -74,10 +74,10 @@ func TestAFailedDownloadSaysWhyAndLeavesNothing(t *testing.T) {
 	} {
 		source, _ := releases(t, archive, packed)
 		if cause == "not finished after" {
-			source.Wait = 200 * time.Millisecond
+			source.Timeout = 200 * time.Millisecond
 		}
 		_, err := source.Binaries(t.Context(), quiet)
-		if left, _ := filepath.Glob(filepath.Join(source.Cache, "*", "*", "*", etcdProgram)); err == nil || !strings.Contains(err.Error(), cause) || len(left) > 0 {
+		if left, _ := filepath.Glob(filepath.Join(source.Cache, "*", "*", etcdProgram)); err == nil || !strings.Contains(err.Error(), cause) || len(left) > 0 {
 			t.Errorf("got %v and the files %v, want an error about %q", err, left, cause)
 		}
 	}
@@ -98,5 +98,18 @@ func TestInstalledProgramsAreUsedUnlessAssetsAreNamed(t *testing.T) {
 	}
 	if requests.Load() > 0 {
 		t.Error("a download was tried")
+	}
+}
+
+func TestTheLatestStablePatchForThisMachineIsPicked(t *testing.T) {
+	index := "releases:\n  v1.34.99: {envtest-v1.34.99-plan9-mips.tar.gz: {selfLink: elsewhere}}\n"
+	for _, name := range []string{"v1.34.2", "v1.34.10", "v1.34.11-rc.1", "v1.35.20"} {
+		index += fmt.Sprintf("  %[1]s: {envtest-%[1]s-%s-%s.tar.gz: {selfLink: %[1]s}}\n", name, runtime.GOOS, runtime.GOARCH)
+	}
+	if got, err := newestArchive([]byte(index)); got.URL != "v1.34.10" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := newestArchive([]byte("releases: {}")); err == nil {
+		t.Error("an empty index gives no error")
 	}
 }

@@ -3,135 +3,191 @@ package localhub
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
-	"time"
 
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/cert"
+	"k8s.io/client-go/util/keyutil"
 )
 
 const (
 	etcdProgram      = "etcd"
 	apiServerProgram = "kube-apiserver"
+	loopback         = "127.0.0.1"
 
-	startTimeout = 2 * time.Minute
-	stopTimeout  = 5 * time.Second
+	servingCertFile = "apiserver.crt"
+	servingKeyFile  = "apiserver.key"
+	signingKeyFile  = "service-accounts.key"
+	tokenFile       = "tokens.csv"
 )
 
-// Hub is a running API server.
+// Hub is a running kube-apiserver and its etcd.
 type Hub struct {
-	// Config and Kubeconfig hold an administrator's credentials, which last until Stop.
+	// Config and Kubeconfig hold an administrator's credentials, which work until Stop.
 	Config     *rest.Config
 	Kubeconfig []byte
 
-	dir   string
-	plane envtest.ControlPlane
+	dir, binaries   string
+	log             *os.File
+	etcd, apiServer *process
 }
 
-// Start runs the programs in the folder binaries. Nothing else may be using dir,
-// since whatever still runs from it is taken for a leftover and ended.
+func etcdDir(dir string) string { return filepath.Join(dir, "etcd") }
+func certDir(dir string) string { return filepath.Join(dir, "certs") }
+
+// etcdStartedFile exists once etcd has come up for the first time.
+func etcdStartedFile(dir string) string { return filepath.Join(dir, "etcd-founded") }
+
+// Start runs etcd and kube-apiserver from the folder binaries, with their state in dir, and waits until they answer.
+// It first kills any servers that still run on dir, so two hubs must not share that folder.
 func Start(ctx context.Context, dir, binaries string) (*Hub, error) {
 	if err := KillOrphans(dir); err != nil {
 		return nil, err
 	}
-	// envtest cannot load the authority behind old certificates, so it has to make new ones.
-	if err := os.RemoveAll(certDir(dir)); err != nil {
-		return nil, err
-	}
-	// An etcd that was killed while it founded its cluster never comes up on that data again, and had stored nothing yet.
-	if _, err := os.Stat(foundedFile(dir)); errors.Is(err, os.ErrNotExist) {
-		if err := os.RemoveAll(etcdDir(dir)); err != nil {
-			return nil, err
-		}
-	}
-	if err := errors.Join(os.MkdirAll(certDir(dir), 0o700), os.MkdirAll(etcdDir(dir), 0o700)); err != nil {
-		return nil, err
+	if err := prepareFolders(dir); err != nil {
+		return nil, fmt.Errorf("preparing the hub's folder: %w", err)
 	}
 	log, err := os.OpenFile(filepath.Join(dir, "servers.log"), os.O_CREATE|os.O_TRUNC|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("opening the hub's log: %w", err)
 	}
 	defer log.Close()
 
-	hub := &Hub{dir: dir, plane: controlPlane(dir, binaries, log)}
-	if err := hub.start(ctx); err != nil {
+	hub := &Hub{dir: dir, binaries: binaries, log: log}
+	etcdURL, err := hub.startEtcd(ctx)
+	if err == nil {
+		err = hub.startAPIServer(ctx, etcdURL)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the hub (its log is %s): %w", log.Name(), err), hub.Stop())
 	}
 	return hub, nil
 }
 
-func etcdDir(dir string) string     { return filepath.Join(dir, "etcd") }
-func foundedFile(dir string) string { return filepath.Join(dir, "etcd-founded") }
-func certDir(dir string) string     { return filepath.Join(dir, "certs") }
-
-func controlPlane(dir, binaries string, log *os.File) envtest.ControlPlane {
-	etcd := &envtest.Etcd{
-		Path: filepath.Join(binaries, etcdProgram), DataDir: etcdDir(dir),
-		Out: log, Err: log, StartTimeout: startTimeout, StopTimeout: stopTimeout,
-	}
-	// Unlike a test's, this data has to outlast a power cut.
-	etcd.Configure().Disable("unsafe-no-fsync")
-	apiServer := &envtest.APIServer{
-		Path: filepath.Join(binaries, apiServerProgram), CertDir: certDir(dir),
-		Out: log, Err: log, StartTimeout: startTimeout, StopTimeout: stopTimeout,
-	}
-	apiServer.Configure().
-		// Left to find its own address, the server does not start on a machine with no network.
-		Set("advertise-address", "127.0.0.1").
-		Set("endpoint-reconciler-type", "none").
-		// Otherwise someone's `kubectl get --watch` holds up the shutdown.
-		Set("shutdown-watch-termination-grace-period", "1s")
-	return envtest.ControlPlane{Etcd: etcd, APIServer: apiServer}
+// Stop ends both servers, and returns once they are gone.
+func (h *Hub) Stop() error {
+	h.apiServer.stop()
+	h.etcd.stop()
+	return KillOrphans(h.dir)
 }
 
-func (h *Hub) start(ctx context.Context) error {
-	for _, start := range []func() error{h.plane.Etcd.Start, h.startAPIServer} {
-		if err := h.interruptibly(ctx, start); err != nil {
+func prepareFolders(dir string) error {
+	// An etcd that was killed during its very first start cannot use the files that it left. They hold no data yet.
+	if _, err := os.Stat(etcdStartedFile(dir)); errors.Is(err, fs.ErrNotExist) {
+		if err := os.RemoveAll(etcdDir(dir)); err != nil {
 			return err
 		}
 	}
-	admin, err := h.plane.AddUser(envtest.User{Name: "admin", Groups: []string{"system:masters"}}, &rest.Config{QPS: -1})
+	if err := os.RemoveAll(certDir(dir)); err != nil {
+		return err
+	}
+	return errors.Join(os.MkdirAll(certDir(dir), 0o700), os.MkdirAll(etcdDir(dir), 0o700))
+}
+
+func (h *Hub) startEtcd(ctx context.Context) (url string, err error) {
+	ports, err := freePorts(2)
+	if err != nil {
+		return "", err
+	}
+	url = "http://" + loopback + ":" + ports[0]
+	h.etcd, err = startProcess(filepath.Join(h.binaries, etcdProgram), h.log,
+		"--data-dir="+etcdDir(h.dir),
+		"--listen-client-urls="+url,
+		"--advertise-client-urls="+url,
+		"--listen-peer-urls=http://"+loopback+":"+ports[1],
+	)
+	if err != nil {
+		return "", err
+	}
+	if err := h.etcd.awaitHealthy(ctx, http.DefaultClient, url+"/health"); err != nil {
+		return "", err
+	}
+	return url, os.WriteFile(etcdStartedFile(h.dir), nil, 0o600)
+}
+
+func (h *Hub) startAPIServer(ctx context.Context, etcdURL string) error {
+	certs := certDir(h.dir)
+	authority, token, err := writeCredentials(certs)
+	if err != nil {
+		return fmt.Errorf("making credentials: %w", err)
+	}
+	ports, err := freePorts(1)
 	if err != nil {
 		return err
 	}
-	h.Config = admin.Config()
-	h.Kubeconfig, err = admin.KubeConfig()
-	return err
-}
-
-func (h *Hub) startAPIServer() error {
-	if err := os.WriteFile(foundedFile(h.dir), nil, 0o600); err != nil {
+	url := "https://" + loopback + ":" + ports[0]
+	h.apiServer, err = startProcess(filepath.Join(h.binaries, apiServerProgram), h.log,
+		"--cert-dir="+certs,
+		"--etcd-servers="+etcdURL,
+		"--bind-address="+loopback,
+		"--secure-port="+ports[0],
+		"--tls-cert-file="+filepath.Join(certs, servingCertFile),
+		"--tls-private-key-file="+filepath.Join(certs, servingKeyFile),
+		"--token-auth-file="+filepath.Join(certs, tokenFile),
+		"--authorization-mode=RBAC",
+		"--service-account-issuer="+url+"/",
+		"--service-account-key-file="+filepath.Join(certs, signingKeyFile),
+		"--service-account-signing-key-file="+filepath.Join(certs, signingKeyFile),
+		"--service-cluster-ip-range=10.0.0.0/24",
+		"--allow-privileged=true",
+		// This plugin needs each namespace's default service account, and no controller runs here to create those.
+		"--disable-admission-plugins=ServiceAccount",
+		// If kube-apiserver has to find its own address, it does not start on a machine with no network.
+		"--advertise-address="+loopback,
+		"--endpoint-reconciler-type=none",
+		// Without a limit, an open `kubectl get --watch` delays the shutdown.
+		"--shutdown-watch-termination-grace-period=1s",
+	)
+	if err != nil {
 		return err
 	}
-	h.plane.APIServer.EtcdURL = h.plane.Etcd.URL
-	return h.plane.APIServer.Start()
+
+	h.Config = &rest.Config{Host: url, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: authority}, QPS: -1}
+	h.Kubeconfig, err = clientcmd.Write(clientapi.Config{
+		CurrentContext: "demo",
+		Contexts:       map[string]*clientapi.Context{"demo": {Cluster: "demo", AuthInfo: "admin"}},
+		Clusters:       map[string]*clientapi.Cluster{"demo": {Server: url, CertificateAuthorityData: authority}},
+		AuthInfos:      map[string]*clientapi.AuthInfo{"admin": {Token: token}},
+	})
+	if err != nil {
+		return fmt.Errorf("encoding the kubeconfig: %w", err)
+	}
+	client, err := rest.HTTPClientFor(h.Config)
+	if err != nil {
+		return fmt.Errorf("making a client: %w", err)
+	}
+	return h.apiServer.awaitHealthy(ctx, client, url+"/healthz")
 }
 
-// interruptibly gives a context to one of envtest's starts, which only return early when their process dies.
-func (h *Hub) interruptibly(ctx context.Context, start func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- start() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
+// writeCredentials makes new keys for kube-apiserver. It returns the certificates to trust, and an administrator's token.
+func writeCredentials(dir string) (authority []byte, token string, err error) {
+	chain, servingKey, err := cert.GenerateSelfSignedCertKey(loopback, nil, []string{"localhost"})
+	if err != nil {
+		return nil, "", err
 	}
-	for {
-		err := KillOrphans(h.dir)
-		select {
-		case <-done:
-			return errors.Join(ctx.Err(), err)
-		case <-time.After(pollInterval):
+	signingKey, err := keyutil.MakeEllipticPrivateKeyPEM()
+	if err != nil {
+		return nil, "", err
+	}
+	token = rand.Text()
+	files := map[string][]byte{
+		servingCertFile: chain,
+		servingKeyFile:  servingKey,
+		signingKeyFile:  signingKey,
+		tokenFile:       []byte(token + ",admin,admin,system:masters\n"),
+	}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			return nil, "", err
 		}
 	}
-}
-
-// Stop ends both servers, and returns once they are gone.
-func (h *Hub) Stop() error {
-	// envtest fails when it had to kill a slow server. All that counts is that none is left.
-	_ = h.plane.Stop()
-	return KillOrphans(h.dir)
+	return chain, token, nil
 }

@@ -7,15 +7,13 @@ import (
 	"time"
 )
 
-const pollInterval = 50 * time.Millisecond
-
-// server tells one hub's process from every other on the machine: it is the program, run with --flag=folder.
+// server identifies one of a hub's processes by its command line: the program, run with --flag=folder.
 type server struct{ program, flag, folder string }
 
 func (s server) argument() string { return "--" + s.flag + "=" + s.folder }
 
-// KillOrphans ends the servers that run from dir, as they still do after their parent was killed.
-// dir must be spelt as it was for Start.
+// KillOrphans kills any etcd and kube-apiserver that keep their state in dir, such as those of a demo that was killed.
+// It compares command lines, so dir must be the same string that Start was given.
 func KillOrphans(dir string) error {
 	var faults []error
 	for _, s := range servers(dir) {
@@ -28,12 +26,15 @@ func servers(dir string) []server {
 	return []server{{apiServerProgram, "cert-dir", certDir(dir)}, {etcdProgram, "data-dir", etcdDir(dir)}}
 }
 
-// end kills outright: etcd has synced all that it acknowledged, and the API server holds nothing.
+// end uses SIGKILL, which is safe: etcd has synced every write that it acknowledged, and kube-apiserver has no state.
 func (s server) end() error {
 	for deadline := time.Now().Add(2 * stopTimeout); ; time.Sleep(pollInterval) {
 		pids, err := s.find()
-		if err != nil || len(pids) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(pids) == 0 {
+			return nil
 		}
 		if time.Now().After(deadline) {
 			return fmt.Errorf("%s (process %d) still uses %s", s.program, pids[0], s.folder)

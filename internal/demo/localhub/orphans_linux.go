@@ -31,7 +31,7 @@ func (s server) is(proc string) bool {
 	if filepath.Base(args[0]) != s.program || !slices.Contains(args, s.argument()) {
 		return false
 	}
-	// In a container, the same path is another folder.
+	// A process in another container may use the same path for a different folder, so the mount namespaces must match.
 	theirs, _ := os.Readlink(filepath.Join(proc, "ns", "mnt"))
 	ours, _ := os.Readlink("/proc/self/ns/mnt")
 	return theirs == ours
