@@ -13,12 +13,12 @@ conda = if command -v micromamba >/dev/null; then \
 HUB := $(if $(KUBEBUILDER_ASSETS),,$(TOOLS)/hub/bin/kube-apiserver)
 POSTGRES := $(if $(wildcard /usr/lib/postgresql/*/bin/initdb),,$(TOOLS)/postgres/bin/initdb)
 NODE_TOOLS := .ci/node_modules/.package-lock.json
-TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(TOOLS)/capi/bin/capi-manager $(POSTGRES)
+TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(POSTGRES)
 
 # With Go plugins, which Kustomize would offer, the linker keeps all dead code: half as much binary again.
 export GOFLAGS := -tags=kustomize_disable_go_plugin_support $(GOFLAGS)
 
-.PHONY: run build fast test race bench lint generate
+.PHONY: run build fast test-tools test conformance race bench lint generate
 
 run: build $(HUB)
 	bin/slipway demo --data .demo $(DEMO_FLAGS)
@@ -26,10 +26,23 @@ run: build $(HUB)
 build:
 	go build -ldflags="-s -w" -o bin/slipway ./cmd/slipway
 
-test: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
+# internal/e2e/need says which tier a test is in. Most end-to-end tests wait for servers, so more of them run at once than there are cores.
+GO_TEST := go test -timeout 30m -parallel 4 $(TEST_FLAGS)
+
+test-tools: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
-	@# The slowest package is named first, so that the others run beside it.
-	go test -timeout 45m $(TEST_FLAGS) ./internal/e2e ./...
+
+# The slowest package is named first, so that the others run beside it.
+test: test-tools
+	$(GO_TEST) -skip '^TestConformance_' ./internal/e2e ./...
+
+# In internal/e2e, conformance tests are picked by name. Any other package that has one is run whole, since its other tests are quick.
+CONFORMANCE_PACKAGES = $(filter-out ./internal/e2e/ ./internal/e2e/bench/,$(sort $(dir \
+	$(shell grep -rlE 'need\.(Corpus|Conformance)|rig\.StartCAPI|drivertest\.' --include='*_test.go' ./cmd ./internal ./web))))
+conformance: export SLIPWAY_CONFORMANCE = 1
+conformance: test-tools $(TOOLS)/capi/bin/capi-manager
+	$(GO_TEST) -run '^TestConformance_' ./internal/e2e
+	$(GO_TEST) $(CONFORMANCE_PACKAGES)
 
 USE_CASES := ./internal/policy/... ./internal/request ./internal/fleet ./internal/identity ./internal/health ./internal/platform
 fast:
@@ -37,11 +50,10 @@ fast:
 	go test $(TEST_FLAGS) -coverprofile bin/fast.cover -coverpkg "$$(echo $(USE_CASES) | tr ' ' ,)" $(USE_CASES)
 	awk -v least=85 -f .ci/coverage.awk bin/fast.cover
 
-# The detector makes tests three times slower, so it gets those in which most happens at once.
-RACE_TESTS := Simultaneous|AtOnceAgainst|WithAKey|Reload|TwoReplicas|Deposed|ConditionChange|SlowReader|StreamsAre|ChangeOfGroups|NotificationsAre|HubThatHangs|HandEditBlocks
-race: $(TEST_TOOLS)
-	go test -race -count=1 -run '$(RACE_TESTS)' ./internal/e2e
+race:
+	go test -race -short $(TEST_FLAGS) ./...
 
+bench: export SLIPWAY_CONFORMANCE = 1
 bench: build $(TEST_TOOLS)
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -v -timeout 45m ./internal/e2e/bench
 	$(if $(BENCH),,SLIPWAY_LONG=1 go test -run 'TestAHundredApprovals|TestEveryAcknowledgedRequest' -count 1 -v -timeout 30m ./internal/e2e)

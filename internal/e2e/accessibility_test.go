@@ -13,6 +13,7 @@ import (
 
 // The browser tests inspect the states that take clicks to reach. This one makes sure that no route is forgotten.
 func TestEveryPageIsAccessibleInBothThemes(t *testing.T) {
+	t.Parallel()
 	s, tab := startSite(t, bareHub(t)), browser.Open(t)
 	inspect := func(who, path string) {
 		tab.UseToken(s.tokens[who])

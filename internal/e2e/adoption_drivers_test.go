@@ -17,7 +17,6 @@ import (
 	"slipway.dev/slipway/internal/app"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
-	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
@@ -28,11 +27,11 @@ var k0rdentCredentials = []string{
 	"gcp-credential", "openstack-cluster-identity-cred", "vsphere-cluster-identity-cred",
 }
 
-func TestAdoptionOnRealCRDs(t *testing.T) {
+func TestConformance_AdoptionOnRealCRDs(t *testing.T) {
 	t.Parallel()
 	var dirs []string
 	for _, dir := range []string{"capi", "giantswarm", "hive", "k0rdent", "rosa"} {
-		dirs = append(dirs, need.Corpus(t, "crds", dir))
+		dirs = append(dirs, corpus(t, "crds", dir))
 	}
 	hub := rig.StartHub(t, dirs...)
 	credentials := strings.Replace(lifeCredentials, "[default]", "[default, cluster-identity, org-giantswarm]", 1)
@@ -50,7 +49,7 @@ func TestAdoptionOnRealCRDs(t *testing.T) {
 	}
 	manifests := corpusClusters(t, hub)
 	s := startSite(t, hub, "approvals: 1\n", credentials+"    clusterSelector: vendor=OpenShift\n    drivers: {hive: {groups: [acm-provision-edge, acm-provision-on-deploy, region]}}\n", "namespace: NAMESPACE\n", "namespace: "+corpusNamespace+"\n",
-		"platformAdmins:", "templates: ["+need.Corpus(t, "templates")+"]\nplatformAdmins:",
+		"platformAdmins:", "templates: ["+corpus(t, "templates")+"]\nplatformAdmins:",
 		"KUBECONFIG}", "KUBECONFIG, values: [{templates: [giantswarm-*], values: {global: {managementCluster: hub, connectivity: {baseDomain: example.com}}}}]}")
 
 	t.Run("each back end is discovered once, adopted, and its drift accepted", func(t *testing.T) { adoptEachBackEnd(t, s) })
@@ -151,7 +150,7 @@ func fillIn(text, name string) string {
 
 // corpusClusters returns, by file, the objects that the hub accepts, in the org's namespace and under names of their own.
 func corpusClusters(t *testing.T, hub *rig.Hub) map[string][]*driver.Object {
-	found, corpus := map[string][]*driver.Object{}, os.DirFS(need.Corpus(t, "values"))
+	found, files := map[string][]*driver.Object{}, os.DirFS(corpus(t, "values"))
 	_, lists, err := discovery.NewDiscoveryClientForConfigOrDie(hub.Config).ServerGroupsAndResources()
 	must(t, err)
 	namespaced := map[string]bool{}
@@ -160,8 +159,8 @@ func corpusClusters(t *testing.T, hub *rig.Hub) map[string][]*driver.Object {
 			namespaced[list.GroupVersion+resource.Kind] = resource.Namespaced
 		}
 	}
-	must(t, fs.WalkDir(corpus, ".", func(file string, _ fs.DirEntry, err error) error {
-		content, _ := fs.ReadFile(corpus, file) // A folder has none.
+	must(t, fs.WalkDir(files, ".", func(file string, _ fs.DirEntry, err error) error {
+		content, _ := fs.ReadFile(files, file) // A folder has none.
 		if !corpusCluster.Match(content) {
 			return err
 		}

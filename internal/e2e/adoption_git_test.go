@@ -106,6 +106,7 @@ metadata: {name: shop-notes}
 `
 
 func TestAClusterInPlainFoldersIsAdoptedWithNoCommitAndThenEditedInPlace(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin, admin2, c := s.as("dev"), s.as("admin"), s.as("admin2"), s.checkout()
 	c.push("clusters/acme/kustomization.yaml", "# Ours\nresources:\n  - ./the-shop/\n",
@@ -170,6 +171,7 @@ sops: {version: 3.9.0}
 `
 
 func TestAnAdoptionFromGitIsRefusedWithTheCause(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    presets: [{templates: ['*'], values: {version: v1.33.4}}]")
 	admin, c := s.as("admin"), s.checkout()
 	own := func(name string) string { return handMade(s.namespace, name, "") }
@@ -212,17 +214,18 @@ func TestAnAdoptionFromGitIsRefusedWithTheCause(t *testing.T) {
 	admin.awaitPhase("fine", "Ready")
 }
 
-func TestTheClusterInGiantSwarmsTemplateIsAdoptedAndScaled(t *testing.T) {
+func TestConformance_TheClusterInGiantSwarmsTemplateIsAdoptedAndScaled(t *testing.T) {
+	t.Parallel()
 	const home = "management-clusters/MC_NAME/organizations/ORG_NAME/workload-clusters"
-	hub := rig.StartHub(t, need.Corpus(t, "crds", "giantswarm"))
+	hub := rig.StartHub(t, corpus(t, "crds", "giantswarm"))
 	s := startSite(t, hub,
-		"targets:\n", "templates: ["+need.Corpus(t, "templates")+"]\ntargets:\n  - {name: tree, hub: hub, git: {url: gitops.git, layout: giantswarm, fluxSource: your-repo, path: "+home+"}}\n",
+		"targets:\n", "templates: ["+corpus(t, "templates")+"]\ntargets:\n  - {name: tree, hub: hub, git: {url: gitops.git, layout: giantswarm, fluxSource: your-repo, path: "+home+"}}\n",
 		// The example names no release, so the installation has to.
 		"KUBECONFIG}", "KUBECONFIG, values: [{templates: ['giantswarm-*'], values: {global: {managementCluster: mc, connectivity: {baseDomain: example.com}, release: {version: 34.5.0}}}}]}",
 		"namespace: NAMESPACE\n", "namespace: org-org-name\n    credentials: [{name: capi-wc-name-aws-cluster-role-identity, driver: giantswarm, settings: {kind: identity}}]\n",
 		"approvals: 1\n    targets: [hub, git]", "approvals: 1\n    targets: [tree]")
 	dev, admin, c := s.as("dev"), s.as("admin"), s.checkout()
-	must(t, os.CopyFS(c.dir, os.DirFS(need.Corpus(t, "values", "giantswarm", "gitops-template"))))
+	must(t, os.CopyFS(c.dir, os.DirFS(corpus(t, "values", "giantswarm", "gitops-template"))))
 	// The index also lists examples that the corpus leaves out.
 	index, err := os.ReadFile(filepath.Join(c.dir, home, "kustomization.yaml"))
 	must(t, err)

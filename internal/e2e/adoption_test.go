@@ -27,6 +27,7 @@ func (s *site) patchAs(manager string, object *driver.Object, patch string) {
 }
 
 func TestAnAdoptedClusterIsUnchangedAndThenSlipwaysToChange(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    lifetime: {default: 1d}")
 	dev, admin, admin2 := s.as("dev"), s.as("admin"), s.as("admin2")
 	object := rig.Objects(t, handMade(s.namespace, "old", "team: shop"))[0]
@@ -69,6 +70,7 @@ func TestAnAdoptedClusterIsUnchangedAndThenSlipwaysToChange(t *testing.T) {
 }
 
 func TestAnAdoptionThatWouldChangeSomethingIsRefusedWithTheCause(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	admin := s.as("admin")
 	for name, c := range map[string]struct{ labels, class, want string }{

@@ -17,6 +17,7 @@ import (
 )
 
 func TestTheOpenAPIDocumentHasEveryRouteOfTheAPI(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	type operation struct {
 		Security   []map[string]any
@@ -42,6 +43,7 @@ func TestTheOpenAPIDocumentHasEveryRouteOfTheAPI(t *testing.T) {
 }
 
 func TestAWrongMethodIsToldTheRightOnes(t *testing.T) {
+	t.Parallel()
 	dev := startSite(t, bareHub(t)).as("dev")
 	for path, want := range map[string]string{dev.api("/requests"): "GET, HEAD, POST", dev.api("/requests/x/approve"): "POST", "/clusters": "GET, HEAD"} {
 		equal(t, "Allow of "+path, dev.send(http.MethodPut, path, "").expect(http.StatusMethodNotAllowed).header.Get("Allow"), want)
@@ -49,6 +51,7 @@ func TestAWrongMethodIsToldTheRightOnes(t *testing.T) {
 }
 
 func TestAPreviewIsTheRequestThatWouldBeMade(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin := s.as("dev"), s.as("admin")
 	body := starter("seen", "hub", "# ours\ncontrolPlane:\n  replicas: 1 # odd\n")
@@ -81,6 +84,7 @@ func (s *site) otherOrg() user {
 }
 
 func TestListsSpanTheCallersOrgs(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	globex := s.otherOrg()
 	s.as("dev").submit(starter("one", "hub", ""))
@@ -114,6 +118,7 @@ func TestListsSpanTheCallersOrgs(t *testing.T) {
 }
 
 func TestAFeedTokenReadsItsOwnersFleetAndNothingElse(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config())
 	globex := s.otherOrg()
@@ -144,6 +149,7 @@ func TestAFeedTokenReadsItsOwnersFleetAndNothingElse(t *testing.T) {
 }
 
 func TestATerminalGetsItsTokenOnceItsCodeIsTypedAndOnlyOnce(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config())
 	ada, eve, terminal := p.signIn(s, fields{"sub": "ada", "name": "Ada"}), p.signIn(s, fields{"sub": "eve"}), s.as("visitor")

@@ -14,6 +14,7 @@ import (
 )
 
 func TestTheAuditLogIsSearchedAndExportedSafely(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	const name = `=SUM(1,2);+3 "Zoë"`
 	odd, globex, admin := s.as("dev"), s.as("globex"), s.as("admin")

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,10 +12,32 @@ import (
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/demo"
 	"slipway.dev/slipway/internal/e2e/browser"
-	"slipway.dev/slipway/internal/e2e/need"
 )
 
 const hiveEntry = "{openshiftVersion: 4.20.24, baseDomain: example.com, platform: {aws: {region: us-east-1}}}"
+
+// patternWithPools is a Validated Patterns values file with two pools.
+const patternWithPools = `clusterGroup:
+  name: hub
+  managedClusterGroups:
+    - name: region-one
+      acmlabels: [{name: clusterGroup, value: region-one}]
+      clusterPools:
+        aws:
+          name: aws-ap
+          size: 1
+          openshiftVersion: 4.20.24
+          baseDomain: example.com
+          platform: {aws: {region: ap-southeast-2}}
+          clusters: [one]
+        azure:
+          name: azure-us
+          size: 4
+          openshiftVersion: 4.20.24
+          baseDomain: example.com
+          platform: {azure: {baseDomainResourceGroupName: dns-zones, region: eastus}}
+          clusters: [two, three]
+`
 
 // journey is one cluster's way from its form to its outcome.
 type journey struct {
@@ -62,9 +83,7 @@ func moveToGCP(_ *testing.T, tab *browser.Tab) {
 }
 
 func pickAPool(t *testing.T, tab *browser.Tab) {
-	text, err := os.ReadFile(need.Corpus(t, "values", "hive", "common-acm-test-values.yaml"))
-	must(t, err)
-	tab.Paste("#values", string(text))
+	tab.Paste("#values", patternWithPools)
 	tab.See("#found", "aws-ap")
 	tab.Inspect("hive-found")
 	// The test has one tab, so the pick opens in that.

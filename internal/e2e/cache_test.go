@@ -24,6 +24,7 @@ import (
 )
 
 func TestNoDriverHasSecretsOrWholeClustersCached(t *testing.T) {
+	t.Parallel()
 	for name, backEnd := range app.Drivers() {
 		reads := backEnd.Info().Reads
 		for _, read := range reads {
@@ -50,6 +51,7 @@ func (l *resourceLog) Resource(resource schema.GroupVersionResource) dynamic.Nam
 }
 
 func TestTheObserverKeepsOnlyTheFieldsInUseAndAsksForNoSecret(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	s.as("admin").deliver(s.as("dev").submit(starter("lean", "hub", "variables: {environment: staging}")))
 	s.addMachineDeployment("lean-workers", "lean")
@@ -93,6 +95,7 @@ func TestTheObserverKeepsOnlyTheFieldsInUseAndAsksForNoSecret(t *testing.T) {
 
 // A list has pages of 50, and a survey takes 100 clusters at a time.
 func TestAFleetOfSeveralPagesIsWholeOnceSlipwayIsReady(t *testing.T) {
+	t.Parallel()
 	const size = 120
 	s := startSite(t, bareHub(t))
 	s.stop()

@@ -9,10 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"slipway.dev/slipway/internal/apitypes"
+	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
-func TestAClassInAnotherNamespaceIsOrderedFromClusterAPIsRealManager(t *testing.T) {
+func TestConformance_AClassInAnotherNamespaceIsOrderedFromClusterAPIsRealManager(t *testing.T) {
 	t.Parallel()
 	s := startSite(t, rig.StartCAPI(t))
 	dev, globex := s.as("dev"), s.as("globex")
@@ -62,4 +63,19 @@ variables:
 	equal(t, "line", problem.Errors[0].Line, 2)
 
 	t.Run("and is scaled, trimmed, upgraded, rebased and deleted there", func(t *testing.T) { liveWithClusterAPI(t, s.hub) })
+}
+
+// In `make test` these run on the demo's CRDs. Cluster API's own validate, default and merge lists by key, which bears on them.
+func TestConformance_WritesOnClusterAPIsCRDs(t *testing.T) {
+	t.Parallel()
+	need.Conformance(t)
+	for name, test := range map[string]func(*testing.T){
+		"update and delete": TestUpdateAndDeleteFollowTheRevision,
+		"refusals":          TestTheHubsRefusalsAndWarningsShowAtTheirFields,
+		"drift":             TestDriftNamesItsManagerAndIsRestoredOrAccepted,
+		"adoption":          TestAnAdoptedClusterIsUnchangedAndThenSlipwaysToChange,
+		"conditions":        TestEveryConditionChangeIsStoredAndStreamedOnce,
+	} {
+		t.Run(name, test)
+	}
 }

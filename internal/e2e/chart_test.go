@@ -117,6 +117,7 @@ func TestTheAPIServerAcceptsTheChartAndSlipwayItsConfig(t *testing.T) {
 }
 
 func TestTheChartRefusesValuesThatCannotWork(t *testing.T) {
+	t.Parallel()
 	for setting, want := range map[string]string{
 		"replicas=2":                          "SQLite allows only one",
 		"replica=2":                           "'replica' not allowed",
@@ -134,6 +135,7 @@ func TestTheChartRefusesValuesThatCannotWork(t *testing.T) {
 }
 
 func TestTheChartGrantsExactlyWhatEachDriverNeeds(t *testing.T) {
+	t.Parallel()
 	const targets = `targets: [{name: hub, hub: edge}, {name: git, hub: edge, git: {url: u}}, {name: far, hub: here}, {name: nowhere, git: {url: u}}]`
 	for name := range app.Drivers() {
 		for _, orgs := range []string{
@@ -189,6 +191,7 @@ func (s *site) revoke(verb, group, resource, namespace string) {
 var onlyCAPI = []string{"KUBECONFIG}", "KUBECONFIG, drivers: [capi]}"}
 
 func TestThePortalFailsWithoutOneOfTheChartsRules(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), onlyCAPI...)
 	dev, admin := s.as("dev"), s.as("admin")
 	admin.deliver(dev.submit(starter("owned", "hub", "")))

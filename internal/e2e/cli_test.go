@@ -80,6 +80,7 @@ func TestTheWholeJobFromATerminal(t *testing.T) {
 }
 
 func TestTheCommandLine(t *testing.T) {
+	t.Parallel()
 	binary := install(t)
 
 	t.Run("a preview's command makes the same request", func(t *testing.T) {

@@ -17,7 +17,10 @@ import (
 )
 
 // install returns the binary, built once as a user would.
-func install(t *testing.T) string { return *installed(t) }
+func install(t *testing.T) string {
+	need.Servers(t)
+	return *installed(t)
+}
 
 var installed = rig.Shared(func(t testing.TB) *string {
 	bin := t.TempDir()
@@ -39,6 +42,7 @@ func (s *site) serveBinary(binary string) *exec.Cmd {
 }
 
 func TestAKillBetweenApprovalAndDeliveryEndsInOneDelivery(t *testing.T) {
+	t.Parallel()
 	binary := install(t)
 	for _, target := range []string{"hub", "git"} {
 		for _, moment := range []string{"before", "after"} {
@@ -92,6 +96,7 @@ func TestAKillBetweenApprovalAndDeliveryEndsInOneDelivery(t *testing.T) {
 }
 
 func TestAnObjectThatAppearsBetweenTheCheckAndTheWriteIsNotTakenOver(t *testing.T) {
+	t.Parallel()
 	link := proxyTo(t, bareHub(t))
 	s := startSite(t, bareHub(t), "KUBECONFIG", link.kubeconfig)
 	r := s.as("dev").submit(starter("raced", "hub", ""))

@@ -3,7 +3,7 @@ package e2e
 import (
 	"database/sql"
 	"os"
-	"path/filepath"
+	"sync"
 	"testing"
 
 	"slipway.dev/slipway/internal/e2e/rig"
@@ -17,15 +17,19 @@ var sharedPostgres = rig.Shared(rig.StartPostgres)
 // onDatabase returns the change of siteConfig that puts a site on a PostgreSQL database.
 func onDatabase(t *testing.T, url string) []string {
 	t.Helper()
-	file := filepath.Join(t.TempDir(), "database-url")
-	must(t, os.WriteFile(file, []byte(url), 0o600))
-	return []string{"listen: ADDRESS\n", "listen: ADDRESS\ndatabase: {url: {file: " + file + "}}\n"}
+	return []string{"listen: ADDRESS\n", "listen: ADDRESS\ndatabase: {url: " + secretInFile(t, url) + "}\n"}
 }
 
-// onChosenEngine returns the changes of siteConfig that engineVariable asks for.
+// engines maps a test to the database engine that it has asked for.
+var engines sync.Map
+
+// useEngine puts the test's sites on "sqlite" or "postgres", whatever engineVariable says.
+func useEngine(t *testing.T, engine string) { engines.Store(t, engine) }
+
+// onChosenEngine returns the changes of siteConfig that useEngine or engineVariable asks for.
 func onChosenEngine(t *testing.T) []string {
 	t.Helper()
-	if os.Getenv(engineVariable) != "postgres" {
+	if engine, _ := engines.LoadOrStore(t, os.Getenv(engineVariable)); engine != "postgres" {
 		return nil
 	}
 	return onDatabase(t, sharedPostgres(t).Database(t))

@@ -8,6 +8,7 @@ import (
 )
 
 func TestAShorterLifetimePassesTheRulesForADelete(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "approvals: 0\nrules: [{name: careful, when: 'kind == \"delete\"', approvals: 2}]")
 	dev := s.as("dev")
 	dev.awaitState(dev.submit(starter("kept", "hub", "")), "delivered")
@@ -15,6 +16,7 @@ func TestAShorterLifetimePassesTheRulesForADelete(t *testing.T) {
 }
 
 func TestAnExtensionThatRendersOtherManifestsIsNoMereExtension(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "rules: [{name: extend, when: extension, approvals: 0}]")
 	s.as("admin").deliver(s.as("dev").submit(having(starter("lab", "hub", ""), "lifetime", "2d")))
 	s.stop()
@@ -29,6 +31,7 @@ func TestAnExtensionThatRendersOtherManifestsIsNoMereExtension(t *testing.T) {
 }
 
 func TestAClusterThatHasLostItsLabelsIsNotDeletedAround(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("stripped", "hub", "")))
@@ -37,6 +40,7 @@ func TestAClusterThatHasLostItsLabelsIsNotDeletedAround(t *testing.T) {
 }
 
 func TestADeleteIsNotApprovedOnceItsNamespaceHoldsAnotherCluster(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("host", "hub", "")))

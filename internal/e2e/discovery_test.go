@@ -32,6 +32,7 @@ func (u user) fleet() string {
 }
 
 func TestAClusterOnTheHubAppearsReadOnlyAndEndsAsDeleted(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    quota: {clusters: 2}\n    lifetime: {default: 1d}")
 	dev := s.as("dev")
 	s.hub.Apply(t, handMade(s.namespace, "old", ""))
@@ -63,6 +64,7 @@ func TestAClusterOnTheHubAppearsReadOnlyAndEndsAsDeleted(t *testing.T) {
 }
 
 func TestASelectorFindsClustersElsewhereButNotAnotherOrgs(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    clusterSelector: team=NAMESPACE")
 	dev, globex, label := s.as("dev"), s.as("globex"), "team: "+s.namespace
 	globex.org = "globex"

@@ -13,7 +13,8 @@ import (
 )
 
 func TestADatabaseOutlivesAFullDiskAndIsBackedUpAndMoved(t *testing.T) {
-	t.Setenv(engineVariable, "")
+	t.Parallel()
+	useEngine(t, "sqlite")
 	binary, s := install(t), startSite(t, bareHub(t))
 	run := func(args ...string) []byte {
 		t.Helper()

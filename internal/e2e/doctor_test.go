@@ -36,6 +36,7 @@ func (s *site) expectFindings(part, want string, changes ...string) {
 }
 
 func TestTheDoctorFindsFaultsInTheConfigDatabaseHubsAndTemplates(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), onlyCAPI...)
 	const top = "platformAdmins:"
 	with := func(line string) []string { return []string{top, line + "\n" + top} }
@@ -146,6 +147,7 @@ func TestTheDoctorChecksGiteaAsIssuerAndGitHost(t *testing.T) {
 }
 
 func TestTheDoctorChecksThatPullRequestsCanBeRead(t *testing.T) {
+	t.Parallel()
 	p := startPullSite(t, rig.StartGitHub(t), "host: github, token: TOKEN")
 	p.expectFindings("target git", "ok")
 	p.expectFindings("target git", "FAIL: 404", `apiURL: "`+p.front.server.URL, `apiURL: "`+p.front.server.URL+"/elsewhere")

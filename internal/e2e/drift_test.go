@@ -25,6 +25,7 @@ func (u user) endDrift(name, way string) apitypes.Request {
 }
 
 func TestDriftNamesItsManagerAndIsRestoredOrAccepted(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin, object := s.as("dev"), s.as("admin"), s.clusterObject("loose")
 	admin.deliver(dev.submit(starter("loose", "hub", "version: v1.33.5 # as in production\n")))

@@ -18,6 +18,7 @@ const (
 )
 
 func TestEachBackEndKnowsItsEntrances(t *testing.T) {
+	t.Parallel()
 	const plain = "[{ https://api.example:443  {ns c-kubeconfig value}}]"
 	for _, c := range []struct{ driver, objects, want string }{
 		{"capi", endpointCluster, plain},

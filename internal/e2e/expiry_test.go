@@ -14,6 +14,7 @@ func lifetimeUpdate(name string, revision int, lifetime string) fields {
 }
 
 func TestAClusterIsWarnedExtendedAndThenDeletedBySlipway(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "lifetime: {default: 7d, max: 10d}\nrules: [{name: extend, when: extension, approvals: 0}]")
 	dev, admin := s.as("dev"), s.as("admin")
 	dev.post("/requests", having(starter("lab", "git", ""), "lifetime", "11d")).expect(http.StatusUnprocessableEntity, `"path":"lifetime"`, "at most 10d")
@@ -48,6 +49,7 @@ func TestAClusterIsWarnedExtendedAndThenDeletedBySlipway(t *testing.T) {
 }
 
 func TestAfterDowntimeAWarningGetsItsTimeAndAPendingRequestCannotHoldOut(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "lapseAfter: 99d")
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(having(starter("lab", "git", ""), "lifetime", "7d")))
@@ -70,6 +72,7 @@ func TestAfterDowntimeAWarningGetsItsTimeAndAPendingRequestCannotHoldOut(t *test
 }
 
 func TestANewPolicyGivesNoExistingClusterALifetime(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "approvals: 0")
 	dev := s.as("dev")
 	dev.awaitState(dev.submit(starter("old", "hub", "")), "delivered")
@@ -80,6 +83,7 @@ func TestANewPolicyGivesNoExistingClusterALifetime(t *testing.T) {
 }
 
 func TestAProtectedClusterDoesNotExpire(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "approvals: 0\ncredentials: [{name: default, driver: giantswarm, settings: {kind: identity}}]", "hub: hub, git:", "git:")
 	dev := s.as("dev")
 	const values = "global: {release: {version: 34.5.0}, metadata: {preventDeletion: %t}}"

@@ -15,7 +15,6 @@ import (
 	"slipway.dev/slipway/internal/demo/demotest"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/drivertest"
-	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 	"slipway.dev/slipway/internal/values"
 )
@@ -60,11 +59,11 @@ var (
 	passwordLine      = regexp.MustCompile(`(?m)^ *password: .*\n`)
 )
 
-func TestTheCorpusGoesFromPasteToRequestWithNoEdit(t *testing.T) {
+func TestConformance_TheCorpusGoesFromPasteToRequestWithNoEdit(t *testing.T) {
 	t.Parallel()
-	d := demotest.Start(t, demo.Options{Assets: t.TempDir(), Templates: []string{need.Corpus(t, "templates")}})
+	d := demotest.Start(t, demo.Options{Assets: t.TempDir(), Templates: []string{corpus(t, "templates")}})
 	for _, folder := range []string{"giantswarm", "capi"} {
-		must(t, fs.WalkDir(os.DirFS(need.Corpus(t, "values")), folder, func(file string, entry fs.DirEntry, err error) error {
+		must(t, fs.WalkDir(os.DirFS(corpus(t, "values")), folder, func(file string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				t.Run(file, func(t *testing.T) {
 					pasteAndSubmit(user{t: t, url: d.URL, token: d.Token(t, "acme-dev"), org: "acme"}, file)
@@ -77,7 +76,7 @@ func TestTheCorpusGoesFromPasteToRequestWithNoEdit(t *testing.T) {
 
 func pasteAndSubmit(dev user, file string) {
 	t, isCAPI := dev.t, strings.HasPrefix(file, "capi/")
-	content, err := os.ReadFile(need.Corpus(t, "values", file))
+	content, err := os.ReadFile(corpus(t, "values", file))
 	must(t, err)
 	empty := dev.send(http.MethodGet, "/orgs/acme/new/"+firstFor(corpusTemplates, file), "").expect(http.StatusOK)
 	if isCAPI && strings.Contains(string(content), "${") {

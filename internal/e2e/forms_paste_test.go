@@ -11,8 +11,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"slipway.dev/slipway/internal/e2e/need"
 )
 
 var valuesBox = regexp.MustCompile(`(?s)<textarea[^>]* name="values"[^>]*>\n(.*?)</textarea>`)
@@ -29,7 +27,7 @@ func valuesIn(r response) string {
 
 func TestTheEditorTakesPastesAndLinks(t *testing.T) {
 	t.Parallel()
-	d, cases := startFormsDemo(t, need.Corpus(t, "templates", "capi-docker-quick-start-v1beta2"), need.Corpus(t, "templates", "giantswarm-cluster-aws"))
+	d, cases := startFormsDemo(t)
 	as := func(t *testing.T, account string) user {
 		return user{t: t, url: d.URL, token: strings.TrimSpace(d.Token(t, account)), org: "acme"}
 	}
@@ -62,11 +60,19 @@ func TestTheEditorTakesPastesAndLinks(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestConformance_TheEditorTakesUpstreamsFiles(t *testing.T) {
+	t.Parallel()
+	d, _ := startFormsDemo(t, corpus(t, "templates", "capi-docker-quick-start-v1beta2"), corpus(t, "templates", "giantswarm-cluster-aws"))
+	as := func(t *testing.T, account string) user {
+		return user{t: t, url: d.URL, token: strings.TrimSpace(d.Token(t, account)), org: "acme"}
+	}
 	t.Run("an upload replaces the opening values, line for line", func(t *testing.T) {
 		const form = "/orgs/acme/new/giantswarm-cluster-aws"
 		dev := as(t, "acme-dev")
 		opening := valuesIn(dev.send(http.MethodGet, form, ""))
-		files, _ := filepath.Glob(need.Corpus(t, "values", "giantswarm", "cluster-aws.*.yaml"))
+		files, _ := filepath.Glob(corpus(t, "values", "giantswarm", "cluster-aws.*.yaml"))
 		for _, file := range files {
 			text, err := os.ReadFile(file)
 			must(t, err)
@@ -92,7 +98,7 @@ func TestTheEditorTakesPastesAndLinks(t *testing.T) {
 		}
 	})
 	t.Run("the catalog finds the template for a manifest", func(t *testing.T) {
-		manifest, err := os.ReadFile(need.Corpus(t, "values", "capi", "docker-development-v1beta2.yaml"))
+		manifest, err := os.ReadFile(corpus(t, "values", "capi", "docker-development-v1beta2.yaml"))
 		must(t, err)
 		page := as(t, "acme-dev").send(http.MethodPost, "/orgs/acme/catalog", url.Values{"values": {string(manifest)}}.Encode())
 		first := regexp.MustCompile(`action="/orgs/acme/new/([^"]+)"`).FindStringSubmatch(page.body)

@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
@@ -50,8 +49,9 @@ func requireConfigMaps(t *testing.T, hub *rig.Hub) {
 	})
 }
 
-func TestAGiantSwarmClusterHasAHubWideNameAndIsAdmittedAfterItsValues(t *testing.T) {
-	hub := rig.StartHub(t, need.Corpus(t, "crds", "giantswarm"))
+func TestConformance_AGiantSwarmClusterHasAHubWideNameAndIsAdmittedAfterItsValues(t *testing.T) {
+	t.Parallel()
+	hub := rig.StartHub(t, corpus(t, "crds", "giantswarm"))
 	hub.Apply(t, appYAML("org-elsewhere", "theirs"))
 	requireConfigMaps(t, hub)
 	s := startSite(t, hub, "    templates: [\"*\"]\n", "    templates: [\"*\"]\n    credentials: [{name: default, driver: giantswarm, settings: {kind: identity}}]\n")

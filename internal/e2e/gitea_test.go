@@ -12,6 +12,7 @@ import (
 )
 
 func TestSigningInThroughGiteaWithTeamsAsGroups(t *testing.T) {
+	t.Parallel()
 	const account, password = "gitea-dev", "another password for tests"
 	gitea := rig.StartGitea(t)
 	s := startSite(t, bareHub(t), "[acme-devs]", `["acme:developers"]`, "[acme-admins]", `["acme:leads"]`)
@@ -31,9 +32,8 @@ func TestSigningInThroughGiteaWithTeamsAsGroups(t *testing.T) {
 	}
 	developers, leads := seat("developers"), seat("leads")
 	gitea.Call(t, http.MethodPut, developers, nil, nil)
-	t.Setenv("CLIENT_SECRET", client.Secret)
 	s.reconfigure(strings.ReplaceAll(noProvider, "ADDRESS", s.address),
-		fmt.Sprintf("issuer: %q, caFile: %q, clientID: %q, clientSecret: {env: CLIENT_SECRET}, refreshEvery: 1s", gitea.URL, gitea.CAFile, client.ID))
+		fmt.Sprintf("issuer: %q, caFile: %q, clientID: %q, clientSecret: %s, refreshEvery: 1s", gitea.URL, gitea.CAFile, client.ID, secretInFile(t, client.Secret)))
 
 	tab := browser.Open(t)
 	tab.AcceptAnyCertificate()

@@ -59,6 +59,7 @@ func contains(t *testing.T, what, text string, parts ...string) {
 const editedFile = "clusters/acme/tended/cluster-tended.yaml"
 
 func TestAHandEditBlocksRequestsUntilItIsAccepted(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin := s.as("dev"), s.as("admin")
 	admin.deliver(dev.submit(starter("tended", "git", "version: v1.33.5 # as in production\n")))
@@ -94,6 +95,7 @@ func TestAHandEditBlocksRequestsUntilItIsAccepted(t *testing.T) {
 }
 
 func TestOnlyTheHandEditThatWasReviewedIsAccepted(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), "approvals: 1\n", "approvals: 1\n    quota: {nodes: 10}\n")
 	dev, admin := s.as("dev"), s.as("admin")
 	admin.deliver(dev.submit(starter("tended", "git", "")))
@@ -131,6 +133,7 @@ func TestOnlyTheHandEditThatWasReviewedIsAccepted(t *testing.T) {
 }
 
 func TestAnAcceptanceTakesItsSpecFromGitAlone(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin := s.as("dev"), s.as("admin")
 	admin.deliver(dev.submit(starter("tended", "git", "clusterNetwork: {serviceDomain: shop.local}\n")))

@@ -62,6 +62,7 @@ func TestAHubThatHangsOrIsDownAffectsOnlyItsOwnClusters(t *testing.T) {
 }
 
 func TestAHubThatIsNeverReadHoldsUpReadinessOnlyForAWhile(t *testing.T) {
+	t.Parallel()
 	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "slipway.db"))
 	must(t, err)
 	defer db.Close()

@@ -29,6 +29,7 @@ func overlapping(call func() response) []response {
 }
 
 func TestACallWithAKeyHasOneEffectHoweverOftenItIsSent(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin, body := s.as("dev"), s.as("admin"), starter("once", "hub", "")
 	dev.postWithKey("create", "/requests", starter("Once", "hub", "")).expect(http.StatusUnprocessableEntity, "lower-case")
@@ -66,6 +67,7 @@ func TestACallWithAKeyHasOneEffectHoweverOftenItIsSent(t *testing.T) {
 }
 
 func TestARepeatedCallGetsNoSecretAgain(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	owner := p.signIn(startSite(t, bareHub(t), noProvider, p.config()), fields{"sub": "ada"})
 	order := func() response {

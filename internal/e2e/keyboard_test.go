@@ -26,6 +26,7 @@ func tabTo(t *testing.T, tab *browser.Tab, selector, text string) {
 }
 
 func TestInOneTab(t *testing.T) {
+	t.Parallel()
 	d, tab := demotest.Start(t, demo.Options{Assets: t.TempDir()}), browser.Open(t)
 	dev := func(t *testing.T) user { return user{t: t, url: d.URL, token: d.Token(t, "acme-dev"), org: "acme"} }
 	t.Run("the main job needs no mouse", func(t *testing.T) { workByKeyboard(t, tab.For(t), dev(t)) })

@@ -10,7 +10,8 @@ import (
 )
 
 func TestAKubeconfigIsReadAtThatMomentForAllowedRolesAndAudited(t *testing.T) {
-	t.Setenv(engineVariable, "") // It relies on the SQLite file.
+	t.Parallel()
+	useEngine(t, "sqlite") // It relies on the SQLite file.
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 1\n    kubeconfigRoles: [admin]")
 	admin, dev := s.as("admin"), s.as("dev")
 	admin.deliver(dev.submit(starter("door", "hub", "")))

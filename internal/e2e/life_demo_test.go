@@ -9,6 +9,7 @@ import (
 )
 
 func TestLifeInTheDemo(t *testing.T) {
+	t.Parallel()
 	d := startDemo(t, demo.Options{})
 	accounts := func(t *testing.T) (dev, admin user) {
 		return user{t, d.URL, d.Token(t, "acme-dev"), "acme"}, user{t, d.URL, d.Token(t, "acme-admin"), "acme"}

@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"slipway.dev/slipway/internal/apitypes"
-	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
@@ -101,7 +100,7 @@ func withdrawTheSecondCommit(s *site, dev, admin user) {
 func liveInAPattern(s *site, dev, admin user) {
 	t := s.t
 	const file, name, namespace = "values-hub.yaml", "stock-acme", "open-cluster-management"
-	original, err := os.ReadFile(need.Corpus(t, "values", "hive", "multicloud-gitops-values-hub.yaml"))
+	original, err := os.ReadFile(corpus(t, "values", "hive", "multicloud-gitops-values-hub.yaml"))
 	must(t, err)
 	order := ordering("stock", "hive-pool", "pattern", hiveValues+"size: 1 # one is enough\n")
 	dev.post("/requests", starter("other", "pattern", "")).expect(http.StatusUnprocessableEntity, "must be one of")

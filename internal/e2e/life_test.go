@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"slipway.dev/slipway/internal/apitypes"
-	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
@@ -20,10 +19,11 @@ const lifeCredentials = `approvals: 1
 `
 
 // The hub has the back ends' real CRDs. The tests write what their controllers would.
-func TestLifeOnRealCRDs(t *testing.T) {
+func TestConformance_LifeOnRealCRDs(t *testing.T) {
+	t.Parallel()
 	var dirs []string
 	for _, dir := range []string{"capi", "giantswarm", "hive", "k0rdent", "rosa"} {
-		dirs = append(dirs, need.Corpus(t, "crds", dir))
+		dirs = append(dirs, corpus(t, "crds", dir))
 	}
 	hub := rig.StartHub(t, dirs...)
 	hub.Apply(t, ocmWebhook)

@@ -17,6 +17,7 @@ import (
 )
 
 func TestAFloodOfSignInsLocksOutOnlyNewBrowsersAtItsAddress(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config(), "platformAdmins:", "limits: {signInsPerMinute: 3}\nplatformAdmins:")
 	var known session
@@ -47,6 +48,7 @@ func TestAFloodOfSignInsLocksOutOnlyNewBrowsersAtItsAddress(t *testing.T) {
 }
 
 func TestStreamsAreLimitedForEachUserAndInAll(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), "platformAdmins:", "limits: {streamsPerUser: 2, streams: 3}\nplatformAdmins:")
 	dev, admin := s.as("dev"), s.as("admin")
 	dev.submit(starter("watched", "hub", ""))
@@ -69,6 +71,7 @@ func TestStreamsAreLimitedForEachUserAndInAll(t *testing.T) {
 }
 
 func TestAVisitorMaySendOnlyASmallBody(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	body := "text=" + strings.Repeat("x", 20<<10)
 	s.as("visitor").send(http.MethodPost, "/auth/logout", body).expect(http.StatusRequestEntityTooLarge)
@@ -87,6 +90,7 @@ func (d *deadlines) SetReadDeadline(deadline time.Time) error {
 }
 
 func TestTheAPIGivesASlowBodyAsLongAsThePagesDo(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, apitypes.Prefix+"/logins", strings.NewReader(`{"machine": "far away"}`))
 	connection, due := &deadlines{ResponseRecorder: httptest.NewRecorder()}, time.Now().Add(limit.ReadTime)
@@ -96,6 +100,7 @@ func TestTheAPIGivesASlowBodyAsLongAsThePagesDo(t *testing.T) {
 }
 
 func TestAShutdownEndsStreamsAndLetsARequestUnderWayFinish(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	stream := dev.open(http.MethodGet, "/live", "")

@@ -28,6 +28,7 @@ func awaitEnd(t *testing.T, stream *http.Response) {
 func developer(subject string) fields { return fields{"sub": subject, "groups": []string{"acme-devs"}} }
 
 func TestAChangeOfGroupsReachesSessionsTokensAndStreams(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config())
 	browser := p.signIn(s, developer("u1"))
@@ -47,6 +48,7 @@ func TestAChangeOfGroupsReachesSessionsTokensAndStreams(t *testing.T) {
 }
 
 func TestAProvidersRefusalEndsSessionsAndPausesTokens(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config(), "[acme-devs]", `[acme-devs, "subject:u1"]`)
 	browser, other := p.signIn(s, developer("u1")), p.signIn(s, developer("u2"))
@@ -69,6 +71,7 @@ func TestAProvidersRefusalEndsSessionsAndPausesTokens(t *testing.T) {
 }
 
 func TestAProvidersOutageEndsAccessOnlyAfterTheGrace(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config())
 	browser := p.signIn(s, developer("u1"))
@@ -92,6 +95,7 @@ func TestAProvidersOutageEndsAccessOnlyAfterTheGrace(t *testing.T) {
 }
 
 func TestARefreshTokenIsKeptOnlyWhileItIsNeededAndOnlyForItsProvider(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	s := startSite(t, bareHub(t), noProvider, p.config())
 	kept := func() (count int) {
@@ -110,6 +114,7 @@ func TestARefreshTokenIsKeptOnlyWhileItIsNeededAndOnlyForItsProvider(t *testing.
 }
 
 func TestRolesGoToNamedUsersOfAProviderWithNoGroupsOrRefreshToken(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	p.noRefresh = true
 	s := startSite(t, bareHub(t), noProvider, p.config()+", trustVerifiedEmail: true", "[acme-devs]", `[ops, "subject:1001", "email:kit@example.com"]`)

@@ -16,6 +16,7 @@ const twoPools = `workers:
 `
 
 func TestEditsFromOneRevisionMergeUnlessTheyTouchTheSameField(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, other, admin := s.as("dev"), s.as("dev2"), s.as("admin")
 	admin.deliver(dev.submit(starter("shared", "git", twoPools)))
@@ -49,6 +50,7 @@ func TestEditsFromOneRevisionMergeUnlessTheyTouchTheSameField(t *testing.T) {
 }
 
 func TestAProtectionThatOnlyTheHubKnowsStopsADelete(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin := s.as("dev"), s.as("admin")
 	admin.deliver(dev.submit(starter("guarded", "hub", "")))

@@ -29,6 +29,7 @@ func (s *site) awaitMetrics(patterns ...string) (text string) {
 }
 
 func TestMetricsFollowAClusterToReadyAndNameNoOrg(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), withMetrics...)
 	dev, admin := s.as("dev"), s.as("admin")
 	dev.send(http.MethodGet, "/metrics", "").expect(http.StatusNotFound)

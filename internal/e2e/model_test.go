@@ -54,6 +54,7 @@ type modelRequest struct {
 }
 
 func TestRandomStepsKeepTheRules(t *testing.T) {
+	t.Parallel()
 	s := withPools(t, fmt.Sprintf("quota: {clusters: %d}\nlapseAfter: 1h\n%s\n", modelQuota+1, podsFromPool)+
 		`rules: [{name: large, when: nodes > 5, approvals: 2}, {name: tiny, when: nodes == 2, approvals: 0}]`)
 	theirs := s.clusterObject(foreign)

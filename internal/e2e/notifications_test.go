@@ -122,6 +122,7 @@ platformAdmins:`, dead.url, hook.url))
 }
 
 func TestThePortalTellsEachPersonTheirOwnNews(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	s.as("admin").deliver(s.as("dev").submit(starter("told", "hub", "")))
 	s.as("dev").submit(starter("waiting", "hub", ""))

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"slipway.dev/slipway/internal/apitypes"
-	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/demo/sim/capi"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
@@ -49,6 +49,7 @@ func (u user) awaitEntries(name, entryType string, count int) (entries []apitype
 }
 
 func TestEveryConditionChangeIsStoredAndStreamedOnce(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("flappy", "hub", "")))
@@ -75,6 +76,7 @@ func TestEveryConditionChangeIsStoredAndStreamedOnce(t *testing.T) {
 }
 
 func TestARestartFindsWhatItMissedAndDoublesNothing(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	for _, name := range []string{"steady", "changes", "vanishes"} {
@@ -96,6 +98,7 @@ func TestARestartFindsWhatItMissedAndDoublesNothing(t *testing.T) {
 }
 
 func TestAClusterThatIsDeletedOnTheHubBeforeItWasReadyHasFailed(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin := s.as("dev"), s.as("admin")
 	deliver := func(body fields, appearances int) {
@@ -124,6 +127,7 @@ func TestAClusterThatIsDeletedOnTheHubBeforeItWasReadyHasFailed(t *testing.T) {
 }
 
 func TestSomeoneElsesObjectsStayOutOfTheTimeline(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("squatted", "git", "")))
@@ -146,11 +150,11 @@ func TestAHubMayGainKindsLaterAndBeLostForAWhile(t *testing.T) {
 	dev := s.as("dev")
 	dev.post("/requests", starter("later", "hub", "")).expect(http.StatusUnprocessableEntity, "does not serve")
 
-	hub.InstallCRDs(t, need.Corpus(t, "crds", "capi", "cluster.x-k8s.io_clusters.yaml"))
+	installKinds(t, hub, capi.Cluster)
 	s.as("admin").deliver(dev.submit(starter("later", "hub", "")))
 	s.setAvailable("later", "True", "")
 	dev.awaitPhase("later", "Ready")
-	hub.InstallCRDs(t, need.Corpus(t, "crds", "capi", "cluster.x-k8s.io_machinedeployments.yaml"))
+	installKinds(t, hub, capi.MachineDeployment)
 	s.addMachineDeployment("later-workers", "later")
 	equal(t, "object", dev.awaitEntries("later", "MachinesReady", 1)[0].Object, "MachineDeployment/later-workers")
 
@@ -170,9 +174,9 @@ func TestAHubMayGainKindsLaterAndBeLostForAWhile(t *testing.T) {
 	equal(t, "entries of the MachineDeployment", len(dev.timeline("later", "MachinesReady")), 1)
 }
 
-func TestAnOlderHubGetsTheVersionThatItServes(t *testing.T) {
+func TestConformance_AnOlderHubGetsTheVersionThatItServes(t *testing.T) {
 	t.Parallel()
-	s := startSite(t, rig.StartHub(t, need.Corpus(t, "crds", "capi-v1beta1-only")))
+	s := startSite(t, rig.StartHub(t, corpus(t, "crds", "capi-v1beta1-only")))
 	manifests := s.as("admin").deliver(s.as("dev").submit(starter("older", "hub", ""))).Manifests
 	if !strings.Contains(manifests, "cluster.x-k8s.io/v1beta1") || !strings.Contains(manifests, "class: starter") {
 		t.Errorf("the manifests are:\n%s", manifests)

@@ -145,6 +145,7 @@ func TestPages(t *testing.T) {
 }
 
 func TestSignInReturnsOnlyToOwnPagesAndWorksOnce(t *testing.T) {
+	t.Parallel()
 	d := demotest.Start(t, demo.Options{Assets: t.TempDir()})
 	newBrowser := func() *http.Client {
 		jar, _ := cookiejar.New(nil)

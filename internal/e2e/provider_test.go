@@ -27,9 +27,9 @@ const noProvider = `issuer: "http://ADDRESS/no-issuer", clientID: slipway`
 
 // provider simulates an identity provider that rotates refresh tokens, and whose errors echo what it was sent.
 type provider struct {
-	t   *testing.T
-	url string
-	key jose.JSONWebKey
+	t           *testing.T
+	url, secret string
+	key         jose.JSONWebKey
 
 	mu sync.Mutex
 	// people holds each subject's claims. Someone who is not here is refused.
@@ -46,13 +46,13 @@ func newProvider(t *testing.T) *provider {
 	server := httptest.NewServer(p)
 	t.Cleanup(server.Close)
 	p.url = server.URL
-	t.Setenv("CLIENT_SECRET", planted+"-client-secret")
+	p.secret = secretInFile(t, planted+"-client-secret")
 	return p
 }
 
 // config replaces noProvider.
 func (p *provider) config() string {
-	return fmt.Sprintf("issuer: %q, clientID: slipway, clientSecret: {env: CLIENT_SECRET}, refreshEvery: 1s", p.url)
+	return fmt.Sprintf("issuer: %q, clientID: slipway, clientSecret: %s, refreshEvery: 1s", p.url, p.secret)
 }
 
 func (p *provider) change(step func()) {

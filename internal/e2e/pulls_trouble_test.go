@@ -64,6 +64,7 @@ func TestAGitHubAppPushesAndOpensWithTokensThatExpire(t *testing.T) {
 }
 
 func TestPagesFollowAPullRequestThatOnlyPeopleCanMend(t *testing.T) {
+	t.Parallel()
 	p := startPullSite(t, rig.StartGitHub(t), "host: github, token: TOKEN")
 	p.reconfigure("pullRequests:", "reachesHubWithin: 1ms, pullRequests:")
 	r := p.propose(starter("c1", "git", ""))[0]

@@ -77,6 +77,7 @@ func expectNoOverlap(t *testing.T, ranges []string) {
 }
 
 func TestFiftyRequestsAtOnceAgainstAQuotaOfThreeGiveThreeClusters(t *testing.T) {
+	t.Parallel()
 	s := withPools(t, "approvals: 0\nquota: {clusters: 3}\n"+podsFromPool)
 	replies := make([]response, 50)
 	var all sync.WaitGroup
@@ -102,6 +103,7 @@ func TestFiftyRequestsAtOnceAgainstAQuotaOfThreeGiveThreeClusters(t *testing.T) 
 }
 
 func TestOrgsThatRaceForOnePoolEmptyItWithNoOverlap(t *testing.T) {
+	t.Parallel()
 	s := withPools(t, podsFromPool)
 	users := []user{s.as("dev"), s.as("globex").in("globex")}
 	replies := make([]response, 20)
@@ -123,6 +125,7 @@ func TestOrgsThatRaceForOnePoolEmptyItWithNoOverlap(t *testing.T) {
 }
 
 func TestNodesCountAtTheirMostAgainstTheOrgAndTheOwner(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "quota: {nodes: 20}\nuserQuota: {nodes: 12}")
 	dev, dev2, admin := s.as("dev"), s.as("dev2"), s.as("admin")
 	resize := func(revision, replicas int) fields {
@@ -147,6 +150,7 @@ func TestNodesCountAtTheirMostAgainstTheOrgAndTheOwner(t *testing.T) {
 }
 
 func TestARangeStaysWithItsClusterUntilThatEnds(t *testing.T) {
+	t.Parallel()
 	s := withPools(t, strings.Replace(podsFromPool, "[v4]", "[v4, v6]", 1))
 	dev, admin := s.as("dev"), s.as("admin")
 	const lowest, second = "10.64.0.0/18 fd00:64::/56", "10.64.64.0/18 fd00:64:0:100::/56"
@@ -172,6 +176,7 @@ func TestARangeStaysWithItsClusterUntilThatEnds(t *testing.T) {
 }
 
 func TestTypedRangesAreCheckedAgainstTheFleet(t *testing.T) {
+	t.Parallel()
 	s := withPools(t, "approvals: 0")
 	dev, globex := s.as("dev"), s.as("globex").in("globex")
 	dev.awaitState(dev.submit(starter("acme-a", "hub", pods("10.64.0.0/17"))), "delivered")
@@ -199,6 +204,7 @@ func TestTypedRangesAreCheckedAgainstTheFleet(t *testing.T) {
 }
 
 func TestAReviewedRangeThatWasTakenIsReviewedAgain(t *testing.T) {
+	t.Parallel()
 	s := withPools(t, podsFromPool)
 	dev := s.as("dev")
 	caller, err := s.app.Services().Identity.ByToken(t.Context(), dev.token)

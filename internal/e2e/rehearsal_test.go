@@ -14,6 +14,7 @@ import (
 )
 
 func TestARefusalOfALaterObjectLeavesNothingOnTheHub(t *testing.T) {
+	t.Parallel()
 	server := bareHub(t)
 	server.Apply(t, "{apiVersion: v1, kind: Namespace, metadata: {name: rehearsal}}")
 	client, err := hub.Connect("hub", server.Kubeconfig, "")

@@ -57,6 +57,7 @@ func (s *site) awaitFault(name, cause string) {
 }
 
 func TestAReloadKeepsSessionsRequestsUnderWayAndTimelines(t *testing.T) {
+	t.Parallel()
 	p, link := newProvider(t), proxyTo(t, bareHub(t))
 	s := startSite(t, bareHub(t), noProvider, p.config(), "KUBECONFIG", link.kubeconfig)
 	browser, dev := p.signIn(s, developer("u1")), s.as("dev")
@@ -111,7 +112,8 @@ func TestAReloadKeepsSessionsRequestsUnderWayAndTimelines(t *testing.T) {
 }
 
 func TestABadConfigLeavesTheOldOneInForceAndSaysWhy(t *testing.T) {
-	t.Setenv(engineVariable, "") // It relies on the SQLite file.
+	t.Parallel()
+	useEngine(t, "sqlite") // It relies on the SQLite file.
 	s := startSite(t, bareHub(t))
 	must(t, os.WriteFile(s.configFile(), s.changedConfig("acme-devs", "others", "approvals: 1", "aprovals: 1"), 0o600))
 	s.awaitFault("Reload", "orgs[0].aprovals: unknown key")
@@ -124,6 +126,7 @@ func TestABadConfigLeavesTheOldOneInForceAndSaysWhy(t *testing.T) {
 }
 
 func TestAConfigMapsSwapAndASignalEachReload(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	at := func(name string) string { return filepath.Join(s.dir, name) }
 	relink := func(name, to string) error {

@@ -37,7 +37,7 @@ func (u user) messages(name, entryType string) string {
 }
 
 func TestOnPostgreSQL(t *testing.T) {
-	t.Setenv(engineVariable, "postgres")
+	t.Parallel()
 	for name, test := range map[string]func(*testing.T){
 		"quota":      TestFiftyRequestsAtOnceAgainstAQuotaOfThreeGiveThreeClusters,
 		"pool":       TestOrgsThatRaceForOnePoolEmptyItWithNoOverlap,
@@ -47,11 +47,15 @@ func TestOnPostgreSQL(t *testing.T) {
 		"usual time": TestATemplatesUsualTimeIsLearnt,
 		"expiry":     TestAClusterIsWarnedExtendedAndThenDeletedBySlipway,
 	} {
-		t.Run(name, test)
+		t.Run(name, func(t *testing.T) {
+			useEngine(t, "postgres")
+			test(t)
+		})
 	}
 }
 
 func TestTwoReplicasServeAsOneAndHandOverTheHub(t *testing.T) {
+	t.Parallel()
 	first := startSite(t, bareHub(t), onDatabase(t, sharedPostgres(t).Database(t))...)
 	second := first.replica()
 	r := first.as("dev").submit(starter("shared", "hub", ""))
@@ -98,6 +102,7 @@ func awaitEventBeforeHeartbeat(t *testing.T, stream *http.Response, text string)
 }
 
 func TestARecorderThatWasDeposedWritesNothingUntilItHasListedAgain(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), onDatabase(t, sharedPostgres(t).Database(t))...)
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("fenced", "hub", "")))
@@ -150,12 +155,14 @@ func TestARecorderThatLosesTheHubMakesWayEvenWhileWorkComesIn(t *testing.T) {
 }
 
 func TestAReplicaStartsFromTheHubsPresent(t *testing.T) {
+	t.Parallel()
 	link := proxyTo(t, bareHub(t))
 	startSite(t, bareHub(t), append(onDatabase(t, sharedPostgres(t).Database(t)), "KUBECONFIG", link.kubeconfig)...)
 	equal(t, "lists that a lagging API server could answer", link.staleLists.Load(), 0)
 }
 
 func TestReplicasUseEachRefreshTokenOnce(t *testing.T) {
+	t.Parallel()
 	p := newProvider(t)
 	first := startSite(t, bareHub(t), append(onDatabase(t, sharedPostgres(t).Database(t)), noProvider, p.config())...)
 	second := first.replica()
@@ -182,6 +189,7 @@ func TestReplicasUseEachRefreshTokenOnce(t *testing.T) {
 }
 
 func TestADatabaseOutageAnswers503AndHeals(t *testing.T) {
+	t.Parallel()
 	server := rig.StartPostgres(t)
 	url := server.Database(t)
 	s := startSite(t, bareHub(t), onDatabase(t, url)...)

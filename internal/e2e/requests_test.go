@@ -47,6 +47,7 @@ func (s *site) edit(as string, r apitypes.Request, change func(*request.Draft)) 
 }
 
 func TestNobodyApprovesTheirOwnRequest(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	r := s.as("admin").submit(starter("own", "hub", ""))
 	s.as("admin").approve(r).expect(http.StatusForbidden, "Nobody approves their own request")
@@ -58,6 +59,7 @@ func TestNobodyApprovesTheirOwnRequest(t *testing.T) {
 }
 
 func TestAnEditVoidsApprovalsAndTheOldDigest(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 2")
 	old := s.as("dev").submit(starter("edited", "hub", ""))
 	s.as("admin").approve(old).expect(http.StatusOK, `"pending"`)
@@ -79,6 +81,7 @@ func TestAnEditVoidsApprovalsAndTheOldDigest(t *testing.T) {
 }
 
 func TestSimultaneousApprovalsDeliverOnce(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	for i := range 6 {
 		name, target := fmt.Sprint("twice-", i), []string{"hub", "git"}[i%2]
@@ -92,6 +95,7 @@ func TestSimultaneousApprovalsDeliverOnce(t *testing.T) {
 }
 
 func TestSimultaneousRequestsForOneNameLeaveOne(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	var calls []func() response
 	for i := range 8 {
@@ -105,6 +109,7 @@ func TestSimultaneousRequestsForOneNameLeaveOne(t *testing.T) {
 }
 
 func TestANameOnTheHubIsNeverTakenOver(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	plant := func(name string) string {
 		theirs := s.clusterObject(name)
@@ -131,6 +136,7 @@ func TestANameOnTheHubIsNeverTakenOver(t *testing.T) {
 }
 
 func TestARejectedOrWithdrawnRequestFreesItsName(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	r := dev.submit(starter("again", "hub", ""))
@@ -146,6 +152,7 @@ func TestARejectedOrWithdrawnRequestFreesItsName(t *testing.T) {
 }
 
 func TestOnlyTheApprovedBytesAreDelivered(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	r := dev.submit(starter("exact", "git", "# why\nversion: v1.33.5\n"))
@@ -168,6 +175,7 @@ func TestOnlyTheApprovedBytesAreDelivered(t *testing.T) {
 }
 
 func TestUpdateAndDeleteFollowTheRevision(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev, admin := s.as("dev"), s.as("admin")
 	admin.deliver(dev.submit(starter("life", "hub", "variables: {environment: staging}\n")))
@@ -197,6 +205,7 @@ func TestUpdateAndDeleteFollowTheRevision(t *testing.T) {
 }
 
 func TestBadInputGetsEveryProblemWithItsLine(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	const marker = "marker-7f3a"
@@ -219,6 +228,7 @@ func TestBadInputGetsEveryProblemWithItsLine(t *testing.T) {
 }
 
 func TestTheHubsRefusalsAndWarningsShowAtTheirFields(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	for name, rule := range map[string]string{"Deny": "object.spec.topology.version != 'v1.32.9'", "Warn": "object.spec.topology.version != 'v1.33.5'"} {
 		s.hub.Apply(t, strings.NewReplacer("NAME", s.namespace+"-"+strings.ToLower(name), "ACTION", name, "RULE", rule, "SPACE", s.namespace).Replace(`
@@ -268,6 +278,7 @@ spec:
 }
 
 func TestTheFleetIsSearchedFilteredAndPaged(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	for _, name := range []string{"web-2", "db-1", "web-1", "web-3"} {

@@ -248,6 +248,7 @@ func (s *site) withSpareToken(who string) user {
 }
 
 func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	walked := 0
 	must(t, chi.Walk(s.app.Handler().(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
@@ -285,6 +286,7 @@ func TestEveryRouteAnswersEachKindOfCallerAsExpected(t *testing.T) {
 }
 
 func TestAnotherOrgsThingsReadAsMissing(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	r := s.as("dev").submit(starter("hidden", "hub", ""))
 	globex := s.as("globex")
@@ -299,6 +301,7 @@ func TestAnotherOrgsThingsReadAsMissing(t *testing.T) {
 }
 
 func TestAPostFromAnotherSiteDoesNothing(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	r := s.as("dev").submit(starter("forged", "hub", ""))
 	s.as("admin").send(http.MethodPost, "/orgs/acme/requests/"+r.ID+"/approve", "digest="+r.Digest, "Sec-Fetch-Site", "cross-site").expect(http.StatusForbidden)

@@ -53,6 +53,7 @@ rules:
   - {name: small, when: kind == "create" && nodes <= 3, approvals: 0}`
 
 func TestTheFirstRuleThatHoldsDecides(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, someRules)
 	dev := s.as("dev")
 
@@ -71,6 +72,7 @@ func TestTheFirstRuleThatHoldsDecides(t *testing.T) {
 }
 
 func TestARuleTakesApprovalsOnlyFromItsGroups(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, someRules)
 	dev, admin, first, second := s.as("dev"), s.as("admin"), s.regroup("sec1", "security"), s.regroup("sec2", "/security")
 	r := dev.submit(having(starter("shop", "hub", ""), "labels", fields{"env": "prod"}))
@@ -90,6 +92,7 @@ func TestARuleTakesApprovalsOnlyFromItsGroups(t *testing.T) {
 }
 
 func TestRightsAreCheckedAgainAtApproval(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "approvals: 2")
 	r := s.as("dev").submit(starter("shop", "hub", ""))
 	s.as("admin").approve(r).expect(http.StatusOK)
@@ -105,6 +108,7 @@ func TestRightsAreCheckedAgainAtApproval(t *testing.T) {
 }
 
 func TestAskingForChangesHandsARequestBack(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "approvals: 2")
 	dev, admin, admin2 := s.as("dev"), s.as("admin"), s.as("admin2")
 	r := dev.submit(having(starter("shop", "hub", workers(9)), "reason", "The sale"))
@@ -130,6 +134,7 @@ func TestAskingForChangesHandsARequestBack(t *testing.T) {
 }
 
 func TestAnIdleRequestLapsesAndFreesWhatItHeld(t *testing.T) {
+	t.Parallel()
 	s := withPolicy(t, "lapseAfter: 2d\nquota: {clusters: 1}")
 	dev := s.as("dev")
 	r := dev.submit(starter("idle", "hub", ""))

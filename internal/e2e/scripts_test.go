@@ -6,6 +6,7 @@ import (
 )
 
 func TestAScriptsBodyIsReadAsJSONWhateverItsLabel(t *testing.T) {
+	t.Parallel()
 	dev := startSite(t, bareHub(t)).as("dev")
 	body := `{"kind": "create", "cluster": "unlabelled", "template": "capi-starter"}`
 	dev.send(http.MethodPost, dev.api("/requests"), body, "Content-Type", "application/x-www-form-urlencoded").expect(http.StatusCreated)
@@ -13,12 +14,14 @@ func TestAScriptsBodyIsReadAsJSONWhateverItsLabel(t *testing.T) {
 }
 
 func TestAMissingFieldIsNamedInItsProblemsPath(t *testing.T) {
+	t.Parallel()
 	dev := startSite(t, bareHub(t)).as("dev")
 	dev.post("/requests", fields{"kind": "create"}).expect(http.StatusUnprocessableEntity, `{"path":"cluster","line":0,"message":"is required"}`)
 	dev.post("/requests", fields{"kind": "create", "cluster": "c"}).expect(http.StatusUnprocessableEntity, `{"path":"template","in":"template","line":0,"message":"is required"}`)
 }
 
 func TestHeadAnswersAsGetDoes(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	dev.submit(starter("probed", "hub", ""))
@@ -30,6 +33,7 @@ func TestHeadAnswersAsGetDoes(t *testing.T) {
 }
 
 func TestPagesAreCompressedAndStreamsAreNot(t *testing.T) {
+	t.Parallel()
 	dev := startSite(t, bareHub(t)).as("dev")
 	for path, want := range map[string]string{"/clusters": "gzip", "/static/app.css": "gzip", "/live": ""} {
 		reply := dev.open(http.MethodGet, path, "", "Accept-Encoding", "gzip, zstd")

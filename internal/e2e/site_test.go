@@ -23,14 +23,45 @@ import (
 	"slipway.dev/slipway/internal/app"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery/git"
+	"slipway.dev/slipway/internal/demo/sim"
+	"slipway.dev/slipway/internal/demo/sim/capi"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// bareHub has Cluster API's real CRDs and no controller, so tests write the status themselves.
-var bareHub = rig.Shared(func(t testing.TB) *rig.Hub { return rig.StartHub(t, need.Corpus(t, "crds", "capi")) })
+// bareHub serves Cluster API's kinds and runs no controller, so tests write the status themselves.
+// Its CRDs are the demo's, which accept any content, or Cluster API's own under `make conformance`.
+var bareHub = rig.Shared(func(t testing.TB) *rig.Hub {
+	if need.InConformanceRun() {
+		return rig.StartHub(t, need.Corpus(t, "crds", "capi"))
+	}
+	return startHubWith(t, capi.Cluster, capi.ClusterClass, capi.MachineDeployment, capi.MachinePool, capi.Machine)
+})
+
+func startHubWith(t testing.TB, kinds ...sim.Kind) *rig.Hub {
+	t.Helper()
+	hub := rig.StartHub(t)
+	installKinds(t, hub, kinds...)
+	return hub
+}
+
+// installKinds gives a hub the demo's CRDs for the kinds.
+func installKinds(t testing.TB, hub *rig.Hub, kinds ...sim.Kind) {
+	t.Helper()
+	_, err := sim.Install(t.Context(), hub.Config, slog.New(slog.DiscardHandler), sim.Backend{Kinds: kinds})
+	must(t, err)
+}
+
+// corpus is need.Corpus for this package, where the Makefile picks the conformance tests by their names.
+func corpus(t testing.TB, path ...string) string {
+	t.Helper()
+	if !strings.HasPrefix(t.Name(), "TestConformance_") {
+		t.Fatal("the name of a test that reads the corpus must start with TestConformance_")
+	}
+	return need.Corpus(t, path...)
+}
 
 // site is a portal as `slipway serve` runs it, with namespaces of its own on a hub, and only the rights that the Helm chart gives it there.
 type site struct {
@@ -177,4 +208,12 @@ func runGit(t *testing.T, repository string, args ...string) string {
 		t.Fatalf("git %v: %v\n%s", args, err, out)
 	}
 	return strings.TrimSpace(string(out))
+}
+
+// secretInFile returns the config's way to name a secret. Unlike a variable of the environment, it suits parallel tests.
+func secretInFile(t *testing.T, secret string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "secret")
+	must(t, os.WriteFile(file, []byte(secret), 0o600))
+	return fmt.Sprintf("{file: %q}", file)
 }

@@ -25,6 +25,7 @@ func (pipeWriter) Flush()                           {}
 func (pipeWriter) SetWriteDeadline(time.Time) error { return nil }
 
 func TestASlowReaderHoldsNobodyUpAndMissesNothing(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("watched", "hub", "")))

@@ -15,6 +15,7 @@ import (
 )
 
 func TestARequestThatIsWithdrawnDuringAWriteEndsOnceTheHubAnswers(t *testing.T) {
+	t.Parallel()
 	link := proxyTo(t, bareHub(t))
 	s := startSite(t, bareHub(t), "KUBECONFIG", link.kubeconfig)
 	dev, admin := s.as("dev"), s.as("admin")
@@ -64,6 +65,7 @@ func TestWithdrawingAfterALostAnswerFindsThatThePushArrived(t *testing.T) {
 }
 
 func TestAWithdrawnRequestStillSaysWhyItsDeliveryFailed(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	r := s.failedRequest("given-up")
 	s.as("dev").post("/requests/"+r.ID+"/withdraw", fields{}).expect(http.StatusOK, `"withdrawn"`, "already exists on hub")
@@ -80,6 +82,7 @@ func (s *site) failedRequest(name string) apitypes.Request {
 }
 
 func TestARequestGoesOnlyWhereItsOrgMayStillSendIt(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	failed, pending := s.failedRequest("barred"), s.as("dev").submit(starter("diverted", "git", ""))
 	s.stop()

@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheTimelineGrowsLiveAndMissesNothingAcrossARestart(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("watched", "hub", "")))
@@ -42,6 +43,7 @@ func TestTheTimelineGrowsLiveAndMissesNothingAcrossARestart(t *testing.T) {
 }
 
 func TestALongHistoryMakesAShortPageAndCanBePagedThrough(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("old", "hub", "")))

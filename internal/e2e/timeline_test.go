@@ -13,8 +13,7 @@ import (
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/e2e/need"
-	"slipway.dev/slipway/internal/e2e/rig"
+	"slipway.dev/slipway/internal/demo/sim/capi"
 )
 
 func (u user) entriesOfKind(name string, kind cluster.EntryKind) []apitypes.Entry {
@@ -44,7 +43,7 @@ func (u user) stream(name string, after, until int64) (entries []apitypes.Entry)
 
 func TestAnAPIServerRestartAmidAThousandTransitionsLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()
-	hub := rig.StartHub(t, need.Corpus(t, "crds", "capi", "cluster.x-k8s.io_clusters.yaml"))
+	hub := startHubWith(t, capi.Cluster)
 	s := startSite(t, hub)
 	dev, names := s.as("dev"), []string{"c0", "c1", "c2", "c3"}
 	for _, name := range names {
@@ -108,6 +107,7 @@ func TestAnAPIServerRestartAmidAThousandTransitionsLosesAndDoublesNothing(t *tes
 }
 
 func TestAWatchThatIsTooOldIsListedAgainAndDoublesNothing(t *testing.T) {
+	t.Parallel()
 	link := proxyTo(t, bareHub(t))
 	s := startSite(t, bareHub(t), "KUBECONFIG", link.kubeconfig)
 	dev := s.as("dev")
@@ -166,6 +166,7 @@ func TestAStuckClusterIsRecordedOnceAndRecovers(t *testing.T) {
 }
 
 func TestATemplatesUsualTimeIsLearnt(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	for i := range 5 {
@@ -180,6 +181,7 @@ func TestATemplatesUsualTimeIsLearnt(t *testing.T) {
 }
 
 func TestWarningEventsAreCountedOnce(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t))
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("warned", "hub", "")))
@@ -212,6 +214,7 @@ func TestWarningEventsAreCountedOnce(t *testing.T) {
 }
 
 func TestAStreamResumedFromAPrunedEntryIsToldToReload(t *testing.T) {
+	t.Parallel()
 	s := startSite(t, bareHub(t), "platformAdmins:", "timeline: {maxEntries: 5}\nplatformAdmins:")
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("long", "hub", "")))

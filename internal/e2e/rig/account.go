@@ -64,10 +64,7 @@ func (h *Hub) Account(t testing.TB) *Account {
 // Grant installs the RBAC that the Helm chart renders for one hub of a Slipway config, and waits until it is in force.
 func (a *Account) Grant(t testing.TB, release, hubName string, config []byte) {
 	t.Helper()
-	manifests, err := HelmTemplate(t, release, fmt.Sprintf("{rbac: {only: true, hub: %q, config: %q}, serviceAccount: {name: %s}}", hubName, config, a.Name))
-	if err != nil {
-		t.Fatal(err)
-	}
+	manifests := chartRBAC(t, release, a.Name, hubName, config)
 	a.hub.Apply(t, manifests)
 	for _, role := range Roles(t, Objects(t, manifests)) {
 		for _, rule := range role.Rules {

@@ -22,7 +22,9 @@ import (
 // a cluster gets its objects and conditions but never comes up. Use v1beta2: nothing converts.
 func StartCAPI(t testing.TB) *Hub {
 	t.Helper()
-	manager, config := need.Program(t, "capi-manager"), filepath.Join(capiSource(t), "core", "config")
+	need.Conformance(t)
+	manager := need.Program(t, "capi-manager")
+	config := filepath.Join(capiSource(t), "core", "config")
 	env := &envtest.Environment{WebhookInstallOptions: envtest.WebhookInstallOptions{
 		Paths:            []string{filepath.Join(config, "webhook", "manifests.yaml")},
 		LocalServingHost: "127.0.0.1",

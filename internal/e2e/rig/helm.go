@@ -5,7 +5,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+
+	"sigs.k8s.io/yaml"
 
 	"slipway.dev/slipway/internal/e2e/need"
 )
@@ -28,4 +31,39 @@ func HelmTemplate(t testing.TB, release, values string, flags ...string) (manife
 		return "", fmt.Errorf("helm template: %w: %s", err, &complaint)
 	}
 	return string(out), nil
+}
+
+// renderedRBAC maps Helm values to their manifests.
+var renderedRBAC sync.Map
+
+// chartRBAC returns the roles and bindings that the chart renders for one hub of a config.
+// Most tests' configs differ only in names, so Helm is given placeholders for those, and its output is cached.
+func chartRBAC(t testing.TB, release, account, hubName string, configText []byte) string {
+	t.Helper()
+	const anyRelease, anyAccount = "any-release", "any-account"
+	var config struct {
+		Hubs    []map[string]any `json:"hubs"`
+		Targets []map[string]any `json:"targets"`
+		Orgs    []map[string]any `json:"orgs"`
+	}
+	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(string(configText), release, anyRelease)), &config); err != nil {
+		t.Fatal(err)
+	}
+	for _, hub := range config.Hubs {
+		delete(hub, "kubeconfig")
+	}
+	configText, err := yaml.Marshal(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := fmt.Sprintf("{rbac: {only: true, hub: %q, config: %q}, serviceAccount: {name: %s}}", hubName, configText, anyAccount)
+	manifests, cached := renderedRBAC.Load(values)
+	if !cached {
+		manifests, err = HelmTemplate(t, anyRelease, values)
+		if err != nil {
+			t.Fatal(err)
+		}
+		renderedRBAC.Store(values, manifests)
+	}
+	return strings.NewReplacer(anyRelease, release, anyAccount, account).Replace(manifests.(string))
 }

@@ -70,6 +70,7 @@ func StartPostgres(t testing.TB) *Postgres {
 // postgresPrograms prefers Debian's, which every user can run. Those in root's home, nobody cannot.
 func postgresPrograms(t testing.TB) string {
 	t.Helper()
+	need.Servers(t)
 	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
 		return filepath.Dir(slices.Max(debian))
 	}
