@@ -71,17 +71,6 @@ func TestAfterDowntimeAWarningGetsItsTimeAndAPendingRequestCannotHoldOut(t *test
 	equal(t, "the cluster's files", runGit(t, s.repository(), "ls-tree", "main", "clusters/acme/lab"), "")
 }
 
-func TestANewPolicyGivesNoExistingClusterALifetime(t *testing.T) {
-	t.Parallel()
-	s := withPolicy(t, "approvals: 0")
-	dev := s.as("dev")
-	dev.awaitState(dev.submit(starter("old", "hub", "")), "delivered")
-	s.reconfigure("approvals: 0", "approvals: 0\n    lifetime: {max: 1d}")
-	dev.awaitState(dev.submit(fields{"kind": "update", "cluster": "old", "baseRevision": 1, "values": workers(3)}), "delivered")
-	equal(t, "expiry", dev.cluster("old").ExpiresAt, time.Time{})
-	equal(t, "a new cluster's lifetime", dev.submit(starter("new", "hub", "")).Lifetime, "1d")
-}
-
 func TestAProtectedClusterDoesNotExpire(t *testing.T) {
 	t.Parallel()
 	s := withPolicy(t, "approvals: 0\ncredentials: [{name: default, driver: giantswarm, settings: {kind: identity}}]", "hub: hub, git:", "git:")

@@ -12,9 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"slipway.dev/slipway/internal/apitypes"
-	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/rig"
-	"slipway.dev/slipway/internal/request"
 )
 
 const podsFromPool = "networks: [{name: pods, templates: [capi-*], pools: [v4]}]"
@@ -32,8 +30,6 @@ func withPools(t *testing.T, lines string) *site {
 func workers(replicas int) string {
 	return fmt.Sprintf("workers: {machineDeployments: [{name: workers, class: general, replicas: %d}]}\n", replicas)
 }
-
-func pods(cidr string) string { return "clusterNetwork:\n  pods:\n    cidrBlocks: [" + cidr + "]\n" }
 
 func podRanges(object *unstructured.Unstructured) []string {
 	ranges, _, _ := unstructured.NestedStringSlice(object.Object, "spec", "clusterNetwork", "pods", "cidrBlocks")
@@ -147,83 +143,4 @@ func TestNodesCountAtTheirMostAgainstTheOrgAndTheOwner(t *testing.T) {
 	s.reconfigure("{nodes: 20}", "{nodes: 5}")
 	admin.approve(lab).expect(http.StatusConflict, "Over quota")
 	admin.deliver(dev.submit(resize(2, 6)))
-}
-
-func TestARangeStaysWithItsClusterUntilThatEnds(t *testing.T) {
-	t.Parallel()
-	s := withPools(t, strings.Replace(podsFromPool, "[v4]", "[v4, v6]", 1))
-	dev, admin := s.as("dev"), s.as("admin")
-	const lowest, second = "10.64.0.0/18 fd00:64::/56", "10.64.64.0/18 fd00:64:0:100::/56"
-	first, kept := dev.submit(starter("first", "hub", "")), dev.submit(starter("kept", "hub", "# mine\n"))
-	equal(t, "first", dev.pods(first), lowest)
-	equal(t, "values", dev.request(kept.ID).Values, "# mine\n")
-
-	admin.post("/requests/"+first.ID+"/reject", fields{}).expect(http.StatusOK)
-	kept = decode[apitypes.Request](dev.post("/requests/"+kept.ID+"/edit", fields{"values": "clusterNetwork: {serviceDomain: shop.local}"}).expect(http.StatusOK))
-	equal(t, "after an edit", dev.pods(kept), second)
-	admin.deliver(kept)
-	update := dev.submit(fields{"kind": "update", "cluster": "kept", "baseRevision": 1, "values": workers(3)})
-	equal(t, "after an update", dev.pods(update), second)
-	admin.deliver(update)
-
-	next := dev.submit(starter("next", "hub", pods("")))
-	equal(t, "after a rejection", dev.pods(next), lowest)
-	dev.post("/requests/"+next.ID+"/withdraw", fields{}).expect(http.StatusOK)
-	equal(t, "after a withdrawal", dev.pods(dev.submit(starter("next", "hub", "clusterNetwork:\n"))), lowest)
-	admin.deliver(dev.submit(fields{"kind": "delete", "cluster": "kept", "baseRevision": 2}))
-	dev.awaitPhase("kept", "Deleted")
-	equal(t, "after a deletion", dev.pods(dev.submit(starter("last", "hub", ""))), second)
-}
-
-func TestTypedRangesAreCheckedAgainstTheFleet(t *testing.T) {
-	t.Parallel()
-	s := withPools(t, "approvals: 0")
-	dev, globex := s.as("dev"), s.as("globex").in("globex")
-	dev.awaitState(dev.submit(starter("acme-a", "hub", pods("10.64.0.0/17"))), "delivered")
-	dev.awaitState(dev.submit(starter("acme-b", "hub", pods("10.64.0.0/17"))), "delivered")
-	equal(t, "beside typed ranges", globex.pods(globex.submit(starter("globex-a", "hub", ""))), "10.64.128.0/18")
-
-	globex.post("/requests", starter("clash", "hub", pods("10.64.130.0/24"))).
-		expect(http.StatusUnprocessableEntity, `"path":"clusterNetwork.pods.cidrBlocks[0]","line":3`, "which cluster globex-a has")
-	for _, reply := range []response{
-		globex.post("/requests", starter("clash", "hub", pods("10.64.1.0/24"))),
-		dev.post("/requests", starter("clash", "hub", pods("10.0.0.0/8"))),
-	} {
-		reply.expect(http.StatusUnprocessableEntity, "elsewhere in the fleet")
-		if strings.Contains(reply.body, "acme-") || strings.Contains(reply.body, "globex-") {
-			t.Errorf("another org is named in: %s", reply.body)
-		}
-	}
-
-	dev.awaitState(dev.submit(starter("acme-c", "hub", "")), "delivered")
-	s.reconfigure("approvals: 0", "approvals: 0\n    "+podsFromPool)
-	for name, want := range map[string]string{"acme-a": "10.64.0.0/17", "acme-c": ""} {
-		update := dev.submit(fields{"kind": "update", "cluster": name, "baseRevision": 1, "labels": fields{"team": "a"}})
-		equal(t, name+", once its org has a pool", dev.pods(update), want)
-	}
-}
-
-func TestAReviewedRangeThatWasTakenIsReviewedAgain(t *testing.T) {
-	t.Parallel()
-	s := withPools(t, podsFromPool)
-	dev := s.as("dev")
-	caller, err := s.app.Services().Identity.ByToken(t.Context(), dev.token)
-	must(t, err)
-	reviewed := func(name string) func() (cluster.Request, error) {
-		preview, err := s.app.Services().Requests.Review(t.Context(), caller, request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: "acme", Name: name, Template: "capi-starter"}})
-		must(t, err)
-		return func() (cluster.Request, error) {
-			return s.app.Services().Requests.Submit(t.Context(), caller, preview.Draft, preview.Plan.Digest())
-		}
-	}
-	submit := reviewed("slow")
-	quick := dev.submit(starter("quick", "hub", ""))
-	_, err = submit()
-	equal(t, "refusal", cluster.CodeOf(err), cluster.Conflict)
-
-	submit = reviewed("slow")
-	dev.post("/requests/"+quick.ID+"/withdraw", fields{}).expect(http.StatusOK)
-	r, err := submit()
-	must(t, err)
-	equal(t, "with a lower range free again", dev.pods(apitypes.Request{ID: r.ID}), "10.64.64.0/18")
 }

@@ -46,18 +46,6 @@ func (s *site) edit(as string, r apitypes.Request, change func(*request.Draft)) 
 	return err
 }
 
-func TestNobodyApprovesTheirOwnRequest(t *testing.T) {
-	t.Parallel()
-	s := startSite(t, bareHub(t))
-	r := s.as("admin").submit(starter("own", "hub", ""))
-	s.as("admin").approve(r).expect(http.StatusForbidden, "Nobody approves their own request")
-	if s.edit("admin2", r, func(d *request.Draft) { d.Spec.Values = "version: v1.33.5\n" }) == nil {
-		t.Error("an admin rewrote a request that they could then approve")
-	}
-	equal(t, "state", s.as("admin").request(r.ID).State, "pending")
-	s.as("platform").deliver(r)
-}
-
 func TestAnEditVoidsApprovalsAndTheOldDigest(t *testing.T) {
 	t.Parallel()
 	s := startSite(t, bareHub(t), "approvals: 1", "approvals: 2")

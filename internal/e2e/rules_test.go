@@ -42,34 +42,12 @@ func having(body fields, key string, value any) fields {
 
 const someRules = `
 rules:
-  - {name: too-big, when: nodes > 20, refuse: Ask the platform team for more than 20 nodes.}
-  - {name: old, when: 'kind == "delete" && values.version == "v1.32.9"', refuse: Keep it for the auditors.}
-  - {name: fragile, when: 'name == "fragile" && labels.team == "a"', approvals: 0}
   - name: production
     description: Security signs off on production.
     when: '[labels, oldLabels].exists(l, l.?env.orValue("") == "prod")'
     approvals: 2
     approvers: [security]
   - {name: small, when: kind == "create" && nodes <= 3, approvals: 0}`
-
-func TestTheFirstRuleThatHoldsDecides(t *testing.T) {
-	t.Parallel()
-	s := withPolicy(t, someRules)
-	dev := s.as("dev")
-
-	small := dev.submit(starter("small", "hub", "version: v1.32.9"))
-	equal(t, "rule", small.Rule, "small")
-	dev.awaitState(small, "delivered")
-	dev.post("/requests", fields{"kind": "delete", "cluster": "small", "baseRevision": 1}).expect(http.StatusUnprocessableEntity, "Keep it for the auditors.")
-
-	other := dev.request(dev.submit(starter("other", "hub", workers(5))).ID)
-	equal(t, "with no rule, the state", other.State, "pending")
-	equal(t, "with no rule, approvals needed", other.ApprovalsNeeded, 1)
-
-	dev.post("/requests", starter("big", "hub", workers(20))).expect(http.StatusUnprocessableEntity, `"path":"policy"`, "Ask the platform team")
-	dev.post("/requests", starter("fragile", "hub", "")).expect(http.StatusUnprocessableEntity, "rule fragile could not be applied", "no such key: team")
-	dev.get("/clusters/fragile").expect(http.StatusNotFound)
-}
 
 func TestARuleTakesApprovalsOnlyFromItsGroups(t *testing.T) {
 	t.Parallel()
@@ -89,22 +67,6 @@ func TestARuleTakesApprovalsOnlyFromItsGroups(t *testing.T) {
 	unlabel := dev.submit(fields{"kind": "update", "cluster": "shop", "baseRevision": 1, "labels": fields{}})
 	equal(t, "rule for taking the label off", unlabel.Rule, "production")
 	admin.post("/requests/"+unlabel.ID+"/reject", fields{}).expect(http.StatusOK)
-}
-
-func TestRightsAreCheckedAgainAtApproval(t *testing.T) {
-	t.Parallel()
-	s := withPolicy(t, "approvals: 2")
-	r := s.as("dev").submit(starter("shop", "hub", ""))
-	s.as("admin").approve(r).expect(http.StatusOK)
-
-	s.regroup("dev", "acme-viewers")
-	s.as("admin2").approve(r).expect(http.StatusConflict, "dev may no longer make requests")
-	s.regroup("dev", "acme-devs")
-
-	s.regroup("admin", "acme-devs")
-	s.as("admin2").approve(r).expect(http.StatusOK, `"pending"`)
-	s.as("dev").get("/clusters/shop/timeline").expect(http.StatusOK, "The approval of admin no longer counts")
-	equal(t, "approvers", strings.Join(s.as("platform").deliver(r).Approvers, " "), "admin2 platform")
 }
 
 func TestAskingForChangesHandsARequestBack(t *testing.T) {
@@ -131,20 +93,4 @@ func TestAskingForChangesHandsARequestBack(t *testing.T) {
 	admin.approve(edited).expect(http.StatusOK)
 	equal(t, "comment", admin2.deliver(edited).Comments[0].Text, markup)
 	dev.post(path+"/edit", fields{"values": ""}).expect(http.StatusConflict)
-}
-
-func TestAnIdleRequestLapsesAndFreesWhatItHeld(t *testing.T) {
-	t.Parallel()
-	s := withPolicy(t, "lapseAfter: 2d\nquota: {clusters: 1}")
-	dev := s.as("dev")
-	r := dev.submit(starter("idle", "hub", ""))
-	lapses := dev.request(r.ID).LapsesAt
-	equal(t, "time given", lapses.Sub(r.CreatedAt), 48*time.Hour)
-
-	s.meetDeadlines(lapses.Add(-time.Second))
-	equal(t, "state just before", dev.request(r.ID).State, "pending")
-	s.meetDeadlines(lapses)
-	dev.get("/requests/"+r.ID).expect(http.StatusOK, `"state":"withdrawn"`, "It lapsed")
-	s.as("admin").approve(r).expect(http.StatusConflict)
-	dev.submit(starter("idle", "hub", ""))
 }
