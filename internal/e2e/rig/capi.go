@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -34,11 +32,6 @@ func StartCAPI(t testing.TB) *Hub {
 	hub.install(t, envtest.CRDInstallOptions{Paths: []string{filepath.Join(config, "crd", "bases")}, CRDs: providerCRDs()})
 
 	webhooks := env.WebhookInstallOptions
-	log, err := os.Create(filepath.Join(t.TempDir(), "manager.log"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer log.Close()
 	command := exec.Command(manager,
 		"--kubeconfig="+hub.Kubeconfig,
 		"--feature-gates=ClusterTopology=true,MachineTaintPropagation=true",
@@ -48,40 +41,15 @@ func StartCAPI(t testing.TB) *Hub {
 		"--health-addr=0", "--diagnostics-address=0",
 		"--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
 	)
-	command.Stdout, command.Stderr = log, log
-	if err := command.Start(); err != nil {
-		t.Fatalf("starting Cluster API's manager: %v", err)
-	}
-	exited := make(chan struct{})
-	go func() {
-		_ = command.Wait()
-		close(exited)
-	}()
-	t.Cleanup(func() {
-		_ = command.Process.Kill()
-		<-exited
-	})
-
-	if err := awaitWebhooks(t, webhooks, exited); err != nil {
-		output, _ := os.ReadFile(log.Name())
-		t.Fatalf("waiting for Cluster API's manager, which .ci/capi/build.sh builds: %v\n%s", err, output)
-	}
-	return hub
-}
-
-func awaitWebhooks(t testing.TB, webhooks envtest.WebhookInstallOptions, exited <-chan struct{}) error {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(webhooks.LocalServingCAData)
 	dialer := tls.Dialer{Config: &tls.Config{RootCAs: roots}}
-	return poll(t, func(ctx context.Context) (bool, error) {
-		select {
-		case <-exited:
-			return false, errors.New("it exited")
-		default:
-		}
-		connection, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(webhooks.LocalServingHost, strconv.Itoa(webhooks.LocalServingPort)))
-		return err == nil && connection.Close() == nil, nil
+	address := net.JoinHostPort(webhooks.LocalServingHost, strconv.Itoa(webhooks.LocalServingPort))
+	startProcess(t, command).await(t, "Cluster API's manager, which .ci/capi/build.sh builds", func(ctx context.Context) bool {
+		connection, err := dialer.DialContext(ctx, "tcp", address)
+		return err == nil && connection.Close() == nil
 	})
+	return hub
 }
 
 // capiSource returns the folder of the module that the manager was built from, which holds its CRDs and webhook settings.
