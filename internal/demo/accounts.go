@@ -18,7 +18,7 @@ import (
 
 const (
 	issuerPath = "/issuer"
-	// realm keeps accounts the same people when the issuer comes back on another port.
+	// realm replaces the issuer's URL in user IDs, so that accounts keep their IDs when the demo restarts on another port.
 	realm = "slipway-demo"
 
 	platformAdmins = "platform-admins"
@@ -49,14 +49,15 @@ func newIssuer(cfg *config.Config) (http.Handler, error) {
 	})
 }
 
-// issueTokens keeps each token that still works, and returns every account as a caller.
+// issueTokens writes an API token for each account that has no working one, and returns the accounts as callers, by name.
 func issueTokens(ctx context.Context, identities *identity.Service, data Folder) (map[string]identity.Caller, error) {
 	callers := map[string]identity.Caller{}
 	for _, account := range accounts {
 		user := cluster.User{Person: cluster.Person{ID: auth.UserID(realm, account.Name), Name: account.Name}, Groups: account.Groups}
 		kept, _ := os.ReadFile(data.Token(account.Name))
 		caller, err := identities.ByToken(ctx, strings.TrimSpace(string(kept)))
-		if err != nil || caller.ID != user.ID {
+		works := err == nil && caller.ID == user.ID
+		if !works {
 			caller, err = issueToken(ctx, identities, user, data.Token(account.Name))
 		}
 		if err != nil {

@@ -14,7 +14,7 @@ import (
 	"slipway.dev/slipway/schemas"
 )
 
-// simulations has a line for each driver.
+// simulations lists the simulated provisioner of each driver.
 var simulations = []struct {
 	driver string
 	build  func(sim.Site) (sim.Backend, error)
@@ -51,6 +51,6 @@ func simulatedBackends(templateDirs []string) ([]sim.Backend, error) {
 		}
 		backends = append(backends, backend)
 	}
-	// The bare namespaces come last, so that a back end's own, with its labels, win.
+	// The first seed of a name wins, so the plain namespaces come after any labelled ones that a back end supplies.
 	return append(backends, common), nil
 }

@@ -30,7 +30,7 @@ var orgs = []string{acme, globex}
 
 func namespaceOf(org string) string { return "org-" + org }
 
-// writeConfig returns the config as read back from its file, so that the demo runs on what `serve` would.
+// writeConfig writes the demo's slipway.yaml and loads it again, so that it passes the same checks as under `serve`.
 func writeConfig(data Folder, address string, templateDirs []string, backends []sim.Backend, hasHub bool) (*config.Config, error) {
 	cfg := baseConfig(data, address, hasHub)
 	for _, dir := range templateDirs {
@@ -59,20 +59,24 @@ func writeConfig(data Folder, address string, templateDirs []string, backends []
 }
 
 func baseConfig(data Folder, address string, hasHub bool) *config.Config {
-	url, drivers := "http://"+address, slices.Sorted(maps.Keys(app.Drivers()))
+	url := "http://" + address
+	drivers := slices.Sorted(maps.Keys(app.Drivers()))
+	secret := config.Secret{File: data.clientSecret()}
 	cfg := &config.Config{
 		Listen: address, URL: url,
 		Database:       config.Database{Path: data.database()},
-		OIDC:           config.OIDC{Issuer: url + issuerPath, Realm: realm, ClientID: "slipway", ClientSecret: config.Secret{File: data.clientSecret()}},
+		OIDC:           config.OIDC{Issuer: url + issuerPath, Realm: realm, ClientID: "slipway", ClientSecret: secret},
 		Timeline:       config.Timeline{ExpectedTime: metav1.Duration{Duration: simulatedTime}},
 		PlatformAdmins: []string{platformAdmins},
 		AddressPools:   []config.AddressPool{podPool},
 	}
-	git := config.Target{Name: gitTarget, Description: "Commit to the demo's Git repository.", Git: &config.Git{URL: data.Repository(), Branch: gitsync.Branch}}
+	repository := &config.Git{URL: data.Repository(), Branch: gitsync.Branch}
+	git := config.Target{Name: gitTarget, Description: "Commit to the demo's Git repository.", Git: repository}
 	if hasHub {
 		cfg.Hubs = []config.Hub{{Name: hubName, Kubeconfig: data.Kubeconfig(), Drivers: drivers}}
 		cfg.Targets = []config.Target{{Name: hubTarget, Description: "Apply straight to the demo's hub.", Hub: hubName}}
-		git.Hub, git.Description = hubName, "Commit to the demo's Git repository, which its hub follows."
+		git.Hub = hubName
+		git.Description = "Commit to the demo's Git repository, which its hub follows."
 	}
 	cfg.Targets = append(cfg.Targets, git)
 

@@ -20,7 +20,8 @@ import (
 	"slipway.dev/slipway/internal/app"
 )
 
-const hurriedBeat = 40 * time.Millisecond
+// seedingStageTime replaces Options.StageTime while the first start creates the sample clusters.
+const seedingStageTime = 40 * time.Millisecond
 
 // Options say how to run a demo.
 type Options struct {
@@ -30,11 +31,11 @@ type Options struct {
 	Data string
 	// Templates are folders to offer beside the built-in templates.
 	Templates []string
-	// Assets, when set, stands in for $KUBEBUILDER_ASSETS.
+	// Assets is the folder that holds kube-apiserver and etcd. If it is empty, localhub.DefaultSource finds them.
 	Assets string
-	// Beat is how long a stage of provisioning takes. The default is a second.
-	Beat time.Duration
-	Log  *slog.Logger
+	// StageTime is how long each stage of simulated provisioning takes. The default is a second.
+	StageTime time.Duration
+	Log       *slog.Logger
 	// Prepare, when set, is called once the data folder is filled, before the portal reads it.
 	Prepare func(Folder)
 	// Ready is called once the demo can be used.
@@ -52,7 +53,7 @@ type Running struct {
 // Run serves the demo until ctx ends, and returns once all that it started has stopped.
 func Run(ctx context.Context, options Options) (err error) {
 	defer func() {
-		// Being told to stop is no fault, even half-way up.
+		// Cancelling the demo is not an error, even while it is still starting.
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 			err = nil
 		}
@@ -61,7 +62,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	data, unlock, err := claim(options.Data)
+	data, unlock, err := lockFolder(options.Data)
 	if err != nil {
 		return err
 	}
@@ -77,12 +78,12 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	world, err := startWorld(ctx, data, backends, options)
+	env, err := startEnvironment(ctx, data, backends, options)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, world.stop()) }()
-	cfg, err := writeConfig(data, address, options.Templates, backends, world.noHub == nil)
+	defer func() { err = errors.Join(err, env.stop()) }()
+	cfg, err := writeConfig(data, address, options.Templates, backends, env.noHub == nil)
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,11 @@ func Run(ctx context.Context, options Options) (err error) {
 		options.Prepare(data)
 	}
 	var ready atomic.Bool
-	portal, err := app.New(ctx, data.Config(), options.Log, app.Options{Banner: banner(world.noHub), Mount: map[string]http.Handler{issuerPath: signIn}, Ready: ready.Load})
+	portal, err := app.New(ctx, data.Config(), options.Log, app.Options{
+		Banner: banner(env.noHub),
+		Mount:  map[string]http.Handler{issuerPath: signIn},
+		Ready:  ready.Load,
+	})
 	if err != nil {
 		return err
 	}
@@ -102,20 +107,20 @@ func Run(ctx context.Context, options Options) (err error) {
 
 	group, running := errgroup.WithContext(ctx)
 	// Time runs fast on the first start, so that the sample clusters are in their phases when the first page opens.
-	beat := func() time.Duration {
+	stageTime := func() time.Duration {
 		if !ready.Load() && data.isNew() {
-			return hurriedBeat
+			return seedingStageTime
 		}
-		return cmp.Or(options.Beat, time.Second)
+		return cmp.Or(options.StageTime, time.Second)
 	}
 	group.Go(func() error { return portal.Serve(running, listener) })
-	group.Go(func() error { return world.run(running, beat) })
+	group.Go(func() error { return env.run(running, stageTime) })
 	group.Go(func() error {
-		if err := furnish(running, portal.Services(), data, world.noHub == nil, options.Log); err != nil {
+		if err := seedPortal(running, portal.Services(), data, env.noHub == nil, options.Log); err != nil {
 			return errors.Join(err, ctx.Err())
 		}
 		ready.Store(true)
-		options.Ready(Running{URL: cfg.URL, Data: data, NoHub: world.noHub})
+		options.Ready(Running{URL: cfg.URL, Data: data, NoHub: env.noHub})
 		return nil
 	})
 	return group.Wait()
@@ -127,7 +132,8 @@ func loopbackHost(listen string) (string, error) {
 		return "", fmt.Errorf("--listen %q is not HOST:PORT, such as 127.0.0.1:8080", listen)
 	}
 	if ip, _ := netip.ParseAddr(host); !ip.IsLoopback() && host != "localhost" {
-		return "", fmt.Errorf("--listen %q is not on loopback: the demo lets anyone sign in as an admin, so use an address such as 127.0.0.1:8080", listen)
+		return "", fmt.Errorf("--listen %q is not on loopback: the demo lets anyone sign in as an admin, "+
+			"so use an address such as 127.0.0.1:8080", listen)
 	}
 	return host, nil
 }

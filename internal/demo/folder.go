@@ -14,26 +14,26 @@ func (f Folder) file(name ...string) string {
 	return filepath.Join(append([]string{string(f)}, name...)...)
 }
 
-// Config is a file that `slipway serve` accepts.
+// Config returns the path of the demo's slipway.yaml, which `slipway serve` accepts too.
 func (f Folder) Config() string { return f.file("slipway.yaml") }
 
-// Kubeconfig gives full access to the hub for as long as the demo runs.
+// Kubeconfig returns the path of an administrator's kubeconfig for the hub. It works until the demo stops.
 func (f Folder) Kubeconfig() string { return f.file("kubeconfig") }
 
-// Repository is the bare repository behind the Git target.
+// Repository returns the path of the bare repository behind the Git target.
 func (f Folder) Repository() string { return f.file("gitops.git") }
 
-// Token is the file with an account's API token.
+// Token returns the path of the file with an account's API token.
 func (f Folder) Token(account string) string { return f.file("tokens", account) }
 
 func (f Folder) hub() string          { return f.file("hub") }
 func (f Folder) database() string     { return f.file("slipway.db") }
 func (f Folder) clientSecret() string { return f.file("client-secret") }
 func (f Folder) lockFile() string     { return f.file("demo.lock") }
-func (f Folder) furnished() string    { return f.file("furnished") }
+func (f Folder) seededMarker() string { return f.file("furnished") }
 
 // isNew is true until a start has made all the sample requests.
-func (f Folder) isNew() bool { return !exists(f.furnished()) }
+func (f Folder) isNew() bool { return !exists(f.seededMarker()) }
 
 func exists(file string) bool {
 	_, err := os.Lstat(file)
@@ -42,8 +42,8 @@ func exists(file string) bool {
 
 var errLocked = errors.New("locked")
 
-// claim makes the folder if need be, and keeps other demos out of it until unlock is called or the process dies.
-func claim(dir string) (folder Folder, unlock func(), err error) {
+// lockFolder makes the folder if need be, and keeps other demos out of it until unlock is called or the process dies.
+func lockFolder(dir string) (folder Folder, unlock func(), err error) {
 	if dir == "" {
 		return "", nil, errors.New("--data is empty: name a folder for the demo's state")
 	}
@@ -54,7 +54,7 @@ func claim(dir string) (folder Folder, unlock func(), err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	// The hub's leftover processes are known by this path, so there must be one way to spell it.
+	// Orphaned hub processes are found by this path in their command lines, so every run must use the same form of it.
 	dir, err = filepath.EvalSymlinks(dir)
 	if err != nil {
 		return "", nil, err

@@ -17,7 +17,10 @@ func setPolicy(org *config.Org) {
 			When: `[labels, oldLabels].exists(l, l.?env.orValue("") == "prod")`, Approvals: new(2),
 		}}
 	case globex:
-		org.Rules = []config.Rule{{Name: "self-service", Description: "New clusters need only fit the quota.", When: `kind == "create"`, Approvals: new(0)}}
+		org.Rules = []config.Rule{{
+			Name: "self-service", Description: "New clusters need only fit the quota.",
+			When: `kind == "create"`, Approvals: new(0),
+		}}
 		org.Quota.Clusters = new(3)
 		org.Networks = []config.Network{{Name: "pods", Templates: []string{"capi-starter"}, Pools: []string{podPool.Name}}}
 	}

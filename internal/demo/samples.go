@@ -17,7 +17,7 @@ import (
 	"slipway.dev/slipway/web"
 )
 
-// A sample is a request that a new demo starts with, and the phase that its cluster settles in.
+// A sample is a request that a new demo starts with, and the phase that its cluster should reach.
 type sample struct {
 	name, target, reason, values string
 	outcome                      sim.Outcome
@@ -54,19 +54,24 @@ var samples = []sample{
 
 const (
 	pollInterval = 50 * time.Millisecond
-	// settleTime bounds the wait for the samples' phases, which are nice to have but not needed.
-	settleTime = 30 * time.Second
+	// sampleTimeout bounds the wait for the samples' phases, which are nice to have but not needed.
+	sampleTimeout = 30 * time.Second
 )
 
-// furnish gives the accounts their tokens and, on a first start, makes the samples as a user would.
-func furnish(ctx context.Context, services web.Services, data Folder, hasHub bool, log *slog.Logger) error {
+// seedPortal gives the accounts their API tokens. On the first start, it also submits and approves the sample requests.
+func seedPortal(ctx context.Context, services web.Services, data Folder, hasHub bool, log *slog.Logger) error {
 	callers, err := issueTokens(ctx, services.Identity, data)
 	if err != nil {
 		return err
 	}
-	err = wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) { return services.Health.Ready(ctx), nil })
-	if err != nil || !data.isNew() {
+	err = wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
+		return services.Health.Ready(ctx), nil
+	})
+	if err != nil {
 		return err
+	}
+	if !data.isNew() {
+		return nil
 	}
 	requester, approver := callers["acme-dev"], callers["acme-admin"]
 	made, err := services.Requests.List(ctx, requester, request.Query{Org: acme, Mine: true, Limit: len(samples)})
@@ -77,7 +82,7 @@ func furnish(ctx context.Context, services web.Services, data Folder, hasHub boo
 		if !hasHub && s.target == hubTarget {
 			continue
 		}
-		if err := s.request(ctx, services, requester, approver, made.Items); err != nil {
+		if err := s.submitAndApprove(ctx, services.Requests, requester, approver, made.Items); err != nil {
 			return fmt.Errorf("requesting the sample %s: %w", s.name, err)
 		}
 	}
@@ -86,22 +91,28 @@ func furnish(ctx context.Context, services web.Services, data Folder, hasHub boo
 			log.Warn("the sample clusters have not reached their phases", "error", err)
 		}
 	}
-	return errors.Join(ctx.Err(), writePrivate(data.furnished(), nil))
+	return errors.Join(ctx.Err(), writePrivate(data.seededMarker(), nil))
 }
 
-// request carries on from what a start that was cut short has made.
-func (s sample) request(ctx context.Context, services web.Services, requester, approver identity.Caller, made []cluster.Request) (err error) {
-	var request cluster.Request
+// submitAndApprove skips the steps that an earlier, interrupted start has already taken. made holds that start's requests.
+func (s sample) submitAndApprove(
+	ctx context.Context, requests *request.Service, requester, approver identity.Caller, made []cluster.Request,
+) error {
+	var r cluster.Request
+	var err error
 	if i := slices.IndexFunc(made, func(r cluster.Request) bool { return r.Spec.Name == s.name }); i >= 0 {
-		request = made[i]
-	} else if request, err = services.Requests.Submit(ctx, requester, s.draft(), ""); err != nil {
-		if refusal, ok := errors.AsType[*cluster.Error](err); ok && len(refusal.Problems) > 0 {
-			return fmt.Errorf("%w %v", err, refusal.Problems)
-		}
+		r = made[i]
+	} else {
+		r, err = requests.Submit(ctx, requester, s.draft(), "")
+	}
+	if refusal, ok := errors.AsType[*cluster.Error](err); ok && len(refusal.Problems) > 0 {
+		return fmt.Errorf("%w %v", err, refusal.Problems)
+	}
+	if err != nil {
 		return err
 	}
-	if request.State == cluster.Pending && s.phase != cluster.Requested {
-		_, err = services.Requests.Approve(ctx, approver, acme, request.ID, request.Digest)
+	if r.State == cluster.Pending && s.phase != cluster.Requested {
+		_, err = requests.Approve(ctx, approver, acme, r.ID, r.Digest)
 	}
 	return err
 }
@@ -115,13 +126,17 @@ func (s sample) draft() request.Draft {
 }
 
 func awaitPhases(ctx context.Context, services web.Services, caller identity.Caller) error {
-	return wait.PollUntilContextTimeout(ctx, pollInterval, settleTime, true, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextTimeout(ctx, pollInterval, sampleTimeout, true, func(ctx context.Context) (bool, error) {
 		for _, s := range samples {
-			if c, err := services.Fleet.Cluster(ctx, caller, acme, s.name); err != nil || c.Phase != s.phase {
+			c, err := services.Fleet.Cluster(ctx, caller, acme, s.name)
+			if err != nil {
 				return false, err
 			}
+			if c.Phase != s.phase {
+				return false, nil
+			}
 		}
-		stranger, err := services.Fleet.Cluster(ctx, caller, acme, strangerName)
-		return err == nil && stranger.Phase == cluster.Ready, nil
+		unmanaged, err := services.Fleet.Cluster(ctx, caller, acme, unmanagedName)
+		return err == nil && unmanaged.Phase == cluster.Ready, nil
 	})
 }

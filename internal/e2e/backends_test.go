@@ -88,7 +88,7 @@ func pickAPool(t *testing.T, tab *browser.Tab) {
 	tab.Inspect("hive-found")
 	// The test has one tab, so the pick opens in that.
 	equal(t, "where a pick opens", tab.Eval(`((e) => { const was = e.formTarget; e.formTarget = ""; return was })(`+browser.Find("#found button", "azure-us")+`)`), "_blank")
-	tab.Follow("#found button", "azure-us")
+	tab.ClickThrough("#found button", "azure-us")
 	tab.See("#settings", "keeps 4 clusters running")
 }
 
@@ -99,8 +99,8 @@ func addKyverno(_ *testing.T, tab *browser.Tab) {
 }
 
 func pasteIntoADiscoveredTemplate(_ *testing.T, tab *browser.Tab) {
-	tab.Follow("nav a", "Catalog")
-	tab.Follow(".offer a", "lab-hosted-cp 1.2.0")
+	tab.ClickThrough("nav a", "Catalog")
+	tab.ClickThrough(".offer a", "lab-hosted-cp 1.2.0")
 	tab.Paste("#values", `apiVersion: k0rdent.mirantis.com/v1beta1
 kind: ClusterDeployment
 metadata: {name: discovered, labels: {demo/outcome: fail}}
@@ -142,7 +142,7 @@ func TestEachBackEndGoesFromItsFormToItsOutcome(t *testing.T) {
 			}
 			tab.Inspect(j.name + "-form")
 			review(tab, j.manifests...)
-			tab.Follow("button", "Submit request")
+			tab.ClickThrough("button", "Submit request")
 			admin.approve(admin.request(path.Base(tab.Eval("location.pathname"))).Request).expect(http.StatusOK)
 		})
 	}

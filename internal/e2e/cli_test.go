@@ -27,13 +27,13 @@ func TestTheWholeJobFromATerminal(t *testing.T) {
 	login, tab := dev.start("exec slipway login "+d.URL), browser.Open(t)
 	code := login.find(`[A-Z2-7]{4}-[A-Z2-7]{4}`)
 	tab.Visit(login.find(`http://\S+`))
-	tab.Follow(`button[value="acme-dev"]`, "")
+	tab.ClickThrough(`button[value="acme-dev"]`, "")
 	tab.Type("[name=code]", "AAAA-AAAA")
-	tab.Follow("button", "Sign in the terminal")
+	tab.ClickThrough("button", "Sign in the terminal")
 	tab.See(".notice", "No terminal is waiting")
 	tab.Screenshot("terminal-code")
 	tab.Type("[name=code]", strings.ToLower(code))
-	tab.Follow("button", "Sign in the terminal")
+	tab.ClickThrough("button", "Sign in the terminal")
 	tab.See("h1", "The terminal is signed in")
 
 	const values = "# It's $HOME's `cluster`\ncontrolPlane:\n  replicas: 1 # odd\n"

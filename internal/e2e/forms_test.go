@@ -64,7 +64,7 @@ func button(action string) string { return fmt.Sprintf("button[value=%q]", actio
 
 func (f formTab) signIn(url string) {
 	f.Visit(url)
-	f.Follow("button", "acme-dev")
+	f.ClickThrough("button", "acme-dev")
 }
 
 // choose picks an option as the keyboard does, by its first letters.
@@ -207,20 +207,20 @@ func TestFormsInABrowser(t *testing.T) {
 		f.signIn(d.URL + path)
 		f.awaitValue("values", "note: after\n")
 
-		f.Follow(button("review"), "")
-		f.Follow("button", "Submit request")
+		f.ClickThrough(button("review"), "")
+		f.ClickThrough("button", "Submit request")
 		f.Await("localStorage.length === 0")
 	})
 	run("without scripts, buttons post the form", func(f formTab) {
 		f.DisableScripts()
 		f.Visit(d.URL + path + "?name=c2")
 		f.Type(control("values:note"), "no")
-		f.Follow(button("add values:zones"), "")
+		f.ClickThrough(button("add values:zones"), "")
 		f.Type(control("values:zones[2]"), "c"+kb.Enter)
 		f.awaitValue("values", "note: \"no\"\nzones:\n  - a\n  - b\n  - \"c\"\n")
-		f.Follow(button("open values:tuning"), "")
+		f.ClickThrough(button("open values:tuning"), "")
 		f.Type(control("values:tuning.depth"), "deep")
-		f.Follow(button("review"), "")
+		f.ClickThrough(button("review"), "")
 		f.See("#summary", "2 problems")
 		f.awaitValue("values:tuning.depth", "deep")
 	})

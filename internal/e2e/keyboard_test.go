@@ -79,7 +79,7 @@ func workByKeyboard(t *testing.T, tab *browser.Tab, dev user) {
 
 func loseTouch(tab *browser.Tab, dev user) {
 	tab.Visit(dev.url + "/auth/login")
-	tab.Follow(`button[value="acme-dev"]`, "")
+	tab.ClickThrough(`button[value="acme-dev"]`, "")
 	r := dev.submit(starter("first", "git", ""))
 	tab.See("#fleet", "first")
 	tab.Eval(`(window.realFetch = fetch, window.fetch = () => Promise.reject(new Error("offline")), true)`)
@@ -88,7 +88,7 @@ func loseTouch(tab *browser.Tab, dev user) {
 	tab.Eval("(window.fetch = realFetch, true)")
 	tab.See("#fleet", "second")
 
-	tab.Follow("td a", "first")
+	tab.ClickThrough("td a", "first")
 	dev.post("/requests/"+r.ID+"/withdraw", fields{}).expect(http.StatusOK)
 	tab.See("main", "There is no such cluster")
 }

@@ -19,28 +19,28 @@ import (
 
 func signIn(tab *browser.Tab, url, account string) {
 	tab.Visit(url)
-	tab.Follow("a", "Sign in")
-	tab.Follow(`button[value="`+account+`"]`, "")
+	tab.ClickThrough("a", "Sign in")
+	tab.ClickThrough(`button[value="`+account+`"]`, "")
 }
 
 // review leaves the form for the review page, which must show each of the texts among the manifests.
 func review(tab *browser.Tab, texts ...string) {
 	tab.Await(`document.querySelector("#editor:not([data-busy])")`)
-	tab.Follow("button[value=review]", "")
+	tab.ClickThrough("button[value=review]", "")
 	for _, text := range texts {
 		tab.See("#manifests", text)
 	}
 }
 
 func approveFromInbox(tab *browser.Tab, title string) {
-	tab.Follow("nav a", "Inbox")
-	tab.Follow("td a", title)
-	tab.Follow("button", "Approve")
+	tab.ClickThrough("nav a", "Inbox")
+	tab.ClickThrough("td a", title)
+	tab.ClickThrough("button", "Approve")
 }
 
 func TestTheNewcomersPath(t *testing.T) {
 	t.Parallel()
-	d := startDemo(t, demo.Options{Beat: 600 * time.Millisecond})
+	d := startDemo(t, demo.Options{StageTime: 600 * time.Millisecond})
 	for _, c := range []struct {
 		name, target    string
 		scripts, pasted bool
@@ -58,8 +58,8 @@ func TestTheNewcomersPath(t *testing.T) {
 			signIn(tab, d.URL, "acme-dev")
 			tab.See(".banner", "simulated")
 			equal(t, "the page's script has run", tab.Eval(`!document.querySelector("time").title.endsWith("UTC")`) == "true", c.scripts)
-			tab.Follow("nav a", "Catalog")
-			tab.Follow(".offer a", "Cluster API starter")
+			tab.ClickThrough("nav a", "Catalog")
+			tab.ClickThrough(".offer a", "Cluster API starter")
 
 			fill := func(replicas string) {
 				if c.pasted {
@@ -82,18 +82,18 @@ func TestTheNewcomersPath(t *testing.T) {
 			tab.See(".facts", "Hub accepts it")
 			tab.Inspect(c.name + "-review")
 			manifests := tab.See("#manifests", "")
-			tab.Follow("button", "Submit request")
+			tab.ClickThrough("button", "Submit request")
 			tab.See("#decision", "Waiting for approval")
 			equal(t, "the requester has an Approve button", tab.Eval(`!!document.querySelector("#approve")`), "false")
-			tab.Follow("button", "Sign out")
+			tab.ClickThrough("button", "Sign out")
 
 			signIn(tab, d.URL, "acme-admin")
-			tab.Follow("nav a", "Inbox")
+			tab.ClickThrough("nav a", "Inbox")
 			tab.Inspect(c.name + "-inbox")
-			tab.Follow("td a", "Create "+c.name)
+			tab.ClickThrough("td a", "Create "+c.name)
 			equal(t, "what the approver sees", tab.See("#manifests", ""), manifests)
 			tab.Inspect(c.name + "-request")
-			tab.Follow("button", "Approve")
+			tab.ClickThrough("button", "Approve")
 
 			admin := user{t: t, url: d.URL, token: d.Token(t, "acme-admin"), org: "acme"}
 			if c.scripts {

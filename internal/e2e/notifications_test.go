@@ -121,7 +121,7 @@ platformAdmins:`, dead.url, hook.url))
 	equal(t, "the next event", events(hook.await(t, 5))[4], "acme-6 decided")
 }
 
-func TestThePortalTellsEachPersonTheirOwnNews(t *testing.T) {
+func TestEachPersonGetsTheirOwnNotifications(t *testing.T) {
 	t.Parallel()
 	s := startSite(t, bareHub(t))
 	s.as("admin").deliver(s.as("dev").submit(starter("told", "hub", "")))

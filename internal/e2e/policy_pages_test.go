@@ -21,20 +21,20 @@ func (as account) reviewForProduction(t *testing.T) {
 	adminTab.See(".facts", "takes two admins")
 
 	devTab.Type("[name=comment]", "For the <b>sale</b>")
-	devTab.Follow("#comment", "")
+	devTab.ClickThrough("#comment", "")
 	adminTab.See("#history", "For the <b>sale</b>")
 	adminTab.Click("summary", "ask for changes")
 	adminTab.Type("[name=reason]", "Six nodes will do")
 	adminTab.Inspect("policy-request")
-	adminTab.Follow("#request-changes", "")
+	adminTab.ClickThrough("#request-changes", "")
 	devTab.See("#decision", "Six nodes will do")
 	devTab.Emulate(390, "dark")
 	devTab.Inspect("policy-changes-requested")
 
-	devTab.Follow("a", "Edit and resubmit")
+	devTab.ClickThrough("a", "Edit and resubmit")
 	devTab.See("#needs", "2 approvals")
 	review(devTab)
-	devTab.Follow("button", "Submit request")
+	devTab.ClickThrough("button", "Submit request")
 	adminTab.See("#decision", "Waiting for approval")
 }
 
@@ -51,7 +51,7 @@ func (as account) serveOneselfWithinAQuota(t *testing.T) {
 	tab.Inspect("policy-editor")
 	review(tab, "10.208.0.0/18")
 	tab.Inspect("policy-review")
-	tab.Follow("button", "Submit request")
+	tab.ClickThrough("button", "Submit request")
 
 	tab.Visit(dev.url + "/orgs/globex/clusters/lab")
 	tab.See("#expiry button", "Extend")
@@ -59,9 +59,9 @@ func (as account) serveOneselfWithinAQuota(t *testing.T) {
 	tab.Emulate(390, "dark")
 	tab.Screenshot("policy-cluster-phone")
 	tab.Emulate(1280, "dark")
-	tab.Follow("#expiry button", "Extend")
+	tab.ClickThrough("#expiry button", "Extend")
 	tab.See("#summary", "lifetime: 14d -> 15d")
-	tab.Follow("button", "Submit request")
+	tab.ClickThrough("button", "Submit request")
 	tab.See("#quota", "1 of 3")
 	tab.Inspect("policy-extension")
 

@@ -73,7 +73,7 @@ func TestPagesFollowAPullRequestThatOnlyPeopleCanMend(t *testing.T) {
 	tab.Visit(p.dev.url + "/orgs/acme/clusters/c1")
 	tab.See(".notice", "pull request #1.")
 	tab.Screenshot("pull-cluster-waiting")
-	tab.Follow(".notice a", "The request")
+	tab.ClickThrough(".notice a", "The request")
 	tab.See("#decision", "Waiting for a merge")
 
 	p.edit(r.PullRequest.Branch, "clusters/acme/c1/cluster-c1.yaml", "# <b>from the reviewer</b>")

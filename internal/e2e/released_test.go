@@ -88,7 +88,7 @@ type releasedSite struct {
 	folder string
 	facts  releaseFacts
 	shift  time.Duration
-	host   *rig.StandIn
+	host   *rig.FakeHost
 }
 
 func restoreRelease(t *testing.T, folder string) *releasedSite {

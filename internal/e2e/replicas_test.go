@@ -41,7 +41,7 @@ func TestOnPostgreSQL(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"quota":      TestFiftyRequestsAtOnceAgainstAQuotaOfThreeGiveThreeClusters,
 		"pool":       TestOrgsThatRaceForOnePoolEmptyItWithNoOverlap,
-		"inbox":      TestThePortalTellsEachPersonTheirOwnNews,
+		"inbox":      TestEachPersonGetsTheirOwnNotifications,
 		"fleet":      TestTheFleetIsSearchedFilteredAndPaged,
 		"audit":      TestTheAuditLogIsSearchedAndExportedSafely,
 		"usual time": TestATemplatesUsualTimeIsLearnt,

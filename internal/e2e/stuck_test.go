@@ -57,7 +57,7 @@ func TestWithdrawingAfterALostAnswerFindsThatThePushArrived(t *testing.T) {
 	tab.UseToken(dev.token)
 	tab.Visit(dev.url + "/orgs/acme/requests/" + r.ID)
 	tab.Inspect("request-held-up")
-	tab.Follow("button", "Withdraw")
+	tab.ClickThrough("button", "Withdraw")
 	tab.See("#decision", "Being stopped")
 	tab.Inspect("request-being-stopped")
 	link.setDown(false)

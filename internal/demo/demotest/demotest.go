@@ -16,19 +16,20 @@ import (
 	"slipway.dev/slipway/internal/e2e/need"
 )
 
-// Demo is a demo that is ready.
+// Demo is a running demo that belongs to a test.
 type Demo struct {
 	demo.Running
 	// Stop ends the demo before the test does.
 	Stop func()
 }
 
-// Start fills in the options that are not set: a free port, a new data folder, the installed
-// hub programs (so nothing is ever downloaded), a quick beat, and warnings on standard error.
+// Start runs a demo until the test ends. It fills in the options that are not set: a free port, a new data folder, the installed
+// hub programs (so nothing is ever downloaded), quick provisioning, and warnings on standard error.
 // An empty folder as Assets gives a demo with no hub, which starts at once.
 func Start(t testing.TB, options demo.Options) Demo {
 	t.Helper()
-	options.Listen, options.Beat = cmp.Or(options.Listen, "127.0.0.1:0"), cmp.Or(options.Beat, 100*time.Millisecond)
+	options.Listen = cmp.Or(options.Listen, "127.0.0.1:0")
+	options.StageTime = cmp.Or(options.StageTime, 100*time.Millisecond)
 	options.Log = cmp.Or(options.Log, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	if options.Data == "" {
 		options.Data = t.TempDir()

@@ -16,7 +16,7 @@ import (
 
 const kustomizationFile = "kustomization.yaml"
 
-// kustomization is as much as the sync carries out. A file with more is refused, not half applied.
+// kustomization has the only fields of kustomization.yaml that the Git sync supports. A file with any other is refused.
 type kustomization struct {
 	APIVersion string         `json:"apiVersion"`
 	Kind       string         `json:"kind"`
@@ -24,13 +24,13 @@ type kustomization struct {
 	Resources  []string       `json:"resources"`
 }
 
-// manifest is an object, with the folders and the file through which the root reaches it.
+// manifest is an object in the repository. via lists the folders that lead from the root to its file, and then the file.
 type manifest struct {
 	*sim.Object
 	via []string
 }
 
-// build is what a commit asks for.
+// build is the result of following a commit's kustomizations from the root.
 type build struct {
 	files     map[string]string
 	manifests []manifest
@@ -89,7 +89,7 @@ func (b *build) readManifests(text string, via []string) error {
 	}
 }
 
-// hides reports whether something that came by via may be missing only because a part of the way is broken.
-func (b *build) hides(via []string) bool {
+// brokenAlong reports whether any of the paths could not be read. Objects behind such a path must not be pruned.
+func (b *build) brokenAlong(via []string) bool {
 	return slices.ContainsFunc(via, func(name string) bool { return b.broken[name] != nil })
 }

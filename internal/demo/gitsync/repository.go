@@ -8,13 +8,13 @@ import (
 	"slipway.dev/slipway/internal/delivery/git"
 )
 
-// Branch is the one that is synced.
+// Branch is the Git branch that is applied to the hub.
 const Branch = "main"
 
 const kustomizationHeader = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
 
 // Create makes a bare repository with an empty kustomization in each of the
-// folders, and one at the root that lists them. A repository that is there is kept.
+// folders, and one at the root that lists them. An existing repository is left as it is.
 func Create(ctx context.Context, repository string, folders ...string) error {
 	files := map[string]string{kustomizationFile: kustomizationHeader + "resources:\n"}
 	for _, folder := range folders {

@@ -27,7 +27,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// FieldManager owns what the sync applies.
+// FieldManager is the server-side apply manager under which the Git sync writes to the hub.
 const FieldManager = "demo-git-sync"
 
 // ownerLabel is the one with which Flux marks what it applies.
@@ -45,7 +45,7 @@ type Sync struct {
 	log           *slog.Logger
 
 	inventory inventory
-	// applied spares the hub the objects that a commit left as they were.
+	// applied holds each object as it was last applied, so that unchanged objects are not sent to the hub again.
 	applied map[cluster.Ref]*sim.Object
 }
 
@@ -76,25 +76,23 @@ func New(repository, inventoryFile string, hub *rest.Config, log *slog.Logger) (
 	}, nil
 }
 
-// Run looks for a new commit at every poll, until ctx ends.
+// Run polls the repository and applies each new commit to the hub, until ctx ends.
 func (s *Sync) Run(ctx context.Context, poll time.Duration) {
-	var (
-		seen  git.Snapshot
-		fault string
-	)
+	var seen git.Snapshot
+	var lastError string
 	for polls := 0; ctx.Err() == nil; polls++ {
 		tip, err := s.repository.Read(ctx, seen)
-		if err != nil || tip.Commit != seen.Commit || fault != "" && polls%retryEvery == 0 {
+		retry := lastError != "" && polls%retryEvery == 0
+		if err == nil && (tip.Commit != seen.Commit || retry) {
+			seen = tip
+			err = s.sync(ctx, tip.Files)
 			if err == nil {
-				seen, err = tip, s.sync(ctx, tip.Files)
+				lastError = ""
 			}
-			switch {
-			case err == nil:
-				fault = ""
-			case err.Error() != fault && ctx.Err() == nil:
-				fault = err.Error()
-				s.log.Warn("the Git sync could not apply everything, and will try again", "error", err)
-			}
+		}
+		if err != nil && err.Error() != lastError && ctx.Err() == nil {
+			lastError = err.Error()
+			s.log.Warn("the Git sync could not apply everything, and will try again", "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -103,7 +101,7 @@ func (s *Sync) Run(ctx context.Context, poll time.Duration) {
 	}
 }
 
-// sync applies one commit. Whatever fails is in the error, and holds up nothing else.
+// sync applies one commit's files. It carries on past objects that fail, and returns all their errors.
 func (s *Sync) sync(ctx context.Context, files map[string]string) error {
 	built := buildFiles(files)
 	var faults []error
@@ -120,7 +118,7 @@ func (s *Sync) sync(ctx context.Context, files map[string]string) error {
 	if err := s.inventory.save(s.inventoryFile); err != nil {
 		return err
 	}
-	// Namespaces are among the objects that have none, and have to be there first.
+	// Cluster-scoped objects go first, because a Namespace must exist before the objects in it.
 	slices.SortStableFunc(built.manifests, func(a, b manifest) int { return min(len(a.GetNamespace()), 1) - min(len(b.GetNamespace()), 1) })
 	for _, m := range built.manifests {
 		if err := s.apply(ctx, m.Object); err != nil {
@@ -128,7 +126,7 @@ func (s *Sync) sync(ctx context.Context, files map[string]string) error {
 		}
 	}
 	for ref, e := range s.inventory {
-		if _, stays := wanted[ref]; stays || built.hides(e.Via) {
+		if _, stays := wanted[ref]; stays || built.brokenAlong(e.Via) {
 			continue
 		}
 		if err := s.prune(ctx, ref); err != nil {
@@ -175,11 +173,14 @@ func (s *Sync) prune(ctx context.Context, ref cluster.Ref) error {
 	return nil
 }
 
-// deleteOurs spares an object that the sync never managed to apply, or that someone has since made anew.
+// deleteOurs deletes an object only if it has the Git sync's label. Without that, someone else created it.
 func deleteOurs(ctx context.Context, resource dynamic.ResourceInterface, name string) error {
 	live, err := resource.Get(ctx, name, metav1.GetOptions{})
-	if err != nil || live.GetLabels()[ownerLabel] != FieldManager {
+	if err != nil {
 		return err
+	}
+	if live.GetLabels()[ownerLabel] != FieldManager {
+		return nil
 	}
 	return resource.Delete(ctx, name, *metav1.NewPreconditionDeleteOptions(string(live.GetUID())))
 }

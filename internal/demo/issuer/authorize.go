@@ -21,7 +21,7 @@ type grant struct {
 	expires   time.Time
 }
 
-// checked passes on only a well-formed authorization request. The picker posts to its own URL, so both steps carry one.
+// checked validates the OAuth parameters in the query. The account picker posts to its own URL, so its POST has them too.
 func (i *issuer) checked(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
@@ -57,7 +57,9 @@ func (i *issuer) authorize(w http.ResponseWriter, r *http.Request) {
 	code, query, now := rand.Text(), r.URL.Query(), time.Now()
 	i.mu.Lock()
 	maps.DeleteFunc(i.grants, func(_ string, old grant) bool { return now.After(old.expires) })
-	i.grants[code] = grant{account: i.Accounts[chosen], nonce: query.Get("nonce"), challenge: query.Get("code_challenge"), expires: now.Add(codeLifetime)}
+	i.grants[code] = grant{
+		account: i.Accounts[chosen], nonce: query.Get("nonce"), challenge: query.Get("code_challenge"), expires: now.Add(codeLifetime),
+	}
 	i.mu.Unlock()
 	i.sendBack(w, r, "code", code)
 }

@@ -18,7 +18,7 @@ import (
 
 const maxFormBytes = 16 << 10
 
-// Account is someone to sign in as. Its Name is the subject.
+// Account is a user that the sign-in page offers. Its Name becomes the ID token's subject.
 type Account struct {
 	Name        string
 	Description string
@@ -27,7 +27,7 @@ type Account struct {
 
 // Options describe the issuer and its one client.
 type Options struct {
-	// URL is the issuer's own. The handler expects requests with its path in front.
+	// URL is the issuer's address. The handler serves the paths below it.
 	URL          string
 	ClientID     string
 	ClientSecret string

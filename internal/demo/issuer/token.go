@@ -25,7 +25,8 @@ func (i *issuer) token(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	granted, ok := i.redeem(r.PostFormValue("code"))
-	if !ok || r.PostFormValue("redirect_uri") != i.RedirectURL || oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")) != granted.challenge {
+	challenge := oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier"))
+	if !ok || r.PostFormValue("redirect_uri") != i.RedirectURL || challenge != granted.challenge {
 		fail(http.StatusBadRequest, "invalid_grant")
 		return
 	}
@@ -34,8 +35,10 @@ func (i *issuer) token(w http.ResponseWriter, r *http.Request) {
 		fail(http.StatusInternalServerError, "server_error")
 		return
 	}
-	// OAuth requires an access token. This one opens nothing: the ID token says all there is.
-	reply(w, http.StatusOK, map[string]any{"id_token": idToken, "access_token": rand.Text(), "token_type": "Bearer", "expires_in": tokenLifetime.Seconds()})
+	// OAuth requires an access token. Nothing accepts this one, since the ID token already has every claim.
+	reply(w, http.StatusOK, map[string]any{
+		"id_token": idToken, "access_token": rand.Text(), "token_type": "Bearer", "expires_in": tokenLifetime.Seconds(),
+	})
 }
 
 func (i *issuer) isClient(r *http.Request) bool {
@@ -50,7 +53,7 @@ func (i *issuer) isClient(r *http.Request) bool {
 	return id == i.ClientID && subtle.ConstantTimeCompare([]byte(secret), []byte(i.ClientSecret)) == 1
 }
 
-// redeem spends a code, whether or not the rest of the request is right.
+// redeem looks up an authorization code and deletes it, so that even a failed token request uses it up.
 func (i *issuer) redeem(code string) (grant, bool) {
 	i.mu.Lock()
 	defer i.mu.Unlock()

@@ -31,7 +31,7 @@ type pageFigures struct {
 // BenchmarkForm loads the cluster-aws form in Slipway and in Backstage's form engine, and types in the same field of each.
 func BenchmarkForm(b *testing.B) {
 	template, peers := need.Corpus(b, "templates", chart), installPeers(b)
-	d := demotest.Start(b, demo.Options{Templates: []string{template}, Beat: time.Second})
+	d := demotest.Start(b, demo.Options{Templates: []string{template}, StageTime: time.Second})
 	client, page := signIn(b, d.URL), d.URL+"/orgs/acme/new/"+chart
 	site, _ := url.Parse(d.URL)
 	const field = `[name="values:global.metadata.description"]`
@@ -88,8 +88,8 @@ func signIn(b *testing.B, site string) *http.Client {
 func validationRoundTrip(b *testing.B, client *http.Client, site, page, field string) (times []time.Duration) {
 	tab := browser.Open(b)
 	tab.Visit(site)
-	tab.Follow("a", "Sign in")
-	tab.Follow(`button[value="acme-dev"]`, "")
+	tab.ClickThrough("a", "Sign in")
+	tab.ClickThrough(`button[value="acme-dev"]`, "")
 	tab.Visit(page)
 	name := tab.Await(browser.Find(field, "") + "?.name")
 	form, err := url.ParseQuery(tab.Eval(`new URLSearchParams([...new FormData(document.getElementById("editor"))].filter(([, v]) => typeof v === "string"))`))

@@ -39,7 +39,7 @@ func (tab *Tab) Violations() []string {
 		tab.allowScripts(true)
 		defer tab.allowScripts(false)
 	}
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, waitLimit)
 	defer cancel()
 	lines, err := chromedp.Run(ctx, chromedp.Evaluate[[]string](string(axe)+";"+audit, chromedp.EvalAwaitPromise))
 	tab.check(err)

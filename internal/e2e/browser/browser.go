@@ -23,8 +23,8 @@ import (
 	"slipway.dev/slipway/internal/e2e/need"
 )
 
-// patience is how long a page may take on a busy machine.
-const patience = 90 * time.Second
+// waitLimit is how long a page may take on a busy machine.
+const waitLimit = 90 * time.Second
 
 // Tab is one tab of a browser with no history. A script's exception or a breach of the content policy fails the test.
 type Tab struct {
@@ -37,7 +37,8 @@ type Tab struct {
 func Open(t testing.TB) *Tab {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(need.Program(t, "chromium")), chromedp.WindowSize(1360, 900), chromedp.DisableGPU, chromedp.Flag("hide-scrollbars", true),
+		chromedp.ExecPath(need.Program(t, "chromium")), chromedp.WindowSize(1360, 900), chromedp.DisableGPU,
+		chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -78,7 +79,7 @@ func (tab *Tab) For(t testing.TB) *Tab { return &Tab{t: t, ctx: tab.ctx, scriptl
 // Do runs chromedp's own actions.
 func (tab *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, waitLimit)
 	defer cancel()
 	tab.check(chromedp.Do(ctx, actions...))
 }
@@ -101,7 +102,7 @@ func (tab *Tab) allowScripts(allowed bool) {
 	tab.check(err)
 }
 
-// AcceptAnyCertificate is for a server that a test has started with a certificate of its own making.
+// AcceptAnyCertificate turns off the browser's TLS checks, for a test server with a self-signed certificate.
 func (tab *Tab) AcceptAnyCertificate() {
 	_, err := chromedp.Call(tab.ctx, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
 	tab.check(err)
@@ -122,7 +123,7 @@ func (tab *Tab) Eval(expression string) string {
 }
 
 func (tab *Tab) eval(expression string) (string, error) {
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, waitLimit)
 	defer cancel()
 	return chromedp.Run(ctx, chromedp.Evaluate[string](expression))
 }
@@ -130,7 +131,7 @@ func (tab *Tab) eval(expression string) (string, error) {
 // Await waits, across navigations, until an expression is truthy on a loaded page, and returns it as text.
 func (tab *Tab) Await(expression string) string {
 	tab.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(30 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); ; time.Sleep(30 * time.Millisecond) {
 		value, err := tab.eval(`String(document.readyState === "complete" && (` + expression + `) || "")`)
 		if value != "" {
 			return value
@@ -142,10 +143,11 @@ func (tab *Tab) Await(expression string) string {
 	}
 }
 
-// Find is an expression for the first visible element that matches the selector and contains the text.
+// Find returns a JavaScript expression for the first visible element that matches the selector and contains the text.
 func Find(selector, text string) string {
 	arguments, _ := json.Marshal([]string{selector, text})
-	return fmt.Sprintf(`(([s, t]) => [...document.querySelectorAll(s)].find((e) => e.checkVisibility() && e.textContent.includes(t)))(%s)`, arguments)
+	const find = `([s, t]) => [...document.querySelectorAll(s)].find((e) => e.checkVisibility() && e.textContent.includes(t))`
+	return fmt.Sprintf("(%s)(%s)", find, arguments)
 }
 
 // See waits for a visible element that contains the text, and returns all of its text.
@@ -168,8 +170,8 @@ func (tab *Tab) Click(selector, text string) {
 	tab.Do(chromedp.MouseClickXY(x, y))
 }
 
-// Follow clicks, and waits for the page that this leads to.
-func (tab *Tab) Follow(selector, text string) {
+// ClickThrough clicks a link or button, and waits for the page that this leads to.
+func (tab *Tab) ClickThrough(selector, text string) {
 	tab.t.Helper()
 	tab.Await(Find(selector, text) + " && (window.left = true)")
 	tab.Click(selector, text)
@@ -194,14 +196,19 @@ func (tab *Tab) Paste(selector, text string) {
 // Choose picks an option of a select by its value.
 func (tab *Tab) Choose(selector, value string) {
 	tab.t.Helper()
-	tab.Await(fmt.Sprintf(`((e) => e && (e.value = %q, ["input", "change"].forEach((name) => e.dispatchEvent(new Event(name, {bubbles: true}))), e.selectedIndex >= 0))(%s)`,
-		value, Find(selector, "")))
+	tab.Await(fmt.Sprintf(`((e) => {
+		if (!e) return;
+		e.value = %q;
+		for (const name of ["input", "change"]) e.dispatchEvent(new Event(name, {bubbles: true}));
+		return e.selectedIndex >= 0;
+	})(%s)`, value, Find(selector, "")))
 }
 
 // UseToken sends an API token with every request, in place of signing in.
 func (tab *Tab) UseToken(token string) {
 	tab.t.Helper()
-	_, err := chromedp.Call(tab.ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Authorization": "Bearer " + token}})
+	headers := network.Headers{"Authorization": "Bearer " + token}
+	_, err := chromedp.Call(tab.ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: headers})
 	tab.check(err)
 }
 

@@ -45,7 +45,8 @@ func (h *Hub) Account(t testing.TB) *Account {
 		Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig"), hub: h,
 	}
 	h.Apply(t, fmt.Sprintf("{apiVersion: v1, kind: ServiceAccount, metadata: {name: %s, namespace: %s}}", a.Name, ChartNamespace))
-	token, err := core.NewForConfigOrDie(h.Config).ServiceAccounts(ChartNamespace).CreateToken(t.Context(), a.Name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
+	accounts := core.NewForConfigOrDie(h.Config).ServiceAccounts(ChartNamespace)
+	token, err := accounts.CreateToken(t.Context(), a.Name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	if err != nil {
 		t.Fatalf("getting a token: %v", err)
 	}
@@ -68,7 +69,7 @@ func (a *Account) Grant(t testing.TB, release, hubName string, config []byte) {
 	a.hub.Apply(t, manifests)
 	for _, role := range Roles(t, Objects(t, manifests)) {
 		for _, rule := range role.Rules {
-			// Roles arrive whole, but one rule could be an older role's too.
+			// Every rule is awaited, because an earlier Grant may already allow some of them.
 			a.Await(t, true, rule.Verbs[0], rule.APIGroups[0], rule.Resources[0], role.Namespace)
 		}
 	}
@@ -89,7 +90,7 @@ func Roles(t testing.TB, objects []*unstructured.Unstructured) (roles []rbacv1.R
 	return roles
 }
 
-// Await waits until the hub, which learns of new RBAC a moment late, allows or denies the account something.
+// Await waits until the hub allows or denies the account a verb on a resource. New RBAC takes a moment to apply.
 func (a *Account) Await(t testing.TB, allowed bool, verb, group, resource, namespace string) {
 	t.Helper()
 	attributes := &authorizationv1.ResourceAttributes{Verb: verb, Group: group, Namespace: namespace}
@@ -105,7 +106,7 @@ func (a *Account) Await(t testing.TB, allowed bool, verb, group, resource, names
 	}
 }
 
-// DryRun returns the hub's refusal to take an object from the account. An administrator makes the object's namespace.
+// DryRun applies an object as the account without storing it, and returns the hub's error. It creates the namespace first.
 func (a *Account) DryRun(t testing.TB, object *unstructured.Unstructured) error {
 	t.Helper()
 	a.hub.makeNamespace(t, object.GetNamespace())

@@ -26,7 +26,7 @@ func StartCAPI(t testing.TB) *Hub {
 	env := &envtest.Environment{WebhookInstallOptions: envtest.WebhookInstallOptions{
 		Paths:            []string{filepath.Join(config, "webhook", "manifests.yaml")},
 		LocalServingHost: "127.0.0.1",
-		MaxTime:          patience,
+		MaxTime:          waitLimit,
 	}}
 	hub := start(t, env)
 	hub.install(t, envtest.CRDInstallOptions{Paths: []string{filepath.Join(config, "crd", "bases")}, CRDs: providerCRDs()})
@@ -59,7 +59,8 @@ func capiSource(t testing.TB) string {
 	list.Dir = filepath.Join(need.Root(), ".ci", "capi")
 	output, err := list.Output()
 	dir := strings.TrimSpace(string(output))
-	if err != nil || dir == "" {
+	found := err == nil && dir != ""
+	if !found {
 		need.Missing(t, "Cluster API's source is not in the module cache (run .ci/capi/build.sh): %v", err)
 	}
 	return dir

@@ -23,7 +23,7 @@ func (h *Hub) InstallQuickStart(t testing.TB, namespace string) *unstructured.Un
 	return h.InstallClass(t, namespace, string(manifests))
 }
 
-// InstallClass is InstallQuickStart for any class and templates that use the Docker and kubeadm providers.
+// InstallClass installs a ClusterClass and its Docker and kubeadm templates, and waits until Cluster API has reconciled it.
 func (h *Hub) InstallClass(t testing.TB, namespace, manifests string) *unstructured.Unstructured {
 	t.Helper()
 	var class *unstructured.Unstructured
@@ -52,7 +52,8 @@ func providerCRDs() []*apiextensionsv1.CustomResourceDefinition {
 	} {
 		for _, kind := range kinds {
 			made := providerCRD(group, kind)
-			made.Spec.Versions[0].Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
+			status := &apiextensionsv1.CustomResourceSubresourceStatus{}
+			made.Spec.Versions[0].Subresources = &apiextensionsv1.CustomResourceSubresources{Status: status}
 			crds = append(crds, made, providerCRD(group, kind+"Template"))
 		}
 	}

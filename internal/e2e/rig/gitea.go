@@ -90,12 +90,14 @@ func StartGitea(t testing.TB) *Gitea {
 	g := configureGitea(t, dir)
 	gitea := func(args ...string) *exec.Cmd {
 		command := exec.Command(program, append([]string{"--work-path", dir, "--config", filepath.Join(dir, "app.ini")}, args...)...)
-		command.Env = append(os.Environ(), "HOME="+dir, "PATH="+filepath.Dir(need.Program(t, "git"))+string(os.PathListSeparator)+os.Getenv("PATH"))
+		path := filepath.Dir(need.Program(t, "git")) + string(os.PathListSeparator) + os.Getenv("PATH")
+		command.Env = append(os.Environ(), "HOME="+dir, "PATH="+path)
 		return command
 	}
 	for _, args := range [][]string{
 		{"migrate"},
-		{"admin", "user", "create", "--admin", "--username", g.User, "--password", g.Password, "--email", "slipway@example.com", "--must-change-password=false"},
+		{"admin", "user", "create", "--admin", "--username", g.User, "--password", g.Password,
+			"--email", "slipway@example.com", "--must-change-password=false"},
 	} {
 		if output, err := gitea(args...).CombinedOutput(); err != nil {
 			t.Fatalf("gitea %s: %v\n%s", args[0], err, output)
@@ -120,13 +122,14 @@ func configureGitea(t testing.TB, dir string) *Gitea {
 	if err != nil {
 		t.Fatal(err)
 	}
-	client, err := rest.HTTPClientFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{CAData: certificate}, Timeout: patience})
+	client, err := rest.HTTPClientFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{CAData: certificate}, Timeout: waitLimit})
 	if err != nil {
 		t.Fatal(err)
 	}
 	ports := freePorts(t, 2)
 	g := &Gitea{
-		URL: "https://127.0.0.1:" + strconv.Itoa(ports[0]), CAFile: filepath.Join(dir, "tls.crt"), KnownHostsFile: filepath.Join(dir, "known_hosts"),
+		URL:    "https://127.0.0.1:" + strconv.Itoa(ports[0]),
+		CAFile: filepath.Join(dir, "tls.crt"), KnownHostsFile: filepath.Join(dir, "known_hosts"),
 		User: "slipway", Password: "a password for tests", sshAddress: "127.0.0.1:" + strconv.Itoa(ports[1]), client: client, dir: dir,
 	}
 	hostKey, hostPublic := SSHKey(t)
@@ -182,8 +185,10 @@ func (g *Gitea) call(ctx context.Context, method, path string, body, reply any) 
 	switch {
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return errors.New(response.Status + ": " + string(text))
-	case err != nil || reply == nil:
+	case err != nil:
 		return err
+	case reply == nil:
+		return nil
 	}
 	return json.Unmarshal(text, reply)
 }

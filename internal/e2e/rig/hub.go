@@ -18,8 +18,8 @@ import (
 	"slipway.dev/slipway/internal/e2e/need"
 )
 
-// patience is how long a server may take to start, or to do something, on a busy machine.
-const patience = 2 * time.Minute
+// waitLimit is how long a server may take to start, or to do something, on a busy machine.
+const waitLimit = 2 * time.Minute
 
 // Hub is a real kube-apiserver and etcd. It has no garbage collector and no namespace controller.
 type Hub struct {
@@ -45,7 +45,7 @@ func start(t testing.TB, env *envtest.Environment) *Hub {
 	t.Helper()
 	ctrllog.SetLogger(logr.Discard())
 	env.UseExistingCluster = new(false)
-	env.ControlPlaneStartTimeout, env.ControlPlaneStopTimeout = patience, patience
+	env.ControlPlaneStartTimeout, env.ControlPlaneStopTimeout = waitLimit, waitLimit
 	env.ControlPlane.Etcd = &envtest.Etcd{Path: need.Program(t, "etcd")}
 	server := env.ControlPlane.GetAPIServer()
 	server.Path = need.Program(t, "kube-apiserver")
@@ -97,7 +97,7 @@ func (h *Hub) InstallCRDs(t testing.TB, dirs ...string) {
 
 func (h *Hub) install(t testing.TB, options envtest.CRDInstallOptions) {
 	t.Helper()
-	options.ErrorIfPathMissing, options.MaxTime = true, patience
+	options.ErrorIfPathMissing, options.MaxTime = true, waitLimit
 	if _, err := envtest.InstallCRDs(h.Config, options); err != nil {
 		t.Fatalf("installing CRDs: %v", err)
 	}

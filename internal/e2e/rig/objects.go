@@ -21,7 +21,7 @@ import (
 
 const fieldManager = "rig"
 
-// Objects reads a YAML stream.
+// Objects parses a stream of YAML manifests.
 func Objects(t testing.TB, manifests string) []*unstructured.Unstructured {
 	t.Helper()
 	var objects []*unstructured.Unstructured
@@ -69,8 +69,10 @@ func (h *Hub) DryRun(t testing.TB, object *unstructured.Unstructured) (*unstruct
 	return h.apply(t, object, []string{metav1.DryRunAll})
 }
 
-// Await polls the live twin of an object until done accepts it, and returns it.
-func (h *Hub) Await(t testing.TB, object *unstructured.Unstructured, done func(*unstructured.Unstructured) bool) *unstructured.Unstructured {
+// Await reads an object from the hub until done accepts it, and returns that state.
+func (h *Hub) Await(
+	t testing.TB, object *unstructured.Unstructured, done func(*unstructured.Unstructured) bool,
+) *unstructured.Unstructured {
 	t.Helper()
 	resource := h.Resource(t, object)
 	var live *unstructured.Unstructured
@@ -118,7 +120,9 @@ func (h *Hub) resourceNames(t testing.TB, object *unstructured.Unstructured) []s
 	return names
 }
 
-func (h *Hub) apply(t testing.TB, object *unstructured.Unstructured, dryRun []string, subresources ...string) (*unstructured.Unstructured, error) {
+func (h *Hub) apply(
+	t testing.TB, object *unstructured.Unstructured, dryRun []string, subresources ...string,
+) (*unstructured.Unstructured, error) {
 	t.Helper()
 	body, err := object.MarshalJSON()
 	if err != nil {
@@ -133,7 +137,8 @@ func (h *Hub) makeNamespace(t testing.TB, name string) {
 	if name == "" {
 		return
 	}
-	namespace := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name}}}
+	namespace := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace"}}
+	namespace.SetName(name)
 	_, err := h.Resource(t, namespace).Create(t.Context(), namespace, metav1.CreateOptions{})
 	if err != nil && !apierrors.IsAlreadyExists(err) {
 		t.Fatalf("making namespace %s: %v", name, err)
@@ -141,5 +146,5 @@ func (h *Hub) makeNamespace(t testing.TB, name string) {
 }
 
 func poll(t testing.TB, done wait.ConditionWithContextFunc) error {
-	return wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, patience, true, done)
+	return wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, waitLimit, true, done)
 }

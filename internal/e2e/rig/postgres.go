@@ -34,7 +34,7 @@ type Postgres struct {
 	databases atomic.Int32
 }
 
-// StartPostgres starts a server that sorts text as people do, as most servers are set up to and SQLite does not.
+// StartPostgres starts a PostgreSQL server until the test ends. Like most real ones, and unlike SQLite, it sorts text by locale.
 func StartPostgres(t testing.TB) *Postgres {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -67,7 +67,7 @@ func StartPostgres(t testing.TB) *Postgres {
 	return p
 }
 
-// postgresPrograms prefers Debian's, which every user can run. Those in root's home, nobody cannot.
+// postgresPrograms prefers Debian's PostgreSQL, because the user nobody cannot run programs in root's home folder.
 func postgresPrograms(t testing.TB) string {
 	t.Helper()
 	need.Servers(t)
@@ -91,7 +91,8 @@ func (p *Postgres) Start(t testing.TB) {
 	t.Helper()
 	host, port, _ := net.SplitHostPort(p.Address)
 	// Without fsync, a commit outlives the server's processes but not the machine.
-	command := p.command("postgres", "-h", host, "-p", port, "-k", "", "-c", "fsync=off", "-c", "max_connections=300", "-c", "shared_buffers=64MB")
+	command := p.command("postgres", "-h", host, "-p", port, "-k", "",
+		"-c", "fsync=off", "-c", "max_connections=300", "-c", "shared_buffers=64MB")
 	running := launch(t, command, p.dir)
 	p.server, p.exited = command.Process, running.exited
 	running.await(t, "PostgreSQL", func(ctx context.Context) bool { return p.exec(ctx, `SELECT 1`) == nil })

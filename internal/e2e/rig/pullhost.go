@@ -11,12 +11,12 @@ type PullHost interface {
 	Access() Access
 	// Pulls returns every pull request from a branch of the repository.
 	Pulls(t testing.TB) []Pull
-	// Merge takes the style merge, squash or rebase. It fails on a conflict.
+	// Merge merges a pull request in the style "merge", "squash" or "rebase". It fails on a conflict.
 	Merge(t testing.TB, number int64, style string) error
 	Close(t testing.TB, number int64)
 }
 
-// Access is how to reach a PullHost.
+// Access holds the addresses and credentials of a PullHost.
 type Access struct {
 	// URL is the repository's, and API the root of the REST API.
 	URL, API      string
@@ -39,7 +39,7 @@ type giteaPulls struct {
 	repository Repository
 }
 
-// PullHost makes an empty repository.
+// PullHost creates an empty repository on Gitea, and returns it as a PullHost.
 func (g *Gitea) PullHost(t testing.TB, name string) PullHost {
 	t.Helper()
 	return giteaPulls{g, g.NewRepository(t, name)}

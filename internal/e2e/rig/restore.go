@@ -46,7 +46,7 @@ func (h *Hub) Restore(t testing.TB, like *unstructured.Unstructured, objects ite
 	commit()
 
 	resource := h.Resource(t, last)
-	if err := wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, 10*patience, true, func(ctx context.Context) (bool, error) {
+	if err := wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, 10*waitLimit, true, func(ctx context.Context) (bool, error) {
 		_, err := resource.Get(ctx, last.GetName(), metav1.GetOptions{ResourceVersion: "0"})
 		return err == nil, nil
 	}); err != nil {

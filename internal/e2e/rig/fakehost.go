@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"encoding/pem"
@@ -22,9 +23,9 @@ import (
 	"slipway.dev/slipway/internal/e2e/need"
 )
 
-// StandIn simulates the pull request API of GitHub or GitLab, as their documentation describes it.
+// FakeHost simulates the pull request API of GitHub or GitLab, as their documentation describes it.
 // The repository and its merges are real Git. A page of a list holds one item, so that every list is paged.
-type StandIn struct {
+type FakeHost struct {
 	access  Access
 	site    string
 	program string
@@ -32,15 +33,15 @@ type StandIn struct {
 	mux     *http.ServeMux
 
 	mu    sync.Mutex
-	pulls []*standInPull
+	pulls []*fakePull
 	// tokens are those that an App has been given, and that have not expired.
 	tokens []string
 }
 
-type standInPull struct {
+type fakePull struct {
 	Pull
 	branch, base, head string
-	// fork marks one that a stranger has opened from a branch of the same name.
+	// fork marks a pull request that someone else opened from a fork's branch of the same name.
 	fork          bool
 	style, commit string
 	mergedAt      *time.Time
@@ -48,14 +49,17 @@ type standInPull struct {
 
 type object = map[string]any
 
-func startStandIn(t testing.TB, repository, api string) *StandIn {
+func startFakeHost(t testing.TB, repository, api string) *FakeHost {
 	t.Helper()
 	root := t.TempDir()
-	s := &StandIn{program: need.Program(t, "git"), work: t.TempDir(), mux: http.NewServeMux()}
+	s := &FakeHost{program: need.Program(t, "git"), work: t.TempDir(), mux: http.NewServeMux()}
 	server := httptest.NewTLSServer(s.mux)
 	t.Cleanup(server.Close)
 	s.site = server.URL + "/" + repository
-	s.access = Access{URL: s.site + ".git", API: server.URL + api, CAFile: filepath.Join(root, "ca.pem"), Token: rand.Text(), Dir: filepath.Join(root, repository+".git")}
+	s.access = Access{
+		URL: s.site + ".git", API: server.URL + api, CAFile: filepath.Join(root, "ca.pem"), Token: rand.Text(),
+		Dir: filepath.Join(root, repository+".git"),
+	}
 	err := os.WriteFile(s.access.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600)
 	if err := errors.Join(err, s.git(
 		[]string{"init", "--bare", "-b", "main", s.access.Dir},
@@ -64,7 +68,10 @@ func startStandIn(t testing.TB, repository, api string) *StandIn {
 	)); err != nil {
 		t.Fatal(err)
 	}
-	backend := &cgi.Handler{Path: s.program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=someone"}}
+	backend := &cgi.Handler{
+		Path: s.program, Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=someone"},
+	}
 	s.mux.HandleFunc("/"+repository+".git/", func(w http.ResponseWriter, r *http.Request) {
 		user, password, _ := r.BasicAuth()
 		s.mu.Lock()
@@ -81,15 +88,16 @@ func startStandIn(t testing.TB, repository, api string) *StandIn {
 }
 
 // Access implements PullHost.
-func (s *StandIn) Access() Access { return s.access }
+func (s *FakeHost) Access() Access { return s.access }
 
-func (s *StandIn) command(args ...string) *exec.Cmd {
-	command := exec.Command(s.program, append([]string{"-c", "user.name=Reviewer", "-c", "user.email=reviewer@example.com", "-c", "maintenance.auto=false"}, args...)...)
+func (s *FakeHost) command(args ...string) *exec.Cmd {
+	settings := []string{"-c", "user.name=Reviewer", "-c", "user.email=reviewer@example.com", "-c", "maintenance.auto=false"}
+	command := exec.Command(s.program, append(settings, args...)...)
 	command.Dir, command.Env = s.work, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	return command
 }
 
-func (s *StandIn) git(commands ...[]string) error {
+func (s *FakeHost) git(commands ...[]string) error {
 	for _, args := range commands {
 		if output, err := s.command(args...).CombinedOutput(); err != nil {
 			return fmt.Errorf("git %v: %w\n%s", args, err, output)
@@ -98,14 +106,14 @@ func (s *StandIn) git(commands ...[]string) error {
 	return nil
 }
 
-// tip is empty for a missing branch.
-func (s *StandIn) tip(branch string) string {
+// tip returns a branch's latest commit, or "" if there is no such branch.
+func (s *FakeHost) tip(branch string) string {
 	output, _ := s.command("-C", s.access.Dir, "rev-parse", "--verify", "-q", "refs/heads/"+branch).Output()
 	return strings.TrimSpace(string(output))
 }
 
 // handle serves JSON to callers that have a token, one at a time.
-func (s *StandIn) handle(pattern string, handler func(http.Header, *http.Request) (status int, reply any)) {
+func (s *FakeHost) handle(pattern string, handler func(http.Header, *http.Request) (status int, reply any)) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -123,7 +131,7 @@ func (s *StandIn) handle(pattern string, handler func(http.Header, *http.Request
 func answer(w http.ResponseWriter, status int, reply any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(reply) // the caller has gone
+	_ = json.NewEncoder(w).Encode(reply) // This fails only if the client has disconnected.
 }
 
 // fieldsOf returns the text fields of a request's body.
@@ -133,23 +141,24 @@ func fieldsOf(r *http.Request) (fields map[string]string) {
 }
 
 // open adds a pull request, unless the branch has one open, which it returns instead.
-func (s *StandIn) open(branch, base, title, body string) (pull *standInPull, added bool) {
-	if i := slices.IndexFunc(s.pulls, func(p *standInPull) bool { return !p.fork && p.branch == branch && p.State == "open" }); i >= 0 {
+func (s *FakeHost) open(branch, base, title, body string) (pull *fakePull, added bool) {
+	if i := slices.IndexFunc(s.pulls, func(p *fakePull) bool { return !p.fork && p.branch == branch && p.State == "open" }); i >= 0 {
 		return s.pulls[i], false
 	}
-	pull = &standInPull{Pull: Pull{Number: int64(len(s.pulls) + 1), Title: title, Body: body, State: "open"}, branch: branch, base: base}
+	pull = &fakePull{Pull: Pull{Number: int64(len(s.pulls) + 1), Title: title, Body: body, State: "open"}, branch: branch, base: base}
 	s.pulls = append(s.pulls, pull)
 	return pull, true
 }
 
-// OpenFromFork adds a stranger's pull request from a fork's branch.
-func (s *StandIn) OpenFromFork(branch string) {
+// OpenFromFork opens a pull request from a branch of someone else's fork.
+func (s *FakeHost) OpenFromFork(branch string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pulls = append(s.pulls, &standInPull{Pull: Pull{Number: int64(len(s.pulls) + 1), State: "open"}, branch: branch, base: "main", fork: true})
+	pull := Pull{Number: int64(len(s.pulls) + 1), State: "open"}
+	s.pulls = append(s.pulls, &fakePull{Pull: pull, branch: branch, base: "main", fork: true})
 }
 
-func (s *StandIn) headOf(p *standInPull) string {
+func (s *FakeHost) headOf(p *fakePull) string {
 	if p.State == "open" {
 		p.head = s.tip(p.branch)
 	}
@@ -157,7 +166,7 @@ func (s *StandIn) headOf(p *standInPull) string {
 }
 
 // one serves the pull request that the path names.
-func (s *StandIn) one(serve func(*standInPull, *http.Request) (int, any)) func(http.Header, *http.Request) (int, any) {
+func (s *FakeHost) one(serve func(*fakePull, *http.Request) (int, any)) func(http.Header, *http.Request) (int, any) {
 	return func(_ http.Header, r *http.Request) (int, any) {
 		number, _ := strconv.Atoi(r.PathValue("number"))
 		if number < 1 || number > len(s.pulls) {
@@ -168,8 +177,8 @@ func (s *StandIn) one(serve func(*standInPull, *http.Request) (int, any)) func(h
 }
 
 // page returns one of the matching pull requests, newest first, and the next page's number if there is one.
-func (s *StandIn) page(r *http.Request, matches func(*standInPull) bool, show func(*standInPull) object) (items []object, next string) {
-	found := slices.DeleteFunc(slices.Clone(s.pulls), func(p *standInPull) bool { return !matches(p) })
+func (s *FakeHost) page(r *http.Request, matches func(*fakePull) bool, show func(*fakePull) object) (items []object, next string) {
+	found := slices.DeleteFunc(slices.Clone(s.pulls), func(p *fakePull) bool { return !matches(p) })
 	page, _ := strconv.Atoi(r.FormValue("page"))
 	page = max(page, 1)
 	if page > len(found) {
@@ -181,7 +190,7 @@ func (s *StandIn) page(r *http.Request, matches func(*standInPull) bool, show fu
 }
 
 // Pulls implements PullHost.
-func (s *StandIn) Pulls(testing.TB) (pulls []Pull) {
+func (s *FakeHost) Pulls(testing.TB) (pulls []Pull) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.pulls {
@@ -193,14 +202,14 @@ func (s *StandIn) Pulls(testing.TB) (pulls []Pull) {
 }
 
 // Close implements PullHost.
-func (s *StandIn) Close(_ testing.TB, number int64) {
+func (s *FakeHost) Close(_ testing.TB, number int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pulls[number-1].State = "closed"
 }
 
 // Merge implements PullHost.
-func (s *StandIn) Merge(_ testing.TB, number int64, style string) error {
+func (s *FakeHost) Merge(_ testing.TB, number int64, style string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := s.pulls[number-1]
@@ -213,9 +222,19 @@ func (s *StandIn) Merge(_ testing.TB, number int64, style string) error {
 		"squash": {{"checkout", "-f", "--detach", base}, {"merge", "--squash", head}, {"commit", "-m", p.Title}},
 		"rebase": {{"checkout", "-f", "--detach", head}, {"rebase", "--force-rebase", base}},
 	}[style]
-	if err := s.git(slices.Concat([][]string{{"fetch"}}, steps, [][]string{{"push", "origin", "HEAD:" + p.base, ":" + p.branch}})...); err != nil {
+	push := []string{"push", "origin", "HEAD:" + p.base, ":" + p.branch}
+	if err := s.git(slices.Concat([][]string{{"fetch"}}, steps, [][]string{push})...); err != nil {
 		return err
 	}
-	p.State, p.Merged, p.mergedAt, p.style, p.commit = "closed", true, new(time.Now()), style, s.tip(p.base)
+	p.State = "closed"
+	p.Merged = true
+	p.mergedAt = new(time.Now())
+	p.style = style
+	p.commit = s.tip(p.base)
 	return nil
+}
+
+// passes reports whether a value gets through a filter in the query. An absent filter lets everything through.
+func passes(r *http.Request, parameter, value string) bool {
+	return cmp.Or(r.FormValue(parameter), value) == value
 }

@@ -16,15 +16,16 @@ import (
 
 const gitPoll = 250 * time.Millisecond
 
-// world is what lies beyond the portal. If noHub is set, that is only the repository.
-type world struct {
+// environment is what the demo's portal talks to: the hub, the simulated provisioners and the Git sync.
+// If noHub is set, none of them runs, and there is only the Git repository.
+type environment struct {
 	noHub      error
 	hub        *localhub.Hub
 	simulation *sim.Simulation
 	sync       *gitsync.Sync
 }
 
-func startWorld(ctx context.Context, data Folder, backends []sim.Backend, options Options) (*world, error) {
+func startEnvironment(ctx context.Context, data Folder, backends []sim.Backend, options Options) (*environment, error) {
 	var folders []string
 	for _, org := range orgs {
 		folders = append(folders, "clusters/"+org)
@@ -32,7 +33,7 @@ func startWorld(ctx context.Context, data Folder, backends []sim.Backend, option
 	if err := gitsync.Create(ctx, data.Repository(), folders...); err != nil {
 		return nil, err
 	}
-	// The last run's credentials open nothing now.
+	// The hub gets new credentials at every start, so the previous run's kubeconfig no longer works.
 	if err := os.Remove(data.Kubeconfig()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -42,19 +43,19 @@ func startWorld(ctx context.Context, data Folder, backends []sim.Backend, option
 	}
 	if err != nil {
 		options.Log.Warn("running without a hub, with the Git target alone", "reason", err)
-		return &world{noHub: err}, localhub.KillOrphans(data.hub())
+		return &environment{noHub: err}, localhub.KillOrphans(data.hub())
 	}
 
 	options.Log.Info("starting the hub", "programs", binaries)
-	w := &world{}
-	w.hub, err = localhub.Start(ctx, data.hub(), binaries)
+	e := &environment{}
+	e.hub, err = localhub.Start(ctx, data.hub(), binaries)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.equip(ctx, data, backends, options); err != nil {
-		return nil, errors.Join(err, ctx.Err(), w.stop())
+	if err := e.setUpHub(ctx, data, backends, options); err != nil {
+		return nil, errors.Join(err, ctx.Err(), e.stop())
 	}
-	return w, nil
+	return e, nil
 }
 
 func findBinaries(ctx context.Context, options Options) (string, error) {
@@ -69,36 +70,36 @@ func findBinaries(ctx context.Context, options Options) (string, error) {
 	return source.Binaries(ctx, options.Log)
 }
 
-func (w *world) equip(ctx context.Context, data Folder, backends []sim.Backend, options Options) (err error) {
-	w.simulation, err = sim.Install(ctx, w.hub.Config, options.Log, backends...)
+func (e *environment) setUpHub(ctx context.Context, data Folder, backends []sim.Backend, options Options) (err error) {
+	e.simulation, err = sim.Install(ctx, e.hub.Config, options.Log, backends...)
 	if err != nil {
 		return err
 	}
 	if data.isNew() {
-		if err := plantStranger(ctx, w.hub.Config); err != nil {
+		if err := createUnmanagedCluster(ctx, e.hub.Config); err != nil {
 			return err
 		}
 	}
-	w.sync, err = gitsync.New(data.Repository(), data.file("hub", "synced.json"), w.hub.Config, options.Log)
+	e.sync, err = gitsync.New(data.Repository(), data.file("hub", "synced.json"), e.hub.Config, options.Log)
 	if err != nil {
 		return err
 	}
-	return writePrivate(data.Kubeconfig(), w.hub.Kubeconfig)
+	return writePrivate(data.Kubeconfig(), e.hub.Kubeconfig)
 }
 
-func (w *world) run(ctx context.Context, beat func() time.Duration) error {
-	if w.hub == nil {
+func (e *environment) run(ctx context.Context, stageTime func() time.Duration) error {
+	if e.hub == nil {
 		return nil
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return w.simulation.Run(ctx, beat) })
-	w.sync.Run(ctx, gitPoll)
+	group.Go(func() error { return e.simulation.Run(ctx, stageTime) })
+	e.sync.Run(ctx, gitPoll)
 	return group.Wait()
 }
 
-func (w *world) stop() error {
-	if w.hub == nil {
+func (e *environment) stop() error {
+	if e.hub == nil {
 		return nil
 	}
-	return w.hub.Stop()
+	return e.hub.Stop()
 }

@@ -17,7 +17,7 @@ const (
 	nextDocument = "\n---\n"
 )
 
-func TestEachBackEndKnowsItsEntrances(t *testing.T) {
+func TestEachBackEndKnowsItsEndpoints(t *testing.T) {
 	t.Parallel()
 	const plain = "[{ https://api.example:443  {ns c-kubeconfig value}}]"
 	for _, c := range []struct{ driver, objects, want string }{

@@ -7,21 +7,22 @@ import (
 	"testing"
 )
 
-// StartGitLab starts a stand-in for GitLab, with the project acme/platform/fleet.
-func StartGitLab(t testing.TB) *StandIn {
+// StartGitLab starts a simulation of GitLab, with the project acme/platform/fleet.
+func StartGitLab(t testing.TB) *FakeHost {
 	t.Helper()
-	s := startStandIn(t, "acme/platform/fleet", "/api/v4")
+	s := startFakeHost(t, "acme/platform/fleet", "/api/v4")
 	const requests = "/api/v4/projects/acme%2Fplatform%2Ffleet/merge_requests"
-	state := func(p *standInPull) string {
+	state := func(p *fakePull) string {
 		if p.Merged {
 			return "merged"
 		}
 		return map[string]string{"open": "opened", "closed": "closed"}[p.State]
 	}
-	show := func(p *standInPull) object {
+	show := func(p *fakePull) object {
 		shown := object{
 			"id": 9000 + p.Number, "iid": p.Number, "state": state(p), "web_url": fmt.Sprintf("%s/-/merge_requests/%d", s.site, p.Number),
-			"source_branch": p.branch, "target_branch": p.base, "source_project_id": 1, "target_project_id": 1, "sha": s.headOf(p), "merged_at": p.mergedAt,
+			"source_branch": p.branch, "target_branch": p.base, "source_project_id": 1, "target_project_id": 1,
+			"sha": s.headOf(p), "merged_at": p.mergedAt,
 		}
 		if p.fork {
 			shown["source_project_id"] = 2
@@ -35,8 +36,8 @@ func StartGitLab(t testing.TB) *StandIn {
 	}
 	s.handle("GET "+requests, func(header http.Header, r *http.Request) (int, any) {
 		wanted := cmp.Or(r.FormValue("state"), "all")
-		items, next := s.page(r, func(p *standInPull) bool {
-			return (wanted == "all" || wanted == state(p)) && cmp.Or(r.FormValue("source_branch"), p.branch) == p.branch && cmp.Or(r.FormValue("target_branch"), p.base) == p.base
+		items, next := s.page(r, func(p *fakePull) bool {
+			return (wanted == "all" || wanted == state(p)) && passes(r, "source_branch", p.branch) && passes(r, "target_branch", p.base)
 		}, show)
 		header.Set("X-Next-Page", next)
 		return http.StatusOK, items
@@ -45,12 +46,13 @@ func StartGitLab(t testing.TB) *StandIn {
 		in := fieldsOf(r)
 		p, added := s.open(in["source_branch"], in["target_branch"], in["title"], in["description"])
 		if !added {
-			return http.StatusConflict, object{"message": []string{fmt.Sprintf("Another open merge request already exists for this source branch: !%d", p.Number)}}
+			message := fmt.Sprintf("Another open merge request already exists for this source branch: !%d", p.Number)
+			return http.StatusConflict, object{"message": []string{message}}
 		}
 		return http.StatusCreated, show(p)
 	})
-	s.handle("GET "+requests+"/{number}", s.one(func(p *standInPull, _ *http.Request) (int, any) { return http.StatusOK, show(p) }))
-	s.handle("PUT "+requests+"/{number}", s.one(func(p *standInPull, r *http.Request) (int, any) {
+	s.handle("GET "+requests+"/{number}", s.one(func(p *fakePull, _ *http.Request) (int, any) { return http.StatusOK, show(p) }))
+	s.handle("PUT "+requests+"/{number}", s.one(func(p *fakePull, r *http.Request) (int, any) {
 		if fieldsOf(r)["state_event"] == "close" {
 			p.State = "closed"
 		}

@@ -16,43 +16,45 @@ import (
 	"github.com/go-jose/go-jose/v4/jwt"
 )
 
-// StartGitHub starts a stand-in for GitHub Enterprise Server, with the repository acme/fleet.
-func StartGitHub(t testing.TB) *StandIn {
+// StartGitHub starts a simulation of GitHub Enterprise Server, with the repository acme/fleet.
+func StartGitHub(t testing.TB) *FakeHost {
 	t.Helper()
-	s := startStandIn(t, "acme/fleet", "/api/v3")
+	s := startFakeHost(t, "acme/fleet", "/api/v3")
 	const pulls = "/api/v3/repos/acme/fleet/pulls"
-	listed := func(p *standInPull) object {
+	listed := func(p *fakePull) object {
 		source := 1
 		if p.fork {
 			source = 2
 		}
 		return object{
 			"number": p.Number, "state": p.State, "html_url": fmt.Sprintf("%s/pull/%d", s.site, p.Number),
-			"head": object{"ref": p.branch, "sha": s.headOf(p), "repo": object{"id": source}}, "base": object{"ref": p.base, "repo": object{"id": 1}},
+			"head":      object{"ref": p.branch, "sha": s.headOf(p), "repo": object{"id": source}},
+			"base":      object{"ref": p.base, "repo": object{"id": 1}},
 			"merged_at": p.mergedAt,
 		}
 	}
-	whole := func(p *standInPull, r *http.Request) object {
+	whole := func(p *fakePull, r *http.Request) object {
 		shown := listed(p)
 		shown["merged"] = p.Merged
 		if p.Merged {
 			shown["merged_by"] = object{"login": "reviewer"}
 		}
-		// Later versions of the API drop the field.
+		// Later versions of GitHub's API have no merge_commit_sha.
 		if r.Header.Get("X-GitHub-Api-Version") == "2022-11-28" {
 			shown["merge_commit_sha"] = p.commit
 		}
 		return shown
 	}
 	invalid := func(message string) (int, any) {
-		return http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []object{{"resource": "PullRequest", "code": "custom", "message": message}}}
+		cause := object{"resource": "PullRequest", "code": "custom", "message": message}
+		return http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []object{cause}}
 	}
 	s.handle("GET "+pulls, func(header http.Header, r *http.Request) (int, any) {
 		state := cmp.Or(r.FormValue("state"), "open")
-		// A head without its owner filters nothing.
+		// GitHub ignores the head parameter unless it has the form "owner:branch".
 		branch, filtered := strings.CutPrefix(r.FormValue("head"), "acme:")
-		items, next := s.page(r, func(p *standInPull) bool {
-			return (state == "all" || state == p.State) && (!filtered || branch == p.branch && !p.fork) && cmp.Or(r.FormValue("base"), p.base) == p.base
+		items, next := s.page(r, func(p *fakePull) bool {
+			return (state == "all" || state == p.State) && (!filtered || branch == p.branch && !p.fork) && passes(r, "base", p.base)
 		}, listed)
 		if next != "" {
 			r.Form.Set("page", next)
@@ -70,8 +72,8 @@ func StartGitHub(t testing.TB) *StandIn {
 		}
 		return invalid("A pull request already exists for acme:" + in["head"] + ".")
 	})
-	s.handle("GET "+pulls+"/{number}", s.one(func(p *standInPull, r *http.Request) (int, any) { return http.StatusOK, whole(p, r) }))
-	s.handle("PATCH "+pulls+"/{number}", s.one(func(p *standInPull, r *http.Request) (int, any) {
+	s.handle("GET "+pulls+"/{number}", s.one(func(p *fakePull, r *http.Request) (int, any) { return http.StatusOK, whole(p, r) }))
+	s.handle("PATCH "+pulls+"/{number}", s.one(func(p *fakePull, r *http.Request) (int, any) {
 		if in := fieldsOf(r); in["base"] != "" {
 			return invalid("Cannot change the base branch of a closed pull request.")
 		} else if in["state"] == "closed" {
@@ -83,7 +85,7 @@ func StartGitHub(t testing.TB) *StandIn {
 }
 
 // InstallApp installs a GitHub App, and returns its private key. Its tokens are issued with a minute left.
-func (s *StandIn) InstallApp(t testing.TB, id int) (privateKey string) {
+func (s *FakeHost) InstallApp(t testing.TB, id int) (privateKey string) {
 	t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	if err != nil {
@@ -91,9 +93,7 @@ func (s *StandIn) InstallApp(t testing.TB, id int) (privateKey string) {
 	}
 	asApp := func(pattern string, status int, reply func() object) {
 		s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			var claims jwt.Claims
-			token, err := jwt.ParseSigned(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), []jose.SignatureAlgorithm{jose.RS256})
-			if err != nil || token.Claims(&key.PublicKey, &claims) != nil || claims.Validate(jwt.Expected{Issuer: fmt.Sprint(id)}) != nil || time.Until(claims.Expiry.Time()) > 10*time.Minute {
+			if !signedByApp(r, id, &key.PublicKey) {
 				answer(w, http.StatusUnauthorized, object{"message": "A JSON web token could not be decoded"})
 				return
 			}
@@ -112,8 +112,21 @@ func (s *StandIn) InstallApp(t testing.TB, id int) (privateKey string) {
 }
 
 // ExpireTokens ends every token that an App has been given.
-func (s *StandIn) ExpireTokens() {
+func (s *FakeHost) ExpireTokens() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tokens = nil
+}
+
+// signedByApp reports whether a request has a JSON web token from the GitHub App, valid for at most ten minutes.
+func signedByApp(r *http.Request, id int, key *rsa.PublicKey) bool {
+	token, err := jwt.ParseSigned(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), []jose.SignatureAlgorithm{jose.RS256})
+	if err != nil {
+		return false
+	}
+	var claims jwt.Claims
+	if err := token.Claims(key, &claims); err != nil {
+		return false
+	}
+	return claims.Validate(jwt.Expected{Issuer: fmt.Sprint(id)}) == nil && time.Until(claims.Expiry.Time()) <= 10*time.Minute
 }

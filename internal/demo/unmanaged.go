@@ -12,22 +12,23 @@ import (
 	"slipway.dev/slipway/internal/demo/sim/capi"
 )
 
-// strangerName is the cluster that acme had before it had Slipway.
-const strangerName = "warehouse"
+// unmanagedName names a sample cluster that Slipway did not create, so that the demo can show discovery and adoption.
+const unmanagedName = "warehouse"
 
-// plantStranger is no seed, since those are written again at every start and this one may be adopted, changed or deleted.
-func plantStranger(ctx context.Context, config *rest.Config) error {
+// createUnmanagedCluster runs on the first start only, so that a user's adoption, change or deletion of the cluster lasts.
+func createUnmanagedCluster(ctx context.Context, config *rest.Config) error {
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return err
 	}
-	stranger := capi.Cluster.New(namespaceOf(acme), strangerName, sim.Map{"spec": sim.Map{"topology": sim.Map{
+	unmanaged := capi.Cluster.New(namespaceOf(acme), unmanagedName, sim.Map{"spec": sim.Map{"topology": sim.Map{
 		"classRef":     sim.Map{"name": "starter"},
 		"version":      "v1.33.5",
 		"controlPlane": sim.Map{"replicas": int64(1)},
 		"workers":      sim.Map{"machineDeployments": []any{sim.Map{"name": "workers", "class": "general", "replicas": int64(3)}}},
 	}}})
-	_, err = client.Resource(capi.Cluster.Resource()).Namespace(stranger.GetNamespace()).Create(ctx, stranger, metav1.CreateOptions{FieldManager: "kubectl-create"})
+	clusters := client.Resource(capi.Cluster.Resource()).Namespace(unmanaged.GetNamespace())
+	_, err = clusters.Create(ctx, unmanaged, metav1.CreateOptions{FieldManager: "kubectl-create"})
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}
