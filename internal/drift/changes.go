@@ -4,38 +4,55 @@ package drift
 import (
 	"encoding/base64"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/diff"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
 
-// Changes names every field that differs between two states of an object, but for Slipway's marks.
+// Changes names every field that differs between two states of an object, except Slipway's own labels and annotations.
 // In these paths, an item of a list goes by its name if it has one.
-func Changes(before, after *driver.Object) []cluster.Path {
-	return changes("", content(before), content(after))
+func Changes(before, after *driver.Object) (paths []cluster.Path) {
+	for _, change := range changes("", content(before), content(after)) {
+		paths = append(paths, change.Path)
+	}
+	return paths
 }
 
-func changes(at cluster.Path, before, after any) (paths []cluster.Path) {
-	if reflect.DeepEqual(before, after) || isMark(at) {
-		return nil
+// changes lists the differences that matter to a hub, also inside strings that hold YAML. Their paths start with at.
+func changes(at cluster.Path, before, after any) (found []diff.Difference) {
+	for _, change := range diff.Compare(before, after) {
+		change.Path = at.Join(change.Path.Segments()...)
+		if was, now, both := documents(change.Before, change.After); both {
+			found = append(found, changes(change.Path, was, now)...)
+		} else if slices.ContainsFunc(change.Leaves(), matters) {
+			found = append(found, change)
+		}
 	}
-	if was, now, both := documents(before, after); both {
-		return changes(at, was, now)
-	}
-	was, wasFields := fieldsOf(before)
-	now, nowFields := fieldsOf(after)
-	if !nowFields && after != nil || !wasFields && before != nil {
-		return []cluster.Path{at}
-	}
-	for _, key := range keysOf(was, now) {
-		paths = append(paths, changes(at.Key(key), was[key], now[key])...)
-	}
-	if len(paths) > 0 && (before == nil || after == nil) {
-		return []cluster.Path{at}
+	return found
+}
+
+// matters is false for Slipway's own labels and annotations, and where an empty map or list stands against none.
+func matters(leaf diff.Difference) bool {
+	_, isEmptyCollection := leaf.Children()
+	isMark := func(segment cluster.PathSegment) bool { return strings.HasPrefix(segment.Key, cluster.MarkPrefix) }
+	return !isEmptyCollection && (leaf.Before != nil || leaf.After != nil) && !slices.ContainsFunc(leaf.Path.Segments(), isMark)
+}
+
+// Lacks names the fields and list items of wanted that data does not have, or has with another value. Data may have more.
+func Lacks(data, wanted map[string]any) (paths []cluster.Path) {
+	for _, d := range diff.Compare(data, wanted, diff.ByValue, diff.ByName) {
+		if had, wants, both := documents(d.Before, d.After); both {
+			// A string is kept or replaced whole, so the YAML in it has no room for more.
+			for _, change := range changes(d.IndexPath, had, wants) {
+				paths = append(paths, change.Path)
+			}
+		} else if d.Kind != diff.Removed && (d.Before != nil || d.After != nil) {
+			paths = append(paths, d.IndexPath)
+		}
 	}
 	return paths
 }
@@ -64,11 +81,6 @@ func isSecret(object *driver.Object) bool {
 	return driver.KindOf(object) == driver.GroupKind{Kind: "Secret"}
 }
 
-func isMark(at cluster.Path) bool {
-	steps := at.Segments()
-	return len(steps) > 0 && strings.HasPrefix(steps[len(steps)-1].Key, cluster.MarkPrefix)
-}
-
 // documents reads two texts that hold YAML maps, as a ConfigMap's values do.
 func documents(a, b any) (first, second map[string]any, both bool) {
 	read := func(value any) map[string]any {
@@ -81,33 +93,4 @@ func documents(a, b any) (first, second map[string]any, both bool) {
 	}
 	first, second = read(a), read(b)
 	return first, second, first != nil && second != nil
-}
-
-// fieldsOf returns a map, or the items of a list by their names if each has its own.
-func fieldsOf(data any) (map[string]any, bool) {
-	items, isList := data.([]any)
-	if !isList {
-		fields, isMap := data.(map[string]any)
-		return fields, isMap
-	}
-	named := map[string]any{}
-	for _, item := range items {
-		name := nameOf(item)
-		if name == "" || named[name] != nil {
-			return nil, false
-		}
-		named[name] = item
-	}
-	return named, true
-}
-
-func nameOf(item any) string {
-	fields, _ := item.(map[string]any)
-	return driver.Field[string](fields, "name")
-}
-
-func keysOf(a, b map[string]any) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }

@@ -3,6 +3,7 @@ package drift
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -79,12 +80,7 @@ func hasKeys(fields map[string]any, text string) bool {
 
 // heldBy reports whether a manager surely holds the place as a whole.
 func (cs claims) heldBy(manager string) bool {
-	for _, c := range cs {
-		if c.manager == manager && !c.vague && len(c.below) == 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(cs, func(c claim) bool { return c.manager == manager && !c.vague && len(c.below) == 0 })
 }
 
 // latest returns the newest claim of another manager, a sure one before a vague one.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/diff"
 	"slipway.dev/slipway/internal/driver"
 )
 
@@ -83,7 +84,7 @@ func (c *comparison) run(wrote, live *driver.Object) *driver.Object {
 	found := content(live)
 	// The hub may have retired the version that was written.
 	found["apiVersion"] = wrote.GetAPIVersion()
-	merged, _ := c.walk("", content(wrote), found, claimsOn(live)).(map[string]any)
+	merged, _ := c.walk(diff.Difference{Before: content(wrote), After: found}, claimsOn(live)).(map[string]any)
 	if c.secret {
 		return wrote
 	}
@@ -93,49 +94,70 @@ func (c *comparison) run(wrote, live *driver.Object) *driver.Object {
 	return accepted
 }
 
-// walk returns the value to accept.
-func (c *comparison) walk(at cluster.Path, wrote, found any, owners claims) any {
-	if alike(wrote, found) || at.WithinAny(c.ByDesign) {
+// walk reports the drift within a difference between what Slipway wrote and what the hub has, and returns the value to accept.
+func (c *comparison) walk(d diff.Difference, owners claims) any {
+	wrote, found := d.Before, d.After
+	if alike(wrote, found) || d.Path.WithinAny(c.ByDesign) {
 		return wrote
 	}
+	children, divisible := d.Children()
 	wroteFields, wroteMap := wrote.(map[string]any)
-	foundFields, foundMap := found.(map[string]any)
-	if wroteMap && (foundMap || found == nil && at != "" && !isItem(wrote)) {
-		accepted := maps.Clone(wroteFields)
-		for _, key := range keysOf(wroteFields, foundFields) {
-			if _, written := wroteFields[key]; written {
-				accepted[key] = c.walk(at.Key(key), wroteFields[key], foundFields[key], owners.field(key))
-			} else {
-				accepted[key] = c.walkAdded(at.Key(key), foundFields[key], owners.field(key))
-			}
-			if accepted[key] == nil {
-				delete(accepted, key)
-			}
-		}
-		return accepted
+	if wroteMap && divisible && (found != nil || diff.Name(wrote) == "") {
+		return c.walkFields(wroteFields, children, owners)
 	}
 	if owners.heldBy(c.self) {
 		return wrote
 	}
 	wroteItems, wroteList := wrote.([]any)
-	if foundItems, foundList := found.([]any); wroteList && foundList {
-		return c.walkList(at, wroteItems, foundItems, owners)
+	foundItems, foundList := found.([]any)
+	if wroteList && foundList && (divisible || len(wroteItems) == len(foundItems)) {
+		children, _ = d.Children(diff.ByIndex)
+		return c.walkItems(wroteItems, children, owners)
 	}
 	if c.onlyAdditions {
 		return wrote
-	}
-	if was, now, both := documents(wrote, found); both {
-		for _, path := range changes("", was, now) {
-			c.report(at.Join(path.Segments()...), lookUp(was, path), lookUp(now, path), owners.latest(c.self).manager)
-		}
-		return found
 	}
 	var manager string
 	if found != nil {
 		manager = owners.latest(c.self).manager
 	}
-	c.report(at, wrote, found, manager)
+	if was, now, both := documents(wrote, found); both {
+		for _, change := range changes("", was, now) {
+			c.report(d.Path.Join(change.Path.Segments()...), change.Before, change.After, manager)
+		}
+	} else {
+		c.report(d.Path, wrote, found, manager)
+	}
 	return found
+}
+
+func (c *comparison) walkFields(wrote map[string]any, fields []diff.Difference, owners claims) map[string]any {
+	accepted := maps.Clone(wrote)
+	for _, field := range fields {
+		if field.Kind == diff.Added {
+			accepted[field.Key] = c.walkAdded(field.Path, field.After, owners.field(field.Key))
+		} else {
+			accepted[field.Key] = c.walk(field, owners.field(field.Key))
+		}
+	}
+	maps.DeleteFunc(accepted, func(_ string, value any) bool { return value == nil })
+	return accepted
+}
+
+func (c *comparison) walkItems(wrote []any, items []diff.Difference, owners claims) []any {
+	accepted := slices.Clone(wrote)
+	// If one manager owns the whole list, the next write drops an added item. Otherwise only items that configure the cluster matter.
+	heldWhole := owners.heldBy(owners.latest(c.self).manager)
+	for _, item := range items {
+		itemOwners := owners.item(item.After)
+		owner := itemOwners.latest(c.self)
+		if item.Kind != diff.Added {
+			accepted[item.BeforeIndex] = c.walk(item, itemOwners)
+		} else if owner.manager != "" && (heldWhole || item.Path.WithinAny(c.Config)) {
+			accepted = append(accepted, c.reportAdded(item.Path, item.After, owner))
+		}
+	}
+	return slices.DeleteFunc(accepted, func(item any) bool { return item == nil })
 }
 
 // walkAdded returns what to accept of a field that Slipway did not write. What has no manager is the hub's own defaulting.
@@ -146,7 +168,7 @@ func (c *comparison) walkAdded(at cluster.Path, found any, owners claims) any {
 	}
 	if fields, isMap := found.(map[string]any); isMap {
 		accepted := map[string]any{}
-		for _, key := range keysOf(nil, fields) {
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			if value := c.walkAdded(at.Key(key), fields[key], owners.field(key)); value != nil {
 				accepted[key] = value
 			}
@@ -170,7 +192,7 @@ func (c *comparison) walkAdded(at cluster.Path, found any, owners claims) any {
 func (c *comparison) walkAddedItems(at cluster.Path, items []any, owners claims) any {
 	var accepted []any
 	for _, item := range items {
-		path, owner := at.Key(nameOf(item)), owners.item(item).latest(c.self)
+		path, owner := at.Key(diff.Name(item)), owners.item(item).latest(c.self)
 		if !path.WithinAny(c.Config) || owner.manager == "" || owner.vague {
 			continue
 		}
@@ -196,43 +218,6 @@ func (c *comparison) reportAdded(at cluster.Path, found any, owner claim) any {
 	return found
 }
 
-func (c *comparison) walkList(at cluster.Path, wrote, found []any, owners claims) (accepted []any) {
-	wroteNamed, byName := fieldsOf(wrote)
-	foundNamed, foundByName := fieldsOf(found)
-	if !byName || !foundByName {
-		if len(wrote) != len(found) && c.onlyAdditions {
-			return wrote
-		}
-		if len(wrote) != len(found) {
-			c.report(at, wrote, found, owners.latest(c.self).manager)
-			return found
-		}
-		for i := range wrote {
-			accepted = append(accepted, c.walk(at.Index(i), wrote[i], found[i], owners.item(found[i])))
-		}
-		return accepted
-	}
-	for _, item := range wrote {
-		twin := foundNamed[nameOf(item)]
-		item = c.walk(at.Key(nameOf(item)), item, twin, owners.item(twin))
-		if item != nil {
-			accepted = append(accepted, item)
-		}
-	}
-	// Where a list is held item by item, a further one matters only if it configures the cluster. Elsewhere the next write would drop it.
-	heldWhole := owners.heldBy(owners.latest(c.self).manager)
-	for _, item := range found {
-		path, owner := at.Key(nameOf(item)), owners.item(item).latest(c.self)
-		if wroteNamed[nameOf(item)] != nil || owner.manager == "" || !heldWhole && !path.WithinAny(c.Config) {
-			continue
-		}
-		if added := c.reportAdded(path, item, owner); added != nil {
-			accepted = append(accepted, added)
-		}
-	}
-	return accepted
-}
-
 // report shows a text of the hub's only where Slipway wrote a plain one. Those are never secret, and any other could be.
 func (c *comparison) report(at cluster.Path, wrote, found any, manager string) {
 	field := Field{Path: at, Wrote: shown(wrote), Found: shown(found), Manager: manager}
@@ -252,8 +237,6 @@ func isNumberOrSwitch(value any) bool {
 	}
 	return false
 }
-
-func isItem(value any) bool { return nameOf(value) != "" }
 
 // plain reports whether a value is one line, or a list of such.
 func plain(value any) bool {
@@ -277,14 +260,6 @@ func shown(value any) string {
 		return strings.ToValidUTF8(string(text[:maxShown]), "") + "…"
 	}
 	return string(text)
-}
-
-func lookUp(data any, path cluster.Path) any {
-	for _, step := range path.Segments() {
-		fields, _ := fieldsOf(data)
-		data = fields[step.Key]
-	}
-	return data
 }
 
 // alike allows for a controller that writes an object back: it drops empty values, and respells durations.

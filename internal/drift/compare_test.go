@@ -36,6 +36,7 @@ func TestOnlyChangesToWhatWasWrittenAreDrift(t *testing.T) {
 		"a Secret as it is stored":     {"Secret", "stringData: {v: hi}", "data: {v: aGk=}", "flux", values, ""},
 		"a changed Secret":             {"Secret", "stringData: {v: hi}", "data: {v: aG8=}", "edit", values, "{data.v (hidden) (hidden) edit}"},
 		"a comment in values":          {"ConfigMap", `data: {v: "a: 1\n"}`, `data: {v: "a: 1 # one\n"}`, "edit", values, ""},
+		"values in text in text":       {"ConfigMap", `data: {v: "a: |\n  b: 1\n"}`, `data: {v: "a: |\n  b: 2\n"}`, "edit", values, "{data.v.a.b 1 2 edit}"},
 		"values in text":               {"ConfigMap", `data: {v: "a: 1\n"}`, `data: {v: "a: 2\npassword: x\n"}`, "edit", values, "{data.v.a 1 2 edit} {data.v.password  (hidden) edit}"},
 	} {
 		fields, _ := drift.Compare(object(t, c.kind, c.wrote, "", ""), object(t, c.kind, c.live, c.manager, c.held), drift.Options{TrustSelf: true, ByDesign: []cluster.Path{"spec.gate"}})

@@ -23,16 +23,16 @@ func CheckUnaltered(in Input, built Result) (problems cluster.Problems) {
 	if before == nil || after == nil {
 		return problems
 	}
-	for _, d := range differences("", types.Read(before), types.Read(after)) {
+	for _, d := range differences(types.Read(before), types.Read(after)) {
 		switch {
-		case d.before == nil && d.field.WithinAny(built.Managed):
-		case d.after == nil:
+		case d.Before == nil && d.Path.WithinAny(built.Managed):
+		case d.After == nil:
 			// It may be a secret.
-			problems.Add(d.field, "is set in Git, and Slipway would leave it out")
-		case d.before == nil:
-			problems.Add(d.field, "is not set in Git, and Slipway would make it %s. Set it there first", shown(d.after))
+			problems.Add(d.Path, "is set in Git, and Slipway would leave it out")
+		case d.Before == nil:
+			problems.Add(d.Path, "is not set in Git, and Slipway would make it %s. Set it there first", shown(d.After))
 		default:
-			problems.Add(d.field, "is %s in Git, and Slipway would make it %s", shown(d.before), shown(d.after))
+			problems.Add(d.Path, "is %s in Git, and Slipway would make it %s", shown(d.Before), shown(d.After))
 		}
 	}
 	return problems

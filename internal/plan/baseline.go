@@ -3,7 +3,8 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"sync"
+
+	"k8s.io/utils/lru"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/schema"
@@ -41,30 +42,21 @@ type layerKey struct {
 	schema *schema.Schema
 }
 
-const maxCachedLayers = 256
-
-// layerCache spares every keystroke's validation the parsing of a chart's defaults.
-var layerCache = struct {
-	sync.Mutex
-	parsed map[layerKey]operatorLayer
-}{parsed: map[layerKey]operatorLayer{}}
+// layerCache saves parsing a chart's defaults again for the validation of every keystroke.
+var layerCache = lru.New(256)
 
 func parseLayer(name, text string, s *schema.Schema) (operatorLayer, error) {
-	layerCache.Lock()
-	defer layerCache.Unlock()
 	key := layerKey{text, s}
-	if cached, ok := layerCache.parsed[key]; ok {
-		return cached, nil
+	if cached, ok := layerCache.Get(key); ok {
+		return cached.(operatorLayer), nil
 	}
 	document, problems := values.Parse(name, text)
 	if document == nil {
 		return operatorLayer{}, fmt.Errorf("%s, line %d: %s", name, problems[0].Line, problems[0])
 	}
-	if len(layerCache.parsed) == maxCachedLayers {
-		clear(layerCache.parsed)
-	}
 	// A problem must not send a user to a line of the operator's text.
 	nowhere := func(cluster.Path) (string, int) { return "", 0 }
-	layerCache.parsed[key] = operatorLayer{document.Relocated(nowhere), s.Read(document)}
-	return layerCache.parsed[key], nil
+	parsed := operatorLayer{document.Relocated(nowhere), s.Read(document)}
+	layerCache.Add(key, parsed)
+	return parsed, nil
 }

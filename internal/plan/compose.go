@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -98,7 +97,9 @@ func (b *builder) adopt(l layer) {
 	b.report(problems)
 }
 
-func describe(basis cluster.Upstream) string { return strings.TrimSpace(basis.Name + " " + basis.Version) }
+func describe(basis cluster.Upstream) string {
+	return strings.TrimSpace(basis.Name + " " + basis.Version)
+}
 
 // probeName finds out which of a driver's decided values are the cluster's name.
 const probeName = "slipway-probe"
@@ -135,11 +136,11 @@ func (b *builder) decide() error {
 		case was != nil && was != "":
 			notices.Note(decided.Path, "was replaced, as it follows from the request")
 		}
-		err := b.values.ExpandAliases(decided.Path)
-		if err == nil && decided.Value == nil {
-			err = b.values.Prune(decided.Path)
-		} else if err == nil {
-			err = b.values.Set(decided.Path, decided.Value)
+		var err error
+		if decided.Value == nil {
+			err = b.values.PruneHere(decided.Path)
+		} else {
+			err = b.values.SetHere(decided.Path, decided.Value)
 		}
 		if err != nil {
 			return err
@@ -157,7 +158,7 @@ func (b *builder) setInitial(decided driver.ManagedValue) (problems cluster.Prob
 			value, _ = values.Get(previous.Data(b.schema), decided.Path)
 		}
 	}
-	if err := errors.Join(b.values.ExpandAliases(decided.Path), b.values.Set(decided.Path, value)); err != nil {
+	if err := b.values.SetHere(decided.Path, value); err != nil {
 		problems.Add(decided.Path, "%v", err)
 	} else {
 		problems.Note(decided.Path, "was not given, and is set to %v", value)

@@ -159,15 +159,16 @@ func (c Revision) Restore(d driver.Driver, revision cluster.Plan, live Live) (cl
 		return c.Spec, err
 	}
 	defaults := own.data()
-	for _, difference := range differences("", defaults, theirs.data()) {
-		if difference.before == nil {
+	for _, d := range differences(defaults, theirs.data()) {
+		if d.Before == nil {
 			continue
 		}
-		path, err := own.pathTo(difference.field, defaults)
-		if err != nil {
-			return c.Spec, err
+		if list := enclosingList(defaults, d.Path); list != "" {
+			err = own.writeDefault(list)
+		} else {
+			err = own.edit(d.Path, d.Before)
 		}
-		if err := own.edit(path, difference.before); err != nil {
+		if err != nil {
 			return c.Spec, err
 		}
 	}

@@ -58,17 +58,17 @@ func (c Revision) replay(base, edited cluster.Spec) (cluster.Spec, error) {
 }
 
 func clashesIn(in cluster.Input, base, mine, theirs any) (clashes cluster.Problems) {
-	their := differences("", base, theirs)
-	for _, my := range differences("", base, mine) {
-		i := slices.IndexFunc(their, my.overlaps)
+	their := differences(base, theirs)
+	for _, my := range differences(base, mine) {
+		i := slices.IndexFunc(their, my.Overlaps)
 		if i < 0 {
 			continue
 		}
-		message := "has been changed to " + shown(their[i].after)
-		if their[i].after == nil {
+		message := "has been changed to " + shown(their[i].After)
+		if their[i].After == nil {
 			message = "has been removed"
 		}
-		clashes = append(clashes, cluster.Problem{In: in, Path: their[i].field, Message: message})
+		clashes = append(clashes, cluster.Problem{In: in, Path: their[i].Path, Message: message})
 	}
 	return slices.Compact(clashes)
 }
@@ -93,19 +93,8 @@ func mergeLabels(base, mine, theirs map[string]string) map[string]string {
 func mergeSheets(base, mine, theirs sheet) (string, error) {
 	origin := base.document.Text()
 	lines, disjoint := udiff.Merge(udiff.Lines(origin, mine.document.Text()), udiff.Lines(origin, theirs.document.Text()))
-	before, after := base.data(), mine.data()
-	for _, d := range differences("", before, after) {
-		guide := after
-		if d.after == nil {
-			guide = before
-		}
-		path, err := theirs.pathTo(d.field, guide)
-		if err == nil {
-			err = theirs.edit(path, d.after)
-		}
-		if err != nil {
-			return "", err
-		}
+	if err := theirs.patch(base.data(), mine.data()); err != nil {
+		return "", err
 	}
 	if text, err := udiff.Apply(origin, lines); disjoint && err == nil {
 		if byLine, err := theirs.with(text); err == nil && reflect.DeepEqual(byLine.data(), theirs.data()) {
@@ -115,27 +104,23 @@ func mergeSheets(base, mine, theirs sheet) (string, error) {
 	return theirs.document.Text(), nil
 }
 
-// pathTo finds a difference's field in the sheet, and adds any named item that is missing on the way.
-// guide is data that has the field, and so tells lists from maps.
-func (s sheet) pathTo(field cluster.Path, guide any) (path cluster.Path, err error) {
-	for _, step := range field.Segments() {
-		_, isList := guide.([]any)
-		fields, _ := fieldsOf(guide)
-		guide = fields[step.Key]
-		if !isList {
-			path = path.Key(step.Key)
-			continue
+// patch makes the changes that lead from one state of the merged values to another.
+func (s sheet) patch(before, after map[string]any) error {
+	var patchedList cluster.Path
+	for _, d := range differences(before, after) {
+		var err error
+		list := enclosingList(after, d.Path)
+		if list == "" {
+			err = s.edit(d.Path, d.After)
+		} else if list != patchedList {
+			from, _ := values.Get(before, list)
+			to, _ := values.Get(after, list)
+			err = errors.Join(s.writeDefault(list), s.document.PatchAt(list, from, to))
+			patchedList = list
 		}
-		list, _ := values.Get(s.data(), path)
-		items, _ := list.([]any)
-		if i := slices.IndexFunc(items, func(item any) bool { return nameOf(item) == step.Key }); i >= 0 {
-			path = path.Index(i)
-			continue
-		}
-		path = path.Index(len(items))
-		if err := s.edit(path, map[string]any{"name": step.Key}); err != nil {
-			return path, err
+		if err != nil {
+			return err
 		}
 	}
-	return path, nil
+	return nil
 }

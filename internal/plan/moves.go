@@ -63,10 +63,7 @@ func (m *migration) move(from, to cluster.Path) error {
 	if to != "" {
 		return d.Move(from, to)
 	}
-	if err := d.ExpandAliases(from); err != nil {
-		return err
-	}
-	return d.Prune(from)
+	return d.PruneHere(from)
 }
 
 // needsWrapping tells old values from new ones for a move such as apps.* to apps.*.values, which matches both.

@@ -51,11 +51,7 @@ func writeRanges(d *values.Document, networks map[string]cluster.Path, given clu
 		if len(list) == 1 && types.TypeAt(path)&values.List == 0 {
 			value = list[0]
 		}
-		err := d.ExpandAliases(path)
-		if err == nil {
-			err = d.Set(path, value)
-		}
-		if err != nil {
+		if err := d.SetHere(path, value); err != nil {
 			problems.Add(path, "cannot take its range from the address pool: %v", err)
 		}
 	}

@@ -35,26 +35,28 @@ func (s sheet) edit(path cluster.Path, value any) error {
 	steps := path.Segments()
 	firstIndex := slices.IndexFunc(steps, func(step cluster.PathSegment) bool { return step.IsIndex })
 	if firstIndex >= 0 {
-		// A list replaces its default as a whole, so that is written out before a part of it changes.
-		list := cluster.Path("").Join(steps[:firstIndex]...)
-		if inherited, found := values.Get(s.below, list); found && !s.document.Has(list) {
-			if err := s.edit(list, inherited); err != nil {
-				return err
-			}
+		if err := s.writeDefault(cluster.Path("").Join(steps[:firstIndex]...)); err != nil {
+			return err
 		}
-	}
-	if err := s.document.ExpandAliases(path); err != nil {
-		return err
 	}
 	_, byDefault := values.Get(s.below, path)
 	_, preset := values.Get(s.presets, path)
 	switch {
 	case value == nil && firstIndex >= 0:
-		return s.document.Delete(path)
+		return s.document.DeleteHere(path)
 	case value == nil && !byDefault && !preset:
-		return s.document.Prune(path)
+		return s.document.PruneHere(path)
 	}
-	return s.document.Set(path, value)
+	return s.document.SetHere(path, value)
+}
+
+// writeDefault copies a default list into the text before an item of it changes, since a list replaces its default as a whole.
+func (s sheet) writeDefault(list cluster.Path) error {
+	inherited, found := values.Get(s.below, list)
+	if !found || s.document.Has(list) {
+		return nil
+	}
+	return s.edit(list, inherited)
 }
 
 // Edited returns the revision's Spec with edits made. All else stays as it was written.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/diff"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/schema"
 	"slipway.dev/slipway/internal/values"
@@ -73,13 +74,13 @@ func shapeChanges(before, after outlined) (s summary) {
 
 // fieldChanges says what an update does to the other fields. It shows no value from the hub, which could be a secret.
 func fieldChanges(before, after outlined) (s summary) {
-	inValues := differences("", before.in.Merged, after.in.Merged)
+	inValues := differences(before.in.Merged, after.in.Merged)
 	if before.in.Template.Name != after.in.Template.Name {
 		inValues = ownDifferences(before.in, after.in, inValues)
 	}
 	fields := otherFields(before, after, inValues)
 	for _, d := range fields[:min(len(fields), maxFieldChanges)] {
-		s.add(false, "%s: %s -> %s", d.field, shown(d.before), shown(d.after))
+		s.add(false, "%s: %s -> %s", d.Path, shown(d.Before), shown(d.After))
 	}
 	if more := len(fields) - maxFieldChanges; more > 0 {
 		s.add(false, "and %d more: see the diffs", more)
@@ -88,7 +89,7 @@ func fieldChanges(before, after outlined) (s summary) {
 }
 
 // ownDifferences is for a change of template. It leaves out the defaults that differ, and the values that only moved.
-func ownDifferences(current, next driver.Input, inEffect []difference) []difference {
+func ownDifferences(current, next driver.Input, inEffect []diff.Difference) []diff.Difference {
 	moved, _ := values.Parse("", current.Spec.Values)
 	types, err := schema.Compile(next.Template.Schema)
 	if moved != nil && err == nil {
@@ -96,8 +97,8 @@ func ownDifferences(current, next driver.Input, inEffect []difference) []differe
 			current.Overrides = types.Read(moved)
 		}
 	}
-	return slices.DeleteFunc(differences("", current.Overrides, next.Overrides), func(d difference) bool {
-		return !slices.ContainsFunc(inEffect, d.overlaps)
+	return slices.DeleteFunc(differences(current.Overrides, next.Overrides), func(d diff.Difference) bool {
+		return !slices.ContainsFunc(inEffect, d.Overlaps)
 	})
 }
 
@@ -143,15 +144,15 @@ func poolNamed(pools []cluster.Pool, name string) (cluster.Pool, bool) {
 }
 
 // otherFields returns the differences that the shapes do not show.
-func otherFields(before, after outlined, inValues []difference) (found []difference) {
+func otherFields(before, after outlined, inValues []diff.Difference) (found []diff.Difference) {
 	told := slices.Concat(before.told(after), after.told(before))
 	for _, d := range slices.Concat(
 		inValues,
-		differences(cluster.Path(cluster.InOptions), before.in.Options, after.in.Options),
-		differences("", choices(before.in.Spec), choices(after.in.Spec)),
+		differences(optionsOf(before.in), optionsOf(after.in)),
+		differences(choices(before.in.Spec), choices(after.in.Spec)),
 	) {
 		// What was removed as a whole may hold more than the shapes show.
-		if d.after == nil && onlyHolds(d.field, d.before, told) || d.field.WithinAny(told) {
+		if d.After == nil && onlyHolds(d, told) || d.Path.WithinAny(told) {
 			continue
 		}
 		found = append(found, d)
@@ -159,8 +160,8 @@ func otherFields(before, after outlined, inValues []difference) (found []differe
 	return found
 }
 
-func onlyHolds(at cluster.Path, data any, told []cluster.Path) bool {
-	return !slices.ContainsFunc(differences(at, nil, data), func(d difference) bool { return !d.field.WithinAny(told) })
+func onlyHolds(removed diff.Difference, told []cluster.Path) bool {
+	return !slices.ContainsFunc(removed.Leaves(), func(d diff.Difference) bool { return d.Before != nil && !d.Path.WithinAny(told) })
 }
 
 // told returns the fields that the shape accounts for, which is all of a pool that the other side lacks.
@@ -174,10 +175,14 @@ func (o outlined) told(other outlined) (fields []cluster.Path) {
 	}
 	for _, place := range places {
 		if place.Path != "" {
-			fields = append(fields, cluster.Path(place.In).Join(fieldAt(o.in.Data(place.In), place.Path).Segments()...))
+			fields = append(fields, cluster.Path(place.In).Join(namedPath(o.in.Data(place.In), place.Path).Segments()...))
 		}
 	}
 	return fields
+}
+
+func optionsOf(in driver.Input) map[string]any {
+	return map[string]any{string(cluster.InOptions): in.Options}
 }
 
 // choices returns, as data, what else of a Spec reaches the manifests.

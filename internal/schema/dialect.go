@@ -26,7 +26,7 @@ var laterKeywords = []string{
 // standard returns the schema with Kubernetes' keywords put in JSON Schema's terms. Every
 // rule stays where it was written, so that its location also finds its notes.
 func (s *source) standard() any {
-	draft, _ := s.object("")["$schema"].(string)
+	draft, _ := s.objects[""]["$schema"].(string)
 	var objects []map[string]any
 	root := copyRules(s.root, &objects)
 	fitsDraft7 := len(objects) > 0 && (draft == "" || strings.Contains(draft, "json-schema.org/draft/20"))

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
+	"k8s.io/utils/lru"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -32,32 +33,21 @@ type Schema struct {
 // A rule is one schema object. Several usually apply to the same value.
 type rule = jsonschema.Schema
 
-const (
-	resourceURL = "slipway:///values.schema.json"
-	// maxCached bounds the cache, since schemas that are tailored to a hub change as it does.
-	maxCached = 256
-)
+const resourceURL = "slipway:///values.schema.json"
 
-var cache = struct {
-	sync.Mutex
-	compiled map[[sha256.Size]byte]func() (*Schema, error)
-}{compiled: map[[sha256.Size]byte]func() (*Schema, error){}}
+// cache is bounded, since a schema that lists a hub's choices changes whenever those do.
+var cache = lru.New(256)
 
 // Compile reads a schema of draft 4 to 2020-12, or in Kubernetes' OpenAPI dialect.
 // An empty one allows anything. Results are cached by content.
 func Compile(raw json.RawMessage) (*Schema, error) {
 	key := sha256.Sum256(raw)
-	cache.Lock()
-	compiled, ok := cache.compiled[key]
+	compiled, ok := cache.Get(key)
 	if !ok {
-		if len(cache.compiled) == maxCached {
-			clear(cache.compiled)
-		}
 		compiled = sync.OnceValues(func() (*Schema, error) { return compile(raw) })
-		cache.compiled[key] = compiled
+		cache.Add(key, compiled)
 	}
-	cache.Unlock()
-	return compiled()
+	return compiled.(func() (*Schema, error))()
 }
 
 func compile(raw json.RawMessage) (*Schema, error) {
@@ -68,7 +58,7 @@ func compile(raw json.RawMessage) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
 	}
-	_, declaresDraft := source.object("")["$schema"]
+	_, declaresDraft := source.objects[""]["$schema"]
 	standard, err := json.Marshal(source.standard())
 	if err != nil {
 		return nil, err

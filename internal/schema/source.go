@@ -86,14 +86,12 @@ func (s *source) read(decoder *json.Decoder, pointer string) (any, error) {
 	return value, err
 }
 
-func (s *source) object(pointer string) map[string]any { return s.objects[pointer] }
-
 func (s *source) notes(location string) *notes {
 	_, pointer, _ := strings.Cut(location, "#")
 	if unescaped, err := url.PathUnescape(pointer); err == nil {
 		pointer = unescaped
 	}
-	object := s.object(pointer)
+	object := s.objects[pointer]
 	n := &notes{
 		order:        s.keys[pointer+"/properties"],
 		fallback:     object["default"],

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -18,6 +19,24 @@ func (d *Document) ExpandAliases(path cluster.Path) error {
 			return slices.ContainsFunc(trail, func(e *entry) bool { return e.value == target })
 		})
 	})
+}
+
+// SetHere is Set that changes no other place: aliases of the old value keep the old value.
+func (d *Document) SetHere(path cluster.Path, value any) error {
+	return d.undoOnError(func() error { return cmp.Or(d.ExpandAliases(path), d.Set(path, value)) })
+}
+
+// DeleteHere is Delete that changes no other place: aliases of the map or list around the value keep the value.
+func (d *Document) DeleteHere(path cluster.Path) error {
+	if !d.Has(path) {
+		return nil
+	}
+	return d.undoOnError(func() error { return cmp.Or(d.ExpandAliases(path), d.Delete(path)) })
+}
+
+// PruneHere is DeleteHere, and also removes the maps that this leaves empty.
+func (d *Document) PruneHere(path cluster.Path) error {
+	return d.undoOnError(func() error { return cmp.Or(d.ExpandAliases(path), d.Prune(path)) })
 }
 
 // expand writes out every alias and merge key that names one of the targets.

@@ -13,10 +13,17 @@ import (
 
 var errMissing = errors.New("there is no such value")
 
-func (d *Document) atomically(path cluster.Path, edit func() error) error {
+func (d *Document) undoOnError(edit func() error) error {
 	before := *d
-	if err := edit(); err != nil {
+	err := edit()
+	if err != nil {
 		*d = before
+	}
+	return err
+}
+
+func (d *Document) atomically(path cluster.Path, edit func() error) error {
+	if err := d.undoOnError(edit); err != nil {
 		return fmt.Errorf("editing %s: %w", path, err)
 	}
 	return nil
@@ -164,15 +171,11 @@ func (d *Document) Move(from, to cluster.Path) error {
 	if from == to {
 		return nil
 	}
-	before := d.Clone()
-	err := d.move(before, from, to)
-	if err != nil {
-		*d = *before
-	}
-	return err
+	return d.undoOnError(func() error { return d.move(from, to) })
 }
 
-func (d *Document) move(before *Document, from, to cluster.Path) error {
+func (d *Document) move(from, to cluster.Path) error {
+	before := d.Clone()
 	if err := errors.Join(d.ExpandAliases(from), d.ExpandAliases(to)); err != nil {
 		return err
 	}

@@ -1,21 +1,53 @@
 package values
 
 import (
-	"maps"
+	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/diff"
 )
 
-// Patch makes the changes that lead from one state of some data to another, and keeps all else that the document says.
-func (d *Document) Patch(from, to map[string]any) error {
-	patched := d.Clone()
-	err := patched.patch("", from, to)
-	if err == nil {
-		*d = *patched
+// Patch edits the document wherever from and to differ. It keeps all else: comments, order, and fields or items that neither has.
+func (d *Document) Patch(from, to map[string]any) error { return d.PatchAt("", from, to) }
+
+// PatchAt is Patch for the value at a path.
+func (d *Document) PatchAt(path cluster.Path, from, to any) error {
+	return d.undoOnError(func() error { return d.patch(path, diff.Difference{Before: from, After: to}) })
+}
+
+func (d *Document) patch(at cluster.Path, change diff.Difference) error {
+	if change.Kind == diff.Changed && reflect.DeepEqual(change.Before, change.After) {
+		return nil
 	}
-	return err
+	_, wasMap := change.Before.(map[string]any)
+	_, isMap := change.After.(map[string]any)
+	to, isList := change.After.([]any)
+	written, hasList := d.dataAt(at).([]any)
+	switch {
+	case change.Kind == diff.Removed:
+		// A map that goes may hold other people's fields too, as labels do.
+		if wasMap && !reflect.DeepEqual(d.dataAt(at), change.Before) {
+			if err := d.patchFields(at, change); err != nil {
+				return err
+			}
+			if len(d.Keys(at)) > 0 {
+				return nil
+			}
+		}
+		return d.DeleteHere(at)
+	case isMap && (wasMap || len(d.Keys(at)) > 0):
+		if !wasMap {
+			change.Before = nil
+		}
+		return d.patchFields(at, change)
+	case isList && hasList:
+		from, _ := change.Before.([]any)
+		return d.patchItems(at, written, from, to)
+	}
+	return d.SetHere(at, change.After)
 }
 
 func (d *Document) dataAt(path cluster.Path) any {
@@ -25,68 +57,117 @@ func (d *Document) dataAt(path cluster.Path) any {
 	return nil
 }
 
-func (d *Document) patch(at cluster.Path, from, to any) error {
-	if reflect.DeepEqual(from, to) {
-		return nil
-	}
-	if err := d.ExpandAliases(at); err != nil {
-		return err
-	}
-	untouched := reflect.DeepEqual(d.dataAt(at), from)
-	fromFields, _ := from.(map[string]any)
-	if toFields, isMap := to.(map[string]any); len(d.Keys(at)) > 0 && (isMap || to == nil && fromFields != nil && !untouched) {
-		keys := slices.AppendSeq(slices.Collect(maps.Keys(fromFields)), maps.Keys(toFields))
-		slices.Sort(keys)
-		for _, key := range slices.Compact(keys) {
-			if err := d.patch(at.Key(key), fromFields[key], toFields[key]); err != nil {
-				return err
-			}
-		}
-		if to != nil || len(d.Keys(at)) > 0 {
-			return nil
-		}
-	}
-	if to == nil {
-		return d.Delete(at)
-	}
-	fromItems, _ := from.([]any)
-	if toItems, isList := to.([]any); isList && d.Has(at.Index(0)) {
-		// Item by item keeps the most, but does not follow a change of order.
-		if err := d.patchItems(at, fromItems, toItems); err != nil || !untouched {
-			return err
-		}
-	}
-	return d.Set(at, to)
-}
-
-func (d *Document) patchItems(at cluster.Path, from, to []any) error {
-	for _, item := range slices.Concat(from, to) {
-		written, _ := d.dataAt(at).([]any)
-		here, was, next := IndexOfItem(written, item), IndexOfItem(from, item), IndexOfItem(to, item)
-		var err error
-		switch {
-		case next < 0 && here >= 0:
-			err = d.Delete(at.Index(here))
-		case next < 0:
-		case here < 0:
-			err = d.Set(at.Index(len(written)), to[next])
-		case was >= 0:
-			err = d.patch(at.Index(here), from[was], to[next])
-		}
-		if err != nil {
+func (d *Document) patchFields(at cluster.Path, change diff.Difference) error {
+	fields, _ := change.Children()
+	// Removals come last, since a map that becomes empty on the way would lose its layout.
+	slices.SortStableFunc(fields, func(a, b diff.Difference) int { return cmp.Compare(a.Kind, b.Kind) })
+	for _, field := range fields {
+		if err := d.patch(at.Key(field.Key), field); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// IndexOfItem finds an item of a list by its name or, if it has none, by all that it holds.
-func IndexOfItem(items []any, item any) int {
-	identity := func(item any) any {
-		if fields, _ := item.(map[string]any); fields["name"] != nil {
-			return map[string]any{"name": fields["name"]}
+func (d *Document) patchItems(at cluster.Path, written, from, to []any) error {
+	d.resolveNames(at, written, from)
+	writtenInFrom, fromInTo := matchItems(written, from), matchItems(from, to)
+	writtenInTo := diff.Match(written, to, diff.ByValue, diff.ByName)
+	// The new order is followed only if the document has no order or items of its own.
+	reorder := len(written) == len(from) && slices.IsSorted(writtenInFrom) && !slices.Contains(writtenInFrom, -1)
+
+	// targets holds the index in to of each item that stays in the document, or -1 for an item of the document's own.
+	var targets, removed []int
+	for i, was := range writtenInFrom {
+		switch {
+		case was < 0:
+			targets = append(targets, writtenInTo[i])
+		case fromInTo[was] < 0:
+			removed = append(removed, i)
+		default:
+			targets = append(targets, fromInTo[was])
+			if err := d.PatchAt(at.Index(i), from[was], to[fromInTo[was]]); err != nil {
+				return err
+			}
 		}
-		return item
 	}
-	return slices.IndexFunc(items, func(other any) bool { return reflect.DeepEqual(identity(other), identity(item)) })
+	for j, item := range to {
+		was := slices.Index(fromInTo, j)
+		leftOut := was >= 0 && diff.Name(item) != "" && reflect.DeepEqual(from[was], item)
+		if leftOut || slices.Contains(targets, j) {
+			continue
+		}
+		if err := d.addItem(at.Index(len(targets)+len(removed)), item); err != nil {
+			return err
+		}
+		targets = append(targets, j)
+	}
+	for _, i := range slices.Backward(removed) {
+		if err := d.DeleteHere(at.Index(i)); err != nil {
+			return err
+		}
+	}
+	if !reorder {
+		return nil
+	}
+	return d.sortItems(at, targets)
+}
+
+// matchItems pairs the items that are equal, then those with the same name, and then nameless ones at the same index.
+func matchItems(items, others []any) []int {
+	unmoved := func(index int, item any) string { return diff.ByIndex(index, item) + " " + diff.ByValue(index, item) }
+	nameless := func(index int, item any) string {
+		if diff.Name(item) != "" {
+			return ""
+		}
+		return diff.ByIndex(index, item)
+	}
+	return diff.Match(items, others, unmoved, diff.ByValue, diff.ByName, nameless)
+}
+
+// resolveNames gives written items the names that the caller knows them by: as text, and with any ${variable} filled in.
+func (d *Document) resolveNames(at cluster.Path, written, from []any) {
+	for i, item := range written {
+		name := d.Scalar(at.Index(i).Key("name"))
+		if strings.Contains(name, "${") && i < len(from) && !slices.ContainsFunc(from, hasName(name)) {
+			name = diff.Name(from[i])
+		}
+		if name != "" && slices.ContainsFunc(from, hasName(name)) {
+			item.(map[string]any)["name"] = name
+		}
+	}
+}
+
+func hasName(name string) func(any) bool {
+	return func(item any) bool { return diff.Name(item) == name }
+}
+
+// addItem writes an item's name before its other fields, as people do.
+func (d *Document) addItem(at cluster.Path, item any) error {
+	start := item
+	if name := diff.Name(item); name != "" {
+		start = map[string]any{"name": name}
+	}
+	if err := d.SetHere(at, start); err != nil {
+		return err
+	}
+	return d.PatchAt(at, start, item)
+}
+
+// sortItems moves each item of a list to its target index.
+func (d *Document) sortItems(list cluster.Path, targets []int) error {
+	for i := range targets {
+		j := slices.Index(targets, i)
+		if j == i {
+			continue
+		}
+		if err := d.ExpandAliases(list); err != nil {
+			return err
+		}
+		if err := d.Swap(list, i, j); err != nil {
+			return err
+		}
+		targets[i], targets[j] = targets[j], targets[i]
+	}
+	return nil
 }

@@ -68,12 +68,7 @@ func (d *Document) Erase(doomed func(path cluster.Path, text string) bool) ([]cl
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	isErased := func(e *entry) bool { return erased[e.value.resolved()] }
-	err := d.change(func(e *editor) {
-		for holder := range d.top.written() {
-			e.remove(holder, isErased)
-		}
-	})
+	err := d.removeWhere(func(e *entry) bool { return erased[e.value.resolved()] })
 	if err != nil {
 		return paths, err
 	}
@@ -97,10 +92,14 @@ func (d *Document) DeleteAll(paths []cluster.Path) error {
 		for _, path := range paths {
 			doomed[d.find(path)] = true
 		}
-		return d.change(func(e *editor) {
-			for holder := range d.top.written() {
-				e.remove(holder, func(child *entry) bool { return doomed[child] })
-			}
-		})
+		return d.removeWhere(func(e *entry) bool { return doomed[e] })
+	})
+}
+
+func (d *Document) removeWhere(doomed func(*entry) bool) error {
+	return d.change(func(e *editor) {
+		for holder := range d.top.written() {
+			e.remove(holder, doomed)
+		}
 	})
 }

@@ -60,9 +60,7 @@ func syntaxProblem(source, text string, linesBefore int, err error) cluster.Prob
 	switch {
 	case strings.Contains(margin, "\t") && !strings.Contains(complaint, "','"):
 		problem.Message = "the line is indented with a tab: YAML allows only spaces"
-	case strings.ContainsAny(margin, oddSpaces):
-		problem.Message = oddSpaceMessage
-	case oddSpaceAfterColon.MatchString(line):
+	case strings.ContainsAny(margin, oddSpaces), oddSpaceAfterColon.MatchString(line):
 		problem.Message = oddSpaceMessage
 	case number > 1 && oddSpaceAfterColon.MatchString(lines[number-2]): // It shows only on the next line.
 		problem.Line, problem.Message = problem.Line-1, oddSpaceMessage

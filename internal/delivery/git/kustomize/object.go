@@ -2,9 +2,11 @@ package kustomize
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/diff"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -12,12 +14,6 @@ import (
 type Object struct {
 	cluster.Ref
 	Data map[string]any
-}
-
-// embedded stands for the data of a ConfigMap whose one key holds YAML, which is then compared and edited field by field.
-type embedded struct {
-	key    string
-	values map[string]any
 }
 
 // Parse reads one manifest.
@@ -44,24 +40,44 @@ func (o Object) Text(path cluster.Path) string {
 // Manifest returns the object as YAML.
 func (o Object) Manifest() string { return values.Marshal(o.Data) }
 
-// Values returns the YAML in a ConfigMap of values, or nil.
-func (o Object) Values() map[string]any {
-	inside, _ := o.opened()["data"].(embedded)
-	return inside.values
+// Values returns the YAML that is in the only key of a ConfigMap, or nil for any other object.
+func (o Object) Values() map[string]any { return o.content().values }
+
+// content is an object with the YAML in a ConfigMap's only key set apart, so that it can be compared and edited field by field.
+type content struct {
+	fields, values map[string]any
+	// valuesAt is where the YAML is in the object, or "".
+	valuesAt cluster.Path
 }
 
-// opened returns the object's data, with any embedded YAML parsed.
-func (o Object) opened() map[string]any {
+func (o Object) content() content {
 	data, _ := o.Data["data"].(map[string]any)
 	if o.Kind != "ConfigMap" || len(data) != 1 {
-		return o.Data
+		return content{fields: o.Data}
 	}
-	opened := maps.Clone(o.Data)
-	for key, value := range data {
-		text, _ := value.(string)
-		if document, _ := values.Parse("", text); document != nil {
-			opened["data"] = embedded{key, document.Data(nil)}
+	at := cluster.Path("data").Key(slices.Collect(maps.Keys(data))[0])
+	document, _ := values.Parse("", o.Text(at))
+	if document == nil {
+		return content{fields: o.Data}
+	}
+	fields := maps.Clone(o.Data)
+	delete(fields, "data")
+	return content{fields: fields, values: document.Data(nil), valuesAt: at}
+}
+
+// Clashes lists the fields to which a rendered object gives another value than a built one.
+// A field that either leaves out is no clash, nor is a name that aliases maps to the built object's.
+func Clashes(rendered, built Object, aliases map[string]string) (paths []cluster.Path) {
+	for _, d := range diff.Compare(built.content().fields, rendered.content().fields, diff.ByIndex) {
+		switch d.After.(type) {
+		case nil, map[string]any, []any:
+			continue
+		}
+		text, _ := d.After.(string)
+		alias, renamed := aliases[text]
+		if d.Before != nil && d.After != "" && (!renamed || alias != d.Before) {
+			paths = append(paths, d.IndexPath)
 		}
 	}
-	return opened
+	return paths
 }

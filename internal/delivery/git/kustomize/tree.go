@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"errors"
 	"iter"
 	"path"
 	"reflect"
@@ -44,32 +45,67 @@ func (t *Tree) Object(ref cluster.Ref) Object {
 	return Object{}
 }
 
-// Change makes on a built object the change that leads from one rendering of it to another.
+// Change edits the files so that a built object changes as its rendering does from before to after. Its other fields stay.
 func (t *Tree) Change(ref cluster.Ref, before, after Object) error {
-	own := t.Object(ref).opened()
-	want := carryFields(own, before.opened(), after.opened())
+	own := t.Object(ref).content()
+	want := own
+	var fieldsErr, valuesErr error
+	want.fields, fieldsErr = patched(own.fields, before.content().fields, after.content().fields)
+	want.values, valuesErr = patched(own.values, before.Values(), after.Values())
+	if fieldsErr != nil || valuesErr != nil {
+		return t.cannot("change", ref)
+	}
 	if reflect.DeepEqual(own, want) {
 		return nil
 	}
-	ownValues, _ := own["data"].(embedded)
-	wantValues, _ := want["data"].(embedded)
+	isWanted := func(next *Tree) bool { return reflect.DeepEqual(next.Object(ref).content(), want) }
 	for s := range t.spots() {
 		var err error
 		switch {
 		case s.ref.Kind == ref.Kind && s.ref.Name == ref.Name:
-			err = rewrite(s.document, "", own, want)
-		case ownValues.key != "" && reflect.DeepEqual(s.data, ownValues.values):
+			err = patchManifest(s.document, own, want)
+		case own.values != nil && reflect.DeepEqual(s.data, own.values):
 			// A generator makes the ConfigMap of this file.
-			err = rewrite(s.document, "", ownValues.values, wantValues.values)
+			err = s.document.Patch(own.values, want.values)
 		default:
 			continue
 		}
 		s.parts[s.part].text = s.document.Text()
-		if err == nil && t.try(t.with(s), func(next *Tree) bool { return reflect.DeepEqual(next.Object(ref).opened(), want) }) {
+		if err == nil && t.try(t.with(s), isWanted) {
 			return nil
 		}
 	}
 	return t.cannot("change", ref)
+}
+
+// patched returns data with the changes that lead from before to after.
+func patched(data, before, after map[string]any) (map[string]any, error) {
+	if reflect.DeepEqual(before, after) {
+		return data, nil
+	}
+	document, problems := values.Parse("", values.Marshal(data))
+	if document == nil {
+		return nil, errors.New(problems[0].String())
+	}
+	err := document.Patch(before, after)
+	return document.Data(nil), err
+}
+
+func patchManifest(manifest *values.Document, from, to content) error {
+	if err := manifest.Patch(from.fields, to.fields); err != nil {
+		return err
+	}
+	if from.values == nil || reflect.DeepEqual(from.values, to.values) {
+		return nil
+	}
+	embedded, problems := values.Parse("", manifest.Scalar(from.valuesAt))
+	if embedded == nil {
+		return errors.New(problems[0].String())
+	}
+	if err := embedded.Patch(from.values, to.values); err != nil {
+		return err
+	}
+	return manifest.Set(from.valuesAt, embedded.Text())
 }
 
 // Add writes a new object after the last of its kind or, with none, after another.
