@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/api"
 	"slipway.dev/slipway/web/view"
@@ -42,7 +40,7 @@ func (s *server) createToken(w http.ResponseWriter, r *http.Request, caller iden
 }
 
 func (s *server) revokeToken(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	if err := s.Identity.RevokeToken(r.Context(), caller, chi.URLParam(r, "id")); err != nil {
+	if err := s.Identity.RevokeToken(r.Context(), caller, r.PathValue("id")); err != nil {
 		return err
 	}
 	return redirect(w, r, "/account")

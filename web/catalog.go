@@ -3,8 +3,6 @@ package web
 import (
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
@@ -19,11 +17,11 @@ func (s *server) chooseOrg(w http.ResponseWriter, r *http.Request, _ identity.Ca
 }
 
 func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	offers, err := s.Requests.CatalogEntries(caller, chi.URLParam(r, "org"))
+	offers, err := s.Requests.CatalogEntries(caller, r.PathValue("org"))
 	if err != nil {
 		return err
 	}
-	quota, err := s.Requests.Quota(r.Context(), caller, chi.URLParam(r, "org"))
+	quota, err := s.Requests.Quota(r.Context(), caller, r.PathValue("org"))
 	if err != nil {
 		return err
 	}

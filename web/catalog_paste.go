@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
@@ -21,7 +19,7 @@ const maxSuggestions = 4
 // suggestTemplates offers the templates that fit a paste. Each carries the paste as that
 // template imports it, because only a template can tell which values are secrets.
 func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	org := chi.URLParam(r, "org")
+	org := r.PathValue("org")
 	sources, err := uploads(r)
 	if err != nil {
 		return err

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
@@ -15,7 +13,7 @@ import (
 )
 
 func (s *server) actionPage(r *http.Request, caller identity.Caller) (page view.ActionPage, err error) {
-	page.Org, page.Cluster = chi.URLParam(r, "org"), chi.URLParam(r, "name")
+	page.Org, page.Cluster = r.PathValue("org"), r.PathValue("name")
 	if _, err := s.Requests.DraftOfCluster(r.Context(), caller, page.Org, page.Cluster, cluster.Update); err != nil {
 		return page, err
 	}
@@ -24,7 +22,7 @@ func (s *server) actionPage(r *http.Request, caller identity.Caller) (page view.
 		return page, err
 	}
 	page.Revision = upkeep.Revision
-	page.Action, err = upkeep.Action(chi.URLParam(r, "action"))
+	page.Action, err = upkeep.Action(r.PathValue("action"))
 	return page, err
 }
 

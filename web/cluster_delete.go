@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/request"
@@ -14,7 +12,7 @@ import (
 )
 
 func (s *server) confirmDelete(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Delete)
+	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, r.PathValue("org"), r.PathValue("name"), cluster.Delete)
 	if err != nil {
 		return err
 	}
@@ -22,7 +20,7 @@ func (s *server) confirmDelete(w http.ResponseWriter, r *http.Request, caller id
 }
 
 func (s *server) requestDelete(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Delete)
+	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, r.PathValue("org"), r.PathValue("name"), cluster.Delete)
 	if err != nil {
 		return err
 	}
@@ -50,7 +48,7 @@ func (s *server) renderDelete(w http.ResponseWriter, r *http.Request, caller ide
 }
 
 func (s *server) finishDeletion(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	org, name := chi.URLParam(r, "org"), chi.URLParam(r, "name")
+	org, name := r.PathValue("org"), r.PathValue("name")
 	if err := s.Fleet.FinishRemoval(r.Context(), caller, org, name); err != nil {
 		return err
 	}

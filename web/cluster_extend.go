@@ -3,15 +3,13 @@ package web
 import (
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 )
 
 // reviewExtension starts an update that changes only the lifetime, so that the org's rules apply to it.
 func (s *server) reviewExtension(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Update)
+	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, r.PathValue("org"), r.PathValue("name"), cluster.Update)
 	if err != nil {
 		return err
 	}

@@ -5,14 +5,12 @@ import (
 	"mime"
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/identity"
 )
 
 func (s *server) downloadKubeconfig(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	name, entrance := chi.URLParam(r, "name"), r.PostFormValue("entrance")
-	kubeconfig, err := s.Fleet.Kubeconfig(r.Context(), caller, chi.URLParam(r, "org"), name, entrance)
+	name, entrance := r.PathValue("name"), r.PostFormValue("entrance")
+	kubeconfig, err := s.Fleet.Kubeconfig(r.Context(), caller, r.PathValue("org"), name, entrance)
 	if err != nil {
 		return err
 	}

@@ -5,15 +5,13 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/timeline"
 	"slipway.dev/slipway/web/view"
 )
 
 func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	org, name := chi.URLParam(r, "org"), chi.URLParam(r, "name")
+	org, name := r.PathValue("org"), r.PathValue("name")
 	detail, err := s.Fleet.Cluster(r.Context(), caller, org, name)
 	if err != nil {
 		return err

@@ -3,8 +3,6 @@ package web
 import (
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/form"
 	"slipway.dev/slipway/internal/identity"
@@ -16,12 +14,12 @@ import (
 const liveHeader = "Slipway-Live"
 
 func (s *server) editNew(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	spec := cluster.Spec{Org: chi.URLParam(r, "org"), Template: chi.URLParam(r, "template")}
+	spec := cluster.Spec{Org: r.PathValue("org"), Template: r.PathValue("template")}
 	return s.edit(w, r, caller, request.Draft{Operation: cluster.Create, Spec: spec})
 }
 
 func (s *server) editRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	draft, err := s.Requests.DraftOfRequest(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
+	draft, err := s.Requests.DraftOfRequest(r.Context(), caller, r.PathValue("org"), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
@@ -32,7 +30,7 @@ func (s *server) editRequest(w http.ResponseWriter, r *http.Request, caller iden
 }
 
 func (s *server) editCluster(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), cluster.Update)
+	draft, err := s.Requests.DraftOfCluster(r.Context(), caller, r.PathValue("org"), r.PathValue("name"), cluster.Update)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/form"
 	"slipway.dev/slipway/internal/identity"
@@ -57,15 +55,17 @@ func (s *server) openPicked(r *http.Request, caller identity.Caller, start reque
 // openLink starts a draft, filled in with what the address says.
 func (s *server) openLink(r *http.Request, caller identity.Caller, draft request.Draft) (*editing, error) {
 	query := r.URL.Query()
-	original, copies, err := s.original(r, caller)
-	if err != nil {
-		return nil, err
-	}
 	isNew := draft.Operation == cluster.Create && draft.Spec.Name == ""
-	copies = copies && isNew
+	copies := query.Has("from") || query.Has("request")
 	if copies {
-		original.Name, original.Template = "", draft.Spec.Template
-		draft.Spec = original
+		original, err := s.Requests.SpecToCopy(r.Context(), caller, r.PathValue("org"), query.Get("from"), query.Get("request"))
+		if err != nil {
+			return nil, err
+		}
+		if isNew {
+			original.Name, original.Template = "", draft.Spec.Template
+			draft.Spec = original
+		}
 	}
 	e, err := beginEditing(r.Context(), s.Requests, caller, readSpec(draft, query))
 	if err != nil {
@@ -75,7 +75,7 @@ func (s *server) openLink(r *http.Request, caller identity.Caller, draft request
 	switch {
 	case query.Has("values"):
 		text, e.pasted = query.Get("values"), true
-	case copies:
+	case isNew && copies:
 		text = e.undecided(text)
 	case isNew:
 		text = e.frame.Template.Starter
@@ -89,16 +89,6 @@ func (s *server) openLink(r *http.Request, caller identity.Caller, draft request
 		e.values.state.Open[path] = true
 	}
 	return e, nil
-}
-
-// original returns the cluster or request that a link asks for a copy of, if any.
-func (s *server) original(r *http.Request, caller identity.Caller) (cluster.Spec, bool, error) {
-	org, query := chi.URLParam(r, "org"), r.URL.Query()
-	if !query.Has("from") && !query.Has("request") {
-		return cluster.Spec{}, false, nil
-	}
-	spec, err := s.Requests.SpecToCopy(r.Context(), caller, org, query.Get("from"), query.Get("request"))
-	return spec, true, err
 }
 
 func withSets(text string, sets []string, types values.Types) (string, error) {

@@ -210,10 +210,10 @@ func notes(before, after cluster.Problems) (notes []string) {
 			continue
 		}
 		note := strings.TrimSpace(string(problem.Path) + " " + problem.Message)
-		switch {
-		case problem.Source != "" && problem.Source != plan.ValuesSource && problem.Line > 0:
+		inFile := problem.Source != "" && problem.Source != plan.ValuesSource
+		if inFile && problem.Line > 0 {
 			note += fmt.Sprintf(" (%s, line %d)", problem.Source, problem.Line)
-		case problem.Source != "" && problem.Source != plan.ValuesSource:
+		} else if inFile {
 			note += " (" + problem.Source + ")"
 		}
 		notes = append(notes, note)

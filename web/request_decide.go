@@ -3,49 +3,25 @@ package web
 import (
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
+	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
 
-func (s *server) approveRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	made, err := s.Requests.Approve(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"), r.PostFormValue("digest"))
-	return s.afterDecision(w, r, caller, made, err)
-}
-
-func (s *server) rejectRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	made, err := s.Requests.Reject(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"), r.PostFormValue("digest"), r.PostFormValue("reason"))
-	return s.afterDecision(w, r, caller, made, err)
-}
-
-func (s *server) requestChanges(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	made, err := s.Requests.RequestChanges(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"), r.PostFormValue("digest"), r.PostFormValue("reason"))
-	return s.afterDecision(w, r, caller, made, err)
-}
-
-func (s *server) withdrawRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	made, err := s.Requests.Withdraw(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
-	return s.afterDecision(w, r, caller, made, err)
-}
-
-func (s *server) retryRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	made, err := s.Requests.Retry(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
-	return s.afterDecision(w, r, caller, made, err)
-}
-
-// afterDecision goes where the next thing happens: to the cluster, once its request is on its way.
-func (s *server) afterDecision(w http.ResponseWriter, r *http.Request, caller identity.Caller, made cluster.Request, err error) error {
-	if problem, ok := s.shownInPlace(r, err); ok {
-		return s.renderRequest(w, r, caller, problem.Status, view.RequestPage{Refusal: problem.Detail, RejectReason: r.PostFormValue("reason")})
-	}
-	switch {
-	case err != nil:
-		return err
-	case made.State == cluster.Approved:
-		return redirect(w, r, view.ClusterPath(made.Spec.Org, made.Spec.Name))
-	default:
-		return redirect(w, r, view.RequestPath(made.Spec.Org, made.ID))
+// decide returns the handler of a request's button. An approved request leads to its cluster's page, where the progress shows.
+func (s *server) decide(verb apitypes.Verb) handler {
+	return func(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+		decision := apitypes.Decision{Digest: r.PostFormValue("digest"), Reason: r.PostFormValue("reason")}
+		decided, err := s.Decide(r.Context(), caller, r.PathValue("org"), r.PathValue("id"), verb, decision)
+		if problem, ok := s.shownInPlace(r, err); ok {
+			return s.renderRequest(w, r, caller, problem.Status, view.RequestPage{Refusal: problem.Detail, RejectReason: decision.Reason})
+		} else if err != nil {
+			return err
+		}
+		if decided.State == cluster.Approved {
+			return redirect(w, r, view.ClusterPath(decided.Spec.Org, decided.Spec.Name))
+		}
+		return redirect(w, r, view.RequestPath(decided.Spec.Org, decided.ID))
 	}
 }

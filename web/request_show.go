@@ -3,8 +3,6 @@ package web
 import (
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
@@ -14,7 +12,7 @@ func (s *server) showRequest(w http.ResponseWriter, r *http.Request, caller iden
 }
 
 func (s *server) renderRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.RequestPage) (err error) {
-	page.Detail, err = s.Requests.Request(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "id"))
+	page.Detail, err = s.Requests.Request(r.Context(), caller, r.PathValue("org"), r.PathValue("id"))
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/request"
@@ -35,7 +33,7 @@ func postedDraft(r *http.Request) (draft request.Draft, err error) {
 	if json.Unmarshal([]byte(r.PostFormValue(draftField)), &draft) != nil {
 		return draft, cluster.Refuse(cluster.Invalid, "The form could not be read. Go back and review the request again.")
 	}
-	draft.Spec.Org = chi.URLParam(r, "org")
+	draft.Spec.Org = r.PathValue("org")
 	return draft, nil
 }
 

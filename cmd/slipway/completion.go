@@ -28,9 +28,10 @@ const completionTime = 2 * time.Second
 
 // asking completes a word from the portal.
 func asking(names func(*cli.Session, context.Context) ([]string, error)) cobra.CompletionFunc {
-	return func(command *cobra.Command, _ []string, begun string) (words []string, _ cobra.ShellCompDirective) {
+	return func(command *cobra.Command, _ []string, begun string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(command.Context(), completionTime)
 		defer cancel()
+		var words []string
 		err := signedIn(func(ctx context.Context, s *cli.Session, _ string) (err error) {
 			words, err = names(s, ctx)
 			return err

@@ -33,8 +33,7 @@ func backupCommand() *cobra.Command {
 			return store.Backup(untilSignal(command), config.Database.Path, args[0])
 		},
 	}
-	command.Flags().StringVar(&configFile, "config", "", "the config `file`")
-	cobra.CheckErr(command.MarkFlagRequired("config"))
+	configFlag(command, &configFile)
 	return command
 }
 
@@ -82,8 +81,8 @@ func moveDatabaseCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringVar(&configFile, "config", "", "the config `file`")
+	configFlag(command, &configFile)
 	command.Flags().StringVar(&from, "from", "", "the SQLite `file`")
-	cobra.CheckErr(errors.Join(command.MarkFlagRequired("config"), command.MarkFlagRequired("from")))
+	cobra.CheckErr(command.MarkFlagRequired("from"))
 	return command
 }

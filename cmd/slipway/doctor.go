@@ -25,7 +25,6 @@ func doctorCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().StringVar(&configFile, "config", "", "the config `file`")
-	cobra.CheckErr(command.MarkFlagRequired("config"))
+	configFlag(command, &configFile)
 	return command
 }

@@ -7,7 +7,6 @@ import (
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cli"
-	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
 )
 
@@ -43,7 +42,7 @@ func approveCommand() *cobra.Command {
 	command.Flags().StringVar(&decision.Digest, "digest", "", "the digest that you have reviewed, in full")
 	wait := waitFlags(command)
 	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
-		return s.Decide(ctx, request, client.Approve, decision, *wait)
+		return s.Decide(ctx, request, apitypes.Approve, decision, *wait)
 	})
 }
 
@@ -54,9 +53,9 @@ func rejectCommand() *cobra.Command {
 	command.Flags().StringVar(&decision.Digest, "digest", "", "refuse unless the request still has this digest")
 	handBack := command.Flags().Bool("request-changes", false, "keep the request open for its requester to edit; needs --reason")
 	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
-		step := client.Reject
+		step := apitypes.Reject
 		if *handBack {
-			step = client.RequestChanges
+			step = apitypes.RequestChanges
 		}
 		return s.Decide(ctx, request, step, decision, cli.Wait{})
 	})
@@ -65,7 +64,7 @@ func rejectCommand() *cobra.Command {
 func withdrawCommand() *cobra.Command {
 	command := &cobra.Command{Use: "withdraw REQUEST", Short: "Take back a request that has not been delivered", Long: requestHelp}
 	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
-		return s.Decide(ctx, request, client.Withdraw, apitypes.Decision{}, cli.Wait{})
+		return s.Decide(ctx, request, apitypes.Withdraw, apitypes.Decision{}, cli.Wait{})
 	})
 }
 
@@ -73,7 +72,7 @@ func retryCommand() *cobra.Command {
 	command := &cobra.Command{Use: "retry REQUEST", Short: "Send a failed request's approved manifests again", Long: requestHelp}
 	wait := waitFlags(command)
 	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
-		return s.Decide(ctx, request, client.Retry, apitypes.Decision{}, *wait)
+		return s.Decide(ctx, request, apitypes.Retry, apitypes.Decision{}, *wait)
 	})
 }
 

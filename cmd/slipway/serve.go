@@ -36,7 +36,11 @@ func serveCommand() *cobra.Command {
 			return portal.Serve(untilSignal(command), listener)
 		},
 	}
-	command.Flags().StringVar(&configFile, "config", "", "the config `file`")
-	cobra.CheckErr(command.MarkFlagRequired("config"))
+	configFlag(command, &configFile)
 	return command
+}
+
+func configFlag(command *cobra.Command, file *string) {
+	command.Flags().StringVar(file, "config", "", "the config `file`")
+	cobra.CheckErr(command.MarkFlagRequired("config"))
 }

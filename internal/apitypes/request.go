@@ -71,6 +71,18 @@ type PullRequest struct {
 	WithdrawnBy string   `json:"withdrawnBy,omitempty" doc:"Who asked for it to be closed. The state says whether that has happened."`
 }
 
+// Verb is what a user does to a request. It is the last segment of the route's path.
+type Verb string
+
+// The verbs that move a request to another state.
+const (
+	Approve        Verb = "approve"
+	Reject         Verb = "reject"
+	RequestChanges Verb = "request-changes"
+	Withdraw       Verb = "withdraw"
+	Retry          Verb = "retry"
+)
+
 // Decision is the body of an approval, a rejection, a request for changes, a withdrawal or a retry.
 type Decision struct {
 	Digest string `json:"digest,omitempty" doc:"The digest that was reviewed. An approval needs it."`

@@ -9,18 +9,17 @@ import (
 	"strings"
 
 	"slipway.dev/slipway/internal/apitypes"
-	"slipway.dev/slipway/internal/client"
 	"slipway.dev/slipway/internal/cluster"
 )
 
 // Decide takes a step on a request. An approval is of the digest that is given, or that the user is shown and agrees to.
-func (s *Session) Decide(ctx context.Context, idOrName string, step client.Verb, decision apitypes.Decision, wait Wait) error {
+func (s *Session) Decide(ctx context.Context, idOrName string, step apitypes.Verb, decision apitypes.Decision, wait Wait) error {
 	seen, err := s.request(ctx, idOrName)
 	if err != nil {
 		return err
 	}
 	// A request that is not pending gets the portal's own refusal.
-	if step == client.Approve && decision.Digest == "" && seen.State == cluster.Pending {
+	if step == apitypes.Approve && decision.Digest == "" && seen.State == cluster.Pending {
 		if err := s.confirm(ctx, seen); err != nil {
 			return err
 		}

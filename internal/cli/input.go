@@ -16,13 +16,13 @@ import (
 
 // ReadSources reads files, and standard input for "-". It stops each just past the limit, which is enough for the input to be refused.
 func ReadSources(names []string, stdin io.Reader) ([]values.Source, error) {
-	sources := make([]values.Source, len(names))
-	for i, name := range names {
-		var err error
-		sources[i], err = readSource(name, stdin)
+	var sources []values.Source
+	for _, name := range names {
+		source, err := readSource(name, stdin)
 		if err != nil {
 			return nil, err
 		}
+		sources = append(sources, source)
 	}
 	return sources, nil
 }

@@ -55,21 +55,9 @@ func (c *Client) Request(ctx context.Context, org, id string) (apitypes.RequestD
 	return get[apitypes.RequestDetail](ctx, c, under(org, "requests", id))
 }
 
-// Verb is something done to a request.
-type Verb string
-
-// The steps.
-const (
-	Approve        Verb = "approve"
-	Reject         Verb = "reject"
-	RequestChanges Verb = "request-changes"
-	Withdraw       Verb = "withdraw"
-	Retry          Verb = "retry"
-)
-
 // Decide takes a step.
-func (c *Client) Decide(ctx context.Context, org, id string, step Verb, decision apitypes.Decision) (apitypes.Request, error) {
-	return post[apitypes.Request](ctx, c, under(org, "requests", id, string(step)), decision)
+func (c *Client) Decide(ctx context.Context, org, id string, verb apitypes.Verb, decision apitypes.Decision) (apitypes.Request, error) {
+	return post[apitypes.Request](ctx, c, under(org, "requests", id, string(verb)), decision)
 }
 
 // Proposal is a new request or, if it has a RequestID, an edit of that one.

@@ -93,7 +93,8 @@ var gravity = []cluster.Tone{cluster.Neutral, cluster.Good, cluster.Busy, cluste
 // Severity is higher for a tone that needs more attention.
 func Severity(tone cluster.Tone) int { return max(0, slices.Index(gravity, tone)) }
 
-func worse(a, b cluster.Tone) cluster.Tone { return gravity[max(Severity(a), Severity(b))] }
+// Worse returns the tone that needs more attention.
+func Worse(a, b cluster.Tone) cluster.Tone { return gravity[max(Severity(a), Severity(b))] }
 
 // resolution is how many spans fit side by side and can still be told apart.
 const resolution = 200
@@ -137,7 +138,7 @@ func fit(spans []Span, w Window, gaps []Span) (fitted []Span) {
 		last := len(fitted) - 1
 		if joining && brief(span) && fitted[last].To.Equal(span.From) {
 			joined := &fitted[last]
-			joined.To, joined.Tone, joined.Changes = span.To, worse(joined.Tone, span.Tone), max(joined.Changes, 1)+1
+			joined.To, joined.Tone, joined.Changes = span.To, Worse(joined.Tone, span.Tone), max(joined.Changes, 1)+1
 			continue
 		}
 		fitted, joining = append(fitted, span), brief(span)

@@ -51,8 +51,6 @@ func isDelivery(entry cluster.Entry) bool {
 // Window returns the part of a history that the range covers.
 func (r Range) Window(history cluster.History, now time.Time) Window {
 	w := Window{From: history.From, To: now, Live: true}
-	// What happens at an edge needs some room to be seen.
-	margin := func() time.Duration { return w.Length() / 40 }
 	var start, end time.Time
 	for _, entry := range history.Entries {
 		settled := entry.Kind == cluster.PhaseEntry && (entry.Tone == cluster.Good || entry.Tone == cluster.Neutral)
@@ -67,26 +65,21 @@ func (r Range) Window(history cluster.History, now time.Time) Window {
 		}
 	}
 	if r.last > 0 {
-		w.From = slices.MaxFunc([]time.Time{w.From, now.Add(-r.last)}, time.Time.Compare)
+		w.From = later(w.From, now.Add(-r.last))
 		return w
 	}
-	if start.After(w.From) {
-		w.From = start
+	w.From = later(w.From, start)
+	if padded := end.Add(8 * margin(Window{From: w.From, To: end})); end.After(w.From) && padded.Before(now) {
+		w.To, w.Live = padded, false
 	}
-	if end.After(w.From) {
-		w.To = end
-		if padded := end.Add(8 * margin()); padded.Before(now) {
-			w.To, w.Live = padded, false
-		} else {
-			w.To = now
-		}
-	}
-	w.From = w.From.Add(-margin())
-	if w.From.Before(history.From) {
-		w.From = history.From
-	}
+	w.From = later(w.From.Add(-margin(w)), history.From)
 	return w
 }
+
+// margin is the room added at a window's edge, so that what happens there can be seen.
+func margin(w Window) time.Duration { return w.Length() / 40 }
+
+func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
 
 var tickSteps = []time.Duration{
 	time.Second, 2 * time.Second, 5 * time.Second, 10 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute, 5 * time.Minute, 10 * time.Minute, 15 * time.Minute, 30 * time.Minute,

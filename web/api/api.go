@@ -71,14 +71,14 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	registerProposal(h, api, "submit-request", "/requests", http.StatusCreated, h.submit)
 	register(h, api, "list-requests", http.MethodGet, "/requests", http.StatusOK, h.listRequests)
 	register(h, api, "get-request", http.MethodGet, "/requests/{id}", http.StatusOK, h.getRequest)
-	register(h, api, "approve-request", http.MethodPost, "/requests/{id}/approve", http.StatusOK, h.approve)
-	register(h, api, "reject-request", http.MethodPost, "/requests/{id}/reject", http.StatusOK, h.reject)
-	register(h, api, "request-changes", http.MethodPost, "/requests/{id}/request-changes", http.StatusOK, h.requestChanges)
+	register(h, api, "approve-request", http.MethodPost, "/requests/{id}/approve", http.StatusOK, h.decide(apitypes.Approve))
+	register(h, api, "reject-request", http.MethodPost, "/requests/{id}/reject", http.StatusOK, h.decide(apitypes.Reject))
+	register(h, api, "request-changes", http.MethodPost, "/requests/{id}/request-changes", http.StatusOK, h.decide(apitypes.RequestChanges))
 	registerProposal(h, api, "edit-request", "/requests/{id}/edit", http.StatusOK, h.edit)
 	register(h, api, "comment-on-request", http.MethodPost, "/requests/{id}/comments", http.StatusNoContent, h.comment)
 	register(h, api, "list-quotas", http.MethodGet, "/quotas", http.StatusOK, h.listQuotas)
-	register(h, api, "withdraw-request", http.MethodPost, "/requests/{id}/withdraw", http.StatusOK, h.withdraw)
-	register(h, api, "retry-request", http.MethodPost, "/requests/{id}/retry", http.StatusOK, h.retry)
+	register(h, api, "withdraw-request", http.MethodPost, "/requests/{id}/withdraw", http.StatusOK, h.decide(apitypes.Withdraw))
+	register(h, api, "retry-request", http.MethodPost, "/requests/{id}/retry", http.StatusOK, h.decide(apitypes.Retry))
 	register(h, api, "search-audit", http.MethodGet, "/audit", http.StatusOK, h.audit)
 	register(h, api, "list-clusters", http.MethodGet, "/clusters", http.StatusOK, h.listClusters)
 	register(h, api, "get-cluster", http.MethodGet, "/clusters/{name}", http.StatusOK, h.getCluster)
@@ -137,9 +137,14 @@ func readAsJSON(next http.Handler) http.Handler {
 type reply[T any] struct{ Body T }
 
 func listOf[From, To any](items []From, next string, convert func(From) To) *reply[apitypes.List[To]] {
-	list := apitypes.List[To]{Items: make([]To, len(items)), Next: next}
+	return &reply[apitypes.List[To]]{apitypes.List[To]{Items: convertAll(items, convert), Next: next}}
+}
+
+// convertAll never returns nil, so that an empty list is [] in JSON.
+func convertAll[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
 	for i, item := range items {
-		list.Items[i] = convert(item)
+		converted[i] = convert(item)
 	}
-	return &reply[apitypes.List[To]]{list}
+	return converted
 }

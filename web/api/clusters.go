@@ -61,6 +61,6 @@ func (h *handlers) getCluster(ctx context.Context, caller identity.Caller, in *C
 		TemplateChanged: c.TemplateChanged,
 		Leftovers:       removal.Left,
 		Endpoints:       entrancesOf(c.Access),
-		Objects:         listOf(c.Objects, "", objectOf).Body.Items,
+		Objects:         convertAll(c.Objects, objectOf),
 	}}, err
 }

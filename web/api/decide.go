@@ -3,8 +3,10 @@ package api
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"slipway.dev/slipway/internal/apitypes"
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 )
 
@@ -13,29 +15,28 @@ type decisionInput struct {
 	Body *apitypes.Decision
 }
 
-func (in *decisionInput) decision() *apitypes.Decision { return cmp.Or(in.Body, &apitypes.Decision{}) }
-
-func (h *handlers) approve(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[apitypes.Request], error) {
-	r, err := h.Requests.Approve(ctx, caller, in.Org, in.ID, in.decision().Digest)
-	return &reply[apitypes.Request]{requestOf(r)}, err
+// Decide calls the use case that a verb names. Pages and the API both go through it.
+func (s Services) Decide(
+	ctx context.Context, caller identity.Caller, org, id string, verb apitypes.Verb, decision apitypes.Decision,
+) (cluster.Request, error) {
+	switch verb {
+	case apitypes.Approve:
+		return s.Requests.Approve(ctx, caller, org, id, decision.Digest)
+	case apitypes.Reject:
+		return s.Requests.Reject(ctx, caller, org, id, decision.Digest, decision.Reason)
+	case apitypes.RequestChanges:
+		return s.Requests.RequestChanges(ctx, caller, org, id, decision.Digest, decision.Reason)
+	case apitypes.Withdraw:
+		return s.Requests.Withdraw(ctx, caller, org, id)
+	case apitypes.Retry:
+		return s.Requests.Retry(ctx, caller, org, id)
+	}
+	return cluster.Request{}, fmt.Errorf("unknown verb %q", verb)
 }
 
-func (h *handlers) reject(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[apitypes.Request], error) {
-	r, err := h.Requests.Reject(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
-	return &reply[apitypes.Request]{requestOf(r)}, err
-}
-
-func (h *handlers) requestChanges(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[apitypes.Request], error) {
-	r, err := h.Requests.RequestChanges(ctx, caller, in.Org, in.ID, in.decision().Digest, in.decision().Reason)
-	return &reply[apitypes.Request]{requestOf(r)}, err
-}
-
-func (h *handlers) withdraw(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[apitypes.Request], error) {
-	r, err := h.Requests.Withdraw(ctx, caller, in.Org, in.ID)
-	return &reply[apitypes.Request]{requestOf(r)}, err
-}
-
-func (h *handlers) retry(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[apitypes.Request], error) {
-	r, err := h.Requests.Retry(ctx, caller, in.Org, in.ID)
-	return &reply[apitypes.Request]{requestOf(r)}, err
+func (h *handlers) decide(verb apitypes.Verb) operation[decisionInput, reply[apitypes.Request]] {
+	return func(ctx context.Context, caller identity.Caller, in *decisionInput) (*reply[apitypes.Request], error) {
+		r, err := h.Decide(ctx, caller, in.Org, in.ID, verb, *cmp.Or(in.Body, &apitypes.Decision{}))
+		return &reply[apitypes.Request]{requestOf(r)}, err
+	}
 }

@@ -28,14 +28,11 @@ type Check struct {
 
 func (h *handlers) health(ctx context.Context, caller identity.Caller, _ *struct{}) (*reply[Health], error) {
 	report, err := h.Health.Report(ctx, caller)
-	if err != nil {
-		return nil, err
-	}
 	convert := func(checks []health.Check) []Check {
-		return listOf(checks, "", func(check health.Check) Check { return Check(check) }).Body.Items
+		return convertAll(checks, func(check health.Check) Check { return Check(check) })
 	}
 	return &reply[Health]{Health{
 		Config: convert(report.Config), SignIn: convert(report.SignIn), Hubs: convert(report.Hubs),
 		Targets: convert(report.Targets), Queues: convert(report.Queues), Templates: convert(report.Templates),
-	}}, nil
+	}}, err
 }

@@ -73,6 +73,6 @@ func previewOf(p request.Preview) apitypes.Preview {
 		Digest: plan.Digest(), Kind: plan.Operation, Org: spec.Org, Cluster: spec.Name, Template: spec.Template, Target: spec.Target,
 		BaseRevision: plan.BaseRevision, Lifetime: plan.Lifetime.String(), Chosen: chosenOf(spec), Payload: payloadOf(p.PreviousSpec, spec, p.Previous, plan),
 		Unchanged: p.Unchanged(), Changes: plan.Changes, Warnings: warnings, Unchecked: p.Unchecked, Rule: p.Needs.RuleName(), ApprovalsNeeded: p.Needs.Approvals(),
-		Quotas: listOf(p.Quota, "", quotaOf).Body.Items, Allocations: allocationsOf(spec), Command: p.Command(),
+		Quotas: convertAll(p.Quota, quotaOf), Allocations: allocationsOf(spec), Command: p.Command(),
 	}
 }

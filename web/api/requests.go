@@ -32,15 +32,13 @@ func (h *handlers) getRequest(ctx context.Context, caller identity.Caller, in *R
 		return nil, err
 	}
 	detail := apitypes.RequestDetail{
-		Request: requestOf(r.Request), ApprovalsNeeded: r.ApprovalsNeeded, Obstacle: r.Obstacle, Approvers: []string{},
-		Chosen: chosenOf(r.Spec), Payload: payloadOf(r.PreviousSpec, r.Spec, r.Previous, r.Plan), History: listOf(r.History, "", entryOf).Body.Items,
+		Request: requestOf(r.Request), ApprovalsNeeded: r.ApprovalsNeeded, Obstacle: r.Obstacle,
+		Chosen: chosenOf(r.Spec), Payload: payloadOf(r.PreviousSpec, r.Spec, r.Previous, r.Plan), History: convertAll(r.History, entryOf),
 	}
-	detail.LapsesAt, detail.Quotas, detail.Comments = r.Lapses, listOf(r.Quota, "", quotaOf).Body.Items, commentsIn(r.History)
-	for _, approval := range r.Approvals {
-		detail.Approvers = append(detail.Approvers, approval.Name)
-	}
+	detail.LapsesAt, detail.Quotas, detail.Comments = r.Lapses, convertAll(r.Quota, quotaOf), commentsIn(r.History)
+	detail.Approvers = convertAll(r.Approvals, func(approval cluster.Approval) string { return approval.Name })
 	edits, err := h.Fleet.HandEditsInTheWay(ctx, caller, r.Request)
-	detail.HandEdits = listOf(edits.Files, "", handEditOf).Body.Items
+	detail.HandEdits = convertAll(edits.Files, handEditOf)
 	return &reply[apitypes.RequestDetail]{detail}, err
 }
 

@@ -17,6 +17,7 @@ import (
 	"slipway.dev/slipway/web/sse"
 )
 
+func gapOf(gap cluster.Gap) apitypes.Gap     { return apitypes.Gap(gap) }
 func entryOf(e cluster.Entry) apitypes.Entry { return apitypes.Entry(e) }
 
 type timelineInput struct {
@@ -35,11 +36,8 @@ func (h *handlers) timeline(ctx context.Context, caller identity.Caller, in *tim
 	if len(entries) > size {
 		entries, next = entries[:size], strconv.FormatInt(entries[size-1].ID, 10)
 	}
-	page := apitypes.Timeline{List: listOf(entries, next, entryOf).Body}
 	gaps, err := h.Fleet.Gaps(ctx, caller, in.Org, in.Name)
-	for _, gap := range gaps {
-		page.Gaps = append(page.Gaps, apitypes.Gap(gap))
-	}
+	page := apitypes.Timeline{List: listOf(entries, next, entryOf).Body, Gaps: convertAll(gaps, gapOf)}
 	return &reply[apitypes.Timeline]{page}, err
 }
 

@@ -180,10 +180,8 @@ func (e *Editor) verdict() (words, tone string) {
 	for _, kind := range []struct{ tone, one, many string }{
 		{"bad", "problem", "problems"}, {"neutral", "field to fill in", "fields to fill in"}, {"warn", "warning", "warnings"},
 	} {
-		if n := counts[kind.tone]; n == 1 {
-			parts, tone = append(parts, "1 "+kind.one), cmp.Or(tone, kind.tone)
-		} else if n > 1 {
-			parts, tone = append(parts, fmt.Sprintf("%d %s", n, kind.many)), cmp.Or(tone, kind.tone)
+		if n := counts[kind.tone]; n > 0 {
+			parts, tone = append(parts, countAs(n, kind.one, kind.many)), cmp.Or(tone, kind.tone)
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "Ready to review"), cmp.Or(tone, "good")

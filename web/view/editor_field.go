@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -124,17 +123,13 @@ func position(f *form.Field, value string) string {
 }
 
 func sizeOf(f *form.Field) string {
-	size, one, many := f.Size(), "setting", "settings"
-	if f.Kind != form.Group {
-		size, one, many = len(f.Children), "entry", "entries"
+	switch {
+	case f.Kind == form.Group && f.Size() > 0:
+		return count(f.Size(), "setting")
+	case f.Kind != form.Group && len(f.Children) > 0:
+		return countAs(len(f.Children), "entry", "entries")
 	}
-	switch size {
-	case 0:
-		return ""
-	case 1:
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", size, many)
+	return ""
 }
 
 // shortPath says what the field is called in the YAML, where its label and its place do not.

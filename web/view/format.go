@@ -17,11 +17,14 @@ func current(is bool) string {
 	return "false"
 }
 
-func count(n int, noun string) string {
+// count writes a number with its noun, in the singular or the plural.
+func count(n int, noun string) string { return countAs(n, noun, noun+"s") }
+
+func countAs(n int, one, many string) string {
 	if n == 1 {
-		return "1 " + noun
+		return "1 " + one
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%d %s", n, many)
 }
 
 func ago(t time.Time) string {
