@@ -23,7 +23,9 @@ function controls(form) {
  */
 export function refill(form, fresh, keeps) {
   const active = document.activeElement;
-  const place = controls(form).findLastIndex((control) => !(active && active.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING));
+  /** @param {Control} control */
+  const followsActive = (control) => active && active.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const place = controls(form).findLastIndex((control) => !followsActive(control));
   const wanted = new Map(controls(fresh).map((control) => [control.name, control.value]));
   for (const control of controls(form).filter(keeps)) wanted.set(control.name, control.value);
   morph(form, fresh);
@@ -32,7 +34,10 @@ export function refill(form, fresh, keeps) {
     if (control.value !== value) {
       const caret = control instanceof HTMLTextAreaElement && control.value.length - control.selectionEnd;
       control.value = value;
-      if (control === active && control instanceof HTMLTextAreaElement) control.selectionStart = control.selectionEnd = value.length - Number(caret);
+      if (control === active && control instanceof HTMLTextAreaElement) {
+        control.selectionEnd = value.length - Number(caret);
+        control.selectionStart = value.length - Number(caret);
+      }
     }
     if (control instanceof HTMLInputElement) control.checked = control.defaultChecked;
   }

@@ -29,7 +29,7 @@ let running = false;
 function enqueue(job) {
   clearTimeout(timer);
   const last = jobs.at(-1);
-  // Every job posts the page as it then is, so one that is waiting will do for a plain one.
+  // Each job posts the whole form as it is by then, so a plain update need not queue behind a waiting job.
   if (last && !job.action) last.settle ||= job.settle;
   else if (!job.action?.startsWith("remove ") || last?.action !== job.action) jobs.push(job);
   form.dataset.busy = "";
@@ -94,11 +94,12 @@ async function post(job) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const fresh = page.getElementById("editor");
     if (fresh instanceof HTMLFormElement) return fresh;
-    if (response.type === "opaqueredirect" || response.status === 401) trouble = "You have been signed out. Reload the page to sign in.";
+    const signedOut = response.type === "opaqueredirect" || response.status === 401;
+    if (signedOut) trouble = "You have been signed out. Reload the page to sign in.";
     else if (response.status === 413) trouble = "That is too large: values may be up to 1 MiB.";
     else trouble = `Slipway could not check your changes (error ${response.status}).`;
   } catch {
-    // The message above says it.
+    // A network error keeps the default message, that Slipway cannot be reached.
   }
   const saved = job.draft || saveDraft(draftKey, fields({}));
   say(saved ? `${trouble} Your work is saved in this browser.` : trouble, "bad");
@@ -149,7 +150,8 @@ function focus(id, action = "") {
   const verb = action.split(" ")[0];
   const item = target.closest(".item");
   const button = verb === "up" || verb === "down" ? item?.querySelector(`button[value^="${verb} "]:enabled`) : null;
-  const control = button ?? target.querySelector(":is(input:not([type=hidden], [data-key]), select, textarea):enabled") ?? target;
+  const firstControl = target.querySelector(":is(input:not([type=hidden], [data-key]), select, textarea):enabled");
+  const control = button ?? firstControl ?? target;
   if (control instanceof HTMLElement) control.focus();
 }
 
@@ -159,7 +161,7 @@ form.addEventListener("input", (event) => {
   edits++;
   touched.add(control.name);
   clearTimeout(timer);
-  // Names of entries count once they are complete.
+  // A map entry's name is posted only when it is complete, not on each keystroke.
   if (control.dataset.adds || "key" in control.dataset) return;
   const typed = event instanceof InputEvent && event.inputType !== "insertFromPaste";
   if (typed) timer = setTimeout(enqueue, pause, {});
@@ -168,7 +170,8 @@ form.addEventListener("input", (event) => {
 
 form.addEventListener("focusout", ({ target }) => {
   // What was typed may have been kept in place of the server's tidier value.
-  const differs = (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) && target.value !== target.defaultValue;
+  const isText = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+  const differs = isText && target.value !== target.defaultValue;
   if (touched.size === 0 && !differs) return;
   clearTimeout(timer);
   // The wait lets a click that took the focus land first.

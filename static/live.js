@@ -63,7 +63,10 @@ function connect() {
   opened.onerror = () => {
     // The browser gives up for good on an error status, such as a proxy's during a restart.
     if (opened.readyState === EventSource.CLOSED) setTimeout(() => source === opened && connect(), 5000);
-    setTimeout(() => source === opened && !document.hidden && opened.readyState !== EventSource.OPEN && showOffline(true), 3000);
+    setTimeout(() => {
+      const stillDown = source === opened && opened.readyState !== EventSource.OPEN;
+      if (stillDown && !document.hidden) showOffline(true);
+    }, 3000);
   };
 }
 

@@ -20,7 +20,7 @@ export function morph(element, fresh) {
   let next = element.firstChild;
   for (const node of wanted) {
     const id = idOf(node);
-    // Dropping what is in the way, rather than moving the keeper past it, keeps the keeper's focus.
+    // Moving a node takes its focus away, so the nodes in front of it are removed instead.
     while (next && (idOf(next) ? !wantedIds.has(idOf(next)) : id && byId.has(id))) {
       const dropped = next;
       next = next.nextSibling;

@@ -1,4 +1,4 @@
-// Small comforts on every page. Each page works without them.
+// Optional enhancements for every page, such as local times and copy buttons. Each page works without them.
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });

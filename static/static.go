@@ -17,7 +17,7 @@ const Prefix = "/static/"
 //go:embed *.css *.js *.svg
 var files embed.FS
 
-// version changes with any file. It is a folder of the URL, so that modules import each other's same version.
+// version is a hash of all files. It is a folder in each URL, so that a script's relative imports get the same version.
 var version = sync.OnceValue(func() string {
 	hash := sha256.New()
 	names, _ := fs.Glob(files, "*")
@@ -28,10 +28,10 @@ var version = sync.OnceValue(func() string {
 	return hex.EncodeToString(hash.Sum(nil)[:6])
 })
 
-// URL returns an address of a file that browsers may cache for good.
+// URL returns a static file's versioned URL, which browsers may cache forever.
 func URL(name string) string { return Prefix + version() + "/" + name }
 
-// Serve answers with a file, by its URL or by its plain name under Prefix.
+// Serve serves a static file. Only a request for its current versioned URL gets the long-lived cache header.
 func Serve(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:]
 	if _, err := fs.Stat(files, name); err != nil {

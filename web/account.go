@@ -14,7 +14,9 @@ func (s *server) showAccount(w http.ResponseWriter, r *http.Request, caller iden
 	return s.renderAccount(w, r, caller, http.StatusOK, view.AccountPage{})
 }
 
-func (s *server) renderAccount(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.AccountPage) (err error) {
+func (s *server) renderAccount(
+	w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.AccountPage,
+) (err error) {
 	page.Renewed = caller.Renewed
 	page.Tokens, err = s.Identity.Tokens(r.Context(), caller)
 	if err == nil {

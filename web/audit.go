@@ -18,14 +18,17 @@ import (
 const exportPageSize = 1000
 
 func (s *server) showAudit(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	rows, err := s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), fleet.AuditQuery{Search: r.FormValue("q"), After: r.FormValue("after"), Limit: pageSize})
+	query := fleet.AuditQuery{Search: r.FormValue("q"), After: r.FormValue("after"), Limit: pageSize}
+	rows, err := s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), query)
 	if err == nil {
-		s.render(w, r, http.StatusOK, view.Audit(s.shell(r, view.AuditSection), view.Query{Path: r.URL.Path, Values: r.Form}, rows.Items, rows.Next))
+		address := view.Query{Path: r.URL.Path, Values: r.Form}
+		s.render(w, r, http.StatusOK, view.Audit(s.shell(r, view.AuditSection), address, rows.Items, rows.Next))
 	}
 	return err
 }
 
-// exportAudit streams all that a search matches. A fault half-way breaks the connection, so that no part passes for the whole.
+// exportAudit streams every audit row that a search matches. An error half-way aborts the connection,
+// so that a partial file cannot be mistaken for a complete one.
 func (s *server) exportAudit(contentType string, start func(io.Writer) func(api.AuditRow) error) handler {
 	return func(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 		query := fleet.AuditQuery{Search: r.FormValue("q"), Limit: exportPageSize}
@@ -35,19 +38,23 @@ func (s *server) exportAudit(contentType string, start func(io.Writer) func(api.
 		}
 		w.Header().Set("Content-Type", contentType)
 		w.Header().Set("Content-Disposition", "attachment; filename="+path.Base(r.URL.Path))
-		for write := start(w); err == nil; rows, err = s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), query) {
+		write := start(w)
+		for {
 			for _, row := range rows.Items {
 				if write(api.AuditRowOf(row)) != nil {
 					panic(http.ErrAbortHandler)
 				}
 			}
-			query.After = rows.Next
-			if query.After == "" {
+			if rows.Next == "" {
 				return nil
 			}
+			query.After = rows.Next
+			rows, err = s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), query)
+			if err != nil {
+				s.log.Error("exporting the audit log", "error", err)
+				panic(http.ErrAbortHandler)
+			}
 		}
-		s.log.Error("exporting the audit log", "error", err)
-		panic(http.ErrAbortHandler)
 	}
 }
 
@@ -56,7 +63,8 @@ func auditAsJSONLines(w io.Writer) func(api.AuditRow) error {
 	return func(row api.AuditRow) error { return encoder.Encode(row) }
 }
 
-// formulaStart finds what a spreadsheet would run: at the start of a cell, or where one that splits on semicolons or tabs would start a cell.
+// formulaStart matches text that a spreadsheet would run as a formula: at the start of a cell, or after a semicolon,
+// tab or line break, where some spreadsheets start a new cell.
 var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])`)
 
 func auditAsCSV(w io.Writer) func(api.AuditRow) error {

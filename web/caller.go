@@ -17,7 +17,7 @@ const (
 	themeCookie   = "slipway-theme"
 )
 
-// cookieName adds the prefix that keeps a sibling host from planting the cookie.
+// cookieName adds the __Host- prefix under HTTPS, which keeps other hosts of the same domain from setting the cookie.
 func (s *server) cookieName(name string) string {
 	if s.secure {
 		return "__Host-" + name
@@ -45,7 +45,7 @@ func (s *server) setCookie(w http.ResponseWriter, name, value string, lifetime t
 	http.SetCookie(w, cookie)
 }
 
-// identify puts the caller, if there is one, in the context. A bad token is not made good by a cookie.
+// identify puts the caller, if any, in the context. A request with an invalid bearer token stays anonymous, whatever its cookie.
 func (s *server) identify(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var caller identity.Caller

@@ -17,7 +17,7 @@ func (s *server) chooseOrg(w http.ResponseWriter, r *http.Request, _ identity.Ca
 }
 
 func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	offers, err := s.Requests.CatalogEntries(caller, r.PathValue("org"))
+	entries, err := s.Requests.CatalogEntries(caller, r.PathValue("org"))
 	if err != nil {
 		return err
 	}
@@ -25,6 +25,7 @@ func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller iden
 	if err != nil {
 		return err
 	}
-	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), view.CatalogPage{Offers: offers, Broken: s.Requests.BrokenTemplates(caller), Quota: quota}))
+	page := view.CatalogPage{Offers: entries, Broken: s.Requests.BrokenTemplates(caller), Quota: quota}
+	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), page))
 	return nil
 }

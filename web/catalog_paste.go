@@ -16,8 +16,8 @@ import (
 
 const maxSuggestions = 4
 
-// suggestTemplates offers the templates that fit a paste. Each carries the paste as that
-// template imports it, because only a template can tell which values are secrets.
+// suggestTemplates lists the templates that fit pasted YAML. Each suggestion carries the YAML as that template
+// imports it, because only the template knows which values are secrets to remove.
 func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	org := r.PathValue("org")
 	sources, err := uploads(r)
@@ -42,11 +42,12 @@ func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller
 		if err != nil {
 			return err
 		}
-		carried, err := json.Marshal(clean.Draft)
+		draftJSON, err := json.Marshal(clean.Draft)
 		if err != nil {
 			return err
 		}
-		page.Fits = append(page.Fits, view.Fit{Suggestion: suggestion, DraftJSON: string(carried), Notes: notes(imported.Problems, clean.Problems)})
+		fit := view.Fit{Suggestion: suggestion, DraftJSON: string(draftJSON), Notes: notes(imported.Problems, clean.Problems)}
+		page.Fits = append(page.Fits, fit)
 	}
 	s.render(w, r, http.StatusOK, view.Suggestions(s.shell(r, view.CatalogSection), page))
 	return nil

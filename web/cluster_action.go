@@ -17,12 +17,12 @@ func (s *server) actionPage(r *http.Request, caller identity.Caller) (page view.
 	if _, err := s.Requests.DraftOfCluster(r.Context(), caller, page.Org, page.Cluster, cluster.Update); err != nil {
 		return page, err
 	}
-	upkeep, err := s.Requests.ClusterActions(r.Context(), caller, page.Org, page.Cluster)
+	available, err := s.Requests.ClusterActions(r.Context(), caller, page.Org, page.Cluster)
 	if err != nil {
 		return page, err
 	}
-	page.Revision = upkeep.Revision
-	page.Action, err = upkeep.Action(r.PathValue("action"))
+	page.Revision = available.Revision
+	page.Action, err = available.Action(r.PathValue("action"))
 	return page, err
 }
 
@@ -34,24 +34,34 @@ func (s *server) askAction(w http.ResponseWriter, r *http.Request, caller identi
 	return err
 }
 
-// reviewAction ends on the review page, from where even a draft with problems can be taken to the form.
+// reviewAction turns a quick action's answers into a draft, and shows its review page. That page also shows a draft
+// with problems, so that the user can go on to fix them in the editor.
 func (s *server) reviewAction(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	page, err := s.actionPage(r, caller)
 	if err != nil {
 		return err
 	}
-	deed := request.ActionInput{Org: page.Org, Cluster: page.Cluster, Action: page.Action.Name, Answers: plan.Answers{}, Reason: r.PostFormValue("reason")}
-	deed.Revision, _ = strconv.Atoi(r.PostFormValue("revision"))
+	input := request.ActionInput{
+		Org:     page.Org,
+		Cluster: page.Cluster,
+		Action:  page.Action.Name,
+		Answers: plan.Answers{},
+		Reason:  r.PostFormValue("reason"),
+	}
+	input.Revision, _ = strconv.Atoi(r.PostFormValue("revision"))
 	for _, question := range page.Action.Questions {
 		if control := view.AnswerName(question); r.PostForm.Has(control) {
-			deed.Answers[question.Name] = r.PostFormValue(control)
+			input.Answers[question.Name] = r.PostFormValue(control)
 		}
 	}
-	draft, err := s.Requests.DraftOfAction(r.Context(), caller, deed)
+	draft, err := s.Requests.DraftOfAction(r.Context(), caller, input)
 	if problem, ok := s.shownInPlace(r, err); ok {
-		page.Reason, page.Refusal = deed.Reason, problem.Detail
+		page.Reason = input.Reason
+		page.Refusal = problem.Detail
 		if refusal, _ := errors.AsType[*cluster.Error](err); refusal.Code == cluster.Invalid {
-			page.Answers, page.Problems, page.Refusal = deed.Answers, refusal.Problems, ""
+			page.Answers = input.Answers
+			page.Problems = refusal.Problems
+			page.Refusal = ""
 		}
 		s.render(w, r, problem.Status, view.Action(s.shell(r, view.FleetSection), page))
 		return nil

@@ -39,7 +39,9 @@ func (s *server) requestDelete(w http.ResponseWriter, r *http.Request, caller id
 	return redirect(w, r, view.RequestPath(draft.Spec.Org, made.ID))
 }
 
-func (s *server) renderDelete(w http.ResponseWriter, r *http.Request, caller identity.Caller, draft request.Draft, status int, refusal string) error {
+func (s *server) renderDelete(
+	w http.ResponseWriter, r *http.Request, caller identity.Caller, draft request.Draft, status int, refusal string,
+) error {
 	preview, err := s.Requests.Review(r.Context(), caller, draft)
 	if err == nil {
 		s.render(w, r, status, view.Delete(s.shell(r, view.FleetSection), preview, refusal))

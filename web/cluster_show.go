@@ -17,7 +17,7 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 		return err
 	}
 	page := view.ClusterPage{ClusterDetail: detail}
-	page.Upkeep, err = s.Requests.ClusterActions(r.Context(), caller, org, name)
+	page.ClusterActions, err = s.Requests.ClusterActions(r.Context(), caller, org, name)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 	return nil
 }
 
-// addTimeline gives the page its picture and its list. Paging moves only the list.
+// addTimeline adds the timeline's chart and list to the page. The before parameter pages the list, but not the chart.
 func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller identity.Caller) error {
 	history, err := s.Fleet.History(r.Context(), caller, page.Org, page.Name, 0)
 	if err != nil {
@@ -49,7 +49,7 @@ func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller ide
 	query, now := r.URL.Query(), time.Now()
 	chosen := timeline.RangeOf(query.Get("range"))
 	window := chosen.Window(history, now)
-	page.Picture = timeline.NewChart(history, page.Objects, window, now)
+	page.Chart = timeline.NewChart(history, page.Objects, window, now)
 
 	filter := timeline.Filter{Show: timeline.Show(query.Get("show")), Search: query.Get("q")}
 	if len(page.Objects) > 0 {

@@ -10,7 +10,7 @@ import (
 	"slipway.dev/slipway/web/view"
 )
 
-// liveHeader marks the posts of the editor's script, which only needs the form back.
+// liveHeader marks a POST from the editor's script, which gets back the form alone rather than the whole page.
 const liveHeader = "Slipway-Live"
 
 func (s *server) editNew(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
@@ -54,7 +54,8 @@ func (s *server) edit(w http.ResponseWriter, r *http.Request, caller identity.Ca
 	}
 
 	action := r.PostFormValue(form.ActionName)
-	reviewing, check := action == "review", s.Requests.Preview
+	reviewing := action == "review"
+	check := s.Requests.Preview
 	if reviewing {
 		check = s.Requests.Review
 	}
@@ -74,11 +75,14 @@ func (s *server) edit(w http.ResponseWriter, r *http.Request, caller identity.Ca
 	if len(page.Notes) == 0 && action != "dismiss" {
 		page.Notes = r.PostForm["note"]
 	}
-	page.User, page.Resumes = caller.ID, r.Method == http.MethodGet && r.URL.RequestURI() == view.EditorPath(page.Draft)
-	page.Refused, page.Attempted = reviewing, reviewing || r.PostForm.Has("attempted")
+	page.User = caller.ID
+	page.Resumes = r.Method == http.MethodGet && r.URL.RequestURI() == view.EditorPath(page.Draft)
+	page.Refused = reviewing
+	page.Attempted = reviewing || r.PostForm.Has("attempted")
 	status := http.StatusUnprocessableEntity
 	if !reviewing {
-		status, page.Query = http.StatusOK, r.PostFormValue("q")
+		status = http.StatusOK
+		page.Query = r.PostFormValue("q")
 	}
 	page.Arrange()
 	if r.Header.Get(liveHeader) != "" {

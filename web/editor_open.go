@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -13,47 +14,56 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-func (s *server) openPosted(r *http.Request, caller identity.Caller, start request.Draft) (*editing, error) {
+func (s *server) openPosted(r *http.Request, caller identity.Caller, start request.Draft) (*editorState, error) {
 	files, err := uploads(r)
 	if err != nil {
 		return nil, err
 	}
-	e, err := beginEditing(r.Context(), s.Requests, caller, readSpec(start, r.PostForm))
+	e, err := newEditorState(r.Context(), s.Requests, caller, readSpec(start, r.PostForm))
 	if err == nil {
 		e.apply(r.PostForm, files)
 	}
 	return e, err
 }
 
-// openReviewed takes a draft back from the review page.
-func (s *server) openReviewed(r *http.Request, caller identity.Caller, _ request.Draft) (*editing, error) {
+// openReviewed reopens a draft whose author went back from the review page.
+func (s *server) openReviewed(r *http.Request, caller identity.Caller, _ request.Draft) (*editorState, error) {
 	draft, err := postedDraft(r)
 	if err != nil {
 		return nil, err
 	}
-	return beginEditing(r.Context(), s.Requests, caller, draft)
+	return newEditorState(r.Context(), s.Requests, caller, draft)
 }
 
-// pickField is the name of the buttons that list the clusters in a paste.
+// pickField is the form field that says which cluster was picked, when pasted YAML holds several.
 const pickField = "pick"
 
-// openPicked starts from one of those clusters. The post may come from another template's form, so its controls do not count.
-func (s *server) openPicked(r *http.Request, caller identity.Caller, start request.Draft) (*editing, error) {
+// openPicked starts a draft from one of several clusters in pasted YAML. It ignores the posted controls
+// of the values, which may belong to another template's form.
+func (s *server) openPicked(r *http.Request, caller identity.Caller, start request.Draft) (*editorState, error) {
 	draft := readSpec(start, r.PostForm)
+	unreadable := cluster.Refuse(cluster.Invalid, "The form could not be read. Go back and pick the cluster again.")
 	pick, err := strconv.Atoi(r.PostFormValue(pickField))
-	if err != nil || draft.Operation != cluster.Create {
-		return nil, cluster.Refuse(cluster.Invalid, "The form could not be read. Go back and pick the cluster again.")
+	if err != nil {
+		return nil, unreadable
 	}
-	draft.Pick, draft.Spec.Name, draft.Spec.Options, draft.Spec.Values = pick, "", "", form.Lines(r.PostFormValue("values"))
-	e, err := beginEditing(r.Context(), s.Requests, caller, draft)
+	if draft.Operation != cluster.Create {
+		return nil, unreadable
+	}
+	draft.Pick = pick
+	draft.Spec.Name = ""
+	draft.Spec.Options = ""
+	draft.Spec.Values = form.Lines(r.PostFormValue("values"))
+	e, err := newEditorState(r.Context(), s.Requests, caller, draft)
 	if err == nil {
-		e.labels.state, e.pasted = e.labels.Apply(r.PostForm), true
+		e.labels.state = e.labels.Apply(r.PostForm)
+		e.pasted = true
 	}
 	return e, err
 }
 
-// openLink starts a draft, filled in with what the address says.
-func (s *server) openLink(r *http.Request, caller identity.Caller, draft request.Draft) (*editing, error) {
+// openLink opens the editor for a GET, filled in from the URL's query parameters.
+func (s *server) openLink(r *http.Request, caller identity.Caller, draft request.Draft) (*editorState, error) {
 	query := r.URL.Query()
 	isNew := draft.Operation == cluster.Create && draft.Spec.Name == ""
 	copies := query.Has("from") || query.Has("request")
@@ -63,22 +73,24 @@ func (s *server) openLink(r *http.Request, caller identity.Caller, draft request
 			return nil, err
 		}
 		if isNew {
-			original.Name, original.Template = "", draft.Spec.Template
+			original.Name = ""
+			original.Template = draft.Spec.Template
 			draft.Spec = original
 		}
 	}
-	e, err := beginEditing(r.Context(), s.Requests, caller, readSpec(draft, query))
+	e, err := newEditorState(r.Context(), s.Requests, caller, readSpec(draft, query))
 	if err != nil {
 		return nil, err
 	}
 	text := draft.Spec.Values
 	switch {
 	case query.Has("values"):
-		text, e.pasted = query.Get("values"), true
+		text = query.Get("values")
+		e.pasted = true
 	case isNew && copies:
-		text = e.undecided(text)
+		text = e.withoutManaged(text)
 	case isNew:
-		text = e.frame.Template.Starter
+		text = e.blank.Template.Starter
 	}
 	text, err = withSets(text, query["set"], e.values.Schema)
 	if err != nil {
@@ -116,12 +128,12 @@ func uploads(r *http.Request) (sources []values.Source, err error) {
 	for _, header := range r.MultipartForm.File["files"] {
 		file, err := header.Open()
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("opening upload %q: %w", header.Filename, err)
 		}
 		content, err := io.ReadAll(file)
 		file.Close()
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("reading upload %q: %w", header.Filename, err)
 		}
 		sources = append(sources, values.Source{Name: header.Filename, Bytes: content})
 	}

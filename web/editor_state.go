@@ -23,56 +23,56 @@ import (
 
 var labelsSchema = json.RawMessage(`{"title": "Labels", "type": "object", "additionalProperties": {"type": "string"}}`)
 
-// editing is one round of the editor: a draft, and the three texts that it is written in.
-type editing struct {
+// editorState is the editor's state during one HTTP request: a draft, and the YAML of its values, options and labels.
+type editorState struct {
 	requests *request.Service
 	caller   identity.Caller
 	draft    request.Draft
-	// frame is the preview of the draft without its values. It says what the forms are, however wrong the values.
-	frame                   request.Preview
-	values, options, labels sheet
+	// blank previews the draft without its values, so the template and its locks are known even if the values are invalid.
+	blank                   request.Preview
+	values, options, labels yamlForm
 	// pasted is true if the values came as text or files, rather than through the controls.
 	pasted bool
 }
 
-// A sheet is a form and its state.
-type sheet struct {
+// yamlForm is one of the editor's three forms, with the YAML text behind it.
+type yamlForm struct {
 	form.Form
 	state form.State
 }
 
-// rewrite takes the planner's text. The old one may hold a secret, so it must not stay as the last that could be read.
-func (s *sheet) rewrite(text string) {
+// rewrite replaces the YAML with the planner's version. It replaces the last valid text too, since the old one may hold a secret.
+func (s *yamlForm) rewrite(text string) {
 	if readable, _ := values.Parse("", s.state.Text); readable != nil {
 		s.state.Base = text
 	}
 	s.state.Text = text
 }
 
-func beginEditing(ctx context.Context, requests *request.Service, caller identity.Caller, draft request.Draft) (*editing, error) {
+func newEditorState(ctx context.Context, requests *request.Service, caller identity.Caller, draft request.Draft) (*editorState, error) {
 	bare := draft
 	bare.Spec.Values, bare.Spec.Options = "", ""
-	frame, err := requests.Preview(ctx, caller, bare)
+	blank, err := requests.Preview(ctx, caller, bare)
 	if err != nil {
 		return nil, err
 	}
-	t := frame.Template
-	e := &editing{requests: requests, caller: caller, draft: draft, frame: frame}
-	e.values = sheet{form.Form{
-		Name: "values", Baseline: frame.Baseline,
-		Featured: t.Featured, Hidden: slices.Concat(t.Hidden, frame.Managed), Locked: frame.Locked, Secrets: t.Secrets,
+	t := blank.Template
+	e := &editorState{requests: requests, caller: caller, draft: draft, blank: blank}
+	e.values = yamlForm{form.Form{
+		Name: "values", Baseline: blank.Baseline,
+		Featured: t.Featured, Hidden: slices.Concat(t.Hidden, blank.Managed), Locked: blank.Locked, Secrets: t.Secrets,
 	}, form.Start(draft.Spec.Values)}
-	e.options = sheet{form.Form{Name: "options"}, form.Start(draft.Spec.Options)}
-	e.labels = sheet{form.Form{Name: "labels"}, form.Start(view.LabelsText(draft.Spec.Labels))}
+	e.options = yamlForm{form.Form{Name: "options"}, form.Start(draft.Spec.Options)}
+	e.labels = yamlForm{form.Form{Name: "labels"}, form.Start(view.LabelsText(draft.Spec.Labels))}
 	e.values.Immutable, e.options.Immutable = map[cluster.Path]string{}, map[cluster.Path]string{}
-	for _, fixed := range frame.Immutable {
+	for _, fixed := range blank.Immutable {
 		if fixed.In == cluster.InOptions {
 			e.options.Immutable[fixed.Path] = fixed.Reason
 		} else {
 			e.values.Immutable[fixed.Path] = fixed.Reason
 		}
 	}
-	for s, raw := range map[*sheet]json.RawMessage{&e.values: t.Schema, &e.options: t.OptionsSchema, &e.labels: labelsSchema} {
+	for s, raw := range map[*yamlForm]json.RawMessage{&e.values: t.Schema, &e.options: t.OptionsSchema, &e.labels: labelsSchema} {
 		s.Schema, err = schema.Compile(raw)
 		if err != nil {
 			return nil, cluster.Refuse(cluster.Conflict, "The template %s cannot be used: %v", t.Name, err)
@@ -81,7 +81,8 @@ func beginEditing(ctx context.Context, requests *request.Service, caller identit
 	return e, nil
 }
 
-// readSpec takes the plain fields of a post or a link. Which cluster or request is edited is not among them.
+// readSpec copies the name, target and other plain fields from a form or a query onto a draft. It never changes which
+// existing cluster or request the draft is about.
 func readSpec(draft request.Draft, fields url.Values) request.Draft {
 	texts := map[string]*string{"credential": &draft.Spec.Credential, "lifetime": &draft.Spec.Lifetime, "reason": &draft.Reason}
 	if draft.Operation == cluster.Create {
@@ -101,44 +102,47 @@ func readSpec(draft request.Draft, fields url.Values) request.Draft {
 	return draft
 }
 
-// apply makes the edits of a post.
-func (e *editing) apply(post url.Values, files []values.Source) {
-	e.values.state, e.options.state, e.labels.state = e.values.Apply(post), e.options.Apply(post), e.labels.Apply(post)
+// apply applies a posted form's edits, and its uploaded files, to the three YAML texts.
+func (e *editorState) apply(post url.Values, files []values.Source) {
+	e.values.state = e.values.Apply(post)
+	e.options.state = e.options.Apply(post)
+	e.labels.state = e.labels.Apply(post)
 	e.pasted = len(files) > 0 || post.Get(e.values.Name) != post.Get(e.values.BaseName())
 	e.draft.Sources = files
 	if len(files) > 0 && e.untouched() {
 		e.values.state = form.Start("")
 	}
 	if e.draft.Spec.Name == "" && !e.pasted {
-		e.values.state.Text = e.undecided(e.values.state.Text)
+		e.values.state.Text = e.withoutManaged(e.values.state.Text)
 	}
 }
 
 // untouched reports whether the values are still what a new form opens with, so that files may replace them.
-func (e *editing) untouched() bool {
+func (e *editorState) untouched() bool {
 	if e.draft.Operation != cluster.Create {
 		return false
 	}
 	data := func(text string) map[string]any {
-		document, _ := values.Parse("", e.undecided(text))
+		document, _ := values.Parse("", e.withoutManaged(text))
 		if document == nil {
 			return nil
 		}
 		return document.Data(nil)
 	}
 	typed := data(e.values.state.Text)
-	opening := values.Merge(data(e.frame.Spec.Values), data(e.frame.Template.Starter))
-	commented := strings.Count(e.values.state.Text, "#") > strings.Count(e.frame.Template.Starter, "#")
+	opening := values.Merge(data(e.blank.Spec.Values), data(e.blank.Template.Starter))
+	commented := strings.Count(e.values.state.Text, "#") > strings.Count(e.blank.Template.Starter, "#")
 	return !commented && reflect.DeepEqual(typed, opening)
 }
 
-// undecided removes what follows from the name and the org, so that a name which was cleared is not read back from it.
-func (e *editing) undecided(text string) string {
+// withoutManaged removes the values that Slipway derives from the name and the org. Otherwise a name that the user
+// has cleared would be read back from the YAML.
+func (e *editorState) withoutManaged(text string) string {
 	document, _ := values.Parse("", text)
 	if document == nil {
 		return text
 	}
-	for _, path := range e.frame.Managed {
+	for _, path := range e.blank.Managed {
 		if document.Scalar(path) != "" && document.Prune(path) != nil {
 			return text
 		}
@@ -146,10 +150,12 @@ func (e *editing) undecided(text string) string {
 	return document.Text()
 }
 
-// current returns the draft as the texts now have it, and what is wrong with the text of the labels.
-func (e *editing) current() (request.Draft, cluster.Problems) {
+// current returns the draft with the edited YAML texts in it, and any problems in the labels.
+func (e *editorState) current() (request.Draft, cluster.Problems) {
 	draft := e.draft
-	draft.Spec.Values, draft.Spec.Options, draft.Spec.Labels = e.values.state.Text, e.options.state.Text, nil
+	draft.Spec.Values = e.values.state.Text
+	draft.Spec.Options = e.options.state.Text
+	draft.Spec.Labels = nil
 	document, problems := values.Parse("", e.labels.state.Text)
 	if document != nil && len(document.Keys("")) > 0 {
 		draft.Spec.Labels = map[string]string{}
@@ -164,14 +170,14 @@ func (e *editing) current() (request.Draft, cluster.Problems) {
 	return draft, problems
 }
 
-// saved reports whether all that was typed has reached the texts.
-func (e *editing) saved() bool {
+// saved reports whether the labels are valid and every control's value could be written into its YAML text.
+func (e *editorState) saved() bool {
 	_, problems := e.current()
 	return len(problems)+len(e.values.state.Unsaved)+len(e.options.state.Unsaved)+len(e.labels.state.Unsaved) == 0
 }
 
-// page shows a preview of the current draft.
-func (e *editing) page(ctx context.Context, preview request.Preview) (*view.Editor, error) {
+// page builds the editor's page from a preview of the current draft.
+func (e *editorState) page(ctx context.Context, preview request.Preview) (*view.Editor, error) {
 	page := &view.Editor{Preview: preview, Reason: e.draft.Reason}
 	typed, labelProblems := e.current()
 	// The planner rewrote the input, as when it imports manifests or removes a secret.
@@ -181,13 +187,14 @@ func (e *editing) page(ctx context.Context, preview request.Preview) (*view.Edit
 		if err != nil {
 			return nil, err
 		}
-		// That a typed name replaces the previous one, or what an empty form starts with, is no news.
-		news := preview.Problems.Where(func(p cluster.Problem) bool {
-			routine := slices.Contains(e.frame.Managed, p.Path) ||
-				slices.ContainsFunc(e.frame.Problems, func(opening cluster.Problem) bool { return opening.String() == p.String() })
+		// Unless the text was pasted, leave out routine notices: about fields that Slipway sets, or that an empty form has too.
+		notable := preview.Problems.Where(func(p cluster.Problem) bool {
+			routine := slices.Contains(e.blank.Managed, p.Path) ||
+				slices.ContainsFunc(e.blank.Problems, func(opening cluster.Problem) bool { return opening.String() == p.String() })
 			return e.pasted || p.Severity != cluster.Notice || !routine
 		})
-		page.Preview, page.Notes = again, notes(news, again.Problems)
+		page.Preview = again
+		page.Notes = notes(notable, again.Problems)
 	}
 	page.Problems = append(page.Problems, labelProblems...)
 
@@ -196,14 +203,15 @@ func (e *editing) page(ctx context.Context, preview request.Preview) (*view.Edit
 	if len(labelProblems) == 0 && !maps.Equal(page.Spec.Labels, typed.Spec.Labels) {
 		e.labels.state.Text = view.LabelsText(page.Spec.Labels)
 	}
-	page.Values, page.Labels = e.values.Build(e.values.state), e.labels.Build(e.labels.state)
+	page.Values = e.values.Build(e.values.state)
+	page.Labels = e.labels.Build(e.labels.state)
 	if len(page.Template.OptionsSchema) > 0 || page.Spec.Options != "" {
 		page.Options = e.options.Build(e.options.state)
 	}
 	return page, nil
 }
 
-// notes words the problems that went away with the text that they were about.
+// notes describes the problems that the input had before the planner rewrote it, and no longer has.
 func notes(before, after cluster.Problems) (notes []string) {
 	for _, problem := range before {
 		if slices.ContainsFunc(after, func(other cluster.Problem) bool { return other.String() == problem.String() }) {

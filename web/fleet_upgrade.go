@@ -40,7 +40,7 @@ func (s *server) reviewUpgrades(w http.ResponseWriter, r *http.Request, caller i
 	return err
 }
 
-// submitUpgrades makes one request for each cluster whose plan was reviewed. One that is refused holds up no other.
+// submitUpgrades submits one request for each cluster whose upgrade was reviewed. A refusal of one does not stop the others.
 func (s *server) submitUpgrades(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	page, err := s.upgradePage(r, caller)
 	if err != nil {

@@ -8,7 +8,8 @@ import (
 func (s *server) healthy(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
 
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {
-	if s.streams.Err() != nil || !s.Health.Ready(r.Context()) || s.options.Ready != nil && !s.options.Ready() {
+	shuttingDown := s.streams.Err() != nil
+	if shuttingDown || !s.Health.Ready(r.Context()) || s.options.Ready != nil && !s.options.Ready() {
 		http.Error(w, "not ready", http.StatusServiceUnavailable)
 		return
 	}

@@ -11,31 +11,32 @@ import (
 	"slipway.dev/slipway/web/sse"
 )
 
-// audience is the open pages of one sort. Each event makes a page fetch itself again, so they
-// take turns: the more there are, the less often each hears, and the load that they make stays level.
-type audience struct {
+// throttle limits the change events sent to a group of open pages. Each event makes a page reload its content,
+// so the pages share one rate limit, and the server's load stays level however many are open.
+type throttle struct {
 	// pace is the least time between two events to one page.
-	pace  time.Duration
-	turns *rate.Limiter
+	pace    time.Duration
+	limiter *rate.Limiter
 }
 
-// audiences are apart, so that a busy org's lists do not hold up the page of one cluster.
-type audiences struct{ cluster, lists audience }
+// throttles keeps separate limits, so that a busy org's list pages do not delay the page of one cluster.
+type throttles struct{ cluster, lists throttle }
 
-func newAudiences() audiences {
-	return audiences{
-		cluster: audience{100 * time.Millisecond, rate.NewLimiter(100, 20)},
-		lists:   audience{750 * time.Millisecond, rate.NewLimiter(20, 5)},
+func newThrottles() throttles {
+	return throttles{
+		cluster: throttle{100 * time.Millisecond, rate.NewLimiter(100, 20)},
+		lists:   throttle{750 * time.Millisecond, rate.NewLimiter(20, 5)},
 	}
 }
 
-func (a audience) tell(ctx context.Context, stream *sse.Stream) error {
-	if !a.turns.Allow() {
-		// A new stream must be seen to be open while it waits.
+// sendChange sends a page one change event, as soon as the rate limit allows.
+func (a throttle) sendChange(ctx context.Context, stream *sse.Stream) error {
+	if !a.limiter.Allow() {
+		// Send the headers now, so that the browser sees the stream open while it waits for its turn.
 		if err := stream.Flush(); err != nil {
 			return err
 		}
-		if err := a.turns.Wait(ctx); err != nil {
+		if err := a.limiter.Wait(ctx); err != nil {
 			return err
 		}
 	}
@@ -49,14 +50,14 @@ func (s *server) streamChanges(w http.ResponseWriter, r *http.Request, caller id
 	if err != nil {
 		return err
 	}
-	pages := s.audiences.lists
+	pages := s.throttles.lists
 	if r.FormValue("cluster") != "" {
-		pages = s.audiences.cluster
+		pages = s.throttles.cluster
 	}
 	sse.Serve(s.streams, w, r, func(ctx context.Context, stream *sse.Stream) error {
 		return feed(ctx, func(changed bool) error {
 			if changed {
-				return pages.tell(ctx, stream)
+				return pages.sendChange(ctx, stream)
 			}
 			return stream.Flush()
 		})

@@ -17,19 +17,19 @@ type streamRecorder struct{ *httptest.ResponseRecorder }
 
 func (streamRecorder) SetWriteDeadline(time.Time) error { return nil }
 
-func TestOpenListsTakeTurnsInAFleetThatNeverRests(t *testing.T) {
+func TestOpenListsShareOneRateOfChangeEvents(t *testing.T) {
 	for pages, wantEach := range map[int]int{1: 80, 10: 80, 400: 3} {
 		synctest.Test(t, func(t *testing.T) {
 			minute, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
-			lists := newAudiences().lists
+			lists := newThrottles().lists
 			var open sync.WaitGroup
 			for range pages {
 				open.Go(func() {
 					page := streamRecorder{httptest.NewRecorder()}
 					sse.Serve(minute, page, httptest.NewRequest(http.MethodGet, "/live", nil), func(ctx context.Context, stream *sse.Stream) (err error) {
 						for err == nil && ctx.Err() == nil {
-							err = lists.tell(ctx, stream)
+							err = lists.sendChange(ctx, stream)
 						}
 						return err
 					})

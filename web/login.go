@@ -7,7 +7,8 @@ import (
 	"slipway.dev/slipway/web/view"
 )
 
-// askLoginCode takes no code from its address, so that no link can sign in someone else's terminal with one click.
+// askLoginCode shows the form for a slipway login code. It never reads the code from the URL, since a link could
+// then sign in an attacker's terminal with one click.
 func (s *server) askLoginCode(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
 	s.render(w, r, http.StatusOK, view.AskLoginCode(s.shell(r, ""), "", ""))
 	return nil

@@ -47,14 +47,17 @@ func onlyReads(r *http.Request) bool {
 // logRequests leaves out the query, which can hold a sign-in code or a user's values.
 func (s *server) logRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		start, recorder := time.Now(), middleware.NewWrapResponseWriter(w, r.ProtoMajor)
+		start := time.Now()
+		recorder := middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(recorder, r)
-		s.measure(r, recorder.Status(), time.Since(start))
+		status := recorder.Status()
+		took := time.Since(start)
+		s.measure(r, status, took)
 		level := slog.LevelInfo
-		if onlyReads(r) && recorder.Status() < http.StatusBadRequest || r.URL.Path == "/readyz" {
+		if onlyReads(r) && status < http.StatusBadRequest || r.URL.Path == "/readyz" {
 			level = slog.LevelDebug
 		}
-		s.log.Log(r.Context(), level, "request", "method", r.Method, "path", r.URL.Path, "status", recorder.Status(), "ms", time.Since(start).Milliseconds())
+		s.log.Log(r.Context(), level, "request", "method", r.Method, "path", r.URL.Path, "status", status, "ms", took.Milliseconds())
 	})
 }
 

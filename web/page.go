@@ -17,7 +17,7 @@ import (
 	"slipway.dev/slipway/web/view"
 )
 
-// handler answers a request, or returns the error to show in its place.
+// handler answers an HTTP request, or returns an error for the error page to show.
 type handler func(w http.ResponseWriter, r *http.Request, caller identity.Caller) error
 
 func (s *server) page(handle handler) http.HandlerFunc {
@@ -58,7 +58,7 @@ func redirect(w http.ResponseWriter, r *http.Request, path string) error {
 	return nil
 }
 
-// shell gathers what every page shows around its content.
+// shell loads the data of the sidebar and the banner, which every page has.
 func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 	caller := identity.CallerFrom(r.Context())
 	shell := view.Shell{Actor: caller.Actor, Section: section, Banner: s.options.Banner, Theme: s.cookie(r, themeCookie)}
@@ -67,7 +67,7 @@ func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 		shell.Org = caller.Memberships[0]
 	}
 	if len(caller.Memberships) > 0 {
-		// A page is still worth showing without its badges.
+		// Errors are ignored: the page is still useful without the sidebar's counts.
 		shell.Inbox, _ = s.Requests.InboxSize(r.Context(), caller)
 		shell.Unread, _ = s.Requests.UnreadNotifications(r.Context(), caller)
 	}

@@ -11,7 +11,9 @@ func (s *server) showRequest(w http.ResponseWriter, r *http.Request, caller iden
 	return s.renderRequest(w, r, caller, http.StatusOK, view.RequestPage{Seen: r.FormValue("seen")})
 }
 
-func (s *server) renderRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.RequestPage) (err error) {
+func (s *server) renderRequest(
+	w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.RequestPage,
+) (err error) {
 	page.Detail, err = s.Requests.Request(r.Context(), caller, r.PathValue("org"), r.PathValue("id"))
 	if err != nil {
 		return err

@@ -10,14 +10,16 @@ import (
 	"slipway.dev/slipway/web/view"
 )
 
-// draftField carries a whole draft between the editor and the review page. As JSON its line endings survive the browser.
+// draftField is the form field that carries a draft between the editor and the review page. It holds JSON,
+// because browsers rewrite the line endings of plain text.
 const draftField = "draft"
 
 // showReview shows the exact manifests of a reviewed draft, with the button that submits them.
 func (s *server) showReview(w http.ResponseWriter, r *http.Request, status int, preview request.Preview, refusal string) error {
 	draft, err := json.Marshal(preview.Draft)
 	if err == nil {
-		s.render(w, r, status, view.Review(s.shell(r, sectionOf(preview.Draft)), view.ReviewPage{Preview: preview, DraftJSON: string(draft), Refusal: refusal}))
+		page := view.ReviewPage{Preview: preview, DraftJSON: string(draft), Refusal: refusal}
+		s.render(w, r, status, view.Review(s.shell(r, sectionOf(preview.Draft)), page))
 	}
 	return err
 }

@@ -15,16 +15,16 @@ import (
 	"slipway.dev/slipway/web/api"
 )
 
-// CallbackPath is where the identity provider sends browsers back to.
+// CallbackPath is the URL path to which the identity provider redirects a browser after sign-in.
 const CallbackPath = "/auth/callback"
 
-// Options is what a program that embeds the portal adds to it.
+// Options holds what the demo and the tests add to the portal: a banner, extra routes and a readiness check.
 type Options struct {
 	// Banner is shown at the top of every page.
 	Banner string
-	// Mount holds handlers for everything under a path, such as "/extra". They get no caller.
+	// Mount maps a path prefix, such as "/extra", to a handler. These handlers run without authentication.
 	Mount map[string]http.Handler
-	// Ready, if set, must also be true before /readyz is.
+	// Ready, if set, is an extra check that must pass for /readyz to succeed.
 	Ready func() bool
 }
 
@@ -40,15 +40,25 @@ type server struct {
 	url     string
 	// secure is true when the portal's public URL is HTTPS.
 	secure bool
-	// streams ends when the server shuts down.
+	// streams is cancelled when the server shuts down, which closes the event streams.
 	streams   context.Context
-	audiences audiences
+	throttles throttles
 }
 
-// New returns the handler of every route. Event streams end with the streams context.
+// New returns the portal's HTTP handler, for the pages and the API. Cancelling streams closes all event streams.
 func New(streams context.Context, services Services, publicURL string, log *slog.Logger, traffic Traffic, options Options) http.Handler {
 	router := chi.NewRouter()
-	s := &server{Services: services, router: router, log: log, traffic: traffic, options: options, url: publicURL, secure: strings.HasPrefix(publicURL, "https:"), streams: streams, audiences: newAudiences()}
+	s := &server{
+		Services:  services,
+		router:    router,
+		log:       log,
+		traffic:   traffic,
+		options:   options,
+		url:       publicURL,
+		secure:    strings.HasPrefix(publicURL, "https:"),
+		streams:   streams,
+		throttles: newThrottles(),
+	}
 	router.Use(s.logRequests, s.recoverPanics, s.setHeaders, s.refuseCrossOrigin, limitBody, middleware.GetHead, compress)
 	router.NotFound(s.identify(s.refuse(http.StatusNotFound, "There is no such page.")).ServeHTTP)
 	router.MethodNotAllowed(s.identify(http.HandlerFunc(s.refuseMethod)).ServeHTTP)
@@ -83,8 +93,8 @@ func New(streams context.Context, services Services, publicURL string, log *slog
 	members.Get("/upgrades", s.page(s.reviewUpgrades))
 	members.Post("/upgrades", s.page(s.submitUpgrades))
 	members.Get("/inbox", s.page(s.showInbox))
-	members.Get("/notifications", s.page(s.showNews))
-	members.Post("/notifications/read", s.page(s.markNewsRead))
+	members.Get("/notifications", s.page(s.showNotifications))
+	members.Post("/notifications/read", s.page(s.markNotificationsRead))
 	members.Get("/audit", s.page(s.showAudit))
 	members.Get("/audit.csv", s.page(s.exportAudit("text/csv; charset=utf-8", auditAsCSV)))
 	members.Get("/audit.jsonl", s.page(s.exportAudit("application/jsonl", auditAsJSONLines)))

@@ -14,7 +14,7 @@ import (
 	"slipway.dev/slipway/web/view"
 )
 
-// maxReturnPath bounds what a visitor can have stored.
+// maxReturnPath limits the length of the URL that is stored for an anonymous visitor to return to after sign-in.
 const maxReturnPath = 8 << 10
 
 func (s *server) home(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
@@ -30,7 +30,7 @@ func (s *server) home(w http.ResponseWriter, r *http.Request, caller identity.Ca
 }
 
 func (s *server) beginSignIn(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
-	authURL, state, err := s.Identity.BeginSignIn(r.Context(), s.ownPage(r.FormValue("next")))
+	authURL, state, err := s.Identity.BeginSignIn(r.Context(), s.safeReturnPath(r.FormValue("next")))
 	if err != nil {
 		s.log.Error("beginning a sign-in", "error", err)
 		s.refuse(http.StatusBadGateway, "Signing in is not possible just now. Try again in a moment; the cause is in Slipway's log.")(w, r)
@@ -43,10 +43,13 @@ func (s *server) beginSignIn(w http.ResponseWriter, r *http.Request, _ identity.
 // stateCookieFor gives each sign-in a cookie of its own, since tabs that a browser restores all sign in at once.
 func stateCookieFor(state string) string { return fmt.Sprintf("%s-%.6s", stateCookie, state) }
 
-// ownPage returns target if it is a page of the portal, and else the home page.
-func (s *server) ownPage(target string) string {
+// safeReturnPath returns target if it is a page of the portal, and else the home page.
+func (s *server) safeReturnPath(target string) string {
 	address, err := url.Parse(target)
-	if err != nil || len(target) > maxReturnPath || address.Scheme != "" || address.Host != "" || strings.HasPrefix(address.Path, "/auth/") {
+	if err != nil {
+		return "/"
+	}
+	if len(target) > maxReturnPath || address.Scheme != "" || address.Host != "" || strings.HasPrefix(address.Path, "/auth/") {
 		return "/"
 	}
 	if pattern := s.router.Find(chi.NewRouteContext(), http.MethodGet, address.Path); pattern == "" || strings.HasSuffix(pattern, "*") {
@@ -74,7 +77,7 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ identity
 		return err
 	}
 	s.setCookie(w, sessionCookie, secret, 0)
-	s.noteSignIn(w, r)
+	s.recordSignIn(w, r)
 	return redirect(w, r, returnTo)
 }
 

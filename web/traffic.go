@@ -24,18 +24,18 @@ import (
 )
 
 const (
-	// browserCookie marks a browser that has signed in before. It grants nothing but a count of attempts of its own.
+	// browserCookie marks a browser that has signed in before. It only gives that browser a sign-in rate limit of its own.
 	browserCookie = "slipway-browser"
 	browserTime   = 180 * 24 * time.Hour
-	// maxVisitorBody is for callers who have not signed in.
+	// maxVisitorBody limits the request body of a caller who has not signed in.
 	maxVisitorBody = 16 << 10
 )
 
-// Traffic is how requests are limited and measured. The counts outlive a reload.
+// Traffic holds the rate limits, their counters and the HTTP metrics. The counters survive a reload of the config.
 type Traffic struct {
 	Limits         config.Limits
 	TrustedProxies []netip.Prefix
-	// Key signs the cookie of a known browser.
+	// Key signs the cookie that marks a browser which has signed in before.
 	Key     string
 	SignIns *limit.Attempts
 	Streams *limit.Streams
@@ -44,7 +44,7 @@ type Traffic struct {
 
 func routeOf(r *http.Request) string { return chi.RouteContext(r.Context()).RoutePattern() }
 
-// startsSignIn names the routes at which a visitor has something stored.
+// startsSignIn reports whether a route starts a sign-in, which writes to the database for an anonymous caller.
 func startsSignIn(route string) bool {
 	return route == "/auth/login" || route == apitypes.Prefix+"/logins"
 }
@@ -65,10 +65,11 @@ func (s *server) limitStreams(next http.Handler) http.Handler {
 			limits := s.traffic.Limits
 			done, err := s.traffic.Streams.Open(identity.CallerFrom(r.Context()).ID, limits.StreamsPerUser, limits.Streams)
 			if errors.Is(err, limit.ErrUserFull) {
-				s.putOff(w, r, http.StatusTooManyRequests, 5*time.Second, fmt.Sprintf("You have %d streams open, which is the limit. Close one first.", limits.StreamsPerUser))
+				message := fmt.Sprintf("You have %d streams open, which is the limit. Close one first.", limits.StreamsPerUser)
+				s.refuseForNow(w, r, http.StatusTooManyRequests, 5*time.Second, message)
 				return
 			} else if err != nil {
-				s.putOff(w, r, http.StatusServiceUnavailable, 5*time.Second, "Slipway has as many streams open as it may. Try again shortly.")
+				s.refuseForNow(w, r, http.StatusServiceUnavailable, 5*time.Second, "Slipway has as many streams open as it may. Try again shortly.")
 				return
 			}
 			defer done()
@@ -80,8 +81,8 @@ func (s *server) limitStreams(next http.Handler) http.Handler {
 func (s *server) limitSignIns(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if startsSignIn(routeOf(r)) {
-			if wait := s.traffic.SignIns.Take(s.client(r), s.traffic.Limits.SignInsPerMinute); wait > 0 {
-				s.putOff(w, r, http.StatusTooManyRequests, wait, "Too many sign-ins have been started from here. Try again in a minute.")
+			if wait := s.traffic.SignIns.Take(s.signInKey(r), s.traffic.Limits.SignInsPerMinute); wait > 0 {
+				s.refuseForNow(w, r, http.StatusTooManyRequests, wait, "Too many sign-ins have been started from here. Try again in a minute.")
 				return
 			}
 		}
@@ -98,27 +99,28 @@ func limitVisitors(next http.Handler) http.Handler {
 	})
 }
 
-func (s *server) putOff(w http.ResponseWriter, r *http.Request, status int, wait time.Duration, message string) {
+func (s *server) refuseForNow(w http.ResponseWriter, r *http.Request, status int, wait time.Duration, message string) {
 	w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
 	s.refuse(status, message)(w, r)
 }
 
-// client counts a known browser by itself, so that nobody who shares its address can lock it out.
-func (s *server) client(r *http.Request) string {
+// signInKey returns the key of the sign-in rate limit: the browser's id if it has signed in before, or else its IP address.
+// Others behind the same address thus cannot lock out a known browser.
+func (s *server) signInKey(r *http.Request) string {
 	cookie := s.cookie(r, browserCookie)
-	if id, _, _ := strings.Cut(cookie, "."); hmac.Equal([]byte(cookie), []byte(s.vouchFor(id))) {
+	if id, _, _ := strings.Cut(cookie, "."); hmac.Equal([]byte(cookie), []byte(s.signBrowserID(id))) {
 		return id
 	}
 	return limit.Address(r, s.traffic.TrustedProxies)
 }
 
-// noteSignIn keeps a sign-in that has succeeded from counting, since a whole office may share an address.
-func (s *server) noteSignIn(w http.ResponseWriter, r *http.Request) {
-	s.traffic.SignIns.Forgive(s.client(r))
-	s.setCookie(w, browserCookie, s.vouchFor(rand.Text()), browserTime)
+// recordSignIn takes a successful sign-in off the rate limit, since a whole office may share an address, and marks the browser.
+func (s *server) recordSignIn(w http.ResponseWriter, r *http.Request) {
+	s.traffic.SignIns.Forgive(s.signInKey(r))
+	s.setCookie(w, browserCookie, s.signBrowserID(rand.Text()), browserTime)
 }
 
-func (s *server) vouchFor(id string) string {
+func (s *server) signBrowserID(id string) string {
 	signature := hmac.New(sha256.New, []byte(s.traffic.Key))
 	signature.Write([]byte(browserCookie + ":" + id))
 	return fmt.Sprintf("%s.%x", id, signature.Sum(nil))

@@ -19,17 +19,22 @@ func loginCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	noBrowser := command.Flags().Bool("no-browser", false, "only print the page's address")
-	return runs(command, func(ctx context.Context, s *cli.Session, address string) error {
+	return setTask(command, func(ctx context.Context, s *cli.Session, address string) error {
 		return s.Login(ctx, address, !*noBrowser)
 	})
 }
 
 func logoutCommand() *cobra.Command {
-	command := &cobra.Command{Use: "logout [URL]", Short: "Revoke the stored token", Args: cobra.MaximumNArgs(1), ValidArgsFunction: cobra.NoFileCompletions}
-	return runs(command, func(ctx context.Context, s *cli.Session, address string) error { return s.Logout(ctx, address) })
+	command := &cobra.Command{
+		Use:               "logout [URL]",
+		Short:             "Revoke the stored token",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	return setTask(command, func(ctx context.Context, s *cli.Session, address string) error { return s.Logout(ctx, address) })
 }
 
 func whoamiCommand() *cobra.Command {
 	command := &cobra.Command{Use: "whoami", Short: "Show the portal, the user and their roles", Args: cobra.NoArgs}
-	return runs(command, signedIn(func(ctx context.Context, s *cli.Session, _ string) error { return s.WhoAmI(ctx) }), cli.JSON, cli.YAML)
+	return setTask(command, signedIn(func(ctx context.Context, s *cli.Session, _ string) error { return s.WhoAmI(ctx) }), cli.JSON, cli.YAML)
 }

@@ -22,9 +22,16 @@ const (
 )
 
 func addClientCommands(root *cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: clustersGroup, Title: "Clusters:"}, &cobra.Group{ID: requestsGroup, Title: "Requests:"}, &cobra.Group{ID: accountGroup, Title: "Account:"})
+	root.AddGroup(
+		&cobra.Group{ID: clustersGroup, Title: "Clusters:"},
+		&cobra.Group{ID: requestsGroup, Title: "Requests:"},
+		&cobra.Group{ID: accountGroup, Title: "Account:"},
+	)
 	for group, commands := range map[string][]*cobra.Command{
-		clustersGroup: {templatesCommand(), createCommand(), updateCommand(), deleteCommand(), getCommand(), diffCommand(), watchCommand(), kubeconfigCommand()},
+		clustersGroup: {
+			templatesCommand(), createCommand(), updateCommand(), deleteCommand(),
+			getCommand(), diffCommand(), watchCommand(), kubeconfigCommand(),
+		},
 		requestsGroup: {requestsCommand(), approveCommand(), rejectCommand(), editCommand(), withdrawCommand(), retryCommand()},
 		accountGroup:  {loginCommand(), logoutCommand(), whoamiCommand()},
 	} {
@@ -35,7 +42,7 @@ func addClientCommands(root *cobra.Command) {
 	}
 }
 
-// A task is a command's work, given its argument or "".
+// task is what a command does. Its argument is "" if the command line has none.
 type task func(ctx context.Context, s *cli.Session, argument string) error
 
 func sessionOf(command *cobra.Command) *cli.Session {
@@ -48,8 +55,8 @@ func sessionOf(command *cobra.Command) *cli.Session {
 	}
 }
 
-// runs gives a command its task, and the flag for the formats that it has.
-func runs(command *cobra.Command, do task, formats ...string) *cobra.Command {
+// setTask makes a task the command's RunE, and adds --output if there are formats to choose from.
+func setTask(command *cobra.Command, do task, formats ...string) *cobra.Command {
 	if len(formats) > 0 {
 		command.Flags().StringP("output", "o", "", "the `format`: "+strings.Join(formats, ", "))
 		completeFlag(command, "output", oneOf(formats...))
@@ -64,7 +71,7 @@ func runs(command *cobra.Command, do task, formats ...string) *cobra.Command {
 			return cli.Misuse("the argument is empty")
 		}
 		err := do(untilSignal(command), s, strings.Join(args, ""))
-		return cmp.Or(s.Flushed(), err)
+		return cmp.Or(s.WriteError(), err)
 	}
 	return command
 }
@@ -79,15 +86,15 @@ func signedIn(do task) task {
 	}
 }
 
-// callsOrg is runs for a command that works in an org.
-func callsOrg(command *cobra.Command, do task, formats ...string) *cobra.Command {
+// setOrgTask is setTask for a command that calls the portal about an org. It adds --org, and loads the user's token.
+func setOrgTask(command *cobra.Command, do task, formats ...string) *cobra.Command {
 	command.Flags().String("org", "", "the org (default: $SLIPWAY_ORG, or else your only one)")
-	completeFlag(command, "org", asking((*cli.Session).OrgNames))
-	return runs(command, signedIn(do), formats...)
+	completeFlag(command, "org", completeFromPortal((*cli.Session).OrgNames))
+	return setTask(command, signedIn(do), formats...)
 }
 
-// needs refuses a format that only goes with something else on the command line.
-func needs(s *cli.Session, what string) error {
+// formatNeeds returns a usage error if the chosen --output format only works together with what, which is a flag or an argument.
+func formatNeeds(s *cli.Session, what string) error {
 	if slices.Contains([]string{"", cli.JSON, cli.YAML, cli.Name}, s.Output) {
 		return nil
 	}
@@ -115,7 +122,7 @@ func waitFlags(command *cobra.Command) *cli.Wait {
 	return &wait
 }
 
-// oneArgument says what is missing, where cobra would only count.
+// oneArgument requires exactly one argument. Its error shows the usage, whereas cobra's only gives a count.
 func oneArgument(command *cobra.Command, args []string) error {
 	if len(args) != 1 {
 		return cli.Misuse("usage: slipway %s", command.Use)
@@ -123,7 +130,7 @@ func oneArgument(command *cobra.Command, args []string) error {
 	return nil
 }
 
-// oneOrFiltered refuses a list's filters beside an argument, which a script could take for a test of that one thing.
+// oneOrFiltered allows one argument or the filter flags, but not both: filters would be ignored, and mislead a script.
 func oneOrFiltered(filters ...string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if at := slices.IndexFunc(filters, command.Flags().Changed); at >= 0 && len(args) > 0 {

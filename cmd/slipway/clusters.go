@@ -16,9 +16,10 @@ func templatesCommand() *cobra.Command {
 		Short:             "List what can be ordered, or show one template",
 		Example:           "  slipway templates capi-starter -o values > values.yaml   # what a new form opens with",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: firstArgument((*cli.Session).TemplateNames),
+		ValidArgsFunction: completeArgument((*cli.Session).TemplateNames),
 	}
-	return callsOrg(command, listOrShow((*cli.Session).Templates, (*cli.Session).Template), cli.JSON, cli.YAML, cli.Name, cli.Values, cli.Defaults, cli.Schema)
+	do := listOrShow((*cli.Session).Templates, (*cli.Session).Template)
+	return setOrgTask(command, do, cli.JSON, cli.YAML, cli.Name, cli.Values, cli.Defaults, cli.Schema)
 }
 
 // listOrShow is the task of a command that lists things, or shows the one that is named.
@@ -30,7 +31,7 @@ func listOrShow(list func(*cli.Session, context.Context) error, show func(*cli.S
 		case name != "":
 			return show(s, ctx, name)
 		}
-		if err := needs(s, "an argument"); err != nil {
+		if err := formatNeeds(s, "an argument"); err != nil {
 			return err
 		}
 		return list(s, ctx)
@@ -44,16 +45,16 @@ func getCommand() *cobra.Command {
 		Short:             "List the clusters of your orgs, or show one",
 		Example:           "  slipway get --phase Failed\n  slipway get dev -o values",
 		Args:              oneOrFiltered("phase", "template", "target", "search"),
-		ValidArgsFunction: aCluster,
+		ValidArgsFunction: completeCluster,
 	}
 	flags := command.Flags()
 	choiceFlag(command, &filter.Phase, "phase", "list only this `phase` (default: all but Deleted)", cluster.Phases...)
 	flags.StringVar(&filter.Template, "template", "", "list only this template")
 	flags.StringVar(&filter.Target, "target", "", "list only this target")
 	flags.StringVar(&filter.Search, "search", "", "list only what has these `words` in its name, template, version or requester")
-	completeFlag(command, "template", asking((*cli.Session).TemplateNames))
+	completeFlag(command, "template", completeFromPortal((*cli.Session).TemplateNames))
 	list := func(s *cli.Session, ctx context.Context) error { return s.Clusters(ctx, filter) }
-	return callsOrg(command, listOrShow(list, (*cli.Session).Cluster), cli.JSON, cli.YAML, cli.Name, cli.Values)
+	return setOrgTask(command, listOrShow(list, (*cli.Session).Cluster), cli.JSON, cli.YAML, cli.Name, cli.Values)
 }
 
 func watchCommand() *cobra.Command {
@@ -63,14 +64,14 @@ func watchCommand() *cobra.Command {
 		Short:             "Show a cluster's progress until its last request has had its effect",
 		Long:              "Watch only reads: Ctrl-C leaves the cluster as it is. It outlasts a restart of the portal.",
 		Args:              oneArgument,
-		ValidArgsFunction: aCluster,
+		ValidArgsFunction: completeCluster,
 	}
 	flags := command.Flags()
 	flags.DurationVar(&watch.Timeout, "timeout", 0, "stop after this long, such as 20m")
 	flags.Int64Var(&watch.After, "after", 0, "resume after the entry with this `id` (default: from the last request on)")
 	flags.BoolVar(&watch.Forever, "follow", false, "go on once the cluster has settled")
 	flags.BoolVar(&watch.All, "all", false, "also show conditions that are not bad, and warnings that repeat")
-	return callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error { return s.Watch(ctx, name, watch) }, cli.JSON)
+	return setOrgTask(command, func(ctx context.Context, s *cli.Session, name string) error { return s.Watch(ctx, name, watch) }, cli.JSON)
 }
 
 func kubeconfigCommand() *cobra.Command {
@@ -79,10 +80,10 @@ func kubeconfigCommand() *cobra.Command {
 		Short:             "Print a cluster's kubeconfig",
 		Example:           "  (umask 077; slipway kubeconfig dev > dev.kubeconfig)",
 		Args:              oneArgument,
-		ValidArgsFunction: aCluster,
+		ValidArgsFunction: completeCluster,
 	}
-	entrance := command.Flags().String("entrance", "", "which one, if the cluster has several, as a pool does")
-	return callsOrg(command, func(ctx context.Context, s *cli.Session, name string) error {
-		return s.Kubeconfig(ctx, name, *entrance)
+	endpoint := command.Flags().String("entrance", "", "which one, if the cluster has several, as a pool does")
+	return setOrgTask(command, func(ctx context.Context, s *cli.Session, name string) error {
+		return s.Kubeconfig(ctx, name, *endpoint)
 	})
 }

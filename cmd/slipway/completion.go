@@ -26,9 +26,9 @@ func oneOf[T ~string](choices ...T) cobra.CompletionFunc {
 // completionTime keeps a portal that is down from freezing the shell.
 const completionTime = 2 * time.Second
 
-// asking completes a word from the portal.
-func asking(names func(*cli.Session, context.Context) ([]string, error)) cobra.CompletionFunc {
-	return func(command *cobra.Command, _ []string, begun string) ([]string, cobra.ShellCompDirective) {
+// completeFromPortal returns a shell completion function that fetches its candidates from the portal.
+func completeFromPortal(names func(*cli.Session, context.Context) ([]string, error)) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(command.Context(), completionTime)
 		defer cancel()
 		var words []string
@@ -39,21 +39,21 @@ func asking(names func(*cli.Session, context.Context) ([]string, error)) cobra.C
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}
-		return slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, begun) }), cobra.ShellCompDirectiveNoFileComp
+		return slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, prefix) }), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
-// firstArgument completes a command's one argument.
-func firstArgument(names func(*cli.Session, context.Context) ([]string, error)) cobra.CompletionFunc {
-	return func(command *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
+// completeArgument completes a command's only argument from the portal.
+func completeArgument(names func(*cli.Session, context.Context) ([]string, error)) cobra.CompletionFunc {
+	return func(command *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		if len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return asking(names)(command, args, begun)
+		return completeFromPortal(names)(command, args, prefix)
 	}
 }
 
 var (
-	aCluster = firstArgument((*cli.Session).ClusterNames)
-	aRequest = firstArgument((*cli.Session).RequestIDs)
+	completeCluster = completeArgument((*cli.Session).ClusterNames)
+	completeRequest = completeArgument((*cli.Session).RequestIDs)
 )

@@ -37,11 +37,11 @@ func backupCommand() *cobra.Command {
 	return command
 }
 
-// streamBackup goes by way of the database's folder, the only one that a container is sure to be able to write to.
+// streamBackup writes a backup to out. Its temporary copy lies beside the database, which may be a container's only writable folder.
 func streamBackup(ctx context.Context, path string, out io.Writer) error {
 	dir, err := os.MkdirTemp(filepath.Dir(path), "backup-")
 	if err != nil {
-		return err
+		return fmt.Errorf("making a folder for the backup: %w", err)
 	}
 	defer os.RemoveAll(dir)
 	copied := filepath.Join(dir, "backup.db")
@@ -50,14 +50,16 @@ func streamBackup(ctx context.Context, path string, out io.Writer) error {
 	}
 	file, err := os.Open(copied)
 	if err != nil {
-		return err
+		return fmt.Errorf("opening the backup: %w", err)
 	}
 	defer file.Close()
-	// A reader that goes away ends the process with no chance to tidy up.
+	// Remove the open file now: if the pipe closes, SIGPIPE ends the process before deferred calls run.
 	_ = os.RemoveAll(dir)
 	_, err = io.Copy(out, file)
 	return err
 }
+
+var errNoDatabaseURL = errors.New("the config must name the PostgreSQL database, in database.url")
 
 func moveDatabaseCommand() *cobra.Command {
 	var configFile, from string
@@ -71,8 +73,11 @@ func moveDatabaseCommand() *cobra.Command {
 				return err
 			}
 			url, err := config.Database.URL.Read()
-			if err != nil || url == "" {
-				return errors.Join(err, errors.New("the config must name the PostgreSQL database, in database.url"))
+			if err != nil {
+				return errors.Join(err, errNoDatabaseURL)
+			}
+			if url == "" {
+				return errNoDatabaseURL
 			}
 			rows, err := store.Move(untilSignal(command), from, url)
 			if err == nil {

@@ -16,7 +16,7 @@ func doctorCommand() *cobra.Command {
 		Short: "Check a config, and its database, issuer, hubs, repositories and templates",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			klog.SetLogger(logr.Discard()) // The report has what client-go would log.
+			klog.SetLogger(logr.Discard()) // client-go's errors appear in the report instead.
 			report := app.Doctor(command.Context(), configFile)
 			report.Print(command.OutOrStdout())
 			if report.Failed() {

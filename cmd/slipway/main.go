@@ -19,21 +19,21 @@ func main() { os.Exit(execute(rootCommand())) }
 
 // execute runs a command line, and returns its exit code.
 func execute(root *cobra.Command) int {
-	understood := false
+	parsed := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
-		understood = err == nil
+		parsed = err == nil
 		return err
 	}
 	command, err := root.ExecuteC()
-	if err != nil && !understood {
+	if err != nil && !parsed {
 		err = cli.Misuse("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
 	}
 	cli.NewScreen(root.ErrOrStderr()).Report(err)
 	return cli.ExitCode(err)
 }
 
-// untilSignal is for commands that shut down gracefully. A second signal ends the process at once.
+// untilSignal returns a context that SIGINT or SIGTERM cancels. A second signal ends the process at once.
 func untilSignal(command *cobra.Command) context.Context {
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)

@@ -61,7 +61,7 @@ func (f renderFlags) run(command *cobra.Command) error {
 	if len(validation.IsDNS1123Label(env.Org))+len(validation.IsDNS1123Label(env.Namespace)) > 0 {
 		return errors.New("--org must be at most 59 lower-case letters, digits or dashes, with no dash first or last")
 	}
-	// A render is over before collecting its garbage would pay, unless the input is huge.
+	// The process is short-lived, so garbage collection only slows it down. The memory limit covers huge input.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(256 << 20)
 	drivers := app.Drivers()
@@ -107,10 +107,15 @@ func findTemplate(nameOrDir string, drivers driver.Set) (cluster.Template, error
 	if err != nil {
 		return cluster.Template{}, err
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !isFolder(dir) {
 		return cluster.Template{}, fmt.Errorf("it is neither a folder nor built in (%s)", strings.Join(builtIn, ", "))
 	}
 	return catalog.Load(filepath.Base(dir), os.DirFS(dir), drivers)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // builtInOf yields a driver's built-in templates. They are loaded only for input that holds clusters of several kinds.

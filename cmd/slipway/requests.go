@@ -20,7 +20,7 @@ func requestsCommand() *cobra.Command {
 		Long:              requestHelp,
 		Example:           "  slipway requests --inbox",
 		Args:              oneOrFiltered("inbox", "mine", "state", "limit"),
-		ValidArgsFunction: aRequest,
+		ValidArgsFunction: completeRequest,
 	}
 	flags := command.Flags()
 	flags.BoolVar(&filter.Inbox, "inbox", false, "list only those that wait for your approval")
@@ -29,7 +29,7 @@ func requestsCommand() *cobra.Command {
 	choiceFlag(command, &filter.State, "state", "list only this `state`",
 		cluster.Pending, cluster.Approved, cluster.AwaitingMerge, cluster.Delivered, cluster.DeliveryFailed, cluster.Rejected, cluster.Withdrawn)
 	list := func(s *cli.Session, ctx context.Context) error { return s.Requests(ctx, filter) }
-	return callsOrg(command, listOrShow(list, (*cli.Session).Request), cli.JSON, cli.YAML, cli.Name, cli.Manifests, cli.Values)
+	return setOrgTask(command, listOrShow(list, (*cli.Session).Request), cli.JSON, cli.YAML, cli.Name, cli.Manifests, cli.Values)
 }
 
 func approveCommand() *cobra.Command {
@@ -41,7 +41,7 @@ func approveCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&decision.Digest, "digest", "", "the digest that you have reviewed, in full")
 	wait := waitFlags(command)
-	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
+	return setDecisionTask(command, func(ctx context.Context, s *cli.Session, request string) error {
 		return s.Decide(ctx, request, apitypes.Approve, decision, *wait)
 	})
 }
@@ -52,18 +52,18 @@ func rejectCommand() *cobra.Command {
 	command.Flags().StringVar(&decision.Reason, "reason", "", "why, for the requester")
 	command.Flags().StringVar(&decision.Digest, "digest", "", "refuse unless the request still has this digest")
 	handBack := command.Flags().Bool("request-changes", false, "keep the request open for its requester to edit; needs --reason")
-	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
-		step := apitypes.Reject
+	return setDecisionTask(command, func(ctx context.Context, s *cli.Session, request string) error {
+		verb := apitypes.Reject
 		if *handBack {
-			step = apitypes.RequestChanges
+			verb = apitypes.RequestChanges
 		}
-		return s.Decide(ctx, request, step, decision, cli.Wait{})
+		return s.Decide(ctx, request, verb, decision, cli.Wait{})
 	})
 }
 
 func withdrawCommand() *cobra.Command {
 	command := &cobra.Command{Use: "withdraw REQUEST", Short: "Take back a request that has not been delivered", Long: requestHelp}
-	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
+	return setDecisionTask(command, func(ctx context.Context, s *cli.Session, request string) error {
 		return s.Decide(ctx, request, apitypes.Withdraw, apitypes.Decision{}, cli.Wait{})
 	})
 }
@@ -71,12 +71,12 @@ func withdrawCommand() *cobra.Command {
 func retryCommand() *cobra.Command {
 	command := &cobra.Command{Use: "retry REQUEST", Short: "Send a failed request's approved manifests again", Long: requestHelp}
 	wait := waitFlags(command)
-	return decides(command, func(ctx context.Context, s *cli.Session, request string) error {
+	return setDecisionTask(command, func(ctx context.Context, s *cli.Session, request string) error {
 		return s.Decide(ctx, request, apitypes.Retry, apitypes.Decision{}, *wait)
 	})
 }
 
-func decides(command *cobra.Command, do task) *cobra.Command {
-	command.Args, command.ValidArgsFunction = oneArgument, aRequest
-	return callsOrg(command, do, cli.JSON, cli.YAML)
+func setDecisionTask(command *cobra.Command, do task) *cobra.Command {
+	command.Args, command.ValidArgsFunction = oneArgument, completeRequest
+	return setOrgTask(command, do, cli.JSON, cli.YAML)
 }

@@ -1,6 +1,6 @@
 package apitypes
 
-// Me is the caller.
+// Me describes the signed-in user and their orgs.
 type Me struct {
 	ID            string   `json:"id"`
 	Name          string   `json:"name"`
@@ -19,26 +19,26 @@ type Org struct {
 	CanApprove bool   `json:"canApprove"`
 }
 
-// Secret is a new API token. It cannot be read again.
+// Secret carries a new API token. The server keeps only its hash, so it cannot be read again.
 type Secret struct {
 	Token string `json:"token,omitempty"`
 }
 
-// LoginPage is where a user types a Login's code.
+// LoginPage is the URL path of the page where a user types the code that slipway login shows.
 const LoginPage = "/account/terminal"
 
-// LoginRequest begins the login of a terminal.
+// LoginRequest is the body with which slipway login starts to sign in.
 type LoginRequest struct {
 	Machine string `json:"machine" minLength:"1" doc:"The token is named after it."`
 }
 
-// Login is a terminal's wait for its user.
+// Login is a command-line sign-in that waits for the user to type its code into the portal.
 type Login struct {
 	Code string `json:"code" doc:"For the user to type at /account/terminal, within 10 minutes."`
 	LoginPoll
 }
 
-// LoginPoll proves that the caller began a Login.
+// LoginPoll is the body with which slipway login asks whether the code has been typed. Its secret identifies the sign-in.
 type LoginPoll struct {
 	Secret string `json:"secret"`
 }

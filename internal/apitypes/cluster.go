@@ -6,7 +6,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Cluster is a cluster's status.
+// Cluster is a cluster's name and status, as lists show it.
 type Cluster struct {
 	Name      string        `json:"name"`
 	Org       string        `json:"org"`
@@ -26,37 +26,37 @@ type Cluster struct {
 	ExpiresAt time.Time     `json:"expiresAt,omitzero" doc:"The earliest time at which its lifetime gets it deleted."`
 }
 
-// Progress times the create, update or delete that is under way.
+// Progress says when the running create, update or delete began, and how long one usually takes.
 type Progress struct {
 	Since        time.Time `json:"since"`
 	UsualSeconds int       `json:"usualSeconds"`
 }
 
-// ClusterDetail is a Cluster with what was chosen for it.
+// ClusterDetail is a Cluster with its values, its endpoints and its objects on the hub.
 type ClusterDetail struct {
 	Cluster
 	Chosen
 	LastRequest     string             `json:"lastRequest"`
 	TemplateChanged bool               `json:"templateChanged" doc:"True if the catalog's template differs from the cluster's snapshot of it."`
-	Leftovers       []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in the order in which it is safe to delete."`
+	Leftovers       []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in a safe order to delete it."`
 	Endpoints       []Endpoint         `json:"entrances,omitempty"`
 	Objects         []Object           `json:"objects,omitempty" doc:"What the hub shows of it, the main object first."`
 }
 
-// Object is an object on a hub, with its present conditions.
+// Object is a Kubernetes object on a hub, with its current conditions.
 type Object struct {
 	cluster.Ref
 	Conditions []cluster.Condition `json:"conditions,omitempty"`
 }
 
-// Endpoint is where a cluster answers.
+// Endpoint holds the URLs of a cluster's API server and web console.
 type Endpoint struct {
 	Name       string `json:"name,omitempty" doc:"Set where there are several, as for the claims of a pool."`
 	APIURL     string `json:"apiURL,omitempty"`
 	ConsoleURL string `json:"consoleURL,omitempty"`
 }
 
-// ClusterFilter narrows a list of clusters.
+// ClusterFilter holds the query parameters that filter a list of clusters.
 type ClusterFilter struct {
 	Template string        `query:"template"`
 	Target   string        `query:"target"`

@@ -6,7 +6,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Request is one create, update or delete.
+// Request is a request to create, update, delete or adopt a cluster, as lists show it.
 type Request struct {
 	ID           string            `json:"id"`
 	State        cluster.State     `json:"state"`
@@ -30,13 +30,13 @@ type Request struct {
 
 	Rule             string              `json:"rule,omitempty" doc:"The approval rule that applied."`
 	HeldUp           bool                `json:"heldUp,omitempty" doc:"True while a fault, which the outcome names, delays its delivery."`
-	Stopping         bool                `json:"stopping,omitempty" doc:"True while it waits for its target to confirm that it did not arrive."`
-	ChangesRequested bool                `json:"changesRequested,omitempty" doc:"True while a pending request waits to be edited. The outcome says why."`
+	Stopping         bool                `json:"stopping,omitempty" doc:"True until its target confirms that it did not arrive."`
+	ChangesRequested bool                `json:"changesRequested,omitempty" doc:"True while it waits to be edited. The outcome says why."`
 	Lifetime         string              `json:"lifetime,omitempty"`
 	Allocations      map[string][]string `json:"allocations,omitempty" doc:"The ranges from address pools, by network."`
 }
 
-// RequestDetail is a Request with what it writes.
+// RequestDetail is a Request with its manifests, approvals, comments and history.
 type RequestDetail struct {
 	Request
 	ApprovalsNeeded int      `json:"approvalsNeeded"`
@@ -53,7 +53,7 @@ type RequestDetail struct {
 	HandEdits []HandEdit `json:"handEdits,omitempty" doc:"Changes made in Git that keep the request from being delivered."`
 }
 
-// RequestFilter narrows a list of requests.
+// RequestFilter holds the query parameters that filter a list of requests.
 type RequestFilter struct {
 	Inbox bool          `query:"inbox" doc:"Only those that wait for the caller's approval."`
 	Mine  bool          `query:"mine" doc:"Only those that the caller made."`
@@ -89,7 +89,7 @@ type Decision struct {
 	Reason string `json:"reason,omitempty" doc:"Why the request is rejected, or what should change."`
 }
 
-// Quota is one limit, and how much of it is used.
+// Quota is a limit on an org's or a user's clusters or nodes, and how much of it is used.
 type Quota struct {
 	Scope string `json:"scope" enum:"org,user"`
 	Unit  string `json:"unit" enum:"clusters,nodes"`
@@ -97,7 +97,7 @@ type Quota struct {
 	Used  int    `json:"used" doc:"Open requests count. On a request, this is the usage once it is delivered."`
 }
 
-// Comment is one message in a request's thread.
+// Comment is a message that a user has left on a request.
 type Comment struct {
 	Author string    `json:"author"`
 	Time   time.Time `json:"time"`

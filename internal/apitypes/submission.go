@@ -15,18 +15,18 @@ type Submission struct {
 	BaseRevision *int `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from. The default is the current one."`
 }
 
-// Edit resubmits a request. It keeps whatever it leaves out.
+// Edit is the body of a call that changes an open request. Fields that it leaves out keep their values.
 type Edit struct {
 	Cluster string `json:"cluster,omitempty" doc:"Only a create can change its name."`
 	Choices
 }
 
-// Choices is what a request may say of its cluster.
+// Choices holds the fields that a Submission and an Edit share: the template, the target, the values and so on.
 type Choices struct {
 	Template string `json:"template,omitempty"`
 	Target   string `json:"target,omitempty" doc:"The default is the org's first."`
 	Paste
-	Set             []string                   `json:"set,omitempty" doc:"Edits to the values in the syntax of Helm's --set, typed by the schema."`
+	Set             []string                   `json:"set,omitempty" doc:"Edits to the values, like Helm's --set, typed by the schema."`
 	Credential      string                     `json:"credential,omitempty"`
 	Options         map[string]json.RawMessage `json:"options,omitzero"`
 	OptionsYAML     *string                    `json:"optionsYAML,omitempty" doc:"The options as YAML text, in place of options."`
@@ -34,28 +34,28 @@ type Choices struct {
 	Labels          map[string]string          `json:"labels,omitzero"`
 	Lifetime        string                     `json:"lifetime,omitempty"`
 	Reason          string                     `json:"reason,omitempty"`
-	RefreshTemplate bool                       `json:"refreshTemplate,omitempty" doc:"Has an update take the catalog's template, in place of the cluster's snapshot."`
+	RefreshTemplate bool                       `json:"refreshTemplate,omitempty" doc:"Makes an update use the catalog's current template."`
 	Reviewed
 }
 
-// Paste is values, or manifests to import.
+// Paste is YAML input, as text or as files. It holds either values or manifests to import.
 type Paste struct {
 	Values  *string  `json:"values,omitempty" doc:"YAML text: values, or manifests to import."`
 	Uploads []Upload `json:"uploads,omitempty" maxItems:"200" doc:"Files of the same, layered over values in order."`
 }
 
-// Upload is a file as it was saved, in whatever encoding.
+// Upload is one file of values or manifests. Its bytes need not be UTF-8.
 type Upload struct {
 	Name    string `json:"name" minLength:"1" maxLength:"1024" doc:"What its problems give as their source."`
 	Content []byte `json:"content"`
 }
 
-// Reviewed binds a submission to its preview.
+// Reviewed carries the digest of a preview, so that a submission is refused if its manifests differ from the previewed ones.
 type Reviewed struct {
 	Digest string `json:"digest,omitempty" doc:"A preview's digest. If the request would have another, it is refused."`
 }
 
-// Preview is the request that a submission would make.
+// Preview is the result of a dry run: the request that a submission would make.
 type Preview struct {
 	Digest       string            `json:"digest"`
 	Kind         cluster.Operation `json:"kind"`
@@ -78,7 +78,7 @@ type Preview struct {
 	Command         string              `json:"command,omitempty" doc:"The shell command that submits the same."`
 }
 
-// Chosen is a cluster's values and what goes with them, as they are stored.
+// Chosen holds the values, options, labels and credential that are stored for a cluster.
 type Chosen struct {
 	Values      string            `json:"values"`
 	OptionsYAML string            `json:"optionsYAML,omitempty"`
@@ -86,7 +86,7 @@ type Chosen struct {
 	Credential  string            `json:"credential,omitempty"`
 }
 
-// Payload is what a plan writes.
+// Payload holds the manifests and Git files that a request writes, and their diff against the current revision.
 type Payload struct {
 	Manifests     string `json:"manifests" doc:"For a delete, what is removed."`
 	Files         []File `json:"files,omitempty" doc:"What goes into Git."`
@@ -95,7 +95,7 @@ type Payload struct {
 	ValuesDiff    string `json:"valuesDiff,omitempty" doc:"What an update changes in the values and options."`
 }
 
-// File is a file of a Git repository.
+// File is a file that a request writes to a Git repository.
 type File struct {
 	Path    string `json:"path"`
 	Content string `json:"content"`

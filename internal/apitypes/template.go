@@ -6,7 +6,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Template is something that an org may order.
+// Template is a kind of cluster that an org may request.
 type Template struct {
 	Name        string `json:"name"`
 	Title       string `json:"title"`
@@ -14,7 +14,7 @@ type Template struct {
 	Driver      string `json:"driver"`
 }
 
-// TemplateDetail is a Template with all that its form is made from.
+// TemplateDetail is a Template with the schema and defaults that its form is built from.
 type TemplateDetail struct {
 	Template
 	Schema        json.RawMessage `json:"schema" doc:"The JSON Schema of the values."`

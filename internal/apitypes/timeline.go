@@ -6,7 +6,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Entry is one line of a cluster's history.
+// Entry is one event in a cluster's timeline.
 type Entry struct {
 	ID        int64             `json:"id"`
 	Time      time.Time         `json:"time"`
@@ -30,7 +30,7 @@ type Gap struct {
 	Cause string    `json:"cause"`
 }
 
-// Timeline is a page of entries.
+// Timeline is one page of a cluster's events, with the periods in which its hub was not watched.
 type Timeline struct {
 	List[Entry]
 	Gaps []Gap `json:"gaps,omitempty" doc:"The latest 50, oldest first, whatever the page."`

@@ -149,7 +149,7 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 		Store: parts.Store, Targets: parts.Targets, Drivers: parts.Drivers, Gate: requests, Log: log,
 		RequestURL: func(r cluster.Request) string { return cfg.URL + view.RequestPath(r.Spec.Org, r.ID) },
 	}
-	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.Notification) string { return cfg.URL + view.NewsPath(news) }, log)
+	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.Notification) string { return cfg.URL + view.NotificationPath(news) }, log)
 	a.workers = append(a.workers, worker.Run, notifier.Run)
 	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn}
 	a.services = web.Services{

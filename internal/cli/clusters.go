@@ -14,12 +14,12 @@ import (
 	"slipway.dev/slipway/internal/apitypes"
 )
 
-// none keeps a table's columns countable.
+// none fills an empty table cell, so that scripts can split rows on spaces.
 const none = "<none>"
 
 func age(t time.Time) string { return duration.HumanDuration(max(time.Since(t), 0)) }
 
-func moment(t time.Time) string {
+func formatTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
@@ -40,11 +40,14 @@ func phaseOf(c apitypes.Cluster) span {
 	return phase
 }
 
-// Clusters lists the fleet.
+// Clusters prints the clusters that match a filter.
 func (s *Session) Clusters(ctx context.Context, filter apitypes.ClusterFilter) error {
 	list, err := s.Client.Clusters(ctx, s.Org, filter)
-	if err != nil || encoded(s.Out, s.Output, list) {
+	if err != nil {
 		return err
+	}
+	if printEncoded(s.Out, s.Output, list) {
+		return nil
 	}
 	var rows [][]span
 	for _, c := range list.Items {
@@ -56,17 +59,20 @@ func (s *Session) Clusters(ctx context.Context, filter apitypes.ClusterFilter) e
 }
 
 func (s *Session) cluster(ctx context.Context, name string) (apitypes.ClusterDetail, error) {
-	if err := s.settleOrg(ctx); err != nil {
+	if err := s.resolveOrg(ctx); err != nil {
 		return apitypes.ClusterDetail{}, err
 	}
 	return s.Client.Cluster(ctx, s.Org, name)
 }
 
-// Cluster shows one cluster.
+// Cluster prints one cluster's details and conditions.
 func (s *Session) Cluster(ctx context.Context, name string) error {
 	c, err := s.cluster(ctx, name)
-	if err != nil || encoded(s.Out, s.Output, c) {
+	if err != nil {
 		return err
+	}
+	if printEncoded(s.Out, s.Output, c) {
+		return nil
 	}
 	if s.Output == Values {
 		s.Out.Data(c.Values)
@@ -86,12 +92,12 @@ func (s *Session) Cluster(ctx context.Context, name string) error {
 	about.add("Target", plain(c.Target))
 	about.add("Revision", plain(strconv.Itoa(c.Revision)))
 	about.add("Labels", labelsOf(c.Labels))
-	about.add("Created", plain(moment(c.CreatedAt)))
-	about.add("Expires", plain(moment(c.ExpiresAt)))
+	about.add("Created", plain(formatTime(c.CreatedAt)))
+	about.add("Expires", plain(formatTime(c.ExpiresAt)))
 	about.add("Last request", plain(c.LastRequest))
-	for _, entrance := range c.Endpoints {
-		about.add(strings.TrimSpace("API "+entrance.Name), plain(entrance.APIURL))
-		about.add(strings.TrimSpace("Console "+entrance.Name), plain(entrance.ConsoleURL))
+	for _, endpoint := range c.Endpoints {
+		about.add(strings.TrimSpace("API "+endpoint.Name), plain(endpoint.APIURL))
+		about.add(strings.TrimSpace("Console "+endpoint.Name), plain(endpoint.ConsoleURL))
 	}
 	s.Out.columns(about...)
 	if len(c.Objects) > 0 && len(c.Objects[0].Conditions) > 0 {
@@ -113,11 +119,11 @@ func labelsOf(labels map[string]string) span {
 }
 
 // Kubeconfig prints a cluster's kubeconfig.
-func (s *Session) Kubeconfig(ctx context.Context, name, entrance string) error {
-	if err := s.settleOrg(ctx); err != nil {
+func (s *Session) Kubeconfig(ctx context.Context, name, endpoint string) error {
+	if err := s.resolveOrg(ctx); err != nil {
 		return err
 	}
-	kubeconfig, err := s.Client.Kubeconfig(ctx, s.Org, name, entrance)
+	kubeconfig, err := s.Client.Kubeconfig(ctx, s.Org, name, endpoint)
 	if err == nil {
 		s.Out.Data(string(kubeconfig))
 	}

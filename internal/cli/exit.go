@@ -30,17 +30,17 @@ type exit struct {
 
 func (e exit) Unwrap() error { return e.error }
 
-// ErrReported ends a command that has already said all there is to say.
+// ErrReported makes a command exit with 1 and no further message, because it has already printed its own.
 var ErrReported = errors.New("already reported")
 
-// Misuse returns the error of a command line that makes no sense.
+// Misuse returns a usage error, which makes the program exit with 2.
 func Misuse(format string, args ...any) error { return exit{Misused, fmt.Errorf(format, args...)} }
 
 var codes = map[int]int{
 	http.StatusUnauthorized: Denied, http.StatusForbidden: Denied, http.StatusNotFound: NotFound, http.StatusConflict: Conflict,
 }
 
-// ExitCode returns the code that a command's error ends the program with.
+// ExitCode returns the process's exit code for a command's error.
 func ExitCode(err error) int {
 	coded, isCoded := errors.AsType[exit](err)
 	switch {
@@ -58,7 +58,7 @@ func ExitCode(err error) int {
 	return max(codes[client.Status(err)], Failed)
 }
 
-// AsDiff keeps exit code 1 for a difference, as kubectl does.
+// AsDiff changes exit code 1 to 2 for a failure of slipway diff. As with kubectl diff, 1 then means only that there is a difference.
 func AsDiff(err error) error {
 	if ExitCode(err) == Failed && !errors.Is(err, ErrReported) {
 		return exit{Misused, err}
@@ -72,8 +72,8 @@ func (s *Screen) Report(err error) {
 	switch {
 	case err == nil, errors.Is(err, ErrReported), errors.Is(err, context.Canceled):
 	case !refused:
-		// The mistakes in a config file come a line each.
-		s.Data(escaped("slipway: "+err.Error(), misleads))
+		// Keep the line breaks: a config error lists one mistake on each line.
+		s.Data(escaped("slipway: "+err.Error(), isControlOrBidi))
 	case client.TokenUnknown(err):
 		s.Linef("slipway: the portal does not accept the token: run slipway login, or set a valid %s", client.TokenVariable)
 	default:

@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// Formats that print one field of a reply as it is.
+// The --output formats that print one field of a reply as plain text.
 const (
 	Name      = "name"
 	Values    = "values"
@@ -17,14 +17,14 @@ const (
 	Defaults  = "defaults"
 )
 
-// The formats that every command with output has, beside its table.
+// The --output formats that print a whole reply.
 const (
 	JSON = "json"
 	YAML = "yaml"
 )
 
-// encoded prints a value if the format is JSON or YAML, and reports whether it was.
-func encoded[T any](s *Screen, format string, value T) bool {
+// printEncoded prints a value if the format is JSON or YAML, and reports whether it was.
+func printEncoded[T any](s *Screen, format string, value T) bool {
 	if format != JSON && format != YAML {
 		return false
 	}
@@ -33,7 +33,7 @@ func encoded[T any](s *Screen, format string, value T) bool {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	err := encoder.Encode(value)
-	text := []byte(escaped(buffer.String(), drivesTerminal))
+	text := []byte(escaped(buffer.String(), isControl))
 	if err == nil && format == YAML {
 		text, err = yaml.JSONToYAML(text)
 	}

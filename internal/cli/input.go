@@ -14,7 +14,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// ReadSources reads files, and standard input for "-". It stops each just past the limit, which is enough for the input to be refused.
+// ReadSources reads input files, and standard input for "-". It reads at most one byte more than the size limit,
+// which is enough for an oversized file to be refused.
 func ReadSources(names []string, stdin io.Reader) ([]values.Source, error) {
 	var sources []values.Source
 	for _, name := range names {
@@ -42,7 +43,7 @@ func readSource(name string, reader io.Reader) (values.Source, error) {
 	return values.Source{Name: name, Bytes: content}, err
 }
 
-// interruptibly lets Ctrl-C end a read of standard input, which is left to the end of the process.
+// interruptibly runs a blocking read, and returns early on Ctrl-C. The read cannot be cancelled, so it stays until the process exits.
 func interruptibly[T any](ctx context.Context, read func() (T, error)) (nothing T, _ error) {
 	var value T
 	done := make(chan error, 1)
@@ -72,7 +73,7 @@ func placeOf(in cluster.Input, source string, line int) string {
 	return cmp.Or(flagOf[in], source, string(in), plan.ValuesSource)
 }
 
-// Problems prints what was found without a portal.
+// Problems prints validation problems, each with the file and line or the flag that it concerns.
 func (s *Screen) Problems(problems cluster.Problems) {
 	for _, p := range problems {
 		s.Linef("%s: %s", placeOf(p.In, p.Source, p.Line), p)
@@ -82,11 +83,11 @@ func (s *Screen) Problems(problems cluster.Problems) {
 func (s *Screen) findings(findings []apitypes.Finding) {
 	for _, f := range findings {
 		place := placeOf(f.In, f.Source, f.Line)
-		// The name is an argument here, and a rule's refusal has no place but its path.
+		// These commands have no --name flag, and a policy finding has no file or flag to point at.
 		if place == flagOf[cluster.InName] || place == f.Path {
 			place = "slipway"
 		} else if f.Path == string(f.In) {
-			f.Path = "" // The flag has said it.
+			f.Path = "" // The flag already names the field.
 		}
 		s.Linef("%s: %s", place, cluster.Problem{Path: cluster.Path(f.Path), Severity: f.Severity, Message: f.Message})
 	}

@@ -24,26 +24,27 @@ func (s *Session) Login(ctx context.Context, address string, openBrowser bool) e
 	}
 	machine, err := os.Hostname()
 	if err != nil {
-		return err
+		return fmt.Errorf("reading this machine's name: %w", err)
 	}
 	token, err := client.New(address, "").Login(ctx, fmt.Sprintf("%.80s", machine), func(code, page string) {
 		s.Err.Linef("Open %s and type the code %s", page, code)
 		if terminal, _ := s.In.(*os.File); openBrowser && isTerminal(terminal) && os.Getenv("SSH_CONNECTION") == "" {
 			browser.Stdout, browser.Stderr = io.Discard, io.Discard
-			// Some openers stay until the browser closes. If one fails, the address is on the screen.
+			// Opening can block until the browser closes. If it fails, the user still has the printed URL.
 			go browser.OpenURL(page) //nolint:errcheck
 		}
 	})
 	if err != nil {
 		return err
 	}
-	// Another login may have ended meanwhile.
+	// Read the file again: another slipway login may have changed it during the wait.
 	stored, err = client.LoadCredentials()
 	if err != nil {
 		return err
 	}
 	former := stored.Tokens[address]
-	stored.Current, stored.Tokens[address] = address, token
+	stored.Current = address
+	stored.Tokens[address] = token
 	if err := stored.Save(); err != nil {
 		return err
 	}
@@ -87,11 +88,14 @@ func (s *Session) Logout(ctx context.Context, address string) error {
 	return nil
 }
 
-// WhoAmI shows the user and their roles.
+// WhoAmI prints the portal's URL, the user and their role in each org.
 func (s *Session) WhoAmI(ctx context.Context) error {
 	me, err := s.Client.Me(ctx)
-	if err != nil || encoded(s.Out, s.Output, me) {
+	if err != nil {
 		return err
+	}
+	if printEncoded(s.Out, s.Output, me) {
+		return nil
 	}
 	var about facts
 	about.add("Portal", plain(s.Client.URL))

@@ -6,28 +6,28 @@ import (
 	"slipway.dev/slipway/internal/apitypes"
 )
 
-// OrgNames returns the user's orgs.
+// OrgNames returns the names of the user's orgs.
 func (s *Session) OrgNames(ctx context.Context) ([]string, error) {
 	me, err := s.Client.Me(ctx)
 	return namesOf(me.Orgs, func(org apitypes.Org) (string, string) { return org.Name, "" }), err
 }
 
-// TemplateNames completes a template.
+// TemplateNames returns the org's templates, for shell completion.
 func (s *Session) TemplateNames(ctx context.Context) ([]string, error) {
-	if err := s.settleOrg(ctx); err != nil {
+	if err := s.resolveOrg(ctx); err != nil {
 		return nil, err
 	}
 	list, err := s.Client.Templates(ctx, s.Org)
 	return namesOf(list.Items, func(t apitypes.Template) (string, string) { return t.Name, t.Title }), err
 }
 
-// ClusterNames completes a cluster.
+// ClusterNames returns the user's clusters, for shell completion.
 func (s *Session) ClusterNames(ctx context.Context) ([]string, error) {
 	list, err := s.Client.Clusters(ctx, s.Org, apitypes.ClusterFilter{})
 	return namesOf(list.Items, func(c apitypes.Cluster) (string, string) { return c.Name, string(c.Phase) }), err
 }
 
-// RequestIDs completes one of the latest requests.
+// RequestIDs returns the ids of the latest requests, for shell completion.
 func (s *Session) RequestIDs(ctx context.Context) ([]string, error) {
 	list, err := s.Client.Requests(ctx, s.Org, apitypes.RequestFilter{Paging: apitypes.Paging{Limit: 30}})
 	return namesOf(list.Items, func(r apitypes.Request) (string, string) {

@@ -23,15 +23,19 @@ func stateOf(r apitypes.Request) span {
 // Requests lists requests, newest first.
 func (s *Session) Requests(ctx context.Context, filter apitypes.RequestFilter) error {
 	list, err := s.Client.Requests(ctx, s.Org, filter)
-	if err != nil || encoded(s.Out, s.Output, list) {
+	if err != nil {
 		return err
+	}
+	if printEncoded(s.Out, s.Output, list) {
+		return nil
 	}
 	var rows [][]span
 	head := plainRow("ID", "ORG", "KIND", "CLUSTER", "STATE", "REQUESTER", "AGE")
 	for _, r := range list.Items {
 		row := slices.Concat(plainRow(r.ID, r.Org, string(r.Kind), r.Cluster), []span{stateOf(r)}, plainRow(r.Requester, age(r.CreatedAt)))
 		if r.State == cluster.AwaitingMerge && r.PullRequest != nil {
-			head, row = append(head[:len(row)], plain("PULL REQUEST")), append(row, plain(r.PullRequest.URL))
+			head = append(head[:len(row)], plain("PULL REQUEST"))
+			row = append(row, plain(r.PullRequest.URL))
 		}
 		rows = append(rows, row)
 	}
@@ -44,7 +48,7 @@ func (s *Session) Requests(ctx context.Context, filter apitypes.RequestFilter) e
 
 // request finds a request by its id or, given a cluster's name, that cluster's last.
 func (s *Session) request(ctx context.Context, idOrName string) (apitypes.RequestDetail, error) {
-	if err := s.settleOrg(ctx); err != nil {
+	if err := s.resolveOrg(ctx); err != nil {
 		return apitypes.RequestDetail{}, err
 	}
 	r, err := s.Client.Request(ctx, s.Org, idOrName)
@@ -63,8 +67,11 @@ func (s *Session) request(ctx context.Context, idOrName string) (apitypes.Reques
 // Request shows one request, with all that is needed to decide on it.
 func (s *Session) Request(ctx context.Context, idOrName string) error {
 	r, err := s.request(ctx, idOrName)
-	if err != nil || encoded(s.Out, s.Output, r) {
+	if err != nil {
 		return err
+	}
+	if printEncoded(s.Out, s.Output, r) {
+		return nil
 	}
 	switch s.Output {
 	case Values:
@@ -72,14 +79,14 @@ func (s *Session) Request(ctx context.Context, idOrName string) error {
 	case Manifests:
 		s.Out.Data(r.Manifests)
 	default:
-		s.review(s.Out, r)
+		s.printRequestDetail(s.Out, r)
 	}
 	return nil
 }
 
-// review shows the diff, and what goes into Git beside or in place of the manifests. It ends with the facts,
+// printRequestDetail prints a request's diff, its other Git files and then its details. The details come last,
 // so that a long diff does not push them off the screen.
-func (s *Session) review(screen *Screen, r apitypes.RequestDetail) {
+func (s *Session) printRequestDetail(screen *Screen, r apitypes.RequestDetail) {
 	screen.diff(r.Diff)
 	if r.Diff != "" {
 		screen.Linef("")
@@ -94,8 +101,8 @@ func (s *Session) review(screen *Screen, r apitypes.RequestDetail) {
 		screen.Linef("What was merged differs from what was approved:")
 		screen.diff(pull.Difference + "\n")
 	}
-	about := standing(r.Request)
-	about.add("Requester", plain(r.Requester+", "+moment(r.CreatedAt)))
+	about := requestStatus(r.Request)
+	about.add("Requester", plain(r.Requester+", "+formatTime(r.CreatedAt)))
 	about.add("Reason", plain(r.Reason))
 	about.add("Template", plain(r.Template))
 	about.add("Target", plain(r.Target))
@@ -120,8 +127,8 @@ func (s *Session) review(screen *Screen, r apitypes.RequestDetail) {
 	screen.columns(about...)
 }
 
-// standing says which request it is, and where it stands.
-func standing(r apitypes.Request) (about facts) {
+// requestStatus returns the rows that give a request's id, state and outcome.
+func requestStatus(r apitypes.Request) (about facts) {
 	about.add("Request", plain(fmt.Sprintf("%s, to %s %s/%s", r.ID, r.Kind, r.Org, r.Cluster)))
 	about.add("State", stateOf(r))
 	about.add("Outcome", plain(r.Outcome))
@@ -145,12 +152,12 @@ func (f *facts) addChanges(changes []cluster.Change, unchecked string) {
 	f.add("Not checked", plain(unchecked))
 }
 
-// announce prints a request that has just been made or moved.
-func (s *Session) announce(r apitypes.Request) {
-	if encoded(s.Out, s.Output, r) {
+// printRequest prints a request that has just been submitted or decided on.
+func (s *Session) printRequest(r apitypes.Request) {
+	if printEncoded(s.Out, s.Output, r) {
 		return
 	}
-	about := standing(r)
+	about := requestStatus(r)
 	about.addChanges(r.Changes, r.Unchecked)
 	about.add("Page", plain(s.Client.RequestPage(r)))
 	about.add("Digest", plain(r.Digest))

@@ -12,7 +12,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Screen is standard output or error. All text goes through it, so that none can drive the terminal.
+// Screen wraps standard output or standard error. It escapes control characters, so that text from the portal cannot control the terminal.
 type Screen struct {
 	w      io.Writer
 	colour bool
@@ -34,7 +34,7 @@ func (s *Screen) write(text string) {
 	}
 }
 
-// escaped spells out some characters, in a way that is also right within a JSON string.
+// escaped replaces each unsafe character with a \uXXXX escape, which is also valid in a JSON string.
 func escaped(text string, unsafe func(rune) bool) string {
 	var safe strings.Builder
 	for _, r := range text {
@@ -47,10 +47,10 @@ func escaped(text string, unsafe func(rune) bool) string {
 	return safe.String()
 }
 
-func drivesTerminal(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+func isControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 
-// misleads adds the marks that reorder text, with which a diff could read as another.
-func misleads(r rune) bool { return drivesTerminal(r) || unicode.Is(unicode.Bidi_Control, r) }
+// isControlOrBidi reports control characters, and the bidirectional marks that could make a diff display in another order.
+func isControlOrBidi(r rune) bool { return isControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
 
@@ -62,25 +62,25 @@ type span struct {
 
 func plain(text string) span { return span{text: text} }
 
-func (s span) safe() string { return escaped(oneLine.Replace(s.text), misleads) }
+func (s span) safe() string { return escaped(oneLine.Replace(s.text), isControlOrBidi) }
 
 var colours = map[cluster.Tone]string{cluster.Good: "32", cluster.Bad: "31", cluster.Busy: "33"}
 
-func (s *Screen) painted(safe string, tone cluster.Tone) string {
+func (s *Screen) colourize(safe string, tone cluster.Tone) string {
 	if code := colours[tone]; s.colour && code != "" && safe != "" {
 		return "\x1b[" + code + "m" + safe + "\x1b[0m"
 	}
 	return safe
 }
 
-// Linef prints one line.
+// Linef prints formatted text as one line, with line breaks turned into spaces and control characters escaped.
 func (s *Screen) Linef(format string, args ...any) {
 	s.write(plain(fmt.Sprintf(format, args...)).safe() + "\n")
 }
 
-// Data prints text that a program may read. Well-formed YAML or JSON keeps its meaning.
+// Data prints multi-line output, such as YAML or JSON. It escapes control characters, but keeps line breaks and tabs.
 func (s *Screen) Data(text string) {
-	text = escaped(strings.ReplaceAll(text, "\r\n", "\n"), drivesTerminal)
+	text = escaped(strings.ReplaceAll(text, "\r\n", "\n"), isControl)
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
@@ -90,6 +90,6 @@ func (s *Screen) Data(text string) {
 func (s *Screen) diff(text string) {
 	tones := map[byte]cluster.Tone{'+': cluster.Good, '-': cluster.Bad, '@': cluster.Busy}
 	for line := range strings.Lines(text) {
-		s.write(s.painted(escaped(strings.TrimRight(line, "\r\n"), misleads), tones[line[0]]) + "\n")
+		s.write(s.colourize(escaped(strings.TrimRight(line, "\r\n"), isControlOrBidi), tones[line[0]]) + "\n")
 	}
 }

@@ -38,7 +38,7 @@ func TestJSONAndYAMLKeepSuchTextWhole(t *testing.T) {
 	for _, format := range []string{JSON, YAML} {
 		var out strings.Builder
 		var back apitypes.Comment
-		encoded(NewScreen(&out), format, apitypes.Comment{Text: unruly + " 🚢\u0085"})
+		printEncoded(NewScreen(&out), format, apitypes.Comment{Text: unruly + " 🚢\u0085"})
 		if err := yaml.Unmarshal([]byte(out.String()), &back); err != nil || back.Text != unruly+" 🚢\u0085" || strings.ContainsAny(out.String(), "\x1b\u009b\x7f") {
 			t.Errorf("%s: %q reads back as %q, %v", format, out.String(), back.Text, err)
 		}

@@ -1,4 +1,4 @@
-// Package cli is what the commands that call a portal do and print.
+// Package cli implements the slipway commands that call a portal, and prints their output.
 package cli
 
 import (
@@ -10,7 +10,7 @@ import (
 	"slipway.dev/slipway/internal/client"
 )
 
-// Session is one run of a command.
+// Session holds what one run of a command needs: the API client, the standard streams and the common flags.
 type Session struct {
 	Client *client.Client
 	In     io.Reader
@@ -22,11 +22,11 @@ type Session struct {
 	Output string
 }
 
-// Flushed returns the error that kept the result from being written, if any did.
-func (s *Session) Flushed() error { return s.Out.err }
+// WriteError returns the first error from writing to standard output, if there was one.
+func (s *Session) WriteError() error { return s.Out.err }
 
-// settleOrg takes the user's only org, if they named none.
-func (s *Session) settleOrg(ctx context.Context) error {
+// resolveOrg sets Org to the user's only org, if they named none.
+func (s *Session) resolveOrg(ctx context.Context) error {
 	if s.Org != "" {
 		return nil
 	}

@@ -17,10 +17,10 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// RequestFlags is a request as the command line has it.
+// RequestFlags holds the flags and the argument of create, update, delete, edit or diff.
 type RequestFlags struct {
 	apitypes.Submission
-	// Edits is the id of the request that it replaces, or the name of that one's cluster.
+	// Edits names the request to change, by its id or by its cluster. It is empty for a new request.
 	Edits string
 	Files []string
 	// LabelEdits are key=value, or key- to remove one. They apply to today's labels, unless those are reset.
@@ -30,13 +30,13 @@ type RequestFlags struct {
 	Reapply bool
 }
 
-// Submit makes a request, unless it is an update that changes nothing: a script that runs twice must not leave one to approve.
-func (s *Session) Submit(ctx context.Context, order RequestFlags, wait Wait) error {
-	proposal, err := s.proposal(ctx, order)
+// Submit submits a request. It skips an update that changes nothing, so that a script can safely run twice.
+func (s *Session) Submit(ctx context.Context, flags RequestFlags, wait Wait) error {
+	proposal, err := s.proposal(ctx, flags)
 	if err != nil {
 		return err
 	}
-	if order.Kind == cluster.Update && !order.Reapply {
+	if flags.Kind == cluster.Update && !flags.Reapply {
 		p, err := s.Client.Preview(ctx, proposal)
 		if err != nil {
 			return err
@@ -52,27 +52,32 @@ func (s *Session) Submit(ctx context.Context, order RequestFlags, wait Wait) err
 		return err
 	}
 	s.Err.findings(r.Warnings)
-	return s.conclude(ctx, r, wait)
+	return s.printAndWait(ctx, r, wait)
 }
 
 func (s *Session) leaveUnchanged(ctx context.Context, p apitypes.Preview, wait Wait) error {
 	s.Err.findings(p.Warnings)
-	if !encoded(s.Out, s.Output, p) {
+	if !printEncoded(s.Out, s.Output, p) {
 		s.Out.Linef("%s/%s is unchanged, so no request was made.", p.Org, p.Cluster)
 	}
 	if !wait.On {
 		return nil
 	}
-	return (&watcher{Session: s, Watch: Watch{Timeout: wait.Timeout}, name: p.Cluster, screen: NewScreen(io.Discard)}).run(ctx)
+	w := &watcher{Session: s, Watch: Watch{Timeout: wait.Timeout}, name: p.Cluster, screen: NewScreen(io.Discard)}
+	return w.run(ctx)
 }
 
-// DryRun prints what Submit would ask for.
-func (s *Session) DryRun(ctx context.Context, order RequestFlags) error {
-	p, err := s.preview(ctx, order)
-	if err != nil || encoded(s.Out, s.Output, p) {
+// DryRun has the portal check a request, and prints it without submitting it.
+func (s *Session) DryRun(ctx context.Context, flags RequestFlags) error {
+	p, err := s.preview(ctx, flags)
+	if err != nil {
 		return err
 	}
-	s.Out.Data(map[string]string{"": p.Manifests, Manifests: p.Manifests, Values: p.Values, Command: p.Command}[s.Output])
+	if printEncoded(s.Out, s.Output, p) {
+		return nil
+	}
+	fields := map[string]string{"": p.Manifests, Manifests: p.Manifests, Values: p.Values, Command: p.Command}
+	s.Out.Data(fields[s.Output])
 	about := facts{plainRow("Dry run:", fmt.Sprintf("%s %s/%s on target %s", p.Kind, p.Org, p.Cluster, p.Target))}
 	about.addChanges(p.Changes, p.Unchecked)
 	about.add("Approvals", plain(strconv.Itoa(p.ApprovalsNeeded)+" needed"))
@@ -81,8 +86,8 @@ func (s *Session) DryRun(ctx context.Context, order RequestFlags) error {
 	return nil
 }
 
-func (s *Session) preview(ctx context.Context, order RequestFlags) (apitypes.Preview, error) {
-	proposal, err := s.proposal(ctx, order)
+func (s *Session) preview(ctx context.Context, flags RequestFlags) (apitypes.Preview, error) {
+	proposal, err := s.proposal(ctx, flags)
 	if err != nil {
 		return apitypes.Preview{}, err
 	}
@@ -91,10 +96,10 @@ func (s *Session) preview(ctx context.Context, order RequestFlags) (apitypes.Pre
 	return p, err
 }
 
-// Diff prints what an order would change in a cluster's manifests or, with none, what its open request would.
+// Diff prints what the flags would change in a cluster's manifests or, with nil flags, what its open request would.
 // If there is a difference, it returns ErrReported.
-func (s *Session) Diff(ctx context.Context, name string, order *RequestFlags) error {
-	payload, err := s.difference(ctx, name, order)
+func (s *Session) Diff(ctx context.Context, name string, flags *RequestFlags) error {
+	payload, err := s.difference(ctx, name, flags)
 	text := payload.Diff
 	if s.Output == Values {
 		text = payload.ValuesDiff
@@ -108,8 +113,8 @@ func (s *Session) Diff(ctx context.Context, name string, order *RequestFlags) er
 	return err
 }
 
-func (s *Session) difference(ctx context.Context, name string, order *RequestFlags) (apitypes.Payload, error) {
-	if order == nil {
+func (s *Session) difference(ctx context.Context, name string, flags *RequestFlags) (apitypes.Payload, error) {
+	if flags == nil {
 		r, err := s.request(ctx, name)
 		if err == nil && !r.State.Open() && r.ID != name {
 			s.Err.Linef("%s has no open request. Give -f or --set to see what a change would do.", name)
@@ -118,36 +123,37 @@ func (s *Session) difference(ctx context.Context, name string, order *RequestFla
 		return r.Payload, err
 	}
 	c, err := s.cluster(ctx, name)
-	order.Kind, order.Cluster = cluster.Update, name
-	if order.Template != "" && (client.Status(err) == http.StatusNotFound || c.Phase == cluster.Deleted) {
-		order.Kind = cluster.Create
+	flags.Kind, flags.Cluster = cluster.Update, name
+	if flags.Template != "" && (client.Status(err) == http.StatusNotFound || c.Phase == cluster.Deleted) {
+		flags.Kind = cluster.Create
 	} else if err != nil {
 		return apitypes.Payload{}, err
 	}
-	p, err := s.preview(ctx, *order)
+	p, err := s.preview(ctx, *flags)
 	return p.Payload, err
 }
 
-func (s *Session) proposal(ctx context.Context, order RequestFlags) (p client.Proposal, err error) {
-	p.Submission = order.Submission
-	p.Uploads, err = s.uploads(ctx, order)
+func (s *Session) proposal(ctx context.Context, flags RequestFlags) (p client.Proposal, err error) {
+	p.Submission = flags.Submission
+	p.Uploads, err = s.uploads(ctx, flags)
 	if err != nil {
 		return p, err
 	}
-	if err := s.settleOrg(ctx); err != nil {
+	if err := s.resolveOrg(ctx); err != nil {
 		return p, err
 	}
 	p.Org = s.Org
 	var labels map[string]string
 	switch {
-	case order.Edits != "":
-		r, err := s.request(ctx, order.Edits)
+	case flags.Edits != "":
+		r, err := s.request(ctx, flags.Edits)
 		if err != nil {
 			return p, err
 		}
-		p.RequestID, labels = r.ID, r.Labels
-	case order.Kind == cluster.Update && len(order.LabelEdits) > 0:
-		c, err := s.cluster(ctx, order.Cluster)
+		p.RequestID = r.ID
+		labels = r.Labels
+	case flags.Kind == cluster.Update && len(flags.LabelEdits) > 0:
+		c, err := s.cluster(ctx, flags.Cluster)
 		if err != nil {
 			return p, err
 		}
@@ -155,19 +161,20 @@ func (s *Session) proposal(ctx context.Context, order RequestFlags) (p client.Pr
 		labels = c.Labels
 		if p.BaseRevision == nil {
 			p.BaseRevision = &c.Revision
-		} else if *p.BaseRevision != c.Revision && !order.ResetLabels {
-			return p, exit{Conflict, fmt.Errorf("%s is now at revision %d, so --label cannot start from the labels of revision %d", c.Name, c.Revision, *p.BaseRevision)}
+		} else if *p.BaseRevision != c.Revision && !flags.ResetLabels {
+			const format = "%s is now at revision %d, so --label cannot start from the labels of revision %d"
+			return p, exit{Conflict, fmt.Errorf(format, c.Name, c.Revision, *p.BaseRevision)}
 		}
 	}
-	p.Labels, err = order.labels(labels)
+	p.Labels, err = flags.labels(labels)
 	return p, err
 }
 
-func (s *Session) uploads(ctx context.Context, order RequestFlags) (uploads []apitypes.Upload, err error) {
-	sources, err := interruptibly(ctx, func() ([]values.Source, error) { return ReadSources(order.Files, s.In) })
+func (s *Session) uploads(ctx context.Context, flags RequestFlags) (uploads []apitypes.Upload, err error) {
+	sources, err := interruptibly(ctx, func() ([]values.Source, error) { return ReadSources(flags.Files, s.In) })
 	for i, source := range sources {
-		// This is what a pipe gives whose first command has failed.
-		if order.Kind != cluster.Create && order.Files[i] == "-" && len(source.Bytes) == 0 {
+		// Empty standard input usually means that the command before the pipe failed.
+		if flags.Kind != cluster.Create && flags.Files[i] == "-" && len(source.Bytes) == 0 {
 			return nil, errors.New("standard input is empty, which would drop today's values: if you mean that, give -f " + os.DevNull)
 		}
 		if len(source.Bytes) > values.MaxBytes {
@@ -178,16 +185,16 @@ func (s *Session) uploads(ctx context.Context, order RequestFlags) (uploads []ap
 	return uploads, err
 }
 
-// labels returns nil if the order leaves them as they are.
-func (order RequestFlags) labels(current map[string]string) (map[string]string, error) {
-	if len(order.LabelEdits) == 0 && !order.ResetLabels {
+// labels applies --label and --reset-labels to the current labels. It returns nil if neither flag is given.
+func (flags RequestFlags) labels(current map[string]string) (map[string]string, error) {
+	if len(flags.LabelEdits) == 0 && !flags.ResetLabels {
 		return nil, nil
 	}
 	labels := map[string]string{}
-	if !order.ResetLabels {
+	if !flags.ResetLabels {
 		maps.Copy(labels, current)
 	}
-	for _, edit := range order.LabelEdits {
+	for _, edit := range flags.LabelEdits {
 		if key, value, sets := strings.Cut(edit, "="); sets {
 			labels[key] = value
 		} else if key, removes := strings.CutSuffix(edit, "-"); removes {

@@ -17,7 +17,7 @@ func (s *Screen) columns(rows ...[]span) {
 		var line strings.Builder
 		for i, cell := range row {
 			text := cell.safe()
-			line.WriteString(s.painted(text, cell.tone) + strings.Repeat(" ", widths[i]-utf8.RuneCountInString(text)+3))
+			line.WriteString(s.colourize(text, cell.tone) + strings.Repeat(" ", widths[i]-utf8.RuneCountInString(text)+3))
 		}
 		s.write(strings.TrimRight(line.String(), " ") + "\n")
 	}

@@ -5,14 +5,17 @@ import (
 	"strings"
 )
 
-// Templates lists the org's catalog.
+// Templates prints the templates that the org may use.
 func (s *Session) Templates(ctx context.Context) error {
-	if err := s.settleOrg(ctx); err != nil {
+	if err := s.resolveOrg(ctx); err != nil {
 		return err
 	}
 	list, err := s.Client.Templates(ctx, s.Org)
-	if err != nil || encoded(s.Out, s.Output, list) {
+	if err != nil {
 		return err
+	}
+	if printEncoded(s.Out, s.Output, list) {
+		return nil
 	}
 	var rows [][]span
 	for _, t := range list.Items {
@@ -22,14 +25,17 @@ func (s *Session) Templates(ctx context.Context) error {
 	return nil
 }
 
-// Template shows one template.
+// Template prints one template, or the part of it that --output asks for.
 func (s *Session) Template(ctx context.Context, name string) error {
-	if err := s.settleOrg(ctx); err != nil {
+	if err := s.resolveOrg(ctx); err != nil {
 		return err
 	}
 	t, err := s.Client.Template(ctx, s.Org, name)
-	if err != nil || encoded(s.Out, s.Output, t) {
+	if err != nil {
 		return err
+	}
+	if printEncoded(s.Out, s.Output, t) {
+		return nil
 	}
 	switch s.Output {
 	case Values:
@@ -40,7 +46,7 @@ func (s *Session) Template(ctx context.Context, name string) error {
 	case Defaults:
 		s.Out.Data(t.Defaults)
 	case Schema:
-		encoded(s.Out, JSON, t.Schema)
+		printEncoded(s.Out, JSON, t.Schema)
 	default:
 		var about facts
 		about.add("Name", plain(t.Name))

@@ -15,19 +15,19 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Wait says whether and how long to follow a cluster.
+// Wait holds the --wait and --timeout flags.
 type Wait struct {
 	On bool
 	// Timeout is 0 for no limit.
 	Timeout time.Duration
 }
 
-// Watch is how to show a cluster's timeline.
+// Watch holds the flags of slipway watch.
 type Watch struct {
 	Timeout time.Duration
 	// After resumes past an entry. With 0, the watch starts at the cluster's last request.
 	After int64
-	// Forever keeps on once the cluster has settled, and All shows the conditions of all of its objects.
+	// Forever keeps watching after the request has had its effect. All also prints good conditions and repeated warnings.
 	Forever, All bool
 }
 
@@ -41,17 +41,17 @@ func (s *Session) Watch(ctx context.Context, name string, options Watch) error {
 	return w.run(ctx)
 }
 
-// conclude prints a request that was made or moved and, if asked to, follows it to its end.
-func (s *Session) conclude(ctx context.Context, r apitypes.Request, wait Wait) error {
+// printAndWait prints a request that was just submitted or decided on and, with --wait, prints its progress until it ends.
+func (s *Session) printAndWait(ctx context.Context, r apitypes.Request, wait Wait) error {
 	if !wait.On || s.Output == "" {
-		s.announce(r)
+		s.printRequest(r)
 	}
 	if !wait.On {
 		return nil
 	}
 	w := &watcher{Session: s, Watch: Watch{Timeout: wait.Timeout}, name: r.Cluster, requestID: r.ID, request: r, screen: s.Err}
 	err := w.run(ctx)
-	encoded(s.Out, s.Output, w.request)
+	printEncoded(s.Out, s.Output, w.request)
 	return err
 }
 
@@ -62,15 +62,15 @@ type watcher struct {
 	screen          *Screen
 	asJSON          bool
 
-	// request is as it was last read. outdated is set by an entry that may have changed it, or the phase.
+	// request is the copy last read. outdated means that a newer entry may have changed it or the cluster's phase.
 	request  apitypes.Request
 	outdated bool
 	// begun is set from the first entry that is shown.
 	begun bool
-	// warned has the last message of each warning.
+	// warned maps each warning to its last printed message, so that repeats can be skipped.
 	warned map[string]string
-	// verdict is the cause of a bad end.
-	verdict error
+	// failure is why the request or the cluster failed, or nil.
+	failure error
 }
 
 var errTimedOut = errors.New("timed out")
@@ -81,11 +81,13 @@ func (w *watcher) run(ctx context.Context) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, w.Timeout, errTimedOut)
 		defer cancel()
 	}
-	w.outdated, w.begun, w.warned = true, w.After > 0 || w.requestID == "", map[string]string{}
-	follower := &client.Follower{Org: w.Org, Cluster: w.name, After: w.After, Entry: w.show, Done: w.settled, Lost: w.lost}
+	w.outdated = true
+	w.begun = w.After > 0 || w.requestID == ""
+	w.warned = map[string]string{}
+	follower := &client.Follower{Org: w.Org, Cluster: w.name, After: w.After, Entry: w.show, Done: w.finished, Lost: w.lost}
 	err := w.Client.Follow(ctx, follower)
 	if err == nil || ctx.Err() == nil {
-		return cmp.Or(err, w.verdict)
+		return cmp.Or(err, w.failure)
 	}
 	resume := fmt.Sprintf("slipway watch %s --org %s", w.name, w.Org)
 	if w.begun {
@@ -117,27 +119,27 @@ func (w *watcher) show(e apitypes.Entry) {
 		w.screen.Data(string(line))
 		return
 	}
-	// A cluster's parts have hundreds of conditions, which its phase and its faults sum up.
+	// A cluster's objects have hundreds of conditions, so only the bad ones are shown by default.
 	if e.Kind == cluster.ConditionEntry && e.Tone != cluster.Bad && !w.All {
 		return
 	}
-	subject, news := describe(e)
+	subject, message := describe(e)
 	// A controller repeats its warning with every try.
 	if e.Kind == cluster.WarningEntry && !w.All {
-		if w.warned[subject] == news {
+		if w.warned[subject] == message {
 			return
 		}
-		w.warned[subject] = news
+		w.warned[subject] = message
 	}
-	text := w.screen.painted(plain(subject).safe(), e.Tone)
-	news = strings.TrimSpace(news + " " + e.Link)
-	if news != "" {
-		text += ": " + plain(news).safe()
+	text := w.screen.colourize(plain(subject).safe(), e.Tone)
+	message = strings.TrimSpace(message + " " + e.Link)
+	if message != "" {
+		text += ": " + plain(message).safe()
 	}
 	w.screen.write(e.Time.Local().Format(time.TimeOnly) + "  " + text + "\n")
 }
 
-func describe(e apitypes.Entry) (subject, news string) {
+func describe(e apitypes.Entry) (subject, message string) {
 	words := func(words ...string) string { return strings.Join(strings.Fields(strings.Join(words, " ")), " ") }
 	switch e.Kind {
 	case cluster.RequestEntry:
@@ -158,8 +160,9 @@ func describe(e apitypes.Entry) (subject, news string) {
 	}
 }
 
-// settled reads the request before the cluster: a delivery changes both at once, so the phase is then never that from before it.
-func (w *watcher) settled(ctx context.Context) (bool, error) {
+// finished reports whether the watch is over. It reads the request before the cluster: a delivery changes both
+// in one transaction, so a delivered request is never paired with the phase from before the delivery.
+func (w *watcher) finished(ctx context.Context) (bool, error) {
 	if w.Forever || !w.outdated {
 		return false, w.screen.err
 	}
@@ -173,11 +176,11 @@ func (w *watcher) settled(ctx context.Context) (bool, error) {
 		}
 		w.request = r.Request
 		if r.ChangesRequested || !r.State.Open() && r.State != cluster.Delivered {
-			w.verdict = badEnd("request "+r.ID, stateOf(r.Request).text, r.Outcome)
+			w.failure = endedBadly("request "+r.ID, stateOf(r.Request).text, r.Outcome)
 			return true, nil
 		}
 		if r.State.Open() {
-			// A fault that holds up a delivery leaves no entry, so each heartbeat looks for one.
+			// A delivery error adds no timeline entry, so the request is read again at each heartbeat.
 			w.outdated = r.State != cluster.Pending
 			return false, nil
 		}
@@ -191,7 +194,7 @@ func (w *watcher) settled(ctx context.Context) (bool, error) {
 	// It is Deleted, or another cluster has taken its name since.
 	case deleting && c.Phase != cluster.Deleting:
 	case c.Phase == cluster.Failed, c.Phase == cluster.Deleted:
-		w.verdict = badEnd("cluster "+c.Name, string(c.Phase), c.Summary)
+		w.failure = endedBadly("cluster "+c.Name, string(c.Phase), c.Summary)
 	case c.Phase == cluster.Ready, c.Phase == cluster.Hibernating, c.Hub == "":
 	default:
 		w.outdated = false
@@ -200,6 +203,6 @@ func (w *watcher) settled(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-func badEnd(what, state, cause string) error {
+func endedBadly(what, state, cause string) error {
 	return exit{EndedBadly, errors.New(oneLine.Replace(strings.TrimSuffix(what+" is now "+state+": "+cause, ": ")))}
 }

@@ -20,7 +20,7 @@ import (
 	"slipway.dev/slipway/internal/apitypes"
 )
 
-// Client is one user of one portal.
+// Client calls one portal's API with one user's token, and retries temporary failures.
 type Client struct {
 	// URL is the portal's address, as ParseURL gives it.
 	URL   string
@@ -34,18 +34,18 @@ func New(portalURL, token string) *Client {
 	return &Client{URL: portalURL, token: token, pause: 500 * time.Millisecond}
 }
 
-// ErrUnavailable marks a failure that may pass.
+// ErrUnavailable marks a temporary failure that is worth a retry: a lost connection, a 429 or a 5xx.
 var ErrUnavailable = errors.New("the portal did not answer")
 
 const (
 	tries    = 5
 	maxPause = 30 * time.Second
-	// callTime is longer than a review can take, with its checks of Git and the hub.
+	// callTime limits one try. It allows for the slowest call, a review, which checks Git and the hub.
 	callTime = time.Minute
 )
 
-// A redirect is not followed, so that the token goes to no other address.
-var transport = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// httpClient follows no redirects, so that the token is sent to no other address.
+var httpClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // call sends a request until the portal answers. Each try of a POST has the same idempotency key, so it has one effect at most.
 func (c *Client) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
@@ -59,7 +59,7 @@ func (c *Client) call(ctx context.Context, method, path string, body []byte) ([]
 		if !errors.Is(err, ErrUnavailable) || try == tries {
 			return reply, err
 		}
-		if err := sleep(ctx, max(pause, pauseAsked(err))); err != nil {
+		if err := sleep(ctx, max(pause, retryAfter(err))); err != nil {
 			return nil, err
 		}
 	}
@@ -74,7 +74,7 @@ func (c *Client) try(ctx context.Context, method, path string, body []byte, head
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(response.Body)
-	return reply, broken(limited, err)
+	return reply, connectionError(limited, err)
 }
 
 // open returns a response that reports success, or else an error.
@@ -87,17 +87,22 @@ func (c *Client) open(ctx context.Context, method, path string, body []byte, hea
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	response, err := transport.Do(request)
-	if err != nil || response.StatusCode < http.StatusMultipleChoices {
-		return response, broken(ctx, err)
+	response, err := httpClient.Do(request)
+	if err != nil {
+		return nil, connectionError(ctx, err)
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response, nil
 	}
 	defer response.Body.Close()
-	return nil, c.refusal(response)
+	return nil, c.responseError(response)
 }
 
-// broken words the failure of a connection.
-func broken(ctx context.Context, err error) error {
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); err == nil || untrusted || errors.Is(err, http.ErrSchemeMismatch) {
+// connectionError marks a connection's error as ErrUnavailable, unless a retry cannot help.
+func connectionError(ctx context.Context, err error) error {
+	// A wrong certificate or scheme does not go away with a retry.
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if err == nil || untrusted || errors.Is(err, http.ErrSchemeMismatch) {
 		return err
 	}
 	if ctx.Err() != nil {
@@ -109,26 +114,26 @@ func broken(ctx context.Context, err error) error {
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }
 
-// busy is a reply that asks to try again.
-type busy struct {
+// busyError is a 429 or 5xx response, with the pause that its Retry-After header asks for.
+type busyError struct {
 	cause string
 	pause time.Duration
 }
 
-func (b busy) Error() string { return b.cause }
-func (busy) Unwrap() error   { return ErrUnavailable }
+func (b busyError) Error() string { return b.cause }
+func (busyError) Unwrap() error   { return ErrUnavailable }
 
-func pauseAsked(err error) time.Duration {
-	reply, _ := errors.AsType[busy](err)
+func retryAfter(err error) time.Duration {
+	reply, _ := errors.AsType[busyError](err)
 	return min(reply.pause, maxPause)
 }
 
-func (c *Client) refusal(response *http.Response) error {
+func (c *Client) responseError(response *http.Response) error {
 	problem := &apitypes.Problem{}
 	explained := mediaType(response) == problem.ContentType("") && json.NewDecoder(response.Body).Decode(problem) == nil
 	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError {
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		reply := busy{fmt.Sprintf("%v: %s", ErrUnavailable, response.Status), time.Duration(seconds) * time.Second}
+		reply := busyError{fmt.Sprintf("%v: %s", ErrUnavailable, response.Status), time.Duration(seconds) * time.Second}
 		if explained {
 			reply.cause = problem.Detail
 		}
@@ -156,7 +161,7 @@ func Status(err error) int {
 	return 0
 }
 
-// TokenUnknown reports whether the portal refused a call for a token that will never work again.
+// TokenUnknown reports whether a call failed because its token is revoked, expired or wrong.
 func TokenUnknown(err error) bool {
 	problem, ok := errors.AsType[*apitypes.Problem](err)
 	return ok && problem.Status == http.StatusUnauthorized && problem.Type != apitypes.Unconfirmed
@@ -203,22 +208,26 @@ func list[T any](ctx context.Context, c *Client, path string, query url.Values, 
 		}
 		query.Set("limit", strconv.Itoa(size))
 		page, err := get[apitypes.List[T]](ctx, c, path+"?"+query.Encode())
-		all.Items, all.Next = append(all.Items, page.Items...), page.Next
-		if err != nil || page.Next == "" || len(all.Items) == limit {
+		all.Items = append(all.Items, page.Items...)
+		all.Next = page.Next
+		if err != nil {
 			return all, err
+		}
+		if page.Next == "" || len(all.Items) == limit {
+			return all, nil
 		}
 		query.Set("after", page.Next)
 	}
 }
 
-// under returns a path under an org or, with none, across all of the user's.
-func under(org string, steps ...string) string {
+// apiPath joins segments into an API path under /orgs/{org} or, if org is empty, at the top level.
+func apiPath(org string, segments ...string) string {
 	if org != "" {
-		steps = append([]string{"orgs", org}, steps...)
+		segments = append([]string{"orgs", org}, segments...)
 	}
 	var path strings.Builder
-	for _, step := range steps {
-		path.WriteString("/" + url.PathEscape(step))
+	for _, segment := range segments {
+		path.WriteString("/" + url.PathEscape(segment))
 	}
 	return path.String()
 }

@@ -14,7 +14,7 @@ import (
 	"unicode"
 )
 
-// The environment's way to name a portal and a token.
+// The environment variables that give the portal's URL and an API token, in place of a stored login.
 const (
 	URLVariable   = "SLIPWAY_URL"
 	TokenVariable = "SLIPWAY_TOKEN"
@@ -23,26 +23,26 @@ const (
 // ErrSignedOut means that there is no token for the portal.
 var ErrSignedOut = errors.New("not signed in")
 
-// Credentials is what logins have stored.
+// Credentials is the file in which slipway login stores its tokens.
 type Credentials struct {
 	// Current is the portal of the last login.
 	Current string `json:"current"`
-	// Tokens are by portal, and each goes only to its own.
+	// Tokens maps each portal's URL to its token, so that a token is never sent to another portal.
 	Tokens map[string]string `json:"tokens"`
 
 	path string
 }
 
-// LoadCredentials reads the user's file, which need not exist.
+// LoadCredentials reads the stored tokens from the user's config folder. A missing file counts as empty.
 func LoadCredentials() (*Credentials, error) {
 	dir, err := os.UserConfigDir()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("finding the stored logins: %w", err)
 	}
 	c := &Credentials{path: filepath.Join(dir, "slipway", "credentials.json")}
 	text, err := os.ReadFile(c.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return nil, fmt.Errorf("reading the stored logins: %w", err)
 	}
 	if err == nil && json.Unmarshal(text, c) != nil {
 		return nil, fmt.Errorf("%s is damaged: remove it, and run slipway login", c.path)
@@ -53,7 +53,7 @@ func LoadCredentials() (*Credentials, error) {
 	return c, nil
 }
 
-// Save replaces the file in one step, with one that only the user can read.
+// Save writes the tokens atomically, to a file that only the user can read.
 func (c *Credentials) Save() error {
 	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
 		return err
@@ -69,7 +69,7 @@ func (c *Credentials) Save() error {
 	return os.Rename(file.Name(), c.path)
 }
 
-// Portal returns the address that is given, or else the environment's, or else that of the last login.
+// Portal returns the portal's URL: the given one, or else $SLIPWAY_URL, or else that of the last login.
 func (c *Credentials) Portal(given string) (string, error) {
 	address := cmp.Or(given, os.Getenv(URLVariable), c.Current)
 	if address == "" {
@@ -78,10 +78,10 @@ func (c *Credentials) Portal(given string) (string, error) {
 	return ParseURL(address)
 }
 
-// FromEnvironment returns the client that the environment names, or else a login has stored.
+// FromEnvironment returns a Client for $SLIPWAY_URL and $SLIPWAY_TOKEN or, without that token, for the stored login.
 func FromEnvironment() (*Client, error) {
 	if token := strings.TrimSpace(os.Getenv(TokenVariable)); token != "" {
-		// The last login may have been to another portal than this token's.
+		// Never fall back on the last login's URL: that could send the token to another portal.
 		if os.Getenv(URLVariable) == "" {
 			return nil, fmt.Errorf("%w: %s needs %s beside it", ErrSignedOut, TokenVariable, URLVariable)
 		}
@@ -102,6 +102,8 @@ func FromEnvironment() (*Client, error) {
 	return New(address, stored.Tokens[address]), err
 }
 
+var errBadURL = errors.New("a portal's address looks like https://slipway.example.com")
+
 // ParseURL returns the scheme and host of a portal's address, which may be that of any of its pages.
 func ParseURL(text string) (string, error) {
 	text = strings.TrimSpace(text)
@@ -110,8 +112,11 @@ func ParseURL(text string) (string, error) {
 		text = "https://" + text
 	}
 	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
-		return "", errors.New("a portal's address looks like https://slipway.example.com")
+	if err != nil {
+		return "", errBadURL
+	}
+	if address.Hostname() == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
+		return "", errBadURL
 	}
 	if ip, _ := netip.ParseAddr(address.Hostname()); schemeless && (ip.IsLoopback() || address.Hostname() == "localhost") {
 		address.Scheme = "http"

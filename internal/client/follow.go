@@ -14,23 +14,23 @@ import (
 	"slipway.dev/slipway/internal/apitypes"
 )
 
-// silence is three of the portal's heartbeats. After it, a connection counts as lost.
-const silence = 45 * time.Second
+// idleTimeout is how long an event stream may send nothing before it counts as lost: three of the portal's heartbeats.
+const idleTimeout = 45 * time.Second
 
-// Follower reads a cluster's timeline as it grows.
+// Follower names the cluster whose timeline Follow reads, and holds the callbacks.
 type Follower struct {
 	Org, Cluster string
 	// After is the id of the last entry that Entry has been given.
 	After int64
 	// Entry gets each entry once, in order.
 	Entry func(apitypes.Entry)
-	// Done is asked at first, and whenever all that has arrived has been read, whether to stop.
+	// Done reports whether to stop. It is called before connecting, and after each batch of entries.
 	Done func(context.Context) (bool, error)
-	// Lost is told when the portal stops answering and, with nil, when it answers again.
+	// Lost is called with the error when the portal stops answering, and with nil when it answers again.
 	Lost func(error)
 }
 
-// Follow runs until the follower is done or the portal refuses it. It outlasts any outage, and only ever reads.
+// Follow streams a cluster's timeline until f.Done says to stop or the portal refuses. It reconnects after any outage.
 func (c *Client) Follow(ctx context.Context, f *Follower) error {
 	var lost bool
 	for pause := c.pause; ; pause = min(2*pause, 10*c.pause) {
@@ -41,33 +41,44 @@ func (c *Client) Follow(ctx context.Context, f *Follower) error {
 				f.Lost(nil)
 			}
 		})
-		if done || err != nil && !errors.Is(err, ErrUnavailable) {
+		if err != nil && !errors.Is(err, ErrUnavailable) {
 			return err
+		}
+		if done {
+			return nil
 		}
 		if err != nil && !lost {
 			lost = true
 			f.Lost(err)
 		}
-		if err := sleep(ctx, max(pause, pauseAsked(err))); err != nil {
+		if err := sleep(ctx, max(pause, retryAfter(err))); err != nil {
 			return err
 		}
 	}
 }
 
 func (c *Client) stream(ctx context.Context, f *Follower, connected func()) (bool, error) {
-	if done, err := c.finish(ctx, f); done || err != nil {
-		return done, err
+	done, err := c.finish(ctx, f)
+	if err != nil {
+		return false, err
+	}
+	if done {
+		return true, nil
 	}
 	live, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(silence, func() { cancel(ErrUnavailable) })
+	watchdog := time.AfterFunc(idleTimeout, func() { cancel(ErrUnavailable) })
 	defer watchdog.Stop()
 	header := http.Header{"Last-Event-Id": {strconv.FormatInt(f.After, 10)}}
-	response, err := c.open(live, http.MethodGet, under(f.Org, "clusters", f.Cluster, "events"), nil, header)
+	response, err := c.open(live, http.MethodGet, apiPath(f.Org, "clusters", f.Cluster, "events"), nil, header)
 	if Status(err) == http.StatusNotFound {
-		// A create that is turned down takes its cluster with it.
-		if done, failure := c.finish(ctx, f); done || failure != nil {
-			return done, failure
+		// Rejecting a create request removes its cluster, so a 404 may be the normal end.
+		done, failure := c.finish(ctx, f)
+		if failure != nil {
+			return false, failure
+		}
+		if done {
+			return true, nil
 		}
 	}
 	if err != nil {
@@ -79,10 +90,10 @@ func (c *Client) stream(ctx context.Context, f *Follower, connected func()) (boo
 	}
 	connected()
 
-	for lines := bufio.NewReader(response.Body); ; watchdog.Reset(silence) {
+	for lines := bufio.NewReader(response.Body); ; watchdog.Reset(idleTimeout) {
 		line, err := lines.ReadString('\n')
 		if err != nil {
-			return false, broken(live, err)
+			return false, connectionError(live, err)
 		}
 		switch field, value, _ := strings.Cut(strings.TrimSpace(line), ": "); {
 		case field == "event" && value == "reload":
@@ -94,14 +105,18 @@ func (c *Client) stream(ctx context.Context, f *Follower, connected func()) (boo
 			}
 			f.take(entry)
 		case field == "" && lines.Buffered() == 0:
-			if done, err := c.finish(ctx, f); done || err != nil {
-				return done, err
+			done, err := c.finish(ctx, f)
+			if err != nil {
+				return false, err
+			}
+			if done {
+				return true, nil
 			}
 		}
 	}
 }
 
-// finish reports whether the follower is done, in which case it has had all that led up to that.
+// finish asks f.Done whether to stop. If so, it first fetches the entries that the stream has not yet brought.
 func (c *Client) finish(ctx context.Context, f *Follower) (bool, error) {
 	done, err := f.Done(ctx)
 	if done && err == nil {

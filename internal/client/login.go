@@ -16,8 +16,11 @@ func (c *Client) Login(ctx context.Context, machine string, show func(code, page
 	show(login.Code, c.URL+apitypes.LoginPage)
 	for {
 		secret, err := post[apitypes.Secret](ctx, c, "/logins/token", login.LoginPoll)
-		if err != nil || secret.Token != "" {
-			return secret.Token, err
+		if err != nil {
+			return "", err
+		}
+		if secret.Token != "" {
+			return secret.Token, nil
 		}
 		if err := sleep(ctx, 4*c.pause); err != nil {
 			return "", err

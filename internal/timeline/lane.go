@@ -1,4 +1,4 @@
-// Package timeline arranges a cluster's history for people: as lanes on a time axis, and as a list. It does no I/O.
+// Package timeline arranges a cluster's history as a chart and as a list. It does no I/O.
 package timeline
 
 import (
@@ -8,23 +8,23 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Span is a time in which a lane kept one state.
+// Span is a period in which a condition, or the cluster's phase, kept one state. The chart draws it as a bar.
 type Span struct {
-	// From may lie before the picture's start. It is zero if it is not known.
+	// From may be before the chart's start. It is zero if it is not known.
 	From, To time.Time
-	// State is a condition's status, or a phase. Detail is the last thing that was said of it.
+	// State is a condition's status, or a phase. Detail is its latest message or reason.
 	State, Detail string
 	Tone          cluster.Tone
-	// Changes is set on a span that stands for several which are too short to draw.
+	// Changes is how many very short spans were merged into this one, or 0.
 	Changes int
 }
 
-// Lane is the life of one condition, or of the phase.
+// Lane is one row of the chart: the states of one condition, or of the cluster's phase, over time.
 type Lane struct {
 	Name  string
 	Spans []Span
-	// Resting is true if nothing in the lane is worth a look.
-	Resting bool
+	// Routine is true if the condition only ever had routine states, so that the page can collapse it.
+	Routine bool
 }
 
 // laneKey names the lane of an entry.
@@ -47,9 +47,9 @@ func stateOf(entry cluster.Entry) string {
 	return entry.Status
 }
 
-// rests reports whether a condition says nothing: that an activity or a fault is
-// absent, or that a detail is fine. Whether an object is ready is always news.
-func rests(entry cluster.Entry) bool {
+// isRoutine reports whether a condition is routine: it says that an activity or a fault is absent, or that a detail is fine.
+// Ready=True and Available=True are never routine.
+func isRoutine(entry cluster.Entry) bool {
 	switch {
 	case entry.Kind != cluster.ConditionEntry, entry.Tone == cluster.Bad, entry.Tone == cluster.Busy:
 		return false
@@ -60,16 +60,16 @@ func rests(entry cluster.Entry) bool {
 	}
 }
 
-// enter puts the lane into an entry's state from then on, until end.
+// enter starts a span in an entry's state, which lasts until end unless a later entry cuts it short.
 func (l *Lane) enter(entry cluster.Entry, end time.Time) {
 	span := Span{From: entry.Time, To: end, State: stateOf(entry), Detail: entry.Message, Tone: entry.Tone}
 	if span.Detail == "" && entry.Kind == cluster.ConditionEntry {
 		span.Detail = entry.Reason
 	}
 	if entry.Kind == cluster.PhaseEntry && entry.Tone != cluster.Bad {
-		span.Detail = "" // It says what was awaited at first, which is soon out of date.
+		span.Detail = "" // The message of a phase says what it waited for at first, which is soon out of date.
 	}
-	l.Resting = (l.Resting || len(l.Spans) == 0) && rests(entry)
+	l.Routine = (l.Routine || len(l.Spans) == 0) && isRoutine(entry)
 	if last := len(l.Spans) - 1; last >= 0 && l.Spans[last].To.Equal(end) {
 		if l.Spans[last].State == span.State && l.Spans[last].Tone == span.Tone {
 			l.Spans[last].Detail = span.Detail
@@ -87,19 +87,19 @@ func (l *Lane) close(at time.Time) {
 	}
 }
 
-// gravity orders the tones from the least to the most in need of attention.
-var gravity = []cluster.Tone{cluster.Neutral, cluster.Good, cluster.Busy, cluster.Bad}
+// tonesBySeverity orders the tones from the least to the most in need of attention.
+var tonesBySeverity = []cluster.Tone{cluster.Neutral, cluster.Good, cluster.Busy, cluster.Bad}
 
-// Severity is higher for a tone that needs more attention.
-func Severity(tone cluster.Tone) int { return max(0, slices.Index(gravity, tone)) }
+// Severity ranks a tone from 0 for neutral to 3 for bad.
+func Severity(tone cluster.Tone) int { return max(0, slices.Index(tonesBySeverity, tone)) }
 
 // Worse returns the tone that needs more attention.
-func Worse(a, b cluster.Tone) cluster.Tone { return gravity[max(Severity(a), Severity(b))] }
+func Worse(a, b cluster.Tone) cluster.Tone { return tonesBySeverity[max(Severity(a), Severity(b))] }
 
 // resolution is how many spans fit side by side and can still be told apart.
 const resolution = 200
 
-// interrupt puts a gap in the place of whatever the spans claim for its time.
+// interrupt cuts the period of a gap out of the spans, and puts the gap in its place.
 func interrupt(spans []Span, gap Span) (cut []Span) {
 	for _, span := range spans {
 		if !span.To.After(gap.From) || !span.From.Before(gap.To) {
@@ -138,10 +138,13 @@ func fit(spans []Span, w Window, gaps []Span) (fitted []Span) {
 		last := len(fitted) - 1
 		if joining && brief(span) && fitted[last].To.Equal(span.From) {
 			joined := &fitted[last]
-			joined.To, joined.Tone, joined.Changes = span.To, Worse(joined.Tone, span.Tone), max(joined.Changes, 1)+1
+			joined.To = span.To
+			joined.Tone = Worse(joined.Tone, span.Tone)
+			joined.Changes = max(joined.Changes, 1) + 1
 			continue
 		}
-		fitted, joining = append(fitted, span), brief(span)
+		fitted = append(fitted, span)
+		joining = brief(span)
 	}
 	return fitted
 }
@@ -149,9 +152,9 @@ func fit(spans []Span, w Window, gaps []Span) (fitted []Span) {
 // summarise gives the worst tone among lanes at each moment.
 func summarise(lanes []Lane) (spans []Span) {
 	type edge struct {
-		at   time.Time
-		tone cluster.Tone
-		step int
+		at    time.Time
+		tone  cluster.Tone
+		delta int
 	}
 	var edges []edge
 	for _, lane := range lanes {
@@ -162,9 +165,9 @@ func summarise(lanes []Lane) (spans []Span) {
 	slices.SortFunc(edges, func(a, b edge) int { return a.at.Compare(b.at) })
 	active := map[cluster.Tone]int{}
 	for i := 0; i+1 < len(edges); i++ {
-		active[edges[i].tone] += edges[i].step
+		active[edges[i].tone] += edges[i].delta
 		span := Span{From: edges[i].at, To: edges[i+1].at}
-		for _, tone := range gravity {
+		for _, tone := range tonesBySeverity {
 			if active[tone] > 0 {
 				span.Tone, span.State = tone, ToneWords[tone]
 			}
@@ -180,5 +183,10 @@ func summarise(lanes []Lane) (spans []Span) {
 	return spans
 }
 
-// ToneWords say what a tone means for a whole object.
-var ToneWords = map[cluster.Tone]string{cluster.Bad: "Trouble", cluster.Busy: "Working", cluster.Good: "Healthy", cluster.Neutral: "At rest"}
+// ToneWords maps a tone to the label that describes an object's overall health.
+var ToneWords = map[cluster.Tone]string{
+	cluster.Bad:     "Trouble",
+	cluster.Busy:    "Working",
+	cluster.Good:    "Healthy",
+	cluster.Neutral: "At rest",
+}

@@ -17,45 +17,45 @@ const (
 	pageSize = 40
 )
 
-// Row is one line of the list: an entry, with those that are folded into it, or a gap.
+// Row is one line of the history list: an entry, a run of similar entries, or a period in which the hub was not watched.
 type Row struct {
-	// Entry is the newest of them.
+	// Entry is the newest of the entries that the row stands for.
 	cluster.Entry
-	// Count is how many entries, or occurrences of a warning, the row stands for, Since the first.
+	// Count is how many entries or repeats of a warning the row stands for. Since is the time of the first.
 	Count int64
 	Since time.Time
 	// Flaps is how often a flapping lane changed its state.
 	Flaps int
-	// CameUp is true for all that an object reported between appearing and settling, if none of it was trouble.
+	// CameUp marks a row that sums up an object's start, from its appearance until it was ready, with no bad condition.
 	CameUp bool
 	Gap    *cluster.Gap
 }
 
-// Show says which rows the list has.
+// Show selects which kinds of entries the history list has.
 type Show string
 
-// The choices.
+// The values of Show.
 const (
-	// Changes leaves out conditions that have only ever rested.
+	// Changes leaves out conditions that only ever had routine states.
 	Changes    Show = ""
 	Problems   Show = "problems"
 	Milestones Show = "milestones"
-	// Everything folds nothing, and leaves nothing out.
+	// Everything lists every entry on a row of its own.
 	Everything Show = "everything"
 )
 
-// Filter narrows the list.
+// Filter selects the rows of the history list.
 type Filter struct {
 	Show Show
-	// Search is words that must each be somewhere in the entry. It also finds resting conditions.
+	// Search holds words that must all occur in an entry. A search also covers routine conditions.
 	Search string
-	// Window, if set, holds the entries.
+	// Window, if set, limits the list to that period.
 	Window *Window
-	// Main is the object whose start is told step by step, as Kind/name.
+	// Main is the cluster's main object, as Kind/name. Its start is never summed up in one row.
 	Main string
 }
 
-// Page returns a history's newest rows, and the id that the next page ends before, or 0.
+// Page returns the newest rows of a history, and the entry id that the next older page ends before, or 0 if there is none.
 func Page(history cluster.History, filter Filter) (rows []Row, before int64) {
 	rows = list(history, filter)
 	if len(rows) > pageSize {
@@ -75,7 +75,7 @@ func list(history cluster.History, filter Filter) []Row {
 	entries := history.Entries
 	var rows []Row
 	if filter.Show != Everything && len(words) == 0 {
-		rows, entries = smoothStarts(withoutResting(history), filter.Main)
+		rows, entries = summariseStarts(withoutRoutine(history), filter.Main)
 	}
 	for _, burst := range bursts(entries, filter.Show != Everything) {
 		burst = slices.DeleteFunc(burst, func(entry cluster.Entry) bool {
@@ -104,22 +104,23 @@ func matches(words []string, fields ...string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
-// withoutResting drops each condition's entries up to the first that has something to say.
-func withoutResting(history cluster.History) (entries []cluster.Entry) {
-	stirred := map[laneKey]bool{}
+// withoutRoutine drops each condition's entries until its first one that is not routine.
+func withoutRoutine(history cluster.History) (entries []cluster.Entry) {
+	notable := map[laneKey]bool{}
 	for _, entry := range history.Prior {
-		stirred[keyOf(entry)] = !rests(entry)
+		notable[keyOf(entry)] = !isRoutine(entry)
 	}
 	for _, entry := range history.Entries {
-		if key := keyOf(entry); stirred[key] || !rests(entry) {
-			stirred[key], entries = true, append(entries, entry)
+		if key := keyOf(entry); notable[key] || !isRoutine(entry) {
+			notable[key] = true
+			entries = append(entries, entry)
 		}
 	}
 	return entries
 }
 
-// smoothStarts takes out the entries of each object that came up without trouble, and gives it one row.
-func smoothStarts(entries []cluster.Entry, main string) (rows []Row, rest []cluster.Entry) {
+// summariseStarts replaces the entries of each object that started with no bad condition by one summary row.
+func summariseStarts(entries []cluster.Entry, main string) (rows []Row, rest []cluster.Entry) {
 	type start struct {
 		entries []cluster.Entry
 		busy    map[string]bool
@@ -134,7 +135,8 @@ func smoothStarts(entries []cluster.Entry, main string) (rows []Row, rest []clus
 		case entry.Kind != cluster.ConditionEntry, entry.Tone == cluster.Bad:
 			delete(starting, entry.Object)
 		case entry.Tone == cluster.Busy:
-			s.entries, s.busy[entry.Type] = append(s.entries, entry), true
+			s.entries = append(s.entries, entry)
+			s.busy[entry.Type] = true
 		default:
 			s.entries = append(s.entries, entry)
 			wasBusy := s.busy[entry.Type]
@@ -152,7 +154,7 @@ func smoothStarts(entries []cluster.Entry, main string) (rows []Row, rest []clus
 	return rows, slices.DeleteFunc(entries, func(entry cluster.Entry) bool { return folded[entry.ID] })
 }
 
-// bursts groups the entries of one lane that follow closely on each other.
+// bursts groups the entries of one condition, phase or warning that come in quick succession.
 func bursts(entries []cluster.Entry, grouped bool) (all [][]cluster.Entry) {
 	open := map[laneKey]int{}
 	for _, entry := range entries {
@@ -172,7 +174,7 @@ func bursts(entries []cluster.Entry, grouped bool) (all [][]cluster.Entry) {
 	return all
 }
 
-// fold gives a burst one row for each state that it went through or, if it flaps, one in all.
+// fold turns a burst of entries into one row for each state or, if the state flaps, into a single row.
 func fold(burst []cluster.Entry) (rows []Row) {
 	var total int64
 	for i, entry := range burst {

@@ -92,10 +92,10 @@ func TestLanesStartInTheStateThatTheyHadBeforeTheHistory(t *testing.T) {
 	}}).Groups[0]
 	equal(t, "a lane that changed", spans(g.Lanes[0].Spans), "bad -50-60, good 60-100")
 	equal(t, "a lane that did not", spans(g.Lanes[1].Spans), "neutral -90-100")
-	equal(t, "it rests", g.Lanes[1].Resting, true)
+	equal(t, "it rests", g.Lanes[1].Routine, true)
 }
 
-func TestAPictureStaysSmallAndKeepsTheTrouble(t *testing.T) {
+func TestAChartStaysSmallAndKeepsTheTrouble(t *testing.T) {
 	s := newStory()
 	for i := range 1000 {
 		s.ready(i, i%2 == 1)
@@ -111,7 +111,7 @@ func TestAPictureStaysSmallAndKeepsTheTrouble(t *testing.T) {
 	equal(t, "the last that is drawn", p.Groups[len(p.Groups)-1].Object, "Machine/99")
 }
 
-func TestTheListFoldsWhatRepeatsAndLeavesOutWhatRests(t *testing.T) {
+func TestTheListFoldsWhatRepeatsAndLeavesOutWhatIsRoutine(t *testing.T) {
 	s := newStory().condition(0, "Cluster/c", "Paused", "False", cluster.Neutral)
 	for i := range 7 {
 		s.ready(i, i%2 == 0)

@@ -10,13 +10,20 @@ import (
 )
 
 func (h *handlers) me(_ context.Context, caller identity.Caller, _ *struct{}) (*reply[apitypes.Me], error) {
-	orgs := listOf(caller.Memberships, "", func(m policy.Membership) apitypes.Org {
+	orgs := convertAll(caller.Memberships, func(m policy.Membership) apitypes.Org {
 		return apitypes.Org{Name: m.Org, Title: m.Title, Role: m.Role, CanRequest: m.CanRequest, CanApprove: m.CanApprove}
 	})
-	return &reply[apitypes.Me]{apitypes.Me{ID: caller.ID, Name: caller.Name, Email: caller.Email, Groups: caller.Groups, PlatformAdmin: caller.PlatformAdmin, Orgs: orgs.Body.Items}}, nil
+	return &reply[apitypes.Me]{apitypes.Me{
+		ID:            caller.ID,
+		Name:          caller.Name,
+		Email:         caller.Email,
+		Groups:        caller.Groups,
+		PlatformAdmin: caller.PlatformAdmin,
+		Orgs:          orgs,
+	}}, nil
 }
 
-// Token is an API token without its secret.
+// Token describes an API token, without its secret.
 type Token struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`

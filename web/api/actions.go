@@ -10,13 +10,13 @@ import (
 )
 
 func (h *handlers) listActions(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[apitypes.List[plan.Action]], error) {
-	upkeep, err := h.Requests.ClusterActions(ctx, caller, in.Org, in.Name)
-	return listOf(upkeep.Actions, "", func(action plan.Action) plan.Action { return action }), err
+	available, err := h.Requests.ClusterActions(ctx, caller, in.Org, in.Name)
+	return listOf(available.Actions, "", func(action plan.Action) plan.Action { return action }), err
 }
 
-// ActionRequest takes a quick action.
+// ActionRequest is the body of a call that runs a quick action, such as scaling or upgrading a cluster.
 type ActionRequest struct {
-	Answers      map[string]string `json:"answers,omitempty" doc:"By the names of the action's questions. One that is left out takes its default."`
+	Answers      map[string]string `json:"answers,omitempty" doc:"By question name. A question that is left out takes its default."`
 	BaseRevision int               `json:"baseRevision,omitempty" doc:"If given, it must be the current revision."`
 	Reason       string            `json:"reason,omitempty"`
 	apitypes.Reviewed

@@ -1,4 +1,4 @@
-// Package api is the JSON API.
+// Package api serves the JSON API under /api/v1, and its OpenAPI document.
 package api
 
 import (
@@ -22,7 +22,7 @@ import (
 // maxBody leaves room for the largest values text once JSON has escaped it.
 const maxBody = 3 * values.MaxBytes
 
-// Services is the use cases that pages and the API call.
+// Services holds the use cases that the pages and the API call.
 type Services struct {
 	Identity *identity.Service
 	Requests *request.Service
@@ -35,19 +35,22 @@ type handlers struct {
 	// url is the portal's public address.
 	url string
 	log *slog.Logger
-	// streams ends when the server shuts down.
+	// streams is cancelled when the server shuts down, which closes the event streams.
 	streams context.Context
 }
 
-// Register adds the API's routes to routers that put the caller in the context. The second insists on one.
+// Register adds the API's routes. Both routers must identify the caller, and signedIn must refuse anonymous ones.
 func Register(streams context.Context, anyone, signedIn chi.Router, services Services, publicURL string, log *slog.Logger) {
 	config := huma.DefaultConfig("Slipway", "1")
-	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	// Huma serves no documents of its own, and adds no $schema links to replies.
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath = "", "", ""
+	config.CreateHooks = nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	h := &handlers{Services: services, url: publicURL, log: log, streams: streams}
-	// The two share the config's document.
-	api, open := humachi.New(signedIn.With(readAsJSON, h.noteKey), config), tokenless{humachi.New(anyone.With(readAsJSON), config)}
+	// Both APIs add their operations to the config's one OpenAPI document.
+	api := humachi.New(signedIn.With(readAsJSON, h.captureKeyedCall), config)
+	open := tokenless{humachi.New(anyone.With(readAsJSON), config)}
 
 	registerAt(h, open, "begin-login", http.MethodPost, apitypes.Prefix+"/logins", http.StatusCreated, h.beginLogin)
 	registerAt(h, open, "redeem-login", http.MethodPost, apitypes.Prefix+"/logins/token", http.StatusCreated, h.redeemLogin)
@@ -57,8 +60,8 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	registerAt(h, api, "list-tokens", http.MethodGet, apitypes.Prefix+"/tokens", http.StatusOK, h.listTokens)
 	registerAt(h, api, "create-token", http.MethodPost, apitypes.Prefix+"/tokens", http.StatusCreated, h.createToken)
 	registerAt(h, api, "revoke-token", http.MethodPost, apitypes.Prefix+"/tokens/{id}/revoke", http.StatusNoContent, h.revokeToken)
-	registerAt(h, api, "list-notifications", http.MethodGet, apitypes.Prefix+"/notifications", http.StatusOK, h.listNews)
-	registerAt(h, api, "mark-notifications-read", http.MethodPost, apitypes.Prefix+"/notifications/read", http.StatusNoContent, h.markNewsRead)
+	registerAt(h, api, "list-notifications", http.MethodGet, apitypes.Prefix+"/notifications", http.StatusOK, h.listNotifications)
+	registerAt(h, api, "mark-notifications-read", http.MethodPost, apitypes.Prefix+"/notifications/read", http.StatusNoContent, h.markNotificationsRead)
 	registerAt(h, api, "list-all-clusters", http.MethodGet, apitypes.Prefix+"/clusters", http.StatusOK, h.listAllClusters)
 	registerAt(h, api, "list-all-requests", http.MethodGet, apitypes.Prefix+"/requests", http.StatusOK, h.listAllRequests)
 	registerAt(h, api, "search-all-audit", http.MethodGet, apitypes.Prefix+"/audit", http.StatusOK, h.auditAll)
@@ -73,7 +76,8 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	register(h, api, "get-request", http.MethodGet, "/requests/{id}", http.StatusOK, h.getRequest)
 	register(h, api, "approve-request", http.MethodPost, "/requests/{id}/approve", http.StatusOK, h.decide(apitypes.Approve))
 	register(h, api, "reject-request", http.MethodPost, "/requests/{id}/reject", http.StatusOK, h.decide(apitypes.Reject))
-	register(h, api, "request-changes", http.MethodPost, "/requests/{id}/request-changes", http.StatusOK, h.decide(apitypes.RequestChanges))
+	register(h, api, "request-changes", http.MethodPost, "/requests/{id}/request-changes", http.StatusOK,
+		h.decide(apitypes.RequestChanges))
 	registerProposal(h, api, "edit-request", "/requests/{id}/edit", http.StatusOK, h.edit)
 	register(h, api, "comment-on-request", http.MethodPost, "/requests/{id}/comments", http.StatusNoContent, h.comment)
 	register(h, api, "list-quotas", http.MethodGet, "/quotas", http.StatusOK, h.listQuotas)
@@ -97,18 +101,26 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	describeOtherReplies(api.OpenAPI())
 }
 
-// tokenless holds the operations that need no token.
+// tokenless marks an API whose operations need no token.
 type tokenless struct{ huma.API }
 
 type operation[In, Out any] = func(context.Context, identity.Caller, *In) (*Out, error)
 
-// register adds an operation under an org.
+// register adds an operation whose path starts with /orgs/{org}.
 func register[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
 	registerAt(h, api, id, method, apitypes.Prefix+"/orgs/{org}"+path, status, handle)
 }
 
+// registerAt adds an operation at a full path. It applies idempotency keys, and turns errors into Problems.
 func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string, status int, handle operation[In, Out]) {
-	op := huma.Operation{OperationID: id, Method: method, Path: path, DefaultStatus: status, MaxBodyBytes: maxBody, BodyReadTimeout: limit.ReadTime}
+	op := huma.Operation{
+		OperationID:     id,
+		Method:          method,
+		Path:            path,
+		DefaultStatus:   status,
+		MaxBodyBytes:    maxBody,
+		BodyReadTimeout: limit.ReadTime,
+	}
 	if _, open := api.(tokenless); open {
 		op.Security = []map[string][]string{{}}
 	} else if method == http.MethodPost {
@@ -116,7 +128,7 @@ func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string,
 	}
 	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
 		caller := identity.CallerFrom(ctx)
-		out, err := once(ctx, h, caller, func(ctx context.Context) (*Out, error) { return handle(ctx, caller, in) })
+		out, err := runOnce(ctx, h, caller, func(ctx context.Context) (*Out, error) { return handle(ctx, caller, in) })
 		if err != nil {
 			return nil, ProblemFor(ctx, h.log, err)
 		}
@@ -124,7 +136,7 @@ func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string,
 	})
 }
 
-// readAsJSON overlooks a body's label: the API takes nothing else, and curl -d and urllib call every body a form.
+// readAsJSON ignores the Content-Type header: the API takes only JSON, and curl -d and urllib label every body as a form.
 func readAsJSON(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r = r.Clone(r.Context())
@@ -133,7 +145,7 @@ func readAsJSON(next http.Handler) http.Handler {
 	})
 }
 
-// reply is a response that is only a body.
+// reply is a Huma response that has a JSON body and no headers of its own.
 type reply[T any] struct{ Body T }
 
 func listOf[From, To any](items []From, next string, convert func(From) To) *reply[apitypes.List[To]] {

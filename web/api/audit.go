@@ -9,7 +9,7 @@ import (
 	"slipway.dev/slipway/internal/identity"
 )
 
-// AuditRow is who did what to which digest.
+// AuditRow is one record of the audit log: who did what, and when.
 type AuditRow struct {
 	ID      string    `json:"id"`
 	Time    time.Time `json:"time"`
@@ -22,12 +22,22 @@ type AuditRow struct {
 	Digest  string    `json:"digest"`
 }
 
-// AuditRowOf gives a row the shape that the API and the exports share.
+// AuditRowOf converts an audit record to the JSON form that the API and the exported files share.
 func AuditRowOf(r fleet.AuditRow) AuditRow {
-	return AuditRow{ID: r.ID, Time: r.Time, Actor: r.Actor.Name, ActorID: r.Actor.ID, Action: r.Action, Org: r.Org, Subject: r.Subject, Request: r.RequestID, Digest: r.Digest}
+	return AuditRow{
+		ID:      r.ID,
+		Time:    r.Time,
+		Actor:   r.Actor.Name,
+		ActorID: r.Actor.ID,
+		Action:  r.Action,
+		Org:     r.Org,
+		Subject: r.Subject,
+		Request: r.RequestID,
+		Digest:  r.Digest,
+	}
 }
 
-// AuditFilter narrows the audit log.
+// AuditFilter holds the query parameters of an audit log search.
 type AuditFilter struct {
 	Search string `query:"q"`
 	apitypes.Paging

@@ -13,7 +13,7 @@ import (
 	"slipway.dev/slipway/web/view"
 )
 
-// FeedPath is the address of the Backstage feed.
+// FeedPath is the URL path of the file that lists all clusters for Backstage's catalog.
 const FeedPath = apitypes.Prefix + "/backstage/catalog-info.yaml"
 
 type feedInput struct {
@@ -53,7 +53,7 @@ func (h *handlers) backstageFeed(ctx context.Context, caller identity.Caller, in
 	}
 }
 
-// entityOf puts a cluster in a namespace named after its org, since two orgs may use one name.
+// entityOf returns a cluster's Backstage entity. Its namespace is the org, since two orgs may use one cluster name.
 func entityOf(c fleet.Cluster, portalURL string) map[string]any {
 	page := portalURL + view.ClusterPath(c.Org, c.Name)
 	annotations := map[string]any{"backstage.io/view-url": page, "backstage.io/edit-url": page}

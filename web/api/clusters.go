@@ -22,9 +22,22 @@ func objectOf(s cluster.ObjectStatus) apitypes.Object {
 
 func clusterOf(c fleet.Cluster) apitypes.Cluster {
 	return apitypes.Cluster{
-		Name: c.Name, Org: c.Org, Phase: c.Phase, Revision: c.Revision, Summary: c.Summary, Stale: c.Stale(), ReadOnly: c.ReadOnly(),
-		Stuck: c.Stuck(), Progress: progressOf(c.Cluster),
-		Version: c.Version, Template: c.Template, Target: c.Target, Hub: c.Hub, CreatedBy: c.CreatedBy, CreatedAt: c.CreatedAt, ExpiresAt: c.Expiry.Due(),
+		Name:      c.Name,
+		Org:       c.Org,
+		Phase:     c.Phase,
+		Revision:  c.Revision,
+		Summary:   c.Summary,
+		Stale:     c.Stale(),
+		ReadOnly:  c.ReadOnly(),
+		Stuck:     c.Stuck(),
+		Progress:  progressOf(c.Cluster),
+		Version:   c.Version,
+		Template:  c.Template,
+		Target:    c.Target,
+		Hub:       c.Hub,
+		CreatedBy: c.CreatedBy,
+		CreatedAt: c.CreatedAt,
+		ExpiresAt: c.Expiry.Due(),
 	}
 }
 
@@ -33,18 +46,28 @@ type listClustersInput struct {
 	apitypes.ClusterFilter
 }
 
-func (h *handlers) listAllClusters(ctx context.Context, caller identity.Caller, in *apitypes.ClusterFilter) (*reply[apitypes.List[apitypes.Cluster]], error) {
+func (h *handlers) listAllClusters(
+	ctx context.Context, caller identity.Caller, in *apitypes.ClusterFilter,
+) (*reply[apitypes.List[apitypes.Cluster]], error) {
 	return h.listClusters(ctx, caller, &listClustersInput{ClusterFilter: *in})
 }
 
-func (h *handlers) listClusters(ctx context.Context, caller identity.Caller, in *listClustersInput) (*reply[apitypes.List[apitypes.Cluster]], error) {
+func (h *handlers) listClusters(
+	ctx context.Context, caller identity.Caller, in *listClustersInput,
+) (*reply[apitypes.List[apitypes.Cluster]], error) {
 	page, err := h.Fleet.List(ctx, caller, in.Org, fleet.Query{
-		Search: in.Search, Template: in.Template, Target: in.Target, Version: in.Version, Phase: in.Phase, After: in.After, Limit: min(in.Limit, maxPageSize),
+		Search:   in.Search,
+		Template: in.Template,
+		Target:   in.Target,
+		Version:  in.Version,
+		Phase:    in.Phase,
+		After:    in.After,
+		Limit:    min(in.Limit, maxPageSize),
 	})
 	return listOf(page.Items, page.Next, clusterOf), err
 }
 
-// ClusterPath names a cluster.
+// ClusterPath holds the URL path parameters that name a cluster.
 type ClusterPath struct {
 	Org  string `path:"org"`
 	Name string `path:"name"`
@@ -57,10 +80,12 @@ func (h *handlers) getCluster(ctx context.Context, caller identity.Caller, in *C
 	}
 	removal, err := h.Fleet.Removal(ctx, caller, in.Org, in.Name)
 	return &reply[apitypes.ClusterDetail]{apitypes.ClusterDetail{
-		Cluster: clusterOf(c.Cluster), Chosen: chosenOf(c.Current.Spec), LastRequest: c.Last.ID,
+		Cluster:         clusterOf(c.Cluster),
+		Chosen:          chosenOf(c.Current.Spec),
+		LastRequest:     c.Last.ID,
 		TemplateChanged: c.TemplateChanged,
 		Leftovers:       removal.Left,
-		Endpoints:       entrancesOf(c.Access),
+		Endpoints:       endpointsOf(c.Access),
 		Objects:         convertAll(c.Objects, objectOf),
 	}}, err
 }

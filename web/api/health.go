@@ -8,7 +8,7 @@ import (
 	"slipway.dev/slipway/internal/identity"
 )
 
-// Health is the state of all that Slipway depends on.
+// Health reports on the config, identity provider, hubs, targets, queues and templates.
 type Health struct {
 	Config    []Check `json:"config"`
 	SignIn    []Check `json:"signIn"`
@@ -18,7 +18,7 @@ type Health struct {
 	Templates []Check `json:"templates"`
 }
 
-// Check is the state of one part.
+// Check is the health of one dependency, such as a hub or a Git repository.
 type Check struct {
 	Name    string    `json:"name"`
 	Summary string    `json:"summary"`

@@ -23,6 +23,7 @@ func keyParameter() *huma.Param {
 	}
 }
 
+// keyedCall is a POST that has an idempotency key, with its URL and body as they were sent.
 type keyedCall struct {
 	key  string
 	sent []byte
@@ -30,8 +31,8 @@ type keyedCall struct {
 
 type keyedCallKey struct{}
 
-// noteKey keeps a POST that has a key as it was sent, since operations get it parsed.
-func (h *handlers) noteKey(next http.Handler) http.Handler {
+// captureKeyedCall saves the raw URL and body of a POST that has an idempotency key, to tell a repeat from another call with that key.
+func (h *handlers) captureKeyedCall(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		key := r.Header.Get(apitypes.KeyHeader)
 		if key == "" || r.Method != http.MethodPost {
@@ -50,16 +51,19 @@ func (h *handlers) noteKey(next http.Handler) http.Handler {
 			apitypes.NewProblem(http.StatusBadRequest, "The body could not be read.").Write(w)
 			return
 		}
-		r = r.WithContext(context.WithValue(r.Context(), keyedCallKey{}, keyedCall{key, append([]byte(r.URL.RequestURI()+"\n"), body...)}))
+		call := keyedCall{key: key, sent: append([]byte(r.URL.RequestURI()+"\n"), body...)}
+		r = r.WithContext(context.WithValue(r.Context(), keyedCallKey{}, call))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		next.ServeHTTP(w, r)
 	})
 }
 
-// once runs an operation, or answers for the call that has already used its key.
-func once[Out any](ctx context.Context, h *handlers, caller identity.Caller, act func(context.Context) (*Out, error)) (out *Out, err error) {
+// runOnce runs an operation. If an earlier call used the same idempotency key, it returns that call's result instead.
+func runOnce[Out any](
+	ctx context.Context, h *handlers, caller identity.Caller, act func(context.Context) (*Out, error),
+) (out *Out, err error) {
 	call, keyed := ctx.Value(keyedCallKey{}).(keyedCall)
-	// A kubeconfig is only read. Each copy comes from the hub, and is audited.
+	// A kubeconfig download changes nothing, so a repeat runs again and gets its own audit row.
 	if _, reads := any(out).(*kubeconfigFile); !keyed || reads {
 		return act(ctx)
 	}
@@ -71,11 +75,11 @@ func once[Out any](ctx context.Context, h *handlers, caller identity.Caller, act
 		return out, err
 	}
 	out = new(Out)
-	return out, h.answerAgain(ctx, caller, *earlier, out)
+	return out, h.replayResult(ctx, caller, *earlier, out)
 }
 
-// answerAgain reads what an earlier call acted on, as it is now and with the caller's present rights.
-func (h *handlers) answerAgain(ctx context.Context, caller identity.Caller, earlier identity.IdempotencyRecord, out any) error {
+// replayResult fills out for a repeated call. Replies are not stored, so it loads the request or cluster again as the caller.
+func (h *handlers) replayResult(ctx context.Context, caller identity.Caller, earlier identity.IdempotencyRecord, out any) error {
 	switch out := out.(type) {
 	case *struct{}:
 		return nil

@@ -8,13 +8,13 @@ import (
 	"slipway.dev/slipway/internal/identity"
 )
 
-func entrancesOf(access fleet.Access) (entrances []apitypes.Endpoint) {
+func endpointsOf(access fleet.Access) (endpoints []apitypes.Endpoint) {
 	for _, e := range access.Endpoints {
-		if entrance := (apitypes.Endpoint{Name: e.Name, APIURL: e.APIURL, ConsoleURL: e.ConsoleURL}); entrance != (apitypes.Endpoint{}) {
-			entrances = append(entrances, entrance)
+		if endpoint := (apitypes.Endpoint{Name: e.Name, APIURL: e.APIURL, ConsoleURL: e.ConsoleURL}); endpoint != (apitypes.Endpoint{}) {
+			endpoints = append(endpoints, endpoint)
 		}
 	}
-	return entrances
+	return endpoints
 }
 
 type kubeconfigInput struct {

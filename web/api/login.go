@@ -8,7 +8,9 @@ import (
 	"slipway.dev/slipway/internal/identity"
 )
 
-func (h *handlers) beginLogin(ctx context.Context, _ identity.Caller, in *struct{ Body apitypes.LoginRequest }) (*reply[apitypes.Login], error) {
+func (h *handlers) beginLogin(
+	ctx context.Context, _ identity.Caller, in *struct{ Body apitypes.LoginRequest },
+) (*reply[apitypes.Login], error) {
 	secret, code, err := h.Identity.BeginLogin(ctx, in.Body.Machine)
 	return &reply[apitypes.Login]{apitypes.Login{Code: code, LoginPoll: apitypes.LoginPoll{Secret: secret}}}, err
 }

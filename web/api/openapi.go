@@ -20,7 +20,8 @@ func document(api huma.API) operation[struct{}, reply[json.RawMessage]] {
 // describeOtherReplies adds what Huma cannot tell from the operations' types.
 func describeOtherReplies(document *huma.OpenAPI) {
 	text := func(mediaType, description string) *huma.Response {
-		return &huma.Response{Description: description, Content: map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: huma.TypeString}}}}
+		content := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+		return &huma.Response{Description: description, Content: map[string]*huma.MediaType{mediaType: content}}
 	}
 	const aCluster = apitypes.Prefix + "/orgs/{org}/clusters/{name}"
 	document.Paths[FeedPath].Get.Responses["200"] = text("application/yaml", "One Resource entity for each cluster.")

@@ -22,8 +22,8 @@ type orgInput struct {
 }
 
 func (h *handlers) listQuotas(ctx context.Context, caller identity.Caller, in *orgInput) (*reply[apitypes.List[apitypes.Quota]], error) {
-	meters, err := h.Requests.Quota(ctx, caller, in.Org)
-	return listOf(meters, "", quotaOf), err
+	quotas, err := h.Requests.Quota(ctx, caller, in.Org)
+	return listOf(quotas, "", quotaOf), err
 }
 
 func allocationsOf(spec cluster.Spec) map[string][]string {

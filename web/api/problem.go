@@ -25,7 +25,7 @@ var statuses = map[cluster.Code]int{
 	cluster.Invalid:         http.StatusUnprocessableEntity,
 }
 
-// ProblemFor is the one mapping from errors to responses, for pages too. A fault is logged, and not shown.
+// ProblemFor maps an error to the response that the API and the pages give. An unexpected error is logged, and its text is hidden.
 func ProblemFor(ctx context.Context, log *slog.Logger, err error) *apitypes.Problem {
 	if refusal, ok := errors.AsType[*cluster.Error](err); ok {
 		problem := apitypes.NewProblem(statuses[refusal.Code], refusal.Message)
@@ -47,9 +47,17 @@ func ProblemFor(ctx context.Context, log *slog.Logger, err error) *apitypes.Prob
 	return apitypes.NewProblem(http.StatusInternalServerError, "Something went wrong on Slipway's side. Try again; the cause is in its log.")
 }
 
+// findings converts validation problems, and splits those that block a request from the warnings.
 func findings(problems cluster.Problems) (blockers, others []apitypes.Finding) {
 	for _, problem := range problems {
-		finding := apitypes.Finding{Path: problem.Field(), In: problem.In, Source: problem.Source, Line: problem.Line, Message: problem.Message, Severity: problem.Severity}
+		finding := apitypes.Finding{
+			Path:     problem.Field(),
+			In:       problem.In,
+			Source:   problem.Source,
+			Line:     problem.Line,
+			Message:  problem.Message,
+			Severity: problem.Severity,
+		}
 		if problem.Blocks() {
 			blockers = append(blockers, finding)
 		} else {
@@ -59,7 +67,7 @@ func findings(problems cluster.Problems) (blockers, others []apitypes.Finding) {
 	return blockers, others
 }
 
-// Huma's own errors get the same shape, and lose the copy of the input that they would echo.
+// Huma's validation errors become Problems too. They leave out Huma's copy of the input, which may hold a secret.
 func init() {
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
 		problem := apitypes.NewProblem(status, message)
@@ -67,9 +75,10 @@ func init() {
 			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
 				_, path, _ := strings.Cut(detail.Location, ".")
 				finding := apitypes.Finding{Path: path, Message: detail.Message}
-				// Huma places a missing field at its parent.
+				// Huma reports a missing field at its parent's path, and names the field only in the message.
 				if _, err := fmt.Sscanf(detail.Message, validation.MsgExpectedRequiredProperty, &finding.Path); err == nil {
-					finding.Path, finding.Message = strings.TrimPrefix(path+"."+finding.Path, "."), "is required"
+					finding.Path = strings.TrimPrefix(path+"."+finding.Path, ".")
+					finding.Message = "is required"
 				}
 				problem.Errors = append(problem.Errors, finding)
 			}

@@ -13,23 +13,25 @@ import (
 	"slipway.dev/slipway/internal/request"
 )
 
-// proposal is a draft, as one of the routes that submit has read it.
+// proposal is a draft with the digest, if any, that the caller expects its plan to have.
 type proposal struct {
 	request.Draft
 	apitypes.Reviewed
 }
 
-// registerProposal adds a route that submits a draft, and under it one that only previews it.
-func registerProposal[In any](h *handlers, api huma.API, id, path string, status int, propose func(context.Context, identity.Caller, *In) (proposal, error)) {
-	register(h, api, id, http.MethodPost, path, status, func(ctx context.Context, caller identity.Caller, in *In) (*submitted, error) {
+// registerProposal adds two routes: path submits the draft that propose builds, and path/preview only checks it.
+func registerProposal[In any](
+	h *handlers, api huma.API, id, path string, status int, propose func(context.Context, identity.Caller, *In) (proposal, error),
+) {
+	submit := func(ctx context.Context, caller identity.Caller, in *In) (*submitted, error) {
 		p, err := propose(ctx, caller, in)
 		if err != nil {
 			return nil, err
 		}
 		made, err := h.Requests.Submit(ctx, caller, p.Draft, p.Digest)
 		return submittedOf(made), err
-	})
-	register(h, api, "preview-"+id, http.MethodPost, path+"/preview", http.StatusOK, func(ctx context.Context, caller identity.Caller, in *In) (*reply[apitypes.Preview], error) {
+	}
+	dryRun := func(ctx context.Context, caller identity.Caller, in *In) (*reply[apitypes.Preview], error) {
 		p, err := propose(ctx, caller, in)
 		if err != nil {
 			return nil, err
@@ -39,7 +41,9 @@ func registerProposal[In any](h *handlers, api huma.API, id, path string, status
 			return nil, err
 		}
 		return &reply[apitypes.Preview]{previewOf(preview)}, nil
-	})
+	}
+	register(h, api, id, http.MethodPost, path, status, submit)
+	register(h, api, "preview-"+id, http.MethodPost, path+"/preview", http.StatusOK, dryRun)
 }
 
 type submitted struct {
@@ -56,7 +60,11 @@ func chosenOf(spec cluster.Spec) apitypes.Chosen {
 }
 
 func payloadOf(previousSpec, spec cluster.Spec, previous, next cluster.Plan) apitypes.Payload {
-	payload := apitypes.Payload{Manifests: next.Manifests(), Diff: request.Diff(previous, next), SameManifests: plan.SameManifests(previous, next)}
+	payload := apitypes.Payload{
+		Manifests:     next.Manifests(),
+		Diff:          request.Diff(previous, next),
+		SameManifests: plan.SameManifests(previous, next),
+	}
 	for _, file := range next.Files {
 		payload.Files = append(payload.Files, apitypes.File{Path: file.Path, Content: file.Content, Entry: file.Entry})
 	}
@@ -70,9 +78,24 @@ func previewOf(p request.Preview) apitypes.Preview {
 	spec, plan := p.Draft.Spec, p.Plan
 	_, warnings := findings(p.Problems)
 	return apitypes.Preview{
-		Digest: plan.Digest(), Kind: plan.Operation, Org: spec.Org, Cluster: spec.Name, Template: spec.Template, Target: spec.Target,
-		BaseRevision: plan.BaseRevision, Lifetime: plan.Lifetime.String(), Chosen: chosenOf(spec), Payload: payloadOf(p.PreviousSpec, spec, p.Previous, plan),
-		Unchanged: p.Unchanged(), Changes: plan.Changes, Warnings: warnings, Unchecked: p.Unchecked, Rule: p.Needs.RuleName(), ApprovalsNeeded: p.Needs.Approvals(),
-		Quotas: convertAll(p.Quota, quotaOf), Allocations: allocationsOf(spec), Command: p.Command(),
+		Digest:          plan.Digest(),
+		Kind:            plan.Operation,
+		Org:             spec.Org,
+		Cluster:         spec.Name,
+		Template:        spec.Template,
+		Target:          spec.Target,
+		BaseRevision:    plan.BaseRevision,
+		Lifetime:        plan.Lifetime.String(),
+		Chosen:          chosenOf(spec),
+		Payload:         payloadOf(p.PreviousSpec, spec, p.Previous, plan),
+		Unchanged:       p.Unchanged(),
+		Changes:         plan.Changes,
+		Warnings:        warnings,
+		Unchecked:       p.Unchecked,
+		Rule:            p.Needs.RuleName(),
+		ApprovalsNeeded: p.Needs.Approvals(),
+		Quotas:          convertAll(p.Quota, quotaOf),
+		Allocations:     allocationsOf(spec),
+		Command:         p.Command(),
 	}
 }

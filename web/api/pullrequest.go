@@ -9,5 +9,12 @@ func pullRequestOf(p cluster.PullRequest) *apitypes.PullRequest {
 	if p.Number == 0 {
 		return nil
 	}
-	return &apitypes.PullRequest{Number: p.Number, URL: p.URL, Branch: p.Branch, Edited: p.Edited, Difference: p.Difference, WithdrawnBy: p.WithdrawnBy.Name}
+	return &apitypes.PullRequest{
+		Number:      p.Number,
+		URL:         p.URL,
+		Branch:      p.Branch,
+		Edited:      p.Edited,
+		Difference:  p.Difference,
+		WithdrawnBy: p.WithdrawnBy.Name,
+	}
 }

@@ -12,15 +12,35 @@ import (
 func requestOf(r cluster.Request) apitypes.Request {
 	_, warnings := findings(r.Findings)
 	return apitypes.Request{
-		ID: r.ID, State: r.State, Digest: r.Digest, Kind: r.Plan.Operation, Org: r.Spec.Org, Cluster: r.Spec.Name, Template: r.Spec.Template,
-		Target: r.Spec.Target, BaseRevision: r.Plan.BaseRevision, Requester: r.Requester.Name, Reason: r.Reason,
-		Outcome: r.Outcome, Commit: r.Commit, Changes: r.Plan.Changes, Warnings: warnings, Unchecked: r.Unchecked, CreatedAt: r.CreatedAt,
-		Rule: r.Rule, ChangesRequested: r.ChangesRequested, Lifetime: r.Plan.Lifetime.String(), Allocations: allocationsOf(r.Spec),
-		HeldUp: r.HeldUp, Stopping: r.Stopping(), CommitURL: r.CommitURL, PullRequest: pullRequestOf(r.PullRequest),
+		ID:               r.ID,
+		State:            r.State,
+		Digest:           r.Digest,
+		Kind:             r.Plan.Operation,
+		Org:              r.Spec.Org,
+		Cluster:          r.Spec.Name,
+		Template:         r.Spec.Template,
+		Target:           r.Spec.Target,
+		BaseRevision:     r.Plan.BaseRevision,
+		Requester:        r.Requester.Name,
+		Reason:           r.Reason,
+		Outcome:          r.Outcome,
+		Commit:           r.Commit,
+		Changes:          r.Plan.Changes,
+		Warnings:         warnings,
+		Unchecked:        r.Unchecked,
+		CreatedAt:        r.CreatedAt,
+		Rule:             r.Rule,
+		ChangesRequested: r.ChangesRequested,
+		Lifetime:         r.Plan.Lifetime.String(),
+		Allocations:      allocationsOf(r.Spec),
+		HeldUp:           r.HeldUp,
+		Stopping:         r.Stopping(),
+		CommitURL:        r.CommitURL,
+		PullRequest:      pullRequestOf(r.PullRequest),
 	}
 }
 
-// RequestPath names a request.
+// RequestPath holds the URL path parameters that name a request.
 type RequestPath struct {
 	Org string `path:"org"`
 	ID  string `path:"id"`
@@ -32,10 +52,16 @@ func (h *handlers) getRequest(ctx context.Context, caller identity.Caller, in *R
 		return nil, err
 	}
 	detail := apitypes.RequestDetail{
-		Request: requestOf(r.Request), ApprovalsNeeded: r.ApprovalsNeeded, Obstacle: r.Obstacle,
-		Chosen: chosenOf(r.Spec), Payload: payloadOf(r.PreviousSpec, r.Spec, r.Previous, r.Plan), History: convertAll(r.History, entryOf),
+		Request:         requestOf(r.Request),
+		ApprovalsNeeded: r.ApprovalsNeeded,
+		Obstacle:        r.Obstacle,
+		Chosen:          chosenOf(r.Spec),
+		Payload:         payloadOf(r.PreviousSpec, r.Spec, r.Previous, r.Plan),
+		History:         convertAll(r.History, entryOf),
 	}
-	detail.LapsesAt, detail.Quotas, detail.Comments = r.Lapses, convertAll(r.Quota, quotaOf), commentsIn(r.History)
+	detail.LapsesAt = r.Lapses
+	detail.Quotas = convertAll(r.Quota, quotaOf)
+	detail.Comments = commentsIn(r.History)
 	detail.Approvers = convertAll(r.Approvals, func(approval cluster.Approval) string { return approval.Name })
 	edits, err := h.Fleet.HandEditsInTheWay(ctx, caller, r.Request)
 	detail.HandEdits = convertAll(edits.Files, handEditOf)
@@ -50,11 +76,16 @@ type listRequestsInput struct {
 	apitypes.RequestFilter
 }
 
-func (h *handlers) listAllRequests(ctx context.Context, caller identity.Caller, in *apitypes.RequestFilter) (*reply[apitypes.List[apitypes.Request]], error) {
+func (h *handlers) listAllRequests(
+	ctx context.Context, caller identity.Caller, in *apitypes.RequestFilter,
+) (*reply[apitypes.List[apitypes.Request]], error) {
 	return h.listRequests(ctx, caller, &listRequestsInput{RequestFilter: *in})
 }
 
-func (h *handlers) listRequests(ctx context.Context, caller identity.Caller, in *listRequestsInput) (*reply[apitypes.List[apitypes.Request]], error) {
-	page, err := h.Requests.List(ctx, caller, request.Query{Org: in.Org, State: in.State, Inbox: in.Inbox, Mine: in.Mine, After: in.After, Limit: min(in.Limit, maxPageSize)})
+func (h *handlers) listRequests(
+	ctx context.Context, caller identity.Caller, in *listRequestsInput,
+) (*reply[apitypes.List[apitypes.Request]], error) {
+	query := request.Query{Org: in.Org, State: in.State, Inbox: in.Inbox, Mine: in.Mine, After: in.After, Limit: min(in.Limit, maxPageSize)}
+	page, err := h.Requests.List(ctx, caller, query)
 	return listOf(page.Items, page.Next, requestOf), err
 }

@@ -17,7 +17,8 @@ func readPaste(p apitypes.Paste) (text string, sources []values.Source, err erro
 	text = *cmp.Or(p.Values, new(""))
 	size := len(text)
 	for _, upload := range p.Uploads {
-		sources, size = append(sources, values.Source{Name: upload.Name, Bytes: upload.Content}), size+len(upload.Content)
+		sources = append(sources, values.Source{Name: upload.Name, Bytes: upload.Content})
+		size = size + len(upload.Content)
 	}
 	if size > values.MaxBytes {
 		err = cluster.Refuse(cluster.TooLarge, "Values can be at most 1 MiB.")
@@ -32,7 +33,8 @@ type submitInput struct {
 
 func (h *handlers) submit(ctx context.Context, caller identity.Caller, in *submitInput) (proposal, error) {
 	var err error
-	body, draft := in.Body, request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Name: in.Body.Cluster}}
+	body := in.Body
+	draft := request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Name: in.Body.Cluster}}
 	switch {
 	case body.Kind == cluster.Create && body.Template == "":
 		err = invalid(cluster.InTemplate, "is required")
@@ -65,17 +67,23 @@ func (h *handlers) edit(ctx context.Context, caller identity.Caller, in *editInp
 	if draft.Operation != cluster.Create && name != draft.Spec.Name {
 		return proposal{}, invalid(cluster.InName, "cannot be changed from "+draft.Spec.Name)
 	}
-	// A request that has ended is refused, where a form would start a new one like it.
-	draft.RequestID, draft.Spec.Name = in.ID, name
+	// Setting the id makes an edit of a closed request fail. The form would start a copy of it instead.
+	draft.RequestID = in.ID
+	draft.Spec.Name = name
 	return applyChoices(in.Body.Choices, draft)
 }
 
+// applyChoices copies the fields that a submission sets onto a draft. Fields that it leaves out keep the draft's values.
 func applyChoices(body apitypes.Choices, draft request.Draft) (_ proposal, err error) {
-	draft.Reason, draft.Set, draft.SetOptions = cmp.Or(body.Reason, draft.Reason), body.Set, body.SetOptions
+	draft.Reason = cmp.Or(body.Reason, draft.Reason)
+	draft.Set = body.Set
+	draft.SetOptions = body.SetOptions
 	draft.RefreshTemplate = draft.RefreshTemplate || body.RefreshTemplate
 	spec := &draft.Spec
-	spec.Template, spec.Target = cmp.Or(body.Template, spec.Template), cmp.Or(body.Target, spec.Target)
-	spec.Credential, spec.Lifetime = cmp.Or(body.Credential, spec.Credential), cmp.Or(body.Lifetime, spec.Lifetime)
+	spec.Template = cmp.Or(body.Template, spec.Template)
+	spec.Target = cmp.Or(body.Target, spec.Target)
+	spec.Credential = cmp.Or(body.Credential, spec.Credential)
+	spec.Lifetime = cmp.Or(body.Lifetime, spec.Lifetime)
 	if body.Labels != nil {
 		spec.Labels = body.Labels
 	}
@@ -100,5 +108,9 @@ func applyChoices(body apitypes.Choices, draft request.Draft) (_ proposal, err e
 }
 
 func invalid(in cluster.Input, message string) error {
-	return &cluster.Error{Code: cluster.Invalid, Message: "The " + string(in) + " " + message + ".", Problems: cluster.Problems{{In: in, Message: message}}}
+	return &cluster.Error{
+		Code:     cluster.Invalid,
+		Message:  "The " + string(in) + " " + message + ".",
+		Problems: cluster.Problems{{In: in, Message: message}},
+	}
 }

@@ -16,9 +16,11 @@ func templateOf(t cluster.Template) apitypes.Template {
 	return apitypes.Template{Name: t.Name, Title: t.Title, Description: t.Description, Driver: t.Driver}
 }
 
-func (h *handlers) listTemplates(_ context.Context, caller identity.Caller, in *orgInput) (*reply[apitypes.List[apitypes.Template]], error) {
-	offers, err := h.Requests.CatalogEntries(caller, in.Org)
-	return listOf(offers, "", func(offer request.CatalogEntry) apitypes.Template { return templateOf(offer.Template) }), err
+func (h *handlers) listTemplates(
+	_ context.Context, caller identity.Caller, in *orgInput,
+) (*reply[apitypes.List[apitypes.Template]], error) {
+	entries, err := h.Requests.CatalogEntries(caller, in.Org)
+	return listOf(entries, "", func(entry request.CatalogEntry) apitypes.Template { return templateOf(entry.Template) }), err
 }
 
 type templateInput struct {
@@ -28,27 +30,34 @@ type templateInput struct {
 }
 
 func (h *handlers) getTemplate(ctx context.Context, caller identity.Caller, in *templateInput) (*reply[apitypes.TemplateDetail], error) {
-	frame, err := h.Requests.Preview(ctx, caller, request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: in.Org, Template: in.Template, Target: in.Target}})
+	spec := cluster.Spec{Org: in.Org, Template: in.Template, Target: in.Target}
+	preview, err := h.Requests.Preview(ctx, caller, request.Draft{Operation: cluster.Create, Spec: spec})
 	if err != nil {
 		return nil, err
 	}
-	if wrong := frame.Problems.Where(func(p cluster.Problem) bool { return p.In == cluster.InTarget && p.Blocks() }); len(wrong) > 0 {
+	wrong := preview.Problems.Where(func(p cluster.Problem) bool { return p.In == cluster.InTarget && p.Blocks() })
+	if len(wrong) > 0 {
 		return nil, invalid(cluster.InTarget, wrong[0].Message)
 	}
-	t := frame.Template
+	t := preview.Template
 	detail := apitypes.TemplateDetail{
-		Template: templateOf(t), Schema: t.Schema, OptionsSchema: t.OptionsSchema, Defaults: values.Marshal(frame.Baseline), Starter: t.Starter, Locked: frame.Locked,
+		Template:      templateOf(t),
+		Schema:        t.Schema,
+		OptionsSchema: t.OptionsSchema,
+		Defaults:      values.Marshal(preview.Baseline),
+		Starter:       t.Starter,
+		Locked:        preview.Locked,
 	}
-	for _, target := range frame.Targets {
+	for _, target := range preview.Targets {
 		detail.Targets = append(detail.Targets, target.Name)
 	}
-	for _, credential := range frame.Credentials {
+	for _, credential := range preview.Credentials {
 		detail.Credentials = append(detail.Credentials, credential.Name)
 	}
 	return &reply[apitypes.TemplateDetail]{detail}, nil
 }
 
-// Suggestion is a template that fits a paste.
+// Suggestion is a template that fits pasted values or manifests, with the reason why.
 type Suggestion struct {
 	apitypes.Template
 	Reason string `json:"reason"`
@@ -59,7 +68,9 @@ type suggestInput struct {
 	Body apitypes.Paste
 }
 
-func (h *handlers) suggestTemplates(_ context.Context, caller identity.Caller, in *suggestInput) (*reply[apitypes.List[Suggestion]], error) {
+func (h *handlers) suggestTemplates(
+	_ context.Context, caller identity.Caller, in *suggestInput,
+) (*reply[apitypes.List[Suggestion]], error) {
 	text, sources, err := readPaste(in.Body)
 	if err != nil {
 		return nil, err

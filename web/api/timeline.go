@@ -34,7 +34,8 @@ func (h *handlers) timeline(ctx context.Context, caller identity.Caller, in *tim
 	}
 	var next string
 	if len(entries) > size {
-		entries, next = entries[:size], strconv.FormatInt(entries[size-1].ID, 10)
+		entries = entries[:size]
+		next = strconv.FormatInt(entries[size-1].ID, 10)
 	}
 	gaps, err := h.Fleet.Gaps(ctx, caller, in.Org, in.Name)
 	page := apitypes.Timeline{List: listOf(entries, next, entryOf).Body, Gaps: convertAll(gaps, gapOf)}

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// ipv6Network is the least that one subscriber is given.
+// ipv6Network is the prefix length that counts as one IPv6 client, since a subscriber gets at least a /64.
 const ipv6Network = 64
 
-// Address names where a request comes from. X-Forwarded-For is read from its end,
-// for as long as a trusted proxy wrote it, since a client can put anything before that.
+// Address returns the IP address, or IPv6 network, that an HTTP request comes from. It reads X-Forwarded-For from its end,
+// and only while a trusted proxy wrote it, since a client can put anything before that.
 func Address(r *http.Request, trustedProxies []netip.Prefix) string {
 	client := parseHop(r.RemoteAddr)
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {

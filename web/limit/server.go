@@ -9,7 +9,7 @@ import (
 // ReadTime is how long a client has to send a request.
 const ReadTime = time.Minute
 
-// Server returns a server that no slow client can hold on to. An event stream sets write deadlines of its own.
+// Server returns an HTTP server with timeouts, so that slow clients cannot hold connections. Event streams set their own deadlines.
 func Server(handler http.Handler, log *slog.Logger) *http.Server {
 	return &http.Server{
 		Handler:           handler,

@@ -18,7 +18,7 @@ type Streams struct {
 	byUser map[string]int
 }
 
-// Open counts a stream until done is called.
+// Open counts a new event stream until done is called. It fails if the user or the server is at its limit.
 func (s *Streams) Open(user string, perUser, inAll int) (done func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -43,7 +43,7 @@ func (s *Streams) Open(user string, perUser, inAll int) (done func(), err error)
 	}, nil
 }
 
-// Count returns how many are open.
+// Count returns the number of open event streams.
 func (s *Streams) Count() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -11,13 +11,13 @@ import (
 // writeTime is how long a reader may stall before it is disconnected.
 const writeTime = 10 * time.Second
 
-// Stream is an open response.
+// Stream is an open HTTP response to which events are written.
 type Stream struct {
 	w       http.ResponseWriter
 	pending []byte
 }
 
-// Serve runs feed until it returns, the client leaves or shutdown ends.
+// Serve starts an event stream and runs feed, whose context ends when the client disconnects or shutdown is cancelled.
 func Serve(shutdown context.Context, w http.ResponseWriter, r *http.Request, feed func(context.Context, *Stream) error) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
@@ -27,7 +27,7 @@ func Serve(shutdown context.Context, w http.ResponseWriter, r *http.Request, fee
 	if r.Method == http.MethodHead {
 		return
 	}
-	// Whatever ended the stream, the client reconnects and then gets a proper status.
+	// The headers are already sent, so an error cannot be reported. The client reconnects, and gets its status then.
 	_ = feed(ctx, &Stream{w: w, pending: []byte("retry: 2000\n\n")})
 }
 
@@ -56,7 +56,7 @@ func (s *Stream) Flush() error {
 	if _, err := s.w.Write(s.pending); err != nil {
 		return err
 	}
-	s.pending = nil // A first flush can be a whole timeline, and a stream may stay open for days.
+	s.pending = nil // Free the buffer: it may have held a whole timeline, and a stream can stay open for days.
 	if err := controller.Flush(); err != nil {
 		return err
 	}

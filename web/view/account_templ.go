@@ -14,7 +14,7 @@ import (
 	"slipway.dev/slipway/internal/identity"
 )
 
-// AccountPage is a user's own settings.
+// AccountPage is the data of the account page, which lists a user's API tokens.
 type AccountPage struct {
 	Tokens []identity.Token
 	// NewSecret is the token that was just made or, if that is FeedOnly, the feed's address with it.
@@ -31,7 +31,7 @@ func subjectOf(person cluster.Person) string {
 	return subject
 }
 
-func tokenTerms(token identity.Token) string {
+func tokenDetails(token identity.Token) string {
 	terms := "expires " + token.ExpiresAt.Format("2 Jan 2006")
 	if token.FeedOnly() {
 		return "Backstage feed only, " + terms
@@ -180,9 +180,9 @@ func Account(shell Shell, page AccountPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var7 string
-				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(tokenTerms(token))
+				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(tokenDetails(token))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/account.templ`, Line: 81, Col: 84}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/account.templ`, Line: 81, Col: 86}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {

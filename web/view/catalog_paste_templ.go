@@ -14,13 +14,13 @@ import (
 	"slipway.dev/slipway/internal/plan"
 )
 
-// SuggestionsPage is the templates that fit a paste, the best first.
+// SuggestionsPage lists the templates that fit pasted YAML, the best first.
 type SuggestionsPage struct {
 	Fits     []Fit
 	Problems cluster.Problems
 }
 
-// Fit is a template, with the draft that the paste makes of it and what the import had to say.
+// Fit is a template that fits pasted YAML, with the draft that importing the YAML gives and notes on what the import changed.
 type Fit struct {
 	plan.Suggestion
 	DraftJSON string

@@ -20,17 +20,17 @@ import (
 	"slipway.dev/slipway/internal/timeline"
 )
 
-// ClusterPage is one cluster with its timeline, as a picture and as a page of a list.
+// ClusterPage is the data of a cluster's page: its status, its timeline chart and one page of its history list.
 type ClusterPage struct {
 	fleet.ClusterDetail
-	Drift   platform.Drift
-	Edits   fleet.HandEdits
-	Upkeep  request.ClusterActions
-	Removal fleet.Removal
-	Query   Query
-	Picture timeline.Chart
-	Rows    []timeline.Row
-	// Older is true past the list's first page, and Before is the id that the next page ends before, if there is one.
+	Drift          platform.Drift
+	Edits          fleet.HandEdits
+	ClusterActions request.ClusterActions
+	Removal        fleet.Removal
+	Query          Query
+	Chart          timeline.Chart
+	Rows           []timeline.Row
+	// Older is true after the history list's first page. Before is the entry id that the next page ends before, or 0.
 	Older  bool
 	Before int64
 }
@@ -215,7 +215,7 @@ func Cluster(shell Shell, page ClusterPage) templ.Component {
 				}
 			}
 			if page.Summary != "" {
-				templ_7745c5c3_Err = verdict(page.Cluster).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = statusSummary(page.Cluster).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -255,7 +255,7 @@ func Cluster(shell Shell, page ClusterPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if page.Hub != "" && page.Phase != cluster.Requested {
-				templ_7745c5c3_Err = pictureCard(page).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = chartCard(page).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -272,7 +272,7 @@ func Cluster(shell Shell, page ClusterPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = upkeepCard(page).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = nodesCard(page).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -432,7 +432,7 @@ func Cluster(shell Shell, page ClusterPage) templ.Component {
 	})
 }
 
-func standingWords(r cluster.Request) string {
+func approvedWords(r cluster.Request) string {
 	if r.Stopping() {
 		return "is being stopped."
 	}
@@ -577,7 +577,7 @@ func openRequest(r cluster.Request) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var23 string
-				templ_7745c5c3_Var23, templ_7745c5c3_Err = templ.JoinStringErrs(standingWords(r))
+				templ_7745c5c3_Var23, templ_7745c5c3_Err = templ.JoinStringErrs(approvedWords(r))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/cluster.templ`, Line: 161, Col: 93}
 				}

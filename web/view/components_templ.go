@@ -17,7 +17,7 @@ import (
 	"slipway.dev/slipway/internal/fleet"
 )
 
-// Crumb is a link above a page's title.
+// Crumb is a breadcrumb: a link to a parent page, above the title.
 type Crumb struct{ Label, Path string }
 
 // PageHeader is a page's title. Its children are the page's actions.

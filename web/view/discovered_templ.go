@@ -14,7 +14,7 @@ import (
 	"slipway.dev/slipway/internal/fleet"
 )
 
-// origin follows the time at which a cluster began.
+// origin says who created a cluster, as in "by Ada" or "outside Slipway".
 func origin(c cluster.Cluster) string {
 	if c.Discovered {
 		return "outside Slipway"

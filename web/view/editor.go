@@ -14,7 +14,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Editor is the page on which a request is written.
+// Editor is the data of the page on which a user fills in a request.
 type Editor struct {
 	request.Preview
 	// Reason is as it was typed.
@@ -23,13 +23,13 @@ type Editor struct {
 	// Options is nil if the template takes none.
 	Options *form.Tree
 	Query   string
-	// Notes say what was done to pasted input. They stay until they are dismissed.
+	// Notes say what Slipway changed in pasted input, such as a removed secret. They stay until they are dismissed.
 	Notes []string
-	// Attempted is true once the person has asked to go on, so that what is missing counts as a mistake.
+	// Attempted is true once the user has pressed Review. From then on, empty required fields show as errors.
 	Attempted bool
-	// Refused is true if that was just now.
+	// Refused is true if this very response answers a press of Review that found problems.
 	Refused bool
-	// User is the id of the person, whose browser keeps the draft. Resumes is true if the page should open with it.
+	// User is the id under which the browser saves the draft. Resumes is true if the page should restore that saved draft.
 	User    string
 	Resumes bool
 
@@ -53,10 +53,11 @@ var specFields = map[cluster.Input]form.Finding{
 func (e *Editor) Arrange() {
 	trees := map[cluster.Input]*form.Tree{cluster.InValues: e.Values, cluster.InLabels: e.Labels, cluster.InOptions: e.Options}
 	if e.picking() {
-		e.findings = append(e.findings, form.Finding{Problem: cluster.Problem{Message: "must be picked from the list"}, Anchor: "found", Label: "Cluster", Unfilled: true})
+		problem := cluster.Problem{Message: "must be picked from the list"}
+		e.findings = append(e.findings, form.Finding{Problem: problem, Anchor: "found", Label: "Cluster", Unfilled: true})
 	}
 	for _, problem := range e.Problems {
-		// The list of clusters says all that there is to say of the name and the template.
+		// The forms' own problems are added below. While a cluster is being picked, the list covers the name and the template.
 		if trees[problem.In] != nil || e.picking() && (problem.In == cluster.InName || problem.In == cluster.InTemplate) {
 			continue
 		}
@@ -64,7 +65,9 @@ func (e *Editor) Arrange() {
 		if problem.In == cluster.InCredential && len(e.Credentials) == 0 {
 			finding.Anchor = ""
 		}
-		finding.Problem, finding.Text, finding.Label = problem, problem.Message, cmp.Or(finding.Label, capital(problem.In))
+		finding.Problem = problem
+		finding.Text = problem.Message
+		finding.Label = cmp.Or(finding.Label, capital(problem.In))
 		finding.Unfilled = problem.In == cluster.InName && e.Spec.Name == "" && len(e.Found) == 0 ||
 			problem.In == cluster.InCredential && e.Spec.Credential == "" && len(e.Credentials) > 0
 		e.findings = append(e.findings, finding)
@@ -85,7 +88,7 @@ func (e *Editor) Arrange() {
 	e.labels = e.Labels.Arrange()
 }
 
-// LabelsText returns labels as the editor posts them.
+// LabelsText returns labels as the YAML text that the editor's form carries.
 func LabelsText(labels map[string]string) string {
 	if len(labels) == 0 {
 		return ""
@@ -97,7 +100,8 @@ func LabelsText(labels map[string]string) string {
 	return values.Marshal(data)
 }
 
-// draftKey names a draft in the browser. A draft of an older revision would undo what has changed since.
+// draftKey is the key under which the browser saves a draft. It includes the revision, since restoring
+// a draft of an older revision would undo the changes made since.
 func draftKey(user string, draft request.Draft) string {
 	return fmt.Sprintf("%s %s %d", user, EditorPath(draft), draft.BaseRevision)
 }
@@ -151,16 +155,16 @@ func (e *Editor) specControl(in cluster.Input) templ.Attributes {
 	return attributes
 }
 
-func (e *Editor) waits(f form.Finding) bool { return f.Unfilled && !e.Attempted }
+func (e *Editor) notYetAnError(f form.Finding) bool { return f.Unfilled && !e.Attempted }
 
-// shown returns the findings to put beneath a field.
+// shown returns the findings to show beneath a field. Empty required fields have none until the user presses Review.
 func (e *Editor) shown(findings []form.Finding) []form.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), e.waits)
+	return slices.DeleteFunc(slices.Clone(findings), e.notYetAnError)
 }
 
 func (e *Editor) tone(f form.Finding) string {
 	switch {
-	case e.waits(f):
+	case e.notYetAnError(f):
 		return "neutral"
 	case f.Blocks():
 		return "bad"
@@ -170,7 +174,7 @@ func (e *Editor) tone(f form.Finding) string {
 	return "info"
 }
 
-// verdict sums up the findings, in words and as a tone.
+// verdict counts the problems and warnings, as in "2 problems, 1 warning", and returns the worst tone among them.
 func (e *Editor) verdict() (words, tone string) {
 	counts := map[string]int{}
 	for _, f := range e.findings {
@@ -181,7 +185,8 @@ func (e *Editor) verdict() (words, tone string) {
 		{"bad", "problem", "problems"}, {"neutral", "field to fill in", "fields to fill in"}, {"warn", "warning", "warnings"},
 	} {
 		if n := counts[kind.tone]; n > 0 {
-			parts, tone = append(parts, countAs(n, kind.one, kind.many)), cmp.Or(tone, kind.tone)
+			parts = append(parts, countAs(n, kind.one, kind.many))
+			tone = cmp.Or(tone, kind.tone)
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "Ready to review"), cmp.Or(tone, "good")

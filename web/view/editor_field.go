@@ -15,8 +15,8 @@ import (
 // longDescription is the length from which a description needs a row of its own.
 const longDescription = 180
 
-// press returns the attributes of a field's button. Without scripts, the fragment brings the reader back to the field.
-func press(f *form.Field, verb form.Verb) templ.Attributes {
+// buttonAttributes returns the attributes of a field's button. Its URL fragment scrolls back to the field when scripts are off.
+func buttonAttributes(f *form.Field, verb form.Verb) templ.Attributes {
 	place := f
 	if verb == form.Remove {
 		place = f.Parent
@@ -50,7 +50,7 @@ func (e *Editor) control(f *form.Field, name string) templ.Attributes {
 	return attributes
 }
 
-// described ties a control to its problems and its help.
+// described returns the ARIA attributes that link a control to its problems and its help text.
 func (e *Editor) described(id string, findings []form.Finding, hasHelp bool) templ.Attributes {
 	attributes := templ.Attributes{"id": id}
 	var about []string
@@ -80,6 +80,8 @@ func shownIn(f *form.Field, role form.Role) string {
 func isWide(f *form.Field) bool {
 	return f.Kind == form.YAML || f.Kind == form.Text && strings.ContainsAny(shownIn(f, form.ValueRole), "\r\n")
 }
+
+func fillsRow(f *form.Field) bool { return isWide(f) || len(f.Description) > longDescription }
 
 func rows(text string, least, most int) int {
 	return min(max(strings.Count(text, "\n")+1, least), most)
@@ -132,7 +134,7 @@ func sizeOf(f *form.Field) string {
 	return ""
 }
 
-// shortPath says what the field is called in the YAML, where its label and its place do not.
+// shortPath returns a field's YAML key or path, or "" if its label already says as much.
 func shortPath(f *form.Field) string {
 	steps := f.Path.Segments()
 	switch {
@@ -147,7 +149,7 @@ func shortPath(f *form.Field) string {
 	return ""
 }
 
-// sentence makes a message that reads on from a name stand alone: "is required" becomes "Required".
+// sentence turns a message that follows a field's name into one that stands alone: "is required" becomes "Required".
 func sentence(message string) string {
 	message = strings.TrimPrefix(message, "is ")
 	first, size := utf8.DecodeRuneInString(message)

@@ -1546,7 +1546,7 @@ func editorSummary(e *Editor) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-				} else if !e.waits(finding) {
+				} else if !e.notYetAnError(finding) {
 					var templ_7745c5c3_Var65 string
 					templ_7745c5c3_Var65, templ_7745c5c3_Err = templ.JoinStringErrs(" " + finding.Message)
 					if templ_7745c5c3_Err != nil {
@@ -1561,7 +1561,7 @@ func editorSummary(e *Editor) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				if finding.Line > 0 && finding.In == cluster.InValues && !e.waits(finding) {
+				if finding.Line > 0 && finding.In == cluster.InValues && !e.notYetAnError(finding) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 121, "<a class=\"line\" href=\"#values\" data-line=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -318,7 +318,7 @@ func Layout(shell Shell, head Head) templ.Component {
 	})
 }
 
-// plain is a page for someone who has nowhere to go yet.
+// plain is the layout without a sidebar, for the sign-in and error pages.
 func plain(shell Shell, title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -593,7 +593,7 @@ func sidebar(shell Shell) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = sectionLink(shell, NewsSection, "bell", "Notifications").Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sectionLink(shell, NotificationsSection, "bell", "Notifications").Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

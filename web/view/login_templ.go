@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "slipway.dev/slipway/internal/identity"
 
-// AskLoginCode is where a user lets a terminal act as them.
+// AskLoginCode shows the form in which a user types the code of slipway login.
 func AskLoginCode(shell Shell, code, refusal string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -124,7 +124,7 @@ func AskLoginCode(shell Shell, code, refusal string) templ.Component {
 	})
 }
 
-// LoginConfirmed sends the user back to their terminal.
+// LoginConfirmed tells the user that their terminal is signed in.
 func LoginConfirmed(shell Shell, machine string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

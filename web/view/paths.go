@@ -47,13 +47,13 @@ func livePath(c cluster.Cluster) string {
 	return "/live?" + url.Values{"org": {c.Org}, "cluster": {c.ID}}.Encode()
 }
 
-// Query is the address of a list with its filters.
+// Query is a list page's URL path with its query parameters.
 type Query struct {
 	Path string
 	url.Values
 }
 
-// With returns the address with one parameter changed, on the first page unless that parameter says otherwise.
+// With returns the URL with one parameter set, or removed if value is empty. Changing a filter goes back to the first page.
 func (q Query) With(key, value string) string {
 	changed := url.Values{}
 	maps.Copy(changed, q.Values)

@@ -48,7 +48,7 @@ func lifetimeHelp(limits config.Lifetime, expiry cluster.Expiry) string {
 	return help
 }
 
-// lifetimeIfBlank is what an empty field comes to.
+// lifetimeIfBlank returns the lifetime that applies if the field is left empty.
 func (e *Editor) lifetimeIfBlank() string {
 	if e.fixed() {
 		return cmp.Or(e.Expiry().Lifetime().String(), cluster.Never)
@@ -395,7 +395,7 @@ func editorPolicy(e *Editor) templ.Component {
 }
 
 func (p ClusterPage) expires() bool {
-	return !p.Expiry.End.IsZero() && !p.Removing && p.Phase != cluster.Deleted && p.Upkeep.Protection == "" && p.Drift.Ahead == ""
+	return !p.Expiry.End.IsZero() && !p.Removing && p.Phase != cluster.Deleted && p.ClusterActions.Protection == "" && p.Drift.Ahead == ""
 }
 
 // expiryNotice says when a cluster will be deleted, and offers the extensions that its org allows.

@@ -16,7 +16,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-var gitSteps = map[cluster.Action]string{
+var gitEventLabels = map[cluster.Action]string{
 	cluster.OpenPull:    "Pull request opened",
 	cluster.EditPull:    "Pull request edited",
 	cluster.Rebuild:     "Pull request rebuilt",

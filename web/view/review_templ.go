@@ -28,7 +28,7 @@ func (p ReviewPage) origin() Crumb {
 	return Crumb{p.Spec.Name, ClusterPath(p.Spec.Org, p.Spec.Name)}
 }
 
-// Review is the last look before submitting.
+// Review shows a draft's manifests and problems, with the button that submits it.
 func Review(shell Shell, page ReviewPage) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -9,22 +9,22 @@ import (
 // Section is an entry of the sidebar.
 type Section string
 
-// The sections, by their addresses.
+// The sections. Each value is the URL path of the section.
 const (
-	FleetSection    Section = "/clusters"
-	CatalogSection  Section = "/catalog"
-	InboxSection    Section = "/inbox"
-	RequestsSection Section = "/requests"
-	NewsSection     Section = "/notifications"
-	AuditSection    Section = "/audit"
-	AdminSection    Section = "/admin"
-	AccountSection  Section = "/account"
+	FleetSection         Section = "/clusters"
+	CatalogSection       Section = "/catalog"
+	InboxSection         Section = "/inbox"
+	RequestsSection      Section = "/requests"
+	NotificationsSection Section = "/notifications"
+	AuditSection         Section = "/audit"
+	AdminSection         Section = "/admin"
+	AccountSection       Section = "/account"
 )
 
-// Shell is what every page shows around its content.
+// Shell holds the data of the sidebar and the banner, which every page has.
 type Shell struct {
 	policy.Actor
-	// Org is the org in view. It is the zero value when all of the user's are.
+	// Org is the selected org. It is the zero value when the page covers all of the user's orgs.
 	Org     policy.Membership
 	Section Section
 	Inbox   int
@@ -33,12 +33,12 @@ type Shell struct {
 	Theme   string
 }
 
-// Head is what a page says of itself.
+// Head holds a page's title, its style sheets and scripts, and its live updates.
 type Head struct {
 	Title string
 	// Styles and Scripts are files of the static package, beside those that every page has.
 	Styles, Scripts []string
-	// Live is the stream whose events refresh the page's [data-live] regions.
+	// Live is the URL of the event stream that makes the page refresh its [data-live] regions.
 	Live string
 	// Refresh is where the regions are fetched from, if not from the page's own address.
 	Refresh string
@@ -47,7 +47,7 @@ type Head struct {
 // link returns the address of a section for one org, or for all if org is empty.
 func (s Shell) link(section Section, org string) string {
 	switch {
-	case org == "" || section == InboxSection || section == NewsSection || section == AdminSection:
+	case org == "" || section == InboxSection || section == NotificationsSection || section == AdminSection:
 		return string(section)
 	case section == CatalogSection:
 		return CatalogPath(org)
@@ -58,7 +58,7 @@ func (s Shell) link(section Section, org string) string {
 	}
 }
 
-// switchTo stays in the same section where that exists for each org.
+// switchTo returns the URL for switching to another org. It stays in the catalog or the requests, and otherwise opens the clusters.
 func (s Shell) switchTo(org string) string {
 	if s.Section == CatalogSection || s.Section == RequestsSection {
 		return s.link(s.Section, org)

@@ -105,7 +105,7 @@ func Welcome(shell Shell) templ.Component {
 	})
 }
 
-// NoOrg tells someone why they can see nothing.
+// NoOrg explains to a signed-in user that none of their groups belongs to an org.
 func NoOrg(shell Shell) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -226,7 +226,7 @@ var errorTitles = map[int]string{
 
 func errorTitle(status int) string { return cmp.Or(errorTitles[status], "That did not work") }
 
-// Error is the page of a refusal or a fault.
+// Error shows an error's message as a page.
 func Error(shell Shell, status int, message string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

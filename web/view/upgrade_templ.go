@@ -25,7 +25,7 @@ type UpgradePage struct {
 	Submitted  bool
 }
 
-// UpgradeRow is one of those clusters.
+// UpgradeRow is one cluster on the upgrade page, with the id of its request once that is submitted.
 type UpgradeRow struct {
 	request.Upgrade
 	RequestID string
@@ -33,7 +33,7 @@ type UpgradeRow struct {
 
 func (r UpgradeRow) key() string { return r.Org + "/" + r.Name }
 
-// DigestName is the name of the control that says which plan was reviewed.
+// DigestName returns the name of the form field that carries the digest of the cluster's reviewed upgrade.
 func (r UpgradeRow) DigestName() string { return "digest:" + r.key() }
 
 func (p UpgradePage) versions() (versions []string) {
@@ -46,11 +46,11 @@ func (p UpgradePage) versions() (versions []string) {
 	return versions
 }
 
-func (p UpgradePage) sound() int {
+func (p UpgradePage) accepted() int {
 	return len(slices.DeleteFunc(slices.Clone(p.Rows), func(row UpgradeRow) bool { return row.Refusal != "" }))
 }
 
-// Upgrades is the review of one request for each cluster.
+// Upgrades shows what upgrading several clusters would change, and submits one request for each.
 func Upgrades(shell Shell, page UpgradePage) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -141,9 +141,9 @@ func Upgrades(shell Shell, page UpgradePage) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var5 string
-					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(count(page.sound(), "request"))
+					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(count(page.accepted(), "request"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/upgrade.templ`, Line: 61, Col: 56}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/upgrade.templ`, Line: 61, Col: 59}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 					if templ_7745c5c3_Err != nil {
@@ -388,7 +388,7 @@ func upgradeForms(page UpgradePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if page.sound() == 0 {
+		if page.accepted() == 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<p>None of these clusters can be upgraded like this now.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -493,9 +493,9 @@ func upgradeForms(page UpgradePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var21 string
-			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(count(page.sound(), "request"))
+			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(count(page.accepted(), "request"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/upgrade.templ`, Line: 126, Col: 87}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/upgrade.templ`, Line: 126, Col: 90}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 			if templ_7745c5c3_Err != nil {

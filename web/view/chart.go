@@ -11,8 +11,8 @@ import (
 	"slipway.dev/slipway/internal/timeline"
 )
 
-// lasting says a duration in its two largest units.
-func lasting(d time.Duration) string {
+// formatDuration formats a duration in at most two units, as in "3 min 20 s".
+func formatDuration(d time.Duration) string {
 	units := []struct {
 		size time.Duration
 		name string
@@ -32,7 +32,7 @@ func lasting(d time.Duration) string {
 
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", share) }
 
-// extent is a place on a track, in percent.
+// extent is the position and width of a bar in the chart, in percent of the lane's width.
 type extent struct{ x, width float64 }
 
 // extentOf gives even the briefest state a width that can be seen.
@@ -48,7 +48,7 @@ func gapExtent(w timeline.Window, gap cluster.Gap) extent {
 // The width of a letter, in percent of a track.
 const phoneLetter, deskLetter = 2.1, 0.9
 
-// room names the narrowest track on which a text fits into the extent.
+// room returns the CSS class of the narrowest screen on which a text fits into the bar, or "" if it fits on none.
 func (e extent) room(text string) string {
 	switch perLetter := e.width / float64(len(text)+2); {
 	case perLetter > phoneLetter:
@@ -62,23 +62,24 @@ func (e extent) room(text string) string {
 
 // paintOrder puts brief spans last, so that their neighbours do not cover them.
 func paintOrder(spans []timeline.Span) []timeline.Span {
-	return slices.SortedStableFunc(slices.Values(spans), func(a, b timeline.Span) int { return cmp.Compare(b.To.Sub(b.From), a.To.Sub(a.From)) })
+	longestFirst := func(a, b timeline.Span) int { return cmp.Compare(b.To.Sub(b.From), a.To.Sub(a.From)) }
+	return slices.SortedStableFunc(slices.Values(spans), longestFirst)
 }
 
 func spanWords(span timeline.Span) string {
 	switch {
 	case span.Changes > 0:
-		return fmt.Sprintf("%d changes in %s", span.Changes, lasting(span.To.Sub(span.From)))
+		return fmt.Sprintf("%d changes in %s", span.Changes, formatDuration(span.To.Sub(span.From)))
 	case span.From.IsZero():
 		return span.State
 	default:
-		return span.State + " for " + lasting(span.To.Sub(span.From))
+		return span.State + " for " + formatDuration(span.To.Sub(span.From))
 	}
 }
 
-// spanLabel is the most that fits onto a span.
+// spanLabel returns the longest label that fits onto a span's bar.
 func spanLabel(span timeline.Span, e extent) string {
-	labels := []string{spanWords(span), span.State, lasting(span.To.Sub(span.From))}
+	labels := []string{spanWords(span), span.State, formatDuration(span.To.Sub(span.From))}
 	if span.Changes > 0 {
 		labels = []string{spanWords(span), fmt.Sprint("×", span.Changes)}
 	}
@@ -90,7 +91,7 @@ func spanLabel(span timeline.Span, e extent) string {
 
 var bulletsInLine = strings.NewReplacer("\n* ", "; ", "* ", "", "\n", " ")
 
-// spanNote is as much of a troubled or working span's message as fits after its label.
+// spanNote returns as much of a bad or busy span's message as fits onto its bar after the label.
 func spanNote(span timeline.Span, e extent, label string) string {
 	room := int(e.width/deskLetter) - len(label) - 4
 	if span.Changes > 0 || room < 16 || span.Tone != cluster.Bad && span.Tone != cluster.Busy {
@@ -110,12 +111,13 @@ func spanTitle(span timeline.Span) string {
 	return fmt.Sprintf("%s\n%.200s", spanWords(span), span.Detail)
 }
 
-// trackWords is a track for someone who cannot see it.
+// trackWords describes a lane's latest states for screen readers.
 func trackWords(spans []timeline.Span) string {
 	const told = 4
 	var words []string
 	if earlier := len(spans) - told; earlier > 0 {
-		words, spans = append(words, count(earlier, "earlier state")), spans[earlier:]
+		words = append(words, count(earlier, "earlier state"))
+		spans = spans[earlier:]
 	}
 	for _, span := range spans {
 		words = append(words, spanWords(span))
@@ -135,22 +137,24 @@ func tickWords(w timeline.Window, tick time.Duration) string {
 	case w.Live && tick == 0:
 		return "now"
 	case w.Live:
-		return lasting(tick) + " ago"
+		return formatDuration(tick) + " ago"
 	case tick == 0:
 		return "start"
 	default:
-		return "+" + lasting(tick)
+		return "+" + formatDuration(tick)
 	}
 }
 
-func lanesThatRest(g *timeline.Group, resting bool) []timeline.Lane {
-	return slices.DeleteFunc(slices.Clone(g.Lanes), func(lane timeline.Lane) bool { return lane.Resting != resting })
+func lanesByRoutine(g *timeline.Group, routine bool) []timeline.Lane {
+	return slices.DeleteFunc(slices.Clone(g.Lanes), func(lane timeline.Lane) bool { return lane.Routine != routine })
 }
 
-// culprit picks the group to open beside the first: the newest of those in most trouble, as objects appear after their owners.
-func culprit(groups []*timeline.Group, stuck bool) (worst *timeline.Group) {
+// likelyCause picks the object whose lanes start expanded, beside the main one: the last that is bad or, in a stuck cluster, busy.
+// Objects appear after their owners, so the last is the likeliest cause.
+func likelyCause(groups []*timeline.Group, stuck bool) (worst *timeline.Group) {
 	for _, g := range groups {
-		if !g.Gone && (g.Tone == cluster.Bad || stuck && g.Tone == cluster.Busy && (worst == nil || worst.Tone != cluster.Bad)) {
+		foundBad := worst != nil && worst.Tone == cluster.Bad
+		if !g.Gone && (g.Tone == cluster.Bad || stuck && g.Tone == cluster.Busy && !foundBad) {
 			worst = g
 		}
 	}
@@ -183,7 +187,7 @@ func marksWords(marks []cluster.Entry) string {
 	return cmp.Or(strings.Join(slices.Compact(words), ", then "), "None in this range")
 }
 
-// markShape is centred on the origin.
+// markShape returns the SVG path of a mark, centred on the origin.
 func markShape(kind cluster.EntryKind) string {
 	switch kind {
 	case cluster.StuckEntry:
@@ -220,6 +224,6 @@ func markLabel(mark cluster.Entry) string {
 	case cluster.WarningEntry:
 		return mark.Reason
 	default:
-		return cmp.Or(gitSteps[cluster.Action(mark.Type)], mark.Type)
+		return cmp.Or(gitEventLabels[cluster.Action(mark.Type)], mark.Type)
 	}
 }

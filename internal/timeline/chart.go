@@ -8,25 +8,25 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// These bound a picture, however large the cluster.
+// These limit the chart's size, however large the cluster is.
 const (
 	maxGroups = 16
 	maxMarks  = 60
 )
 
-// Chart is a window of a cluster's history, as lanes.
+// Chart is a period of a cluster's history, laid out as lanes on a time axis.
 type Chart struct {
 	Window
 	Phase Lane
-	// Marks are the steps of requests, and the moments at which the cluster was found stuck.
+	// Marks are the events of requests, and the moments at which the cluster was found stuck.
 	Marks  []cluster.Entry
 	Gaps   []cluster.Gap
 	Groups []*Group
-	// Omitted counts the objects beyond Groups. Those in trouble are the last to be left out.
+	// Omitted counts the objects that did not fit into Groups. Unhealthy ones are the last to be left out.
 	Omitted int
 }
 
-// Group is the lanes of one object.
+// Group is the part of the chart for one Kubernetes object: a lane for each condition, and its warnings.
 type Group struct {
 	// Object reads Kind/name.
 	Object string
@@ -41,19 +41,20 @@ type Group struct {
 func (g *Group) lane(name string) *Lane {
 	at := slices.IndexFunc(g.Lanes, func(lane Lane) bool { return lane.Name == name })
 	if at < 0 {
-		at, g.Lanes = len(g.Lanes), append(g.Lanes, Lane{Name: name})
+		at = len(g.Lanes)
+		g.Lanes = append(g.Lanes, Lane{Name: name})
 	}
 	return &g.Lanes[at]
 }
 
-// NewChart lays a history out. It must reach up to now, at which the cluster has the given objects, the main one first.
+// NewChart lays out a window of a history. The history must reach up to now, and objects are the current ones, the main one first.
 func NewChart(history cluster.History, objects []cluster.ObjectStatus, w Window, now time.Time) Chart {
-	p := Chart{Window: w, Phase: Lane{Name: "Phase"}}
+	chart := Chart{Window: w, Phase: Lane{Name: "Phase"}}
 	groups := map[string]*Group{}
 	group := func(object string) *Group {
 		if groups[object] == nil {
 			groups[object] = &Group{Object: object, Gone: true}
-			p.Groups = append(p.Groups, groups[object])
+			chart.Groups = append(chart.Groups, groups[object])
 		}
 		return groups[object]
 	}
@@ -63,11 +64,11 @@ func NewChart(history cluster.History, objects []cluster.ObjectStatus, w Window,
 	for _, entry := range slices.Concat(history.Prior, history.Entries) {
 		switch entry.Kind {
 		case cluster.PhaseEntry:
-			p.Phase.enter(entry, now)
+			chart.Phase.enter(entry, now)
 		case cluster.ConditionEntry:
 			group(entry.Object).lane(entry.Type).enter(entry, now)
 		case cluster.ObjectEntry:
-			// Whether it has gone or another has taken its name, its conditions end here.
+			// The object was deleted, or replaced by another of the same name, so its conditions end here.
 			for i := range group(entry.Object).Lanes {
 				groups[entry.Object].Lanes[i].close(entry.Time)
 			}
@@ -78,28 +79,29 @@ func NewChart(history cluster.History, objects []cluster.ObjectStatus, w Window,
 			}
 		default:
 			if w.holds(entry.Time) {
-				p.Marks = append(p.Marks, entry)
+				chart.Marks = append(chart.Marks, entry)
 			}
 		}
 	}
 	for _, object := range objects {
-		group(object.String()).squareWith(object, now)
+		group(object.String()).syncConditions(object, now)
 	}
 	var gaps []Span
 	for _, gap := range history.Gaps {
 		if end := cmp.Or(gap.To, now); end.After(w.From) && gap.From.Before(w.To) {
-			p.Gaps = append(p.Gaps, gap)
+			chart.Gaps = append(chart.Gaps, gap)
 			gaps = append(gaps, Span{From: gap.From, To: end, State: "Not watched", Tone: cluster.Neutral})
 		}
 	}
-	p.Phase.Spans, p.Marks = fit(p.Phase.Spans, w, gaps), newest(p.Marks)
-	p.Groups = slices.DeleteFunc(p.Groups, func(g *Group) bool { return !g.fit(w, gaps) })
-	p.thin()
-	return p
+	chart.Phase.Spans = fit(chart.Phase.Spans, w, gaps)
+	chart.Marks = newest(chart.Marks)
+	chart.Groups = slices.DeleteFunc(chart.Groups, func(g *Group) bool { return !g.fit(w, gaps) })
+	chart.limitGroups()
+	return chart
 }
 
-// squareWith adds the conditions that have not changed in all of the history, and ends those that the object has dropped.
-func (g *Group) squareWith(object cluster.ObjectStatus, now time.Time) {
+// syncConditions adds lanes for an object's current conditions that have no entries, and ends those that it no longer has.
+func (g *Group) syncConditions(object cluster.ObjectStatus, now time.Time) {
 	g.Gone = false
 	for i, lane := range g.Lanes {
 		if !slices.ContainsFunc(object.Conditions, func(c cluster.Condition) bool { return c.Type == lane.Name }) {
@@ -108,9 +110,17 @@ func (g *Group) squareWith(object cluster.ObjectStatus, now time.Time) {
 	}
 	for _, c := range object.Conditions {
 		if lane := g.lane(c.Type); len(lane.Spans) == 0 {
-			lane.enter(cluster.Entry{Kind: cluster.ConditionEntry, Time: c.Since, Type: c.Type, Status: c.Status, Reason: c.Reason, Message: c.Message, Tone: c.Tone}, now)
+			lane.enter(cluster.Entry{
+				Kind:    cluster.ConditionEntry,
+				Time:    c.Since,
+				Type:    c.Type,
+				Status:  c.Status,
+				Reason:  c.Reason,
+				Message: c.Message,
+				Tone:    c.Tone,
+			}, now)
 		} else {
-			// A driver may judge the same words anew, which makes no entry.
+			// A driver can change a condition's tone while its text stays the same, and that adds no entry.
 			lane.Spans[len(lane.Spans)-1].Tone = c.Tone
 		}
 	}
@@ -118,7 +128,8 @@ func (g *Group) squareWith(object cluster.ObjectStatus, now time.Time) {
 
 // fit cuts the group down to a window, and reports whether anything is left.
 func (g *Group) fit(w Window, gaps []Span) bool {
-	g.Summary, g.Warnings = fit(summarise(g.Lanes), w, gaps), newest(g.Warnings)
+	g.Summary = fit(summarise(g.Lanes), w, gaps)
+	g.Warnings = newest(g.Warnings)
 	if len(g.Summary) > 0 {
 		g.Tone = g.Summary[len(g.Summary)-1].Tone
 	}
@@ -129,10 +140,10 @@ func (g *Group) fit(w Window, gaps []Span) bool {
 	return len(g.Lanes) > 0 || len(g.Warnings) > 0
 }
 
-// thin keeps the first group, and those of the others that matter most, in their order.
-func (p *Chart) thin() {
-	p.Omitted = max(0, len(p.Groups)-maxGroups)
-	if p.Omitted == 0 {
+// limitGroups cuts the chart down to maxGroups. It keeps the main object and the least healthy others, in their order.
+func (chart *Chart) limitGroups() {
+	chart.Omitted = max(0, len(chart.Groups)-maxGroups)
+	if chart.Omitted == 0 {
 		return
 	}
 	weight := func(g *Group) int {
@@ -141,10 +152,10 @@ func (p *Chart) thin() {
 		}
 		return Severity(g.Tone)
 	}
-	ranked := slices.Clone(p.Groups[1:])
+	ranked := slices.Clone(chart.Groups[1:])
 	slices.SortStableFunc(ranked, func(a, b *Group) int { return weight(b) - weight(a) })
-	kept := slices.Concat(p.Groups[:1], ranked[:maxGroups-1])
-	p.Groups = slices.DeleteFunc(p.Groups, func(g *Group) bool { return !slices.Contains(kept, g) })
+	kept := slices.Concat(chart.Groups[:1], ranked[:maxGroups-1])
+	chart.Groups = slices.DeleteFunc(chart.Groups, func(g *Group) bool { return !slices.Contains(kept, g) })
 }
 
 func newest(marks []cluster.Entry) []cluster.Entry { return marks[max(0, len(marks)-maxMarks):] }

@@ -1,0 +1,28 @@
+package web
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/web/view"
+)
+
+const notificationsPageSize = 100
+
+func (s *server) showNotifications(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	notifications, err := s.Requests.Notifications(r.Context(), caller, notificationsPageSize)
+	if err == nil {
+		s.render(w, r, http.StatusOK, view.Notifications(s.shell(r, view.NotificationsSection), notifications))
+	}
+	return err
+}
+
+func (s *server) markNotificationsRead(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	until, _ := strconv.ParseInt(r.PostFormValue("until"), 10, 64)
+	if err := s.Requests.MarkNotificationsRead(r.Context(), caller, time.UnixMilli(until)); err != nil {
+		return err
+	}
+	return redirect(w, r, string(view.NotificationsSection))
+}
