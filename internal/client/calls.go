@@ -41,7 +41,8 @@ func (c *Client) Kubeconfig(ctx context.Context, org, name, endpoint string) ([]
 
 // Timeline returns a cluster's entries after an id.
 func (c *Client) Timeline(ctx context.Context, org, name string, after int64) ([]apitypes.Entry, error) {
-	all, err := list[apitypes.Entry](ctx, c, apiPath(org, "clusters", name, "timeline"), url.Values{"after": {strconv.FormatInt(after, 10)}}, 0)
+	query := url.Values{"after": {strconv.FormatInt(after, 10)}}
+	all, err := list[apitypes.Entry](ctx, c, apiPath(org, "clusters", name, "timeline"), query, 0)
 	return all.Items, err
 }
 

@@ -61,7 +61,8 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	registerAt(h, api, "create-token", http.MethodPost, apitypes.Prefix+"/tokens", http.StatusCreated, h.createToken)
 	registerAt(h, api, "revoke-token", http.MethodPost, apitypes.Prefix+"/tokens/{id}/revoke", http.StatusNoContent, h.revokeToken)
 	registerAt(h, api, "list-notifications", http.MethodGet, apitypes.Prefix+"/notifications", http.StatusOK, h.listNotifications)
-	registerAt(h, api, "mark-notifications-read", http.MethodPost, apitypes.Prefix+"/notifications/read", http.StatusNoContent, h.markNotificationsRead)
+	registerAt(h, api, "mark-notifications-read", http.MethodPost, apitypes.Prefix+"/notifications/read", http.StatusNoContent,
+		h.markNotificationsRead)
 	registerAt(h, api, "list-all-clusters", http.MethodGet, apitypes.Prefix+"/clusters", http.StatusOK, h.listAllClusters)
 	registerAt(h, api, "list-all-requests", http.MethodGet, apitypes.Prefix+"/requests", http.StatusOK, h.listAllRequests)
 	registerAt(h, api, "search-all-audit", http.MethodGet, apitypes.Prefix+"/audit", http.StatusOK, h.auditAll)
@@ -76,8 +77,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	register(h, api, "get-request", http.MethodGet, "/requests/{id}", http.StatusOK, h.getRequest)
 	register(h, api, "approve-request", http.MethodPost, "/requests/{id}/approve", http.StatusOK, h.decide(apitypes.Approve))
 	register(h, api, "reject-request", http.MethodPost, "/requests/{id}/reject", http.StatusOK, h.decide(apitypes.Reject))
-	register(h, api, "request-changes", http.MethodPost, "/requests/{id}/request-changes", http.StatusOK,
-		h.decide(apitypes.RequestChanges))
+	register(h, api, "request-changes", http.MethodPost, "/requests/{id}/request-changes", http.StatusOK, h.decide(apitypes.RequestChanges))
 	registerProposal(h, api, "edit-request", "/requests/{id}/edit", http.StatusOK, h.edit)
 	register(h, api, "comment-on-request", http.MethodPost, "/requests/{id}/comments", http.StatusNoContent, h.comment)
 	register(h, api, "list-quotas", http.MethodGet, "/quotas", http.StatusOK, h.listQuotas)
