@@ -104,7 +104,7 @@ func TestAHostThatTakesNoPushIsNotAskedOnceForEachJob(t *testing.T) {
 	}
 }
 
-func TestALargeFolderIsPushedAsItsChanges(t *testing.T) {
+func TestAPushLeavesOutTheClustersThatDidNotChange(t *testing.T) {
 	r := newRepo(t)
 	var names []string
 	for i := range 100 {
@@ -119,7 +119,8 @@ func TestALargeFolderIsPushedAsItsChanges(t *testing.T) {
 	jobs := r.creates("a", "b", "c")
 	_, err := r.Deliver(t.Context(), jobs[0])
 	must(t, err)
-	if sent.Load() > 2<<10 {
+	// The folder's listing and its kustomization go whole. The other clusters' files would be over 30 KiB.
+	if sent.Load() > 5<<10 {
 		t.Errorf("one more cluster took %d bytes", sent.Load())
 	}
 	// These come back to trees that the batch's own deltas build on.

@@ -1,9 +1,13 @@
 package git
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -17,62 +21,56 @@ import (
 // draft is a commit in the making. Reads see the tip, not the draft's own edits.
 type draft struct {
 	head
-	root    plumbing.Hash
-	folders map[string]tree
+	folders map[string][]object.TreeEntry
 	// edits has the new content of each path, or nil to remove it.
 	edits map[string]*string
 }
 
 func newDraft(on head) (*draft, error) {
-	d := &draft{head: head{tip: on.tip, objects: on.objects.above()}, folders: map[string]tree{".": ""}, edits: map[string]*string{}}
-	if on.tip.IsZero() {
-		return d, nil
-	}
-	commit, err := object.GetCommit(on.objects, on.tip)
+	root, err := on.tree()
 	if err != nil {
-		return nil, fmt.Errorf("reading commit %s: %w", on.tip, err)
+		return nil, err
 	}
-	root, err := on.objects.content(plumbing.TreeObject, commit.TreeHash)
-	d.root, d.folders["."] = commit.TreeHash, tree(root)
-	return d, err
+	unpushed := map[plumbing.Hash]plumbing.EncodedObject{}
+	maps.Copy(unpushed, on.objects.unpushed)
+	on.objects.unpushed = unpushed
+	return &draft{head: on, folders: map[string][]object.TreeEntry{".": root.Entries}, edits: map[string]*string{}}, nil
 }
 
-// open returns a folder. A missing one is empty.
-func (d *draft) open(folder string) (tree, error) {
+// list returns a folder's entries. A missing folder is empty.
+func (d *draft) list(folder string) ([]object.TreeEntry, error) {
 	if known, ok := d.folders[folder]; ok {
 		return known, nil
 	}
 	entry, err := d.entry(folder)
 	if err != nil || entry == nil {
-		return "", err
-	}
-	if entry.Mode != filemode.Dir {
-		return "", inTheWay(folder, entry.Mode)
-	}
-	content, err := d.objects.content(plumbing.TreeObject, entry.Hash)
-	if err != nil {
-		return "", fmt.Errorf("reading folder %s: %w", folder, err)
-	}
-	d.folders[folder] = tree(content)
-	return d.folders[folder], nil
-}
-
-// list returns a folder's entries. For one name, entry is much quicker.
-func (d *draft) list(folder string) ([]object.TreeEntry, error) {
-	found, err := d.open(folder)
-	if err != nil {
 		return nil, err
 	}
-	return found.entries()
+	if entry.Mode != filemode.Dir {
+		return nil, inTheWay(folder, entry.Mode)
+	}
+	tree, err := object.GetTree(d.objects, entry.Hash)
+	if err != nil {
+		return nil, fmt.Errorf("reading folder %s: %w", folder, err)
+	}
+	d.folders[folder] = tree.Entries
+	return tree.Entries, nil
 }
 
 // entry returns what is at a path, or nil.
 func (d *draft) entry(file string) (*object.TreeEntry, error) {
-	folder, err := d.open(path.Dir(file))
+	entries, err := d.list(path.Dir(file))
 	if err != nil {
 		return nil, err
 	}
-	return folder.find(path.Base(file))
+	if i := indexOfEntry(entries, path.Base(file)); i >= 0 {
+		return &entries[i], nil
+	}
+	return nil, nil
+}
+
+func indexOfEntry(entries []object.TreeEntry, name string) int {
+	return slices.IndexFunc(entries, func(entry object.TreeEntry) bool { return entry.Name == name })
 }
 
 func (d *draft) read(file string) (content string, exists bool, err error) {
@@ -83,11 +81,12 @@ func (d *draft) read(file string) (content string, exists bool, err error) {
 	if !isOrdinary(entry.Mode) {
 		return "", false, inTheWay(file, entry.Mode)
 	}
-	data, err := d.objects.content(plumbing.BlobObject, entry.Hash)
+	blob, err := object.GetBlob(d.objects, entry.Hash)
 	if err != nil {
 		return "", false, fmt.Errorf("reading %s: %w", file, err)
 	}
-	return string(data), true, nil
+	content, err = object.NewFile(file, entry.Mode, blob).Contents()
+	return content, true, err
 }
 
 func isOrdinary(mode filemode.FileMode) bool { return mode.IsFile() && mode != filemode.Symlink }
@@ -109,82 +108,107 @@ func (d *draft) write(file, content string) { d.edits[file] = &content }
 func (d *draft) remove(file string)         { d.edits[file] = nil }
 
 // commit has the tip as its last parent.
-func (d *draft) commit(author object.Signature, message string, parents ...plumbing.Hash) (update, error) {
+func (d *draft) commit(author object.Signature, message string, parents ...plumbing.Hash) (head, error) {
 	root, err := d.rebuild(".", d.edits)
 	if err != nil {
-		return update{}, err
+		return head{}, err
 	}
 	commit := object.Commit{Author: author, Committer: slipway, Message: message}
-	commit.TreeHash, err = d.objects.add(plumbing.TreeObject, []byte(root), d.root)
+	commit.TreeHash, err = d.add(root)
 	if err != nil {
-		return update{}, err
+		return head{}, err
 	}
 	now := time.Now().UTC()
 	commit.Author.When, commit.Committer.When = now, now
 	if !d.tip.IsZero() {
 		commit.ParentHashes = append(slices.Clone(parents), d.tip)
 	}
-	var encoded plumbing.MemoryObject
-	if err := commit.Encode(&encoded); err != nil {
-		return update{}, fmt.Errorf("encoding a commit: %w", err)
-	}
-	content, err := contentOf(&encoded)
+	hash, err := d.add(&commit)
+	return d.at(hash), err
+}
+
+type encoder interface {
+	Encode(plumbing.EncodedObject) error
+}
+
+// blob is a file's content.
+type blob string
+
+func (b blob) Encode(to plumbing.EncodedObject) error {
+	to.SetType(plumbing.BlobObject)
+	writer, err := to.Writer()
 	if err != nil {
-		return update{}, err
+		return err
 	}
-	hash, err := d.objects.add(plumbing.CommitObject, content, plumbing.ZeroHash)
-	return update{parent: d.tip, commit: hash, objects: d.objects}, err
+	_, err = io.WriteString(writer, string(b))
+	return errors.Join(err, writer.Close())
+}
+
+// add keeps a new blob, tree or commit in memory until it is pushed.
+func (d *draft) add(value encoder) (plumbing.Hash, error) {
+	encoded := &plumbing.MemoryObject{}
+	if err := value.Encode(encoded); err != nil {
+		return plumbing.ZeroHash, fmt.Errorf("encoding a Git object: %w", err)
+	}
+	d.objects.unpushed[encoded.Hash()] = encoded
+	return encoded.Hash(), nil
 }
 
 // rebuild returns a folder after the edits below it. Folders with no edit are not read.
-func (d *draft) rebuild(folder string, edits map[string]*string) (tree, error) {
-	entries, err := d.open(folder)
+func (d *draft) rebuild(folder string, edits map[string]*string) (*object.Tree, error) {
+	entries, err := d.list(folder)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	// put gives a name new content, or removes it.
-	put := func(name string, kind plumbing.ObjectType, mode filemode.FileMode, content *string) error {
-		if content == nil {
-			entries = entries.without(name)
-			return nil
-		}
-		old, err := entries.find(name)
-		if err != nil {
-			return err
-		}
-		entry := object.TreeEntry{Name: name, Mode: mode}
-		if old != nil && (old.Mode == mode || isOrdinary(old.Mode) && isOrdinary(mode)) {
-			entry = *old // An executable stays one.
-		}
-		entry.Hash, err = d.objects.add(kind, []byte(*content), entry.Hash)
-		entries = entries.with(entry)
-		return err
-	}
-	deeper := map[string]map[string]*string{}
+	tree := &object.Tree{Entries: slices.Clone(entries)}
+	subfolders := map[string]map[string]*string{}
 	for file, content := range edits {
 		switch name, rest, nested := strings.Cut(file, "/"); {
-		case nested && deeper[name] == nil:
-			deeper[name] = map[string]*string{rest: content}
+		case nested && subfolders[name] == nil:
+			subfolders[name] = map[string]*string{rest: content}
 		case nested:
-			deeper[name][rest] = content
+			subfolders[name][rest] = content
+		case content == nil:
+			removeEntry(tree, name)
 		default:
-			if err := put(name, plumbing.BlobObject, filemode.Regular, content); err != nil {
-				return "", err
+			if err := d.setEntry(tree, name, filemode.Regular, blob(*content)); err != nil {
+				return nil, err
 			}
 		}
 	}
-	for name, edits := range deeper {
-		children, err := d.rebuild(path.Join(folder, name), edits)
+	for name, edits := range subfolders {
+		subtree, err := d.rebuild(path.Join(folder, name), edits)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		var content *string
-		if children != "" {
-			content = new(string(children))
-		}
-		if err := put(name, plumbing.TreeObject, filemode.Dir, content); err != nil {
-			return "", err
+		if len(subtree.Entries) == 0 {
+			removeEntry(tree, name)
+		} else if err := d.setEntry(tree, name, filemode.Dir, subtree); err != nil {
+			return nil, err
 		}
 	}
-	return entries, nil
+	sort.Sort(object.TreeEntrySorter(tree.Entries))
+	return tree, nil
+}
+
+func removeEntry(tree *object.Tree, name string) {
+	tree.Entries = slices.DeleteFunc(tree.Entries, func(entry object.TreeEntry) bool { return entry.Name == name })
+}
+
+// setEntry gives a name new content. An executable file stays executable.
+func (d *draft) setEntry(tree *object.Tree, name string, mode filemode.FileMode, content encoder) error {
+	hash, err := d.add(content)
+	if err != nil {
+		return err
+	}
+	i := indexOfEntry(tree.Entries, name)
+	if i < 0 {
+		tree.Entries = append(tree.Entries, object.TreeEntry{Name: name, Mode: mode, Hash: hash})
+		return nil
+	}
+	if mode == filemode.Regular && tree.Entries[i].Mode == filemode.Executable {
+		mode = filemode.Executable
+	}
+	tree.Entries[i] = object.TreeEntry{Name: name, Mode: mode, Hash: hash}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
@@ -22,21 +23,13 @@ var reshaping = regexp.MustCompile(`(?m)^(patches\w*|namePrefix|nameSuffix|repla
 
 // Find reads a cluster from the branch's tip.
 func (t *Target) Find(ctx context.Context, search delivery.AdoptionQuery) (delivery.FoundCluster, error) {
-	// The step may outlive the wait for it.
-	result := make(chan delivery.FoundCluster, 1)
-	err := t.atTip(ctx, func() error {
+	return readTip(ctx, t, time.Now(), func() (delivery.FoundCluster, error) {
 		d, err := newDraft(t.head)
 		if err != nil {
-			return err
+			return delivery.FoundCluster{}, err
 		}
-		found, err := t.layout.find(d, search)
-		result <- found
-		return err
+		return t.layout.find(d, search)
 	})
-	if err != nil {
-		return delivery.FoundCluster{}, err
-	}
-	return <-result, nil
 }
 
 // adopt delivers an adoption, which only checks that the files are as they were reviewed.
@@ -49,16 +42,16 @@ func (t *Target) adopt(at head, job delivery.Job) delivery.Result {
 
 // find takes a folder with a kustomization, or a file of manifests.
 func (l plain) find(d *draft, search delivery.AdoptionQuery) (delivery.FoundCluster, error) {
-	within, err := l.home.relative(search)
+	within, err := l.place.relative(search)
 	if err != nil {
 		return delivery.FoundCluster{}, err
 	}
-	root := path.Join(l.home.of(search.Org), within)
+	root := path.Join(l.place.of(search.Org), within)
 	if slices.Contains(kustomizationNames, path.Base(root)) {
 		search.Path = path.Dir(root)
 		return l.find(d, search)
 	}
-	return findBuilt(d, search, l.home, cluster.Origin{Entry: root, Root: root}, nil)
+	return findBuilt(d, search, l.place, cluster.Origin{Entry: root, Root: root}, nil)
 }
 
 // findBuilt builds an origin, and sorts what that reads into the cluster's own files and bases.

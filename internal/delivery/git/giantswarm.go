@@ -17,7 +17,7 @@ var workloadClusters = regexp.MustCompile(`(?:^|/)management-clusters/([\w.-]+)/
 // giantSwarm is the tree of Giant Swarm's gitops-template: a folder for each cluster, and beside it
 // the Flux Kustomization that applies it, which the org's kustomization lists.
 type giantSwarm struct {
-	home place
+	place
 	// hub is the management cluster's name, and source the GitRepository that Flux reads the branch as.
 	hub, source string
 }
@@ -45,7 +45,7 @@ func (l giantSwarm) arrange(order delivery.LayoutInput) (cluster.Plan, cluster.P
 		}
 		return plan, nil
 	}
-	plan.Index = l.home.index(plan.Org)
+	plan.Index = l.place.index(plan.Org)
 	files, problems := keepHandwork(order, l.files(plan), l.files(order.Previous))
 	plan.Files = files
 	problems = append(problems, refuseSubstitutions(order.Spec, plan)...)
@@ -90,9 +90,9 @@ func objectsFolderOf(plan cluster.Plan) string { return path.Join(folderOf(plan)
 func (l giantSwarm) replay(d *draft, job delivery.Job) error {
 	plan := job.Plan
 	if plan.Origin != nil {
-		return replayAdopted(d, job, l.home)
+		return replayAdopted(d, job, l.place)
 	}
-	err := l.home.confine(job, func(file cluster.File) bool {
+	err := l.place.confine(job, func(file cluster.File) bool {
 		return path.Dir(file.Path) == objectsFolderOf(plan) || file.Path == fluxFileOf(plan) && file.Path != plan.Index
 	})
 	if err == nil {
@@ -106,7 +106,7 @@ func (l giantSwarm) replay(d *draft, job delivery.Job) error {
 
 // find takes a cluster's Flux Kustomization, its folder, or anything in that.
 func (l giantSwarm) find(d *draft, search delivery.AdoptionQuery) (delivery.FoundCluster, error) {
-	within, err := l.home.relative(search)
+	within, err := l.place.relative(search)
 	if err != nil {
 		return delivery.FoundCluster{}, err
 	}
@@ -115,7 +115,7 @@ func (l giantSwarm) find(d *draft, search delivery.AdoptionQuery) (delivery.Foun
 	if !isPlainPath(name) {
 		return delivery.FoundCluster{}, cluster.Refuse(cluster.Invalid, "%q cannot be a cluster's folder.", name)
 	}
-	folder := path.Join(l.home.of(search.Org), name)
+	folder := path.Join(l.place.of(search.Org), name)
 	entry := cluster.File{Path: folder + ".yaml"}
 	var exists bool
 	entry.Content, exists, err = d.read(entry.Path)
@@ -138,5 +138,5 @@ func (l giantSwarm) find(d *draft, search delivery.AdoptionQuery) (delivery.Foun
 	} else if len(found) == 0 {
 		origin.Root = path.Join(f.path, "cluster")
 	}
-	return findBuilt(d, search, l.home, origin, f.variables, entry)
+	return findBuilt(d, search, l.place, origin, f.variables, entry)
 }

@@ -42,27 +42,16 @@ func checkStillAccepted(d *draft, plan cluster.Plan) error {
 
 // Inspect implements delivery.Inspector.
 func (t *Target) Inspect(ctx context.Context, plan cluster.Plan, notBefore time.Time) ([]cluster.File, error) {
-	found := make(chan []cluster.File, 1) // The step can outlive this call.
-	err := t.atTipSince(ctx, notBefore, func() error {
+	return readTip(ctx, t, notBefore, func() ([]cluster.File, error) {
 		d, err := newDraft(t.head)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		read := readFiles
-		if entries, shared := t.layout.(patterns); shared {
-			read = entries.read
-		}
-		files, err := read(d, plan)
-		found <- files
-		return err
+		return t.layout.read(d, plan)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return <-found, nil
 }
 
-func readFiles(d *draft, plan cluster.Plan) (found []cluster.File, err error) {
+func (place) read(d *draft, plan cluster.Plan) (found []cluster.File, err error) {
 	for _, file := range slices.Concat(plan.Remaining(), plan.Bases()) {
 		content, exists, err := d.read(file.Path)
 		if err != nil {

@@ -2,14 +2,12 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
@@ -67,9 +65,9 @@ func (h *history) advance(to head) (follows bool, err error) {
 		if h.seen[hash] {
 			continue
 		}
-		commit, err := object.GetCommit(to.objects, hash)
+		commit, err := to.at(hash).commit()
 		if err != nil {
-			return false, fmt.Errorf("reading commit %s: %w", hash, err)
+			return false, err
 		}
 		for _, found := range marks.FindAllString(commit.Message, -1) {
 			h.marked[strings.Clone(found)] = hash
@@ -99,10 +97,8 @@ func (t *Target) Arrived(ctx context.Context, job delivery.Job, notBefore time.T
 		return false, err
 	}
 	defer t.release()
-	if t.fetched.Before(notBefore) {
-		if err := t.fetch(ctx); err != nil {
-			return false, err
-		}
+	if err := t.fetchUnlessSince(ctx, notBefore); err != nil {
+		return false, err
 	}
 	commit, err := t.history.find(t.head, job)
 	return !commit.IsZero(), err
@@ -113,14 +109,8 @@ func (t *Target) Undo(context.Context, delivery.Job) error { return nil }
 
 // LastRequest implements delivery.Inspector.
 func (t *Target) LastRequest(ctx context.Context, plan cluster.Plan, notBefore time.Time) (string, error) {
-	found := make(chan string, 1) // The step can outlive this call.
-	err := t.atTipSince(ctx, notBefore, func() error {
+	return readTip(ctx, t, notBefore, func() (string, error) {
 		_, err := t.history.find(t.head, delivery.Job{Plan: plan})
-		found <- t.history.last[plan.Org+"/"+plan.Cluster].requestID
-		return err
+		return t.history.last[plan.Org+"/"+plan.Cluster].requestID, err
 	})
-	if err != nil {
-		return "", err
-	}
-	return <-found, nil
 }

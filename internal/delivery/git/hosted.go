@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
@@ -20,10 +23,11 @@ import (
 
 const (
 	connectTimeout = 30 * time.Second
-	// After so many fetches, or so many objects pushed, all is fetched again as one tight pack.
-	maxAdditions = 500
-	maxPushed    = 50_000
-	maxQuoted    = 600
+	// maxPacks bounds the temporary files. Each fetch or push adds one, and past this number all is fetched again as one tight pack.
+	maxPacks = 500
+	// deltaWindow compares each pushed object with the next larger one, which in a batch is mostly its other version.
+	deltaWindow = 2
+	maxQuoted   = 600
 )
 
 // hosted is a repository behind HTTPS or SSH.
@@ -38,27 +42,31 @@ type hosted struct {
 	// secrets are cut from whatever the host says.
 	secrets []string
 
-	known     head
-	packs     *packs
-	additions int
+	packs *packs
+	// tip is the last commit of the branch that is in packs.
+	tip plumbing.Hash
 }
 
 func (h *hosted) String() string { return h.endpoint.String() }
 
 func (h *hosted) fetch(ctx context.Context) (head, error) {
+	if h.packs == nil || len(h.packs.files) > maxPacks {
+		h.packs, h.tip = newPacks(), plumbing.ZeroHash
+	}
+	return h.fetchMore(ctx)
+}
+
+// fetchMore adds the branch's new commits to those that are known.
+func (h *hosted) fetchMore(ctx context.Context) (head, error) {
 	if err := h.signIn(ctx); err != nil {
 		return head{}, err
-	}
-	if h.known.objects == nil || h.additions > maxAdditions || len(h.known.objects.order) > maxPushed {
-		h.packs = newPacks()
-		h.known, h.additions = head{objects: newObjects(h.packs)}, 0
 	}
 	tip, err := h.download(ctx)
 	if err != nil {
 		return head{}, errors.New(h.quote(err.Error()))
 	}
-	h.known.tip = tip
-	return h.known, nil
+	h.tip = tip
+	return head{tip, objects{EncodedObjectStorer: h.packs}}, nil
 }
 
 func (h *hosted) download(ctx context.Context) (plumbing.Hash, error) {
@@ -70,13 +78,13 @@ func (h *hosted) download(ctx context.Context) (plumbing.Hash, error) {
 	}
 	defer session.Close()
 	tip := offer.References[h.branch.String()]
-	if tip.IsZero() || h.known.objects.HasEncodedObject(tip) == nil {
+	if tip.IsZero() || h.packs.HasEncodedObject(tip) == nil {
 		return tip, nil
 	}
 	request := packp.NewUploadPackRequestFromCapabilities(offer.Capabilities)
 	request.Wants = []plumbing.Hash{tip}
-	if !h.known.tip.IsZero() {
-		request.Haves = []plumbing.Hash{h.known.tip}
+	if !h.tip.IsZero() {
+		request.Haves = []plumbing.Hash{h.tip}
 	}
 	response, err := session.UploadPack(ctx, request)
 	if err != nil {
@@ -87,25 +95,25 @@ func (h *hosted) download(ctx context.Context) (plumbing.Hash, error) {
 	if request.Capabilities.Supports(capability.Sideband64k) || request.Capabilities.Supports(capability.Sideband) {
 		pack = sideband.NewDemuxer(sideband.Sideband64k, response)
 	}
-	h.additions++
 	return tip, h.packs.add(pack)
 }
 
-func (h *hosted) push(ctx context.Context, next update) error {
+func (h *hosted) push(ctx context.Context, old plumbing.Hash, next head) error {
 	if err := h.signIn(ctx); err != nil {
 		return err
 	}
-	var said bytes.Buffer
-	report, err := h.upload(ctx, next, &said)
+	var pack, said bytes.Buffer
+	hashes := slices.Collect(maps.Keys(next.objects.unpushed))
+	if _, err := packfile.NewEncoder(&pack, next.objects, false).Encode(hashes, deltaWindow); err != nil {
+		return fmt.Errorf("packing the commits: %w", err)
+	}
+	report, err := h.upload(ctx, old, next.tip, bytes.NewReader(pack.Bytes()), &said)
 	switch {
 	case err == nil:
-		for _, hash := range next.objects.order {
-			// One that is known would be kept whole, as it has no base.
-			if h.known.objects.HasEncodedObject(hash) != nil {
-				h.known.objects.put(hash, next.objects.made[hash])
-			}
+		// If the pack cannot be kept, the next fetch brings its commits back.
+		if h.packs.add(&pack) == nil {
+			h.tip = next.tip
 		}
-		h.known.tip = next.commit
 		return nil
 	case report != nil && report.UnpackStatus == "ok" && len(report.CommandStatuses) > 0:
 		return cluster.Refuse(cluster.Forbidden, "The Git host declined the push to %s (%s). %s", h.branch.Short(), h.quote(report.CommandStatuses[0].Status), h.quote(said.String()))
@@ -114,21 +122,17 @@ func (h *hosted) push(ctx context.Context, next update) error {
 }
 
 // upload names the parent as the branch's old value, which the host compares under its own lock.
-func (h *hosted) upload(ctx context.Context, next update, progress io.Writer) (*packp.ReportStatus, error) {
+func (h *hosted) upload(ctx context.Context, old, next plumbing.Hash, pack io.Reader, progress io.Writer) (*packp.ReportStatus, error) {
 	session, offer, err := connect(ctx, h, h.transport.NewReceivePackSession)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
-	if offer.References[h.branch.String()] != next.parent {
+	if offer.References[h.branch.String()] != old {
 		return nil, errMoved
 	}
-	pack, err := next.objects.pack(!offer.Capabilities.Supports("no-thin"))
-	if err != nil {
-		return nil, err
-	}
 	request := packp.NewReferenceUpdateRequestFromCapabilities(offer.Capabilities)
-	request.Commands = []*packp.Command{{Name: h.branch, Old: next.parent, New: next.commit}}
+	request.Commands = []*packp.Command{{Name: h.branch, Old: old, New: next}}
 	request.Packfile, request.Progress = io.NopCloser(pack), progress
 	if offer.Capabilities.Supports(capability.Sideband64k) {
 		if err := request.Capabilities.Set(capability.Sideband64k); err != nil {

@@ -15,6 +15,8 @@ type layout interface {
 	arrange(order delivery.LayoutInput) (cluster.Plan, cluster.Problems)
 	// replay makes a job's edits on a draft. It refuses a stored plan that reaches outside the cluster's place.
 	replay(d *draft, job delivery.Job) error
+	// read returns a plan's files as Git has them.
+	read(d *draft, plan cluster.Plan) ([]cluster.File, error)
 	// find reads a cluster that is to be adopted.
 	find(d *draft, search delivery.AdoptionQuery) (delivery.FoundCluster, error)
 }

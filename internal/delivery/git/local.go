@@ -32,19 +32,20 @@ type local struct {
 	dir    string
 	branch plumbing.ReferenceName
 
-	objects *objects
-	// packs are those that objects knows of. It does not notice when others add or remove one.
+	cache cache.Object
+	store *filesystem.Storage
+	// packs are those that store knows of. It does not notice when others add or remove one.
 	packs []plumbing.Hash
 }
 
 func newLocal(dir string, branch plumbing.ReferenceName) *local {
-	return &local{dir: filepath.Clean(dir), branch: branch}
+	return &local{dir: filepath.Clean(dir), branch: branch, cache: cache.NewObjectLRU(cacheSize)}
 }
 
 func (l *local) String() string { return l.dir }
 
 func (l *local) open() *filesystem.Storage {
-	return filesystem.NewStorage(osfs.New(l.dir), cache.NewObjectLRU(cacheSize))
+	return filesystem.NewStorage(osfs.New(l.dir), l.cache)
 }
 
 func (l *local) fetch(context.Context) (head, error) {
@@ -61,10 +62,10 @@ func (l *local) fetch(context.Context) (head, error) {
 		return head{}, err
 	}
 	packs, err := store.ObjectPacks()
-	if l.objects == nil || !slices.Equal(packs, l.packs) {
-		l.objects, l.packs = newObjects(store), packs
+	if l.store == nil || !slices.Equal(packs, l.packs) {
+		l.store, l.packs = store, packs
 	}
-	return head{tip: tip, objects: l.objects}, err
+	return head{tip, objects{EncodedObjectStorer: l.store}}, err
 }
 
 func (l *local) tip() (plumbing.Hash, error) {
@@ -86,21 +87,24 @@ func (l *local) checkHooks() error {
 	return nil
 }
 
-func (l *local) push(ctx context.Context, next update) error {
+func (l *local) push(ctx context.Context, old plumbing.Hash, next head) error {
 	if err := l.checkHooks(); err != nil {
 		return err
 	}
-	if err := next.objects.writeLoose(l.dir); err != nil {
-		return fmt.Errorf("pushing to %s: %w", l, err)
+	for _, made := range next.objects.unpushed {
+		if _, err := l.store.SetEncodedObject(made); err != nil {
+			return fmt.Errorf("pushing to %s: %w", l, err)
+		}
+		l.cache.Put(made)
 	}
-	if err := l.move(ctx, next); err != nil {
+	if err := l.move(ctx, old, next.tip); err != nil {
 		return fmt.Errorf("pushing to %s: %w", l, err)
 	}
 	return nil
 }
 
 // move updates the branch as Git does: create REF.lock, compare, rename.
-func (l *local) move(ctx context.Context, next update) (err error) {
+func (l *local) move(ctx context.Context, old, next plumbing.Hash) (err error) {
 	ref := filepath.Join(l.dir, filepath.FromSlash(l.branch.String()))
 	lock, err := l.lock(ctx, ref+".lock")
 	if err != nil {
@@ -111,13 +115,13 @@ func (l *local) move(ctx context.Context, next update) (err error) {
 			err = errors.Join(err, os.Remove(lock.Name()))
 		}
 	}()
-	_, err = fmt.Fprintln(lock, next.commit)
+	_, err = fmt.Fprintln(lock, next)
 	if err := errors.Join(err, lock.Sync(), lock.Close()); err != nil {
 		return err
 	}
 	if current, err := l.tip(); err != nil {
 		return err
-	} else if current != next.parent {
+	} else if current != old {
 		return errMoved
 	}
 	return os.Rename(lock.Name(), ref)

@@ -20,7 +20,7 @@ const (
 var notInFileName = regexp.MustCompile(`[^a-z0-9.-]`)
 
 // plain is a folder for each cluster, listed in the kustomization of the org's folder.
-type plain struct{ home place }
+type plain struct{ place }
 
 func (plain) carries(string) bool { return true }
 
@@ -33,7 +33,7 @@ func (l plain) arrange(order delivery.LayoutInput) (cluster.Plan, cluster.Proble
 	if plan.Operation == cluster.Delete {
 		return l.stagger(order)
 	}
-	plan.Index = l.home.index(plan.Org)
+	plan.Index = l.place.index(plan.Org)
 	files, problems := keepHandwork(order, l.files(plan, 0), l.files(order.Previous, 0))
 	plan.Files = files
 	return plan, problems
@@ -65,9 +65,9 @@ func (plain) files(plan cluster.Plan, wave int) (files []cluster.File) {
 func (l plain) replay(d *draft, job delivery.Job) error {
 	plan := job.Plan
 	if plan.Origin != nil {
-		return replayAdopted(d, job, l.home)
+		return replayAdopted(d, job, l.place)
 	}
-	err := l.home.confine(job, func(file cluster.File) bool {
+	err := l.place.confine(job, func(file cluster.File) bool {
 		if isShared(file) {
 			return path.Dir(file.Path) == sharedFolderOf(plan)
 		}

@@ -10,11 +10,11 @@ import (
 
 // ProbeWrite goes as far towards a push as it can without sending anything.
 func (t *Target) ProbeWrite(ctx context.Context) (branchExists bool, err error) {
-	if err := t.acquire(ctx); err != nil {
-		return false, err
-	}
-	defer t.release()
-	return t.remote.probePush(ctx)
+	err = t.inTurn(ctx, func() error {
+		branchExists, err = t.remote.probePush(ctx)
+		return err
+	})
+	return branchExists, err
 }
 
 // probePush relies on hosts offering their references for a push only to those who may push.

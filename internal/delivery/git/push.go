@@ -50,7 +50,7 @@ func (t *Target) DeliverAll(ctx context.Context, jobs []delivery.Job) []delivery
 			results[i].Err = cluster.Refuse(cluster.Conflict, "The target no longer takes pull requests. Close the one from %s, then try again to commit directly.", job.PullRequest.Branch)
 		}
 	}
-	err := t.deliver(ctx, slices.Clone(parcels))
+	err := t.inTurn(ctx, func() error { return t.deliver(ctx, slices.Clone(parcels)) })
 	for _, p := range slices.DeleteFunc(parcels, parcel.done) {
 		p.result.Err = err
 	}
@@ -62,10 +62,6 @@ func (t *Target) DeliverAll(ctx context.Context, jobs []delivery.Job) []delivery
 // It judges a failed push by the tip that it finds afterwards, because hosts word a lost race in many ways.
 // If the tip has not moved, the host objects to something in the push, which is halved until that one commit is found.
 func (t *Target) deliver(ctx context.Context, left []parcel) error {
-	if err := t.acquire(ctx); err != nil {
-		return err
-	}
-	defer t.release()
 	ctx, cancel := context.WithTimeout(ctx, workTimeout)
 	defer cancel()
 	var (
@@ -135,23 +131,21 @@ func (t *Target) catchUp(ctx context.Context, parcels []parcel) error {
 // push stacks the parcels' commits on the fetched tip. Even a refusal counts only if the push
 // succeeds, since its cause may lie in a commit below it.
 func (t *Target) push(ctx context.Context, parcels []parcel) error {
-	stack := update{parent: t.head.tip, commit: t.head.tip, objects: t.head.objects.above()}
+	stack := t.head
 	results := make([]delivery.Result, len(parcels))
 	for i, p := range parcels {
-		tip := head{tip: stack.commit, objects: stack.objects}
 		if p.job.Plan.Operation == cluster.Adopt {
-			results[i] = t.adopt(tip, p.job)
+			results[i] = t.adopt(stack, p.job)
 			continue
 		}
-		next, err := t.commit(tip, p.job)
+		next, err := t.commit(stack, p.job)
 		results[i].Err = err
 		if err == nil {
-			stack.commit, results[i].Receipt = next.commit, t.receipt(next.commit)
-			stack.objects.absorb(next.objects)
+			stack, results[i].Receipt = next, t.receipt(next.tip)
 		}
 	}
-	if stack.commit != stack.parent {
-		if err := t.remote.push(ctx, stack); err != nil {
+	if stack.tip != t.head.tip {
+		if err := t.remote.push(ctx, t.head.tip, stack); err != nil {
 			return err
 		}
 	}
@@ -161,10 +155,10 @@ func (t *Target) push(ctx context.Context, parcels []parcel) error {
 	return nil
 }
 
-func (t *Target) commit(at head, job delivery.Job) (update, error) {
+func (t *Target) commit(at head, job delivery.Job) (head, error) {
 	d, err := t.change(at, job)
 	if err != nil {
-		return update{}, err
+		return head{}, err
 	}
 	return d.commit(author(job.Requester), message(job))
 }

@@ -34,7 +34,7 @@ func Init(ctx context.Context, dir, branch string, files map[string]string) erro
 	if err != nil {
 		return err
 	}
-	return repository.push(ctx, first)
+	return repository.push(ctx, plumbing.ZeroHash, first)
 }
 
 // Snapshot is a branch at one commit.

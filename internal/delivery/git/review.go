@@ -78,14 +78,6 @@ func (r *PullRequestTarget) DeliverAll(ctx context.Context, jobs []delivery.Job)
 	return results
 }
 
-func (r *PullRequestTarget) inTurn(ctx context.Context, step func() error) error {
-	if err := r.acquire(ctx); err != nil {
-		return err
-	}
-	defer r.release()
-	return step()
-}
-
 // look is one step of one job. It refuses only where no pull request is open, since a failed request is not followed.
 type look struct {
 	*PullRequestTarget

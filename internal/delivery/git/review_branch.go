@@ -17,31 +17,26 @@ import (
 	"slipway.dev/slipway/internal/delivery/forge"
 )
 
-// beside runs a step on another branch of the repository, which shares the objects that are known.
-func (h *hosted) beside(branch string, step func(*hosted) error) error {
+// onBranch returns another branch of the repository, which shares the objects that are known.
+func (h *hosted) onBranch(branch string) *hosted {
 	other := *h
-	other.branch, other.additions = plumbing.NewBranchReferenceName(branch), 0
-	err := step(&other)
-	h.additions += other.additions
-	return err
+	other.branch = plumbing.NewBranchReferenceName(branch)
+	return &other
 }
 
-func (l *look) fetchBranch(ctx context.Context, branch string) (at head, err error) {
-	err = l.hosted.beside(branch, func(other *hosted) (err error) {
-		at, err = other.fetch(ctx)
-		return err
-	})
+func (l *look) fetchBranch(ctx context.Context, branch string) (head, error) {
+	at, err := l.hosted.onBranch(branch).fetchMore(ctx)
 	if err != nil {
 		return at, fmt.Errorf("fetching %s from %s: %w", branch, l.remote, err)
 	}
 	return at, nil
 }
 
-func (l *look) pushTo(ctx context.Context, branch string, next update) error {
-	if err := l.hosted.beside(branch, func(other *hosted) error { return other.push(ctx, next) }); err != nil {
+func (l *look) pushTo(ctx context.Context, branch string, old plumbing.Hash, next head) error {
+	if err := l.hosted.onBranch(branch).push(ctx, old, next); err != nil {
 		return err
 	}
-	l.PullRequest.Head, l.Commit, l.CommitURL = next.commit.String(), next.commit.String(), l.receipt(next.commit).CommitURL
+	l.PullRequest.Head, l.Commit, l.CommitURL = next.tip.String(), next.tip.String(), l.receipt(next.tip).CommitURL
 	return nil
 }
 
@@ -63,7 +58,7 @@ func (l *look) pushBranch(ctx context.Context, branch string) error {
 	if err != nil {
 		return err
 	}
-	if files, err := changedFiles(l.head, next.head()); err != nil {
+	if files, err := changedFiles(l.head, next); err != nil {
 		return err
 	} else if len(files) == 0 {
 		l.delivered = &delivery.Receipt{Summary: "Branch " + l.branch + " is already as planned, so there was nothing to merge"}
@@ -74,8 +69,7 @@ func (l *look) pushBranch(ctx context.Context, branch string) error {
 		return err
 	}
 	if existing.tip.IsZero() {
-		next.parent = plumbing.ZeroHash
-		if err := l.pushTo(ctx, branch, next); err != nil {
+		if err := l.pushTo(ctx, branch, plumbing.ZeroHash, next); err != nil {
 			return err
 		}
 	} else {
@@ -92,7 +86,7 @@ func (l *look) keepMergeable(ctx context.Context, pull forge.PullRequest) (err e
 		l.Trouble = fmt.Sprintf("Its commit is on %s already. Unless the Git host shows it as merged, close it there, and it counts as delivered.", l.branch)
 		return nil
 	}
-	at := head{plumbing.NewHash(pull.Head), l.head.objects}
+	at := l.head.at(plumbing.NewHash(pull.Head))
 	if pull.Head != l.PullRequest.Head || at.objects.HasEncodedObject(at.tip) != nil {
 		at, err = l.fetchBranch(ctx, pull.Branch)
 		if err != nil {
@@ -127,13 +121,13 @@ func (l *look) forkPoint(at head) (head, error) {
 	for queue := []plumbing.Hash{at.tip}; len(queue) > 0; queue = queue[1:] {
 		hash := queue[0]
 		if l.history.seen[hash] {
-			return head{hash, at.objects}, nil
+			return at.at(hash), nil
 		} else if visited[hash] {
 			continue
 		}
-		commit, err := object.GetCommit(at.objects, hash)
+		commit, err := at.at(hash).commit()
 		if err != nil {
-			return head{}, fmt.Errorf("reading commit %s: %w", hash, err)
+			return head{}, err
 		}
 		visited[hash], queue = true, append(queue, commit.ParentHashes...)
 	}
@@ -144,7 +138,7 @@ func (l *look) forkPoint(at head) (head, error) {
 func (l *look) noteEdits(fork, at head) error {
 	expected := fork
 	if own, err := l.commit(fork, l.job); err == nil {
-		expected = own.head()
+		expected = own
 	} else if cluster.CodeOf(err) == "" {
 		return err
 	}
@@ -191,7 +185,7 @@ func (l *look) rebuild(ctx context.Context, fork, at head) error {
 	if err != nil {
 		return err
 	}
-	wanted, err := changedFiles(l.head, next.head())
+	wanted, err := changedFiles(l.head, next)
 	if err != nil {
 		return err
 	}
@@ -199,8 +193,7 @@ func (l *look) rebuild(ctx context.Context, fork, at head) error {
 	if len(clashes) == 0 && maps.Equal(ours, wanted) {
 		return nil
 	}
-	next.parent = at.tip
-	if err := l.pushTo(ctx, l.PullRequest.Branch, next); err != nil {
+	if err := l.pushTo(ctx, l.PullRequest.Branch, at.tip, next); err != nil {
 		return err
 	}
 	message := fmt.Sprintf("Made the change again on %.7s, the tip of %s.", l.head.tip, l.branch)
@@ -236,8 +229,6 @@ func (l *look) carryEdits(d *draft, at head, theirs map[string]version) error {
 	}
 	return nil
 }
-
-func (u update) head() head { return head{u.commit, u.objects} }
 
 // version is a file's content and mode. It is the zero value for a file that was removed.
 type version struct {

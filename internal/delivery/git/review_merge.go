@@ -43,7 +43,7 @@ func (l *look) closed(ctx context.Context, pull forge.PullRequest) error {
 		if last := plumbing.NewHash(pull.Head); !last.IsZero() && l.history.seen[last] {
 			arrived = last
 		}
-		return l.deliverAt(head{arrived, l.head.objects}, fmt.Sprintf("Its %s is closed, but its commit has reached %s", l.PullRequest, l.branch))
+		return l.deliverAt(l.head.at(arrived), fmt.Sprintf("Its %s is closed, but its commit has reached %s", l.PullRequest, l.branch))
 	case l.job.Stopping:
 		l.note(cluster.ClosePull, "Its %s is closed, and nothing was merged.", l.PullRequest)
 	default:
@@ -56,7 +56,7 @@ func (l *look) merged(ctx context.Context, pull forge.PullRequest) error {
 	if _, err := l.refetch(ctx); err != nil {
 		return err
 	}
-	after := head{plumbing.NewHash(pull.Commit), l.head.objects}
+	after := l.head.at(plumbing.NewHash(pull.Commit))
 	if after.tip.IsZero() || !l.history.seen[after.tip] {
 		if time.Since(pull.MergedAt) < replicationTime {
 			return fmt.Errorf("%s is merged, but %s does not show that yet", l.PullRequest, l.branch)
@@ -90,9 +90,9 @@ func (l *look) deliverAt(after head, news string) error {
 func (l *look) beforeMerge(after head) (head, error) {
 	var line []*object.Commit
 	for hash := after.tip; len(line) < maxCommits; {
-		commit, err := object.GetCommit(after.objects, hash)
+		commit, err := after.at(hash).commit()
 		if err != nil {
-			return head{}, fmt.Errorf("reading commit %s: %w", hash, err)
+			return head{}, err
 		}
 		if commit.NumParents() == 0 {
 			break
@@ -100,16 +100,16 @@ func (l *look) beforeMerge(after head) (head, error) {
 		if strings.Contains(commit.Message, mark(l.job)) {
 			// The last merge among those commits brought in a later tip.
 			if i := slices.IndexFunc(line, func(c *object.Commit) bool { return c.NumParents() > 1 }); i >= 0 {
-				return head{line[i].ParentHashes[1], after.objects}, nil
+				return after.at(line[i].ParentHashes[1]), nil
 			}
-			return head{commit.ParentHashes[0], after.objects}, nil
+			return after.at(commit.ParentHashes[0]), nil
 		}
 		line, hash = append(line, commit), commit.ParentHashes[0]
 	}
 	if len(line) == 0 {
 		return head{objects: after.objects}, nil
 	}
-	return head{line[0].ParentHashes[0], after.objects}, nil
+	return after.at(line[0].ParentHashes[0]), nil
 }
 
 // difference is a diff from what the job makes of the branch to what the merge made of it.
@@ -129,7 +129,7 @@ func (l *look) difference(before, after head) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	files, err := changedFiles(approved.head(), after)
+	files, err := changedFiles(approved, after)
 	if err != nil {
 		return "", err
 	}
@@ -142,7 +142,7 @@ func (l *look) difference(before, after head) (string, error) {
 			fmt.Fprintf(&text, "Also changed: %s\n", file)
 			continue
 		}
-		old, oldErr := textAt(approved.head(), file)
+		old, oldErr := textAt(approved, file)
 		merged, mergedErr := textAt(after, file)
 		template, templateErr := l.job.Template()
 		if err := cmp.Or(oldErr, mergedErr, templateErr); err != nil {

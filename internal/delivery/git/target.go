@@ -101,15 +101,17 @@ func (t *Target) Probe(ctx context.Context) error {
 
 // atTip runs a step on a fresh fetch, for someone who is waiting.
 func (t *Target) atTip(ctx context.Context, step func() error) error {
-	return t.atTipSince(ctx, time.Now(), step)
+	_, err := readTip(ctx, t, time.Now(), func() (any, error) { return nil, step() })
+	return err
 }
 
-// atTipSince makes do with any fetch that began after a time.
-func (t *Target) atTipSince(ctx context.Context, asked time.Time, step func() error) error {
+// readTip calls read on a fetch that began after notBefore, for a person who is waiting. It gives up after checkTimeout.
+func readTip[T any](ctx context.Context, t *Target, notBefore time.Time, read func() (T, error)) (T, error) {
+	var result, none T
 	waiting, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	if err := t.acquire(waiting); err != nil {
-		return err
+		return none, err
 	}
 	// The fetch outlives an impatient caller, or a large repository would never be ready for the next.
 	done := make(chan error, 1)
@@ -117,20 +119,17 @@ func (t *Target) atTipSince(ctx context.Context, asked time.Time, step func() er
 		defer t.release()
 		working, cancel := context.WithTimeout(context.WithoutCancel(ctx), workTimeout)
 		defer cancel()
-		// Those who queued together share one fetch.
-		if !t.fetched.After(asked) {
-			if err := t.fetch(working); err != nil {
-				done <- err
-				return
-			}
+		err := t.fetchUnlessSince(working, notBefore)
+		if err == nil {
+			result, err = read()
 		}
-		done <- step()
+		done <- err
 	}()
 	select {
 	case err := <-done:
-		return err
+		return result, err
 	case <-waiting.Done():
-		return fmt.Errorf("waiting for %s: %w", t.remote, waiting.Err())
+		return none, fmt.Errorf("waiting for %s: %w", t.remote, waiting.Err())
 	}
 }
 
@@ -172,4 +171,20 @@ func pause(ctx context.Context, d time.Duration) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+func (t *Target) inTurn(ctx context.Context, step func() error) error {
+	if err := t.acquire(ctx); err != nil {
+		return err
+	}
+	defer t.release()
+	return step()
+}
+
+// fetchUnlessSince lets those who queued together share one fetch.
+func (t *Target) fetchUnlessSince(ctx context.Context, notBefore time.Time) error {
+	if t.fetched.After(notBefore) {
+		return nil
+	}
+	return t.fetch(ctx)
 }
