@@ -9,6 +9,8 @@ import (
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/delivery/forge"
 	"slipway.dev/slipway/internal/delivery/git"
+	"slipway.dev/slipway/internal/delivery/git/pullrequest"
+	"slipway.dev/slipway/internal/delivery/git/repo"
 )
 
 func gitTarget(remote config.Git) (delivery.Target, error) {
@@ -38,13 +40,13 @@ func gitTarget(remote config.Git) (delivery.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return git.NewPullRequestTarget(target, host, remote.PullRequests.PollEvery.Duration)
+	return pullrequest.New(target, host, remote.PullRequests.PollEvery.Duration)
 }
 
 // gitHost returns the host's API, and the token for it.
 func gitHost(remote config.Git, settings config.PullRequests) (host forge.Host, token func(context.Context) (string, error), err error) {
 	options := forge.Options{Kind: settings.Host, API: settings.APIURL, Repository: settings.Repository, Base: remote.Branch}
-	options.Transport, err = git.Transport(remote.CAFile)
+	options.Transport, err = repo.Transport(remote.CAFile)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -15,7 +15,7 @@ import (
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/delivery/git"
+	"slipway.dev/slipway/internal/delivery/git/repo"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
@@ -47,7 +47,7 @@ func startPullSiteOn(t *testing.T, hub *rig.Hub, host rig.PullHost, settings str
 		r.SetURL(&url.URL{Scheme: address.Scheme, Host: address.Host})
 		r.Out.URL.RawQuery = strings.Replace(r.Out.URL.RawQuery, "limit=100", "limit=2", 1) // so that Gitea's lists are paged too
 	}}
-	proxy.Transport, err = git.Transport(access.CAFile)
+	proxy.Transport, err = repo.Transport(access.CAFile)
 	must(t, err)
 	p.front = newLink(t, proxy, func(r *http.Request) bool {
 		return r.Method != http.MethodGet && !strings.HasSuffix(r.URL.Path, "/access_tokens")

@@ -22,7 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
-	"slipway.dev/slipway/internal/delivery/git"
+	"slipway.dev/slipway/internal/delivery/git/repo"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
@@ -161,7 +161,7 @@ func (r *releasedSite) reopenPullRequest() {
 	request, err := http.NewRequestWithContext(r.t.Context(), http.MethodPost, address, strings.NewReader(body))
 	must(r.t, err)
 	request.Header.Set("Private-Token", access.Token)
-	transport, err := git.Transport(access.CAFile)
+	transport, err := repo.Transport(access.CAFile)
 	must(r.t, err)
 	reply, err := transport.RoundTrip(request)
 	must(r.t, err)

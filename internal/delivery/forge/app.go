@@ -25,7 +25,7 @@ type App struct {
 
 // NewApp reads an App's private key. Of the options it uses API, Repository and Transport.
 func NewApp(options Options, id int64, privateKey string) (*App, error) {
-	signed, err := ghinstallation.NewAppsTransport(&gate{next: options.Transport}, id, []byte(privateKey))
+	signed, err := ghinstallation.NewAppsTransport(&errorTransport{next: options.Transport}, id, []byte(privateKey))
 	if err != nil {
 		return nil, errors.New("the App's private key must be an RSA key in PEM, as GitHub gives it")
 	}
@@ -51,7 +51,7 @@ func (a *App) Token(ctx context.Context) (string, error) {
 	return token, err
 }
 
-// RoundTrip calls the API as the installation.
+// RoundTrip sends a request to GitHub's API with the installation's token.
 func (a *App) RoundTrip(request *http.Request) (*http.Response, error) {
 	installation, err := a.install(request.Context())
 	if err != nil {
@@ -77,7 +77,7 @@ func (a *App) install(ctx context.Context) (*ghinstallation.Transport, error) {
 	return installation, nil
 }
 
-// forgetIfRefused starts afresh after a token was revoked, or the App was installed anew under another id.
+// forgetIfRefused drops the cached installation after a token was revoked, or the App was installed anew under another id.
 func (a *App) forgetIfRefused(err error) {
 	if HasStatus(err, http.StatusUnauthorized, http.StatusNotFound) {
 		a.installation.Store(nil)

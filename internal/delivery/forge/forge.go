@@ -9,31 +9,31 @@ import (
 	"time"
 )
 
-// Host is the pull requests of one repository into one branch. No error of its holds a credential.
-// An error that the host answered with is a *Denial, and a rate limit is a delivery.Limited.
+// Host is a Git host's API for the pull requests into one branch of one repository. Its errors hold no credential.
+// An error that the host answered with is a *StatusError, and a rate limit is a delivery.RateLimitError.
 type Host interface {
 	// ListOpen returns every open pull request from a branch of the repository.
 	ListOpen(ctx context.Context) ([]PullRequest, error)
 	// Find returns the pull request from a branch, in whatever state, or ErrNone.
 	Find(ctx context.Context, branch string) (PullRequest, error)
 	Get(ctx context.Context, number int64) (PullRequest, error)
-	Create(ctx context.Context, proposal NewPullRequest) (PullRequest, error)
+	Create(ctx context.Context, wanted NewPullRequest) (PullRequest, error)
 	Close(ctx context.Context, number int64) error
 }
 
 // ErrNone says that a branch has no pull request.
 var ErrNone = errors.New("the branch has no pull request")
 
-// ErrDeclined marks a host's refusal to open a pull request, where there is none.
+// ErrDeclined says that the Git host refused to open a pull request, and not because the branch has one already.
 var ErrDeclined = errors.New("the Git host declined")
 
 // NewPullRequest is a pull request to open.
 type NewPullRequest struct{ Branch, Title, Body string }
 
-// State is where a pull request stands.
+// State says whether a pull request is open, merged, or closed without a merge.
 type State int
 
-// The states.
+// The states of a pull request.
 const (
 	Open State = iota
 	Merged
@@ -59,7 +59,7 @@ type PullRequest struct {
 	// Branch is to be merged into Base. Head is its last commit, and may lag behind a push.
 	Branch, Base, Head string
 
-	// Commit is where the merge left Base, whether by a merge commit, a squash or a rebase.
+	// Commit is the tip of Base right after the merge, whether by a merge commit, a squash or a rebase.
 	Commit   string
 	MergedAt time.Time
 	MergedBy string
@@ -80,7 +80,7 @@ type Options struct {
 	Transport http.RoundTripper
 }
 
-// New checks the options without contacting the host.
+// New returns a client for the kind of Git host that the options name. It does not contact the host.
 func New(options Options) (Host, error) {
 	switch options.Kind {
 	case "github":
@@ -94,26 +94,26 @@ func New(options Options) (Host, error) {
 }
 
 // Ensure returns the pull request from a branch, and opens it only if there has never been one.
-func Ensure(ctx context.Context, host Host, proposal NewPullRequest) (PullRequest, error) {
-	pull, err := host.Find(ctx, proposal.Branch)
+func Ensure(ctx context.Context, host Host, wanted NewPullRequest) (PullRequest, error) {
+	pull, err := host.Find(ctx, wanted.Branch)
 	if !errors.Is(err, ErrNone) {
 		return pull, err
 	}
-	pull, err = host.Create(ctx, proposal)
-	// A duplicate is 422 on GitHub and 409 elsewhere, and both have other causes too. Only a search tells.
+	pull, err = host.Create(ctx, wanted)
+	// A duplicate is 422 on GitHub and 409 elsewhere, and both have other causes too. Only a search can tell them apart.
 	if !HasStatus(err, http.StatusConflict, http.StatusUnprocessableEntity, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound) {
 		return pull, err
 	}
-	if twin, findErr := host.Find(ctx, proposal.Branch); !errors.Is(findErr, ErrNone) {
-		return twin, findErr
+	if existing, findErr := host.Find(ctx, wanted.Branch); !errors.Is(findErr, ErrNone) {
+		return existing, findErr
 	}
 	return PullRequest{}, fmt.Errorf("%w: %w", ErrDeclined, err)
 }
 
 const pageSize = 100
 
-// gather reads pages until one names no next.
-func gather(read func(page int) (pulls []PullRequest, next int, err error)) (all []PullRequest, err error) {
+// allPages reads pages until one names no next.
+func allPages(read func(page int) (pulls []PullRequest, next int, err error)) (all []PullRequest, err error) {
 	for page := 1; ; {
 		pulls, next, err := read(page)
 		if err != nil {

@@ -18,12 +18,15 @@ type giteaHost struct {
 
 func newGitea(options Options) Host {
 	owner, name, _ := strings.Cut(options.Repository, "/")
-	return &giteaHost{(&gate{next: options.Transport}).client(), strings.TrimSuffix(options.API, "/api/v1"), options.Token, owner, name, options.Base}
+	transport := &errorTransport{next: options.Transport}
+	root := strings.TrimSuffix(options.API, "/api/v1")
+	return &giteaHost{http: transport.client(), root: root, token: options.Token, owner: owner, name: name, base: options.Base}
 }
 
 // client is made for each call, because the SDK keeps the context in it. Forgejo's versions are not Gitea's, so none is checked.
 func (h *giteaHost) client(ctx context.Context) (*gitea.Client, error) {
-	return gitea.NewClient(h.root, gitea.SetHTTPClient(h.http), gitea.SetToken(h.token), gitea.SetUserAgent(userAgent), gitea.SetGiteaVersion(""), gitea.SetContext(ctx))
+	return gitea.NewClient(h.root, gitea.SetHTTPClient(h.http), gitea.SetToken(h.token), gitea.SetUserAgent(userAgent),
+		gitea.SetGiteaVersion(""), gitea.SetContext(ctx))
 }
 
 func (h *giteaHost) ListOpen(ctx context.Context) ([]PullRequest, error) {
@@ -31,7 +34,7 @@ func (h *giteaHost) ListOpen(ctx context.Context) ([]PullRequest, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gather(func(page int) (pulls []PullRequest, next int, err error) {
+	return allPages(func(page int) (pulls []PullRequest, next int, err error) {
 		query := gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: gitea.ListOptions{Page: page, PageSize: pageSize}}
 		listed, reply, err := client.ListRepoPullRequests(h.owner, h.name, query)
 		if err != nil {
@@ -63,7 +66,8 @@ func (h *giteaHost) checkVisible(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, _, err = client.ListRepoPullRequests(h.owner, h.name, gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: gitea.ListOptions{Page: 1, PageSize: 1}})
+	query := gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: gitea.ListOptions{Page: 1, PageSize: 1}}
+	_, _, err = client.ListRepoPullRequests(h.owner, h.name, query)
 	return err
 }
 

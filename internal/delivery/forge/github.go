@@ -21,7 +21,7 @@ func gitHubClient(api string, transport http.RoundTripper, more ...github.Client
 }
 
 func newGitHub(options Options) (Host, error) {
-	var transport http.RoundTripper = &gate{next: options.Transport}
+	var transport http.RoundTripper = &errorTransport{next: options.Transport}
 	var auth []github.ClientOptionsFunc
 	if options.App != nil {
 		transport = options.App
@@ -45,7 +45,7 @@ func (h *gitHub) Find(ctx context.Context, branch string) (PullRequest, error) {
 }
 
 func (h *gitHub) list(ctx context.Context, query github.PullRequestListOptions) ([]PullRequest, error) {
-	return gather(func(page int) (pulls []PullRequest, next int, err error) {
+	return allPages(func(page int) (pulls []PullRequest, next int, err error) {
 		query.ListOptions = github.ListOptions{Page: page, PerPage: pageSize}
 		listed, reply, err := h.pulls.List(ctx, h.owner, h.name, &query)
 		if err != nil {
@@ -66,7 +66,8 @@ func (h *gitHub) Get(ctx context.Context, number int64) (PullRequest, error) {
 }
 
 func (h *gitHub) Create(ctx context.Context, p NewPullRequest) (PullRequest, error) {
-	pull, _, err := h.pulls.Create(ctx, h.owner, h.name, &github.NewPullRequest{Title: &p.Title, Body: &p.Body, Head: &p.Branch, Base: &h.base})
+	wanted := &github.NewPullRequest{Title: &p.Title, Body: &p.Body, Head: &p.Branch, Base: &h.base}
+	pull, _, err := h.pulls.Create(ctx, h.owner, h.name, wanted)
 	return fromGitHub(pull), err
 }
 
@@ -75,7 +76,7 @@ func (h *gitHub) Close(ctx context.Context, number int64) error {
 	return err
 }
 
-// fromGitHub goes by merged_at, because lists leave merged out.
+// fromGitHub tells a merge by merged_at, because GitHub's lists leave out the field merged.
 func fromGitHub(p *github.PullRequest) PullRequest {
 	return PullRequest{
 		Number: int64(p.GetNumber()), URL: p.GetHTMLURL(), State: stateOf(p.GetState() == "closed", !p.GetMergedAt().IsZero()),

@@ -12,14 +12,15 @@ type gitLab struct {
 	project, base string
 }
 
-// unlimited turns off the SDK's own waiting, which would hold the target's lane.
+// unlimited turns off the SDK's own waiting, which would hold up the target's other deliveries.
 type unlimited struct{}
 
 func (unlimited) Wait(context.Context) error { return nil }
 
 func newGitLab(options Options) (Host, error) {
+	transport := &errorTransport{next: options.Transport}
 	client, err := gitlab.NewClient(options.Token, gitlab.WithBaseURL(options.API), gitlab.WithUserAgent(userAgent),
-		gitlab.WithHTTPClient((&gate{next: options.Transport}).client()), gitlab.WithoutRetries(), gitlab.WithCustomLimiter(unlimited{}))
+		gitlab.WithHTTPClient(transport.client()), gitlab.WithoutRetries(), gitlab.WithCustomLimiter(unlimited{}))
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +36,7 @@ func (h *gitLab) Find(ctx context.Context, branch string) (PullRequest, error) {
 }
 
 func (h *gitLab) list(ctx context.Context, query gitlab.ListProjectMergeRequestsOptions) ([]PullRequest, error) {
-	return gather(func(page int) (pulls []PullRequest, next int, err error) {
+	return allPages(func(page int) (pulls []PullRequest, next int, err error) {
 		query.ListOptions = gitlab.ListOptions{Page: int64(page), PerPage: pageSize}
 		listed, reply, err := h.requests.ListProjectMergeRequests(h.project, &query, gitlab.WithContext(ctx))
 		if err != nil {
@@ -62,7 +63,8 @@ func (h *gitLab) Create(ctx context.Context, p NewPullRequest) (PullRequest, err
 }
 
 func (h *gitLab) Close(ctx context.Context, number int64) error {
-	_, _, err := h.requests.UpdateMergeRequest(h.project, number, &gitlab.UpdateMergeRequestOptions{StateEvent: new("close")}, gitlab.WithContext(ctx))
+	update := &gitlab.UpdateMergeRequestOptions{StateEvent: new("close")}
+	_, _, err := h.requests.UpdateMergeRequest(h.project, number, update, gitlab.WithContext(ctx))
 	return err
 }
 

@@ -1,5 +1,5 @@
-// Package git delivers plans as commits on a branch. It writes Git objects directly:
-// there is no checkout, and no git program is needed.
+// Package git delivers plans as commits on a branch. Package layout decides which files a plan becomes,
+// package repo commits and pushes them, and package pullrequest offers them for merging instead.
 package git
 
 import (
@@ -9,9 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/git/layout"
+	"slipway.dev/slipway/internal/delivery/git/repo"
 )
 
 const (
@@ -27,7 +28,7 @@ type Options struct {
 	URL string
 	// Branch defaults to main.
 	Branch string
-	// Layout names the shape of the repository. It defaults to plain.
+	// Layout names the repository's folder structure. It defaults to plain.
 	Layout string
 	// Path is where the layout keeps an org's clusters.
 	Path string
@@ -37,7 +38,7 @@ type Options struct {
 	Username string
 	// Password is a password or a token, for HTTPS.
 	Password string
-	// Token is asked before each connection over HTTPS, if there is no Password. What it gives may expire.
+	// Token is asked before each connection over HTTPS, if there is no Password. The token may expire.
 	Token  func(context.Context) (string, error)
 	CAFile string
 	// SSHKey is the text of a private key.
@@ -50,59 +51,86 @@ type Options struct {
 	ReachesHubWithin time.Duration
 }
 
-// Target is a branch that plans are committed to. It is safe for concurrent use.
+// Target is a delivery target that commits plans to one branch of a Git repository. It is safe for concurrent use.
 type Target struct {
-	branch    string
-	layout    layout
-	commitURL string
-	within    time.Duration
-	// turn is held by whoever uses the fields below.
-	turn chan struct{}
-
-	remote  remote
-	head    head
-	fetched time.Time
-	history history
+	// lock is held by whoever uses branch. It is a channel so that waiting for it can be cancelled.
+	lock   chan struct{}
+	branch *Branch
 }
 
 var _ delivery.Target = (*Target)(nil)
 
-// turns has a channel for each branch, so that targets which share one do not race each other.
-var turns sync.Map
+// locks has one lock for each repository and branch, so that targets which share a branch do not race each other.
+var locks sync.Map
 
-// New checks the options without contacting the remote.
+// New checks the options without contacting the repository.
 func New(options Options) (*Target, error) {
-	branch := cmp.Or(options.Branch, "main")
-	ref := plumbing.NewBranchReferenceName(branch)
-	if ref.Validate() != nil {
-		return nil, fmt.Errorf("%q is not a valid branch name", branch)
-	}
-	layout, err := newLayout(options)
+	branch := &Branch{Name: cmp.Or(options.Branch, "main"), commitURL: options.CommitURL, within: options.ReachesHubWithin}
+	var err error
+	branch.layout, err = layout.New(layout.Options{Name: options.Layout, Path: options.Path, FluxSource: options.FluxSource})
 	if err != nil {
 		return nil, err
 	}
-	remote, err := newRemote(options, ref)
+	branch.remote, err = repo.New(repo.Options{
+		URL: options.URL, Branch: branch.Name,
+		Username: options.Username, Password: options.Password, Token: options.Token, CAFile: options.CAFile,
+		SSHKey: options.SSHKey, KnownHostsFile: options.KnownHostsFile,
+	})
 	if err != nil {
 		return nil, err
 	}
-	turn, _ := turns.LoadOrStore([2]string{remote.String(), branch}, make(chan struct{}, 1))
-	return &Target{branch: branch, layout: layout, commitURL: options.CommitURL, within: options.ReachesHubWithin, remote: remote, turn: turn.(chan struct{})}, nil
+	lock, _ := locks.LoadOrStore([2]string{branch.remote.String(), branch.Name}, make(chan struct{}, 1))
+	return &Target{lock: lock.(chan struct{}), branch: branch}, nil
 }
 
-// Check makes the job's change on the branch's tip, and discards it.
+// Init makes a bare repository whose branch starts with the given files, by path.
+// A branch that has commits is left as it is.
+func Init(ctx context.Context, dir, branch string, files map[string]string) error {
+	return repo.Init(ctx, dir, branch, files)
+}
+
+// BranchName returns the name of the branch that the target delivers to.
+func (t *Target) BranchName() string { return t.branch.Name }
+
+// Remote returns the target's repository. Fetch from it and push to it only inside WithBranch.
+func (t *Target) Remote() repo.Remote { return t.branch.remote }
+
+// Supports reports whether the repository's layout can hold the clusters of a driver.
+func (t *Target) Supports(driver string) bool { return t.branch.layout.Supports(driver) }
+
+// LayOut adds to a plan the files that will be committed for it.
+func (t *Target) LayOut(input delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
+	return layout.LayOut(t.branch.layout, input)
+}
+
+// Check tries the job's edits on the branch's tip and discards them, to find conflicts early.
 func (t *Target) Check(ctx context.Context, job delivery.Job) error {
-	return t.atTip(ctx, func() error { return t.check(job) })
-}
-
-// Probe fetches the branch.
-func (t *Target) Probe(ctx context.Context) error {
-	return t.atTip(ctx, func() error { return nil })
-}
-
-// atTip runs a step on a fresh fetch, for someone who is waiting.
-func (t *Target) atTip(ctx context.Context, step func() error) error {
-	_, err := readTip(ctx, t, time.Now(), func() (any, error) { return nil, step() })
+	_, err := readTip(ctx, t, time.Now(), func() (any, error) { return nil, t.branch.check(job) })
 	return err
+}
+
+// Probe checks that the branch can be fetched.
+func (t *Target) Probe(ctx context.Context) error {
+	_, err := readTip(ctx, t, time.Now(), func() (any, error) { return nil, nil })
+	return err
+}
+
+// ProbeWrite checks that Slipway may push to the repository, without sending anything.
+func (t *Target) ProbeWrite(ctx context.Context) (branchExists bool, err error) {
+	err = t.WithBranch(ctx, func(branch *Branch) error {
+		branchExists, err = branch.remote.ProbePush(ctx)
+		return err
+	})
+	return branchExists, err
+}
+
+// WithBranch calls use while no other goroutine works on the target's branch.
+func (t *Target) WithBranch(ctx context.Context, use func(*Branch) error) error {
+	if err := t.acquire(ctx); err != nil {
+		return err
+	}
+	defer t.release()
+	return use(t.branch)
 }
 
 // readTip calls read on a fetch that began after notBefore, for a person who is waiting. It gives up after checkTimeout.
@@ -119,7 +147,7 @@ func readTip[T any](ctx context.Context, t *Target, notBefore time.Time, read fu
 		defer t.release()
 		working, cancel := context.WithTimeout(context.WithoutCancel(ctx), workTimeout)
 		defer cancel()
-		err := t.fetchUnlessSince(working, notBefore)
+		err := t.branch.fetchUnlessSince(working, notBefore)
 		if err == nil {
 			result, err = read()
 		}
@@ -129,62 +157,17 @@ func readTip[T any](ctx context.Context, t *Target, notBefore time.Time, read fu
 	case err := <-done:
 		return result, err
 	case <-waiting.Done():
-		return none, fmt.Errorf("waiting for %s: %w", t.remote, waiting.Err())
+		return none, fmt.Errorf("waiting for %s: %w", t.branch.remote, waiting.Err())
 	}
-}
-
-func (t *Target) check(job delivery.Job) error {
-	if job.RequestID != "" {
-		if arrived, err := t.history.find(t.head, job); err != nil || !arrived.IsZero() {
-			return err
-		}
-	}
-	_, err := t.change(t.head, job)
-	return err
-}
-
-func (t *Target) fetch(ctx context.Context) error {
-	started := time.Now()
-	head, err := t.remote.fetch(ctx)
-	if err != nil {
-		return fmt.Errorf("fetching %s from %s: %w", t.branch, t.remote, err)
-	}
-	t.head, t.fetched = head, started
-	return nil
 }
 
 func (t *Target) acquire(ctx context.Context) error {
 	select {
-	case t.turn <- struct{}{}:
+	case t.lock <- struct{}{}:
 		return nil
 	case <-ctx.Done():
-		return fmt.Errorf("waiting for other work on %s: %w", t.remote, ctx.Err())
+		return fmt.Errorf("waiting for other work on %s: %w", t.branch.remote, ctx.Err())
 	}
 }
 
-func (t *Target) release() { <-t.turn }
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t *Target) inTurn(ctx context.Context, step func() error) error {
-	if err := t.acquire(ctx); err != nil {
-		return err
-	}
-	defer t.release()
-	return step()
-}
-
-// fetchUnlessSince lets those who queued together share one fetch.
-func (t *Target) fetchUnlessSince(ctx context.Context, notBefore time.Time) error {
-	if t.fetched.After(notBefore) {
-		return nil
-	}
-	return t.fetch(ctx)
-}
+func (t *Target) release() { <-t.lock }

@@ -1,0 +1,84 @@
+package layout
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/git/kustomize"
+	"slipway.dev/slipway/internal/delivery/git/repo"
+)
+
+// transformingField matches the fields with which a kustomization can change more than labels in what it lists.
+var transformingField = regexp.MustCompile(`(?m)^(patches\w*|namePrefix|nameSuffix|replacements|transformers|components):`)
+
+// findBuilt runs Kustomize on a cluster that is to be adopted, and sorts the files that it reads into the cluster's own and its bases.
+func findBuilt(
+	tree *repo.Tree, query delivery.AdoptionQuery, home orgPath, origin cluster.Origin, variables kustomize.Variables, own ...cluster.File,
+) (delivery.FoundCluster, error) {
+	built, err := kustomize.Build(func(file string) (string, bool, error) {
+		if file == "." {
+			return "", false, nil
+		}
+		if slices.ContainsFunc(query.Others, func(org string) bool { return home.contains(org, file) }) {
+			return "", false, cluster.Refuse(cluster.Conflict,
+				"The cluster is built from %s, which is in another org's part of the repository.", file)
+		}
+		entry, err := tree.Entry(file)
+		if err != nil {
+			return "", false, err
+		}
+		if entry != nil && entry.Mode == filemode.Dir {
+			return "", false, nil
+		}
+		return tree.Read(file)
+	}, origin.Root, variables)
+	if err != nil {
+		return delivery.FoundCluster{}, err
+	}
+	plan := cluster.Plan{Index: indexOf(origin), Files: own, Origin: &origin}
+	for _, file := range built.Files {
+		if owns(origin, file.Path) {
+			plan.Files = append(plan.Files, file)
+		} else {
+			origin.Bases = append(origin.Bases, file)
+		}
+	}
+	index, err := readIndex(tree, plan.Index)
+	if err != nil {
+		return delivery.FoundCluster{}, err
+	}
+	if field := transformingField.FindStringSubmatch(index.text); field != nil {
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict,
+			"%s uses %s, which may change the cluster, and Slipway does not follow it there.", index.path, field[1])
+	}
+	if listed, err := index.lists(origin.Entry); err != nil {
+		return delivery.FoundCluster{}, err
+	} else if !listed {
+		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict,
+			"%s does not list %s. Give the path that it lists for the cluster.", index.path, path.Base(origin.Entry))
+	}
+	manifests := make([]string, len(built.Objects))
+	for i, object := range built.Objects {
+		manifests[i] = object.Manifest()
+	}
+	return delivery.FoundCluster{Text: strings.Join(manifests, "---\n"), Plan: plan}, nil
+}
+
+func indexOf(origin cluster.Origin) string {
+	return path.Join(path.Dir(origin.Entry), kustomizationNames[0])
+}
+
+// owns reports whether a file is an adopted cluster's own: its entry, or in the folder of that name.
+func owns(origin cluster.Origin, file string) bool {
+	folder := origin.Entry
+	if origin.Root != origin.Entry {
+		folder = strings.TrimSuffix(folder, ".yaml")
+	}
+	return file == origin.Entry || isUnder(file, folder)
+}

@@ -1,0 +1,113 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+	gitssh "github.com/go-git/go-git/v5/plumbing/transport/ssh"
+)
+
+// defaultUser is what hosts expect over SSH, and accept beside a token over HTTPS.
+const defaultUser = "git"
+
+func overHTTPS(options Options, endpoint *transport.Endpoint, branch plumbing.ReferenceName) (Remote, error) {
+	if options.SSHKey != "" {
+		return nil, errors.New("an SSH key needs an SSH URL; HTTPS takes a password or token")
+	}
+	roundTripper, err := Transport(options.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	client := &http.Client{Transport: roundTripper, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if next.URL.Host != via[0].URL.Host {
+			return fmt.Errorf("the repository redirects to another host, %s: set its new URL", next.URL.Host)
+		}
+		return nil
+	}}
+	h := &Hosted{transport: githttp.NewClient(client), endpoint: *endpoint, branch: branch}
+	h.user = cmp.Or(options.Username, defaultUser)
+	h.password = options.Token
+	if options.Password != "" {
+		h.password = func(context.Context) (string, error) { return options.Password, nil }
+	}
+	return h, nil
+}
+
+// signIn asks for the password again, since a GitHub App's token expires.
+func (h *Hosted) signIn(ctx context.Context) error {
+	if h.password == nil {
+		return nil
+	}
+	password, err := h.password(ctx)
+	if err != nil {
+		return err
+	}
+	h.auth = &githttp.BasicAuth{Username: h.user, Password: password}
+	h.secrets = []string{base64.StdEncoding.EncodeToString([]byte(h.user + ":" + password)), password}
+	return nil
+}
+
+// Transport returns an HTTP transport that trusts the system's certificate authorities, and those in caFile if it is set.
+func Transport(caFile string) (http.RoundTripper, error) {
+	roundTripper := http.DefaultTransport.(*http.Transport).Clone()
+	if caFile != "" {
+		roots, err := trustedRoots(caFile)
+		if err != nil {
+			return nil, err
+		}
+		roundTripper.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+	return roundTripper, nil
+}
+
+func trustedRoots(file string) (*x509.CertPool, error) {
+	bundle, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("reading the CA file: %w", err)
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		return nil, fmt.Errorf("reading the system's certificates: %w", err)
+	}
+	if !roots.AppendCertsFromPEM(bundle) {
+		return nil, fmt.Errorf("the CA file %s holds no PEM certificate", file)
+	}
+	return roots, nil
+}
+
+func overSSH(options Options, endpoint *transport.Endpoint, branch plumbing.ReferenceName) (Remote, error) {
+	if options.SSHKey == "" || options.KnownHostsFile == "" {
+		return nil, errors.New("an SSH URL needs an SSH key and a known-hosts file")
+	}
+	auth, err := gitssh.NewPublicKeys(cmp.Or(endpoint.User, options.Username, defaultUser), []byte(options.SSHKey), "")
+	if err != nil {
+		return nil, fmt.Errorf("reading the SSH key, which must be a private key with no passphrase: %w", err)
+	}
+	if _, err := os.Stat(options.KnownHostsFile); err != nil {
+		return nil, fmt.Errorf("reading the known-hosts file: %w", err)
+	}
+	known, err := gitssh.NewKnownHostsDb(options.KnownHostsFile)
+	if err != nil {
+		return nil, fmt.Errorf("reading the known-hosts file: %w", err)
+	}
+	// Asking for the kinds of key on file keeps a host that has several from offering another.
+	address := net.JoinHostPort(endpoint.Host, strconv.Itoa(cmp.Or(endpoint.Port, gitssh.DefaultPort)))
+	auth.HostKeyCallback = known.HostKeyCallback()
+	auth.HostKeyAlgorithms = known.HostKeyAlgorithms(address)
+	if len(auth.HostKeyAlgorithms) == 0 {
+		return nil, fmt.Errorf("%s has no key for %s", options.KnownHostsFile, address)
+	}
+	return &Hosted{transport: gitssh.DefaultClient, endpoint: *endpoint, auth: auth, branch: branch}, nil
+}
