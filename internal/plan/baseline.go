@@ -11,24 +11,32 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-func (b *builder) loadTemplate() (err error) {
-	b.schema, err = schema.Compile(b.in.Template.Schema)
+func (b *builder) loadTemplate() error {
+	own, options, err := Revision{Template: b.in.Template, HubValues: b.in.HubValues, Presets: b.in.Presets}.templateLayers()
+	b.schema, b.optionsSchema = own.types, options.types
 	if err != nil {
 		return err
 	}
-	b.optionsSchema, err = schema.Compile(b.in.Template.OptionsSchema)
-	if err != nil {
-		return fmt.Errorf("its options: %w", err)
-	}
-	defaults, defaultsErr := parseLayer("its defaults", b.in.Template.Defaults, b.schema)
-	hub, hubErr := parseLayer("the hub's values", b.in.HubValues, b.schema)
-	presets, presetsErr := parseLayer("the org's presets", b.in.Presets, b.schema)
-	if err := errors.Join(defaultsErr, hubErr, presetsErr); err != nil {
-		return err
-	}
-	b.below, b.presets = values.Merge(defaults.data, hub.data), presets.document
-	b.Baseline = values.Merge(b.below, presets.data)
+	b.below, b.presets = own.below, own.presets.document
+	b.Baseline = values.Merge(own.below, own.presets.data)
 	return nil
+}
+
+// templateLayers compiles the revision's schemas, and reads the operator's layers that lie under its values.
+func (c Revision) templateLayers() (own, options sheet, err error) {
+	own.types, err = schema.Compile(c.Template.Schema)
+	if err != nil {
+		return own, options, err
+	}
+	options.types, err = schema.Compile(c.Template.OptionsSchema)
+	if err != nil {
+		return own, options, fmt.Errorf("its options: %w", err)
+	}
+	defaults, defaultsErr := parseLayer("its defaults", c.Template.Defaults, own.types)
+	hub, hubErr := parseLayer("the hub's values", c.HubValues, own.types)
+	presets, presetsErr := parseLayer("the org's presets", c.Presets, own.types)
+	own.below, own.presets = values.Merge(defaults.data, hub.data), presets
+	return own, options, errors.Join(defaultsErr, hubErr, presetsErr)
 }
 
 // An operatorLayer is shared between builds, and never changed.

@@ -7,8 +7,6 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
-	"slipway.dev/slipway/internal/schema"
-	"slipway.dev/slipway/internal/values"
 )
 
 // Revision is one revision of a cluster: most often the one that was last delivered.
@@ -40,19 +38,10 @@ func (c Revision) Input(env driver.Env) (driver.Input, error) {
 
 // sheets opens a Spec's values and options for editing, as the revision's template reads them.
 func (c Revision) sheets(spec cluster.Spec) (own, options sheet, err error) {
-	var ownErr, optionsErr error
-	own.types, ownErr = schema.Compile(c.Template.Schema)
-	options.types, optionsErr = schema.Compile(c.Template.OptionsSchema)
-	if err := errors.Join(ownErr, optionsErr); err != nil {
-		return own, options, err
-	}
-	defaults, defaultsErr := parseLayer("its defaults", c.Template.Defaults, own.types)
-	hub, hubErr := parseLayer("the hub's values", c.HubValues, own.types)
-	presets, presetsErr := parseLayer("the org's presets", c.Presets, own.types)
-	own.below, own.presets = values.Merge(defaults.data, hub.data), presets.data
-	own, ownErr = own.with(spec.Values)
-	options, optionsErr = options.with(spec.Options)
-	return own, options, errors.Join(defaultsErr, hubErr, presetsErr, ownErr, optionsErr)
+	own, options, err = c.templateLayers()
+	own, ownErr := own.with(spec.Values)
+	options, optionsErr := options.with(spec.Options)
+	return own, options, errors.Join(err, ownErr, optionsErr)
 }
 
 // checkChange refuses an update that the back end cannot make.

@@ -12,9 +12,10 @@ import (
 
 // sheet is a user's values or options, to be edited in terms of what they come to over the defaults.
 type sheet struct {
-	document       *values.Document
-	types          *schema.Schema
-	below, presets map[string]any
+	document *values.Document
+	types    *schema.Schema
+	below    map[string]any
+	presets  operatorLayer
 }
 
 func (s sheet) with(text string) (sheet, error) {
@@ -40,7 +41,7 @@ func (s sheet) edit(path cluster.Path, value any) error {
 		}
 	}
 	_, byDefault := values.Get(s.below, path)
-	_, preset := values.Get(s.presets, path)
+	_, preset := values.Get(s.presets.data, path)
 	switch {
 	case value == nil && firstIndex >= 0:
 		return s.document.DeleteHere(path)
