@@ -26,7 +26,7 @@ func Changes(before, after *driver.Object) (paths []cluster.Path) {
 func changes(at cluster.Path, before, after any) (found []diff.Difference) {
 	for _, change := range diff.Compare(before, after) {
 		change.Path = at.Join(change.Path.Segments()...)
-		if was, now, both := documents(change.Before, change.After); both {
+		if was, now, both := parseBothYAML(change.Before, change.After); both {
 			found = append(found, changes(change.Path, was, now)...)
 		} else if slices.ContainsFunc(change.Leaves(), matters) {
 			found = append(found, change)
@@ -45,7 +45,7 @@ func matters(leaf diff.Difference) bool {
 // Lacks names the fields and list items of wanted that data does not have, or has with another value. Data may have more.
 func Lacks(data, wanted map[string]any) (paths []cluster.Path) {
 	for _, d := range diff.Compare(data, wanted, diff.ByValue, diff.ByName) {
-		if had, wants, both := documents(d.Before, d.After); both {
+		if had, wants, both := parseBothYAML(d.Before, d.After); both {
 			// A string is kept or replaced whole, so the YAML in it has no room for more.
 			for _, change := range changes(d.IndexPath, had, wants) {
 				paths = append(paths, change.Path)
@@ -57,7 +57,7 @@ func Lacks(data, wanted map[string]any) (paths []cluster.Path) {
 	return paths
 }
 
-// content is what can be written to an object, with a Secret's text as the hub stores it.
+// content returns the writable fields of an object, with a Secret's stringData encoded as the hub stores it.
 func content(object *driver.Object) map[string]any {
 	fields := maps.Clone(object.Object)
 	metadata := map[string]any{}
@@ -81,8 +81,8 @@ func isSecret(object *driver.Object) bool {
 	return driver.KindOf(object) == driver.GroupKind{Kind: "Secret"}
 }
 
-// documents reads two texts that hold YAML maps, as a ConfigMap's values do.
-func documents(a, b any) (first, second map[string]any, both bool) {
+// parseBothYAML reads two texts that hold YAML maps, as a ConfigMap's values do.
+func parseBothYAML(a, b any) (first, second map[string]any, both bool) {
 	read := func(value any) map[string]any {
 		if text, _ := value.(string); strings.Contains(text, "\n") {
 			if document, _ := values.Parse("", text); document != nil && len(document.Keys("")) > 0 {

@@ -13,13 +13,13 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Field is one that Slipway wrote, and that the hub now has otherwise.
+// Field is a field of an object whose value on the hub differs from what Slipway wrote.
 type Field struct {
 	Path cluster.Path `json:"path"`
-	// Wrote and Found are fit to show. Either is empty where there is no value.
+	// Wrote and Found are the two values, with possible secrets hidden. Either is empty if there is no value.
 	Wrote string `json:"wrote,omitempty"`
 	Found string `json:"found,omitempty"`
-	// Manager is empty for a removal, of which a hub keeps no record.
+	// Manager is the field manager that made the change. It is empty for a removal, of which Kubernetes keeps no record.
 	Manager string `json:"manager,omitempty"`
 	// Survives is set for a field that someone has added, and that writing the object again leaves in place.
 	Survives bool `json:"-"`
@@ -30,21 +30,22 @@ const (
 	maxShown = 200
 )
 
-// FieldManager owns the fields that Slipway writes on a hub.
+// FieldManager is the name under which Slipway applies objects to a hub.
 const FieldManager = "slipway"
 
 // Options says which differences in an object are drift.
 type Options struct {
-	// TrustSelf takes a difference in a field that Slipway still manages for the hub's own defaulting.
+	// TrustSelf ignores differences in fields that Slipway still manages, since only defaulting or a webhook can cause them.
 	TrustSelf bool
-	// ByDesign are the fields that controllers may change. Config are those in which a field that someone has added is drift too.
+	// ByDesign are the fields that controllers may change.
+	// Config are those that configure the cluster, where even a field that someone has added is drift.
 	ByDesign, Config []cluster.Path
 }
 
-// OptionsFor returns what a back end says of one of its objects.
+// OptionsFor asks a driver which fields of an object controllers may change, and which configure the cluster.
 func OptionsFor(backEnd driver.Driver, live *driver.Object) (options Options) {
-	if sharer, ok := backEnd.(driver.ControllerFieldLister); ok {
-		options.ByDesign = sharer.ControllerFields(live)
+	if lister, ok := backEnd.(driver.ControllerFieldLister); ok {
+		options.ByDesign = lister.ControllerFields(live)
 	}
 	if configurable, ok := backEnd.(driver.ConfigFieldLister); ok {
 		options.Config = configurable.ConfigFields(live)
@@ -71,7 +72,7 @@ type comparison struct {
 	// self is the manager to trust, if any.
 	self   string
 	secret bool
-	// onlyAdditions accepts none of the hub's values but those that outlast a write.
+	// onlyAdditions keeps only the hub's values that would still be there after Slipway applies the object again.
 	onlyAdditions bool
 	fields        []Field
 }
@@ -84,7 +85,7 @@ func (c *comparison) run(wrote, live *driver.Object) *driver.Object {
 	found := content(live)
 	// The hub may have retired the version that was written.
 	found["apiVersion"] = wrote.GetAPIVersion()
-	merged, _ := c.walk(diff.Difference{Before: content(wrote), After: found}, claimsOn(live)).(map[string]any)
+	merged, _ := c.walk(diff.Difference{Before: content(wrote), After: found}, ownershipsOf(live)).(map[string]any)
 	if c.secret {
 		return wrote
 	}
@@ -95,9 +96,9 @@ func (c *comparison) run(wrote, live *driver.Object) *driver.Object {
 }
 
 // walk reports the drift within a difference between what Slipway wrote and what the hub has, and returns the value to accept.
-func (c *comparison) walk(d diff.Difference, owners claims) any {
+func (c *comparison) walk(d diff.Difference, owners ownerships) any {
 	wrote, found := d.Before, d.After
-	if alike(wrote, found) || d.Path.WithinAny(c.ByDesign) {
+	if equivalent(wrote, found) || d.Path.WithinAny(c.ByDesign) {
 		return wrote
 	}
 	children, divisible := d.Children()
@@ -105,7 +106,7 @@ func (c *comparison) walk(d diff.Difference, owners claims) any {
 	if wroteMap && divisible && (found != nil || diff.Name(wrote) == "") {
 		return c.walkFields(wroteFields, children, owners)
 	}
-	if owners.heldBy(c.self) {
+	if owners.ownedBy(c.self) {
 		return wrote
 	}
 	wroteItems, wroteList := wrote.([]any)
@@ -121,7 +122,7 @@ func (c *comparison) walk(d diff.Difference, owners claims) any {
 	if found != nil {
 		manager = owners.latest(c.self).manager
 	}
-	if was, now, both := documents(wrote, found); both {
+	if was, now, both := parseBothYAML(wrote, found); both {
 		for _, change := range changes("", was, now) {
 			c.report(d.Path.Join(change.Path.Segments()...), change.Before, change.After, manager)
 		}
@@ -131,7 +132,7 @@ func (c *comparison) walk(d diff.Difference, owners claims) any {
 	return found
 }
 
-func (c *comparison) walkFields(wrote map[string]any, fields []diff.Difference, owners claims) map[string]any {
+func (c *comparison) walkFields(wrote map[string]any, fields []diff.Difference, owners ownerships) map[string]any {
 	accepted := maps.Clone(wrote)
 	for _, field := range fields {
 		if field.Kind == diff.Added {
@@ -144,10 +145,10 @@ func (c *comparison) walkFields(wrote map[string]any, fields []diff.Difference, 
 	return accepted
 }
 
-func (c *comparison) walkItems(wrote []any, items []diff.Difference, owners claims) []any {
+func (c *comparison) walkItems(wrote []any, items []diff.Difference, owners ownerships) []any {
 	accepted := slices.Clone(wrote)
 	// If one manager owns the whole list, the next write drops an added item. Otherwise only items that configure the cluster matter.
-	heldWhole := owners.heldBy(owners.latest(c.self).manager)
+	heldWhole := owners.ownedBy(owners.latest(c.self).manager)
 	for _, item := range items {
 		itemOwners := owners.item(item.After)
 		owner := itemOwners.latest(c.self)
@@ -160,8 +161,8 @@ func (c *comparison) walkItems(wrote []any, items []diff.Difference, owners clai
 	return slices.DeleteFunc(accepted, func(item any) bool { return item == nil })
 }
 
-// walkAdded returns what to accept of a field that Slipway did not write. What has no manager is the hub's own defaulting.
-func (c *comparison) walkAdded(at cluster.Path, found any, owners claims) any {
+// walkAdded reports a field that Slipway did not write, and returns the value to accept. A field with no manager is a default.
+func (c *comparison) walkAdded(at cluster.Path, found any, owners ownerships) any {
 	isConfig := at.WithinAny(c.Config)
 	if at.WithinAny(c.ByDesign) || !isConfig && !slices.ContainsFunc(c.Config, at.Towards) {
 		return nil
@@ -182,18 +183,18 @@ func (c *comparison) walkAdded(at cluster.Path, found any, owners claims) any {
 		return c.walkAddedItems(at, items, owners)
 	}
 	owner := owners.latest(c.self)
-	if !isConfig || owner.manager == "" || owner.vague {
+	if !isConfig || owner.manager == "" || owner.uncertain {
 		return nil
 	}
 	return c.reportAdded(at, found, owner)
 }
 
 // walkAddedItems is walkAdded for a list of which only some items configure the cluster.
-func (c *comparison) walkAddedItems(at cluster.Path, items []any, owners claims) any {
+func (c *comparison) walkAddedItems(at cluster.Path, items []any, owners ownerships) any {
 	var accepted []any
 	for _, item := range items {
 		path, owner := at.Key(diff.Name(item)), owners.item(item).latest(c.self)
-		if !path.WithinAny(c.Config) || owner.manager == "" || owner.vague {
+		if !path.WithinAny(c.Config) || owner.manager == "" || owner.uncertain {
 			continue
 		}
 		owner.below = map[string]any{} // Slipway writes no such list, so nothing replaces the item.
@@ -207,7 +208,7 @@ func (c *comparison) walkAddedItems(at cluster.Path, items []any, owners claims)
 	return accepted
 }
 
-func (c *comparison) reportAdded(at cluster.Path, found any, owner claim) any {
+func (c *comparison) reportAdded(at cluster.Path, found any, owner ownership) any {
 	// A write replaces a list that is held as a whole, and removes what Slipway itself no longer sets.
 	survives := owner.below != nil && owner.manager != FieldManager
 	if c.onlyAdditions && !survives {
@@ -218,13 +219,13 @@ func (c *comparison) reportAdded(at cluster.Path, found any, owner claim) any {
 	return found
 }
 
-// report shows a text of the hub's only where Slipway wrote a plain one. Those are never secret, and any other could be.
+// report records a drifted field. The hub's value could be a secret, so text is shown only where it replaces one that Slipway wrote.
 func (c *comparison) report(at cluster.Path, wrote, found any, manager string) {
-	field := Field{Path: at, Wrote: shown(wrote), Found: shown(found), Manager: manager}
+	field := Field{Path: at, Wrote: display(wrote), Found: display(found), Manager: manager}
 	if c.secret && wrote != nil {
 		field.Wrote = hidden
 	}
-	if found != nil && (c.secret || wrote == nil && !isNumberOrSwitch(found) || !plain(found)) {
+	if found != nil && (c.secret || wrote == nil && !isNumberOrSwitch(found) || !isOneLine(found)) {
 		field.Found = hidden
 	}
 	c.fields = append(c.fields, field)
@@ -238,20 +239,20 @@ func isNumberOrSwitch(value any) bool {
 	return false
 }
 
-// plain reports whether a value is one line, or a list of such.
-func plain(value any) bool {
+// isOneLine reports whether a value is one line, or a list of such.
+func isOneLine(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
 		return false
 	case []any:
-		return !slices.ContainsFunc(value, func(item any) bool { return !plain(item) })
+		return !slices.ContainsFunc(value, func(item any) bool { return !isOneLine(item) })
 	case string:
 		return !strings.Contains(value, "\n")
 	}
 	return true
 }
 
-func shown(value any) string {
+func display(value any) string {
 	if value == nil {
 		return ""
 	}
@@ -262,8 +263,8 @@ func shown(value any) string {
 	return string(text)
 }
 
-// alike allows for a controller that writes an object back: it drops empty values, and respells durations.
-func alike(wrote, found any) bool {
+// equivalent reports whether two values are equal, allowing for controllers that drop empty values and write 1h as 1h0m0s.
+func equivalent(wrote, found any) bool {
 	if found == nil {
 		items, isList := wrote.([]any)
 		return wrote == nil || isList && len(items) == 0 || reflect.ValueOf(wrote).IsZero()

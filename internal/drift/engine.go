@@ -8,17 +8,22 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// engines are the tools that would undo what Slipway writes, with the traces that each leaves.
+// engines are the tools that would undo what Slipway writes, with the labels, annotations and field managers of each.
 var engines = []struct {
 	name           string
 	keys, managers []string
 }{
 	{"Flux", []string{"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name"}, []string{"kustomize-controller", "helm-controller"}},
-	{"Argo CD", []string{"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance"}, []string{"argocd-controller", "argocd-application-controller"}},
+	{
+		"Argo CD",
+		[]string{"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance"},
+		[]string{"argocd-controller", "argocd-application-controller"},
+	},
 	{"Helm", []string{"meta.helm.sh/release-name"}, []string{"helm"}},
 }
 
-// Engine names the tool that manages an object and what shows that, or returns nothing.
+// Engine returns the GitOps tool (Flux, Argo CD or Helm) that manages an object, and the label, annotation
+// or field manager that shows it. Both are empty if there is none.
 func Engine(object *driver.Object) (name, trace string) {
 	labels, annotations := object.GetLabels(), object.GetAnnotations()
 	for _, engine := range engines {

@@ -16,7 +16,7 @@ type change struct {
 	typed string
 }
 
-// Apply returns the state after a post: its text, with every changed control and the pressed button applied.
+// Apply returns the form's state after a POST: the YAML with every changed control and the pressed button applied.
 // Controls are compared with the text that they were made from, so a person may edit both in one post.
 func (f Form) Apply(post url.Values) State {
 	state := f.readState(post)
@@ -24,7 +24,8 @@ func (f Form) Apply(post url.Values) State {
 	changes := shown.changes(post)
 	verb, path, pressed := f.parseAction(post.Get(ActionName))
 	if pressed && (verb == Open || verb == Shut) {
-		state.Open[path], pressed = verb == Open, false
+		state.Open[path] = verb == Open
+		pressed = false
 	}
 	if len(changes) == 0 && !pressed {
 		return state
@@ -87,7 +88,7 @@ func (t *Tree) changes(post url.Values) (changes []change) {
 			if len(posted) == 0 {
 				continue
 			}
-			// A ticked checkbox follows the hidden control that stands for it when it is not.
+			// A checkbox posts a hidden "false" and then, if it is ticked, "true", so the last value counts.
 			if typed := Lines(posted[len(posted)-1]); typed != Lines(field.saved(role)) {
 				changes = append(changes, change{field, role, typed})
 			}
@@ -147,8 +148,9 @@ func (e *editor) press(verb Verb, changes []change) {
 	var err error
 	switch {
 	case verb == Reset && field.Parent != nil && !field.IsItem:
-		e.forget(field)
-		e.state.Focus, err = field.ID(), e.unset(field)
+		e.dropUnsaved(field)
+		e.state.Focus = field.ID()
+		err = e.unset(field)
 	case field.Locked:
 	case verb == Add && field.Kind == List:
 		err = e.addItem(field)
@@ -157,8 +159,9 @@ func (e *editor) press(verb Verb, changes []change) {
 			err = errNoName
 		}
 	case verb == Remove && field.Removable():
-		e.forget(field)
-		e.state.Focus, err = field.Parent.ID()+"_add", e.remove(field)
+		e.dropUnsaved(field)
+		e.state.Focus = field.Parent.ID() + "_add"
+		err = e.remove(field)
 	case verb == MoveUp && field.Movable(-1):
 		err = e.move(field, -1)
 	case verb == MoveDown && field.Movable(1):
@@ -169,8 +172,8 @@ func (e *editor) press(verb Verb, changes []change) {
 	}
 }
 
-// forget drops the unsaved input of a field whose value is being thrown away.
-func (e *editor) forget(field *Field) {
+// dropUnsaved drops the unsaved input of a field whose value is being thrown away.
+func (e *editor) dropUnsaved(field *Field) {
 	for inner := range field.All() {
 		for _, role := range inner.roles() {
 			delete(e.state.Unsaved, inner.Name(role))

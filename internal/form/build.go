@@ -15,7 +15,7 @@ import (
 // maxChildren is the most items or entries that get controls. A longer list or map is edited as YAML.
 const maxChildren = 200
 
-// Tree is the fields of one text.
+// Tree is the form fields for one YAML text, nested as its values are.
 type Tree struct {
 	Form
 	State
@@ -29,7 +29,7 @@ type Tree struct {
 	wrapper *Field
 }
 
-// Build returns the fields of a state.
+// Build makes the form fields for a state's YAML or, if that does not parse, for the last YAML that did.
 func (f Form) Build(state State) *Tree {
 	document, _ := values.Parse("", state.Text)
 	stale := document == nil
@@ -64,10 +64,10 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 	if f.fallback == nil {
 		f.fallback = node.Default
 	}
-	f.settle(node)
+	f.chooseBranch(node)
 	f.Label = cmp.Or(f.Label, f.node.Title)
 	if f.Label == "" {
-		f.Label = humanize(f.step.Key)
+		f.Label = humanize(f.segment.Key)
 	}
 	f.Description, f.Deprecated = f.node.Description, f.node.Deprecated
 	f.Immutable = t.Immutable[f.Path]
@@ -88,8 +88,8 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 	}
 }
 
-// settle picks the branch and the conditions that apply to the field's value.
-func (f *Field) settle(node *schema.Node) {
+// chooseBranch picks the branch and the conditions that apply to the field's value.
+func (f *Field) chooseBranch(node *schema.Node) {
 	f.node, f.undecided = node, node
 	if !node.Varies() {
 		return
@@ -108,7 +108,7 @@ func (f *Field) settle(node *schema.Node) {
 			f.Branches = append(f.Branches, Option{branchValue(f.branch, i), title})
 		}
 		node = node.Choose(f.branch).Given(value)
-		// A field has room for one choice, so any further one offers the fields of all its branches.
+		// A field has one drop-down for a oneOf, so a second oneOf shows the fields of all its branches.
 		if node.Branches() != nil {
 			node = node.WithOpenChoices()
 		}
@@ -116,7 +116,7 @@ func (f *Field) settle(node *schema.Node) {
 	f.node = node
 }
 
-// merged returns the value that is validated.
+// merged returns the user's value over the default, which is what gets validated.
 func (s source) merged() any {
 	if !s.written {
 		return s.baseline
@@ -129,7 +129,7 @@ func (s source) merged() any {
 	return values.Merge(baseline, own)
 }
 
-// byDefault returns the value that applies when the text is silent.
+// byDefault returns the value that applies if the user's YAML does not set the field.
 func (s source) byDefault() any {
 	if s.baseline != nil {
 		return s.baseline
@@ -154,9 +154,9 @@ func (t *Tree) fillList(f *Field) {
 		f.Inherited = len(items) > 0
 	}
 	for i, item := range items {
-		step := cluster.PathSegment{Index: i, IsIndex: true}
-		node := f.node.Child(step)
-		t.adopt(f, &Field{step: step, IsItem: true, Label: itemLabel(node, item, i), source: source{own: item, written: true}}, node)
+		segment := cluster.PathSegment{Index: i, IsIndex: true}
+		node := f.node.Child(segment)
+		t.addChild(f, &Field{segment: segment, IsItem: true, Label: itemLabel(node, item, i), source: source{own: item, written: true}}, node)
 	}
 }
 
@@ -169,7 +169,7 @@ func itemLabel(node *schema.Node, item any, index int) string {
 }
 
 func (t *Tree) fillMap(f *Field) {
-	if f.endless() {
+	if f.isUnopenedRecursion() {
 		return
 	}
 	own, _ := f.own.(map[string]any)
@@ -188,35 +188,35 @@ func (t *Tree) fillMap(f *Field) {
 
 	declared := f.node.Keys()
 	for _, key := range declared {
-		step := cluster.PathSegment{Key: key}
-		node := f.node.Child(step)
-		child := &Field{step: step, Required: f.node.Requires(key), source: from(key)}
-		if f.tagged(child, node) {
+		segment := cluster.PathSegment{Key: key}
+		node := f.node.Child(segment)
+		child := &Field{segment: segment, Required: f.node.Requires(key), source: from(key)}
+		if f.isBranchTag(child, node) {
 			f.BranchLabel = cmp.Or(f.BranchLabel, node.Title, humanize(key))
 		} else if !node.Deprecated || child.written {
-			t.adopt(f, child, node)
+			t.addChild(f, child, node)
 		}
 	}
 
 	f.TakesEntries = f.node.TakesEntries()
 	others := slices.Concat(slices.Sorted(maps.Keys(baseline)), t.document.Keys(f.Path), slices.Sorted(maps.Keys(own)))
 	for _, key := range others {
-		child := &Field{step: cluster.PathSegment{Key: key}, Label: key, source: from(key)}
+		child := &Field{segment: cluster.PathSegment{Key: key}, Label: key, source: from(key)}
 		switch {
 		case t.fields[f.Path.Key(key)] != nil || slices.Contains(declared, key):
 		case child.merged() == nil && (child.baseline != nil || !child.written):
 		case f.TakesEntries:
 			child.Key, child.IsEntry = key, true
-			t.adopt(f, child, f.node.Entry(key))
+			t.addChild(f, child, f.node.Entry(key))
 		case len(f.Children) > len(declared)+maxChildren:
 		case child.written || !slices.Contains(f.undecided.PossibleKeys(), key):
-			t.adopt(f, child, f.node.Child(child.step))
+			t.addChild(f, child, f.node.Child(child.segment))
 		}
 	}
 }
 
-// tagged reports whether a key only repeats which branch of f is chosen, and so needs no control.
-func (f *Field) tagged(child *Field, node *schema.Node) bool {
+// isBranchTag reports whether a key only repeats which branch of f is chosen, and so needs no control.
+func (f *Field) isBranchTag(child *Field, node *schema.Node) bool {
 	if f.Branches == nil || len(node.Options) != 1 {
 		return false
 	}
@@ -224,8 +224,8 @@ func (f *Field) tagged(child *Field, node *schema.Node) bool {
 	return reflect.DeepEqual(value, node.Options[0].Value) || value == nil && !child.Required
 }
 
-// endless reports whether f is the next level of a recursive schema, and nobody has asked for it.
-func (f *Field) endless() bool {
+// isUnopenedRecursion reports whether a field is the next level of a recursive schema, and is neither set nor opened.
+func (f *Field) isUnopenedRecursion() bool {
 	if f.merged() != nil || f.tree.Open[f.Path] {
 		return false
 	}
@@ -237,8 +237,8 @@ func (f *Field) endless() bool {
 	return false
 }
 
-func (t *Tree) adopt(parent, child *Field, node *schema.Node) {
-	child.Parent, child.Path = parent, parent.Path.Join(child.step)
+func (t *Tree) addChild(parent, child *Field, node *schema.Node) {
+	child.Parent, child.Path = parent, parent.Path.Join(child.segment)
 	if !child.Path.WithinAny(t.Hidden) {
 		t.fill(child, node)
 		parent.Children = append(parent.Children, child)

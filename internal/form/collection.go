@@ -27,7 +27,7 @@ func blank(node *schema.Node) any {
 	}
 	value := blankOf((&Field{node: node}).types())
 	if object, ok := value.(map[string]any); ok {
-		// What is required has to be written, even where the schema says what it should be.
+		// A required key has to be written, even if the schema gives its value.
 		for _, key := range node.Keys() {
 			switch child := node.Child(cluster.PathSegment{Key: key}); {
 			case !node.Requires(key):
@@ -56,10 +56,10 @@ func blankOf(types values.Type) any {
 }
 
 func (e *editor) addItem(list *Field) error {
-	step := cluster.PathSegment{Index: len(list.Children), IsIndex: true}
-	path, item := list.Path.Join(step), blank(list.node.Child(step))
-	e.reveal(list, path, list.node.Child(step))
-	if step.Index == 0 {
+	segment := cluster.PathSegment{Index: len(list.Children), IsIndex: true}
+	path, item := list.Path.Join(segment), blank(list.node.Child(segment))
+	e.focusNew(list, path, list.node.Child(segment))
+	if segment.Index == 0 {
 		return e.set(list, list.Path, []any{item})
 	}
 	return e.set(list, path, item)
@@ -69,12 +69,12 @@ func (e *editor) addEntry(f *Field, key string) error {
 	if err := e.checkName(f, key); err != nil {
 		return err
 	}
-	e.reveal(f, f.Path.Key(key), f.node.Entry(key))
+	e.focusNew(f, f.Path.Key(key), f.node.Entry(key))
 	return e.set(f, f.Path.Key(key), blank(f.node.Entry(key)))
 }
 
-// reveal moves to a new item or entry. It shows all of its fields, unless it has required or featured ones to start with.
-func (e *editor) reveal(parent *Field, path cluster.Path, node *schema.Node) {
+// focusNew focuses a new item or entry. It opens all its fields, unless it has required or featured ones to show first.
+func (e *editor) focusNew(parent *Field, path cluster.Path, node *schema.Node) {
 	e.state.Open[parent.Path], e.state.Focus = true, e.ID(path)
 	e.state.Open[path] = !slices.ContainsFunc(node.Everything().Keys(), func(key string) bool {
 		return node.Requires(key) || slices.ContainsFunc(e.Featured, func(featured cluster.Path) bool {
@@ -87,8 +87,8 @@ func (e *editor) checkName(f *Field, key string) error {
 	if key == "" {
 		return errNoName
 	}
-	value, _ := e.held(f.Path.Key(key))
-	if value != nil || slices.ContainsFunc(f.Children, func(child *Field) bool { return child.step.Key == key }) {
+	value, _ := e.valueAt(f.Path.Key(key))
+	if value != nil || slices.ContainsFunc(f.Children, func(child *Field) bool { return child.segment.Key == key }) {
 		return fmt.Errorf("cannot have a second entry named %s", key)
 	}
 	return nil
@@ -101,11 +101,11 @@ func (e *editor) rename(f *Field, key string) error {
 	if err := e.checkName(f.Parent, key); err != nil {
 		return err
 	}
-	if err := e.own(f.Parent); err != nil {
+	if err := e.writeDefault(f.Parent); err != nil {
 		return err
 	}
 	to := f.Parent.Path.Key(key)
-	e.follow(map[cluster.Path]cluster.Path{f.Path: to})
+	e.movePaths(map[cluster.Path]cluster.Path{f.Path: to})
 	if f.baseline == nil {
 		// The new name may be that of a default entry which was removed.
 		if e.document.Has(to) {
@@ -115,7 +115,7 @@ func (e *editor) rename(f *Field, key string) error {
 		}
 		return e.document.Rename(f.Path, key)
 	}
-	value, written := e.held(f.Path)
+	value, written := e.valueAt(f.Path)
 	if err := e.document.Set(to, source{own: value, written: written, baseline: f.baseline}.merged()); err != nil {
 		return err
 	}
@@ -128,28 +128,28 @@ func (e *editor) remove(f *Field) error {
 		return e.document.Set(f.Path, nil)
 	}
 	moves := map[cluster.Path]cluster.Path{f.Path: gone}
-	for i := f.step.Index + 1; f.IsItem && i < len(f.Parent.Children); i++ {
+	for i := f.segment.Index + 1; f.IsItem && i < len(f.Parent.Children); i++ {
 		moves[f.Parent.Path.Index(i)] = f.Parent.Path.Index(i - 1)
 	}
-	e.follow(moves)
+	e.movePaths(moves)
 	return e.unset(f)
 }
 
 func (e *editor) move(f *Field, offset int) error {
-	if err := e.own(f); err != nil {
+	if err := e.writeDefault(f); err != nil {
 		return err
 	}
-	to := f.Parent.Path.Index(f.step.Index + offset)
-	e.follow(map[cluster.Path]cluster.Path{f.Path: to, to: f.Path})
+	to := f.Parent.Path.Index(f.segment.Index + offset)
+	e.movePaths(map[cluster.Path]cluster.Path{f.Path: to, to: f.Path})
 	e.state.Focus = e.ID(to)
-	return e.document.Swap(f.Parent.Path, f.step.Index, f.step.Index+offset)
+	return e.document.Swap(f.Parent.Path, f.segment.Index, f.segment.Index+offset)
 }
 
 // gone is where removed fields move to. No field has this path.
 const gone cluster.Path = "."
 
-// follow keeps the state with the fields that it is about when their paths change.
-func (e *editor) follow(moves map[cluster.Path]cluster.Path) {
+// movePaths updates the paths in the form's state after items were moved, renamed or removed.
+func (e *editor) movePaths(moves map[cluster.Path]cluster.Path) {
 	moved := func(path cluster.Path) cluster.Path {
 		for from, to := range moves {
 			if rest, ok := strings.CutPrefix(string(path), string(from)); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {

@@ -54,7 +54,7 @@ func (f *Field) kind() Kind {
 		return Select
 	case types == values.Boolean:
 		// A switch has no position for "not set".
-		if _, known := f.position(); known {
+		if _, known := f.switchState(); known {
 			return Switch
 		}
 		return Select
@@ -64,7 +64,7 @@ func (f *Field) kind() Kind {
 	return Text
 }
 
-func (f *Field) position() (on, known bool) {
+func (f *Field) switchState() (on, known bool) {
 	value := f.byDefault()
 	if _, hasDefault := value.(bool); !hasDefault && !f.IsItem && !f.IsEntry || f.Required && f.merged() == nil {
 		return false, false
@@ -89,7 +89,7 @@ func (t *Tree) fillControl(f *Field) {
 	}
 	switch f.Kind {
 	case Switch:
-		on, _ := f.position()
+		on, _ := f.switchState()
 		f.Value = strconv.FormatBool(on)
 	case Select:
 		f.fillOptions(shown)
@@ -100,16 +100,16 @@ func (t *Tree) fillControl(f *Field) {
 			f.Value = values.Marshal(shown)
 		}
 	default:
-		f.Value = spell(shown)
+		f.Value = formatValue(shown)
 		for _, suggestion := range slices.Concat(f.node.Suggestions, f.node.Examples) {
-			if text := spell(suggestion); text != "" && !slices.Contains(f.Suggestions, text) {
+			if text := formatValue(suggestion); text != "" && !slices.Contains(f.Suggestions, text) {
 				f.Suggestions = append(f.Suggestions, text)
 			}
 		}
 	}
 }
 
-// DefaultYAML returns the default of a YAML box, if it has one.
+// DefaultYAML returns the field's default as YAML, or "" if it has none.
 func (f *Field) DefaultYAML() string {
 	if isEmpty(f.byDefault()) {
 		return ""
@@ -117,7 +117,7 @@ func (f *Field) DefaultYAML() string {
 	return values.Marshal(f.byDefault())
 }
 
-// Nulled reports whether the text takes the field's default away.
+// Nulled reports whether the user's YAML sets the field to null, which removes its default.
 func (f *Field) Nulled() bool { return f.written && f.own == nil && f.baseline != nil }
 
 func (f *Field) options() []schema.Option {
@@ -132,7 +132,8 @@ func (f *Field) fillOptions(shown any) {
 	listed := shown == nil
 	for _, option := range f.options() {
 		value := optionValue(option.Value)
-		f.Options, listed = append(f.Options, Option{value, option.Title}), listed || value == f.Value
+		f.Options = append(f.Options, Option{value, option.Title})
+		listed = listed || value == f.Value
 		if f.Default != "" && value == optionValue(f.byDefault()) {
 			f.Default = option.Title
 		}
@@ -147,10 +148,10 @@ func optionValue(value any) string {
 	if value == "" {
 		return `""`
 	}
-	return spell(value)
+	return formatValue(value)
 }
 
-func spell(value any) string {
+func formatValue(value any) string {
 	switch value := value.(type) {
 	case nil:
 		return ""
@@ -178,13 +179,14 @@ func (f *Field) read(typed string) any {
 		return typed == "true"
 	}
 	var number any
-	if whole, err := strconv.ParseInt(strings.TrimSpace(typed), 10, 64); err == nil {
+	digits := strings.TrimSpace(typed)
+	if whole, err := strconv.ParseInt(digits, 10, 64); err == nil {
 		number = whole
-	} else if fraction, err := strconv.ParseFloat(strings.TrimSpace(typed), 64); err == nil && math.Abs(fraction) < 1<<53 && types&values.Number != 0 {
+	} else if fraction, err := strconv.ParseFloat(digits, 64); err == nil && math.Abs(fraction) < 1<<53 && types&values.Number != 0 {
 		number = fraction
 	}
 	// Where text is allowed too, 007 and 1.40 are text: as numbers they would lose digits.
-	if number != nil && types&numeric != 0 && (types&values.String == 0 || spell(number) == typed) {
+	if number != nil && types&numeric != 0 && (types&values.String == 0 || formatValue(number) == typed) {
 		return number
 	}
 	return typed

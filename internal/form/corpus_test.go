@@ -139,8 +139,8 @@ func (p *page) unfold(path, pattern cluster.Path, reached map[cluster.Path]bool)
 		return []*form.Field{f}
 	}
 	for _, child := range f.Children {
-		steps := child.Path.Segments()
-		inner := pattern.Join(steps[len(steps)-1])
+		segments := child.Path.Segments()
+		inner := pattern.Join(segments[len(segments)-1])
 		p.focusOn(child)
 		switch {
 		case child.IsItem || child.IsEntry:

@@ -22,12 +22,12 @@ type editor struct {
 
 func (e *editor) tree() *Tree { return e.build(e.document, *e.state) }
 
-func (e *editor) held(path cluster.Path) (any, bool) {
+func (e *editor) valueAt(path cluster.Path) (any, bool) {
 	return values.Get(e.Schema.Read(e.document), path)
 }
 
-// own writes out the default list or map at or around a field, since an edit replaces it whole.
-func (e *editor) own(f *Field) error {
+// writeDefault writes out the default list or map at or around a field, since an edit replaces it whole.
+func (e *editor) writeDefault(f *Field) error {
 	outer := f.inheritedFrom()
 	if outer == nil && f.Inherited {
 		outer = f
@@ -39,7 +39,7 @@ func (e *editor) own(f *Field) error {
 }
 
 func (e *editor) set(f *Field, path cluster.Path, value any) error {
-	if err := e.own(f); err != nil {
+	if err := e.writeDefault(f); err != nil {
 		return err
 	}
 	return e.document.Set(path, value)
@@ -61,7 +61,7 @@ func (e *editor) setTyped(f *Field, typed string) error {
 }
 
 func (e *editor) setYAML(f *Field, typed string) error {
-	// Under a key, a list or a scalar is a document that can be parsed too.
+	// Only a map can be parsed as a document, so the input is nested under a key.
 	const key = "value"
 	indented := strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(typed, "---\n"), "\n"), "\n", "\n  ")
 	box, problems := values.Parse("", key+":\n  "+indented+"\n")
@@ -69,7 +69,7 @@ func (e *editor) setYAML(f *Field, typed string) error {
 		problem := problems[slices.IndexFunc(problems, cluster.Problem.Blocks)]
 		return fmt.Errorf("cannot be read at line %d: %s", max(problem.Line-1, 1), problem.Message)
 	}
-	if err := e.own(f); err != nil {
+	if err := e.writeDefault(f); err != nil {
 		return err
 	}
 	return e.document.CopyFrom(f.Path, box, key)
@@ -77,7 +77,7 @@ func (e *editor) setYAML(f *Field, typed string) error {
 
 // unset takes a field out of the text, along with the maps that held nothing else.
 func (e *editor) unset(f *Field) error {
-	if err := e.own(f.Parent); err != nil {
+	if err := e.writeDefault(f.Parent); err != nil {
 		return err
 	}
 	if !e.document.Has(f.Path) {
@@ -89,9 +89,9 @@ func (e *editor) unset(f *Field) error {
 	return e.prune(f.Parent)
 }
 
-// prune unsets a map or list that is empty, unless its being there means something.
+// prune removes an empty map or list, unless it is an item, an entry, or overrides a default.
 func (e *editor) prune(f *Field) error {
-	value, written := e.held(f.Path)
+	value, written := e.valueAt(f.Path)
 	if f.Parent == nil || !written || !isEmpty(value) {
 		return nil
 	}
@@ -120,15 +120,15 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 		return e.unset(f)
 	}
 
-	if err := e.own(f); err != nil {
+	if err := e.writeDefault(f); err != nil {
 		return err
 	}
 	baseline, _ := f.baseline.(map[string]any)
 	kept := next.node.Everything().Keys()
 	for _, key := range f.undecided.PossibleKeys() {
-		step := cluster.PathSegment{Key: key}
-		path, node := f.Path.Key(key), next.node.Child(step)
-		value, written := e.held(path)
+		segment := cluster.PathSegment{Key: key}
+		path, node := f.Path.Key(key), next.node.Child(segment)
+		value, written := e.valueAt(path)
 		isTag := len(node.Options) == 1
 		var err error
 		switch {
@@ -143,8 +143,10 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 			return err
 		}
 	}
-	// A tag that the schema leaves optional is written when the value would else read as another branch.
-	if value, _ := e.held(f.Path); f.undecided.Closest(source{own: value, written: value != nil, baseline: f.baseline}.merged(), -1) != picked {
+	// An optional key that names the branch is written only if the value would otherwise be taken for another branch.
+	value, _ := e.valueAt(f.Path)
+	merged := source{own: value, written: value != nil, baseline: f.baseline}.merged()
+	if f.undecided.Closest(merged, -1) != picked {
 		for _, key := range next.node.Keys() {
 			if options := next.node.Child(cluster.PathSegment{Key: key}).Options; len(options) == 1 {
 				return e.document.Set(f.Path.Key(key), options[0].Value)
@@ -187,5 +189,5 @@ func (t *Tree) conditional() bool {
 }
 
 func (f *Field) declared() bool {
-	return f.Parent != nil && !f.IsItem && slices.Contains(f.Parent.node.Keys(), f.step.Key)
+	return f.Parent != nil && !f.IsItem && slices.Contains(f.Parent.node.Keys(), f.segment.Key)
 }

@@ -26,7 +26,7 @@ const (
 	Map
 )
 
-// Field is one place in the values.
+// Field is one value in a form: a control, or a group, list or map of other fields.
 type Field struct {
 	Kind        Kind
 	Path        cluster.Path
@@ -35,7 +35,7 @@ type Field struct {
 	Parent      *Field
 	Children    []*Field
 
-	// Value is what the control holds. It is empty while a default applies, but for a Switch.
+	// Value is what the control holds. It is empty while a default applies, except in a Switch.
 	Value string
 	// Default is the default in words, if there is one.
 	Default     string
@@ -70,8 +70,8 @@ type Field struct {
 	Open     bool
 	Problems []Finding
 
-	tree *Tree
-	step cluster.PathSegment
+	tree    *Tree
+	segment cluster.PathSegment
 	// node has the chosen branch merged in, and undecided has not.
 	node, undecided *schema.Node
 	branch          int
@@ -83,7 +83,7 @@ type source struct {
 	// own is what the text holds, if written. Inside an Inherited field, it is that field's default.
 	own     any
 	written bool
-	// baseline is merged under own. fallback is only shown: it is the schema's word on what applies otherwise.
+	// baseline is the template's default, which is merged under own. fallback is the schema's default, which is only shown.
 	baseline, fallback any
 }
 
@@ -122,19 +122,19 @@ func (f *Field) saved(role Role) string {
 	return ""
 }
 
-// Holds reports whether the field is made of other fields.
+// Holds reports whether the field is a group, list or map, and so has other fields in it.
 func (f *Field) Holds() bool { return f.Kind >= Group }
 
-// Removable reports whether the field is an item or an entry that may go.
+// Removable reports whether the field is a list item or map entry that the user may remove.
 func (f *Field) Removable() bool { return (f.IsItem || f.IsEntry) && !f.Locked }
 
-// Movable reports whether an item can trade places with the one at an offset.
+// Movable reports whether a list item can move up (-1) or down (1).
 func (f *Field) Movable(offset int) bool {
-	to := f.step.Index + offset
+	to := f.segment.Index + offset
 	return f.IsItem && !f.Locked && to >= 0 && to < len(f.Parent.Children)
 }
 
-// Resettable reports whether the field has a change of its own to take back.
+// Resettable reports whether the field gets a button that puts it back to its default.
 func (f *Field) Resettable() bool {
 	if f.Parent != nil && f.Parent.IsItem && f.Required && f.own != nil {
 		return false
@@ -170,7 +170,7 @@ func (f *Field) visit(yield func(*Field) bool) bool {
 	return true
 }
 
-// Title names the field where it is shown away from its parent.
+// Title returns the field's label with its parent's in front, for search results and lists of problems.
 func (f *Field) Title() string {
 	switch parent := f.Parent; {
 	case parent == nil || parent.Parent == nil || parent == f.tree.wrapper:
@@ -184,7 +184,7 @@ func (f *Field) Title() string {
 	}
 }
 
-// branchValue spells a pick together with the branch that was shown, which the text may not tell.
+// branchValue is the value of a oneOf option. It includes the branch that was shown, which the YAML alone may not tell.
 func branchValue(shown, picked int) string { return fmt.Sprintf("%d:%d", shown, picked) }
 
 func parseBranch(value string) (shown, picked int, ok bool) {

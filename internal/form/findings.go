@@ -14,11 +14,11 @@ type Finding struct {
 	Label, Anchor string
 	// Text is the message as it reads beneath the field.
 	Text string
-	// Unfilled marks a field that only waits for its value, which is no mistake while one is still working.
+	// Unfilled is set if the field is only still empty, which is not shown as an error while the user is typing.
 	Unfilled bool
 }
 
-// Explain puts each problem, and those of the last edit, at the nearest field, and returns them all.
+// Explain attaches each validation problem, and those of the last edit, to the nearest field, and returns them all.
 func (t *Tree) Explain(problems cluster.Problems) (findings []Finding) {
 	for _, problem := range slices.Concat(t.State.Problems, problems) {
 		path := problem.Path
@@ -36,7 +36,8 @@ func (t *Tree) Explain(problems cluster.Problems) (findings []Finding) {
 		}
 		for _, f := range fields {
 			finding := f.explain(problem, strings.TrimPrefix(strings.TrimPrefix(string(problem.Path), string(path)), "."))
-			f.Problems, findings = append(f.Problems, finding), append(findings, finding)
+			f.Problems = append(f.Problems, finding)
+			findings = append(findings, finding)
 		}
 	}
 	return findings
@@ -73,7 +74,7 @@ func (f *Field) HasProblems() bool {
 		slices.ContainsFunc(f.Children, func(child *Field) bool { return !child.Promoted && child.HasProblems() })
 }
 
-// MustFill reports whether the field has to have a value, as things stand.
+// MustFill reports whether the user has to enter a value: the field is required, and has no default.
 func (f *Field) MustFill() bool {
 	return f.Required && !f.Locked && f.lacksDefault() && f.Parent.present()
 }

@@ -10,12 +10,12 @@ import (
 	"slipway.dev/slipway/internal/schema"
 )
 
-// Form is what stays the same while a person edits one YAML text.
+// Form is the schema, defaults and settings from which the fields for one YAML text are made.
 type Form struct {
 	// Name is the name of the text's own control, and starts the names of all others.
 	Name   string
 	Schema *schema.Schema
-	// Baseline holds the values that apply where the text is silent.
+	// Baseline holds the defaults, which apply wherever the YAML sets nothing.
 	Baseline map[string]any
 	// These are patterns, as in cluster.Template.
 	Featured, Hidden, Locked, Secrets []cluster.Path
@@ -23,18 +23,18 @@ type Form struct {
 	Immutable map[cluster.Path]string
 }
 
-// State is a text, and how it is being looked at.
+// State is the YAML that a user is editing, with which sections are open and what input is not saved yet.
 type State struct {
 	Text string
 	// Base is the text that the fields show. It is Text, or the last Text that could be read.
 	Base string
 	// Open holds the sections that were opened, or with false, shut.
 	Open map[cluster.Path]bool
-	// Branches holds what was picked for choices that the values do not settle.
+	// Branches holds the oneOf alternative that the user picked, where the values do not show it.
 	Branches map[cluster.Path]int
 	// Unsaved holds, by control name, input that could not be written to the text.
 	Unsaved map[string]string
-	// Problems says why.
+	// Problems says why the Unsaved input could not be written.
 	Problems cluster.Problems
 	// Focus is the id of the element to move to after an action.
 	Focus string
@@ -53,7 +53,7 @@ func Start(text string) State {
 // Role tells apart the controls of one field.
 type Role string
 
-// The roles.
+// A field can have controls for its value, its key, the key of a new entry, and its oneOf alternative.
 const (
 	ValueRole  Role = ""
 	KeyRole    Role = "-key"
@@ -64,7 +64,7 @@ const (
 // Verb is what a button does to a field.
 type Verb string
 
-// The verbs.
+// The buttons of a field. Open and Shut expand and collapse a section.
 const (
 	Add      Verb = "add"
 	Remove   Verb = "remove"
@@ -117,7 +117,7 @@ func (f Form) ID(path cluster.Path) string {
 	return id.String()
 }
 
-// Lines undoes what browsers do to line ends when they post a form.
+// Lines converts the CRLF line endings that browsers post to LF.
 func Lines(text string) string { return lineEnds.Replace(text) }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

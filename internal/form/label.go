@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-var acronyms = strings.Fields("aks ami api arn aws az cidr cni cpu csi dns eks gcp gke gpu http https iam id ip nat ntp oidc os ssh tls ttl url vm vpc")
+var acronyms = strings.Fields("aks ami api arn aws az cidr cni cpu csi dns eks gcp gke gpu " +
+	"http https iam id ip nat ntp oidc os ssh tls ttl url vm vpc")
 
 // humanize makes a label of a key: sshKeyName becomes "SSH key name". A key that is not a plain name stays as it is.
 func humanize(key string) string {

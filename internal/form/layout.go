@@ -16,12 +16,12 @@ const (
 
 // Layout is the order in which a form shows its fields.
 type Layout struct {
-	// Essentials must be filled in, or are featured. Which they are does not depend on the text, so they stay put.
+	// Essentials are the required and featured fields, shown first. They do not depend on the YAML, so they never move.
 	Essentials []*Field
 	Sections   []*Field
 }
 
-// Arrange lays the fields out. Call Explain first, so that sections with problems open.
+// Arrange sorts the fields into essentials and sections. Call Explain first, so that sections with problems open.
 func (t *Tree) Arrange() Layout {
 	var layout Layout
 	if t.Root.Branches != nil || t.Root.TakesEntries && len(t.Root.node.Keys()) == 0 {
@@ -48,7 +48,7 @@ func (t *Tree) essentials(group *Field, needed bool) (found []*Field) {
 		if f.IsEntry || f.Kind == Secret {
 			continue
 		}
-		// What only the current values call for is not essential.
+		// A field that is required only because of the current values would come and go, so it is not essential.
 		required := needed && !f.Locked && t.alwaysRequired(f)
 		mustFill := required && f.lacksDefault()
 		switch {
@@ -71,11 +71,11 @@ func (t *Tree) alwaysRequired(f *Field) bool {
 	if !f.Required {
 		return false
 	}
-	node, steps := t.Schema.Root(), f.Path.Segments()
-	for _, step := range steps[:len(steps)-1] {
-		node = node.Child(step)
+	node, segments := t.Schema.Root(), f.Path.Segments()
+	for _, segment := range segments[:len(segments)-1] {
+		node = node.Child(segment)
 	}
-	return node.Requires(f.step.Key)
+	return node.Requires(f.segment.Key)
 }
 
 // rank returns the place of the first featured path that leads to or through the field, or -1.
@@ -118,7 +118,7 @@ func (t *Tree) findWrapper() *Field {
 func (f *Field) remaining() []*Field {
 	return slices.DeleteFunc(slices.Clone(f.Children), func(child *Field) bool {
 		emptied := child.Kind == Group && !child.TakesEntries && child.Branches == nil && !child.IsItem && !child.IsEntry &&
-			len(child.Problems) == 0 && !child.endless() && len(child.remaining()) == 0
+			len(child.Problems) == 0 && !child.isUnopenedRecursion() && len(child.remaining()) == 0
 		return child.Promoted || emptied
 	})
 }
@@ -144,13 +144,13 @@ func (f *Field) opens() bool {
 	case f.IsItem || f.IsEntry:
 		return !f.Foldable()
 	case f.Holds() && f.HasProblems():
-		// It stays open once the problem is mended.
+		// The section is remembered as open, so that it does not collapse when the problem is fixed.
 		f.tree.Open[f.Path] = true
 		return true
 	case chosen:
 		return false
 	case f.Required && f.Parent.Promoted:
-		// Shut, it would hide fields that must be filled in.
+		// If it were collapsed, it would hide fields that must be filled in.
 		return true
 	}
 	return f.Promoted || f.Path == "" || f.Kind == Group && f.Size() > 0 && f.tree.Root.Size() <= fewFields

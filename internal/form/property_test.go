@@ -18,7 +18,7 @@ import (
 
 var awkwardTexts = []string{"1.40", "012345678901", "no", "null", "a: b", "# c", " padded ", "two\nlines\n", "'", `"\`, "*x", "[", "é✓", "-"}
 
-// Each step edits the text that the last one left, so the values grow more tangled as it goes.
+// Each round edits the text that the last one left, so the values grow more tangled as it goes.
 func TestAnEditChangesItsValueAndNothingElse(t *testing.T) {
 	for _, chart := range []string{"cluster-aws", "cluster-azure", "cluster-vsphere"} {
 		files, _ := filepath.Glob(need.Corpus(t, "values", "giantswarm", chart+".*values.yaml"))

@@ -18,8 +18,8 @@ type Action struct {
 	Unavailable string     `json:"unavailable,omitempty" doc:"Why the action cannot be taken now."`
 	Questions   []Question `json:"questions,omitempty"`
 
-	// take gets answers that have passed Check.
-	take func(Answers) (template string, edits []driver.Edit, problems cluster.Problems)
+	// toEdits turns answers that have passed Check into edits.
+	toEdits func(Answers) (template string, edits []driver.Edit, problems cluster.Problems)
 }
 
 // Question is one input of an Action.
@@ -40,16 +40,16 @@ type Option struct {
 	Template string `json:"template,omitempty"`
 }
 
-// Answers holds text by the names of questions.
+// Answers holds a user's answers to a quick action, by the name of each question.
 type Answers map[string]string
 
-// ChoiceName is the name of the one question of an action that is a choice.
+// ChoiceName is the name of the only question of an action that picks from a list, such as the version to upgrade to.
 const ChoiceName = "to"
 
 // Actions returns a cluster's quick actions, also those that cannot be taken just now.
-func Actions(keeper driver.Lifecycle, c driver.RunningCluster) []Action {
-	actions := poolActions(keeper.Outline(c.Input), c.Input)
-	for _, own := range keeper.Actions(c) {
+func Actions(lifecycle driver.Lifecycle, c driver.RunningCluster) []Action {
+	actions := poolActions(lifecycle.Outline(c.Input), c.Input)
+	for _, own := range lifecycle.Actions(c) {
 		actions = append(actions, fromDriver(own))
 	}
 	return actions
@@ -60,14 +60,15 @@ func fromDriver(own driver.Action) Action {
 	if len(own.Choices) > 0 {
 		question := Question{Name: ChoiceName, Label: own.Title + " to"}
 		for _, choice := range own.Choices {
-			question.Options = append(question.Options, Option{choice.Value, cmp.Or(choice.Label, choice.Value), choice.Unavailable, choice.Template})
+			label := cmp.Or(choice.Label, choice.Value)
+			question.Options = append(question.Options, Option{choice.Value, label, choice.Unavailable, choice.Template})
 			if question.Default == "" && choice.Unavailable == "" {
 				question.Default = choice.Value
 			}
 		}
 		action.Questions = []Question{question}
 	}
-	action.take = func(answers Answers) (string, []driver.Edit, cluster.Problems) {
+	action.toEdits = func(answers Answers) (string, []driver.Edit, cluster.Problems) {
 		var chosen driver.Choice
 		if i := slices.IndexFunc(own.Choices, func(choice driver.Choice) bool { return choice.Value == answers[ChoiceName] }); i >= 0 {
 			chosen = own.Choices[i]
@@ -77,7 +78,7 @@ func fromDriver(own driver.Action) Action {
 	return action
 }
 
-// Options returns what an action that is a choice offers.
+// Options returns the choices of an action that picks from a list, or nil for any other action.
 func (a Action) Options() []Option {
 	if len(a.Questions) != 1 || a.Questions[0].Name != ChoiceName {
 		return nil
@@ -85,7 +86,7 @@ func (a Action) Options() []Option {
 	return a.Questions[0].Options
 }
 
-// Check fills in the answers that were left out, and says at each question's name what is wrong with its answer.
+// Check fills in defaults for missing answers, and returns a problem for each answer that is not allowed.
 func (a Action) Check(given Answers) (Answers, cluster.Problems) {
 	var problems cluster.Problems
 	answers := Answers{}
@@ -142,7 +143,7 @@ func (c Revision) Apply(action Action, given Answers) (cluster.Spec, cluster.Pro
 	if problems.Block() {
 		return c.Spec, problems, nil
 	}
-	template, edits, problems := action.take(answers)
+	template, edits, problems := action.toEdits(answers)
 	if problems.Block() {
 		return c.Spec, problems, nil
 	}

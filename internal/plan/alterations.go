@@ -6,12 +6,15 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// CheckUnaltered refuses what building has changed in the one cluster of in.Sources: presets, moves, and the values that a driver fills in.
+// CheckUnaltered reports each value of an imported cluster that Build changed: by a preset, a move, or a value that the driver sets.
 // An adoption that writes nothing would otherwise show values that the cluster does not have.
 func CheckUnaltered(in Input, built Result) (problems cluster.Problems) {
-	pasted, _ := readPaste(in.Driver, in.Template, in.Sources)
+	pasted, _ := parseInput(in.Driver, in.Template, in.Sources)
 	types, err := schema.Compile(in.Template.Schema)
-	if err != nil || pasted == nil || len(pasted.clusters) != 1 {
+	if err != nil {
+		return nil // Build has reported it.
+	}
+	if pasted == nil || len(pasted.clusters) != 1 {
 		return nil
 	}
 	imported := pasted.clusters[0].Spec

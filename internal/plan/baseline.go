@@ -23,7 +23,7 @@ func (b *builder) loadTemplate() error {
 }
 
 // templateLayers compiles the revision's schemas, and reads the operator's layers that lie under its values.
-func (c Revision) templateLayers() (own, options sheet, err error) {
+func (c Revision) templateLayers() (own, options layeredValues, err error) {
 	own.types, err = schema.Compile(c.Template.Schema)
 	if err != nil {
 		return own, options, err

@@ -6,7 +6,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Combine gathers the objects and problems of several clusters, with what they share only once.
+// Combine gathers the objects and problems of several clusters' plans. An object that they share is listed once.
 func Combine(results []Result) (objects []cluster.Object, problems cluster.Problems) {
 	owners := map[cluster.Ref]string{}
 	for _, result := range results {
@@ -17,7 +17,8 @@ func Combine(results []Result) (objects []cluster.Object, problems cluster.Probl
 		}
 		for _, object := range result.Plan.Objects {
 			if owner, taken := owners[object.Ref]; !taken {
-				objects, owners[object.Ref] = append(objects, object), result.Spec.Name
+				objects = append(objects, object)
+				owners[object.Ref] = result.Spec.Name
 			} else if !object.Shared {
 				problems.AddIn(cluster.InName, "the clusters %s and %s would both own %s", owner, result.Spec.Name, object.Ref)
 			}

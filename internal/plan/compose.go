@@ -22,7 +22,7 @@ func (b *builder) compose(layers []layer) error {
 	for _, l := range layers {
 		size += len(l.document.Text())
 	}
-	if size*(len(layers)-1) > maxRework {
+	if size*(len(layers)-1) > maxReparsedBytes {
 		return fmt.Errorf("the input is too large to be layered from %d documents: merge some of them", len(layers))
 	}
 	for _, l := range layers {
@@ -49,26 +49,27 @@ func (b *builder) compose(layers []layer) error {
 	b.values = cleaned
 	for _, l := range slices.Backward(layers) {
 		if l.imported != nil {
-			b.adopt(l)
+			b.takeFromImport(l)
 		}
 	}
 	if err := b.composeOptions(layers); err != nil {
 		return err
 	}
-	b.settleCredential()
+	b.defaultCredential()
 	b.Spec.Values = b.values.Text()
-	err = b.decide()
+	err = b.writeManagedValues()
 	b.Spec.Values = b.values.Text()
 	return err
 }
 
-// adopt takes from an imported cluster what the Spec leaves open.
-func (b *builder) adopt(l layer) {
+// takeFromImport fills in the name, lifetime, credential and labels that the Spec lacks from an imported cluster.
+func (b *builder) takeFromImport(l layer) {
 	pasted := l.imported.Spec
 	problems := slices.Clone(l.imported.Problems)
 	tell := func(in cluster.Input, severity cluster.Severity, format string, args ...any) {
 		source, line := l.place()
-		problems = append(problems, cluster.Problem{In: in, Source: source, Line: line, Severity: severity, Message: fmt.Sprintf(format, args...)})
+		message := fmt.Sprintf(format, args...)
+		problems = append(problems, cluster.Problem{In: in, Source: source, Line: line, Severity: severity, Message: message})
 	}
 	b.Spec.Name = cmp.Or(b.Spec.Name, pasted.Name)
 	if pasted.Name != "" && pasted.Name != b.Spec.Name {
@@ -101,46 +102,46 @@ func describe(basis cluster.Upstream) string {
 	return strings.TrimSpace(basis.Name + " " + basis.Version)
 }
 
-// probeName finds out which of a driver's decided values are the cluster's name.
+// probeName is a made-up cluster name, used to find out at which paths a driver writes the name.
 const probeName = "slipway-probe"
 
-// decide writes the values that follow from the Spec. With no name chosen, the one in the values is taken.
-func (b *builder) decide() error {
+// writeManagedValues writes the values that the driver derives from the Spec. If the Spec has no name, the one in the values is taken.
+func (b *builder) writeManagedValues() error {
 	probe := b.Spec
 	probe.Name = probeName
-	for _, decided := range b.in.Driver.ManagedValues(b.in.Template, probe, b.in.Env) {
-		if name, _ := decided.Value.(string); name == probeName {
-			b.namePaths = append(b.namePaths, decided.Path)
-			b.Spec.Name = cmp.Or(b.Spec.Name, b.values.Scalar(decided.Path))
+	for _, managed := range b.in.Driver.ManagedValues(b.in.Template, probe, b.in.Env) {
+		if name, _ := managed.Value.(string); name == probeName {
+			b.namePaths = append(b.namePaths, managed.Path)
+			b.Spec.Name = cmp.Or(b.Spec.Name, b.values.Scalar(managed.Path))
 		}
 	}
 	var notices cluster.Problems
 	data := b.values.Data(b.schema)
-	for _, decided := range b.in.Driver.ManagedValues(b.in.Template, b.Spec, b.in.Env) {
-		was, _ := values.Get(data, decided.Path)
-		if decided.Initial {
+	for _, managed := range b.in.Driver.ManagedValues(b.in.Template, b.Spec, b.in.Env) {
+		was, _ := values.Get(data, managed.Path)
+		if managed.Initial {
 			if was == nil {
-				notices = append(notices, b.setInitial(decided)...)
+				notices = append(notices, b.setInitial(managed)...)
 			}
 			continue
 		}
-		b.Managed = append(b.Managed, decided.Path)
-		if reflect.DeepEqual(was, decided.Value) || b.Spec.Name == "" && slices.Contains(b.namePaths, decided.Path) {
+		b.Managed = append(b.Managed, managed.Path)
+		if reflect.DeepEqual(was, managed.Value) || b.Spec.Name == "" && slices.Contains(b.namePaths, managed.Path) {
 			continue
 		}
-		switch old := b.values.Scalar(decided.Path); {
-		case decided.Value == nil:
-			notices.Note(decided.Path, "was removed, as it does not apply here")
+		switch old := b.values.Scalar(managed.Path); {
+		case managed.Value == nil:
+			notices.Note(managed.Path, "was removed, as it does not apply here")
 		case old != "":
-			notices.Note(decided.Path, "%q was replaced by %q", old, fmt.Sprint(decided.Value))
+			notices.Note(managed.Path, "%q was replaced by %q", old, fmt.Sprint(managed.Value))
 		case was != nil && was != "":
-			notices.Note(decided.Path, "was replaced, as it follows from the request")
+			notices.Note(managed.Path, "was replaced, as it follows from the request")
 		}
 		var err error
-		if decided.Value == nil {
-			err = b.values.PruneHere(decided.Path)
+		if managed.Value == nil {
+			err = b.values.PruneHere(managed.Path)
 		} else {
-			err = b.values.SetHere(decided.Path, decided.Value)
+			err = b.values.SetHere(managed.Path, managed.Value)
 		}
 		if err != nil {
 			return err
@@ -151,17 +152,17 @@ func (b *builder) decide() error {
 }
 
 // setInitial fills in a value that the user left open. An update keeps the one that the cluster has.
-func (b *builder) setInitial(decided driver.ManagedValue) (problems cluster.Problems) {
-	value := decided.Value
+func (b *builder) setInitial(managed driver.ManagedValue) (problems cluster.Problems) {
+	value := managed.Value
 	if b.in.Current != nil {
-		if previous, _ := values.Parse("", b.in.Current.Spec.Values); previous != nil && previous.Scalar(decided.Path) != "" {
-			value, _ = values.Get(previous.Data(b.schema), decided.Path)
+		if previous, _ := values.Parse("", b.in.Current.Spec.Values); previous != nil && previous.Scalar(managed.Path) != "" {
+			value, _ = values.Get(previous.Data(b.schema), managed.Path)
 		}
 	}
-	if err := b.values.SetHere(decided.Path, value); err != nil {
-		problems.Add(decided.Path, "%v", err)
+	if err := b.values.SetHere(managed.Path, value); err != nil {
+		problems.Add(managed.Path, "%v", err)
 	} else {
-		problems.Note(decided.Path, "was not given, and is set to %v", value)
+		problems.Note(managed.Path, "was not given, and is set to %v", value)
 	}
 	return problems
 }

@@ -17,8 +17,8 @@ func (b *builder) credential(name string) (driver.Credential, bool) {
 	return b.in.Env.Credentials[i], true
 }
 
-// offeredCredentials returns those of the org's that are usable. The chosen one stays, so that
-// a form never swaps it unasked, and if none is usable all do, so that choosing one tells why.
+// offeredCredentials returns the org's credentials that the template can use. The chosen one is always included, so that
+// a form never replaces it silently. If none is usable, all are offered, so that choosing one shows the reason.
 func (b *builder) offeredCredentials() []driver.Credential {
 	filter, filters := b.in.Driver.(driver.CredentialFilter)
 	if !filters {
@@ -28,14 +28,15 @@ func (b *builder) offeredCredentials() []driver.Credential {
 	if len(usable) == 0 {
 		return b.in.Env.Credentials
 	}
-	if chosen, listed := b.credential(b.Spec.Credential); listed && !slices.ContainsFunc(usable, func(c driver.Credential) bool { return c.Name == chosen.Name }) {
+	chosen, listed := b.credential(b.Spec.Credential)
+	if listed && !slices.ContainsFunc(usable, func(c driver.Credential) bool { return c.Name == chosen.Name }) {
 		usable = append(usable, chosen)
 	}
 	return usable
 }
 
-// settleCredential falls back on the credential that the input names, and then on the only one on offer.
-func (b *builder) settleCredential() {
+// defaultCredential falls back on the credential that the input names, and then on the only one on offer.
+func (b *builder) defaultCredential() {
 	if _, allowed := b.credential(b.pastedCredential); b.Spec.Credential == "" && allowed {
 		b.Spec.Credential = b.pastedCredential
 	}

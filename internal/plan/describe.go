@@ -10,7 +10,7 @@ import (
 func describeNew(plan cluster.Plan, shape cluster.Shape) (s summary) {
 	switch {
 	case plan.Operation != cluster.Adopt:
-		s = inventory(shape)
+		s = describeShape(shape)
 	case plan.InGit:
 		s.add(false, "Nothing changes in Git or on the hub, and no commit is made.")
 		s.add(false, "From then on Slipway edits these files in place to change the cluster, and takes the cluster out of them to delete it.")

@@ -19,11 +19,11 @@ type Live struct {
 	// Lagging is set while the last commit has not reached the hub. Earlier is then the revision that the hub is at, if any.
 	Lagging bool
 	Earlier cluster.Plan
-	// UnrecordedWrites is set if Slipway itself may have written something else than the revision.
+	// UnrecordedWrites is set if Slipway may have written something other than the revision, as in a delivery that failed halfway.
 	UnrecordedWrites bool
 }
 
-// Drifted is an object that is gone, or has fields that differ.
+// Drifted is an object of a cluster that is gone from the hub, or whose fields there differ from what Slipway wrote.
 type Drifted struct {
 	cluster.Ref
 	Gone   bool          `json:"gone,omitempty"`
@@ -41,8 +41,11 @@ type Drift struct {
 // FindDrift compares a revision with the hub. What a commit has yet to change there is no drift.
 func FindDrift(d driver.Driver, revision cluster.Plan, live Live) (Drift, error) {
 	current, err := compareLive(d, revision, live)
-	if err != nil || !live.Lagging {
+	if err != nil {
 		return current, err
+	}
+	if !live.Lagging {
+		return current, nil
 	}
 	earlier, err := compareLive(d, live.Earlier, live)
 	for i := range earlier.Objects {
@@ -128,12 +131,12 @@ func withAdditions(d driver.Driver, plan cluster.Plan, live Live) (written, afte
 	return written, after, nil
 }
 
-// Accept returns the revision's Spec with the hub's changes.
+// Accept returns the revision's Spec with the drifted values from the hub written into it.
 func (c Revision) Accept(d driver.Driver, found Drift) (cluster.Spec, error) {
 	return c.WithObjectChanges(d, found.wrote, found.accepted)
 }
 
-// CatchUp returns the revision's Spec with all that the hub has of the cluster.
+// CatchUp returns the revision's Spec changed to match the cluster's objects as they now are on the hub.
 func (c Revision) CatchUp(d driver.Driver, revision cluster.Plan, live []*driver.Object) (cluster.Spec, error) {
 	wrote, err := writtenObjects(revision)
 	if err != nil {
@@ -153,8 +156,8 @@ func (c Revision) Restore(d driver.Driver, revision cluster.Plan, live Live) (cl
 	if err != nil {
 		return c.Spec, err
 	}
-	own, _, ownErr := c.sheets(c.Spec)
-	theirs, _, theirErr := c.sheets(added)
+	own, _, ownErr := c.openValues(c.Spec)
+	theirs, _, theirErr := c.openValues(added)
 	if err := errors.Join(ownErr, theirErr); err != nil {
 		return c.Spec, err
 	}

@@ -12,7 +12,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Subject is a plan with all that its Effect depends on.
+// Subject is the input of EffectOf: a plan, the revision that it replaces, and what the hub holds now.
 type Subject struct {
 	Driver driver.Driver
 	Env    driver.Env
@@ -28,13 +28,13 @@ type Subject struct {
 	Adopted bool
 }
 
-// EffectOf works out what a plan will really do.
+// EffectOf works out what a plan changes on a cluster, for rules, quotas and the summary that an approver reads.
 func EffectOf(s Subject) (effect cluster.Effect, err error) {
 	written, err := s.read(s.Next)
 	if err != nil {
 		return effect, fmt.Errorf("reading the request's values: %w", err)
 	}
-	effect.Written, err = s.writtenFootprint(written, s.Plan)
+	effect.Written, err = s.writtenFacts(written, s.Plan)
 	if err != nil {
 		return effect, err
 	}
@@ -57,7 +57,7 @@ func (s Subject) compare(effect *cluster.Effect, written outlined) error {
 	if err != nil {
 		return fmt.Errorf("reading the cluster's current revision: %w", err)
 	}
-	effect.Approved, err = s.writtenFootprint(approved, s.Previous)
+	effect.Approved, err = s.writtenFacts(approved, s.Previous)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s Subject) compare(effect *cluster.Effect, written outlined) error {
 		return err
 	}
 	before, understood := s.readChanged(*s.Current, approved, found.wrote, found.accepted)
-	effect.Before = before.footprint()
+	effect.Before = before.facts()
 	liveLabels := s.liveLabels()
 	effect.Before.Labels = mergeLabels(nil, effect.Before.Labels, liveLabels)
 
@@ -81,7 +81,7 @@ func (s Subject) compare(effect *cluster.Effect, written outlined) error {
 		return err
 	}
 	after, _ := s.readChanged(s.Next, written, planned, surviving)
-	effect.After = after.footprint()
+	effect.After = after.facts()
 	// A label that Slipway never wrote stays on the object.
 	maps.DeleteFunc(liveLabels, func(key, _ string) bool {
 		_, wrote := effect.Approved.Labels[key]
@@ -110,7 +110,7 @@ func (s Subject) read(state Revision) (outlined, error) {
 	return outline(s.Driver, in), nil
 }
 
-// readChanged reads a state with the changes that lead from its objects to others.
+// readChanged reads a revision with the differences between two sets of its objects applied to its values.
 // If those cannot be read back as values, it returns the state as it is, and false.
 func (s Subject) readChanged(state Revision, unchanged outlined, from, to []*driver.Object) (outlined, bool) {
 	spec, err := state.WithObjectChanges(s.Driver, from, to)
@@ -125,9 +125,9 @@ func (s Subject) readChanged(state Revision, unchanged outlined, from, to []*dri
 	return changed, true
 }
 
-// writtenFootprint adds the labels that the main object has in its file, where they may have been added by hand.
-func (s Subject) writtenFootprint(state outlined, plan cluster.Plan) (cluster.Facts, error) {
-	f := state.footprint()
+// writtenFacts adds the labels that the main object has in its file, where they may have been added by hand.
+func (s Subject) writtenFacts(state outlined, plan cluster.Plan) (cluster.Facts, error) {
+	f := state.facts()
 	f.Selectors = selectorsIn(state.in.Template.Credentials, nil, f)
 	if !plan.InGit || plan.Unmarked {
 		return f, nil

@@ -9,20 +9,21 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// WithFileChanges is Absorb for what people have made of the revision's files in Git.
+// WithFileChanges returns the revision's Spec with the changes that people have made to its files in Git.
 func (c Revision) WithFileChanges(d driver.Driver, wrote, found []cluster.File) (cluster.Spec, error) {
 	var specs []cluster.Spec
 	for _, files := range [][]cluster.File{wrote, found} {
 		spec, problems := c.readBack(d, SourcesOf(files))
 		if problems.Block() {
 			cause := problems.Where(cluster.Problem.Blocks)[0]
-			return c.Spec, cluster.Refuse(cluster.Conflict, "What is in Git cannot be read back as values: %s. Mend it there.", strings.TrimPrefix(cause.Source+": "+cause.String(), ": "))
+			reason := strings.TrimPrefix(cause.Source+": "+cause.String(), ": ")
+			return c.Spec, cluster.Refuse(cluster.Conflict, "What is in Git cannot be read back as values: %s. Mend it there.", reason)
 		}
 		specs = append(specs, spec)
 	}
-	spec, err := c.replay(specs[0], specs[1])
+	spec, err := c.withChanges(specs[0], specs[1])
 	if wrote[0].Entry {
-		spec.Values = specs[1].Values // An entry is the values, comments and all.
+		spec.Values = specs[1].Values // A cluster's entry in a shared values file is its values, so its comments are taken too.
 	}
 	return spec, err
 }
@@ -38,7 +39,7 @@ func SourcesOf(files []cluster.File) (sources []values.Source) {
 // hiddenLine stands for a line that may hold a secret.
 const hiddenLine = "# (hidden, as it may hold a secret)"
 
-// Redact hides the lines of a text that may hold a secret, but for those that a text of Slipway's own has too.
+// Redact hides the lines of a text that may hold a secret, except those that are also in own, the text that Slipway wrote.
 func Redact(t cluster.Template, text, own string) string {
 	b := &builder{in: Input{Template: t}}
 	_ = b.loadTemplate() // With no schema, the usual names still count.

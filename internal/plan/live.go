@@ -26,7 +26,7 @@ func SourceOf(objects []*driver.Object) values.Source {
 	return values.Source{Name: "hub", Bytes: []byte(strings.Join(documents, "---\n"))}
 }
 
-// WithObjectChanges makes, on top of the revision, the changes that lead from the objects that it wrote to those that were found.
+// WithObjectChanges returns the revision's Spec with the differences between the objects that it wrote and those found on the hub.
 func (c Revision) WithObjectChanges(d driver.Driver, wrote, found []*driver.Object) (cluster.Spec, error) {
 	if slices.EqualFunc(wrote, found, drift.Same) {
 		return c.Spec, nil
@@ -39,12 +39,12 @@ func (c Revision) WithObjectChanges(d driver.Driver, wrote, found []*driver.Obje
 		}
 		specs = append(specs, spec)
 	}
-	return c.replay(specs[0], specs[1])
+	return c.withChanges(specs[0], specs[1])
 }
 
 // readBack imports the one cluster that the sources should hold.
 func (c Revision) readBack(d driver.Driver, sources []values.Source) (cluster.Spec, cluster.Problems) {
-	pasted, problems := readPaste(d, c.Template, sources)
+	pasted, problems := parseInput(d, c.Template, sources)
 	if pasted != nil && len(pasted.clusters) == 1 {
 		return pasted.clusters[0].Spec, pasted.clusters[0].Problems
 	}

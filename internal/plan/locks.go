@@ -9,14 +9,16 @@ import (
 	"slipway.dev/slipway/internal/policy/lock"
 )
 
-// Locks returns what the operator holds a revision to. locked are the paths that the config locks.
+// Locks returns the paths that a revision may not change, and the values allowed there. locked are the paths that the config locks.
 // The catalog's template, if it still has one of that name, adds its locks to those of the revision's snapshot.
 // current is nil unless the revision updates another.
-func (c Revision) Locks(d driver.Driver, env driver.Env, locked []cluster.Path, catalog *cluster.Template, current *Revision) (lock.Locks, error) {
+func (c Revision) Locks(
+	d driver.Driver, env driver.Env, locked []cluster.Path, catalog *cluster.Template, current *Revision,
+) (lock.Locks, error) {
 	locks := lock.Locks{Paths: slices.Concat(c.Template.Locked, locked)}
-	for _, decided := range d.ManagedValues(c.Template, c.Spec, env) {
-		if !decided.Initial {
-			locks.Exempt = append(locks.Exempt, decided.Path)
+	for _, managed := range d.ManagedValues(c.Template, c.Spec, env) {
+		if !managed.Initial {
+			locks.Exempt = append(locks.Exempt, managed.Path)
 		}
 	}
 	for network := range c.Spec.Allocations {
@@ -26,7 +28,7 @@ func (c Revision) Locks(d driver.Driver, env driver.Env, locked []cluster.Path, 
 	baseline := c
 	baseline.Spec.Values, baseline.Spec.Labels, baseline.Spec.Allocations = c.Presets, nil, nil
 	var allowed []Revision
-	// A new cluster has no claim to the defaults that it was reviewed with.
+	// A new cluster must match the catalog's current defaults, not those from when it was requested.
 	if current != nil || catalog == nil {
 		allowed = append(allowed, baseline)
 	}
@@ -43,7 +45,7 @@ func (c Revision) Locks(d driver.Driver, env driver.Env, locked []cluster.Path, 
 		if err != nil {
 			return locks, fmt.Errorf("reading the values that are locked: %w", err)
 		}
-		locks.Allowed = append(locks.Allowed, outline(d, in).footprint())
+		locks.Allowed = append(locks.Allowed, outline(d, in).facts())
 	}
 	return locks, nil
 }

@@ -12,12 +12,12 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Merge makes, on top of the revision, the changes that lead from an older Spec to an edit of it.
+// Merge is a three-way merge: it applies the changes from base to edited on top of the revision's Spec.
 // All three have the same template. If both sides touched a field, even alike, it is among the clashes.
 func (c Revision) Merge(base, edited cluster.Spec) (merged cluster.Spec, clashes cluster.Problems, err error) {
-	baseValues, baseOptions, baseErr := c.sheets(base)
-	myValues, myOptions, myErr := c.sheets(edited)
-	theirValues, theirOptions, theirErr := c.sheets(c.Spec)
+	baseValues, baseOptions, baseErr := c.openValues(base)
+	myValues, myOptions, myErr := c.openValues(edited)
+	theirValues, theirOptions, theirErr := c.openValues(c.Spec)
 	if err := errors.Join(baseErr, myErr, theirErr); err != nil {
 		return edited, nil, err
 	}
@@ -31,15 +31,15 @@ func (c Revision) Merge(base, edited cluster.Spec) (merged cluster.Spec, clashes
 	if len(clashes) > 0 {
 		return edited, clashes, nil
 	}
-	merged, err = c.replay(base, edited)
+	merged, err = c.withChanges(base, edited)
 	return merged, nil, err
 }
 
-// replay makes, on top of the revision, the changes that lead from base to edited.
-func (c Revision) replay(base, edited cluster.Spec) (cluster.Spec, error) {
-	baseValues, baseOptions, baseErr := c.sheets(base)
-	myValues, myOptions, myErr := c.sheets(edited)
-	theirValues, theirOptions, theirErr := c.sheets(c.Spec)
+// withChanges applies the changes from base to edited to the revision's Spec. Where both changed a field, edited wins.
+func (c Revision) withChanges(base, edited cluster.Spec) (cluster.Spec, error) {
+	baseValues, baseOptions, baseErr := c.openValues(base)
+	myValues, myOptions, myErr := c.openValues(edited)
+	theirValues, theirOptions, theirErr := c.openValues(c.Spec)
 	if err := errors.Join(baseErr, myErr, theirErr); err != nil {
 		return edited, err
 	}
@@ -52,8 +52,8 @@ func (c Revision) replay(base, edited cluster.Spec) (cluster.Spec, error) {
 		merged.Lifetime = edited.Lifetime
 	}
 	var valuesErr, optionsErr error
-	merged.Values, valuesErr = mergeSheets(baseValues, myValues, theirValues)
-	merged.Options, optionsErr = mergeSheets(baseOptions, myOptions, theirOptions)
+	merged.Values, valuesErr = mergeValues(baseValues, myValues, theirValues)
+	merged.Options, optionsErr = mergeValues(baseOptions, myOptions, theirOptions)
 	return merged, errors.Join(valuesErr, optionsErr)
 }
 
@@ -89,8 +89,8 @@ func mergeLabels(base, mine, theirs map[string]string) map[string]string {
 	return merged
 }
 
-// mergeSheets goes field by field. Where merging the lines comes to the same, that is preferred, since it keeps both sides' comments.
-func mergeSheets(base, mine, theirs sheet) (string, error) {
+// mergeValues merges field by field. If a line-based merge gives the same data it is preferred, since it keeps both sides' comments.
+func mergeValues(base, mine, theirs layeredValues) (string, error) {
 	origin := base.document.Text()
 	lines, disjoint := udiff.Merge(udiff.Lines(origin, mine.document.Text()), udiff.Lines(origin, theirs.document.Text()))
 	if err := theirs.patch(base.data(), mine.data()); err != nil {
@@ -105,7 +105,7 @@ func mergeSheets(base, mine, theirs sheet) (string, error) {
 }
 
 // patch makes the changes that lead from one state of the merged values to another.
-func (s sheet) patch(before, after map[string]any) error {
+func (s layeredValues) patch(before, after map[string]any) error {
 	var patchedList cluster.Path
 	for _, d := range differences(before, after) {
 		var err error

@@ -8,16 +8,16 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// maxRework bounds the product of a text's size and the moves or layers that each parse it again.
-const maxRework = 4 * values.MaxBytes
+// maxReparsedBytes bounds the product of a text's size and the moves or layers that each parse it again.
+const maxReparsedBytes = 4 * values.MaxBytes
 
-// migrate applies a template's moves, and reports each at the line where the value was.
+// migrate moves values from their paths in an older template to their new ones, and reports each at its old line.
 func migrate(d *values.Document, moves []cluster.Move, types values.Types) (cluster.Problems, error) {
 	m := migration{document: d}
 	for _, rule := range moves {
 		// From the end, so that dropping an item does not renumber the next.
 		for _, from := range slices.Backward(matches(d, "", rule.From.Segments())) {
-			to := fill(rule, from)
+			to := fillWildcards(rule, from)
 			if to != "" && to.Within(from) && !needsWrapping(d, from, to, types) {
 				continue
 			}
@@ -36,7 +36,7 @@ type migration struct {
 
 func (m *migration) move(from, to cluster.Path) error {
 	d := m.document
-	if len(m.problems)*len(d.Text()) > maxRework {
+	if len(m.problems)*len(d.Text()) > maxReparsedBytes {
 		return errors.New("the input is too large for the number of values that have to move from an older layout")
 	}
 	if keys := d.Keys(from); to != "" && len(keys) > 0 && len(d.Keys(to)) > 0 {
@@ -92,19 +92,19 @@ func matches(d *values.Document, at cluster.Path, pattern []cluster.PathSegment)
 	return paths
 }
 
-// fill gives the wildcards of a move's To, in order, what those of its From matched.
-func fill(rule cluster.Move, from cluster.Path) cluster.Path {
+// fillWildcards gives the wildcards of a move's To, in order, what those of its From matched.
+func fillWildcards(rule cluster.Move, from cluster.Path) cluster.Path {
 	var matched []cluster.PathSegment
-	for i, step := range rule.From.Segments() {
-		if step.Key == cluster.AnySegment {
+	for i, segment := range rule.From.Segments() {
+		if segment.Key == cluster.AnySegment {
 			matched = append(matched, from.Segments()[i])
 		}
 	}
-	steps := rule.To.Segments()
-	for i, step := range steps {
-		if step.Key == cluster.AnySegment && len(matched) > 0 {
-			steps[i], matched = matched[0], matched[1:]
+	segments := rule.To.Segments()
+	for i, segment := range segments {
+		if segment.Key == cluster.AnySegment && len(matched) > 0 {
+			segments[i], matched = matched[0], matched[1:]
 		}
 	}
-	return cluster.Path("").Join(steps...)
+	return cluster.Path("").Join(segments...)
 }

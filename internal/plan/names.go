@@ -27,20 +27,24 @@ func (b *builder) checkLabels() {
 		case cluster.IsReservedLabel(key, b.in.ReservedLabels):
 			problems.Add(path, "is reserved, and cannot be set")
 		case len(validation.IsQualifiedName(key)) > 0:
-			problems.Add(path, "must be named with at most 63 letters, digits, dashes, underscores or dots, after an optional prefix such as example.com/")
+			problems.Add(path, "must be named with at most 63 letters, digits, dashes, underscores or dots, "+
+				"after an optional prefix such as example.com/")
 		case len(validation.IsValidLabelValue(value)) > 0:
 			problems.Add(path, "must be at most 63 letters, digits, dashes, underscores or dots, with a letter or digit first and last")
 		}
 	}
-	b.report(within(cluster.InLabels, problems))
+	b.report(forInput(cluster.InLabels, problems))
 }
 
-// checkLabelsInValues closes the other way to a reserved label: a chart's own labels or clusterLabels.
+// checkLabelsInValues refuses a reserved label that is set through a chart's own labels or clusterLabels value.
 func (b *builder) checkLabelsInValues(overrides map[string]any) {
 	var problems cluster.Problems
 	for path, value := range values.Walk(overrides) {
-		steps := path.Segments()
-		if len(steps) < 2 || !strings.HasSuffix(strings.ToLower(steps[len(steps)-2].Key), "labels") || !cluster.IsReservedLabel(steps[len(steps)-1].Key, b.in.ReservedLabels) {
+		segments := path.Segments()
+		if len(segments) < 2 || !strings.HasSuffix(strings.ToLower(segments[len(segments)-2].Key), "labels") {
+			continue
+		}
+		if !cluster.IsReservedLabel(segments[len(segments)-1].Key, b.in.ReservedLabels) {
 			continue
 		}
 		if given, _ := values.Get(b.Baseline, path); !reflect.DeepEqual(given, value) && !path.WithinAny(b.Managed) {

@@ -9,7 +9,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Allocator returns the ranges for a network that the user has left open, or none. They must avoid the cluster's own.
+// Allocator picks address ranges for a network that the user left empty, or none. They must not overlap the cluster's other ranges.
 type Allocator func(network string, own []netip.Prefix) []netip.Prefix
 
 // allocate fills the open network fields of the document that is rendered. The user's text stays as it is.
@@ -31,7 +31,8 @@ func (b *builder) allocate(types values.Types) {
 			continue
 		}
 		if prefixes := b.in.Allocate(name, own); len(prefixes) > 0 {
-			given[name], own = prefixes, append(own, prefixes...)
+			given[name] = prefixes
+			own = append(own, prefixes...)
 		}
 	}
 	if len(given) > 0 {
@@ -40,7 +41,8 @@ func (b *builder) allocate(types values.Types) {
 	}
 }
 
-func writeRanges(d *values.Document, networks map[string]cluster.Path, given cluster.Allocations, types values.Types) (problems cluster.Problems) {
+func writeRanges(d *values.Document, networks map[string]cluster.Path, given cluster.Allocations, types values.Types) cluster.Problems {
+	var problems cluster.Problems
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		path := networks[name]
 		var list []any

@@ -8,14 +8,14 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// dropIdleNulls takes out of written the nulls that have no default to remove, and returns the overrides that are left.
+// dropUnusedNulls takes out of written the nulls that have no default to remove, and returns the overrides that are left.
 // Helm keeps such a null as a value. They stay where the schema allows them all, since the text is the user's.
-func (b *builder) dropIdleNulls(written *values.Document, overrides, merged map[string]any, types values.Types) map[string]any {
+func (b *builder) dropUnusedNulls(written *values.Document, overrides, merged map[string]any, types values.Types) map[string]any {
 	if !hasNull(overrides) || b.Problems.Block() {
 		return overrides
 	}
 	asHelmSees := values.Merge(merged)
-	idle := restoreIdleNulls("", asHelmSees, overrides, b.below)
+	idle := restoreUnusedNulls("", asHelmSees, overrides, b.below)
 	if len(idle) == 0 || len(b.schema.Validate(asHelmSees)) == 0 {
 		return overrides
 	}
@@ -32,8 +32,8 @@ func hasNull(data map[string]any) bool {
 	})
 }
 
-// restoreIdleNulls puts back into merged each null of overrides that removes nothing from below.
-func restoreIdleNulls(at cluster.Path, merged, overrides, below map[string]any) (idle []cluster.Path) {
+// restoreUnusedNulls puts back into merged each null of overrides that removes nothing from below.
+func restoreUnusedNulls(at cluster.Path, merged, overrides, below map[string]any) (idle []cluster.Path) {
 	for key, value := range overrides {
 		lower, present := below[key]
 		switch value := value.(type) {
@@ -43,7 +43,7 @@ func restoreIdleNulls(at cluster.Path, merged, overrides, below map[string]any) 
 			}
 		case map[string]any:
 			lowerFields, _ := lower.(map[string]any)
-			idle = append(idle, restoreIdleNulls(at.Key(key), merged[key].(map[string]any), value, lowerFields)...)
+			idle = append(idle, restoreUnusedNulls(at.Key(key), merged[key].(map[string]any), value, lowerFields)...)
 		}
 	}
 	return idle

@@ -31,7 +31,9 @@ func (b *builder) objects(rendered []driver.Rendered) []cluster.Object {
 			mains++
 		}
 		manifest := values.Marshal(values.Merge(r.Object.Object, map[string]any{"metadata": b.marks(r)}))
-		objects = append(objects, cluster.Object{Ref: ref, Manifest: manifest, Main: r.Main, Shared: r.Shared, HubWide: r.HubWide, Teardown: r.Teardown, Wave: r.Wave})
+		objects = append(objects, cluster.Object{
+			Ref: ref, Manifest: manifest, Main: r.Main, Shared: r.Shared, HubWide: r.HubWide, Teardown: r.Teardown, Wave: r.Wave,
+		})
 	}
 	if mains != 1 {
 		b.Problems.AddIn(cluster.InTemplate, "gives %d objects that stand for the cluster, instead of one", mains)

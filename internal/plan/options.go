@@ -14,7 +14,7 @@ func (b *builder) composeOptions(layers []layer) error {
 	source := values.Source{Name: OptionsSource, Bytes: []byte(b.in.Spec.Options)}
 	options, problems := values.Parse(source.Name, source.Text())
 	if options == nil {
-		b.report(within(cluster.InOptions, problems))
+		b.report(forInput(cluster.InOptions, problems))
 		b.Spec.Options = b.scrub(source, cluster.InOptions)
 		return nil
 	}
@@ -23,7 +23,7 @@ func (b *builder) composeOptions(layers []layer) error {
 			continue
 		}
 		pasted, problems := values.Parse(l.document.Source(), l.imported.Spec.Options)
-		b.report(within(cluster.InOptions, problems))
+		b.report(forInput(cluster.InOptions, problems))
 		if pasted == nil {
 			continue
 		}
@@ -49,13 +49,13 @@ func (b *builder) checkOptions() map[string]any {
 	if len(b.in.Template.OptionsSchema) == 0 && len(options) > 0 {
 		b.Problems.AddIn(cluster.InOptions, "must be empty: this template takes none")
 	}
-	b.report(within(cluster.InOptions, b.options.Lint(b.optionsSchema)))
-	b.report(within(cluster.InOptions, b.optionsSchema.Validate(options)))
-	b.report(within(cluster.InOptions, b.optionsSchema.Unknown(options)))
+	b.report(forInput(cluster.InOptions, b.options.Lint(b.optionsSchema)))
+	b.report(forInput(cluster.InOptions, b.optionsSchema.Validate(options)))
+	b.report(forInput(cluster.InOptions, b.optionsSchema.Unknown(options)))
 	return options
 }
 
-func within(in cluster.Input, problems cluster.Problems) cluster.Problems {
+func forInput(in cluster.Input, problems cluster.Problems) cluster.Problems {
 	for i := range problems {
 		problems[i].In = in
 	}

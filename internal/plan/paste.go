@@ -28,23 +28,23 @@ func (l layer) place() (source string, line int) {
 	return l.document.Locate(first)
 }
 
-// paste is the user's input, sorted into layers.
-type paste struct {
+// parsedInput is the user's input, sorted into layers.
+type parsedInput struct {
 	layers   []layer
 	clusters []*driver.Imported
-	// elsewhere holds the clusters that need another template.
-	elsewhere []cluster.Spec
+	// forOtherTemplates holds the clusters that need another template.
+	forOtherTemplates []cluster.Spec
 	// found lists both kinds, in the order of the input.
 	found []Found
 }
 
-// readPaste returns nil if some of the input cannot be used.
-func readPaste(d driver.Driver, t cluster.Template, sources []values.Source) (*paste, cluster.Problems) {
+// parseInput returns nil if some of the input cannot be used.
+func parseInput(d driver.Driver, t cluster.Template, sources []values.Source) (*parsedInput, cluster.Problems) {
 	documents, problems := readAll(sources)
 	if problems.Block() {
 		return nil, problems
 	}
-	p, more := sortOut(d, t, documents)
+	p, more := importDocuments(d, t, documents)
 	return p, append(problems, more...)
 }
 
@@ -62,7 +62,7 @@ func readAll(sources []values.Source) (documents []*values.Document, problems cl
 			if len(source.Bytes) == 0 {
 				problems = append(problems, cluster.Problem{Source: source.Name, Severity: cluster.Warning, Message: "the file is empty"})
 			}
-			// Comments with no values among them are the user's text too.
+			// A file of nothing but comments is kept, so that they are not lost.
 			if comments, _ := values.Parse(source.Name, source.Text()); comments != nil {
 				documents = append(documents, comments)
 			}
@@ -71,7 +71,8 @@ func readAll(sources []values.Source) (documents []*values.Document, problems cl
 			documents = append(documents, unpack(document)...)
 		}
 		if len(documents) > maxDocuments {
-			return nil, append(problems, cluster.Problem{Source: source.Name, Message: fmt.Sprintf("the input is over the limit of %d documents", maxDocuments)})
+			message := fmt.Sprintf("the input is over the limit of %d documents", maxDocuments)
+			return nil, append(problems, cluster.Problem{Source: source.Name, Message: message})
 		}
 	}
 	return documents, problems
@@ -96,11 +97,11 @@ func unpack(d *values.Document) []*values.Document {
 	return documents
 }
 
-// sortOut offers the documents to the driver. Manifests that follow one another go
+// importDocuments has the driver import the documents. Consecutive manifests are imported
 // together, even from different files, since one cluster may take several.
-func sortOut(d driver.Driver, t cluster.Template, documents []*values.Document) (*paste, cluster.Problems) {
+func importDocuments(d driver.Driver, t cluster.Template, documents []*values.Document) (*parsedInput, cluster.Problems) {
 	var problems cluster.Problems
-	p, usable := &paste{}, true
+	p, usable := &parsedInput{}, true
 	for len(documents) > 0 {
 		count := 1
 		for isManifest(documents[0]) && count < len(documents) && isManifest(documents[count]) {
@@ -132,7 +133,7 @@ func sortOut(d driver.Driver, t cluster.Template, documents []*values.Document) 
 			problems = append(problems, problem)
 		}
 		if len(found) > 0 {
-			problems = append(problems, manifestSlips(group)...)
+			problems = append(problems, lintManifests(group)...)
 		}
 	}
 	if !usable {
@@ -142,9 +143,9 @@ func sortOut(d driver.Driver, t cluster.Template, documents []*values.Document) 
 }
 
 // add makes a layer of an imported cluster. One that an earlier file also describes is the same cluster.
-func (p *paste) add(imported *driver.Imported, source string) cluster.Problems {
+func (p *parsedInput) add(imported *driver.Imported, source string) cluster.Problems {
 	if imported.Spec.Template != "" {
-		p.elsewhere = append(p.elsewhere, imported.Spec)
+		p.forOtherTemplates = append(p.forOtherTemplates, imported.Spec)
 		p.list(imported, 0)
 		return nil
 	}
@@ -188,21 +189,22 @@ func noCluster(t cluster.Template, group []*values.Document) cluster.Problem {
 	}
 	message := fmt.Sprintf("the input holds no cluster for the template %s", t.Name)
 	if len(kinds) > 0 {
-		message = fmt.Sprintf("the input is a Kubernetes manifest of kind %s: it holds neither values nor a cluster for the template %s", strings.Join(kinds, ", "), t.Name)
+		message = fmt.Sprintf("the input is a Kubernetes manifest of kind %s: it holds neither values nor a cluster for the template %s",
+			strings.Join(kinds, ", "), t.Name)
 	}
 	return cluster.Problem{Source: group[0].Source(), Line: group[0].Line("kind"), Message: message}
 }
 
-// manifestSlips finds placeholders in all of the manifests, since an import keeps only some fields.
-func manifestSlips(group []*values.Document) (problems cluster.Problems) {
+// lintManifests finds placeholders in all of the manifests, since an import keeps only some fields.
+func lintManifests(group []*values.Document) (problems cluster.Problems) {
 	for _, document := range group {
 		if !isManifest(document) || document.Scalar("kind") == "Secret" {
 			continue
 		}
-		for _, slip := range document.Lint(nil) {
-			if !hasSecretName(slip.Path) {
-				slip.In, slip.Message, slip.Path = inManifest, string(slip.Path)+" "+slip.Message, ""
-				problems = append(problems, slip)
+		for _, problem := range document.Lint(nil) {
+			if !hasSecretName(problem.Path) {
+				problem.In, problem.Message, problem.Path = inManifest, string(problem.Path)+" "+problem.Message, ""
+				problems = append(problems, problem)
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Found is one of the clusters in the input.
+// Found is one of several clusters in pasted manifests, among which the user has to pick.
 type Found struct {
 	// Pick selects it as Input.Pick, whichever of the driver's templates is given the input.
 	Pick int
@@ -26,7 +26,7 @@ type Found struct {
 	cluster int
 }
 
-func (p *paste) list(imported *driver.Imported, number int) {
+func (p *parsedInput) list(imported *driver.Imported, number int) {
 	var summary []string
 	if options, _ := values.Parse("", imported.Spec.Options); options != nil {
 		for _, key := range options.Keys("") {
@@ -41,7 +41,7 @@ func (p *paste) list(imported *driver.Imported, number int) {
 }
 
 // pick returns the numbers of the clusters that name matches, or else of all. With no clusters, that is 0.
-func (p *paste) pick(name string) []picked {
+func (p *parsedInput) pick(name string) []picked {
 	var all, matching []picked
 	for i, imported := range p.clusters {
 		one := picked{i + 1, imported.Spec.Name}
@@ -64,18 +64,18 @@ type picked struct {
 	name    string
 }
 
-func (p *paste) layersOf(one picked) []layer {
+func (p *parsedInput) layersOf(one picked) []layer {
 	return slices.DeleteFunc(slices.Clone(p.layers), func(l layer) bool { return l.cluster != 0 && l.cluster != one.cluster })
 }
 
-// choose returns the cluster to plan. If the input does not settle that, it lists what there is to pick.
-func (b *builder) choose(p *paste) (picked, bool) {
+// choose returns the cluster to plan. If the input has several that fit, it lists them in Found.
+func (b *builder) choose(p *parsedInput) (picked, bool) {
 	if at := b.in.Pick - 1; at >= 0 && at < len(p.found) && p.found[at].cluster > 0 {
 		return picked{p.found[at].cluster, p.found[at].Name}, true
 	}
-	if b.pointElsewhere(p) {
+	if b.reportOtherTemplates(p) {
 		candidates := p.pick(b.Spec.Name)
-		if len(candidates) == 1 && (b.Spec.Name != "" || len(p.elsewhere) == 0) {
+		if len(candidates) == 1 && (b.Spec.Name != "" || len(p.forOtherTemplates) == 0) {
 			return candidates[0], true
 		}
 		b.askToPick(candidates)
@@ -98,16 +98,18 @@ func (b *builder) askToPick(candidates []picked) {
 	}
 }
 
-// pointElsewhere lists the clusters that need another template, and reports whether this one has any that is wanted.
-func (b *builder) pointElsewhere(p *paste) bool {
-	if len(p.elsewhere) == 0 {
+// reportOtherTemplates reports the clusters that need another template, and returns whether this template can make the wanted one.
+func (b *builder) reportOtherTemplates(p *parsedInput) bool {
+	if len(p.forOtherTemplates) == 0 {
 		return true
 	}
 	isWanted := func(name string) bool { return name != "" && name == b.Spec.Name }
 	usable := slices.ContainsFunc(p.clusters, func(own *driver.Imported) bool { return isWanted(own.Spec.Name) }) ||
-		len(p.clusters) > 0 && !slices.ContainsFunc(p.elsewhere, func(other cluster.Spec) bool { return isWanted(other.Name) })
-	for _, other := range p.elsewhere {
-		problem := cluster.Problem{In: cluster.InTemplate, Message: fmt.Sprintf("cannot make %s: give the same input to the template %s", cmp.Or(other.Name, "a cluster with no name"), other.Template)}
+		len(p.clusters) > 0 && !slices.ContainsFunc(p.forOtherTemplates, func(other cluster.Spec) bool { return isWanted(other.Name) })
+	for _, other := range p.forOtherTemplates {
+		name := cmp.Or(other.Name, "a cluster with no name")
+		message := fmt.Sprintf("cannot make %s: give the same input to the template %s", name, other.Template)
+		problem := cluster.Problem{In: cluster.InTemplate, Message: message}
 		if usable {
 			problem.Severity = cluster.Notice
 		}

@@ -1,4 +1,4 @@
-// Package plan turns a user's input into the objects to write, or into all that is wrong with it.
+// Package plan turns a user's input into the objects to write, or into a list of problems.
 // It does no I/O, so the portal and `slipway render` share it.
 package plan
 
@@ -23,7 +23,7 @@ const (
 // Input is all that a plan is made from.
 type Input struct {
 	Driver driver.Driver
-	// Template has been tailored to Env.
+	// Template already has the hub's choices from Env filled in.
 	Template cluster.Template
 	// CatalogTemplate is set if Template is a snapshot, and the catalog has a later version, whose locks hold too.
 	CatalogTemplate *cluster.Template
@@ -32,7 +32,7 @@ type Input struct {
 	Spec cluster.Spec
 	// Sources hold values or manifests, and are layered over Spec.Values.
 	Sources []values.Source
-	// Pick, if not 0, is that of the Found cluster to plan.
+	// Pick, if not 0, selects one of the clusters that an earlier Result listed in Found.
 	Pick int
 	// Set and SetOptions hold path=value, as Helm's --set does.
 	Set, SetOptions []string
@@ -57,9 +57,9 @@ type Input struct {
 // Result is a plan, or the reasons why there is none.
 type Result struct {
 	// Spec is always set and free of secrets. Its Values are the user's
-	// text, with the presets, the decided values and what notices report.
+	// text, with the presets and the driver's managed values added. Notices report any other change.
 	Spec cluster.Spec
-	// Written is Spec.Values as the driver got it: spelled so that a reader without the schema agrees.
+	// Written is Spec.Values as the driver got it, with scalars quoted so that they need no schema to be read rightly.
 	Written string
 	// Merged is the values over the template's defaults and the hub's values.
 	Merged map[string]any
@@ -75,17 +75,17 @@ type Result struct {
 	Immutable []driver.Immutable
 	// Credentials are those that a form should offer.
 	Credentials []driver.Credential
-	// Found lists the clusters in the input, when neither Pick nor Spec.Name settles on one that the template can make.
+	// Found lists the clusters in the input, if neither Pick nor Spec.Name selects one that the template can make.
 	Found []Found
 }
 
-// Build makes the plan of one cluster.
+// Build validates a user's input and renders the plan of one cluster.
 func Build(in Input) Result {
-	b, pasted := begin(in)
+	b, pasted := newBuilder(in)
 	if pasted == nil {
 		return b.result()
 	}
-	if one, settled := b.choose(pasted); settled {
+	if one, chosen := b.choose(pasted); chosen {
 		b.build(pasted.layersOf(one))
 	} else {
 		b.stopEarly()
@@ -96,21 +96,21 @@ func Build(in Input) Result {
 // BuildAll is Build for input that may hold several clusters. It plans those that Spec.Name matches or,
 // if there are none, each under its own name. A cluster that needs one of the other templates gets it.
 func BuildAll(in Input, others iter.Seq[cluster.Template]) []Result {
-	type order struct {
+	type candidate struct {
 		picked
 		common *builder
-		pasted *paste
+		pasted *parsedInput
 	}
-	var orders []order
+	var candidates []candidate
 	for templates := []cluster.Template{in.Template}; len(templates) > 0; templates = templates[1:] {
 		in.Template = templates[0]
-		common, pasted := begin(in)
+		common, pasted := newBuilder(in)
 		if pasted == nil {
 			return []Result{common.result()}
 		}
-		if others != nil && len(pasted.elsewhere) > 0 {
+		if others != nil && len(pasted.forOtherTemplates) > 0 {
 			for other := range others {
-				if slices.ContainsFunc(pasted.elsewhere, func(spec cluster.Spec) bool { return spec.Template == other.Name }) {
+				if slices.ContainsFunc(pasted.forOtherTemplates, func(spec cluster.Spec) bool { return spec.Template == other.Name }) {
 					templates = append(templates, other)
 				}
 			}
@@ -119,22 +119,23 @@ func BuildAll(in Input, others iter.Seq[cluster.Template]) []Result {
 		if len(pasted.clusters) == 0 && len(templates) > 1 {
 			continue
 		}
-		if len(orders) == 0 && len(templates) == 1 && len(pasted.clusters) == 0 && !common.pointElsewhere(pasted) {
+		if len(candidates) == 0 && len(templates) == 1 && len(pasted.clusters) == 0 && !common.reportOtherTemplates(pasted) {
 			return []Result{common.result()}
 		}
 		for _, one := range pasted.pick("") {
-			orders = append(orders, order{one, common, pasted})
+			candidates = append(candidates, candidate{one, common, pasted})
 		}
 	}
-	if matching := slices.DeleteFunc(slices.Clone(orders), func(o order) bool { return o.name == "" || o.name != in.Spec.Name }); len(matching) > 0 {
-		orders = matching
+	matching := slices.DeleteFunc(slices.Clone(candidates), func(o candidate) bool { return o.name == "" || o.name != in.Spec.Name })
+	if len(matching) > 0 {
+		candidates = matching
 	}
 
 	var results []Result
-	for _, o := range orders {
+	for _, o := range candidates {
 		b := *o.common
 		b.Problems, b.Spec.Labels = slices.Clone(b.Problems), maps.Clone(b.Spec.Labels)
-		if len(orders) > 1 {
+		if len(candidates) > 1 {
 			b.Spec.Name = ""
 		}
 		b.build(o.pasted.layersOf(o.picked))
@@ -143,7 +144,7 @@ func BuildAll(in Input, others iter.Seq[cluster.Template]) []Result {
 	return results
 }
 
-// builder carries one cluster through the steps.
+// builder holds the state of building one cluster's plan.
 type builder struct {
 	Result
 	in                    Input
@@ -153,14 +154,14 @@ type builder struct {
 	presets *values.Document
 
 	values, options *values.Document
-	// namePaths are the Decided paths that hold the cluster's name.
+	// namePaths are the managed values that hold the cluster's name.
 	namePaths []cluster.Path
 	// pastedCredential is the one that imported manifests name.
 	pastedCredential string
 }
 
-// begin does all that does not depend on which cluster is picked. It returns no paste if there is no going on.
-func begin(in Input) (*builder, *paste) {
+// newBuilder loads the template and reads the input. It returns no input if either fails.
+func newBuilder(in Input) (*builder, *parsedInput) {
 	b := &builder{in: in, Result: Result{Spec: in.Spec, Locked: slices.Concat(in.Template.Locked, in.Locked)}}
 	b.Spec.Org, b.Spec.Template = cmp.Or(in.Spec.Org, in.Env.Org), cmp.Or(in.Spec.Template, in.Template.Name)
 	b.Spec.Labels = maps.Clone(in.Spec.Labels)
@@ -173,7 +174,7 @@ func begin(in Input) (*builder, *paste) {
 		b.keepRawInput()
 		return b, nil
 	}
-	pasted, problems := readPaste(in.Driver, in.Template, b.sources())
+	pasted, problems := parseInput(in.Driver, in.Template, b.sources())
 	b.report(problems)
 	if pasted == nil {
 		b.stopEarly()
@@ -188,7 +189,7 @@ func (b *builder) sources() []values.Source {
 	return slices.Insert(slices.Clone(b.in.Sources), 0, values.Source{Name: ValuesSource, Bytes: []byte(b.in.Spec.Values)})
 }
 
-// stopEarly checks what can be checked when there are no values to be had.
+// stopEarly checks the name and labels when the values cannot be read, and keeps the user's text.
 func (b *builder) stopEarly() {
 	if b.Spec.Name != "" {
 		b.checkName()
@@ -211,7 +212,7 @@ func (b *builder) build(layers []layer) {
 	overrides := b.values.Data(types)
 	merged := values.Merge(b.below, overrides)
 	typed := driver.Input{Env: b.in.Env, Template: b.in.Template, Spec: b.Spec, Overrides: overrides, Merged: merged, Options: options}
-	footprint := outline(b.in.Driver, typed).footprint()
+	footprint := outline(b.in.Driver, typed).facts()
 	credential := b.chooseCredential(footprint)
 	b.report(b.values.Lint(types))
 	b.checkLocks(footprint)
@@ -221,13 +222,13 @@ func (b *builder) build(layers []layer) {
 		merged = values.Merge(b.below, overrides)
 	}
 	b.checkLabelsInValues(overrides)
-	b.report(b.excuseSecrets(b.schema.Validate(merged), merged))
+	b.report(b.warnOfMissingSecrets(b.schema.Validate(merged), merged))
 
 	written := b.values.Clone()
 	if err := written.NormaliseScalars(types); err != nil {
 		b.Problems.Add("", "%v", err)
 	}
-	overrides = b.dropIdleNulls(written, overrides, merged, types)
+	overrides = b.dropUnusedNulls(written, overrides, merged, types)
 	b.Written = written.Text()
 	spec := b.Spec
 	spec.Values = b.Written

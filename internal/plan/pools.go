@@ -8,7 +8,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// poolActions returns the actions that an outline is enough for.
+// poolActions returns the actions that every driver gets from its outline: scale, add a pool, remove a pool.
 func poolActions(outline driver.Outline, in driver.Input) (actions []Action) {
 	if action := scale(outline); len(action.Questions) > 0 {
 		actions = append(actions, action)
@@ -51,12 +51,14 @@ func scale(outline driver.Outline) Action {
 		asked[i] = sizeQuestions(pool.Name+".", pool.Title(), pool.Pool, pool.MinAt != pool.MaxAt)
 	}
 	action.Questions = slices.Concat(asked...)
-	action.take = func(answers Answers) (_ string, edits []driver.Edit, problems cluster.Problems) {
+	action.toEdits = func(answers Answers) (_ string, edits []driver.Edit, problems cluster.Problems) {
 		for i, pool := range pools {
 			least, most, wrong := size(asked[i], answers)
 			problems = append(problems, wrong...)
 			if least != int64(pool.Min) || most != int64(pool.Max) {
-				edits = append(edits, driver.Edit{FieldRef: pool.MinAt, Value: pool.SizeValue(least)}, driver.Edit{FieldRef: pool.MaxAt, Value: pool.SizeValue(most)})
+				edits = append(edits,
+					driver.Edit{FieldRef: pool.MinAt, Value: pool.SizeValue(least)},
+					driver.Edit{FieldRef: pool.MaxAt, Value: pool.SizeValue(most)})
 			}
 		}
 		if len(edits) == 0 {
@@ -89,7 +91,7 @@ func addPool(outline driver.Outline, in driver.Input) Action {
 	return Action{
 		Name: "add-pool", Title: "Add a pool", Questions: append(questions, sizes...),
 		Help: "Add a group of workers. For its other settings, go from the review to the form.",
-		take: func(answers Answers) (string, []driver.Edit, cluster.Problems) {
+		toEdits: func(answers Answers) (string, []driver.Edit, cluster.Problems) {
 			name := answers["name"]
 			least, most, problems := size(sizes, answers)
 			if _, taken := poolNamed(outline.Shape().Pools, name); taken {
@@ -118,12 +120,13 @@ func removePool(outline driver.Outline) Action {
 	action := driver.Action{Name: "remove-pool", Title: "Remove a pool", Help: "Its nodes are drained and destroyed."}
 	for _, pool := range outline.Pools {
 		if pool.At.Path != "" && !pool.Permanent {
-			action.Choices = append(action.Choices, driver.Choice{Value: pool.Name, Label: pool.Name + ": " + machines(pool.Pool), Edits: []driver.Edit{{FieldRef: pool.At}}})
+			label := pool.Name + ": " + machines(pool.Pool)
+			action.Choices = append(action.Choices, driver.Choice{Value: pool.Name, Label: label, Edits: []driver.Edit{{FieldRef: pool.At}}})
 		}
 	}
 	removal := fromDriver(action)
 	for i := range removal.Questions {
-		// Nothing is destroyed by default.
+		// No pool is preselected, so that none is removed by accident.
 		removal.Questions[i].Label, removal.Questions[i].Default = "Pool", ""
 	}
 	return removal

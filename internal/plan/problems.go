@@ -10,10 +10,10 @@ import (
 
 const maxProblems = 200
 
-// inManifest marks a slip in a pasted manifest, until it is known whether the values show it too.
+// inManifest marks a lint problem in a pasted manifest. It is dropped if the imported values have a problem on the same line.
 const inManifest cluster.Input = "manifest"
 
-// report adds one step's problems. Where an earlier step has
+// report adds the problems of one check. Where an earlier check has
 // refused a field, a later one would only repeat the cause in other words.
 func (b *builder) report(problems cluster.Problems) {
 	if len(problems) == 0 {
@@ -27,7 +27,7 @@ func (b *builder) report(problems cluster.Problems) {
 	}
 	for _, p := range problems {
 		if p.In == cluster.InValues && p.Blocks() && slices.Contains(b.namePaths, p.Path) {
-			p.In, p.Path = cluster.InName, "" // That is the field which the user can change.
+			p.In, p.Path = cluster.InName, "" // The value is derived from the name, so the name is what the user must change.
 		}
 		if p.Field() == "" || p.Severity == cluster.Notice || !refused[p.Field()] {
 			b.Problems = append(b.Problems, p)

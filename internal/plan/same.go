@@ -11,12 +11,12 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// SameManifests reports whether an update would change nothing in the objects but the mark of their revision.
+// SameManifests reports whether an update would change nothing in the objects except their revision annotation.
 func SameManifests(previous, next cluster.Plan) bool {
 	return next.Operation == cluster.Update && slices.EqualFunc(previous.Objects, next.Objects, sameButForRevision)
 }
 
-// SameChoices reports whether two Specs ask for the same cluster, for however long.
+// SameChoices reports whether two Specs have the same template, values, options, credential and labels.
 func SameChoices(a, b cluster.Spec) bool {
 	return a.Template == b.Template && a.Values == b.Values && a.Options == b.Options &&
 		a.Credential == b.Credential && maps.Equal(a.Labels, b.Labels)

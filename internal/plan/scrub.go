@@ -10,7 +10,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// keepRawInput sets Spec to input that could not be made into values, so that the user can mend it.
+// keepRawInput puts input that could not be parsed into Spec, without secrets, so that the user can correct it.
 func (b *builder) keepRawInput() {
 	var texts []string
 	size := 0
@@ -43,8 +43,8 @@ type openKey struct {
 	secret bool
 }
 
-// scrubber takes secrets out of text that need not be YAML. It goes by the look of each
-// line, and would rather take too much. Lines stay where they are, so problems still point at them.
+// scrubber removes secrets from text that may not be valid YAML. It judges each
+// line by patterns, and errs towards removing too much. Line numbers stay the same, so problems still point at them.
 type scrubber struct {
 	isSecret func(keys []string) bool
 	open     []openKey
@@ -59,7 +59,8 @@ func (b *builder) scrub(source values.Source, in cluster.Input) string {
 	}
 	text := strings.ToValidUTF8(strings.ReplaceAll(source.Text(), "\x00", ""), "\ufffd")
 	if strings.Count(text, ":")+strings.Count(text, "=") > maxScrubbedKeys {
-		b.report(cluster.Problems{{In: in, Source: source.Name, Severity: cluster.Notice, Message: "the text was not kept, as it is too long to be searched for secrets line by line"}})
+		const message = "the text was not kept, as it is too long to be searched for secrets line by line"
+		b.report(cluster.Problems{{In: in, Source: source.Name, Severity: cluster.Notice, Message: message}})
 		return ""
 	}
 	holdsSecret := secretKind.MatchString(text)
@@ -67,7 +68,7 @@ func (b *builder) scrub(source values.Source, in cluster.Input) string {
 		if last := len(keys) - 1; holdsSecret && last > 0 && (keys[last-1] == "data" && keys[last] != "values" || keys[last-1] == "stringData") {
 			return true
 		}
-		return b.secrecy(in).mayBeSecret(keys)
+		return b.secretRules(in).mayBeSecret(keys)
 	}}
 	lines := strings.Split(text, "\n")
 	var problems cluster.Problems
@@ -75,15 +76,16 @@ func (b *builder) scrub(source values.Source, in cluster.Input) string {
 		previous := i > 0 && lines[i-1] == "" && len(problems) > 0
 		lines[i] = s.line(line)
 		if lines[i] != line && (lines[i] != "" || !previous) {
-			problems = append(problems, cluster.Problem{In: in, Source: source.Name, Line: i + 1, Severity: cluster.Notice, Message: "what looks like a secret was removed from this line"})
+			const message = "what looks like a secret was removed from this line"
+			problems = append(problems, cluster.Problem{In: in, Source: source.Name, Line: i + 1, Severity: cluster.Notice, Message: message})
 		}
 	}
 	b.report(problems)
 	return strings.Join(lines, "\n")
 }
 
-// mayBeSecret judges keys whose lists are unknown, and which may start within a manifest.
-func (s secrecy) mayBeSecret(keys []string) bool {
+// mayBeSecret reports whether nested keys may lead to a secret. List indexes are unknown, and the values may start at any key.
+func (s secretRules) mayBeSecret(keys []string) bool {
 	if hasSecretName(join("", keys)) {
 		return true
 	}

@@ -13,7 +13,8 @@ import (
 
 var (
 	// secretName matches keys in lower case and without separators.
-	secretName = regexp.MustCompile(`(password|passwd|passphrase|token|apikey|privatekey|secretkey|secretaccesskey|clientsecret|clientkeydata|dockerconfigjson)$`)
+	secretName = regexp.MustCompile(`(password|passwd|passphrase|token|apikey|` +
+		`privatekey|secretkey|secretaccesskey|clientsecret|clientkeydata|dockerconfigjson)$`)
 	separators = strings.NewReplacer("_", "", "-", "", ".", "")
 	// secretContent matches a private key, a registry's login and an address with a password in it, under whatever name.
 	secretContent = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|"auths"\s*:\s*\{\s*"|` +
@@ -24,18 +25,19 @@ var (
 	commentedOut = regexp.MustCompile(`(?m)(?:^|[ \t])#[-# \t]*([\w.-]+):([ \t]+(?:"[^"\n]+"|'[^'\n]+'|[^\s"'#]\S*))[ \t]*$`)
 )
 
-const removedSecret = "is a secret, and was removed: Slipway holds none. Keep it in a Secret on the hub, and choose a credential that names it"
+const removedSecret = "is a secret, and was removed: Slipway holds none. " +
+	"Keep it in a Secret on the hub, and choose a credential that names it"
 
 // hasSecretName reports whether path ends in a usual name for a secret.
 // Below a reference such as secretRef, names only say where one is kept.
 func hasSecretName(path cluster.Path) bool {
 	var keys []string
-	for _, step := range path.Segments() {
-		if strings.HasSuffix(step.Key, "Ref") || strings.HasSuffix(step.Key, "Refs") {
+	for _, segment := range path.Segments() {
+		if strings.HasSuffix(segment.Key, "Ref") || strings.HasSuffix(segment.Key, "Refs") {
 			return false
 		}
-		if !step.IsIndex {
-			keys = append(keys, separators.Replace(strings.ToLower(step.Key)))
+		if !segment.IsIndex {
+			keys = append(keys, separators.Replace(strings.ToLower(segment.Key)))
 		}
 	}
 	if len(keys) == 0 {
@@ -45,30 +47,30 @@ func hasSecretName(path cluster.Path) bool {
 	return secretName.MatchString(last) || last == "auth" && (slices.Contains(keys, "credentials") || slices.Contains(keys, "auths"))
 }
 
-// secrecy is what a template says about the secrets in its values, or in its options.
-type secrecy struct {
+// secretRules is what a template says about the secrets in its values, or in its options.
+type secretRules struct {
 	// schema is nil if it does not compile.
 	schema             *schema.Schema
 	secrets, selectors []cluster.Path
 }
 
-func (b *builder) secrecy(in cluster.Input) secrecy {
+func (b *builder) secretRules(in cluster.Input) secretRules {
 	if in == cluster.InOptions {
-		return secrecy{schema: b.optionsSchema}
+		return secretRules{schema: b.optionsSchema}
 	}
-	return secrecy{b.schema, b.in.Template.Secrets, b.in.Template.Credentials}
+	return secretRules{b.schema, b.in.Template.Secrets, b.in.Template.Credentials}
 }
 
-func (s secrecy) declares(path cluster.Path) bool {
+func (s secretRules) declares(path cluster.Path) bool {
 	return path.WithinAny(s.secrets) || s.schema != nil && s.schema.IsSecret(path)
 }
 
 // isSecret judges a scalar of a document.
-func (s secrecy) isSecret(d *values.Document, path cluster.Path, text string) bool {
+func (s secretRules) isSecret(d *values.Document, path cluster.Path, text string) bool {
 	return s.isPlainSecret(d, path, text) || embedsSecret(text)
 }
 
-func (s secrecy) isPlainSecret(d *values.Document, path cluster.Path, text string) bool {
+func (s secretRules) isPlainSecret(d *values.Document, path cluster.Path, text string) bool {
 	switch {
 	case text == "":
 		return false
@@ -99,7 +101,7 @@ func embedsSecret(text string) bool {
 	}
 	for path := range values.Walk(inner.Data(nil)) {
 		// A key with a space in it is prose.
-		if !strings.Contains(string(path), " ") && (secrecy{}).isPlainSecret(inner, path, inner.Scalar(path)) {
+		if !strings.Contains(string(path), " ") && (secretRules{}).isPlainSecret(inner, path, inner.Scalar(path)) {
 			return true
 		}
 	}
@@ -107,7 +109,7 @@ func embedsSecret(text string) bool {
 }
 
 func (b *builder) withoutSecrets(before *values.Document, in cluster.Input) (*values.Document, error) {
-	d, s := before.Clone(), b.secrecy(in)
+	d, s := before.Clone(), b.secretRules(in)
 	s.schema = s.schema.Given(d.Data(s.schema))
 	paths, err := d.Erase(func(path cluster.Path, text string) bool { return s.isSecret(before, path, text) })
 	if err != nil {
@@ -131,7 +133,8 @@ func (b *builder) withoutCommentedSecrets(d *values.Document, in cluster.Input) 
 		if !hasSecretName(cluster.Path("").Key(key)) && !secretContent.MatchString(comment) {
 			return comment
 		}
-		b.Problems = append(b.Problems, cluster.Problem{In: in, Source: d.Source(), Severity: cluster.Notice, Message: "the value of " + key + " was removed from a comment, as it may be a secret"})
+		message := "the value of " + key + " was removed from a comment, as it may be a secret"
+		b.Problems = append(b.Problems, cluster.Problem{In: in, Source: d.Source(), Severity: cluster.Notice, Message: message})
 		return comment[:at[4]]
 	})
 	if text == d.Text() {
@@ -144,11 +147,11 @@ func (b *builder) withoutCommentedSecrets(d *values.Document, in cluster.Input) 
 	return cleaned.Relocated(d.Locate), nil
 }
 
-// excuseSecrets turns the schema's demand for a secret, which no user can meet, into a warning.
-func (b *builder) excuseSecrets(problems cluster.Problems, merged map[string]any) cluster.Problems {
+// warnOfMissingSecrets turns the schema's demand for a secret, which no user can meet, into a warning.
+func (b *builder) warnOfMissingSecrets(problems cluster.Problems, merged map[string]any) cluster.Problems {
 	for i, problem := range problems {
 		value, _ := values.Get(merged, problem.Path)
-		if (value == nil || value == "") && (b.secrecy(cluster.InValues).declares(problem.Path) || hasSecretName(problem.Path)) {
+		if (value == nil || value == "") && (b.secretRules(cluster.InValues).declares(problem.Path) || hasSecretName(problem.Path)) {
 			problems[i].Severity, problems[i].Message = cluster.Warning, "is a secret that the template needs: the credential has to supply it"
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Suggestion is a template that fits a paste.
+// Suggestion is a template that fits values or manifests that a user has pasted.
 type Suggestion struct {
 	Template cluster.Template
 	// Reason says why, in words that are fit to show.
@@ -47,8 +47,8 @@ func Suggest(templates []cluster.Template, drivers driver.Set, sources []values.
 
 func fit(d driver.Driver, t cluster.Template, documents []*values.Document) (Suggestion, bool) {
 	suggestion := Suggestion{Template: t}
-	pasted, _ := sortOut(d, t, documents)
-	if pasted == nil || len(pasted.clusters) == 0 && len(pasted.elsewhere) > 0 {
+	pasted, _ := importDocuments(d, t, documents)
+	if pasted == nil || len(pasted.clusters) == 0 && len(pasted.forOtherTemplates) > 0 {
 		return suggestion, false
 	}
 	s, err := schema.Compile(t.Schema)

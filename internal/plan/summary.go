@@ -26,8 +26,8 @@ func (s *summary) add(destructive bool, format string, args ...any) {
 	*s = append(*s, cluster.Change{Text: fmt.Sprintf(format, args...), Destructive: destructive})
 }
 
-// inventory is the summary of a new cluster.
-func inventory(shape cluster.Shape) (s summary) {
+// describeShape is the summary of a new cluster.
+func describeShape(shape cluster.Shape) (s summary) {
 	if shape.Version != "" {
 		s.add(false, "version: %s", shape.Version)
 	}
@@ -113,7 +113,8 @@ func (s *summary) pools(before, after []cluster.Pool) {
 			s.add(pool.Nodes() < was.Nodes(), "%s: %s -> %s", pool.Title(), was.Count(), pool.Size())
 		}
 		if was.Machine != pool.Machine {
-			s.add(true, "%s: %s -> %s, which replaces its machines", pool.Title(), cmp.Or(was.Machine, "the default"), cmp.Or(pool.Machine, "the default"))
+			from, to := cmp.Or(was.Machine, "the default"), cmp.Or(pool.Machine, "the default")
+			s.add(true, "%s: %s -> %s, which replaces its machines", pool.Title(), from, to)
 		}
 	}
 	for _, pool := range before {
@@ -143,15 +144,15 @@ func poolNamed(pools []cluster.Pool, name string) (cluster.Pool, bool) {
 	return cluster.Pool{}, false
 }
 
-// otherFields returns the differences that the shapes do not show.
+// otherFields returns the differences that the lines about version and pools do not cover.
 func otherFields(before, after outlined, inValues []diff.Difference) (found []diff.Difference) {
-	told := slices.Concat(before.told(after), after.told(before))
+	told := slices.Concat(before.summarisedFields(after), after.summarisedFields(before))
 	for _, d := range slices.Concat(
 		inValues,
 		differences(optionsOf(before.in), optionsOf(after.in)),
 		differences(choices(before.in.Spec), choices(after.in.Spec)),
 	) {
-		// What was removed as a whole may hold more than the shapes show.
+		// A map that was removed as a whole may hold more than those lines cover.
 		if d.After == nil && onlyHolds(d, told) || d.Path.WithinAny(told) {
 			continue
 		}
@@ -164,8 +165,9 @@ func onlyHolds(removed diff.Difference, told []cluster.Path) bool {
 	return !slices.ContainsFunc(removed.Leaves(), func(d diff.Difference) bool { return d.Before != nil && !d.Path.WithinAny(told) })
 }
 
-// told returns the fields that the shape accounts for, which is all of a pool that the other side lacks.
-func (o outlined) told(other outlined) (fields []cluster.Path) {
+// summarisedFields returns the fields that the lines about version and pools already cover.
+// That is all of a pool that the other side lacks.
+func (o outlined) summarisedFields(other outlined) (fields []cluster.Path) {
 	places, others := append(slices.Clone(o.Summarised), driver.Value(o.VersionAt)), other.Shape().Pools
 	for _, pool := range o.Pools {
 		places = append(places, pool.MinAt, pool.MaxAt, pool.MachineAt)

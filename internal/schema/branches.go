@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Branches names the alternatives of the first oneOf or anyOf that is still open and changes the form.
+// Branches returns the titles of the alternatives of the first undecided oneOf or anyOf that describes maps or lists.
 func (n *Node) Branches() []string {
 	choice := n.choice()
 	if choice == nil {
@@ -30,7 +30,7 @@ func (n *Node) Branches() []string {
 
 func (n *Node) choice() *rule {
 	for _, r := range n.rules {
-		if !slices.Contains(n.settled, r) && slices.ContainsFunc(possible(branchesOf(r)), structured) {
+		if !slices.Contains(n.decided, r) && slices.ContainsFunc(possiblyApplying(branchesOf(r)), structured) {
 			return r
 		}
 	}
@@ -63,34 +63,34 @@ func (n *Node) branchTitle() string {
 	return ""
 }
 
-// Closest returns the index among Branches that a value belongs to. The
-// preferred branch, or -1 for none, wins unless the value speaks for another.
+// Closest returns the index of the alternative in Branches that fits a value best.
+// The preferred one, or -1 for none, wins unless the value holds something that fits another better.
 func (n *Node) Closest(value any, preferred int) int {
 	return n.schema.closest(branchesOf(n.choice()), value, preferred)
 }
 
-// Choose returns n with one of its Branches merged in.
+// Choose returns the node with one alternative of its oneOf or anyOf, an index into Branches, merged in.
 func (n *Node) Choose(branch int) *Node {
 	choice := n.choice()
 	chosen := n.with(branchesOf(choice)[branch])
-	chosen.Title, chosen.settled = n.Title, append(slices.Clip(n.settled), choice)
+	chosen.Title, chosen.decided = n.Title, append(slices.Clip(n.decided), choice)
 	return chosen
 }
 
 func (n *Node) with(rules ...*rule) *Node {
 	wider := n.schema.node(slices.Concat(n.rules, rules))
-	wider.settled, wider.demanded = n.settled, n.demanded
+	wider.decided, wider.alsoRequired = n.decided, n.alsoRequired
 	return wider
 }
 
-// Given returns n with what if, then, else and dependencies add for a value.
+// Given returns the node with the rules that if, then, else and dependencies add for a value.
 func (n *Node) Given(value any) *Node {
 	if value == nil && (n.Types == 0 || n.Types&values.Map != 0) {
 		value = map[string]any{}
 	}
 	object, _ := value.(map[string]any)
 	given := *n
-	// The loop also meets the rules that it adds.
+	// Rules that are added here are visited too, since they may have conditions of their own.
 	for i := 0; i < len(given.rules); i++ {
 		r := given.rules[i]
 		var added []*rule
@@ -102,7 +102,7 @@ func (n *Node) Given(value any) *Node {
 		if len(r.Dependencies)+len(r.DependentRequired)+len(r.DependentSchemas) > 0 {
 			for _, key := range slices.Sorted(maps.Keys(object)) {
 				added = append(added, dependentRules(r)[key])
-				given.demanded = slices.Concat(given.demanded, requiredBy(r, key))
+				given.alsoRequired = slices.Concat(given.alsoRequired, requiredBy(r, key))
 			}
 		}
 		if len(added) > 0 {
@@ -112,30 +112,30 @@ func (n *Node) Given(value any) *Node {
 	return &given
 }
 
-// Everything returns n with all its conditions and undecided branches, whatever the value.
+// Everything returns the node with the keys of every condition and undecided alternative added, whatever the value.
 func (n *Node) Everything() *Node {
 	var rules []*rule
 	for _, r := range n.rules {
 		rules = append(rules, slices.DeleteFunc(alternatives(r), func(other *rule) bool {
-			return slices.Contains(n.settled, r) && slices.Contains(branchesOf(r), other)
+			return slices.Contains(n.decided, r) && slices.Contains(branchesOf(r), other)
 		})...)
 	}
-	return n.loosely(possible(rules))
+	return n.withOptional(possiblyApplying(rules))
 }
 
-// WithOpenChoices returns n with all the branches of the choices that are not decided.
+// WithOpenChoices returns the node with the keys of every alternative of each undecided oneOf or anyOf added.
 func (n *Node) WithOpenChoices() *Node {
 	var branches []*rule
 	for _, r := range n.rules {
-		if !slices.Contains(n.settled, r) {
+		if !slices.Contains(n.decided, r) {
 			branches = append(branches, branchesOf(r)...)
 		}
 	}
-	return n.loosely(possible(branches))
+	return n.withOptional(possiblyApplying(branches))
 }
 
-// loosely adds the keys of rules that may not apply. What they demand of a value is not binding.
-func (n *Node) loosely(rules []*rule) *Node {
+// withOptional adds the keys of rules that may not apply, without their constraints.
+func (n *Node) withOptional(rules []*rule) *Node {
 	wider := *n
 	wider.optional = slices.Concat(n.optional, rules)
 	return &wider

@@ -8,7 +8,7 @@ import (
 )
 
 // closest returns the branch that a value fits best. The preferred branch, or -1 for none,
-// wins unless something that the value holds speaks for another.
+// wins unless the value holds something that fits another better.
 func (s *Schema) closest(branches []*rule, value any, preferred int) int {
 	present, total := make([]int, len(branches)), make([]int, len(branches))
 	for i, branch := range branches {
@@ -23,7 +23,7 @@ func (s *Schema) closest(branches []*rule, value any, preferred int) int {
 	return best
 }
 
-// What speaks against a branch, and for it.
+// The weights that distance adds up. The branch with the lowest sum fits best.
 const (
 	wrongType   = 1000
 	wrongTag    = 100
@@ -58,7 +58,7 @@ func (s *Schema) distance(branch *rule, value any) (present, absent int) {
 		}
 	}
 	object, _ := value.(map[string]any)
-	rules := certain([]*rule{branch})
+	rules := alwaysApplying([]*rule{branch})
 	for key := range object {
 		if len(descend(rules, cluster.PathSegment{Key: key})) > 0 {
 			present += matchingKey

@@ -23,8 +23,8 @@ var laterKeywords = []string{
 	"$anchor", "$dynamicRef", "$dynamicAnchor", "$recursiveRef", "$recursiveAnchor", "contentEncoding", "contentMediaType",
 }
 
-// standard returns the schema with Kubernetes' keywords put in JSON Schema's terms. Every
-// rule stays where it was written, so that its location also finds its notes.
+// standard returns the schema with Kubernetes' keywords translated to JSON Schema. Every
+// rule keeps its JSON pointer, by which its title and description are looked up later.
 func (s *source) standard() any {
 	draft, _ := s.objects[""]["$schema"].(string)
 	var objects []map[string]any
@@ -88,7 +88,7 @@ func toDraft7(object map[string]any, draft string) {
 	if required, ok := object["dependentRequired"]; ok {
 		object["dependencies"] = required
 	}
-	// Later drafts only note a format.
+	// Later drafts do not validate formats, and draft 7 would.
 	if draft != "" {
 		delete(object, "format")
 	}

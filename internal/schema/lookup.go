@@ -9,14 +9,14 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Given returns the schema with TypeAt and IsSecret narrowed to the branches that the constants in data pick.
+// Given returns the schema for particular values: TypeAt and IsSecret skip the alternatives that those values rule out.
 func (s *Schema) Given(data map[string]any) *Schema {
 	narrowed := *s
 	narrowed.given = data
 	return &narrowed
 }
 
-// Read returns a document's data, each scalar typed by the branch that it is in.
+// Read returns a document's data, with each scalar converted to the type that the schema gives it.
 func (s *Schema) Read(document *values.Document) map[string]any {
 	return document.Data(s.Given(document.Data(s)))
 }
@@ -36,32 +36,32 @@ func (s *Schema) TypeAt(path cluster.Path) values.Type {
 // IsSecret reports whether the value at path, or one that holds it, is write-only or a password.
 func (s *Schema) IsSecret(path cluster.Path) bool {
 	for rules := range s.along(path) {
-		if slices.ContainsFunc(possible(rules), func(r *rule) bool { return s.notes[r].secret }) {
+		if slices.ContainsFunc(possiblyApplying(rules), func(r *rule) bool { return s.notes[r].secret }) {
 			return true
 		}
 	}
 	return false
 }
 
-// along yields the rules of each step of a path.
+// along yields the rules of each segment of a path.
 func (s *Schema) along(path cluster.Path) iter.Seq[[]*rule] {
 	return func(yield func([]*rule) bool) {
 		rules, value := []*rule{s.root}, s.given
-		for _, step := range path.Segments() {
-			rules = descend(applicable(rules, value), step)
+		for _, segment := range path.Segments() {
+			rules = descend(applicable(rules, value), segment)
 			if !yield(rules) {
 				return
 			}
-			value, _ = values.Get(value, cluster.Path("").Join(step))
+			value, _ = values.Get(value, cluster.Path("").Join(segment))
 		}
 	}
 }
 
-// applicable is possible, less the branches that a constant in the value rules out in favour of another.
+// applicable returns the rules that may apply to a value, without alternatives whose const the value contradicts.
 func applicable(rules []*rule, value any) []*rule {
 	object, _ := value.(map[string]any)
 	if len(object) == 0 {
-		return possible(rules)
+		return possiblyApplying(rules)
 	}
 	return closure(rules, func(r *rule) []*rule {
 		branches := alternatives(r)
@@ -75,9 +75,9 @@ func applicable(rules []*rule, value any) []*rule {
 }
 
 func contradicts(object map[string]any, branch *rule) bool {
-	for _, r := range certain([]*rule{branch}) {
+	for _, r := range alwaysApplying([]*rule{branch}) {
 		for key, value := range object {
-			if tag := r.Properties[key]; tag != nil && len(tag.Constant) > 0 && !reflect.DeepEqual(plain(tag.Constant[0]), value) {
+			if tag := r.Properties[key]; tag != nil && len(tag.Constant) > 0 && !reflect.DeepEqual(nativeNumbers(tag.Constant[0]), value) {
 				return true
 			}
 		}

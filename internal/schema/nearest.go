@@ -8,95 +8,95 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// What each kind of repair costs, beside its edits. A slip of spelling is likelier than a wrong place, and both beat a guess.
+// The costs that are added to the edit distance: a typo is likelier than a key in the wrong place, and both beat a guess.
 const (
 	wrongPlace = 100
 	wildGuess  = 1000
 )
 
-// A repair is a path that exists, and how far it is from the one that was written.
-type repair struct {
-	steps []cluster.PathSegment
-	cost  int
+// A correction is a path that exists, and how far it is from the one that was written.
+type correction struct {
+	segments []cluster.PathSegment
+	cost     int
 }
 
-// Nearest ends the message about a path that none of the templates has with the nearest one that exists.
+// Nearest returns a hint such as "; did you mean a.b?" for a path that none of the templates has, or "".
 func Nearest(path cluster.Path, templates ...Paths) string {
-	var repairs []repair
+	var corrections []correction
 	for _, p := range templates {
-		repairs = append(repairs, p.repair(p.root, path.Segments()))
-		repairs = append(repairs, p.elsewhere(path)...)
+		corrections = append(corrections, p.correct(p.root, path.Segments()))
+		corrections = append(corrections, p.elsewhere(path)...)
 	}
-	repairs = slices.DeleteFunc(repairs, func(r repair) bool { return len(r.steps) == 0 })
-	if len(repairs) == 0 {
+	corrections = slices.DeleteFunc(corrections, func(r correction) bool { return len(r.segments) == 0 })
+	if len(corrections) == 0 {
 		return ""
 	}
-	best := cheapest(repairs)
-	nearest := string(cluster.Path("").Join(best.steps...))
+	best := cheapest(corrections)
+	nearest := string(cluster.Path("").Join(best.segments...))
 	if best.cost >= wildGuess {
 		return "; the nearest is " + nearest
 	}
 	return "; did you mean " + nearest + "?"
 }
 
-func cheapest(repairs []repair) repair {
-	return slices.MinFunc(repairs, func(a, b repair) int { return cmp.Compare(a.cost, b.cost) })
+func cheapest(corrections []correction) correction {
+	return slices.MinFunc(corrections, func(a, b correction) int { return cmp.Compare(a.cost, b.cost) })
 }
 
 // elsewhere finds the one other place that has the path's last key.
-func (p Paths) elsewhere(path cluster.Path) []repair {
-	steps := path.Segments()
-	if len(steps) == 0 {
+func (p Paths) elsewhere(path cluster.Path) []correction {
+	segments := path.Segments()
+	if len(segments) == 0 {
 		return nil
 	}
-	place, found := p.schema.otherPlace(path.Parent(), steps[len(steps)-1].Key)
+	place, found := p.schema.otherPlace(path.Parent(), segments[len(segments)-1].Key)
 	if !found {
 		return nil
 	}
-	return []repair{{place.Segments(), wrongPlace + distance(string(path), string(place))}}
+	return []correction{{place.Segments(), wrongPlace + distance(string(path), string(place))}}
 }
 
-func (p Paths) repair(at spot, steps []cluster.PathSegment) repair {
-	if len(steps) == 0 {
-		return repair{}
+func (p Paths) correct(at location, segments []cluster.PathSegment) correction {
+	if len(segments) == 0 {
+		return correction{}
 	}
-	step, rest := steps[0], steps[1:]
-	if len(p.next(at, step)) > 0 {
-		return p.repairAfter(at, step, rest, 0)
+	segment, rest := segments[0], segments[1:]
+	if len(p.next(at, segment)) > 0 {
+		return p.correctAfter(at, segment, rest, 0)
 	}
-	// Giving up here names the parent. The earlier that happens, the worse it is.
-	repairs := []repair{{cost: 2 * wildGuess * len(steps)}}
+	// The fallback is to suggest the parent, which costs more the more of the path it drops.
+	corrections := []correction{{cost: 2 * wildGuess * len(segments)}}
 	keys := p.keys(at)
-	if len(keys) > 0 && !step.IsIndex {
-		key, cost := nearestKey(step.Key, keys)
-		repairs = append(repairs, p.repairAfter(at, cluster.PathSegment{Key: key}, rest, cost))
+	if len(keys) > 0 && !segment.IsIndex {
+		key, cost := nearestKey(segment.Key, keys)
+		corrections = append(corrections, p.correctAfter(at, cluster.PathSegment{Key: key}, rest, cost))
 	}
-	if len(keys) > 0 && step.IsIndex && p.has(at, rest) {
-		repairs = append(repairs, repair{rest, 1})
+	if len(keys) > 0 && segment.IsIndex && p.has(at, rest) {
+		corrections = append(corrections, correction{rest, 1})
 	}
 	// The wildcard for a list's items was left out, or a name was written in its place.
 	wildcard := cluster.PathSegment{Key: cluster.AnySegment}
 	if len(keys) == 0 && len(p.children(at)) > 0 {
-		repairs = append(repairs, p.repairAfter(at, wildcard, rest, 2))
-		inserted := slices.Concat([]cluster.PathSegment{wildcard}, steps)
+		corrections = append(corrections, p.correctAfter(at, wildcard, rest, 2))
+		inserted := slices.Concat([]cluster.PathSegment{wildcard}, segments)
 		if p.has(at, inserted) {
-			repairs = append(repairs, repair{inserted, 1})
+			corrections = append(corrections, correction{inserted, 1})
 		}
 	}
-	return cheapest(repairs)
+	return cheapest(corrections)
 }
 
-// repairAfter takes a step that exists, and repairs the rest.
-func (p Paths) repairAfter(at spot, step cluster.PathSegment, rest []cluster.PathSegment, cost int) repair {
-	var repairs []repair
-	for _, inner := range p.next(at, step) {
-		repairs = append(repairs, p.repair(inner, rest))
+// correctAfter takes a segment that exists, and corrects the rest.
+func (p Paths) correctAfter(at location, segment cluster.PathSegment, rest []cluster.PathSegment, cost int) correction {
+	var corrections []correction
+	for _, inner := range p.next(at, segment) {
+		corrections = append(corrections, p.correct(inner, rest))
 	}
-	if len(repairs) == 0 {
-		return repair{cost: 2 * wildGuess * (1 + len(rest))}
+	if len(corrections) == 0 {
+		return correction{cost: 2 * wildGuess * (1 + len(rest))}
 	}
-	best := cheapest(repairs)
-	return repair{slices.Concat([]cluster.PathSegment{step}, best.steps), cost + best.cost}
+	best := cheapest(corrections)
+	return correction{slices.Concat([]cluster.PathSegment{segment}, best.segments), cost + best.cost}
 }
 
 func nearestKey(word string, keys []string) (key string, cost int) {

@@ -8,8 +8,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Node is all that a schema says about one place, with $ref and allOf merged.
-// Its children are made on demand, so a recursive schema is no trouble.
+// Node is all that a schema says about one field, with $ref and allOf merged.
+// Its children are made on demand, so that a recursive schema does not loop.
 type Node struct {
 	Title       string
 	Description string
@@ -27,10 +27,10 @@ type Node struct {
 	rules  []*rule
 	// optional are rules that may apply. They give the keys that rules lack.
 	optional []*rule
-	// settled are the rules whose oneOf or anyOf has been decided.
-	settled []*rule
-	// demanded are the keys that other keys of the value call for.
-	demanded []string
+	// decided are the rules whose oneOf or anyOf has been decided.
+	decided []*rule
+	// alsoRequired are the keys that other keys of the value call for.
+	alsoRequired []string
 }
 
 // Option is an allowed value and its name.
@@ -43,9 +43,9 @@ type Option struct {
 func (s *Schema) Root() *Node { return s.node([]*rule{s.root}) }
 
 func (s *Schema) node(rules []*rule) *Node {
-	n := &Node{schema: s, rules: certain(rules)}
+	n := &Node{schema: s, rules: alwaysApplying(rules)}
 	n.Types = commonType(n.rules)
-	// The outermost rule speaks last, so that what stands beside a $ref wins.
+	// The outermost rule is applied last, so that keywords beside a $ref win over its target.
 	for _, r := range slices.Backward(n.rules) {
 		said := s.notes[r]
 		n.Title, n.Description = cmp.Or(said.title, n.Title), cmp.Or(said.description, n.Description)
@@ -64,7 +64,7 @@ func (s *Schema) node(rules []*rule) *Node {
 func (s *Schema) options(r *rule) (options []Option) {
 	for _, value := range slices.Concat(r.Constant, r.Enum) {
 		if value != nil {
-			options = append(options, Option{plain(value), Show(plain(value))})
+			options = append(options, Option{nativeNumbers(value), Show(nativeNumbers(value))})
 		}
 	}
 	if options != nil {
@@ -98,14 +98,14 @@ func (n *Node) Keys() []string {
 }
 
 // PossibleKeys returns the keys that are declared in any branch and under any condition.
-func (n *Node) PossibleKeys() []string { return n.schema.keysOf(possible(n.rules)) }
+func (n *Node) PossibleKeys() []string { return n.schema.keysOf(possiblyApplying(n.rules)) }
 
 // Child returns the node of a key or an item. Where the schema is silent, the node allows anything.
-func (n *Node) Child(step cluster.PathSegment) *Node {
-	if rules := descend(n.rules, step); len(rules) > 0 {
+func (n *Node) Child(segment cluster.PathSegment) *Node {
+	if rules := descend(n.rules, segment); len(rules) > 0 {
 		return n.schema.node(rules)
 	}
-	rules := descend(n.optional, step)
+	rules := descend(n.optional, segment)
 	child := n.schema.node(rules[:min(len(rules), 1)])
 	// Each branch may allow other constants, and the child offers them all.
 	for _, r := range rules[min(len(rules), 1):] {
@@ -118,16 +118,16 @@ func (n *Node) Child(step cluster.PathSegment) *Node {
 			return slices.ContainsFunc(child.Options, func(known Option) bool { return known.Title == option.Title })
 		})...)
 	}
-	return child.loosely(possible(rules))
+	return child.withOptional(possiblyApplying(rules))
 }
 
 // Requires reports whether a map must have the key.
 func (n *Node) Requires(key string) bool {
-	return slices.Contains(n.demanded, key) ||
+	return slices.Contains(n.alsoRequired, key) ||
 		slices.ContainsFunc(n.rules, func(r *rule) bool { return slices.Contains(r.Required, key) })
 }
 
-// TakesEntries reports whether the schema describes keys that the user names.
+// TakesEntries reports whether a map may have keys of the user's choosing, by patternProperties or additionalProperties.
 func (n *Node) TakesEntries() bool {
 	return slices.ContainsFunc(n.rules, func(r *rule) bool {
 		other := asRule(r.AdditionalProperties)
@@ -140,7 +140,7 @@ func (n *Node) Accepts(value any) bool {
 	return !slices.ContainsFunc(n.rules, func(r *rule) bool { return len(n.schema.check(r, value)) > 0 })
 }
 
-// Entry returns the node of a key that the user names. A key that fits
+// Entry returns the node of a map key that the user chooses, such as a label. A key that fits
 // none of the patterns is taken to be a misspelt one of the first.
 func (n *Node) Entry(key string) *Node {
 	rules := descend(n.rules, cluster.PathSegment{Key: key})
@@ -153,9 +153,11 @@ func (n *Node) Entry(key string) *Node {
 }
 
 // DescribesItems reports whether the schema says anything about a list's items.
-func (n *Node) DescribesItems() bool { return len(descend(n.rules, cluster.PathSegment{IsIndex: true})) > 0 }
+func (n *Node) DescribesItems() bool {
+	return len(descend(n.rules, cluster.PathSegment{IsIndex: true})) > 0
+}
 
-// Repeats reports whether n is described by a rule that also describes an outer node.
+// Repeats reports whether the schema is recursive here: the node shares a rule with an outer node.
 func (n *Node) Repeats(outer *Node) bool {
 	return slices.ContainsFunc(n.rules, func(r *rule) bool {
 		return len(r.Properties)+len(branchesOf(r)) > 0 && slices.Contains(outer.rules, r)

@@ -12,82 +12,82 @@ import (
 // Its keys are then not all that the chart takes.
 const InferredKey = "x-inferred"
 
-// Paths knows which paths a template's values have.
+// Paths tells which paths exist in a template's values, going by its schema and its defaults.
 type Paths struct {
 	schema *Schema
-	root   spot
+	root   location
 }
 
-// A spot is what the schema and the defaults say about one place. The zero spot admits anything.
-type spot struct {
+// A location is what the schema and the defaults say about one place. The zero value admits anything.
+type location struct {
 	rules    []*rule
 	defaults any
 }
 
 // Paths returns the paths of the schema, in any of its branches, and those of the defaults.
 func (s *Schema) Paths(defaults map[string]any) Paths {
-	root := spot{defaults: defaults}
+	root := location{defaults: defaults}
 	if !s.notes[s.root].inferred {
 		root.rules = []*rule{s.root}
 	}
 	return Paths{s, root}
 }
 
-// Has reports whether a pattern names at least one place.
+// Has reports whether a path, which may have wildcards, matches at least one field of the values.
 func (p Paths) Has(pattern cluster.Path) bool { return p.has(p.root, pattern.Segments()) }
 
-func (p Paths) has(at spot, steps []cluster.PathSegment) bool {
-	if len(steps) == 0 {
+func (p Paths) has(at location, segments []cluster.PathSegment) bool {
+	if len(segments) == 0 {
 		return true
 	}
-	return slices.ContainsFunc(p.next(at, steps[0]), func(inner spot) bool { return p.has(inner, steps[1:]) })
+	return slices.ContainsFunc(p.next(at, segments[0]), func(inner location) bool { return p.has(inner, segments[1:]) })
 }
 
-// next returns the places that a step leads to.
-func (p Paths) next(at spot, step cluster.PathSegment) []spot {
-	if step.Key == cluster.AnySegment {
+// next returns the places that a segment leads to.
+func (p Paths) next(at location, segment cluster.PathSegment) []location {
+	if segment.Key == cluster.AnySegment {
 		return p.children(at)
 	}
-	rules := possible(at.rules)
-	described := descend(rules, step)
+	rules := possiblyApplying(at.rules)
+	described := descend(rules, segment)
 	allowed := slices.DeleteFunc(slices.Clone(described), forbids)
-	value, inDefaults := values.Get(at.defaults, cluster.Path("").Join(step))
+	value, inDefaults := values.Get(at.defaults, cluster.Path("").Join(segment))
 	switch {
 	case len(allowed) > 0 || inDefaults:
-		return []spot{{rules: allowed, defaults: value}}
+		return []location{{rules: allowed, defaults: value}}
 	case len(described) > 0:
 		return nil
-	case step.IsIndex && at.mayBe(values.List):
-		return []spot{{}}
-	case !step.IsIndex && at.isFreeForm():
-		return []spot{{}}
+	case segment.IsIndex && at.mayBe(values.List):
+		return []location{{}}
+	case !segment.IsIndex && at.isFreeForm():
+		return []location{{}}
 	}
 	return nil
 }
 
 // isFreeForm reports whether the place is a map that says nothing about its keys. Few Helm schemas close their maps,
 // and some open them outright, so a map that declares keys is taken to have no others.
-func (at spot) isFreeForm() bool {
-	return at.mayBe(values.Map) && !slices.ContainsFunc(possible(at.rules), func(r *rule) bool {
+func (at location) isFreeForm() bool {
+	return at.mayBe(values.Map) && !slices.ContainsFunc(possiblyApplying(at.rules), func(r *rule) bool {
 		return closed(r) || len(r.Properties)+len(r.PatternProperties) > 0 || asRule(r.AdditionalProperties) != nil
 	})
 }
 
 // children returns the places that a wildcard stands for.
-func (p Paths) children(at spot) []spot {
-	var children []spot
+func (p Paths) children(at location) []location {
+	var children []location
 	for _, key := range p.keys(at) {
 		children = append(children, p.next(at, cluster.PathSegment{Key: key})...)
 	}
 	items, _ := at.defaults.([]any)
 	indexes := len(items)
-	rules := possible(at.rules)
+	rules := possiblyApplying(at.rules)
 	for _, r := range rules {
 		indexes = max(indexes, len(tuple(r)))
 		entries := append(slices.Collect(maps.Values(r.PatternProperties)), asRule(r.AdditionalProperties))
 		for _, entry := range entries {
 			if entry != nil && !forbids(entry) {
-				children = append(children, spot{rules: []*rule{entry}})
+				children = append(children, location{rules: []*rule{entry}})
 			}
 		}
 	}
@@ -95,32 +95,32 @@ func (p Paths) children(at spot) []spot {
 		children = append(children, p.next(at, cluster.PathSegment{Index: i, IsIndex: true})...)
 	}
 	if at.isFreeForm() {
-		children = append(children, spot{})
+		children = append(children, location{})
 	}
 	return children
 }
 
 // keys returns the keys that the schema declares, and then the others of the defaults.
-func (p Paths) keys(at spot) []string {
-	keys := p.schema.keysOf(possible(at.rules))
+func (p Paths) keys(at location) []string {
+	keys := p.schema.keysOf(possiblyApplying(at.rules))
 	fields, _ := at.defaults.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}
-	// As a step, this key would be read as the wildcard.
+	// In a path, a key of this name would be read as the wildcard.
 	return slices.DeleteFunc(keys, func(key string) bool { return key == cluster.AnySegment })
 }
 
 // mayBe goes by the keywords, and then by the default, where the schema gives no type.
-func (at spot) mayBe(wanted values.Type) bool {
+func (at location) mayBe(wanted values.Type) bool {
 	var types values.Type
 	for _, r := range at.rules {
 		types |= typeOf(r)
 	}
 	if types == 0 {
-		types = impliedTypes(possible(at.rules))
+		types = impliedTypes(possiblyApplying(at.rules))
 	}
 	if types == 0 && at.defaults != nil {
 		types = TypeOf(at.defaults)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// describePattern puts a pattern in words where that loses nothing, and else shows it.
+// describePattern explains a regular expression in words if it is simple enough, and otherwise quotes it.
 func describePattern(pattern *regexp.Regexp, sample string) string {
 	if pattern.String() == `\S` {
 		return "must not be blank"
@@ -27,10 +27,13 @@ type run struct {
 	min, max int
 }
 
-// explainPattern knows one run of characters, with a narrower first or last one.
+// explainPattern explains patterns of one repeated character class, with an optional narrower class first or last.
 func explainPattern(pattern string) (string, bool) {
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
-	if err != nil || parsed.Op != syntax.OpConcat {
+	if err != nil {
+		return "", false
+	}
+	if parsed.Op != syntax.OpConcat {
 		return "", false
 	}
 	parts := parsed.Sub

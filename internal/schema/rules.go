@@ -10,11 +10,11 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// certain returns the rules, and all others that apply to a value whenever they do.
-func certain(rules []*rule) []*rule { return closure(rules, conjuncts) }
+// alwaysApplying returns the rules, and all others that apply to a value whenever they do.
+func alwaysApplying(rules []*rule) []*rule { return closure(rules, conjuncts) }
 
-// possible returns the rules, and all others that apply to some value when they do.
-func possible(rules []*rule) []*rule {
+// possiblyApplying returns the rules, and all others that apply to some value when they do.
+func possiblyApplying(rules []*rule) []*rule {
 	return closure(rules, func(r *rule) []*rule { return append(conjuncts(r), alternatives(r)...) })
 }
 
@@ -99,18 +99,18 @@ func forbids(r *rule) bool { return r != nil && r.Always != nil && !*r.Always }
 func closed(r *rule) bool { return r.AdditionalProperties == false || forbids(r.UnevaluatedProperties) }
 
 // descend returns the rules for a key or an item of a value that the given rules describe.
-func descend(rules []*rule, step cluster.PathSegment) []*rule {
+func descend(rules []*rule, segment cluster.PathSegment) []*rule {
 	var inner []*rule
 	for _, r := range rules {
-		if step.IsIndex {
-			if items := tuple(r); step.Index < len(items) {
-				inner = append(inner, items[step.Index])
+		if segment.IsIndex {
+			if items := tuple(r); segment.Index < len(items) {
+				inner = append(inner, items[segment.Index])
 			} else {
 				inner = append(inner, r.Items2020, asRule(r.Items), asRule(r.AdditionalItems))
 			}
 			continue
 		}
-		named := namedRules(r, step.Key)
+		named := namedRules(r, segment.Key)
 		if len(named) == 0 {
 			named = []*rule{asRule(r.AdditionalProperties)}
 		}
@@ -141,7 +141,7 @@ var typesByName = map[string]values.Type{
 }
 
 // typeOf returns the types that r allows, or 0 if it does not say.
-func typeOf(r *rule) values.Type { return commonType(certain([]*rule{r})) }
+func typeOf(r *rule) values.Type { return commonType(alwaysApplying([]*rule{r})) }
 
 func commonType(rules []*rule) values.Type {
 	var common values.Type
@@ -152,7 +152,7 @@ func commonType(rules []*rule) values.Type {
 		}
 		if own == 0 {
 			for _, allowed := range slices.Concat(r.Constant, r.Enum) {
-				own |= TypeOf(plain(allowed))
+				own |= TypeOf(nativeNumbers(allowed))
 			}
 		}
 		if own == 0 {

@@ -1,4 +1,4 @@
-// Package schema validates values against a JSON Schema in a person's words,
+// Package schema validates values against a JSON Schema, with messages that are written for users,
 // and describes the schema in the order and shape that a form needs.
 package schema
 

@@ -18,7 +18,7 @@ type source struct {
 	keys    map[string][]string
 }
 
-// notes is what a rule says beyond what it checks.
+// notes holds the keywords of a schema object that describe a value and do not validate it.
 type notes struct {
 	title, description    string
 	order                 []string
@@ -80,7 +80,7 @@ func (s *source) read(decoder *json.Decoder, pointer string) (any, error) {
 		}
 		value = list
 	default:
-		return plain(token), nil
+		return nativeNumbers(token), nil
 	}
 	_, err = decoder.Token()
 	return value, err
@@ -110,8 +110,8 @@ func (s *source) notes(location string) *notes {
 	return n
 }
 
-// plain gives numbers the types that values have.
-func plain(value any) any {
+// nativeNumbers converts each json.Number to int64 or float64, as package values reads numbers.
+func nativeNumbers(value any) any {
 	switch value := value.(type) {
 	case json.Number:
 		if whole, err := value.Int64(); err == nil {
@@ -122,13 +122,13 @@ func plain(value any) any {
 	case []any:
 		list := make([]any, len(value))
 		for i, item := range value {
-			list[i] = plain(item)
+			list[i] = nativeNumbers(item)
 		}
 		return list
 	case map[string]any:
 		object := make(map[string]any, len(value))
 		for key, item := range value {
-			object[key] = plain(item)
+			object[key] = nativeNumbers(item)
 		}
 		return object
 	}

@@ -85,7 +85,7 @@ func (s *Schema) findPlaces() map[string][]cluster.Path {
 	places := map[string][]cluster.Path{}
 	var visit func(rules, above []*rule, path cluster.Path)
 	visit = func(rules, above []*rule, path cluster.Path) {
-		rules = slices.DeleteFunc(possible(rules), func(r *rule) bool { return slices.Contains(above, r) })
+		rules = slices.DeleteFunc(possiblyApplying(rules), func(r *rule) bool { return slices.Contains(above, r) })
 		for _, key := range s.keysOf(rules) {
 			places[key] = append(places[key], path.Key(key))
 			visit(descend(rules, cluster.PathSegment{Key: key}), slices.Concat(above, rules), path.Key(key))

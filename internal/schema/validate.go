@@ -51,19 +51,19 @@ func (s *Schema) check(r *rule, value any) []fault {
 	return []fault{{message: "cannot be checked: " + err.Error()}}
 }
 
-func nonFinite(value any, steps []cluster.PathSegment) (faults []fault) {
+func nonFinite(value any, segments []cluster.PathSegment) (faults []fault) {
 	switch value := value.(type) {
 	case float64:
 		if math.IsNaN(value) || math.IsInf(value, 0) {
-			return []fault{{cluster.Path("").Join(steps...), "type", "must be a finite number"}}
+			return []fault{{cluster.Path("").Join(segments...), "type", "must be a finite number"}}
 		}
 	case []any:
 		for i, item := range value {
-			faults = append(faults, nonFinite(item, append(steps, cluster.PathSegment{Index: i, IsIndex: true}))...)
+			faults = append(faults, nonFinite(item, append(segments, cluster.PathSegment{Index: i, IsIndex: true}))...)
 		}
 	case map[string]any:
 		for key, item := range value {
-			faults = append(faults, nonFinite(item, append(steps, cluster.PathSegment{Key: key}))...)
+			faults = append(faults, nonFinite(item, append(segments, cluster.PathSegment{Key: key}))...)
 		}
 	}
 	return faults

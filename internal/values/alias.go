@@ -7,26 +7,26 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// ExpandAliases writes out the aliases that follow the value at path or one of its parents,
+// ExpandAliases replaces every YAML alias of the value at path, or of one of its parents, by a copy,
 // so that an edit there changes nothing else.
 func (d *Document) ExpandAliases(path cluster.Path) error {
 	return d.atomically(path, func() error {
-		if err := d.own(path.Segments()); err != nil {
+		if err := d.unshare(path.Segments()); err != nil {
 			return err
 		}
-		trail := d.trail(path.Segments())
+		trail := d.entriesAlong(path.Segments())
 		return d.expand(func(target *node) bool {
 			return slices.ContainsFunc(trail, func(e *entry) bool { return e.value == target })
 		})
 	})
 }
 
-// SetHere is Set that changes no other place: aliases of the old value keep the old value.
+// SetHere writes a value like Set, but YAML aliases of the old value keep the old value.
 func (d *Document) SetHere(path cluster.Path, value any) error {
 	return d.undoOnError(func() error { return cmp.Or(d.ExpandAliases(path), d.Set(path, value)) })
 }
 
-// DeleteHere is Delete that changes no other place: aliases of the map or list around the value keep the value.
+// DeleteHere removes a value like Delete, but YAML aliases of the map or list around it keep the value.
 func (d *Document) DeleteHere(path cluster.Path) error {
 	if !d.Has(path) {
 		return nil
@@ -56,16 +56,16 @@ func (d *Document) expand(isTarget func(*node) bool) error {
 				}
 			}
 		}
-		visit(d.top)
+		visit(d.root)
 	})
 }
 
 func everyAnchor(*node) bool { return true }
 
-// release writes out the aliases of anchors within an entry that is about to go, but for those of keep.
-func (d *Document) release(doomed *entry, keep *node) error {
+// expandAnchorsIn writes out the aliases of anchors inside an entry that is about to be removed, except aliases of keep.
+func (d *Document) expandAnchorsIn(unwanted *entry, keep *node) error {
 	anchored := map[*node]bool{}
-	for e := range doomed.written() {
+	for e := range unwanted.written() {
 		if e.value.anchor != "" && e.value != keep {
 			anchored[e.value] = true
 		}
@@ -73,11 +73,11 @@ func (d *Document) release(doomed *entry, keep *node) error {
 	return d.expand(func(target *node) bool { return anchored[target] })
 }
 
-// own makes sure that every collection that the steps pass through is written
-// in its place, and not borrowed through an alias or a merge key.
-func (d *Document) own(steps []cluster.PathSegment) error {
-	for i := 1; i < len(steps); i++ {
-		trail := d.trail(steps[:i])
+// unshare makes sure that every map or list on a path is written
+// out in its place, and does not come from an alias or a merge key.
+func (d *Document) unshare(segments []cluster.PathSegment) error {
+	for i := 1; i < len(segments); i++ {
+		trail := d.entriesAlong(segments[:i])
 		if len(trail) <= i {
 			return nil
 		}
@@ -87,7 +87,7 @@ func (d *Document) own(steps []cluster.PathSegment) error {
 			case current.parent != holder.value:
 				e.add(holder, current)
 			case alias.target != nil:
-				// A map goes on following its anchor in the keys that are not edited.
+				// A map becomes a merge key, so that its other keys still change with the anchor.
 				copied := *alias.target
 				if len(copied.fields) > 0 && copied.isMap() {
 					copied.verbatim = "<<: *" + alias.value
@@ -102,16 +102,16 @@ func (d *Document) own(steps []cluster.PathSegment) error {
 	return nil
 }
 
-// ownKey is own, and also sees to it that no merge key supplies the last step.
-func (d *Document) ownKey(steps []cluster.PathSegment) error {
-	if err := d.own(steps); err != nil {
+// unshareKey is unshare, and also writes out a merge key (<<) that supplies the last key of the path.
+func (d *Document) unshareKey(segments []cluster.PathSegment) error {
+	if err := d.unshare(segments); err != nil {
 		return err
 	}
-	last := len(steps) - 1
-	holder := d.trail(steps)[last]
+	last := len(segments) - 1
+	holder := d.entriesAlong(segments)[last]
 	return d.change(func(e *editor) {
 		for _, child := range holder.value.entries {
-			if child.isMerge() && slices.ContainsFunc(child.mergedMaps(), func(n *node) bool { return n.child(steps[last]) != nil }) {
+			if child.isMerge() && slices.ContainsFunc(child.mergedMaps(), func(n *node) bool { return n.child(segments[last]) != nil }) {
 				e.flatten(holder, child)
 			}
 		}

@@ -12,25 +12,25 @@ func (d *Document) Sub(path cluster.Path) *Document {
 	if path == "" {
 		return d.Clone()
 	}
-	if cut := d.cut(path); cut != nil && !cut.value.isNull() {
-		for _, w := range []writer{{}, {careful: true}} {
+	if cut := d.copyAt(path); cut != nil && !cut.value.isNull() {
+		for _, w := range []writer{{}, {conservative: true}} {
 			text := w.block(cut.value) + "\n"
 			if top := new(editor).verified(text, cut); top != nil {
-				return &Document{source: d.source, text: text, top: top}
+				return &Document{source: d.source, text: text, root: top}
 			}
 		}
-		// What cannot be spelled within the limits is still there to be read.
-		return &Document{source: d.source, text: writer{}.block(cut.value) + "\n", top: cut}
+		// A subtree too large to parse again can still be read from the original nodes.
+		return &Document{source: d.source, text: writer{}.block(cut.value) + "\n", root: cut}
 	}
 	empty, _ := build(d.source, "", 0, nil)
-	empty.top.origin.source, empty.top.origin.line = d.Locate(path)
+	empty.root.origin.source, empty.root.origin.line = d.Locate(path)
 	return empty
 }
 
 // CopyFrom copies the value at a path of another document as it was written, so that 1.40 stays 1.40.
 func (d *Document) CopyFrom(to cluster.Path, from *Document, at cluster.Path) error {
 	return d.atomically(to, func() error {
-		cut := from.cut(at)
+		cut := from.copyAt(at)
 		if cut == nil {
 			return errMissing
 		}
@@ -38,22 +38,22 @@ func (d *Document) CopyFrom(to cluster.Path, from *Document, at cluster.Path) er
 	})
 }
 
-// cut returns a copy of the entry at path that carries its text, or nil.
-func (d *Document) cut(path cluster.Path) *entry {
+// copyAt returns a copy of the entry at path together with its original text, or nil.
+func (d *Document) copyAt(path cluster.Path) *entry {
 	found := d.find(path)
 	if found == nil {
 		return nil
 	}
-	if borrows(found) {
+	if hasOutsideAlias(found) {
 		if expanded := d.Clone(); expanded.expand(everyAnchor) == nil {
-			return expanded.carry(expanded.find(path))
+			return expanded.copyWithText(expanded.find(path))
 		}
 	}
-	return d.carry(found)
+	return d.copyWithText(found)
 }
 
-// borrows reports whether an entry holds an alias of something outside it.
-func borrows(holder *entry) bool {
+// hasOutsideAlias reports whether an entry holds an alias of something outside it.
+func hasOutsideAlias(holder *entry) bool {
 	for e := range holder.written() {
 		if e.value.target != nil && e.value.target.start < holder.value.start {
 			return true
@@ -62,7 +62,7 @@ func borrows(holder *entry) bool {
 	return false
 }
 
-func (d *Document) carry(e *entry) *entry {
+func (d *Document) copyWithText(e *entry) *entry {
 	n := *e.value.resolved()
 	if e.value.isBlock() {
 		first := n.entries[0].start
@@ -81,11 +81,11 @@ func (d *Document) carry(e *entry) *entry {
 // Maps merge and all else replaces. A null is written, so that it goes on to remove a default.
 func (d *Document) Overlay(over *Document) error { return d.layer(over, true) }
 
-// Underlay adds what another document has and d lacks.
+// Underlay adds the keys that another document has and this one lacks, as if that one held defaults.
 func (d *Document) Underlay(under *Document) error { return d.layer(under, false) }
 
 func (d *Document) layer(other *Document, wins bool) error {
-	if len(other.top.value.fields) == 0 {
+	if len(other.root.value.fields) == 0 {
 		return nil
 	}
 	return d.atomically("", func() error {
@@ -93,16 +93,16 @@ func (d *Document) layer(other *Document, wins bool) error {
 		if err := other.expand(everyAnchor); err != nil {
 			return err
 		}
-		if touchesShared(d.top.value, other.top.value) {
+		if touchesShared(d.root.value, other.root.value) {
 			if err := d.expand(everyAnchor); err != nil {
 				return err
 			}
 		}
 		return d.change(func(e *editor) {
-			if d.top.value.isNull() {
-				e.replace(d.top, other.carry(other.top))
+			if d.root.value.isNull() {
+				e.replace(d.root, other.copyWithText(other.root))
 			} else {
-				e.layer(d.top, other, other.top.value, wins)
+				e.layer(d.root, other, other.root.value, wins)
 			}
 		})
 	})
@@ -134,11 +134,11 @@ func (e *editor) layer(holder *entry, from *Document, other *node, wins bool) {
 	for _, field := range other.fields {
 		switch own := holder.value.byKey[field.key.value]; {
 		case own == nil:
-			missing = append(missing, from.carry(field))
+			missing = append(missing, from.copyWithText(field))
 		case own.value.isMap() && field.value.isMap():
 			e.layer(own, from, field.value, wins)
 		case wins:
-			e.replace(own, from.carry(field))
+			e.replace(own, from.copyWithText(field))
 		}
 	}
 	e.add(holder, missing...)

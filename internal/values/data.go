@@ -11,7 +11,7 @@ import (
 // Data returns the document's values, with scalars read by their types, which may be nil.
 // The result is never nil, and shares nothing with the document.
 func (d *Document) Data(types Types) map[string]any {
-	if data, ok := d.top.value.data("", types).(map[string]any); ok {
+	if data, ok := d.root.value.data("", types).(map[string]any); ok {
 		return data
 	}
 	return map[string]any{}
@@ -99,13 +99,13 @@ func deepCopy(data any) any {
 
 // Get returns the value at path.
 func Get(data any, path cluster.Path) (any, bool) {
-	for _, step := range path.Segments() {
+	for _, segment := range path.Segments() {
 		fields, _ := data.(map[string]any)
 		items, _ := data.([]any)
-		if value, ok := fields[step.Key]; ok && !step.IsIndex {
+		if value, ok := fields[segment.Key]; ok && !segment.IsIndex {
 			data = value
-		} else if step.IsIndex && step.Index < len(items) {
-			data = items[step.Index]
+		} else if segment.IsIndex && segment.Index < len(items) {
+			data = items[segment.Index]
 		} else {
 			return nil, false
 		}

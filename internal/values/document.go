@@ -1,4 +1,4 @@
-// Package values reads and edits a user's YAML without disturbing how it was written.
+// Package values reads and edits a user's YAML, and keeps its comments, order, anchors and layout.
 package values
 
 import "slipway.dev/slipway/internal/cluster"
@@ -17,8 +17,8 @@ const (
 type Document struct {
 	source string
 	text   string
-	// top holds the root. The tree is never changed: an edit replaces it.
-	top *entry
+	// root holds the root. The tree is never changed: an edit replaces it.
+	root *entry
 }
 
 // Source returns the name of the file that the document was read from.
@@ -61,10 +61,10 @@ func (d *Document) Line(path cluster.Path) int {
 	return line
 }
 
-// Locate is Line with the file, which for a grafted value is the one that it was copied from.
+// Locate returns the file and line that the value at path came from, even if it was copied from another document.
 func (d *Document) Locate(path cluster.Path) (source string, line int) {
 	nearest := origin{source: d.source}
-	for _, e := range d.trail(path.Segments()) {
+	for _, e := range d.entriesAlong(path.Segments()) {
 		if e.origin != (origin{}) {
 			nearest = e.origin
 		}
@@ -72,24 +72,24 @@ func (d *Document) Locate(path cluster.Path) (source string, line int) {
 	return nearest.source, nearest.line
 }
 
-// Relocated returns a copy whose values are reported where locate says that they came from.
+// Relocated returns a copy of the document in which locate decides each value's file and line, for use in error messages.
 func (d *Document) Relocated(locate func(cluster.Path) (source string, line int)) *Document {
 	relocated, problems := parse(d.source, d.text, 0)
 	if problems.Block() {
 		return d.Clone()
 	}
-	relocated.top.origin.source, relocated.top.origin.line = locate("")
+	relocated.root.origin.source, relocated.root.origin.line = locate("")
 	for path, e := range relocated.all() {
 		e.origin.source, e.origin.line = locate(path)
 	}
 	return relocated
 }
 
-// trail returns the root's entry and those that the steps lead through, as far as they exist.
-func (d *Document) trail(steps []cluster.PathSegment) []*entry {
-	trail := []*entry{d.top}
-	for i, step := range steps {
-		next := trail[i].value.resolved().child(step)
+// entriesAlong returns the root entry and each entry on a path, as far as the path exists.
+func (d *Document) entriesAlong(segments []cluster.PathSegment) []*entry {
+	trail := []*entry{d.root}
+	for i, segment := range segments {
+		next := trail[i].value.resolved().child(segment)
 		if next == nil {
 			break
 		}
@@ -99,9 +99,9 @@ func (d *Document) trail(steps []cluster.PathSegment) []*entry {
 }
 
 func (d *Document) find(path cluster.Path) *entry {
-	steps := path.Segments()
-	if trail := d.trail(steps); len(trail) > len(steps) {
-		return trail[len(steps)]
+	segments := path.Segments()
+	if trail := d.entriesAlong(segments); len(trail) > len(segments) {
+		return trail[len(segments)]
 	}
 	return nil
 }

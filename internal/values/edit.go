@@ -40,32 +40,32 @@ func (d *Document) Set(path cluster.Path, value any) error {
 	return d.atomically(path, func() error { return d.put(path.Segments(), &entry{value: n}) })
 }
 
-func (d *Document) put(steps []cluster.PathSegment, with *entry) error {
-	if len(steps) > MaxDepth {
-		return errors.New(extent{depth: len(steps)}.excess())
+func (d *Document) put(segments []cluster.PathSegment, with *entry) error {
+	if len(segments) > MaxDepth {
+		return errors.New(extent{depth: len(segments)}.excess())
 	}
-	if len(steps) == 0 && !with.value.resolved().isMap() {
+	if len(segments) == 0 && !with.value.resolved().isMap() {
 		return errors.New("the root must be a map")
 	}
-	if err := d.own(steps); err != nil {
+	if err := d.unshare(segments); err != nil {
 		return err
 	}
-	trail := d.trail(steps)
+	trail := d.entriesAlong(segments)
 	depth := len(trail) - 1
 	if depth > 0 && trail[depth].parent != trail[depth-1].value {
-		depth-- // A merged key is overridden, not edited.
+		depth-- // A key that comes from a merge key (<<) is overridden here, not edited at its anchor.
 	}
 	holder := trail[depth]
-	for i, step := range slices.Backward(steps[depth:]) {
-		kind, key, length := yaml.MappingNode, nodeOf(step.Key), 0
-		if step.IsIndex {
+	for i, segment := range slices.Backward(segments[depth:]) {
+		kind, key, length := yaml.MappingNode, nodeOf(segment.Key), 0
+		if segment.IsIndex {
 			kind, key = yaml.SequenceNode, nil
 		}
 		extends := i == 0 && holder.value.kind == kind
 		if extends {
 			length = len(holder.value.entries)
 		}
-		if step.IsIndex && step.Index != length {
+		if segment.IsIndex && segment.Index != length {
 			return fmt.Errorf("the list has %d items, so the next is [%d]", length, length)
 		}
 		child := &entry{key: key, value: with.value, origin: with.origin}
@@ -78,10 +78,10 @@ func (d *Document) put(steps []cluster.PathSegment, with *entry) error {
 	if keep.kind != with.value.resolved().kind {
 		keep = nil
 	}
-	if err := d.release(holder, keep); err != nil {
+	if err := d.expandAnchorsIn(holder, keep); err != nil {
 		return err
 	}
-	return d.change(func(e *editor) { e.replace(d.trail(steps)[depth], with) })
+	return d.change(func(e *editor) { e.replace(d.entriesAlong(segments)[depth], with) })
 }
 
 // Delete removes a key or an item, if it is there. A map or list that loses its last entry stays, empty.
@@ -93,15 +93,15 @@ func (d *Document) Delete(path cluster.Path) error {
 		return d.Set(path, map[string]any{})
 	}
 	return d.atomically(path, func() error {
-		if err := d.ownKey(path.Segments()); err != nil {
+		if err := d.unshareKey(path.Segments()); err != nil {
 			return err
 		}
-		if err := d.release(d.find(path), nil); err != nil {
+		if err := d.expandAnchorsIn(d.find(path), nil); err != nil {
 			return err
 		}
-		doomed := d.find(path)
+		unwanted := d.find(path)
 		return d.change(func(e *editor) {
-			e.remove(d.find(path.Parent()), func(child *entry) bool { return child == doomed })
+			e.remove(d.find(path.Parent()), func(child *entry) bool { return child == unwanted })
 		})
 	})
 }
@@ -118,7 +118,7 @@ func (d *Document) Rename(path cluster.Path, newKey string) error {
 		case d.Has(renamed):
 			return fmt.Errorf("the key %q is taken", newKey)
 		}
-		if err := d.ownKey(path.Segments()); err != nil {
+		if err := d.unshareKey(path.Segments()); err != nil {
 			return err
 		}
 		old, key := d.find(path), nodeOf(newKey)
@@ -141,7 +141,7 @@ func (d *Document) Swap(list cluster.Path, i, j int) error {
 		}
 		for old, with := range map[*entry]*entry{a: b, b: a} {
 			e.replaced[old] = []*entry{with}
-			if e.careful {
+			if e.conservative {
 				e.replace(old, with)
 			} else {
 				e.splice(old.start, end(old), e.text[with.start:end(with)])
@@ -155,11 +155,11 @@ func (d *Document) Swap(list cluster.Path, i, j int) error {
 		if i == j {
 			return nil
 		}
-		if err := d.own(list.Index(i).Segments()); err != nil {
+		if err := d.unshare(list.Index(i).Segments()); err != nil {
 			return err
 		}
 		// An alias must not end up above its anchor.
-		if err := d.release(d.find(list), d.find(list).value); err != nil {
+		if err := d.expandAnchorsIn(d.find(list), d.find(list).value); err != nil {
 			return err
 		}
 		return d.change(swap)
@@ -188,8 +188,11 @@ func (d *Document) move(from, to cluster.Path) error {
 		}
 		return d.CopyFrom(to, before, from)
 	}
-	if err := d.CopyFrom(to, before, from); err != nil || from.Within(to) {
+	if err := d.CopyFrom(to, before, from); err != nil {
 		return err
+	}
+	if from.Within(to) {
+		return nil
 	}
 	return d.Prune(from)
 }

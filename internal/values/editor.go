@@ -10,8 +10,8 @@ import (
 
 var errNotInPlace = errors.New("it is written in a way that cannot be changed in place: edit the YAML instead")
 
-// editor gathers changes to a document twice over: as bytes to splice, and as the meaning
-// that the result must have. Only a result that parses to that meaning is kept.
+// editor records each edit of a document twice: as text to replace, and as the data
+// that the result must hold. The edited text is kept only if it parses to that data.
 type editor struct {
 	writer
 	text    string
@@ -30,10 +30,10 @@ type splice struct {
 
 // change applies edits that do not overlap, and parses the text once for all of them.
 func (d *Document) change(edits func(*editor)) error {
-	isJSON := len(d.top.value.entries) > 0 && d.top.value.isFlow() && json.Valid([]byte(d.text))
-	for _, careful := range []bool{false, true} {
+	isJSON := len(d.root.value.entries) > 0 && d.root.value.isFlow() && json.Valid([]byte(d.text))
+	for _, conservative := range []bool{false, true} {
 		e := &editor{
-			writer: writer{careful: careful, json: isJSON}, text: d.text,
+			writer: writer{conservative: conservative, json: isJSON}, text: d.text,
 			replaced: map[*entry][]*entry{}, added: map[*node][]*entry{}, successors: map[*node]*node{},
 		}
 		edits(e)
@@ -47,12 +47,12 @@ func (d *Document) change(edits func(*editor)) error {
 		if len(text) > MaxBytes {
 			return errors.New(tooLarge("")[0].Message)
 		}
-		want := d.top
+		want := d.root
 		if with := e.replaced[want]; with != nil {
 			want = with[0]
 		}
 		if edited := e.verified(text, want); edited != nil {
-			d.text, d.top = text, edited
+			d.text, d.root = text, edited
 			return nil
 		}
 	}
@@ -65,8 +65,8 @@ func (e *editor) verified(text string, want *entry) *entry {
 	if err != nil {
 		return nil
 	}
-	if parsed, _ := build("", text, 0, nodes); parsed != nil && e.matches(want, parsed.top) {
-		return parsed.top
+	if parsed, _ := build("", text, 0, nodes); parsed != nil && e.matches(want, parsed.root) {
+		return parsed.root
 	}
 	return nil
 }
@@ -108,7 +108,7 @@ func (e *editor) fields(n *node) []*entry {
 	})
 }
 
-// matches compares meanings, and hands each value's origin on to the new tree.
+// matches reports whether two entries hold the same data, and copies each value's file and line to the new tree.
 func (e *editor) matches(want, got *entry) bool {
 	got.origin = want.origin
 	a, b := want.value.resolved(), got.value.resolved()

@@ -15,10 +15,10 @@ func (d *Document) Comment(path cluster.Path) string {
 	return ""
 }
 
-// Tied reports whether anchors tie the place at path to another, so that an edit there would change or rewrite both.
+// Tied reports whether the value at path shares a YAML anchor with another place, so that editing one affects both.
 // The path need not exist yet.
 func (d *Document) Tied(path cluster.Path) bool {
-	trail := d.trail(path.Segments())
+	trail := d.entriesAlong(path.Segments())
 	within, tied := map[*entry]bool{}, map[*node]bool{}
 	if len(trail) > len(path.Segments()) {
 		for e := range trail[len(trail)-1].written() {
@@ -31,5 +31,5 @@ func (d *Document) Tied(path cluster.Path) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(slices.Collect(d.top.written()), func(e *entry) bool { return !within[e] && tied[e.value.target] })
+	return slices.ContainsFunc(slices.Collect(d.root.written()), func(e *entry) bool { return !within[e] && tied[e.value.target] })
 }

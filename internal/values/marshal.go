@@ -44,24 +44,28 @@ func nodeOf(v any) *node {
 		return collection(yaml.MappingNode, entries...)
 	}
 	var data any
-	if encoded, err := json.Marshal(v); err != nil || kubejson.Unmarshal(encoded, &data) != nil {
+	encoded, err := json.Marshal(v)
+	if err == nil {
+		err = kubejson.Unmarshal(encoded, &data)
+	}
+	if err != nil {
 		panic(fmt.Sprintf("values: a %T is not data", v))
 	}
 	return nodeOf(data)
 }
 
-// writer spells nodes, with their aliases expanded.
+// writer formats nodes as YAML, with their aliases expanded.
 type writer struct {
-	// careful gives up the user's own text and block scalars, whose meaning depends on what surrounds them.
-	careful bool
-	json    bool
+	// conservative is the fallback: it uses neither the user's own text nor block scalars, whose meaning depends on indentation.
+	conservative bool
+	json         bool
 }
 
-// block spells a node from column 0, without a final line break.
+// block formats a node from column 0, without a final line break.
 func (w writer) block(n *node) string {
 	n = n.resolved()
 	switch {
-	case n.verbatim != "" && !w.careful:
+	case n.verbatim != "" && !w.conservative:
 		return n.verbatim
 	case len(n.fields) > 0:
 		lines := make([]string, len(n.fields))
@@ -71,7 +75,7 @@ func (w writer) block(n *node) string {
 		return strings.Join(lines, "\n")
 	case !n.isScalar():
 		return w.flow(n)
-	case w.careful || !fitsLiteral(n.value):
+	case w.conservative || !fitsLiteral(n.value):
 		return w.scalar(n, false)
 	}
 	body, kept := strings.CutSuffix(n.value, "\n")
@@ -93,7 +97,7 @@ func (w writer) entry(e *entry) string {
 	return lead + head + e.value.comment + tail
 }
 
-// value spells what follows a colon or dash at column 0: the rest of that line, and the lines below.
+// value formats what follows a colon or dash at column 0: the rest of that line, and the lines below.
 func (w writer) value(n *node, besideDash bool) (head, tail string) {
 	text := w.block(n)
 	if len(n.resolved().fields) > 0 {
@@ -147,8 +151,9 @@ func (w writer) scalar(n *node, inFlow bool) string {
 	return quote(n.value)
 }
 
-// notString matches what some reader takes for a number, a time or a special key.
-var notString = regexp.MustCompile(`^(?i:[-+]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|[\d_]*\.?[\d_]*(e[-+]?[\d_]+)?|\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?|\.inf|\.nan)|\d{4}-\d\d?-\d\d?([t ].*)?|<<|=)$`)
+// notString matches text that some YAML parser would read as a number, a time or a special key.
+var notString = regexp.MustCompile(`^(?i:[-+]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|[\d_]*\.?[\d_]*(e[-+]?[\d_]+)?|` +
+	`\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?|\.inf|\.nan)|\d{4}-\d\d?-\d\d?([t ].*)?|<<|=)$`)
 
 func fitsPlain(text string) bool {
 	_, isBoolean := booleanWords[text]
@@ -172,7 +177,7 @@ func fitsLiteral(text string) bool {
 
 func needsEscape(r rune) bool { return r <= 0xffff && !unicode.IsPrint(r) }
 
-// quote spells a string in the double quotes that YAML and JSON share.
+// quote formats a string in the double quotes that YAML and JSON share.
 func quote(text string) string {
 	quoted := []byte{'"'}
 	for _, r := range text {

@@ -60,12 +60,12 @@ func (n *node) isBlock() bool { return len(n.entries) > 0 && !n.isFlow() }
 
 func (n *node) isBlockScalar() bool { return n.style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
 
-func (n *node) child(step cluster.PathSegment) *entry {
+func (n *node) child(segment cluster.PathSegment) *entry {
 	switch {
-	case !step.IsIndex:
-		return n.byKey[step.Key]
-	case n.isList() && step.Index < len(n.entries):
-		return n.entries[step.Index]
+	case !segment.IsIndex:
+		return n.byKey[segment.Key]
+	case n.isList() && segment.Index < len(n.entries):
+		return n.entries[segment.Index]
 	}
 	return nil
 }
@@ -145,7 +145,7 @@ func (d *Document) all() iter.Seq2[cluster.Path, *entry] {
 			}
 			return true
 		}
-		visit("", d.top.value)
+		visit("", d.root.value)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // Parse reads one document whose root is a map or empty, and keeps its text exactly.
-// It returns nil if a problem blocks.
+// It returns nil if the text has an error.
 func Parse(source, text string) (*Document, cluster.Problems) {
 	d, problems := parse(source, text, 0)
 	if d == nil {
@@ -44,7 +44,7 @@ func parse(source, text string, linesBefore int) (*Document, cluster.Problems) {
 // decode returns the documents of a stream that hold something.
 func decode(text string) ([]*yaml.Node, error) {
 	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {
-		text = "%YAML 1.1" + rest // The parser reads both versions, but admits to only one.
+		text = "%YAML 1.1" + rest // The parser refuses a 1.2 directive, though it reads 1.2 documents.
 	}
 	var documents []*yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
@@ -73,11 +73,11 @@ func build(source, text string, linesBefore int, documents []*yaml.Node) (*Docum
 	if b.problems.Block() {
 		return nil, b.problems
 	}
-	return &Document{source: source, text: text, top: &entry{value: root}}, nil
+	return &Document{source: source, text: text, root: &entry{value: root}}, nil
 }
 
 func (d *Document) checkRoot(linesBefore int) cluster.Problems {
-	root := d.top.value
+	root := d.root.value
 	if root.isMap() || root.isNull() {
 		return nil
 	}
@@ -121,7 +121,8 @@ type builder struct {
 
 func (b *builder) refuse(at *yaml.Node, path cluster.Path, format string, args ...any) {
 	if !b.stopped {
-		b.problems = append(b.problems, cluster.Problem{Source: b.source, Line: b.linesBefore + at.Line, Path: path, Message: fmt.Sprintf(format, args...)})
+		message := fmt.Sprintf(format, args...)
+		b.problems = append(b.problems, cluster.Problem{Source: b.source, Line: b.linesBefore + at.Line, Path: path, Message: message})
 	}
 }
 
@@ -177,7 +178,7 @@ func (b *builder) entries(n *node, from *yaml.Node, path cluster.Path, depth int
 		}
 		at := e.pathFrom(path, len(n.entries))
 		e.value = b.node(rest[0], at, depth+1)
-		e.place(b.text, previousEnd)
+		e.findMark(b.text, previousEnd)
 		previousEnd = e.value.end
 		n.entries = append(n.entries, e)
 		n.extent.add(e.value.extent)

@@ -13,7 +13,7 @@ import (
 // Patch edits the document wherever from and to differ. It keeps all else: comments, order, and fields or items that neither has.
 func (d *Document) Patch(from, to map[string]any) error { return d.PatchAt("", from, to) }
 
-// PatchAt is Patch for the value at a path.
+// PatchAt edits the value at path wherever from and to differ, and keeps all else as Patch does.
 func (d *Document) PatchAt(path cluster.Path, from, to any) error {
 	return d.undoOnError(func() error { return d.patch(path, diff.Difference{Before: from, After: to}) })
 }

@@ -108,7 +108,7 @@ func aliasOf(n *yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.AliasNode, Value: n.Anchor, Alias: n}
 }
 
-// meaning reads text with the YAML library alone, and spells the result as JSON.
+// meaning reads text with the YAML library alone, and formats the result as JSON.
 func meaning(t *testing.T, text string) string {
 	data := object{}
 	if err := yaml.Unmarshal([]byte(text), &data); err != nil {
@@ -122,15 +122,15 @@ func asJSON(data any) string {
 	return string(text)
 }
 
-// changed is the model of an edit: data with the value at the steps passed through change.
-func changed(data any, steps []cluster.PathSegment, change func(any) any) any {
+// changed is the model of an edit: data with the value at the segments passed through change.
+func changed(data any, segments []cluster.PathSegment, change func(any) any) any {
 	switch {
-	case len(steps) == 0:
+	case len(segments) == 0:
 		return change(data)
-	case steps[0].IsIndex:
-		data.(list)[steps[0].Index] = changed(data.(list)[steps[0].Index], steps[1:], change)
+	case segments[0].IsIndex:
+		data.(list)[segments[0].Index] = changed(data.(list)[segments[0].Index], segments[1:], change)
 	default:
-		data.(object)[steps[0].Key] = changed(data.(object)[steps[0].Key], steps[1:], change)
+		data.(object)[segments[0].Key] = changed(data.(object)[segments[0].Key], segments[1:], change)
 	}
 	return data
 }

@@ -13,7 +13,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Source is a file or a paste.
+// Source is the name and content of an uploaded file, or of pasted text.
 type Source struct {
 	Name  string
 	Bytes []byte
@@ -28,8 +28,8 @@ func (s Source) Text() string {
 	return lineEndings.Replace(string(text))
 }
 
-// Read returns the documents of a file as people save or paste it, but for empty ones.
-// It returns none if a problem blocks. A sole document keeps all of the text.
+// Read returns the non-empty YAML documents in a file. It accepts UTF-16, JSON, Markdown fences and an indented paste.
+// It returns none if there is an error. A file with one document keeps all of its text.
 func Read(src Source) ([]*Document, cluster.Problems) {
 	if len(src.Bytes) > MaxBytes {
 		return nil, tooLarge(src.Name)
@@ -59,9 +59,9 @@ func readStream(source, text string, linesBefore int, total *extent) (documents 
 	}
 	keep := func(d *Document, more cluster.Problems, linesBefore int) {
 		problems = append(problems, more...)
-		if d != nil && !d.top.value.isNull() {
+		if d != nil && !d.root.value.isNull() {
 			documents, problems = append(documents, d), append(problems, d.checkRoot(linesBefore)...)
-			total.add(d.top.value.extent)
+			total.add(d.root.value.extent)
 		}
 	}
 	if len(nodes) == 1 {
@@ -128,7 +128,8 @@ func unfence(source, text string) (blocks []block, problems cluster.Problems) {
 		if part := between(previous, max(next, 0)); i%2 == 1 {
 			blocks = append(blocks, block{part, previous + 1})
 		} else if strings.TrimSpace(part) != "" {
-			problems = append(problems, cluster.Problem{Source: source, Line: previous + 2, Severity: cluster.Notice, Message: "the text outside the Markdown fence was left out"})
+			const message = "the text outside the Markdown fence was left out"
+			problems = append(problems, cluster.Problem{Source: source, Line: previous + 2, Severity: cluster.Notice, Message: message})
 		}
 		previous = next
 	}
@@ -137,7 +138,7 @@ func unfence(source, text string) (blocks []block, problems cluster.Problems) {
 
 var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.`)
 
-// joinSurrogates respells the JSON escapes that the YAML parser refuses.
+// joinSurrogates rewrites the JSON escapes that the YAML parser refuses.
 func joinSurrogates(text string) string {
 	if !strings.Contains(text, `\`) || !json.Valid([]byte(text)) {
 		return text

@@ -14,7 +14,7 @@ import (
 // Type is the set of JSON types that a schema allows at a place. Zero means unknown.
 type Type uint8
 
-// The types.
+// The JSON types, as bits of a Type.
 const (
 	String Type = 1 << iota
 	Integer
@@ -25,20 +25,22 @@ const (
 	Map
 )
 
-// Types says how the scalars of a document are to be read.
+// Types gives the types that a schema allows at each path, so that 1.40 can be read as a string or as a number.
 type Types interface{ TypeAt(cluster.Path) Type }
 
 var (
 	nullWords = map[string]bool{"": true, "~": true, "null": true, "Null": true, "NULL": true}
 	// booleanWords are those of YAML 1.1, which Helm and kubectl read.
 	booleanWords = map[string]bool{
-		"true": true, "True": true, "TRUE": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true, "y": true, "Y": true,
-		"false": false, "False": false, "FALSE": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false, "n": false, "N": false,
+		"true": true, "True": true, "TRUE": true, "yes": true, "Yes": true, "YES": true,
+		"on": true, "On": true, "ON": true, "y": true, "Y": true,
+		"false": false, "False": false, "FALSE": false, "no": false, "No": false, "NO": false,
+		"off": false, "Off": false, "OFF": false, "n": false, "N": false,
 	}
 	decimal = regexp.MustCompile(`^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$`)
 )
 
-// ReadScalar reads text as Data reads a scalar that is written without quotes.
+// ReadScalar converts unquoted YAML text to a string, number, boolean or nil, preferring the wanted types.
 func ReadScalar(text string, want Type) any {
 	return (&node{kind: yaml.ScalarNode, value: text}).read(want)
 }
@@ -85,8 +87,13 @@ func (n *node) isAmbiguous() bool {
 // isIdentifier reports whether digits would not survive as a number: they are
 // too many, or start with a zero and are longer than a file mode.
 func isIdentifier(text string) bool {
-	_, err := strconv.ParseInt(text, 10, 64)
-	return strings.Trim(text, "0123456789") == "" && (err != nil || text[0] == '0' && len(text) > len("00644"))
+	if strings.Trim(text, "0123456789") != "" {
+		return false
+	}
+	if _, err := strconv.ParseInt(text, 10, 64); err != nil {
+		return true
+	}
+	return text[0] == '0' && len(text) > len("00644")
 }
 
 func parseNumber(text string) (any, bool) {
@@ -97,8 +104,11 @@ func parseNumber(text string) (any, bool) {
 	if whole, err := strconv.ParseInt(text, 0, 64); err == nil {
 		return whole, true
 	}
+	if !decimal.MatchString(text) {
+		return nil, false
+	}
 	fraction, err := strconv.ParseFloat(text, 64)
-	if err != nil || !decimal.MatchString(text) {
+	if err != nil {
 		return nil, false
 	}
 	if fraction == math.Trunc(fraction) && math.Abs(fraction) < 1<<53 {
@@ -107,7 +117,7 @@ func parseNumber(text string) (any, bool) {
 	return fraction, true
 }
 
-// formatScalar spells null, a boolean or a number. Exponents are avoided, as readers disagree on them.
+// formatScalar formats null, a boolean or a number. Exponents are avoided, as readers disagree on them.
 func formatScalar(value any) string {
 	switch value := value.(type) {
 	case bool:

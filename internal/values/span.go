@@ -90,8 +90,8 @@ func closingQuote(text string, open int) int {
 	return len(text)
 }
 
-// place finds the entry's colon or dash.
-func (e *entry) place(text string, previousEnd int) {
+// findMark finds the entry's colon or dash.
+func (e *entry) findMark(text string, previousEnd int) {
 	switch {
 	case e.key != nil:
 		e.start, e.mark = e.key.start, e.key.end

@@ -117,15 +117,15 @@ func endOfComments(text string, at, margin int) int {
 }
 
 // remove takes entries out of the collection that holder holds. Comments on lines of their own stay.
-func (e *editor) remove(holder *entry, doomed func(*entry) bool) {
+func (e *editor) remove(holder *entry, unwanted func(*entry) bool) {
 	n := holder.value
-	kept := slices.DeleteFunc(slices.Clone(n.entries), doomed)
+	kept := slices.DeleteFunc(slices.Clone(n.entries), unwanted)
 	if len(kept) == len(n.entries) {
 		return
 	}
 	if len(kept) == 0 && (holder.parent != nil || n.isFlow()) {
 		empty := collection(n.kind)
-		if e.careful || !hasCommentsAbove(e.text, holder) {
+		if e.conservative || !hasCommentsAbove(e.text, holder) {
 			e.replace(holder, &entry{value: empty})
 			return
 		}
@@ -133,7 +133,7 @@ func (e *editor) remove(holder *entry, doomed func(*entry) bool) {
 	}
 	for i := 0; i < len(n.entries); i++ {
 		first := i
-		for ; i < len(n.entries) && doomed(n.entries[i]); i++ {
+		for ; i < len(n.entries) && unwanted(n.entries[i]); i++ {
 			e.replaced[n.entries[i]] = nil
 		}
 		if first == i {

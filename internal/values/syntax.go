@@ -29,7 +29,8 @@ var explanations = []struct{ complaint, message string }{
 	{"UTF-", "the file is not UTF-8 text: save it as UTF-8"},
 	{"invalid Unicode character", "the line holds an invalid Unicode character or escape"},
 	{"control characters", "the file holds control characters: save it as plain UTF-8 text"},
-	{"mapping values are not allowed", `a colon is out of place: check the indentation here and on the line above, and put a value that holds ": " in quotes`},
+	{"mapping values are not allowed", `a colon is out of place: check the indentation here and on the line above, ` +
+		`and put a value that holds ": " in quotes`},
 	{"could not find expected ':'", `a key needs a colon and a space after it`},
 	{"did not find expected key", "the line does not fit the map above it: check its indentation and its quotes"},
 	{"did not find expected '-'", "the line does not fit the list above it: check its indentation"},
@@ -55,17 +56,19 @@ func syntaxProblem(source, text string, linesBefore int, err error) cluster.Prob
 	}
 	slashComment := slices.IndexFunc(lines[:number], func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "//") })
 	if slashComment < number-3 {
-		slashComment = -1 // So far above, it is part of some other text.
+		slashComment = -1 // A "//" this far above the error is not its cause.
 	}
 	switch {
 	case strings.Contains(margin, "\t") && !strings.Contains(complaint, "','"):
 		problem.Message = "the line is indented with a tab: YAML allows only spaces"
 	case strings.ContainsAny(margin, oddSpaces), oddSpaceAfterColon.MatchString(line):
 		problem.Message = oddSpaceMessage
-	case number > 1 && oddSpaceAfterColon.MatchString(lines[number-2]): // It shows only on the next line.
-		problem.Line, problem.Message = problem.Line-1, oddSpaceMessage
+	case number > 1 && oddSpaceAfterColon.MatchString(lines[number-2]): // The parser notices it one line late.
+		problem.Line--
+		problem.Message = oddSpaceMessage
 	case slashComment >= 0:
-		problem.Line, problem.Message = linesBefore+slashComment+1, `neither YAML nor JSON has "//" comments: start the line with "#", or remove it`
+		problem.Line = linesBefore + slashComment + 1
+		problem.Message = `neither YAML nor JSON has "//" comments: start the line with "#", or remove it`
 	case strings.Contains(complaint, "','") && placeholder.MatchString(line):
 		problem.Message = "a ${PLACEHOLDER} is left on this line: replace it with a value"
 	case strings.HasPrefix(strings.TrimSpace(line), "{{"):
@@ -83,7 +86,7 @@ func splitError(err error) (line int, complaint string) {
 	return max(line, 1), parts[2]
 }
 
-// faultyLine finds the first line at which the text draws the complaint,
+// faultyLine finds the first line at which the parser gives the same error,
 // because the parser names the start of the enclosing block, or no line at all.
 func faultyLine(lines []string, reported int, complaint string) int {
 	if strings.Contains(complaint, "depth") {
@@ -94,7 +97,7 @@ func faultyLine(lines []string, reported int, complaint string) int {
 	}
 	suffix := ""
 	if strings.Contains(complaint, "','") {
-		suffix = "\n," // Text that is merely cut short now draws another complaint.
+		suffix = "\n," // This makes text that is only cut short fail with a different error.
 	}
 	candidates := max(len(lines)-reported+1, 0)
 	found := sort.Search(candidates, func(i int) bool {

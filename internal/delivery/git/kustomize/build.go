@@ -19,19 +19,20 @@ import (
 // Reader returns a file of a repository. A folder does not count as one.
 type Reader func(file string) (content string, exists bool, err error)
 
-// Built is the result of a build.
+// Built is the objects that Kustomize built from a folder, and the files that it read.
 type Built struct {
 	Objects []Object
 	// Files are all that were read.
 	Files []cluster.File
 }
 
-// Build builds a folder with a kustomization, or one file of manifests. Its own errors are refusals.
+// Build runs Kustomize on a folder, or on one file of manifests. Errors in the files are returned as refusals for the user.
 func Build(read Reader, root string, variables Variables) (Built, error) {
-	s := stage{read: read, disk: filesys.MakeFsInMemory(), seen: map[string]bool{}}
+	s := fileCopier{read: read, disk: filesys.MakeFsInMemory(), seen: map[string]bool{}}
 	isFile, err := s.resource(root)
 	if err == nil && isFile {
-		err = s.put(path.Join(path.Dir(root), konfig.DefaultKustomizationFileName()), types.Kustomization{Resources: []string{"./" + path.Base(root)}})
+		kustomization := types.Kustomization{Resources: []string{"./" + path.Base(root)}}
+		err = s.put(path.Join(path.Dir(root), konfig.DefaultKustomizationFileName()), kustomization)
 		root = path.Dir(root)
 	}
 	if err != nil {
@@ -39,7 +40,7 @@ func Build(read Reader, root string, variables Variables) (Built, error) {
 	}
 	manifests, err := run(s.disk, "/"+root)
 	if err != nil {
-		return Built{}, refuse("Kustomize cannot build %s: %s", root, unquoted(err))
+		return Built{}, refuse("Kustomize cannot build %s: %s", root, withoutFileContent(err))
 	}
 	built := Built{Files: s.files}
 	for _, manifest := range manifests {
@@ -52,7 +53,7 @@ func Build(read Reader, root string, variables Variables) (Built, error) {
 	return built, nil
 }
 
-// building guards Kustomize's global schema.
+// building lets one build run at a time, because Kustomize keeps its OpenAPI schema in a global variable.
 var building sync.Mutex
 
 func run(disk filesys.FileSystem, folder string) (manifests []string, err error) {
@@ -78,11 +79,11 @@ func run(disk filesys.FileSystem, folder string) (manifests []string, err error)
 	return manifests, nil
 }
 
-// quotation matches from where one of Kustomize's errors may go on with a file's content.
+// quotation matches the part of a Kustomize error that may quote a file.
 var quotation = regexp.MustCompile("(?s)([`\"{\n]|map\\[|from \\[).*")
 
-// unquoted cuts an error short, since the files have not been searched for secrets yet.
-func unquoted(err error) string {
+// withoutFileContent cuts any file content off an error, since the files may hold secrets.
+func withoutFileContent(err error) string {
 	return quotation.ReplaceAllString(err.Error(), "... (kustomize build says more)")
 }
 

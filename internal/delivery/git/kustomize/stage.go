@@ -17,15 +17,16 @@ import (
 
 const maxFiles = 200
 
-// followed are the fields of a kustomization that can neither run a program nor bring in a secret.
-var followed = []string{
+// allowedFields are the fields of a kustomization that can neither run a program nor bring in a secret.
+var allowedFields = []string{
 	"apiVersion", "kind", "metadata", "buildMetadata", "sortOptions", "resources", "bases", "components", "namespace",
-	"labels", "commonLabels", "commonAnnotations", "configMapGenerator", "generatorOptions", "patches", "patchesStrategicMerge", "patchesJson6902",
+	"labels", "commonLabels", "commonAnnotations", "configMapGenerator", "generatorOptions",
+	"patches", "patchesStrategicMerge", "patchesJson6902",
 }
 
-// stage copies what a build needs to a disk in memory. It vets every reference first,
+// fileCopier copies the files of a build to an in-memory file system. It checks every reference first,
 // since Kustomize itself would fetch a URL, or run git.
-type stage struct {
+type fileCopier struct {
 	read  Reader
 	disk  filesys.FileSystem
 	seen  map[string]bool
@@ -33,10 +34,13 @@ type stage struct {
 	size  int
 }
 
-func (s *stage) copy(file string) (content string, exists bool, err error) {
+func (s *fileCopier) copy(file string) (content string, exists bool, err error) {
 	content, exists, err = s.read(file)
-	if err != nil || !exists || s.disk.Exists("/"+file) {
-		return content, exists, err
+	if err != nil {
+		return "", false, err
+	}
+	if !exists || s.disk.Exists("/"+file) {
+		return content, exists, nil
 	}
 	s.files = append(s.files, cluster.File{Path: file, Content: content})
 	s.size += len(content)
@@ -46,40 +50,44 @@ func (s *stage) copy(file string) (content string, exists bool, err error) {
 	return content, true, s.disk.WriteFile("/"+file, []byte(content))
 }
 
-func (s *stage) put(file string, k types.Kustomization) error {
+func (s *fileCopier) put(file string, k types.Kustomization) error {
 	text, err := yaml.Marshal(k)
 	return errors.Join(err, s.disk.WriteFile("/"+file, text))
 }
 
-// resource stages a file of manifests, or a folder.
-func (s *stage) resource(at string) (isFile bool, err error) {
+// resource copies a file of manifests, or a folder with all that its kustomization refers to.
+func (s *fileCopier) resource(at string) (isFile bool, err error) {
 	if s.seen[at] {
 		return false, nil
 	}
 	s.seen[at] = true
-	if content, exists, err := s.copy(at); err != nil {
+	content, exists, err := s.copy(at)
+	if err != nil {
 		return false, err
-	} else if exists {
+	}
+	if exists {
 		return true, checkYAML(at, content)
 	}
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		file := path.Join(at, name)
-		if content, exists, err := s.copy(file); err != nil {
+		content, exists, err := s.copy(file)
+		if err != nil {
 			return false, err
-		} else if exists {
+		}
+		if exists {
 			return false, s.kustomization(file, content)
 		}
 	}
 	return false, refuse("%s is neither a file nor a folder with a kustomization.", at)
 }
 
-func (s *stage) kustomization(file, content string) error {
+func (s *fileCopier) kustomization(file, content string) error {
 	document, problems := values.Parse(file, content)
 	if document == nil {
 		return unreadable(file, problems[0])
 	}
 	for _, key := range document.Keys("") {
-		if !slices.Contains(followed, key) {
+		if !slices.Contains(allowedFields, key) {
 			return refuse("%s uses %s, which Slipway does not follow.", file, key)
 		}
 	}
@@ -98,7 +106,7 @@ func (s *stage) kustomization(file, content string) error {
 		}
 	}
 	for _, reference := range generatorSources(k) {
-		if _, err := s.attach(file, reference); err != nil {
+		if _, err := s.copyReferenced(file, reference); err != nil {
 			return err
 		}
 	}
@@ -110,8 +118,8 @@ func (s *stage) kustomization(file, content string) error {
 	return s.put(file, k)
 }
 
-// attach stages the file of a patch or a generator.
-func (s *stage) attach(from, reference string) (content string, err error) {
+// copyReferenced copies a file that a patch or a generator refers to.
+func (s *fileCopier) copyReferenced(from, reference string) (content string, err error) {
 	file, err := resolve(from, reference)
 	if err != nil {
 		return "", err
@@ -123,17 +131,17 @@ func (s *stage) attach(from, reference string) (content string, err error) {
 	return content, err
 }
 
-func (s *stage) patch(from string, patch types.Patch) (err error) {
+func (s *fileCopier) patch(from string, patch types.Patch) (err error) {
 	if patch.Path != "" {
-		patch.Patch, err = s.attach(from, patch.Path)
+		patch.Patch, err = s.copyReferenced(from, patch.Path)
 		if err != nil {
 			return err
 		}
 	}
-	// Unlike Kustomize, this limits how far aliases expand.
+	// Kustomize expands YAML aliases without limit, so each patch first goes through a parser that has one.
 	for _, part := range split(patch.Patch) {
 		if _, err := yaml.YAMLToJSON([]byte(part.text)); err != nil {
-			return refuse("A patch of %s cannot be read: %s", from, unquoted(err))
+			return refuse("A patch of %s cannot be read: %s", from, withoutFileContent(err))
 		}
 	}
 	return nil

@@ -14,7 +14,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Tree is a cluster's files, and what they build. Each edit is built again, and fails unless that gives what was asked for.
+// Tree is an adopted cluster's files in Git, and the objects that Kustomize builds from them.
+// After each edit it builds again, and refuses the edit unless the result is what was asked for.
 type Tree struct {
 	Root      string
 	Variables Variables
@@ -24,7 +25,7 @@ type Tree struct {
 	Objects []Object
 }
 
-// Build makes the tree's Objects.
+// Build runs Kustomize on the tree's files, and sets Objects.
 func (t *Tree) Build() error {
 	files := slices.Concat(t.Files, t.Bases)
 	built, err := Build(func(name string) (string, bool, error) {
@@ -53,13 +54,13 @@ func (t *Tree) Change(ref cluster.Ref, before, after Object) error {
 	want.fields, fieldsErr = patched(own.fields, before.content().fields, after.content().fields)
 	want.values, valuesErr = patched(own.values, before.Values(), after.Values())
 	if fieldsErr != nil || valuesErr != nil {
-		return t.cannot("change", ref)
+		return t.cannotEdit("change", ref)
 	}
 	if reflect.DeepEqual(own, want) {
 		return nil
 	}
 	isWanted := func(next *Tree) bool { return reflect.DeepEqual(next.Object(ref).content(), want) }
-	for s := range t.spots() {
+	for s := range t.documents() {
 		var err error
 		switch {
 		case s.ref.Kind == ref.Kind && s.ref.Name == ref.Name:
@@ -71,11 +72,11 @@ func (t *Tree) Change(ref cluster.Ref, before, after Object) error {
 			continue
 		}
 		s.parts[s.part].text = s.document.Text()
-		if err == nil && t.try(t.with(s), isWanted) {
+		if err == nil && t.keepIfBuilt(t.with(s), isWanted) {
 			return nil
 		}
 	}
-	return t.cannot("change", ref)
+	return t.cannotEdit("change", ref)
 }
 
 // patched returns data with the changes that lead from before to after.
@@ -108,12 +109,12 @@ func patchManifest(manifest *values.Document, from, to content) error {
 	return manifest.Set(from.valuesAt, embedded.Text())
 }
 
-// Add writes a new object after the last of its kind or, with none, after another.
+// Add writes a new object into the files: after the last object of its kind or, with none, after one of the kind of other.
 func (t *Tree) Add(object Object, other cluster.Ref) error {
-	spots := slices.Collect(t.spots())
-	slices.Reverse(spots)
+	documents := slices.Collect(t.documents())
+	slices.Reverse(documents)
 	for _, kind := range []string{object.Kind, other.Kind} {
-		for _, s := range spots {
+		for _, s := range documents {
 			if s.ref.Kind != kind {
 				continue
 			}
@@ -125,7 +126,7 @@ func (t *Tree) Add(object Object, other cluster.Ref) error {
 				added.marker = "\n" + added.marker
 			}
 			s.parts = slices.Insert(slices.Clone(s.parts), s.part+1, added)
-			if t.try(t.with(s), func(next *Tree) bool {
+			if t.keepIfBuilt(t.with(s), func(next *Tree) bool {
 				built := next.Object(object.Ref)
 				return built.Data != nil && len(Clashes(object, built, nil)) == 0
 			}) {
@@ -133,12 +134,12 @@ func (t *Tree) Add(object Object, other cluster.Ref) error {
 			}
 		}
 	}
-	return t.cannot("add", object.Ref)
+	return t.cannotEdit("add", object.Ref)
 }
 
 // Remove takes an object out of its file, and removes a file that this leaves empty.
 func (t *Tree) Remove(ref cluster.Ref) error {
-	for s := range t.spots() {
+	for s := range t.documents() {
 		if s.ref.Kind != ref.Kind || s.ref.Name != ref.Name {
 			continue
 		}
@@ -147,19 +148,20 @@ func (t *Tree) Remove(ref cluster.Ref) error {
 		if strings.TrimSpace(strings.ReplaceAll(files[s.file].Content, "---", "")) == "" {
 			files = without(files, files[s.file].Path)
 		}
-		if t.try(files, func(next *Tree) bool { return next.Object(ref).Data == nil }) {
+		if t.keepIfBuilt(files, func(next *Tree) bool { return next.Object(ref).Data == nil }) {
 			return nil
 		}
 	}
-	return t.cannot("remove", ref)
+	return t.cannotEdit("remove", ref)
 }
 
-func (t *Tree) cannot(verb string, ref cluster.Ref) error {
-	return refuse("Slipway cannot %s %s in this way by editing %s: a base, a patch or a variable decides it. Make the change in Git.", verb, ref, t.Root)
+func (t *Tree) cannotEdit(verb string, ref cluster.Ref) error {
+	return refuse("Slipway cannot %s %s in this way by editing %s: a base, a patch or a variable decides it. Make the change in Git.",
+		verb, ref, t.Root)
 }
 
-// try keeps edited files if what they build is good.
-func (t *Tree) try(files []cluster.File, good func(*Tree) bool) bool {
+// keepIfBuilt builds edited files, and keeps them if the result passes a check.
+func (t *Tree) keepIfBuilt(files []cluster.File, good func(*Tree) bool) bool {
 	next := *t
 	next.Files = files
 	if next.Build() != nil || !good(&next) {
@@ -169,8 +171,8 @@ func (t *Tree) try(files []cluster.File, good func(*Tree) bool) bool {
 	return true
 }
 
-// spot is a document in one of the tree's own files.
-type spot struct {
+// fileDocument is a document in one of the tree's own files.
+type fileDocument struct {
 	file, part int
 	parts      []part
 	document   *values.Document
@@ -179,15 +181,15 @@ type spot struct {
 	data map[string]any
 }
 
-func (t *Tree) spots() iter.Seq[spot] {
-	return func(yield func(spot) bool) {
+func (t *Tree) documents() iter.Seq[fileDocument] {
+	return func(yield func(fileDocument) bool) {
 		for i, file := range t.Files {
 			parts := split(file.Content)
 			for j, p := range parts {
 				document, _ := values.Parse(file.Path, p.text)
-				filled, _ := t.Variables.fill(p.text)
+				filled, _ := t.Variables.substitute(p.text)
 				object, err := Parse(filled)
-				if document != nil && err == nil && !yield(spot{i, j, slices.Clone(parts), document, object.Ref, object.Data}) {
+				if document != nil && err == nil && !yield(fileDocument{i, j, slices.Clone(parts), document, object.Ref, object.Data}) {
 					return
 				}
 			}
@@ -195,7 +197,7 @@ func (t *Tree) spots() iter.Seq[spot] {
 	}
 }
 
-func (t *Tree) with(s spot) []cluster.File {
+func (t *Tree) with(s fileDocument) []cluster.File {
 	files := slices.Clone(t.Files)
 	files[s.file].Content = join(s.parts)
 	return files

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -21,36 +22,41 @@ var (
 // Substituted returns the first piece of a text that Flux would replace, or "".
 func Substituted(text string) string { return substitution.FindString(text) }
 
-// fill returns the text as Flux applies it, and the first placeholder that it could not fill.
-func (v Variables) fill(text string) (filled, unknown string) {
+// substitute returns the text as Flux applies it, and the first placeholder that it could not fill.
+func (v Variables) substitute(text string) (filled, unknown string) {
 	if v == nil {
 		return text, ""
 	}
-	return substitution.ReplaceAllStringFunc(text, func(found string) string {
-		match := variable.FindStringSubmatch(found)
+	filled = substitution.ReplaceAllStringFunc(text, func(found string) string {
 		if found == "$$" {
 			return "$"
-		} else if match != nil {
-			if value, defined := v[match[1]]; defined && (value != "" || match[2] == "") {
+		}
+		if match := variable.FindStringSubmatch(found); match != nil {
+			value, defined := v[match[1]]
+			hasDefault := match[2] != ""
+			if defined && (value != "" || !hasDefault) {
 				return strings.ReplaceAll(value, "\n", "")
-			} else if match[2] != "" {
+			}
+			if hasDefault {
 				return match[3]
 			}
 		}
-		if unknown == "" {
-			unknown = found
-		}
+		unknown = cmp.Or(unknown, found)
 		return found
-	}), unknown
+	})
+	return filled, unknown
 }
 
 func (v Variables) object(manifest string) (Object, error) {
 	object, err := Parse(manifest)
-	if err != nil || object.Text(cluster.Path("metadata.labels").Key(substitutionSwitch)) == "disabled" ||
-		object.Text(cluster.Path("metadata.annotations").Key(substitutionSwitch)) == "disabled" {
+	if err != nil {
 		return object, err
 	}
-	filled, unknown := v.fill(manifest)
+	if object.Text(cluster.Path("metadata.labels").Key(substitutionSwitch)) == "disabled" ||
+		object.Text(cluster.Path("metadata.annotations").Key(substitutionSwitch)) == "disabled" {
+		return object, nil
+	}
+	filled, unknown := v.substitute(manifest)
 	if unknown != "" {
 		return object, refuse("%s uses %s, which Slipway cannot fill in from the Flux Kustomization's postBuild.substitute.", object.Ref, unknown)
 	}

@@ -14,13 +14,14 @@ var (
 	// scriptKey matches the keys under which ${NAME} is likely to be a shell's variable.
 	scriptKey   = regexp.MustCompile(`(?i)(commands?|cmds?|scripts?|userdata|contents?)$|^(args|exec.*)$`)
 	curlyQuoted = regexp.MustCompile(`^[“„‘].*[”“’]$`)
-	// swallowedKey matches a key and its value that YAML reads as one text, as no ordinary space parts them.
+	// swallowedKey matches a key and value that YAML reads as one string, because the space between them is not an ordinary one.
 	swallowedKey = regexp.MustCompile(`^[\w./-]+:[` + oddSpaces + `]`)
 	octal        = regexp.MustCompile(`^0+[1-7][0-7]+$`)
 )
 
 // Lint reports what is valid YAML but hardly what the writer meant: a ${PLACEHOLDER} that was
-// never filled in, curly quotes, an odd space after a colon, a number that is octal. Scripts and other text of several lines may hold anything.
+// never filled in, curly quotes, an odd space after a colon, a number that is octal.
+// Scripts and other text of several lines may hold anything.
 func (d *Document) Lint(types Types) cluster.Problems {
 	var problems cluster.Problems
 	seen := map[*entry]bool{}
@@ -68,6 +69,6 @@ func placeholderIn(n *node) string {
 }
 
 func inScript(path cluster.Path) bool {
-	steps := slices.DeleteFunc(path.Segments(), func(step cluster.PathSegment) bool { return step.IsIndex })
-	return len(steps) > 0 && scriptKey.MatchString(steps[len(steps)-1].Key)
+	segments := slices.DeleteFunc(path.Segments(), func(segment cluster.PathSegment) bool { return segment.IsIndex })
+	return len(segments) > 0 && scriptKey.MatchString(segments[len(segments)-1].Key)
 }

@@ -10,7 +10,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// outlined is a cluster in one state, as its driver reads it.
+// outlined is a driver's input together with the driver's outline of it: version, pools and labels.
 type outlined struct {
 	in driver.Input
 	driver.Outline
@@ -18,8 +18,8 @@ type outlined struct {
 
 func outline(d driver.Driver, in driver.Input) outlined { return outlined{in, d.Outline(in)} }
 
-// footprint returns what the guards see of the state.
-func (o outlined) footprint() cluster.Facts {
+// facts returns the facts about the cluster that rules, locks and quotas check.
+func (o outlined) facts() cluster.Facts {
 	f := cluster.Facts{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Unseen: o.Unseen}
 	maps.Copy(f.Labels, o.Labels)
 	if o.Defaulted != nil {

@@ -39,7 +39,7 @@ func (s *Schema) describe(r *rule, keyword string, value any) string {
 		}
 		return "must be " + list(words, "or")
 	case "const":
-		return "must be " + Show(plain(r.Constant[0]))
+		return "must be " + Show(nativeNumbers(r.Constant[0]))
 	case "enum":
 		return describeEnum(r.Enum, value)
 	case "format":
@@ -96,7 +96,7 @@ func describeEnum(allowed []any, value any) string {
 	const most = 12
 	words := make([]string, len(allowed))
 	for i, option := range allowed {
-		words[i] = Show(plain(option))
+		words[i] = Show(nativeNumbers(option))
 	}
 	if len(words) <= most {
 		return "must be " + list(words, "or")
@@ -126,7 +126,7 @@ func describeNot(not *rule) string {
 
 func (s *Schema) ofKind(r *rule) string {
 	if len(r.Constant) > 0 {
-		return " equal to " + Show(plain(r.Constant[0]))
+		return " equal to " + Show(nativeNumbers(r.Constant[0]))
 	}
 	if title := s.notes[r].title; title != "" {
 		return " of the kind " + strconv.Quote(title)

@@ -10,15 +10,15 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// sheet is a user's values or options, to be edited in terms of what they come to over the defaults.
-type sheet struct {
+// layeredValues is a user's values or options together with the defaults under them, so that an edit can allow for both.
+type layeredValues struct {
 	document *values.Document
 	types    *schema.Schema
 	below    map[string]any
 	presets  operatorLayer
 }
 
-func (s sheet) with(text string) (sheet, error) {
+func (s layeredValues) with(text string) (layeredValues, error) {
 	var problems cluster.Problems
 	s.document, problems = values.Parse("", text)
 	if s.document == nil {
@@ -27,16 +27,16 @@ func (s sheet) with(text string) (sheet, error) {
 	return s, nil
 }
 
-func (s sheet) written() map[string]any { return s.types.Read(s.document) }
+func (s layeredValues) written() map[string]any { return s.types.Read(s.document) }
 
-func (s sheet) data() map[string]any { return values.Merge(s.below, s.written()) }
+func (s layeredValues) data() map[string]any { return values.Merge(s.below, s.written()) }
 
 // edit writes a value or, with nil, removes one.
-func (s sheet) edit(path cluster.Path, value any) error {
-	steps := path.Segments()
-	firstIndex := slices.IndexFunc(steps, func(step cluster.PathSegment) bool { return step.IsIndex })
+func (s layeredValues) edit(path cluster.Path, value any) error {
+	segments := path.Segments()
+	firstIndex := slices.IndexFunc(segments, func(segment cluster.PathSegment) bool { return segment.IsIndex })
 	if firstIndex >= 0 {
-		if err := s.writeDefault(cluster.Path("").Join(steps[:firstIndex]...)); err != nil {
+		if err := s.writeDefault(cluster.Path("").Join(segments[:firstIndex]...)); err != nil {
 			return err
 		}
 	}
@@ -52,7 +52,7 @@ func (s sheet) edit(path cluster.Path, value any) error {
 }
 
 // writeDefault copies a default list into the text before an item of it changes, since a list replaces its default as a whole.
-func (s sheet) writeDefault(list cluster.Path) error {
+func (s layeredValues) writeDefault(list cluster.Path) error {
 	inherited, found := values.Get(s.below, list)
 	if !found || s.document.Has(list) {
 		return nil
@@ -63,7 +63,7 @@ func (s sheet) writeDefault(list cluster.Path) error {
 // Edited returns the revision's Spec with edits made. All else stays as it was written.
 func (c Revision) Edited(edits []driver.Edit) (cluster.Spec, error) {
 	spec := c.Spec
-	own, options, err := c.sheets(spec)
+	own, options, err := c.openValues(spec)
 	if err != nil {
 		return spec, err
 	}

@@ -9,7 +9,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Reflects reports whether a live object has every field as the plan gives it.
+// Reflects reports whether an object on the hub has every field with the value that a plan gives it.
 func Reflects(backEnd driver.Driver, live *driver.Object, plan cluster.Plan) bool {
 	for _, object := range plan.Objects {
 		var wrote driver.Object
@@ -28,5 +28,5 @@ func Holds(live, wanted *driver.Object, byDesign []cluster.Path) bool {
 	return !slices.ContainsFunc(fields, func(field Field) bool { return field.Wrote != "" })
 }
 
-// Same reports whether two states of an object differ in nothing that can be written, but for Slipway's marks.
+// Same reports whether two states of an object are equal, apart from status and Slipway's own labels and annotations.
 func Same(a, b *driver.Object) bool { return len(Changes(a, b)) == 0 }

@@ -9,7 +9,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Revision is one revision of a cluster: most often the one that was last delivered.
+// Revision is one version of a cluster's Spec, with the template and the operator's values that it is rendered with.
 type Revision struct {
 	Spec cluster.Spec
 	// Template is the revision's snapshot. HubValues and Presets are the operator's layers for it.
@@ -22,7 +22,7 @@ type Revision struct {
 // Input returns the revision as its driver reads it.
 func (c Revision) Input(env driver.Env) (driver.Input, error) {
 	in := driver.Input{Env: env, Template: c.Template, Spec: c.Spec}
-	own, options, err := c.sheets(c.Spec)
+	own, options, err := c.openValues(c.Spec)
 	if err != nil {
 		return in, err
 	}
@@ -30,14 +30,15 @@ func (c Revision) Input(env driver.Env) (driver.Input, error) {
 		return in, errors.New(problems[0].String())
 	}
 	in.Overrides, in.Merged, in.Options = own.written(), own.data(), options.data()
-	if i := slices.IndexFunc(env.Credentials, func(credential driver.Credential) bool { return credential.Name == c.Spec.Credential }); i >= 0 {
+	isChosen := func(credential driver.Credential) bool { return credential.Name == c.Spec.Credential }
+	if i := slices.IndexFunc(env.Credentials, isChosen); i >= 0 {
 		in.Credential = env.Credentials[i]
 	}
 	return in, nil
 }
 
-// sheets opens a Spec's values and options for editing, as the revision's template reads them.
-func (c Revision) sheets(spec cluster.Spec) (own, options sheet, err error) {
+// openValues opens a Spec's values and options for editing, as the revision's template reads them.
+func (c Revision) openValues(spec cluster.Spec) (own, options layeredValues, err error) {
 	own, options, err = c.templateLayers()
 	own, ownErr := own.with(spec.Values)
 	options, optionsErr := options.with(spec.Options)
@@ -54,16 +55,16 @@ func (b *builder) checkChange(next driver.Input) {
 		b.Problems.AddIn(cluster.InTemplate, "the cluster's current revision cannot be read: %v", err)
 		return
 	}
-	if reviser, hasRules := b.in.Driver.(driver.ChangeChecker); hasRules {
-		b.report(reviser.CheckChange(current, next))
+	if checker, hasRules := b.in.Driver.(driver.ChangeChecker); hasRules {
+		b.report(checker.CheckChange(current, next))
 	}
 	before, after := outline(b.in.Driver, current), outline(b.in.Driver, next)
-	b.checkFixed(before, after)
+	b.checkImmutable(before, after)
 	b.checkVersion(before, after)
 }
 
-// checkFixed lets a fixed value go along with what it belongs to, such as a pool.
-func (b *builder) checkFixed(before, after outlined) {
+// checkImmutable refuses a change to an immutable value, unless what it belongs to, such as a pool, is removed as a whole.
+func (b *builder) checkImmutable(before, after outlined) {
 	var problems cluster.Problems
 	for _, fixed := range before.Immutable {
 		if fixed.OnceBuilt && !b.in.Current.Built {
@@ -99,7 +100,7 @@ func Removal(delivered cluster.Plan, revision int, adopted bool) cluster.Plan {
 	plan.Operation, plan.BaseRevision = cluster.Delete, revision
 	plan.CatchUp, plan.RefreshesTemplate, plan.Uncounted = cluster.Ahead{}, false, nil
 	plan.Changes, plan.Drift = nil, nil
-	// The namespace was there before, and others may keep things in it. Through Git it goes with the cluster's files.
+	// An adopted cluster's namespace may hold other people's objects, so it stays. In Git it is removed with the cluster's files.
 	if adopted && !plan.InGit {
 		plan.Objects = slices.DeleteFunc(slices.Clone(plan.Objects), func(object cluster.Object) bool { return object.IsNamespace() })
 	}
