@@ -7,6 +7,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery/git/kustomize"
+	"slipway.dev/slipway/internal/diff"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -168,20 +169,15 @@ func (ps pairs) baseConfigMap(tree *kustomize.Tree) kustomize.Object {
 
 // checkBaseValues refuses to remove a value that the App would still get from its base ConfigMap.
 func checkBaseValues(under, rendered kustomize.Object) (problems cluster.Problems) {
-	var check func(at cluster.Path, below, own map[string]any)
-	check = func(at cluster.Path, below, own map[string]any) {
-		for _, key := range slices.Sorted(maps.Keys(below)) {
-			value, kept := own[key]
-			if fields, isMap := value.(map[string]any); isMap {
-				deeper, _ := below[key].(map[string]any)
-				check(at.Key(key), deeper, fields)
-			} else if !kept && below[key] != nil {
-				problems.Add(at.Key(key), "comes from %s, which Slipway does not edit. It can be given another value, but not removed", under.Ref)
-			}
-		}
+	own := rendered.Values()
+	if own == nil {
+		return nil
 	}
-	if own := rendered.Values(); own != nil {
-		check("", under.Values(), own)
+	for _, d := range diff.Compare(under.Values(), own) {
+		inList := d.Path != d.IndexPath // A list replaces the base's as a whole.
+		if d.Kind == diff.Removed && d.Before != nil && !inList {
+			problems.Add(d.Path, "comes from %s, which Slipway does not edit. It can be given another value, but not removed", under.Ref)
+		}
 	}
 	return problems
 }
