@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"slipway.dev/slipway/internal/apitypes"
-	"slipway.dev/slipway/internal/demo"
+	"slipway.dev/slipway/internal/demo/demotest"
 	"slipway.dev/slipway/internal/e2e/browser"
 )
 
@@ -115,9 +115,7 @@ func labelToFail(_ *testing.T, tab *browser.Tab) {
 }
 
 // All clusters are ordered before any is waited for, so that they come up side by side.
-func TestEachBackEndGoesFromItsFormToItsOutcome(t *testing.T) {
-	t.Parallel()
-	d := startDemo(t, demo.Options{})
+func eachBackEndFromFormToOutcome(t *testing.T, d demotest.Demo) {
 	as := func(t *testing.T, account string) user {
 		return user{t: t, url: d.URL, token: d.Token(t, account), org: "acme"}
 	}

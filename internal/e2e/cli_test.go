@@ -14,14 +14,13 @@ import (
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cli"
-	"slipway.dev/slipway/internal/demo"
+	"slipway.dev/slipway/internal/demo/demotest"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/need"
 )
 
-func TestTheWholeJobFromATerminal(t *testing.T) {
-	t.Parallel()
-	binary, d := install(t), startDemo(t, demo.Options{})
+func wholeJobFromATerminal(t *testing.T, d demotest.Demo) {
+	binary := install(t)
 	dev, admin := newShell(t, binary), user{t, d.URL, d.Token(t, "acme-admin"), "acme"}.shell(binary)
 	dev.run("slipway get", cli.Denied, "slipway login")
 	login, tab := dev.start("exec slipway login "+d.URL), browser.Open(t)

@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"testing"
+	"time"
 
 	"slipway.dev/slipway/internal/demo"
 	"slipway.dev/slipway/internal/demo/demotest"
@@ -20,4 +21,32 @@ func startDemo(t *testing.T, options demo.Options) demotest.Demo {
 		must(t, os.Rename(account.Kubeconfig, data.Kubeconfig()))
 	}
 	return demotest.Start(t, options)
+}
+
+// shareDemo runs tests side by side on one demo, since starting a demo costs as much as most of them do.
+func shareDemo(t *testing.T, options demo.Options, tests map[string]func(*testing.T, demotest.Demo)) {
+	d := startDemo(t, options)
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, d)
+		})
+	}
+}
+
+// Provisioning is slow enough here for a page or a terminal to show each stage.
+func TestAFirstClusterInTheDemo(t *testing.T) {
+	t.Parallel()
+	shareDemo(t, demo.Options{StageTime: 600 * time.Millisecond}, map[string]func(*testing.T, demotest.Demo){
+		"in a browser":    newcomersPath,
+		"from a terminal": wholeJobFromATerminal,
+	})
+}
+
+func TestEveryBackEndInTheDemo(t *testing.T) {
+	t.Parallel()
+	shareDemo(t, demo.Options{}, map[string]func(*testing.T, demotest.Demo){
+		"from form to outcome":   eachBackEndFromFormToOutcome,
+		"changes after creation": changesAfterCreation,
+	})
 }

@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"testing"
 
-	"slipway.dev/slipway/internal/demo"
+	"slipway.dev/slipway/internal/demo/demotest"
 	"slipway.dev/slipway/internal/e2e/browser"
 )
 
-func TestLifeInTheDemo(t *testing.T) {
-	t.Parallel()
-	d := startDemo(t, demo.Options{})
+func changesAfterCreation(t *testing.T, d demotest.Demo) {
 	accounts := func(t *testing.T) (dev, admin user) {
 		return user{t, d.URL, d.Token(t, "acme-dev"), "acme"}, user{t, d.URL, d.Token(t, "acme-admin"), "acme"}
 	}
@@ -23,7 +21,7 @@ func TestLifeInTheDemo(t *testing.T) {
 		name, template, values, version string
 		steps                           []step
 	}{
-		{"swarm", "giantswarm-starter", "global: {release: {version: 34.4.0}, providerSpecific: {region: eu-west-1}}", "34.5.0", []step{{"upgrade", nil, "Ready"}}},
+		{"giant", "giantswarm-starter", "global: {release: {version: 34.4.0}, providerSpecific: {region: eu-west-1}}", "34.5.0", []step{{"upgrade", nil, "Ready"}}},
 		{"kord", "demo.org-acme.lab-hosted-cp-1-2-0", "", "v1.37.0+k0s.0", []step{{"upgrade", nil, "Ready"}}},
 		{"bee", "hive-deployment", "{openshiftVersion: 4.20.24, baseDomain: example.com, platform: {aws: {region: us-east-1}}}", "4.20.24",
 			[]step{{"hibernate", nil, "Hibernating"}, {"resume", nil, "Ready"}}},

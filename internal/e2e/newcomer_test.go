@@ -10,9 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
-	"slipway.dev/slipway/internal/demo"
+	"slipway.dev/slipway/internal/demo/demotest"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/need"
 )
@@ -38,9 +37,7 @@ func approveFromInbox(tab *browser.Tab, title string) {
 	tab.ClickThrough("button", "Approve")
 }
 
-func TestTheNewcomersPath(t *testing.T) {
-	t.Parallel()
-	d := startDemo(t, demo.Options{StageTime: 600 * time.Millisecond})
+func newcomersPath(t *testing.T, d demotest.Demo) {
 	for _, c := range []struct {
 		name, target    string
 		scripts, pasted bool
@@ -52,6 +49,12 @@ func TestTheNewcomersPath(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			tab := browser.Open(t)
+			// Pasting leads to the same pages as typing, so axe-core, which is slow, sees them once.
+			inspect := func(page string) {
+				if !c.pasted {
+					tab.Inspect(c.name + page)
+				}
+			}
 			if !c.scripts {
 				tab.DisableScripts()
 			}
@@ -73,14 +76,14 @@ func TestTheNewcomersPath(t *testing.T) {
 			fill("-1")
 			tab.Click("button[value=review]", "")
 			tab.Await(`document.querySelector('#name[aria-invalid=true]') && document.querySelector('[name="values:controlPlane.replicas"][aria-invalid=true]')`)
-			tab.Inspect(c.name + "-problems")
+			inspect("-problems")
 			equal(t, "the name that was typed", tab.Eval(`document.querySelector("#name").value`), "Not A Name")
 
 			tab.Type("#name", c.name)
 			fill("3")
 			review(tab, "name: "+c.name, "namespace: org-acme", "replicas: 3")
 			tab.See(".facts", "Hub accepts it")
-			tab.Inspect(c.name + "-review")
+			inspect("-review")
 			manifests := tab.See("#manifests", "")
 			tab.ClickThrough("button", "Submit request")
 			tab.See("#decision", "Waiting for approval")
@@ -89,10 +92,10 @@ func TestTheNewcomersPath(t *testing.T) {
 
 			signIn(tab, d.URL, "acme-admin")
 			tab.ClickThrough("nav a", "Inbox")
-			tab.Inspect(c.name + "-inbox")
+			inspect("-inbox")
 			tab.ClickThrough("td a", "Create "+c.name)
 			equal(t, "what the approver sees", tab.See("#manifests", ""), manifests)
-			tab.Inspect(c.name + "-request")
+			inspect("-request")
 			tab.ClickThrough("button", "Approve")
 
 			admin := user{t: t, url: d.URL, token: d.Token(t, "acme-admin"), org: "acme"}
@@ -101,7 +104,7 @@ func TestTheNewcomersPath(t *testing.T) {
 					t.Fatal("the cluster was Ready before there was anything to watch")
 				}
 				tab.See("#timeline", "InfrastructureReady")
-				tab.Inspect(c.name + "-provisioning")
+				inspect("-provisioning")
 				tab.See("#phase", "Ready")
 				equal(t, "still on the page that was loaded", tab.Eval("window.samePage"), "true")
 			} else {
@@ -112,7 +115,7 @@ func TestTheNewcomersPath(t *testing.T) {
 			for _, object := range []string{"Cluster/", "KubeadmControlPlane/", "MachineDeployment/"} {
 				tab.See("#timeline .is-condition", object+c.name)
 			}
-			tab.Inspect(c.name + "-ready")
+			inspect("-ready")
 			committed := runGit(t, d.Data.Repository(), "log", "--format=%H", "main", "--", "clusters/acme/"+c.name)
 			equal(t, "it went through Git", committed != "", c.target == "git")
 		})

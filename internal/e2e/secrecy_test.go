@@ -164,7 +164,7 @@ platformAdmins:`, hook.url))
 		keep("an approval", admin.approve(r).expect(http.StatusOK))
 	}
 	submit("unchecked", "git", "")
-	must(t, os.WriteFile(s.configFile(), s.changedConfig("{env: CLIENT_SECRET}", planted), 0o600))
+	must(t, os.WriteFile(s.configFile(), s.changedConfig(p.secret, planted), 0o600))
 	for name, cause := range map[string]string{
 		"hub": "no way through", "git": "502", "Deliveries to hub": "keeps trying", "Deliveries to git": "keeps trying",
 		"Notifications to untrusted": "certificate", "Group refresh": "503", "Reload": "oidc.clientSecret",

@@ -21,6 +21,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/e2e/rig"
 )
 
 // waitLimit is how long a page may take on a busy machine.
@@ -33,21 +34,34 @@ type Tab struct {
 	scriptless bool
 }
 
-// Open starts a browser that can resolve no host, and stops it when the test ends.
+// chromium is the one browser process of a test binary, since starting it costs more than most tests do. It can resolve no host.
+var chromium = rig.Shared(func(t testing.TB) *context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(need.Program(t, "chromium")),
+		chromedp.WSURLReadTimeout(waitLimit),
+		chromedp.WindowSize(1360, 900),
+		chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	)
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	ctx, closeBrowser := chromedp.NewContext(allocator)
+	t.Cleanup(closeBrowser)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatalf("starting Chromium: %v", err)
+	}
+	return &ctx
+})
+
+// Open opens a tab with cookies and storage of its own, and closes it when the test ends. TestMain must call rig.Main.
 func Open(t testing.TB) *Tab {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(need.Program(t, "chromium")), chromedp.WindowSize(1360, 900), chromedp.DisableGPU,
-		chromedp.Flag("hide-scrollbars", true),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	allocator, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stopBrowser)
-
 	var mu sync.Mutex
 	var faults []string
-	ctx, closeTab := chromedp.NewContext(allocator, chromedp.WithListener(func(event any) {
+	ctx, closeTab := chromedp.NewContext(*chromium(t), chromedp.WithNewBrowserContext(), chromedp.WithListener(func(event any) {
 		mu.Lock()
 		defer mu.Unlock()
 		switch event := event.(type) {
@@ -68,9 +82,13 @@ func Open(t testing.TB) *Tab {
 		}
 	})
 	if err := chromedp.Do(ctx); err != nil {
-		t.Fatalf("starting Chromium: %v", err)
+		t.Fatalf("opening a tab: %v", err)
 	}
-	return &Tab{t: t, ctx: ctx}
+	tab := &Tab{t: t, ctx: ctx}
+	// Tests use several tabs at once, and each has to behave as the one in front.
+	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	tab.check(err)
+	return tab
 }
 
 // For returns the same tab, reporting to a subtest.
