@@ -9,6 +9,7 @@ import (
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/drift"
+	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/web/api"
 )
 
@@ -29,8 +30,11 @@ func TestDriftNamesItsManagerAndIsRestoredOrAccepted(t *testing.T) {
 	s := startSite(t, bareHub(t))
 	dev, admin, object := s.as("dev"), s.as("admin"), s.clusterObject("loose")
 	admin.deliver(dev.submit(starter("loose", "hub", "version: v1.33.5 # as in production\n")))
-	s.patchAs("controller", object, `[{"op": "add", "path": "/spec/paused", "value": true},
-		{"op": "add", "path": "/spec/topology/variables", "value": [{"name": "defaulted", "value": 1}]}]`)
+	s.patchAs("controller", object, `[{"op": "add", "path": "/spec/paused", "value": true}]`)
+	if need.InConformanceRun() {
+		// Only Cluster API's own CRD makes the hub track a manager for each variable.
+		s.patchAs("controller", object, `[{"op": "add", "path": "/spec/topology/variables", "value": [{"name": "defaulted", "value": 1}]}]`)
+	}
 	equal(t, "drift in fields that Slipway did not write", len(dev.drift("loose").Objects), 0)
 
 	const scale = `[{"op": "replace", "path": "/spec/topology/workers/machineDeployments/0/replicas", "value": 7}]`

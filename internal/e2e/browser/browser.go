@@ -41,6 +41,10 @@ var chromium = rig.Shared(func(t testing.TB) *context.Context {
 		chromedp.WSURLReadTimeout(waitLimit),
 		chromedp.WindowSize(1360, 900),
 		chromedp.DisableGPU,
+		// Nobody sees a spinner or the browser's own toolbar, and drawing them without a GPU takes much of the tests' time.
+		chromedp.Flag("force-prefers-reduced-motion", true),
+		chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"+
+			"PreloadTopChromeWebUI,SpareRendererForSitePerProcess,OptimizationHints"),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
