@@ -42,7 +42,10 @@ func TestWhatAPersonChangedIsNeverOverwritten(t *testing.T) {
 			r.refuses(update(r.Target, job, shared("set", "1"), configMap("c1", "2"), configMap("new", "1")), cluster.Conflict, test.words)
 			if test.deleteLeft == nil {
 				r.refuses(remove(r.Target, job), cluster.Conflict, test.words)
-			} else if r.deliver(remove(r.Target, job)); r.git("ls-files") != strings.Join(test.deleteLeft, "\n")+"\n" {
+				return
+			}
+			r.deliver(remove(r.Target, job))
+			if r.git("ls-files") != strings.Join(test.deleteLeft, "\n")+"\n" {
 				t.Errorf("the delete left:\n%s", r.git("ls-files"))
 			}
 		})

@@ -3,11 +3,11 @@ package repo
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 	"time"
 
@@ -87,7 +87,7 @@ func (c *Change) addRoot() (plumbing.Hash, error) {
 	if err != nil {
 		return plumbing.ZeroHash, err
 	}
-	return c.add(root)
+	return c.add(listing(root.Entries))
 }
 
 type encoder interface {
@@ -98,12 +98,31 @@ type encoder interface {
 type blob string
 
 func (b blob) Encode(to plumbing.EncodedObject) error {
-	to.SetType(plumbing.BlobObject)
+	return writeObject(to, plumbing.BlobObject, []byte(b))
+}
+
+// listing is a folder's entries, in Git's order.
+type listing []object.TreeEntry
+
+// Encode gives the same bytes as go-git's Tree.Encode, which takes a third of a delivery's time in a folder of 5,000 clusters.
+func (l listing) Encode(to plumbing.EncodedObject) error {
+	const usualEntrySize = 48
+	content := make([]byte, 0, usualEntrySize*len(l))
+	for _, entry := range l {
+		content = strconv.AppendUint(content, uint64(entry.Mode), 8)
+		content = append(content, " "+entry.Name+"\x00"...)
+		content = append(content, entry.Hash[:]...)
+	}
+	return writeObject(to, plumbing.TreeObject, content)
+}
+
+func writeObject(to plumbing.EncodedObject, kind plumbing.ObjectType, content []byte) error {
+	to.SetType(kind)
 	writer, err := to.Writer()
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(writer, string(b))
+	_, err = writer.Write(content)
 	return errors.Join(err, writer.Close())
 }
 
@@ -146,7 +165,7 @@ func (c *Change) rebuild(folder string, edits map[string]*string) (*object.Tree,
 		}
 		if len(subtree.Entries) == 0 {
 			removeEntry(tree, name)
-		} else if err := c.setEntry(tree, name, filemode.Dir, subtree); err != nil {
+		} else if err := c.setEntry(tree, name, filemode.Dir, listing(subtree.Entries)); err != nil {
 			return nil, err
 		}
 	}

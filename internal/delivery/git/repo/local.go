@@ -93,11 +93,8 @@ func (l *local) Push(ctx context.Context, old plumbing.Hash, next Revision) erro
 	if err := l.checkHooks(); err != nil {
 		return err
 	}
-	for _, made := range next.objects.unpushed {
-		if _, err := l.store.SetEncodedObject(made); err != nil {
-			return fmt.Errorf("pushing to %s: %w", l, err)
-		}
-		l.cache.Put(made)
+	if err := l.writeObjects(next.objects); err != nil {
+		return fmt.Errorf("pushing to %s: %w", l, err)
 	}
 	if err := l.move(ctx, old, next.Hash); err != nil {
 		return fmt.Errorf("pushing to %s: %w", l, err)
