@@ -80,5 +80,5 @@ func (s *Service) reallocate(ctx context.Context, caller identity.Caller, previe
 		return err
 	}
 	preview.Plan.Lifetime, preview.Problems, preview.Draft.Spec.Allocations = lifetime, findings, preview.Spec.Allocations
-	return s.assessPreview(ctx, caller, preview, reading{skip: true})
+	return s.assessPreview(ctx, caller, preview, readOptions{skip: true})
 }

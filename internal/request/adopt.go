@@ -1,54 +1,54 @@
 package request
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
-	hubtarget "slipway.dev/slipway/internal/delivery/hub"
-	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/identity"
-	"slipway.dev/slipway/internal/plan"
-	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/internal/values"
 )
 
-// maxTries is how many of the best-fitting templates an adoption tries by itself.
-const maxTries = 4
+// maxTemplatesTried is how many of the best-fitting templates an adoption tries when none is named.
+const maxTemplatesTried = 4
 
-// DraftOfAdoption asks for a discovered cluster to be taken over. With no template or credential, the one that fits is used.
-func DraftOfAdoption(org, name, template, credential, reason string) Draft {
-	return Draft{Operation: cluster.Adopt, Spec: cluster.Spec{Org: org, Name: name, Template: template, Credential: credential}, Reason: reason}
+// DraftOfAdoption asks for an existing cluster to be taken over. With no path, it is the discovered cluster that the Spec names.
+// With one, it is the cluster at that path of a Git target. Where the Spec names no template or credential, the one that fits is used.
+func DraftOfAdoption(spec cluster.Spec, path, reason string) Draft {
+	chosen := cluster.Spec{Org: spec.Org, Name: spec.Name, Target: spec.Target, Template: spec.Template, Credential: spec.Credential}
+	return Draft{Operation: cluster.Adopt, Spec: chosen, Reason: reason, path: path}
 }
 
-// reviewAdoption recovers a Spec from the live objects, and checks that writing it would change nothing.
+// adoptionSource is where a cluster is adopted from: its hub, or Git. What prevents the adoption goes into the preview's problems.
+type adoptionSource interface {
+	// read returns the cluster's manifests, and gives the preview its target and the templates to choose from.
+	read(ctx context.Context, preview *Preview) ([]values.Source, error)
+	// fits reports whether the template that a preview was rendered with can be kept.
+	fits(preview *Preview) bool
+	// verify checks that managing the cluster with the preview's plan would change nothing.
+	verify(ctx context.Context, preview *Preview) error
+}
+
+// reviewAdoption works out a Spec from a cluster's manifests, and checks that Slipway would render the same from it.
 func (s *Service) reviewAdoption(ctx context.Context, caller identity.Caller, asked Draft) (Preview, error) {
 	if err := caller.MayAdopt(asked.Spec.Org); err != nil {
 		return Preview{}, err
 	}
-	draft := DraftOfAdoption(asked.Spec.Org, asked.Spec.Name, asked.Spec.Template, asked.Spec.Credential, asked.Reason)
-	draft.adoptee = draft.Spec.Name
-	sub, err := subjectOf(ctx, s.Store.Queries, caller, draft)
-	if err == nil {
-		err = sub.checkClear(ctx, s.Store.Queries, draft)
+	org, _ := s.Config.Org(asked.Spec.Org)
+	var source adoptionSource = &hubAdoption{Service: s, caller: caller, org: org}
+	if asked.path != "" {
+		source = &gitAdoption{Service: s, caller: caller, org: org}
 	}
-	if err != nil {
+	preview := Preview{Draft: DraftOfAdoption(asked.Spec, asked.path, asked.Reason)}
+	preview.Spec = preview.Draft.Spec
+	if err := s.planAdoption(ctx, source, org, &preview); err != nil {
 		return Preview{}, err
 	}
-	org, _ := s.Config.Org(draft.Spec.Org)
-	preview := Preview{Draft: draft, cluster: sub.cluster}
-	preview.Spec = draft.Spec
-	if err := s.planAdoption(ctx, &preview, org); err != nil {
-		return Preview{}, err
-	}
-	return s.admitAdoption(ctx, caller, preview)
-}
 
-func (s *Service) admitAdoption(ctx context.Context, caller identity.Caller, preview Preview) (Preview, error) {
-	preview.Draft.Spec, preview.Problems = preview.Spec, append(preview.Problems, checkNotes(&preview.Draft)...)
+	preview.Draft.Spec = preview.Spec
+	preview.Problems = append(preview.Problems, checkReason(&preview.Draft)...)
 	if err := preview.noteConflict(s.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)); err != nil {
 		return preview, err
 	}
@@ -56,140 +56,72 @@ func (s *Service) admitAdoption(ctx context.Context, caller identity.Caller, pre
 	return preview, err
 }
 
-func (s *Service) planAdoption(ctx context.Context, preview *Preview, org config.Org) error {
-	c, draft, targets := preview.cluster, preview.Draft, s.TargetsOf(org)
-	at := slices.IndexFunc(targets, func(target config.Target) bool { return target.Hub == c.Hub && target.Git == nil })
-	if at < 0 {
-		preview.Problems.AddIn(cluster.InTarget, "adoption writes straight to hub %s, and %s has no target that does", c.Hub, org.Title)
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
-	defer cancel()
-	live, err := s.gather(ctx, c)
+func (s *Service) planAdoption(ctx context.Context, source adoptionSource, org config.Org, preview *Preview) error {
+	manifests, err := source.read(ctx, preview)
 	if err != nil {
 		return err
 	}
-	for _, object := range live {
-		if managed := hubtarget.ManagedElsewhere(object); managed != "" {
-			preview.Problems.Add("", "%s", managed)
-		}
-	}
 	if preview.Problems.Block() {
-		preview.Problems.Note("", "If the cluster's files are in one of the org's Git targets, choose Adopt from Git on the list of clusters.")
 		return nil
 	}
-
-	draft.Sources = []values.Source{plan.SourceOf(live)}
-	preview.Candidates = s.candidates(org, c, draft.Sources)
-	tries := slices.DeleteFunc(slices.Clone(preview.Candidates), func(t cluster.Template) bool { return t.Name != cmp.Or(draft.Spec.Template, t.Name) })
-	if len(tries) == 0 {
-		preview.Problems.AddIn(cluster.InTemplate, "must be one of %s's templates for %s", org.Title, s.Drivers[c.Driver].Info().Title)
-		return nil
-	}
-	preview.cluster.Target = targets[at].Name
-	if err := s.recoverSpec(ctx, preview, org, draft, tries[:min(len(tries), maxTries)]); err != nil {
+	if err := s.importManifests(ctx, source, org, preview, manifests); err != nil {
 		return err
 	}
-	preview.Spec.Name = cmp.Or(preview.Spec.Name, c.Name)
-	preview.dropImportNotes()
 	if preview.Problems.Block() {
 		return nil
 	}
-	return s.vetAdoption(ctx, preview, driver.RefOf(live[0]))
+	return source.verify(ctx, preview)
 }
 
-// dropImportNotes is for an adoption. What its import leaves out is not lost: it stays where it is.
-func (preview *Preview) dropImportNotes() {
-	preview.Problems = preview.Problems.Where(func(problem cluster.Problem) bool { return problem.Severity != cluster.Notice })
-	for i := range preview.Problems {
-		preview.Problems[i].Source, preview.Problems[i].Line = "", 0 // Nobody sees that text.
+// importManifests renders with the first candidate template that fits. If none does, the first one's problems are shown.
+func (s *Service) importManifests(
+	ctx context.Context, source adoptionSource, org config.Org, preview *Preview, manifests []values.Source,
+) error {
+	templates := preview.Candidates[:min(len(preview.Candidates), maxTemplatesTried)]
+	if named := preview.Spec.Template; named != "" {
+		templates = slices.DeleteFunc(slices.Clone(preview.Candidates), func(t cluster.Template) bool { return t.Name != named })
 	}
-}
-
-// recoverSpec imports with the first of the templates that the hub can use or, if there is none, with the first.
-func (s *Service) recoverSpec(ctx context.Context, preview *Preview, org config.Org, draft Draft, templates []cluster.Template) error {
+	if len(templates) == 0 {
+		preview.Problems.AddIn(cluster.InTemplate, "must be one of %s's templates that can read this cluster", org.Title)
+	}
 	blank := *preview
 	for i, template := range templates {
-		try := blank
-		// The back end may name its objects after the cluster, so the name comes from them.
-		try.Template, draft.Spec.Name, draft.Spec.Template, draft.Spec.Target = template, "", template.Name, try.cluster.Target
-		if err := s.render(ctx, &try, org, draft, cluster.Request{}); err != nil {
+		attempt := blank
+		attempt.Template = template
+		draft := blank.Draft
+		draft.Sources = manifests
+		draft.Spec.Template = template.Name
+		draft.Spec.Target = blank.cluster.Target
+		draft.Spec.Name = "" // A back end may name its objects after the cluster, so the name comes from the manifests.
+		if err := s.render(ctx, &attempt, org, draft, cluster.Request{}); err != nil {
 			return err
 		}
-		usable := !slices.ContainsFunc(try.Problems, func(problem cluster.Problem) bool { return problem.Blocks() && problem.In == cluster.InTemplate })
-		if usable || i == 0 {
-			*preview = try
+		fits := source.fits(&attempt)
+		attempt.dropImportNotes()
+		if fits || i == 0 {
+			*preview = attempt
 		}
-		if usable {
+		if fits {
 			break
 		}
 	}
 	return nil
 }
 
-// gather fetches a discovered cluster's objects, the main one first.
-func (s *Service) gather(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error) {
-	held, err := s.Store.ReservedObjects(ctx, c.ID)
-	if err != nil {
-		return nil, err
+// dropImportNotes removes the notes on what an import has left out. In an adoption that is not lost: it stays where it is.
+func (preview *Preview) dropImportNotes() {
+	preview.Problems = preview.Problems.Where(func(problem cluster.Problem) bool { return problem.Severity != cluster.Notice })
+	for i := range preview.Problems {
+		// The user never sees the manifests that these lines are in.
+		preview.Problems[i].Source, preview.Problems[i].Line = "", 0
 	}
-	sightings, err := s.Store.ObjectStatuses(ctx, c.ID)
-	if err != nil {
-		return nil, err
-	}
-	var seen []cluster.Ref
-	for _, sighting := range sightings {
-		seen = append(seen, sighting.Ref)
-	}
-	var live []*driver.Object
-	if len(held) > 0 {
-		live, err = s.Hubs[c.Hub].Target.ReadCluster(ctx, s.Drivers[c.Driver], held[0], seen)
-		if err != nil {
-			return nil, platform.Unreadable(c.Hub, err)
-		}
-	}
-	if len(live) == 0 {
-		return nil, cluster.Refuse(cluster.Conflict, "%s is no longer on hub %s.", c.Name, c.Hub)
-	}
-	return live, nil
 }
 
-// candidates returns the org's templates for a cluster's back end, those that fit its objects first.
-func (s *Service) candidates(org config.Org, c cluster.Cluster, objects []values.Source) []cluster.Template {
-	templates := slices.DeleteFunc(s.Catalog.For(c.Hub, s.Env(org, c.Hub)), func(t cluster.Template) bool {
-		return t.Driver != c.Driver || !config.Matches(org.Templates, t.Name)
+// orderableTemplates returns the templates on a hub that an org may use.
+func (s *Service) orderableTemplates(org config.Org, hub string) []cluster.Template {
+	return slices.DeleteFunc(s.Catalog.For(hub, s.Env(org, hub)), func(t cluster.Template) bool {
+		return !config.Matches(org.Templates, t.Name)
 	})
-	suggestions, _ := plan.Suggest(templates, s.Drivers, objects) // Rendering reports the same problems.
-	rank := func(t cluster.Template) int {
-		if at := slices.IndexFunc(suggestions, func(s plan.Suggestion) bool { return s.Template.Name == t.Name }); at >= 0 {
-			return at
-		}
-		return len(suggestions)
-	}
-	slices.SortStableFunc(templates, func(a, b cluster.Template) int { return rank(a) - rank(b) })
-	return templates
-}
-
-func (s *Service) vetAdoption(ctx context.Context, preview *Preview, found cluster.Ref) error {
-	main := preview.Plan.Main().Ref
-	if main.Namespace != found.Namespace {
-		preview.Problems.Add("", "%s would change at metadata.namespace: it is in %s, and Slipway keeps this cluster in %s", found, found.Namespace, main.Namespace)
-	}
-	if main.Name != found.Name {
-		preview.Problems.Add("", "%s would change at metadata.name: Slipway would call it %s", found, main.Name)
-	}
-	if preview.Problems.Block() {
-		return nil
-	}
-	pinned, obstacles, err := s.Hubs[preview.cluster.Hub].Target.PrepareAdoption(ctx, preview.Plan)
-	if err != nil {
-		return platform.Unreadable(preview.cluster.Hub, err)
-	}
-	for _, obstacle := range obstacles {
-		preview.Problems.Add("", "%s", obstacle)
-	}
-	preview.Plan.Objects = pinned
-	return nil
 }
 
 // checkAdoptedName makes sure that a discovered cluster can take the name that its values have.

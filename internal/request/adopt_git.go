@@ -1,10 +1,8 @@
 package request
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -16,136 +14,122 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// DraftOfGitAdoption asks for the cluster at a path of a repository to be taken over.
-// Of the Spec it reads the org and, where they are given, the target, name, template and credential.
-func DraftOfGitAdoption(spec cluster.Spec, path, reason string) Draft {
-	draft := DraftOfAdoption(spec.Org, spec.Name, spec.Template, spec.Credential, reason)
-	draft.Spec.Target, draft.path = spec.Target, cmp.Or(strings.TrimSpace(path), ".")
-	return draft
-}
-
 // GitTargets returns the targets that the caller can adopt clusters from.
 func (s *Service) GitTargets(caller identity.Caller, orgName string) ([]config.Target, error) {
 	if err := caller.MayAdopt(orgName); err != nil {
 		return nil, err
 	}
 	org, _ := s.Config.Org(orgName)
-	return slices.DeleteFunc(s.TargetsOf(org), func(target config.Target) bool {
-		_, finds := s.Targets[target.Name].(delivery.Finder)
-		return !finds
-	}), nil
+	return slices.DeleteFunc(s.TargetsOf(org), func(target config.Target) bool { return target.Git == nil }), nil
 }
 
-// reviewGitAdoption recovers a Spec from a cluster's files. Its plan holds those files as they are.
-func (s *Service) reviewGitAdoption(ctx context.Context, caller identity.Caller, asked Draft) (Preview, error) {
-	targets, err := s.GitTargets(caller, asked.Spec.Org)
+// gitAdoption is the adoptionSource for a cluster at a path of a repository. The plan holds its files as they are.
+type gitAdoption struct {
+	*Service
+	caller identity.Caller
+	org    config.Org
+	// readAt is when the repository was read.
+	readAt time.Time
+}
+
+func (a *gitAdoption) read(ctx context.Context, preview *Preview) (_ []values.Source, err error) {
+	preview.Targets, err = a.GitTargets(a.caller, a.org.Name)
 	if err != nil {
-		return Preview{}, err
+		return nil, err
 	}
-	org, _ := s.Config.Org(asked.Spec.Org)
-	preview := Preview{Draft: DraftOfGitAdoption(asked.Spec, asked.path, asked.Reason), Targets: targets}
-	preview.Spec = preview.Draft.Spec
-	at := slices.IndexFunc(targets, func(target config.Target) bool { return target.Name == cmp.Or(asked.Spec.Target, target.Name) })
+	named, path := preview.Spec.Target, preview.Draft.path
+	at := slices.IndexFunc(preview.Targets, func(target config.Target) bool { return named == "" || target.Name == named })
 	if at < 0 {
-		preview.Problems.AddIn(cluster.InTarget, "must be one of %s's Git targets", org.Title)
-		return preview, nil
+		preview.Problems.AddIn(cluster.InTarget, "must be one of %s's Git targets", a.org.Title)
+		return nil, nil
 	}
-	preview.cluster = cluster.Cluster{Org: org.Name, Target: targets[at].Name, Hub: targets[at].Hub}
-	preview.Spec.Target = targets[at].Name
-	started := time.Now()
-	preview.found, err = s.find(ctx, preview.Spec, asked.path)
+	target := preview.Targets[at]
+	preview.cluster = cluster.Cluster{Org: a.org.Name, Target: target.Name, Hub: target.Hub}
+	preview.Spec.Target = target.Name
+
+	a.readAt = time.Now()
+	preview.found, err = a.findInGit(ctx, preview.Spec, path)
 	if err != nil {
 		preview.Problems.Add("", "%v", err)
-		return preview, nil
+		return nil, nil
 	}
-	if err := s.importFound(ctx, &preview, org); err != nil || preview.Problems.Block() {
-		return preview, err
-	}
-	preview.Draft.Spec = preview.Spec
-	// The files may be from a Slipway whose database is gone.
-	preview.Plan.CatchUp.RequestID, err = s.UnknownCommit(ctx, preview.Plan, started)
-	if err != nil {
-		return preview, err
-	}
-	preview.Unchecked = "Nothing is written."
-	if err := preview.noteConflict(s.matchDiscovered(ctx, caller, &preview)); err != nil {
-		return preview, err
-	}
-	return s.admitAdoption(ctx, caller, preview)
-}
-
-// importFound renders with the first of the best-fitting templates that takes the cluster as it is or, if none does, with the first.
-func (s *Service) importFound(ctx context.Context, preview *Preview, org config.Org) error {
-	draft, c := preview.Draft, preview.cluster
-	draft.Sources = []values.Source{{Name: draft.path, Bytes: []byte(preview.found.Text)}}
-	templates := slices.DeleteFunc(s.Catalog.For(c.Hub, s.Env(org, c.Hub)), func(t cluster.Template) bool {
-		return !config.Matches(org.Templates, t.Name) || !s.Targets[c.Target].Supports(t.Driver)
+	manifests := []values.Source{{Name: path, Bytes: []byte(preview.found.Text)}}
+	templates := slices.DeleteFunc(a.orderableTemplates(a.org, target.Hub), func(t cluster.Template) bool {
+		return !a.Targets[target.Name].Supports(t.Driver)
 	})
-	suggestions, _ := plan.Suggest(templates, s.Drivers, draft.Sources) // The target has read the same text.
+	suggestions, _ := plan.Suggest(templates, a.Drivers, manifests) // The target has parsed the same text.
 	for _, suggestion := range suggestions {
 		preview.Candidates = append(preview.Candidates, suggestion.Template)
 	}
-	tries := slices.DeleteFunc(slices.Clone(preview.Candidates), func(t cluster.Template) bool { return t.Name != cmp.Or(draft.Spec.Template, t.Name) })
 	if len(suggestions) == 0 {
-		preview.Problems.Add("", "%s holds no cluster that one of %s's templates can read.", draft.path, org.Title)
-	} else if len(tries) == 0 {
-		preview.Problems.AddIn(cluster.InTemplate, "must be one of %s's templates that can read this cluster", org.Title)
+		preview.Problems.Add("", "%s holds no cluster that one of %s's templates can read.", path, a.org.Title)
 	}
-	blank := *preview
-	for i, template := range tries[:min(len(tries), maxTries)] {
-		try := blank
-		try.Template, try.cluster.Template, try.cluster.Driver = template, template.Name, template.Driver
-		// With no name given, a path that holds several clusters is refused.
-		draft.Spec.Name, draft.Spec.Template, draft.Spec.Target = "", template.Name, c.Target
-		if err := s.render(ctx, &try, org, draft, cluster.Request{}); err != nil {
-			return err
-		}
-		if len(try.Found) > 1 {
-			try.Problems = cluster.Problems{{Message: draft.path + " holds several clusters. Give each a file or a folder of its own."}}
-		}
-		try.holdToFound()
-		try.dropImportNotes()
-		if i == 0 || !try.Problems.Block() {
-			*preview = try
-		}
-		if !try.Problems.Block() {
-			break
-		}
-	}
-	if asked := blank.Spec.Name; asked != "" && asked != preview.Spec.Name && !preview.Problems.Block() {
-		preview.Problems.AddIn(cluster.InName, "The cluster at %s is called %s.", draft.path, preview.Spec.Name)
-	}
-	return nil
+	return manifests, nil
 }
 
-// matchDiscovered ties an adoption to the cluster that was discovered with the same main object.
-// Without one, the hub must have none of the objects, since they would be someone else's.
-func (s *Service) matchDiscovered(ctx context.Context, caller identity.Caller, preview *Preview) error {
-	main, q := preview.Plan.Main(), s.Store.Queries
-	holder, err := q.ReservedBy(ctx, preview.cluster.Hub, main.Ref)
-	switch ours := err == nil && holder.Org == preview.cluster.Org; {
-	case ours && holder.ReadOnly():
-		holder.Target = preview.cluster.Target
-		preview.Draft.adoptee, preview.cluster = holder.Name, holder
-	case ours:
-		return cluster.Refuse(cluster.Conflict, "Slipway already manages %s, or has a request for it.", holder.Name)
-	case err != nil && cluster.CodeOf(err) != cluster.NotFound:
+// fits keeps only a template that takes the files exactly as they are.
+func (a *gitAdoption) fits(preview *Preview) bool {
+	preview.cluster.Template, preview.cluster.Driver = preview.Template.Name, preview.Template.Driver
+	if len(preview.Found) > 1 {
+		preview.Problems = cluster.Problems{{Message: preview.Draft.path + " holds several clusters. Give each a file or a folder of its own."}}
+	}
+	preview.checkAdoptedFiles()
+	return !preview.Problems.Block()
+}
+
+func (a *gitAdoption) verify(ctx context.Context, preview *Preview) (err error) {
+	if named := preview.Draft.Spec.Name; named != "" && named != preview.Spec.Name {
+		preview.Problems.AddIn(cluster.InName, "The cluster at %s is called %s.", preview.Draft.path, preview.Spec.Name)
+		return nil
+	}
+	preview.Draft.Spec = preview.Spec
+	preview.Unchecked = "Nothing is written."
+	// The files may have been written by a Slipway whose database is gone.
+	preview.Plan.CatchUp.RequestID, err = a.UnknownCommit(ctx, preview.Plan, a.readAt)
+	if err != nil {
 		return err
+	}
+	return preview.noteConflict(a.matchDiscovered(ctx, preview))
+}
+
+// matchDiscovered ties the adoption to the discovered cluster that has the same main object.
+// If there is none, the hub must have none of the objects, since they would be someone else's.
+func (a *gitAdoption) matchDiscovered(ctx context.Context, preview *Preview) error {
+	holder, err := a.Store.ReservedBy(ctx, preview.cluster.Hub, preview.Plan.Main().Ref)
+	if err != nil && cluster.CodeOf(err) != cluster.NotFound {
+		return err
+	}
+	inOrg := err == nil && holder.Org == preview.cluster.Org
+	switch {
+	case inOrg && holder.ReadOnly():
+		holder.Target = preview.cluster.Target
+		preview.cluster = holder
+		preview.Draft.discoveredName = holder.Name
+	case inOrg:
+		return cluster.Refuse(cluster.Conflict, "Slipway already manages %s, or has a request for it.", holder.Name)
 	case preview.Plan.IsEntry():
 		// A chart's objects bear no sign of their org, but are named after the entry's group, which is the org's.
 	case preview.cluster.Hub != "":
-		ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
-		defer cancel()
-		if err := s.Hubs[preview.cluster.Hub].Target.Check(ctx, delivery.Job{Plan: preview.Plan}); cluster.CodeOf(err) == cluster.Conflict {
-			return cluster.Refuse(cluster.Conflict, "Hub %s has objects with this cluster's names, and they are not those of a cluster in the org's fleet.", preview.cluster.Hub)
-		} else if err != nil {
-			return platform.Unreadable(preview.cluster.Hub, err)
+		if err := a.checkNotOnHub(ctx, preview); err != nil {
+			return err
 		}
-		preview.Problems.WarnIn(cluster.InTarget, "%s is not on hub %s", main.Ref, preview.cluster.Hub)
 	}
-	sub, err := subjectOf(ctx, q, caller, preview.Draft)
-	if err == nil {
-		err = sub.checkClear(ctx, q, preview.Draft)
-	}
+	_, err = clearSubjectOf(ctx, a.Store.Queries, a.caller, preview.Draft)
 	return err
+}
+
+func (a *gitAdoption) checkNotOnHub(ctx context.Context, preview *Preview) error {
+	ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
+	defer cancel()
+	hub := preview.cluster.Hub
+	err := a.Hubs[hub].Target.Check(ctx, delivery.Job{Plan: preview.Plan})
+	if cluster.CodeOf(err) == cluster.Conflict {
+		return cluster.Refuse(cluster.Conflict,
+			"Hub %s has objects with this cluster's names, and they are not those of a cluster in the org's fleet.", hub)
+	}
+	if err != nil {
+		return platform.Unreadable(hub, err)
+	}
+	preview.Problems.WarnIn(cluster.InTarget, "%s is not on hub %s", preview.Plan.Main().Ref, hub)
+	return nil
 }

@@ -178,7 +178,7 @@ func (s *Service) ReapplyRules(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func (s *Service) reapplyRules(ctx context.Context, org, id string, how reading) error {
+func (s *Service) reapplyRules(ctx context.Context, org, id string, how readOptions) error {
 	seen, err := s.Store.Request(ctx, org, id)
 	if err != nil {
 		return err

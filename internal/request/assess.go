@@ -23,8 +23,8 @@ type assessment struct {
 	claims []cluster.UsedRange
 }
 
-// reading says how a cluster's hub and Git target are read.
-type reading struct {
+// readOptions says how a cluster's hub and Git target are read.
+type readOptions struct {
 	// skip leaves them unread, for a preview that runs as the user types.
 	skip bool
 	// notBefore is the age of the oldest fetch from Git that will do.
@@ -33,11 +33,11 @@ type reading struct {
 	timeout time.Duration
 }
 
-func readNow() reading { return reading{notBefore: time.Now()} }
+func readNow() readOptions { return readOptions{notBefore: time.Now()} }
 
 // assess works out the Effect of a request, which need not have been stored, against its cluster as it is now.
 func (s *Service) assess(
-	ctx context.Context, r cluster.Request, c cluster.Cluster, template cluster.Template, how reading,
+	ctx context.Context, r cluster.Request, c cluster.Cluster, template cluster.Template, how readOptions,
 ) (assessment, error) {
 	org, _ := s.Config.Org(c.Org)
 	a := assessment{cluster: c}
@@ -67,7 +67,7 @@ func (s *Service) assess(
 }
 
 // readCurrent adds what a cluster has so far: in the database, on its hub and in Git.
-func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.Subject, how reading) error {
+func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.Subject, how readOptions) error {
 	c, deletes := a.cluster, subject.Plan.Operation == cluster.Delete
 	current, err := s.Store.Revision(ctx, c.ID, subject.Plan.BaseRevision)
 	if err != nil {
@@ -135,7 +135,7 @@ func credentialSum(env driver.Env, name string) string {
 }
 
 // assessStored is assess for a request that has been submitted.
-func (s *Service) assessStored(ctx context.Context, r cluster.Request, how reading) (assessment, error) {
+func (s *Service) assessStored(ctx context.Context, r cluster.Request, how readOptions) (assessment, error) {
 	c, err := s.Store.ClusterByID(ctx, r.Spec.Org, r.ClusterID)
 	if err != nil {
 		return assessment{}, err

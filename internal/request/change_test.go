@@ -150,7 +150,7 @@ func TestAdoptionIsForAdminsAndChangesNothing(t *testing.T) {
 		p.Hub.Apply("kubectl", foreignCluster("old", ""))
 		p.Tick()
 		spec := p.Live(mainOf("old"), "spec")
-		adoption := request.DraftOfAdoption(acme, "old", "", "", "")
+		adoption := adoptionOf("old")
 		expect.Refused(t, expect.Err(p.Requests.Submit(t.Context(), p.As(dev), adoption, "")), cluster.Forbidden, "admins")
 		expect.Refused(t, expect.Err(p.Requests.DraftOfCluster(t.Context(), p.As(dev), acme, "old", cluster.Update)), cluster.Conflict)
 		expect.Refused(t, expect.Err(p.TrySubmit(withTemplate(adoption, "rosa"))), cluster.Invalid, "must be one of")
@@ -167,7 +167,7 @@ func TestAClusterAdoptedFromGitIsEditedInPlace(t *testing.T) {
 		text := "# Ours since May." + foreignCluster("old", "")
 		p.Commit(map[string]string{file: text})
 		p.Sync()
-		adopt := func(path string) request.Draft { return request.DraftOfGitAdoption(cluster.Spec{Org: acme}, path, "") }
+		adopt := func(path string) request.Draft { return request.DraftOfAdoption(cluster.Spec{Org: acme}, path, "") }
 		expect.Refused(t, expect.Err(p.TrySubmit(adopt("clusters/acme/none.yaml"))), cluster.Invalid)
 		p.Apply(adopt(file))
 		expect.Equal(t, "the file", p.Files()[file], text)
@@ -183,7 +183,7 @@ func TestAClusterAdoptedFromGitIsEditedInPlace(t *testing.T) {
 func TestAdoptionNamesWhatPreventsIt(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		adopt := func(name string) error {
-			return expect.Err(p.TrySubmit(request.DraftOfAdoption(acme, name, "", "", "")))
+			return expect.Err(p.TrySubmit(adoptionOf(name)))
 		}
 		p.Hub.Apply("kustomize-controller", foreignCluster("synced", ""))
 		p.Hub.Apply("kubectl", foreignCluster("preset", ""))
@@ -210,7 +210,7 @@ func TestAdoptionFromGitNamesWhatPreventsIt(t *testing.T) {
 		})
 		adopt := func(file string, spec cluster.Spec) (cluster.Request, error) {
 			spec.Org = acme
-			return p.TrySubmit(request.DraftOfGitAdoption(spec, "clusters/acme/"+file, ""))
+			return p.TrySubmit(request.DraftOfAdoption(spec, "clusters/acme/"+file, ""))
 		}
 		expect.Refused(t, expect.Err(adopt("two.yaml", cluster.Spec{})), cluster.Invalid, "several clusters")
 		expect.Refused(t, expect.Err(adopt("none.yaml", cluster.Spec{})), cluster.Invalid, "none.yaml")

@@ -98,7 +98,7 @@ func (s *Service) tendExpiry(ctx context.Context, org config.Org, id string, now
 	}
 	deletion := current
 	deletion.Plan = plan.Removal(current.Plan, c.Revision, adopted)
-	a, err := s.assessStored(ctx, deletion, reading{notBefore: time.Now().Add(-platform.GlanceAge)})
+	a, err := s.assessStored(ctx, deletion, readOptions{notBefore: time.Now().Add(-platform.GlanceAge)})
 	switch {
 	case err != nil, a.effect.Unknown != "":
 		return err

@@ -33,10 +33,10 @@ type Draft struct {
 
 	// ahead is what CatchesUp is about, once a review has read it.
 	ahead cluster.Ahead
-	// adoptee is the name that an adoption's cluster was discovered under.
-	adoptee string
+	// discoveredName is the name that an adoption's cluster was discovered under.
+	discoveredName string
 	// accepts are the files that AcceptsEdits is about, once a review has fetched them.
-	accepts []cluster.File
+	acceptedFiles []cluster.File
 	// found takes their place for a cluster that was adopted with files of its own.
 	found delivery.FoundCluster
 	// path is set for an adoption from Git, whose cluster need not have been discovered.
@@ -45,7 +45,7 @@ type Draft struct {
 
 // isNew reports whether the draft's cluster is not yet in the fleet.
 func (d Draft) isNew() bool {
-	return d.Operation == cluster.Create || d.Operation == cluster.Adopt && d.path != "" && d.adoptee == ""
+	return d.Operation == cluster.Create || d.Operation == cluster.Adopt && d.path != "" && d.discoveredName == ""
 }
 
 // settle replaces the draft's input with the Spec that it has come to.
@@ -72,36 +72,39 @@ func (s *Service) DraftOfRequest(ctx context.Context, caller identity.Caller, or
 }
 
 // DraftOfCluster starts an update or a delete from a cluster's current revision.
-func (s *Service) DraftOfCluster(ctx context.Context, caller identity.Caller, org, name string, operation cluster.Operation) (Draft, error) {
-	if err := caller.MayRequest(org); err != nil {
-		return Draft{}, err
-	}
-	c, err := s.Store.Cluster(ctx, org, name)
-	if err != nil {
-		return Draft{}, err
-	}
-	if err := c.Changeable(); err != nil {
-		return Draft{}, err
-	}
-	current, err := s.Store.Revision(ctx, c.ID, c.Revision)
-	return Draft{Operation: operation, Spec: current.Spec, BaseRevision: c.Revision}, err
+func (s *Service) DraftOfCluster(ctx context.Context, caller identity.Caller, org, name string, kind cluster.Operation) (Draft, error) {
+	c, current, err := s.currentRevision(ctx, caller, org, name)
+	return Draft{Operation: kind, Spec: current.Spec, BaseRevision: c.Revision}, err
 }
 
-// DraftOfRevision is DraftOfCluster for a caller who last saw a revision. If that is a former one, the draft starts from it.
-func (s *Service) DraftOfRevision(ctx context.Context, caller identity.Caller, org, name string, operation cluster.Operation, revision int) (Draft, error) {
-	draft, err := s.DraftOfCluster(ctx, caller, org, name, operation)
-	former := revision > 0 && revision < draft.BaseRevision
-	draft.BaseRevision = revision
-	if err != nil || !former || operation == cluster.Delete {
-		return draft, err
+// currentRevision returns a cluster that the caller may change, and the request that last delivered it.
+func (s *Service) currentRevision(ctx context.Context, caller identity.Caller, org, name string) (cluster.Cluster, cluster.Request, error) {
+	if err := caller.MayRequest(org); err != nil {
+		return cluster.Cluster{}, cluster.Request{}, err
 	}
 	c, err := s.Store.Cluster(ctx, org, name)
 	if err != nil {
-		return draft, err
+		return c, cluster.Request{}, err
 	}
-	base, err := s.Store.Revision(ctx, c.ID, revision)
-	draft.Spec = base.Spec
-	return draft, err
+	if err := c.Changeable(); err != nil {
+		return c, cluster.Request{}, err
+	}
+	current, err := s.Store.Revision(ctx, c.ID, c.Revision)
+	return c, current, err
+}
+
+// DraftOfRevision starts an update or a delete from the revision that the caller last saw.
+func (s *Service) DraftOfRevision(
+	ctx context.Context, caller identity.Caller, org, name string, kind cluster.Operation, revision int,
+) (Draft, error) {
+	c, base, err := s.currentRevision(ctx, caller, org, name)
+	if err != nil {
+		return Draft{}, err
+	}
+	if revision > 0 && revision < c.Revision && kind != cluster.Delete {
+		base, err = s.Store.Revision(ctx, c.ID, revision)
+	}
+	return Draft{Operation: kind, Spec: base.Spec, BaseRevision: revision}, err
 }
 
 // SpecToCopy returns the Spec of a cluster or, with no cluster named, of a request, for a new cluster to start from.

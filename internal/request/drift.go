@@ -1,83 +1,160 @@
 package request
 
 import (
+	"cmp"
 	"context"
-	"slices"
-	"time"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/drift"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/platform"
+	"slipway.dev/slipway/internal/values"
 )
 
-// The ways to end drift. Catching up is for a hub or a Git repository that is ahead of the database.
+// Resolution is a way to end a difference between a cluster's revision and what its hub or Git has.
+type Resolution string
+
+// The resolutions. Each is an update, and is approved like any other.
 const (
-	RestoreDrift = "restore"
-	AcceptDrift  = "accept"
-	CatchUp      = "catch-up"
+	// RestoreDrift writes the revision's values over the changes on the hub.
+	RestoreDrift Resolution = "restore"
+	// AcceptDrift takes the changes on the hub into the values.
+	AcceptDrift Resolution = "accept"
+	// AcceptHandEdits takes the changes in Git into the values, and keeps the files as people made them.
+	AcceptHandEdits Resolution = "hand-edits"
+	// CatchUp takes the whole cluster from a hub or Git repository that is ahead of the database.
+	CatchUp Resolution = "catch-up"
 )
 
-// DraftOfDrift returns the update that undoes the hub's changes, or the one that takes them into the values.
-func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org, name, way string) (Draft, error) {
-	draft, err := s.DraftOfCluster(ctx, caller, org, name, cluster.Update)
-	if err != nil {
-		return draft, err
-	}
-	c, err := s.Store.Cluster(ctx, org, name)
-	if err != nil {
-		return draft, err
-	}
-	found, err := s.ReadDrift(ctx, c, time.Now())
-	switch {
-	case err != nil:
-		return draft, err
-	case way != RestoreDrift && way != AcceptDrift && way != CatchUp:
-		return draft, cluster.Refuse(cluster.NotFound, "Drift can be restored or accepted.")
-	case way == CatchUp, way == AcceptDrift && found.Ahead != "":
-		draft.Reason, draft.CatchesUp = "Bring Slipway's database in line with the cluster as it is.", true
-		return draft, nil
-	case found.Unchecked != "":
-		return draft, cluster.Refuse(cluster.Conflict, "%s", found.Unchecked)
-	case len(found.Objects) == 0:
-		return draft, cluster.Refuse(cluster.Conflict, "%s has not drifted.", name)
-	}
-	delivered, err := s.Store.Revision(ctx, c.ID, draft.BaseRevision)
-	if err != nil {
-		return draft, err
-	}
-	current, err := s.Current(ctx, c, delivered)
-	if err != nil {
-		return draft, err
-	}
-	if way == RestoreDrift {
-		return restore(draft, s.Drivers[c.Driver], current, delivered.Plan, found)
-	}
-	draft.Reason = "Keep the changes that were made on the hub."
-	draft.Spec, err = current.Accept(s.Drivers[c.Driver], found.Drift)
-	if err != nil {
-		return draft, err
-	}
-	if plan.SameChoices(draft.Spec, current.Spec) {
-		return draft, cluster.Refuse(cluster.Conflict, "What has changed on the hub has no place in the values, so it can only be restored.")
-	}
-	return draft, nil
+var reasons = map[Resolution]string{
+	RestoreDrift:    "Undo the changes that were made on the hub.",
+	AcceptDrift:     "Keep the changes that were made on the hub.",
+	AcceptHandEdits: "Keep the changes that were made in Git.",
+	CatchUp:         "Bring Slipway's database in line with the cluster as it is.",
 }
 
-func restore(draft Draft, d driver.Driver, current plan.Revision, revision cluster.Plan, found platform.Drift) (_ Draft, err error) {
-	draft.Reason = "Undo the changes that were made on the hub."
-	draft.Spec, err = current.Restore(d, revision, found.Live)
+// drifted is a cluster with its current revision, and the update that is being drafted for it.
+type drifted struct {
+	cluster   cluster.Cluster
+	delivered cluster.Request
+	revision  plan.Revision
+	driver    driver.Driver
+	draft     Draft
+}
+
+// DraftOfDrift returns the update that resolves changes which were made outside Slipway.
+// Changes on the hub are in its Spec, which the user may edit. For the other resolutions, Review reads the Spec each time.
+func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org, name string, resolution Resolution) (Draft, error) {
+	d, err := s.loadDrifted(ctx, caller, org, name)
 	if err != nil {
-		return draft, err
+		return Draft{}, err
 	}
-	overwrites := slices.ContainsFunc(found.Objects, func(object plan.Drifted) bool {
-		return object.Gone || slices.ContainsFunc(object.Fields, func(field drift.Field) bool { return !field.Survives })
-	})
-	if !overwrites && plan.SameChoices(draft.Spec, current.Spec) {
-		return draft, cluster.Refuse(cluster.Conflict,
-			"What has changed on the hub was added there, and Slipway has no other value to write over it. Remove it on the hub, or accept it.")
+	if reasons[resolution] == "" {
+		return Draft{}, cluster.Refuse(cluster.NotFound, "Drift can be restored or accepted.")
 	}
-	return draft, nil
+	if resolution == RestoreDrift || resolution == AcceptDrift {
+		resolution, err = s.readHubChanges(ctx, d, resolution)
+	}
+	d.draft.Reason = reasons[resolution]
+	d.draft.AcceptsEdits = resolution == AcceptHandEdits
+	d.draft.CatchesUp = resolution == CatchUp
+	return d.draft, err
+}
+
+func (s *Service) loadDrifted(ctx context.Context, caller identity.Caller, org, name string) (*drifted, error) {
+	c, delivered, err := s.currentRevision(ctx, caller, org, name)
+	if err != nil {
+		return nil, err
+	}
+	revision, err := s.Current(ctx, c, delivered)
+	draft := Draft{Operation: cluster.Update, Spec: delivered.Spec, BaseRevision: c.Revision}
+	return &drifted{cluster: c, delivered: delivered, revision: revision, driver: s.Drivers[c.Driver], draft: draft}, err
+}
+
+// previewOutsideChanges plans an update whose Spec comes from the hub or from Git, and takes only the reason from the user.
+// Any other Spec would show approvers, rules and quotas a cluster that is not the one which is there.
+func (s *Service) previewOutsideChanges(ctx context.Context, caller identity.Caller, asked Draft, how readOptions) (Preview, error) {
+	d, err := s.loadDrifted(ctx, caller, asked.Spec.Org, asked.Spec.Name)
+	if err != nil {
+		return Preview{}, err
+	}
+	d.draft.Reason = asked.Reason
+	d.draft.CatchesUp = asked.CatchesUp
+	d.draft.AcceptsEdits = !asked.CatchesUp
+	if asked.CatchesUp {
+		err = s.readMissedRevisions(ctx, d, how)
+	} else {
+		err = s.readGitChanges(ctx, d)
+	}
+	if err != nil {
+		return Preview{}, err
+	}
+	preview, err := s.previewWithFiles(ctx, caller, d.draft, how)
+	if err != nil {
+		return preview, err
+	}
+	if !asked.CatchesUp || !preview.Problems.Block() {
+		return preview, nil
+	}
+	// One of the revisions that the database has missed may have refreshed the template.
+	d.draft.RefreshTemplate = true
+	refreshed, err := s.previewWithFiles(ctx, caller, d.draft, how)
+	if refreshed.Problems.Block() {
+		return preview, err
+	}
+	return refreshed, err
+}
+
+// previewWithFiles previews a draft, and checks any files that were read from Git for it.
+func (s *Service) previewWithFiles(ctx context.Context, caller identity.Caller, draft Draft, how readOptions) (Preview, error) {
+	preview, err := s.preview(ctx, caller, draft, how)
+	if err != nil {
+		return preview, err
+	}
+	known := len(preview.Problems)
+	if draft.found.Plan.Origin != nil {
+		preview.checkAdoptedFiles()
+	} else {
+		preview.checkAcceptedFiles()
+	}
+	if len(preview.Problems) > known {
+		preview.conflict = nil // The files themselves are at fault, whatever else is in their way.
+	}
+	return preview, nil
+}
+
+// readMissedRevisions gives the draft the cluster as its hub or Git target has it, if that is ahead of the database.
+func (s *Service) readMissedRevisions(ctx context.Context, d *drifted, how readOptions) error {
+	state, err := s.ReadState(ctx, d.cluster, d.delivered, how.notBefore, platform.ReadTimeout)
+	switch {
+	case err != nil:
+		return err
+	case state.Unknown != "":
+		return cluster.Refuse(cluster.Conflict, "%s", state.Unknown)
+	case state.Ahead.IsZero():
+		return cluster.Refuse(cluster.Conflict, "Slipway's database is up to date on %s.", d.cluster.Name)
+	case d.delivered.Plan.InGit:
+		err = s.readGitChanges(ctx, d)
+	default:
+		err = s.readHubCluster(ctx, d)
+	}
+	d.draft.ahead = state.Ahead
+	if d.cluster.Expiry.Lifetime() > 0 {
+		// The lifetime on record may have been extended since, or be that of a former cluster of this name.
+		org, _ := s.Config.Org(d.cluster.Org)
+		d.draft.Spec.Lifetime = cmp.Or(org.Lifetime.Max.String(), cluster.Never)
+	}
+	return err
+}
+
+// useNamedTemplate has the draft take the template that manifests name, in case a missed revision has moved to another.
+func (s *Service) useNamedTemplate(d *drifted, manifests []values.Source) {
+	org, _ := s.Config.Org(d.cluster.Org)
+	own := d.revision.Template
+	templates := append([]cluster.Template{own}, s.templatesByFit(org, d.cluster, manifests)...)
+	suggestions, _ := plan.Suggest(templates, s.Drivers, manifests)
+	if len(suggestions) > 0 && suggestions[0].Named() && suggestions[0].Template.Upstream != own.Upstream {
+		d.draft.Spec.Template = suggestions[0].Template.Name
+	}
 }

@@ -94,7 +94,7 @@ func limitNodes(p *Portal, nodes int) {
 	p.Configure(func(_ *config.Config, org *config.Org) { org.Quota.Nodes = &nodes })
 }
 
-func driftDraft(t *testing.T, p *Portal, name, way string) request.Draft {
+func driftDraft(t *testing.T, p *Portal, name string, way request.Resolution) request.Draft {
 	t.Helper()
 	draft, err := p.Requests.DraftOfDrift(t.Context(), p.As(dev), acme, name, way)
 	expect.NoError(t, err)
@@ -103,7 +103,7 @@ func driftDraft(t *testing.T, p *Portal, name, way string) request.Draft {
 
 func handEditDraft(t *testing.T, p *Portal, name string) request.Draft {
 	t.Helper()
-	draft, err := p.Requests.DraftOfHandEdits(t.Context(), p.As(dev), acme, name)
+	draft, err := p.Requests.DraftOfDrift(t.Context(), p.As(dev), acme, name, request.AcceptHandEdits)
 	expect.NoError(t, err)
 	return draft
 }
@@ -140,4 +140,8 @@ spec:
     controlPlane: {replicas: 1}
     workers: {machineDeployments: [{name: workers, class: general, replicas: 3}]}
 `
+}
+
+func adoptionOf(name string) request.Draft {
+	return request.DraftOfAdoption(cluster.Spec{Org: acme, Name: name}, "", "")
 }

@@ -113,7 +113,7 @@ func (h *history) submit(name string) {
 	case 2:
 		draft, err = h.Requests.DraftOfDrift(ctx, caller, acme, name, pick(h, request.RestoreDrift, request.AcceptDrift))
 	case 3:
-		draft, err = h.Requests.DraftOfHandEdits(ctx, caller, acme, name)
+		draft, err = h.Requests.DraftOfDrift(ctx, caller, acme, name, request.AcceptHandEdits)
 	default:
 		draft = withValues(draft, workers(strconv.Itoa(1+h.random.IntN(8))))
 	}

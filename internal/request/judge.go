@@ -58,7 +58,7 @@ func (s *Service) actorToday(ctx context.Context, q store.Queries, org string, p
 
 // Admit implements delivery.Gate.
 func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.Time) (delivery.Admission, error) {
-	a, err := s.assessStored(ctx, r, reading{notBefore: notBefore})
+	a, err := s.assessStored(ctx, r, readOptions{notBefore: notBefore})
 	if err != nil {
 		return delivery.Admission{}, err
 	}
@@ -74,7 +74,7 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 }
 
 // admit puts a rendered draft to the gate, and gives its plan the Effect to show.
-func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Preview, how reading) (err error) {
+func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Preview, how readOptions) (err error) {
 	org, _ := s.Config.Org(preview.Draft.Spec.Org)
 	if preview.cluster.ID == "" {
 		preview.cluster.OwnerID, preview.cluster.CreatedBy = caller.ID, caller.Name
@@ -97,7 +97,7 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 	return err
 }
 
-func (s *Service) assessPreview(ctx context.Context, caller identity.Caller, preview *Preview, how reading) (err error) {
+func (s *Service) assessPreview(ctx context.Context, caller identity.Caller, preview *Preview, how readOptions) (err error) {
 	preview.assessment, err = s.assess(ctx, preview.request(caller), preview.cluster, preview.Template, how)
 	if err != nil {
 		return err

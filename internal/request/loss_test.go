@@ -53,7 +53,7 @@ func TestDeletingAnAdoptedClusterKeepsItsNamespace(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			run(t, func(t *testing.T, p *Portal) {
 				found := discover(t, p, p.Create("old", hub))
-				main := p.Apply(request.DraftOfAdoption(acme, found, "", "", "")).Plan.Main().Ref
+				main := p.Apply(adoptionOf(found)).Plan.Main().Ref
 				notes := cluster.Ref{Kind: "ConfigMap", Namespace: main.Namespace, Name: "notes"}
 				p.Hub.Apply("kubectl", "{apiVersion: v1, kind: ConfigMap, metadata: {name: notes, namespace: "+main.Namespace+"}}")
 

@@ -44,18 +44,18 @@ type Preview struct {
 	// claims are the address ranges that were in use when the plan was given its own.
 	claims []cluster.UsedRange
 	// input is what the plan was built from.
-	input   plan.Input
-	accepts []cluster.File
+	input         plan.Input
+	acceptedFiles []cluster.File
 	// found is what the plan was read from, in Git.
 	found delivery.FoundCluster
 }
 
 // Preview renders a draft. It reserves nothing and calls no hub, so it can run as the user types.
 func (s *Service) Preview(ctx context.Context, caller identity.Caller, draft Draft) (Preview, error) {
-	return s.preview(ctx, caller, draft, reading{skip: true})
+	return s.preview(ctx, caller, draft, readOptions{skip: true})
 }
 
-func (s *Service) preview(ctx context.Context, caller identity.Caller, draft Draft, how reading) (Preview, error) {
+func (s *Service) preview(ctx context.Context, caller identity.Caller, draft Draft, how readOptions) (Preview, error) {
 	if err := caller.MayRequest(draft.Spec.Org); err != nil {
 		return Preview{}, err
 	}
@@ -67,7 +67,7 @@ func (s *Service) preview(ctx context.Context, caller identity.Caller, draft Dra
 		return Preview{}, err
 	}
 	org, _ := s.Config.Org(draft.Spec.Org)
-	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster, accepts: draft.accepts, found: draft.found}
+	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster, acceptedFiles: draft.acceptedFiles, found: draft.found}
 
 	against, merging, err := s.mergeNewer(ctx, &preview, org, &draft, subject.current)
 	if err != nil {
@@ -95,7 +95,7 @@ func (s *Service) preview(ctx context.Context, caller identity.Caller, draft Dra
 		return Preview{}, err
 	}
 	draft.settle(preview.Spec)
-	problems = slices.Concat(merging, problems, checkNotes(&draft))
+	problems = slices.Concat(merging, problems, checkReason(&draft))
 	preview.Draft, preview.Problems = draft, append(problems, preview.Problems...)
 
 	if preview.conflict != nil {
@@ -183,7 +183,7 @@ func (s *Service) arrange(preview *Preview) {
 		return
 	}
 	order := delivery.LayoutInput{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template, Found: preview.found}
-	order.Input, order.Accepts, order.Watched = preview.Rendered, preview.accepts, preview.cluster.Hub != ""
+	order.Input, order.Accepts, order.Watched = preview.Rendered, preview.acceptedFiles, preview.cluster.Hub != ""
 	arranged, problems := s.Targets[preview.cluster.Target].LayOut(order)
 	if problems.Block() {
 		arranged = cluster.Plan{}
@@ -192,7 +192,7 @@ func (s *Service) arrange(preview *Preview) {
 	preview.addProblems(problems)
 }
 
-func checkNotes(draft *Draft) (problems cluster.Problems) {
+func checkReason(draft *Draft) (problems cluster.Problems) {
 	var problem string
 	draft.Reason, problem = cluster.CleanText(draft.Reason, cluster.MaxReason)
 	if problem != "" {

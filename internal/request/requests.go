@@ -80,7 +80,7 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 // addVerdict shows a pending request as the gate would find it now.
 func (s *Service) addVerdict(ctx context.Context, caller identity.Caller, detail *Detail) error {
 	r := detail.Request
-	a, err := s.assessStored(ctx, r, reading{notBefore: time.Now().Add(-platform.GlanceAge), timeout: platform.GlanceTimeout})
+	a, err := s.assessStored(ctx, r, readOptions{notBefore: time.Now().Add(-platform.GlanceAge), timeout: platform.GlanceTimeout})
 	if err != nil {
 		return err
 	}

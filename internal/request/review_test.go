@@ -50,7 +50,7 @@ func TestAChangedLockedDefaultBlocksNoOtherEditOfAnAdoptedCluster(t *testing.T) 
 		setDefaults(t, p, "locked: [version]\n", "version: v1.33.5\n")
 		p.Hub.Apply("kubectl", foreignCluster("old", ""))
 		p.Tick()
-		p.Apply(request.DraftOfAdoption(acme, "old", "", "", ""))
+		p.Apply(adoptionOf("old"))
 
 		setDefaults(t, p, "locked: [version]\n", "version: v1.34.1\n")
 		p.Apply(withLabel(p.Update("old"), "team", "red"))
@@ -184,7 +184,7 @@ func TestACommitThatHasNotReachedTheHubIsNoDrift(t *testing.T) {
 func TestDriftIsOfferedOnlyTheWaysThatWork(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		main := p.Apply(p.Create("c1", hub)).Plan.Main().Ref
-		draft := func(way string) error {
+		draft := func(way request.Resolution) error {
 			return expect.Err(p.Requests.DraftOfDrift(t.Context(), p.As(dev), acme, "c1", way))
 		}
 		p.EditOnHub(main, "spec.clusterNetwork", map[string]any{"serviceDomain": "shop.local"})

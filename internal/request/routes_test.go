@@ -72,14 +72,14 @@ var routes = map[string]route{
 		return handEditDraft(t, p, name)
 	},
 	"adoption": func(t *testing.T, p *Portal, name string, typed change) request.Draft {
-		return request.DraftOfAdoption(acme, discover(t, p, typed(p.Create(name, hub))), "", "", "")
+		return adoptionOf(discover(t, p, typed(p.Create(name, hub))))
 	},
 	"adoption from Git": func(t *testing.T, p *Portal, name string, typed change) request.Draft {
 		draft := typed(p.Create(name, hub))
 		file := path.Join("clusters", acme, name+".yaml")
 		p.Commit(map[string]string{file: unmarked(p, draft)})
 		discover(t, p, draft)
-		return request.DraftOfGitAdoption(cluster.Spec{Org: acme, Target: git}, file, "")
+		return request.DraftOfAdoption(cluster.Spec{Org: acme, Target: git}, file, "")
 	},
 }
 

@@ -22,7 +22,7 @@ func subjectOf(ctx context.Context, q store.Queries, caller identity.Caller, dra
 	case draft.Operation == cluster.Adopt && draft.isNew():
 		return sub, nil
 	case draft.Operation == cluster.Adopt:
-		sub.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.adoptee)
+		sub.cluster, err = q.Cluster(ctx, draft.Spec.Org, draft.discoveredName)
 		if err != nil {
 			return sub, err
 		}
@@ -84,4 +84,13 @@ func (sub subject) checkClear(ctx context.Context, q store.Queries, draft Draft)
 		return cluster.Refuse(cluster.Conflict, "%s already has an open request, by %s. That has to end first.", sub.cluster.Name, last.Requester.Name)
 	}
 	return nil
+}
+
+// clearSubjectOf is subjectOf that also refuses a draft with another cluster or request in its way.
+func clearSubjectOf(ctx context.Context, q store.Queries, caller identity.Caller, draft Draft) (subject, error) {
+	sub, err := subjectOf(ctx, q, caller, draft)
+	if err != nil {
+		return sub, err
+	}
+	return sub, sub.checkClear(ctx, q, draft)
 }

@@ -17,14 +17,10 @@ import (
 func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draft) (Preview, error) {
 	render := s.preview
 	switch {
-	case draft.Operation == cluster.Adopt && draft.path != "":
-		return s.reviewGitAdoption(ctx, caller, draft)
 	case draft.Operation == cluster.Adopt:
 		return s.reviewAdoption(ctx, caller, draft)
-	case draft.Operation == cluster.Update && draft.CatchesUp:
-		render = s.previewCatchUp
-	case draft.Operation == cluster.Update && draft.AcceptsEdits:
-		render = s.previewHandEdits
+	case draft.Operation == cluster.Update && (draft.CatchesUp || draft.AcceptsEdits):
+		render = s.previewOutsideChanges
 	}
 	preview, err := render(ctx, caller, draft, readNow())
 	if err != nil || preview.Problems.Block() {
@@ -122,11 +118,8 @@ func (s *Service) accept(
 	ctx context.Context, tx *store.Tx, caller identity.Caller, preview Preview, reviewedDigest string,
 ) (cluster.Request, error) {
 	draft, findings := preview.Draft, preview.Problems
-	subject, err := subjectOf(ctx, tx.Queries, caller, draft)
+	subject, err := clearSubjectOf(ctx, tx.Queries, caller, draft)
 	if err != nil {
-		return cluster.Request{}, err
-	}
-	if err := subject.checkClear(ctx, tx.Queries, draft); err != nil {
 		return cluster.Request{}, err
 	}
 	if err := s.reallocate(ctx, caller, &preview); err != nil {
