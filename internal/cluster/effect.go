@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// Facts is what rules, quotas, address pools and locks see of a cluster in one state.
+// Facts is what rules, quotas, address pools and locks see of a cluster in one state, such as before or after a request.
 type Facts struct {
 	// Labels are those that the cluster has, by whichever route they were set.
 	Labels map[string]string
@@ -111,8 +111,8 @@ func (e Effect) Destructive() bool {
 	return slices.ContainsFunc(e.Changes, func(c Change) bool { return c.Destructive })
 }
 
-// Beyond names what the effect destroys or overwrites, and a review did not show.
-// An effect that does less than was shown needs no other review.
+// Beyond lists what the effect destroys or overwrites that a review did not show. If there is anything, the request needs another
+// review.
 func (e Effect) Beyond(shown Summary) (unseen []string) {
 	for _, change := range e.Changes {
 		if change.Destructive && !slices.Contains(shown.Changes, change) {
@@ -127,7 +127,8 @@ func (e Effect) Beyond(shown Summary) (unseen []string) {
 	return slices.Compact(unseen)
 }
 
-// digestParts returns what an approval must name beside the payload, because it comes from the hub.
+// digestParts returns the parts of a review that come from the hub. The digest covers them, so that an approval is bound to them
+// too.
 func (s Summary) digestParts() (parts []string) {
 	for _, drift := range s.Drift {
 		parts = append(parts, drift.Ref.String(), string(drift.Path), drift.Found, strconv.FormatBool(drift.Overwritten))

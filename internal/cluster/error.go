@@ -40,7 +40,8 @@ func CodeOf(err error) Code {
 	return ""
 }
 
-// Outage is a fault that passes once something that Slipway depends on is back. Only its Message is fit to show.
+// Outage is an error from something that Slipway depends on, such as the database, being down. Only its Message may be shown to
+// users.
 type Outage struct {
 	Message string
 	Cause   error

@@ -24,7 +24,7 @@ var (
 	spanUnits   = []Duration{Day, Duration(time.Hour), Duration(time.Minute)}
 )
 
-// ParseDuration reads a positive Span. Its error reads on from a field's name.
+// ParseDuration parses a positive duration such as 1d12h. Its error is worded to come after a field's name.
 func ParseDuration(text string) (span Duration, err error) {
 	if match := spanPattern.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(text, " ", ""))); match != nil {
 		for i, unit := range spanUnits {
@@ -38,7 +38,7 @@ func ParseDuration(text string) (span Duration, err error) {
 	return span, nil
 }
 
-// String is empty for the zero Span.
+// String is empty for the zero Duration.
 func (s Duration) String() string {
 	var text []byte
 	for i, unit := range spanUnits {
@@ -52,7 +52,7 @@ func (s Duration) String() string {
 // After returns the time that is s after t.
 func (s Duration) After(t time.Time) time.Time { return t.Add(time.Duration(s)) }
 
-// EndsSoonerThan reports whether changing to this lifetime brings a cluster's deletion forward. The zero Span has no end.
+// EndsSoonerThan reports whether changing to this lifetime brings a cluster's deletion forward. The zero Duration has no end.
 func (s Duration) EndsSoonerThan(was Duration) bool { return s > 0 && (was == 0 || s < was) }
 
 // MarshalText implements encoding.TextMarshaler.

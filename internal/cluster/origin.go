@@ -1,10 +1,10 @@
 package cluster
 
-// Origin is how a cluster that was adopted from Git lies there. Its Plan's Files are then
-// other people's, and its Objects are what Kustomize builds of them.
+// Origin describes where in Git an adopted cluster's files are. Its Plan's Files are then ones that people wrote, and its Objects
+// are what Kustomize builds from them.
 type Origin struct {
-	// Entry is what the Plan's Index lists, and Root the folder or file that is built.
-	// They differ if Entry is a Flux Kustomization.
+	// Entry is the path that the parent kustomization lists, and Root the folder or file that is built. They differ if Entry is a Flux
+	// Kustomization.
 	Entry string `json:"entry"`
 	Root  string `json:"root"`
 	// Bases are the other files that the build reads. They are never written.

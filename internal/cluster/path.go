@@ -69,22 +69,22 @@ func (p Path) Parent() Path {
 
 // Within reports whether p is at or below a place that pattern names.
 func (p Path) Within(pattern Path) bool {
-	_, unmatched := p.follow(pattern)
+	_, unmatched := p.trimCommonPrefix(pattern)
 	return unmatched == ""
 }
 
 // Towards reports whether p is at or above a place that pattern names.
 func (p Path) Towards(pattern Path) bool {
-	unmatched, _ := p.follow(pattern)
+	unmatched, _ := p.trimCommonPrefix(pattern)
 	return unmatched == ""
 }
 
-// follow returns what is left of each once their first steps no longer agree. A form asks this
+// trimCommonPrefix returns what is left of each once their first steps no longer agree. A form asks this
 // thousands of times for each keystroke, so it compares steps as they are spelt, and allocates nothing.
-func (p Path) follow(pattern Path) (Path, Path) {
+func (p Path) trimCommonPrefix(pattern Path) (Path, Path) {
 	for p != "" && pattern != "" {
-		got, rest := p.cutStep()
-		want, patternRest := pattern.cutStep()
+		got, rest := p.cutSegment()
+		want, patternRest := pattern.cutSegment()
 		if got != want && want != AnySegment {
 			break
 		}
@@ -93,7 +93,7 @@ func (p Path) follow(pattern Path) (Path, Path) {
 	return p, pattern
 }
 
-func (p Path) cutStep() (first, rest Path) {
+func (p Path) cutSegment() (first, rest Path) {
 	for i := 0; i < len(p); i++ {
 		switch {
 		case p[i] == '\\':
@@ -131,7 +131,8 @@ func splitPath(text string) ([]PathSegment, error) {
 		if rest, ok := strings.CutPrefix(text, "["); ok {
 			digits, rest, closed := strings.Cut(rest, "]")
 			index, err := strconv.ParseUint(digits, 10, 31)
-			if !closed || err != nil {
+			isNumber := err == nil
+			if !closed || !isNumber {
 				return nil, errors.New("a list index is a number in brackets, such as [0]")
 			}
 			steps, text = append(steps, PathSegment{Index: int(index), IsIndex: true}), rest

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Input is the part of a Spec that a Problem is about.
+// Input names the part of a request, such as its values or its labels, that a Problem is about.
 type Input string
 
 // The zero Input is the values, where most problems are.
@@ -42,7 +42,7 @@ type Problem struct {
 	// Source and Line are the file and the 1-based line, where they are known.
 	Source string `json:"source,omitempty"`
 	Line   int    `json:"line,omitempty"`
-	// Message reads on from the field's name: "must be at least 1". It never quotes a secret.
+	// Message is worded to come after the field's name, as in "must be at least 1". It never quotes a secret.
 	Message  string   `json:"message"`
 	Severity Severity `json:"severity,omitempty"`
 }

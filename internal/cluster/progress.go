@@ -12,8 +12,8 @@ const (
 	stuckFactor = 3
 )
 
-// Progress times a create, update or delete. It is the zero value for a cluster that has settled.
-// It outlasts a spell of Failed or Degraded, which does not restart the work.
+// Progress times the create, update or delete that a cluster is in. It is the zero value when there is none. A spell of Failed or
+// Degraded does not restart it.
 type Progress struct {
 	// Phase is the one in which the work began.
 	Phase Phase     `json:"phase,omitempty"`
@@ -40,13 +40,13 @@ func (p Progress) WithEstimate(expected time.Duration, runs []time.Duration) Pro
 	return p
 }
 
-// Working reports whether the cluster is in the middle of timed work.
+// Working reports whether the cluster is being created, updated or deleted, with a time limit set for that.
 func (c Cluster) Working() bool { return c.Phase.Tone() == Busy && c.Progress.Limit > 0 }
 
 // Stuck reports whether the cluster has been working for far longer than is usual.
 func (c Cluster) Stuck() bool { return c.Working() && c.Progress.Overdue }
 
-// OverdueAt reports whether the cluster should be marked as stuck, and is not yet.
+// OverdueAt reports whether the cluster has passed its time limit at a given time, and is not yet marked as stuck.
 func (c Cluster) OverdueAt(now time.Time) bool {
 	return c.Working() && !c.Progress.Overdue && now.Sub(c.Progress.Since) > c.Progress.Limit
 }

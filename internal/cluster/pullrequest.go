@@ -5,9 +5,9 @@ import (
 	"strconv"
 )
 
-// PullRequest is how far a request has got on a target that takes pull requests.
+// PullRequest is what Slipway knows of a request's pull request.
 type PullRequest struct {
-	// Branch is recorded before a pull request is opened, so without one there is none.
+	// Branch is stored before the pull request is opened, so an empty Branch proves that none exists.
 	Branch string `json:"branch,omitempty"`
 	Number int64  `json:"number,omitempty"`
 	URL    string `json:"url,omitempty"`
@@ -19,7 +19,7 @@ type PullRequest struct {
 	// Difference is a diff from what was approved to what was merged. It is empty if they are the same.
 	Difference string `json:"difference,omitempty"`
 
-	// WithdrawnBy has asked for it to be closed. The request stays open until it is.
+	// WithdrawnBy is the person who withdrew the request. The request stays open until its pull request has been closed.
 	WithdrawnBy Person `json:"withdrawnBy,omitzero"`
 	// Closed counts the request's pull requests that Slipway has closed. The next one needs a branch of its own.
 	Closed int `json:"closed,omitempty"`
@@ -38,12 +38,12 @@ func (r *Request) EndUnmerged(cause string) error {
 	return r.move("rejected", Rejected, cause, Approved, AwaitingMerge)
 }
 
-// OfCommit reports whether the step is about a commit.
+// OfCommit reports whether the action is about a Git commit, so that its timeline entry links to that commit.
 func (a Action) OfCommit() bool {
 	return slices.Contains([]Action{Push, Rebuild, Deliver, Arrive, Miss}, a)
 }
 
-// Link returns the page on the Git host that shows a step of the request, if there is one.
+// Link returns the URL of the commit or pull request that an action on the request is about, or "".
 func (r *Request) Link(action Action) string {
 	switch {
 	case action.OfCommit():

@@ -5,30 +5,30 @@ import "slices"
 // Leftover is an object of a deleted cluster that is still on its hub.
 type Leftover struct {
 	Ref
-	// Stage orders the work: an object goes once all of an earlier step are gone.
+	// Stage is the order of deletion: an object is deleted once all objects of earlier stages are gone.
 	Stage int `json:"step"`
 	// Going is true once the hub has been asked to delete it.
 	Going bool `json:"going"`
-	// Kept is true while it stays in Git for the teardown of the others.
+	// Kept is true while the object stays in Git because the teardown of other objects needs it.
 	Kept bool `json:"kept,omitempty"`
 }
 
-// Removal is how far a delivered delete has got on the hub.
+// Removal is the progress of a cluster's deletion on its hub, after the delete request has been delivered.
 type Removal struct {
-	// Left is in the order in which it is safe to delete.
+	// Left lists the objects that the hub still has, in the order in which it is safe to delete them.
 	Left []Leftover
-	// FinishedBy is the admin who told Slipway to delete that.
+	// FinishedBy names the admin who told Slipway to delete those objects on the hub itself.
 	FinishedBy string
-	// Trouble is what kept Slipway from doing so.
+	// Trouble is the error that kept Slipway from deleting them.
 	Trouble string
 }
 
-// Stalled reports whether something is left that nobody has asked the hub to delete, or is going to.
+// Stalled reports whether an object is left on the hub that is not being deleted, and that no later commit will remove.
 func (r Removal) Stalled() bool {
 	return r.FinishedBy == "" && slices.ContainsFunc(r.Left, func(left Leftover) bool { return !left.Going && !left.Kept })
 }
 
-// AwaitsRemoval reports whether the cluster's last request has done all that it will, so that the rest is up to the hub.
+// AwaitsRemoval reports whether the cluster's delete request has ended, and only the hub's own teardown is left.
 func (c Cluster) AwaitsRemoval(last Request) bool {
 	return c.Removing && c.Phase == Deleting && last.Plan.Operation == Delete && !last.State.Open() && last.State != DeliveryFailed
 }

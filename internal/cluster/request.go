@@ -85,7 +85,7 @@ type Request struct {
 	ChangedAt time.Time
 }
 
-// Propose puts a plan up for approval. Any earlier approvals are void.
+// Propose gives the request a plan and makes it pending. Any earlier approvals are void.
 func (r *Request) Propose(plan Plan, rule string, approvalsNeeded int) error {
 	if err := r.expect("edited", "", Pending, DeliveryFailed); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (r *Request) Approve(by Person, digest string, at time.Time) error {
 	return nil
 }
 
-// Require sets what a pending request needs today, and approves it if it has that.
+// Require sets the rule and the number of approvals that a pending request needs today, and marks it approved if it has that many.
 func (r *Request) Require(rule string, approvalsNeeded int) {
 	r.Rule, r.ApprovalsNeeded = rule, approvalsNeeded
 	if r.State == Pending && !r.ChangesRequested && len(r.Approvals) >= approvalsNeeded {
@@ -171,7 +171,7 @@ func (r *Request) Retry() error {
 	return nil
 }
 
-// forgetGit has the next delivery find out afresh what the Git host holds.
+// forgetGit clears the request's commit and pull request, so that its next delivery asks the Git host afresh.
 func (r *Request) forgetGit() {
 	r.Commit, r.CommitURL = "", ""
 	r.PullRequest = PullRequest{Closed: r.PullRequest.Closed}

@@ -21,10 +21,10 @@ const (
 // Phases lists the phases in the order of a cluster's life.
 var Phases = []Phase{Requested, Provisioning, Ready, Updating, Degraded, Hibernating, Failed, Deleting, Deleted}
 
-// Built reports whether the phase is one of a cluster that has come up.
+// Built reports whether the phase is that of a cluster whose provisioning has succeeded.
 func (p Phase) Built() bool { return p == Ready || p == Updating || p == Degraded || p == Hibernating }
 
-// Tone is what a state means to a person, whatever the polarity of its condition.
+// Tone says whether a state is good, bad, busy or neutral, which decides its colour on a page.
 type Tone string
 
 // The tones.
@@ -60,7 +60,7 @@ type Condition struct {
 	Since time.Time `json:"since,omitzero"`
 }
 
-// Health is a driver's verdict on a cluster's live objects, made without knowing its history.
+// Health is a driver's reading of a cluster's objects on the hub, made without knowing the cluster's history.
 type Health struct {
 	// Phase is Provisioning for anything that is not available and has no known fault.
 	// It is empty when the status is older than the object's generation.
@@ -80,12 +80,12 @@ type Cluster struct {
 	Driver   string
 	Target   string
 	// Hub is empty when the target feeds no hub that Slipway can see.
-	Hub      string
-	Phase    Phase
-	Summary  string
-	Version  string
-	Progress Progress
-	PendingCommit  PendingCommit
+	Hub           string
+	Phase         Phase
+	Summary       string
+	Version       string
+	Progress      Progress
+	PendingCommit PendingCommit
 	// Revision counts deliveries. ReadyRevision is the last one that was seen Ready.
 	Revision      int
 	ReadyRevision int
@@ -93,7 +93,7 @@ type Cluster struct {
 	Removing bool
 	// Discovered marks a cluster that was found on its hub. It stays set after adoption.
 	Discovered bool
-	// Unmarked is that of the current revision's Plan.
+	// Unmarked is set if the cluster's objects reach the hub without Slipway's labels and annotations.
 	Unmarked bool
 	// UID is that of the main object that Slipway made or adopted. It is empty until the hub has shown one.
 	UID string
@@ -112,8 +112,8 @@ type Cluster struct {
 // ReadOnly reports whether the cluster was discovered and has not been adopted. It then has no revision, and may have no request.
 func (c Cluster) ReadOnly() bool { return c.Discovered && c.Revision == 0 }
 
-// PhaseFor sets a driver's verdict against history: the same "not available"
-// is normal for a new or changed cluster, and a fault for one that had settled.
+// PhaseFor combines the phase that a driver reports with the cluster's history. Not being available is normal for a new or changed
+// cluster, and means Degraded for one that had been ready.
 func (c Cluster) PhaseFor(verdict Phase) Phase {
 	if c.Removing {
 		return Deleting

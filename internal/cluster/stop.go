@@ -64,14 +64,14 @@ func (r *Request) withdraw(verb, cause string, from ...State) error {
 	return nil
 }
 
-// BeginStop marks an approved request as one not to deliver. An earlier decision, such as a withdrawal, stands.
+// BeginStop marks an approved request as one not to deliver. If it is marked already, as by a withdrawal, the first reason stands.
 func (r *Request) BeginStop(stop Stop) {
 	if !r.Stopping() {
 		r.Stop = stop
 	}
 }
 
-// EndStop has the Stop take effect, and returns the step for the timeline.
+// EndStop moves a request that was being stopped to its final state, and returns the action for the timeline.
 func (r *Request) EndStop() Action {
 	stop := r.Stop
 	if r.Proposed() {

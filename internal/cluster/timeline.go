@@ -44,11 +44,11 @@ const (
 	Lapse          Action = "Lapsed"
 	// SendBack makes a request wait for approval again, since what was approved no longer holds.
 	SendBack Action = "SentBack"
-	// Finish is an admin's word to delete on the hub what a delete has left there.
+	// Finish is an admin telling Slipway to delete on the hub the objects that a deletion has left there.
 	Finish Action = "FinishedOnHub"
 )
 
-// The steps of a request on its way through Git.
+// The actions of a request that is delivered through Git.
 const (
 	Push       Action = "Committed"
 	OpenPull   Action = "PullRequestOpened"
@@ -98,7 +98,7 @@ type Gap struct {
 	Cause    string
 }
 
-// History is a stretch of a timeline.
+// History is a consecutive part of a cluster's timeline.
 type History struct {
 	// From is the time since which no entry and no gap is missing.
 	From time.Time

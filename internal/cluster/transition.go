@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// These functions are all the ways in which a cluster changes. Each returns the next state, which the store saves.
+// The functions in this file are all the ways in which a cluster's record changes. Each returns the next state, for the store to
+// save.
 
 // Submitted returns the cluster with a new or edited request.
 func (c Cluster) Submitted(r Request, now time.Time) Cluster {
@@ -17,13 +18,13 @@ func (c Cluster) Submitted(r Request, now time.Time) Cluster {
 	return c.AfterRequestChanged(r, now)
 }
 
-// Replanned returns a cluster that has never been delivered, as an edit of its request names and places it.
+// Replanned returns a cluster that has never been delivered with the name, template and target of an edit of its request.
 func (c Cluster) Replanned(edited Cluster) Cluster {
 	c.Name, c.Template, c.Driver, c.Target, c.Hub = edited.Name, edited.Template, edited.Driver, edited.Target, edited.Hub
 	return c
 }
 
-// AfterRequestChanged returns the cluster once its request has moved on, short of being delivered.
+// AfterRequestChanged returns the cluster after its request has changed state in any way but by being delivered.
 func (c Cluster) AfterRequestChanged(r Request, now time.Time) Cluster {
 	switch {
 	case c.Revision > 0 || c.Discovered:
@@ -38,7 +39,7 @@ func (c Cluster) AfterRequestChanged(r Request, now time.Time) Cluster {
 	}
 }
 
-// Delivery is what a target says of a plan that it has written.
+// Delivery is what a target reports once it has written a plan.
 type Delivery struct {
 	// UID is the main object's, for a hub.
 	UID string
@@ -90,7 +91,7 @@ func (c Cluster) UIDFor(plan Plan) string {
 	return cmp.Or(plan.CatchUp.UID, c.UID)
 }
 
-// Undone returns the cluster once an attempt at a plan has been given up, and the objects that it created are gone.
+// Undone returns the cluster after a delivery has been given up, and the objects that it had created have been removed.
 func (c Cluster) Undone(plan Plan) Cluster {
 	if plan.Operation == Update && len(plan.Objects) > 1 && !plan.InGit {
 		c.PartlyWritten = true
@@ -98,16 +99,17 @@ func (c Cluster) Undone(plan Plan) Cluster {
 	return c
 }
 
-// RemovalBegun returns the cluster once a delete that goes in steps has taken its first, so that missing objects are no fault.
+// RemovalBegun returns the cluster once the first stage of its deletion has been carried out, so that missing objects are not
+// reported as faults.
 func (c Cluster) RemovalBegun(summary string, now time.Time) Cluster {
 	c.Removing = true
 	return c.inPhase(Deleting, summary, now)
 }
 
-// Gone returns the cluster once the hub no longer has it, or it is no longer the org's.
+// Gone returns the cluster as Deleted, because the hub no longer has it or it no longer belongs to the org.
 func (c Cluster) Gone(summary string, now time.Time) Cluster { return c.inPhase(Deleted, summary, now) }
 
-// Observed returns the cluster with its driver's verdict.
+// Observed returns the cluster with the phase and summary that its driver reads from the hub.
 func (c Cluster) Observed(health Health, now time.Time) Cluster {
 	phase := c.PhaseFor(health.Phase)
 	c.Version = cmp.Or(health.Version, c.Version)
@@ -120,7 +122,7 @@ func (c Cluster) Observed(health Health, now time.Time) Cluster {
 	return c.inPhase(phase, health.Summary, now)
 }
 
-// Identified returns the cluster with the UID of its main object. Only a delivery replaces one that is known.
+// Identified returns the cluster with the UID of its main object. A UID that is already known is replaced only by a delivery.
 func (c Cluster) Identified(uid string) Cluster {
 	if c.Revision > 0 {
 		c.UID = cmp.Or(c.UID, uid)
@@ -134,7 +136,7 @@ func (c Cluster) CommitArrived() Cluster {
 	return c
 }
 
-// CommitLate returns the cluster once its last commit has been called out as missing.
+// CommitLate returns the cluster with its last commit marked as not having reached the hub in time.
 func (c Cluster) CommitLate() Cluster {
 	c.PendingCommit.Late = true
 	return c
@@ -152,7 +154,7 @@ func (c Cluster) Overdue() Cluster {
 	return c
 }
 
-// Warned returns the cluster with the time of deletion that has been announced. The zero time takes a warning back.
+// Warned returns the cluster with the time of deletion that its expiry warning names. The zero time cancels the warning.
 func (c Cluster) Warned(deletion time.Time) Cluster {
 	c.Expiry.Announced = deletion
 	return c

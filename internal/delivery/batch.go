@@ -8,22 +8,22 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// claim is a delivery that this worker holds.
-type claim struct {
+// leasedJob is a delivery that this worker holds.
+type leasedJob struct {
 	lease   store.Lease
 	request cluster.Request
 	cluster cluster.Cluster
 	job     Job
 }
 
-// together puts claims in the order of their approval, and sets aside those that must wait for the others' results.
+// splitBatch puts claims in the order of their approval, and sets aside those that must wait for the others' results.
 // Of several clusters that give up one shared object, each sees it as still used, so the last waits to learn whether it is.
-func together(claims []claim) (now, later []claim) {
-	slices.SortFunc(claims, func(a, b claim) int {
+func splitBatch(jobs []leasedJob) (now, later []leasedJob) {
+	slices.SortFunc(jobs, func(a, b leasedJob) int {
 		return cmp.Or(a.request.ChangedAt.Compare(b.request.ChangedAt), cmp.Compare(a.request.ID, b.request.ID))
 	})
 	leavers := map[cluster.Ref][]int{}
-	for i, c := range claims {
+	for i, c := range jobs {
 		for _, ref := range c.job.StillUsed {
 			if !c.job.keeps(ref) {
 				leavers[ref] = append(leavers[ref], i)
@@ -36,7 +36,7 @@ func together(claims []claim) (now, later []claim) {
 			waits[all[len(all)-1]] = true
 		}
 	}
-	for i, c := range claims {
+	for i, c := range jobs {
 		if waits[i] {
 			later = append(later, c)
 		} else {
@@ -47,5 +47,5 @@ func together(claims []claim) (now, later []claim) {
 }
 
 func (job Job) keeps(ref cluster.Ref) bool {
-	return job.Plan.Operation != cluster.Delete && slices.ContainsFunc(job.Plan.Objects, func(object cluster.Object) bool { return object.Ref == ref })
+	return job.Plan.Operation != cluster.Delete && job.Plan.Holds(ref)
 }

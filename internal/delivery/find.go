@@ -13,20 +13,20 @@ type Finder interface {
 	Find(ctx context.Context, search AdoptionQuery) (FoundCluster, error)
 }
 
-// AdoptionQuery says where an org's admin expects a cluster.
+// AdoptionQuery says where in a repository an admin expects a cluster to adopt.
 type AdoptionQuery struct {
 	Org, Path string
 	// Name picks a cluster from a file that is meant to hold several.
 	Name string
-	// Others are the other orgs, whose places are not read.
+	// Others are the other orgs, whose folders must not be read.
 	Others []string
 	// Env is the org as a driver sees it, for a file that orgs share.
 	Env func(driver string) driver.Env
 }
 
-// FoundCluster is a cluster as it is in a repository.
+// FoundCluster is a cluster that has been read from a repository, for adoption.
 type FoundCluster struct {
-	// Text is for a driver to import.
+	// Text is the cluster's manifests or values, for a driver to import.
 	Text string
 	// Plan has the Files, the Index and any Origin.
 	Plan cluster.Plan

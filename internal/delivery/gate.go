@@ -14,7 +14,7 @@ import (
 
 // Gate says, just before a write, whether a request may still go on.
 type Gate interface {
-	// Admit makes do with what was read from Git after notBefore.
+	// Admit may use anything that was read from Git after notBefore, so that a batch shares one fetch.
 	Admit(ctx context.Context, request cluster.Request, notBefore time.Time) (Admission, error)
 }
 
@@ -31,10 +31,10 @@ type Admission struct {
 // errStarting puts a delivery off for a moment, and is no fault.
 var errStarting = errors.New("the hub is being read for the first time")
 
-// clear finds out whether a claim may go to its target. If not, it returns the result of the attempt.
+// checkBeforeWrite finds out whether a claim may go to its target. If not, it returns the result of the attempt.
 //
 // The target is asked first, because what has arrived has to be recorded whatever the gate would say of it today.
-func (w *Worker) clear(ctx context.Context, target Target, c *claim, began time.Time) *Result {
+func (w *Worker) checkBeforeWrite(ctx context.Context, target Target, c *leasedJob, began time.Time) *Result {
 	request := c.request
 	if target == nil {
 		return &Result{Err: cluster.Refuse(cluster.Invalid, "Target %s is no longer configured.", request.Plan.Target)}
@@ -77,13 +77,13 @@ func (w *Worker) clear(ctx context.Context, target Target, c *claim, began time.
 }
 
 // markAttempted records, before the first write, that there may have been one. It leaves out requests that were withdrawn meanwhile.
-func (w *Worker) markAttempted(ctx context.Context, claims []claim) (marked, withdrawn []claim, err error) {
-	needsMark := func(c claim) bool { return !c.request.MayHaveWritten() }
-	if !slices.ContainsFunc(claims, needsMark) {
-		return claims, nil, nil
+func (w *Worker) markAttempted(ctx context.Context, jobs []leasedJob) (marked, withdrawn []leasedJob, err error) {
+	needsMark := func(c leasedJob) bool { return !c.request.MayHaveWritten() }
+	if !slices.ContainsFunc(jobs, needsMark) {
+		return jobs, nil, nil
 	}
 	err = w.Store.Write(ctx, func(tx *store.Tx) error {
-		for _, c := range claims {
+		for _, c := range jobs {
 			request, err := tx.Request(ctx, c.lease.Org, c.lease.RequestID)
 			if err != nil {
 				return err

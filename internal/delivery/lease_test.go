@@ -29,8 +29,8 @@ func TestAnAttemptLastsWhileItsLeaseIsRenewedAndEndsBeforeThatLapses(t *testing.
 		}); err != nil {
 			t.Fatal(err)
 		}
-		held, letGo := (&Worker{Store: db}).hold(ctx, leases[0])
-		defer letGo()
+		held, stop := (&Worker{Store: db}).keepLease(ctx, leases[0])
+		defer stop()
 		time.Sleep(3 * leaseLength)
 		synctest.Wait()
 		if held.Err() != nil {

@@ -16,13 +16,13 @@ import (
 type Target interface {
 	// Supports reports whether the target can take the plans of a driver.
 	Supports(driver string) bool
-	// LayOut adds what the target needs to a plan, such as its files, or says why it cannot. It does no I/O.
+	// LayOut adds to a plan what the target needs, such as file paths, or says why it cannot. It does no I/O.
 	LayOut(order LayoutInput) (cluster.Plan, cluster.Problems)
 	// Check returns a Conflict if the job would write over something that is not the cluster's own.
 	Check(ctx context.Context, job Job) error
 	// Deliver writes the plan's stored bytes. Repeating a job that has arrived writes nothing.
 	Deliver(ctx context.Context, job Job) (Receipt, error)
-	// Arrived reports whether an earlier attempt has written the plan. It makes do with what was read after notBefore.
+	// Arrived reports whether an earlier attempt has written the plan. It may use anything that was read after notBefore.
 	Arrived(ctx context.Context, job Job, notBefore time.Time) (bool, error)
 	// Undo removes what earlier attempts at a job that has not arrived have made. Between two steps it returns Waiting.
 	Undo(ctx context.Context, job Job) error
@@ -45,13 +45,13 @@ type Result struct {
 	Undone bool
 }
 
-// Prober is a Target whose health is not that of a hub.
+// Prober is a Target with a health check of its own, which a hub does not need.
 type Prober interface {
 	// Probe reports whether the target can be read now. It writes nothing.
 	Probe(ctx context.Context) error
 }
 
-// LayoutInput is a plan for a Target to arrange, and what it was rendered from.
+// LayoutInput is a plan for a Target to lay out, with what it was rendered from.
 type LayoutInput struct {
 	// Plan has objects only or, for a delete, is the plan that was delivered.
 	Plan cluster.Plan
@@ -102,7 +102,7 @@ type Job struct {
 	URL string
 }
 
-// Receipt says what a delivery did.
+// Receipt is what a target reports of a successful delivery.
 type Receipt struct {
 	// Summary is a sentence for the timeline, such as "Committed 1a2b3c4 to main".
 	Summary string
@@ -115,7 +115,7 @@ type Receipt struct {
 	Within time.Duration
 }
 
-// WaitingError is the error of a delivery that goes in steps and is between two. It is a sentence to show.
+// WaitingError means that a delivery in several stages is waiting between two. Its text is a sentence to show to users.
 type WaitingError string
 
 func (w WaitingError) Error() string { return string(w) }

@@ -22,7 +22,7 @@ const (
 	maxBatch    = 100
 )
 
-// Worker empties the queue. Each target has a lane of its own, so a dead one delays no other.
+// Worker delivers the approved requests in the queue. Each target has its own goroutine, so one that is down delays no other.
 type Worker struct {
 	Store   *store.Store
 	Targets map[string]Target
@@ -37,18 +37,18 @@ type Worker struct {
 func (w *Worker) Run(ctx context.Context) {
 	queued, stop := w.Store.Listen(store.Queued)
 	defer stop()
-	var lanes sync.WaitGroup
-	defer lanes.Wait()
+	var running sync.WaitGroup
+	defer running.Wait()
 	var busy sync.Map
-	// Nothing rings when a backoff or a dead worker's lease runs out.
+	// Nothing signals that a backoff or a dead worker's lease has run out, so the queue is also polled.
 	poll := time.NewTicker(time.Second)
 	defer poll.Stop()
 	for {
 		due, err := w.dueTargets(ctx)
 		w.report(ctx, "reading the delivery queue", err)
 		for _, target := range due {
-			if _, running := busy.LoadOrStore(target, true); !running {
-				lanes.Go(func() {
+			if _, started := busy.LoadOrStore(target, true); !started {
+				running.Go(func() {
 					defer busy.Delete(target)
 					w.drain(ctx, target)
 				})
@@ -95,19 +95,22 @@ func (w *Worker) drain(ctx context.Context, target string) {
 			return err
 		})
 		if err == nil && len(leases) > 0 {
-			err = w.attempt(ctx, target, leases)
+			err = w.deliverLeased(ctx, target, leases)
 		}
-		if err != nil || len(leases) == 0 {
+		if err != nil {
 			w.report(ctx, "delivering to "+target, err)
+			return
+		}
+		if len(leases) == 0 {
 			return
 		}
 	}
 }
 
-// attempt takes each claimed delivery to its end, or back to the queue. After an error, the remaining leases are left to lapse.
-func (w *Worker) attempt(ctx context.Context, target string, leases []store.Lease) error {
-	held, letGo := w.hold(ctx, leases[0])
-	defer letGo()
+// deliverLeased takes each claimed delivery to its end, or back to the queue. After an error, the remaining leases are left to lapse.
+func (w *Worker) deliverLeased(ctx context.Context, target string, leases []store.Lease) error {
+	held, stop := w.keepLease(ctx, leases[0])
+	defer stop()
 	// What did happen is worth recording even while shutting down.
 	lasting := context.WithoutCancel(ctx)
 	release := func(lease store.Lease, wait time.Duration) error {
@@ -118,8 +121,8 @@ func (w *Worker) attempt(ctx context.Context, target string, leases []store.Leas
 		return err
 	}
 	// A result that cannot be recorded goes back to the queue, or its lease would keep the target from everyone.
-	record := func(c claim, result Result) error {
-		err := w.Store.Write(lasting, func(tx *store.Tx) error { return w.conclude(lasting, tx, c, result) })
+	record := func(c leasedJob, result Result) error {
+		err := w.Store.Write(lasting, func(tx *store.Tx) error { return w.recordResult(lasting, tx, c, result) })
 		w.report(ctx, "recording the delivery of request "+c.request.ID, err)
 		if err != nil {
 			return release(c.lease, backoff(c.lease))
@@ -129,7 +132,7 @@ func (w *Worker) attempt(ctx context.Context, target string, leases []store.Leas
 	held, cancel := context.WithTimeout(held, attemptTime)
 	defer cancel()
 	began := time.Now()
-	var batch []claim
+	var batch []leasedJob
 	for _, lease := range leases {
 		c, err := w.load(held, lease)
 		if err != nil {
@@ -139,14 +142,14 @@ func (w *Worker) attempt(ctx context.Context, target string, leases []store.Leas
 			}
 			continue
 		}
-		result := w.clear(held, w.Targets[target], &c, began)
+		result := w.checkBeforeWrite(held, w.Targets[target], &c, began)
 		if result == nil {
 			batch = append(batch, c)
 		} else if err := record(c, *result); err != nil {
 			return err
 		}
 	}
-	batch, later := together(batch)
+	batch, later := splitBatch(batch)
 	batch, withdrawn, err := w.markAttempted(held, batch)
 	if err != nil {
 		return err
@@ -164,8 +167,8 @@ func (w *Worker) attempt(ctx context.Context, target string, leases []store.Leas
 	return nil
 }
 
-// hold renews a claim until letGo is called. The context ends if the claim is lost, or is about to lapse.
-func (w *Worker) hold(ctx context.Context, lease store.Lease) (held context.Context, letGo func()) {
+// keepLease renews a claim until letGo is called. The context ends if the claim is lost, or is about to lapse.
+func (w *Worker) keepLease(ctx context.Context, lease store.Lease) (held context.Context, stop func()) {
 	held, cancel := context.WithCancel(ctx)
 	// A renewal can hang for longer than the lease lasts. Going on could then write an old revision over a newer one.
 	const safeTime = leaseLength - time.Second
@@ -188,18 +191,18 @@ func (w *Worker) hold(ctx context.Context, lease store.Lease) (held context.Cont
 	return held, func() { cancel(); renewer.Wait(); lapse.Stop() }
 }
 
-func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {
+func (w *Worker) load(ctx context.Context, lease store.Lease) (leasedJob, error) {
 	request, err := w.Store.Request(ctx, lease.Org, lease.RequestID)
 	if err != nil {
-		return claim{}, err
+		return leasedJob{}, err
 	}
 	previous, err := w.Store.Revision(ctx, request.ClusterID, request.Plan.BaseRevision)
 	if err != nil {
-		return claim{}, err
+		return leasedJob{}, err
 	}
 	c, err := w.Store.ClusterByID(ctx, lease.Org, request.ClusterID)
 	if err != nil {
-		return claim{}, err
+		return leasedJob{}, err
 	}
 	job := Job{
 		Driver: w.Drivers[c.Driver], UID: c.UIDFor(request.Plan), Attempted: request.Attempted, Stopping: request.Stopping(),
@@ -211,10 +214,10 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (claim, error) {
 		job.Approvers = append(job.Approvers, approval.Person)
 	}
 	job.StillUsed, err = w.Store.StillUsed(ctx, request.ClusterID)
-	return claim{lease: lease, request: request, cluster: c, job: job}, err
+	return leasedJob{lease: lease, request: request, cluster: c, job: job}, err
 }
 
-func (w *Worker) deliver(ctx context.Context, target string, batch []claim) []Result {
+func (w *Worker) deliver(ctx context.Context, target string, batch []leasedJob) []Result {
 	if len(batch) == 0 {
 		return nil
 	}

@@ -10,8 +10,8 @@ import (
 	"slipway.dev/slipway/internal/platform"
 )
 
-// glanceTime is how long a page waits for a Git host.
-const glanceTime = time.Second
+// pageTimeout is how long a page waits for a Git host.
+const pageTimeout = time.Second
 
 // Drift reads a cluster's objects from its hub, and compares them with what Slipway wrote.
 func (s *Service) Drift(ctx context.Context, caller identity.Caller, org, name string) (platform.Drift, error) {
@@ -38,7 +38,7 @@ func (s *Service) HandEdits(ctx context.Context, caller identity.Caller, org, na
 
 // RecentHandEdits is HandEdits for a page. It may be a few seconds behind, and does not wait for a slow host.
 func (s *Service) RecentHandEdits(ctx context.Context, caller identity.Caller, org, name string) (HandEdits, error) {
-	return s.handEdits(ctx, caller, org, name, time.Now().Add(-platform.GlanceAge), glanceTime)
+	return s.handEdits(ctx, caller, org, name, time.Now().Add(-platform.GlanceAge), pageTimeout)
 }
 
 // HandEditsInTheWay returns the RecentHandEdits that keep a request from being delivered.
@@ -48,12 +48,18 @@ func (s *Service) HandEditsInTheWay(ctx context.Context, caller identity.Caller,
 		return HandEdits{}, nil
 	}
 	edits, err := s.RecentHandEdits(ctx, caller, r.Spec.Org, r.Spec.Name)
-	if err != nil || edits.lastRequestID != r.ID {
+	if err != nil {
 		return HandEdits{}, err
 	}
+	if edits.lastRequestID != r.ID {
+		return HandEdits{}, nil
+	}
 	edits.Files = slices.DeleteFunc(edits.Files, func(edit platform.HandEdit) bool {
-		planned, found := cluster.FileAt(slices.Concat(r.Plan.Files, r.Plan.Bases()), edit.Path), cluster.FileAt(edits.Found, edit.Path)
-		if planned.Path == "" && (cluster.FileAt(edits.Current.Plan.Bases(), edit.Path).Path != "" || r.Plan.Origin != nil && r.Plan.AcceptsEdits()) {
+		planned := cluster.FileAt(slices.Concat(r.Plan.Files, r.Plan.Bases()), edit.Path)
+		found := cluster.FileAt(edits.Found, edit.Path)
+		wasBase := cluster.FileAt(edits.Current.Plan.Bases(), edit.Path).Path != ""
+		rereadsFiles := r.Plan.Origin != nil && r.Plan.AcceptsEdits()
+		if planned.Path == "" && (wasBase || rereadsFiles) {
 			return true
 		}
 		if edit.Gone {
@@ -65,7 +71,7 @@ func (s *Service) HandEditsInTheWay(ctx context.Context, caller identity.Caller,
 }
 
 func (s *Service) handEdits(
-	ctx context.Context, caller identity.Caller, org, name string, notBefore time.Time, patience time.Duration,
+	ctx context.Context, caller identity.Caller, org, name string, notBefore time.Time, timeout time.Duration,
 ) (HandEdits, error) {
 	c, err := s.cluster(ctx, caller, org, name)
 	if err != nil {
@@ -75,7 +81,7 @@ func (s *Service) handEdits(
 	if err != nil {
 		return HandEdits{}, err
 	}
-	edits, err := s.ReadHandEdits(ctx, c, notBefore, patience)
+	edits, err := s.ReadHandEdits(ctx, c, notBefore, timeout)
 	canAccept := !last.State.Open() && !c.Removing && caller.MayRequest(org) == nil
 	return HandEdits{HandEdits: edits, CanAccept: canAccept, lastRequestID: last.ID}, err
 }

@@ -25,7 +25,9 @@ type Feed[T any] func(ctx context.Context, send func(T) error) error
 var ErrPruned = errors.New("entries after this id have been pruned")
 
 // FollowTimeline returns a feed of the entries after an id.
-func (s *Service) FollowTimeline(ctx context.Context, caller identity.Caller, org, name string, after int64) (Feed[[]cluster.Entry], error) {
+func (s *Service) FollowTimeline(
+	ctx context.Context, caller identity.Caller, org, name string, after int64,
+) (Feed[[]cluster.Entry], error) {
 	c, err := s.cluster(ctx, caller, org, name)
 	if err != nil {
 		return nil, err
@@ -53,8 +55,11 @@ func (s *Service) FollowTimeline(ctx context.Context, caller identity.Caller, or
 				if len(entries) > 0 {
 					after = entries[len(entries)-1].ID
 				}
-				if err := send(entries); err != nil || len(entries) < entriesPerRead {
+				if err := send(entries); err != nil {
 					return err
+				}
+				if len(entries) < entriesPerRead {
+					return nil
 				}
 			}
 		})
@@ -103,8 +108,12 @@ func (s *Service) follow(ctx context.Context, caller identity.Caller, topics []s
 		case <-beat.C:
 		}
 		changed = false
-		if now, err := s.Identity.Refresh(ctx, caller); err != nil || !slices.Equal(now.Orgs(), caller.Orgs()) {
+		now, err := s.Identity.Refresh(ctx, caller)
+		if err != nil {
 			return err
+		}
+		if !slices.Equal(now.Orgs(), caller.Orgs()) {
+			return nil
 		}
 	}
 }

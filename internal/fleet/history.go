@@ -18,15 +18,20 @@ const (
 )
 
 // History returns the stretch of a cluster's timeline that ends before an id or, with 0, now.
-func (s *Service) History(ctx context.Context, caller identity.Caller, org, name string, before int64) (history cluster.History, err error) {
+func (s *Service) History(
+	ctx context.Context, caller identity.Caller, org, name string, before int64,
+) (history cluster.History, err error) {
 	c, err := s.cluster(ctx, caller, org, name)
 	if err != nil {
 		return history, err
 	}
 	db := s.Store
 	history.Entries, err = db.EntriesBefore(ctx, c.ID, before, historyEntries)
-	if err != nil || len(history.Entries) == 0 {
+	if err != nil {
 		return history, err
+	}
+	if len(history.Entries) == 0 {
+		return history, nil
 	}
 	slices.Reverse(history.Entries)
 	first, last := history.Entries[0], history.Entries[len(history.Entries)-1]

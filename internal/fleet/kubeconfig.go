@@ -27,7 +27,7 @@ func (s *Service) access(ctx context.Context, caller identity.Caller, c cluster.
 }
 
 // Kubeconfig reads the kubeconfig of one of a cluster's entrances from its hub. It hands out none that it could not audit.
-func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgName, name, entrance string) ([]byte, error) {
+func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgName, name, endpoint string) ([]byte, error) {
 	c, err := s.cluster(ctx, caller, orgName, name)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgNam
 		return nil, err
 	}
 	var kubeconfig []byte
-	at := slices.IndexFunc(access.Endpoints, func(e cluster.Endpoint) bool { return e.Name == entrance && e.Kubeconfig.Name != "" })
+	at := slices.IndexFunc(access.Endpoints, func(e cluster.Endpoint) bool { return e.Name == endpoint && e.Kubeconfig.Name != "" })
 	if hub, watched := s.Hubs[c.Hub]; watched && at >= 0 {
 		hubCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 		defer cancel()
@@ -50,10 +50,11 @@ func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgNam
 			return nil, platform.Unreadable(c.Hub, err)
 		}
 	}
-	subject := strings.TrimSuffix(c.Name+"/"+entrance, "/")
+	subject := strings.TrimSuffix(c.Name+"/"+endpoint, "/")
 	switch {
-	case entrance == "" && len(access.Endpoints) > 0 && access.Endpoints[0].Name != "":
-		return nil, cluster.Refuse(cluster.Invalid, "%s has a kubeconfig for each of its entrances. Name one, such as %s.", c.Name, access.Endpoints[0].Name)
+	case endpoint == "" && len(access.Endpoints) > 0 && access.Endpoints[0].Name != "":
+		return nil, cluster.Refuse(cluster.Invalid, "%s has a kubeconfig for each of its entrances. Name one, such as %s.",
+			c.Name, access.Endpoints[0].Name)
 	case len(kubeconfig) == 0:
 		return nil, cluster.Refuse(cluster.Conflict, "The hub has no kubeconfig for %s. It appears once the control plane is up.", subject)
 	}

@@ -18,12 +18,18 @@ type Removal struct {
 // Removal returns what the hub still has of a cluster that is being deleted.
 func (s *Service) Removal(ctx context.Context, caller identity.Caller, org, name string) (Removal, error) {
 	c, err := s.cluster(ctx, caller, org, name)
-	if err != nil || c.Phase != cluster.Deleting {
+	if err != nil {
 		return Removal{}, err
 	}
+	if c.Phase != cluster.Deleting {
+		return Removal{}, nil
+	}
 	removal, err := s.Store.Removal(ctx, c.ID)
-	if err != nil || !removal.Stalled() {
+	if err != nil {
 		return Removal{Removal: removal}, err
+	}
+	if !removal.Stalled() {
+		return Removal{Removal: removal}, nil
 	}
 	if refusal := s.checkStillUnprotected(ctx, org, name); cluster.CodeOf(refusal) == cluster.Conflict {
 		removal.Trouble = refusal.Error()
@@ -56,8 +62,11 @@ func (s *Service) FinishRemoval(ctx context.Context, caller identity.Caller, org
 			return cluster.Refuse(cluster.Conflict, "%s has no deletion to finish.", c.Name)
 		}
 		removal, err := tx.Removal(ctx, c.ID)
-		if err != nil || removal.FinishedBy != "" {
+		if err != nil {
 			return err
+		}
+		if removal.FinishedBy != "" {
+			return nil
 		}
 		removal.FinishedBy, removal.Trouble = caller.Name, ""
 		if err := tx.SaveRemoval(ctx, c, removal); err != nil {
@@ -70,8 +79,11 @@ func (s *Service) FinishRemoval(ctx context.Context, caller identity.Caller, org
 // checkStillUnprotected looks again, since a cluster can run on for weeks after its files have left Git.
 func (s *Service) checkStillUnprotected(ctx context.Context, org, name string) error {
 	c, err := s.Store.Cluster(ctx, org, name)
-	if err != nil || !c.Removing {
+	if err != nil {
 		return err
+	}
+	if !c.Removing {
+		return nil
 	}
 	delivered, err := s.Store.Revision(ctx, c.ID, c.Revision)
 	if err != nil {

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// GlanceAge is how old a fetch from Git may be for a page, which is loaded again on every event.
+	// GlanceAge is how old a fetch from Git may be when a page is drawn. Pages are drawn again on every event, so a fresh one would cost
+	// too much.
 	GlanceAge = 15 * time.Second
 	// GlanceTimeout is how long a page waits for a hub.
 	GlanceTimeout = 3 * time.Second
@@ -44,8 +45,11 @@ func (p *Platform) ReadDrift(ctx context.Context, c cluster.Cluster, notBefore t
 		return Drift{}, err
 	}
 	state, err := p.readHub(ctx, c, current.Plan, GlanceTimeout)
-	if err != nil || state.HubUnread {
+	if err != nil {
 		return Drift{Unchecked: state.Unknown, Unreadable: true}, err
+	}
+	if state.HubUnread {
+		return Drift{Unchecked: state.Unknown, Unreadable: true}, nil
 	}
 	// The page has its own note of a repository that cannot be read.
 	fetching, cancel := context.WithTimeout(ctx, time.Second)

@@ -32,7 +32,9 @@ type HandEdit struct {
 }
 
 // ReadHandEdits compares a cluster's files with its revision. It makes do with any fetch after notBefore.
-func (p *Platform) ReadHandEdits(ctx context.Context, c cluster.Cluster, notBefore time.Time, patience time.Duration) (edits HandEdits, err error) {
+func (p *Platform) ReadHandEdits(
+	ctx context.Context, c cluster.Cluster, notBefore time.Time, timeout time.Duration,
+) (edits HandEdits, err error) {
 	repository, inGit := p.Targets[c.Target].(delivery.Inspector)
 	if !inGit || c.Revision == 0 || c.Phase == cluster.Deleted {
 		return HandEdits{Unchecked: "Slipway keeps no files of this cluster in Git."}, nil
@@ -44,12 +46,15 @@ func (p *Platform) ReadHandEdits(ctx context.Context, c cluster.Cluster, notBefo
 		return HandEdits{Unchecked: "A change is being delivered."}, nil
 	}
 	edits.Current, err = p.Store.Revision(ctx, c.ID, c.Revision)
-	if err != nil || len(edits.Current.Plan.Remaining()) == 0 {
+	if err != nil {
 		return edits, err
+	}
+	if len(edits.Current.Plan.Remaining()) == 0 {
+		return edits, nil
 	}
 	// An older fetch would lack the last commit, or what it was refused for.
 	notBefore = latest(notBefore, last.ChangedAt)
-	reading, cancel := context.WithTimeout(ctx, patience)
+	reading, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	edits.Found, err = repository.Inspect(reading, edits.Current.Plan, notBefore)
 	if cluster.CodeOf(err) != "" {
@@ -73,7 +78,8 @@ func (p *Platform) compareFiles(ctx context.Context, current cluster.Request, fi
 			if err != nil {
 				return nil, err
 			}
-			edits = append(edits, HandEdit{Path: wrote.Path, Diff: udiff.Unified("written", "in Git", wrote.Content, plan.Redact(template, found.Content, wrote.Content))})
+			redacted := plan.Redact(template, found.Content, wrote.Content)
+			edits = append(edits, HandEdit{Path: wrote.Path, Diff: udiff.Unified("written", "in Git", wrote.Content, redacted)})
 		}
 	}
 	return edits, nil

@@ -29,14 +29,15 @@ func (p *Platform) Env(org config.Org, hubName string) func(driverName string) d
 		}
 		for _, c := range org.Credentials {
 			if c.Driver == driverName {
-				env.Credentials = append(env.Credentials, driver.Credential{Name: c.Name, Description: c.Description, Allows: c.Allows, Settings: c.Settings})
+				credential := driver.Credential{Name: c.Name, Description: c.Description, Allows: c.Allows, Settings: c.Settings}
+				env.Credentials = append(env.Credentials, credential)
 			}
 		}
 		return env
 	}
 }
 
-// Flatten merges the operator's layers that apply to a template.
+// Flatten merges the operator's layers of values and locks that apply to a template.
 func Flatten(layers []config.Layer, template string) (text string, locked []cluster.Path) {
 	var maps []map[string]any
 	for _, layer := range layers {

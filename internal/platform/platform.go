@@ -1,5 +1,5 @@
-// Package platform is what a config describes, as the use cases share it: the store, the catalog, the hubs and the targets.
-// It reads a cluster's state from them. It authorises nobody, and stores nothing.
+// Package platform holds what the use cases share: the config, the store, the catalog, the hubs and the targets. It reads a
+// cluster's state from them. It authorises nobody, and stores nothing.
 package platform
 
 import (
@@ -18,7 +18,7 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Platform does not change once it is made. A reload makes another.
+// Platform is the config with the store, catalog, hubs and targets made from it. It never changes: a reload makes another.
 type Platform struct {
 	Config  *config.Config
 	Store   *store.Store
@@ -28,7 +28,7 @@ type Platform struct {
 	Targets map[string]delivery.Target
 }
 
-// Hub is a management cluster, to read and to try plans on.
+// Hub is a management cluster: an observer that watches it, and a client that reads, writes and dry-runs objects.
 type Hub struct {
 	Observer Observer
 	Target   *hubtarget.Target
@@ -53,7 +53,7 @@ func (p *Platform) HubStatus(name string) observe.Status {
 	return observe.Status{}
 }
 
-// Unreadable words a failed read of a hub without quoting the hub.
+// Unreadable turns an error from reading a hub into a message for users, without quoting the hub.
 func Unreadable(hub string, err error) error {
 	if apierrors.IsForbidden(err) {
 		return cluster.Refuse(cluster.Conflict, "Slipway has no right to read this on hub %s. Ask an operator to grant it.", hub)

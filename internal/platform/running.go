@@ -10,7 +10,7 @@ import (
 	"slipway.dev/slipway/internal/plan"
 )
 
-// Current returns what a request delivers, as the planner reads it.
+// Current returns a delivered request as a revision: its Spec, its template and the operator's values.
 func (p *Platform) Current(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (plan.Revision, error) {
 	template, err := p.Store.Template(ctx, delivered)
 	return p.Revision(c, delivered.Spec, template), err

@@ -22,13 +22,17 @@ type State struct {
 	HubUnread, Starting bool
 }
 
-// ReadState reads a cluster's revision back. It makes do with any fetch from Git after notBefore.
+// ReadState reads a cluster's objects from its hub, and checks whether the hub or Git is ahead of the database. Any fetch from Git
+// after notBefore will do.
 func (p *Platform) ReadState(
 	ctx context.Context, c cluster.Cluster, current cluster.Request, notBefore time.Time, timeout time.Duration,
 ) (State, error) {
 	state, err := p.readHub(ctx, c, current.Plan, timeout)
-	if err != nil || state.HubUnread {
+	if err != nil {
 		return state, err
+	}
+	if state.HubUnread {
+		return state, nil
 	}
 	state.Ahead.RequestID, err = p.UnknownCommit(ctx, current.Plan, latest(notBefore, current.ChangedAt))
 	if cluster.CodeOf(err) != "" {
@@ -98,13 +102,17 @@ func (p *Platform) UnknownCommit(ctx context.Context, revision cluster.Plan, not
 		return "", nil
 	}
 	delivered, err := p.Store.WasDelivered(ctx, requestID)
-	if err != nil || delivered {
+	if err != nil {
 		return "", err
+	}
+	if delivered {
+		return "", nil
 	}
 	return requestID, nil
 }
 
-// Unwatched says why a hub's watches cannot be relied on just now. It is the zero State if they can, or if there is no hub.
+// Unwatched says why the watches on a hub cannot be relied on just now. It returns the zero State if they can, or if there is no
+// hub.
 func (p *Platform) Unwatched(hubName string) State {
 	hub, watched := p.Hubs[hubName]
 	if !watched {

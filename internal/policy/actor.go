@@ -24,8 +24,8 @@ type Actor struct {
 	cluster.User
 	PlatformAdmin bool
 	// Memberships follow the order of the config file.
-	Memberships []Membership
-	ApproverRules    []ApproverRule
+	Memberships   []Membership
+	ApproverRules []ApproverRule
 }
 
 // ActorFor works out a user's rights. It is cheap, so that it can be done on every request.
@@ -33,7 +33,7 @@ func ActorFor(cfg *config.Config, user cluster.User) Actor {
 	actor := Actor{User: user, PlatformAdmin: inAny(user, cfg.PlatformAdmins)}
 	for _, org := range cfg.Orgs {
 		membership := Membership{Org: org.Name, Title: org.Title, CanApprove: actor.PlatformAdmin}
-		approver := actor.addMandates(org)
+		approver := actor.addApproverRules(org)
 		switch {
 		case inAny(user, org.Groups.Admin):
 			membership.Role, membership.CanRequest, membership.CanApprove = "admin", true, true

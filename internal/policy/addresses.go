@@ -30,7 +30,8 @@ func Allocate(pools []config.AddressPool, inUse, wanted []netip.Prefix) (ranges 
 			return p.Bits() == pool.PrefixLength && p == p.Masked() && free.ContainsPrefix(p)
 		})
 		if i < 0 {
-			return nil, cluster.Refuse(cluster.Conflict, "Address pool %s has no free /%d left. Delete a cluster, or ask an operator for a larger pool.", pool.Name, pool.PrefixLength)
+			return nil, cluster.Refuse(cluster.Conflict,
+				"Address pool %s has no free /%d left. Delete a cluster, or ask an operator for a larger pool.", pool.Name, pool.PrefixLength)
 		}
 		ranges = append(ranges, candidates[i])
 	}

@@ -12,7 +12,7 @@ import (
 	"slipway.dev/slipway/internal/policy/lock"
 )
 
-// Input is a request with all that decides whether it may go on, as things are now.
+// Input is a request with everything that Admit needs to judge it, as things are now.
 type Input struct {
 	Config *config.Config
 	// Request has no State before it is submitted.
@@ -46,9 +46,10 @@ type TemplateFacts struct {
 
 // Verdict says whether a request may go on, and who must approve it.
 type Verdict struct {
-	// Problems are refusals of what is asked for. Conflicts are refusals because of the state of something else.
+	// Problems are faults in what the request asks for. Conflicts are refusals caused by something else, such as a quota that is used
+	// up.
 	Problems, Conflicts cluster.Problems
-	// Wait says what cannot be found out. Nothing may be written until it can.
+	// Wait names what Slipway cannot find out just now, such as an unreachable hub's state. Nothing may be written until it can.
 	Wait string
 	// SendBack is set if the request's approvals, or some of them, no longer count.
 	SendBack *cluster.Stop
@@ -76,7 +77,8 @@ func (v Verdict) Refusal() string {
 	return "It cannot go ahead: " + strings.TrimSuffix(strings.TrimSpace(subject+" "+first.Message), ".") + "."
 }
 
-// Admit is the one gate. It is asked at preview, at submit, at each approval and retry, and just before the write.
+// Admit decides whether a request may go on, and who must approve it. It is called at preview, at submit, at each approval and
+// retry, and just before the write.
 func Admit(c Input) (v Verdict) {
 	org, configured := c.Config.Org(c.Request.Spec.Org)
 	if !configured {
@@ -139,11 +141,12 @@ func (a admission) checkTarget() {
 	case target.Hub != a.Cluster.Hub:
 		a.conflict(cluster.InTarget, "Target %s leads to another hub than when this request was made, so it cannot go ahead.", name)
 	case !hub.Enables(a.Template.Driver):
-		a.conflict(cluster.InTarget, "The driver %s is no longer enabled on hub %s, so this request cannot go ahead.", a.Template.Driver, hub.Name)
+		a.conflict(cluster.InTarget, "The driver %s is no longer enabled on hub %s, so this request cannot go ahead.",
+			a.Template.Driver, hub.Name)
 	}
 }
 
-// checkLiveState trusts the hub and Git over the database.
+// checkLiveState refuses a request if the hub or Git is ahead of the database, or the cluster is protected from deletion.
 func (a admission) checkLiveState() {
 	ahead := a.Effect.Ahead
 	switch {
@@ -155,7 +158,8 @@ func (a admission) checkLiveState() {
 	case a.Effect.Unknown != "":
 		a.verdict.Wait = a.Effect.Unknown
 	case !ahead.IsZero() && ahead != a.plan.CatchUp:
-		a.conflict(cluster.InName, "%s Slipway changes nothing until it has caught up: choose Catch up on the cluster's page.", ahead.Explain(a.Cluster))
+		a.conflict(cluster.InName, "%s Slipway changes nothing until it has caught up: choose Catch up on the cluster's page.",
+			ahead.Explain(a.Cluster))
 	case a.Effect.Protection != "":
 		a.conflict(cluster.InName, "%s", a.Effect.Protection)
 	}
@@ -237,7 +241,8 @@ func hasKey(data map[string]any, wanted string) bool {
 	return false
 }
 
-// checkUnseen refuses a source of values that Slipway cannot read, wherever there is a guard that it could get past.
+// checkUnseen refuses values from a source that Slipway cannot read, such as another ConfigMap, if the org has a rule, lock or quota
+// that they could bypass.
 func (a admission) checkUnseen() {
 	guarded := len(a.org.Rules) > 0 || len(a.Template.Locks.Paths) > 0 || a.org.Quota.Nodes != nil || a.org.UserQuota.Nodes != nil
 	if !guarded || a.plan.Operation == cluster.Adopt {

@@ -9,8 +9,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// maxDelay is how late something destructive may start. Later, Slipway was away or its database is
-// from a backup, so that people may have changed their minds with no way to say so.
+// maxDelay is how long after its approval a destructive request may still start. After that, Slipway was down or its database was
+// restored, so people may have changed their minds with no way to say so.
 const maxDelay = 10 * time.Minute
 
 // checkApprovals finds out which approvals still count, and whether they are enough.
@@ -68,12 +68,13 @@ func (a admission) needsAnotherReview() string {
 	// A request can be withdrawn while it is held up, and a database that was restored since would not know.
 	heldUpAcrossRestart := request.HeldUp && approved.Before(a.Started)
 	if heldUpAcrossRestart || a.Now.Sub(approved) > maxDelay {
-		return "It is destructive, and has waited through an outage since " + cluster.FormatTime(approved) + ". Approve it again if it is still wanted."
+		return "It is destructive, and has waited through an outage since " + cluster.FormatTime(approved) +
+			". Approve it again if it is still wanted."
 	}
 	return ""
 }
 
-// MayApprove returns nil if an actor's approval would bring a request closer to what it needs.
+// MayApprove returns nil if an actor's approval would count towards what the request still needs.
 func (v Verdict) MayApprove(actor Actor, org string) error {
 	needs := v.Needs.AtLeastOne()
 	if unmet := needs.Unmet(v.Approvers, org); len(unmet) > 0 {

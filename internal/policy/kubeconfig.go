@@ -12,5 +12,6 @@ func (a Actor) MayDownloadKubeconfig(org config.Org) error {
 	if slices.ContainsFunc(org.KubeconfigRoles, func(role string) bool { return inAny(a.User, org.Groups.ByRole()[role]) }) {
 		return nil
 	}
-	return cluster.Refuse(cluster.Forbidden, "%s does not let your role download kubeconfigs. An operator can allow it with kubeconfigRoles.", org.Title)
+	return cluster.Refuse(cluster.Forbidden, "%s does not let your role download kubeconfigs. An operator can allow it with kubeconfigRoles.",
+		org.Title)
 }

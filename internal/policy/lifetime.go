@@ -9,9 +9,11 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
-// Lifetime returns the lifetime that a request gives a cluster, or zero for none. Its error reads on from the field's name.
-// The default is only for new clusters, and the limit only for a lifetime that changes, so that a new policy leaves the fleet alone.
-func Lifetime(limits config.Lifetime, asked string, isNew bool, current cluster.Expiry, now time.Time) (lifetime cluster.Duration, err error) {
+// Lifetime returns the lifetime that a request gives a cluster, or zero for none. The org's default applies only to new clusters,
+// and its maximum only to a lifetime that changes, so that a new policy leaves existing clusters alone.
+func Lifetime(
+	limits config.Lifetime, asked string, isNew bool, current cluster.Expiry, now time.Time,
+) (lifetime cluster.Duration, err error) {
 	switch {
 	case asked == "" && isNew:
 		return limits.Default, nil
@@ -60,7 +62,7 @@ func NextStep(limits config.Lifetime, e cluster.Expiry, last cluster.State, now 
 		return Wait, time.Time{}
 	case e.Announced.IsZero(), now.Sub(e.Announced) > maxDelay:
 		return Warn, now.Add(notice)
-	// A pending request may be an extension, and buys its approvers one more notice.
+	// A pending request may be an extension, so its approvers get one more warning period.
 	case last.Open() && e.Announced.Before(e.End.Add(notice)):
 		return Warn, now.Add(notice)
 	}

@@ -9,7 +9,7 @@ import (
 
 const nodesUnit = "nodes"
 
-// Usage is what all clusters but one hold: those of the org, and those of that one's owner.
+// Usage is what an org's other clusters count for against its quota, and against that of one cluster's owner.
 type Usage struct {
 	Org, Owner cluster.Amount
 	// OwnerName is empty for a cluster that counts against no user.
@@ -18,14 +18,14 @@ type Usage struct {
 
 // MeasureUsage returns the meters of an org's quotas, for a cluster that goes from before to after.
 func MeasureUsage(org config.Org, usage Usage, before, after cluster.Amount) QuotaStatuses {
-	meters := Measure(org.Quota, org.Title, false, usage.Org, before, after)
+	statuses := Measure(org.Quota, org.Title, false, usage.Org, before, after)
 	if usage.OwnerName != "" {
-		meters = append(meters, Measure(org.UserQuota, usage.OwnerName, true, usage.Owner, before, after)...)
+		statuses = append(statuses, Measure(org.UserQuota, usage.OwnerName, true, usage.Owner, before, after)...)
 	}
-	return meters
+	return statuses
 }
 
-// QuotaStatus is one limit of a quota, and how much of it is used.
+// QuotaStatus is one limit of a quota, with how much of it is used.
 type QuotaStatus struct {
 	// Holder is the name of the org or, for a Personal meter, of the user.
 	Holder   string
@@ -37,22 +37,23 @@ type QuotaStatus struct {
 	Used, After int
 }
 
-// Exceeded is false for a request that takes no more, so that those who are over a lowered quota can still work.
+// Exceeded reports whether a request takes its holder over the limit. One that takes no more never does, so that a lowered quota
+// does not block all work.
 func (m QuotaStatus) Exceeded() bool { return m.After > m.Limit && m.After > m.Used }
 
 // QuotaStatuses is every limit that applies to a request.
 type QuotaStatuses []QuotaStatus
 
 // Measure returns the meters of one quota, for a cluster that goes from before to after beside the others.
-func Measure(quota config.Quota, holder string, personal bool, others, before, after cluster.Amount) (meters QuotaStatuses) {
+func Measure(quota config.Quota, holder string, personal bool, others, before, after cluster.Amount) (statuses QuotaStatuses) {
 	before, after = others.Plus(before), others.Plus(after)
 	if quota.Clusters != nil {
-		meters = append(meters, QuotaStatus{holder, personal, "clusters", *quota.Clusters, before.Clusters, after.Clusters})
+		statuses = append(statuses, QuotaStatus{holder, personal, "clusters", *quota.Clusters, before.Clusters, after.Clusters})
 	}
 	if quota.Nodes != nil {
-		meters = append(meters, QuotaStatus{holder, personal, nodesUnit, *quota.Nodes, before.Nodes, after.Nodes})
+		statuses = append(statuses, QuotaStatus{holder, personal, nodesUnit, *quota.Nodes, before.Nodes, after.Nodes})
 	}
-	return meters
+	return statuses
 }
 
 // Check returns a Conflict for the first limit that is exceeded.

@@ -64,10 +64,10 @@ func (rs Requirements) RuleName() string {
 	return rs[0].Rule.Name
 }
 
-// Approvals is the fewest people who could meet the requirements.
+// Approvals is the fewest approvals that could meet the requirements.
 func (rs Requirements) Approvals() int { return rs.Missing(nil, "") }
 
-// Missing is the fewest further people who could meet the requirements.
+// Missing is the fewest further approvals that could meet the requirements.
 func (rs Requirements) Missing(approvers []Actor, org string) (most int) {
 	for _, r := range rs {
 		most = max(most, r.missing(approvers, org))
@@ -85,7 +85,8 @@ func (rs Requirements) Counts(actor Actor, org string) bool {
 	return slices.ContainsFunc(rs, func(r Requirement) bool { return r.counts(actor, org) })
 }
 
-// AtLeastOne returns the requirements of a request that waits for a person, even where the rules ask for none.
+// AtLeastOne returns the requirements, raised to one approval if they ask for none. A request that is already pending needs a
+// person.
 func (rs Requirements) AtLeastOne() Requirements {
 	if rs.Approvals() > 0 {
 		return rs
@@ -93,8 +94,8 @@ func (rs Requirements) AtLeastOne() Requirements {
 	return Requirements{{Approvals: 1}}
 }
 
-// tidy puts the strictest requirement first, and drops repeats and those that ask for nothing beside one that does.
-func (rs Requirements) tidy() Requirements {
+// normalised puts the strictest requirement first, and drops repeats and those that ask for nothing beside one that does.
+func (rs Requirements) normalised() Requirements {
 	slices.SortStableFunc(rs, func(a, b Requirement) int {
 		return cmp.Or(cmp.Compare(b.Approvals, a.Approvals), cmp.Compare(b.Rule.Name, a.Rule.Name))
 	})

@@ -34,7 +34,7 @@ func Require(org config.Org, request cluster.Request, effect cluster.Effect, lif
 		}
 		needs = append(needs, toDelete...)
 	}
-	return needs.tidy(), nil
+	return needs.normalised(), nil
 }
 
 // requireOfEachView applies the rules to the values as each group of machines has them,
@@ -72,7 +72,8 @@ func firstRule(org config.Org, facts condition.Facts) (Requirement, error) {
 	for _, rule := range org.Rules {
 		switch holds, err := condition.Holds(rule.When, facts); {
 		case err != nil:
-			return Requirement{}, fmt.Errorf("rule %s could not be applied to this request (%w), and so refuses it: tell an operator", rule.Name, err)
+			return Requirement{}, fmt.Errorf("rule %s could not be applied to this request (%w), and so refuses it: tell an operator",
+				rule.Name, err)
 		case holds && rule.Approvals == nil:
 			return Requirement{}, fmt.Errorf("rule %s refuses this request: %s", rule.Name, rule.Refuse)
 		case holds:

@@ -18,7 +18,8 @@ const (
 	maxReverts = 20
 )
 
-// ClusterActions is what can be done with a cluster now. It is empty before the first delivery and after a delete.
+// ClusterActions is a cluster's pools and the quick actions that it offers now. It is empty before the first delivery and after a
+// delete.
 type ClusterActions struct {
 	Revision int
 	Pools    []driver.Pool
@@ -37,8 +38,11 @@ func (s *Service) ClusterActions(ctx context.Context, caller identity.Caller, or
 		return ClusterActions{}, err
 	}
 	c, err := s.Store.Cluster(ctx, org, name)
-	if err != nil || c.Changeable() != nil {
+	if err != nil {
 		return ClusterActions{}, err
+	}
+	if c.Changeable() != nil {
+		return ClusterActions{}, nil
 	}
 	revisions, err := s.Store.Revisions(ctx, c.ID, c.Revision, maxReverts+1)
 	if err != nil {
@@ -48,12 +52,12 @@ func (s *Service) ClusterActions(ctx context.Context, caller identity.Caller, or
 	if err != nil {
 		return ClusterActions{}, err
 	}
-	upkeep := ClusterActions{
+	actions := ClusterActions{
 		Revision: c.Revision, Pools: r.Driver.Outline(r.Input).Pools, Actions: plan.Actions(r.Driver, r.RunningCluster),
 		Protection: r.Driver.Protection(r.RunningCluster), current: r.Current,
 	}
-	upkeep.offerReverts(revisions[1:])
-	return upkeep, nil
+	actions.offerReverts(revisions[1:])
+	return actions, nil
 }
 
 // offerReverts takes the revisions before the current one, the newest first.
@@ -89,7 +93,7 @@ func (u ClusterActions) Action(name string) (plan.Action, error) {
 	return plan.Action{}, cluster.Refuse(cluster.NotFound, "This cluster has no such action now.")
 }
 
-// ActionInput is a quick action that someone wants to take.
+// ActionInput names a quick action on a cluster, with the user's answers to its questions.
 type ActionInput struct {
 	Org, Cluster, Action string
 	Answers              plan.Answers
@@ -99,33 +103,34 @@ type ActionInput struct {
 }
 
 // DraftOfAction turns a quick action into an update. The problems of an Invalid error are at the names of questions.
-func (s *Service) DraftOfAction(ctx context.Context, caller identity.Caller, deed ActionInput) (Draft, error) {
-	if _, err := s.DraftOfCluster(ctx, caller, deed.Org, deed.Cluster, cluster.Update); err != nil {
+func (s *Service) DraftOfAction(ctx context.Context, caller identity.Caller, input ActionInput) (Draft, error) {
+	if _, err := s.DraftOfCluster(ctx, caller, input.Org, input.Cluster, cluster.Update); err != nil {
 		return Draft{}, err
 	}
-	upkeep, err := s.ClusterActions(ctx, caller, deed.Org, deed.Cluster)
+	actions, err := s.ClusterActions(ctx, caller, input.Org, input.Cluster)
 	if err != nil {
 		return Draft{}, err
 	}
-	return upkeep.draft(deed)
+	return actions.draft(input)
 }
 
-func (u ClusterActions) draft(deed ActionInput) (Draft, error) {
-	draft := Draft{Operation: cluster.Update, BaseRevision: u.Revision, Reason: deed.Reason}
-	action, err := u.Action(deed.Action)
+func (u ClusterActions) draft(input ActionInput) (Draft, error) {
+	draft := Draft{Operation: cluster.Update, BaseRevision: u.Revision, Reason: input.Reason}
+	action, err := u.Action(input.Action)
 	switch {
 	case err != nil:
 		return draft, err
-	case deed.Revision != 0 && deed.Revision != u.Revision:
-		return draft, cluster.Refuse(cluster.Conflict, "%s has changed since revision %d, and is now at revision %d. Look at it again.", deed.Cluster, deed.Revision, u.Revision)
+	case input.Revision != 0 && input.Revision != u.Revision:
+		return draft, cluster.Refuse(cluster.Conflict, "%s has changed since revision %d, and is now at revision %d. Look at it again.",
+			input.Cluster, input.Revision, u.Revision)
 	case action.Unavailable != "":
 		return draft, cluster.Refuse(cluster.Conflict, "%s", action.Unavailable)
 	}
-	answers, problems := action.Check(deed.Answers)
+	answers, problems := action.Check(input.Answers)
 	if action.Name == revertAction {
 		draft.Spec = u.earlier[answers[plan.ChoiceName]]
 	} else {
-		draft.Spec, problems, err = u.current.Apply(action, deed.Answers)
+		draft.Spec, problems, err = u.current.Apply(action, input.Answers)
 	}
 	if problems.Block() {
 		return draft, &cluster.Error{Code: cluster.Invalid, Message: "The answers have problems.", Problems: problems}

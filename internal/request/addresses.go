@@ -16,21 +16,21 @@ import (
 // buildWithAddresses makes the preview's plan, with ranges from the org's pools.
 func (s *Service) buildWithAddresses(ctx context.Context, preview *Preview, org config.Org, in plan.Input) error {
 	if s.addressesMatter(in.Template) {
-		claims, err := s.Store.UsedRanges(ctx, preview.cluster.ID)
+		usedRanges, err := s.Store.UsedRanges(ctx, preview.cluster.ID)
 		if err != nil {
 			return err
 		}
-		preview.claims = append([]cluster.UsedRange{}, claims...)
+		preview.usedRanges = append([]cluster.UsedRange{}, usedRanges...)
 	}
 	preview.input = in
-	return preview.build(s.Config, org, preview.claims)
+	return preview.build(s.Config, org, preview.usedRanges)
 }
 
 func (s *Service) addressesMatter(template cluster.Template) bool {
 	return len(template.Networks) > 0 && len(s.Config.AddressPools) > 0
 }
 
-func (preview *Preview) build(cfg *config.Config, org config.Org, claims []cluster.UsedRange) error {
+func (preview *Preview) build(cfg *config.Config, org config.Org, usedRanges []cluster.UsedRange) error {
 	in := preview.input
 	var shortage error
 	in.Allocate = func(network string, inUse []netip.Prefix) []netip.Prefix {
@@ -42,7 +42,7 @@ func (preview *Preview) build(cfg *config.Config, org config.Org, claims []clust
 			return nil
 		}
 		inUse = slices.Clone(inUse)
-		for _, claim := range claims {
+		for _, claim := range usedRanges {
 			inUse = append(inUse, claim.Prefix)
 		}
 		// The draft's allocations are the user's input, so they are only a wish: what was reviewed, or what an edited request has.
@@ -64,18 +64,18 @@ func (s *Service) reallocate(ctx context.Context, caller identity.Caller, previe
 		return nil
 	}
 	org, _ := s.Config.Org(preview.Spec.Org)
-	claims, err := s.Store.UsedRanges(ctx, preview.cluster.ID)
+	usedRanges, err := s.Store.UsedRanges(ctx, preview.cluster.ID)
 	if err != nil {
 		return err
 	}
-	if len(policy.Overlaps(org.Name, preview.Plan.Ranges, nil, claims)) == 0 {
+	if len(policy.Overlaps(org.Name, preview.Plan.Ranges, nil, usedRanges)) == 0 {
 		return nil
 	}
 	lifetime, findings := preview.Plan.Lifetime, preview.Problems
-	if err := preview.build(s.Config, org, claims); err != nil {
+	if err := preview.build(s.Config, org, usedRanges); err != nil {
 		return err
 	}
-	s.arrange(preview)
+	s.layOut(preview)
 	if err := preview.refusal(); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 
 // Approve consents to the digest that the caller was shown. The request is put to the gate again first.
 func (s *Service) Approve(ctx context.Context, caller identity.Caller, org, id, digest string) (cluster.Request, error) {
-	seen, a, err := s.assessForStep(ctx, caller, org, id, cluster.Pending)
+	seen, a, err := s.assessInState(ctx, caller, org, id, cluster.Pending)
 	if err != nil {
 		return seen, err
 	}
@@ -25,11 +25,11 @@ func (s *Service) Approve(ctx context.Context, caller identity.Caller, org, id, 
 			return "", err
 		}
 		a.cluster = c
-		verdict, err := s.judge(ctx, tx.Queries, *r, a)
+		verdict, err := s.verdictOn(ctx, tx.Queries, *r, a)
 		if err != nil {
 			return "", err
 		}
-		if err := mayConsent(caller, *r, verdict); err != nil {
+		if err := mayApprove(caller, *r, verdict); err != nil {
 			return "", err
 		}
 		if back := verdict.SendBack; back != nil && back.Summary != nil {
@@ -63,8 +63,8 @@ func mayApproveAsSeen(caller identity.Caller, r *cluster.Request, seen cluster.R
 	return cmp.Or(caller.MayReject(*r), r.CanApprove(caller.Person), r.ExpectDigest(""))
 }
 
-// mayConsent returns nil if the caller can approve a pending request as the gate finds it.
-func mayConsent(caller identity.Caller, r cluster.Request, verdict policy.Verdict) error {
+// mayApprove returns nil if the caller can approve a pending request as the gate finds it.
+func mayApprove(caller identity.Caller, r cluster.Request, verdict policy.Verdict) error {
 	if refusal := verdict.Refusal(); refusal != "" {
 		return cmp.Or(caller.MayReject(r), r.CanApprove(caller.Person), cluster.Refuse(cluster.Conflict, "%s", refusal))
 	}
@@ -93,19 +93,22 @@ func approve(caller identity.Caller, r *cluster.Request, verdict policy.Verdict,
 	return note, nil
 }
 
-// assessForStep reads a request and, if it is in the state that a step starts from, its cluster's hub and Git target.
+// assessInState reads a request and, if it is in the state that a step starts from, its cluster's hub and Git target.
 // That cannot be part of the step's transaction.
-func (s *Service) assessForStep(
+func (s *Service) assessInState(
 	ctx context.Context, caller identity.Caller, org, id string, from cluster.State,
 ) (cluster.Request, assessment, error) {
 	if _, err := caller.In(org); err != nil {
 		return cluster.Request{}, assessment{}, err
 	}
 	r, c, err := requestAndCluster(ctx, s.Store.Queries, org, id)
-	if err != nil || r.State != from || c.Removing {
+	if err != nil {
 		return r, assessment{}, err
 	}
-	if err := latest(r, c); err != nil {
+	if r.State != from || c.Removing {
+		return r, assessment{}, nil
+	}
+	if err := checkNotSuperseded(r, c); err != nil {
 		return r, assessment{}, err
 	}
 	how := readNow()
@@ -119,8 +122,11 @@ func (s *Service) assessForStep(
 func (s *Service) sendBack(ctx context.Context, seen cluster.Request, back cluster.Stop) error {
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
 		r, err := tx.Request(ctx, seen.Spec.Org, seen.ID)
-		if err != nil || r.State != cluster.Pending || r.Digest != seen.Digest {
+		if err != nil {
 			return err
+		}
+		if r.State != cluster.Pending || r.Digest != seen.Digest {
+			return nil
 		}
 		r.SendBack(back)
 		if err := tx.SavePlan(ctx, r); err != nil {
@@ -132,13 +138,13 @@ func (s *Service) sendBack(ctx context.Context, seen cluster.Request, back clust
 
 // Retry sends a failed request's approved bytes again. If its approvals no longer count, it waits for others instead.
 func (s *Service) Retry(ctx context.Context, caller identity.Caller, org, id string) (cluster.Request, error) {
-	seen, a, err := s.assessForStep(ctx, caller, org, id, cluster.DeliveryFailed)
+	seen, a, err := s.assessInState(ctx, caller, org, id, cluster.DeliveryFailed)
 	if err != nil {
 		return seen, err
 	}
 	return s.decide(ctx, caller, org, id, cluster.Retry, func(tx *store.Tx, r *cluster.Request, c cluster.Cluster) (string, error) {
 		failed := *r
-		if err := cmp.Or(mayTend(caller, failed), r.Retry()); err != nil {
+		if err := cmp.Or(mayWithdrawOrRetry(caller, failed), r.Retry()); err != nil {
 			return "", err
 		}
 		// A deletion that has begun has to be seen to its end.
@@ -149,7 +155,7 @@ func (s *Service) Retry(ctx context.Context, caller identity.Caller, org, id str
 			return "", cluster.Refuse(cluster.Conflict, "The request has changed just now. Look at it again.")
 		}
 		a.cluster = c
-		verdict, err := s.judge(ctx, tx.Queries, failed, a)
+		verdict, err := s.verdictOn(ctx, tx.Queries, failed, a)
 		switch {
 		case err != nil:
 			return "", err
@@ -164,7 +170,7 @@ func (s *Service) Retry(ctx context.Context, caller identity.Caller, org, id str
 	})
 }
 
-// ReapplyRules puts each pending request to the gate, so that inboxes follow a config that has changed.
+// ReapplyRules judges each pending request again, so that the approvers' inboxes match a config that has changed.
 func (s *Service) ReapplyRules(ctx context.Context) error {
 	var errs []error
 	how := readNow()
@@ -187,9 +193,12 @@ func (s *Service) reapplyRules(ctx context.Context, org, id string, how readOpti
 	if err != nil {
 		return fmt.Errorf("request %s: %w", id, err)
 	}
-	verdict, err := s.judge(ctx, s.Store.Queries, seen, a)
-	if err != nil || verdict.Refusal() != "" || seen.ChangesRequested || a.effect.Unknown != "" {
+	verdict, err := s.verdictOn(ctx, s.Store.Queries, seen, a)
+	if err != nil {
 		return err
+	}
+	if verdict.Refusal() != "" || seen.ChangesRequested || a.effect.Unknown != "" {
+		return nil
 	}
 	if verdict.SendBack != nil {
 		return s.sendBack(ctx, seen, *verdict.SendBack)
@@ -200,8 +209,11 @@ func (s *Service) reapplyRules(ctx context.Context, org, id string, how readOpti
 	}
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
 		r, err := tx.Request(ctx, org, id)
-		if err != nil || !r.ChangedAt.Equal(seen.ChangedAt) || r.State != cluster.Pending {
+		if err != nil {
 			return err
+		}
+		if !r.ChangedAt.Equal(seen.ChangedAt) || r.State != cluster.Pending {
+			return nil
 		}
 		r.Require(rule, needed)
 		if r.State == cluster.Pending {

@@ -20,7 +20,7 @@ type assessment struct {
 	template policy.TemplateFacts
 	state    platform.State
 	// claims, if set, are the address ranges to judge by in place of the database's.
-	claims []cluster.UsedRange
+	usedRanges []cluster.UsedRange
 }
 
 // readOptions says how a cluster's hub and Git target are read.

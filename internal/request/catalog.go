@@ -25,21 +25,21 @@ func (s *Service) CatalogEntries(caller identity.Caller, orgName string) ([]Cata
 	if err != nil {
 		return nil, err
 	}
-	var offers []CatalogEntry
+	var entries []CatalogEntry
 	for _, hub := range s.hubsOf(org) {
 		configured, _ := s.Config.Hub(hub)
 		for _, template := range s.Catalog.For(hub, s.Env(org, hub)) {
-			listed := slices.ContainsFunc(offers, func(offer CatalogEntry) bool { return offer.Name == template.Name })
+			listed := slices.ContainsFunc(entries, func(entry CatalogEntry) bool { return entry.Name == template.Name })
 			carried := slices.ContainsFunc(s.TargetsOf(org), func(target config.Target) bool {
 				return target.Hub == hub && s.Targets[target.Name].Supports(template.Driver)
 			})
 			if !listed && configured.Enables(template.Driver) && carried && config.Matches(org.Templates, template.Name) {
-				offers = append(offers, CatalogEntry{template, s.Drivers[template.Driver].Info().Title})
+				entries = append(entries, CatalogEntry{template, s.Drivers[template.Driver].Info().Title})
 			}
 		}
 	}
-	slices.SortStableFunc(offers, func(a, b CatalogEntry) int { return cmp.Compare(a.BackEnd, b.BackEnd) })
-	return offers, nil
+	slices.SortStableFunc(entries, func(a, b CatalogEntry) int { return cmp.Compare(a.BackEnd, b.BackEnd) })
+	return entries, nil
 }
 
 // Suggest ranks the org's templates that fit pasted input. The problems are those of input that cannot be read.
@@ -47,10 +47,10 @@ func (s *Service) Suggest(caller identity.Caller, org string, sources []values.S
 	if err := caller.MayRequest(org); err != nil {
 		return nil, nil, err
 	}
-	offers, err := s.CatalogEntries(caller, org)
-	templates := make([]cluster.Template, len(offers))
-	for i, offer := range offers {
-		templates[i] = offer.Template
+	entries, err := s.CatalogEntries(caller, org)
+	templates := make([]cluster.Template, len(entries))
+	for i, entry := range entries {
+		templates[i] = entry.Template
 	}
 	suggestions, problems := plan.Suggest(templates, s.Drivers, sources)
 	return suggestions, problems, err

@@ -21,7 +21,7 @@ func (s *Service) Comment(ctx context.Context, caller identity.Caller, org, id, 
 		if !mayComment(caller, r) {
 			return cluster.Refuse(cluster.Forbidden, "Only the org's members and the request's approvers can comment on it.")
 		}
-		text, err := remark(cluster.InComment, text, true)
+		text, err := cleanText(cluster.InComment, text, true)
 		if err != nil {
 			return err
 		}
@@ -33,14 +33,16 @@ func mayComment(caller identity.Caller, r cluster.Request) bool {
 	return caller.MayRequest(r.Spec.Org) == nil || caller.MayReject(r) == nil
 }
 
-// remark tidies what someone has to say about a request.
-func remark(in cluster.Input, text string, required bool) (string, error) {
+// cleanText tidies what someone has to say about a request.
+func cleanText(in cluster.Input, text string, required bool) (string, error) {
 	text, problem := cluster.CleanText(text, cluster.MaxReason)
 	if text == "" && required {
 		problem = "must not be empty"
 	}
 	if problem != "" {
-		return "", &cluster.Error{Code: cluster.Invalid, Message: "The " + string(in) + " " + problem + ".", Problems: cluster.Problems{{In: in, Message: problem}}}
+		return "", &cluster.Error{
+			Code: cluster.Invalid, Message: "The " + string(in) + " " + problem + ".", Problems: cluster.Problems{{In: in, Message: problem}},
+		}
 	}
 	return text, nil
 }

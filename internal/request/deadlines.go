@@ -18,7 +18,7 @@ import (
 
 const deadlineInterval = 30 * time.Second
 
-// WatchDeadlines applies this config's rules to the requests that wait, and then meets deadlines until the context ends.
+// WatchDeadlines applies this config's rules to pending requests, and then enforces deadlines until the context ends.
 func (s *Service) WatchDeadlines(ctx context.Context, log *slog.Logger) {
 	report := func(activity string, err error) {
 		if err != nil && ctx.Err() == nil {
@@ -38,8 +38,8 @@ func (s *Service) WatchDeadlines(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-// EnforceDeadlines does what is due at a time: it lapses idle requests, warns of expiries, and deletes expired clusters.
-// One that fails holds up no other.
+// EnforceDeadlines does what is due at a time: it lapses idle requests, warns of expiries and deletes expired clusters. A failure
+// with one does not hold up the others.
 func (s *Service) EnforceDeadlines(ctx context.Context, now time.Time) error {
 	var errs []error
 	for _, org := range s.Config.Orgs {
@@ -50,7 +50,7 @@ func (s *Service) EnforceDeadlines(ctx context.Context, now time.Time) error {
 		}
 		clusters, clustersErr := s.Store.EndingClusters(ctx, org.Name, org.Lifetime.Warning.After(now))
 		for _, id := range clusters {
-			if err := s.tendExpiry(ctx, org, id, now); err != nil {
+			if err := s.enforceExpiry(ctx, org, id, now); err != nil {
 				errs = append(errs, fmt.Errorf("cluster %s of %s: %w", id, org.Name, err))
 			}
 		}
@@ -63,8 +63,11 @@ func (s *Service) EnforceDeadlines(ctx context.Context, now time.Time) error {
 func (s *Service) lapse(ctx context.Context, org, id string, idleSince time.Time, cause string) error {
 	err := s.Store.Write(ctx, func(tx *store.Tx) error {
 		r, c, err := requestAndCluster(ctx, tx.Queries, org, id)
-		if err != nil || r.ChangedAt.After(idleSince) {
+		if err != nil {
 			return err
+		}
+		if r.ChangedAt.After(idleSince) {
+			return nil
 		}
 		superseded := c.LastRequestID != r.ID
 		if superseded {
@@ -73,8 +76,11 @@ func (s *Service) lapse(ctx context.Context, org, id string, idleSince time.Time
 		if err := r.Lapse(cause); err != nil {
 			return err
 		}
-		if err := tx.RecordTransition(ctx, &r, cluster.Lapse, cluster.Slipway, cause); err != nil || superseded {
+		if err := tx.RecordTransition(ctx, &r, cluster.Lapse, cluster.Slipway, cause); err != nil {
 			return err
+		}
+		if superseded {
+			return nil
 		}
 		return tx.SyncCluster(ctx, c, r)
 	})
@@ -84,7 +90,7 @@ func (s *Service) lapse(ctx context.Context, org, id string, idleSince time.Time
 	return err
 }
 
-func (s *Service) tendExpiry(ctx context.Context, org config.Org, id string, now time.Time) error {
+func (s *Service) enforceExpiry(ctx context.Context, org config.Org, id string, now time.Time) error {
 	db := s.Store
 	c, err := db.ClusterByID(ctx, org.Name, id)
 	if err != nil {
@@ -93,22 +99,27 @@ func (s *Service) tendExpiry(ctx context.Context, org config.Org, id string, now
 	last, lastErr := db.Request(ctx, org.Name, c.LastRequestID)
 	current, currentErr := db.Revision(ctx, c.ID, c.Revision)
 	adopted, adoptedErr := s.WasAdopted(ctx, c)
-	if err := errors.Join(lastErr, currentErr, adoptedErr); err != nil || last.State.Underway() {
+	if err := errors.Join(lastErr, currentErr, adoptedErr); err != nil {
 		return err
+	}
+	if last.State.Underway() {
+		return nil
 	}
 	deletion := current
 	deletion.Plan = plan.Removal(current.Plan, c.Revision, adopted)
 	a, err := s.assessStored(ctx, deletion, readOptions{notBefore: time.Now().Add(-platform.GlanceAge)})
 	switch {
-	case err != nil, a.effect.Unknown != "":
+	case err != nil:
 		return err
+	case a.effect.Unknown != "":
+		return nil
 	case a.effect.Protection != "", !a.effect.Ahead.IsZero():
 		// Where the hub or Git is ahead, the lifetime may have been extended, or be another cluster's.
-		return s.announce(ctx, c, time.Time{})
+		return s.warnOfExpiry(ctx, c, time.Time{})
 	}
 	switch step, at := policy.NextStep(org.Lifetime, c.Expiry, last.State, now); step {
 	case policy.Warn:
-		return s.announce(ctx, c, at)
+		return s.warnOfExpiry(ctx, c, at)
 	case policy.Expire:
 		return s.expire(ctx, c, current, last)
 	default:
@@ -123,26 +134,33 @@ func (s *Service) expire(ctx context.Context, c cluster.Cluster, current, last c
 			return err
 		}
 	}
-	draft := Draft{Operation: cluster.Delete, Spec: current.Spec, BaseRevision: c.Revision, Reason: "Its lifetime of " + c.Expiry.Lifetime().String() + " has ended."}
+	reason := "Its lifetime of " + c.Expiry.Lifetime().String() + " has ended."
+	draft := Draft{Operation: cluster.Delete, Spec: current.Spec, BaseRevision: c.Revision, Reason: reason}
 	if _, err := s.Submit(ctx, identity.Caller{Actor: policy.Slipway(c.Org)}, draft, ""); err != nil {
 		return err
 	}
-	return s.announce(ctx, c, time.Time{})
+	return s.warnOfExpiry(ctx, c, time.Time{})
 }
 
-// announce warns that a cluster will be deleted at a time or, with the zero time, takes the warning back.
+// warnOfExpiry warns that a cluster will be deleted at a time or, with the zero time, takes the warning back.
 // It does nothing if the expiry is no longer as it was seen.
-func (s *Service) announce(ctx context.Context, seen cluster.Cluster, at time.Time) error {
+func (s *Service) warnOfExpiry(ctx context.Context, seen cluster.Cluster, at time.Time) error {
 	if at.Equal(seen.Expiry.Announced) {
 		return nil
 	}
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
 		c, err := tx.ClusterByID(ctx, seen.Org, seen.ID)
-		if err != nil || c.Expiry != seen.Expiry {
+		if err != nil {
 			return err
 		}
-		if err := tx.UpdateCluster(ctx, c, c.Warned(at)); err != nil || at.IsZero() {
+		if c.Expiry != seen.Expiry {
+			return nil
+		}
+		if err := tx.UpdateCluster(ctx, c, c.Warned(at)); err != nil {
 			return err
+		}
+		if at.IsZero() {
+			return nil
 		}
 		if err := tx.Audit(ctx, store.AuditRow{Actor: cluster.Slipway, Action: cluster.Expiring, Org: c.Org, Subject: c.Name}); err != nil {
 			return err

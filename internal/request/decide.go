@@ -10,15 +10,18 @@ import (
 
 // Reject ends a pending request. If a digest is given, it must be the current one.
 func (s *Service) Reject(ctx context.Context, caller identity.Caller, org, id, digest, reason string) (cluster.Request, error) {
-	return s.turnDown(ctx, caller, org, id, digest, reason, cluster.Reject, (*cluster.Request).Reject)
+	return s.decline(ctx, caller, org, id, digest, reason, cluster.Reject, (*cluster.Request).Reject)
 }
 
 // RequestChanges hands a pending request back to its requester. If a digest is given, it must be the current one.
 func (s *Service) RequestChanges(ctx context.Context, caller identity.Caller, org, id, digest, reason string) (cluster.Request, error) {
-	return s.turnDown(ctx, caller, org, id, digest, reason, cluster.RequestChanges, (*cluster.Request).RequestChanges)
+	return s.decline(ctx, caller, org, id, digest, reason, cluster.RequestChanges, (*cluster.Request).RequestChanges)
 }
 
-func (s *Service) turnDown(ctx context.Context, caller identity.Caller, org, id, digest, reason string, action cluster.Action, move func(*cluster.Request, string) error) (cluster.Request, error) {
+func (s *Service) decline(
+	ctx context.Context, caller identity.Caller, org, id, digest, reason string,
+	action cluster.Action, move func(*cluster.Request, string) error,
+) (cluster.Request, error) {
 	return s.decide(ctx, caller, org, id, action, func(_ *store.Tx, r *cluster.Request, _ cluster.Cluster) (string, error) {
 		if err := caller.MayReject(*r); err != nil {
 			return "", err
@@ -26,7 +29,7 @@ func (s *Service) turnDown(ctx context.Context, caller identity.Caller, org, id,
 		if err := r.ExpectDigest(digest); digest != "" && err != nil {
 			return "", err
 		}
-		reason, err := remark(cluster.InReason, reason, action == cluster.RequestChanges)
+		reason, err := cleanText(cluster.InReason, reason, action == cluster.RequestChanges)
 		if err != nil {
 			return "", err
 		}
@@ -38,7 +41,7 @@ func (s *Service) turnDown(ctx context.Context, caller identity.Caller, org, id,
 // or has a pull request for it, it ends once the worker has found out and cleared that away.
 func (s *Service) Withdraw(ctx context.Context, caller identity.Caller, org, id string) (cluster.Request, error) {
 	return s.decide(ctx, caller, org, id, cluster.Withdraw, func(tx *store.Tx, r *cluster.Request, c cluster.Cluster) (string, error) {
-		if err := mayTend(caller, *r); err != nil {
+		if err := mayWithdrawOrRetry(caller, *r); err != nil {
 			return "", err
 		}
 		if c.Removing && r.State.Underway() && !r.Proposed() {
@@ -57,8 +60,8 @@ func (s *Service) Withdraw(ctx context.Context, caller identity.Caller, org, id 
 	})
 }
 
-// mayTend allows the requester and, since an approved request cannot be rejected, its admins too.
-func mayTend(caller identity.Caller, r cluster.Request) error {
+// mayWithdrawOrRetry allows the requester and, since an approved request cannot be rejected, its admins too.
+func mayWithdrawOrRetry(caller identity.Caller, r cluster.Request) error {
 	switch {
 	case (r.State == cluster.DeliveryFailed || r.State.Underway()) && caller.MayApprove(r.Spec.Org) == nil:
 		return nil
@@ -70,10 +73,12 @@ func mayTend(caller identity.Caller, r cluster.Request) error {
 }
 
 // A step changes a request, and returns what the timeline should say of it.
-type step func(*store.Tx, *cluster.Request, cluster.Cluster) (message string, err error)
+type transition func(*store.Tx, *cluster.Request, cluster.Cluster) (message string, err error)
 
 // decide makes one step in one transaction, so that of two simultaneous decisions the second sees the first.
-func (s *Service) decide(ctx context.Context, caller identity.Caller, org, id string, action cluster.Action, step step) (request cluster.Request, err error) {
+func (s *Service) decide(
+	ctx context.Context, caller identity.Caller, org, id string, action cluster.Action, step transition,
+) (request cluster.Request, err error) {
 	if _, err := caller.In(org); err != nil {
 		return request, err
 	}
@@ -83,7 +88,7 @@ func (s *Service) decide(ctx context.Context, caller identity.Caller, org, id st
 		if err != nil {
 			return err
 		}
-		if err := latest(request, c); err != nil {
+		if err := checkNotSuperseded(request, c); err != nil {
 			return err
 		}
 		message, err := step(tx, &request, c)

@@ -48,8 +48,8 @@ func (d Draft) isNew() bool {
 	return d.Operation == cluster.Create || d.Operation == cluster.Adopt && d.path != "" && d.discoveredName == ""
 }
 
-// settle replaces the draft's input with the Spec that it has come to.
-func (d *Draft) settle(spec cluster.Spec) {
+// replaceInput replaces the draft's input with the Spec that it has come to.
+func (d *Draft) replaceInput(spec cluster.Spec) {
 	d.Spec, d.Sources, d.Set, d.SetOptions, d.Pick = spec, nil, nil, nil, 0
 }
 
@@ -135,11 +135,11 @@ func mayEdit(caller identity.Caller, r cluster.Request, c cluster.Cluster) error
 	if r.Requester.ID != caller.ID {
 		return cluster.Refuse(cluster.Forbidden, "Only %s, who made this request, can edit it.", r.Requester.Name)
 	}
-	return latest(r, c)
+	return checkNotSuperseded(r, c)
 }
 
-// latest refuses to revive a failed request that another has followed.
-func latest(r cluster.Request, c cluster.Cluster) error {
+// checkNotSuperseded refuses to revive a failed request that another has followed.
+func checkNotSuperseded(r cluster.Request, c cluster.Cluster) error {
 	if r.State == cluster.DeliveryFailed && c.LastRequestID != r.ID {
 		return cluster.Refuse(cluster.Conflict, "A newer request for %s has taken this one's place.", c.Name)
 	}

@@ -14,7 +14,9 @@ import (
 
 // mergeNewer moves an update that starts from an older revision on to the current one, if no field was changed on
 // both sides. It returns the revision to plan against. A draft that it leaves as it is gets checkClear's refusal.
-func (s *Service) mergeNewer(ctx context.Context, preview *Preview, org config.Org, draft *Draft, current cluster.Request) (cluster.Request, cluster.Problems, error) {
+func (s *Service) mergeNewer(
+	ctx context.Context, preview *Preview, org config.Org, draft *Draft, current cluster.Request,
+) (cluster.Request, cluster.Problems, error) {
 	c := preview.cluster
 	if draft.Operation != cluster.Update || draft.BaseRevision < 1 || draft.BaseRevision >= c.Revision {
 		return current, nil, nil
@@ -32,12 +34,14 @@ func (s *Service) mergeNewer(ctx context.Context, preview *Preview, org config.O
 		return refuse(cluster.Problems{{In: cluster.InTemplate, Message: "is now " + c.Template}})
 	}
 
-	edited, problems, err := s.plainSpec(ctx, *preview, org, *draft, base)
-	if text, _ := values.Parse("", edited.Values); err != nil || text == nil {
+	edited, problems, err := s.importedSpec(ctx, *preview, org, *draft, base)
+	if err != nil {
 		return base, nil, err
 	}
-	if text, _ := values.Parse("", edited.Options); text == nil {
-		return base, nil, nil
+	for _, text := range []string{edited.Values, edited.Options} {
+		if document, _ := values.Parse("", text); document == nil {
+			return base, nil, nil // Planning reports the syntax error.
+		}
 	}
 	revision, err := s.Current(ctx, c, current)
 	if err != nil {
@@ -52,15 +56,18 @@ func (s *Service) mergeNewer(ctx context.Context, preview *Preview, org config.O
 	case plan.SameChoices(merged, current.Spec) && merged.Lifetime == current.Spec.Lifetime:
 		return base, nil, nil
 	}
-	problems.Note("", "This change started from revision %d. It has been merged with revision %d, which changed other fields.", draft.BaseRevision, c.Revision)
+	problems.Note("", "This change started from revision %d. It has been merged with revision %d, which changed other fields.",
+		draft.BaseRevision, c.Revision)
 	merged.Target = draft.Spec.Target
-	draft.settle(merged)
+	draft.replaceInput(merged)
 	draft.BaseRevision = c.Revision
 	return current, problems, nil
 }
 
-// plainSpec returns a draft's Spec once uploads and manifests have become values, and what was said about that input alone.
-func (s *Service) plainSpec(ctx context.Context, preview Preview, org config.Org, draft Draft, base cluster.Request) (cluster.Spec, cluster.Problems, error) {
+// importedSpec returns a draft's Spec once uploads and manifests have become values, and what was said about that input alone.
+func (s *Service) importedSpec(
+	ctx context.Context, preview Preview, org config.Org, draft Draft, base cluster.Request,
+) (cluster.Spec, cluster.Problems, error) {
 	if _, err := s.keepTemplate(ctx, &preview, org, &draft, base); err != nil {
 		return draft.Spec, nil, err
 	}
@@ -68,7 +75,7 @@ func (s *Service) plainSpec(ctx context.Context, preview Preview, org config.Org
 		return draft.Spec, nil, err
 	}
 	said := preview.Problems
-	draft.settle(preview.Spec)
+	draft.replaceInput(preview.Spec)
 	err := s.render(ctx, &preview, org, draft, base)
 	return draft.Spec, said.Where(func(problem cluster.Problem) bool {
 		return !slices.ContainsFunc(preview.Problems, func(again cluster.Problem) bool { return again.String() == problem.String() })
@@ -84,6 +91,7 @@ func clash(c cluster.Cluster, base int, clashes cluster.Problems) error {
 		named = append(named, problem.Field()+" "+problem.Message)
 	}
 	return &cluster.Error{Code: cluster.Conflict, Problems: clashes, Message: fmt.Sprintf(
-		"This change starts from revision %d, but %s is now at revision %d, in which %s. Leave that as it was, or start again from revision %[3]d.",
+		"This change starts from revision %d, but %s is now at revision %d, in which %s. "+
+			"Leave that as it was, or start again from revision %[3]d.",
 		base, c.Name, c.Revision, strings.Join(named, ", and "))}
 }

@@ -41,8 +41,8 @@ type Preview struct {
 	conflict error
 	// assessment is set once nothing blocks the plan.
 	assessment assessment
-	// claims are the address ranges that were in use when the plan was given its own.
-	claims []cluster.UsedRange
+	// usedRanges are the address ranges that were in use when the plan was given its own.
+	usedRanges []cluster.UsedRange
 	// input is what the plan was built from.
 	input         plan.Input
 	acceptedFiles []cluster.File
@@ -67,7 +67,9 @@ func (s *Service) preview(ctx context.Context, caller identity.Caller, draft Dra
 		return Preview{}, err
 	}
 	org, _ := s.Config.Org(draft.Spec.Org)
-	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster, acceptedFiles: draft.acceptedFiles, found: draft.found}
+	preview := Preview{Previous: subject.current.Plan, PreviousSpec: subject.current.Spec, cluster: subject.cluster}
+	preview.acceptedFiles = draft.acceptedFiles
+	preview.found = draft.found
 
 	against, merging, err := s.mergeNewer(ctx, &preview, org, &draft, subject.current)
 	if err != nil {
@@ -94,7 +96,7 @@ func (s *Service) preview(ctx context.Context, caller identity.Caller, draft Dra
 	if err != nil {
 		return Preview{}, err
 	}
-	draft.settle(preview.Spec)
+	draft.replaceInput(preview.Spec)
 	problems = slices.Concat(merging, problems, checkReason(&draft))
 	preview.Draft, preview.Problems = draft, append(problems, preview.Problems...)
 
@@ -119,7 +121,7 @@ func (s *Service) planDeletion(ctx context.Context, preview *Preview, current cl
 		return err
 	}
 	preview.Spec, preview.Plan = current.Spec, plan.Removal(current.Plan, preview.cluster.Revision, adopted)
-	s.arrange(preview)
+	s.layOut(preview)
 	return nil
 }
 
@@ -173,16 +175,18 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 	if !hub.Enables(template.Driver) {
 		preview.Problems.AddIn(cluster.InTarget, "leads to hub %s, where %s is not enabled", hub.Name, in.Driver.Info().Title)
 	}
-	s.arrange(preview)
+	s.layOut(preview)
 	return nil
 }
 
-// arrange lets the target lay a sound plan out. A plan that it refuses is dropped.
-func (s *Service) arrange(preview *Preview) {
+// layOut lets the target lay a sound plan out. A plan that it refuses is dropped.
+func (s *Service) layOut(preview *Preview) {
 	if preview.Problems.Block() {
 		return
 	}
-	order := delivery.LayoutInput{Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template, Found: preview.found}
+	order := delivery.LayoutInput{
+		Plan: preview.Plan, Previous: preview.Previous, Spec: preview.Spec, Template: preview.Template, Found: preview.found,
+	}
 	order.Input, order.Accepts, order.Watched = preview.Rendered, preview.acceptedFiles, preview.cluster.Hub != ""
 	arranged, problems := s.Targets[preview.cluster.Target].LayOut(order)
 	if problems.Block() {

@@ -41,12 +41,15 @@ func usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Clust
 // recountsAtOnce keeps a recount of the whole fleet from holding up other writes for long.
 const recountsAtOnce = 20
 
-// Recount counts again the nodes of the clusters that an older Slipway has counted.
+// Recount counts again the nodes of the clusters whose counts an earlier release stored, since the way of counting has changed.
 func (s *Service) Recount(ctx context.Context) error {
 	for {
 		due, err := s.Store.DueRecounts(ctx, recountsAtOnce)
-		if err != nil || len(due) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(due) == 0 {
+			return nil
 		}
 		err = s.Store.Write(ctx, func(tx *store.Tx) error {
 			for _, c := range due {

@@ -212,10 +212,10 @@ func TestAnApprovedDeletionWaitsForTheHubAndThenFindsTheProtection(t *testing.T)
 
 func offered(t *testing.T, p *Portal) (names []string) {
 	t.Helper()
-	offers, err := p.Requests.CatalogEntries(p.As(dev), acme)
+	entries, err := p.Requests.CatalogEntries(p.As(dev), acme)
 	expect.NoError(t, err)
-	for _, offer := range offers {
-		names = append(names, offer.Name)
+	for _, entry := range entries {
+		names = append(names, entry.Name)
 	}
 	return names
 }

@@ -49,7 +49,7 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 	}
 	detail = Detail{Request: r, Cluster: c, Previous: previous.Plan, PreviousSpec: previous.Spec}
 
-	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && latest(r, c) == nil
+	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && checkNotSuperseded(r, c) == nil
 	member := caller.MayRequest(org) == nil
 	renders := r.Plan.Operation == cluster.Create || r.Plan.Operation == cluster.Update
 	detail.Can.Reject = caller.MayReject(r) == nil && pending && r.Requester.ID != caller.ID
@@ -57,8 +57,8 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 	detail.Can.Comment = mayComment(caller, r)
 	detail.Can.Edit = (pending || failed) && renders && member && !r.Attempted && mayEdit(caller, r, c) == nil
 	stoppable := r.Proposed() || r.State.Underway() && !c.Removing
-	detail.Can.Withdraw = (pending || failed || stoppable) && !r.Withdrawing() && mayTend(caller, r) == nil
-	detail.Can.Retry = failed && mayTend(caller, r) == nil
+	detail.Can.Withdraw = (pending || failed || stoppable) && !r.Withdrawing() && mayWithdrawOrRetry(caller, r) == nil
+	detail.Can.Retry = failed && mayWithdrawOrRetry(caller, r) == nil
 	detail.Can.Resubmit = (r.State == cluster.Rejected || r.State == cluster.Withdrawn) && renders && member
 
 	rules, _ := s.Config.Org(org)
@@ -84,12 +84,12 @@ func (s *Service) addVerdict(ctx context.Context, caller identity.Caller, detail
 	if err != nil {
 		return err
 	}
-	verdict, err := s.judge(ctx, s.Store.Queries, r, a)
+	verdict, err := s.verdictOn(ctx, s.Store.Queries, r, a)
 	if err != nil {
 		return err
 	}
 	detail.Quota, detail.Obstacle = verdict.Quota, verdict.Refusal()
-	detail.Can.Approve = mayConsent(caller, r, verdict) == nil
+	detail.Can.Approve = mayApprove(caller, r, verdict) == nil
 	if detail.Obstacle != "" {
 		return nil
 	}
@@ -188,8 +188,8 @@ func (s *Service) InboxSize(ctx context.Context, caller identity.Caller) (int, e
 
 func inbox(caller identity.Caller) store.RequestQuery {
 	query := store.RequestQuery{Orgs: caller.Orgs(), AwaitingApprover: caller.ID, AdminOf: caller.ApprovesIn()}
-	for _, mandate := range caller.ApproverRules {
-		if rule := mandate.Org + "/" + mandate.Rule; mandate.IsApprover {
+	for _, rule := range caller.ApproverRules {
+		if rule := rule.Org + "/" + rule.Rule; rule.IsApprover {
 			query.Granted = append(query.Granted, rule)
 		} else {
 			query.Barred = append(query.Barred, rule)

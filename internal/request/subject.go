@@ -62,7 +62,8 @@ func (sub subject) checkClear(ctx context.Context, q store.Queries, draft Draft)
 	}
 	if last.Attempted && (last.State == cluster.DeliveryFailed || last.State == cluster.Pending) {
 		return cluster.Refuse(cluster.Conflict,
-			"The last request for %s may be partly on hub %s. Retry or withdraw it first, so that Slipway finds out.", sub.cluster.Name, sub.cluster.Hub)
+			"The last request for %s may be partly on hub %s. Retry or withdraw it first, so that Slipway finds out.",
+			sub.cluster.Name, sub.cluster.Hub)
 	}
 	if draft.isNew() {
 		other, err := q.Cluster(ctx, draft.Spec.Org, draft.Spec.Name)
@@ -70,7 +71,8 @@ func (sub subject) checkClear(ctx context.Context, q store.Queries, draft Draft)
 		case cluster.CodeOf(err) == cluster.NotFound:
 			return nil
 		case err == nil && other.Phase != cluster.Deleted && other.ReadOnly():
-			return cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.", other.Name, other.Hub)
+			return cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.",
+				other.Name, other.Hub)
 		case err == nil && other.Phase != cluster.Deleted && other.ID != sub.cluster.ID:
 			return cluster.Refuse(cluster.Conflict, "The name is taken: %s already has a cluster or a request named %s.", other.Org, other.Name)
 		}
@@ -81,7 +83,8 @@ func (sub subject) checkClear(ctx context.Context, q store.Queries, draft Draft)
 			draft.BaseRevision, sub.cluster.Name, sub.cluster.Revision)
 	}
 	if last.State.Open() && last.ID != sub.edited.ID {
-		return cluster.Refuse(cluster.Conflict, "%s already has an open request, by %s. That has to end first.", sub.cluster.Name, last.Requester.Name)
+		return cluster.Refuse(cluster.Conflict, "%s already has an open request, by %s. That has to end first.",
+			sub.cluster.Name, last.Requester.Name)
 	}
 	return nil
 }

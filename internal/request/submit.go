@@ -23,8 +23,11 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 		render = s.previewOutsideChanges
 	}
 	preview, err := render(ctx, caller, draft, readNow())
-	if err != nil || preview.Problems.Block() {
+	if err != nil {
 		return preview, err
+	}
+	if preview.Problems.Block() {
+		return preview, nil
 	}
 	job := delivery.Job{RequestID: preview.Draft.RequestID, Plan: preview.Plan, Previous: preview.Previous}
 	job.Driver, job.UID = s.Drivers[preview.Template.Driver], preview.cluster.UIDFor(preview.Plan)
@@ -57,9 +60,9 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 	if draft.Operation == cluster.Delete {
 		return preview, nil
 	}
-	trial := hub.Target.DryRun(hubCtx, job, job.Driver)
-	preview.addProblems(trial.Problems)
-	preview.Unchecked = trial.Unchecked
+	dryRun := hub.Target.DryRun(hubCtx, job, job.Driver)
+	preview.addProblems(dryRun.Problems)
+	preview.Unchecked = dryRun.Unchecked
 	return preview, nil
 }
 
@@ -85,7 +88,7 @@ func (preview *Preview) refusal() error {
 	return &cluster.Error{Code: cluster.Invalid, Message: "The request has problems.", Problems: preview.Problems}
 }
 
-// DryRun is Review that refuses what Submit would refuse.
+// DryRun reviews a draft and returns the error that Submit would, without storing anything.
 func (s *Service) DryRun(ctx context.Context, caller identity.Caller, draft Draft, reviewedDigest string) (Preview, error) {
 	preview, err := s.Review(ctx, caller, draft)
 	return preview, cmp.Or(err, preview.refusal(), preview.expect(reviewedDigest))
@@ -93,7 +96,8 @@ func (s *Service) DryRun(ctx context.Context, caller identity.Caller, draft Draf
 
 func (preview *Preview) expect(reviewedDigest string) error {
 	if reviewedDigest != "" && reviewedDigest != preview.Plan.Digest() {
-		return cluster.Refuse(cluster.Conflict, "The manifests, or the cluster on its hub, have changed since you reviewed them. Review them again.")
+		return cluster.Refuse(cluster.Conflict,
+			"The manifests, or the cluster on its hub, have changed since you reviewed them. Review them again.")
 	}
 	return nil
 }
@@ -107,14 +111,14 @@ func (s *Service) Submit(ctx context.Context, caller identity.Caller, draft Draf
 	}
 	var request cluster.Request
 	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
-		request, err = s.accept(ctx, tx, caller, preview, reviewedDigest)
+		request, err = s.storeRequest(ctx, tx, caller, preview, reviewedDigest)
 		return err
 	})
 	return request, err
 }
 
-// accept puts the draft to the gate again in the transaction, and stores it.
-func (s *Service) accept(
+// storeRequest puts the draft to the gate again in the transaction, and stores it.
+func (s *Service) storeRequest(
 	ctx context.Context, tx *store.Tx, caller identity.Caller, preview Preview, reviewedDigest string,
 ) (cluster.Request, error) {
 	draft, findings := preview.Draft, preview.Problems
@@ -125,7 +129,7 @@ func (s *Service) accept(
 	if err := s.reallocate(ctx, caller, &preview); err != nil {
 		return cluster.Request{}, err
 	}
-	if err := s.judgePreview(ctx, tx.Queries, caller, &preview); err != nil {
+	if err := s.addVerdictTo(ctx, tx.Queries, caller, &preview); err != nil {
 		return cluster.Request{}, err
 	}
 	if err := cmp.Or(preview.refusal(), preview.expect(reviewedDigest)); err != nil {
@@ -134,7 +138,9 @@ func (s *Service) accept(
 
 	request, action := subject.edited, cluster.Edit
 	if request.ID == "" {
-		request = cluster.Request{ID: store.NewID(), ClusterID: cmp.Or(subject.cluster.ID, store.NewID()), Requester: caller.Person, CreatedAt: tx.Now}
+		request = cluster.Request{
+			ID: store.NewID(), ClusterID: cmp.Or(subject.cluster.ID, store.NewID()), Requester: caller.Person, CreatedAt: tx.Now,
+		}
 		action = cluster.Submit
 	}
 	if err := request.Propose(preview.Plan, preview.Needs.RuleName(), preview.Needs.Approvals()); err != nil {

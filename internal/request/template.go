@@ -11,7 +11,9 @@ import (
 )
 
 // checkTemplateChange allows only the templates that a quick action leads to.
-func (s *Service) checkTemplateChange(ctx context.Context, c cluster.Cluster, delivered cluster.Request, template string) (problems cluster.Problems, err error) {
+func (s *Service) checkTemplateChange(
+	ctx context.Context, c cluster.Cluster, delivered cluster.Request, template string,
+) (problems cluster.Problems, err error) {
 	r, err := s.Running(ctx, c, delivered)
 	if err != nil {
 		return nil, err
@@ -61,7 +63,9 @@ func (s *Service) chooseTemplate(preview *Preview, org config.Org, spec *cluster
 
 // keepTemplate holds an existing cluster to its target, and to its template unless an upgrade or a rebase leads to another.
 // The cluster keeps its snapshot of the template, also of one that has been retired, until a draft asks to refresh it.
-func (s *Service) keepTemplate(ctx context.Context, preview *Preview, org config.Org, draft *Draft, current cluster.Request) (problems cluster.Problems, err error) {
+func (s *Service) keepTemplate(
+	ctx context.Context, preview *Preview, org config.Org, draft *Draft, current cluster.Request,
+) (problems cluster.Problems, err error) {
 	c, spec := preview.cluster, &draft.Spec
 	if spec.Template != c.Template && draft.ahead.IsZero() {
 		problems, err = s.checkTemplateChange(ctx, c, current, spec.Template)
@@ -78,7 +82,8 @@ func (s *Service) keepTemplate(ctx context.Context, preview *Preview, org config
 	spec.Name, spec.Template, spec.Target = c.Name, c.Template, c.Target
 	target, configured := s.Config.Target(c.Target)
 	if !configured || target.Hub != c.Hub || !slices.Contains(org.Targets, c.Target) {
-		return nil, cluster.Refuse(cluster.Conflict, "%s was delivered to target %s, which %s can no longer use as it was.", c.Name, c.Target, org.Title)
+		return nil, cluster.Refuse(cluster.Conflict, "%s was delivered to target %s, which %s can no longer use as it was.",
+			c.Name, c.Target, org.Title)
 	}
 	preview.Targets = []config.Target{target}
 	if c.Template != current.Spec.Template {

@@ -39,11 +39,11 @@ func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Up
 	if _, err := s.DraftOfCluster(ctx, caller, u.Org, u.Name, cluster.Update); err != nil {
 		return err
 	}
-	upkeep, err := s.ClusterActions(ctx, caller, u.Org, u.Name)
+	actions, err := s.ClusterActions(ctx, caller, u.Org, u.Name)
 	if err != nil {
 		return err
 	}
-	action, err := upkeep.Action(driver.Upgrade)
+	action, err := actions.Action(driver.Upgrade)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Up
 	case !slices.Contains(u.Offered, u.To):
 		return cluster.Refuse(cluster.Conflict, "It cannot go to %s next.", u.To)
 	}
-	draft, err := upkeep.draft(ActionInput{Cluster: u.Name, Action: driver.Upgrade, Answers: plan.Answers{plan.ChoiceName: u.To}})
+	draft, err := actions.draft(ActionInput{Cluster: u.Name, Action: driver.Upgrade, Answers: plan.Answers{plan.ChoiceName: u.To}})
 	if err != nil {
 		return err
 	}

@@ -10,13 +10,43 @@ import (
 
 // starters are the fewest values that each back end's built-in template needs.
 var starters = map[string]cluster.Spec{
-	"capi":    {Template: "capi-starter"},
-	"k0rdent": {Template: "k0rdent-aws", Values: "region: us-east-2\ncontrolPlane:\n  instanceType: t3.medium\nworker:\n  instanceType: t3.medium\n"},
-	"giantswarm": {Template: "giantswarm-starter", Values: "global:\n  release:\n    version: 34.5.0\n  providerSpecific:\n    region: eu-west-1\n" +
-		"  nodePools:\n    general:\n      instanceType: m6i.xlarge\n      minSize: 2\n      maxSize: 2\n"},
-	"rosa": {Template: "rosa", Values: "version: 4.20.0\nregion: us-east-1\ndefaultMachinePoolSpec:\n  instanceType: m5.xlarge\n" +
-		"machinePools:\n  general:\n    instanceType: m5.xlarge\n    replicas: 2\nrosaNetworkRef:\n  name: network\nrosaRoleConfigRef:\n  name: roles\n"},
-	"hive": {Template: "hive-deployment", Values: "openshiftVersion: 4.20.24\nbaseDomain: example.com\nplatform:\n  aws:\n    region: us-east-1\n"},
+	"capi": {Template: "capi-starter"},
+	"k0rdent": {Template: "k0rdent-aws", Values: `region: us-east-2
+controlPlane:
+  instanceType: t3.medium
+worker:
+  instanceType: t3.medium
+`},
+	"giantswarm": {Template: "giantswarm-starter", Values: `global:
+  release:
+    version: 34.5.0
+  providerSpecific:
+    region: eu-west-1
+  nodePools:
+    general:
+      instanceType: m6i.xlarge
+      minSize: 2
+      maxSize: 2
+`},
+	"rosa": {Template: "rosa", Values: `version: 4.20.0
+region: us-east-1
+defaultMachinePoolSpec:
+  instanceType: m5.xlarge
+machinePools:
+  general:
+    instanceType: m5.xlarge
+    replicas: 2
+rosaNetworkRef:
+  name: network
+rosaRoleConfigRef:
+  name: roles
+`},
+	"hive": {Template: "hive-deployment", Values: `openshiftVersion: 4.20.24
+baseDomain: example.com
+platform:
+  aws:
+    region: us-east-1
+`},
 }
 
 // Create drafts a cluster of the hub's first back end. The edits are in the syntax of --set.

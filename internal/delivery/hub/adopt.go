@@ -22,25 +22,25 @@ import (
 
 // PrepareAdoption lists all that keeps a plan from being applied with no change but Slipway's marks.
 // It returns the plan's objects, each with the UID of the one that it would take over.
-func (t *Target) PrepareAdoption(ctx context.Context, plan cluster.Plan) (pinned []cluster.Object, obstacles []string, err error) {
+func (t *Target) PrepareAdoption(ctx context.Context, plan cluster.Plan) (guarded []cluster.Object, obstacles []string, err error) {
 	for _, object := range plan.Objects {
 		w, err := t.read(ctx, object)
 		if err != nil && !errors.Is(err, hub.ErrNotServed) {
 			return nil, nil, err
 		}
-		found, err := t.vet(ctx, plan, w)
+		found, err := t.adoptionObstacles(ctx, plan, w)
 		if err != nil {
 			return nil, nil, err
 		}
 		if w.live != nil && !object.Shared {
 			object.UID = string(w.live.GetUID())
 		}
-		pinned, obstacles = append(pinned, object), append(obstacles, found...)
+		guarded, obstacles = append(guarded, object), append(obstacles, found...)
 	}
-	return pinned, obstacles, nil
+	return guarded, obstacles, nil
 }
 
-func (t *Target) vet(ctx context.Context, plan cluster.Plan, w write) (obstacles []string, err error) {
+func (t *Target) adoptionObstacles(ctx context.Context, plan cluster.Plan, w write) (obstacles []string, err error) {
 	switch {
 	case w.live == nil:
 		return []string{w.Ref.String() + " is not on the hub, and would be created"}, nil
@@ -78,14 +78,16 @@ func ManagedElsewhere(object *driver.Object) string {
 
 // checkAdoption makes sure that what was approved still holds.
 func (t *Target) checkAdoption(ctx context.Context, job delivery.Job) error {
-	pinned, obstacles, err := t.PrepareAdoption(ctx, job.Plan)
+	guarded, obstacles, err := t.PrepareAdoption(ctx, job.Plan)
 	switch {
 	case err != nil:
 		return err
 	case len(obstacles) > 0:
-		return cluster.Refuse(cluster.Conflict, "The cluster has changed since the review: %s. Withdraw this request, and adopt it again.", obstacles[0])
-	case !slices.Equal(pinned, job.Plan.Objects):
-		return cluster.Refuse(cluster.Conflict, "Some of the cluster's objects have been replaced since the review. Withdraw this request, and adopt it again.")
+		return cluster.Refuse(cluster.Conflict, "The cluster has changed since the review: %s. Withdraw this request, and adopt it again.",
+			obstacles[0])
+	case !slices.Equal(guarded, job.Plan.Objects):
+		return cluster.Refuse(cluster.Conflict,
+			"Some of the cluster's objects have been replaced since the review. Withdraw this request, and adopt it again.")
 	}
 	return nil
 }

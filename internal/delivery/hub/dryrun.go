@@ -25,26 +25,26 @@ type DryRunResult struct {
 }
 
 // DryRun sends the job's objects through the hub's validation and admission without storing them.
-func (t *Target) DryRun(ctx context.Context, job delivery.Job, locator driver.Renderer) (trial DryRunResult) {
+func (t *Target) DryRun(ctx context.Context, job delivery.Job, locator driver.Renderer) (result DryRunResult) {
 	for _, object := range job.Plan.Objects {
 		w, err := t.prepare(ctx, job, object)
-		if err == nil && !w.borrowed {
-			err = t.try(ctx, job, w, locator, &trial)
+		if err == nil && !w.foreign {
+			err = t.try(ctx, job, w, locator, &result)
 		}
 		switch {
 		case errors.Is(err, hub.ErrNotServed):
-			trial.missing(job, fmt.Sprintf("hub %s does not serve %s %s", t.client.Name, w.desired.GetAPIVersion(), object.Kind))
+			result.missing(job, fmt.Sprintf("hub %s does not serve %s %s", t.client.Name, w.desired.GetAPIVersion(), object.Kind))
 		case apierrors.IsForbidden(err):
-			trial.Unchecked = fmt.Sprintf("Slipway has no right to write a %s on hub %s, which a dry run needs.", object.Kind, t.client.Name)
+			result.Unchecked = fmt.Sprintf("Slipway has no right to write a %s on hub %s, which a dry run needs.", object.Kind, t.client.Name)
 		case err != nil:
-			trial.Unchecked = fmt.Sprintf("Hub %s could not answer a dry run.", t.client.Name)
-			return trial
+			result.Unchecked = fmt.Sprintf("Hub %s could not answer a dry run.", t.client.Name)
+			return result
 		}
 	}
-	return trial
+	return result
 }
 
-func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator driver.Renderer, trial *DryRunResult) error {
+func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator driver.Renderer, result *DryRunResult) error {
 	report := func(severity cluster.Severity, field, message string) {
 		problem := cluster.Problem{Severity: severity, Message: "the hub says: " + message}
 		var located bool
@@ -52,7 +52,7 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 		if !located || field == "" {
 			problem.Path, problem.Message = "", fmt.Sprintf("The hub says of %s: %s", strings.TrimSpace(w.Ref.String()+" "+field), message)
 		}
-		trial.Problems = append(trial.Problems, problem)
+		result.Problems = append(result.Problems, problem)
 	}
 
 	var warnings []string
@@ -76,13 +76,13 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 	switch {
 	case err == nil:
 	case lacksOwnNamespace(job, w, err):
-		trial.Unchecked = "Objects in namespace " + w.Namespace + " cannot be tried before it has been created."
+		result.Unchecked = "Objects in namespace " + w.Namespace + " cannot be tried before it has been created."
 	case apierrors.IsNotFound(err):
-		trial.missing(job, fmt.Sprintf("namespace %s does not exist on hub %s", w.Namespace, t.client.Name))
+		result.missing(job, fmt.Sprintf("namespace %s does not exist on hub %s", w.Namespace, t.client.Name))
 	case !t.refused(ctx, w, err):
 		return err
 	case len(causesOf(err)) == 0 && needsNewObject(job, w, locator):
-		trial.Unchecked = "The hub cannot judge " + w.Ref.String() + " before the objects that it refers to have been created."
+		result.Unchecked = "The hub cannot judge " + w.Ref.String() + " before the objects that it refers to have been created."
 	case len(causesOf(err)) == 0:
 		field, message := splitField(err.Error())
 		report(cluster.Blocker, field, message)
@@ -110,11 +110,11 @@ func needsNewObject(job delivery.Job, w write, renderer driver.Renderer) bool {
 }
 
 // missing stops a delivery to the hub. Through Git, another commit may still bring what is missing.
-func (trial *DryRunResult) missing(job delivery.Job, what string) {
+func (result *DryRunResult) missing(job delivery.Job, what string) {
 	if job.Plan.InGit {
-		trial.Unchecked = "For now, " + what + "."
+		result.Unchecked = "For now, " + what + "."
 	} else {
-		trial.Problems.AddIn(cluster.InTarget, "%s", what)
+		result.Problems.AddIn(cluster.InTarget, "%s", what)
 	}
 }
 

@@ -16,14 +16,19 @@ import (
 // Secret reads one value of a Secret. It returns nothing if the hub has no such value.
 func (t *Target) Secret(ctx context.Context, key cluster.SecretKey) ([]byte, error) {
 	w, err := t.lookUp(ctx, cluster.Object{Ref: cluster.Ref{Kind: "Secret", Namespace: key.Namespace, Name: key.Name}}, "v1")
-	if err != nil || w.live == nil {
+	if err != nil {
 		return nil, err
+	}
+	if w.live == nil {
+		return nil, nil
 	}
 	return base64.StdEncoding.DecodeString(driver.Field[string](w.live.Object, "data", key.Key))
 }
 
 // ReadCluster fetches a cluster's main object and, if the back end has any, its parts. It leaves out those that are missing.
-func (t *Target) ReadCluster(ctx context.Context, backEnd driver.Driver, main cluster.Ref, seen []cluster.Ref) (objects []*driver.Object, err error) {
+func (t *Target) ReadCluster(
+	ctx context.Context, backEnd driver.Driver, main cluster.Ref, seen []cluster.Ref,
+) (objects []*driver.Object, err error) {
 	assembler, hasParts := backEnd.(driver.PartLister)
 	for refs, i := []cluster.Ref{main}, 0; i < len(refs); i++ {
 		w, err := t.lookUp(ctx, cluster.Object{Ref: refs[i]}, "")

@@ -60,23 +60,28 @@ func (t *Target) delete(ctx context.Context, w write, dryRun ...string) error {
 	if w.live.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	switch err := w.api.Delete(ctx, w.Name, metav1.DeleteOptions{DryRun: dryRun, Preconditions: metav1.NewUIDPreconditions(string(w.live.GetUID()))}); {
+	options := metav1.DeleteOptions{DryRun: dryRun, Preconditions: metav1.NewUIDPreconditions(string(w.live.GetUID()))}
+	err := w.api.Delete(ctx, w.Name, options)
+	deniedByPolicy := apierrors.IsForbidden(err) && t.client.Permits(ctx, w.resource, w.Namespace, "delete")
+	switch {
 	case err == nil, apierrors.IsNotFound(err):
 		return nil
-	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err) && t.client.Permits(ctx, w.resource, w.Namespace, "delete"):
+	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), deniedByPolicy:
 		return cluster.Refuse(cluster.Conflict, "Hub %s refuses to delete %s: %v", t.client.Name, w.Ref, err)
 	default:
 		return fmt.Errorf("deleting %s from hub %s: %w", w.Ref, t.client.Name, err)
 	}
 }
 
-// tryRemove asks whether the hub would let the main object go, so that a protected cluster loses nothing that comes before it.
-func (t *Target) tryRemove(ctx context.Context, job delivery.Job) error {
+// checkRemovable asks whether the hub would let the main object go, so that a protected cluster loses nothing that comes before it.
+func (t *Target) checkRemovable(ctx context.Context, job delivery.Job) error {
 	plan := job.Plan
 	w, found, err := t.findOwn(ctx, plan, plan.Main())
 	switch {
-	case err != nil, w.live == nil:
+	case err != nil:
 		return err
+	case w.live == nil:
+		return nil
 	case !found:
 		// Going on would take the credentials and the namespace from under a cluster that still runs.
 		return cluster.Refuse(cluster.Conflict,
@@ -89,8 +94,8 @@ func (t *Target) tryRemove(ctx context.Context, job delivery.Job) error {
 	return t.delete(ctx, w, metav1.DryRunAll)
 }
 
-// rehearseRemoval asks whether the hub would let go the objects that an update drops.
-func (t *Target) rehearseRemoval(ctx context.Context, job delivery.Job, objects []cluster.Object) error {
+// dryRunRemoval asks whether the hub would let go the objects that an update drops.
+func (t *Target) dryRunRemoval(ctx context.Context, job delivery.Job, objects []cluster.Object) error {
 	for _, object := range objects {
 		w, found, err := t.findOwn(ctx, job.Plan, object)
 		if err == nil && found && !object.Shared {
@@ -123,7 +128,8 @@ func (t *Target) Leftovers(ctx context.Context, plan cluster.Plan) (left []clust
 		if err != nil {
 			return nil, err
 		} else if found {
-			left = append(left, cluster.Leftover{Ref: object.Ref, Stage: step, Going: w.live.GetDeletionTimestamp() != nil, Kept: plan.Keeps(object)})
+			going := w.live.GetDeletionTimestamp() != nil
+			left = append(left, cluster.Leftover{Ref: object.Ref, Stage: step, Going: going, Kept: plan.Keeps(object)})
 		}
 	}
 	return left, nil

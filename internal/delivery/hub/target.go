@@ -34,7 +34,7 @@ func (t *Target) LayOut(order delivery.LayoutInput) (cluster.Plan, cluster.Probl
 // Check implements delivery.Target.
 func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 	if job.Plan.Operation == cluster.Delete {
-		return t.tryRemove(ctx, job)
+		return t.checkRemovable(ctx, job)
 	}
 	for _, object := range job.Plan.Objects {
 		// A kind that is not served has no names to take. The dry run reports it.
@@ -48,7 +48,7 @@ func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 // Deliver implements delivery.Target.
 func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receipt, error) {
 	if job.Plan.Operation == cluster.Delete {
-		if err := t.tryRemove(ctx, job); err != nil {
+		if err := t.checkRemovable(ctx, job); err != nil {
 			return delivery.Receipt{}, err
 		}
 		return delivery.Receipt{Summary: "Asked hub " + t.client.Name + " to delete the cluster."}, t.remove(ctx, job, job.Plan.Objects)
@@ -91,7 +91,7 @@ func (t *Target) prepareAll(ctx context.Context, job delivery.Job) ([]write, err
 			return nil, cluster.Refuse(cluster.Invalid, "Nothing was written, because %v.", err)
 		case err != nil:
 			return nil, err
-		case w.borrowed:
+		case w.foreign:
 		case object.Main:
 			main = append(main, w)
 		default:
@@ -103,10 +103,10 @@ func (t *Target) prepareAll(ctx context.Context, job delivery.Job) ([]write, err
 
 // writeAll gives each write the object that it has made.
 func (t *Target) writeAll(ctx context.Context, job delivery.Job, writes []write, dropped []cluster.Object) error {
-	if err := t.rehearse(ctx, job, writes); err != nil {
+	if err := t.dryRunWrites(ctx, job, writes); err != nil {
 		return err
 	}
-	if err := t.rehearseRemoval(ctx, job, dropped); err != nil {
+	if err := t.dryRunRemoval(ctx, job, dropped); err != nil {
 		return err
 	}
 	for i, w := range writes {
@@ -122,8 +122,8 @@ func (t *Target) writeAll(ctx context.Context, job delivery.Job, writes []write,
 	return nil
 }
 
-// rehearse tries every write but the first, so that a refusal does not leave half a cluster on the hub.
-func (t *Target) rehearse(ctx context.Context, job delivery.Job, writes []write) error {
+// dryRunWrites tries every write but the first, so that a refusal does not leave half a cluster on the hub.
+func (t *Target) dryRunWrites(ctx context.Context, job delivery.Job, writes []write) error {
 	for _, w := range writes[min(1, len(writes)):] {
 		err := w.apply(ctx, metav1.ApplyOptions{Force: true, DryRun: []string{metav1.DryRunAll}})
 		switch {

@@ -27,8 +27,8 @@ type write struct {
 	live     *unstructured.Unstructured
 	resource schema.GroupVersionResource
 	api      dynamic.ResourceInterface
-	// borrowed marks a shared object that someone else made. It is used as it is.
-	borrowed bool
+	// foreign marks a shared object that someone else made. It is used as it is.
+	foreign bool
 }
 
 // prepare looks an object up, and refuses a name that someone else has.
@@ -41,12 +41,15 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 	if err == nil && w.live == nil && object.HubWide {
 		err = t.checkOtherNamespaces(ctx, w)
 	}
-	if err != nil || w.live == nil {
+	if err != nil {
 		return w, err
+	}
+	if w.live == nil {
+		return w, nil
 	}
 	switch {
 	case object.Shared:
-		w.borrowed = !w.marked(job.Plan)
+		w.foreign = !w.marked(job.Plan)
 	case job.Plan.Operation == cluster.Adopt && object.UID == string(w.live.GetUID()):
 	case job.Previous.Holds(object.Ref) && w.marked(job.Plan):
 	case job.Attempted && w.marked(job.Plan) && w.managedHere() && (!object.Main || w.holdsPlan(job)):
@@ -54,7 +57,8 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 	case (job.Plan.CatchesUp() || job.Plan.AcceptsEdits()) && w.live.GetLabels()[cluster.ClusterLabel] != "" && w.marked(job.Plan):
 		// It was added to the cluster without the database's knowledge, and the plan was read from it.
 	default:
-		return w, cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.", object.Ref, t.client.Name)
+		return w, cluster.Refuse(cluster.Conflict, "The name is taken: %s already exists on hub %s, and Slipway does not write over it.",
+			object.Ref, t.client.Name)
 	}
 	return w, nil
 }
@@ -108,12 +112,14 @@ func (w write) marked(plan cluster.Plan) bool {
 }
 
 func (w write) managedHere() bool {
-	return slices.ContainsFunc(w.live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == drift.FieldManager })
+	return slices.ContainsFunc(w.live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == drift.FieldManager
+	})
 }
 
-// pinned returns a manifest that applies only to the object that prepare saw, or to none, so that
+// guarded returns a manifest that applies only to the object that prepare saw, or to none, so that
 // one which appears in between is not taken over. That race ends in a conflict, and is retried.
-func (w write) pinned() *unstructured.Unstructured {
+func (w write) guarded() *unstructured.Unstructured {
 	desired := w.desired.DeepCopy()
 	if w.live != nil {
 		desired.SetUID(w.live.GetUID())
@@ -126,7 +132,7 @@ func (w write) pinned() *unstructured.Unstructured {
 
 func (w write) apply(ctx context.Context, options metav1.ApplyOptions) error {
 	options.FieldManager = drift.FieldManager
-	_, err := w.api.Apply(ctx, w.Name, w.pinned(), options)
+	_, err := w.api.Apply(ctx, w.Name, w.guarded(), options)
 	return err
 }
 
@@ -139,7 +145,7 @@ const maxConflicts = 5
 // store applies the object, unless someone has changed it since prepare saw it. A controller's writes to its status do not count.
 // client-go's RetryOnConflict is no use here: it reports a call that was cancelled as a success.
 func (w write) store(ctx context.Context, requestID string) (*unstructured.Unstructured, error) {
-	desired := w.pinned()
+	desired := w.guarded()
 	if w.Main {
 		annotations := map[string]string{cluster.RequestAnnotation: requestID}
 		maps.Copy(annotations, desired.GetAnnotations())

@@ -6,12 +6,12 @@ import "time"
 type PendingCommit struct {
 	Commit string    `json:"commit,omitempty"`
 	Since  time.Time `json:"since,omitzero"`
-	// Limit is how long it may take before it is Late.
+	// Limit is how long the commit may take to reach the hub before it is Late.
 	Limit time.Duration `json:"limit,omitempty"`
 	Late  bool          `json:"late,omitempty"`
 }
 
-// LateAt reports whether the commit should be called out as missing, and is not yet.
+// LateAt reports whether the commit has passed its time limit at a given time, and is not yet marked as late.
 func (t PendingCommit) LateAt(now time.Time) bool {
 	return t.Commit != "" && !t.Late && now.Sub(t.Since) > t.Limit
 }

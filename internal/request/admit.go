@@ -11,8 +11,8 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// judge puts an assessed request to the gate, with the people and the usage as they are now.
-func (s *Service) judge(ctx context.Context, q store.Queries, r cluster.Request, a assessment) (policy.Verdict, error) {
+// verdictOn puts an assessed request to the gate, with the people and the usage as they are now.
+func (s *Service) verdictOn(ctx context.Context, q store.Queries, r cluster.Request, a assessment) (policy.Verdict, error) {
 	c := policy.Input{
 		Config: s.Config, Request: r, Cluster: a.cluster, Effect: a.effect, Template: a.template, Started: s.Started, Now: q.Now(),
 	}
@@ -33,7 +33,7 @@ func (s *Service) judge(ctx context.Context, q store.Queries, r cluster.Request,
 	if err != nil {
 		return policy.Verdict{}, err
 	}
-	c.UsedRanges = a.claims
+	c.UsedRanges = a.usedRanges
 	if c.UsedRanges == nil && len(a.effect.Written.Ranges) > 0 && len(s.Config.AddressPools) > 0 {
 		c.UsedRanges, err = s.Store.UsedRanges(ctx, a.cluster.ID)
 		if err != nil {
@@ -49,8 +49,11 @@ func (s *Service) actorToday(ctx context.Context, q store.Queries, org string, p
 		return policy.Slipway(org), nil
 	}
 	disowned, err := q.UserRevoked(ctx, person.ID)
-	if err != nil || disowned {
+	if err != nil {
 		return policy.Actor{}, err
+	}
+	if disowned {
+		return policy.Actor{}, nil
 	}
 	user, err := q.User(ctx, person.ID)
 	return policy.ActorFor(s.Config, user), err
@@ -62,7 +65,7 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 	if err != nil {
 		return delivery.Admission{}, err
 	}
-	verdict, err := s.judge(ctx, s.Store.Queries, r, a)
+	verdict, err := s.verdictOn(ctx, s.Store.Queries, r, a)
 	if err != nil {
 		return delivery.Admission{}, err
 	}
@@ -80,7 +83,7 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 		preview.cluster.OwnerID, preview.cluster.CreatedBy = caller.ID, caller.Name
 	}
 	preview.Limits = org.Lifetime
-	preview.settleLifetime(s.Store.Now())
+	preview.setLifetime(s.Store.Now())
 	if preview.Problems.Block() {
 		held := cluster.AmountOf(preview.Previous)
 		used, err := usage(ctx, s.Store.Queries, org, preview.cluster)
@@ -91,9 +94,9 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 		return err
 	}
 	// A range that another request takes just now is replaced at the submission, so it is no reason to refuse.
-	preview.assessment.claims = preview.claims
-	err = s.judgePreview(ctx, s.Store.Queries, caller, preview)
-	preview.assessment.claims = nil
+	preview.assessment.usedRanges = preview.usedRanges
+	err = s.addVerdictTo(ctx, s.Store.Queries, caller, preview)
+	preview.assessment.usedRanges = nil
 	return err
 }
 
@@ -107,8 +110,8 @@ func (s *Service) assessPreview(ctx context.Context, caller identity.Caller, pre
 	return nil
 }
 
-func (s *Service) judgePreview(ctx context.Context, q store.Queries, caller identity.Caller, preview *Preview) error {
-	verdict, err := s.judge(ctx, q, preview.request(caller), preview.assessment)
+func (s *Service) addVerdictTo(ctx context.Context, q store.Queries, caller identity.Caller, preview *Preview) error {
+	verdict, err := s.verdictOn(ctx, q, preview.request(caller), preview.assessment)
 	if err != nil {
 		return err
 	}
@@ -138,7 +141,7 @@ func (preview *Preview) request(caller identity.Caller) cluster.Request {
 // Expiry is the cluster's before the request.
 func (preview *Preview) Expiry() cluster.Expiry { return preview.cluster.Expiry }
 
-func (preview *Preview) settleLifetime(now time.Time) {
+func (preview *Preview) setLifetime(now time.Time) {
 	operation := preview.Draft.Operation
 	if operation == cluster.Delete {
 		return

@@ -12,13 +12,13 @@ import (
 
 // The pause between two steps grows with each attempt.
 const (
-	stepPause    = 100 * time.Millisecond
-	maxStepPause = 3 * time.Second
-	maxBackoff   = time.Minute
+	stagePause    = 100 * time.Millisecond
+	maxStagePause = 3 * time.Second
+	maxBackoff    = time.Minute
 )
 
-// conclude records the result of one attempt.
-func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Result) error {
+// recordResult records the result of one attempt.
+func (w *Worker) recordResult(ctx context.Context, tx *store.Tx, c leasedJob, result Result) error {
 	// It may have been withdrawn during the attempt.
 	request, err := tx.Request(ctx, c.lease.Org, c.lease.RequestID)
 	if err != nil {
@@ -27,13 +27,13 @@ func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Res
 	if !request.State.Underway() {
 		return nil
 	}
-	s := settlement{tx: tx, lease: c.lease, request: request, wasStopping: c.request.Stopping()}
+	s := recorder{tx: tx, lease: c.lease, request: request, wasStopping: c.request.Stopping()}
 	log := w.Log.With("org", c.lease.Org, "cluster", request.Spec.Name, "request", request.ID, "attempt", c.lease.Attempt)
 	waiting, betweenSteps := errors.AsType[WaitingError](result.Err)
 	limit, limited := errors.AsType[RateLimitError](result.Err)
 	switch {
 	case result.PullRequestStatus != nil:
-		return s.followReview(ctx, result)
+		return s.recordPullRequest(ctx, result)
 	case result.Stop != nil:
 		log.Warn("delivery stopped", "cause", result.Stop.Cause)
 		return s.stop(ctx, *result.Stop)
@@ -46,11 +46,11 @@ func (w *Worker) conclude(ctx context.Context, tx *store.Tx, c claim, result Res
 		log.Warn("delivery refused", "cause", result.Err)
 		return s.refused(ctx, result.Err.Error())
 	case betweenSteps:
-		return s.awaitStep(ctx, string(waiting))
+		return s.awaitStage(ctx, string(waiting))
 	case limited:
 		return s.retryAfterFault(ctx, time.Until(limit.Until), limit)
 	case errors.Is(result.Err, errStarting):
-		return tx.Reschedule(ctx, c.lease, stepPause)
+		return tx.Reschedule(ctx, c.lease, stagePause)
 	case errors.Is(result.Err, context.Canceled):
 		return tx.Release(ctx, c.lease, 0)
 	default:
@@ -63,8 +63,8 @@ func backoff(lease store.Lease) time.Duration {
 	return min(time.Second<<min(lease.Attempt-1, 10), maxBackoff)
 }
 
-// settlement is the transaction that records one attempt.
-type settlement struct {
+// recorder is the transaction that records one attempt.
+type recorder struct {
 	tx      *store.Tx
 	lease   store.Lease
 	request cluster.Request
@@ -73,7 +73,7 @@ type settlement struct {
 }
 
 // finish turns a delivered request into its cluster's next revision.
-func (s settlement) finish(ctx context.Context, receipt Receipt) error {
+func (s recorder) finish(ctx context.Context, receipt Receipt) error {
 	request := s.request
 	if request.Withdrawing() && !request.Proposed() {
 		receipt.Summary = strings.TrimSuffix(receipt.Summary, ".") + ". The withdrawal came too late."
@@ -97,7 +97,7 @@ func (s settlement) finish(ctx context.Context, receipt Receipt) error {
 }
 
 // refused fails a request. If it was being stopped already, the target will do no more for it.
-func (s settlement) refused(ctx context.Context, cause string) error {
+func (s recorder) refused(ctx context.Context, cause string) error {
 	if !s.wasStopping {
 		return s.stop(ctx, cluster.Stop{To: cluster.DeliveryFailed, Cause: cause})
 	}
@@ -115,7 +115,7 @@ func (s settlement) refused(ctx context.Context, cause string) error {
 }
 
 // stop keeps a request from being delivered. If the target may hold some of it, the next attempt finds out and removes that.
-func (s settlement) stop(ctx context.Context, stop cluster.Stop) error {
+func (s recorder) stop(ctx context.Context, stop cluster.Stop) error {
 	s.request.BeginStop(stop)
 	if !s.request.MayHaveWritten() {
 		return s.endStop(ctx)
@@ -127,7 +127,7 @@ func (s settlement) stop(ctx context.Context, stop cluster.Stop) error {
 }
 
 // undone ends a Stop once the target has confirmed that the plan did not arrive.
-func (s settlement) undone(ctx context.Context) error {
+func (s recorder) undone(ctx context.Context) error {
 	before, err := s.tx.ClusterByID(ctx, s.lease.Org, s.request.ClusterID)
 	if err != nil {
 		return err
@@ -139,7 +139,7 @@ func (s settlement) undone(ctx context.Context) error {
 	return s.endStop(ctx)
 }
 
-func (s settlement) endStop(ctx context.Context) error {
+func (s recorder) endStop(ctx context.Context) error {
 	request := s.request
 	action := request.EndStop()
 	if err := s.tx.SavePlan(ctx, request); err != nil {
@@ -153,7 +153,7 @@ func (s settlement) endStop(ctx context.Context) error {
 }
 
 // end takes a request off the queue with its last step there, and returns its cluster.
-func (s settlement) end(ctx context.Context, request cluster.Request, action cluster.Action) (cluster.Cluster, error) {
+func (s recorder) end(ctx context.Context, request cluster.Request, action cluster.Action) (cluster.Cluster, error) {
 	if err := s.tx.Dequeue(ctx, s.lease); err != nil {
 		return cluster.Cluster{}, err
 	}
@@ -163,8 +163,8 @@ func (s settlement) end(ctx context.Context, request cluster.Request, action clu
 	return s.tx.ClusterByID(ctx, s.lease.Org, request.ClusterID)
 }
 
-// awaitStep is for a delivery that goes in steps. With its first, a deletion has begun.
-func (s settlement) awaitStep(ctx context.Context, summary string) error {
+// awaitStage is for a delivery that goes in steps. With its first, a deletion has begun.
+func (s recorder) awaitStage(ctx context.Context, summary string) error {
 	before, err := s.tx.ClusterByID(ctx, s.lease.Org, s.request.ClusterID)
 	if err != nil {
 		return err
@@ -174,14 +174,14 @@ func (s settlement) awaitStep(ctx context.Context, summary string) error {
 			return err
 		}
 	}
-	return s.postpone(ctx, min(time.Duration(s.lease.Attempt)*stepPause, maxStepPause), summary, false)
+	return s.postpone(ctx, min(time.Duration(s.lease.Attempt)*stagePause, maxStagePause), summary, false)
 }
 
-func (s settlement) retryAfterFault(ctx context.Context, wait time.Duration, fault error) error {
+func (s recorder) retryAfterFault(ctx context.Context, wait time.Duration, fault error) error {
 	return s.postpone(ctx, wait, "Not delivered yet, and Slipway keeps trying: "+fault.Error(), true)
 }
 
-func (s settlement) postpone(ctx context.Context, by time.Duration, cause string, isFault bool) error {
+func (s recorder) postpone(ctx context.Context, by time.Duration, cause string, isFault bool) error {
 	if err := s.tx.Release(ctx, s.lease, by); err != nil {
 		return err
 	}

@@ -13,9 +13,9 @@ import (
 
 // A deletion is looked at less often the longer nothing has happened to it.
 const (
-	sweepPause    = 500 * time.Millisecond
-	maxSweepPause = 30 * time.Second
-	sweepTime     = 30 * time.Second
+	trackPause    = 500 * time.Millisecond
+	maxTrackPause = 30 * time.Second
+	trackTimeout  = 30 * time.Second
 )
 
 // Hub is a Target that can say what is left of a plan.
@@ -27,8 +27,8 @@ type Hub interface {
 	Replaced(ctx context.Context, plan cluster.Plan, uid string) (bool, error)
 }
 
-// DeletionTracker sees the deletions on one hub to their end, whichever target they were delivered to.
-// It asks the hub itself, because not every kind that a plan holds is watched.
+// DeletionTracker follows the deletions on one hub until their objects are gone, whichever target they were delivered to. It asks
+// the hub itself, because not every kind in a plan is watched.
 type DeletionTracker struct {
 	Store   *store.Store
 	HubName string
@@ -40,7 +40,7 @@ type DeletionTracker struct {
 
 // Run sweeps until the context ends.
 func (s *DeletionTracker) Run(ctx context.Context) {
-	tick := time.NewTicker(sweepPause)
+	tick := time.NewTicker(trackPause)
 	defer tick.Stop()
 	var looked map[string]time.Time
 	for {
@@ -60,8 +60,8 @@ func (s *DeletionTracker) Run(ctx context.Context) {
 				continue // Someone else is deleting it.
 			}
 			looked[c.ID] = before[c.ID]
-			if time.Since(before[c.ID]) >= min(time.Since(c.ChangedAt)/5, maxSweepPause) {
-				looked[c.ID], err = time.Now(), errors.Join(err, s.sweep(ctx, c))
+			if time.Since(before[c.ID]) >= min(time.Since(c.ChangedAt)/5, maxTrackPause) {
+				looked[c.ID], err = time.Now(), errors.Join(err, s.track(ctx, c))
 			}
 		}
 		if err != nil && ctx.Err() == nil {
@@ -70,12 +70,15 @@ func (s *DeletionTracker) Run(ctx context.Context) {
 	}
 }
 
-func (s *DeletionTracker) sweep(ctx context.Context, c cluster.Cluster) error {
-	ctx, cancel := context.WithTimeout(ctx, sweepTime)
+func (s *DeletionTracker) track(ctx context.Context, c cluster.Cluster) error {
+	ctx, cancel := context.WithTimeout(ctx, trackTimeout)
 	defer cancel()
 	request, err := s.Store.LastRequest(ctx, c)
-	if err != nil || !c.AwaitsRemoval(request) {
+	if err != nil {
 		return err
+	}
+	if !c.AwaitsRemoval(request) {
+		return nil
 	}
 	if request.State != cluster.Delivered {
 		// No later commit follows one that was called off, so nothing waits for one.
@@ -86,7 +89,7 @@ func (s *DeletionTracker) sweep(ctx context.Context, c cluster.Cluster) error {
 		return err
 	}
 	if replaced {
-		return s.giveWay(ctx, c)
+		return s.endReplacedDeletion(ctx, c)
 	}
 	known, err := s.Store.Removal(ctx, c.ID)
 	if err != nil {
@@ -104,18 +107,25 @@ func (s *DeletionTracker) sweep(ctx context.Context, c cluster.Cluster) error {
 		return err
 	}
 	changed := !slices.Equal(found.Left, known.Left) || found.Trouble != known.Trouble
-	goOn := sequelDue(request, found.Left)
+	goOn := nextStageDue(request, found.Left)
 	if !changed && !goOn && len(found.Left) > 0 {
 		return nil
 	}
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
 		c, err := tx.ClusterByID(ctx, c.Org, c.ID)
-		if err != nil || c.Phase != cluster.Deleting || c.LastRequestID != request.ID {
+		if err != nil {
 			return err
 		}
+		if c.Phase != cluster.Deleting || c.LastRequestID != request.ID {
+			return nil
+		}
 		// An admin may have stepped in meanwhile. The next sweep goes on from that.
-		if latest, err := tx.Removal(ctx, c.ID); err != nil || latest.FinishedBy != known.FinishedBy {
+		latest, err := tx.Removal(ctx, c.ID)
+		if err != nil {
 			return err
+		}
+		if latest.FinishedBy != known.FinishedBy {
+			return nil
 		}
 		if changed {
 			if err := tx.SaveRemoval(ctx, c, found); err != nil {
@@ -123,29 +133,38 @@ func (s *DeletionTracker) sweep(ctx context.Context, c cluster.Cluster) error {
 			}
 		}
 		if goOn {
-			return openSequel(ctx, tx, c, request)
+			return queueNextStage(ctx, tx, c, request)
 		}
 		// What the controllers made for the cluster is known only from watching.
-		if seen, err := tx.ObjectStatuses(ctx, c.ID); err != nil || len(seen)+len(found.Left) > 0 {
+		seen, err := tx.ObjectStatuses(ctx, c.ID)
+		if err != nil {
 			return err
+		}
+		if len(seen)+len(found.Left) > 0 {
+			return nil
 		}
 		return tx.UpdateCluster(ctx, c, c.Gone("All of the cluster's objects are gone from the hub.", tx.Now))
 	})
 }
 
-// giveWay ends the deletion of a cluster whose name a newer one has taken, as after the database has been restored.
-func (s *DeletionTracker) giveWay(ctx context.Context, seen cluster.Cluster) error {
+// endReplacedDeletion ends the deletion of a cluster whose name a newer one has taken, as after the database has been restored.
+func (s *DeletionTracker) endReplacedDeletion(ctx context.Context, seen cluster.Cluster) error {
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
 		c, err := tx.ClusterByID(ctx, seen.Org, seen.ID)
-		if err != nil || c.LastRequestID != seen.LastRequestID {
+		if err != nil {
 			return err
+		}
+		if c.LastRequestID != seen.LastRequestID {
+			return nil
 		}
 		return tx.UpdateCluster(ctx, c, c.Gone("The hub has another cluster of this name now. Slipway has not touched it.", tx.Now))
 	})
 }
 
 // finish takes the next step of the approved plan on the hub. After a refusal, it takes an admin to try again.
-func (s *DeletionTracker) finish(ctx context.Context, c cluster.Cluster, request cluster.Request, removal cluster.Removal) (cluster.Removal, error) {
+func (s *DeletionTracker) finish(
+	ctx context.Context, c cluster.Cluster, request cluster.Request, removal cluster.Removal,
+) (cluster.Removal, error) {
 	stillUsed, err := s.Store.StillUsed(ctx, request.ClusterID)
 	if err != nil {
 		return removal, err

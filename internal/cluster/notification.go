@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Event is a kind of News.
+// Event is a kind of Notification.
 type Event string
 
 // The events.
@@ -49,7 +49,7 @@ type Notification struct {
 	Detail   string
 }
 
-// Event returns what an entry is news of, or "" if it is not news.
+// Event returns the kind of notification that an entry causes, or "" if it causes none.
 func (e Entry) Event() Event {
 	switch action, state := Action(e.Type), State(e.Status); {
 	case e.Kind == StuckEntry:
@@ -70,14 +70,14 @@ func (e Entry) Event() Event {
 		return MergeNeeded
 	case action == Miss:
 		return IsStuck
-	// A create that fails also changes the phase, which is the news.
+	// A create that fails also changes the phase, and that entry causes the notification.
 	case action == Fail && Operation(e.Reason) != Create:
 		return HasFailed
 	}
 	return ""
 }
 
-// Headline says in a sentence what an entry that is news tells of a cluster.
+// Headline is the one-sentence title of the notification that an entry causes.
 func (e Entry) Headline(name string) string {
 	actor, request := cmp.Or(e.Actor, "Slipway"), fmt.Sprintf("request to %s %s", e.Reason, name)
 	switch action := Action(e.Type); {

@@ -1,12 +1,13 @@
 package cluster
 
-// TeardownStage is what a deletion through Git leaves there until all objects of earlier waves are gone from the hub.
+// TeardownStage is the set of files that a deletion through Git keeps there until the objects of earlier waves are gone from the
+// hub.
 type TeardownStage struct {
 	Wave  int    `json:"wave"`
 	Files []File `json:"files"`
 }
 
-// Remaining returns the cluster's files once the plan has been delivered.
+// Remaining returns the cluster's files that Git will hold once the plan has been delivered.
 func (p Plan) Remaining() []File {
 	switch {
 	case p.Operation != Delete:
@@ -22,7 +23,7 @@ func (p Plan) Keeps(object Object) bool {
 	return len(p.LaterStages) > 0 && object.Wave >= p.LaterStages[0].Wave
 }
 
-// NextStage returns the deletion that goes on from this one, which has Remnants. It removes nothing that this one's digest does not cover.
+// NextStage returns the plan for the next commit of a deletion in stages. It removes nothing that this plan's digest does not cover.
 func (p Plan) NextStage(revision int) Plan {
 	p.BaseRevision, p.Files, p.LaterStages = revision, p.LaterStages[0].Files, p.LaterStages[1:]
 	p.CatchUp, p.Drift = Ahead{}, nil

@@ -7,14 +7,14 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
-// ApproverRule says whether an actor may approve under one of the rules that name their approvers.
+// ApproverRule is an org's rule that names its own approvers, and whether an actor is among them.
 type ApproverRule struct {
-	Org, Rule string
-	IsApprover      bool
+	Org, Rule  string
+	IsApprover bool
 }
 
-// addMandates reports whether the actor holds any in the org.
-func (a *Actor) addMandates(org config.Org) (holdsAny bool) {
+// addApproverRules reports whether the actor holds any in the org.
+func (a *Actor) addApproverRules(org config.Org) (holdsAny bool) {
 	for _, rule := range org.Rules {
 		if len(rule.Approvers) > 0 {
 			held := a.PlatformAdmin || inAny(a.User, rule.Approvers)
@@ -34,15 +34,15 @@ func (a Actor) MayReject(r cluster.Request) error {
 
 // HasInbox reports whether any request could wait for the actor's approval.
 func (a Actor) HasInbox() bool {
-	for _, mandate := range a.ApproverRules {
-		if mandate.IsApprover {
+	for _, rule := range a.ApproverRules {
+		if rule.IsApprover {
 			return true
 		}
 	}
 	return len(a.ApprovesIn()) > 0
 }
 
-// Slipway returns Slipway itself as an actor that may make requests in an org.
+// Slipway returns the actor for requests that Slipway makes by itself in an org, such as the deletion of an expired cluster.
 func Slipway(org string) Actor {
 	return Actor{User: cluster.User{Person: cluster.Slipway}, Memberships: []Membership{{Org: org, CanRequest: true}}}
 }

@@ -9,16 +9,16 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// PullRequestStatus is what one look at a job's pull request found and did.
+// PullRequestStatus is the result of polling a job's pull request once.
 type PullRequestStatus struct {
 	PullRequest cluster.PullRequest
-	// Events are what has happened since the last look. ClosePull ends the request.
+	// Events are what has happened since the last poll. ClosePull ends the request.
 	Events []PullRequestEvent
 	// Commit and CommitURL are set if Slipway has pushed to the branch.
 	Commit, CommitURL string
-	// Trouble is what keeps Slipway from bringing the branch up to date. People have to mend it.
+	// Trouble says what keeps Slipway from bringing the branch up to date, for a person to fix.
 	Trouble string
-	// Every is the time between looks. It is zero if the next is due at once.
+	// Every is the time between polls. It is zero if the next is due at once.
 	Every time.Duration
 }
 
@@ -28,26 +28,26 @@ type PullRequestEvent struct {
 	Message string
 }
 
-// RateLimitError is a fault that lasts until a time that the host has named.
+// RateLimitError means that the Git host refuses calls until a time that it has named.
 type RateLimitError struct{ Until time.Time }
 
 func (l RateLimitError) Error() string {
 	return "the Git host's rate limit is reached, until " + l.Until.UTC().Format("15:04:05 UTC")
 }
 
-// followReview records a look at a pull request. The request stays in the queue until that is merged or closed.
-func (s settlement) followReview(ctx context.Context, result Result) error {
-	request, review := &s.request, *result.PullRequestStatus
-	review.PullRequest.WithdrawnBy = request.PullRequest.WithdrawnBy
+// recordPullRequest records a look at a pull request. The request stays in the queue until that is merged or closed.
+func (s recorder) recordPullRequest(ctx context.Context, result Result) error {
+	request, status := &s.request, *result.PullRequestStatus
+	status.PullRequest.WithdrawnBy = request.PullRequest.WithdrawnBy
 	if request.Stopping() && !s.wasStopping {
-		review.Every = 0
+		status.Every = 0
 	}
-	changed := len(review.Events) > 0 || review.Trouble != request.Outcome || review.PullRequest.Head != request.PullRequest.Head
-	request.PullRequest, request.Outcome = review.PullRequest, review.Trouble
-	if review.Commit != "" {
-		request.Commit, request.CommitURL = review.Commit, review.CommitURL
+	changed := len(status.Events) > 0 || status.Trouble != request.Outcome || status.PullRequest.Head != request.PullRequest.Head
+	request.PullRequest, request.Outcome = status.PullRequest, status.Trouble
+	if status.Commit != "" {
+		request.Commit, request.CommitURL = status.Commit, status.CommitURL
 	}
-	for _, step := range review.Events {
+	for _, step := range status.Events {
 		switch step.Action {
 		case cluster.ClosePull:
 			return s.endUnmerged(ctx, step.Message)
@@ -68,16 +68,19 @@ func (s settlement) followReview(ctx context.Context, result Result) error {
 	if result.Err == nil {
 		return s.finish(ctx, result.Receipt)
 	}
-	// Looks fall on the same instants, however long each took, so that they are claimed together.
-	next := s.tx.Now.Truncate(review.Every).Add(review.Every)
-	if err := s.tx.Reschedule(ctx, s.lease, next.Sub(s.tx.Now)); err != nil || !changed {
+	// Polls fall on the same instants, however long each took, so that they are batched together.
+	next := s.tx.Now.Truncate(status.Every).Add(status.Every)
+	if err := s.tx.Reschedule(ctx, s.lease, next.Sub(s.tx.Now)); err != nil {
 		return err
+	}
+	if !changed {
+		return nil
 	}
 	return s.tx.SaveState(ctx, *request)
 }
 
 // endUnmerged ends a request whose pull request has been closed: by Slipway, or else by someone who rejects it.
-func (s settlement) endUnmerged(ctx context.Context, message string) error {
+func (s recorder) endUnmerged(ctx context.Context, message string) error {
 	s.request.Attempted = false
 	if s.request.Stopping() {
 		s.request.Stop.Cause = strings.TrimSpace(s.request.Stop.Cause + " " + message)

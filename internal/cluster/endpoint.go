@@ -1,6 +1,6 @@
 package cluster
 
-// Endpoint is a way into a running cluster. It names a Secret, and never holds one.
+// Endpoint holds a cluster's API and console URLs, and names the Secret with its kubeconfig. It never holds the kubeconfig.
 type Endpoint struct {
 	// Name tells several apart, as for the claims of a pool. Most clusters have one, with no Name.
 	Name       string `json:"name,omitempty"`

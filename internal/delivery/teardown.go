@@ -8,15 +8,15 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// sequelDue reports whether a deletion has left files in Git that nothing on the hub needs any more.
-func sequelDue(request cluster.Request, left []cluster.Leftover) bool {
+// nextStageDue reports whether a deletion has left files in Git that nothing on the hub needs any more.
+func nextStageDue(request cluster.Request, left []cluster.Leftover) bool {
 	return request.State == cluster.Delivered && len(request.Plan.LaterStages) > 0 &&
 		!slices.ContainsFunc(left, func(object cluster.Leftover) bool { return !object.Kept })
 }
 
-// openSequel queues the next commit of a deletion as a request of its own, which is then delivered
+// queueNextStage queues the next commit of a deletion as a request of its own, which is then delivered
 // once, like any other. It needs no approval, since the first one's digest covers it.
-func openSequel(ctx context.Context, tx *store.Tx, c cluster.Cluster, first cluster.Request) error {
+func queueNextStage(ctx context.Context, tx *store.Tx, c cluster.Cluster, first cluster.Request) error {
 	template, err := tx.Template(ctx, first)
 	if err != nil {
 		return err

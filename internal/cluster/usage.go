@@ -13,7 +13,7 @@ func (a Amount) Plus(b Amount) Amount { return Amount{a.Clusters + b.Clusters, a
 // Amount is what a cluster of this shape counts for.
 func (s Shape) Amount() Amount { return Amount{Clusters: s.Clusters(), Nodes: s.Nodes()} }
 
-// AmountOf returns what a cluster counts for while any of the plans may be the one in force.
+// AmountOf returns what a cluster counts for against quotas while any of the plans may take effect: the largest of each number.
 func AmountOf(plans ...Plan) (most Amount) {
 	for _, plan := range plans {
 		if plan.Operation != "" {
@@ -32,7 +32,7 @@ type Range struct {
 	Exclusive bool `json:"exclusive,omitempty"`
 }
 
-// UsedRange is a range that a cluster holds.
+// UsedRange is an address range that a cluster uses, or that its open request has reserved.
 type UsedRange struct {
 	Org, Cluster string
 	Prefix       netip.Prefix

@@ -9,19 +9,20 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
-// Ownership says whose the clusters on one hub are.
+// Ownership decides which org each cluster on one hub belongs to.
 type Ownership struct {
 	// namespaces has every org's, with "" for an org that does not use the hub.
 	namespaces map[string]string
 	selectors  map[string]labels.Selector
 }
 
-// OwnershipOf reads a checked config.
+// OwnershipOf returns the Ownership of a hub under a config that has been validated.
 func OwnershipOf(cfg *config.Config, hub string) Ownership {
 	t := Ownership{namespaces: map[string]string{}, selectors: map[string]labels.Selector{}}
 	for _, org := range cfg.Orgs {
 		t.namespaces[org.Namespace] = ""
-		if !slices.ContainsFunc(cfg.Targets, func(target config.Target) bool { return target.Hub == hub && slices.Contains(org.Targets, target.Name) }) {
+		leadsToHub := func(target config.Target) bool { return target.Hub == hub && slices.Contains(org.Targets, target.Name) }
+		if !slices.ContainsFunc(cfg.Targets, leadsToHub) {
 			continue
 		}
 		t.namespaces[org.Namespace] = org.Name
