@@ -1,15 +1,19 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
 
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/request"
 )
 
 func (s *server) reviewDrift(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	draft, err := s.Requests.DraftOfDrift(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), chi.URLParam(r, "way"))
+	// The address for changes in Git names no way.
+	resolution := cmp.Or(request.Resolution(chi.URLParam(r, "way")), request.AcceptHandEdits)
+	draft, err := s.Requests.DraftOfDrift(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), resolution)
 	if err != nil {
 		return err
 	}

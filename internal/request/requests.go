@@ -189,10 +189,11 @@ func (s *Service) InboxSize(ctx context.Context, caller identity.Caller) (int, e
 func inbox(caller identity.Caller) store.RequestQuery {
 	query := store.RequestQuery{Orgs: caller.Orgs(), AwaitingApprover: caller.ID, AdminOf: caller.ApprovesIn()}
 	for _, rule := range caller.ApproverRules {
-		if rule := rule.Org + "/" + rule.Rule; rule.IsApprover {
-			query.Granted = append(query.Granted, rule)
+		name := rule.Org + "/" + rule.Rule
+		if rule.IsApprover {
+			query.Granted = append(query.Granted, name)
 		} else {
-			query.Barred = append(query.Barred, rule)
+			query.Barred = append(query.Barred, name)
 		}
 	}
 	return query

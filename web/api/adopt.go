@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
@@ -25,7 +26,8 @@ type adoptInput struct {
 
 func (h *handlers) adopt(_ context.Context, _ identity.Caller, in *adoptInput) (proposal, error) {
 	body := cmp.Or(in.Body, &Adoption{})
-	return proposal{request.DraftOfAdoption(in.Org, in.Name, body.Template, body.Credential, body.Reason), body.Reviewed}, nil
+	spec := cluster.Spec{Org: in.Org, Name: in.Name, Template: body.Template, Credential: body.Credential}
+	return proposal{request.DraftOfAdoption(spec, "", body.Reason), body.Reviewed}, nil
 }
 
 // GitAdoption asks for the cluster at a path of a repository to be taken over.
@@ -44,5 +46,6 @@ type gitAdoptInput struct {
 func (h *handlers) adoptFromGit(_ context.Context, _ identity.Caller, in *gitAdoptInput) (proposal, error) {
 	body := in.Body
 	spec := cluster.Spec{Org: in.Org, Target: body.Target, Name: body.Cluster, Template: body.Template, Credential: body.Credential}
-	return proposal{request.DraftOfGitAdoption(spec, body.Path, body.Reason), body.Reviewed}, nil
+	path := cmp.Or(strings.TrimSpace(body.Path), ".")
+	return proposal{request.DraftOfAdoption(spec, path, body.Reason), body.Reviewed}, nil
 }

@@ -7,13 +7,15 @@ import (
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/platform"
+	"slipway.dev/slipway/internal/request"
 )
 
 // Drift is how a cluster's objects differ from what Slipway wrote.
 type Drift struct {
 	Objects   []plan.Drifted `json:"objects" nullable:"false"`
 	Unchecked string         `json:"unchecked,omitempty" doc:"Why the objects could not be compared."`
-	Ahead     string         `json:"ahead,omitempty" doc:"What the hub or Git has that the database has missed. The way to end it is catch-up."`
+	Ahead     string         `json:"ahead,omitempty" doc:"What the hub or Git has that the database has missed. See catch-up."`
 }
 
 func (h *handlers) getDrift(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[Drift], error) {
@@ -28,6 +30,29 @@ type endDriftInput struct {
 }
 
 func (h *handlers) endDrift(ctx context.Context, caller identity.Caller, in *endDriftInput) (proposal, error) {
-	draft, err := h.Requests.DraftOfDrift(ctx, caller, in.Org, in.Name, in.Way)
+	draft, err := h.Requests.DraftOfDrift(ctx, caller, in.Org, in.Name, request.Resolution(in.Way))
+	return proposal{draft, *cmp.Or(in.Body, &apitypes.Reviewed{})}, err
+}
+
+// HandEdits is how a cluster's files in Git differ from what Slipway wrote.
+type HandEdits struct {
+	Files     []apitypes.HandEdit `json:"files" nullable:"false"`
+	Unchecked string              `json:"unchecked,omitempty" doc:"Why the files could not be compared."`
+}
+
+func handEditOf(edit platform.HandEdit) apitypes.HandEdit { return apitypes.HandEdit(edit) }
+
+func (h *handlers) getHandEdits(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[HandEdits], error) {
+	edits, err := h.Fleet.HandEdits(ctx, caller, in.Org, in.Name)
+	return &reply[HandEdits]{HandEdits{Files: listOf(edits.Files, "", handEditOf).Body.Items, Unchecked: edits.Unchecked}}, err
+}
+
+type acceptHandEditsInput struct {
+	ClusterPath
+	Body *apitypes.Reviewed
+}
+
+func (h *handlers) acceptHandEdits(ctx context.Context, caller identity.Caller, in *acceptHandEditsInput) (proposal, error) {
+	draft, err := h.Requests.DraftOfDrift(ctx, caller, in.Org, in.Name, request.AcceptHandEdits)
 	return proposal{draft, *cmp.Or(in.Body, &apitypes.Reviewed{})}, err
 }
