@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/request"
@@ -16,7 +14,7 @@ import (
 // adoptionOf reads the draft of both adoption pages. Only that of a discovered cluster has a name in its address.
 func adoptionOf(r *http.Request) request.Draft {
 	spec := cluster.Spec{
-		Org: chi.URLParam(r, "org"), Name: chi.URLParam(r, "name"), Template: r.FormValue("template"), Credential: r.FormValue("credential"),
+		Org: r.PathValue("org"), Name: r.PathValue("name"), Template: r.FormValue("template"), Credential: r.FormValue("credential"),
 	}
 	var path string
 	if spec.Name == "" {
@@ -44,7 +42,7 @@ func (s *server) requestAdoption(w http.ResponseWriter, r *http.Request, caller 
 
 func (s *server) renderAdoption(w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, refusal string) (err error) {
 	draft := adoptionOf(r)
-	fromGit := chi.URLParam(r, "name") == ""
+	fromGit := r.PathValue("name") == ""
 	page := view.GitAdoptionPage{Asked: draft.Spec, Path: r.FormValue("path"), Refusal: refusal}
 	page.Targets, err = s.Requests.GitTargets(caller, draft.Spec.Org)
 	if err != nil {

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/request"
 )
 
 func (s *server) reviewDrift(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	// The address for changes in Git names no way.
-	resolution := cmp.Or(request.Resolution(chi.URLParam(r, "way")), request.AcceptHandEdits)
-	draft, err := s.Requests.DraftOfDrift(r.Context(), caller, chi.URLParam(r, "org"), chi.URLParam(r, "name"), resolution)
+	resolution := cmp.Or(request.Resolution(r.PathValue("way")), request.AcceptHandEdits)
+	draft, err := s.Requests.DraftOfDrift(r.Context(), caller, r.PathValue("org"), r.PathValue("name"), resolution)
 	if err != nil {
 		return err
 	}
