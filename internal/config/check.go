@@ -89,10 +89,8 @@ func (c *Config) checkTarget(found *mistakes, key cluster.Path, target Target) {
 
 func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers driver.Set) {
 	found.nonEmpty(key.Key("groups"), len(org.Groups.Viewer)+len(org.Groups.Member)+len(org.Groups.Admin), "group under viewer, member or admin")
-	switch {
-	case *org.Approvals < 0:
-		found.add(key.Key("approvals"), "must be 0 or more")
-	case *org.Approvals > 0 && len(org.Groups.Admin)+len(c.PlatformAdmins) == 0:
+	found.notNegative(key.Key("approvals"), org.Approvals)
+	if *org.Approvals > 0 && len(org.Groups.Admin)+len(c.PlatformAdmins) == 0 {
 		found.add(key.Key("groups").Key("admin"), "needs a group, or nobody could approve a request")
 	}
 	found.nonEmpty(key.Key("targets"), len(org.Targets), "target")
@@ -137,6 +135,13 @@ func (m *mistakes) required(key cluster.Path, value string) bool {
 		m.add(key, "is required")
 	}
 	return value != ""
+}
+
+// positive is called once defaults have replaced zeros, so it only has to catch negative numbers.
+func (m *mistakes) positive(key cluster.Path, number int64) {
+	if number < 0 {
+		m.add(key, "must be positive")
+	}
 }
 
 func (m *mistakes) nonEmpty(key cluster.Path, count int, noun string) {

@@ -25,9 +25,7 @@ func (c *Config) checkIdentity(found *mistakes) {
 	if strings.Contains(c.OIDC.Realm, "#") {
 		found.add("oidc.realm", "must not contain #")
 	}
-	if c.OIDC.SessionLifetime.Duration < 0 {
-		found.add("oidc.sessionLifetime", "must be positive")
-	}
+	found.positive("oidc.sessionLifetime", int64(c.OIDC.SessionLifetime.Duration))
 	if c.OIDC.RefreshEvery.Duration < time.Second {
 		found.add("oidc.refreshEvery", "must be at least 1s")
 	}

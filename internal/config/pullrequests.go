@@ -84,9 +84,7 @@ func (m *mistakes) gitHost(key cluster.Path, git Git) {
 		(err != nil || link.Scheme != "https" && link.Scheme != "http" || link.User != nil || !strings.Contains(git.CommitURL, commitPlaceholder)) {
 		m.add(key.Key("commitURL"), "must be a web address that contains %s, and no credential", commitPlaceholder)
 	}
-	if git.ReachesHubWithin.Duration < 0 {
-		m.add(key.Key("reachesHubWithin"), "must be positive")
-	}
+	m.positive(key.Key("reachesHubWithin"), int64(git.ReachesHubWithin.Duration))
 	if git.PullRequests != nil {
 		m.pullRequests(key, git, *git.PullRequests)
 	}

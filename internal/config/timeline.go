@@ -22,13 +22,7 @@ func (t *Timeline) setDefaults() {
 }
 
 func (t *Timeline) check(found *mistakes) {
-	if t.MaxAge.Duration < 0 {
-		found.add("timeline.maxAge", "must be positive")
-	}
-	if t.MaxEntries < 0 {
-		found.add("timeline.maxEntries", "must be positive")
-	}
-	if t.ExpectedTime.Duration < 0 {
-		found.add("timeline.expectedTime", "must be positive")
-	}
+	found.positive("timeline.maxAge", int64(t.MaxAge.Duration))
+	found.positive("timeline.maxEntries", int64(t.MaxEntries))
+	found.positive("timeline.expectedTime", int64(t.ExpectedTime.Duration))
 }

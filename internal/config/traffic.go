@@ -29,17 +29,18 @@ func (c *Config) checkTraffic(found *mistakes) {
 	} else if _, own, _ := net.SplitHostPort(c.Listen); err == nil && port == own && port != "0" {
 		found.add("metrics.listen", "must have another port than listen")
 	}
-	for _, limit := range []struct {
-		key   cluster.Path
-		value int
-	}{{"limits.signInsPerMinute", c.Limits.SignInsPerMinute}, {"limits.streamsPerUser", c.Limits.StreamsPerUser}, {"limits.streams", c.Limits.Streams}} {
-		if limit.value < 0 {
-			found.add(limit.key, "must be 1 or more")
-		}
-	}
+	found.limit("limits.signInsPerMinute", c.Limits.SignInsPerMinute)
+	found.limit("limits.streamsPerUser", c.Limits.StreamsPerUser)
+	found.limit("limits.streams", c.Limits.Streams)
 	for i, proxies := range c.TrustedProxies {
 		if !proxies.IsValid() {
 			found.add(cluster.Path("trustedProxies").Index(i), "must be a range, such as 10.0.0.0/8")
 		}
+	}
+}
+
+func (m *mistakes) limit(key cluster.Path, limit int) {
+	if limit < 0 {
+		m.add(key, "must be 1 or more")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"slipway.dev/slipway/internal/auth"
 	"slipway.dev/slipway/internal/cluster"
@@ -24,9 +25,7 @@ const (
 // RenewMemberships keeps asking the identity provider about everyone who has a session or an API token,
 // until the context ends. No request waits for it.
 func (s *Service) RenewMemberships(ctx context.Context, log *slog.Logger) {
-	poll := time.NewTicker(time.Second)
-	defer poll.Stop()
-	for {
+	wait.NonSlidingUntilWithContext(ctx, func(ctx context.Context) {
 		now := s.Store.Now()
 		due, err := s.Store.DueRenewals(ctx, now.Add(-s.Config.OIDC.RefreshEvery.Duration), now.Add(-renewalRetry))
 		var renewals errgroup.Group
@@ -39,12 +38,7 @@ func (s *Service) RenewMemberships(ctx context.Context, log *slog.Logger) {
 		if err := errors.Join(err, renewals.Wait()); err != nil && ctx.Err() == nil {
 			log.Error("renewing memberships", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-poll.C:
-		}
-	}
+	}, time.Second)
 }
 
 func (s *Service) renew(running context.Context, log *slog.Logger, old store.Renewal) error {

@@ -76,11 +76,11 @@ func (s State) census(ctx context.Context, set gauges) error {
 		return err
 	}
 	for _, c := range states {
-		set(requests, float64(c.Count), string(c.State))
+		set(requests, float64(c.Number), c.State)
 	}
 	phases, err := s.Store.ClusterCounts(ctx)
 	for _, c := range phases {
-		set(clusters, float64(c.Count), c.Hub, string(c.Phase))
+		set(clusters, float64(c.Number), c.Hub, c.State)
 	}
 	return err
 }

@@ -4,6 +4,9 @@ package notify
 import (
 	"bytes"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -31,14 +34,12 @@ type outcome struct {
 }
 
 func send(ctx context.Context, receiver config.Receiver, news cluster.Notification, link string) outcome {
-	build := webhookRequest
-	if receiver.Slack != nil {
-		build = slackRequest
-	}
-	request, err := build(ctx, receiver, news, link)
 	var reply *http.Response
-	if err == nil {
-		reply, err = client.Do(request)
+	var err error
+	if receiver.Slack != nil {
+		reply, err = postToSlack(ctx, *receiver.Slack, news, link)
+	} else {
+		reply, err = postToWebhook(ctx, *receiver.Webhook, news, link)
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
@@ -59,10 +60,22 @@ func send(ctx context.Context, receiver config.Receiver, news cluster.Notificati
 	}
 }
 
-func post(ctx context.Context, address string, body []byte) (*http.Request, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	if err == nil {
-		request.Header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"slipway"}}
+// post sends a message as JSON. With a secret it signs the time and the body, so that the receiver can refuse a replay.
+func post(ctx context.Context, address string, message any, secret string) (*http.Response, error) {
+	body, err := json.Marshal(message)
+	if err != nil {
+		return nil, err
 	}
-	return request, err
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"slipway"}}
+	if secret != "" {
+		now := time.Now().Unix()
+		signature := hmac.New(sha256.New, []byte(secret))
+		fmt.Fprintf(signature, "%d.%s", now, body)
+		request.Header.Set("Slipway-Signature", fmt.Sprintf("t=%d,v1=%x", now, signature.Sum(nil)))
+	}
+	return client.Do(request)
 }

@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -32,9 +31,9 @@ type slackMessage struct {
 	Blocks   []slackBlock `json:"blocks"`
 }
 
-// slackRequest puts people's words only where Slack reads no markup, so they cannot ping a channel or disguise a link.
-func slackRequest(ctx context.Context, receiver config.Receiver, news cluster.Notification, link string) (*http.Request, error) {
-	address, err := receiver.Slack.URL.Read()
+// postToSlack puts people's words only where Slack reads no markup, so they cannot ping a channel or disguise a link.
+func postToSlack(ctx context.Context, slack config.Slack, news cluster.Notification, link string) (*http.Response, error) {
+	address, err := slack.URL.Read()
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +44,5 @@ func slackRequest(ctx context.Context, receiver config.Receiver, news cluster.No
 			message.Blocks = append(message.Blocks, slackBlock{"section", text})
 		}
 	}
-	body, err := json.Marshal(message)
-	if err != nil {
-		return nil, err
-	}
-	return post(ctx, address, body)
+	return post(ctx, address, message, "")
 }

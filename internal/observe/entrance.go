@@ -11,11 +11,10 @@ import (
 )
 
 // noteEntrances keeps the ways into a cluster current.
-func noteEntrances(ctx context.Context, tx *store.Tx, id string, backEnd driver.Driver, main cluster.Ref, members []*driver.Object) error {
+func noteEntrances(ctx context.Context, tx *store.Tx, id string, backEnd driver.Driver, main *driver.Object, parts []*driver.Object) error {
 	var entrances []cluster.Endpoint
-	at := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == main })
-	if porter, ok := backEnd.(driver.EndpointLister); ok && at >= 0 {
-		entrances = porter.Endpoints(members[at], slices.Delete(slices.Clone(members), at, at+1))
+	if porter, ok := backEnd.(driver.EndpointLister); ok && main != nil {
+		entrances = porter.Endpoints(main, parts)
 	}
 	for i, entrance := range entrances {
 		entrances[i].APIURL, entrances[i].ConsoleURL = webAddress(entrance.APIURL), webAddress(entrance.ConsoleURL)

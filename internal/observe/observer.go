@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/hub"
@@ -154,19 +156,13 @@ type discovery struct {
 }
 
 func (o *Observer) discover(ctx context.Context, results chan<- discovery) {
-	for {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		api, err := o.client.Discover()
 		select {
 		case results <- discovery{api, err}:
 		case <-ctx.Done():
-			return
 		}
-		select {
-		case <-time.After(discoveryInterval):
-		case <-ctx.Done():
-			return
-		}
-	}
+	}, discoveryInterval)
 }
 
 // persist repeats a step until the database takes it. Informers buffer meanwhile, so nothing is lost.

@@ -19,8 +19,13 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if err != nil || !known || c.Phase == cluster.Deleted {
 		return err
 	}
-	if released, err := o.release(ctx, tx, c); err != nil || released {
+	held, err := tx.ReservedObjects(ctx, id)
+	if err != nil {
 		return err
+	}
+	if c.ReadOnly() && len(held) > 0 && o.changedOwner(c, held[0]) {
+		o.suspect(o.graph.nodes[held[0]])
+		return tx.UpdateCluster(ctx, c, c.Gone(held[0].String()+" no longer belongs to this org. Slipway has not touched it.", tx.Now))
 	}
 	book := ledger{tx: tx, clusterID: id, driver: backEnd}
 	book.seen, err = tx.ObjectStatuses(ctx, id)
@@ -38,14 +43,10 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 			}
 		}
 	}
-	if o.unreachable != nil || !o.synced() {
+	if o.unreachable != nil || !o.synced() || len(held) == 0 {
 		return nil //nolint:nilerr // The hub's fault is shown as its status.
 	}
 
-	held, err := tx.ReservedObjects(ctx, id)
-	if err != nil || len(held) == 0 {
-		return err
-	}
 	o.expectUnmarked(c, held)
 	members := o.graph.members(c, held)
 	for _, old := range slices.Clone(book.seen) {
@@ -66,7 +67,8 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 			return err
 		}
 	}
-	if err := noteEntrances(ctx, tx, id, backEnd, held[0], members); err != nil {
+	main, parts := splitMain(members, held[0])
+	if err := noteEntrances(ctx, tx, id, backEnd, main, parts); err != nil {
 		return err
 	}
 	if c.Revision == 0 && !c.Discovered || o.blindTo(held[0]) {
@@ -75,27 +77,27 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	if c.ReadOnly() && len(book.seen) == 0 {
 		return tx.UpdateCluster(ctx, c, c.Gone("The cluster has been deleted on the hub.", tx.Now))
 	}
-	current, err := arrived(ctx, tx, c, backEnd, held[0], members)
+	current, err := arrived(ctx, tx, c, backEnd, main)
 	if err != nil {
 		return err
 	}
-	main := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == held[0] })
-	going := main < 0 || members[main].GetDeletionTimestamp() != nil
+	going := main == nil || main.GetDeletionTimestamp() != nil
 	before := c
 	c, err = o.followCommit(ctx, tx, c, c.Removing && going || !c.Removing && current)
 	if err != nil {
 		return err
 	}
 	if !going && !c.Removing {
-		c = c.Identified(string(members[main].GetUID()))
+		c = c.Identified(string(main.GetUID()))
 	}
-	if !going && c.ReadOnly() {
-		if err := countDiscovered(ctx, tx, c, backEnd, members, main); err != nil {
+	if finder, finds := backEnd.(driver.Recogniser); finds && !going && c.ReadOnly() {
+		usage := finder.Usage(main, parts)
+		if err := tx.CountDiscovered(ctx, c, usage.Amount, usage.Ranges); err != nil {
 			return err
 		}
 	}
-	health := assess(c, backEnd, held[0], members, current)
-	if main < 0 {
+	health := assess(c, backEnd, held[0], main, parts, current)
+	if main == nil {
 		health, err = explainAbsence(ctx, tx, c, held[0], health)
 		if err != nil {
 			return err
@@ -117,20 +119,18 @@ func (o *Observer) blindTo(ref cluster.Ref) bool {
 	return w != nil && !w.listed
 }
 
-func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, members []*driver.Object, arrived bool) cluster.Health {
-	at := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == mainRef })
+func assess(c cluster.Cluster, backEnd driver.Observer, mainRef cluster.Ref, main *driver.Object, parts []*driver.Object, arrived bool) cluster.Health {
 	switch {
-	case at < 0 && c.Removing:
+	case main == nil && c.Removing:
 		return cluster.Health{Summary: "Waiting for the cluster's last objects to go."}
-	case at < 0 && c.ReadOnly():
+	case main == nil && c.ReadOnly():
 		return cluster.Health{Phase: cluster.Deleting, Summary: mainRef.String() + " is gone, and some of its parts are left."}
-	case at < 0 && c.ReadyRevision > 0:
+	case main == nil && c.ReadyRevision > 0:
 		return cluster.Health{Phase: cluster.Degraded, Summary: mainRef.String() + " is no longer on the hub."}
-	case at < 0:
+	case main == nil:
 		return cluster.Health{Phase: cluster.Provisioning, Summary: "Waiting for " + mainRef.String() + " to appear on the hub."}
 	}
-	main := members[at]
-	health := backEnd.Assess(main, slices.Delete(slices.Clone(members), at, at+1))
+	health := backEnd.Assess(main, parts)
 	switch {
 	case main.GetDeletionTimestamp() != nil:
 	case c.Removing:
@@ -158,4 +158,13 @@ func explainAbsence(ctx context.Context, tx *store.Tx, c cluster.Cluster, mainRe
 		health = cluster.Health{Phase: cluster.Deleting, Summary: mainRef.String() + " is no longer on the hub."}
 	}
 	return health, err
+}
+
+// splitMain separates a cluster's main object, which is nil if the hub does not have it, from its other objects.
+func splitMain(members []*driver.Object, mainRef cluster.Ref) (main *driver.Object, parts []*driver.Object) {
+	at := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == mainRef })
+	if at < 0 {
+		return nil, members
+	}
+	return members[at], slices.Concat(members[:at], members[at+1:])
 }

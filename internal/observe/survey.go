@@ -3,11 +3,9 @@ package observe
 import (
 	"context"
 	"reflect"
-	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
@@ -114,30 +112,8 @@ func (o *Observer) enrol(ctx context.Context, tx *store.Tx, found []*item) error
 	return nil
 }
 
-// release ends a read-only cluster that has become another org's, or nobody's, before any more of it is recorded.
-func (o *Observer) release(ctx context.Context, tx *store.Tx, c cluster.Cluster) (released bool, err error) {
-	if !c.ReadOnly() {
-		return false, nil
-	}
-	held, err := tx.ReservedObjects(ctx, c.ID)
-	if err != nil || len(held) == 0 {
-		return false, err
-	}
-	main := o.graph.nodes[held[0]]
-	if main == nil || o.ownerOf(main) == c.Org {
-		return false, nil
-	}
-	o.suspect(main)
-	gone := c.Gone(held[0].String()+" no longer belongs to this org. Slipway has not touched it.", tx.Now)
-	return true, tx.UpdateCluster(ctx, c, gone)
-}
-
-// countDiscovered has a read-only cluster count against its org's quota, and keeps address pools off its ranges.
-func countDiscovered(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd driver.Driver, members []*driver.Object, main int) error {
-	finder, finds := backEnd.(driver.Recogniser)
-	if !finds {
-		return nil
-	}
-	usage := finder.Usage(members[main], slices.Delete(slices.Clone(members), main, main+1))
-	return tx.CountDiscovered(ctx, c, usage.Amount, usage.Ranges)
+// changedOwner reports whether a discovered cluster's main object now belongs to another org, or to none.
+func (o *Observer) changedOwner(c cluster.Cluster, mainRef cluster.Ref) bool {
+	main := o.graph.nodes[mainRef]
+	return main != nil && o.ownerOf(main) != c.Org
 }

@@ -2,7 +2,6 @@ package observe
 
 import (
 	"context"
-	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/drift"
@@ -21,16 +20,15 @@ func (o *Observer) expectUnmarked(c cluster.Cluster, held []cluster.Ref) {
 }
 
 // arrived reports whether a cluster's main object is that of its revision. With no annotation to say so, its fields do.
-func arrived(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd driver.Driver, mainRef cluster.Ref, members []*driver.Object) (bool, error) {
-	at := slices.IndexFunc(members, func(object *driver.Object) bool { return driver.RefOf(object) == mainRef })
+func arrived(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd driver.Driver, main *driver.Object) (bool, error) {
 	switch {
-	case at < 0:
+	case main == nil:
 		return false, nil
 	case !c.Unmarked:
-		return driver.RevisionOf(members[at]) >= c.Revision, nil
+		return driver.RevisionOf(main) >= c.Revision, nil
 	case c.Revision == 1, c.ReadyRevision == c.Revision:
 		return true, nil
 	}
 	current, err := tx.Revision(ctx, c.ID, c.Revision)
-	return err == nil && drift.Reflects(backEnd, members[at], current.Plan), err
+	return err == nil && drift.Reflects(backEnd, main, current.Plan), err
 }

@@ -7,28 +7,22 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// RequestCount is how many requests, of all orgs, are in a state.
-type RequestCount struct {
-	State cluster.State
-	Count int
+// Count is how many requests are in one state, or how many clusters are in one phase on a hub.
+type Count struct {
+	Hub, State string
+	Number     int
 }
 
-// RequestCounts leaves out the states that no request is in.
-func (q Queries) RequestCounts(ctx context.Context) ([]RequestCount, error) {
-	return all(ctx, q, func(c *RequestCount) []any { return []any{&c.State, &c.Count} }, `SELECT state, COUNT(*) FROM requests GROUP BY state`)
+func countFields(c *Count) []any { return []any{&c.Hub, &c.State, &c.Number} }
+
+// RequestCounts counts the requests of all orgs by state. States that no request is in are left out.
+func (q Queries) RequestCounts(ctx context.Context) ([]Count, error) {
+	return all(ctx, q, countFields, `SELECT '', state, COUNT(*) FROM requests GROUP BY state`)
 }
 
-// ClusterCount is how many clusters, of all orgs, are in a phase on a hub.
-type ClusterCount struct {
-	Hub   string
-	Phase cluster.Phase
-	Count int
-}
-
-// ClusterCounts leaves out deleted clusters.
-func (q Queries) ClusterCounts(ctx context.Context) ([]ClusterCount, error) {
-	return all(ctx, q, func(c *ClusterCount) []any { return []any{&c.Hub, &c.Phase, &c.Count} },
-		`SELECT hub, phase, COUNT(*) FROM clusters WHERE phase <> $1 GROUP BY hub, phase`, cluster.Deleted)
+// ClusterCounts counts the clusters of all orgs by hub and phase. Deleted clusters are left out.
+func (q Queries) ClusterCounts(ctx context.Context) ([]Count, error) {
+	return all(ctx, q, countFields, `SELECT hub, phase, COUNT(*) FROM clusters WHERE phase <> $1 GROUP BY hub, phase`, cluster.Deleted)
 }
 
 // ReadyEvent is a cluster's becoming Ready.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -45,9 +46,7 @@ func (tx *Tx) SetCursors(ctx context.Context, wanted []Cursor, since time.Time) 
 	if err != nil {
 		return err
 	}
-	keep := map[[2]string]bool{}
 	for _, c := range wanted {
-		keep[[2]string{c.Receiver, c.Org}] = true
 		if err := tx.exec(ctx, `INSERT INTO notice_cursors (receiver, org, sent, attempts, due_at, fault)
 			VALUES ($1, $2, (SELECT COALESCE(MAX(number), 0) FROM notices WHERE org = $2 AND happened_at < $3), 0, 0, '')
 			ON CONFLICT DO NOTHING`, c.Receiver, c.Org, millis{&since}); err != nil {
@@ -55,7 +54,7 @@ func (tx *Tx) SetCursors(ctx context.Context, wanted []Cursor, since time.Time) 
 		}
 	}
 	for _, c := range old {
-		if !keep[[2]string{c.Receiver, c.Org}] {
+		if !slices.ContainsFunc(wanted, func(w Cursor) bool { return w.Receiver == c.Receiver && w.Org == c.Org }) {
 			if err := tx.exec(ctx, `DELETE FROM notice_cursors WHERE receiver = $1 AND org = $2`, c.Receiver, c.Org); err != nil {
 				return err
 			}

@@ -3,8 +3,10 @@ package store
 import (
 	"context"
 	"slices"
-	"sort"
 	"strings"
+	"unique"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -49,15 +51,15 @@ type Fleet struct {
 
 // Fleet returns clusters by name. Paging is by key, so a page costs the same wherever it is.
 func (s *Store) Fleet(ctx context.Context, query FleetQuery) (fleet Fleet, err error) {
-	roster := &s.memory.Load().roster
-	if err := roster.refresh(ctx, s.Queries); err != nil {
+	index := s.index.Load()
+	if err := index.refresh(ctx, s.Queries); err != nil {
 		return fleet, err
 	}
-	fleet, matches := roster.search(query)
-	page := pageOf(matches, query.Limit, func(l listing) string { return l.name + "." + l.id })
+	fleet, matches := index.search(query)
+	page := pageOf(matches, query.Limit, func(e indexEntry) string { return e.name + "." + e.id })
 	var ids []string
-	for _, l := range page.Items {
-		ids = append(ids, l.id)
+	for _, entry := range page.Items {
+		ids = append(ids, entry.id)
 	}
 	var f filter
 	among(&f, "c.id", ids)
@@ -66,55 +68,54 @@ func (s *Store) Fleet(ctx context.Context, query FleetQuery) (fleet Fleet, err e
 	return fleet, err
 }
 
-// search returns the fleet without its page, and at most one match more than the query's limit.
-func (r *roster) search(query FleetQuery) (fleet Fleet, matches []listing) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	ifSet := func(wanted string) []bool {
-		return r.mark(func(text string) bool { return wanted == "" || text == wanted })
-	}
-	visible := r.mark(func(org string) bool { return slices.Contains(query.Orgs, org) })
-	live := r.mark(func(phase string) bool { return phase != string(cluster.Deleted) })
-	template, target, version, phase := ifSet(query.Template), ifSet(query.Target), ifSet(query.Version), live
-	if query.Phase != "" {
-		phase = ifSet(string(query.Phase))
+// search returns the counts and filter choices for a query, and its matches up to one more than its limit.
+func (x *fleetIndex) search(query FleetQuery) (fleet Fleet, matches []indexEntry) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	visible := sets.New[interned]()
+	for _, org := range query.Orgs {
+		visible.Insert(unique.Make(org))
 	}
 	words := searchWords(strings.ToLower(query.Search))
-	var first int
-	if name, id, ok := strings.Cut(query.After, "."); ok {
-		first = sort.Search(len(r.listings), func(i int) bool { return byNameAndID(r.listings[i], listing{name: name, id: id}) > 0 })
-	}
-
-	counts, templates, versions := make([]int, len(r.terms)), make([]bool, len(r.terms)), make([]bool, len(r.terms))
-	for i := range r.listings {
-		l := &r.listings[i]
-		if l.hidden || !visible[l.org] {
+	name, id, paged := strings.Cut(query.After, ".")
+	after := indexEntry{name: name, id: id}
+	templates, versions := sets.New[interned](), sets.New[interned]()
+	fleet.Phases = map[cluster.Phase]int{}
+	for i := range x.entries {
+		entry := &x.entries[i]
+		if entry.hidden || !visible.Has(entry.org) {
 			continue
 		}
-		templates[l.template], versions[l.version] = true, versions[l.version] || live[l.phase]
-		if !template[l.template] || !target[l.target] || !version[l.version] || !containsAll(l.text, words) {
+		phase := cluster.Phase(entry.phase.Value())
+		templates.Insert(entry.template)
+		if phase != cluster.Deleted {
+			versions.Insert(entry.version)
+		}
+		if !query.matchesInAnyPhase(entry, words) {
 			continue
 		}
-		counts[l.phase]++
-		if phase[l.phase] && i >= first && len(matches) <= query.Limit {
-			matches = append(matches, *l)
+		fleet.Phases[phase]++
+		inPhase := phase == query.Phase || query.Phase == "" && phase != cluster.Deleted
+		if inPhase && len(matches) <= query.Limit && (!paged || byNameAndID(*entry, after) > 0) {
+			matches = append(matches, *entry)
 		}
 	}
-
-	fleet = Fleet{Phases: map[cluster.Phase]int{}, Templates: r.named(templates), Versions: r.named(versions)}
-	for i, count := range counts {
-		if count > 0 {
-			fleet.Phases[cluster.Phase(r.terms[i])] = count
-		}
-	}
+	fleet.Templates, fleet.Versions = sortedNames(templates), sortedNames(versions)
 	return fleet, matches
 }
 
-func containsAll(text string, words []string) bool {
-	for _, word := range words {
-		if !strings.Contains(text, word) {
-			return false
-		}
+func (query *FleetQuery) matchesInAnyPhase(entry *indexEntry, words []string) bool {
+	fits := func(wanted string, actual interned) bool { return wanted == "" || wanted == actual.Value() }
+	lacks := func(word string) bool { return !strings.Contains(entry.searchText, word) }
+	return fits(query.Template, entry.template) && fits(query.Target, entry.target) && fits(query.Version, entry.version) &&
+		!slices.ContainsFunc(words, lacks)
+}
+
+// sortedNames returns the strings of a set in order, without the empty one.
+func sortedNames(set sets.Set[interned]) (names []string) {
+	for name := range set.Delete(unique.Make("")) {
+		names = append(names, name.Value())
 	}
-	return true
+	slices.Sort(names)
+	return names
 }

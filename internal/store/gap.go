@@ -18,11 +18,7 @@ func (tx *Tx) NoteWatched(ctx context.Context, hub string) error {
 
 // WatchedUntil returns the time of the hub's last NoteWatched, or the zero time.
 func (q Queries) WatchedUntil(ctx context.Context, hub string) (time.Time, error) {
-	times, err := all(ctx, q, func(t *time.Time) []any { return []any{millis{t}} }, `SELECT watched_until FROM watches WHERE hub = $1`, hub)
-	if len(times) == 0 {
-		return time.Time{}, err
-	}
-	return times[0], nil
+	return oneOrZero(ctx, q, func(t *time.Time) []any { return []any{millis{t}} }, `SELECT watched_until FROM watches WHERE hub = $1`, hub)
 }
 
 // AddGap records a time in which the hub was not watched.

@@ -2,8 +2,9 @@ package store
 
 import (
 	"context"
-	"maps"
 	"net/netip"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -31,34 +32,29 @@ func (tx *Tx) holdAmount(ctx context.Context, c cluster.Cluster, amount cluster.
 		c.ID, amount.Clusters, amount.Nodes)
 }
 
-// CountDiscovered has a cluster that Slipway only observes count against quotas and address pools. It writes only a change.
+// CountDiscovered makes a cluster that was found on a hub count against quotas and address pools. It writes only if they have changed.
 func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount cluster.Amount, prefixes []netip.Prefix) error {
-	type row struct {
-		amount cluster.Amount
-		prefix string
-	}
-	rows, err := all(ctx, tx.Queries, func(r *row) []any { return []any{&r.amount.Clusters, &r.amount.Nodes, &r.prefix} },
-		`SELECT held_clusters, held_nodes, COALESCE(prefix, '') FROM clusters LEFT JOIN address_ranges ON cluster_id = id WHERE id = $1`, c.ID)
+	storedAmount, err := one(ctx, tx.Queries, "cluster", amountFields, `SELECT held_clusters, held_nodes FROM clusters WHERE id = $1`, c.ID)
 	if err != nil {
 		return err
 	}
-	held, wanted := map[row]bool{}, map[row]bool{}
-	for _, r := range rows {
-		held[r] = true
+	stored, err := all(ctx, tx.Queries, single[string], `SELECT prefix FROM address_ranges WHERE cluster_id = $1`, c.ID)
+	if err != nil {
+		return err
 	}
+	wanted := sets.New[string]()
 	var ranges []cluster.Range
 	for _, prefix := range prefixes {
-		wanted[row{amount, prefix.String()}] = true
+		wanted.Insert(prefix.String())
 		ranges = append(ranges, cluster.Range{Prefix: prefix})
 	}
-	if len(prefixes) == 0 {
-		wanted[row{amount: amount}] = true
-	}
-	if maps.Equal(held, wanted) {
+	if storedAmount == amount && wanted.Equal(sets.New(stored...)) {
 		return nil
 	}
 	return tx.hold(ctx, c, amount, ranges)
 }
+
+func amountFields(a *cluster.Amount) []any { return []any{&a.Clusters, &a.Nodes} }
 
 // DueRecounts returns some of the clusters whose nodes have to be counted again.
 func (q Queries) DueRecounts(ctx context.Context, limit int) ([]cluster.Cluster, error) {
@@ -81,6 +77,6 @@ func (q Queries) Usage(ctx context.Context, org, ownerID, exceptClusterID string
 	var f filter
 	f.and("org = " + f.arg(org) + " AND phase <> 'Deleted' AND id <> " + f.arg(exceptClusterID))
 	f.equalIfSet("owner_id", ownerID)
-	return one(ctx, q, "sum", func(a *cluster.Amount) []any { return []any{&a.Clusters, &a.Nodes} },
+	return one(ctx, q, "sum", amountFields,
 		`SELECT COALESCE(SUM(held_clusters), 0), COALESCE(SUM(held_nodes), 0) FROM clusters`+f.where(), f.args...)
 }

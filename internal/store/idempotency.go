@@ -56,11 +56,12 @@ func (tx *Tx) spendKey(ctx context.Context, row AuditRow) error {
 		return err
 	}
 	// One call may write several audit rows, of which the last counts.
-	spent, err := all(ctx, tx.Queries, single[string], `INSERT INTO idempotency_keys (user_id, key_hash, fingerprint, attempt, org, subject, request_id, expires_at)
+	spent, err := tx.anyRow(ctx,
+		`INSERT INTO idempotency_keys (user_id, key_hash, fingerprint, attempt, org, subject, request_id, expires_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (user_id, key_hash) DO UPDATE SET org = $5, subject = $6, request_id = $7 WHERE idempotency_keys.attempt = $4 RETURNING attempt`,
 		a.UserID, hashed(a.Name), a.Fingerprint, a.id, row.Org, row.Subject, row.RequestID, millis{new(tx.Now.Add(a.Lifetime))})
-	if err == nil && len(spent) == 0 {
+	if err == nil && !spent {
 		return cluster.Refuse(cluster.Conflict, "Another call has just used this Idempotency-Key.")
 	}
 	return err

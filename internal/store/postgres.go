@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,7 +42,8 @@ type postgres struct {
 	replica string
 	// skew is how far the server's clock was ahead of this one at the last transaction.
 	skew      atomic.Int64
-	stopRelay func()
+	stopRelay context.CancelFunc
+	relaying  sync.WaitGroup
 }
 
 // OpenPostgres connects to a PostgreSQL database, and migrates it as needed. No error quotes the URL.
@@ -92,7 +94,11 @@ func (p *postgres) pool(size int) *sql.DB {
 
 func (p *postgres) shared() bool   { return true }
 func (p *postgres) now() time.Time { return time.Now().Add(time.Duration(p.skew.Load())) }
-func (p *postgres) stop()          { p.stopRelay() }
+
+func (p *postgres) stop() {
+	p.stopRelay()
+	p.relaying.Wait()
+}
 
 func (p *postgres) begin(ctx context.Context, q Queries, alone bool) (time.Time, error) {
 	query := `SELECT clock_timestamp()`

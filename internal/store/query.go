@@ -88,6 +88,27 @@ func one[T any](ctx context.Context, q Queries, noun string, fields columns[T], 
 	return records[0], nil
 }
 
+// oneOrZero returns the first record, or the zero value if there is none.
+func oneOrZero[T any](ctx context.Context, q Queries, fields columns[T], query string, args ...any) (record T, err error) {
+	records, err := all(ctx, q, fields, query, args...)
+	if len(records) > 0 {
+		record = records[0]
+	}
+	return record, err
+}
+
+// anyRow runs a statement that returns one text column, and reports whether it returned a row.
+func (q Queries) anyRow(ctx context.Context, query string, args ...any) (bool, error) {
+	rows, err := all(ctx, q, single[string], query, args...)
+	return len(rows) > 0, err
+}
+
+// requireRow runs a statement that returns one text column, and returns NotFound if it returned no row.
+func (q Queries) requireRow(ctx context.Context, noun, query string, args ...any) error {
+	_, err := one(ctx, q, noun, single[string], query, args...)
+	return err
+}
+
 // filter builds a WHERE clause. Values only ever travel as arguments.
 type filter struct {
 	terms []string

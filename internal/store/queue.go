@@ -55,16 +55,14 @@ func (tx *Tx) Renew(ctx context.Context, lease Lease, length time.Duration) erro
 	if err := tx.exec(ctx, `UPDATE targets SET name = name WHERE name = $1`, lease.target); err != nil {
 		return err
 	}
-	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE deliveries SET due_at = $2 WHERE lease = $1 RETURNING lease`,
+	return tx.requireRow(ctx, "lease", `UPDATE deliveries SET due_at = $2 WHERE lease = $1 RETURNING lease`,
 		lease.token, millis{new(tx.Now.Add(length))})
-	return err
 }
 
 // Release gives a lease up, and has the delivery wait before its next attempt. Like Dequeue, it returns NotFound if the lease has been lost.
 func (tx *Tx) Release(ctx context.Context, lease Lease, wait time.Duration) error {
-	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE deliveries SET lease = '', due_at = $3 WHERE request_id = $1 AND lease = $2 RETURNING lease`,
+	return tx.requireRow(ctx, "lease", `UPDATE deliveries SET lease = '', due_at = $3 WHERE request_id = $1 AND lease = $2 RETURNING lease`,
 		lease.RequestID, lease.token, millis{new(tx.Now.Add(wait))})
-	return err
 }
 
 // Reschedule is Release after an attempt that went well, so that the backoff of a later fault starts afresh.
@@ -82,16 +80,14 @@ func (tx *Tx) CancelDelivery(ctx context.Context, requestID string) error {
 
 // MarkAttempted records that a delivery's target may hold some of it from now on. It returns NotFound if the lease has been lost.
 func (tx *Tx) MarkAttempted(ctx context.Context, lease Lease) error {
-	_, err := one(ctx, tx.Queries, "lease", single[string], `UPDATE requests SET attempted = TRUE
+	return tx.requireRow(ctx, "lease", `UPDATE requests SET attempted = TRUE
 		WHERE id = (SELECT request_id FROM deliveries WHERE request_id = $1 AND lease = $2) RETURNING id`, lease.RequestID, lease.token)
-	return err
 }
 
 // Dequeue ends a delivery.
 func (tx *Tx) Dequeue(ctx context.Context, lease Lease) error {
-	_, err := one(ctx, tx.Queries, "lease", single[string], `DELETE FROM deliveries WHERE request_id = $1 AND lease = $2 RETURNING lease`,
+	return tx.requireRow(ctx, "lease", `DELETE FROM deliveries WHERE request_id = $1 AND lease = $2 RETURNING lease`,
 		lease.RequestID, lease.token)
-	return err
 }
 
 // NoteDelay stores why a request's delivery waits: its Outcome, and whether that is a fault.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 const (
@@ -21,36 +22,26 @@ func (p *postgres) broadcast(ctx context.Context, q Queries, topics []Topic) err
 	if len(topics) == 0 {
 		return nil
 	}
-	var lines strings.Builder
+	var lines []string
 	for _, topic := range slices.Compact(slices.Sorted(slices.Values(topics))) {
-		lines.WriteString("\n" + p.replica + " " + string(topic))
+		lines = append(lines, p.replica+" "+string(topic))
 	}
-	return q.exec(ctx, `SELECT pg_notify('slipway', line) FROM unnest(string_to_array($1, E'\n')) line`, lines.String()[1:])
+	return q.exec(ctx, `SELECT pg_notify('slipway', line) FROM unnest(string_to_array($1, E'\n')) line`, strings.Join(lines, "\n"))
 }
 
-// startRelay has the other replicas' commits ring the bell.
+// startRelay passes the other replicas' notifications on to this process's listeners, until stopRelay is called.
 func (p *postgres) startRelay(ctx context.Context, s *Store, log *slog.Logger) {
-	ctx, cancel := context.WithCancel(ctx)
-	stopped := make(chan struct{})
-	p.stopRelay = func() {
-		cancel()
-		<-stopped
-	}
-	go func() {
-		defer close(stopped)
-		for ctx.Err() == nil {
-			// An outage is logged once here, and by every query that it fails.
-			if conn, err := pgx.ConnectConfig(ctx, p.config); err == nil {
-				if err := p.relay(ctx, conn, s); ctx.Err() == nil {
-					log.Warn("the connection to the database was lost", "error", err)
-				}
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(relistenGap):
-			}
+	ctx, p.stopRelay = context.WithCancel(ctx)
+	connectAndRelay := func(ctx context.Context) {
+		conn, err := pgx.ConnectConfig(ctx, p.config)
+		if err != nil {
+			return // The loss of the connection has been logged already, and so is each query that fails.
 		}
-	}()
+		if err := p.relay(ctx, conn, s); ctx.Err() == nil {
+			log.Warn("the connection to the database was lost", "error", err)
+		}
+	}
+	p.relaying.Go(func() { wait.UntilWithContext(ctx, connectAndRelay, relistenGap) })
 }
 
 func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, s *Store) error {
@@ -67,8 +58,8 @@ func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, s *Store) error {
 	}
 	s.startAfresh()
 	for {
-		wait, cancel := context.WithTimeout(ctx, quietTime)
-		heard, err := conn.WaitForNotification(wait)
+		quiet, cancel := context.WithTimeout(ctx, quietTime)
+		heard, err := conn.WaitForNotification(quiet)
 		cancel()
 		if pgconn.Timeout(err) {
 			err = listen()

@@ -12,11 +12,7 @@ func removalFields(r *cluster.Removal) []any {
 
 // Removal returns what is known of a cluster's deletion, which at first is nothing.
 func (q Queries) Removal(ctx context.Context, clusterID string) (cluster.Removal, error) {
-	found, err := all(ctx, q, removalFields, `SELECT leftovers, finished_by, trouble FROM removals WHERE cluster_id = $1`, clusterID)
-	if len(found) == 0 {
-		return cluster.Removal{}, err
-	}
-	return found[0], nil
+	return oneOrZero(ctx, q, removalFields, `SELECT leftovers, finished_by, trouble FROM removals WHERE cluster_id = $1`, clusterID)
 }
 
 // SaveRemoval replaces what is known of a cluster's deletion, and counts that as a change of the cluster.

@@ -36,26 +36,23 @@ func (q Queries) DueRenewals(ctx context.Context, before, beforeIfFaulty time.Ti
 
 // LeaseRenewal keeps the other replicas off a renewal until Rotate, and reports false if one has it or has done it.
 func (tx *Tx) LeaseRenewal(ctx context.Context, due Renewal, length time.Duration) (bool, error) {
-	claimed, err := all(ctx, tx.Queries, single[string], `UPDATE renewals SET claimed_until = $4
+	return tx.anyRow(ctx, `UPDATE renewals SET claimed_until = $4
 		WHERE user_id = $1 AND sealed_token = $2 AND asked_at = $3 AND claimed_until <= $5 RETURNING user_id`,
 		due.ID, due.Sealed, due.askedAt, millis{new(tx.Now.Add(length))}, millis{&tx.Now})
-	return len(claimed) > 0, err
 }
 
 // DropIdleRenewal forgets the refresh token of a user who has no session or API token left, and reports whether it did.
 func (tx *Tx) DropIdleRenewal(ctx context.Context, userID string) (bool, error) {
-	dropped, err := all(ctx, tx.Queries, single[string], `DELETE FROM renewals WHERE user_id = $1
+	return tx.anyRow(ctx, `DELETE FROM renewals WHERE user_id = $1
 		AND NOT EXISTS (SELECT 1 FROM grants WHERE user_id = $1 AND expires_at > $2) RETURNING user_id`, userID, millis{&tx.Now})
-	return len(dropped) > 0, err
 }
 
 // Rotate stores the token to ask with next, and the fault if there was one.
 // It returns NotFound if a sign-in has replaced the renewal meanwhile.
 func (tx *Tx) Rotate(ctx context.Context, old Renewal, sealed, fault string) error {
-	_, err := one(ctx, tx.Queries, "renewal", single[string],
+	return tx.requireRow(ctx, "renewal",
 		`UPDATE renewals SET sealed_token = $3, fault = $4, asked_at = $5, claimed_until = 0 WHERE user_id = $1 AND sealed_token = $2 RETURNING user_id`,
 		old.ID, old.Sealed, sealed, fault, millis{&tx.Now})
-	return err
 }
 
 // Confirm records what the provider has just said of a user.
@@ -80,6 +77,5 @@ func (tx *Tx) RevokeUser(ctx context.Context, userID string) error {
 
 // UserRevoked reports whether the provider has refused a user who has not signed in since.
 func (q Queries) UserRevoked(ctx context.Context, userID string) (bool, error) {
-	refused, err := all(ctx, q, single[string], `SELECT user_id FROM renewals WHERE user_id = $1 AND sealed_token = ''`, userID)
-	return len(refused) > 0, err
+	return q.anyRow(ctx, `SELECT user_id FROM renewals WHERE user_id = $1 AND sealed_token = ''`, userID)
 }

@@ -140,6 +140,5 @@ func (tx *Tx) SavePlan(ctx context.Context, r cluster.Request) error {
 
 // WasDelivered reports whether a request of that id, in any org, has been delivered.
 func (q Queries) WasDelivered(ctx context.Context, id string) (bool, error) {
-	found, err := all(ctx, q, single[string], `SELECT request_id FROM revisions WHERE request_id = $1`, id)
-	return len(found) > 0, err
+	return q.anyRow(ctx, `SELECT request_id FROM revisions WHERE request_id = $1`, id)
 }

@@ -31,13 +31,13 @@ func (q Queries) CheckFree(ctx context.Context, c cluster.Cluster, objects []clu
 		if object.HubWide {
 			clash = reservedName
 		}
-		rivals, err := all(ctx, q, single[string], `SELECT c.id FROM reservations r JOIN clusters c ON c.id = r.cluster_id
+		taken, err := q.anyRow(ctx, `SELECT c.id FROM reservations r JOIN clusters c ON c.id = r.cluster_id
 			WHERE `+clash+` AND c.id <> $6 AND NOT (r.is_shared AND $7 AND c.org = $8) LIMIT 1`,
 			refArgs(placeOf(c), object.Ref, c.ID, object.Shared, c.Org)...)
 		if err != nil {
 			return err
 		}
-		if len(rivals) > 0 {
+		if taken {
 			return cluster.Refuse(cluster.Conflict, "The name is taken: %s is already in use. Choose another name.", object.Ref)
 		}
 	}
@@ -50,40 +50,54 @@ func (q Queries) CheckNamespacesUnshared(ctx context.Context, c cluster.Cluster,
 		if !object.IsNamespace() {
 			continue
 		}
-		others, err := all(ctx, q, single[string], `SELECT cluster_id FROM reservations WHERE place = $1 AND namespace = $2 AND cluster_id <> $3 LIMIT 1`,
+		shared, err := q.anyRow(ctx,
+			`SELECT cluster_id FROM reservations WHERE place = $1 AND namespace = $2 AND cluster_id <> $3 LIMIT 1`,
 			placeOf(c), object.Name, c.ID)
 		if err != nil {
 			return err
 		}
-		if len(others) > 0 {
+		if shared {
 			return cluster.Refuse(cluster.Conflict, "Deleting %s would delete namespace %s, which also holds another cluster.", c.Name, object.Name)
 		}
 	}
 	return nil
 }
 
-// Reserve makes the plans' objects, quota and address ranges all that the cluster holds.
+// Reserve replaces all that a cluster has reserved with the objects, quota and address ranges of the plans.
+// With no plan it frees everything. It returns a Conflict if another cluster has reserved one of the objects.
 func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.Plan) error {
+	var objects []cluster.Object
+	var ranges []cluster.Range
+	for _, plan := range plans {
+		objects = append(objects, plan.Objects...)
+		ranges = append(ranges, plan.Ranges...)
+	}
+	if err := tx.CheckFree(ctx, c, objects); err != nil {
+		return err
+	}
+	if err := tx.reserveObjects(ctx, c, objects); err != nil {
+		return err
+	}
+	return tx.hold(ctx, c, cluster.AmountOf(plans...), ranges)
+}
+
+// ReserveDiscovered reserves only the main object for a cluster that was found on a hub. Its quota and address ranges do not change.
+func (tx *Tx) ReserveDiscovered(ctx context.Context, c cluster.Cluster, main cluster.Ref) error {
+	return tx.reserveObjects(ctx, c, []cluster.Object{{Ref: main, Main: true}})
+}
+
+func (tx *Tx) reserveObjects(ctx context.Context, c cluster.Cluster, objects []cluster.Object) error {
 	if err := tx.exec(ctx, `DELETE FROM reservations WHERE cluster_id = $1`, c.ID); err != nil {
 		return err
 	}
-	for _, plan := range plans {
-		if err := tx.CheckFree(ctx, c, plan.Objects); err != nil {
+	for _, object := range objects {
+		if err := tx.exec(ctx, `INSERT INTO reservations (place, api_group, kind, namespace, name, cluster_id, is_main, is_shared)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (place, api_group, kind, namespace, name, cluster_id) DO NOTHING`,
+			refArgs(placeOf(c), object.Ref, c.ID, object.Main, object.Shared)...); err != nil {
 			return err
 		}
-		for _, object := range plan.Objects {
-			if err := tx.exec(ctx, `INSERT INTO reservations (place, api_group, kind, namespace, name, cluster_id, is_main, is_shared)
-				VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (place, api_group, kind, namespace, name, cluster_id) DO NOTHING`,
-				refArgs(placeOf(c), object.Ref, c.ID, object.Main, object.Shared)...); err != nil {
-				return err
-			}
-		}
 	}
-	var ranges []cluster.Range
-	for _, plan := range plans {
-		ranges = append(ranges, plan.Ranges...)
-	}
-	return tx.hold(ctx, c, cluster.AmountOf(plans...), ranges)
+	return nil
 }
 
 // ReservedBy returns the cluster that alone holds an object of a hub.

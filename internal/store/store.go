@@ -34,21 +34,15 @@ type Store struct {
 	// OnArrival, if set before any Write, is told of each one once it is stored.
 	OnReady func(ReadyEvent)
 
-	memory atomic.Pointer[memory]
+	index atomic.Pointer[fleetIndex]
 	// writer has one connection. In SQLite, it is the rowWriters too.
 	readers, writer, rowWriters *sql.DB
-}
-
-// memory is what a Store keeps of the fleet, up to some change number.
-type memory struct {
-	roster    roster
-	claimBook claimBook
 }
 
 // startAfresh has everything read again. While nobody listened, anything may have changed,
 // and a failover may have lost the last commits, whose change numbers are then given out anew.
 func (s *Store) startAfresh() {
-	s.memory.Store(&memory{})
+	s.index.Store(&fleetIndex{})
 	s.ringAll()
 }
 

@@ -28,14 +28,14 @@ func (s *Store) Elect(ctx context.Context, hub string, before *LeaderEpoch) (*Le
 	if before != nil {
 		own = before.id
 	}
-	var won []string
+	var won bool
 	err := s.WriteRows(ctx, func(tx *Tx) (err error) {
-		won, err = all(ctx, tx.Queries, single[string], `INSERT INTO recorders (hub, term, writes, lapses_at) VALUES ($1, $2, 0, $3)
+		won, err = tx.anyRow(ctx, `INSERT INTO recorders (hub, term, writes, lapses_at) VALUES ($1, $2, 0, $3)
 			ON CONFLICT (hub) DO UPDATE SET term = $2, writes = 0, lapses_at = $3 WHERE recorders.lapses_at <= $4 OR recorders.term = $5 OR NOT $6 RETURNING hub`,
 			hub, term.id, millis{new(tx.Now.Add(EpochLength))}, millis{&tx.Now}, own, s.Shared())
 		return err
 	})
-	if err != nil || len(won) == 0 {
+	if err != nil || !won {
 		return nil, err
 	}
 	return term, nil
@@ -74,9 +74,9 @@ func (t *LeaderEpoch) Resign(ctx context.Context) error {
 
 // hold locks the term's row, so that no election can come between it and the commit.
 func (t *LeaderEpoch) hold(ctx context.Context, tx *Tx, writes int64, length time.Duration) error {
-	held, err := all(ctx, tx.Queries, single[string], `UPDATE recorders SET writes = $4, lapses_at = $5 WHERE hub = $1 AND term = $2 AND writes = $3 RETURNING hub`,
+	held, err := tx.anyRow(ctx, `UPDATE recorders SET writes = $4, lapses_at = $5 WHERE hub = $1 AND term = $2 AND writes = $3 RETURNING hub`,
 		t.hub, t.id, t.writes, writes, millis{new(tx.Now.Add(length))})
-	if err == nil && len(held) == 0 {
+	if err == nil && !held {
 		return ErrNotLeader
 	}
 	return err

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"slipway.dev/slipway/internal/values"
 )
 
 // save does what an API server does between merging a write and answering it.
@@ -103,7 +105,7 @@ func encodeStringData(secret *unstructured.Unstructured) {
 	plain, _ := secret.Object["stringData"].(map[string]any)
 	for key, value := range plain {
 		encoded := base64.StdEncoding.EncodeToString(fmt.Append(nil, value))
-		mergePatch(secret.Object, map[string]any{"data": map[string]any{key: encoded}})
+		secret.Object = values.Merge(secret.Object, map[string]any{"data": map[string]any{key: encoded}})
 	}
 	delete(secret.Object, "stringData")
 }

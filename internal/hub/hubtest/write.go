@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
 )
 
 // write is a Call with all that was sent. The methods that take one need the hub's lock.
@@ -27,7 +28,7 @@ func (h *Hub) perform(w write) (*unstructured.Unstructured, error) {
 	case "apply":
 		return h.apply(w)
 	case "patch":
-		return h.update(w, func(object *unstructured.Unstructured) { mergePatch(object.Object, w.body) })
+		return h.update(w, func(object *unstructured.Unstructured) { object.Object = values.Merge(object.Object, w.body) })
 	default:
 		return h.delete(w)
 	}
@@ -90,24 +91,6 @@ func (h *Hub) update(w write, change func(*unstructured.Unstructured)) (*unstruc
 		return nil, asStatus(err)
 	}
 	return h.save(w, inVersion(updated, w.kind))
-}
-
-func mergePatch(target, patch map[string]any) {
-	for key, value := range patch {
-		switch value := value.(type) {
-		case nil:
-			delete(target, key)
-		case map[string]any:
-			inner, isMap := target[key].(map[string]any)
-			if !isMap {
-				inner = map[string]any{}
-			}
-			mergePatch(inner, value)
-			target[key] = inner
-		default:
-			target[key] = value
-		}
-	}
 }
 
 func asStatus(err error) error {

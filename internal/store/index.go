@@ -1,0 +1,143 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"unique"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// fleetIndex holds in memory what clusters are searched, filtered and counted by, and their address ranges.
+// No SQL index serves a search for parts of words with counts beside it, and a form needs the ranges at each keystroke.
+// Each read first asks the database what has changed, so the index is never stale, whichever replica wrote.
+type fleetIndex struct {
+	mu sync.RWMutex
+	// lastChange is the highest change_number that has been read from the clusters table.
+	lastChange int64
+	// entries are sorted by name, and then by id.
+	entries []indexEntry
+}
+
+// interned is a string that many clusters share. It is stored once, and compares as fast as a pointer.
+type interned = unique.Handle[string]
+
+type indexEntry struct {
+	id, name                              string
+	org, phase, template, target, version interned
+	// hidden is set for a cluster whose first request was rejected or withdrawn.
+	hidden bool
+	// searchText is the cluster's name, template, version and requester, in lower case.
+	searchText string
+	ranges     []cluster.Range
+}
+
+func byNameAndID(a, b indexEntry) int {
+	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.id, b.id))
+}
+
+type indexRow struct {
+	id, org, name, template, target, version, createdBy, phase string
+	existed                                                    bool
+	change                                                     int64
+}
+
+func indexFields(r *indexRow) []any {
+	return []any{&r.id, &r.org, &r.name, &r.template, &r.target, &r.version, &r.createdBy, &r.phase, &r.existed, &r.change}
+}
+
+func (row indexRow) entry(ranges []cluster.Range) indexEntry {
+	return indexEntry{
+		id: row.id, name: row.name, hidden: !row.existed, ranges: ranges,
+		org: unique.Make(row.org), phase: unique.Make(row.phase), template: unique.Make(row.template),
+		target: unique.Make(row.target), version: unique.Make(row.version),
+		searchText: strings.ToLower(row.name + " " + row.template + " " + row.version + " " + row.createdBy),
+	}
+}
+
+// refresh reads the clusters that have changed since the last refresh.
+func (x *fleetIndex) refresh(ctx context.Context, q Queries) error {
+	x.mu.RLock()
+	seen := x.lastChange
+	x.mu.RUnlock()
+	rows, err := all(ctx, q, indexFields, `SELECT id, org, name, template, target, version, created_by, phase, `+existed+`, change_number
+		FROM clusters c WHERE change_number > $1`, seen)
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	// A change that commits between the two queries has a higher number than any row, so the next refresh reads it again.
+	ranges, err := q.rangesChangedAfter(ctx, seen)
+	if err != nil {
+		return err
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	seen = x.lastChange
+	added := map[string]indexEntry{}
+	for _, row := range rows {
+		if row.change <= seen {
+			continue // A concurrent refresh has stored this state of the cluster, or a later one.
+		}
+		x.lastChange = max(x.lastChange, row.change)
+		entry := row.entry(ranges[row.id])
+		if at, found := slices.BinarySearchFunc(x.entries, entry, byNameAndID); found {
+			x.entries[at] = entry
+		} else {
+			added[entry.id] = entry
+		}
+	}
+	if len(added) > 0 {
+		// Adopting a cluster can rename it, and then its entry under the old name has to go.
+		x.entries = slices.DeleteFunc(x.entries, func(old indexEntry) bool { return added[old.id].id != "" })
+		x.entries = slices.AppendSeq(x.entries, maps.Values(added))
+		slices.SortFunc(x.entries, byNameAndID)
+	}
+	return nil
+}
+
+// rangesChangedAfter returns, by cluster id, the address ranges of the clusters that have changed since a change number.
+func (q Queries) rangesChangedAfter(ctx context.Context, change int64) (map[string][]cluster.Range, error) {
+	type row struct {
+		clusterID, prefix string
+		exclusive         bool
+	}
+	rows, err := all(ctx, q, func(r *row) []any { return []any{&r.clusterID, &r.prefix, &r.exclusive} },
+		`SELECT c.id, r.prefix, r.is_exclusive FROM clusters c CROSS JOIN address_ranges r
+		WHERE r.cluster_id = c.id AND c.change_number > $1`, change)
+	ranges := map[string][]cluster.Range{}
+	for _, r := range rows {
+		prefix, err := netip.ParsePrefix(r.prefix)
+		if err != nil {
+			return nil, fmt.Errorf("reading an address range of cluster %s: %w", r.clusterID, err)
+		}
+		ranges[r.clusterID] = append(ranges[r.clusterID], cluster.Range{Prefix: prefix, Exclusive: r.exclusive})
+	}
+	return ranges, err
+}
+
+// UsedRanges returns the address ranges of all clusters in all orgs, except those of one cluster.
+// Inside a Write it returns the ranges from before that transaction, which no other writer can change meanwhile.
+func (s *Store) UsedRanges(ctx context.Context, exceptClusterID string) ([]cluster.UsedRange, error) {
+	index := s.index.Load()
+	if err := index.refresh(ctx, s.Queries); err != nil {
+		return nil, err
+	}
+	index.mu.RLock()
+	defer index.mu.RUnlock()
+	used := make([]cluster.UsedRange, 0, len(index.entries))
+	for _, entry := range index.entries {
+		if entry.id == exceptClusterID {
+			continue
+		}
+		for _, r := range entry.ranges {
+			used = append(used, cluster.UsedRange{Org: entry.org.Value(), Cluster: entry.name, Prefix: r.Prefix, Exclusive: r.Exclusive})
+		}
+	}
+	return used, nil
+}
