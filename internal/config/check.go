@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -213,4 +214,15 @@ func Matches(patterns []string, template string) bool {
 		matched, _ := path.Match(pattern, template)
 		return matched
 	})
+}
+
+func (m *mistakes) fleet(key cluster.Path, org Org) {
+	if _, err := labels.Parse(org.ClusterSelector); err != nil {
+		m.add(key.Key("clusterSelector"), "must be a label selector, such as team=acme: %v", err)
+	}
+	for i, role := range org.KubeconfigRoles {
+		if _, known := org.Groups.ByRole()[role]; !known {
+			m.add(key.Key("kubeconfigRoles").Index(i), "must be viewer, member or admin")
+		}
+	}
 }

@@ -114,12 +114,12 @@ type Org struct {
 	Presets            []Layer                    `json:"presets,omitempty"`
 	Drivers            map[string]json.RawMessage `json:"drivers,omitempty"`
 
-	Rules      []Rule       `json:"rules,omitempty"`
+	Rules      []Rule           `json:"rules,omitempty"`
 	LapseAfter cluster.Duration `json:"lapseAfter,omitempty"`
-	Quota      Quota        `json:"quota,omitzero"`
-	UserQuota  Quota        `json:"userQuota,omitzero"`
-	Lifetime   Lifetime     `json:"lifetime,omitzero"`
-	Networks   []Network    `json:"networks,omitempty"`
+	Quota      Quota            `json:"quota,omitzero"`
+	UserQuota  Quota            `json:"userQuota,omitzero"`
+	Lifetime   Lifetime         `json:"lifetime,omitzero"`
+	Networks   []Network        `json:"networks,omitempty"`
 }
 
 // Groups lists the identity provider's groups that give each role.
@@ -158,4 +158,9 @@ func find[T any](items []T, match func(T) bool) (item T, ok bool) {
 		return items[i], true
 	}
 	return item, false
+}
+
+// ByRole returns the groups under the names of their roles.
+func (g Groups) ByRole() map[string][]string {
+	return map[string][]string{"viewer": g.Viewer, "member": g.Member, "admin": g.Admin}
 }

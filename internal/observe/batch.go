@@ -153,3 +153,13 @@ func firstKeys[K comparable, V any](m map[K]V, n int) (keys []K) {
 	}
 	return keys
 }
+
+// expectUnmarked notes the names under which an object with no label of Slipway's is worth looking up.
+func (o *Observer) expectUnmarked(c cluster.Cluster, held []cluster.Ref) {
+	if !c.Unmarked {
+		return
+	}
+	for _, ref := range held {
+		o.unmarked[ref] = true
+	}
+}

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync"
 
@@ -122,4 +123,13 @@ func (g *graph) mayBelong(ref cluster.Ref, c cluster.Cluster) bool {
 
 func kindOf(ref cluster.Ref) driver.GroupKind {
 	return driver.GroupKind{Group: ref.Group, Kind: ref.Kind}
+}
+
+// Objects returns a cluster's objects as the hub last showed them.
+func (o *Observer) Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error) {
+	held, err := o.store.ReservedObjects(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	return o.shown.Load().members(c, held), nil
 }

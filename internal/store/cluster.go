@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"strings"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -99,4 +100,33 @@ func (tx *Tx) saveCluster(ctx context.Context, c cluster.Cluster) error {
 			lifetime_start = $19, lifetime_end = $20, deletion_announced = $21, progress = $22, unmarked = $24, transit = $25,
 			uid = $26, partly_written = $27`,
 		clusterFields(&c)...)
+}
+
+// EndingClusters returns the ids of an org's clusters whose lifetimes end by a time.
+func (q Queries) EndingClusters(ctx context.Context, org string, by time.Time) ([]string, error) {
+	return all(ctx, q, single[string],
+		`SELECT id FROM clusters WHERE org = $1 AND lifetime_end <= $2 AND NOT removing AND phase <> 'Deleted'`, org, millis{&by})
+}
+
+// NameTaken reports whether one of the org's clusters or requests has a name.
+func (q Queries) NameTaken(ctx context.Context, org, name string) (bool, error) {
+	return q.anyRow(ctx, `SELECT id FROM clusters WHERE org = $1 AND name = $2 AND phase <> 'Deleted'`, org, name)
+}
+
+func removalFields(r *cluster.Removal) []any {
+	return []any{asJSON{&r.Left}, &r.FinishedBy, &r.Trouble}
+}
+
+// Removal returns what is known of a cluster's deletion, which at first is nothing.
+func (q Queries) Removal(ctx context.Context, clusterID string) (cluster.Removal, error) {
+	return oneOrZero(ctx, q, removalFields, `SELECT leftovers, finished_by, trouble FROM removals WHERE cluster_id = $1`, clusterID)
+}
+
+// SaveRemoval replaces what is known of a cluster's deletion, and counts that as a change of the cluster.
+func (tx *Tx) SaveRemoval(ctx context.Context, c cluster.Cluster, r cluster.Removal) error {
+	if err := tx.exec(ctx, `INSERT INTO removals (leftovers, finished_by, trouble, cluster_id) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (cluster_id) DO UPDATE SET leftovers = $1, finished_by = $2, trouble = $3`, append(removalFields(&r), c.ID)...); err != nil {
+		return err
+	}
+	return tx.saveCluster(ctx, c)
 }

@@ -197,3 +197,20 @@ func (j asJSON) Scan(source any) error {
 	}
 	return json.Unmarshal([]byte(text.String), j.pointer)
 }
+
+// millisOrNull stores the zero time as NULL.
+type millisOrNull millis
+
+func (m millisOrNull) Value() (driver.Value, error) {
+	if m.time.IsZero() {
+		return nil, nil
+	}
+	return millis(m).Value()
+}
+
+func (m millisOrNull) Scan(source any) error {
+	if source == nil {
+		return nil
+	}
+	return millis(m).Scan(source)
+}

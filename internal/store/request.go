@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -141,4 +142,16 @@ func (tx *Tx) SavePlan(ctx context.Context, r cluster.Request) error {
 // WasDelivered reports whether a request of that id, in any org, has been delivered.
 func (q Queries) WasDelivered(ctx context.Context, id string) (bool, error) {
 	return q.anyRow(ctx, `SELECT request_id FROM revisions WHERE request_id = $1`, id)
+}
+
+// IdleRequests returns the ids of an org's pending and failed requests that have not changed since a time.
+// A deletion that has begun is left out, as it has to be seen to its end.
+func (q Queries) IdleRequests(ctx context.Context, org string, since time.Time) ([]string, error) {
+	return all(ctx, q, single[string], `SELECT r.id FROM requests r JOIN clusters c ON c.id = r.cluster_id
+		WHERE r.org = $1 AND r.state IN ('pending', 'failed') AND r.changed_at <= $2 AND NOT c.removing`, org, millis{&since})
+}
+
+// PendingRequests returns the ids of an org's pending requests.
+func (q Queries) PendingRequests(ctx context.Context, org string) ([]string, error) {
+	return all(ctx, q, single[string], `SELECT id FROM requests WHERE org = $1 AND state = 'pending'`, org)
 }

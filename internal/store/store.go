@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"slipway.dev/slipway/internal/cluster"
 )
 
 // engine is all in which SQLite and PostgreSQL differ once they are open.
@@ -127,3 +129,17 @@ func (tx *Tx) skipLocked() string {
 }
 
 func (tx *Tx) notify(topics ...Topic) { tx.topics = append(tx.topics, topics...) }
+
+func diskFull(cause error) error {
+	return &cluster.Outage{
+		Message: "The disk of Slipway's database is full or cannot be written to, so nothing was saved. Try again once an operator has made room.",
+		Cause:   fmt.Errorf("the database's disk is full or cannot be written to: %w", cause),
+	}
+}
+
+func unreachable(cause error) error {
+	return &cluster.Outage{
+		Message: "Slipway cannot reach its database. Try again in a moment. If you were making a change, first check whether it was saved.",
+		Cause:   fmt.Errorf("the database cannot be reached: %w", cause),
+	}
+}

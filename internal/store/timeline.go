@@ -78,24 +78,3 @@ func (q Queries) GoneSinceDelivery(ctx context.Context, clusterID string, ref cl
 		clusterID, cluster.ObjectEntry, ref.String(), cluster.RequestEntry, cluster.Deliver)
 	return len(kinds) > 0 && kinds[0] == string(cluster.ObjectEntry), err
 }
-
-// ObjectStatuses returns a cluster's objects as they were last seen.
-func (q Queries) ObjectStatuses(ctx context.Context, clusterID string) ([]cluster.ObjectStatus, error) {
-	return all(ctx, q, sightingFields,
-		`SELECT api_group, kind, namespace, name, uid, conditions FROM objects WHERE cluster_id = $1 ORDER BY kind, name`, clusterID)
-}
-
-// SaveObjectStatus remembers how an object was last seen.
-func (tx *Tx) SaveObjectStatus(ctx context.Context, clusterID string, s cluster.ObjectStatus) error {
-	return tx.exec(ctx, `INSERT INTO objects (api_group, kind, namespace, name, uid, conditions, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7)
-		ON CONFLICT (cluster_id, uid) DO UPDATE SET conditions = $6`, append(sightingFields(&s), clusterID)...)
-}
-
-// DeleteObjectStatus removes an object that is gone.
-func (tx *Tx) DeleteObjectStatus(ctx context.Context, clusterID, uid string) error {
-	return tx.exec(ctx, `DELETE FROM objects WHERE cluster_id = $1 AND uid = $2`, clusterID, uid)
-}
-
-func sightingFields(s *cluster.ObjectStatus) []any {
-	return append(refFields(&s.Ref), &s.UID, asJSON{&s.Conditions})
-}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/drift"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -37,4 +39,18 @@ func checkEngine(c cluster.Cluster) string {
 		return "Check that Flux or Argo CD is syncing, with pruning on."
 	}
 	return "Check that Flux or Argo CD is syncing this path, and reports no error."
+}
+
+// arrived reports whether a cluster's main object is that of its revision. With no annotation to say so, its fields do.
+func arrived(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd driver.Driver, main *driver.Object) (bool, error) {
+	switch {
+	case main == nil:
+		return false, nil
+	case !c.Unmarked:
+		return driver.RevisionOf(main) >= c.Revision, nil
+	case c.Revision == 1, c.ReadyRevision == c.Revision:
+		return true, nil
+	}
+	current, err := tx.Revision(ctx, c.ID, c.Revision)
+	return err == nil && drift.Reflects(backEnd, main, current.Plan), err
 }

@@ -2,9 +2,11 @@ package hub
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 )
 
 const maxErrorBody = 1 << 20
@@ -30,3 +32,22 @@ func (r redactor) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // WrappedRoundTripper lets client-go cancel a request that has timed out.
 func (r redactor) WrappedRoundTripper() http.RoundTripper { return r.next }
+
+var errStalled = errors.New("the hub has stopped answering")
+
+// breaker fails calls at once while a hub hangs. Work that goes through
+// the clusters of several hubs would else wait out a timeout for each of this one's.
+type breaker struct {
+	next    http.RoundTripper
+	stalled *atomic.Bool
+}
+
+func (b breaker) RoundTrip(request *http.Request) (*http.Response, error) {
+	if !b.stalled.Load() {
+		return b.next.RoundTrip(request)
+	}
+	if request.Body != nil {
+		request.Body.Close()
+	}
+	return nil, errStalled
+}

@@ -2,12 +2,16 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"log/slog"
 
 	"k8s.io/client-go/transport"
 
 	"slipway.dev/slipway/internal/auth"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/doctor"
+	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/web"
 )
 
@@ -28,4 +32,24 @@ func provider(cfg *config.Config) (*auth.Provider, error) {
 		Issuer: cfg.OIDC.Issuer, ClientID: cfg.OIDC.ClientID, ClientSecret: secret, SealingKey: cmp.Or(sealingKey, secret), Transport: trusting,
 		RedirectURL: cfg.URL + web.CallbackPath, Scopes: cfg.OIDC.Scopes, GroupsClaim: cfg.OIDC.GroupsClaim, Realm: cfg.OIDC.Realm,
 	}), nil
+}
+
+// OpenStore opens the database that a config names, and migrates it as needed.
+func OpenStore(ctx context.Context, cfg *config.Config, log *slog.Logger) (db *store.Store, err error) {
+	if cfg.Database.Path != "" {
+		return store.Open(ctx, cfg.Database.Path)
+	}
+	url, err := cfg.Database.URL.Read()
+	if err == nil {
+		db, err = store.OpenPostgres(ctx, url, log)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("database.url: %w", err)
+	}
+	return db, nil
+}
+
+// Doctor checks a config file, and all that it depends on.
+func Doctor(ctx context.Context, file string) doctor.Report {
+	return doctor.Run(ctx, file, doctor.Wiring{Drivers: Drivers(), Provider: provider, GitTarget: gitTarget, CallbackPath: web.CallbackPath})
 }
