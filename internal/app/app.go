@@ -32,7 +32,7 @@ import (
 // Options is what a program that embeds the portal adds to it.
 type Options = web.Options
 
-// App is a portal with its workers, which follows its config file.
+// App is a running Slipway: the web portal and its background workers. It reloads when its config file changes.
 type App struct {
 	file    string
 	log     *slog.Logger
@@ -43,14 +43,15 @@ type App struct {
 	signals chan os.Signal
 	traffic web.Traffic
 	started time.Time
-	// text is the file as it was last tried.
+	// text is the content of the config file at the last attempt to load it.
 	text []byte
-	// streams ends at shutdown. Event streams would hold a graceful one up for ever.
+	// streams is cancelled at shutdown, to close the event streams, which would otherwise block a graceful shutdown for ever.
 	streams    context.Context
 	endStreams context.CancelFunc
 }
 
-// instance is all that is made from one config. A reload makes a new one, so no part ever sees its config change.
+// instance holds everything that is built from one version of the config. A reload builds a new one, so no part sees its config
+// change.
 type instance struct {
 	config     *config.Config
 	catalog    *catalog.Catalog
@@ -84,7 +85,8 @@ func New(ctx context.Context, file string, log *slog.Logger, options Options) (_
 		return nil, err
 	}
 	a.streams, a.endStreams = context.WithCancel(context.WithoutCancel(ctx))
-	a.traffic, a.started = a.newTraffic(), time.Now()
+	a.traffic = a.newTraffic()
+	a.started = time.Now()
 	first, err := a.newInstance(cfg, &instance{})
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
@@ -94,13 +96,13 @@ func New(ctx context.Context, file string, log *slog.Logger, options Options) (_
 	return a, nil
 }
 
-// Config returns the config in force.
+// Config returns the config that is currently loaded.
 func (a *App) Config() *config.Config { return a.current.Load().config }
 
-// Services returns the use cases of the config in force.
+// Services returns the services (requests, fleet, identity and health) built from the current config.
 func (a *App) Services() web.Services { return a.current.Load().services }
 
-// Handler returns the routes of the config in force.
+// Handler returns the HTTP handler built from the current config.
 func (a *App) Handler() http.Handler { return a.current.Load().handler }
 
 func (a *App) newInstance(cfg *config.Config, previous *instance) (*instance, error) {
@@ -113,9 +115,10 @@ func (a *App) newInstance(cfg *config.Config, previous *instance) (*instance, er
 	}
 	next.services.Requests.Started = a.started
 	next.services.Health.ConfigStatus = func() health.ConfigStatus { return *a.status.Load() }
-	next.services.Health.AwaitHubsUntil = a.started.Add(firstReadTime)
+	next.services.Health.AwaitHubsUntil = a.started.Add(startupSyncTimeout)
 	streams, endStreams := context.WithCancel(a.streams)
-	next.handler, next.endStreams = web.New(streams, next.services, cfg.URL, a.log, a.trafficFor(cfg), a.options), endStreams
+	next.handler = web.New(streams, next.services, cfg.URL, a.log, a.trafficFor(cfg), a.options)
+	next.endStreams = endStreams
 	return next, nil
 }
 
@@ -149,7 +152,8 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 		Store: parts.Store, Targets: parts.Targets, Drivers: parts.Drivers, Gate: requests, Log: log,
 		RequestURL: func(r cluster.Request) string { return cfg.URL + view.RequestPath(r.Spec.Org, r.ID) },
 	}
-	notifier := notify.NewWorker(cfg, parts.Store, func(news cluster.Notification) string { return cfg.URL + view.NotificationPath(news) }, log)
+	link := func(n cluster.Notification) string { return cfg.URL + view.NotificationPath(n) }
+	notifier := notify.NewWorker(cfg, parts.Store, link, log)
 	a.workers = append(a.workers, worker.Run, notifier.Run)
 	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn}
 	a.services = web.Services{
@@ -173,8 +177,10 @@ func (a *instance) connect(cfg *config.Config, parts *platform.Platform, running
 			return fmt.Errorf("hubs[%d].kubeconfig: %w", i, err)
 		}
 		parts.Hubs[h.Name] = platform.Hub{Observer: watched.Observer, Target: watched.Target}
-		sweeper := &delivery.DeletionTracker{Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.Recording, Log: a.log}
-		a.workers = append(a.workers, sweeper.Run)
+		deletions := &delivery.DeletionTracker{
+			Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.Recording, Log: a.log,
+		}
+		a.workers = append(a.workers, deletions.Run)
 	}
 	for i, target := range cfg.Targets {
 		if target.Git == nil {

@@ -9,7 +9,7 @@ import (
 	"slipway.dev/slipway/internal/driver/rosa"
 )
 
-// Drivers returns the back ends of this build.
+// Drivers returns the drivers that are compiled in, one for each kind of cluster provisioner.
 func Drivers() driver.Set {
 	return driver.NewSet(
 		capi.Driver{},

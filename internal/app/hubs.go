@@ -18,11 +18,12 @@ import (
 
 // How long Slipway waits for a hub to be read: after a reload, and before it first says that it is ready.
 const (
-	settleTime    = 10 * time.Second
-	firstReadTime = 30 * time.Second
+	reloadSyncTimeout  = 10 * time.Second
+	startupSyncTimeout = 30 * time.Second
 )
 
-// watchedHub outlives a reload that leaves its hubKey alone, so that timelines get no gap.
+// watchedHub is a hub's observer and delivery target. It keeps running across a reload that leaves its hubKey the same, so that
+// timelines get no gap.
 type watchedHub struct {
 	Observer *observe.Observer
 	Target   *hubtarget.Target
@@ -39,7 +40,10 @@ type hubKey struct {
 // hub returns the running hub if nothing about it has changed, and else a new one that is not running yet.
 func (a *instance) hub(h config.Hub, parts *platform.Platform, running map[hubKey]*watchedHub) (*watchedHub, error) {
 	content, _ := os.ReadFile(h.Kubeconfig) // Connect reports a file that cannot be read.
-	key := hubKey{h.Name, h.Kubeconfig, h.Context, strings.Join(h.Drivers, ","), sha256.Sum256(content), parts.Config.Timeline.ExpectedTime.Duration}
+	key := hubKey{
+		name: h.Name, kubeconfig: h.Kubeconfig, context: h.Context, drivers: strings.Join(h.Drivers, ","),
+		content: sha256.Sum256(content), expectedTime: parts.Config.Timeline.ExpectedTime.Duration,
+	}
 	a.hubs[key] = running[key]
 	if a.hubs[key] == nil {
 		client, err := hub.Connect(h.Name, h.Kubeconfig, h.Context)
@@ -53,7 +57,8 @@ func (a *instance) hub(h config.Hub, parts *platform.Platform, running map[hubKe
 	return a.hubs[key], nil
 }
 
-// switchHubs stops before it starts, since two observers of one hub would record each change twice.
+// switchHubs stops the observers of removed or changed hubs, and only then starts the new ones, because two observers of one hub would
+// store each change twice.
 func switchHubs(ctx context.Context, cfg *config.Config, from, to map[hubKey]*watchedHub) {
 	for key, h := range from {
 		if to[key] == nil {
@@ -70,7 +75,7 @@ func switchHubs(ctx context.Context, cfg *config.Config, from, to map[hubKey]*wa
 
 // awaitHubs gives new hubs the time to be read, so that their templates do not vanish for a moment.
 func awaitHubs(ctx context.Context, db *store.Store, hubs map[hubKey]*watchedHub) {
-	ctx, cancel := context.WithTimeout(ctx, settleTime)
+	ctx, cancel := context.WithTimeout(ctx, reloadSyncTimeout)
 	defer cancel()
 	changed, stop := db.Listen(store.Hubs)
 	defer stop()

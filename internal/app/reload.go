@@ -18,7 +18,7 @@ const filePoll = time.Second
 // ReloadOn makes a signal reload the config, with the templates, secrets and kubeconfigs that it names.
 func (a *App) ReloadOn(trigger os.Signal) { signal.Notify(a.signals, trigger) }
 
-// run keeps the workers of the config in force going, until the context ends.
+// run runs the background workers, and replaces them after each reload, until the context ends.
 func (a *App) run(ctx context.Context) {
 	current := a.current.Load()
 	switchHubs(ctx, current.config, nil, current.hubs)
@@ -32,7 +32,8 @@ func (a *App) run(ctx context.Context) {
 			a.current.Store(next)
 			current.endStreams()
 			stopWorkers()
-			current, stopWorkers = next, start(ctx, next.workers...)
+			current = next
+			stopWorkers = start(ctx, next.workers...)
 			a.log.Info("the config was reloaded", "needRestart", status.NeedRestart)
 		} else {
 			a.log.Error("the config was not reloaded, and the old one stays in force", "error", status.Fault)
@@ -44,8 +45,8 @@ func (a *App) run(ctx context.Context) {
 	switchHubs(ctx, current.config, current.hubs, nil)
 }
 
-// awaitChange returns false once the context has ended. A file must read the same twice,
-// because one that is half written can be valid and lack its last rules.
+// awaitChange waits for a signal or a changed config file, and returns false once the context has ended. The file must read the same
+// twice, because a half-written one can be valid and yet lack its last rules.
 func (a *App) awaitChange(ctx context.Context) bool {
 	for previous := a.text; ; {
 		var signalled bool
@@ -65,23 +66,26 @@ func (a *App) awaitChange(ctx context.Context) bool {
 	}
 }
 
-// reload returns nil if the file is bad. It has started nothing either way.
+// reload builds an instance from the config file, without starting it. It returns nil if the file is refused, and the status says why.
 func (a *App) reload(current *instance) (*instance, health.ConfigStatus) {
-	status := *a.status.Load()
-	cfg, err := LoadConfig(a.file)
-	if err == nil {
-		needRestart := keepFixedKeys(cfg, current.config)
-		var next *instance
-		next, err = a.newInstance(cfg, current)
-		if err == nil {
-			return next, health.ConfigStatus{File: a.file, LoadedAt: time.Now(), NeedRestart: needRestart}
-		}
+	refuse := func(err error) (*instance, health.ConfigStatus) {
+		status := *a.status.Load()
+		status.Fault, status.FaultAt = err.Error(), time.Now()
+		return nil, status
 	}
-	status.Fault, status.FaultAt = err.Error(), time.Now()
-	return nil, status
+	cfg, err := LoadConfig(a.file)
+	if err != nil {
+		return refuse(err)
+	}
+	needRestart := keepFixedKeys(cfg, current.config)
+	next, err := a.newInstance(cfg, current)
+	if err != nil {
+		return refuse(err)
+	}
+	return next, health.ConfigStatus{File: a.file, LoadedAt: time.Now(), NeedRestart: needRestart}
 }
 
-// keepFixedKeys undoes, and names, the changes that only a restart can make.
+// keepFixedKeys reverts the changes that need a restart (listen, database and metrics), and returns their keys.
 func keepFixedKeys(next, current *config.Config) (keys []string) {
 	if next.Listen != current.Listen {
 		keys = append(keys, "listen")

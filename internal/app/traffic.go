@@ -10,19 +10,24 @@ import (
 	"slipway.dev/slipway/web/limit"
 )
 
-// newTraffic makes the counts, which last as long as the process.
+// newTraffic makes the rate limiters and metrics, which are kept across reloads.
 func (a *App) newTraffic() web.Traffic {
 	streams := &limit.Streams{}
-	measured := metrics.New(metrics.State{Store: a.store, Config: a.Config, ConfigInForce: a.configInForce, HubsUp: a.hubsUp, OpenStreams: streams.Count})
-	a.store.OnReady = measured.Arrived
-	return web.Traffic{Key: rand.Text(), SignIns: &limit.Attempts{}, Streams: streams, Metrics: measured}
+	measurements := metrics.New(metrics.State{
+		Store: a.store, Config: a.Config, ConfigInForce: a.configInForce, HubsUp: a.hubsUp, OpenStreams: streams.Count,
+	})
+	a.store.OnReady = measurements.Arrived
+	return web.Traffic{Key: rand.Text(), SignIns: &limit.Attempts{}, Streams: streams, Metrics: measurements}
 }
 
-// trafficFor signs with a secret of the config where there is one, so that replicas and restarts agree.
+// trafficFor adds the config's limits and signing key. The key is one of the config's secrets if there is one, so that it is the same
+// on all replicas and after a restart.
 func (a *App) trafficFor(cfg *config.Config) web.Traffic {
 	key, _ := cmp.Or(cfg.OIDC.SealingKey, cfg.OIDC.ClientSecret).Read() // The provider has reported one that cannot be read.
 	traffic := a.traffic
-	traffic.Limits, traffic.TrustedProxies, traffic.Key = cfg.Limits, cfg.TrustedProxies, cmp.Or(key, traffic.Key)
+	traffic.Limits = cfg.Limits
+	traffic.TrustedProxies = cfg.TrustedProxies
+	traffic.Key = cmp.Or(key, traffic.Key)
 	return traffic
 }
 

@@ -24,12 +24,13 @@ func provider(cfg *config.Config) (*auth.Provider, error) {
 	if err != nil {
 		return nil, fmt.Errorf("oidc.sealingKey: %w", err)
 	}
-	trusting, err := transport.New(&transport.Config{TLS: transport.TLSConfig{CAFile: cfg.OIDC.CAFile}})
+	roundTripper, err := transport.New(&transport.Config{TLS: transport.TLSConfig{CAFile: cfg.OIDC.CAFile}})
 	if err != nil {
 		return nil, fmt.Errorf("oidc.caFile: %w", err)
 	}
 	return auth.NewProvider(auth.Options{
-		Issuer: cfg.OIDC.Issuer, ClientID: cfg.OIDC.ClientID, ClientSecret: secret, SealingKey: cmp.Or(sealingKey, secret), Transport: trusting,
+		Issuer: cfg.OIDC.Issuer, ClientID: cfg.OIDC.ClientID, ClientSecret: secret, SealingKey: cmp.Or(sealingKey, secret),
+		Transport:   roundTripper,
 		RedirectURL: cfg.URL + web.CallbackPath, Scopes: cfg.OIDC.Scopes, GroupsClaim: cfg.OIDC.GroupsClaim, Realm: cfg.OIDC.Realm,
 	}), nil
 }
@@ -49,7 +50,7 @@ func OpenStore(ctx context.Context, cfg *config.Config, log *slog.Logger) (db *s
 	return db, nil
 }
 
-// Doctor checks a config file, and all that it depends on.
+// Doctor checks a config file and the database, identity provider, hubs, Git repositories and templates that it names.
 func Doctor(ctx context.Context, file string) doctor.Report {
 	return doctor.Run(ctx, file, doctor.Wiring{Drivers: Drivers(), Provider: provider, GitTarget: gitTarget, CallbackPath: web.CallbackPath})
 }

@@ -23,7 +23,7 @@ func (p *Provider) user(ctx context.Context, provider *endpoints, signed claims,
 	subject := signed.text("sub")
 	name := cmp.Or(p.options.GroupsClaim, defaultGroupsClaim)
 	claim := signed.find(name)
-	if claim == nil && signed.withholds(name) {
+	if claim == nil && signed.isDistributed(name) {
 		return cluster.User{}, cluster.Refuse(cluster.Forbidden,
 			"You are in more groups than your identity provider puts in a token (a group overage), so Slipway cannot tell your roles. "+
 				"Ask an administrator to send only the groups assigned to this application, or to use app roles as the groups claim.")
@@ -86,16 +86,16 @@ func (c claims) find(name string) any {
 		return value
 	}
 	parent := c
-	for _, step := range cluster.Path(name).Segments() {
-		value = parent[step.Key]
+	for _, segment := range cluster.Path(name).Segments() {
+		value = parent[segment.Key]
 		parent, _ = value.(map[string]any)
 	}
 	return value
 }
 
-// withholds reports whether the token points elsewhere for a claim, as Entra ID's does above 200 groups.
+// isDistributed reports whether the token points elsewhere for a claim, as Entra ID's does above 200 groups.
 // That address is never fetched: outbound hosts come only from configuration.
-func (c claims) withholds(name string) bool {
+func (c claims) isDistributed(name string) bool {
 	elsewhere, _ := c["_claim_names"].(map[string]any)
 	return elsewhere[name] != nil || name == defaultGroupsClaim && c["hasgroups"] != nil
 }

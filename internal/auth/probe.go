@@ -12,8 +12,8 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// ProbeClient offers a code that was never issued, since a provider checks the client before the code.
-// Nil means that the provider did not object to the client.
+// ProbeClient checks the client ID and secret by redeeming a made-up code, since a provider checks the client before the code. It
+// returns nil if the provider did not object to the client.
 func (p *Provider) ProbeClient(ctx context.Context) error {
 	ctx = oidc.ClientContext(ctx, p.client)
 	provider, err := p.discover(ctx)
@@ -27,8 +27,9 @@ func (p *Provider) ProbeClient(ctx context.Context) error {
 	}
 	// Gitea and Keycloak say unauthorized_client to a wrong secret, and Gitea also to a wrong code.
 	description := strings.ToLower(reply.ErrorDescription)
-	wrongSecret := reply.ErrorCode == "unauthorized_client" && (strings.Contains(description, "secret") || strings.Contains(description, "credentials"))
-	if wrongSecret || reply.ErrorCode == "invalid_client" || reply.ErrorCode == "" || reply.Response.StatusCode >= http.StatusInternalServerError {
+	blamesSecret := strings.Contains(description, "secret") || strings.Contains(description, "credentials")
+	wrongClient := reply.ErrorCode == "invalid_client" || reply.ErrorCode == "unauthorized_client" && blamesSecret
+	if wrongClient || reply.ErrorCode == "" || reply.Response.StatusCode >= http.StatusInternalServerError {
 		return fmt.Errorf("the provider answered %s, error %q", reply.Response.Status, reply.ErrorCode)
 	}
 	return nil

@@ -22,7 +22,7 @@ const providerTimeout = 10 * time.Second
 // Options describe Slipway's registration with a provider.
 type Options struct {
 	Issuer string
-	// Realm stands for the issuer in users' IDs, so that they can outlast its address. The default is Issuer.
+	// Realm replaces the issuer in users' IDs, so that the IDs survive a change of the issuer's URL. The default is Issuer.
 	Realm        string
 	ClientID     string
 	ClientSecret string
@@ -38,7 +38,7 @@ type Options struct {
 	Transport http.RoundTripper
 }
 
-// Provider runs the authorization code flow.
+// Provider signs users in at an OpenID Connect provider, with the authorization code flow.
 type Provider struct {
 	options    Options
 	client     *http.Client
@@ -64,10 +64,10 @@ func NewProvider(options Options) *Provider {
 	return &Provider{options: options, client: &http.Client{Timeout: providerTimeout, Transport: options.Transport}}
 }
 
-// UserID names a person. An issuer's URL has no fragment, so no two pairs share an ID.
+// UserID joins an issuer and a subject into a user's ID. An issuer's URL cannot contain #, so no two pairs give the same ID.
 func UserID(issuer, subject string) string { return issuer + "#" + subject }
 
-// Begin returns the provider's page to send the browser to.
+// Begin starts a sign-in. It returns the provider's URL to redirect the browser to, and the secrets that Finish needs.
 func (p *Provider) Begin(ctx context.Context) (authURL string, attempt Attempt, err error) {
 	provider, err := p.discover(oidc.ClientContext(ctx, p.client))
 	if err != nil {
@@ -77,8 +77,8 @@ func (p *Provider) Begin(ctx context.Context) (authURL string, attempt Attempt, 
 	return provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), attempt, nil
 }
 
-// Finish trades the callback's code for a user and, if the provider gives one, the token to Renew them with.
-// When the error holds a *cluster.Error, that one's message is fit to show, and the whole is for the log.
+// Finish exchanges the callback's code for the user and, if the provider gives one, an encrypted refresh token. If the error wraps a
+// *cluster.Error, only that one's message may be shown to the user.
 func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (user cluster.User, sealed Sealed, err error) {
 	ctx = oidc.ClientContext(ctx, p.client)
 	provider, err := p.discover(ctx)
@@ -110,7 +110,8 @@ func (p *Provider) Probe(ctx context.Context) error {
 	return err
 }
 
-// discover keeps only a success. It holds no lock, so callers do not queue behind a provider that hangs.
+// discover fetches the provider's discovery document, and caches it on success. It holds no lock, so callers do not queue behind a
+// provider that hangs.
 func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	if known := p.discovered.Load(); known != nil {
 		return known, nil
@@ -172,7 +173,7 @@ func (e *endpoints) verify(ctx context.Context, token *oauth2.Token) (signed cla
 		return nil, err
 	}
 	if err := idToken.Claims(&signed); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading the claims of the ID token: %w", err)
 	}
 	if signed.text("sub") == "" {
 		return nil, errors.New("the ID token has no subject")
@@ -193,12 +194,14 @@ func exchangeError(err error) error {
 	case "invalid_grant":
 		return cluster.Refuse(cluster.Unauthenticated, "This sign-in has expired or was already used. Sign in again.")
 	case "invalid_client", "unauthorized_client":
-		return cluster.Refuse(cluster.Unauthenticated, "The identity provider does not accept Slipway's client ID and secret. Ask an administrator to check them.")
+		return cluster.Refuse(cluster.Unauthenticated,
+			"The identity provider does not accept Slipway's client ID and secret. Ask an administrator to check them.")
 	}
 	return fmt.Errorf("redeeming the sign-in code: the provider answered %s, error %q", reply.Response.Status, reply.ErrorCode)
 }
 
 func unverified(cause error) error {
-	refusal := cluster.Refuse(cluster.Unauthenticated, "The identity provider's answer could not be verified. Sign in again, and tell an administrator if it keeps happening.")
+	refusal := cluster.Refuse(cluster.Unauthenticated,
+		"The identity provider's answer could not be verified. Sign in again, and tell an administrator if it keeps happening.")
 	return fmt.Errorf("%w (%w)", refusal, cause)
 }

@@ -13,14 +13,14 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// ErrRefused means that the provider answered, and no longer vouches for the user.
+// ErrRefused means that the identity provider rejected a user's refresh token, for example because their account was disabled.
 var ErrRefused = errors.New("the identity provider no longer vouches for the user")
 
 // refusals are the error codes that are about the user and not the client. Dex says invalid_request of a revoked token.
 var refusals = []string{"invalid_grant", "invalid_request", "access_denied", "interaction_required", "login_required", "consent_required"}
 
-// Renew asks the provider who a user is now. Any error but ErrRefused is a fault that may pass.
-// Keep next even after a fault: the provider may have spent the old token.
+// Renew uses a refresh token to fetch a user's current name and groups. Any error but ErrRefused may be temporary. Store next even
+// after an error, because the provider may have invalidated the old token.
 func (p *Provider) Renew(ctx context.Context, userID string, sealed Sealed) (user cluster.User, next Sealed, err error) {
 	refreshToken, err := p.unseal(userID, sealed)
 	if err != nil {

@@ -7,18 +7,19 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
+	"fmt"
 )
 
 // Sealed is an encrypted refresh token. No other form of one leaves this package.
 type Sealed string
 
-var errSealedOtherwise = errors.New("the refresh token was stored under another oidc.sealingKey, client secret, client ID or issuer")
+var errOtherKey = errors.New("the refresh token was stored under another oidc.sealingKey, client secret, client ID or issuer")
 
 // sealer's key depends on the issuer and the client, so a token is never sent to a provider that did not make it.
 func (p *Provider) sealer() (cipher.AEAD, error) {
 	key, err := hkdf.Key(sha256.New, []byte(p.options.SealingKey), nil, "slipway refresh token "+p.options.Issuer+" "+p.options.ClientID, 32)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("deriving the key for refresh tokens: %w", err)
 	}
 	block, err := aes.NewCipher(key)
 	if err != nil {
@@ -46,11 +47,11 @@ func (p *Provider) unseal(userID string, sealed Sealed) (string, error) {
 	}
 	encrypted, err := base64.StdEncoding.DecodeString(string(sealed))
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("decoding a stored refresh token: %w", err)
 	}
 	token, err := sealer.Open(nil, nil, encrypted, []byte(userID))
 	if err != nil {
-		return "", errSealedOtherwise
+		return "", errOtherKey
 	}
 	return string(token), nil
 }

@@ -17,7 +17,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-func (c *Config) check(drivers driver.Set) (found mistakes) {
+func (c *Config) check(drivers driver.Set) (found problems) {
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		found.add("listen", "must be HOST:PORT, such as 127.0.0.1:8080 or :8080")
 	}
@@ -67,7 +67,7 @@ func (c *Config) check(drivers driver.Set) (found mistakes) {
 	return found
 }
 
-func (c *Config) checkTarget(found *mistakes, key cluster.Path, target Target) {
+func (c *Config) checkTarget(found *problems, key cluster.Path, target Target) {
 	if _, known := c.Hub(target.Hub); target.Hub != "" && !known {
 		found.add(key.Key("hub"), "there is no hub named %q under hubs", target.Hub)
 	}
@@ -88,8 +88,9 @@ func (c *Config) checkTarget(found *mistakes, key cluster.Path, target Target) {
 	c.checkLayout(found, key, target)
 }
 
-func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers driver.Set) {
-	found.nonEmpty(key.Key("groups"), len(org.Groups.Viewer)+len(org.Groups.Member)+len(org.Groups.Admin), "group under viewer, member or admin")
+func (c *Config) checkOrg(found *problems, key cluster.Path, org Org, drivers driver.Set) {
+	groups := len(org.Groups.Viewer) + len(org.Groups.Member) + len(org.Groups.Admin)
+	found.nonEmpty(key.Key("groups"), groups, "group under viewer, member or admin")
 	found.notNegative(key.Key("approvals"), org.Approvals)
 	if *org.Approvals > 0 && len(org.Groups.Admin)+len(c.PlatformAdmins) == 0 {
 		found.add(key.Key("groups").Key("admin"), "needs a group, or nobody could approve a request")
@@ -102,7 +103,7 @@ func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers dr
 	}
 	found.patterns(key.Key("templates"), org.Templates)
 	found.layers(key.Key("presets"), org.Presets)
-	found.fleet(key, org)
+	found.clusterAccess(key, org)
 	for i, namespace := range org.TemplateNamespaces {
 		found.uniqueName(key.Key("templateNamespaces").Index(i), namespace, map[string]bool{})
 	}
@@ -117,13 +118,14 @@ func (c *Config) checkOrg(found *mistakes, key cluster.Path, org Org, drivers dr
 		if info, known := found.driver(key.Key("driver"), credential.Driver, drivers); known {
 			found.settings(key.Key("settings"), credential.Settings, info.CredentialSettings)
 		}
-		if slices.ContainsFunc(org.Credentials[:i], func(c Credential) bool { return c.Name == credential.Name && c.Driver == credential.Driver }) {
+		same := func(c Credential) bool { return c.Name == credential.Name && c.Driver == credential.Driver }
+		if slices.ContainsFunc(org.Credentials[:i], same) {
 			found.add(key.Key("name"), "%q is used twice", credential.Name)
 		}
 	}
 }
 
-func (m *mistakes) driver(key cluster.Path, name string, drivers driver.Set) (info driver.Info, known bool) {
+func (m *problems) driver(key cluster.Path, name string, drivers driver.Set) (info driver.Info, known bool) {
 	if drivers[name] == nil {
 		m.add(key, "must be one of the drivers: %s", strings.Join(slices.Sorted(maps.Keys(drivers)), ", "))
 		return info, false
@@ -131,7 +133,7 @@ func (m *mistakes) driver(key cluster.Path, name string, drivers driver.Set) (in
 	return drivers[name].Info(), true
 }
 
-func (m *mistakes) required(key cluster.Path, value string) bool {
+func (m *problems) required(key cluster.Path, value string) bool {
 	if value == "" {
 		m.add(key, "is required")
 	}
@@ -139,19 +141,19 @@ func (m *mistakes) required(key cluster.Path, value string) bool {
 }
 
 // positive is called once defaults have replaced zeros, so it only has to catch negative numbers.
-func (m *mistakes) positive(key cluster.Path, number int64) {
+func (m *problems) positive(key cluster.Path, number int64) {
 	if number < 0 {
 		m.add(key, "must be positive")
 	}
 }
 
-func (m *mistakes) nonEmpty(key cluster.Path, count int, noun string) {
+func (m *problems) nonEmpty(key cluster.Path, count int, noun string) {
 	if count == 0 {
 		m.add(key, "needs at least one %s", noun)
 	}
 }
 
-func (m *mistakes) uniqueName(key cluster.Path, name string, seen map[string]bool) bool {
+func (m *problems) uniqueName(key cluster.Path, name string, seen map[string]bool) bool {
 	switch {
 	case !m.required(key, name):
 	case len(validation.IsDNS1123Label(name)) > 0:
@@ -166,7 +168,7 @@ func (m *mistakes) uniqueName(key cluster.Path, name string, seen map[string]boo
 }
 
 // address takes plain HTTP only on loopback, since sessions and tokens travel over it.
-func (m *mistakes) address(key cluster.Path, value string) *url.URL {
+func (m *problems) address(key cluster.Path, value string) *url.URL {
 	if !m.required(key, value) {
 		return nil
 	}
@@ -181,25 +183,25 @@ func (m *mistakes) address(key cluster.Path, value string) *url.URL {
 	return nil
 }
 
-func (m *mistakes) secret(key cluster.Path, secret Secret) {
+func (m *problems) secret(key cluster.Path, secret Secret) {
 	if _, err := secret.Read(); err != nil {
 		m.add(key, "%v", err)
 	}
 }
 
-func (m *mistakes) exists(key cluster.Path, file string) {
+func (m *problems) exists(key cluster.Path, file string) {
 	if _, err := os.Stat(file); file != "" && err != nil {
 		m.add(key, "%v", err)
 	}
 }
 
-func (m *mistakes) layers(key cluster.Path, layers []Layer) {
+func (m *problems) layers(key cluster.Path, layers []Layer) {
 	for i, layer := range layers {
 		m.patterns(key.Index(i).Key("templates"), layer.Templates)
 	}
 }
 
-func (m *mistakes) patterns(key cluster.Path, patterns []string) {
+func (m *problems) patterns(key cluster.Path, patterns []string) {
 	m.nonEmpty(key, len(patterns), `template name or pattern, such as "*"`)
 	for i, pattern := range patterns {
 		if _, err := path.Match(pattern, ""); err != nil {
@@ -216,7 +218,7 @@ func Matches(patterns []string, template string) bool {
 	})
 }
 
-func (m *mistakes) fleet(key cluster.Path, org Org) {
+func (m *problems) clusterAccess(key cluster.Path, org Org) {
 	if _, err := labels.Parse(org.ClusterSelector); err != nil {
 		m.add(key.Key("clusterSelector"), "must be a label selector, such as team=acme: %v", err)
 	}

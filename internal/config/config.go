@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Config is the whole file. docs/configuration.md explains each key.
+// Config is Slipway's configuration file. docs/configuration.md explains each key.
 type Config struct {
 	Listen         string   `json:"listen,omitempty"`
 	URL            string   `json:"url"`
@@ -33,7 +33,7 @@ type Config struct {
 	TrustedProxies []netip.Prefix `json:"trustedProxies,omitempty"`
 }
 
-// OIDC is the identity provider.
+// OIDC configures sign-in through an OpenID Connect identity provider.
 type OIDC struct {
 	Issuer             string          `json:"issuer"`
 	Realm              string          `json:"realm,omitempty"`
@@ -56,7 +56,7 @@ type Hub struct {
 	Context    string `json:"context,omitempty"`
 	// Drivers are the back ends that Slipway uses there. With none, it uses all that are installed.
 	Drivers []string `json:"drivers,omitempty"`
-	// Values are what the installation itself supplies. They are validated, and never written.
+	// Values are what the hub's own installation adds to clusters. Slipway uses them to validate requests, and never writes them.
 	Values []Layer `json:"values,omitempty"`
 }
 
@@ -65,14 +65,14 @@ func (h Hub) Enables(driver string) bool {
 	return len(h.Drivers) == 0 || slices.Contains(h.Drivers, driver)
 }
 
-// Layer is a set of values for the templates whose names match.
+// Layer is a set of preset values, some of them locked, for the templates whose names match.
 type Layer struct {
 	Templates []string       `json:"templates"`
 	Values    map[string]any `json:"values,omitempty"`
 	Locked    []cluster.Path `json:"locked,omitempty"`
 }
 
-// Target is a hub, or a Git repository that feeds one.
+// Target is where approved requests are written: a hub, or a Git repository that a hub is synced from.
 type Target struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
@@ -98,7 +98,7 @@ type Git struct {
 	ReachesHubWithin metav1.Duration `json:"reachesHubWithin,omitzero"`
 }
 
-// Org is a team.
+// Org is a team, with its roles, namespace, templates, targets and policy.
 type Org struct {
 	Name               string                     `json:"name"`
 	Title              string                     `json:"title,omitempty"`

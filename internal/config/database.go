@@ -12,7 +12,7 @@ func (d *Database) setDefaults() {
 	}
 }
 
-func (d *Database) check(found *mistakes) {
+func (d *Database) check(found *problems) {
 	if d.Path != "" && d.URL != (Secret{}) {
 		found.add("database", "takes either path (SQLite) or url (PostgreSQL), not both")
 	}

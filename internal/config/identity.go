@@ -7,13 +7,13 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// In a list of groups, these prefixes name one user.
+// An entry in a list of groups that starts with one of these prefixes names a single user instead.
 const (
 	SubjectPrefix = "subject:"
 	EmailPrefix   = "email:"
 )
 
-func (c *Config) checkIdentity(found *mistakes) {
+func (c *Config) checkIdentity(found *problems) {
 	found.address("oidc.issuer", c.OIDC.Issuer)
 	found.required("oidc.clientID", c.OIDC.ClientID)
 	found.secret("oidc.clientSecret", c.OIDC.ClientSecret)
@@ -44,7 +44,7 @@ func (c *Config) checkIdentity(found *mistakes) {
 	}
 }
 
-func (c *Config) checkGroups(found *mistakes, key cluster.Path, groups []string) {
+func (c *Config) checkGroups(found *problems, key cluster.Path, groups []string) {
 	for i, group := range groups {
 		prefix, name, _ := strings.Cut(group, ":")
 		prefix += ":"

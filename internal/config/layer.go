@@ -44,9 +44,9 @@ func (c *Config) reaches(layer Layer, org Org, hub Hub) bool {
 	return usesHub && slices.ContainsFunc(org.Templates, hub.MayHold) && slices.ContainsFunc(layer.Templates, hub.MayHold)
 }
 
-// MayHold reports whether a pattern can match the name of a template that is found on the hub.
+// MayHold reports whether a pattern could match the name of a template that is found on this hub (HUB.NAMESPACE.NAME).
 func (h Hub) MayHold(pattern string) bool {
-	// Such a name starts with the hub's, so some start of the pattern must match that.
+	// The name of a template on a hub starts with the hub's name and a dot, so some prefix of the pattern must match that.
 	for end := range len(pattern) {
 		matched, _ := path.Match(pattern[:end+1], h.Name+".")
 		if matched {

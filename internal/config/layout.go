@@ -15,7 +15,7 @@ var defaultPaths = map[string]string{
 	"giantswarm": "",
 }
 
-func (c *Config) checkLayout(found *mistakes, key cluster.Path, target Target) {
+func (c *Config) checkLayout(found *problems, key cluster.Path, target Target) {
 	git := target.Git
 	if _, known := defaultPaths[git.Layout]; !known {
 		found.add(key.Key("layout"), "must be one of: %s", strings.Join(slices.Sorted(maps.Keys(defaultPaths)), ", "))
@@ -28,7 +28,7 @@ func (c *Config) checkLayout(found *mistakes, key cluster.Path, target Target) {
 		found.add(key.Key("fluxSource"), "is only for the giantswarm layout")
 	}
 	users := slices.DeleteFunc(slices.Clone(c.Orgs), func(org Org) bool { return !slices.Contains(org.Targets, target.Name) })
-	// In a pattern, orgs share one file and have groups of their own.
+	// In the Validated Patterns layout, orgs share one values file and each has its own group in it.
 	if len(users) > 1 && git.Path != "" && git.Layout != "patterns" && !strings.Contains(git.Path, OrgPlaceholder) {
 		found.add(key.Key("path"), "must contain %s, since several orgs use this target", OrgPlaceholder)
 	}

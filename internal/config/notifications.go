@@ -6,7 +6,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Receiver is somewhere outside the portal that notifications go to.
+// Receiver is a Slack channel or a webhook that notifications are sent to.
 type Receiver struct {
 	Name string `json:"name"`
 	// Orgs and Events, when empty, mean all.
@@ -21,7 +21,7 @@ type Slack struct {
 	URL Secret `json:"url"`
 }
 
-// Webhook takes signed JSON.
+// Webhook is a URL that notifications are posted to as JSON, signed with the secret.
 type Webhook struct {
 	URL    string `json:"url"`
 	Secret Secret `json:"secret"`
@@ -38,7 +38,7 @@ func (r Receiver) secret() (*Secret, cluster.Path) {
 	return &Secret{}, ""
 }
 
-func (c *Config) checkNotifications(found *mistakes) {
+func (c *Config) checkNotifications(found *problems) {
 	names := map[string]bool{}
 	for i, receiver := range c.Notifications {
 		key := cluster.Path("notifications").Index(i)

@@ -9,7 +9,7 @@ import (
 	"slipway.dev/slipway/internal/policy/condition"
 )
 
-// Rule says what the requests that meet a condition need. It has either Approvals or Refuse.
+// Rule is a policy for the requests that meet its When condition: they either need a number of Approvals, or are refused.
 type Rule struct {
 	Name        string   `json:"name"`
 	Description string   `json:"description,omitempty"`
@@ -19,27 +19,28 @@ type Rule struct {
 	Refuse      string   `json:"refuse,omitempty"`
 }
 
-// Quota has no limit where it is nil.
+// Quota limits the number of clusters and of nodes. A nil field means no limit.
 type Quota struct {
 	Clusters *int `json:"clusters,omitempty"`
 	Nodes    *int `json:"nodes,omitempty"`
 }
 
-// Lifetime bounds how long an org's new clusters live. A zero Default or Max is none.
+// Lifetime says how long an org's new clusters live before they are deleted. A zero Default or Max means no limit.
 type Lifetime struct {
 	Default cluster.Duration `json:"default,omitempty"`
 	Max     cluster.Duration `json:"max,omitempty"`
 	Warning cluster.Duration `json:"warning,omitempty"`
 }
 
-// AddressPool is a range that is handed out in pieces.
+// AddressPool is an IP range from which each cluster is given a subnet of PrefixLength.
 type AddressPool struct {
 	Name         string       `json:"name"`
 	Range        netip.Prefix `json:"range"`
 	PrefixLength int          `json:"prefixLength"`
 }
 
-// Network feeds one network of the templates whose names match, with a range from each pool.
+// Network says which address pools supply a named network, such as pods, of the templates whose names match. A cluster gets a range
+// from each pool.
 type Network struct {
 	Name      string   `json:"name"`
 	Templates []string `json:"templates"`
@@ -51,7 +52,7 @@ func (o Org) Rule(name string) (Rule, bool) {
 	return find(o.Rules, func(rule Rule) bool { return rule.Name == name })
 }
 
-// PoolsFor returns the pools that feed a network of a template in an org.
+// PoolsFor returns the address pools that supply a named network of a template in an org.
 func (c *Config) PoolsFor(org Org, template, network string) (pools []AddressPool) {
 	fed, _ := find(org.Networks, func(n Network) bool { return n.Name == network && Matches(n.Templates, template) })
 	for _, name := range fed.Pools {
@@ -71,7 +72,7 @@ func (o *Org) setPolicyDefaults() {
 	o.Lifetime.Warning = cmp.Or(o.Lifetime.Warning, cluster.Day)
 }
 
-func (c *Config) checkAddressPools(found *mistakes) {
+func (c *Config) checkAddressPools(found *problems) {
 	names := map[string]bool{}
 	for i, pool := range c.AddressPools {
 		key := cluster.Path("addressPools").Index(i)
@@ -87,7 +88,7 @@ func (c *Config) checkAddressPools(found *mistakes) {
 	}
 }
 
-func (c *Config) checkPolicy(found *mistakes, key cluster.Path, org Org) {
+func (c *Config) checkPolicy(found *problems, key cluster.Path, org Org) {
 	names := map[string]bool{}
 	for i, rule := range org.Rules {
 		key := key.Key("rules").Index(i)
@@ -114,7 +115,7 @@ func (c *Config) checkPolicy(found *mistakes, key cluster.Path, org Org) {
 	}
 }
 
-func (m *mistakes) rule(key cluster.Path, rule Rule, hasAdmins bool) {
+func (m *problems) rule(key cluster.Path, rule Rule, hasAdmins bool) {
 	if m.required(key.Key("when"), rule.When) {
 		if err := condition.Check(rule.When); err != nil {
 			m.add(key.Key("when"), "%v", err)
@@ -131,12 +132,12 @@ func (m *mistakes) rule(key cluster.Path, rule Rule, hasAdmins bool) {
 	}
 }
 
-func (m *mistakes) quota(key cluster.Path, quota Quota) {
+func (m *problems) quota(key cluster.Path, quota Quota) {
 	m.notNegative(key.Key("clusters"), quota.Clusters)
 	m.notNegative(key.Key("nodes"), quota.Nodes)
 }
 
-func (m *mistakes) notNegative(key cluster.Path, number *int) {
+func (m *problems) notNegative(key cluster.Path, number *int) {
 	if number != nil && *number < 0 {
 		m.add(key, "must be 0 or more")
 	}

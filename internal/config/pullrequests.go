@@ -18,14 +18,14 @@ import (
 // commitPlaceholder stands for a commit's hash in a Git target's commitURL.
 const commitPlaceholder = "{commit}"
 
-// PullRequests has a Git target open a pull request for each request.
+// PullRequests configures a Git target to open a pull request for each request, instead of pushing to the branch.
 type PullRequests struct {
 	Host      string          `json:"host,omitempty"`
 	APIURL    string          `json:"apiURL,omitempty"`
 	Token     Secret          `json:"token,omitzero"`
 	App       *GitHubApp      `json:"app,omitempty"`
 	PollEvery metav1.Duration `json:"pollEvery,omitzero"`
-	// Repository is the path by which the API knows it. It comes from the URL.
+	// Repository is OWNER/NAME as the Git host's API expects it. It is derived from the repository's URL.
 	Repository string `json:"-"`
 }
 
@@ -40,28 +40,35 @@ var (
 	publicHosts = map[string]string{"github.com": "github", "gitlab.com": "gitlab", "gitea.com": "gitea", "codeberg.org": "forgejo"}
 )
 
-// setHostDefaults derives what it can from the repository's URL.
+// setHostDefaults fills in the Git host's kind, API URL and commit links from the repository's URL.
 func (g *Git) setHostDefaults() {
 	g.ReachesHubWithin.Duration = cmp.Or(g.ReachesHubWithin.Duration, 15*time.Minute)
 	endpoint, err := transport.NewEndpoint(g.URL)
-	if err != nil || endpoint.Protocol != "https" && endpoint.Protocol != "ssh" {
+	if err != nil {
+		return
+	}
+	if endpoint.Protocol != "https" && endpoint.Protocol != "ssh" {
 		return
 	}
 	host := strings.ToLower(endpoint.Host)
-	kind, site, repository := publicHosts[host], "https://"+host, strings.TrimSuffix(strings.Trim(endpoint.Path, "/"), ".git")
+	kind := publicHosts[host]
+	site := "https://" + host
+	repository := strings.TrimSuffix(strings.Trim(endpoint.Path, "/"), ".git")
 	if endpoint.Protocol == "https" && endpoint.Port != 0 {
 		site = "https://" + net.JoinHostPort(strings.Trim(host, "[]"), strconv.Itoa(endpoint.Port))
 	}
 	page := site + "/" + repository
 	if p := g.PullRequests; p != nil {
-		p.Host, p.PollEvery.Duration = cmp.Or(p.Host, kind), cmp.Or(p.PollEvery.Duration, 30*time.Second)
+		p.Host = cmp.Or(p.Host, kind)
+		p.PollEvery.Duration = cmp.Or(p.PollEvery.Duration, 30*time.Second)
 		if p.App == nil {
 			p.Token = cmp.Or(p.Token, g.Password)
 		}
 		if host == "github.com" {
 			p.APIURL = cmp.Or(p.APIURL, "https://api.github.com")
 		}
-		kind, p.APIURL = p.Host, strings.TrimSuffix(cmp.Or(p.APIURL, site+apiPaths[p.Host]), "/")
+		kind = p.Host
+		p.APIURL = strings.TrimSuffix(cmp.Or(p.APIURL, site+apiPaths[p.Host]), "/")
 		// A host that is served under a path has it in its HTTPS URLs, and not in its SSH ones.
 		root, standard := strings.CutSuffix(p.APIURL, apiPaths[kind])
 		p.Repository = repository
@@ -79,9 +86,8 @@ func (g *Git) setHostDefaults() {
 	}
 }
 
-func (m *mistakes) gitHost(key cluster.Path, git Git) {
-	if link, err := url.Parse(git.CommitURL); git.CommitURL != "" &&
-		(err != nil || link.Scheme != "https" && link.Scheme != "http" || link.User != nil || !strings.Contains(git.CommitURL, commitPlaceholder)) {
+func (m *problems) gitHost(key cluster.Path, git Git) {
+	if git.CommitURL != "" && !isCommitURL(git.CommitURL) {
 		m.add(key.Key("commitURL"), "must be a web address that contains %s, and no credential", commitPlaceholder)
 	}
 	m.positive(key.Key("reachesHubWithin"), int64(git.ReachesHubWithin.Duration))
@@ -90,7 +96,7 @@ func (m *mistakes) gitHost(key cluster.Path, git Git) {
 	}
 }
 
-func (m *mistakes) pullRequests(gitKey cluster.Path, git Git, p PullRequests) {
+func (m *problems) pullRequests(gitKey cluster.Path, git Git, p PullRequests) {
 	key := gitKey.Key("pullRequests")
 	switch parts := strings.Split(p.Repository, "/"); {
 	case p.Repository == "":
@@ -131,4 +137,13 @@ func (m *mistakes) pullRequests(gitKey cluster.Path, git Git, p PullRequests) {
 		}
 		m.secret(key.Key("app").Key("privateKey"), p.App.PrivateKey)
 	}
+}
+
+func isCommitURL(text string) bool {
+	link, err := url.Parse(text)
+	if err != nil {
+		return false
+	}
+	isWeb := link.Scheme == "https" || link.Scheme == "http"
+	return isWeb && link.User == nil && strings.Contains(text, commitPlaceholder)
 }

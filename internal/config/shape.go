@@ -14,25 +14,26 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// mistakes holds one line per mistake, each opening with its key.
-type mistakes []string
+// problems holds one line for each mistake in the config file, starting with the key concerned.
+type problems []string
 
-func (m *mistakes) add(key cluster.Path, format string, args ...any) {
+func (m *problems) add(key cluster.Path, format string, args ...any) {
 	*m = append(*m, strings.TrimPrefix(string(key)+": ", ": ")+fmt.Sprintf(format, args...))
 }
 
 // checkShape finds every unknown key and wrong type. A decoder would stop at
 // the first wrong type, and name Go's types rather than the file's keys.
-func checkShape(document json.RawMessage) (found mistakes) {
+func checkShape(document json.RawMessage) (found problems) {
 	found.shape("", document, reflect.TypeFor[Config]())
 	return found
 }
 
-func (m *mistakes) shape(key cluster.Path, value json.RawMessage, want reflect.Type) {
+func (m *problems) shape(key cluster.Path, value json.RawMessage, want reflect.Type) {
 	var fields map[string]json.RawMessage
 	var items []json.RawMessage
+	writtenAsText := want == reflect.TypeFor[metav1.Duration]() || want == reflect.TypeFor[netip.Prefix]()
 	switch {
-	// Taken for absent, an empty git or pullRequests would let writes go past a review.
+	// If an empty git or pullRequests key were read as absent, Slipway would write straight to the hub or branch, with no pull request.
 	case want.Kind() == reflect.Pointer && want.Elem().Kind() == reflect.Struct && string(value) == "null":
 		m.add(key, "is empty: give its keys, write {} for their defaults, or remove it")
 	case want.Kind() == reflect.Pointer:
@@ -41,14 +42,14 @@ func (m *mistakes) shape(key cluster.Path, value json.RawMessage, want reflect.T
 		for i, item := range items {
 			m.shape(key.Index(i), item, want.Elem())
 		}
-	case want.Kind() == reflect.Struct && want != reflect.TypeFor[metav1.Duration]() && want != reflect.TypeFor[netip.Prefix]() && json.Unmarshal(value, &fields) == nil:
+	case want.Kind() == reflect.Struct && !writtenAsText && json.Unmarshal(value, &fields) == nil:
 		m.fields(key, fields, want)
 	case json.Unmarshal(value, reflect.New(want).Interface()) != nil:
 		m.add(key, "must be %s", describe(want))
 	}
 }
 
-func (m *mistakes) fields(key cluster.Path, given map[string]json.RawMessage, want reflect.Type) {
+func (m *problems) fields(key cluster.Path, given map[string]json.RawMessage, want reflect.Type) {
 	known := map[string]reflect.Type{}
 	for field := range want.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -66,8 +67,8 @@ func (m *mistakes) fields(key cluster.Path, given map[string]json.RawMessage, wa
 	}
 }
 
-// settings checks what only a driver knows the shape of.
-func (m *mistakes) settings(key cluster.Path, value json.RawMessage, want reflect.Type) {
+// settings checks a driver's settings against the Go type that the driver declares for them.
+func (m *problems) settings(key cluster.Path, value json.RawMessage, want reflect.Type) {
 	switch {
 	case slices.Contains([]string{"", "null", "{}"}, string(value)):
 	case want == nil:

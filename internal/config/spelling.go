@@ -11,11 +11,11 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// respelled matches what YAML reads as another text than was written: 1.40, 0123, 12e3, and words such as no.
-var respelled = regexp.MustCompile(`^(\d+\.\d*0|0\d+|\d+[eE]\d+|[yYnN]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF)$`)
+// ambiguousScalar matches what YAML reads as another text than was written: 1.40, 0123, 12e3, and words such as no.
+var ambiguousScalar = regexp.MustCompile(`^(\d+\.\d*0|0\d+|\d+[eE]\d+|[yYnN]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF)$`)
 
 // checkSpelling finds what decoding would change or drop in silence. Presets and settings have no schema here to tell what was meant.
-func checkSpelling(text []byte) (found mistakes) {
+func checkSpelling(text []byte) (found problems) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for first := true; ; first = false {
 		var document yaml.Node
@@ -33,8 +33,8 @@ func checkSpelling(text []byte) (found mistakes) {
 	}
 }
 
-func (m *mistakes) spelling(key cluster.Path, node *yaml.Node) {
-	if node.Kind == yaml.ScalarNode && node.Style == 0 && respelled.MatchString(node.Value) {
+func (m *problems) spelling(key cluster.Path, node *yaml.Node) {
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && ambiguousScalar.MatchString(node.Value) {
 		m.add(key, "%s is ambiguous: put quotes around it if it is text, or write true, false or the plain number", node.Value)
 	}
 	for i, child := range node.Content {

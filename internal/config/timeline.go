@@ -11,7 +11,7 @@ import (
 type Timeline struct {
 	MaxAge     metav1.Duration `json:"maxAge,omitzero"`
 	MaxEntries int             `json:"maxEntries,omitempty"`
-	// ExpectedTime is for templates that give none.
+	// ExpectedTime is how long provisioning should take, for templates that do not say.
 	ExpectedTime metav1.Duration `json:"expectedTime,omitzero"`
 }
 
@@ -21,7 +21,7 @@ func (t *Timeline) setDefaults() {
 	t.ExpectedTime.Duration = cmp.Or(t.ExpectedTime.Duration, 30*time.Minute)
 }
 
-func (t *Timeline) check(found *mistakes) {
+func (t *Timeline) check(found *problems) {
 	found.positive("timeline.maxAge", int64(t.MaxAge.Duration))
 	found.positive("timeline.maxEntries", int64(t.MaxEntries))
 	found.positive("timeline.expectedTime", int64(t.ExpectedTime.Duration))

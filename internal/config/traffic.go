@@ -7,12 +7,12 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Metrics says where Prometheus may scrape. With no Listen, it may not.
+// Metrics gives the address on which Prometheus metrics are served. With no Listen, they are not served.
 type Metrics struct {
 	Listen string `json:"listen,omitempty"`
 }
 
-// Limits hold for each replica.
+// Limits caps the rate of sign-ins and the number of open event streams. Each replica counts by itself.
 type Limits struct {
 	SignInsPerMinute int `json:"signInsPerMinute,omitempty"`
 	StreamsPerUser   int `json:"streamsPerUser,omitempty"`
@@ -20,13 +20,17 @@ type Limits struct {
 }
 
 func (l *Limits) setDefaults() {
-	l.SignInsPerMinute, l.StreamsPerUser, l.Streams = cmp.Or(l.SignInsPerMinute, 120), cmp.Or(l.StreamsPerUser, 100), cmp.Or(l.Streams, 5000)
+	l.SignInsPerMinute = cmp.Or(l.SignInsPerMinute, 120)
+	l.StreamsPerUser = cmp.Or(l.StreamsPerUser, 100)
+	l.Streams = cmp.Or(l.Streams, 5000)
 }
 
-func (c *Config) checkTraffic(found *mistakes) {
-	if _, port, err := net.SplitHostPort(c.Metrics.Listen); c.Metrics.Listen != "" && err != nil {
+func (c *Config) checkTraffic(found *problems) {
+	_, portalPort, _ := net.SplitHostPort(c.Listen)
+	_, port, err := net.SplitHostPort(c.Metrics.Listen)
+	if c.Metrics.Listen != "" && err != nil {
 		found.add("metrics.listen", "must be HOST:PORT, such as 127.0.0.1:9090 or :9090")
-	} else if _, own, _ := net.SplitHostPort(c.Listen); err == nil && port == own && port != "0" {
+	} else if err == nil && port == portalPort && port != "0" {
 		found.add("metrics.listen", "must have another port than listen")
 	}
 	found.limit("limits.signInsPerMinute", c.Limits.SignInsPerMinute)
@@ -39,7 +43,7 @@ func (c *Config) checkTraffic(found *mistakes) {
 	}
 }
 
-func (m *mistakes) limit(key cluster.Path, limit int) {
+func (m *problems) limit(key cluster.Path, limit int) {
 	if limit < 0 {
 		m.add(key, "must be 1 or more")
 	}

@@ -16,8 +16,8 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// patience bounds all the checks, which run side by side.
-const patience = time.Minute
+// timeout limits the whole run. The checks run concurrently.
+const timeout = time.Minute
 
 // Verdict is how bad a finding is.
 type Verdict string
@@ -38,10 +38,10 @@ type Finding struct {
 	Remedy string
 }
 
-// Report is findings in the order of the config.
+// Report lists the findings of all checks, in the order of the config file.
 type Report []Finding
 
-// Wiring is how `serve` makes its parts, so that the same ones are checked.
+// Wiring holds the constructors that `slipway serve` uses, so that the doctor checks the same drivers and clients.
 type Wiring struct {
 	Drivers      driver.Set
 	Provider     func(*config.Config) (*auth.Provider, error)
@@ -55,9 +55,9 @@ func Run(ctx context.Context, file string, wiring Wiring) Report {
 	if err != nil {
 		return Report{{Failure, "config", err.Error(), "Correct the file; docs/configuration.md explains each key. The other checks need it."}}
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	e := examination{cfg, wiring}
+	e := checker{cfg, wiring}
 	checks := []func(context.Context) Report{e.config, e.database, e.issuer}
 	for _, hub := range cfg.Hubs {
 		checks = append(checks, func(ctx context.Context) Report { return e.hub(ctx, hub) })
@@ -78,15 +78,16 @@ func Run(ctx context.Context, file string, wiring Wiring) Report {
 	return slices.Concat(reports...)
 }
 
-type examination struct {
+type checker struct {
 	cfg *config.Config
 	Wiring
 }
 
-func (e examination) config(context.Context) Report {
+func (e checker) config(context.Context) Report {
 	report := Report{{Verdict: Sound, Part: "config", Text: "The file is valid, and its secrets can be read."}}
 	if strings.HasPrefix(e.cfg.URL, "https:") && len(e.cfg.TrustedProxies) == 0 {
-		report = append(report, Finding{Warning, "config", "No proxy is trusted, so all new browsers share one limit on sign-ins.", "List your TLS proxy's addresses under trustedProxies."})
+		report = append(report, Finding{Warning, "config", "No proxy is trusted, so all new browsers share one limit on sign-ins.",
+			"List your TLS proxy's addresses under trustedProxies."})
 	}
 	return report
 }

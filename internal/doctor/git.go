@@ -7,7 +7,7 @@ import (
 	"slipway.dev/slipway/internal/delivery"
 )
 
-const mendBranch = "Create it, or set git.branch to the one that the hub follows."
+const branchRemedy = "Create it, or set git.branch to the one that the hub follows."
 
 // repository is a Git target.
 type repository interface {
@@ -15,7 +15,7 @@ type repository interface {
 	ProbeWrite(ctx context.Context) (branchExists bool, err error)
 }
 
-func (e examination) git(ctx context.Context, target config.Target) Report {
+func (e checker) git(ctx context.Context, target config.Target) Report {
 	part, branch := "target "+target.Name, target.Git.Branch
 	built, err := e.GitTarget(*target.Git)
 	if err != nil {
@@ -23,17 +23,22 @@ func (e examination) git(ctx context.Context, target config.Target) Report {
 	}
 	remote := built.(repository)
 	if err := remote.Probe(ctx); err != nil {
-		return Report{{Failure, part, err.Error(), "Check git.url, that the credential may read the repository and any pull requests, and git.caFile or git.knownHosts."}}
+		return Report{{Failure, part, err.Error(),
+			"Check git.url, that the credential may read the repository and any pull requests, and git.caFile or git.knownHosts."}}
 	}
 	switch branchExists, err := remote.ProbeWrite(ctx); {
 	case err != nil:
-		return Report{{Failure, part, "The repository can be read, but not written: " + err.Error(), "Give Slipway's credential or user the right to push."}}
+		return Report{{Failure, part, "The repository can be read, but not written: " + err.Error(),
+			"Give Slipway's credential or user the right to push."}}
 	case !branchExists && target.Git.PullRequests != nil:
-		return Report{{Failure, part, "The repository has no branch " + branch + " for pull requests to lead into.", mendBranch}}
+		return Report{{Failure, part, "The repository has no branch " + branch + " for pull requests to lead into.", branchRemedy}}
 	case !branchExists:
-		return Report{{Warning, part, "The repository has no branch " + branch + ".", mendBranch}}
+		return Report{{Warning, part, "The repository has no branch " + branch + ".", branchRemedy}}
 	case target.Git.PullRequests != nil:
-		return Report{{Verdict: Sound, Part: part, Text: "Branch " + branch + " and its pull requests can be read, and the repository takes pushes. Only opening a pull request shows the right to do so."}}
+		return Report{{Verdict: Sound, Part: part,
+			Text: "Branch " + branch + " and its pull requests can be read, and the repository takes pushes. " +
+				"Only opening a pull request shows the right to do so."}}
 	}
-	return Report{{Verdict: Sound, Part: part, Text: "Branch " + branch + " can be read, and the repository takes pushes. Only a push shows whether the branch is protected."}}
+	return Report{{Verdict: Sound, Part: part, Text: "Branch " + branch + " can be read, and the repository takes pushes. " +
+		"Only a push shows whether the branch is protected."}}
 }

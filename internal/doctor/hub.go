@@ -12,15 +12,17 @@ import (
 	"slipway.dev/slipway/internal/hub"
 )
 
-func (e examination) hub(ctx context.Context, h config.Hub) (report Report) {
+func (e checker) hub(ctx context.Context, h config.Hub) (report Report) {
 	part := "hub " + h.Name
 	client, err := hub.Connect(h.Name, h.Kubeconfig, h.Context)
 	if err != nil {
-		return Report{{Failure, part, err.Error(), "Give the hub a valid kubeconfig and context. It can do without only where Slipway runs in a pod on it."}}
+		return Report{{Failure, part, err.Error(),
+			"Give the hub a valid kubeconfig and context. It can do without only where Slipway runs in a pod on it."}}
 	}
 	api, err := client.Discover()
 	if err != nil {
-		return Report{{Failure, part, err.Error(), "Check that the kubeconfig's server can be reached from here, and that its credential has not expired."}}
+		return Report{{Failure, part, err.Error(),
+			"Check that the kubeconfig's server can be reached from here, and that its credential has not expired."}}
 	}
 
 	enabled, used := e.Drivers.Only(h.Drivers), driver.Set{}
@@ -35,10 +37,12 @@ func (e examination) hub(ctx context.Context, h config.Hub) (report Report) {
 	}
 	switch {
 	case len(used) > 0:
-		report = append(report, Finding{Verdict: Sound, Part: part, Text: "It answers, and has " + strings.Join(slices.Sorted(maps.Keys(used)), ", ") + "."})
+		names := strings.Join(slices.Sorted(maps.Keys(used)), ", ")
+		report = append(report, Finding{Verdict: Sound, Part: part, Text: "It answers, and has " + names + "."})
 		return append(report, e.rights(ctx, client, api, used)...)
 	case len(report) == 0:
-		return Report{{Warning, part, "It answers, but has none of Slipway's back ends.", "Install one, or check that the kubeconfig leads to the management cluster."}}
+		return Report{{Warning, part, "It answers, but has none of Slipway's back ends.",
+			"Install one, or check that the kubeconfig leads to the management cluster."}}
 	}
 	return report
 }

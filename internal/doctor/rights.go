@@ -13,17 +13,17 @@ import (
 	"slipway.dev/slipway/internal/rbac"
 )
 
-const parallelReviews = 8
+const parallelAccessChecks = 8
 
 // listSecrets is a right that Slipway never needs, and that an administrator's kubeconfig has.
 var listSecrets = rbac.Need{Right: driver.Right{Verb: "list", Resource: "secrets"}}
 
-func (e examination) rights(ctx context.Context, client *hub.Client, api hub.API, drivers driver.Set) (report Report) {
+func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, drivers driver.Set) (report Report) {
 	part := "rights on hub " + client.Name
 	asked := append(served(rbac.Needs(e.cfg, client.Name, drivers), api), listSecrets)
 	allowed := make([]bool, len(asked))
 	reviews, ctx := errgroup.WithContext(ctx)
-	reviews.SetLimit(parallelReviews)
+	reviews.SetLimit(parallelAccessChecks)
 	for i, need := range asked {
 		reviews.Go(func() (err error) {
 			allowed[i], err = client.Allows(ctx, need.Verb, resourceOf(need), need.Namespace)
@@ -31,14 +31,16 @@ func (e examination) rights(ctx context.Context, client *hub.Client, api hub.API
 		})
 	}
 	if err := reviews.Wait(); err != nil {
-		return Report{{Failure, part, "They could not be reviewed: " + err.Error(), "Use a credential that may create SelfSubjectAccessReviews, as every signed-in account may."}}
+		return Report{{Failure, part, "They could not be reviewed: " + err.Error(),
+			"Use a credential that may create SelfSubjectAccessReviews, as every signed-in account may."}}
 	}
 
 	var missing, events []rbac.Need
 	for i, need := range asked {
 		switch {
 		case need == listSecrets && allowed[i]:
-			report = append(report, Finding{Warning, part, "Slipway may list every Secret, which it never needs.", "Use the chart's service account; see docs/operations.md."})
+			report = append(report, Finding{Warning, part, "Slipway may list every Secret, which it never needs.",
+				"Use the chart's service account; see docs/operations.md."})
 		case need == listSecrets, allowed[i]:
 		case need.Resource == "events":
 			events = append(events, need)
@@ -46,12 +48,13 @@ func (e examination) rights(ctx context.Context, client *hub.Client, api hub.API
 			missing = append(missing, need)
 		}
 	}
-	mend := "Apply the chart's RBAC for this config, with rbac.hub=" + client.Name + "; see docs/operations.md."
+	remedy := "Apply the chart's RBAC for this config, with rbac.hub=" + client.Name + "; see docs/operations.md."
 	if len(events) > 0 {
-		report = append(report, Finding{Warning, part, "Timelines get no warnings, as Slipway may not:" + describe(events), mend})
+		report = append(report, Finding{Warning, part, "Timelines get no warnings, as Slipway may not:" + describe(events), remedy})
 	}
 	if len(missing) > 0 {
-		return append(report, Finding{Failure, part, "Slipway may not:" + describe(missing), mend + " To leave a back end alone, list the others under the hub's drivers."})
+		return append(report, Finding{Failure, part, "Slipway may not:" + describe(missing),
+			remedy + " To leave a back end alone, list the others under the hub's drivers."})
 	}
 	return append(report, Finding{Verdict: Sound, Part: part, Text: "Slipway may do all that its drivers need."})
 }
@@ -60,7 +63,8 @@ func resourceOf(need rbac.Need) schema.GroupResource {
 	return schema.GroupResource{Group: need.Group, Resource: need.Resource}
 }
 
-// served spells wildcards out, and drops the kinds that the hub lacks. A subresource stays: it may exist only for a webhook.
+// served expands wildcards in the needed rights, and drops the kinds that the hub does not serve. Subresources are kept, as one may
+// exist only for a webhook's access check.
 func served(needs []rbac.Need, api hub.API) (kept []rbac.Need) {
 	for _, need := range needs {
 		if strings.Contains(need.Resource, "/") {

@@ -11,19 +11,21 @@ import (
 	"slipway.dev/slipway/schemas"
 )
 
-func (e examination) templates(context.Context) (report Report) {
+func (e checker) templates(context.Context) (report Report) {
 	loaded, err := catalog.New(e.Drivers, schemas.FS, e.cfg.Templates)
 	if err != nil {
 		return Report{{Failure, "templates", err.Error(), "List only folders under templates."}}
 	}
 	for _, broken := range loaded.Broken() {
-		report = append(report, Finding{Failure, "template " + broken.Name, broken.Err.Error(), "Correct or remove its folder; see docs/templates.md."})
+		report = append(report, Finding{Failure, "template " + broken.Name, broken.Err.Error(),
+			"Correct or remove its folder; see docs/templates.md."})
 	}
 	report = append(report, e.layers(loaded)...)
 	all := loaded.All()
 	for _, org := range e.cfg.Orgs {
 		for _, pattern := range org.Templates {
-			if !e.mayMatchOnAHub(pattern) && !slices.ContainsFunc(all, func(t cluster.Template) bool { return config.Matches([]string{pattern}, t.Name) }) {
+			matches := func(t cluster.Template) bool { return config.Matches([]string{pattern}, t.Name) }
+			if !e.mayMatchOnAHub(pattern) && !slices.ContainsFunc(all, matches) {
 				report = append(report, Finding{Warning, "templates", fmt.Sprintf("Org %s lists %q, which matches no template.", org.Name, pattern),
 					"Correct the name, or add the template's folder to templates. One on a hub is named HUB.NAMESPACE.NAME."})
 			}
@@ -32,7 +34,7 @@ func (e examination) templates(context.Context) (report Report) {
 	return append(report, Finding{Verdict: Sound, Part: "templates", Text: fmt.Sprintf("%d load, beside any on hubs.", len(all))})
 }
 
-func (e examination) layers(loaded *catalog.Catalog) (report Report) {
+func (e checker) layers(loaded *catalog.Catalog) (report Report) {
 	if err := loaded.CheckLayers(e.cfg); err != nil {
 		report = append(report, Finding{Failure, "config", err.Error(), "Correct each path, or remove it."})
 	}
@@ -42,6 +44,6 @@ func (e examination) layers(loaded *catalog.Catalog) (report Report) {
 	return report
 }
 
-func (e examination) mayMatchOnAHub(pattern string) bool {
+func (e checker) mayMatchOnAHub(pattern string) bool {
 	return slices.ContainsFunc(e.cfg.Hubs, func(h config.Hub) bool { return h.MayHold(pattern) })
 }

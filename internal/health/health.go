@@ -26,11 +26,12 @@ type Service struct {
 	Provider *auth.Provider
 	// ConfigStatus tells how the last reload went.
 	ConfigStatus func() ConfigStatus
-	// AwaitHubsUntil is when the portal counts as ready, even with a hub still unread.
+	// AwaitHubsUntil is the time after which Slipway counts as ready even if a hub has not been read yet.
 	AwaitHubsUntil time.Time
 }
 
-// Ready reports whether the portal can be used. A hub that is down does not count against it, nor for long one that is slow.
+// Ready reports whether the database answers and the hubs have been read. It does not wait for a hub that is down, nor past
+// AwaitHubsUntil for a slow one.
 func (s *Service) Ready(ctx context.Context) bool {
 	for _, hub := range s.Hubs {
 		if !hub.Observer.Status().Settled && time.Now().Before(s.AwaitHubsUntil) {
@@ -52,11 +53,11 @@ type ConfigStatus struct {
 	FaultAt time.Time
 }
 
-// Check is the state of one part.
+// Check is one row of the admin health page: the state of a hub, target, queue or other dependency.
 type Check struct {
 	Name    string
 	Summary string
-	// Cause is empty while the part is sound. It holds no credential.
+	// Cause is the error, or empty while the dependency is healthy. It holds no credential.
 	Cause string
 	// Since is when the state began, where that is known.
 	Since time.Time
@@ -67,7 +68,8 @@ type Report struct {
 	Config, SignIn, Hubs, Targets, Queues, Templates []Check
 }
 
-// Report asks the identity provider and the Git hosts now, and adds what the workers know.
+// Report checks the identity provider and the Git repositories now, and adds the state of the config, hubs, queues and templates. Only
+// platform admins may call it.
 func (s *Service) Report(ctx context.Context, caller identity.Caller) (health Report, err error) {
 	if !caller.PlatformAdmin {
 		return health, cluster.Refuse(cluster.Forbidden, "Only platform admins can see Slipway's health.")
@@ -109,10 +111,16 @@ func (s *Service) configChecks() []Check {
 	status := s.ConfigStatus()
 	checks := []Check{{Name: "In force", Summary: "Read from " + status.File, Since: status.LoadedAt}}
 	if status.Fault != "" {
-		checks = append(checks, Check{Name: "Reload", Summary: "The file was refused, so the config from before stays in force.", Cause: status.Fault, Since: status.FaultAt})
+		checks = append(checks, Check{
+			Name: "Reload", Summary: "The file was refused, so the config from before stays in force.",
+			Cause: status.Fault, Since: status.FaultAt,
+		})
 	}
 	if len(status.NeedRestart) > 0 {
-		checks = append(checks, Check{Name: "Restart", Summary: "The other keys are in force.", Cause: "Restart Slipway to apply: " + strings.Join(status.NeedRestart, ", ")})
+		checks = append(checks, Check{
+			Name: "Restart", Summary: "The other keys are in force.",
+			Cause: "Restart Slipway to apply: " + strings.Join(status.NeedRestart, ", "),
+		})
 	}
 	return checks
 }
@@ -159,17 +167,20 @@ func (s *Service) queueChecks(ctx context.Context) (checks []Check, err error) {
 		return nil, err
 	}
 	for _, b := range deliveries {
-		checks = append(checks, Check{Name: "Deliveries to " + b.Name, Summary: fmt.Sprintf("%d waiting.", b.Waiting), Cause: b.Cause, Since: b.Since})
+		summary := fmt.Sprintf("%d waiting.", b.Waiting)
+		checks = append(checks, Check{Name: "Deliveries to " + b.Name, Summary: summary, Cause: b.Cause, Since: b.Since})
 	}
 	if checks == nil {
 		checks = []Check{{Name: "Deliveries", Summary: "Nothing is waiting."}}
 	}
 	cursors, err := s.Store.Cursors(ctx)
 	for _, receiver := range s.Config.Notifications {
-		check, waiting := Check{Name: "Notifications to " + receiver.Name, Summary: "Nothing is waiting."}, 0
+		check := Check{Name: "Notifications to " + receiver.Name, Summary: "Nothing is waiting."}
+		var waiting int
 		for _, cursor := range cursors {
 			if cursor.Receiver == receiver.Name {
-				check.Cause, waiting = cmp.Or(check.Cause, cursor.Fault), waiting+cursor.Waiting
+				check.Cause = cmp.Or(check.Cause, cursor.Fault)
+				waiting += cursor.Waiting
 			}
 		}
 		if waiting > 0 {
@@ -187,7 +198,8 @@ func (s *Service) renewalCheck(ctx context.Context) (Check, error) {
 	check := Check{Name: "Group refresh", Summary: fmt.Sprintf("Users whose groups are kept up to date: %d.", renewed)}
 	switch {
 	case backlog.Waiting > 0:
-		check.Summary, check.Cause, check.Since = fmt.Sprintf("Users who could not be confirmed: %d of %d.", backlog.Waiting, renewed), backlog.Cause, backlog.Since
+		check.Summary = fmt.Sprintf("Users who could not be confirmed: %d of %d.", backlog.Waiting, renewed)
+		check.Cause, check.Since = backlog.Cause, backlog.Since
 	case renewed == 0:
 		check.Summary = "Slipway holds no refresh token, so groups are those of each user's last sign-in."
 	}

@@ -39,7 +39,7 @@ type Client struct {
 // API is the kinds that a hub serves.
 type API map[schema.GroupKind]Kind
 
-// Kind is how a hub serves one kind.
+// Kind holds the resource name and API versions under which a hub serves one kind.
 type Kind struct {
 	Resource string
 	// Versions has the hub's preferred version first.
@@ -76,7 +76,7 @@ func NewClient(name string, config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Only watches may run without an end.
+	// The timeout is set only now, so that it covers discovery and access checks but not the dynamic client's watches.
 	config.Timeout = 5 * time.Second
 	client.discovery, err = discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
@@ -90,7 +90,7 @@ func NewClient(name string, config *rest.Config) (*Client, error) {
 	return client, nil
 }
 
-// Discover asks the hub what it serves now. A group that fails to answer is taken to be as it was.
+// Discover asks the hub which kinds it serves. For an API group that fails to answer, it keeps the kinds from the last call.
 func (c *Client) Discover() (API, error) {
 	api, _, err := c.discover()
 	c.stalled.Store(utilnet.IsTimeout(err))
@@ -181,8 +181,8 @@ func (api API) Resource(kind schema.GroupVersionKind) (schema.GroupVersionResour
 	return kind.GroupVersion().WithResource(served.Resource), slices.Contains(served.Versions, kind.Version)
 }
 
-// Permits reports whether RBAC lets Slipway do all of the verbs. It tells a
-// missing role from a policy's refusal, which the API server both call Forbidden.
+// Permits reports whether RBAC lets Slipway use all of the verbs on a resource. Callers use it to tell a missing role from an
+// admission policy's refusal, since the API server answers Forbidden to both.
 func (c *Client) Permits(ctx context.Context, resource schema.GroupVersionResource, namespace string, verbs ...string) bool {
 	for _, verb := range verbs {
 		if allowed, _ := c.Allows(ctx, verb, resource.GroupResource(), namespace); !allowed {
@@ -192,12 +192,15 @@ func (c *Client) Permits(ctx context.Context, resource schema.GroupVersionResour
 	return true
 }
 
-// Allows asks the hub about one right. The resource may end in a subresource, as in "clusters/status".
+// Allows asks the hub whether Slipway may use one verb on a resource. The resource may end in a subresource, as in "clusters/status".
 func (c *Client) Allows(ctx context.Context, verb string, resource schema.GroupResource, namespace string) (bool, error) {
 	attributes := &authorizationv1.ResourceAttributes{Verb: verb, Group: resource.Group, Namespace: namespace}
 	attributes.Resource, attributes.Subresource, _ = strings.Cut(resource.Resource, "/")
 	review, err := c.access.Create(ctx, &authorizationv1.SelfSubjectAccessReview{
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: attributes},
 	}, metav1.CreateOptions{})
-	return err == nil && review.Status.Allowed, err
+	if err != nil {
+		return false, err
+	}
+	return review.Status.Allowed, nil
 }

@@ -3,6 +3,7 @@ package hub
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -11,26 +12,29 @@ import (
 
 const maxErrorBody = 1 << 20
 
-// redactor keeps Slipway's token out of error replies. A proxy's can echo it, and client-go quotes them in errors.
+// redactor removes Slipway's bearer token from error replies. A proxy can echo it there, and client-go quotes replies in its errors.
 type redactor struct{ next http.RoundTripper }
 
 func (r redactor) RoundTrip(request *http.Request) (*http.Response, error) {
 	reply, err := r.next.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
 	_, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	if err != nil || token == "" || reply.StatusCode < http.StatusBadRequest {
-		return reply, err
+	if token == "" || reply.StatusCode < http.StatusBadRequest {
+		return reply, nil
 	}
 	defer reply.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxErrorBody))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading the hub's error reply: %w", err)
 	}
 	body = bytes.ReplaceAll(body, []byte(token), []byte("[redacted]"))
 	reply.Body, reply.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return reply, nil
 }
 
-// WrappedRoundTripper lets client-go cancel a request that has timed out.
+// WrappedRoundTripper returns the underlying transport, so that client-go can cancel a request that has timed out.
 func (r redactor) WrappedRoundTripper() http.RoundTripper { return r.next }
 
 var errStalled = errors.New("the hub has stopped answering")

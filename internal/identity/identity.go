@@ -7,7 +7,7 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Service says who a caller is.
+// Service signs users in and out, manages their API tokens, and authenticates callers.
 type Service struct {
 	Config   *config.Config
 	Store    *store.Store

@@ -11,13 +11,14 @@ import (
 )
 
 const (
-	// LoginTime is how long a terminal's code can be confirmed and redeemed.
+	// LoginTime is how long the confirmation code of `slipway login` stays valid.
 	LoginTime = 10 * time.Minute
-	// LoginDays is how long the terminal's token lasts.
+	// LoginDays is how many days a token from `slipway login` lasts.
 	LoginDays = 30
 )
 
-// BeginLogin returns the secret that a terminal redeems, and the code that its user must first type into a page.
+// BeginLogin starts a `slipway login`. It returns the secret that the command later exchanges for a token, and the code that the user
+// must first enter in a browser.
 func (s *Service) BeginLogin(ctx context.Context, machine string) (secret, code string, err error) {
 	machine, problem := cluster.CleanText(machine, 80)
 	if problem != "" {
@@ -29,15 +30,15 @@ func (s *Service) BeginLogin(ctx context.Context, machine string) (secret, code 
 	})
 }
 
-// asPrinted undoes how a code gets typed. Codes are base 32, which has no 0, 1 or 8.
-var asPrinted = strings.NewReplacer("-", "", "0", "O", "1", "I", "8", "B")
+// codeNormalizer removes dashes and corrects look-alike digits in a typed code. Codes are base 32, which has no 0, 1 or 8.
+var codeNormalizer = strings.NewReplacer("-", "", "0", "O", "1", "I", "8", "B")
 
-// ConfirmLogin lets the terminal that shows a code act as the caller, and returns what it calls its machine.
+// ConfirmLogin lets the `slipway login` that shows a code sign in as the caller, and returns the machine name that it gave.
 func (s *Service) ConfirmLogin(ctx context.Context, caller Caller, code string) (machine string, err error) {
 	if caller.kind != store.Session {
-		return "", errTokenBegetsToken
+		return "", errTokenFromToken
 	}
-	code = asPrinted.Replace(strings.ToUpper(strings.Join(strings.Fields(code), "")))
+	code = codeNormalizer.Replace(strings.ToUpper(strings.Join(strings.Fields(code), "")))
 	err = s.Store.Write(ctx, func(tx *store.Tx) error {
 		login, err := tx.ConfirmLogin(ctx, code, caller.ID)
 		machine = login.Machine
@@ -49,7 +50,7 @@ func (s *Service) ConfirmLogin(ctx context.Context, caller Caller, code string) 
 	return machine, err
 }
 
-// RedeemLogin trades a terminal's secret for an API token, once. While the code is not confirmed, it returns none.
+// RedeemLogin exchanges the secret of a `slipway login` for an API token, once. It returns "" while the code has not been confirmed.
 func (s *Service) RedeemLogin(ctx context.Context, secret string) (token string, err error) {
 	login, err := s.Store.Login(ctx, secret)
 	if err == nil && login.UserID != "" {

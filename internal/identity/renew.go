@@ -22,8 +22,8 @@ const (
 	renewalLease = time.Minute
 )
 
-// RenewMemberships keeps asking the identity provider about everyone who has a session or an API token,
-// until the context ends. No request waits for it.
+// RenewMemberships regularly refreshes the groups of everyone who has a session or an API token from the identity provider, until the
+// context ends.
 func (s *Service) RenewMemberships(ctx context.Context, log *slog.Logger) {
 	wait.NonSlidingUntilWithContext(ctx, func(ctx context.Context) {
 		now := s.Store.Now()
@@ -42,18 +42,21 @@ func (s *Service) RenewMemberships(ctx context.Context, log *slog.Logger) {
 }
 
 func (s *Service) renew(running context.Context, log *slog.Logger, old store.Renewal) error {
-	// Giving up half-way could lose a token that the provider has already rotated.
+	// A refresh is not cancelled at shutdown, as that could lose a refresh token that the provider has already replaced.
 	ctx := context.WithoutCancel(running)
-	var claimed bool
+	var leased bool
 	err := s.Store.Write(ctx, func(tx *store.Tx) error {
 		idle, err := tx.DropIdleRenewal(ctx, old.ID)
 		if err == nil && !idle {
-			claimed, err = tx.LeaseRenewal(ctx, old, renewalLease)
+			leased, err = tx.LeaseRenewal(ctx, old, renewalLease)
 		}
 		return err
 	})
-	if err != nil || !claimed {
+	if err != nil {
 		return err
+	}
+	if !leased {
+		return nil
 	}
 	user, next, failure := s.Provider.Renew(ctx, old.ID, auth.Sealed(old.Sealed))
 	var fault string
@@ -61,7 +64,7 @@ func (s *Service) renew(running context.Context, log *slog.Logger, old store.Ren
 		fault = failure.Error()
 		log.Warn("a membership was not renewed", "user", old.ID, "cause", fault)
 	}
-	keep := func(tx *store.Tx) error {
+	save := func(tx *store.Tx) error {
 		if err := tx.Rotate(ctx, old, string(next), fault); err != nil {
 			return err
 		}
@@ -75,13 +78,13 @@ func (s *Service) renew(running context.Context, log *slog.Logger, old store.Ren
 				return err
 			}
 		}
-		// A renewal's claims can be thinner than a sign-in's.
+		// The reply to a refresh can have fewer claims than a sign-in's, so the name from the sign-in is kept.
 		user.Name = old.Name
 		return tx.Confirm(ctx, user)
 	}
-	// The next token exists only here, so an outage of the database is waited out.
+	// The new refresh token exists only in memory, so the write is retried until the database is back.
 	for {
-		err := s.Store.Write(ctx, keep)
+		err := s.Store.Write(ctx, save)
 		if cluster.CodeOf(err) == cluster.NotFound {
 			return nil
 		}

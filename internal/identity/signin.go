@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// SignInTime is how long a user has at the identity provider.
+// SignInTime is how long a user may take to sign in at the identity provider.
 const SignInTime = 10 * time.Minute
 
 // Caller is a signed-in user.
@@ -87,19 +87,20 @@ func (s *Service) SignOut(ctx context.Context, secret string) error {
 	return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.EndSession(ctx, secret) })
 }
 
-// BySession returns whose session a secret is.
+// BySession returns the user whom a session cookie's secret belongs to.
 func (s *Service) BySession(ctx context.Context, secret string) (Caller, error) {
 	return s.authenticate(ctx, store.Session, secret)
 }
 
-// ByToken returns whose API token a secret is.
+// ByToken returns the user whom an API token belongs to.
 func (s *Service) ByToken(ctx context.Context, secret string) (Caller, error) {
 	return s.authenticate(ctx, store.Token, secret)
 }
 
-// ErrUnconfirmed refuses a grant whose user the identity provider has refused, or has been silent on for too long.
+// ErrUnconfirmed is returned for a session or token whose user the identity provider has rejected, or has not confirmed for too long.
 var ErrUnconfirmed = cluster.Refuse(cluster.Unauthenticated,
-	"The identity provider has not confirmed this token's owner. It works again once they have signed in with a browser or, after an outage, once the provider answers.")
+	"The identity provider has not confirmed this token's owner. "+
+		"It works again once they have signed in with a browser or, after an outage, once the provider answers.")
 
 func (s *Service) authenticate(ctx context.Context, kind store.GrantKind, secret string) (Caller, error) {
 	oidc := s.Config.OIDC

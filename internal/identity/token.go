@@ -21,12 +21,12 @@ func (s *Service) Tokens(ctx context.Context, caller Caller) ([]Token, error) {
 	return s.Store.Tokens(ctx, caller.ID)
 }
 
-var errTokenBegetsToken = cluster.Refuse(cluster.Forbidden, "A token cannot make another token. Sign in with a browser.")
+var errTokenFromToken = cluster.Refuse(cluster.Forbidden, "A token cannot make another token. Sign in with a browser.")
 
 // CreateToken returns the secret of a new API token. It cannot be read again.
 func (s *Service) CreateToken(ctx context.Context, caller Caller, name string, days int, feedOnly bool) (string, error) {
 	if caller.kind != store.Session {
-		return "", errTokenBegetsToken
+		return "", errTokenFromToken
 	}
 	name, problem := cluster.CleanText(name, 100)
 	switch {
@@ -44,7 +44,8 @@ func (s *Service) CreateToken(ctx context.Context, caller Caller, name string, d
 	return s.addToken(ctx, caller.Person, kind, name, time.Duration(days)*24*time.Hour)
 }
 
-// IssueToken makes a token for a user whom the calling code vouches for, with no provider behind them. No route leads here.
+// IssueToken makes an API token for a user without asking the identity provider. It is for the demo and tests, and no HTTP route calls
+// it.
 func (s *Service) IssueToken(ctx context.Context, user cluster.User, name string, lifetime time.Duration) (string, error) {
 	if err := s.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveUser(ctx, user) }); err != nil {
 		return "", err
@@ -52,7 +53,9 @@ func (s *Service) IssueToken(ctx context.Context, user cluster.User, name string
 	return s.addToken(ctx, user.Person, store.Token, name, lifetime)
 }
 
-func (s *Service) addToken(ctx context.Context, owner cluster.Person, kind store.GrantKind, name string, lifetime time.Duration) (secret string, err error) {
+func (s *Service) addToken(
+	ctx context.Context, owner cluster.Person, kind store.GrantKind, name string, lifetime time.Duration,
+) (secret string, err error) {
 	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
 		secret, err = grantToken(ctx, tx, owner, kind, name, lifetime)
 		return err
@@ -60,7 +63,9 @@ func (s *Service) addToken(ctx context.Context, owner cluster.Person, kind store
 	return secret, err
 }
 
-func grantToken(ctx context.Context, tx *store.Tx, owner cluster.Person, kind store.GrantKind, name string, lifetime time.Duration) (string, error) {
+func grantToken(
+	ctx context.Context, tx *store.Tx, owner cluster.Person, kind store.GrantKind, name string, lifetime time.Duration,
+) (string, error) {
 	if err := tx.Audit(ctx, store.AuditRow{Actor: owner, Action: "TokenCreated", Subject: name}); err != nil {
 		return "", err
 	}
@@ -69,7 +74,7 @@ func grantToken(ctx context.Context, tx *store.Tx, owner cluster.Person, kind st
 	return secret, tx.AddGrant(ctx, owner.ID, kind, name, secret, lifetime)
 }
 
-// ByFeedToken returns whose feed-only token a secret is. Only the Backstage feed may ask.
+// ByFeedToken returns the user whom a feed-only token belongs to. Only the Backstage feed's handler may call it.
 func (s *Service) ByFeedToken(ctx context.Context, secret string) (Caller, error) {
 	caller, err := s.authenticate(ctx, store.FeedToken, secret)
 	if cluster.CodeOf(err) != "" && !errors.Is(err, ErrUnconfirmed) {

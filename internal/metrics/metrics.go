@@ -1,4 +1,5 @@
-// Package metrics measures Slipway for Prometheus. A label's values come from the code or the config, and never name an org, user or cluster.
+// Package metrics measures Slipway for Prometheus. Label values come from the code or the config, and never name an org, user or
+// cluster.
 package metrics
 
 import (
@@ -16,14 +17,14 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Metrics holds what one process has counted.
+// Metrics holds this process's Prometheus counters and histograms.
 type Metrics struct {
-	registry                          *prometheus.Registry
-	answers                           *prometheus.CounterVec
-	answerTime, watchLag, timeToReady *prometheus.HistogramVec
+	registry                            *prometheus.Registry
+	httpRequests                        *prometheus.CounterVec
+	httpDuration, watchLag, timeToReady *prometheus.HistogramVec
 }
 
-// New returns Metrics that also read the state at each scrape.
+// New returns Metrics whose gauges are read from state at each scrape.
 func New(state State) *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), state)
@@ -33,17 +34,20 @@ func New(state State) *Metrics {
 	}
 	return &Metrics{
 		registry: registry,
-		answers: factory.NewCounterVec(prometheus.CounterOpts{Name: "slipway_http_requests_total", Help: "HTTP requests that were answered."},
-			[]string{"route", "method", "code"}),
-		answerTime: histogram("slipway_http_request_duration_seconds", "Time to answer an HTTP request, other than for a stream.", prometheus.DefBuckets, "route"),
-		watchLag: histogram("slipway_watch_lag_seconds", "Time from hearing of a change on a hub to having stored it, for the oldest change of each batch.",
+		httpRequests: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "slipway_http_requests_total", Help: "HTTP requests that were answered.",
+		}, []string{"route", "method", "code"}),
+		httpDuration: histogram("slipway_http_request_duration_seconds",
+			"Time to answer an HTTP request, other than for a stream.", prometheus.DefBuckets, "route"),
+		watchLag: histogram("slipway_watch_lag_seconds",
+			"Time from hearing of a change on a hub to having stored it, for the oldest change of each batch.",
 			prometheus.ExponentialBuckets(0.001, 4, 9), "hub"),
 		timeToReady: histogram("slipway_time_to_ready_seconds", "Time from the start of work on a cluster to its being Ready.",
 			[]float64{30, 60, 120, 300, 600, 900, 1200, 1800, 2700, 3600, 7200}, "driver", "from"),
 	}
 }
 
-// Handler serves /metrics. While the database is down, it serves the rest.
+// Handler serves /metrics. While the database is down, it serves the metrics that do not need it.
 func (m *Metrics) Handler(log *slog.Logger) http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{
@@ -57,21 +61,21 @@ func (m *Metrics) Answered(route, method string, status int) {
 	if !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodPost}, method) {
 		method = "other"
 	}
-	m.answers.WithLabelValues(route, method, strconv.Itoa(status)).Inc()
+	m.httpRequests.WithLabelValues(route, method, strconv.Itoa(status)).Inc()
 }
 
 // AnswerTook times an HTTP request.
 func (m *Metrics) AnswerTook(route string, took time.Duration) {
-	m.answerTime.WithLabelValues(route).Observe(took.Seconds())
+	m.httpDuration.WithLabelValues(route).Observe(took.Seconds())
 }
 
-// WatchLag returns what a hub's observer reports its lag to.
+// WatchLag returns a function that records how long a change on the hub took to be stored.
 func (m *Metrics) WatchLag(hub string) func(time.Duration) {
 	lag := m.watchLag.WithLabelValues(hub)
 	return func(took time.Duration) { lag.Observe(took.Seconds()) }
 }
 
-// Arrived times a cluster's way to Ready.
+// Arrived records how long a cluster took to become Ready.
 func (m *Metrics) Arrived(a store.ReadyEvent) {
 	m.timeToReady.WithLabelValues(a.Driver, string(a.From)).Observe(a.Took.Seconds())
 }

@@ -31,7 +31,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, labels, nil)
 }
 
-// State is where the gauges are read from.
+// State is a Prometheus collector that reads its gauges from the database and the running app at each scrape.
 type State struct {
 	Store         *store.Store
 	Config        func() *config.Config
@@ -56,7 +56,7 @@ func (s State) Collect(out chan<- prometheus.Metric) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), readTime)
 	defer cancel()
-	if err := errors.Join(s.census(ctx, set), s.watches(ctx, set), s.deliveries(ctx, set), s.notifications(ctx, set)); err != nil {
+	if err := errors.Join(s.counts(ctx, set), s.watches(ctx, set), s.deliveries(ctx, set), s.notifications(ctx, set)); err != nil {
 		out <- prometheus.NewInvalidMetric(requests, err)
 	}
 }
@@ -70,7 +70,7 @@ func oneIf(holds bool) float64 {
 	return 0
 }
 
-func (s State) census(ctx context.Context, set gauges) error {
+func (s State) counts(ctx context.Context, set gauges) error {
 	states, err := s.Store.RequestCounts(ctx)
 	if err != nil {
 		return err
@@ -87,9 +87,11 @@ func (s State) census(ctx context.Context, set gauges) error {
 
 func (s State) watches(ctx context.Context, set gauges) error {
 	for _, hub := range s.Config().Hubs {
-		if until, err := s.Store.WatchedUntil(ctx, hub.Name); err != nil {
+		until, err := s.Store.WatchedUntil(ctx, hub.Name)
+		if err != nil {
 			return err
-		} else if !until.IsZero() {
+		}
+		if !until.IsZero() {
 			set(watchAge, time.Since(until).Seconds(), hub.Name)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package notify sends news to Slack and to webhooks.
+// Package notify sends notifications to Slack and to webhooks.
 package notify
 
 import (
@@ -18,28 +18,31 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
-const sendTime = 10 * time.Second
+const sendTimeout = 10 * time.Second
 
-// A redirect would carry the news, or the signature, to a host that the operator did not name.
-var client = &http.Client{Timeout: sendTime, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// client follows no redirects, which would send a notification or its signature to a host that the operator did not name.
+var client = &http.Client{
+	Timeout:       sendTimeout,
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
 
-// outcome is how one try ended.
+// outcome is the result of one attempt to send a notification.
 type outcome struct {
-	// fault is empty if the news arrived. It never holds the receiver's URL or its reply.
+	// fault is empty if the notification arrived. It never holds the receiver's URL or its reply.
 	fault string
-	// final faults are the receiver's verdict on the news, and are not retried.
+	// final is true if the receiver rejected the notification itself, so that a retry would not help.
 	final bool
 	// wait is the receiver's Retry-After.
 	wait time.Duration
 }
 
-func send(ctx context.Context, receiver config.Receiver, news cluster.Notification, link string) outcome {
+func send(ctx context.Context, receiver config.Receiver, n cluster.Notification, link string) outcome {
 	var reply *http.Response
 	var err error
 	if receiver.Slack != nil {
-		reply, err = postToSlack(ctx, *receiver.Slack, news, link)
+		reply, err = postToSlack(ctx, *receiver.Slack, n, link)
 	} else {
-		reply, err = postToWebhook(ctx, *receiver.Webhook, news, link)
+		reply, err = postToWebhook(ctx, *receiver.Webhook, n, link)
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
@@ -64,7 +67,7 @@ func send(ctx context.Context, receiver config.Receiver, news cluster.Notificati
 func post(ctx context.Context, address string, message any, secret string) (*http.Response, error) {
 	body, err := json.Marshal(message)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("encoding the message: %w", err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {

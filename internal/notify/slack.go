@@ -32,14 +32,15 @@ type slackMessage struct {
 }
 
 // postToSlack puts people's words only where Slack reads no markup, so they cannot ping a channel or disguise a link.
-func postToSlack(ctx context.Context, slack config.Slack, news cluster.Notification, link string) (*http.Response, error) {
+func postToSlack(ctx context.Context, slack config.Slack, n cluster.Notification, link string) (*http.Response, error) {
 	address, err := slack.URL.Read()
 	if err != nil {
 		return nil, err
 	}
 	plain := func(text string) string { return slackEscaper.Replace(fmt.Sprintf("%.*s", maxSlackText, text)) }
-	message := slackMessage{Text: plain(news.Org + ": " + news.Headline)}
-	for _, text := range []slackText{{"plain_text", message.Text}, {"plain_text", plain(news.Detail)}, {"mrkdwn", "<" + slackEscaper.Replace(link) + "|Open in Slipway>"}} {
+	message := slackMessage{Text: plain(n.Org + ": " + n.Headline)}
+	openLink := slackText{"mrkdwn", "<" + slackEscaper.Replace(link) + "|Open in Slipway>"}
+	for _, text := range []slackText{{"plain_text", message.Text}, {"plain_text", plain(n.Detail)}, openLink} {
 		if text.Text != "" {
 			message.Blocks = append(message.Blocks, slackBlock{"section", text})
 		}

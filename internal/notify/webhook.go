@@ -23,14 +23,14 @@ type webhookBody struct {
 	URL      string        `json:"url"`
 }
 
-func postToWebhook(ctx context.Context, webhook config.Webhook, news cluster.Notification, link string) (*http.Response, error) {
+func postToWebhook(ctx context.Context, webhook config.Webhook, n cluster.Notification, link string) (*http.Response, error) {
 	secret, err := webhook.Secret.Read()
 	if err != nil {
 		return nil, err
 	}
 	body := webhookBody{
-		ID: fmt.Sprintf("%s-%d", news.Org, news.Number), Time: news.Time, Event: news.Event, Org: news.Org, Cluster: news.Cluster,
-		Request: news.RequestID, Headline: news.Headline, Detail: news.Detail, URL: link,
+		ID: fmt.Sprintf("%s-%d", n.Org, n.Number), Time: n.Time, Event: n.Event, Org: n.Org, Cluster: n.Cluster,
+		Request: n.RequestID, Headline: n.Headline, Detail: n.Detail, URL: link,
 	}
 	return post(ctx, webhook.URL, body, secret)
 }

@@ -13,11 +13,12 @@ import (
 )
 
 const (
-	leaseLength = sendTime + 5*time.Second
+	leaseLength = sendTimeout + 5*time.Second
 	maxBackoff  = 5 * time.Minute
 )
 
-// Worker sends each org's news, in order, to each receiver. Every receiver has a lane of its own, so a dead one delays no other.
+// Worker sends each org's notifications, in order, to each receiver. Each receiver has its own goroutine, so one that is down delays
+// no other.
 type Worker struct {
 	config *config.Config
 	store  *store.Store
@@ -26,12 +27,12 @@ type Worker struct {
 	made   time.Time
 }
 
-// NewWorker returns a Worker. A receiver that is new gets the news from now on.
+// NewWorker returns a Worker. A newly configured receiver gets only the notifications from now on.
 func NewWorker(cfg *config.Config, db *store.Store, link func(cluster.Notification) string, log *slog.Logger) *Worker {
 	return &Worker{config: cfg, store: db, link: link, log: log, made: time.Now()}
 }
 
-// Run sends until the context ends.
+// Run sends notifications until the context ends.
 func (w *Worker) Run(ctx context.Context) {
 	var wanted []store.Cursor
 	for _, receiver := range w.config.Notifications {
@@ -45,19 +46,19 @@ func (w *Worker) Run(ctx context.Context) {
 		err = w.store.Write(ctx, func(tx *store.Tx) error { return tx.SetCursors(ctx, wanted, w.made) })
 		return err == nil, err
 	})
-	var lanes sync.WaitGroup
+	var senders sync.WaitGroup
 	for _, receiver := range w.config.Notifications {
-		lanes.Go(func() { w.repeat(ctx, func() (bool, error) { return false, w.drain(ctx, receiver) }) })
+		senders.Go(func() { w.repeat(ctx, func() (bool, error) { return false, w.drain(ctx, receiver) }) })
 	}
-	lanes.Wait()
+	senders.Wait()
 }
 
-// repeat runs a step whenever there is news, and each second, since nothing rings when a backoff ends.
-func (w *Worker) repeat(ctx context.Context, step func() (done bool, err error)) {
-	announced, stop := w.store.Listen(store.NotificationAdded)
+// repeat calls work whenever a notification is added, and every second to pick up retries, until work reports that it is done.
+func (w *Worker) repeat(ctx context.Context, work func() (done bool, err error)) {
+	added, stop := w.store.Listen(store.NotificationAdded)
 	defer stop()
 	for ctx.Err() == nil {
-		done, err := step()
+		done, err := work()
 		if err != nil && ctx.Err() == nil {
 			w.log.Error("sending notifications", "error", err)
 		}
@@ -66,7 +67,7 @@ func (w *Worker) repeat(ctx context.Context, step func() (done bool, err error))
 		}
 		select {
 		case <-ctx.Done():
-		case <-announced:
+		case <-added:
 		case <-time.After(time.Second):
 		}
 	}
@@ -75,8 +76,11 @@ func (w *Worker) repeat(ctx context.Context, step func() (done bool, err error))
 func (w *Worker) drain(ctx context.Context, receiver config.Receiver) error {
 	for {
 		due, err := w.store.DueCursors(ctx, receiver.Name)
-		if err != nil || len(due) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(due) == 0 {
+			return nil
 		}
 		for _, cursor := range due {
 			if err := w.try(ctx, receiver, cursor); err != nil && cluster.CodeOf(err) != cluster.NotFound {
@@ -87,16 +91,16 @@ func (w *Worker) drain(ctx context.Context, receiver config.Receiver) error {
 }
 
 func (w *Worker) try(ctx context.Context, receiver config.Receiver, cursor store.Cursor) error {
-	var news cluster.Notification
+	var n cluster.Notification
 	if err := w.store.WriteRows(ctx, func(tx *store.Tx) (err error) {
-		news, err = tx.LeaseNotifications(ctx, cursor, leaseLength)
+		n, err = tx.LeaseNotifications(ctx, cursor, leaseLength)
 		return err
 	}); err != nil {
 		return err
 	}
 	var result outcome
-	if len(receiver.Events) == 0 || slices.Contains(receiver.Events, news.Event) {
-		result = send(ctx, receiver, news, w.link(news))
+	if len(receiver.Events) == 0 || slices.Contains(receiver.Events, n.Event) {
+		result = send(ctx, receiver, n, w.link(n))
 		if ctx.Err() == nil {
 			cursor.Fault = result.fault
 		}
@@ -104,10 +108,10 @@ func (w *Worker) try(ctx context.Context, receiver config.Receiver, cursor store
 	var pause time.Duration
 	switch {
 	case result.fault == "":
-		cursor.Sent, cursor.Attempts = news.Number, 0
+		cursor.Sent, cursor.Attempts = n.Number, 0
 	case result.final:
 		w.log.Warn("a notification was refused, and is dropped", "receiver", receiver.Name, "cause", result.fault)
-		cursor.Sent, cursor.Attempts = news.Number, 0
+		cursor.Sent, cursor.Attempts = n.Number, 0
 	case ctx.Err() == nil:
 		w.log.Warn("a notification will be retried", "receiver", receiver.Name, "cause", result.fault)
 		pause = max(min(time.Second<<min(cursor.Attempts, 10), maxBackoff), result.wait)

@@ -9,14 +9,14 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// clustersPerTransaction keeps a sweep of a large fleet from holding the one writer, or the hub's news, up for long.
+// clustersPerTransaction keeps a resync of a large fleet from blocking other writers, and the hub's new events, for long.
 const clustersPerTransaction = 100
 
-// batch is what one turn of the loop has to store.
+// batch is what one iteration of the observer's loop has to store.
 type batch struct {
 	changes map[string]*change
-	// sweep asks for every live cluster to be compared with the hub.
-	sweep          bool
+	// resync asks for every live cluster to be compared with the hub.
+	resync         bool
 	catalogChanged bool
 	oldest         event
 }
@@ -27,14 +27,14 @@ type change struct {
 	events []event
 }
 
-func (b *batch) of(c cluster.Cluster) *change {
+func (b *batch) changesOf(c cluster.Cluster) *change {
 	if b.changes[c.ID] == nil {
 		b.changes[c.ID] = &change{org: c.Org}
 	}
 	return b.changes[c.ID]
 }
 
-func (o *Observer) take(ctx context.Context, e event, work *batch) {
+func (o *Observer) handleEvent(ctx context.Context, e event, work *batch) {
 	w := e.watch
 	if o.watches[w.kind] != w {
 		return // Left in the queue by an informer that has been stopped.
@@ -43,85 +43,85 @@ func (o *Observer) take(ctx context.Context, e event, work *batch) {
 	case e.fault != nil:
 		if w.fault == nil {
 			o.log.Warn("watching "+w.resource.GroupResource().String(), "error", e.fault)
-			work.catalogChanged, work.sweep = true, true
+			work.catalogChanged, work.resync = true, true
 		}
 		w.fault = e.fault
 	case e.item == nil:
 		w.listed, w.fault = true, nil
-		work.catalogChanged, work.sweep = true, true
+		work.catalogChanged, work.resync = true, true
 	case w.kind == eventKind:
-		o.placeWarning(ctx, e, work)
+		o.handleWarning(ctx, e, work)
 	default:
 		if w.catalog {
-			w.shelve(e)
+			w.updateCatalog(e)
 			work.catalogChanged = true
 		}
 		if len(w.observers) > 0 {
-			o.place(ctx, e, work)
+			o.handleObject(ctx, e, work)
 		}
 	}
 }
 
-// place puts an object's event into the graph, and among the changes of its cluster.
-func (o *Observer) place(ctx context.Context, e event, work *batch) {
+// handleObject applies an object's event to the graph, and adds it to the batch under the object's cluster.
+func (o *Observer) handleObject(ctx context.Context, e event, work *batch) {
 	ref := e.item.ref
 	o.graph.put(e.item)
 	if e.gone {
 		defer o.graph.remove(ref)
 	}
 	if !e.watch.listed {
-		o.suspect(e.item)
-		return // The sweep at the end of the first list covers it.
+		o.addCandidate(e.item)
+		return // The resync at the end of the first list covers it.
 	}
-	if holder, found := o.holder(ctx, ref, e.watch.observers); found {
-		work.of(holder).events = append(work.of(holder).events, e)
+	if owningCluster, found := o.owningCluster(ctx, ref, e.watch.observers); found {
+		work.changesOf(owningCluster).events = append(work.changesOf(owningCluster).events, e)
 	} else {
-		o.suspect(e.item)
+		o.addCandidate(e.item)
 	}
 }
 
-// holder finds the cluster that an object belongs to, in the eyes of one of the drivers.
-func (o *Observer) holder(ctx context.Context, ref cluster.Ref, drivers []string) (cluster.Cluster, bool) {
+// owningCluster finds the cluster that an object belongs to, by following the parent links of each of the drivers.
+func (o *Observer) owningCluster(ctx context.Context, ref cluster.Ref, drivers []string) (cluster.Cluster, bool) {
 	for _, name := range drivers {
-		for _, ancestor := range o.graph.lineage(ref, name) {
+		for _, ancestor := range o.graph.selfAndAncestors(ref, name) {
 			if live := o.graph.nodes[ancestor]; live != nil && live.cluster == "" && !o.unmarked[ancestor] && live.recogniser != name {
 				continue // Neither Slipway's nor discovered, which saves a query.
 			}
-			var holder cluster.Cluster
-			o.persist(ctx, func() (err error) {
-				holder, err = o.store.ReservedBy(ctx, o.client.Name, ancestor)
+			var owningCluster cluster.Cluster
+			o.retryWrite(ctx, func() (err error) {
+				owningCluster, err = o.store.ReservedBy(ctx, o.client.Name, ancestor)
 				if cluster.CodeOf(err) == cluster.NotFound {
 					return nil
 				}
 				return err
 			})
-			if holder.Driver == name && o.graph.mayBelong(ancestor, holder) {
-				return holder, true
+			if owningCluster.Driver == name && o.graph.mayBelong(ancestor, owningCluster) {
+				return owningCluster, true
 			}
 		}
 	}
 	return cluster.Cluster{}, false
 }
 
-// write stores a batch, with the next part of a sweep. What it has stored
-// leaves the batch, so that it can be repeated after a fault.
+// write stores a batch, and the next part of a resync. It removes from the batch what it has stored, so that it can be called again
+// after an error.
 func (o *Observer) write(ctx context.Context, work *batch) error {
-	if work.sweep && o.synced() {
+	if work.resync && o.synced() {
 		clusters, err := o.store.ClustersOnHub(ctx, o.client.Name, livePhases)
 		if err != nil {
 			return err
 		}
 		for _, c := range clusters {
-			o.unswept[c.ID] = c.Org
+			o.resyncQueue[c.ID] = c.Org
 		}
-		work.sweep = false
+		work.resync = false
 	}
-	for _, id := range firstKeys(o.unswept, clustersPerTransaction) {
-		work.of(cluster.Cluster{ID: id, Org: o.unswept[id]})
-		delete(o.unswept, id)
+	for _, id := range firstKeys(o.resyncQueue, clustersPerTransaction) {
+		work.changesOf(cluster.Cluster{ID: id, Org: o.resyncQueue[id]})
+		delete(o.resyncQueue, id)
 	}
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(work.changes)), clustersPerTransaction) {
-		err := o.term.Write(ctx, func(tx *store.Tx) error {
+		err := o.epoch.Write(ctx, func(tx *store.Tx) error {
 			for _, id := range ids {
 				if err := o.record(ctx, tx, id, work.changes[id]); err != nil {
 					return err
@@ -139,9 +139,9 @@ func (o *Observer) write(ctx context.Context, work *batch) error {
 	return nil
 }
 
-// behind reports whether a sweep or a survey has clusters left for the next turns.
-func (o *Observer) behind() bool {
-	return len(o.unswept) > 0 || len(o.suspects) > 0 && o.unreachable == nil && o.synced()
+// hasBacklog reports whether clusters are still waiting to be resynced or discovered.
+func (o *Observer) hasBacklog() bool {
+	return len(o.resyncQueue) > 0 || len(o.candidates) > 0 && o.unreachable == nil && o.synced()
 }
 
 func firstKeys[K comparable, V any](m map[K]V, n int) (keys []K) {
@@ -154,12 +154,12 @@ func firstKeys[K comparable, V any](m map[K]V, n int) (keys []K) {
 	return keys
 }
 
-// expectUnmarked notes the names under which an object with no label of Slipway's is worth looking up.
-func (o *Observer) expectUnmarked(c cluster.Cluster, held []cluster.Ref) {
+// expectUnmarked remembers the objects of a cluster that was adopted without Slipway's labels, so that their events are not skipped.
+func (o *Observer) expectUnmarked(c cluster.Cluster, reserved []cluster.Ref) {
 	if !c.Unmarked {
 		return
 	}
-	for _, ref := range held {
+	for _, ref := range reserved {
 		o.unmarked[ref] = true
 	}
 }

@@ -8,16 +8,16 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// shelve keeps the objects of a catalog kind in order, so that a change does not have them sorted again.
-func (w *watch) shelve(e event) {
-	at, found := slices.BinarySearchFunc(w.shelf, e.item.ref, func(object *driver.Object, ref cluster.Ref) int {
+// updateCatalog applies an event to the sorted objects of a catalog kind, without sorting them all again.
+func (w *watch) updateCatalog(e event) {
+	at, found := slices.BinarySearchFunc(w.catalogObjects, e.item.ref, func(object *driver.Object, ref cluster.Ref) int {
 		return cmp.Or(cmp.Compare(object.GetNamespace(), ref.Namespace), cmp.Compare(object.GetName(), ref.Name))
 	})
 	if found {
-		w.shelf = slices.Delete(w.shelf, at, at+1)
+		w.catalogObjects = slices.Delete(w.catalogObjects, at, at+1)
 	}
 	if !e.gone {
-		w.shelf = slices.Insert(w.shelf, at, e.item.object())
+		w.catalogObjects = slices.Insert(w.catalogObjects, at, e.item.object())
 	}
 }
 
@@ -27,8 +27,8 @@ func (o *Observer) catalog() *driver.Snapshot {
 		snapshot.Versions[kind] = served.Versions
 	}
 	for kind, w := range o.watches {
-		if len(w.shelf) > 0 {
-			snapshot.Objects[kind] = slices.Clone(w.shelf)
+		if len(w.catalogObjects) > 0 {
+			snapshot.Objects[kind] = slices.Clone(w.catalogObjects)
 		}
 	}
 	return snapshot

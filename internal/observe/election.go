@@ -8,20 +8,21 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Every replica watches the hub, for its catalog and its objects. The elected one also records what it sees.
+// Every replica watches the hub, to serve its catalog and its objects. Only the elected leader writes what it sees to the database.
 
 const (
 	electionInterval = store.EpochLength / 4
 	handingOver      = "Another replica of Slipway was taking over"
 )
 
-// Recording reports whether this replica is the one that records the hub.
+// Recording reports whether this replica is the hub's leader, which writes the hub's changes to the database.
 func (o *Observer) Recording() bool { return o.recording.Load() }
 
-// campaign keeps this replica's term going, or tries for one. Without the hub it makes way for one that can reach it.
-func (o *Observer) campaign(ctx context.Context) {
+// runElection renews this replica's leadership, or tries to win it. A replica that cannot reach the hub resigns, so that one which can
+// takes over.
+func (o *Observer) runElection(ctx context.Context) {
 	if o.unreachable != nil {
-		// The term would not lapse by itself, as each look at a new or overdue cluster extends it.
+		// The lease would not expire by itself, because each write about a new or overdue cluster renews it.
 		if o.store.Shared() {
 			o.resign(ctx)
 		}
@@ -29,46 +30,48 @@ func (o *Observer) campaign(ctx context.Context) {
 	}
 	var err error
 	if o.Recording() {
-		err = o.term.Extend(ctx)
+		err = o.epoch.Extend(ctx)
 	} else {
-		err = o.stand(ctx)
+		err = o.tryToLead(ctx)
 	}
-	if !o.deposedBy(err) && err != nil && ctx.Err() == nil {
+	if !o.lostLeadership(err) && err != nil && ctx.Err() == nil {
 		o.log.Error("electing the hub's recorder", "error", err)
 	}
 }
 
-func (o *Observer) stand(ctx context.Context) error {
-	term, err := o.store.Elect(ctx, o.client.Name, o.term)
+func (o *Observer) tryToLead(ctx context.Context) error {
+	epoch, err := o.store.Elect(ctx, o.client.Name, o.epoch)
 	if err != nil {
 		return err
 	}
-	if term == nil {
+	if epoch == nil {
 		o.gapCause = ""
 		return nil
 	}
 	o.log.Info("this replica records the hub")
-	o.term, o.gapCause = term, cmp.Or(o.gapCause, handingOver)
+	o.epoch = epoch
+	o.gapCause = cmp.Or(o.gapCause, handingOver)
 	o.recording.Store(true)
 	o.relist(ctx)
 	return nil
 }
 
-// relist starts from the hub's present. The caches may be behind what the last recorder
-// stored, and catching up would then record the same changes again.
+// relist restarts all informers. Their caches may be older than what the previous leader stored, and catching up would then store the
+// same changes again.
 func (o *Observer) relist(ctx context.Context) {
 	for _, w := range o.watches {
 		w.stop()
 	}
-	o.watches, o.graph = o.wanted(), newGraph()
+	o.watches = o.wantedWatches()
+	o.graph = newGraph()
 	clear(o.warnings)
 	for _, w := range o.watches {
-		o.start(ctx, w)
+		o.startInformer(ctx, w)
 	}
 }
 
-// deposedBy reports whether an error means that the term is over, and if so stops recording.
-func (o *Observer) deposedBy(err error) bool {
+// lostLeadership reports whether an error means that this replica is no longer the leader, and if so stops it from writing.
+func (o *Observer) lostLeadership(err error) bool {
 	if !errors.Is(err, store.ErrNotLeader) {
 		return false
 	}
@@ -77,12 +80,12 @@ func (o *Observer) deposedBy(err error) bool {
 	return true
 }
 
-// resign stores the end of the watch, and lets another replica take over.
+// resign stores until when the hub was watched, and lets another replica become the leader.
 func (o *Observer) resign(ctx context.Context) {
 	if !o.Recording() {
 		return
 	}
-	if err := errors.Join(o.keepWatch(ctx, true), o.term.Resign(ctx)); !o.deposedBy(err) && err != nil {
+	if err := errors.Join(o.recordWatched(ctx, true), o.epoch.Resign(ctx)); !o.lostLeadership(err) && err != nil {
 		o.log.Error("storing the end of the watch", "error", err)
 	}
 	o.recording.Store(false)

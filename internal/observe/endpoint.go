@@ -10,26 +10,35 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// noteEntrances keeps the ways into a cluster current.
-func noteEntrances(ctx context.Context, tx *store.Tx, id string, backEnd driver.Driver, main *driver.Object, parts []*driver.Object) error {
-	var entrances []cluster.Endpoint
-	if porter, ok := backEnd.(driver.EndpointLister); ok && main != nil {
-		entrances = porter.Endpoints(main, parts)
+// recordEndpoints stores a cluster's API server and console URLs if they have changed.
+func recordEndpoints(
+	ctx context.Context, tx *store.Tx, id string, backEnd driver.Driver, main *driver.Object, parts []*driver.Object,
+) error {
+	var endpoints []cluster.Endpoint
+	if lister, ok := backEnd.(driver.EndpointLister); ok && main != nil {
+		endpoints = lister.Endpoints(main, parts)
 	}
-	for i, entrance := range entrances {
-		entrances[i].APIURL, entrances[i].ConsoleURL = webAddress(entrance.APIURL), webAddress(entrance.ConsoleURL)
+	for i, endpoint := range endpoints {
+		endpoints[i].APIURL, endpoints[i].ConsoleURL = webAddress(endpoint.APIURL), webAddress(endpoint.ConsoleURL)
 	}
 	stored, err := tx.Endpoints(ctx, id)
-	if err != nil || slices.Equal(stored, entrances) {
+	if err != nil {
 		return err
 	}
-	return tx.SaveEndpoints(ctx, id, entrances)
+	if slices.Equal(stored, endpoints) {
+		return nil
+	}
+	return tx.SaveEndpoints(ctx, id, endpoints)
 }
 
 // webAddress returns a hub's text if it is safe to link to, and else "".
 func webAddress(text string) string {
 	address, err := url.Parse(text)
-	if err != nil || len(text) > maxMessage || address.Host == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
+	if err != nil {
+		return ""
+	}
+	isWeb := address.Scheme == "https" || address.Scheme == "http"
+	if !isWeb || len(text) > maxMessage || address.Host == "" || address.User != nil {
 		return ""
 	}
 	return text

@@ -10,15 +10,17 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// graph holds the objects of clusters as of the event in hand. An informer's own cache runs ahead of that.
+// graph holds the clusters' objects and their parent links, as of the event being handled. An informer's own cache may be ahead of
+// that.
 type graph struct {
-	// mu is for members, which any goroutine may call. Only the loop writes, so it reads without.
+	// mu guards the maps for the members method, which any goroutine may call. The observer's loop is the only writer, so it reads
+	// without locking.
 	mu       sync.RWMutex
 	nodes    map[cluster.Ref]*item
 	children map[link][]*item
 }
 
-// link is a parent in the eyes of one driver. Several back ends read the same kinds, and link them differently.
+// link names an object's parent according to one driver. Several drivers read the same kinds, and link them differently.
 type link struct {
 	driver string
 	parent cluster.Ref
@@ -69,8 +71,8 @@ func (g *graph) removeKind(kind driver.GroupKind) {
 	}
 }
 
-// lineage returns ref and then its ancestors, whether or not they exist.
-func (g *graph) lineage(ref cluster.Ref, driverName string) []cluster.Ref {
+// selfAndAncestors returns ref and then its ancestors, whether or not they exist.
+func (g *graph) selfAndAncestors(ref cluster.Ref, driverName string) []cluster.Ref {
 	refs := []cluster.Ref{ref}
 	for i := 0; i < len(refs); i++ {
 		for _, up := range g.parents(refs[i]) {
@@ -82,12 +84,12 @@ func (g *graph) lineage(ref cluster.Ref, driverName string) []cluster.Ref {
 	return refs
 }
 
-// members returns a cluster's live objects: those that it holds, and their descendants.
-// Someone else's object under a held name is left out, with all that descends from it.
-func (g *graph) members(c cluster.Cluster, held []cluster.Ref) []*driver.Object {
+// members returns a cluster's live objects: those that it has reserved, and their descendants. Someone else's object under a reserved
+// name is left out, with its descendants.
+func (g *graph) members(c cluster.Cluster, reserved []cluster.Ref) []*driver.Object {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	refs := slices.DeleteFunc(slices.Clone(held), func(ref cluster.Ref) bool { return !g.mayBelong(ref, c) })
+	refs := slices.DeleteFunc(slices.Clone(reserved), func(ref cluster.Ref) bool { return !g.mayBelong(ref, c) })
 	for i := 0; i < len(refs); i++ {
 		for _, child := range g.children[link{c.Driver, refs[i]}] {
 			if !slices.Contains(refs, child.ref) {
@@ -107,14 +109,14 @@ func (g *graph) members(c cluster.Cluster, held []cluster.Ref) []*driver.Object 
 	return objects
 }
 
-// mayBelong judges a name that the cluster has reserved. An absent object still
-// counts once the cluster has been delivered, since its children can outlive it.
+// mayBelong reports whether the object under one of the cluster's reserved names is really the cluster's. An absent object counts once
+// the cluster has been delivered, since its children can outlive it.
 func (g *graph) mayBelong(ref cluster.Ref, c cluster.Cluster) bool {
 	it := g.nodes[ref]
 	if it == nil {
 		return c.Revision > 0 || c.Discovered
 	}
-	// The marks of an adoption can reach the cache after its receipt.
+	// The labels that an adoption adds can reach the cache after the adoption has been stored.
 	if c.ReadOnly() || (c.Discovered || c.Unmarked) && it.cluster == "" {
 		return true
 	}
@@ -127,9 +129,9 @@ func kindOf(ref cluster.Ref) driver.GroupKind {
 
 // Objects returns a cluster's objects as the hub last showed them.
 func (o *Observer) Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error) {
-	held, err := o.store.ReservedObjects(ctx, c.ID)
+	reserved, err := o.store.ReservedObjects(ctx, c.ID)
 	if err != nil {
 		return nil, err
 	}
-	return o.shown.Load().members(c, held), nil
+	return o.publishedGraph.Load().members(c, reserved), nil
 }

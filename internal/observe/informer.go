@@ -25,7 +25,7 @@ type event struct {
 	fault error
 }
 
-func (o *Observer) start(ctx context.Context, w *watch) {
+func (o *Observer) startInformer(ctx context.Context, w *watch) {
 	ctx, w.stop = context.WithCancel(ctx)
 	send := func(e event) {
 		if e.item != nil && len(e.item.packed) == 0 {
@@ -50,14 +50,15 @@ func (o *Observer) start(ctx context.Context, w *watch) {
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
 			options.FieldSelector = w.fieldSelector
 			stream, err := api.Watch(ctx, options)
-			// An informer retries a refused connection in silence. A refused streaming list only means a plain one.
+			// An informer retries a refused connection without reporting it, so it is reported here. A refused streaming list is no fault: the
+			// informer falls back to a plain list.
 			if err != nil && options.SendInitialEvents == nil {
 				send(event{fault: err})
 			}
 			return stream, err
 		},
 	}, &driver.Object{}, 0)
-	// These fail only on an informer that has been started.
+	// SetTransform and SetWatchErrorHandler fail only on an informer that has been started.
 	_ = informer.SetTransform(w.pack)
 	_ = informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { send(event{fault: err}) })
 	handler, _ := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
@@ -84,8 +85,8 @@ func (o *Observer) start(ctx context.Context, w *watch) {
 	})
 }
 
-// list is for hubs that cannot stream a list. It packs each page as it comes, where
-// an informer would ask for all objects in one reply, and trim them only then.
+// list lists a kind page by page, for hubs that cannot stream a list. It compresses each page at once, whereas an informer would hold
+// all objects in memory untrimmed.
 func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface, notOlderThan string) (*metav1.List, error) {
 	list := &metav1.List{}
 	options := metav1.ListOptions{FieldSelector: w.fieldSelector, Limit: objectsPerPage}
@@ -115,9 +116,9 @@ func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface, notOlde
 	}
 }
 
-// noteLag passes over a deletion, which may carry an object's state from long before.
+// noteLag reports how long an event took to be stored. It skips deletions, whose object may have been received long before.
 func (o *Observer) noteLag(e event) {
 	if o.OnLag != nil && o.Recording() && e.item != nil && !e.gone {
-		o.OnLag(time.Since(time.UnixMilli(e.item.heard)))
+		o.OnLag(time.Since(time.UnixMilli(e.item.receivedAt)))
 	}
 }

@@ -3,6 +3,7 @@ package observe
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,25 +21,25 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// item is a hub's object as it is cached, and never changes. As nested maps, the objects of a large
-// fleet would take gigabytes, so it keeps only what the graph needs at hand, and the rest compressed.
+// item is an immutable, cached object of the hub. As nested maps, the objects of a large fleet would take gigabytes, so only the
+// fields that the graph needs are kept as they are, and the rest is compressed.
 type item struct {
 	ref             cluster.Ref
 	resourceVersion string
 	// org and cluster are Slipway's labels.
 	org, cluster string
 	parents      []link
-	// recogniser is the driver that takes the object for the main one of a cluster, if any does.
+	// recogniser is the driver that recognises the object as a cluster's main object, if any does.
 	recogniser string
-	// heard is when this state of the object came from the hub, in Unix milliseconds.
-	heard int64
+	// receivedAt is when this state of the object came from the hub, in Unix milliseconds.
+	receivedAt int64
 
 	// packed is empty if no driver has a use for the object.
 	packed     []byte
 	dictionary *s2.Dict
 }
 
-// pack is an informer's transform, which may be handed its own result.
+// pack turns an object into a compressed item. It is the informer's transform function, so it may be called again on its own result.
 func (w *watch) pack(cached any) (any, error) {
 	object, fresh := cached.(*driver.Object)
 	if !fresh {
@@ -47,46 +48,48 @@ func (w *watch) pack(cached any) (any, error) {
 	it := &item{
 		ref:             cluster.Ref{Group: w.kind.Group, Kind: w.kind.Kind, Namespace: object.GetNamespace(), Name: object.GetName()},
 		resourceVersion: object.GetResourceVersion(),
-		heard:           time.Now().UnixMilli(),
+		receivedAt:      time.Now().UnixMilli(),
 	}
 	labels := object.GetLabels()
 	it.org, it.cluster = labels[cluster.OrgLabel], labels[cluster.ClusterLabel]
-	surest := driver.NoCluster
+	best := driver.NoCluster
 	for _, name := range w.observers {
 		for _, parent := range w.drivers[name].Parents(object) {
 			it.parents = append(it.parents, link{name, parent})
 		}
 		if finder, finds := w.drivers[name].(driver.Recogniser); finds {
-			if degree := finder.Recognise(object); degree > surest {
-				it.recogniser, surest = name, degree
+			if confidence := finder.Recognise(object); confidence > best {
+				it.recogniser, best = name, confidence
 			}
 		}
 	}
 
 	spec := object.Object["spec"]
-	appliedHere := slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == drift.FieldManager })
+	isOurs := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == drift.FieldManager }
+	appliedHere := slices.ContainsFunc(object.GetManagedFields(), isOurs)
 	w.trim(object)
 	if len(object.Object) == 0 {
 		return it, nil
 	}
-	// Only its spec can tell which revision a cluster that was adopted from Git is at, whatever labels it has.
+	// A cluster that was adopted from Git keeps its spec, because only the spec shows which revision it is at.
 	if it.recogniser != "" && !appliedHere {
 		object.Object["spec"] = spec
 	}
 	text, err := json.Marshal(object.Object)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("encoding %s: %w", it.ref, err)
 	}
 	// The objects of a kind are much alike, so the first serves as the dictionary for all.
 	w.sampled.Do(func() { w.dictionary = s2.MakeDict(text, nil) })
-	it.packed, it.dictionary = bytes.Clone(w.dictionary.Encode(nil, text)), w.dictionary
+	it.packed = bytes.Clone(w.dictionary.Encode(nil, text))
+	it.dictionary = w.dictionary
 	return it, nil
 }
 
-// trim drops what nobody reads. Of a kind with several readers, it keeps what any of them keeps.
+// trim drops the fields that no driver reads. If several drivers read a kind, it keeps the fields that any of them needs.
 func (w *watch) trim(object *driver.Object) {
 	object.SetManagedFields(nil)
-	// Without its version, an object whose kept fields have not changed packs as it did before.
+	// With the resourceVersion removed, an update that changes none of the kept fields gives the same bytes, and is skipped.
 	object.SetResourceVersion("")
 	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	if slices.ContainsFunc(w.trims, func(trim func(*driver.Object)) bool { return trim == nil }) {
@@ -104,7 +107,7 @@ func (w *watch) trim(object *driver.Object) {
 	}
 }
 
-// object returns a copy of what was kept.
+// object decompresses the item into a new object.
 func (it *item) object() *driver.Object {
 	object := &driver.Object{}
 	text, err := it.dictionary.Decode(nil, it.packed)
@@ -117,11 +120,11 @@ func (it *item) object() *driver.Object {
 	return object
 }
 
-// GetObjectMeta gives an informer its key.
+// GetObjectMeta returns the namespace, name and version by which an informer caches the item.
 func (it *item) GetObjectMeta() metav1.Object {
 	return &metav1.ObjectMeta{Namespace: it.ref.Namespace, Name: it.ref.Name, ResourceVersion: it.resourceVersion}
 }
 
-// GetObjectKind and DeepCopyObject let an item be part of a list.
+// GetObjectKind and DeepCopyObject implement runtime.Object, so that an item can be put in a list.
 func (it *item) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 func (it *item) DeepCopyObject() runtime.Object   { return it }

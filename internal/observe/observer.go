@@ -29,42 +29,42 @@ const (
 
 // Observer watches one hub.
 type Observer struct {
-	// OnLag, if set before Run, is told how long after it was heard of a change has been stored.
+	// OnLag, if set before Run, is called with the time between receiving a change from the hub and storing it.
 	OnLag func(time.Duration)
 
 	client  *hub.Client
 	drivers driver.Set
 	store   *store.Store
 	log     *slog.Logger
-	// expectedTime is for templates that give none.
+	// expectedTime is how long provisioning should take, for templates that do not say.
 	expectedTime time.Duration
 
 	events   chan event
 	snapshot atomic.Pointer[driver.Snapshot]
 	status   atomic.Pointer[Status]
-	// nextTerritory waits for the loop to take it.
-	nextTerritory atomic.Pointer[policy.Ownership]
-	// shown is the graph, except that it stays whole while a new one is being listed.
-	shown     atomic.Pointer[graph]
-	recording atomic.Bool
+	// nextOwnership is a new mapping of clusters to orgs that the loop has not applied yet.
+	nextOwnership atomic.Pointer[policy.Ownership]
+	// publishedGraph is the graph that other goroutines read. While the hub is being listed again, it remains the old, complete one.
+	publishedGraph atomic.Pointer[graph]
+	recording      atomic.Bool
 
-	// Only the loop touches the rest.
-	term        *store.LeaderEpoch
+	// Only the goroutine of Run uses the fields from here on.
+	epoch       *store.LeaderEpoch
 	api         hub.API
 	unreachable error
 	watches     map[driver.GroupKind]*watch
 	graph       *graph
 	warnings    warnings
-	territory   policy.Ownership
-	// suspects are main objects that have to be looked at for discovery.
-	suspects map[cluster.Ref]bool
-	// contested were suspects whose name may be held by a request. They are looked at again on each beat.
-	contested map[cluster.Ref]bool
-	// unmarked are the names that clusters hold whose objects have none of Slipway's labels.
+	ownership   policy.Ownership
+	// candidates are main objects that may be clusters which Slipway does not know yet.
+	candidates map[cluster.Ref]bool
+	// retryCandidates are candidates whose name an open request may have reserved. They are checked again at each poll of the hub's API.
+	retryCandidates map[cluster.Ref]bool
+	// unmarked are the reserved objects of clusters that were adopted without Slipway's labels.
 	unmarked map[cluster.Ref]bool
-	// unswept has the org of each cluster that a sweep has yet to reach, by its id.
-	unswept map[string]string
-	// gapCause is set from when the hub is out of sight until that gap has been stored.
+	// resyncQueue holds the clusters that a resync has yet to reach, as a map from id to org.
+	resyncQueue map[string]string
+	// gapCause says why the hub was not watched. It is cleared once that gap has been stored.
 	gapCause  string
 	informers sync.WaitGroup
 }
@@ -75,19 +75,19 @@ func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime t
 		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name), expectedTime: expectedTime,
 		events:  make(chan event, maxBatch),
 		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
-		suspects: map[cluster.Ref]bool{}, contested: map[cluster.Ref]bool{}, unswept: map[string]string{},
+		candidates: map[cluster.Ref]bool{}, retryCandidates: map[cluster.Ref]bool{}, resyncQueue: map[string]string{},
 		unmarked: map[cluster.Ref]bool{},
 	}
 	o.snapshot.Store(&driver.Snapshot{})
 	o.status.Store(&Status{})
-	o.shown.Store(o.graph)
+	o.publishedGraph.Store(o.graph)
 	return o
 }
 
-// Snapshot returns the hub's catalog as it was last seen.
+// Snapshot returns the API versions and catalog objects (such as classes and releases) that the hub was last seen with.
 func (o *Observer) Snapshot() driver.Snapshot { return *o.snapshot.Load() }
 
-// Run observes until the context ends.
+// Run watches the hub until the context ends.
 func (o *Observer) Run(ctx context.Context) {
 	delivered, stop := o.store.Listen(store.Delivered)
 	defer stop()
@@ -95,16 +95,16 @@ func (o *Observer) Run(ctx context.Context) {
 	defer stopResignations()
 	elections := time.Tick(electionInterval)
 	defer o.informers.Wait()
-	o.campaign(ctx)
-	discoveries := make(chan discovery)
+	o.runElection(ctx)
+	apiResults := make(chan apiResult)
 	// Discovery cannot be cancelled, so shutdown does not wait for it.
-	go o.discover(ctx, discoveries)
+	go o.pollAPI(ctx, apiResults)
 
 	for {
 		work := &batch{changes: map[string]*change{}}
-		var beat bool
+		var heartbeat bool
 		var catchUp <-chan time.Time
-		if o.behind() {
+		if o.hasBacklog() {
 			catchUp = time.After(0)
 		}
 		select {
@@ -112,65 +112,65 @@ func (o *Observer) Run(ctx context.Context) {
 			o.resign(context.WithoutCancel(ctx))
 			return
 		case <-elections:
-			o.campaign(ctx)
+			o.runElection(ctx)
 		case <-resigned:
-			o.campaign(ctx)
-		case found := <-discoveries:
-			beat = true
-			o.follow(ctx, found, work)
-			o.persist(ctx, func() error { return o.findWorking(ctx, work, fallsOverdue) })
-			maps.Copy(o.suspects, o.contested)
-			clear(o.contested)
+			o.runElection(ctx)
+		case found := <-apiResults:
+			heartbeat = true
+			o.syncInformers(ctx, found, work)
+			o.retryWrite(ctx, func() error { return o.findWorking(ctx, work, fallsOverdue) })
+			maps.Copy(o.candidates, o.retryCandidates)
+			clear(o.retryCandidates)
 		case <-catchUp:
 		case <-delivered:
-			o.persist(ctx, func() error { return o.findWorking(ctx, work, isNewWork) })
+			o.retryWrite(ctx, func() error { return o.findWorking(ctx, work, isNewWork) })
 		case first := <-o.events:
 			work.oldest = first
-			o.take(ctx, first, work)
+			o.handleEvent(ctx, first, work)
 			for range min(len(o.events), maxBatch) {
-				o.take(ctx, <-o.events, work)
+				o.handleEvent(ctx, <-o.events, work)
 			}
 		}
-		o.takeTerritory(work)
+		o.applyOwnership(work)
 		if work.catalogChanged && o.synced() {
 			o.snapshot.Store(o.catalog())
-			o.shown.Store(o.graph)
+			o.publishedGraph.Store(o.graph)
 		}
 		o.noteFault()
-		// The gap is stored first, so that work which ended in it is not taken for a measure of its template.
-		o.persist(ctx, func() error { return o.keepWatch(ctx, beat) })
-		o.persist(ctx, func() error { return o.write(ctx, work) })
+		// A gap in watching is stored first, so that provisioning which ended during the gap is not used to estimate later ones.
+		o.retryWrite(ctx, func() error { return o.recordWatched(ctx, heartbeat) })
+		o.retryWrite(ctx, func() error { return o.write(ctx, work) })
 		o.noteLag(work.oldest)
-		o.persist(ctx, func() error { return o.survey(ctx) })
+		o.retryWrite(ctx, func() error { return o.discoverClusters(ctx) })
 		if !o.Recording() {
-			clear(o.unswept)
-			clear(o.suspects)
+			clear(o.resyncQueue)
+			clear(o.candidates)
 		}
 		o.publishStatus()
 	}
 }
 
-type discovery struct {
+type apiResult struct {
 	api hub.API
 	err error
 }
 
-func (o *Observer) discover(ctx context.Context, results chan<- discovery) {
+func (o *Observer) pollAPI(ctx context.Context, results chan<- apiResult) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		api, err := o.client.Discover()
 		select {
-		case results <- discovery{api, err}:
+		case results <- apiResult{api, err}:
 		case <-ctx.Done():
 		}
 	}, discoveryInterval)
 }
 
-// persist repeats a step until the database takes it. Informers buffer meanwhile, so nothing is lost.
-// Only the hub's recorder takes such steps.
-func (o *Observer) persist(ctx context.Context, step func() error) {
+// retryWrite repeats a write until the database accepts it, and does nothing unless this replica is the leader. Informers buffer their
+// events meanwhile, so none is lost.
+func (o *Observer) retryWrite(ctx context.Context, write func() error) {
 	for o.Recording() {
-		err := step()
-		if err == nil || ctx.Err() != nil || o.deposedBy(err) {
+		err := write()
+		if err == nil || ctx.Err() != nil || o.lostLeadership(err) {
 			return
 		}
 		o.log.Error("storing observations", "error", err)

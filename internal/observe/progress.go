@@ -12,12 +12,13 @@ import (
 // workingPhases are those in which a cluster is expected to move on.
 var workingPhases = []cluster.Phase{cluster.Provisioning, cluster.Updating, cluster.Deleting}
 
-// findWorking adds to the batch the working clusters that need a look for which no event calls.
-func (o *Observer) findWorking(ctx context.Context, work *batch, needsLook func(cluster.Cluster) bool) error {
+// findWorking adds to the batch the clusters that are being provisioned, updated or deleted and need a check although no event has
+// arrived.
+func (o *Observer) findWorking(ctx context.Context, work *batch, needsCheck func(cluster.Cluster) bool) error {
 	clusters, err := o.store.ClustersOnHub(ctx, o.client.Name, workingPhases)
 	for _, c := range clusters {
-		if needsLook(c) {
-			work.of(c)
+		if needsCheck(c) {
+			work.changesOf(c)
 		}
 	}
 	return err
@@ -27,11 +28,11 @@ func fallsOverdue(c cluster.Cluster) bool {
 	return c.OverdueAt(time.Now()) || c.PendingCommit.LateAt(time.Now())
 }
 
-// isNewWork holds from a delivery until pace has seen the cluster.
+// isNewWork is true from a delivery until trackProgress has given the cluster a time estimate.
 func isNewWork(c cluster.Cluster) bool { return !c.Working() }
 
-// pace gives new work its usual time, and marks work that is far beyond it.
-func (o *Observer) pace(ctx context.Context, tx *store.Tx, org, id string) error {
+// trackProgress gives a newly delivered cluster a time estimate, and marks a cluster as stuck once it is far over that.
+func (o *Observer) trackProgress(ctx context.Context, tx *store.Tx, org, id string) error {
 	c, err := tx.ClusterByID(ctx, org, id)
 	switch {
 	case err != nil:

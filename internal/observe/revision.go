@@ -11,18 +11,20 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// followCommit notes when a cluster's commit first shows on the hub, and calls out one that does not in time.
-func (o *Observer) followCommit(ctx context.Context, tx *store.Tx, c cluster.Cluster, arrived bool) (cluster.Cluster, error) {
+// trackCommit adds a timeline entry when a cluster's Git commit first shows on the hub, or when it is overdue.
+func (o *Observer) trackCommit(ctx context.Context, tx *store.Tx, c cluster.Cluster, arrived bool) (cluster.Cluster, error) {
 	transit := c.PendingCommit
 	entry := cluster.Entry{Kind: cluster.RequestEntry, Status: string(cluster.Delivered)}
 	switch {
 	case transit.Commit != "" && arrived:
-		c, entry.Type, entry.Tone = c.CommitArrived(), string(cluster.Arrive), cluster.Good
+		c = c.CommitArrived()
+		entry.Type, entry.Tone = string(cluster.Arrive), cluster.Good
 		entry.Message = fmt.Sprintf("Commit %.7s has reached hub %s.", transit.Commit, c.Hub)
 	case transit.LateAt(tx.Now) && o.fault() == "":
 		took := tx.Now.Sub(transit.Since).Round(time.Second)
-		c, entry.Type, entry.Tone = c.CommitLate(), string(cluster.Miss), cluster.Bad
-		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, transit.Commit, checkEngine(c))
+		c = c.CommitLate()
+		entry.Type, entry.Tone = string(cluster.Miss), cluster.Bad
+		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, transit.Commit, gitOpsHint(c))
 	default:
 		return c, nil
 	}
@@ -30,18 +32,21 @@ func (o *Observer) followCommit(ctx context.Context, tx *store.Tx, c cluster.Clu
 	if err != nil {
 		return c, err
 	}
-	entry.RequestID, entry.Reason, entry.Link = request.ID, string(request.Plan.Operation), request.Link(cluster.Action(entry.Type))
+	entry.RequestID = request.ID
+	entry.Reason = string(request.Plan.Operation)
+	entry.Link = request.Link(cluster.Action(entry.Type))
 	return c, tx.Append(ctx, c.ID, entry)
 }
 
-func checkEngine(c cluster.Cluster) string {
+func gitOpsHint(c cluster.Cluster) string {
 	if c.Removing {
 		return "Check that Flux or Argo CD is syncing, with pruning on."
 	}
 	return "Check that Flux or Argo CD is syncing this path, and reports no error."
 }
 
-// arrived reports whether a cluster's main object is that of its revision. With no annotation to say so, its fields do.
+// arrived reports whether the main object on the hub is at the cluster's latest revision. If Slipway's annotation is missing, it
+// compares fields.
 func arrived(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd driver.Driver, main *driver.Object) (bool, error) {
 	switch {
 	case main == nil:
@@ -52,5 +57,8 @@ func arrived(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd drive
 		return true, nil
 	}
 	current, err := tx.Revision(ctx, c.ID, c.Revision)
-	return err == nil && drift.Reflects(backEnd, main, current.Plan), err
+	if err != nil {
+		return false, err
+	}
+	return drift.Reflects(backEnd, main, current.Plan), nil
 }

@@ -11,10 +11,10 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// NotRunning is the cause of a gap that no fault of the hub explains.
+// NotRunning is the reason shown for a period in which a hub was not watched, when the hub itself was not at fault.
 const NotRunning = "Slipway was not running"
 
-// Status says whether what is known of a hub is current.
+// Status says whether Slipway's view of a hub is up to date, and if not, why.
 type Status struct {
 	// Settled is true once the hub has been read or has failed to answer.
 	Settled bool
@@ -26,7 +26,7 @@ type Status struct {
 	Since time.Time
 }
 
-// Status says whether the Snapshot and the clusters' phases are current.
+// Status returns whether the hub is being watched, and so whether its catalog and its clusters' phases are up to date.
 func (o *Observer) Status() Status { return *o.status.Load() }
 
 // synced reports whether every kind has been listed, or has failed to be.
@@ -39,24 +39,25 @@ func (o *Observer) synced() bool {
 	return o.api != nil
 }
 
-// fault says what keeps the hub from being watched, if anything. Status is sound without Events.
+// fault says what keeps the hub from being watched, or returns "". Being unable to watch Events is no fault, as phases do not depend
+// on them.
 func (o *Observer) fault() string {
-	var blind string
+	var unlistable string
 	var broken bool
 	for kind, w := range o.watches {
 		switch {
 		case kind == eventKind, w.fault == nil:
 		case w.listed:
 			broken = true
-		case blind == "" || kind.String() < blind:
-			blind = kind.String()
+		case unlistable == "" || kind.String() < unlistable:
+			unlistable = kind.String()
 		}
 	}
 	switch {
 	case o.unreachable != nil, broken:
 		return "Slipway cannot reach hub " + o.client.Name
-	case blind != "":
-		return "Slipway cannot list " + blind + " on hub " + o.client.Name
+	case unlistable != "":
+		return "Slipway cannot list " + unlistable + " on hub " + o.client.Name
 	case !o.synced():
 		return o.Status().Fault // A fault is over only once the hub has been read again.
 	}
@@ -81,7 +82,7 @@ func (o *Observer) cause() string {
 func (o *Observer) publishStatus() {
 	old := o.Status()
 	status := Status{Settled: old.Settled || o.unreachable != nil || o.synced(), Fault: o.fault(), Since: old.Since}
-	if status.Fault == "" && o.behind() {
+	if status.Fault == "" && o.hasBacklog() {
 		return // The phases are current only once all have been looked at.
 	}
 	if old.Fault == "" && status.Fault != "" {
@@ -98,7 +99,7 @@ func (o *Observer) publishStatus() {
 	}
 }
 
-// noteFault keeps the cause of a gap until the gap has ended.
+// noteFault remembers the first reason why the hub is not being watched, to be stored when watching resumes.
 func (o *Observer) noteFault() {
 	if fault := o.fault(); fault != "" {
 		o.gapCause = cmp.Or(o.gapCause, fault)
@@ -108,13 +109,13 @@ func (o *Observer) noteFault() {
 	}
 }
 
-// keepWatch records that the hub is being watched, and the gap if it was not before.
-// It writes only when that is news, or when asked to renew the record.
-func (o *Observer) keepWatch(ctx context.Context, renew bool) error {
+// recordWatched stores that the hub is being watched, and the gap before that if there was one. It writes only after a gap, or if
+// renew is set.
+func (o *Observer) recordWatched(ctx context.Context, renew bool) error {
 	if o.fault() != "" || !o.synced() || !renew && o.gapCause == "" {
 		return nil
 	}
-	err := o.term.Write(ctx, func(tx *store.Tx) error {
+	err := o.epoch.Write(ctx, func(tx *store.Tx) error {
 		from, err := tx.WatchedUntil(ctx, o.client.Name)
 		if err != nil {
 			return err
@@ -123,7 +124,7 @@ func (o *Observer) keepWatch(ctx context.Context, renew bool) error {
 		if status := o.Status(); from.IsZero() && status.Fault != "" {
 			gap.From, gap.Cause = status.Since, status.Fault
 		}
-		// A lapse with no cause is a process that was suspended.
+		// A long silence with no known cause means that the process was suspended.
 		if !gap.From.IsZero() && (o.gapCause != "" || tx.Now.Sub(from) > store.WatchLapse) {
 			if err := tx.AddGap(ctx, o.client.Name, gap); err != nil {
 				return err

@@ -14,31 +14,34 @@ import (
 const (
 	// maxMessage bounds a hub's text, which Kubernetes lets run to 32 KiB.
 	maxMessage = 2000
-	// maxType is the limit of a standard condition, which a CRD need not set.
+	// maxType is the longest type that a standard condition may have. A CRD need not enforce it.
 	maxType = 316
-	// lateness is the age from which a change counts as one that happened while nobody watched.
-	lateness = 5 * time.Second
+	// lateAfter is the age from which a change counts as one that happened while nobody watched.
+	lateAfter = 5 * time.Second
 )
 
-// ledger appends to one cluster's timeline only what differs from the stored state, so a relist doubles nothing.
-type ledger struct {
+// timelineWriter appends to one cluster's timeline only what differs from the stored state, so that listing the hub again adds no
+// duplicates.
+type timelineWriter struct {
 	tx        *store.Tx
 	clusterID string
 	driver    driver.Observer
 	seen      []cluster.ObjectStatus
 }
 
-func (l *ledger) find(uid string) int {
+func (l *timelineWriter) find(uid string) int {
 	return slices.IndexFunc(l.seen, func(s cluster.ObjectStatus) bool { return s.UID == uid })
 }
 
-func (l *ledger) see(ctx context.Context, object *driver.Object) error {
+func (l *timelineWriter) recordObject(ctx context.Context, object *driver.Object) error {
 	now := cluster.ObjectStatus{Ref: driver.RefOf(object), UID: string(object.GetUID()), Conditions: l.driver.Conditions(object)}
 	var entries []cluster.Entry
 	at := l.find(now.UID)
 	if at < 0 {
-		at, l.seen = len(l.seen), append(l.seen, cluster.ObjectStatus{})
-		entries = append(entries, cluster.Entry{Kind: cluster.ObjectEntry, Reason: "Appeared", Tone: cluster.Neutral, Time: l.ifLate(object.GetCreationTimestamp().Time)})
+		at = len(l.seen)
+		l.seen = append(l.seen, cluster.ObjectStatus{})
+		created := l.entryTime(object.GetCreationTimestamp().Time)
+		entries = append(entries, cluster.Entry{Kind: cluster.ObjectEntry, Reason: "Appeared", Tone: cluster.Neutral, Time: created})
 	}
 	before := l.seen[at].Conditions
 	for i := range now.Conditions {
@@ -57,7 +60,7 @@ func (l *ledger) see(ctx context.Context, object *driver.Object) error {
 			Reason: condition.Reason, Message: condition.Message, Tone: condition.Tone,
 		}
 		if old.Status != condition.Status {
-			entry.Time = l.ifLate(condition.Since)
+			entry.Time = l.entryTime(condition.Since)
 		}
 		entries = append(entries, entry)
 	}
@@ -75,7 +78,7 @@ func (l *ledger) see(ctx context.Context, object *driver.Object) error {
 	return l.tx.SaveObjectStatus(ctx, l.clusterID, now)
 }
 
-func (l *ledger) lose(ctx context.Context, uid string) error {
+func (l *timelineWriter) recordGone(ctx context.Context, uid string) error {
 	at := l.find(uid)
 	entry := cluster.Entry{Kind: cluster.ObjectEntry, Object: l.seen[at].Ref.String(), Reason: "Gone", Tone: cluster.Neutral}
 	l.seen = slices.Delete(l.seen, at, at+1)
@@ -85,9 +88,10 @@ func (l *ledger) lose(ctx context.Context, uid string) error {
 	return l.tx.DeleteObjectStatus(ctx, l.clusterID, uid)
 }
 
-// ifLate prefers the hub's time for an old change. For a fresh one, Slipway's clock is finer.
-func (l *ledger) ifLate(hubTime time.Time) time.Time {
-	if l.tx.Now.Sub(hubTime) > lateness {
+// entryTime picks the time for a timeline entry: the hub's for an old change, and Slipway's for a fresh one, because the hub's has
+// only whole seconds.
+func (l *timelineWriter) entryTime(hubTime time.Time) time.Time {
+	if l.tx.Now.Sub(hubTime) > lateAfter {
 		return hubTime
 	}
 	return l.tx.Now

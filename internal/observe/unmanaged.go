@@ -10,44 +10,46 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// SetOwnership says whose the hub's clusters are. Call it before Run, and whenever that changes.
-func (o *Observer) SetOwnership(territory policy.Ownership) { o.nextTerritory.Store(&territory) }
+// SetOwnership sets the rules that assign the hub's clusters to orgs. Call it before Run, and whenever they change.
+func (o *Observer) SetOwnership(ownership policy.Ownership) { o.nextOwnership.Store(&ownership) }
 
-func (o *Observer) takeTerritory(work *batch) {
-	next := o.nextTerritory.Swap(nil)
-	if next == nil || reflect.DeepEqual(*next, o.territory) {
+func (o *Observer) applyOwnership(work *batch) {
+	next := o.nextOwnership.Swap(nil)
+	if next == nil || reflect.DeepEqual(*next, o.ownership) {
 		return
 	}
-	o.territory, work.sweep = *next, true
+	o.ownership = *next
+	work.resync = true
 	for _, it := range o.graph.nodes {
-		o.suspect(it)
+		o.addCandidate(it)
 	}
 }
 
 func (o *Observer) ownerOf(it *item) string {
-	return o.territory.Owner(it.ref.Namespace, it.object().GetLabels())
+	return o.ownership.Owner(it.ref.Namespace, it.object().GetLabels())
 }
 
-// suspect notes an object that may stand for a cluster that Slipway does not know of.
-func (o *Observer) suspect(it *item) {
+// addCandidate queues an object for discoverClusters, if a driver recognises it as a cluster's main object.
+func (o *Observer) addCandidate(it *item) {
 	if it.recogniser != "" {
-		o.suspects[it.ref] = true
+		o.candidates[it.ref] = true
 	}
 }
 
-// survey adds those of the next suspects that are clusters in their own right to the fleet. It works from the cache alone.
-func (o *Observer) survey(ctx context.Context) error {
+// discoverClusters checks the next candidates, and adds those that are unknown clusters to the fleet as read-only. It reads only the
+// cache, not the hub.
+func (o *Observer) discoverClusters(ctx context.Context) error {
 	if o.unreachable != nil || !o.synced() {
-		return nil //nolint:nilerr // The outage is reported elsewhere, and the suspects keep.
+		return nil //nolint:nilerr // The outage is reported elsewhere, and the candidates stay queued.
 	}
-	refs := firstKeys(o.suspects, clustersPerTransaction)
+	refs := firstKeys(o.candidates, clustersPerTransaction)
 	var found []*item
 	for _, ref := range refs {
 		it := o.graph.nodes[ref]
-		if it == nil || !o.standsAlone(ctx, it) {
+		if it == nil || !o.isUnknownCluster(ctx, it) {
 			continue
 		}
-		o.contested[ref] = true
+		o.retryCandidates[ref] = true
 		if _, err := o.store.ReservedBy(ctx, o.client.Name, ref); cluster.CodeOf(err) == cluster.NotFound {
 			found = append(found, it)
 		} else if err != nil {
@@ -55,33 +57,34 @@ func (o *Observer) survey(ctx context.Context) error {
 		}
 	}
 	if len(found) > 0 {
-		if err := o.term.Write(ctx, func(tx *store.Tx) error { return o.enrol(ctx, tx, found) }); err != nil {
+		if err := o.epoch.Write(ctx, func(tx *store.Tx) error { return o.addDiscovered(ctx, tx, found) }); err != nil {
 			return err
 		}
 	}
 	for _, ref := range refs {
-		delete(o.suspects, ref)
+		delete(o.candidates, ref)
 	}
 	return nil
 }
 
-// standsAlone reports whether an object is an org's cluster that is neither known, nor going, nor part of another.
-func (o *Observer) standsAlone(ctx context.Context, it *item) bool {
+// isUnknownCluster reports whether an object is a cluster that belongs to an org, is not in the fleet, is not being deleted, and is
+// not part of another cluster.
+func (o *Observer) isUnknownCluster(ctx context.Context, it *item) bool {
 	readers := o.watches[kindOf(it.ref)].observers
 	for _, name := range readers {
-		for _, ancestor := range o.graph.lineage(it.ref, name)[1:] {
+		for _, ancestor := range o.graph.selfAndAncestors(it.ref, name)[1:] {
 			if above := o.graph.nodes[ancestor]; above != nil && above.recogniser == name {
 				return false
 			}
 		}
 	}
-	if holder, held := o.holder(ctx, it.ref, readers); held && (holder.Revision > 0 || holder.Discovered) {
+	if owningCluster, reserved := o.owningCluster(ctx, it.ref, readers); reserved && (owningCluster.Revision > 0 || owningCluster.Discovered) {
 		return false
 	}
 	return it.recogniser != "" && o.ownerOf(it) != "" && it.object().GetDeletionTimestamp() == nil
 }
 
-func (o *Observer) enrol(ctx context.Context, tx *store.Tx, found []*item) error {
+func (o *Observer) addDiscovered(ctx context.Context, tx *store.Tx, found []*item) error {
 	for _, it := range found {
 		ref := it.ref
 		c := cluster.Cluster{
@@ -94,9 +97,11 @@ func (o *Observer) enrol(ctx context.Context, tx *store.Tx, found []*item) error
 			return err
 		}
 		// Another namespace, kind or hub can have a cluster of the same name.
-		if taken, err := tx.NameTaken(ctx, c.Org, c.Name); err != nil {
+		taken, err := tx.NameTaken(ctx, c.Org, c.Name)
+		if err != nil {
 			return err
-		} else if taken {
+		}
+		if taken {
 			c.Name += "-" + c.ID[:5]
 		}
 		if err := tx.AddCluster(ctx, c); err != nil {

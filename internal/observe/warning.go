@@ -16,7 +16,7 @@ import (
 
 var eventKind = driver.GroupKind{Kind: "Event"}
 
-// onlyWarnings makes the hub hold back all other Events, of which it has very many.
+// onlyWarnings is the field selector that keeps the hub from sending its very many Normal Events.
 const onlyWarnings = "type=" + corev1.EventTypeWarning
 
 // warning is a Warning Event.
@@ -41,9 +41,10 @@ func readWarning(event *driver.Object) warning {
 	text := func(keys ...string) string { return driver.Field[string](event.Object, keys...) }
 	kind := schema.FromAPIVersionAndKind(text("involvedObject", "apiVersion"), text("involvedObject", "kind"))
 	last, _ := time.Parse(time.RFC3339, cmp.Or(text("series", "lastObservedTime"), text("lastTimestamp"), text("eventTime")))
+	namespace, name := text("involvedObject", "namespace"), text("involvedObject", "name")
 	return warning{
 		uid:        string(event.GetUID()),
-		subject:    cluster.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: text("involvedObject", "namespace"), Name: text("involvedObject", "name")},
+		subject:    cluster.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name},
 		subjectUID: text("involvedObject", "uid"),
 		reason:     clip(text("reason")), message: text("message"), last: last,
 		count: max(1, driver.Field[int64](event.Object, "count"), driver.Field[int64](event.Object, "series", "count")),
@@ -66,9 +67,9 @@ func (ws warnings) about(objects []*driver.Object) (found []warning) {
 	return found
 }
 
-// placeWarning remembers an Event, and has its object's cluster looked at.
-// If the object has not been seen yet, the Event is found when it is.
-func (o *Observer) placeWarning(ctx context.Context, e event, work *batch) {
+// handleWarning caches a Warning Event, and adds its object's cluster to the batch. If the object has not been seen yet, the Event is
+// recorded when it is.
+func (o *Observer) handleWarning(ctx context.Context, e event, work *batch) {
 	w := readWarning(e.item.object())
 	if e.gone {
 		delete(o.warnings[w.subject], w.uid)
@@ -82,14 +83,14 @@ func (o *Observer) placeWarning(ctx context.Context, e event, work *batch) {
 	}
 	o.warnings[w.subject][w.uid] = w
 	if subject := o.watches[kindOf(w.subject)]; subject != nil && e.watch.listed && o.graph.nodes[w.subject] != nil {
-		if holder, found := o.holder(ctx, w.subject, subject.observers); found {
-			work.of(holder)
+		if owningCluster, found := o.owningCluster(ctx, w.subject, subject.observers); found {
+			work.changesOf(owningCluster)
 		}
 	}
 }
 
-// warn appends one entry for all of an Event's occurrences that are not in the timeline yet.
-func (l *ledger) warn(ctx context.Context, present []warning) error {
+// recordWarnings appends one timeline entry for each Warning Event, counting the occurrences that are not in the timeline yet.
+func (l *timelineWriter) recordWarnings(ctx context.Context, present []warning) error {
 	counted, err := l.tx.WarningCounts(ctx, l.clusterID)
 	if err != nil {
 		return err
@@ -100,9 +101,11 @@ func (l *ledger) warn(ctx context.Context, present []warning) error {
 		if fresh <= 0 {
 			continue
 		}
-		if err := l.tx.Append(ctx, l.clusterID, cluster.Entry{
-			Kind: cluster.WarningEntry, Time: l.ifLate(w.last), Object: w.subject.String(), Reason: w.reason, Message: w.message, Tone: cluster.Bad, Count: fresh,
-		}); err != nil {
+		entry := cluster.Entry{
+			Kind: cluster.WarningEntry, Time: l.entryTime(w.last), Object: w.subject.String(),
+			Reason: w.reason, Message: w.message, Tone: cluster.Bad, Count: fresh,
+		}
+		if err := l.tx.Append(ctx, l.clusterID, entry); err != nil {
 			return err
 		}
 		if err := l.tx.SaveWarningCount(ctx, l.clusterID, w.uid, w.count); err != nil {

@@ -29,15 +29,15 @@ type watch struct {
 	sampled    sync.Once
 	dictionary *s2.Dict
 
-	// shelf holds the objects of a catalog kind, by namespace and name.
-	shelf  []*driver.Object
-	stop   context.CancelFunc
-	listed bool
-	fault  error
+	// catalogObjects holds the objects of a catalog kind, by namespace and name.
+	catalogObjects []*driver.Object
+	stop           context.CancelFunc
+	listed         bool
+	fault          error
 }
 
-// broke reports a fault after the first list. An informer does not say when it has
-// recovered, so it is replaced: the new one either lists, or shows that the kind is out of sight.
+// broke reports whether the informer failed after its first list. An informer does not say when it has recovered, so such a one is
+// replaced: the new one either lists the kind or fails to.
 func (w *watch) broke() bool { return w.listed && w.fault != nil }
 
 func (w *watch) serves(wanted *watch) bool {
@@ -49,8 +49,8 @@ var livePhases = slices.DeleteFunc(slices.Clone(cluster.Phases), func(phase clus
 	return phase == cluster.Requested || phase == cluster.Deleted
 })
 
-// follow starts and stops informers to match what the hub serves.
-func (o *Observer) follow(ctx context.Context, found discovery, work *batch) {
+// syncInformers starts and stops informers to match what the hub serves.
+func (o *Observer) syncInformers(ctx context.Context, found apiResult, work *batch) {
 	wasUnreachable := o.unreachable != nil
 	o.unreachable = found.err
 	if found.err != nil {
@@ -59,12 +59,14 @@ func (o *Observer) follow(ctx context.Context, found discovery, work *batch) {
 		}
 		return
 	}
-	if !wasUnreachable && reflect.DeepEqual(o.api, found.api) && !slices.ContainsFunc(slices.Collect(maps.Values(o.watches)), (*watch).broke) {
+	anyBroke := slices.ContainsFunc(slices.Collect(maps.Values(o.watches)), (*watch).broke)
+	if !wasUnreachable && !anyBroke && reflect.DeepEqual(o.api, found.api) {
 		return
 	}
-	o.api, work.catalogChanged, work.sweep = found.api, true, true
+	o.api = found.api
+	work.catalogChanged, work.resync = true, true
 
-	wanted := o.wanted()
+	wanted := o.wantedWatches()
 	for kind, running := range o.watches {
 		// After an outage an informer may be deep in its backoff, and a new one is quicker.
 		if wasUnreachable || running.broke() || !running.serves(wanted[kind]) {
@@ -79,12 +81,12 @@ func (o *Observer) follow(ctx context.Context, found discovery, work *batch) {
 	for kind, w := range wanted {
 		if o.watches[kind] == nil {
 			o.watches[kind] = w
-			o.start(ctx, w)
+			o.startInformer(ctx, w)
 		}
 	}
 }
 
-func (o *Observer) wanted() map[driver.GroupKind]*watch {
+func (o *Observer) wantedWatches() map[driver.GroupKind]*watch {
 	wanted := map[driver.GroupKind]*watch{}
 	for _, name := range slices.Sorted(maps.Keys(o.drivers)) {
 		info := o.drivers[name].Info()
@@ -98,7 +100,8 @@ func (o *Observer) wanted() map[driver.GroupKind]*watch {
 				}
 				resource, _ := o.api.Resource(kind.WithVersion(""))
 				w := cmp.Or(wanted[kind], &watch{kind: kind, resource: resource, drivers: o.drivers})
-				wanted[kind], w.trims = w, append(w.trims, read.Trim)
+				wanted[kind] = w
+				w.trims = append(w.trims, read.Trim)
 				if read.Catalog {
 					w.catalog = true
 				} else if !slices.Contains(w.observers, name) {

@@ -8,12 +8,13 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// AuditRow is who did what. It has a fixed list of fields, so that no values can end up in it.
+// AuditRow is one entry of the audit log: who did what, and when. It has no free-form field, so a cluster's values cannot end up in
+// it.
 type AuditRow struct {
 	// ID and Time are set by the store.
 	ID   string
 	Time time.Time
-	// Actor is the zero value for Slipway's own steps.
+	// Actor is the zero value when Slipway acted by itself.
 	Actor  cluster.Person
 	Action string
 	// Org is empty for what belongs to no org, such as signing in.
@@ -29,17 +30,18 @@ func auditFields(r *AuditRow) []any {
 	return []any{&r.ID, millis{&r.Time}, &r.Actor.ID, &r.Actor.Name, &r.Action, &r.Org, &r.Subject, &r.RequestID, &r.Digest}
 }
 
-// Audit appends to the audit log, and spends the context's Key. Nothing changes or removes a row.
+// Audit appends a row to the audit log, and marks the context's idempotency key, if any, as used. Rows are never changed or removed.
 func (tx *Tx) Audit(ctx context.Context, row AuditRow) error {
-	if err := tx.spendKey(ctx, row); err != nil {
+	if err := tx.recordIdempotencyKey(ctx, row); err != nil {
 		return err
 	}
-	// The id sorts by time, and so orders the rows of one millisecond.
-	row.ID, row.Time = fmt.Sprintf("%016x%s", tx.Queries.Now().UnixNano(), NewID()[:6]), tx.Now
+	// The id starts with the time in nanoseconds, so that rows written in the same millisecond keep their order.
+	row.ID = fmt.Sprintf("%016x%s", tx.Queries.Now().UnixNano(), NewID()[:6])
+	row.Time = tx.Now
 	return tx.exec(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, auditFields(&row)...)
 }
 
-// AuditQuery selects rows. Orgs is the caller's whole view: with none, nothing matches.
+// AuditQuery selects rows of the audit log. Orgs lists the orgs that the caller may see: with none, nothing matches.
 type AuditQuery struct {
 	Orgs []string
 	// Search is words that must each be part of the actor, action, subject, request or digest.
@@ -48,10 +50,10 @@ type AuditQuery struct {
 	Limit  int
 }
 
-// AuditRows returns rows, newest first.
+// AuditRows returns a page of the audit log, newest first.
 func (q Queries) AuditRows(ctx context.Context, query AuditQuery) (Page[AuditRow], error) {
 	f := &filter{}
-	among(f, "org", query.Orgs)
+	whereIn(f, "org", query.Orgs)
 	f.containsWords(`actor_name || ' ' || actor_id || ' ' || action || ' ' || subject || ' ' || request_id || ' ' || digest`, query.Search)
 	if query.After != "" {
 		f.and("id < " + f.arg(query.After))

@@ -23,14 +23,14 @@ func Backup(ctx context.Context, path, to string) error {
 	return snapshot(ctx, db, to)
 }
 
-// openExisting neither makes a database nor migrates one.
+// openExisting opens a SQLite file without creating or migrating it.
 func openExisting(ctx context.Context, path, pragma string) (*sql.DB, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, fmt.Errorf("opening the database: %w", err)
 	}
 	db, err := sql.Open("sqlite", sqliteSource(path)+"&_pragma="+pragma)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	db.SetMaxOpenConns(1)
 	_, err = db.ExecContext(ctx, `SELECT 1 FROM goose_db_version, clusters LIMIT 1`)

@@ -6,33 +6,34 @@ import (
 	"sync"
 )
 
-// Topic is something that one can wait for a change in.
+// Topic names a kind of change in the database that listeners can wait for.
 type Topic string
 
 // The topics that are not about one org or cluster.
 const (
-	// Queued rings when a delivery is added to the queue.
+	// Queued is notified when a delivery is added to the queue.
 	Queued Topic = "queued"
-	// Delivered rings when a cluster gets a new revision.
+	// Delivered is notified when a cluster gets a new revision.
 	Delivered Topic = "delivered"
-	// Hubs rings when a hub is lost or found again.
+	// Hubs is notified when a hub becomes reachable or unreachable.
 	Hubs Topic = "hubs"
 )
 
-// OrgTopic rings when one of the org's requests, or the status of one of its clusters, changes.
+// OrgTopic returns the topic that is notified when one of the org's requests, or the status of one of its clusters, changes.
 func OrgTopic(org string) Topic { return Topic("org/" + org) }
 
-// ClusterTopic rings for any change to a cluster, its requests or its timeline.
+// ClusterTopic returns the topic that is notified of any change to a cluster, its requests or its timeline.
 func ClusterTopic(id string) Topic { return Topic("cluster/" + id) }
 
-// Broadcaster wakes readers. It carries no data, so a slow reader holds nobody up and misses nothing.
+// Broadcaster wakes the goroutines that wait for a topic. It passes no data: they read the database again, so a slow one blocks nobody
+// and misses nothing.
 type Broadcaster struct {
 	mu        sync.Mutex
 	listeners map[Topic]map[chan struct{}]struct{}
 }
 
-// Listen returns a channel that is ready after any of the topics has rung.
-func (b *Broadcaster) Listen(topics ...Topic) (rung <-chan struct{}, stop func()) {
+// Listen returns a channel that receives after any of the topics is notified, and a function that unsubscribes.
+func (b *Broadcaster) Listen(topics ...Topic) (changed <-chan struct{}, stop func()) {
 	listener := make(chan struct{}, 1)
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -71,7 +72,7 @@ func (b *Broadcaster) Notify(topics ...Topic) {
 	}
 }
 
-func (b *Broadcaster) ringAll() {
+func (b *Broadcaster) notifyAll() {
 	b.mu.Lock()
 	topics := slices.Collect(maps.Keys(b.listeners))
 	b.mu.Unlock()

@@ -15,10 +15,10 @@ const clusterColumns = `c.id, c.org, c.name, c.template, c.driver, c.target, c.h
 
 const selectClusters = `SELECT ` + clusterColumns + ` FROM clusters c`
 
-// nextChange numbers a change to a cluster. Writes take turns, so the numbers commit in their order.
+// nextChange is the SQL for a cluster's next change_number. Write transactions run one at a time, so the numbers commit in order.
 const nextChange = `(SELECT COALESCE(MAX(change_number), 0) + 1 FROM clusters)`
 
-// existed leaves out clusters whose first request was rejected or withdrawn.
+// existed is the SQL condition that excludes clusters whose first request was rejected or withdrawn.
 const existed = `(c.phase <> 'Deleted' OR c.revision > 0 OR c.discovered)`
 
 func clusterFields(c *cluster.Cluster) []any {
@@ -45,7 +45,7 @@ func (q Queries) ClusterByID(ctx context.Context, org, id string) (cluster.Clust
 func (q Queries) ClustersOnHub(ctx context.Context, hub string, phases []cluster.Phase) ([]cluster.Cluster, error) {
 	var f filter
 	f.and("c.hub = " + f.arg(hub))
-	among(&f, "c.phase", phases)
+	whereIn(&f, "c.phase", phases)
 	return all(ctx, q, clusterFields, selectClusters+f.where(), f.args...)
 }
 
@@ -57,8 +57,8 @@ func (tx *Tx) AddCluster(ctx context.Context, c cluster.Cluster) error {
 	return tx.saveCluster(ctx, c)
 }
 
-// UpdateCluster stores the result of one of a cluster's transitions, and notes a change of phase in its timeline.
-// A cluster that is Deleted gives up its reservations.
+// UpdateCluster saves a changed cluster, and adds a timeline entry if its phase has changed. A cluster that is now Deleted loses its
+// reservations.
 func (tx *Tx) UpdateCluster(ctx context.Context, before, after cluster.Cluster) error {
 	if after == before {
 		return nil
@@ -71,7 +71,7 @@ func (tx *Tx) UpdateCluster(ctx context.Context, before, after cluster.Cluster) 
 	}
 	finished := after.Phase == cluster.Ready || after.Phase == cluster.Deleted
 	if finished && before.Progress.Limit > 0 && after.Revision == before.Revision {
-		if err := tx.addRun(ctx, after, before.Progress); err != nil {
+		if err := tx.recordDuration(ctx, after, before.Progress); err != nil {
 			return err
 		}
 	}
@@ -108,7 +108,7 @@ func (q Queries) EndingClusters(ctx context.Context, org string, by time.Time) (
 		`SELECT id FROM clusters WHERE org = $1 AND lifetime_end <= $2 AND NOT removing AND phase <> 'Deleted'`, org, millis{&by})
 }
 
-// NameTaken reports whether one of the org's clusters or requests has a name.
+// NameTaken reports whether the org has a cluster of that name, counting those that are only requested.
 func (q Queries) NameTaken(ctx context.Context, org, name string) (bool, error) {
 	return q.anyRow(ctx, `SELECT id FROM clusters WHERE org = $1 AND name = $2 AND phase <> 'Deleted'`, org, name)
 }
@@ -117,12 +117,12 @@ func removalFields(r *cluster.Removal) []any {
 	return []any{asJSON{&r.Left}, &r.FinishedBy, &r.Trouble}
 }
 
-// Removal returns what is known of a cluster's deletion, which at first is nothing.
+// Removal returns the progress of a cluster's deletion, such as the objects that are left, or the zero value if none is stored.
 func (q Queries) Removal(ctx context.Context, clusterID string) (cluster.Removal, error) {
 	return oneOrZero(ctx, q, removalFields, `SELECT leftovers, finished_by, trouble FROM removals WHERE cluster_id = $1`, clusterID)
 }
 
-// SaveRemoval replaces what is known of a cluster's deletion, and counts that as a change of the cluster.
+// SaveRemoval stores the progress of a cluster's deletion, and notifies the cluster's listeners.
 func (tx *Tx) SaveRemoval(ctx context.Context, c cluster.Cluster, r cluster.Removal) error {
 	if err := tx.exec(ctx, `INSERT INTO removals (leftovers, finished_by, trouble, cluster_id) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (cluster_id) DO UPDATE SET leftovers = $1, finished_by = $2, trouble = $3`, append(removalFields(&r), c.ID)...); err != nil {

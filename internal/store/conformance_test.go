@@ -108,7 +108,7 @@ func TestAReaderThatFollowsTheBellMissesNoEntry(t *testing.T) {
 	onBothEngines(t, func(t *testing.T, a, b *store.Store) {
 		const each = 10
 		withClusters(t, a, "c")
-		rung, stop := b.Listen(store.ClusterTopic("c"))
+		changed, stop := b.Listen(store.ClusterTopic("c"))
 		defer stop()
 		go func() {
 			race(t, a, b, func(db *store.Store, _ int) (err error) {
@@ -117,12 +117,12 @@ func TestAReaderThatFollowsTheBellMissesNoEntry(t *testing.T) {
 				}
 				return err
 			})
-			// The last ring has to come from the other replica.
+			// The last notification has to come from the other replica.
 			_ = a.Write(t.Context(), func(tx *store.Tx) error { return tx.Append(t.Context(), "c", cluster.Entry{}) })
 		}()
 		var last cluster.Entry
 		for last.ID <= racers*each {
-			awaitRing(t, rung)
+			awaitRing(t, changed)
 			entries, err := b.EntriesAfter(t.Context(), "c", last.ID, 1000)
 			must(t, err)
 			for _, entry := range entries {

@@ -8,17 +8,17 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Cursor is how far a receiver has got through an org's news.
+// Cursor records how many of an org's notifications have been sent to one receiver (a Slack channel or a webhook).
 type Cursor struct {
 	Receiver string
 	Org      string
-	// Sent is the number of the last news that was dealt with.
+	// Sent is the number of the last notification that was sent, skipped or dropped.
 	Sent int64
-	// Attempts counts the tries at the next.
+	// Attempts counts the failed attempts to send the next notification.
 	Attempts int
 	// Fault is why the last try failed.
 	Fault string
-	// Waiting counts the news after Sent.
+	// Waiting counts the notifications that are still to be sent.
 	Waiting int
 }
 
@@ -29,18 +29,19 @@ func cursorFields(c *Cursor) []any {
 const selectCursors = `SELECT receiver, org, sent, attempts, fault,
 	(SELECT COUNT(*) FROM notices n WHERE n.org = c.org AND n.number > c.sent) AS waiting FROM notice_cursors c`
 
-// Cursors returns every receiver's place.
+// Cursors returns the notification cursors of all receivers and orgs.
 func (q Queries) Cursors(ctx context.Context) ([]Cursor, error) {
 	return all(ctx, q, cursorFields, selectCursors+` ORDER BY receiver, org`)
 }
 
-// DueCursors returns a receiver's cursors that have news to send now.
+// DueCursors returns a receiver's cursors that have a notification to send now.
 func (q Queries) DueCursors(ctx context.Context, receiver string) ([]Cursor, error) {
 	return all(ctx, q, cursorFields, `SELECT * FROM (`+selectCursors+` WHERE receiver = $1 AND due_at <= $2) due WHERE waiting > 0`,
 		receiver, millis{new(q.Now())})
 }
 
-// SetCursors keeps the wanted cursors and no others. A new one starts at a time, so that a new receiver gets no old news.
+// SetCursors adds the wanted cursors and deletes all others. A new cursor skips the notifications from before since, so that a new
+// receiver is not flooded with old ones.
 func (tx *Tx) SetCursors(ctx context.Context, wanted []Cursor, since time.Time) error {
 	old, err := tx.Cursors(ctx)
 	if err != nil {
@@ -63,18 +64,22 @@ func (tx *Tx) SetCursors(ctx context.Context, wanted []Cursor, since time.Time) 
 	return nil
 }
 
-// LeaseNotifications leases a cursor and returns its next news, or NotFound if another worker has it.
+// LeaseNotifications locks a cursor for the given time and returns its next notification. It returns NotFound if another worker has
+// the cursor.
 func (tx *Tx) LeaseNotifications(ctx context.Context, c Cursor, length time.Duration) (cluster.Notification, error) {
 	_, err := one(ctx, tx.Queries, "cursor", single[string], `UPDATE notice_cursors SET due_at = $4
-		WHERE receiver = $1 AND org = $2 AND sent = $3 AND due_at <= $5 RETURNING org`, c.Receiver, c.Org, c.Sent, millis{new(tx.Now.Add(length))}, millis{&tx.Now})
+		WHERE receiver = $1 AND org = $2 AND sent = $3 AND due_at <= $5 RETURNING org`,
+		c.Receiver, c.Org, c.Sent, millis{new(tx.Now.Add(length))}, millis{&tx.Now})
 	if err != nil {
 		return cluster.Notification{}, err
 	}
-	return one(ctx, tx.Queries, "notice", newsFields, `SELECT `+newsColumns+` FROM notices WHERE org = $1 AND number > $2 ORDER BY number LIMIT 1`, c.Org, c.Sent)
+	return one(ctx, tx.Queries, "notice", notificationFields,
+		`SELECT `+notificationColumns+` FROM notices WHERE org = $1 AND number > $2 ORDER BY number LIMIT 1`, c.Org, c.Sent)
 }
 
-// ReleaseCursor stores how a try ended, and keeps everyone off the cursor for a pause. It never moves back.
+// ReleaseCursor saves the result of an attempt to send, and makes the next attempt wait for pause. It never moves a cursor backwards.
 func (tx *Tx) ReleaseCursor(ctx context.Context, c Cursor, pause time.Duration) error {
-	return tx.exec(ctx, `UPDATE notice_cursors SET sent = $3, attempts = $4, fault = $5, due_at = $6 WHERE receiver = $1 AND org = $2 AND sent <= $3`,
+	return tx.exec(ctx,
+		`UPDATE notice_cursors SET sent = $3, attempts = $4, fault = $5, due_at = $6 WHERE receiver = $1 AND org = $2 AND sent <= $3`,
 		c.Receiver, c.Org, c.Sent, c.Attempts, c.Fault, millis{new(tx.Now.Add(pause))})
 }

@@ -87,12 +87,12 @@ func write(t *testing.T, db *store.Store, change func(*store.Tx) error) {
 	must(t, db.Write(t.Context(), change))
 }
 
-func awaitRing(t *testing.T, rung <-chan struct{}) {
+func awaitRing(t *testing.T, changed <-chan struct{}) {
 	t.Helper()
 	select {
-	case <-rung:
+	case <-changed:
 	case <-time.After(time.Minute):
-		t.Fatal("the bell did not ring")
+		t.Fatal("the listener was not notified")
 	}
 }
 

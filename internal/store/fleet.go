@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// FleetQuery selects clusters. Orgs is the caller's whole view: with none, nothing matches.
+// FleetQuery selects clusters. Orgs lists the orgs that the caller may see: with none, nothing matches.
 type FleetQuery struct {
 	Orgs []string
 	// Search is words that must each be part of the name, template, version or requester.
@@ -32,7 +32,7 @@ type Page[T any] struct {
 	Next  string
 }
 
-// pageOf cuts a list that was read with one record more than limit.
+// pageOf makes a page from records that were read with a limit of limit+1. The extra record shows that there is a next page.
 func pageOf[T any](records []T, limit int, cursor func(T) string) Page[T] {
 	if len(records) <= limit {
 		return Page[T]{Items: records}
@@ -40,7 +40,7 @@ func pageOf[T any](records []T, limit int, cursor func(T) string) Page[T] {
 	return Page[T]{Items: records[:limit], Next: cursor(records[limit-1])}
 }
 
-// Fleet is a page of clusters, with what the query could be narrowed by.
+// Fleet is a page of clusters, with the counts and choices for the list's filters.
 type Fleet struct {
 	Page[cluster.Cluster]
 	// Phases counts the clusters that the query would match in each phase.
@@ -49,7 +49,8 @@ type Fleet struct {
 	Templates, Versions []string
 }
 
-// Fleet returns clusters by name. Paging is by key, so a page costs the same wherever it is.
+// Fleet returns a page of the clusters that match a query, sorted by name. Pages start at a key, not an offset, so later pages cost no
+// more.
 func (s *Store) Fleet(ctx context.Context, query FleetQuery) (fleet Fleet, err error) {
 	index := s.index.Load()
 	if err := index.refresh(ctx, s.Queries); err != nil {
@@ -62,7 +63,7 @@ func (s *Store) Fleet(ctx context.Context, query FleetQuery) (fleet Fleet, err e
 		ids = append(ids, entry.id)
 	}
 	var f filter
-	among(&f, "c.id", ids)
+	whereIn(&f, "c.id", ids)
 	fleet.Next = page.Next
 	fleet.Items, err = all(ctx, s.Queries, clusterFields, selectClusters+f.where()+" ORDER BY c.name, c.id", f.args...)
 	return fleet, err

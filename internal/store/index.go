@@ -68,8 +68,11 @@ func (x *fleetIndex) refresh(ctx context.Context, q Queries) error {
 	x.mu.RUnlock()
 	rows, err := all(ctx, q, indexFields, `SELECT id, org, name, template, target, version, created_by, phase, `+existed+`, change_number
 		FROM clusters c WHERE change_number > $1`, seen)
-	if err != nil || len(rows) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(rows) == 0 {
+		return nil
 	}
 	// A change that commits between the two queries has a higher number than any row, so the next refresh reads it again.
 	ranges, err := q.rangesChangedAfter(ctx, seen)

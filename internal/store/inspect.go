@@ -14,25 +14,25 @@ import (
 	"slipway.dev/slipway/migrations"
 )
 
-// Schema is a database's version, which is 0 for a new one, beside the newest that this build knows.
+// Schema holds a database's migration version, which is 0 for a new one, and the newest version that this build knows.
 type Schema struct{ Version, Newest int64 }
 
 // Inspect reads the schema of a SQLite file, and changes nothing.
 func Inspect(ctx context.Context, path string) (Schema, error) {
 	source := sqliteURI(path) + "?mode=ro"
-	// Even a reader would leave a log beside a database that has none.
+	// Without immutable=1, even a read-only connection would create a write-ahead log beside the database.
 	if _, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) {
 		source += "&immutable=1"
 	}
 	db, err := sql.Open("sqlite", source)
 	if err != nil {
-		return Schema{}, err
+		return Schema{}, fmt.Errorf("opening %s: %w", path, err)
 	}
 	defer db.Close()
 	return inspect(ctx, goose.DialectSQLite3, db, `SELECT COUNT(*) > 0 FROM sqlite_schema WHERE name = $1`)
 }
 
-// InspectPostgres is Inspect for PostgreSQL. It also makes sure that migrations could run.
+// InspectPostgres reads the schema version of a PostgreSQL database, and checks that the role may create tables. It changes nothing.
 func InspectPostgres(ctx context.Context, url string) (Schema, error) {
 	config, err := parseURL(url)
 	if err != nil {
@@ -41,9 +41,11 @@ func InspectPostgres(ctx context.Context, url string) (Schema, error) {
 	db := stdlib.OpenDB(*config)
 	defer db.Close()
 	var mayCreate bool
-	if err := db.QueryRowContext(ctx, `SELECT COALESCE(has_schema_privilege(current_schema(), 'CREATE'), FALSE)`).Scan(&mayCreate); err != nil {
+	err = db.QueryRowContext(ctx, `SELECT COALESCE(has_schema_privilege(current_schema(), 'CREATE'), FALSE)`).Scan(&mayCreate)
+	if err != nil {
 		return Schema{}, err
-	} else if !mayCreate {
+	}
+	if !mayCreate {
 		return Schema{}, fmt.Errorf("role %s may not create tables", config.User)
 	}
 	return inspect(ctx, goose.DialectPostgres, db, `SELECT to_regclass($1) IS NOT NULL`)
@@ -53,14 +55,17 @@ func InspectPostgres(ctx context.Context, url string) (Schema, error) {
 func inspect(ctx context.Context, dialect goose.Dialect, db *sql.DB, hasTable string) (schema Schema, err error) {
 	provider, err := goose.NewProvider(dialect, db, migrations.FS)
 	if err != nil {
-		return schema, err
+		return schema, fmt.Errorf("loading the migrations: %w", err)
 	}
 	for _, source := range provider.ListSources() {
 		schema.Newest = max(schema.Newest, source.Version)
 	}
 	var migrated bool
-	if err := db.QueryRowContext(ctx, hasTable, goose.DefaultTablename).Scan(&migrated); err != nil || !migrated {
-		return schema, err
+	if err := db.QueryRowContext(ctx, hasTable, goose.DefaultTablename).Scan(&migrated); err != nil {
+		return schema, fmt.Errorf("reading the schema's version: %w", err)
+	}
+	if !migrated {
+		return schema, nil
 	}
 	err = db.QueryRowContext(ctx, `SELECT COALESCE(MAX(version_id), 0) FROM `+goose.DefaultTablename).Scan(&schema.Version)
 	return schema, err

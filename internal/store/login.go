@@ -7,7 +7,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Login is a terminal that has asked for a token.
+// Login is a run of `slipway login` that is waiting for its API token.
 type Login struct {
 	Machine string
 	// UserID is empty until someone has confirmed the code.
@@ -16,7 +16,7 @@ type Login struct {
 
 func loginFields(l *Login) []any { return []any{&l.Machine, &l.UserID} }
 
-// BeginLogin stores a login under its secret and its code, and clears out abandoned ones.
+// BeginLogin stores a command-line login under the hashes of its secret and its confirmation code, and deletes expired ones.
 func (tx *Tx) BeginLogin(ctx context.Context, secret, code, machine string, lifetime time.Duration) error {
 	if err := tx.exec(ctx, `DELETE FROM logins WHERE expires_at <= $1`, millis{&tx.Now}); err != nil {
 		return err
@@ -25,18 +25,19 @@ func (tx *Tx) BeginLogin(ctx context.Context, secret, code, machine string, life
 		hashed(secret), hashed(code), machine, millis{new(tx.Now.Add(lifetime))})
 }
 
-// ConfirmLogin gives the login with a code to a user, unless it is already another's.
+// ConfirmLogin assigns the command-line login with a confirmation code to a user, unless another user has confirmed it.
 func (tx *Tx) ConfirmLogin(ctx context.Context, code, userID string) (Login, error) {
 	return one(ctx, tx.Queries, "login", loginFields, `UPDATE logins SET user_id = $2
 		WHERE code_hash = $1 AND user_id IN ('', $2) AND expires_at > $3 RETURNING machine, user_id`, hashed(code), userID, millis{&tx.Now})
 }
 
-// Login returns an unexpired login.
+// Login returns the unexpired command-line login with a secret.
 func (q Queries) Login(ctx context.Context, secret string) (Login, error) {
-	return one(ctx, q, "login", loginFields, `SELECT machine, user_id FROM logins WHERE secret_hash = $1 AND expires_at > $2`, hashed(secret), millis{new(q.Now())})
+	return one(ctx, q, "login", loginFields, `SELECT machine, user_id FROM logins WHERE secret_hash = $1 AND expires_at > $2`,
+		hashed(secret), millis{new(q.Now())})
 }
 
-// TakeLogin returns the user who confirmed a login, once.
+// TakeLogin returns the user who confirmed a command-line login and deletes the login, so that it yields only one token.
 func (tx *Tx) TakeLogin(ctx context.Context, secret string) (cluster.User, error) {
 	id, err := one(ctx, tx.Queries, "login", single[string], `DELETE FROM logins WHERE secret_hash = $1 RETURNING user_id`, hashed(secret))
 	if err != nil {

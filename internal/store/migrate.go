@@ -15,14 +15,15 @@ import (
 func migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB) error {
 	provider, err := goose.NewProvider(dialect, db, migrations.FS)
 	if err != nil {
-		return err
+		return fmt.Errorf("loading the migrations: %w", err)
 	}
 	current, newest, err := provider.GetVersions(ctx)
 	if err != nil {
 		return err
 	}
 	if current > newest {
-		return fmt.Errorf("a newer Slipway wrote it (schema %d; this one knows %d): run that version, or restore a backup from before the upgrade", current, newest)
+		return fmt.Errorf("a newer Slipway wrote it (schema %d; this one knows %d): "+
+			"run that version, or restore a backup from before the upgrade", current, newest)
 	}
 	_, err = provider.Up(ctx)
 	return err
@@ -39,7 +40,7 @@ func prepare(ctx context.Context, config *pgx.ConnConfig) error {
 		return fmt.Errorf("its encoding is %s: create it with ENCODING 'UTF8'", encoding)
 	}
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
-		return err
+		return fmt.Errorf("waiting for the lock on migrations: %w", err)
 	}
 	db := stdlib.OpenDB(*config)
 	defer db.Close()

@@ -20,7 +20,7 @@ func Move(ctx context.Context, path, url string) (rows int64, err error) {
 	if err != nil {
 		return 0, fmt.Errorf("database.url: %w", err)
 	}
-	// Whatever were written from now on would be left behind.
+	// The exclusive lock keeps Slipway from writing rows that the copy would miss.
 	original, err := openExisting(ctx, path, "locking_mode(EXCLUSIVE)")
 	if err != nil {
 		return 0, err
@@ -30,7 +30,7 @@ func Move(ctx context.Context, path, url string) (rows int64, err error) {
 	// It is a copy that is migrated, so that an older Slipway can still go back to the original.
 	dir, err := os.MkdirTemp(filepath.Dir(path), "moving-")
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("making a folder for a copy of the database: %w", err)
 	}
 	defer os.RemoveAll(dir)
 	copied := filepath.Join(dir, filepath.Base(path))
@@ -60,22 +60,23 @@ func Move(ctx context.Context, path, url string) (rows int64, err error) {
 }
 
 func moveTables(ctx context.Context, source *Store, tx pgx.Tx) (rows int64, err error) {
-	// In the order in which they were made, a table follows those that it refers to.
+	// Tables are copied in the order of their creation, so that the rows which a foreign key refers to come first.
 	tables, err := all(ctx, source.Queries, single[string],
 		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name <> 'goose_db_version' ORDER BY rowid`)
 	if err != nil {
 		return 0, err
 	}
 	if _, err := tx.Exec(ctx, `LOCK TABLE `+strings.Join(tables, ", ")+` IN EXCLUSIVE MODE`); err != nil {
-		return 0, err
+		return 0, fmt.Errorf("locking the PostgreSQL tables: %w", err)
 	}
 	for _, table := range tables {
 		var used bool
 		if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM `+table+`)`).Scan(&used); err != nil {
-			return 0, err
+			return 0, fmt.Errorf("reading table %s: %w", table, err)
 		}
 		if used {
-			return 0, fmt.Errorf("the PostgreSQL database is not empty (%s has rows), so nothing was moved: name one that Slipway has not served from", table)
+			return 0, fmt.Errorf("the PostgreSQL database is not empty (%s has rows), so nothing was moved: "+
+				"name one that Slipway has not served from", table)
 		}
 		moved, err := moveTable(ctx, source.readers, tx, table)
 		if err != nil {
@@ -99,8 +100,9 @@ func moveTable(ctx context.Context, source *sql.DB, tx pgx.Tx, table string) (in
 	}
 	names, cells := make([]string, len(columns)), make([]any, len(columns))
 	for i, column := range columns {
+		names[i] = column.Name()
+		cells[i] = new(any)
 		// SQLite keeps a boolean as a number.
-		names[i], cells[i] = column.Name(), new(any)
 		if column.DatabaseTypeName() == "BOOLEAN" {
 			cells[i] = new(sql.NullBool)
 		}
@@ -112,12 +114,12 @@ func moveTable(ctx context.Context, source *sql.DB, tx pgx.Tx, table string) (in
 			return nil, rows.Err()
 		}
 		err := rows.Scan(cells...)
-		return sent.add(plain(cells)), err
+		return sent.add(driverValues(cells)), err
 	})); err != nil {
 		return 0, err
 	}
 	back, _ := tx.Query(ctx, `SELECT `+strings.Join(names, ", ")+` FROM `+table) // ForEachRow reports its error.
-	if _, err := pgx.ForEachRow(back, cells, func() error { stored.add(plain(cells)); return nil }); err != nil {
+	if _, err := pgx.ForEachRow(back, cells, func() error { stored.add(driverValues(cells)); return nil }); err != nil {
 		return 0, err
 	}
 	if sent != stored {
@@ -134,6 +136,7 @@ type checksum struct {
 
 func (c *checksum) add(row []any) []any {
 	hash := sha256.Sum256(fmt.Appendf(nil, "%#v", row))
-	c.rows, c.sum = c.rows+1, c.sum+binary.BigEndian.Uint64(hash[:])
+	c.rows++
+	c.sum += binary.BigEndian.Uint64(hash[:])
 	return row
 }

@@ -22,11 +22,11 @@ import (
 )
 
 const (
-	connectTime = 5 * time.Second
-	// answerTime bounds a query or a transaction, so that a server which has vanished is noticed.
-	answerTime = 30 * time.Second
-	// stallTime is how long a replica that is frozen or cut off in a transaction can hold the others up.
-	stallTime = 10 * time.Second
+	connectTimeout = 5 * time.Second
+	// queryTimeout bounds a query or a transaction, so that a server which has vanished is noticed.
+	queryTimeout = 30 * time.Second
+	// idleTransactionTimeout is how long a replica that is frozen or cut off in a transaction can hold the others up.
+	idleTransactionTimeout = 10 * time.Second
 )
 
 // The keys of advisory locks. The first spells "slipway".
@@ -38,7 +38,7 @@ const (
 // postgres serves any number of replicas.
 type postgres struct {
 	config *pgx.ConnConfig
-	// replica tells this process's notifications from the others'.
+	// replica is a random id, by which this process recognises and skips its own NOTIFY messages.
 	replica string
 	// skew is how far the server's clock was ahead of this one at the last transaction.
 	skew      atomic.Int64
@@ -58,28 +58,37 @@ func OpenPostgres(ctx context.Context, url string, log *slog.Logger) (*Store, er
 	p := &postgres{config: config, replica: NewID()}
 	s := &Store{Broadcaster: &Broadcaster{}, readers: p.pool(8), writer: p.pool(1), rowWriters: p.pool(2)}
 	s.Queries = Queries{s.readers, p}
-	s.startAfresh()
+	s.resetIndex()
 	p.startRelay(context.WithoutCancel(ctx), s, log)
 	return s, nil
 }
+
+var errBadURL = errors.New(
+	"must read postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, with any @ / : ? # % in the password percent-encoded")
 
 func parseURL(url string) (*pgx.ConnConfig, error) {
 	config, err := pgx.ParseConfig(url)
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("a file that the URL names cannot be read: %w", file)
 	}
-	// A password with a bare @ or / in it would be taken for part of the host or database, which errors do name.
-	if err != nil || !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") || strings.Contains(config.Host+config.Database, "@") {
-		return nil, errors.New("must read postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, with any @ / : ? # % in the password percent-encoded")
+	if err != nil {
+		return nil, errBadURL // The parser's own error may quote the password.
 	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTime)
+	isURL := strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://")
+	// A password with a bare @ or / in it would be taken for part of the host or database name, which errors do quote.
+	if !isURL || strings.Contains(config.Host+config.Database, "@") {
+		return nil, errBadURL
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "slipway")
-	// At a stricter level, a writer would not see what was committed while it waited for its turn.
+	// At a stricter isolation level, a writer would not see what others committed while it waited for the writer lock.
 	config.RuntimeParams["default_transaction_isolation"] = "read committed"
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(stallTime.Milliseconds())
-	// That misses a replica which vanishes in the middle of an answer, or with the lock on migrations. TCP alone would wait for hours.
-	config.RuntimeParams["tcp_user_timeout"] = fmt.Sprint(stallTime.Milliseconds())
-	config.RuntimeParams["tcp_keepalives_idle"], config.RuntimeParams["tcp_keepalives_interval"] = "5", "1"
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(idleTransactionTimeout.Milliseconds())
+	// The idle timeout misses a replica that vanishes in the middle of a query, or while it holds the lock on migrations. TCP's own
+	// defaults would take hours to notice.
+	config.RuntimeParams["tcp_user_timeout"] = fmt.Sprint(idleTransactionTimeout.Milliseconds())
+	config.RuntimeParams["tcp_keepalives_idle"] = "5"
+	config.RuntimeParams["tcp_keepalives_interval"] = "1"
 	// After a failover, the old server may be back as a standby.
 	config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	return config, nil
@@ -100,9 +109,9 @@ func (p *postgres) stop() {
 	p.relaying.Wait()
 }
 
-func (p *postgres) begin(ctx context.Context, q Queries, alone bool) (time.Time, error) {
+func (p *postgres) begin(ctx context.Context, q Queries, exclusive bool) (time.Time, error) {
 	query := `SELECT clock_timestamp()`
-	if alone {
+	if exclusive {
 		query += fmt.Sprintf(` FROM pg_advisory_xact_lock(%d)`, writerLock)
 	}
 	now, err := one(ctx, q, "clock", single[time.Time], query)
@@ -112,11 +121,11 @@ func (p *postgres) begin(ctx context.Context, q Queries, alone bool) (time.Time,
 	return now.Truncate(time.Millisecond).UTC(), err
 }
 
-func (p *postgres) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, answerTime)
+func (p *postgres) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, queryTimeout)
 }
 
-func (p *postgres) explain(err error) error {
+func (p *postgres) classify(err error) error {
 	if fault, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch {
 		case fault.Code == "53100":

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// quietTime is how long the listening connection may be silent before it is tried.
-	quietTime   = 5 * time.Second
-	relistenGap = 250 * time.Millisecond
+	// pingInterval is how long the listening connection may be silent before it is tried.
+	pingInterval   = 5 * time.Second
+	reconnectDelay = 250 * time.Millisecond
 )
 
 func (p *postgres) broadcast(ctx context.Context, q Queries, topics []Topic) error {
@@ -41,14 +41,14 @@ func (p *postgres) startRelay(ctx context.Context, s *Store, log *slog.Logger) {
 			log.Warn("the connection to the database was lost", "error", err)
 		}
 	}
-	p.relaying.Go(func() { wait.UntilWithContext(ctx, connectAndRelay, relistenGap) })
+	p.relaying.Go(func() { wait.UntilWithContext(ctx, connectAndRelay, reconnectDelay) })
 }
 
 func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, s *Store) error {
 	defer conn.Close(ctx)
-	// Saying it again changes nothing, and shows that the server is still there.
+	// Repeating LISTEN is harmless, so it also serves to check that the server is still there.
 	listen := func() error {
-		ctx, cancel := context.WithTimeout(ctx, answerTime)
+		ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 		defer cancel()
 		_, err := conn.Exec(ctx, `LISTEN slipway`)
 		return err
@@ -56,9 +56,9 @@ func (p *postgres) relay(ctx context.Context, conn *pgx.Conn, s *Store) error {
 	if err := listen(); err != nil {
 		return err
 	}
-	s.startAfresh()
+	s.resetIndex()
 	for {
-		quiet, cancel := context.WithTimeout(ctx, quietTime)
+		quiet, cancel := context.WithTimeout(ctx, pingInterval)
 		heard, err := conn.WaitForNotification(quiet)
 		cancel()
 		if pgconn.Timeout(err) {

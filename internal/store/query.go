@@ -17,7 +17,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Queries holds the reads, which work alike inside and outside a transaction.
+// Queries holds the database's read methods, which work alike inside and outside a transaction.
 type Queries struct {
 	db interface {
 		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
@@ -35,19 +35,20 @@ type columns[T any] func(*T) []any
 func single[T any](value *T) []any { return []any{value} }
 
 func (q Queries) exec(ctx context.Context, query string, args ...any) error {
-	ctx, cancel := q.engine.limit(ctx)
+	ctx, cancel := q.engine.withTimeout(ctx)
 	defer cancel()
-	_, err := q.db.ExecContext(ctx, query, plain(args)...)
-	return q.engine.explain(err)
+	_, err := q.db.ExecContext(ctx, query, driverValues(args)...)
+	return q.engine.classify(err)
 }
 
-// plain gives both engines the same arguments. What cannot be converted is left for the driver to report.
-func plain(args []any) []any {
+// driverValues converts arguments so that SQLite and PostgreSQL store the same. What cannot be converted is left for the SQL driver to
+// report.
+func driverValues(args []any) []any {
 	values := slices.Clone(args)
 	for i, arg := range args {
 		value, err := driver.DefaultParameterConverter.ConvertValue(arg)
 		if text, ok := value.(string); ok {
-			// PostgreSQL refuses both, and a hub's message or a mistyped address can hold either.
+			// PostgreSQL refuses invalid UTF-8 and NUL bytes, and a hub's message or a mistyped URL can hold either.
 			value = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 		}
 		if err == nil {
@@ -58,25 +59,25 @@ func plain(args []any) []any {
 }
 
 func all[T any](ctx context.Context, q Queries, fields columns[T], query string, args ...any) ([]T, error) {
-	ctx, cancel := q.engine.limit(ctx)
+	ctx, cancel := q.engine.withTimeout(ctx)
 	defer cancel()
-	rows, err := q.db.QueryContext(ctx, query, plain(args)...)
+	rows, err := q.db.QueryContext(ctx, query, driverValues(args)...)
 	if err != nil {
-		return nil, q.engine.explain(err)
+		return nil, q.engine.classify(err)
 	}
 	defer rows.Close()
 	var records []T
 	for rows.Next() {
 		var record T
 		if err := rows.Scan(fields(&record)...); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("scanning a row: %w", err)
 		}
 		records = append(records, record)
 	}
-	return records, q.engine.explain(rows.Err())
+	return records, q.engine.classify(rows.Err())
 }
 
-// one returns the first record, or NotFound in words that are the same for the missing and the forbidden.
+// one returns the first record, or NotFound. Its message is the same whether the record is missing or belongs to another org.
 func one[T any](ctx context.Context, q Queries, noun string, fields columns[T], query string, args ...any) (record T, err error) {
 	records, err := all(ctx, q, fields, query, args...)
 	if err != nil {
@@ -111,8 +112,8 @@ func (q Queries) requireRow(ctx context.Context, noun, query string, args ...any
 
 // filter builds a WHERE clause. Values only ever travel as arguments.
 type filter struct {
-	terms []string
-	args  []any
+	conditions []string
+	args       []any
 }
 
 func (f *filter) arg(value any) string {
@@ -120,7 +121,7 @@ func (f *filter) arg(value any) string {
 	return "$" + strconv.Itoa(len(f.args))
 }
 
-func (f *filter) and(term string) { f.terms = append(f.terms, term) }
+func (f *filter) and(epoch string) { f.conditions = append(f.conditions, epoch) }
 
 func (f *filter) equalIfSet(column, value string) {
 	if value != "" {
@@ -153,15 +154,16 @@ func lowerASCII(letter rune) rune {
 	return unicode.ToLower(letter)
 }
 
-// unindexed keeps a text column from leading a query's plan. SQLite takes any index for a narrow one, though one org may have most rows.
+// unindexed stops the query planner from using a text column's index. SQLite assumes that any index is selective, though one org may
+// have most rows.
 func unindexed(column string) string { return column + " || ''" }
 
-func (f *filter) where() string { return " WHERE " + strings.Join(f.terms, " AND ") }
+func (f *filter) where() string { return " WHERE " + strings.Join(f.conditions, " AND ") }
 
-// among matches nothing when there are no values.
-func among[T any](f *filter, column string, values []T) { f.and(anyOf(f, column, values)) }
+// whereIn adds the condition "column IN (values)", which matches nothing when there are no values.
+func whereIn[T any](f *filter, column string, values []T) { f.and(anyOf(f, column, values)) }
 
-// anyOf returns a term that is true for one of the values, and otherwise false or NULL.
+// anyOf returns the SQL for "column IN (values)". With no values it is NULL.
 func anyOf[T any](f *filter, column string, values []T) string {
 	var marks []string
 	for _, value := range values {

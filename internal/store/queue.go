@@ -7,7 +7,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Lease is a worker's claim on a delivery. Once another worker has claimed it, nothing can be done with this one.
+// Lease is a worker's exclusive, time-limited right to carry out one delivery. It stops working once another worker has leased the
+// delivery.
 type Lease struct {
 	RequestID string
 	Org       string
@@ -16,7 +17,7 @@ type Lease struct {
 	target, token string
 }
 
-// enqueue makes a delivery due now, unless a worker is at it.
+// enqueue queues a request for delivery now, unless a worker is already delivering it.
 func (tx *Tx) enqueue(ctx context.Context, r *cluster.Request) error {
 	tx.notify(Queued)
 	if err := tx.exec(ctx, `INSERT INTO targets (name) VALUES ($1) ON CONFLICT DO NOTHING`, r.Plan.Target); err != nil {
@@ -27,7 +28,7 @@ func (tx *Tx) enqueue(ctx context.Context, r *cluster.Request) error {
 		r.ID, r.Plan.Target, millis{&tx.Now})
 }
 
-// DueTargets returns the targets that have a delivery to claim.
+// DueTargets returns the targets that have a delivery due.
 func (q Queries) DueTargets(ctx context.Context, now time.Time) ([]string, error) {
 	return all(ctx, q, single[string], `SELECT DISTINCT target FROM deliveries WHERE due_at <= $1`, millis{&now})
 }
@@ -35,8 +36,12 @@ func (q Queries) DueTargets(ctx context.Context, now time.Time) ([]string, error
 // LeaseDeliveries leases up to limit of the target's deliveries, the longest due first.
 // It gives none while another worker holds a lease on the target, so that replicas take turns.
 func (tx *Tx) LeaseDeliveries(ctx context.Context, target string, limit int, length time.Duration) ([]Lease, error) {
-	if free, err := all(ctx, tx.Queries, single[string], `SELECT name FROM targets WHERE name = $1`+tx.skipLocked(), target); err != nil || len(free) == 0 {
+	free, err := tx.anyRow(ctx, `SELECT name FROM targets WHERE name = $1`+tx.skipLocked(), target)
+	if err != nil {
 		return nil, err
+	}
+	if !free {
+		return nil, nil
 	}
 	return all(ctx, tx.Queries, func(l *Lease) []any { return []any{&l.RequestID, &l.Attempt, &l.target, &l.token, &l.Org} },
 		// PostgreSQL may run a plain subquery once for each row, and so pick more than the limit.
@@ -49,9 +54,9 @@ func (tx *Tx) LeaseDeliveries(ctx context.Context, target string, limit int, len
 		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now}, limit)
 }
 
-// Renew extends a lease and those that were claimed with it. It returns NotFound if all have been lost.
+// Renew extends a delivery's lease, and the others from the same call of LeaseDeliveries. It returns NotFound if all have been lost.
 func (tx *Tx) Renew(ctx context.Context, lease Lease, length time.Duration) error {
-	// With the target locked, no claim takes the lease for lapsed while it is being renewed.
+	// Locking the target's row keeps another worker from taking the lease as expired while it is being renewed.
 	if err := tx.exec(ctx, `UPDATE targets SET name = name WHERE name = $1`, lease.target); err != nil {
 		return err
 	}
@@ -59,13 +64,14 @@ func (tx *Tx) Renew(ctx context.Context, lease Lease, length time.Duration) erro
 		lease.token, millis{new(tx.Now.Add(length))})
 }
 
-// Release gives a lease up, and has the delivery wait before its next attempt. Like Dequeue, it returns NotFound if the lease has been lost.
+// Release gives up a delivery's lease, and delays its next attempt by wait. It returns NotFound if the lease has been lost.
 func (tx *Tx) Release(ctx context.Context, lease Lease, wait time.Duration) error {
 	return tx.requireRow(ctx, "lease", `UPDATE deliveries SET lease = '', due_at = $3 WHERE request_id = $1 AND lease = $2 RETURNING lease`,
 		lease.RequestID, lease.token, millis{new(tx.Now.Add(wait))})
 }
 
-// Reschedule is Release after an attempt that went well, so that the backoff of a later fault starts afresh.
+// Reschedule gives up a delivery's lease, delays its next attempt by wait, and resets its count of attempts so that backoff starts
+// over. It is for an attempt that did not fail.
 func (tx *Tx) Reschedule(ctx context.Context, lease Lease, wait time.Duration) error {
 	if err := tx.Release(ctx, lease, wait); err != nil {
 		return err
@@ -78,19 +84,20 @@ func (tx *Tx) CancelDelivery(ctx context.Context, requestID string) error {
 	return tx.exec(ctx, `DELETE FROM deliveries WHERE request_id = $1`, requestID)
 }
 
-// MarkAttempted records that a delivery's target may hold some of it from now on. It returns NotFound if the lease has been lost.
+// MarkAttempted records that a delivery is about to write, so that the hub or Git repository may hold part of the request from now on.
+// It returns NotFound if the lease has been lost.
 func (tx *Tx) MarkAttempted(ctx context.Context, lease Lease) error {
 	return tx.requireRow(ctx, "lease", `UPDATE requests SET attempted = TRUE
 		WHERE id = (SELECT request_id FROM deliveries WHERE request_id = $1 AND lease = $2) RETURNING id`, lease.RequestID, lease.token)
 }
 
-// Dequeue ends a delivery.
+// Dequeue removes a finished delivery from the queue. It returns NotFound if the lease has been lost.
 func (tx *Tx) Dequeue(ctx context.Context, lease Lease) error {
 	return tx.requireRow(ctx, "lease", `DELETE FROM deliveries WHERE request_id = $1 AND lease = $2 RETURNING lease`,
 		lease.RequestID, lease.token)
 }
 
-// NoteDelay stores why a request's delivery waits: its Outcome, and whether that is a fault.
+// NoteDelay stores why a request has not been delivered yet (its Outcome), and whether an error is the cause (HeldUp).
 func (tx *Tx) NoteDelay(ctx context.Context, r cluster.Request) error {
 	tx.notify(ClusterTopic(r.ClusterID))
 	return tx.exec(ctx, `UPDATE requests SET outcome = $2, held_up = $3 WHERE id = $1`, r.ID, r.Outcome, r.HeldUp)

@@ -9,9 +9,9 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// hold makes an amount and address ranges the only ones that the cluster holds.
-func (tx *Tx) hold(ctx context.Context, c cluster.Cluster, amount cluster.Amount, ranges []cluster.Range) error {
-	if err := tx.holdAmount(ctx, c, amount); err != nil {
+// reserveUsage replaces the quota and the address ranges that a cluster has reserved.
+func (tx *Tx) reserveUsage(ctx context.Context, c cluster.Cluster, amount cluster.Amount, ranges []cluster.Range) error {
+	if err := tx.reserveAmount(ctx, c, amount); err != nil {
 		return err
 	}
 	if err := tx.exec(ctx, `DELETE FROM address_ranges WHERE cluster_id = $1`, c.ID); err != nil {
@@ -27,7 +27,7 @@ func (tx *Tx) hold(ctx context.Context, c cluster.Cluster, amount cluster.Amount
 	return nil
 }
 
-func (tx *Tx) holdAmount(ctx context.Context, c cluster.Cluster, amount cluster.Amount) error {
+func (tx *Tx) reserveAmount(ctx context.Context, c cluster.Cluster, amount cluster.Amount) error {
 	return tx.exec(ctx, `UPDATE clusters SET held_clusters = $2, held_nodes = $3, change_number = `+nextChange+` WHERE id = $1`,
 		c.ID, amount.Clusters, amount.Nodes)
 }
@@ -51,7 +51,7 @@ func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount clu
 	if storedAmount == amount && wanted.Equal(sets.New(stored...)) {
 		return nil
 	}
-	return tx.hold(ctx, c, amount, ranges)
+	return tx.reserveUsage(ctx, c, amount, ranges)
 }
 
 func amountFields(a *cluster.Amount) []any { return []any{&a.Clusters, &a.Nodes} }
@@ -61,7 +61,8 @@ func (q Queries) DueRecounts(ctx context.Context, limit int) ([]cluster.Cluster,
 	return all(ctx, q, clusterFields, selectClusters+` JOIN recounts r ON r.cluster_id = c.id LIMIT $1`, limit)
 }
 
-// Recount ends a cluster's wait for one. With the zero Amount, it holds what it did.
+// Recount stores a cluster's newly counted quota usage, and takes it off the list of DueRecounts. The zero Amount leaves its usage as
+// it was.
 func (tx *Tx) Recount(ctx context.Context, c cluster.Cluster, amount cluster.Amount) error {
 	if err := tx.exec(ctx, `DELETE FROM recounts WHERE cluster_id = $1`, c.ID); err != nil {
 		return err
@@ -69,10 +70,10 @@ func (tx *Tx) Recount(ctx context.Context, c cluster.Cluster, amount cluster.Amo
 	if amount == (cluster.Amount{}) {
 		return nil
 	}
-	return tx.holdAmount(ctx, c, amount)
+	return tx.reserveAmount(ctx, c, amount)
 }
 
-// Usage sums what an org's clusters hold, but for one of them. With an owner, only that user's count.
+// Usage sums the quota that an org's clusters use, leaving out one cluster. With an ownerID, it counts only that user's clusters.
 func (q Queries) Usage(ctx context.Context, org, ownerID, exceptClusterID string) (cluster.Amount, error) {
 	var f filter
 	f.and("org = " + f.arg(org) + " AND phase <> 'Deleted' AND id <> " + f.arg(exceptClusterID))

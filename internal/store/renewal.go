@@ -7,7 +7,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Renewal is the means to ask the identity provider about a user again.
+// Renewal is a user with their refresh token, with which Slipway asks the identity provider for their current groups.
 type Renewal struct {
 	cluster.User
 	// Sealed is the refresh token, encrypted.
@@ -15,26 +15,31 @@ type Renewal struct {
 	askedAt int64
 }
 
-// UserTopic rings when a user's groups may have changed, or one of their grants has ended.
+// UserTopic returns the topic that is notified when a user's groups may have changed, or one of their sessions or tokens has ended.
 func UserTopic(id string) Topic { return Topic("user/" + id) }
 
-// StartRenewals records the refresh token of a sign-in. With none, the user is not asked about again.
+// StartRenewals stores the encrypted refresh token from a sign-in. If it is empty, the user's groups are not refreshed.
 func (tx *Tx) StartRenewals(ctx context.Context, userID, sealed string) error {
-	if err := tx.exec(ctx, `DELETE FROM renewals WHERE user_id = $1`, userID); err != nil || sealed == "" {
+	if err := tx.exec(ctx, `DELETE FROM renewals WHERE user_id = $1`, userID); err != nil {
 		return err
+	}
+	if sealed == "" {
+		return nil
 	}
 	return tx.exec(ctx, `INSERT INTO renewals (user_id, sealed_token, confirmed_at, asked_at, fault) VALUES ($1, $2, $3, $3, '')`,
 		userID, sealed, millis{&tx.Now})
 }
 
-// DueRenewals returns those that were last asked about before a time or, if that met a fault, before another.
+// DueRenewals returns the users whose groups were last refreshed before a time, and those whose refresh failed before beforeIfFaulty.
 func (q Queries) DueRenewals(ctx context.Context, before, beforeIfFaulty time.Time) ([]Renewal, error) {
 	return all(ctx, q, func(r *Renewal) []any { return append(userFields(&r.User), &r.Sealed, &r.askedAt) },
 		`SELECT `+userColumns+`, sealed_token, asked_at FROM renewals JOIN users u ON u.id = user_id
-		WHERE sealed_token <> '' AND (asked_at <= $1 OR fault <> '' AND asked_at <= $2) ORDER BY asked_at`, millis{&before}, millis{&beforeIfFaulty})
+		WHERE sealed_token <> '' AND (asked_at <= $1 OR fault <> '' AND asked_at <= $2) ORDER BY asked_at`,
+		millis{&before}, millis{&beforeIfFaulty})
 }
 
-// LeaseRenewal keeps the other replicas off a renewal until Rotate, and reports false if one has it or has done it.
+// LeaseRenewal reserves the refresh of one user for this replica, until Rotate is called or the time is up. It reports false if
+// another replica has reserved or done it.
 func (tx *Tx) LeaseRenewal(ctx context.Context, due Renewal, length time.Duration) (bool, error) {
 	return tx.anyRow(ctx, `UPDATE renewals SET claimed_until = $4
 		WHERE user_id = $1 AND sealed_token = $2 AND asked_at = $3 AND claimed_until <= $5 RETURNING user_id`,
@@ -47,15 +52,16 @@ func (tx *Tx) DropIdleRenewal(ctx context.Context, userID string) (bool, error) 
 		AND NOT EXISTS (SELECT 1 FROM grants WHERE user_id = $1 AND expires_at > $2) RETURNING user_id`, userID, millis{&tx.Now})
 }
 
-// Rotate stores the token to ask with next, and the fault if there was one.
-// It returns NotFound if a sign-in has replaced the renewal meanwhile.
+// Rotate stores a user's next refresh token, and the error of the last refresh if it failed. It returns NotFound if a new sign-in has
+// replaced the token meanwhile.
 func (tx *Tx) Rotate(ctx context.Context, old Renewal, sealed, fault string) error {
 	return tx.requireRow(ctx, "renewal",
-		`UPDATE renewals SET sealed_token = $3, fault = $4, asked_at = $5, claimed_until = 0 WHERE user_id = $1 AND sealed_token = $2 RETURNING user_id`,
+		`UPDATE renewals SET sealed_token = $3, fault = $4, asked_at = $5, claimed_until = 0 WHERE user_id = $1 AND sealed_token = $2
+			RETURNING user_id`,
 		old.ID, old.Sealed, sealed, fault, millis{&tx.Now})
 }
 
-// Confirm records what the provider has just said of a user.
+// Confirm stores a user's details as the identity provider has just returned them, and the time of that.
 func (tx *Tx) Confirm(ctx context.Context, user cluster.User) error {
 	if err := tx.SaveUser(ctx, user); err != nil {
 		return err
@@ -63,7 +69,8 @@ func (tx *Tx) Confirm(ctx context.Context, user cluster.User) error {
 	return tx.exec(ctx, `UPDATE renewals SET confirmed_at = $2 WHERE user_id = $1`, user.ID, millis{&tx.Now})
 }
 
-// RevokeUser ends a user's sessions and groups, and leaves their API tokens unconfirmed until they sign in again.
+// RevokeUser deletes a user's sessions and groups after the identity provider has refused them. Their API tokens stop working until
+// they sign in again.
 func (tx *Tx) RevokeUser(ctx context.Context, userID string) error {
 	tx.notify(UserTopic(userID))
 	if err := tx.exec(ctx, `UPDATE renewals SET sealed_token = '', fault = '', confirmed_at = 0 WHERE user_id = $1`, userID); err != nil {

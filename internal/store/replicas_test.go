@@ -83,15 +83,15 @@ func TestOnlyTheLatestTermCanWrite(t *testing.T) {
 		second, err := b.Elect(ctx, "hub", nil)
 		must(t, err)
 		must(t, second.Write(ctx, nothing))
-		equal(t, "a write of the term before", first.Write(ctx, nothing), store.ErrNotLeader)
+		equal(t, "a write of the previous epoch", first.Write(ctx, nothing), store.ErrNotLeader)
 	})
 }
 
 func TestOneReplicaWinsAnElection(t *testing.T) {
 	url := server(t).Database(t)
 	equal(t, "terms", race(t, openPostgres(t, url), openPostgres(t, url), func(db *store.Store, _ int) error {
-		term, err := db.Elect(t.Context(), "hub", nil)
-		if err == nil && term == nil {
+		epoch, err := db.Elect(t.Context(), "hub", nil)
+		if err == nil && epoch == nil {
 			return cluster.Refuse(cluster.Conflict, "lost")
 		}
 		return err
@@ -100,22 +100,22 @@ func TestOneReplicaWinsAnElection(t *testing.T) {
 
 // awaitListening returns a function that cuts the listening connection, and waits until readers have been woken for that.
 func awaitListening(t *testing.T, db *store.Store, raw *sql.DB) (cut func()) {
-	rung, stop := db.Listen("probe")
+	changed, stop := db.Listen("probe")
 	defer stop()
 	// Once a notification has come, the first connection's own wake-up is over.
 	for heard := false; !heard; {
 		read(t, raw, `SELECT pg_notify('slipway', 'other probe')`)
 		select {
-		case <-rung:
+		case <-changed:
 			heard = true
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
 	return func() {
-		rung, stop := db.Listen("unchanged")
+		changed, stop := db.Listen("unchanged")
 		defer stop()
 		read(t, raw, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN slipway'`)
-		awaitRing(t, rung)
+		awaitRing(t, changed)
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 )
 
 const requestColumns = `id, cluster_id, org, state, requester_id, requester_name, requester_email, reason, spec, plan, digest,
-	findings, unchecked, approvals_needed, outcome, commit_hash, created_at, changed_at, rule_name, changes_requested, commit_url, pull_request,
-	attempted, stop, held_up`
+	findings, unchecked, approvals_needed, outcome, commit_hash, created_at, changed_at, rule_name, changes_requested, commit_url,
+	pull_request, attempted, stop, held_up`
 
 const selectRequests = `SELECT ` + requestColumns + ` FROM requests`
 
@@ -42,7 +42,7 @@ func (q Queries) Request(ctx context.Context, org, id string) (cluster.Request, 
 	return r, err
 }
 
-// LastRequest returns a cluster's newest request. For a discovered cluster that may be the zero Request.
+// LastRequest returns a cluster's newest request, or the zero Request for a discovered cluster that has none.
 func (q Queries) LastRequest(ctx context.Context, c cluster.Cluster) (cluster.Request, error) {
 	if c.LastRequestID == "" {
 		return cluster.Request{}, nil
@@ -71,15 +71,15 @@ func (q Queries) Template(ctx context.Context, r cluster.Request) (cluster.Templ
 		`SELECT template FROM template_snapshots WHERE hash = (SELECT template_hash FROM requests WHERE id = $1)`, r.ID)
 }
 
-// RequestQuery selects requests. Orgs is the caller's whole view: with none, nothing matches.
+// RequestQuery selects requests. Orgs lists the orgs that the caller may see: with none, nothing matches.
 type RequestQuery struct {
 	Orgs      []string
 	State     cluster.State
 	Requester string
 	// AwaitingApprover keeps the pending requests that this user has neither made nor approved.
 	AwaitingApprover string
-	// AdminOf, Granted and Barred say which of those the user may approve: any in
-	// these orgs or under a granted rule, and none under a barred one. A rule reads ORG/RULE.
+	// AdminOf, Granted and Barred say which requests the AwaitingApprover may approve: those in the AdminOf orgs or under a Granted rule,
+	// but none under a Barred rule. A rule is written ORG/RULE.
 	AdminOf, Granted, Barred []string
 	After                    string
 	Limit                    int
@@ -87,13 +87,14 @@ type RequestQuery struct {
 
 func (query RequestQuery) filter() *filter {
 	f := &filter{}
-	among(f, "org", query.Orgs)
+	whereIn(f, "org", query.Orgs)
 	f.equalIfSet("state", string(query.State))
 	f.equalIfSet("requester_id", query.Requester)
 	if query.AwaitingApprover != "" {
 		user := f.arg(query.AwaitingApprover)
 		const rule = `(org || '/' || rule_name)`
-		f.and(`(` + anyOf(f, "org", query.AdminOf) + ` OR ` + anyOf(f, rule, query.Granted) + `) AND ` + anyOf(f, rule, query.Barred) + ` IS NOT TRUE`)
+		f.and(`(` + anyOf(f, "org", query.AdminOf) + ` OR ` + anyOf(f, rule, query.Granted) + `)`)
+		f.and(anyOf(f, rule, query.Barred) + ` IS NOT TRUE`)
 		f.and(`state = 'pending' AND NOT changes_requested AND requester_id <> ` + user +
 			` AND NOT EXISTS (SELECT 1 FROM approvals a WHERE a.request_id = requests.id AND a.user_id = ` + user + `)`)
 	}
@@ -112,20 +113,21 @@ func (q Queries) Requests(ctx context.Context, query RequestQuery) (Page[cluster
 	return pageOf(requests, query.Limit, func(r cluster.Request) string { return fmt.Sprintf("%d.%s", r.CreatedAt.UnixMilli(), r.ID) }), err
 }
 
-// CountRequests counts all that the query matches.
+// CountRequests counts the requests that the query matches, ignoring its paging.
 func (q Queries) CountRequests(ctx context.Context, query RequestQuery) (int, error) {
 	f := query.filter()
 	return one(ctx, q, "count", single[int], "SELECT COUNT(*) FROM requests"+f.where(), f.args...)
 }
 
-// PutRequest stores a new or edited request with a snapshot of its template. Record must follow.
+// PutRequest stores a new or edited request with a snapshot of its template. Call RecordTransition next, in the same transaction.
 func (tx *Tx) PutRequest(ctx context.Context, r cluster.Request, template cluster.Template) error {
 	snapshot, err := json.Marshal(template)
 	if err != nil {
-		return err
+		return fmt.Errorf("encoding template %s: %w", template.Name, err)
 	}
 	hash := fmt.Sprintf("%x", sha256.Sum256(snapshot))
-	if err := tx.exec(ctx, `INSERT INTO template_snapshots (hash, template) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, string(snapshot)); err != nil {
+	if err := tx.exec(ctx, `INSERT INTO template_snapshots (hash, template) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
+		hash, string(snapshot)); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO requests (`+requestColumns+`, template_hash)
@@ -134,7 +136,7 @@ func (tx *Tx) PutRequest(ctx context.Context, r cluster.Request, template cluste
 			approvals_needed = $14, rule_name = $19, template_hash = $26`, append(requestFields(&r), hash)...)
 }
 
-// SavePlan stores a request's plan again, once it has the Summary for another review.
+// SavePlan replaces a request's stored plan and digest, for a request that is sent back to be approved again.
 func (tx *Tx) SavePlan(ctx context.Context, r cluster.Request) error {
 	return tx.exec(ctx, `UPDATE requests SET plan = $2, digest = $3 WHERE id = $1`, r.ID, asJSON{&r.Plan}, r.Digest)
 }
@@ -144,8 +146,8 @@ func (q Queries) WasDelivered(ctx context.Context, id string) (bool, error) {
 	return q.anyRow(ctx, `SELECT request_id FROM revisions WHERE request_id = $1`, id)
 }
 
-// IdleRequests returns the ids of an org's pending and failed requests that have not changed since a time.
-// A deletion that has begun is left out, as it has to be seen to its end.
+// IdleRequests returns the ids of an org's pending and failed requests that have not changed since a time. It leaves out deletions
+// that have begun, because those must be finished.
 func (q Queries) IdleRequests(ctx context.Context, org string, since time.Time) ([]string, error) {
 	return all(ctx, q, single[string], `SELECT r.id FROM requests r JOIN clusters c ON c.id = r.cluster_id
 		WHERE r.org = $1 AND r.state IN ('pending', 'failed') AND r.changed_at <= $2 AND NOT c.removing`, org, millis{&since})

@@ -15,7 +15,8 @@ func refArgs(place string, ref cluster.Ref, more ...any) []any {
 	return append([]any{place, ref.Group, ref.Kind, ref.Namespace, ref.Name}, more...)
 }
 
-// placeOf names where a cluster's objects end up. A hub's name cannot hold a slash.
+// placeOf returns the scope in which a cluster's object names must be unique: its hub, or else its target. The two cannot clash, as a
+// hub's name has no slash.
 func placeOf(c cluster.Cluster) string {
 	if c.Hub == "" {
 		return "target/" + c.Target
@@ -23,16 +24,16 @@ func placeOf(c cluster.Cluster) string {
 	return c.Hub
 }
 
-// CheckFree returns a Conflict if another cluster holds one of the objects.
-// It does not say which, since that cluster may be another org's.
+// CheckFree returns a Conflict if another cluster has reserved one of the objects' names. The error does not name that cluster, which
+// may be another org's.
 func (q Queries) CheckFree(ctx context.Context, c cluster.Cluster, objects []cluster.Object) error {
 	for _, object := range objects {
-		clash := reservedRef
+		condition := reservedRef
 		if object.HubWide {
-			clash = reservedName
+			condition = reservedName
 		}
 		taken, err := q.anyRow(ctx, `SELECT c.id FROM reservations r JOIN clusters c ON c.id = r.cluster_id
-			WHERE `+clash+` AND c.id <> $6 AND NOT (r.is_shared AND $7 AND c.org = $8) LIMIT 1`,
+			WHERE `+condition+` AND c.id <> $6 AND NOT (r.is_shared AND $7 AND c.org = $8) LIMIT 1`,
 			refArgs(placeOf(c), object.Ref, c.ID, object.Shared, c.Org)...)
 		if err != nil {
 			return err
@@ -44,7 +45,8 @@ func (q Queries) CheckFree(ctx context.Context, c cluster.Cluster, objects []clu
 	return nil
 }
 
-// CheckNamespacesUnshared returns a Conflict if deleting the objects would take another cluster's along with a namespace.
+// CheckNamespacesUnshared returns a Conflict if one of the objects to delete is a namespace that also contains another cluster's
+// objects.
 func (q Queries) CheckNamespacesUnshared(ctx context.Context, c cluster.Cluster, objects []cluster.Object) error {
 	for _, object := range objects {
 		if !object.IsNamespace() {
@@ -78,7 +80,7 @@ func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.P
 	if err := tx.reserveObjects(ctx, c, objects); err != nil {
 		return err
 	}
-	return tx.hold(ctx, c, cluster.AmountOf(plans...), ranges)
+	return tx.reserveUsage(ctx, c, cluster.AmountOf(plans...), ranges)
 }
 
 // ReserveDiscovered reserves only the main object for a cluster that was found on a hub. Its quota and address ranges do not change.
@@ -100,19 +102,19 @@ func (tx *Tx) reserveObjects(ctx context.Context, c cluster.Cluster, objects []c
 	return nil
 }
 
-// ReservedBy returns the cluster that alone holds an object of a hub.
+// ReservedBy returns the cluster that has reserved an object on a hub, or NotFound. Objects that clusters share are not considered.
 func (q Queries) ReservedBy(ctx context.Context, hub string, ref cluster.Ref) (cluster.Cluster, error) {
 	return one(ctx, q, "cluster", clusterFields,
 		selectClusters+` JOIN reservations r ON r.cluster_id = c.id WHERE `+reservedRef+` AND NOT r.is_shared`, refArgs(hub, ref)...)
 }
 
-// ReservedObjects returns the objects that a cluster alone holds, the main one first.
+// ReservedObjects returns the objects that a cluster has reserved and does not share, with its main object first.
 func (q Queries) ReservedObjects(ctx context.Context, clusterID string) ([]cluster.Ref, error) {
 	return all(ctx, q, refFields, `SELECT api_group, kind, namespace, name FROM reservations
 		WHERE cluster_id = $1 AND NOT is_shared ORDER BY is_main DESC, kind, name`, clusterID)
 }
 
-// StillUsed returns the cluster's shared objects that a cluster which is staying also holds.
+// StillUsed returns those of a cluster's shared objects that are also used by another cluster that is not being deleted.
 func (q Queries) StillUsed(ctx context.Context, clusterID string) ([]cluster.Ref, error) {
 	return all(ctx, q, refFields, `SELECT DISTINCT api_group, kind, namespace, r.name FROM reservations r
 		JOIN reservations other USING (place, api_group, kind, namespace, name) JOIN clusters c ON c.id = other.cluster_id

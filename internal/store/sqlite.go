@@ -26,7 +26,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	source := sqliteSource(path) + "&_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)"
 	writer, err := sql.Open("sqlite", source+"&_pragma=journal_mode(WAL)&_txlock=immediate")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	writer.SetMaxOpenConns(1)
 	readers, err := sql.Open("sqlite", source+"&_pragma=query_only(1)")
@@ -37,9 +37,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	readers.SetMaxIdleConns(8)
 
 	s := &Store{Queries: Queries{readers, sqliteEngine{}}, Broadcaster: &Broadcaster{}, readers: readers, writer: writer, rowWriters: writer}
-	s.startAfresh()
+	s.resetIndex()
 	if err := migrate(ctx, goose.DialectSQLite3, writer); err != nil {
-		return nil, errors.Join(fmt.Errorf("migrating %s: %w", path, s.engine.explain(err)), s.Close())
+		return nil, errors.Join(fmt.Errorf("migrating %s: %w", path, s.engine.classify(err)), s.Close())
 	}
 	return s, nil
 }
@@ -48,7 +48,7 @@ func sqliteURI(path string) string { return "file:" + (&url.URL{Path: path}).Esc
 
 func sqliteSource(path string) string { return sqliteURI(path) + "?mode=rw" }
 
-// sqliteEngine serves one process, whose one writing connection makes every transaction the only one.
+// sqliteEngine is the engine for one process. It has one writing connection, so write transactions run one at a time.
 type sqliteEngine struct{}
 
 func (sqliteEngine) shared() bool   { return false }
@@ -61,11 +61,11 @@ func (sqliteEngine) begin(context.Context, Queries, bool) (time.Time, error) {
 
 func (sqliteEngine) broadcast(context.Context, Queries, []Topic) error { return nil }
 
-func (sqliteEngine) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+func (sqliteEngine) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	return ctx, func() {}
 }
 
-func (sqliteEngine) explain(err error) error {
+func (sqliteEngine) classify(err error) error {
 	fault, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
 		return err
@@ -78,21 +78,21 @@ func (sqliteEngine) explain(err error) error {
 	return err
 }
 
-// preparing is a transaction that compiles each statement once. Unlike PostgreSQL's driver, SQLite's keeps none,
+// cachingTx is a transaction that compiles each statement once. Unlike PostgreSQL's driver, SQLite's keeps none,
 // and in a batch of observations compiling takes longer than running. The statements end with the transaction.
-type preparing struct {
+type cachingTx struct {
 	tx         *sql.Tx
 	statements map[string]*sql.Stmt
 }
 
-func (p preparing) prepare(ctx context.Context, query string) (statement *sql.Stmt, err error) {
+func (p cachingTx) prepare(ctx context.Context, query string) (statement *sql.Stmt, err error) {
 	if p.statements[query] == nil {
 		p.statements[query], err = p.tx.PrepareContext(ctx, query)
 	}
 	return p.statements[query], err
 }
 
-func (p preparing) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+func (p cachingTx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
 	statement, err := p.prepare(ctx, query)
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (p preparing) ExecContext(ctx context.Context, query string, args ...any) (
 	return statement.ExecContext(ctx, args...)
 }
 
-func (p preparing) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+func (p cachingTx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	statement, err := p.prepare(ctx, query)
 	if err != nil {
 		return nil, err

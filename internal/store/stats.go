@@ -7,32 +7,34 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Backlog is the work that waits in one queue.
+// Backlog sums up the work that is waiting in one queue.
 type Backlog struct {
 	Name    string
 	Waiting int
-	// Since is when the oldest began to wait.
+	// Since is when the oldest item began to wait.
 	Since time.Time
-	// Cause is what holds up one that has been tried, if any has.
+	// Cause is the error that delays one of the items, or empty if none has failed.
 	Cause string
 }
 
 func backlogFields(b *Backlog) []any { return []any{&b.Name, &b.Waiting, millis{&b.Since}, &b.Cause} }
 
-// DeliveryBacklogs returns one for each target that has deliveries queued. A pull request that only waits for people is none.
+// DeliveryBacklogs returns a Backlog for each target that has deliveries queued. Pull requests that only wait to be merged are not
+// counted.
 func (q Queries) DeliveryBacklogs(ctx context.Context) ([]Backlog, error) {
 	return all(ctx, q, backlogFields, `SELECT d.target, COUNT(*), MIN(r.changed_at), MAX(CASE WHEN r.held_up THEN r.outcome ELSE '' END)
 		FROM deliveries d JOIN requests r ON r.id = d.request_id WHERE r.state = 'approved' OR r.held_up
 		GROUP BY d.target ORDER BY d.target`)
 }
 
-// RenewalBacklog counts the users who have a refresh token, and returns those whom the identity provider has left unconfirmed.
+// RenewalBacklog returns how many users have a refresh token, and a Backlog of those whose last refresh failed.
 func (q Queries) RenewalBacklog(ctx context.Context) (renewed int, backlog Backlog, err error) {
 	renewed, err = one(ctx, q, "count", single[int], `SELECT COUNT(*) FROM renewals WHERE sealed_token <> ''`)
 	if err != nil {
 		return 0, backlog, err
 	}
-	backlog, err = one(ctx, q, "backlog", backlogFields, `SELECT '', COUNT(*), MIN(confirmed_at), COALESCE(MAX(fault), '') FROM renewals WHERE fault <> ''`)
+	backlog, err = one(ctx, q, "backlog", backlogFields,
+		`SELECT '', COUNT(*), MIN(confirmed_at), COALESCE(MAX(fault), '') FROM renewals WHERE fault <> ''`)
 	return renewed, backlog, err
 }
 
@@ -54,10 +56,10 @@ func (q Queries) ClusterCounts(ctx context.Context) ([]Count, error) {
 	return all(ctx, q, countFields, `SELECT hub, phase, COUNT(*) FROM clusters WHERE phase <> $1 GROUP BY hub, phase`, cluster.Deleted)
 }
 
-// ReadyEvent is a cluster's becoming Ready.
+// ReadyEvent reports that a cluster has become Ready, and how long that took.
 type ReadyEvent struct {
 	Driver string
-	// From is the phase in which the work began.
+	// From is the phase in which the timing began, such as Provisioning or Updating.
 	From cluster.Phase
 	Took time.Duration
 }

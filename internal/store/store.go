@@ -12,20 +12,20 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// engine is all in which SQLite and PostgreSQL differ once they are open.
+// engine hides the differences between SQLite and PostgreSQL once they are open.
 type engine interface {
 	// shared reports whether other processes may be using the database.
 	shared() bool
 	// now is the clock that all users of the database go by.
 	now() time.Time
-	// begin returns a transaction's time, once it is the only writer if it has to be alone.
-	begin(ctx context.Context, q Queries, alone bool) (time.Time, error)
-	// broadcast has the commit ring the topics in the other processes.
+	// begin returns a new transaction's timestamp. If exclusive, it first waits for all other exclusive transactions to end.
+	begin(ctx context.Context, q Queries, exclusive bool) (time.Time, error)
+	// broadcast notifies the topics in the other replicas when the transaction commits.
 	broadcast(ctx context.Context, q Queries, topics []Topic) error
-	// limit bounds the wait for an answer.
-	limit(ctx context.Context) (context.Context, context.CancelFunc)
-	// explain marks the faults that are a cluster.Outage.
-	explain(err error) error
+	// withTimeout limits how long a query or transaction may take.
+	withTimeout(ctx context.Context) (context.Context, context.CancelFunc)
+	// classify turns a full disk or a lost connection into a cluster.Outage, and returns other errors as they are.
+	classify(err error) error
 	stop()
 }
 
@@ -33,7 +33,7 @@ type engine interface {
 type Store struct {
 	Queries
 	*Broadcaster
-	// OnArrival, if set before any Write, is told of each one once it is stored.
+	// OnReady, if set before any Write, is called each time a cluster's becoming Ready has been committed.
 	OnReady func(ReadyEvent)
 
 	index atomic.Pointer[fleetIndex]
@@ -41,11 +41,11 @@ type Store struct {
 	readers, writer, rowWriters *sql.DB
 }
 
-// startAfresh has everything read again. While nobody listened, anything may have changed,
-// and a failover may have lost the last commits, whose change numbers are then given out anew.
-func (s *Store) startAfresh() {
+// resetIndex drops the fleet index and wakes all listeners. While the connection was down anything may have changed, and a failover
+// may have lost the last commits, whose change numbers are then used again.
+func (s *Store) resetIndex() {
 	s.index.Store(&fleetIndex{})
-	s.ringAll()
+	s.notifyAll()
 }
 
 // Close closes the database.
@@ -67,37 +67,37 @@ func (q Queries) Now() time.Time { return q.engine.now() }
 type Tx struct {
 	Queries
 	// Now is the one timestamp of everything that the transaction writes.
-	Now      time.Time
-	topics   []Topic
-	arrivals []ReadyEvent
+	Now         time.Time
+	topics      []Topic
+	readyEvents []ReadyEvent
 }
 
-// Write runs change in a transaction and, once that has committed, wakes those who wait for it.
-// Writes take turns across all replicas, so what one has read stays true until it commits.
+// Write runs change in a transaction, and notifies listeners once it has committed. Only one Write runs at a time across all replicas,
+// so what it has read stays true until it commits.
 func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
 	return s.transact(ctx, s.writer, true, change)
 }
 
-// WriteRows is Write for claiming work and renewing leases, which must not wait for a turn.
-// Only row locks protect it, so each statement has to carry its own conditions.
+// WriteRows runs change in a transaction that does not wait for other writers, for taking and renewing leases. Only row locks protect
+// it, so each statement must check its own preconditions.
 func (s *Store) WriteRows(ctx context.Context, change func(*Tx) error) error {
 	return s.transact(ctx, s.rowWriters, false, change)
 }
 
-func (s *Store) transact(ctx context.Context, db *sql.DB, alone bool, change func(*Tx) error) error {
-	ctx, cancel := s.engine.limit(ctx)
+func (s *Store) transact(ctx context.Context, db *sql.DB, exclusive bool, change func(*Tx) error) error {
+	ctx, cancel := s.engine.withTimeout(ctx)
 	defer cancel()
 	transaction, err := db.BeginTx(ctx, nil)
 	if err != nil {
-		return fmt.Errorf("starting a transaction: %w", s.engine.explain(err))
+		return fmt.Errorf("starting a transaction: %w", s.engine.classify(err))
 	}
 	defer transaction.Rollback() //nolint:errcheck // It fails only when the transaction is over.
 
 	tx := &Tx{Queries: Queries{transaction, s.engine}}
 	if !s.Shared() {
-		tx.db = preparing{transaction, map[string]*sql.Stmt{}}
+		tx.db = cachingTx{transaction, map[string]*sql.Stmt{}}
 	}
-	tx.Now, err = s.engine.begin(ctx, tx.Queries, alone)
+	tx.Now, err = s.engine.begin(ctx, tx.Queries, exclusive)
 	if err != nil {
 		return fmt.Errorf("starting a transaction: %w", err)
 	}
@@ -110,17 +110,17 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, alone bool, change fun
 	// A commit whose answer is lost may still have happened.
 	defer s.Notify(tx.topics...)
 	if err := transaction.Commit(); err != nil {
-		return fmt.Errorf("committing: %w", s.engine.explain(err))
+		return fmt.Errorf("committing: %w", s.engine.classify(err))
 	}
 	if s.OnReady != nil {
-		for _, arrival := range tx.arrivals {
-			s.OnReady(arrival)
+		for _, event := range tx.readyEvents {
+			s.OnReady(event)
 		}
 	}
 	return nil
 }
 
-// skipLocked ends a SELECT that picks work, so that it passes over the rows that another replica is claiming.
+// skipLocked returns the clause that makes a SELECT skip the rows that another replica is leasing.
 func (tx *Tx) skipLocked() string {
 	if tx.Shared() {
 		return ` FOR UPDATE SKIP LOCKED`
@@ -132,8 +132,9 @@ func (tx *Tx) notify(topics ...Topic) { tx.topics = append(tx.topics, topics...)
 
 func diskFull(cause error) error {
 	return &cluster.Outage{
-		Message: "The disk of Slipway's database is full or cannot be written to, so nothing was saved. Try again once an operator has made room.",
-		Cause:   fmt.Errorf("the database's disk is full or cannot be written to: %w", cause),
+		Message: "The disk of Slipway's database is full or cannot be written to, so nothing was saved. " +
+			"Try again once an operator has made room.",
+		Cause: fmt.Errorf("the database's disk is full or cannot be written to: %w", cause),
 	}
 }
 

@@ -10,7 +10,10 @@ import (
 const entryColumns = `id, happened_at, kind, object, type, status, reason, message, tone, actor, request_id, occurrences, link`
 
 func entryFields(e *cluster.Entry) []any {
-	return []any{&e.ID, millis{&e.Time}, &e.Kind, &e.Object, &e.Type, &e.Status, &e.Reason, &e.Message, &e.Tone, &e.Actor, &e.RequestID, &e.Count, &e.Link}
+	return []any{
+		&e.ID, millis{&e.Time}, &e.Kind, &e.Object, &e.Type, &e.Status, &e.Reason, &e.Message, &e.Tone,
+		&e.Actor, &e.RequestID, &e.Count, &e.Link,
+	}
 }
 
 // Append adds entries to a cluster's timeline. The time of each is now unless one is given,
@@ -32,10 +35,11 @@ func (tx *Tx) Append(ctx context.Context, clusterID string, entries ...cluster.E
 		if entry.Time.Before(last.Time) {
 			entry.Time = last.Time
 		}
-		if err := tx.announce(ctx, clusterID, entry); err != nil {
+		if err := tx.addNotification(ctx, clusterID, entry); err != nil {
 			return err
 		}
-		if err := tx.exec(ctx, `INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
+		if err := tx.exec(ctx,
+			`INSERT INTO timeline (`+entryColumns+`, cluster_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
 			append(entryFields(&entry), clusterID)...); err != nil {
 			return err
 		}
@@ -45,30 +49,35 @@ func (tx *Tx) Append(ctx context.Context, clusterID string, entries ...cluster.E
 	return tx.exec(ctx, `UPDATE clusters SET last_entry = $2, last_entry_at = $3 WHERE id = $1`, clusterID, last.ID, millis{&last.Time})
 }
 
-// EntriesAfter returns the entries that follow an id, oldest first.
+// EntriesAfter returns a cluster's timeline entries after an id, oldest first.
 func (q Queries) EntriesAfter(ctx context.Context, clusterID string, after int64, limit int) ([]cluster.Entry, error) {
-	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id > $2 ORDER BY id LIMIT $3`, clusterID, after, limit)
+	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id > $2 ORDER BY id LIMIT $3`,
+		clusterID, after, limit)
 }
 
-// EntriesBefore returns the entries that precede an id, newest first. An id of 0 starts at the end.
+// EntriesBefore returns a cluster's timeline entries before an id, newest first. An id of 0 starts at the end.
 func (q Queries) EntriesBefore(ctx context.Context, clusterID string, before int64, limit int) ([]cluster.Entry, error) {
 	if before == 0 {
 		before = math.MaxInt64
 	}
-	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3`, clusterID, before, limit)
+	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3`,
+		clusterID, before, limit)
 }
 
-// StatesBefore returns the last entry before first of the phase, and of each condition that has an entry from first to last.
+// StatesBefore returns the state at the start of the timeline entries with ids first to last: the latest earlier entry for the phase,
+// and for each condition that changes in that range.
 func (q Queries) StatesBefore(ctx context.Context, clusterID string, first, last int64) ([]cluster.Entry, error) {
 	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND id IN (
-		SELECT (SELECT MAX(t.id) FROM timeline t WHERE t.cluster_id = $1 AND t.kind = lane.kind AND t.object = lane.object AND t.type = lane.type AND t.id < $2)
+		SELECT (SELECT MAX(t.id) FROM timeline t WHERE t.cluster_id = $1 AND t.kind = series.kind AND t.object = series.object
+		AND t.type = series.type AND t.id < $2)
 		FROM (SELECT kind, object, type FROM timeline WHERE cluster_id = $1 AND id BETWEEN $2 AND $3 AND status <> ''
-			UNION SELECT 'phase', '', 'Phase') lane) ORDER BY id`, clusterID, first, last)
+			UNION SELECT 'phase', '', 'Phase') series) ORDER BY id`, clusterID, first, last)
 }
 
-// History returns the steps of one request, oldest first.
+// History returns the timeline entries of one request, oldest first.
 func (q Queries) History(ctx context.Context, r cluster.Request) ([]cluster.Entry, error) {
-	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND request_id = $2 ORDER BY id`, r.ClusterID, r.ID)
+	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND request_id = $2 ORDER BY id`,
+		r.ClusterID, r.ID)
 }
 
 // GoneSinceDelivery reports whether an object has left the hub since the cluster's last delivery.

@@ -6,8 +6,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// RecordTransition saves a step of a request together with all that must never part from it: its
-// approvals, its audit row, its timeline entry and, once it is approved, its place in the queue.
+// RecordTransition saves a request's new state together with its approvals, an audit row and a timeline entry. It also queues the
+// request for delivery if it is now approved, or is being stopped.
 func (tx *Tx) RecordTransition(ctx context.Context, r *cluster.Request, action cluster.Action, by cluster.Person, message string) error {
 	r.ChangedAt = tx.Now
 	if err := tx.SaveState(ctx, *r); err != nil {
@@ -24,7 +24,7 @@ func (tx *Tx) RecordTransition(ctx context.Context, r *cluster.Request, action c
 	return tx.RecordEvent(ctx, *r, action, by, message)
 }
 
-// SaveState saves where a request stands. By itself it is for what is no step, and leaves no trace in the history.
+// SaveState saves a request's state and delivery details, without an audit row or a timeline entry.
 func (tx *Tx) SaveState(ctx context.Context, r cluster.Request) error {
 	tx.notify(OrgTopic(r.Spec.Org), ClusterTopic(r.ClusterID))
 	return tx.exec(ctx, `UPDATE requests SET state = $2, outcome = $3, commit_hash = $4, changed_at = $5, changes_requested = $6,
@@ -34,9 +34,10 @@ func (tx *Tx) SaveState(ctx context.Context, r cluster.Request) error {
 		asJSON{&r.Stop}, r.Attempted, r.Rule, r.ApprovalsNeeded)
 }
 
-// RecordEvent writes the audit row and the timeline entry of something done to a request, and changes nothing.
+// RecordEvent writes the audit row and the timeline entry for an action on a request. It does not save the request.
 func (tx *Tx) RecordEvent(ctx context.Context, r cluster.Request, action cluster.Action, by cluster.Person, message string) error {
-	if err := tx.Audit(ctx, AuditRow{Actor: by, Action: string(action), Org: r.Spec.Org, Subject: r.Spec.Name, RequestID: r.ID, Digest: r.Digest}); err != nil {
+	row := AuditRow{Actor: by, Action: string(action), Org: r.Spec.Org, Subject: r.Spec.Name, RequestID: r.ID, Digest: r.Digest}
+	if err := tx.Audit(ctx, row); err != nil {
 		return err
 	}
 	return tx.Append(ctx, r.ClusterID, cluster.Entry{
@@ -75,8 +76,8 @@ func (tx *Tx) AddRevision(ctx context.Context, r cluster.Request) error {
 	return tx.exec(ctx, `INSERT INTO revisions (cluster_id, number, request_id) VALUES ($1, $2, $3)`, r.ClusterID, r.Plan.Revision(), r.ID)
 }
 
-// SyncCluster brings a cluster, and what it holds, in line with a step of its last request that is no delivery.
-// A failed request keeps what it has reserved, so that it can be retried or edited.
+// SyncCluster updates a cluster and its reservations after its last request has changed state in any way but by being delivered. A
+// failed request keeps its reservations, so that it can be retried or edited.
 func (tx *Tx) SyncCluster(ctx context.Context, c cluster.Cluster, r cluster.Request) error {
 	if !r.State.Open() && r.State != cluster.DeliveryFailed {
 		if err := tx.release(ctx, c); err != nil {
@@ -86,14 +87,17 @@ func (tx *Tx) SyncCluster(ctx context.Context, c cluster.Cluster, r cluster.Requ
 	return tx.UpdateCluster(ctx, c, c.AfterRequestChanged(r, tx.Now))
 }
 
-// release lets go of what a request that has come to nothing held.
+// release frees what a closed, undelivered request had reserved, and keeps what the cluster itself needs.
 func (tx *Tx) release(ctx context.Context, c cluster.Cluster) error {
 	if c.ReadOnly() {
-		held, err := tx.ReservedObjects(ctx, c.ID)
-		if err != nil || len(held) == 0 {
+		reserved, err := tx.ReservedObjects(ctx, c.ID)
+		if err != nil {
 			return err
 		}
-		return tx.ReserveDiscovered(ctx, c, held[0])
+		if len(reserved) == 0 {
+			return nil
+		}
+		return tx.ReserveDiscovered(ctx, c, reserved[0])
 	}
 	if c.Revision == 0 {
 		return tx.Reserve(ctx, c)
@@ -102,7 +106,7 @@ func (tx *Tx) release(ctx context.Context, c cluster.Cluster) error {
 	if err != nil {
 		return err
 	}
-	// The revision may have been counted by older rules.
+	// An older Slipway may have counted this revision's nodes differently, so they are counted again.
 	if err := tx.exec(ctx, `INSERT INTO recounts (cluster_id) VALUES ($1) ON CONFLICT DO NOTHING`, c.ID); err != nil {
 		return err
 	}

@@ -33,12 +33,12 @@ func (h *Hub) delete(w write) (*unstructured.Unstructured, error) {
 		going.SetResourceVersion(strconv.Itoa(h.revision))
 		h.objects[ref] = going
 	}
-	h.sweep()
+	h.collectGarbage()
 	return live, nil
 }
 
-// sweep drops the deleted objects that nothing holds back. A Namespace waits for what is in it, hence the second round.
-func (h *Hub) sweep() {
+// collectGarbage drops the deleted objects that nothing holds back. A Namespace waits for what is in it, hence the second round.
+func (h *Hub) collectGarbage() {
 	defer h.wakeWatches()
 	for range 2 {
 		for ref, object := range h.objects {
@@ -49,7 +49,7 @@ func (h *Hub) sweep() {
 	}
 }
 
-// contents is empty for anything but a Namespace.
+// contents returns the objects in a Namespace, and nothing for any other kind.
 func (h *Hub) contents(namespace cluster.Ref) []cluster.Ref {
 	var inside []cluster.Ref
 	for ref := range h.objects {

@@ -22,10 +22,11 @@ import (
 	"slipway.dev/slipway/internal/hub"
 )
 
-// ErrAnswerLost, from the function given to Intercept, makes the write and then fails the call.
+// ErrAnswerLost simulates a lost reply. If the function given to Intercept returns it, the hub makes the write and then fails the
+// call.
 var ErrAnswerLost = errors.New("the hub's answer was lost")
 
-// Call is a client's write.
+// Call describes one write that a client sent to the hub.
 type Call struct {
 	// Verb is apply, patch or delete.
 	Verb   string
@@ -33,7 +34,7 @@ type Call struct {
 	DryRun bool
 }
 
-// Hub is safe for concurrent use.
+// Hub is a fake Kubernetes API server in memory. It is safe for concurrent use.
 type Hub struct {
 	t     testing.TB
 	kinds []schema.GroupVersionKind
@@ -142,10 +143,10 @@ func (h *Hub) Remove(ref cluster.Ref) {
 		delete(h.objects, inside)
 	}
 	delete(h.objects, ref)
-	h.sweep()
+	h.collectGarbage()
 }
 
-// SetReachable with false makes every call fail as a refused connection does.
+// SetReachable simulates an outage: after SetReachable(false), every call fails with a refused connection.
 func (h *Hub) SetReachable(reachable bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -153,8 +154,8 @@ func (h *Hub) SetReachable(reachable bool) {
 	h.wakeWatches()
 }
 
-// Intercept has ask called before each write, dry runs too, and nil clears it. It runs without the hub's lock.
-// An *apierrors.StatusError becomes the reply, and any other error but ErrAnswerLost fails the call before the write.
+// Intercept registers a function that is called before each write, dry runs included, without the hub's lock. Nil removes it. An
+// *apierrors.StatusError from it becomes the reply, and any other error but ErrAnswerLost fails the call before the write.
 func (h *Hub) Intercept(ask func(Call) error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -42,7 +42,7 @@ func (h *Hub) save(w write, object *unstructured.Unstructured) (*unstructured.Un
 		h.revision++
 		object.SetResourceVersion(strconv.Itoa(h.revision))
 		h.objects[w.Ref] = object
-		h.sweep()
+		h.collectGarbage()
 	}
 	return inVersion(object, w.kind), nil
 }
@@ -81,14 +81,14 @@ func prepareUpdate(w write, live, object *unstructured.Unstructured) error {
 	object.SetCreationTimestamp(live.GetCreationTimestamp())
 	object.SetDeletionTimestamp(live.GetDeletionTimestamp())
 	object.SetGeneration(live.GetGeneration())
-	if !reflect.DeepEqual(intent(live), intent(object)) {
+	if !reflect.DeepEqual(specOf(live), specOf(object)) {
 		nextGeneration(object)
 	}
 	return nil
 }
 
-// intent is the part of an object that its generation counts the changes of.
-func intent(object *unstructured.Unstructured) map[string]any {
+// specOf is the part of an object that its generation counts the changes of.
+func specOf(object *unstructured.Unstructured) map[string]any {
 	fields := maps.Clone(object.Object)
 	delete(fields, "metadata")
 	delete(fields, "status")

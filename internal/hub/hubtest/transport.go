@@ -151,12 +151,12 @@ func readWrite(request *http.Request, kind schema.GroupVersionKind, ref cluster.
 }
 
 func (h *Hub) intercepted(w write, intercept func(Call) error) (any, error) {
-	var verdict error
+	var injected error
 	if intercept != nil {
-		verdict = intercept(w.Call)
+		injected = intercept(w.Call)
 	}
-	if verdict != nil && !errors.Is(verdict, ErrAnswerLost) {
-		return nil, verdict
+	if injected != nil && !errors.Is(injected, ErrAnswerLost) {
+		return nil, injected
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -164,5 +164,5 @@ func (h *Hub) intercepted(w write, intercept func(Call) error) (any, error) {
 	if err == nil && !w.DryRun {
 		h.writes = append(h.writes, w.Call)
 	}
-	return object, cmp.Or(verdict, err)
+	return object, cmp.Or(injected, err)
 }

@@ -121,7 +121,7 @@ func blank(kind schema.GroupVersionKind) *unstructured.Unstructured {
 	return inVersion(&unstructured.Unstructured{}, kind)
 }
 
-// inVersion returns a copy.
+// inVersion returns a copy of an object with the given API version.
 func inVersion(object runtime.Object, kind schema.GroupVersionKind) *unstructured.Unstructured {
 	converted, _ := object.DeepCopyObject().(*unstructured.Unstructured)
 	converted.SetGroupVersionKind(kind)
