@@ -73,8 +73,8 @@ func (o *Observer) handleObject(ctx context.Context, e event, work *batch) {
 		o.addCandidate(e.item)
 		return // The resync at the end of the first list covers it.
 	}
-	if owningCluster, found := o.owningCluster(ctx, ref, e.watch.observers); found {
-		work.changesOf(owningCluster).events = append(work.changesOf(owningCluster).events, e)
+	if owner, found := o.owningCluster(ctx, ref, e.watch.observers); found {
+		work.changesOf(owner).events = append(work.changesOf(owner).events, e)
 	} else {
 		o.addCandidate(e.item)
 	}
@@ -87,16 +87,16 @@ func (o *Observer) owningCluster(ctx context.Context, ref cluster.Ref, drivers [
 			if live := o.graph.nodes[ancestor]; live != nil && live.cluster == "" && !o.unmarked[ancestor] && live.recogniser != name {
 				continue // Neither Slipway's nor discovered, which saves a query.
 			}
-			var owningCluster cluster.Cluster
+			var owner cluster.Cluster
 			o.retryWrite(ctx, func() (err error) {
-				owningCluster, err = o.store.ReservedBy(ctx, o.client.Name, ancestor)
+				owner, err = o.store.ReservedBy(ctx, o.client.Name, ancestor)
 				if cluster.CodeOf(err) == cluster.NotFound {
 					return nil
 				}
 				return err
 			})
-			if owningCluster.Driver == name && o.graph.mayBelong(ancestor, owningCluster) {
-				return owningCluster, true
+			if owner.Driver == name && o.graph.mayBelong(ancestor, owner) {
+				return owner, true
 			}
 		}
 	}

@@ -78,7 +78,7 @@ func (o *Observer) isUnknownCluster(ctx context.Context, it *item) bool {
 			}
 		}
 	}
-	if owningCluster, reserved := o.owningCluster(ctx, it.ref, readers); reserved && (owningCluster.Revision > 0 || owningCluster.Discovered) {
+	if owner, reserved := o.owningCluster(ctx, it.ref, readers); reserved && (owner.Revision > 0 || owner.Discovered) {
 		return false
 	}
 	return it.recogniser != "" && o.ownerOf(it) != "" && it.object().GetDeletionTimestamp() == nil

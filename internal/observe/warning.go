@@ -83,8 +83,8 @@ func (o *Observer) handleWarning(ctx context.Context, e event, work *batch) {
 	}
 	o.warnings[w.subject][w.uid] = w
 	if subject := o.watches[kindOf(w.subject)]; subject != nil && e.watch.listed && o.graph.nodes[w.subject] != nil {
-		if owningCluster, found := o.owningCluster(ctx, w.subject, subject.observers); found {
-			work.changesOf(owningCluster)
+		if owner, found := o.owningCluster(ctx, w.subject, subject.observers); found {
+			work.changesOf(owner)
 		}
 	}
 }

@@ -122,7 +122,7 @@ func TestAReaderThatFollowsTheBellMissesNoEntry(t *testing.T) {
 		}()
 		var last cluster.Entry
 		for last.ID <= racers*each {
-			awaitRing(t, changed)
+			awaitNotification(t, changed)
 			entries, err := b.EntriesAfter(t.Context(), "c", last.ID, 1000)
 			must(t, err)
 			for _, entry := range entries {

@@ -87,7 +87,7 @@ func write(t *testing.T, db *store.Store, change func(*store.Tx) error) {
 	must(t, db.Write(t.Context(), change))
 }
 
-func awaitRing(t *testing.T, changed <-chan struct{}) {
+func awaitNotification(t *testing.T, changed <-chan struct{}) {
 	t.Helper()
 	select {
 	case <-changed:

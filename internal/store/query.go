@@ -121,7 +121,7 @@ func (f *filter) arg(value any) string {
 	return "$" + strconv.Itoa(len(f.args))
 }
 
-func (f *filter) and(epoch string) { f.conditions = append(f.conditions, epoch) }
+func (f *filter) and(condition string) { f.conditions = append(f.conditions, condition) }
 
 func (f *filter) equalIfSet(column, value string) {
 	if value != "" {

@@ -79,7 +79,7 @@ func TestOnlyTheLatestTermCanWrite(t *testing.T) {
 		resigned, stop := b.Listen(store.Resigned)
 		defer stop()
 		must(t, first.Resign(ctx))
-		awaitRing(t, resigned)
+		awaitNotification(t, resigned)
 		second, err := b.Elect(ctx, "hub", nil)
 		must(t, err)
 		must(t, second.Write(ctx, nothing))
@@ -115,7 +115,7 @@ func awaitListening(t *testing.T, db *store.Store, raw *sql.DB) (cut func()) {
 		changed, stop := db.Listen("unchanged")
 		defer stop()
 		read(t, raw, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN slipway'`)
-		awaitRing(t, changed)
+		awaitNotification(t, changed)
 	}
 }
 
