@@ -80,7 +80,7 @@ func awaitHubs(ctx context.Context, db *store.Store, hubs map[hubKey]*watchedHub
 	changed, stop := db.Listen(store.Hubs)
 	defer stop()
 	for _, h := range hubs {
-		for !h.Observer.Status().Settled {
+		for !h.Observer.Status().Initialized {
 			select {
 			case <-changed:
 			case <-ctx.Done():

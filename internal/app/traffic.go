@@ -16,7 +16,7 @@ func (a *App) newTraffic() web.Traffic {
 	measurements := metrics.New(metrics.State{
 		Store: a.store, Config: a.Config, ConfigInForce: a.configInForce, HubsUp: a.hubsUp, OpenStreams: streams.Count,
 	})
-	a.store.OnReady = measurements.Arrived
+	a.store.OnReady = measurements.ObserveReady
 	return web.Traffic{Key: rand.Text(), SignIns: &limit.Attempts{}, Streams: streams, Metrics: measurements}
 }
 
@@ -40,7 +40,7 @@ func (a *App) hubsUp() map[string]bool {
 	up := map[string]bool{}
 	for key, h := range a.current.Load().hubs {
 		status := h.Observer.Status()
-		up[key.name] = status.Settled && status.Fault == ""
+		up[key.name] = status.Initialized && status.Fault == ""
 	}
 	return up
 }

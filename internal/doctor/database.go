@@ -21,12 +21,12 @@ func (e checker) database(ctx context.Context) Report {
 		return Report{{Failure, part, fmt.Sprintf("A newer Slipway wrote it (schema %d; this one knows %d).", schema.Version, schema.Newest),
 			"Run that version, or restore a backup from before the upgrade."}}
 	case schema.Version == 0:
-		return Report{{Verdict: Sound, Part: part, Text: "It is new, and will be set up at the first start."}}
+		return Report{{Verdict: OK, Part: part, Text: "It is new, and will be set up at the first start."}}
 	case schema.Version < schema.Newest:
 		text := fmt.Sprintf("The next start migrates it from schema %d to %d, which cannot be undone.", schema.Version, schema.Newest)
 		return Report{{Warning, part, text, "Back it up first."}}
 	}
-	return Report{{Verdict: Sound, Part: part, Text: "It answers, and its schema is current."}}
+	return Report{{Verdict: OK, Part: part, Text: "It answers, and its schema is current."}}
 }
 
 func (e checker) inspect(ctx context.Context) (schema store.Schema, remedy string, err error) {

@@ -24,7 +24,7 @@ type Verdict string
 
 // Only a Failure keeps Slipway from doing what its config says.
 const (
-	Sound   Verdict = "ok"
+	OK      Verdict = "ok"
 	Warning Verdict = "warn"
 	Failure Verdict = "FAIL"
 )
@@ -84,7 +84,7 @@ type checker struct {
 }
 
 func (e checker) config(context.Context) Report {
-	report := Report{{Verdict: Sound, Part: "config", Text: "The file is valid, and its secrets can be read."}}
+	report := Report{{Verdict: OK, Part: "config", Text: "The file is valid, and its secrets can be read."}}
 	if strings.HasPrefix(e.cfg.URL, "https:") && len(e.cfg.TrustedProxies) == 0 {
 		report = append(report, Finding{Warning, "config", "No proxy is trusted, so all new browsers share one limit on sign-ins.",
 			"List your TLS proxy's addresses under trustedProxies."})

@@ -35,10 +35,10 @@ func (e checker) git(ctx context.Context, target config.Target) Report {
 	case !branchExists:
 		return Report{{Warning, part, "The repository has no branch " + branch + ".", branchRemedy}}
 	case target.Git.PullRequests != nil:
-		return Report{{Verdict: Sound, Part: part,
+		return Report{{Verdict: OK, Part: part,
 			Text: "Branch " + branch + " and its pull requests can be read, and the repository takes pushes. " +
 				"Only opening a pull request shows the right to do so."}}
 	}
-	return Report{{Verdict: Sound, Part: part, Text: "Branch " + branch + " can be read, and the repository takes pushes. " +
+	return Report{{Verdict: OK, Part: part, Text: "Branch " + branch + " can be read, and the repository takes pushes. " +
 		"Only a push shows whether the branch is protected."}}
 }

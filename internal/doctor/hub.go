@@ -38,7 +38,7 @@ func (e checker) hub(ctx context.Context, h config.Hub) (report Report) {
 	switch {
 	case len(used) > 0:
 		names := strings.Join(slices.Sorted(maps.Keys(used)), ", ")
-		report = append(report, Finding{Verdict: Sound, Part: part, Text: "It answers, and has " + names + "."})
+		report = append(report, Finding{Verdict: OK, Part: part, Text: "It answers, and has " + names + "."})
 		return append(report, e.rights(ctx, client, api, used)...)
 	case len(report) == 0:
 		return Report{{Warning, part, "It answers, but has none of Slipway's back ends.",

@@ -21,6 +21,6 @@ func (e checker) issuer(ctx context.Context) Report {
 		return Report{{Failure, part, "Client " + e.cfg.OIDC.ClientID + " was not accepted: " + err.Error(),
 			"Copy oidc.clientID and oidc.clientSecret from the provider again."}}
 	}
-	return Report{{Verdict: Sound, Part: part, Text: e.cfg.OIDC.Issuer + " answers, and does not object to the client.\n" +
+	return Report{{Verdict: OK, Part: part, Text: e.cfg.OIDC.Issuer + " answers, and does not object to the client.\n" +
 		"Only a sign-in shows the groups, and that " + e.cfg.URL + e.CallbackPath + " is registered."}}
 }

@@ -56,7 +56,7 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 		return append(report, Finding{Failure, part, "Slipway may not:" + describe(missing),
 			remedy + " To leave a back end alone, list the others under the hub's drivers."})
 	}
-	return append(report, Finding{Verdict: Sound, Part: part, Text: "Slipway may do all that its drivers need."})
+	return append(report, Finding{Verdict: OK, Part: part, Text: "Slipway may do all that its drivers need."})
 }
 
 func resourceOf(need rbac.Need) schema.GroupResource {

@@ -31,7 +31,7 @@ func (e checker) templates(context.Context) (report Report) {
 			}
 		}
 	}
-	return append(report, Finding{Verdict: Sound, Part: "templates", Text: fmt.Sprintf("%d load, beside any on hubs.", len(all))})
+	return append(report, Finding{Verdict: OK, Part: "templates", Text: fmt.Sprintf("%d load, beside any on hubs.", len(all))})
 }
 
 func (e checker) layers(loaded *catalog.Catalog) (report Report) {

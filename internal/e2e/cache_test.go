@@ -71,7 +71,7 @@ func TestTheObserverKeepsOnlyTheFieldsInUseAndAsksForNoSecret(t *testing.T) {
 	defer running.Wait()
 	defer cancel()
 	running.Go(func() { observer.Run(ctx) })
-	eventually(t, "an unread hub", func() bool { return observer.Status().Settled })
+	eventually(t, "an unread hub", func() bool { return observer.Status().Initialized })
 
 	cached := func(name string) (text string) {
 		c, err := db.Cluster(ctx, "acme", name)

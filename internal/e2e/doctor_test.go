@@ -28,7 +28,7 @@ func (s *site) expectFindings(part, want string, changes ...string) {
 	verdict, text, _ := strings.Cut(want, ": ")
 	found := slices.ContainsFunc(report, func(f doctor.Finding) bool { return string(f.Verdict) == verdict && strings.Contains(f.Text, text) })
 	for _, f := range report {
-		found = found && (f.Verdict == doctor.Sound) == (f.Remedy == "") && (verdict != "ok" || f.Verdict == doctor.Sound)
+		found = found && (f.Verdict == doctor.OK) == (f.Remedy == "") && (verdict != "ok" || f.Verdict == doctor.OK)
 	}
 	if !found || report.Failed() != (verdict == "FAIL") || strings.Contains(fmt.Sprint(report), planted) {
 		s.t.Errorf("%s with %q: got %+v, want %s", part, changes, report, want)

@@ -84,7 +84,7 @@ func (s *Service) gaps(ctx context.Context, c cluster.Cluster) ([]cluster.Gap, e
 	if c.Phase == cluster.Deleted {
 		return slices.DeleteFunc(gaps, func(gap cluster.Gap) bool { return gap.From.After(c.ChangedAt) }), nil
 	}
-	if status.Settled && status.Fault == "" {
+	if status.Initialized && status.Fault == "" {
 		return gaps, nil
 	}
 	from, err := s.Store.WatchedUntil(ctx, c.Hub)

@@ -34,7 +34,7 @@ type Service struct {
 // AwaitHubsUntil for a slow one.
 func (s *Service) Ready(ctx context.Context) bool {
 	for _, hub := range s.Hubs {
-		if !hub.Observer.Status().Settled && time.Now().Before(s.AwaitHubsUntil) {
+		if !hub.Observer.Status().Initialized && time.Now().Before(s.AwaitHubsUntil) {
 			return false
 		}
 	}
@@ -129,7 +129,7 @@ func (s *Service) hubCheck(name string) Check {
 	switch status := s.HubStatus(name); {
 	case status.Fault != "":
 		return Check{Name: name, Summary: status.Fault + ".", Cause: cmp.Or(status.Cause, status.Fault), Since: status.Since}
-	case !status.Settled:
+	case !status.Initialized:
 		return Check{Name: name, Summary: "Being read for the first time."}
 	}
 	return Check{Name: name, Summary: "Watched."}

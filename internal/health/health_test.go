@@ -85,7 +85,7 @@ func run(t *testing.T, test func(*testing.T, *portal)) {
 		db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "slipway.db"))
 		must(t, err)
 		defer db.Close()
-		p := &portal{t: t, hub: &observer{status: observe.Status{Settled: true}}, git: &remote{}, issuer: &remote{}}
+		p := &portal{t: t, hub: &observer{status: observe.Status{Initialized: true}}, git: &remote{}, issuer: &remote{}}
 		p.reload = health.ConfigStatus{File: "slipway.yaml", LoadedAt: time.Now()}
 		cfg := &config.Config{
 			OIDC: config.OIDC{Issuer: issuerURL},
@@ -164,7 +164,7 @@ func must(t *testing.T, err error) {
 func TestReadinessWaitsForAHubOnlyForAWhile(t *testing.T) {
 	run(t, func(t *testing.T, p *portal) {
 		p.AwaitHubsUntil = time.Now().Add(time.Minute)
-		p.hub.status = observe.Status{Settled: true, Fault: "The hub does not answer"}
+		p.hub.status = observe.Status{Initialized: true, Fault: "The hub does not answer"}
 		if !p.Ready(t.Context()) {
 			t.Error("a hub that is down counts against it")
 		}
@@ -250,7 +250,7 @@ func TestAHubsFaultShowsOnItAndOnItsTarget(t *testing.T) {
 	run(t, func(t *testing.T, p *portal) {
 		p.hub.status = observe.Status{}
 		p.want(health.Check{Name: "main", Summary: "Being read for the first time."})
-		p.hub.status = observe.Status{Settled: true, Fault: "No answer", Since: time.Now()}
+		p.hub.status = observe.Status{Initialized: true, Fault: "No answer", Since: time.Now()}
 		p.want(health.Check{Name: "main", Summary: "No answer.", Cause: "No answer", Since: time.Now()})
 		p.hub.status.Cause = "connection refused"
 		p.want(

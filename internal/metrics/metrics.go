@@ -75,7 +75,7 @@ func (m *Metrics) WatchLag(hub string) func(time.Duration) {
 	return func(took time.Duration) { lag.Observe(took.Seconds()) }
 }
 
-// Arrived records how long a cluster took to become Ready.
-func (m *Metrics) Arrived(a store.ReadyEvent) {
+// ObserveReady records how long a cluster took to become Ready.
+func (m *Metrics) ObserveReady(a store.ReadyEvent) {
 	m.timeToReady.WithLabelValues(a.Driver, string(a.From)).Observe(a.Took.Seconds())
 }

@@ -16,8 +16,8 @@ const NotRunning = "Slipway was not running"
 
 // Status says whether Slipway's view of a hub is up to date, and if not, why.
 type Status struct {
-	// Settled is true once the hub has been read or has failed to answer.
-	Settled bool
+	// Initialized is true once the hub has been read or has failed to answer.
+	Initialized bool
 	// Fault is empty while the hub answers and every kind can be watched.
 	Fault string
 	// Cause is the error behind the Fault, for platform admins.
@@ -81,7 +81,7 @@ func (o *Observer) cause() string {
 
 func (o *Observer) publishStatus() {
 	old := o.Status()
-	status := Status{Settled: old.Settled || o.unreachable != nil || o.synced(), Fault: o.fault(), Since: old.Since}
+	status := Status{Initialized: old.Initialized || o.unreachable != nil || o.synced(), Fault: o.fault(), Since: old.Since}
 	if status.Fault == "" && o.hasBacklog() {
 		return // The phases are current only once all have been looked at.
 	}
@@ -94,7 +94,7 @@ func (o *Observer) publishStatus() {
 	if status != old {
 		o.status.Store(&status)
 	}
-	if status.Settled != old.Settled || status.Fault != old.Fault {
+	if status.Initialized != old.Initialized || status.Fault != old.Fault {
 		o.store.Notify(store.Hubs)
 	}
 }

@@ -122,7 +122,7 @@ func (p *Platform) Unwatched(hubName string) State {
 	switch {
 	case status.Fault != "":
 		return State{Unknown: status.Fault + ".", HubUnread: true}
-	case !status.Settled:
+	case !status.Initialized:
 		return State{Unknown: "Hub " + hubName + " is being read for the first time.", HubUnread: true, Starting: true}
 	}
 	return State{}
