@@ -5,7 +5,9 @@ package driver
 import (
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"reflect"
+	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
@@ -185,4 +187,57 @@ func NewSet(drivers ...Driver) Set {
 		set[d.Info().Name] = d
 	}
 	return set
+}
+
+// Defaults is embedded in a driver to supply the methods that its back end has no use for.
+type Defaults struct{}
+
+// Discover finds no templates on the hub.
+func (Defaults) Discover(Env) []cluster.Template { return nil }
+
+// Protection finds nothing that forbids deleting the cluster.
+func (Defaults) Protection(RunningCluster) string { return "" }
+
+// Parts names no further objects: the main object alone describes the cluster.
+func (Defaults) Parts(*Object, []cluster.Ref) []cluster.Ref { return nil }
+
+// ControllerFields returns no fields: controllers leave the rendered ones alone.
+func (Defaults) ControllerFields(*Object) []cluster.Path { return nil }
+
+// ChangeChecker is a Renderer with rules about how a cluster may change.
+// They hold for a Git target too, where no hub may be there to refuse the change.
+type ChangeChecker interface {
+	// CheckChange compares the current revision with an update of it.
+	CheckChange(current, next Input) cluster.Problems
+}
+
+// Write is a kind that a driver renders.
+type Write struct {
+	GroupKind
+	// Anywhere is set for a kind that is cluster-scoped, or that goes into a namespace made for the cluster.
+	// The others stay in the org's namespace.
+	Anywhere bool
+}
+
+// Right is a verb that RBAC allows on a resource, or on a subresource such as "clusters/status".
+type Right struct{ Verb, Group, Resource string }
+
+// InOrgNamespace declares kinds that are only written to the org's namespace.
+func InOrgNamespace(kinds ...GroupKind) []Write { return writes(kinds, false) }
+
+// Anywhere declares kinds that are written outside the org's namespace.
+func Anywhere(kinds ...GroupKind) []Write { return writes(kinds, true) }
+
+func writes(kinds []GroupKind, anywhere bool) (all []Write) {
+	for _, kind := range kinds {
+		all = append(all, Write{kind, anywhere})
+	}
+	return all
+}
+
+// Only returns the named drivers, or all of them if none is named.
+func (s Set) Only(names []string) Set {
+	subset := maps.Clone(s)
+	maps.DeleteFunc(subset, func(name string, _ Driver) bool { return len(names) > 0 && !slices.Contains(names, name) })
+	return subset
 }

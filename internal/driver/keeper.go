@@ -2,6 +2,7 @@ package driver
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -25,14 +26,6 @@ type RunningCluster struct {
 	Live []*Object
 	// Templates are those of this driver that the org may use.
 	Templates []cluster.Template
-}
-
-// Find returns the first live object of a kind, or nil.
-func (c RunningCluster) Find(kind GroupKind) *Object {
-	if i := slices.IndexFunc(c.Live, func(object *Object) bool { return KindOf(object) == kind }); i >= 0 {
-		return c.Live[i]
-	}
-	return nil
 }
 
 // Action is a ready-made change. It only edits the Spec, so it is reviewed and approved like any other.
@@ -75,13 +68,30 @@ func UpgradeAction(help, ifNone string, choices []Choice) Action {
 	return action
 }
 
-// Later returns those of the versions that follow the outline's and are within its reach, the newest first.
-func (o Outline) Later(versions []string) []string {
-	later := slices.DeleteFunc(slices.Clone(versions), func(other string) bool {
-		return CompareVersions(other, o.Version) <= 0 || !o.UpgradeLimit.Covers(other)
-	})
-	slices.SortStableFunc(later, func(a, b string) int { return CompareVersions(b, a) })
-	return slices.Compact(later)
+// UpgradeChoices returns a Choice for each of the versions that one upgrade can reach, the newest first. Each sets the value at a path.
+func (o Outline) UpgradeChoices(versions []string, at cluster.Path) (choices []Choice) {
+	for _, target := range slices.Compact(NewestFirst(versions)) {
+		if CompareVersions(target, o.Version) > 0 && o.UpgradeLimit.Covers(target) {
+			choices = append(choices, Choice{Value: target, Edits: []Edit{{FieldRef: Value(at), Value: target}}})
+		}
+	}
+	return choices
+}
+
+// NewestFirst returns semantic versions in descending order. Text that is not such a version is left out.
+func NewestFirst(versions []string) []string {
+	sorted := slices.DeleteFunc(slices.Clone(versions), func(text string) bool { return ParseVersion(text) == nil })
+	slices.SortStableFunc(sorted, func(a, b string) int { return CompareVersions(b, a) })
+	return sorted
+}
+
+// ParseVersion reads a semantic version, with or without a leading v. It returns nil for any other text.
+func ParseVersion(text string) *version.Version {
+	parsed, _ := version.ParseSemantic(text) // It returns nil with an error.
+	if text != strings.TrimSpace(text) {
+		return nil
+	}
+	return parsed
 }
 
 // UpgradeLimit is how far one upgrade may go. The zero Reach sets no limit.

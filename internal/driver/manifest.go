@@ -89,9 +89,19 @@ func (m *Manifest) Problem(severity cluster.Severity, field cluster.Path, format
 	}
 }
 
-// Skipped returns the notice for an object that is left out whole. It never quotes the object's content.
-func (m *Manifest) Skipped() cluster.Problem {
-	return m.Problem(cluster.Notice, "kind", "is left out: the template does not write it")
+// MayBeIn reports whether the manifest can belong to a namespace. Where either namespace is left out, it can.
+func (m *Manifest) MayBeIn(namespace string) bool {
+	return namespace == "" || m.GetNamespace() == "" || m.GetNamespace() == namespace
+}
+
+// Skipped returns a notice for each pasted object that an import has not used. It never quotes an object's content.
+func Skipped(all, used []*Manifest) (notices cluster.Problems) {
+	for _, m := range all {
+		if !slices.Contains(used, m) {
+			notices = append(notices, m.Problem(cluster.Notice, "kind", "is left out: the template does not write it"))
+		}
+	}
+	return notices
 }
 
 // setByHub are the fields that `kubectl get` adds.
@@ -159,19 +169,44 @@ func (m *Manifest) untaken(value any, at cluster.Path, named []cluster.Path) []c
 // ImportEach is Import for a back end whose clusters are one object each, of one of the kinds.
 func ImportEach(t cluster.Template, documents []*values.Document, read func(cluster.Template, *Manifest) Imported, kinds ...GroupKind) ([]Imported, cluster.Problems) {
 	var found []Imported
-	var skipped cluster.Problems
-	for _, m := range Manifests(documents) {
+	var used []*Manifest
+	all := Manifests(documents)
+	for _, m := range all {
 		if slices.Contains(kinds, KindOf(m.Object)) {
 			found = append(found, read(t, m))
-		} else {
-			skipped = append(skipped, m.Skipped())
+			used = append(used, m)
 		}
 	}
 	if len(found) == 0 {
 		return nil, nil
 	}
-	return found, skipped
+	return found, Skipped(all, used)
 }
 
 // CredentialAnnotation lets an import find a credential whose name is nowhere else in the objects.
 const CredentialAnnotation = cluster.MarkPrefix + "credential"
+
+// ValuesBuilder builds a values document from the fields of manifests.
+// Its Text serves as Spec.Values, and its Locate as Imported.Locate.
+type ValuesBuilder struct {
+	*values.Document
+	// Problems holds what could not be written.
+	Problems cluster.Problems
+}
+
+// NewValuesBuilder starts with no values.
+func NewValuesBuilder() *ValuesBuilder {
+	empty, _ := values.Parse("", "")
+	return &ValuesBuilder{Document: empty}
+}
+
+// Copy takes a field, if the manifest has it, and writes it to a path of the values as it was written.
+func (e *ValuesBuilder) Copy(to cluster.Path, m *Manifest, field cluster.Path) {
+	if !m.Document.Has(field) {
+		return
+	}
+	m.Take(field)
+	if err := e.CopyFrom(to, m.Document, field); err != nil {
+		e.Problems = append(e.Problems, m.Problem(cluster.Blocker, field, "has a %s that cannot be imported: %v", field, err))
+	}
+}

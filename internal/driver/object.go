@@ -1,12 +1,16 @@
 package driver
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -88,4 +92,33 @@ func DecodeSettings[T any](raw json.RawMessage) (T, error) {
 		return settings, fmt.Errorf("settings: %w", err)
 	}
 	return settings, nil
+}
+
+// OfKind returns those of the objects or manifests that are of a kind.
+func OfKind[T interface {
+	GroupVersionKind() schema.GroupVersionKind
+}](objects []T, kind GroupKind) []T {
+	return slices.DeleteFunc(slices.Clone(objects), func(object T) bool { return object.GroupVersionKind().GroupKind() != kind })
+}
+
+// First returns the first of the objects that is of a kind, or nil.
+func First(objects []*Object, kind GroupKind) *Object { return cmp.Or(OfKind(objects, kind)...) }
+
+var alwaysKept = []string{"apiVersion", "kind", "metadata", "status.observedGeneration", "status.conditions"}
+
+// KeepFields returns a Trim that leaves an object its metadata, its conditions, and the fields that are named, as in "spec.version".
+func KeepFields(fields ...string) func(*Object) {
+	var paths [][]string
+	for _, field := range slices.Concat(alwaysKept, fields) {
+		paths = append(paths, strings.Split(field, "."))
+	}
+	return func(object *Object) {
+		kept := map[string]any{}
+		for _, keys := range paths {
+			if value := Field[any](object.Object, keys...); value != nil {
+				_ = unstructured.SetNestedField(kept, value, keys...) // It fails only below a value, where the object had a map.
+			}
+		}
+		object.Object = kept
+	}
 }

@@ -2,8 +2,10 @@ package driver
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"strconv"
+	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
@@ -25,8 +27,8 @@ func Option(path cluster.Path) FieldRef { return FieldRef{In: cluster.InOptions,
 type Outline struct {
 	Version string
 	// VersionAt holds the version. Once the cluster is built it never goes back, nor further than Reach at a time.
-	VersionAt cluster.Path
-	UpgradeLimit     UpgradeLimit
+	VersionAt    cluster.Path
+	UpgradeLimit UpgradeLimit
 
 	Pools []Pool
 	// NewPool is nil if pools cannot be added.
@@ -111,11 +113,16 @@ func (f Immutable) ValueIn(in Input) any {
 	return f.Default
 }
 
-// Immutables returns like for each of several paths in its part of the Spec.
-func Immutables(like Immutable, paths ...cluster.Path) (fixed []Immutable) {
+// Reasons for an Immutable that several back ends share.
+const (
+	CannotMove      = "a cluster cannot move to another place"
+	CannotReaddress = "a running cluster cannot be given other addresses"
+)
+
+// ImmutableOnceBuilt marks the values at some paths as ones that cannot change once the cluster has been built.
+func ImmutableOnceBuilt(reason string, paths ...cluster.Path) (fixed []Immutable) {
 	for _, path := range paths {
-		like.Path = path
-		fixed = append(fixed, like)
+		fixed = append(fixed, Immutable{FieldRef: Value(path), Reason: reason, OnceBuilt: true})
 	}
 	return fixed
 }
@@ -180,4 +187,26 @@ func (in Input) Count(place FieldRef, unset int) int {
 		return unset
 	}
 	return int(min(max(number, 0), math.MaxInt32))
+}
+
+// LabelsAt returns the labels in the map at a place. Charts quote them, so a number or a boolean becomes text.
+func (in Input) LabelsAt(place FieldRef) map[string]string {
+	entries, _ := in.Get(place).(map[string]any)
+	labels := map[string]string{}
+	for key, value := range entries {
+		if value != nil {
+			labels[key] = fmt.Sprint(value)
+		}
+	}
+	return labels
+}
+
+// MergeLabels returns the Labels of an Outline. Later layers win.
+func MergeLabels(layers ...map[string]string) map[string]string {
+	labels := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(labels, layer)
+	}
+	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, cluster.MarkPrefix) })
+	return labels
 }

@@ -16,11 +16,8 @@ type Object = unstructured.Unstructured
 // GroupKind names a kind.
 type GroupKind = schema.GroupKind
 
-// RefOf returns the identity of an object.
-func RefOf(object *Object) cluster.Ref {
-	kind := object.GroupVersionKind()
-	return cluster.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: object.GetNamespace(), Name: object.GetName()}
-}
+// RefOf returns the group, kind, namespace and name of an object.
+func RefOf(object *Object) cluster.Ref { return SiblingRef(object, KindOf(object), object.GetName()) }
 
 // Snapshot is what a hub last held of the kinds that drivers read.
 // The zero Snapshot stands for no hub: nothing can be checked against it.

@@ -2,9 +2,9 @@ package driver
 
 import (
 	"bytes"
-	"encoding/json"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 // untailoredKey is where in a template's Settings a driver keeps what Tailor replaced.
@@ -13,17 +13,11 @@ const untailoredKey = "untailored"
 // SameTemplate reports whether two templates that were tailored for one Env are the same to a cluster that exists.
 // It passes over the Starter and what Tailor replaced. Neither reaches such a cluster, and older snapshots have lost both.
 func SameTemplate(a, b cluster.Template) bool {
-	first, firstErr := inForce(a)
-	second, secondErr := inForce(b)
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
-}
-
-func inForce(t cluster.Template) ([]byte, error) {
-	t.Starter = ""
-	var settings map[string]json.RawMessage
-	if err := json.Unmarshal(t.Settings, &settings); err == nil {
-		delete(settings, untailoredKey)
-		t.Settings, _ = json.Marshal(settings) // They were just read from JSON.
+	encode := func(t cluster.Template) []byte {
+		t.Starter = ""
+		t.Settings = jsonedit.Set(t.Settings, map[string]any{untailoredKey: nil})
+		return jsonedit.Encode(t)
 	}
-	return json.Marshal(t)
+	first := encode(a)
+	return first != nil && bytes.Equal(first, encode(b))
 }

@@ -83,3 +83,14 @@ const (
 
 // OutcomeOf returns what the object's label asks for.
 func OutcomeOf(object *Object) Outcome { return Outcome(object.GetLabels()[OutcomeLabel]) }
+
+// EditCredentials calls edit on each credential that the demo's config has for a driver.
+func EditCredentials(cfg *config.Config, driverName string, edit func(*config.Credential)) {
+	for _, org := range cfg.Orgs {
+		for i := range org.Credentials {
+			if org.Credentials[i].Driver == driverName {
+				edit(&org.Credentials[i])
+			}
+		}
+	}
+}

@@ -1,23 +1,20 @@
 package sim
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
+
+	"slipway.dev/slipway/internal/driver"
 )
 
 // Field returns a field of an object. The CRDs check nothing, so a field that is
 // missing or of another type reads as the zero value, as does any field of nil.
 func Field[T any](object *Object, path ...string) T {
-	var value any
-	if object != nil {
-		value, _, _ = unstructured.NestedFieldNoCopy(object.Object, path...)
-	}
-	typed, _ := value.(T)
-	return typed
+	return driver.Field[T](cmp.Or(object, &Object{}).Object, path...)
 }
 
 // Text returns a string field.
@@ -68,7 +65,12 @@ func False(conditionType, reason, message string) Condition {
 	return Condition{conditionType, "False", reason, message}
 }
 
-// Holds reports whether the status is True.
+// Unknown returns a condition whose status is Unknown.
+func Unknown(conditionType, reason, message string) Condition {
+	return Condition{conditionType, "Unknown", reason, message}
+}
+
+// Holds reports whether the condition's status is True.
 func (c Condition) Holds() bool { return c.Status == "True" }
 
 // ConditionOf returns one of an object's conditions, or the zero value.

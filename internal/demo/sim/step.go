@@ -63,7 +63,7 @@ func (s *Step) ask(t topic) []*Object {
 		}
 	}
 	for object := range maps.Values(s.written) {
-		if answers(object, t) {
+		if slices.Contains(topicsOf(object), t) {
 			found = append(found, object.DeepCopy())
 		}
 	}
@@ -71,14 +71,19 @@ func (s *Step) ask(t topic) []*Object {
 	return found
 }
 
-// Apply creates an object, or makes it hold the fields of desired.
-func (s *Step) Apply(desired *Object) error {
-	live := s.one(nameTopic(desired))
-	if live != nil && (!s.mayWrite(live) || Deleting(live) || holds(live.Object, desired.Object)) {
-		return nil
+// Apply creates each object or, if it exists, gives it the same fields.
+func (s *Step) Apply(objects ...*Object) error {
+	for _, desired := range objects {
+		live := s.one(nameTopic(desired))
+		if live != nil && (!s.mayWrite(live) || Deleting(live) || holds(live.Object, desired.Object)) {
+			continue
+		}
+		result, err := s.simulation.resource(desired).Apply(s.ctx, desired.GetName(), desired, forced)
+		if err := s.wrote(desired.DeepCopy(), result, err); err != nil {
+			return err
+		}
 	}
-	result, err := s.simulation.resource(desired).Apply(s.ctx, desired.GetName(), desired, forced)
-	return s.wrote(desired.DeepCopy(), result, err)
+	return nil
 }
 
 // Patch merges fields into an object that someone else wrote, and brings object up to date.

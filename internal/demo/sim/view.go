@@ -3,7 +3,6 @@ package sim
 import (
 	"context"
 	"maps"
-	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -125,5 +124,3 @@ func (v *view) advance() map[topic]bool {
 	}
 	return touched
 }
-
-func answers(object *Object, t topic) bool { return slices.Contains(topicsOf(object), t) }

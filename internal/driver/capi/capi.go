@@ -17,7 +17,7 @@ var (
 )
 
 // Driver is the Cluster API driver.
-type Driver struct{}
+type Driver struct{ clusterapi.Base }
 
 // Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {
@@ -34,17 +34,6 @@ func (Driver) Info() driver.Info {
 }
 
 // ManagedValues returns nothing: the cluster's name and namespace lie outside the values.
-func (Driver) ManagedValues(cluster.Template, cluster.Spec, driver.Env) []driver.ManagedValue { return nil }
-
-// Parents returns the Cluster that a control plane or a group of workers belongs to.
-func (Driver) Parents(object *driver.Object) []cluster.Ref { return clusterapi.Parents(object) }
-
-// Conditions reads the conditions of either API version.
-func (Driver) Conditions(object *driver.Object) []cluster.Condition {
-	return clusterapi.Conditions(object, nil).Plain()
-}
-
-// Assess judges a Cluster.
-func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
-	return clusterapi.Assess(main, others)
+func (Driver) ManagedValues(cluster.Template, cluster.Spec, driver.Env) []driver.ManagedValue {
+	return nil
 }

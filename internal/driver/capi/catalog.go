@@ -12,6 +12,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 // settings are what template.yaml may say.
@@ -49,12 +50,12 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	}
 
 	c := readClass(file.class, file.templates)
-	if slices.ContainsFunc(c.Versions, func(version string) bool { return !isVersion(version) }) {
+	if slices.ContainsFunc(c.Versions, func(version string) bool { return driver.ParseVersion(version) == nil }) {
 		c.Versions = nil
 	}
 	for i, version := range given.Versions {
 		version = withV(version)
-		if !isVersion(version) {
+		if driver.ParseVersion(version) == nil {
 			return t, fmt.Errorf("settings.versions[%d] %s", i, versionRule)
 		} else if len(c.Versions) > 0 && !slices.Contains(c.Versions, version) {
 			return t, fmt.Errorf("settings.versions[%d] is not among the class's kubernetesVersions", i)
@@ -115,7 +116,7 @@ func usable(object *driver.Object) bool {
 func complete(t cluster.Template, object *driver.Object, c class, order keyOrder) (cluster.Template, error) {
 	t.Title = cmp.Or(t.Title, t.Upstream.Name)
 	t.Description = cmp.Or(t.Description, describe(object, t.Upstream))
-	t.Settings, t.Schema = encode(c), c.valuesSchema(order)
+	t.Settings, t.Schema = jsonedit.Encode(c), c.valuesSchema(order)
 	if len(t.Featured) == 0 {
 		t.Featured = c.featured()
 	}
@@ -128,10 +129,6 @@ func complete(t cluster.Template, object *driver.Object, c class, order keyOrder
 
 // describe stands in for the description that a ClusterClass has no field for.
 func describe(object *driver.Object, basis cluster.Upstream) string {
-	spec := driver.Field[map[string]any](object.Object, "spec")
-	kind := func(part string) string {
-		template := cmp.Or(driver.Field[string](spec, part, "templateRef", "kind"), driver.Field[string](spec, part, "ref", "kind"))
-		return strings.TrimSuffix(template, "Template")
-	}
+	kind := func(part string) string { return strings.TrimSuffix(providers(object)[part], "Template") }
 	return fmt.Sprintf("The ClusterClass %s, which builds on %s and %s.", path.Join(basis.Namespace, basis.Name), kind("infrastructure"), kind("controlPlane"))
 }

@@ -52,8 +52,8 @@ status:
 	if got := nodeAt(t, template, "variables").Keys(); !slices.Equal(got, []string{"zone", "fromExtension"}) {
 		t.Errorf("the variables are %v", got)
 	}
-	expectProblem(t, build(template, template.Starter).Problems, cluster.Blocker, "variables.fromExtension")
-	expectText(t, build(template, template.Starter+"variables: {fromExtension: '3'}").Plan.Manifests(), "value: 3\n", "version: v1.34.1")
+	drivertest.ExpectProblem(t, build(template, template.Starter).Problems, cluster.Blocker, "variables.fromExtension")
+	drivertest.ExpectText(t, build(template, template.Starter+"variables: {fromExtension: '3'}").Plan.Manifests(), "value: 3\n", "version: v1.34.1")
 }
 
 func nodeAt(t *testing.T, template cluster.Template, path cluster.Path) *schema.Node {
@@ -78,9 +78,9 @@ func TestFieldsKeepTheAuthorsOrder(t *testing.T) {
 func TestAFolderTemplateOffersTheVersionsOfItsClassOnTheHub(t *testing.T) {
 	env := driver.Env{Namespace: "org-acme", Hub: drivertest.Snapshot(liveClass(t, "org-acme", "metadata: {name: starter}\nspec: {kubernetesVersions: [v1.35.0, v1.35.1]}"))}
 	tailored := d.ResolveTemplate(starter(t), env)
-	expectText(t, tailored.Starter, "version: v1.35.1")
-	expectText(t, string(tailored.Schema), `"x-suggestions":["v1.35.1","v1.35.0"]`)
-	expectProblem(t, drivertest.Build(d, drivertest.Case{Template: starter(t), Env: env}).Problems, cluster.Blocker, "v1.35.0, v1.35.1")
+	drivertest.ExpectText(t, tailored.Starter, "version: v1.35.1")
+	drivertest.ExpectText(t, string(tailored.Schema), `"x-suggestions":["v1.35.1","v1.35.0"]`)
+	drivertest.ExpectProblem(t, drivertest.Build(d, drivertest.Case{Template: starter(t), Env: env}).Problems, cluster.Blocker, "v1.35.0, v1.35.1")
 }
 
 const publishedClass = `apiVersion: v1
@@ -109,13 +109,13 @@ func TestAClassFileMayHoldPlaceholders(t *testing.T) {
 		if problems := build(template, strictStart).Problems; len(problems) > 0 {
 			t.Errorf("a variable whose default only the hub knows: %v", problems)
 		}
-		expectProblem(t, build(template, strictStart+"variables: {disks: 1}").Problems, cluster.Blocker, "at least 2")
+		drivertest.ExpectProblem(t, build(template, strictStart+"variables: {disks: 1}").Problems, cluster.Blocker, "at least 2")
 	}
 }
 
 func TestSettingsPickOneOfSeveralClasses(t *testing.T) {
 	template := load(t, "class: strict, versions: [1.33.5]", publishedClass+"---"+strictClass)
-	expectText(t, template.Starter, "version: v1.33.5", "class: elastic")
+	drivertest.ExpectText(t, template.Starter, "version: v1.33.5", "class: elastic")
 	if strings.Contains(template.Starter, "replicas") {
 		t.Errorf("the starter sizes an autoscaled group, or a control plane without machines:\n%s", template.Starter)
 	}

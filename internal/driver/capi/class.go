@@ -12,6 +12,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/clusterapi"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 // The two lists under workers.
@@ -84,7 +85,7 @@ func readClass(object *driver.Object, templates []*driver.Object) class {
 			Name:      driver.Field[string](definition, "name"),
 			Required:  definition["required"] == true && schema["default"] == nil,
 			Prominent: definition["required"] == true && schema["default"] != nil && schema["default"] != "",
-			Schema:    encode(schema),
+			Schema:    jsonedit.Encode(schema),
 		})
 	}
 	return c
@@ -124,15 +125,10 @@ func readMachineClass(data map[string]any) machineClass {
 		Name:        driver.Field[string](data, "class"),
 		HealthCheck: data["healthCheck"] != nil || data["machineHealthCheck"] != nil,
 		Autoscaled:  autoscaled(data) || autoscaled(template),
-		Min:         bound(autoscalerMin),
-		Max:         bound(autoscalerMax),
+		Min:         bound(clusterapi.AutoscalerMin),
+		Max:         bound(clusterapi.AutoscalerMax),
 	}
 }
-
-const (
-	autoscalerMin = clusterapi.AutoscalerMin
-	autoscalerMax = clusterapi.AutoscalerMax
-)
 
 func annotation(workers map[string]any, key string) string {
 	return driver.Field[string](workers, "metadata", "annotations", key)
@@ -140,7 +136,7 @@ func annotation(workers map[string]any, key string) string {
 
 func autoscaled(workers map[string]any) bool {
 	annotations := driver.Field[map[string]any](workers, "metadata", "annotations")
-	return annotations[autoscalerMin] != nil || annotations[autoscalerMax] != nil
+	return annotations[clusterapi.AutoscalerMin] != nil || annotations[clusterapi.AutoscalerMax] != nil
 }
 
 var externalEtcd = []string{"spec", "template", "spec", "kubeadmConfigSpec", "clusterConfiguration", "etcd", "external"}
@@ -153,7 +149,7 @@ func hasStackedEtcd(spec map[string]any, templates []*driver.Object) bool {
 	external := slices.ContainsFunc(templates, func(template *driver.Object) bool {
 		return template.GetName() == ref["name"] && driver.Field[any](template.Object, externalEtcd...) != nil
 	})
-	return ref["kind"] == kubeadmTemplateKind.Kind && !external && !strings.Contains(string(encode(spec["patches"])), "/etcd/external")
+	return ref["kind"] == kubeadmTemplateKind.Kind && !external && !strings.Contains(string(jsonedit.Encode(spec["patches"])), "/etcd/external")
 }
 
 // keepEtcdKind drops a control plane template's scripts and files, which can be large.
@@ -173,10 +169,4 @@ func (c class) worker(list, name string) (machineClass, bool) {
 		return machineClass{}, false
 	}
 	return c.Workers[list][i], true
-}
-
-// encode is for data that came from JSON, which cannot fail to go back.
-func encode(data any) json.RawMessage {
-	raw, _ := json.Marshal(data)
-	return raw
 }

@@ -15,6 +15,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 const classFileName = "clusterclass.yaml"
@@ -125,7 +126,7 @@ func forgetUnknown(schema map[string]any) (hadDefault bool) {
 				}
 			}
 		default:
-			if unknownValue.Match(encode(value)) {
+			if unknownValue.Match(jsonedit.Encode(value)) {
 				delete(schema, keyword)
 				hadDefault = hadDefault || keyword == "default"
 			}

@@ -43,7 +43,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Pools = append(outline.Pools, pool)
 		outline.Overrides = append(outline.Overrides, g.overrides(pool.Name)...)
 	}
-	outline.Immutable = driver.Immutables(driver.Immutable{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
+	outline.Immutable = driver.ImmutableOnceBuilt(driver.CannotReaddress,
 		"clusterNetwork.pods", "clusterNetwork.services", "clusterNetwork.serviceDomain")
 	for _, v := range c.Variables {
 		var rules map[string]any
@@ -57,8 +57,8 @@ func (g *group) pool(c class, in driver.Input) driver.Pool {
 	pool := in.FixedPool(driver.Field[string](g.fields, "name"), driver.Value(g.path("replicas")), 1)
 	worker, _ := c.worker(g.list, driver.Field[string](g.fields, "class"))
 	annotations := g.path("metadata.annotations")
-	least := driver.Value(annotations.Key(autoscalerMin))
-	most := driver.Value(annotations.Key(autoscalerMax))
+	least := driver.Value(annotations.Key(clusterapi.AutoscalerMin))
+	most := driver.Value(annotations.Key(clusterapi.AutoscalerMax))
 	if worker.Autoscaled || autoscaled(g.fields) {
 		if g.fields["replicas"] == nil {
 			pool.MinAt, pool.MaxAt, pool.SizeAsText = least, most, true
@@ -124,10 +124,7 @@ func frozen(in driver.Input, at cluster.Path, rules map[string]any) (fixed []dri
 func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	own, _ := classOf(c.Template)
 	outline := d.Outline(c.Input)
-	var choices []driver.Choice
-	for _, later := range outline.Later(own.offeredVersions()) {
-		choices = append(choices, driver.Choice{Value: later, Edits: []driver.Edit{{FieldRef: driver.Value("version"), Value: later}}})
-	}
+	choices := outline.UpgradeChoices(own.offeredVersions(), "version")
 	upgrade := driver.UpgradeAction("The control plane goes first, and then the workers. Every machine is replaced.",
 		"The template lists no version that can follow "+outline.Version+".", choices)
 	if len(choices) > 0 && c.Hub.Known && !runs(c.Live, outline.Version) {
@@ -154,6 +151,3 @@ func runs(live []*driver.Object, wanted string) (reported bool) {
 	}
 	return reported
 }
-
-// Protection finds none: Cluster API has no such mark.
-func (Driver) Protection(driver.RunningCluster) string { return "" }

@@ -98,7 +98,7 @@ func TestAVersionThatTheHubAdmitsAgainIsOfferedAgain(t *testing.T) {
 	template := load(t, "versions: [v1.35.1, v1.35.0]", class)
 	narrow := d.ResolveTemplate(template, driver.Env{Namespace: "org-acme", Hub: admitting(t, "v1.35.0")})
 	wide := d.ResolveTemplate(narrow, driver.Env{Namespace: "org-acme", Hub: admitting(t, "v1.35.0, v1.35.1, v1.36.0")})
-	expectText(t, string(wide.Schema), `"x-suggestions":["v1.35.1","v1.35.0"]`)
+	drivertest.ExpectText(t, string(wide.Schema), `"x-suggestions":["v1.35.1","v1.35.0"]`)
 	if driver.SameTemplate(narrow, wide) {
 		t.Error("other versions read as the same template")
 	}

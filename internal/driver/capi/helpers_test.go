@@ -1,8 +1,6 @@
 package capi_test
 
 import (
-	"slices"
-	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -43,22 +41,4 @@ func data(t *testing.T, text string) map[string]any {
 		t.Fatal(problems)
 	}
 	return document.Data(nil)
-}
-
-func expectText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-func expectProblem(t *testing.T, problems cluster.Problems, severity cluster.Severity, part string) cluster.Problem {
-	t.Helper()
-	i := slices.IndexFunc(problems, func(p cluster.Problem) bool { return p.Severity == severity && strings.Contains(p.String(), part) })
-	if i < 0 {
-		t.Fatalf("no problem of severity %q says %q in %v", severity, part, problems)
-	}
-	return problems[i]
 }

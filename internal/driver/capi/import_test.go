@@ -45,7 +45,7 @@ func TestEveryClusterInTheCorpusComesBackWithItsMeaning(t *testing.T) {
 			documents, _ := values.Read(source)
 			for _, m := range driver.Manifests(documents) {
 				if m.GetKind() != "Cluster" {
-					expectProblem(t, result.Problems, cluster.Notice, driver.RefOf(m.Object).String()+" is left out")
+					drivertest.ExpectProblem(t, result.Problems, cluster.Notice, driver.RefOf(m.Object).String()+" is left out")
 					continue
 				}
 				if got, want := meaning(data(t, result.Plan.Manifests())), meaning(m.Object.Object); !reflect.DeepEqual(got, want) {
@@ -110,12 +110,12 @@ func TestAnImportListsWhatItLeavesOut(t *testing.T) {
 		"metadata.namespace": 5, "cluster-name": 6, "metadata.annotations": 7, "spec.paused": 9,
 		"spec.topology.rolloutAfter": 13, "spec.topology.variables[0].definitionFrom": 16, "status": 22,
 	} {
-		if notice := expectProblem(t, result.Problems, cluster.Notice, field); notice.Source != "cluster.yaml" || notice.Line != line {
+		if notice := drivertest.ExpectProblem(t, result.Problems, cluster.Notice, field); notice.Source != "cluster.yaml" || notice.Line != line {
 			t.Errorf("%s is at %s:%d, want line %d", field, notice.Source, notice.Line, line)
 		}
 	}
-	expectText(t, result.Spec.Values, "# For the invoice.")
-	expectText(t, result.Plan.Manifests(), `account: "012345678901"`, `release: "1.40"`, "namespace: org-acme")
+	drivertest.ExpectText(t, result.Spec.Values, "# For the invoice.")
+	drivertest.ExpectText(t, result.Plan.Manifests(), `account: "012345678901"`, `release: "1.40"`, "namespace: org-acme")
 }
 
 func TestAProblemInAPasteIsAtItsLine(t *testing.T) {
@@ -129,7 +129,7 @@ func TestAProblemInAPasteIsAtItsLine(t *testing.T) {
 		{"value: staging", "valu: staging", "needs a name and a value", 20},
 		{"topology:", "other:", "has no spec.topology", 8},
 	} {
-		if problem := expectProblem(t, paste(t, strings.Replace(pasted, test.old, test.new, 1)).Problems, cluster.Blocker, test.want); problem.Line != test.line {
+		if problem := drivertest.ExpectProblem(t, paste(t, strings.Replace(pasted, test.old, test.new, 1)).Problems, cluster.Blocker, test.want); problem.Line != test.line {
 			t.Errorf("%s is at line %d, want %d", problem, problem.Line, test.line)
 		}
 	}

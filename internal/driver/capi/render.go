@@ -112,10 +112,24 @@ func checkClassOnHub(basis cluster.Upstream, env driver.Env) cluster.Problems {
 
 func (c class) checkVersion(version string) cluster.Problems {
 	var problems cluster.Problems
-	if !isVersion(version) {
+	if driver.ParseVersion(version) == nil {
 		problems.Add("version", versionRule)
 	} else if len(c.Versions) > 0 && !slices.Contains(c.Versions, version) {
 		problems.Add("version", "must be one that the class supports: %s", strings.Join(c.Versions, ", "))
+	}
+	return problems
+}
+
+// checkNetwork refuses a malformed address range, as the webhook does, and warns of ranges that overlap.
+func checkNetwork(data map[string]any) (problems cluster.Problems) {
+	var overlaps driver.OverlapCheck
+	for _, use := range []string{"pods", "services"} {
+		for i, item := range driver.Items[any](data, "clusterNetwork", use, "cidrBlocks") {
+			at := cluster.Path("clusterNetwork").Key(use).Key("cidrBlocks").Index(i)
+			if text, isText := item.(string); isText && !overlaps.Add(text, at, &problems) {
+				problems.Add(at, "must be an address range, such as 192.168.0.0/16")
+			}
+		}
 	}
 	return problems
 }

@@ -62,7 +62,7 @@ func TestBothSpellingsGiveWhatTheHubServes(t *testing.T) {
 		if current != older {
 			t.Errorf("the current spelling gives:\n%s\nand the older:\n%s", current, older)
 		}
-		expectText(t, current, want)
+		drivertest.ExpectText(t, current, want)
 	}
 }
 
@@ -83,7 +83,7 @@ func TestWhatCannotBeConvertedIsReported(t *testing.T) {
 		{fields: "metadata: {annotations: {slipway.dev/revision: elsewhere}}", want: "reserved"},
 	} {
 		result := drivertest.Build(d, drivertest.Case{Template: starter(t), Env: test.env, Spec: cluster.Spec{Values: worker(test.fields)}})
-		expectProblem(t, result.Problems, test.severity, test.want)
+		drivertest.ExpectProblem(t, result.Problems, test.severity, test.want)
 		if manifests := result.Plan.Manifests(); strings.Contains(manifests, "elsewhere") {
 			t.Errorf("%s is written:\n%s", test.fields, manifests)
 		}
@@ -93,7 +93,7 @@ func TestWhatCannotBeConvertedIsReported(t *testing.T) {
 func TestAnOverrideIsTypedByItsVariable(t *testing.T) {
 	result := build(load(t, "", strictClass), strictStart+`variables: {zone: a}
 controlPlane: {variables: {overrides: [{name: zone, value: 1.40}, {name: disks, value: "3"}, {name: frozen, value: 2}]}}`)
-	expectText(t, result.Plan.Manifests()+fmt.Sprint(result.Problems), `value: "1.40"`, "value: 3\n", `value: "2"`)
+	drivertest.ExpectText(t, result.Plan.Manifests()+fmt.Sprint(result.Problems), `value: "1.40"`, "value: 3\n", `value: "2"`)
 }
 
 func TestASecretInAnOverrideIsRemovedAndOthersAreKept(t *testing.T) {
@@ -114,7 +114,7 @@ spec: {template: {spec: {kubeadmConfigSpec: {clusterConfiguration: {etcd: {exter
 `
 
 func TestAControlPlaneThatRunsEtcdNeedsAnOddCount(t *testing.T) {
-	expectProblem(t, build(load(t, "", strictClass), twoControlPlaneMachines).Problems, cluster.Blocker, "must be an odd number")
+	drivertest.ExpectProblem(t, build(load(t, "", strictClass), twoControlPlaneMachines).Problems, cluster.Blocker, "must be an odd number")
 
 	for _, class := range []string{
 		strings.Replace(strictClass, "KubeadmControlPlaneTemplate", "K0smotronControlPlaneTemplate", 1),
@@ -128,7 +128,7 @@ func TestAControlPlaneThatRunsEtcdNeedsAnOddCount(t *testing.T) {
 
 func TestOverlappingRangesGetAWarning(t *testing.T) {
 	result := build(starter(t), "clusterNetwork: {pods: {cidrBlocks: [10.0.0.0/8]}, services: {cidrBlocks: [10.128.0.0/12]}}")
-	expectProblem(t, result.Problems, cluster.Warning, "services.cidrBlocks[0]: warning: overlaps 10.0.0.0/8")
+	drivertest.ExpectProblem(t, result.Problems, cluster.Warning, "services.cidrBlocks[0]: warning: overlaps 10.0.0.0/8")
 }
 
 func TestAClassInAnotherNamespace(t *testing.T) {
@@ -142,20 +142,20 @@ func TestAClassInAnotherNamespace(t *testing.T) {
 
 	t.Run("stands when no hub is known", func(t *testing.T) {
 		manifests, _ := order(driver.Env{})
-		expectText(t, manifests, "namespace: classes")
+		drivertest.ExpectText(t, manifests, "namespace: classes")
 	})
 	t.Run("is refused unless the org may use it", func(t *testing.T) {
 		_, problems := order(driver.Env{Hub: drivertest.Snapshot(liveClass(t, "classes", ""))})
-		expectProblem(t, problems, cluster.Blocker, "not among the org's template namespaces")
+		drivertest.ExpectProblem(t, problems, cluster.Blocker, "not among the org's template namespaces")
 	})
 	t.Run("is named as an older hub expects, with a warning when it is missing", func(t *testing.T) {
 		manifests, problems := order(allowed(olderHub.Hub))
-		expectText(t, manifests, "class: strict", "classNamespace: classes")
-		expectProblem(t, problems, cluster.Warning, "which the hub does not have")
+		drivertest.ExpectText(t, manifests, "class: strict", "classNamespace: classes")
+		drivertest.ExpectProblem(t, problems, cluster.Warning, "which the hub does not have")
 	})
 	t.Run("gets a warning until it is reconciled", func(t *testing.T) {
 		_, problems := order(allowed(drivertest.Snapshot(liveClass(t, "classes", "metadata: {generation: 2}"))))
-		expectProblem(t, problems, cluster.Warning, "has not reconciled")
+		drivertest.ExpectProblem(t, problems, cluster.Warning, "has not reconciled")
 	})
 }
 
@@ -183,7 +183,7 @@ func TestAnOverrideOfAnUnknownVariableListsTheKnownOnes(t *testing.T) {
 	if len(problems) != 1 || problems[0].Path != "controlPlane.variables.overrides[0].name" {
 		t.Fatalf("got %v", problems)
 	}
-	expectText(t, problems[0].Message, "environment", "nodeLabels")
+	drivertest.ExpectText(t, problems[0].Message, "environment", "nodeLabels")
 }
 
 func TestANameMustFitInALabel(t *testing.T) {

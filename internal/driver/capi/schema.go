@@ -12,6 +12,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 // topologySchema describes what all classes share. It refers to definitions that valuesSchema adds.
@@ -33,7 +34,7 @@ func (c class) valuesSchema(order keyOrder) json.RawMessage {
 		definitions[list+"Class"] = choice
 	}
 
-	var variables properties
+	var variables jsonedit.Object
 	var overrides []any
 	for i, v := range c.Variables {
 		var source map[string]any
@@ -47,11 +48,11 @@ func (c class) valuesSchema(order keyOrder) json.RawMessage {
 			delete(source, "default")
 		}
 		definitions[key] = translate(source, cluster.Path("spec.variables").Index(i).Key("schema").Key("openAPIV3Schema"), order)
-		variables = append(variables, property{v.Name, use})
-		overrides = append(overrides, closed(properties{
-			{"name", map[string]any{"const": v.Name}},
-			{"value", reference(key)},
-			{"definitionFrom", reference("retired")},
+		variables = variables.With(v.Name, jsonedit.Encode(use))
+		overrides = append(overrides, closed(jsonedit.Object{
+			{Key: "name", Value: jsonedit.Encode(map[string]any{"const": v.Name})},
+			{Key: "value", Value: jsonedit.Encode(reference(key))},
+			{Key: "definitionFrom", Value: jsonedit.Encode(reference("retired"))},
 		}, []string{"name", "value"}, v.Name))
 	}
 	definitions["variables"] = closed(variables, c.requiredVariables(), "Variables")
@@ -60,9 +61,9 @@ func (c class) valuesSchema(order keyOrder) json.RawMessage {
 		definitions["override"] = map[string]any{"title": "Override", "oneOf": overrides}
 	}
 
-	schema := define(topologySchema, definitions)
+	schema := jsonedit.Define(topologySchema, definitions)
 	if len(c.requiredVariables()) > 0 {
-		schema = withMembers(schema, map[string]any{"required": []string{"version", "variables"}})
+		schema = jsonedit.Set(schema, map[string]any{"required": []string{"version", "variables"}})
 	}
 	return schema
 }
@@ -101,11 +102,12 @@ func translate(source map[string]any, at cluster.Path, order keyOrder) map[strin
 	names := slices.SortedFunc(maps.Keys(fields), func(a, b string) int {
 		return cmp.Or(cmp.Compare(slices.Index(order[at], a), slices.Index(order[at], b)), cmp.Compare(a, b))
 	})
-	var translated properties
+	var translated jsonedit.Object
 	for _, name := range names {
-		translated = append(translated, property{name, translate(driver.Field[map[string]any](fields, name), at.Key(name), order)})
+		property := translate(driver.Field[map[string]any](fields, name), at.Key(name), order)
+		translated = translated.With(name, jsonedit.Encode(property))
 	}
-	schema["properties"] = translated
+	schema["properties"] = translated.JSON()
 	setRequired(schema, slices.DeleteFunc(driver.Items[string](source, "required"), func(name string) bool {
 		return driver.Field[any](fields, name, "default") != nil
 	}))
@@ -119,50 +121,12 @@ func setRequired(schema map[string]any, names []string) {
 	}
 }
 
-func closed(fields properties, required []string, title string) map[string]any {
-	schema := map[string]any{"title": title, "type": "object", "properties": fields, "additionalProperties": false}
+func closed(fields jsonedit.Object, required []string, title string) map[string]any {
+	schema := map[string]any{"title": title, "type": "object", "properties": fields.JSON(), "additionalProperties": false}
 	setRequired(schema, required)
 	return schema
 }
 
 func reference(definition string) map[string]any {
 	return map[string]any{"$ref": "#/$defs/" + definition}
-}
-
-// define adds or replaces definitions of a schema.
-func define(schema json.RawMessage, definitions map[string]any) json.RawMessage {
-	var root struct {
-		Definitions json.RawMessage `json:"$defs"`
-	}
-	_ = json.Unmarshal(schema, &root)
-	return withMembers(schema, map[string]any{"$defs": withMembers(root.Definitions, definitions)})
-}
-
-// withMembers sets members of a JSON object that this package wrote. The order within the others is kept.
-func withMembers(object json.RawMessage, members map[string]any) json.RawMessage {
-	all := map[string]json.RawMessage{}
-	_ = json.Unmarshal(object, &all)
-	for key, value := range members {
-		all[key] = encode(value)
-	}
-	return encode(all)
-}
-
-// properties keep their order in JSON, because forms follow it.
-type properties []property
-
-type property struct {
-	name   string
-	schema any
-}
-
-func (ps properties) MarshalJSON() ([]byte, error) {
-	object := []byte{'{'}
-	for i, p := range ps {
-		if i > 0 {
-			object = append(object, ',')
-		}
-		object = append(append(append(object, encode(p.name)...), ':'), encode(p.schema)...)
-	}
-	return append(object, '}'), nil
 }

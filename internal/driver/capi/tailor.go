@@ -6,6 +6,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 // unresolved is what a folder's template had before the hub's versions took its place.
@@ -58,7 +59,7 @@ func asDiscoveredNow(t cluster.Template, c class) cluster.Template {
 }
 
 func withVersions(t cluster.Template, c class) cluster.Template {
-	t.Settings = encode(c)
-	t.Schema = define(t.Schema, map[string]any{"version": c.versionSchema()})
+	t.Settings = jsonedit.Encode(c)
+	t.Schema = jsonedit.Define(t.Schema, map[string]any{"version": c.versionSchema()})
 	return t
 }

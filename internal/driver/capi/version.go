@@ -3,19 +3,12 @@ package capi
 import (
 	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/util/version"
 )
 
 const versionRule = "must be a full version, such as v1.34.1"
 
 // withV adds the prefix that the webhook would add, so that the hub and Git do not differ.
 func withV(text string) string { return "v" + strings.TrimPrefix(text, "v") }
-
-func isVersion(text string) bool {
-	_, err := version.ParseSemantic(text)
-	return err == nil && !strings.ContainsAny(text, " \t\r\n")
-}
 
 // offeredVersions returns the versions for the form, the preferred one first.
 func (c class) offeredVersions() []string {

@@ -241,8 +241,8 @@ func TestAClassIsDiscoveredOrderedAndReconciled(t *testing.T) {
 
 	// The live object has gained the class's defaults, and imports as `kubectl get` prints it.
 	pasted := drivertest.MustBuild(t, d, drivertest.Case{Template: found[0], Env: env}, values.Source{Name: "live.yaml", Bytes: []byte(values.Marshal(live.Object))})
-	expectText(t, pasted.Spec.Values, "etcdImageTag")
-	expectProblem(t, pasted.Problems, cluster.Notice, "spec.controlPlaneRef")
+	drivertest.ExpectText(t, pasted.Spec.Values, "etcdImageTag")
+	drivertest.ExpectProblem(t, pasted.Problems, cluster.Notice, "spec.controlPlaneRef")
 	if len(pasted.Spec.Labels) > 0 {
 		t.Errorf("imported the controller's labels %v", pasted.Spec.Labels)
 	}
@@ -261,7 +261,7 @@ variables: {environment: staging, alwaysPullImages: true, imageCleanup: {startPe
 	) {
 		made += values.Marshal(object.Object["spec"])
 	}
-	expectText(t, made, "environment=staging,team=red", "AlwaysPullImages", `"91"`, `"80"`, "api.example.com")
+	drivertest.ExpectText(t, made, "environment=staging,team=red", "AlwaysPullImages", `"91"`, `"80"`, "api.example.com")
 
 	// Every variable may also be left out.
 	awaitTopology(t, hub, drivertest.MustBuild(t, d, drivertest.Case{Template: starter(t), Spec: cluster.Spec{Name: "plain"}}).Plan.Manifests())

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
 
 // Assess judges a Cluster by its status and that of its control plane, workers and Machines. It ignores other kinds.
-func Assess(main *driver.Object, others []*driver.Object) cluster.Health {
+func (Base) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
 	s := newSurvey(main, others)
 	phase, summary := s.verdict()
 	return cluster.Health{Phase: phase, Summary: summary, Version: cmp.Or(s.runningVersion(), s.wantedVersion())}
@@ -196,4 +198,40 @@ func (s survey) parts() []*driver.Object {
 		return slices.Clone(s.workers)
 	}
 	return append([]*driver.Object{s.controlPlane}, s.workers...)
+}
+
+func (s survey) wantedVersion() string {
+	return cmp.Or(driver.Field[string](s.main.Object, "spec", "topology", "version"), s.controlPlaneVersion("spec"))
+}
+
+// runningVersion is the oldest version that the control plane reports, or "".
+func (s survey) runningVersion() string {
+	oldest := s.controlPlaneVersion("status")
+	for _, entry := range driver.Items[map[string]any](s.main.Object, "status", "controlPlane", "versions") {
+		if running := driver.Field[string](entry, "version"); oldest == "" || behind(running, oldest) {
+			oldest = running
+		}
+	}
+	return oldest
+}
+
+func (s survey) controlPlaneVersion(section string) string {
+	if s.controlPlane == nil {
+		return ""
+	}
+	return driver.Field[string](s.controlPlane.Object, section, "version")
+}
+
+// behind compares the numbers that both versions have: managed control planes report "v1.33", or add a suffix.
+func behind(running, wanted string) bool {
+	have, err := version.ParseGeneric(running)
+	if err != nil {
+		return false
+	}
+	want, err := version.ParseGeneric(wanted)
+	if err != nil {
+		return false
+	}
+	shared := min(len(have.Components()), len(want.Components()))
+	return slices.Compare(have.Components()[:shared], want.Components()[:shared]) < 0
 }

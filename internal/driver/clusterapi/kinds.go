@@ -61,7 +61,7 @@ func Reads() []driver.Read {
 func Version(hub driver.Snapshot) string { return hub.Version(Cluster, V1Beta2, V1Beta1) }
 
 // Parents returns the Cluster that an object belongs to. Generated names follow no fixed scheme, so they are not used.
-func Parents(object *driver.Object) []cluster.Ref {
+func (Base) Parents(object *driver.Object) []cluster.Ref {
 	if driver.KindOf(object) == Cluster {
 		return nil
 	}
@@ -74,5 +74,13 @@ func Parents(object *driver.Object) []cluster.Ref {
 	if name == "" {
 		return nil
 	}
-	return []cluster.Ref{{Group: Group, Kind: Cluster.Kind, Namespace: object.GetNamespace(), Name: name}}
+	return []cluster.Ref{driver.SiblingRef(object, Cluster, name)}
+}
+
+// Base is embedded in a driver whose back end makes Cluster API objects. The driver overrides the methods that differ.
+type Base struct{ driver.Defaults }
+
+// Conditions reads the conditions of a Cluster API object of either API version.
+func (Base) Conditions(object *driver.Object) []cluster.Condition {
+	return Conditions(object, nil).Plain()
 }

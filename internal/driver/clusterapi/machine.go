@@ -29,16 +29,13 @@ func trimMachine(machine *driver.Object) {
 }
 
 func belongs(machine, part *driver.Object) bool {
-	labels := machine.GetLabels()
 	switch driver.KindOf(part) {
 	case MachineDeployment:
-		return labels[deploymentLabel] == part.GetName()
+		return machine.GetLabels()[deploymentLabel] == part.GetName()
 	case MachinePool:
-		return labels[poolLabel] == part.GetName()
-	default:
-		_, found := labels[controlPlaneLabel]
-		return found
+		return machine.GetLabels()[poolLabel] == part.GetName()
 	}
+	return hasLabel(machine, controlPlaneLabel)
 }
 
 // machineStages are what a Machine needs, in order, and the words for lacking it. A second name is the older one.

@@ -3,6 +3,7 @@ package drivertest
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,4 +76,24 @@ func (s Suite) outlinesLabels(t *testing.T, c Case) {
 	if labels["example.com/team"] != "shop" || labels[cluster.OrgLabel] != "" {
 		t.Errorf("the labels are %v", labels)
 	}
+}
+
+// ExpectText checks that a text contains each of the parts.
+func ExpectText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// ExpectProblem returns the first problem of a severity whose text contains part. The test fails if there is none.
+func ExpectProblem(t *testing.T, problems cluster.Problems, severity cluster.Severity, part string) cluster.Problem {
+	t.Helper()
+	i := slices.IndexFunc(problems, func(p cluster.Problem) bool { return p.Severity == severity && strings.Contains(p.String(), part) })
+	if i < 0 {
+		t.Fatalf("no problem of severity %q says %q in %v", severity, part, problems)
+	}
+	return problems[i]
 }

@@ -1,7 +1,6 @@
 package drivertest
 
 import (
-	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -24,11 +23,7 @@ func (s Suite) deterministic(t *testing.T, c Case) {
 		t.Errorf("%d objects are marked Main, want 1", len(mains))
 	}
 	// A later render works from the stored copy of the template.
-	stored, err := json.Marshal(c.Template)
-	c.Template = cluster.Template{}
-	if err != nil || json.Unmarshal(stored, &c.Template) != nil {
-		t.Fatalf("the template cannot be stored: %v", err)
-	}
+	c.Template = stored(t, c.Template)
 	// Go varies the order of each map on each pass.
 	for range 8 {
 		again := Build(s.Driver, c)

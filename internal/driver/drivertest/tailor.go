@@ -6,6 +6,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 // ResolveTwice checks that a stored template, tailored for one state of the hub, can be tailored for any other.
@@ -53,11 +54,7 @@ func discovered(d driver.Driver, env driver.Env) []cluster.Template {
 // olderSnapshot returns a tailored template as it was stored before Tailor kept what it replaces.
 func olderSnapshot(t *testing.T, template cluster.Template) cluster.Template {
 	t.Helper()
-	var settings map[string]json.RawMessage
-	if err := json.Unmarshal(template.Settings, &settings); err == nil && settings["untailored"] != nil {
-		delete(settings, "untailored")
-		template.Settings = json.RawMessage(asJSON(t, settings))
-	}
+	template.Settings = jsonedit.Set(template.Settings, map[string]any{"untailored": nil})
 	return stored(t, template)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 	"slipway.dev/slipway/internal/schema"
 )
 
@@ -73,11 +74,6 @@ func chartOf(t cluster.Template) chart {
 	return c
 }
 
-func encode(value any) json.RawMessage {
-	raw, _ := json.Marshal(value) // Strings and booleans always encode.
-	return raw
-}
-
 // essentials come first in the form of a chart that has them.
 var essentials = []cluster.Path{
 	releasePath, "global.metadata.description", "global.providerSpecific.region", "global.providerSpecific.location",
@@ -121,7 +117,7 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 		return t, fmt.Errorf("settings.releases: the schema has no %s, so the chart takes no release", releasePath)
 	}
 
-	t.Settings, t.OptionsSchema = encode(c), optionsSchema
+	t.Settings, t.OptionsSchema = jsonedit.Encode(c), optionsSchema
 	t.Description = cmp.Or(t.Description, fmt.Sprintf("A workload cluster from Giant Swarm's chart %s.", c))
 	// The root key cluster is how the chart configures its subchart.
 	t.Hidden = slices.Concat(t.Hidden, []cluster.Path{"cluster"})
@@ -144,19 +140,16 @@ func readSettings(t cluster.Template) (settings, error) {
 		return s, fmt.Errorf("settings.chart must be cluster-PROVIDER or release-PROVIDER, such as cluster-aws, not %q", s.Chart)
 	case len(validation.IsDNS1123Subdomain(s.Catalog)) > 0:
 		return s, fmt.Errorf("settings.catalog: %q is not the name of a Catalog", s.Catalog)
-	case s.Version != "" && parseVersion(s.Version) == nil:
+	case s.Version != "" && driver.ParseVersion(s.Version) == nil:
 		return s, fmt.Errorf("settings.version %s", versionRule)
 	}
 	for i, release := range s.Releases {
-		if parseVersion(release) == nil {
+		if driver.ParseVersion(release) == nil {
 			return s, fmt.Errorf("settings.releases[%d] %s", i, versionRule)
 		}
 	}
 	return s, nil
 }
-
-// Discover finds nothing: a hub lists its releases, but does not hold their charts' schemas.
-func (Driver) Discover(driver.Env) []cluster.Template { return nil }
 
 // ResolveTemplate offers the hub's active releases that pin the template's chart, the newest first.
 func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Template {
@@ -165,12 +158,12 @@ func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Templa
 	if c.Unresolved != nil {
 		c.Releases = c.Unresolved.Releases
 		c.Unresolved = nil
-		t.Settings = encode(c)
+		t.Settings = jsonedit.Encode(c)
 	}
 	if c.TakesRelease && !c.isRelease() && env.Hub.Serves(releaseKind) {
 		c.Unresolved = &unresolved{Releases: c.Releases}
 		c.Releases = c.activeReleases(env.Hub)
-		t.Settings = encode(c)
+		t.Settings = jsonedit.Encode(c)
 	}
 	if len(c.Releases) > 0 {
 		t.Schema = suggesting(t.Schema, c.Releases)

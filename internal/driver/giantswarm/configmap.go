@@ -2,7 +2,6 @@ package giantswarm
 
 import (
 	"regexp"
-	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -48,14 +47,12 @@ func (p *paste) valuesOf(app *driver.Manifest) (*values.Document, []*driver.Mani
 }
 
 func (p *paste) configMap(namespace, name string) *driver.Manifest {
-	all := p.of(configMapKind)
-	i := slices.IndexFunc(all, func(m *driver.Manifest) bool {
-		return m.GetName() == name && (m.GetNamespace() == namespace || m.GetNamespace() == "" || namespace == "")
-	})
-	if i < 0 {
-		return nil
+	for _, m := range driver.OfKind(p.manifests, configMapKind) {
+		if m.GetName() == name && m.MayBeIn(namespace) {
+			return m
+		}
 	}
-	return all[i]
+	return nil
 }
 
 // valuesIn parses the text in a ConfigMap, with the lines that it has in the paste. It returns nil on a blocker.

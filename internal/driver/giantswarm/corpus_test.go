@@ -128,7 +128,7 @@ func TestManifestsComeBackWithTheSameMeaning(t *testing.T) {
 				for field := range values.Walk(side) {
 					was, _ := values.Get(want, field)
 					if now, _ := values.Get(spec, field); !reflect.DeepEqual(now, was) && field != "userConfig.configMap.name" {
-						expectProblem(t, result.Problems, cluster.Notice, was.(string))
+						drivertest.ExpectProblem(t, result.Problems, cluster.Notice, was.(string))
 					}
 				}
 			}
@@ -156,7 +156,7 @@ func TestEveryOtherFileSaysWhatItIs(t *testing.T) {
 		}
 		t.Run(file, func(t *testing.T) {
 			result := offline(drivertest.FromCorpus(t, d, templateFor(file)), "acme", "c1", hubValues, corpusFile(t, "values", "giantswarm", file))
-			expectProblem(t, result.Problems, cluster.Blocker, want)
+			drivertest.ExpectProblem(t, result.Problems, cluster.Blocker, want)
 		})
 	}
 }

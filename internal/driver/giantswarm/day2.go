@@ -20,7 +20,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	outline := driver.Outline{Unseen: unseenConfigs(in), Version: c.Version, NewPool: c.newPool(), Labels: c.labels(in)}
 	if c.TakesRelease {
 		outline.Version, outline.VersionAt = strings.TrimPrefix(in.Text(driver.Value(releasePath)), "v"), releasePath
-		if release := parseVersion(outline.Version); release != nil {
+		if release := driver.ParseVersion(outline.Version); release != nil {
 			outline.UpgradeLimit = driver.UpgradeLimit{Below: fmt.Sprintf("%d.0", release.Major()+2), Reason: "a major release cannot be skipped"}
 		}
 	}
@@ -38,9 +38,9 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Pools = append(outline.Pools, driver.Pool{Pool: cluster.Pool{Name: "default", Min: usualNodes, Max: usualNodes}})
 	}
 	outline.Immutable = slices.Concat(
-		driver.Immutables(driver.Immutable{Reason: "a cluster cannot move to another place", OnceBuilt: true},
+		driver.ImmutableOnceBuilt(driver.CannotMove,
 			root.Key("providerSpecific").Key("region"), root.Key("providerSpecific").Key("location")),
-		driver.Immutables(driver.Immutable{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true},
+		driver.ImmutableOnceBuilt(driver.CannotReaddress,
 			root.Key("connectivity")+".network.vpcCidr", root.Key("connectivity")+".network.hostCidr",
 			root.Key("connectivity")+".network.pods.cidrBlocks", root.Key("connectivity")+".network.services.cidrBlocks"),
 	)
@@ -78,18 +78,17 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	}
 	if !own.TakesRelease && len(releases) > 0 {
 		// A chart from before releases starts on the oldest major one.
-		oldest := parseVersion(slices.MinFunc(releases, driver.CompareVersions))
+		oldest := driver.ParseVersion(slices.MinFunc(releases, driver.CompareVersions))
 		outline.Version, outline.UpgradeLimit.Below = "0.0.0", fmt.Sprintf("%d.0", oldest.Major()+1)
 	}
 
-	var choices []driver.Choice
-	for _, release := range outline.Later(releases) {
-		t := templates[slices.IndexFunc(templates, func(t cluster.Template) bool { return slices.Contains(chartOf(t).Releases, release) })]
-		choice := driver.Choice{Value: release, Edits: []driver.Edit{{FieldRef: driver.Value(releasePath), Value: release}}}
-		if t.Name != c.Template.Name {
-			choice.Template, choice.Label = t.Name, release+", with the template "+t.Name
+	choices := outline.UpgradeChoices(releases, releasePath)
+	for i, choice := range choices {
+		offering := slices.IndexFunc(templates, func(t cluster.Template) bool { return slices.Contains(chartOf(t).Releases, choice.Value) })
+		if name := templates[offering].Name; name != c.Template.Name {
+			choices[i].Template = name
+			choices[i].Label = choice.Value + ", with the template " + name
 		}
-		choices = append(choices, choice)
 	}
 	return []driver.Action{driver.UpgradeAction("Move to a later release. If that takes another template, the values are moved to its layout.",
 		"No template offers an active release that can follow this one.", choices)}

@@ -20,7 +20,7 @@ func TestAnUpgradeToAnotherChartMovesTheValues(t *testing.T) {
 	}
 	result := life.Take("upgrade", nil)
 	text, _ := rendered(t, result)
-	expectText(t, text, "version: 34.5.0", "  nodePools:\n    pool0: {minSize: 2, maxSize: 4} # for the shop")
+	drivertest.ExpectText(t, text, "version: 34.5.0", "  nodePools:\n    pool0: {minSize: 2, maxSize: 4} # for the shop")
 	if got, want := fmt.Sprint(result.Plan.Changes), "[{template: "+aws049+" -> "+aws773+" false} {version: unset -> 34.5.0 false}]"; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
@@ -35,6 +35,6 @@ func TestARunningClusterKeepsItsRegionAndSkipsNoMajorRelease(t *testing.T) {
 	} {
 		spec := life.Spec
 		spec.Values = strings.Replace(spec.Values, c[0], c[1], 1)
-		expectProblem(t, life.Update(spec).Problems, cluster.Blocker, c[2])
+		drivertest.ExpectProblem(t, life.Update(spec).Problems, cluster.Blocker, c[2])
 	}
 }

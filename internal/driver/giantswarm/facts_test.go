@@ -63,10 +63,10 @@ func TestLabelsComeFromTheValuesToo(t *testing.T) {
 func TestValuesThatSlipwayCannotSeeAreNamedOrRefused(t *testing.T) {
 	for _, config := range []string{"{name: mine, priority: 150}", "{name: mine, kind: secret}", "{name: mine, priority: 1}"} {
 		built := order(t, cluster.Spec{Options: "extraConfigs: [" + config + "]"})
-		expectProblem(t, d.Outline(built.Rendered).Unseen, cluster.Blocker, "add org-acme/mine to its sharedConfigs")
+		drivertest.ExpectProblem(t, d.Outline(built.Rendered).Unseen, cluster.Blocker, "add org-acme/mine to its sharedConfigs")
 	}
 	problems := order(t, cluster.Spec{Values: "cluster: {global: {controlPlane: {replicas: 9}}}"}).Problems
-	expectProblem(t, problems, cluster.Blocker, "cluster.global: cannot be set")
+	drivertest.ExpectProblem(t, problems, cluster.Blocker, "cluster.global: cannot be set")
 }
 
 func TestUsage(t *testing.T) {

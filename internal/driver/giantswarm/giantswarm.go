@@ -39,7 +39,7 @@ const (
 )
 
 // Driver is the Giant Swarm driver.
-type Driver struct{}
+type Driver struct{ clusterapi.Base }
 
 // Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {
@@ -89,5 +89,5 @@ func (Driver) Needs(object *driver.Object) []cluster.Ref {
 	if driver.KindOf(object) != appKind {
 		return nil
 	}
-	return []cluster.Ref{{Kind: configMapKind.Kind, Namespace: object.GetNamespace(), Name: object.GetName() + valuesSuffix}}
+	return []cluster.Ref{driver.SiblingRef(object, configMapKind, object.GetName()+valuesSuffix)}
 }

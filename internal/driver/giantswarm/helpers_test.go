@@ -3,7 +3,6 @@ package giantswarm_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -89,22 +88,4 @@ func rendered(t *testing.T, result plan.Result) (string, *driver.Object) {
 		t.Fatalf("want a ConfigMap and then an App, got:\n%s%v", result.Plan.Manifests(), result.Problems)
 	}
 	return driver.Field[string](objects[0].Object, "data", "values"), objects[1]
-}
-
-func expectText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-func expectProblem(t *testing.T, problems cluster.Problems, severity cluster.Severity, part string) cluster.Problem {
-	t.Helper()
-	i := slices.IndexFunc(problems, func(p cluster.Problem) bool { return p.Severity == severity && strings.Contains(p.String(), part) })
-	if i < 0 {
-		t.Fatalf("no problem of severity %q says %q in %v", severity, part, problems)
-	}
-	return problems[i]
 }

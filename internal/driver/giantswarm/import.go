@@ -26,7 +26,7 @@ var configFields = []cluster.Path{"spec.config.configMap", "spec.userConfig.conf
 // Import reads cluster Apps of either shape with their ConfigMaps or, where there is no App, ConfigMaps of values.
 func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
 	p := &paste{chart: chartOf(t), manifests: driver.Manifests(documents)}
-	apps := p.of(appKind)
+	apps := driver.OfKind(p.manifests, appKind)
 	var found []driver.Imported
 	for _, app := range apps {
 		name := app.Document.Scalar("spec.name")
@@ -36,7 +36,7 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 			p.refuse(app, "kind", "names no chart, so it is only a patch for another App: paste what `kustomize build` makes of the two")
 		}
 	}
-	for _, configMap := range p.of(configMapKind) {
+	for _, configMap := range driver.OfKind(p.manifests, configMapKind) {
 		if len(apps) == 0 && slices.Equal(configMap.Document.Keys("data"), []string{valuesKey}) {
 			found = append(found, p.importLone(configMap))
 		}
@@ -44,12 +44,7 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 	if len(found) == 0 || p.problems.Block() {
 		return nil, p.problems
 	}
-	for _, m := range p.manifests {
-		if !slices.Contains(p.used, m) {
-			p.problems = append(p.problems, m.Skipped())
-		}
-	}
-	return found, p.problems
+	return found, append(p.problems, driver.Skipped(p.manifests, p.used)...)
 }
 
 // paste is one import under way.
@@ -58,10 +53,6 @@ type paste struct {
 	manifests, used []*driver.Manifest
 	// problems stop the whole import.
 	problems cluster.Problems
-}
-
-func (p *paste) of(kind driver.GroupKind) []*driver.Manifest {
-	return slices.DeleteFunc(slices.Clone(p.manifests), func(m *driver.Manifest) bool { return driver.KindOf(m.Object) != kind })
 }
 
 func (p *paste) refuse(m *driver.Manifest, field cluster.Path, format string, args ...any) {

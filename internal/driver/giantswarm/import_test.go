@@ -45,12 +45,12 @@ data:
 func TestAnImportFollowsTheAppsReferences(t *testing.T) {
 	result := offline(starter(t), "acme", "", "", []byte(gitOpsApp))
 	text, app := rendered(t, result)
-	expectText(t, text, "apiMode: private", "instanceType: m6i.large", "name: shop", "team: web")
+	drivertest.ExpectText(t, text, "apiMode: private", "instanceType: m6i.large", "name: shop", "team: web")
 	if _, kept := app.GetLabels()["giantswarm.io/managed-by"]; kept {
 		t.Error("Flux's label was kept")
 	}
 	for _, lost := range []string{"spec.install", "managed-by", "what the hub set: status"} {
-		expectProblem(t, result.Problems, cluster.Notice, lost)
+		drivertest.ExpectProblem(t, result.Problems, cluster.Notice, lost)
 	}
 }
 
@@ -67,7 +67,7 @@ func TestProblemsInAConfigMapHaveTheLinesOfThePaste(t *testing.T) {
 		{"name: shop-user-values, namespace: org-acme}\ndata", "name: another, namespace: org-acme}\ndata", "shop-user-values, which is not in the input", 12},
 	} {
 		problems := offline(starter(t), "acme", "", "", []byte(strings.Replace(gitOpsApp, c.old, c.mistake, 1))).Problems
-		if got := expectProblem(t, problems, cluster.Blocker, c.want); got.Line != c.line || got.Source != "input.yaml" {
+		if got := drivertest.ExpectProblem(t, problems, cluster.Blocker, c.want); got.Line != c.line || got.Source != "input.yaml" {
 			t.Errorf("%s is at %s:%d, want line %d", got, got.Source, got.Line, c.line)
 		}
 	}
@@ -75,12 +75,12 @@ func TestProblemsInAConfigMapHaveTheLinesOfThePaste(t *testing.T) {
 
 func TestAnAppThatIsNoClusterIsNotImported(t *testing.T) {
 	result := offline(starter(t), "acme", "", "", []byte(strings.Replace(gitOpsApp, "cluster-aws", "cluster-autoscaler", 1)))
-	expectProblem(t, result.Problems, cluster.Blocker, "holds neither values nor a cluster")
+	drivertest.ExpectProblem(t, result.Problems, cluster.Blocker, "holds neither values nor a cluster")
 }
 
 func TestAnotherProvidersClusterIsPointedOut(t *testing.T) {
 	result := offline(starter(t), "acme", "", "", []byte(strings.Replace(gitOpsApp, "cluster-aws", "cluster-azure", 1)))
-	expectProblem(t, result.Problems, cluster.Warning, "written for cluster-azure")
+	drivertest.ExpectProblem(t, result.Problems, cluster.Warning, "written for cluster-azure")
 }
 
 func TestValuesOf049MoveToTodaysLayout(t *testing.T) {
@@ -104,10 +104,10 @@ global:
 	for _, name := range []string{aws, aws773} {
 		result := offline(drivertest.FromCorpus(t, d, name), "acme", "c1", "", []byte(old))
 		text, _ := rendered(t, result)
-		expectText(t, text, "description: shop # a comment", "libVolumeSizeGB: 80", "    vpcMode: private", "    baseDomain: example.com", "  managementCluster: hub")
-		expectProblem(t, result.Problems, cluster.Notice, "global.components.containerd.containerRegistries: notice: was moved here")
-		expectProblem(t, result.Problems, cluster.Notice, "connectivity.bastion: notice: was removed")
-		expectProblem(t, result.Problems, cluster.Warning, "kubeletVolumeSizeGB: warning: was removed")
+		drivertest.ExpectText(t, text, "description: shop # a comment", "libVolumeSizeGB: 80", "    vpcMode: private", "    baseDomain: example.com", "  managementCluster: hub")
+		drivertest.ExpectProblem(t, result.Problems, cluster.Notice, "global.components.containerd.containerRegistries: notice: was moved here")
+		drivertest.ExpectProblem(t, result.Problems, cluster.Notice, "connectivity.bastion: notice: was removed")
+		drivertest.ExpectProblem(t, result.Problems, cluster.Warning, "kubeletVolumeSizeGB: warning: was removed")
 	}
 	for _, name := range []string{aws049, azure, vsphere} {
 		if moves := drivertest.FromCorpus(t, d, name).Moves; len(moves) > 0 {

@@ -36,7 +36,7 @@ func TestAPackagedChartFindsItsReleaseWithNoSettings(t *testing.T) {
 	} {
 		result := drivertest.Build(d, drivertest.Case{Template: packaged(t, c.chart, c.version), Env: env(releases(t)...), Spec: cluster.Spec{Values: hubValues}})
 		_, app := rendered(t, result)
-		expectText(t, values.Marshal(app.Object), "slipway.dev/release: "+c.release, "\n  name: "+c.chart, "\n  version: "+c.appVersion)
+		drivertest.ExpectText(t, values.Marshal(app.Object), "slipway.dev/release: "+c.release, "\n  name: "+c.chart, "\n  version: "+c.appVersion)
 		if len(result.Problems) != 1 {
 			t.Errorf("want only the notice of the release, got %v", result.Problems)
 		}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/version"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
@@ -16,15 +14,6 @@ import (
 const firstReleaseChart = 35
 
 const versionRule = "must be a version of three numbers, such as 34.5.0"
-
-// parseVersion returns nil for text that is not a semantic version. A leading v is dropped, as the hub drops it.
-func parseVersion(text string) *version.Version {
-	parsed, err := version.ParseSemantic(text)
-	if err != nil || text != strings.TrimSpace(text) {
-		return nil
-	}
-	return parsed
-}
 
 // pinnedBy returns the version of the provider's cluster chart in a Release.
 func (c chart) pinnedBy(release *driver.Object) string {
@@ -43,15 +32,11 @@ func stateOf(release *driver.Object) string {
 func (c chart) activeReleases(hub driver.Snapshot) (numbers []string) {
 	for _, release := range hub.In(releaseKind, "") {
 		number, ours := strings.CutPrefix(release.GetName(), c.provider()+"-")
-		if ours && parseVersion(number) != nil && stateOf(release) == "active" && (c.Version == "" || c.Version == c.pinnedBy(release)) {
+		if ours && driver.ParseVersion(number) != nil && stateOf(release) == "active" && (c.Version == "" || c.Version == c.pinnedBy(release)) {
 			numbers = append(numbers, number)
 		}
 	}
-	slices.SortFunc(numbers, func(a, b string) int {
-		order, _ := parseVersion(b).Compare(a)
-		return order
-	})
-	return numbers
+	return driver.NewestFirst(numbers)
 }
 
 // install is what an App's spec names.
@@ -75,7 +60,7 @@ func (c chart) install(in driver.Input) (install, cluster.Problems) {
 	}
 	written, _ := values.Get(in.Merged, releasePath)
 	text, _ := written.(string)
-	release := parseVersion(text)
+	release := driver.ParseVersion(text)
 	if release == nil {
 		if written == nil && in.Hub.Serves(releaseKind) {
 			problems.Add(releasePath, "is required, and the hub has no active release for %s", c)
@@ -105,7 +90,7 @@ func (c chart) checkRelease(number string, hub driver.Snapshot) (problems cluste
 	switch {
 	case c.Version == "":
 	case c.isRelease() || release == nil:
-		if len(c.Releases) > 0 && !slices.ContainsFunc(c.Releases, func(offered string) bool { return parseVersion(offered).String() == number }) {
+		if len(c.Releases) > 0 && !slices.ContainsFunc(c.Releases, func(offered string) bool { return driver.ParseVersion(offered).String() == number }) {
 			problems.Warn(releasePath, "may take other values than %s, which these were checked against%s", c, c.offer())
 		}
 	case c.pinnedBy(release) != c.Version:

@@ -33,11 +33,11 @@ func TestTheReleaseDecidesTheAppsShape(t *testing.T) {
 func TestAChartFromBeforeReleasesIsInstalledByItsVersion(t *testing.T) {
 	template := drivertest.Load(t, d, "old", folder(t, aws049, "chart: cluster-aws, version: 0.49.0, catalog: cluster-test"))
 	text, app := rendered(t, offline(template, "acme", "c1", "", nil))
-	expectText(t, values.Marshal(app.Object), "version: 0.49.0", "catalog: cluster-test")
+	drivertest.ExpectText(t, values.Marshal(app.Object), "version: 0.49.0", "catalog: cluster-test")
 	if want := "metadata:\n  name: c1\n  organization: acme\n"; text != want {
 		t.Errorf("got the values:\n%s", text)
 	}
-	expectProblem(t, offline(drivertest.FromCorpus(t, d, aws049), "acme", "c1", "", nil).Problems, cluster.Warning, "settings.version")
+	drivertest.ExpectProblem(t, offline(drivertest.FromCorpus(t, d, aws049), "acme", "c1", "", nil).Problems, cluster.Warning, "settings.version")
 }
 
 func TestTheAppGoesBeforeItsValuesAndHasAHubWideName(t *testing.T) {
@@ -78,7 +78,7 @@ func TestTheFormOffersTheActiveReleasesThatPinTheChart(t *testing.T) {
 
 func TestANewClusterGetsTheNewestReleaseAndKeepsIt(t *testing.T) {
 	created := order(t, cluster.Spec{}, releases(t)...)
-	expectText(t, created.Spec.Values, "version: 34.10.0")
+	drivertest.ExpectText(t, created.Spec.Values, "version: 34.10.0")
 	if slices.Contains(created.Managed, "global.release.version") {
 		t.Error("the form would not ask for the release")
 	}
@@ -87,7 +87,7 @@ func TestANewClusterGetsTheNewestReleaseAndKeepsIt(t *testing.T) {
 		Driver: d, Template: d.ResolveTemplate(starter(t), later), Env: later, Spec: cluster.Spec{Name: "c1"},
 		Operation: cluster.Update, Current: &plan.Revision{Spec: created.Spec, Template: starter(t)},
 	})
-	expectText(t, updated.Spec.Values, "version: 34.10.0")
+	drivertest.ExpectText(t, updated.Spec.Values, "version: 34.10.0")
 }
 
 func TestAReleaseIsCheckedAgainstTheHub(t *testing.T) {
@@ -96,13 +96,13 @@ func TestAReleaseIsCheckedAgainstTheHub(t *testing.T) {
 		"34.2.0":  "in the state deprecated",
 		"34.12.0": "the hub has no Release aws-34.12.0, and cannot build the cluster without it. This template offers 34.10.0, 34.9.0",
 	} {
-		expectProblem(t, order(t, cluster.Spec{Values: onRelease(version)}, releases(t)...).Problems, cluster.Warning, want)
+		drivertest.ExpectProblem(t, order(t, cluster.Spec{Values: onRelease(version)}, releases(t)...).Problems, cluster.Warning, want)
 	}
 	if problems := order(t, cluster.Spec{Values: onRelease("v34.9.0")}, releases(t)...).Problems; len(problems) > 0 {
 		t.Error(problems)
 	}
-	expectProblem(t, order(t, cluster.Spec{}, releases(t)[0]).Problems, cluster.Blocker, "no active release for cluster-aws 7.7.3")
-	expectProblem(t, order(t, cluster.Spec{Values: onRelease("30.0.0")}).Problems, cluster.Warning, "may take other values than cluster-aws 7.7.3")
+	drivertest.ExpectProblem(t, order(t, cluster.Spec{}, releases(t)[0]).Problems, cluster.Blocker, "no active release for cluster-aws 7.7.3")
+	drivertest.ExpectProblem(t, order(t, cluster.Spec{Values: onRelease("30.0.0")}).Problems, cluster.Warning, "may take other values than cluster-aws 7.7.3")
 }
 
 func TestRefusals(t *testing.T) {
@@ -121,7 +121,7 @@ func TestRefusals(t *testing.T) {
 		"extraConfigs[0].name: must not be a cluster's own":    {Options: "extraConfigs: [{name: c2-userconfig, priority: 150}]"},
 		"extraConfigs[1].name: is listed twice":                {Options: "extraConfigs: [{name: a}, {name: a, kind: configMap, namespace: org-acme}]"},
 	} {
-		t.Run(want, func(t *testing.T) { expectProblem(t, order(t, spec).Problems, cluster.Blocker, want) })
+		t.Run(want, func(t *testing.T) { drivertest.ExpectProblem(t, order(t, spec).Problems, cluster.Blocker, want) })
 	}
 }
 
@@ -129,34 +129,34 @@ func TestAnOperatorMayShareAConfigWithAnOrg(t *testing.T) {
 	c := drivertest.Case{Template: starter(t), Env: env(), Spec: cluster.Spec{Options: "extraConfigs: [{name: proxy, namespace: platform}, {name: mine, kind: secret}]"}}
 	c.Env.Settings = json.RawMessage(`{"sharedConfigs": ["platform/proxy", "org-acme/mine"]}`)
 	result := drivertest.MustBuild(t, d, c)
-	expectText(t, result.Plan.Manifests(), "name: proxy\n      namespace: platform", "name: mine\n      namespace: org-acme")
+	drivertest.ExpectText(t, result.Plan.Manifests(), "name: proxy\n      namespace: platform", "name: mine\n      namespace: org-acme")
 }
 
 func TestACredentialNamesASecretOrAnIdentity(t *testing.T) {
-	expectText(t, order(t, cluster.Spec{}).Plan.Manifests(), "secret:\n      name: login\n      namespace: org-acme")
+	drivertest.ExpectText(t, order(t, cluster.Spec{}).Plan.Manifests(), "secret:\n      name: login\n      namespace: org-acme")
 
 	c := drivertest.Case{Template: starter(t), Env: driver.Env{Credentials: []driver.Credential{{Name: "acme-prod", Settings: json.RawMessage(`{"kind": "identity"}`)}}}}
 	text, app := rendered(t, drivertest.Build(d, c))
-	expectText(t, text, "awsClusterRoleIdentityName: acme-prod")
+	drivertest.ExpectText(t, text, "awsClusterRoleIdentityName: acme-prod")
 	if secret := driver.Field[any](app.Object, "spec", "userConfig", "secret"); secret != nil {
 		t.Errorf("an identity gave the Secret %v", secret)
 	}
 
 	c.Env.Credentials[0].Settings = nil
-	expectProblem(t, drivertest.Build(d, c).Problems, cluster.Blocker, "awsClusterRoleIdentityName: selects a credential")
+	drivertest.ExpectProblem(t, drivertest.Build(d, c).Problems, cluster.Blocker, "awsClusterRoleIdentityName: selects a credential")
 	c.Env.Credentials[0].Settings = json.RawMessage(`{"kind": "role"}`)
-	expectProblem(t, drivertest.Build(d, c).Problems, cluster.Blocker, "settings.kind must be secret or identity")
+	drivertest.ExpectProblem(t, drivertest.Build(d, c).Problems, cluster.Blocker, "settings.kind must be secret or identity")
 }
 
 func TestLabelsReachTheClusterThroughTheValues(t *testing.T) {
 	result := order(t, cluster.Spec{Labels: map[string]string{"cost": "1.40"}, Values: "global:\n  metadata:\n    preventDeletion: true\n"})
 	text, _ := rendered(t, result)
-	expectText(t, text, "labels:\n      cost: \"1.40\"")
+	drivertest.ExpectText(t, text, "labels:\n      cost: \"1.40\"")
 	if strings.Contains(result.Spec.Values, "cost") {
 		t.Error("the label would outlive its removal from the request")
 	}
 	for _, object := range result.Plan.Objects {
-		expectText(t, object.Manifest, `giantswarm.io/prevent-deletion: "true"`)
+		drivertest.ExpectText(t, object.Manifest, `giantswarm.io/prevent-deletion: "true"`)
 	}
 }
 

@@ -13,21 +13,21 @@ import (
 )
 
 // Parents leads from a Cluster's parts to the Cluster, and from there to the App of its name.
-func (Driver) Parents(object *driver.Object) []cluster.Ref {
+func (d Driver) Parents(object *driver.Object) []cluster.Ref {
 	switch driver.KindOf(object) {
 	case appKind:
 		return nil
 	case clusterapi.Cluster:
-		return []cluster.Ref{{Group: appKind.Group, Kind: appKind.Kind, Namespace: object.GetNamespace(), Name: object.GetName()}}
+		return []cluster.Ref{driver.SiblingRef(object, appKind, object.GetName())}
 	default:
-		return clusterapi.Parents(object)
+		return d.Base.Parents(object)
 	}
 }
 
 // Conditions gives an App, which has none, the one condition Deployed.
-func (Driver) Conditions(object *driver.Object) []cluster.Condition {
+func (d Driver) Conditions(object *driver.Object) []cluster.Condition {
 	if driver.KindOf(object) != appKind {
-		return clusterapi.Conditions(object, nil).Plain()
+		return d.Base.Conditions(object)
 	}
 	if deployed := deployment(object); deployed.Reason != "" {
 		return []cluster.Condition{deployed}
@@ -62,12 +62,12 @@ func deployment(app *driver.Object) cluster.Condition {
 }
 
 // Assess takes faults from the App, and readiness from the Cluster: deployed only means that Helm has finished.
-func (Driver) Assess(app *driver.Object, others []*driver.Object) cluster.Health {
+func (d Driver) Assess(app *driver.Object, others []*driver.Object) cluster.Health {
 	health := cluster.Health{Phase: cluster.Provisioning, Summary: "Waiting for the chart's Cluster to appear"}
 	wanted, running := app.GetAnnotations()[releaseAnnotation], ""
-	at := slices.IndexFunc(others, func(object *driver.Object) bool { return driver.KindOf(object) == clusterapi.Cluster })
-	if at >= 0 {
-		health, running = clusterapi.Assess(others[at], others), strings.TrimPrefix(others[at].GetLabels()[releaseLabel], "v")
+	inner := driver.First(others, clusterapi.Cluster)
+	if inner != nil {
+		health, running = d.Base.Assess(inner, others), strings.TrimPrefix(inner.GetLabels()[releaseLabel], "v")
 	}
 	health.Version = cmp.Or(running, wanted, health.Version)
 	verdict := func(phase cluster.Phase, summary string) cluster.Health {
@@ -85,7 +85,7 @@ func (Driver) Assess(app *driver.Object, others []*driver.Object) cluster.Health
 		return verdict(cluster.Degraded, sentence(helm))
 	case helm.Tone == cluster.Bad:
 		return verdict(cluster.Failed, sentence(helm))
-	case at < 0 && helm.Tone != cluster.Good, helm.Reason == "":
+	case inner == nil && helm.Tone != cluster.Good, helm.Reason == "":
 		return verdict(cluster.Provisioning, sentence(helm))
 	case !available:
 		return health

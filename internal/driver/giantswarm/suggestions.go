@@ -4,41 +4,24 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 // releaseMarker stands in the release field's schema until Tailor knows what to offer.
 // Tailor runs as a user types, and so must not parse a schema of hundreds of kilobytes.
-const releaseMarker = `"x-slipway-releases":true`
+const releaseMarker = `"` + releaseKeyword + `":true`
 
-// withReleaseMarker edits the text, because forms follow the order of its keys.
+const releaseKeyword = "x-slipway-releases"
+
 func withReleaseMarker(schema json.RawMessage) json.RawMessage {
-	decoder := json.NewDecoder(bytes.NewReader(schema))
-	for _, step := range releasePath.Segments() {
-		if !enter(decoder, "properties") || !enter(decoder, step.Key) {
-			return schema
+	keys := []string{"properties", "global", "properties", "release", "properties", "version"}
+	return jsonedit.Edit(schema, keys, func(keywords jsonedit.Object) jsonedit.Object {
+		if len(keywords) == 0 {
+			return keywords
 		}
-	}
-	if open, _ := decoder.Token(); open != json.Delim('{') || !decoder.More() {
-		return schema
-	}
-	at := decoder.InputOffset()
-	return slices.Concat(schema[:at], []byte(releaseMarker+","), schema[at:])
-}
-
-// enter reads an object up to the value of one of its keys.
-func enter(decoder *json.Decoder, key string) bool {
-	if open, _ := decoder.Token(); open != json.Delim('{') {
-		return false
-	}
-	for decoder.More() {
-		if name, _ := decoder.Token(); name == key {
-			return true
-		}
-		if decoder.Decode(new(json.RawMessage)) != nil {
-			break
-		}
-	}
-	return false
+		return slices.Insert(keywords, 0, jsonedit.Member{Key: releaseKeyword, Value: jsonedit.Encode(true)})
+	})
 }
 
 func suggesting(schema json.RawMessage, releases []string) json.RawMessage {
@@ -54,5 +37,5 @@ func withoutSuggestions(schema json.RawMessage, releases []string) json.RawMessa
 }
 
 func suggestions(releases []string) []byte {
-	return append([]byte(`"x-suggestions":`), encode(releases)...)
+	return append([]byte(`"x-suggestions":`), jsonedit.Encode(releases)...)
 }

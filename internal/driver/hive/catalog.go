@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/version"
-
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
@@ -32,22 +30,16 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	if len(t.Schema) == 0 {
 		required := []string{string(versionPath), "baseDomain", "platform"}
 		names := slices.Concat([]string{"name"}, required, s.values, []string{"controlPlane", "workers"}, keyPaths, []string{"sshPublicKeyPath"})
-		t.Schema, err = schemaOf(names, map[string]any{"required": required})
-		if err != nil {
-			return t, err
-		}
+		t.Schema = schemaOf(names, map[string]any{"required": required})
 	}
 	regions := map[string][]string{}
 	for _, c := range clouds {
 		regions[c.key+"Region"] = c.regions
 	}
 	t.Schema = suggest(t.Schema, regions)
-	t.OptionsSchema, err = schemaOf(s.options, map[string]any{"additionalProperties": false})
-	return t, err
+	t.OptionsSchema = schemaOf(s.options, map[string]any{"additionalProperties": false})
+	return t, nil
 }
-
-// Discover finds nothing: Hive has no kind that describes a whole cluster.
-func (Driver) Discover(driver.Env) []cluster.Template { return nil }
 
 func groupsOf(env driver.Env) ([]string, error) {
 	settings, err := driver.DecodeSettings[orgSettings](env.Settings)
@@ -59,30 +51,22 @@ const imageSetPrefix, imageSetSuffix = "img", "-multi-appsub"
 
 func imageSetOf(release string) string { return imageSetPrefix + release + imageSetSuffix }
 
-// versionOf returns the version in the name of an image set, or nil if the values cannot name that set.
-func versionOf(imageSet string) *version.Version {
-	release := strings.TrimSuffix(strings.TrimPrefix(imageSet, imageSetPrefix), imageSetSuffix)
-	parsed, err := version.ParseSemantic(release)
-	if err != nil || imageSetOf(parsed.String()) != imageSet {
-		return nil
+// versionOf returns the version in the name of a ClusterImageSet, or "" if the values cannot name that set.
+func versionOf(imageSet string) string {
+	parsed := driver.ParseVersion(strings.TrimSuffix(strings.TrimPrefix(imageSet, imageSetPrefix), imageSetSuffix))
+	if parsed == nil || imageSetOf(parsed.String()) != imageSet {
+		return ""
 	}
-	return parsed
+	return parsed.String()
 }
 
-// offeredVersions returns those of the hub's visible image sets, the newest first.
-func offeredVersions(hub driver.Snapshot) (offered []string) {
-	var versions []*version.Version
+// offeredVersions returns the versions of the hub's visible ClusterImageSets, the newest first.
+func offeredVersions(hub driver.Snapshot) []string {
+	var versions []string
 	for _, set := range hub.In(imageSetKind, "") {
-		if release := versionOf(set.GetName()); release != nil && set.GetLabels()["visible"] == "true" {
-			versions = append(versions, release)
+		if set.GetLabels()["visible"] == "true" {
+			versions = append(versions, versionOf(set.GetName()))
 		}
 	}
-	slices.SortFunc(versions, func(a, b *version.Version) int {
-		order, _ := b.Compare(a.String())
-		return order
-	})
-	for _, release := range versions {
-		offered = append(offered, release.String())
-	}
-	return offered
+	return driver.NewestFirst(versions)
 }

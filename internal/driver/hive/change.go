@@ -27,7 +27,7 @@ func (d Driver) CheckChange(current, next driver.Input) (problems cluster.Proble
 			problems = append(problems, checkDeploymentChange(old, updated)...)
 		case kind == machinePoolKind && differs(old.Object, updated.Object, "spec.platform") && cloudIn(old) == cloudIn(updated):
 			problems.Add("workers.platform", "cannot be changed: Hive keeps a MachinePool's machines as they were made")
-		case kind == secretKind && len(before.of(deploymentKind)) > 0:
+		case kind == secretKind && len(driver.OfKind(before, deploymentKind)) > 0:
 			for _, path := range []cluster.Path{"controlPlane", "platform"} {
 				if differs(installConfigIn(old), installConfigIn(updated), path) {
 					problems.Warn(path, "is used only during an install, so this change does not reach a running cluster")

@@ -100,7 +100,7 @@ func (e *entry) checkVersion() {
 	release, given := e.Merged[string(versionPath)].(string)
 	switch imageSet := imageSetOf(release); {
 	case !given:
-	case versionOf(imageSet) == nil:
+	case versionOf(imageSet) == "":
 		e.problems.Add(versionPath, "must be a full version with no v in front, such as 4.20.24")
 	case e.Hub.Serves(imageSetKind) && e.Hub.Get(imageSetKind, "", imageSet) == nil:
 		hint := ""

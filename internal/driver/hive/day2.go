@@ -20,8 +20,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	e := newEntry(s, in)
 	outline := driver.Outline{
 		Version: e.text(string(versionPath)), Hibernating: in.Text(powerOption) == "Hibernating",
-		Labels: driver.MergeLabels(e.placementLabels(clusterSetLabel, e.group)),
-		Summarised:   []driver.FieldRef{driver.Value(versionPath), powerOption, driver.Value(claimsPath)},
+		Labels:     driver.MergeLabels(e.placementLabels(clusterSetLabel, e.group)),
+		Summarised: []driver.FieldRef{driver.Value(versionPath), powerOption, driver.Value(claimsPath)},
 		Immutable: []driver.Immutable{
 			{FieldRef: driver.Option("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"},
 		},
@@ -78,10 +78,7 @@ func (e *entry) installed() []driver.Immutable {
 func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	outline := d.Outline(c.Input)
 	if s, _ := shapeOf(c.Template); s == pool {
-		var choices []driver.Choice
-		for _, later := range outline.Later(offeredVersions(c.Hub)) {
-			choices = append(choices, driver.Choice{Value: later, Edits: []driver.Edit{{FieldRef: driver.Value(versionPath), Value: later}}})
-		}
+		choices := outline.UpgradeChoices(offeredVersions(c.Hub), versionPath)
 		return []driver.Action{driver.UpgradeAction("The spares are replaced one by one. Clusters that are claimed keep their version.", "The hub offers no later version.", choices)}
 	}
 
@@ -93,7 +90,7 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 		power = driver.Action{Name: "resume", Title: "Resume", Help: "Start the machines again.", Edits: []driver.Edit{{FieldRef: powerOption, Value: "Running"}}}
 	}
 	upgrade := driver.UpgradeAction("", "Hive does not upgrade. Use the cluster's console or ACM.", nil)
-	live := c.Find(deploymentKind)
+	live := driver.First(c.Live, deploymentKind)
 	if live == nil || driver.Field[bool](live.Object, "spec", "installed") {
 		return []driver.Action{power, upgrade}
 	}

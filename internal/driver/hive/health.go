@@ -3,7 +3,6 @@ package hive
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -12,12 +11,8 @@ import (
 // members are a cluster's live objects, beside the main one.
 type members []*driver.Object
 
-func (ms members) of(kind driver.GroupKind) members {
-	return slices.DeleteFunc(slices.Clone(ms), func(object *driver.Object) bool { return driver.KindOf(object) != kind })
-}
-
 func (ms members) named(kind driver.GroupKind, name string) *driver.Object {
-	for _, object := range ms.of(kind) {
+	for _, object := range driver.OfKind(ms, kind) {
 		if object.GetName() == name {
 			return object
 		}
@@ -27,7 +22,7 @@ func (ms members) named(kind driver.GroupKind, name string) *driver.Object {
 
 // missingSecret says which secret cannot be fetched, which Hive's own conditions do not.
 func (ms members) missingSecret() string {
-	for _, object := range ms.of(externalSecretKind) {
+	for _, object := range driver.OfKind(ms, externalSecretKind) {
 		if ready := conditionsOf(object).Get("Ready"); ready.False() {
 			return fmt.Sprintf("Waiting for the secret %s: %s", object.GetName(), explain(ready))
 		}
@@ -41,10 +36,12 @@ func verdict(phase cluster.Phase, format string, args ...any) cluster.Health {
 
 // Assess judges a ClusterDeployment or a ClusterPool.
 func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
-	if driver.KindOf(main) == poolKind {
-		return assessPool(main, others)
+	if driver.KindOf(main) != poolKind {
+		return assessDeployment(main, others)
 	}
-	return assessDeployment(main, others)
+	health := assessPool(main, others)
+	health.Version = versionOf(driver.Field[string](main.Object, "spec", "imageSetRef", "name"))
+	return health
 }
 
 func assessDeployment(cd *driver.Object, others members) (health cluster.Health) {

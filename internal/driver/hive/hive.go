@@ -35,7 +35,7 @@ const (
 )
 
 // Driver is the Hive driver.
-type Driver struct{}
+type Driver struct{ driver.Defaults }
 
 // Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {

@@ -96,7 +96,7 @@ func (f HubFile) Find(e HubEntry) (HubEntry, bool) {
 	return HubEntry{}, false
 }
 
-// Entries returns all deployments and pools.
+// Entries returns all the deployments and pools in the file.
 func (f HubFile) Entries() (entries []HubEntry) {
 	for at := range f.entries() {
 		entries = append(entries, f.entry(at))

@@ -1,6 +1,7 @@
 package hive
 
 import (
+	"reflect"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -20,26 +21,18 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 	}
 
 	var found []driver.Imported
-	used := map[*driver.Manifest]bool{}
+	var used []*driver.Manifest
 	for _, m := range manifests {
 		if i := slices.IndexFunc(shapes, func(s *shape) bool { return s.kind == driver.KindOf(m.Object) }); i >= 0 {
 			p := paste{ValuesBuilder: driver.NewValuesBuilder(), template: t, shape: shapes[i], main: m, all: manifests}
 			found = append(found, forShape(own, shapes[i], p.read()))
-			for _, part := range p.parts {
-				used[part] = true
-			}
+			used = append(used, p.parts...)
 		}
 	}
 	if len(found) == 0 {
 		return nil, nil
 	}
-	var skipped cluster.Problems
-	for _, m := range manifests {
-		if !used[m] {
-			skipped = append(skipped, m.Skipped())
-		}
-	}
-	return found, skipped
+	return found, driver.Skipped(manifests, used)
 }
 
 // forShape sends a pool that was pasted into a template for deployments, or the reverse, to the right one.
@@ -48,4 +41,41 @@ func forShape(own, needed *shape, imported driver.Imported) driver.Imported {
 		imported.Spec.Template = needed.template
 	}
 	return imported
+}
+
+var (
+	setByControllers = []cluster.Path{"spec.installed", "spec.clusterMetadata", "spec.namespace", "spec.managedClusterClientConfigs", "spec.leaseDurationSeconds"}
+	setByCredential  = []cluster.Path{"spec.secretStoreRef", "spec.pullSecretRef", "spec.platform.*.credentialsSecretRef", "spec.provisioning.sshPrivateKeySecretRef"}
+)
+
+// leftOut renders what was read, and lists every pasted field that does not come back.
+func (p *paste) leftOut() (notices cluster.Problems) {
+	e := newEntry(p.shape, driver.Input{Env: driver.Env{Org: p.group}, Spec: p.spec, Merged: p.Data(nil), Options: p.options, Offline: true})
+	e.call(p.main.GetName())
+	if e.cloud != nil {
+		for _, object := range e.objects() {
+			if m := p.part(driver.KindOf(object.Object), object.GetName()); m != nil {
+				takeEqual(m, object.Object.Object)
+			}
+		}
+		if p.config != nil {
+			takeEqual(p.config, e.installConfig())
+			notices = p.config.LeftOut()
+		}
+	}
+	for _, m := range p.parts {
+		if p.spec.Credential != "" {
+			m.Take(setByCredential...)
+		}
+		notices = slices.Concat(notices, m.LeftOut(setByControllers...))
+	}
+	return notices
+}
+
+func takeEqual(m *driver.Manifest, rendered map[string]any) {
+	for path, want := range values.Walk(rendered) {
+		if got, _ := values.Get(m.Object.Object, path); reflect.DeepEqual(got, want) {
+			m.Take(path)
+		}
+	}
 }

@@ -67,7 +67,7 @@ func (p *paste) read() driver.Imported {
 // part finds a manifest that belongs to the cluster, or nil.
 func (p *paste) part(kind driver.GroupKind, name string) *driver.Manifest {
 	for _, m := range p.all {
-		if driver.KindOf(m.Object) == kind && m.GetName() == name && p.isBeside(m) {
+		if driver.KindOf(m.Object) == kind && m.GetName() == name && m.MayBeIn(p.main.GetNamespace()) {
 			if !slices.Contains(p.parts, m) {
 				p.parts = append(p.parts, m)
 			}
@@ -75,10 +75,6 @@ func (p *paste) part(kind driver.GroupKind, name string) *driver.Manifest {
 		}
 	}
 	return nil
-}
-
-func (p *paste) isBeside(m *driver.Manifest) bool {
-	return m.GetNamespace() == "" || p.main.GetNamespace() == "" || m.GetNamespace() == p.main.GetNamespace()
 }
 
 // either returns the first of the main object's text fields that is set.
@@ -143,8 +139,8 @@ func (p *paste) readName() {
 
 func (p *paste) readVersion() {
 	imageSet, field := p.either("spec.provisioning.imageSetRef.name", "spec.imageSetRef.name")
-	if release := versionOf(imageSet); release != nil {
-		p.set(versionPath, release.String())
+	if release := versionOf(imageSet); release != "" {
+		p.set(versionPath, release)
 	} else if imageSet != "" {
 		p.main.Take(field)
 		p.Problems = append(p.Problems, p.main.Problem(cluster.Notice, field, "loses the image set %s: only one named %s can be used", imageSet, imageSetOf("VERSION")))
@@ -217,8 +213,8 @@ func (p *paste) readDeployment() {
 
 func (p *paste) readClaims() {
 	var claims []any
-	for _, m := range p.all {
-		if driver.KindOf(m.Object) != claimKind || m.Document.Scalar("spec.clusterPoolName") != p.main.GetName() || !p.isBeside(m) {
+	for _, m := range driver.OfKind(p.all, claimKind) {
+		if m.Document.Scalar("spec.clusterPoolName") != p.main.GetName() || !m.MayBeIn(p.main.GetNamespace()) {
 			continue
 		}
 		if len(claims) == 0 {

@@ -12,20 +12,12 @@ import (
 
 // assessPool finds a pool Ready once every claim has its cluster or, with no claims, once the spares are installed.
 func assessPool(main *driver.Object, others members) cluster.Health {
-	health := judgePool(main, others)
-	if release := versionOf(driver.Field[string](main.Object, "spec", "imageSetRef", "name")); release != nil {
-		health.Version = release.String()
-	}
-	return health
-}
-
-func judgePool(main *driver.Object, others members) cluster.Health {
 	number := func(keys ...string) int64 { return driver.Field[int64](main.Object, keys...) }
 	if main.GetDeletionTimestamp() != nil {
-		return verdict(cluster.Deleting, "Hive is destroying the pool's clusters, with %d left.", len(others.of(deploymentKind)))
+		return verdict(cluster.Deleting, "Hive is destroying the pool's clusters, with %d left.", len(driver.OfKind(others, deploymentKind)))
 	}
 
-	claims := slices.DeleteFunc(others.of(claimKind), func(claim *driver.Object) bool { return claim.GetDeletionTimestamp() != nil })
+	claims := slices.DeleteFunc(driver.OfKind(others, claimKind), func(claim *driver.Object) bool { return claim.GetDeletionTimestamp() != nil })
 	var served []string
 	var waiting cluster.Health
 	for _, claim := range claims {
@@ -84,7 +76,7 @@ func assessClaim(claim *driver.Object, others members) cluster.Health {
 }
 
 func failedSpare(others members) string {
-	for _, cd := range others.of(deploymentKind) {
+	for _, cd := range driver.OfKind(others, deploymentKind) {
 		if health := assessDeployment(cd, others); health.Phase == cluster.Failed {
 			return cd.GetName() + ": " + health.Summary
 		}

@@ -6,6 +6,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -31,17 +32,19 @@ func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Templa
 		return t
 	}
 	if own := settings.Unresolved; own != nil {
-		t.Schema = redefine(t.Schema, string(versionPath), own.Version)
+		if own.Version != nil {
+			t.Schema = jsonedit.Define(t.Schema, map[string]any{string(versionPath): own.Version})
+		}
 		t.Starter = own.Starter
 		settings.Unresolved = nil
-		t.Settings = encode(settings)
+		t.Settings = jsonedit.Encode(settings)
 	}
 	versions := offeredVersions(env.Hub)
 	if len(versions) == 0 {
 		return t
 	}
-	settings.Unresolved = &unresolved{Version: definitionIn(t.Schema, string(versionPath)), Starter: t.Starter}
-	t.Settings = encode(settings)
+	settings.Unresolved = &unresolved{Version: jsonedit.Definitions(t.Schema).Get(string(versionPath)), Starter: t.Starter}
+	t.Settings = jsonedit.Encode(settings)
 	t.Schema = suggest(t.Schema, map[string][]string{string(versionPath): versions})
 	t.Starter = startingOn(t.Starter, versions)
 	return t

@@ -8,6 +8,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 	"slipway.dev/slipway/internal/schema"
 	"slipway.dev/slipway/internal/values"
 )
@@ -42,7 +43,9 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 	}
 	if len(t.Schema) == 0 {
 		t.Schema = derivedSchema(defaults, "", defaults.Data(nil))
-		t.Schema = edit(t.Schema, nil, func(root object) object { return root.with(schema.InferredKey, json.RawMessage("true")) })
+		t.Schema = jsonedit.Edit(t.Schema, nil, func(root jsonedit.Object) jsonedit.Object {
+			return root.With(schema.InferredKey, json.RawMessage("true"))
+		})
 	}
 	var err error
 	for _, path := range supplied {
@@ -52,7 +55,7 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 		}
 	}
 	for _, key := range []string{clusterLabels, "clusterAnnotations"} {
-		t.Schema = edit(t.Schema, []string{"properties", key}, withTextEntries)
+		t.Schema = jsonedit.Edit(t.Schema, []string{"properties", key}, withTextEntries)
 	}
 	compiled, compileErr := schema.Compile(t.Schema)
 	if compileErr != nil {
@@ -82,58 +85,56 @@ func withoutProperty(raw json.RawMessage, path cluster.Path) json.RawMessage {
 		keys = append(keys, "properties", step.Key)
 	}
 	last := len(keys) - 1
-	raw = edit(raw, keys[:last], func(properties object) object { return properties.without(keys[last]) })
-	return edit(raw, keys[:last-1], func(rules object) object {
+	raw = jsonedit.Edit(raw, keys[:last], func(properties jsonedit.Object) jsonedit.Object { return properties.Without(keys[last]) })
+	return jsonedit.Edit(raw, keys[:last-1], func(rules jsonedit.Object) jsonedit.Object {
 		var required []string
-		if json.Unmarshal(rules.get("required"), &required) != nil {
+		if json.Unmarshal(rules.Get("required"), &required) != nil {
 			return rules
 		}
 		// Draft 4 allows no empty list.
 		required = slices.DeleteFunc(required, func(key string) bool { return key == keys[last] })
 		if len(required) == 0 {
-			return rules.without("required")
+			return rules.Without("required")
 		}
-		return rules.with("required", quote(required))
+		return rules.With("required", jsonedit.Encode(required))
 	})
 }
 
 // withTextEntries says what the charts leave unsaid, so that a label of 1.40 stays as it was written.
-func withTextEntries(rules object) object {
-	if entries := rules.get("additionalProperties"); entries != nil && string(entries) != "true" {
+func withTextEntries(rules jsonedit.Object) jsonedit.Object {
+	if entries := rules.Get("additionalProperties"); entries != nil && string(entries) != "true" {
 		return rules
 	}
-	return rules.with("additionalProperties", json.RawMessage(textSchema))
+	return rules.With("additionalProperties", json.RawMessage(textSchema))
 }
 
 // derivedSchema describes a default value, for a chart that has no schema.
 func derivedSchema(defaults *values.Document, at cluster.Path, value any) json.RawMessage {
-	var rules object
+	var rules jsonedit.Object
 	switch value := value.(type) {
 	case map[string]any:
-		var properties object
+		var properties jsonedit.Object
 		for _, key := range defaults.Keys(at) {
-			properties = properties.with(key, derivedSchema(defaults, at.Key(key), value[key]))
+			properties = properties.With(key, derivedSchema(defaults, at.Key(key), value[key]))
 		}
-		rules = rules.with("type", quote("object")).with("properties", properties.encode())
+		rules = rules.With("type", jsonedit.Encode("object")).With("properties", properties.JSON())
 	case []any:
 		// One item says little about the others, unless it is text.
-		rules = rules.with("type", quote("array"))
-		if len(value) > 0 && !slices.ContainsFunc(value, notText) {
-			rules = rules.with("items", json.RawMessage(textSchema))
+		rules = rules.With("type", jsonedit.Encode("array"))
+		if len(value) > 0 && !slices.ContainsFunc(value, func(item any) bool { return schema.TypeOf(item) != values.String }) {
+			rules = rules.With("items", json.RawMessage(textSchema))
 		}
 	case string:
-		rules = rules.with("type", quote("string"))
+		rules = rules.With("type", jsonedit.Encode("string"))
 	case bool:
-		rules = rules.with("type", quote("boolean"))
+		rules = rules.With("type", jsonedit.Encode("boolean"))
 	case int64:
-		rules = rules.with("type", quote("integer"))
+		rules = rules.With("type", jsonedit.Encode("integer"))
 	case float64:
-		rules = rules.with("type", quote("number"))
+		rules = rules.With("type", jsonedit.Encode("number"))
 	}
-	return rules.encode()
+	return rules.JSON()
 }
-
-func notText(value any) bool { return schema.TypeOf(value) != values.String }
 
 // blanks are the required fields that hold "". The charts' defaults are full of them, so the schema alone lets them pass.
 type blanks struct {

@@ -21,8 +21,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	}
 	// k0rdent admits any change of the config. These would fail later, in the providers.
 	outline.Immutable = slices.Concat(
-		driver.Immutables(driver.Immutable{Reason: "a cluster cannot move to another place", OnceBuilt: true}, "region", "location", "subscriptionID", "project"),
-		driver.Immutables(driver.Immutable{Reason: "a running cluster cannot be given other addresses", OnceBuilt: true}, "clusterNetwork.pods", "clusterNetwork.services"),
+		driver.ImmutableOnceBuilt(driver.CannotMove, "region", "location", "subscriptionID", "project"),
+		driver.ImmutableOnceBuilt(driver.CannotReaddress, "clusterNetwork.pods", "clusterNetwork.services"),
 	)
 	return outline
 }
@@ -30,7 +30,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 // Actions offers the ClusterTemplates that k0rdent lists for the deployment. Its webhook refuses any other.
 func (Driver) Actions(c driver.RunningCluster) []driver.Action {
 	var choices []driver.Choice
-	if live := c.Find(deploymentKind); live != nil && !driver.Stale(live) && driver.Field[string](live.Object, "spec", "template") == c.Template.Upstream.Name {
+	if live := driver.First(c.Live, deploymentKind); live != nil && !driver.Stale(live) && driver.Field[string](live.Object, "spec", "template") == c.Template.Upstream.Name {
 		for _, next := range slices.Backward(driver.Items[string](live.Object, "status", "availableUpgrades")) {
 			choice := driver.Choice{Value: next, Unavailable: "is not among the org's templates"}
 			if i := slices.IndexFunc(c.Templates, func(t cluster.Template) bool { return t.Upstream.Name == next }); i >= 0 {
@@ -42,6 +42,3 @@ func (Driver) Actions(c driver.RunningCluster) []driver.Action {
 	return []driver.Action{driver.UpgradeAction("Move to another ClusterTemplate. The values are checked against its chart, and take its defaults.",
 		"k0rdent lists no upgrade for "+c.Template.Upstream.Name+". It takes them from the ClusterTemplateChains.", choices)}
 }
-
-// Protection finds none. The hub itself refuses to delete a deployment that a Region refers to.
-func (Driver) Protection(driver.RunningCluster) string { return "" }

@@ -22,7 +22,7 @@ var (
 )
 
 // Driver is the k0rdent driver.
-type Driver struct{}
+type Driver struct{ clusterapi.Base }
 
 // Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {

@@ -11,6 +11,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -26,8 +27,8 @@ func optionsSchema(serviceTemplates []string) json.RawMessage {
 	if len(serviceTemplates) == 0 {
 		return baseOptions
 	}
-	return edit(baseOptions, []string{"properties", "services", "items", "properties", "template"}, func(rules object) object {
-		return rules.with("enum", quote(serviceTemplates))
+	return jsonedit.Edit(baseOptions, []string{"properties", "services", "items", "properties", "template"}, func(rules jsonedit.Object) jsonedit.Object {
+		return rules.With("enum", jsonedit.Encode(serviceTemplates))
 	})
 }
 

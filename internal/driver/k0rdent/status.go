@@ -39,23 +39,23 @@ var inputs = map[string]string{
 }
 
 // Parents leads from the parts of a Cluster to the Cluster, and from there to its ClusterDeployment.
-func (Driver) Parents(object *driver.Object) []cluster.Ref {
+func (d Driver) Parents(object *driver.Object) []cluster.Ref {
 	switch kind, release := driver.KindOf(object), object.GetLabels()[releaseLabel]; {
 	case kind == deploymentKind:
 		return nil
 	case kind == clusterapi.Cluster && release != "":
-		return []cluster.Ref{{Group: group, Kind: deploymentKind.Kind, Namespace: object.GetNamespace(), Name: release}}
+		return []cluster.Ref{driver.SiblingRef(object, deploymentKind, release)}
 	default:
-		return clusterapi.Parents(object)
+		return d.Base.Parents(object)
 	}
 }
 
 // Conditions reads the conditions of a ClusterDeployment, or of one of Cluster API's objects.
-func (Driver) Conditions(object *driver.Object) []cluster.Condition {
+func (d Driver) Conditions(object *driver.Object) []cluster.Condition {
 	if driver.KindOf(object) == deploymentKind {
 		return deploymentConditions(object).Plain()
 	}
-	return clusterapi.Conditions(object, nil).Plain()
+	return d.Base.Conditions(object)
 }
 
 // deploymentConditions shows False as bad only for a fault. Ready's own reason
@@ -80,11 +80,11 @@ func isFault(c driver.Condition) bool {
 }
 
 // Assess judges a ClusterDeployment, with the help of its Cluster unless that lives on a regional hub.
-func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
+func (d Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
 	s := survey{main: main, conditions: deploymentConditions(main)}
-	if i := slices.IndexFunc(others, func(object *driver.Object) bool { return driver.KindOf(object) == clusterapi.Cluster }); i >= 0 {
-		s.inner = clusterapi.Assess(others[i], others)
-		s.initialized = clusterapi.Conditions(others[i], nil).Get("ControlPlaneInitialized").True()
+	if inner := driver.First(others, clusterapi.Cluster); inner != nil {
+		s.inner = d.Base.Assess(inner, others)
+		s.initialized = clusterapi.Conditions(inner, nil).Get("ControlPlaneInitialized").True()
 	}
 	phase, summary := s.verdict()
 	return cluster.Health{Phase: phase, Summary: summary, Version: cmp.Or(s.inner.Version, driver.Field[string](main.Object, "status", "k8sVersion"))}

@@ -8,6 +8,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 var (
@@ -44,10 +45,7 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 		}
 	}
 	if len(t.Schema) == 0 {
-		t.Schema, err = s.schema()
-		if err != nil {
-			return t, err
-		}
+		t.Schema = s.schema()
 	}
 	t.OptionsSchema = optionsSchema
 	t.Hidden = append(t.Hidden, identityField, secretField)
@@ -55,31 +53,17 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	return t, nil
 }
 
-// schema adds the suggestions to the definitions. The properties stay as text, because forms follow their order.
-func (s settings) schema() (json.RawMessage, error) {
-	var root map[string]json.RawMessage
-	if err := json.Unmarshal(valuesSchema, &root); err != nil {
-		return nil, err
-	}
-	var definitions map[string]map[string]any
-	err := json.Unmarshal(root["$defs"], &definitions)
-	if err != nil {
-		return nil, err
-	}
+// schema returns the driver's own values schema, with the template's suggestions added to its definitions.
+func (s settings) schema() json.RawMessage {
+	var definitions map[string]any
+	_ = json.Unmarshal(jsonedit.Definitions(valuesSchema).JSON(), &definitions) // The schema is embedded, and known to be valid.
 	for name, offered := range map[string][]string{"version": s.Versions, "region": s.Regions, "instanceType": s.InstanceTypes} {
 		if len(offered) > 0 {
-			definitions[name]["x-suggestions"] = offered
+			driver.Field[map[string]any](definitions, name)["x-suggestions"] = offered
 		}
 	}
-	root["$defs"], err = json.Marshal(definitions)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(root)
+	return jsonedit.Define(valuesSchema, definitions)
 }
-
-// Discover finds nothing: ROSA keeps no templates on a hub.
-func (Driver) Discover(driver.Env) []cluster.Template { return nil }
 
 // ResolveTemplate changes nothing.
 func (Driver) ResolveTemplate(t cluster.Template, _ driver.Env) cluster.Template { return t }

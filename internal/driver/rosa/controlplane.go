@@ -1,7 +1,9 @@
 package rosa
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,8 +27,8 @@ var (
 
 // parseVersion returns nil for what the webhooks refuse.
 func parseVersion(text string) *version.Version {
-	parsed, err := version.ParseSemantic(text)
-	if err != nil || parsed.String() != text {
+	parsed := driver.ParseVersion(text)
+	if parsed == nil || parsed.String() != text {
 		return nil
 	}
 	return parsed
@@ -74,7 +76,7 @@ func (r *rendering) checkVersion(at cluster.Path, spec map[string]any) *version.
 func (r *rendering) checkTags(at cluster.Path, spec map[string]any) {
 	const longestKey, longestValue = 128, 256
 	tags := driver.Field[map[string]any](spec, "additionalTags")
-	for _, key := range sortedKeys(tags) {
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		switch value := driver.Field[string](tags, key); {
 		case key == "" || utf8.RuneCountInString(key) > longestKey:
 			r.problems.Add(at.Key(key), "must have a name of 1 to %d characters", longestKey)

@@ -1,6 +1,7 @@
 package rosa
 
 import (
+	"maps"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -31,7 +32,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	}
 	fix(driver.Immutable{Reason: immutableReason}, "", immutable[controlPlaneKind])
 	fix(driver.Immutable{Reason: ignoredReason, OnceBuilt: true}, "", ignoredOnceCreated)
-	for _, name := range sortedKeys(driver.Field[map[string]any](in.Merged, poolsField)) {
+	for _, name := range slices.Sorted(maps.Keys(driver.Field[map[string]any](in.Merged, poolsField))) {
 		at := cluster.Path(poolsField).Key(name)
 		pool := in.FixedPool(name, driver.Value(at.Key("replicas")), 1)
 		if in.Get(driver.Value(at+".autoscaling.maxReplicas")) != nil {
@@ -69,18 +70,17 @@ func defaultPool(in driver.Input) driver.Pool {
 func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	outline := d.Outline(c.Input)
 	var status map[string]any
-	if live := c.Find(controlPlaneKind); live != nil {
+	if live := driver.First(c.Live, controlPlaneKind); live != nil {
 		status = driver.Field[map[string]any](live.Object, "status")
 	}
 	running := driver.Field[string](status, "version")
-	var choices []driver.Choice
-	for _, later := range outline.Later(driver.Items[string](status, "availableUpgrades")) {
-		choice := driver.Choice{Value: later, Edits: []driver.Edit{{FieldRef: driver.Value("version"), Value: later}}}
-		if from, to := parseVersion(outline.Version), parseVersion(later); from != nil && to != nil && to.Minor() > from.Minor() && c.Merged["versionGate"] != "AlwaysAcknowledge" {
-			choice.Label = later + ", acknowledging the changes of a new minor version"
-			choice.Edits = append(choice.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "Acknowledge"})
+	choices := outline.UpgradeChoices(driver.Items[string](status, "availableUpgrades"), "version")
+	for i, choice := range choices {
+		from, to := parseVersion(outline.Version), parseVersion(choice.Value)
+		if from != nil && to != nil && to.Minor() > from.Minor() && c.Merged["versionGate"] != "AlwaysAcknowledge" {
+			choices[i].Label = choice.Value + ", acknowledging the changes of a new minor version"
+			choices[i].Edits = append(choice.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "Acknowledge"})
 		}
-		choices = append(choices, choice)
 	}
 	upgrade := driver.UpgradeAction("This upgrades the control plane. The pools follow in a step of their own.", "ROSA lists no upgrade for this cluster.", choices)
 	if running != "" && running != outline.Version {
@@ -117,6 +117,3 @@ func poolVersion(c driver.RunningCluster, pool driver.Pool) string {
 	}
 	return ""
 }
-
-// Protection finds none: the provider has no such mark.
-func (Driver) Protection(driver.RunningCluster) string { return "" }

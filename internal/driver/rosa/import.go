@@ -25,32 +25,29 @@ var setByControllers = []cluster.Path{
 // Import reads each ROSAControlPlane, and the objects that belong to it.
 func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
 	manifests := driver.Manifests(documents)
-	used := map[*driver.Manifest]bool{}
 	var found []driver.Imported
-	for _, m := range manifests {
-		if driver.KindOf(m.Object) == controlPlaneKind {
-			i := &importing{manifests: manifests, used: used, controlPlane: m, values: driver.NewValuesBuilder(), options: driver.NewValuesBuilder()}
-			found = append(found, i.run())
-		}
+	var used []*driver.Manifest
+	for _, m := range driver.OfKind(manifests, controlPlaneKind) {
+		i := &importing{manifests: manifests, controlPlane: m, values: driver.NewValuesBuilder(), options: driver.NewValuesBuilder()}
+		found = append(found, i.run())
+		used = slices.Concat(used, i.own, i.surroundings())
+	}
+	if len(found) > 0 {
+		return found, driver.Skipped(manifests, used)
 	}
 	var problems cluster.Problems
 	for _, m := range manifests {
-		kind := driver.KindOf(m.Object)
-		switch {
-		case len(found) > 0 && !used[m]:
-			problems = append(problems, m.Skipped())
-		case len(found) == 0 && slices.Contains([]driver.GroupKind{infrastructureKind, poolKind, networkKind, roleConfigKind}, kind):
+		if slices.Contains([]driver.GroupKind{infrastructureKind, poolKind, networkKind, roleConfigKind}, driver.KindOf(m.Object)) {
 			problems = append(problems, m.Problem(cluster.Blocker, "kind", "is only a part of a cluster: add the ROSAControlPlane that it belongs to"))
 		}
 	}
-	return found, problems
+	return nil, problems
 }
 
 // importing gathers one cluster.
 type importing struct {
 	manifests []*driver.Manifest
-	// used is shared by the clusters of a paste, and own is this cluster's part of it.
-	used            map[*driver.Manifest]bool
+	// own are those of the manifests that this cluster was read from.
 	own             []*driver.Manifest
 	controlPlane    *driver.Manifest
 	values, options *driver.ValuesBuilder
@@ -59,7 +56,7 @@ type importing struct {
 }
 
 func (i *importing) run() driver.Imported {
-	i.use(i.controlPlane)
+	i.own = append(i.own, i.controlPlane)
 	i.spec.Org = i.controlPlane.Org()
 	i.spec.Credential = i.controlPlane.TakeText(annotationsField.Key(driver.CredentialAnnotation))
 	i.copySpec(i.values, "", i.controlPlane, "controlPlaneEndpoint")
@@ -69,8 +66,6 @@ func (i *importing) run() driver.Imported {
 		i.importFoundation(f)
 	}
 	i.importPools()
-	i.passOverSurroundings()
-
 	i.spec.Values, i.spec.Options = i.values.Text(), i.options.Text()
 	problems := slices.Concat(i.problems, i.values.Problems, i.options.Problems)
 	for _, m := range i.own {
@@ -79,23 +74,16 @@ func (i *importing) run() driver.Imported {
 	return driver.Imported{Spec: i.spec, Locate: i.values.Locate, Problems: problems}
 }
 
-func (i *importing) use(m *driver.Manifest) {
-	i.used[m], i.own = true, append(i.own, m)
-}
-
-// all returns the manifests of a kind that are beside the control plane.
+// all returns the manifests of a kind in the control plane's namespace.
 func (i *importing) all(kind driver.GroupKind) []*driver.Manifest {
-	return slices.DeleteFunc(slices.Clone(i.manifests), func(m *driver.Manifest) bool {
-		own, other := i.controlPlane.GetNamespace(), m.GetNamespace()
-		return driver.KindOf(m.Object) != kind || own != "" && other != "" && own != other
-	})
+	return slices.DeleteFunc(driver.OfKind(i.manifests, kind), func(m *driver.Manifest) bool { return !m.MayBeIn(i.controlPlane.GetNamespace()) })
 }
 
 // claim uses the first manifest of a kind that has a text at a path, and returns it or nil.
 func (i *importing) claim(kind driver.GroupKind, path cluster.Path, text string) *driver.Manifest {
 	for _, m := range i.all(kind) {
 		if text != "" && m.Document.Scalar(path) == text {
-			i.use(m)
+			i.own = append(i.own, m)
 			return m
 		}
 	}
@@ -184,7 +172,7 @@ func (i *importing) importPools() {
 		if owner != i.spec.Name && (owner != "" || !alone) {
 			continue
 		}
-		i.use(m)
+		i.own = append(i.own, m)
 		name := m.TakeText("spec.nodePoolName")
 		at := cluster.Path(poolsField).Key(name)
 		if name == "" || i.values.Has(at) {
@@ -210,7 +198,7 @@ func (i *importing) machinePoolOf(pool *driver.Manifest) *driver.Manifest {
 
 func (i *importing) importMachinePool(at cluster.Path, m *driver.Manifest) {
 	const replicas cluster.Path = "spec.replicas"
-	i.use(m)
+	i.own = append(i.own, m)
 	m.Take("spec.clusterName", "spec.template.spec.clusterName", "spec.template.spec.bootstrap.dataSecretName", "spec.template.spec.infrastructureRef")
 	if len(i.values.Keys(at.Key("autoscaling"))) == 0 {
 		i.values.Copy(at.Key("replicas"), m, replicas)
@@ -220,11 +208,9 @@ func (i *importing) importMachinePool(at cluster.Path, m *driver.Manifest) {
 	}
 }
 
-// passOverSurroundings accounts for the objects that Slipway wrote around the cluster, and writes again.
-func (i *importing) passOverSurroundings() {
-	for _, m := range slices.Concat(i.all(namespaceKind), i.all(externalSecretKind)) {
-		if m.Org() != "" && m.Org() == i.spec.Org && m.GetLabels()[cluster.ClusterLabel] == i.spec.Name {
-			i.used[m] = true
-		}
-	}
+// surroundings returns the Namespace and ExternalSecret that Slipway wrote for the cluster. They need no import, as it writes them again.
+func (i *importing) surroundings() []*driver.Manifest {
+	return slices.DeleteFunc(slices.Concat(i.all(namespaceKind), i.all(externalSecretKind)), func(m *driver.Manifest) bool {
+		return m.Org() == "" || m.Org() != i.spec.Org || m.GetLabels()[cluster.ClusterLabel] != i.spec.Name
+	})
 }

@@ -2,7 +2,6 @@ package rosa
 
 import (
 	"net/netip"
-	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -17,7 +16,10 @@ func (r *rendering) renderNetwork() {
 	} else {
 		zones = r.checkSubnets()
 	}
-	r.checkRanges()
+	var overlaps driver.OverlapCheck // The schema reports a range that does not parse.
+	for _, field := range []string{"machineCIDR", "podCIDR", "serviceCIDR"} {
+		overlaps.Add(driver.Field[string](r.controlPlane, "network", field), cluster.Path("network").Key(field), &r.problems)
+	}
 
 	const at cluster.Path = "defaultMachinePoolSpec.autoscaling"
 	autoscaling := driver.Field[map[string]any](r.controlPlane, "defaultMachinePoolSpec", "autoscaling")
@@ -75,20 +77,5 @@ func (r *rendering) checkZones(in cluster.Input, at cluster.Path, zones []string
 		if zone != "" && !strings.HasPrefix(zone, region) {
 			r.problems = append(r.problems, cluster.Problem{In: in, Path: at.Index(i), Severity: cluster.Warning, Message: "is not a zone of " + region})
 		}
-	}
-}
-
-// checkRanges warns of an overlap, which the webhook does not look for. The schema reports a range that does not parse.
-func (r *rendering) checkRanges() {
-	var earlier []netip.Prefix
-	for _, field := range []string{"machineCIDR", "podCIDR", "serviceCIDR"} {
-		block, err := netip.ParsePrefix(driver.Field[string](r.controlPlane, "network", field))
-		if err != nil {
-			continue
-		}
-		if clash := slices.IndexFunc(earlier, block.Overlaps); clash >= 0 {
-			r.problems.Warn(cluster.Path("network").Key(field), "overlaps %s, so some traffic will go astray", earlier[clash])
-		}
-		earlier = append(earlier, block)
 	}
 }

@@ -1,7 +1,9 @@
 package rosa
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -94,7 +96,7 @@ func (r *rendering) checkPoolVersion(at cluster.Path, pool map[string]any) {
 
 func (r *rendering) checkNodeMarks(at cluster.Path, pool map[string]any) {
 	labels := driver.Field[map[string]any](pool, "labels")
-	for _, key := range sortedKeys(labels) {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if len(validation.IsQualifiedName(key)) > 0 {
 			r.problems.Add(at.Key("labels").Key(key), "has a name that "+mustBeKey)
 		} else if len(validation.IsValidLabelValue(driver.Field[string](labels, key))) > 0 {

@@ -1,6 +1,7 @@
 package rosa
 
 import (
+	"maps"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -54,7 +55,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	infrastructure := r.add(infrastructureKind, providerVersion, in.Spec.Name, map[string]any{}, poolStage)
 	controlPlane := r.add(controlPlaneKind, providerVersion, in.Spec.Name+"-control-plane", r.controlPlane, clusterStage)
 	r.annotate(controlPlane)
-	for _, name := range sortedKeys(pools) {
+	for _, name := range slices.Sorted(maps.Keys(pools)) {
 		if pool := driver.Field[map[string]any](pools, name); pool != nil {
 			r.renderPool(name, pool)
 		}

@@ -2,12 +2,9 @@
 package rosa
 
 import (
-	"reflect"
-
 	"crypto/sha256"
 	"encoding/hex"
-	"maps"
-	"slices"
+	"reflect"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -32,7 +29,7 @@ var (
 )
 
 // Driver is the ROSA driver.
-type Driver struct{}
+type Driver struct{ clusterapi.Base }
 
 // Info declares the kinds that the driver reads and writes. The provider's are in the snapshot too, so that an edit can be compared with them.
 func (Driver) Info() driver.Info {
@@ -68,8 +65,6 @@ func shortened(name string) string {
 	sum := sha256.Sum256([]byte(name))
 	return name[:validation.DNS1123LabelMaxLength-digits-1] + "-" + hex.EncodeToString(sum[:])[:digits]
 }
-
-func sortedKeys(fields map[string]any) []string { return slices.Sorted(maps.Keys(fields)) }
 
 func specOf(object *driver.Object) map[string]any {
 	return driver.Field[map[string]any](object.Object, "spec")

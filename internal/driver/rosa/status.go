@@ -26,9 +26,6 @@ var polarities = driver.Polarities{
 	controlPlaneUpgrading: driver.BusyWhenTrue, poolUpgrading[0]: driver.BusyWhenTrue, poolUpgrading[1]: driver.BusyWhenTrue,
 }
 
-// Parents finds the Cluster of the pools that the controller adds for ROSA's default workers.
-func (Driver) Parents(object *driver.Object) []cluster.Ref { return clusterapi.Parents(object) }
-
 // Conditions reads the conditions of Cluster API's objects and of the provider's.
 func (Driver) Conditions(object *driver.Object) []cluster.Condition {
 	return conditionsOf(object).Plain()

@@ -6,6 +6,7 @@
 package capi
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -92,10 +93,7 @@ func New(site sim.Site) (sim.Backend, error) {
 // ofCluster steps a part only while its Cluster is there and is being reconciled.
 func ofCluster(step func(s *sim.Step, cluster, part *sim.Object) error) func(*sim.Step, *sim.Object) error {
 	return func(s *sim.Step, part *sim.Object) error {
-		name := sim.Text(part, "spec", "clusterName")
-		if name == "" {
-			name = part.GetLabels()[ClusterNameLabel]
-		}
+		name := cmp.Or(sim.Text(part, "spec", "clusterName"), part.GetLabels()[ClusterNameLabel])
 		cluster := s.Get(Cluster, part.GetNamespace(), name)
 		if cluster == nil || sim.LeftAlone(cluster) || paused(cluster) || sim.Deleting(cluster) || sim.Deleting(part) {
 			return nil

@@ -52,7 +52,7 @@ func classSeed(file *sim.Object, namespace, name string) *sim.Object {
 
 // stepClass lets a class that someone applies or edits later be discovered too.
 func stepClass(s *sim.Step, class *sim.Object) error {
-	if sim.Field[int64](class, "status", "observedGeneration") == class.GetGeneration() {
+	if observed(class) {
 		return nil
 	}
 	return s.SetStatus(class, classStatus(class))

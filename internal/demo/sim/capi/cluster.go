@@ -80,7 +80,7 @@ func deleteCluster(s *sim.Step, cluster *sim.Object) error {
 	case len(p.workers) > 0:
 		names := make([]string, len(p.workers))
 		for i, worker := range p.workers {
-			names[i] = bullet(worker.GetKind()+"s", worker.GetName())
+			names[i] = Bullet(worker.GetKind()+"s", worker.GetName())
 		}
 		next, deleting = p.workers, sim.True("Deleting", "WaitingForWorkersDeletion", strings.Join(names, "\n"))
 	case p.controlPlane != nil:

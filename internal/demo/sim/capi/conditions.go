@@ -41,14 +41,15 @@ func aggregated(all []machines) reporter {
 		var lines []string
 		for _, m := range all {
 			if text := message(m); text != "" {
-				lines = append(lines, bullet(m.owner, text))
+				lines = append(lines, Bullet(m.owner, text))
 			}
 		}
 		return strings.Join(lines, "\n")
 	}
 }
 
-func bullet(subject, message string) string {
+// Bullet formats a message as an item of the nested lists that Cluster API writes in its conditions.
+func Bullet(subject, message string) string {
 	if strings.HasPrefix(message, "* ") || strings.Contains(message, "\n") {
 		return "* " + subject + ":\n  " + strings.ReplaceAll(message, "\n", "\n  ")
 	}

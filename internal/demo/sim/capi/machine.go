@@ -59,7 +59,7 @@ func reportMachine(s *sim.Step, machine *sim.Object, ready bool, outcome sim.Out
 		}
 	}
 	return report(s, machine, sim.Map{"phase": phase}, []sim.Condition{
-		state("Ready", "Ready", when(!ready, "%s", bullet("InfrastructureReady", server))),
+		state("Ready", "Ready", when(!ready, "%s", Bullet("InfrastructureReady", server))),
 		sim.True("BootstrapConfigReady", "Ready", ""),
 		state("InfrastructureReady", "Ready", server),
 		state("NodeHealthy", "Healthy", when(!ready, "Waiting for the Node to report spec.providerID")),

@@ -97,10 +97,8 @@ func (shape Shape) refs(cluster *sim.Object) sim.Map {
 func (shape Shape) makeParts(s *sim.Step, cluster *sim.Object) error {
 	endpoint := sim.Map{"host": fmt.Sprintf("%s.%s.demo.invalid", cluster.GetName(), cluster.GetNamespace()), "port": int64(6443)}
 	controlPlane := newPart(cluster, shape.controlPlane, "", sim.Map{"version": shape.Version, "replicas": shape.ControlPlaneReplicas})
-	for _, part := range []*sim.Object{newPart(cluster, shape.infrastructure, "", sim.Map{"controlPlaneEndpoint": endpoint}), controlPlane} {
-		if err := s.Apply(part); err != nil {
-			return err
-		}
+	if err := s.Apply(newPart(cluster, shape.infrastructure, "", sim.Map{"controlPlaneEndpoint": endpoint}), controlPlane); err != nil {
+		return err
 	}
 	// Workers may not be newer than the control plane, so they wait for its upgrade.
 	reached := cmp.Or(sim.Text(s.Get(shape.controlPlane, cluster.GetNamespace(), controlPlane.GetName()), "status", "version"), shape.Version)

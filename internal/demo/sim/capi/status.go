@@ -67,12 +67,12 @@ func phase(cluster *sim.Object, hasInfrastructure bool) string {
 func available(needed []sim.Condition, deleting sim.Condition) sim.Condition {
 	var issues []string
 	if deleting.Holds() {
-		issues = append(issues, bullet(deleting.Type, deleting.Message))
+		issues = append(issues, Bullet(deleting.Type, deleting.Message))
 	}
 	for _, c := range needed {
 		// A topology that is only on its way somewhere does not make a cluster unavailable.
 		if !c.Holds() && (c.Type != topologyReconciled || c.Reason == "ReconcileFailed") {
-			issues = append(issues, bullet(c.Type, c.Message))
+			issues = append(issues, Bullet(c.Type, c.Message))
 		}
 	}
 	return state("Available", "Available", strings.Join(issues, "\n"))

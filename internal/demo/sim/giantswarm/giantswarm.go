@@ -3,7 +3,6 @@ package giantswarm
 
 import (
 	"cmp"
-	"slices"
 
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/demo/sim"
@@ -46,11 +45,9 @@ func configure(c *config.Config, site sim.Site) {
 			hub.Values = append(hub.Values, layer)
 		}
 	}
-	for _, org := range c.Orgs {
-		if i := slices.IndexFunc(org.Credentials, func(c config.Credential) bool { return c.Driver == "giantswarm" }); i >= 0 {
-			org.Credentials[i].Allows = []string{"default", "cluster-identity", "org-giantswarm"}
-		}
-	}
+	sim.EditCredentials(c, "giantswarm", func(credential *config.Credential) {
+		credential.Allows = []string{"default", "cluster-identity", "org-giantswarm"}
+	})
 }
 
 type release struct{ provider, number, chart, kubernetes, state string }

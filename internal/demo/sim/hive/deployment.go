@@ -35,7 +35,7 @@ func install(s *sim.Step, cd *sim.Object) error {
 	case provisioned.Type == "":
 		var unknown []sim.Condition
 		for _, name := range []string{"RequirementsMet", "Provisioned", "ProvisionFailed", "ProvisionStopped", "Hibernating", "Unreachable", "Ready"} {
-			unknown = append(unknown, sim.Condition{Type: name, Status: "Unknown", Reason: "Initialized", Message: "Condition Initialized"})
+			unknown = append(unknown, sim.Unknown(name, "Initialized", "Condition Initialized"))
 		}
 		return report(s, cd, nil, unknown...)
 	case s.Get(imageSetKind, "", imageSet) == nil:
@@ -123,7 +123,7 @@ func stepManagedCluster(s *sim.Step, managed *sim.Object) error {
 	joined := sim.ConditionOf(managed, "ManagedClusterJoined").Holds()
 	switch up := running(s.Get(deploymentKind, managed.GetName(), managed.GetName())); {
 	case !up && joined:
-		return report(s, managed, nil, sim.Condition{Type: available, Status: "Unknown", Reason: "ManagedClusterLeaseUpdateStopped", Message: "The cluster's agent has stopped reporting"})
+		return report(s, managed, nil, sim.Unknown(available, "ManagedClusterLeaseUpdateStopped", "The cluster's agent has stopped reporting"))
 	case !up:
 		return report(s, managed, nil, sim.True("HubAcceptedManagedCluster", "HubClusterAdminAccepted", "Accepted by the hub"))
 	case sim.ConditionOf(managed, imported).Type == "":

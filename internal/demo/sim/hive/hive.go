@@ -59,16 +59,11 @@ func imageSets(visible string, versions ...string) (sets []*sim.Object) {
 
 // configure allows the chart's default keys, and gives the first org the groups of the patterns' examples.
 func configure(cfg *config.Config) {
-	for _, org := range cfg.Orgs {
-		for i, credential := range org.Credentials {
-			if credential.Driver != "hive" {
-				continue
-			}
-			for _, key := range []string{"aws", "azureOsServicePrincipal", "gcpOsServiceAccount", "openshiftPullSecret", "privatekey"} {
-				org.Credentials[i].Allows = append(org.Credentials[i].Allows, "secret/data/hub/"+key)
-			}
+	sim.EditCredentials(cfg, "hive", func(credential *config.Credential) {
+		for _, key := range []string{"aws", "azureOsServicePrincipal", "gcpOsServiceAccount", "openshiftPullSecret", "privatekey"} {
+			credential.Allows = append(credential.Allows, "secret/data/hub/"+key)
 		}
-	}
+	})
 	if cfg.Orgs[0].Drivers == nil {
 		cfg.Orgs[0].Drivers = map[string]json.RawMessage{}
 	}

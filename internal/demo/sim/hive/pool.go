@@ -79,10 +79,7 @@ func resize(s *sim.Step, pool *sim.Object, homes, spares []*sim.Object, pending 
 		}
 		home := sim.Namespace.New("", name, nil)
 		home.SetLabels(map[string]string{poolLabel: string(pool.GetUID())})
-		if err := s.Apply(home); err != nil {
-			return err
-		}
-		if err := s.Apply(deploymentFor(pool, name)); err != nil {
+		if err := s.Apply(home, deploymentFor(pool, name)); err != nil {
 			return err
 		}
 		have++

@@ -73,7 +73,7 @@ func nextRelease(deployment *sim.Object, exists bool) (release sim.Condition, in
 	}
 	switch before := sim.ConditionOf(deployment, releaseReady); {
 	case before.Type == "", sim.Field[int64](deployment, "status", "observedGeneration") != deployment.GetGeneration():
-		return sim.Condition{Type: releaseReady, Status: "Unknown", Reason: "Progressing", Message: fmt.Sprintf("Running the Helm %s", action)}, false
+		return sim.Unknown(releaseReady, "Progressing", fmt.Sprintf("Running the Helm %s", action)), false
 	case sim.OutcomeOf(deployment) == sim.Fail:
 		return sim.False(releaseReady, reason+"Failed", fmt.Sprintf(
 			"Helm %s failed for release %s/%s: the Cluster is forbidden: exceeded quota: clusters, limited to 5",
@@ -89,12 +89,9 @@ func summarise(cluster *sim.Object) sim.Condition {
 	for _, conditionType := range []string{"InfrastructureReady", "ControlPlaneInitialized", "ControlPlaneAvailable", "WorkersAvailable", "RemoteConnectionProbe"} {
 		switch c := sim.ConditionOf(cluster, conditionType); {
 		case c.Type == "":
-			return sim.Condition{Type: clusterSummary, Status: "Unknown", Reason: "UnknownReported", Message: "* " + conditionType + ": Condition not yet reported"}
-		case c.Holds():
-		case strings.HasPrefix(c.Message, "* "):
-			issues = append(issues, "* "+conditionType+":\n  "+strings.ReplaceAll(c.Message, "\n", "\n  "))
-		default:
-			issues = append(issues, "* "+conditionType+": "+c.Message)
+			return sim.Unknown(clusterSummary, "UnknownReported", "* "+conditionType+": Condition not yet reported")
+		case !c.Holds():
+			issues = append(issues, capi.Bullet(conditionType, c.Message))
 		}
 	}
 	if len(issues) > 0 {

@@ -8,6 +8,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/demo/sim"
+	"slipway.dev/slipway/internal/driver"
 )
 
 const (
@@ -44,13 +45,9 @@ func New(sim.Site) (sim.Backend, error) {
 			{Kind: roleConfigKind, Step: stepRoleConfig},
 		},
 		Configure: func(c *config.Config) {
-			for _, org := range c.Orgs {
-				for i, credential := range org.Credentials {
-					if credential.Driver == "rosa" {
-						org.Credentials[i].Settings = json.RawMessage(`{"identityName": "` + identityName + `"}`)
-					}
-				}
-			}
+			sim.EditCredentials(c, "rosa", func(credential *config.Credential) {
+				credential.Settings = json.RawMessage(`{"identityName": "` + identityName + `"}`)
+			})
 		},
 	}, nil
 }
@@ -90,13 +87,8 @@ func stepRoleConfig(s *sim.Step, roles *sim.Object) error {
 func report(s *sim.Step, object *sim.Object, status sim.Map, conditions ...sim.Condition) error {
 	var list []any
 	for _, c := range conditions {
-		fields := sim.Map{"type": c.Type, "status": c.Status, "lastTransitionTime": sim.Since(object, c.Type, c.Status)}
-		if c.Reason != "" {
-			fields["reason"] = c.Reason
-		}
-		if c.Message != "" {
-			fields["message"] = c.Message
-		}
+		fields := driver.OmitEmpty(sim.Map{"type": c.Type, "status": c.Status, "reason": c.Reason, "message": c.Message})
+		fields["lastTransitionTime"] = sim.Since(object, c.Type, c.Status)
 		if c.Reason == stateError {
 			fields["severity"] = "Error"
 		} else if !c.Holds() {

@@ -3,6 +3,7 @@ package k0rdent
 import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
 )
 
 // Recognise passes over dry runs, which build nothing.
@@ -18,4 +19,17 @@ func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 	fields := driver.ChildPaths("spec", "config", "dryRun", "cleanupOnDeletion", "propagateCredentials",
 		"clusterAuth", "auditPolicy", "dataSource")
 	return append(fields, "spec.ipamClaim.spec", "spec.serviceSpec.services")
+}
+
+// Usage goes by the config as well as by Cluster API's objects, which lack a cloud's autoscaler, and may be on another hub.
+func (d Driver) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
+	config := driver.Field[map[string]any](main.Object, "spec", "config")
+	configured := driver.Outline{Pools: poolsOf(driver.Input{Merged: config})}
+	usage := d.Base.Usage(main, others)
+	usage.Nodes = max(usage.Nodes, configured.Shape().Nodes())
+	usage.AddRanges(clusterapi.Ranges(config)...)
+	for _, subnet := range driver.Items[map[string]any](config, "managedSubnets") {
+		usage.AddRanges(driver.Field[string](subnet, "cidr"))
+	}
+	return usage
 }

@@ -1,6 +1,11 @@
 package driver
 
-import "slipway.dev/slipway/internal/cluster"
+import (
+	"net/netip"
+	"slices"
+
+	"slipway.dev/slipway/internal/cluster"
+)
 
 // Recogniser knows the clusters that others have made.
 type Recogniser interface {
@@ -61,4 +66,48 @@ func ChildPaths(parent cluster.Path, keys ...string) []cluster.Path {
 		paths[i] = parent.Key(key)
 	}
 	return paths
+}
+
+// EndpointLister knows the ways into a back end's clusters.
+type EndpointLister interface {
+	// Endpoints reads a cluster's main object and all its other live objects.
+	Endpoints(main *Object, others []*Object) []cluster.Endpoint
+}
+
+// Usage is what a cluster on a hub takes of quotas and address pools. Its nodes are the most that it can run.
+type Usage struct {
+	cluster.Amount
+	// Ranges are those of its pods, services and machines, masked.
+	Ranges []netip.Prefix
+}
+
+// AddRanges adds those of the texts that are address ranges, each once.
+func (u *Usage) AddRanges(texts ...string) {
+	for _, text := range texts {
+		prefix, err := netip.ParsePrefix(text)
+		if err == nil && !slices.Contains(u.Ranges, prefix.Masked()) {
+			u.Ranges = append(u.Ranges, prefix.Masked())
+		}
+	}
+}
+
+// CountAt is Input.Count for a field of an object.
+func CountAt(fields map[string]any, path cluster.Path, unset int) int {
+	return Input{Merged: fields}.Count(Value(path), unset)
+}
+
+// OverlapCheck remembers the address ranges of one cluster, to warn of two that overlap. No back end's webhook looks for that.
+type OverlapCheck struct{ earlier []netip.Prefix }
+
+// Add warns at a path if the range overlaps an earlier one. It returns false if the text is not an address range.
+func (c *OverlapCheck) Add(text string, at cluster.Path, problems *cluster.Problems) bool {
+	block, err := netip.ParsePrefix(text)
+	if err != nil {
+		return false
+	}
+	if clash := slices.IndexFunc(c.earlier, block.Overlaps); clash >= 0 {
+		problems.Warn(at, "overlaps %s, so some traffic will go astray", c.earlier[clash])
+	}
+	c.earlier = append(c.earlier, block)
+	return true
 }

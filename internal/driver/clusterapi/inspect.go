@@ -1,11 +1,35 @@
 package clusterapi
 
 import (
+	"cmp"
+	"net"
 	"slices"
+	"strconv"
+	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
+
+// Endpoints returns the cluster's API address, and the Secret in which Cluster API keeps its kubeconfig.
+func (Base) Endpoints(main *driver.Object, others []*driver.Object) []cluster.Endpoint {
+	url := apiURL(main)
+	for _, object := range others {
+		url = cmp.Or(url, apiURL(object))
+	}
+	kubeconfig := cluster.SecretKey{Namespace: main.GetNamespace(), Name: main.GetName() + "-kubeconfig", Key: "value"}
+	return []cluster.Endpoint{{APIURL: url, Kubeconfig: kubeconfig}}
+}
+
+func apiURL(object *driver.Object) string {
+	fields := driver.Field[map[string]any](object.Object, "spec", "controlPlaneEndpoint")
+	host, port := driver.Field[string](fields, "host"), driver.Field[int64](fields, "port")
+	if host == "" || port == 0 {
+		return ""
+	}
+	// The provider for EKS puts the scheme in the host.
+	return "https://" + net.JoinHostPort(strings.TrimPrefix(host, "https://"), strconv.FormatInt(port, 10))
+}
 
 // The annotations that hand a group of workers to an autoscaler.
 const (
@@ -20,12 +44,12 @@ var hostedPlanes = []string{"K0smotronControlPlane", "KamajiControlPlane"}
 
 // Usage counts one cluster by those of the objects that are Cluster API's.
 // A topology and the objects made from it differ while a change is under way, so the larger counts.
-func Usage(objects []*driver.Object) driver.Usage {
+func (Base) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
 	var usage driver.Usage
 	var planned, made struct{ plane, workers int }
 	var planeSeen, hosted bool
 	var planeMachines int
-	for _, object := range objects {
+	for _, object := range append([]*driver.Object{main}, others...) {
 		kind := driver.KindOf(object)
 		switch {
 		case kind == Cluster:

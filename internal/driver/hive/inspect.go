@@ -72,3 +72,60 @@ func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 	}
 	return nil
 }
+
+// Endpoints returns a deployment's one, or one for each of a pool's claims. Spares belong to nobody yet.
+func (Driver) Endpoints(main *driver.Object, others []*driver.Object) (entrances []cluster.Endpoint) {
+	if driver.KindOf(main) == deploymentKind {
+		return []cluster.Endpoint{entranceOf(main, "")}
+	}
+	for _, object := range others {
+		if claim := poolRef(object, "claimName"); claim != "" && driver.KindOf(object) == deploymentKind {
+			entrances = append(entrances, entranceOf(object, claim))
+		}
+	}
+	return entrances
+}
+
+func entranceOf(cd *driver.Object, name string) cluster.Endpoint {
+	entrance := cluster.Endpoint{
+		Name:       name,
+		APIURL:     driver.Field[string](cd.Object, "status", "apiURL"),
+		ConsoleURL: driver.Field[string](cd.Object, "status", "webConsoleURL"),
+	}
+	if secret := driver.Field[string](cd.Object, "spec", "clusterMetadata", "adminKubeconfigSecretRef", "name"); secret != "" {
+		entrance.Kubeconfig = cluster.SecretKey{Namespace: cd.GetNamespace(), Name: secret, Key: "kubeconfig"}
+	}
+	return entrance
+}
+
+// Usage counts a deployment, or a pool's spares and claims. It finds no ranges: only the install config, a Secret, has them.
+func (Driver) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
+	if driver.KindOf(main) != poolKind {
+		return driver.Usage{Amount: cluster.Amount{Clusters: 1, Nodes: nodesOf(main, others)}}
+	}
+	wanted := driver.CountAt(main.Object, "spec.size", 0) + len(driver.OfKind(others, claimKind))
+	wanted = min(wanted, driver.CountAt(main.Object, "spec.maxSize", wanted))
+	var amount cluster.Amount
+	for _, cd := range driver.OfKind(others, deploymentKind) {
+		amount = amount.Plus(cluster.Amount{Clusters: 1, Nodes: nodesOf(cd, others)})
+	}
+	toCome := max(wanted-amount.Clusters, 0)
+	return driver.Usage{Amount: amount.Plus(cluster.Amount{Clusters: toCome, Nodes: toCome * 2 * defaultNodes})}
+}
+
+// nodesOf takes the installer's defaults for the control plane, and for workers that no MachinePool has taken over.
+func nodesOf(cd *driver.Object, others []*driver.Object) int {
+	nodes := defaultNodes
+	installed := defaultNodes
+	for _, machines := range driver.OfKind(others, machinePoolKind) {
+		spec := driver.Field[map[string]any](machines.Object, "spec")
+		if machines.GetNamespace() != cd.GetNamespace() || driver.Field[string](spec, "clusterDeploymentRef", "name") != cd.GetName() {
+			continue
+		}
+		nodes += driver.CountAt(spec, "autoscaling.maxReplicas", driver.CountAt(spec, "replicas", 1))
+		if spec["name"] == workerPool {
+			installed = 0
+		}
+	}
+	return nodes + installed
+}

@@ -8,7 +8,16 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/clusterapi"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
+
+// Recognise takes any Cluster, with or without a class.
+func (Driver) Recognise(object *driver.Object) driver.Recognition {
+	if driver.KindOf(object) == clusterapi.Cluster {
+		return driver.GenericCluster
+	}
+	return driver.NoCluster
+}
 
 // controllers are the field managers of Cluster API's own manager.
 var controllers = []string{"manager", "capi-topology"}
@@ -35,7 +44,7 @@ func setByController(live *driver.Object, variable string) bool {
 			continue
 		}
 		var owned map[string]any
-		_ = json.Unmarshal(encode(entry.FieldsV1), &owned) // The hub wrote it.
+		_ = json.Unmarshal(jsonedit.Encode(entry.FieldsV1), &owned) // The hub wrote it.
 		if driver.Field[any](owned, "f:spec", "f:topology", "f:variables", key) != nil {
 			return true
 		}
