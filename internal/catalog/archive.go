@@ -25,7 +25,7 @@ const (
 	maxFileBytes     = 4 << 20
 )
 
-// readPackagedChart takes the schema, the defaults and the Basis from a chart in the folder or in a registry.
+// readPackagedChart takes the schema, the defaults and the Upstream from a chart in the folder or in a registry.
 func readPackagedChart(t *cluster.Template, source string, folder fs.FS) error {
 	for _, name := range []string{schemaFile, defaultsFile} {
 		if _, err := fs.Stat(folder, name); err == nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Broken is a template whose folder does not load.
+// Broken describes a template whose folder cannot be loaded.
 type Broken struct {
 	Name string
 	// Err says why, and what is served or withheld because of it.
@@ -15,10 +15,10 @@ type Broken struct {
 }
 
 type brokenFolder struct {
-	name  string
-	cause error
-	claim claim
-	kept  bool
+	name        string
+	cause       error
+	withholding withholding
+	kept        bool
 }
 
 // Broken returns the templates that could not be loaded, by name.
@@ -32,13 +32,13 @@ func (c *Catalog) Broken() []Broken {
 
 func (c *Catalog) outcome(b brokenFolder) string {
 	if !b.kept {
-		return "It is not offered until it is mended." + b.claim.String()
+		return "It is not offered until it is mended." + b.withholding.String()
 	}
 	const kept = "Its last good version is served until it is mended or Slipway restarts."
-	if b.claim.template.Upstream == c.templates[b.name].Upstream {
+	if b.withholding.template.Upstream == c.templates[b.name].Upstream {
 		return kept
 	}
-	return kept + b.claim.String()
+	return kept + b.withholding.String()
 }
 
 // KeepLastGood serves, for each broken folder, the version that previous served from the same folder.
@@ -56,9 +56,9 @@ func (c *Catalog) KeepLastGood(previous *Catalog) {
 		}
 		c.templates[b.name] = good
 		b.kept = true
-		// The good version tells what the folder stands for, so a wider claim is not needed.
-		if b.claim.reach != oneBasis {
-			b.claim = claim{reach: oneBasis, template: good}
+		// The last good version tells which class or chart the folder wraps, so only that one has to be withheld.
+		if b.withholding.scope != oneUpstream {
+			b.withholding = withholding{scope: oneUpstream, template: good}
 		}
 	}
 }

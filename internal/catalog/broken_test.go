@@ -46,14 +46,14 @@ const standsForSmall = "driver: k0rdent\nsettings: {template: small}\n"
 func TestABrokenFolderWithholdsWhatItMayStandFor(t *testing.T) {
 	t.Parallel()
 	type outcome struct{ offered, says string }
-	basis := outcome{"hub.c.large hub.c.small hub.k.large stock", "own template for small is withheld"}
+	upstream := outcome{"hub.c.large hub.c.small hub.k.large stock", "own template for small is withheld"}
 	ofDriver := outcome{"hub.c.large hub.c.small stock", "All k0rdent templates found on hubs are withheld"}
 	all := outcome{"stock", "All templates found on hubs are withheld"}
 	for descriptor, want := range map[string]outcome{
-		standsForSmall + "lockd: [size]":               basis,
-		standsForSmall + "locked: [sise]":              basis,
-		standsForSmall + "locked: size":                basis,
-		standsForSmall + "chart: missing.tgz":          basis,
+		standsForSmall + "lockd: [size]":               upstream,
+		standsForSmall + "locked: [sise]":              upstream,
+		standsForSmall + "locked: size":                upstream,
+		standsForSmall + "chart: missing.tgz":          upstream,
 		standsForSmall + "locked: [size":               ofDriver,
 		standsForSmall + "namespace: elsewhere":        ofDriver,
 		standsForSmall + "setings: {template: large}":  ofDriver,

@@ -16,7 +16,8 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Catalog does not change after New and KeepLastGood, and is then safe for concurrent use.
+// Catalog holds the templates that were loaded from folders, and adds those found on a hub when asked.
+// It does not change after New and KeepLastGood, and is then safe for concurrent use.
 type Catalog struct {
 	drivers   driver.Set
 	templates map[string]cluster.Template
@@ -68,7 +69,7 @@ func (c *Catalog) load(name string) (cluster.Template, *brokenFolder) {
 		err = errors.Join(errors.New("the folder's name may hold only letters, digits, dashes, dots and underscores"), err)
 	}
 	if err != nil {
-		return cluster.Template{}, &brokenFolder{name: name, cause: err, claim: claimOf(name, folder, c.drivers, err)}
+		return cluster.Template{}, &brokenFolder{name: name, cause: err, withholding: withholdingFor(name, folder, c.drivers, err)}
 	}
 	return t, nil
 }
@@ -83,41 +84,41 @@ func (c *Catalog) All() []cluster.Template {
 
 func byName(a, b cluster.Template) int { return cmp.Compare(a.Name, b.Name) }
 
-// For returns, by name, the templates for an org on a hub: All, and those that the
-// drivers discover there, less any that a folder stands for or a broken one may stand for.
-// env gives each driver its view of the org and the hub.
+// For returns the templates that an org can order on a hub, sorted by name: those from folders, and those that the drivers discover.
+// A discovered one is left out if a folder wraps the same class or chart, or a broken folder might. env gives each driver its view of
+// the org and the hub.
 func (c *Catalog) For(hub string, env func(driverName string) driver.Env) []cluster.Template {
-	templates, _ := c.survey(hub, env)
+	templates, _ := c.resolveAll(hub, env)
 	slices.SortFunc(templates, byName)
 	return templates
 }
 
-// Withheld reports whether the hub has a template of that name, which For leaves out until a broken folder is mended.
+// Withheld reports whether a template was discovered on the hub, but is not offered until a broken template folder is fixed.
 func (c *Catalog) Withheld(name, hub string, env func(driverName string) driver.Env) bool {
 	if len(c.broken) == 0 {
 		return false
 	}
-	_, withheld := c.survey(hub, env)
+	_, withheld := c.resolveAll(hub, env)
 	return slices.Contains(withheld, name)
 }
 
-func (c *Catalog) survey(hub string, env func(driverName string) driver.Env) (offered []cluster.Template, withheld []string) {
+func (c *Catalog) resolveAll(hub string, env func(driverName string) driver.Env) (offered []cluster.Template, withheld []string) {
 	for name, d := range c.drivers {
 		view := env(name)
-		bases := map[cluster.Upstream]bool{}
+		upstreams := map[cluster.Upstream]bool{}
 		for _, t := range c.templates {
 			if t.Driver == name {
 				t = d.ResolveTemplate(t, view)
 				offered = append(offered, t)
-				bases[t.Upstream] = true
+				upstreams[t.Upstream] = true
 			}
 		}
 		for _, t := range discover(d, hub, view) {
 			_, taken := c.templates[t.Name]
-			if taken || bases[t.Upstream] {
+			if taken || upstreams[t.Upstream] {
 				continue
 			}
-			if slices.ContainsFunc(c.broken, func(b brokenFolder) bool { return b.name == t.Name || b.claim.covers(t, d, view) }) {
+			if slices.ContainsFunc(c.broken, func(b brokenFolder) bool { return b.name == t.Name || b.withholding.covers(t, d, view) }) {
 				withheld = append(withheld, t.Name)
 				continue
 			}
@@ -127,7 +128,7 @@ func (c *Catalog) survey(hub string, env func(driverName string) driver.Env) (of
 	return offered, withheld
 }
 
-// Find returns the template of that name among those of For.
+// Find returns the template of that name that an org can order on a hub. Its arguments are those of For.
 func (c *Catalog) Find(name, hub string, env func(driverName string) driver.Env) (cluster.Template, bool) {
 	if t, ok := c.templates[name]; ok {
 		return c.drivers[t.Driver].ResolveTemplate(t, env(t.Driver)), true
@@ -148,7 +149,10 @@ func discover(d driver.Driver, hub string, env driver.Env) []cluster.Template {
 	for i := range templates {
 		t := &templates[i]
 		parts := slices.DeleteFunc([]string{hub, t.Upstream.Namespace, t.Upstream.Name}, func(part string) bool { return part == "" })
-		t.Name, t.Hub, t.Driver, t.Title = strings.Join(parts, "."), hub, d.Info().Name, cmp.Or(t.Title, t.Upstream.Name)
+		t.Name = strings.Join(parts, ".")
+		t.Hub = hub
+		t.Driver = d.Info().Name
+		t.Title = cmp.Or(t.Title, t.Upstream.Name)
 	}
 	return templates
 }

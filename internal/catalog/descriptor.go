@@ -18,18 +18,18 @@ var descriptorSchema []byte
 type descriptor struct {
 	*values.Document
 	problems cluster.Problems
-	// mentions are the paths that the values must have. Those of moves are left out, since they name older layouts.
-	mentions []mention
+	// refs are the paths that the template's values must have. Those of moves are left out, since they name older layouts.
+	refs []pathRef
 }
 
-func readDescriptor(document *values.Document) (cluster.Template, []mention, error) {
+func readDescriptor(document *values.Document) (cluster.Template, []pathRef, error) {
 	shape, err := schema.Compile(descriptorSchema)
 	if err != nil {
 		return cluster.Template{}, nil, err
 	}
 	data := values.Merge(nil, document.Data(shape))
 	if problems := shape.Validate(data); len(problems) > 0 {
-		return cluster.Template{}, nil, located(document, problems)
+		return cluster.Template{}, nil, errorWithLines(document, problems)
 	}
 	d := &descriptor{Document: document}
 	t := cluster.Template{
@@ -45,7 +45,7 @@ func readDescriptor(document *values.Document) (cluster.Template, []mention, err
 			return cluster.Template{}, nil, err
 		}
 	}
-	return t, d.mentions, located(document, d.problems)
+	return t, d.refs, errorWithLines(document, d.problems)
 }
 
 func (d *descriptor) path(at cluster.Path) cluster.Path {
@@ -56,16 +56,17 @@ func (d *descriptor) path(at cluster.Path) cluster.Path {
 	return path
 }
 
-// mention reads a path, and notes it for when the schema is known.
-func (d *descriptor) mention(at cluster.Path) cluster.Path {
+// valuePath reads a path into the values, and records it to be checked once the schema is known.
+func (d *descriptor) valuePath(at cluster.Path) cluster.Path {
 	path := d.path(at)
-	d.mentions = append(d.mentions, mention{at, path})
+	d.refs = append(d.refs, pathRef{at, path})
 	return path
 }
 
 func (d *descriptor) duration(at cluster.Path) time.Duration {
 	duration, err := time.ParseDuration(d.Scalar(at))
-	if d.Has(at) && (err != nil || duration <= 0) {
+	valid := err == nil && duration > 0
+	if d.Has(at) && !valid {
 		d.problems.Add(at, "must be a duration such as 40m or 1h30m")
 	}
 	return duration
@@ -73,7 +74,7 @@ func (d *descriptor) duration(at cluster.Path) time.Duration {
 
 func (d *descriptor) paths(list cluster.Path) (paths []cluster.Path) {
 	for i := 0; d.Has(list.Index(i)); i++ {
-		paths = append(paths, d.mention(list.Index(i)))
+		paths = append(paths, d.valuePath(list.Index(i)))
 	}
 	return paths
 }
@@ -85,7 +86,7 @@ func (d *descriptor) networks() map[string]cluster.Path {
 	}
 	networks := map[string]cluster.Path{}
 	for _, name := range d.Keys(at) {
-		networks[name] = d.mention(at.Key(name))
+		networks[name] = d.valuePath(at.Key(name))
 		if wildcards(networks[name]) > 0 {
 			d.problems.Add(at.Key(name), "must name one field, with no wildcard (*)")
 		}
@@ -107,7 +108,7 @@ func (d *descriptor) moves() (moves []cluster.Move) {
 }
 
 func wildcards(pattern cluster.Path) int {
-	return len(slices.DeleteFunc(pattern.Segments(), func(step cluster.PathSegment) bool { return step.Key != cluster.AnySegment }))
+	return len(slices.DeleteFunc(pattern.Segments(), func(segment cluster.PathSegment) bool { return segment.Key != cluster.AnySegment }))
 }
 
 // starter takes the opening values as a map, with its comments, or as text.

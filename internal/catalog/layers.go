@@ -12,23 +12,24 @@ import (
 	"slipway.dev/slipway/internal/schema"
 )
 
-// CheckLayers refuses each path of a hub's values or an org's preset that none of the layer's templates has.
-// Where not all of those templates are known yet, it leaves the path to LayerWarnings and LayerProblems.
+// CheckLayers returns an error if a hub's values or an org's preset set a path that none of their templates has.
+// Where some of those templates are not known yet, it leaves the path to LayerWarnings and LayerProblems.
 func (c *Catalog) CheckLayers(cfg *config.Config) error {
-	mistakes, _ := c.judgeLayers(cfg)
+	mistakes, _ := c.checkLayerPaths(cfg)
 	if len(mistakes) == 0 {
 		return nil
 	}
 	return errors.New(strings.Join(mistakes, "\n"))
 }
 
-// LayerWarnings lists what CheckLayers lets pass, but cannot confirm. Each starts with its key in the config.
+// LayerWarnings lists the paths in hub values and presets that cannot be checked yet, as their templates are broken or on a hub.
+// Each warning starts with its key in the config.
 func (c *Catalog) LayerWarnings(cfg *config.Config) []string {
-	_, doubts := c.judgeLayers(cfg)
-	return doubts
+	_, warnings := c.checkLayerPaths(cfg)
+	return warnings
 }
 
-func (c *Catalog) judgeLayers(cfg *config.Config) (mistakes, doubts []string) {
+func (c *Catalog) checkLayerPaths(cfg *config.Config) (mistakes, warnings []string) {
 	for _, layer := range cfg.Layers() {
 		known := pathsOf(matching(layer.Layer, c.All())...)
 		// One broken template must not keep the server from starting.
@@ -36,33 +37,33 @@ func (c *Catalog) judgeLayers(cfg *config.Config) (mistakes, doubts []string) {
 		if len(known) == 0 {
 			// Not a mistake, since the layer still applies to the clusters of a retired template.
 			if !layer.ReachesHub && !awaitsFolder {
-				doubts = append(doubts, fmt.Sprintf("%s.templates: matches no template, so its paths cannot be checked", layer.Key))
+				warnings = append(warnings, fmt.Sprintf("%s.templates: matches no template, so its paths cannot be checked", layer.Key))
 			}
 			continue
 		}
-		for _, m := range outermost(missing(mentionsIn(layer.Layer), known)) {
+		for _, m := range outermost(missing(refsIn(layer.Layer), known)) {
 			text := fmt.Sprintf("%s.%s: %s", layer.Key, m.key, notInLayer(m, known))
 			switch {
 			case awaitsFolder:
-				doubts = append(doubts, text+" (a template that is broken may have it)")
+				warnings = append(warnings, text+" (a template that is broken may have it)")
 			case layer.ReachesHub:
-				doubts = append(doubts, text+" (unless a template on a hub has it, requests are refused)")
+				warnings = append(warnings, text+" (unless a template on a hub has it, requests are refused)")
 			default:
 				mistakes = append(mistakes, text)
 			}
 		}
 	}
-	return mistakes, doubts
+	return mistakes, warnings
 }
 
-// LayerProblems refuses a request for a template while a layer that applies to it has a path that none of its templates has.
-// all returns the org's templates, as For does. It is called only if the template in hand lacks a path.
-func LayerProblems(layer config.Layer, inHand cluster.Template, all func() []cluster.Template) cluster.Problems {
-	if !config.Matches(layer.Templates, inHand.Name) {
+// LayerProblems blocks a request if a preset or hub values for its template set a path that none of their templates has.
+// all returns the org's templates, as For does. It is called only if the request's own template lacks a path.
+func LayerProblems(layer config.Layer, requested cluster.Template, all func() []cluster.Template) cluster.Problems {
+	if !config.Matches(layer.Templates, requested.Name) {
 		return nil
 	}
-	known := pathsOf(inHand)
-	lacking := missing(mentionsIn(layer), known)
+	known := pathsOf(requested)
+	lacking := missing(refsIn(layer), known)
 	if len(lacking) == 0 {
 		return nil
 	}
@@ -75,7 +76,7 @@ func LayerProblems(layer config.Layer, inHand cluster.Template, all func() []clu
 	return problems
 }
 
-func notInLayer(m mention, known []schema.Paths) string {
+func notInLayer(m pathRef, known []schema.Paths) string {
 	return fmt.Sprintf("%s is in none of the matching templates%s", m.path, schema.Nearest(m.path, known...))
 }
 
@@ -83,16 +84,16 @@ func matching(layer config.Layer, templates []cluster.Template) []cluster.Templa
 	return slices.DeleteFunc(slices.Clone(templates), func(t cluster.Template) bool { return !config.Matches(layer.Templates, t.Name) })
 }
 
-// mentionsIn returns a layer's locks, and every place in its values, each before those below it.
-func mentionsIn(layer config.Layer) []mention {
-	var mentions []mention
+// refsIn returns a layer's locks, and every place in its values, each before those below it.
+func refsIn(layer config.Layer) []pathRef {
+	var refs []pathRef
 	for i, path := range layer.Locked {
-		mentions = append(mentions, mention{cluster.Path("locked").Index(i), path})
+		refs = append(refs, pathRef{cluster.Path("locked").Index(i), path})
 	}
 	var visit func(path cluster.Path, value any)
 	visit = func(path cluster.Path, value any) {
 		if path != "" {
-			mentions = append(mentions, mention{"values." + path, path})
+			refs = append(refs, pathRef{"values." + path, path})
 		}
 		switch value := value.(type) {
 		case map[string]any:
@@ -106,13 +107,13 @@ func mentionsIn(layer config.Layer) []mention {
 		}
 	}
 	visit("", layer.Values)
-	return mentions
+	return refs
 }
 
 // outermost reports a misspelt key once, and not again for each value below it.
-func outermost(mentions []mention) []mention {
-	var kept []mention
-	for _, m := range mentions {
+func outermost(refs []pathRef) []pathRef {
+	var kept []pathRef
+	for _, m := range refs {
 		if len(kept) == 0 || !m.key.Within(kept[len(kept)-1].key) {
 			kept = append(kept, m)
 		}

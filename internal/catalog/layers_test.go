@@ -86,19 +86,19 @@ func TestABrokenTemplateDoesNotMakeTheConfigWrong(t *testing.T) {
 
 func TestPlanningChecksALayerAgainstTheTemplatesOnAHub(t *testing.T) {
 	t.Parallel()
-	inHand := cluster.Template{Name: "prod.acme.small", Schema: []byte(chartSchema)}
+	requested := cluster.Template{Name: "prod.acme.small", Schema: []byte(chartSchema)}
 	asked := 0
 	all := func() []cluster.Template {
 		asked++
-		return []cluster.Template{inHand, {Name: "prod.acme.large", Schema: []byte(`{"properties": {"zone": {}}}`)}, {Name: "free"}}
+		return []cluster.Template{requested, {Name: "prod.acme.large", Schema: []byte(`{"properties": {"zone": {}}}`)}, {Name: "free"}}
 	}
 	for _, cheap := range []config.Layer{layer("prod.*", "size"), layer("other", "zoen")} {
-		problems := catalog.LayerProblems(cheap, inHand, all)
+		problems := catalog.LayerProblems(cheap, requested, all)
 		if len(problems) > 0 || asked > 0 {
 			t.Errorf("got %v after %d listings", problems, asked)
 		}
 	}
-	problems := catalog.LayerProblems(layer("prod.*", "zone", "zoen"), inHand, all)
+	problems := catalog.LayerProblems(layer("prod.*", "zone", "zoen"), requested, all)
 	if len(problems) != 1 || !problems.Block() || !strings.HasSuffix(problems[0].Message, "did you mean zone?") {
 		t.Errorf("got %v", problems)
 	}

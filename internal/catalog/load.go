@@ -30,14 +30,14 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 	} else if err != nil {
 		return cluster.Template{}, err
 	}
-	t, mentions, err := readDescriptor(descriptor)
+	t, refs, err := readDescriptor(descriptor)
 	if err != nil {
 		return cluster.Template{}, err
 	}
 	t.Name = name
 	d := drivers[t.Driver]
 	if d == nil {
-		return cluster.Template{}, located(descriptor, cluster.Problems{{Path: "driver", Message: fmt.Sprintf(
+		return cluster.Template{}, errorWithLines(descriptor, cluster.Problems{{Path: "driver", Message: fmt.Sprintf(
 			"%q is not in this build, which has %s", t.Driver, strings.Join(slices.Sorted(maps.Keys(drivers)), ", "))}})
 	}
 	if err := readValues(&t, descriptor, folder); err != nil {
@@ -55,7 +55,7 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 	if _, err := schema.Compile(t.Schema); err != nil {
 		return cluster.Template{}, err
 	}
-	if err := located(descriptor, checkPaths(mentions, read, t)); err != nil {
+	if err := errorWithLines(descriptor, checkPaths(refs, read, t)); err != nil {
 		return cluster.Template{}, err
 	}
 	return t, nil
@@ -70,7 +70,7 @@ func readValues(t *cluster.Template, descriptor *values.Document, folder fs.FS) 
 		return readChart(t, filesOf(folder))
 	}
 	if err := readPackagedChart(t, descriptor.Scalar(chartKey), folder); err != nil {
-		return chartError{located(descriptor, cluster.Problems{{Path: chartKey, Message: err.Error()}})}
+		return chartError{errorWithLines(descriptor, cluster.Problems{{Path: chartKey, Message: err.Error()}})}
 	}
 	return nil
 }
@@ -108,11 +108,11 @@ func readYAML(read files, name string) (*values.Document, error) {
 		return nil, err
 	}
 	document, problems := values.Parse(name, values.Source{Bytes: content}.Text())
-	return document, located(document, problems)
+	return document, errorWithLines(document, problems)
 }
 
-// located makes an error of problems, with the file and line of each.
-func located(document *values.Document, problems cluster.Problems) error {
+// errorWithLines joins problems into one error that gives the file and line of each.
+func errorWithLines(document *values.Document, problems cluster.Problems) error {
 	var errs []error
 	for _, p := range problems {
 		if p.Source == "" {

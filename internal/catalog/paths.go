@@ -10,10 +10,10 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// A mention is a path into the values that an operator wrote, and the key that it stands under.
-type mention struct{ key, path cluster.Path }
+// A pathRef is a path into the values that an operator wrote in template.yaml or the config, with the key that it was written under.
+type pathRef struct{ key, path cluster.Path }
 
-// parsedDefaults spares every keystroke the parsing of a chart's defaults.
+// parsedDefaults caches the parsed defaults of charts, since a form is validated on every keystroke.
 var parsedDefaults = lru.New(256)
 
 // pathsOf leaves out a template whose schema does not compile, since nothing can be ordered from it.
@@ -42,10 +42,10 @@ func defaultsOf(t cluster.Template) map[string]any {
 	return defaults
 }
 
-// missing returns the mentions that none of the templates has.
-func missing(mentions []mention, templates []schema.Paths) []mention {
-	var found []mention
-	for _, m := range mentions {
+// missing returns the paths that none of the templates has.
+func missing(refs []pathRef, templates []schema.Paths) []pathRef {
+	var found []pathRef
+	for _, m := range refs {
 		if !slices.ContainsFunc(templates, func(paths schema.Paths) bool { return paths.Has(m.path) }) {
 			found = append(found, m)
 		}
@@ -54,8 +54,8 @@ func missing(mentions []mention, templates []schema.Paths) []mention {
 }
 
 // checkPaths checks what template.yaml names. read is the template before its driver completed it.
-func checkPaths(mentions []mention, read, completed cluster.Template) cluster.Problems {
-	if len(mentions) == 0 {
+func checkPaths(refs []pathRef, read, completed cluster.Template) cluster.Problems {
+	if len(refs) == 0 {
 		return nil
 	}
 	known := pathsOf(completed)
@@ -64,7 +64,7 @@ func checkPaths(mentions []mention, read, completed cluster.Template) cluster.Pr
 		known = append(known, pathsOf(read)...)
 	}
 	var problems cluster.Problems
-	for _, m := range missing(mentions, known) {
+	for _, m := range missing(refs, known) {
 		problems.Add(m.key, "%s is not in the template's schema or defaults%s", m.path, schema.Nearest(m.path, known...))
 	}
 	return problems

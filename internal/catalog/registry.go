@@ -35,12 +35,14 @@ func pullChart(reference string) (files, error) {
 		return nil, err
 	}
 	pinned := repository.Reference
-	if _, err := version.ParseSemantic(strings.ReplaceAll(pinned.Reference, "_", "+")); err != nil && pinned.ValidateReferenceAsDigest() != nil {
+	_, notVersion := version.ParseSemantic(strings.ReplaceAll(pinned.Reference, "_", "+"))
+	if notVersion != nil && pinned.ValidateReferenceAsDigest() != nil {
 		return nil, errors.New("it must end in a version, such as :1.2.3, or in a @sha256: digest")
 	}
 
 	cacheDir, noCache := os.UserCacheDir()
-	cached := filepath.Join(cacheDir, "slipway", "charts", fmt.Sprintf("%s-%.8x.tgz", filepath.Base(pinned.Repository), sha256.Sum256([]byte(pinned.String()))))
+	name := fmt.Sprintf("%s-%.8x.tgz", filepath.Base(pinned.Repository), sha256.Sum256([]byte(pinned.String())))
+	cached := filepath.Join(cacheDir, "slipway", "charts", name)
 	if noCache == nil {
 		if chart, err := openChart(os.DirFS(filepath.Dir(cached)), filepath.Base(cached)); err == nil {
 			return chart, nil
@@ -57,7 +59,7 @@ func pullChart(reference string) (files, error) {
 	}
 	chart, err := unpack(archive)
 	if err == nil && noCache == nil {
-		_ = keep(cached, archive) // Without a cache, the next start pulls again.
+		_ = writeAtomically(cached, archive) // Without a cache, the next start pulls again.
 	}
 	return chart, err
 }
@@ -100,19 +102,19 @@ func dockerLogin(ctx context.Context, host string) (auth.Credential, error) {
 	return credentials.Credential(store)(ctx, host)
 }
 
-// keep writes a file whole or not at all, since other processes share the cache.
-func keep(name string, content []byte) error {
+// writeAtomically writes a file whole or not at all, since other processes share the cache.
+func writeAtomically(name string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(name), ".pull-*")
+	temporary, err := os.CreateTemp(filepath.Dir(name), ".pull-*")
 	if err != nil {
 		return err
 	}
-	_, err = draft.Write(content)
-	err = errors.Join(err, draft.Close())
+	_, err = temporary.Write(content)
+	err = errors.Join(err, temporary.Close())
 	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
+		return errors.Join(err, os.Remove(temporary.Name()))
 	}
-	return os.Rename(draft.Name(), name)
+	return os.Rename(temporary.Name(), name)
 }

@@ -14,16 +14,16 @@ type Polarity uint8
 const (
 	GoodWhenTrue Polarity = iota
 	BadWhenTrue
-	// BusyWhenTrue is for activities, such as scaling up, that rest at False.
+	// BusyWhenTrue is for an activity, such as scaling up, whose condition is False while nothing is under way.
 	BusyWhenTrue
 	// Informative conditions are neither good nor bad.
 	Informative
 )
 
-// Polarities holds the polarity of each condition type.
+// Polarities maps a condition type, such as "ScalingUp", to what its being True means.
 type Polarities map[string]Polarity
 
-// Tone returns what a status means. Unknown means nothing yet.
+// Tone says whether a condition's status is good, bad, busy or neutral. The status Unknown is always neutral.
 func (p Polarity) Tone(status string) cluster.Tone {
 	switch {
 	case p == GoodWhenTrue && status == "True", p == BadWhenTrue && status == "False":
@@ -37,7 +37,7 @@ func (p Polarity) Tone(status string) cluster.Tone {
 	}
 }
 
-// Condition is a condition with the fields that only drivers need.
+// Condition is one entry of an object's status.conditions, with the fields that only drivers need.
 type Condition struct {
 	cluster.Condition
 	// Severity is Error, Warning or Info in Cluster API's older conditions.
@@ -52,10 +52,10 @@ func (c Condition) True() bool { return c.Status == "True" }
 // False reports whether the condition's status is False, rather than True, Unknown or missing.
 func (c Condition) False() bool { return c.Status == "False" }
 
-// Conditions are the conditions of one object.
+// Conditions are the status conditions of one Kubernetes object.
 type Conditions []Condition
 
-// ReadConditions reads the list under nested keys, usually "status", "conditions".
+// ReadConditions reads an object's conditions from the list under nested keys, usually "status", "conditions".
 func ReadConditions(object *Object, polarities Polarities, keys ...string) Conditions {
 	var conditions Conditions
 	for _, item := range Items[map[string]any](object.Object, keys...) {
@@ -70,13 +70,13 @@ func ReadConditions(object *Object, polarities Polarities, keys ...string) Condi
 				Tone: polarities[text("type")].Tone(text("status")), Since: since,
 			},
 			Severity: text("severity"),
-			Stale:    lags(item, object),
+			Stale:    isStale(item, object),
 		})
 	}
 	return conditions
 }
 
-// Get returns the first of the given types that is present, or the zero Condition.
+// Get returns the condition of the first of the given types that the object has, or the zero Condition.
 func (cs Conditions) Get(types ...string) Condition {
 	for _, name := range types {
 		if i := slices.IndexFunc(cs, func(c Condition) bool { return c.Type == name }); i >= 0 {
@@ -86,7 +86,7 @@ func (cs Conditions) Get(types ...string) Condition {
 	return Condition{}
 }
 
-// Plain returns the conditions as an Observer reports them.
+// Plain returns the conditions without the fields that only drivers need.
 func (cs Conditions) Plain() []cluster.Condition {
 	plain := make([]cluster.Condition, len(cs))
 	for i, c := range cs {
@@ -96,9 +96,11 @@ func (cs Conditions) Plain() []cluster.Condition {
 }
 
 // Stale reports whether an object's status says that it describes an earlier generation.
-func Stale(object *Object) bool { return lags(Field[map[string]any](object.Object, "status"), object) }
+func Stale(object *Object) bool {
+	return isStale(Field[map[string]any](object.Object, "status"), object)
+}
 
-func lags(status map[string]any, object *Object) bool {
+func isStale(status map[string]any, object *Object) bool {
 	observed := Field[int64](status, "observedGeneration")
 	return observed != 0 && observed < object.GetGeneration()
 }

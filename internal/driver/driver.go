@@ -13,7 +13,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Driver knows one back end.
+// Driver is all that Slipway needs from one back end, such as Cluster API or Hive, to order, watch and change its clusters.
 type Driver interface {
 	Info() Info
 	TemplateLoader
@@ -22,7 +22,7 @@ type Driver interface {
 	Lifecycle
 }
 
-// Info is what a driver declares about itself.
+// Info is a driver's name, and the kinds of object that it reads and writes on a hub.
 type Info struct {
 	// Name is the driver's name in template.yaml and in the config file.
 	Name  string
@@ -40,34 +40,35 @@ type Info struct {
 	OrgSettings, CredentialSettings reflect.Type
 }
 
-// Read is a kind that a driver wants from hubs.
+// Read is a kind of object that Slipway watches on hubs for a driver.
 type Read struct {
 	// A Kind of AnyKind means every kind of the group that has a status.
 	GroupKind
-	// Catalog kinds fill the Snapshot. The others are the objects of clusters, for the Observer.
+	// Catalog is true for a kind that goes into the Snapshot, such as ClusterClass. Other kinds are parts of clusters, and go to the
+	// Observer.
 	Catalog bool
 	// Trim, if set, removes in place what the driver does not use, before the object is cached.
 	// An object that it leaves empty is ignored.
 	Trim func(*Object)
 }
 
-// AnyKind is the wildcard of Read.
+// AnyKind, as the Kind of a Read, stands for every kind of the API group.
 const AnyKind = "*"
 
-// TemplateLoader makes templates.
+// TemplateLoader is the part of a Driver that makes templates, from folders and from a hub's objects.
 type TemplateLoader interface {
-	// Load completes a template from its folder. What template.yaml,
-	// values.schema.json and values.yaml hold is already in t, as is the Basis of a packaged chart.
+	// Load completes a template from its folder. t already has the content of template.yaml, values.schema.json and values.yaml, and the
+	// Upstream of a packaged chart.
 	Load(t cluster.Template, folder fs.FS) (cluster.Template, error)
-	// Discover returns the templates on the hub that the org may use. The catalog names them after their Basis.
+	// Discover returns the templates on the hub that the org may use. The catalog names each after its Upstream.
 	Discover(env Env) []cluster.Template
-	// ResolveTemplate fits a loaded or discovered template to an org and a hub, such as by listing the hub's versions.
-	// It is also given its own results, from an earlier state of the hub, and must leave no trace of that state.
-	// What it replaces and may need again, it keeps under the key "untailored" of the Settings.
+	// ResolveTemplate adapts a template to an org and a hub, such as by listing the hub's versions in its schema.
+	// It is also given stored templates that it resolved earlier, and must return what it would for the original.
+	// So it keeps whatever it replaces under the key "untailored" of the template's Settings.
 	ResolveTemplate(t cluster.Template, env Env) cluster.Template
 }
 
-// Renderer goes between a Spec and the back end's objects.
+// Renderer is the part of a Driver that turns a cluster's Spec into Kubernetes objects, and pasted objects back into a Spec.
 type Renderer interface {
 	// Import finds clusters in pasted documents, and lists as notices every object and field that
 	// it leaves out. It returns nothing at all for documents that it does not know, such as plain values.
@@ -89,23 +90,23 @@ type RightsLister interface {
 	Needs(object *Object) []cluster.Ref
 }
 
-// Observer reads status.
+// Observer is the part of a Driver that reads a cluster's status from its objects on the hub.
 type Observer interface {
-	// Parents names objects through which an object that Slipway did not write belongs to a cluster.
+	// Parents returns the objects that this one belongs to. Slipway follows them to find the cluster of an object that it did not write.
 	Parents(object *Object) []cluster.Ref
 	// Conditions returns an object's conditions, each with its Tone.
 	Conditions(object *Object) []cluster.Condition
-	// Assess judges a cluster by its main object and all its other live objects.
+	// Assess works out a cluster's phase, summary and version from its main object and all its other live objects.
 	Assess(main *Object, others []*Object) cluster.Health
 }
 
 // CredentialFilter is a Driver that can tell from the hub which credentials will work.
 type CredentialFilter interface {
-	// Usable returns some of env.Credentials, and never any other. Render says what is wrong with the rest.
+	// Usable returns those of env.Credentials that suit the template. Render says what is wrong with the others.
 	Usable(t cluster.Template, env Env) []Credential
 }
 
-// Env is the org and the hub that a driver works for.
+// Env is what a driver is told of the org that orders a cluster, and of the hub that will build it.
 type Env struct {
 	Org       string
 	Namespace string
@@ -118,34 +119,34 @@ type Env struct {
 	Hub      Snapshot
 }
 
-// Credential is a name for something on the hub. It never holds a secret.
+// Credential names a cloud account or Secret on the hub that an org may use. It never holds the secret itself.
 type Credential struct {
 	Name        string
 	Description string
-	// Allows lists what a template's Credentials paths may hold, beside Name.
+	// Allows lists the further names, beside Name, that a request may put in the values that the template marks as credentials.
 	Allows []string
-	// Settings has a shape that only the driver knows.
+	// Settings is the credential's configuration for this driver, as the config file has it.
 	Settings json.RawMessage
 }
 
-// Input is all that Render works from.
+// Input is one request as a driver renders it: the Spec with its template, org, hub and parsed values.
 type Input struct {
 	Env
 	Template cluster.Template
-	// Spec.Values already holds the org's presets and the Decided values, and no secrets.
+	// Spec.Values already holds the org's presets and the driver's ManagedValues, and no secrets.
 	Spec cluster.Spec
 	// Credential is the zero value when none was chosen.
 	Credential Credential
-	// Overrides is Spec.Values as data, typed by the schema.
+	// Overrides is Spec.Values, parsed with the types that the schema gives.
 	Overrides map[string]any
-	// Merged is Overrides over the hub's values over the template's defaults.
+	// Merged is the template's defaults, overridden by the hub's values and then by Overrides.
 	Merged  map[string]any
 	Options map[string]any
 	// Offline is true in `slipway render`, which has no config to say what the org may use.
 	Offline bool
 }
 
-// Rendered is an object that a driver built. The planner adds Slipway's own labels.
+// Rendered is a Kubernetes object that a driver built for a cluster. The planner adds Slipway's own labels to it.
 type Rendered struct {
 	*Object
 	// Main, Shared, HubWide, Teardown and Wave are explained at cluster.Object.
@@ -169,15 +170,15 @@ type Imported struct {
 	Problems cluster.Problems
 }
 
-// ManagedValue is a value that the user does not choose.
+// ManagedValue is a value that the driver fills in for the user, such as the cluster's name in a chart's values.
 type ManagedValue struct {
 	Path  cluster.Path
 	Value any
-	// Initial is written only where the values say nothing, and stays the user's to change.
+	// Initial makes the value a mere default: it is written only if the user gave none, and the user may change it.
 	Initial bool
 }
 
-// Set holds the drivers of a build by name.
+// Set holds the drivers that Slipway was built with, by name.
 type Set map[string]Driver
 
 // NewSet indexes drivers by their names.
@@ -204,14 +205,14 @@ func (Defaults) Parts(*Object, []cluster.Ref) []cluster.Ref { return nil }
 // ControllerFields returns no fields: controllers leave the rendered ones alone.
 func (Defaults) ControllerFields(*Object) []cluster.Path { return nil }
 
-// ChangeChecker is a Renderer with rules about how a cluster may change.
-// They hold for a Git target too, where no hub may be there to refuse the change.
+// ChangeChecker is a driver with rules of its own about how an existing cluster may change.
+// Slipway checks them itself because, with a Git target, no hub may be there to refuse the change.
 type ChangeChecker interface {
-	// CheckChange compares the current revision with an update of it.
+	// CheckChange returns what is wrong with updating a cluster from its current revision to the next.
 	CheckChange(current, next Input) cluster.Problems
 }
 
-// Write is a kind that a driver renders.
+// Write is a kind of object that a driver may create on a hub.
 type Write struct {
 	GroupKind
 	// Anywhere is set for a kind that is cluster-scoped, or that goes into a namespace made for the cluster.
@@ -222,10 +223,10 @@ type Write struct {
 // Right is a verb that RBAC allows on a resource, or on a subresource such as "clusters/status".
 type Right struct{ Verb, Group, Resource string }
 
-// InOrgNamespace declares kinds that are only written to the org's namespace.
+// InOrgNamespace returns the Writes for kinds that a driver only creates in the org's namespace.
 func InOrgNamespace(kinds ...GroupKind) []Write { return writes(kinds, false) }
 
-// Anywhere declares kinds that are written outside the org's namespace.
+// Anywhere returns the Writes for kinds that a driver creates outside the org's namespace.
 func Anywhere(kinds ...GroupKind) []Write { return writes(kinds, true) }
 
 func writes(kinds []GroupKind, anywhere bool) (all []Write) {

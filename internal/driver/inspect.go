@@ -15,18 +15,18 @@ type Recogniser interface {
 	Usage(main *Object, others []*Object) Usage
 }
 
-// Recognition is how well a driver knows an object. Of several drivers, the surest gets it.
+// Recognition is how sure a driver is that an object on a hub is one of its clusters. The surest driver gets the cluster.
 type Recognition int
 
 // The degrees of Recognition.
 const (
 	NoCluster Recognition = iota
-	// GenericCluster is of a kind that other back ends build on.
+	// GenericCluster is a cluster of a kind that other back ends also make, such as Cluster API's Cluster.
 	GenericCluster
 	OwnCluster
 )
 
-// OwnClusterIf returns OwnCluster or NoCluster.
+// OwnClusterIf returns OwnCluster if the driver recognised the object, and NoCluster otherwise.
 func OwnClusterIf(recognised bool) Recognition {
 	if recognised {
 		return OwnCluster
@@ -41,7 +41,7 @@ type PartLister interface {
 	Parts(object *Object, seen []cluster.Ref) []cluster.Ref
 }
 
-// SiblingRef names an object in the namespace of another.
+// SiblingRef returns a reference to the object of a kind and name in the same namespace as the given object.
 func SiblingRef(object *Object, kind GroupKind, name string) cluster.Ref {
 	return cluster.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: object.GetNamespace(), Name: name}
 }
@@ -59,7 +59,7 @@ type ConfigFieldLister interface {
 	ConfigFields(live *Object) []cluster.Path
 }
 
-// ChildPaths returns the paths of some keys of one map.
+// ChildPaths returns parent.key for each of the keys.
 func ChildPaths(parent cluster.Path, keys ...string) []cluster.Path {
 	paths := make([]cluster.Path, len(keys))
 	for i, key := range keys {
@@ -74,14 +74,14 @@ type EndpointLister interface {
 	Endpoints(main *Object, others []*Object) []cluster.Endpoint
 }
 
-// Usage is what a cluster on a hub takes of quotas and address pools. Its nodes are the most that it can run.
+// Usage is how much of an org's quotas and address pools a live cluster takes. Its nodes are the most that it can scale to.
 type Usage struct {
 	cluster.Amount
-	// Ranges are those of its pods, services and machines, masked.
+	// Ranges are the address ranges of the cluster's pods, services and machines.
 	Ranges []netip.Prefix
 }
 
-// AddRanges adds those of the texts that are address ranges, each once.
+// AddRanges records address ranges such as 10.0.0.0/16. It skips repeats, and text that is not a range.
 func (u *Usage) AddRanges(texts ...string) {
 	for _, text := range texts {
 		prefix, err := netip.ParsePrefix(text)
@@ -91,7 +91,7 @@ func (u *Usage) AddRanges(texts ...string) {
 	}
 }
 
-// CountAt is Input.Count for a field of an object.
+// CountAt returns the number at a path of an object's fields, or unset if there is none. See Input.Count.
 func CountAt(fields map[string]any, path cluster.Path, unset int) int {
 	return Input{Merged: fields}.Count(Value(path), unset)
 }

@@ -10,10 +10,10 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Manifest is a pasted object. It remembers which of its fields an import has
-// taken, so that LeftOut can list the others and nothing is dropped silently.
+// Manifest is a Kubernetes object that a user pasted. It remembers which of its fields an import has used ("taken"), so that LeftOut
+// can tell the user about the others.
 type Manifest struct {
-	// Object is for looking: reading it takes nothing.
+	// Object is the parsed manifest. Reading a field from it does not mark the field as taken.
 	*Object
 	Document *values.Document
 	taken    []cluster.Path
@@ -25,7 +25,8 @@ func Manifests(documents []*values.Document) []*Manifest {
 	for _, document := range documents {
 		object := &Object{Object: document.Data(metadataTypes{})}
 		if object.GetAPIVersion() != "" && object.GetKind() != "" {
-			manifests = append(manifests, &Manifest{Object: object, Document: document, taken: []cluster.Path{"apiVersion", "kind", "metadata.name"}})
+			identity := []cluster.Path{"apiVersion", "kind", "metadata.name"}
+			manifests = append(manifests, &Manifest{Object: object, Document: document, taken: identity})
 		}
 	}
 	return manifests
@@ -41,10 +42,10 @@ func (metadataTypes) TypeAt(path cluster.Path) values.Type {
 	return 0
 }
 
-// Take marks fields, given as patterns, as accounted for.
+// Take marks the fields that match the patterns as used by the import, so that LeftOut does not report them.
 func (m *Manifest) Take(patterns ...cluster.Path) { m.taken = append(m.taken, patterns...) }
 
-// TakeText takes a field and returns it, or "" if it is missing or not text.
+// TakeText returns a string field and marks it as used by the import. It returns "" if the field is missing or not a string.
 func (m *Manifest) TakeText(path cluster.Path) string {
 	value, _ := values.Get(m.Object.Object, path)
 	text, isText := value.(string)
@@ -54,8 +55,8 @@ func (m *Manifest) TakeText(path cluster.Path) string {
 	return text
 }
 
-// TakeLabels takes the labels at a path. Those that start with one of the
-// prefixes, which controllers set, are left out. So are Slipway's own, silently.
+// TakeLabels returns the labels at a path, and marks them as used by the import. It leaves out Slipway's own labels, and those that
+// start with one of the prefixes that controllers use.
 func (m *Manifest) TakeLabels(path cluster.Path, controllers ...string) map[string]string {
 	found, _ := values.Get(m.Object.Object, path)
 	all, _ := found.(map[string]any)
@@ -111,12 +112,13 @@ var setByHub = []cluster.Path{
 	`metadata.annotations.kubectl\.kubernetes\.io/last-applied-configuration`,
 }
 
-// LeftOut returns a notice for each field that was not taken, in the order of the
-// text. Those that hubs set, and the given ones that controllers set, share one.
+// LeftOut returns a notice for each pasted field that the import did not use, in the order of the text.
+// Fields that hubs set, and the given ones that controllers set, share a single notice.
 func (m *Manifest) LeftOut(setByControllers ...cluster.Path) cluster.Problems {
 	automatic := slices.Concat(setByHub, setByControllers)
 	labels := cluster.Path("metadata.labels")
-	m.Take(labels.Key(cluster.OrgLabel), labels.Key(cluster.ClusterLabel), cluster.Path("metadata.annotations").Key(cluster.RevisionAnnotation))
+	revision := cluster.Path("metadata.annotations").Key(cluster.RevisionAnnotation)
+	m.Take(labels.Key(cluster.OrgLabel), labels.Key(cluster.ClusterLabel), revision)
 	if m.Org() != "" {
 		m.Take("metadata.namespace")
 	}
@@ -140,15 +142,15 @@ func (m *Manifest) LeftOut(setByControllers ...cluster.Path) cluster.Problems {
 	return notices
 }
 
-// untaken returns the largest fields that hold something, of which nothing is taken or named.
+// untaken returns the fields that the import did not use. A map or list that is wholly unused is returned as one path.
 func (m *Manifest) untaken(value any, at cluster.Path, named []cluster.Path) []cluster.Path {
 	if _, empty := omitEmpty(value, "", nil); at.WithinAny(m.taken) || empty && value != "" {
 		return nil
 	}
 	depth := len(at.Segments())
 	partly := slices.ContainsFunc(slices.Concat(m.taken, named), func(pattern cluster.Path) bool {
-		steps := pattern.Segments()
-		return len(steps) > depth && at.Within(cluster.Path("").Join(steps[:depth]...))
+		segments := pattern.Segments()
+		return len(segments) > depth && at.Within(cluster.Path("").Join(segments[:depth]...))
 	})
 	var fields []cluster.Path
 	if children, ok := value.(map[string]any); ok && partly {
@@ -166,8 +168,10 @@ func (m *Manifest) untaken(value any, at cluster.Path, named []cluster.Path) []c
 	return []cluster.Path{at}
 }
 
-// ImportEach is Import for a back end whose clusters are one object each, of one of the kinds.
-func ImportEach(t cluster.Template, documents []*values.Document, read func(cluster.Template, *Manifest) Imported, kinds ...GroupKind) ([]Imported, cluster.Problems) {
+// ImportEach implements Import for a back end whose cluster is a single object: it calls read on each pasted object of the kinds.
+func ImportEach(
+	t cluster.Template, documents []*values.Document, read func(cluster.Template, *Manifest) Imported, kinds ...GroupKind,
+) ([]Imported, cluster.Problems) {
 	var found []Imported
 	var used []*Manifest
 	all := Manifests(documents)
@@ -194,13 +198,14 @@ type ValuesBuilder struct {
 	Problems cluster.Problems
 }
 
-// NewValuesBuilder starts with no values.
+// NewValuesBuilder returns a builder whose values document is empty.
 func NewValuesBuilder() *ValuesBuilder {
 	empty, _ := values.Parse("", "")
 	return &ValuesBuilder{Document: empty}
 }
 
-// Copy takes a field, if the manifest has it, and writes it to a path of the values as it was written.
+// Copy writes a field of a pasted manifest to a path of the values, with its comments, and marks it as used. A missing field is
+// skipped.
 func (e *ValuesBuilder) Copy(to cluster.Path, m *Manifest, field cluster.Path) {
 	if !m.Document.Has(field) {
 		return

@@ -32,7 +32,7 @@ func NewObject(kind GroupKind, version, namespace, name string, labels map[strin
 // KindOf returns the group and kind of an object.
 func KindOf(object *Object) GroupKind { return object.GroupVersionKind().GroupKind() }
 
-// Field returns what lies under nested keys, uncopied, or the zero T if that is missing or of another type.
+// Field returns the value under nested keys of a map, without copying it. It returns the zero T if that is missing or of another type.
 func Field[T any](data map[string]any, keys ...string) T {
 	value, _, _ := unstructured.NestedFieldNoCopy(data, keys...)
 	typed, _ := value.(T)
@@ -106,7 +106,8 @@ func First(objects []*Object, kind GroupKind) *Object { return cmp.Or(OfKind(obj
 
 var alwaysKept = []string{"apiVersion", "kind", "metadata", "status.observedGeneration", "status.conditions"}
 
-// KeepFields returns a Trim that leaves an object its metadata, its conditions, and the fields that are named, as in "spec.version".
+// KeepFields returns a Read.Trim function that strips an object down to its metadata, its conditions, and the named fields, such as
+// "spec.version".
 func KeepFields(fields ...string) func(*Object) {
 	var paths [][]string
 	for _, field := range slices.Concat(alwaysKept, fields) {

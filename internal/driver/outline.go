@@ -11,36 +11,37 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// FieldRef is a path in the values or the options.
+// FieldRef names one field of a request: a path, and whether that is in the values or in the options.
 type FieldRef struct {
 	In   cluster.Input
 	Path cluster.Path
 }
 
-// Value returns the Place of a path in the values.
+// Value returns the FieldRef for a path in the values.
 func Value(path cluster.Path) FieldRef { return FieldRef{Path: path} }
 
-// Option returns the Place of a path in the options.
+// Option returns the FieldRef for a path in the options.
 func Option(path cluster.Path) FieldRef { return FieldRef{In: cluster.InOptions, Path: path} }
 
-// Outline is a cluster's Shape, where in the Spec it comes from, and what of it may change.
+// Outline describes a cluster in the same terms for every back end: its version and pools, the fields that hold them, and the fields
+// that cannot change.
 type Outline struct {
 	Version string
-	// VersionAt holds the version. Once the cluster is built it never goes back, nor further than Reach at a time.
+	// VersionAt is the path of the version in the values. Once the cluster is built, the version can only rise, within UpgradeLimit.
 	VersionAt    cluster.Path
 	UpgradeLimit UpgradeLimit
 
 	Pools []Pool
 	// NewPool is nil if pools cannot be added.
 	NewPool *NewPool
-	// Implied writes out pools that the back end supplies by itself, so that they outlive a change to the others.
+	// Implied are edits that put the back end's default pools into the values. Without them, adding a pool would remove the defaults.
 	Implied []Edit
 	// Parts names other things whose removal destroys something, such as "add-on velero".
 	Parts []string
 	// Copies and Hibernating are explained at cluster.Shape.
 	Copies      int
 	Hibernating bool
-	// Summarised are further places that the fields above stand for, so that a summary does not repeat them.
+	// Summarised are further fields that the outline already describes, so that the summary of a change does not list them again.
 	Summarised []FieldRef
 
 	Immutable []Immutable
@@ -50,31 +51,31 @@ type Outline struct {
 	Overrides []Override
 	// Defaulted, if set, are the merged values with the defaults that the back end itself fills in.
 	Defaulted map[string]any
-	// Unseen is explained at cluster.Footprint.
+	// Unseen names the options that can set values which rules, quotas and locks cannot see. See cluster.Footprint.
 	Unseen cluster.Problems
 }
 
-// Override says that, for one group of machines, the merged value at At takes the place of the one at Of.
+// Override says that one pool has its own value, at the path At, for the cluster-wide value at the path Of.
 type Override struct {
 	// Group is the Name of a pool.
 	Group  string
 	Of, At cluster.Path
 }
 
-// Pool is a group of machines.
+// Pool is a group of a cluster's machines, with the fields of the request that hold its size and machine type.
 type Pool struct {
 	cluster.Pool
-	// At is the entry that makes the pool, if it has one.
+	// At is the pool's entry in the values, if it has one.
 	At        FieldRef
 	Permanent bool
 	// MinAt and MaxAt hold its size. They are the same without an autoscaler, and empty if it cannot be scaled.
 	MinAt, MaxAt FieldRef
-	// SizeAsText is for a size that is an annotation.
+	// SizeAsText is true if the size must be written as a string, as in an annotation.
 	SizeAsText bool
 	MachineAt  FieldRef
 }
 
-// SizeValue returns a size as the values hold it.
+// SizeValue returns a pool size in the type that the values need: a number, or a string if SizeAsText is set.
 func (p Pool) SizeValue(size int64) any {
 	if p.SizeAsText {
 		return strconv.FormatInt(size, 10)
@@ -82,7 +83,7 @@ func (p Pool) SizeValue(size int64) any {
 	return size
 }
 
-// NewPool says how a pool is written.
+// NewPool says where in the values, and with which keys, the quick action that adds a pool must write it.
 type NewPool struct {
 	// At is a list of pools if there is a NameKey, and else a map of them by name.
 	At      cluster.Path
@@ -90,7 +91,7 @@ type NewPool struct {
 	// MinKey and MaxKey are the same without an autoscaler.
 	MinKey, MaxKey           string
 	MachineKey, MachineLabel string
-	// Machines, if there are any, are the only ones allowed.
+	// Machines lists the machine types that a new pool may have. If it is empty, any is allowed.
 	Machines []string
 }
 
@@ -101,11 +102,11 @@ type Immutable struct {
 	Reason string
 	// Default is what the back end takes when no value is given.
 	Default any
-	// OnceBuilt leaves the value open while changing it may be the way to mend a failed install.
+	// OnceBuilt allows changes until the cluster has been built, since one may be needed to fix a failed install.
 	OnceBuilt bool
 }
 
-// ValueIn returns what the value comes to in an input, or nil.
+// ValueIn returns the field's value in a request, or its Default if the request leaves it empty.
 func (f Immutable) ValueIn(in Input) any {
 	if value, empty := omitEmpty(in.Get(f.FieldRef), "", nil); !empty {
 		return value
@@ -127,7 +128,7 @@ func ImmutableOnceBuilt(reason string, paths ...cluster.Path) (fixed []Immutable
 	return fixed
 }
 
-// Shape returns the outline in the terms that all back ends share.
+// Shape returns the cluster's version and pool sizes, without the fields that they come from.
 func (o Outline) Shape() cluster.Shape {
 	shape := cluster.Shape{Version: o.Version, Copies: o.Copies, Hibernating: o.Hibernating}
 	for _, pool := range o.Pools {
@@ -136,30 +137,31 @@ func (o Outline) Shape() cluster.Shape {
 	return shape
 }
 
-// FixedPool returns a pool whose size is the number at a place, or unset if there is none.
+// FixedPool returns a pool with no autoscaler. Its size is the number in the field count, or unset if that field is empty.
 func (in Input) FixedPool(name string, count FieldRef, unset int) Pool {
 	size := in.Count(count, unset)
 	return Pool{Pool: cluster.Pool{Name: name, Min: size, Max: size}, MinAt: count, MaxAt: count}
 }
 
-// ElasticPool returns a pool that an autoscaler keeps between the numbers at two places.
+// ElasticPool returns an autoscaled pool, whose minimum and maximum size are the numbers in two fields.
 func (in Input) ElasticPool(name string, least, most FieldRef) Pool {
 	floor := in.Count(least, 0)
 	return Pool{Pool: cluster.Pool{Name: name, Min: floor, Max: max(floor, in.Count(most, floor))}, MinAt: least, MaxAt: most}
 }
 
-// WithMachine returns the pool with the machine type that the first of the places to hold one names.
-func (p Pool) WithMachine(in Input, places ...FieldRef) Pool {
-	for _, place := range places {
-		if machine := in.Text(place); machine != "" {
-			p.Machine, p.MachineAt = machine, place
+// WithMachine returns the pool with its machine type set from the first of the fields that is not empty.
+func (p Pool) WithMachine(in Input, fields ...FieldRef) Pool {
+	for _, field := range fields {
+		if machine := in.Text(field); machine != "" {
+			p.Machine = machine
+			p.MachineAt = field
 			break
 		}
 	}
 	return p
 }
 
-// Data returns the merged values or the options.
+// Data returns the request's options for cluster.InOptions, and otherwise its merged values.
 func (in Input) Data(part cluster.Input) map[string]any {
 	if part == cluster.InOptions {
 		return in.Options
@@ -167,31 +169,34 @@ func (in Input) Data(part cluster.Input) map[string]any {
 	return in.Merged
 }
 
-// Get returns what is at a place, or nil.
-func (in Input) Get(place FieldRef) any {
-	value, _ := values.Get(in.Data(place.In), place.Path)
+// Get returns a field of the request's merged values or options, or nil.
+func (in Input) Get(field FieldRef) any {
+	value, _ := values.Get(in.Data(field.In), field.Path)
 	return value
 }
 
-// Text returns the string at a place, or "".
-func (in Input) Text(place FieldRef) string {
-	text, _ := in.Get(place).(string)
+// Text returns a string field of the request's merged values or options, or "".
+func (in Input) Text(field FieldRef) string {
+	text, _ := in.Get(field).(string)
 	return text
 }
 
-// Count returns the number at a place, which may be written as text, as in an annotation.
-// It is bounded, so that sums of counts neither overflow nor cancel out.
-func (in Input) Count(place FieldRef, unset int) int {
-	number, err := strconv.ParseFloat(fmt.Sprint(in.Get(place)), 64)
-	if err != nil || math.IsNaN(number) {
+// Count returns the number in a field of the request, or unset if there is none. The number may be written as text, as in an
+// annotation. It is clamped to 0..MaxInt32, so that sums of counts neither overflow nor cancel out.
+func (in Input) Count(field FieldRef, unset int) int {
+	number, err := strconv.ParseFloat(fmt.Sprint(in.Get(field)), 64)
+	if err != nil {
+		return unset
+	}
+	if math.IsNaN(number) {
 		return unset
 	}
 	return int(min(max(number, 0), math.MaxInt32))
 }
 
-// LabelsAt returns the labels in the map at a place. Charts quote them, so a number or a boolean becomes text.
-func (in Input) LabelsAt(place FieldRef) map[string]string {
-	entries, _ := in.Get(place).(map[string]any)
+// LabelsAt returns the map of labels in a field of the values or options. Charts quote labels, so a number or a boolean becomes text.
+func (in Input) LabelsAt(field FieldRef) map[string]string {
+	entries, _ := in.Get(field).(map[string]any)
 	labels := map[string]string{}
 	for key, value := range entries {
 		if value != nil {
@@ -201,7 +206,7 @@ func (in Input) LabelsAt(place FieldRef) map[string]string {
 	return labels
 }
 
-// MergeLabels returns the Labels of an Outline. Later layers win.
+// MergeLabels merges sets of labels for an Outline, and drops Slipway's own. Later sets win.
 func MergeLabels(layers ...map[string]string) map[string]string {
 	labels := map[string]string{}
 	for _, layer := range layers {

@@ -13,14 +13,14 @@ import (
 // Object is a Kubernetes object of any kind.
 type Object = unstructured.Unstructured
 
-// GroupKind names a kind.
+// GroupKind is the API group and kind of a Kubernetes object.
 type GroupKind = schema.GroupKind
 
 // RefOf returns the group, kind, namespace and name of an object.
 func RefOf(object *Object) cluster.Ref { return SiblingRef(object, KindOf(object), object.GetName()) }
 
-// Snapshot is what a hub last held of the kinds that drivers read.
-// The zero Snapshot stands for no hub: nothing can be checked against it.
+// Snapshot is a cached copy of the hub's objects that drivers check requests against, such as ClusterClasses.
+// The zero Snapshot means that there is no hub, so nothing can be checked.
 type Snapshot struct {
 	// Known is true once the hub has been read.
 	Known bool
@@ -33,10 +33,14 @@ type Snapshot struct {
 // Serves reports whether the hub is known to serve a kind.
 func (s Snapshot) Serves(kind GroupKind) bool { return len(s.Versions[kind]) > 0 }
 
-// Version returns the first of the preferred versions that the hub serves, or else the first.
+// Version returns the first of the preferred API versions of a kind that the hub serves. If it serves none, the first is returned.
 func (s Snapshot) Version(kind GroupKind, preferred ...string) string {
-	served := slices.IndexFunc(preferred, func(version string) bool { return slices.Contains(s.Versions[kind], version) })
-	return preferred[max(served, 0)]
+	for _, version := range preferred {
+		if slices.Contains(s.Versions[kind], version) {
+			return version
+		}
+	}
+	return preferred[0]
 }
 
 // In returns the objects of a kind in the given namespaces. "" is the cluster scope.
@@ -46,7 +50,7 @@ func (s Snapshot) In(kind GroupKind, namespaces ...string) []*Object {
 	})
 }
 
-// Get returns one object, or nil.
+// Get returns the hub's object of a kind, namespace and name, or nil.
 func (s Snapshot) Get(kind GroupKind, namespace, name string) *Object {
 	for _, object := range s.Objects[kind] {
 		if object.GetNamespace() == namespace && object.GetName() == name {
@@ -56,7 +60,7 @@ func (s Snapshot) Get(kind GroupKind, namespace, name string) *Object {
 	return nil
 }
 
-// RevisionOf returns the revision that a cluster's main object is marked with. The first has no mark.
+// RevisionOf returns the revision number in the annotation of a cluster's main object. Revision 1 has no annotation.
 func RevisionOf(main *Object) int {
 	revision, _ := strconv.Atoi(main.GetAnnotations()[cluster.RevisionAnnotation])
 	return max(revision, 1)

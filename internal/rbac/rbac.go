@@ -1,4 +1,4 @@
-// Package rbac works out the least that a config needs to be allowed on a hub.
+// Package rbac works out the least RBAC permissions that Slipway needs on a hub for a given config.
 package rbac
 
 import (
@@ -12,13 +12,13 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Need is a right in one namespace or, with none, in all.
+// Need is an RBAC permission that Slipway needs in one namespace or, if Namespace is empty, in all.
 type Need struct {
 	driver.Right
 	Namespace string
 }
 
-// Needs returns, in order, what the drivers need on a hub. The Helm chart grants exactly this.
+// Needs returns the sorted permissions that the drivers need on a hub. The Helm chart grants exactly these.
 func Needs(cfg *config.Config, hub string, drivers driver.Set) []Need {
 	var needs []Need
 	add := func(kind driver.GroupKind, namespace string, verbs ...string) {
@@ -33,7 +33,7 @@ func Needs(cfg *config.Config, hub string, drivers driver.Set) []Need {
 			add(read.GroupKind, "", "get", "list", "watch")
 		}
 		for _, org := range cfg.Orgs {
-			reaches, writes := Use(cfg, org, hub)
+			reaches, writes := hubAccess(cfg, org, hub)
 			if !reaches {
 				continue
 			}
@@ -41,7 +41,8 @@ func Needs(cfg *config.Config, hub string, drivers driver.Set) []Need {
 			for _, write := range info.Writes {
 				namespace := org.Namespace
 				if write.Anywhere {
-					namespace, kubeconfigsIn = "", ""
+					namespace = ""
+					kubeconfigsIn = ""
 				}
 				add(write.GroupKind, namespace, "get")
 				if writes {
@@ -62,17 +63,18 @@ func Needs(cfg *config.Config, hub string, drivers driver.Set) []Need {
 	return slices.Compact(needs)
 }
 
-// Use says whether one of an org's targets leads to a hub, and whether one writes to it without Git.
-func Use(cfg *config.Config, org config.Org, hub string) (reaches, writes bool) {
+// hubAccess says whether one of an org's targets leads to a hub, and whether one writes to it directly rather than through Git.
+func hubAccess(cfg *config.Config, org config.Org, hub string) (reaches, writes bool) {
 	for _, name := range org.Targets {
 		if target, _ := cfg.Target(name); target.Hub == hub {
-			reaches, writes = true, writes || target.Git == nil
+			reaches = true
+			writes = writes || target.Git == nil
 		}
 	}
 	return reaches, writes
 }
 
-// Resource is the name by which RBAC knows a kind.
+// Resource returns the plural name by which RBAC knows a kind, such as "clusters".
 func Resource(kind driver.GroupKind) string {
 	if kind.Kind == driver.AnyKind {
 		return "*"
@@ -83,5 +85,10 @@ func Resource(kind driver.GroupKind) string {
 
 // Compare orders needs by namespace, resource and verb.
 func Compare(a, b Need) int {
-	return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Group, b.Group), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Verb, b.Verb))
+	return cmp.Or(
+		strings.Compare(a.Namespace, b.Namespace),
+		strings.Compare(a.Group, b.Group),
+		strings.Compare(a.Resource, b.Resource),
+		strings.Compare(a.Verb, b.Verb),
+	)
 }

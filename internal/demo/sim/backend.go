@@ -2,7 +2,7 @@
 // seeds the hub, runs their controllers, and stands in for the garbage collector and the
 // namespace controller, which a bare API server lacks.
 //
-// Time passes in beats. On each beat a controller sees the hub as it was when the beat began,
+// Time passes in ticks. On each tick a controller sees the hub as it was when the tick began,
 // and moves its object one stage on. It remembers nothing, so it resumes after a restart.
 package sim
 
@@ -21,7 +21,7 @@ type Object = unstructured.Unstructured
 // Map is a piece of an Object. Its values are Map, []any, string, bool, int64 or float64.
 type Map = map[string]any
 
-// Backend is all that the demo adds to its hub for one driver.
+// Backend is one simulated provisioner: the CRDs, initial objects and controllers that the demo adds to its hub for a driver.
 type Backend struct {
 	// Kinds become CRDs. Several back ends may declare the same one.
 	Kinds []Kind
@@ -34,10 +34,10 @@ type Backend struct {
 	Configure func(*config.Config)
 }
 
-// Controller moves the objects of one kind along.
+// Controller simulates the Kubernetes controller of one kind of object.
 type Controller struct {
 	Kind Kind
-	// Step is called for a new object, and again on the beat after anything that it read or wrote
+	// Step is called for a new object, and again on the tick after anything that it read or wrote
 	// through s has changed, or after it failed. It may change the object that it is given.
 	Step func(s *Step, object *Object) error
 
@@ -45,7 +45,7 @@ type Controller struct {
 	builtIn bool
 }
 
-// Site is what a back end has to provide for.
+// Site lists the templates and org namespaces of the demo that a simulated back end must prepare the hub for.
 type Site struct {
 	// Templates are those of the back end's driver.
 	Templates []Template
@@ -62,15 +62,15 @@ type Template struct {
 // SimulateAnnotation set to "false" keeps every simulated provisioner off an object.
 const SimulateAnnotation = cluster.MarkPrefix + "simulate"
 
-// LeftAlone reports whether the object has opted out of the simulation.
-func LeftAlone(object *Object) bool {
+// OptedOut reports whether SimulateAnnotation keeps the simulated controllers away from the object.
+func OptedOut(object *Object) bool {
 	return object != nil && Text(object, "metadata", "annotations", SimulateAnnotation) == "false"
 }
 
-// OutcomeLabel on a cluster's main object asks for trouble.
+// OutcomeLabel, on a cluster's main object, makes its simulated provisioning fail or hang. Its value is an Outcome.
 const OutcomeLabel = "demo/outcome"
 
-// Outcome is how provisioning is asked to end.
+// Outcome is how a user asked a cluster's simulated provisioning to end.
 type Outcome string
 
 // Any other Outcome is success.
@@ -81,7 +81,7 @@ const (
 	Slow Outcome = "slow"
 )
 
-// OutcomeOf returns what the object's label asks for.
+// OutcomeOf returns the Outcome in an object's OutcomeLabel.
 func OutcomeOf(object *Object) Outcome { return Outcome(object.GetLabels()[OutcomeLabel]) }
 
 // EditCredentials calls edit on each credential that the demo's config has for a driver.

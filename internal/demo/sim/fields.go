@@ -17,7 +17,7 @@ func Field[T any](object *Object, path ...string) T {
 	return driver.Field[T](cmp.Or(object, &Object{}).Object, path...)
 }
 
-// Text returns a string field.
+// Text returns a string field of an object, or "".
 func Text(object *Object, path ...string) string { return Field[string](object, path...) }
 
 // Items returns the maps in a list field, wrapped so that Field can read them.
@@ -34,7 +34,7 @@ func Items(object *Object, path ...string) []*Object {
 // Deleting reports whether the object is waiting for its finalizers.
 func Deleting(object *Object) bool { return object.GetDeletionTimestamp() != nil }
 
-// Own makes owner the controller of object, and returns object.
+// Own sets an owner reference that makes owner the controller of object, and returns object.
 func Own(owner, object *Object) *Object {
 	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())})
 	return object
@@ -55,12 +55,12 @@ func GeneratedName(prefix string, owner *Object, role string) string {
 // Condition is a condition in Kubernetes' standard form.
 type Condition struct{ Type, Status, Reason, Message string }
 
-// True returns a condition that holds.
+// True returns a condition whose status is True.
 func True(conditionType, reason, message string) Condition {
 	return Condition{conditionType, "True", reason, message}
 }
 
-// False returns a condition that does not hold.
+// False returns a condition whose status is False.
 func False(conditionType, reason, message string) Condition {
 	return Condition{conditionType, "False", reason, message}
 }
@@ -83,7 +83,7 @@ func ConditionOf(object *Object, conditionType string) Condition {
 	return Condition{}
 }
 
-// Conditions returns the next status.conditions of an object.
+// Conditions returns the list to write to an object's status.conditions, with transition times and the object's generation.
 func Conditions(object *Object, conditions ...Condition) []any {
 	list := make([]any, len(conditions))
 	for i, c := range conditions {
@@ -95,7 +95,7 @@ func Conditions(object *Object, conditions ...Condition) []any {
 	return list
 }
 
-// Since returns the lastTransitionTime for a condition, which stands for as long as its status does.
+// Since returns the lastTransitionTime to write for a condition: the object's present one if the status is unchanged, or else now.
 func Since(object *Object, conditionType, status string) string {
 	for _, old := range Items(object, "status", "conditions") {
 		if Text(old, "type") == conditionType && Text(old, "status") == status {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,10 +18,10 @@ func collectGarbage(s *Step, object *Object) error {
 	case slices.Contains(finalizers, metav1.FinalizerOrphanDependents):
 		return orphanDependents(s, object)
 	case slices.Contains(finalizers, metav1.FinalizerDeleteDependents):
-		if dependents := s.ask(topic{owner: object.GetUID()}); len(dependents) > 0 {
+		if dependents := s.find(query{owner: object.GetUID()}); len(dependents) > 0 {
 			return s.Delete(dependents...)
 		}
-		return s.Release(object, metav1.FinalizerDeleteDependents)
+		return s.RemoveFinalizer(object, metav1.FinalizerDeleteDependents)
 	}
 	return nil
 }
@@ -31,8 +32,12 @@ func deleteIfOwnerless(s *Step, object *Object) error {
 		return nil
 	}
 	for _, owner := range owners {
-		if gone, err := ownerIsGone(s, object.GetNamespace(), owner); err != nil || !gone {
-			return err
+		gone, err := ownerIsGone(s, object.GetNamespace(), owner)
+		if err != nil {
+			return fmt.Errorf("looking for the owner %s: %w", owner.Name, err)
+		}
+		if !gone {
+			return nil
 		}
 	}
 	return s.Delete(object)
@@ -58,7 +63,7 @@ func ownerIsGone(s *Step, namespace string, owner metav1.OwnerReference) (bool, 
 }
 
 func orphanDependents(s *Step, owner *Object) error {
-	for _, dependent := range s.ask(topic{owner: owner.GetUID()}) {
+	for _, dependent := range s.find(query{owner: owner.GetUID()}) {
 		others := []any{}
 		for _, reference := range Items(dependent, "metadata", "ownerReferences") {
 			if Text(reference, "uid") != string(owner.GetUID()) {
@@ -69,5 +74,5 @@ func orphanDependents(s *Step, owner *Object) error {
 			return err
 		}
 	}
-	return s.Release(owner, metav1.FinalizerOrphanDependents)
+	return s.RemoveFinalizer(owner, metav1.FinalizerOrphanDependents)
 }

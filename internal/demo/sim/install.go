@@ -24,7 +24,7 @@ const FieldManager = "demo-provisioner"
 // parallel bounds the requests that are made at once.
 const parallel = 16
 
-// Simulation is a set of back ends on one hub.
+// Simulation runs the simulated provisioners on one hub.
 type Simulation struct {
 	client      dynamic.Interface
 	discovery   discovery.DiscoveryInterface
@@ -36,14 +36,15 @@ type Simulation struct {
 // Install gives the hub the back ends' kinds and seeds, and returns once they are served.
 func Install(ctx context.Context, config *rest.Config, log *slog.Logger, backends ...Backend) (*Simulation, error) {
 	config = rest.CopyConfig(config)
-	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	config.QPS = -1
+	config.WarningHandler = rest.NoWarnings{}
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("making a client for the hub: %w", err)
 	}
 	discoveryClient, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("making a discovery client for the hub: %w", err)
 	}
 	m := &Simulation{client: client, discovery: discoveryClient, log: log, kinds: map[schema.GroupKind]Kind{}}
 	var seeds []*Object
@@ -56,7 +57,7 @@ func Install(ctx context.Context, config *rest.Config, log *slog.Logger, backend
 		seeds = append(seeds, backend.Seeds...)
 		m.controllers = append(m.controllers, backend.Controllers...)
 	}
-	if err := m.define(ctx, slices.Collect(maps.Values(m.kinds))); err != nil {
+	if err := m.installCRDs(ctx, slices.Collect(maps.Values(m.kinds))); err != nil {
 		return nil, fmt.Errorf("installing CRDs: %w", err)
 	}
 	for _, kind := range []Kind{Namespace, ConfigMap, Secret, Event} {
@@ -66,11 +67,11 @@ func Install(ctx context.Context, config *rest.Config, log *slog.Logger, backend
 	for kind := range maps.Values(m.kinds) {
 		m.controllers = append(m.controllers, Controller{Kind: kind, Step: collectGarbage, builtIn: true})
 	}
-	return m, m.plant(ctx, seeds)
+	return m, m.applySeeds(ctx, seeds)
 }
 
-func (m *Simulation) define(ctx context.Context, kinds []Kind) error {
-	err := each(kinds, func(kind Kind) error {
+func (m *Simulation) installCRDs(ctx context.Context, kinds []Kind) error {
+	err := inParallel(kinds, func(kind Kind) error {
 		crd := kind.crd()
 		_, err := m.client.Resource(definition.Resource()).Apply(ctx, crd.GetName(), crd, metav1.ApplyOptions{FieldManager: FieldManager})
 		// A conflict means that someone has installed the real CRD, which is the better one.
@@ -93,26 +94,26 @@ func (m *Simulation) define(ctx context.Context, kinds []Kind) error {
 	})
 }
 
-func (m *Simulation) plant(ctx context.Context, seeds []*Object) error {
+func (m *Simulation) applySeeds(ctx context.Context, seeds []*Object) error {
 	for _, seed := range seeds {
 		if namespace := seed.GetNamespace(); namespace != "" {
 			seeds = append(seeds, Namespace.New("", namespace, nil))
 		}
 	}
 	var clusterScoped, namespaced []*Object
-	seen := map[topic]bool{}
+	seen := map[query]bool{}
 	for _, seed := range seeds {
 		switch {
-		case seen[nameTopic(seed)]:
+		case seen[byName(seed)]:
 		case seed.GetNamespace() == "":
 			clusterScoped = append(clusterScoped, seed)
 		default:
 			namespaced = append(namespaced, seed)
 		}
-		seen[nameTopic(seed)] = true
+		seen[byName(seed)] = true
 	}
 	for _, batch := range [][]*Object{clusterScoped, namespaced} {
-		err := each(batch, func(seed *Object) error { return about(seed, m.plantOne(ctx, seed.DeepCopy())) })
+		err := inParallel(batch, func(seed *Object) error { return withObjectName(seed, m.applySeed(ctx, seed.DeepCopy())) })
 		if err != nil {
 			return fmt.Errorf("seeding the hub: %w", err)
 		}
@@ -120,7 +121,7 @@ func (m *Simulation) plant(ctx context.Context, seeds []*Object) error {
 	return nil
 }
 
-func (m *Simulation) plantOne(ctx context.Context, seed *Object) error {
+func (m *Simulation) applySeed(ctx context.Context, seed *Object) error {
 	kind, declared := m.kinds[seed.GroupVersionKind().GroupKind()]
 	if !declared {
 		return fmt.Errorf("no back end declares the kind %s", seed.GroupVersionKind().GroupKind())
@@ -130,8 +131,11 @@ func (m *Simulation) plantOne(ctx context.Context, seed *Object) error {
 		delete(seed.Object, "status")
 	}
 	live, err := m.resource(seed).Apply(ctx, seed.GetName(), seed, forced)
-	if err != nil || status == nil || kind.NoStatus {
+	if err != nil {
 		return err
+	}
+	if status == nil || kind.NoStatus {
+		return nil
 	}
 	report := kind.New(seed.GetNamespace(), seed.GetName(), Map{"status": status})
 	for _, part := range append(Items(report, "status", "conditions"), &Object{Object: status}) {
@@ -150,7 +154,7 @@ func (m *Simulation) resource(object *Object) dynamic.ResourceInterface {
 	return m.client.Resource(Kind{Group: gvk.Group, Version: gvk.Version, Name: gvk.Kind}.Resource()).Namespace(object.GetNamespace())
 }
 
-func each[T any](items []T, do func(T) error) error {
+func inParallel[T any](items []T, do func(T) error) error {
 	var group errgroup.Group
 	group.SetLimit(parallel)
 	for _, item := range items {
@@ -159,7 +163,7 @@ func each[T any](items []T, do func(T) error) error {
 	return group.Wait()
 }
 
-func about(object *Object, err error) error {
+func withObjectName(object *Object, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Kind is a row of the table that the demo's CRDs are made from.
+// Kind describes a kind of Kubernetes object. The demo makes a CRD from each one that a back end declares.
 type Kind struct {
 	Group, Version, Name string
 	ClusterScoped        bool
@@ -28,7 +28,7 @@ var definition = Kind{Group: "apiextensions.k8s.io", Version: "v1", Name: "Custo
 // GroupKind names the kind whatever its version.
 func (k Kind) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Name} }
 
-// Resource is where the API serves the kind.
+// Resource returns the group, version and plural name under which the API server serves the kind.
 func (k Kind) Resource() schema.GroupVersionResource {
 	plural, _ := meta.UnsafeGuessKindToResource(k.GroupKind().WithVersion(k.Version))
 	return plural

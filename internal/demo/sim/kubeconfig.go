@@ -11,7 +11,7 @@ users: [{name: simulated, user: {token: not-a-real-token}}]
 contexts: [{name: simulated, context: {cluster: simulated, user: simulated}}]
 `
 
-// Kubeconfig returns a Secret that goes with its owner, and opens nothing.
+// Kubeconfig returns a Secret with a fake kubeconfig, which is deleted along with its owner.
 func Kubeconfig(owner *Object, name, key string) *Object {
 	return Own(owner, Secret.New(owner.GetNamespace(), name, Map{"data": Map{key: base64.StdEncoding.EncodeToString([]byte(fakeKubeconfig))}}))
 }

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"fmt"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 )
@@ -12,9 +14,10 @@ func emptyNamespace(s *Step, namespace *Object) error {
 	}
 	lists, err := s.simulation.discovery.ServerPreferredNamespacedResources()
 	if err != nil {
-		return err
+		return fmt.Errorf("listing the hub's kinds: %w", err)
 	}
-	resources, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists))
+	deletable := discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists)
+	resources, err := discovery.GroupVersionResources(deletable)
 	if err != nil {
 		return err
 	}
@@ -22,19 +25,19 @@ func emptyNamespace(s *Step, namespace *Object) error {
 		client := s.simulation.client.Resource(resource).Namespace(namespace.GetName())
 		content, err := client.List(s.ctx, metav1.ListOptions{})
 		if err != nil {
-			return err
+			return fmt.Errorf("listing %s: %w", resource.Resource, err)
 		}
 		for _, object := range content.Items {
-			s.again = true
+			s.retry = true
 			if Deleting(&object) {
 				continue
 			}
 			if err := client.Delete(s.ctx, object.GetName(), metav1.DeleteOptions{}); err != nil {
-				return err
+				return withObjectName(&object, err)
 			}
 		}
 	}
-	if s.again {
+	if s.retry {
 		return nil
 	}
 	delete(namespace.Object, "spec")

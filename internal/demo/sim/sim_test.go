@@ -21,7 +21,7 @@ var (
 	widget    = sim.Kind{Group: "example.com", Version: "v1", Name: "Widget"}
 )
 
-// counter is a back end that counts each widget up to its spec, one a beat.
+// counter is a back end that counts each widget up to its spec, one a tick.
 func counter(steps *atomic.Int64) sim.Backend {
 	return sim.Backend{Kinds: []sim.Kind{widget}, Controllers: []sim.Controller{{Kind: widget, Step: func(s *sim.Step, w *sim.Object) error {
 		if w.GetName() == "watched" {
@@ -34,7 +34,7 @@ func counter(steps *atomic.Int64) sim.Backend {
 func countTo(t *testing.T, hub *rig.Hub, namespace, name string, count int64) simtest.History {
 	t.Helper()
 	stored := hub.ApplyObject(t, widget.New(namespace, name, sim.Map{"spec": sim.Map{"count": count}}))
-	return simtest.Follow(t, hub, stored, func(w *sim.Object) bool { return sim.Field[int64](w, "status", "count") == count })
+	return simtest.Watch(t, hub, stored, func(w *sim.Object) bool { return sim.Field[int64](w, "status", "count") == count })
 }
 
 func get(t *testing.T, hub *rig.Hub, object *sim.Object) *sim.Object {
@@ -109,7 +109,7 @@ func TestDependentsFollowTheDeletionPolicyOfTheirOwner(t *testing.T) {
 			}
 
 			remove(t, hub, owner, policy)
-			simtest.Follow(t, hub, owner, simtest.Removal)
+			simtest.Watch(t, hub, owner, simtest.Removal)
 			switch left := get(t, hub, child); {
 			case policy == metav1.DeletePropagationOrphan:
 				countTo(t, hub, namespace, "after", 2)
@@ -120,7 +120,7 @@ func TestDependentsFollowTheDeletionPolicyOfTheirOwner(t *testing.T) {
 			case policy == metav1.DeletePropagationForeground && left != nil:
 				t.Error("the owner went before its dependent")
 			default:
-				simtest.Follow(t, hub, grandchild, simtest.Removal)
+				simtest.Watch(t, hub, grandchild, simtest.Removal)
 			}
 		})
 	}
@@ -136,7 +136,7 @@ func TestANamespaceGoesOnceAllInItHasGone(t *testing.T) {
 	hub.Apply(t, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: undeclared-kind, namespace: doomed}}")
 
 	remove(t, hub, namespace, metav1.DeletePropagationBackground)
-	held = simtest.Follow(t, hub, held, sim.Deleting).Last()
+	held = simtest.Watch(t, hub, held, sim.Deleting).Last()
 	countTo(t, hub, "spared", "later", 2)
 	if get(t, hub, namespace) == nil {
 		t.Fatal("the namespace went before its content")
@@ -145,7 +145,7 @@ func TestANamespaceGoesOnceAllInItHasGone(t *testing.T) {
 	if _, err := hub.Resource(t, held).Update(t.Context(), held, metav1.UpdateOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	simtest.Follow(t, hub, namespace, simtest.Removal)
+	simtest.Watch(t, hub, namespace, simtest.Removal)
 	if get(t, hub, sim.Kind{Version: "v1", Name: "ServiceAccount"}.New("doomed", "undeclared-kind", nil)) != nil {
 		t.Error("an object outlived its namespace")
 	}

@@ -14,17 +14,17 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Step is a controller's access to the hub for one beat. Reads cost nothing, return copies, and
-// see the step's own writes. A write is skipped if it would change nothing or its object is LeftAlone.
+// Step is a controller's access to the hub for one tick. Reads cost nothing, return copies, and
+// see the step's own writes. A write is skipped if it would change nothing or its object is OptedOut.
 type Step struct {
 	ctx        context.Context
 	simulation *Simulation
 	view       *view
 	builtIn    bool
 
-	asked   []topic
-	written map[topic]*Object
-	again   bool
+	queried []query
+	written map[query]*Object
+	retry   bool
 	fault   string
 }
 
@@ -39,31 +39,31 @@ func (s *Step) Get(kind Kind, namespace, name string) *Object {
 	if name == "" {
 		return nil
 	}
-	return s.one(topic{kind: kind.GroupKind(), namespace: namespace, name: name})
+	return s.one(query{kind: kind.GroupKind(), namespace: namespace, name: name})
 }
 
 // List returns the objects of a namespace that have a label, by name.
 func (s *Step) List(kind Kind, namespace, label, value string) []*Object {
-	return s.ask(topic{kind: kind.GroupKind(), namespace: namespace, label: label, value: value})
+	return s.find(query{kind: kind.GroupKind(), namespace: namespace, label: label, value: value})
 }
 
-func (s *Step) one(name topic) *Object {
-	if found := s.ask(name); len(found) > 0 {
+func (s *Step) one(name query) *Object {
+	if found := s.find(name); len(found) > 0 {
 		return found[0]
 	}
 	return nil
 }
 
-func (s *Step) ask(t topic) []*Object {
-	s.asked = append(s.asked, t)
+func (s *Step) find(t query) []*Object {
+	s.queried = append(s.queried, t)
 	var found []*Object
-	for name, object := range s.view.answers[t] {
+	for name, object := range s.view.results[t] {
 		if s.written[name] == nil {
 			found = append(found, object.DeepCopy())
 		}
 	}
 	for object := range maps.Values(s.written) {
-		if slices.Contains(topicsOf(object), t) {
+		if slices.Contains(queriesFor(object), t) {
 			found = append(found, object.DeepCopy())
 		}
 	}
@@ -74,8 +74,8 @@ func (s *Step) ask(t topic) []*Object {
 // Apply creates each object or, if it exists, gives it the same fields.
 func (s *Step) Apply(objects ...*Object) error {
 	for _, desired := range objects {
-		live := s.one(nameTopic(desired))
-		if live != nil && (!s.mayWrite(live) || Deleting(live) || holds(live.Object, desired.Object)) {
+		live := s.one(byName(desired))
+		if live != nil && (!s.mayWrite(live) || Deleting(live) || hasFields(live.Object, desired.Object)) {
 			continue
 		}
 		result, err := s.simulation.resource(desired).Apply(s.ctx, desired.GetName(), desired, forced)
@@ -88,7 +88,7 @@ func (s *Step) Apply(objects ...*Object) error {
 
 // Patch merges fields into an object that someone else wrote, and brings object up to date.
 func (s *Step) Patch(object *Object, fields Map) error {
-	if !s.mayWrite(object) || holds(object.Object, fields) {
+	if !s.mayWrite(object) || hasFields(object.Object, fields) {
 		return nil
 	}
 	patch := (&Object{Object: fields}).DeepCopy()
@@ -97,7 +97,8 @@ func (s *Step) Patch(object *Object, fields Map) error {
 	if err != nil {
 		return err
 	}
-	result, err := s.simulation.resource(object).Patch(s.ctx, object.GetName(), types.MergePatchType, body, metav1.PatchOptions{FieldManager: FieldManager})
+	options := metav1.PatchOptions{FieldManager: FieldManager}
+	result, err := s.simulation.resource(object).Patch(s.ctx, object.GetName(), types.MergePatchType, body, options)
 	return s.wrote(object, result, err)
 }
 
@@ -107,20 +108,21 @@ func (s *Step) SetStatus(object *Object, status Map) error {
 		return nil
 	}
 	object.Object["status"] = status
-	result, err := s.simulation.resource(object).UpdateStatus(s.ctx, object, metav1.UpdateOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict})
+	options := metav1.UpdateOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict}
+	result, err := s.simulation.resource(object).UpdateStatus(s.ctx, object, options)
 	return s.wrote(object, result, err)
 }
 
-// Hold adds a finalizer, unless it is too late for that.
-func (s *Step) Hold(object *Object, finalizer string) error {
+// AddFinalizer adds a finalizer to an object, unless the object is already being deleted.
+func (s *Step) AddFinalizer(object *Object, finalizer string) error {
 	if Deleting(object) || slices.Contains(object.GetFinalizers(), finalizer) {
 		return nil
 	}
 	return s.setFinalizers(object, append(Field[[]any](object, "metadata", "finalizers"), finalizer))
 }
 
-// Release removes a finalizer.
-func (s *Step) Release(object *Object, finalizer string) error {
+// RemoveFinalizer removes a finalizer from an object, so that its deletion can finish.
+func (s *Step) RemoveFinalizer(object *Object, finalizer string) error {
 	if !slices.Contains(object.GetFinalizers(), finalizer) {
 		return nil
 	}
@@ -132,43 +134,43 @@ func (s *Step) setFinalizers(object *Object, finalizers []any) error {
 	return s.Patch(object, Map{"metadata": Map{"finalizers": finalizers}})
 }
 
-// Delete starts to delete objects. They stay in view until a later beat.
+// Delete starts to delete objects. They stay in view until a later tick.
 func (s *Step) Delete(objects ...*Object) error {
 	for _, object := range objects {
 		if !s.mayWrite(object) || Deleting(object) {
 			continue
 		}
-		s.asked = append(s.asked, nameTopic(object))
+		s.queried = append(s.queried, byName(object))
 		err := s.simulation.resource(object).Delete(s.ctx, object.GetName(), *metav1.NewPreconditionDeleteOptions(string(object.GetUID())))
 		if err != nil && !apierrors.IsNotFound(err) {
-			return about(object, err)
+			return withObjectName(object, err)
 		}
 	}
 	return nil
 }
 
-func (s *Step) mayWrite(object *Object) bool { return s.builtIn || !LeftAlone(object) }
+func (s *Step) mayWrite(object *Object) bool { return s.builtIn || !OptedOut(object) }
 
 func (s *Step) wrote(object, result *Object, err error) error {
 	if err != nil {
-		return about(object, err)
+		return withObjectName(object, err)
 	}
 	result.SetManagedFields(nil)
-	s.asked = append(s.asked, nameTopic(result))
-	s.written[nameTopic(result)] = result
+	s.queried = append(s.queried, byName(result))
+	s.written[byName(result)] = result
 	*object = *result.DeepCopy()
 	return nil
 }
 
-// holds reports whether live has every field of wanted.
-func holds(live, wanted any) bool {
+// hasFields reports whether live has every field of wanted, with the same value.
+func hasFields(live, wanted any) bool {
 	wantedFields, isMap := wanted.(Map)
 	if !isMap {
 		return reflect.DeepEqual(live, wanted)
 	}
 	liveFields, isMap := live.(Map)
 	for key, value := range wantedFields {
-		if !holds(liveFields[key], value) {
+		if !hasFields(liveFields[key], value) {
 			return false
 		}
 	}

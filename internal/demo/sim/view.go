@@ -11,35 +11,35 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// A topic is a question that a step can ask of the hub. Only the fields of that question are set.
-type topic struct {
+// A query selects objects by name, by kind, by label or by owner. Only the fields for that one way are set.
+type query struct {
 	kind            schema.GroupKind
 	namespace, name string
 	label, value    string
 	owner           types.UID
 }
 
-func nameTopic(object *Object) topic {
-	return topic{kind: object.GroupVersionKind().GroupKind(), namespace: object.GetNamespace(), name: object.GetName()}
+func byName(object *Object) query {
+	return query{kind: object.GroupVersionKind().GroupKind(), namespace: object.GetNamespace(), name: object.GetName()}
 }
 
-// topicsOf returns every question that has the object in its answer.
-func topicsOf(object *Object) []topic {
-	name := nameTopic(object)
-	topics := []topic{name, {kind: name.kind}}
+// queriesFor returns every query that selects the object.
+func queriesFor(object *Object) []query {
+	name := byName(object)
+	queries := []query{name, {kind: name.kind}}
 	for label, value := range object.GetLabels() {
-		topics = append(topics, topic{kind: name.kind, namespace: name.namespace, label: label, value: value})
+		queries = append(queries, query{kind: name.kind, namespace: name.namespace, label: label, value: value})
 	}
 	for _, owner := range object.GetOwnerReferences() {
-		topics = append(topics, topic{owner: owner.UID})
+		queries = append(queries, query{owner: owner.UID})
 	}
-	return topics
+	return queries
 }
 
-// view is the hub as it was when the beat began. Changes queue up until the next one,
+// view is the hub as it was when the tick began. Changes queue up until the next one,
 // so every controller sees every stage that another one acts on.
 type view struct {
-	answers map[topic]map[topic]*Object
+	results map[query]map[query]*Object
 
 	mu     sync.Mutex
 	queued []change
@@ -92,34 +92,34 @@ func (v *view) queue(item any, deleted bool) {
 	}
 }
 
-// advance takes in the queued changes, and returns the topics that they touch.
-func (v *view) advance() map[topic]bool {
+// advance applies the queued changes to the view, and returns the queries whose results they affect.
+func (v *view) advance() map[query]bool {
 	v.mu.Lock()
 	changes := v.queued
 	v.queued = nil
 	v.mu.Unlock()
 
-	touched := map[topic]bool{}
+	touched := map[query]bool{}
 	for _, change := range changes {
-		name := nameTopic(change.object)
-		if old := v.answers[name][name]; old != nil {
-			for _, t := range topicsOf(old) {
+		name := byName(change.object)
+		if old := v.results[name][name]; old != nil {
+			for _, t := range queriesFor(old) {
 				touched[t] = true
-				delete(v.answers[t], name)
-				if len(v.answers[t]) == 0 {
-					delete(v.answers, t)
+				delete(v.results[t], name)
+				if len(v.results[t]) == 0 {
+					delete(v.results, t)
 				}
 			}
 		}
 		if change.deleted {
 			continue
 		}
-		for _, t := range topicsOf(change.object) {
+		for _, t := range queriesFor(change.object) {
 			touched[t] = true
-			if v.answers[t] == nil {
-				v.answers[t] = map[topic]*Object{}
+			if v.results[t] == nil {
+				v.results[t] = map[query]*Object{}
 			}
-			v.answers[t][name] = change.object
+			v.results[t][name] = change.object
 		}
 	}
 	return touched

@@ -39,12 +39,12 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", classFileName, err)
 	}
-	t.Upstream, err = given.basis(file.class)
+	t.Upstream, err = given.upstream(file.class)
 	if err != nil {
 		return t, err
 	}
 	for _, definition := range driver.Items[map[string]any](file.class.Object, "spec", "variables") {
-		if forgetUnknown(driver.Field[map[string]any](definition, "schema", "openAPIV3Schema")) {
+		if dropUnknownValues(driver.Field[map[string]any](definition, "schema", "openAPIV3Schema")) {
 			definition["required"] = false
 		}
 	}
@@ -65,23 +65,23 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	return complete(t, file.class, c, file.order)
 }
 
-func (s settings) basis(object *driver.Object) (cluster.Upstream, error) {
+func (s settings) upstream(object *driver.Object) (cluster.Upstream, error) {
 	known := func(text string) string {
 		if unknownValue.MatchString(text) {
 			return ""
 		}
 		return text
 	}
-	basis := cluster.Upstream{Name: cmp.Or(s.Class, known(object.GetName())), Namespace: cmp.Or(s.Namespace, known(object.GetNamespace()))}
+	upstream := cluster.Upstream{Name: cmp.Or(s.Class, known(object.GetName())), Namespace: cmp.Or(s.Namespace, known(object.GetNamespace()))}
 	switch {
-	case basis.Name == "":
-		return basis, fmt.Errorf("%s does not give the class's name: set settings.class", classFileName)
-	case len(validation.IsDNS1123Subdomain(basis.Name)) > 0:
-		return basis, fmt.Errorf("settings.class: %q is not the name of a class", basis.Name)
-	case basis.Namespace != "" && len(validation.IsDNS1123Label(basis.Namespace)) > 0:
-		return basis, fmt.Errorf("settings.namespace: %q is not the name of a namespace", basis.Namespace)
+	case upstream.Name == "":
+		return upstream, fmt.Errorf("%s does not give the class's name: set settings.class", classFileName)
+	case len(validation.IsDNS1123Subdomain(upstream.Name)) > 0:
+		return upstream, fmt.Errorf("settings.class: %q is not the name of a class", upstream.Name)
+	case upstream.Namespace != "" && len(validation.IsDNS1123Label(upstream.Namespace)) > 0:
+		return upstream, fmt.Errorf("settings.namespace: %q is not the name of a namespace", upstream.Namespace)
 	}
-	return basis, nil
+	return upstream, nil
 }
 
 // Discover returns the usable classes in the namespaces that the org may use.
@@ -104,7 +104,8 @@ func namespaces(env driver.Env) []string {
 	return append([]string{env.Namespace}, env.TemplateNamespaces...)
 }
 
-// usable is the webhook's own test. Until a class passes it, the hub checks no variables.
+// usable reports whether a ClusterClass has been reconciled, by the same test as Cluster API's webhook. Until then, the hub checks no
+// variables.
 func usable(object *driver.Object) bool {
 	variables := driver.ReadConditions(object, nil, "status", "conditions").Get("VariablesReady", "VariablesReconciled")
 	return object.GetDeletionTimestamp() == nil &&
@@ -116,7 +117,8 @@ func usable(object *driver.Object) bool {
 func complete(t cluster.Template, object *driver.Object, c class, order keyOrder) (cluster.Template, error) {
 	t.Title = cmp.Or(t.Title, t.Upstream.Name)
 	t.Description = cmp.Or(t.Description, describe(object, t.Upstream))
-	t.Settings, t.Schema = jsonedit.Encode(c), c.valuesSchema(order)
+	t.Settings = jsonedit.Encode(c)
+	t.Schema = c.valuesSchema(order)
 	if len(t.Featured) == 0 {
 		t.Featured = c.featured()
 	}
@@ -124,11 +126,12 @@ func complete(t cluster.Template, object *driver.Object, c class, order keyOrder
 		t.Networks = map[string]cluster.Path{"pods": "clusterNetwork.pods.cidrBlocks", "services": "clusterNetwork.services.cidrBlocks"}
 	}
 	t.Hidden = append(slices.Clone(t.Hidden), c.hidden()...)
-	return withOpeningValues(t, c)
+	return withStarter(t, c)
 }
 
-// describe stands in for the description that a ClusterClass has no field for.
-func describe(object *driver.Object, basis cluster.Upstream) string {
+// describe makes up a template's description from the class's providers, since a ClusterClass has no field for one.
+func describe(object *driver.Object, upstream cluster.Upstream) string {
 	kind := func(part string) string { return strings.TrimSuffix(providers(object)[part], "Template") }
-	return fmt.Sprintf("The ClusterClass %s, which builds on %s and %s.", path.Join(basis.Namespace, basis.Name), kind("infrastructure"), kind("controlPlane"))
+	class := path.Join(upstream.Namespace, upstream.Name)
+	return fmt.Sprintf("The ClusterClass %s, which builds on %s and %s.", class, kind("infrastructure"), kind("controlPlane"))
 }

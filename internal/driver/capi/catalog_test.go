@@ -77,9 +77,9 @@ func TestFieldsKeepTheAuthorsOrder(t *testing.T) {
 
 func TestAFolderTemplateOffersTheVersionsOfItsClassOnTheHub(t *testing.T) {
 	env := driver.Env{Namespace: "org-acme", Hub: drivertest.Snapshot(liveClass(t, "org-acme", "metadata: {name: starter}\nspec: {kubernetesVersions: [v1.35.0, v1.35.1]}"))}
-	tailored := d.ResolveTemplate(starter(t), env)
-	drivertest.ExpectText(t, tailored.Starter, "version: v1.35.1")
-	drivertest.ExpectText(t, string(tailored.Schema), `"x-suggestions":["v1.35.1","v1.35.0"]`)
+	resolved := d.ResolveTemplate(starter(t), env)
+	drivertest.ExpectText(t, resolved.Starter, "version: v1.35.1")
+	drivertest.ExpectText(t, string(resolved.Schema), `"x-suggestions":["v1.35.1","v1.35.0"]`)
 	drivertest.ExpectProblem(t, drivertest.Build(d, drivertest.Case{Template: starter(t), Env: env}).Problems, cluster.Blocker, "v1.35.0, v1.35.1")
 }
 
@@ -104,7 +104,7 @@ func TestAClassFileMayHoldPlaceholders(t *testing.T) {
 	for _, content := range []string{publishedClass, "\uFEFF---\r\n" + strings.ReplaceAll(publishedClass, "\n", "\r\n")} {
 		template := load(t, "", content)
 		if template.Upstream != (cluster.Upstream{Name: "small"}) {
-			t.Errorf("the basis is %+v", template.Upstream)
+			t.Errorf("the upstream is %+v", template.Upstream)
 		}
 		if problems := build(template, strictStart).Problems; len(problems) > 0 {
 			t.Errorf("a variable whose default only the hub knows: %v", problems)

@@ -55,7 +55,7 @@ type variable struct {
 	Name string `json:"name"`
 	// Required means that the user must give a value: the class asks for one and has no default.
 	Required bool `json:"required,omitempty"`
-	// Prominent means that the class asks for a value, and has a real one as its default, as for a region.
+	// Prominent is true for a required variable that has a default, such as a region. The form shows it on its first page.
 	Prominent bool `json:"-"`
 	// Schema is in the dialect of CRDs, as the class has it.
 	Schema json.RawMessage `json:"schema"`
@@ -149,7 +149,8 @@ func hasStackedEtcd(spec map[string]any, templates []*driver.Object) bool {
 	external := slices.ContainsFunc(templates, func(template *driver.Object) bool {
 		return template.GetName() == ref["name"] && driver.Field[any](template.Object, externalEtcd...) != nil
 	})
-	return ref["kind"] == kubeadmTemplateKind.Kind && !external && !strings.Contains(string(jsonedit.Encode(spec["patches"])), "/etcd/external")
+	patchedToExternal := strings.Contains(string(jsonedit.Encode(spec["patches"])), "/etcd/external")
+	return ref["kind"] == kubeadmTemplateKind.Kind && !external && !patchedToExternal
 }
 
 // keepEtcdKind drops a control plane template's scripts and files, which can be large.

@@ -49,7 +49,7 @@ func readClassFile(content []byte, wanted string) (classFile, error) {
 		} else if err != nil {
 			return classFile{}, err
 		}
-		document = settlePlaceholders(document)
+		document = fillPlaceholders(document)
 		object := &driver.Object{}
 		// The other documents need not be YAML until their placeholders are filled in.
 		if err := kubeyaml.Unmarshal(document, &object.Object); err != nil && classDocument.Match(document) {
@@ -83,15 +83,15 @@ func readClassFile(content []byte, wanted string) (classFile, error) {
 	return classFile{}, fmt.Errorf("it holds several classes (%s): name one in settings.class", strings.Join(names, ", "))
 }
 
-// settlePlaceholders takes a placeholder's default, as clusterctl would. One without a default becomes
-// an unknownValue, which unlike `${NAME}` is valid YAML between brackets. The result is only read, never applied.
-func settlePlaceholders(document []byte) []byte {
+// fillPlaceholders replaces each ${NAME:=default} with its default, as clusterctl would. One without a default becomes an unknownValue
+// marker, which unlike ${NAME} is valid YAML between brackets. The result is only read, never applied.
+func fillPlaceholders(document []byte) []byte {
 	for {
-		settled := undefaultedVariable.ReplaceAll(defaultedVariable.ReplaceAll(document, []byte("$1")), []byte("$$~${1}~"))
-		if bytes.Equal(settled, document) {
-			return settled
+		filled := undefaultedVariable.ReplaceAll(defaultedVariable.ReplaceAll(document, []byte("$1")), []byte("$$~${1}~"))
+		if bytes.Equal(filled, document) {
+			return filled
 		}
-		document = settled
+		document = filled
 	}
 }
 
@@ -108,9 +108,9 @@ func (o keyOrder) record(node *yaml.Node, at cluster.Path) {
 	}
 }
 
-// forgetUnknown removes the keywords of a variable's schema whose values only the hub knows.
+// dropUnknownValues removes the keywords of a variable's schema whose values only the hub knows.
 // It reports whether the default was among them.
-func forgetUnknown(schema map[string]any) (hadDefault bool) {
+func dropUnknownValues(schema map[string]any) (hadDefault bool) {
 	for keyword, value := range schema {
 		child, _ := value.(map[string]any)
 		switch keyword {
@@ -118,10 +118,10 @@ func forgetUnknown(schema map[string]any) (hadDefault bool) {
 			text, _ := value.(string)
 			schema[keyword] = unknownValue.ReplaceAllStringFunc(text, func(marker string) string { return "${" + strings.Trim(marker, "$~") + "}" })
 		case "items", "additionalProperties":
-			forgetUnknown(child)
+			dropUnknownValues(child)
 		case "properties":
 			for name := range child {
-				if forgetUnknown(driver.Field[map[string]any](child, name)) {
+				if dropUnknownValues(driver.Field[map[string]any](child, name)) {
 					setRequired(schema, slices.DeleteFunc(driver.Items[string](schema, "required"), func(other string) bool { return other == name }))
 				}
 			}

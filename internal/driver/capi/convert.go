@@ -136,14 +136,15 @@ func conditionsIn(value any) iter.Seq2[int, map[string]any] {
 	}
 }
 
-// seconds returns nil for what is not a duration. A wrong type is the schema's to report.
+// seconds converts a duration such as "5m" to seconds, or returns nil. A value that is not text is left for the schema to report.
 func (g *group) seconds(at cluster.Path, value any) any {
 	text, isText := value.(string)
 	if !isText {
 		return nil
 	}
 	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 || d%time.Second != 0 || d > math.MaxInt32*time.Second {
+	wholeSeconds := err == nil && d >= 0 && d%time.Second == 0 && d <= math.MaxInt32*time.Second
+	if !wholeSeconds {
 		g.problems.Add(at, "must be a duration in whole seconds, such as 90s or 5m")
 		return nil
 	}

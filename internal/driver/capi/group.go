@@ -98,12 +98,12 @@ func (g *group) checkControlPlane(c controlPlaneClass) {
 
 func (g *group) checkWorkers(c class, all []*group) {
 	name, _ := g.get("name").(string)
-	namesake := func(other *group) bool { return other.list == g.list && other.get("name") == name }
+	sameName := func(other *group) bool { return other.list == g.list && other.get("name") == name }
 	switch {
 	case name == "":
 	case len(validation.IsDNS1123Subdomain(name)) > 0:
 		g.problems.Add(g.path("name"), "must be lower-case letters, digits, dashes or dots, with a letter or digit at each end")
-	case slices.ContainsFunc(all[:slices.Index(all, g)], namesake):
+	case slices.ContainsFunc(all[:slices.Index(all, g)], sameName):
 		g.problems.Add(g.path("name"), "is already the name of another entry in this list")
 	}
 	if len(c.Workers[g.list]) == 0 {
@@ -139,7 +139,8 @@ func (g *group) checkMetadata() {
 	for _, section := range []string{"labels", "annotations"} {
 		entries := driver.Field[map[string]any](g.fields, "metadata", section)
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			at, name := g.path("metadata."+section).Key(key), key
+			at := g.path("metadata." + section).Key(key)
+			name := key
 			if section == "annotations" {
 				name = strings.ToLower(key)
 			}
@@ -155,12 +156,15 @@ func (g *group) checkMetadata() {
 	}
 }
 
-var reservedTaint = regexp.MustCompile(`^(node\.(cloudprovider\.)?kubernetes\.io/.*|node\.cluster\.x-k8s\.io/(uninitialized|outdated-revision)|node-role\.kubernetes\.io/master)$`)
+var reservedTaint = regexp.MustCompile(`^(node\.(cloudprovider\.)?kubernetes\.io/.*` +
+	`|node\.cluster\.x-k8s\.io/(uninitialized|outdated-revision)` +
+	`|node-role\.kubernetes\.io/master)$`)
 
 func (g *group) checkTaints() {
 	seen := map[[2]string]bool{}
 	for i, taint := range driver.Items[map[string]any](g.fields, "taints") {
-		at, key := g.path("taints").Index(i), driver.Field[string](taint, "key")
+		at := g.path("taints").Index(i)
+		key := driver.Field[string](taint, "key")
 		identity := [2]string{key, driver.Field[string](taint, "effect")}
 		switch {
 		case key == "":

@@ -24,7 +24,8 @@ func importCluster(t cluster.Template, m *driver.Manifest) driver.Imported {
 		Labels: m.TakeLabels("metadata.labels", clusterapi.NameLabel, "topology.cluster.x-k8s.io/owned"),
 	}}
 	if !m.Document.Has(topologyField) {
-		imported.Problems = cluster.Problems{m.Problem(cluster.Blocker, "spec", "has no spec.topology: only a cluster that is made from a ClusterClass can be imported")}
+		const message = "has no spec.topology: only a cluster that is made from a ClusterClass can be imported"
+		imported.Problems = cluster.Problems{m.Problem(cluster.Blocker, "spec", message)}
 		return imported
 	}
 	imported.Upstream = cluster.Upstream{
@@ -32,22 +33,23 @@ func importCluster(t cluster.Template, m *driver.Manifest) driver.Imported {
 		Namespace: cmp.Or(m.TakeText("spec.topology.classRef.namespace"), m.TakeText("spec.topology.classNamespace")),
 	}
 
-	extract := driver.NewValuesBuilder()
+	builder := driver.NewValuesBuilder()
 	for _, key := range []cluster.Path{"version", "controlPlane", "workers"} {
-		extract.Copy(key, m, topologyField.Key(string(key)))
+		builder.Copy(key, m, topologyField.Key(string(key)))
 	}
-	problems := importVariables(extract, m)
-	extract.Copy("clusterNetwork", m, "spec.clusterNetwork")
-	if err := cancelDefaults(extract, t); err != nil {
+	problems := importVariables(builder, m)
+	builder.Copy("clusterNetwork", m, "spec.clusterNetwork")
+	if err := cancelDefaults(builder, t); err != nil {
 		problems = append(problems, m.Problem(cluster.Blocker, topologyField, "cannot be imported: %v", err))
 	}
 
-	imported.Spec.Values, imported.Locate = extract.Text(), extract.Locate
-	imported.Problems = slices.Concat(problems, extract.Problems, m.LeftOut("spec.controlPlaneRef", "spec.infrastructureRef"))
+	imported.Spec.Values = builder.Text()
+	imported.Locate = builder.Locate
+	imported.Problems = slices.Concat(problems, builder.Problems, m.LeftOut("spec.controlPlaneRef", "spec.infrastructureRef"))
 	return imported
 }
 
-func importVariables(extract *driver.ValuesBuilder, m *driver.Manifest) cluster.Problems {
+func importVariables(builder *driver.ValuesBuilder, m *driver.Manifest) cluster.Problems {
 	list := topologyField.Key("variables")
 	switch variables, _ := values.Get(m.Object.Object, list); variables.(type) {
 	case nil, []any:
@@ -69,7 +71,7 @@ func importVariables(extract *driver.ValuesBuilder, m *driver.Manifest) cluster.
 			problems = append(problems, m.Problem(cluster.Blocker, entry, "sets the variable %s twice", name))
 			m.Take(entry)
 		default:
-			extract.Copy(cluster.Path("variables").Key(name), m, entry.Key("value"))
+			builder.Copy(cluster.Path("variables").Key(name), m, entry.Key("value"))
 		}
 		seen[name] = true
 	}
@@ -78,15 +80,15 @@ func importVariables(extract *driver.ValuesBuilder, m *driver.Manifest) cluster.
 
 // cancelDefaults writes a null for each of the template's defaults that the Cluster
 // does without. Otherwise a cluster with only pools would gain the default workers.
-func cancelDefaults(extract *driver.ValuesBuilder, t cluster.Template) error {
+func cancelDefaults(builder *driver.ValuesBuilder, t cluster.Template) error {
 	defaults, _ := values.Parse("", t.Defaults)
 	if defaults == nil {
 		return nil
 	}
 	for _, section := range []cluster.Path{"controlPlane", "workers"} {
 		for _, key := range defaults.Keys(section) {
-			if path := section.Key(key); !extract.Has(path) {
-				if err := extract.Set(path, nil); err != nil {
+			if path := section.Key(key); !builder.Has(path) {
+				if err := builder.Set(path, nil); err != nil {
 					return err
 				}
 			}

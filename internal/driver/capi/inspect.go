@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
-// Recognise takes any Cluster, with or without a class.
+// Recognise takes any Cluster, with or without a ClusterClass, unless a more specific driver recognises it too.
 func (Driver) Recognise(object *driver.Object) driver.Recognition {
 	if driver.KindOf(object) == clusterapi.Cluster {
 		return driver.GenericCluster

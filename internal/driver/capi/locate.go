@@ -13,38 +13,38 @@ import (
 // Locate maps a field of the Cluster to the values, in the spelling that the form has controls for.
 func (Driver) Locate(object *driver.Object, field string) (cluster.Path, bool) {
 	field = strings.TrimPrefix(field, ".")
-	steps := resolve(object.Object, field)
-	switch at := cluster.Path("").Join(steps...); {
+	segments := resolve(object.Object, field)
+	switch at := cluster.Path("").Join(segments...); {
 	case at.Within("spec.clusterNetwork"):
-		return cluster.Path("").Join(steps[1:]...), true
+		return cluster.Path("").Join(segments[1:]...), true
 	case at.Within("spec.topology.version"):
 		return "version", true
 	case at.Within("spec.topology.variables"):
-		return locateVariable(object, steps), true
+		return locateVariable(object, segments), true
 	case at.Within("spec.topology.controlPlane"):
-		return locateInGroup(steps[2:3], steps[3:]), true
+		return locateInGroup(segments[2:3], segments[3:]), true
 	case at.Within("spec.topology.workers"):
-		entry := min(len(steps), 5)
-		return locateInGroup(steps[2:entry], steps[entry:]), true
+		entry := min(len(segments), 5)
+		return locateInGroup(segments[2:entry], segments[entry:]), true
 	}
 	return "", false
 }
 
-// locateVariable takes the steps of spec.topology.variables[entry].value, or of a field above or below it.
-func locateVariable(object *driver.Object, steps []cluster.PathSegment) cluster.Path {
+// locateVariable takes the segments of spec.topology.variables[entry].value, or of a field above or below it.
+func locateVariable(object *driver.Object, segments []cluster.PathSegment) cluster.Path {
 	const entry = 3
-	if len(steps) <= entry {
+	if len(segments) <= entry {
 		return "variables"
 	}
 	// A variable that the webhook added from the class's defaults is not in the object, so it has no index.
-	name := steps[entry].Key
-	if listed, ok := values.Get(object.Object, cluster.Path("").Join(steps[:entry+1]...).Key("name")); ok {
+	name := segments[entry].Key
+	if listed, ok := values.Get(object.Object, cluster.Path("").Join(segments[:entry+1]...).Key("name")); ok {
 		name, _ = listed.(string)
 	}
 	if name == "" {
 		return "variables"
 	}
-	return cluster.Path("variables").Key(name).Join(steps[min(entry+2, len(steps)):]...)
+	return cluster.Path("variables").Key(name).Join(segments[min(entry+2, len(segments)):]...)
 }
 
 func locateInGroup(group, within []cluster.PathSegment) cluster.Path {
@@ -67,7 +67,7 @@ func locateInGroup(group, within []cluster.PathSegment) cluster.Path {
 // resolve splits a field as Kubernetes writes it. That needs the data: brackets hold an
 // index, a map's key or the name of a list's item, and the dots in a key are not escaped.
 func resolve(data any, field string) []cluster.PathSegment {
-	var steps []cluster.PathSegment
+	var segments []cluster.PathSegment
 	for field != "" {
 		var word string
 		fields, _ := data.(map[string]any)
@@ -81,12 +81,14 @@ func resolve(data any, field string) []cluster.PathSegment {
 
 		items, isList := data.([]any)
 		if i := indexOf(items, word); isList && i >= 0 {
-			steps, data = append(steps, cluster.PathSegment{Index: i, IsIndex: true}), items[i]
+			segments = append(segments, cluster.PathSegment{Index: i, IsIndex: true})
+			data = items[i]
 		} else {
-			steps, data = append(steps, cluster.PathSegment{Key: word}), fields[word]
+			segments = append(segments, cluster.PathSegment{Key: word})
+			data = fields[word]
 		}
 	}
-	return steps
+	return segments
 }
 
 // leadingKey returns the longest of a map's keys that the field starts with, or else its first word.

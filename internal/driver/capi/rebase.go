@@ -19,7 +19,10 @@ type orgSettings struct {
 
 // rebaseAction offers the classes on the hub that build on the same providers as the cluster's.
 func rebaseAction(c driver.RunningCluster) driver.Action {
-	action := driver.Action{Name: "rebase", Title: "Rebase", Help: "Move the cluster to another ClusterClass. Wherever the two differ, machines are replaced."}
+	action := driver.Action{
+		Name: "rebase", Title: "Rebase",
+		Help: "Move the cluster to another ClusterClass. Wherever the two differ, machines are replaced.",
+	}
 	from := c.Hub.Get(classKind, c.Template.Upstream.Namespace, c.Template.Upstream.Name)
 	for _, t := range c.Templates {
 		to := c.Hub.Get(classKind, t.Upstream.Namespace, t.Upstream.Name)
@@ -29,15 +32,17 @@ func rebaseAction(c driver.RunningCluster) driver.Action {
 		next, _ := classOf(t)
 		action.Choices = append(action.Choices, driver.Choice{
 			Value: t.Name, Label: fmt.Sprintf("%s (%s/%s)", t.Title, t.Upstream.Namespace, t.Upstream.Name), Template: t.Name,
-			Unavailable: obstacle(c, t, next), Edits: carryOver(c.Input, next),
+			Unavailable: rebaseRefusal(c, t, next), Edits: carryOver(c.Input, next),
 		})
 	}
 	return action
 }
 
-// sameProviders is the webhook's test of two classes. Bootstrap templates may differ.
+// sameProviders reports whether two classes use the same kinds of template, which the webhook requires for a rebase. Bootstrap
+// templates may differ.
 func sameProviders(from, to *driver.Object) bool {
-	was, now := providers(from), providers(to)
+	was := providers(from)
+	now := providers(to)
 	for part, kind := range was {
 		if other, shared := now[part]; shared && other != kind {
 			return false
@@ -60,20 +65,23 @@ func providers(object *driver.Object) map[string]string {
 	}
 	for _, list := range workerLists {
 		for _, worker := range driver.Items[map[string]any](spec, "workers", list) {
-			kinds[list+"/"+driver.Field[string](worker, "class")] = cmp.Or(kind(worker, "infrastructure"), kind(worker, "template", "infrastructure"))
+			part := list + "/" + driver.Field[string](worker, "class")
+			kinds[part] = cmp.Or(kind(worker, "infrastructure"), kind(worker, "template", "infrastructure"))
 		}
 	}
 	return kinds
 }
 
-// obstacle guards what the webhook does not: it lets a cluster take any namespace's class.
-func obstacle(c driver.RunningCluster, t cluster.Template, next class) string {
+// rebaseRefusal says why a cluster cannot move to a class, or returns "". The webhook alone would let it take a class from any
+// namespace.
+func rebaseRefusal(c driver.RunningCluster, t cluster.Template, next class) string {
 	org, err := driver.DecodeSettings[orgSettings](c.Settings)
 	if err != nil {
 		return fmt.Sprintf("cannot be chosen until an operator mends the org's drivers.capi %v", err)
 	}
 	if t.Upstream.Namespace != c.Template.Upstream.Namespace && !org.RebaseAcrossNamespaces {
-		return "is in another namespace, whose templates would replace the cluster's: an operator has to allow that with drivers.capi.rebaseAcrossNamespaces"
+		return "is in another namespace, whose templates would replace the cluster's: " +
+			"an operator has to allow that with drivers.capi.rebaseAcrossNamespaces"
 	}
 	for _, g := range groupsOf(c.Merged) {
 		name := driver.Field[string](g.fields, "class")
@@ -87,7 +95,8 @@ func obstacle(c driver.RunningCluster, t cluster.Template, next class) string {
 // carryOver writes out what the old template's defaults gave the cluster, and drops the variables that the new class lacks.
 func carryOver(in driver.Input, next class) (edits []driver.Edit) {
 	unknown := func(path cluster.Path) bool {
-		return path.Parent() == "variables" && !slices.ContainsFunc(next.Variables, func(v variable) bool { return v.Name == path.Segments()[1].Key })
+		named := func(v variable) bool { return v.Name == path.Segments()[1].Key }
+		return path.Parent() == "variables" && !slices.ContainsFunc(next.Variables, named)
 	}
 	var walk func(at cluster.Path, fields map[string]any)
 	walk = func(at cluster.Path, fields map[string]any) {

@@ -27,9 +27,9 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 		problems.AddIn(cluster.InTemplate, "was not made by the Cluster API driver: %v", err)
 		return nil, problems
 	}
-	basis := in.Template.Upstream
-	basis.Namespace = cmp.Or(basis.Namespace, in.Namespace)
-	problems = append(problems, checkClassOnHub(basis, in.Env)...)
+	upstream := in.Template.Upstream
+	upstream.Namespace = cmp.Or(upstream.Namespace, in.Namespace)
+	problems = append(problems, checkClassOnHub(upstream, in.Env)...)
 
 	apiVersion := clusterapi.Version(in.Hub)
 	data := driver.OmitEmpty(values.Merge(in.Merged), verbatim...)
@@ -54,7 +54,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 
 	// Converting a group can leave empty maps behind.
 	data = driver.OmitEmpty(data, verbatim...)
-	topology := classReference(basis, in.Namespace, apiVersion)
+	topology := classReference(upstream, in.Namespace, apiVersion)
 	for _, key := range []string{"version", "controlPlane", "workers"} {
 		if value, ok := data[key]; ok {
 			topology[key] = value
@@ -72,14 +72,14 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 }
 
 // classReference names the namespace only when it must: hubs before v1.9.5 lack the field.
-func classReference(basis cluster.Upstream, own, apiVersion string) map[string]any {
-	if basis.Namespace == own {
-		basis.Namespace = ""
+func classReference(upstream cluster.Upstream, own, apiVersion string) map[string]any {
+	if upstream.Namespace == own {
+		upstream.Namespace = ""
 	}
 	if apiVersion == clusterapi.V1Beta1 {
-		return driver.OmitEmpty(map[string]any{"class": basis.Name, "classNamespace": basis.Namespace})
+		return driver.OmitEmpty(map[string]any{"class": upstream.Name, "classNamespace": upstream.Namespace})
 	}
-	return driver.OmitEmpty(map[string]any{"classRef": map[string]any{"name": basis.Name, "namespace": basis.Namespace}})
+	return driver.OmitEmpty(map[string]any{"classRef": map[string]any{"name": upstream.Name, "namespace": upstream.Namespace}})
 }
 
 func (c class) variableList(given map[string]any) []any {
@@ -92,20 +92,25 @@ func (c class) variableList(given map[string]any) []any {
 	return list
 }
 
-// checkClassOnHub does what the webhook does not: it lets anyone use a class
-// in any namespace, and admits a new Cluster whose class does not exist.
-func checkClassOnHub(basis cluster.Upstream, env driver.Env) cluster.Problems {
+// checkClassOnHub checks that the org may use the class, and that the hub has it. The webhook checks neither.
+func checkClassOnHub(upstream cluster.Upstream, env driver.Env) cluster.Problems {
 	var problems cluster.Problems
 	if !env.Hub.Known {
 		return nil
 	}
-	switch live := env.Hub.Get(classKind, basis.Namespace, basis.Name); {
-	case !slices.Contains(namespaces(env), basis.Namespace):
-		problems.AddIn(cluster.InTemplate, "uses a ClusterClass in %s, which is not among the org's template namespaces: ask a platform admin to add it", basis.Namespace)
+	switch live := env.Hub.Get(classKind, upstream.Namespace, upstream.Name); {
+	case !slices.Contains(namespaces(env), upstream.Namespace):
+		problems.AddIn(cluster.InTemplate,
+			"uses a ClusterClass in %s, which is not among the org's template namespaces: ask a platform admin to add it",
+			upstream.Namespace)
 	case live == nil:
-		problems.WarnIn(cluster.InTemplate, "needs the ClusterClass %s in %s, which the hub does not have: nothing will be built until it is installed", basis.Name, basis.Namespace)
+		problems.WarnIn(cluster.InTemplate,
+			"needs the ClusterClass %s in %s, which the hub does not have: nothing will be built until it is installed",
+			upstream.Name, upstream.Namespace)
 	case !usable(live):
-		problems.WarnIn(cluster.InTemplate, "uses the ClusterClass %s in %s, which the hub has not reconciled: nothing will be built until it has", basis.Name, basis.Namespace)
+		problems.WarnIn(cluster.InTemplate,
+			"uses the ClusterClass %s in %s, which the hub has not reconciled: nothing will be built until it has",
+			upstream.Name, upstream.Namespace)
 	}
 	return problems
 }

@@ -44,7 +44,8 @@ func (k variableCheck) overrides(g *group) cluster.Problems {
 	var problems cluster.Problems
 	seen := map[string]bool{}
 	for i, override := range driver.Items[map[string]any](g.fields, "variables", "overrides") {
-		at, name := g.path("variables.overrides").Index(i), driver.Field[string](override, "name")
+		at := g.path("variables.overrides").Index(i)
+		name := driver.Field[string](override, "name")
 		known := slices.IndexFunc(k.class.Variables, func(v variable) bool { return v.Name == name })
 		if known < 0 || override["value"] == nil {
 			continue
@@ -69,7 +70,7 @@ func (k variableCheck) value(v variable, at cluster.Path, value any) cluster.Pro
 	defaulting.Default(wrapped, rules.structure)
 
 	faults := validation.ValidateCustomResource(nil, wrapped, rules.shape)
-	if len(faults) > 0 && k.schemaObjects(at) {
+	if len(faults) > 0 && k.schemaRefuses(at) {
 		return nil
 	}
 	if len(faults) == 0 {
@@ -77,19 +78,20 @@ func (k variableCheck) value(v variable, at cluster.Path, value any) cluster.Pro
 		faults, _ = rules.cel().Validate(context.Background(), nil, rules.structure, wrapped, nil, celconfig.RuntimeCELCostBudget)
 	}
 	for _, fault := range faults {
-		steps := resolve(wrapped, fault.Field)
-		problems.Add(at.Join(steps[min(1, len(steps)):]...), "%s", wording(fault))
+		segments := resolve(wrapped, fault.Field)
+		problems.Add(at.Join(segments[min(1, len(segments)):]...), "%s", messageOf(fault))
 	}
 	return problems
 }
 
-// schemaObjects reports whether the form's schema already has something to say there, in better words.
-func (k variableCheck) schemaObjects(at cluster.Path) bool {
+// schemaRefuses reports whether the form's schema already finds a problem at a path. Its messages are clearer than those of
+// Kubernetes.
+func (k variableCheck) schemaRefuses(at cluster.Path) bool {
 	form, err := schema.Compile(k.in.Template.Schema)
 	return err == nil && slices.ContainsFunc(form.Validate(k.in.Merged), func(p cluster.Problem) bool { return p.Path.Within(at) })
 }
 
-func wording(fault *field.Error) string {
+func messageOf(fault *field.Error) string {
 	if rule, unworded := strings.CutPrefix(fault.Detail, "failed rule: "); unworded {
 		return "must meet the class's rule " + rule
 	}

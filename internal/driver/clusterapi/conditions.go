@@ -20,8 +20,8 @@ var polarities = driver.Polarities{
 	"Paused":      driver.Informative,
 }
 
-// vital conditions stay True through scaling and upgrades, so losing one is a fault.
-var vital = []string{"Available", "ControlPlaneAvailable", "WorkersAvailable", "InfrastructureReady", "RemoteConnectionProbe"}
+// criticalConditions stay True through scaling and upgrades, so it is a fault if one turns False on a running cluster.
+var criticalConditions = []string{"Available", "ControlPlaneAvailable", "WorkersAvailable", "InfrastructureReady", "RemoteConnectionProbe"}
 
 // Conditions reads the conditions of a Cluster API object of either version.
 // A provider's own types that are not good when True go in extra.
@@ -50,7 +50,7 @@ func Conditions(object *driver.Object, extra driver.Polarities) driver.Condition
 	return conditions
 }
 
-// isFault tells a False that needs attention from the many that only mean "not yet".
+// isFault reports whether a False condition needs attention. Most only mean "not yet".
 func isFault(c, initialized driver.Condition) bool {
 	switch {
 	case c.Type == "TopologyReconciled":
@@ -59,7 +59,7 @@ func isFault(c, initialized driver.Condition) bool {
 		return true
 	case c.Severity == "Info":
 		return false
-	case slices.Contains(vital, c.Type) && initialized.True() && c.Since.After(initialized.Since):
+	case slices.Contains(criticalConditions, c.Type) && initialized.True() && c.Since.After(initialized.Since):
 		return true
 	default:
 		// The probe fails until there is an API server to reach.
@@ -67,15 +67,15 @@ func isFault(c, initialized driver.Condition) bool {
 	}
 }
 
-// Sentence says in one line what a condition reports about its object.
-func Sentence(object *driver.Object, c driver.Condition) string {
+// describe says in one line what a condition reports, starting with the object's name unless that is the Cluster.
+func describe(object *driver.Object, c driver.Condition) string {
 	if driver.KindOf(object) == Cluster {
 		return Detail(c)
 	}
 	return object.GetKind() + " " + object.GetName() + ": " + Detail(c)
 }
 
-// Detail is Sentence without the object's name.
+// Detail returns a condition's message cut down to its first cause or, if it has none, its type, status and reason.
 func Detail(c driver.Condition) string {
 	detail := firstCause(c.Message)
 	if detail == "" {
@@ -88,15 +88,16 @@ func Detail(c driver.Condition) string {
 }
 
 // overQuota is how Kubernetes refuses an object that a ResourceQuota has no room for.
-var overQuota = regexp.MustCompile(`\S+ "[^"]+" is forbidden: exceeded quota: ([^,]+), requested: \S+, used: [^=]+=([^,\s]+), limited: [^=]+=([^,\s]+)$`)
+var overQuota = regexp.MustCompile(`\S+ "[^"]+" is forbidden: exceeded quota: ([^,]+), ` +
+	`requested: \S+, used: [^=]+=([^,\s]+), limited: [^=]+=([^,\s]+)$`)
 
-// plainly shortens the topology controller's message to what a person needs. The timeline has all of it.
-func plainly(message string) string {
+// shortenTopologyError shortens the topology controller's message to what a person needs. The timeline has all of it.
+func shortenTopologyError(message string) string {
 	message = strings.TrimPrefix(message, "error reconciling the Cluster topology: ")
 	return overQuota.ReplaceAllString(message, "the namespace has exceeded quota $1 ($2 of $3 used)")
 }
 
-// firstCause follows Cluster API's nested bullet lists down to the first leaf.
+// firstCause returns the first innermost item of a message that Cluster API wrote as a nested bullet list, with its parent items.
 func firstCause(message string) string {
 	var trail []string
 	for line := range strings.Lines(strings.TrimSpace(message)) {

@@ -13,13 +13,13 @@ import (
 
 // Assess judges a Cluster by its status and that of its control plane, workers and Machines. It ignores other kinds.
 func (Base) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
-	s := newSurvey(main, others)
-	phase, summary := s.verdict()
+	s := newClusterStatus(main, others)
+	phase, summary := s.phaseAndSummary()
 	return cluster.Health{Phase: phase, Summary: summary, Version: cmp.Or(s.runningVersion(), s.wantedVersion())}
 }
 
-// survey is a Cluster and its parts.
-type survey struct {
+// clusterStatus holds a Cluster and the objects that its health is read from.
+type clusterStatus struct {
 	main         *driver.Object
 	conditions   driver.Conditions
 	controlPlane *driver.Object
@@ -27,8 +27,8 @@ type survey struct {
 	machines     []*driver.Object
 }
 
-func newSurvey(main *driver.Object, others []*driver.Object) survey {
-	s := survey{main: main, conditions: Conditions(main, nil)}
+func newClusterStatus(main *driver.Object, others []*driver.Object) clusterStatus {
+	s := clusterStatus{main: main, conditions: Conditions(main, nil)}
 	for _, object := range others {
 		switch kind := driver.KindOf(object); {
 		case kind.Group == ControlPlaneGroup:
@@ -43,9 +43,10 @@ func newSurvey(main *driver.Object, others []*driver.Object) survey {
 	return s
 }
 
-func (s survey) verdict() (cluster.Phase, string) {
+func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
 	status := driver.Field[map[string]any](s.main.Object, "status")
-	available, topology := s.conditions.Get("Available", "Ready"), s.conditions.Get("TopologyReconciled")
+	available := s.conditions.Get("Available", "Ready")
+	topology := s.conditions.Get("TopologyReconciled")
 	failure := cmp.Or(driver.Field[string](status, "failureMessage"), driver.Field[string](status, "failureReason"))
 	switch deleting := s.conditions.Get("Deleting"); {
 	case deleting.True():
@@ -54,40 +55,41 @@ func (s survey) verdict() (cluster.Phase, string) {
 				return cluster.Deleting, waitingFor(part) + cause
 			}
 		}
-		return cluster.Deleting, Sentence(s.main, deleting)
+		return cluster.Deleting, describe(s.main, deleting)
 	case s.main.GetDeletionTimestamp() != nil:
 		return cluster.Deleting, "Waiting for Cluster API to remove the cluster"
 	case driver.Stale(s.main), available.Stale:
-		return "", unread
+		return "", notObservedYet
 	case failure != "", status["phase"] == "Failed":
-		return cluster.Failed, cmp.Or(firstCause(failure), s.obstacle())
+		return cluster.Failed, cmp.Or(firstCause(failure), s.waitingReason())
 	case topology.Tone == cluster.Bad && !topology.Stale:
-		cause := plainly(Sentence(s.main, topology))
+		cause := shortenTopologyError(describe(s.main, topology))
 		begun := available.True() || s.controlPlane != nil || s.conditions.Get("ControlPlaneInitialized").True()
 		if !begun && topology.Reason != "ClusterClassNotReconciled" {
 			// Nothing has been built, and nothing will be until someone acts.
 			return cluster.Failed, "Cluster API cannot build the cluster: " + cause
 		}
 		return cluster.Degraded, "Cluster API cannot keep the cluster up to date: " + cause
-	case !available.True(), s.contradicted():
-		return cluster.Provisioning, s.obstacle()
+	case !available.True(), s.contradictsAvailable():
+		return cluster.Provisioning, s.waitingReason()
 	}
-	if change := s.change(); change != "" {
-		return cluster.Updating, change
+	if pendingChange := s.pendingChange(); pendingChange != "" {
+		return cluster.Updating, pendingChange
 	}
 	return cluster.Ready, "The cluster is available"
 }
 
 // prerequisites of a usable cluster, in the order in which they are met. A second name is the older one.
 var prerequisites = [][]string{
-	{"InfrastructureReady"}, {"ControlPlaneInitialized"}, {"ControlPlaneAvailable", "ControlPlaneReady"}, {"RemoteConnectionProbe"}, {"WorkersAvailable"},
+	{"InfrastructureReady"}, {"ControlPlaneInitialized"}, {"ControlPlaneAvailable", "ControlPlaneReady"},
+	{"RemoteConnectionProbe"}, {"WorkersAvailable"},
 }
 
-const unread = "Waiting for Cluster API to read the latest change"
+const notObservedYet = "Waiting for Cluster API to read the latest change"
 
-// contradicted reports whether the rest of the status denies the summary condition,
-// which can be True for a moment before there is anything to sum up.
-func (s survey) contradicted() bool {
+// contradictsAvailable reports whether the rest of the status shows that the cluster is not available after all.
+// Available can be True for a moment on a new Cluster, before its parts have reported anything.
+func (s clusterStatus) contradictsAvailable() bool {
 	for _, milestone := range [][]string{
 		{"status", "initialization", "infrastructureProvisioned"}, {"status", "initialization", "controlPlaneInitialized"},
 		{"status", "infrastructureReady"}, {"status", "controlPlaneReady"},
@@ -108,7 +110,7 @@ func (s survey) contradicted() bool {
 }
 
 // unmet returns the first prerequisite that is False, or the zero Condition.
-func (s survey) unmet() driver.Condition {
+func (s clusterStatus) unmet() driver.Condition {
 	for _, names := range prerequisites {
 		if c := s.conditions.Get(names...); c.False() {
 			return c
@@ -117,13 +119,13 @@ func (s survey) unmet() driver.Condition {
 	return driver.Condition{}
 }
 
-// obstacle names what the cluster is waiting for, from the deepest object that knows.
-func (s survey) obstacle() string {
+// waitingReason names what the cluster is waiting for, from the deepest object that knows.
+func (s clusterStatus) waitingReason() string {
 	if s.conditions.Get("Paused").True() {
 		return "Cluster API is paused for this cluster"
 	}
 	if infrastructure := s.conditions.Get("InfrastructureReady"); infrastructure.False() {
-		return "Waiting for the infrastructure: " + Sentence(s.main, infrastructure)
+		return "Waiting for the infrastructure: " + describe(s.main, infrastructure)
 	}
 	for _, part := range s.parts() {
 		conditions := Conditions(part, nil)
@@ -132,14 +134,14 @@ func (s survey) obstacle() string {
 				return waitingFor(part) + cause
 			}
 			if machines := conditions.Get("MachinesReady"); machines.False() && machines.Message != "" {
-				return waitingFor(part) + Sentence(part, machines)
+				return waitingFor(part) + describe(part, machines)
 			}
-			return waitingFor(part) + Sentence(part, summary)
+			return waitingFor(part) + describe(part, summary)
 		}
 	}
 	for _, c := range []driver.Condition{s.unmet(), s.conditions.Get("Available", "Ready")} {
 		if c.False() {
-			return Sentence(s.main, c)
+			return describe(s.main, c)
 		}
 	}
 	return "Waiting for Cluster API to build the cluster"
@@ -152,25 +154,25 @@ func waitingFor(part *driver.Object) string {
 	return "Waiting for workers: "
 }
 
-// heldUpBy ends a sentence about a part's work with the Machine that the work waits for, if there is one.
-func (s survey) heldUpBy(part *driver.Object) string {
+// blockedBy returns "; " and the Machine that a control plane or group of workers is waiting for, or "".
+func (s clusterStatus) blockedBy(part *driver.Object) string {
 	if cause := s.machineCause(part); part != s.main && cause != "" {
 		return "; " + cause
 	}
 	return ""
 }
 
-// change names what an available cluster is still working on, if anything.
-func (s survey) change() string {
+// pendingChange names what an available cluster is still working on, if anything.
+func (s clusterStatus) pendingChange() string {
 	wanted := s.wantedVersion()
-	if running := s.runningVersion(); behind(running, wanted) {
+	if running := s.runningVersion(); isOlder(running, wanted) {
 		upgrade := fmt.Sprintf("Upgrading the control plane from %s to %s", running, wanted)
-		return upgrade + s.heldUpBy(cmp.Or(s.controlPlane, s.main))
+		return upgrade + s.blockedBy(cmp.Or(s.controlPlane, s.main))
 	}
 	// Without a topology, workers have versions of their own.
 	managed := driver.Field[string](s.main.Object, "spec", "topology", "version")
 	for _, worker := range s.workers {
-		if running := driver.Field[string](worker.Object, "spec", "template", "spec", "version"); behind(running, managed) {
+		if running := driver.Field[string](worker.Object, "spec", "template", "spec", "version"); isOlder(running, managed) {
 			return fmt.Sprintf("Upgrading %s %s from %s to %s", worker.GetKind(), worker.GetName(), running, managed)
 		}
 	}
@@ -178,52 +180,52 @@ func (s survey) change() string {
 		conditions := Conditions(object, nil)
 		for _, name := range []string{"RollingOut", "ScalingUp", "ScalingDown"} {
 			if c := conditions.Get(name); c.True() {
-				return Sentence(object, c) + s.heldUpBy(object)
+				return describe(object, c) + s.blockedBy(object)
 			}
 		}
 	}
 	switch topology := s.conditions.Get("TopologyReconciled"); {
 	case topology.Stale, slices.ContainsFunc(s.parts(), driver.Stale):
-		return unread
+		return notObservedYet
 	case topology.False():
-		return Sentence(s.main, topology)
+		return describe(s.main, topology)
 	default:
 		return ""
 	}
 }
 
 // parts returns the control plane, if there is one yet, and then the workers.
-func (s survey) parts() []*driver.Object {
+func (s clusterStatus) parts() []*driver.Object {
 	if s.controlPlane == nil {
 		return slices.Clone(s.workers)
 	}
 	return append([]*driver.Object{s.controlPlane}, s.workers...)
 }
 
-func (s survey) wantedVersion() string {
+func (s clusterStatus) wantedVersion() string {
 	return cmp.Or(driver.Field[string](s.main.Object, "spec", "topology", "version"), s.controlPlaneVersion("spec"))
 }
 
 // runningVersion is the oldest version that the control plane reports, or "".
-func (s survey) runningVersion() string {
+func (s clusterStatus) runningVersion() string {
 	oldest := s.controlPlaneVersion("status")
 	for _, entry := range driver.Items[map[string]any](s.main.Object, "status", "controlPlane", "versions") {
-		if running := driver.Field[string](entry, "version"); oldest == "" || behind(running, oldest) {
+		if running := driver.Field[string](entry, "version"); oldest == "" || isOlder(running, oldest) {
 			oldest = running
 		}
 	}
 	return oldest
 }
 
-func (s survey) controlPlaneVersion(section string) string {
+func (s clusterStatus) controlPlaneVersion(section string) string {
 	if s.controlPlane == nil {
 		return ""
 	}
 	return driver.Field[string](s.controlPlane.Object, section, "version")
 }
 
-// behind compares the numbers that both versions have: managed control planes report "v1.33", or add a suffix.
-func behind(running, wanted string) bool {
+// isOlder compares only the numbers that both versions have, since managed control planes report "v1.33", or add a suffix.
+func isOlder(running, wanted string) bool {
 	have, err := version.ParseGeneric(running)
 	if err != nil {
 		return false

@@ -23,7 +23,8 @@ func (Base) Endpoints(main *driver.Object, others []*driver.Object) []cluster.En
 
 func apiURL(object *driver.Object) string {
 	fields := driver.Field[map[string]any](object.Object, "spec", "controlPlaneEndpoint")
-	host, port := driver.Field[string](fields, "host"), driver.Field[int64](fields, "port")
+	host := driver.Field[string](fields, "host")
+	port := driver.Field[int64](fields, "port")
 	if host == "" || port == 0 {
 		return ""
 	}
@@ -42,7 +43,7 @@ const (
 // hostedPlanes are the control planes whose replicas are pods on the hub, and so no nodes.
 var hostedPlanes = []string{"K0smotronControlPlane", "KamajiControlPlane"}
 
-// Usage counts one cluster by those of the objects that are Cluster API's.
+// Usage counts a cluster's nodes and address ranges from its Cluster API objects.
 // A topology and the objects made from it differ while a change is under way, so the larger counts.
 func (Base) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
 	var usage driver.Usage

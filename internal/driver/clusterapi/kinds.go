@@ -30,14 +30,16 @@ var (
 )
 
 var keepFields = driver.KeepFields(
-	"spec.clusterName", "spec.controlPlaneEndpoint", "spec.availabilityGates", "spec.topology.version", "spec.version", "spec.template.spec.version",
-	"status.v1beta2.conditions", "status.phase", "status.failureMessage", "status.failureReason", "status.version", "status.controlPlane.versions",
+	"spec.clusterName", "spec.controlPlaneEndpoint", "spec.availabilityGates",
+	"spec.topology.version", "spec.version", "spec.template.spec.version",
+	"status.v1beta2.conditions", "status.phase", "status.failureMessage", "status.failureReason",
+	"status.version", "status.controlPlane.versions",
 	"status.initialization", "status.infrastructureReady", "status.controlPlaneReady",
 	"spec.replicas", "spec.enableAutopilot", "spec.template.spec.infrastructureRef.name",
 	"spec.topology.controlPlane.replicas", "spec.topology.workers", "spec.clusterNetwork.pods", "spec.clusterNetwork.services",
 )
 
-// Trim keeps what this package reads of a Cluster, a control plane or a group of workers.
+// Trim strips a Cluster, a control plane or a group of workers down to the fields that this package reads, to keep the cache small.
 func Trim(object *driver.Object) {
 	keepFields(object)
 	// A group's variables can be large, and can hold secrets.
@@ -46,7 +48,7 @@ func Trim(object *driver.Object) {
 	}
 }
 
-// Reads returns the kinds that Assess looks at.
+// Reads returns the Cluster API kinds that a driver must watch for Assess and Usage to work.
 func Reads() []driver.Read {
 	return []driver.Read{
 		{GroupKind: Cluster, Trim: Trim},
@@ -57,7 +59,7 @@ func Reads() []driver.Read {
 	}
 }
 
-// Version returns the version to write for a hub: the newest that it serves.
+// Version returns the newest version of Cluster API's own API that a hub serves: v1beta2 or v1beta1.
 func Version(hub driver.Snapshot) string { return hub.Version(Cluster, V1Beta2, V1Beta1) }
 
 // Parents returns the Cluster that an object belongs to. Generated names follow no fixed scheme, so they are not used.

@@ -49,49 +49,59 @@ var machineStages = []struct {
 	{[]string{"HealthCheckSucceeded"}, "fails its health check"},
 }
 
-// hitch is what holds one Machine up.
-type hitch struct {
+// machineIssue is the reason why one Machine is not ready.
+type machineIssue struct {
 	machine   *driver.Object
 	words     string
 	condition driver.Condition
 }
 
-func hitchOf(machine *driver.Object) (hitch, bool) {
+func issueOf(machine *driver.Object) (machineIssue, bool) {
 	conditions := Conditions(machine, nil)
 	if deleting := conditions.Get("Deleting"); deleting.True() {
-		return hitch{machine, "is being removed", deleting}, true
+		return machineIssue{machine, "is being removed", deleting}, true
 	}
 	for _, stage := range machineStages {
 		if c := conditions.Get(stage.types...); !c.Stale && (c.False() || c.Status == "Unknown" && c.Message != "") {
-			return hitch{machine, stage.lack, c}, true
+			return machineIssue{machine, stage.lack, c}, true
 		}
 	}
-	return hitch{}, false
+	return machineIssue{}, false
 }
 
-// machineCause names the Machine that most holds a part up: one with a fault, or else the oldest. It may be empty.
-func (s survey) machineCause(part *driver.Object) string {
-	var hitches []hitch
+// machineCause describes the Machine that a control plane or group of workers is waiting for: a faulty one, or else the oldest. It
+// returns "" if all are ready.
+func (s clusterStatus) machineCause(part *driver.Object) string {
+	var issues []machineIssue
 	for _, machine := range s.machines {
 		if belongs(machine, part) && !driver.Stale(machine) {
-			if h, held := hitchOf(machine); held {
-				hitches = append(hitches, h)
+			if h, held := issueOf(machine); held {
+				issues = append(issues, h)
 			}
 		}
 	}
-	if len(hitches) == 0 {
+	if len(issues) == 0 {
 		return ""
 	}
-	rank := func(h hitch) int { return slices.Index([]cluster.Tone{cluster.Bad}, h.condition.Tone) }
-	worst := slices.MinFunc(hitches, func(a, b hitch) int {
-		return cmp.Or(rank(b)-rank(a), a.machine.GetCreationTimestamp().Compare(b.machine.GetCreationTimestamp().Time), cmp.Compare(a.machine.GetName(), b.machine.GetName()))
+	faultsFirst := func(h machineIssue) int {
+		if h.condition.Tone == cluster.Bad {
+			return 0
+		}
+		return 1
+	}
+	worst := slices.MinFunc(issues, func(a, b machineIssue) int {
+		return cmp.Or(
+			cmp.Compare(faultsFirst(a), faultsFirst(b)),
+			a.machine.GetCreationTimestamp().Compare(b.machine.GetCreationTimestamp().Time),
+			cmp.Compare(a.machine.GetName(), b.machine.GetName()),
+		)
 	})
 	cause := "machine " + worst.machine.GetName() + " " + worst.words
 	if detail := cmp.Or(firstCause(worst.condition.Message), worst.condition.Reason); detail != "" {
 		cause += " (" + strings.TrimSuffix(detail, ".") + ")"
 	}
-	if len(hitches) > 1 {
-		cause += fmt.Sprintf("; %d machines are not ready in all", len(hitches))
+	if len(issues) > 1 {
+		cause += fmt.Sprintf("; %d machines are not ready in all", len(issues))
 	}
 	return cause
 }

@@ -22,10 +22,11 @@ func (s Suite) accepted(t *testing.T, h Hub) {
 	}
 	hub := rig.StartHub(t, dirs...)
 	versions := ServedVersions(t, hub)
-	slipway := underTheChart(t, hub, s.Driver.Info().Name)
+	slipway := chartAccount(t, hub, s.Driver.Info().Name)
 	for _, c := range s.Cases {
 		t.Run(cmp.Or(c.Name, c.Template.Name), func(t *testing.T) {
-			c.Env.Hub.Known, c.Env.Hub.Versions = true, versions
+			c.Env.Hub.Known = true
+			c.Env.Hub.Versions = versions
 			rendered := MustBuild(t, s.Driver, c).Plan.Manifests()
 			for _, object := range rig.Objects(t, rendered) {
 				if err := slipway.DryRun(t, object); err != nil {
@@ -39,15 +40,15 @@ func (s Suite) accepted(t *testing.T, h Hub) {
 	}
 }
 
-// underTheChart returns an account with what the Helm chart grants for one driver, and for the org of the cases.
-func underTheChart(t *testing.T, hub *rig.Hub, driverName string) *rig.Account {
+// chartAccount returns an account with what the Helm chart grants for one driver, and for the org of the cases.
+func chartAccount(t *testing.T, hub *rig.Hub, driverName string) *rig.Account {
 	account := hub.Account(t)
 	account.Grant(t, "conformance", "hub", fmt.Appendf(nil,
 		"{hubs: [{name: hub, drivers: [%s]}], targets: [{name: hub, hub: hub}], orgs: [{name: acme, targets: [hub]}]}", driverName))
 	return account
 }
 
-// ServedVersions asks a hub for the Versions of a Snapshot.
+// ServedVersions asks a real API server which versions of each kind it serves, for Snapshot.Versions.
 func ServedVersions(t testing.TB, hub *rig.Hub) map[driver.GroupKind][]string {
 	t.Helper()
 	_, lists, err := discovery.NewDiscoveryClientForConfigOrDie(hub.Config).ServerGroupsAndResources()

@@ -51,7 +51,8 @@ func (s Suite) roundTrip(t *testing.T, c Case) {
 			t.Errorf("the import of Slipway's own output reports: %s", problem)
 		}
 	}
-	got, want := imported.Spec, original.Spec
+	got := imported.Spec
+	want := original.Spec
 	if got.Credential != want.Credential || !maps.Equal(got.Labels, want.Labels) {
 		t.Errorf("imported the credential %q and labels %v, want %q and %v", got.Credential, got.Labels, want.Credential, want.Labels)
 	}
@@ -59,8 +60,10 @@ func (s Suite) roundTrip(t *testing.T, c Case) {
 	if got, want := merged(t, c, imported), merged(t, c, original); !reflect.DeepEqual(got, want) {
 		t.Errorf("imported the values:\n%s\nwant:\n%s", values.Marshal(got), values.Marshal(want))
 	}
-	if got, want := data(t, c.Template.OptionsSchema, got.Options), data(t, c.Template.OptionsSchema, want.Options); !reflect.DeepEqual(got, want) {
-		t.Errorf("imported the options %v, want %v", got, want)
+	gotOptions := data(t, c.Template.OptionsSchema, got.Options)
+	wantOptions := data(t, c.Template.OptionsSchema, want.Options)
+	if !reflect.DeepEqual(gotOptions, wantOptions) {
+		t.Errorf("imported the options %v, want %v", gotOptions, wantOptions)
 	}
 }
 
@@ -71,9 +74,12 @@ func merged(t *testing.T, c Case, result plan.Result) map[string]any {
 func data(t *testing.T, rawSchema []byte, text string) map[string]any {
 	t.Helper()
 	types, err := schema.Compile(rawSchema)
+	if err != nil {
+		t.Fatalf("compiling the schema: %v", err)
+	}
 	document, problems := values.Parse("", text)
-	if err != nil || document == nil {
-		t.Fatalf("reading %q: %v %v", text, err, problems)
+	if document == nil {
+		t.Fatalf("reading %q: %v", text, problems)
 	}
 	return values.Merge(document.Data(types))
 }
@@ -90,7 +96,8 @@ func (s Suite) staysInPlace(t *testing.T, c Case) {
 	check := func(objects []cluster.Object) {
 		t.Helper()
 		for _, object := range objects {
-			kind, place := driver.GroupKind{Group: object.Group, Kind: object.Kind}, object.Namespace
+			kind := driver.GroupKind{Group: object.Group, Kind: object.Kind}
+			place := object.Namespace
 			if kind == (driver.GroupKind{Kind: "Namespace"}) {
 				place = object.Name
 			}
@@ -152,19 +159,19 @@ func (s Suite) survivesWrongTypes(t *testing.T, c Case) {
 	}
 }
 
-// replaced returns a copy of data with a value at the end of the steps.
-func replaced(data any, steps []cluster.PathSegment, value any) any {
-	if len(steps) == 0 {
+// replaced returns a copy of data with a value at the end of the segments.
+func replaced(data any, segments []cluster.PathSegment, value any) any {
+	if len(segments) == 0 {
 		return value
 	}
 	if items, ok := data.([]any); ok {
 		items = slices.Clone(items)
-		items[steps[0].Index] = replaced(items[steps[0].Index], steps[1:], value)
+		items[segments[0].Index] = replaced(items[segments[0].Index], segments[1:], value)
 		return items
 	}
 	fields := map[string]any{}
 	existing, _ := data.(map[string]any)
 	maps.Copy(fields, existing)
-	fields[steps[0].Key] = replaced(fields[steps[0].Key], steps[1:], value)
+	fields[segments[0].Key] = replaced(fields[segments[0].Key], segments[1:], value)
 	return fields
 }

@@ -15,7 +15,7 @@ import (
 // Story is what a hub shows of one cluster over time. Its first object is the main one.
 type Story []Step
 
-// Step is one moment of a Story.
+// Step is one change to a cluster's objects in a Story, with the phase that the driver must then report.
 type Step struct {
 	// Delivered is a request that has just reached the hub: Update or Delete.
 	Delivered cluster.Operation
@@ -67,10 +67,12 @@ func Play(t *testing.T, d driver.Driver, story Story) {
 			live = changed(live, change)
 		}
 
-		cached, before := trimmed(d, live), trimmed(d, live)
+		cached := trimmed(d, live)
+		before := trimmed(d, live)
 		for j, object := range cached {
 			if readOf(d, object) == nil || j > 0 && !belongs(d, object, cached, len(cached)) {
-				t.Errorf("step %d: %s would never be seen: its kind must be in Reads, and it needs Slipway's org label or Parents", i, driver.RefOf(object))
+				t.Errorf("step %d: %s would never be seen: its kind must be in Reads, and it needs Slipway's org label or Parents",
+					i, driver.RefOf(object))
 			}
 			for _, condition := range d.Conditions(object) {
 				if condition.Tone == "" {
@@ -85,8 +87,8 @@ func Play(t *testing.T, d driver.Driver, story Story) {
 		if whole := d.Assess(live[0], live[1:]); health != whole {
 			t.Errorf("step %d: a Trim drops a field that is in use: got %+v, and untrimmed %+v", i, health, whole)
 		}
-		if porter, ok := d.(driver.EndpointLister); ok && !slices.Equal(porter.Endpoints(cached[0], cached[1:]), porter.Endpoints(live[0], live[1:])) {
-			t.Errorf("step %d: a Trim drops a field that Entrances reads", i)
+		if !slices.Equal(d.(driver.EndpointLister).Endpoints(cached[0], cached[1:]), d.(driver.EndpointLister).Endpoints(live[0], live[1:])) {
+			t.Errorf("step %d: a Trim drops a field that Endpoints reads", i)
 		}
 
 		known.Phase = known.PhaseFor(health.Phase)
@@ -94,7 +96,8 @@ func Play(t *testing.T, d driver.Driver, story Story) {
 			known.ReadyRevision = known.Revision
 		}
 		if known.Phase != step.Want || !strings.Contains(health.Summary, step.Summary) || step.Version != "" && health.Version != step.Version {
-			t.Errorf("step %d: got %s, %q, version %q; want %s, %q, version %q", i, known.Phase, health.Summary, health.Version, step.Want, step.Summary, step.Version)
+			t.Errorf("step %d: got %s, %q, version %q; want %s, %q, version %q",
+				i, known.Phase, health.Summary, health.Version, step.Want, step.Summary, step.Version)
 		}
 	}
 }
@@ -108,10 +111,10 @@ func changed(live []*driver.Object, change *driver.Object) []*driver.Object {
 	if i < 0 {
 		return append(live, change)
 	}
-	if news := driver.Items[map[string]any](change.Object, "status", "conditions"); len(news) > 0 {
+	if updates := driver.Items[map[string]any](change.Object, "status", "conditions"); len(updates) > 0 {
 		var conditions []any
 		for _, old := range driver.Items[map[string]any](live[i].Object, "status", "conditions") {
-			if !slices.ContainsFunc(news, func(condition map[string]any) bool { return condition["type"] == old["type"] }) {
+			if !slices.ContainsFunc(updates, func(condition map[string]any) bool { return condition["type"] == old["type"] }) {
 				conditions = append(conditions, old)
 			}
 		}

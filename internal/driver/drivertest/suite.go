@@ -18,14 +18,14 @@ import (
 	"slipway.dev/slipway/schemas"
 )
 
-// Suite is what a driver brings to the conformance tests.
+// Suite holds the requests, hubs and status sequences with which a driver runs the conformance tests.
 type Suite struct {
 	Driver driver.Driver
 	// Cases are requests that must render without a blocker.
 	Cases []Case
 	// Hubs are the real API servers that must accept every case.
 	Hubs []Hub
-	// Catalogs are states of a hub that differ in all that Tailor reads, for the org acme in org-acme.
+	// Catalogs are hub snapshots that differ in everything that ResolveTemplate reads, for the org acme in org-acme.
 	Catalogs []driver.Snapshot
 	// ClusterScoped are the kinds outside namespaces that the driver may write, beside Namespace.
 	ClusterScoped []driver.GroupKind
@@ -46,7 +46,7 @@ type Case struct {
 // Hub is an API server with folders of the corpus's crds installed.
 type Hub struct{ CRDs []string }
 
-// Run runs the suite.
+// Run runs the conformance tests on a driver.
 func Run(t *testing.T, s Suite) {
 	if len(s.Cases) == 0 || len(s.Hubs) == 0 {
 		t.Fatal("the suite needs a case and a hub")
@@ -59,7 +59,7 @@ func Run(t *testing.T, s Suite) {
 			t.Run("labels reach an object", func(t *testing.T) { s.labelled(t, c) })
 			t.Run("values of the wrong type are survived", func(t *testing.T) { s.survivesWrongTypes(t, c) })
 			t.Run("the outline has the request's labels", func(t *testing.T) { s.outlinesLabels(t, c) })
-			t.Run("tailoring can be repeated", func(t *testing.T) { ResolveTwice(t, s.Driver, c, s.Catalogs...) })
+			t.Run("resolving a template can be repeated", func(t *testing.T) { ResolveTwice(t, s.Driver, c, s.Catalogs...) })
 			t.Run("scaling and a new pool show in the shape", func(t *testing.T) { s.changes(t, c) })
 		})
 	}
@@ -90,12 +90,14 @@ func MustBuild(t testing.TB, d driver.Driver, c Case, sources ...values.Source) 
 func (c Case) filled() Case {
 	c.Env.Org = cmp.Or(c.Env.Org, "acme")
 	c.Env.Namespace = cmp.Or(c.Env.Namespace, "org-"+c.Env.Org)
-	c.Spec.Org, c.Spec.Template = c.Env.Org, c.Template.Name
-	c.Spec.Name, c.Spec.Target = cmp.Or(c.Spec.Name, "c1"), cmp.Or(c.Spec.Target, "hub")
+	c.Spec.Org = c.Env.Org
+	c.Spec.Template = c.Template.Name
+	c.Spec.Name = cmp.Or(c.Spec.Name, "c1")
+	c.Spec.Target = cmp.Or(c.Spec.Target, "hub")
 	return c
 }
 
-// Load loads a template from a folder.
+// Load loads a template from a folder, and fails the test if it cannot.
 func Load(t testing.TB, d driver.Driver, name string, folder fs.FS) cluster.Template {
 	t.Helper()
 	template, err := catalog.Load(name, folder, driver.NewSet(d))

@@ -74,8 +74,8 @@ func chartOf(t cluster.Template) chart {
 	return c
 }
 
-// essentials come first in the form of a chart that has them.
-var essentials = []cluster.Path{
+// featuredFields are shown on the form's first page, if the chart has them.
+var featuredFields = []cluster.Path{
 	releasePath, "global.metadata.description", "global.providerSpecific.region", "global.providerSpecific.location",
 	"global.nodePools.*.instanceType", "global.nodePools.*.minSize", "global.nodePools.*.maxSize", "global.nodePools.*.replicas",
 }
@@ -108,7 +108,8 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	}
 	t.Upstream = cluster.Upstream{Name: clusterPrefix + c.provider(), Version: c.Version}
 	if c.isRelease() {
-		c.TakesRelease, t.Upstream.Version = true, ""
+		c.TakesRelease = true
+		t.Upstream.Version = ""
 		if c.Version != "" {
 			c.Releases = []string{c.Version}
 		}
@@ -117,13 +118,14 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 		return t, fmt.Errorf("settings.releases: the schema has no %s, so the chart takes no release", releasePath)
 	}
 
-	t.Settings, t.OptionsSchema = jsonedit.Encode(c), optionsSchema
+	t.Settings = jsonedit.Encode(c)
+	t.OptionsSchema = optionsSchema
 	t.Description = cmp.Or(t.Description, fmt.Sprintf("A workload cluster from Giant Swarm's chart %s.", c))
 	// The root key cluster is how the chart configures its subchart.
 	t.Hidden = slices.Concat(t.Hidden, []cluster.Path{"cluster"})
 	t.Credentials = slices.Concat(t.Credentials, identities, otherSelectors)
 	if len(t.Featured) == 0 {
-		t.Featured = slices.Clone(essentials)
+		t.Featured = slices.Clone(featuredFields)
 	}
 	return t, nil
 }
@@ -133,7 +135,8 @@ func readSettings(t cluster.Template) (settings, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Chart, s.Catalog = cmp.Or(s.Chart, t.Upstream.Name), cmp.Or(s.Catalog, "cluster")
+	s.Chart = cmp.Or(s.Chart, t.Upstream.Name)
+	s.Catalog = cmp.Or(s.Catalog, "cluster")
 	s.Version = strings.TrimPrefix(cmp.Or(s.Version, t.Upstream.Version), "v")
 	switch {
 	case providerOf(s.Chart) == "":
@@ -166,7 +169,7 @@ func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Templa
 		t.Settings = jsonedit.Encode(c)
 	}
 	if len(c.Releases) > 0 {
-		t.Schema = suggesting(t.Schema, c.Releases)
+		t.Schema = withSuggestions(t.Schema, c.Releases)
 	}
 	return t
 }

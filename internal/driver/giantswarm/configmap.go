@@ -9,7 +9,7 @@ import (
 )
 
 // valuesOf layers the pasted ConfigMaps that an App names. Their names follow no one scheme. It returns nil on a blocker.
-func (p *paste) valuesOf(app *driver.Manifest) (*values.Document, []*driver.Manifest) {
+func (p *importer) valuesOf(app *driver.Manifest) (*values.Document, []*driver.Manifest) {
 	merged, _ := values.Parse(app.Document.Source(), "")
 	var read []*driver.Manifest
 	var missing cluster.Path
@@ -38,15 +38,17 @@ func (p *paste) valuesOf(app *driver.Manifest) (*values.Document, []*driver.Mani
 			return nil, nil
 		}
 	}
-	// Without its strongest values, this would be another cluster.
+	// The last ConfigMap wins over the others, so without it the import would describe a different cluster.
 	if missing != "" {
-		p.refuse(app, missing, "keeps its values in the ConfigMap %s, which is not in the input: paste the two together, or the values alone", app.Document.Scalar(missing.Key("name")))
+		name := app.Document.Scalar(missing.Key("name"))
+		p.refuse(app, missing,
+			"keeps its values in the ConfigMap %s, which is not in the input: paste the two together, or the values alone", name)
 		return nil, nil
 	}
 	return merged, read
 }
 
-func (p *paste) configMap(namespace, name string) *driver.Manifest {
+func (p *importer) configMap(namespace, name string) *driver.Manifest {
 	for _, m := range driver.OfKind(p.manifests, configMapKind) {
 		if m.GetName() == name && m.MayBeIn(namespace) {
 			return m
@@ -56,7 +58,7 @@ func (p *paste) configMap(namespace, name string) *driver.Manifest {
 }
 
 // valuesIn parses the text in a ConfigMap, with the lines that it has in the paste. It returns nil on a blocker.
-func (p *paste) valuesIn(m *driver.Manifest) *values.Document {
+func (p *importer) valuesIn(m *driver.Manifest) *values.Document {
 	p.used = append(p.used, m)
 	keys := m.Document.Keys("data")
 	if len(keys) != 1 {
@@ -82,7 +84,8 @@ func (p *paste) valuesIn(m *driver.Manifest) *values.Document {
 	document, problems := values.Parse(source, m.Document.Scalar(field))
 	if document == nil {
 		for _, problem := range problems {
-			problem.Source, problem.Line = source, inPaste(problem.Line)
+			problem.Source = source
+			problem.Line = inPaste(problem.Line)
 			p.problems = append(p.problems, problem)
 		}
 		return nil

@@ -21,21 +21,21 @@ var (
 	}
 )
 
-// use says what a credential's name is the name of.
-type use string
+// credentialKind says what kind of object on the hub a credential's name refers to.
+type credentialKind string
 
 const (
 	// asSecret is a Secret of values in the org's namespace.
-	asSecret use = "secret"
+	asSecret credentialKind = "secret"
 	// asIdentity is an AWSClusterRoleIdentity or an AzureClusterIdentity.
-	asIdentity use = "identity"
+	asIdentity credentialKind = "identity"
 )
 
 type credentialSettings struct {
-	Kind use `json:"kind"`
+	Kind credentialKind `json:"kind"`
 }
 
-func useOf(credential driver.Credential) (use, error) {
+func credentialKindOf(credential driver.Credential) (credentialKind, error) {
 	given, err := driver.DecodeSettings[credentialSettings](credential.Settings)
 	kind := cmp.Or(given.Kind, asSecret)
 	if err == nil && kind != asSecret && kind != asIdentity {
@@ -47,7 +47,7 @@ func useOf(credential driver.Credential) (use, error) {
 // secretOf returns the name of the Secret that the App is to read, or "".
 func (c chart) secretOf(credential driver.Credential) (string, cluster.Problems) {
 	var problems cluster.Problems
-	switch kind, err := useOf(credential); {
+	switch kind, err := credentialKindOf(credential); {
 	case err != nil:
 		problems.AddIn(cluster.InCredential, "is not configured properly, which an operator has to mend: %v", err)
 	case kind == asSecret && credential.Name != "":

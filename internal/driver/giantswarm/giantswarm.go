@@ -58,22 +58,22 @@ func (Driver) Info() driver.Info {
 // ManagedValues names the cluster and its organization, and starts it on the newest release.
 func (Driver) ManagedValues(t cluster.Template, spec cluster.Spec, env driver.Env) []driver.ManagedValue {
 	c := chartOf(t)
-	decided := []driver.ManagedValue{
+	managed := []driver.ManagedValue{
 		{Path: c.Metadata.Key("name"), Value: spec.Name},
 		{Path: c.Metadata.Key("organization"), Value: organization(env)},
 	}
 	if len(c.Releases) > 0 {
-		decided = append(decided, driver.ManagedValue{Path: releasePath, Value: c.Releases[0], Initial: true})
+		managed = append(managed, driver.ManagedValue{Path: releasePath, Value: c.Releases[0], Initial: true})
 	}
 	for _, credential := range env.Credentials {
-		if use, _ := useOf(credential); credential.Name == spec.Credential && use == asIdentity && c.Identity != "" {
-			decided = append(decided, driver.ManagedValue{Path: c.Identity, Value: credential.Name, Initial: true})
+		if use, _ := credentialKindOf(credential); credential.Name == spec.Credential && use == asIdentity && c.Identity != "" {
+			managed = append(managed, driver.ManagedValue{Path: c.Identity, Value: credential.Name, Initial: true})
 		}
 	}
-	return decided
+	return managed
 }
 
-// organization is Giant Swarm's name for the org, which its namespace gives away.
+// organization returns Giant Swarm's name for the org: its namespace without the prefix "org-".
 func organization(env driver.Env) string {
 	if name, ok := strings.CutPrefix(env.Namespace, namespacePrefix); ok {
 		return name

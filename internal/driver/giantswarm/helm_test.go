@@ -97,9 +97,9 @@ func mutate(random *rand.Rand, original *values.Document, defaults map[string]an
 			paths = append(paths, path)
 		}
 	}
-	decided := []cluster.Path{"global.metadata.name", "global.metadata.organization", "global.release.version", "metadata.name", "metadata.organization"}
+	managed := []cluster.Path{"global.metadata.name", "global.metadata.organization", "global.release.version", "metadata.name", "metadata.organization"}
 	paths = slices.DeleteFunc(paths, func(path cluster.Path) bool {
-		return slices.ContainsFunc(decided, func(d cluster.Path) bool { return d.Within(path) })
+		return slices.ContainsFunc(managed, func(d cluster.Path) bool { return d.Within(path) })
 	})
 	for {
 		document, path := original.Clone(), paths[random.IntN(len(paths))]

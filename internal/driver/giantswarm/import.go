@@ -11,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// providers tell a cluster's chart from others with such a name, as cluster-autoscaler has.
+// providers are the known suffixes of cluster charts. They tell cluster-aws from a chart such as cluster-autoscaler.
 var providers = []string{"aws", "azure", "aks", "eks", "vsphere", "cloud-director", "proxmox"}
 
 // hubLabels are the prefixes of labels that operators and GitOps engines put on Apps.
@@ -25,7 +25,7 @@ var configFields = []cluster.Path{"spec.config.configMap", "spec.userConfig.conf
 
 // Import reads cluster Apps of either shape with their ConfigMaps or, where there is no App, ConfigMaps of values.
 func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
-	p := &paste{chart: chartOf(t), manifests: driver.Manifests(documents)}
+	p := &importer{chart: chartOf(t), manifests: driver.Manifests(documents)}
 	apps := driver.OfKind(p.manifests, appKind)
 	var found []driver.Imported
 	for _, app := range apps {
@@ -38,7 +38,7 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 	}
 	for _, configMap := range driver.OfKind(p.manifests, configMapKind) {
 		if len(apps) == 0 && slices.Equal(configMap.Document.Keys("data"), []string{valuesKey}) {
-			found = append(found, p.importLone(configMap))
+			found = append(found, p.importConfigMap(configMap))
 		}
 	}
 	if len(found) == 0 || p.problems.Block() {
@@ -47,15 +47,15 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 	return found, append(p.problems, driver.Skipped(p.manifests, p.used)...)
 }
 
-// paste is one import under way.
-type paste struct {
+// importer holds the pasted manifests, and what has been read from them so far.
+type importer struct {
 	chart           chart
 	manifests, used []*driver.Manifest
 	// problems stop the whole import.
 	problems cluster.Problems
 }
 
-func (p *paste) refuse(m *driver.Manifest, field cluster.Path, format string, args ...any) {
+func (p *importer) refuse(m *driver.Manifest, field cluster.Path, format string, args ...any) {
 	p.problems = append(p.problems, m.Problem(cluster.Blocker, field, format, args...))
 }
 
@@ -63,15 +63,17 @@ func orgOf(m *driver.Manifest) string {
 	return cmp.Or(m.Org(), strings.TrimPrefix(m.TakeText("metadata.namespace"), namespacePrefix))
 }
 
-func (p *paste) importLone(configMap *driver.Manifest) driver.Imported {
+func (p *importer) importConfigMap(configMap *driver.Manifest) driver.Imported {
 	imported := driver.Imported{Spec: cluster.Spec{Org: orgOf(configMap), Name: configMap.TakeText(labelField(clusterLabel))}}
 	if document := p.valuesIn(configMap); document != nil {
-		imported.Spec.Values, imported.Locate, imported.Problems = document.Text(), document.Locate, leftOut(configMap, document)
+		imported.Spec.Values = document.Text()
+		imported.Locate = document.Locate
+		imported.Problems = leftOut(configMap, document)
 	}
 	return imported
 }
 
-func (p *paste) importApp(app *driver.Manifest) driver.Imported {
+func (p *importer) importApp(app *driver.Manifest) driver.Imported {
 	p.used = append(p.used, app)
 	document, configMaps := p.valuesOf(app)
 	if document == nil {
@@ -86,12 +88,17 @@ func (p *paste) importApp(app *driver.Manifest) driver.Imported {
 		app.Take("spec.kubeConfig.inCluster")
 	}
 	if namespace := app.TakeText("spec.namespace"); namespace != app.GetNamespace() {
-		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, "spec.namespace", "installs into %q rather than its own namespace, which a hub refuses: the org's is used", namespace))
+		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, "spec.namespace",
+			"installs into %q rather than its own namespace, which a hub refuses: the org's is used", namespace))
 	}
-	if err := errors.Join(p.importChart(app, document, &imported), dropRequestLabels(app, document, imported.Spec.Labels), importOptions(app, &imported)); err != nil {
+	chartErr := p.importChart(app, document, &imported)
+	labelsErr := dropRequestLabels(app, document, imported.Spec.Labels)
+	optionsErr := importOptions(app, &imported)
+	if err := errors.Join(chartErr, labelsErr, optionsErr); err != nil {
 		p.refuse(app, "spec", "cannot be imported: %v", err)
 	}
-	imported.Spec.Values, imported.Locate = document.Text(), document.Locate
+	imported.Spec.Values = document.Text()
+	imported.Locate = document.Locate
 	for _, m := range append(configMaps, app) {
 		imported.Problems = append(imported.Problems, leftOut(m, document)...)
 	}
@@ -99,8 +106,9 @@ func (p *paste) importApp(app *driver.Manifest) driver.Imported {
 }
 
 // importChart puts the release of either shape in the same place, and reports what the template decides instead.
-func (p *paste) importChart(app *driver.Manifest, document *values.Document, imported *driver.Imported) error {
-	name, version := app.TakeText("spec.name"), app.Document.Scalar("spec.version")
+func (p *importer) importChart(app *driver.Manifest, document *values.Document, imported *driver.Imported) error {
+	name := app.TakeText("spec.name")
+	version := app.Document.Scalar("spec.version")
 	app.Take("spec.version")
 	note := func(field cluster.Path, format string, args ...any) {
 		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, field, format, args...))
@@ -134,17 +142,20 @@ func dropRequestLabels(app *driver.Manifest, document *values.Document, labels m
 
 // importOptions takes the extra configs. Those beside the App move with it to the org's namespace.
 func importOptions(app *driver.Manifest, imported *driver.Imported) (err error) {
-	options, field := driver.NewValuesBuilder(), cluster.Path("spec").Key(extraConfigsKey)
+	options := driver.NewValuesBuilder()
+	field := cluster.Path("spec").Key(extraConfigsKey)
 	if !app.Document.Has(field.Index(0)) {
 		return nil
 	}
 	options.Copy(extraConfigsKey, app, field)
 	for i := 0; app.Document.Has(field.Index(i)); i++ {
-		if namespace := cluster.Path(extraConfigsKey).Index(i).Key("namespace"); options.Has(namespace) && options.Scalar(namespace) == app.GetNamespace() {
+		namespace := cluster.Path(extraConfigsKey).Index(i).Key("namespace")
+		if options.Has(namespace) && options.Scalar(namespace) == app.GetNamespace() {
 			err = errors.Join(err, options.Delete(namespace))
 		}
 	}
-	imported.Spec.Options, imported.Problems = options.Text(), append(imported.Problems, options.Problems...)
+	imported.Spec.Options = options.Text()
+	imported.Problems = append(imported.Problems, options.Problems...)
 	return err
 }
 

@@ -10,19 +10,21 @@ import (
 
 // Recognise takes the Apps of cluster charts.
 func (Driver) Recognise(object *driver.Object) driver.Recognition {
-	return driver.OwnClusterIf(driver.KindOf(object) == appKind && slices.Contains(providers, providerOf(driver.Field[string](object.Object, "spec", "name"))))
+	provider := providerOf(driver.Field[string](object.Object, "spec", "name"))
+	return driver.OwnClusterIf(driver.KindOf(object) == appKind && slices.Contains(providers, provider))
 }
 
 // Parts returns the ConfigMap of an App's own values.
 func (Driver) Parts(object *driver.Object, _ []cluster.Ref) []cluster.Ref {
-	return []cluster.Ref{driver.SiblingRef(object, configMapKind, driver.Field[string](object.Object, "spec", "userConfig", "configMap", "name"))}
+	name := driver.Field[string](object.Object, "spec", "userConfig", "configMap", "name")
+	return []cluster.Ref{driver.SiblingRef(object, configMapKind, name)}
 }
 
 // ControllerFields returns the chart's version where a release decides it, since the hub's webhook then fills it in.
 func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 	// An App that was adopted from Git has none of Slipway's marks to tell by.
-	decided := live.GetAnnotations()[releaseAnnotation] != "" || live.GetLabels()[cluster.OrgLabel] == ""
-	if decided && strings.HasPrefix(driver.Field[string](live.Object, "spec", "name"), clusterPrefix) {
+	managed := live.GetAnnotations()[releaseAnnotation] != "" || live.GetLabels()[cluster.OrgLabel] == ""
+	if managed && strings.HasPrefix(driver.Field[string](live.Object, "spec", "name"), clusterPrefix) {
 		return []cluster.Path{"spec.version"}
 	}
 	return nil

@@ -14,20 +14,20 @@ import (
 
 const (
 	cpuRequirement = "karpenter.k8s.aws/instance-cpu"
-	// usualCPUs is the smallest instance that the chart allows a pool with no requirements.
-	usualCPUs = 4
+	// defaultCPUs is the smallest instance that the chart allows a Karpenter pool with no requirements.
+	defaultCPUs = 4
 	// leastMemory is below what EC2's smallest instances, of half a GiB, report as their capacity.
 	leastMemory = 400 << 20
 )
 
-// usualLimits are the chart's for a pool with none. It does not fill in one limit beside another.
-var usualLimits = map[string]any{"cpu": "1000", "memory": "1000Gi"}
+// defaultLimits are what the chart gives a Karpenter pool with no limits. If one limit is set, it does not fill in the other.
+var defaultLimits = map[string]any{"cpu": "1000", "memory": "1000Gi"}
 
 // karpenterPool counts how many of the smallest instances fit into a pool's limits, which are in CPUs and memory.
 func karpenterPool(name string, entry map[string]any) cluster.Pool {
 	limits := driver.Field[map[string]any](entry, "limits")
 	if len(limits) == 0 {
-		limits = usualLimits
+		limits = defaultLimits
 	}
 	byCPU := amount(limits["cpu"]) / float64(fewestCPUs(entry))
 	byMemory := amount(limits["memory"]) / leastMemory
@@ -42,7 +42,7 @@ func karpenterPool(name string, entry map[string]any) cluster.Pool {
 func fewestCPUs(entry map[string]any) int {
 	requirements := driver.Items[map[string]any](entry, "requirements")
 	if len(requirements) == 0 {
-		return usualCPUs
+		return defaultCPUs
 	}
 	fewest := 1
 	for _, requirement := range requirements {

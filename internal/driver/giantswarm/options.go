@@ -37,7 +37,8 @@ func extraConfigs(in driver.Input) (configs []any, problems cluster.Problems) {
 	seen := map[string]bool{}
 	for i, option := range driver.Items[map[string]any](in.Options, extraConfigsKey) {
 		at := cluster.Path(extraConfigsKey).Index(i)
-		kind, name := cmp.Or(driver.Field[string](option, "kind"), "configMap"), driver.Field[string](option, "name")
+		kind := cmp.Or(driver.Field[string](option, "kind"), "configMap")
+		name := driver.Field[string](option, "name")
 		namespace := cmp.Or(driver.Field[string](option, "namespace"), in.Namespace)
 		place := namespace + "/" + name
 

@@ -10,14 +10,14 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// defaultPools are where the charts keep that pool.
+// defaultPools are the paths at which the charts keep the pool that a cluster gets when its values have none.
 var defaultPools = []cluster.Path{"cluster.providerIntegration.workers.defaultNodePools", "internal.nodePools"}
 
 // The sizes that the charts give a pool that states none.
 const (
-	usualMinSize  = 1
-	usualMaxSize  = 3
-	azureReplicas = 2
+	defaultMinSize = 1
+	defaultMaxSize = 3
+	azureReplicas  = 2
 )
 
 // workerPools returns the pools in the values or, if there are none, the chart's own and the edit that writes those out.
@@ -25,10 +25,11 @@ func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Poo
 	entries, _ := in.Get(driver.Value(at)).(map[string]any)
 	for _, path := range defaultPools {
 		if supplied, _ := in.Get(driver.Value(path)).(map[string]any); len(entries) == 0 && len(supplied) > 0 {
-			entries, implied = supplied, []driver.Edit{{FieldRef: driver.Value(at), Value: supplied}}
+			entries = supplied
+			implied = []driver.Edit{{FieldRef: driver.Value(at), Value: supplied}}
 			nested := supplied
-			for _, step := range slices.Backward(at.Segments()) {
-				nested = map[string]any{step.Key: nested}
+			for _, segment := range slices.Backward(at.Segments()) {
+				nested = map[string]any{segment.Key: nested}
 			}
 			in.Merged = values.Merge(in.Merged, nested)
 		}
@@ -37,7 +38,8 @@ func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Poo
 		pool := c.pool(in, name, at.Key(name))
 		if implied == nil {
 			// Without its last pool, the cluster would get the chart's.
-			pool.At, pool.Permanent = driver.Value(at.Key(name)), len(entries) == 1
+			pool.At = driver.Value(at.Key(name))
+			pool.Permanent = len(entries) == 1
 		}
 		pools = append(pools, pool)
 	}
@@ -55,9 +57,9 @@ func (c chart) pool(in driver.Input, name string, at cluster.Path) driver.Pool {
 	elastic := in.Get(field("minSize")) != nil || in.Get(field("maxSize")) != nil
 	switch {
 	case onAWS:
-		pool.Min = in.Count(field("minSize"), usualMinSize)
+		pool.Min = in.Count(field("minSize"), defaultMinSize)
 		// Helm's default also takes the place of a 0.
-		pool.Max = max(pool.Min, cmp.Or(in.Count(field("maxSize"), 0), usualMaxSize))
+		pool.Max = max(pool.Min, cmp.Or(in.Count(field("maxSize"), 0), defaultMaxSize))
 	case !elastic && c.provider() == "azure":
 		pool = in.FixedPool(name, field("replicas"), azureReplicas)
 	case !elastic:

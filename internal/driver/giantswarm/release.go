@@ -39,7 +39,7 @@ func (c chart) activeReleases(hub driver.Snapshot) (numbers []string) {
 	return driver.NewestFirst(numbers)
 }
 
-// install is what an App's spec names.
+// install is the chart, version and release that an App installs.
 type install struct {
 	chart, version string
 	// release is "" for a chart from before releases.
@@ -65,14 +65,15 @@ func (c chart) install(in driver.Input) (install, cluster.Problems) {
 		if written == nil && in.Hub.Serves(releaseKind) {
 			problems.Add(releasePath, "is required, and the hub has no active release for %s", c)
 		} else {
-			problems.Add(releasePath, "%s", versionRule+c.offer())
+			problems.Add(releasePath, "%s", versionRule+c.offeredHint())
 		}
 		return install{chart: c.Chart}, problems
 	}
 	// The hub's webhook fills in the version of a cluster chart.
 	chosen := install{chart: c.Chart, release: release.String()}
 	if c.isRelease() || release.Major() >= firstReleaseChart {
-		chosen.chart, chosen.version = releasePrefix+c.provider(), chosen.release
+		chosen.chart = releasePrefix + c.provider()
+		chosen.version = chosen.release
 	}
 	return chosen, c.checkRelease(chosen.release, in.Hub)
 }
@@ -81,26 +82,28 @@ func (c chart) checkRelease(number string, hub driver.Snapshot) (problems cluste
 	name := c.provider() + "-" + number
 	release := hub.Get(releaseKind, "", name)
 	if release == nil && hub.Serves(releaseKind) {
-		problems.Warn(releasePath, "the hub has no Release %s, and cannot build the cluster without it%s", name, c.offer())
+		problems.Warn(releasePath, "the hub has no Release %s, and cannot build the cluster without it%s", name, c.offeredHint())
 		return problems
 	}
 	if release != nil && stateOf(release) != "active" {
-		problems.Warn(releasePath, "is a release in the state %s%s", stateOf(release), c.offer())
+		problems.Warn(releasePath, "is a release in the state %s%s", stateOf(release), c.offeredHint())
 	}
 	switch {
 	case c.Version == "":
 	case c.isRelease() || release == nil:
-		if len(c.Releases) > 0 && !slices.ContainsFunc(c.Releases, func(offered string) bool { return driver.ParseVersion(offered).String() == number }) {
-			problems.Warn(releasePath, "may take other values than %s, which these were checked against%s", c, c.offer())
+		isOffered := func(offered string) bool { return driver.ParseVersion(offered).String() == number }
+		if len(c.Releases) > 0 && !slices.ContainsFunc(c.Releases, isOffered) {
+			problems.Warn(releasePath, "may take other values than %s, which these were checked against%s", c, c.offeredHint())
 		}
 	case c.pinnedBy(release) != c.Version:
-		problems.Warn(releasePath, "installs %s %s, but the values were checked against %s%s", c.Chart, cmp.Or(c.pinnedBy(release), "in no stated version"), c.Version, c.offer())
+		pinned := cmp.Or(c.pinnedBy(release), "in no stated version")
+		problems.Warn(releasePath, "installs %s %s, but the values were checked against %s%s", c.Chart, pinned, c.Version, c.offeredHint())
 	}
 	return problems
 }
 
-// offer ends a sentence about a release with the better ones.
-func (c chart) offer() string {
+// offeredHint returns a sentence that lists the template's releases, to add to a message about a wrong one.
+func (c chart) offeredHint() string {
 	if len(c.Releases) == 0 {
 		return ""
 	}

@@ -18,7 +18,8 @@ var clusterName = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,18}[a-z0-9])?$`)
 
 // Render builds the ConfigMap and then the App, whose admission reads it.
 func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
-	c, name := chartOf(in.Template), in.Spec.Name
+	c := chartOf(in.Template)
+	name := in.Spec.Name
 	chosen, problems := c.install(in)
 	secret, secretProblems := c.secretOf(in.Credential)
 	configs, configProblems := extraConfigs(in)
@@ -36,10 +37,12 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	}
 
 	// 0.0.0 hands the App to the hub's own operator, rather than to one of a workload cluster.
-	appLabels, valuesLabels := map[string]string{operatorLabel: "0.0.0"}, map[string]string{clusterLabel: name}
+	appLabels := map[string]string{operatorLabel: "0.0.0"}
+	valuesLabels := map[string]string{clusterLabel: name}
 	maps.Copy(appLabels, in.Spec.Labels)
 	if prevent, _ := values.Get(in.Merged, preventDeletionPath); prevent == true {
-		appLabels[preventDeletionLabel], valuesLabels[preventDeletionLabel] = "true", "true"
+		appLabels[preventDeletionLabel] = "true"
+		valuesLabels[preventDeletionLabel] = "true"
 	}
 	configMap := driver.NewObject(configMapKind, "v1", in.Namespace, name+valuesSuffix, valuesLabels, map[string]any{
 		"data": map[string]any{valuesKey: text},

@@ -29,13 +29,13 @@ func (d Driver) Conditions(object *driver.Object) []cluster.Condition {
 	if driver.KindOf(object) != appKind {
 		return d.Base.Conditions(object)
 	}
-	if deployed := deployment(object); deployed.Reason != "" {
+	if deployed := deployedCondition(object); deployed.Reason != "" {
 		return []cluster.Condition{deployed}
 	}
 	return nil
 }
 
-// faults are the statuses of an App that say something is wrong. The set of all statuses is open.
+// faults are the release statuses of an App that mean something is wrong. Operators may report others, which count as unknown.
 var faults = []string{
 	"failed", "not-installed", "values-schema-violation", "validation-failed", "invalid-manifest", "already-exists",
 	"chart-pull-failed", "app-not-found", "app-version-not-found", "resource-not-found", "configmap-merge-failed",
@@ -44,19 +44,21 @@ var faults = []string{
 
 const cordoned = "cordoned"
 
-func deployment(app *driver.Object) cluster.Condition {
+func deployedCondition(app *driver.Object) cluster.Condition {
 	text := func(key string) string { return driver.Field[string](app.Object, "status", "release", key) }
 	c := cluster.Condition{Type: "Deployed", Status: "False", Reason: strings.ToLower(text("status")), Message: text("reason")}
 	switch {
 	case c.Reason == "deployed":
-		c.Status, c.Tone = "True", cluster.Good
+		c.Status = "True"
+		c.Tone = cluster.Good
 		c.Since, _ = time.Parse(time.RFC3339, text("lastDeployed"))
 	case slices.Contains(faults, c.Reason):
 		c.Tone = cluster.Bad
 	case strings.HasPrefix(c.Reason, "pending-"), c.Reason == "uninstalling":
 		c.Tone = cluster.Busy
 	default:
-		c.Status, c.Tone = "Unknown", cluster.Neutral
+		c.Status = "Unknown"
+		c.Tone = cluster.Neutral
 	}
 	return c
 }
@@ -64,42 +66,44 @@ func deployment(app *driver.Object) cluster.Condition {
 // Assess takes faults from the App, and readiness from the Cluster: deployed only means that Helm has finished.
 func (d Driver) Assess(app *driver.Object, others []*driver.Object) cluster.Health {
 	health := cluster.Health{Phase: cluster.Provisioning, Summary: "Waiting for the chart's Cluster to appear"}
-	wanted, running := app.GetAnnotations()[releaseAnnotation], ""
+	wanted := app.GetAnnotations()[releaseAnnotation]
+	running := ""
 	inner := driver.First(others, clusterapi.Cluster)
 	if inner != nil {
-		health, running = d.Base.Assess(inner, others), strings.TrimPrefix(inner.GetLabels()[releaseLabel], "v")
+		health = d.Base.Assess(inner, others)
+		running = strings.TrimPrefix(inner.GetLabels()[releaseLabel], "v")
 	}
 	health.Version = cmp.Or(running, wanted, health.Version)
-	verdict := func(phase cluster.Phase, summary string) cluster.Health {
+	healthOf := func(phase cluster.Phase, summary string) cluster.Health {
 		return cluster.Health{Phase: phase, Summary: summary, Version: health.Version}
 	}
 
-	helm := deployment(app)
+	helm := deployedCondition(app)
 	available := health.Phase == cluster.Ready || health.Phase == cluster.Updating
 	switch {
 	case health.Phase == cluster.Deleting:
 		return health
 	case app.GetDeletionTimestamp() != nil:
-		return verdict(cluster.Deleting, "Waiting for Helm to uninstall the chart")
+		return healthOf(cluster.Deleting, "Waiting for Helm to uninstall the chart")
 	case helm.Tone == cluster.Bad && available:
-		return verdict(cluster.Degraded, sentence(helm))
+		return healthOf(cluster.Degraded, describeRelease(helm))
 	case helm.Tone == cluster.Bad:
-		return verdict(cluster.Failed, sentence(helm))
+		return healthOf(cluster.Failed, describeRelease(helm))
 	case inner == nil && helm.Tone != cluster.Good, helm.Reason == "":
-		return verdict(cluster.Provisioning, sentence(helm))
+		return healthOf(cluster.Provisioning, describeRelease(helm))
 	case !available:
 		return health
 	case helm.Reason == cordoned:
-		return verdict(health.Phase, "The cluster is available, but its App is cordoned and takes no changes")
+		return healthOf(health.Phase, "The cluster is available, but its App is cordoned and takes no changes")
 	case helm.Tone != cluster.Good:
-		return verdict(cluster.Updating, sentence(helm))
+		return healthOf(cluster.Updating, describeRelease(helm))
 	case wanted != "" && running != "" && wanted != running:
-		return verdict(cluster.Updating, fmt.Sprintf("Waiting for Helm to move the cluster from release %s to %s", running, wanted))
+		return healthOf(cluster.Updating, fmt.Sprintf("Waiting for Helm to move the cluster from release %s to %s", running, wanted))
 	}
 	return health
 }
 
-func sentence(helm cluster.Condition) string {
+func describeRelease(helm cluster.Condition) string {
 	cause := strings.Join(strings.Fields(helm.Message), " ")
 	switch {
 	case helm.Reason == "":

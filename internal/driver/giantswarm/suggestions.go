@@ -8,8 +8,8 @@ import (
 	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
-// releaseMarker stands in the release field's schema until Tailor knows what to offer.
-// Tailor runs as a user types, and so must not parse a schema of hundreds of kilobytes.
+// releaseMarker is a placeholder in the schema of the release field, which ResolveTemplate replaces with the releases on offer.
+// That runs as a user types, so it must replace text and not parse a schema of hundreds of kilobytes.
 const releaseMarker = `"` + releaseKeyword + `":true`
 
 const releaseKeyword = "x-slipway-releases"
@@ -24,7 +24,7 @@ func withReleaseMarker(schema json.RawMessage) json.RawMessage {
 	})
 }
 
-func suggesting(schema json.RawMessage, releases []string) json.RawMessage {
+func withSuggestions(schema json.RawMessage, releases []string) json.RawMessage {
 	return bytes.Replace(schema, []byte(releaseMarker), suggestions(releases), 1)
 }
 

@@ -16,11 +16,11 @@ var keyPaths = []string{"awsKeyPath", "azureKeyPath", "gcpKeyPath", "pullSecretK
 
 // Load gives a template the schema of its kind, unless it brings its own.
 func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
-	// Only Tailor may write the other settings that shapeOf reads.
+	// template.yaml may not set what ResolveTemplate stores in the settings, which modeOf would accept.
 	if _, err := driver.DecodeSettings[templateSettings](t.Settings); err != nil {
 		return t, err
 	}
-	s, err := shapeOf(t)
+	s, err := modeOf(t)
 	if err != nil {
 		return t, err
 	}

@@ -10,7 +10,8 @@ import (
 
 // CheckChange refuses what Hive holds immutable, and a new name, which would replace the cluster.
 func (d Driver) CheckChange(current, next driver.Input) (problems cluster.Problems) {
-	before, after := d.objectsOf(current), d.objectsOf(next)
+	before := d.objectsOf(current)
+	after := d.objectsOf(next)
 	if len(after) == 0 {
 		return nil
 	}
@@ -19,7 +20,8 @@ func (d Driver) CheckChange(current, next driver.Input) (problems cluster.Proble
 		updated := after.named(kind, old.GetName())
 		switch {
 		case updated == nil && kind == clusterSetKind:
-			return cluster.Problems{{In: cluster.InOptions, Path: "group", Message: "must stay " + old.GetName() + ": under another name, the cluster would be destroyed and made anew"}}
+			message := "must stay " + old.GetName() + ": under another name, the cluster would be destroyed and made anew"
+			return cluster.Problems{{In: cluster.InOptions, Path: "group", Message: message}}
 		case updated == nil && kind == claimKind:
 			problems.Warn(claimsPath, "no longer lists the claim %s, so its cluster will be destroyed", old.GetName())
 		case updated == nil:

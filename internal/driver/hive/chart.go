@@ -15,15 +15,15 @@ const chartNamespace = "open-cluster-management"
 
 const notInChart = "the Validated Patterns chart behind this target"
 
-// Chart takes input that Render has accepted. It returns the entry for a hub's values file and the objects
-// that the Validated Patterns chart makes of it, but for the Secrets that the cluster does not use.
+// Chart renders a request for a Git target that uses the Validated Patterns chart. It returns the entry for the hub's values file, and
+// the objects that the chart makes of it, except for unused Secrets. Render must have accepted the input.
 func Chart(in driver.Input) (HubEntry, []driver.Rendered, cluster.Problems) {
-	s, _ := shapeOf(in.Template)
+	s, _ := modeOf(in.Template)
 	in.Namespace = chartNamespace
 	e := newEntry(s, in)
 	e.source, _ = readCredential(in.Credential.Settings)
 	e.checkForChart()
-	text := e.spelledOut()
+	text := e.explicitValues()
 	if e.problems.Block() {
 		return HubEntry{}, nil, e.problems
 	}
@@ -40,7 +40,8 @@ func Chart(in driver.Input) (HubEntry, []driver.Rendered, cluster.Problems) {
 			object.SetAnnotations(annotations)
 		}
 	}
-	return HubEntry{Name: in.Spec.Name, Group: e.group, Labels: unlessImplied(in.Spec.Labels, e.group), section: s.section, values: text}, objects, problems
+	hubEntry := HubEntry{Name: in.Spec.Name, Group: e.group, Labels: unlessImplied(in.Spec.Labels, e.group), section: s.section, values: text}
+	return hubEntry, objects, problems
 }
 
 func (e *entry) checkForChart() {
@@ -59,7 +60,7 @@ func (e *entry) checkForChart() {
 	if !e.usesStore() {
 		e.problems.AddIn(cluster.InCredential, "names existing Secrets, and %s only fetches them from its secret store", notInChart)
 	}
-	if size, claims := e.spares(); e.shape == pool && size == 0 && claims > 0 {
+	if size, claims := e.spares(); e.mode == pool && size == 0 && claims > 0 {
 		e.problems.Add(sizePath, "cannot be 0: %s would take that as unset, and keep %s", notInChart, count(claims, "spare"))
 	}
 	const unquoted = "would not stay text, since %s writes it without quotes"
@@ -75,8 +76,8 @@ func (e *entry) checkForChart() {
 
 func readsAsText(word string) bool { return values.Marshal(word) == word+"\n" }
 
-// spelledOut returns the user's values, with those of the template and the hub that the chart would not assume.
-func (e *entry) spelledOut() *values.Document {
+// explicitValues returns the user's values, plus those of the template and the hub that differ from the chart's defaults.
+func (e *entry) explicitValues() *values.Document {
 	text, problems := values.Parse("", e.Spec.Values)
 	if text == nil {
 		e.problems = append(e.problems, problems...)
@@ -102,7 +103,8 @@ func (e *entry) spelledOut() *values.Document {
 	text = asEntry(text)
 	e.checkSubstitution(text)
 	for _, role := range []cluster.Path{"controlPlane", "workers"} {
-		if machine := role.Key("platform").Key(e.cloud.key).Key("type"); len(text.Keys(role)) > 0 && text.Scalar(machine) == "" && e.count(string(role)) > 0 {
+		machine := role.Key("platform").Key(e.cloud.key).Key("type")
+		if len(text.Keys(role)) > 0 && text.Scalar(machine) == "" && e.count(string(role)) > 0 {
 			e.problems.Note(machine, "is left to the installer: once %s is set, the chart no longer chooses %s", role, e.cloud.machineType)
 		}
 	}
@@ -123,7 +125,8 @@ func (e *entry) checkSubstitution(text *values.Document) {
 	}
 }
 
-// CheckChartChange warns of what only the MachinePool that the chart lacks could change.
+// CheckChartChange warns that a new worker count will not reach a running cluster, since the Validated Patterns chart renders no
+// MachinePool.
 func CheckChartChange(current, next HubEntry) (problems cluster.Problems) {
 	workers := func(e HubEntry) int64 {
 		return (&entry{Input: driver.Input{Merged: e.values.Data(nil)}}).count("workers")

@@ -36,7 +36,7 @@ func (e *entry) check() {
 	if e.Overrides["sshPublicKeyPath"] != nil {
 		e.problems.Note("sshPublicKeyPath", "has no effect: it is for a Secret that Slipway does not write")
 	}
-	if e.shape == pool {
+	if e.mode == pool {
 		e.checkPool()
 	}
 }
@@ -128,7 +128,8 @@ func (e *entry) checkPlatform() {
 
 // checkRegion only warns of an unknown name, since clouds open new regions.
 func (e *entry) checkRegion() {
-	path, region := cluster.Path("platform").Key(e.cloud.key).Key("region"), e.text("platform", e.cloud.key, "region")
+	path := cluster.Path("platform").Key(e.cloud.key).Key("region")
+	region := e.text("platform", e.cloud.key, "region")
 	if region == "" || slices.Contains(e.cloud.regions, region) {
 		return
 	}

@@ -19,8 +19,9 @@ type cloud struct {
 var clouds = []*cloud{
 	{
 		key: "aws", title: "AWS", machineType: "m5.xlarge",
-		disk: "rootVolume", diskDefaults: map[string]any{"size": int64(120), "type": "gp3"}, diskFields: []string{"size", "type", "iops", "kmsKeyARN"},
-		account: secret{suffix: "-creds", keyPath: "awsKeyPath", defaultKey: "secret/data/hub/aws"},
+		disk: "rootVolume", diskDefaults: map[string]any{"size": int64(120), "type": "gp3"},
+		diskFields: []string{"size", "type", "iops", "kmsKeyARN"},
+		account:    secret{suffix: "-creds", keyPath: "awsKeyPath", defaultKey: "secret/data/hub/aws"},
 		regions: strings.Fields(`
 			af-south-1 ap-east-1 ap-east-2 ap-northeast-1 ap-northeast-2 ap-northeast-3 ap-south-1 ap-south-2
 			ap-southeast-1 ap-southeast-2 ap-southeast-3 ap-southeast-4 ap-southeast-5 ap-southeast-6 ap-southeast-7

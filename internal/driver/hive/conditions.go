@@ -27,8 +27,8 @@ var polarities = func() driver.Polarities {
 	return all
 }()
 
-// underway are the reasons for which a condition is False while all goes well.
-var underway = strings.Fields(`
+// inProgressReasons are the reasons with which a condition is False although nothing is wrong.
+var inProgressReasons = strings.Fields(`
 	Provisioning Deprovisioning Deprovisioned ResumingOrRunning WaitingForMachines WaitingForNodes
 	PausingForClusterOperatorsToSettle WaitingForClusterOperators Resuming ManagedClusterImporting ManagedClusterWaitForImporting`)
 
@@ -44,7 +44,7 @@ func conditionsOf(object *driver.Object) driver.Conditions {
 		case c.Tone != cluster.Bad || !c.False():
 		case c.Reason == goingToSleep:
 			conditions[i].Tone = cluster.Neutral
-		case slices.Contains(underway, c.Reason):
+		case slices.Contains(inProgressReasons, c.Reason):
 			conditions[i].Tone = cluster.Busy
 		}
 	}

@@ -24,7 +24,7 @@ func (e *entry) deploymentObjects() []driver.Rendered {
 			"sshPrivateKeySecretRef": reference(e.secretName(sshKey, e.source.Existing.SSHPrivateKey)),
 		},
 	})
-	namespace := driver.Rendered{Object: driver.NewObject(namespaceKind, "v1", "", e.namespace, nil, nil), Teardown: vacate}
+	namespace := driver.Rendered{Object: driver.NewObject(namespaceKind, "v1", "", e.namespace, nil, nil), Teardown: removeNamespace}
 	return slices.Concat(
 		[]driver.Rendered{namespace, e.installConfigSecret()},
 		e.externalSecrets(e.cloud.account, pullSecret, sshKey),
@@ -55,12 +55,13 @@ func (e *entry) machinePool() driver.Rendered {
 			leaveOut(at.Key(key))
 		}
 	}
-	object := driver.NewObject(machinePoolKind, "v1", e.namespace, e.name+"-"+workerPool, nil, values.Merge(map[string]any{"spec": map[string]any{
+	spec := map[string]any{
 		"clusterDeploymentRef": reference(e.name),
 		"name":                 workerPool,
 		"replicas":             e.count("workers"),
 		"platform":             map[string]any{e.cloud.key: platform},
-	}}))
+	}
+	object := driver.NewObject(machinePoolKind, "v1", e.namespace, e.name+"-"+workerPool, nil, values.Merge(map[string]any{"spec": spec}))
 	object.SetAnnotations(argoAnnotations(""))
 	return driver.Rendered{Object: object, Teardown: cleanUp}
 }

@@ -30,7 +30,7 @@ func (ms members) missingSecret() string {
 	return ""
 }
 
-func verdict(phase cluster.Phase, format string, args ...any) cluster.Health {
+func healthOf(phase cluster.Phase, format string, args ...any) cluster.Health {
 	return cluster.Health{Phase: phase, Summary: fmt.Sprintf(format, args...)}
 }
 
@@ -61,65 +61,68 @@ func assessTeardown(cd *driver.Object) cluster.Health {
 	conditions := conditionsOf(cd)
 	launch := conditions.Get("DeprovisionLaunchError")
 	if provisioned := conditions.Get("Provisioned"); provisioned.Reason == "DeprovisionFailed" {
-		return verdict(cluster.Failed, "Hive could not destroy the cloud resources: %s", explain(provisioned))
+		return healthOf(cluster.Failed, "Hive could not destroy the cloud resources: %s", explain(provisioned))
 	} else if launch.True() {
-		return verdict(cluster.Deleting, "Hive cannot start to destroy the cloud resources: %s", explain(launch))
+		return healthOf(cluster.Deleting, "Hive cannot start to destroy the cloud resources: %s", explain(launch))
 	}
-	return verdict(cluster.Deleting, "Hive is destroying the cloud resources.")
+	return healthOf(cluster.Deleting, "Hive is destroying the cloud resources.")
 }
 
 // assessInstall takes a failed attempt as final only once Hive has stopped trying.
 func assessInstall(cd *driver.Object, others members) cluster.Health {
 	conditions := conditionsOf(cd)
-	stopped, attempt, requirements := conditions.Get("ProvisionStopped"), conditions.Get("ProvisionFailed"), conditions.Get("RequirementsMet")
+	stopped := conditions.Get("ProvisionStopped")
+	attempt := conditions.Get("ProvisionFailed")
+	requirements := conditions.Get("RequirementsMet")
 	switch {
 	case stopped.True() && attempt.True():
-		return verdict(cluster.Failed, "The install failed: %s", explain(attempt))
+		return healthOf(cluster.Failed, "The install failed: %s", explain(attempt))
 	case stopped.True():
-		return verdict(cluster.Failed, "The install was stopped: %s", explain(stopped))
+		return healthOf(cluster.Failed, "The install was stopped: %s", explain(stopped))
 	case requirements.False():
-		return verdict(cluster.Failed, "The install cannot start: %s", explain(requirements))
+		return healthOf(cluster.Failed, "The install cannot start: %s", explain(requirements))
 	case others.missingSecret() != "":
-		return verdict(cluster.Provisioning, "%s", others.missingSecret())
+		return healthOf(cluster.Provisioning, "%s", others.missingSecret())
 	case faultOf(cd) != "":
-		return verdict(cluster.Provisioning, "Hive is still trying: %s", faultOf(cd))
+		return healthOf(cluster.Provisioning, "Hive is still trying: %s", faultOf(cd))
 	case conditions.Get("Provisioned").Reason == "Provisioning":
-		return verdict(cluster.Provisioning, "Hive is installing OpenShift.")
+		return healthOf(cluster.Provisioning, "Hive is installing OpenShift.")
 	}
-	return verdict(cluster.Provisioning, "Waiting for Hive to start the install.")
+	return healthOf(cluster.Provisioning, "Waiting for Hive to start the install.")
 }
 
 func assessInstalled(cd *driver.Object, others members) cluster.Health {
 	conditions := conditionsOf(cd)
 	switch ready, unreachable := conditions.Get("Ready"), conditions.Get("Unreachable"); {
 	case !ready.True() && driver.Field[string](cd.Object, "spec", "powerState") == "Hibernating":
-		return verdict(cluster.Hibernating, "The cluster is set to hibernate, with its machines stopped.")
+		return healthOf(cluster.Hibernating, "The cluster is set to hibernate, with its machines stopped.")
 	case ready.False():
-		return verdict(cluster.Provisioning, "Waiting for the cluster to run: %s", explain(ready))
+		return healthOf(cluster.Provisioning, "Waiting for the cluster to run: %s", explain(ready))
 	case !ready.True():
-		return verdict(cluster.Provisioning, "OpenShift is installed, and Hive has yet to see it running.")
+		return healthOf(cluster.Provisioning, "OpenShift is installed, and Hive has yet to see it running.")
 	case unreachable.True():
-		return verdict(cluster.Provisioning, "Hive cannot reach the cluster: %s", explain(unreachable))
+		return healthOf(cluster.Provisioning, "Hive cannot reach the cluster: %s", explain(unreachable))
 	}
 
 	if workers := others.named(machinePoolKind, cd.GetName()+"-"+workerPool); workers != nil {
 		wanted := driver.Field[int64](workers.Object, "spec", "replicas")
 		if fault := faultOf(workers); fault != "" {
-			return verdict(cluster.Degraded, "Hive cannot manage the workers: %s", fault)
+			return healthOf(cluster.Degraded, "Hive cannot manage the workers: %s", fault)
 		}
-		if len(driver.Field[[]any](workers.Object, "status", "machineSets")) > 0 && driver.Field[int64](workers.Object, "status", "replicas") != wanted {
-			return verdict(cluster.Updating, "Scaling to %s.", count(wanted, "worker"))
+		machineSets := driver.Field[[]any](workers.Object, "status", "machineSets")
+		if len(machineSets) > 0 && driver.Field[int64](workers.Object, "status", "replicas") != wanted {
+			return healthOf(cluster.Updating, "Scaling to %s.", count(wanted, "worker"))
 		}
 	}
 	switch managed := conditionsOf(others.named(managedClusterKind, cd.GetName())); {
 	case managed.Get("ManagedClusterConditionAvailable").True():
 	case managed.Get("ManagedClusterJoined").True():
-		return verdict(cluster.Ready, "The cluster is running, but its agent is not reporting to the hub.")
+		return healthOf(cluster.Ready, "The cluster is running, but its agent is not reporting to the hub.")
 	default:
-		return verdict(cluster.Ready, "The cluster is running, and has yet to join the hub.")
+		return healthOf(cluster.Ready, "The cluster is running, and has yet to join the hub.")
 	}
 	if console := driver.Field[string](cd.Object, "status", "webConsoleURL"); console != "" {
-		return verdict(cluster.Ready, "The cluster is running, with its console at %s", console)
+		return healthOf(cluster.Ready, "The cluster is running, with its console at %s", console)
 	}
-	return verdict(cluster.Ready, "The cluster is running.")
+	return healthOf(cluster.Ready, "The cluster is running.")
 }

@@ -59,7 +59,8 @@ func (Driver) Info() driver.Info {
 			{GroupKind: imageSetKind, Catalog: true},
 		},
 		Writes: append(driver.InOrgNamespace(poolKind, claimKind),
-			driver.Anywhere(namespaceKind, secretKind, externalSecretKind, deploymentKind, machinePoolKind, clusterSetKind, managedClusterKind, addonConfigKind)...),
+			driver.Anywhere(namespaceKind, secretKind, externalSecretKind, deploymentKind, machinePoolKind,
+				clusterSetKind, managedClusterKind, addonConfigKind)...),
 		Admission: []driver.Right{
 			{Verb: "update", Group: "register.open-cluster-management.io", Resource: "managedclusters/accept"},
 			{Verb: "create", Group: ocmGroup, Resource: "managedclustersets/join"},

@@ -12,8 +12,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// addedRemark stands beside each key that Slipway adds around an entry. Only those go again with the last entry.
-const addedRemark = "# added by Slipway"
+// addedComment marks each key that Slipway adds to a values file to hold an entry. Only marked keys are removed with the last entry.
+const addedComment = "# added by Slipway"
 
 // Add returns the file's text with a new entry, and with its group if that is missing.
 func (f HubFile) Add(e HubEntry) (string, error) {
@@ -22,7 +22,7 @@ func (f HubFile) Add(e HubEntry) (string, error) {
 			return "", fmt.Errorf("the entry on line %d already makes %s", f.Line(at), name)
 		}
 	}
-	remark := " " + addedRemark
+	remark := " " + addedComment
 	source, problems := values.Parse("", groupsKey+":"+remark+"\n  group:\n"+indented(e.groupText(remark)+e.sectionText(remark), 4))
 	if source == nil {
 		return "", fmt.Errorf("the entry cannot be part of it: %s", problems[0])
@@ -31,17 +31,22 @@ func (f HubFile) Add(e HubEntry) (string, error) {
 	if err := source.Rename(newGroups.Key("group"), e.Group); err != nil {
 		return "", err
 	}
-	newGroup, group := newGroups.Key(e.Group), f.groupFor(e)
+	newGroup := newGroups.Key(e.Group)
+	group := f.groupFor(e)
 	var to, from cluster.Path
 	switch section := group.Key(e.section); {
 	case !f.Has(groupsPath):
-		to, from = groupsPath, newGroups
+		to = groupsPath
+		from = newGroups
 	case group == "":
-		to, from = f.vacancy(groupsPath, e.Group), newGroup
+		to = f.freePath(groupsPath, e.Group)
+		from = newGroup
 	case !f.Has(section):
-		to, from = section, newGroup.Key(e.section)
+		to = section
+		from = newGroup.Key(e.section)
 	default:
-		to, from = f.vacancy(section, e.Name), newGroup.Key(e.section).Key(e.Name)
+		to = f.freePath(section, e.Name)
+		from = newGroup.Key(e.section).Key(e.Name)
 	}
 	text, err := f.write(e, to, source, from)
 	for _, said := range commentsIn(f.Text()) {
@@ -52,8 +57,8 @@ func (f HubFile) Add(e HubEntry) (string, error) {
 	return text, err
 }
 
-// vacancy returns the path after a list's last item, or that of a key which a map does not have.
-func (f HubFile) vacancy(at cluster.Path, key string) cluster.Path {
+// freePath returns where a new member can go: after a list's last item, or under a key that a map does not have yet.
+func (f HubFile) freePath(at cluster.Path, key string) cluster.Path {
 	if value, _ := values.Get(f.data, at); value != nil {
 		if items, isList := value.([]any); isList {
 			return at.Index(len(items))
@@ -66,7 +71,7 @@ func (f HubFile) vacancy(at cluster.Path, key string) cluster.Path {
 	return free
 }
 
-// Replace returns the file's text with other values for an entry that it has.
+// Replace returns the file's text with new values for an entry that it already has.
 func (f HubFile) Replace(e HubEntry) (string, error) {
 	at := f.locate(e)
 	if f.entry(at).SameValues(e) {
@@ -97,29 +102,30 @@ func (f HubFile) write(e HubEntry, to cluster.Path, source *values.Document, fro
 // Remove returns the file's text without an entry that it has, and without what Slipway added only to hold entries.
 func (f HubFile) Remove(e HubEntry) (string, error) {
 	at := f.locate(e)
-	section, group := at.Parent(), groupOf(at)
+	section := at.Parent()
+	group := groupOf(at)
 	return f.edit(at, func(d *values.Document) error {
-		spare := func(at cluster.Path) bool {
-			return d.Comment(at) == addedRemark && len(d.Keys(at)) == 0 && !d.Has(at.Index(0))
+		isUnused := func(at cluster.Path) bool {
+			return d.Comment(at) == addedComment && len(d.Keys(at)) == 0 && !d.Has(at.Index(0))
 		}
 		err := d.Delete(at)
-		if err == nil && spare(section) {
+		if err == nil && isUnused(section) {
 			err = d.Delete(section)
 		}
-		if err == nil && isSpareGroup(d, group) {
+		if err == nil && isUnusedGroup(d, group) {
 			err = d.Delete(group)
 		}
-		if err == nil && spare(groupsPath) {
+		if err == nil && isUnused(groupsPath) {
 			err = d.Delete(groupsPath)
 		}
 		return err
 	})
 }
 
-// isSpareGroup reports whether Slipway added a group, and nobody has put anything in it since.
-func isSpareGroup(d *values.Document, group cluster.Path) bool {
+// isUnusedGroup reports whether Slipway added a group, and nobody has put anything in it since.
+func isUnusedGroup(d *values.Document, group cluster.Path) bool {
 	inUse := slices.ContainsFunc(d.Keys(group), func(key string) bool { return key != "name" && key != "acmlabels" })
-	return !inUse && !d.Tied(group) && d.Comment(group) == "" && slices.Equal(commentsIn(ownLines(d, group).Text()), []string{addedRemark})
+	return !inUse && !d.Tied(group) && d.Comment(group) == "" && slices.Equal(commentsIn(ownLines(d, group).Text()), []string{addedComment})
 }
 
 // edit changes a copy of the file at one place, and leaves its last line ended or open as it was.
@@ -133,7 +139,9 @@ func (f HubFile) edit(at cluster.Path, change func(*values.Document) error) (str
 	}
 	if strings.TrimRight(f.Text(), "\r\n") == f.Text() {
 		// The last line break can be part of a value.
-		if open, _ := values.Parse("", strings.TrimSuffix(strings.TrimSuffix(d.Text(), "\n"), "\r")); open != nil && reflect.DeepEqual(open.Data(nil), d.Data(nil)) {
+		trimmed := strings.TrimSuffix(strings.TrimSuffix(d.Text(), "\n"), "\r")
+		open, _ := values.Parse("", trimmed)
+		if open != nil && reflect.DeepEqual(open.Data(nil), d.Data(nil)) {
 			d = open
 		}
 	}

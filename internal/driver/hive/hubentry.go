@@ -13,7 +13,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// HubEntry is one deployment or pool of a hub's values file.
+// HubEntry is one ClusterDeployment or ClusterPool as the Validated Patterns chart's values-hub.yaml lists it.
 type HubEntry struct {
 	Name, Group string
 	// Labels are the group's. There are none if the chart's own label applies.
@@ -28,7 +28,7 @@ var (
 	trailingComments = regexp.MustCompile(`(?:\n[ \t]*(?:#.*)?)+$`)
 )
 
-// ReadHubEntry reads what HubEntry.Text wrote.
+// ReadHubEntry parses the single entry in a text that HubEntry.Text wrote.
 func ReadHubEntry(text string) (HubEntry, error) {
 	file, err := ParseHubFile(text)
 	if err != nil {
@@ -46,7 +46,7 @@ func (e HubEntry) Text() string {
 	return text + indented(e.sectionText(""), 6)
 }
 
-// groupText and sectionText put a remark beside their first key.
+// groupText returns the YAML of the entry's group, with a comment beside its first key.
 func (e HubEntry) groupText(remark string) string {
 	text := strings.TrimSuffix(values.Marshal(map[string]any{"name": e.Group}), "\n") + remark + "\n"
 	var labels []any
@@ -83,7 +83,8 @@ func (e HubEntry) IsFor(env driver.Env) bool {
 
 // SameValues reports whether two entries differ in no more than how they are laid out.
 func (e HubEntry) SameValues(other HubEntry) bool {
-	return reflect.DeepEqual(e.values.Data(nil), other.values.Data(nil)) && slices.Equal(commentsIn(e.values.Text()), commentsIn(other.values.Text()))
+	sameData := reflect.DeepEqual(e.values.Data(nil), other.values.Data(nil))
+	return sameData && slices.Equal(commentsIn(e.values.Text()), commentsIn(other.values.Text()))
 }
 
 func commentsIn(text string) (comments []string) {

@@ -12,10 +12,10 @@ import (
 
 const groupsPath cluster.Path = "clusterGroup." + groupsKey
 
-// HubFile is a pattern's values-hub.yaml. An error from it reads on from the file's name and a colon.
+// HubFile is the values-hub.yaml of a Validated Pattern. Its errors are worded to come after the file's name and a colon.
 type HubFile struct{ hubValues }
 
-// ParseHubFile reads a hub's values.
+// ParseHubFile parses a Validated Pattern's values-hub.yaml. It refuses a file whose groups it could not safely edit.
 func ParseHubFile(text string) (HubFile, error) {
 	document, problems := values.Parse("", text)
 	if document == nil {
@@ -27,7 +27,7 @@ func ParseHubFile(text string) (HubFile, error) {
 	}
 	// An edit must not replace what it does not understand.
 	for _, group := range f.members(groupsPath, &problems) {
-		for _, s := range shapes {
+		for _, s := range modes {
 			f.members(group.Key(s.section), &problems)
 		}
 	}
@@ -47,7 +47,7 @@ func groupOf(entry cluster.Path) cluster.Path { return entry.Parent().Parent() }
 func (f HubFile) entries() iter.Seq2[cluster.Path, string] {
 	return func(yield func(cluster.Path, string) bool) {
 		for _, group := range f.list(groupsPath) {
-			for _, s := range shapes {
+			for _, s := range modes {
 				for _, at := range f.list(group.Key(s.section)) {
 					if !yield(at, s.section) {
 						return
@@ -59,10 +59,10 @@ func (f HubFile) entries() iter.Seq2[cluster.Path, string] {
 }
 
 func (f HubFile) entry(at cluster.Path) HubEntry {
-	steps := at.Segments()
+	segments := at.Segments()
 	return HubEntry{
 		Name: f.nameAt(at), Group: f.nameAt(groupOf(at)), Labels: f.groupLabels(groupOf(at)),
-		section: steps[len(steps)-2].Key, values: ownLines(f.Document, at),
+		section: segments[len(segments)-2].Key, values: ownLines(f.Document, at),
 	}
 }
 
@@ -88,7 +88,7 @@ func (f HubFile) locate(e HubEntry) cluster.Path {
 	return ""
 }
 
-// Find returns an entry as the file has it.
+// Find returns the file's own version of the entry with the same name, group and kind, if it has one.
 func (f HubFile) Find(e HubEntry) (HubEntry, bool) {
 	if at := f.locate(e); at != "" {
 		return f.entry(at), true

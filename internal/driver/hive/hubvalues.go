@@ -18,7 +18,7 @@ type hubValues struct {
 	data map[string]any
 }
 
-func importHubValues(own *shape, document *values.Document) (found []driver.Imported, problems cluster.Problems) {
+func importHubValues(own *mode, document *values.Document) (found []driver.Imported, problems cluster.Problems) {
 	h := hubValues{document, document.Data(nil)}
 	var groups []cluster.Path
 	var at cluster.Path
@@ -36,21 +36,25 @@ func importHubValues(own *shape, document *values.Document) (found []driver.Impo
 	}
 
 	for _, group := range groups {
-		for _, s := range shapes {
+		for _, s := range modes {
 			for _, path := range h.members(group.Key(s.section), &problems) {
-				found = append(found, forShape(own, s, h.importEntry(group, path)))
+				found = append(found, withTemplateFor(own, s, h.importEntry(group, path)))
 			}
 		}
 	}
 	if len(found) == 0 {
-		return nil, append(problems, h.problem(cluster.Blocker, at, "the input holds no cluster: no group in %s has %s or %s", groupsKey, deployment.section, pool.section))
+		empty := h.problem(cluster.Blocker, at, "the input holds no cluster: no group in %s has %s or %s",
+			groupsKey, deployment.section, pool.section)
+		return nil, append(problems, empty)
 	}
 	var unused []string
 	for ; at != ""; at = at.Parent() {
 		unused = append(unused, h.others(at.Parent(), at.Segments()[len(at.Segments())-1].Key)...)
 	}
 	if len(unused) > 0 {
-		problems = append(problems, h.problem(cluster.Notice, cluster.Path(unused[0]), "only clusters are imported, which leaves out %s", strings.Join(unused, ", ")))
+		notice := h.problem(cluster.Notice, cluster.Path(unused[0]),
+			"only clusters are imported, which leaves out %s", strings.Join(unused, ", "))
+		problems = append(problems, notice)
 	}
 	return found, problems
 }
@@ -103,7 +107,9 @@ func (h hubValues) importEntry(group, at cluster.Path) driver.Imported {
 	}
 	imported.Spec.Labels = h.labels(group.Key("acmlabels"), &imported.Problems)
 	for _, path := range h.others(group, "name", "acmlabels", deployment.section, pool.section) {
-		imported.Problems = append(imported.Problems, h.problem(cluster.Notice, cluster.Path(path), "%s is left out: only a group's name and acmlabels shape its clusters", path))
+		notice := h.problem(cluster.Notice, cluster.Path(path),
+			"%s is left out: only a group's name and acmlabels shape its clusters", path)
+		imported.Problems = append(imported.Problems, notice)
 	}
 	return imported
 }

@@ -11,8 +11,11 @@ import (
 
 // Import finds the deployments and pools in a hub's values file, or among manifests.
 func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
-	own, err := shapeOf(t)
-	if err != nil || len(documents) == 0 {
+	own, err := modeOf(t)
+	if err != nil {
+		return nil, nil // Render reports faulty settings.
+	}
+	if len(documents) == 0 {
 		return nil, nil
 	}
 	manifests := driver.Manifests(documents)
@@ -23,9 +26,9 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 	var found []driver.Imported
 	var used []*driver.Manifest
 	for _, m := range manifests {
-		if i := slices.IndexFunc(shapes, func(s *shape) bool { return s.kind == driver.KindOf(m.Object) }); i >= 0 {
-			p := paste{ValuesBuilder: driver.NewValuesBuilder(), template: t, shape: shapes[i], main: m, all: manifests}
-			found = append(found, forShape(own, shapes[i], p.read()))
+		if i := slices.IndexFunc(modes, func(s *mode) bool { return s.kind == driver.KindOf(m.Object) }); i >= 0 {
+			p := importer{ValuesBuilder: driver.NewValuesBuilder(), template: t, mode: modes[i], main: m, all: manifests}
+			found = append(found, withTemplateFor(own, modes[i], p.read()))
 			used = append(used, p.parts...)
 		}
 	}
@@ -35,8 +38,8 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 	return found, driver.Skipped(manifests, used)
 }
 
-// forShape sends a pool that was pasted into a template for deployments, or the reverse, to the right one.
-func forShape(own, needed *shape, imported driver.Imported) driver.Imported {
+// withTemplateFor names the right built-in template if a pool was pasted into a template for deployments, or the reverse.
+func withTemplateFor(own, needed *mode, imported driver.Imported) driver.Imported {
 	if needed != own {
 		imported.Spec.Template = needed.template
 	}
@@ -44,14 +47,18 @@ func forShape(own, needed *shape, imported driver.Imported) driver.Imported {
 }
 
 var (
-	setByControllers = []cluster.Path{"spec.installed", "spec.clusterMetadata", "spec.namespace", "spec.managedClusterClientConfigs", "spec.leaseDurationSeconds"}
-	setByCredential  = []cluster.Path{"spec.secretStoreRef", "spec.pullSecretRef", "spec.platform.*.credentialsSecretRef", "spec.provisioning.sshPrivateKeySecretRef"}
+	setByControllers = []cluster.Path{
+		"spec.installed", "spec.clusterMetadata", "spec.namespace", "spec.managedClusterClientConfigs", "spec.leaseDurationSeconds",
+	}
+	setByCredential = []cluster.Path{
+		"spec.secretStoreRef", "spec.pullSecretRef", "spec.platform.*.credentialsSecretRef", "spec.provisioning.sshPrivateKeySecretRef",
+	}
 )
 
 // leftOut renders what was read, and lists every pasted field that does not come back.
-func (p *paste) leftOut() (notices cluster.Problems) {
-	e := newEntry(p.shape, driver.Input{Env: driver.Env{Org: p.group}, Spec: p.spec, Merged: p.Data(nil), Options: p.options, Offline: true})
-	e.call(p.main.GetName())
+func (p *importer) leftOut() (notices cluster.Problems) {
+	e := newEntry(p.mode, driver.Input{Env: driver.Env{Org: p.group}, Spec: p.spec, Merged: p.Data(nil), Options: p.options, Offline: true})
+	e.setName(p.main.GetName())
 	if e.cloud != nil {
 		for _, object := range e.objects() {
 			if m := p.part(driver.KindOf(object.Object), object.GetName()); m != nil {

@@ -15,7 +15,8 @@ func (Driver) Recognise(object *driver.Object) driver.Recognition {
 
 // Parts returns the install config, and what says where the credentials come from, but never the credentials.
 func (Driver) Parts(object *driver.Object, seen []cluster.Ref) (parts []cluster.Ref) {
-	name, spec := object.GetName(), driver.Field[map[string]any](object.Object, "spec")
+	name := object.GetName()
+	spec := driver.Field[map[string]any](object.Object, "spec")
 	switch driver.KindOf(object) {
 	case deploymentKind:
 		parts = []cluster.Ref{
@@ -73,29 +74,30 @@ func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 	return nil
 }
 
-// Endpoints returns a deployment's one, or one for each of a pool's claims. Spares belong to nobody yet.
-func (Driver) Endpoints(main *driver.Object, others []*driver.Object) (entrances []cluster.Endpoint) {
+// Endpoints returns the addresses of a ClusterDeployment, or of each claimed cluster of a pool. A pool's spare clusters belong to
+// nobody yet.
+func (Driver) Endpoints(main *driver.Object, others []*driver.Object) (endpoints []cluster.Endpoint) {
 	if driver.KindOf(main) == deploymentKind {
-		return []cluster.Endpoint{entranceOf(main, "")}
+		return []cluster.Endpoint{endpointOf(main, "")}
 	}
 	for _, object := range others {
 		if claim := poolRef(object, "claimName"); claim != "" && driver.KindOf(object) == deploymentKind {
-			entrances = append(entrances, entranceOf(object, claim))
+			endpoints = append(endpoints, endpointOf(object, claim))
 		}
 	}
-	return entrances
+	return endpoints
 }
 
-func entranceOf(cd *driver.Object, name string) cluster.Endpoint {
-	entrance := cluster.Endpoint{
+func endpointOf(cd *driver.Object, name string) cluster.Endpoint {
+	endpoint := cluster.Endpoint{
 		Name:       name,
 		APIURL:     driver.Field[string](cd.Object, "status", "apiURL"),
 		ConsoleURL: driver.Field[string](cd.Object, "status", "webConsoleURL"),
 	}
 	if secret := driver.Field[string](cd.Object, "spec", "clusterMetadata", "adminKubeconfigSecretRef", "name"); secret != "" {
-		entrance.Kubeconfig = cluster.SecretKey{Namespace: cd.GetNamespace(), Name: secret, Key: "kubeconfig"}
+		endpoint.Kubeconfig = cluster.SecretKey{Namespace: cd.GetNamespace(), Name: secret, Key: "kubeconfig"}
 	}
-	return entrance
+	return endpoint
 }
 
 // Usage counts a deployment, or a pool's spares and claims. It finds no ranges: only the install config, a Secret, has them.

@@ -13,10 +13,11 @@ const (
 
 // installConfigSecret holds nothing secret, and is plain text so that an approver can read it.
 func (e *entry) installConfigSecret() driver.Rendered {
-	return driver.Rendered{Teardown: cleanUp, Object: driver.NewObject(secretKind, "v1", e.namespace, e.name+installConfigSuffix, nil, map[string]any{
+	object := driver.NewObject(secretKind, "v1", e.namespace, e.name+installConfigSuffix, nil, map[string]any{
 		"type":       "Opaque",
 		"stringData": map[string]any{installConfigFile: values.Marshal(e.installConfig())},
-	})}
+	})
+	return driver.Rendered{Object: object, Teardown: cleanUp}
 }
 
 func (e *entry) installConfig() map[string]any {

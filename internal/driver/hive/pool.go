@@ -88,7 +88,8 @@ func (e *entry) checkPool() {
 		e.problems.Warn(sizePath, "leaves the pool with no cluster: add a claim or a spare")
 	default:
 		running = min(running, size)
-		cost := fmt.Sprintf("adds to the claims, so the pool keeps %s running: %d claimed and %d spare", count(claimed+running, "cluster"), claimed, running)
+		total := count(claimed+running, "cluster")
+		cost := fmt.Sprintf("adds to the claims, so the pool keeps %s running: %d claimed and %d spare", total, claimed, running)
 		if size > running {
 			cost += fmt.Sprintf(", with %d more installed and hibernating", size-running)
 		}

@@ -13,13 +13,13 @@ const (
 	detach = iota
 	destroy
 	cleanUp
-	vacate
+	removeNamespace
 )
 
 // entry is one deployment or pool that is being rendered.
 type entry struct {
 	driver.Input
-	shape *shape
+	mode *mode
 	// cloud is nil if the values name none that is known.
 	cloud *cloud
 	group string
@@ -34,7 +34,7 @@ type entry struct {
 
 // Render builds a deployment or a pool, and checks what Hive and Open Cluster Management would refuse.
 func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
-	s, err := shapeOf(in.Template)
+	s, err := modeOf(in.Template)
 	if err != nil {
 		return nil, cluster.Problems{{In: cluster.InTemplate, Message: err.Error()}}
 	}
@@ -50,23 +50,24 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	return e.objects(), e.problems
 }
 
-func newEntry(s *shape, in driver.Input) *entry {
-	e := &entry{Input: in, shape: s, cloud: cloudOf(driver.Field[map[string]any](in.Merged, "platform"))}
+func newEntry(s *mode, in driver.Input) *entry {
+	e := &entry{Input: in, mode: s, cloud: cloudOf(driver.Field[map[string]any](in.Merged, "platform"))}
 	e.group = cmp.Or(driver.Field[string](in.Options, "group"), in.Org)
-	e.call(in.Spec.Name + "-" + e.group)
+	e.setName(in.Spec.Name + "-" + e.group)
 	return e
 }
 
-// call names the objects. ACM imports a deployment only from a namespace of its own name.
-func (e *entry) call(name string) {
-	e.name, e.namespace = name, name
-	if e.shape == pool {
+// setName sets the objects' name and namespace. ACM imports a deployment only from a namespace of its own name.
+func (e *entry) setName(name string) {
+	e.name = name
+	e.namespace = name
+	if e.mode == pool {
 		e.namespace = e.Namespace
 	}
 }
 
 func (e *entry) objects() (objects []driver.Rendered) {
-	if e.shape == pool {
+	if e.mode == pool {
 		objects = e.poolObjects()
 	} else {
 		objects = e.deploymentObjects()
@@ -95,7 +96,7 @@ func (e *entry) mainObject(labels map[string]string, wave string, spec map[strin
 	if e.source != (credentialSettings{}) {
 		annotations[driver.CredentialAnnotation] = e.Credential.Name
 	}
-	object := driver.NewObject(e.shape.kind, "v1", e.namespace, e.name, labels, driver.OmitEmpty(map[string]any{"spec": spec}))
+	object := driver.NewObject(e.mode.kind, "v1", e.namespace, e.name, labels, driver.OmitEmpty(map[string]any{"spec": spec}))
 	object.SetAnnotations(annotations)
 	return driver.Rendered{Object: object, Main: true, Teardown: destroy}
 }
@@ -106,7 +107,7 @@ func (e *entry) clusterSet() driver.Rendered {
 	annotations := argoAnnotations("")
 	annotations[ocmGroup+"/submariner-broker-ns"] = e.group + "-broker"
 	object.SetAnnotations(annotations)
-	return driver.Rendered{Object: object, Shared: true, Teardown: vacate}
+	return driver.Rendered{Object: object, Shared: true, Teardown: removeNamespace}
 }
 
 // placementLabels returns the labels that placements select clusters by, with one more.

@@ -127,8 +127,8 @@ func TestVersionsComeFromTheHubsVisibleImageSets(t *testing.T) {
 		sets = append(sets, set)
 	}
 	c.Env.Hub = drivertest.Snapshot(sets...)
-	if tailored := d.ResolveTemplate(c.Template, c.Env); !strings.Contains(string(tailored.Schema), `["4.19.33","4.9.1"]`) || !strings.Contains(tailored.Starter, "openshiftVersion: 4.19.33") {
-		t.Errorf("the starter is:\n%s\nand the schema:\n%s", tailored.Starter, tailored.Schema)
+	if resolved := d.ResolveTemplate(c.Template, c.Env); !strings.Contains(string(resolved.Schema), `["4.19.33","4.9.1"]`) || !strings.Contains(resolved.Starter, "openshiftVersion: 4.19.33") {
+		t.Errorf("the starter is:\n%s\nand the schema:\n%s", resolved.Starter, resolved.Schema)
 	}
 	expectProblems(t, drivertest.Build(d, c).Problems, "openshiftVersion: warning: cannot be installed until the hub has the ClusterImageSet img4.20.24-multi-appsub; it offers 4.19.33, 4.9.1")
 	c.Spec.Values = strings.Replace(onAWS, "4.20.24", "4.21.0", 1)

@@ -7,7 +7,7 @@ import (
 	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
-// fields defines every value and option. Both shapes pick from it.
+// fields defines every value and option. Deployments and pools each use some of them.
 //
 //go:embed fields.schema.json
 var fields []byte

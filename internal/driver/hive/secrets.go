@@ -64,11 +64,12 @@ func (e *entry) externalSecrets(secrets ...secret) (objects []driver.Rendered) {
 	return objects
 }
 
-// storeKey holds the chart's default to the credential's list, as the planner does with a key in the values.
+// storeKey returns a secret's path in the secret store. If that is the chart's default, the credential must allow it like any other.
 func (e *entry) storeKey(s secret) string {
 	key := e.text(s.keyPath)
 	if key == "" && !e.Offline && e.Credential.Name != "" && !slices.Contains(e.Credential.Allows, s.defaultKey) {
-		e.problems.Add(cluster.Path(s.keyPath), "needs a path that the credential %s allows, which the default %s is not", e.Credential.Name, s.defaultKey)
+		e.problems.Add(cluster.Path(s.keyPath), "needs a path that the credential %s allows, which the default %s is not",
+			e.Credential.Name, s.defaultKey)
 	}
 	return cmp.Or(key, s.defaultKey)
 }

@@ -9,8 +9,8 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// shape is one of the two ways to get clusters from Hive.
-type shape struct {
+// mode is one of the two ways to get clusters from Hive: a ClusterDeployment or a ClusterPool.
+type mode struct {
 	kind driver.GroupKind
 	// section holds such entries in a group of a hub's values file.
 	section string
@@ -21,27 +21,27 @@ type shape struct {
 }
 
 var (
-	deployment = &shape{
+	deployment = &mode{
 		kind: deploymentKind, section: "clusterDeployments", template: "hive-deployment",
 		options: []string{"group", "powerState", "installAttemptsLimit"},
 	}
-	pool = &shape{
+	pool = &mode{
 		kind: poolKind, section: "clusterPools", template: "hive-pool",
 		values: []string{"clusters", "size"}, options: []string{"group"},
 	}
-	shapes = []*shape{deployment, pool}
+	modes = []*mode{deployment, pool}
 )
 
 type templateSettings struct {
 	Kind string `json:"kind"`
 }
 
-func shapeOf(t cluster.Template) (*shape, error) {
+func modeOf(t cluster.Template) (*mode, error) {
 	settings, err := driver.DecodeSettings[storedSettings](t.Settings)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range shapes {
+	for _, s := range modes {
 		if s.kind.Kind == settings.Kind {
 			return s, nil
 		}
@@ -76,9 +76,12 @@ type existingSecrets struct {
 
 func readCredential(raw json.RawMessage) (credentialSettings, error) {
 	settings, err := driver.DecodeSettings[credentialSettings](raw)
-	switch existing := settings.Existing; {
-	case err != nil, existing == existingSecrets{}:
+	if err != nil {
 		return settings, err
+	}
+	switch existing := settings.Existing; {
+	case existing == existingSecrets{}:
+		return settings, nil
 	case settings.Store != secretStore{}:
 		return settings, errors.New("settings: keep either secretStore or existingSecrets")
 	case existing.Cloud == "" || existing.PullSecret == "":

@@ -63,8 +63,8 @@ func valid(template *driver.Object) bool {
 	return driver.Field[bool](template.Object, "status", "valid")
 }
 
-// unusable says why the org cannot use a ClusterTemplate or ServiceTemplate, or returns "".
-func unusable(env driver.Env, kind driver.GroupKind, templateName string) string {
+// templateRefusal says why the org cannot use a ClusterTemplate or ServiceTemplate, or returns "".
+func templateRefusal(env driver.Env, kind driver.GroupKind, templateName string) string {
 	live := env.Hub.Get(kind, env.Namespace, templateName)
 	switch {
 	case !env.Hub.Known:
@@ -110,14 +110,15 @@ func (Driver) Discover(env driver.Env) []cluster.Template {
 		if err != nil {
 			continue
 		}
-		t.Title, t.Upstream = title(object), cluster.Upstream{Namespace: env.Namespace, Name: object.GetName()}
+		t.Title = title(object)
+		t.Upstream = cluster.Upstream{Namespace: env.Namespace, Name: object.GetName()}
 		t.Description = cmp.Or(strings.TrimSpace(driver.Field[string](status, "description")), describe(object.GetName()))
 		templates = append(templates, t)
 	}
 	return templates
 }
 
-// charts spares every keystroke's validation the reading of all the charts on the hub.
+// charts caches the templates made from a hub's charts, since a form is validated on every keystroke.
 var charts = lru.New(256)
 
 // fromHub is fromChart for what a ClusterTemplate publishes. If its schema is unusable, the defaults still make a form.

@@ -15,11 +15,11 @@ import (
 
 const textSchema = `{"type":"string"}`
 
-// supplied are the values that k0rdent's controller sets.
-var supplied = []cluster.Path{"clusterIdentity", "global", "auth", "audit.policyRef", "dataSource", "ipamEnabled"}
+// setByController are the values that k0rdent's controller sets, and that a user therefore cannot.
+var setByController = []cluster.Path{"clusterIdentity", "global", "auth", "audit.policyRef", "dataSource", "ipamEnabled"}
 
-// usualChoices are what the stock charts call the place, the size and the machines of a cluster.
-var usualChoices = []cluster.Path{
+// featuredFields are the stock charts' keys for a cluster's location, size and machines. The form shows them on its first page.
+var featuredFields = []cluster.Path{
 	"subscriptionID", "project", "region", "location",
 	"controlPlaneNumber", "controlPlane.instanceType", "controlPlane.vmSize", "controlPlane.flavor", "controlPlane.image.filter.name",
 	"workersNumber", "worker.instanceType", "worker.vmSize", "worker.flavor", "worker.image.filter.name", "machines.machineType",
@@ -28,11 +28,11 @@ var usualChoices = []cluster.Path{
 
 // ManagedValues removes the values that the controller supplies. A pasted clusterIdentity may well be someone else's.
 func (Driver) ManagedValues(cluster.Template, cluster.Spec, driver.Env) []driver.ManagedValue {
-	decided := make([]driver.ManagedValue, len(supplied))
-	for i, path := range supplied {
-		decided[i].Path = path
+	managed := make([]driver.ManagedValue, len(setByController))
+	for i, path := range setByController {
+		managed[i].Path = path
 	}
-	return decided
+	return managed
 }
 
 // fromChart turns a chart's own schema and defaults into those of a form.
@@ -48,7 +48,7 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 		})
 	}
 	var err error
-	for _, path := range supplied {
+	for _, path := range setByController {
 		t.Schema = withoutProperty(t.Schema, path)
 		if defaults.Has(path) {
 			err = errors.Join(err, defaults.Delete(path))
@@ -69,11 +69,12 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 		return t, fmt.Errorf("values.yaml: %w", err)
 	}
 
-	t.Defaults, t.OptionsSchema = defaults.Text(), optionsSchema(nil)
+	t.Defaults = defaults.Text()
+	t.OptionsSchema = optionsSchema(nil)
 	// The request's labels stand in for clusterLabels.
-	t.Hidden = slices.Concat(t.Hidden, supplied, []cluster.Path{clusterLabels})
+	t.Hidden = slices.Concat(t.Hidden, setByController, []cluster.Path{clusterLabels})
 	if len(t.Featured) == 0 {
-		t.Featured = slices.DeleteFunc(slices.Clone(usualChoices), func(path cluster.Path) bool { return !defaults.Has(path) })
+		t.Featured = slices.DeleteFunc(slices.Clone(featuredFields), func(path cluster.Path) bool { return !defaults.Has(path) })
 	}
 	return t, nil
 }
@@ -81,8 +82,8 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 // withoutProperty removes a property from a schema, and the demand for it.
 func withoutProperty(raw json.RawMessage, path cluster.Path) json.RawMessage {
 	var keys []string
-	for _, step := range path.Segments() {
-		keys = append(keys, "properties", step.Key)
+	for _, segment := range path.Segments() {
+		keys = append(keys, "properties", segment.Key)
 	}
 	last := len(keys) - 1
 	raw = jsonedit.Edit(raw, keys[:last], func(properties jsonedit.Object) jsonedit.Object { return properties.Without(keys[last]) })
@@ -100,7 +101,7 @@ func withoutProperty(raw json.RawMessage, path cluster.Path) json.RawMessage {
 	})
 }
 
-// withTextEntries says what the charts leave unsaid, so that a label of 1.40 stays as it was written.
+// withTextEntries declares a map's entries to be strings, which the charts omit. Otherwise a label of 1.40 would be read as a number.
 func withTextEntries(rules jsonedit.Object) jsonedit.Object {
 	if entries := rules.Get("additionalProperties"); entries != nil && string(entries) != "true" {
 		return rules

@@ -27,7 +27,7 @@ var identityKinds = map[string][]string{
 func (Driver) Usable(t cluster.Template, env driver.Env) []driver.Credential {
 	var usable []driver.Credential
 	for _, credential := range env.Credentials {
-		if unfit(t, env, credential.Name) != "" {
+		if credentialRefusal(t, env, credential.Name) != "" {
 			continue
 		}
 		if live := env.Hub.Get(credentialKind, env.Namespace, credential.Name); live != nil {
@@ -38,8 +38,8 @@ func (Driver) Usable(t cluster.Template, env driver.Env) []driver.Credential {
 	return usable
 }
 
-// unfit says why the webhook would refuse a credential, or returns "".
-func unfit(t cluster.Template, env driver.Env, credentialName string) string {
+// credentialRefusal says why k0rdent's webhook would refuse a credential, or returns "".
+func credentialRefusal(t cluster.Template, env driver.Env, credentialName string) string {
 	live := env.Hub.Get(credentialKind, env.Namespace, credentialName)
 	switch {
 	case !env.Hub.Known:
@@ -53,7 +53,8 @@ func unfit(t cluster.Template, env driver.Env, credentialName string) string {
 	kind := driver.Field[string](live.Object, "spec", "identityRef", "kind")
 	for _, provider := range infrastructureProviders(env.Hub.Get(clusterTemplateKind, env.Namespace, t.Upstream.Name)) {
 		if kinds, stock := identityKinds[provider]; stock && !slices.Contains(kinds, kind) {
-			return fmt.Sprintf("the Credential %s has an identity of kind %s, and %s needs %s", credentialName, kind, provider, strings.Join(kinds, " or "))
+			accepted := strings.Join(kinds, " or ")
+			return fmt.Sprintf("the Credential %s has an identity of kind %s, and %s needs %s", credentialName, kind, provider, accepted)
 		}
 	}
 	return ""

@@ -15,7 +15,9 @@ const formerGroup = "hmc.mirantis.com"
 
 const configField cluster.Path = "spec.config"
 
-var importedKinds = []driver.GroupKind{deploymentKind, {Group: formerGroup, Kind: "ClusterDeployment"}, {Group: formerGroup, Kind: "ManagedCluster"}}
+var importedKinds = []driver.GroupKind{
+	deploymentKind, {Group: formerGroup, Kind: "ClusterDeployment"}, {Group: formerGroup, Kind: "ManagedCluster"},
+}
 
 // Import reads ClusterDeployments, and the ManagedClusters that came before them.
 func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
@@ -29,16 +31,20 @@ func importDeployment(t cluster.Template, m *driver.Manifest) driver.Imported {
 		Credential: m.TakeText("spec.credential"),
 		Labels:     m.TakeLabels("metadata.labels", group+"/component", "kustomize.toolkit.fluxcd.io/"),
 	}}
-	basis, mismatch := importBasis(t, m)
+	upstream, mismatch := importUpstream(t, m)
 	config, configProblems := importConfig(m, imported.Spec.Labels)
 	options, optionProblems := importOptions(m)
-	imported.Upstream, imported.Spec.Values, imported.Locate, imported.Spec.Options = basis, config.Text(), config.Locate, options
+	imported.Upstream = upstream
+	imported.Spec.Values = config.Text()
+	imported.Locate = config.Locate
+	imported.Spec.Options = options
 	imported.Problems = slices.Concat(mismatch, configProblems, optionProblems, m.LeftOut())
 	return imported
 }
 
-// importBasis counts any version of a chart as a match for a template that is named after the chart alone.
-func importBasis(t cluster.Template, m *driver.Manifest) (cluster.Upstream, cluster.Problems) {
+// importUpstream reads the name of the ClusterTemplate. If the template is named after a chart alone, any version of that chart
+// matches it.
+func importUpstream(t cluster.Template, m *driver.Manifest) (cluster.Upstream, cluster.Problems) {
 	const field cluster.Path = "spec.template"
 	named := m.TakeText(field)
 	if named == t.Upstream.Name || chartOf(named) != t.Upstream.Name {
@@ -90,7 +96,8 @@ func importOptions(m *driver.Manifest) (string, cluster.Problems) {
 	}
 	m.Take("spec.dryRun")
 	if driver.Field[bool](m.Object.Object, "spec", "dryRun") {
-		options.Problems = append(options.Problems, m.Problem(cluster.Warning, "spec.dryRun", "loses spec.dryRun: once approved, this request builds a cluster"))
+		warning := m.Problem(cluster.Warning, "spec.dryRun", "loses spec.dryRun: once approved, this request builds a cluster")
+		options.Problems = append(options.Problems, warning)
 	}
 	return options.Text(), options.Problems
 }

@@ -6,7 +6,7 @@ import (
 	"slipway.dev/slipway/internal/driver/clusterapi"
 )
 
-// Recognise passes over dry runs, which build nothing.
+// Recognise takes every ClusterDeployment but a dry run, which builds nothing.
 func (Driver) Recognise(object *driver.Object) driver.Recognition {
 	return driver.OwnClusterIf(driver.KindOf(object) == deploymentKind && !driver.Field[bool](object.Object, "spec", "dryRun"))
 }
@@ -21,7 +21,8 @@ func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 	return append(fields, "spec.ipamClaim.spec", "spec.serviceSpec.services")
 }
 
-// Usage goes by the config as well as by Cluster API's objects, which lack a cloud's autoscaler, and may be on another hub.
+// Usage counts nodes from spec.config as well as from Cluster API's objects. Those do not show a cloud's autoscaler, and may be on
+// another hub.
 func (d Driver) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
 	config := driver.Field[map[string]any](main.Object, "spec", "config")
 	configured := driver.Outline{Pools: poolsOf(driver.Input{Merged: config})}

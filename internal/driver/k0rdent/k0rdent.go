@@ -52,7 +52,8 @@ var trimDeployment = driver.KeepFields(
 func keepSchema(configMap *driver.Object) {
 	kept := &driver.Object{}
 	if strings.HasPrefix(configMap.GetName(), "schema-ct-") {
-		kept = driver.NewObject(configMapKind, "v1", configMap.GetNamespace(), configMap.GetName(), nil, map[string]any{"data": map[string]any{"schema": schemaIn(configMap)}})
+		fields := map[string]any{"data": map[string]any{"schema": schemaIn(configMap)}}
+		kept = driver.NewObject(configMapKind, "v1", configMap.GetNamespace(), configMap.GetName(), nil, fields)
 	}
 	*configMap = *kept
 }

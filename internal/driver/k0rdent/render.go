@@ -54,12 +54,12 @@ func checkAdmission(in driver.Input) (problems cluster.Problems) {
 		problems.AddIn(cluster.InName, "must be at most %d characters, as it also names a Helm release", maxNameLength)
 	}
 	template := in.Template.Upstream.Name
-	if cause := unusable(in.Env, clusterTemplateKind, template); cause != "" {
+	if cause := templateRefusal(in.Env, clusterTemplateKind, template); cause != "" {
 		problems.AddIn(cluster.InTemplate, "%s", cause)
 	} else if in.Hub.Known && len(infrastructureProviders(in.Hub.Get(clusterTemplateKind, in.Namespace, template))) == 0 {
 		problems.AddIn(cluster.InTemplate, "needs the ClusterTemplate %s, which names no infrastructure provider", template)
 	}
-	if cause := unfit(in.Template, in.Env, in.Credential.Name); cause != "" && in.Credential.Name != "" {
+	if cause := credentialRefusal(in.Template, in.Env, in.Credential.Name); cause != "" && in.Credential.Name != "" {
 		problems.AddIn(cluster.InCredential, "%s", cause)
 	}
 	return problems
@@ -74,7 +74,7 @@ func (Driver) CheckChange(current, next driver.Input) cluster.Problems {
 	return cluster.Problems{{In: cluster.InOptions, Path: "dataSource", Message: "cannot be added or removed once the cluster exists"}}
 }
 
-// checkZones knows GKE, which gives each zone the same number of workers.
+// checkZones warns if a GKE cluster's workers cannot be split evenly, since GKE gives each zone the same number.
 func checkZones(merged map[string]any) (problems cluster.Problems) {
 	const usualZones = 3
 	if _, isGKE := merged["gkeClusterName"]; !isGKE || merged["enableAutopilot"] == true {
@@ -115,7 +115,8 @@ func passLabels(in driver.Input, chart *schema.Schema, config map[string]any) (p
 	}
 	delete(config, clusterLabels)
 	if len(labels) > 0 {
-		labels[cluster.OrgLabel], labels[cluster.ClusterLabel] = in.Spec.Org, in.Spec.Name
+		labels[cluster.OrgLabel] = in.Spec.Org
+		labels[cluster.ClusterLabel] = in.Spec.Name
 		config[clusterLabels] = labels
 	}
 	return problems
@@ -144,8 +145,11 @@ func readsLabels(t cluster.Template, chart *schema.Schema) bool {
 // Locate maps a field under spec.config to the values.
 func (Driver) Locate(_ *driver.Object, field string) (cluster.Path, bool) {
 	inConfig, found := strings.CutPrefix(field, "spec.config.")
+	if !found {
+		return "", false
+	}
 	path, err := cluster.ParsePath(inConfig)
-	if !found || err != nil {
+	if err != nil {
 		return "", false
 	}
 	return path, true

@@ -27,12 +27,13 @@ func optionsSchema(serviceTemplates []string) json.RawMessage {
 	if len(serviceTemplates) == 0 {
 		return baseOptions
 	}
-	return jsonedit.Edit(baseOptions, []string{"properties", "services", "items", "properties", "template"}, func(rules jsonedit.Object) jsonedit.Object {
+	keys := []string{"properties", "services", "items", "properties", "template"}
+	return jsonedit.Edit(baseOptions, keys, func(rules jsonedit.Object) jsonedit.Object {
 		return rules.With("enum", jsonedit.Encode(serviceTemplates))
 	})
 }
 
-// release is how k0rdent tells one add-on from another.
+// release is the namespace and name of an add-on's Helm release, by which k0rdent tells one add-on from another.
 type release struct{ namespace, name string }
 
 func releaseOf(fields map[string]any) release {
@@ -46,14 +47,15 @@ func renderServices(in driver.Input) (list []any, problems cluster.Problems) {
 		service := driver.OmitEmpty(given, "values.*")
 		if template := driver.Field[string](service, "template"); template != "" {
 			service["name"] = cmp.Or(driver.Field[string](service, "name"), chartOf(template))
-			if cause := cmp.Or(unusable(in.Env, serviceTemplateKind, template), incompatible(in, service)); cause != "" {
+			if cause := cmp.Or(templateRefusal(in.Env, serviceTemplateKind, template), incompatible(in, service)); cause != "" {
 				problems.Add(servicesOption.Index(i).Key("template"), "%s", cause)
 			}
 		}
 		if helmValues, isMap := service["values"].(map[string]any); isMap {
 			service["values"] = values.Marshal(helmValues)
 		}
-		services, list = append(services, service), append(list, service)
+		services = append(services, service)
+		list = append(list, service)
 	}
 	problems = append(problems, checkReleases(services)...)
 	for i := range problems {
@@ -74,7 +76,11 @@ func incompatible(in driver.Input, service map[string]any) string {
 		return ""
 	}
 	wanted := driver.Field[string](addOn.Object, "status", "k8sConstraint")
-	if constraint, err := semver.NewConstraint(wanted); err != nil || constraint.Check(version) {
+	constraint, err := semver.NewConstraint(wanted)
+	if err != nil {
+		return ""
+	}
+	if constraint.Check(version) {
 		return ""
 	}
 	return "needs Kubernetes " + wanted + ", and this cluster has " + version.Original()
@@ -84,7 +90,8 @@ func checkReleases(services []map[string]any) (problems cluster.Problems) {
 	var releases []release
 	needs := map[release][]release{}
 	for i, service := range services {
-		at, own := servicesOption.Index(i), releaseOf(service)
+		at := servicesOption.Index(i)
+		own := releaseOf(service)
 		for _, key := range []string{"name", "namespace"} {
 			if text := driver.Field[string](service, key); text != "" && len(validation.IsDNS1123Label(text)) > 0 {
 				problems.Add(at.Key(key), "must be at most 63 lower-case letters, digits or dashes, with no dash first or last")

@@ -76,30 +76,34 @@ func deploymentConditions(deployment *driver.Object) driver.Conditions {
 }
 
 func isFault(c driver.Condition) bool {
-	return c.False() && (c.Reason == "CAPIClusterMissing" || inputs[c.Type] != "" && (strings.HasSuffix(c.Reason, "Failed") || c.Reason == "RetriesExceeded"))
+	failed := strings.HasSuffix(c.Reason, "Failed") || c.Reason == "RetriesExceeded"
+	return c.False() && (c.Reason == "CAPIClusterMissing" || inputs[c.Type] != "" && failed)
 }
 
 // Assess judges a ClusterDeployment, with the help of its Cluster unless that lives on a regional hub.
 func (d Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
-	s := survey{main: main, conditions: deploymentConditions(main)}
+	s := clusterStatus{main: main, conditions: deploymentConditions(main)}
 	if inner := driver.First(others, clusterapi.Cluster); inner != nil {
 		s.inner = d.Base.Assess(inner, others)
 		s.initialized = clusterapi.Conditions(inner, nil).Get("ControlPlaneInitialized").True()
 	}
-	phase, summary := s.verdict()
-	return cluster.Health{Phase: phase, Summary: summary, Version: cmp.Or(s.inner.Version, driver.Field[string](main.Object, "status", "k8sVersion"))}
+	phase, summary := s.phaseAndSummary()
+	version := cmp.Or(s.inner.Version, driver.Field[string](main.Object, "status", "k8sVersion"))
+	return cluster.Health{Phase: phase, Summary: summary, Version: version}
 }
 
-type survey struct {
+type clusterStatus struct {
 	main       *driver.Object
 	conditions driver.Conditions
-	// inner is the verdict on the Cluster API Cluster, and initialized whether it has ever run. Both are zero with none in sight.
+	// inner is the health of the Cluster API Cluster, and initialized whether it has ever run. Both are zero if that Cluster is not on
+	// this hub.
 	inner       cluster.Health
 	initialized bool
 }
 
-func (s survey) verdict() (cluster.Phase, string) {
-	ready, deleting := s.conditions.Get("Ready"), s.conditions.Get("Deleting")
+func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
+	ready := s.conditions.Get("Ready")
+	deleting := s.conditions.Get("Deleting")
 	switch {
 	case s.main.GetDeletionTimestamp() != nil, deleting.True():
 		return cluster.Deleting, cmp.Or(deleting.Message, "Waiting for k0rdent to remove the cluster")
@@ -121,7 +125,7 @@ func (s survey) verdict() (cluster.Phase, string) {
 		return s.inner.Phase, s.inner.Summary
 	case !s.available():
 		// Ready can be True for a moment before there is a Cluster to sum up.
-		return cluster.Provisioning, s.obstacle()
+		return cluster.Provisioning, s.waitingReason()
 	case !release.True():
 		return cluster.Updating, cmp.Or(release.Message, "Waiting for Helm to apply the chart")
 	}
@@ -135,13 +139,13 @@ func (s survey) verdict() (cluster.Phase, string) {
 		return cluster.Updating, "Installing add-ons: " + clusterapi.Detail(services) + " ready"
 	}
 	if !ready.True() {
-		return cluster.Provisioning, s.obstacle()
+		return cluster.Provisioning, s.waitingReason()
 	}
 	return cluster.Ready, "The cluster is available"
 }
 
 // fault names what stops k0rdent until someone acts, if anything.
-func (s survey) fault() string {
+func (s clusterStatus) fault() string {
 	if driver.Field[bool](s.main.Object, "spec", "dryRun") {
 		return "The ClusterDeployment has spec.dryRun set on the hub, so k0rdent builds and changes nothing"
 	}
@@ -152,14 +156,14 @@ func (s survey) fault() string {
 }
 
 // available reports whether there is a working cluster. An adopted one has no Cluster, and older hubs no summary of it.
-func (s survey) available() bool {
+func (s clusterStatus) available() bool {
 	if c := s.conditions.Get(clusterSummary, sveltosReady); c.Type != "" {
 		return c.True()
 	}
 	return s.inner.Phase == cluster.Ready
 }
 
-func (s survey) obstacle() string {
+func (s clusterStatus) waitingReason() string {
 	for _, conditionType := range []string{clusterSummary, sveltosReady, releaseReady, "Ready"} {
 		if c := s.conditions.Get(conditionType); !c.True() && c.Message != "" {
 			return clusterapi.Detail(c)

@@ -25,7 +25,7 @@ type settings struct {
 	InstanceTypes []string `json:"instanceTypes"`
 }
 
-// moves follow the control plane's fields, which changed while its API version did not.
+// moves map old values to the control plane's present fields, which were renamed without a new API version.
 var moves = []cluster.Move{
 	{From: "instanceType", To: "defaultMachinePoolSpec.instanceType"},
 	{From: "autoscaling", To: "defaultMachinePoolSpec.autoscaling"},
@@ -65,5 +65,5 @@ func (s settings) schema() json.RawMessage {
 	return jsonedit.Define(valuesSchema, definitions)
 }
 
-// ResolveTemplate changes nothing.
+// ResolveTemplate returns the template as it is, since nothing on a hub affects it.
 func (Driver) ResolveTemplate(t cluster.Template, _ driver.Env) cluster.Template { return t }

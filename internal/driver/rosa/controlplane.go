@@ -35,14 +35,17 @@ func parseVersion(text string) *version.Version {
 }
 
 // checkControlPlane covers the rules of the CRD and the webhook that a schema cannot word well.
-func (r *rendering) checkControlPlane() {
+func (r *renderer) checkControlPlane() {
 	// The planner reports a name that Kubernetes itself refuses.
-	if name := r.Spec.Name; len(validation.IsDNS1123Label(name)) == 0 && (len(name) > longestClusterName || len(validation.IsDNS1035Label(name)) > 0) {
+	name := r.Spec.Name
+	validInKubernetes := len(validation.IsDNS1123Label(name)) == 0
+	if validInKubernetes && (len(name) > longestClusterName || len(validation.IsDNS1035Label(name)) > 0) {
 		r.problems.AddIn(cluster.InName, "must start with a letter and be at most %d characters, for ROSA", longestClusterName)
 	}
 	r.checkVersion("version", r.controlPlane)
 	if r.controlPlane["versionGate"] == "Acknowledge" {
-		r.problems.Warn("versionGate", "is reset by the controller when no upgrade is pending, so a hub that follows Git will drift: set it back after the upgrade")
+		r.problems.Warn("versionGate", "is reset by the controller when no upgrade is pending, "+
+			"so a hub that follows Git will drift: set it back after the upgrade")
 	}
 
 	switch key := driver.Field[string](r.controlPlane, "etcdEncryptionKMSARN"); {
@@ -51,7 +54,8 @@ func (r *rendering) checkControlPlane() {
 	case key != "" && !kmsKeyARN.MatchString(key):
 		r.problems.Add("etcdEncryptionKMSARN", "must be the ARN of a KMS key: arn:aws:kms:REGION:ACCOUNT:key/ID")
 	}
-	if sources := driver.Field[map[string]any](r.controlPlane, "clusterRegistryConfig", "registrySources"); sources["allowedRegistries"] != nil && sources["blockedRegistries"] != nil {
+	sources := driver.Field[map[string]any](r.controlPlane, "clusterRegistryConfig", "registrySources")
+	if sources["allowedRegistries"] != nil && sources["blockedRegistries"] != nil {
 		r.problems.Add("clusterRegistryConfig.registrySources.blockedRegistries", "cannot be set along with allowedRegistries")
 	}
 	r.checkTags("additionalTags", r.controlPlane)
@@ -59,7 +63,7 @@ func (r *rendering) checkControlPlane() {
 }
 
 // checkVersion returns the version of a control plane or a pool, or nil if it has none that is sound.
-func (r *rendering) checkVersion(at cluster.Path, spec map[string]any) *version.Version {
+func (r *renderer) checkVersion(at cluster.Path, spec map[string]any) *version.Version {
 	text := driver.Field[string](spec, "version")
 	switch parsed := parseVersion(text); {
 	case text == "":
@@ -73,7 +77,7 @@ func (r *rendering) checkVersion(at cluster.Path, spec map[string]any) *version.
 	return nil
 }
 
-func (r *rendering) checkTags(at cluster.Path, spec map[string]any) {
+func (r *renderer) checkTags(at cluster.Path, spec map[string]any) {
 	const longestKey, longestValue = 128, 256
 	tags := driver.Field[map[string]any](spec, "additionalTags")
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
@@ -90,7 +94,7 @@ func (r *rendering) checkTags(at cluster.Path, spec map[string]any) {
 	}
 }
 
-func (r *rendering) checkExternalAuth() {
+func (r *renderer) checkExternalAuth() {
 	const at cluster.Path = "externalAuthProviders"
 	providers := driver.Items[map[string]any](r.controlPlane, string(at))
 	if len(providers) > 0 && r.controlPlane["enableExternalAuthProviders"] != true {

@@ -25,8 +25,8 @@ const (
 
 var identityKinds = []string{controllerIdentity, roleIdentity, "AWSClusterStaticIdentity"}
 
-// access is a credential's settings: the way into AWS, and the way into Red Hat's service.
-type access struct {
+// credentialSettings name the AWS identity, and the Secret with the token for Red Hat's service.
+type credentialSettings struct {
 	IdentityKind string `json:"identityKind"`
 	IdentityName string `json:"identityName"`
 	// SecretName is a Secret in the cluster's namespace. Without one, the controller uses its own.
@@ -36,8 +36,8 @@ type access struct {
 	SecretPath  string `json:"secretPath"`
 }
 
-func accessOf(credential driver.Credential) (access, error) {
-	a, err := driver.DecodeSettings[access](credential.Settings)
+func settingsOf(credential driver.Credential) (credentialSettings, error) {
+	a, err := driver.DecodeSettings[credentialSettings](credential.Settings)
 	a.IdentityName = cmp.Or(a.IdentityName, credential.Name)
 	if a.IdentityName == "default" {
 		// The controller's own identity always has this name.
@@ -58,8 +58,9 @@ func accessOf(credential driver.Credential) (access, error) {
 	return a, nil
 }
 
-// decideCredential leaves the input alone only where there is no org to protect, as in `slipway render`.
-func decideCredential(name string, credentials []driver.Credential) []driver.ManagedValue {
+// credentialValues returns the references to the identity and Secret that a credential stands for.
+// With no credential, as in `slipway render`, the user's own references stay.
+func credentialValues(name string, credentials []driver.Credential) []driver.ManagedValue {
 	if name == "" {
 		return nil
 	}
@@ -68,21 +69,21 @@ func decideCredential(name string, credentials []driver.Credential) []driver.Man
 	if configured >= 0 {
 		credential = credentials[configured]
 	}
-	a, err := accessOf(credential)
+	a, err := settingsOf(credential)
 	if err != nil {
 		return nil // Render refuses the credential.
 	}
-	decided := []driver.ManagedValue{{Path: identityField, Value: map[string]any{"kind": a.IdentityKind, "name": a.IdentityName}}}
+	managed := []driver.ManagedValue{{Path: identityField, Value: map[string]any{"kind": a.IdentityKind, "name": a.IdentityName}}}
 	switch {
 	case a.SecretName != "":
-		return append(decided, driver.ManagedValue{Path: secretField, Value: map[string]any{"name": a.SecretName}})
+		return append(managed, driver.ManagedValue{Path: secretField, Value: map[string]any{"name": a.SecretName}})
 	case configured >= 0:
-		return append(decided, driver.ManagedValue{Path: secretField})
+		return append(managed, driver.ManagedValue{Path: secretField})
 	}
-	return decided
+	return managed
 }
 
-func (a access) externalSecret() map[string]any {
+func (a credentialSettings) externalSecret() map[string]any {
 	return map[string]any{
 		"secretStoreRef": map[string]any{"kind": "ClusterSecretStore", "name": a.SecretStore},
 		"target":         map[string]any{"name": a.SecretName},
@@ -90,8 +91,8 @@ func (a access) externalSecret() map[string]any {
 	}
 }
 
-// checkIdentity warns of what would leave the cluster waiting. An operator can mend it without a new request.
-func (r *rendering) checkIdentity(a access) {
+// checkIdentity warns of what would leave the cluster waiting. An operator can fix it without a new request.
+func (r *renderer) checkIdentity(a credentialSettings) {
 	if !r.Hub.Known || r.Credential.Name == "" {
 		return
 	}
@@ -101,12 +102,14 @@ func (r *rendering) checkIdentity(a access) {
 	case identity == nil:
 		r.problems.WarnIn(cluster.InCredential, "names the %s %s, which the hub does not have", a.IdentityKind, a.IdentityName)
 	case !admits(identity, r.namespace, own):
-		r.problems.WarnIn(cluster.InCredential, "names the %s %s, whose allowedNamespaces do not admit %s: ask an operator to select the label %s=%s",
+		r.problems.WarnIn(cluster.InCredential,
+			"names the %s %s, whose allowedNamespaces do not admit %s: ask an operator to select the label %s=%s",
 			a.IdentityKind, a.IdentityName, r.namespace, cluster.OrgLabel, r.Org)
 	}
 }
 
-// admits follows the provider: no allowedNamespaces admits none, an empty one all, and an empty selector none.
+// admits reports whether an AWS identity may be used from a namespace. As in the provider, no allowedNamespaces admits none, an empty
+// one admits all, and an empty selector matches nothing.
 func admits(identity *driver.Object, namespace string, namespaceLabels labels.Set) bool {
 	fields := driver.Field[map[string]any](specOf(identity), "allowedNamespaces")
 	var allowed struct {

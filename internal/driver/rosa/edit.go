@@ -20,10 +20,15 @@ var ignoredOnceCreated = []cluster.Path{
 
 // immutable are the fields that the hub refuses to change.
 var immutable = map[driver.GroupKind][]cluster.Path{
-	controlPlaneKind: {"domainPrefix", "oidcID", "billingAccount", "fips", "enableExternalAuthProviders", "provisionShardID", "trustPolicyExternalID"},
-	poolKind:         {"subnet", "volumeSize", "additionalSecurityGroups", "additionalTags"},
-	networkKind:      {"region", "stackName", "availabilityZones", "availabilityZoneCount"},
-	roleConfigKind:   {"accountRoleConfig.prefix", "accountRoleConfig.version", "accountRoleConfig.trustPolicyExternalID", "operatorRoleConfig.prefix", "operatorRoleConfig.oidcID"},
+	controlPlaneKind: {
+		"domainPrefix", "oidcID", "billingAccount", "fips", "enableExternalAuthProviders", "provisionShardID", "trustPolicyExternalID",
+	},
+	poolKind:    {"subnet", "volumeSize", "additionalSecurityGroups", "additionalTags"},
+	networkKind: {"region", "stackName", "availabilityZones", "availabilityZoneCount"},
+	roleConfigKind: {
+		"accountRoleConfig.prefix", "accountRoleConfig.version", "accountRoleConfig.trustPolicyExternalID",
+		"operatorRoleConfig.prefix", "operatorRoleConfig.oidcID",
+	},
 }
 
 var hubDefaults = map[cluster.Path]any{
@@ -31,7 +36,7 @@ var hubDefaults = map[cluster.Path]any{
 }
 
 // checkEdit compares the objects with those that the cluster already has on the hub.
-func (r *rendering) checkEdit() {
+func (r *renderer) checkEdit() {
 	for _, object := range r.objects {
 		kind := driver.KindOf(object.Object)
 		live := r.Hub.Get(kind, r.namespace, object.GetName())
@@ -44,19 +49,19 @@ func (r *rendering) checkEdit() {
 			continue
 		}
 		r.checkUpgrade(live)
-		// Until ROSA has accepted the cluster, an edit of these is the way to mend it.
+		// Until ROSA has accepted the cluster, an edit of these is the way to fix it.
 		if driver.Field[string](live.Object, "status", "id") != "" {
 			r.checkFixed(object.Object, live, ignoredOnceCreated)
 		}
 	}
 }
 
-func (r *rendering) checkFixed(object, live *driver.Object, fields []cluster.Path) {
+func (r *renderer) checkFixed(object, live *driver.Object, fields []cluster.Path) {
 	for _, field := range fields {
 		if reflect.DeepEqual(effective(object, field), effective(live, field)) {
 			continue
 		}
-		in, at := placeOf(object, field)
+		in, at := sourceOf(object, field)
 		r.refuse(in, at, "cannot be changed once it has been created")
 	}
 }
@@ -68,14 +73,16 @@ func effective(object *driver.Object, field cluster.Path) any {
 	return hubDefaults[field]
 }
 
-func (r *rendering) checkUpgrade(live *driver.Object) {
+func (r *renderer) checkUpgrade(live *driver.Object) {
 	status := driver.Field[map[string]any](live.Object, "status")
-	channel, channels := driver.Field[string](r.controlPlane, "channel"), driver.Items[string](status, "availableChannels")
+	channel := driver.Field[string](r.controlPlane, "channel")
+	channels := driver.Items[string](status, "availableChannels")
 	if channel != "" && len(channels) > 0 && !slices.Contains(channels, channel) {
 		r.problems.Add("channel", "must be one that the cluster is offered: %s", strings.Join(channels, ", "))
 	}
 
-	wanted, running := parseVersion(driver.Field[string](r.controlPlane, "version")), parseVersion(driver.Field[string](status, "version"))
+	wanted := parseVersion(driver.Field[string](r.controlPlane, "version"))
+	running := parseVersion(driver.Field[string](status, "version"))
 	if wanted == nil || running == nil || wanted.EqualTo(running) || r.controlPlane["version"] == specOf(live)["version"] {
 		return
 	}
@@ -83,7 +90,8 @@ func (r *rendering) checkUpgrade(live *driver.Object) {
 	case wanted.LessThan(running):
 		r.problems.Add("version", "cannot go back from %s", running)
 	case !slices.Contains(upgrades, wanted.String()):
-		r.problems.Warn("version", "is not among the upgrades that the cluster is offered: %s", cmp.Or(strings.Join(upgrades, ", "), "there are none"))
+		offered := cmp.Or(strings.Join(upgrades, ", "), "there are none")
+		r.problems.Warn("version", "is not among the upgrades that the cluster is offered: %s", offered)
 	}
 	if gate := r.controlPlane["versionGate"]; wanted.Minor() > running.Minor() && gate != "Acknowledge" && gate != "AlwaysAcknowledge" {
 		r.problems.Warn("versionGate", "must be Acknowledge or AlwaysAcknowledge, or the upgrade to a new minor version may wait")

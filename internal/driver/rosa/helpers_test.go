@@ -27,7 +27,7 @@ oidcID: 23soa1b
 subnets: [subnet-private, subnet-public]
 availabilityZones: [us-west-2a]
 `
-	naming = "roles: {accountID: '012345678901', accountRolesPrefix: acct, operatorRolesPrefix: ops}\n"
+	roleNaming = "roles: {accountID: '012345678901', accountRolesPrefix: acct, operatorRolesPrefix: ops}\n"
 )
 
 func credential(settings string) driver.Env {
@@ -42,7 +42,7 @@ func starter(t testing.TB) drivertest.Case {
 
 func withExisting(t testing.TB) drivertest.Case {
 	c := starter(t)
-	c.Spec.Values, c.Spec.Options = existing, naming
+	c.Spec.Values, c.Spec.Options = existing, roleNaming
 	return c
 }
 

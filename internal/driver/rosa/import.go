@@ -28,9 +28,9 @@ func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver
 	var found []driver.Imported
 	var used []*driver.Manifest
 	for _, m := range driver.OfKind(manifests, controlPlaneKind) {
-		i := &importing{manifests: manifests, controlPlane: m, values: driver.NewValuesBuilder(), options: driver.NewValuesBuilder()}
+		i := &importer{manifests: manifests, controlPlane: m, values: driver.NewValuesBuilder(), options: driver.NewValuesBuilder()}
 		found = append(found, i.run())
-		used = slices.Concat(used, i.own, i.surroundings())
+		used = slices.Concat(used, i.own, i.supportingObjects())
 	}
 	if len(found) > 0 {
 		return found, driver.Skipped(manifests, used)
@@ -38,14 +38,15 @@ func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver
 	var problems cluster.Problems
 	for _, m := range manifests {
 		if slices.Contains([]driver.GroupKind{infrastructureKind, poolKind, networkKind, roleConfigKind}, driver.KindOf(m.Object)) {
-			problems = append(problems, m.Problem(cluster.Blocker, "kind", "is only a part of a cluster: add the ROSAControlPlane that it belongs to"))
+			const message = "is only a part of a cluster: add the ROSAControlPlane that it belongs to"
+			problems = append(problems, m.Problem(cluster.Blocker, "kind", message))
 		}
 	}
 	return nil, problems
 }
 
-// importing gathers one cluster.
-type importing struct {
+// importer reads one cluster out of pasted manifests.
+type importer struct {
 	manifests []*driver.Manifest
 	// own are those of the manifests that this cluster was read from.
 	own             []*driver.Manifest
@@ -55,18 +56,19 @@ type importing struct {
 	problems        cluster.Problems
 }
 
-func (i *importing) run() driver.Imported {
+func (i *importer) run() driver.Imported {
 	i.own = append(i.own, i.controlPlane)
 	i.spec.Org = i.controlPlane.Org()
 	i.spec.Credential = i.controlPlane.TakeText(annotationsField.Key(driver.CredentialAnnotation))
 	i.copySpec(i.values, "", i.controlPlane, "controlPlaneEndpoint")
 	i.importCluster()
 	i.importNaming()
-	for _, f := range foundations {
-		i.importFoundation(f)
+	for _, f := range prerequisites {
+		i.importPrerequisite(f)
 	}
 	i.importPools()
-	i.spec.Values, i.spec.Options = i.values.Text(), i.options.Text()
+	i.spec.Values = i.values.Text()
+	i.spec.Options = i.options.Text()
 	problems := slices.Concat(i.problems, i.values.Problems, i.options.Problems)
 	for _, m := range i.own {
 		problems = append(problems, m.LeftOut(setByControllers...)...)
@@ -75,12 +77,14 @@ func (i *importing) run() driver.Imported {
 }
 
 // all returns the manifests of a kind in the control plane's namespace.
-func (i *importing) all(kind driver.GroupKind) []*driver.Manifest {
-	return slices.DeleteFunc(driver.OfKind(i.manifests, kind), func(m *driver.Manifest) bool { return !m.MayBeIn(i.controlPlane.GetNamespace()) })
+func (i *importer) all(kind driver.GroupKind) []*driver.Manifest {
+	return slices.DeleteFunc(driver.OfKind(i.manifests, kind), func(m *driver.Manifest) bool {
+		return !m.MayBeIn(i.controlPlane.GetNamespace())
+	})
 }
 
-// claim uses the first manifest of a kind that has a text at a path, and returns it or nil.
-func (i *importing) claim(kind driver.GroupKind, path cluster.Path, text string) *driver.Manifest {
+// take finds the first manifest of a kind that has a text at a path, and counts it as part of this cluster. It may return nil.
+func (i *importer) take(kind driver.GroupKind, path cluster.Path, text string) *driver.Manifest {
 	for _, m := range i.all(kind) {
 		if text != "" && m.Document.Scalar(path) == text {
 			i.own = append(i.own, m)
@@ -90,7 +94,7 @@ func (i *importing) claim(kind driver.GroupKind, path cluster.Path, text string)
 	return nil
 }
 
-func (i *importing) copySpec(into *driver.ValuesBuilder, to cluster.Path, m *driver.Manifest, except ...string) {
+func (i *importer) copySpec(into *driver.ValuesBuilder, to cluster.Path, m *driver.Manifest, except ...string) {
 	for _, key := range m.Document.Keys(specField) {
 		if !slices.Contains(except, key) {
 			into.Copy(to.Key(key), m, specField.Key(key))
@@ -98,19 +102,20 @@ func (i *importing) copySpec(into *driver.ValuesBuilder, to cluster.Path, m *dri
 	}
 }
 
-func (i *importing) importCluster() {
-	main := i.claim(clusterapi.Cluster, "spec.controlPlaneRef.name", i.controlPlane.GetName())
+func (i *importer) importCluster() {
+	main := i.take(clusterapi.Cluster, "spec.controlPlaneRef.name", i.controlPlane.GetName())
 	if main == nil {
 		i.spec.Name = cmp.Or(i.controlPlane.GetLabels()[clusterapi.NameLabel], i.values.Scalar("rosaClusterName"))
 		return
 	}
-	i.spec.Name, i.spec.Labels = main.GetName(), main.TakeLabels("metadata.labels", clusterapi.NameLabel)
+	i.spec.Name = main.GetName()
+	i.spec.Labels = main.TakeLabels("metadata.labels", clusterapi.NameLabel)
 	main.Take("spec.controlPlaneRef", "spec.infrastructureRef")
-	i.claim(infrastructureKind, "metadata.name", main.Document.Scalar("spec.infrastructureRef.name"))
+	i.take(infrastructureKind, "metadata.name", main.Document.Scalar("spec.infrastructureRef.name"))
 }
 
 // importNaming turns derived ARNs back into the option that they came from.
-func (i *importing) importNaming() {
+func (i *importer) importNaming() {
 	annotation := annotationsField.Key(namingAnnotation)
 	n := parseNaming(i.controlPlane.Document.Scalar(annotation))
 	if !n.complete() {
@@ -121,8 +126,8 @@ func (i *importing) importNaming() {
 	i.prune(i.values, "", specOf(i.controlPlane.Object), n.arns(i.values.Scalar("region")))
 }
 
-// prune removes from an extract the fields of a spec that would be derived anyway.
-func (i *importing) prune(from *driver.ValuesBuilder, at cluster.Path, spec, derived map[string]any) {
+// prune removes from the imported values or options the fields of a spec that Render would derive anyway.
+func (i *importer) prune(from *driver.ValuesBuilder, at cluster.Path, spec, derived map[string]any) {
 	for path, value := range values.Walk(derived) {
 		if given, _ := values.Get(spec, path); reflect.DeepEqual(given, value) {
 			i.check(from.Prune(at.Join(path.Segments()...)))
@@ -130,16 +135,16 @@ func (i *importing) prune(from *driver.ValuesBuilder, at cluster.Path, spec, der
 	}
 }
 
-func (i *importing) check(err error) {
+func (i *importer) check(err error) {
 	if err != nil {
 		i.problems = append(i.problems, i.controlPlane.Problem(cluster.Blocker, specField, "cannot be imported: %v", err))
 	}
 }
 
-func (i *importing) importFoundation(f foundation) {
+func (i *importer) importPrerequisite(f prerequisite) {
 	reference := specField.Key(f.reference).Key("name")
 	name := i.controlPlane.Document.Scalar(reference)
-	m := i.claim(f.kind, "metadata.name", name)
+	m := i.take(f.kind, "metadata.name", name)
 	if m == nil {
 		if name != "" {
 			i.problems = append(i.problems, i.controlPlane.Problem(cluster.Warning, reference,
@@ -147,7 +152,8 @@ func (i *importing) importFoundation(f foundation) {
 		}
 		return
 	}
-	own, controlPlane := specOf(m.Object), specOf(i.controlPlane.Object)
+	own := specOf(m.Object)
+	controlPlane := specOf(i.controlPlane.Object)
 	i.copySpec(i.options, cluster.Path(f.option), m, f.inherited...)
 	for _, field := range f.inherited {
 		m.Take(specField.Key(field))
@@ -161,7 +167,7 @@ func (i *importing) importFoundation(f foundation) {
 	}
 }
 
-func (i *importing) importPools() {
+func (i *importer) importPools() {
 	alone := len(i.all(controlPlaneKind)) == 1
 	for _, m := range i.all(poolKind) {
 		machinePool := i.machinePoolOf(m)
@@ -187,7 +193,7 @@ func (i *importing) importPools() {
 	}
 }
 
-func (i *importing) machinePoolOf(pool *driver.Manifest) *driver.Manifest {
+func (i *importer) machinePoolOf(pool *driver.Manifest) *driver.Manifest {
 	for _, m := range i.all(clusterapi.MachinePool) {
 		if m.Document.Scalar("spec.template.spec.infrastructureRef.name") == pool.GetName() {
 			return m
@@ -196,10 +202,11 @@ func (i *importing) machinePoolOf(pool *driver.Manifest) *driver.Manifest {
 	return nil
 }
 
-func (i *importing) importMachinePool(at cluster.Path, m *driver.Manifest) {
+func (i *importer) importMachinePool(at cluster.Path, m *driver.Manifest) {
 	const replicas cluster.Path = "spec.replicas"
 	i.own = append(i.own, m)
-	m.Take("spec.clusterName", "spec.template.spec.clusterName", "spec.template.spec.bootstrap.dataSecretName", "spec.template.spec.infrastructureRef")
+	m.Take("spec.clusterName", "spec.template.spec.clusterName",
+		"spec.template.spec.bootstrap.dataSecretName", "spec.template.spec.infrastructureRef")
 	if len(i.values.Keys(at.Key("autoscaling"))) == 0 {
 		i.values.Copy(at.Key("replicas"), m, replicas)
 	} else if m.Document.Has(replicas) {
@@ -208,8 +215,9 @@ func (i *importing) importMachinePool(at cluster.Path, m *driver.Manifest) {
 	}
 }
 
-// surroundings returns the Namespace and ExternalSecret that Slipway wrote for the cluster. They need no import, as it writes them again.
-func (i *importing) surroundings() []*driver.Manifest {
+// supportingObjects returns the Namespace and ExternalSecret that Slipway wrote for the cluster.
+// They need no import, since Render writes them again.
+func (i *importer) supportingObjects() []*driver.Manifest {
 	return slices.DeleteFunc(slices.Concat(i.all(namespaceKind), i.all(externalSecretKind)), func(m *driver.Manifest) bool {
 		return m.Org() == "" || m.Org() != i.spec.Org || m.GetLabels()[cluster.ClusterLabel] != i.spec.Name
 	})

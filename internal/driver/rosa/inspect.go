@@ -13,26 +13,27 @@ func (Driver) Recognise(object *driver.Object) driver.Recognition {
 		driver.Field[string](spec, "controlPlaneRef", "kind") == controlPlaneKind.Kind)
 }
 
-// Parts follows references. It leaves out the default pools, whose objects the controller makes.
+// Parts returns the objects that a Cluster, control plane or MachinePool refers to. It leaves out the default pools, whose objects the
+// controller makes.
 func (Driver) Parts(object *driver.Object, seen []cluster.Ref) (parts []cluster.Ref) {
-	follow := func(kind driver.GroupKind, reference ...string) {
+	addPart := func(kind driver.GroupKind, reference ...string) {
 		parts = append(parts, driver.SiblingRef(object, kind, driver.Field[string](specOf(object), append(reference, "name")...)))
 	}
 	switch driver.KindOf(object) {
 	case clusterapi.Cluster:
-		follow(controlPlaneKind, "controlPlaneRef")
-		follow(infrastructureKind, "infrastructureRef")
+		addPart(controlPlaneKind, "controlPlaneRef")
+		addPart(infrastructureKind, "infrastructureRef")
 		for _, ref := range seen {
 			if ref == driver.SiblingRef(object, clusterapi.MachinePool, ref.Name) && !defaultPoolName.MatchString(ref.Name) {
 				parts = append(parts, ref)
 			}
 		}
 	case controlPlaneKind:
-		for _, f := range foundations {
-			follow(f.kind, f.reference)
+		for _, f := range prerequisites {
+			addPart(f.kind, f.reference)
 		}
 	case clusterapi.MachinePool:
-		follow(poolKind, "template", "spec", "infrastructureRef")
+		addPart(poolKind, "template", "spec", "infrastructureRef")
 	}
 	return parts
 }

@@ -14,13 +14,16 @@ import (
 // Locate maps a field of the control plane or of a pool to the values.
 func (Driver) Locate(object *driver.Object, field string) (cluster.Path, bool) {
 	rest, inSpec := strings.CutPrefix(strings.TrimPrefix(field, "."), "spec.")
+	if !inSpec {
+		return "", false
+	}
 	path, err := cluster.ParsePath(rest)
-	if !inSpec || err != nil {
+	if err != nil {
 		return "", false
 	}
 	switch driver.KindOf(object) {
 	case controlPlaneKind, poolKind, networkKind, roleConfigKind:
-		if in, at := placeOf(object, path); in == cluster.InValues {
+		if in, at := sourceOf(object, path); in == cluster.InValues {
 			return at, true
 		}
 	case clusterapi.MachinePool:
@@ -33,10 +36,10 @@ func (Driver) Locate(object *driver.Object, field string) (cluster.Path, bool) {
 	return "", false
 }
 
-// placeOf returns where a field in the spec of one of the provider's objects comes from.
-func placeOf(object *driver.Object, field cluster.Path) (cluster.Input, cluster.Path) {
+// sourceOf returns where a field in the spec of one of the provider's objects comes from.
+func sourceOf(object *driver.Object, field cluster.Path) (cluster.Input, cluster.Path) {
 	kind := driver.KindOf(object)
-	if f, found := foundationOf(kind); found && !slices.Contains(f.inherited, string(field)) {
+	if f, found := prerequisiteOf(kind); found && !slices.Contains(f.inherited, string(field)) {
 		return cluster.InOptions, cluster.Path(f.option).Join(field.Segments()...)
 	}
 	if kind != poolKind {

@@ -9,9 +9,9 @@ import (
 )
 
 // renderNetwork takes either a ROSANetwork or both subnets and zones, as the webhook does.
-func (r *rendering) renderNetwork() {
+func (r *renderer) renderNetwork() {
 	var zones int
-	if spec := r.renderFoundation(network); spec != nil {
+	if spec := r.renderPrerequisite(network); spec != nil {
 		zones = r.checkNewNetwork(spec)
 	} else {
 		zones = r.checkSubnets()
@@ -31,13 +31,14 @@ func (r *rendering) renderNetwork() {
 	}
 }
 
-func (r *rendering) checkNewNetwork(spec map[string]any) (zones int) {
+func (r *renderer) checkNewNetwork(spec map[string]any) (zones int) {
 	for _, field := range []string{"subnets", "availabilityZones"} {
 		if r.controlPlane[field] != nil {
 			r.problems.Add(cluster.Path(field), "cannot be set along with rosaNetworkRef: use a new VPC or existing subnets, not both")
 		}
 	}
-	named, count := driver.Items[string](spec, "availabilityZones"), driver.Field[int64](spec, "availabilityZoneCount")
+	named := driver.Items[string](spec, "availabilityZones")
+	count := driver.Field[int64](spec, "availabilityZoneCount")
 	if len(named) > 0 && count > 0 {
 		r.refuse(cluster.InOptions, "network.availabilityZoneCount", "cannot be set along with a list of zones")
 	}
@@ -51,8 +52,9 @@ func (r *rendering) checkNewNetwork(spec map[string]any) (zones int) {
 	return max(len(named), int(count))
 }
 
-func (r *rendering) checkSubnets() (zones int) {
-	subnets, named := driver.Items[string](r.controlPlane, "subnets"), driver.Items[string](r.controlPlane, "availabilityZones")
+func (r *renderer) checkSubnets() (zones int) {
+	subnets := driver.Items[string](r.controlPlane, "subnets")
+	named := driver.Items[string](r.controlPlane, "availabilityZones")
 	switch {
 	case len(subnets) == 0 && len(named) == 0:
 		r.problems.Add("rosaNetworkRef.name", "is needed for a new VPC. For an existing one, give subnets and availabilityZones")
@@ -71,11 +73,12 @@ func (r *rendering) checkSubnets() (zones int) {
 	return len(named)
 }
 
-func (r *rendering) checkZones(in cluster.Input, at cluster.Path, zones []string) {
+func (r *renderer) checkZones(in cluster.Input, at cluster.Path, zones []string) {
 	region := driver.Field[string](r.controlPlane, "region")
 	for i, zone := range zones {
 		if zone != "" && !strings.HasPrefix(zone, region) {
-			r.problems = append(r.problems, cluster.Problem{In: in, Path: at.Index(i), Severity: cluster.Warning, Message: "is not a zone of " + region})
+			warning := cluster.Problem{In: in, Path: at.Index(i), Severity: cluster.Warning, Message: "is not a zone of " + region}
+			r.problems = append(r.problems, warning)
 		}
 	}
 }

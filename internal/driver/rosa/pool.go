@@ -26,7 +26,7 @@ const (
 var defaultPoolName = regexp.MustCompile(`^workers(-\d+)?$`)
 
 // renderPool splits a pool: its replicas belong to the MachinePool, and all else to the ROSAMachinePool.
-func (r *rendering) renderPool(name string, pool map[string]any) {
+func (r *renderer) renderPool(name string, pool map[string]any) {
 	r.checkPool(name, pool)
 	spec := map[string]any{"clusterName": r.Spec.Name}
 	if replicas := pool["replicas"]; replicas != nil {
@@ -44,10 +44,11 @@ func (r *rendering) renderPool(name string, pool map[string]any) {
 	r.add(clusterapi.MachinePool, clusterapi.Version(r.Hub), machines.GetName(), spec, poolStage)
 }
 
-func (r *rendering) checkPool(name string, pool map[string]any) {
+func (r *renderer) checkPool(name string, pool map[string]any) {
 	at := cluster.Path(poolsField).Key(name)
 	if len(name) > longestPoolName || len(validation.IsDNS1035Label(name)) > 0 {
-		r.problems.Add(at, "must be named with at most %d lower-case letters, digits or dashes, with a letter first and no dash last", longestPoolName)
+		r.problems.Add(at, "must be named with at most %d lower-case letters, digits or dashes, with a letter first and no dash last",
+			longestPoolName)
 	} else if defaultPoolName.MatchString(name) {
 		r.problems.Warn(at, "is named as ROSA names its default pools, and may take one of them over instead of adding a pool")
 	}
@@ -58,30 +59,35 @@ func (r *rendering) checkPool(name string, pool map[string]any) {
 	r.checkAutoscaling(at.Key("autoscaling"), autoscaling)
 	r.checkPoolVersion(at.Key("version"), pool)
 	r.checkTags(at.Key("additionalTags"), pool)
-	r.checkNodeMarks(at, pool)
+	r.checkLabelsAndTaints(at, pool)
 
 	if text := driver.Field[string](pool, "nodeDrainGracePeriod"); text != "" {
-		if period, err := time.ParseDuration(text); err != nil || period < 0 || period > longestDrain {
+		period, err := time.ParseDuration(text)
+		valid := err == nil && period >= 0 && period <= longestDrain
+		if !valid {
 			r.problems.Add(at.Key("nodeDrainGracePeriod"), "must be a time of at most a week, such as 30m or 168h")
 		}
 	}
 	rolling := driver.Field[map[string]any](pool, "updateConfig", "rollingUpdate")
 	if isNone(rolling["maxSurge"]) && (rolling["maxUnavailable"] == nil || isNone(rolling["maxUnavailable"])) {
-		r.problems.Add(at.Key("updateConfig").Key("rollingUpdate").Key("maxSurge"), "cannot be 0 while maxUnavailable is 0: no node could be replaced")
+		maxSurge := at.Key("updateConfig").Key("rollingUpdate").Key("maxSurge")
+		r.problems.Add(maxSurge, "cannot be 0 while maxUnavailable is 0: no node could be replaced")
 	}
 }
 
 func isNone(amount any) bool { return amount == int64(0) || amount == "0" || amount == "0%" }
 
-func (r *rendering) checkAutoscaling(at cluster.Path, autoscaling map[string]any) {
+func (r *renderer) checkAutoscaling(at cluster.Path, autoscaling map[string]any) {
 	if most := driver.Field[int64](autoscaling, "maxReplicas"); most > 0 && driver.Field[int64](autoscaling, "minReplicas") > most {
 		r.problems.Add(at.Key("minReplicas"), "must be at most maxReplicas, which is %d", most)
 	}
 }
 
-// checkPoolVersion matters most: the hub accepts a version out of range, and its controller then stops without a word.
-func (r *rendering) checkPoolVersion(at cluster.Path, pool map[string]any) {
-	own, newest := r.checkVersion(at, pool), parseVersion(driver.Field[string](r.controlPlane, "version"))
+// checkPoolVersion keeps a pool's version near the control plane's. The hub accepts one out of range, and its controller then stops
+// silently.
+func (r *renderer) checkPoolVersion(at cluster.Path, pool map[string]any) {
+	own := r.checkVersion(at, pool)
+	newest := parseVersion(driver.Field[string](r.controlPlane, "version"))
 	if own == nil || newest == nil {
 		return
 	}
@@ -90,11 +96,12 @@ func (r *rendering) checkPoolVersion(at cluster.Path, pool map[string]any) {
 	case own.GreaterThan(newest):
 		r.problems.Add(at, "cannot be newer than the control plane's %s", newest)
 	case own.LessThan(oldest):
-		r.problems.Add(at, "must be %s or later: a pool can lag at most %d minor versions behind the control plane's %s", oldest, greatestSkew, newest)
+		r.problems.Add(at, "must be %s or later: a pool can lag at most %d minor versions behind the control plane's %s",
+			oldest, greatestSkew, newest)
 	}
 }
 
-func (r *rendering) checkNodeMarks(at cluster.Path, pool map[string]any) {
+func (r *renderer) checkLabelsAndTaints(at cluster.Path, pool map[string]any) {
 	labels := driver.Field[map[string]any](pool, "labels")
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if len(validation.IsQualifiedName(key)) > 0 {

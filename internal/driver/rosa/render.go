@@ -15,21 +15,22 @@ import (
 const (
 	clusterStage = iota
 	poolStage
-	foundationStage
+	prerequisiteStage
 	secretStage
 	namespaceStage
 )
 
-// waves has the pools leave Git with the cluster, or an engine would make them again as they go.
-var waves = map[int]int{foundationStage: 1, secretStage: 2, namespaceStage: 2}
+// waves gives the order in which objects leave Git. The pools leave with the cluster, or a GitOps engine would recreate them as they
+// are deleted.
+var waves = map[int]int{prerequisiteStage: 1, secretStage: 2, namespaceStage: 2}
 
 const poolsField = "machinePools"
 
 // meaningfulWhenEmpty are the values where "" says something.
 var meaningfulWhenEmpty = []cluster.Path{"additionalTags.*", "machinePools.*.additionalTags.*", "machinePools.*.labels.*"}
 
-// rendering collects one cluster's objects and problems.
-type rendering struct {
+// renderer collects one cluster's objects and problems.
+type renderer struct {
 	driver.Input
 	namespace string
 	// controlPlane is the spec of the ROSAControlPlane.
@@ -40,15 +41,16 @@ type rendering struct {
 
 // Render builds a cluster in a namespace of its own.
 func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
-	r := &rendering{
+	r := &renderer{
 		Input: in, namespace: namespaceOf(in.Org, in.Spec.Name),
 		controlPlane: driver.OmitEmpty(values.Merge(in.Merged), meaningfulWhenEmpty...),
 	}
 	pools := driver.Field[map[string]any](r.controlPlane, poolsField)
 	delete(r.controlPlane, poolsField)
 
-	r.objects = []driver.Rendered{{Object: driver.NewObject(namespaceKind, "v1", "", r.namespace, nil, nil), Teardown: namespaceStage, Wave: waves[namespaceStage]}}
-	r.renderAccess()
+	namespace := driver.NewObject(namespaceKind, "v1", "", r.namespace, nil, nil)
+	r.objects = []driver.Rendered{{Object: namespace, Teardown: namespaceStage, Wave: waves[namespaceStage]}}
+	r.renderCredential()
 	r.renderRoles()
 	r.renderNetwork()
 	r.checkControlPlane()
@@ -71,14 +73,14 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	return r.objects, r.problems
 }
 
-func (r *rendering) add(kind driver.GroupKind, version, name string, spec map[string]any, stage int) *driver.Object {
+func (r *renderer) add(kind driver.GroupKind, version, name string, spec map[string]any, stage int) *driver.Object {
 	object := driver.NewObject(kind, version, r.namespace, name, nil, map[string]any{"spec": spec})
 	r.objects = append(r.objects, driver.Rendered{Object: object, Teardown: stage, Wave: waves[stage]})
 	return object
 }
 
 // reference points at one of the provider's objects, in the way of the hub's Cluster API.
-func (r *rendering) reference(object *driver.Object) map[string]any {
+func (r *renderer) reference(object *driver.Object) map[string]any {
 	reference := map[string]any{"kind": object.GetKind(), "name": object.GetName()}
 	if clusterapi.Version(r.Hub) == clusterapi.V1Beta1 {
 		reference["apiVersion"] = object.GetAPIVersion()
@@ -88,8 +90,8 @@ func (r *rendering) reference(object *driver.Object) map[string]any {
 	return reference
 }
 
-func (r *rendering) renderAccess() {
-	a, err := accessOf(r.Credential)
+func (r *renderer) renderCredential() {
+	a, err := settingsOf(r.Credential)
 	if err != nil {
 		r.problems.AddIn(cluster.InCredential, "cannot be used until an operator mends its %v", err)
 		return
@@ -101,7 +103,7 @@ func (r *rendering) renderAccess() {
 }
 
 // annotate records the choices that an import could not tell from the spec.
-func (r *rendering) annotate(controlPlane *driver.Object) {
+func (r *renderer) annotate(controlPlane *driver.Object) {
 	annotations := map[string]string{}
 	if r.Credential.Name != "" {
 		annotations[driver.CredentialAnnotation] = r.Credential.Name
@@ -114,7 +116,7 @@ func (r *rendering) annotate(controlPlane *driver.Object) {
 	}
 }
 
-func (r *rendering) checkServed() {
+func (r *renderer) checkServed() {
 	var missing []driver.GroupKind
 	for _, object := range r.objects {
 		kind := driver.KindOf(object.Object)
@@ -122,8 +124,9 @@ func (r *rendering) checkServed() {
 			continue
 		}
 		missing = append(missing, kind)
-		if f, optional := foundationOf(kind); optional {
-			r.problems.Add(cluster.Path(f.reference), "needs the kind %s, which the hub lacks: it came with v2.9.2 of Cluster API's AWS provider", kind.Kind)
+		if f, optional := prerequisiteOf(kind); optional {
+			r.problems.Add(cluster.Path(f.reference),
+				"needs the kind %s, which the hub lacks: it came with v2.9.2 of Cluster API's AWS provider", kind.Kind)
 		} else {
 			r.problems.AddIn(cluster.InTarget, "leads to a hub that lacks the kind %s", kind)
 		}
@@ -131,7 +134,7 @@ func (r *rendering) checkServed() {
 }
 
 // refuse adds a blocker at a path of the values or the options.
-func (r *rendering) refuse(in cluster.Input, path cluster.Path, format string, args ...any) {
+func (r *renderer) refuse(in cluster.Input, path cluster.Path, format string, args ...any) {
 	r.problems.Add(path, format, args...)
 	r.problems[len(r.problems)-1].In = in
 }

@@ -39,7 +39,7 @@ func TestDerivedRolesAreThoseOfTheProvidersTemplate(t *testing.T) {
 
 func TestADerivedRoleNameIsCutToWhatIAMAllows(t *testing.T) {
 	c := withExisting(t)
-	c.Spec.Options = strings.Replace(naming, "ops", "storefront", 1)
+	c.Spec.Options = strings.Replace(roleNaming, "ops", "storefront", 1)
 	expectField(t, drivertest.MustBuild(t, d, c), "ROSAControlPlane", "spec.rolesRef.networkARN",
 		"arn:aws:iam::012345678901:role/storefront-openshift-cloud-network-config-controller-cloud-crede")
 }

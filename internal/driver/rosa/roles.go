@@ -12,32 +12,34 @@ import (
 // namingAnnotation holds the naming that a control plane's ARNs were derived from.
 const namingAnnotation = cluster.MarkPrefix + "roles"
 
-// naming is the option "roles": all that varies in the ARNs of roles that the rosa command creates.
-type naming struct{ account, accountPrefix, operatorPrefix string }
+// roleNaming is the option "roles": all that varies in the ARNs of the IAM roles that the rosa command creates.
+type roleNaming struct{ account, accountPrefix, operatorPrefix string }
 
-func namingOf(options map[string]any) naming {
+func namingOf(options map[string]any) roleNaming {
 	text := func(key string) string { return driver.Field[string](options, "roles", key) }
-	return naming{text("accountID"), text("accountRolesPrefix"), text("operatorRolesPrefix")}
+	return roleNaming{text("accountID"), text("accountRolesPrefix"), text("operatorRolesPrefix")}
 }
 
-func parseNaming(annotation string) naming {
+func parseNaming(annotation string) roleNaming {
 	account, prefixes, _ := strings.Cut(annotation, "/")
 	accountPrefix, operatorPrefix, _ := strings.Cut(prefixes, "/")
-	return naming{account, accountPrefix, operatorPrefix}
+	return roleNaming{account, accountPrefix, operatorPrefix}
 }
 
-func (n naming) String() string { return n.account + "/" + n.accountPrefix + "/" + n.operatorPrefix }
+func (n roleNaming) String() string {
+	return n.account + "/" + n.accountPrefix + "/" + n.operatorPrefix
+}
 
-func (n naming) complete() bool {
+func (n roleNaming) complete() bool {
 	return n.account != "" && n.accountPrefix != "" && n.operatorPrefix != ""
 }
 
-func (n naming) option() map[string]any {
+func (n roleNaming) option() map[string]any {
 	return map[string]any{"accountID": n.account, "accountRolesPrefix": n.accountPrefix, "operatorRolesPrefix": n.operatorPrefix}
 }
 
 // arns returns the control plane's eleven role fields.
-func (n naming) arns(region string) map[string]any {
+func (n roleNaming) arns(region string) map[string]any {
 	partition := "aws"
 	if strings.HasPrefix(region, "us-gov-") {
 		partition = "aws-us-gov"
@@ -67,29 +69,30 @@ func (n naming) arns(region string) map[string]any {
 var roleFields = []string{"oidcID", "installerRoleARN", "supportRoleARN", "workerRoleARN", "rolesRef"}
 
 // renderRoles takes either a ROSARoleConfig or all of the existing roles, as the webhook does.
-func (r *rendering) renderRoles() {
+func (r *renderer) renderRoles() {
 	n := namingOf(r.Options)
 	given := slices.DeleteFunc(slices.Clone(roleFields), func(field string) bool { return r.controlPlane[field] == nil })
-	if spec := r.renderFoundation(roleConfig); spec != nil {
+	if spec := r.renderPrerequisite(roleConfig); spec != nil {
 		const mixed = "cannot be set along with rosaRoleConfigRef: use new roles or existing ones, not both"
 		for _, field := range given {
 			r.problems.Add(cluster.Path(field), mixed)
 		}
-		if n != (naming{}) {
+		if n != (roleNaming{}) {
 			r.refuse(cluster.InOptions, "roles", mixed)
 		}
 		r.checkRoleConfig(spec)
 		return
 	}
-	if len(given) == 0 && n == (naming{}) {
-		r.problems.Add("rosaRoleConfigRef.name", "is needed for new IAM roles. For existing ones, give oidcID, and either their ARNs or the option roles")
+	if len(given) == 0 && n == (roleNaming{}) {
+		r.problems.Add("rosaRoleConfigRef.name",
+			"is needed for new IAM roles. For existing ones, give oidcID, and either their ARNs or the option roles")
 		return
 	}
 	if r.controlPlane["oidcID"] == nil {
 		r.problems.Add("oidcID", "is required with existing roles")
 	}
 	derived := n.arns(driver.Field[string](r.controlPlane, "region"))
-	if n != (naming{}) {
+	if n != (roleNaming{}) {
 		r.controlPlane = values.Merge(derived, r.controlPlane)
 	}
 	for path := range values.Walk(derived) {
@@ -99,7 +102,7 @@ func (r *rendering) renderRoles() {
 	}
 }
 
-func (r *rendering) checkRoleConfig(spec map[string]any) {
+func (r *renderer) checkRoleConfig(spec map[string]any) {
 	const oidc = "roleConfig.operatorRoleConfig.oidcID"
 	switch hasID := driver.Field[string](spec, "operatorRoleConfig", "oidcID") != ""; {
 	case spec["oidcProviderType"] == "Managed" && hasID:

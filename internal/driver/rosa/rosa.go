@@ -31,7 +31,8 @@ var (
 // Driver is the ROSA driver.
 type Driver struct{ clusterapi.Base }
 
-// Info declares the kinds that the driver reads and writes. The provider's are in the snapshot too, so that an edit can be compared with them.
+// Info declares the kinds that the driver reads and writes.
+// The provider's kinds are also in the Snapshot, so that Render can compare an edit with the live objects.
 func (Driver) Info() driver.Info {
 	reads := []driver.Read{{GroupKind: clusterapi.Cluster, Trim: clusterapi.Trim}, {GroupKind: clusterapi.MachinePool, Trim: clusterapi.Trim}}
 	for _, kind := range []driver.GroupKind{controlPlaneKind, poolKind, networkKind, roleConfigKind} {
@@ -41,7 +42,8 @@ func (Driver) Info() driver.Info {
 		reads = append(reads, driver.Read{GroupKind: driver.GroupKind{Group: infrastructureGroup, Kind: kind}, Catalog: true})
 	}
 	return driver.Info{
-		Name: "rosa", Title: "ROSA", Requires: controlPlaneKind, Reads: reads, NeedsCredential: true, CredentialSettings: reflect.TypeFor[access](),
+		Name: "rosa", Title: "ROSA", Requires: controlPlaneKind, Reads: reads, NeedsCredential: true,
+		CredentialSettings: reflect.TypeFor[credentialSettings](),
 		Writes: driver.Anywhere(namespaceKind, externalSecretKind, clusterapi.Cluster, clusterapi.MachinePool,
 			controlPlaneKind, infrastructureKind, poolKind, networkKind, roleConfigKind),
 	}
@@ -49,7 +51,7 @@ func (Driver) Info() driver.Info {
 
 // ManagedValues names the cluster at Red Hat, and sets the references that the credential stands for.
 func (Driver) ManagedValues(_ cluster.Template, spec cluster.Spec, env driver.Env) []driver.ManagedValue {
-	return append([]driver.ManagedValue{{Path: "rosaClusterName", Value: spec.Name}}, decideCredential(spec.Credential, env.Credentials)...)
+	return append([]driver.ManagedValue{{Path: "rosaClusterName", Value: spec.Name}}, credentialValues(spec.Credential, env.Credentials)...)
 }
 
 // namespaceOf gives each cluster its own namespace, because the controller names the default pools' objects alike for all clusters.

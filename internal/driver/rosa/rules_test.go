@@ -82,10 +82,10 @@ func TestRolesAndNetworksAreNewOrExisting(t *testing.T) {
 	}{
 		{"{}", "", nil},
 		{"rosaRoleConfigRef: null\nrosaNetworkRef: {name: ''}", "", []string{"rosaRoleConfigRef.name: is needed", "rosaNetworkRef.name: is needed"}},
-		{"oidcID: a", naming, []string{"oidcID: cannot be set along with rosaRoleConfigRef", "options.roles: cannot be set along"}},
+		{"oidcID: a", roleNaming, []string{"oidcID: cannot be set along with rosaRoleConfigRef", "options.roles: cannot be set along"}},
 		{"subnets: [a]", "", []string{"subnets: cannot be set along with rosaNetworkRef"}},
 		{"rosaNetworkRef: {name: My VPC}", "", []string{"rosaNetworkRef.name: must be lower-case"}},
-		{"{rosaRoleConfigRef: null, oidcID: a}", naming + "roleConfig: {oidcProviderType: Managed}", []string{"options.roleConfig: has no effect"}},
+		{"{rosaRoleConfigRef: null, oidcID: a}", roleNaming + "roleConfig: {oidcProviderType: Managed}", []string{"options.roleConfig: has no effect"}},
 		{"{}", "roleConfig: {oidcProviderType: Unmanaged}", []string{"options.roleConfig.operatorRoleConfig.oidcID: is required"}},
 		{"{}", "roleConfig: {operatorRoleConfig: {oidcID: a}}", []string{"options.roleConfig.operatorRoleConfig.oidcID: cannot be set"}},
 		{"{}", "roleConfig: {accountRoleConfig: {prefix: large, version: '4'}}", []string{"accountRoleConfig.prefix: ", "accountRoleConfig.version: must be three"}},

@@ -42,38 +42,42 @@ func conditionsOf(object *driver.Object) driver.Conditions {
 	return conditions
 }
 
-// Assess goes by the provider's objects: the Cluster and the ROSACluster know little of an install.
+// Assess reads a cluster's health from the ROSAControlPlane and its pools, since the Cluster and the ROSACluster report little of an
+// install.
 func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
-	s := survey{main: main, controlPlane: &driver.Object{}}
-	for _, object := range slices.SortedFunc(slices.Values(others), func(a, b *driver.Object) int { return cmp.Compare(a.GetName(), b.GetName()) }) {
+	s := clusterStatus{main: main, controlPlane: &driver.Object{}}
+	byName := func(a, b *driver.Object) int { return cmp.Compare(a.GetName(), b.GetName()) }
+	for _, object := range slices.SortedFunc(slices.Values(others), byName) {
 		switch driver.KindOf(object) {
 		case controlPlaneKind:
 			s.controlPlane = object
 		case networkKind, roleConfigKind:
-			s.foundations = append(s.foundations, object)
+			s.prerequisites = append(s.prerequisites, object)
 		case poolKind:
 			s.pools = append(s.pools, object)
 		}
 	}
 	s.conditions = conditionsOf(s.controlPlane)
-	phase, summary := s.verdict()
+	phase, summary := s.phaseAndSummary()
 	return cluster.Health{Phase: phase, Summary: summary, Version: cmp.Or(s.version("status"), s.version("spec"))}
 }
 
-// survey is a Cluster and its parts. A control plane that has not been seen is an empty object.
-type survey struct {
+// clusterStatus holds a Cluster and the objects that its health is read from. A control plane that has not been seen is an empty
+// object.
+type clusterStatus struct {
 	main, controlPlane *driver.Object
 	// conditions are the control plane's.
-	conditions         driver.Conditions
-	foundations, pools []*driver.Object
+	conditions           driver.Conditions
+	prerequisites, pools []*driver.Object
 }
 
-func (s survey) version(section string) string {
+func (s clusterStatus) version(section string) string {
 	return driver.Field[string](s.controlPlane.Object, section, "version")
 }
 
-func (s survey) verdict() (cluster.Phase, string) {
-	ready, valid := s.conditions.Get(controlPlaneReady), s.conditions.Get("ROSAControlPlaneValid")
+func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
+	ready := s.conditions.Get(controlPlaneReady)
+	valid := s.conditions.Get("ROSAControlPlaneValid")
 	running := driver.Field[bool](s.controlPlane.Object, "status", "ready")
 	switch failure := failureOf(s.controlPlane); {
 	case s.main.GetDeletionTimestamp() != nil, s.controlPlane.GetDeletionTimestamp() != nil:
@@ -85,12 +89,12 @@ func (s survey) verdict() (cluster.Phase, string) {
 	case valid.Reason == "InvalidConfiguration":
 		return cluster.Failed, "Needs an edit: " + detail(valid)
 	case !running || !ready.True():
-		return s.obstacle()
+		return s.waitingReason()
 	}
 	if fault := s.fault(); fault != "" {
 		return cluster.Degraded, fault
 	}
-	if change := s.change(); change != "" {
+	if change := s.pendingChange(); change != "" {
 		return cluster.Updating, change
 	}
 	return cluster.Ready, "The cluster is available"
@@ -104,7 +108,7 @@ func detail(c driver.Condition) string {
 	return cmp.Or(strings.TrimSpace(c.Message), c.Reason, c.Type+" is "+c.Status)
 }
 
-func (s survey) removal() string {
+func (s clusterStatus) removal() string {
 	switch ready := s.conditions.Get(controlPlaneReady); {
 	case ready.Reason == "DeletionFailed":
 		return "ROSA could not delete the cluster, and is being asked again: " + detail(ready)
@@ -114,14 +118,14 @@ func (s survey) removal() string {
 	return "Waiting for Cluster API to remove the cluster"
 }
 
-// obstacle names what keeps the control plane from being ready.
-func (s survey) obstacle() (cluster.Phase, string) {
+// waitingReason names what keeps the control plane from being ready.
+func (s clusterStatus) waitingReason() (cluster.Phase, string) {
 	if s.conditions.Get("Paused").True() || conditionsOf(s.main).Get("Paused").True() {
 		return cluster.Provisioning, "Cluster API is paused for this cluster"
 	}
 	ready := s.conditions.Get(controlPlaneReady)
 	// The control plane says nothing of a network that is not ready.
-	for _, object := range s.foundations {
+	for _, object := range s.prerequisites {
 		switch c := conditionsOf(object).Get("ROSANetworkReady", "RosaRoleConfigReady"); {
 		case !c.False():
 		case driver.KindOf(object) == roleConfigKind:
@@ -144,7 +148,7 @@ func (s survey) obstacle() (cluster.Phase, string) {
 }
 
 // fault names what is wrong with a cluster that runs, if anything.
-func (s survey) fault() string {
+func (s clusterStatus) fault() string {
 	if upgrading := s.conditions.Get(controlPlaneUpgrading); upgrading.Tone == cluster.Bad {
 		return "The upgrade could not be scheduled: " + detail(upgrading)
 	}
@@ -164,9 +168,10 @@ func (s survey) fault() string {
 	return ""
 }
 
-// change names what a cluster that runs is still working on, if anything.
-func (s survey) change() string {
-	running, wanted := parseVersion(s.version("status")), parseVersion(s.version("spec"))
+// pendingChange names what a cluster that runs is still working on, if anything.
+func (s clusterStatus) pendingChange() string {
+	running := parseVersion(s.version("status"))
+	wanted := parseVersion(s.version("spec"))
 	if s.conditions.Get(controlPlaneUpgrading).True() || running != nil && wanted != nil && running.LessThan(wanted) {
 		return "Upgrading the control plane to " + s.version("spec")
 	}

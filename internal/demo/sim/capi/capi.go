@@ -54,14 +54,16 @@ func New(site sim.Site) (sim.Backend, error) {
 		}
 		namespaces := site.Namespaces
 		if namespace := template.Upstream.Namespace; namespace != "" {
-			namespaces, classNamespaces = []string{namespace}, including(classNamespaces, namespace)
+			namespaces = []string{namespace}
+			classNamespaces = including(classNamespaces, namespace)
 		}
 		for _, namespace := range namespaces {
 			seeds = append(seeds, classSeed(class, namespace, template.Upstream.Name))
 		}
 	}
 
-	controlPlanes, infrastructures := []sim.Kind{KubeadmControlPlane}, []sim.Kind{DevCluster}
+	controlPlanes := []sim.Kind{KubeadmControlPlane}
+	infrastructures := []sim.Kind{DevCluster}
 	for _, class := range seeds {
 		controlPlanes = including(controlPlanes, providerKind(class, "controlPlane", KubeadmControlPlane))
 		infrastructures = including(infrastructures, providerKind(class, "infrastructure", DevCluster))
@@ -95,7 +97,7 @@ func ofCluster(step func(s *sim.Step, cluster, part *sim.Object) error) func(*si
 	return func(s *sim.Step, part *sim.Object) error {
 		name := cmp.Or(sim.Text(part, "spec", "clusterName"), part.GetLabels()[ClusterNameLabel])
 		cluster := s.Get(Cluster, part.GetNamespace(), name)
-		if cluster == nil || sim.LeftAlone(cluster) || paused(cluster) || sim.Deleting(cluster) || sim.Deleting(part) {
+		if cluster == nil || sim.OptedOut(cluster) || paused(cluster) || sim.Deleting(cluster) || sim.Deleting(part) {
 			return nil
 		}
 		if err := adopt(s, cluster, part); err != nil {

@@ -68,7 +68,7 @@ func settled(cluster *sim.Object) bool {
 
 func (o order) settle(t *testing.T, hub *rig.Hub) simtest.History {
 	t.Helper()
-	return simtest.Follow(t, hub, o.apply(t, hub), settled)
+	return simtest.Watch(t, hub, o.apply(t, hub), settled)
 }
 
 func wantReasons(t *testing.T, history simtest.History, want map[string]string) {
@@ -175,7 +175,7 @@ func TestAClusterComesUpScalesUpgradesAndGoes(t *testing.T) {
 	if err := hub.Resource(t, cluster).Delete(t.Context(), cluster.GetName(), metav1.DeleteOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	wantReasons(t, simtest.Follow(t, hub, cluster, simtest.Removal), map[string]string{
+	wantReasons(t, simtest.Watch(t, hub, cluster, simtest.Removal), map[string]string{
 		"Deleting": "NotDeleting WaitingForWorkersDeletion WaitingForControlPlaneDeletion WaitingForInfrastructureDeletion DeletionCompleted",
 	})
 	if left := partsOf(t, hub, cluster); len(left) > 0 {
@@ -187,10 +187,10 @@ func TestProvisioningResumesAfterARestart(t *testing.T) {
 	hub := sharedHub(t)
 	stop := simtest.Run(t, hub, backend(t, "restart", quickStart))
 	stored := order{namespace: "restart", name: "shop", version: "v1.34.1", workers: 1}.apply(t, hub)
-	simtest.Follow(t, hub, stored, func(c *sim.Object) bool { return sim.ConditionOf(c, "InfrastructureReady").Holds() })
+	simtest.Watch(t, hub, stored, func(c *sim.Object) bool { return sim.ConditionOf(c, "InfrastructureReady").Holds() })
 	stop()
 	simtest.Run(t, hub, backend(t, "restart", quickStart))
-	wantReasons(t, simtest.Follow(t, hub, stored, settled), map[string]string{"InfrastructureReady": "ObjectDoesNotExist NotReady Ready"})
+	wantReasons(t, simtest.Watch(t, hub, stored, settled), map[string]string{"InfrastructureReady": "ObjectDoesNotExist NotReady Ready"})
 	if parts := partsOf(t, hub, stored); len(parts) != 4 {
 		t.Errorf("there are %d parts, want 4", len(parts))
 	}
@@ -206,7 +206,7 @@ func TestTroubleLastsAsLongAsItsLabel(t *testing.T) {
 		o := order{namespace: "trouble", name: outcome, version: "v1.34.1", outcome: outcome, workers: 1}
 		stuck := func(c *sim.Object) bool { return sim.ConditionOf(c, want[0]).Reason == want[1] }
 		stored := o.apply(t, hub)
-		simtest.Follow(t, hub, stored, stuck)
+		simtest.Watch(t, hub, stored, stuck)
 		order{namespace: "trouble", name: "after-" + outcome, version: "v1.34.1", workers: 1}.settle(t, hub)
 		if live := hub.Await(t, stored, func(*sim.Object) bool { return true }); !stuck(live) || sim.ConditionOf(live, "Available").Holds() {
 			t.Errorf("%s moved on to %v", outcome, live.Object["status"])
@@ -220,13 +220,13 @@ func TestAClusterWithoutItsClassFailsUntilTheClassArrives(t *testing.T) {
 	hub := sharedHub(t)
 	simtest.Run(t, hub, backend(t, "classless"))
 	stored := order{namespace: "classless", name: "early", version: "v1.34.1", workers: 1}.apply(t, hub)
-	simtest.Follow(t, hub, stored, func(c *sim.Object) bool {
+	simtest.Watch(t, hub, stored, func(c *sim.Object) bool {
 		return strings.Contains(sim.ConditionOf(c, "TopologyReconciled").Message, "failed to retrieve ClusterClass classless/quick-start")
 	})
 	class := backend(t, "classless", quickStart).Seeds[1]
 	delete(class.Object, "status")
 	hub.ApplyObject(t, class)
-	simtest.Follow(t, hub, stored, settled)
+	simtest.Watch(t, hub, stored, settled)
 	hub.Await(t, class, func(c *sim.Object) bool { return sim.ConditionOf(c, "VariablesReady").Holds() })
 }
 
@@ -243,7 +243,7 @@ func TestAnotherBackEndCanProvideAPlainCluster(t *testing.T) {
 	}}}}
 	simtest.Run(t, hub, backend(t, "plain"), chart)
 	stored := hub.ApplyObject(t, release.New("plain", "shop", nil))
-	simtest.Follow(t, hub, stored, func(r *sim.Object) bool { return sim.Field[bool](r, "status", "ready") })
+	simtest.Watch(t, hub, stored, func(r *sim.Object) bool { return sim.Field[bool](r, "status", "ready") })
 
 	cluster := hub.Await(t, capi.Cluster.New("plain", "shop", nil), settled)
 	if workers := sim.Field[int64](cluster, "status", "workers", "readyReplicas"); workers != 3 || sim.ConditionOf(cluster, "TopologyReconciled").Type != "" {
@@ -252,5 +252,5 @@ func TestAnotherBackEndCanProvideAPlainCluster(t *testing.T) {
 	if err := hub.Resource(t, stored).Delete(t.Context(), stored.GetName(), metav1.DeleteOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	simtest.Follow(t, hub, cluster, simtest.Removal)
+	simtest.Watch(t, hub, cluster, simtest.Removal)
 }

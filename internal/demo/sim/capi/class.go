@@ -24,7 +24,7 @@ var sharedClass []byte
 func templateClass(template sim.Template) (*sim.Object, error) {
 	text, err := fs.ReadFile(template.Folder, classFile)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading its ClusterClass: %w", err)
 	}
 	return readClass(text)
 }
@@ -68,10 +68,11 @@ func classStatus(class *sim.Object) sim.Map {
 	}
 	var variables []any
 	for _, variable := range sim.Items(class, "spec", "variables") {
+		definition := sim.Map{"from": "inline", "required": sim.Field[bool](variable, "required"), "schema": variable.Object["schema"]}
 		variables = append(variables, sim.Map{
 			"name":                sim.Text(variable, "name"),
 			"definitionsConflict": false,
-			"definitions":         []any{sim.Map{"from": "inline", "required": sim.Field[bool](variable, "required"), "schema": variable.Object["schema"]}},
+			"definitions":         []any{definition},
 		})
 	}
 	if variables != nil {
@@ -103,7 +104,9 @@ func convertClass(old *sim.Object) sim.Map {
 		}
 	}
 	for _, variable := range sim.Items(old, "spec", "variables") {
-		appendTo(spec, "variables", sim.Map{"name": sim.Text(variable, "name"), "required": sim.Field[bool](variable, "required"), "schema": variable.Object["schema"]})
+		appendTo(spec, "variables", sim.Map{
+			"name": sim.Text(variable, "name"), "required": sim.Field[bool](variable, "required"), "schema": variable.Object["schema"],
+		})
 	}
 	for _, patch := range sim.Items(old, "spec", "patches") {
 		appendTo(spec, "patches", patch.Object)

@@ -25,7 +25,7 @@ func stepCluster(s *sim.Step, cluster *sim.Object) error {
 	case sim.Deleting(cluster):
 		return deleteCluster(s, cluster)
 	}
-	if err := s.Hold(cluster, finalizer); err != nil {
+	if err := s.AddFinalizer(cluster, finalizer); err != nil {
 		return err
 	}
 	var topology sim.Condition
@@ -82,7 +82,8 @@ func deleteCluster(s *sim.Step, cluster *sim.Object) error {
 		for i, worker := range p.workers {
 			names[i] = Bullet(worker.GetKind()+"s", worker.GetName())
 		}
-		next, deleting = p.workers, sim.True("Deleting", "WaitingForWorkersDeletion", strings.Join(names, "\n"))
+		next = p.workers
+		deleting = sim.True("Deleting", "WaitingForWorkersDeletion", strings.Join(names, "\n"))
 	case p.controlPlane != nil:
 		next = append(next, p.controlPlane)
 		deleting = sim.True("Deleting", "WaitingForControlPlaneDeletion", "Waiting for "+p.controlPlane.GetKind()+" to be deleted")
@@ -90,7 +91,7 @@ func deleteCluster(s *sim.Step, cluster *sim.Object) error {
 		next = append(next, p.infrastructure)
 		deleting = sim.True("Deleting", "WaitingForInfrastructureDeletion", "Waiting for "+p.infrastructure.GetKind()+" to be deleted")
 	case sim.ConditionOf(cluster, "Deleting") == deleting:
-		return s.Release(cluster, finalizer)
+		return s.RemoveFinalizer(cluster, finalizer)
 	}
 	var topology sim.Condition
 	if hasTopology(cluster) {

@@ -21,7 +21,7 @@ func state(conditionType, good, complaint string) sim.Condition {
 	return sim.True(conditionType, good, "")
 }
 
-// activity is a condition that rests at False.
+// activity returns a condition, such as ScalingUp, that is True while there is a message and False otherwise.
 func activity(conditionType, message string) sim.Condition {
 	if message != "" {
 		return sim.True(conditionType, conditionType, message)
@@ -29,7 +29,7 @@ func activity(conditionType, message string) sim.Condition {
 	return sim.False(conditionType, "Not"+conditionType, "")
 }
 
-// A reporter puts one message about machines in the words of the object that has the condition.
+// A reporter builds a condition's message from one group of machines or, for a Cluster, from all its groups.
 type reporter func(message func(machines) string) string
 
 func own(m machines) reporter {
@@ -67,7 +67,8 @@ func activities(report reporter) []sim.Condition {
 
 // machineConditions are <prefix>MachinesReady and <prefix>MachinesUpToDate.
 func machineConditions(prefix string, report reporter, all ...machines) []sim.Condition {
-	ready, upToDate := prefix+"MachinesReady", prefix+"MachinesUpToDate"
+	ready := prefix + "MachinesReady"
+	upToDate := prefix + "MachinesUpToDate"
 	if !slices.ContainsFunc(all, func(m machines) bool { return m.exist > 0 }) {
 		return []sim.Condition{sim.True(ready, "NoReplicas", ""), sim.True(upToDate, "NoReplicas", "")}
 	}

@@ -48,9 +48,11 @@ func newMachine(cluster, owner *sim.Object, role, label string) *sim.Object {
 }
 
 func reportMachine(s *sim.Step, machine *sim.Object, ready bool, outcome sim.Outcome) error {
-	server, phase := "", "Running"
+	server := ""
+	phase := "Running"
 	if !ready {
-		server, phase = "The server is starting", "Provisioning"
+		server = "The server is starting"
+		phase = "Provisioning"
 	}
 	if !ready && outcome == sim.Slow {
 		server = "Retrying: " + noCapacity

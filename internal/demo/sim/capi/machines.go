@@ -53,7 +53,9 @@ func (m machines) next() machines {
 	case m.exist < m.desired:
 		m.exist = m.desired
 	case m.exist > m.desired:
-		m.exist, m.ready, m.outdated = m.desired, m.desired, 0
+		m.exist = m.desired
+		m.ready = m.desired
+		m.outdated = 0
 	case m.outdated > 0:
 		m.exist++
 	}
@@ -75,9 +77,12 @@ func (m machines) counts() sim.Map {
 func totals(all []machines) sim.Map {
 	var sum machines
 	for _, m := range all {
-		sum.desired, sum.exist, sum.ready = sum.desired+m.desired, sum.exist+m.exist, sum.ready+m.ready
+		sum.desired = sum.desired + m.desired
+		sum.exist = sum.exist + m.exist
+		sum.ready = sum.ready + m.ready
 		sum.outdated += m.outdated
-		sum.target, sum.previous = cmp.Or(sum.target, m.target), cmp.Or(sum.previous, m.previous)
+		sum.target = cmp.Or(sum.target, m.target)
+		sum.previous = cmp.Or(sum.previous, m.previous)
 	}
 	counts := sum.counts()
 	counts["desiredReplicas"] = sum.desired

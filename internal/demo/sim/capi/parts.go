@@ -9,7 +9,7 @@ import (
 	"slipway.dev/slipway/internal/demo/sim"
 )
 
-// Shape is what a cluster is made of.
+// Shape is the version and the machine counts of a simulated cluster.
 type Shape struct {
 	// Version is Kubernetes', such as v1.34.1.
 	Version              string
@@ -19,7 +19,7 @@ type Shape struct {
 	controlPlane, infrastructure sim.Kind
 }
 
-// Worker is a MachineDeployment, or a MachinePool.
+// Worker describes one group of a simulated cluster's workers: a MachineDeployment or, if Pool is set, a MachinePool.
 type Worker struct {
 	Name     string
 	Pool     bool
@@ -40,17 +40,18 @@ var workerFlavours = []workerFlavour{
 	{MachinePool, "machinePools", "topology." + group + "/pool-name"},
 }
 
-// Provide stands in for a chart that renders a Cluster with no topology, and its parts.
-// cluster has the metadata that it should get, sim.OutcomeLabel included. Call it on every step:
-// it follows changes of shape, and returns the live Cluster, which becomes Available in about ten beats.
+// Provide simulates a chart that renders a Cluster with no topology, and its control plane and workers.
+// cluster has the metadata to give it, sim.OutcomeLabel included. Call Provide on every step, so that changes of shape are applied.
+// It returns the live Cluster, which becomes Available in about ten ticks.
 func Provide(s *sim.Step, cluster *sim.Object, shape Shape) (*sim.Object, error) {
-	shape.controlPlane, shape.infrastructure = KubeadmControlPlane, DevCluster
+	shape.controlPlane = KubeadmControlPlane
+	shape.infrastructure = DevCluster
 	cluster.Object["spec"] = shape.refs(cluster)
 	if err := s.Apply(cluster); err != nil {
 		return nil, err
 	}
 	live := s.Get(Cluster, cluster.GetNamespace(), cluster.GetName())
-	if sim.Deleting(live) || sim.LeftAlone(live) {
+	if sim.Deleting(live) || sim.OptedOut(live) {
 		return live, nil
 	}
 	return live, shape.makeParts(s, live)
@@ -117,9 +118,12 @@ func (shape Shape) makeParts(s *sim.Step, cluster *sim.Object) error {
 }
 
 func (w Worker) object(cluster *sim.Object, kubernetes string) *sim.Object {
-	kind, bootstrap, machines := MachineDeployment, "KubeadmConfigTemplate", "DevMachineTemplate"
+	kind := MachineDeployment
+	bootstrap := "KubeadmConfigTemplate"
+	machines := "DevMachineTemplate"
 	if w.Pool {
-		kind, machines = MachinePool, "DevMachinePoolTemplate"
+		kind = MachinePool
+		machines = "DevMachinePoolTemplate"
 	}
 	ref := func(apiGroup, part, otherwise string) sim.Map {
 		name := cmp.Or(sim.Text(w.class, part, "templateRef", "kind"), otherwise)
@@ -137,7 +141,8 @@ func (w Worker) object(cluster *sim.Object, kubernetes string) *sim.Object {
 	spec := sim.Map{"clusterName": cluster.GetName(), "replicas": w.Replicas, "template": template}
 	part := newPart(cluster, kind, w.Name, spec)
 	if labels := sim.Field[sim.Map](part, "metadata", "labels"); !w.Pool {
-		template["metadata"], spec["selector"] = sim.Map{"labels": labels}, sim.Map{"matchLabels": labels}
+		template["metadata"] = sim.Map{"labels": labels}
+		spec["selector"] = sim.Map{"matchLabels": labels}
 	}
 	return part
 }

@@ -66,12 +66,16 @@ func stepDeployment(s *sim.Step, cluster, deployment *sim.Object) error {
 func stepPool(s *sim.Step, cluster, pool *sim.Object) error {
 	m, status := advanceWorkers(cluster, pool)
 	status["initialization"] = sim.Map{"bootstrapDataSecretCreated": m.exist > 0, "infrastructureProvisioned": m.exist > 0}
-	ready, holds := sim.Map{"type": "Ready"}, "True"
+	ready := sim.Map{"type": "Ready"}
+	holds := "True"
 	if m.notAvailable() != "" {
-		ready["severity"], ready["reason"], holds = "Info", "WaitingForReplicasReady", "False"
+		ready["severity"] = "Info"
+		ready["reason"] = "WaitingForReplicasReady"
+		holds = "False"
 	}
 	old := &sim.Object{Object: sim.Map{"status": sim.Field[sim.Map](pool, "status", "deprecated", "v1beta1")}}
-	ready["status"], ready["lastTransitionTime"] = holds, sim.Since(old, "Ready", holds)
+	ready["status"] = holds
+	ready["lastTransitionTime"] = sim.Since(old, "Ready", holds)
 	status["deprecated"] = sim.Map{"v1beta1": sim.Map{"conditions": []any{ready}}}
 	return report(s, pool, status, []sim.Condition{notPaused})
 }
@@ -93,12 +97,13 @@ func advanceWorkers(cluster, workers *sim.Object) (machines, sim.Map) {
 	return m, status
 }
 
-// observed is false for one beat after each change, which is spent on reporting what is about to be done.
+// observed is false for one tick after each change, which is spent on reporting what is about to be done.
 func observed(object *sim.Object) bool {
 	return sim.Field[int64](object, "status", "observedGeneration") == object.GetGeneration()
 }
 
 func report(s *sim.Step, object *sim.Object, status sim.Map, conditions []sim.Condition) error {
-	status["observedGeneration"], status["conditions"] = object.GetGeneration(), sim.Conditions(object, conditions...)
+	status["observedGeneration"] = object.GetGeneration()
+	status["conditions"] = sim.Conditions(object, conditions...)
 	return s.SetStatus(object, status)
 }

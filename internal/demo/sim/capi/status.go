@@ -11,7 +11,8 @@ import (
 func reportCluster(s *sim.Step, cluster *sim.Object, p parts, topology, deleting sim.Condition) error {
 	hasInfrastructure := provisioned(p.infrastructure) || sim.Field[bool](cluster, "status", "initialization", "infrastructureProvisioned")
 	hasControlPlane := initialized(p.controlPlane) || sim.Field[bool](cluster, "status", "initialization", "controlPlaneInitialized")
-	controlPlane, workers := machinesOfAll(p.controlPlane), machinesOfAll(p.workers...)
+	controlPlane := machinesOfAll(p.controlPlane)
+	workers := machinesOfAll(p.workers...)
 
 	probe := sim.False("RemoteConnectionProbe", "ProbeFailed", "Remote connection not established yet")
 	if hasControlPlane {
@@ -89,7 +90,8 @@ func mirror(conditionType, source string, cluster *sim.Object, ref string, objec
 	case object == nil:
 		return sim.False(conditionType, "ObjectDoesNotExist", kind+" does not exist")
 	case c.Type != "":
-		c.Type, c.Reason = conditionType, cmp.Or(c.Reason, "NoReasonReported")
+		c.Type = conditionType
+		c.Reason = cmp.Or(c.Reason, "NoReasonReported")
 		return c
 	default:
 		return state(conditionType, source, when(!done(object), "Waiting for %s to report that it is %s", kind, strings.ToLower(source)))
@@ -103,5 +105,6 @@ func provisioned(infrastructure *sim.Object) bool {
 }
 
 func initialized(controlPlane *sim.Object) bool {
-	return sim.Field[bool](controlPlane, "status", "initialization", "controlPlaneInitialized") || sim.Field[bool](controlPlane, "status", "ready")
+	return sim.Field[bool](controlPlane, "status", "initialization", "controlPlaneInitialized") ||
+		sim.Field[bool](controlPlane, "status", "ready")
 }

@@ -24,14 +24,15 @@ func stepApp(s *sim.Step, app *sim.Object) error {
 	cluster := s.Get(capi.Cluster, app.GetNamespace(), app.GetName())
 	if cluster != nil && cluster.GetAnnotations()[checksumAnnotation] == "" {
 		if sim.Deleting(app) {
-			return s.Release(app, finalizer)
+			return s.RemoveFinalizer(app, finalizer)
 		}
-		return report(s, app, "already-exists", fmt.Sprintf("Cluster %q exists and cannot be imported into the current release", app.GetName()), "")
+		reason := fmt.Sprintf("Cluster %q exists and cannot be imported into the current release", app.GetName())
+		return report(s, app, "already-exists", reason, "")
 	}
 	if sim.Deleting(app) {
 		return uninstall(s, app, cluster)
 	}
-	if err := s.Hold(app, finalizer); err != nil {
+	if err := s.AddFinalizer(app, finalizer); err != nil {
 		return err
 	}
 
@@ -51,7 +52,9 @@ func stepApp(s *sim.Step, app *sim.Object) error {
 	case status == "":
 		return report(s, app, "pending-install", "", c.version)
 	case cluster == nil && sim.OutcomeOf(app) == sim.Fail:
-		return report(s, app, "failed", fmt.Sprintf(`admission webhook "validate.kyverno.svc-fail" denied the request: Cluster %s would exceed the organization's quota of clusters`, app.GetName()), c.version)
+		reason := `admission webhook "validate.kyverno.svc-fail" denied the request: ` +
+			fmt.Sprintf("Cluster %s would exceed the organization's quota of clusters", app.GetName())
+		return report(s, app, "failed", reason, c.version)
 	case cluster != nil && cluster.GetAnnotations()[checksumAnnotation] != checksum && status != "pending-upgrade":
 		return report(s, app, "pending-upgrade", "", c.version)
 	}
@@ -63,7 +66,7 @@ func stepApp(s *sim.Step, app *sim.Object) error {
 
 func uninstall(s *sim.Step, app, cluster *sim.Object) error {
 	if cluster == nil {
-		return s.Release(app, finalizer)
+		return s.RemoveFinalizer(app, finalizer)
 	}
 	if err := report(s, app, "uninstalling", "", sim.Text(app, "status", "version")); err != nil {
 		return err
@@ -76,7 +79,8 @@ func report(s *sim.Step, app *sim.Object, status, reason, version string) error 
 	if reason != "" {
 		release["reason"] = reason
 	}
-	if last := sim.Text(app, "status", "release", "lastDeployed"); status == "deployed" && sim.Text(app, "status", "release", "status") != status {
+	last := sim.Text(app, "status", "release", "lastDeployed")
+	if status == "deployed" && sim.Text(app, "status", "release", "status") != status {
 		release["lastDeployed"] = time.Now().UTC().Format(time.RFC3339)
 	} else if last != "" {
 		release["lastDeployed"] = last

@@ -26,7 +26,10 @@ func readChart(s *sim.Step, app *sim.Object, provider, text string) (chart, erro
 		return chart{}, errors.New(problems[0].Message)
 	}
 	global, _ := document.Data(nil)["global"].(sim.Map)
-	c := chart{global: &sim.Object{Object: global}, provider: provider, version: sim.Text(app, "spec", "version"), kubernetes: releases[0].kubernetes}
+	c := chart{
+		global: &sim.Object{Object: global}, provider: provider,
+		version: sim.Text(app, "spec", "version"), kubernetes: releases[0].kubernetes,
+	}
 	c.release = strings.TrimPrefix(document.Scalar("global.release.version"), "v")
 	if strings.HasPrefix(sim.Text(app, "spec", "name"), "release-") {
 		c.release = c.version
@@ -62,14 +65,16 @@ func (c chart) cluster(app *sim.Object, checksum string) *sim.Object {
 
 func (c chart) shape() capi.Shape {
 	const usualReplicas = 3
-	shape := capi.Shape{Version: "v" + c.kubernetes, ControlPlaneReplicas: cmp.Or(sim.Field[int64](c.global, "controlPlane", "replicas"), usualReplicas)}
+	controlPlanes := cmp.Or(sim.Field[int64](c.global, "controlPlane", "replicas"), usualReplicas)
+	shape := capi.Shape{Version: "v" + c.kubernetes, ControlPlaneReplicas: controlPlanes}
 	pools := slices.Sorted(maps.Keys(sim.Field[sim.Map](c.global, "nodePools")))
 	if len(pools) == 0 {
 		pools = []string{"def00"}
 	}
 	for _, name := range pools {
 		size := func(key string) int64 { return sim.Field[int64](c.global, "nodePools", name, key) }
-		shape.Workers = append(shape.Workers, capi.Worker{Name: name, Pool: c.provider == "aws", Replicas: cmp.Or(size("minSize"), size("replicas"), usualReplicas)})
+		replicas := cmp.Or(size("minSize"), size("replicas"), usualReplicas)
+		shape.Workers = append(shape.Workers, capi.Worker{Name: name, Pool: c.provider == "aws", Replicas: replicas})
 	}
 	return shape
 }

@@ -37,7 +37,8 @@ func configure(c *config.Config, site sim.Site) {
 	const baseDomain = "demo.invalid"
 	for i := range c.Hubs {
 		hub := &c.Hubs[i]
-		layer := config.Layer{Values: sim.Map{"global": sim.Map{"managementCluster": hub.Name, "connectivity": sim.Map{"baseDomain": baseDomain}}}}
+		global := sim.Map{"managementCluster": hub.Name, "connectivity": sim.Map{"baseDomain": baseDomain}}
+		layer := config.Layer{Values: sim.Map{"global": global}}
 		for _, template := range site.Templates {
 			layer.Templates = append(layer.Templates, template.Name)
 		}

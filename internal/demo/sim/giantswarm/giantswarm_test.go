@@ -77,26 +77,26 @@ func TestAnAppsLife(t *testing.T) {
 	simtest.Run(t, hub, clusterAPI, backend)
 
 	t.Run("it is installed, upgraded and removed with its Cluster", func(t *testing.T) {
-		wantEnding(t, simtest.Follow(t, hub, order(t, hub, "shop", "34.4.0", ""), is("deployed")), "deployed")
+		wantEnding(t, simtest.Watch(t, hub, order(t, hub, "shop", "34.4.0", ""), is("deployed")), "deployed")
 		cluster := hub.Await(t, capi.Cluster.New(namespace, "shop", sim.Map{}), func(c *sim.Object) bool { return sim.ConditionOf(c, "Available").Holds() })
 		if labels := cluster.GetLabels(); labels["team"] != "web" || labels["release.giantswarm.io/version"] != "34.4.0" {
 			t.Errorf("the Cluster has the labels %v", labels)
 		}
 
-		upgrading := simtest.Follow(t, hub, order(t, hub, "shop", "34.5.0", ""), is("pending-upgrade")).Last()
-		app := simtest.Follow(t, hub, upgrading, is("deployed")).Last()
+		upgrading := simtest.Watch(t, hub, order(t, hub, "shop", "34.5.0", ""), is("pending-upgrade")).Last()
+		app := simtest.Watch(t, hub, upgrading, is("deployed")).Last()
 		hub.Await(t, capi.KubeadmControlPlane.New(namespace, "shop", sim.Map{}), func(c *sim.Object) bool { return sim.Text(c, "status", "version") == "v1.34.10" })
 
 		if err := hub.Resource(t, app).Delete(t.Context(), "shop", metav1.DeleteOptions{}); err != nil {
 			t.Fatal(err)
 		}
-		wantEnding(t, simtest.Follow(t, hub, app, simtest.Removal), "deployed uninstalling")
+		wantEnding(t, simtest.Watch(t, hub, app, simtest.Removal), "deployed uninstalling")
 		if _, err := hub.Resource(t, cluster).Get(t.Context(), "shop", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 			t.Errorf("the Cluster outlived its App: %v", err)
 		}
 	})
 	t.Run("it fails on request, and recovers", func(t *testing.T) {
-		simtest.Follow(t, hub, order(t, hub, "doomed", "34.5.0", "fail"), is("failed"))
-		wantEnding(t, simtest.Follow(t, hub, order(t, hub, "doomed", "34.5.0", ""), is("deployed")), "failed deployed")
+		simtest.Watch(t, hub, order(t, hub, "doomed", "34.5.0", "fail"), is("failed"))
+		wantEnding(t, simtest.Watch(t, hub, order(t, hub, "doomed", "34.5.0", ""), is("deployed")), "failed deployed")
 	})
 }

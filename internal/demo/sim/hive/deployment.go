@@ -13,7 +13,7 @@ func stepDeployment(s *sim.Step, cd *sim.Object) error {
 	if sim.Deleting(cd) {
 		return deprovision(s, cd)
 	}
-	if err := s.Hold(cd, deprovisionFinalizer); err != nil {
+	if err := s.AddFinalizer(cd, deprovisionFinalizer); err != nil {
 		return err
 	}
 	if installed(cd) {
@@ -34,14 +34,16 @@ func install(s *sim.Step, cd *sim.Object) error {
 	switch provisioned, attempt := sim.ConditionOf(cd, "Provisioned"), sim.ConditionOf(cd, "ProvisionFailed"); {
 	case provisioned.Type == "":
 		var unknown []sim.Condition
-		for _, name := range []string{"RequirementsMet", "Provisioned", "ProvisionFailed", "ProvisionStopped", "Hibernating", "Unreachable", "Ready"} {
+		types := []string{"RequirementsMet", "Provisioned", "ProvisionFailed", "ProvisionStopped", "Hibernating", "Unreachable", "Ready"}
+		for _, name := range types {
 			unknown = append(unknown, sim.Unknown(name, "Initialized", "Condition Initialized"))
 		}
 		return report(s, cd, nil, unknown...)
 	case s.Get(imageSetKind, "", imageSet) == nil:
 		return report(s, cd, nil, sim.False("RequirementsMet", "ClusterImageSetNotFound", "ClusterImageSet "+imageSet+" is not available"))
 	case !sim.ConditionOf(cd, "RequirementsMet").Holds():
-		return report(s, cd, sim.Map{"installVersion": version}, sim.True("RequirementsMet", "AllRequirementsMet", "All pre-provision requirements met"))
+		met := sim.True("RequirementsMet", "AllRequirementsMet", "All pre-provision requirements met")
+		return report(s, cd, sim.Map{"installVersion": version}, met)
 	case provisioned.Reason == "Initialized", provisioned.Reason == "ProvisionStopped" && outcome != sim.Fail && attemptsLeft(cd):
 		return report(s, cd, nil,
 			sim.False("Provisioned", "Provisioning", "Cluster provision created"),
@@ -49,28 +51,39 @@ func install(s *sim.Step, cd *sim.Object) error {
 	case outcome == sim.Slow, provisioned.Reason == "ProvisionStopped":
 		return nil
 	case outcome == sim.Fail && !attempt.Holds():
-		return report(s, cd, nil, sim.True("ProvisionFailed", "ResourceLimitExceeded", "The account's quota of virtual CPUs in the region is used up"))
+		failed := sim.True("ProvisionFailed", "ResourceLimitExceeded", "The account's quota of virtual CPUs in the region is used up")
+		return report(s, cd, nil, failed)
 	case outcome == sim.Fail:
 		const why = "Install attempts limit reached"
 		return report(s, cd, sim.Map{"installRestarts": sim.Field[int64](cd, "spec", "installAttemptsLimit")},
 			sim.True("ProvisionStopped", "InstallAttemptsLimitReached", why), sim.False("Provisioned", "ProvisionStopped", why))
 	case !provisioned.Holds():
 		domain := cd.GetName() + "." + sim.Text(cd, "spec", "baseDomain")
-		return report(s, cd, sim.Map{"apiURL": "https://api." + domain + ":6443", "webConsoleURL": "https://console-openshift-console.apps." + domain},
-			sim.False("ProvisionFailed", "ProvisionSucceeded", "Provision succeeded"), sim.True("Provisioned", "Provisioned", "Cluster is provisioned"))
+		urls := sim.Map{
+			"apiURL":        "https://api." + domain + ":6443",
+			"webConsoleURL": "https://console-openshift-console.apps." + domain,
+		}
+		return report(s, cd, urls,
+			sim.False("ProvisionFailed", "ProvisionSucceeded", "Provision succeeded"),
+			sim.True("Provisioned", "Provisioned", "Cluster is provisioned"))
 	}
 	kubeconfig := sim.Kubeconfig(cd, cd.GetName()+"-admin-kubeconfig", "kubeconfig")
 	if err := s.Apply(kubeconfig); err != nil {
 		return err
 	}
-	metadata := sim.Map{"clusterID": string(cd.GetUID()), "infraID": cd.GetName(), "adminKubeconfigSecretRef": sim.Map{"name": kubeconfig.GetName()}}
-	return s.Patch(cd, sim.Map{"metadata": sim.Map{"labels": sim.Map{hiveGroup + "/version": version}}, "spec": sim.Map{"installed": true, "clusterMetadata": metadata}})
+	metadata := sim.Map{
+		"clusterID": string(cd.GetUID()), "infraID": cd.GetName(),
+		"adminKubeconfigSecretRef": sim.Map{"name": kubeconfig.GetName()},
+	}
+	labels := sim.Map{hiveGroup + "/version": version}
+	return s.Patch(cd, sim.Map{"metadata": sim.Map{"labels": labels}, "spec": sim.Map{"installed": true, "clusterMetadata": metadata}})
 }
 
 // outcomeOf looks where a request's labels go: on the ManagedCluster, or on a pool's claims.
 func outcomeOf(s *sim.Step, cd *sim.Object) sim.Outcome {
 	labelled := s.Get(managedClusterKind, "", cd.GetName())
-	if pool := s.Get(poolKind, sim.Text(cd, "spec", "clusterPoolRef", "namespace"), sim.Text(cd, "spec", "clusterPoolRef", "poolName")); pool != nil {
+	poolNamespace := sim.Text(cd, "spec", "clusterPoolRef", "namespace")
+	if pool := s.Get(poolKind, poolNamespace, sim.Text(cd, "spec", "clusterPoolRef", "poolName")); pool != nil {
 		if claims := claimsOn(s, pool); len(claims) > 0 {
 			labelled = claims[0]
 		}
@@ -91,7 +104,8 @@ func power(s *sim.Step, cd *sim.Object) error {
 	case sleep:
 		return report(s, cd, sim.Map{"powerState": "Hibernating"}, sim.True("Hibernating", "Hibernating", "Cluster is stopped"))
 	case state == "Stopping" || state == "Hibernating":
-		return report(s, cd, sim.Map{"powerState": "WaitingForNodes"}, awake, sim.False("Ready", "WaitingForNodes", "Waiting for nodes to be ready"))
+		waiting := sim.False("Ready", "WaitingForNodes", "Waiting for nodes to be ready")
+		return report(s, cd, sim.Map{"powerState": "WaitingForNodes"}, awake, waiting)
 	}
 	return report(s, cd, sim.Map{"powerState": "Running"}, awake,
 		sim.False("Unreachable", "ClusterReachable", "Cluster is reachable"), sim.True("Ready", "Running", "Cluster is running"))
@@ -102,10 +116,11 @@ func deprovision(s *sim.Step, cd *sim.Object) error {
 		return report(s, cd, nil, sim.False("Provisioned", "Deprovisioning", "Cluster is deprovisioning"))
 	}
 	// The namespace of a pool's cluster goes first, so that the pool does not fill it again.
-	if home := s.Get(sim.Namespace, "", cd.GetNamespace()); home != nil && home.GetLabels()[poolLabel] != "" && !sim.Deleting(home) {
-		return s.Delete(home)
+	namespace := s.Get(sim.Namespace, "", cd.GetNamespace())
+	if namespace != nil && namespace.GetLabels()[poolLabel] != "" && !sim.Deleting(namespace) {
+		return s.Delete(namespace)
 	}
-	return s.Release(cd, deprovisionFinalizer)
+	return s.RemoveFinalizer(cd, deprovisionFinalizer)
 }
 
 func stepMachinePool(s *sim.Step, workers *sim.Object) error {
@@ -113,9 +128,12 @@ func stepMachinePool(s *sim.Step, workers *sim.Object) error {
 		return nil
 	}
 	replicas := sim.Field[int64](workers, "spec", "replicas")
-	set := sim.Map{"name": workers.GetName(), "replicas": replicas, "minReplicas": replicas, "maxReplicas": replicas, "readyReplicas": replicas}
+	set := sim.Map{
+		"name": workers.GetName(), "replicas": replicas, "minReplicas": replicas, "maxReplicas": replicas, "readyReplicas": replicas,
+	}
 	return report(s, workers, sim.Map{"replicas": replicas, "machineSets": []any{set}},
-		sim.True("MachineSetsGenerated", "MachineSetGenerationSucceeded", "Machine sets are generated"), sim.True("Synced", "SyncSucceeded", "Machine sets are synced"))
+		sim.True("MachineSetsGenerated", "MachineSetGenerationSucceeded", "Machine sets are generated"),
+		sim.True("Synced", "SyncSucceeded", "Machine sets are synced"))
 }
 
 func stepManagedCluster(s *sim.Step, managed *sim.Object) error {
@@ -130,7 +148,8 @@ func stepManagedCluster(s *sim.Step, managed *sim.Object) error {
 		return report(s, managed, nil, sim.False(imported, "ManagedClusterImporting", "Installing the cluster's agent"))
 	}
 	return report(s, managed, nil, sim.True(imported, "ManagedClusterImported", "Import succeeded"),
-		sim.True("ManagedClusterJoined", "ManagedClusterJoined", "Managed cluster joined"), sim.True(available, "ManagedClusterAvailable", "Managed cluster is available"))
+		sim.True("ManagedClusterJoined", "ManagedClusterJoined", "Managed cluster joined"),
+		sim.True(available, "ManagedClusterAvailable", "Managed cluster is available"))
 }
 
 // stepExternalSecret makes no Secret: nothing in the demo reads one.

@@ -50,7 +50,8 @@ func New(sim.Site) (sim.Backend, error) {
 
 func imageSets(visible string, versions ...string) (sets []*sim.Object) {
 	for _, version := range versions {
-		set := imageSetKind.New("", "img"+version+"-multi-appsub", sim.Map{"spec": sim.Map{"releaseImage": "registry.example.com/ocp-release:" + version}})
+		spec := sim.Map{"releaseImage": "registry.example.com/ocp-release:" + version}
+		set := imageSetKind.New("", "img"+version+"-multi-appsub", sim.Map{"spec": spec})
 		set.SetLabels(map[string]string{"channel": "fast", "visible": visible})
 		sets = append(sets, set)
 	}

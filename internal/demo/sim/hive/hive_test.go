@@ -42,7 +42,7 @@ func remove(t *testing.T, hub *rig.Hub, object *sim.Object) simtest.History {
 	if err := hub.Resource(t, object).Delete(t.Context(), object.GetName(), metav1.DeleteOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	return simtest.Follow(t, hub, object, simtest.Removal)
+	return simtest.Watch(t, hub, object, simtest.Removal)
 }
 
 func expect(t *testing.T, got, want string) {
@@ -55,7 +55,7 @@ func expect(t *testing.T, got, want string) {
 // The hub has the real CRDs, so this also shows that they accept all that the simulation writes.
 func TestTheSimulation(t *testing.T) {
 	hub := rig.StartHub(t, need.Corpus(t, "crds", "hive"))
-	// These are whole before the simulation starts, as they are at the demo's slower beat.
+	// These are whole before the simulation starts, as they are at the demo's slower tick.
 	doomed := order(t, hub, "hive-deployment", cluster.Spec{Name: "doomed", Labels: map[string]string{sim.OutcomeLabel: "fail"}})
 	pooled := order(t, hub, "hive-pool", cluster.Spec{Name: "ci", Values: "clusters: [one]\n"})
 	barren := order(t, hub, "hive-pool", cluster.Spec{Name: "barren", Values: "clusters: [two]\n", Labels: map[string]string{sim.OutcomeLabel: "fail"}})
@@ -67,17 +67,17 @@ func TestTheSimulation(t *testing.T) {
 
 	t.Run("a deployment is installed, imported, hibernated and destroyed", func(t *testing.T) {
 		objects := order(t, hub, "hive-deployment", cluster.Spec{Name: "shop"})
-		expect(t, simtest.Follow(t, hub, objects["ClusterDeployment"], holds("Ready")).Reasons("Provisioned"), "Initialized Provisioning Provisioned")
+		expect(t, simtest.Watch(t, hub, objects["ClusterDeployment"], holds("Ready")).Reasons("Provisioned"), "Initialized Provisioning Provisioned")
 		hub.Await(t, objects["ManagedCluster"], holds("ManagedClusterConditionAvailable"))
 		hub.Await(t, objects["MachinePool"], holds("Synced"))
 
 		objects = order(t, hub, "hive-deployment", cluster.Spec{Name: "shop", Options: "powerState: Hibernating"})
-		asleep := simtest.Follow(t, hub, objects["ClusterDeployment"], holds("Hibernating")).Last()
+		asleep := simtest.Watch(t, hub, objects["ClusterDeployment"], holds("Hibernating")).Last()
 		expect(t, string(hivedriver.Driver{}.Assess(asleep, nil).Phase), "Hibernating")
 		expect(t, remove(t, hub, asleep).Reasons("Provisioned"), "Provisioned Deprovisioning")
 	})
 	t.Run("a failed attempt is followed by a stop", func(t *testing.T) {
-		stopped := simtest.Follow(t, hub, doomed["ClusterDeployment"], holds("ProvisionStopped")).Last()
+		stopped := simtest.Watch(t, hub, doomed["ClusterDeployment"], holds("ProvisionStopped")).Last()
 		expect(t, hivedriver.Driver{}.Assess(stopped, nil).Summary, "The install failed: The account's quota of virtual CPUs in the region is used up.")
 	})
 	t.Run("a pool's installs fail when its claims ask for that", func(t *testing.T) {

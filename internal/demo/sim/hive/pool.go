@@ -18,19 +18,20 @@ const (
 func claimOf(cd *sim.Object) string { return sim.Text(cd, "spec", "clusterPoolRef", "claimName") }
 
 func claimsOn(s *sim.Step, pool *sim.Object) []*sim.Object {
-	return slices.DeleteFunc(s.List(claimKind, pool.GetNamespace(), cluster.ClusterLabel, pool.GetLabels()[cluster.ClusterLabel]), sim.Deleting)
+	claims := s.List(claimKind, pool.GetNamespace(), cluster.ClusterLabel, pool.GetLabels()[cluster.ClusterLabel])
+	return slices.DeleteFunc(claims, sim.Deleting)
 }
 
 func stepPool(s *sim.Step, pool *sim.Object) error {
-	if err := s.Hold(pool, poolFinalizer); err != nil {
+	if err := s.AddFinalizer(pool, poolFinalizer); err != nil {
 		return err
 	}
-	homes := s.List(sim.Namespace, "", poolLabel, string(pool.GetUID()))
+	namespaces := s.List(sim.Namespace, "", poolLabel, string(pool.GetUID()))
 	var spares, claimed []*sim.Object
-	for _, home := range slices.DeleteFunc(slices.Clone(homes), sim.Deleting) {
-		switch cd := s.Get(deploymentKind, home.GetName(), home.GetName()); {
+	for _, namespace := range slices.DeleteFunc(slices.Clone(namespaces), sim.Deleting) {
+		switch cd := s.Get(deploymentKind, namespace.GetName(), namespace.GetName()); {
 		case cd == nil:
-			return s.Apply(deploymentFor(pool, home.GetName()))
+			return s.Apply(deploymentFor(pool, namespace.GetName()))
 		case claimOf(cd) != "":
 			claimed = append(claimed, cd)
 		case !sim.Deleting(cd):
@@ -38,8 +39,8 @@ func stepPool(s *sim.Step, pool *sim.Object) error {
 		}
 	}
 	if sim.Deleting(pool) {
-		if len(homes) == 0 {
-			return s.Release(pool, poolFinalizer)
+		if len(namespaces) == 0 {
+			return s.RemoveFinalizer(pool, poolFinalizer)
 		}
 		return s.Delete(spares...)
 	}
@@ -50,7 +51,7 @@ func stepPool(s *sim.Step, pool *sim.Object) error {
 		var err error
 		if free := slices.IndexFunc(spares, running); at >= 0 {
 			err = s.Patch(claim, sim.Map{"spec": sim.Map{"namespace": claimed[at].GetName()}})
-		} else if free >= 0 && !sim.LeftAlone(claim) {
+		} else if free >= 0 && !sim.OptedOut(claim) {
 			err = s.Patch(spares[free], sim.Map{"spec": sim.Map{"clusterPoolRef": sim.Map{"claimName": claim.GetName()}}})
 			spares = slices.Delete(spares, free, free+1)
 		} else {
@@ -60,26 +61,26 @@ func stepPool(s *sim.Step, pool *sim.Object) error {
 			return err
 		}
 	}
-	if err := resize(s, pool, homes, spares, pending); err != nil {
+	if err := resize(s, pool, namespaces, spares, pending); err != nil {
 		return err
 	}
-	return tend(s, pool, spares, pending)
+	return powerSpares(s, pool, spares, pending)
 }
 
 // resize keeps a spare for each waiting claim, on top of the pool's size.
-func resize(s *sim.Step, pool *sim.Object, homes, spares []*sim.Object, pending int64) error {
+func resize(s *sim.Step, pool *sim.Object, namespaces, spares []*sim.Object, pending int64) error {
 	wanted := int(max(sim.Field[int64](pool, "spec", "size"), 0) + pending)
 	if len(spares) >= wanted {
 		return s.Delete(spares[wanted:]...)
 	}
 	for slot, have := 0, len(spares); have < wanted; slot++ {
 		name := sim.GeneratedName(pool.GetName()+"-", pool, strconv.Itoa(slot))
-		if slices.ContainsFunc(homes, func(home *sim.Object) bool { return home.GetName() == name }) {
+		if slices.ContainsFunc(namespaces, func(namespace *sim.Object) bool { return namespace.GetName() == name }) {
 			continue
 		}
-		home := sim.Namespace.New("", name, nil)
-		home.SetLabels(map[string]string{poolLabel: string(pool.GetUID())})
-		if err := s.Apply(home, deploymentFor(pool, name)); err != nil {
+		namespace := sim.Namespace.New("", name, nil)
+		namespace.SetLabels(map[string]string{poolLabel: string(pool.GetUID())})
+		if err := s.Apply(namespace, deploymentFor(pool, name)); err != nil {
 			return err
 		}
 		have++
@@ -87,8 +88,8 @@ func resize(s *sim.Step, pool *sim.Object, homes, spares []*sim.Object, pending 
 	return nil
 }
 
-// tend hibernates the spares that need not run, and counts them all.
-func tend(s *sim.Step, pool *sim.Object, spares []*sim.Object, pending int64) error {
+// powerSpares hibernates the spare clusters that need not run, and reports the pool's counts in its status.
+func powerSpares(s *sim.Step, pool *sim.Object, spares []*sim.Object, pending int64) error {
 	var ready, standby int64
 	for i, cd := range spares {
 		if !installed(cd) {
@@ -123,7 +124,7 @@ func deploymentFor(pool *sim.Object, name string) *sim.Object {
 
 // stepClaim also does ACM's part, which gives the claimed cluster a ManagedCluster with the claim's labels.
 func stepClaim(s *sim.Step, claim *sim.Object) error {
-	if err := s.Hold(claim, claimFinalizer); err != nil {
+	if err := s.AddFinalizer(claim, claimFinalizer); err != nil {
 		return err
 	}
 	name := sim.Text(claim, "spec", "namespace")
@@ -134,7 +135,7 @@ func stepClaim(s *sim.Step, claim *sim.Object) error {
 		if len(left) > 0 {
 			return s.Delete(left...)
 		}
-		return s.Release(claim, claimFinalizer)
+		return s.RemoveFinalizer(claim, claimFinalizer)
 	case cd == nil:
 		return report(s, claim, nil, sim.True("Pending", "NoClusters", "No clusters in the pool are ready to be claimed"))
 	}

@@ -27,7 +27,8 @@ func provide(s *sim.Step, deployment, template *sim.Object) (*sim.Object, error)
 	labels[releaseLabel] = deployment.GetName()
 	// A new revision is applied even if all it does is take a label away.
 	annotations := sim.Map{"demo/revision": strconv.FormatInt(deployment.GetGeneration(), 10)}
-	cluster := capi.Cluster.New(deployment.GetNamespace(), deployment.GetName(), sim.Map{"metadata": sim.Map{"labels": labels, "annotations": annotations}})
+	metadata := sim.Map{"labels": labels, "annotations": annotations}
+	cluster := capi.Cluster.New(deployment.GetNamespace(), deployment.GetName(), sim.Map{"metadata": metadata})
 
 	workers := cmp.Or(sim.Field[int64](merged, "workersNumber"), sim.Field[int64](merged, "machinePools", "user", "count"))
 	return capi.Provide(s, cluster, capi.Shape{

@@ -25,7 +25,7 @@ func stepDeployment(s *sim.Step, deployment *sim.Object) error {
 	if sim.Deleting(deployment) {
 		return deleteDeployment(s, deployment, cluster)
 	}
-	if err := s.Hold(deployment, finalizer); err != nil {
+	if err := s.AddFinalizer(deployment, finalizer); err != nil {
 		return err
 	}
 	template := s.Get(clusterTemplate, namespace, sim.Text(deployment, "spec", "template"))
@@ -65,11 +65,13 @@ func checked(conditionType string, holds bool, complaint string) sim.Condition {
 	return sim.True(conditionType, "Succeeded", "")
 }
 
-// nextRelease spends one beat on each change before Helm succeeds or fails.
+// nextRelease spends one tick on each change before Helm succeeds or fails.
 func nextRelease(deployment *sim.Object, exists bool) (release sim.Condition, installed bool) {
-	action, reason := "install", "Install"
+	action := "install"
+	reason := "Install"
 	if exists {
-		action, reason = "upgrade", "Upgrade"
+		action = "upgrade"
+		reason = "Upgrade"
 	}
 	switch before := sim.ConditionOf(deployment, releaseReady); {
 	case before.Type == "", sim.Field[int64](deployment, "status", "observedGeneration") != deployment.GetGeneration():
@@ -86,7 +88,10 @@ func nextRelease(deployment *sim.Object, exists bool) (release sim.Condition, in
 
 func summarise(cluster *sim.Object) sim.Condition {
 	var issues []string
-	for _, conditionType := range []string{"InfrastructureReady", "ControlPlaneInitialized", "ControlPlaneAvailable", "WorkersAvailable", "RemoteConnectionProbe"} {
+	types := []string{
+		"InfrastructureReady", "ControlPlaneInitialized", "ControlPlaneAvailable", "WorkersAvailable", "RemoteConnectionProbe",
+	}
+	for _, conditionType := range types {
 		switch c := sim.ConditionOf(cluster, conditionType); {
 		case c.Type == "":
 			return sim.Unknown(clusterSummary, "UnknownReported", "* "+conditionType+": Condition not yet reported")
@@ -100,16 +105,18 @@ func summarise(cluster *sim.Object) sim.Condition {
 	return sim.True(clusterSummary, "InfoReported", "")
 }
 
-// nextServices deploys the add-ons on the beat after the cluster has come up.
+// nextServices deploys the add-ons on the tick after the cluster has come up.
 func nextServices(deployment *sim.Object) ([]any, sim.Condition) {
 	const conditionType = "ServicesInReadyState"
 	wanted := slices.DeleteFunc(sim.Items(deployment, "spec", "serviceSpec", "services"), func(service *sim.Object) bool {
 		return sim.Field[bool](service, "disable")
 	})
-	state, ready := "Pending", sim.False(conditionType, "Progressing", fmt.Sprintf("0/%d", len(wanted)))
+	state := "Pending"
+	ready := sim.False(conditionType, "Progressing", fmt.Sprintf("0/%d", len(wanted)))
 	all := sim.True(conditionType, "Succeeded", fmt.Sprintf("%d/%[1]d", len(wanted)))
 	if len(wanted) == 0 || sim.ConditionOf(deployment, clusterSummary).Holds() || sim.ConditionOf(deployment, conditionType) == all {
-		state, ready = "Deployed", all
+		state = "Deployed"
+		ready = all
 	}
 	var services []any
 	for _, service := range wanted {
@@ -162,9 +169,10 @@ func deleteDeployment(s *sim.Step, deployment, cluster *sim.Object) error {
 		if err := s.Delete(cluster); err != nil {
 			return err
 		}
-		return report(s, deployment, []sim.Condition{sim.True("Deleting", "WaitingForClusterDeletion", "Waiting for the Cluster to be deleted")}, nil)
+		waiting := sim.True("Deleting", "WaitingForClusterDeletion", "Waiting for the Cluster to be deleted")
+		return report(s, deployment, []sim.Condition{waiting}, nil)
 	case sim.ConditionOf(deployment, "Deleting") != completed:
 		return report(s, deployment, []sim.Condition{completed}, nil)
 	}
-	return s.Release(deployment, finalizer)
+	return s.RemoveFinalizer(deployment, finalizer)
 }

@@ -44,7 +44,7 @@ spec:
   config: {}
   serviceSpec: {services: [{name: kyverno, template: kyverno-3-4-4}]}
 `, name, outcome))[0])
-		return simtest.Follow(t, hub, stored, func(state *sim.Object) bool { return d.Assess(state, nil).Phase == want })
+		return simtest.Watch(t, hub, stored, func(state *sim.Object) bool { return d.Assess(state, nil).Phase == want })
 	}
 	expectReasons := func(t *testing.T, history simtest.History, conditionType, want string) {
 		t.Helper()
@@ -66,7 +66,7 @@ spec:
 		if err := hub.Resource(t, history.Last()).Delete(t.Context(), "good", metav1.DeleteOptions{}); err != nil {
 			t.Fatal(err)
 		}
-		expectReasons(t, simtest.Follow(t, hub, history.Last(), simtest.Removal), "Deleting", "WaitingForClusterDeletion DeletionCompleted")
+		expectReasons(t, simtest.Watch(t, hub, history.Last(), simtest.Removal), "Deleting", "WaitingForClusterDeletion DeletionCompleted")
 	})
 
 	t.Run("a failed install recovers once the label is gone", func(t *testing.T) {

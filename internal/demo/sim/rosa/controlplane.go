@@ -31,16 +31,16 @@ func stepControlPlane(s *sim.Step, controlPlane *sim.Object) error {
 	ready := sim.ConditionOf(controlPlane, controlPlaneReady)
 	if sim.Deleting(controlPlane) {
 		if ready.Reason == stateUninstalling || ready.Type == "" {
-			return s.Release(controlPlane, finalizer)
+			return s.RemoveFinalizer(controlPlane, finalizer)
 		}
 		return report(s, controlPlane, sim.Map{"ready": false}, sim.False(controlPlaneReady, stateUninstalling, ""), valid)
 	}
 	// Cluster API sets the label when its Cluster takes ownership.
 	owner := s.Get(capi.Cluster, controlPlane.GetNamespace(), controlPlane.GetLabels()[capi.ClusterNameLabel])
-	if owner == nil || sim.LeftAlone(owner) || sim.Field[bool](owner, "spec", "paused") || !founded(s, controlPlane) {
+	if owner == nil || sim.OptedOut(owner) || sim.Field[bool](owner, "spec", "paused") || !prerequisitesReady(s, controlPlane) {
 		return nil
 	}
-	if err := s.Hold(controlPlane, finalizer); err != nil {
+	if err := s.AddFinalizer(controlPlane, finalizer); err != nil {
 		return err
 	}
 	status := sim.Map{"ready": false, "id": strings.ReplaceAll(string(controlPlane.GetUID()), "-", "")}
@@ -57,8 +57,8 @@ func stepControlPlane(s *sim.Step, controlPlane *sim.Object) error {
 	return run(s, controlPlane, status)
 }
 
-// founded reports whether the network and the roles that the control plane refers to are ready.
-func founded(s *sim.Step, controlPlane *sim.Object) bool {
+// prerequisitesReady reports whether the network and the roles that the control plane refers to are ready.
+func prerequisitesReady(s *sim.Step, controlPlane *sim.Object) bool {
 	met := func(kind sim.Kind, reference, condition string) bool {
 		name := sim.Text(controlPlane, "spec", reference, "name")
 		return name == "" || sim.ConditionOf(s.Get(kind, controlPlane.GetNamespace(), name), condition).Holds()
@@ -66,10 +66,11 @@ func founded(s *sim.Step, controlPlane *sim.Object) bool {
 	return met(networkKind, "rosaNetworkRef", networkReady) && met(roleConfigKind, "rosaRoleConfigRef", roleConfigReady)
 }
 
-// run keeps a cluster ready, and takes one beat over an upgrade.
+// run keeps a cluster ready, and takes one tick over an upgrade.
 func run(s *sim.Step, controlPlane *sim.Object, status sim.Map) error {
 	domain := sim.Text(controlPlane, "spec", "rosaClusterName") + ".demo.invalid"
-	if err := s.Patch(controlPlane, sim.Map{"spec": sim.Map{"controlPlaneEndpoint": sim.Map{"host": "api." + domain, "port": int64(443)}}}); err != nil {
+	endpoint := sim.Map{"host": "api." + domain, "port": int64(443)}
+	if err := s.Patch(controlPlane, sim.Map{"spec": sim.Map{"controlPlaneEndpoint": endpoint}}); err != nil {
 		return err
 	}
 	wanted := sim.Text(controlPlane, "spec", "version")
@@ -80,7 +81,9 @@ func run(s *sim.Step, controlPlane *sim.Object, status sim.Map) error {
 	} else {
 		running = wanted
 	}
-	status["ready"], status["initialized"], status["version"] = true, true, running
+	status["ready"] = true
+	status["initialized"] = true
+	status["version"] = running
 	status["consoleURL"] = "https://console." + domain
 	if at, err := k8sversion.ParseSemantic(running); err == nil {
 		status["availableUpgrades"] = []any{at.WithPatch(at.Patch() + 1).String(), fmt.Sprintf("%d.%d.0", at.Major(), at.Minor()+1)}

@@ -17,7 +17,7 @@ const (
 func stepPool(s *sim.Step, pool *sim.Object) error {
 	machinePool := s.Get(capi.MachinePool, pool.GetNamespace(), pool.GetName())
 	owner := s.Get(capi.Cluster, pool.GetNamespace(), sim.Text(machinePool, "spec", "clusterName"))
-	if owner == nil || sim.LeftAlone(owner) || sim.Deleting(owner) || sim.Deleting(pool) || sim.Deleting(machinePool) {
+	if owner == nil || sim.OptedOut(owner) || sim.Deleting(owner) || sim.Deleting(pool) || sim.Deleting(machinePool) {
 		return nil
 	}
 	controlPlane := s.Get(controlPlaneKind, pool.GetNamespace(), sim.Text(owner, "spec", "controlPlaneRef", "name"))
@@ -34,7 +34,8 @@ func stepPool(s *sim.Step, pool *sim.Object) error {
 	if have := sim.Field[int64](pool, "status", "replicas"); have != wanted && sim.ConditionOf(pool, poolReady).Reason != waitingForNodes {
 		return report(s, pool, sim.Map{"ready": false, "replicas": have}, sim.False(poolReady, waitingForNodes, "Waiting for the nodes"))
 	}
-	status, newest := sim.Map{"ready": true, "replicas": wanted}, sim.Text(controlPlane, "status", "version")
+	status := sim.Map{"ready": true, "replicas": wanted}
+	newest := sim.Text(controlPlane, "status", "version")
 	running := cmp.Or(sim.Text(pool, "spec", "version"), pool.GetAnnotations()[versionAnnotation], newest)
 	if err := s.Patch(pool, sim.Map{"metadata": sim.Map{"annotations": sim.Map{versionAnnotation: running}}}); err != nil {
 		return err

@@ -23,7 +23,9 @@ var (
 	poolKind           = sim.Kind{Group: infrastructureGroup, Version: version, Name: "ROSAMachinePool"}
 	networkKind        = sim.Kind{Group: infrastructureGroup, Version: version, Name: "ROSANetwork"}
 	roleConfigKind     = sim.Kind{Group: infrastructureGroup, Version: version, Name: "ROSARoleConfig"}
-	identityKind       = sim.Kind{Group: infrastructureGroup, Version: version, Name: "AWSClusterRoleIdentity", ClusterScoped: true, NoStatus: true}
+	identityKind       = sim.Kind{
+		Group: infrastructureGroup, Version: version, Name: "AWSClusterRoleIdentity", ClusterScoped: true, NoStatus: true,
+	}
 )
 
 // New seeds an AWS identity that admits the namespaces that Slipway makes, and has the demo's credentials name it.

@@ -54,7 +54,7 @@ func TestSimulation(t *testing.T) {
 
 	t.Run("a cluster is installed, and removed", func(t *testing.T) {
 		objects := order(t, hub, "good", "")
-		install := simtest.Follow(t, hub, objects["ROSAControlPlane"], func(o *sim.Object) bool { return sim.ConditionOf(o, ready).Holds() })
+		install := simtest.Watch(t, hub, objects["ROSAControlPlane"], func(o *sim.Object) bool { return sim.ConditionOf(o, ready).Holds() })
 		if got := install.Reasons(ready); got != "validating installing " {
 			t.Errorf("the control plane went through %q", got)
 		}
@@ -66,7 +66,7 @@ func TestSimulation(t *testing.T) {
 		if err := hub.Resource(t, objects["Cluster"]).Delete(t.Context(), "good", metav1.DeleteOptions{}); err != nil {
 			t.Fatal(err)
 		}
-		if got := simtest.Follow(t, hub, install.Last(), simtest.Removal).Reasons(ready); got != " uninstalling" {
+		if got := simtest.Watch(t, hub, install.Last(), simtest.Removal).Reasons(ready); got != " uninstalling" {
 			t.Errorf("the control plane went through %q", got)
 		}
 	})

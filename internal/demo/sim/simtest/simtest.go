@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	beat     = 20 * time.Millisecond
+	tick     = 20 * time.Millisecond
 	patience = time.Minute
 )
 
@@ -34,7 +34,7 @@ func Run(t *testing.T, hub *rig.Hub, backends ...sim.Backend) (stop func()) {
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := simulation.Run(ctx, func() time.Duration { return beat }); err != nil {
+		if err := simulation.Run(ctx, func() time.Duration { return tick }); err != nil {
 			t.Error(err)
 		}
 	})
@@ -56,12 +56,13 @@ func (f failing) Write(line []byte) (int, error) {
 // History is every state of an object, oldest first.
 type History []*sim.Object
 
-// Follow returns the states that a stored object goes through, up to the first that done accepts, or to its removal.
-func Follow(t *testing.T, hub *rig.Hub, stored *sim.Object, done func(*sim.Object) bool) History {
+// Watch returns the states that an object on the hub goes through, up to the first that done accepts, or to its removal.
+func Watch(t *testing.T, hub *rig.Hub, stored *sim.Object, done func(*sim.Object) bool) History {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	events, err := hub.Resource(t, stored).Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + stored.GetName(), ResourceVersion: stored.GetResourceVersion()})
+	options := metav1.ListOptions{FieldSelector: "metadata.name=" + stored.GetName(), ResourceVersion: stored.GetResourceVersion()}
+	events, err := hub.Resource(t, stored).Watch(ctx, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,7 +82,7 @@ func Follow(t *testing.T, hub *rig.Hub, stored *sim.Object, done func(*sim.Objec
 	return nil
 }
 
-// Removal makes Follow go on until the object is gone.
+// Removal is a done function for Watch that keeps it going until the object is deleted.
 func Removal(*sim.Object) bool { return false }
 
 // Last returns the newest state.

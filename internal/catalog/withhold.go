@@ -14,40 +14,41 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// A claim is the discovered templates that a broken folder may stand for. Offering them would drop the folder's locks.
-type claim struct {
-	reach reach
-	// template has a Driver if the reach is oneDriver. If it is oneBasis, that driver has loaded it.
+// withholding says which discovered templates are hidden because of a broken folder. The folder may wrap one of them, and offering
+// that one directly would drop the folder's locks.
+type withholding struct {
+	scope scope
+	// template has only a Driver if the scope is oneDriver. If it is oneUpstream, that driver has loaded it.
 	template cluster.Template
 }
 
-type reach int
+type scope int
 
 const (
-	allDrivers reach = iota
+	allDrivers scope = iota
 	oneDriver
-	oneBasis
+	oneUpstream
 )
 
-// covers reports whether the claim withholds a template that d has discovered.
-func (c claim) covers(found cluster.Template, d driver.Driver, env driver.Env) bool {
+// covers reports whether a template that the driver d has discovered must be withheld.
+func (c withholding) covers(found cluster.Template, d driver.Driver, env driver.Env) bool {
 	switch {
-	case c.reach == allDrivers:
+	case c.scope == allDrivers:
 		return true
 	case c.template.Driver != found.Driver:
 		return false
-	case c.reach == oneDriver:
+	case c.scope == oneDriver:
 		return true
 	}
 	return d.ResolveTemplate(c.template, env).Upstream == found.Upstream
 }
 
-// String is a sentence to append to another, or nothing.
-func (c claim) String() string {
+// String returns a sentence about the withheld templates, to append to the folder's error. It may be empty.
+func (c withholding) String() string {
 	switch {
-	case c.reach == allDrivers:
+	case c.scope == allDrivers:
 		return " All templates found on hubs are withheld, because the folder's driver cannot be told."
-	case c.reach == oneDriver:
+	case c.scope == oneDriver:
 		return fmt.Sprintf(" All %s templates found on hubs are withheld, because the folder may stand for any of them.", c.template.Driver)
 	case c.template.Upstream.Name == "":
 		return ""
@@ -55,8 +56,8 @@ func (c claim) String() string {
 	return fmt.Sprintf(" A hub's own template for %s is withheld, because the folder stands for it.", c.template.Upstream.Name)
 }
 
-// claimOf reads as much of a broken folder as can be trusted. cause is why it is broken.
-func claimOf(name string, folder fs.FS, drivers driver.Set, cause error) claim {
+// withholdingFor reads what it can of a broken folder, to withhold as few templates as is safe. cause is why the folder is broken.
+func withholdingFor(name string, folder fs.FS, drivers driver.Set, cause error) withholding {
 	document, err := readYAML(filesOf(folder), descriptorFile)
 	driverName := driverLine(folder)
 	if err == nil {
@@ -64,10 +65,10 @@ func claimOf(name string, folder fs.FS, drivers driver.Set, cause error) claim {
 	}
 	d := drivers[driverName]
 	if d == nil {
-		return claim{reach: allDrivers}
+		return withholding{scope: allDrivers}
 	}
 	t := cluster.Template{Name: name, Driver: driverName}
-	wide := claim{reach: oneDriver, template: t}
+	wide := withholding{scope: oneDriver, template: t}
 	if err != nil {
 		return wide
 	}
@@ -76,7 +77,7 @@ func claimOf(name string, folder fs.FS, drivers driver.Set, cause error) claim {
 		return wide
 	}
 	t.Settings = settings
-	// A failed pull is not waited for twice. The settings may name the basis without the chart.
+	// A failed pull is not tried again. The settings may name the upstream class or chart without it.
 	_, chartFailed := errors.AsType[chartError](cause)
 	withValues := t
 	if !chartFailed && readValues(&withValues, document, folder) == nil {
@@ -86,7 +87,7 @@ func claimOf(name string, folder fs.FS, drivers driver.Set, cause error) claim {
 	if err != nil {
 		return wide
 	}
-	return claim{reach: oneBasis, template: t}
+	return withholding{scope: oneUpstream, template: t}
 }
 
 // driverLine finds the driver in a file that is not valid YAML as a whole.
@@ -123,7 +124,8 @@ func trustedSettings(document *values.Document) (json.RawMessage, bool) {
 	return encoded, err == nil
 }
 
-// hasStrayKey forgives a misspelling of a key that has no bearing on the basis.
+// hasStrayKey reports whether there is an unknown key that may decide which class or chart the folder wraps. A clear misspelling of
+// another key does not.
 func hasStrayKey(keys, known []string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool {
 		if slices.Contains(known, key) {

@@ -16,7 +16,8 @@ type unresolved struct {
 	Starter  string   `json:"starter,omitempty"`
 }
 
-// ResolveTemplate places the class, and offers the versions that its twin on the hub admits.
+// ResolveTemplate puts the class in the org's namespace if it names none, and offers the versions that the hub's copy of the class
+// admits.
 func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Template {
 	t.Upstream.Namespace = cmp.Or(t.Upstream.Namespace, env.Namespace)
 	c, err := classOf(t)
@@ -51,10 +52,10 @@ func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Templa
 	return withVersions(t, c)
 }
 
-// asDiscoveredNow keeps nothing back, since a discovered template has no versions but the hub's.
+// asDiscoveredNow rebuilds a discovered template for the class's present versions. It has no versions of its own to save for later.
 func asDiscoveredNow(t cluster.Template, c class) cluster.Template {
 	t.Starter = ""
-	t, _ = withOpeningValues(t, c) // Its defaults were read when it was discovered.
+	t, _ = withStarter(t, c) // Its defaults were read when it was discovered.
 	return withVersions(t, c)
 }
 

@@ -9,17 +9,17 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Lifecycle knows the life of a cluster after its creation.
+// Lifecycle is the part of a Driver that says how a cluster can be scaled, upgraded and deleted after its creation.
 type Lifecycle interface {
 	// Outline describes the cluster that the input asks for. Like Render, it also gets values that fail the schema.
 	Outline(in Input) Outline
-	// Actions returns the quick actions that are the back end's own. Those on pools follow from the Outline.
+	// Actions returns the back end's own quick actions, such as an upgrade. Slipway derives those on pools from the Outline.
 	Actions(c RunningCluster) []Action
 	// Protection says why the cluster may not be deleted and how to lift that, or returns "".
 	Protection(c RunningCluster) string
 }
 
-// RunningCluster is a cluster as it was last delivered, and as it is.
+// RunningCluster is an existing cluster: the request that was last delivered for it, and its live objects on the hub.
 type RunningCluster struct {
 	Input
 	// Live are its objects on the hub. There are none if Slipway sees no hub.
@@ -28,9 +28,10 @@ type RunningCluster struct {
 	Templates []cluster.Template
 }
 
-// Action is a ready-made change. It only edits the Spec, so it is reviewed and approved like any other.
+// Action is a quick action: a ready-made change to a cluster, such as an upgrade. It only edits the Spec, so it needs approval like
+// any other change.
 type Action struct {
-	// Name is a part of addresses.
+	// Name identifies the action in URLs.
 	Name  string
 	Title string
 	Help  string
@@ -41,10 +42,10 @@ type Action struct {
 	Choices []Choice
 }
 
-// Upgrade is the Name of the action whose choices are what a cluster may move on to next.
+// Upgrade is the Name of the action that moves a cluster to a later version.
 const Upgrade = "upgrade"
 
-// Choice is one way to take an Action. Only through a Choice can a cluster change its template.
+// Choice is one option of an Action, such as one version to upgrade to. Only through a Choice can a cluster change its template.
 type Choice struct {
 	Value       string
 	Label       string
@@ -53,7 +54,7 @@ type Choice struct {
 	Edits       []Edit
 }
 
-// Edit writes a value or, with none, removes what is there.
+// Edit sets one field of a cluster's values or options. A nil Value removes the field.
 type Edit struct {
 	FieldRef
 	Value any
@@ -94,21 +95,28 @@ func ParseVersion(text string) *version.Version {
 	return parsed
 }
 
-// UpgradeLimit is how far one upgrade may go. The zero Reach sets no limit.
+// UpgradeLimit is how far ahead a cluster's version may move in one upgrade. The zero value sets no limit.
 type UpgradeLimit struct {
 	// Below is the first version that is too far.
 	Below  string
 	Reason string
 }
 
-// Covers reports whether one upgrade can get to a version.
-func (r UpgradeLimit) Covers(target string) bool {
-	limit, limitErr := version.ParseGeneric(r.Below)
+// Covers reports whether one upgrade can reach a version. Where either version cannot be read, it sets no limit.
+func (l UpgradeLimit) Covers(target string) bool {
+	limit, err := version.ParseGeneric(l.Below)
+	if err != nil {
+		return true
+	}
 	parsed, err := version.ParseGeneric(target)
-	return limitErr != nil || err != nil || parsed.LessThan(limit)
+	if err != nil {
+		return true
+	}
+	return parsed.LessThan(limit)
 }
 
-// CompareVersions orders semantic versions. Text that is none compares as equal.
+// CompareVersions returns -1, 0 or 1 as the semantic version a is older than, equal to or newer than b. It returns 0 if either cannot
+// be read.
 func CompareVersions(a, b string) int {
 	parsed, err := version.ParseSemantic(a)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 
 const maxFeaturedVariables = 4
 
-// featured is the form's first page, beside the variables that must be filled in.
+// featured returns the fields for the form's first page, beside the variables that must be filled in.
 func (c class) featured() []cluster.Path {
 	paths := []cluster.Path{"version"}
 	for _, v := range c.Variables {
@@ -52,8 +52,8 @@ func (c class) firstWorkerList() string {
 	return ""
 }
 
-// withOpeningValues gives a new form the smallest useful cluster, where the template's defaults do not.
-func withOpeningValues(t cluster.Template, c class) (cluster.Template, error) {
+// withStarter fills a new form with the smallest useful cluster, where the template's defaults do not.
+func withStarter(t cluster.Template, c class) (cluster.Template, error) {
 	defaults, problems := values.Parse("values.yaml", t.Defaults)
 	if defaults == nil {
 		return t, fmt.Errorf("values.yaml: %s", problems[0])

@@ -25,7 +25,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	}
 	// A class that lists its versions is taken through those in between.
 	if parsed, err := version.ParseSemantic(outline.Version); err == nil && len(c.Versions) == 0 {
-		outline.UpgradeLimit = driver.UpgradeLimit{Below: fmt.Sprintf("%d.%d", parsed.Major(), parsed.Minor()+2), Reason: "Cluster API upgrades by one minor version at a time"}
+		tooFar := fmt.Sprintf("%d.%d", parsed.Major(), parsed.Minor()+2)
+		outline.UpgradeLimit = driver.UpgradeLimit{Below: tooFar, Reason: "Cluster API upgrades by one minor version at a time"}
 	}
 	if c.ControlPlane.Machines {
 		outline.Pools = append(outline.Pools, in.FixedPool(cluster.ControlPlane, driver.Value("controlPlane.replicas"), 1))
@@ -48,7 +49,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	for _, v := range c.Variables {
 		var rules map[string]any
 		_ = kubejson.Unmarshal(v.Schema, &rules) // The class was read from JSON.
-		outline.Immutable = append(outline.Immutable, frozen(in, cluster.Path("variables").Key(v.Name), rules)...)
+		outline.Immutable = append(outline.Immutable, immutableParts(in, cluster.Path("variables").Key(v.Name), rules)...)
 	}
 	return outline
 }
@@ -61,7 +62,9 @@ func (g *group) pool(c class, in driver.Input) driver.Pool {
 	most := driver.Value(annotations.Key(clusterapi.AutoscalerMax))
 	if worker.Autoscaled || autoscaled(g.fields) {
 		if g.fields["replicas"] == nil {
-			pool.MinAt, pool.MaxAt, pool.SizeAsText = least, most, true
+			pool.MinAt = least
+			pool.MaxAt = most
+			pool.SizeAsText = true
 			pool.Min = in.Count(least, worker.Min)
 		}
 		// The webhook lets a machine pool have both replicas and an autoscaler.
@@ -91,7 +94,8 @@ func (g *group) overrides(pool string) (overrides []driver.Override) {
 func (c class) newPool() *driver.NewPool {
 	list := c.firstWorkerList()
 	form := &driver.NewPool{
-		At: cluster.Path("workers").Key(list), NameKey: "name", MinKey: "replicas", MaxKey: "replicas", MachineKey: "class", MachineLabel: "Worker class",
+		At: cluster.Path("workers").Key(list), NameKey: "name", MinKey: "replicas", MaxKey: "replicas",
+		MachineKey: "class", MachineLabel: "Worker class",
 	}
 	for _, worker := range c.Workers[list] {
 		if !worker.Autoscaled {
@@ -104,18 +108,20 @@ func (c class) newPool() *driver.NewPool {
 	return form
 }
 
-// frozen returns the parts of a variable that its class holds to their old value. The rule has no effect while there is none.
-func frozen(in driver.Input, at cluster.Path, rules map[string]any) (fixed []driver.Immutable) {
+// immutableParts returns the parts of a variable that have the class's CEL rule self == oldSelf. That rule has no effect on a value
+// that is unset.
+func immutableParts(in driver.Input, at cluster.Path, rules map[string]any) (fixed []driver.Immutable) {
 	for _, check := range driver.Items[map[string]any](rules, "x-kubernetes-validations") {
 		rule := strings.Join(strings.Fields(driver.Field[string](check, "rule")), "")
-		whole := driver.Immutable{FieldRef: driver.Value(at), Default: rules["default"], Reason: cmp.Or(driver.Field[string](check, "message"), "the class lets it be set only once")}
+		reason := cmp.Or(driver.Field[string](check, "message"), "the class lets it be set only once")
+		whole := driver.Immutable{FieldRef: driver.Value(at), Default: rules["default"], Reason: reason}
 		if (rule == "self==oldSelf" || rule == "oldSelf==self") && whole.ValueIn(in) != nil {
 			return []driver.Immutable{whole}
 		}
 	}
 	fields := driver.Field[map[string]any](rules, "properties")
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		fixed = append(fixed, frozen(in, at.Key(key), driver.Field[map[string]any](fields, key))...)
+		fixed = append(fixed, immutableParts(in, at.Key(key), driver.Field[map[string]any](fields, key))...)
 	}
 	return fixed
 }
@@ -127,7 +133,7 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	choices := outline.UpgradeChoices(own.offeredVersions(), "version")
 	upgrade := driver.UpgradeAction("The control plane goes first, and then the workers. Every machine is replaced.",
 		"The template lists no version that can follow "+outline.Version+".", choices)
-	if len(choices) > 0 && c.Hub.Known && !runs(c.Live, outline.Version) {
+	if len(choices) > 0 && c.Hub.Known && !runsVersion(c.Live, outline.Version) {
 		upgrade.Unavailable = "Cluster API takes another version only once all of the cluster runs " + outline.Version + "."
 	}
 	if rebase := rebaseAction(c); len(rebase.Choices) > 0 {
@@ -136,8 +142,9 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	return []driver.Action{upgrade}
 }
 
-// runs is the webhook's test: the control plane reports the version, and no group of workers is still to get it.
-func runs(live []*driver.Object, wanted string) (reported bool) {
+// runsVersion reports whether the control plane and all workers have reached a version. The webhook refuses another upgrade until they
+// have.
+func runsVersion(live []*driver.Object, wanted string) (reported bool) {
 	for _, object := range live {
 		switch kind := driver.KindOf(object); {
 		case kind.Group == clusterapi.ControlPlaneGroup:

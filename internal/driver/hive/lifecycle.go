@@ -16,7 +16,7 @@ var (
 
 // Outline describes a deployment, or each of a pool's clusters. The values have one pool of workers, and no more.
 func (Driver) Outline(in driver.Input) driver.Outline {
-	s, _ := shapeOf(in.Template) // Render reports faulty settings.
+	s, _ := modeOf(in.Template) // Render reports faulty settings.
 	e := newEntry(s, in)
 	outline := driver.Outline{
 		Version: e.text(string(versionPath)), Hibernating: in.Text(powerOption) == "Hibernating",
@@ -26,7 +26,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 			{FieldRef: driver.Option("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"},
 		},
 	}
-	plane, workers := e.nodes(cluster.ControlPlane, "controlPlane"), e.nodes(workerPool, "workers")
+	plane := e.nodes(cluster.ControlPlane, "controlPlane")
+	workers := e.nodes(workerPool, "workers")
 	if s == pool {
 		spares, _ := e.spares()
 		outline.Copies = len(e.claims()) + in.Count(driver.Value(sizePath), int(spares))
@@ -34,12 +35,14 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 			outline.Parts = append(outline.Parts, "the cluster of claim "+e.claimName(claim))
 		}
 	} else {
-		outline.Immutable = append(outline.Immutable, e.installed()...)
+		outline.Immutable = append(outline.Immutable, e.immutableValues()...)
 	}
 	// Only a deployment's workers have a MachinePool. The other counts go to the installer alone.
-	plane.MinAt, plane.MaxAt = (driver.FieldRef{}), (driver.FieldRef{})
+	plane.MinAt = (driver.FieldRef{})
+	plane.MaxAt = (driver.FieldRef{})
 	if s == pool {
-		workers.MinAt, workers.MaxAt = driver.FieldRef{}, driver.FieldRef{}
+		workers.MinAt = driver.FieldRef{}
+		workers.MaxAt = driver.FieldRef{}
 	}
 	outline.Summarised = append(outline.Summarised, driver.Value("controlPlane.count"), driver.Value("workers.count"))
 	outline.Pools = []driver.Pool{plane, workers}
@@ -55,8 +58,8 @@ func (e *entry) nodes(name string, role cluster.Path) driver.Pool {
 	return nodes
 }
 
-// installed returns what Hive holds a ClusterDeployment and its MachinePool to.
-func (e *entry) installed() []driver.Immutable {
+// immutableValues returns the values that Hive does not let a ClusterDeployment or its MachinePool change.
+func (e *entry) immutableValues() []driver.Immutable {
 	fixed := []driver.Immutable{
 		{FieldRef: driver.Value(versionPath), Reason: "Hive does not upgrade, so use the cluster's console or ACM"},
 		{FieldRef: driver.Value("baseDomain"), Reason: "Hive keeps a cluster's addresses as they were ordered"},
@@ -77,9 +80,10 @@ func (e *entry) installed() []driver.Immutable {
 // Actions offers a deployment its other power state or another install, and a pool the later versions.
 func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	outline := d.Outline(c.Input)
-	if s, _ := shapeOf(c.Template); s == pool {
+	if s, _ := modeOf(c.Template); s == pool {
 		choices := outline.UpgradeChoices(offeredVersions(c.Hub), versionPath)
-		return []driver.Action{driver.UpgradeAction("The spares are replaced one by one. Clusters that are claimed keep their version.", "The hub offers no later version.", choices)}
+		help := "The spares are replaced one by one. Clusters that are claimed keep their version."
+		return []driver.Action{driver.UpgradeAction(help, "The hub offers no later version.", choices)}
 	}
 
 	power := driver.Action{
@@ -87,7 +91,10 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 		Edits: []driver.Edit{{FieldRef: powerOption, Value: "Hibernating"}},
 	}
 	if outline.Hibernating {
-		power = driver.Action{Name: "resume", Title: "Resume", Help: "Start the machines again.", Edits: []driver.Edit{{FieldRef: powerOption, Value: "Running"}}}
+		power = driver.Action{
+			Name: "resume", Title: "Resume", Help: "Start the machines again.",
+			Edits: []driver.Edit{{FieldRef: powerOption, Value: "Running"}},
+		}
 	}
 	upgrade := driver.UpgradeAction("", "Hive does not upgrade. Use the cluster's console or ACM.", nil)
 	live := driver.First(c.Live, deploymentKind)

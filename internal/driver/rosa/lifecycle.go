@@ -20,13 +20,16 @@ const (
 func (Driver) Outline(in driver.Input) driver.Outline {
 	outline := driver.Outline{
 		Version: in.Text(driver.Value("version")), VersionAt: "version",
-		Pools:   unlistedPools(in),
-		Labels:  driver.MergeLabels(in.Spec.Labels),
-		NewPool: &driver.NewPool{At: poolsField, MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type"},
+		Pools:  unlistedPools(in),
+		Labels: driver.MergeLabels(in.Spec.Labels),
+		NewPool: &driver.NewPool{
+			At: poolsField, MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type",
+		},
 	}
 	fix := func(like driver.Immutable, at cluster.Path, fields []cluster.Path) {
 		for _, field := range fields {
-			like.Path, like.Default = at.Join(field.Segments()...), hubDefaults[field]
+			like.Path = at.Join(field.Segments()...)
+			like.Default = hubDefaults[field]
 			outline.Immutable = append(outline.Immutable, like)
 		}
 	}
@@ -59,7 +62,9 @@ func unlistedPools(in driver.Input) []driver.Pool {
 
 func defaultPool(in driver.Input) driver.Pool {
 	const at cluster.Path = "defaultMachinePoolSpec"
-	zones := max(len(driver.Field[[]any](in.Merged, "availabilityZones")), len(driver.Field[[]any](in.Options, "network", "availabilityZones")),
+	named := driver.Field[[]any](in.Merged, "availabilityZones")
+	ofNewVPC := driver.Field[[]any](in.Options, "network", "availabilityZones")
+	zones := max(len(named), len(ofNewVPC),
 		in.Count(driver.Option("network.availabilityZoneCount"), 0))
 	least := in.Count(driver.Value(at+".autoscaling.minReplicas"), max(defaultWorkers, zones))
 	pool := cluster.Pool{Name: "(default)", Min: least, Max: max(least, in.Count(driver.Value(at+".autoscaling.maxReplicas"), least))}
@@ -76,35 +81,41 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	running := driver.Field[string](status, "version")
 	choices := outline.UpgradeChoices(driver.Items[string](status, "availableUpgrades"), "version")
 	for i, choice := range choices {
-		from, to := parseVersion(outline.Version), parseVersion(choice.Value)
+		from := parseVersion(outline.Version)
+		to := parseVersion(choice.Value)
 		if from != nil && to != nil && to.Minor() > from.Minor() && c.Merged["versionGate"] != "AlwaysAcknowledge" {
 			choices[i].Label = choice.Value + ", acknowledging the changes of a new minor version"
 			choices[i].Edits = append(choice.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "Acknowledge"})
 		}
 	}
-	upgrade := driver.UpgradeAction("This upgrades the control plane. The pools follow in a step of their own.", "ROSA lists no upgrade for this cluster.", choices)
+	upgrade := driver.UpgradeAction("This upgrades the control plane. The pools follow in a step of their own.",
+		"ROSA lists no upgrade for this cluster.", choices)
 	if running != "" && running != outline.Version {
 		upgrade.Unavailable = "The control plane is still on its way to " + outline.Version + "."
 		return []driver.Action{upgrade}
 	}
 
-	follow := driver.Action{Name: "upgrade-pools", Title: "Upgrade the pools", Help: "Bring the pools to the control plane's " + running + ". Their nodes are replaced."}
+	upgradePools := driver.Action{
+		Name: "upgrade-pools", Title: "Upgrade the pools",
+		Help: "Bring the pools to the control plane's " + running + ". Their nodes are replaced.",
+	}
 	for _, pool := range outline.Pools {
 		if pool.At.Path != "" && driver.CompareVersions(poolVersion(c, pool), running) < 0 {
-			follow.Edits = append(follow.Edits, driver.Edit{FieldRef: driver.Value(pool.At.Path.Key("version")), Value: running})
+			upgradePools.Edits = append(upgradePools.Edits, driver.Edit{FieldRef: driver.Value(pool.At.Path.Key("version")), Value: running})
 		}
 	}
-	if len(follow.Edits) == 0 {
+	if len(upgradePools.Edits) == 0 {
 		return []driver.Action{upgrade}
 	}
 	// Left as it is, the gate would let the next upgrade through unasked.
 	if c.Merged["versionGate"] == "Acknowledge" {
-		follow.Edits = append(follow.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "WaitForAcknowledge"})
+		upgradePools.Edits = append(upgradePools.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "WaitForAcknowledge"})
 	}
-	return []driver.Action{upgrade, follow}
+	return []driver.Action{upgrade, upgradePools}
 }
 
-// poolVersion returns the version in the values. A pool with none stays at the one it was made with, which only shows in its having upgrades.
+// poolVersion returns a pool's version in the values. A pool with none stays at the version that it was made with.
+// The hub does not show that version, so a pool that is offered the control plane's counts as the oldest possible.
 func poolVersion(c driver.RunningCluster, pool driver.Pool) string {
 	if written := c.Text(driver.Value(pool.At.Path.Key("version"))); written != "" {
 		return written

@@ -14,7 +14,7 @@ import (
 )
 
 // lifeAmongClasses delivers a cluster of the class own/a, on a hub that has it and three others.
-func lifeAmongClasses(t *testing.T, settings, text string) drivertest.Life {
+func lifeAmongClasses(t *testing.T, settings, text string) drivertest.TestCluster {
 	class := func(namespace, name, infrastructure, variables string) *driver.Object {
 		return rig.Objects(t, fmt.Sprintf(`{apiVersion: cluster.x-k8s.io/v1beta2, kind: ClusterClass, metadata: {namespace: %s, name: %s},
   spec: {infrastructure: {templateRef: {kind: %s}}, workers: {machineDeployments: [{class: general}]}, variables: [%s]},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -14,9 +13,9 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// A foundation is an object that builds in AWS what a control plane needs. It serves only its own
-// namespace, which is new, so Slipway writes the one that the values refer to, from the options.
-type foundation struct {
+// A prerequisite is a ROSARoleConfig or ROSANetwork: an object that builds in AWS what a control plane needs.
+// It serves only its own namespace, which is new, so Slipway writes the one that the values refer to, from the options.
+type prerequisite struct {
 	kind              driver.GroupKind
 	reference, option string
 	// inherited fields are the control plane's.
@@ -26,14 +25,18 @@ type foundation struct {
 }
 
 var (
-	roleConfig  = foundation{roleConfigKind, "rosaRoleConfigRef", "roleConfig", []string{identityField, secretField}, roleConfigDefaults}
-	network     = foundation{networkKind, "rosaNetworkRef", "network", []string{identityField, "region"}, networkDefaults}
-	foundations = []foundation{roleConfig, network}
+	roleConfig    = prerequisite{roleConfigKind, "rosaRoleConfigRef", "roleConfig", []string{identityField, secretField}, roleConfigDefaults}
+	network       = prerequisite{networkKind, "rosaNetworkRef", "network", []string{identityField, "region"}, networkDefaults}
+	prerequisites = []prerequisite{roleConfig, network}
 )
 
-func foundationOf(kind driver.GroupKind) (foundation, bool) {
-	i := slices.IndexFunc(foundations, func(f foundation) bool { return f.kind == kind })
-	return foundations[max(i, 0)], i >= 0
+func prerequisiteOf(kind driver.GroupKind) (prerequisite, bool) {
+	for _, f := range prerequisites {
+		if f.kind == kind {
+			return f, true
+		}
+	}
+	return prerequisite{}, false
 }
 
 func roleConfigDefaults(namespace string, _, _ map[string]any) map[string]any {
@@ -59,8 +62,8 @@ func machineRange(controlPlane map[string]any) string {
 	return cmp.Or(driver.Field[string](controlPlane, "network", "machineCIDR"), "10.0.0.0/16")
 }
 
-// renderFoundation returns the spec that it wrote, or nil if the values refer to no such object.
-func (r *rendering) renderFoundation(f foundation) map[string]any {
+// renderPrerequisite adds a ROSARoleConfig or ROSANetwork and returns its spec, or nil if the values refer to none.
+func (r *renderer) renderPrerequisite(f prerequisite) map[string]any {
 	given := driver.OmitEmpty(driver.Field[map[string]any](r.Options, f.option), "stackTags.*")
 	name := driver.Field[string](r.controlPlane, f.reference, "name")
 	if name == "" {
@@ -78,6 +81,6 @@ func (r *rendering) renderFoundation(f foundation) map[string]any {
 			spec[field] = value
 		}
 	}
-	r.add(f.kind, providerVersion, name, spec, foundationStage)
+	r.add(f.kind, providerVersion, name, spec, prerequisiteStage)
 	return spec
 }

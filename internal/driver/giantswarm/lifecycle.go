@@ -10,8 +10,8 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// usualNodes is the size of a control plane, and of the pool that a chart adds when the values have none.
-const usualNodes = 3
+// defaultNodes is the size of a control plane, and of the pool that a chart adds when the values have none.
+const defaultNodes = 3
 
 // Outline reads the node pools, which are elastic on AWS and of a fixed size elsewhere.
 func (Driver) Outline(in driver.Input) driver.Outline {
@@ -19,23 +19,27 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	root := c.Metadata.Parent()
 	outline := driver.Outline{Unseen: unseenConfigs(in), Version: c.Version, NewPool: c.newPool(), Labels: c.labels(in)}
 	if c.TakesRelease {
-		outline.Version, outline.VersionAt = strings.TrimPrefix(in.Text(driver.Value(releasePath)), "v"), releasePath
+		outline.Version = strings.TrimPrefix(in.Text(driver.Value(releasePath)), "v")
+		outline.VersionAt = releasePath
 		if release := driver.ParseVersion(outline.Version); release != nil {
 			outline.UpgradeLimit = driver.UpgradeLimit{Below: fmt.Sprintf("%d.0", release.Major()+2), Reason: "a major release cannot be skipped"}
 		}
 	}
 	if c.provider() != "eks" && c.provider() != "aks" {
 		plane := root.Key("controlPlane")
-		pool := in.FixedPool(cluster.ControlPlane, driver.Value(plane.Key("replicas")), usualNodes).WithMachine(in, driver.Value(plane.Key("instanceType")))
+		pool := in.FixedPool(cluster.ControlPlane, driver.Value(plane.Key("replicas")), defaultNodes)
+		pool = pool.WithMachine(in, driver.Value(plane.Key("instanceType")))
 		if in.Get(pool.MaxAt) == nil {
-			pool.MinAt, pool.MaxAt = driver.FieldRef{}, driver.FieldRef{}
+			pool.MinAt = driver.FieldRef{}
+			pool.MaxAt = driver.FieldRef{}
 		}
 		outline.Pools = append(outline.Pools, pool)
 	}
 	pools, implied := c.workerPools(in, root.Key("nodePools"))
-	outline.Pools, outline.Implied = append(outline.Pools, pools...), implied
+	outline.Pools = append(outline.Pools, pools...)
+	outline.Implied = implied
 	if len(pools) == 0 {
-		outline.Pools = append(outline.Pools, driver.Pool{Pool: cluster.Pool{Name: "default", Min: usualNodes, Max: usualNodes}})
+		outline.Pools = append(outline.Pools, driver.Pool{Pool: cluster.Pool{Name: "default", Min: defaultNodes, Max: defaultNodes}})
 	}
 	outline.Immutable = slices.Concat(
 		driver.ImmutableOnceBuilt(driver.CannotMove,
@@ -52,10 +56,14 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 }
 
 func (c chart) newPool() *driver.NewPool {
-	form := &driver.NewPool{At: c.Metadata.Parent().Key("nodePools"), MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type"}
+	form := &driver.NewPool{
+		At:     c.Metadata.Parent().Key("nodePools"),
+		MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type",
+	}
 	switch c.provider() {
 	case "aws", "eks":
-		form.MinKey, form.MaxKey = "minSize", "maxSize"
+		form.MinKey = "minSize"
+		form.MaxKey = "maxSize"
 	case "azure":
 	default:
 		form.MachineKey = ""
@@ -65,11 +73,18 @@ func (c chart) newPool() *driver.NewPool {
 
 // Actions offers the later releases of all the provider's templates, since another release may pin another chart.
 func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
-	outline, own := d.Outline(c.Input), chartOf(c.Template)
+	outline := d.Outline(c.Input)
+	own := chartOf(c.Template)
 	templates := slices.DeleteFunc(slices.Clone(c.Templates), func(t cluster.Template) bool { return chartOf(t).provider() != own.provider() })
 	// The cluster's own template is preferred, and then one whose schema is that of the release's very chart.
 	rank := func(t cluster.Template) int {
-		return slices.Index([]bool{t.Name == c.Template.Name, chartOf(t).Version != "", true}, true)
+		switch {
+		case t.Name == c.Template.Name:
+			return 0
+		case chartOf(t).Version != "":
+			return 1
+		}
+		return 2
 	}
 	slices.SortStableFunc(templates, func(a, b cluster.Template) int { return cmp.Compare(rank(a), rank(b)) })
 	var releases []string
@@ -79,7 +94,8 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	if !own.TakesRelease && len(releases) > 0 {
 		// A chart from before releases starts on the oldest major one.
 		oldest := driver.ParseVersion(slices.MinFunc(releases, driver.CompareVersions))
-		outline.Version, outline.UpgradeLimit.Below = "0.0.0", fmt.Sprintf("%d.0", oldest.Major()+1)
+		outline.Version = "0.0.0"
+		outline.UpgradeLimit.Below = fmt.Sprintf("%d.0", oldest.Major()+1)
 	}
 
 	choices := outline.UpgradeChoices(releases, releasePath)

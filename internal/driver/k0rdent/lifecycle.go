@@ -13,11 +13,13 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	outline := driver.Outline{Pools: poolsOf(in), Labels: labelsOf(in)}
 	for _, path := range []cluster.Path{"k0s.version", "kubernetes.version", "version"} {
 		if text := in.Text(driver.Value(path)); text != "" && outline.Version == "" {
-			outline.Version, outline.VersionAt = text, path
+			outline.Version = text
+			outline.VersionAt = path
 		}
 	}
 	for _, service := range driver.Items[map[string]any](in.Options, "services") {
-		outline.Parts = append(outline.Parts, "add-on "+cmp.Or(driver.Field[string](service, "name"), chartOf(driver.Field[string](service, "template"))))
+		addOn := cmp.Or(driver.Field[string](service, "name"), chartOf(driver.Field[string](service, "template")))
+		outline.Parts = append(outline.Parts, "add-on "+addOn)
 	}
 	// k0rdent admits any change of the config. These would fail later, in the providers.
 	outline.Immutable = slices.Concat(
@@ -30,15 +32,18 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 // Actions offers the ClusterTemplates that k0rdent lists for the deployment. Its webhook refuses any other.
 func (Driver) Actions(c driver.RunningCluster) []driver.Action {
 	var choices []driver.Choice
-	if live := driver.First(c.Live, deploymentKind); live != nil && !driver.Stale(live) && driver.Field[string](live.Object, "spec", "template") == c.Template.Upstream.Name {
+	live := driver.First(c.Live, deploymentKind)
+	if live != nil && !driver.Stale(live) && driver.Field[string](live.Object, "spec", "template") == c.Template.Upstream.Name {
 		for _, next := range slices.Backward(driver.Items[string](live.Object, "status", "availableUpgrades")) {
 			choice := driver.Choice{Value: next, Unavailable: "is not among the org's templates"}
 			if i := slices.IndexFunc(c.Templates, func(t cluster.Template) bool { return t.Upstream.Name == next }); i >= 0 {
-				choice.Template, choice.Unavailable = c.Templates[i].Name, ""
+				choice.Template = c.Templates[i].Name
+				choice.Unavailable = ""
 			}
 			choices = append(choices, choice)
 		}
 	}
-	return []driver.Action{driver.UpgradeAction("Move to another ClusterTemplate. The values are checked against its chart, and take its defaults.",
+	help := "Move to another ClusterTemplate. The values are checked against its chart, and take its defaults."
+	return []driver.Action{driver.UpgradeAction(help,
 		"k0rdent lists no upgrade for "+c.Template.Upstream.Name+". It takes them from the ClusterTemplateChains.", choices)}
 }

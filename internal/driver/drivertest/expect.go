@@ -13,7 +13,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Outline returns that of a case, even if its values would be refused.
+// Outline returns the driver's Outline of a test case, even if its values would be refused.
 func Outline(t *testing.T, d driver.Driver, c Case) driver.Outline {
 	t.Helper()
 	c = c.filled()

@@ -13,11 +13,11 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// paste reads one deployment or pool out of manifests.
-type paste struct {
+// importer reads one deployment or pool out of pasted manifests.
+type importer struct {
 	*driver.ValuesBuilder
 	template cluster.Template
-	shape    *shape
+	mode     *mode
 	main     *driver.Manifest
 	all      []*driver.Manifest
 
@@ -31,10 +31,13 @@ type paste struct {
 }
 
 // addedByHub begin the labels that ACM and Hive put on clusters.
-var addedByHub = []string{ocmGroup + "/", hiveGroup + "/", "feature.open-cluster-management.io/", "clusterID", "openshiftVersion", claimLabel}
+var addedByHub = []string{
+	ocmGroup + "/", hiveGroup + "/", "feature.open-cluster-management.io/", "clusterID", "openshiftVersion", claimLabel,
+}
 
-func (p *paste) read() driver.Imported {
-	p.parts, p.options = []*driver.Manifest{p.main}, map[string]any{}
+func (p *importer) read() driver.Imported {
+	p.parts = []*driver.Manifest{p.main}
+	p.options = map[string]any{}
 	p.spec.Org = p.main.Org()
 	p.spec.Credential = p.main.TakeText(cluster.Path("metadata.annotations").Key(driver.CredentialAnnotation))
 	p.readInstallConfig()
@@ -46,7 +49,7 @@ func (p *paste) read() driver.Imported {
 		p.readNodes(c)
 		p.readKeys(c)
 	}
-	if p.shape == pool {
+	if p.mode == pool {
 		p.readClaims()
 	} else {
 		p.readDeployment()
@@ -65,7 +68,7 @@ func (p *paste) read() driver.Imported {
 }
 
 // part finds a manifest that belongs to the cluster, or nil.
-func (p *paste) part(kind driver.GroupKind, name string) *driver.Manifest {
+func (p *importer) part(kind driver.GroupKind, name string) *driver.Manifest {
 	for _, m := range p.all {
 		if driver.KindOf(m.Object) == kind && m.GetName() == name && m.MayBeIn(p.main.GetNamespace()) {
 			if !slices.Contains(p.parts, m) {
@@ -77,8 +80,8 @@ func (p *paste) part(kind driver.GroupKind, name string) *driver.Manifest {
 	return nil
 }
 
-// either returns the first of the main object's text fields that is set.
-func (p *paste) either(paths ...cluster.Path) (string, cluster.Path) {
+// firstText returns the first of the main object's text fields that is set, and its path.
+func (p *importer) firstText(paths ...cluster.Path) (string, cluster.Path) {
 	for _, path := range paths {
 		if text := p.main.Document.Scalar(path); text != "" {
 			return text, path
@@ -87,22 +90,23 @@ func (p *paste) either(paths ...cluster.Path) (string, cluster.Path) {
 	return "", "spec"
 }
 
-func (p *paste) set(path cluster.Path, value any) {
+func (p *importer) set(path cluster.Path, value any) {
 	if err := p.Set(path, value); err != nil {
 		p.Problems = append(p.Problems, p.main.Problem(cluster.Blocker, "spec", "cannot be imported: %v", err))
 	}
 }
 
 // hasDefault reports whether the template would fill in a value that the import leaves unsaid.
-func (p *paste) hasDefault(path cluster.Path) bool {
+func (p *importer) hasDefault(path cluster.Path) bool {
 	defaults, _ := values.Parse("", p.template.Defaults)
 	return defaults != nil && defaults.Has(path)
 }
 
-func (p *paste) readInstallConfig() {
-	name, field := p.either("spec.provisioning.installConfigSecretRef.name", "spec.installConfigSecretTemplateRef.name")
+func (p *importer) readInstallConfig() {
+	name, field := p.firstText("spec.provisioning.installConfigSecretRef.name", "spec.installConfigSecretTemplateRef.name")
 	if m := p.part(secretKind, name); m != nil {
-		plain, encoded := cluster.Path("stringData").Key(installConfigFile), cluster.Path("data").Key(installConfigFile)
+		plain := cluster.Path("stringData").Key(installConfigFile)
+		encoded := cluster.Path("data").Key(installConfigFile)
 		decoded, _ := base64.StdEncoding.DecodeString(m.TakeText(encoded)) // What is cut short does not parse, or lacks its platform.
 		document, _ := values.Parse(m.Document.Source(), cmp.Or(m.TakeText(plain), string(decoded)))
 		if document != nil && document.Has("platform") {
@@ -113,11 +117,12 @@ func (p *paste) readInstallConfig() {
 			return
 		}
 	}
-	p.Problems = append(p.Problems, p.main.Problem(cluster.Warning, field, "comes with no install config that can be read: check the numbers and types of its nodes"))
+	p.Problems = append(p.Problems, p.main.Problem(cluster.Warning, field,
+		"comes with no install config that can be read: check the numbers and types of its nodes"))
 }
 
 // readName splits the object's name into the entry's and the group's.
-func (p *paste) readName() {
+func (p *importer) readName() {
 	name := p.main.GetName()
 	labelled := cmp.Or(p.part(managedClusterKind, name), p.main)
 	groups := []string{labelled.GetLabels()[clusterSetLabel]}
@@ -126,7 +131,8 @@ func (p *paste) readName() {
 	}
 	for _, group := range groups {
 		if short, found := strings.CutSuffix(name, "-"+group); found && group != "" {
-			p.spec.Name, p.group = short, group
+			p.spec.Name = short
+			p.group = group
 			if group != p.spec.Org {
 				p.options["group"] = group
 			}
@@ -134,21 +140,23 @@ func (p *paste) readName() {
 		}
 	}
 	p.spec.Name = name
-	p.Problems = append(p.Problems, p.main.Problem(cluster.Warning, "metadata.name", "does not end in the name of a group: one is added, so this makes a new cluster"))
+	p.Problems = append(p.Problems, p.main.Problem(cluster.Warning, "metadata.name",
+		"does not end in the name of a group: one is added, so this makes a new cluster"))
 }
 
-func (p *paste) readVersion() {
-	imageSet, field := p.either("spec.provisioning.imageSetRef.name", "spec.imageSetRef.name")
+func (p *importer) readVersion() {
+	imageSet, field := p.firstText("spec.provisioning.imageSetRef.name", "spec.imageSetRef.name")
 	if release := versionOf(imageSet); release != "" {
 		p.set(versionPath, release)
 	} else if imageSet != "" {
 		p.main.Take(field)
-		p.Problems = append(p.Problems, p.main.Problem(cluster.Notice, field, "loses the image set %s: only one named %s can be used", imageSet, imageSetOf("VERSION")))
+		p.Problems = append(p.Problems, p.main.Problem(cluster.Notice, field,
+			"loses the image set %s: only one named %s can be used", imageSet, imageSetOf("VERSION")))
 	}
 }
 
 // readPlatform lets the main object's fields win over the install config's.
-func (p *paste) readPlatform(c *cloud) {
+func (p *importer) readPlatform(c *cloud) {
 	at := cluster.Path("platform").Key(c.key)
 	if p.config != nil {
 		p.Copy(at, p.config, at)
@@ -159,9 +167,10 @@ func (p *paste) readPlatform(c *cloud) {
 }
 
 // readNodes prefers the MachinePool's count to the install config's, which a cluster outgrows.
-func (p *paste) readNodes(c *cloud) {
+func (p *importer) readNodes(c *cloud) {
 	machines := func(role cluster.Path, m *driver.Manifest, at cluster.Path) {
-		at, to := at.Key("platform").Key(c.key), role.Key("platform").Key(c.key)
+		at = at.Key("platform").Key(c.key)
+		to := role.Key("platform").Key(c.key)
 		for _, key := range m.Document.Keys(at) {
 			usual := key == "type" && m.Document.Scalar(at.Key(key)) == c.machineType
 			if !usual || p.hasDefault(to.Key(key)) {
@@ -183,9 +192,9 @@ func (p *paste) readNodes(c *cloud) {
 	}
 }
 
-func (p *paste) readKeys(c *cloud) {
+func (p *importer) readKeys(c *cloud) {
 	secrets := []secret{c.account, pullSecret}
-	if p.shape == deployment {
+	if p.mode == deployment {
 		secrets = append(secrets, sshKey)
 	}
 	for _, s := range secrets {
@@ -199,7 +208,7 @@ func (p *paste) readKeys(c *cloud) {
 	}
 }
 
-func (p *paste) readDeployment() {
+func (p *importer) readDeployment() {
 	if m := p.part(managedClusterKind, p.main.GetName()); m != nil {
 		p.readLabels(m)
 	}
@@ -211,7 +220,7 @@ func (p *paste) readDeployment() {
 	}
 }
 
-func (p *paste) readClaims() {
+func (p *importer) readClaims() {
 	var claims []any
 	for _, m := range driver.OfKind(p.all, claimKind) {
 		if m.Document.Scalar("spec.clusterPoolName") != p.main.GetName() || !m.MayBeIn(p.main.GetNamespace()) {
@@ -234,7 +243,7 @@ func (p *paste) readClaims() {
 	}
 }
 
-func (p *paste) readLabels(m *driver.Manifest) {
+func (p *importer) readLabels(m *driver.Manifest) {
 	p.spec.Labels = m.TakeLabels("metadata.labels", addedByHub...)
 	if p.spec.Labels["name"] == m.GetName() {
 		delete(p.spec.Labels, "name")

@@ -10,7 +10,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// storedSettings are the Settings of a template that may have been tailored.
+// storedSettings are a template's Settings, with the originals that ResolveTemplate may have added.
 type storedSettings struct {
 	templateSettings
 	Unresolved *unresolved `json:"untailored,omitempty"`

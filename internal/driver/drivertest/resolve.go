@@ -9,8 +9,9 @@ import (
 	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
-// ResolveTwice checks that a stored template, tailored for one state of the hub, can be tailored for any other.
-// It tries the case's template and those that are discovered, on the case's hub, on the catalogs and on none.
+// ResolveTwice checks that resolving a template for one state of the hub and then for another equals resolving it for the second
+// alone.
+// It tries the case's template and the discovered ones, on the case's hub, on the catalogs and with no hub.
 func ResolveTwice(t *testing.T, d driver.Driver, c Case, catalogs ...driver.Snapshot) {
 	t.Helper()
 	c = c.filled()
@@ -23,11 +24,11 @@ func ResolveTwice(t *testing.T, d driver.Driver, c Case, catalogs ...driver.Snap
 	for i, before := range envs {
 		templates := append(discovered(d, before), c.Template)
 		for _, template := range templates {
-			tailored := d.ResolveTemplate(template, before)
+			resolved := d.ResolveTemplate(template, before)
 			for j, now := range envs {
 				want := asJSON(t, d.ResolveTemplate(template, now))
-				if asJSON(t, d.ResolveTemplate(tailored, now)) != want || asJSON(t, d.ResolveTemplate(stored(t, tailored), now)) != want {
-					t.Errorf("%s keeps a trace of hub %d when it is tailored for hub %d", template.Name, i, j)
+				if asJSON(t, d.ResolveTemplate(resolved, now)) != want || asJSON(t, d.ResolveTemplate(stored(t, resolved), now)) != want {
+					t.Errorf("%s keeps a trace of hub %d when it is resolved for hub %d", template.Name, i, j)
 				}
 			}
 		}
@@ -51,7 +52,8 @@ func discovered(d driver.Driver, env driver.Env) []cluster.Template {
 	return templates
 }
 
-// olderSnapshot returns a tailored template as it was stored before Tailor kept what it replaces.
+// olderSnapshot returns a resolved template as older versions of Slipway stored it: without the originals that ResolveTemplate
+// replaced.
 func olderSnapshot(t *testing.T, template cluster.Template) cluster.Template {
 	t.Helper()
 	template.Settings = jsonedit.Set(template.Settings, map[string]any{"untailored": nil})
