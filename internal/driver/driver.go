@@ -20,6 +20,7 @@ type Driver interface {
 	Renderer
 	Observer
 	Lifecycle
+	Inspector
 }
 
 // Info is a driver's name, and the kinds of object that it reads and writes on a hub.
@@ -84,8 +85,11 @@ type Renderer interface {
 	Locate(object *Object, field string) (cluster.Path, bool)
 }
 
-// RightsLister is a Renderer whose back end looks up some of a plan's objects while it admits another.
-type RightsLister interface {
+// RightsLister is the former name of DependencyLister.
+type RightsLister = DependencyLister
+
+// DependencyLister is a driver whose back end looks up some of a cluster's objects while it admits another.
+type DependencyLister interface {
 	// Needs names the objects without which the hub refuses this one. A dry run cannot create them.
 	Needs(object *Object) []cluster.Ref
 }

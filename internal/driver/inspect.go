@@ -7,13 +7,31 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Recogniser knows the clusters that others have made.
-type Recogniser interface {
-	// Recognise says whether an object is the main one of a cluster. One that has another's among its Parents is passed over.
+// Inspector is the part of a Driver that reads the clusters on a hub, whoever made them: for adoption, quotas, drift and access.
+type Inspector interface {
+	// Recognise says whether an object is the main one of a cluster. Slipway skips one that has another cluster among its Parents.
 	Recognise(object *Object) Recognition
-	// Usage counts a cluster by its main object and all its other live objects, as their Trims leave them.
+	// Usage counts a cluster's nodes and address ranges. It gets the objects as their Read.Trim leaves them.
 	Usage(main *Object, others []*Object) Usage
+	// Endpoints returns a cluster's API and console addresses, and the Secret that holds its kubeconfig.
+	Endpoints(main *Object, others []*Object) []cluster.Endpoint
+	// Parts names the objects that Import needs along with this one to adopt a cluster. seen are all the cluster's watched objects.
+	Parts(object *Object, seen []cluster.Ref) []cluster.Ref
+	// ControllerFields returns patterns for the rendered fields of a live object that controllers change. Such a change is not drift.
+	ControllerFields(live *Object) []cluster.Path
+	// ConfigFields returns patterns for the fields that count as drift if someone adds them to a live object.
+	// No controller may write them. An item of a list is addressed by its name, as a key.
+	ConfigFields(live *Object) []cluster.Path
 }
+
+// Former names of Inspector.
+type (
+	Recogniser            = Inspector
+	EndpointLister        = Inspector
+	PartLister            = Inspector
+	ControllerFieldLister = Inspector
+	ConfigFieldLister     = Inspector
+)
 
 // Recognition is how sure a driver is that an object on a hub is one of its clusters. The surest driver gets the cluster.
 type Recognition int
@@ -34,29 +52,9 @@ func OwnClusterIf(recognised bool) Recognition {
 	return NoCluster
 }
 
-// PartLister is a Finder whose clusters are made of several objects.
-type PartLister interface {
-	// Parts names the objects that Import needs along with this one, which is a main object or a part.
-	// seen are all of the cluster's watched objects.
-	Parts(object *Object, seen []cluster.Ref) []cluster.Ref
-}
-
 // SiblingRef returns a reference to the object of a kind and name in the same namespace as the given object.
 func SiblingRef(object *Object, kind GroupKind, name string) cluster.Ref {
 	return cluster.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: object.GetNamespace(), Name: name}
-}
-
-// ControllerFieldLister is a Driver whose controllers change some of the fields that it renders.
-type ControllerFieldLister interface {
-	// ControllerFields returns those of a live object, as patterns. A change to them is not drift.
-	ControllerFields(live *Object) []cluster.Path
-}
-
-// ConfigFieldLister is a Driver whose clusters can be changed by adding a field that Slipway left to its default.
-type ConfigFieldLister interface {
-	// ConfigFields returns the patterns in a live object under which an added field configures the cluster, and no controller writes.
-	// A pattern may name the field itself. An item of a list is addressed by its name, as a key.
-	ConfigFields(live *Object) []cluster.Path
 }
 
 // ChildPaths returns parent.key for each of the keys.
@@ -66,12 +64,6 @@ func ChildPaths(parent cluster.Path, keys ...string) []cluster.Path {
 		paths[i] = parent.Key(key)
 	}
 	return paths
-}
-
-// EndpointLister knows the ways into a back end's clusters.
-type EndpointLister interface {
-	// Endpoints reads a cluster's main object and all its other live objects.
-	Endpoints(main *Object, others []*Object) []cluster.Endpoint
 }
 
 // Usage is how much of an org's quotas and address pools a live cluster takes. Its nodes are the most that it can scale to.

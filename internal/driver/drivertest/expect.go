@@ -53,14 +53,14 @@ func ExpectUsage(t *testing.T, d driver.Driver, manifests, want string) {
 			t.Errorf("%s is not watched", driver.RefOf(object))
 		}
 	}
-	usage := d.(driver.Recogniser).Usage(cached[0], cached[1:])
+	usage := d.Usage(cached[0], cached[1:])
 	if got := fmt.Sprintf("%d clusters, %d nodes, %v", usage.Clusters, usage.Nodes, usage.Ranges); got != want {
 		t.Errorf("%s\ngives %s\nwant  %s", manifests, got, want)
 	}
 }
 
 // ExpectConfigFields checks, for each path, whether a field that is added to an object there configures the cluster.
-func ExpectConfigFields(t *testing.T, d driver.ConfigFieldLister, manifest string, want map[cluster.Path]bool) {
+func ExpectConfigFields(t *testing.T, d driver.Inspector, manifest string, want map[cluster.Path]bool) {
 	t.Helper()
 	fields := d.ConfigFields(rig.Objects(t, manifest)[0])
 	for path, configures := range want {

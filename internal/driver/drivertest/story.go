@@ -87,7 +87,7 @@ func Play(t *testing.T, d driver.Driver, story Story) {
 		if whole := d.Assess(live[0], live[1:]); health != whole {
 			t.Errorf("step %d: a Trim drops a field that is in use: got %+v, and untrimmed %+v", i, health, whole)
 		}
-		if !slices.Equal(d.(driver.EndpointLister).Endpoints(cached[0], cached[1:]), d.(driver.EndpointLister).Endpoints(live[0], live[1:])) {
+		if !slices.Equal(d.Endpoints(cached[0], cached[1:]), d.Endpoints(live[0], live[1:])) {
 			t.Errorf("step %d: a Trim drops a field that Endpoints reads", i)
 		}
 
