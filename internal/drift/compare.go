@@ -44,10 +44,10 @@ type Options struct {
 
 // OptionsFor asks a driver which fields of an object controllers may change, and which configure the cluster.
 func OptionsFor(backEnd driver.Driver, live *driver.Object) (options Options) {
-	if lister, ok := backEnd.(driver.ControllerFieldLister); ok {
+	if lister, ok := backEnd.(driver.Inspector); ok {
 		options.ByDesign = lister.ControllerFields(live)
 	}
-	if configurable, ok := backEnd.(driver.ConfigFieldLister); ok {
+	if configurable, ok := backEnd.(driver.Inspector); ok {
 		options.Config = configurable.ConfigFields(live)
 	}
 	return options

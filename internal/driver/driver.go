@@ -85,9 +85,6 @@ type Renderer interface {
 	Locate(object *Object, field string) (cluster.Path, bool)
 }
 
-// RightsLister is the former name of DependencyLister.
-type RightsLister = DependencyLister
-
 // DependencyLister is a driver whose back end looks up some of a cluster's objects while it admits another.
 type DependencyLister interface {
 	// Needs names the objects without which the hub refuses this one. A dry run cannot create them.

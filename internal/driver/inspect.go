@@ -24,15 +24,6 @@ type Inspector interface {
 	ConfigFields(live *Object) []cluster.Path
 }
 
-// Former names of Inspector.
-type (
-	Recogniser            = Inspector
-	EndpointLister        = Inspector
-	PartLister            = Inspector
-	ControllerFieldLister = Inspector
-	ConfigFieldLister     = Inspector
-)
-
 // Recognition is how sure a driver is that an object on a hub is one of its clusters. The surest driver gets the cluster.
 type Recognition int
 

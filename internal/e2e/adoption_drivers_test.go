@@ -189,7 +189,7 @@ func corpusClusters(t *testing.T, hub *rig.Hub) map[string][]*driver.Object {
 
 func isMain(object *driver.Object) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(app.Drivers())), func(d driver.Driver) bool {
-		return d.(driver.Recogniser).Recognise(object) != driver.NoCluster
+		return d.Recognise(object) != driver.NoCluster
 	})
 }
 

@@ -33,7 +33,7 @@ func TestEachBackEndKnowsItsEndpoints(t *testing.T) {
 		},
 	} {
 		objects := rig.Objects(t, c.objects)
-		if got := fmt.Sprint(app.Drivers()[c.driver].(driver.EndpointLister).Endpoints(objects[0], objects[1:])); got != c.want {
+		if got := fmt.Sprint(app.Drivers()[c.driver].Endpoints(objects[0], objects[1:])); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.driver, got, c.want)
 		}
 	}

@@ -15,7 +15,7 @@ func recordEndpoints(
 	ctx context.Context, tx *store.Tx, id string, backEnd driver.Driver, main *driver.Object, parts []*driver.Object,
 ) error {
 	var endpoints []cluster.Endpoint
-	if lister, ok := backEnd.(driver.EndpointLister); ok && main != nil {
+	if lister, ok := backEnd.(driver.Inspector); ok && main != nil {
 		endpoints = lister.Endpoints(main, parts)
 	}
 	for i, endpoint := range endpoints {

@@ -28,7 +28,7 @@ func (o *Observer) updatePhase(
 	if !going && !c.Removing {
 		c = c.Identified(string(main.GetUID()))
 	}
-	if finder, finds := backEnd.(driver.Recogniser); finds && !going && c.ReadOnly() {
+	if finder, finds := backEnd.(driver.Inspector); finds && !going && c.ReadOnly() {
 		usage := finder.Usage(main, parts)
 		if err := tx.CountDiscovered(ctx, c, usage.Amount, usage.Ranges); err != nil {
 			return err

@@ -105,7 +105,7 @@ func lacksOwnNamespace(job delivery.Job, w write, err error) bool {
 
 // needsNewObject reports whether a webhook would miss an object that only the real delivery creates.
 func needsNewObject(job delivery.Job, w write, renderer driver.Renderer) bool {
-	dependent, ok := renderer.(driver.RightsLister)
+	dependent, ok := renderer.(driver.DependencyLister)
 	return ok && slices.ContainsFunc(dependent.Needs(w.desired), func(ref cluster.Ref) bool { return !job.Previous.Holds(ref) })
 }
 

@@ -29,7 +29,7 @@ func (t *Target) Secret(ctx context.Context, key cluster.SecretKey) ([]byte, err
 func (t *Target) ReadCluster(
 	ctx context.Context, backEnd driver.Driver, main cluster.Ref, seen []cluster.Ref,
 ) (objects []*driver.Object, err error) {
-	assembler, hasParts := backEnd.(driver.PartLister)
+	assembler, hasParts := backEnd.(driver.Inspector)
 	for refs, i := []cluster.Ref{main}, 0; i < len(refs); i++ {
 		w, err := t.lookUp(ctx, cluster.Object{Ref: refs[i]}, "")
 		if err != nil && !errors.Is(err, hub.ErrNotServed) {
