@@ -161,9 +161,9 @@ func (p Plan) Digest() string {
 			parts = append(parts, file.Replaces)
 		}
 	}
-	for _, remnant := range p.LaterStages {
-		parts = append(parts, strconv.Itoa(remnant.Wave))
-		for _, file := range remnant.Files {
+	for _, stage := range p.LaterStages {
+		parts = append(parts, strconv.Itoa(stage.Wave))
+		for _, file := range stage.Files {
 			parts = append(parts, file.Path, file.Content)
 		}
 	}

@@ -21,10 +21,10 @@ func TestTheLastClusterToGiveUpASharedObjectWaitsForTheOthers(t *testing.T) {
 		}
 		return text
 	}
-	first, dropper, keeper := approved("a", 1, cluster.Delete, shared), approved("c", 3, cluster.Update), approved("d", 4, cluster.Update, shared)
+	first, dropper, stillUser := approved("a", 1, cluster.Delete, shared), approved("c", 3, cluster.Update), approved("d", 4, cluster.Update, shared)
 	for want, jobs := range map[string][]leasedJob{
-		"abd c": {keeper, dropper, approved("b", 2, cluster.Delete, shared), first},
-		"ad ":   {first, keeper},
+		"abd c": {stillUser, dropper, approved("b", 2, cluster.Delete, shared), first},
+		"ad ":   {first, stillUser},
 	} {
 		if now, later := splitBatch(jobs); ids(now)+" "+ids(later) != want {
 			t.Errorf("got %q now and %q later, want %q", ids(now), ids(later), want)

@@ -158,6 +158,9 @@ func (c *comparison) walkItems(wrote []any, items []diff.Difference, owners owne
 			accepted = append(accepted, c.reportAdded(item.Path, item.After, owner))
 		}
 	}
+	if !diff.AllNamed(wrote) {
+		return accepted // Items go by their index, and a null is an item too.
+	}
 	return slices.DeleteFunc(accepted, func(item any) bool { return item == nil })
 }
 

@@ -47,9 +47,9 @@ func (s *Service) FollowTimeline(
 				if err != nil {
 					return err
 				}
-				if horizon, err := s.Store.PrunePoint(ctx, c.ID); err != nil {
+				if pruned, err := s.Store.PrunePoint(ctx, c.ID); err != nil {
 					return err
-				} else if horizon.ID > max(after, start.ID) {
+				} else if pruned.ID > max(after, start.ID) {
 					return ErrPruned
 				}
 				if len(entries) > 0 {

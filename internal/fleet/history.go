@@ -42,7 +42,7 @@ func (s *Service) History(
 			return history, err
 		}
 	}
-	horizon, err := db.PrunePoint(ctx, c.ID)
+	pruned, err := db.PrunePoint(ctx, c.ID)
 	if err != nil {
 		return history, err
 	}
@@ -53,7 +53,7 @@ func (s *Service) History(
 	if before > 0 {
 		history.Gaps = slices.DeleteFunc(history.Gaps, func(gap cluster.Gap) bool { return gap.From.After(last.Time) })
 	}
-	starts := []time.Time{first.Time, horizon.Time, time.Now().Add(-s.Config.Timeline.MaxAge.Duration)}
+	starts := []time.Time{first.Time, pruned.Time, time.Now().Add(-s.Config.Timeline.MaxAge.Duration)}
 	if len(history.Gaps) >= historyGaps {
 		starts = append(starts, history.Gaps[0].From)
 	}

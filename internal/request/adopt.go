@@ -49,6 +49,9 @@ func (s *Service) reviewAdoption(ctx context.Context, caller identity.Caller, as
 
 	preview.Draft.Spec = preview.Spec
 	preview.Problems = append(preview.Problems, checkReason(&preview.Draft)...)
+	if preview.Problems.Block() {
+		return preview, nil
+	}
 	if err := preview.noteConflict(s.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)); err != nil {
 		return preview, err
 	}

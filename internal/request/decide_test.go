@@ -132,7 +132,7 @@ func TestARuleThatCannotBeAppliedRefuses(t *testing.T) {
 	})
 }
 
-func TestCommentsAreInTheThreadAndDecisionsInTheRequestersNews(t *testing.T) {
+func TestCommentsAreInTheThreadAndDecisionsInTheRequestersNotifications(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		ctx, r := t.Context(), p.Submit(p.Create("c1", hub))
 		expect.Refused(t, p.Requests.Comment(ctx, p.As(viewer), acme, r.ID, "Hello"), cluster.Forbidden)
@@ -147,9 +147,9 @@ func TestCommentsAreInTheThreadAndDecisionsInTheRequestersNews(t *testing.T) {
 			expect.NoError(t, err)
 			return count
 		}
-		news, err := p.Requests.Notifications(ctx, p.As(dev), 10)
+		notifications, err := p.Requests.Notifications(ctx, p.As(dev), 10)
 		expect.NoError(t, err)
-		expect.Contains(t, news, "approved")
+		expect.Contains(t, notifications, "approved")
 		expect.Equal(t, "unread", unread(), 1)
 		expect.NoError(t, p.Requests.MarkNotificationsRead(ctx, p.As(dev), time.Now()))
 		expect.Equal(t, "unread", unread(), 0)

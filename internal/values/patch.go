@@ -73,15 +73,21 @@ func (d *Document) patchItems(at cluster.Path, written, from, to []any) error {
 	d.resolveNames(at, written, from)
 	writtenInFrom, fromInTo := matchItems(written, from), matchItems(from, to)
 	writtenInTo := diff.Match(written, to, diff.ByValue, diff.ByName)
-	// The new order is followed only if the document has no order or items of its own.
-	reorder := len(written) == len(from) && slices.IsSorted(writtenInFrom) && !slices.Contains(writtenInFrom, -1)
+	// The new order is followed only if the document has no order of its own.
+	reorder := slices.IsSorted(slices.DeleteFunc(slices.Clone(writtenInFrom), isUnmatched))
 
 	// targets holds the index in to of each item that stays in the document, or -1 for an item of the document's own.
 	var targets, removed []int
 	for i, was := range writtenInFrom {
 		switch {
+		case was < 0 && writtenInTo[i] < 0:
+			targets = append(targets, -1)
 		case was < 0:
+			// The change adds an item that the document has already, perhaps with other values.
 			targets = append(targets, writtenInTo[i])
+			if err := d.PatchAt(at.Index(i), nil, to[writtenInTo[i]]); err != nil {
+				return err
+			}
 		case fromInTo[was] < 0:
 			removed = append(removed, i)
 		default:
@@ -154,10 +160,16 @@ func (d *Document) addItem(at cluster.Path, item any) error {
 	return d.PatchAt(at, start, item)
 }
 
-// sortItems moves each item of a list to its target index.
+func isUnmatched(index int) bool { return index < 0 }
+
+// sortItems puts a list's items in the order of their targets. An item with no target keeps its place.
 func (d *Document) sortItems(list cluster.Path, targets []int) error {
 	for i := range targets {
-		j := slices.Index(targets, i)
+		if isUnmatched(targets[i]) {
+			continue
+		}
+		least := slices.Min(slices.DeleteFunc(slices.Clone(targets[i:]), isUnmatched))
+		j := i + slices.Index(targets[i:], least)
 		if j == i {
 			continue
 		}

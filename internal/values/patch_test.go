@@ -23,6 +23,8 @@ var patches = []struct{ name, text, from, to, want string }{
 	{"a nameless item", "l:\n- a: 1 # one\n  mine: x\n", "l: [{a: 1}]", "l: [{a: 2}]", "l:\n- a: 2 # one\n  mine: x\n"},
 	{"a variable in a name", "l:\n- name: ${v}\n  a: 1\n", "l: [{name: x, a: 1}]", "l: [{name: x, a: 2}]", "l:\n- name: ${v}\n  a: 2\n"},
 	{"only what changes in a missing map", "a: 1\n", "m: {b: 1, c: 1}", "m: {b: 1, c: 2}", "a: 1\nm:\n  c: 2\n"},
+	{"an added item that is there", "l:\n- name: a\n  count: 2\n", "l: []", "l: [{name: a, count: 5}]", "l:\n- name: a\n  count: 5\n"},
+	{"a new order beside an item of its own", "l: [a, mine]\n", "l: [a]", "l: [c, a]", "l: [c, mine, a]\n"},
 	{"a new order", "l: [a, b]\n", "l: [a, b]", "l: [b, a]", "l: [b, a]\n"},
 }
 

@@ -21,7 +21,7 @@ func (r *repo) staggered(created delivery.Job, watched bool) (delivery.Job, clus
 	return job, problems
 }
 
-func sequel(job delivery.Job) delivery.Job {
+func nextStage(job delivery.Job) delivery.Job {
 	job.RequestID, job.Previous, job.Plan = rand.Text(), job.Plan, job.Plan.NextStage(job.Plan.BaseRevision+1)
 	return job
 }
@@ -42,11 +42,11 @@ func TestEachWaveOfADeletionLeavesATreeThatBuilds(t *testing.T) {
 		t.Errorf("got %v, or a digest that does not cover the later commits", problems)
 	}
 	r.deliver(first, "network", "credentials", "set")
-	second := sequel(first)
+	second := nextStage(first)
 	r.deliver(second, "credentials", "set")
 
 	const kept = "clusters/acme/c1/configmap-credentials.yaml"
-	written, last := r.show(kept), sequel(second)
+	written, last := r.show(kept), nextStage(second)
 	r.write(kept, written+"# still needed\n")
 	r.push()
 	r.refuses(last, cluster.Conflict, "was changed in Git")

@@ -71,7 +71,7 @@ func fromChart(t cluster.Template) (cluster.Template, error) {
 
 	t.Defaults = defaults.Text()
 	t.OptionsSchema = optionsSchema(nil)
-	// The request's labels stand in for clusterLabels.
+	// Hide clusterLabels from the form, since the request's labels replace it.
 	t.Hidden = slices.Concat(t.Hidden, setByController, []cluster.Path{clusterLabels})
 	if len(t.Featured) == 0 {
 		t.Featured = slices.DeleteFunc(slices.Clone(featuredFields), func(path cluster.Path) bool { return !defaults.Has(path) })
