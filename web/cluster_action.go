@@ -72,7 +72,7 @@ func (s *server) reviewAction(w http.ResponseWriter, r *http.Request, caller ide
 	if err != nil {
 		return err
 	}
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		return s.showReview(w, r, http.StatusUnprocessableEntity, preview, "")
 	}
 	return s.showReview(w, r, http.StatusOK, preview, "")

@@ -51,7 +51,7 @@ func (s *server) renderDelete(
 
 func (s *server) finishDeletion(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	org, name := r.PathValue("org"), r.PathValue("name")
-	if err := s.Fleet.FinishRemoval(r.Context(), caller, org, name); err != nil {
+	if err := s.Fleet.FinishDeletion(r.Context(), caller, org, name); err != nil {
 		return err
 	}
 	return redirect(w, r, view.ClusterPath(org, name))

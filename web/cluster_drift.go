@@ -10,7 +10,7 @@ import (
 
 func (s *server) reviewDrift(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	// The address for changes in Git names no way.
-	resolution := cmp.Or(request.Resolution(r.PathValue("way")), request.AcceptHandEdits)
+	resolution := cmp.Or(request.DriftResolution(r.PathValue("way")), request.AcceptHandEdits)
 	draft, err := s.Requests.DraftOfDrift(r.Context(), caller, r.PathValue("org"), r.PathValue("name"), resolution)
 	if err != nil {
 		return err

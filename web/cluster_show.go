@@ -29,7 +29,7 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 	if err != nil {
 		return err
 	}
-	page.Removal, err = s.Fleet.Removal(r.Context(), caller, org, name)
+	page.Removal, err = s.Fleet.DeletionProgress(r.Context(), caller, org, name)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller ide
 	window := chosen.Window(history, now)
 	page.Chart = timeline.NewChart(history, page.Objects, window, now)
 
-	filter := timeline.Filter{Show: timeline.Show(query.Get("show")), Search: query.Get("q")}
+	filter := timeline.Filter{Show: timeline.EntryKinds(query.Get("show")), Search: query.Get("q")}
 	if len(page.Objects) > 0 {
 		filter.Main = page.Objects[0].String()
 	}

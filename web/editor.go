@@ -64,7 +64,7 @@ func (s *server) edit(w http.ResponseWriter, r *http.Request, caller identity.Ca
 	if err != nil {
 		return err
 	}
-	if reviewing && !preview.Problems.Block() && e.saved() {
+	if reviewing && !preview.Problems.HasBlocker() && e.saved() {
 		return s.showReview(w, r, http.StatusOK, preview, "")
 	}
 

@@ -53,7 +53,7 @@ func (s *server) openPicked(r *http.Request, caller identity.Caller, start reque
 	draft.Pick = pick
 	draft.Spec.Name = ""
 	draft.Spec.Options = ""
-	draft.Spec.Values = form.Lines(r.PostFormValue("values"))
+	draft.Spec.Values = form.UnixLineEndings(r.PostFormValue("values"))
 	e, err := newEditorState(r.Context(), s.Requests, caller, draft)
 	if err == nil {
 		e.labels.state = e.labels.Apply(r.PostForm)
@@ -96,7 +96,7 @@ func (s *server) openLink(r *http.Request, caller identity.Caller, draft request
 	if err != nil {
 		return nil, cluster.Refuse(cluster.Invalid, "The link cannot fill in the form: %v.", err)
 	}
-	e.values.state = form.Start(text)
+	e.values.state = form.NewState(text)
 	for path, _ := cluster.ParsePath(query.Get("open")); path != ""; path = path.Parent() {
 		e.values.state.Open[path] = true
 	}

@@ -61,9 +61,9 @@ func newEditorState(ctx context.Context, requests *request.Service, caller ident
 	e.values = yamlForm{form.Form{
 		Name: "values", Baseline: blank.Baseline,
 		Featured: t.Featured, Hidden: slices.Concat(t.Hidden, blank.Managed), Locked: blank.Locked, Secrets: t.Secrets,
-	}, form.Start(draft.Spec.Values)}
-	e.options = yamlForm{form.Form{Name: "options"}, form.Start(draft.Spec.Options)}
-	e.labels = yamlForm{form.Form{Name: "labels"}, form.Start(view.LabelsText(draft.Spec.Labels))}
+	}, form.NewState(draft.Spec.Values)}
+	e.options = yamlForm{form.Form{Name: "options"}, form.NewState(draft.Spec.Options)}
+	e.labels = yamlForm{form.Form{Name: "labels"}, form.NewState(view.LabelsText(draft.Spec.Labels))}
 	e.values.Immutable, e.options.Immutable = map[cluster.Path]string{}, map[cluster.Path]string{}
 	for _, fixed := range blank.Immutable {
 		if fixed.In == cluster.InOptions {
@@ -92,7 +92,7 @@ func readSpec(draft request.Draft, fields url.Values) request.Draft {
 	}
 	for name, text := range texts {
 		if fields.Has(name) {
-			*text = strings.TrimSpace(form.Lines(fields.Get(name)))
+			*text = strings.TrimSpace(form.UnixLineEndings(fields.Get(name)))
 		}
 	}
 	draft.RefreshTemplate = draft.RefreshTemplate || fields.Get("refreshTemplate") == "true"
@@ -110,7 +110,7 @@ func (e *editorState) apply(post url.Values, files []values.Source) {
 	e.pasted = len(files) > 0 || post.Get(e.values.Name) != post.Get(e.values.BaseName())
 	e.draft.Sources = files
 	if len(files) > 0 && e.untouched() {
-		e.values.state = form.Start("")
+		e.values.state = form.NewState("")
 	}
 	if e.draft.Spec.Name == "" && !e.pasted {
 		e.values.state.Text = e.withoutManaged(e.values.state.Text)

@@ -62,7 +62,7 @@ func redirect(w http.ResponseWriter, r *http.Request, path string) error {
 func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 	caller := identity.CallerFrom(r.Context())
 	shell := view.Shell{Actor: caller.Actor, Section: section, Banner: s.options.Banner, Theme: s.cookie(r, themeCookie)}
-	shell.Org, _ = caller.In(cmp.Or(chi.URLParam(r, "org"), r.URL.Query().Get("org")))
+	shell.Org, _ = caller.MembershipIn(cmp.Or(chi.URLParam(r, "org"), r.URL.Query().Get("org")))
 	if len(caller.Memberships) == 1 {
 		shell.Org = caller.Memberships[0]
 	}

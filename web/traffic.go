@@ -53,9 +53,9 @@ func isStream(route string) bool { return route == "/live" || strings.HasSuffix(
 
 func (s *server) measure(r *http.Request, status int, took time.Duration) {
 	route := routeOf(r)
-	s.traffic.Metrics.Answered(route, r.Method, cmp.Or(status, http.StatusOK))
+	s.traffic.Metrics.CountResponse(route, r.Method, cmp.Or(status, http.StatusOK))
 	if !isStream(route) {
-		s.traffic.Metrics.AnswerTook(route, took)
+		s.traffic.Metrics.ObserveResponseTime(route, took)
 	}
 }
 

@@ -64,11 +64,11 @@ func setTask(command *cobra.Command, do task, formats ...string) *cobra.Command 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		s := sessionOf(command)
 		if s.Output != "" && !slices.Contains(formats, s.Output) {
-			return cli.Misuse("--output is one of %s, and not %q", strings.Join(formats, ", "), s.Output)
+			return cli.UsageError("--output is one of %s, and not %q", strings.Join(formats, ", "), s.Output)
 		}
 		// An unset shell variable must not turn one cluster into the list of all.
 		if slices.Contains(args, "") {
-			return cli.Misuse("the argument is empty")
+			return cli.UsageError("the argument is empty")
 		}
 		err := do(untilSignal(command), s, strings.Join(args, ""))
 		return cmp.Or(s.WriteError(), err)
@@ -98,7 +98,7 @@ func formatNeeds(s *cli.Session, what string) error {
 	if slices.Contains([]string{"", cli.JSON, cli.YAML, cli.Name}, s.Output) {
 		return nil
 	}
-	return cli.Misuse("--output %s needs %s", s.Output, what)
+	return cli.UsageError("--output %s needs %s", s.Output, what)
 }
 
 // choiceFlag adds a flag that takes one of some words, in any case.
@@ -114,8 +114,8 @@ func choiceFlag[T ~string](command *cobra.Command, value *T, name, usage string,
 	completeFlag(command, name, oneOf(choices...))
 }
 
-func waitFlags(command *cobra.Command) *cli.Wait {
-	var wait cli.Wait
+func waitFlags(command *cobra.Command) *cli.WaitFlags {
+	var wait cli.WaitFlags
 	command.Flags().BoolVar(&wait.On, "wait", false, "show progress until the cluster is ready, or gone")
 	command.Flags().DurationVar(&wait.Timeout, "timeout", 0, "stop waiting after this long, such as 20m; implies --wait")
 	command.PreRun = func(*cobra.Command, []string) { wait.On = wait.On || wait.Timeout > 0 }
@@ -125,7 +125,7 @@ func waitFlags(command *cobra.Command) *cli.Wait {
 // oneArgument requires exactly one argument. Its error shows the usage, whereas cobra's only gives a count.
 func oneArgument(command *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return cli.Misuse("usage: slipway %s", command.Use)
+		return cli.UsageError("usage: slipway %s", command.Use)
 	}
 	return nil
 }
@@ -134,7 +134,7 @@ func oneArgument(command *cobra.Command, args []string) error {
 func oneOrFiltered(filters ...string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if at := slices.IndexFunc(filters, command.Flags().Changed); at >= 0 && len(args) > 0 {
-			return cli.Misuse("--%s is for lists", filters[at])
+			return cli.UsageError("--%s is for lists", filters[at])
 		}
 		return cobra.MaximumNArgs(1)(command, args)
 	}

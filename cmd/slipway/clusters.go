@@ -27,7 +27,7 @@ func listOrShow(list func(*cli.Session, context.Context) error, show func(*cli.S
 	return func(ctx context.Context, s *cli.Session, name string) error {
 		switch {
 		case name != "" && s.Output == cli.Name:
-			return cli.Misuse("--output name is for lists")
+			return cli.UsageError("--output name is for lists")
 		case name != "":
 			return show(s, ctx, name)
 		}
@@ -58,7 +58,7 @@ func getCommand() *cobra.Command {
 }
 
 func watchCommand() *cobra.Command {
-	var watch cli.Watch
+	var watch cli.WatchFlags
 	command := &cobra.Command{
 		Use:               "watch NAME",
 		Short:             "Show a cluster's progress until its last request has had its effect",

@@ -79,7 +79,7 @@ func moveDatabaseCommand() *cobra.Command {
 			if url == "" {
 				return errNoDatabaseURL
 			}
-			rows, err := store.Move(untilSignal(command), from, url)
+			rows, err := store.MoveToPostgres(untilSignal(command), from, url)
 			if err == nil {
 				fmt.Fprintf(command.OutOrStdout(), "Copied and checked %d rows. %s is as it was, and no longer needed.\n", rows, from)
 			}

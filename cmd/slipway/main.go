@@ -27,9 +27,9 @@ func execute(root *cobra.Command) int {
 	}
 	command, err := root.ExecuteC()
 	if err != nil && !parsed {
-		err = cli.Misuse("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+		err = cli.UsageError("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
 	}
-	cli.NewScreen(root.ErrOrStderr()).Report(err)
+	cli.NewScreen(root.ErrOrStderr()).PrintError(err)
 	return cli.ExitCode(err)
 }
 

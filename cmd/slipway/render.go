@@ -55,7 +55,7 @@ func renderCommand() *cobra.Command {
 
 func (f renderFlags) run(command *cobra.Command) error {
 	if f.output != "manifests" && f.output != "values" {
-		return cli.Misuse("--output is manifests or values, not %q", f.output)
+		return cli.UsageError("--output is manifests or values, not %q", f.output)
 	}
 	env := driver.Env{Org: f.spec.Org, Namespace: "org-" + f.spec.Org}
 	if len(validation.IsDNS1123Label(env.Org))+len(validation.IsDNS1123Label(env.Namespace)) > 0 {
@@ -79,8 +79,8 @@ func (f renderFlags) run(command *cobra.Command) error {
 		Sources: sources, Set: f.sets, SetOptions: f.options, Offline: true,
 	}, builtInOf(d, env))
 	objects, problems := plan.Combine(results)
-	cli.NewScreen(command.ErrOrStderr()).Problems(problems)
-	if problems.Block() {
+	cli.NewScreen(command.ErrOrStderr()).PrintProblems(problems)
+	if problems.HasBlocker() {
 		return cli.ErrReported
 	}
 	text := cluster.Plan{Objects: objects}.Manifests()
@@ -122,7 +122,7 @@ func isFolder(path string) bool {
 func builtInOf(d driver.Driver, env driver.Env) iter.Seq[cluster.Template] {
 	return func(yield func(cluster.Template) bool) {
 		own, _ := catalog.New(driver.NewSet(d), schemas.FS, nil) // Embedded files can always be read.
-		slices.Values(own.For("", func(string) driver.Env { return env }))(yield)
+		slices.Values(own.ForOrg("", func(string) driver.Env { return env }))(yield)
 	}
 }
 

@@ -57,14 +57,14 @@ func rejectCommand() *cobra.Command {
 		if *handBack {
 			verb = apitypes.RequestChanges
 		}
-		return s.Decide(ctx, request, verb, decision, cli.Wait{})
+		return s.Decide(ctx, request, verb, decision, cli.WaitFlags{})
 	})
 }
 
 func withdrawCommand() *cobra.Command {
 	command := &cobra.Command{Use: "withdraw REQUEST", Short: "Take back a request that has not been delivered", Long: requestHelp}
 	return setDecisionTask(command, func(ctx context.Context, s *cli.Session, request string) error {
-		return s.Decide(ctx, request, apitypes.Withdraw, apitypes.Decision{}, cli.Wait{})
+		return s.Decide(ctx, request, apitypes.Withdraw, apitypes.Decision{}, cli.WaitFlags{})
 	})
 }
 

@@ -23,12 +23,12 @@ type Problem struct {
 
 // Finding is one error or warning about a request's input, with the field and line that it concerns.
 type Finding struct {
-	Path     string           `json:"path" doc:"A path in the values, or the name of another field of the request."`
-	In       cluster.Input    `json:"in,omitempty" doc:"That field. It is left out for the values."`
-	Source   string           `json:"source,omitempty" doc:"values, options, an upload's name, --set or --option."`
-	Line     int              `json:"line" doc:"The line of the source, or 0 if the problem has none."`
-	Message  string           `json:"message"`
-	Severity cluster.Severity `json:"severity,omitempty" enum:"warning,notice" doc:"Left out for an error. A notice reports an edit."`
+	Path     string            `json:"path" doc:"A path in the values, or the name of another field of the request."`
+	In       cluster.InputPart `json:"in,omitempty" doc:"That field. It is left out for the values."`
+	Source   string            `json:"source,omitempty" doc:"values, options, an upload's name, --set or --option."`
+	Line     int               `json:"line" doc:"The line of the source, or 0 if the problem has none."`
+	Message  string            `json:"message"`
+	Severity cluster.Severity  `json:"severity,omitempty" enum:"warning,notice" doc:"Left out for an error. A notice reports an edit."`
 }
 
 // NewProblem returns a Problem with an HTTP status and a message for the user.

@@ -130,7 +130,7 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 	}
 	a.catalog = parts.Catalog
 	a.catalog.KeepLastGood(previous.catalog)
-	for _, broken := range a.catalog.Broken() {
+	for _, broken := range a.catalog.BrokenTemplates() {
 		log.Warn("a template is broken", "template", broken.Name, "error", broken.Err)
 	}
 	if err := a.catalog.CheckLayers(cfg); err != nil {
@@ -170,7 +170,7 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 func (a *App) Close() error { return a.store.Close() }
 
 func (a *instance) connect(cfg *config.Config, parts *platform.Platform, running map[hubKey]*watchedHub) error {
-	a.workers = append(a.workers, func(ctx context.Context) { observe.Prune(ctx, parts.Store, cfg.Timeline, a.log) })
+	a.workers = append(a.workers, func(ctx context.Context) { observe.PruneTimelines(ctx, parts.Store, cfg.Timeline, a.log) })
 	for i, h := range cfg.Hubs {
 		watched, err := a.hub(h, parts, running)
 		if err != nil {
@@ -178,7 +178,7 @@ func (a *instance) connect(cfg *config.Config, parts *platform.Platform, running
 		}
 		parts.Hubs[h.Name] = platform.Hub{Observer: watched.Observer, Target: watched.Target}
 		deletions := &delivery.DeletionTracker{
-			Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.Recording, Log: a.log,
+			Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.IsLeader, Log: a.log,
 		}
 		a.workers = append(a.workers, deletions.Run)
 	}

@@ -13,7 +13,7 @@ import (
 // newTraffic makes the rate limiters and metrics, which are kept across reloads.
 func (a *App) newTraffic() web.Traffic {
 	streams := &limit.Streams{}
-	measurements := metrics.New(metrics.State{
+	measurements := metrics.New(metrics.StateCollector{
 		Store: a.store, Config: a.Config, ConfigInForce: a.configInForce, HubsUp: a.hubsUp, OpenStreams: streams.Count,
 	})
 	a.store.OnReady = measurements.ObserveReady

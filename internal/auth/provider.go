@@ -51,9 +51,9 @@ type endpoints struct {
 	verifier *oidc.IDTokenVerifier
 }
 
-// Attempt holds the secrets of one sign-in. The caller ties it to the browser,
+// SignInAttempt holds the secrets of one sign-in. The caller ties it to the browser,
 // compares State with the callback's, and uses it once.
-type Attempt struct {
+type SignInAttempt struct {
 	State    string
 	Nonce    string
 	Verifier string
@@ -68,18 +68,18 @@ func NewProvider(options Options) *Provider {
 func UserID(issuer, subject string) string { return issuer + "#" + subject }
 
 // Begin starts a sign-in. It returns the provider's URL to redirect the browser to, and the secrets that Finish needs.
-func (p *Provider) Begin(ctx context.Context) (authURL string, attempt Attempt, err error) {
+func (p *Provider) Begin(ctx context.Context) (authURL string, attempt SignInAttempt, err error) {
 	provider, err := p.discover(oidc.ClientContext(ctx, p.client))
 	if err != nil {
-		return "", Attempt{}, err
+		return "", SignInAttempt{}, err
 	}
-	attempt = Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
+	attempt = SignInAttempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
 	return provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), attempt, nil
 }
 
 // Finish exchanges the callback's code for the user and, if the provider gives one, an encrypted refresh token. If the error wraps a
 // *cluster.Error, only that one's message may be shown to the user.
-func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (user cluster.User, sealed Sealed, err error) {
+func (p *Provider) Finish(ctx context.Context, attempt SignInAttempt, code string) (user cluster.User, sealed EncryptedRefreshToken, err error) {
 	ctx = oidc.ClientContext(ctx, p.client)
 	provider, err := p.discover(ctx)
 	if err != nil {

@@ -49,7 +49,7 @@ func (d *demo) start(t *testing.T) *demo {
 }
 
 // pick does the browser's part of a sign-in.
-func pick(t *testing.T, provider *auth.Provider, account string) (auth.Attempt, string) {
+func pick(t *testing.T, provider *auth.Provider, account string) (auth.SignInAttempt, string) {
 	t.Helper()
 	page, attempt, err := provider.Begin(t.Context())
 	if err != nil {
@@ -68,7 +68,7 @@ func pick(t *testing.T, provider *auth.Provider, account string) (auth.Attempt, 
 	return attempt, callback.Query().Get("code")
 }
 
-func wantRefusal(t *testing.T, err error, code cluster.Code, words string) {
+func wantRefusal(t *testing.T, err error, code cluster.ErrorCode, words string) {
 	t.Helper()
 	if cluster.CodeOf(err) != code || !strings.Contains(err.Error(), words) {
 		t.Errorf("got %v, want a refusal (%s) with %q", err, code, words)

@@ -10,8 +10,8 @@ import (
 	"fmt"
 )
 
-// Sealed is an encrypted refresh token. No other form of one leaves this package.
-type Sealed string
+// EncryptedRefreshToken is an encrypted refresh token. No other form of one leaves this package.
+type EncryptedRefreshToken string
 
 var errOtherKey = errors.New("the refresh token was stored under another oidc.sealingKey, client secret, client ID or issuer")
 
@@ -29,7 +29,7 @@ func (p *Provider) sealer() (cipher.AEAD, error) {
 }
 
 // seal returns "" if there is no token, or no key to protect it with.
-func (p *Provider) seal(userID, token string) (Sealed, error) {
+func (p *Provider) seal(userID, token string) (EncryptedRefreshToken, error) {
 	if token == "" || p.options.SealingKey == "" {
 		return "", nil
 	}
@@ -37,10 +37,10 @@ func (p *Provider) seal(userID, token string) (Sealed, error) {
 	if err != nil {
 		return "", err
 	}
-	return Sealed(base64.StdEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(token), []byte(userID)))), nil
+	return EncryptedRefreshToken(base64.StdEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(token), []byte(userID)))), nil
 }
 
-func (p *Provider) unseal(userID string, sealed Sealed) (string, error) {
+func (p *Provider) unseal(userID string, sealed EncryptedRefreshToken) (string, error) {
 	sealer, err := p.sealer()
 	if err != nil {
 		return "", err

@@ -25,7 +25,7 @@ const (
 	maxFileBytes     = 4 << 20
 )
 
-// readPackagedChart takes the schema, the defaults and the Upstream from a chart in the folder or in a registry.
+// readPackagedChart takes the schema, the defaults and the TemplateSource from a chart in the folder or in a registry.
 func readPackagedChart(t *cluster.Template, source string, folder fs.FS) error {
 	for _, name := range []string{schemaFile, defaultsFile} {
 		if _, err := fs.Stat(folder, name); err == nil {
@@ -48,7 +48,7 @@ func readPackagedChart(t *cluster.Template, source string, folder fs.FS) error {
 	if err != nil {
 		return err
 	}
-	t.Upstream = cluster.Upstream{Name: metadata.Scalar("name"), Version: metadata.Scalar("version")}
+	t.Upstream = cluster.TemplateSource{Name: metadata.Scalar("name"), Version: metadata.Scalar("version")}
 	return readChart(t, chart)
 }
 

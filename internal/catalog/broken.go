@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Broken describes a template whose folder cannot be loaded.
-type Broken struct {
+// BrokenTemplate describes a template whose folder cannot be loaded.
+type BrokenTemplate struct {
 	Name string
 	// Err says why, and what is served or withheld because of it.
 	Err error
@@ -21,11 +21,11 @@ type brokenFolder struct {
 	kept        bool
 }
 
-// Broken returns the templates that could not be loaded, by name.
-func (c *Catalog) Broken() []Broken {
-	var list []Broken
+// BrokenTemplates returns the templates that could not be loaded, by name.
+func (c *Catalog) BrokenTemplates() []BrokenTemplate {
+	var list []BrokenTemplate
 	for _, b := range c.broken {
-		list = append(list, Broken{Name: b.name, Err: fmt.Errorf("%w\n%s", b.cause, c.outcome(b)), Kept: b.kept})
+		list = append(list, BrokenTemplate{Name: b.name, Err: fmt.Errorf("%w\n%s", b.cause, c.outcome(b)), Kept: b.kept})
 	}
 	return list
 }

@@ -24,7 +24,7 @@ func envOf(driverName string) driver.Env { return driver.Env{Namespace: driverNa
 
 func offered(c *catalog.Catalog) string {
 	var names []string
-	for _, t := range c.For("hub", envOf) {
+	for _, t := range c.ForOrg("hub", envOf) {
 		names = append(names, t.Name)
 	}
 	return strings.Join(names, " ")
@@ -63,11 +63,11 @@ func TestABrokenFolderWithholdsWhatItMayStandFor(t *testing.T) {
 		standsForSmall + "driver: chart":               all,
 	} {
 		c := catalogOf(t, t.TempDir(), "ours/template.yaml", descriptor, "ours/values.schema.json", chartSchema)
-		if offered(c) != want.offered || !strings.Contains(c.Broken()[0].Err.Error(), want.says) {
-			t.Errorf("%q: offered %s, and reported %v", descriptor, offered(c), c.Broken())
+		if offered(c) != want.offered || !strings.Contains(c.BrokenTemplates()[0].Err.Error(), want.says) {
+			t.Errorf("%q: offered %s, and reported %v", descriptor, offered(c), c.BrokenTemplates())
 		}
 		_, found := c.Find("hub.k.small", "hub", envOf)
-		if found || !c.Withheld("hub.k.small", "hub", envOf) || c.Withheld("hub.k.gone", "hub", envOf) {
+		if found || !c.IsWithheld("hub.k.small", "hub", envOf) || c.IsWithheld("hub.k.gone", "hub", envOf) {
 			t.Errorf("%q: the hub's template is not withheld", descriptor)
 		}
 		if !c.Unavailable("ours") || c.Unavailable("stock") || c.Unavailable("retired") {
@@ -88,7 +88,7 @@ func TestAReloadKeepsTheLastGoodVersion(t *testing.T) {
 		if offered(c) != before || !slices.Contains(kept.Locked, "size") || c.Unavailable("ours") {
 			t.Errorf("%q: offered %s, with the locks %v", descriptor, offered(c), kept.Locked)
 		}
-		broken := c.Broken()[0]
+		broken := c.BrokenTemplates()[0]
 		if !broken.Kept || !strings.Contains(broken.Err.Error(), "last good version") || strings.Contains(broken.Err.Error(), "withheld") {
 			t.Errorf("%q: reported %v", descriptor, broken)
 		}

@@ -84,17 +84,17 @@ func (c *Catalog) All() []cluster.Template {
 
 func byName(a, b cluster.Template) int { return cmp.Compare(a.Name, b.Name) }
 
-// For returns the templates that an org can order on a hub, sorted by name: those from folders, and those that the drivers discover.
+// ForOrg returns the templates that an org can order on a hub, sorted by name: those from folders, and those that the drivers discover.
 // A discovered one is left out if a folder wraps the same class or chart, or a broken folder might. env gives each driver its view of
 // the org and the hub.
-func (c *Catalog) For(hub string, env func(driverName string) driver.Env) []cluster.Template {
+func (c *Catalog) ForOrg(hub string, env func(driverName string) driver.Env) []cluster.Template {
 	templates, _ := c.resolveAll(hub, env)
 	slices.SortFunc(templates, byName)
 	return templates
 }
 
-// Withheld reports whether a template was discovered on the hub, but is not offered until a broken template folder is fixed.
-func (c *Catalog) Withheld(name, hub string, env func(driverName string) driver.Env) bool {
+// IsWithheld reports whether a template was discovered on the hub, but is not offered until a broken template folder is fixed.
+func (c *Catalog) IsWithheld(name, hub string, env func(driverName string) driver.Env) bool {
 	if len(c.broken) == 0 {
 		return false
 	}
@@ -105,7 +105,7 @@ func (c *Catalog) Withheld(name, hub string, env func(driverName string) driver.
 func (c *Catalog) resolveAll(hub string, env func(driverName string) driver.Env) (offered []cluster.Template, withheld []string) {
 	for name, d := range c.drivers {
 		view := env(name)
-		upstreams := map[cluster.Upstream]bool{}
+		upstreams := map[cluster.TemplateSource]bool{}
 		for _, t := range c.templates {
 			if t.Driver == name {
 				t = d.ResolveTemplate(t, view)
@@ -128,12 +128,12 @@ func (c *Catalog) resolveAll(hub string, env func(driverName string) driver.Env)
 	return offered, withheld
 }
 
-// Find returns the template of that name that an org can order on a hub. Its arguments are those of For.
+// Find returns the template of that name that an org can order on a hub. Its arguments are those of ForOrg.
 func (c *Catalog) Find(name, hub string, env func(driverName string) driver.Env) (cluster.Template, bool) {
 	if t, ok := c.templates[name]; ok {
 		return c.drivers[t.Driver].ResolveTemplate(t, env(t.Driver)), true
 	}
-	for _, t := range c.For(hub, env) {
+	for _, t := range c.ForOrg(hub, env) {
 		if t.Name == name {
 			return t, true
 		}

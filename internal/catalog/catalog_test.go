@@ -26,7 +26,7 @@ func (chartDriver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 }
 
 func (chartDriver) Discover(env driver.Env) []cluster.Template {
-	return []cluster.Template{{Upstream: cluster.Upstream{Namespace: env.Namespace, Name: "small"}}, {Upstream: cluster.Upstream{Namespace: env.Namespace, Name: "large"}}}
+	return []cluster.Template{{Upstream: cluster.TemplateSource{Namespace: env.Namespace, Name: "small"}}, {Upstream: cluster.TemplateSource{Namespace: env.Namespace, Name: "large"}}}
 }
 
 func (chartDriver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Template {
@@ -62,10 +62,10 @@ starter:
 `,
 		"values.schema.json", "\ufeff{}", "values.yaml", "a: 2\r\n"), drivers)
 	want := cluster.Template{
-		Name: "small", Driver: "chart", Title: "1.40", Description: "Small", Upstream: cluster.Upstream{Name: "small"},
+		Name: "small", Driver: "chart", Title: "1.40", Description: "Small", Upstream: cluster.TemplateSource{Name: "small"},
 		Settings: []byte(`{"chart":"x"}`), Schema: []byte("{}"), Defaults: "a: 2\n", Starter: "# pick one\na: 1\n",
 		Featured: []cluster.Path{"a"}, Hidden: []cluster.Path{"b.*"}, Locked: []cluster.Path{"c"}, Secrets: []cluster.Path{"d[0]"},
-		Credentials: []cluster.Path{"e"}, Moves: []cluster.Move{{From: "f.*", To: "g.*"}, {From: "h"}}, ExpectedTime: 90 * time.Minute,
+		Credentials: []cluster.Path{"e"}, Moves: []cluster.ValueMove{{From: "f.*", To: "g.*"}, {From: "h"}}, ExpectedTime: 90 * time.Minute,
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
@@ -104,7 +104,7 @@ func TestFoldersOverrideBuiltInsAndABrokenOneStopsNoOther(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if all, broken := c.All(), c.Broken(); len(all) != 2 || all[0].Name != "one" || all[1].Title != "Ours" || len(broken) != 1 || broken[0].Name != "bad" {
+	if all, broken := c.All(), c.BrokenTemplates(); len(all) != 2 || all[0].Name != "one" || all[1].Title != "Ours" || len(broken) != 1 || broken[0].Name != "bad" {
 		t.Errorf("got %v, and broken %v", all, broken)
 	}
 	if _, err := catalog.New(drivers, nil, []string{filepath.Join(dir, "missing")}); err == nil {
@@ -118,7 +118,7 @@ func TestDiscoveredTemplatesAreNamedByTheirPlaceAndYieldToFolders(t *testing.T) 
 		t.Fatal(err)
 	}
 	env := func(string) driver.Env { return driver.Env{Org: "acme", Namespace: "org-acme"} }
-	if got := c.For("hub", env); len(got) != 2 || got[0].Name != "hub.org-acme.large" || got[0].Hub != "hub" || got[1].Name != "small" {
+	if got := c.ForOrg("hub", env); len(got) != 2 || got[0].Name != "hub.org-acme.large" || got[0].Hub != "hub" || got[1].Name != "small" {
 		t.Errorf("got %+v", got)
 	}
 	for name, want := range map[string]bool{"small": true, "hub.org-acme.large": true, "hub.org-globex.large": false} {

@@ -66,7 +66,7 @@ func expectEdge(t *testing.T, source string, more ...string) {
 	t.Helper()
 	got, err := loadChart(source, more...)
 	check(t, err)
-	if got.Upstream != (cluster.Upstream{Name: "edge", Version: "1.2.3+build"}) || string(got.Schema) != chartSchema || got.Defaults != "size: 3\n" {
+	if got.Upstream != (cluster.TemplateSource{Name: "edge", Version: "1.2.3+build"}) || string(got.Schema) != chartSchema || got.Defaults != "size: 3\n" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -214,7 +214,7 @@ func TestASilentRegistryBreaksOnlyItsTemplate(t *testing.T) {
 	repository, _ := registry{silent: true}.start(t)
 	c, err := catalog.New(drivers, files("far/template.yaml", "driver: chart\nchart: "+repository+":1.2.3\n", "near/template.yaml", "driver: chart\n"), nil)
 	check(t, err)
-	if broken := c.Broken(); len(c.All()) != 1 || len(broken) != 1 || !strings.Contains(broken[0].Err.Error(), "did not deliver it within") {
+	if broken := c.BrokenTemplates(); len(c.All()) != 1 || len(broken) != 1 || !strings.Contains(broken[0].Err.Error(), "did not deliver it within") {
 		t.Errorf("served %v, and not %v", c.All(), broken)
 	}
 }

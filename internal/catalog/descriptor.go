@@ -94,11 +94,11 @@ func (d *descriptor) networks() map[string]cluster.Path {
 	return networks
 }
 
-func (d *descriptor) moves() (moves []cluster.Move) {
+func (d *descriptor) moves() (moves []cluster.ValueMove) {
 	const list cluster.Path = "moves"
 	for i := 0; d.Has(list.Index(i)); i++ {
 		at := list.Index(i)
-		move := cluster.Move{From: d.path(at.Key("from")), To: d.path(at.Key("to"))}
+		move := cluster.ValueMove{From: d.path(at.Key("from")), To: d.path(at.Key("to"))}
 		if move.To != "" && wildcards(move.To) != wildcards(move.From) {
 			d.problems.Add(at.Key("to"), "must have as many wildcards (*) as from has")
 		}
@@ -115,7 +115,7 @@ func wildcards(pattern cluster.Path) int {
 func (d *descriptor) starter() string {
 	const at cluster.Path = "starter"
 	if len(d.Keys(at)) > 0 {
-		return d.Sub(at).Text()
+		return d.Subtree(at).Text()
 	}
 	if _, problems := values.Parse("", d.Scalar(at)); len(problems) > 0 {
 		d.problems.Add(at, "on its line %d: %s", problems[0].Line, problems[0])

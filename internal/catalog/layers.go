@@ -31,9 +31,9 @@ func (c *Catalog) LayerWarnings(cfg *config.Config) []string {
 
 func (c *Catalog) checkLayerPaths(cfg *config.Config) (mistakes, warnings []string) {
 	for _, layer := range cfg.Layers() {
-		known := pathsOf(matching(layer.Layer, c.All())...)
+		known := pathsOf(matching(layer.ValuesLayer, c.All())...)
 		// One broken template must not keep the server from starting.
-		awaitsFolder := slices.ContainsFunc(c.broken, func(b brokenFolder) bool { return config.Matches(layer.Templates, b.name) })
+		awaitsFolder := slices.ContainsFunc(c.broken, func(b brokenFolder) bool { return config.MatchesTemplate(layer.Templates, b.name) })
 		if len(known) == 0 {
 			// Not a mistake, since the layer still applies to the clusters of a retired template.
 			if !layer.ReachesHub && !awaitsFolder {
@@ -41,7 +41,7 @@ func (c *Catalog) checkLayerPaths(cfg *config.Config) (mistakes, warnings []stri
 			}
 			continue
 		}
-		for _, m := range outermost(missing(refsIn(layer.Layer), known)) {
+		for _, m := range outermost(missing(refsIn(layer.ValuesLayer), known)) {
 			text := fmt.Sprintf("%s.%s: %s", layer.Key, m.key, notInLayer(m, known))
 			switch {
 			case awaitsFolder:
@@ -57,9 +57,9 @@ func (c *Catalog) checkLayerPaths(cfg *config.Config) (mistakes, warnings []stri
 }
 
 // LayerProblems blocks a request if a preset or hub values for its template set a path that none of their templates has.
-// all returns the org's templates, as For does. It is called only if the request's own template lacks a path.
-func LayerProblems(layer config.Layer, requested cluster.Template, all func() []cluster.Template) cluster.Problems {
-	if !config.Matches(layer.Templates, requested.Name) {
+// all returns the org's templates, as ForOrg does. It is called only if the request's own template lacks a path.
+func LayerProblems(layer config.ValuesLayer, requested cluster.Template, all func() []cluster.Template) cluster.Problems {
+	if !config.MatchesTemplate(layer.Templates, requested.Name) {
 		return nil
 	}
 	known := pathsOf(requested)
@@ -76,16 +76,16 @@ func LayerProblems(layer config.Layer, requested cluster.Template, all func() []
 	return problems
 }
 
-func notInLayer(m pathRef, known []schema.Paths) string {
-	return fmt.Sprintf("%s is in none of the matching templates%s", m.path, schema.Nearest(m.path, known...))
+func notInLayer(m pathRef, known []schema.PathChecker) string {
+	return fmt.Sprintf("%s is in none of the matching templates%s", m.path, schema.NearestPathHint(m.path, known...))
 }
 
-func matching(layer config.Layer, templates []cluster.Template) []cluster.Template {
-	return slices.DeleteFunc(slices.Clone(templates), func(t cluster.Template) bool { return !config.Matches(layer.Templates, t.Name) })
+func matching(layer config.ValuesLayer, templates []cluster.Template) []cluster.Template {
+	return slices.DeleteFunc(slices.Clone(templates), func(t cluster.Template) bool { return !config.MatchesTemplate(layer.Templates, t.Name) })
 }
 
 // refsIn returns a layer's locks, and every place in its values, each before those below it.
-func refsIn(layer config.Layer) []pathRef {
+func refsIn(layer config.ValuesLayer) []pathRef {
 	var refs []pathRef
 	for i, path := range layer.Locked {
 		refs = append(refs, pathRef{cluster.Path("locked").Index(i), path})

@@ -11,15 +11,15 @@ import (
 	"slipway.dev/slipway/schemas"
 )
 
-func layer(pattern string, locked ...cluster.Path) config.Layer {
-	return config.Layer{Templates: []string{pattern}, Locked: locked}
+func layer(pattern string, locked ...cluster.Path) config.ValuesLayer {
+	return config.ValuesLayer{Templates: []string{pattern}, Locked: locked}
 }
 
-func withPreset(orgTemplates string, preset config.Layer) *config.Config {
+func withPreset(orgTemplates string, preset config.ValuesLayer) *config.Config {
 	return &config.Config{
 		Hubs:    []config.Hub{{Name: "prod"}},
 		Targets: []config.Target{{Name: "hub", Hub: "prod"}},
-		Orgs:    []config.Org{{Targets: []string{"hub"}, Templates: []string{orgTemplates}, Presets: []config.Layer{preset}}},
+		Orgs:    []config.Org{{Targets: []string{"hub"}, Templates: []string{orgTemplates}, Presets: []config.ValuesLayer{preset}}},
 	}
 }
 
@@ -64,7 +64,7 @@ func TestAMisspeltKeyInAHubsValuesIsReportedOnce(t *testing.T) {
 		"connectivity":      map[string]any{"baseDomain": "example.com"},
 		"conectivity":       map[string]any{"baseDomain": "example.com", "proxy": nil},
 	}}
-	err = c.CheckLayers(&config.Config{Hubs: []config.Hub{{Name: "prod", Values: []config.Layer{supplied}}}})
+	err = c.CheckLayers(&config.Config{Hubs: []config.Hub{{Name: "prod", Values: []config.ValuesLayer{supplied}}}})
 	const want = "hubs[0].values[0].values.global.conectivity: " +
 		"global.conectivity is in none of the matching templates; did you mean global.connectivity?"
 	if fmt.Sprint(err) != want {
@@ -92,14 +92,14 @@ func TestPlanningChecksALayerAgainstTheTemplatesOnAHub(t *testing.T) {
 		asked++
 		return []cluster.Template{requested, {Name: "prod.acme.large", Schema: []byte(`{"properties": {"zone": {}}}`)}, {Name: "free"}}
 	}
-	for _, cheap := range []config.Layer{layer("prod.*", "size"), layer("other", "zoen")} {
+	for _, cheap := range []config.ValuesLayer{layer("prod.*", "size"), layer("other", "zoen")} {
 		problems := catalog.LayerProblems(cheap, requested, all)
 		if len(problems) > 0 || asked > 0 {
 			t.Errorf("got %v after %d listings", problems, asked)
 		}
 	}
 	problems := catalog.LayerProblems(layer("prod.*", "zone", "zoen"), requested, all)
-	if len(problems) != 1 || !problems.Block() || !strings.HasSuffix(problems[0].Message, "did you mean zone?") {
+	if len(problems) != 1 || !problems.HasBlocker() || !strings.HasSuffix(problems[0].Message, "did you mean zone?") {
 		t.Errorf("got %v", problems)
 	}
 }

@@ -17,12 +17,12 @@ type pathRef struct{ key, path cluster.Path }
 var parsedDefaults = lru.New(256)
 
 // pathsOf leaves out a template whose schema does not compile, since nothing can be ordered from it.
-func pathsOf(templates ...cluster.Template) []schema.Paths {
-	var all []schema.Paths
+func pathsOf(templates ...cluster.Template) []schema.PathChecker {
+	var all []schema.PathChecker
 	for _, t := range templates {
 		compiled, err := schema.Compile(t.Schema)
 		if err == nil {
-			all = append(all, compiled.Paths(defaultsOf(t)))
+			all = append(all, compiled.PathChecker(defaultsOf(t)))
 		}
 	}
 	return all
@@ -43,10 +43,10 @@ func defaultsOf(t cluster.Template) map[string]any {
 }
 
 // missing returns the paths that none of the templates has.
-func missing(refs []pathRef, templates []schema.Paths) []pathRef {
+func missing(refs []pathRef, templates []schema.PathChecker) []pathRef {
 	var found []pathRef
 	for _, m := range refs {
-		if !slices.ContainsFunc(templates, func(paths schema.Paths) bool { return paths.Has(m.path) }) {
+		if !slices.ContainsFunc(templates, func(paths schema.PathChecker) bool { return paths.Has(m.path) }) {
 			found = append(found, m)
 		}
 	}
@@ -65,7 +65,7 @@ func checkPaths(refs []pathRef, read, completed cluster.Template) cluster.Proble
 	}
 	var problems cluster.Problems
 	for _, m := range missing(refs, known) {
-		problems.Add(m.key, "%s is not in the template's schema or defaults%s", m.path, schema.Nearest(m.path, known...))
+		problems.Add(m.key, "%s is not in the template's schema or defaults%s", m.path, schema.NearestPathHint(m.path, known...))
 	}
 	return problems
 }

@@ -57,8 +57,8 @@ func TestRealTemplatesLoadAndTellTheirOwnPathsFromMisspeltOnes(t *testing.T) {
 	t.Parallel()
 	c, err := catalog.New(realDrivers, schemas.FS, []string{need.Corpus(t, "templates")})
 	check(t, err)
-	if len(c.Broken()) > 0 {
-		t.Fatal(c.Broken())
+	if len(c.BrokenTemplates()) > 0 {
+		t.Fatal(c.BrokenTemplates())
 	}
 	none := func() []cluster.Template { return nil }
 	for _, template := range c.All() {

@@ -131,7 +131,7 @@ func hasStrayKey(keys, known []string) bool {
 		if slices.Contains(known, key) {
 			return false
 		}
-		meant, found := schema.Suggest(key, known)
+		meant, found := schema.ClosestSpelling(key, known)
 		return !found || slices.Contains([]string{"driver", "settings", "chart"}, meant)
 	})
 }

@@ -75,7 +75,7 @@ func (s *Session) Cluster(ctx context.Context, name string) error {
 		return nil
 	}
 	if s.Output == Values {
-		s.Out.Data(c.Values)
+		s.Out.PrintData(c.Values)
 		return nil
 	}
 	var about facts
@@ -125,7 +125,7 @@ func (s *Session) Kubeconfig(ctx context.Context, name, endpoint string) error {
 	}
 	kubeconfig, err := s.Client.Kubeconfig(ctx, s.Org, name, endpoint)
 	if err == nil {
-		s.Out.Data(string(kubeconfig))
+		s.Out.PrintData(string(kubeconfig))
 	}
 	return err
 }

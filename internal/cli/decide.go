@@ -14,7 +14,7 @@ import (
 
 // Decide approves, rejects, sends back, withdraws or retries a request.
 // An approval without a digest shows the request and asks the user first.
-func (s *Session) Decide(ctx context.Context, idOrName string, verb apitypes.Verb, decision apitypes.Decision, wait Wait) error {
+func (s *Session) Decide(ctx context.Context, idOrName string, verb apitypes.Verb, decision apitypes.Decision, wait WaitFlags) error {
 	seen, err := s.request(ctx, idOrName)
 	if err != nil {
 		return err
@@ -36,7 +36,7 @@ func (s *Session) Decide(ctx context.Context, idOrName string, verb apitypes.Ver
 func (s *Session) confirm(ctx context.Context, r apitypes.RequestDetail) error {
 	terminal, _ := s.In.(*os.File)
 	if screen, _ := s.Err.w.(*os.File); !isTerminal(terminal) || !isTerminal(screen) {
-		return Misuse("without a terminal to ask on, approve needs --digest: review the request with slipway requests %s --org %s", r.ID, r.Org)
+		return UsageError("without a terminal to ask on, approve needs --digest: review the request with slipway requests %s --org %s", r.ID, r.Org)
 	}
 	s.printRequestDetail(s.Err, r)
 	s.Err.write("\nApprove exactly this? [y/N] ")

@@ -33,8 +33,8 @@ func (e exit) Unwrap() error { return e.error }
 // ErrReported makes a command exit with 1 and no further message, because it has already printed its own.
 var ErrReported = errors.New("already reported")
 
-// Misuse returns a usage error, which makes the program exit with 2.
-func Misuse(format string, args ...any) error { return exit{Misused, fmt.Errorf(format, args...)} }
+// UsageError returns a usage error, which makes the program exit with 2.
+func UsageError(format string, args ...any) error { return exit{Misused, fmt.Errorf(format, args...)} }
 
 var codes = map[int]int{
 	http.StatusUnauthorized: Denied, http.StatusForbidden: Denied, http.StatusNotFound: NotFound, http.StatusConflict: Conflict,
@@ -66,14 +66,14 @@ func AsDiff(err error) error {
 	return err
 }
 
-// Report prints a command's error.
-func (s *Screen) Report(err error) {
+// PrintError prints a command's error.
+func (s *Screen) PrintError(err error) {
 	problem, refused := errors.AsType[*apitypes.Problem](err)
 	switch {
 	case err == nil, errors.Is(err, ErrReported), errors.Is(err, context.Canceled):
 	case !refused:
 		// Keep the line breaks: a config error lists one mistake on each line.
-		s.Data(escaped("slipway: "+err.Error(), isControlOrBidi))
+		s.PrintData(escaped("slipway: "+err.Error(), isControlOrBidi))
 	case client.TokenUnknown(err):
 		s.Linef("slipway: the portal does not accept the token: run slipway login, or set a valid %s", client.TokenVariable)
 	default:

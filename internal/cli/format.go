@@ -37,7 +37,7 @@ func printEncoded[T any](s *Screen, format string, value T) bool {
 	if err == nil && format == YAML {
 		text, err = yaml.JSONToYAML(text)
 	}
-	s.Data(string(text))
+	s.PrintData(string(text))
 	if err != nil {
 		s.err = err
 	}

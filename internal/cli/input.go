@@ -60,21 +60,21 @@ func interruptibly[T any](ctx context.Context, read func() (T, error)) (nothing 
 	}
 }
 
-var flagOf = map[cluster.Input]string{
+var flagOf = map[cluster.InputPart]string{
 	cluster.InName: "--name", cluster.InTemplate: "--template", cluster.InTarget: "--target", cluster.InCredential: "--credential",
 	cluster.InOptions: "--option", cluster.InLabels: "--label", cluster.InLifetime: "--lifetime", cluster.InReason: "--reason",
 }
 
 // placeOf returns FILE:LINE, or the flag that a problem is about.
-func placeOf(in cluster.Input, source string, line int) string {
+func placeOf(in cluster.InputPart, source string, line int) string {
 	if source != "" && source != plan.OptionsSource && !strings.HasPrefix(source, "--") {
 		return fmt.Sprintf("%s:%d", source, max(line, 1))
 	}
 	return cmp.Or(flagOf[in], source, string(in), plan.ValuesSource)
 }
 
-// Problems prints validation problems, each with the file and line or the flag that it concerns.
-func (s *Screen) Problems(problems cluster.Problems) {
+// PrintProblems prints validation problems, each with the file and line or the flag that it concerns.
+func (s *Screen) PrintProblems(problems cluster.Problems) {
 	for _, p := range problems {
 		s.Linef("%s: %s", placeOf(p.In, p.Source, p.Line), p)
 	}

@@ -20,7 +20,7 @@ func (s *Session) Login(ctx context.Context, address string, openBrowser bool) e
 	}
 	address, err = stored.Portal(address)
 	if err != nil {
-		return Misuse("name the portal, as in: slipway login https://slipway.example.com")
+		return UsageError("name the portal, as in: slipway login https://slipway.example.com")
 	}
 	machine, err := os.Hostname()
 	if err != nil {

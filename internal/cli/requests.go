@@ -75,9 +75,9 @@ func (s *Session) Request(ctx context.Context, idOrName string) error {
 	}
 	switch s.Output {
 	case Values:
-		s.Out.Data(r.Values)
+		s.Out.PrintData(r.Values)
 	case Manifests:
-		s.Out.Data(r.Manifests)
+		s.Out.PrintData(r.Manifests)
 	default:
 		s.printRequestDetail(s.Out, r)
 	}

@@ -78,8 +78,8 @@ func (s *Screen) Linef(format string, args ...any) {
 	s.write(plain(fmt.Sprintf(format, args...)).safe() + "\n")
 }
 
-// Data prints multi-line output, such as YAML or JSON. It escapes control characters, but keeps line breaks and tabs.
-func (s *Screen) Data(text string) {
+// PrintData prints multi-line output, such as YAML or JSON. It escapes control characters, but keeps line breaks and tabs.
+func (s *Screen) PrintData(text string) {
 	text = escaped(strings.ReplaceAll(text, "\r\n", "\n"), isControl)
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"

@@ -17,9 +17,9 @@ func TestNoTextCanDriveTheTerminal(t *testing.T) {
 		"line":  func(s *Screen) { s.Linef("%s", unruly) },
 		"table": func(s *Screen) { s.columns(plainRow(unruly, unruly)) },
 		"diff":  func(s *Screen) { s.diff(unruly) },
-		"data":  func(s *Screen) { s.Data(unruly) },
+		"data":  func(s *Screen) { s.PrintData(unruly) },
 		"refusal": func(s *Screen) {
-			s.Report(&apitypes.Problem{Detail: unruly, Errors: []apitypes.Finding{{Source: unruly, Message: unruly}}})
+			s.PrintError(&apitypes.Problem{Detail: unruly, Errors: []apitypes.Finding{{Source: unruly, Message: unruly}}})
 		},
 	} {
 		var out strings.Builder

@@ -37,7 +37,7 @@ func (s *Session) resolveOrg(ctx context.Context) error {
 	case len(orgs) == 0:
 		return exit{Denied, errors.New("you are in no org: slipway whoami shows your groups")}
 	case len(orgs) > 1:
-		return Misuse("name the org with --org or SLIPWAY_ORG: %s", strings.Join(orgs, ", "))
+		return UsageError("name the org with --org or SLIPWAY_ORG: %s", strings.Join(orgs, ", "))
 	}
 	s.Org = orgs[0]
 	return nil

@@ -31,7 +31,7 @@ type RequestFlags struct {
 }
 
 // Submit submits a request. It skips an update that changes nothing, so that a script can safely run twice.
-func (s *Session) Submit(ctx context.Context, flags RequestFlags, wait Wait) error {
+func (s *Session) Submit(ctx context.Context, flags RequestFlags, wait WaitFlags) error {
 	proposal, err := s.proposal(ctx, flags)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (s *Session) Submit(ctx context.Context, flags RequestFlags, wait Wait) err
 	return s.printAndWait(ctx, r, wait)
 }
 
-func (s *Session) leaveUnchanged(ctx context.Context, p apitypes.Preview, wait Wait) error {
+func (s *Session) leaveUnchanged(ctx context.Context, p apitypes.Preview, wait WaitFlags) error {
 	s.Err.findings(p.Warnings)
 	if !printEncoded(s.Out, s.Output, p) {
 		s.Out.Linef("%s/%s is unchanged, so no request was made.", p.Org, p.Cluster)
@@ -63,7 +63,7 @@ func (s *Session) leaveUnchanged(ctx context.Context, p apitypes.Preview, wait W
 	if !wait.On {
 		return nil
 	}
-	w := &watcher{Session: s, Watch: Watch{Timeout: wait.Timeout}, name: p.Cluster, screen: NewScreen(io.Discard)}
+	w := &watcher{Session: s, WatchFlags: WatchFlags{Timeout: wait.Timeout}, name: p.Cluster, screen: NewScreen(io.Discard)}
 	return w.run(ctx)
 }
 
@@ -77,7 +77,7 @@ func (s *Session) DryRun(ctx context.Context, flags RequestFlags) error {
 		return nil
 	}
 	fields := map[string]string{"": p.Manifests, Manifests: p.Manifests, Values: p.Values, Command: p.Command}
-	s.Out.Data(fields[s.Output])
+	s.Out.PrintData(fields[s.Output])
 	about := facts{plainRow("Dry run:", fmt.Sprintf("%s %s/%s on target %s", p.Kind, p.Org, p.Cluster, p.Target))}
 	about.addChanges(p.Changes, p.Unchecked)
 	about.add("Approvals", plain(strconv.Itoa(p.ApprovalsNeeded)+" needed"))
@@ -200,7 +200,7 @@ func (flags RequestFlags) labels(current map[string]string) (map[string]string, 
 		} else if key, removes := strings.CutSuffix(edit, "-"); removes {
 			delete(labels, key)
 		} else {
-			return nil, Misuse("--label takes key=value, or key- to remove one, and not %q", edit)
+			return nil, UsageError("--label takes key=value, or key- to remove one, and not %q", edit)
 		}
 	}
 	return labels, nil

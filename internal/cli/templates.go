@@ -39,12 +39,12 @@ func (s *Session) Template(ctx context.Context, name string) error {
 	}
 	switch s.Output {
 	case Values:
-		s.Out.Data(t.Starter)
+		s.Out.PrintData(t.Starter)
 		if t.Starter == "" {
 			s.Err.Linef("A new form of %s opens empty. -o defaults and -o schema show what can be set.", t.Name)
 		}
 	case Defaults:
-		s.Out.Data(t.Defaults)
+		s.Out.PrintData(t.Defaults)
 	case Schema:
 		printEncoded(s.Out, JSON, t.Schema)
 	default:

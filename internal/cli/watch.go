@@ -15,15 +15,15 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Wait holds the --wait and --timeout flags.
-type Wait struct {
+// WaitFlags holds the --wait and --timeout flags.
+type WaitFlags struct {
 	On bool
 	// Timeout is 0 for no limit.
 	Timeout time.Duration
 }
 
-// Watch holds the flags of slipway watch.
-type Watch struct {
+// WatchFlags holds the flags of slipway watch.
+type WatchFlags struct {
 	Timeout time.Duration
 	// After resumes past an entry. With 0, the watch starts at the cluster's last request.
 	After int64
@@ -32,24 +32,24 @@ type Watch struct {
 }
 
 // Watch prints a cluster's progress until its last request has had its effect.
-func (s *Session) Watch(ctx context.Context, name string, options Watch) error {
+func (s *Session) Watch(ctx context.Context, name string, options WatchFlags) error {
 	c, err := s.cluster(ctx, name)
 	if err != nil {
 		return err
 	}
-	w := &watcher{Session: s, Watch: options, name: name, requestID: c.LastRequest, screen: s.Out, asJSON: s.Output == JSON}
+	w := &watcher{Session: s, WatchFlags: options, name: name, requestID: c.LastRequest, screen: s.Out, asJSON: s.Output == JSON}
 	return w.run(ctx)
 }
 
 // printAndWait prints a request that was just submitted or decided on and, with --wait, prints its progress until it ends.
-func (s *Session) printAndWait(ctx context.Context, r apitypes.Request, wait Wait) error {
+func (s *Session) printAndWait(ctx context.Context, r apitypes.Request, wait WaitFlags) error {
 	if !wait.On || s.Output == "" {
 		s.printRequest(r)
 	}
 	if !wait.On {
 		return nil
 	}
-	w := &watcher{Session: s, Watch: Watch{Timeout: wait.Timeout}, name: r.Cluster, requestID: r.ID, request: r, screen: s.Err}
+	w := &watcher{Session: s, WatchFlags: WatchFlags{Timeout: wait.Timeout}, name: r.Cluster, requestID: r.ID, request: r, screen: s.Err}
 	err := w.run(ctx)
 	printEncoded(s.Out, s.Output, w.request)
 	return err
@@ -57,7 +57,7 @@ func (s *Session) printAndWait(ctx context.Context, r apitypes.Request, wait Wai
 
 type watcher struct {
 	*Session
-	Watch
+	WatchFlags
 	name, requestID string
 	screen          *Screen
 	asJSON          bool
@@ -116,7 +116,7 @@ func (w *watcher) show(e apitypes.Entry) {
 	}
 	if w.asJSON {
 		line, _ := json.Marshal(e) // It has only plain fields.
-		w.screen.Data(string(line))
+		w.screen.PrintData(string(line))
 		return
 	}
 	// A cluster's objects have hundreds of conditions, so only the bad ones are shown by default.

@@ -42,7 +42,7 @@ func TestAWatchWaitsThroughAPullRequestAndShowsItsLink(t *testing.T) {
 	for _, show := range []func(*Session) error{
 		func(s *Session) error { return s.Requests(t.Context(), apitypes.RequestFilter{}) },
 		func(s *Session) error { return s.Request(t.Context(), "r1") },
-		func(s *Session) error { return s.Watch(t.Context(), "dev", Watch{}) },
+		func(s *Session) error { return s.Watch(t.Context(), "dev", WatchFlags{}) },
 	} {
 		var out strings.Builder
 		err := show(&Session{Client: client.New(portal.URL, "token"), Org: "acme", Out: NewScreen(&out), Err: NewScreen(&out)})
@@ -71,7 +71,7 @@ func TestAWatchSaysOnceWhatHoldsUpADelivery(t *testing.T) {
 	defer portal.Close()
 	var out strings.Builder
 	s := &Session{Client: client.New(portal.URL, "token"), Org: "acme", Out: NewScreen(&out), Err: NewScreen(&out)}
-	if err := s.Watch(t.Context(), "dev", Watch{Timeout: time.Minute}); err != nil || strings.Count(out.String(), fault) != 1 {
+	if err := s.Watch(t.Context(), "dev", WatchFlags{Timeout: time.Minute}); err != nil || strings.Count(out.String(), fault) != 1 {
 		t.Errorf("got %v and:\n%s", err, &out)
 	}
 }

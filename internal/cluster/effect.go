@@ -6,24 +6,24 @@ import (
 	"strconv"
 )
 
-// Facts is what rules, quotas, address pools and locks see of a cluster in one state, such as before or after a request.
-type Facts struct {
+// PolicyFacts is what rules, quotas, address pools and locks see of a cluster in one state, such as before or after a request.
+type PolicyFacts struct {
 	// Labels are those that the cluster has, by whichever route they were set.
 	Labels map[string]string
 	Shape  Shape
-	Ranges []Range
+	Ranges []AddressRange
 	// Values are merged over the template's defaults.
 	Values map[string]any
 	// Groups are the groups of machines that override some of the Values.
-	Groups []Group
+	Groups []MachineGroup
 	// Selectors are the values that select a credential.
 	Selectors map[Path]string
 	// Unseen has a problem for each source of further values that Slipway cannot read.
 	Unseen Problems
 }
 
-// Group is a group of machines with values of its own.
-type Group struct {
+// MachineGroup is a group of machines with values of its own.
+type MachineGroup struct {
 	Name string
 	// Values are the cluster's, with the group's overrides in place.
 	Values map[string]any
@@ -35,9 +35,9 @@ type Group struct {
 type Effect struct {
 	// Approved is the current revision, and Before is that with what people have changed on the hub.
 	// For a new cluster, both are the zero value.
-	Approved, Before Facts
+	Approved, Before PolicyFacts
 	// Written is what the plan asks for, and After is that with those changes on the hub that it leaves in place.
-	Written, After Facts
+	Written, After PolicyFacts
 
 	Changes []Change
 	Drift   []Drift
@@ -52,7 +52,7 @@ type Effect struct {
 	Unknown string
 	// Protection says why the cluster may not be deleted.
 	Protection string
-	Ahead      Ahead
+	Ahead      TargetAhead
 }
 
 // Drift is a field or an object that is not on the hub as the current revision wrote it.
@@ -66,9 +66,9 @@ type Drift struct {
 	Overwritten bool `json:"overwritten,omitempty"`
 }
 
-// Ahead is the evidence that a hub or Git has a later state of a cluster than the database, as after a restore.
+// TargetAhead is the evidence that a hub or Git has a later state of a cluster than the database, as after a restore.
 // It is the zero value while there is none.
-type Ahead struct {
+type TargetAhead struct {
 	// Revision is the hub's, if that is higher.
 	Revision int `json:"revision,omitempty"`
 	// UID is the main object's, if that is another than Slipway knows.
@@ -78,10 +78,10 @@ type Ahead struct {
 }
 
 // IsZero reports whether the database is up to date.
-func (a Ahead) IsZero() bool { return a == Ahead{} }
+func (a TargetAhead) IsZero() bool { return a == TargetAhead{} }
 
 // Explain says in a sentence what is ahead of a cluster's record.
-func (a Ahead) Explain(c Cluster) string {
+func (a TargetAhead) Explain(c Cluster) string {
 	switch {
 	case a.UID != "":
 		return fmt.Sprintf("The %s on hub %s is not the one that Slipway's database knows: it has been deleted and created again.", c.Name, c.Hub)
@@ -93,17 +93,17 @@ func (a Ahead) Explain(c Cluster) string {
 	return ""
 }
 
-// Summary is the part of an Effect that is stored with its Plan, as the review showed it.
-type Summary struct {
-	Shape   Shape    `json:"shape,omitzero"`
-	Changes []Change `json:"changes,omitempty"`
-	Ranges  []Range  `json:"ranges,omitempty"`
-	Drift   []Drift  `json:"drift,omitempty"`
+// EffectSummary is the part of an Effect that is stored with its Plan, as the review showed it.
+type EffectSummary struct {
+	Shape   Shape          `json:"shape,omitzero"`
+	Changes []Change       `json:"changes,omitempty"`
+	Ranges  []AddressRange `json:"ranges,omitempty"`
+	Drift   []Drift        `json:"drift,omitempty"`
 }
 
 // Summary returns what a review shows of the effect.
-func (e Effect) Summary() Summary {
-	return Summary{Shape: e.After.Shape, Changes: e.Changes, Ranges: e.After.Ranges, Drift: e.Drift}
+func (e Effect) Summary() EffectSummary {
+	return EffectSummary{Shape: e.After.Shape, Changes: e.Changes, Ranges: e.After.Ranges, Drift: e.Drift}
 }
 
 // Destructive reports whether the effect destroys machines or data.
@@ -111,9 +111,9 @@ func (e Effect) Destructive() bool {
 	return slices.ContainsFunc(e.Changes, func(c Change) bool { return c.Destructive })
 }
 
-// Beyond lists what the effect destroys or overwrites that a review did not show. If there is anything, the request needs another
+// UnreviewedChanges lists what the effect destroys or overwrites that a review did not show. If there is anything, the request needs another
 // review.
-func (e Effect) Beyond(shown Summary) (unseen []string) {
+func (e Effect) UnreviewedChanges(shown EffectSummary) (unseen []string) {
 	for _, change := range e.Changes {
 		if change.Destructive && !slices.Contains(shown.Changes, change) {
 			unseen = append(unseen, change.Text)
@@ -129,7 +129,7 @@ func (e Effect) Beyond(shown Summary) (unseen []string) {
 
 // digestParts returns the parts of a review that come from the hub. The digest covers them, so that an approval is bound to them
 // too.
-func (s Summary) digestParts() (parts []string) {
+func (s EffectSummary) digestParts() (parts []string) {
 	for _, drift := range s.Drift {
 		parts = append(parts, drift.Ref.String(), string(drift.Path), drift.Found, strconv.FormatBool(drift.Overwritten))
 	}

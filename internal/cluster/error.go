@@ -5,22 +5,22 @@ import (
 	"fmt"
 )
 
-// Code is the kind of an Error. Pages and the API map it to an HTTP status.
-type Code string
+// ErrorCode is the kind of an Error. Pages and the API map it to an HTTP status.
+type ErrorCode string
 
 // NotFound also stands for what belongs to another org, so that names cannot be probed.
 const (
-	Unauthenticated Code = "unauthenticated"
-	Forbidden       Code = "forbidden"
-	NotFound        Code = "not-found"
-	Conflict        Code = "conflict"
-	TooLarge        Code = "too-large"
-	Invalid         Code = "invalid"
+	Unauthenticated ErrorCode = "unauthenticated"
+	Forbidden       ErrorCode = "forbidden"
+	NotFound        ErrorCode = "not-found"
+	Conflict        ErrorCode = "conflict"
+	TooLarge        ErrorCode = "too-large"
+	Invalid         ErrorCode = "invalid"
 )
 
 // Error is a refusal whose message is fit to show. Any other error is a fault, and is only logged.
 type Error struct {
-	Code     Code
+	Code     ErrorCode
 	Message  string
 	Problems Problems
 }
@@ -28,12 +28,12 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 // Refuse returns an Error.
-func Refuse(code Code, format string, args ...any) error {
+func Refuse(code ErrorCode, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// CodeOf returns the Code of err, or "" when err is nil or a fault.
-func CodeOf(err error) Code {
+// CodeOf returns the ErrorCode of err, or "" when err is nil or a fault.
+func CodeOf(err error) ErrorCode {
 	if refusal, ok := errors.AsType[*Error](err); ok {
 		return refusal.Code
 	}

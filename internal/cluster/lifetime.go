@@ -72,8 +72,8 @@ type Expiry struct {
 	Announced time.Time
 }
 
-// With returns the expiry after the delivery of a plan with that lifetime.
-func (e Expiry) With(lifetime Duration, now time.Time) Expiry {
+// WithLifetime returns the expiry after the delivery of a plan with that lifetime.
+func (e Expiry) WithLifetime(lifetime Duration, now time.Time) Expiry {
 	start := cmp.Or(e.Start, now)
 	switch end := lifetime.After(start); {
 	case lifetime == 0:
@@ -88,8 +88,8 @@ func (e Expiry) With(lifetime Duration, now time.Time) Expiry {
 // Lifetime is zero for a cluster that does not expire.
 func (e Expiry) Lifetime() Duration { return Duration(e.End.Sub(e.Start)) }
 
-// Due is the earliest time at which the cluster is deleted.
-func (e Expiry) Due() time.Time { return cmp.Or(e.Announced, e.End) }
+// DueAt is the earliest time at which the cluster is deleted.
+func (e Expiry) DueAt() time.Time { return cmp.Or(e.Announced, e.End) }
 
 // FormatTime words a time for a message that is stored, and so cannot follow its reader's zone.
 func FormatTime(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 UTC") }

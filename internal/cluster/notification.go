@@ -6,25 +6,25 @@ import (
 	"time"
 )
 
-// Event is a kind of Notification.
-type Event string
+// NotificationKind is a kind of Notification.
+type NotificationKind string
 
 // The events.
 const (
-	ApprovalNeeded Event = "approval-needed"
-	Decided        Event = "decided"
-	MergeNeeded    Event = "merge-needed"
-	BecameReady    Event = "ready"
-	HasFailed      Event = "failed"
-	IsStuck        Event = "stuck"
-	IsExpiring     Event = "expiring"
+	ApprovalNeeded NotificationKind = "approval-needed"
+	Decided        NotificationKind = "decided"
+	MergeNeeded    NotificationKind = "merge-needed"
+	BecameReady    NotificationKind = "ready"
+	HasFailed      NotificationKind = "failed"
+	IsStuck        NotificationKind = "stuck"
+	IsExpiring     NotificationKind = "expiring"
 )
 
-// Events lists the events.
-var Events = []Event{ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring}
+// NotificationKinds lists the events.
+var NotificationKinds = []NotificationKind{ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring}
 
 // Tone returns what the event means.
-func (e Event) Tone() Tone {
+func (e NotificationKind) Tone() Tone {
 	switch e {
 	case BecameReady:
 		return Good
@@ -41,7 +41,7 @@ type Notification struct {
 	// Number counts from 1 within the org.
 	Number    int64
 	Time      time.Time
-	Event     Event
+	Event     NotificationKind
 	Cluster   string
 	RequestID string
 	// Headline and Detail are plain text, and hold users' and hubs' words.
@@ -49,15 +49,15 @@ type Notification struct {
 	Detail   string
 }
 
-// Event returns the kind of notification that an entry causes, or "" if it causes none.
-func (e Entry) Event() Event {
+// NotificationKind returns the kind of notification that an entry causes, or "" if it causes none.
+func (e Entry) NotificationKind() NotificationKind {
 	switch action, state := Action(e.Type), State(e.Status); {
 	case e.Kind == StuckEntry:
 		return IsStuck
 	case e.Kind == ExpiryEntry:
 		return IsExpiring
 	case e.Kind == PhaseEntry:
-		return map[Phase]Event{Ready: BecameReady, Failed: HasFailed, Degraded: HasFailed}[Phase(e.Reason)]
+		return map[Phase]NotificationKind{Ready: BecameReady, Failed: HasFailed, Degraded: HasFailed}[Phase(e.Reason)]
 	case e.Kind != RequestEntry:
 		return ""
 	case (action == Submit || action == Edit || action == Retry || action == SendBack) && state == Pending:

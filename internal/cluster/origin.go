@@ -1,8 +1,8 @@
 package cluster
 
-// Origin describes where in Git an adopted cluster's files are. Its Plan's Files are then ones that people wrote, and its Objects
+// AdoptedFiles describes where in Git an adopted cluster's files are. Its Plan's Files are then ones that people wrote, and its Objects
 // are what Kustomize builds from them.
-type Origin struct {
+type AdoptedFiles struct {
 	// Entry is the path that the parent kustomization lists, and Root the folder or file that is built. They differ if Entry is a Flux
 	// Kustomization.
 	Entry string `json:"entry"`
@@ -13,8 +13,8 @@ type Origin struct {
 	Rendered []Object `json:"rendered,omitempty"`
 }
 
-// Bases returns the files that a plan's own are built on. A deletion does not depend on them.
-func (p Plan) Bases() []File {
+// BaseFiles returns the files that a plan's own are built on. A deletion does not depend on them.
+func (p Plan) BaseFiles() []File {
 	if p.Origin == nil || p.Operation == Delete {
 		return nil
 	}

@@ -73,8 +73,8 @@ func (p Path) Within(pattern Path) bool {
 	return unmatched == ""
 }
 
-// Towards reports whether p is at or above a place that pattern names.
-func (p Path) Towards(pattern Path) bool {
+// IsAtOrAbove reports whether p is at or above a place that pattern names.
+func (p Path) IsAtOrAbove(pattern Path) bool {
 	unmatched, _ := p.trimCommonPrefix(pattern)
 	return unmatched == ""
 }

@@ -26,7 +26,7 @@ func TestAnyKeySurvivesBeingWrittenInAPath(t *testing.T) {
 		}
 		for n := range steps {
 			if prefix := cluster.Path("").Join(steps[:n]...); !path.Within(prefix) || !path.Within(prefix.Key(cluster.AnySegment)) ||
-				!prefix.Towards(path) || path.Towards(prefix) || prefix.Within(path) || path.Within(prefix.Key("other")) {
+				!prefix.IsAtOrAbove(path) || path.IsAtOrAbove(prefix) || prefix.Within(path) || path.Within(prefix.Key("other")) {
 				t.Fatalf("Within is wrong for %q and %q", path, prefix)
 			}
 		}
@@ -75,7 +75,7 @@ func FuzzAPathIsCanonicalAndKnowsItsAncestors(f *testing.F) {
 		if again, err := cluster.ParsePath(string(path)); again != path || !slices.Equal(path.Segments(), cluster.Path(text).Segments()) {
 			t.Errorf("%q is read as %q, and that as %q (%v)", text, path, again, err)
 		}
-		if parent := path.Parent(); !path.Within(parent) || !parent.Towards(path) || parent.Within(path) != (path == "") {
+		if parent := path.Parent(); !path.Within(parent) || !parent.IsAtOrAbove(path) || parent.Within(path) != (path == "") {
 			t.Errorf("%q and its parent %q disagree", path, parent)
 		}
 	})

@@ -84,7 +84,7 @@ type Plan struct {
 	LaterStages []TeardownStage `json:"remnants,omitempty"`
 
 	// Origin is set for a cluster that was adopted with files of its own.
-	Origin *Origin `json:"origin,omitempty"`
+	Origin *AdoptedFiles `json:"origin,omitempty"`
 	// Unmarked is set if the objects reach the hub without Slipway's labels and annotations, as when a chart renders them.
 	Unmarked bool `json:"unmarked,omitempty"`
 
@@ -92,7 +92,7 @@ type Plan struct {
 	Lifetime Duration `json:"lifetime,omitempty"`
 
 	// CatchUp is what was ahead of the database when the plan was read from the hub or from Git.
-	CatchUp Ahead `json:"catchUp,omitzero"`
+	CatchUp TargetAhead `json:"catchUp,omitzero"`
 
 	// The fields below describe the payload, so the digest need not cover them.
 
@@ -103,7 +103,7 @@ type Plan struct {
 	// Uncounted names the fields and objects that the plan accepts from Git, and that have no place in the values.
 	Uncounted []string `json:"uncounted,omitempty"`
 	// Summary is the Effect as it was reviewed. The digest covers the part of it that comes from the hub.
-	Summary
+	EffectSummary
 }
 
 // Manifests returns the objects as one YAML stream.
@@ -115,8 +115,8 @@ func (p Plan) Manifests() string {
 	return strings.Join(documents, "---\n")
 }
 
-// Main returns the object that stands for the cluster, or the zero Object.
-func (p Plan) Main() Object {
+// MainObject returns the object that stands for the cluster, or the zero Object.
+func (p Plan) MainObject() Object {
 	for _, object := range p.Objects {
 		if object.Main {
 			return object
@@ -133,7 +133,7 @@ func (p Plan) CatchesUp() bool { return p.Operation == Update && !p.CatchUp.IsZe
 
 // RecreatesMain reports whether the review showed that the main object is gone, and is created anew.
 func (p Plan) RecreatesMain() bool {
-	return slices.Contains(p.Drift, Drift{Ref: p.Main().Ref, Overwritten: true})
+	return slices.Contains(p.Drift, Drift{Ref: p.MainObject().Ref, Overwritten: true})
 }
 
 // IsEntry reports whether the cluster is one entry of a values file, from which a chart renders its objects.
@@ -141,8 +141,8 @@ func (p Plan) IsEntry() bool {
 	return slices.ContainsFunc(p.Files, func(file File) bool { return file.Entry })
 }
 
-// Holds reports whether ref is one of the plan's objects.
-func (p Plan) Holds(ref Ref) bool {
+// HasObject reports whether ref is one of the plan's objects.
+func (p Plan) HasObject(ref Ref) bool {
 	return slices.ContainsFunc(p.Objects, func(object Object) bool { return object.Ref == ref })
 }
 

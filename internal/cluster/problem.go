@@ -6,23 +6,23 @@ import (
 	"strings"
 )
 
-// Input names the part of a request, such as its values or its labels, that a Problem is about.
-type Input string
+// InputPart names the part of a request, such as its values or its labels, that a Problem is about.
+type InputPart string
 
-// The zero Input is the values, where most problems are.
+// The zero InputPart is the values, where most problems are.
 const (
-	InValues     Input = ""
-	InName       Input = "cluster"
-	InTemplate   Input = "template"
-	InTarget     Input = "target"
-	InCredential Input = "credential"
-	InLabels     Input = "labels"
-	InLifetime   Input = "lifetime"
-	InOptions    Input = "options"
-	InReason     Input = "reason"
-	InComment    Input = "comment"
+	InValues     InputPart = ""
+	InName       InputPart = "cluster"
+	InTemplate   InputPart = "template"
+	InTarget     InputPart = "target"
+	InCredential InputPart = "credential"
+	InLabels     InputPart = "labels"
+	InLifetime   InputPart = "lifetime"
+	InOptions    InputPart = "options"
+	InReason     InputPart = "reason"
+	InComment    InputPart = "comment"
 	// InPolicy is about the request as a whole: a rule, a quota or an address pool.
-	InPolicy Input = "policy"
+	InPolicy InputPart = "policy"
 )
 
 // Severity says whether a Problem stops a request.
@@ -37,8 +37,8 @@ const (
 
 // Problem is one thing to tell a person about their input.
 type Problem struct {
-	In   Input `json:"in,omitempty"`
-	Path Path  `json:"path,omitempty"`
+	In   InputPart `json:"in,omitempty"`
+	Path Path      `json:"path,omitempty"`
 	// Source and Line are the file and the 1-based line, where they are known.
 	Source string `json:"source,omitempty"`
 	Line   int    `json:"line,omitempty"`
@@ -82,17 +82,17 @@ func (ps *Problems) Note(path Path, format string, args ...any) {
 }
 
 // AddIn appends a Blocker about a part of the Spec other than the values.
-func (ps *Problems) AddIn(in Input, format string, args ...any) {
+func (ps *Problems) AddIn(in InputPart, format string, args ...any) {
 	*ps = append(*ps, Problem{In: in, Message: fmt.Sprintf(format, args...)})
 }
 
 // WarnIn appends a Warning about a part of the Spec other than the values.
-func (ps *Problems) WarnIn(in Input, format string, args ...any) {
+func (ps *Problems) WarnIn(in InputPart, format string, args ...any) {
 	*ps = append(*ps, Problem{In: in, Message: fmt.Sprintf(format, args...), Severity: Warning})
 }
 
-// Block reports whether any of the problems stops a request.
-func (ps Problems) Block() bool { return slices.ContainsFunc(ps, Problem.Blocks) }
+// HasBlocker reports whether any of the problems stops a request.
+func (ps Problems) HasBlocker() bool { return slices.ContainsFunc(ps, Problem.Blocks) }
 
 // Where returns the problems that keep accepts.
 func (ps Problems) Where(keep func(Problem) bool) Problems {

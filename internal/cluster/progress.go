@@ -21,7 +21,7 @@ type Progress struct {
 	// Usual is the median of Samples earlier runs or, with none, the expected time.
 	Usual   time.Duration `json:"usual,omitempty"`
 	Samples int           `json:"samples,omitempty"`
-	// Limit is how long the work may take before it is Overdue.
+	// Limit is how long the work may take before it is overdue.
 	Limit   time.Duration `json:"limit,omitempty"`
 	Overdue bool          `json:"overdue,omitempty"`
 }
@@ -40,13 +40,13 @@ func (p Progress) WithEstimate(expected time.Duration, runs []time.Duration) Pro
 	return p
 }
 
-// Working reports whether the cluster is being created, updated or deleted, with a time limit set for that.
-func (c Cluster) Working() bool { return c.Phase.Tone() == Busy && c.Progress.Limit > 0 }
+// InProgress reports whether the cluster is being created, updated or deleted, with a time limit set for that.
+func (c Cluster) InProgress() bool { return c.Phase.Tone() == Busy && c.Progress.Limit > 0 }
 
 // Stuck reports whether the cluster has been working for far longer than is usual.
-func (c Cluster) Stuck() bool { return c.Working() && c.Progress.Overdue }
+func (c Cluster) Stuck() bool { return c.InProgress() && c.Progress.Overdue }
 
 // OverdueAt reports whether the cluster has passed its time limit at a given time, and is not yet marked as stuck.
 func (c Cluster) OverdueAt(now time.Time) bool {
-	return c.Working() && !c.Progress.Overdue && now.Sub(c.Progress.Since) > c.Progress.Limit
+	return c.InProgress() && !c.Progress.Overdue && now.Sub(c.Progress.Since) > c.Progress.Limit
 }

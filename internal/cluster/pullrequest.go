@@ -27,8 +27,10 @@ type PullRequest struct {
 
 func (p PullRequest) String() string { return "pull request #" + strconv.FormatInt(p.Number, 10) }
 
-// Proposed reports whether the request may have an open pull request, which someone could merge at any moment.
-func (r *Request) Proposed() bool { return r.State.Underway() && r.PullRequest.Branch != "" }
+// MayHavePullRequest reports whether the request may have an open pull request, which someone could merge at any moment.
+func (r *Request) MayHavePullRequest() bool {
+	return r.State.InDeliveryQueue() && r.PullRequest.Branch != ""
+}
 
 // AwaitMerge records that the request's pull request is open.
 func (r *Request) AwaitMerge() error { return r.move("opened", AwaitingMerge, "", Approved) }

@@ -13,8 +13,8 @@ type Leftover struct {
 	Kept bool `json:"kept,omitempty"`
 }
 
-// Removal is the progress of a cluster's deletion on its hub, after the delete request has been delivered.
-type Removal struct {
+// DeletionProgress is the progress of a cluster's deletion on its hub, after the delete request has been delivered.
+type DeletionProgress struct {
 	// Left lists the objects that the hub still has, in the order in which it is safe to delete them.
 	Left []Leftover
 	// FinishedBy names the admin who told Slipway to delete those objects on the hub itself.
@@ -24,7 +24,7 @@ type Removal struct {
 }
 
 // Stalled reports whether an object is left on the hub that is not being deleted, and that no later commit will remove.
-func (r Removal) Stalled() bool {
+func (r DeletionProgress) Stalled() bool {
 	return r.FinishedBy == "" && slices.ContainsFunc(r.Left, func(left Leftover) bool { return !left.Going && !left.Kept })
 }
 

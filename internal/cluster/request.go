@@ -20,10 +20,10 @@ const (
 )
 
 // Open reports whether a request in this state keeps others off its cluster.
-func (s State) Open() bool { return s == Pending || s.Underway() }
+func (s State) Open() bool { return s == Pending || s.InDeliveryQueue() }
 
-// Underway reports whether a request in this state is in the delivery queue.
-func (s State) Underway() bool { return s == Approved || s == AwaitingMerge }
+// InDeliveryQueue reports whether a request in this state is in the delivery queue.
+func (s State) InDeliveryQueue() bool { return s == Approved || s == AwaitingMerge }
 
 // Tone returns what the state means.
 func (s State) Tone() Tone {
@@ -85,15 +85,15 @@ type Request struct {
 	ChangedAt time.Time
 }
 
-// Propose gives the request a plan and makes it pending. Any earlier approvals are void.
-func (r *Request) Propose(plan Plan, rule string, approvalsNeeded int) error {
+// SetPlan gives the request a plan and makes it pending. Any earlier approvals are void.
+func (r *Request) SetPlan(plan Plan, rule string, approvalsNeeded int) error {
 	if err := r.expect("edited", "", Pending, DeliveryFailed); err != nil {
 		return err
 	}
 	r.Plan, r.Digest = plan, plan.Digest()
 	r.State, r.Approvals, r.ChangesRequested, r.Outcome = Pending, nil, false, ""
 	r.forgetGit()
-	r.Require(rule, approvalsNeeded)
+	r.SetRequiredApprovals(rule, approvalsNeeded)
 	return nil
 }
 
@@ -114,7 +114,7 @@ func (r *Request) CanApprove(by Person) error {
 	return nil
 }
 
-// Approve records consent to the digest that the approver was shown. Require must follow.
+// Approve records consent to the digest that the approver was shown. SetRequiredApprovals must follow.
 func (r *Request) Approve(by Person, digest string, at time.Time) error {
 	if err := r.CanApprove(by); err != nil {
 		return err
@@ -126,8 +126,8 @@ func (r *Request) Approve(by Person, digest string, at time.Time) error {
 	return nil
 }
 
-// Require sets the rule and the number of approvals that a pending request needs today, and marks it approved if it has that many.
-func (r *Request) Require(rule string, approvalsNeeded int) {
+// SetRequiredApprovals sets the rule and the number of approvals that a pending request needs today, and marks it approved if it has that many.
+func (r *Request) SetRequiredApprovals(rule string, approvalsNeeded int) {
 	r.Rule, r.ApprovalsNeeded = rule, approvalsNeeded
 	if r.State == Pending && !r.ChangesRequested && len(r.Approvals) >= approvalsNeeded {
 		r.State, r.Outcome = Approved, ""
@@ -177,14 +177,14 @@ func (r *Request) forgetGit() {
 	r.PullRequest = PullRequest{Closed: r.PullRequest.Closed}
 }
 
-// Finish records a delivery.
-func (r *Request) Finish(receipt string) error {
+// MarkDelivered records a delivery.
+func (r *Request) MarkDelivered(receipt string) error {
 	r.Stop = Stop{}
 	return r.move("delivered", Delivered, receipt, Approved, AwaitingMerge)
 }
 
-// Deliverable checks, just before writing, that the stored plan is the one that was approved.
-func (r *Request) Deliverable() error {
+// CheckDeliverable checks, just before writing, that the stored plan is the one that was approved.
+func (r *Request) CheckDeliverable() error {
 	digest := r.Plan.Digest()
 	stale := slices.ContainsFunc(r.Approvals, func(a Approval) bool { return a.Digest != digest })
 	if digest != r.Digest || stale || len(r.Approvals) < r.ApprovalsNeeded {

@@ -21,8 +21,10 @@ const (
 // Phases lists the phases in the order of a cluster's life.
 var Phases = []Phase{Requested, Provisioning, Ready, Updating, Degraded, Hibernating, Failed, Deleting, Deleted}
 
-// Built reports whether the phase is that of a cluster whose provisioning has succeeded.
-func (p Phase) Built() bool { return p == Ready || p == Updating || p == Degraded || p == Hibernating }
+// IsProvisioned reports whether the phase is that of a cluster whose provisioning has succeeded.
+func (p Phase) IsProvisioned() bool {
+	return p == Ready || p == Updating || p == Degraded || p == Hibernating
+}
 
 // Tone says whether a state is good, bad, busy or neutral, which decides its colour on a page.
 type Tone string
@@ -122,7 +124,7 @@ func (c Cluster) PhaseFor(verdict Phase) Phase {
 		return verdict
 	}
 	// With no revisions to go by, a discovered cluster's phase tells whether it has worked.
-	worked := c.ReadOnly() && (verdict == Updating || c.Phase.Built())
+	worked := c.ReadOnly() && (verdict == Updating || c.Phase.IsProvisioned())
 	switch {
 	case c.ReadyRevision == 0 && !worked:
 		return Provisioning
@@ -135,8 +137,8 @@ func (c Cluster) PhaseFor(verdict Phase) Phase {
 	}
 }
 
-// Changeable says why the cluster cannot be updated or deleted, if there is a reason.
-func (c Cluster) Changeable() error {
+// CheckChangeable says why the cluster cannot be updated or deleted, if there is a reason.
+func (c Cluster) CheckChangeable() error {
 	switch {
 	case c.ReadOnly():
 		return Refuse(Conflict, "%s was discovered on hub %s, and is read-only until an admin adopts it.", c.Name, c.Hub)
@@ -148,8 +150,8 @@ func (c Cluster) Changeable() error {
 	return nil
 }
 
-// Adoptable says why the cluster cannot be adopted, if there is a reason.
-func (c Cluster) Adoptable() error {
+// CheckAdoptable says why the cluster cannot be adopted, if there is a reason.
+func (c Cluster) CheckAdoptable() error {
 	switch {
 	case c.Phase == Deleted, c.Phase == Deleting:
 		return Refuse(Conflict, "%s has been deleted.", c.Name)

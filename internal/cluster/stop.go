@@ -12,7 +12,7 @@ type Stop struct {
 	To    State  `json:"to,omitempty"`
 	Cause string `json:"cause,omitempty"`
 	// Summary, if set, replaces the plan's for another review.
-	Summary *Summary `json:"summary,omitempty"`
+	Summary *EffectSummary `json:"summary,omitempty"`
 	// Void has the IDs of those whose approvals no longer count.
 	Void []string `json:"void,omitempty"`
 	// Rule and ApprovalsNeeded are what a request that goes back to Pending then waits for.
@@ -21,13 +21,13 @@ type Stop struct {
 }
 
 // Stopping reports whether the request waits for its Stop to take effect.
-func (r *Request) Stopping() bool { return r.State.Underway() && r.Stop.To != "" }
+func (r *Request) Stopping() bool { return r.State.InDeliveryQueue() && r.Stop.To != "" }
 
 // Withdrawing reports whether the request is withdrawn as soon as its target confirms that nothing arrived.
 func (r *Request) Withdrawing() bool { return r.Stopping() && r.Stop.To == Withdrawn }
 
 // MayHaveWritten reports whether the target may hold some of the plan, or have a pull request open for it.
-func (r *Request) MayHaveWritten() bool { return r.Attempted || r.Proposed() }
+func (r *Request) MayHaveWritten() bool { return r.Attempted || r.MayHavePullRequest() }
 
 // Withdraw ends a request. One that may have written is only marked, since its target has to be asked first.
 func (r *Request) Withdraw(by Person) error {
@@ -38,7 +38,7 @@ func (r *Request) Withdraw(by Person) error {
 	if r.State == DeliveryFailed {
 		cause = "Its delivery had failed. " + r.Outcome
 	}
-	if r.Proposed() {
+	if r.MayHavePullRequest() {
 		r.PullRequest.WithdrawnBy = by
 	}
 	return r.withdraw("withdrawn", cause, Pending, Approved, AwaitingMerge, DeliveryFailed)
@@ -58,7 +58,7 @@ func (r *Request) withdraw(verb, cause string, from ...State) error {
 		return r.move(verb, Withdrawn, cause, from...)
 	}
 	r.Stop = Stop{To: Withdrawn, Cause: cause}
-	if !r.State.Underway() {
+	if !r.State.InDeliveryQueue() {
 		r.State, r.Outcome, r.ChangesRequested = Approved, "", false
 	}
 	return nil
@@ -74,7 +74,7 @@ func (r *Request) BeginStop(stop Stop) {
 // EndStop moves a request that was being stopped to its final state, and returns the action for the timeline.
 func (r *Request) EndStop() Action {
 	stop := r.Stop
-	if r.Proposed() {
+	if r.MayHavePullRequest() {
 		r.PullRequest.Closed++
 	}
 	r.Stop = Stop{}
@@ -92,7 +92,7 @@ func (r *Request) EndStop() Action {
 // SendBack makes the request wait for approval again.
 func (r *Request) SendBack(stop Stop) {
 	if stop.Summary != nil {
-		r.Plan.Summary = *stop.Summary
+		r.Plan.EffectSummary = *stop.Summary
 		r.Digest = r.Plan.Digest()
 	}
 	r.DropApprovals(stop.Void)

@@ -15,7 +15,7 @@ type Template struct {
 	// Hub is where the template was discovered. A folder template has none.
 	Hub string `json:"hub,omitempty"`
 	// Upstream is the class or chart behind the template, as pasted manifests name it.
-	Upstream Upstream `json:"basis,omitzero"`
+	Upstream TemplateSource `json:"basis,omitzero"`
 	// Settings has a shape that only the driver knows.
 	Settings json.RawMessage `json:"settings,omitempty"`
 	// ExpectedTime is how long a cluster takes to come up, if the template says.
@@ -46,18 +46,18 @@ type Template struct {
 	// Credentials select a credential, and are checked against the chosen one.
 	Credentials []Path `json:"credentials,omitempty"`
 	// Moves migrate values that were written for an older layout, in order.
-	Moves []Move `json:"moves,omitempty"`
+	Moves []ValueMove `json:"moves,omitempty"`
 }
 
-// Upstream names a ClusterClass, chart or ClusterTemplate.
-type Upstream struct {
+// TemplateSource names a ClusterClass, chart or ClusterTemplate.
+type TemplateSource struct {
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
 	Version   string `json:"version,omitempty"`
 }
 
-// Move takes the value at From to To. With no To, the value is dropped.
-type Move struct {
+// ValueMove takes the value at From to To. With no To, the value is dropped.
+type ValueMove struct {
 	From Path `json:"from"`
 	To   Path `json:"to,omitempty"`
 }

@@ -92,8 +92,8 @@ type ObjectStatus struct {
 	Conditions []Condition
 }
 
-// Gap is a time in which a hub was not watched. One that has not ended has no To.
-type Gap struct {
+// WatchGap is a time in which a hub was not watched. One that has not ended has no To.
+type WatchGap struct {
 	From, To time.Time
 	Cause    string
 }
@@ -104,7 +104,7 @@ type History struct {
 	From time.Time
 	// Entries and Gaps are oldest first.
 	Entries []Entry
-	Gaps    []Gap
+	Gaps    []WatchGap
 	// More is true if there are older entries. Prior then has the last of them
 	// for the phase, and for each condition that is among Entries.
 	More  bool

@@ -8,8 +8,8 @@ import (
 // The functions in this file are all the ways in which a cluster's record changes. Each returns the next state, for the store to
 // save.
 
-// Submitted returns the cluster with a new or edited request.
-func (c Cluster) Submitted(r Request, now time.Time) Cluster {
+// WithRequest returns the cluster with a new or edited request.
+func (c Cluster) WithRequest(r Request, now time.Time) Cluster {
 	c.LastRequestID = r.ID
 	if r.Plan.Operation == Adopt {
 		// The back end may have added to the name that the values give.
@@ -18,8 +18,8 @@ func (c Cluster) Submitted(r Request, now time.Time) Cluster {
 	return c.AfterRequestChanged(r, now)
 }
 
-// Replanned returns a cluster that has never been delivered with the name, template and target of an edit of its request.
-func (c Cluster) Replanned(edited Cluster) Cluster {
+// WithEditedCreate returns a cluster that has never been delivered with the name, template and target of an edit of its request.
+func (c Cluster) WithEditedCreate(edited Cluster) Cluster {
 	c.Name, c.Template, c.Driver, c.Target, c.Hub = edited.Name, edited.Template, edited.Driver, edited.Target, edited.Hub
 	return c
 }
@@ -48,8 +48,8 @@ type Delivery struct {
 	Within time.Duration
 }
 
-// Delivered returns the cluster with a request as its next revision.
-func (c Cluster) Delivered(r Request, delivery Delivery, now time.Time) Cluster {
+// AfterDelivery returns the cluster with a request as its next revision.
+func (c Cluster) AfterDelivery(r Request, delivery Delivery, now time.Time) Cluster {
 	plan := r.Plan
 	c.UID = cmp.Or(delivery.UID, c.UIDFor(plan))
 	c.Revision, c.Template, c.Target = plan.Revision(), r.Spec.Template, r.Spec.Target
@@ -57,7 +57,7 @@ func (c Cluster) Delivered(r Request, delivery Delivery, now time.Time) Cluster 
 	c.Unmarked, c.PartlyWritten = plan.Unmarked, false
 	if plan.Operation == Adopt && c.Discovered {
 		// Nothing has changed, so the status stands.
-		if c.Phase.Built() {
+		if c.Phase.IsProvisioned() {
 			c.ReadyRevision = c.Revision
 		}
 		return c
@@ -70,7 +70,7 @@ func (c Cluster) Delivered(r Request, delivery Delivery, now time.Time) Cluster 
 		// The database may have missed an extension, so the lifetime starts again.
 		c.Expiry = Expiry{}
 	}
-	c.Removing, c.Expiry = plan.Operation == Delete, c.Expiry.With(plan.Lifetime, now)
+	c.Removing, c.Expiry = plan.Operation == Delete, c.Expiry.WithLifetime(plan.Lifetime, now)
 
 	const unwatched = "It is in Git. Slipway watches no hub behind this target, so it has no status to show."
 	switch {
@@ -91,26 +91,28 @@ func (c Cluster) UIDFor(plan Plan) string {
 	return cmp.Or(plan.CatchUp.UID, c.UID)
 }
 
-// Undone returns the cluster after a delivery has been given up, and the objects that it had created have been removed.
-func (c Cluster) Undone(plan Plan) Cluster {
+// AfterUndo returns the cluster after a delivery has been given up, and the objects that it had created have been removed.
+func (c Cluster) AfterUndo(plan Plan) Cluster {
 	if plan.Operation == Update && len(plan.Objects) > 1 && !plan.InGit {
 		c.PartlyWritten = true
 	}
 	return c
 }
 
-// RemovalBegun returns the cluster once the first stage of its deletion has been carried out, so that missing objects are not
+// AfterDeletionBegan returns the cluster once the first stage of its deletion has been carried out, so that missing objects are not
 // reported as faults.
-func (c Cluster) RemovalBegun(summary string, now time.Time) Cluster {
+func (c Cluster) AfterDeletionBegan(summary string, now time.Time) Cluster {
 	c.Removing = true
 	return c.inPhase(Deleting, summary, now)
 }
 
-// Gone returns the cluster as Deleted, because the hub no longer has it or it no longer belongs to the org.
-func (c Cluster) Gone(summary string, now time.Time) Cluster { return c.inPhase(Deleted, summary, now) }
+// AsDeleted returns the cluster as Deleted, because the hub no longer has it or it no longer belongs to the org.
+func (c Cluster) AsDeleted(summary string, now time.Time) Cluster {
+	return c.inPhase(Deleted, summary, now)
+}
 
-// Observed returns the cluster with the phase and summary that its driver reads from the hub.
-func (c Cluster) Observed(health Health, now time.Time) Cluster {
+// WithHealth returns the cluster with the phase and summary that its driver reads from the hub.
+func (c Cluster) WithHealth(health Health, now time.Time) Cluster {
 	phase := c.PhaseFor(health.Phase)
 	c.Version = cmp.Or(health.Version, c.Version)
 	if health.Phase == Ready {
@@ -122,22 +124,22 @@ func (c Cluster) Observed(health Health, now time.Time) Cluster {
 	return c.inPhase(phase, health.Summary, now)
 }
 
-// Identified returns the cluster with the UID of its main object. A UID that is already known is replaced only by a delivery.
-func (c Cluster) Identified(uid string) Cluster {
+// WithUID returns the cluster with the UID of its main object. A UID that is already known is replaced only by a delivery.
+func (c Cluster) WithUID(uid string) Cluster {
 	if c.Revision > 0 {
 		c.UID = cmp.Or(c.UID, uid)
 	}
 	return c
 }
 
-// CommitArrived returns the cluster once the hub has shown its last commit.
-func (c Cluster) CommitArrived() Cluster {
+// AfterCommitApplied returns the cluster once the hub has shown its last commit.
+func (c Cluster) AfterCommitApplied() Cluster {
 	c.PendingCommit = PendingCommit{}
 	return c
 }
 
-// CommitLate returns the cluster with its last commit marked as not having reached the hub in time.
-func (c Cluster) CommitLate() Cluster {
+// AsCommitLate returns the cluster with its last commit marked as not having reached the hub in time.
+func (c Cluster) AsCommitLate() Cluster {
 	c.PendingCommit.Late = true
 	return c
 }
@@ -148,14 +150,14 @@ func (c Cluster) WithEstimate(expected time.Duration, runs []time.Duration) Clus
 	return c
 }
 
-// Overdue returns the cluster once its work has taken far longer than is usual.
-func (c Cluster) Overdue() Cluster {
+// AsOverdue returns the cluster once its work has taken far longer than is usual.
+func (c Cluster) AsOverdue() Cluster {
 	c.Progress.Overdue = true
 	return c
 }
 
-// Warned returns the cluster with the time of deletion that its expiry warning names. The zero time cancels the warning.
-func (c Cluster) Warned(deletion time.Time) Cluster {
+// WithExpiryWarning returns the cluster with the time of deletion that its expiry warning names. The zero time cancels the warning.
+func (c Cluster) WithExpiryWarning(deletion time.Time) Cluster {
 	c.Expiry.Announced = deletion
 	return c
 }

@@ -4,27 +4,31 @@ import (
 	"net/netip"
 )
 
-// Amount is what quotas count.
-type Amount struct{ Clusters, Nodes int }
+// QuotaAmount is what quotas count.
+type QuotaAmount struct{ Clusters, Nodes int }
 
 // Plus returns the sum of two amounts.
-func (a Amount) Plus(b Amount) Amount { return Amount{a.Clusters + b.Clusters, a.Nodes + b.Nodes} }
+func (a QuotaAmount) Plus(b QuotaAmount) QuotaAmount {
+	return QuotaAmount{a.Clusters + b.Clusters, a.Nodes + b.Nodes}
+}
 
-// Amount is what a cluster of this shape counts for.
-func (s Shape) Amount() Amount { return Amount{Clusters: s.Clusters(), Nodes: s.Nodes()} }
+// QuotaAmount is what a cluster of this shape counts for.
+func (s Shape) QuotaAmount() QuotaAmount {
+	return QuotaAmount{Clusters: s.Clusters(), Nodes: s.Nodes()}
+}
 
-// AmountOf returns what a cluster counts for against quotas while any of the plans may take effect: the largest of each number.
-func AmountOf(plans ...Plan) (most Amount) {
+// QuotaAmountOf returns what a cluster counts for against quotas while any of the plans may take effect: the largest of each number.
+func QuotaAmountOf(plans ...Plan) (most QuotaAmount) {
 	for _, plan := range plans {
 		if plan.Operation != "" {
-			most = Amount{max(most.Clusters, plan.Shape.Clusters()), max(most.Nodes, plan.Shape.Nodes())}
+			most = QuotaAmount{max(most.Clusters, plan.Shape.Clusters()), max(most.Nodes, plan.Shape.Nodes())}
 		}
 	}
 	return most
 }
 
-// Range is an address range in one of a template's network fields.
-type Range struct {
+// AddressRange is an address range in one of a template's network fields.
+type AddressRange struct {
 	Network string       `json:"network"`
 	Path    Path         `json:"path"`
 	Prefix  netip.Prefix `json:"prefix"`

@@ -183,7 +183,7 @@ func (m *problems) address(key cluster.Path, value string) *url.URL {
 	return nil
 }
 
-func (m *problems) secret(key cluster.Path, secret Secret) {
+func (m *problems) secret(key cluster.Path, secret SecretSource) {
 	if _, err := secret.Read(); err != nil {
 		m.add(key, "%v", err)
 	}
@@ -195,7 +195,7 @@ func (m *problems) exists(key cluster.Path, file string) {
 	}
 }
 
-func (m *problems) layers(key cluster.Path, layers []Layer) {
+func (m *problems) layers(key cluster.Path, layers []ValuesLayer) {
 	for i, layer := range layers {
 		m.patterns(key.Index(i).Key("templates"), layer.Templates)
 	}
@@ -210,8 +210,8 @@ func (m *problems) patterns(key cluster.Path, patterns []string) {
 	}
 }
 
-// Matches reports whether a template's name fits one of the patterns.
-func Matches(patterns []string, template string) bool {
+// MatchesTemplate reports whether a template's name fits one of the patterns.
+func MatchesTemplate(patterns []string, template string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matched, _ := path.Match(pattern, template)
 		return matched

@@ -25,8 +25,8 @@ type Config struct {
 	Targets        []Target `json:"targets"`
 	Orgs           []Org    `json:"orgs"`
 
-	AddressPools  []AddressPool `json:"addressPools,omitempty"`
-	Notifications []Receiver    `json:"notifications,omitempty"`
+	AddressPools  []AddressPool          `json:"addressPools,omitempty"`
+	Notifications []NotificationReceiver `json:"notifications,omitempty"`
 
 	Metrics        Metrics        `json:"metrics,omitzero"`
 	Limits         Limits         `json:"limits,omitzero"`
@@ -38,13 +38,13 @@ type OIDC struct {
 	Issuer             string          `json:"issuer"`
 	Realm              string          `json:"realm,omitempty"`
 	ClientID           string          `json:"clientID"`
-	ClientSecret       Secret          `json:"clientSecret,omitzero"`
+	ClientSecret       SecretSource    `json:"clientSecret,omitzero"`
 	Scopes             []string        `json:"scopes,omitempty"`
 	GroupsClaim        string          `json:"groupsClaim,omitempty"`
 	SessionLifetime    metav1.Duration `json:"sessionLifetime,omitzero"`
 	RefreshEvery       metav1.Duration `json:"refreshEvery,omitzero"`
 	OutageGrace        metav1.Duration `json:"outageGrace,omitzero"`
-	SealingKey         Secret          `json:"sealingKey,omitzero"`
+	SealingKey         SecretSource    `json:"sealingKey,omitzero"`
 	CAFile             string          `json:"caFile,omitempty"`
 	TrustVerifiedEmail bool            `json:"trustVerifiedEmail,omitempty"`
 }
@@ -57,7 +57,7 @@ type Hub struct {
 	// Drivers are the back ends that Slipway uses there. With none, it uses all that are installed.
 	Drivers []string `json:"drivers,omitempty"`
 	// Values are what the hub's own installation adds to clusters. Slipway uses them to validate requests, and never writes them.
-	Values []Layer `json:"values,omitempty"`
+	Values []ValuesLayer `json:"values,omitempty"`
 }
 
 // Enables reports whether Slipway may use a back end on the hub.
@@ -65,8 +65,8 @@ func (h Hub) Enables(driver string) bool {
 	return len(h.Drivers) == 0 || slices.Contains(h.Drivers, driver)
 }
 
-// Layer is a set of preset values, some of them locked, for the templates whose names match.
-type Layer struct {
+// ValuesLayer is a set of preset values, some of them locked, for the templates whose names match.
+type ValuesLayer struct {
 	Templates []string       `json:"templates"`
 	Values    map[string]any `json:"values,omitempty"`
 	Locked    []cluster.Path `json:"locked,omitempty"`
@@ -82,16 +82,16 @@ type Target struct {
 
 // Git is a branch of a repository, and how to reach it.
 type Git struct {
-	URL        string `json:"url"`
-	Branch     string `json:"branch,omitempty"`
-	Layout     string `json:"layout,omitempty"`
-	Path       string `json:"path,omitempty"`
-	FluxSource string `json:"fluxSource,omitempty"`
-	Username   string `json:"username,omitempty"`
-	Password   Secret `json:"password,omitzero"`
-	CAFile     string `json:"caFile,omitempty"`
-	SSHKey     Secret `json:"sshKey,omitzero"`
-	KnownHosts string `json:"knownHosts,omitempty"`
+	URL        string       `json:"url"`
+	Branch     string       `json:"branch,omitempty"`
+	Layout     string       `json:"layout,omitempty"`
+	Path       string       `json:"path,omitempty"`
+	FluxSource string       `json:"fluxSource,omitempty"`
+	Username   string       `json:"username,omitempty"`
+	Password   SecretSource `json:"password,omitzero"`
+	CAFile     string       `json:"caFile,omitempty"`
+	SSHKey     SecretSource `json:"sshKey,omitzero"`
+	KnownHosts string       `json:"knownHosts,omitempty"`
 
 	PullRequests     *PullRequests   `json:"pullRequests,omitempty"`
 	CommitURL        string          `json:"commitURL,omitempty"`
@@ -111,10 +111,10 @@ type Org struct {
 	ClusterSelector    string                     `json:"clusterSelector,omitempty"`
 	KubeconfigRoles    []string                   `json:"kubeconfigRoles,omitempty"`
 	Credentials        []Credential               `json:"credentials,omitempty"`
-	Presets            []Layer                    `json:"presets,omitempty"`
+	Presets            []ValuesLayer              `json:"presets,omitempty"`
 	Drivers            map[string]json.RawMessage `json:"drivers,omitempty"`
 
-	Rules      []Rule           `json:"rules,omitempty"`
+	Rules      []ApprovalRule   `json:"rules,omitempty"`
 	LapseAfter cluster.Duration `json:"lapseAfter,omitempty"`
 	Quota      Quota            `json:"quota,omitzero"`
 	UserQuota  Quota            `json:"userQuota,omitzero"`

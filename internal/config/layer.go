@@ -9,7 +9,7 @@ import (
 
 // PlacedLayer is a hub's values or an org's preset, with its place in the file.
 type PlacedLayer struct {
-	Layer
+	ValuesLayer
 	Key cluster.Path
 	// ReachesHub is true if the layer may apply to a template that is found on a hub.
 	ReachesHub bool
@@ -36,7 +36,7 @@ func (c *Config) Layers() []PlacedLayer {
 }
 
 // reaches reports whether the org may order templates that are found on the hub, and the layer may match those.
-func (c *Config) reaches(layer Layer, org Org, hub Hub) bool {
+func (c *Config) reaches(layer ValuesLayer, org Org, hub Hub) bool {
 	usesHub := slices.ContainsFunc(org.Targets, func(name string) bool {
 		target, _ := c.Target(name)
 		return target.Hub == hub.Name

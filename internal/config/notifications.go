@@ -6,36 +6,36 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Receiver is a Slack channel or a webhook that notifications are sent to.
-type Receiver struct {
+// NotificationReceiver is a Slack channel or a webhook that notifications are sent to.
+type NotificationReceiver struct {
 	Name string `json:"name"`
 	// Orgs and Events, when empty, mean all.
-	Orgs    []string        `json:"orgs,omitempty"`
-	Events  []cluster.Event `json:"events,omitempty"`
-	Slack   *Slack          `json:"slack,omitempty"`
-	Webhook *Webhook        `json:"webhook,omitempty"`
+	Orgs    []string                   `json:"orgs,omitempty"`
+	Events  []cluster.NotificationKind `json:"events,omitempty"`
+	Slack   *Slack                     `json:"slack,omitempty"`
+	Webhook *Webhook                   `json:"webhook,omitempty"`
 }
 
 // Slack is an incoming webhook, whose URL is its credential.
 type Slack struct {
-	URL Secret `json:"url"`
+	URL SecretSource `json:"url"`
 }
 
 // Webhook is a URL that notifications are posted to as JSON, signed with the secret.
 type Webhook struct {
-	URL    string `json:"url"`
-	Secret Secret `json:"secret"`
+	URL    string       `json:"url"`
+	Secret SecretSource `json:"secret"`
 }
 
 // secret returns the receiver's one secret, and its key.
-func (r Receiver) secret() (*Secret, cluster.Path) {
+func (r NotificationReceiver) secret() (*SecretSource, cluster.Path) {
 	switch {
 	case r.Slack != nil:
 		return &r.Slack.URL, "slack.url"
 	case r.Webhook != nil:
 		return &r.Webhook.Secret, "webhook.secret"
 	}
-	return &Secret{}, ""
+	return &SecretSource{}, ""
 }
 
 func (c *Config) checkNotifications(found *problems) {
@@ -49,8 +49,8 @@ func (c *Config) checkNotifications(found *problems) {
 			}
 		}
 		for i, event := range receiver.Events {
-			if !slices.Contains(cluster.Events, event) {
-				found.add(key.Key("events").Index(i), "must be one of %v", cluster.Events)
+			if !slices.Contains(cluster.NotificationKinds, event) {
+				found.add(key.Key("events").Index(i), "must be one of %v", cluster.NotificationKinds)
 			}
 		}
 		if (receiver.Slack == nil) == (receiver.Webhook == nil) {

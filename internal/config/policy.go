@@ -9,8 +9,8 @@ import (
 	"slipway.dev/slipway/internal/policy/condition"
 )
 
-// Rule is a policy for the requests that meet its When condition: they either need a number of Approvals, or are refused.
-type Rule struct {
+// ApprovalRule is a policy for the requests that meet its When condition: they either need a number of Approvals, or are refused.
+type ApprovalRule struct {
 	Name        string   `json:"name"`
 	Description string   `json:"description,omitempty"`
 	When        string   `json:"when"`
@@ -48,13 +48,13 @@ type Network struct {
 }
 
 // Rule returns the org's rule of that name.
-func (o Org) Rule(name string) (Rule, bool) {
-	return find(o.Rules, func(rule Rule) bool { return rule.Name == name })
+func (o Org) Rule(name string) (ApprovalRule, bool) {
+	return find(o.Rules, func(rule ApprovalRule) bool { return rule.Name == name })
 }
 
 // PoolsFor returns the address pools that supply a named network of a template in an org.
 func (c *Config) PoolsFor(org Org, template, network string) (pools []AddressPool) {
-	fed, _ := find(org.Networks, func(n Network) bool { return n.Name == network && Matches(n.Templates, template) })
+	fed, _ := find(org.Networks, func(n Network) bool { return n.Name == network && MatchesTemplate(n.Templates, template) })
 	for _, name := range fed.Pools {
 		pool, _ := c.addressPool(name)
 		pools = append(pools, pool)
@@ -115,7 +115,7 @@ func (c *Config) checkPolicy(found *problems, key cluster.Path, org Org) {
 	}
 }
 
-func (m *problems) rule(key cluster.Path, rule Rule, hasAdmins bool) {
+func (m *problems) rule(key cluster.Path, rule ApprovalRule, hasAdmins bool) {
 	if m.required(key.Key("when"), rule.When) {
 		if err := condition.Check(rule.When); err != nil {
 			m.add(key.Key("when"), "%v", err)

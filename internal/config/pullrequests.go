@@ -22,7 +22,7 @@ const commitPlaceholder = "{commit}"
 type PullRequests struct {
 	Host      string          `json:"host,omitempty"`
 	APIURL    string          `json:"apiURL,omitempty"`
-	Token     Secret          `json:"token,omitzero"`
+	Token     SecretSource    `json:"token,omitzero"`
 	App       *GitHubApp      `json:"app,omitempty"`
 	PollEvery metav1.Duration `json:"pollEvery,omitzero"`
 	// Repository is OWNER/NAME as the Git host's API expects it. It is derived from the repository's URL.
@@ -31,8 +31,8 @@ type PullRequests struct {
 
 // GitHubApp is an App that is installed on the repository.
 type GitHubApp struct {
-	ID         int64  `json:"id"`
-	PrivateKey Secret `json:"privateKey"`
+	ID         int64        `json:"id"`
+	PrivateKey SecretSource `json:"privateKey"`
 }
 
 var (
@@ -119,20 +119,20 @@ func (m *problems) pullRequests(gitKey cluster.Path, git Git, p PullRequests) {
 		m.add(key.Key("pollEvery"), "must be at least 1s")
 	}
 	switch {
-	case p.App == nil && p.Token == Secret{}:
+	case p.App == nil && p.Token == SecretSource{}:
 		m.add(key.Key("token"), "is required, unless git.password is a token or there is an app")
 	case p.App == nil && p.Token != git.Password:
 		m.secret(key.Key("token"), p.Token)
 	case p.App == nil:
 	case p.Host != "github":
 		m.add(key.Key("app"), "is only for GitHub: use a token")
-	case p.Token != Secret{}:
+	case p.Token != SecretSource{}:
 		m.add(key, "takes either token or app, not both")
 	default:
 		if p.App.ID <= 0 {
 			m.add(key.Key("app").Key("id"), "is required")
 		}
-		if p.App.PrivateKey == (Secret{}) {
+		if p.App.PrivateKey == (SecretSource{}) {
 			m.add(key.Key("app").Key("privateKey"), "is required")
 		}
 		m.secret(key.Key("app").Key("privateKey"), p.App.PrivateKey)

@@ -7,17 +7,17 @@ import (
 	"strings"
 )
 
-// Secret says where a secret is. It never holds one, so a Config is safe to print.
-type Secret struct {
+// SecretSource says where a secret is. It never holds one, so a Config is safe to print.
+type SecretSource struct {
 	File string `json:"file,omitempty"`
 	Env  string `json:"env,omitempty"`
 }
 
 // Read returns the secret without surrounding white space, or "" if none is configured.
-func (s Secret) Read() (string, error) {
+func (s SecretSource) Read() (string, error) {
 	value, source := os.Getenv(s.Env), "environment variable "+s.Env
 	switch {
-	case s == Secret{}:
+	case s == SecretSource{}:
 		return "", nil
 	case s.File != "" && s.Env != "":
 		return "", errors.New("takes either file or env, not both")

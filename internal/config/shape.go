@@ -80,7 +80,7 @@ func (m *problems) settings(key cluster.Path, value json.RawMessage, want reflec
 
 func describe(want reflect.Type) string {
 	switch want {
-	case reflect.TypeFor[Secret]():
+	case reflect.TypeFor[SecretSource]():
 		return "{file: PATH} or {env: NAME}; secrets are not written in this file"
 	case reflect.TypeFor[metav1.Duration]():
 		return "a duration such as 8h or 90m"

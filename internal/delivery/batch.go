@@ -47,5 +47,5 @@ func splitBatch(jobs []leasedJob) (now, later []leasedJob) {
 }
 
 func (job Job) keeps(ref cluster.Ref) bool {
-	return job.Plan.Operation != cluster.Delete && job.Plan.Holds(ref)
+	return job.Plan.Operation != cluster.Delete && job.Plan.HasObject(ref)
 }

@@ -18,8 +18,8 @@ const (
 	trackTimeout  = 30 * time.Second
 )
 
-// Hub is a Target that can say what is left of a plan.
-type Hub interface {
+// HubTarget is a Target that can say what is left of a plan.
+type HubTarget interface {
 	Target
 	// Leftovers returns the cluster's own objects that exist, in the order in which it is safe to delete them.
 	Leftovers(ctx context.Context, plan cluster.Plan) ([]cluster.Leftover, error)
@@ -32,7 +32,7 @@ type Hub interface {
 type DeletionTracker struct {
 	Store   *store.Store
 	HubName string
-	Hub     Hub
+	Hub     HubTarget
 	// Elected reports whether this replica is the one that sweeps.
 	Elected func() bool
 	Log     *slog.Logger
@@ -91,7 +91,7 @@ func (s *DeletionTracker) track(ctx context.Context, c cluster.Cluster) error {
 	if replaced {
 		return s.endReplacedDeletion(ctx, c)
 	}
-	known, err := s.Store.Removal(ctx, c.ID)
+	known, err := s.Store.DeletionProgress(ctx, c.ID)
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func (s *DeletionTracker) track(ctx context.Context, c cluster.Cluster) error {
 			return nil
 		}
 		// An admin may have stepped in meanwhile. The next sweep goes on from that.
-		latest, err := tx.Removal(ctx, c.ID)
+		latest, err := tx.DeletionProgress(ctx, c.ID)
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (s *DeletionTracker) track(ctx context.Context, c cluster.Cluster) error {
 			return nil
 		}
 		if changed {
-			if err := tx.SaveRemoval(ctx, c, found); err != nil {
+			if err := tx.SaveDeletionProgress(ctx, c, found); err != nil {
 				return err
 			}
 		}
@@ -143,7 +143,7 @@ func (s *DeletionTracker) track(ctx context.Context, c cluster.Cluster) error {
 		if len(seen)+len(found.Left) > 0 {
 			return nil
 		}
-		return tx.UpdateCluster(ctx, c, c.Gone("All of the cluster's objects are gone from the hub.", tx.Now))
+		return tx.UpdateCluster(ctx, c, c.AsDeleted("All of the cluster's objects are gone from the hub.", tx.Now))
 	})
 }
 
@@ -157,15 +157,15 @@ func (s *DeletionTracker) endReplacedDeletion(ctx context.Context, seen cluster.
 		if c.LastRequestID != seen.LastRequestID {
 			return nil
 		}
-		return tx.UpdateCluster(ctx, c, c.Gone("The hub has another cluster of this name now. Slipway has not touched it.", tx.Now))
+		return tx.UpdateCluster(ctx, c, c.AsDeleted("The hub has another cluster of this name now. Slipway has not touched it.", tx.Now))
 	})
 }
 
 // finish takes the next step of the approved plan on the hub. After a refusal, it takes an admin to try again.
 func (s *DeletionTracker) finish(
-	ctx context.Context, c cluster.Cluster, request cluster.Request, removal cluster.Removal,
-) (cluster.Removal, error) {
-	stillUsed, err := s.Store.StillUsed(ctx, request.ClusterID)
+	ctx context.Context, c cluster.Cluster, request cluster.Request, removal cluster.DeletionProgress,
+) (cluster.DeletionProgress, error) {
+	stillUsed, err := s.Store.SharedObjectsInUse(ctx, request.ClusterID)
 	if err != nil {
 		return removal, err
 	}

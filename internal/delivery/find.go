@@ -7,14 +7,14 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Finder is a Target that clusters can be adopted from.
-type Finder interface {
+// GitAdoptionSource is a Target that clusters can be adopted from.
+type GitAdoptionSource interface {
 	// Find reads a cluster that Slipway did not write. It refuses a path outside the org's place.
-	Find(ctx context.Context, search AdoptionQuery) (FoundCluster, error)
+	Find(ctx context.Context, search GitAdoptionQuery) (FoundCluster, error)
 }
 
-// AdoptionQuery says where in a repository an admin expects a cluster to adopt.
-type AdoptionQuery struct {
+// GitAdoptionQuery says where in a repository an admin expects a cluster to adopt.
+type GitAdoptionQuery struct {
 	Org, Path string
 	// Name picks a cluster from a file that is meant to hold several.
 	Name string

@@ -40,12 +40,12 @@ func (w *Worker) checkBeforeWrite(ctx context.Context, target Target, c *leasedJ
 		return &Result{Err: cluster.Refuse(cluster.Invalid, "Target %s is no longer configured.", request.Plan.Target)}
 	}
 	if !request.Stopping() {
-		if err := request.Deliverable(); err != nil {
+		if err := request.CheckDeliverable(); err != nil {
 			return &Result{Err: err}
 		}
 	}
 	// A deletion that has begun cannot be taken back, and only the Git host can close a pull request.
-	if c.cluster.Removing || request.Stopping() && request.Proposed() {
+	if c.cluster.Removing || request.Stopping() && request.MayHavePullRequest() {
 		return nil
 	}
 	arrived, err := target.Arrived(ctx, c.job, began)
@@ -88,7 +88,7 @@ func (w *Worker) markAttempted(ctx context.Context, jobs []leasedJob) (marked, w
 			if err != nil {
 				return err
 			}
-			if !request.State.Underway() || request.Stop.To != c.request.Stop.To {
+			if !request.State.InDeliveryQueue() || request.Stop.To != c.request.Stop.To {
 				withdrawn = append(withdrawn, c)
 				continue
 			}

@@ -7,8 +7,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Inspector is a Target whose files people can also change by hand.
-type Inspector interface {
+// HandEditReader is a Target whose files people can also change by hand.
+type HandEditReader interface {
 	// Inspect returns those of the files that a plan left in Git which are still there, as they are now,
 	// and those that have been added to the cluster's own kustomization.
 	// It may answer from a fetch that was made after notBefore.

@@ -24,7 +24,7 @@ func (w *Worker) recordResult(ctx context.Context, tx *store.Tx, c leasedJob, re
 	if err != nil {
 		return err
 	}
-	if !request.State.Underway() {
+	if !request.State.InDeliveryQueue() {
 		return nil
 	}
 	s := recorder{tx: tx, lease: c.lease, request: request, wasStopping: c.request.Stopping()}
@@ -52,7 +52,7 @@ func (w *Worker) recordResult(ctx context.Context, tx *store.Tx, c leasedJob, re
 	case errors.Is(result.Err, errStarting):
 		return tx.Reschedule(ctx, c.lease, stagePause)
 	case errors.Is(result.Err, context.Canceled):
-		return tx.Release(ctx, c.lease, 0)
+		return tx.ReleaseLease(ctx, c.lease, 0)
 	default:
 		log.Warn("delivery will be retried", "cause", result.Err)
 		return s.retryAfterFault(ctx, backoff(c.lease), result.Err)
@@ -75,11 +75,11 @@ type recorder struct {
 // finish turns a delivered request into its cluster's next revision.
 func (s recorder) finish(ctx context.Context, receipt Receipt) error {
 	request := s.request
-	if request.Withdrawing() && !request.Proposed() {
+	if request.Withdrawing() && !request.MayHavePullRequest() {
 		receipt.Summary = strings.TrimSuffix(receipt.Summary, ".") + ". The withdrawal came too late."
 	}
 	request.Commit, request.CommitURL = receipt.Commit, receipt.CommitURL
-	if err := request.Finish(receipt.Summary); err != nil {
+	if err := request.MarkDelivered(receipt.Summary); err != nil {
 		return err
 	}
 	before, err := s.end(ctx, request, cluster.Deliver)
@@ -89,7 +89,7 @@ func (s recorder) finish(ctx context.Context, receipt Receipt) error {
 	if err := s.tx.AddRevision(ctx, request); err != nil {
 		return err
 	}
-	after := before.Delivered(request, cluster.Delivery{UID: receipt.UID, Commit: receipt.Commit, Within: receipt.Within}, s.tx.Now)
+	after := before.AfterDelivery(request, cluster.Delivery{UID: receipt.UID, Commit: receipt.Commit, Within: receipt.Within}, s.tx.Now)
 	if err := s.tx.Reserve(ctx, after, request.Plan); err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s recorder) refused(ctx context.Context, cause string) error {
 	if err != nil {
 		return err
 	}
-	if c.Removing || s.request.Proposed() {
+	if c.Removing || s.request.MayHavePullRequest() {
 		s.request.Attempted = false // There is nothing that a later withdrawal could find out or undo.
 	}
 	if s.request.Stop.Cause == "" {
@@ -132,7 +132,7 @@ func (s recorder) undone(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.tx.UpdateCluster(ctx, before, before.Undone(s.request.Plan)); err != nil {
+	if err := s.tx.UpdateCluster(ctx, before, before.AfterUndo(s.request.Plan)); err != nil {
 		return err
 	}
 	s.request.Attempted = false
@@ -170,7 +170,7 @@ func (s recorder) awaitStage(ctx context.Context, summary string) error {
 		return err
 	}
 	if s.request.Plan.Operation == cluster.Delete && !before.Removing {
-		if err := s.tx.UpdateCluster(ctx, before, before.RemovalBegun(summary, s.tx.Now)); err != nil {
+		if err := s.tx.UpdateCluster(ctx, before, before.AfterDeletionBegan(summary, s.tx.Now)); err != nil {
 			return err
 		}
 	}
@@ -182,7 +182,7 @@ func (s recorder) retryAfterFault(ctx context.Context, wait time.Duration, fault
 }
 
 func (s recorder) postpone(ctx context.Context, by time.Duration, cause string, isFault bool) error {
-	if err := s.tx.Release(ctx, s.lease, by); err != nil {
+	if err := s.tx.ReleaseLease(ctx, s.lease, by); err != nil {
 		return err
 	}
 	if cause == s.request.Outcome {

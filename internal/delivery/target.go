@@ -28,8 +28,8 @@ type Target interface {
 	Undo(ctx context.Context, job Job) error
 }
 
-// Batcher is a Target that can deliver several jobs in one write.
-type Batcher interface {
+// BatchTarget is a Target that can deliver several jobs in one write.
+type BatchTarget interface {
 	// DeliverAll is Deliver for each job in turn. One job's refusal does not affect the others.
 	DeliverAll(ctx context.Context, jobs []Job) []Result
 }

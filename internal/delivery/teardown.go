@@ -25,10 +25,10 @@ func queueNextStage(ctx context.Context, tx *store.Tx, c cluster.Cluster, first 
 		ID: store.NewID(), ClusterID: c.ID, Requester: cluster.Slipway, CreatedAt: tx.Now, Spec: first.Spec,
 		Reason: "What request " + first.ID + " removed is gone from hub " + c.Hub + ", so what its teardown needed can go too.",
 	}
-	if err := next.Propose(first.Plan.NextStage(c.Revision), "", 0); err != nil {
+	if err := next.SetPlan(first.Plan.NextStage(c.Revision), "", 0); err != nil {
 		return err
 	}
-	if err := tx.UpdateCluster(ctx, c, c.Submitted(next, tx.Now)); err != nil {
+	if err := tx.UpdateCluster(ctx, c, c.WithRequest(next, tx.Now)); err != nil {
 		return err
 	}
 	if err := tx.PutRequest(ctx, next, template); err != nil {

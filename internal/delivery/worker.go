@@ -76,7 +76,7 @@ func (w *Worker) DeliverDue(ctx context.Context) error {
 func (w *Worker) dueTargets(ctx context.Context) ([]string, error) {
 	unknown := func(target string) bool { return w.Targets[target] == nil }
 	due, err := w.Store.DueTargets(ctx, w.Store.Now())
-	if !w.Store.Shared() || !slices.ContainsFunc(due, unknown) {
+	if !w.Store.HasReplicas() || !slices.ContainsFunc(due, unknown) {
 		return due, err
 	}
 	abandoned, err := w.Store.DueTargets(ctx, w.Store.Now().Add(-rolloutTime))
@@ -85,7 +85,7 @@ func (w *Worker) dueTargets(ctx context.Context) ([]string, error) {
 
 func (w *Worker) drain(ctx context.Context, target string) {
 	limit := 1
-	if _, ok := w.Targets[target].(Batcher); ok {
+	if _, ok := w.Targets[target].(BatchTarget); ok {
 		limit = maxBatch
 	}
 	for {
@@ -114,7 +114,7 @@ func (w *Worker) deliverLeased(ctx context.Context, target string, leases []stor
 	// What did happen is worth recording even while shutting down.
 	lasting := context.WithoutCancel(ctx)
 	release := func(lease store.Lease, wait time.Duration) error {
-		err := w.Store.Write(lasting, func(tx *store.Tx) error { return tx.Release(lasting, lease, wait) })
+		err := w.Store.Write(lasting, func(tx *store.Tx) error { return tx.ReleaseLease(lasting, lease, wait) })
 		if cluster.CodeOf(err) == cluster.NotFound {
 			return nil // It was withdrawn, or another worker has it.
 		}
@@ -182,7 +182,7 @@ func (w *Worker) keepLease(ctx context.Context, lease store.Lease) (held context
 			case <-time.After(leaseLength / 3):
 			}
 			asked := time.Now()
-			if w.Store.WriteRows(held, func(tx *store.Tx) error { return tx.Renew(held, lease, leaseLength) }) != nil {
+			if w.Store.WriteRows(held, func(tx *store.Tx) error { return tx.RenewLease(held, lease, leaseLength) }) != nil {
 				cancel()
 			}
 			lapse.Reset(safeTime - time.Since(asked))
@@ -213,7 +213,7 @@ func (w *Worker) load(ctx context.Context, lease store.Lease) (leasedJob, error)
 	for _, approval := range request.Approvals {
 		job.Approvers = append(job.Approvers, approval.Person)
 	}
-	job.StillUsed, err = w.Store.StillUsed(ctx, request.ClusterID)
+	job.StillUsed, err = w.Store.SharedObjectsInUse(ctx, request.ClusterID)
 	return leasedJob{lease: lease, request: request, cluster: c, job: job}, err
 }
 
@@ -226,7 +226,7 @@ func (w *Worker) deliver(ctx context.Context, target string, batch []leasedJob) 
 		jobs[i] = c.job
 	}
 	switch to := w.Targets[target].(type) {
-	case Batcher:
+	case BatchTarget:
 		return to.DeliverAll(ctx, jobs)
 	default:
 		receipt, err := to.Deliver(ctx, jobs[0])

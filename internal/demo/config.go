@@ -61,7 +61,7 @@ func writeConfig(data Folder, address string, templateDirs []string, backends []
 func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 	url := "http://" + address
 	drivers := slices.Sorted(maps.Keys(app.Drivers()))
-	secret := config.Secret{File: data.clientSecret()}
+	secret := config.SecretSource{File: data.clientSecret()}
 	cfg := &config.Config{
 		Listen: address, URL: url,
 		Database:       config.Database{Path: data.database()},

@@ -12,12 +12,12 @@ var podPool = config.AddressPool{Name: "pods", Range: netip.MustParsePrefix("10.
 func setPolicy(org *config.Org) {
 	switch org.Name {
 	case acme:
-		org.Rules = []config.Rule{{
+		org.Rules = []config.ApprovalRule{{
 			Name: "production", Description: "Whatever touches a cluster labelled env: prod takes two admins.",
 			When: `[labels, oldLabels].exists(l, l.?env.orValue("") == "prod")`, Approvals: new(2),
 		}}
 	case globex:
-		org.Rules = []config.Rule{{
+		org.Rules = []config.ApprovalRule{{
 			Name: "self-service", Description: "New clusters need only fit the quota.",
 			When: `kind == "create"`, Approvals: new(0),
 		}}

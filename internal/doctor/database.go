@@ -29,7 +29,7 @@ func (e checker) database(ctx context.Context) Report {
 	return Report{{Verdict: OK, Part: part, Text: "It answers, and its schema is current."}}
 }
 
-func (e checker) inspect(ctx context.Context) (schema store.Schema, remedy string, err error) {
+func (e checker) inspect(ctx context.Context) (schema store.SchemaVersion, remedy string, err error) {
 	path := e.cfg.Database.Path
 	if path == "" {
 		url, err := e.cfg.Database.URL.Read()
@@ -46,6 +46,6 @@ func (e checker) inspect(ctx context.Context) (schema store.Schema, remedy strin
 	if err := errors.Join(folderErr, fileErr); err != nil {
 		return schema, "Set database.path to a file in a folder that exists, and that Slipway's user may write to.", err
 	}
-	schema, err = store.Inspect(ctx, path)
+	schema, err = store.InspectSQLite(ctx, path)
 	return schema, "Set database.path to Slipway's own database, or restore a backup.", err
 }

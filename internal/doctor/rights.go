@@ -16,11 +16,11 @@ import (
 const parallelAccessChecks = 8
 
 // listSecrets is a right that Slipway never needs, and that an administrator's kubeconfig has.
-var listSecrets = rbac.Need{Right: driver.Right{Verb: "list", Resource: "secrets"}}
+var listSecrets = rbac.Permission{RBACRight: driver.RBACRight{Verb: "list", Resource: "secrets"}}
 
 func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, drivers driver.Set) (report Report) {
 	part := "rights on hub " + client.Name
-	asked := append(served(rbac.Needs(e.cfg, client.Name, drivers), api), listSecrets)
+	asked := append(served(rbac.RequiredPermissions(e.cfg, client.Name, drivers), api), listSecrets)
 	allowed := make([]bool, len(asked))
 	reviews, ctx := errgroup.WithContext(ctx)
 	reviews.SetLimit(parallelAccessChecks)
@@ -35,7 +35,7 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 			"Use a credential that may create SelfSubjectAccessReviews, as every signed-in account may."}}
 	}
 
-	var missing, events []rbac.Need
+	var missing, events []rbac.Permission
 	for i, need := range asked {
 		switch {
 		case need == listSecrets && allowed[i]:
@@ -59,13 +59,13 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 	return append(report, Finding{Verdict: OK, Part: part, Text: "Slipway may do all that its drivers need."})
 }
 
-func resourceOf(need rbac.Need) schema.GroupResource {
+func resourceOf(need rbac.Permission) schema.GroupResource {
 	return schema.GroupResource{Group: need.Group, Resource: need.Resource}
 }
 
 // served expands wildcards in the needed rights, and drops the kinds that the hub does not serve. Subresources are kept, as one may
 // exist only for a webhook's access check.
-func served(needs []rbac.Need, api hub.API) (kept []rbac.Need) {
+func served(needs []rbac.Permission, api hub.API) (kept []rbac.Permission) {
 	for _, need := range needs {
 		if strings.Contains(need.Resource, "/") {
 			kept = append(kept, need)
@@ -83,7 +83,7 @@ func served(needs []rbac.Need, api hub.API) (kept []rbac.Need) {
 }
 
 // describe gives each resource in each place a line, with its verbs.
-func describe(needs []rbac.Need) string {
+func describe(needs []rbac.Permission) string {
 	var text strings.Builder
 	var verbs []string
 	for i, need := range needs {

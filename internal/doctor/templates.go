@@ -16,7 +16,7 @@ func (e checker) templates(context.Context) (report Report) {
 	if err != nil {
 		return Report{{Failure, "templates", err.Error(), "List only folders under templates."}}
 	}
-	for _, broken := range loaded.Broken() {
+	for _, broken := range loaded.BrokenTemplates() {
 		report = append(report, Finding{Failure, "template " + broken.Name, broken.Err.Error(),
 			"Correct or remove its folder; see docs/templates.md."})
 	}
@@ -24,7 +24,7 @@ func (e checker) templates(context.Context) (report Report) {
 	all := loaded.All()
 	for _, org := range e.cfg.Orgs {
 		for _, pattern := range org.Templates {
-			matches := func(t cluster.Template) bool { return config.Matches([]string{pattern}, t.Name) }
+			matches := func(t cluster.Template) bool { return config.MatchesTemplate([]string{pattern}, t.Name) }
 			if !e.mayMatchOnAHub(pattern) && !slices.ContainsFunc(all, matches) {
 				report = append(report, Finding{Warning, "templates", fmt.Sprintf("Org %s lists %q, which matches no template.", org.Name, pattern),
 					"Correct the name, or add the template's folder to templates. One on a hub is named HUB.NAMESPACE.NAME."})

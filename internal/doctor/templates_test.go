@@ -19,11 +19,11 @@ func TestAMisspeltLockFailsOrWarns(t *testing.T) {
 	t.Parallel()
 	drivers := driver.NewSet(capi.Driver{}, giantswarm.Driver{}, hive.Driver{}, k0rdent.Driver{}, rosa.Driver{})
 	for pattern, want := range map[string]Verdict{"rosa": Failure, "*": Warning} {
-		preset := config.Layer{Templates: []string{pattern}, Locked: []cluster.Path{"regoin"}}
+		preset := config.ValuesLayer{Templates: []string{pattern}, Locked: []cluster.Path{"regoin"}}
 		cfg := &config.Config{
 			Hubs:    []config.Hub{{Name: "prod"}},
 			Targets: []config.Target{{Name: "hub", Hub: "prod"}},
-			Orgs:    []config.Org{{Targets: []string{"hub"}, Templates: []string{"*"}, Presets: []config.Layer{preset}}},
+			Orgs:    []config.Org{{Targets: []string{"hub"}, Templates: []string{"*"}, Presets: []config.ValuesLayer{preset}}},
 		}
 		report := checker{cfg, Wiring{Drivers: drivers}}.templates(t.Context())
 		isWanted := func(f Finding) bool { return f.Verdict == want && strings.Contains(f.Text, "did you mean region?") }

@@ -13,9 +13,9 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Changes names every field that differs between two states of an object, except Slipway's own labels and annotations.
+// ChangedFields names every field that differs between two states of an object, except Slipway's own labels and annotations.
 // In these paths, an item of a list goes by its name if it has one.
-func Changes(before, after *driver.Object) (paths []cluster.Path) {
+func ChangedFields(before, after *driver.Object) (paths []cluster.Path) {
 	for _, change := range changes("", content(before), content(after)) {
 		paths = append(paths, change.Path)
 	}
@@ -42,8 +42,8 @@ func matters(leaf diff.Difference) bool {
 	return !isEmptyCollection && (leaf.Before != nil || leaf.After != nil) && !slices.ContainsFunc(leaf.Path.Segments(), isMark)
 }
 
-// Lacks names the fields and list items of wanted that data does not have, or has with another value. Data may have more.
-func Lacks(data, wanted map[string]any) (paths []cluster.Path) {
+// MissingFields names the fields and list items of wanted that data does not have, or has with another value. Data may have more.
+func MissingFields(data, wanted map[string]any) (paths []cluster.Path) {
 	for _, d := range diff.Compare(data, wanted, diff.ByValue, diff.ByName) {
 		if had, wants, both := parseBothYAML(d.Before, d.After); both {
 			// A string is kept or replaced whole, so the YAML in it has no room for more.

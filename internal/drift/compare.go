@@ -43,14 +43,11 @@ type Options struct {
 }
 
 // OptionsFor asks a driver which fields of an object controllers may change, and which configure the cluster.
-func OptionsFor(backEnd driver.Driver, live *driver.Object) (options Options) {
-	if lister, ok := backEnd.(driver.Inspector); ok {
-		options.ByDesign = lister.ControllerFields(live)
+func OptionsFor(backEnd driver.Driver, live *driver.Object) Options {
+	if backEnd == nil {
+		return Options{}
 	}
-	if configurable, ok := backEnd.(driver.Inspector); ok {
-		options.Config = configurable.ConfigFields(live)
-	}
-	return options
+	return Options{ByDesign: backEnd.ControllerFields(live), Config: backEnd.ConfigFields(live)}
 }
 
 // Compare finds the drift in an object that Slipway wrote.
@@ -167,7 +164,7 @@ func (c *comparison) walkItems(wrote []any, items []diff.Difference, owners owne
 // walkAdded reports a field that Slipway did not write, and returns the value to accept. A field with no manager is a default.
 func (c *comparison) walkAdded(at cluster.Path, found any, owners ownerships) any {
 	isConfig := at.WithinAny(c.Config)
-	if at.WithinAny(c.ByDesign) || !isConfig && !slices.ContainsFunc(c.Config, at.Towards) {
+	if at.WithinAny(c.ByDesign) || !isConfig && !slices.ContainsFunc(c.Config, at.IsAtOrAbove) {
 		return nil
 	}
 	if fields, isMap := found.(map[string]any); isMap {

@@ -22,9 +22,9 @@ var engines = []struct {
 	{"Helm", []string{"meta.helm.sh/release-name"}, []string{"helm"}},
 }
 
-// Engine returns the GitOps tool (Flux, Argo CD or Helm) that manages an object, and the label, annotation
+// ManagingTool returns the GitOps tool (Flux, Argo CD or Helm) that manages an object, and the label, annotation
 // or field manager that shows it. Both are empty if there is none.
-func Engine(object *driver.Object) (name, trace string) {
+func ManagingTool(object *driver.Object) (name, trace string) {
 	labels, annotations := object.GetLabels(), object.GetAnnotations()
 	for _, engine := range engines {
 		for _, key := range engine.keys {

@@ -9,8 +9,8 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Reflects reports whether an object on the hub has every field with the value that a plan gives it.
-func Reflects(backEnd driver.Driver, live *driver.Object, plan cluster.Plan) bool {
+// MatchesPlan reports whether an object on the hub has every field with the value that a plan gives it.
+func MatchesPlan(backEnd driver.Driver, live *driver.Object, plan cluster.Plan) bool {
 	for _, object := range plan.Objects {
 		var wrote driver.Object
 		if object.Ref != driver.RefOf(live) || yaml.Unmarshal([]byte(object.Manifest), &wrote) != nil {
@@ -22,11 +22,11 @@ func Reflects(backEnd driver.Driver, live *driver.Object, plan cluster.Plan) boo
 	return false
 }
 
-// Holds reports whether a live object has every value of another. It may have more.
-func Holds(live, wanted *driver.Object, byDesign []cluster.Path) bool {
+// HasAllFields reports whether a live object has every value of another. It may have more.
+func HasAllFields(live, wanted *driver.Object, byDesign []cluster.Path) bool {
 	fields, _ := Compare(wanted, live, Options{ByDesign: byDesign})
 	return !slices.ContainsFunc(fields, func(field Field) bool { return field.Wrote != "" })
 }
 
-// Same reports whether two states of an object are equal, apart from status and Slipway's own labels and annotations.
-func Same(a, b *driver.Object) bool { return len(Changes(a, b)) == 0 }
+// SameObject reports whether two states of an object are equal, apart from status and Slipway's own labels and annotations.
+func SameObject(a, b *driver.Object) bool { return len(ChangedFields(a, b)) == 0 }

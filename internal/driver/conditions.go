@@ -86,8 +86,8 @@ func (cs Conditions) Get(types ...string) Condition {
 	return Condition{}
 }
 
-// Plain returns the conditions without the fields that only drivers need.
-func (cs Conditions) Plain() []cluster.Condition {
+// ForTimeline returns the conditions without the fields that only drivers need.
+func (cs Conditions) ForTimeline() []cluster.Condition {
 	plain := make([]cluster.Condition, len(cs))
 	for i, c := range cs {
 		plain[i] = c.Condition
@@ -95,8 +95,8 @@ func (cs Conditions) Plain() []cluster.Condition {
 	return plain
 }
 
-// Stale reports whether an object's status says that it describes an earlier generation.
-func Stale(object *Object) bool {
+// IsStatusStale reports whether an object's status says that it describes an earlier generation.
+func IsStatusStale(object *Object) bool {
 	return isStale(Field[map[string]any](object.Object, "status"), object)
 }
 

@@ -30,19 +30,19 @@ type Info struct {
 	Title string
 	// Requires is the kind that a hub must serve before any of Reads is watched.
 	Requires GroupKind
-	Reads    []Read
+	Reads    []WatchedKind
 	// Writes holds every kind that Render may return.
-	Writes []Write
+	Writes []WrittenKind
 	// Admission is what the back end's webhooks ask of a writer, beside the right to write.
-	Admission []Right
+	Admission []RBACRight
 	// NeedsCredential is true when no cluster can be made without one.
 	NeedsCredential bool
 	// OrgSettings and CredentialSettings are the structs that the config file's settings for this driver must fit. Nil takes none.
 	OrgSettings, CredentialSettings reflect.Type
 }
 
-// Read is a kind of object that Slipway watches on hubs for a driver.
-type Read struct {
+// WatchedKind is a kind of object that Slipway watches on hubs for a driver.
+type WatchedKind struct {
 	// A Kind of AnyKind means every kind of the group that has a status.
 	GroupKind
 	// Catalog is true for a kind that goes into the Snapshot, such as ClusterClass. Other kinds are parts of clusters, and go to the
@@ -73,13 +73,13 @@ type TemplateLoader interface {
 type Renderer interface {
 	// Import finds clusters in pasted documents, and lists as notices every object and field that
 	// it leaves out. It returns nothing at all for documents that it does not know, such as plain values.
-	Import(t cluster.Template, documents []*values.Document) ([]Imported, cluster.Problems)
+	Import(t cluster.Template, documents []*values.Document) ([]ImportedCluster, cluster.Problems)
 	// ManagedValues returns the values that follow from the Spec, such as the cluster's name.
 	// They replace what the user wrote, and the form does not ask for them.
 	ManagedValues(t cluster.Template, spec cluster.Spec, env Env) []ManagedValue
 	// Render builds the objects, in the order to apply them, and checks what the hub would refuse.
 	// It also runs on values that fail the schema, so that all problems show at once.
-	Render(in Input) ([]Rendered, cluster.Problems)
+	Render(in Input) ([]RenderedObject, cluster.Problems)
 	// Locate maps a field that the hub complains about, such as "spec.topology.version",
 	// in one of the rendered objects to its place in the values.
 	Locate(object *Object, field string) (cluster.Path, bool)
@@ -117,7 +117,7 @@ type Env struct {
 	Credentials []Credential
 	// Settings is the org's configuration for this driver.
 	Settings json.RawMessage
-	Hub      Snapshot
+	Hub      HubSnapshot
 }
 
 // Credential names a cloud account or Secret on the hub that an org may use. It never holds the secret itself.
@@ -147,8 +147,8 @@ type Input struct {
 	Offline bool
 }
 
-// Rendered is a Kubernetes object that a driver built for a cluster. The planner adds Slipway's own labels to it.
-type Rendered struct {
+// RenderedObject is a Kubernetes object that a driver built for a cluster. The planner adds Slipway's own labels to it.
+type RenderedObject struct {
 	*Object
 	// Main, Shared, HubWide, Teardown and Wave are explained at cluster.Object.
 	Main     bool
@@ -158,13 +158,13 @@ type Rendered struct {
 	Wave     int
 }
 
-// Imported is a cluster that was found in pasted input.
-type Imported struct {
+// ImportedCluster is a cluster that was found in pasted input.
+type ImportedCluster struct {
 	// Spec holds as much as the input says, which is never the target. Its Template is set only
 	// for a cluster that the given template cannot make, and names a built-in one that can.
 	Spec cluster.Spec
 	// Upstream is the class or chart that the input names.
-	Upstream cluster.Upstream
+	Upstream cluster.TemplateSource
 	// Locate gives the file and line of the input that a value came from. It may be nil.
 	Locate func(cluster.Path) (source string, line int)
 	// Problems are those of this cluster alone.
@@ -213,26 +213,26 @@ type ChangeChecker interface {
 	CheckChange(current, next Input) cluster.Problems
 }
 
-// Write is a kind of object that a driver may create on a hub.
-type Write struct {
+// WrittenKind is a kind of object that a driver may create on a hub.
+type WrittenKind struct {
 	GroupKind
 	// Anywhere is set for a kind that is cluster-scoped, or that goes into a namespace made for the cluster.
 	// The others stay in the org's namespace.
 	Anywhere bool
 }
 
-// Right is a verb that RBAC allows on a resource, or on a subresource such as "clusters/status".
-type Right struct{ Verb, Group, Resource string }
+// RBACRight is a verb that RBAC allows on a resource, or on a subresource such as "clusters/status".
+type RBACRight struct{ Verb, Group, Resource string }
 
-// InOrgNamespace returns the Writes for kinds that a driver only creates in the org's namespace.
-func InOrgNamespace(kinds ...GroupKind) []Write { return writes(kinds, false) }
+// InOrgNamespace returns the WrittenKinds for kinds that a driver only creates in the org's namespace.
+func InOrgNamespace(kinds ...GroupKind) []WrittenKind { return writes(kinds, false) }
 
-// Anywhere returns the Writes for kinds that a driver creates outside the org's namespace.
-func Anywhere(kinds ...GroupKind) []Write { return writes(kinds, true) }
+// InAnyNamespace returns the WrittenKinds for kinds that a driver creates outside the org's namespace.
+func InAnyNamespace(kinds ...GroupKind) []WrittenKind { return writes(kinds, true) }
 
-func writes(kinds []GroupKind, anywhere bool) (all []Write) {
+func writes(kinds []GroupKind, anywhere bool) (all []WrittenKind) {
 	for _, kind := range kinds {
-		all = append(all, Write{kind, anywhere})
+		all = append(all, WrittenKind{kind, anywhere})
 	}
 	return all
 }

@@ -10,8 +10,8 @@ import (
 // Inspector is the part of a Driver that reads the clusters on a hub, whoever made them: for adoption, quotas, drift and access.
 type Inspector interface {
 	// Recognise says whether an object is the main one of a cluster. Slipway skips one that has another cluster among its Parents.
-	Recognise(object *Object) Recognition
-	// Usage counts a cluster's nodes and address ranges. It gets the objects as their Read.Trim leaves them.
+	Recognise(object *Object) MatchConfidence
+	// Usage counts a cluster's nodes and address ranges. It gets the objects as their WatchedKind.Trim leaves them.
 	Usage(main *Object, others []*Object) Usage
 	// Endpoints returns a cluster's API and console addresses, and the Secret that holds its kubeconfig.
 	Endpoints(main *Object, others []*Object) []cluster.Endpoint
@@ -24,19 +24,19 @@ type Inspector interface {
 	ConfigFields(live *Object) []cluster.Path
 }
 
-// Recognition is how sure a driver is that an object on a hub is one of its clusters. The surest driver gets the cluster.
-type Recognition int
+// MatchConfidence is how sure a driver is that an object on a hub is one of its clusters. The surest driver gets the cluster.
+type MatchConfidence int
 
-// The degrees of Recognition.
+// The degrees of MatchConfidence.
 const (
-	NoCluster Recognition = iota
+	NoCluster MatchConfidence = iota
 	// GenericCluster is a cluster of a kind that other back ends also make, such as Cluster API's Cluster.
 	GenericCluster
 	OwnCluster
 )
 
 // OwnClusterIf returns OwnCluster if the driver recognised the object, and NoCluster otherwise.
-func OwnClusterIf(recognised bool) Recognition {
+func OwnClusterIf(recognised bool) MatchConfidence {
 	if recognised {
 		return OwnCluster
 	}
@@ -59,7 +59,7 @@ func ChildPaths(parent cluster.Path, keys ...string) []cluster.Path {
 
 // Usage is how much of an org's quotas and address pools a live cluster takes. Its nodes are the most that it can scale to.
 type Usage struct {
-	cluster.Amount
+	cluster.QuotaAmount
 	// Ranges are the address ranges of the cluster's pods, services and machines.
 	Ranges []netip.Prefix
 }
@@ -76,7 +76,7 @@ func (u *Usage) AddRanges(texts ...string) {
 
 // CountAt returns the number at a path of an object's fields, or unset if there is none. See Input.Count.
 func CountAt(fields map[string]any, path cluster.Path, unset int) int {
-	return Input{Merged: fields}.Count(Value(path), unset)
+	return Input{Merged: fields}.Count(ValueField(path), unset)
 }
 
 // OverlapCheck remembers the address ranges of one cluster, to warn of two that overlap. No back end's webhook looks for that.

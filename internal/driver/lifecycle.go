@@ -73,7 +73,7 @@ func UpgradeAction(help, ifNone string, choices []Choice) Action {
 func (o Outline) UpgradeChoices(versions []string, at cluster.Path) (choices []Choice) {
 	for _, target := range slices.Compact(NewestFirst(versions)) {
 		if CompareVersions(target, o.Version) > 0 && o.UpgradeLimit.Covers(target) {
-			choices = append(choices, Choice{Value: target, Edits: []Edit{{FieldRef: Value(at), Value: target}}})
+			choices = append(choices, Choice{Value: target, Edits: []Edit{{FieldRef: ValueField(at), Value: target}}})
 		}
 	}
 	return choices

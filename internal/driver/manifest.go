@@ -42,15 +42,15 @@ func (metadataTypes) TypeAt(path cluster.Path) values.Type {
 	return 0
 }
 
-// Take marks the fields that match the patterns as used by the import, so that LeftOut does not report them.
-func (m *Manifest) Take(patterns ...cluster.Path) { m.taken = append(m.taken, patterns...) }
+// MarkUsed marks the fields that match the patterns as used by the import, so that LeftOut does not report them.
+func (m *Manifest) MarkUsed(patterns ...cluster.Path) { m.taken = append(m.taken, patterns...) }
 
 // TakeText returns a string field and marks it as used by the import. It returns "" if the field is missing or not a string.
 func (m *Manifest) TakeText(path cluster.Path) string {
 	value, _ := values.Get(m.Object.Object, path)
 	text, isText := value.(string)
 	if isText {
-		m.Take(path)
+		m.MarkUsed(path)
 	}
 	return text
 }
@@ -66,7 +66,7 @@ func (m *Manifest) TakeLabels(path cluster.Path, controllers ...string) map[stri
 		if !isText || slices.ContainsFunc(controllers, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
 			continue
 		}
-		m.Take(path.Key(key))
+		m.MarkUsed(path.Key(key))
 		if !strings.HasPrefix(key, cluster.MarkPrefix) {
 			if labels == nil {
 				labels = map[string]string{}
@@ -95,8 +95,8 @@ func (m *Manifest) MayBeIn(namespace string) bool {
 	return namespace == "" || m.GetNamespace() == "" || m.GetNamespace() == namespace
 }
 
-// Skipped returns a notice for each pasted object that an import has not used. It never quotes an object's content.
-func Skipped(all, used []*Manifest) (notices cluster.Problems) {
+// SkippedNotices returns a notice for each pasted object that an import has not used. It never quotes an object's content.
+func SkippedNotices(all, used []*Manifest) (notices cluster.Problems) {
 	for _, m := range all {
 		if !slices.Contains(used, m) {
 			notices = append(notices, m.Problem(cluster.Notice, "kind", "is left out: the template does not write it"))
@@ -118,9 +118,9 @@ func (m *Manifest) LeftOut(setByControllers ...cluster.Path) cluster.Problems {
 	automatic := slices.Concat(setByHub, setByControllers)
 	labels := cluster.Path("metadata.labels")
 	revision := cluster.Path("metadata.annotations").Key(cluster.RevisionAnnotation)
-	m.Take(labels.Key(cluster.OrgLabel), labels.Key(cluster.ClusterLabel), revision)
+	m.MarkUsed(labels.Key(cluster.OrgLabel), labels.Key(cluster.ClusterLabel), revision)
 	if m.Org() != "" {
-		m.Take("metadata.namespace")
+		m.MarkUsed("metadata.namespace")
 	}
 
 	var notices cluster.Problems
@@ -170,9 +170,9 @@ func (m *Manifest) untaken(value any, at cluster.Path, named []cluster.Path) []c
 
 // ImportEach implements Import for a back end whose cluster is a single object: it calls read on each pasted object of the kinds.
 func ImportEach(
-	t cluster.Template, documents []*values.Document, read func(cluster.Template, *Manifest) Imported, kinds ...GroupKind,
-) ([]Imported, cluster.Problems) {
-	var found []Imported
+	t cluster.Template, documents []*values.Document, read func(cluster.Template, *Manifest) ImportedCluster, kinds ...GroupKind,
+) ([]ImportedCluster, cluster.Problems) {
+	var found []ImportedCluster
 	var used []*Manifest
 	all := Manifests(documents)
 	for _, m := range all {
@@ -184,14 +184,14 @@ func ImportEach(
 	if len(found) == 0 {
 		return nil, nil
 	}
-	return found, Skipped(all, used)
+	return found, SkippedNotices(all, used)
 }
 
 // CredentialAnnotation lets an import find a credential whose name is nowhere else in the objects.
 const CredentialAnnotation = cluster.MarkPrefix + "credential"
 
 // ValuesBuilder builds a values document from the fields of manifests.
-// Its Text serves as Spec.Values, and its Locate as Imported.Locate.
+// Its Text serves as Spec.Values, and its Locate as ImportedCluster.Locate.
 type ValuesBuilder struct {
 	*values.Document
 	// Problems holds what could not be written.
@@ -210,7 +210,7 @@ func (e *ValuesBuilder) Copy(to cluster.Path, m *Manifest, field cluster.Path) {
 	if !m.Document.Has(field) {
 		return
 	}
-	m.Take(field)
+	m.MarkUsed(field)
 	if err := e.CopyFrom(to, m.Document, field); err != nil {
 		e.Problems = append(e.Problems, m.Problem(cluster.Blocker, field, "has a %s that cannot be imported: %v", field, err))
 	}

@@ -101,12 +101,12 @@ func OfKind[T interface {
 	return slices.DeleteFunc(slices.Clone(objects), func(object T) bool { return object.GroupVersionKind().GroupKind() != kind })
 }
 
-// First returns the first of the objects that is of a kind, or nil.
-func First(objects []*Object, kind GroupKind) *Object { return cmp.Or(OfKind(objects, kind)...) }
+// FirstOfKind returns the first of the objects that is of a kind, or nil.
+func FirstOfKind(objects []*Object, kind GroupKind) *Object { return cmp.Or(OfKind(objects, kind)...) }
 
 var alwaysKept = []string{"apiVersion", "kind", "metadata", "status.observedGeneration", "status.conditions"}
 
-// KeepFields returns a Read.Trim function that strips an object down to its metadata, its conditions, and the named fields, such as
+// KeepFields returns a WatchedKind.Trim function that strips an object down to its metadata, its conditions, and the named fields, such as
 // "spec.version".
 func KeepFields(fields ...string) func(*Object) {
 	var paths [][]string

@@ -13,15 +13,15 @@ import (
 
 // FieldRef names one field of a request: a path, and whether that is in the values or in the options.
 type FieldRef struct {
-	In   cluster.Input
+	In   cluster.InputPart
 	Path cluster.Path
 }
 
-// Value returns the FieldRef for a path in the values.
-func Value(path cluster.Path) FieldRef { return FieldRef{Path: path} }
+// ValueField returns the FieldRef for a path in the values.
+func ValueField(path cluster.Path) FieldRef { return FieldRef{Path: path} }
 
-// Option returns the FieldRef for a path in the options.
-func Option(path cluster.Path) FieldRef { return FieldRef{In: cluster.InOptions, Path: path} }
+// OptionField returns the FieldRef for a path in the options.
+func OptionField(path cluster.Path) FieldRef { return FieldRef{In: cluster.InOptions, Path: path} }
 
 // Outline describes a cluster in the same terms for every back end: its version and pools, the fields that hold them, and the fields
 // that cannot change.
@@ -44,7 +44,7 @@ type Outline struct {
 	// Summarised are further fields that the outline already describes, so that the summary of a change does not list them again.
 	Summarised []FieldRef
 
-	Immutable []Immutable
+	Immutable []ImmutableField
 
 	// Labels are those that the cluster will have, whether the Spec, the values or the options set them. Slipway's own are left out.
 	Labels    map[string]string
@@ -95,8 +95,8 @@ type NewPool struct {
 	Machines []string
 }
 
-// Immutable is a value that an update cannot change.
-type Immutable struct {
+// ImmutableField is a value that an update cannot change.
+type ImmutableField struct {
 	FieldRef
 	// Reason is a clause, such as "a cluster cannot move to another region".
 	Reason string
@@ -107,23 +107,23 @@ type Immutable struct {
 }
 
 // ValueIn returns the field's value in a request, or its Default if the request leaves it empty.
-func (f Immutable) ValueIn(in Input) any {
+func (f ImmutableField) ValueIn(in Input) any {
 	if value, empty := omitEmpty(in.Get(f.FieldRef), "", nil); !empty {
 		return value
 	}
 	return f.Default
 }
 
-// Reasons for an Immutable that several back ends share.
+// Reasons for an ImmutableField that several back ends share.
 const (
 	CannotMove      = "a cluster cannot move to another place"
 	CannotReaddress = "a running cluster cannot be given other addresses"
 )
 
 // ImmutableOnceBuilt marks the values at some paths as ones that cannot change once the cluster has been built.
-func ImmutableOnceBuilt(reason string, paths ...cluster.Path) (fixed []Immutable) {
+func ImmutableOnceBuilt(reason string, paths ...cluster.Path) (fixed []ImmutableField) {
 	for _, path := range paths {
-		fixed = append(fixed, Immutable{FieldRef: Value(path), Reason: reason, OnceBuilt: true})
+		fixed = append(fixed, ImmutableField{FieldRef: ValueField(path), Reason: reason, OnceBuilt: true})
 	}
 	return fixed
 }
@@ -162,7 +162,7 @@ func (p Pool) WithMachine(in Input, fields ...FieldRef) Pool {
 }
 
 // Data returns the request's options for cluster.InOptions, and otherwise its merged values.
-func (in Input) Data(part cluster.Input) map[string]any {
+func (in Input) Data(part cluster.InputPart) map[string]any {
 	if part == cluster.InOptions {
 		return in.Options
 	}

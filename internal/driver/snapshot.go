@@ -19,9 +19,9 @@ type GroupKind = schema.GroupKind
 // RefOf returns the group, kind, namespace and name of an object.
 func RefOf(object *Object) cluster.Ref { return SiblingRef(object, KindOf(object), object.GetName()) }
 
-// Snapshot is a cached copy of the hub's objects that drivers check requests against, such as ClusterClasses.
-// The zero Snapshot means that there is no hub, so nothing can be checked.
-type Snapshot struct {
+// HubSnapshot is a cached copy of the hub's objects that drivers check requests against, such as ClusterClasses.
+// The zero HubSnapshot means that there is no hub, so nothing can be checked.
+type HubSnapshot struct {
 	// Known is true once the hub has been read.
 	Known bool
 	// Versions lists the served versions of every kind on the hub.
@@ -31,10 +31,10 @@ type Snapshot struct {
 }
 
 // Serves reports whether the hub is known to serve a kind.
-func (s Snapshot) Serves(kind GroupKind) bool { return len(s.Versions[kind]) > 0 }
+func (s HubSnapshot) Serves(kind GroupKind) bool { return len(s.Versions[kind]) > 0 }
 
 // Version returns the first of the preferred API versions of a kind that the hub serves. If it serves none, the first is returned.
-func (s Snapshot) Version(kind GroupKind, preferred ...string) string {
+func (s HubSnapshot) Version(kind GroupKind, preferred ...string) string {
 	for _, version := range preferred {
 		if slices.Contains(s.Versions[kind], version) {
 			return version
@@ -44,14 +44,14 @@ func (s Snapshot) Version(kind GroupKind, preferred ...string) string {
 }
 
 // In returns the objects of a kind in the given namespaces. "" is the cluster scope.
-func (s Snapshot) In(kind GroupKind, namespaces ...string) []*Object {
+func (s HubSnapshot) In(kind GroupKind, namespaces ...string) []*Object {
 	return slices.DeleteFunc(slices.Clone(s.Objects[kind]), func(object *Object) bool {
 		return !slices.Contains(namespaces, object.GetNamespace())
 	})
 }
 
 // Get returns the hub's object of a kind, namespace and name, or nil.
-func (s Snapshot) Get(kind GroupKind, namespace, name string) *Object {
+func (s HubSnapshot) Get(kind GroupKind, namespace, name string) *Object {
 	for _, object := range s.Objects[kind] {
 		if object.GetNamespace() == namespace && object.GetName() == name {
 			return object

@@ -73,7 +73,7 @@ func summaryOf(r apitypes.Request) string {
 // onHub is an object that a test watches, and writes to as its controller would.
 type onHub struct {
 	t      *testing.T
-	hub    *rig.Hub
+	hub    *rig.RealHub
 	object *unstructured.Unstructured
 }
 

@@ -56,7 +56,7 @@ func TestConformance_AdoptionOnRealCRDs(t *testing.T) {
 	t.Run("the corpus is adopted unchanged, or the fields are named", func(t *testing.T) { adoptCorpus(t, s, manifests) })
 }
 
-func addClusterTemplate(t *testing.T, hub *rig.Hub, name string) {
+func addClusterTemplate(t *testing.T, hub *rig.RealHub, name string) {
 	hub.Apply(t, fmt.Sprintf(`{apiVersion: k0rdent.mirantis.com/v1beta1, kind: ClusterTemplate, metadata: {name: %s, namespace: %s},
   spec: {helm: {chartRef: {kind: HelmChart, name: chart}}}, status: {valid: true, providers: [infrastructure-docker]}}`, name, corpusNamespace))
 }
@@ -149,7 +149,7 @@ func fillIn(text, name string) string {
 }
 
 // corpusClusters returns, by file, the objects that the hub accepts, in the org's namespace and under names of their own.
-func corpusClusters(t *testing.T, hub *rig.Hub) map[string][]*driver.Object {
+func corpusClusters(t *testing.T, hub *rig.RealHub) map[string][]*driver.Object {
 	found, files := map[string][]*driver.Object{}, os.DirFS(corpus(t, "values"))
 	_, lists, err := discovery.NewDiscoveryClientForConfigOrDie(hub.Config).ServerGroupsAndResources()
 	must(t, err)

@@ -107,14 +107,14 @@ func TestListsSpanTheCallersOrgs(t *testing.T) {
 		equal(t, c.path+" as "+c.who, strings.Join(got, " "), c.want)
 	}
 
-	news := func() api.Notifications {
+	notifications := func() api.Notifications {
 		return decode[api.Notifications](s.as("admin").send(http.MethodGet, apitypes.Prefix+"/notifications", ""))
 	}
-	equal(t, "unread", news().Unread, 1)
-	until, err := json.Marshal(api.MarkRead{Until: news().Items[0].Time})
+	equal(t, "unread", notifications().Unread, 1)
+	until, err := json.Marshal(api.MarkRead{Until: notifications().Items[0].Time})
 	must(t, err)
 	s.as("admin").send(http.MethodPost, apitypes.Prefix+"/notifications/read", string(until)).expect(http.StatusNoContent)
-	equal(t, "unread once read", news().Unread, 0)
+	equal(t, "unread once read", notifications().Unread, 0)
 }
 
 func TestAFeedTokenReadsItsOwnersFleetAndNothingElse(t *testing.T) {

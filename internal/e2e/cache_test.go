@@ -31,7 +31,7 @@ func TestNoDriverHasSecretsOrWholeClustersCached(t *testing.T) {
 			if read.Group == "" && (read.Kind == "Secret" || read.Kind == driver.AnyKind) {
 				t.Errorf("%s reads Secrets", name)
 			}
-			inCatalog := slices.ContainsFunc(reads, func(other driver.Read) bool { return other.Catalog && other.GroupKind == read.GroupKind })
+			inCatalog := slices.ContainsFunc(reads, func(other driver.WatchedKind) bool { return other.Catalog && other.GroupKind == read.GroupKind })
 			if read.Trim == nil && !inCatalog {
 				t.Errorf("%s keeps all of each %s", name, read.Kind)
 			}

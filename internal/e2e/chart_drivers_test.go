@@ -26,7 +26,7 @@ spec: {policyName: ocm, validationActions: [Deny]}
 `
 
 // leaveOtherBackEndsAlone takes a hub that has every back end.
-func leaveOtherBackEndsAlone(t *testing.T, hub *rig.Hub) {
+func leaveOtherBackEndsAlone(t *testing.T, hub *rig.RealHub) {
 	s := startSite(t, hub, onlyCAPI...)
 	dev := s.as("dev")
 	equal(t, "the hub's fault", s.faults()["hub"], "")

@@ -148,16 +148,16 @@ func TestTheChartGrantsExactlyWhatEachDriverNeeds(t *testing.T) {
 			manifests, err := rig.HelmTemplate(t, "portal", "{rbac: {only: true, hub: edge}, config: "+text+"}")
 			must(t, err)
 			equal(t, "a Deployment among the RBAC", strings.Contains(manifests, "kind: Deployment"), false)
-			var granted []rbac.Need
+			var granted []rbac.Permission
 			for _, role := range rig.Roles(t, rig.Objects(t, manifests)) {
 				for _, rule := range role.Rules {
 					for _, verb := range rule.Verbs {
-						granted = append(granted, rbac.Need{Right: driver.Right{Verb: verb, Group: rule.APIGroups[0], Resource: rule.Resources[0]}, Namespace: role.Namespace})
+						granted = append(granted, rbac.Permission{RBACRight: driver.RBACRight{Verb: verb, Group: rule.APIGroups[0], Resource: rule.Resources[0]}, Namespace: role.Namespace})
 					}
 				}
 			}
 			slices.SortFunc(granted, rbac.Compare)
-			if needed := rbac.Needs(&cfg, "edge", app.Drivers().Only([]string{name})); !slices.Equal(granted, needed) {
+			if needed := rbac.RequiredPermissions(&cfg, "edge", app.Drivers().Only([]string{name})); !slices.Equal(granted, needed) {
 				t.Errorf("for %s, the chart grants\n%v\nand the driver needs\n%v", name, granted, needed)
 			}
 			for _, g := range granted {

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"slipway.dev/slipway/internal/app"
-	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 

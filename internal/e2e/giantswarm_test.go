@@ -23,7 +23,7 @@ func appYAML(namespace, name string) string {
 }
 
 // requireConfigMaps simulates the webhook that reads an App's release from its ConfigMap, and refuses the App without one.
-func requireConfigMaps(t *testing.T, hub *rig.Hub) {
+func requireConfigMaps(t *testing.T, hub *rig.RealHub) {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
 		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // liveWithClusterAPI runs against the real manager and webhooks. The test reports for the control plane, as no provider runs.
-func liveWithClusterAPI(t *testing.T, hub *rig.Hub) {
+func liveWithClusterAPI(t *testing.T, hub *rig.RealHub) {
 	s := startSite(t, hub, "[shared-classes]", "[elsewhere]")
 	dev, admin := s.as("dev"), s.as("admin")
 	class, err := schemas.FS.ReadFile("capi-starter/clusterclass.yaml")

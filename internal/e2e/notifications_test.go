@@ -87,10 +87,10 @@ platformAdmins:`, dead.url, hook.url))
 
 	events := func(bodies []string) (events []string) {
 		for _, body := range bodies {
-			var news struct{ ID, Event, Org string }
-			must(t, json.Unmarshal([]byte(body), &news))
-			if news.Org == "acme" {
-				events = append(events, news.ID+" "+news.Event)
+			var sent struct{ ID, Event, Org string }
+			must(t, json.Unmarshal([]byte(body), &sent))
+			if sent.Org == "acme" {
+				events = append(events, sent.ID+" "+sent.Event)
 			}
 		}
 		return events
@@ -112,7 +112,7 @@ platformAdmins:`, dead.url, hook.url))
 	equal(t, "the revived receiver's events", fmt.Sprint(events(dead.await(t, 5))), want)
 	equal(t, "calls of the webhook", hook.tries.Load(), 4)
 
-	// A refusal is final: the next news gets through.
+	// A refusal is final: the next notification gets through.
 	hook.status.Store(http.StatusBadRequest)
 	r = dev.submit(starter("refused", "hub", ""))
 	eventually(t, "no try", func() bool { return hook.tries.Load() == 5 })
@@ -138,6 +138,6 @@ func TestEachPersonGetsTheirOwnNotifications(t *testing.T) {
 	}
 	until := regexp.MustCompile(`name="until" value="(\d+)"`).FindStringSubmatch(page("dev"))
 	s.as("dev").send(http.MethodPost, "/notifications/read", "until="+until[1]).expect(http.StatusSeeOther)
-	equal(t, "dev has unread news", strings.Contains(page("dev"), "unread"), false)
-	equal(t, "admin2 has unread news", strings.Contains(page("admin2"), "unread"), true)
+	equal(t, "dev has unread notifications", strings.Contains(page("dev"), "unread"), false)
+	equal(t, "admin2 has unread notifications", strings.Contains(page("admin2"), "unread"), true)
 }

@@ -75,7 +75,7 @@ func (l *link) setDown(down bool) {
 }
 
 // proxyTo passes requests on as the test's account, which has the rights of the test's site.
-func proxyTo(t *testing.T, hub *rig.Hub) *link {
+func proxyTo(t *testing.T, hub *rig.RealHub) *link {
 	address, err := url.Parse(hub.Config.Host)
 	must(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(address)

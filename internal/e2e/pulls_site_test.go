@@ -37,7 +37,7 @@ func startPullSite(t *testing.T, host rig.PullHost, settings string) *pullSite {
 	return startPullSiteOn(t, bareHub(t), host, settings)
 }
 
-func startPullSiteOn(t *testing.T, hub *rig.Hub, host rig.PullHost, settings string, changes ...string) *pullSite {
+func startPullSiteOn(t *testing.T, hub *rig.RealHub, host rig.PullHost, settings string, changes ...string) *pullSite {
 	t.Helper()
 	p, access := &pullSite{host: host, clone: t.TempDir()}, host.Access()
 	address, err := url.Parse(access.API)

@@ -201,7 +201,7 @@ func (p *pullSite) theDoctorListsPullRequests() {
 }
 
 // deleteInTwoPullRequests needs a hub with Hive's CRDs.
-func deleteInTwoPullRequests(t *testing.T, hub *rig.Hub) {
+func deleteInTwoPullRequests(t *testing.T, hub *rig.RealHub) {
 	const name = "reviewed-acme"
 	p := startPullSiteOn(t, hub, rig.StartGitea(t).PullHost(t, "fleet"), "host: gitea, token: TOKEN", "approvals: 1\n", lifeCredentials)
 	r := p.dev.awaitSubmitted(ordering("reviewed", "hive-deployment", "git", hiveValues))

@@ -101,7 +101,7 @@ func TestPagesFollowAPullRequestThatOnlyPeopleCanMend(t *testing.T) {
 	tab.See("#timeline", "Seen on the hub")
 	equal(t, "call-outs", len(p.dev.timeline("c1", "NotSeenOnHub")), 1)
 	tab.Visit(p.dev.url + "/notifications")
-	for _, news := range []string{"has a pull request to merge", "was merged, but not as approved", "has not reached the hub"} {
-		tab.See("main", news)
+	for _, notification := range []string{"has a pull request to merge", "was merged, but not as approved", "has not reached the hub"} {
+		tab.See("main", notification)
 	}
 }

@@ -389,7 +389,7 @@ func (r *releasedSite) expectDelivered(request releasedRequest) {
 	}
 }
 
-func (r *releasedSite) twinOf(object *unstructured.Unstructured) onHub {
+func (r *releasedSite) liveCopyOf(object *unstructured.Unstructured) onHub {
 	return r.object(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
 }
 
@@ -398,7 +398,7 @@ func (r *releasedSite) expectOnHub(request releasedRequest) {
 	equal(r.t, request.Cluster+" has manifests", len(objects) > 0, true)
 	for _, object := range objects {
 		name := object.GetKind() + "/" + object.GetName()
-		live := r.twinOf(object).live()
+		live := r.liveCopyOf(object).live()
 		switch {
 		case request.Kind == "delete":
 			equal(r.t, name+" is going", live == nil || live.GetDeletionTimestamp() != nil, true)
@@ -449,7 +449,7 @@ func (r *releasedSite) finishDeletion() {
 	equal(r.t, "files stay while the teardown needs them", left() != "", true)
 	first := r.as("dev").cluster(deleting.Cluster).LastRequest
 
-	r.twinOf(&unstructured.Unstructured{Object: deleting.HeldBy}).release()
+	r.liveCopyOf(&unstructured.Unstructured{Object: deleting.HeldBy}).release()
 	var last releasedRequest
 	eventually(r.t, &last, func() bool {
 		last = r.read(r.as("dev").cluster(deleting.Cluster).LastRequest)

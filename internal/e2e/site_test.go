@@ -33,14 +33,14 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 // bareHub serves Cluster API's kinds and runs no controller, so tests write the status themselves.
 // Its CRDs are the demo's, which accept any content, or Cluster API's own under `make conformance`.
-var bareHub = rig.Shared(func(t testing.TB) *rig.Hub {
+var bareHub = rig.Shared(func(t testing.TB) *rig.RealHub {
 	if need.InConformanceRun() {
 		return rig.StartHub(t, need.Corpus(t, "crds", "capi"))
 	}
 	return startHubWith(t, capi.Cluster, capi.ClusterClass, capi.MachineDeployment, capi.MachinePool, capi.Machine)
 })
 
-func startHubWith(t testing.TB, kinds ...sim.Kind) *rig.Hub {
+func startHubWith(t testing.TB, kinds ...sim.Kind) *rig.RealHub {
 	t.Helper()
 	hub := rig.StartHub(t)
 	installKinds(t, hub, kinds...)
@@ -48,7 +48,7 @@ func startHubWith(t testing.TB, kinds ...sim.Kind) *rig.Hub {
 }
 
 // installKinds gives a hub the demo's CRDs for the kinds.
-func installKinds(t testing.TB, hub *rig.Hub, kinds ...sim.Kind) {
+func installKinds(t testing.TB, hub *rig.RealHub, kinds ...sim.Kind) {
 	t.Helper()
 	_, err := sim.Install(t.Context(), hub.Config, slog.New(slog.DiscardHandler), sim.Backend{Kinds: kinds})
 	must(t, err)
@@ -66,7 +66,7 @@ func corpus(t testing.TB, path ...string) string {
 // site is a portal as `slipway serve` runs it, with namespaces of its own on a hub, and only the rights that the Helm chart gives it there.
 type site struct {
 	t         *testing.T
-	hub       *rig.Hub
+	hub       *rig.RealHub
 	dir       string
 	address   string
 	namespace string
@@ -107,7 +107,7 @@ var siteGroups = map[string]string{
 var siteCount atomic.Int32
 
 // startSite runs a portal on siteConfig, changed by pairs of old and new text.
-func startSite(t *testing.T, hub *rig.Hub, changes ...string) *site {
+func startSite(t *testing.T, hub *rig.RealHub, changes ...string) *site {
 	t.Helper()
 	s := &site{t: t, hub: hub, dir: t.TempDir(), namespace: fmt.Sprintf("site-%d", siteCount.Add(1)), tokens: map[string]string{}}
 	hub.Apply(t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+s.namespace+"}}")

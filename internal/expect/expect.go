@@ -50,7 +50,7 @@ func Contains(t testing.TB, value any, texts ...string) {
 }
 
 // Refused checks that an error is a refusal with a code, and that it or its problems say each of the texts.
-func Refused(t testing.TB, err error, code cluster.Code, texts ...string) {
+func Refused(t testing.TB, err error, code cluster.ErrorCode, texts ...string) {
 	t.Helper()
 	if cluster.CodeOf(err) != code {
 		t.Fatalf("got %s, want a refusal with code %s", Explain(err), code)

@@ -19,7 +19,7 @@ type AuditQuery = store.AuditQuery
 func (s *Service) Audit(ctx context.Context, caller identity.Caller, org string, query AuditQuery) (store.Page[AuditRow], error) {
 	query.Orgs = caller.ApprovesIn()
 	if org != "" {
-		membership, err := caller.In(org)
+		membership, err := caller.MembershipIn(org)
 		if err != nil {
 			return store.Page[AuditRow]{}, err
 		}

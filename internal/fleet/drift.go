@@ -55,9 +55,9 @@ func (s *Service) HandEditsInTheWay(ctx context.Context, caller identity.Caller,
 		return HandEdits{}, nil
 	}
 	edits.Files = slices.DeleteFunc(edits.Files, func(edit platform.HandEdit) bool {
-		planned := cluster.FileAt(slices.Concat(r.Plan.Files, r.Plan.Bases()), edit.Path)
+		planned := cluster.FileAt(slices.Concat(r.Plan.Files, r.Plan.BaseFiles()), edit.Path)
 		found := cluster.FileAt(edits.Found, edit.Path)
-		wasBase := cluster.FileAt(edits.Current.Plan.Bases(), edit.Path).Path != ""
+		wasBase := cluster.FileAt(edits.Current.Plan.BaseFiles(), edit.Path).Path != ""
 		rereadsFiles := r.Plan.Origin != nil && r.Plan.AcceptsEdits()
 		if planned.Path == "" && (wasBase || rereadsFiles) {
 			return true

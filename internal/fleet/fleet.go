@@ -42,11 +42,11 @@ type Facets struct {
 
 // List lists the clusters of one org or, if org is empty, of all of the caller's.
 func (s *Service) List(ctx context.Context, caller identity.Caller, org string, query Query) (fleet Page, err error) {
-	query.Orgs, err = caller.Scope(org)
+	query.Orgs, err = caller.OrgsToList(org)
 	if err != nil {
 		return fleet, err
 	}
-	found, err := s.Store.Fleet(ctx, query)
+	found, err := s.Store.SearchFleet(ctx, query)
 	fleet.Next = found.Next
 	for _, c := range found.Items {
 		fleet.Items = append(fleet.Items, Cluster{c, s.HubStatus(c.Hub)})
@@ -97,21 +97,21 @@ func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name
 			return detail, err
 		}
 	}
-	detail.CanChange = caller.MayRequest(org) == nil && c.Changeable() == nil && !detail.Last.State.Open()
-	detail.CanAdopt = caller.MayAdopt(org) == nil && c.Adoptable() == nil && !detail.Last.State.Open()
+	detail.CanChange = caller.MayRequest(org) == nil && c.CheckChangeable() == nil && !detail.Last.State.Open()
+	detail.CanAdopt = caller.MayAdopt(org) == nil && c.CheckAdoptable() == nil && !detail.Last.State.Open()
 	detail.Access, err = s.access(ctx, caller, c)
 	if err != nil {
 		return detail, err
 	}
-	if c.Changeable() == nil {
-		snapshot, err := s.Snapshot(ctx, c, detail.Current)
+	if c.CheckChangeable() == nil {
+		snapshot, err := s.TemplateSnapshot(ctx, c, detail.Current)
 		if err != nil {
 			return detail, err
 		}
 		detail.TemplateChanged = snapshot.Newer != nil
 	}
 	rules, _ := s.Config.Org(org)
-	detail.Extensions = policy.Extensions(rules.Lifetime, c.Expiry, time.Now())
+	detail.Extensions = policy.LifetimeExtensions(rules.Lifetime, c.Expiry, time.Now())
 	detail.Objects, err = db.ObjectStatuses(ctx, c.ID)
 	rank := func(s cluster.ObjectStatus) int {
 		return slices.IndexFunc(detail.Current.Plan.Objects, func(o cluster.Object) bool { return o.Main && o.Ref == s.Ref })
@@ -130,7 +130,7 @@ func (s *Service) Timeline(ctx context.Context, caller identity.Caller, org, nam
 }
 
 func (s *Service) cluster(ctx context.Context, caller identity.Caller, org, name string) (cluster.Cluster, error) {
-	if _, err := caller.In(org); err != nil {
+	if _, err := caller.MembershipIn(org); err != nil {
 		return cluster.Cluster{}, err
 	}
 	return s.Store.Cluster(ctx, org, name)

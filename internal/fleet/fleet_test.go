@@ -34,16 +34,16 @@ func TestAnotherOrgsClusterIsNotFound(t *testing.T) {
 			expect.Err(s.Cluster(ctx, caller, acme, "c1")),
 			expect.Err(s.Timeline(ctx, caller, acme, "c1", 0, 10)),
 			expect.Err(s.History(ctx, caller, acme, "c1", 0)),
-			expect.Err(s.Gaps(ctx, caller, acme, "c1")),
+			expect.Err(s.WatchGaps(ctx, caller, acme, "c1")),
 			expect.Err(s.Drift(ctx, caller, acme, "c1")),
 			expect.Err(s.HandEdits(ctx, caller, acme, "c1")),
 			expect.Err(s.Kubeconfig(ctx, caller, acme, "c1", "")),
-			expect.Err(s.Removal(ctx, caller, acme, "c1")),
+			expect.Err(s.DeletionProgress(ctx, caller, acme, "c1")),
 			expect.Err(s.Audit(ctx, caller, acme, fleet.AuditQuery{})),
 			expect.Err(s.FollowTimeline(ctx, caller, acme, "c1", 0)),
 			expect.Err(s.FollowChanges(ctx, caller, acme, id)),
 			expect.Err(s.FollowChanges(ctx, caller, "globex", id)),
-			s.FinishRemoval(ctx, caller, acme, "c1"),
+			s.FinishDeletion(ctx, caller, acme, "c1"),
 		} {
 			expect.Refused(t, err, cluster.NotFound)
 		}
@@ -70,7 +70,7 @@ func TestAnUnreachableHubShowsTheLastKnownStateAndLeavesAGap(t *testing.T) {
 		drift, err := p.Fleet.Drift(t.Context(), p.As(viewer), acme, "c1")
 		expect.NoError(t, err)
 		expect.Contains(t, drift.Unchecked, "cannot see")
-		gaps, err := p.Fleet.Gaps(t.Context(), p.As(viewer), acme, "c1")
+		gaps, err := p.Fleet.WatchGaps(t.Context(), p.As(viewer), acme, "c1")
 		expect.NoError(t, err)
 		expect.Contains(t, gaps, "cannot reach hub main")
 
@@ -161,14 +161,14 @@ func TestAFeedResumesAfterAnIDAndSendsEachEntryOnce(t *testing.T) {
 
 func TestAnAdminFinishesADeletionThatGitLeavesOnTheHub(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		ctx, main := t.Context(), p.Apply(p.Create("c1", git)).Plan.Main().Ref
-		finish := func(person string) error { return p.Fleet.FinishRemoval(ctx, p.As(person), acme, "c1") }
+		ctx, main := t.Context(), p.Apply(p.Create("c1", git)).Plan.MainObject().Ref
+		finish := func(person string) error { return p.Fleet.FinishDeletion(ctx, p.As(person), acme, "c1") }
 		expect.Refused(t, finish(admin), cluster.Conflict, "no deletion to finish")
 		p.Approve(p.Submit(p.Delete("c1")))
 		p.Deliver() // The engine does not prune.
 		p.Wait(time.Second)
 
-		removal, err := p.Fleet.Removal(ctx, p.As(admin), acme, "c1")
+		removal, err := p.Fleet.DeletionProgress(ctx, p.As(admin), acme, "c1")
 		expect.NoError(t, err)
 		expect.Contains(t, removal.Left, "App/c1")
 		expect.Equal(t, "can finish", removal.CanFinish, true)
@@ -177,7 +177,7 @@ func TestAnAdminFinishesADeletionThatGitLeavesOnTheHub(t *testing.T) {
 		const protection = "giantswarm.io/prevent-deletion"
 		p.EditOnHub(main, cluster.Path("metadata.labels").Key(protection), "true")
 		expect.Refused(t, finish(admin), cluster.Conflict, "is protected")
-		removal, err = p.Fleet.Removal(ctx, p.As(admin), acme, "c1")
+		removal, err = p.Fleet.DeletionProgress(ctx, p.As(admin), acme, "c1")
 		expect.NoError(t, err)
 		expect.Contains(t, removal.Trouble, "is protected")
 		p.SetHubReachable(false)
@@ -219,7 +219,7 @@ func TestALongHistoryIsReadInStretches(t *testing.T) {
 		ctx, id := t.Context(), p.Apply(p.Create("c1", hub)).ClusterID
 		expect.NoError(t, p.Store.Write(ctx, func(tx *store.Tx) error {
 			for range 1500 {
-				if err := tx.Append(ctx, id, cluster.Entry{Kind: cluster.WarningEntry, Message: "Again."}); err != nil {
+				if err := tx.AppendEntries(ctx, id, cluster.Entry{Kind: cluster.WarningEntry, Message: "Again."}); err != nil {
 					return err
 				}
 			}

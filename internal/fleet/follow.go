@@ -17,7 +17,7 @@ const (
 	entriesPerRead = 200
 )
 
-// Feed sends news until its context or its caller's rights end, or send fails.
+// Feed sends updates until its context or its caller's rights end, or send fails.
 // A heartbeat is a call of send with the zero value.
 type Feed[T any] func(ctx context.Context, send func(T) error) error
 
@@ -75,7 +75,7 @@ func (s *Service) FollowChanges(ctx context.Context, caller identity.Caller, org
 			topics = append(topics, store.OrgTopic(org))
 		}
 	} else {
-		if _, err := caller.In(org); err != nil {
+		if _, err := caller.MembershipIn(org); err != nil {
 			return nil, err
 		}
 		if _, err := s.Store.ClusterByID(ctx, org, clusterID); err != nil {

@@ -51,7 +51,7 @@ func (s *Service) History(
 		return history, err
 	}
 	if before > 0 {
-		history.Gaps = slices.DeleteFunc(history.Gaps, func(gap cluster.Gap) bool { return gap.From.After(last.Time) })
+		history.Gaps = slices.DeleteFunc(history.Gaps, func(gap cluster.WatchGap) bool { return gap.From.After(last.Time) })
 	}
 	starts := []time.Time{first.Time, pruned.Time, time.Now().Add(-s.Config.Timeline.MaxAge.Duration)}
 	if len(history.Gaps) >= historyGaps {
@@ -61,8 +61,8 @@ func (s *Service) History(
 	return history, nil
 }
 
-// Gaps returns the latest times at which a cluster could not be watched, oldest first.
-func (s *Service) Gaps(ctx context.Context, caller identity.Caller, org, name string) ([]cluster.Gap, error) {
+// WatchGaps returns the latest times at which a cluster could not be watched, oldest first.
+func (s *Service) WatchGaps(ctx context.Context, caller identity.Caller, org, name string) ([]cluster.WatchGap, error) {
 	c, err := s.cluster(ctx, caller, org, name)
 	if err != nil {
 		return nil, err
@@ -70,23 +70,23 @@ func (s *Service) Gaps(ctx context.Context, caller identity.Caller, org, name st
 	return s.gaps(ctx, c)
 }
 
-func (s *Service) gaps(ctx context.Context, c cluster.Cluster) ([]cluster.Gap, error) {
+func (s *Service) gaps(ctx context.Context, c cluster.Cluster) ([]cluster.WatchGap, error) {
 	hub, watched := s.Hubs[c.Hub]
 	if !watched {
 		return nil, nil
 	}
 	status := hub.Observer.Status()
-	gaps, err := s.Store.Gaps(ctx, c.Hub, c.CreatedAt, historyGaps)
+	gaps, err := s.Store.WatchGaps(ctx, c.Hub, c.CreatedAt, historyGaps)
 	if err != nil {
 		return nil, err
 	}
 	slices.Reverse(gaps)
 	if c.Phase == cluster.Deleted {
-		return slices.DeleteFunc(gaps, func(gap cluster.Gap) bool { return gap.From.After(c.ChangedAt) }), nil
+		return slices.DeleteFunc(gaps, func(gap cluster.WatchGap) bool { return gap.From.After(c.ChangedAt) }), nil
 	}
 	if status.Initialized && status.Fault == "" {
 		return gaps, nil
 	}
 	from, err := s.Store.WatchedUntil(ctx, c.Hub)
-	return append(gaps, cluster.Gap{From: cmp.Or(from, c.CreatedAt), Cause: cmp.Or(status.Fault, observe.NotRunning)}), err
+	return append(gaps, cluster.WatchGap{From: cmp.Or(from, c.CreatedAt), Cause: cmp.Or(status.Fault, observe.NotRunning)}), err
 }

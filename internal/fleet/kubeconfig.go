@@ -47,7 +47,7 @@ func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgNam
 		defer cancel()
 		kubeconfig, err = hub.Target.Secret(hubCtx, access.Endpoints[at].Kubeconfig)
 		if err != nil {
-			return nil, platform.Unreadable(c.Hub, err)
+			return nil, platform.HubReadMessage(c.Hub, err)
 		}
 	}
 	subject := strings.TrimSuffix(c.Name+"/"+endpoint, "/")

@@ -9,38 +9,38 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Removal is what is left to do of a delete. It is empty unless something is.
-type Removal struct {
-	cluster.Removal
+// DeletionProgress is what is left to do of a delete. It is empty unless something is.
+type DeletionProgress struct {
+	cluster.DeletionProgress
 	CanFinish bool
 }
 
-// Removal returns what the hub still has of a cluster that is being deleted.
-func (s *Service) Removal(ctx context.Context, caller identity.Caller, org, name string) (Removal, error) {
+// DeletionProgress returns what the hub still has of a cluster that is being deleted.
+func (s *Service) DeletionProgress(ctx context.Context, caller identity.Caller, org, name string) (DeletionProgress, error) {
 	c, err := s.cluster(ctx, caller, org, name)
 	if err != nil {
-		return Removal{}, err
+		return DeletionProgress{}, err
 	}
 	if c.Phase != cluster.Deleting {
-		return Removal{}, nil
+		return DeletionProgress{}, nil
 	}
-	removal, err := s.Store.Removal(ctx, c.ID)
+	removal, err := s.Store.DeletionProgress(ctx, c.ID)
 	if err != nil {
-		return Removal{Removal: removal}, err
+		return DeletionProgress{DeletionProgress: removal}, err
 	}
 	if !removal.Stalled() {
-		return Removal{Removal: removal}, nil
+		return DeletionProgress{DeletionProgress: removal}, nil
 	}
 	if refusal := s.checkStillUnprotected(ctx, org, name); cluster.CodeOf(refusal) == cluster.Conflict {
 		removal.Trouble = refusal.Error()
-		return Removal{Removal: removal}, nil
+		return DeletionProgress{DeletionProgress: removal}, nil
 	}
-	return Removal{removal, caller.MayApprove(org) == nil}, nil
+	return DeletionProgress{removal, caller.MayApprove(org) == nil}, nil
 }
 
-// FinishRemoval has Slipway delete on the hub what an approved delete has left there.
-func (s *Service) FinishRemoval(ctx context.Context, caller identity.Caller, org, name string) error {
-	if _, err := caller.In(org); err != nil {
+// FinishDeletion has Slipway delete on the hub what an approved delete has left there.
+func (s *Service) FinishDeletion(ctx context.Context, caller identity.Caller, org, name string) error {
+	if _, err := caller.MembershipIn(org); err != nil {
 		return err
 	}
 	if caller.MayApprove(org) != nil {
@@ -61,7 +61,7 @@ func (s *Service) FinishRemoval(ctx context.Context, caller identity.Caller, org
 		if !c.AwaitsRemoval(request) {
 			return cluster.Refuse(cluster.Conflict, "%s has no deletion to finish.", c.Name)
 		}
-		removal, err := tx.Removal(ctx, c.ID)
+		removal, err := tx.DeletionProgress(ctx, c.ID)
 		if err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (s *Service) FinishRemoval(ctx context.Context, caller identity.Caller, org
 			return nil
 		}
 		removal.FinishedBy, removal.Trouble = caller.Name, ""
-		if err := tx.SaveRemoval(ctx, c, removal); err != nil {
+		if err := tx.SaveDeletionProgress(ctx, c, removal); err != nil {
 			return err
 		}
 		return tx.RecordTransition(ctx, &request, cluster.Finish, caller.Person, "Slipway deletes what is left on hub "+c.Hub+".")
@@ -89,10 +89,10 @@ func (s *Service) checkStillUnprotected(ctx context.Context, org, name string) e
 	if err != nil {
 		return err
 	}
-	if state := s.Unwatched(c.Hub); state.HubUnread {
+	if state := s.WatchFault(c.Hub); state.HubUnread {
 		return cluster.Refuse(cluster.Conflict, "%s Until it can be read, there is no telling whether %s is protected.", state.Unknown, c.Name)
 	}
-	protection, err := s.Protection(ctx, c, delivered, plan.Live{})
+	protection, err := s.DeletionProtection(ctx, c, delivered, plan.LiveObjects{})
 	if protection != "" {
 		return cluster.Refuse(cluster.Conflict, "%s", protection)
 	}

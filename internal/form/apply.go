@@ -12,7 +12,7 @@ import (
 // A change is a control that was posted with something other than what it showed.
 type change struct {
 	field *Field
-	role  Role
+	role  ControlRole
 	typed string
 }
 
@@ -43,7 +43,7 @@ func (f Form) Apply(post url.Values) State {
 	if state.Text != state.Base {
 		before = e.tree()
 	}
-	for _, role := range []Role{ValueRole, BranchRole} {
+	for _, role := range []ControlRole{ValueRole, BranchRole} {
 		e.applyAll(changes, role)
 	}
 	e.dropDependants(before)
@@ -61,9 +61,9 @@ func (f Form) Apply(post url.Values) State {
 }
 
 func (f Form) readState(post url.Values) State {
-	state := Start(Lines(post.Get(f.Name)))
+	state := NewState(UnixLineEndings(post.Get(f.Name)))
 	if post.Has(f.BaseName()) {
-		state.Base = Lines(post.Get(f.BaseName()))
+		state.Base = UnixLineEndings(post.Get(f.BaseName()))
 	}
 	state.Editing = post.Get(EditingName)
 	for _, action := range post[ViewName] {
@@ -89,7 +89,7 @@ func (t *Tree) changes(post url.Values) (changes []change) {
 				continue
 			}
 			// A checkbox posts a hidden "false" and then, if it is ticked, "true", so the last value counts.
-			if typed := Lines(posted[len(posted)-1]); typed != Lines(field.saved(role)) {
+			if typed := UnixLineEndings(posted[len(posted)-1]); typed != UnixLineEndings(field.saved(role)) {
 				changes = append(changes, change{field, role, typed})
 			}
 		}
@@ -98,11 +98,11 @@ func (t *Tree) changes(post url.Values) (changes []change) {
 }
 
 // roles returns the controls that the field takes input from.
-func (f *Field) roles() (roles []Role) {
+func (f *Field) roles() (roles []ControlRole) {
 	if f.Locked || f.Kind == Secret {
 		return nil
 	}
-	if !f.Holds() {
+	if !f.HasChildren() {
 		roles = append(roles, ValueRole)
 	}
 	if f.Branches != nil {
@@ -117,7 +117,7 @@ func (f *Field) roles() (roles []Role) {
 	return roles
 }
 
-func (e *editor) applyAll(changes []change, role Role) {
+func (e *editor) applyAll(changes []change, role ControlRole) {
 	for _, c := range changes {
 		if c.role != role {
 			continue
@@ -140,7 +140,7 @@ func (e *editor) applyAll(changes []change, role Role) {
 	}
 }
 
-func (e *editor) press(verb Verb, changes []change) {
+func (e *editor) press(verb ButtonAction, changes []change) {
 	field := e.tree().Field(e.target)
 	if field == nil {
 		return

@@ -56,7 +56,7 @@ func TestAnOptionalObjectLeftBlankIsAbsent(t *testing.T) {
 	p.post()
 	p.expect("")
 	p.set("proxy.note", "x")
-	p.Explain(p.problems())
+	p.AttachProblems(p.problems())
 	if len(p.field("proxy.url").Problems) != 1 {
 		t.Error("the required child is not flagged")
 	}
@@ -95,7 +95,7 @@ func TestARenameKeepsOtherInputAndRefusesATakenName(t *testing.T) {
 	p.post(a.Name(form.KeyRole), "c", a.Name(form.ValueRole), "new")
 	p.expect("tags:\n  c: new # why\n  b: z\n")
 	p.enter("tags.c", form.KeyRole, "b")
-	if shown, unsaved := p.field("tags.c").Shown(form.KeyRole); shown != "b" || !unsaved || len(p.Problems) != 1 {
+	if shown, unsaved := p.field("tags.c").ShownValue(form.KeyRole); shown != "b" || !unsaved || len(p.Problems) != 1 {
 		t.Errorf("the key shows %q, with problems %v", shown, p.Problems)
 	}
 }
@@ -160,13 +160,13 @@ func TestTextAndControlsMayBothChangeInOnePost(t *testing.T) {
 func TestInputIsKeptWhileYAMLCannotBeRead(t *testing.T) {
 	p := open(t, `{"properties":{"a":{"type":"integer"},"any":{}}}`, "", "a: 1\n")
 	p.post("values", "a: [1\n", "values:a", "2")
-	if shown, _ := p.field("a").Shown(form.ValueRole); !p.Stale || p.Text != "a: [1\n" || shown != "2" {
+	if shown, _ := p.field("a").ShownValue(form.ValueRole); !p.Stale || p.Text != "a: [1\n" || shown != "2" {
 		t.Fatalf("text %q, control %q", p.Text, shown)
 	}
 	p.post("values", "a: 1\n")
 	p.expect("a: 2\n")
 	p.set("any", "k: [")
-	if shown, _ := p.field("any").Shown(form.ValueRole); shown != "k: [" || len(p.Problems) != 1 {
+	if shown, _ := p.field("any").ShownValue(form.ValueRole); shown != "k: [" || len(p.Problems) != 1 {
 		t.Fatalf("the box shows %q, with problems %v", shown, p.Problems)
 	}
 }

@@ -91,23 +91,23 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 // chooseBranch picks the branch and the conditions that apply to the field's value.
 func (f *Field) chooseBranch(node *schema.Node) {
 	f.node, f.undecided = node, node
-	if !node.Varies() {
+	if !node.DependsOnValue() {
 		return
 	}
 	value := f.merged()
-	node = node.Given(value)
+	node = node.ForValue(value)
 	f.undecided = node
 	if titles := node.Branches(); titles != nil {
 		preferred, picked := f.tree.Branches[f.Path]
 		if !picked {
 			preferred = -1
 		}
-		f.branch = node.Closest(value, preferred)
+		f.branch = node.ClosestBranch(value, preferred)
 		f.Branch = branchValue(f.branch, f.branch)
 		for i, title := range titles {
 			f.Branches = append(f.Branches, Option{branchValue(f.branch, i), title})
 		}
-		node = node.Choose(f.branch).Given(value)
+		node = node.WithBranch(f.branch).ForValue(value)
 		// A field has one drop-down for a oneOf, so a second oneOf shows the fields of all its branches.
 		if node.Branches() != nil {
 			node = node.WithOpenChoices()
@@ -230,7 +230,7 @@ func (f *Field) isUnopenedRecursion() bool {
 		return false
 	}
 	for outer := f.Parent; outer != nil; outer = outer.Parent {
-		if f.node.Repeats(outer.node) {
+		if f.node.IsRecursive(outer.node) {
 			return f.Kind == Group
 		}
 	}

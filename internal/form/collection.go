@@ -17,7 +17,7 @@ var errNoName = errors.New("needs a name for the entry")
 // blank returns the value that a new item or entry starts with.
 func blank(node *schema.Node) any {
 	if node.Branches() != nil {
-		node = node.Choose(node.Closest(nil, -1))
+		node = node.WithBranch(node.ClosestBranch(nil, -1))
 	}
 	if node.Default != nil && schema.TypeOf(node.Default)&scalar != 0 {
 		return node.Default
@@ -76,7 +76,7 @@ func (e *editor) addEntry(f *Field, key string) error {
 // focusNew focuses a new item or entry. It opens all its fields, unless it has required or featured ones to show first.
 func (e *editor) focusNew(parent *Field, path cluster.Path, node *schema.Node) {
 	e.state.Open[parent.Path], e.state.Focus = true, e.ID(path)
-	e.state.Open[path] = !slices.ContainsFunc(node.Everything().Keys(), func(key string) bool {
+	e.state.Open[path] = !slices.ContainsFunc(node.WithAllBranches().Keys(), func(key string) bool {
 		return node.Requires(key) || slices.ContainsFunc(e.Featured, func(featured cluster.Path) bool {
 			return path.Key(key).Within(featured) && !path.Within(featured)
 		})

@@ -82,10 +82,10 @@ func (t *Tree) fillControl(f *Field) {
 		shown = f.baseline
 	}
 	if fallback := f.byDefault(); !isEmpty(fallback) && !f.Nulled() && f.Kind != YAML {
-		f.Default = schema.Show(fallback)
+		f.Default = schema.FormatValue(fallback)
 	}
 	if len(f.node.Examples) > 0 {
-		f.Example = schema.Show(f.node.Examples[0])
+		f.Example = schema.FormatValue(f.node.Examples[0])
 	}
 	switch f.Kind {
 	case Switch:
@@ -95,7 +95,7 @@ func (t *Tree) fillControl(f *Field) {
 		f.fillOptions(shown)
 	case YAML:
 		if shown != nil && t.document.Has(f.Path) {
-			f.Value = t.document.Sub(f.Path).Text()
+			f.Value = t.document.Subtree(f.Path).Text()
 		} else if shown != nil {
 			f.Value = values.Marshal(shown)
 		}
@@ -139,7 +139,7 @@ func (f *Field) fillOptions(shown any) {
 		}
 	}
 	if !listed {
-		f.Options = append(f.Options, Option{f.Value, schema.Show(shown)})
+		f.Options = append(f.Options, Option{f.Value, schema.FormatValue(shown)})
 	}
 }
 

@@ -134,7 +134,7 @@ func (p *page) setAll(path, pattern cluster.Path, reached map[cluster.Path]bool)
 // unfold sets what is in the lists, maps and choices below path, and returns the other fields, so that they can share a post.
 func (p *page) unfold(path, pattern cluster.Path, reached map[cluster.Path]bool) (leaves []*form.Field) {
 	f, start := p.field(path), p.Tree
-	if !f.Holds() {
+	if !f.HasChildren() {
 		reached[pattern] = true
 		return []*form.Field{f}
 	}

@@ -112,7 +112,7 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 		return nil
 	}
 	e.state.Branches[f.Path] = picked
-	next := &Field{node: f.undecided.Choose(picked)}
+	next := &Field{node: f.undecided.WithBranch(picked)}
 	if f.types() != values.Map || next.types() != values.Map {
 		if f.IsItem || f.IsEntry || f.baseline != nil && schema.TypeOf(f.baseline)&next.types() == 0 {
 			return e.set(f, f.Path, blankOf(next.types()))
@@ -124,7 +124,7 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 		return err
 	}
 	baseline, _ := f.baseline.(map[string]any)
-	kept := next.node.Everything().Keys()
+	kept := next.node.WithAllBranches().Keys()
 	for _, key := range f.undecided.PossibleKeys() {
 		segment := cluster.PathSegment{Key: key}
 		path, node := f.Path.Key(key), next.node.Child(segment)
@@ -146,7 +146,7 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 	// An optional key that names the branch is written only if the value would otherwise be taken for another branch.
 	value, _ := e.valueAt(f.Path)
 	merged := source{own: value, written: value != nil, baseline: f.baseline}.merged()
-	if f.undecided.Closest(merged, -1) != picked {
+	if f.undecided.ClosestBranch(merged, -1) != picked {
 		for _, key := range next.node.Keys() {
 			if options := next.node.Child(cluster.PathSegment{Key: key}).Options; len(options) == 1 {
 				return e.document.Set(f.Path.Key(key), options[0].Value)
@@ -181,7 +181,7 @@ func (e *editor) dropDependants(before *Tree) {
 // conditional reports whether the fields depend on the values.
 func (t *Tree) conditional() bool {
 	for f := range t.Root.All() {
-		if f.Kind == Group && f.undecided.Varies() {
+		if f.Kind == Group && f.undecided.DependsOnValue() {
 			return true
 		}
 	}

@@ -97,20 +97,20 @@ type Option struct {
 func (f *Field) ID() string { return f.tree.ID(f.Path) }
 
 // Name returns the name of one of the field's controls.
-func (f *Field) Name(role Role) string { return f.tree.control(role, f.Path) }
+func (f *Field) Name(role ControlRole) string { return f.tree.control(role, f.Path) }
 
 // Action returns the value of one of the field's buttons.
-func (f *Field) Action(verb Verb) string { return f.tree.action(verb, f.Path) }
+func (f *Field) Action(verb ButtonAction) string { return f.tree.action(verb, f.Path) }
 
-// Shown returns what one of the field's controls holds, and whether that is input which could not be saved.
-func (f *Field) Shown(role Role) (string, bool) {
+// ShownValue returns what one of the field's controls holds, and whether that is input which could not be saved.
+func (f *Field) ShownValue(role ControlRole) (string, bool) {
 	if typed, ok := f.tree.Unsaved[f.Name(role)]; ok {
 		return typed, true
 	}
 	return f.saved(role), false
 }
 
-func (f *Field) saved(role Role) string {
+func (f *Field) saved(role ControlRole) string {
 	switch role {
 	case ValueRole:
 		return f.Value
@@ -122,8 +122,8 @@ func (f *Field) saved(role Role) string {
 	return ""
 }
 
-// Holds reports whether the field is a group, list or map, and so has other fields in it.
-func (f *Field) Holds() bool { return f.Kind >= Group }
+// HasChildren reports whether the field is a group, list or map, and so has other fields in it.
+func (f *Field) HasChildren() bool { return f.Kind >= Group }
 
 // Removable reports whether the field is a list item or map entry that the user may remove.
 func (f *Field) Removable() bool { return (f.IsItem || f.IsEntry) && !f.Locked }
@@ -142,11 +142,11 @@ func (f *Field) Resettable() bool {
 	return f.Changed && !f.IsItem && !f.IsEntry && (f.Kind != Group || f.own == nil)
 }
 
-// Changes counts the changed fields that the field shows.
-func (f *Field) Changes() (count int) {
+// CountChanges counts the changed fields that the field shows.
+func (f *Field) CountChanges() (count int) {
 	for _, child := range f.Children {
 		if !child.Promoted {
-			count += child.Changes()
+			count += child.CountChanges()
 		}
 	}
 	if count == 0 && f.Changed && (f.Kind != Group || f.IsItem || f.IsEntry) {

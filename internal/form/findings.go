@@ -18,8 +18,8 @@ type Finding struct {
 	Unfilled bool
 }
 
-// Explain attaches each validation problem, and those of the last edit, to the nearest field, and returns them all.
-func (t *Tree) Explain(problems cluster.Problems) (findings []Finding) {
+// AttachProblems attaches each validation problem, and those of the last edit, to the nearest field, and returns them all.
+func (t *Tree) AttachProblems(problems cluster.Problems) (findings []Finding) {
 	for _, problem := range slices.Concat(t.State.Problems, problems) {
 		path := problem.Path
 		for t.fields[path] == nil {

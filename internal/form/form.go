@@ -42,37 +42,37 @@ type State struct {
 	Editing string
 }
 
-// Start returns the state of a text that has not been edited yet.
-func Start(text string) State {
+// NewState returns the state of a text that has not been edited yet.
+func NewState(text string) State {
 	return State{
 		Text: text, Base: text,
 		Open: map[cluster.Path]bool{}, Branches: map[cluster.Path]int{}, Unsaved: map[string]string{},
 	}
 }
 
-// Role tells apart the controls of one field.
-type Role string
+// ControlRole tells apart the controls of one field.
+type ControlRole string
 
 // A field can have controls for its value, its key, the key of a new entry, and its oneOf alternative.
 const (
-	ValueRole  Role = ""
-	KeyRole    Role = "-key"
-	NewKeyRole Role = "-new"
-	BranchRole Role = "-branch"
+	ValueRole  ControlRole = ""
+	KeyRole    ControlRole = "-key"
+	NewKeyRole ControlRole = "-new"
+	BranchRole ControlRole = "-branch"
 )
 
-// Verb is what a button does to a field.
-type Verb string
+// ButtonAction is what a button does to a field.
+type ButtonAction string
 
 // The buttons of a field. Open and Shut expand and collapse a section.
 const (
-	Add      Verb = "add"
-	Remove   Verb = "remove"
-	MoveUp   Verb = "up"
-	MoveDown Verb = "down"
-	Reset    Verb = "reset"
-	Open     Verb = "open"
-	Shut     Verb = "shut"
+	Add      ButtonAction = "add"
+	Remove   ButtonAction = "remove"
+	MoveUp   ButtonAction = "up"
+	MoveDown ButtonAction = "down"
+	Reset    ButtonAction = "reset"
+	Open     ButtonAction = "open"
+	Shut     ButtonAction = "shut"
 )
 
 // The names of the controls that all forms on a page share.
@@ -88,19 +88,19 @@ const (
 // BaseName is the name of the control that carries State.Base.
 func (f Form) BaseName() string { return f.Name + "-base" }
 
-func (f Form) control(role Role, path cluster.Path) string {
+func (f Form) control(role ControlRole, path cluster.Path) string {
 	return f.Name + string(role) + ":" + string(path)
 }
 
-func (f Form) action(verb Verb, path cluster.Path) string {
+func (f Form) action(verb ButtonAction, path cluster.Path) string {
 	return string(verb) + " " + f.control(ValueRole, path)
 }
 
 // parseAction reads an action, unless it belongs to another form.
-func (f Form) parseAction(action string) (Verb, cluster.Path, bool) {
+func (f Form) parseAction(action string) (ButtonAction, cluster.Path, bool) {
 	verb, control, _ := strings.Cut(action, " ")
 	path, ok := strings.CutPrefix(control, f.control(ValueRole, ""))
-	return Verb(verb), cluster.Path(path), ok
+	return ButtonAction(verb), cluster.Path(path), ok
 }
 
 // ID returns an element id that needs no escaping in a URL's fragment.
@@ -117,7 +117,7 @@ func (f Form) ID(path cluster.Path) string {
 	return id.String()
 }
 
-// Lines converts the CRLF line endings that browsers post to LF.
-func Lines(text string) string { return lineEnds.Replace(text) }
+// UnixLineEndings converts the CRLF line endings that browsers post to LF.
+func UnixLineEndings(text string) string { return lineEnds.Replace(text) }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -79,7 +79,7 @@ func (t *Tree) alwaysRequired(f *Field) bool {
 }
 
 // rank returns the place of the first featured path that leads to or through the field, or -1.
-func (f *Field) rank() int { return slices.IndexFunc(f.tree.Featured, f.Path.Towards) }
+func (f *Field) rank() int { return slices.IndexFunc(f.tree.Featured, f.Path.IsAtOrAbove) }
 
 func (t *Tree) sections() (sections []*Field) {
 	top := t.Root.remaining()
@@ -88,7 +88,7 @@ func (t *Tree) sections() (sections []*Field) {
 	}
 	rest := &Field{Kind: Group, Path: restPath, Label: "Other settings", tree: t}
 	for _, f := range top {
-		if f.Holds() && !f.IsEntry {
+		if f.HasChildren() && !f.IsEntry {
 			sections = append(sections, f)
 		} else {
 			rest.Children = append(rest.Children, f)
@@ -107,7 +107,7 @@ func (t *Tree) sections() (sections []*Field) {
 func (t *Tree) findWrapper() *Field {
 	for _, f := range t.Root.Children {
 		groups := slices.DeleteFunc(slices.Clone(f.Children), func(child *Field) bool { return child.Kind != Group })
-		if f.Kind == Group && f.Branches == nil && !f.TakesEntries && len(groups) > 2 && f.Size()*4 > t.Root.Size()*3 {
+		if f.Kind == Group && f.Branches == nil && !f.TakesEntries && len(groups) > 2 && f.CountControls()*4 > t.Root.CountControls()*3 {
 			return f
 		}
 	}
@@ -123,14 +123,14 @@ func (f *Field) remaining() []*Field {
 	})
 }
 
-// Size counts the controls, lists and maps that the field shows.
-func (f *Field) Size() (size int) {
+// CountControls counts the controls, lists and maps that the field shows.
+func (f *Field) CountControls() (size int) {
 	if f.Kind != Group {
 		return 1
 	}
 	for _, child := range f.Children {
 		if !child.Promoted {
-			size += child.Size()
+			size += child.CountControls()
 		}
 	}
 	return size
@@ -143,7 +143,7 @@ func (f *Field) opens() bool {
 		return true
 	case f.IsItem || f.IsEntry:
 		return !f.Foldable()
-	case f.Holds() && f.HasProblems():
+	case f.HasChildren() && f.HasProblems():
 		// The section is remembered as open, so that it does not collapse when the problem is fixed.
 		f.tree.Open[f.Path] = true
 		return true
@@ -153,7 +153,7 @@ func (f *Field) opens() bool {
 		// If it were collapsed, it would hide fields that must be filled in.
 		return true
 	}
-	return f.Promoted || f.Path == "" || f.Kind == Group && f.Size() > 0 && f.tree.Root.Size() <= fewFields
+	return f.Promoted || f.Path == "" || f.Kind == Group && f.CountControls() > 0 && f.tree.Root.CountControls() <= fewFields
 }
 
 // Visible returns the children to show, and how many more an item or entry shows when it is opened.
@@ -168,7 +168,7 @@ func (f *Field) Visible() (shown []*Field, more int) {
 }
 
 // Foldable reports whether an item or entry has so many fields that it may show only the notable ones.
-func (f *Field) Foldable() bool { return f.Kind == Group && f.Size() > fewFields }
+func (f *Field) Foldable() bool { return f.Kind == Group && f.CountControls() > fewFields }
 
 func (f *Field) notable() bool {
 	if f.Required || f.merged() != nil || f.rank() >= 0 || f.HasProblems() {
@@ -182,8 +182,8 @@ func (f *Field) notable() bool {
 	return false
 }
 
-// Views returns the actions that restore which sections are open, to be posted as ViewName.
-func (t *Tree) Views() (actions []string) {
+// OpenSectionActions returns the actions that restore which sections are open, to be posted as ViewName.
+func (t *Tree) OpenSectionActions() (actions []string) {
 	for _, path := range slices.Sorted(maps.Keys(t.Open)) {
 		switch {
 		case t.fields[path] == nil && path != restPath:

@@ -28,7 +28,7 @@ func open(t *testing.T, schemaText, defaults, text string) *page {
 		t.Fatal(problems)
 	}
 	f := form.Form{Name: "values", Schema: compiled, Baseline: compiled.Read(document)}
-	return &page{t, f.Build(form.Start(text))}
+	return &page{t, f.Build(form.NewState(text))}
 }
 
 func (p *page) field(path cluster.Path) *form.Field {
@@ -42,10 +42,10 @@ func (p *page) field(path cluster.Path) *form.Field {
 
 // post takes pairs of a control's name and its new value.
 func (p *page) post(pairs ...string) {
-	post := url.Values{p.Name: {p.Text}, p.BaseName(): {p.Base}, form.ViewName: p.Views()}
+	post := url.Values{p.Name: {p.Text}, p.BaseName(): {p.Base}, form.ViewName: p.OpenSectionActions()}
 	for f := range p.Root.All() {
-		for _, role := range []form.Role{form.ValueRole, form.KeyRole, form.NewKeyRole, form.BranchRole} {
-			shown, _ := f.Shown(role)
+		for _, role := range []form.ControlRole{form.ValueRole, form.KeyRole, form.NewKeyRole, form.BranchRole} {
+			shown, _ := f.ShownValue(role)
 			post.Set(f.Name(role), shown)
 		}
 	}
@@ -55,7 +55,7 @@ func (p *page) post(pairs ...string) {
 	p.Tree = p.Build(p.Apply(post))
 }
 
-func (p *page) enter(path cluster.Path, role form.Role, typed string) {
+func (p *page) enter(path cluster.Path, role form.ControlRole, typed string) {
 	p.t.Helper()
 	p.post(p.field(path).Name(role), typed)
 }
@@ -70,7 +70,7 @@ func (p *page) pick(path cluster.Path, branch int) {
 	p.enter(path, form.BranchRole, p.field(path).Branches[branch].Value)
 }
 
-func (p *page) press(verb form.Verb, path cluster.Path) {
+func (p *page) press(verb form.ButtonAction, path cluster.Path) {
 	p.t.Helper()
 	p.post(form.ActionName, p.field(path).Action(verb))
 }

@@ -30,7 +30,7 @@ func TestAnEditChangesItsValueAndNothingElse(t *testing.T) {
 					t.Fatal(err)
 				}
 				p, _ := openChart(t, "giantswarm-"+chart)
-				p.Tree = p.Build(form.Start(string(text)))
+				p.Tree = p.Build(form.NewState(string(text)))
 				p.post()
 				p.expect(string(text))
 				random := rand.New(rand.NewPCG(1, uint64(len(text))))

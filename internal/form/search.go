@@ -37,7 +37,7 @@ func (t *Tree) Search(query string) []Match {
 		for _, child := range f.Children {
 			visit(child)
 		}
-		if found == len(byName)+len(byDescription) && f.Holds() && (whole || f.undecided.Varies()) {
+		if found == len(byName)+len(byDescription) && f.HasChildren() && (whole || f.undecided.DependsOnValue()) {
 			named := func(name, _ string) bool { return hasAll(name, words) }
 			described := func(name, description string) bool { return hasAll(name+" "+description, words) }
 			if inside := cmp.Or(t.findInside(f.undecided, f.Path, named, nil), t.findInside(f.undecided, f.Path, described, nil)); inside != "" {
@@ -57,10 +57,10 @@ func (t *Tree) Search(query string) []Match {
 }
 
 func (t *Tree) findInside(node *schema.Node, path cluster.Path, matches func(name, description string) bool, outer []*schema.Node) string {
-	if slices.ContainsFunc(outer, node.Repeats) || len(outer) > maxSearchDepth || path.WithinAny(t.Hidden) {
+	if slices.ContainsFunc(outer, node.IsRecursive) || len(outer) > maxSearchDepth || path.WithinAny(t.Hidden) {
 		return ""
 	}
-	outer, node = append(outer, node), node.Everything()
+	outer, node = append(outer, node), node.WithAllBranches()
 	for _, key := range node.Keys() {
 		child := node.Child(cluster.PathSegment{Key: key})
 		if child.Title == "" {

@@ -53,8 +53,8 @@ type ConfigStatus struct {
 	FaultAt time.Time
 }
 
-// Check is one row of the admin health page: the state of a hub, target, queue or other dependency.
-type Check struct {
+// DependencyStatus is one row of the admin health page: the state of a hub, target, queue or other dependency.
+type DependencyStatus struct {
 	Name    string
 	Summary string
 	// Cause is the error, or empty while the dependency is healthy. It holds no credential.
@@ -65,7 +65,7 @@ type Check struct {
 
 // Report is the state of all that Slipway depends on.
 type Report struct {
-	Config, SignIn, Hubs, Targets, Queues, Templates []Check
+	Config, SignIn, Hubs, Targets, Queues, Templates []DependencyStatus
 }
 
 // Report checks the identity provider and the Git repositories now, and adds the state of the config, hubs, queues and templates. Only
@@ -91,11 +91,11 @@ func (s *Service) Report(ctx context.Context, caller identity.Caller) (health Re
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	var probes sync.WaitGroup
-	health.Targets = make([]Check, len(cfg.Targets))
+	health.Targets = make([]DependencyStatus, len(cfg.Targets))
 	for i, target := range cfg.Targets {
 		probes.Go(func() { health.Targets[i] = s.targetCheck(ctx, target) })
 	}
-	health.SignIn = []Check{{Name: "Identity provider", Summary: cfg.OIDC.Issuer, Cause: causeOf(s.Provider.Probe(ctx))}, renewals}
+	health.SignIn = []DependencyStatus{{Name: "Identity provider", Summary: cfg.OIDC.Issuer, Cause: causeOf(s.Provider.Probe(ctx))}, renewals}
 	probes.Wait()
 	return health, nil
 }
@@ -107,17 +107,17 @@ func causeOf(err error) string {
 	return err.Error()
 }
 
-func (s *Service) configChecks() []Check {
+func (s *Service) configChecks() []DependencyStatus {
 	status := s.ConfigStatus()
-	checks := []Check{{Name: "In force", Summary: "Read from " + status.File, Since: status.LoadedAt}}
+	checks := []DependencyStatus{{Name: "In force", Summary: "Read from " + status.File, Since: status.LoadedAt}}
 	if status.Fault != "" {
-		checks = append(checks, Check{
+		checks = append(checks, DependencyStatus{
 			Name: "Reload", Summary: "The file was refused, so the config from before stays in force.",
 			Cause: status.Fault, Since: status.FaultAt,
 		})
 	}
 	if len(status.NeedRestart) > 0 {
-		checks = append(checks, Check{
+		checks = append(checks, DependencyStatus{
 			Name: "Restart", Summary: "The other keys are in force.",
 			Cause: "Restart Slipway to apply: " + strings.Join(status.NeedRestart, ", "),
 		})
@@ -125,57 +125,57 @@ func (s *Service) configChecks() []Check {
 	return checks
 }
 
-func (s *Service) hubCheck(name string) Check {
+func (s *Service) hubCheck(name string) DependencyStatus {
 	switch status := s.HubStatus(name); {
 	case status.Fault != "":
-		return Check{Name: name, Summary: status.Fault + ".", Cause: cmp.Or(status.Cause, status.Fault), Since: status.Since}
+		return DependencyStatus{Name: name, Summary: status.Fault + ".", Cause: cmp.Or(status.Cause, status.Fault), Since: status.Since}
 	case !status.Initialized:
-		return Check{Name: name, Summary: "Being read for the first time."}
+		return DependencyStatus{Name: name, Summary: "Being read for the first time."}
 	}
-	return Check{Name: name, Summary: "Watched."}
+	return DependencyStatus{Name: name, Summary: "Watched."}
 }
 
-func (s *Service) targetCheck(ctx context.Context, target config.Target) Check {
+func (s *Service) targetCheck(ctx context.Context, target config.Target) DependencyStatus {
 	if prober, ok := s.Targets[target.Name].(delivery.Prober); ok {
-		return Check{Name: target.Name, Summary: "Branch " + target.Git.Branch + " of " + target.Git.URL, Cause: causeOf(prober.Probe(ctx))}
+		return DependencyStatus{Name: target.Name, Summary: "Branch " + target.Git.Branch + " of " + target.Git.URL, Cause: causeOf(prober.Probe(ctx))}
 	}
-	check := Check{Name: target.Name, Summary: "Writes to hub " + target.Hub + "."}
+	check := DependencyStatus{Name: target.Name, Summary: "Writes to hub " + target.Hub + "."}
 	if status := s.HubStatus(target.Hub); status.Fault != "" {
 		check.Cause, check.Since = status.Fault, status.Since
 	}
 	return check
 }
 
-func (s *Service) templateChecks() (checks []Check) {
-	for _, broken := range s.Catalog.Broken() {
+func (s *Service) templateChecks() (checks []DependencyStatus) {
+	for _, broken := range s.Catalog.BrokenTemplates() {
 		summary := "Left out of the catalog."
 		if broken.Kept {
 			summary = "Its last good version is served."
 		}
-		checks = append(checks, Check{Name: broken.Name, Summary: summary, Cause: broken.Err.Error()})
+		checks = append(checks, DependencyStatus{Name: broken.Name, Summary: summary, Cause: broken.Err.Error()})
 	}
 	var names []string
 	for _, template := range s.Catalog.All() {
 		names = append(names, template.Name)
 	}
-	return append(checks, Check{Name: "Loaded", Summary: strings.Join(names, ", ")})
+	return append(checks, DependencyStatus{Name: "Loaded", Summary: strings.Join(names, ", ")})
 }
 
-func (s *Service) queueChecks(ctx context.Context) (checks []Check, err error) {
+func (s *Service) queueChecks(ctx context.Context) (checks []DependencyStatus, err error) {
 	deliveries, err := s.Store.DeliveryBacklogs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, b := range deliveries {
 		summary := fmt.Sprintf("%d waiting.", b.Waiting)
-		checks = append(checks, Check{Name: "Deliveries to " + b.Name, Summary: summary, Cause: b.Cause, Since: b.Since})
+		checks = append(checks, DependencyStatus{Name: "Deliveries to " + b.Name, Summary: summary, Cause: b.Cause, Since: b.Since})
 	}
 	if checks == nil {
-		checks = []Check{{Name: "Deliveries", Summary: "Nothing is waiting."}}
+		checks = []DependencyStatus{{Name: "Deliveries", Summary: "Nothing is waiting."}}
 	}
-	cursors, err := s.Store.Cursors(ctx)
+	cursors, err := s.Store.NotificationCursors(ctx)
 	for _, receiver := range s.Config.Notifications {
-		check := Check{Name: "Notifications to " + receiver.Name, Summary: "Nothing is waiting."}
+		check := DependencyStatus{Name: "Notifications to " + receiver.Name, Summary: "Nothing is waiting."}
 		var waiting int
 		for _, cursor := range cursors {
 			if cursor.Receiver == receiver.Name {
@@ -193,9 +193,9 @@ func (s *Service) queueChecks(ctx context.Context) (checks []Check, err error) {
 	return checks, err
 }
 
-func (s *Service) renewalCheck(ctx context.Context) (Check, error) {
+func (s *Service) renewalCheck(ctx context.Context) (DependencyStatus, error) {
 	renewed, backlog, err := s.Store.RenewalBacklog(ctx)
-	check := Check{Name: "Group refresh", Summary: fmt.Sprintf("Users whose groups are kept up to date: %d.", renewed)}
+	check := DependencyStatus{Name: "Group refresh", Summary: fmt.Sprintf("Users whose groups are kept up to date: %d.", renewed)}
 	switch {
 	case backlog.Waiting > 0:
 		check.Summary = fmt.Sprintf("Users who could not be confirmed: %d of %d.", backlog.Waiting, renewed)

@@ -94,7 +94,7 @@ func run(t *testing.T, test func(*testing.T, *portal)) {
 				{Name: "direct", Hub: "main"},
 				{Name: "git", Git: &config.Git{URL: "https://git.invalid/fleet", Branch: "live"}},
 			},
-			Notifications: []config.Receiver{{Name: "chat"}, {Name: "mail"}},
+			Notifications: []config.NotificationReceiver{{Name: "chat"}, {Name: "mail"}},
 		}
 		p.Service = &health.Service{
 			Platform: &platform.Platform{
@@ -127,14 +127,14 @@ func (p *portal) write(change func(*store.Tx) error) {
 	must(p.t, p.Store.Write(p.t.Context(), change))
 }
 
-func (p *portal) checks() []health.Check {
+func (p *portal) checks() []health.DependencyStatus {
 	p.t.Helper()
 	report, err := p.Report(p.t.Context(), admin)
 	must(p.t, err)
 	return slices.Concat(report.Config, report.SignIn, report.Hubs, report.Targets, report.Queues, report.Templates)
 }
 
-func (p *portal) want(wanted ...health.Check) {
+func (p *portal) want(wanted ...health.DependencyStatus) {
 	p.t.Helper()
 	checks := p.checks()
 	for _, want := range wanted {
@@ -145,13 +145,13 @@ func (p *portal) want(wanted ...health.Check) {
 	}
 }
 
-func named(checks []health.Check, name string) health.Check {
+func named(checks []health.DependencyStatus, name string) health.DependencyStatus {
 	for _, check := range checks {
 		if check.Name == name {
 			return check
 		}
 	}
-	return health.Check{}
+	return health.DependencyStatus{}
 }
 
 func must(t *testing.T, err error) {
@@ -202,7 +202,7 @@ func TestOnlyPlatformAdminsGetTheReport(t *testing.T) {
 
 func TestASoundPortalListsEachPartWithNoCause(t *testing.T) {
 	run(t, func(t *testing.T, p *portal) {
-		all := []health.Check{
+		all := []health.DependencyStatus{
 			{Name: "In force", Summary: "Read from slipway.yaml", Since: time.Now()},
 			{Name: "Identity provider", Summary: issuerURL},
 			{Name: "Group refresh", Summary: "Slipway holds no refresh token, so groups are those of each user's last sign-in."},
@@ -229,8 +229,8 @@ func TestConfigThatIsNotInForceShows(t *testing.T) {
 		p.reload.NeedRestart = []string{"listen", "database"}
 		const kept = "The file was refused, so the config from before stays in force."
 		p.want(
-			health.Check{Name: "Reload", Summary: kept, Cause: "line 3", Since: time.Now()},
-			health.Check{Name: "Restart", Summary: "The other keys are in force.", Cause: "Restart Slipway to apply: listen, database"},
+			health.DependencyStatus{Name: "Reload", Summary: kept, Cause: "line 3", Since: time.Now()},
+			health.DependencyStatus{Name: "Restart", Summary: "The other keys are in force.", Cause: "Restart Slipway to apply: listen, database"},
 		)
 	})
 }
@@ -238,7 +238,7 @@ func TestConfigThatIsNotInForceShows(t *testing.T) {
 func TestABrokenTemplateShowsWithItsCause(t *testing.T) {
 	run(t, func(t *testing.T, p *portal) {
 		p.load(map[string]string{"small": "lenient", "odd": "missing"})
-		p.want(health.Check{Name: "Loaded", Summary: "small"})
+		p.want(health.DependencyStatus{Name: "Loaded", Summary: "small"})
 		odd := named(p.checks(), "odd")
 		if !strings.Contains(odd.Cause, `"missing" is not in this build`) {
 			t.Errorf("got %+v", odd)
@@ -249,13 +249,13 @@ func TestABrokenTemplateShowsWithItsCause(t *testing.T) {
 func TestAHubsFaultShowsOnItAndOnItsTarget(t *testing.T) {
 	run(t, func(t *testing.T, p *portal) {
 		p.hub.status = observe.Status{}
-		p.want(health.Check{Name: "main", Summary: "Being read for the first time."})
+		p.want(health.DependencyStatus{Name: "main", Summary: "Being read for the first time."})
 		p.hub.status = observe.Status{Initialized: true, Fault: "No answer", Since: time.Now()}
-		p.want(health.Check{Name: "main", Summary: "No answer.", Cause: "No answer", Since: time.Now()})
+		p.want(health.DependencyStatus{Name: "main", Summary: "No answer.", Cause: "No answer", Since: time.Now()})
 		p.hub.status.Cause = "connection refused"
 		p.want(
-			health.Check{Name: "main", Summary: "No answer.", Cause: "connection refused", Since: time.Now()},
-			health.Check{Name: "direct", Summary: "Writes to hub main.", Cause: "No answer", Since: time.Now()},
+			health.DependencyStatus{Name: "main", Summary: "No answer.", Cause: "connection refused", Since: time.Now()},
+			health.DependencyStatus{Name: "direct", Summary: "Writes to hub main.", Cause: "No answer", Since: time.Now()},
 		)
 	})
 }
@@ -263,7 +263,7 @@ func TestAHubsFaultShowsOnItAndOnItsTarget(t *testing.T) {
 func TestPartsThatHangShareOneWaitAndHideNoOther(t *testing.T) {
 	run(t, func(t *testing.T, p *portal) {
 		p.git.hangs = true
-		p.want(health.Check{Name: "Identity provider", Summary: issuerURL})
+		p.want(health.DependencyStatus{Name: "Identity provider", Summary: issuerURL})
 		p.issuer.hangs = true
 		start := time.Now()
 		checks := p.checks()
@@ -281,11 +281,11 @@ func TestPartsThatHangShareOneWaitAndHideNoOther(t *testing.T) {
 func TestQueuesShowWhatWaitsAndWhy(t *testing.T) {
 	run(t, func(t *testing.T, p *portal) {
 		ctx, start := t.Context(), time.Now()
-		chat := store.Cursor{Receiver: "chat", Org: "acme", Fault: "503"}
+		chat := store.NotificationCursor{Receiver: "chat", Org: "acme", Fault: "503"}
 		r := cluster.Request{ID: "r", ClusterID: "c", State: cluster.Approved, Spec: cluster.Spec{Org: "acme"}}
 		r.Plan.Target = "git"
 		p.write(func(tx *store.Tx) error {
-			must(t, tx.SetCursors(ctx, []store.Cursor{chat}, tx.Now))
+			must(t, tx.SetCursors(ctx, []store.NotificationCursor{chat}, tx.Now))
 			must(t, tx.AddCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}))
 			must(t, tx.PutRequest(ctx, r, cluster.Template{}))
 			must(t, tx.RecordTransition(ctx, &r, cluster.Approve, cluster.Person{}, ""))
@@ -293,13 +293,13 @@ func TestQueuesShowWhatWaitsAndWhy(t *testing.T) {
 		})
 		time.Sleep(time.Minute)
 		p.want(
-			health.Check{Name: "Deliveries to git", Summary: "1 waiting.", Since: start},
-			health.Check{Name: "Notifications to chat", Summary: "1 waiting.", Cause: "503"},
-			health.Check{Name: "Notifications to mail", Summary: "Nothing is waiting."},
+			health.DependencyStatus{Name: "Deliveries to git", Summary: "1 waiting.", Since: start},
+			health.DependencyStatus{Name: "Notifications to chat", Summary: "1 waiting.", Cause: "503"},
+			health.DependencyStatus{Name: "Notifications to mail", Summary: "Nothing is waiting."},
 		)
 		chat.Sent = 1
 		p.write(func(tx *store.Tx) error { return tx.ReleaseCursor(ctx, chat, 0) })
-		p.want(health.Check{Name: "Notifications to chat", Summary: "A notification was refused, and dropped.", Cause: "503"})
+		p.want(health.DependencyStatus{Name: "Notifications to chat", Summary: "A notification was refused, and dropped.", Cause: "503"})
 	})
 }
 
@@ -313,11 +313,11 @@ func TestUsersWhomTheProviderHasNotConfirmedAreCounted(t *testing.T) {
 				return errors.Join(tx.SaveUser(ctx, user), tx.StartRenewals(ctx, id, "sealed"))
 			})
 		}
-		p.want(health.Check{Name: "Group refresh", Summary: "Users whose groups are kept up to date: 2."})
+		p.want(health.DependencyStatus{Name: "Group refresh", Summary: "Users whose groups are kept up to date: 2."})
 		time.Sleep(time.Minute)
 		p.write(func(tx *store.Tx) error {
-			return tx.Rotate(ctx, store.Renewal{User: user, Sealed: "sealed"}, "sealed", "timeout")
+			return tx.RotateRefreshToken(ctx, store.MembershipRenewal{User: user, Sealed: "sealed"}, "sealed", "timeout")
 		})
-		p.want(health.Check{Name: "Group refresh", Summary: "Users who could not be confirmed: 1 of 2.", Cause: "timeout", Since: start})
+		p.want(health.DependencyStatus{Name: "Group refresh", Summary: "Users who could not be confirmed: 1 of 2.", Cause: "timeout", Since: start})
 	})
 }

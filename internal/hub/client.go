@@ -181,9 +181,9 @@ func (api API) Resource(kind schema.GroupVersionKind) (schema.GroupVersionResour
 	return kind.GroupVersion().WithResource(served.Resource), slices.Contains(served.Versions, kind.Version)
 }
 
-// Permits reports whether RBAC lets Slipway use all of the verbs on a resource. Callers use it to tell a missing role from an
+// AllowsAll reports whether RBAC lets Slipway use all of the verbs on a resource. Callers use it to tell a missing role from an
 // admission policy's refusal, since the API server answers Forbidden to both.
-func (c *Client) Permits(ctx context.Context, resource schema.GroupVersionResource, namespace string, verbs ...string) bool {
+func (c *Client) AllowsAll(ctx context.Context, resource schema.GroupVersionResource, namespace string, verbs ...string) bool {
 	for _, verb := range verbs {
 		if allowed, _ := c.Allows(ctx, verb, resource.GroupResource(), namespace); !allowed {
 			return false

@@ -242,7 +242,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
-func refused(t *testing.T, what string, err error, want cluster.Code) {
+func refused(t *testing.T, what string, err error, want cluster.ErrorCode) {
 	t.Helper()
 	if cluster.CodeOf(err) != want {
 		t.Errorf("%s: got %v, want a refusal with code %s", what, err, want)

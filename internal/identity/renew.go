@@ -41,7 +41,7 @@ func (s *Service) RenewMemberships(ctx context.Context, log *slog.Logger) {
 	}, time.Second)
 }
 
-func (s *Service) renew(running context.Context, log *slog.Logger, old store.Renewal) error {
+func (s *Service) renew(running context.Context, log *slog.Logger, old store.MembershipRenewal) error {
 	// A refresh is not cancelled at shutdown, as that could lose a refresh token that the provider has already replaced.
 	ctx := context.WithoutCancel(running)
 	var leased bool
@@ -58,14 +58,14 @@ func (s *Service) renew(running context.Context, log *slog.Logger, old store.Ren
 	if !leased {
 		return nil
 	}
-	user, next, failure := s.Provider.Renew(ctx, old.ID, auth.Sealed(old.Sealed))
+	user, next, failure := s.Provider.Renew(ctx, old.ID, auth.EncryptedRefreshToken(old.Sealed))
 	var fault string
 	if failure != nil {
 		fault = failure.Error()
 		log.Warn("a membership was not renewed", "user", old.ID, "cause", fault)
 	}
 	save := func(tx *store.Tx) error {
-		if err := tx.Rotate(ctx, old, string(next), fault); err != nil {
+		if err := tx.RotateRefreshToken(ctx, old, string(next), fault); err != nil {
 			return err
 		}
 		switch {
@@ -80,7 +80,7 @@ func (s *Service) renew(running context.Context, log *slog.Logger, old store.Ren
 		}
 		// The reply to a refresh can have fewer claims than a sign-in's, so the name from the sign-in is kept.
 		user.Name = old.Name
-		return tx.Confirm(ctx, user)
+		return tx.ConfirmUser(ctx, user)
 	}
 	// The new refresh token exists only in memory, so the write is retried until the database is back.
 	for {

@@ -63,7 +63,7 @@ func (s *Service) FinishSignIn(ctx context.Context, state, code string) (secret,
 	} else if err != nil {
 		return "", "", err
 	}
-	user, sealed, err := s.Provider.Finish(ctx, auth.Attempt{State: state, Nonce: signIn.Nonce, Verifier: signIn.Verifier}, code)
+	user, sealed, err := s.Provider.Finish(ctx, auth.SignInAttempt{State: state, Nonce: signIn.Nonce, Verifier: signIn.Verifier}, code)
 	if err != nil {
 		return "", "", err
 	}

@@ -25,7 +25,7 @@ type Metrics struct {
 }
 
 // New returns Metrics whose gauges are read from state at each scrape.
-func New(state State) *Metrics {
+func New(state StateCollector) *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), state)
 	factory := promauto.With(registry)
@@ -56,16 +56,16 @@ func (m *Metrics) Handler(log *slog.Logger) http.Handler {
 	return routes
 }
 
-// Answered counts an HTTP request. The route is a pattern of the route table, or "" if none matched.
-func (m *Metrics) Answered(route, method string, status int) {
+// CountResponse counts an HTTP request. The route is a pattern of the route table, or "" if none matched.
+func (m *Metrics) CountResponse(route, method string, status int) {
 	if !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodPost}, method) {
 		method = "other"
 	}
 	m.httpRequests.WithLabelValues(route, method, strconv.Itoa(status)).Inc()
 }
 
-// AnswerTook times an HTTP request.
-func (m *Metrics) AnswerTook(route string, took time.Duration) {
+// ObserveResponseTime times an HTTP request.
+func (m *Metrics) ObserveResponseTime(route string, took time.Duration) {
 	m.httpDuration.WithLabelValues(route).Observe(took.Seconds())
 }
 

@@ -31,8 +31,8 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, labels, nil)
 }
 
-// State is a Prometheus collector that reads its gauges from the database and the running app at each scrape.
-type State struct {
+// StateCollector is a Prometheus collector that reads its gauges from the database and the running app at each scrape.
+type StateCollector struct {
 	Store         *store.Store
 	Config        func() *config.Config
 	ConfigInForce func() bool
@@ -42,10 +42,10 @@ type State struct {
 }
 
 // Describe implements prometheus.Collector. It may leave the metrics undeclared.
-func (State) Describe(chan<- *prometheus.Desc) {}
+func (StateCollector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
-func (s State) Collect(out chan<- prometheus.Metric) {
+func (s StateCollector) Collect(out chan<- prometheus.Metric) {
 	set := gauges(func(metric *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, value, labels...)
 	})
@@ -70,7 +70,7 @@ func oneIf(holds bool) float64 {
 	return 0
 }
 
-func (s State) counts(ctx context.Context, set gauges) error {
+func (s StateCollector) counts(ctx context.Context, set gauges) error {
 	states, err := s.Store.RequestCounts(ctx)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (s State) counts(ctx context.Context, set gauges) error {
 	return err
 }
 
-func (s State) watches(ctx context.Context, set gauges) error {
+func (s StateCollector) watches(ctx context.Context, set gauges) error {
 	for _, hub := range s.Config().Hubs {
 		until, err := s.Store.WatchedUntil(ctx, hub.Name)
 		if err != nil {
@@ -98,14 +98,14 @@ func (s State) watches(ctx context.Context, set gauges) error {
 	return nil
 }
 
-func (s State) deliveries(ctx context.Context, set gauges) error {
+func (s StateCollector) deliveries(ctx context.Context, set gauges) error {
 	backlogs, err := s.Store.DeliveryBacklogs(ctx)
 	if err != nil {
 		return err
 	}
 	for _, target := range s.Config().Targets {
 		var waiting, wait float64
-		if i := slices.IndexFunc(backlogs, func(b store.Backlog) bool { return b.Name == target.Name }); i >= 0 {
+		if i := slices.IndexFunc(backlogs, func(b store.QueueBacklog) bool { return b.Name == target.Name }); i >= 0 {
 			waiting, wait = float64(backlogs[i].Waiting), time.Since(backlogs[i].Since).Seconds()
 		}
 		set(deliveries, waiting, target.Name)
@@ -114,8 +114,8 @@ func (s State) deliveries(ctx context.Context, set gauges) error {
 	return nil
 }
 
-func (s State) notifications(ctx context.Context, set gauges) error {
-	cursors, err := s.Store.Cursors(ctx)
+func (s StateCollector) notifications(ctx context.Context, set gauges) error {
+	cursors, err := s.Store.NotificationCursors(ctx)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ type outcome struct {
 	wait time.Duration
 }
 
-func send(ctx context.Context, receiver config.Receiver, n cluster.Notification, link string) outcome {
+func send(ctx context.Context, receiver config.NotificationReceiver, n cluster.Notification, link string) outcome {
 	var reply *http.Response
 	var err error
 	if receiver.Slack != nil {

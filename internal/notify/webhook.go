@@ -12,15 +12,15 @@ import (
 
 type webhookBody struct {
 	// ID is the same on every try, so that a receiver can drop repeats.
-	ID       string        `json:"id"`
-	Time     time.Time     `json:"time"`
-	Event    cluster.Event `json:"event"`
-	Org      string        `json:"org"`
-	Cluster  string        `json:"cluster"`
-	Request  string        `json:"request,omitempty"`
-	Headline string        `json:"headline"`
-	Detail   string        `json:"detail,omitempty"`
-	URL      string        `json:"url"`
+	ID       string                   `json:"id"`
+	Time     time.Time                `json:"time"`
+	Event    cluster.NotificationKind `json:"event"`
+	Org      string                   `json:"org"`
+	Cluster  string                   `json:"cluster"`
+	Request  string                   `json:"request,omitempty"`
+	Headline string                   `json:"headline"`
+	Detail   string                   `json:"detail,omitempty"`
+	URL      string                   `json:"url"`
 }
 
 func postToWebhook(ctx context.Context, webhook config.Webhook, n cluster.Notification, link string) (*http.Response, error) {

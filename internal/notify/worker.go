@@ -34,11 +34,11 @@ func NewWorker(cfg *config.Config, db *store.Store, link func(cluster.Notificati
 
 // Run sends notifications until the context ends.
 func (w *Worker) Run(ctx context.Context) {
-	var wanted []store.Cursor
+	var wanted []store.NotificationCursor
 	for _, receiver := range w.config.Notifications {
 		for _, org := range w.config.Orgs {
 			if len(receiver.Orgs) == 0 || slices.Contains(receiver.Orgs, org.Name) {
-				wanted = append(wanted, store.Cursor{Receiver: receiver.Name, Org: org.Name})
+				wanted = append(wanted, store.NotificationCursor{Receiver: receiver.Name, Org: org.Name})
 			}
 		}
 	}
@@ -73,7 +73,7 @@ func (w *Worker) repeat(ctx context.Context, work func() (done bool, err error))
 	}
 }
 
-func (w *Worker) drain(ctx context.Context, receiver config.Receiver) error {
+func (w *Worker) drain(ctx context.Context, receiver config.NotificationReceiver) error {
 	for {
 		due, err := w.store.DueCursors(ctx, receiver.Name)
 		if err != nil {
@@ -90,7 +90,7 @@ func (w *Worker) drain(ctx context.Context, receiver config.Receiver) error {
 	}
 }
 
-func (w *Worker) try(ctx context.Context, receiver config.Receiver, cursor store.Cursor) error {
+func (w *Worker) try(ctx context.Context, receiver config.NotificationReceiver, cursor store.NotificationCursor) error {
 	var n cluster.Notification
 	if err := w.store.WriteRows(ctx, func(tx *store.Tx) (err error) {
 		n, err = tx.LeaseNotifications(ctx, cursor, leaseLength)

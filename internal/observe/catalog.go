@@ -21,8 +21,8 @@ func (w *watch) updateCatalog(e event) {
 	}
 }
 
-func (o *Observer) catalog() *driver.Snapshot {
-	snapshot := &driver.Snapshot{Known: true, Versions: map[driver.GroupKind][]string{}, Objects: map[driver.GroupKind][]*driver.Object{}}
+func (o *Observer) catalog() *driver.HubSnapshot {
+	snapshot := &driver.HubSnapshot{Known: true, Versions: map[driver.GroupKind][]string{}, Objects: map[driver.GroupKind][]*driver.Object{}}
 	for kind, served := range o.api {
 		snapshot.Versions[kind] = served.Versions
 	}

@@ -15,21 +15,21 @@ const (
 	handingOver      = "Another replica of Slipway was taking over"
 )
 
-// Recording reports whether this replica is the hub's leader, which writes the hub's changes to the database.
-func (o *Observer) Recording() bool { return o.recording.Load() }
+// IsLeader reports whether this replica is the hub's leader, which writes the hub's changes to the database.
+func (o *Observer) IsLeader() bool { return o.recording.Load() }
 
 // runElection renews this replica's leadership, or tries to win it. A replica that cannot reach the hub resigns, so that one which can
 // takes over.
 func (o *Observer) runElection(ctx context.Context) {
 	if o.unreachable != nil {
 		// The lease would not expire by itself, because each write about a new or overdue cluster renews it.
-		if o.store.Shared() {
+		if o.store.HasReplicas() {
 			o.resign(ctx)
 		}
 		return
 	}
 	var err error
-	if o.Recording() {
+	if o.IsLeader() {
 		err = o.epoch.Extend(ctx)
 	} else {
 		err = o.tryToLead(ctx)
@@ -82,7 +82,7 @@ func (o *Observer) lostLeadership(err error) bool {
 
 // resign stores until when the hub was watched, and lets another replica become the leader.
 func (o *Observer) resign(ctx context.Context) {
-	if !o.Recording() {
+	if !o.IsLeader() {
 		return
 	}
 	if err := errors.Join(o.recordWatched(ctx, true), o.epoch.Resign(ctx)); !o.lostLeadership(err) && err != nil {

@@ -15,8 +15,8 @@ func recordEndpoints(
 	ctx context.Context, tx *store.Tx, id string, backEnd driver.Driver, main *driver.Object, parts []*driver.Object,
 ) error {
 	var endpoints []cluster.Endpoint
-	if lister, ok := backEnd.(driver.Inspector); ok && main != nil {
-		endpoints = lister.Endpoints(main, parts)
+	if backEnd != nil && main != nil {
+		endpoints = backEnd.Endpoints(main, parts)
 	}
 	for i, endpoint := range endpoints {
 		endpoints[i].APIURL, endpoints[i].ConsoleURL = webAddress(endpoint.APIURL), webAddress(endpoint.ConsoleURL)

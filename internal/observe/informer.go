@@ -42,7 +42,7 @@ func (o *Observer) startInformer(ctx context.Context, w *watch) {
 	informer := cache.NewSharedInformer(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			// An API server's cache may be behind what another replica stored a moment ago.
-			if options.ResourceVersion == "0" && o.store.Shared() {
+			if options.ResourceVersion == "0" && o.store.HasReplicas() {
 				options.ResourceVersion = ""
 			}
 			return w.list(ctx, api, options.ResourceVersion)
@@ -118,7 +118,7 @@ func (w *watch) list(ctx context.Context, api dynamic.ResourceInterface, notOlde
 
 // noteLag reports how long an event took to be stored. It skips deletions, whose object may have been received long before.
 func (o *Observer) noteLag(e event) {
-	if o.OnLag != nil && o.Recording() && e.item != nil && !e.gone {
+	if o.OnLag != nil && o.IsLeader() && e.item != nil && !e.gone {
 		o.OnLag(time.Since(time.UnixMilli(e.item.receivedAt)))
 	}
 }

@@ -57,10 +57,8 @@ func (w *watch) pack(cached any) (any, error) {
 		for _, parent := range w.drivers[name].Parents(object) {
 			it.parents = append(it.parents, link{name, parent})
 		}
-		if finder, finds := w.drivers[name].(driver.Inspector); finds {
-			if confidence := finder.Recognise(object); confidence > best {
-				it.recogniser, best = name, confidence
-			}
+		if confidence := w.drivers[name].Recognise(object); confidence > best {
+			it.recogniser, best = name, confidence
 		}
 	}
 

@@ -40,7 +40,7 @@ type Observer struct {
 	expectedTime time.Duration
 
 	events   chan event
-	snapshot atomic.Pointer[driver.Snapshot]
+	snapshot atomic.Pointer[driver.HubSnapshot]
 	status   atomic.Pointer[Status]
 	// nextOwnership is a new mapping of clusters to orgs that the loop has not applied yet.
 	nextOwnership atomic.Pointer[policy.Ownership]
@@ -78,14 +78,14 @@ func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime t
 		candidates: map[cluster.Ref]bool{}, retryCandidates: map[cluster.Ref]bool{}, resyncQueue: map[string]string{},
 		unmarked: map[cluster.Ref]bool{},
 	}
-	o.snapshot.Store(&driver.Snapshot{})
+	o.snapshot.Store(&driver.HubSnapshot{})
 	o.status.Store(&Status{})
 	o.publishedGraph.Store(o.graph)
 	return o
 }
 
 // Snapshot returns the API versions and catalog objects (such as classes and releases) that the hub was last seen with.
-func (o *Observer) Snapshot() driver.Snapshot { return *o.snapshot.Load() }
+func (o *Observer) Snapshot() driver.HubSnapshot { return *o.snapshot.Load() }
 
 // Run watches the hub until the context ends.
 func (o *Observer) Run(ctx context.Context) {
@@ -142,7 +142,7 @@ func (o *Observer) Run(ctx context.Context) {
 		o.retryWrite(ctx, func() error { return o.write(ctx, work) })
 		o.noteLag(work.oldest)
 		o.retryWrite(ctx, func() error { return o.discoverClusters(ctx) })
-		if !o.Recording() {
+		if !o.IsLeader() {
 			clear(o.resyncQueue)
 			clear(o.candidates)
 		}
@@ -168,7 +168,7 @@ func (o *Observer) pollAPI(ctx context.Context, results chan<- apiResult) {
 // retryWrite repeats a write until the database accepts it, and does nothing unless this replica is the leader. Informers buffer their
 // events meanwhile, so none is lost.
 func (o *Observer) retryWrite(ctx context.Context, write func() error) {
-	for o.Recording() {
+	for o.IsLeader() {
 		err := write()
 		if err == nil || ctx.Err() != nil || o.lostLeadership(err) {
 			return

@@ -26,11 +26,11 @@ func (o *Observer) updatePhase(
 		return err
 	}
 	if !going && !c.Removing {
-		c = c.Identified(string(main.GetUID()))
+		c = c.WithUID(string(main.GetUID()))
 	}
-	if finder, finds := backEnd.(driver.Inspector); finds && !going && c.ReadOnly() {
-		usage := finder.Usage(main, parts)
-		if err := tx.CountDiscovered(ctx, c, usage.Amount, usage.Ranges); err != nil {
+	if backEnd != nil && !going && c.ReadOnly() {
+		usage := backEnd.Usage(main, parts)
+		if err := tx.CountDiscovered(ctx, c, usage.QuotaAmount, usage.Ranges); err != nil {
 			return err
 		}
 	}
@@ -45,7 +45,7 @@ func (o *Observer) updatePhase(
 		health.Summary = fmt.Sprintf("Commit %.7s has not reached hub %s. %s", c.PendingCommit.Commit, c.Hub, gitOpsHint(c))
 	}
 	health.Summary = clip(health.Summary)
-	if err := tx.UpdateCluster(ctx, before, c.Observed(health, tx.Now)); err != nil {
+	if err := tx.UpdateCluster(ctx, before, c.WithHealth(health, tx.Now)); err != nil {
 		return err
 	}
 	return o.trackProgress(ctx, tx, c.Org, c.ID)

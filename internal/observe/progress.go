@@ -29,7 +29,7 @@ func fallsOverdue(c cluster.Cluster) bool {
 }
 
 // isNewWork is true from a delivery until trackProgress has given the cluster a time estimate.
-func isNewWork(c cluster.Cluster) bool { return !c.Working() }
+func isNewWork(c cluster.Cluster) bool { return !c.InProgress() }
 
 // trackProgress gives a newly delivered cluster a time estimate, and marks a cluster as stuck once it is far over that.
 func (o *Observer) trackProgress(ctx context.Context, tx *store.Tx, org, id string) error {
@@ -52,10 +52,10 @@ func (o *Observer) trackProgress(ctx context.Context, tx *store.Tx, org, id stri
 		}
 		return tx.UpdateCluster(ctx, c, c.WithEstimate(cmp.Or(template.ExpectedTime, o.expectedTime), runs))
 	case c.OverdueAt(tx.Now) && o.fault() == "":
-		if err := tx.UpdateCluster(ctx, c, c.Overdue()); err != nil {
+		if err := tx.UpdateCluster(ctx, c, c.AsOverdue()); err != nil {
 			return err
 		}
-		return tx.Append(ctx, c.ID, cluster.Entry{Kind: cluster.StuckEntry, Reason: string(c.Phase), Message: c.Summary, Tone: cluster.Bad})
+		return tx.AppendEntries(ctx, c.ID, cluster.Entry{Kind: cluster.StuckEntry, Reason: string(c.Phase), Message: c.Summary, Tone: cluster.Bad})
 	}
 	return nil
 }

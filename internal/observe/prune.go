@@ -13,10 +13,10 @@ import (
 
 const pruneInterval = time.Minute
 
-// Prune keeps all timelines within their limits until the context ends.
-func Prune(ctx context.Context, db *store.Store, limits config.Timeline, log *slog.Logger) {
+// PruneTimelines keeps all timelines within their limits until the context ends.
+func PruneTimelines(ctx context.Context, db *store.Store, limits config.Timeline, log *slog.Logger) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		if err := db.Prune(ctx, time.Now().Add(-limits.MaxAge.Duration), limits.MaxEntries); err != nil && ctx.Err() == nil {
+		if err := db.PruneTimelines(ctx, time.Now().Add(-limits.MaxAge.Duration), limits.MaxEntries); err != nil && ctx.Err() == nil {
 			log.Error("pruning timelines", "error", err)
 		}
 	}, pruneInterval)

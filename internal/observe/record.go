@@ -25,7 +25,7 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 	}
 	if c.ReadOnly() && len(reserved) > 0 && o.changedOwner(c, reserved[0]) {
 		o.addCandidate(o.graph.nodes[reserved[0]])
-		return tx.UpdateCluster(ctx, c, c.Gone(reserved[0].String()+" no longer belongs to this org. Slipway has not touched it.", tx.Now))
+		return tx.UpdateCluster(ctx, c, c.AsDeleted(reserved[0].String()+" no longer belongs to this org. Slipway has not touched it.", tx.Now))
 	}
 	timeline := timelineWriter{tx: tx, clusterID: id, driver: backEnd}
 	timeline.seen, err = tx.ObjectStatuses(ctx, id)
@@ -75,7 +75,7 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 		return nil
 	}
 	if c.ReadOnly() && len(timeline.seen) == 0 {
-		return tx.UpdateCluster(ctx, c, c.Gone("The cluster has been deleted on the hub.", tx.Now))
+		return tx.UpdateCluster(ctx, c, c.AsDeleted("The cluster has been deleted on the hub.", tx.Now))
 	}
 	return o.updatePhase(ctx, tx, c, reserved[0], main, parts)
 }

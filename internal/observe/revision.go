@@ -13,18 +13,18 @@ import (
 
 // trackCommit adds a timeline entry when a cluster's Git commit first shows on the hub, or when it is overdue.
 func (o *Observer) trackCommit(ctx context.Context, tx *store.Tx, c cluster.Cluster, arrived bool) (cluster.Cluster, error) {
-	transit := c.PendingCommit
+	pending := c.PendingCommit
 	entry := cluster.Entry{Kind: cluster.RequestEntry, Status: string(cluster.Delivered)}
 	switch {
-	case transit.Commit != "" && arrived:
-		c = c.CommitArrived()
+	case pending.Commit != "" && arrived:
+		c = c.AfterCommitApplied()
 		entry.Type, entry.Tone = string(cluster.Arrive), cluster.Good
-		entry.Message = fmt.Sprintf("Commit %.7s has reached hub %s.", transit.Commit, c.Hub)
-	case transit.LateAt(tx.Now) && o.fault() == "":
-		took := tx.Now.Sub(transit.Since).Round(time.Second)
-		c = c.CommitLate()
+		entry.Message = fmt.Sprintf("Commit %.7s has reached hub %s.", pending.Commit, c.Hub)
+	case pending.LateAt(tx.Now) && o.fault() == "":
+		took := tx.Now.Sub(pending.Since).Round(time.Second)
+		c = c.AsCommitLate()
 		entry.Type, entry.Tone = string(cluster.Miss), cluster.Bad
-		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, transit.Commit, gitOpsHint(c))
+		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, pending.Commit, gitOpsHint(c))
 	default:
 		return c, nil
 	}
@@ -35,7 +35,7 @@ func (o *Observer) trackCommit(ctx context.Context, tx *store.Tx, c cluster.Clus
 	entry.RequestID = request.ID
 	entry.Reason = string(request.Plan.Operation)
 	entry.Link = request.Link(cluster.Action(entry.Type))
-	return c, tx.Append(ctx, c.ID, entry)
+	return c, tx.AppendEntries(ctx, c.ID, entry)
 }
 
 func gitOpsHint(c cluster.Cluster) string {
@@ -60,5 +60,5 @@ func arrived(ctx context.Context, tx *store.Tx, c cluster.Cluster, backEnd drive
 	if err != nil {
 		return false, err
 	}
-	return drift.Reflects(backEnd, main, current.Plan), nil
+	return drift.MatchesPlan(backEnd, main, current.Plan), nil
 }

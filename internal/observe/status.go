@@ -120,7 +120,7 @@ func (o *Observer) recordWatched(ctx context.Context, renew bool) error {
 		if err != nil {
 			return err
 		}
-		gap := cluster.Gap{From: from, To: tx.Now, Cause: cmp.Or(o.gapCause, NotRunning)}
+		gap := cluster.WatchGap{From: from, To: tx.Now, Cause: cmp.Or(o.gapCause, NotRunning)}
 		if status := o.Status(); from.IsZero() && status.Fault != "" {
 			gap.From, gap.Cause = status.Since, status.Fault
 		}

@@ -71,7 +71,7 @@ func (l *timelineWriter) recordObject(ctx context.Context, object *driver.Object
 	for i := range entries {
 		entries[i].Object = now.Ref.String()
 	}
-	if err := l.tx.Append(ctx, l.clusterID, entries...); err != nil {
+	if err := l.tx.AppendEntries(ctx, l.clusterID, entries...); err != nil {
 		return err
 	}
 	l.seen[at] = now
@@ -82,7 +82,7 @@ func (l *timelineWriter) recordGone(ctx context.Context, uid string) error {
 	at := l.find(uid)
 	entry := cluster.Entry{Kind: cluster.ObjectEntry, Object: l.seen[at].Ref.String(), Reason: "Gone", Tone: cluster.Neutral}
 	l.seen = slices.Delete(l.seen, at, at+1)
-	if err := l.tx.Append(ctx, l.clusterID, entry); err != nil {
+	if err := l.tx.AppendEntries(ctx, l.clusterID, entry); err != nil {
 		return err
 	}
 	return l.tx.DeleteObjectStatus(ctx, l.clusterID, uid)

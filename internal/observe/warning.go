@@ -105,7 +105,7 @@ func (l *timelineWriter) recordWarnings(ctx context.Context, present []warning) 
 			Kind: cluster.WarningEntry, Time: l.entryTime(w.last), Object: w.subject.String(),
 			Reason: w.reason, Message: w.message, Tone: cluster.Bad, Count: fresh,
 		}
-		if err := l.tx.Append(ctx, l.clusterID, entry); err != nil {
+		if err := l.tx.AppendEntries(ctx, l.clusterID, entry); err != nil {
 			return err
 		}
 		if err := l.tx.SaveWarningCount(ctx, l.clusterID, w.uid, w.count); err != nil {

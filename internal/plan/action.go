@@ -137,17 +137,17 @@ func (a Answers) number(name string) int64 {
 	return number
 }
 
-// Apply returns the Spec that an action leads to.
-func (c Revision) Apply(action Action, given Answers) (cluster.Spec, cluster.Problems, error) {
+// ApplyAction returns the Spec that an action leads to.
+func (c Revision) ApplyAction(action Action, given Answers) (cluster.Spec, cluster.Problems, error) {
 	answers, problems := action.Check(given)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return c.Spec, problems, nil
 	}
 	template, edits, problems := action.toEdits(answers)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return c.Spec, problems, nil
 	}
-	spec, err := c.Edited(edits)
+	spec, err := c.WithEdits(edits)
 	spec.Template = cmp.Or(template, spec.Template)
 	return spec, nil, err
 }

@@ -39,7 +39,7 @@ func (b *builder) compose(layers []layer) error {
 		}
 	}
 	b.report(applySets(b.values, b.in.Set, b.schema, cluster.InValues))
-	if err := b.values.Underlay(b.presets); err != nil {
+	if err := b.values.AddMissingKeys(b.presets); err != nil {
 		return fmt.Errorf("adding the org's presets: %w", err)
 	}
 	cleaned, err := b.withoutSecrets(b.values, cluster.InValues)
@@ -66,7 +66,7 @@ func (b *builder) compose(layers []layer) error {
 func (b *builder) takeFromImport(l layer) {
 	pasted := l.imported.Spec
 	problems := slices.Clone(l.imported.Problems)
-	tell := func(in cluster.Input, severity cluster.Severity, format string, args ...any) {
+	tell := func(in cluster.InputPart, severity cluster.Severity, format string, args ...any) {
 		source, line := l.place()
 		message := fmt.Sprintf(format, args...)
 		problems = append(problems, cluster.Problem{In: in, Source: source, Line: line, Severity: severity, Message: message})
@@ -98,7 +98,7 @@ func (b *builder) takeFromImport(l layer) {
 	b.report(problems)
 }
 
-func describe(basis cluster.Upstream) string {
+func describe(basis cluster.TemplateSource) string {
 	return strings.TrimSpace(basis.Name + " " + basis.Version)
 }
 

@@ -54,7 +54,7 @@ func (b *builder) defaultCredential() {
 }
 
 // chooseCredential returns the Spec's credential, and checks the values that select one against it.
-func (b *builder) chooseCredential(written cluster.Facts) driver.Credential {
+func (b *builder) chooseCredential(written cluster.PolicyFacts) driver.Credential {
 	credential, found := b.credential(b.Spec.Credential)
 	selectors := selectorsIn(b.in.Template.Credentials, b.below, written)
 	needed := b.in.Driver.Info().NeedsCredential

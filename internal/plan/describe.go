@@ -25,13 +25,13 @@ func describeNew(plan cluster.Plan, shape cluster.Shape) (s summary) {
 	return s
 }
 
-func (s Subject) describeDeletion(shape cluster.Shape) (lines summary) {
+func (s EffectInput) describeDeletion(shape cluster.Shape) (lines summary) {
 	lines.add(true, "cluster %s: destroyed, with all that runs on it", s.Plan.Cluster)
 	lines.pools(shape.Pools, nil)
 	for _, object := range s.Previous.Objects {
 		switch {
 		case !object.IsNamespace():
-		case !s.Plan.Holds(object.Ref):
+		case !s.Plan.HasObject(object.Ref):
 			lines.add(false, "namespace %s: kept, as Slipway did not make it", object.Name)
 		default:
 			// Others may have kept things in a namespace that was there before.
@@ -43,7 +43,7 @@ func (s Subject) describeDeletion(shape cluster.Shape) (lines summary) {
 
 // driftChanges says what becomes of each change that was made on the hub.
 // If those could not be read back as values, there is no telling what undoing them destroys.
-func (s Subject) driftChanges(all []cluster.Drift, understood bool) (lines summary) {
+func (s EffectInput) driftChanges(all []cluster.Drift, understood bool) (lines summary) {
 	var fields summary
 	for _, d := range all {
 		found := cmp.Or(d.Found, "unset")
@@ -61,7 +61,7 @@ func (s Subject) driftChanges(all []cluster.Drift, understood bool) (lines summa
 }
 
 // otherChanges is what an update does beside changing values.
-func (s Subject) otherChanges() (lines summary) {
+func (s EffectInput) otherChanges() (lines summary) {
 	if s.Plan.RefreshesTemplate {
 		lines.add(false, "template: %s as the catalog has it now", s.Next.Template.Name)
 	}

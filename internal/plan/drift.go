@@ -12,8 +12,8 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Live is what a hub holds of a cluster's current revision.
-type Live struct {
+// LiveObjects is what a hub holds of a cluster's current revision.
+type LiveObjects struct {
 	// Objects has each of the revision's objects, and nil for one that is gone.
 	Objects map[cluster.Ref]*driver.Object
 	// Lagging is set while the last commit has not reached the hub. Earlier is then the revision that the hub is at, if any.
@@ -23,8 +23,8 @@ type Live struct {
 	UnrecordedWrites bool
 }
 
-// Drifted is an object of a cluster that is gone from the hub, or whose fields there differ from what Slipway wrote.
-type Drifted struct {
+// DriftedObject is an object of a cluster that is gone from the hub, or whose fields there differ from what Slipway wrote.
+type DriftedObject struct {
 	cluster.Ref
 	Gone   bool          `json:"gone,omitempty"`
 	Fields []drift.Field `json:"fields,omitempty"`
@@ -32,14 +32,14 @@ type Drifted struct {
 
 // Drift is how a cluster's objects differ from its revision.
 type Drift struct {
-	Objects []Drifted
+	Objects []DriftedObject
 
 	// wrote are the revision's objects, and accepted are those with the hub's changes.
 	wrote, accepted []*driver.Object
 }
 
 // FindDrift compares a revision with the hub. What a commit has yet to change there is no drift.
-func FindDrift(d driver.Driver, revision cluster.Plan, live Live) (Drift, error) {
+func FindDrift(d driver.Driver, revision cluster.Plan, live LiveObjects) (Drift, error) {
 	current, err := compareLive(d, revision, live)
 	if err != nil {
 		return current, err
@@ -52,11 +52,11 @@ func FindDrift(d driver.Driver, revision cluster.Plan, live Live) (Drift, error)
 		object := &earlier.Objects[i]
 		object.Fields = slices.DeleteFunc(object.Fields, func(field drift.Field) bool { return !current.touches(object.Ref, field.Path) })
 	}
-	earlier.Objects = slices.DeleteFunc(earlier.Objects, func(object Drifted) bool { return !object.Gone && len(object.Fields) == 0 })
+	earlier.Objects = slices.DeleteFunc(earlier.Objects, func(object DriftedObject) bool { return !object.Gone && len(object.Fields) == 0 })
 	return earlier, err
 }
 
-func compareLive(d driver.Driver, plan cluster.Plan, live Live) (found Drift, err error) {
+func compareLive(d driver.Driver, plan cluster.Plan, live LiveObjects) (found Drift, err error) {
 	found.wrote, err = writtenObjects(plan)
 	if err != nil {
 		return found, err
@@ -66,7 +66,7 @@ func compareLive(d driver.Driver, plan cluster.Plan, live Live) (found Drift, er
 		current, wasRead := live.Objects[object.Ref]
 		switch {
 		case wasRead && current == nil:
-			found.Objects = append(found.Objects, Drifted{Ref: object.Ref, Gone: true})
+			found.Objects = append(found.Objects, DriftedObject{Ref: object.Ref, Gone: true})
 		case !wasRead, object.Shared:
 			// A shared object may be someone else's, or have been written for another cluster.
 			found.accepted = append(found.accepted, wrote)
@@ -76,7 +76,7 @@ func compareLive(d driver.Driver, plan cluster.Plan, live Live) (found Drift, er
 			fields, accepted := drift.Compare(wrote, current, options)
 			found.accepted = append(found.accepted, accepted)
 			if len(fields) > 0 {
-				found.Objects = append(found.Objects, Drifted{Ref: object.Ref, Fields: fields})
+				found.Objects = append(found.Objects, DriftedObject{Ref: object.Ref, Fields: fields})
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func compareLive(d driver.Driver, plan cluster.Plan, live Live) (found Drift, er
 
 // touches reports whether an object has drifted at, above or below a path.
 func (d Drift) touches(ref cluster.Ref, path cluster.Path) bool {
-	return slices.ContainsFunc(d.Objects, func(object Drifted) bool {
+	return slices.ContainsFunc(d.Objects, func(object DriftedObject) bool {
 		return object.Ref == ref && slices.ContainsFunc(object.Fields, func(field drift.Field) bool {
 			return field.Path.Within(path) || path.Within(field.Path)
 		})
@@ -117,7 +117,7 @@ func writtenObjects(plan cluster.Plan) ([]*driver.Object, error) {
 }
 
 // withAdditions returns a plan's objects, and the same with the fields that others have added on the hub, which a write leaves in place.
-func withAdditions(d driver.Driver, plan cluster.Plan, live Live) (written, after []*driver.Object, err error) {
+func withAdditions(d driver.Driver, plan cluster.Plan, live LiveObjects) (written, after []*driver.Object, err error) {
 	written, err = writtenObjects(plan)
 	if err != nil {
 		return nil, nil, err
@@ -131,8 +131,8 @@ func withAdditions(d driver.Driver, plan cluster.Plan, live Live) (written, afte
 	return written, after, nil
 }
 
-// Accept returns the revision's Spec with the drifted values from the hub written into it.
-func (c Revision) Accept(d driver.Driver, found Drift) (cluster.Spec, error) {
+// AcceptDrift returns the revision's Spec with the drifted values from the hub written into it.
+func (c Revision) AcceptDrift(d driver.Driver, found Drift) (cluster.Spec, error) {
 	return c.WithObjectChanges(d, found.wrote, found.accepted)
 }
 
@@ -145,9 +145,9 @@ func (c Revision) CatchUp(d driver.Driver, revision cluster.Plan, live []*driver
 	return c.WithObjectChanges(d, wrote, live)
 }
 
-// Restore returns the Spec that undoes the hub's changes. Writing the revision again would leave a field that
+// UndoDrift returns the Spec that undoes the hub's changes. Writing the revision again would leave a field that
 // someone has added, so the default that it hides is written out.
-func (c Revision) Restore(d driver.Driver, revision cluster.Plan, live Live) (cluster.Spec, error) {
+func (c Revision) UndoDrift(d driver.Driver, revision cluster.Plan, live LiveObjects) (cluster.Spec, error) {
 	written, after, err := withAdditions(d, revision, live)
 	if err != nil {
 		return c.Spec, err

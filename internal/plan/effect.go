@@ -12,8 +12,8 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Subject is the input of EffectOf: a plan, the revision that it replaces, and what the hub holds now.
-type Subject struct {
+// EffectInput is the input of EffectOf: a plan, the revision that it replaces, and what the hub holds now.
+type EffectInput struct {
 	Driver driver.Driver
 	Env    driver.Env
 	// Plan has been laid out by its target, and Next is what it was rendered from.
@@ -23,13 +23,13 @@ type Subject struct {
 	Current  *Revision
 	Previous cluster.Plan
 	// Live is the zero value if the hub has not been read.
-	Live Live
+	Live LiveObjects
 	// Adopted is set if the cluster was there before Slipway managed it.
 	Adopted bool
 }
 
 // EffectOf works out what a plan changes on a cluster, for rules, quotas and the summary that an approver reads.
-func EffectOf(s Subject) (effect cluster.Effect, err error) {
+func EffectOf(s EffectInput) (effect cluster.Effect, err error) {
 	written, err := s.read(s.Next)
 	if err != nil {
 		return effect, fmt.Errorf("reading the request's values: %w", err)
@@ -52,7 +52,7 @@ func EffectOf(s Subject) (effect cluster.Effect, err error) {
 }
 
 // compare fills in the effect of a plan for a cluster that exists.
-func (s Subject) compare(effect *cluster.Effect, written outlined) error {
+func (s EffectInput) compare(effect *cluster.Effect, written outlined) error {
 	approved, err := s.read(*s.Current)
 	if err != nil {
 		return fmt.Errorf("reading the cluster's current revision: %w", err)
@@ -102,7 +102,7 @@ func (s Subject) compare(effect *cluster.Effect, written outlined) error {
 	return nil
 }
 
-func (s Subject) read(state Revision) (outlined, error) {
+func (s EffectInput) read(state Revision) (outlined, error) {
 	in, err := state.Input(s.Env)
 	if err != nil {
 		return outlined{}, err
@@ -112,7 +112,7 @@ func (s Subject) read(state Revision) (outlined, error) {
 
 // readChanged reads a revision with the differences between two sets of its objects applied to its values.
 // If those cannot be read back as values, it returns the state as it is, and false.
-func (s Subject) readChanged(state Revision, unchanged outlined, from, to []*driver.Object) (outlined, bool) {
+func (s EffectInput) readChanged(state Revision, unchanged outlined, from, to []*driver.Object) (outlined, bool) {
 	spec, err := state.WithObjectChanges(s.Driver, from, to)
 	if err != nil {
 		return unchanged, false
@@ -126,7 +126,7 @@ func (s Subject) readChanged(state Revision, unchanged outlined, from, to []*dri
 }
 
 // writtenFacts adds the labels that the main object has in its file, where they may have been added by hand.
-func (s Subject) writtenFacts(state outlined, plan cluster.Plan) (cluster.Facts, error) {
+func (s EffectInput) writtenFacts(state outlined, plan cluster.Plan) (cluster.PolicyFacts, error) {
 	f := state.facts()
 	f.Selectors = selectorsIn(state.in.Template.Credentials, nil, f)
 	if !plan.InGit || plan.Unmarked {
@@ -147,9 +147,9 @@ func (s Subject) writtenFacts(state outlined, plan cluster.Plan) (cluster.Facts,
 
 // liveLabels returns those of the cluster's objects on the hub, but for Slipway's own.
 // The main object's win. Others count because placements may select another, such as a ManagedCluster.
-func (s Subject) liveLabels() map[string]string {
+func (s EffectInput) liveLabels() map[string]string {
 	labels := map[string]string{}
-	for _, object := range append(slices.Clone(s.Previous.Objects), s.Previous.Main()) {
+	for _, object := range append(slices.Clone(s.Previous.Objects), s.Previous.MainObject()) {
 		live := s.Live.Objects[object.Ref]
 		if live != nil && !object.Shared && !object.IsNamespace() {
 			maps.Copy(labels, live.GetLabels())
@@ -160,7 +160,7 @@ func (s Subject) liveLabels() map[string]string {
 }
 
 // overwrites says of each change on the hub whether the plan undoes it.
-func (s Subject) overwrites(found Drift) ([]cluster.Drift, error) {
+func (s EffectInput) overwrites(found Drift) ([]cluster.Drift, error) {
 	live := s.Live
 	live.UnrecordedWrites = true // Whoever holds a field, the plan writes over it.
 	undone, err := compareLive(s.Driver, s.Plan, live)
@@ -170,9 +170,9 @@ func (s Subject) overwrites(found Drift) ([]cluster.Drift, error) {
 	}
 	return driftOf(found, func(ref cluster.Ref, field drift.Field) bool {
 		if field.Path == "" {
-			return s.Plan.Holds(ref)
+			return s.Plan.HasObject(ref)
 		}
-		return !s.Plan.Holds(ref) || undone.touches(ref, field.Path)
+		return !s.Plan.HasObject(ref) || undone.touches(ref, field.Path)
 	}), err
 }
 
@@ -190,7 +190,7 @@ func driftOf(found Drift, overwritten func(cluster.Ref, drift.Field) bool) (all 
 }
 
 // namespaces returns where the objects are that the driver keeps in the org's namespace.
-func (s Subject) namespaces() (namespaces []string) {
+func (s EffectInput) namespaces() (namespaces []string) {
 	kinds := s.Driver.Info().Writes
 	for _, plan := range []cluster.Plan{s.Previous, s.Plan} {
 		// A chart that renders an entry chooses the namespaces itself.
@@ -198,8 +198,8 @@ func (s Subject) namespaces() (namespaces []string) {
 			continue
 		}
 		for _, object := range plan.Objects {
-			inOrg := driver.Write{GroupKind: driver.GroupKind{Group: object.Group, Kind: object.Kind}}
-			anywhere := driver.Write{GroupKind: inOrg.GroupKind, Anywhere: true}
+			inOrg := driver.WrittenKind{GroupKind: driver.GroupKind{Group: object.Group, Kind: object.Kind}}
+			anywhere := driver.WrittenKind{GroupKind: inOrg.GroupKind, Anywhere: true}
 			if slices.Contains(kinds, inOrg) && !slices.Contains(kinds, anywhere) && !slices.Contains(namespaces, object.Namespace) {
 				namespaces = append(namespaces, object.Namespace)
 			}

@@ -19,8 +19,8 @@ type outlined struct {
 func outline(d driver.Driver, in driver.Input) outlined { return outlined{in, d.Outline(in)} }
 
 // facts returns the facts about the cluster that rules, locks and quotas check.
-func (o outlined) facts() cluster.Facts {
-	f := cluster.Facts{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Unseen: o.Unseen}
+func (o outlined) facts() cluster.PolicyFacts {
+	f := cluster.PolicyFacts{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Unseen: o.Unseen}
 	maps.Copy(f.Labels, o.Labels)
 	if o.Defaulted != nil {
 		f.Values = o.Defaulted
@@ -28,10 +28,10 @@ func (o outlined) facts() cluster.Facts {
 	// Build has reported a range that cannot be read.
 	f.Ranges, _ = rangesIn(o.in.Template.Networks, o.in.Merged)
 	for _, override := range o.Overrides {
-		at := slices.IndexFunc(f.Groups, func(group cluster.Group) bool { return group.Name == override.Group })
+		at := slices.IndexFunc(f.Groups, func(group cluster.MachineGroup) bool { return group.Name == override.Group })
 		if at < 0 {
 			at = len(f.Groups)
-			f.Groups = append(f.Groups, cluster.Group{Name: override.Group, Values: f.Values, Overrides: map[cluster.Path]cluster.Path{}})
+			f.Groups = append(f.Groups, cluster.MachineGroup{Name: override.Group, Values: f.Values, Overrides: map[cluster.Path]cluster.Path{}})
 		}
 		group := &f.Groups[at]
 		value, _ := values.Get(f.Values, override.At)
@@ -56,7 +56,7 @@ func withValue(data map[string]any, keys []cluster.PathSegment, value any) map[s
 
 // selectorsIn returns the values that select a credential, also those that one group of machines overrides.
 // A default that was blanked still counts, since a chart may fall back on it.
-func selectorsIn(patterns []cluster.Path, defaults map[string]any, f cluster.Facts) map[cluster.Path]string {
+func selectorsIn(patterns []cluster.Path, defaults map[string]any, f cluster.PolicyFacts) map[cluster.Path]string {
 	selectors := map[cluster.Path]string{}
 	add := func(path cluster.Path, value any) {
 		switch value.(type) {

@@ -18,12 +18,12 @@ func (chartDriver) Info() driver.Info {
 	return driver.Info{Name: "chart", Title: "Charts", NeedsCredential: true}
 }
 
-func (chartDriver) Import(_ cluster.Template, documents []*values.Document) (found []driver.Imported, _ cluster.Problems) {
+func (chartDriver) Import(_ cluster.Template, documents []*values.Document) (found []driver.ImportedCluster, _ cluster.Problems) {
 	for _, d := range documents {
 		if d.Scalar("kind") == "Demo" {
-			config := d.Sub("config")
-			found = append(found, driver.Imported{Upstream: cluster.Upstream{Name: d.Scalar("chart")}, Locate: config.Locate, Spec: cluster.Spec{
-				Name: d.Scalar("name"), Org: d.Scalar("org"), Credential: d.Scalar("credential"), Values: config.Text(), Options: d.Sub("options").Text(),
+			config := d.Subtree("config")
+			found = append(found, driver.ImportedCluster{Upstream: cluster.TemplateSource{Name: d.Scalar("chart")}, Locate: config.Locate, Spec: cluster.Spec{
+				Name: d.Scalar("name"), Org: d.Scalar("org"), Credential: d.Scalar("credential"), Values: config.Text(), Options: d.Subtree("options").Text(),
 			}})
 		}
 	}
@@ -34,7 +34,7 @@ func (chartDriver) ManagedValues(_ cluster.Template, spec cluster.Spec, _ driver
 	return []driver.ManagedValue{{Path: "name", Value: spec.Name}}
 }
 
-func (chartDriver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
+func (chartDriver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems) {
 	var problems cluster.Problems
 	if _, ok := in.Merged["size"].(int64); !ok {
 		problems.Add("size", "is not a size")
@@ -44,7 +44,7 @@ func (chartDriver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems)
 			"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": name, "namespace": in.Namespace}, "data": map[string]any{"values": text},
 		}}
 	}
-	return []driver.Rendered{{Object: configMap("shared", ""), Shared: true}, {Object: configMap(in.Spec.Name, in.Spec.Values), Main: true}}, problems
+	return []driver.RenderedObject{{Object: configMap("shared", ""), Shared: true}, {Object: configMap(in.Spec.Name, in.Spec.Values), Main: true}}, problems
 }
 
 func (chartDriver) Outline(driver.Input) driver.Outline { return driver.Outline{} }
@@ -55,7 +55,7 @@ func input(text string) plan.Input {
 		Env:    driver.Env{Org: "acme", Namespace: "org-acme", Credentials: []driver.Credential{{Name: "demo", Allows: []string{"default"}}}},
 		Spec:   cluster.Spec{Name: "dev", Values: text},
 		Template: cluster.Template{
-			Name: "small", Driver: "chart", Upstream: cluster.Upstream{Name: "small"}, Defaults: "size: 1\nidentity: default\nzones: [a]\n",
+			Name: "small", Driver: "chart", Upstream: cluster.TemplateSource{Name: "small"}, Defaults: "size: 1\nidentity: default\nzones: [a]\n",
 			Secrets: []cluster.Path{"licence"}, Credentials: []cluster.Path{"identity"},
 			OptionsSchema: []byte(`{"properties": {"group": {"type": "string"}, "keep": {"type": "boolean"}}, "additionalProperties": false}`),
 			Schema: []byte(`{"properties": {
@@ -82,7 +82,7 @@ func expect(t *testing.T, result plan.Result, want ...string) {
 	if !matches {
 		t.Errorf("got\n  %s\nwant\n  %s", strings.Join(got, "\n  "), strings.Join(want, "\n  "))
 	}
-	if result.Problems.Block() == (len(result.Plan.Objects) > 0) {
+	if result.Problems.HasBlocker() == (len(result.Plan.Objects) > 0) {
 		t.Errorf("got %d objects with those problems", len(result.Plan.Objects))
 	}
 }

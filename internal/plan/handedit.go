@@ -14,7 +14,7 @@ func (c Revision) WithFileChanges(d driver.Driver, wrote, found []cluster.File) 
 	var specs []cluster.Spec
 	for _, files := range [][]cluster.File{wrote, found} {
 		spec, problems := c.readBack(d, SourcesOf(files))
-		if problems.Block() {
+		if problems.HasBlocker() {
 			cause := problems.Where(cluster.Problem.Blocks)[0]
 			reason := strings.TrimPrefix(cause.Source+": "+cause.String(), ": ")
 			return c.Spec, cluster.Refuse(cluster.Conflict, "What is in Git cannot be read back as values: %s. Mend it there.", reason)

@@ -60,8 +60,8 @@ func (s layeredValues) writeDefault(list cluster.Path) error {
 	return s.edit(list, inherited)
 }
 
-// Edited returns the revision's Spec with edits made. All else stays as it was written.
-func (c Revision) Edited(edits []driver.Edit) (cluster.Spec, error) {
+// WithEdits returns the revision's Spec with edits made. All else stays as it was written.
+func (c Revision) WithEdits(edits []driver.Edit) (cluster.Spec, error) {
 	spec := c.Spec
 	own, options, err := c.openValues(spec)
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// SourceOf writes a hub's objects as input for an import.
-func SourceOf(objects []*driver.Object) values.Source {
+// ObjectsAsInput writes a hub's objects as input for an import.
+func ObjectsAsInput(objects []*driver.Object) values.Source {
 	documents := make([]string, len(objects))
 	for i, object := range objects {
 		object = object.DeepCopy()
@@ -28,13 +28,13 @@ func SourceOf(objects []*driver.Object) values.Source {
 
 // WithObjectChanges returns the revision's Spec with the differences between the objects that it wrote and those found on the hub.
 func (c Revision) WithObjectChanges(d driver.Driver, wrote, found []*driver.Object) (cluster.Spec, error) {
-	if slices.EqualFunc(wrote, found, drift.Same) {
+	if slices.EqualFunc(wrote, found, drift.SameObject) {
 		return c.Spec, nil
 	}
 	var specs []cluster.Spec
 	for _, objects := range [][]*driver.Object{wrote, found} {
-		spec, problems := c.readBack(d, []values.Source{SourceOf(objects)})
-		if problems.Block() {
+		spec, problems := c.readBack(d, []values.Source{ObjectsAsInput(objects)})
+		if problems.HasBlocker() {
 			return c.Spec, cluster.Refuse(cluster.Conflict, "What is on the hub cannot be read back as values. Restore it, or edit the cluster.")
 		}
 		specs = append(specs, spec)

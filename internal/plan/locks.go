@@ -51,7 +51,7 @@ func (c Revision) Locks(
 }
 
 // checkLocks puts a broken lock among the other problems of the input, at its line.
-func (b *builder) checkLocks(written cluster.Facts) {
+func (b *builder) checkLocks(written cluster.PolicyFacts) {
 	if len(b.Locked) == 0 {
 		return
 	}
@@ -60,7 +60,7 @@ func (b *builder) checkLocks(written cluster.Facts) {
 	switch {
 	case err == nil:
 		b.report(locks.Check(written))
-	case !b.Problems.Block():
+	case !b.Problems.HasBlocker():
 		b.Problems.AddIn(cluster.InTemplate, "cannot be used: %v", err)
 	}
 }

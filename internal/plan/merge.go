@@ -57,7 +57,7 @@ func (c Revision) withChanges(base, edited cluster.Spec) (cluster.Spec, error) {
 	return merged, errors.Join(valuesErr, optionsErr)
 }
 
-func clashesIn(in cluster.Input, base, mine, theirs any) (clashes cluster.Problems) {
+func clashesIn(in cluster.InputPart, base, mine, theirs any) (clashes cluster.Problems) {
 	their := differences(base, theirs)
 	for _, my := range differences(base, mine) {
 		i := slices.IndexFunc(their, my.Overlaps)

@@ -46,7 +46,7 @@ func TestEditsMergeFieldByField(t *testing.T) {
 }
 
 func TestAnEditReachesWhatOnlyTheDefaultsHold(t *testing.T) {
-	spec, err := revision("# ours\nsize: 2\n").Edited([]driver.Edit{{FieldRef: driver.Value("pools[1].size"), Value: int64(4)}, {FieldRef: driver.Value("apps.dns")}})
+	spec, err := revision("# ours\nsize: 2\n").WithEdits([]driver.Edit{{FieldRef: driver.ValueField("pools[1].size"), Value: int64(4)}, {FieldRef: driver.ValueField("apps.dns")}})
 	want := "# ours size: 2 pools: - name: a size: 1 - name: b size: 4 apps: dns: null"
 	if got := strings.Join(strings.Fields(spec.Values), " "); err != nil || got != want {
 		t.Errorf("got %q, %v\nwant %q", got, err, want)

@@ -12,7 +12,7 @@ import (
 const maxReparsedBytes = 4 * values.MaxBytes
 
 // migrate moves values from their paths in an older template to their new ones, and reports each at its old line.
-func migrate(d *values.Document, moves []cluster.Move, types values.Types) (cluster.Problems, error) {
+func migrate(d *values.Document, moves []cluster.ValueMove, types values.Types) (cluster.Problems, error) {
 	m := migration{document: d}
 	for _, rule := range moves {
 		// From the end, so that dropping an item does not renumber the next.
@@ -93,7 +93,7 @@ func matches(d *values.Document, at cluster.Path, pattern []cluster.PathSegment)
 }
 
 // fillWildcards gives the wildcards of a move's To, in order, what those of its From matched.
-func fillWildcards(rule cluster.Move, from cluster.Path) cluster.Path {
+func fillWildcards(rule cluster.ValueMove, from cluster.Path) cluster.Path {
 	var matched []cluster.PathSegment
 	for i, segment := range rule.From.Segments() {
 		if segment.Key == cluster.AnySegment {

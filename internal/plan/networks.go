@@ -61,12 +61,12 @@ func writeRanges(d *values.Document, networks map[string]cluster.Path, given clu
 }
 
 // rangesIn reads the network fields, each of which holds a range or a list of them.
-func rangesIn(networks map[string]cluster.Path, data map[string]any) (ranges []cluster.Range, problems cluster.Problems) {
+func rangesIn(networks map[string]cluster.Path, data map[string]any) (ranges []cluster.AddressRange, problems cluster.Problems) {
 	for _, name := range slices.Sorted(maps.Keys(networks)) {
 		texts := rangeTexts(data, networks[name])
 		for _, path := range slices.Sorted(maps.Keys(texts)) {
 			if prefix, err := netip.ParsePrefix(texts[path]); err == nil {
-				ranges = append(ranges, cluster.Range{Network: name, Path: path, Prefix: prefix.Masked()})
+				ranges = append(ranges, cluster.AddressRange{Network: name, Path: path, Prefix: prefix.Masked()})
 			} else {
 				problems.Add(path, "must be an address range, such as 192.168.0.0/16")
 			}

@@ -11,7 +11,7 @@ import (
 // dropUnusedNulls takes out of written the nulls that have no default to remove, and returns the overrides that are left.
 // Helm keeps such a null as a value. They stay where the schema allows them all, since the text is the user's.
 func (b *builder) dropUnusedNulls(written *values.Document, overrides, merged map[string]any, types values.Types) map[string]any {
-	if !hasNull(overrides) || b.Problems.Block() {
+	if !hasNull(overrides) || b.Problems.HasBlocker() {
 		return overrides
 	}
 	asHelmSees := values.Merge(merged)

@@ -14,7 +14,7 @@ func TestANullThatHelmWouldRefuseIsNotWritten(t *testing.T) {
 		"apps:\n  a: &a {extra: x}\n  b: {<<: *a, extra: ~}\n": "apps:\n  a: &a {extra: x}\n  b: {}\n",
 	} {
 		result := plan.Build(input("name: dev\n" + text))
-		if result.Problems.Block() || result.Written != "name: dev\n"+want || result.Spec.Values != "name: dev\n"+text {
+		if result.Problems.HasBlocker() || result.Written != "name: dev\n"+want || result.Spec.Values != "name: dev\n"+text {
 			t.Errorf("%q is written as %q and kept as %q: %v", text, result.Written, result.Spec.Values, result.Problems)
 		}
 	}

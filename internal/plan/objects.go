@@ -11,7 +11,7 @@ import (
 )
 
 // objects marks what the driver rendered as Slipway's, and checks that each has an identity of its own.
-func (b *builder) objects(rendered []driver.Rendered) []cluster.Object {
+func (b *builder) objects(rendered []driver.RenderedObject) []cluster.Object {
 	var objects []cluster.Object
 	seen, mains := map[cluster.Ref]bool{}, 0
 	for _, r := range rendered {
@@ -41,7 +41,7 @@ func (b *builder) objects(rendered []driver.Rendered) []cluster.Object {
 	return objects
 }
 
-func (b *builder) marks(r driver.Rendered) map[string]any {
+func (b *builder) marks(r driver.RenderedObject) map[string]any {
 	labels := map[string]any{cluster.OrgLabel: b.Spec.Org}
 	if !r.Shared {
 		labels[cluster.ClusterLabel] = b.Spec.Name

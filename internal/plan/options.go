@@ -28,7 +28,7 @@ func (b *builder) composeOptions(layers []layer) error {
 			continue
 		}
 		pasted = pasted.Relocated(func(cluster.Path) (string, int) { return l.place() })
-		if err := options.Underlay(pasted); err != nil {
+		if err := options.AddMissingKeys(pasted); err != nil {
 			return fmt.Errorf("importing options: %w", err)
 		}
 	}
@@ -51,11 +51,11 @@ func (b *builder) checkOptions() map[string]any {
 	}
 	b.report(forInput(cluster.InOptions, b.options.Lint(b.optionsSchema)))
 	b.report(forInput(cluster.InOptions, b.optionsSchema.Validate(options)))
-	b.report(forInput(cluster.InOptions, b.optionsSchema.Unknown(options)))
+	b.report(forInput(cluster.InOptions, b.optionsSchema.UnknownKeys(options)))
 	return options
 }
 
-func forInput(in cluster.Input, problems cluster.Problems) cluster.Problems {
+func forInput(in cluster.InputPart, problems cluster.Problems) cluster.Problems {
 	for i := range problems {
 		problems[i].In = in
 	}

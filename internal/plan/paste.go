@@ -14,7 +14,7 @@ import (
 // A layer is a document of values, or a cluster that the driver imported.
 type layer struct {
 	document *values.Document
-	imported *driver.Imported
+	imported *driver.ImportedCluster
 	// cluster numbers the clusters of the input from 1. Plain values have 0, and apply to all.
 	cluster int
 }
@@ -31,17 +31,17 @@ func (l layer) place() (source string, line int) {
 // parsedInput is the user's input, sorted into layers.
 type parsedInput struct {
 	layers   []layer
-	clusters []*driver.Imported
+	clusters []*driver.ImportedCluster
 	// forOtherTemplates holds the clusters that need another template.
 	forOtherTemplates []cluster.Spec
 	// found lists both kinds, in the order of the input.
-	found []Found
+	found []PastedCluster
 }
 
 // parseInput returns nil if some of the input cannot be used.
 func parseInput(d driver.Driver, t cluster.Template, sources []values.Source) (*parsedInput, cluster.Problems) {
 	documents, problems := readAll(sources)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return nil, problems
 	}
 	p, more := importDocuments(d, t, documents)
@@ -58,7 +58,7 @@ func readAll(sources []values.Source) (documents []*values.Document, problems cl
 		}
 		read, more := values.Read(source)
 		problems = append(problems, more...)
-		if len(read) == 0 && !more.Block() {
+		if len(read) == 0 && !more.HasBlocker() {
 			if len(source.Bytes) == 0 {
 				problems = append(problems, cluster.Problem{Source: source.Name, Severity: cluster.Warning, Message: "the file is empty"})
 			}
@@ -92,7 +92,7 @@ func unpack(d *values.Document) []*values.Document {
 	}
 	var documents []*values.Document
 	for i := 0; i <= maxDocuments && d.Has(items.Index(i)); i++ {
-		documents = append(documents, d.Sub(items.Index(i)))
+		documents = append(documents, d.Subtree(items.Index(i)))
 	}
 	return documents
 }
@@ -120,7 +120,7 @@ func importDocuments(d driver.Driver, t cluster.Template, documents []*values.Do
 		}
 		if len(found) == 0 {
 			usable = false
-			if !more.Block() {
+			if !more.HasBlocker() {
 				more = cluster.Problems{noCluster(t, group)}
 			}
 		}
@@ -143,7 +143,7 @@ func importDocuments(d driver.Driver, t cluster.Template, documents []*values.Do
 }
 
 // add makes a layer of an imported cluster. One that an earlier file also describes is the same cluster.
-func (p *parsedInput) add(imported *driver.Imported, source string) cluster.Problems {
+func (p *parsedInput) add(imported *driver.ImportedCluster, source string) cluster.Problems {
 	if imported.Spec.Template != "" {
 		p.forOtherTemplates = append(p.forOtherTemplates, imported.Spec)
 		p.list(imported, 0)

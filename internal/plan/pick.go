@@ -11,8 +11,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Found is one of several clusters in pasted manifests, among which the user has to pick.
-type Found struct {
+// PastedCluster is one of several clusters in pasted manifests, among which the user has to pick.
+type PastedCluster struct {
 	// Pick selects it as Input.Pick, whichever of the driver's templates is given the input.
 	Pick int
 	Name string
@@ -26,7 +26,7 @@ type Found struct {
 	cluster int
 }
 
-func (p *parsedInput) list(imported *driver.Imported, number int) {
+func (p *parsedInput) list(imported *driver.ImportedCluster, number int) {
 	var summary []string
 	if options, _ := values.Parse("", imported.Spec.Options); options != nil {
 		for _, key := range options.Keys("") {
@@ -35,7 +35,7 @@ func (p *parsedInput) list(imported *driver.Imported, number int) {
 			}
 		}
 	}
-	p.found = append(p.found, Found{
+	p.found = append(p.found, PastedCluster{
 		Pick: len(p.found) + 1, Name: imported.Spec.Name, Template: imported.Spec.Template, Options: strings.Join(summary, ", "), cluster: number,
 	})
 }
@@ -104,7 +104,7 @@ func (b *builder) reportOtherTemplates(p *parsedInput) bool {
 		return true
 	}
 	isWanted := func(name string) bool { return name != "" && name == b.Spec.Name }
-	usable := slices.ContainsFunc(p.clusters, func(own *driver.Imported) bool { return isWanted(own.Spec.Name) }) ||
+	usable := slices.ContainsFunc(p.clusters, func(own *driver.ImportedCluster) bool { return isWanted(own.Spec.Name) }) ||
 		len(p.clusters) > 0 && !slices.ContainsFunc(p.forOtherTemplates, func(other cluster.Spec) bool { return isWanted(other.Name) })
 	for _, other := range p.forOtherTemplates {
 		name := cmp.Or(other.Name, "a cluster with no name")

@@ -45,7 +45,7 @@ type Input struct {
 	Operation      cluster.Operation
 	BaseRevision   int
 	// CatchUp is explained at cluster.Plan.
-	CatchUp cluster.Ahead
+	CatchUp cluster.TargetAhead
 	// Current is the cluster that an update changes.
 	Current *Revision
 	// Allocate, if set, fills the template's network fields where the user has not.
@@ -72,11 +72,11 @@ type Result struct {
 	Baseline        map[string]any
 	Locked, Managed []cluster.Path
 	// Immutable are the values that an update cannot change.
-	Immutable []driver.Immutable
+	Immutable []driver.ImmutableField
 	// Credentials are those that a form should offer.
 	Credentials []driver.Credential
 	// Found lists the clusters in the input, if neither Pick nor Spec.Name selects one that the template can make.
-	Found []Found
+	Found []PastedCluster
 }
 
 // Build validates a user's input and renders the plan of one cluster.
@@ -208,7 +208,7 @@ func (b *builder) build(layers []layer) {
 	b.checkLabels()
 	options := b.checkOptions()
 
-	types := b.schema.Given(b.values.Data(b.schema))
+	types := b.schema.ForValues(b.values.Data(b.schema))
 	overrides := b.values.Data(types)
 	merged := values.Merge(b.below, overrides)
 	typed := driver.Input{Env: b.in.Env, Template: b.in.Template, Spec: b.Spec, Overrides: overrides, Merged: merged, Options: options}
@@ -238,12 +238,12 @@ func (b *builder) build(layers []layer) {
 	}
 	rendered, problems := b.in.Driver.Render(next)
 	b.report(problems)
-	b.report(b.schema.Unknown(overrides))
+	b.report(b.schema.UnknownKeys(overrides))
 	b.Merged, b.Rendered = merged, next
 	b.Plan.Ranges, problems = rangesIn(b.in.Template.Networks, merged)
 	b.report(problems)
 	b.checkChange(next)
-	if !b.Problems.Block() {
+	if !b.Problems.HasBlocker() {
 		b.Plan.Objects = b.objects(rendered)
 	}
 }
@@ -253,7 +253,7 @@ func (b *builder) result() Result {
 	b.Credentials = b.offeredCredentials()
 	b.Plan.Operation = cmp.Or(b.in.Operation, cluster.Create)
 	b.Plan.Org, b.Plan.Cluster, b.Plan.Target = b.Spec.Org, b.Spec.Name, b.Spec.Target
-	if b.Problems.Block() {
+	if b.Problems.HasBlocker() {
 		b.Plan.Objects = nil
 	}
 	return b.Result

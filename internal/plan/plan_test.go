@@ -90,7 +90,7 @@ func TestACredentialComesFromTheOrgsList(t *testing.T) {
 
 func TestMovesMigrateOldValuesOnce(t *testing.T) {
 	in := input("name: dev\nold:\n  release: 1.40 # why\n  count: 2\n  bastion: true\nsize: 3\napps:\n  dns: {ttl: 5}\n  cni: {extra: x}\n")
-	in.Template.Moves = []cluster.Move{{From: "old.release", To: "version"}, {From: "old.count", To: "size"}, {From: "old.bastion"}, {From: "apps.*", To: "apps.*.values"}}
+	in.Template.Moves = []cluster.ValueMove{{From: "old.release", To: "version"}, {From: "old.count", To: "size"}, {From: "old.bastion"}, {From: "apps.*", To: "apps.*.values"}}
 	result := plan.Build(in)
 	expect(t, result, "values:3: version: notice: was moved here from old.release", "values:4: old.count: warning: was removed",
 		"values:5: old.bastion: notice: was removed", "values:8: apps.dns.values: notice")
@@ -136,7 +136,7 @@ func TestManifestsAreImportedWithTheirOwnLines(t *testing.T) {
 	}
 	in.Spec.Name = "three"
 	result = plan.Build(in)
-	if len(result.Found) != 2 || result.Found[1].Name != "two" || !result.Problems.Block() {
+	if len(result.Found) != 2 || result.Found[1].Name != "two" || !result.Problems.HasBlocker() {
 		t.Errorf("found %v: %v", result.Found, result.Problems)
 	}
 	expectValues(t, result, twoClusters)
@@ -156,7 +156,7 @@ func TestSuggestRanksTheTemplatesThatFit(t *testing.T) {
 		"{apiVersion: v1, kind: Demo, chart: large, config: {size: 1}}": {"large", "small", "unrelated"},
 		"{apiVersion: v1, kind: Pod}":                                   nil,
 	} {
-		suggestions, _ := plan.Suggest([]cluster.Template{unrelated, large, small}, driver.NewSet(chartDriver{}), []values.Source{file("paste", text)})
+		suggestions, _ := plan.SuggestTemplates([]cluster.Template{unrelated, large, small}, driver.NewSet(chartDriver{}), []values.Source{file("paste", text)})
 		var got []string
 		for _, suggestion := range suggestions {
 			got = append(got, suggestion.Template.Name)

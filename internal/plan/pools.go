@@ -100,11 +100,11 @@ func addPool(outline driver.Outline, in driver.Input) Action {
 			at, edits := form.At.Key(name), slices.Clone(outline.Implied)
 			set := func(key string, value any) {
 				if key != "" {
-					edits = append(edits, driver.Edit{FieldRef: driver.Value(at.Key(key)), Value: value})
+					edits = append(edits, driver.Edit{FieldRef: driver.ValueField(at.Key(key)), Value: value})
 				}
 			}
 			if form.NameKey != "" {
-				items, _ := in.Get(driver.Value(form.At)).([]any)
+				items, _ := in.Get(driver.ValueField(form.At)).([]any)
 				at = form.At.Index(len(items))
 			}
 			set(form.NameKey, name)

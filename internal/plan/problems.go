@@ -11,7 +11,7 @@ import (
 const maxProblems = 200
 
 // inManifest marks a lint problem in a pasted manifest. It is dropped if the imported values have a problem on the same line.
-const inManifest cluster.Input = "manifest"
+const inManifest cluster.InputPart = "manifest"
 
 // report adds the problems of one check. Where an earlier check has
 // refused a field, a later one would only repeat the cause in other words.
@@ -72,7 +72,7 @@ func (b *builder) finishProblems() {
 	if len(b.Problems) > maxProblems {
 		rest := b.Problems[maxProblems:]
 		summary := cluster.Problem{Message: fmt.Sprintf("%d more problems are not shown", len(rest))}
-		if !rest.Block() {
+		if !rest.HasBlocker() {
 			summary.Severity = cluster.Warning
 		}
 		b.Problems = append(b.Problems[:maxProblems], summary)

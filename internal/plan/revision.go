@@ -26,7 +26,7 @@ func (c Revision) Input(env driver.Env) (driver.Input, error) {
 	if err != nil {
 		return in, err
 	}
-	if problems := writeRanges(own.document, c.Template.Networks, c.Spec.Allocations, own.types); problems.Block() {
+	if problems := writeRanges(own.document, c.Template.Networks, c.Spec.Allocations, own.types); problems.HasBlocker() {
 		return in, errors.New(problems[0].String())
 	}
 	in.Overrides, in.Merged, in.Options = own.written(), own.data(), options.data()
@@ -71,7 +71,7 @@ func (b *builder) checkImmutable(before, after outlined) {
 			continue
 		}
 		b.Immutable = append(b.Immutable, fixed)
-		stays := slices.ContainsFunc(after.Immutable, func(other driver.Immutable) bool { return other.FieldRef == fixed.FieldRef })
+		stays := slices.ContainsFunc(after.Immutable, func(other driver.ImmutableField) bool { return other.FieldRef == fixed.FieldRef })
 		refused := slices.ContainsFunc(b.Problems, func(p cluster.Problem) bool {
 			return p.Blocks() && p.In == fixed.In && p.Path != "" && fixed.Path.Within(p.Path)
 		})
@@ -94,11 +94,11 @@ func (b *builder) checkVersion(before, after outlined) {
 	b.report(problems)
 }
 
-// Removal returns the plan that deletes what a revision's plan delivered.
-func Removal(delivered cluster.Plan, revision int, adopted bool) cluster.Plan {
+// DeletionPlan returns the plan that deletes what a revision's plan delivered.
+func DeletionPlan(delivered cluster.Plan, revision int, adopted bool) cluster.Plan {
 	plan := delivered
 	plan.Operation, plan.BaseRevision = cluster.Delete, revision
-	plan.CatchUp, plan.RefreshesTemplate, plan.Uncounted = cluster.Ahead{}, false, nil
+	plan.CatchUp, plan.RefreshesTemplate, plan.Uncounted = cluster.TargetAhead{}, false, nil
 	plan.Changes, plan.Drift = nil, nil
 	// An adopted cluster's namespace may hold other people's objects, so it stays. In Git it is removed with the cluster's files.
 	if adopted && !plan.InGit {

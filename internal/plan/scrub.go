@@ -53,7 +53,7 @@ type scrubber struct {
 	name string
 }
 
-func (b *builder) scrub(source values.Source, in cluster.Input) string {
+func (b *builder) scrub(source values.Source, in cluster.InputPart) string {
 	if len(source.Bytes) > values.MaxBytes {
 		return ""
 	}

@@ -54,7 +54,7 @@ type secretRules struct {
 	secrets, selectors []cluster.Path
 }
 
-func (b *builder) secretRules(in cluster.Input) secretRules {
+func (b *builder) secretRules(in cluster.InputPart) secretRules {
 	if in == cluster.InOptions {
 		return secretRules{schema: b.optionsSchema}
 	}
@@ -108,9 +108,9 @@ func embedsSecret(text string) bool {
 	return false
 }
 
-func (b *builder) withoutSecrets(before *values.Document, in cluster.Input) (*values.Document, error) {
+func (b *builder) withoutSecrets(before *values.Document, in cluster.InputPart) (*values.Document, error) {
 	d, s := before.Clone(), b.secretRules(in)
-	s.schema = s.schema.Given(d.Data(s.schema))
+	s.schema = s.schema.ForValues(d.Data(s.schema))
 	paths, err := d.Erase(func(path cluster.Path, text string) bool { return s.isSecret(before, path, text) })
 	if err != nil {
 		return nil, fmt.Errorf("removing a secret: %w", err)
@@ -126,7 +126,7 @@ func (b *builder) withoutSecrets(before *values.Document, in cluster.Input) (*va
 	return b.withoutCommentedSecrets(d, in)
 }
 
-func (b *builder) withoutCommentedSecrets(d *values.Document, in cluster.Input) (*values.Document, error) {
+func (b *builder) withoutCommentedSecrets(d *values.Document, in cluster.InputPart) (*values.Document, error) {
 	text := commentedOut.ReplaceAllStringFunc(d.Text(), func(comment string) string {
 		at := commentedOut.FindStringSubmatchIndex(comment)
 		key := comment[at[2]:at[3]]

@@ -10,7 +10,7 @@ import (
 )
 
 // applySets applies Helm's `a.b=1,c[0]=x,d={y,z}`. No message quotes a value.
-func applySets(d *values.Document, sets []string, types values.Types, in cluster.Input) (problems cluster.Problems) {
+func applySets(d *values.Document, sets []string, types values.Types, in cluster.InputPart) (problems cluster.Problems) {
 	flag := "--set"
 	if in == cluster.InOptions {
 		flag = "--option"

@@ -22,7 +22,7 @@ func FuzzSetGivesAPlanOrAProblemAndKeepsComments(f *testing.F) {
 		in := input(beforeSet)
 		in.Set = []string{set}
 		result := plan.Build(in)
-		if result.Problems.Block() == (len(result.Plan.Objects) > 0) {
+		if result.Problems.HasBlocker() == (len(result.Plan.Objects) > 0) {
 			t.Fatalf("%d objects with the problems %v", len(result.Plan.Objects), result.Problems)
 		}
 		if document, problems := values.Parse("", result.Spec.Values); document == nil || !strings.HasPrefix(result.Spec.Values, "# kept\n") {

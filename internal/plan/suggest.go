@@ -22,13 +22,13 @@ type Suggestion struct {
 	faults int
 }
 
-// Named reports whether the input names the template's class or chart.
-func (s Suggestion) Named() bool { return s.named > 0 }
+// IsNamedByInput reports whether the input names the template's class or chart.
+func (s Suggestion) IsNamedByInput() bool { return s.named > 0 }
 
-// Suggest ranks the templates that fit the input, the best first. Its problems are those of input that cannot be read.
-func Suggest(templates []cluster.Template, drivers driver.Set, sources []values.Source) ([]Suggestion, cluster.Problems) {
+// SuggestTemplates ranks the templates that fit the input, the best first. Its problems are those of input that cannot be read.
+func SuggestTemplates(templates []cluster.Template, drivers driver.Set, sources []values.Source) ([]Suggestion, cluster.Problems) {
 	documents, problems := readAll(sources)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return nil, problems
 	}
 	var suggestions []Suggestion
@@ -81,7 +81,7 @@ func fit(d driver.Driver, t cluster.Template, documents []*values.Document) (Sug
 		return suggestion, false
 	}
 	if defaults, err := parseLayer("", t.Defaults, s); err == nil {
-		suggestion.faults += len(s.Validate(values.Merge(defaults.data, overrides))) + len(s.Unknown(overrides))
+		suggestion.faults += len(s.Validate(values.Merge(defaults.data, overrides))) + len(s.UnknownKeys(overrides))
 	}
 	suggestion.Reason = fmt.Sprintf("It knows %d of the %d values.", known, total)
 	if suggestion.named > 0 {

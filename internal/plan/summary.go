@@ -168,7 +168,7 @@ func onlyHolds(removed diff.Difference, told []cluster.Path) bool {
 // summarisedFields returns the fields that the lines about version and pools already cover.
 // That is all of a pool that the other side lacks.
 func (o outlined) summarisedFields(other outlined) (fields []cluster.Path) {
-	places, others := append(slices.Clone(o.Summarised), driver.Value(o.VersionAt)), other.Shape().Pools
+	places, others := append(slices.Clone(o.Summarised), driver.ValueField(o.VersionAt)), other.Shape().Pools
 	for _, pool := range o.Pools {
 		places = append(places, pool.MinAt, pool.MaxAt, pool.MachineAt)
 		if _, shared := poolNamed(others, pool.Name); !shared {

@@ -24,7 +24,7 @@ type Drift struct {
 	Unreadable bool
 	// Ahead says in a sentence what the hub or Git has that the database has missed, if anything.
 	Ahead string
-	Live  plan.Live
+	Live  plan.LiveObjects
 }
 
 // ReadDrift reads a cluster's objects from its hub, and compares them with what Slipway wrote.
@@ -33,11 +33,11 @@ func (p *Platform) ReadDrift(ctx context.Context, c cluster.Cluster, notBefore t
 	switch {
 	case err != nil:
 		return Drift{}, err
-	case c.Changeable() != nil:
+	case c.CheckChangeable() != nil:
 		return Drift{Unchecked: "Slipway has written nothing that should be on the hub."}, nil
 	case p.HubStatus(c.Hub).Fault != "":
 		return Drift{Unchecked: "Slipway cannot see this cluster's hub."}, nil
-	case last.State.Underway():
+	case last.State.InDeliveryQueue():
 		return Drift{Unchecked: "A change is being delivered."}, nil
 	}
 	current, err := p.Store.Revision(ctx, c.ID, c.Revision)
@@ -56,14 +56,14 @@ func (p *Platform) ReadDrift(ctx context.Context, c cluster.Cluster, notBefore t
 	defer cancel()
 	state.Ahead.RequestID, _ = p.UnknownCommit(fetching, current.Plan, latest(notBefore, current.ChangedAt))
 
-	found := Drift{Ahead: state.Ahead.Explain(c), Live: state.Live}
+	found := Drift{Ahead: state.Ahead.Explain(c), Live: state.LiveObjects}
 	switch {
 	case state.Objects == nil:
 		found.Unchecked = "Slipway cannot see this cluster's hub."
 	case state.Lagging:
 		found.Unchecked = "The last commit has not reached the hub."
 	default:
-		found.Drift, err = plan.FindDrift(p.Drivers[c.Driver], current.Plan, state.Live)
+		found.Drift, err = plan.FindDrift(p.Drivers[c.Driver], current.Plan, state.LiveObjects)
 	}
 	return found, err
 }

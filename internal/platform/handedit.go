@@ -35,7 +35,7 @@ type HandEdit struct {
 func (p *Platform) ReadHandEdits(
 	ctx context.Context, c cluster.Cluster, notBefore time.Time, timeout time.Duration,
 ) (edits HandEdits, err error) {
-	repository, inGit := p.Targets[c.Target].(delivery.Inspector)
+	repository, inGit := p.Targets[c.Target].(delivery.HandEditReader)
 	if !inGit || c.Revision == 0 || c.Phase == cluster.Deleted {
 		return HandEdits{Unchecked: "Slipway keeps no files of this cluster in Git."}, nil
 	}
@@ -49,7 +49,7 @@ func (p *Platform) ReadHandEdits(
 	if err != nil {
 		return edits, err
 	}
-	if len(edits.Current.Plan.Remaining()) == 0 {
+	if len(edits.Current.Plan.FilesAfterDelivery()) == 0 {
 		return edits, nil
 	}
 	// An older fetch would lack the last commit, or what it was refused for.
@@ -67,7 +67,7 @@ func (p *Platform) ReadHandEdits(
 }
 
 func (p *Platform) compareFiles(ctx context.Context, current cluster.Request, files []cluster.File) (edits []HandEdit, err error) {
-	for _, wrote := range slices.Concat(current.Plan.Remaining(), current.Plan.Bases()) {
+	for _, wrote := range slices.Concat(current.Plan.FilesAfterDelivery(), current.Plan.BaseFiles()) {
 		switch found := cluster.FileAt(files, wrote.Path); {
 		case found.Path == "":
 			edits = append(edits, HandEdit{Path: wrote.Path, Gone: true})

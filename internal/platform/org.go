@@ -18,7 +18,7 @@ func (p *Platform) TargetsOf(org config.Org) []config.Target {
 
 // Env gives each driver its view of an org and a hub.
 func (p *Platform) Env(org config.Org, hubName string) func(driverName string) driver.Env {
-	var snapshot driver.Snapshot
+	var snapshot driver.HubSnapshot
 	if hub, ok := p.Hubs[hubName]; ok {
 		snapshot = hub.Observer.Snapshot()
 	}
@@ -37,11 +37,11 @@ func (p *Platform) Env(org config.Org, hubName string) func(driverName string) d
 	}
 }
 
-// Flatten merges the operator's layers of values and locks that apply to a template.
-func Flatten(layers []config.Layer, template string) (text string, locked []cluster.Path) {
+// MergeLayers merges the operator's layers of values and locks that apply to a template.
+func MergeLayers(layers []config.ValuesLayer, template string) (text string, locked []cluster.Path) {
 	var maps []map[string]any
 	for _, layer := range layers {
-		if config.Matches(layer.Templates, template) {
+		if config.MatchesTemplate(layer.Templates, template) {
 			maps, locked = append(maps, layer.Values), append(locked, layer.Locked...)
 		}
 	}

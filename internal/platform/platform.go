@@ -37,7 +37,7 @@ type Hub struct {
 // Observer is what is known of a hub from watching it.
 type Observer interface {
 	Status() observe.Status
-	Snapshot() driver.Snapshot
+	Snapshot() driver.HubSnapshot
 	// Objects returns a cluster's watched objects, with only the fields that its driver reads.
 	Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error)
 }
@@ -53,8 +53,8 @@ func (p *Platform) HubStatus(name string) observe.Status {
 	return observe.Status{}
 }
 
-// Unreadable turns an error from reading a hub into a message for users, without quoting the hub.
-func Unreadable(hub string, err error) error {
+// HubReadMessage turns an error from reading a hub into a message for users, without quoting the hub.
+func HubReadMessage(hub string, err error) error {
 	if apierrors.IsForbidden(err) {
 		return cluster.Refuse(cluster.Conflict, "Slipway has no right to read this on hub %s. Ask an operator to grant it.", hub)
 	}

@@ -10,8 +10,8 @@ import (
 	"slipway.dev/slipway/internal/plan"
 )
 
-// Current returns a delivered request as a revision: its Spec, its template and the operator's values.
-func (p *Platform) Current(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (plan.Revision, error) {
+// CurrentRevision returns a delivered request as a revision: its Spec, its template and the operator's values.
+func (p *Platform) CurrentRevision(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (plan.Revision, error) {
 	template, err := p.Store.Template(ctx, delivered)
 	return p.Revision(c, delivered.Spec, template), err
 }
@@ -22,8 +22,8 @@ func (p *Platform) Revision(c cluster.Cluster, spec cluster.Spec, template clust
 	revision := plan.Revision{Spec: spec, Template: template, Built: c.ReadyRevision > 0 || c.Hub == ""}
 	org, _ := p.Config.Org(c.Org)
 	hub, _ := p.Config.Hub(c.Hub)
-	revision.HubValues, _ = Flatten(hub.Values, template.Name)
-	revision.Presets, _ = Flatten(org.Presets, template.Name)
+	revision.HubValues, _ = MergeLayers(hub.Values, template.Name)
+	revision.Presets, _ = MergeLayers(org.Presets, template.Name)
 	return revision
 }
 
@@ -31,26 +31,26 @@ func (p *Platform) Revision(c cluster.Cluster, spec cluster.Spec, template clust
 func (p *Platform) LockedPaths(c cluster.Cluster, template string) []cluster.Path {
 	org, _ := p.Config.Org(c.Org)
 	hub, _ := p.Config.Hub(c.Hub)
-	_, locked := Flatten(slices.Concat(org.Presets, hub.Values), template)
+	_, locked := MergeLayers(slices.Concat(org.Presets, hub.Values), template)
 	return locked
 }
 
-// Snapshot is a cluster's own copy of its template, with the lists that its hub gives today.
-type Snapshot struct {
+// TemplateSnapshot is a cluster's own copy of its template, with the lists that its hub gives today.
+type TemplateSnapshot struct {
 	cluster.Template
 	// Newer is the catalog's template of that name, if it differs.
 	Newer *cluster.Template
 }
 
-// Snapshot returns the template that a request was made with.
-func (p *Platform) Snapshot(ctx context.Context, c cluster.Cluster, r cluster.Request) (Snapshot, error) {
+// TemplateSnapshot returns the template that a request was made with.
+func (p *Platform) TemplateSnapshot(ctx context.Context, c cluster.Cluster, r cluster.Request) (TemplateSnapshot, error) {
 	stored, err := p.Store.Template(ctx, r)
 	if err != nil {
-		return Snapshot{}, err
+		return TemplateSnapshot{}, err
 	}
 	org, _ := p.Config.Org(c.Org)
 	env := p.Env(org, c.Hub)
-	snapshot := Snapshot{Template: p.Drivers[c.Driver].ResolveTemplate(stored, env(c.Driver))}
+	snapshot := TemplateSnapshot{Template: p.Drivers[c.Driver].ResolveTemplate(stored, env(c.Driver))}
 	today, found := p.Catalog.Find(stored.Name, c.Hub, env)
 	if found && today.Driver == c.Driver && !driver.SameTemplate(snapshot.Template, today) {
 		snapshot.Newer = &today
@@ -58,24 +58,24 @@ func (p *Platform) Snapshot(ctx context.Context, c cluster.Cluster, r cluster.Re
 	return snapshot, nil
 }
 
-// Running is a cluster with all that its driver needs to say what can be done with it.
-type Running struct {
+// RunningCluster is a cluster with all that its driver needs to say what can be done with it.
+type RunningCluster struct {
 	driver.RunningCluster
 	Current plan.Revision
 	Driver  driver.Lifecycle
 }
 
-// Running reads a cluster as it was last delivered, and as its hub last showed it.
-func (p *Platform) Running(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (Running, error) {
-	snapshot, err := p.Snapshot(ctx, c, delivered)
+// RunningCluster reads a cluster as it was last delivered, and as its hub last showed it.
+func (p *Platform) RunningCluster(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (RunningCluster, error) {
+	snapshot, err := p.TemplateSnapshot(ctx, c, delivered)
 	if err != nil {
-		return Running{}, err
+		return RunningCluster{}, err
 	}
-	r := Running{Current: p.Revision(c, delivered.Spec, snapshot.Template), Driver: p.Drivers[c.Driver]}
+	r := RunningCluster{Current: p.Revision(c, delivered.Spec, snapshot.Template), Driver: p.Drivers[c.Driver]}
 	org, _ := p.Config.Org(c.Org)
 	env := p.Env(org, c.Hub)
-	r.Templates = slices.DeleteFunc(p.Catalog.For(c.Hub, env), func(t cluster.Template) bool {
-		return t.Driver != c.Driver || t.Name == snapshot.Name || !config.Matches(org.Templates, t.Name)
+	r.Templates = slices.DeleteFunc(p.Catalog.ForOrg(c.Hub, env), func(t cluster.Template) bool {
+		return t.Driver != c.Driver || t.Name == snapshot.Name || !config.MatchesTemplate(org.Templates, t.Name)
 	})
 	r.Templates = append(r.Templates, snapshot.Template)
 	r.Input, err = r.Current.Input(env(c.Driver))
@@ -88,10 +88,10 @@ func (p *Platform) Running(ctx context.Context, c cluster.Cluster, delivered clu
 	return r, err
 }
 
-// Protection says why a deletion may not go ahead, or returns "". Only a hub that is being watched can tell: see Unwatched.
+// DeletionProtection says why a deletion may not go ahead, or returns "". Only a hub that is being watched can tell: see WatchFault.
 // live are objects that were read a moment ago, which the watches may not show yet.
-func (p *Platform) Protection(ctx context.Context, c cluster.Cluster, deletion cluster.Request, live plan.Live) (string, error) {
-	r, err := p.Running(ctx, c, deletion)
+func (p *Platform) DeletionProtection(ctx context.Context, c cluster.Cluster, deletion cluster.Request, live plan.LiveObjects) (string, error) {
+	r, err := p.RunningCluster(ctx, c, deletion)
 	if err != nil {
 		return "", err
 	}

@@ -12,10 +12,10 @@ import (
 	"slipway.dev/slipway/internal/plan"
 )
 
-// State is what a cluster's hub and Git target have of it now.
-type State struct {
-	plan.Live
-	Ahead cluster.Ahead
+// LiveState is what a cluster's hub and Git target have of it now.
+type LiveState struct {
+	plan.LiveObjects
+	Ahead cluster.TargetAhead
 	// Unknown says why it could not be read. HubUnread is set if that is the hub's part,
 	// and Starting if the hub is only being read for the first time.
 	Unknown             string
@@ -26,7 +26,7 @@ type State struct {
 // after notBefore will do.
 func (p *Platform) ReadState(
 	ctx context.Context, c cluster.Cluster, current cluster.Request, notBefore time.Time, timeout time.Duration,
-) (State, error) {
+) (LiveState, error) {
 	state, err := p.readHub(ctx, c, current.Plan, timeout)
 	if err != nil {
 		return state, err
@@ -36,12 +36,12 @@ func (p *Platform) ReadState(
 	}
 	state.Ahead.RequestID, err = p.UnknownCommit(ctx, current.Plan, latest(notBefore, current.ChangedAt))
 	if cluster.CodeOf(err) != "" {
-		return State{Unknown: err.Error()}, nil
+		return LiveState{Unknown: err.Error()}, nil
 	}
 	return state, err
 }
 
-func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision cluster.Plan, timeout time.Duration) (state State, err error) {
+func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision cluster.Plan, timeout time.Duration) (state LiveState, err error) {
 	hub, watched := p.Hubs[c.Hub]
 	if !watched {
 		return state, nil
@@ -50,11 +50,11 @@ func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision clus
 	defer cancel()
 	state.Objects, err = hub.Target.Inspect(reading, revision)
 	if err != nil {
-		return State{Unknown: Unreadable(c.Hub, err).Error(), HubUnread: true}, nil
+		return LiveState{Unknown: HubReadMessage(c.Hub, err).Error(), HubUnread: true}, nil
 	}
 	throughGit := revision.InGit
 	state.UnrecordedWrites = c.PartlyWritten
-	main := state.Objects[revision.Main().Ref]
+	main := state.Objects[revision.MainObject().Ref]
 	if main == nil {
 		state.Lagging = throughGit && c.UID == "" && c.ReadyRevision < c.Revision
 		return state, nil
@@ -67,7 +67,7 @@ func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision clus
 	if revision.Unmarked {
 		// With no mark to go by, the fields tell.
 		onHub = c.Revision
-		if c.ReadyRevision < c.Revision && !drift.Reflects(p.Drivers[c.Driver], main, revision) {
+		if c.ReadyRevision < c.Revision && !drift.MatchesPlan(p.Drivers[c.Driver], main, revision) {
 			onHub = cmp.Or(revision.BaseRevision, c.Revision)
 		}
 	}
@@ -90,7 +90,7 @@ func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision clus
 // UnknownCommit returns the request of a cluster's last commit, if the database has no record of delivering it.
 // A repository that cannot be read gives a refusal.
 func (p *Platform) UnknownCommit(ctx context.Context, revision cluster.Plan, notBefore time.Time) (requestID string, err error) {
-	repository, inGit := p.Targets[revision.Target].(delivery.Inspector)
+	repository, inGit := p.Targets[revision.Target].(delivery.HandEditReader)
 	if !inGit {
 		return "", nil
 	}
@@ -111,19 +111,19 @@ func (p *Platform) UnknownCommit(ctx context.Context, revision cluster.Plan, not
 	return requestID, nil
 }
 
-// Unwatched says why the watches on a hub cannot be relied on just now. It returns the zero State if they can, or if there is no
+// WatchFault says why the watches on a hub cannot be relied on just now. It returns the zero LiveState if they can, or if there is no
 // hub.
-func (p *Platform) Unwatched(hubName string) State {
+func (p *Platform) WatchFault(hubName string) LiveState {
 	hub, watched := p.Hubs[hubName]
 	if !watched {
-		return State{}
+		return LiveState{}
 	}
 	status := hub.Observer.Status()
 	switch {
 	case status.Fault != "":
-		return State{Unknown: status.Fault + ".", HubUnread: true}
+		return LiveState{Unknown: status.Fault + ".", HubUnread: true}
 	case !status.Initialized:
-		return State{Unknown: "Hub " + hubName + " is being read for the first time.", HubUnread: true, Starting: true}
+		return LiveState{Unknown: "Hub " + hubName + " is being read for the first time.", HubUnread: true, Starting: true}
 	}
-	return State{}
+	return LiveState{}
 }

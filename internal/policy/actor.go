@@ -69,8 +69,8 @@ func inAny(user cluster.User, groups []string) bool {
 	})
 }
 
-// In returns the actor's membership of an org. An org that they are not in does not exist for them.
-func (a Actor) In(org string) (Membership, error) {
+// MembershipIn returns the actor's membership of an org. An org that they are not in does not exist for them.
+func (a Actor) MembershipIn(org string) (Membership, error) {
 	for _, membership := range a.Memberships {
 		if membership.Org == org {
 			return membership, nil
@@ -81,7 +81,7 @@ func (a Actor) In(org string) (Membership, error) {
 
 // MayRequest returns nil if the actor may ask for changes in the org.
 func (a Actor) MayRequest(org string) error {
-	membership, err := a.In(org)
+	membership, err := a.MembershipIn(org)
 	if err == nil && !membership.CanRequest {
 		return cluster.Refuse(cluster.Forbidden, "Only members of %s can make requests in it. You are a %s.", membership.Title, membership.Role)
 	}
@@ -90,7 +90,7 @@ func (a Actor) MayRequest(org string) error {
 
 // MayApprove returns nil if the actor may decide on the org's requests.
 func (a Actor) MayApprove(org string) error {
-	membership, err := a.In(org)
+	membership, err := a.MembershipIn(org)
 	if err == nil && !membership.CanApprove {
 		return cluster.Refuse(cluster.Forbidden, "Only admins of %s can approve or reject its requests.", membership.Title)
 	}
@@ -123,11 +123,11 @@ func (a Actor) MayAdopt(org string) error {
 	return nil
 }
 
-// Scope returns the orgs that a list may draw on: the one that is named, or else all of the actor's.
-func (a Actor) Scope(org string) ([]string, error) {
+// OrgsToList returns the orgs that a list may draw on: the one that is named, or else all of the actor's.
+func (a Actor) OrgsToList(org string) ([]string, error) {
 	if org == "" {
 		return a.Orgs(), nil
 	}
-	_, err := a.In(org)
+	_, err := a.MembershipIn(org)
 	return []string{org}, err
 }

@@ -10,8 +10,8 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
-// Allocate returns a range from each pool that overlaps none in use: the wanted one if it can, or else the lowest.
-func Allocate(pools []config.AddressPool, inUse, wanted []netip.Prefix) (ranges []netip.Prefix, err error) {
+// AllocateRanges returns a range from each pool that overlaps none in use: the wanted one if it can, or else the lowest.
+func AllocateRanges(pools []config.AddressPool, inUse, wanted []netip.Prefix) (ranges []netip.Prefix, err error) {
 	for _, pool := range pools {
 		var builder netipx.IPSetBuilder
 		builder.AddPrefix(pool.Range)
@@ -38,13 +38,13 @@ func Allocate(pools []config.AddressPool, inUse, wanted []netip.Prefix) (ranges 
 	return ranges, nil
 }
 
-// Overlaps returns a problem for each range that clashes with a claim. It names only the org's own clusters.
+// OverlapProblems returns a problem for each range that clashes with a claim. It names only the org's own clusters.
 // Ranges that the cluster already runs with are let be.
-func Overlaps(org string, ranges, running []cluster.Range, claims []cluster.UsedRange) (problems cluster.Problems) {
+func OverlapProblems(org string, ranges, running []cluster.AddressRange, claims []cluster.UsedRange) (problems cluster.Problems) {
 	for _, r := range ranges {
 		i := slices.IndexFunc(claims, func(c cluster.UsedRange) bool { return (r.Exclusive || c.Exclusive) && c.Prefix.Overlaps(r.Prefix) })
 		switch {
-		case i < 0, slices.ContainsFunc(running, func(old cluster.Range) bool { return old.Prefix == r.Prefix }):
+		case i < 0, slices.ContainsFunc(running, func(old cluster.AddressRange) bool { return old.Prefix == r.Prefix }):
 		case claims[i].Org == org:
 			problems.Add(r.Path, "overlaps %s, which cluster %s has: %s", claims[i].Prefix, claims[i].Cluster, remedy(r))
 		default:
@@ -54,7 +54,7 @@ func Overlaps(org string, ranges, running []cluster.Range, claims []cluster.Used
 	return problems
 }
 
-func remedy(r cluster.Range) string {
+func remedy(r cluster.AddressRange) string {
 	if r.Exclusive {
 		return "choose another, or leave it out of a new cluster to be given a free one"
 	}
@@ -62,10 +62,10 @@ func remedy(r cluster.Range) string {
 }
 
 // MarkExclusive marks the ranges of the networks that a pool feeds. One that the cluster runs with stays as it was.
-func MarkExclusive(cfg *config.Config, org config.Org, template string, ranges, running []cluster.Range) {
+func MarkExclusive(cfg *config.Config, org config.Org, template string, ranges, running []cluster.AddressRange) {
 	for i, r := range ranges {
 		ranges[i].Exclusive = len(cfg.PoolsFor(org, template, r.Network)) > 0
-		if at := slices.IndexFunc(running, func(old cluster.Range) bool { return old.Prefix == r.Prefix }); at >= 0 {
+		if at := slices.IndexFunc(running, func(old cluster.AddressRange) bool { return old.Prefix == r.Prefix }); at >= 0 {
 			ranges[i].Exclusive = running[at].Exclusive
 		}
 	}

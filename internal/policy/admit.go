@@ -117,7 +117,7 @@ type admission struct {
 	verdict *Verdict
 }
 
-func (a admission) conflict(in cluster.Input, format string, args ...any) {
+func (a admission) conflict(in cluster.InputPart, format string, args ...any) {
 	a.verdict.Conflicts.AddIn(in, format, args...)
 }
 
@@ -151,7 +151,7 @@ func (a admission) checkLiveState() {
 	ahead := a.Effect.Ahead
 	switch {
 	case a.plan.Operation == cluster.Adopt && a.Cluster.Discovered:
-		if err := a.Cluster.Adoptable(); err != nil {
+		if err := a.Cluster.CheckAdoptable(); err != nil {
 			a.conflict(cluster.InName, "%v", err)
 		}
 	case a.plan.Operation == cluster.Adopt:
@@ -172,7 +172,7 @@ func (a admission) checkTemplate() {
 		return
 	}
 	switch {
-	case !config.Matches(a.org.Templates, name):
+	case !config.MatchesTemplate(a.org.Templates, name):
 		a.conflict(cluster.InTemplate, "%s may no longer use template %s, so this request cannot go ahead.", a.org.Title, name)
 	case a.Template.Unknown != "":
 		a.verdict.Wait = cmp.Or(a.verdict.Wait, a.Template.Unknown)
@@ -218,7 +218,7 @@ func (a admission) checkValues() {
 	written, locks := a.Effect.Written, a.Template.Locks
 	a.verdict.Problems = slices.Concat(a.verdict.Problems, locks.Check(written), a.Effect.Objections)
 	for _, key := range slices.Sorted(maps.Keys(written.Labels)) {
-		given := slices.ContainsFunc(locks.Allowed, func(state cluster.Facts) bool {
+		given := slices.ContainsFunc(locks.Allowed, func(state cluster.PolicyFacts) bool {
 			value, set := state.Labels[key]
 			return set && value == written.Labels[key]
 		})
@@ -269,17 +269,17 @@ func (a admission) checkAddresses() {
 		// The cluster runs with its ranges already, and many share a back end's default.
 		claims = slices.DeleteFunc(slices.Clone(claims), func(claim cluster.UsedRange) bool { return !claim.Exclusive })
 	}
-	overlaps := Overlaps(a.org.Name, a.Effect.Written.Ranges, a.Effect.Approved.Ranges, claims)
+	overlaps := OverlapProblems(a.org.Name, a.Effect.Written.Ranges, a.Effect.Approved.Ranges, claims)
 	a.verdict.Problems = append(a.verdict.Problems, overlaps...)
 }
 
 func (a admission) checkQuota() {
-	var before, after cluster.Amount
+	var before, after cluster.QuotaAmount
 	if a.plan.BaseRevision > 0 {
-		before = a.Effect.Approved.Shape.Amount()
+		before = a.Effect.Approved.Shape.QuotaAmount()
 	}
 	if a.plan.Operation != cluster.Delete {
-		after = a.Effect.Written.Shape.Amount()
+		after = a.Effect.Written.Shape.QuotaAmount()
 	}
 	a.verdict.Quota = MeasureUsage(a.org, a.Usage, before, after)
 
@@ -315,7 +315,7 @@ func (a admission) applyRules() {
 	if a.Request.Requester == cluster.Slipway {
 		return
 	}
-	needs, err := Require(a.org, a.Request, a.Effect, a.Cluster.Expiry.Lifetime())
+	needs, err := RequiredApprovals(a.org, a.Request, a.Effect, a.Cluster.Expiry.Lifetime())
 	if err != nil {
 		a.verdict.Problems.AddIn(cluster.InPolicy, "%v", err)
 	}

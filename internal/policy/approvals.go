@@ -57,11 +57,11 @@ func (a admission) needsAnotherReview() string {
 	if a.verdict.Wait != "" || request.State == "" {
 		return ""
 	}
-	if unseen := a.Effect.Beyond(a.plan.Summary); len(unseen) > 0 {
+	if unseen := a.Effect.UnreviewedChanges(a.plan.EffectSummary); len(unseen) > 0 {
 		return "It would now do more than its review showed, and needs another: " + unseen[0] + "."
 	}
 	// Whoever merges a pull request confirms it.
-	if request.State != cluster.Approved || request.Proposed() || !a.Effect.Destructive() {
+	if request.State != cluster.Approved || request.MayHavePullRequest() || !a.Effect.Destructive() {
 		return ""
 	}
 	approved := request.ApprovedAt()

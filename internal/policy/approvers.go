@@ -42,7 +42,7 @@ func (a Actor) HasInbox() bool {
 	return len(a.ApprovesIn()) > 0
 }
 
-// Slipway returns the actor for requests that Slipway makes by itself in an org, such as the deletion of an expired cluster.
-func Slipway(org string) Actor {
+// SystemActor returns the actor for requests that Slipway makes by itself in an org, such as the deletion of an expired cluster.
+func SystemActor(org string) Actor {
 	return Actor{User: cluster.User{Person: cluster.Slipway}, Memberships: []Membership{{Org: org, CanRequest: true}}}
 }

@@ -28,7 +28,7 @@ func Lifetime(
 	if err := checkMaxLifetime(limits, lifetime, isNew, current); err != nil {
 		return 0, err
 	}
-	end := current.With(lifetime, now).End
+	end := current.WithLifetime(lifetime, now).End
 	if lifetime > 0 && lifetime != current.Lifetime() && end.Before(now) {
 		return 0, fmt.Errorf("would have ended on %s, as it counts from %s", cluster.FormatTime(end), cluster.FormatTime(current.Start))
 	}
@@ -53,12 +53,12 @@ const (
 	Expire
 )
 
-// NextStep says what is due at a time, given the state of the cluster's last request.
+// NextExpiryStep says what is due at a time, given the state of the cluster's last request.
 // With Warn, it also returns the time of deletion to announce.
-func NextStep(limits config.Lifetime, e cluster.Expiry, last cluster.State, now time.Time) (ExpiryStep, time.Time) {
+func NextExpiryStep(limits config.Lifetime, e cluster.Expiry, last cluster.State, now time.Time) (ExpiryStep, time.Time) {
 	notice := time.Duration(min(limits.Warning, e.Lifetime()/2))
 	switch {
-	case e.End.IsZero(), last.Underway(), now.Before(e.End.Add(-notice)), now.Before(e.Announced):
+	case e.End.IsZero(), last.InDeliveryQueue(), now.Before(e.End.Add(-notice)), now.Before(e.Announced):
 		return Wait, time.Time{}
 	case e.Announced.IsZero(), now.Sub(e.Announced) > maxDelay:
 		return Warn, now.Add(notice)
@@ -69,8 +69,8 @@ func NextStep(limits config.Lifetime, e cluster.Expiry, last cluster.State, now 
 	return Expire, time.Time{}
 }
 
-// Extensions returns the longer lifetimes to offer for a cluster, up to the org's limit.
-func Extensions(limits config.Lifetime, e cluster.Expiry, now time.Time) (lifetimes []cluster.Duration) {
+// LifetimeExtensions returns the longer lifetimes to offer for a cluster, up to the org's limit.
+func LifetimeExtensions(limits config.Lifetime, e cluster.Expiry, now time.Time) (lifetimes []cluster.Duration) {
 	if e.End.IsZero() {
 		return nil
 	}

@@ -46,7 +46,7 @@ func TestAConditionSeesTheRequest(t *testing.T) {
 		`node > 3`:                                                       "at 1:1: undeclared reference to 'node'",
 		`lifetime > duration("7d")`:                                      "invalid duration",
 	} {
-		if got := outcome(condition.Holds(when, facts)); !strings.Contains(got, want) {
+		if got := outcome(condition.Evaluate(when, facts)); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", when, got, want)
 		}
 	}
@@ -54,15 +54,15 @@ func TestAConditionSeesTheRequest(t *testing.T) {
 
 func TestAbsurdCountsDoNotOverflowIntoAQuota(t *testing.T) {
 	shape := cluster.Shape{Copies: math.MaxInt, Pools: []cluster.Pool{{Max: math.MaxInt}, {Max: 2}, {Max: -math.MaxInt}}}
-	after := shape.Amount()
-	if policy.Measure(config.Quota{Nodes: new(1000)}, "Acme", false, cluster.Amount{Nodes: 3}, cluster.Amount{}, after).Check() == nil {
+	after := shape.QuotaAmount()
+	if policy.MeasureQuota(config.Quota{Nodes: new(1000)}, "Acme", false, cluster.QuotaAmount{Nodes: 3}, cluster.QuotaAmount{}, after).Check() == nil {
 		t.Errorf("%+v fits a quota of 1000 nodes", after)
 	}
 }
 
 func TestLifetimesFollowTheLimitsOnlyWhereTheyAreNew(t *testing.T) {
 	limits := config.Lifetime{Default: cluster.Day, Max: 7 * cluster.Day}
-	month := cluster.Expiry{}.With(30*cluster.Day, start)
+	month := cluster.Expiry{}.WithLifetime(30*cluster.Day, start)
 	for _, c := range []struct {
 		asked   string
 		isNew   bool
@@ -117,9 +117,9 @@ func TestADeletionFollowsAWarningThatHadItsTime(t *testing.T) {
 		"a pending request buys time":  {100 * hour, 100, 100, cluster.Pending, policy.Warn, 124},
 		"a pending request, only once": {100 * hour, 124, 124, cluster.Pending, policy.Expire, 0},
 	} {
-		expiry := cluster.Expiry{}.With(c.lifetime, start)
+		expiry := cluster.Expiry{}.WithLifetime(c.lifetime, start)
 		expiry.Announced = at(c.announced)
-		if step, deletion := policy.NextStep(config.Lifetime{Warning: cluster.Day}, expiry, c.last, at(c.now)); step != c.step || !deletion.Equal(at(c.deletion)) {
+		if step, deletion := policy.NextExpiryStep(config.Lifetime{Warning: cluster.Day}, expiry, c.last, at(c.now)); step != c.step || !deletion.Equal(at(c.deletion)) {
 			t.Errorf("%s: got step %d for %s", name, step, deletion)
 		}
 	}
@@ -144,7 +144,7 @@ func TestAPoolGivesTheWantedOrTheLowestFreeRange(t *testing.T) {
 		{"10.0.0.0/8", "", "pool v4 has no free /24"},
 		{"10.0.0.0/25 10.0.1.128/25 10.0.2.0/23", "", "pool v4 has no free /24"},
 	} {
-		if got := outcome(policy.Allocate(pools, prefixes(c[0]), prefixes(c[1]))); !strings.Contains(got, c[2]) {
+		if got := outcome(policy.AllocateRanges(pools, prefixes(c[0]), prefixes(c[1]))); !strings.Contains(got, c[2]) {
 			t.Errorf("%q: got %s", c, got)
 		}
 	}

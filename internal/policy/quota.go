@@ -11,16 +11,16 @@ const nodesUnit = "nodes"
 
 // Usage is what an org's other clusters count for against its quota, and against that of one cluster's owner.
 type Usage struct {
-	Org, Owner cluster.Amount
+	Org, Owner cluster.QuotaAmount
 	// OwnerName is empty for a cluster that counts against no user.
 	OwnerName string
 }
 
 // MeasureUsage returns the meters of an org's quotas, for a cluster that goes from before to after.
-func MeasureUsage(org config.Org, usage Usage, before, after cluster.Amount) QuotaStatuses {
-	statuses := Measure(org.Quota, org.Title, false, usage.Org, before, after)
+func MeasureUsage(org config.Org, usage Usage, before, after cluster.QuotaAmount) QuotaStatuses {
+	statuses := MeasureQuota(org.Quota, org.Title, false, usage.Org, before, after)
 	if usage.OwnerName != "" {
-		statuses = append(statuses, Measure(org.UserQuota, usage.OwnerName, true, usage.Owner, before, after)...)
+		statuses = append(statuses, MeasureQuota(org.UserQuota, usage.OwnerName, true, usage.Owner, before, after)...)
 	}
 	return statuses
 }
@@ -44,8 +44,8 @@ func (m QuotaStatus) Exceeded() bool { return m.After > m.Limit && m.After > m.U
 // QuotaStatuses is every limit that applies to a request.
 type QuotaStatuses []QuotaStatus
 
-// Measure returns the meters of one quota, for a cluster that goes from before to after beside the others.
-func Measure(quota config.Quota, holder string, personal bool, others, before, after cluster.Amount) (statuses QuotaStatuses) {
+// MeasureQuota returns the meters of one quota, for a cluster that goes from before to after beside the others.
+func MeasureQuota(quota config.Quota, holder string, personal bool, others, before, after cluster.QuotaAmount) (statuses QuotaStatuses) {
 	before, after = others.Plus(before), others.Plus(after)
 	if quota.Clusters != nil {
 		statuses = append(statuses, QuotaStatus{holder, personal, "clusters", *quota.Clusters, before.Clusters, after.Clusters})

@@ -12,7 +12,7 @@ import (
 // Requirement is what one rule asks of a request.
 type Requirement struct {
 	// Rule is the zero value where the org's own number of approvals applies.
-	Rule      config.Rule
+	Rule      config.ApprovalRule
 	Approvals int
 }
 

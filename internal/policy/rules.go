@@ -10,9 +10,9 @@ import (
 	"slipway.dev/slipway/internal/policy/condition"
 )
 
-// Require returns what a request needs, given its cluster's lifetime so far. Its error is the reason for a refusal.
+// RequiredApprovals returns what a request needs, given its cluster's lifetime so far. Its error is the reason for a refusal.
 // An update that brings the cluster's end forward must meet the rules for a delete too, as that will ask nobody.
-func Require(org config.Org, request cluster.Request, effect cluster.Effect, lifetime cluster.Duration) (Requirements, error) {
+func RequiredApprovals(org config.Org, request cluster.Request, effect cluster.Effect, lifetime cluster.Duration) (Requirements, error) {
 	plan := request.Plan
 	facts := condition.Facts{
 		Kind: plan.Operation, Spec: request.Spec, Labels: effect.After.Labels,
@@ -70,7 +70,7 @@ func requireOfEachView(org config.Org, facts condition.Facts, effect cluster.Eff
 
 func firstRule(org config.Org, facts condition.Facts) (Requirement, error) {
 	for _, rule := range org.Rules {
-		switch holds, err := condition.Holds(rule.When, facts); {
+		switch holds, err := condition.Evaluate(rule.When, facts); {
 		case err != nil:
 			return Requirement{}, fmt.Errorf("rule %s could not be applied to this request (%w), and so refuses it: tell an operator",
 				rule.Name, err)

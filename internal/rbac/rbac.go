@@ -12,18 +12,18 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-// Need is an RBAC permission that Slipway needs in one namespace or, if Namespace is empty, in all.
-type Need struct {
-	driver.Right
+// Permission is an RBAC permission that Slipway needs in one namespace or, if Namespace is empty, in all.
+type Permission struct {
+	driver.RBACRight
 	Namespace string
 }
 
-// Needs returns the sorted permissions that the drivers need on a hub. The Helm chart grants exactly these.
-func Needs(cfg *config.Config, hub string, drivers driver.Set) []Need {
-	var needs []Need
+// RequiredPermissions returns the sorted permissions that the drivers need on a hub. The Helm chart grants exactly these.
+func RequiredPermissions(cfg *config.Config, hub string, drivers driver.Set) []Permission {
+	var needs []Permission
 	add := func(kind driver.GroupKind, namespace string, verbs ...string) {
 		for _, verb := range verbs {
-			needs = append(needs, Need{driver.Right{Verb: verb, Group: kind.Group, Resource: Resource(kind)}, namespace})
+			needs = append(needs, Permission{driver.RBACRight{Verb: verb, Group: kind.Group, Resource: Resource(kind)}, namespace})
 		}
 	}
 	for _, d := range drivers {
@@ -54,7 +54,7 @@ func Needs(cfg *config.Config, hub string, drivers driver.Set) []Need {
 			}
 			for _, right := range info.Admission {
 				if writes {
-					needs = append(needs, Need{Right: right})
+					needs = append(needs, Permission{RBACRight: right})
 				}
 			}
 		}
@@ -84,7 +84,7 @@ func Resource(kind driver.GroupKind) string {
 }
 
 // Compare orders needs by namespace, resource and verb.
-func Compare(a, b Need) int {
+func Compare(a, b Permission) int {
 	return cmp.Or(
 		strings.Compare(a.Namespace, b.Namespace),
 		strings.Compare(a.Group, b.Group),

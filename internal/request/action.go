@@ -34,21 +34,21 @@ type ClusterActions struct {
 
 // ClusterActions returns a cluster's pools and quick actions.
 func (s *Service) ClusterActions(ctx context.Context, caller identity.Caller, org, name string) (ClusterActions, error) {
-	if _, err := caller.In(org); err != nil {
+	if _, err := caller.MembershipIn(org); err != nil {
 		return ClusterActions{}, err
 	}
 	c, err := s.Store.Cluster(ctx, org, name)
 	if err != nil {
 		return ClusterActions{}, err
 	}
-	if c.Changeable() != nil {
+	if c.CheckChangeable() != nil {
 		return ClusterActions{}, nil
 	}
 	revisions, err := s.Store.Revisions(ctx, c.ID, c.Revision, maxReverts+1)
 	if err != nil {
 		return ClusterActions{}, err
 	}
-	r, err := s.Running(ctx, c, revisions[0])
+	r, err := s.RunningCluster(ctx, c, revisions[0])
 	if err != nil {
 		return ClusterActions{}, err
 	}
@@ -130,9 +130,9 @@ func (u ClusterActions) draft(input ActionInput) (Draft, error) {
 	if action.Name == revertAction {
 		draft.Spec = u.earlier[answers[plan.ChoiceName]]
 	} else {
-		draft.Spec, problems, err = u.current.Apply(action, input.Answers)
+		draft.Spec, problems, err = u.current.ApplyAction(action, input.Answers)
 	}
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return draft, &cluster.Error{Code: cluster.Invalid, Message: "The answers have problems.", Problems: problems}
 	}
 	return draft, err

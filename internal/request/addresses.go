@@ -46,7 +46,7 @@ func (preview *Preview) build(cfg *config.Config, org config.Org, usedRanges []c
 			inUse = append(inUse, claim.Prefix)
 		}
 		// The draft's allocations are the user's input, so they are only a wish: what was reviewed, or what an edited request has.
-		ranges, err := policy.Allocate(cfg.PoolsFor(org, in.Template.Name, network), inUse, in.Spec.Allocations[network])
+		ranges, err := policy.AllocateRanges(cfg.PoolsFor(org, in.Template.Name, network), inUse, in.Spec.Allocations[network])
 		shortage = cmp.Or(shortage, err)
 		return ranges
 	}
@@ -68,7 +68,7 @@ func (s *Service) reallocate(ctx context.Context, caller identity.Caller, previe
 	if err != nil {
 		return err
 	}
-	if len(policy.Overlaps(org.Name, preview.Plan.Ranges, nil, usedRanges)) == 0 {
+	if len(policy.OverlapProblems(org.Name, preview.Plan.Ranges, nil, usedRanges)) == 0 {
 		return nil
 	}
 	lifetime, findings := preview.Plan.Lifetime, preview.Problems

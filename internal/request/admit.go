@@ -46,7 +46,7 @@ func (s *Service) verdictOn(ctx context.Context, q store.Queries, r cluster.Requ
 // actorToday gives a person the rights of their stored groups. Someone whom the provider has refused has none, even if named in the config.
 func (s *Service) actorToday(ctx context.Context, q store.Queries, org string, person cluster.Person) (policy.Actor, error) {
 	if person == cluster.Slipway {
-		return policy.Slipway(org), nil
+		return policy.SystemActor(org), nil
 	}
 	disowned, err := q.UserRevoked(ctx, person.ID)
 	if err != nil {
@@ -72,7 +72,7 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 	if refusal := verdict.Refusal(); refusal != "" {
 		return delivery.Admission{Stop: &cluster.Stop{To: cluster.DeliveryFailed, Cause: refusal}}, nil
 	}
-	starting := s.Unwatched(a.cluster.Hub).Starting
+	starting := s.WatchFault(a.cluster.Hub).Starting
 	return delivery.Admission{Stop: verdict.SendBack, Wait: verdict.Wait, Starting: starting, Live: a.state.Objects}, nil
 }
 
@@ -84,8 +84,8 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 	}
 	preview.Limits = org.Lifetime
 	preview.setLifetime(s.Store.Now())
-	if preview.Problems.Block() {
-		held := cluster.AmountOf(preview.Previous)
+	if preview.Problems.HasBlocker() {
+		held := cluster.QuotaAmountOf(preview.Previous)
 		used, err := usage(ctx, s.Store.Queries, org, preview.cluster)
 		preview.Quota = policy.MeasureUsage(org, used, held, held)
 		return err
@@ -105,7 +105,7 @@ func (s *Service) assessPreview(ctx context.Context, caller identity.Caller, pre
 	if err != nil {
 		return err
 	}
-	preview.Plan.Summary = preview.assessment.effect.Summary()
+	preview.Plan.EffectSummary = preview.assessment.effect.Summary()
 	preview.Plan.CredentialSum = preview.assessment.template.CredentialSum
 	return nil
 }

@@ -49,7 +49,7 @@ func (s *Service) reviewAdoption(ctx context.Context, caller identity.Caller, as
 
 	preview.Draft.Spec = preview.Spec
 	preview.Problems = append(preview.Problems, checkReason(&preview.Draft)...)
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		return preview, nil
 	}
 	if err := preview.noteConflict(s.Store.CheckFree(ctx, preview.cluster, preview.Plan.Objects)); err != nil {
@@ -64,13 +64,13 @@ func (s *Service) planAdoption(ctx context.Context, source adoptionSource, org c
 	if err != nil {
 		return err
 	}
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		return nil
 	}
 	if err := s.importManifests(ctx, source, org, preview, manifests); err != nil {
 		return err
 	}
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		return nil
 	}
 	return source.verify(ctx, preview)
@@ -122,8 +122,8 @@ func (preview *Preview) dropImportNotes() {
 
 // orderableTemplates returns the templates on a hub that an org may use.
 func (s *Service) orderableTemplates(org config.Org, hub string) []cluster.Template {
-	return slices.DeleteFunc(s.Catalog.For(hub, s.Env(org, hub)), func(t cluster.Template) bool {
-		return !config.Matches(org.Templates, t.Name)
+	return slices.DeleteFunc(s.Catalog.ForOrg(hub, s.Env(org, hub)), func(t cluster.Template) bool {
+		return !config.MatchesTemplate(org.Templates, t.Name)
 	})
 }
 

@@ -57,7 +57,7 @@ func (a *gitAdoption) read(ctx context.Context, preview *Preview) (_ []values.So
 	templates := slices.DeleteFunc(a.orderableTemplates(a.org, target.Hub), func(t cluster.Template) bool {
 		return !a.Targets[target.Name].Supports(t.Driver)
 	})
-	suggestions, _ := plan.Suggest(templates, a.Drivers, manifests) // The target has parsed the same text.
+	suggestions, _ := plan.SuggestTemplates(templates, a.Drivers, manifests) // The target has parsed the same text.
 	for _, suggestion := range suggestions {
 		preview.Candidates = append(preview.Candidates, suggestion.Template)
 	}
@@ -74,7 +74,7 @@ func (a *gitAdoption) fits(preview *Preview) bool {
 		preview.Problems = cluster.Problems{{Message: preview.Draft.path + " holds several clusters. Give each a file or a folder of its own."}}
 	}
 	preview.checkAdoptedFiles()
-	return !preview.Problems.Block()
+	return !preview.Problems.HasBlocker()
 }
 
 func (a *gitAdoption) verify(ctx context.Context, preview *Preview) (err error) {
@@ -95,7 +95,7 @@ func (a *gitAdoption) verify(ctx context.Context, preview *Preview) (err error) 
 // matchDiscovered ties the adoption to the discovered cluster that has the same main object.
 // If there is none, the hub must have none of the objects, since they would be someone else's.
 func (a *gitAdoption) matchDiscovered(ctx context.Context, preview *Preview) error {
-	holder, err := a.Store.ReservedBy(ctx, preview.cluster.Hub, preview.Plan.Main().Ref)
+	holder, err := a.Store.ReservedBy(ctx, preview.cluster.Hub, preview.Plan.MainObject().Ref)
 	if err != nil && cluster.CodeOf(err) != cluster.NotFound {
 		return err
 	}
@@ -128,8 +128,8 @@ func (a *gitAdoption) checkNotOnHub(ctx context.Context, preview *Preview) error
 			"Hub %s has objects with this cluster's names, and they are not those of a cluster in the org's fleet.", hub)
 	}
 	if err != nil {
-		return platform.Unreadable(hub, err)
+		return platform.HubReadMessage(hub, err)
 	}
-	preview.Problems.WarnIn(cluster.InTarget, "%s is not on hub %s", preview.Plan.Main().Ref, hub)
+	preview.Problems.WarnIn(cluster.InTarget, "%s is not on hub %s", preview.Plan.MainObject().Ref, hub)
 	return nil
 }

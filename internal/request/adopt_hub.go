@@ -49,12 +49,12 @@ func (a *hubAdoption) read(ctx context.Context, preview *Preview) ([]values.Sour
 			preview.Problems.Add("", "%s", managed)
 		}
 	}
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		preview.Problems.Note("", "If the cluster's files are in one of the org's Git targets, choose Adopt from Git on the list of clusters.")
 		return nil, nil
 	}
 	a.main = driver.RefOf(live[0])
-	manifests := []values.Source{plan.SourceOf(live)}
+	manifests := []values.Source{plan.ObjectsAsInput(live)}
 	preview.Candidates = a.templatesByFit(a.org, c, manifests)
 	return manifests, nil
 }
@@ -66,7 +66,7 @@ func (a *hubAdoption) fits(preview *Preview) bool {
 }
 
 func (a *hubAdoption) verify(ctx context.Context, preview *Preview) error {
-	planned := preview.Plan.Main().Ref
+	planned := preview.Plan.MainObject().Ref
 	if planned.Namespace != a.main.Namespace {
 		preview.Problems.Add("", "%s would change at metadata.namespace: it is in %s, and Slipway keeps this cluster in %s",
 			a.main, a.main.Namespace, planned.Namespace)
@@ -74,14 +74,14 @@ func (a *hubAdoption) verify(ctx context.Context, preview *Preview) error {
 	if planned.Name != a.main.Name {
 		preview.Problems.Add("", "%s would change at metadata.name: Slipway would call it %s", a.main, planned.Name)
 	}
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 	defer cancel()
 	objects, obstacles, err := a.Hubs[preview.cluster.Hub].Target.PrepareAdoption(ctx, preview.Plan)
 	if err != nil {
-		return platform.Unreadable(preview.cluster.Hub, err)
+		return platform.HubReadMessage(preview.cluster.Hub, err)
 	}
 	for _, obstacle := range obstacles {
 		preview.Problems.Add("", "%s", obstacle)
@@ -110,7 +110,7 @@ func (s *Service) readObjects(ctx context.Context, c cluster.Cluster) ([]*driver
 	if len(reserved) > 0 {
 		live, err = s.Hubs[c.Hub].Target.ReadCluster(ctx, s.Drivers[c.Driver], reserved[0], observed)
 		if err != nil {
-			return nil, platform.Unreadable(c.Hub, err)
+			return nil, platform.HubReadMessage(c.Hub, err)
 		}
 	}
 	if len(live) == 0 {
@@ -122,7 +122,7 @@ func (s *Service) readObjects(ctx context.Context, c cluster.Cluster) ([]*driver
 // templatesByFit returns the org's templates for a cluster's back end, those that fit its manifests best first.
 func (s *Service) templatesByFit(org config.Org, c cluster.Cluster, manifests []values.Source) []cluster.Template {
 	templates := slices.DeleteFunc(s.orderableTemplates(org, c.Hub), func(t cluster.Template) bool { return t.Driver != c.Driver })
-	suggestions, _ := plan.Suggest(templates, s.Drivers, manifests) // Rendering reports the same problems.
+	suggestions, _ := plan.SuggestTemplates(templates, s.Drivers, manifests) // Rendering reports the same problems.
 	rank := map[string]int{}
 	for i, suggestion := range suggestions {
 		rank[suggestion.Template.Name] = len(suggestions) - i

@@ -13,10 +13,10 @@ import (
 func TestTheFirstRuleThatHoldsDecides(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		p.SetRules(
-			config.Rule{Name: "too-big", When: "nodes > 20", Refuse: "Ask the platform team."},
-			config.Rule{Name: "old", When: `kind == "delete" && values.version == "v1.32.9"`, Refuse: "Keep it for the auditors."},
+			config.ApprovalRule{Name: "too-big", When: "nodes > 20", Refuse: "Ask the platform team."},
+			config.ApprovalRule{Name: "old", When: `kind == "delete" && values.version == "v1.32.9"`, Refuse: "Keep it for the auditors."},
 			production,
-			config.Rule{Name: "small", When: `kind == "create" && nodes <= 3`, Approvals: new(0)},
+			config.ApprovalRule{Name: "small", When: `kind == "create" && nodes <= 3`, Approvals: new(0)},
 		)
 		expect.State(t, p.Finish(p.Submit(p.Create("small", hub, "version=v1.32.9"))), cluster.Delivered)
 		expect.Refused(t, expect.Err(p.TrySubmit(p.Delete("small"))), cluster.Invalid, "Keep it for the auditors.")
@@ -81,12 +81,12 @@ func TestANewPolicyGivesNoExistingClusterALifetime(t *testing.T) {
 
 func TestAnExtensionThatRendersOtherManifestsNeedsApproval(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		p.SetRules(config.Rule{Name: "extend", When: "extension", Approvals: new(0)})
+		p.SetRules(config.ApprovalRule{Name: "extend", When: "extension", Approvals: new(0)})
 		p.Apply(withLifetime(p.Create("c1", hub), "2d"))
 		expect.State(t, p.Finish(p.Submit(withLifetime(p.Update("c1"), "3d"))), cluster.Delivered)
 
 		p.Configure(func(cfg *config.Config, _ *config.Org) {
-			cfg.Hubs[0].Values = []config.Layer{{Templates: []string{"*"}, Values: map[string]any{"controlPlane": map[string]any{"replicas": 3}}}}
+			cfg.Hubs[0].Values = []config.ValuesLayer{{Templates: []string{"*"}, Values: map[string]any{"controlPlane": map[string]any{"replicas": 3}}}}
 		})
 		r := p.Submit(withLifetime(p.Update("c1"), "4d"))
 		expect.Contains(t, r.Plan.Manifests(), "replicas: 3")

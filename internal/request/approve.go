@@ -89,7 +89,7 @@ func approve(caller identity.Caller, r *cluster.Request, verdict policy.Verdict,
 		return "", err
 	}
 	verdict.Approvers = append(verdict.Approvers, caller.Actor)
-	r.Require(verdict.Required(r.Spec.Org))
+	r.SetRequiredApprovals(verdict.Required(r.Spec.Org))
 	return note, nil
 }
 
@@ -98,7 +98,7 @@ func approve(caller identity.Caller, r *cluster.Request, verdict policy.Verdict,
 func (s *Service) assessInState(
 	ctx context.Context, caller identity.Caller, org, id string, from cluster.State,
 ) (cluster.Request, assessment, error) {
-	if _, err := caller.In(org); err != nil {
+	if _, err := caller.MembershipIn(org); err != nil {
 		return cluster.Request{}, assessment{}, err
 	}
 	r, c, err := requestAndCluster(ctx, s.Store.Queries, org, id)
@@ -165,7 +165,7 @@ func (s *Service) Retry(ctx context.Context, caller identity.Caller, org, id str
 			r.SendBack(*verdict.SendBack)
 			return r.Outcome, tx.SavePlan(ctx, *r)
 		}
-		r.Require(verdict.Required(org))
+		r.SetRequiredApprovals(verdict.Required(org))
 		return "", nil
 	})
 }
@@ -215,7 +215,7 @@ func (s *Service) reapplyRules(ctx context.Context, org, id string, how readOpti
 		if !r.ChangedAt.Equal(seen.ChangedAt) || r.State != cluster.Pending {
 			return nil
 		}
-		r.Require(rule, needed)
+		r.SetRequiredApprovals(rule, needed)
 		if r.State == cluster.Pending {
 			return tx.SaveState(ctx, r)
 		}

@@ -18,7 +18,7 @@ type assessment struct {
 	cluster  cluster.Cluster
 	effect   cluster.Effect
 	template policy.TemplateFacts
-	state    platform.State
+	state    platform.LiveState
 	// claims, if set, are the address ranges to judge by in place of the database's.
 	usedRanges []cluster.UsedRange
 }
@@ -41,7 +41,7 @@ func (s *Service) assess(
 ) (assessment, error) {
 	org, _ := s.Config.Org(c.Org)
 	a := assessment{cluster: c}
-	subject := plan.Subject{
+	subject := plan.EffectInput{
 		Driver: s.Drivers[template.Driver], Env: s.Env(org, c.Hub)(template.Driver), Plan: r.Plan, Next: s.Revision(c, r.Spec, template),
 	}
 	if r.Plan.BaseRevision > 0 {
@@ -58,7 +58,7 @@ func (s *Service) assess(
 		// Until the hub can tell otherwise, the request destroys what its review showed.
 		effect.Changes = r.Plan.Changes
 	}
-	for _, ranges := range [][]cluster.Range{effect.Written.Ranges, effect.After.Ranges} {
+	for _, ranges := range [][]cluster.AddressRange{effect.Written.Ranges, effect.After.Ranges} {
 		policy.MarkExclusive(s.Config, org, template.Name, ranges, subject.Previous.Ranges)
 	}
 	a.effect = effect
@@ -67,20 +67,20 @@ func (s *Service) assess(
 }
 
 // readCurrent adds what a cluster has so far: in the database, on its hub and in Git.
-func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.Subject, how readOptions) error {
+func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.EffectInput, how readOptions) error {
 	c, deletes := a.cluster, subject.Plan.Operation == cluster.Delete
 	current, err := s.Store.Revision(ctx, c.ID, subject.Plan.BaseRevision)
 	if err != nil {
 		return err
 	}
-	revision, err := s.Current(ctx, c, current)
+	revision, err := s.CurrentRevision(ctx, c, current)
 	if err != nil {
 		return err
 	}
 	subject.Current, subject.Previous = &revision, current.Plan
 	if deletes {
 		// A mark of protection can be on any of the cluster's objects, which only the watches show.
-		a.state = s.Unwatched(c.Hub)
+		a.state = s.WatchFault(c.Hub)
 	}
 	if !how.skip && !a.state.HubUnread {
 		a.state, err = s.ReadState(ctx, c, current, how.notBefore, cmp.Or(how.timeout, platform.ReadTimeout))
@@ -88,7 +88,7 @@ func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.
 			return err
 		}
 	}
-	subject.Live = a.state.Live
+	subject.Live = a.state.LiveObjects
 	if !deletes {
 		return nil
 	}
@@ -97,12 +97,12 @@ func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.
 		return err
 	}
 	current.Plan = subject.Plan
-	a.effect.Protection, err = s.Protection(ctx, c, current, a.state.Live)
+	a.effect.Protection, err = s.DeletionProtection(ctx, c, current, a.state.LiveObjects)
 	return err
 }
 
 // templateFacts asks the catalog and the config about a request's template.
-func (s *Service) templateFacts(c cluster.Cluster, subject plan.Subject) (policy.TemplateFacts, error) {
+func (s *Service) templateFacts(c cluster.Cluster, subject plan.EffectInput) (policy.TemplateFacts, error) {
 	template := subject.Next.Template
 	facts := policy.TemplateFacts{Driver: template.Driver, CredentialSum: credentialSum(subject.Env, subject.Next.Spec.Credential)}
 	if subject.Plan.Operation == cluster.Delete {
@@ -115,7 +115,7 @@ func (s *Service) templateFacts(c cluster.Cluster, subject plan.Subject) (policy
 	switch {
 	case found && today.Driver == template.Driver:
 		facts.Offered, inCatalog = true, &today
-	case s.Catalog.Unavailable(template.Name), s.Catalog.Withheld(template.Name, c.Hub, env):
+	case s.Catalog.Unavailable(template.Name), s.Catalog.IsWithheld(template.Name, c.Hub, env):
 		facts.Unknown = "Template " + template.Name + " cannot be loaded just now."
 	case template.Hub != "" && !subject.Env.Hub.Known:
 		facts.Unknown = "Hub " + c.Hub + " has not shown its templates yet."

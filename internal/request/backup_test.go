@@ -23,7 +23,7 @@ func outliveWarning(p *Portal) {
 
 func TestAClusterIsDeletedAtTheEndOfItsLifetime(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		main := p.Apply(withLifetime(p.Create("c1", hub), "2h")).Plan.Main().Ref
+		main := p.Apply(withLifetime(p.Create("c1", hub), "2h")).Plan.MainObject().Ref
 		p.Restart(3 * time.Hour)
 		outliveWarning(p)
 		expect.Equal(t, "the cluster", p.Hub.Get(main), nil)
@@ -32,7 +32,7 @@ func TestAClusterIsDeletedAtTheEndOfItsLifetime(t *testing.T) {
 
 func TestAnOldLifetimeDeletesNoNewerClusterOfThatName(t *testing.T) {
 	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
-		main := p.Apply(withLifetime(p.Create("c1", target), "2h")).Plan.Main().Ref
+		main := p.Apply(withLifetime(p.Create("c1", target), "2h")).Plan.MainObject().Ref
 		backup := p.Backup()
 		p.Apply(p.Delete("c1"))
 		p.Apply(p.Create("c1", target))
@@ -48,7 +48,7 @@ func TestAnOldLifetimeDeletesNoNewerClusterOfThatName(t *testing.T) {
 
 func TestAnOldLifetimeDeletesNoClusterThatWasExtended(t *testing.T) {
 	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
-		main := p.Apply(withLifetime(p.Create("c1", target), "2h")).Plan.Main().Ref
+		main := p.Apply(withLifetime(p.Create("c1", target), "2h")).Plan.MainObject().Ref
 		backup := p.Backup()
 		p.Apply(withLifetime(p.Update("c1"), "30d"))
 		files := p.Files()
@@ -66,7 +66,7 @@ func TestADeletionThatWasWithdrawnAfterTheBackupIsConfirmedAgain(t *testing.T) {
 	for name, outage := range map[string]time.Duration{"restored at once": 0, "restored the next day": 24 * time.Hour} {
 		t.Run(name, func(t *testing.T) {
 			run(t, func(t *testing.T, p *Portal) {
-				main := p.Apply(p.Create("c1", hub)).Plan.Main().Ref
+				main := p.Apply(p.Create("c1", hub)).Plan.MainObject().Ref
 				r := p.Approve(p.Submit(p.Delete("c1")))
 				p.Hub.Intercept(func(hubtest.Call) error { return errors.New("connection reset") })
 				p.Deliver()
@@ -88,7 +88,7 @@ func TestADeletionThatWasWithdrawnAfterTheBackupIsConfirmedAgain(t *testing.T) {
 
 func TestAnOldUpdateOverwritesNoNewerRevision(t *testing.T) {
 	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
-		main := p.Apply(p.Create("c1", target)).Plan.Main().Ref
+		main := p.Apply(p.Create("c1", target)).Plan.MainObject().Ref
 		old := p.Approve(p.Submit(withValues(p.Update("c1"), workers("3"))))
 		backup := p.Backup()
 		withdraw(t, p, old)
@@ -102,7 +102,7 @@ func TestAnOldUpdateOverwritesNoNewerRevision(t *testing.T) {
 
 func TestARequestThatWasDeliveredAfterTheBackupIsNotWrittenAgain(t *testing.T) {
 	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
-		main := p.Apply(p.Create("c1", target)).Plan.Main().Ref
+		main := p.Apply(p.Create("c1", target)).Plan.MainObject().Ref
 		old := p.Approve(p.Submit(withValues(p.Update("c1"), workers("3"))))
 		backup := p.Backup()
 		p.Finish(old)
@@ -118,7 +118,7 @@ func TestARequestThatWasDeliveredAfterTheBackupIsNotWrittenAgain(t *testing.T) {
 
 func TestAnEditAfterARestoreWaitsForTheCatchUp(t *testing.T) {
 	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
-		main := p.Apply(p.Create("c1", target)).Plan.Main().Ref
+		main := p.Apply(p.Create("c1", target)).Plan.MainObject().Ref
 		backup := p.Backup()
 		p.Apply(p.Update("c1", "controlPlane.replicas=3"))
 		p.Restore(backup)
@@ -146,7 +146,7 @@ func TestCatchingUpTakesAClusterThatWasCreatedAgain(t *testing.T) {
 		p.Apply(p.Create("c1", target))
 		backup := p.Backup()
 		p.Apply(p.Delete("c1"))
-		main := p.Apply(withValues(p.Create("c1", target), workers("6"))).Plan.Main().Ref
+		main := p.Apply(withValues(p.Create("c1", target), workers("6"))).Plan.MainObject().Ref
 		p.Restore(backup)
 
 		expect.Refused(t, expect.Err(p.TrySubmit(p.Delete("c1"))), cluster.Conflict, "deleted and created again")
@@ -202,7 +202,7 @@ func TestAnOldCreateDoesNotTakeANewerClusterOfItsName(t *testing.T) {
 		old := p.Approve(p.Submit(withLifetime(p.Create("c1", hub), "2h")))
 		backup := p.Backup()
 		withdraw(t, p, old)
-		main := p.Apply(p.Create("c1", hub)).Plan.Main().Ref
+		main := p.Apply(p.Create("c1", hub)).Plan.MainObject().Ref
 		p.Restore(backup)
 		expect.State(t, p.Finish(old), cluster.DeliveryFailed, "The name is taken")
 		expect.Equal(t, "version", p.Live(main, liveVersion), "v1.34.1")

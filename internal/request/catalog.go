@@ -28,12 +28,12 @@ func (s *Service) CatalogEntries(caller identity.Caller, orgName string) ([]Cata
 	var entries []CatalogEntry
 	for _, hub := range s.hubsOf(org) {
 		configured, _ := s.Config.Hub(hub)
-		for _, template := range s.Catalog.For(hub, s.Env(org, hub)) {
+		for _, template := range s.Catalog.ForOrg(hub, s.Env(org, hub)) {
 			listed := slices.ContainsFunc(entries, func(entry CatalogEntry) bool { return entry.Name == template.Name })
 			carried := slices.ContainsFunc(s.TargetsOf(org), func(target config.Target) bool {
 				return target.Hub == hub && s.Targets[target.Name].Supports(template.Driver)
 			})
-			if !listed && configured.Enables(template.Driver) && carried && config.Matches(org.Templates, template.Name) {
+			if !listed && configured.Enables(template.Driver) && carried && config.MatchesTemplate(org.Templates, template.Name) {
 				entries = append(entries, CatalogEntry{template, s.Drivers[template.Driver].Info().Title})
 			}
 		}
@@ -52,20 +52,20 @@ func (s *Service) Suggest(caller identity.Caller, org string, sources []values.S
 	for i, entry := range entries {
 		templates[i] = entry.Template
 	}
-	suggestions, problems := plan.Suggest(templates, s.Drivers, sources)
+	suggestions, problems := plan.SuggestTemplates(templates, s.Drivers, sources)
 	return suggestions, problems, err
 }
 
 // BrokenTemplates lists, for platform admins, the template folders that could not be loaded.
-func (s *Service) BrokenTemplates(caller identity.Caller) []catalog.Broken {
+func (s *Service) BrokenTemplates(caller identity.Caller) []catalog.BrokenTemplate {
 	if !caller.PlatformAdmin {
 		return nil
 	}
-	return s.Catalog.Broken()
+	return s.Catalog.BrokenTemplates()
 }
 
 func (s *Service) org(caller identity.Caller, name string) (config.Org, error) {
-	_, err := caller.In(name)
+	_, err := caller.MembershipIn(name)
 	org, _ := s.Config.Org(name)
 	return org, err
 }

@@ -53,7 +53,7 @@ func takeAction(t *testing.T, p *Portal, action string, answers plan.Answers) (r
 
 func TestQuickActionsAreOrdinaryUpdates(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		main := p.Apply(p.Create("c1", hub, "version=v1.33.5")).Plan.Main().Ref
+		main := p.Apply(p.Create("c1", hub, "version=v1.33.5")).Plan.MainObject().Ref
 		p.Apply(withValues(p.Update("c1"), "version: v1.33.5\n"+workers("6")))
 		expect.Refused(t, expect.Err(takeAction(t, p, "upgrade", nil)), cluster.Conflict, "once all of the cluster runs v1.33.5")
 		p.Hub.Apply("manager", `{apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlane, status: {version: v1.33.5},
@@ -190,7 +190,7 @@ func TestAdoptionNamesWhatPreventsIt(t *testing.T) {
 		p.Hub.Apply("kubectl", strings.Replace(foreignCluster("away", ""), "org-acme", "elsewhere, labels: {team: acme}", 1))
 		p.Configure(func(_ *config.Config, org *config.Org) {
 			org.ClusterSelector = "team=acme"
-			org.Presets = []config.Layer{{Templates: []string{"capi-starter"}, Values: map[string]any{"variables": map[string]any{"environment": "staging"}}}}
+			org.Presets = []config.ValuesLayer{{Templates: []string{"capi-starter"}, Values: map[string]any{"variables": map[string]any{"environment": "staging"}}}}
 		})
 		expect.Refused(t, adopt("synced"), cluster.Invalid, "managed by Flux", "Adopt from Git")
 		expect.Refused(t, adopt("preset"), cluster.Invalid, "would change at spec.topology.variables")

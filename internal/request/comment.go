@@ -10,7 +10,7 @@ import (
 
 // Comment adds to a request's thread, in whatever state the request is.
 func (s *Service) Comment(ctx context.Context, caller identity.Caller, org, id, text string) error {
-	if _, err := caller.In(org); err != nil {
+	if _, err := caller.MembershipIn(org); err != nil {
 		return err
 	}
 	return s.Store.Write(ctx, func(tx *store.Tx) error {
@@ -34,7 +34,7 @@ func mayComment(caller identity.Caller, r cluster.Request) bool {
 }
 
 // cleanText tidies what someone has to say about a request.
-func cleanText(in cluster.Input, text string, required bool) (string, error) {
+func cleanText(in cluster.InputPart, text string, required bool) (string, error) {
 	text, problem := cluster.CleanText(text, cluster.MaxReason)
 	if text == "" && required {
 		problem = "must not be empty"

@@ -28,7 +28,7 @@ func (s *Service) WatchDeadlines(ctx context.Context, log *slog.Logger) {
 	report("applying the rules to pending requests", s.ReapplyRules(ctx))
 	tick := time.Tick(deadlineInterval)
 	for {
-		report("counting nodes again", s.Recount(ctx))
+		report("counting nodes again", s.RecountQuotaUsage(ctx))
 		select {
 		case <-ctx.Done():
 			return
@@ -48,7 +48,7 @@ func (s *Service) EnforceDeadlines(ctx context.Context, now time.Time) error {
 		for _, id := range requests {
 			errs = append(errs, s.lapse(ctx, org.Name, id, idleSince, "It lapsed, as nothing happened to it for "+org.LapseAfter.String()+"."))
 		}
-		clusters, clustersErr := s.Store.EndingClusters(ctx, org.Name, org.Lifetime.Warning.After(now))
+		clusters, clustersErr := s.Store.ExpiringClusters(ctx, org.Name, org.Lifetime.Warning.After(now))
 		for _, id := range clusters {
 			if err := s.enforceExpiry(ctx, org, id, now); err != nil {
 				errs = append(errs, fmt.Errorf("cluster %s of %s: %w", id, org.Name, err))
@@ -102,11 +102,11 @@ func (s *Service) enforceExpiry(ctx context.Context, org config.Org, id string, 
 	if err := errors.Join(lastErr, currentErr, adoptedErr); err != nil {
 		return err
 	}
-	if last.State.Underway() {
+	if last.State.InDeliveryQueue() {
 		return nil
 	}
 	deletion := current
-	deletion.Plan = plan.Removal(current.Plan, c.Revision, adopted)
+	deletion.Plan = plan.DeletionPlan(current.Plan, c.Revision, adopted)
 	a, err := s.assessStored(ctx, deletion, readOptions{notBefore: time.Now().Add(-platform.GlanceAge)})
 	switch {
 	case err != nil:
@@ -117,7 +117,7 @@ func (s *Service) enforceExpiry(ctx context.Context, org config.Org, id string, 
 		// Where the hub or Git is ahead, the lifetime may have been extended, or be another cluster's.
 		return s.warnOfExpiry(ctx, c, time.Time{})
 	}
-	switch step, at := policy.NextStep(org.Lifetime, c.Expiry, last.State, now); step {
+	switch step, at := policy.NextExpiryStep(org.Lifetime, c.Expiry, last.State, now); step {
 	case policy.Warn:
 		return s.warnOfExpiry(ctx, c, at)
 	case policy.Expire:
@@ -136,7 +136,7 @@ func (s *Service) expire(ctx context.Context, c cluster.Cluster, current, last c
 	}
 	reason := "Its lifetime of " + c.Expiry.Lifetime().String() + " has ended."
 	draft := Draft{Operation: cluster.Delete, Spec: current.Spec, BaseRevision: c.Revision, Reason: reason}
-	if _, err := s.Submit(ctx, identity.Caller{Actor: policy.Slipway(c.Org)}, draft, ""); err != nil {
+	if _, err := s.Submit(ctx, identity.Caller{Actor: policy.SystemActor(c.Org)}, draft, ""); err != nil {
 		return err
 	}
 	return s.warnOfExpiry(ctx, c, time.Time{})
@@ -156,7 +156,7 @@ func (s *Service) warnOfExpiry(ctx context.Context, seen cluster.Cluster, at tim
 		if c.Expiry != seen.Expiry {
 			return nil
 		}
-		if err := tx.UpdateCluster(ctx, c, c.Warned(at)); err != nil {
+		if err := tx.UpdateCluster(ctx, c, c.WithExpiryWarning(at)); err != nil {
 			return err
 		}
 		if at.IsZero() {
@@ -165,7 +165,7 @@ func (s *Service) warnOfExpiry(ctx context.Context, seen cluster.Cluster, at tim
 		if err := tx.Audit(ctx, store.AuditRow{Actor: cluster.Slipway, Action: cluster.Expiring, Org: c.Org, Subject: c.Name}); err != nil {
 			return err
 		}
-		return tx.Append(ctx, c.ID, cluster.Entry{
+		return tx.AppendEntries(ctx, c.ID, cluster.Entry{
 			Kind: cluster.ExpiryEntry, Type: cluster.Expiring, Tone: cluster.Bad,
 			Message: "Slipway will delete " + c.Name + " on " + cluster.FormatTime(at) + ", unless its lifetime is extended.",
 		})

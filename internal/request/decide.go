@@ -44,14 +44,14 @@ func (s *Service) Withdraw(ctx context.Context, caller identity.Caller, org, id 
 		if err := mayWithdrawOrRetry(caller, *r); err != nil {
 			return "", err
 		}
-		if c.Removing && r.State.Underway() && !r.Proposed() {
+		if c.Removing && r.State.InDeliveryQueue() && !r.MayHavePullRequest() {
 			return "", cluster.Refuse(cluster.Conflict, "The deletion of %s has begun, and cannot be taken back.", c.Name)
 		}
 		if err := r.Withdraw(caller.Person); err != nil {
 			return "", err
 		}
 		switch {
-		case r.Proposed():
+		case r.MayHavePullRequest():
 			return "Slipway closes its pull request, unless that has been merged.", nil
 		case r.Withdrawing():
 			return "Slipway first finds out whether it has arrived in target " + r.Plan.Target + ".", nil
@@ -63,7 +63,7 @@ func (s *Service) Withdraw(ctx context.Context, caller identity.Caller, org, id 
 // mayWithdrawOrRetry allows the requester and, since an approved request cannot be rejected, its admins too.
 func mayWithdrawOrRetry(caller identity.Caller, r cluster.Request) error {
 	switch {
-	case (r.State == cluster.DeliveryFailed || r.State.Underway()) && caller.MayApprove(r.Spec.Org) == nil:
+	case (r.State == cluster.DeliveryFailed || r.State.InDeliveryQueue()) && caller.MayApprove(r.Spec.Org) == nil:
 		return nil
 	case r.Requester.ID == caller.ID:
 		return caller.MayRequest(r.Spec.Org)
@@ -79,7 +79,7 @@ type transition func(*store.Tx, *cluster.Request, cluster.Cluster) (message stri
 func (s *Service) decide(
 	ctx context.Context, caller identity.Caller, org, id string, action cluster.Action, step transition,
 ) (request cluster.Request, err error) {
-	if _, err := caller.In(org); err != nil {
+	if _, err := caller.MembershipIn(org); err != nil {
 		return request, err
 	}
 	err = s.Store.Write(ctx, func(tx *store.Tx) error {

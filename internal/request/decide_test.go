@@ -30,7 +30,7 @@ func TestOnlyAnotherAdminApprovesAndOnlyWhatTheySaw(t *testing.T) {
 
 func TestOnlyMembersSubmit(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		for person, code := range map[string]cluster.Code{viewer: cluster.Forbidden, outsider: cluster.NotFound} {
+		for person, code := range map[string]cluster.ErrorCode{viewer: cluster.Forbidden, outsider: cluster.NotFound} {
 			expect.Refused(t, expect.Err(p.Requests.Submit(t.Context(), p.As(person), p.Create("c1", hub), "")), code)
 		}
 		_, err := p.Requests.Submit(t.Context(), p.As(dev), p.Create("c1", hub), "sha256:0")
@@ -113,7 +113,7 @@ func TestANameThatTheHubHasIsTaken(t *testing.T) {
 func TestARuleWithNoApprovalsDeliversAtOnceWithinTheUsersQuota(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		p.Configure(func(_ *config.Config, org *config.Org) {
-			org.Rules, org.UserQuota.Clusters = []config.Rule{{Name: "free", When: "true", Approvals: new(0)}}, new(1)
+			org.Rules, org.UserQuota.Clusters = []config.ApprovalRule{{Name: "free", When: "true", Approvals: new(0)}}, new(1)
 		})
 		expect.State(t, p.Finish(p.Submit(p.Create("c1", hub))), cluster.Delivered)
 		expect.Refused(t, expect.Err(p.TrySubmit(p.Create("c2", hub))), cluster.Conflict, "take dev from 1 to 2 clusters")
@@ -127,7 +127,7 @@ func TestARuleWithNoApprovalsDeliversAtOnceWithinTheUsersQuota(t *testing.T) {
 
 func TestARuleThatCannotBeAppliedRefuses(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		p.SetRules(config.Rule{Name: "careless", When: `labels.env == "prod"`, Approvals: new(0)})
+		p.SetRules(config.ApprovalRule{Name: "careless", When: `labels.env == "prod"`, Approvals: new(0)})
 		expect.Refused(t, expect.Err(p.TrySubmit(p.Create("c1", hub))), cluster.Invalid, "rule careless could not be applied")
 	})
 }

@@ -32,7 +32,7 @@ type Draft struct {
 	Pick int `json:"-"`
 
 	// ahead is what CatchesUp is about, once a review has read it.
-	ahead cluster.Ahead
+	ahead cluster.TargetAhead
 	// discoveredName is the name that an adoption's cluster was discovered under.
 	discoveredName string
 	// accepts are the files that AcceptsEdits is about, once a review has fetched them.
@@ -86,7 +86,7 @@ func (s *Service) currentRevision(ctx context.Context, caller identity.Caller, o
 	if err != nil {
 		return c, cluster.Request{}, err
 	}
-	if err := c.Changeable(); err != nil {
+	if err := c.CheckChangeable(); err != nil {
 		return c, cluster.Request{}, err
 	}
 	current, err := s.Store.Revision(ctx, c.ID, c.Revision)
@@ -118,7 +118,7 @@ func (s *Service) SpecToCopy(ctx context.Context, caller identity.Caller, org, n
 			return cluster.Spec{}, err
 		}
 		if c.ReadOnly() {
-			return cluster.Spec{}, c.Changeable()
+			return cluster.Spec{}, c.CheckChangeable()
 		}
 		if c.Revision > 0 {
 			current, err := s.Store.Revision(ctx, c.ID, c.Revision)

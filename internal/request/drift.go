@@ -12,22 +12,22 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Resolution is a way to end a difference between a cluster's revision and what its hub or Git has.
-type Resolution string
+// DriftResolution is a way to end a difference between a cluster's revision and what its hub or Git has.
+type DriftResolution string
 
 // The resolutions. Each is an update, and is approved like any other.
 const (
 	// RestoreDrift writes the revision's values over the changes on the hub.
-	RestoreDrift Resolution = "restore"
+	RestoreDrift DriftResolution = "restore"
 	// AcceptDrift takes the changes on the hub into the values.
-	AcceptDrift Resolution = "accept"
+	AcceptDrift DriftResolution = "accept"
 	// AcceptHandEdits takes the changes in Git into the values, and keeps the files as people made them.
-	AcceptHandEdits Resolution = "hand-edits"
+	AcceptHandEdits DriftResolution = "hand-edits"
 	// CatchUp takes the whole cluster from a hub or Git repository that is ahead of the database.
-	CatchUp Resolution = "catch-up"
+	CatchUp DriftResolution = "catch-up"
 )
 
-var reasons = map[Resolution]string{
+var reasons = map[DriftResolution]string{
 	RestoreDrift:    "Undo the changes that were made on the hub.",
 	AcceptDrift:     "Keep the changes that were made on the hub.",
 	AcceptHandEdits: "Keep the changes that were made in Git.",
@@ -45,7 +45,7 @@ type drifted struct {
 
 // DraftOfDrift returns the update that resolves changes which were made outside Slipway.
 // Changes on the hub are in its Spec, which the user may edit. For the other resolutions, Review reads the Spec each time.
-func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org, name string, resolution Resolution) (Draft, error) {
+func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org, name string, resolution DriftResolution) (Draft, error) {
 	d, err := s.loadDrifted(ctx, caller, org, name)
 	if err != nil {
 		return Draft{}, err
@@ -67,7 +67,7 @@ func (s *Service) loadDrifted(ctx context.Context, caller identity.Caller, org, 
 	if err != nil {
 		return nil, err
 	}
-	revision, err := s.Current(ctx, c, delivered)
+	revision, err := s.CurrentRevision(ctx, c, delivered)
 	draft := Draft{Operation: cluster.Update, Spec: delivered.Spec, BaseRevision: c.Revision}
 	return &drifted{cluster: c, delivered: delivered, revision: revision, driver: s.Drivers[c.Driver], draft: draft}, err
 }
@@ -94,13 +94,13 @@ func (s *Service) previewOutsideChanges(ctx context.Context, caller identity.Cal
 	if err != nil {
 		return preview, err
 	}
-	if !asked.CatchesUp || !preview.Problems.Block() {
+	if !asked.CatchesUp || !preview.Problems.HasBlocker() {
 		return preview, nil
 	}
 	// One of the revisions that the database has missed may have refreshed the template.
 	d.draft.RefreshTemplate = true
 	refreshed, err := s.previewWithFiles(ctx, caller, d.draft, how)
-	if refreshed.Problems.Block() {
+	if refreshed.Problems.HasBlocker() {
 		return preview, err
 	}
 	return refreshed, err
@@ -153,8 +153,8 @@ func (s *Service) useNamedTemplate(d *drifted, manifests []values.Source) {
 	org, _ := s.Config.Org(d.cluster.Org)
 	own := d.revision.Template
 	templates := append([]cluster.Template{own}, s.templatesByFit(org, d.cluster, manifests)...)
-	suggestions, _ := plan.Suggest(templates, s.Drivers, manifests)
-	if len(suggestions) > 0 && suggestions[0].Named() && suggestions[0].Template.Upstream != own.Upstream {
+	suggestions, _ := plan.SuggestTemplates(templates, s.Drivers, manifests)
+	if len(suggestions) > 0 && suggestions[0].IsNamedByInput() && suggestions[0].Template.Upstream != own.Upstream {
 		d.draft.Spec.Template = suggestions[0].Template.Name
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 // readHubChanges gives the draft the Spec that restores or accepts the drift on the hub.
 // It returns the resolution to use: a hub that is ahead of the database is accepted by catching up.
-func (s *Service) readHubChanges(ctx context.Context, d *drifted, resolution Resolution) (Resolution, error) {
+func (s *Service) readHubChanges(ctx context.Context, d *drifted, resolution DriftResolution) (DriftResolution, error) {
 	found, err := s.ReadDrift(ctx, d.cluster, time.Now())
 	switch {
 	case err != nil:
@@ -32,7 +32,7 @@ func (s *Service) readHubChanges(ctx context.Context, d *drifted, resolution Res
 }
 
 func (d *drifted) accept(found platform.Drift) (err error) {
-	d.draft.Spec, err = d.revision.Accept(d.driver, found.Drift)
+	d.draft.Spec, err = d.revision.AcceptDrift(d.driver, found.Drift)
 	if err != nil {
 		return err
 	}
@@ -43,11 +43,11 @@ func (d *drifted) accept(found platform.Drift) (err error) {
 }
 
 func (d *drifted) restore(found platform.Drift) (err error) {
-	d.draft.Spec, err = d.revision.Restore(d.driver, d.delivered.Plan, found.Live)
+	d.draft.Spec, err = d.revision.UndoDrift(d.driver, d.delivered.Plan, found.Live)
 	if err != nil {
 		return err
 	}
-	overwrites := slices.ContainsFunc(found.Objects, func(object plan.Drifted) bool {
+	overwrites := slices.ContainsFunc(found.Objects, func(object plan.DriftedObject) bool {
 		return object.Gone || slices.ContainsFunc(object.Fields, func(field drift.Field) bool { return !field.Survives })
 	})
 	if !overwrites && plan.SameChoices(d.draft.Spec, d.revision.Spec) {
@@ -67,7 +67,7 @@ func (s *Service) readHubCluster(ctx context.Context, d *drifted) error {
 	if err != nil {
 		return err
 	}
-	s.useNamedTemplate(d, []values.Source{plan.SourceOf(live)})
+	s.useNamedTemplate(d, []values.Source{plan.ObjectsAsInput(live)})
 	return nil
 }
 

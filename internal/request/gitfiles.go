@@ -13,13 +13,13 @@ import (
 
 // findInGit reads the cluster at a path of a Spec's target. Its errors can be shown to the user.
 func (s *Service) findInGit(ctx context.Context, spec cluster.Spec, path string) (delivery.FoundCluster, error) {
-	finder, isGit := s.Targets[spec.Target].(delivery.Finder)
+	finder, isGit := s.Targets[spec.Target].(delivery.GitAdoptionSource)
 	if !isGit {
 		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict, "Target %s is not a Git repository.", spec.Target)
 	}
 	org, _ := s.Config.Org(spec.Org)
 	target, _ := s.Config.Target(spec.Target)
-	query := delivery.AdoptionQuery{Org: spec.Org, Path: path, Name: spec.Name, Env: s.Env(org, target.Hub)}
+	query := delivery.GitAdoptionQuery{Org: spec.Org, Path: path, Name: spec.Name, Env: s.Env(org, target.Hub)}
 	for _, other := range s.Config.Orgs {
 		if other.Name != spec.Org {
 			query.Others = append(query.Others, other.Name)
@@ -42,7 +42,7 @@ func (preview *Preview) checkAdoptedFiles() {
 			preview.Problems = append(preview.Problems, problem)
 		}
 	}
-	for _, file := range slices.Concat(preview.Plan.Files, preview.Plan.Bases()) {
+	for _, file := range slices.Concat(preview.Plan.Files, preview.Plan.BaseFiles()) {
 		safe := preview.Written
 		for line := range strings.Lines(file.Content) {
 			if strings.Contains(line, "ENC[AES256_GCM,") { // SOPS has encrypted it.
@@ -53,7 +53,7 @@ func (preview *Preview) checkAdoptedFiles() {
 			preview.Problems.Add("", holdsSecret+", or encrypt it with SOPS.", file.Path)
 		}
 	}
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		preview.Plan = cluster.Plan{}
 	}
 }

@@ -33,7 +33,7 @@ func TestRulesAndReservedLabelsSeeLabelsInTheValues(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			run(t, func(t *testing.T, p *Portal) {
 				p.Configure(func(cfg *config.Config, org *config.Org) {
-					cfg.ReservedLabels, org.Rules = []string{"billing"}, []config.Rule{production}
+					cfg.ReservedLabels, org.Rules = []string{"billing"}, []config.ApprovalRule{production}
 				})
 				expect.Equal(t, "rule", p.Submit(p.Create("c1", hub, path+".env=prod")).Rule, "production")
 				expect.Equal(t, "rule", p.Submit(p.Create("c2", hub, path+".env=test")).Rule, "")
@@ -99,8 +99,8 @@ func TestAHandEditOutsideTheValuesIsJudgedToo(t *testing.T) {
 func TestAShorterLifetimeMeetsTheDeleteRuleToo(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		p.SetRules(
-			config.Rule{Name: "deletes", When: `kind == "delete"`, Approvals: new(1), Approvers: []string{"sre"}},
-			config.Rule{Name: "updates", When: `kind == "update"`, Approvals: new(1), Approvers: []string{"acme-admins"}},
+			config.ApprovalRule{Name: "deletes", When: `kind == "delete"`, Approvals: new(1), Approvers: []string{"sre"}},
+			config.ApprovalRule{Name: "updates", When: `kind == "update"`, Approvals: new(1), Approvers: []string{"acme-admins"}},
 		)
 		p.Apply(p.Create("c1", hub))
 
@@ -117,12 +117,12 @@ func TestAShorterLifetimeMeetsTheDeleteRuleToo(t *testing.T) {
 
 func TestAMisspeltPathNamesTheNearestRealOne(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		for _, preset := range []config.Layer{
+		for _, preset := range []config.ValuesLayer{
 			{Locked: []cluster.Path{"variables.enviroment"}},
 			{Values: map[string]any{"variables": map[string]any{"enviroment": "staging"}}},
 		} {
 			preset.Templates = []string{"capi-starter"}
-			err := p.TryConfigure(func(_ *config.Config, org *config.Org) { org.Presets = []config.Layer{preset} })
+			err := p.TryConfigure(func(_ *config.Config, org *config.Org) { org.Presets = []config.ValuesLayer{preset} })
 			expect.Contains(t, err, "variables.enviroment", "variables.environment")
 		}
 
@@ -177,7 +177,7 @@ func TestNodesThatAnOlderSlipwayCountedAreCountedAgain(t *testing.T) {
 		p.Submit(withValues(p.Create("c2", hub), workers("9")))
 		p.Exec(`UPDATE clusters SET held_nodes = 0; INSERT INTO recounts SELECT id FROM clusters`)
 
-		expect.NoError(t, p.Requests.Recount(t.Context()))
+		expect.NoError(t, p.Requests.RecountQuotaUsage(t.Context()))
 		meters, err := p.Requests.Quota(t.Context(), p.As(dev), acme)
 		expect.NoError(t, err)
 		expect.Equal(t, "nodes", meters[0].Used, 15)
@@ -186,7 +186,7 @@ func TestNodesThatAnOlderSlipwayCountedAreCountedAgain(t *testing.T) {
 
 func TestRulesSeeAClassesDefaults(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		p.SetRules(config.Rule{Name: "development", When: `values.variables.environment == "development"`, Approvals: new(2)})
+		p.SetRules(config.ApprovalRule{Name: "development", When: `values.variables.environment == "development"`, Approvals: new(2)})
 		expect.Equal(t, "rule", p.Review(p.Create("c1", hub)).Needs.RuleName(), "development")
 	})
 }

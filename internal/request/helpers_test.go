@@ -32,9 +32,9 @@ const (
 )
 
 // production is the demo's rule.
-var production = config.Rule{Name: "production", When: `[labels, oldLabels].exists(l, l.?env.orValue("") == "prod")`, Approvals: new(2)}
+var production = config.ApprovalRule{Name: "production", When: `[labels, oldLabels].exists(l, l.?env.orValue("") == "prod")`, Approvals: new(2)}
 
-var destructive = config.Rule{Name: "destructive", When: "destructive", Approvals: new(2)}
+var destructive = config.ApprovalRule{Name: "destructive", When: "destructive", Approvals: new(2)}
 
 func onBothTargets(t *testing.T, test func(t *testing.T, p *Portal, target string), drivers ...string) {
 	t.Parallel()
@@ -86,7 +86,7 @@ func copyTemplate(t *testing.T, p *Portal, from, to string, replaced map[string]
 
 func lock(p *Portal, template string, paths ...cluster.Path) {
 	p.Configure(func(_ *config.Config, org *config.Org) {
-		org.Presets = []config.Layer{{Templates: []string{template}, Locked: paths}}
+		org.Presets = []config.ValuesLayer{{Templates: []string{template}, Locked: paths}}
 	})
 }
 
@@ -94,7 +94,7 @@ func limitNodes(p *Portal, nodes int) {
 	p.Configure(func(_ *config.Config, org *config.Org) { org.Quota.Nodes = &nodes })
 }
 
-func driftDraft(t *testing.T, p *Portal, name string, way request.Resolution) request.Draft {
+func driftDraft(t *testing.T, p *Portal, name string, way request.DriftResolution) request.Draft {
 	t.Helper()
 	draft, err := p.Requests.DraftOfDrift(t.Context(), p.As(dev), acme, name, way)
 	expect.NoError(t, err)

@@ -158,10 +158,10 @@ func (h *history) reconfigure(string) {
 	h.Configure(func(_ *config.Config, org *config.Org) {
 		org.Rules, org.Presets, org.Credentials, org.Quota.Nodes = nil, nil, h.credentials, new(h.nodeLimit)
 		if h.prodRule {
-			org.Rules = []config.Rule{production}
+			org.Rules = []config.ApprovalRule{production}
 		}
 		if h.locked {
-			org.Presets = []config.Layer{{Templates: []string{"capi-starter"}, Locked: []cluster.Path{"variables.environment"}}}
+			org.Presets = []config.ValuesLayer{{Templates: []string{"capi-starter"}, Locked: []cluster.Path{"variables.environment"}}}
 		}
 		if h.revoked {
 			org.Credentials = []config.Credential{{Name: "other", Driver: "capi"}}
@@ -293,7 +293,7 @@ func (h *history) deliver(string) {
 	attempts := map[string]attempt{}
 	for name := range clusterTargets {
 		a := attempt{request: h.last(name), before: h.state(name), written: h.written(name)}
-		if a.request.State.Underway() {
+		if a.request.State.InDeliveryQueue() {
 			admission, err := h.Requests.Admit(h.t.Context(), a.request, time.Now())
 			expect.NoError(h.t, err)
 			a.refusal = admission.Wait
@@ -365,7 +365,7 @@ func (h *history) checkShown(r cluster.Request, before, after clusterState) {
 		}
 		return
 	}
-	manifests, _ := values.Read(values.Source{Bytes: []byte(r.Plan.Main().Manifest)})
+	manifests, _ := values.Read(values.Source{Bytes: []byte(r.Plan.MainObject().Manifest)})
 	reviewed := stateOf(&driver.Object{Object: manifests[0].Data(nil)})
 	reviewed.uid = after.uid
 	if reviewed != after {

@@ -41,7 +41,7 @@ func unmarked(p *Portal, draft request.Draft) string {
 func discover(t *testing.T, p *Portal, draft request.Draft) string {
 	t.Helper()
 	p.Configure(func(_ *config.Config, org *config.Org) { org.ClusterSelector = "!example.com/not-ours" })
-	name := p.Review(draft).Plan.Main().Name
+	name := p.Review(draft).Plan.MainObject().Name
 	p.Hub.Apply("kubectl", unmarked(p, draft))
 	p.Tick()
 	return name
@@ -53,7 +53,7 @@ func TestDeletingAnAdoptedClusterKeepsItsNamespace(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			run(t, func(t *testing.T, p *Portal) {
 				found := discover(t, p, p.Create("old", hub))
-				main := p.Apply(adoptionOf(found)).Plan.Main().Ref
+				main := p.Apply(adoptionOf(found)).Plan.MainObject().Ref
 				notes := cluster.Ref{Kind: "ConfigMap", Namespace: main.Namespace, Name: "notes"}
 				p.Hub.Apply("kubectl", "{apiVersion: v1, kind: ConfigMap, metadata: {name: notes, namespace: "+main.Namespace+"}}")
 
@@ -64,7 +64,7 @@ func TestDeletingAnAdoptedClusterKeepsItsNamespace(t *testing.T) {
 					t.Error("what others kept in the namespace is gone")
 				}
 
-				made := p.Apply(p.Create("new", hub)).Plan.Main().Namespace
+				made := p.Apply(p.Create("new", hub)).Plan.MainObject().Namespace
 				expect.Contains(t, p.Apply(p.Delete("new")).Plan.Changes, "namespace "+made+": deleted")
 				expect.Equal(t, "the namespace", p.Hub.Get(cluster.Ref{Kind: "Namespace", Name: made}), nil)
 			}, driver)
@@ -91,8 +91,8 @@ func TestAWithdrawalFindsOutWhetherTheWriteArrived(t *testing.T) {
 				expect.State(t, withdraw(t, p, r), cluster.Approved)
 				expect.Refused(t, expect.Err(p.TrySubmit(p.Create("c1", git))), cluster.Conflict, "The name is taken")
 				expect.State(t, p.Finish(r), c.want)
-				expect.Equal(t, "on the hub", p.Hub.Get(r.Plan.Main().Ref) != nil, c.want == cluster.Delivered)
-				expect.Equal(t, "the name is taken", p.Review(p.Create("c1", git)).Problems.Block(), c.want == cluster.Delivered)
+				expect.Equal(t, "on the hub", p.Hub.Get(r.Plan.MainObject().Ref) != nil, c.want == cluster.Delivered)
+				expect.Equal(t, "the name is taken", p.Review(p.Create("c1", git)).Problems.HasBlocker(), c.want == cluster.Delivered)
 			})
 		})
 	}

@@ -43,7 +43,7 @@ func (s *Service) mergeNewer(
 			return base, nil, nil // Planning reports the syntax error.
 		}
 	}
-	revision, err := s.Current(ctx, c, current)
+	revision, err := s.CurrentRevision(ctx, c, current)
 	if err != nil {
 		return base, nil, err
 	}

@@ -16,7 +16,7 @@ func (s *Service) Notifications(ctx context.Context, caller identity.Caller, lim
 
 // UnreadNotifications counts the caller's notifications that are not marked as read.
 func (s *Service) UnreadNotifications(ctx context.Context, caller identity.Caller) (int, error) {
-	return s.Store.Unread(ctx, inbox(caller))
+	return s.Store.CountUnread(ctx, inbox(caller))
 }
 
 // MarkNotificationsRead marks the caller's notifications as read, up to the time of the last that they were shown.

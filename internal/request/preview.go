@@ -120,7 +120,7 @@ func (s *Service) planDeletion(ctx context.Context, preview *Preview, current cl
 	if err != nil {
 		return err
 	}
-	preview.Spec, preview.Plan = current.Spec, plan.Removal(current.Plan, preview.cluster.Revision, adopted)
+	preview.Spec, preview.Plan = current.Spec, plan.DeletionPlan(current.Plan, preview.cluster.Revision, adopted)
 	s.layOut(preview)
 	return nil
 }
@@ -134,8 +134,8 @@ func (preview *Preview) noteConflict(err error) error {
 	return nil
 }
 
-func (preview *Preview) addConflict(in cluster.Input, err error) {
-	if !preview.Problems.Block() {
+func (preview *Preview) addConflict(in cluster.InputPart, err error) {
+	if !preview.Problems.HasBlocker() {
 		preview.conflict = err
 	}
 	preview.Problems.AddIn(in, "%v", err)
@@ -153,7 +153,7 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 	in.HubValues, in.Presets, in.Locked = next.HubValues, next.Presets, s.LockedPaths(c, template.Name)
 	in.CatalogTemplate, in.CatchUp = preview.NewerTemplate, draft.ahead
 	if draft.Operation == cluster.Update {
-		was, err := s.Current(ctx, c, current)
+		was, err := s.CurrentRevision(ctx, c, current)
 		if err != nil {
 			return err
 		}
@@ -170,7 +170,7 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 	preview.Plan.RefreshesTemplate = draft.RefreshTemplate
 	preview.Problems = append(preview.Problems, s.checkLayers(org, hub, template)...)
 	for i, found := range preview.Found {
-		preview.Found[i].Forbidden = found.Template != "" && !config.Matches(org.Templates, found.Template)
+		preview.Found[i].Forbidden = found.Template != "" && !config.MatchesTemplate(org.Templates, found.Template)
 	}
 	if !hub.Enables(template.Driver) {
 		preview.Problems.AddIn(cluster.InTarget, "leads to hub %s, where %s is not enabled", hub.Name, in.Driver.Info().Title)
@@ -181,7 +181,7 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 
 // layOut lets the target lay a sound plan out. A plan that it refuses is dropped.
 func (s *Service) layOut(preview *Preview) {
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		return
 	}
 	order := delivery.LayoutInput{
@@ -189,7 +189,7 @@ func (s *Service) layOut(preview *Preview) {
 	}
 	order.Input, order.Accepts, order.Watched = preview.Rendered, preview.acceptedFiles, preview.cluster.Hub != ""
 	arranged, problems := s.Targets[preview.cluster.Target].LayOut(order)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		arranged = cluster.Plan{}
 	}
 	preview.Plan = arranged

@@ -20,20 +20,20 @@ func (s *Service) Quota(ctx context.Context, caller identity.Caller, orgName str
 		return nil, err
 	}
 	used, err := usage(ctx, s.Store.Queries, org, cluster.Cluster{OwnerID: caller.ID, CreatedBy: caller.Name})
-	return policy.MeasureUsage(org, used, cluster.Amount{}, cluster.Amount{}), err
+	return policy.MeasureUsage(org, used, cluster.QuotaAmount{}, cluster.QuotaAmount{}), err
 }
 
 // usage sums what all but one of an org's clusters hold. That one counts against its owner, whoever changes it.
 func usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Cluster) (used policy.Usage, err error) {
 	if org.Quota != (config.Quota{}) {
-		used.Org, err = q.Usage(ctx, org.Name, "", c.ID)
+		used.Org, err = q.QuotaUsage(ctx, org.Name, "", c.ID)
 		if err != nil {
 			return used, err
 		}
 	}
 	if org.UserQuota != (config.Quota{}) && c.OwnerID != "" {
 		used.OwnerName = cmp.Or(c.CreatedBy, c.OwnerID)
-		used.Owner, err = q.Usage(ctx, org.Name, c.OwnerID, c.ID)
+		used.Owner, err = q.QuotaUsage(ctx, org.Name, c.OwnerID, c.ID)
 	}
 	return used, err
 }
@@ -41,8 +41,8 @@ func usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Clust
 // recountsAtOnce keeps a recount of the whole fleet from holding up other writes for long.
 const recountsAtOnce = 20
 
-// Recount counts again the nodes of the clusters whose counts an earlier release stored, since the way of counting has changed.
-func (s *Service) Recount(ctx context.Context) error {
+// RecountQuotaUsage counts again the nodes of the clusters whose counts an earlier release stored, since the way of counting has changed.
+func (s *Service) RecountQuotaUsage(ctx context.Context) error {
 	for {
 		due, err := s.Store.DueRecounts(ctx, recountsAtOnce)
 		if err != nil {
@@ -93,5 +93,5 @@ func (s *Service) recount(ctx context.Context, tx *store.Tx, orgName, id string)
 		}
 		plans = append(plans, r.Plan, recounted)
 	}
-	return tx.Recount(ctx, c, cluster.AmountOf(plans...))
+	return tx.Recount(ctx, c, cluster.QuotaAmountOf(plans...))
 }

@@ -35,7 +35,7 @@ var lateRefusals = map[string]func(*Portal){
 	"must be at most 1d": func(p *Portal) {
 		p.Configure(func(_ *config.Config, org *config.Org) { org.Lifetime.Max = cluster.Day })
 	},
-	"rule freeze refuses": func(p *Portal) { p.SetRules(config.Rule{Name: "freeze", When: "true", Refuse: "Not now."}) },
+	"rule freeze refuses": func(p *Portal) { p.SetRules(config.ApprovalRule{Name: "freeze", When: "true", Refuse: "Not now."}) },
 }
 
 func TestTheGateIsAskedAgainAtApprovalDeliveryAndRetry(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAnApprovalStopsCountingWithItsGiversRole(t *testing.T) {
 		r = p.Finish(r)
 		expect.State(t, r, cluster.Pending, "The approval of admin no longer counts")
 		expect.Equal(t, "approvals", len(r.Approvals), 1)
-		expect.Equal(t, "the cluster", p.Hub.Get(r.Plan.Main().Ref), nil)
+		expect.Equal(t, "the cluster", p.Hub.Get(r.Plan.MainObject().Ref), nil)
 		expect.State(t, p.Finish(p.Approve(r, admin3)), cluster.Delivered)
 	})
 }
@@ -154,7 +154,7 @@ func TestPendingAndFailedRequestsLapse(t *testing.T) {
 
 func TestPendingRequestsFollowTodaysRules(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		rule := config.Rule{Name: "old", When: "true", Approvals: new(1), Approvers: []string{"sre"}}
+		rule := config.ApprovalRule{Name: "old", When: "true", Approvals: new(1), Approvers: []string{"sre"}}
 		p.SetRules(rule)
 		r := p.Submit(p.Create("c1", hub))
 		rule.Name = "new"
@@ -257,7 +257,7 @@ func TestABrokenFolderKeepsItsLastGoodVersionOrOffersNothing(t *testing.T) {
 func TestAChangeWaitsWhileItsClusterCannotBeRead(t *testing.T) {
 	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
 		setReachable := map[string]func(bool){hub: p.Hub.SetReachable, git: p.SetGitReachable}[target]
-		main := p.Apply(withValues(p.Create("c1", target), workers("4"))).Plan.Main().Ref
+		main := p.Apply(withValues(p.Create("c1", target), workers("4"))).Plan.MainObject().Ref
 		p.EditOnHub(main, liveWorkers, int64(11))
 		setReachable(false)
 
@@ -275,9 +275,9 @@ func TestAChangeWaitsWhileItsClusterCannotBeRead(t *testing.T) {
 
 func TestAnOutageOfTheHubVoidsNoApproval(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		main := p.Apply(p.Create("c1", hub)).Plan.Main().Ref
+		main := p.Apply(p.Create("c1", hub)).Plan.MainObject().Ref
 		p.EditOnHub(main, "metadata.labels.env", "prod")
-		p.SetRules(config.Rule{Name: "production", When: production.When, Approvals: new(1), Approvers: []string{"sre"}})
+		p.SetRules(config.ApprovalRule{Name: "production", When: production.When, Approvals: new(1), Approvers: []string{"sre"}})
 		r := p.Approve(p.Submit(withLabel(p.Update("c1"), "team", "red")), sre)
 		p.SetHubReachable(false)
 		p.Deliver()

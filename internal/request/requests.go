@@ -35,7 +35,7 @@ type Detail struct {
 
 // Request returns one request.
 func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id string) (detail Detail, err error) {
-	if _, err := caller.In(org); err != nil {
+	if _, err := caller.MembershipIn(org); err != nil {
 		return detail, err
 	}
 	db := s.Store
@@ -56,7 +56,7 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 	detail.Can.RequestChanges = detail.Can.Reject && renders && !r.ChangesRequested
 	detail.Can.Comment = mayComment(caller, r)
 	detail.Can.Edit = (pending || failed) && renders && member && !r.Attempted && mayEdit(caller, r, c) == nil
-	stoppable := r.Proposed() || r.State.Underway() && !c.Removing
+	stoppable := r.MayHavePullRequest() || r.State.InDeliveryQueue() && !c.Removing
 	detail.Can.Withdraw = (pending || failed || stoppable) && !r.Withdrawing() && mayWithdrawOrRetry(caller, r) == nil
 	detail.Can.Retry = failed && mayWithdrawOrRetry(caller, r) == nil
 	detail.Can.Resubmit = (r.State == cluster.Rejected || r.State == cluster.Withdrawn) && renders && member
@@ -73,7 +73,7 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 			return detail, err
 		}
 	}
-	detail.History, err = db.History(ctx, r)
+	detail.History, err = db.RequestHistory(ctx, r)
 	return detail, err
 }
 
@@ -121,7 +121,7 @@ func FileDiffs(previous, next cluster.Plan) (diffs []FileDiff) {
 	if next.Operation != cluster.Update {
 		return nil
 	}
-	before, after := slices.Concat(previous.Files, previous.Bases()), slices.Concat(next.Files, next.Bases())
+	before, after := slices.Concat(previous.Files, previous.BaseFiles()), slices.Concat(next.Files, next.BaseFiles())
 	add := func(path string) {
 		if diff := udiff.Unified("current", "requested", cluster.FileAt(before, path).Content, cluster.FileAt(after, path).Content); diff != "" {
 			diffs = append(diffs, FileDiff{path, diff})
@@ -165,7 +165,7 @@ type Query struct {
 
 // List lists requests, newest first.
 func (s *Service) List(ctx context.Context, caller identity.Caller, query Query) (store.Page[cluster.Request], error) {
-	orgs, err := caller.Scope(query.Org)
+	orgs, err := caller.OrgsToList(query.Org)
 	if err != nil {
 		return store.Page[cluster.Request]{}, err
 	}

@@ -183,8 +183,8 @@ func TestACommitThatHasNotReachedTheHubIsNoDrift(t *testing.T) {
 
 func TestDriftIsOfferedOnlyTheWaysThatWork(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		main := p.Apply(p.Create("c1", hub)).Plan.Main().Ref
-		draft := func(way request.Resolution) error {
+		main := p.Apply(p.Create("c1", hub)).Plan.MainObject().Ref
+		draft := func(way request.DriftResolution) error {
 			return expect.Err(p.Requests.DraftOfDrift(t.Context(), p.As(dev), acme, "c1", way))
 		}
 		p.EditOnHub(main, "spec.clusterNetwork", map[string]any{"serviceDomain": "shop.local"})

@@ -85,13 +85,13 @@ var routes = map[string]route{
 
 func TestOneEffectGetsOneVerdictByEveryRoute(t *testing.T) {
 	t.Parallel()
-	large := config.Rule{Name: "large", When: "nodes > 15", Approvals: new(2)}
-	staging := config.Rule{Name: "staging", When: `values.variables.environment == "staging"`, Approvals: new(2)}
-	grouped := config.Rule{Name: "grouped", When: `labels.?clusterGroup.orValue("") == "region-one"`, Approvals: new(2)}
+	large := config.ApprovalRule{Name: "large", When: "nodes > 15", Approvals: new(2)}
+	staging := config.ApprovalRule{Name: "staging", When: `values.variables.environment == "staging"`, Approvals: new(2)}
+	grouped := config.ApprovalRule{Name: "grouped", When: `labels.?clusterGroup.orValue("") == "region-one"`, Approvals: new(2)}
 	const override = "{overrides: [{name: environment, value: staging}]}"
 	cases := []struct {
 		driver, input string
-		rule          config.Rule
+		rule          config.ApprovalRule
 		typed         change
 		// fixed is set if the back end cannot change this in a cluster that exists.
 		fixed bool
@@ -139,7 +139,7 @@ func TestValuesThatNoGuardCanSeeAreRefusedWhereThereIsAGuard(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		draft := p.Create("c1", hub)
 		draft.Spec.Options = "extraConfigs: [{kind: configMap, name: more-nodes}]"
-		expect.Equal(t, "blocked with no guard", p.Review(draft).Problems.Block(), false)
+		expect.Equal(t, "blocked with no guard", p.Review(draft).Problems.HasBlocker(), false)
 		p.SetRules(production)
 		expect.Refused(t, expect.Err(p.TrySubmit(draft)), cluster.Invalid, "extraConfigs", "sharedConfigs")
 	}, "giantswarm")

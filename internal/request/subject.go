@@ -26,7 +26,7 @@ func subjectOf(ctx context.Context, q store.Queries, caller identity.Caller, dra
 		if err != nil {
 			return sub, err
 		}
-		return sub, sub.cluster.Adoptable()
+		return sub, sub.cluster.CheckAdoptable()
 	case draft.RequestID != "":
 		sub.edited, sub.cluster, err = requestAndCluster(ctx, q, draft.Spec.Org, draft.RequestID)
 		if err != nil {
@@ -47,7 +47,7 @@ func subjectOf(ctx context.Context, q store.Queries, caller identity.Caller, dra
 	if draft.Operation == cluster.Create {
 		return sub, nil
 	}
-	if err := sub.cluster.Changeable(); err != nil {
+	if err := sub.cluster.CheckChangeable(); err != nil {
 		return sub, err
 	}
 	sub.current, err = q.Revision(ctx, sub.cluster.ID, sub.cluster.Revision)

@@ -26,7 +26,7 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 	if err != nil {
 		return preview, err
 	}
-	if preview.Problems.Block() {
+	if preview.Problems.HasBlocker() {
 		return preview, nil
 	}
 	job := delivery.Job{RequestID: preview.Draft.RequestID, Plan: preview.Plan, Previous: preview.Previous}
@@ -35,7 +35,7 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 		gitCtx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 		defer cancel()
 		err := s.Targets[job.Plan.Target].Check(gitCtx, job)
-		if refusal, refused := errors.AsType[*cluster.Error](err); refused && refusal.Problems.Block() {
+		if refusal, refused := errors.AsType[*cluster.Error](err); refused && refusal.Problems.HasBlocker() {
 			preview.addProblems(refusal.Problems)
 			return preview, nil
 		} else if refused {
@@ -82,7 +82,7 @@ func (preview *Preview) addProblems(problems cluster.Problems) {
 
 // refusal says why the preview cannot be submitted, if it cannot.
 func (preview *Preview) refusal() error {
-	if preview.conflict != nil || !preview.Problems.Block() {
+	if preview.conflict != nil || !preview.Problems.HasBlocker() {
 		return preview.conflict
 	}
 	return &cluster.Error{Code: cluster.Invalid, Message: "The request has problems.", Problems: preview.Problems}
@@ -143,7 +143,7 @@ func (s *Service) storeRequest(
 		}
 		action = cluster.Submit
 	}
-	if err := request.Propose(preview.Plan, preview.Needs.RuleName(), preview.Needs.Approvals()); err != nil {
+	if err := request.SetPlan(preview.Plan, preview.Needs.RuleName(), preview.Needs.Approvals()); err != nil {
 		return request, err
 	}
 	request.Spec, request.Reason, request.Findings, request.Unchecked = preview.Draft.Spec, draft.Reason, findings, preview.Unchecked
@@ -167,18 +167,18 @@ func (s *Service) storeRequest(
 func saveSubmitted(ctx context.Context, tx *store.Tx, before, planned cluster.Cluster, r cluster.Request) (cluster.Cluster, error) {
 	if before.ID == "" {
 		planned.ID, planned.CreatedAt = r.ClusterID, tx.Now
-		c := planned.Submitted(r, tx.Now)
+		c := planned.WithRequest(r, tx.Now)
 		return c, tx.AddCluster(ctx, c)
 	}
 	after := before
 	switch r.Plan.Operation {
 	case cluster.Create:
-		after = before.Replanned(planned)
+		after = before.WithEditedCreate(planned)
 	case cluster.Adopt:
 		if err := checkAdoptedName(ctx, tx, before, r.Spec.Name); err != nil {
 			return before, err
 		}
 	}
-	after = after.Submitted(r, tx.Now)
+	after = after.WithRequest(r, tx.Now)
 	return after, tx.UpdateCluster(ctx, before, after)
 }

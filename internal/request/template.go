@@ -14,7 +14,7 @@ import (
 func (s *Service) checkTemplateChange(
 	ctx context.Context, c cluster.Cluster, delivered cluster.Request, template string,
 ) (problems cluster.Problems, err error) {
-	r, err := s.Running(ctx, c, delivered)
+	r, err := s.RunningCluster(ctx, c, delivered)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (s *Service) chooseTemplate(preview *Preview, org config.Org, spec *cluster
 	var names []string
 	for _, target := range s.TargetsOf(org) {
 		template, found := s.Catalog.Find(spec.Template, target.Hub, s.Env(org, target.Hub))
-		if !found || !config.Matches(org.Templates, template.Name) || !s.Targets[target.Name].Supports(template.Driver) {
+		if !found || !config.MatchesTemplate(org.Templates, template.Name) || !s.Targets[target.Name].Supports(template.Driver) {
 			continue
 		}
 		if len(names) == 0 || target.Name == spec.Target {
@@ -90,7 +90,7 @@ func (s *Service) keepTemplate(
 		preview.Template, _ = s.Catalog.Find(c.Template, c.Hub, s.Env(org, c.Hub)) // The catalog has offered it.
 		return problems, nil
 	}
-	snapshot, err := s.Snapshot(ctx, c, current)
+	snapshot, err := s.TemplateSnapshot(ctx, c, current)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (s *Service) keepTemplate(
 func (s *Service) checkLayers(org config.Org, hub config.Hub, template cluster.Template) (problems cluster.Problems) {
 	all := func() (templates []cluster.Template) {
 		for _, name := range s.hubsOf(org) {
-			templates = append(templates, s.Catalog.For(name, s.Env(org, name))...)
+			templates = append(templates, s.Catalog.ForOrg(name, s.Env(org, name))...)
 		}
 		return templates
 	}

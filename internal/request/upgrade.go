@@ -68,7 +68,7 @@ func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Up
 		return err
 	}
 	u.Preview, err = s.preview(ctx, caller, draft, readNow())
-	if err == nil && u.Preview.Problems.Block() {
+	if err == nil && u.Preview.Problems.HasBlocker() {
 		return cluster.Refuse(cluster.Conflict, "The upgrade has problems.")
 	}
 	return err

@@ -63,14 +63,14 @@ func (n *Node) branchTitle() string {
 	return ""
 }
 
-// Closest returns the index of the alternative in Branches that fits a value best.
+// ClosestBranch returns the index of the alternative in Branches that fits a value best.
 // The preferred one, or -1 for none, wins unless the value holds something that fits another better.
-func (n *Node) Closest(value any, preferred int) int {
+func (n *Node) ClosestBranch(value any, preferred int) int {
 	return n.schema.closest(branchesOf(n.choice()), value, preferred)
 }
 
-// Choose returns the node with one alternative of its oneOf or anyOf, an index into Branches, merged in.
-func (n *Node) Choose(branch int) *Node {
+// WithBranch returns the node with one alternative of its oneOf or anyOf, an index into Branches, merged in.
+func (n *Node) WithBranch(branch int) *Node {
 	choice := n.choice()
 	chosen := n.with(branchesOf(choice)[branch])
 	chosen.Title, chosen.decided = n.Title, append(slices.Clip(n.decided), choice)
@@ -83,8 +83,8 @@ func (n *Node) with(rules ...*rule) *Node {
 	return wider
 }
 
-// Given returns the node with the rules that if, then, else and dependencies add for a value.
-func (n *Node) Given(value any) *Node {
+// ForValue returns the node with the rules that if, then, else and dependencies add for a value.
+func (n *Node) ForValue(value any) *Node {
 	if value == nil && (n.Types == 0 || n.Types&values.Map != 0) {
 		value = map[string]any{}
 	}
@@ -112,8 +112,8 @@ func (n *Node) Given(value any) *Node {
 	return &given
 }
 
-// Everything returns the node with the keys of every condition and undecided alternative added, whatever the value.
-func (n *Node) Everything() *Node {
+// WithAllBranches returns the node with the keys of every condition and undecided alternative added, whatever the value.
+func (n *Node) WithAllBranches() *Node {
 	var rules []*rule
 	for _, r := range n.rules {
 		rules = append(rules, slices.DeleteFunc(alternatives(r), func(other *rule) bool {
@@ -141,8 +141,8 @@ func (n *Node) withOptional(rules []*rule) *Node {
 	return &wider
 }
 
-// Varies reports whether what the schema asks can depend on the value.
-func (n *Node) Varies() bool {
+// DependsOnValue reports whether what the schema asks can depend on the value.
+func (n *Node) DependsOnValue() bool {
 	return slices.ContainsFunc(n.rules, func(r *rule) bool {
 		return r.If != nil || len(branchesOf(r))+len(r.Dependencies)+len(r.DependentSchemas)+len(r.DependentRequired) > 0
 	})

@@ -9,8 +9,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// Given returns the schema for particular values: TypeAt and IsSecret skip the alternatives that those values rule out.
-func (s *Schema) Given(data map[string]any) *Schema {
+// ForValues returns the schema for particular values: TypeAt and IsSecret skip the alternatives that those values rule out.
+func (s *Schema) ForValues(data map[string]any) *Schema {
 	narrowed := *s
 	narrowed.given = data
 	return &narrowed
@@ -18,7 +18,7 @@ func (s *Schema) Given(data map[string]any) *Schema {
 
 // Read returns a document's data, with each scalar converted to the type that the schema gives it.
 func (s *Schema) Read(document *values.Document) map[string]any {
-	return document.Data(s.Given(document.Data(s)))
+	return document.Data(s.ForValues(document.Data(s)))
 }
 
 // TypeAt returns every type that the value at path may have, in any branch of the schema.

@@ -39,7 +39,7 @@ func (s *Schema) describe(r *rule, keyword string, value any) string {
 		}
 		return "must be " + list(words, "or")
 	case "const":
-		return "must be " + Show(nativeNumbers(r.Constant[0]))
+		return "must be " + FormatValue(nativeNumbers(r.Constant[0]))
 	case "enum":
 		return describeEnum(r.Enum, value)
 	case "format":
@@ -96,14 +96,14 @@ func describeEnum(allowed []any, value any) string {
 	const most = 12
 	words := make([]string, len(allowed))
 	for i, option := range allowed {
-		words[i] = Show(nativeNumbers(option))
+		words[i] = FormatValue(nativeNumbers(option))
 	}
 	if len(words) <= most {
 		return "must be " + list(words, "or")
 	}
 	message := fmt.Sprintf("must be one of %d choices, such as %s", len(words), list(words[:3], "or"))
 	if text, ok := value.(string); ok {
-		if near, ok := Suggest(text, words); ok {
+		if near, ok := ClosestSpelling(text, words); ok {
 			message += "; did you mean " + near + "?"
 		}
 	}
@@ -126,7 +126,7 @@ func describeNot(not *rule) string {
 
 func (s *Schema) ofKind(r *rule) string {
 	if len(r.Constant) > 0 {
-		return " equal to " + Show(nativeNumbers(r.Constant[0]))
+		return " equal to " + FormatValue(nativeNumbers(r.Constant[0]))
 	}
 	if title := s.notes[r].title; title != "" {
 		return " of the kind " + strconv.Quote(title)
@@ -154,8 +154,8 @@ func keyRule(r *rule) string {
 	return either(messages)
 }
 
-// Show returns a value from a schema as one short line for people.
-func Show(value any) string {
+// FormatValue returns a value from a schema as one short line for people.
+func FormatValue(value any) string {
 	if text, ok := value.(string); ok {
 		if text == "" {
 			return "empty"

@@ -20,8 +20,8 @@ type correction struct {
 	cost     int
 }
 
-// Nearest returns a hint such as "; did you mean a.b?" for a path that none of the templates has, or "".
-func Nearest(path cluster.Path, templates ...Paths) string {
+// NearestPathHint returns a hint such as "; did you mean a.b?" for a path that none of the templates has, or "".
+func NearestPathHint(path cluster.Path, templates ...PathChecker) string {
 	var corrections []correction
 	for _, p := range templates {
 		corrections = append(corrections, p.correct(p.root, path.Segments()))
@@ -44,7 +44,7 @@ func cheapest(corrections []correction) correction {
 }
 
 // elsewhere finds the one other place that has the path's last key.
-func (p Paths) elsewhere(path cluster.Path) []correction {
+func (p PathChecker) elsewhere(path cluster.Path) []correction {
 	segments := path.Segments()
 	if len(segments) == 0 {
 		return nil
@@ -56,7 +56,7 @@ func (p Paths) elsewhere(path cluster.Path) []correction {
 	return []correction{{place.Segments(), wrongPlace + distance(string(path), string(place))}}
 }
 
-func (p Paths) correct(at location, segments []cluster.PathSegment) correction {
+func (p PathChecker) correct(at location, segments []cluster.PathSegment) correction {
 	if len(segments) == 0 {
 		return correction{}
 	}
@@ -87,7 +87,7 @@ func (p Paths) correct(at location, segments []cluster.PathSegment) correction {
 }
 
 // correctAfter takes a segment that exists, and corrects the rest.
-func (p Paths) correctAfter(at location, segment cluster.PathSegment, rest []cluster.PathSegment, cost int) correction {
+func (p PathChecker) correctAfter(at location, segment cluster.PathSegment, rest []cluster.PathSegment, cost int) correction {
 	var corrections []correction
 	for _, inner := range p.next(at, segment) {
 		corrections = append(corrections, p.correct(inner, rest))
@@ -100,7 +100,7 @@ func (p Paths) correctAfter(at location, segment cluster.PathSegment, rest []clu
 }
 
 func nearestKey(word string, keys []string) (key string, cost int) {
-	key, found := Suggest(word, keys)
+	key, found := ClosestSpelling(word, keys)
 	if found {
 		return key, distance(word, key)
 	}

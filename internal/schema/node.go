@@ -64,7 +64,7 @@ func (s *Schema) node(rules []*rule) *Node {
 func (s *Schema) options(r *rule) (options []Option) {
 	for _, value := range slices.Concat(r.Constant, r.Enum) {
 		if value != nil {
-			options = append(options, Option{nativeNumbers(value), Show(nativeNumbers(value))})
+			options = append(options, Option{nativeNumbers(value), FormatValue(nativeNumbers(value))})
 		}
 	}
 	if options != nil {
@@ -157,8 +157,8 @@ func (n *Node) DescribesItems() bool {
 	return len(descend(n.rules, cluster.PathSegment{IsIndex: true})) > 0
 }
 
-// Repeats reports whether the schema is recursive here: the node shares a rule with an outer node.
-func (n *Node) Repeats(outer *Node) bool {
+// IsRecursive reports whether the schema is recursive here: the node shares a rule with an outer node.
+func (n *Node) IsRecursive(outer *Node) bool {
 	return slices.ContainsFunc(n.rules, func(r *rule) bool {
 		return len(r.Properties)+len(branchesOf(r)) > 0 && slices.Contains(outer.rules, r)
 	})

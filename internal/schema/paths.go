@@ -12,8 +12,8 @@ import (
 // Its keys are then not all that the chart takes.
 const InferredKey = "x-inferred"
 
-// Paths tells which paths exist in a template's values, going by its schema and its defaults.
-type Paths struct {
+// PathChecker tells which paths exist in a template's values, going by its schema and its defaults.
+type PathChecker struct {
 	schema *Schema
 	root   location
 }
@@ -24,19 +24,19 @@ type location struct {
 	defaults any
 }
 
-// Paths returns the paths of the schema, in any of its branches, and those of the defaults.
-func (s *Schema) Paths(defaults map[string]any) Paths {
+// PathChecker returns the paths of the schema, in any of its branches, and those of the defaults.
+func (s *Schema) PathChecker(defaults map[string]any) PathChecker {
 	root := location{defaults: defaults}
 	if !s.notes[s.root].inferred {
 		root.rules = []*rule{s.root}
 	}
-	return Paths{s, root}
+	return PathChecker{s, root}
 }
 
 // Has reports whether a path, which may have wildcards, matches at least one field of the values.
-func (p Paths) Has(pattern cluster.Path) bool { return p.has(p.root, pattern.Segments()) }
+func (p PathChecker) Has(pattern cluster.Path) bool { return p.has(p.root, pattern.Segments()) }
 
-func (p Paths) has(at location, segments []cluster.PathSegment) bool {
+func (p PathChecker) has(at location, segments []cluster.PathSegment) bool {
 	if len(segments) == 0 {
 		return true
 	}
@@ -44,7 +44,7 @@ func (p Paths) has(at location, segments []cluster.PathSegment) bool {
 }
 
 // next returns the places that a segment leads to.
-func (p Paths) next(at location, segment cluster.PathSegment) []location {
+func (p PathChecker) next(at location, segment cluster.PathSegment) []location {
 	if segment.Key == cluster.AnySegment {
 		return p.children(at)
 	}
@@ -74,7 +74,7 @@ func (at location) isFreeForm() bool {
 }
 
 // children returns the places that a wildcard stands for.
-func (p Paths) children(at location) []location {
+func (p PathChecker) children(at location) []location {
 	var children []location
 	for _, key := range p.keys(at) {
 		children = append(children, p.next(at, cluster.PathSegment{Key: key})...)
@@ -101,7 +101,7 @@ func (p Paths) children(at location) []location {
 }
 
 // keys returns the keys that the schema declares, and then the others of the defaults.
-func (p Paths) keys(at location) []string {
+func (p PathChecker) keys(at location) []string {
 	keys := p.schema.keysOf(possiblyApplying(at.rules))
 	fields, _ := at.defaults.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {

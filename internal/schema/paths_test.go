@@ -18,13 +18,13 @@ const pathsSchema = `{"additionalProperties": true, "properties": {
 	"store": {"oneOf": [{"properties": {"bucket": {}}}, {"properties": {"volume": {}}}]},
 	"tree": {"$ref": "#"}}}`
 
-func pathsOf(t *testing.T, text string) schema.Paths {
+func pathsOf(t *testing.T, text string) schema.PathChecker {
 	t.Helper()
 	compiled, err := schema.Compile([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return compiled.Paths(map[string]any{"undeclared": int64(1), "tags": map[string]any{"team": "a"}})
+	return compiled.PathChecker(map[string]any{"undeclared": int64(1), "tags": map[string]any{"team": "a"}})
 }
 
 func TestPathsOfTheSchemaTheDefaultsAndFreeMapsAreReal(t *testing.T) {
@@ -72,7 +72,7 @@ func TestAPathThatIsNotRealGetsTheNearestOne(t *testing.T) {
 		"labels.a.b":      "; the nearest is labels.a",
 		"undeclared.a":    "; the nearest is undeclared",
 	} {
-		got := schema.Nearest(path, paths)
+		got := schema.NearestPathHint(path, paths)
 		if paths.Has(path) || got != want {
 			t.Errorf("%s: real is %v, and the hint is %q, want %q", path, paths.Has(path), got, want)
 		}

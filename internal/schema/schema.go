@@ -26,7 +26,7 @@ type Schema struct {
 	notes map[*rule]*notes
 	// places lists, by key, the paths at which the schema declares that key.
 	places func() map[string][]cluster.Path
-	// given is the data that rules out branches: see Given.
+	// given is the data that rules out branches: see ForValues.
 	given any
 }
 

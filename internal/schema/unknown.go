@@ -8,8 +8,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Unknown warns of keys that the schema allows but does not know, which are likely mistakes.
-func (s *Schema) Unknown(overrides map[string]any) cluster.Problems {
+// UnknownKeys warns of keys that the schema allows but does not know, which are likely mistakes.
+func (s *Schema) UnknownKeys(overrides map[string]any) cluster.Problems {
 	var problems cluster.Problems
 	s.findUnknown([]*rule{s.root}, overrides, "", &problems)
 	return problems
@@ -56,7 +56,7 @@ func (s *Schema) keysOf(rules []*rule) (keys []string) {
 
 // hint ends the message about an unknown key with its likely spelling, or its one likely place.
 func (s *Schema) hint(parent cluster.Path, key string, known []string) string {
-	if near, ok := Suggest(key, known); ok {
+	if near, ok := ClosestSpelling(key, known); ok {
 		return "; did you mean " + near + "?"
 	}
 	place, found := s.otherPlace(parent, key)
@@ -95,8 +95,8 @@ func (s *Schema) findPlaces() map[string][]cluster.Path {
 	return places
 }
 
-// Suggest returns the candidate that word is most likely a misspelling of.
-func Suggest(word string, candidates []string) (string, bool) {
+// ClosestSpelling returns the candidate that word is most likely a misspelling of.
+func ClosestSpelling(word string, candidates []string) (string, bool) {
 	typed := []rune(strings.ToLower(word))
 	best, limit := "", min(1+len(typed)/4, 3)
 	if len(typed) < 3 {

@@ -134,7 +134,7 @@ func TestOnlyTheChosenBranchIsReported(t *testing.T) {
 
 func TestOpenSchemasWarnOfUnknownKeys(t *testing.T) {
 	s := compile(t, `{"properties":{"region":{},"free":{"type":"object"},"global":{"properties":{"zone":{}}}}}`)
-	expect(t, s.Unknown(data(t, `{"regoin":1,"zone":1,"other":1,"free":{"any":1}}`)),
+	expect(t, s.UnknownKeys(data(t, `{"regoin":1,"zone":1,"other":1,"free":{"any":1}}`)),
 		"other: warning: is not a known setting, and may have no effect",
 		"regoin: warning: is not a known setting; did you mean region?",
 		"zone: warning: is not a known setting; does it belong at global.zone?")
@@ -169,7 +169,7 @@ func TestAConstantPicksTheBranchThatTypesAValue(t *testing.T) {
 			t.Errorf("%s is %#v, want %#v", path, got, want)
 		}
 	}
-	if given := s.Given(read); given.IsSecret("overrides[0].value") || !given.IsSecret("overrides[2].value") {
+	if given := s.ForValues(read); given.IsSecret("overrides[0].value") || !given.IsSecret("overrides[2].value") {
 		t.Error("a value is secret only if its branch may be the secret one")
 	}
 }

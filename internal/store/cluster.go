@@ -83,7 +83,7 @@ func (tx *Tx) UpdateCluster(ctx context.Context, before, after cluster.Cluster) 
 	if !after.Existed() {
 		return nil
 	}
-	return tx.Append(ctx, after.ID, cluster.Entry{
+	return tx.AppendEntries(ctx, after.ID, cluster.Entry{
 		Kind: cluster.PhaseEntry, Type: "Phase", Reason: string(after.Phase), Message: after.Summary, Tone: after.Phase.Tone(),
 	})
 }
@@ -102,8 +102,8 @@ func (tx *Tx) saveCluster(ctx context.Context, c cluster.Cluster) error {
 		clusterFields(&c)...)
 }
 
-// EndingClusters returns the ids of an org's clusters whose lifetimes end by a time.
-func (q Queries) EndingClusters(ctx context.Context, org string, by time.Time) ([]string, error) {
+// ExpiringClusters returns the ids of an org's clusters whose lifetimes end by a time.
+func (q Queries) ExpiringClusters(ctx context.Context, org string, by time.Time) ([]string, error) {
 	return all(ctx, q, single[string],
 		`SELECT id FROM clusters WHERE org = $1 AND lifetime_end <= $2 AND NOT removing AND phase <> 'Deleted'`, org, millis{&by})
 }
@@ -113,17 +113,17 @@ func (q Queries) NameTaken(ctx context.Context, org, name string) (bool, error) 
 	return q.anyRow(ctx, `SELECT id FROM clusters WHERE org = $1 AND name = $2 AND phase <> 'Deleted'`, org, name)
 }
 
-func removalFields(r *cluster.Removal) []any {
+func removalFields(r *cluster.DeletionProgress) []any {
 	return []any{asJSON{&r.Left}, &r.FinishedBy, &r.Trouble}
 }
 
-// Removal returns the progress of a cluster's deletion, such as the objects that are left, or the zero value if none is stored.
-func (q Queries) Removal(ctx context.Context, clusterID string) (cluster.Removal, error) {
+// DeletionProgress returns the progress of a cluster's deletion, such as the objects that are left, or the zero value if none is stored.
+func (q Queries) DeletionProgress(ctx context.Context, clusterID string) (cluster.DeletionProgress, error) {
 	return oneOrZero(ctx, q, removalFields, `SELECT leftovers, finished_by, trouble FROM removals WHERE cluster_id = $1`, clusterID)
 }
 
-// SaveRemoval stores the progress of a cluster's deletion, and notifies the cluster's listeners.
-func (tx *Tx) SaveRemoval(ctx context.Context, c cluster.Cluster, r cluster.Removal) error {
+// SaveDeletionProgress stores the progress of a cluster's deletion, and notifies the cluster's listeners.
+func (tx *Tx) SaveDeletionProgress(ctx context.Context, c cluster.Cluster, r cluster.DeletionProgress) error {
 	if err := tx.exec(ctx, `INSERT INTO removals (leftovers, finished_by, trouble, cluster_id) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (cluster_id) DO UPDATE SET leftovers = $1, finished_by = $2, trouble = $3`, append(removalFields(&r), c.ID)...); err != nil {
 		return err

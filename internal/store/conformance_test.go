@@ -16,7 +16,7 @@ func fleetNames(t *testing.T, db *store.Store, search string) string {
 	t.Helper()
 	var names []string
 	for query := (store.FleetQuery{Orgs: []string{"acme"}, Search: search, Limit: 2}); ; {
-		page, err := db.Fleet(t.Context(), query)
+		page, err := db.SearchFleet(t.Context(), query)
 		must(t, err)
 		for _, c := range page.Items {
 			names = append(names, c.Name)
@@ -38,7 +38,7 @@ func TestTextIsSortedSearchedAndKeptAlike(t *testing.T) {
 		}
 
 		write(t, db, func(tx *store.Tx) error {
-			return errors.Join(tx.Append(ctx, "ab", cluster.Entry{Message: "a\x00b\xffc ⛵"}),
+			return errors.Join(tx.AppendEntries(ctx, "ab", cluster.Entry{Message: "a\x00b\xffc ⛵"}),
 				tx.Audit(ctx, store.AuditRow{Org: "acme", Actor: cluster.Person{Name: "Émile"}, Subject: "50%"}))
 		})
 		entries, err := db.EntriesBefore(ctx, "ab", 0, 1)
@@ -113,12 +113,12 @@ func TestAReaderThatFollowsTheBellMissesNoEntry(t *testing.T) {
 		go func() {
 			race(t, a, b, func(db *store.Store, _ int) (err error) {
 				for range each {
-					err = errors.Join(err, db.Write(t.Context(), func(tx *store.Tx) error { return tx.Append(t.Context(), "c", cluster.Entry{}) }))
+					err = errors.Join(err, db.Write(t.Context(), func(tx *store.Tx) error { return tx.AppendEntries(t.Context(), "c", cluster.Entry{}) }))
 				}
 				return err
 			})
 			// The last notification has to come from the other replica.
-			_ = a.Write(t.Context(), func(tx *store.Tx) error { return tx.Append(t.Context(), "c", cluster.Entry{}) })
+			_ = a.Write(t.Context(), func(tx *store.Tx) error { return tx.AppendEntries(t.Context(), "c", cluster.Entry{}) })
 		}()
 		var last cluster.Entry
 		for last.ID <= racers*each {
@@ -141,8 +141,8 @@ func TestASignInAndANoticeAreEachTakenOnce(t *testing.T) {
 		withClusters(t, a, "c")
 		write(t, a, func(tx *store.Tx) error {
 			return errors.Join(tx.BeginSignIn(ctx, "state", store.SignIn{}, time.Hour),
-				tx.SetCursors(ctx, []store.Cursor{{Receiver: "chat", Org: "acme"}}, tx.Now),
-				tx.Append(ctx, "c", cluster.Entry{Kind: cluster.ExpiryEntry, Type: cluster.Expiring}))
+				tx.SetCursors(ctx, []store.NotificationCursor{{Receiver: "chat", Org: "acme"}}, tx.Now),
+				tx.AppendEntries(ctx, "c", cluster.Entry{Kind: cluster.ExpiryEntry, Type: cluster.Expiring}))
 		})
 		equal(t, "sign-ins", race(t, a, b, func(db *store.Store, _ int) error {
 			return db.Write(ctx, func(tx *store.Tx) error {

@@ -40,8 +40,8 @@ func pageOf[T any](records []T, limit int, cursor func(T) string) Page[T] {
 	return Page[T]{Items: records[:limit], Next: cursor(records[limit-1])}
 }
 
-// Fleet is a page of clusters, with the counts and choices for the list's filters.
-type Fleet struct {
+// FleetPage is a page of clusters, with the counts and choices for the list's filters.
+type FleetPage struct {
 	Page[cluster.Cluster]
 	// Phases counts the clusters that the query would match in each phase.
 	Phases map[cluster.Phase]int
@@ -49,9 +49,9 @@ type Fleet struct {
 	Templates, Versions []string
 }
 
-// Fleet returns a page of the clusters that match a query, sorted by name. Pages start at a key, not an offset, so later pages cost no
+// SearchFleet returns a page of the clusters that match a query, sorted by name. Pages start at a key, not an offset, so later pages cost no
 // more.
-func (s *Store) Fleet(ctx context.Context, query FleetQuery) (fleet Fleet, err error) {
+func (s *Store) SearchFleet(ctx context.Context, query FleetQuery) (fleet FleetPage, err error) {
 	index := s.index.Load()
 	if err := index.refresh(ctx, s.Queries); err != nil {
 		return fleet, err
@@ -70,7 +70,7 @@ func (s *Store) Fleet(ctx context.Context, query FleetQuery) (fleet Fleet, err e
 }
 
 // search returns the counts and filter choices for a query, and its matches up to one more than its limit.
-func (x *fleetIndex) search(query FleetQuery) (fleet Fleet, matches []indexEntry) {
+func (x *fleetIndex) search(query FleetQuery) (fleet FleetPage, matches []indexEntry) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	visible := sets.New[interned]()

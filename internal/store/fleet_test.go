@@ -53,7 +53,7 @@ func readFleet(t *testing.T, db *store.Store, query store.FleetQuery) string {
 	t.Helper()
 	var names []string
 	for {
-		fleet, err := db.Fleet(t.Context(), query)
+		fleet, err := db.SearchFleet(t.Context(), query)
 		if err != nil || len(fleet.Items) > query.Limit {
 			t.Fatalf("got %d clusters, %v", len(fleet.Items), err)
 		}

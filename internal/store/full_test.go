@@ -15,7 +15,7 @@ func expectFullAndThenRoom(t *testing.T, db *store.Store, makeRoom func()) {
 		if _, err := addCluster(t.Context(), tx, "acme", "large"); err != nil {
 			return err
 		}
-		return tx.Append(t.Context(), "large", cluster.Entry{Message: strings.Repeat("x", 100_000)})
+		return tx.AppendEntries(t.Context(), "large", cluster.Entry{Message: strings.Repeat("x", 100_000)})
 	}
 	err := db.Write(t.Context(), grow)
 	if outage, ok := errors.AsType[*cluster.Outage](err); !ok || !strings.Contains(outage.Message, "is full") {

@@ -22,16 +22,18 @@ func (q Queries) WatchedUntil(ctx context.Context, hub string) (time.Time, error
 }
 
 // AddGap records a period in which the hub was not watched.
-func (tx *Tx) AddGap(ctx context.Context, hub string, gap cluster.Gap) error {
+func (tx *Tx) AddGap(ctx context.Context, hub string, gap cluster.WatchGap) error {
 	tx.notify(Hubs)
 	return tx.exec(ctx, `INSERT INTO gaps (began_at, ended_at, cause, hub) VALUES ($1, $2, $3, $4)`, append(gapFields(&gap), hub)...)
 }
 
-// Gaps returns the periods in which the hub was not watched that ended after a time, newest first.
-func (q Queries) Gaps(ctx context.Context, hub string, after time.Time, limit int) ([]cluster.Gap, error) {
+// WatchGaps returns the periods in which the hub was not watched that ended after a time, newest first.
+func (q Queries) WatchGaps(ctx context.Context, hub string, after time.Time, limit int) ([]cluster.WatchGap, error) {
 	return all(ctx, q, gapFields,
 		`SELECT began_at, ended_at, cause FROM gaps WHERE hub = $1 AND ended_at > $2 ORDER BY ended_at DESC LIMIT $3`,
 		hub, millis{&after}, limit)
 }
 
-func gapFields(gap *cluster.Gap) []any { return []any{millis{&gap.From}, millis{&gap.To}, &gap.Cause} }
+func gapFields(gap *cluster.WatchGap) []any {
+	return []any{millis{&gap.From}, millis{&gap.To}, &gap.Cause}
+}

@@ -35,7 +35,7 @@ type indexEntry struct {
 	hidden bool
 	// searchText is the cluster's name, template, version and requester, in lower case.
 	searchText string
-	ranges     []cluster.Range
+	ranges     []cluster.AddressRange
 }
 
 func byNameAndID(a, b indexEntry) int {
@@ -52,7 +52,7 @@ func indexFields(r *indexRow) []any {
 	return []any{&r.id, &r.org, &r.name, &r.template, &r.target, &r.version, &r.createdBy, &r.phase, &r.existed, &r.change}
 }
 
-func (row indexRow) entry(ranges []cluster.Range) indexEntry {
+func (row indexRow) entry(ranges []cluster.AddressRange) indexEntry {
 	return indexEntry{
 		id: row.id, name: row.name, hidden: !row.existed, ranges: ranges,
 		org: unique.Make(row.org), phase: unique.Make(row.phase), template: unique.Make(row.template),
@@ -105,7 +105,7 @@ func (x *fleetIndex) refresh(ctx context.Context, q Queries) error {
 }
 
 // rangesChangedAfter returns, by cluster id, the address ranges of the clusters that have changed since a change number.
-func (q Queries) rangesChangedAfter(ctx context.Context, change int64) (map[string][]cluster.Range, error) {
+func (q Queries) rangesChangedAfter(ctx context.Context, change int64) (map[string][]cluster.AddressRange, error) {
 	type row struct {
 		clusterID, prefix string
 		exclusive         bool
@@ -113,13 +113,13 @@ func (q Queries) rangesChangedAfter(ctx context.Context, change int64) (map[stri
 	rows, err := all(ctx, q, func(r *row) []any { return []any{&r.clusterID, &r.prefix, &r.exclusive} },
 		`SELECT c.id, r.prefix, r.is_exclusive FROM clusters c CROSS JOIN address_ranges r
 		WHERE r.cluster_id = c.id AND c.change_number > $1`, change)
-	ranges := map[string][]cluster.Range{}
+	ranges := map[string][]cluster.AddressRange{}
 	for _, r := range rows {
 		prefix, err := netip.ParsePrefix(r.prefix)
 		if err != nil {
 			return nil, fmt.Errorf("reading an address range of cluster %s: %w", r.clusterID, err)
 		}
-		ranges[r.clusterID] = append(ranges[r.clusterID], cluster.Range{Prefix: prefix, Exclusive: r.exclusive})
+		ranges[r.clusterID] = append(ranges[r.clusterID], cluster.AddressRange{Prefix: prefix, Exclusive: r.exclusive})
 	}
 	return ranges, err
 }

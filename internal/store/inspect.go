@@ -14,11 +14,11 @@ import (
 	"slipway.dev/slipway/migrations"
 )
 
-// Schema holds a database's migration version, which is 0 for a new one, and the newest version that this build knows.
-type Schema struct{ Version, Newest int64 }
+// SchemaVersion holds a database's migration version, which is 0 for a new one, and the newest version that this build knows.
+type SchemaVersion struct{ Version, Newest int64 }
 
-// Inspect reads the schema of a SQLite file, and changes nothing.
-func Inspect(ctx context.Context, path string) (Schema, error) {
+// InspectSQLite reads the schema of a SQLite file, and changes nothing.
+func InspectSQLite(ctx context.Context, path string) (SchemaVersion, error) {
 	source := sqliteURI(path) + "?mode=ro"
 	// Without immutable=1, even a read-only connection would create a write-ahead log beside the database.
 	if _, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) {
@@ -26,33 +26,33 @@ func Inspect(ctx context.Context, path string) (Schema, error) {
 	}
 	db, err := sql.Open("sqlite", source)
 	if err != nil {
-		return Schema{}, fmt.Errorf("opening %s: %w", path, err)
+		return SchemaVersion{}, fmt.Errorf("opening %s: %w", path, err)
 	}
 	defer db.Close()
 	return inspect(ctx, goose.DialectSQLite3, db, `SELECT COUNT(*) > 0 FROM sqlite_schema WHERE name = $1`)
 }
 
 // InspectPostgres reads the schema version of a PostgreSQL database, and checks that the role may create tables. It changes nothing.
-func InspectPostgres(ctx context.Context, url string) (Schema, error) {
+func InspectPostgres(ctx context.Context, url string) (SchemaVersion, error) {
 	config, err := parseURL(url)
 	if err != nil {
-		return Schema{}, err
+		return SchemaVersion{}, err
 	}
 	db := stdlib.OpenDB(*config)
 	defer db.Close()
 	var mayCreate bool
 	err = db.QueryRowContext(ctx, `SELECT COALESCE(has_schema_privilege(current_schema(), 'CREATE'), FALSE)`).Scan(&mayCreate)
 	if err != nil {
-		return Schema{}, err
+		return SchemaVersion{}, err
 	}
 	if !mayCreate {
-		return Schema{}, fmt.Errorf("role %s may not create tables", config.User)
+		return SchemaVersion{}, fmt.Errorf("role %s may not create tables", config.User)
 	}
 	return inspect(ctx, goose.DialectPostgres, db, `SELECT to_regclass($1) IS NOT NULL`)
 }
 
 // inspect reads goose's table itself, because goose would create it.
-func inspect(ctx context.Context, dialect goose.Dialect, db *sql.DB, hasTable string) (schema Schema, err error) {
+func inspect(ctx context.Context, dialect goose.Dialect, db *sql.DB, hasTable string) (schema SchemaVersion, err error) {
 	provider, err := goose.NewProvider(dialect, db, migrations.FS)
 	if err != nil {
 		return schema, fmt.Errorf("loading the migrations: %w", err)

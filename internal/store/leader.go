@@ -37,7 +37,7 @@ func (s *Store) Elect(ctx context.Context, hub string, before *LeaderEpoch) (*Le
 			ON CONFLICT (hub) DO UPDATE SET term = $2, writes = 0, lapses_at = $3
 			WHERE recorders.lapses_at <= $4 OR recorders.term = $5 OR NOT $6
 			RETURNING hub`,
-			hub, epoch.id, millis{new(tx.Now.Add(EpochLength))}, millis{&tx.Now}, own, s.Shared())
+			hub, epoch.id, millis{new(tx.Now.Add(EpochLength))}, millis{&tx.Now}, own, s.HasReplicas())
 		return err
 	})
 	if err != nil {
@@ -66,7 +66,7 @@ func (t *LeaderEpoch) Write(ctx context.Context, change func(*Tx) error) error {
 
 // Extend renews the leader's lease. It also revives an expired one, unless another replica has been elected.
 func (t *LeaderEpoch) Extend(ctx context.Context) error {
-	if !t.store.Shared() {
+	if !t.store.HasReplicas() {
 		return nil
 	}
 	return t.store.WriteRows(ctx, func(tx *Tx) error { return t.renew(ctx, tx, t.writes, EpochLength) })

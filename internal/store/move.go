@@ -13,9 +13,9 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Move copies a SQLite database that nobody is using into an empty PostgreSQL one, whole or
+// MoveToPostgres copies a SQLite database that nobody is using into an empty PostgreSQL one, whole or
 // not at all, and returns the number of rows. The SQLite database stays as it was.
-func Move(ctx context.Context, path, url string) (rows int64, err error) {
+func MoveToPostgres(ctx context.Context, path, url string) (rows int64, err error) {
 	config, err := parseURL(url)
 	if err != nil {
 		return 0, fmt.Errorf("database.url: %w", err)

@@ -43,7 +43,7 @@ func TestOnlySlipwaysDatabaseIsBackedUp(t *testing.T) {
 func TestAMoveCopiesEveryRowOrNone(t *testing.T) {
 	ctx, path, url := t.Context(), sample(t), server(t).Database(t)
 	serving := openSQLite(t, path)
-	_, err := store.Move(ctx, path, url)
+	_, err := store.MoveToPostgres(ctx, path, url)
 	expectError(t, err, "is in use: stop Slipway first")
 	must(t, serving.Close())
 
@@ -52,16 +52,16 @@ func TestAMoveCopiesEveryRowOrNone(t *testing.T) {
 	_, err = raw.Exec(`CREATE FUNCTION alter_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.machine := ''other''; RETURN NEW; END';
 		CREATE TRIGGER alter_row BEFORE INSERT ON logins FOR EACH ROW EXECUTE FUNCTION alter_row()`)
 	must(t, err)
-	_, err = store.Move(ctx, path, url)
+	_, err = store.MoveToPostgres(ctx, path, url)
 	expectError(t, err, "table logins: its 1 rows read back differently")
 	_, err = db.Cluster(ctx, "acme", "web")
 	equal(t, "a cluster after a failed move", cluster.CodeOf(err), cluster.NotFound)
 	_, err = raw.Exec(`DROP FUNCTION alter_row CASCADE`)
 	must(t, err)
 
-	_, err = store.Move(ctx, path, url)
+	_, err = store.MoveToPostgres(ctx, path, url)
 	must(t, err)
-	_, err = store.Move(ctx, path, url)
+	_, err = store.MoveToPostgres(ctx, path, url)
 	expectError(t, err, "is not empty")
 	original := connect(t, "sqlite", path)
 	for _, table := range tablesOf(t, original) {
@@ -75,7 +75,7 @@ func TestAMoveLeavesAnOlderDatabaseAsItWas(t *testing.T) {
 	old.atVersion(t, 1, sample(t))
 	before, err := os.ReadFile(old.source)
 	must(t, err)
-	_, err = store.Move(t.Context(), old.source, url)
+	_, err = store.MoveToPostgres(t.Context(), old.source, url)
 	must(t, err)
 	after, err := os.ReadFile(old.source)
 	must(t, err)

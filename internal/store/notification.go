@@ -22,7 +22,7 @@ func notificationFields(n *cluster.Notification) []any {
 
 // addNotification stores a notification for a timeline entry that people should hear of, in the same transaction as the entry.
 func (tx *Tx) addNotification(ctx context.Context, clusterID string, entry cluster.Entry) error {
-	if entry.Event() == "" {
+	if entry.NotificationKind() == "" {
 		return nil
 	}
 	c, err := one(ctx, tx.Queries, "cluster", clusterFields, selectClusters+` WHERE c.id = $1`, clusterID)
@@ -43,7 +43,7 @@ func (tx *Tx) addNotification(ctx context.Context, clusterID string, entry clust
 		owner = c.OwnerID
 	}
 	notification := cluster.Notification{
-		Org: c.Org, Time: tx.Now, Event: entry.Event(), Cluster: c.Name, RequestID: entry.RequestID,
+		Org: c.Org, Time: tx.Now, Event: entry.NotificationKind(), Cluster: c.Name, RequestID: entry.RequestID,
 		Headline: entry.Headline(c.Name), Detail: entry.Message,
 	}
 	notification.Number, err = one(ctx, tx.Queries, "org", single[int64],
@@ -81,8 +81,8 @@ func (q Queries) NotificationsFor(ctx context.Context, inbox RequestQuery, limit
 	return all(ctx, q, notificationFields, statement, f.args...)
 }
 
-// Unread counts the notifications that the user in inbox.AwaitingApprover has not marked as read.
-func (q Queries) Unread(ctx context.Context, inbox RequestQuery) (int, error) {
+// CountUnread counts the notifications that the user in inbox.AwaitingApprover has not marked as read.
+func (q Queries) CountUnread(ctx context.Context, inbox RequestQuery) (int, error) {
 	f := notificationFilter(inbox)
 	f.and(`happened_at > (SELECT notices_read_at FROM users WHERE id = ` + f.arg(inbox.AwaitingApprover) + `)`)
 	return one(ctx, q, "count", single[int], `SELECT COUNT(*) FROM notices`+f.where(), f.args...)

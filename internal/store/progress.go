@@ -23,7 +23,7 @@ func (tx *Tx) recordDuration(ctx context.Context, c cluster.Cluster, run cluster
 	if tx.Now.Sub(until) > WatchLapse {
 		return nil
 	}
-	gaps, err := tx.Gaps(ctx, c.Hub, run.Since, 1)
+	gaps, err := tx.WatchGaps(ctx, c.Hub, run.Since, 1)
 	if err != nil {
 		return err
 	}

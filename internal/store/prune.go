@@ -21,8 +21,8 @@ func (q Queries) PrunePoint(ctx context.Context, clusterID string) (PrunePoint, 
 	return one(ctx, q, "cluster", prunePointFields, `SELECT pruned_entry, pruned_entry_at FROM clusters WHERE id = $1`, clusterID)
 }
 
-// Prune removes timeline entries and watch gaps from before a time, and all but each cluster's newest maxEntries entries.
-func (s *Store) Prune(ctx context.Context, before time.Time, maxEntries int) error {
+// PruneTimelines removes timeline entries and watch gaps from before a time, and all but each cluster's newest maxEntries entries.
+func (s *Store) PruneTimelines(ctx context.Context, before time.Time, maxEntries int) error {
 	due, err := all(ctx, s.Queries, single[string],
 		`SELECT id FROM clusters c WHERE pruned_entry + 1 < last_entry AND (pruned_entry < last_entry - $2
 		OR (SELECT happened_at FROM timeline oldest WHERE oldest.cluster_id = c.id AND oldest.id = c.pruned_entry + 1) < $1)`,

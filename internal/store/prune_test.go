@@ -21,7 +21,7 @@ func timelineOf(t *testing.T, db *store.Store, id string, lines ...string) {
 			if entry.Kind == cluster.ConditionEntry {
 				entry.Status = "True"
 			}
-			err = tx.Append(t.Context(), id, entry)
+			err = tx.AppendEntries(t.Context(), id, entry)
 		}
 		return err
 	})
@@ -65,7 +65,9 @@ func testPruning(t *testing.T, a, b *store.Store) {
 	} {
 		timelineOf(t, a, name, story...)
 		for range 2 {
-			if pruned := race(t, a, b, func(db *store.Store, _ int) error { return db.Prune(t.Context(), time.Now().Add(-c.age), c.entries) }); pruned != racers {
+			if pruned := race(t, a, b, func(db *store.Store, _ int) error {
+				return db.PruneTimelines(t.Context(), time.Now().Add(-c.age), c.entries)
+			}); pruned != racers {
 				t.Errorf("%s: %d of %d prunings at once succeeded", name, pruned, racers)
 			}
 			if got := idsOf(t)(a.EntriesAfter(t.Context(), name, 0, 100)); got != c.want {

@@ -54,8 +54,8 @@ func (tx *Tx) LeaseDeliveries(ctx context.Context, target string, limit int, len
 		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now}, limit)
 }
 
-// Renew extends a delivery's lease, and the others from the same call of LeaseDeliveries. It returns NotFound if all have been lost.
-func (tx *Tx) Renew(ctx context.Context, lease Lease, length time.Duration) error {
+// RenewLease extends a delivery's lease, and the others from the same call of LeaseDeliveries. It returns NotFound if all have been lost.
+func (tx *Tx) RenewLease(ctx context.Context, lease Lease, length time.Duration) error {
 	// Locking the target's row keeps another worker from taking the lease as expired while it is being renewed.
 	if err := tx.exec(ctx, `UPDATE targets SET name = name WHERE name = $1`, lease.target); err != nil {
 		return err
@@ -64,8 +64,8 @@ func (tx *Tx) Renew(ctx context.Context, lease Lease, length time.Duration) erro
 		lease.token, millis{new(tx.Now.Add(length))})
 }
 
-// Release gives up a delivery's lease, and delays its next attempt by wait. It returns NotFound if the lease has been lost.
-func (tx *Tx) Release(ctx context.Context, lease Lease, wait time.Duration) error {
+// ReleaseLease gives up a delivery's lease, and delays its next attempt by wait. It returns NotFound if the lease has been lost.
+func (tx *Tx) ReleaseLease(ctx context.Context, lease Lease, wait time.Duration) error {
 	return tx.requireRow(ctx, "lease", `UPDATE deliveries SET lease = '', due_at = $3 WHERE request_id = $1 AND lease = $2 RETURNING lease`,
 		lease.RequestID, lease.token, millis{new(tx.Now.Add(wait))})
 }
@@ -73,7 +73,7 @@ func (tx *Tx) Release(ctx context.Context, lease Lease, wait time.Duration) erro
 // Reschedule gives up a delivery's lease, delays its next attempt by wait, and resets its count of attempts so that backoff starts
 // over. It is for an attempt that did not fail.
 func (tx *Tx) Reschedule(ctx context.Context, lease Lease, wait time.Duration) error {
-	if err := tx.Release(ctx, lease, wait); err != nil {
+	if err := tx.ReleaseLease(ctx, lease, wait); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `UPDATE deliveries SET attempts = 0 WHERE request_id = $1`, lease.RequestID)

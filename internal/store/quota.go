@@ -10,7 +10,7 @@ import (
 )
 
 // reserveUsage replaces the quota and the address ranges that a cluster has reserved.
-func (tx *Tx) reserveUsage(ctx context.Context, c cluster.Cluster, amount cluster.Amount, ranges []cluster.Range) error {
+func (tx *Tx) reserveUsage(ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount, ranges []cluster.AddressRange) error {
 	if err := tx.reserveAmount(ctx, c, amount); err != nil {
 		return err
 	}
@@ -27,13 +27,13 @@ func (tx *Tx) reserveUsage(ctx context.Context, c cluster.Cluster, amount cluste
 	return nil
 }
 
-func (tx *Tx) reserveAmount(ctx context.Context, c cluster.Cluster, amount cluster.Amount) error {
+func (tx *Tx) reserveAmount(ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount) error {
 	return tx.exec(ctx, `UPDATE clusters SET held_clusters = $2, held_nodes = $3, change_number = `+nextChange+` WHERE id = $1`,
 		c.ID, amount.Clusters, amount.Nodes)
 }
 
 // CountDiscovered makes a cluster that was found on a hub count against quotas and address pools. It writes only if they have changed.
-func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount cluster.Amount, prefixes []netip.Prefix) error {
+func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount, prefixes []netip.Prefix) error {
 	storedAmount, err := one(ctx, tx.Queries, "cluster", amountFields, `SELECT held_clusters, held_nodes FROM clusters WHERE id = $1`, c.ID)
 	if err != nil {
 		return err
@@ -43,10 +43,10 @@ func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount clu
 		return err
 	}
 	wanted := sets.New[string]()
-	var ranges []cluster.Range
+	var ranges []cluster.AddressRange
 	for _, prefix := range prefixes {
 		wanted.Insert(prefix.String())
-		ranges = append(ranges, cluster.Range{Prefix: prefix})
+		ranges = append(ranges, cluster.AddressRange{Prefix: prefix})
 	}
 	if storedAmount == amount && wanted.Equal(sets.New(stored...)) {
 		return nil
@@ -54,27 +54,27 @@ func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount clu
 	return tx.reserveUsage(ctx, c, amount, ranges)
 }
 
-func amountFields(a *cluster.Amount) []any { return []any{&a.Clusters, &a.Nodes} }
+func amountFields(a *cluster.QuotaAmount) []any { return []any{&a.Clusters, &a.Nodes} }
 
 // DueRecounts returns some of the clusters whose nodes have to be counted again.
 func (q Queries) DueRecounts(ctx context.Context, limit int) ([]cluster.Cluster, error) {
 	return all(ctx, q, clusterFields, selectClusters+` JOIN recounts r ON r.cluster_id = c.id LIMIT $1`, limit)
 }
 
-// Recount stores a cluster's newly counted quota usage, and takes it off the list of DueRecounts. The zero Amount leaves its usage as
+// Recount stores a cluster's newly counted quota usage, and takes it off the list of DueRecounts. The zero QuotaAmount leaves its usage as
 // it was.
-func (tx *Tx) Recount(ctx context.Context, c cluster.Cluster, amount cluster.Amount) error {
+func (tx *Tx) Recount(ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount) error {
 	if err := tx.exec(ctx, `DELETE FROM recounts WHERE cluster_id = $1`, c.ID); err != nil {
 		return err
 	}
-	if amount == (cluster.Amount{}) {
+	if amount == (cluster.QuotaAmount{}) {
 		return nil
 	}
 	return tx.reserveAmount(ctx, c, amount)
 }
 
-// Usage sums the quota that an org's clusters use, leaving out one cluster. With an ownerID, it counts only that user's clusters.
-func (q Queries) Usage(ctx context.Context, org, ownerID, exceptClusterID string) (cluster.Amount, error) {
+// QuotaUsage sums the quota that an org's clusters use, leaving out one cluster. With an ownerID, it counts only that user's clusters.
+func (q Queries) QuotaUsage(ctx context.Context, org, ownerID, exceptClusterID string) (cluster.QuotaAmount, error) {
 	var f filter
 	f.and("org = " + f.arg(org) + " AND phase <> 'Deleted' AND id <> " + f.arg(exceptClusterID))
 	f.equalIfSet("owner_id", ownerID)

@@ -7,8 +7,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Renewal is a user with their refresh token, with which Slipway asks the identity provider for their current groups.
-type Renewal struct {
+// MembershipRenewal is a user with their refresh token, with which Slipway asks the identity provider for their current groups.
+type MembershipRenewal struct {
 	cluster.User
 	// Sealed is the refresh token, encrypted.
 	Sealed  string
@@ -31,16 +31,16 @@ func (tx *Tx) StartRenewals(ctx context.Context, userID, sealed string) error {
 }
 
 // DueRenewals returns the users whose groups were last refreshed before a time, and those whose refresh failed before beforeIfFaulty.
-func (q Queries) DueRenewals(ctx context.Context, before, beforeIfFaulty time.Time) ([]Renewal, error) {
-	return all(ctx, q, func(r *Renewal) []any { return append(userFields(&r.User), &r.Sealed, &r.askedAt) },
+func (q Queries) DueRenewals(ctx context.Context, before, beforeIfFaulty time.Time) ([]MembershipRenewal, error) {
+	return all(ctx, q, func(r *MembershipRenewal) []any { return append(userFields(&r.User), &r.Sealed, &r.askedAt) },
 		`SELECT `+userColumns+`, sealed_token, asked_at FROM renewals JOIN users u ON u.id = user_id
 		WHERE sealed_token <> '' AND (asked_at <= $1 OR fault <> '' AND asked_at <= $2) ORDER BY asked_at`,
 		millis{&before}, millis{&beforeIfFaulty})
 }
 
-// LeaseRenewal reserves the refresh of one user for this replica, until Rotate is called or the time is up. It reports false if
+// LeaseRenewal reserves the refresh of one user for this replica, until RotateRefreshToken is called or the time is up. It reports false if
 // another replica has reserved or done it.
-func (tx *Tx) LeaseRenewal(ctx context.Context, due Renewal, length time.Duration) (bool, error) {
+func (tx *Tx) LeaseRenewal(ctx context.Context, due MembershipRenewal, length time.Duration) (bool, error) {
 	return tx.anyRow(ctx, `UPDATE renewals SET claimed_until = $4
 		WHERE user_id = $1 AND sealed_token = $2 AND asked_at = $3 AND claimed_until <= $5 RETURNING user_id`,
 		due.ID, due.Sealed, due.askedAt, millis{new(tx.Now.Add(length))}, millis{&tx.Now})
@@ -52,17 +52,17 @@ func (tx *Tx) DropIdleRenewal(ctx context.Context, userID string) (bool, error) 
 		AND NOT EXISTS (SELECT 1 FROM grants WHERE user_id = $1 AND expires_at > $2) RETURNING user_id`, userID, millis{&tx.Now})
 }
 
-// Rotate stores a user's next refresh token, and the error of the last refresh if it failed. It returns NotFound if a new sign-in has
+// RotateRefreshToken stores a user's next refresh token, and the error of the last refresh if it failed. It returns NotFound if a new sign-in has
 // replaced the token meanwhile.
-func (tx *Tx) Rotate(ctx context.Context, old Renewal, sealed, fault string) error {
+func (tx *Tx) RotateRefreshToken(ctx context.Context, old MembershipRenewal, sealed, fault string) error {
 	return tx.requireRow(ctx, "renewal",
 		`UPDATE renewals SET sealed_token = $3, fault = $4, asked_at = $5, claimed_until = 0 WHERE user_id = $1 AND sealed_token = $2
 			RETURNING user_id`,
 		old.ID, old.Sealed, sealed, fault, millis{&tx.Now})
 }
 
-// Confirm stores a user's details as the identity provider has just returned them, and the time of that.
-func (tx *Tx) Confirm(ctx context.Context, user cluster.User) error {
+// ConfirmUser stores a user's details as the identity provider has just returned them, and the time of that.
+func (tx *Tx) ConfirmUser(ctx context.Context, user cluster.User) error {
 	if err := tx.SaveUser(ctx, user); err != nil {
 		return err
 	}

@@ -131,9 +131,9 @@ func TestAFailoverThatLosesACommitLeavesNothingOfItInMemory(t *testing.T) {
 	expectOnly := func(name string) {
 		write(t, db, func(tx *store.Tx) error {
 			c, err := addCluster(ctx, tx, "acme", name)
-			return errors.Join(err, tx.Reserve(ctx, c, cluster.Plan{Summary: cluster.Summary{Ranges: []cluster.Range{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}))
+			return errors.Join(err, tx.Reserve(ctx, c, cluster.Plan{EffectSummary: cluster.EffectSummary{Ranges: []cluster.AddressRange{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}))
 		})
-		fleet, fleetErr := db.Fleet(ctx, store.FleetQuery{Orgs: []string{"acme"}, Limit: 10})
+		fleet, fleetErr := db.SearchFleet(ctx, store.FleetQuery{Orgs: []string{"acme"}, Limit: 10})
 		claims, claimsErr := db.UsedRanges(ctx, "")
 		must(t, errors.Join(fleetErr, claimsErr))
 		if len(fleet.Items) != 1 || fleet.Items[0].Name != name || len(claims) != 1 || claims[0].Cluster != name {

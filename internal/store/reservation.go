@@ -69,7 +69,7 @@ func (q Queries) CheckNamespacesUnshared(ctx context.Context, c cluster.Cluster,
 // With no plan it frees everything. It returns a Conflict if another cluster has reserved one of the objects.
 func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.Plan) error {
 	var objects []cluster.Object
-	var ranges []cluster.Range
+	var ranges []cluster.AddressRange
 	for _, plan := range plans {
 		objects = append(objects, plan.Objects...)
 		ranges = append(ranges, plan.Ranges...)
@@ -80,7 +80,7 @@ func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.P
 	if err := tx.reserveObjects(ctx, c, objects); err != nil {
 		return err
 	}
-	return tx.reserveUsage(ctx, c, cluster.AmountOf(plans...), ranges)
+	return tx.reserveUsage(ctx, c, cluster.QuotaAmountOf(plans...), ranges)
 }
 
 // ReserveDiscovered reserves only the main object for a cluster that was found on a hub. Its quota and address ranges do not change.
@@ -114,8 +114,8 @@ func (q Queries) ReservedObjects(ctx context.Context, clusterID string) ([]clust
 		WHERE cluster_id = $1 AND NOT is_shared ORDER BY is_main DESC, kind, name`, clusterID)
 }
 
-// StillUsed returns those of a cluster's shared objects that are also used by another cluster that is not being deleted.
-func (q Queries) StillUsed(ctx context.Context, clusterID string) ([]cluster.Ref, error) {
+// SharedObjectsInUse returns those of a cluster's shared objects that are also used by another cluster that is not being deleted.
+func (q Queries) SharedObjectsInUse(ctx context.Context, clusterID string) ([]cluster.Ref, error) {
 	return all(ctx, q, refFields, `SELECT DISTINCT api_group, kind, namespace, r.name FROM reservations r
 		JOIN reservations other USING (place, api_group, kind, namespace, name) JOIN clusters c ON c.id = other.cluster_id
 		WHERE r.cluster_id = $1 AND other.cluster_id <> $1 AND NOT c.removing`, clusterID)

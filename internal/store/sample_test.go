@@ -22,7 +22,7 @@ func sample(t *testing.T) string {
 	ctx, path := t.Context(), newFile(t)
 	db, ann := openSQLite(t, path), cluster.User{Person: cluster.Person{ID: "ann", Name: "Ann"}, Groups: []string{"devs"}}
 	ref := cluster.Ref{Kind: "Cluster", Namespace: "acme", Name: "web"}
-	plan := cluster.Plan{Target: "git", Objects: []cluster.Object{{Ref: ref, Main: true}}, Summary: cluster.Summary{Ranges: []cluster.Range{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}
+	plan := cluster.Plan{Target: "git", Objects: []cluster.Object{{Ref: ref, Main: true}}, EffectSummary: cluster.EffectSummary{Ranges: []cluster.AddressRange{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}
 	write(t, db, func(tx *store.Tx) error {
 		c, err := addCluster(ctx, tx, "acme", "web")
 		must(t, err)
@@ -35,15 +35,15 @@ func sample(t *testing.T) string {
 			tx.BeginSignIn(ctx, "state", store.SignIn{}, time.Hour), tx.BeginLogin(ctx, "secret", "code", "laptop", time.Hour),
 			tx.Reserve(ctx, c, plan), tx.PutRequest(ctx, r, cluster.Template{Name: "small"}),
 			tx.RecordTransition(store.WithIdempotencyKey(ctx, store.IdempotencyKey{UserID: "ann", Name: "key", Lifetime: time.Hour}), &r, cluster.Approve, ann.Person, "Fine."),
-			tx.AddRevision(ctx, r), tx.SaveRemoval(ctx, c, cluster.Removal{}),
+			tx.AddRevision(ctx, r), tx.SaveDeletionProgress(ctx, c, cluster.DeletionProgress{}),
 			tx.SaveObjectStatus(ctx, c.ID, cluster.ObjectStatus{Ref: ref, UID: "uid"}), tx.SaveWarningCount(ctx, c.ID, "uid", 3),
-			tx.NoteWatched(ctx, "hub"), tx.AddGap(ctx, "other", cluster.Gap{From: tx.Now, To: tx.Now}),
-			tx.SetCursors(ctx, []store.Cursor{{Receiver: "chat", Org: "acme"}}, tx.Now),
-			tx.Append(ctx, c.ID, cluster.Entry{Kind: cluster.ExpiryEntry, Type: cluster.Expiring}),
+			tx.NoteWatched(ctx, "hub"), tx.AddGap(ctx, "other", cluster.WatchGap{From: tx.Now, To: tx.Now}),
+			tx.SetCursors(ctx, []store.NotificationCursor{{Receiver: "chat", Org: "acme"}}, tx.Now),
+			tx.AppendEntries(ctx, c.ID, cluster.Entry{Kind: cluster.ExpiryEntry, Type: cluster.Expiring}),
 		))
 		c.Revision, c.Progress = 1, cluster.Progress{Phase: cluster.Provisioning, Since: tx.Now, Limit: time.Hour}
 		must(t, tx.SyncCluster(ctx, c, cluster.Request{State: cluster.Withdrawn}))
-		return tx.UpdateCluster(ctx, c, c.Observed(cluster.Health{Phase: cluster.Ready, Summary: "Up."}, tx.Now))
+		return tx.UpdateCluster(ctx, c, c.WithHealth(cluster.Health{Phase: cluster.Ready, Summary: "Up."}, tx.Now))
 	})
 	_, err := db.Elect(ctx, "hub", nil)
 	must(t, errors.Join(err, db.Close()))
@@ -74,7 +74,7 @@ func expectSample(t *testing.T, db *store.Store) {
 	write(t, db, func(tx *store.Tx) error {
 		leases, err := tx.LeaseDeliveries(ctx, "git", 5, time.Hour)
 		equal(t, "queued deliveries", len(leases), 1)
-		return errors.Join(err, tx.UpdateCluster(ctx, c, c.Observed(cluster.Health{Phase: cluster.Degraded, Summary: "Down."}, tx.Now)))
+		return errors.Join(err, tx.UpdateCluster(ctx, c, c.WithHealth(cluster.Health{Phase: cluster.Degraded, Summary: "Down."}, tx.Now)))
 	})
 	equal(t, "the timeline", idsOf(t)(db.EntriesAfter(ctx, c.ID, 0, 100)), "1 2 3 4")
 }

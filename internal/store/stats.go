@@ -7,8 +7,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Backlog sums up the work that is waiting in one queue.
-type Backlog struct {
+// QueueBacklog sums up the work that is waiting in one queue.
+type QueueBacklog struct {
 	Name    string
 	Waiting int
 	// Since is when the oldest item began to wait.
@@ -17,18 +17,20 @@ type Backlog struct {
 	Cause string
 }
 
-func backlogFields(b *Backlog) []any { return []any{&b.Name, &b.Waiting, millis{&b.Since}, &b.Cause} }
+func backlogFields(b *QueueBacklog) []any {
+	return []any{&b.Name, &b.Waiting, millis{&b.Since}, &b.Cause}
+}
 
-// DeliveryBacklogs returns a Backlog for each target that has deliveries queued. Pull requests that only wait to be merged are not
+// DeliveryBacklogs returns a QueueBacklog for each target that has deliveries queued. Pull requests that only wait to be merged are not
 // counted.
-func (q Queries) DeliveryBacklogs(ctx context.Context) ([]Backlog, error) {
+func (q Queries) DeliveryBacklogs(ctx context.Context) ([]QueueBacklog, error) {
 	return all(ctx, q, backlogFields, `SELECT d.target, COUNT(*), MIN(r.changed_at), MAX(CASE WHEN r.held_up THEN r.outcome ELSE '' END)
 		FROM deliveries d JOIN requests r ON r.id = d.request_id WHERE r.state = 'approved' OR r.held_up
 		GROUP BY d.target ORDER BY d.target`)
 }
 
-// RenewalBacklog returns how many users have a refresh token, and a Backlog of those whose last refresh failed.
-func (q Queries) RenewalBacklog(ctx context.Context) (renewed int, backlog Backlog, err error) {
+// RenewalBacklog returns how many users have a refresh token, and a QueueBacklog of those whose last refresh failed.
+func (q Queries) RenewalBacklog(ctx context.Context) (renewed int, backlog QueueBacklog, err error) {
 	renewed, err = one(ctx, q, "count", single[int], `SELECT COUNT(*) FROM renewals WHERE sealed_token <> ''`)
 	if err != nil {
 		return 0, backlog, err

@@ -57,8 +57,8 @@ func (s *Store) Close() error {
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.exec(ctx, `SELECT 1`) }
 
-// Shared reports whether other replicas may be using the database.
-func (q Queries) Shared() bool { return q.engine.shared() }
+// HasReplicas reports whether other replicas may be using the database.
+func (q Queries) HasReplicas() bool { return q.engine.shared() }
 
 // Now returns the time by the database's clock, which leases go by.
 func (q Queries) Now() time.Time { return q.engine.now() }
@@ -94,7 +94,7 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, exclusive bool, change
 	defer transaction.Rollback() //nolint:errcheck // It fails only when the transaction is over.
 
 	tx := &Tx{Queries: Queries{transaction, s.engine}}
-	if !s.Shared() {
+	if !s.HasReplicas() {
 		tx.db = cachingTx{transaction, map[string]*sql.Stmt{}}
 	}
 	tx.Now, err = s.engine.begin(ctx, tx.Queries, exclusive)
@@ -122,7 +122,7 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, exclusive bool, change
 
 // skipLocked returns the clause that makes a SELECT skip the rows that another replica is leasing.
 func (tx *Tx) skipLocked() string {
-	if tx.Shared() {
+	if tx.HasReplicas() {
 		return ` FOR UPDATE SKIP LOCKED`
 	}
 	return ""

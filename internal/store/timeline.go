@@ -16,9 +16,9 @@ func entryFields(e *cluster.Entry) []any {
 	}
 }
 
-// Append adds entries to a cluster's timeline. The time of each is now unless one is given,
+// AppendEntries adds entries to a cluster's timeline. The time of each is now unless one is given,
 // and is never before the entry ahead of it, whatever a hub's clock says.
-func (tx *Tx) Append(ctx context.Context, clusterID string, entries ...cluster.Entry) error {
+func (tx *Tx) AppendEntries(ctx context.Context, clusterID string, entries ...cluster.Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -74,8 +74,8 @@ func (q Queries) StatesBefore(ctx context.Context, clusterID string, first, last
 			UNION SELECT 'phase', '', 'Phase') series) ORDER BY id`, clusterID, first, last)
 }
 
-// History returns the timeline entries of one request, oldest first.
-func (q Queries) History(ctx context.Context, r cluster.Request) ([]cluster.Entry, error) {
+// RequestHistory returns the timeline entries of one request, oldest first.
+func (q Queries) RequestHistory(ctx context.Context, r cluster.Request) ([]cluster.Entry, error) {
 	return all(ctx, q, entryFields, `SELECT `+entryColumns+` FROM timeline WHERE cluster_id = $1 AND request_id = $2 ORDER BY id`,
 		r.ClusterID, r.ID)
 }

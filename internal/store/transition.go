@@ -40,7 +40,7 @@ func (tx *Tx) RecordEvent(ctx context.Context, r cluster.Request, action cluster
 	if err := tx.Audit(ctx, row); err != nil {
 		return err
 	}
-	return tx.Append(ctx, r.ClusterID, cluster.Entry{
+	return tx.AppendEntries(ctx, r.ClusterID, cluster.Entry{
 		Kind: cluster.RequestEntry, Type: string(action), Status: string(r.State), Reason: string(r.Plan.Operation),
 		Message: message, Tone: actionTone(action), Actor: by.Name, RequestID: r.ID, Link: r.Link(action),
 	})

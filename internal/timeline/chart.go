@@ -20,7 +20,7 @@ type Chart struct {
 	Phase Lane
 	// Marks are the events of requests, and the moments at which the cluster was found stuck.
 	Marks  []cluster.Entry
-	Gaps   []cluster.Gap
+	Gaps   []cluster.WatchGap
 	Groups []*Group
 	// Omitted counts the objects that did not fit into Groups. Unhealthy ones are the last to be left out.
 	Omitted int

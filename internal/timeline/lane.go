@@ -93,8 +93,8 @@ var tonesBySeverity = []cluster.Tone{cluster.Neutral, cluster.Good, cluster.Busy
 // Severity ranks a tone from 0 for neutral to 3 for bad.
 func Severity(tone cluster.Tone) int { return max(0, slices.Index(tonesBySeverity, tone)) }
 
-// Worse returns the tone that needs more attention.
-func Worse(a, b cluster.Tone) cluster.Tone { return tonesBySeverity[max(Severity(a), Severity(b))] }
+// WorseTone returns the tone that needs more attention.
+func WorseTone(a, b cluster.Tone) cluster.Tone { return tonesBySeverity[max(Severity(a), Severity(b))] }
 
 // resolution is how many spans fit side by side and can still be told apart.
 const resolution = 200
@@ -139,7 +139,7 @@ func fit(spans []Span, w Window, gaps []Span) (fitted []Span) {
 		if joining && brief(span) && fitted[last].To.Equal(span.From) {
 			joined := &fitted[last]
 			joined.To = span.To
-			joined.Tone = Worse(joined.Tone, span.Tone)
+			joined.Tone = WorseTone(joined.Tone, span.Tone)
 			joined.Changes = max(joined.Changes, 1) + 1
 			continue
 		}

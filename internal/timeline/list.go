@@ -28,25 +28,25 @@ type Row struct {
 	Flaps int
 	// CameUp marks a row that sums up an object's start, from its appearance until it was ready, with no bad condition.
 	CameUp bool
-	Gap    *cluster.Gap
+	Gap    *cluster.WatchGap
 }
 
-// Show selects which kinds of entries the history list has.
-type Show string
+// EntryKinds selects which kinds of entries the history list has.
+type EntryKinds string
 
 // The values of Show.
 const (
 	// Changes leaves out conditions that only ever had routine states.
-	Changes    Show = ""
-	Problems   Show = "problems"
-	Milestones Show = "milestones"
+	Changes    EntryKinds = ""
+	Problems   EntryKinds = "problems"
+	Milestones EntryKinds = "milestones"
 	// Everything lists every entry on a row of its own.
-	Everything Show = "everything"
+	Everything EntryKinds = "everything"
 )
 
 // Filter selects the rows of the history list.
 type Filter struct {
-	Show Show
+	Show EntryKinds
 	// Search holds words that must all occur in an entry. A search also covers routine conditions.
 	Search string
 	// Window, if set, limits the list to that period.

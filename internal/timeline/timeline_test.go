@@ -118,7 +118,7 @@ func TestTheListFoldsWhatRepeatsAndLeavesOutWhatIsRoutine(t *testing.T) {
 	}
 	warning := cluster.Entry{Kind: cluster.WarningEntry, Object: "Cluster/c", Reason: "Quota", Count: 3, Tone: cluster.Bad}
 	s.add(10, warning).add(3000, warning).ready(4000, false).ready(4001, false).phase(4002, cluster.Degraded)
-	s.Gaps = []cluster.Gap{{From: at(3500), To: at(3600)}}
+	s.Gaps = []cluster.WatchGap{{From: at(3500), To: at(3600)}}
 
 	equal(t, "changes", s.list(timeline.Filter{}), "PhaseDegraded x1/0, ReadyFalse x2/0, gap, Quota x6/0, ReadyTrue x7/6")
 	equal(t, "a search", s.list(timeline.Filter{Search: "cluster/C paused"}), "PausedFalse x1/0")
@@ -165,6 +165,6 @@ func TestASmoothStartIsOneRowAndATroubledOneIsNot(t *testing.T) {
 
 func TestAGapIsNeverHealth(t *testing.T) {
 	s := newStory().ready(0, true).ready(30, false).ready(50, true)
-	s.Gaps = []cluster.Gap{{From: at(20), To: at(40)}, {From: at(80)}}
+	s.Gaps = []cluster.WatchGap{{From: at(20), To: at(40)}, {From: at(80)}}
 	equal(t, "Ready", spans(s.draw(100).Groups[0].Lanes[0].Spans), "good 0-20, neutral 20-40, bad 40-50, good 50-80, neutral 80-100")
 }

@@ -86,7 +86,7 @@ func (p *Portal) TryConfigure(change func(*config.Config, *config.Org)) error {
 }
 
 // SetRules gives acme its approval rules.
-func (p *Portal) SetRules(rules ...config.Rule) {
+func (p *Portal) SetRules(rules ...config.ApprovalRule) {
 	p.t.Helper()
 	p.Configure(func(_ *config.Config, org *config.Org) { org.Rules = rules })
 }

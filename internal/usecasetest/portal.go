@@ -110,7 +110,7 @@ func (p *Portal) startWatching() {
 	client := p.Hub.Client(HubName)
 	p.observer = observe.New(client, allDrivers.Only(p.file.Hubs[0].Drivers), p.Store, time.Hour, p.log())
 	sweeper := &delivery.DeletionTracker{
-		Store: p.Store, HubName: HubName, Hub: hubtarget.New(client), Elected: p.observer.Recording, Log: p.log(),
+		Store: p.Store, HubName: HubName, Hub: hubtarget.New(client), Elected: p.observer.IsLeader, Log: p.log(),
 	}
 	ctx, cancel := context.WithCancel(p.ctx)
 	var running sync.WaitGroup

@@ -141,7 +141,7 @@ func (p *Portal) Finish(r cluster.Request) cluster.Request {
 			p.Sync()
 		}
 		r = p.Stored(r)
-		if !r.State.Underway() {
+		if !r.State.InDeliveryQueue() {
 			return r
 		}
 		p.Wait(2 * time.Second)
@@ -166,7 +166,7 @@ func (p *Portal) Apply(draft request.Draft) cluster.Request {
 	if draft.Operation == cluster.Delete {
 		p.Wait(time.Second) // For the sweeper.
 	} else if p.Cluster(r.Spec.Name).Driver == "capi" {
-		p.MarkReady(r.Plan.Main().Ref)
+		p.MarkReady(r.Plan.MainObject().Ref)
 	}
 	return r
 }

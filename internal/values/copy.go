@@ -6,9 +6,9 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// Sub returns a subtree as a document of its own, with its comments and its scalars
+// Subtree returns a subtree as a document of its own, with its comments and its scalars
 // as written. Line still gives lines of the source. A missing subtree is an empty document.
-func (d *Document) Sub(path cluster.Path) *Document {
+func (d *Document) Subtree(path cluster.Path) *Document {
 	if path == "" {
 		return d.Clone()
 	}
@@ -81,8 +81,8 @@ func (d *Document) copyWithText(e *entry) *entry {
 // Maps merge and all else replaces. A null is written, so that it goes on to remove a default.
 func (d *Document) Overlay(over *Document) error { return d.layer(over, true) }
 
-// Underlay adds the keys that another document has and this one lacks, as if that one held defaults.
-func (d *Document) Underlay(under *Document) error { return d.layer(under, false) }
+// AddMissingKeys adds the keys that another document has and this one lacks, as if that one held defaults.
+func (d *Document) AddMissingKeys(under *Document) error { return d.layer(under, false) }
 
 func (d *Document) layer(other *Document, wins bool) error {
 	if len(other.root.value.fields) == 0 {

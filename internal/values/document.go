@@ -75,7 +75,7 @@ func (d *Document) Locate(path cluster.Path) (source string, line int) {
 // Relocated returns a copy of the document in which locate decides each value's file and line, for use in error messages.
 func (d *Document) Relocated(locate func(cluster.Path) (source string, line int)) *Document {
 	relocated, problems := parse(d.source, d.text, 0)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return d.Clone()
 	}
 	relocated.root.origin.source, relocated.root.origin.line = locate("")

@@ -117,7 +117,7 @@ func TestSavingAnotherFieldLeavesAMultiLineStringAlone(t *testing.T) {
 
 func TestCopiesKeepTheirTextAndTheirLines(t *testing.T) {
 	from := parse(t, "x: &x 1.40\nspec:\n  config:\n    # why\n    v: *x\n    w: 012 # id\nother: 1\n")
-	sub := from.Sub("spec.config")
+	sub := from.Subtree("spec.config")
 	if want := "# why\nv: 1.40\nw: 012 # id\n"; sub.Text() != want || sub.Line("w") != 6 {
 		t.Errorf("Sub gave %q with w on line %d", sub.Text(), sub.Line("w"))
 	}

@@ -15,9 +15,9 @@ func (d *Document) Comment(path cluster.Path) string {
 	return ""
 }
 
-// Tied reports whether the value at path shares a YAML anchor with another place, so that editing one affects both.
+// SharesAnchor reports whether the value at path shares a YAML anchor with another place, so that editing one affects both.
 // The path need not exist yet.
-func (d *Document) Tied(path cluster.Path) bool {
+func (d *Document) SharesAnchor(path cluster.Path) bool {
 	trail := d.entriesAlong(path.Segments())
 	within, tied := map[*entry]bool{}, map[*node]bool{}
 	if len(trail) > len(path.Segments()) {

@@ -19,7 +19,7 @@ func Parse(source, text string) (*Document, cluster.Problems) {
 		return nil, problems
 	}
 	problems = d.checkRoot(0)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return nil, problems
 	}
 	return d, nil
@@ -70,7 +70,7 @@ func build(source, text string, linesBefore int, documents []*yaml.Node) (*Docum
 	default:
 		b.refuse(documents[1], "", "a second document starts here, and only one is expected")
 	}
-	if b.problems.Block() {
+	if b.problems.HasBlocker() {
 		return nil, b.problems
 	}
 	return &Document{source: source, text: text, root: &entry{value: root}}, nil

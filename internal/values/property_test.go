@@ -159,7 +159,7 @@ func (g generator) edit(d *values.Document, data object, path cluster.Path) erro
 		return d.Delete(path)
 	case g.IntN(5) == 0:
 		data["copy"] = old
-		return d.CopyFrom("copy", d.Sub(path.Parent()), cluster.Path("").Join(last))
+		return d.CopyFrom("copy", d.Subtree(path.Parent()), cluster.Path("").Join(last))
 	case !last.IsIndex && g.IntN(5) == 0:
 		changed(data, path.Parent().Segments(), remove)
 		put(path.Parent().Key("renamed"), old)
@@ -237,7 +237,7 @@ func FuzzEditsApplyOrChangeNothing(f *testing.F) {
 		}
 		for _, d := range documents {
 			before := d.Text()
-			d.Sub(path).Lint(nil)
+			d.Subtree(path).Lint(nil)
 			if d.Set(path, value) != nil {
 				if d.Text() != before {
 					t.Errorf("a refused edit left %q", d.Text())

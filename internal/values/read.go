@@ -43,7 +43,7 @@ func Read(src Source) ([]*Document, cluster.Problems) {
 		found, more := readStream(src.Name, joinSurrogates(unindent(block.text)), block.linesBefore, &total)
 		documents, problems = append(documents, found...), append(problems, more...)
 	}
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return nil, problems
 	}
 	return documents, problems
@@ -69,7 +69,7 @@ func readStream(source, text string, linesBefore int, total *extent) (documents 
 		keep(d, more, linesBefore)
 	} else {
 		starts := cursor{text: text}
-		for i, start := 0, 0; i < len(nodes) && total.excess() == "" && !problems.Block(); i++ {
+		for i, start := 0, 0; i < len(nodes) && total.excess() == "" && !problems.HasBlocker(); i++ {
 			end, before := len(text), linesBefore+starts.line
 			if i+1 < len(nodes) {
 				end = starts.seek(nodes[i+1].Line, 1)

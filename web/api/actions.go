@@ -36,7 +36,7 @@ func (h *handlers) takeAction(ctx context.Context, caller identity.Caller, in *t
 }
 
 func (h *handlers) finishDeletion(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[apitypes.ClusterDetail], error) {
-	if err := h.Fleet.FinishRemoval(ctx, caller, in.Org, in.Name); err != nil {
+	if err := h.Fleet.FinishDeletion(ctx, caller, in.Org, in.Name); err != nil {
 		return nil, err
 	}
 	return h.getCluster(ctx, caller, in)

@@ -10,7 +10,7 @@ import (
 )
 
 func progressOf(c cluster.Cluster) apitypes.Progress {
-	if !c.Working() {
+	if !c.InProgress() {
 		return apitypes.Progress{}
 	}
 	return apitypes.Progress{Since: c.Progress.Since, UsualSeconds: int(c.Progress.Usual.Seconds())}
@@ -37,7 +37,7 @@ func clusterOf(c fleet.Cluster) apitypes.Cluster {
 		Hub:       c.Hub,
 		CreatedBy: c.CreatedBy,
 		CreatedAt: c.CreatedAt,
-		ExpiresAt: c.Expiry.Due(),
+		ExpiresAt: c.Expiry.DueAt(),
 	}
 }
 
@@ -78,7 +78,7 @@ func (h *handlers) getCluster(ctx context.Context, caller identity.Caller, in *C
 	if err != nil {
 		return nil, err
 	}
-	removal, err := h.Fleet.Removal(ctx, caller, in.Org, in.Name)
+	removal, err := h.Fleet.DeletionProgress(ctx, caller, in.Org, in.Name)
 	return &reply[apitypes.ClusterDetail]{apitypes.ClusterDetail{
 		Cluster:         clusterOf(c.Cluster),
 		Chosen:          chosenOf(c.Current.Spec),

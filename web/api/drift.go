@@ -13,14 +13,14 @@ import (
 
 // Drift is how a cluster's objects differ from what Slipway wrote.
 type Drift struct {
-	Objects   []plan.Drifted `json:"objects" nullable:"false"`
-	Unchecked string         `json:"unchecked,omitempty" doc:"Why the objects could not be compared."`
-	Ahead     string         `json:"ahead,omitempty" doc:"What the hub or Git has that the database has missed. See catch-up."`
+	Objects   []plan.DriftedObject `json:"objects" nullable:"false"`
+	Unchecked string               `json:"unchecked,omitempty" doc:"Why the objects could not be compared."`
+	Ahead     string               `json:"ahead,omitempty" doc:"What the hub or Git has that the database has missed. See catch-up."`
 }
 
 func (h *handlers) getDrift(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[Drift], error) {
 	d, err := h.Fleet.Drift(ctx, caller, in.Org, in.Name)
-	return &reply[Drift]{Drift{Objects: append([]plan.Drifted{}, d.Objects...), Unchecked: d.Unchecked, Ahead: d.Ahead}}, err
+	return &reply[Drift]{Drift{Objects: append([]plan.DriftedObject{}, d.Objects...), Unchecked: d.Unchecked, Ahead: d.Ahead}}, err
 }
 
 type endDriftInput struct {
@@ -30,7 +30,7 @@ type endDriftInput struct {
 }
 
 func (h *handlers) endDrift(ctx context.Context, caller identity.Caller, in *endDriftInput) (proposal, error) {
-	draft, err := h.Requests.DraftOfDrift(ctx, caller, in.Org, in.Name, request.Resolution(in.Way))
+	draft, err := h.Requests.DraftOfDrift(ctx, caller, in.Org, in.Name, request.DriftResolution(in.Way))
 	return proposal{draft, *cmp.Or(in.Body, &apitypes.Reviewed{})}, err
 }
 

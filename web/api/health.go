@@ -28,8 +28,8 @@ type Check struct {
 
 func (h *handlers) health(ctx context.Context, caller identity.Caller, _ *struct{}) (*reply[Health], error) {
 	report, err := h.Health.Report(ctx, caller)
-	convert := func(checks []health.Check) []Check {
-		return convertAll(checks, func(check health.Check) Check { return Check(check) })
+	convert := func(checks []health.DependencyStatus) []Check {
+		return convertAll(checks, func(check health.DependencyStatus) Check { return Check(check) })
 	}
 	return &reply[Health]{Health{
 		Config: convert(report.Config), SignIn: convert(report.SignIn), Hubs: convert(report.Hubs),

@@ -10,13 +10,13 @@ import (
 
 // Notification tells a user of an event in a request or a cluster.
 type Notification struct {
-	Time     time.Time     `json:"time"`
-	Event    cluster.Event `json:"event"`
-	Org      string        `json:"org"`
-	Cluster  string        `json:"cluster"`
-	Request  string        `json:"request,omitempty"`
-	Headline string        `json:"headline"`
-	Detail   string        `json:"detail,omitempty"`
+	Time     time.Time                `json:"time"`
+	Event    cluster.NotificationKind `json:"event"`
+	Org      string                   `json:"org"`
+	Cluster  string                   `json:"cluster"`
+	Request  string                   `json:"request,omitempty"`
+	Headline string                   `json:"headline"`
+	Detail   string                   `json:"detail,omitempty"`
 }
 
 // Notifications is the caller's latest notifications, newest first.

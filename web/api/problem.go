@@ -16,7 +16,7 @@ import (
 	"slipway.dev/slipway/internal/identity"
 )
 
-var statuses = map[cluster.Code]int{
+var statuses = map[cluster.ErrorCode]int{
 	cluster.Unauthenticated: http.StatusUnauthorized,
 	cluster.Forbidden:       http.StatusForbidden,
 	cluster.NotFound:        http.StatusNotFound,

@@ -107,7 +107,7 @@ func applyChoices(body apitypes.Choices, draft request.Draft) (_ proposal, err e
 	return proposal{draft, body.Reviewed}, err
 }
 
-func invalid(in cluster.Input, message string) error {
+func invalid(in cluster.InputPart, message string) error {
 	return &cluster.Error{
 		Code:     cluster.Invalid,
 		Message:  "The " + string(in) + " " + message + ".",

@@ -79,7 +79,7 @@ func (h *handlers) suggestTemplates(
 		sources = slices.Insert(sources, 0, values.Source{Name: plan.ValuesSource, Bytes: []byte(text)})
 	}
 	suggestions, problems, err := h.Requests.Suggest(caller, in.Org, sources)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		err = &cluster.Error{Code: cluster.Invalid, Message: "The input cannot be read.", Problems: problems}
 	}
 	return listOf(suggestions, "", func(s plan.Suggestion) Suggestion { return Suggestion{templateOf(s.Template), s.Reason} }), err

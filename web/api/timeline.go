@@ -17,8 +17,8 @@ import (
 	"slipway.dev/slipway/web/sse"
 )
 
-func gapOf(gap cluster.Gap) apitypes.Gap     { return apitypes.Gap(gap) }
-func entryOf(e cluster.Entry) apitypes.Entry { return apitypes.Entry(e) }
+func gapOf(gap cluster.WatchGap) apitypes.Gap { return apitypes.Gap(gap) }
+func entryOf(e cluster.Entry) apitypes.Entry  { return apitypes.Entry(e) }
 
 type timelineInput struct {
 	ClusterPath
@@ -37,7 +37,7 @@ func (h *handlers) timeline(ctx context.Context, caller identity.Caller, in *tim
 		entries = entries[:size]
 		next = strconv.FormatInt(entries[size-1].ID, 10)
 	}
-	gaps, err := h.Fleet.Gaps(ctx, caller, in.Org, in.Name)
+	gaps, err := h.Fleet.WatchGaps(ctx, caller, in.Org, in.Name)
 	page := apitypes.Timeline{List: listOf(entries, next, entryOf).Body, Gaps: convertAll(gaps, gapOf)}
 	return &reply[apitypes.Timeline]{page}, err
 }

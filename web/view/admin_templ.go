@@ -18,7 +18,7 @@ import (
 
 func healthSummary(h health.Report) string {
 	checks := slices.Concat(h.Config, h.SignIn, h.Hubs, h.Targets, h.Queues, h.Templates)
-	faults := slices.DeleteFunc(checks, func(check health.Check) bool { return check.Cause == "" })
+	faults := slices.DeleteFunc(checks, func(check health.DependencyStatus) bool { return check.Cause == "" })
 	if len(faults) == 0 {
 		return "No faults were found when this page was loaded."
 	}
@@ -125,7 +125,7 @@ func Admin(shell Shell, health health.Report) templ.Component {
 	})
 }
 
-func checkList(title string, checks []health.Check) templ.Component {
+func checkList(title string, checks []health.DependencyStatus) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

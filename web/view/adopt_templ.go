@@ -50,7 +50,7 @@ func Adopt(shell Shell, name string, preview request.Preview, refusal string) te
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !preview.Problems.Block() {
+			if !preview.Problems.HasBlocker() {
 				templ_7745c5c3_Err = refusalNotice(refusal).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -68,7 +68,7 @@ func Adopt(shell Shell, name string, preview request.Preview, refusal string) te
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !preview.Problems.Block() {
+			if !preview.Problems.HasBlocker() {
 				templ_7745c5c3_Err = planCards(cluster.Spec{}, preview.Spec, cluster.Plan{}, preview.Plan).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -83,7 +83,7 @@ func Adopt(shell Shell, name string, preview request.Preview, refusal string) te
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !preview.Problems.Block() {
+			if !preview.Problems.HasBlocker() {
 				templ_7745c5c3_Err = adoptionForm(path+"/adopt", name, preview).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

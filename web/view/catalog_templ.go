@@ -21,7 +21,7 @@ import (
 // CatalogPage is the data of the page that lists an org's templates.
 type CatalogPage struct {
 	Offers []request.CatalogEntry
-	Broken []catalog.Broken
+	Broken []catalog.BrokenTemplate
 	Quota  policy.QuotaStatuses
 }
 

@@ -41,7 +41,7 @@ func extentOf(w timeline.Window, from, to time.Time) extent {
 	return extent{min(w.Percent(from), 100-width), width}
 }
 
-func gapExtent(w timeline.Window, gap cluster.Gap) extent {
+func gapExtent(w timeline.Window, gap cluster.WatchGap) extent {
 	return extentOf(w, gap.From, cmp.Or(gap.To, w.To))
 }
 

@@ -22,7 +22,7 @@ func statusKind(c fleet.Cluster) string {
 	switch {
 	case c.Stale():
 		return string(cluster.Neutral)
-	case c.Stuck(), c.PendingCommit.Late && c.Working():
+	case c.Stuck(), c.PendingCommit.Late && c.InProgress():
 		return "warn"
 	default:
 		return string(c.Phase.Tone())
@@ -38,7 +38,7 @@ func usualWords(p cluster.Progress) string {
 
 // refreshSeconds is how often a cluster's page refreshes without an event, to keep its elapsed times current.
 func refreshSeconds(c fleet.Cluster) string {
-	if c.Working() {
+	if c.InProgress() {
 		return "3"
 	}
 	return "20"
@@ -123,7 +123,7 @@ func statusSummary(c fleet.Cluster) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if c.Working() && !c.Stale() {
+		if c.InProgress() && !c.Stale() {
 			elapsed := time.Since(c.Progress.Since)
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<progress aria-label=\"Time taken, against the usual time\" max=\"")
 			if templ_7745c5c3_Err != nil {

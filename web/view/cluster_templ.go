@@ -26,7 +26,7 @@ type ClusterPage struct {
 	Drift          platform.Drift
 	Edits          fleet.HandEdits
 	ClusterActions request.ClusterActions
-	Removal        fleet.Removal
+	Removal        fleet.DeletionProgress
 	Query          Query
 	Chart          timeline.Chart
 	Rows           []timeline.Row
@@ -41,7 +41,7 @@ func (p ClusterPage) path() string { return ClusterPath(p.Org, p.Name) }
 func worstTone(conditions []cluster.Condition) cluster.Tone {
 	worst := cluster.Neutral
 	for _, condition := range conditions {
-		worst = timeline.Worse(worst, condition.Tone)
+		worst = timeline.WorseTone(worst, condition.Tone)
 	}
 	return worst
 }

@@ -28,7 +28,7 @@ func commandCard(preview request.Preview) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if command := preview.Command(); command != "" && !preview.Problems.Block() {
+		if command := preview.Command(); command != "" && !preview.Problems.HasBlocker() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"card\"><div class=\"card-head\"><h2>The same from a terminal</h2><button class=\"small\" type=\"button\" data-copy=\"command\" hidden>Copy</button></div><pre class=\"code\" tabindex=\"0\"><span id=\"command\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

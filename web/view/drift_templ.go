@@ -205,7 +205,7 @@ func driftNotice(page ClusterPage) templ.Component {
 	})
 }
 
-func driftedField(object plan.Drifted, field drift.Field) templ.Component {
+func driftedField(object plan.DriftedObject, field drift.Field) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

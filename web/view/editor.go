@@ -40,7 +40,7 @@ type Editor struct {
 }
 
 // specFields gives the id and label of the control for each part of a Spec.
-var specFields = map[cluster.Input]form.Finding{
+var specFields = map[cluster.InputPart]form.Finding{
 	cluster.InName:       {Anchor: "name", Label: "Cluster name"},
 	cluster.InTarget:     {Anchor: "target", Label: "Target"},
 	cluster.InCredential: {Anchor: "credential", Label: "Credential"},
@@ -51,7 +51,7 @@ var specFields = map[cluster.Input]form.Finding{
 
 // Arrange puts the problems at their fields, and lays the fields out. Call it before rendering.
 func (e *Editor) Arrange() {
-	trees := map[cluster.Input]*form.Tree{cluster.InValues: e.Values, cluster.InLabels: e.Labels, cluster.InOptions: e.Options}
+	trees := map[cluster.InputPart]*form.Tree{cluster.InValues: e.Values, cluster.InLabels: e.Labels, cluster.InOptions: e.Options}
 	if e.picking() {
 		problem := cluster.Problem{Message: "must be picked from the list"}
 		e.findings = append(e.findings, form.Finding{Problem: problem, Anchor: "found", Label: "Cluster", Unfilled: true})
@@ -72,9 +72,9 @@ func (e *Editor) Arrange() {
 			problem.In == cluster.InCredential && e.Spec.Credential == "" && len(e.Credentials) > 0
 		e.findings = append(e.findings, finding)
 	}
-	for _, in := range []cluster.Input{cluster.InValues, cluster.InOptions, cluster.InLabels} {
+	for _, in := range []cluster.InputPart{cluster.InValues, cluster.InOptions, cluster.InLabels} {
 		if tree := trees[in]; tree != nil {
-			e.findings = append(e.findings, tree.Explain(e.Problems.Where(func(p cluster.Problem) bool { return p.In == in }))...)
+			e.findings = append(e.findings, tree.AttachProblems(e.Problems.Where(func(p cluster.Problem) bool { return p.In == in }))...)
 		}
 	}
 	if e.Query != "" {
@@ -144,11 +144,11 @@ func (e *Editor) fixed() bool { return e.Draft.Operation != cluster.Create }
 // picking reports whether a new cluster is still to be picked from those in a paste.
 func (e *Editor) picking() bool { return len(e.Found) > 0 && !e.fixed() }
 
-func (e *Editor) about(in cluster.Input) []form.Finding {
+func (e *Editor) about(in cluster.InputPart) []form.Finding {
 	return slices.DeleteFunc(slices.Clone(e.findings), func(f form.Finding) bool { return f.In != in })
 }
 
-func (e *Editor) specControl(in cluster.Input) templ.Attributes {
+func (e *Editor) specControl(in cluster.InputPart) templ.Attributes {
 	id := specFields[in].Anchor
 	attributes := e.described(id, e.about(in), true)
 	attributes["name"] = id

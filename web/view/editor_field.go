@@ -16,7 +16,7 @@ import (
 const longDescription = 180
 
 // buttonAttributes returns the attributes of a field's button. Its URL fragment scrolls back to the field when scripts are off.
-func buttonAttributes(f *form.Field, verb form.Verb) templ.Attributes {
+func buttonAttributes(f *form.Field, verb form.ButtonAction) templ.Attributes {
 	place := f
 	if verb == form.Remove {
 		place = f.Parent
@@ -24,7 +24,7 @@ func buttonAttributes(f *form.Field, verb form.Verb) templ.Attributes {
 	return templ.Attributes{"name": form.ActionName, "value": f.Action(verb), "formaction": "#" + place.ID()}
 }
 
-func toggle(f *form.Field) form.Verb {
+func toggle(f *form.Field) form.ButtonAction {
 	if f.Open {
 		return form.Shut
 	}
@@ -72,8 +72,8 @@ func (e *Editor) described(id string, findings []form.Finding, hasHelp bool) tem
 
 func branchLabel(f *form.Field) string { return cmp.Or(f.BranchLabel, "Kind") }
 
-func shownIn(f *form.Field, role form.Role) string {
-	shown, _ := f.Shown(role)
+func shownIn(f *form.Field, role form.ControlRole) string {
+	shown, _ := f.ShownValue(role)
 	return shown
 }
 
@@ -126,8 +126,8 @@ func position(f *form.Field, value string) string {
 
 func sizeOf(f *form.Field) string {
 	switch {
-	case f.Kind == form.Group && f.Size() > 0:
-		return count(f.Size(), "setting")
+	case f.Kind == form.Group && f.CountControls() > 0:
+		return count(f.CountControls(), "setting")
 	case f.Kind != form.Group && len(f.Children) > 0:
 		return countAs(len(f.Children), "entry", "entries")
 	}

@@ -20,7 +20,7 @@ import (
 // removedLater reports whether a delete keeps a file in Git until the cluster's other objects are gone from the hub.
 func removedLater(plan cluster.Plan, file cluster.File) bool {
 	isFile := func(kept cluster.File) bool { return kept.Path == file.Path }
-	return plan.Operation == cluster.Delete && slices.ContainsFunc(plan.Remaining(), isFile)
+	return plan.Operation == cluster.Delete && slices.ContainsFunc(plan.FilesAfterDelivery(), isFile)
 }
 
 // planCards shows exactly what a request writes or removes.

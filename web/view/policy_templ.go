@@ -344,7 +344,7 @@ func editorPolicy(e *Editor) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if e.Problems.Block() {
+		if e.Problems.HasBlocker() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p class=\"muted\">The approvals that it needs show here once it is ready to review.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -454,7 +454,7 @@ func expiryNotice(page ClusterPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if page.Expiry.Due().Before(time.Now()) {
+				if page.Expiry.DueAt().Before(time.Now()) {
 					var templ_7745c5c3_Var20 string
 					templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs("Its lifetime has ended. Slipway deletes it after a warning.")
 					if templ_7745c5c3_Err != nil {
@@ -474,7 +474,7 @@ func expiryNotice(page ClusterPage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = clock(page.Expiry.Due()).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = clock(page.Expiry.DueAt()).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -33,7 +33,7 @@ func actionWords(entry cluster.Entry) string {
 }
 
 var showChoices = []struct {
-	show  timeline.Show
+	show  timeline.EntryKinds
 	label string
 }{
 	{timeline.Changes, "What changed"},
@@ -479,7 +479,7 @@ func cameUpRow(query Query, row timeline.Row) templ.Component {
 	})
 }
 
-func gapRow(gap cluster.Gap) templ.Component {
+func gapRow(gap cluster.WatchGap) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

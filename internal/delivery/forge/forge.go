@@ -14,15 +14,15 @@ import (
 type Host interface {
 	// ListOpen returns every open pull request from a branch of the repository.
 	ListOpen(ctx context.Context) ([]PullRequest, error)
-	// Find returns the pull request from a branch, in whatever state, or ErrNone.
+	// Find returns the pull request from a branch, in whatever state, or ErrNoPullRequest.
 	Find(ctx context.Context, branch string) (PullRequest, error)
 	Get(ctx context.Context, number int64) (PullRequest, error)
 	Create(ctx context.Context, wanted NewPullRequest) (PullRequest, error)
 	Close(ctx context.Context, number int64) error
 }
 
-// ErrNone says that a branch has no pull request.
-var ErrNone = errors.New("the branch has no pull request")
+// ErrNoPullRequest says that a branch has no pull request.
+var ErrNoPullRequest = errors.New("the branch has no pull request")
 
 // ErrDeclined says that the Git host refused to open a pull request, and not because the branch has one already.
 var ErrDeclined = errors.New("the Git host declined")
@@ -93,10 +93,10 @@ func New(options Options) (Host, error) {
 	return nil, fmt.Errorf("%q is no known kind of Git host", options.Kind)
 }
 
-// Ensure returns the pull request from a branch, and opens it only if there has never been one.
-func Ensure(ctx context.Context, host Host, wanted NewPullRequest) (PullRequest, error) {
+// FindOrOpen returns the pull request from a branch, and opens it only if there has never been one.
+func FindOrOpen(ctx context.Context, host Host, wanted NewPullRequest) (PullRequest, error) {
 	pull, err := host.Find(ctx, wanted.Branch)
-	if !errors.Is(err, ErrNone) {
+	if !errors.Is(err, ErrNoPullRequest) {
 		return pull, err
 	}
 	pull, err = host.Create(ctx, wanted)
@@ -104,7 +104,7 @@ func Ensure(ctx context.Context, host Host, wanted NewPullRequest) (PullRequest,
 	if !HasStatus(err, http.StatusConflict, http.StatusUnprocessableEntity, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound) {
 		return pull, err
 	}
-	if existing, findErr := host.Find(ctx, wanted.Branch); !errors.Is(findErr, ErrNone) {
+	if existing, findErr := host.Find(ctx, wanted.Branch); !errors.Is(findErr, ErrNoPullRequest) {
 		return existing, findErr
 	}
 	return PullRequest{}, fmt.Errorf("%w: %w", ErrDeclined, err)
@@ -133,7 +133,7 @@ func newest(pulls []PullRequest, err error) (PullRequest, error) {
 	case err != nil:
 		return PullRequest{}, err
 	case len(pulls) == 0:
-		return PullRequest{}, ErrNone
+		return PullRequest{}, ErrNoPullRequest
 	}
 	return pulls[0], nil
 }

@@ -107,7 +107,7 @@ func TestEachHostsDuplicateReplyLeadsToThePullRequestThatExists(t *testing.T) {
 				}
 				return http.StatusOK, "[]"
 			})
-			pull, err := forge.Ensure(t.Context(), host, forge.NewPullRequest{Branch: "topic", Title: "Title"})
+			pull, err := forge.FindOrOpen(t.Context(), host, forge.NewPullRequest{Branch: "topic", Title: "Title"})
 			declined := errors.Is(err, forge.ErrDeclined) && strings.HasSuffix(err.Error(), " its own words")
 			if posts != 1 || exists && (err != nil || pull.Number != 38) || !exists && !declined {
 				t.Errorf("%s, exists %v: got #%d and %v after %d posts", kind, exists, pull.Number, err, posts)
@@ -126,7 +126,7 @@ func TestLookingForABranchOnGiteaDoesNotReadEveryOpenPullRequest(t *testing.T) {
 		header.Set("Link", `<https://host.invalid/api/v1/repos/acme/fleet/pulls?page=2>; rel="next"`)
 		return http.StatusOK, "[]"
 	})
-	if _, err := host.Find(t.Context(), "topic"); !errors.Is(err, forge.ErrNone) || calls != 2 {
+	if _, err := host.Find(t.Context(), "topic"); !errors.Is(err, forge.ErrNoPullRequest) || calls != 2 {
 		t.Errorf("got %v after %d calls, want none after 2", err, calls)
 	}
 }

@@ -56,7 +56,7 @@ func (h *giteaHost) Find(ctx context.Context, branch string) (PullRequest, error
 	})
 	if HasStatus(err, http.StatusNotFound) {
 		// A repository that the token cannot see answers the same.
-		return PullRequest{}, cmp.Or(h.checkVisible(ctx), ErrNone)
+		return PullRequest{}, cmp.Or(h.checkVisible(ctx), ErrNoPullRequest)
 	}
 	return pull, err
 }

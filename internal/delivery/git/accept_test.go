@@ -14,7 +14,7 @@ func (r *repo) next(previous cluster.Plan, order delivery.LayoutInput, object cl
 	r.t.Helper()
 	order.Previous, order.Plan = previous, cluster.Plan{Operation: cluster.Update, Org: "acme", Cluster: "c1", Objects: []cluster.Object{object}}
 	plan, problems := r.LayOut(order)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		r.t.Fatal(problems)
 	}
 	return delivery.Job{RequestID: rand.Text(), Plan: plan, Previous: previous}
@@ -22,7 +22,7 @@ func (r *repo) next(previous cluster.Plan, order delivery.LayoutInput, object cl
 
 func (r *repo) find(path string) delivery.FoundCluster {
 	r.t.Helper()
-	found, err := r.Find(r.t.Context(), delivery.AdoptionQuery{Org: "acme", Path: path})
+	found, err := r.Find(r.t.Context(), delivery.GitAdoptionQuery{Org: "acme", Path: path})
 	must(r.t, err)
 	return found
 }
@@ -30,7 +30,7 @@ func (r *repo) find(path string) delivery.FoundCluster {
 func (r *repo) adopt(path string, object cluster.Object) cluster.Plan {
 	r.t.Helper()
 	plan, problems := r.LayOut(delivery.LayoutInput{Plan: cluster.Plan{Operation: cluster.Adopt, Org: "acme", Cluster: "c1", Objects: []cluster.Object{object}}, Found: r.find(path)})
-	if problems.Block() {
+	if problems.HasBlocker() {
 		r.t.Fatal(problems)
 	}
 	return plan
@@ -99,19 +99,19 @@ func TestVariablesThatOnlyTheHubKnowsAreNotTakenForText(t *testing.T) {
 	r.push()
 	adopted, variable := r.adopt(folder, mainObject("1")), mainObject("${region}")
 	plan := cluster.Plan{Operation: cluster.Update, Org: "acme", Cluster: "c1", Objects: []cluster.Object{variable}}
-	if _, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Previous: adopted}); !problems.Block() || !strings.Contains(problems[0].Message, "Flux would replace") {
+	if _, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Previous: adopted}); !problems.HasBlocker() || !strings.Contains(problems[0].Message, "Flux would replace") {
 		t.Errorf("writing a variable gives %v", problems)
 	}
 	r.write(folder+"/c1.yaml", variable.Manifest)
 	r.push()
-	_, err := r.Find(t.Context(), delivery.AdoptionQuery{Org: "acme", Path: folder})
+	_, err := r.Find(t.Context(), delivery.GitAdoptionQuery{Org: "acme", Path: folder})
 	wantError(t, err, cluster.Conflict, "cannot fill in")
 }
 
 func TestAGiantSwarmAdoptionReadsNothingAboveTheOrgsFolder(t *testing.T) {
 	r := newGiantSwarmRepo(t)
 	for _, name := range []string{".yaml", "..yaml", "...yaml"} {
-		_, err := r.Find(t.Context(), delivery.AdoptionQuery{Org: "acme", Path: giantSwarmHome + "/" + name})
+		_, err := r.Find(t.Context(), delivery.GitAdoptionQuery{Org: "acme", Path: giantSwarmHome + "/" + name})
 		wantError(t, err, cluster.Invalid, "cannot be a cluster's folder")
 	}
 }

@@ -51,7 +51,7 @@ func (b *Branch) fetchUnlessSince(ctx context.Context, notBefore time.Time) erro
 // FindCommit returns the commit on the branch that delivered a job, or the zero hash.
 func (b *Branch) FindCommit(job delivery.Job) (plumbing.Hash, error) {
 	err := b.history.update(b.Tip)
-	return b.history.byTrailers[Trailers(job)], err
+	return b.history.byTrailers[CommitTrailers(job)], err
 }
 
 // Contains reports whether a commit is in the branch's history, as of the last FindCommit. The zero hash always is.
@@ -72,7 +72,7 @@ func (b *Branch) Commit(on repo.Revision, job delivery.Job) (repo.Revision, erro
 	if err != nil {
 		return repo.Revision{}, err
 	}
-	return change.Commit(Author(job.Requester), message(job))
+	return change.Commit(CommitAuthor(job.Requester), message(job))
 }
 
 // Adopt delivers an adoption. That makes no commit: it only checks that the cluster's files are still as they were reviewed.

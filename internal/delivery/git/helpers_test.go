@@ -115,7 +115,7 @@ func (r *repo) wantBuilt(want ...string) {
 }
 
 // refuses wants the same refusal from Check and Deliver, and nothing written.
-func (r *repo) refuses(job delivery.Job, code cluster.Code, words string) {
+func (r *repo) refuses(job delivery.Job, code cluster.ErrorCode, words string) {
 	r.t.Helper()
 	before := r.refs()
 	wantError(r.t, r.Check(r.t.Context(), job), code, words)
@@ -127,7 +127,7 @@ func (r *repo) refuses(job delivery.Job, code cluster.Code, words string) {
 }
 
 // wantError takes the code "" for a passing fault.
-func wantError(t *testing.T, err error, code cluster.Code, words string) {
+func wantError(t *testing.T, err error, code cluster.ErrorCode, words string) {
 	t.Helper()
 	if err == nil || cluster.CodeOf(err) != code || !strings.Contains(err.Error(), words) {
 		t.Errorf("got %v (code %q), want %q (code %q)", err, cluster.CodeOf(err), words, code)

@@ -106,7 +106,7 @@ spec:
 	if got := strings.ReplaceAll(r.show(giantSwarmHome+"/c1.yaml"), `"`, ""); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	if _, problems := r.LayOut(delivery.LayoutInput{Plan: remove(r.Target, job).Plan}); len(problems) != 1 || problems.Block() || !strings.Contains(problems[0].Message, "prune: false") {
+	if _, problems := r.LayOut(delivery.LayoutInput{Plan: remove(r.Target, job).Plan}); len(problems) != 1 || problems.HasBlocker() || !strings.Contains(problems[0].Message, "prune: false") {
 		t.Errorf("a deletion says %v", problems)
 	}
 }
@@ -120,7 +120,7 @@ func TestTextThatFluxWouldReplaceIsRefusedWhereItIs(t *testing.T) {
 	} {
 		plan := cluster.Plan{Operation: cluster.Create, Org: "acme", Cluster: "c1", Objects: []cluster.Object{configMap("c1", text)}}
 		_, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Spec: cluster.Spec{Values: text}})
-		if len(problems) != 1 || !problems.Block() || problems[0].Path != want.Path || problems[0].Line != want.Line {
+		if len(problems) != 1 || !problems.HasBlocker() || problems[0].Path != want.Path || problems[0].Line != want.Line {
 			t.Errorf("%q gives %+v", text, problems)
 		}
 	}
@@ -163,7 +163,7 @@ func TestAnAdoptedClusterWritesOnlyInItsOwnPlace(t *testing.T) {
 	r.write("base/kustomization.yaml", "resources: [c1.yaml]\n")
 	r.write("base/c1.yaml", object.Manifest)
 	r.push()
-	found, err := r.Find(t.Context(), delivery.AdoptionQuery{Org: "acme", Path: "clusters/acme/old"})
+	found, err := r.Find(t.Context(), delivery.GitAdoptionQuery{Org: "acme", Path: "clusters/acme/old"})
 	must(t, err)
 	plan := cluster.Plan{Operation: cluster.Adopt, Org: "acme", Cluster: "c1", Objects: []cluster.Object{object}}
 	adopted, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Found: found})
@@ -173,7 +173,7 @@ func TestAnAdoptedClusterWritesOnlyInItsOwnPlace(t *testing.T) {
 
 	object.Manifest = configMap("c1", "2").Manifest
 	plan.Operation, plan.Objects = cluster.Update, []cluster.Object{object}
-	if _, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Previous: adopted}); !problems.Block() {
+	if _, problems := r.LayOut(delivery.LayoutInput{Plan: plan, Previous: adopted}); !problems.HasBlocker() {
 		t.Error("a change to a base is accepted")
 	}
 	job := delivery.Job{RequestID: rand.Text(), Plan: adopted, Previous: adopted}

@@ -36,21 +36,21 @@ func message(job delivery.Job) string {
 	if job.URL != "" {
 		words += "Slipway-URL: " + repo.OneLine(job.URL) + "\n"
 	}
-	return Subject(job) + "\n\n" + words + Trailers(job) + "\n"
+	return CommitSubject(job) + "\n\n" + words + CommitTrailers(job) + "\n"
 }
 
-// Trailers returns the last two lines of a job's commit message, by which the commit is found again.
-func Trailers(job delivery.Job) string {
+// CommitTrailers returns the last two lines of a job's commit message, by which the commit is found again.
+func CommitTrailers(job delivery.Job) string {
 	return "Slipway-Request: " + repo.OneLine(job.RequestID) + "\nSlipway-Digest: " + job.Plan.Digest()
 }
 
-// Subject returns the first line of a job's commit message, such as "Create cluster acme/c1".
-func Subject(job delivery.Job) string {
+// CommitSubject returns the first line of a job's commit message, such as "Create cluster acme/c1".
+func CommitSubject(job delivery.Job) string {
 	return fmt.Sprintf("%s cluster %s/%s", verbs[job.Plan.Operation], job.Plan.Org, job.Plan.Cluster)
 }
 
-// Author returns a person's name and email address as a commit can hold them.
-func Author(person cluster.Person) object.Signature {
+// CommitAuthor returns a person's name and email address as a commit can hold them.
+func CommitAuthor(person cluster.Person) object.Signature {
 	clean := func(text string) string { return repo.OneLine(noBrackets.Replace(text)) }
 	return object.Signature{
 		Name:  cmp.Or(clean(person.Name), clean(person.ID), repo.Committer.Name),
@@ -59,7 +59,7 @@ func Author(person cluster.Person) object.Signature {
 }
 
 func nameAndEmail(person cluster.Person) string {
-	signature := Author(person)
+	signature := CommitAuthor(person)
 	if signature.Email == repo.Committer.Email {
 		return signature.Name
 	}

@@ -23,7 +23,7 @@ func (h *onePullHost) ListOpen(context.Context) ([]forge.PullRequest, error) { r
 func (h *onePullHost) Get(context.Context, int64) (forge.PullRequest, error) { return h.pull, nil }
 
 func (h *onePullHost) Find(context.Context, string) (forge.PullRequest, error) {
-	return forge.PullRequest{}, forge.ErrNone
+	return forge.PullRequest{}, forge.ErrNoPullRequest
 }
 
 func (h *onePullHost) Create(_ context.Context, wanted forge.NewPullRequest) (forge.PullRequest, error) {

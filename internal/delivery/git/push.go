@@ -23,7 +23,7 @@ const (
 	maxFaults = 2
 )
 
-var _ delivery.Batcher = (*Target)(nil)
+var _ delivery.BatchTarget = (*Target)(nil)
 
 // pendingJob is a job that is being delivered, and where to put its result.
 type pendingJob struct {

@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	_ delivery.Finder    = (*Target)(nil)
-	_ delivery.Inspector = (*Target)(nil)
+	_ delivery.GitAdoptionSource = (*Target)(nil)
+	_ delivery.HandEditReader    = (*Target)(nil)
 )
 
 // Snapshot is all the files of a branch at one commit.
@@ -46,7 +46,7 @@ func (t *Target) Read(ctx context.Context, last Snapshot) (Snapshot, error) {
 }
 
 // Find reads the files of a cluster that is to be adopted from the branch's tip.
-func (t *Target) Find(ctx context.Context, query delivery.AdoptionQuery) (delivery.FoundCluster, error) {
+func (t *Target) Find(ctx context.Context, query delivery.GitAdoptionQuery) (delivery.FoundCluster, error) {
 	return readTip(ctx, t, time.Now(), func() (delivery.FoundCluster, error) {
 		tree, err := t.branch.Tip.Tree()
 		if err != nil {

@@ -32,8 +32,8 @@ func TestEachWaveOfADeletionLeavesATreeThatBuilds(t *testing.T) {
 	r.deliver(created, "c1", "network", "credentials", "set")
 
 	unwatched, problems := r.staggered(created, false)
-	if len(unwatched.Plan.Remaining()) == 0 || len(problems) != 1 || !strings.Contains(problems[0].Message, "stays in clusters/acme/c1") {
-		t.Errorf("with no hub, %v stay in Git, with %v", unwatched.Plan.Remaining(), problems)
+	if len(unwatched.Plan.FilesAfterDelivery()) == 0 || len(problems) != 1 || !strings.Contains(problems[0].Message, "stays in clusters/acme/c1") {
+		t.Errorf("with no hub, %v stay in Git, with %v", unwatched.Plan.FilesAfterDelivery(), problems)
 	}
 	first, problems := r.staggered(created, true)
 	atOnce := first

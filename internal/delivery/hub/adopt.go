@@ -61,7 +61,7 @@ func (t *Target) adoptionObstacles(ctx context.Context, plan cluster.Plan, w wri
 	} else if err != nil {
 		return nil, fmt.Errorf("trying %s on hub %s: %w", w.Ref, t.client.Name, err)
 	}
-	for _, path := range drift.Changes(w.live, after) {
+	for _, path := range drift.ChangedFields(w.live, after) {
 		obstacles = append(obstacles, fmt.Sprintf("%s would change at %s", w.Ref, path))
 	}
 	return obstacles, nil
@@ -69,7 +69,7 @@ func (t *Target) adoptionObstacles(ctx context.Context, plan cluster.Plan, w wri
 
 // ManagedElsewhere says why an object is not for Slipway to take over on the hub, or returns "".
 func ManagedElsewhere(object *driver.Object) string {
-	engine, trace := drift.Engine(object)
+	engine, trace := drift.ManagingTool(object)
 	if engine == "" {
 		return ""
 	}

@@ -59,7 +59,7 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 	options := metav1.ApplyOptions{DryRun: []string{metav1.DryRunAll}}
 	err := w.apply(hub.CollectWarnings(ctx, &warnings), options)
 	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
-		// Through Git, every field belongs to the GitOps engine, which is no news.
+		// Through Git, every field belongs to the GitOps engine, so a conflict with it is expected.
 		if !job.Plan.InGit {
 			for _, cause := range causesOf(err) {
 				report(cluster.Warning, strings.TrimPrefix(cause.Field, "."), "this overwrites a change made there ("+cause.Message+")")
@@ -100,13 +100,13 @@ func (t *Target) try(ctx context.Context, job delivery.Job, w write, locator dri
 
 // lacksOwnNamespace reports whether a dry run failed only because the plan's namespace is still to be created.
 func lacksOwnNamespace(job delivery.Job, w write, err error) bool {
-	return apierrors.IsNotFound(err) && job.Plan.Holds(cluster.Ref{Kind: "Namespace", Name: w.Namespace})
+	return apierrors.IsNotFound(err) && job.Plan.HasObject(cluster.Ref{Kind: "Namespace", Name: w.Namespace})
 }
 
 // needsNewObject reports whether a webhook would miss an object that only the real delivery creates.
 func needsNewObject(job delivery.Job, w write, renderer driver.Renderer) bool {
 	dependent, ok := renderer.(driver.DependencyLister)
-	return ok && slices.ContainsFunc(dependent.Needs(w.desired), func(ref cluster.Ref) bool { return !job.Previous.Holds(ref) })
+	return ok && slices.ContainsFunc(dependent.Needs(w.desired), func(ref cluster.Ref) bool { return !job.Previous.HasObject(ref) })
 }
 
 // missing stops a delivery to the hub. Through Git, another commit may still bring what is missing.

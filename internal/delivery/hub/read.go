@@ -29,7 +29,6 @@ func (t *Target) Secret(ctx context.Context, key cluster.SecretKey) ([]byte, err
 func (t *Target) ReadCluster(
 	ctx context.Context, backEnd driver.Driver, main cluster.Ref, seen []cluster.Ref,
 ) (objects []*driver.Object, err error) {
-	assembler, hasParts := backEnd.(driver.Inspector)
 	for refs, i := []cluster.Ref{main}, 0; i < len(refs); i++ {
 		w, err := t.lookUp(ctx, cluster.Object{Ref: refs[i]}, "")
 		if err != nil && !errors.Is(err, hub.ErrNotServed) {
@@ -39,8 +38,8 @@ func (t *Target) ReadCluster(
 			continue
 		}
 		objects = append(objects, w.live)
-		if hasParts {
-			for _, part := range assembler.Parts(w.live, seen) {
+		if backEnd != nil {
+			for _, part := range backEnd.Parts(w.live, seen) {
 				if len(validation.IsDNS1123Subdomain(part.Name)) == 0 && !slices.Contains(refs, part) {
 					refs = append(refs, part)
 				}

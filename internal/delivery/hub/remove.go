@@ -62,7 +62,7 @@ func (t *Target) delete(ctx context.Context, w write, dryRun ...string) error {
 	}
 	options := metav1.DeleteOptions{DryRun: dryRun, Preconditions: metav1.NewUIDPreconditions(string(w.live.GetUID()))}
 	err := w.api.Delete(ctx, w.Name, options)
-	deniedByPolicy := apierrors.IsForbidden(err) && t.client.Permits(ctx, w.resource, w.Namespace, "delete")
+	deniedByPolicy := apierrors.IsForbidden(err) && t.client.AllowsAll(ctx, w.resource, w.Namespace, "delete")
 	switch {
 	case err == nil, apierrors.IsNotFound(err):
 		return nil
@@ -76,7 +76,7 @@ func (t *Target) delete(ctx context.Context, w write, dryRun ...string) error {
 // checkRemovable asks whether the hub would let the main object go, so that a protected cluster loses nothing that comes before it.
 func (t *Target) checkRemovable(ctx context.Context, job delivery.Job) error {
 	plan := job.Plan
-	w, found, err := t.findOwn(ctx, plan, plan.Main())
+	w, found, err := t.findOwn(ctx, plan, plan.MainObject())
 	switch {
 	case err != nil:
 		return err
@@ -108,13 +108,13 @@ func (t *Target) dryRunRemoval(ctx context.Context, job delivery.Job, objects []
 	return nil
 }
 
-// Replaced implements delivery.Hub.
+// Replaced implements delivery.HubTarget.
 func (t *Target) Replaced(ctx context.Context, plan cluster.Plan, uid string) (bool, error) {
-	w, _, err := t.findOwn(ctx, plan, plan.Main())
+	w, _, err := t.findOwn(ctx, plan, plan.MainObject())
 	return w.replaced(uid), err
 }
 
-// Leftovers implements delivery.Hub. Shared objects are left out: they are not the cluster's alone.
+// Leftovers implements delivery.HubTarget. Shared objects are left out: they are not the cluster's alone.
 func (t *Target) Leftovers(ctx context.Context, plan cluster.Plan) (left []cluster.Leftover, err error) {
 	step, stage := 0, -1
 	for _, object := range inTeardownOrder(plan.Objects) {
@@ -129,7 +129,7 @@ func (t *Target) Leftovers(ctx context.Context, plan cluster.Plan) (left []clust
 			return nil, err
 		} else if found {
 			going := w.live.GetDeletionTimestamp() != nil
-			left = append(left, cluster.Leftover{Ref: object.Ref, Stage: step, Going: going, Kept: plan.Keeps(object)})
+			left = append(left, cluster.Leftover{Ref: object.Ref, Stage: step, Going: going, Kept: plan.DeletesLater(object)})
 		}
 	}
 	return left, nil

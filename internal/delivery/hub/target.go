@@ -62,7 +62,7 @@ func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receip
 	if err != nil {
 		return delivery.Receipt{}, err
 	}
-	dropped := slices.DeleteFunc(slices.Clone(job.Previous.Objects), func(object cluster.Object) bool { return job.Plan.Holds(object.Ref) })
+	dropped := slices.DeleteFunc(slices.Clone(job.Previous.Objects), func(object cluster.Object) bool { return job.Plan.HasObject(object.Ref) })
 	if !job.Arrived {
 		if err := t.writeAll(ctx, job, writes, dropped); err != nil {
 			return delivery.Receipt{}, err
@@ -152,7 +152,7 @@ func (t *Target) refused(ctx context.Context, w write, err error) bool {
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsNotFound(err), apierrors.IsRequestEntityTooLargeError(err):
 		return true
 	case apierrors.IsForbidden(err):
-		return t.client.Permits(ctx, w.resource, w.Namespace, "create", "patch")
+		return t.client.AllowsAll(ctx, w.resource, w.Namespace, "create", "patch")
 	default:
 		// Server-side apply answers an unknown or mistyped field with a bare 500, so only its text tells.
 		return apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed to create typed patch object")

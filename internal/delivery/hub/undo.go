@@ -19,7 +19,7 @@ func (t *Target) Arrived(ctx context.Context, job delivery.Job, _ time.Time) (bo
 		return false, nil
 	}
 	if plan.Operation == cluster.Delete {
-		w, found, err := t.findOwn(ctx, plan, plan.Main())
+		w, found, err := t.findOwn(ctx, plan, plan.MainObject())
 		return err == nil && (w.live == nil || found && w.live.GetDeletionTimestamp() != nil), err
 	}
 	for _, object := range plan.Objects {
@@ -47,7 +47,7 @@ func (w write) holdsPlan(job delivery.Job) bool {
 	if w.Main && writer != "" && writer != job.RequestID {
 		return false
 	}
-	return drift.Holds(w.live, w.desired, drift.OptionsFor(job.Driver, w.live).ByDesign)
+	return drift.HasAllFields(w.live, w.desired, drift.OptionsFor(job.Driver, w.live).ByDesign)
 }
 
 // replaced reports whether the hub has another object under the name than the one that Slipway knows.
@@ -62,7 +62,7 @@ func (t *Target) Undo(ctx context.Context, job delivery.Job) error {
 	if !job.Attempted || plan.Operation != cluster.Create && plan.Operation != cluster.Update || plan.CatchesUp() {
 		return nil
 	}
-	main, _, err := t.findOwn(ctx, plan, plan.Main())
+	main, _, err := t.findOwn(ctx, plan, plan.MainObject())
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (t *Target) Undo(ctx context.Context, job delivery.Job) error {
 		if err != nil {
 			return err
 		}
-		if own && w.managedHere() && !job.Previous.Holds(object.Ref) {
+		if own && w.managedHere() && !job.Previous.HasObject(object.Ref) {
 			created = append(created, object)
 		}
 	}

@@ -51,7 +51,7 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 	case object.Shared:
 		w.foreign = !w.marked(job.Plan)
 	case job.Plan.Operation == cluster.Adopt && object.UID == string(w.live.GetUID()):
-	case job.Previous.Holds(object.Ref) && w.marked(job.Plan):
+	case job.Previous.HasObject(object.Ref) && w.marked(job.Plan):
 	case job.Attempted && w.marked(job.Plan) && w.managedHere() && (!object.Main || w.holdsPlan(job)):
 		// An earlier attempt at this request wrote it.
 	case (job.Plan.CatchesUp() || job.Plan.AcceptsEdits()) && w.live.GetLabels()[cluster.ClusterLabel] != "" && w.marked(job.Plan):
@@ -181,5 +181,5 @@ func unchanged(before, after *unstructured.Unstructured) bool {
 		return false
 	}
 	// A ConfigMap or a Secret has no generation.
-	return before.GetGeneration() != 0 || drift.Same(before, after)
+	return before.GetGeneration() != 0 || drift.SameObject(before, after)
 }

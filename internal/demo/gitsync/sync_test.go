@@ -22,12 +22,12 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-var sharedHub = rig.Shared(func(t testing.TB) *rig.Hub { return rig.StartHub(t) })
+var sharedHub = rig.Shared(func(t testing.TB) *rig.RealHub { return rig.StartHub(t) })
 
 // site is a repository, a person's clone of it, and a namespace of the hub.
 type site struct {
 	*testing.T
-	hub            *rig.Hub
+	hub            *rig.RealHub
 	dir, namespace string
 }
 

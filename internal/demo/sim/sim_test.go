@@ -17,7 +17,7 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 var (
-	sharedHub = rig.Shared(func(t testing.TB) *rig.Hub { return rig.StartHub(t) })
+	sharedHub = rig.Shared(func(t testing.TB) *rig.RealHub { return rig.StartHub(t) })
 	widget    = sim.Kind{Group: "example.com", Version: "v1", Name: "Widget"}
 )
 
@@ -31,13 +31,13 @@ func counter(steps *atomic.Int64) sim.Backend {
 	}}}}
 }
 
-func countTo(t *testing.T, hub *rig.Hub, namespace, name string, count int64) simtest.History {
+func countTo(t *testing.T, hub *rig.RealHub, namespace, name string, count int64) simtest.History {
 	t.Helper()
 	stored := hub.ApplyObject(t, widget.New(namespace, name, sim.Map{"spec": sim.Map{"count": count}}))
 	return simtest.Watch(t, hub, stored, func(w *sim.Object) bool { return sim.Field[int64](w, "status", "count") == count })
 }
 
-func get(t *testing.T, hub *rig.Hub, object *sim.Object) *sim.Object {
+func get(t *testing.T, hub *rig.RealHub, object *sim.Object) *sim.Object {
 	t.Helper()
 	live, err := hub.Resource(t, object).Get(t.Context(), object.GetName(), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
@@ -49,7 +49,7 @@ func get(t *testing.T, hub *rig.Hub, object *sim.Object) *sim.Object {
 	return live
 }
 
-func remove(t *testing.T, hub *rig.Hub, object *sim.Object, policy metav1.DeletionPropagation) {
+func remove(t *testing.T, hub *rig.RealHub, object *sim.Object, policy metav1.DeletionPropagation) {
 	t.Helper()
 	if err := hub.Resource(t, object).Delete(t.Context(), object.GetName(), metav1.DeleteOptions{PropagationPolicy: &policy}); err != nil {
 		t.Fatal(err)

@@ -25,9 +25,9 @@ func (Driver) Info() driver.Info {
 		Name:     name,
 		Title:    "Cluster API",
 		Requires: clusterapi.Cluster,
-		Reads: append(clusterapi.Reads(),
-			driver.Read{GroupKind: classKind, Catalog: true},
-			driver.Read{GroupKind: kubeadmTemplateKind, Catalog: true, Trim: keepEtcdKind}),
+		Reads: append(clusterapi.WatchedKinds(),
+			driver.WatchedKind{GroupKind: classKind, Catalog: true},
+			driver.WatchedKind{GroupKind: kubeadmTemplateKind, Catalog: true, Trim: keepEtcdKind}),
 		Writes:      driver.InOrgNamespace(clusterapi.Cluster),
 		OrgSettings: reflect.TypeFor[orgSettings](),
 	}

@@ -65,14 +65,14 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	return complete(t, file.class, c, file.order)
 }
 
-func (s settings) upstream(object *driver.Object) (cluster.Upstream, error) {
+func (s settings) upstream(object *driver.Object) (cluster.TemplateSource, error) {
 	known := func(text string) string {
 		if unknownValue.MatchString(text) {
 			return ""
 		}
 		return text
 	}
-	upstream := cluster.Upstream{Name: cmp.Or(s.Class, known(object.GetName())), Namespace: cmp.Or(s.Namespace, known(object.GetNamespace()))}
+	upstream := cluster.TemplateSource{Name: cmp.Or(s.Class, known(object.GetName())), Namespace: cmp.Or(s.Namespace, known(object.GetNamespace()))}
 	switch {
 	case upstream.Name == "":
 		return upstream, fmt.Errorf("%s does not give the class's name: set settings.class", classFileName)
@@ -91,7 +91,7 @@ func (Driver) Discover(env driver.Env) []cluster.Template {
 		if !usable(object) {
 			continue
 		}
-		t := cluster.Template{Driver: name, Upstream: cluster.Upstream{Namespace: object.GetNamespace(), Name: object.GetName()}}
+		t := cluster.Template{Driver: name, Upstream: cluster.TemplateSource{Namespace: object.GetNamespace(), Name: object.GetName()}}
 		c := readClass(object, env.Hub.In(kubeadmTemplateKind, object.GetNamespace()))
 		if t, err := complete(t, object, c, nil); err == nil {
 			templates = append(templates, t)
@@ -130,7 +130,7 @@ func complete(t cluster.Template, object *driver.Object, c class, order keyOrder
 }
 
 // describe makes up a template's description from the class's providers, since a ClusterClass has no field for one.
-func describe(object *driver.Object, upstream cluster.Upstream) string {
+func describe(object *driver.Object, upstream cluster.TemplateSource) string {
 	kind := func(part string) string { return strings.TrimSuffix(providers(object)[part], "Template") }
 	class := path.Join(upstream.Namespace, upstream.Name)
 	return fmt.Sprintf("The ClusterClass %s, which builds on %s and %s.", class, kind("infrastructure"), kind("controlPlane"))

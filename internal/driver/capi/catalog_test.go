@@ -103,7 +103,7 @@ spec:
 func TestAClassFileMayHoldPlaceholders(t *testing.T) {
 	for _, content := range []string{publishedClass, "\uFEFF---\r\n" + strings.ReplaceAll(publishedClass, "\n", "\r\n")} {
 		template := load(t, "", content)
-		if template.Upstream != (cluster.Upstream{Name: "small"}) {
+		if template.Upstream != (cluster.TemplateSource{Name: "small"}) {
 			t.Errorf("the upstream is %+v", template.Upstream)
 		}
 		if problems := build(template, strictStart).Problems; len(problems) > 0 {
@@ -154,7 +154,7 @@ func TestADefaultShowsForAVariableAndNotForItsOverride(t *testing.T) {
 	if got := nodeAt(t, starter(t), "variables.environment").Default; got != "development" {
 		t.Errorf("the variable's default is %v", got)
 	}
-	override := nodeAt(t, starter(t), "controlPlane.variables.overrides[0]").Choose(0).Child(cluster.PathSegment{Key: "value"})
+	override := nodeAt(t, starter(t), "controlPlane.variables.overrides[0]").WithBranch(0).Child(cluster.PathSegment{Key: "value"})
 	if override.Default != nil || len(override.Options) != 3 {
 		t.Errorf("the override has the default %v and the options %v", override.Default, override.Options)
 	}
@@ -169,7 +169,7 @@ func TestExternalEtcdIsStillSeenInATrimmedTemplate(t *testing.T) {
 		}
 	}
 	found := d.Discover(driver.Env{Namespace: "org-acme", Hub: drivertest.Snapshot(liveClass(t, "org-acme", ""), template)})
-	if problems := build(found[0], twoControlPlaneMachines).Problems; problems.Block() || strings.Contains(values.Marshal(template.Object), "endpoints") {
+	if problems := build(found[0], twoControlPlaneMachines).Problems; problems.HasBlocker() || strings.Contains(values.Marshal(template.Object), "endpoints") {
 		t.Errorf("got %v with %v", problems, template)
 	}
 }

@@ -67,7 +67,7 @@ func TestConformance(t *testing.T) {
 	drivertest.Run(t, drivertest.Suite{
 		Driver:   d,
 		Cases:    cases,
-		Catalogs: []driver.Snapshot{admitting(t, "v1.35.0"), admitting(t, "v1.35.0, v1.35.1")},
+		Catalogs: []driver.HubSnapshot{admitting(t, "v1.35.0"), admitting(t, "v1.35.0, v1.35.1")},
 		Hubs:     []drivertest.Hub{{CRDs: []string{"capi"}}, {CRDs: []string{"capi-v1beta1-only"}}},
 		Success:  success, SlowStart: slowStart, Failure: failure, Deletion: deletion,
 	})

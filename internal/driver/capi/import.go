@@ -13,12 +13,12 @@ import (
 const topologyField cluster.Path = "spec.topology"
 
 // Import reads Clusters of either version.
-func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.ImportedCluster, cluster.Problems) {
 	return driver.ImportEach(t, documents, importCluster, clusterapi.Cluster)
 }
 
-func importCluster(t cluster.Template, m *driver.Manifest) driver.Imported {
-	imported := driver.Imported{Spec: cluster.Spec{
+func importCluster(t cluster.Template, m *driver.Manifest) driver.ImportedCluster {
+	imported := driver.ImportedCluster{Spec: cluster.Spec{
 		Org:    m.Org(),
 		Name:   m.GetName(),
 		Labels: m.TakeLabels("metadata.labels", clusterapi.NameLabel, "topology.cluster.x-k8s.io/owned"),
@@ -28,7 +28,7 @@ func importCluster(t cluster.Template, m *driver.Manifest) driver.Imported {
 		imported.Problems = cluster.Problems{m.Problem(cluster.Blocker, "spec", message)}
 		return imported
 	}
-	imported.Upstream = cluster.Upstream{
+	imported.Upstream = cluster.TemplateSource{
 		Name:      cmp.Or(m.TakeText("spec.topology.classRef.name"), m.TakeText("spec.topology.class")),
 		Namespace: cmp.Or(m.TakeText("spec.topology.classRef.namespace"), m.TakeText("spec.topology.classNamespace")),
 	}
@@ -54,7 +54,7 @@ func importVariables(builder *driver.ValuesBuilder, m *driver.Manifest) cluster.
 	switch variables, _ := values.Get(m.Object.Object, list); variables.(type) {
 	case nil, []any:
 	default:
-		m.Take(list)
+		m.MarkUsed(list)
 		return cluster.Problems{m.Problem(cluster.Blocker, list, "must have a list of names and values in %s", list)}
 	}
 
@@ -66,10 +66,10 @@ func importVariables(builder *driver.ValuesBuilder, m *driver.Manifest) cluster.
 		switch {
 		case name == "" || !m.Document.Has(entry.Key("value")):
 			problems = append(problems, m.Problem(cluster.Blocker, entry, "needs a name and a value in %s", entry))
-			m.Take(entry)
+			m.MarkUsed(entry)
 		case seen[name]:
 			problems = append(problems, m.Problem(cluster.Blocker, entry, "sets the variable %s twice", name))
-			m.Take(entry)
+			m.MarkUsed(entry)
 		default:
 			builder.Copy(cluster.Path("variables").Key(name), m, entry.Key("value"))
 		}

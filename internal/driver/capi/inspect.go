@@ -12,7 +12,7 @@ import (
 )
 
 // Recognise takes any Cluster, with or without a ClusterClass, unless a more specific driver recognises it too.
-func (Driver) Recognise(object *driver.Object) driver.Recognition {
+func (Driver) Recognise(object *driver.Object) driver.MatchConfidence {
 	if driver.KindOf(object) == clusterapi.Cluster {
 		return driver.GenericCluster
 	}

@@ -20,7 +20,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	c, _ := classOf(in.Template)
 	outline := driver.Outline{VersionAt: "version", NewPool: c.newPool(), Labels: driver.MergeLabels(in.Spec.Labels)}
 	outline.Defaulted = c.withDefaults(in.Merged)
-	if text := in.Text(driver.Value("version")); text != "" {
+	if text := in.Text(driver.ValueField("version")); text != "" {
 		outline.Version = withV(text)
 	}
 	// A class that lists its versions is taken through those in between.
@@ -29,7 +29,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.UpgradeLimit = driver.UpgradeLimit{Below: tooFar, Reason: "Cluster API upgrades by one minor version at a time"}
 	}
 	if c.ControlPlane.Machines {
-		outline.Pools = append(outline.Pools, in.FixedPool(cluster.ControlPlane, driver.Value("controlPlane.replicas"), 1))
+		outline.Pools = append(outline.Pools, in.FixedPool(cluster.ControlPlane, driver.ValueField("controlPlane.replicas"), 1))
 	}
 	for _, g := range groupsOf(in.Merged) {
 		if g.list == "" {
@@ -55,11 +55,11 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 }
 
 func (g *group) pool(c class, in driver.Input) driver.Pool {
-	pool := in.FixedPool(driver.Field[string](g.fields, "name"), driver.Value(g.path("replicas")), 1)
+	pool := in.FixedPool(driver.Field[string](g.fields, "name"), driver.ValueField(g.path("replicas")), 1)
 	worker, _ := c.worker(g.list, driver.Field[string](g.fields, "class"))
 	annotations := g.path("metadata.annotations")
-	least := driver.Value(annotations.Key(clusterapi.AutoscalerMin))
-	most := driver.Value(annotations.Key(clusterapi.AutoscalerMax))
+	least := driver.ValueField(annotations.Key(clusterapi.AutoscalerMin))
+	most := driver.ValueField(annotations.Key(clusterapi.AutoscalerMax))
 	if worker.Autoscaled || autoscaled(g.fields) {
 		if g.fields["replicas"] == nil {
 			pool.MinAt = least
@@ -71,10 +71,10 @@ func (g *group) pool(c class, in driver.Input) driver.Pool {
 		pool.Max = max(pool.Max, in.Count(least, worker.Min), in.Count(most, worker.Max))
 	}
 	// Such an autoscaler takes its bounds from the provider's objects, which the values do not show.
-	external := in.Get(driver.Value(annotations.Key(clusterapi.ManagedBy)))
+	external := in.Get(driver.ValueField(annotations.Key(clusterapi.ManagedBy)))
 	pool.Unlimited = g.list == pools && external != nil && external != "false"
-	pool.At = driver.Value(g.at)
-	return pool.WithMachine(in, driver.Value(g.path("class")))
+	pool.At = driver.ValueField(g.at)
+	return pool.WithMachine(in, driver.ValueField(g.path("class")))
 }
 
 // overrides returns the variables that the group sets for itself, under the name of its pool.
@@ -110,13 +110,13 @@ func (c class) newPool() *driver.NewPool {
 
 // immutableParts returns the parts of a variable that have the class's CEL rule self == oldSelf. That rule has no effect on a value
 // that is unset.
-func immutableParts(in driver.Input, at cluster.Path, rules map[string]any) (fixed []driver.Immutable) {
+func immutableParts(in driver.Input, at cluster.Path, rules map[string]any) (fixed []driver.ImmutableField) {
 	for _, check := range driver.Items[map[string]any](rules, "x-kubernetes-validations") {
 		rule := strings.Join(strings.Fields(driver.Field[string](check, "rule")), "")
 		reason := cmp.Or(driver.Field[string](check, "message"), "the class lets it be set only once")
-		whole := driver.Immutable{FieldRef: driver.Value(at), Default: rules["default"], Reason: reason}
+		whole := driver.ImmutableField{FieldRef: driver.ValueField(at), Default: rules["default"], Reason: reason}
 		if (rule == "self==oldSelf" || rule == "oldSelf==self") && whole.ValueIn(in) != nil {
-			return []driver.Immutable{whole}
+			return []driver.ImmutableField{whole}
 		}
 	}
 	fields := driver.Field[map[string]any](rules, "properties")

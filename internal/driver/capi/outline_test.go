@@ -77,7 +77,7 @@ spec: {topology: {variables: [{name: defaulted, value: 1}, {name: added, value: 
 	})
 }
 
-func admitting(t *testing.T, versions string) driver.Snapshot {
+func admitting(t *testing.T, versions string) driver.HubSnapshot {
 	return drivertest.Snapshot(liveClass(t, "org-acme", "metadata: {name: starter}\nspec: {kubernetesVersions: ["+versions+"]}"))
 }
 

@@ -105,12 +105,12 @@ func carryOver(in driver.Input, next class) (edits []driver.Edit) {
 			inner, isMap := fields[key].(map[string]any)
 			switch _, written := values.Get(in.Overrides, path); {
 			case unknown(path) && written:
-				edits = append(edits, driver.Edit{FieldRef: driver.Value(path)})
+				edits = append(edits, driver.Edit{FieldRef: driver.ValueField(path)})
 			case unknown(path):
 			case isMap:
 				walk(path, inner)
 			case !written:
-				edits = append(edits, driver.Edit{FieldRef: driver.Value(path), Value: fields[key]})
+				edits = append(edits, driver.Edit{FieldRef: driver.ValueField(path), Value: fields[key]})
 			}
 		}
 	}

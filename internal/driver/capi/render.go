@@ -20,7 +20,7 @@ var verbatim = []cluster.Path{
 
 // Render builds the Cluster. The template's defaults are written, as the hub
 // does not know them. The class's defaults are not: the webhook adds those.
-func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
+func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems) {
 	var problems cluster.Problems
 	c, err := classOf(in.Template)
 	if err != nil {
@@ -68,11 +68,11 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 		spec["clusterNetwork"] = network
 	}
 	object := driver.NewObject(clusterapi.Cluster, apiVersion, in.Namespace, in.Spec.Name, in.Spec.Labels, map[string]any{"spec": spec})
-	return []driver.Rendered{{Object: object, Main: true}}, problems
+	return []driver.RenderedObject{{Object: object, Main: true}}, problems
 }
 
 // classReference names the namespace only when it must: hubs before v1.9.5 lack the field.
-func classReference(upstream cluster.Upstream, own, apiVersion string) map[string]any {
+func classReference(upstream cluster.TemplateSource, own, apiVersion string) map[string]any {
 	if upstream.Namespace == own {
 		upstream.Namespace = ""
 	}
@@ -93,7 +93,7 @@ func (c class) variableList(given map[string]any) []any {
 }
 
 // checkClassOnHub checks that the org may use the class, and that the hub has it. The webhook checks neither.
-func checkClassOnHub(upstream cluster.Upstream, env driver.Env) cluster.Problems {
+func checkClassOnHub(upstream cluster.TemplateSource, env driver.Env) cluster.Problems {
 	var problems cluster.Problems
 	if !env.Hub.Known {
 		return nil

@@ -13,7 +13,7 @@ import (
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
-var olderHub = driver.Env{Hub: driver.Snapshot{Known: true, Versions: map[driver.GroupKind][]string{clusterapi.Cluster: {"v1beta1"}}}}
+var olderHub = driver.Env{Hub: driver.HubSnapshot{Known: true, Versions: map[driver.GroupKind][]string{clusterapi.Cluster: {"v1beta1"}}}}
 
 func TestTheTemplatesDefaultsAreWrittenAndTheClasssAreNot(t *testing.T) {
 	const want = `apiVersion: cluster.x-k8s.io/v1beta2
@@ -120,7 +120,7 @@ func TestAControlPlaneThatRunsEtcdNeedsAnOddCount(t *testing.T) {
 		strings.Replace(strictClass, "KubeadmControlPlaneTemplate", "K0smotronControlPlaneTemplate", 1),
 		strictClass + "---" + externalEtcdTemplate,
 	} {
-		if problems := build(load(t, "", class), twoControlPlaneMachines).Problems; problems.Block() {
+		if problems := build(load(t, "", class), twoControlPlaneMachines).Problems; problems.HasBlocker() {
 			t.Errorf("with etcd elsewhere: %v", problems)
 		}
 	}
@@ -136,7 +136,7 @@ func TestAClassInAnotherNamespace(t *testing.T) {
 		result := drivertest.Build(d, drivertest.Case{Template: load(t, "namespace: classes", strictClass), Env: env, Spec: cluster.Spec{Values: strictStart + "variables: {zone: a}"}})
 		return result.Plan.Manifests(), result.Problems
 	}
-	allowed := func(hub driver.Snapshot) driver.Env {
+	allowed := func(hub driver.HubSnapshot) driver.Env {
 		return driver.Env{TemplateNamespaces: []string{"classes"}, Hub: hub}
 	}
 
@@ -189,7 +189,7 @@ func TestAnOverrideOfAnUnknownVariableListsTheKnownOnes(t *testing.T) {
 func TestANameMustFitInALabel(t *testing.T) {
 	for length, refused := range map[int]bool{63: false, 64: true} {
 		result := drivertest.Build(d, drivertest.Case{Template: starter(t), Spec: cluster.Spec{Name: strings.Repeat("a", length)}})
-		if result.Problems.Block() != refused {
+		if result.Problems.HasBlocker() != refused {
 			t.Errorf("a name of %d letters: %v", length, result.Problems)
 		}
 	}

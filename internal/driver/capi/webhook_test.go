@@ -20,7 +20,7 @@ import (
 )
 
 // realHub runs Cluster API's manager, with the starter's class and the strict one in org-acme, and the Docker class in "classes".
-var realHub = rig.Shared(func(t testing.TB) *rig.Hub {
+var realHub = rig.Shared(func(t testing.TB) *rig.RealHub {
 	hub := rig.StartCAPI(t)
 	class, err := fs.ReadFile(schemas.FS, "capi-starter/clusterclass.yaml")
 	if err != nil {
@@ -210,7 +210,7 @@ func TestAClassIsDiscoveredOrderedAndReconciled(t *testing.T) {
 	classes := list(t, hub, "cluster.x-k8s.io/v1beta2", "ClusterClass", "")
 	env := driver.Env{Org: "globex", Namespace: "org-globex", TemplateNamespaces: []string{"classes"}, Hub: drivertest.Snapshot(classes...)}
 	found := d.Discover(env)
-	if len(found) != 1 || found[0].Upstream != (cluster.Upstream{Namespace: "classes", Name: "quick-start"}) {
+	if len(found) != 1 || found[0].Upstream != (cluster.TemplateSource{Namespace: "classes", Name: "quick-start"}) {
 		t.Fatalf("discovered %d templates, want only classes/quick-start", len(found))
 	}
 	result := drivertest.MustBuild(t, d, drivertest.Case{Template: found[0], Env: env, Spec: cluster.Spec{Values: found[0].Starter + "version: v1.34.1\n"}})
@@ -268,17 +268,17 @@ variables: {environment: staging, alwaysPullImages: true, imageCleanup: {startPe
 }
 
 // awaitTopology applies a Cluster, and returns it once the manager has made its objects and reported on them.
-func awaitTopology(t *testing.T, hub *rig.Hub, manifest string) *driver.Object {
+func awaitTopology(t *testing.T, hub *rig.RealHub, manifest string) *driver.Object {
 	t.Helper()
 	return hub.Await(t, hub.ApplyObject(t, rig.Objects(t, manifest)[0]), func(live *driver.Object) bool {
 		conditions := driver.ReadConditions(live, nil, "status", "conditions")
 		topology, infrastructure := conditions.Get("TopologyReconciled"), conditions.Get("InfrastructureReady")
-		return topology.True() && !topology.Stale && infrastructure.False() && !infrastructure.Stale && !driver.Stale(live) &&
+		return topology.True() && !topology.Stale && infrastructure.False() && !infrastructure.Stale && !driver.IsStatusStale(live) &&
 			driver.Field[any](live.Object, "spec", "controlPlaneRef") != nil
 	})
 }
 
-func list(t *testing.T, hub *rig.Hub, apiVersion, kind, namespace string) []*driver.Object {
+func list(t *testing.T, hub *rig.RealHub, apiVersion, kind, namespace string) []*driver.Object {
 	t.Helper()
 	like := &driver.Object{Object: map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"namespace": namespace}}}
 	found, err := hub.Resource(t, like).List(t.Context(), metav1.ListOptions{})

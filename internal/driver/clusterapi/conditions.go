@@ -70,13 +70,13 @@ func isFault(c, initialized driver.Condition) bool {
 // describe says in one line what a condition reports, starting with the object's name unless that is the Cluster.
 func describe(object *driver.Object, c driver.Condition) string {
 	if driver.KindOf(object) == Cluster {
-		return Detail(c)
+		return ConditionDetail(c)
 	}
-	return object.GetKind() + " " + object.GetName() + ": " + Detail(c)
+	return object.GetKind() + " " + object.GetName() + ": " + ConditionDetail(c)
 }
 
-// Detail returns a condition's message cut down to its first cause or, if it has none, its type, status and reason.
-func Detail(c driver.Condition) string {
+// ConditionDetail returns a condition's message cut down to its first cause or, if it has none, its type, status and reason.
+func ConditionDetail(c driver.Condition) string {
 	detail := firstCause(c.Message)
 	if detail == "" {
 		detail = c.Type + " is " + c.Status

@@ -58,7 +58,7 @@ func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
 		return cluster.Deleting, describe(s.main, deleting)
 	case s.main.GetDeletionTimestamp() != nil:
 		return cluster.Deleting, "Waiting for Cluster API to remove the cluster"
-	case driver.Stale(s.main), available.Stale:
+	case driver.IsStatusStale(s.main), available.Stale:
 		return "", notObservedYet
 	case failure != "", status["phase"] == "Failed":
 		return cluster.Failed, cmp.Or(firstCause(failure), s.waitingReason())
@@ -129,7 +129,7 @@ func (s clusterStatus) waitingReason() string {
 	}
 	for _, part := range s.parts() {
 		conditions := Conditions(part, nil)
-		if summary := conditions.Get("Available", "Ready"); summary.False() && !driver.Stale(part) {
+		if summary := conditions.Get("Available", "Ready"); summary.False() && !driver.IsStatusStale(part) {
 			if cause := s.machineCause(part); cause != "" {
 				return waitingFor(part) + cause
 			}
@@ -185,7 +185,7 @@ func (s clusterStatus) pendingChange() string {
 		}
 	}
 	switch topology := s.conditions.Get("TopologyReconciled"); {
-	case topology.Stale, slices.ContainsFunc(s.parts(), driver.Stale):
+	case topology.Stale, slices.ContainsFunc(s.parts(), driver.IsStatusStale):
 		return notObservedYet
 	case topology.False():
 		return describe(s.main, topology)

@@ -39,8 +39,8 @@ var keepFields = driver.KeepFields(
 	"spec.topology.controlPlane.replicas", "spec.topology.workers", "spec.clusterNetwork.pods", "spec.clusterNetwork.services",
 )
 
-// Trim strips a Cluster, a control plane or a group of workers down to the fields that this package reads, to keep the cache small.
-func Trim(object *driver.Object) {
+// TrimForCache strips a Cluster, a control plane or a group of workers down to the fields that this package reads, to keep the cache small.
+func TrimForCache(object *driver.Object) {
 	keepFields(object)
 	// A group's variables can be large, and can hold secrets.
 	for _, group := range workersOf(object) {
@@ -48,19 +48,19 @@ func Trim(object *driver.Object) {
 	}
 }
 
-// Reads returns the Cluster API kinds that a driver must watch for Assess and Usage to work.
-func Reads() []driver.Read {
-	return []driver.Read{
-		{GroupKind: Cluster, Trim: Trim},
-		{GroupKind: driver.GroupKind{Group: ControlPlaneGroup, Kind: driver.AnyKind}, Trim: Trim},
-		{GroupKind: MachineDeployment, Trim: Trim},
-		{GroupKind: MachinePool, Trim: Trim},
+// WatchedKinds returns the Cluster API kinds that a driver must watch for Assess and Usage to work.
+func WatchedKinds() []driver.WatchedKind {
+	return []driver.WatchedKind{
+		{GroupKind: Cluster, Trim: TrimForCache},
+		{GroupKind: driver.GroupKind{Group: ControlPlaneGroup, Kind: driver.AnyKind}, Trim: TrimForCache},
+		{GroupKind: MachineDeployment, Trim: TrimForCache},
+		{GroupKind: MachinePool, Trim: TrimForCache},
 		{GroupKind: Machine, Trim: trimMachine},
 	}
 }
 
 // Version returns the newest version of Cluster API's own API that a hub serves: v1beta2 or v1beta1.
-func Version(hub driver.Snapshot) string { return hub.Version(Cluster, V1Beta2, V1Beta1) }
+func Version(hub driver.HubSnapshot) string { return hub.Version(Cluster, V1Beta2, V1Beta1) }
 
 // Parents returns the Cluster that an object belongs to. Generated names follow no fixed scheme, so they are not used.
 func (Base) Parents(object *driver.Object) []cluster.Ref {
@@ -84,5 +84,5 @@ type Base struct{ driver.Defaults }
 
 // Conditions reads the conditions of a Cluster API object of either API version.
 func (Base) Conditions(object *driver.Object) []cluster.Condition {
-	return Conditions(object, nil).Plain()
+	return Conditions(object, nil).ForTimeline()
 }

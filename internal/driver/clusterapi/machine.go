@@ -74,7 +74,7 @@ func issueOf(machine *driver.Object) (machineIssue, bool) {
 func (s clusterStatus) machineCause(part *driver.Object) string {
 	var issues []machineIssue
 	for _, machine := range s.machines {
-		if belongs(machine, part) && !driver.Stale(machine) {
+		if belongs(machine, part) && !driver.IsStatusStale(machine) {
 			if h, held := issueOf(machine); held {
 				issues = append(issues, h)
 			}

@@ -41,7 +41,7 @@ func (s Suite) accepted(t *testing.T, h Hub) {
 }
 
 // chartAccount returns an account with what the Helm chart grants for one driver, and for the org of the cases.
-func chartAccount(t *testing.T, hub *rig.Hub, driverName string) *rig.Account {
+func chartAccount(t *testing.T, hub *rig.RealHub, driverName string) *rig.Account {
 	account := hub.Account(t)
 	account.Grant(t, "conformance", "hub", fmt.Appendf(nil,
 		"{hubs: [{name: hub, drivers: [%s]}], targets: [{name: hub, hub: hub}], orgs: [{name: acme, targets: [hub]}]}", driverName))
@@ -49,7 +49,7 @@ func chartAccount(t *testing.T, hub *rig.Hub, driverName string) *rig.Account {
 }
 
 // ServedVersions asks a real API server which versions of each kind it serves, for Snapshot.Versions.
-func ServedVersions(t testing.TB, hub *rig.Hub) map[driver.GroupKind][]string {
+func ServedVersions(t testing.TB, hub *rig.RealHub) map[driver.GroupKind][]string {
 	t.Helper()
 	_, lists, err := discovery.NewDiscoveryClientForConfigOrDie(hub.Config).ServerGroupsAndResources()
 	if err != nil {

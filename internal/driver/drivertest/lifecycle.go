@@ -52,10 +52,10 @@ func (l TestCluster) Take(name string, answers plan.Answers) plan.Result {
 	if !offered || action.Unavailable != "" {
 		l.t.Fatalf("%s is not offered: %s", name, action.Unavailable)
 	}
-	spec, problems, err := l.current.Apply(action, answers)
+	spec, problems, err := l.current.ApplyAction(action, answers)
 	if err != nil {
 		l.t.Fatal(err)
-	} else if problems.Block() {
+	} else if problems.HasBlocker() {
 		return plan.Result{Problems: problems}
 	}
 	return l.Update(spec)
@@ -67,31 +67,31 @@ func (l TestCluster) Update(spec cluster.Spec) plan.Result {
 	result := plan.Build(plan.Input{
 		Driver: l.driver, Template: template, Env: l.Env, Spec: spec, Operation: cluster.Update, BaseRevision: 1, Current: &l.current,
 	})
-	if result.Problems.Block() {
+	if result.Problems.HasBlocker() {
 		return result
 	}
 	next := plan.Revision{Spec: result.Spec, Template: template}
-	effect, err := plan.EffectOf(plan.Subject{Driver: l.driver, Env: l.Env, Plan: result.Plan, Next: next, Current: &l.current})
+	effect, err := plan.EffectOf(plan.EffectInput{Driver: l.driver, Env: l.Env, Plan: result.Plan, Next: next, Current: &l.current})
 	if err != nil {
 		l.t.Fatalf("working out the effect of a plan: %v", err)
 	}
-	if effect.Objections.Block() {
+	if effect.Objections.HasBlocker() {
 		l.t.Fatalf("the effect of a plan that was built is refused: %v", effect.Objections)
 	}
-	result.Plan.Summary = effect.Summary()
+	result.Plan.EffectSummary = effect.Summary()
 	return result
 }
 
 func (s Suite) changes(t *testing.T, c Case) {
 	running := Deliver(t, s.Driver, c)
 	same := running.Update(running.Spec)
-	if same.Problems.Block() || len(same.Plan.Changes) > 0 {
+	if same.Problems.HasBlocker() || len(same.Plan.Changes) > 0 {
 		t.Fatalf("an update of nothing gives %v %v", same.Problems, same.Plan.Changes)
 	}
 	// Each step of two keeps a control plane's size odd.
 	expectMore := func(action string, answers plan.Answers) {
 		result := running.Take(action, answers)
-		if result.Problems.Block() || result.Plan.Destructive() || result.Plan.Shape.Nodes() != same.Plan.Shape.Nodes()+2 {
+		if result.Problems.HasBlocker() || result.Plan.Destructive() || result.Plan.Shape.Nodes() != same.Plan.Shape.Nodes()+2 {
 			t.Errorf("%s %v leads from %v to %v: %v %v", action, answers, same.Plan.Shape, result.Plan.Shape, result.Plan.Changes, result.Problems)
 		}
 	}

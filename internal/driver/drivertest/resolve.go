@@ -12,11 +12,11 @@ import (
 // ResolveTwice checks that resolving a template for one state of the hub and then for another equals resolving it for the second
 // alone.
 // It tries the case's template and the discovered ones, on the case's hub, on the catalogs and with no hub.
-func ResolveTwice(t *testing.T, d driver.Driver, c Case, catalogs ...driver.Snapshot) {
+func ResolveTwice(t *testing.T, d driver.Driver, c Case, catalogs ...driver.HubSnapshot) {
 	t.Helper()
 	c = c.filled()
 	envs := []driver.Env{c.Env}
-	for _, hub := range append([]driver.Snapshot{{}, Snapshot()}, catalogs...) {
+	for _, hub := range append([]driver.HubSnapshot{{}, Snapshot()}, catalogs...) {
 		env := c.Env
 		env.Hub = hub
 		envs = append(envs, env)

@@ -125,7 +125,7 @@ func changed(live []*driver.Object, change *driver.Object) []*driver.Object {
 	return live
 }
 
-func readOf(d driver.Driver, object *driver.Object) *driver.Read {
+func readOf(d driver.Driver, object *driver.Object) *driver.WatchedKind {
 	kind := driver.KindOf(object)
 	for _, read := range d.Info().Reads {
 		if !read.Catalog && read.Group == kind.Group && (read.Kind == kind.Kind || read.Kind == driver.AnyKind) {

@@ -26,7 +26,7 @@ type Suite struct {
 	// Hubs are the real API servers that must accept every case.
 	Hubs []Hub
 	// Catalogs are hub snapshots that differ in everything that ResolveTemplate reads, for the org acme in org-acme.
-	Catalogs []driver.Snapshot
+	Catalogs []driver.HubSnapshot
 	// ClusterScoped are the kinds outside namespaces that the driver may write, beside Namespace.
 	ClusterScoped []driver.GroupKind
 
@@ -81,7 +81,7 @@ func Build(d driver.Driver, c Case, sources ...values.Source) plan.Result {
 func MustBuild(t testing.TB, d driver.Driver, c Case, sources ...values.Source) plan.Result {
 	t.Helper()
 	result := Build(d, c, sources...)
-	if result.Problems.Block() {
+	if result.Problems.HasBlocker() {
 		t.Fatalf("refused: %v", result.Problems)
 	}
 	return result
@@ -159,8 +159,8 @@ func CorpusValues(t testing.TB, path string, variables map[string]string) values
 }
 
 // Snapshot returns a known hub that holds the objects, and serves their kinds.
-func Snapshot(objects ...*driver.Object) driver.Snapshot {
-	hub := driver.Snapshot{Known: true, Versions: map[driver.GroupKind][]string{}, Objects: map[driver.GroupKind][]*driver.Object{}}
+func Snapshot(objects ...*driver.Object) driver.HubSnapshot {
+	hub := driver.HubSnapshot{Known: true, Versions: map[driver.GroupKind][]string{}, Objects: map[driver.GroupKind][]*driver.Object{}}
 	for _, object := range objects {
 		kind := driver.KindOf(object)
 		hub.Versions[kind] = []string{object.GroupVersionKind().Version}

@@ -106,7 +106,7 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	if i := slices.IndexFunc(identities, has); i >= 0 {
 		c.Identity = identities[i]
 	}
-	t.Upstream = cluster.Upstream{Name: clusterPrefix + c.provider(), Version: c.Version}
+	t.Upstream = cluster.TemplateSource{Name: clusterPrefix + c.provider(), Version: c.Version}
 	if c.isRelease() {
 		c.TakesRelease = true
 		t.Upstream.Version = ""

@@ -24,8 +24,8 @@ func (p *importer) valuesOf(app *driver.Manifest) (*values.Document, []*driver.M
 			missing = field
 			continue
 		}
-		app.Take(field)
-		configMap.Take("metadata.namespace", labelField(clusterLabel))
+		app.MarkUsed(field)
+		configMap.MarkUsed("metadata.namespace", labelField(clusterLabel))
 		document := p.valuesIn(configMap)
 		if document == nil {
 			return nil, nil
@@ -70,7 +70,7 @@ func (p *importer) valuesIn(m *driver.Manifest) *values.Document {
 		p.refuse(m, field, "must hold its values as text: put a | after %q", keys[0]+":")
 		return nil
 	}
-	m.Take(field)
+	m.MarkUsed(field)
 
 	source, start := m.Document.Locate(field)
 	// Only a literal block has a line for each line of its text.

@@ -31,7 +31,7 @@ func TestConformance(t *testing.T) {
 			corpus(azure, common+"  providerSpecific: {subscriptionId: 12345678-abcd-1234-abcd-1234567abcde}\n"),
 			corpus(vsphere, common+"  connectivity: {baseDomain: example.com}\n"),
 		},
-		Catalogs: []driver.Snapshot{
+		Catalogs: []driver.HubSnapshot{
 			drivertest.Snapshot(releases(t)...),
 			drivertest.Snapshot(release(t, "aws-34.20.0", "7.7.3", "active")),
 			drivertest.Snapshot(release(t, "aws-34.20.0", "7.7.3", "deprecated")),

@@ -47,9 +47,9 @@ func (Driver) Info() driver.Info {
 		Name:     "giantswarm",
 		Title:    "Giant Swarm",
 		Requires: appKind,
-		Reads: append(clusterapi.Reads(),
-			driver.Read{GroupKind: appKind, Trim: driver.KeepFields("spec.name", "status.release")},
-			driver.Read{GroupKind: releaseKind, Catalog: true}),
+		Reads: append(clusterapi.WatchedKinds(),
+			driver.WatchedKind{GroupKind: appKind, Trim: driver.KeepFields("spec.name", "status.release")},
+			driver.WatchedKind{GroupKind: releaseKind, Catalog: true}),
 		Writes:      driver.InOrgNamespace(appKind, configMapKind),
 		OrgSettings: reflect.TypeFor[orgSettings](), CredentialSettings: reflect.TypeFor[credentialSettings](),
 	}

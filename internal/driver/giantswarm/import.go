@@ -24,10 +24,10 @@ var hubLabels = []string{
 var configFields = []cluster.Path{"spec.config.configMap", "spec.userConfig.configMap"}
 
 // Import reads cluster Apps of either shape with their ConfigMaps or, where there is no App, ConfigMaps of values.
-func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.ImportedCluster, cluster.Problems) {
 	p := &importer{chart: chartOf(t), manifests: driver.Manifests(documents)}
 	apps := driver.OfKind(p.manifests, appKind)
-	var found []driver.Imported
+	var found []driver.ImportedCluster
 	for _, app := range apps {
 		name := app.Document.Scalar("spec.name")
 		if provider := providerOf(name); provider == p.chart.provider() || slices.Contains(providers, provider) {
@@ -41,10 +41,10 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 			found = append(found, p.importConfigMap(configMap))
 		}
 	}
-	if len(found) == 0 || p.problems.Block() {
+	if len(found) == 0 || p.problems.HasBlocker() {
 		return nil, p.problems
 	}
-	return found, append(p.problems, driver.Skipped(p.manifests, p.used)...)
+	return found, append(p.problems, driver.SkippedNotices(p.manifests, p.used)...)
 }
 
 // importer holds the pasted manifests, and what has been read from them so far.
@@ -63,8 +63,8 @@ func orgOf(m *driver.Manifest) string {
 	return cmp.Or(m.Org(), strings.TrimPrefix(m.TakeText("metadata.namespace"), namespacePrefix))
 }
 
-func (p *importer) importConfigMap(configMap *driver.Manifest) driver.Imported {
-	imported := driver.Imported{Spec: cluster.Spec{Org: orgOf(configMap), Name: configMap.TakeText(labelField(clusterLabel))}}
+func (p *importer) importConfigMap(configMap *driver.Manifest) driver.ImportedCluster {
+	imported := driver.ImportedCluster{Spec: cluster.Spec{Org: orgOf(configMap), Name: configMap.TakeText(labelField(clusterLabel))}}
 	if document := p.valuesIn(configMap); document != nil {
 		imported.Spec.Values = document.Text()
 		imported.Locate = document.Locate
@@ -73,19 +73,19 @@ func (p *importer) importConfigMap(configMap *driver.Manifest) driver.Imported {
 	return imported
 }
 
-func (p *importer) importApp(app *driver.Manifest) driver.Imported {
+func (p *importer) importApp(app *driver.Manifest) driver.ImportedCluster {
 	p.used = append(p.used, app)
 	document, configMaps := p.valuesOf(app)
 	if document == nil {
-		return driver.Imported{}
+		return driver.ImportedCluster{}
 	}
-	imported := driver.Imported{Spec: cluster.Spec{
+	imported := driver.ImportedCluster{Spec: cluster.Spec{
 		Org: orgOf(app), Name: app.GetName(), Labels: app.TakeLabels("metadata.labels", hubLabels...),
 		Credential: app.TakeText("spec.userConfig.secret.name"),
 	}}
-	app.Take("spec.userConfig.secret.namespace", labelField(operatorLabel), cluster.Path("metadata.annotations").Key(releaseAnnotation))
+	app.MarkUsed("spec.userConfig.secret.namespace", labelField(operatorLabel), cluster.Path("metadata.annotations").Key(releaseAnnotation))
 	if driver.Field[bool](app.Object.Object, "spec", "kubeConfig", "inCluster") {
-		app.Take("spec.kubeConfig.inCluster")
+		app.MarkUsed("spec.kubeConfig.inCluster")
 	}
 	if namespace := app.TakeText("spec.namespace"); namespace != app.GetNamespace() {
 		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, "spec.namespace",
@@ -106,10 +106,10 @@ func (p *importer) importApp(app *driver.Manifest) driver.Imported {
 }
 
 // importChart puts the release of either shape in the same place, and reports what the template decides instead.
-func (p *importer) importChart(app *driver.Manifest, document *values.Document, imported *driver.Imported) error {
+func (p *importer) importChart(app *driver.Manifest, document *values.Document, imported *driver.ImportedCluster) error {
 	name := app.TakeText("spec.name")
 	version := app.Document.Scalar("spec.version")
-	app.Take("spec.version")
+	app.MarkUsed("spec.version")
 	note := func(field cluster.Path, format string, args ...any) {
 		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, field, format, args...))
 	}
@@ -141,7 +141,7 @@ func dropRequestLabels(app *driver.Manifest, document *values.Document, labels m
 }
 
 // importOptions takes the extra configs. Those beside the App move with it to the org's namespace.
-func importOptions(app *driver.Manifest, imported *driver.Imported) (err error) {
+func importOptions(app *driver.Manifest, imported *driver.ImportedCluster) (err error) {
 	options := driver.NewValuesBuilder()
 	field := cluster.Path("spec").Key(extraConfigsKey)
 	if !app.Document.Has(field.Index(0)) {
@@ -164,7 +164,7 @@ func labelField(key string) cluster.Path { return cluster.Path("metadata.labels"
 // leftOut lists what an App or a ConfigMap loses. A label that the values bring back is not lost.
 func leftOut(m *driver.Manifest, document *values.Document) cluster.Problems {
 	if values.ReadScalar(document.Scalar(preventDeletionPath), values.Boolean) == true {
-		m.Take(labelField(preventDeletionLabel))
+		m.MarkUsed(labelField(preventDeletionLabel))
 	}
 	return m.LeftOut(labelField("app-operator.giantswarm.io/watching"), labelField("app.kubernetes.io/name"))
 }

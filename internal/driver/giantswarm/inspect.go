@@ -9,7 +9,7 @@ import (
 )
 
 // Recognise takes the Apps of cluster charts.
-func (Driver) Recognise(object *driver.Object) driver.Recognition {
+func (Driver) Recognise(object *driver.Object) driver.MatchConfidence {
 	provider := providerOf(driver.Field[string](object.Object, "spec", "name"))
 	return driver.OwnClusterIf(driver.KindOf(object) == appKind && slices.Contains(providers, provider))
 }

@@ -19,7 +19,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	root := c.Metadata.Parent()
 	outline := driver.Outline{Unseen: unseenConfigs(in), Version: c.Version, NewPool: c.newPool(), Labels: c.labels(in)}
 	if c.TakesRelease {
-		outline.Version = strings.TrimPrefix(in.Text(driver.Value(releasePath)), "v")
+		outline.Version = strings.TrimPrefix(in.Text(driver.ValueField(releasePath)), "v")
 		outline.VersionAt = releasePath
 		if release := driver.ParseVersion(outline.Version); release != nil {
 			outline.UpgradeLimit = driver.UpgradeLimit{Below: fmt.Sprintf("%d.0", release.Major()+2), Reason: "a major release cannot be skipped"}
@@ -27,8 +27,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	}
 	if c.provider() != "eks" && c.provider() != "aks" {
 		plane := root.Key("controlPlane")
-		pool := in.FixedPool(cluster.ControlPlane, driver.Value(plane.Key("replicas")), defaultNodes)
-		pool = pool.WithMachine(in, driver.Value(plane.Key("instanceType")))
+		pool := in.FixedPool(cluster.ControlPlane, driver.ValueField(plane.Key("replicas")), defaultNodes)
+		pool = pool.WithMachine(in, driver.ValueField(plane.Key("instanceType")))
 		if in.Get(pool.MaxAt) == nil {
 			pool.MinAt = driver.FieldRef{}
 			pool.MaxAt = driver.FieldRef{}
@@ -49,8 +49,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 			root.Key("connectivity")+".network.pods.cidrBlocks", root.Key("connectivity")+".network.services.cidrBlocks"),
 	)
 	// Further ranges can be added to a VPC.
-	if first := driver.Value(root.Key("connectivity") + ".network.vpcCidrs[0]"); in.Get(first) != nil {
-		outline.Immutable = append(outline.Immutable, driver.Immutable{FieldRef: first, Reason: "a VPC keeps its first range", OnceBuilt: true})
+	if first := driver.ValueField(root.Key("connectivity") + ".network.vpcCidrs[0]"); in.Get(first) != nil {
+		outline.Immutable = append(outline.Immutable, driver.ImmutableField{FieldRef: first, Reason: "a VPC keeps its first range", OnceBuilt: true})
 	}
 	return outline
 }
@@ -112,7 +112,7 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 
 // Protection finds the label with which the hub's policy refuses a deletion.
 func (Driver) Protection(c driver.RunningCluster) string {
-	if c.Get(driver.Value(preventDeletionPath)) == true {
+	if c.Get(driver.ValueField(preventDeletionPath)) == true {
 		return "Turn off " + string(preventDeletionPath) + " first."
 	}
 	for _, object := range c.Live {

@@ -7,7 +7,7 @@ import (
 )
 
 // awsRetired are the keys of cluster-aws 0.49 that later versions renamed or dropped.
-var awsRetired = []cluster.Move{
+var awsRetired = []cluster.ValueMove{
 	{From: "connectivity.containerRegistries", To: "global.components.containerd.containerRegistries"},
 	{From: "controlPlane.containerdVolumeSizeGB", To: "controlPlane.libVolumeSizeGB"},
 	{From: "controlPlane.kubeletVolumeSizeGB", To: "controlPlane.libVolumeSizeGB"},
@@ -24,7 +24,7 @@ var awsRetired = []cluster.Move{
 }
 
 // awsRegrouped are the keys that 0.50 put under global. The schema still accepts the last two at the root, where they do nothing.
-var awsRegrouped = []cluster.Move{
+var awsRegrouped = []cluster.ValueMove{
 	{From: "metadata", To: "global.metadata"},
 	{From: "connectivity", To: "global.connectivity"},
 	{From: "controlPlane", To: "global.controlPlane"},
@@ -35,8 +35,8 @@ var awsRegrouped = []cluster.Move{
 }
 
 // awsMoves lead from cluster-aws 0.49 to a later version, which may still have some of the retired keys.
-func awsMoves(has func(cluster.Path) bool) []cluster.Move {
-	retired := slices.DeleteFunc(slices.Clone(awsRetired), func(move cluster.Move) bool {
+func awsMoves(has func(cluster.Path) bool) []cluster.ValueMove {
+	retired := slices.DeleteFunc(slices.Clone(awsRetired), func(move cluster.ValueMove) bool {
 		return has(move.From) || has("global."+move.From)
 	})
 	return append(retired, awsRegrouped...)

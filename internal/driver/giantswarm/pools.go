@@ -22,11 +22,11 @@ const (
 
 // workerPools returns the pools in the values or, if there are none, the chart's own and the edit that writes those out.
 func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Pool, implied []driver.Edit) {
-	entries, _ := in.Get(driver.Value(at)).(map[string]any)
+	entries, _ := in.Get(driver.ValueField(at)).(map[string]any)
 	for _, path := range defaultPools {
-		if supplied, _ := in.Get(driver.Value(path)).(map[string]any); len(entries) == 0 && len(supplied) > 0 {
+		if supplied, _ := in.Get(driver.ValueField(path)).(map[string]any); len(entries) == 0 && len(supplied) > 0 {
 			entries = supplied
-			implied = []driver.Edit{{FieldRef: driver.Value(at), Value: supplied}}
+			implied = []driver.Edit{{FieldRef: driver.ValueField(at), Value: supplied}}
 			nested := supplied
 			for _, segment := range slices.Backward(at.Segments()) {
 				nested = map[string]any{segment.Key: nested}
@@ -38,7 +38,7 @@ func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Poo
 		pool := c.pool(in, name, at.Key(name))
 		if implied == nil {
 			// Without its last pool, the cluster would get the chart's.
-			pool.At = driver.Value(at.Key(name))
+			pool.At = driver.ValueField(at.Key(name))
 			pool.Permanent = len(entries) == 1
 		}
 		pools = append(pools, pool)
@@ -47,10 +47,10 @@ func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Poo
 }
 
 func (c chart) pool(in driver.Input, name string, at cluster.Path) driver.Pool {
-	field := func(key string) driver.FieldRef { return driver.Value(at.Key(key)) }
+	field := func(key string) driver.FieldRef { return driver.ValueField(at.Key(key)) }
 	onAWS := c.provider() == "aws" || c.provider() == "eks"
 	if onAWS && in.Text(field("type")) == "karpenter" {
-		entry, _ := in.Get(driver.Value(at)).(map[string]any)
+		entry, _ := in.Get(driver.ValueField(at)).(map[string]any)
 		return driver.Pool{Pool: karpenterPool(name, entry)}
 	}
 	pool := in.ElasticPool(name, field("minSize"), field("maxSize"))

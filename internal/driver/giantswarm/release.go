@@ -29,7 +29,7 @@ func stateOf(release *driver.Object) string {
 	return driver.Field[string](release.Object, "spec", "state")
 }
 
-func (c chart) activeReleases(hub driver.Snapshot) (numbers []string) {
+func (c chart) activeReleases(hub driver.HubSnapshot) (numbers []string) {
 	for _, release := range hub.In(releaseKind, "") {
 		number, ours := strings.CutPrefix(release.GetName(), c.provider()+"-")
 		if ours && driver.ParseVersion(number) != nil && stateOf(release) == "active" && (c.Version == "" || c.Version == c.pinnedBy(release)) {
@@ -78,7 +78,7 @@ func (c chart) install(in driver.Input) (install, cluster.Problems) {
 	return chosen, c.checkRelease(chosen.release, in.Hub)
 }
 
-func (c chart) checkRelease(number string, hub driver.Snapshot) (problems cluster.Problems) {
+func (c chart) checkRelease(number string, hub driver.HubSnapshot) (problems cluster.Problems) {
 	name := c.provider() + "-" + number
 	release := hub.Get(releaseKind, "", name)
 	if release == nil && hub.Serves(releaseKind) {

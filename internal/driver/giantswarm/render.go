@@ -17,7 +17,7 @@ import (
 var clusterName = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,18}[a-z0-9])?$`)
 
 // Render builds the ConfigMap and then the App, whose admission reads it.
-func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
+func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems) {
 	c := chartOf(in.Template)
 	name := in.Spec.Name
 	chosen, problems := c.install(in)
@@ -63,7 +63,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	if chosen.release != "" {
 		app.SetAnnotations(map[string]string{releaseAnnotation: chosen.release})
 	}
-	return []driver.Rendered{{Object: configMap, Teardown: 1, Wave: 1}, {Object: app, Main: true, HubWide: true}}, problems
+	return []driver.RenderedObject{{Object: configMap, Teardown: 1, Wave: 1}, {Object: app, Main: true, HubWide: true}}, problems
 }
 
 // valuesText is the user's text, with the request's labels where the chart passes them on to the Cluster.

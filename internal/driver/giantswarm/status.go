@@ -68,7 +68,7 @@ func (d Driver) Assess(app *driver.Object, others []*driver.Object) cluster.Heal
 	health := cluster.Health{Phase: cluster.Provisioning, Summary: "Waiting for the chart's Cluster to appear"}
 	wanted := app.GetAnnotations()[releaseAnnotation]
 	running := ""
-	inner := driver.First(others, clusterapi.Cluster)
+	inner := driver.FirstOfKind(others, clusterapi.Cluster)
 	if inner != nil {
 		health = d.Base.Assess(inner, others)
 		running = strings.TrimPrefix(inner.GetLabels()[releaseLabel], "v")

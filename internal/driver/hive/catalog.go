@@ -61,7 +61,7 @@ func versionOf(imageSet string) string {
 }
 
 // offeredVersions returns the versions of the hub's visible ClusterImageSets, the newest first.
-func offeredVersions(hub driver.Snapshot) []string {
+func offeredVersions(hub driver.HubSnapshot) []string {
 	var versions []string
 	for _, set := range hub.In(imageSetKind, "") {
 		if set.GetLabels()["visible"] == "true" {

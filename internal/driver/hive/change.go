@@ -37,7 +37,7 @@ func (d Driver) CheckChange(current, next driver.Input) (problems cluster.Proble
 			}
 		}
 	}
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return problems.Where(cluster.Problem.Blocks)
 	}
 	return problems

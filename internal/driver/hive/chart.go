@@ -17,19 +17,19 @@ const notInChart = "the Validated Patterns chart behind this target"
 
 // Chart renders a request for a Git target that uses the Validated Patterns chart. It returns the entry for the hub's values file, and
 // the objects that the chart makes of it, except for unused Secrets. Render must have accepted the input.
-func Chart(in driver.Input) (HubEntry, []driver.Rendered, cluster.Problems) {
+func Chart(in driver.Input) (HubEntry, []driver.RenderedObject, cluster.Problems) {
 	s, _ := modeOf(in.Template)
 	in.Namespace = chartNamespace
 	e := newEntry(s, in)
 	e.source, _ = readCredential(in.Credential.Settings)
 	e.checkForChart()
 	text := e.explicitValues()
-	if e.problems.Block() {
+	if e.problems.HasBlocker() {
 		return HubEntry{}, nil, e.problems
 	}
 	problems := slices.Clone(e.problems)
 	e.chartEntry = text.Data(nil)
-	objects := slices.DeleteFunc(e.objects(), func(object driver.Rendered) bool {
+	objects := slices.DeleteFunc(e.objects(), func(object driver.RenderedObject) bool {
 		kind := driver.KindOf(object.Object)
 		return kind == machinePoolKind || kind == addonConfigKind
 	})

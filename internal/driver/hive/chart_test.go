@@ -54,7 +54,7 @@ func TestTheChartsOwnCasesPass(t *testing.T) {
 			t.Run(test.It, func(t *testing.T) {
 				input, _ := yaml.Marshal(test.Set)
 				all, problems := renderAll(t, subject.template, "", file(string(input)))
-				if problems.Block() && len(all) > 0 {
+				if problems.HasBlocker() && len(all) > 0 {
 					t.Errorf("refused: %v", problems)
 				}
 				objects := ofKind(all, subject.kinds...)

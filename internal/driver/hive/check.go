@@ -41,7 +41,7 @@ func (e *entry) check() {
 	}
 }
 
-func (e *entry) refuse(in cluster.Input, key, format string, args ...any) {
+func (e *entry) refuse(in cluster.InputPart, key, format string, args ...any) {
 	e.problems = append(e.problems, cluster.Problem{In: in, Path: cluster.Path("").Key(key), Message: fmt.Sprintf(format, args...)})
 }
 
@@ -134,7 +134,7 @@ func (e *entry) checkRegion() {
 		return
 	}
 	message := "is not a known region of " + e.cloud.title
-	if near, found := schema.Suggest(strings.ReplaceAll(region, " ", ""), e.cloud.regions); found {
+	if near, found := schema.ClosestSpelling(strings.ReplaceAll(region, " ", ""), e.cloud.regions); found {
 		message += "; did you mean " + near + "?"
 	}
 	if len(validation.IsDNS1123Label(region)) > 0 {

@@ -53,7 +53,7 @@ func conditionsOf(object *driver.Object) driver.Conditions {
 
 // Conditions reads the conditions of any of the kinds that make up a cluster.
 func (Driver) Conditions(object *driver.Object) []cluster.Condition {
-	return conditionsOf(object).Plain()
+	return conditionsOf(object).ForTimeline()
 }
 
 // Parents leads from a pool's cluster to its claim or, while it is spare, to the pool. Claims and MachinePools lead to what they name.

@@ -40,7 +40,7 @@ func TestConformance(t *testing.T) {
 			named("a pool on Azure", order(t, pool, cluster.Spec{Values: onAzure + claims})),
 			named("a pool on Google Cloud", order(t, pool, cluster.Spec{Values: onGCP + claims})),
 		},
-		Catalogs: []driver.Snapshot{offering(t, "4.19.1"), offering(t, "4.19.1", "4.19.2"), offering(t, "4.19.1", "4.20.24")},
+		Catalogs: []driver.HubSnapshot{offering(t, "4.19.1"), offering(t, "4.19.1", "4.19.2"), offering(t, "4.19.1", "4.20.24")},
 		Hubs:     []drivertest.Hub{{CRDs: []string{"hive"}}},
 		ClusterScoped: []driver.GroupKind{
 			{Group: "cluster.open-cluster-management.io", Kind: "ManagedCluster"},

@@ -13,7 +13,7 @@ import (
 // workerPool is the MachinePool that takes over the installer's workers.
 const workerPool = "worker"
 
-func (e *entry) deploymentObjects() []driver.Rendered {
+func (e *entry) deploymentObjects() []driver.RenderedObject {
 	main := e.mainObject(map[string]string{"vendor": "OpenShift"}, "", map[string]any{
 		"clusterName":          e.name,
 		"installAttemptsLimit": cmp.Or(driver.Field[int64](e.Options, "installAttemptsLimit"), 1),
@@ -24,16 +24,16 @@ func (e *entry) deploymentObjects() []driver.Rendered {
 			"sshPrivateKeySecretRef": reference(e.secretName(sshKey, e.source.Existing.SSHPrivateKey)),
 		},
 	})
-	namespace := driver.Rendered{Object: driver.NewObject(namespaceKind, "v1", "", e.namespace, nil, nil), Teardown: removeNamespace}
+	namespace := driver.RenderedObject{Object: driver.NewObject(namespaceKind, "v1", "", e.namespace, nil, nil), Teardown: removeNamespace}
 	return slices.Concat(
-		[]driver.Rendered{namespace, e.installConfigSecret()},
+		[]driver.RenderedObject{namespace, e.installConfigSecret()},
 		e.externalSecrets(e.cloud.account, pullSecret, sshKey),
-		[]driver.Rendered{main, e.machinePool(), e.clusterSet(), e.managedCluster(), e.addonConfig()},
+		[]driver.RenderedObject{main, e.machinePool(), e.clusterSet(), e.managedCluster(), e.addonConfig()},
 	)
 }
 
 // machinePool outlasts the deployment, since deleting it first would drain the workers for nothing.
-func (e *entry) machinePool() driver.Rendered {
+func (e *entry) machinePool() driver.RenderedObject {
 	platform := map[string]any{e.cloud.disk: maps.Clone(e.cloud.diskDefaults)}
 	at := cluster.Path("workers.platform").Key(e.cloud.key)
 	leaveOut := func(path cluster.Path) {
@@ -63,23 +63,23 @@ func (e *entry) machinePool() driver.Rendered {
 	}
 	object := driver.NewObject(machinePoolKind, "v1", e.namespace, e.name+"-"+workerPool, nil, values.Merge(map[string]any{"spec": spec}))
 	object.SetAnnotations(argoAnnotations(""))
-	return driver.Rendered{Object: object, Teardown: cleanUp}
+	return driver.RenderedObject{Object: object, Teardown: cleanUp}
 }
 
-func (e *entry) managedCluster() driver.Rendered {
+func (e *entry) managedCluster() driver.RenderedObject {
 	object := driver.NewObject(managedClusterKind, "v1", "", e.name, e.placementLabels(clusterSetLabel, e.group), map[string]any{
 		"spec": map[string]any{"hubAcceptsClient": true},
 	})
 	object.SetAnnotations(argoAnnotations(""))
-	return driver.Rendered{Object: object, Teardown: detach}
+	return driver.RenderedObject{Object: object, Teardown: detach}
 }
 
-func (e *entry) addonConfig() driver.Rendered {
+func (e *entry) addonConfig() driver.RenderedObject {
 	spec := map[string]any{}
 	for _, addon := range []string{"applicationManager", "certPolicyController", "policyController", "searchCollector"} {
 		spec[addon] = map[string]any{"enabled": true}
 	}
 	object := driver.NewObject(addonConfigKind, "v1", e.namespace, e.name, nil, map[string]any{"spec": spec})
 	object.SetAnnotations(argoAnnotations(""))
-	return driver.Rendered{Object: object, Teardown: cleanUp}
+	return driver.RenderedObject{Object: object, Teardown: cleanUp}
 }

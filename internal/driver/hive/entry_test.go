@@ -35,7 +35,7 @@ func TestWhatTheChartCannotExpressIsRefusedAtItsField(t *testing.T) {
 		"platform.aws.userTags.team":   order(t, deployment, cluster.Spec{Values: common + "platform: {aws: {region: us-east-1, userTags: {team: '${TEAM:0:3}'}}}\n"}),
 		"":                             order(t, deployment, cluster.Spec{Values: "# see ${WIKI}\n" + onAWS}),
 	} {
-		if _, problems := charted(t, c); len(problems) != 1 || !problems.Block() || problems[0].Field() != field {
+		if _, problems := charted(t, c); len(problems) != 1 || !problems.HasBlocker() || problems[0].Field() != field {
 			t.Errorf("want a refusal at %q, got %v", field, problems)
 		}
 	}
@@ -53,7 +53,7 @@ func TestAnEntrySaysWhatTheChartWouldNotAssume(t *testing.T) {
 			ordered.Template.Defaults = c.defaults
 		}
 		entry, problems := charted(t, ordered)
-		if want := hubEntry(t, "acme", "clusterDeployments", ordered.Spec.Values+c.added); problems.Block() || !entry.SameValues(want) {
+		if want := hubEntry(t, "acme", "clusterDeployments", ordered.Spec.Values+c.added); problems.HasBlocker() || !entry.SameValues(want) {
 			t.Errorf("got %v and:\n%s\nwant:\n%s", problems, entry.Text(), want.Text())
 		}
 	}
@@ -71,7 +71,7 @@ func TestExpectedObjectsAreThoseInTheChartsRecordedOutput(t *testing.T) {
 	}
 	for _, result := range results {
 		_, objects, problems := hive.Chart(result.Rendered)
-		if problems.Block() || len(objects) < 5 {
+		if problems.HasBlocker() || len(objects) < 5 {
 			t.Fatalf("got %d objects and %v", len(objects), problems)
 		}
 		for _, ours := range objects {

@@ -44,7 +44,7 @@ func (Driver) Info() driver.Info {
 		Title:           "Hive",
 		Requires:        deploymentKind,
 		NeedsCredential: true,
-		Reads: []driver.Read{
+		Reads: []driver.WatchedKind{
 			{GroupKind: deploymentKind, Trim: driver.KeepFields(
 				"spec.installed", "spec.powerState", "spec.clusterPoolRef", "spec.clusterMetadata.adminKubeconfigSecretRef",
 				"status.installVersion", "status.installRestarts", "status.apiURL", "status.webConsoleURL")},
@@ -59,9 +59,9 @@ func (Driver) Info() driver.Info {
 			{GroupKind: imageSetKind, Catalog: true},
 		},
 		Writes: append(driver.InOrgNamespace(poolKind, claimKind),
-			driver.Anywhere(namespaceKind, secretKind, externalSecretKind, deploymentKind, machinePoolKind,
+			driver.InAnyNamespace(namespaceKind, secretKind, externalSecretKind, deploymentKind, machinePoolKind,
 				clusterSetKind, managedClusterKind, addonConfigKind)...),
-		Admission: []driver.Right{
+		Admission: []driver.RBACRight{
 			{Verb: "update", Group: "register.open-cluster-management.io", Resource: "managedclusters/accept"},
 			{Verb: "create", Group: ocmGroup, Resource: "managedclustersets/join"},
 		},

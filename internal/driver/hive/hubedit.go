@@ -125,12 +125,12 @@ func (f HubFile) Remove(e HubEntry) (string, error) {
 // isUnusedGroup reports whether Slipway added a group, and nobody has put anything in it since.
 func isUnusedGroup(d *values.Document, group cluster.Path) bool {
 	inUse := slices.ContainsFunc(d.Keys(group), func(key string) bool { return key != "name" && key != "acmlabels" })
-	return !inUse && !d.Tied(group) && d.Comment(group) == "" && slices.Equal(commentsIn(ownLines(d, group).Text()), []string{addedComment})
+	return !inUse && !d.SharesAnchor(group) && d.Comment(group) == "" && slices.Equal(commentsIn(ownLines(d, group).Text()), []string{addedComment})
 }
 
 // edit changes a copy of the file at one place, and leaves its last line ended or open as it was.
 func (f HubFile) edit(at cluster.Path, change func(*values.Document) error) (string, error) {
-	if f.Tied(at) {
+	if f.SharesAnchor(at) {
 		return "", fmt.Errorf("an anchor ties line %d to another part of the file, which would change too", f.Line(at))
 	}
 	d := f.Clone()

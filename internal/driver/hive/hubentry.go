@@ -96,7 +96,7 @@ func commentsIn(text string) (comments []string) {
 
 // ownLines returns a subtree without the comments below its last value, which in a shared file may be anyone's.
 func ownLines(d *values.Document, at cluster.Path) *values.Document {
-	sub := d.Sub(at)
+	sub := d.Subtree(at)
 	trimmed, _ := values.Parse("", trailingComments.ReplaceAllString(sub.Text(), "")+"\n")
 	if trimmed == nil || !reflect.DeepEqual(trimmed.Data(nil), sub.Data(nil)) {
 		return sub

@@ -31,7 +31,7 @@ func ParseHubFile(text string) (HubFile, error) {
 			f.members(group.Key(s.section), &problems)
 		}
 	}
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return HubFile{}, fmt.Errorf("line %d: %s", problems[0].Line, problems[0])
 	}
 	return f, nil

@@ -18,7 +18,7 @@ type hubValues struct {
 	data map[string]any
 }
 
-func importHubValues(own *mode, document *values.Document) (found []driver.Imported, problems cluster.Problems) {
+func importHubValues(own *mode, document *values.Document) (found []driver.ImportedCluster, problems cluster.Problems) {
 	h := hubValues{document, document.Data(nil)}
 	var groups []cluster.Path
 	var at cluster.Path
@@ -89,13 +89,13 @@ func (h hubValues) others(at cluster.Path, used ...string) (paths []string) {
 	return paths
 }
 
-func (h hubValues) importEntry(group, at cluster.Path) driver.Imported {
-	imported := driver.Imported{
+func (h hubValues) importEntry(group, at cluster.Path) driver.ImportedCluster {
+	imported := driver.ImportedCluster{
 		Spec:   cluster.Spec{Name: h.Scalar(at.Key("name"))},
 		Locate: func(path cluster.Path) (string, int) { return h.Locate(at.Join(path.Segments()...)) },
 	}
 	if len(h.Keys(at)) > 0 {
-		imported.Spec.Values = h.Sub(at).Text()
+		imported.Spec.Values = h.Subtree(at).Text()
 	}
 	if imported.Spec.Name == "" {
 		imported.Problems = append(imported.Problems, h.problem(cluster.Blocker, at, "%s needs a name", at))

@@ -10,7 +10,7 @@ import (
 )
 
 // Import finds the deployments and pools in a hub's values file, or among manifests.
-func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.ImportedCluster, cluster.Problems) {
 	own, err := modeOf(t)
 	if err != nil {
 		return nil, nil // Render reports faulty settings.
@@ -23,7 +23,7 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 		return importHubValues(own, documents[0])
 	}
 
-	var found []driver.Imported
+	var found []driver.ImportedCluster
 	var used []*driver.Manifest
 	for _, m := range manifests {
 		if i := slices.IndexFunc(modes, func(s *mode) bool { return s.kind == driver.KindOf(m.Object) }); i >= 0 {
@@ -35,11 +35,11 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 	if len(found) == 0 {
 		return nil, nil
 	}
-	return found, driver.Skipped(manifests, used)
+	return found, driver.SkippedNotices(manifests, used)
 }
 
 // withTemplateFor names the right built-in template if a pool was pasted into a template for deployments, or the reverse.
-func withTemplateFor(own, needed *mode, imported driver.Imported) driver.Imported {
+func withTemplateFor(own, needed *mode, imported driver.ImportedCluster) driver.ImportedCluster {
 	if needed != own {
 		imported.Spec.Template = needed.template
 	}
@@ -72,7 +72,7 @@ func (p *importer) leftOut() (notices cluster.Problems) {
 	}
 	for _, m := range p.parts {
 		if p.spec.Credential != "" {
-			m.Take(setByCredential...)
+			m.MarkUsed(setByCredential...)
 		}
 		notices = slices.Concat(notices, m.LeftOut(setByControllers...))
 	}
@@ -82,7 +82,7 @@ func (p *importer) leftOut() (notices cluster.Problems) {
 func takeEqual(m *driver.Manifest, rendered map[string]any) {
 	for path, want := range values.Walk(rendered) {
 		if got, _ := values.Get(m.Object.Object, path); reflect.DeepEqual(got, want) {
-			m.Take(path)
+			m.MarkUsed(path)
 		}
 	}
 }

@@ -74,7 +74,7 @@ func TestRenderMakesAllEntriesOrTheNamedOne(t *testing.T) {
 		{deployment, "ci", "region-one ci-region-one"},
 	} {
 		objects, problems := renderAll(t, c.template, c.name, file(hubFile))
-		if got := names(ofKind(objects, cd, "ClusterPool", "ManagedClusterSet")); got != c.want || problems.Block() {
+		if got := names(ofKind(objects, cd, "ClusterPool", "ManagedClusterSet")); got != c.want || problems.HasBlocker() {
 			t.Errorf("%s, --name %q: got %s, want %s; %v", c.template, c.name, got, c.want, problems)
 		}
 	}
@@ -145,7 +145,7 @@ func TestAnImportListsWhatAnInstallConfigLosesAndKeepsNoSecret(t *testing.T) {
 
 func TestAPasteOfPoolsSuggestsOnlyThePoolTemplate(t *testing.T) {
 	templates := []cluster.Template{drivertest.BuiltIn(t, d, deployment), drivertest.BuiltIn(t, d, pool)}
-	suggestions, _ := plan.Suggest(templates, driver.NewSet(d), []values.Source{corpus(t, "common-acm-test-values.yaml")})
+	suggestions, _ := plan.SuggestTemplates(templates, driver.NewSet(d), []values.Source{corpus(t, "common-acm-test-values.yaml")})
 	if len(suggestions) != 1 || suggestions[0].Template.Name != pool {
 		t.Errorf("suggested %d templates", len(suggestions))
 	}

@@ -35,7 +35,7 @@ var addedByHub = []string{
 	ocmGroup + "/", hiveGroup + "/", "feature.open-cluster-management.io/", "clusterID", "openshiftVersion", claimLabel,
 }
 
-func (p *importer) read() driver.Imported {
+func (p *importer) read() driver.ImportedCluster {
 	p.parts = []*driver.Manifest{p.main}
 	p.options = map[string]any{}
 	p.spec.Org = p.main.Org()
@@ -64,7 +64,7 @@ func (p *importer) read() driver.Imported {
 		}
 		return p.main.Document.Locate("kind")
 	}
-	return driver.Imported{Spec: p.spec, Locate: locate, Problems: append(p.Problems, p.leftOut()...)}
+	return driver.ImportedCluster{Spec: p.spec, Locate: locate, Problems: append(p.Problems, p.leftOut()...)}
 }
 
 // part finds a manifest that belongs to the cluster, or nil.
@@ -113,7 +113,7 @@ func (p *importer) readInstallConfig() {
 			document = document.Relocated(func(cluster.Path) (string, int) { return m.Document.Locate("kind") })
 			p.config = &driver.Manifest{Object: &driver.Object{Object: document.Data(nil)}, Document: document}
 			p.config.SetKind("InstallConfig")
-			p.config.Take("kind")
+			p.config.MarkUsed("kind")
 			return
 		}
 	}
@@ -149,7 +149,7 @@ func (p *importer) readVersion() {
 	if release := versionOf(imageSet); release != "" {
 		p.set(versionPath, release)
 	} else if imageSet != "" {
-		p.main.Take(field)
+		p.main.MarkUsed(field)
 		p.Problems = append(p.Problems, p.main.Problem(cluster.Notice, field,
 			"loses the image set %s: only one named %s can be used", imageSet, imageSetOf("VERSION")))
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // Recognise takes pools, and deployments that come from none.
-func (Driver) Recognise(object *driver.Object) driver.Recognition {
+func (Driver) Recognise(object *driver.Object) driver.MatchConfidence {
 	kind := driver.KindOf(object)
 	return driver.OwnClusterIf(kind == poolKind || kind == deploymentKind && poolRef(object, "poolName") == "")
 }
@@ -103,16 +103,16 @@ func endpointOf(cd *driver.Object, name string) cluster.Endpoint {
 // Usage counts a deployment, or a pool's spares and claims. It finds no ranges: only the install config, a Secret, has them.
 func (Driver) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
 	if driver.KindOf(main) != poolKind {
-		return driver.Usage{Amount: cluster.Amount{Clusters: 1, Nodes: nodesOf(main, others)}}
+		return driver.Usage{QuotaAmount: cluster.QuotaAmount{Clusters: 1, Nodes: nodesOf(main, others)}}
 	}
 	wanted := driver.CountAt(main.Object, "spec.size", 0) + len(driver.OfKind(others, claimKind))
 	wanted = min(wanted, driver.CountAt(main.Object, "spec.maxSize", wanted))
-	var amount cluster.Amount
+	var amount cluster.QuotaAmount
 	for _, cd := range driver.OfKind(others, deploymentKind) {
-		amount = amount.Plus(cluster.Amount{Clusters: 1, Nodes: nodesOf(cd, others)})
+		amount = amount.Plus(cluster.QuotaAmount{Clusters: 1, Nodes: nodesOf(cd, others)})
 	}
 	toCome := max(wanted-amount.Clusters, 0)
-	return driver.Usage{Amount: amount.Plus(cluster.Amount{Clusters: toCome, Nodes: toCome * 2 * defaultNodes})}
+	return driver.Usage{QuotaAmount: amount.Plus(cluster.QuotaAmount{Clusters: toCome, Nodes: toCome * 2 * defaultNodes})}
 }
 
 // nodesOf takes the installer's defaults for the control plane, and for workers that no MachinePool has taken over.

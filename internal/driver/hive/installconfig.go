@@ -12,12 +12,12 @@ const (
 )
 
 // installConfigSecret holds nothing secret, and is plain text so that an approver can read it.
-func (e *entry) installConfigSecret() driver.Rendered {
+func (e *entry) installConfigSecret() driver.RenderedObject {
 	object := driver.NewObject(secretKind, "v1", e.namespace, e.name+installConfigSuffix, nil, map[string]any{
 		"type":       "Opaque",
 		"stringData": map[string]any{installConfigFile: values.Marshal(e.installConfig())},
 	})
-	return driver.Rendered{Object: object, Teardown: cleanUp}
+	return driver.RenderedObject{Object: object, Teardown: cleanUp}
 }
 
 func (e *entry) installConfig() map[string]any {

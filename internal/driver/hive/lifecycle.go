@@ -10,8 +10,8 @@ import (
 const protectedAnnotation = hiveGroup + "/protected-delete"
 
 var (
-	powerOption    = driver.Option("powerState")
-	attemptsOption = driver.Option("installAttemptsLimit")
+	powerOption    = driver.OptionField("powerState")
+	attemptsOption = driver.OptionField("installAttemptsLimit")
 )
 
 // Outline describes a deployment, or each of a pool's clusters. The values have one pool of workers, and no more.
@@ -21,16 +21,16 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	outline := driver.Outline{
 		Version: e.text(string(versionPath)), Hibernating: in.Text(powerOption) == "Hibernating",
 		Labels:     driver.MergeLabels(e.placementLabels(clusterSetLabel, e.group)),
-		Summarised: []driver.FieldRef{driver.Value(versionPath), powerOption, driver.Value(claimsPath)},
-		Immutable: []driver.Immutable{
-			{FieldRef: driver.Option("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"},
+		Summarised: []driver.FieldRef{driver.ValueField(versionPath), powerOption, driver.ValueField(claimsPath)},
+		Immutable: []driver.ImmutableField{
+			{FieldRef: driver.OptionField("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"},
 		},
 	}
 	plane := e.nodes(cluster.ControlPlane, "controlPlane")
 	workers := e.nodes(workerPool, "workers")
 	if s == pool {
 		spares, _ := e.spares()
-		outline.Copies = len(e.claims()) + in.Count(driver.Value(sizePath), int(spares))
+		outline.Copies = len(e.claims()) + in.Count(driver.ValueField(sizePath), int(spares))
 		for _, claim := range e.claims() {
 			outline.Parts = append(outline.Parts, "the cluster of claim "+e.claimName(claim))
 		}
@@ -44,36 +44,36 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		workers.MinAt = driver.FieldRef{}
 		workers.MaxAt = driver.FieldRef{}
 	}
-	outline.Summarised = append(outline.Summarised, driver.Value("controlPlane.count"), driver.Value("workers.count"))
+	outline.Summarised = append(outline.Summarised, driver.ValueField("controlPlane.count"), driver.ValueField("workers.count"))
 	outline.Pools = []driver.Pool{plane, workers}
 	return outline
 }
 
 func (e *entry) nodes(name string, role cluster.Path) driver.Pool {
-	nodes := e.FixedPool(name, driver.Value(role.Key("count")), defaultNodes)
+	nodes := e.FixedPool(name, driver.ValueField(role.Key("count")), defaultNodes)
 	if e.cloud != nil {
 		nodes.Machine = e.cloud.machineType
-		nodes = nodes.WithMachine(e.Input, driver.Value(role.Key("platform").Key(e.cloud.key).Key("type")))
+		nodes = nodes.WithMachine(e.Input, driver.ValueField(role.Key("platform").Key(e.cloud.key).Key("type")))
 	}
 	return nodes
 }
 
 // immutableValues returns the values that Hive does not let a ClusterDeployment or its MachinePool change.
-func (e *entry) immutableValues() []driver.Immutable {
-	fixed := []driver.Immutable{
-		{FieldRef: driver.Value(versionPath), Reason: "Hive does not upgrade, so use the cluster's console or ACM"},
-		{FieldRef: driver.Value("baseDomain"), Reason: "Hive keeps a cluster's addresses as they were ordered"},
-		{FieldRef: driver.Value("controlPlane"), Reason: "only the installer reads it", OnceBuilt: true},
+func (e *entry) immutableValues() []driver.ImmutableField {
+	fixed := []driver.ImmutableField{
+		{FieldRef: driver.ValueField(versionPath), Reason: "Hive does not upgrade, so use the cluster's console or ACM"},
+		{FieldRef: driver.ValueField("baseDomain"), Reason: "Hive keeps a cluster's addresses as they were ordered"},
+		{FieldRef: driver.ValueField("controlPlane"), Reason: "only the installer reads it", OnceBuilt: true},
 	}
 	if e.cloud == nil {
 		return fixed
 	}
 	const kept = "Hive keeps a MachinePool's machines as they were made"
 	machines := cluster.Path("workers.platform").Key(e.cloud.key)
-	return slices.Concat(fixed, []driver.Immutable{
-		{FieldRef: driver.Value(cluster.Path("platform").Key(e.cloud.key).Key("region")), Reason: "a cluster cannot move to another region"},
-		{FieldRef: driver.Value(machines.Key("type")), Default: e.cloud.machineType, Reason: kept},
-		{FieldRef: driver.Value(machines.Key("zones")), Reason: kept},
+	return slices.Concat(fixed, []driver.ImmutableField{
+		{FieldRef: driver.ValueField(cluster.Path("platform").Key(e.cloud.key).Key("region")), Reason: "a cluster cannot move to another region"},
+		{FieldRef: driver.ValueField(machines.Key("type")), Default: e.cloud.machineType, Reason: kept},
+		{FieldRef: driver.ValueField(machines.Key("zones")), Reason: kept},
 	})
 }
 
@@ -97,7 +97,7 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 		}
 	}
 	upgrade := driver.UpgradeAction("", "Hive does not upgrade. Use the cluster's console or ACM.", nil)
-	live := driver.First(c.Live, deploymentKind)
+	live := driver.FirstOfKind(c.Live, deploymentKind)
 	if live == nil || driver.Field[bool](live.Object, "spec", "installed") {
 		return []driver.Action{power, upgrade}
 	}

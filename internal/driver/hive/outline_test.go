@@ -48,7 +48,7 @@ func TestConfigFields(t *testing.T) {
 	}
 }
 
-func offering(t *testing.T, versions ...string) driver.Snapshot {
+func offering(t *testing.T, versions ...string) driver.HubSnapshot {
 	var manifests string
 	for _, version := range versions {
 		manifests += hiveObject + "ClusterImageSet\nmetadata: {name: img" + version + "-multi-appsub, labels: {visible: 'true'}}"

@@ -16,7 +16,7 @@ const (
 	sizePath   cluster.Path = "size"
 )
 
-func (e *entry) poolObjects() []driver.Rendered {
+func (e *entry) poolObjects() []driver.RenderedObject {
 	size, running := e.spares()
 	labels := map[string]string{
 		"cloud": e.cloud.key, "region": e.text("platform", e.cloud.key, "region"), "vendor": "OpenShift", clusterSetLabel: e.group,
@@ -29,9 +29,9 @@ func (e *entry) poolObjects() []driver.Rendered {
 		"skipMachinePools":               true,
 	})
 	objects := slices.Concat(
-		[]driver.Rendered{e.installConfigSecret()},
+		[]driver.RenderedObject{e.installConfigSecret()},
 		e.externalSecrets(e.cloud.account, pullSecret),
-		[]driver.Rendered{e.clusterSet(), main},
+		[]driver.RenderedObject{e.clusterSet(), main},
 	)
 	for _, claim := range e.claims() {
 		objects = append(objects, e.claim(e.claimName(claim)))
@@ -40,14 +40,14 @@ func (e *entry) poolObjects() []driver.Rendered {
 }
 
 // claim leaves out spec.namespace, where Hive records the cluster that it hands over.
-func (e *entry) claim(name string) driver.Rendered {
+func (e *entry) claim(name string) driver.RenderedObject {
 	object := driver.NewObject(claimKind, "v1", e.namespace, name, e.placementLabels(claimLabel, name), map[string]any{
 		"spec": map[string]any{"clusterPoolName": e.name},
 	})
 	annotations := argoAnnotations("20")
 	annotations[ocmGroup+"/createmanagedcluster"] = "true"
 	object.SetAnnotations(annotations)
-	return driver.Rendered{Object: object, Teardown: destroy}
+	return driver.RenderedObject{Object: object, Teardown: destroy}
 }
 
 func (e *entry) claims() []string { return driver.Items[string](e.Merged, string(claimsPath)) }

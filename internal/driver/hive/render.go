@@ -33,7 +33,7 @@ type entry struct {
 }
 
 // Render builds a deployment or a pool, and checks what Hive and Open Cluster Management would refuse.
-func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
+func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems) {
 	s, err := modeOf(in.Template)
 	if err != nil {
 		return nil, cluster.Problems{{In: cluster.InTemplate, Message: err.Error()}}
@@ -66,7 +66,7 @@ func (e *entry) setName(name string) {
 	}
 }
 
-func (e *entry) objects() (objects []driver.Rendered) {
+func (e *entry) objects() (objects []driver.RenderedObject) {
 	if e.mode == pool {
 		objects = e.poolObjects()
 	} else {
@@ -83,7 +83,7 @@ func (e *entry) objects() (objects []driver.Rendered) {
 func (e *entry) text(keys ...string) string { return driver.Field[string](e.Merged, keys...) }
 
 // mainObject builds the ClusterDeployment or ClusterPool, adding the fields that the two share.
-func (e *entry) mainObject(labels map[string]string, wave string, spec map[string]any) driver.Rendered {
+func (e *entry) mainObject(labels map[string]string, wave string, spec map[string]any) driver.RenderedObject {
 	platform := map[string]any{
 		"region":               e.text("platform", e.cloud.key, "region"),
 		"cloudName":            e.text("platform", "azure", "cloudName"),
@@ -98,16 +98,16 @@ func (e *entry) mainObject(labels map[string]string, wave string, spec map[strin
 	}
 	object := driver.NewObject(e.mode.kind, "v1", e.namespace, e.name, labels, driver.OmitEmpty(map[string]any{"spec": spec}))
 	object.SetAnnotations(annotations)
-	return driver.Rendered{Object: object, Main: true, Teardown: destroy}
+	return driver.RenderedObject{Object: object, Main: true, Teardown: destroy}
 }
 
 // clusterSet has no spec: the default selects by label, and the older selector type is refused.
-func (e *entry) clusterSet() driver.Rendered {
+func (e *entry) clusterSet() driver.RenderedObject {
 	object := driver.NewObject(clusterSetKind, "v1beta2", "", e.group, nil, nil)
 	annotations := argoAnnotations("")
 	annotations[ocmGroup+"/submariner-broker-ns"] = e.group + "-broker"
 	object.SetAnnotations(annotations)
-	return driver.Rendered{Object: object, Shared: true, Teardown: removeNamespace}
+	return driver.RenderedObject{Object: object, Shared: true, Teardown: removeNamespace}
 }
 
 // placementLabels returns the labels that placements select clusters by, with one more.

@@ -39,7 +39,7 @@ func (e *entry) secretName(s secret, existing string) string {
 }
 
 // externalSecrets go in the main object's namespace, which is the only one that Hive looks in.
-func (e *entry) externalSecrets(secrets ...secret) (objects []driver.Rendered) {
+func (e *entry) externalSecrets(secrets ...secret) (objects []driver.RenderedObject) {
 	if !e.usesStore() {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (e *entry) externalSecrets(secrets ...secret) (objects []driver.Rendered) {
 			template["data"] = map[string]any{s.file: "{{ ." + s.variable + " | toString }}"}
 		}
 		object := driver.NewObject(externalSecretKind, version, e.namespace, e.name+s.suffix, nil, map[string]any{"spec": spec})
-		objects = append(objects, driver.Rendered{Object: object, Teardown: cleanUp})
+		objects = append(objects, driver.RenderedObject{Object: object, Teardown: cleanUp})
 	}
 	return objects
 }

@@ -40,7 +40,7 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	case len(validation.IsDNS1123Subdomain(given.Template)) > 0:
 		return t, fmt.Errorf("settings.template: %q is not the name of a ClusterTemplate", given.Template)
 	}
-	t.Upstream = cluster.Upstream{Name: given.Template}
+	t.Upstream = cluster.TemplateSource{Name: given.Template}
 	t.Description = cmp.Or(t.Description, describe(given.Template))
 	return fromChart(t)
 }
@@ -111,7 +111,7 @@ func (Driver) Discover(env driver.Env) []cluster.Template {
 			continue
 		}
 		t.Title = title(object)
-		t.Upstream = cluster.Upstream{Namespace: env.Namespace, Name: object.GetName()}
+		t.Upstream = cluster.TemplateSource{Namespace: env.Namespace, Name: object.GetName()}
 		t.Description = cmp.Or(strings.TrimSpace(driver.Field[string](status, "description")), describe(object.GetName()))
 		templates = append(templates, t)
 	}

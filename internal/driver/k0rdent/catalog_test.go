@@ -52,8 +52,8 @@ func TestSettingsAreChecked(t *testing.T) {
 }
 
 func TestAPackagedChartNamesItsClusterTemplate(t *testing.T) {
-	got, err := d.Load(cluster.Template{Upstream: cluster.Upstream{Name: "aws-eks", Version: "1.0.13"}}, nil)
-	if err != nil || got.Upstream != (cluster.Upstream{Name: "aws-eks-1-0-13"}) {
+	got, err := d.Load(cluster.Template{Upstream: cluster.TemplateSource{Name: "aws-eks", Version: "1.0.13"}}, nil)
+	if err != nil || got.Upstream != (cluster.TemplateSource{Name: "aws-eks-1-0-13"}) {
 		t.Errorf("got %v, %v", got.Upstream, err)
 	}
 }
@@ -84,7 +84,7 @@ func TestValidTemplatesInTheOrgsNamespaceAreDiscovered(t *testing.T) {
 	templates, err := catalog.New(driver.NewSet(d), os.DirFS(dir), nil)
 	expect.NoError(t, err)
 	got := map[string]string{}
-	for _, template := range templates.For("hub", func(string) driver.Env { return env }) {
+	for _, template := range templates.ForOrg("hub", func(string) driver.Env { return env }) {
 		got[template.Name] = template.Title + ": " + strings.Join(compiled(t, template).Root().Keys()[:2], " ")
 	}
 	want := map[string]string{

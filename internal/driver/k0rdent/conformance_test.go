@@ -55,7 +55,7 @@ func TestConformance(t *testing.T) {
 	}
 	drivertest.Run(t, drivertest.Suite{
 		Driver: d, Cases: cases, Hubs: []drivertest.Hub{{CRDs: []string{"k0rdent"}}},
-		Catalogs: []driver.Snapshot{
+		Catalogs: []driver.HubSnapshot{
 			hubFor(t, full),
 			hubFor(t, full, object(t, "ServiceTemplate", "velero-1-0-0", "status: {valid: true}")),
 		},

@@ -54,7 +54,7 @@ func awsTemplate(t *testing.T, name string) *driver.Object {
 }
 
 // hubFor holds the objects, and after them what a case needs.
-func hubFor(t *testing.T, c drivertest.Case, objects ...*driver.Object) driver.Snapshot {
+func hubFor(t *testing.T, c drivertest.Case, objects ...*driver.Object) driver.HubSnapshot {
 	return drivertest.Snapshot(append(objects, awsTemplate(t, c.Template.Upstream.Name), credential(t, "aws", "AWSClusterStaticIdentity"))...)
 }
 
@@ -66,7 +66,7 @@ func elsewhere(object *driver.Object) *driver.Object {
 // expectField compares a field of the ClusterDeployment with YAML text.
 func expectField(t *testing.T, result plan.Result, path cluster.Path, want string) {
 	t.Helper()
-	if result.Problems.Block() {
+	if result.Problems.HasBlocker() {
 		t.Fatalf("refused: %v", result.Problems)
 	}
 	got, _ := values.Get(rig.Objects(t, result.Plan.Manifests())[0].Object, path)

@@ -20,12 +20,12 @@ var importedKinds = []driver.GroupKind{
 }
 
 // Import reads ClusterDeployments, and the ManagedClusters that came before them.
-func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.ImportedCluster, cluster.Problems) {
 	return driver.ImportEach(t, documents, importDeployment, importedKinds...)
 }
 
-func importDeployment(t cluster.Template, m *driver.Manifest) driver.Imported {
-	imported := driver.Imported{Spec: cluster.Spec{
+func importDeployment(t cluster.Template, m *driver.Manifest) driver.ImportedCluster {
+	imported := driver.ImportedCluster{Spec: cluster.Spec{
 		Org:        m.Org(),
 		Name:       m.GetName(),
 		Credential: m.TakeText("spec.credential"),
@@ -44,13 +44,13 @@ func importDeployment(t cluster.Template, m *driver.Manifest) driver.Imported {
 
 // importUpstream reads the name of the ClusterTemplate. If the template is named after a chart alone, any version of that chart
 // matches it.
-func importUpstream(t cluster.Template, m *driver.Manifest) (cluster.Upstream, cluster.Problems) {
+func importUpstream(t cluster.Template, m *driver.Manifest) (cluster.TemplateSource, cluster.Problems) {
 	const field cluster.Path = "spec.template"
 	named := m.TakeText(field)
 	if named == t.Upstream.Name || chartOf(named) != t.Upstream.Name {
-		return cluster.Upstream{Name: named}, nil
+		return cluster.TemplateSource{Name: named}, nil
 	}
-	return cluster.Upstream{Name: t.Upstream.Name}, cluster.Problems{{
+	return cluster.TemplateSource{Name: t.Upstream.Name}, cluster.Problems{{
 		In: cluster.InTemplate, Source: m.Document.Source(), Line: m.Document.Line(field), Severity: cluster.Warning,
 		Message: fmt.Sprintf("the input was written for %s, and this template is %s", named, t.Upstream.Name),
 	}}
@@ -58,7 +58,7 @@ func importUpstream(t cluster.Template, m *driver.Manifest) (cluster.Upstream, c
 
 // importConfig returns spec.config as it was written, less the clusterLabels that Render adds.
 func importConfig(m *driver.Manifest, labels map[string]string) (*values.Document, cluster.Problems) {
-	m.Take(configField)
+	m.MarkUsed(configField)
 	none := driver.NewValuesBuilder().Document.Relocated(func(cluster.Path) (string, int) { return m.Document.Locate(configField) })
 	switch config := driver.Field[any](m.Object.Object, "spec", "config"); {
 	case len(m.Document.Keys(configField)) > 0:
@@ -67,7 +67,7 @@ func importConfig(m *driver.Manifest, labels map[string]string) (*values.Documen
 	default:
 		return none, cluster.Problems{m.Problem(cluster.Blocker, configField, "must have a map of the chart's values in %s", configField)}
 	}
-	config := m.Document.Sub(configField)
+	config := m.Document.Subtree(configField)
 	for _, key := range config.Keys(clusterLabels) {
 		path := cluster.Path(clusterLabels).Key(key)
 		if value, repeated := labels[key]; !strings.HasPrefix(key, cluster.MarkPrefix) && (!repeated || value != config.Scalar(path)) {
@@ -94,7 +94,7 @@ func importOptions(m *driver.Manifest) (string, cluster.Problems) {
 	for _, key := range specOptions {
 		options.Copy(cluster.Path(key), m, cluster.Path("spec").Key(key))
 	}
-	m.Take("spec.dryRun")
+	m.MarkUsed("spec.dryRun")
 	if driver.Field[bool](m.Object.Object, "spec", "dryRun") {
 		warning := m.Problem(cluster.Warning, "spec.dryRun", "loses spec.dryRun: once approved, this request builds a cluster")
 		options.Problems = append(options.Problems, warning)

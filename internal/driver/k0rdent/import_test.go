@@ -112,7 +112,7 @@ func TestOnlyK0rdentsOwnKindsImport(t *testing.T) {
 
 func TestAPasteSuggestsTheTemplateOfItsChart(t *testing.T) {
 	templates := []cluster.Template{builtIn(t), drivertest.FromCorpus(t, d, "k0rdent-aws-standalone-cp"), drivertest.FromCorpus(t, d, "k0rdent-aws-eks")}
-	suggestions, _ := plan.Suggest(templates, driver.NewSet(d), []values.Source{drivertest.CorpusValues(t, "k0rdent/kof-aws-eks-child.yaml", nil)})
+	suggestions, _ := plan.SuggestTemplates(templates, driver.NewSet(d), []values.Source{drivertest.CorpusValues(t, "k0rdent/kof-aws-eks-child.yaml", nil)})
 	if len(suggestions) == 0 || suggestions[0].Template.Name != "k0rdent-aws-eks" {
 		t.Errorf("got %v", suggestions)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Recognise takes every ClusterDeployment but a dry run, which builds nothing.
-func (Driver) Recognise(object *driver.Object) driver.Recognition {
+func (Driver) Recognise(object *driver.Object) driver.MatchConfidence {
 	return driver.OwnClusterIf(driver.KindOf(object) == deploymentKind && !driver.Field[bool](object.Object, "spec", "dryRun"))
 }
 

@@ -31,12 +31,12 @@ func (Driver) Info() driver.Info {
 		Title:           "k0rdent",
 		Requires:        deploymentKind,
 		NeedsCredential: true,
-		Reads: append(clusterapi.Reads(),
-			driver.Read{GroupKind: deploymentKind, Trim: trimDeployment},
-			driver.Read{GroupKind: clusterTemplateKind, Catalog: true},
-			driver.Read{GroupKind: serviceTemplateKind, Catalog: true},
-			driver.Read{GroupKind: credentialKind, Catalog: true},
-			driver.Read{GroupKind: configMapKind, Catalog: true, Trim: keepSchema}),
+		Reads: append(clusterapi.WatchedKinds(),
+			driver.WatchedKind{GroupKind: deploymentKind, Trim: trimDeployment},
+			driver.WatchedKind{GroupKind: clusterTemplateKind, Catalog: true},
+			driver.WatchedKind{GroupKind: serviceTemplateKind, Catalog: true},
+			driver.WatchedKind{GroupKind: credentialKind, Catalog: true},
+			driver.WatchedKind{GroupKind: configMapKind, Catalog: true, Trim: keepSchema}),
 		Writes: driver.InOrgNamespace(deploymentKind),
 	}
 }

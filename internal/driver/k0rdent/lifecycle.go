@@ -12,7 +12,7 @@ import (
 func (Driver) Outline(in driver.Input) driver.Outline {
 	outline := driver.Outline{Pools: poolsOf(in), Labels: labelsOf(in)}
 	for _, path := range []cluster.Path{"k0s.version", "kubernetes.version", "version"} {
-		if text := in.Text(driver.Value(path)); text != "" && outline.Version == "" {
+		if text := in.Text(driver.ValueField(path)); text != "" && outline.Version == "" {
 			outline.Version = text
 			outline.VersionAt = path
 		}
@@ -32,8 +32,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 // Actions offers the ClusterTemplates that k0rdent lists for the deployment. Its webhook refuses any other.
 func (Driver) Actions(c driver.RunningCluster) []driver.Action {
 	var choices []driver.Choice
-	live := driver.First(c.Live, deploymentKind)
-	if live != nil && !driver.Stale(live) && driver.Field[string](live.Object, "spec", "template") == c.Template.Upstream.Name {
+	live := driver.FirstOfKind(c.Live, deploymentKind)
+	if live != nil && !driver.IsStatusStale(live) && driver.Field[string](live.Object, "spec", "template") == c.Template.Upstream.Name {
 		for _, next := range slices.Backward(driver.Items[string](live.Object, "status", "availableUpgrades")) {
 			choice := driver.Choice{Value: next, Unavailable: "is not among the org's templates"}
 			if i := slices.IndexFunc(c.Templates, func(t cluster.Template) bool { return t.Upstream.Name == next }); i >= 0 {

@@ -26,20 +26,20 @@ func poolsOf(in driver.Input) (pools []driver.Pool) {
 		if in.Get(pool.MaxAt) == nil && !written && !pool.Unlimited {
 			return
 		}
-		pool.At = driver.Value(at)
+		pool.At = driver.ValueField(at)
 		pool.Permanent = true
 		var machines []driver.FieldRef
 		for _, path := range driver.ChildPaths(at, "instanceType", "vmSize", "flavor", "machineType") {
-			machines = append(machines, driver.Value(path))
+			machines = append(machines, driver.ValueField(path))
 		}
 		pools = append(pools, pool.WithMachine(in, machines...))
 	}
-	add(in.FixedPool(cluster.ControlPlane, driver.Value("controlPlaneNumber"), 1), "controlPlane")
+	add(in.FixedPool(cluster.ControlPlane, driver.ValueField("controlPlaneNumber"), 1), "controlPlane")
 	add(workers(in))
 	for _, name := range slices.Sorted(maps.Keys(driver.Field[map[string]any](in.Merged, "machinePools"))) {
 		at := cluster.Path("machinePools").Key(name)
-		pool := in.FixedPool(name, driver.Value(at.Key("count")), 1)
-		if in.Get(driver.Value(at+".autoscaling.enabled")) == true {
+		pool := in.FixedPool(name, driver.ValueField(at.Key("count")), 1)
+		if in.Get(driver.ValueField(at+".autoscaling.enabled")) == true {
 			pool = autoscaled(in, pool, at.Key("autoscaling"))
 		}
 		add(pool, at)
@@ -54,7 +54,7 @@ func poolsOf(in driver.Input) (pools []driver.Pool) {
 
 // workers returns the pool of workersNumber, and where its machines are described. Only GKE has an autoscaler for it.
 func workers(in driver.Input) (driver.Pool, cluster.Path) {
-	pool := in.FixedPool("workers", driver.Value("workersNumber"), 1)
+	pool := in.FixedPool("workers", driver.ValueField("workersNumber"), 1)
 	if in.Merged["enableAutopilot"] == true {
 		return driver.Pool{Pool: cluster.Pool{Name: pool.Name, Unlimited: true}}, "machines"
 	}
@@ -71,11 +71,11 @@ func workers(in driver.Input) (driver.Pool, cluster.Path) {
 
 // autoscaled gives a pool the bounds at a path. It starts with its fixed size, even where that is above them.
 func autoscaled(in driver.Input, fixed driver.Pool, at cluster.Path) driver.Pool {
-	most := driver.Value(at.Key("maxCount"))
+	most := driver.ValueField(at.Key("maxCount"))
 	if in.Get(most) == nil {
 		return fixed
 	}
-	pool := in.ElasticPool(fixed.Name, driver.Value(at.Key("minCount")), most)
+	pool := in.ElasticPool(fixed.Name, driver.ValueField(at.Key("minCount")), most)
 	pool.Max = max(pool.Max, fixed.Max)
 	return pool
 }

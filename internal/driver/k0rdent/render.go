@@ -20,7 +20,7 @@ const (
 )
 
 // Render builds the ClusterDeployment.
-func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
+func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems) {
 	problems := checkAdmission(in)
 	chart, err := schema.Compile(in.Template.Schema)
 	if err != nil {
@@ -46,7 +46,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	}
 	version := in.Hub.Version(deploymentKind, "v1beta1", "v1alpha1")
 	deployment := driver.NewObject(deploymentKind, version, in.Namespace, in.Spec.Name, in.Spec.Labels, map[string]any{"spec": spec})
-	return []driver.Rendered{{Object: deployment, Main: true}}, append(problems, refused...)
+	return []driver.RenderedObject{{Object: deployment, Main: true}}, append(problems, refused...)
 }
 
 func checkAdmission(in driver.Input) (problems cluster.Problems) {
@@ -124,7 +124,7 @@ func passLabels(in driver.Input, chart *schema.Schema, config map[string]any) (p
 
 // labelsOf returns what passLabels gets to the Cluster, over the chart's own defaults.
 func labelsOf(in driver.Input) map[string]string {
-	inValues := in.LabelsAt(driver.Value(clusterLabels))
+	inValues := in.LabelsAt(driver.ValueField(clusterLabels))
 	if len(inValues) > 0 {
 		chart, err := schema.Compile(in.Template.Schema)
 		if err == nil && !readsLabels(in.Template, chart) {

@@ -53,7 +53,7 @@ func (d Driver) Parents(object *driver.Object) []cluster.Ref {
 // Conditions reads the conditions of a ClusterDeployment, or of one of Cluster API's objects.
 func (d Driver) Conditions(object *driver.Object) []cluster.Condition {
 	if driver.KindOf(object) == deploymentKind {
-		return deploymentConditions(object).Plain()
+		return deploymentConditions(object).ForTimeline()
 	}
 	return d.Base.Conditions(object)
 }
@@ -83,7 +83,7 @@ func isFault(c driver.Condition) bool {
 // Assess judges a ClusterDeployment, with the help of its Cluster unless that lives on a regional hub.
 func (d Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
 	s := clusterStatus{main: main, conditions: deploymentConditions(main)}
-	if inner := driver.First(others, clusterapi.Cluster); inner != nil {
+	if inner := driver.FirstOfKind(others, clusterapi.Cluster); inner != nil {
 		s.inner = d.Base.Assess(inner, others)
 		s.initialized = clusterapi.Conditions(inner, nil).Get("ControlPlaneInitialized").True()
 	}
@@ -107,7 +107,7 @@ func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
 	switch {
 	case s.main.GetDeletionTimestamp() != nil, deleting.True():
 		return cluster.Deleting, cmp.Or(deleting.Message, "Waiting for k0rdent to remove the cluster")
-	case driver.Stale(s.main), ready.Stale:
+	case driver.IsStatusStale(s.main), ready.Stale:
 		return "", "Waiting for k0rdent to read the latest change"
 	case s.conditions.Get(clusterSummary).Reason == "CAPIClusterMissing":
 		return cluster.Failed, "The Cluster was deleted without k0rdent's knowledge"
@@ -136,7 +136,7 @@ func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
 		}
 	}
 	if services := s.conditions.Get(servicesReady); services.False() {
-		return cluster.Updating, "Installing add-ons: " + clusterapi.Detail(services) + " ready"
+		return cluster.Updating, "Installing add-ons: " + clusterapi.ConditionDetail(services) + " ready"
 	}
 	if !ready.True() {
 		return cluster.Provisioning, s.waitingReason()
@@ -166,7 +166,7 @@ func (s clusterStatus) available() bool {
 func (s clusterStatus) waitingReason() string {
 	for _, conditionType := range []string{clusterSummary, sveltosReady, releaseReady, "Ready"} {
 		if c := s.conditions.Get(conditionType); !c.True() && c.Message != "" {
-			return clusterapi.Detail(c)
+			return clusterapi.ConditionDetail(c)
 		}
 	}
 	return "Waiting for k0rdent to build the cluster"

@@ -26,7 +26,7 @@ type settings struct {
 }
 
 // moves map old values to the control plane's present fields, which were renamed without a new API version.
-var moves = []cluster.Move{
+var moves = []cluster.ValueMove{
 	{From: "instanceType", To: "defaultMachinePoolSpec.instanceType"},
 	{From: "autoscaling", To: "defaultMachinePoolSpec.autoscaling"},
 	{From: "accountID"},

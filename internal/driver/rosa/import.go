@@ -23,9 +23,9 @@ var setByControllers = []cluster.Path{
 }
 
 // Import reads each ROSAControlPlane, and the objects that belong to it.
-func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver.Imported, cluster.Problems) {
+func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver.ImportedCluster, cluster.Problems) {
 	manifests := driver.Manifests(documents)
-	var found []driver.Imported
+	var found []driver.ImportedCluster
 	var used []*driver.Manifest
 	for _, m := range driver.OfKind(manifests, controlPlaneKind) {
 		i := &importer{manifests: manifests, controlPlane: m, values: driver.NewValuesBuilder(), options: driver.NewValuesBuilder()}
@@ -33,7 +33,7 @@ func (Driver) Import(_ cluster.Template, documents []*values.Document) ([]driver
 		used = slices.Concat(used, i.own, i.supportingObjects())
 	}
 	if len(found) > 0 {
-		return found, driver.Skipped(manifests, used)
+		return found, driver.SkippedNotices(manifests, used)
 	}
 	var problems cluster.Problems
 	for _, m := range manifests {
@@ -56,7 +56,7 @@ type importer struct {
 	problems        cluster.Problems
 }
 
-func (i *importer) run() driver.Imported {
+func (i *importer) run() driver.ImportedCluster {
 	i.own = append(i.own, i.controlPlane)
 	i.spec.Org = i.controlPlane.Org()
 	i.spec.Credential = i.controlPlane.TakeText(annotationsField.Key(driver.CredentialAnnotation))
@@ -73,7 +73,7 @@ func (i *importer) run() driver.Imported {
 	for _, m := range i.own {
 		problems = append(problems, m.LeftOut(setByControllers...)...)
 	}
-	return driver.Imported{Spec: i.spec, Locate: i.values.Locate, Problems: problems}
+	return driver.ImportedCluster{Spec: i.spec, Locate: i.values.Locate, Problems: problems}
 }
 
 // all returns the manifests of a kind in the control plane's namespace.
@@ -110,7 +110,7 @@ func (i *importer) importCluster() {
 	}
 	i.spec.Name = main.GetName()
 	i.spec.Labels = main.TakeLabels("metadata.labels", clusterapi.NameLabel)
-	main.Take("spec.controlPlaneRef", "spec.infrastructureRef")
+	main.MarkUsed("spec.controlPlaneRef", "spec.infrastructureRef")
 	i.take(infrastructureKind, "metadata.name", main.Document.Scalar("spec.infrastructureRef.name"))
 }
 
@@ -121,7 +121,7 @@ func (i *importer) importNaming() {
 	if !n.complete() {
 		return
 	}
-	i.controlPlane.Take(annotation)
+	i.controlPlane.MarkUsed(annotation)
 	i.check(i.options.Set("roles", n.option()))
 	i.prune(i.values, "", specOf(i.controlPlane.Object), n.arns(i.values.Scalar("region")))
 }
@@ -156,7 +156,7 @@ func (i *importer) importPrerequisite(f prerequisite) {
 	controlPlane := specOf(i.controlPlane.Object)
 	i.copySpec(i.options, cluster.Path(f.option), m, f.inherited...)
 	for _, field := range f.inherited {
-		m.Take(specField.Key(field))
+		m.MarkUsed(specField.Key(field))
 		if own[field] != nil && !reflect.DeepEqual(own[field], controlPlane[field]) {
 			i.problems = append(i.problems, m.Problem(cluster.Notice, specField.Key(field), "loses spec.%s: it follows the control plane's", field))
 		}
@@ -182,7 +182,7 @@ func (i *importer) importPools() {
 		name := m.TakeText("spec.nodePoolName")
 		at := cluster.Path(poolsField).Key(name)
 		if name == "" || i.values.Has(at) {
-			m.Take(specField)
+			m.MarkUsed(specField)
 			i.problems = append(i.problems, m.Problem(cluster.Blocker, "spec.nodePoolName", "needs a spec.nodePoolName that no other pool has"))
 			continue
 		}
@@ -205,12 +205,12 @@ func (i *importer) machinePoolOf(pool *driver.Manifest) *driver.Manifest {
 func (i *importer) importMachinePool(at cluster.Path, m *driver.Manifest) {
 	const replicas cluster.Path = "spec.replicas"
 	i.own = append(i.own, m)
-	m.Take("spec.clusterName", "spec.template.spec.clusterName",
+	m.MarkUsed("spec.clusterName", "spec.template.spec.clusterName",
 		"spec.template.spec.bootstrap.dataSecretName", "spec.template.spec.infrastructureRef")
 	if len(i.values.Keys(at.Key("autoscaling"))) == 0 {
 		i.values.Copy(at.Key("replicas"), m, replicas)
 	} else if m.Document.Has(replicas) {
-		m.Take(replicas)
+		m.MarkUsed(replicas)
 		i.problems = append(i.problems, m.Problem(cluster.Notice, replicas, "loses %s: the pool autoscales", replicas))
 	}
 }

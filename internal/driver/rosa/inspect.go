@@ -7,7 +7,7 @@ import (
 )
 
 // Recognise leaves a Cluster that is made from a class to Cluster API's driver.
-func (Driver) Recognise(object *driver.Object) driver.Recognition {
+func (Driver) Recognise(object *driver.Object) driver.MatchConfidence {
 	spec := specOf(object)
 	return driver.OwnClusterIf(driver.KindOf(object) == clusterapi.Cluster && spec["topology"] == nil &&
 		driver.Field[string](spec, "controlPlaneRef", "kind") == controlPlaneKind.Kind)
@@ -108,7 +108,7 @@ func (Driver) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
 		}
 	}
 	unlisted := driver.Outline{Pools: unlistedPools(in)}
-	usage := driver.Usage{Amount: cluster.Amount{Clusters: 1, Nodes: added + max(defaults, unlisted.Shape().Nodes())}}
+	usage := driver.Usage{QuotaAmount: cluster.QuotaAmount{Clusters: 1, Nodes: added + max(defaults, unlisted.Shape().Nodes())}}
 
 	usage.AddRanges(clusterapi.Ranges(specOf(main))...)
 	for _, key := range []string{"podCIDR", "serviceCIDR", "machineCIDR"} {

@@ -19,34 +19,34 @@ const (
 // Outline counts the default workers, which cannot be changed from the hub, and the pools. Red Hat runs the control plane.
 func (Driver) Outline(in driver.Input) driver.Outline {
 	outline := driver.Outline{
-		Version: in.Text(driver.Value("version")), VersionAt: "version",
+		Version: in.Text(driver.ValueField("version")), VersionAt: "version",
 		Pools:  unlistedPools(in),
 		Labels: driver.MergeLabels(in.Spec.Labels),
 		NewPool: &driver.NewPool{
 			At: poolsField, MinKey: "replicas", MaxKey: "replicas", MachineKey: "instanceType", MachineLabel: "Instance type",
 		},
 	}
-	fix := func(like driver.Immutable, at cluster.Path, fields []cluster.Path) {
+	fix := func(like driver.ImmutableField, at cluster.Path, fields []cluster.Path) {
 		for _, field := range fields {
 			like.Path = at.Join(field.Segments()...)
 			like.Default = hubDefaults[field]
 			outline.Immutable = append(outline.Immutable, like)
 		}
 	}
-	fix(driver.Immutable{Reason: immutableReason}, "", immutable[controlPlaneKind])
-	fix(driver.Immutable{Reason: ignoredReason, OnceBuilt: true}, "", ignoredOnceCreated)
+	fix(driver.ImmutableField{Reason: immutableReason}, "", immutable[controlPlaneKind])
+	fix(driver.ImmutableField{Reason: ignoredReason, OnceBuilt: true}, "", ignoredOnceCreated)
 	for _, name := range slices.Sorted(maps.Keys(driver.Field[map[string]any](in.Merged, poolsField))) {
 		at := cluster.Path(poolsField).Key(name)
-		pool := in.FixedPool(name, driver.Value(at.Key("replicas")), 1)
-		if in.Get(driver.Value(at+".autoscaling.maxReplicas")) != nil {
-			pool = in.ElasticPool(name, driver.Value(at+".autoscaling.minReplicas"), driver.Value(at+".autoscaling.maxReplicas"))
+		pool := in.FixedPool(name, driver.ValueField(at.Key("replicas")), 1)
+		if in.Get(driver.ValueField(at+".autoscaling.maxReplicas")) != nil {
+			pool = in.ElasticPool(name, driver.ValueField(at+".autoscaling.minReplicas"), driver.ValueField(at+".autoscaling.maxReplicas"))
 		}
-		pool.At = driver.Value(at)
-		outline.Pools = append(outline.Pools, pool.WithMachine(in, driver.Value(at.Key("instanceType"))))
-		if in.Text(driver.Value(at.Key("version"))) != "" {
+		pool.At = driver.ValueField(at)
+		outline.Pools = append(outline.Pools, pool.WithMachine(in, driver.ValueField(at.Key("instanceType"))))
+		if in.Text(driver.ValueField(at.Key("version"))) != "" {
 			outline.Overrides = append(outline.Overrides, driver.Override{Group: name, Of: "version", At: at.Key("version")})
 		}
-		fix(driver.Immutable{Reason: "ROSA sets it once for a pool, so add another pool instead"}, at, immutable[poolKind])
+		fix(driver.ImmutableField{Reason: "ROSA sets it once for a pool, so add another pool instead"}, at, immutable[poolKind])
 	}
 	return outline
 }
@@ -54,7 +54,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 // unlistedPools returns the default workers and, if it is on, Karpenter. Its limits are set inside the cluster.
 func unlistedPools(in driver.Input) []driver.Pool {
 	pools := []driver.Pool{defaultPool(in)}
-	if in.Text(driver.Value("autoNode.mode")) == "Enabled" {
+	if in.Text(driver.ValueField("autoNode.mode")) == "Enabled" {
 		pools = append(pools, driver.Pool{Pool: cluster.Pool{Name: "(karpenter)", Unlimited: true}})
 	}
 	return pools
@@ -65,17 +65,17 @@ func defaultPool(in driver.Input) driver.Pool {
 	named := driver.Field[[]any](in.Merged, "availabilityZones")
 	ofNewVPC := driver.Field[[]any](in.Options, "network", "availabilityZones")
 	zones := max(len(named), len(ofNewVPC),
-		in.Count(driver.Option("network.availabilityZoneCount"), 0))
-	least := in.Count(driver.Value(at+".autoscaling.minReplicas"), max(defaultWorkers, zones))
-	pool := cluster.Pool{Name: "(default)", Min: least, Max: max(least, in.Count(driver.Value(at+".autoscaling.maxReplicas"), least))}
-	return driver.Pool{Pool: pool}.WithMachine(in, driver.Value(at.Key("instanceType")))
+		in.Count(driver.OptionField("network.availabilityZoneCount"), 0))
+	least := in.Count(driver.ValueField(at+".autoscaling.minReplicas"), max(defaultWorkers, zones))
+	pool := cluster.Pool{Name: "(default)", Min: least, Max: max(least, in.Count(driver.ValueField(at+".autoscaling.maxReplicas"), least))}
+	return driver.Pool{Pool: pool}.WithMachine(in, driver.ValueField(at.Key("instanceType")))
 }
 
 // Actions offers the versions that ROSA lists for the control plane and, once that has got there, its version for the pools.
 func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	outline := d.Outline(c.Input)
 	var status map[string]any
-	if live := driver.First(c.Live, controlPlaneKind); live != nil {
+	if live := driver.FirstOfKind(c.Live, controlPlaneKind); live != nil {
 		status = driver.Field[map[string]any](live.Object, "status")
 	}
 	running := driver.Field[string](status, "version")
@@ -85,7 +85,7 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 		to := parseVersion(choice.Value)
 		if from != nil && to != nil && to.Minor() > from.Minor() && c.Merged["versionGate"] != "AlwaysAcknowledge" {
 			choices[i].Label = choice.Value + ", acknowledging the changes of a new minor version"
-			choices[i].Edits = append(choice.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "Acknowledge"})
+			choices[i].Edits = append(choice.Edits, driver.Edit{FieldRef: driver.ValueField("versionGate"), Value: "Acknowledge"})
 		}
 	}
 	upgrade := driver.UpgradeAction("This upgrades the control plane. The pools follow in a step of their own.",
@@ -101,7 +101,7 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	}
 	for _, pool := range outline.Pools {
 		if pool.At.Path != "" && driver.CompareVersions(poolVersion(c, pool), running) < 0 {
-			upgradePools.Edits = append(upgradePools.Edits, driver.Edit{FieldRef: driver.Value(pool.At.Path.Key("version")), Value: running})
+			upgradePools.Edits = append(upgradePools.Edits, driver.Edit{FieldRef: driver.ValueField(pool.At.Path.Key("version")), Value: running})
 		}
 	}
 	if len(upgradePools.Edits) == 0 {
@@ -109,7 +109,7 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	}
 	// Left as it is, the gate would let the next upgrade through unasked.
 	if c.Merged["versionGate"] == "Acknowledge" {
-		upgradePools.Edits = append(upgradePools.Edits, driver.Edit{FieldRef: driver.Value("versionGate"), Value: "WaitForAcknowledge"})
+		upgradePools.Edits = append(upgradePools.Edits, driver.Edit{FieldRef: driver.ValueField("versionGate"), Value: "WaitForAcknowledge"})
 	}
 	return []driver.Action{upgrade, upgradePools}
 }
@@ -117,12 +117,12 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 // poolVersion returns a pool's version in the values. A pool with none stays at the version that it was made with.
 // The hub does not show that version, so a pool that is offered the control plane's counts as the oldest possible.
 func poolVersion(c driver.RunningCluster, pool driver.Pool) string {
-	if written := c.Text(driver.Value(pool.At.Path.Key("version"))); written != "" {
+	if written := c.Text(driver.ValueField(pool.At.Path.Key("version"))); written != "" {
 		return written
 	}
 	if slices.ContainsFunc(c.Live, func(object *driver.Object) bool {
 		return driver.KindOf(object) == poolKind && specOf(object)["nodePoolName"] == pool.Name &&
-			slices.Contains(driver.Items[string](object.Object, "status", "availableUpgrades"), c.Text(driver.Value("version")))
+			slices.Contains(driver.Items[string](object.Object, "status", "availableUpgrades"), c.Text(driver.ValueField("version")))
 	}) {
 		return oldestVersion.String()
 	}

@@ -37,7 +37,7 @@ func (Driver) Locate(object *driver.Object, field string) (cluster.Path, bool) {
 }
 
 // sourceOf returns where a field in the spec of one of the provider's objects comes from.
-func sourceOf(object *driver.Object, field cluster.Path) (cluster.Input, cluster.Path) {
+func sourceOf(object *driver.Object, field cluster.Path) (cluster.InputPart, cluster.Path) {
 	kind := driver.KindOf(object)
 	if f, found := prerequisiteOf(kind); found && !slices.Contains(f.inherited, string(field)) {
 		return cluster.InOptions, cluster.Path(f.option).Join(field.Segments()...)

@@ -73,7 +73,7 @@ func (r *renderer) checkSubnets() (zones int) {
 	return len(named)
 }
 
-func (r *renderer) checkZones(in cluster.Input, at cluster.Path, zones []string) {
+func (r *renderer) checkZones(in cluster.InputPart, at cluster.Path, zones []string) {
 	region := driver.Field[string](r.controlPlane, "region")
 	for i, zone := range zones {
 		if zone != "" && !strings.HasPrefix(zone, region) {

@@ -35,12 +35,12 @@ type renderer struct {
 	namespace string
 	// controlPlane is the spec of the ROSAControlPlane.
 	controlPlane map[string]any
-	objects      []driver.Rendered
+	objects      []driver.RenderedObject
 	problems     cluster.Problems
 }
 
 // Render builds a cluster in a namespace of its own.
-func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
+func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems) {
 	r := &renderer{
 		Input: in, namespace: namespaceOf(in.Org, in.Spec.Name),
 		controlPlane: driver.OmitEmpty(values.Merge(in.Merged), meaningfulWhenEmpty...),
@@ -49,7 +49,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	delete(r.controlPlane, poolsField)
 
 	namespace := driver.NewObject(namespaceKind, "v1", "", r.namespace, nil, nil)
-	r.objects = []driver.Rendered{{Object: namespace, Teardown: namespaceStage, Wave: waves[namespaceStage]}}
+	r.objects = []driver.RenderedObject{{Object: namespace, Teardown: namespaceStage, Wave: waves[namespaceStage]}}
 	r.renderCredential()
 	r.renderRoles()
 	r.renderNetwork()
@@ -66,7 +66,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 	main := driver.NewObject(clusterapi.Cluster, clusterapi.Version(in.Hub), r.namespace, in.Spec.Name, in.Spec.Labels, map[string]any{
 		"spec": map[string]any{"infrastructureRef": r.reference(infrastructure), "controlPlaneRef": r.reference(controlPlane)},
 	})
-	r.objects = append(r.objects, driver.Rendered{Object: main, Main: true, Teardown: clusterStage})
+	r.objects = append(r.objects, driver.RenderedObject{Object: main, Main: true, Teardown: clusterStage})
 
 	r.checkServed()
 	r.checkEdit()
@@ -75,7 +75,7 @@ func (Driver) Render(in driver.Input) ([]driver.Rendered, cluster.Problems) {
 
 func (r *renderer) add(kind driver.GroupKind, version, name string, spec map[string]any, stage int) *driver.Object {
 	object := driver.NewObject(kind, version, r.namespace, name, nil, map[string]any{"spec": spec})
-	r.objects = append(r.objects, driver.Rendered{Object: object, Teardown: stage, Wave: waves[stage]})
+	r.objects = append(r.objects, driver.RenderedObject{Object: object, Teardown: stage, Wave: waves[stage]})
 	return object
 }
 
@@ -134,7 +134,7 @@ func (r *renderer) checkServed() {
 }
 
 // refuse adds a blocker at a path of the values or the options.
-func (r *renderer) refuse(in cluster.Input, path cluster.Path, format string, args ...any) {
+func (r *renderer) refuse(in cluster.InputPart, path cluster.Path, format string, args ...any) {
 	r.problems.Add(path, format, args...)
 	r.problems[len(r.problems)-1].In = in
 }

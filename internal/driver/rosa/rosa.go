@@ -32,19 +32,19 @@ var (
 type Driver struct{ clusterapi.Base }
 
 // Info declares the kinds that the driver reads and writes.
-// The provider's kinds are also in the Snapshot, so that Render can compare an edit with the live objects.
+// The provider's kinds are also in the HubSnapshot, so that Render can compare an edit with the live objects.
 func (Driver) Info() driver.Info {
-	reads := []driver.Read{{GroupKind: clusterapi.Cluster, Trim: clusterapi.Trim}, {GroupKind: clusterapi.MachinePool, Trim: clusterapi.Trim}}
+	reads := []driver.WatchedKind{{GroupKind: clusterapi.Cluster, Trim: clusterapi.TrimForCache}, {GroupKind: clusterapi.MachinePool, Trim: clusterapi.TrimForCache}}
 	for _, kind := range []driver.GroupKind{controlPlaneKind, poolKind, networkKind, roleConfigKind} {
-		reads = append(reads, driver.Read{GroupKind: kind}, driver.Read{GroupKind: kind, Catalog: true})
+		reads = append(reads, driver.WatchedKind{GroupKind: kind}, driver.WatchedKind{GroupKind: kind, Catalog: true})
 	}
 	for _, kind := range identityKinds {
-		reads = append(reads, driver.Read{GroupKind: driver.GroupKind{Group: infrastructureGroup, Kind: kind}, Catalog: true})
+		reads = append(reads, driver.WatchedKind{GroupKind: driver.GroupKind{Group: infrastructureGroup, Kind: kind}, Catalog: true})
 	}
 	return driver.Info{
 		Name: "rosa", Title: "ROSA", Requires: controlPlaneKind, Reads: reads, NeedsCredential: true,
 		CredentialSettings: reflect.TypeFor[credentialSettings](),
-		Writes: driver.Anywhere(namespaceKind, externalSecretKind, clusterapi.Cluster, clusterapi.MachinePool,
+		Writes: driver.InAnyNamespace(namespaceKind, externalSecretKind, clusterapi.Cluster, clusterapi.MachinePool,
 			controlPlaneKind, infrastructureKind, poolKind, networkKind, roleConfigKind),
 	}
 }

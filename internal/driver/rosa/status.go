@@ -28,7 +28,7 @@ var polarities = driver.Polarities{
 
 // Conditions reads the conditions of Cluster API's objects and of the provider's.
 func (Driver) Conditions(object *driver.Object) []cluster.Condition {
-	return conditionsOf(object).Plain()
+	return conditionsOf(object).ForTimeline()
 }
 
 func conditionsOf(object *driver.Object) driver.Conditions {

@@ -85,7 +85,7 @@ func (f *fleet) preview(b *testing.B) request.Preview {
 	spec := cluster.Spec{Org: "acme", Name: "pattern", Template: "capi-starter", Target: "hub"}
 	pattern, err := program.Services().Requests.Preview(b.Context(), caller, request.Draft{Operation: cluster.Create, Spec: spec})
 	must(b, err)
-	if pattern.Problems.Block() {
+	if pattern.Problems.HasBlocker() {
 		b.Fatal(pattern.Problems)
 	}
 	f.database = program.Config().Database.Path

@@ -37,7 +37,7 @@ var orgs = []string{"acme", "globex", "initech", "umbrella", "wonka"}
 
 // installation is a config and a database for the built `slipway serve`, on a hub with Cluster API's CRDs.
 type installation struct {
-	hub         *rig.Hub
+	hub         *rig.RealHub
 	config, url string
 }
 

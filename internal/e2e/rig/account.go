@@ -29,13 +29,13 @@ type Account struct {
 	// Kubeconfig is the path of a file with its token.
 	Kubeconfig string
 
-	hub *Hub
+	hub *RealHub
 }
 
 var accountCount atomic.Int32
 
 // Account returns the test's own service account.
-func (h *Hub) Account(t testing.TB) *Account {
+func (h *RealHub) Account(t testing.TB) *Account {
 	t.Helper()
 	if known, ok := h.accounts.Load(t); ok {
 		return known.(*Account)
@@ -110,7 +110,7 @@ func (a *Account) Await(t testing.TB, allowed bool, verb, group, resource, names
 func (a *Account) DryRun(t testing.TB, object *unstructured.Unstructured) error {
 	t.Helper()
 	a.hub.makeNamespace(t, object.GetNamespace())
-	asAccount := &Hub{Config: a.Config, Client: dynamic.NewForConfigOrDie(a.Config)}
+	asAccount := &RealHub{Config: a.Config, Client: dynamic.NewForConfigOrDie(a.Config)}
 	_, err := asAccount.apply(t, object, []string{metav1.DryRunAll})
 	return err
 }

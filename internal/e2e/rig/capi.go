@@ -18,7 +18,7 @@ import (
 
 // StartCAPI starts a hub with Cluster API's real manager and webhooks. No provider runs, so
 // a cluster gets its objects and conditions but never comes up. Use v1beta2: nothing converts.
-func StartCAPI(t testing.TB) *Hub {
+func StartCAPI(t testing.TB) *RealHub {
 	t.Helper()
 	need.Conformance(t)
 	manager := need.Program(t, "capi-manager")

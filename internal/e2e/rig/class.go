@@ -14,7 +14,7 @@ import (
 
 // InstallQuickStart installs the corpus's Docker class, "quick-start", on a hub from StartCAPI.
 // It returns the class once the manager has reconciled it.
-func (h *Hub) InstallQuickStart(t testing.TB, namespace string) *unstructured.Unstructured {
+func (h *RealHub) InstallQuickStart(t testing.TB, namespace string) *unstructured.Unstructured {
 	t.Helper()
 	manifests, err := os.ReadFile(need.Corpus(t, "templates", "capi-docker-quick-start-v1beta2", "clusterclass.yaml"))
 	if err != nil {
@@ -24,7 +24,7 @@ func (h *Hub) InstallQuickStart(t testing.TB, namespace string) *unstructured.Un
 }
 
 // InstallClass installs a ClusterClass and its Docker and kubeadm templates, and waits until Cluster API has reconciled it.
-func (h *Hub) InstallClass(t testing.TB, namespace, manifests string) *unstructured.Unstructured {
+func (h *RealHub) InstallClass(t testing.TB, namespace, manifests string) *unstructured.Unstructured {
 	t.Helper()
 	var class *unstructured.Unstructured
 	for _, object := range Objects(t, manifests) {

@@ -21,8 +21,8 @@ import (
 // waitLimit is how long a server may take to start, or to do something, on a busy machine.
 const waitLimit = 2 * time.Minute
 
-// Hub is a real kube-apiserver and etcd. It has no garbage collector and no namespace controller.
-type Hub struct {
+// RealHub is a real kube-apiserver and etcd. It has no garbage collector and no namespace controller.
+type RealHub struct {
 	Config *rest.Config
 	// Kubeconfig is the path of an administrator's kubeconfig file.
 	Kubeconfig string
@@ -34,14 +34,14 @@ type Hub struct {
 }
 
 // StartHub starts a hub with the CRDs in the given folders or files, and stops it when the test ends.
-func StartHub(t testing.TB, crdDirs ...string) *Hub {
+func StartHub(t testing.TB, crdDirs ...string) *RealHub {
 	t.Helper()
 	hub := start(t, &envtest.Environment{})
 	hub.InstallCRDs(t, crdDirs...)
 	return hub
 }
 
-func start(t testing.TB, env *envtest.Environment) *Hub {
+func start(t testing.TB, env *envtest.Environment) *RealHub {
 	t.Helper()
 	ctrllog.SetLogger(logr.Discard())
 	env.UseExistingCluster = new(false)
@@ -75,27 +75,27 @@ func start(t testing.TB, env *envtest.Environment) *Hub {
 	if err := os.WriteFile(kubeconfig, env.KubeConfig, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: client, server: server, accounts: &sync.Map{}}
+	return &RealHub{Config: config, Kubeconfig: kubeconfig, Client: client, server: server, accounts: &sync.Map{}}
 }
 
 // JoinHub returns a hub that something else runs, by an administrator's kubeconfig file.
-func JoinHub(t testing.TB, kubeconfig string) *Hub {
+func JoinHub(t testing.TB, kubeconfig string) *RealHub {
 	t.Helper()
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	if err != nil {
 		t.Fatal(err)
 	}
 	config.QPS = -1
-	return &Hub{Config: config, Kubeconfig: kubeconfig, Client: dynamic.NewForConfigOrDie(config), accounts: &sync.Map{}}
+	return &RealHub{Config: config, Kubeconfig: kubeconfig, Client: dynamic.NewForConfigOrDie(config), accounts: &sync.Map{}}
 }
 
 // InstallCRDs installs the CRDs in the given folders or files, and waits until they are served.
-func (h *Hub) InstallCRDs(t testing.TB, dirs ...string) {
+func (h *RealHub) InstallCRDs(t testing.TB, dirs ...string) {
 	t.Helper()
 	h.install(t, envtest.CRDInstallOptions{Paths: dirs})
 }
 
-func (h *Hub) install(t testing.TB, options envtest.CRDInstallOptions) {
+func (h *RealHub) install(t testing.TB, options envtest.CRDInstallOptions) {
 	t.Helper()
 	options.ErrorIfPathMissing, options.MaxTime = true, waitLimit
 	if _, err := envtest.InstallCRDs(h.Config, options); err != nil {
@@ -104,7 +104,7 @@ func (h *Hub) install(t testing.TB, options envtest.CRDInstallOptions) {
 }
 
 // RestartAPIServer stops the kube-apiserver process, calls meanwhile, and starts a new one on the same address and etcd.
-func (h *Hub) RestartAPIServer(t testing.TB, meanwhile func()) {
+func (h *RealHub) RestartAPIServer(t testing.TB, meanwhile func()) {
 	t.Helper()
 	if err := h.server.Stop(); err != nil {
 		t.Fatalf("stopping the API server: %v", err)

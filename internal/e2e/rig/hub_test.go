@@ -11,7 +11,7 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-var sharedHub = rig.Shared(func(t testing.TB) *rig.Hub { return rig.StartHub(t) })
+var sharedHub = rig.Shared(func(t testing.TB) *rig.RealHub { return rig.StartHub(t) })
 
 const manifest = `
 # An empty document.

@@ -41,7 +41,7 @@ func Objects(t testing.TB, manifests string) []*unstructured.Unstructured {
 
 // Apply writes manifests by server-side apply under strict field validation.
 // It makes their namespaces, and also writes a status that they hold.
-func (h *Hub) Apply(t testing.TB, manifests string) {
+func (h *RealHub) Apply(t testing.TB, manifests string) {
 	t.Helper()
 	for _, object := range Objects(t, manifests) {
 		h.ApplyObject(t, object)
@@ -49,7 +49,7 @@ func (h *Hub) Apply(t testing.TB, manifests string) {
 }
 
 // ApplyObject is Apply for one object. It returns the object as the hub stored it.
-func (h *Hub) ApplyObject(t testing.TB, object *unstructured.Unstructured) *unstructured.Unstructured {
+func (h *RealHub) ApplyObject(t testing.TB, object *unstructured.Unstructured) *unstructured.Unstructured {
 	t.Helper()
 	h.makeNamespace(t, object.GetNamespace())
 	stored, err := h.apply(t, object, nil)
@@ -63,14 +63,14 @@ func (h *Hub) ApplyObject(t testing.TB, object *unstructured.Unstructured) *unst
 }
 
 // DryRun returns the object as the hub would store it, or the hub's refusal. It makes the object's namespace.
-func (h *Hub) DryRun(t testing.TB, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+func (h *RealHub) DryRun(t testing.TB, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	t.Helper()
 	h.makeNamespace(t, object.GetNamespace())
 	return h.apply(t, object, []string{metav1.DryRunAll})
 }
 
 // Await reads an object from the hub until done accepts it, and returns that state.
-func (h *Hub) Await(
+func (h *RealHub) Await(
 	t testing.TB, object *unstructured.Unstructured, done func(*unstructured.Unstructured) bool,
 ) *unstructured.Unstructured {
 	t.Helper()
@@ -88,20 +88,20 @@ func (h *Hub) Await(
 }
 
 // Resource returns the client for an object's kind, version and namespace.
-func (h *Hub) Resource(t testing.TB, object *unstructured.Unstructured) dynamic.ResourceInterface {
+func (h *RealHub) Resource(t testing.TB, object *unstructured.Unstructured) dynamic.ResourceInterface {
 	t.Helper()
 	names := h.resourceNames(t, object)
 	return h.Client.Resource(object.GroupVersionKind().GroupVersion().WithResource(names[0])).Namespace(object.GetNamespace())
 }
 
-func (h *Hub) hasStatus(t testing.TB, object *unstructured.Unstructured) bool {
+func (h *RealHub) hasStatus(t testing.TB, object *unstructured.Unstructured) bool {
 	t.Helper()
 	names := h.resourceNames(t, object)
 	return slices.Contains(names, names[0]+"/status")
 }
 
 // resourceNames returns the plural of an object's kind, followed by its subresources.
-func (h *Hub) resourceNames(t testing.TB, object *unstructured.Unstructured) []string {
+func (h *RealHub) resourceNames(t testing.TB, object *unstructured.Unstructured) []string {
 	t.Helper()
 	list, err := discovery.NewDiscoveryClientForConfigOrDie(h.Config).ServerResourcesForGroupVersion(object.GetAPIVersion())
 	if err != nil {
@@ -120,7 +120,7 @@ func (h *Hub) resourceNames(t testing.TB, object *unstructured.Unstructured) []s
 	return names
 }
 
-func (h *Hub) apply(
+func (h *RealHub) apply(
 	t testing.TB, object *unstructured.Unstructured, dryRun []string, subresources ...string,
 ) (*unstructured.Unstructured, error) {
 	t.Helper()
@@ -132,7 +132,7 @@ func (h *Hub) apply(
 	return h.Resource(t, object).Patch(t.Context(), object.GetName(), types.ApplyPatchType, body, options, subresources...)
 }
 
-func (h *Hub) makeNamespace(t testing.TB, name string) {
+func (h *RealHub) makeNamespace(t testing.TB, name string) {
 	t.Helper()
 	if name == "" {
 		return

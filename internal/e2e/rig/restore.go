@@ -24,7 +24,7 @@ const putsPerTransaction = 64
 
 // Restore writes custom objects of the same kind as like, in JSON, straight into etcd, as restoring a backup does.
 // The API server would take many minutes over a large fleet. Restore returns once that has cached them all.
-func (h *Hub) Restore(t testing.TB, like *unstructured.Unstructured, objects iter.Seq2[types.NamespacedName, []byte]) {
+func (h *RealHub) Restore(t testing.TB, like *unstructured.Unstructured, objects iter.Seq2[types.NamespacedName, []byte]) {
 	t.Helper()
 	var puts []map[string]etcdPut
 	commit := func() {
@@ -55,7 +55,7 @@ func (h *Hub) Restore(t testing.TB, like *unstructured.Unstructured, objects ite
 }
 
 // Overwrite stores a custom object straight in etcd. The API server's watches report it as any other change.
-func (h *Hub) Overwrite(resource schema.GroupResource, name types.NamespacedName, text []byte) error {
+func (h *RealHub) Overwrite(resource schema.GroupResource, name types.NamespacedName, text []byte) error {
 	return h.callEtcd("put", etcdPut{[]byte(path.Join("/registry", resource.Group, resource.Resource, name.String())), text})
 }
 
@@ -64,7 +64,7 @@ type etcdPut struct {
 	Value []byte `json:"value"`
 }
 
-func (h *Hub) callEtcd(method string, request any) error {
+func (h *RealHub) callEtcd(method string, request any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err

@@ -109,7 +109,7 @@ func TestServesEachVersionOfItsKindsAndNoOthers(t *testing.T) {
 		if err := f.apply(manifest("", "crew: 2"), metav1.ApplyOptions{}); !apierrors.IsConflict(err) {
 			t.Errorf("a field that is owned in another version: %v", err)
 		}
-		if !f.client.Permits(t.Context(), ships, "dock", "delete") {
+		if !f.client.AllowsAll(t.Context(), ships, "dock", "delete") {
 			t.Error("the access review was refused")
 		}
 	})

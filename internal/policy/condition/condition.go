@@ -103,8 +103,8 @@ func Check(text string) error {
 	return err
 }
 
-// Holds runs a condition.
-func Holds(text string, facts Facts) (bool, error) {
+// Evaluate runs a condition.
+func Evaluate(text string, facts Facts) (bool, error) {
 	program, err := compile(text)
 	if err != nil {
 		return false, err

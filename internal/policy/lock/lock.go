@@ -15,13 +15,13 @@ type Locks struct {
 	// Paths are patterns. Exempt are the places within them that Slipway itself fills in.
 	Paths, Exempt []cluster.Path
 	// Allowed are the states whose values a locked path may have: the operator's, and the cluster's own so far.
-	Allowed []cluster.Facts
+	Allowed []cluster.PolicyFacts
 }
 
 const message = "is locked by the operator, and cannot be changed"
 
 // Check returns a problem for each locked value that differs, for the whole cluster or for one group of its machines.
-func (l Locks) Check(written cluster.Facts) (problems cluster.Problems) {
+func (l Locks) Check(written cluster.PolicyFacts) (problems cluster.Problems) {
 	for _, path := range l.broken(written.Values, "") {
 		problems.Add(path, message)
 	}

@@ -65,9 +65,9 @@ func (o Object) content() content {
 	return content{fields: fields, values: document.Data(nil), valuesAt: at}
 }
 
-// Clashes lists the fields to which a rendered object gives another value than a built one.
+// ConflictingFields lists the fields to which a rendered object gives another value than a built one.
 // A field that either leaves out is no clash, nor is a name that aliases maps to the built object's.
-func Clashes(rendered, built Object, aliases map[string]string) (paths []cluster.Path) {
+func ConflictingFields(rendered, built Object, aliases map[string]string) (paths []cluster.Path) {
 	for _, d := range diff.Compare(built.content().fields, rendered.content().fields, diff.ByIndex) {
 		switch d.After.(type) {
 		case nil, map[string]any, []any:

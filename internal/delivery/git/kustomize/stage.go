@@ -187,7 +187,7 @@ func generatorSources(k types.Kustomization) (files []string) {
 }
 
 func checkYAML(file, content string) error {
-	if _, problems := values.Read(values.Source{Name: file, Bytes: []byte(content)}); problems.Block() {
+	if _, problems := values.Read(values.Source{Name: file, Bytes: []byte(content)}); problems.HasBlocker() {
 		return unreadable(file, problems.Where(cluster.Problem.Blocks)[0])
 	}
 	return nil

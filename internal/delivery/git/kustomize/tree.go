@@ -128,7 +128,7 @@ func (t *Tree) Add(object Object, other cluster.Ref) error {
 			s.parts = slices.Insert(slices.Clone(s.parts), s.part+1, added)
 			if t.keepIfBuilt(t.with(s), func(next *Tree) bool {
 				built := next.Object(object.Ref)
-				return built.Data != nil && len(Clashes(object, built, nil)) == 0
+				return built.Data != nil && len(ConflictingFields(object, built, nil)) == 0
 			}) {
 				return nil
 			}

@@ -19,8 +19,8 @@ var (
 	variable     = regexp.MustCompile(`^\$\{(\w+)(:[=-]([^$]*))?\}$`)
 )
 
-// Substituted returns the first piece of a text that Flux would replace, or "".
-func Substituted(text string) string { return substitution.FindString(text) }
+// FirstSubstitution returns the first piece of a text that Flux would replace, or "".
+func FirstSubstitution(text string) string { return substitution.FindString(text) }
 
 // substitute returns the text as Flux applies it, and the first placeholder that it could not fill.
 func (v Variables) substitute(text string) (filled, unknown string) {

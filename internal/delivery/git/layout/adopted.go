@@ -37,14 +37,14 @@ func arrangeAdopted(input delivery.LayoutInput) (cluster.Plan, cluster.Problems)
 	switch {
 	case plan.Operation == cluster.Delete:
 		return plan, slices.Concat(warnOfAdoptedRemoval(input), warnOfOthers(plan, tree))
-	case problems.Block():
+	case problems.HasBlocker():
 		return plan, problems
 	case asFound:
 		problems = slices.Concat(pairs.clashes(tree), pairs.checkSecrets(tree))
 	default:
 		pairs, problems = pairs.change(plan.Objects, tree)
 		// A Flux variable in the values is the likeliest cause, and makes a clearer message.
-		if found := refuseSubstitutions(input.Spec, plan); problems.Block() && tree.Variables != nil && found.Block() {
+		if found := refuseSubstitutions(input.Spec, plan); problems.HasBlocker() && tree.Variables != nil && found.HasBlocker() {
 			problems = found
 		}
 	}
@@ -100,7 +100,7 @@ func warnOfAdoptedRemoval(input delivery.LayoutInput) cluster.Problems {
 func warnOfOthers(plan cluster.Plan, tree *kustomize.Tree) (problems cluster.Problems) {
 	var others []string
 	for _, object := range tree.Objects {
-		if !plan.Holds(object.Ref) {
+		if !plan.HasObject(object.Ref) {
 			others = append(others, object.String())
 		}
 	}
@@ -147,7 +147,7 @@ func applyAdopted(change *repo.Change, job delivery.Job, home orgPath) error {
 		})
 	}
 	// If a Kustomize base has changed, the cluster's files would not build what was approved.
-	if err := checkUnchanged(change.Base, job.Plan.Bases(), func(file string) error {
+	if err := checkUnchanged(change.Base, job.Plan.BaseFiles(), func(file string) error {
 		return cluster.Refuse(cluster.Conflict,
 			"%s, which the cluster is built on, has changed in Git. Accept that change on the cluster's page first.", file)
 	}); err != nil {

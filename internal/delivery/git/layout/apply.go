@@ -27,8 +27,8 @@ func checkFree(tree *repo.Tree, plan cluster.Plan, paths ...string) error {
 // applyListed edits a cluster's files, and its entry in the kustomization that lists it.
 func applyListed(change *repo.Change, job delivery.Job, entry string) error {
 	plan := job.Plan
-	before := job.Previous.Remaining()
-	after := plan.Remaining()
+	before := job.Previous.FilesAfterDelivery()
+	after := plan.FilesAfterDelivery()
 	if len(before) == 0 && plan.Operation == cluster.Delete {
 		before = plan.Files
 	}

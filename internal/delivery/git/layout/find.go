@@ -19,7 +19,7 @@ var transformingField = regexp.MustCompile(`(?m)^(patches\w*|namePrefix|nameSuff
 
 // findBuilt runs Kustomize on a cluster that is to be adopted, and sorts the files that it reads into the cluster's own and its bases.
 func findBuilt(
-	tree *repo.Tree, query delivery.AdoptionQuery, home orgPath, origin cluster.Origin, variables kustomize.Variables, own ...cluster.File,
+	tree *repo.Tree, query delivery.GitAdoptionQuery, home orgPath, origin cluster.AdoptedFiles, variables kustomize.Variables, own ...cluster.File,
 ) (delivery.FoundCluster, error) {
 	built, err := kustomize.Build(func(file string) (string, bool, error) {
 		if file == "." {
@@ -70,12 +70,12 @@ func findBuilt(
 	return delivery.FoundCluster{Text: strings.Join(manifests, "---\n"), Plan: plan}, nil
 }
 
-func indexOf(origin cluster.Origin) string {
+func indexOf(origin cluster.AdoptedFiles) string {
 	return path.Join(path.Dir(origin.Entry), kustomizationNames[0])
 }
 
 // owns reports whether a file is an adopted cluster's own: its entry, or in the folder of that name.
-func owns(origin cluster.Origin, file string) bool {
+func owns(origin cluster.AdoptedFiles, file string) bool {
 	folder := origin.Entry
 	if origin.Root != origin.Entry {
 		folder = strings.TrimSuffix(folder, ".yaml")

@@ -67,12 +67,12 @@ func warnOfRemoval(file cluster.File) (problems cluster.Problems) {
 // refuseSubstitutions finds the text in a request that Flux would replace after it had been approved.
 func refuseSubstitutions(spec cluster.Spec, plan cluster.Plan) (problems cluster.Problems) {
 	const because = "holds %s, which Flux would replace: this target's Kustomizations substitute variables"
-	inPlan := kustomize.Substituted(plan.Manifests())
+	inPlan := kustomize.FirstSubstitution(plan.Manifests())
 	if inPlan == "" {
 		return nil
 	}
 	for _, input := range []struct {
-		in   cluster.Input
+		in   cluster.InputPart
 		text string
 	}{{cluster.InValues, spec.Values}, {cluster.InOptions, spec.Options}} {
 		document, _ := values.Parse("", input.text)
@@ -81,7 +81,7 @@ func refuseSubstitutions(spec cluster.Spec, plan cluster.Plan) (problems cluster
 		}
 		for at, value := range values.Walk(document.Data(nil)) {
 			text, _ := value.(string)
-			if found := kustomize.Substituted(string(at) + "\n" + text); found != "" {
+			if found := kustomize.FirstSubstitution(string(at) + "\n" + text); found != "" {
 				problems.Add(at, because, found)
 				problems[len(problems)-1].In = input.in
 			}
@@ -91,7 +91,7 @@ func refuseSubstitutions(spec cluster.Spec, plan cluster.Plan) (problems cluster
 		return problems
 	}
 	for i, line := range strings.Split(spec.Values, "\n") {
-		if found := kustomize.Substituted(line); found != "" {
+		if found := kustomize.FirstSubstitution(line); found != "" {
 			problems.Add("", "a comment "+because, found)
 			problems[len(problems)-1].Line = i + 1
 		}

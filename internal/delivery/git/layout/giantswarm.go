@@ -116,7 +116,7 @@ func (l giantSwarm) Apply(change *repo.Change, job delivery.Job) error {
 }
 
 // Find takes a cluster's Flux Kustomization, its folder, or anything in that.
-func (l giantSwarm) Find(tree *repo.Tree, query delivery.AdoptionQuery) (delivery.FoundCluster, error) {
+func (l giantSwarm) Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delivery.FoundCluster, error) {
 	within, err := l.home.relative(query)
 	if err != nil {
 		return delivery.FoundCluster{}, err
@@ -145,7 +145,7 @@ func (l giantSwarm) Find(tree *repo.Tree, query delivery.AdoptionQuery) (deliver
 			"%s applies %s, which is not in the cluster's folder, %s.", entry.Path, f.path, folder)
 	}
 	// Without a kustomization there, Flux applies each folder by itself, and the others hold apps.
-	origin := cluster.Origin{Entry: entry.Path, Root: f.path}
+	origin := cluster.AdoptedFiles{Entry: entry.Path, Root: f.path}
 	if found, err := kustomizationsIn(tree, f.path); err != nil {
 		return delivery.FoundCluster{}, err
 	} else if len(found) == 0 {

@@ -45,7 +45,7 @@ func checkStillAccepted(tree *repo.Tree, plan cluster.Plan) error {
 
 // readFiles is Layout.Read for the layouts that give each cluster files of its own.
 func readFiles(tree *repo.Tree, plan cluster.Plan) (found []cluster.File, err error) {
-	for _, file := range slices.Concat(plan.Remaining(), plan.Bases()) {
+	for _, file := range slices.Concat(plan.FilesAfterDelivery(), plan.BaseFiles()) {
 		content, exists, err := tree.Read(file.Path)
 		if err != nil {
 			return nil, err
@@ -125,7 +125,7 @@ func accept(file cluster.File, found string) (cluster.File, cluster.Problems) {
 			problems.AddIn(cluster.InTarget, "%s cannot take its new revision: %v", file.Path, err)
 		}
 	}
-	if lost := drift.Lacks(text.Data(nil), want); len(lost) > 0 {
+	if lost := drift.MissingFields(text.Data(nil), want); len(lost) > 0 {
 		problems.AddIn(cluster.InTarget, "the values cannot express what %s has at %s. Undo that part in Git", file.Path, listed(lost))
 	}
 	file.Content = text.Text()
@@ -138,7 +138,7 @@ func carryOver(file cluster.File, bare, wrote string) (cluster.File, cluster.Pro
 	var problems cluster.Problems
 	text, _ := values.Parse("", wrote)
 	want := dataOf(file.Content)
-	if text == nil || text.Patch(dataOf(bare), want) != nil || len(drift.Lacks(text.Data(nil), want)) > 0 {
+	if text == nil || text.Patch(dataOf(bare), want) != nil || len(drift.MissingFields(text.Data(nil), want)) > 0 {
 		problems.AddIn(cluster.InTarget,
 			"%s cannot take this change and keep what was added to it by hand. Make the change in Git, and accept it", file.Path)
 		return file, problems

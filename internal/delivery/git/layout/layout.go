@@ -22,7 +22,7 @@ type Layout interface {
 	// Read returns a delivered plan's files as the repository has them now.
 	Read(tree *repo.Tree, plan cluster.Plan) ([]cluster.File, error)
 	// Find reads the files of a cluster that is to be adopted.
-	Find(tree *repo.Tree, query delivery.AdoptionQuery) (delivery.FoundCluster, error)
+	Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delivery.FoundCluster, error)
 }
 
 // Options choose a layout and configure it.
@@ -54,7 +54,7 @@ func New(options Options) (Layout, error) {
 func LayOut(layout Layout, input delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
 	plan, problems := layout.Arrange(input)
 	plan.InGit = true
-	if problems.Block() || !plan.AcceptsEdits() {
+	if problems.HasBlocker() || !plan.AcceptsEdits() {
 		return plan, problems
 	}
 	uncounted, refused := uncountedEdits(input, plan)

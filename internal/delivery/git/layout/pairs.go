@@ -100,7 +100,7 @@ func (ps pairs) clashes(tree *kustomize.Tree) (problems cluster.Problems) {
 	}
 	for _, p := range ps {
 		built := tree.Object(p.built)
-		for _, at := range kustomize.Clashes(withAnnotationsOf(built, p.rendered, cluster.RevisionAnnotation), built, aliases) {
+		for _, at := range kustomize.ConflictingFields(withAnnotationsOf(built, p.rendered, cluster.RevisionAnnotation), built, aliases) {
 			problems.Add("", "%s would change at %s", p.built, at)
 		}
 	}

@@ -40,7 +40,7 @@ func (p orgPath) contains(org, file string) bool {
 }
 
 // relative returns a query's path relative to the org's folder, and refuses one outside it.
-func (p orgPath) relative(query delivery.AdoptionQuery) (string, error) {
+func (p orgPath) relative(query delivery.GitAdoptionQuery) (string, error) {
 	home := p.of(query.Org)
 	file := cleanPath(query.Path)
 	if !isPlainPath(file) || file == home || !isUnder(file, home) {
@@ -65,7 +65,7 @@ func (p orgPath) checkPaths(job delivery.Job, own func(cluster.File) bool) error
 }
 
 func checkOwn(job delivery.Job, own func(cluster.File) bool) error {
-	for _, file := range slices.Concat(job.Plan.Files, job.Plan.Remaining(), job.Previous.Files, job.Previous.Remaining()) {
+	for _, file := range slices.Concat(job.Plan.Files, job.Plan.FilesAfterDelivery(), job.Previous.Files, job.Previous.FilesAfterDelivery()) {
 		if !isPlainPath(file.Path) || !own(file) {
 			return cluster.Refuse(cluster.Invalid, "%q is not one of the cluster's files, so Slipway will not touch it.", file.Path)
 		}

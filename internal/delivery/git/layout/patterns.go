@@ -33,7 +33,7 @@ func (l patterns) Arrange(input delivery.LayoutInput) (cluster.Plan, cluster.Pro
 		return plan, warnOfTeardown(plan, "the chart renders them all from one entry")
 	}
 	entry, rendered, problems := hive.Chart(input.Input)
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return plan, problems
 	}
 	if current, err := l.entryOf(input.Previous); err == nil {
@@ -183,7 +183,7 @@ func (l patterns) Read(tree *repo.Tree, plan cluster.Plan) ([]cluster.File, erro
 }
 
 // Find takes the hub's values file, with #GROUP after it where two groups use one name. It sees only the org's groups.
-func (l patterns) Find(tree *repo.Tree, query delivery.AdoptionQuery) (delivery.FoundCluster, error) {
+func (l patterns) Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delivery.FoundCluster, error) {
 	at := l.file.of(query.Org)
 	asked, group, _ := strings.Cut(query.Path, "#")
 	asked = path.Clean(strings.TrimLeft(asked, "/"))

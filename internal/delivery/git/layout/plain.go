@@ -123,7 +123,7 @@ func hasValidChecksum(content string) bool {
 }
 
 // Find takes a folder with a kustomization, or a file of manifests.
-func (l plain) Find(tree *repo.Tree, query delivery.AdoptionQuery) (delivery.FoundCluster, error) {
+func (l plain) Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delivery.FoundCluster, error) {
 	within, err := l.home.relative(query)
 	if err != nil {
 		return delivery.FoundCluster{}, err
@@ -133,5 +133,5 @@ func (l plain) Find(tree *repo.Tree, query delivery.AdoptionQuery) (delivery.Fou
 		query.Path = path.Dir(root)
 		return l.Find(tree, query)
 	}
-	return findBuilt(tree, query, l.home, cluster.Origin{Entry: root, Root: root}, nil)
+	return findBuilt(tree, query, l.home, cluster.AdoptedFiles{Entry: root, Root: root}, nil)
 }

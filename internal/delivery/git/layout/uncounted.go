@@ -40,7 +40,7 @@ func uncountedEdits(input delivery.LayoutInput, plan cluster.Plan) (uncounted []
 			uncounted = append(uncounted, newExtras(rendered.Ref, rendered.Data, before, now)...)
 			continue
 		}
-		for _, at := range drift.Lacks(before, now) {
+		for _, at := range drift.MissingFields(before, now) {
 			value, _ := values.Get(now, at)
 			name, _ := value.(string)
 			switch {
@@ -72,8 +72,8 @@ func renderedAs(plan cluster.Plan, file cluster.File) (kustomize.Object, bool) {
 
 // newExtras names the fields of an object that its rendering lacks, and that are not as they were before.
 func newExtras(ref cluster.Ref, rendered, before, now map[string]any) (names []string) {
-	changed := drift.Lacks(before, now)
-	for _, at := range drift.Lacks(rendered, now) {
+	changed := drift.MissingFields(before, now)
+	for _, at := range drift.MissingFields(rendered, now) {
 		isNew := slices.ContainsFunc(changed, func(other cluster.Path) bool { return at.Within(other) || other.Within(at) })
 		// Rules see labels. Of annotations, only an autoscaler's bear on the number of nodes.
 		value, _ := values.Get(now, at)

@@ -48,12 +48,12 @@ func describe(job delivery.Job, branch string) forge.NewPullRequest {
 	}
 	section("Reason", reason)
 
-	people := []string{"Requested by " + git.Author(job.Requester).Name}
+	people := []string{"Requested by " + git.CommitAuthor(job.Requester).Name}
 	for _, approver := range job.Approvers {
-		people = append(people, "Approved by "+git.Author(approver).Name)
+		people = append(people, "Approved by "+git.CommitAuthor(approver).Name)
 	}
 	section("Approval", append(people, "Digest "+job.Plan.Digest()))
 
 	body.WriteString("\nSlipway keeps this branch up to date. Whatever else is pushed to it is shown on the request as not approved.\n")
-	return forge.NewPullRequest{Branch: branch, Title: git.Subject(job), Body: body.String()}
+	return forge.NewPullRequest{Branch: branch, Title: git.CommitSubject(job), Body: body.String()}
 }

@@ -101,7 +101,7 @@ func (a *lockedAttempt) beforeMerge(after repo.Revision) (repo.Revision, error) 
 		if commit.NumParents() == 0 {
 			break
 		}
-		if strings.Contains(commit.Message, git.Trailers(a.job)) {
+		if strings.Contains(commit.Message, git.CommitTrailers(a.job)) {
 			// The last merge among those commits brought in a later tip.
 			if i := slices.IndexFunc(line, func(c *object.Commit) bool { return c.NumParents() > 1 }); i >= 0 {
 				return after.At(line[i].ParentHashes[1]), nil

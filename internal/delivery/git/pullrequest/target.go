@@ -26,13 +26,13 @@ const errUnmerged = delivery.WaitingError("Its pull request has not been merged.
 type Target struct {
 	*git.Target
 	host      forge.Host
-	remote    *repo.Hosted
+	remote    *repo.HostedRemote
 	pollEvery time.Duration
 }
 
 // New wraps a Git target so that it opens pull requests on host, and checks on them every pollEvery.
 func New(target *git.Target, host forge.Host, pollEvery time.Duration) (*Target, error) {
-	remote, ok := target.Remote().(*repo.Hosted)
+	remote, ok := target.Remote().(*repo.HostedRemote)
 	if !ok {
 		return nil, errors.New("pull requests need an HTTPS or SSH URL")
 	}
@@ -129,7 +129,7 @@ func (a *attempt) advance(ctx context.Context) error {
 
 // branchOf is the same for every attempt at a job, which is how a retry finds its pull request.
 func branchOf(job delivery.Job) string {
-	identity := git.Trailers(job)
+	identity := git.CommitTrailers(job)
 	if closed := job.PullRequest.Closed; closed > 0 {
 		identity += "\n" + strconv.Itoa(closed)
 	}
@@ -146,7 +146,7 @@ func (a *attempt) begin(ctx context.Context) error {
 		a.PullRequest.Branch = branch
 		a.recordOpened(pull)
 		return nil
-	case !errors.Is(err, forge.ErrNone):
+	case !errors.Is(err, forge.ErrNoPullRequest):
 		return fmt.Errorf("looking for its pull request: %w", err)
 	}
 	return a.withFetchedBase(ctx, func(a *lockedAttempt) error { return a.pushBranch(ctx, branch) })
@@ -157,10 +157,10 @@ func (a *attempt) open(ctx context.Context) (err error) {
 	if a.job.Stopping {
 		pull, err = a.host.Find(ctx, a.PullRequest.Branch)
 	} else {
-		pull, err = forge.Ensure(ctx, a.host, describe(a.job, a.PullRequest.Branch))
+		pull, err = forge.FindOrOpen(ctx, a.host, describe(a.job, a.PullRequest.Branch))
 	}
 	switch {
-	case errors.Is(err, forge.ErrNone):
+	case errors.Is(err, forge.ErrNoPullRequest):
 		a.addEvent(cluster.ClosePull, "No pull request had been opened.")
 	case errors.Is(err, forge.ErrDeclined):
 		return cluster.Refuse(cluster.Forbidden, "No pull request was opened, as %v", err)

@@ -36,7 +36,7 @@ func overHTTPS(options Options, endpoint *transport.Endpoint, branch plumbing.Re
 		}
 		return nil
 	}}
-	h := &Hosted{transport: githttp.NewClient(client), endpoint: *endpoint, branch: branch}
+	h := &HostedRemote{transport: githttp.NewClient(client), endpoint: *endpoint, branch: branch}
 	h.user = cmp.Or(options.Username, defaultUser)
 	h.password = options.Token
 	if options.Password != "" {
@@ -46,7 +46,7 @@ func overHTTPS(options Options, endpoint *transport.Endpoint, branch plumbing.Re
 }
 
 // signIn asks for the password again, since a GitHub App's token expires.
-func (h *Hosted) signIn(ctx context.Context) error {
+func (h *HostedRemote) signIn(ctx context.Context) error {
 	if h.password == nil {
 		return nil
 	}
@@ -109,5 +109,5 @@ func overSSH(options Options, endpoint *transport.Endpoint, branch plumbing.Refe
 	if len(auth.HostKeyAlgorithms) == 0 {
 		return nil, fmt.Errorf("%s has no key for %s", options.KnownHostsFile, address)
 	}
-	return &Hosted{transport: gitssh.DefaultClient, endpoint: *endpoint, auth: auth, branch: branch}, nil
+	return &HostedRemote{transport: gitssh.DefaultClient, endpoint: *endpoint, auth: auth, branch: branch}, nil
 }

@@ -31,8 +31,8 @@ const (
 	maxQuoted   = 600
 )
 
-// Hosted is a Remote on a Git host, reached over HTTPS or SSH. It can also fetch and push other branches.
-type Hosted struct {
+// HostedRemote is a Remote on a Git host, reached over HTTPS or SSH. It can also fetch and push other branches.
+type HostedRemote struct {
 	transport transport.Transport
 	endpoint  transport.Endpoint
 	auth      transport.AuthMethod
@@ -48,10 +48,10 @@ type Hosted struct {
 	tip plumbing.Hash
 }
 
-func (h *Hosted) String() string { return h.endpoint.String() }
+func (h *HostedRemote) String() string { return h.endpoint.String() }
 
 // Fetch implements Remote.
-func (h *Hosted) Fetch(ctx context.Context) (Revision, error) {
+func (h *HostedRemote) Fetch(ctx context.Context) (Revision, error) {
 	if h.packs == nil || len(h.packs.files) > maxPacks {
 		h.packs, h.tip = newPacks(), plumbing.ZeroHash
 	}
@@ -59,7 +59,7 @@ func (h *Hosted) Fetch(ctx context.Context) (Revision, error) {
 }
 
 // fetchMore adds the branch's new commits to those that are known.
-func (h *Hosted) fetchMore(ctx context.Context) (Revision, error) {
+func (h *HostedRemote) fetchMore(ctx context.Context) (Revision, error) {
 	if err := h.signIn(ctx); err != nil {
 		return Revision{}, err
 	}
@@ -71,7 +71,7 @@ func (h *Hosted) fetchMore(ctx context.Context) (Revision, error) {
 	return Revision{tip, objects{EncodedObjectStorer: h.packs}}, nil
 }
 
-func (h *Hosted) download(ctx context.Context) (plumbing.Hash, error) {
+func (h *HostedRemote) download(ctx context.Context) (plumbing.Hash, error) {
 	session, advertised, err := connect(ctx, h, h.transport.NewUploadPackSession)
 	if errors.Is(err, transport.ErrEmptyRemoteRepository) {
 		return plumbing.ZeroHash, nil
@@ -101,24 +101,24 @@ func (h *Hosted) download(ctx context.Context) (plumbing.Hash, error) {
 }
 
 // FetchBranch is Fetch for another branch of the repository.
-func (h *Hosted) FetchBranch(ctx context.Context, branch string) (Revision, error) {
+func (h *HostedRemote) FetchBranch(ctx context.Context, branch string) (Revision, error) {
 	return h.onBranch(branch).fetchMore(ctx)
 }
 
 // PushBranch is Push for another branch of the repository. The zero hash as old creates the branch.
-func (h *Hosted) PushBranch(ctx context.Context, branch string, old plumbing.Hash, next Revision) error {
+func (h *HostedRemote) PushBranch(ctx context.Context, branch string, old plumbing.Hash, next Revision) error {
 	return h.onBranch(branch).Push(ctx, old, next)
 }
 
 // onBranch returns a copy for another branch, which shares the packs that were fetched.
-func (h *Hosted) onBranch(branch string) *Hosted {
+func (h *HostedRemote) onBranch(branch string) *HostedRemote {
 	other := *h
 	other.branch = plumbing.NewBranchReferenceName(branch)
 	return &other
 }
 
 // Push implements Remote.
-func (h *Hosted) Push(ctx context.Context, old plumbing.Hash, next Revision) error {
+func (h *HostedRemote) Push(ctx context.Context, old plumbing.Hash, next Revision) error {
 	if err := h.signIn(ctx); err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (h *Hosted) Push(ctx context.Context, old plumbing.Hash, next Revision) err
 }
 
 // upload sends a pack. The host moves the branch to next only if, under its own lock, the branch is still at old.
-func (h *Hosted) upload(ctx context.Context, old, next plumbing.Hash, pack io.Reader, progress io.Writer) (*packp.ReportStatus, error) {
+func (h *HostedRemote) upload(ctx context.Context, old, next plumbing.Hash, pack io.Reader, progress io.Writer) (*packp.ReportStatus, error) {
 	session, advertised, err := connect(ctx, h, h.transport.NewReceivePackSession)
 	if err != nil {
 		return nil, err
@@ -174,7 +174,7 @@ type opener[S transport.Session] = func(*transport.Endpoint, transport.AuthMetho
 
 // connect opens a session and reads the host's references.
 // It does so in a goroutine, because go-git's SSH handshake heeds no context.
-func connect[S transport.Session](ctx context.Context, h *Hosted, open opener[S]) (S, *packp.AdvRefs, error) {
+func connect[S transport.Session](ctx context.Context, h *HostedRemote, open opener[S]) (S, *packp.AdvRefs, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	type outcome struct {
@@ -213,7 +213,7 @@ func connect[S transport.Session](ctx context.Context, h *Hosted, open opener[S]
 }
 
 // quote makes a host's message safe to show: one short line, without the credentials.
-func (h *Hosted) quote(text string) string {
+func (h *HostedRemote) quote(text string) string {
 	for _, secret := range h.secrets {
 		text = strings.ReplaceAll(text, secret, "[hidden]")
 	}
@@ -221,7 +221,7 @@ func (h *Hosted) quote(text string) string {
 }
 
 // ProbePush implements Remote. It relies on hosts offering their references for a push only to those who may push.
-func (h *Hosted) ProbePush(ctx context.Context) (bool, error) {
+func (h *HostedRemote) ProbePush(ctx context.Context) (bool, error) {
 	if err := h.signIn(ctx); err != nil {
 		return false, err
 	}

@@ -21,7 +21,7 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 // The hub has Cluster API's real CRDs, so every test also shows that they accept what the simulation writes.
-var sharedHub = rig.Shared(func(t testing.TB) *rig.Hub { return rig.StartHub(t, need.Corpus(t, "crds", "capi")) })
+var sharedHub = rig.Shared(func(t testing.TB) *rig.RealHub { return rig.StartHub(t, need.Corpus(t, "crds", "capi")) })
 
 func backend(t *testing.T, namespace string, templates ...string) sim.Backend {
 	t.Helper()
@@ -43,7 +43,7 @@ type order struct {
 	workers                           int
 }
 
-func (o order) apply(t *testing.T, hub *rig.Hub) *sim.Object {
+func (o order) apply(t *testing.T, hub *rig.RealHub) *sim.Object {
 	t.Helper()
 	return hub.ApplyObject(t, rig.Objects(t, fmt.Sprintf(`
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -66,7 +66,7 @@ func settled(cluster *sim.Object) bool {
 		!slices.ContainsFunc([]string{"ScalingUp", "ScalingDown", "RollingOut"}, func(c string) bool { return sim.ConditionOf(cluster, c).Holds() })
 }
 
-func (o order) settle(t *testing.T, hub *rig.Hub) simtest.History {
+func (o order) settle(t *testing.T, hub *rig.RealHub) simtest.History {
 	t.Helper()
 	return simtest.Watch(t, hub, o.apply(t, hub), settled)
 }
@@ -80,7 +80,7 @@ func wantReasons(t *testing.T, history simtest.History, want map[string]string) 
 	}
 }
 
-func partsOf(t *testing.T, hub *rig.Hub, cluster *sim.Object) (parts []sim.Object) {
+func partsOf(t *testing.T, hub *rig.RealHub, cluster *sim.Object) (parts []sim.Object) {
 	t.Helper()
 	for _, kind := range []sim.Kind{capi.DevCluster, capi.KubeadmControlPlane, capi.MachineDeployment, capi.MachinePool} {
 		list, err := hub.Client.Resource(kind.Resource()).Namespace(cluster.GetNamespace()).

@@ -38,7 +38,7 @@ func configure(c *config.Config, site sim.Site) {
 	for i := range c.Hubs {
 		hub := &c.Hubs[i]
 		global := sim.Map{"managementCluster": hub.Name, "connectivity": sim.Map{"baseDomain": baseDomain}}
-		layer := config.Layer{Values: sim.Map{"global": global}}
+		layer := config.ValuesLayer{Values: sim.Map{"global": global}}
 		for _, template := range site.Templates {
 			layer.Templates = append(layer.Templates, template.Name)
 		}

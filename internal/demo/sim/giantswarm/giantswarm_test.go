@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 const namespace = "org-acme"
 
-func order(t *testing.T, hub *rig.Hub, name, release, outcome string) *sim.Object {
+func order(t *testing.T, hub *rig.RealHub, name, release, outcome string) *sim.Object {
 	t.Helper()
 	objects := rig.Objects(t, fmt.Sprintf(`
 apiVersion: v1

@@ -18,12 +18,12 @@ import (
 )
 
 // order applies what the driver renders, and returns the stored objects by kind.
-func order(t *testing.T, hub *rig.Hub, template string, spec cluster.Spec) map[string]*sim.Object {
+func order(t *testing.T, hub *rig.RealHub, template string, spec cluster.Spec) map[string]*sim.Object {
 	t.Helper()
 	loaded := drivertest.BuiltIn(t, hivedriver.Driver{}, template)
 	spec.Values = loaded.Starter + spec.Values
 	result := plan.Build(plan.Input{Driver: hivedriver.Driver{}, Template: loaded, Env: driver.Env{Org: "acme", Namespace: "org-acme"}, Spec: spec, Offline: true})
-	if result.Problems.Block() {
+	if result.Problems.HasBlocker() {
 		t.Fatal(result.Problems)
 	}
 	stored := map[string]*sim.Object{}
@@ -37,7 +37,7 @@ func holds(condition string) func(*sim.Object) bool {
 	return func(object *sim.Object) bool { return sim.ConditionOf(object, condition).Holds() }
 }
 
-func remove(t *testing.T, hub *rig.Hub, object *sim.Object) simtest.History {
+func remove(t *testing.T, hub *rig.RealHub, object *sim.Object) simtest.History {
 	t.Helper()
 	if err := hub.Resource(t, object).Delete(t.Context(), object.GetName(), metav1.DeleteOptions{}); err != nil {
 		t.Fatal(err)

@@ -27,7 +27,7 @@ var addOns = []string{"cert-manager-1-18-2", "ingress-nginx-4-13-0", "kyverno-3-
 // New seeds each org's namespace with ClusterTemplates, add-ons and a Credential.
 func New(site sim.Site) (sim.Backend, error) {
 	documents, problems := values.Read(values.Source{Name: "seeds.yaml", Bytes: commonSeeds})
-	if problems.Block() {
+	if problems.HasBlocker() {
 		return sim.Backend{}, fmt.Errorf("seeds.yaml: %v", problems)
 	}
 	backend := sim.Backend{

@@ -22,7 +22,7 @@ const ready = "ROSAControlPlaneReady"
 var d = rosadriver.Driver{}
 
 // order applies what the driver renders, and returns the objects by kind.
-func order(t *testing.T, hub *rig.Hub, name string, outcome sim.Outcome) map[string]*sim.Object {
+func order(t *testing.T, hub *rig.RealHub, name string, outcome sim.Outcome) map[string]*sim.Object {
 	t.Helper()
 	template := drivertest.BuiltIn(t, d, "rosa")
 	result := drivertest.MustBuild(t, d, drivertest.Case{

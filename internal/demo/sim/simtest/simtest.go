@@ -24,7 +24,7 @@ const (
 
 // Run simulates the back ends until the test ends or stop is called. Any write that the hub refuses fails
 // the test. CRDs that the hub already has are kept, so the real ones check all that is written.
-func Run(t *testing.T, hub *rig.Hub, backends ...sim.Backend) (stop func()) {
+func Run(t *testing.T, hub *rig.RealHub, backends ...sim.Backend) (stop func()) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	simulation, err := sim.Install(ctx, hub.Config, slog.New(slog.NewTextHandler(failing{t}, nil)), backends...)
@@ -57,7 +57,7 @@ func (f failing) Write(line []byte) (int, error) {
 type History []*sim.Object
 
 // Watch returns the states that an object on the hub goes through, up to the first that done accepts, or to its removal.
-func Watch(t *testing.T, hub *rig.Hub, stored *sim.Object, done func(*sim.Object) bool) History {
+func Watch(t *testing.T, hub *rig.RealHub, stored *sim.Object, done func(*sim.Object) bool) History {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
