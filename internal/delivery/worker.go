@@ -122,6 +122,11 @@ func (w *Worker) deliverLeased(ctx context.Context, target string, leases []stor
 	}
 	// A result that cannot be recorded goes back to the queue, or its lease would keep the target from everyone.
 	record := func(c leasedJob, result Result) error {
+		// An attempt that a shutdown or a reload cuts short is no outage, in whatever words its error says so.
+		isFault := result.Err != nil && cluster.CodeOf(result.Err) == "" && result.PullRequestStatus == nil
+		if isFault && ctx.Err() != nil {
+			result.Err = context.Canceled
+		}
 		err := w.Store.Write(lasting, func(tx *store.Tx) error { return w.recordResult(lasting, tx, c, result) })
 		w.report(ctx, "recording the delivery of request "+c.request.ID, err)
 		if err != nil {

@@ -58,6 +58,8 @@ func TestWithdrawingAfterALostAnswerFindsThatThePushArrived(t *testing.T) {
 	tab.Visit(dev.url + "/orgs/acme/requests/" + r.ID)
 	tab.Inspect("request-held-up")
 	tab.ClickThrough("button", "Withdraw")
+	tab.See("main", "The request to create it is being stopped")
+	tab.Visit(dev.url + "/orgs/acme/requests/" + r.ID)
 	tab.See("#decision", "Being stopped")
 	tab.Inspect("request-being-stopped")
 	link.setDown(false)

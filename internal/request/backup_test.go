@@ -61,6 +61,17 @@ func TestAnOldLifetimeDeletesNoClusterThatWasExtended(t *testing.T) {
 	})
 }
 
+func TestADeletionThatARestartCutsShortNeedsNoOtherApproval(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(p.Create("c1", hub))
+		r := p.Approve(p.Submit(p.Delete("c1")))
+		p.ShutDownDuringWrite()
+		expect.State(t, p.Stored(r), cluster.Approved)
+		p.Restart(time.Second)
+		expect.State(t, p.Finish(r), cluster.Delivered)
+	})
+}
+
 func TestADeletionThatWasWithdrawnAfterTheBackupIsConfirmedAgain(t *testing.T) {
 	t.Parallel()
 	for name, outage := range map[string]time.Duration{"restored at once": 0, "restored the next day": 24 * time.Hour} {

@@ -1,10 +1,13 @@
 package usecasetest
 
 import (
+	"context"
+	"errors"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/expect"
+	"slipway.dev/slipway/internal/hub/hubtest"
 	"slipway.dev/slipway/internal/request"
 )
 
@@ -130,6 +133,18 @@ func (p *Portal) Deliver() {
 	p.t.Helper()
 	p.must(p.worker.DeliverDue(p.ctx))
 	p.Tick()
+}
+
+// ShutDownDuringWrite attempts the deliveries that are due, and shuts the worker down in its first write to the hub.
+func (p *Portal) ShutDownDuringWrite() {
+	ctx, shutDown := context.WithCancel(p.ctx)
+	defer shutDown()
+	p.Hub.Intercept(func(hubtest.Call) error {
+		shutDown()
+		return errors.New("use of closed network connection")
+	})
+	p.must(p.worker.DeliverDue(ctx))
+	p.Hub.Intercept(nil)
 }
 
 // Finish delivers, and syncs the hub with Git, until a request has left the queue.
