@@ -79,7 +79,9 @@ func (p *Provider) Begin(ctx context.Context) (authURL string, attempt SignInAtt
 
 // Finish exchanges the callback's code for the user and, if the provider gives one, an encrypted refresh token. If the error wraps a
 // *cluster.Error, only that one's message may be shown to the user.
-func (p *Provider) Finish(ctx context.Context, attempt SignInAttempt, code string) (user cluster.User, sealed EncryptedRefreshToken, err error) {
+func (p *Provider) Finish(
+	ctx context.Context, attempt SignInAttempt, code string,
+) (user cluster.User, sealed EncryptedRefreshToken, err error) {
 	ctx = oidc.ClientContext(ctx, p.client)
 	provider, err := p.discover(ctx)
 	if err != nil {

@@ -21,7 +21,9 @@ var refusals = []string{"invalid_grant", "invalid_request", "access_denied", "in
 
 // Renew uses a refresh token to fetch a user's current name and groups. Any error but ErrRefused may be temporary. Store next even
 // after an error, because the provider may have invalidated the old token.
-func (p *Provider) Renew(ctx context.Context, userID string, sealed EncryptedRefreshToken) (user cluster.User, next EncryptedRefreshToken, err error) {
+func (p *Provider) Renew(
+	ctx context.Context, userID string, sealed EncryptedRefreshToken,
+) (user cluster.User, next EncryptedRefreshToken, err error) {
 	refreshToken, err := p.unseal(userID, sealed)
 	if err != nil {
 		return user, sealed, err

@@ -81,7 +81,9 @@ func notInLayer(m pathRef, known []schema.PathChecker) string {
 }
 
 func matching(layer config.ValuesLayer, templates []cluster.Template) []cluster.Template {
-	return slices.DeleteFunc(slices.Clone(templates), func(t cluster.Template) bool { return !config.MatchesTemplate(layer.Templates, t.Name) })
+	return slices.DeleteFunc(slices.Clone(templates), func(t cluster.Template) bool {
+		return !config.MatchesTemplate(layer.Templates, t.Name)
+	})
 }
 
 // refsIn returns a layer's locks, and every place in its values, each before those below it.

@@ -36,7 +36,8 @@ func (s *Session) Decide(ctx context.Context, idOrName string, verb apitypes.Ver
 func (s *Session) confirm(ctx context.Context, r apitypes.RequestDetail) error {
 	terminal, _ := s.In.(*os.File)
 	if screen, _ := s.Err.w.(*os.File); !isTerminal(terminal) || !isTerminal(screen) {
-		return UsageError("without a terminal to ask on, approve needs --digest: review the request with slipway requests %s --org %s", r.ID, r.Org)
+		return UsageError("without a terminal to ask on, approve needs --digest: review the request with slipway requests %s --org %s",
+			r.ID, r.Org)
 	}
 	s.printRequestDetail(s.Err, r)
 	s.Err.write("\nApprove exactly this? [y/N] ")

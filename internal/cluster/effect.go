@@ -111,8 +111,8 @@ func (e Effect) Destructive() bool {
 	return slices.ContainsFunc(e.Changes, func(c Change) bool { return c.Destructive })
 }
 
-// UnreviewedChanges lists what the effect destroys or overwrites that a review did not show. If there is anything, the request needs another
-// review.
+// UnreviewedChanges lists what the effect destroys or overwrites that a review did not show.
+// If there is anything, the request needs another review.
 func (e Effect) UnreviewedChanges(shown EffectSummary) (unseen []string) {
 	for _, change := range e.Changes {
 		if change.Destructive && !slices.Contains(shown.Changes, change) {

@@ -126,7 +126,8 @@ func (r *Request) Approve(by Person, digest string, at time.Time) error {
 	return nil
 }
 
-// SetRequiredApprovals sets the rule and the number of approvals that a pending request needs today, and marks it approved if it has that many.
+// SetRequiredApprovals sets the rule and the number of approvals that a pending request needs today, and marks it
+// approved if it has that many.
 func (r *Request) SetRequiredApprovals(rule string, approvalsNeeded int) {
 	r.Rule, r.ApprovalsNeeded = rule, approvalsNeeded
 	if r.State == Pending && !r.ChangesRequested && len(r.Approvals) >= approvalsNeeded {

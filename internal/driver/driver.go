@@ -53,7 +53,7 @@ type WatchedKind struct {
 	Trim func(*Object)
 }
 
-// AnyKind, as the Kind of a Read, stands for every kind of the API group.
+// AnyKind as the Kind of a WatchedKind stands for every kind of the API group.
 const AnyKind = "*"
 
 // TemplateLoader is the part of a Driver that makes templates, from folders and from a hub's objects.

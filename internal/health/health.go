@@ -137,7 +137,8 @@ func (s *Service) hubCheck(name string) DependencyStatus {
 
 func (s *Service) targetCheck(ctx context.Context, target config.Target) DependencyStatus {
 	if prober, ok := s.Targets[target.Name].(delivery.Prober); ok {
-		return DependencyStatus{Name: target.Name, Summary: "Branch " + target.Git.Branch + " of " + target.Git.URL, Cause: causeOf(prober.Probe(ctx))}
+		summary := "Branch " + target.Git.Branch + " of " + target.Git.URL
+		return DependencyStatus{Name: target.Name, Summary: summary, Cause: causeOf(prober.Probe(ctx))}
 	}
 	check := DependencyStatus{Name: target.Name, Summary: "Writes to hub " + target.Hub + "."}
 	if status := s.HubStatus(target.Hub); status.Fault != "" {

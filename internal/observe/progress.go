@@ -55,7 +55,8 @@ func (o *Observer) trackProgress(ctx context.Context, tx *store.Tx, org, id stri
 		if err := tx.UpdateCluster(ctx, c, c.AsOverdue()); err != nil {
 			return err
 		}
-		return tx.AppendEntries(ctx, c.ID, cluster.Entry{Kind: cluster.StuckEntry, Reason: string(c.Phase), Message: c.Summary, Tone: cluster.Bad})
+		entry := cluster.Entry{Kind: cluster.StuckEntry, Reason: string(c.Phase), Message: c.Summary, Tone: cluster.Bad}
+		return tx.AppendEntries(ctx, c.ID, entry)
 	}
 	return nil
 }

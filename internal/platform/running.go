@@ -90,7 +90,9 @@ func (p *Platform) RunningCluster(ctx context.Context, c cluster.Cluster, delive
 
 // DeletionProtection says why a deletion may not go ahead, or returns "". Only a hub that is being watched can tell: see WatchFault.
 // live are objects that were read a moment ago, which the watches may not show yet.
-func (p *Platform) DeletionProtection(ctx context.Context, c cluster.Cluster, deletion cluster.Request, live plan.LiveObjects) (string, error) {
+func (p *Platform) DeletionProtection(
+	ctx context.Context, c cluster.Cluster, deletion cluster.Request, live plan.LiveObjects,
+) (string, error) {
 	r, err := p.RunningCluster(ctx, c, deletion)
 	if err != nil {
 		return "", err

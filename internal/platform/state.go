@@ -41,7 +41,9 @@ func (p *Platform) ReadState(
 	return state, err
 }
 
-func (p *Platform) readHub(ctx context.Context, c cluster.Cluster, revision cluster.Plan, timeout time.Duration) (state LiveState, err error) {
+func (p *Platform) readHub(
+	ctx context.Context, c cluster.Cluster, revision cluster.Plan, timeout time.Duration,
+) (state LiveState, err error) {
 	hub, watched := p.Hubs[c.Hub]
 	if !watched {
 		return state, nil

@@ -42,7 +42,7 @@ func (s *Service) ClusterActions(ctx context.Context, caller identity.Caller, or
 		return ClusterActions{}, err
 	}
 	if c.CheckChangeable() != nil {
-		return ClusterActions{}, nil
+		return ClusterActions{}, nil //nolint:nilerr // A cluster that cannot be changed has no actions.
 	}
 	revisions, err := s.Store.Revisions(ctx, c.ID, c.Revision, maxReverts+1)
 	if err != nil {

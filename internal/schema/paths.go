@@ -8,7 +8,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// InferredKey, set to true at a schema's root, says that the schema only repeats a chart's defaults.
+// InferredKey is true at the root of a schema that only repeats a chart's defaults.
 // Its keys are then not all that the chart takes.
 const InferredKey = "x-inferred"
 

@@ -49,8 +49,8 @@ type FleetPage struct {
 	Templates, Versions []string
 }
 
-// SearchFleet returns a page of the clusters that match a query, sorted by name. Pages start at a key, not an offset, so later pages cost no
-// more.
+// SearchFleet returns a page of the clusters that match a query, sorted by name.
+// Pages start at a key, not an offset, so later pages cost no more.
 func (s *Store) SearchFleet(ctx context.Context, query FleetQuery) (fleet FleetPage, err error) {
 	index := s.index.Load()
 	if err := index.refresh(ctx, s.Queries); err != nil {

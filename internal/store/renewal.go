@@ -52,8 +52,8 @@ func (tx *Tx) DropIdleRenewal(ctx context.Context, userID string) (bool, error) 
 		AND NOT EXISTS (SELECT 1 FROM grants WHERE user_id = $1 AND expires_at > $2) RETURNING user_id`, userID, millis{&tx.Now})
 }
 
-// RotateRefreshToken stores a user's next refresh token, and the error of the last refresh if it failed. It returns NotFound if a new sign-in has
-// replaced the token meanwhile.
+// RotateRefreshToken stores a user's next refresh token, and the error of the last refresh if it failed.
+// It returns NotFound if a new sign-in has replaced the token meanwhile.
 func (tx *Tx) RotateRefreshToken(ctx context.Context, old MembershipRenewal, sealed, fault string) error {
 	return tx.requireRow(ctx, "renewal",
 		`UPDATE renewals SET sealed_token = $3, fault = $4, asked_at = $5, claimed_until = 0 WHERE user_id = $1 AND sealed_token = $2

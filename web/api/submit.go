@@ -18,7 +18,7 @@ func readPaste(p apitypes.Paste) (text string, sources []values.Source, err erro
 	size := len(text)
 	for _, upload := range p.Uploads {
 		sources = append(sources, values.Source{Name: upload.Name, Bytes: upload.Content})
-		size = size + len(upload.Content)
+		size += len(upload.Content)
 	}
 	if size > values.MaxBytes {
 		err = cluster.Refuse(cluster.TooLarge, "Values can be at most 1 MiB.")

@@ -62,7 +62,9 @@ func (t *Target) Deliver(ctx context.Context, job delivery.Job) (delivery.Receip
 	if err != nil {
 		return delivery.Receipt{}, err
 	}
-	dropped := slices.DeleteFunc(slices.Clone(job.Previous.Objects), func(object cluster.Object) bool { return job.Plan.HasObject(object.Ref) })
+	dropped := slices.DeleteFunc(slices.Clone(job.Previous.Objects), func(object cluster.Object) bool {
+		return job.Plan.HasObject(object.Ref)
+	})
 	if !job.Arrived {
 		if err := t.writeAll(ctx, job, writes, dropped); err != nil {
 			return delivery.Receipt{}, err

@@ -67,7 +67,7 @@ func OptedOut(object *Object) bool {
 	return object != nil && Text(object, "metadata", "annotations", SimulateAnnotation) == "false"
 }
 
-// OutcomeLabel, on a cluster's main object, makes its simulated provisioning fail or hang. Its value is an Outcome.
+// OutcomeLabel on a cluster's main object makes its simulated provisioning fail or hang. Its value is an Outcome.
 const OutcomeLabel = "demo/outcome"
 
 // Outcome is how a user asked a cluster's simulated provisioning to end.

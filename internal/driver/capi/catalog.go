@@ -72,7 +72,10 @@ func (s settings) upstream(object *driver.Object) (cluster.TemplateSource, error
 		}
 		return text
 	}
-	upstream := cluster.TemplateSource{Name: cmp.Or(s.Class, known(object.GetName())), Namespace: cmp.Or(s.Namespace, known(object.GetNamespace()))}
+	upstream := cluster.TemplateSource{
+		Name:      cmp.Or(s.Class, known(object.GetName())),
+		Namespace: cmp.Or(s.Namespace, known(object.GetNamespace())),
+	}
 	switch {
 	case upstream.Name == "":
 		return upstream, fmt.Errorf("%s does not give the class's name: set settings.class", classFileName)

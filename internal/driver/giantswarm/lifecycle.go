@@ -50,7 +50,8 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	)
 	// Further ranges can be added to a VPC.
 	if first := driver.ValueField(root.Key("connectivity") + ".network.vpcCidrs[0]"); in.Get(first) != nil {
-		outline.Immutable = append(outline.Immutable, driver.ImmutableField{FieldRef: first, Reason: "a VPC keeps its first range", OnceBuilt: true})
+		fixed := driver.ImmutableField{FieldRef: first, Reason: "a VPC keeps its first range", OnceBuilt: true}
+		outline.Immutable = append(outline.Immutable, fixed)
 	}
 	return outline
 }

@@ -125,7 +125,8 @@ func (f HubFile) Remove(e HubEntry) (string, error) {
 // isUnusedGroup reports whether Slipway added a group, and nobody has put anything in it since.
 func isUnusedGroup(d *values.Document, group cluster.Path) bool {
 	inUse := slices.ContainsFunc(d.Keys(group), func(key string) bool { return key != "name" && key != "acmlabels" })
-	return !inUse && !d.SharesAnchor(group) && d.Comment(group) == "" && slices.Equal(commentsIn(ownLines(d, group).Text()), []string{addedComment})
+	return !inUse && !d.SharesAnchor(group) && d.Comment(group) == "" &&
+		slices.Equal(commentsIn(ownLines(d, group).Text()), []string{addedComment})
 }
 
 // edit changes a copy of the file at one place, and leaves its last line ended or open as it was.

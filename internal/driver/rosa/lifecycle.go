@@ -85,7 +85,7 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 		to := parseVersion(choice.Value)
 		if from != nil && to != nil && to.Minor() > from.Minor() && c.Merged["versionGate"] != "AlwaysAcknowledge" {
 			choices[i].Label = choice.Value + ", acknowledging the changes of a new minor version"
-			choices[i].Edits = append(choice.Edits, driver.Edit{FieldRef: driver.ValueField("versionGate"), Value: "Acknowledge"})
+			choices[i].Edits = append(choices[i].Edits, driver.Edit{FieldRef: driver.ValueField("versionGate"), Value: "Acknowledge"})
 		}
 	}
 	upgrade := driver.UpgradeAction("This upgrades the control plane. The pools follow in a step of their own.",

@@ -19,7 +19,8 @@ var transformingField = regexp.MustCompile(`(?m)^(patches\w*|namePrefix|nameSuff
 
 // findBuilt runs Kustomize on a cluster that is to be adopted, and sorts the files that it reads into the cluster's own and its bases.
 func findBuilt(
-	tree *repo.Tree, query delivery.GitAdoptionQuery, home orgPath, origin cluster.AdoptedFiles, variables kustomize.Variables, own ...cluster.File,
+	tree *repo.Tree, query delivery.GitAdoptionQuery, home orgPath,
+	origin cluster.AdoptedFiles, variables kustomize.Variables, own ...cluster.File,
 ) (delivery.FoundCluster, error) {
 	built, err := kustomize.Build(func(file string) (string, bool, error) {
 		if file == "." {

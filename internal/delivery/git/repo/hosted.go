@@ -144,7 +144,9 @@ func (h *HostedRemote) Push(ctx context.Context, old plumbing.Hash, next Revisio
 }
 
 // upload sends a pack. The host moves the branch to next only if, under its own lock, the branch is still at old.
-func (h *HostedRemote) upload(ctx context.Context, old, next plumbing.Hash, pack io.Reader, progress io.Writer) (*packp.ReportStatus, error) {
+func (h *HostedRemote) upload(
+	ctx context.Context, old, next plumbing.Hash, pack io.Reader, progress io.Writer,
+) (*packp.ReportStatus, error) {
 	session, advertised, err := connect(ctx, h, h.transport.NewReceivePackSession)
 	if err != nil {
 		return nil, err

@@ -77,9 +77,9 @@ func (m machines) counts() sim.Map {
 func totals(all []machines) sim.Map {
 	var sum machines
 	for _, m := range all {
-		sum.desired = sum.desired + m.desired
-		sum.exist = sum.exist + m.exist
-		sum.ready = sum.ready + m.ready
+		sum.desired += m.desired
+		sum.exist += m.exist
+		sum.ready += m.ready
 		sum.outdated += m.outdated
 		sum.target = cmp.Or(sum.target, m.target)
 		sum.previous = cmp.Or(sum.previous, m.previous)
