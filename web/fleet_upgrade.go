@@ -27,7 +27,7 @@ func (s *server) upgradePage(r *http.Request, caller identity.Caller) (page view
 		if err != nil {
 			return page, err
 		}
-		page.Rows = append(page.Rows, view.UpgradeRow{Upgrade: upgrade})
+		page.Rows = append(page.Rows, view.UpgradeRow{BulkUpgradeItem: upgrade})
 	}
 	return page, nil
 }

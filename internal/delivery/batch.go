@@ -16,7 +16,7 @@ type leasedJob struct {
 	job     Job
 }
 
-// splitBatch puts claims in the order of their approval, and sets aside those that must wait for the others' results.
+// splitBatch puts jobs in the order of their approval, and sets aside those that must wait for the others' results.
 // Of several clusters that give up one shared object, each sees it as still used, so the last waits to learn whether it is.
 func splitBatch(jobs []leasedJob) (now, later []leasedJob) {
 	slices.SortFunc(jobs, func(a, b leasedJob) int {

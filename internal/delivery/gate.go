@@ -31,7 +31,7 @@ type Admission struct {
 // errStarting puts a delivery off for a moment, and is no fault.
 var errStarting = errors.New("the hub is being read for the first time")
 
-// checkBeforeWrite finds out whether a claim may go to its target. If not, it returns the result of the attempt.
+// checkBeforeWrite finds out whether a job may go to its target. If not, it returns the result of the attempt.
 //
 // The target is asked first, because what has arrived has to be recorded whatever the gate would say of it today.
 func (w *Worker) checkBeforeWrite(ctx context.Context, target Target, c *leasedJob, began time.Time) *Result {

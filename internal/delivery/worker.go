@@ -107,7 +107,7 @@ func (w *Worker) drain(ctx context.Context, target string) {
 	}
 }
 
-// deliverLeased takes each claimed delivery to its end, or back to the queue. After an error, the remaining leases are left to lapse.
+// deliverLeased takes each leased delivery to its end, or back to the queue. After an error, the remaining leases are left to lapse.
 func (w *Worker) deliverLeased(ctx context.Context, target string, leases []store.Lease) error {
 	held, stop := w.keepLease(ctx, leases[0])
 	defer stop()
@@ -172,7 +172,7 @@ func (w *Worker) deliverLeased(ctx context.Context, target string, leases []stor
 	return nil
 }
 
-// keepLease renews a claim until letGo is called. The context ends if the claim is lost, or is about to lapse.
+// keepLease renews a lease until stop is called. The context ends if the lease is lost, or is about to lapse.
 func (w *Worker) keepLease(ctx context.Context, lease store.Lease) (held context.Context, stop func()) {
 	held, cancel := context.WithCancel(ctx)
 	// A renewal can hang for longer than the lease lasts. Going on could then write an old revision over a newer one.

@@ -51,7 +51,7 @@ type Outline struct {
 	Overrides []Override
 	// Defaulted, if set, are the merged values with the defaults that the back end itself fills in.
 	Defaulted map[string]any
-	// Unseen names the options that can set values which rules, quotas and locks cannot see. See cluster.Footprint.
+	// Unseen names the options that can set values which rules, quotas and locks cannot see. See cluster.PolicyFacts.
 	Unseen cluster.Problems
 }
 

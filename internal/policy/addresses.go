@@ -38,7 +38,7 @@ func AllocateRanges(pools []config.AddressPool, inUse, wanted []netip.Prefix) (r
 	return ranges, nil
 }
 
-// OverlapProblems returns a problem for each range that clashes with a claim. It names only the org's own clusters.
+// OverlapProblems returns a problem for each range that clashes with one in use. It names only the org's own clusters.
 // Ranges that the cluster already runs with are let be.
 func OverlapProblems(org string, ranges, running []cluster.AddressRange, claims []cluster.UsedRange) (problems cluster.Problems) {
 	for _, r := range ranges {

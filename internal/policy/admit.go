@@ -264,12 +264,12 @@ func (a admission) checkLifetime() {
 }
 
 func (a admission) checkAddresses() {
-	claims := a.UsedRanges
+	usedRanges := a.UsedRanges
 	if a.plan.Operation == cluster.Adopt {
 		// The cluster runs with its ranges already, and many share a back end's default.
-		claims = slices.DeleteFunc(slices.Clone(claims), func(claim cluster.UsedRange) bool { return !claim.Exclusive })
+		usedRanges = slices.DeleteFunc(slices.Clone(usedRanges), func(used cluster.UsedRange) bool { return !used.Exclusive })
 	}
-	overlaps := OverlapProblems(a.org.Name, a.Effect.Written.Ranges, a.Effect.Approved.Ranges, claims)
+	overlaps := OverlapProblems(a.org.Name, a.Effect.Written.Ranges, a.Effect.Approved.Ranges, usedRanges)
 	a.verdict.Problems = append(a.verdict.Problems, overlaps...)
 }
 

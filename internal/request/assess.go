@@ -19,7 +19,7 @@ type assessment struct {
 	effect   cluster.Effect
 	template policy.TemplateFacts
 	state    platform.LiveState
-	// claims, if set, are the address ranges to judge by in place of the database's.
+	// usedRanges, if set, are the address ranges to judge by in place of the database's.
 	usedRanges []cluster.UsedRange
 }
 

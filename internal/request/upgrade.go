@@ -14,8 +14,8 @@ import (
 // MaxUpgrades is how many clusters can be upgraded in one go.
 const MaxUpgrades = 50
 
-// Upgrade is one cluster's part in an upgrade of several.
-type Upgrade struct {
+// BulkUpgradeItem is one cluster's part in an upgrade of several.
+type BulkUpgradeItem struct {
 	Org, Name string
 	// Offered is all that the cluster can move to, and To what it would.
 	Offered []string
@@ -26,8 +26,8 @@ type Upgrade struct {
 }
 
 // PreviewUpgrade plans the upgrade of a cluster to a version or, with none, to the newest that it is offered.
-func (s *Service) PreviewUpgrade(ctx context.Context, caller identity.Caller, org, name, to string) (Upgrade, error) {
-	upgrade := Upgrade{Org: org, Name: name, To: to}
+func (s *Service) PreviewUpgrade(ctx context.Context, caller identity.Caller, org, name, to string) (BulkUpgradeItem, error) {
+	upgrade := BulkUpgradeItem{Org: org, Name: name, To: to}
 	err := s.planUpgrade(ctx, caller, &upgrade)
 	if refusal, ok := errors.AsType[*cluster.Error](err); ok {
 		upgrade.Refusal, err = refusal.Message, nil
@@ -35,7 +35,7 @@ func (s *Service) PreviewUpgrade(ctx context.Context, caller identity.Caller, or
 	return upgrade, err
 }
 
-func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Upgrade) error {
+func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *BulkUpgradeItem) error {
 	if _, err := s.DraftOfCluster(ctx, caller, u.Org, u.Name, cluster.Update); err != nil {
 		return err
 	}

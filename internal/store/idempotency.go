@@ -56,7 +56,7 @@ func (tx *Tx) recordIdempotencyKey(ctx context.Context, row AuditRow) error {
 	if err := tx.exec(ctx, `DELETE FROM idempotency_keys WHERE expires_at <= $1`, millis{&tx.Now}); err != nil {
 		return err
 	}
-	// One call may write several audit rows, of which the last counts.
+	// One API call may write several audit rows. Each overwrites the result that is stored with the idempotency key.
 	recorded, err := tx.anyRow(ctx,
 		`INSERT INTO idempotency_keys (user_id, key_hash, fingerprint, attempt, org, subject, request_id, expires_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)

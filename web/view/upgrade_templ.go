@@ -27,7 +27,7 @@ type UpgradePage struct {
 
 // UpgradeRow is one cluster on the upgrade page, with the id of its request once that is submitted.
 type UpgradeRow struct {
-	request.Upgrade
+	request.BulkUpgradeItem
 	RequestID string
 }
 

@@ -52,7 +52,8 @@ func (Driver) ResolveTemplate(t cluster.Template, env driver.Env) cluster.Templa
 	return withVersions(t, c)
 }
 
-// asDiscoveredNow rebuilds a discovered template for the class's present versions. It has no versions of its own to save for later.
+// asDiscoveredNow rebuilds a template that was found on a hub for the versions that its class has now.
+// Unlike a template from a folder, it has no list of its author's to keep.
 func asDiscoveredNow(t cluster.Template, c class) cluster.Template {
 	t.Starter = ""
 	t, _ = withStarter(t, c) // Its defaults were read when it was discovered.

@@ -17,7 +17,7 @@ const notInChart = "the Validated Patterns chart behind this target"
 
 // Chart renders a request for a Git target that uses the Validated Patterns chart. It returns the entry for the hub's values file, and
 // the objects that the chart makes of it, except for unused Secrets. Render must have accepted the input.
-func Chart(in driver.Input) (HubEntry, []driver.RenderedObject, cluster.Problems) {
+func Chart(in driver.Input) (PatternEntry, []driver.RenderedObject, cluster.Problems) {
 	s, _ := modeOf(in.Template)
 	in.Namespace = chartNamespace
 	e := newEntry(s, in)
@@ -25,7 +25,7 @@ func Chart(in driver.Input) (HubEntry, []driver.RenderedObject, cluster.Problems
 	e.checkForChart()
 	text := e.explicitValues()
 	if e.problems.HasBlocker() {
-		return HubEntry{}, nil, e.problems
+		return PatternEntry{}, nil, e.problems
 	}
 	problems := slices.Clone(e.problems)
 	e.chartEntry = text.Data(nil)
@@ -40,7 +40,7 @@ func Chart(in driver.Input) (HubEntry, []driver.RenderedObject, cluster.Problems
 			object.SetAnnotations(annotations)
 		}
 	}
-	hubEntry := HubEntry{Name: in.Spec.Name, Group: e.group, Labels: unlessImplied(in.Spec.Labels, e.group), section: s.section, values: text}
+	hubEntry := PatternEntry{Name: in.Spec.Name, Group: e.group, Labels: unlessImplied(in.Spec.Labels, e.group), section: s.section, values: text}
 	return hubEntry, objects, problems
 }
 
@@ -127,8 +127,8 @@ func (e *entry) checkSubstitution(text *values.Document) {
 
 // CheckChartChange warns that a new worker count will not reach a running cluster, since the Validated Patterns chart renders no
 // MachinePool.
-func CheckChartChange(current, next HubEntry) (problems cluster.Problems) {
-	workers := func(e HubEntry) int64 {
+func CheckChartChange(current, next PatternEntry) (problems cluster.Problems) {
+	workers := func(e PatternEntry) int64 {
 		return (&entry{Input: driver.Input{Merged: e.values.Data(nil)}}).count("workers")
 	}
 	if next.section == deployment.section && workers(current) != workers(next) {

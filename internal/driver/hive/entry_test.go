@@ -15,7 +15,7 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-func charted(t *testing.T, c drivertest.Case) (hive.HubEntry, cluster.Problems) {
+func charted(t *testing.T, c drivertest.Case) (hive.PatternEntry, cluster.Problems) {
 	t.Helper()
 	c.Spec.Name = "c1"
 	entry, _, problems := hive.Chart(drivertest.MustBuild(t, d, c).Rendered)

@@ -16,7 +16,7 @@ import (
 const addedComment = "# added by Slipway"
 
 // Add returns the file's text with a new entry, and with its group if that is missing.
-func (f HubFile) Add(e HubEntry) (string, error) {
+func (f PatternFile) Add(e PatternEntry) (string, error) {
 	for at := range f.entries() {
 		if name := f.nameAt(at) + "-" + f.nameAt(groupOf(at)); name == e.Name+"-"+e.Group {
 			return "", fmt.Errorf("the entry on line %d already makes %s", f.Line(at), name)
@@ -58,7 +58,7 @@ func (f HubFile) Add(e HubEntry) (string, error) {
 }
 
 // freePath returns where a new member can go: after a list's last item, or under a key that a map does not have yet.
-func (f HubFile) freePath(at cluster.Path, key string) cluster.Path {
+func (f PatternFile) freePath(at cluster.Path, key string) cluster.Path {
 	if value, _ := values.Get(f.data, at); value != nil {
 		if items, isList := value.([]any); isList {
 			return at.Index(len(items))
@@ -72,7 +72,7 @@ func (f HubFile) freePath(at cluster.Path, key string) cluster.Path {
 }
 
 // Replace returns the file's text with new values for an entry that it already has.
-func (f HubFile) Replace(e HubEntry) (string, error) {
+func (f PatternFile) Replace(e PatternEntry) (string, error) {
 	at := f.locate(e)
 	if f.entry(at).SameValues(e) {
 		return f.Text(), nil
@@ -84,12 +84,12 @@ func (f HubFile) Replace(e HubEntry) (string, error) {
 	return f.write(e, at, source, cluster.Path(e.section).Key(e.Name))
 }
 
-func (f HubFile) write(e HubEntry, to cluster.Path, source *values.Document, from cluster.Path) (string, error) {
+func (f PatternFile) write(e PatternEntry, to cluster.Path, source *values.Document, from cluster.Path) (string, error) {
 	text, err := f.edit(to, func(d *values.Document) error { return d.CopyFrom(to, source, from) })
 	if err != nil {
 		return "", err
 	}
-	written, err := ParseHubFile(text)
+	written, err := ParsePatternFile(text)
 	if err != nil {
 		return "", err
 	}
@@ -100,7 +100,7 @@ func (f HubFile) write(e HubEntry, to cluster.Path, source *values.Document, fro
 }
 
 // Remove returns the file's text without an entry that it has, and without what Slipway added only to hold entries.
-func (f HubFile) Remove(e HubEntry) (string, error) {
+func (f PatternFile) Remove(e PatternEntry) (string, error) {
 	at := f.locate(e)
 	section := at.Parent()
 	group := groupOf(at)
@@ -130,7 +130,7 @@ func isUnusedGroup(d *values.Document, group cluster.Path) bool {
 }
 
 // edit changes a copy of the file at one place, and leaves its last line ended or open as it was.
-func (f HubFile) edit(at cluster.Path, change func(*values.Document) error) (string, error) {
+func (f PatternFile) edit(at cluster.Path, change func(*values.Document) error) (string, error) {
 	if f.SharesAnchor(at) {
 		return "", fmt.Errorf("an anchor ties line %d to another part of the file, which would change too", f.Line(at))
 	}

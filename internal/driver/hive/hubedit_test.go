@@ -15,26 +15,26 @@ import (
 
 const entryValues = "# for the load test\nname: c1\nopenshiftVersion: 4.20.24 # pinned\nplatform:\n  aws: {region: us-east-1}\n"
 
-func hubEntry(t testing.TB, group, section, text string) hive.HubEntry {
+func hubEntry(t testing.TB, group, section, text string) hive.PatternEntry {
 	t.Helper()
-	entry, err := hive.ReadHubEntry("clusterGroup:\n managedClusterGroups:\n - name: " + group + "\n   " + section + ":\n    key:\n     " + strings.ReplaceAll(text, "\n", "\n     "))
+	entry, err := hive.ReadPatternEntry("clusterGroup:\n managedClusterGroups:\n - name: " + group + "\n   " + section + ":\n    key:\n     " + strings.ReplaceAll(text, "\n", "\n     "))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return entry
 }
 
-type hubEdit func(hive.HubFile, hive.HubEntry) (string, error)
+type hubEdit func(hive.PatternFile, hive.PatternEntry) (string, error)
 
-func tryEdit(text string, edit hubEdit, entry hive.HubEntry) (string, error) {
-	file, err := hive.ParseHubFile(text)
+func tryEdit(text string, edit hubEdit, entry hive.PatternEntry) (string, error) {
+	file, err := hive.ParsePatternFile(text)
 	if err != nil {
 		return "", err
 	}
 	return edit(file, entry)
 }
 
-func edited(t *testing.T, text string, edit hubEdit, entry hive.HubEntry) string {
+func edited(t *testing.T, text string, edit hubEdit, entry hive.PatternEntry) string {
 	t.Helper()
 	result, err := tryEdit(text, edit, entry)
 	if err != nil {
@@ -91,14 +91,14 @@ func TestAnEntrysLifeTouchesOnlyItsOwnLines(t *testing.T) {
 
 func liveIn(t *testing.T, original, group, section string) {
 	first := hubEntry(t, group, section, entryValues)
-	created := edited(t, original, hive.HubFile.Add, first)
+	created := edited(t, original, hive.PatternFile.Add, first)
 	removed, added := changedLines(original, created)
 	added = slices.DeleteFunc(added, func(line string) bool { return strings.HasSuffix(line, "# added by Slipway") || line == "acme:" })
 	if want := []string{"c1:", "# for the load test", "name: c1", "openshiftVersion: 4.20.24 # pinned", "platform:", "aws: {region: us-east-1}"}; len(removed) > 0 || !slices.Equal(added, want) {
 		t.Errorf("adding removed %q and added %q", removed, added)
 	}
 	second := hubEntry(t, group, section, strings.Replace(entryValues, "4.20.24", "4.21.1", 1))
-	updated := edited(t, created, hive.HubFile.Replace, second)
+	updated := edited(t, created, hive.PatternFile.Replace, second)
 	if updated != strings.Replace(created, "4.20.24 # pinned", "4.21.1 # pinned", 1) {
 		t.Errorf("editing gave:\n%s", udiff.Unified("before", "after", created, updated))
 	}
@@ -109,11 +109,11 @@ func liveIn(t *testing.T, original, group, section string) {
 		t.Error("the line endings are mixed")
 	}
 	neighbour := hubEntry(t, group, section, "name: c2\n")
-	left := edited(t, edited(t, updated, hive.HubFile.Add, neighbour), hive.HubFile.Remove, second)
-	if alone := edited(t, original, hive.HubFile.Add, neighbour); left != alone {
+	left := edited(t, edited(t, updated, hive.PatternFile.Add, neighbour), hive.PatternFile.Remove, second)
+	if alone := edited(t, original, hive.PatternFile.Add, neighbour); left != alone {
 		t.Errorf("removing one of two gave:\n%s", udiff.Unified("want", "got", alone, left))
 	}
-	if last := edited(t, left, hive.HubFile.Remove, neighbour); last != original {
+	if last := edited(t, left, hive.PatternFile.Remove, neighbour); last != original {
 		t.Errorf("removing did not restore the file:\n%s", udiff.Unified("original", "got", original, last))
 	}
 }
@@ -136,7 +136,7 @@ var hubShapes = map[string]struct{ text, afterwards string }{
 func TestEveryShapeOfFileComesBack(t *testing.T) {
 	entry := hubEntry(t, "acme", "clusterDeployments", entryValues)
 	for name, shape := range hubShapes {
-		if got := edited(t, edited(t, shape.text, hive.HubFile.Add, entry), hive.HubFile.Remove, entry); got != cmp.Or(shape.afterwards, shape.text) {
+		if got := edited(t, edited(t, shape.text, hive.PatternFile.Add, entry), hive.PatternFile.Remove, entry); got != cmp.Or(shape.afterwards, shape.text) {
 			t.Errorf("%s became:\n%s", name, got)
 		}
 	}
@@ -144,14 +144,14 @@ func TestEveryShapeOfFileComesBack(t *testing.T) {
 
 func TestWhatPeopleAddToSlipwaysGroupStays(t *testing.T) {
 	entry := hubEntry(t, "acme", "clusterDeployments", entryValues)
-	created := edited(t, hubHead+"  managedClusterGroups: []\n", hive.HubFile.Add, entry)
+	created := edited(t, hubHead+"  managedClusterGroups: []\n", hive.PatternFile.Add, entry)
 	for before, theirs := range map[string]string{
 		"      clusterDeployments:": "      targetRevision: stable\n", "        c1:": "        # ask before you remove one\n", "    - name: acme": "    # the shop's\n",
 	} {
 		if !strings.Contains(created, "\n"+before) {
 			t.Fatalf("no %q in:\n%s", before, created)
 		}
-		got := edited(t, strings.Replace(created, "\n"+before, "\n"+theirs+before, 1), hive.HubFile.Remove, entry)
+		got := edited(t, strings.Replace(created, "\n"+before, "\n"+theirs+before, 1), hive.PatternFile.Remove, entry)
 		if !strings.Contains(got, theirs) || strings.Contains(got, "c1") {
 			t.Errorf("with %q, what is left is:\n%s", theirs, got)
 		}
@@ -166,16 +166,16 @@ func TestAnEditThatWouldReachOthersIsRefused(t *testing.T) {
 		edit hubEdit
 		want string
 	}{
-		{groups + "  - &g\n    name: acme\n  - {<<: *g, name: twin}\n", hive.HubFile.Add, "an anchor ties line"},
-		{groups + "  - name: a\n    clusterDeployments: &d {x: {name: x}}\n  - name: acme\n    clusterDeployments: *d\n", hive.HubFile.Add, "an anchor ties line 7"},
-		{groups + "  - name: acme\n    clusterDeployments:\n      a: &a {name: c1}\n      b: {<<: *a, name: b}\n", hive.HubFile.Replace, "an anchor ties line 6"},
-		{groups + "  - name: acme\n    clusterDeployments:\n      a: {name: c1, baseDomain: &d x}\nother: *d\n", hive.HubFile.Remove, "an anchor ties line 6"},
-		{groups + "  - name: acme\n    clusterPools:\n      a: {name: c1}\n", hive.HubFile.Add, "line 6 already makes c1-acme"},
-		{groups + "  - {name: acme}\n", hive.HubFile.Add, "with its comments"},
-		{groups + "    some text\n", hive.HubFile.Add, "must be a list or a map"},
-		{hubHead + "  managedClusterGroups: { # none yet\n  }\n", hive.HubFile.Add, "comment"},
-		{"global: {}\n", hive.HubFile.Add, "no clusterGroup"},
-		{hubHead + "  name: again\n", hive.HubFile.Add, "line 3"},
+		{groups + "  - &g\n    name: acme\n  - {<<: *g, name: twin}\n", hive.PatternFile.Add, "an anchor ties line"},
+		{groups + "  - name: a\n    clusterDeployments: &d {x: {name: x}}\n  - name: acme\n    clusterDeployments: *d\n", hive.PatternFile.Add, "an anchor ties line 7"},
+		{groups + "  - name: acme\n    clusterDeployments:\n      a: &a {name: c1}\n      b: {<<: *a, name: b}\n", hive.PatternFile.Replace, "an anchor ties line 6"},
+		{groups + "  - name: acme\n    clusterDeployments:\n      a: {name: c1, baseDomain: &d x}\nother: *d\n", hive.PatternFile.Remove, "an anchor ties line 6"},
+		{groups + "  - name: acme\n    clusterPools:\n      a: {name: c1}\n", hive.PatternFile.Add, "line 6 already makes c1-acme"},
+		{groups + "  - {name: acme}\n", hive.PatternFile.Add, "with its comments"},
+		{groups + "    some text\n", hive.PatternFile.Add, "must be a list or a map"},
+		{hubHead + "  managedClusterGroups: { # none yet\n  }\n", hive.PatternFile.Add, "comment"},
+		{"global: {}\n", hive.PatternFile.Add, "no clusterGroup"},
+		{hubHead + "  name: again\n", hive.PatternFile.Add, "line 3"},
 	} {
 		if got, err := tryEdit(c.text, c.edit, entry); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("want %q, got %v and:\n%s", c.want, err, got)
@@ -192,7 +192,7 @@ func FuzzHubFile(f *testing.F) {
 	}
 	entry, changed := hubEntry(f, "acme", "clusterDeployments", entryValues), hubEntry(f, "acme", "clusterDeployments", "name: c1\nsize: 2\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		original, err := hive.ParseHubFile(text)
+		original, err := hive.ParsePatternFile(text)
 		// What Slipway added may go, and NaN equals nothing.
 		if err != nil || strings.Contains(text, "added by Slipway") || !reflect.DeepEqual(original.Data(nil), original.Data(nil)) {
 			return
@@ -200,14 +200,14 @@ func FuzzHubFile(f *testing.F) {
 		file := original
 		for _, step := range []struct {
 			edit  hubEdit
-			entry hive.HubEntry
+			entry hive.PatternEntry
 			stays bool
-		}{{hive.HubFile.Add, entry, true}, {hive.HubFile.Replace, changed, true}, {hive.HubFile.Remove, changed, false}} {
+		}{{hive.PatternFile.Add, entry, true}, {hive.PatternFile.Replace, changed, true}, {hive.PatternFile.Remove, changed, false}} {
 			text, err = step.edit(file, step.entry)
 			if err != nil {
 				return
 			}
-			file, err = hive.ParseHubFile(text)
+			file, err = hive.ParsePatternFile(text)
 			if err != nil {
 				t.Fatalf("%v, in %q", err, text)
 			}
@@ -215,7 +215,7 @@ func FuzzHubFile(f *testing.F) {
 				t.Fatalf("the entry is wrong in %q", text)
 			}
 		}
-		if !slices.EqualFunc(original.Entries(), file.Entries(), hive.HubEntry.SameValues) || strings.Count(text, "#") < strings.Count(original.Text(), "#") {
+		if !slices.EqualFunc(original.Entries(), file.Entries(), hive.PatternEntry.SameValues) || strings.Count(text, "#") < strings.Count(original.Text(), "#") {
 			t.Fatalf("others' lines have changed in %q", text)
 		}
 		before, after := original.Data(nil), file.Data(nil)

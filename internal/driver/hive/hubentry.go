@@ -13,8 +13,8 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// HubEntry is one ClusterDeployment or ClusterPool as the Validated Patterns chart's values-hub.yaml lists it.
-type HubEntry struct {
+// PatternEntry is one ClusterDeployment or ClusterPool as the Validated Patterns chart's values-hub.yaml lists it.
+type PatternEntry struct {
 	Name, Group string
 	// Labels are the group's. There are none if the chart's own label applies.
 	Labels map[string]string
@@ -28,26 +28,26 @@ var (
 	trailingComments = regexp.MustCompile(`(?:\n[ \t]*(?:#.*)?)+$`)
 )
 
-// ReadHubEntry parses the single entry in a text that HubEntry.Text wrote.
-func ReadHubEntry(text string) (HubEntry, error) {
-	file, err := ParseHubFile(text)
+// ReadPatternEntry parses the single entry in a text that PatternEntry.Text wrote.
+func ReadPatternEntry(text string) (PatternEntry, error) {
+	file, err := ParsePatternFile(text)
 	if err != nil {
-		return HubEntry{}, err
+		return PatternEntry{}, err
 	}
 	for at := range file.entries() {
 		return file.entry(at), nil
 	}
-	return HubEntry{}, errors.New("it holds no cluster")
+	return PatternEntry{}, errors.New("it holds no cluster")
 }
 
 // Text returns a values file that holds only this entry.
-func (e HubEntry) Text() string {
+func (e PatternEntry) Text() string {
 	text := "clusterGroup:\n  " + groupsKey + ":\n    - " + strings.TrimLeft(indented(e.groupText(""), 6), " ")
 	return text + indented(e.sectionText(""), 6)
 }
 
 // groupText returns the YAML of the entry's group, with a comment beside its first key.
-func (e HubEntry) groupText(remark string) string {
+func (e PatternEntry) groupText(remark string) string {
 	text := strings.TrimSuffix(values.Marshal(map[string]any{"name": e.Group}), "\n") + remark + "\n"
 	var labels []any
 	for _, key := range slices.Sorted(maps.Keys(e.Labels)) {
@@ -59,7 +59,7 @@ func (e HubEntry) groupText(remark string) string {
 	return text
 }
 
-func (e HubEntry) sectionText(remark string) string {
+func (e PatternEntry) sectionText(remark string) string {
 	key := strings.TrimSuffix(values.Marshal(e.Name), "\n")
 	return e.section + ":" + remark + "\n  " + key + ":\n" + indented(e.values.Text(), 4)
 }
@@ -76,13 +76,13 @@ func indented(text string, width int) string {
 }
 
 // IsFor reports whether the entry is in one of an org's groups.
-func (e HubEntry) IsFor(env driver.Env) bool {
+func (e PatternEntry) IsFor(env driver.Env) bool {
 	groups, _ := groupsOf(env) // Rendering reports faulty settings.
 	return slices.Contains(groups, e.Group)
 }
 
 // SameValues reports whether two entries differ in no more than how they are laid out.
-func (e HubEntry) SameValues(other HubEntry) bool {
+func (e PatternEntry) SameValues(other PatternEntry) bool {
 	sameData := reflect.DeepEqual(e.values.Data(nil), other.values.Data(nil))
 	return sameData && slices.Equal(commentsIn(e.values.Text()), commentsIn(other.values.Text()))
 }

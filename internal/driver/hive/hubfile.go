@@ -12,18 +12,18 @@ import (
 
 const groupsPath cluster.Path = "clusterGroup." + groupsKey
 
-// HubFile is the values-hub.yaml of a Validated Pattern. Its errors are worded to come after the file's name and a colon.
-type HubFile struct{ hubValues }
+// PatternFile is the values-hub.yaml of a Validated Pattern. Its errors are worded to come after the file's name and a colon.
+type PatternFile struct{ hubValues }
 
-// ParseHubFile parses a Validated Pattern's values-hub.yaml. It refuses a file whose groups it could not safely edit.
-func ParseHubFile(text string) (HubFile, error) {
+// ParsePatternFile parses a Validated Pattern's values-hub.yaml. It refuses a file whose groups it could not safely edit.
+func ParsePatternFile(text string) (PatternFile, error) {
 	document, problems := values.Parse("", text)
 	if document == nil {
-		return HubFile{}, fmt.Errorf("line %d: %s", problems[0].Line, problems[0])
+		return PatternFile{}, fmt.Errorf("line %d: %s", problems[0].Line, problems[0])
 	}
-	f := HubFile{hubValues{document, document.Data(nil)}}
+	f := PatternFile{hubValues{document, document.Data(nil)}}
 	if len(f.Keys(groupsPath.Parent())) == 0 {
-		return HubFile{}, errors.New("it has no clusterGroup, so it is not a hub's values")
+		return PatternFile{}, errors.New("it has no clusterGroup, so it is not a hub's values")
 	}
 	// An edit must not replace what it does not understand.
 	for _, group := range f.members(groupsPath, &problems) {
@@ -32,19 +32,21 @@ func ParseHubFile(text string) (HubFile, error) {
 		}
 	}
 	if problems.HasBlocker() {
-		return HubFile{}, fmt.Errorf("line %d: %s", problems[0].Line, problems[0])
+		return PatternFile{}, fmt.Errorf("line %d: %s", problems[0].Line, problems[0])
 	}
 	return f, nil
 }
 
-func (f HubFile) list(at cluster.Path) []cluster.Path { return f.members(at, new(cluster.Problems)) }
+func (f PatternFile) list(at cluster.Path) []cluster.Path {
+	return f.members(at, new(cluster.Problems))
+}
 
-func (f HubFile) nameAt(at cluster.Path) string { return f.Scalar(at.Key("name")) }
+func (f PatternFile) nameAt(at cluster.Path) string { return f.Scalar(at.Key("name")) }
 
 func groupOf(entry cluster.Path) cluster.Path { return entry.Parent().Parent() }
 
 // entries yields the path of each deployment and pool, with its section.
-func (f HubFile) entries() iter.Seq2[cluster.Path, string] {
+func (f PatternFile) entries() iter.Seq2[cluster.Path, string] {
 	return func(yield func(cluster.Path, string) bool) {
 		for _, group := range f.list(groupsPath) {
 			for _, s := range modes {
@@ -58,15 +60,15 @@ func (f HubFile) entries() iter.Seq2[cluster.Path, string] {
 	}
 }
 
-func (f HubFile) entry(at cluster.Path) HubEntry {
+func (f PatternFile) entry(at cluster.Path) PatternEntry {
 	segments := at.Segments()
-	return HubEntry{
+	return PatternEntry{
 		Name: f.nameAt(at), Group: f.nameAt(groupOf(at)), Labels: f.groupLabels(groupOf(at)),
 		section: segments[len(segments)-2].Key, values: ownLines(f.Document, at),
 	}
 }
 
-func (f HubFile) groupLabels(group cluster.Path) map[string]string {
+func (f PatternFile) groupLabels(group cluster.Path) map[string]string {
 	return unlessImplied(f.labels(group.Key("acmlabels"), new(cluster.Problems)), f.nameAt(group))
 }
 
@@ -79,7 +81,7 @@ func unlessImplied(labels map[string]string, group string) map[string]string {
 }
 
 // locate returns the path of an entry, or "".
-func (f HubFile) locate(e HubEntry) cluster.Path {
+func (f PatternFile) locate(e PatternEntry) cluster.Path {
 	for at, section := range f.entries() {
 		if section == e.section && f.nameAt(at) == e.Name && f.nameAt(groupOf(at)) == e.Group {
 			return at
@@ -89,15 +91,15 @@ func (f HubFile) locate(e HubEntry) cluster.Path {
 }
 
 // Find returns the file's own version of the entry with the same name, group and kind, if it has one.
-func (f HubFile) Find(e HubEntry) (HubEntry, bool) {
+func (f PatternFile) Find(e PatternEntry) (PatternEntry, bool) {
 	if at := f.locate(e); at != "" {
 		return f.entry(at), true
 	}
-	return HubEntry{}, false
+	return PatternEntry{}, false
 }
 
 // Entries returns all the deployments and pools in the file.
-func (f HubFile) Entries() (entries []HubEntry) {
+func (f PatternFile) Entries() (entries []PatternEntry) {
 	for at := range f.entries() {
 		entries = append(entries, f.entry(at))
 	}
@@ -105,12 +107,12 @@ func (f HubFile) Entries() (entries []HubEntry) {
 }
 
 // GroupLabels returns the labels of the group that an entry is in or would join, if the file has it.
-func (f HubFile) GroupLabels(e HubEntry) (map[string]string, bool) {
+func (f PatternFile) GroupLabels(e PatternEntry) (map[string]string, bool) {
 	group := f.groupFor(e)
 	return f.groupLabels(group), group != ""
 }
 
-func (f HubFile) groupFor(e HubEntry) cluster.Path {
+func (f PatternFile) groupFor(e PatternEntry) cluster.Path {
 	if at := f.locate(e); at != "" {
 		return groupOf(at)
 	}

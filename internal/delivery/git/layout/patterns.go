@@ -40,7 +40,7 @@ func (l patterns) Arrange(input delivery.LayoutInput) (cluster.Plan, cluster.Pro
 		problems = append(problems, hive.CheckChartChange(current, entry)...)
 	}
 	for _, accepted := range slices.Concat(input.Accepts, input.Found.Plan.Files) {
-		found, err := hive.ReadHubEntry(accepted.Content)
+		found, err := hive.ReadPatternEntry(accepted.Content)
 		same := err == nil && found.SameValues(entry)
 		if !same {
 			problems.AddIn(cluster.InTarget,
@@ -63,13 +63,13 @@ func (l patterns) Arrange(input delivery.LayoutInput) (cluster.Plan, cluster.Pro
 }
 
 // entryOf refuses a stored plan that is for another file or another cluster's entry.
-func (l patterns) entryOf(plan cluster.Plan) (hive.HubEntry, error) {
+func (l patterns) entryOf(plan cluster.Plan) (hive.PatternEntry, error) {
 	file := l.file.of(plan.Org)
 	if len(plan.Files) != 1 || !plan.Files[0].Entry || plan.Files[0].Path != file || !isPlainPath(file) {
-		return hive.HubEntry{}, cluster.Refuse(cluster.Conflict,
+		return hive.PatternEntry{}, cluster.Refuse(cluster.Conflict,
 			"This cluster was not planned as an entry of %s. Ask an administrator to restore the target's layout and path.", file)
 	}
-	entry, err := hive.ReadHubEntry(plan.Files[0].Content)
+	entry, err := hive.ReadPatternEntry(plan.Files[0].Content)
 	isOwn := err == nil && entry.Name == plan.Cluster
 	if !isOwn {
 		return entry, cluster.Refuse(cluster.Invalid, "The plan does not hold the entry of %s, so Slipway will not touch %s.", plan.Cluster, file)
@@ -77,14 +77,14 @@ func (l patterns) entryOf(plan cluster.Plan) (hive.HubEntry, error) {
 	return entry, nil
 }
 
-func readHubFile(tree *repo.Tree, path string) (hive.HubFile, error) {
+func readHubFile(tree *repo.Tree, path string) (hive.PatternFile, error) {
 	text, exists, err := tree.Read(path)
 	if err != nil {
-		return hive.HubFile{}, err
+		return hive.PatternFile{}, err
 	} else if !exists {
-		return hive.HubFile{}, cluster.Refuse(cluster.Conflict, "There is no %s in Git. Ask an administrator to check the target's path.", path)
+		return hive.PatternFile{}, cluster.Refuse(cluster.Conflict, "There is no %s in Git. Ask an administrator to check the target's path.", path)
 	}
-	file, err := hive.ParseHubFile(text)
+	file, err := hive.ParsePatternFile(text)
 	return file, cannotEdit(path, err)
 }
 
@@ -194,7 +194,7 @@ func (l patterns) Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delive
 	if err != nil {
 		return delivery.FoundCluster{}, err
 	}
-	entries := slices.DeleteFunc(file.Entries(), func(entry hive.HubEntry) bool {
+	entries := slices.DeleteFunc(file.Entries(), func(entry hive.PatternEntry) bool {
 		otherOrg := !entry.IsFor(query.Env(hive.Driver{}.Info().Name))
 		otherGroup := group != "" && entry.Group != group
 		otherName := query.Name != "" && entry.Name != query.Name
