@@ -48,6 +48,10 @@ type Effect struct {
 	// Objections are the driver's reasons to refuse the plan today.
 	Objections Problems
 
+	// Build is set for a Git target. Altered says how the repository would make something else of the plan than its objects.
+	Build   GitBuild
+	Altered string
+
 	// Unknown says why the hub or Git could not be read. The fields below, and Drift, are then empty.
 	Unknown string
 	// Protection says why the cluster may not be deleted.
@@ -99,11 +103,12 @@ type EffectSummary struct {
 	Changes []Change       `json:"changes,omitempty"`
 	Ranges  []AddressRange `json:"ranges,omitempty"`
 	Drift   []Drift        `json:"drift,omitempty"`
+	Build   GitBuild       `json:"build,omitzero"`
 }
 
 // Summary returns what a review shows of the effect.
 func (e Effect) Summary() EffectSummary {
-	return EffectSummary{Shape: e.After.Shape, Changes: e.Changes, Ranges: e.After.Ranges, Drift: e.Drift}
+	return EffectSummary{Shape: e.After.Shape, Changes: e.Changes, Ranges: e.After.Ranges, Drift: e.Drift, Build: e.Build}
 }
 
 // Destructive reports whether the effect destroys machines or data.
@@ -124,11 +129,14 @@ func (e Effect) UnreviewedChanges(shown EffectSummary) (unseen []string) {
 			unseen = append(unseen, drift.Ref.String()+" was changed on the hub, and that would be undone")
 		}
 	}
+	if !e.Build.SameAdditions(shown.Build) {
+		unseen = append(unseen, "the repository now adds other labels or annotations to the cluster")
+	}
 	return slices.Compact(unseen)
 }
 
-// digestParts returns the parts of a review that come from the hub. The digest covers them, so that an approval is bound to them
-// too.
+// digestParts returns the parts of a review that come from the hub or the repository.
+// The digest covers them, so that an approval is bound to them too.
 func (s EffectSummary) digestParts() (parts []string) {
 	for _, drift := range s.Drift {
 		parts = append(parts, drift.Ref.String(), string(drift.Path), drift.Found, strconv.FormatBool(drift.Overwritten))
@@ -138,5 +146,5 @@ func (s EffectSummary) digestParts() (parts []string) {
 			parts = append(parts, change.Text)
 		}
 	}
-	return parts
+	return slices.Concat(parts, s.Build.Labels, s.Build.Annotations)
 }

@@ -7,6 +7,8 @@ type AdoptedFiles struct {
 	// Kustomization.
 	Entry string `json:"entry"`
 	Root  string `json:"root"`
+	// Namespace is the one that a parent kustomization gives what Entry holds.
+	Namespace string `json:"namespace,omitempty"`
 	// Bases are the other files that the build reads. They are never written.
 	Bases []File `json:"bases,omitempty"`
 	// Rendered is what the driver makes of the Spec. A change to it is carried over to the Files.

@@ -45,10 +45,12 @@ func EffectOf(s EffectInput) (effect cluster.Effect, err error) {
 	}
 	if s.Current == nil {
 		effect.After, effect.Changes = effect.Written, describeNew(s.Plan, effect.Written.Shape)
-		return effect, nil
+	} else if err := s.compare(&effect, written); err != nil {
+		return effect, err
 	}
-	err = s.compare(&effect, written)
-	return effect, err
+	effect.Build = s.Plan.Build
+	effect.Changes = append(effect.Changes, effect.Build.Changes()...)
+	return effect, nil
 }
 
 // compare fills in the effect of a plan for a cluster that exists.
@@ -125,10 +127,14 @@ func (s EffectInput) readChanged(state Revision, unchanged outlined, from, to []
 	return changed, true
 }
 
-// writtenFacts adds the labels that the main object has in its file, where they may have been added by hand.
+// writtenFacts adds the labels that the repository gives the cluster: through a kustomization, or by hand in the main object's file.
 func (s EffectInput) writtenFacts(state outlined, plan cluster.Plan) (cluster.PolicyFacts, error) {
 	f := state.facts()
 	f.Selectors = selectorsIn(state.in.Template.Credentials, nil, f)
+	for _, label := range plan.Build.Labels {
+		key, value, _ := strings.Cut(label, "=")
+		f.Labels = mergeLabels(nil, f.Labels, map[string]string{key: value})
+	}
 	if !plan.InGit || plan.Unmarked {
 		return f, nil
 	}

@@ -99,7 +99,7 @@ func DeletionPlan(delivered cluster.Plan, revision int, adopted bool) cluster.Pl
 	plan := delivered
 	plan.Operation, plan.BaseRevision = cluster.Delete, revision
 	plan.CatchUp, plan.RefreshesTemplate, plan.Uncounted = cluster.TargetAhead{}, false, nil
-	plan.Changes, plan.Drift = nil, nil
+	plan.Changes, plan.Drift, plan.Build = nil, nil, cluster.GitBuild{}
 	// An adopted cluster's namespace may hold other people's objects, so it stays. In Git it is removed with the cluster's files.
 	if adopted && !plan.InGit {
 		plan.Objects = slices.DeleteFunc(slices.Clone(plan.Objects), func(object cluster.Object) bool { return object.IsNamespace() })

@@ -89,6 +89,9 @@ func Admit(c Input) (v Verdict) {
 	a.checkRequester()
 	a.checkTarget()
 	a.checkLiveState()
+	if a.Effect.Altered != "" {
+		a.conflict(cluster.InTarget, "%s", a.Effect.Altered)
+	}
 	if a.plan.Operation != cluster.Delete {
 		a.checkTemplate()
 		a.checkNamespace()

@@ -71,7 +71,7 @@ func (s *Service) reallocate(ctx context.Context, caller identity.Caller, previe
 	if len(policy.OverlapProblems(org.Name, preview.Plan.Ranges, nil, usedRanges)) == 0 {
 		return nil
 	}
-	lifetime, findings := preview.Plan.Lifetime, preview.Problems
+	lifetime, build, findings := preview.Plan.Lifetime, preview.Plan.Build, preview.Problems
 	if err := preview.build(s.Config, org, usedRanges); err != nil {
 		return err
 	}
@@ -79,6 +79,7 @@ func (s *Service) reallocate(ctx context.Context, caller identity.Caller, previe
 	if err := preview.refusal(); err != nil {
 		return err
 	}
-	preview.Plan.Lifetime, preview.Problems, preview.Draft.Spec.Allocations = lifetime, findings, preview.Spec.Allocations
+	preview.Plan.Lifetime, preview.Plan.Build = lifetime, build
+	preview.Problems, preview.Draft.Spec.Allocations = findings, preview.Spec.Allocations
 	return s.assessPreview(ctx, caller, preview, readOptions{skip: true})
 }

@@ -3,9 +3,11 @@ package request
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/platform"
@@ -49,11 +51,13 @@ func (s *Service) assess(
 			return a, err
 		}
 	}
+	altered := s.buildFolder(ctx, r, &subject, how)
 	effect, err := plan.EffectOf(subject)
 	if err != nil {
 		return a, err
 	}
 	effect.Unknown, effect.Ahead, effect.Protection = a.state.Unknown, a.state.Ahead, a.effect.Protection
+	effect.Altered = altered
 	if r.State != "" && (how.skip || effect.Unknown != "") {
 		// Until the hub can tell otherwise, the request destroys what its review showed.
 		effect.Changes = r.Plan.Changes
@@ -99,6 +103,25 @@ func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.
 	current.Plan = subject.Plan
 	a.effect.Protection, err = s.DeletionProtection(ctx, c, current, a.state.LiveObjects)
 	return err
+}
+
+// buildFolder gives a plan what its Git repository adds to it today, or says how the repository would alter it.
+// A repository that cannot be read or built leaves the plan as it is: the target builds again before it pushes, and reports that itself.
+func (s *Service) buildFolder(ctx context.Context, r cluster.Request, subject *plan.EffectInput, how readOptions) (altered string) {
+	builder, inGit := s.Targets[r.Plan.Target].(delivery.FolderBuilder)
+	if !inGit || how.skip {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(how.timeout, platform.ReadTimeout))
+	defer cancel()
+	build, err := builder.BuildFolder(ctx, delivery.Job{Plan: r.Plan, Previous: subject.Previous}, how.notBefore)
+	if refusal, isAltered := errors.AsType[delivery.AlteredError](err); isAltered {
+		return refusal.Error()
+	}
+	if err == nil {
+		subject.Plan.Build = build
+	}
+	return ""
 }
 
 // templateFacts asks the catalog and the config about a request's template.

@@ -114,11 +114,14 @@ func (q Queries) ReservedObjects(ctx context.Context, clusterID string) ([]clust
 		WHERE cluster_id = $1 AND NOT is_shared ORDER BY is_main DESC, kind, name`, clusterID)
 }
 
-// SharedObjectsInUse returns those of a cluster's shared objects that are also used by another cluster that is not being deleted.
+// SharedObjectsInUse returns those of a cluster's shared objects that another cluster uses, or is being given just now.
+// A cluster that has only been asked for does not count: it writes the objects again if it is approved.
 func (q Queries) SharedObjectsInUse(ctx context.Context, clusterID string) ([]cluster.Ref, error) {
 	return all(ctx, q, refFields, `SELECT DISTINCT api_group, kind, namespace, r.name FROM reservations r
 		JOIN reservations other USING (place, api_group, kind, namespace, name) JOIN clusters c ON c.id = other.cluster_id
-		WHERE r.cluster_id = $1 AND other.cluster_id <> $1 AND NOT c.removing`, clusterID)
+		WHERE r.cluster_id = $1 AND other.cluster_id <> $1 AND NOT c.removing
+		AND (c.revision > 0 OR EXISTS (SELECT 1 FROM requests q WHERE q.cluster_id = c.id AND q.state IN ($2, $3)))`,
+		clusterID, cluster.Approved, cluster.AwaitingMerge)
 }
 
 func refFields(r *cluster.Ref) []any { return []any{&r.Group, &r.Kind, &r.Namespace, &r.Name} }

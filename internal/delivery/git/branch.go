@@ -68,7 +68,7 @@ func (b *Branch) Apply(on repo.Revision, job delivery.Job) (*repo.Change, error)
 
 // Commit makes a job's commit on top of another. It does not push.
 func (b *Branch) Commit(on repo.Revision, job delivery.Job) (repo.Revision, error) {
-	change, err := b.Apply(on, job)
+	change, err := b.ApplyAsReviewed(on, job)
 	if err != nil {
 		return repo.Revision{}, err
 	}
@@ -77,7 +77,7 @@ func (b *Branch) Commit(on repo.Revision, job delivery.Job) (repo.Revision, erro
 
 // Adopt delivers an adoption. That makes no commit: it only checks that the cluster's files are still as they were reviewed.
 func (b *Branch) Adopt(on repo.Revision, job delivery.Job) delivery.Result {
-	if _, err := b.Apply(on, job); err != nil {
+	if _, err := b.ApplyAsReviewed(on, job); err != nil {
 		return delivery.Result{Err: err}
 	}
 	summary := fmt.Sprintf("Adopted as it is on %s at %.7s, with no commit", b.Name, b.Tip.Hash)
@@ -103,6 +103,6 @@ func (b *Branch) check(job delivery.Job) error {
 			return nil
 		}
 	}
-	_, err := b.Apply(b.Tip, job)
+	_, _, err := b.applyAndBuild(b.Tip, job)
 	return err
 }

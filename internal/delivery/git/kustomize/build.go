@@ -3,9 +3,11 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
+	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -26,25 +28,38 @@ type Built struct {
 	Files []cluster.File
 }
 
+// Options say how a folder is built.
+type Options struct {
+	Variables Variables
+	// Namespace is the one that a parent kustomization gives all objects.
+	Namespace string
+	// ReadOnly is set if the files are neither stored nor edited afterwards, so that more of Kustomize can be followed.
+	ReadOnly bool
+	// MaxFiles replaces the limit for one cluster's files.
+	MaxFiles int
+	// Partial names the kustomizations that are built without some of their resources.
+	// Of their patches that need an object, only those for one of Present are applied.
+	Partial []string
+	Present []cluster.Ref
+}
+
 // Build runs Kustomize on a folder, or on one file of manifests. Errors in the files are returned as refusals for the user.
-func Build(read Reader, root string, variables Variables) (Built, error) {
-	s := fileCopier{read: read, disk: filesys.MakeFsInMemory(), seen: map[string]bool{}}
-	isFile, err := s.resource(root)
-	if err == nil && isFile {
-		kustomization := types.Kustomization{Resources: []string{"./" + path.Base(root)}}
-		err = s.put(path.Join(path.Dir(root), konfig.DefaultKustomizationFileName()), kustomization)
-		root = path.Dir(root)
-	}
-	if err != nil {
+func Build(read Reader, root string, options Options) (Built, error) {
+	s := fileCopier{read: read, options: options, disk: filesys.MakeFsInMemory(), seen: map[string]bool{}}
+	if err := s.resource(root); err != nil {
 		return Built{}, err
 	}
-	manifests, err := run(s.disk, "/"+root)
+	parent := types.Kustomization{Namespace: options.Namespace, Resources: []string{path.Join("..", repositoryFolder, root)}}
+	if err := s.put(path.Join("..", parentFolder, konfig.DefaultKustomizationFileName()), parent); err != nil {
+		return Built{}, err
+	}
+	manifests, err := run(s.disk, "/"+parentFolder)
 	if err != nil {
-		return Built{}, refuse("Kustomize cannot build %s: %s", root, withoutFileContent(err))
+		return Built{}, refuse("Kustomize cannot build %s: %s", root, explain(err))
 	}
 	built := Built{Files: s.files}
 	for _, manifest := range manifests {
-		object, err := variables.object(manifest)
+		object, err := options.Variables.object(manifest)
 		if err != nil {
 			return Built{}, err
 		}
@@ -65,7 +80,9 @@ func run(disk filesys.FileSystem, folder string) (manifests []string, err error)
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(disk, folder)
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone // As in Flux. The disk holds only the files that were copied to it.
+	resources, err := krusty.MakeKustomizer(options).Run(disk, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +94,15 @@ func run(disk filesys.FileSystem, folder string) (manifests []string, err error)
 		manifests = append(manifests, string(manifest))
 	}
 	return manifests, nil
+}
+
+// accumulation matches the steps that lead to the cause of a Kustomize error.
+var accumulation = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from) path '[^']*': |accumulating resources: )`)
+
+// explain returns the cause of a Kustomize error, with the repository's own paths.
+func explain(err error) string {
+	cause := accumulation.ReplaceAllString(err.Error(), "")
+	return withoutFileContent(errors.New(strings.ReplaceAll(cause, "/"+repositoryFolder+"/", "")))
 }
 
 // quotation matches the part of a Kustomize error that may quote a file.
@@ -94,3 +120,12 @@ func refuse(format string, args ...any) error {
 func unreadable(file string, problem cluster.Problem) error {
 	return refuse("%s cannot be read at line %d: %s.", file, problem.Line, problem)
 }
+
+// UnsupportedError is a refusal of files that may well build, but with something that Slipway does not run or fetch.
+type UnsupportedError struct{ Refusal error }
+
+func (e UnsupportedError) Error() string { return e.Refusal.Error() }
+
+func (e UnsupportedError) Unwrap() error { return e.Refusal }
+
+func unsupported(format string, args ...any) error { return UnsupportedError{refuse(format, args...)} }

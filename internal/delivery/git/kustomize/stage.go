@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -15,70 +16,101 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-const maxFiles = 200
+const (
+	maxClusterFiles = 200
+	// The in-memory disk has the repository's files in one folder, and in another the kustomization that lists what is to be built.
+	repositoryFolder = "repository"
+	parentFolder     = "parent"
+)
 
-// allowedFields are the fields of a kustomization that can neither run a program nor bring in a secret.
-var allowedFields = []string{
+// editableFields are the fields of a kustomization that neither bring in a secret nor keep a change from being carried back to the files.
+var editableFields = []string{
 	"apiVersion", "kind", "metadata", "buildMetadata", "sortOptions", "resources", "bases", "components", "namespace",
 	"labels", "commonLabels", "commonAnnotations", "configMapGenerator", "generatorOptions",
 	"patches", "patchesStrategicMerge", "patchesJson6902",
 }
 
+// readOnlyFields are the other fields that neither run a program nor name files in a way that fileCopier cannot check.
+var readOnlyFields = []string{"namePrefix", "nameSuffix", "images", "replicas", "replacements", "secretGenerator"}
+
+// IsSupportedField reports whether a ReadOnly build follows a field of a kustomization.
+func IsSupportedField(name string) bool {
+	return slices.Contains(editableFields, name) || slices.Contains(readOnlyFields, name)
+}
+
 // fileCopier copies the files of a build to an in-memory file system. It checks every reference first,
 // since Kustomize itself would fetch a URL, or run git.
 type fileCopier struct {
-	read  Reader
-	disk  filesys.FileSystem
-	seen  map[string]bool
-	files []cluster.File
-	size  int
+	read    Reader
+	options Options
+	disk    filesys.FileSystem
+	seen    map[string]bool
+	files   []cluster.File
+	size    int
 }
+
+func onDisk(file string) string { return path.Join("/", repositoryFolder, file) }
 
 func (s *fileCopier) copy(file string) (content string, exists bool, err error) {
 	content, exists, err = s.read(file)
 	if err != nil {
 		return "", false, err
 	}
-	if !exists || s.disk.Exists("/"+file) {
+	if !exists || s.disk.Exists(onDisk(file)) {
 		return content, exists, nil
 	}
 	s.files = append(s.files, cluster.File{Path: file, Content: content})
 	s.size += len(content)
-	if s.size > values.MaxBytes || len(s.files) > maxFiles {
-		return "", false, refuse("With %s, the cluster's files are over the limit of %d files or %d MiB.", file, maxFiles, values.MaxBytes>>20)
+	maxFiles := cmp.Or(s.options.MaxFiles, maxClusterFiles)
+	maxBytes := values.MaxBytes * (maxFiles / maxClusterFiles)
+	if s.size > maxBytes || len(s.files) > maxFiles {
+		return "", false, unsupported("With %s, the files to build are over the limit of %d files or %d MiB.", file, maxFiles, maxBytes>>20)
 	}
-	return content, true, s.disk.WriteFile("/"+file, []byte(content))
+	if err := s.disk.WriteFile(onDisk(file), []byte(content)); err != nil {
+		return "", false, unsupported("%s has a name that Slipway cannot build with.", file)
+	}
+	return content, true, nil
 }
 
 func (s *fileCopier) put(file string, k types.Kustomization) error {
+	// An empty list of resources is not written, and Kustomize refuses a file with nothing else.
+	k.MetaData = &types.ObjectMeta{Name: "copy"}
 	text, err := yaml.Marshal(k)
-	return errors.Join(err, s.disk.WriteFile("/"+file, text))
+	return errors.Join(err, s.disk.WriteFile(onDisk(file), text))
 }
 
 // resource copies a file of manifests, or a folder with all that its kustomization refers to.
-func (s *fileCopier) resource(at string) (isFile bool, err error) {
+func (s *fileCopier) resource(at string) error {
 	if s.seen[at] {
-		return false, nil
+		return nil
 	}
 	s.seen[at] = true
 	content, exists, err := s.copy(at)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if exists {
-		return true, checkYAML(at, content)
+		return checkYAML(at, content)
 	}
+	var found []cluster.File
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		file := path.Join(at, name)
 		content, exists, err := s.copy(file)
 		if err != nil {
-			return false, err
+			return err
 		}
 		if exists {
-			return false, s.kustomization(file, content)
+			found = append(found, cluster.File{Path: file, Content: content})
 		}
 	}
-	return false, refuse("%s is neither a file nor a folder with a kustomization.", at)
+	switch len(found) {
+	case 0:
+		return refuse("%s is neither a file nor a folder with a kustomization.", at)
+	case 1:
+		return s.kustomization(found[0].Path, found[0].Content)
+	default:
+		return refuse("%s holds more than one kustomization, and Kustomize accepts only one.", at)
+	}
 }
 
 func (s *fileCopier) kustomization(file, content string) error {
@@ -87,40 +119,48 @@ func (s *fileCopier) kustomization(file, content string) error {
 		return unreadable(file, problems[0])
 	}
 	for _, key := range document.Keys("") {
-		if !slices.Contains(allowedFields, key) {
-			return refuse("%s uses %s, which Slipway does not follow.", file, key)
+		followed := slices.Contains(editableFields, key) || s.options.ReadOnly && IsSupportedField(key)
+		if !followed {
+			return unsupported("%s uses %s, which Slipway does not follow.", file, key)
 		}
 	}
 	var k types.Kustomization
 	if err := k.Unmarshal([]byte(content)); err != nil {
 		return refuse("%s cannot be read: %v", file, err)
 	}
+	if k.CheckEmpty() != nil {
+		return refuse("%s is empty, which Kustomize refuses.", file)
+	}
 	modernise(&k)
 	for _, reference := range slices.Concat(k.Resources, k.Components) {
-		target, err := resolve(file, reference)
+		target, err := Resolve(file, reference)
 		if err != nil {
 			return err
 		}
-		if _, err := s.resource(target); err != nil {
+		if err := s.resource(target); err != nil {
 			return err
 		}
 	}
-	for _, reference := range generatorSources(k) {
+	for _, reference := range dataFiles(k) {
 		if _, err := s.copyReferenced(file, reference); err != nil {
 			return err
 		}
 	}
+	var patches []types.Patch
 	for _, patch := range k.Patches {
-		if err := s.patch(file, patch); err != nil {
+		kept, err := s.patch(file, patch)
+		if err != nil {
 			return err
 		}
+		patches = append(patches, kept...)
 	}
+	k.Patches = patches
 	return s.put(file, k)
 }
 
 // copyReferenced copies a file that a patch or a generator refers to.
 func (s *fileCopier) copyReferenced(from, reference string) (content string, err error) {
-	file, err := resolve(from, reference)
+	file, err := Resolve(from, reference)
 	if err != nil {
 		return "", err
 	}
@@ -131,27 +171,43 @@ func (s *fileCopier) copyReferenced(from, reference string) (content string, err
 	return content, err
 }
 
-func (s *fileCopier) patch(from string, patch types.Patch) (err error) {
+// patch checks a patch, and returns what is to be applied of it.
+func (s *fileCopier) patch(from string, patch types.Patch) (kept []types.Patch, err error) {
+	text := patch.Patch
 	if patch.Path != "" {
-		patch.Patch, err = s.copyReferenced(from, patch.Path)
+		text, err = s.copyReferenced(from, patch.Path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	// Kustomize expands YAML aliases without limit, so each patch first goes through a parser that has one.
-	for _, part := range split(patch.Patch) {
+	for _, part := range split(text) {
+		// Kustomize expands YAML aliases without limit, so each patch first goes through a parser that has one.
 		if _, err := yaml.YAMLToJSON([]byte(part.text)); err != nil {
-			return refuse("A patch of %s cannot be read: %s", from, withoutFileContent(err))
+			return nil, refuse("A patch of %s cannot be read: %s", from, withoutFileContent(err))
+		}
+		if s.isForPresentObject(part.text) {
+			kept = append(kept, types.Patch{Patch: part.text, Options: patch.Options})
 		}
 	}
-	return nil
+	if patch.Target != nil || !slices.Contains(s.options.Partial, from) {
+		return []types.Patch{patch}, nil
+	}
+	return kept, nil
 }
 
-func resolve(from, reference string) (string, error) {
+func (s *fileCopier) isForPresentObject(patch string) bool {
+	object, err := Parse(patch)
+	return err == nil && slices.ContainsFunc(s.options.Present, func(ref cluster.Ref) bool {
+		return ref.Kind == object.Kind && ref.Name == object.Name
+	})
+}
+
+// Resolve returns the path that a kustomization refers to, from the repository's root. It refuses a URL.
+func Resolve(from, reference string) (string, error) {
 	target := path.Join(path.Dir(from), reference)
 	remote := strings.ContainsAny(reference, ":@?") || strings.HasPrefix(strings.ToLower(reference), "github.com")
 	if remote || path.IsAbs(reference) || strings.HasPrefix(target+"/", "../") {
-		return "", refuse("%s refers to something outside the repository, which Slipway does not fetch.", from)
+		return "", unsupported("%s refers to something outside the repository, which Slipway does not fetch.", from)
 	}
 	return target, nil
 }
@@ -176,11 +232,24 @@ func modernise(k *types.Kustomization) {
 	k.PatchesStrategicMerge, k.PatchesJson6902, k.CommonLabels, k.BuildMetadata = nil, nil, nil, nil
 }
 
-func generatorSources(k types.Kustomization) (files []string) {
+// dataFiles returns the files that a kustomization's generators and replacements read.
+func dataFiles(k types.Kustomization) (files []string) {
+	var generators []types.GeneratorArgs
 	for _, generator := range k.ConfigMapGenerator {
+		generators = append(generators, generator.GeneratorArgs)
+	}
+	for _, generator := range k.SecretGenerator {
+		generators = append(generators, generator.GeneratorArgs)
+	}
+	for _, generator := range generators {
 		files = append(files, generator.EnvSources...)
 		for _, source := range generator.FileSources {
 			files = append(files, source[strings.Index(source, "=")+1:])
+		}
+	}
+	for _, replacement := range k.Replacements {
+		if replacement.Path != "" {
+			files = append(files, replacement.Path)
 		}
 	}
 	return files

@@ -19,6 +19,8 @@ import (
 type Tree struct {
 	Root      string
 	Variables Variables
+	// Namespace is the one that a parent kustomization gives all objects.
+	Namespace string
 	// Files may be edited. Bases may not.
 	Files, Bases []cluster.File
 	// Objects is set by Build.
@@ -33,7 +35,7 @@ func (t *Tree) Build() error {
 			return files[i].Content, true, nil
 		}
 		return "", false, nil
-	}, t.Root, t.Variables)
+	}, t.Root, Options{Variables: t.Variables, Namespace: t.Namespace})
 	t.Objects = built.Objects
 	return err
 }

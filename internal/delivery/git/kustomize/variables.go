@@ -12,7 +12,8 @@ import (
 // and empty if all of its variables are on the hub.
 type Variables map[string]string
 
-const substitutionSwitch = "kustomize.toolkit.fluxcd.io/substitute"
+// SubstitutionSwitch is the label or annotation that keeps Flux from replacing variables in an object, if it is "disabled".
+const SubstitutionSwitch = "kustomize.toolkit.fluxcd.io/substitute"
 
 var (
 	substitution = regexp.MustCompile(`\$\$|\$\{[^}\n]*\}?`)
@@ -52,8 +53,8 @@ func (v Variables) object(manifest string) (Object, error) {
 	if err != nil {
 		return object, err
 	}
-	if object.Text(cluster.Path("metadata.labels").Key(substitutionSwitch)) == "disabled" ||
-		object.Text(cluster.Path("metadata.annotations").Key(substitutionSwitch)) == "disabled" {
+	if object.Text(cluster.Path("metadata.labels").Key(SubstitutionSwitch)) == "disabled" ||
+		object.Text(cluster.Path("metadata.annotations").Key(SubstitutionSwitch)) == "disabled" {
 		return object, nil
 	}
 	filled, unknown := v.substitute(manifest)

@@ -74,6 +74,8 @@ func treeOf(plan cluster.Plan) (*kustomize.Tree, error) {
 			return nil, err
 		}
 		tree.Variables = f.variables
+	} else {
+		tree.Namespace = plan.Origin.Namespace
 	}
 	return tree, tree.Build()
 }
@@ -157,7 +159,7 @@ func applyAdopted(change *repo.Change, job delivery.Job, home orgPath) error {
 		// A file that people have taken out of the build is theirs again, and stays.
 		job.Previous.Files = job.Plan.Files
 	}
-	return applyListed(change, job, origin.Entry)
+	return applyListed(change, job, origin.Entry, nil)
 }
 
 func checkUnchanged(tree *repo.Tree, files []cluster.File, refusal func(file string) error) error {

@@ -4,20 +4,33 @@ import (
 	"path"
 	"slices"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/delivery/git/repo"
 )
 
-// checkFree refuses a new cluster whose paths are taken.
+// checkFree refuses a new cluster whose paths are taken. A folder is free unless it has a kustomization:
+// what else was left in it, such as a README, is no part of the cluster.
 func checkFree(tree *repo.Tree, plan cluster.Plan, paths ...string) error {
 	if plan.Operation != cluster.Create {
 		return nil
 	}
 	for _, file := range paths {
-		if taken, err := tree.Entry(file); err != nil {
+		entry, err := tree.Entry(file)
+		if err != nil {
 			return err
-		} else if taken != nil {
+		}
+		taken := entry != nil
+		if taken && entry.Mode == filemode.Dir {
+			found, err := kustomizationsIn(tree, file)
+			if err != nil {
+				return err
+			}
+			taken = len(found) > 0
+		}
+		if taken {
 			return cluster.Refuse(cluster.Conflict, "%s already exists in Git. Choose another name.", file)
 		}
 	}
@@ -25,7 +38,8 @@ func checkFree(tree *repo.Tree, plan cluster.Plan, paths ...string) error {
 }
 
 // applyListed edits a cluster's files, and its entry in the kustomization that lists it.
-func applyListed(change *repo.Change, job delivery.Job, entry string) error {
+// It writes no file for the reused objects, which the repository has already.
+func applyListed(change *repo.Change, job delivery.Job, entry string, reused []cluster.Ref) error {
 	plan := job.Plan
 	before := job.Previous.FilesAfterDelivery()
 	after := plan.FilesAfterDelivery()
@@ -48,6 +62,9 @@ func applyListed(change *repo.Change, job delivery.Job, entry string) error {
 		}
 	}
 	for _, file := range after {
+		if slices.Contains(reused, file.SharedObject) {
+			continue
+		}
 		if plan.Operation == cluster.Delete {
 			// A deletion brings back nothing that has gone, and leaves shared files as their last writer made them.
 			if there, err := change.Base.Entry(file.Path); err != nil {
@@ -107,7 +124,7 @@ func replace(change *repo.Change, index *index, old, next *cluster.File) error {
 			"%s is in Git, but is not as Slipway writes it. Move it away or undo the change to it, then retry.", file.Path)
 	case exists && !ours:
 		return changedByHand(file.Path)
-	case !exists && old != nil && next != nil:
+	case !exists && old != nil && next != nil && !isShared(*file):
 		return cluster.Refuse(cluster.Conflict, "%s was removed from Git after Slipway wrote it. Restore it, then retry.", file.Path)
 	}
 	if next == nil {

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,18 +9,25 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/git/folder"
 	"slipway.dev/slipway/internal/delivery/git/kustomize"
 	"slipway.dev/slipway/internal/delivery/git/repo"
 )
-
-// transformingField matches the fields with which a kustomization can change more than labels in what it lists.
-var transformingField = regexp.MustCompile(`(?m)^(patches\w*|namePrefix|nameSuffix|replacements|transformers|components):`)
 
 // findBuilt runs Kustomize on a cluster that is to be adopted, and sorts the files that it reads into the cluster's own and its bases.
 func findBuilt(
 	tree *repo.Tree, query delivery.GitAdoptionQuery, home orgPath,
 	origin cluster.AdoptedFiles, variables kustomize.Variables, own ...cluster.File,
 ) (delivery.FoundCluster, error) {
+	var err error
+	origin.Namespace, err = folder.ParentNamespace(tree, path.Dir(origin.Entry))
+	if err != nil {
+		return delivery.FoundCluster{}, err
+	}
+	options := kustomize.Options{Variables: variables}
+	if origin.Entry == origin.Root {
+		options.Namespace = origin.Namespace
+	}
 	built, err := kustomize.Build(func(file string) (string, bool, error) {
 		if file == "." {
 			return "", false, nil
@@ -38,7 +44,7 @@ func findBuilt(
 			return "", false, nil
 		}
 		return tree.Read(file)
-	}, origin.Root, variables)
+	}, origin.Root, options)
 	if err != nil {
 		return delivery.FoundCluster{}, err
 	}
@@ -54,10 +60,6 @@ func findBuilt(
 	if err != nil {
 		return delivery.FoundCluster{}, err
 	}
-	if field := transformingField.FindStringSubmatch(index.text); field != nil {
-		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict,
-			"%s uses %s, which may change the cluster, and Slipway does not follow it there.", index.path, field[1])
-	}
 	if listed, err := index.lists(origin.Entry); err != nil {
 		return delivery.FoundCluster{}, err
 	} else if !listed {
@@ -66,6 +68,10 @@ func findBuilt(
 	}
 	manifests := make([]string, len(built.Objects))
 	for i, object := range built.Objects {
+		if object.IsNamespace() && options.Namespace != "" {
+			return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict, "%s holds a Namespace, which `namespace:` in a kustomization "+
+				"above it renames to %s. Deleting the cluster would delete that namespace.", origin.Root, options.Namespace)
+		}
 		manifests[i] = object.Manifest()
 	}
 	return delivery.FoundCluster{Text: strings.Join(manifests, "---\n"), Plan: plan}, nil
@@ -77,9 +83,9 @@ func indexOf(origin cluster.AdoptedFiles) string {
 
 // owns reports whether a file is an adopted cluster's own: its entry, or in the folder of that name.
 func owns(origin cluster.AdoptedFiles, file string) bool {
-	folder := origin.Entry
+	dir := origin.Entry
 	if origin.Root != origin.Entry {
-		folder = strings.TrimSuffix(folder, ".yaml")
+		dir = strings.TrimSuffix(dir, ".yaml")
 	}
-	return file == origin.Entry || isUnder(file, folder)
+	return file == origin.Entry || isUnder(file, dir)
 }

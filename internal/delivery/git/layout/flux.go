@@ -1,7 +1,9 @@
 package layout
 
 import (
+	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -100,4 +102,24 @@ func refuseSubstitutions(spec cluster.Spec, plan cluster.Plan) (problems cluster
 		problems.Add("", "a manifest "+because, inPlan)
 	}
 	return problems
+}
+
+// withoutSubstitution marks the objects in which Flux would replace text, so that it leaves them as they were approved.
+// Whether a Flux Kustomization substitutes variables is set on the hub, and can change at any time.
+func withoutSubstitution(objects []cluster.Object) ([]cluster.Object, error) {
+	objects = slices.Clone(objects)
+	for i, object := range objects {
+		if kustomize.FirstSubstitution(object.Manifest) == "" {
+			continue
+		}
+		manifest, problems := values.Parse("", object.Manifest)
+		if manifest == nil {
+			return nil, unreadable(object.String(), problems[0].String())
+		}
+		if err := manifest.Set(cluster.Path("metadata.annotations").Key(kustomize.SubstitutionSwitch), "disabled"); err != nil {
+			return nil, fmt.Errorf("marking %s: %w", object.Ref, err)
+		}
+		objects[i].Manifest = manifest.Text()
+	}
+	return objects, nil
 }

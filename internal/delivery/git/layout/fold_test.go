@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"slipway.dev/slipway/internal/delivery/git/kustomize"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -29,7 +30,9 @@ func TestFoldingAnIndexChangesNoResult(t *testing.T) {
 		text := pick(random, "", "components:\n"+items(dash), "note: |\n"+items("  - ")) + pick(random,
 			"resources:\n"+items(dash), "resources:\n"+items(dash)+"labels: []\n", "all: &all\n"+items(dash)+"resources: *all\n", "resources: [\n"+items("  - ")+"  ]\n")
 		text = strings.ReplaceAll(strings.TrimSuffix(text, pick(random, "", "\n")), "\n", pick(random, "\n", "\r\n"))
-		folds += len(fold(text, "c1").runs)
+		if kustomize.Fold(text, "c1").Text != text {
+			folds++
+		}
 
 		adds, x := random.IntN(2) == 0, &index{path: "org/kustomization.yaml", text: text}
 		change := func(document *values.Document, at []int, length int) error {
@@ -46,6 +49,6 @@ func TestFoldingAnIndexChangesNoResult(t *testing.T) {
 		}
 	}
 	if folds < 200 {
-		t.Errorf("only %d runs were folded", folds)
+		t.Errorf("only %d texts were folded", folds)
 	}
 }

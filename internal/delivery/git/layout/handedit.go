@@ -50,11 +50,11 @@ func readFiles(tree *repo.Tree, plan cluster.Plan) (found []cluster.File, err er
 		if err != nil {
 			return nil, err
 		}
-		// Another cluster may have written a shared file last.
-		if !isShared(file) || !hasValidChecksum(content) {
+		// Another cluster may have written a shared file last, and there is none if the repository has the object elsewhere.
+		if isShared(file) && (!exists || hasValidChecksum(content)) {
+			found = append(found, file)
+		} else if exists {
 			file.Content = content
-		}
-		if exists {
 			found = append(found, file)
 		}
 	}

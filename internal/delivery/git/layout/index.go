@@ -2,24 +2,19 @@ package layout
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery/git/folder"
+	"slipway.dev/slipway/internal/delivery/git/kustomize"
 	"slipway.dev/slipway/internal/delivery/git/repo"
 	"slipway.dev/slipway/internal/values"
 )
 
 const resourcesKey cluster.Path = "resources"
 
-var (
-	// kustomizationNames are the names that Kustomize looks for. Slipway's own files take the first.
-	kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
-	kindLine           = regexp.MustCompile(`(?m)^kind:`)
-)
+var kustomizationNames = folder.KustomizationNames
 
 // index is the kustomization that lists an org's clusters, and whatever else people put in it.
 type index struct {
@@ -40,8 +35,8 @@ func kustomization(resources []string) string {
 
 // readIndex finds the kustomization under any of its names, or starts one.
 func readIndex(tree *repo.Tree, file string) (*index, error) {
-	folder := path.Dir(file)
-	found, err := kustomizationsIn(tree, folder)
+	dir := path.Dir(file)
+	found, err := kustomizationsIn(tree, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -49,14 +44,14 @@ func readIndex(tree *repo.Tree, file string) (*index, error) {
 	switch len(found) {
 	case 0:
 		var present []string
-		present, err = manifestsUnder(tree, folder, "")
+		present, err = folder.GeneratedResources(tree, dir)
 		text = kustomization(present)
 	case 1:
-		file = path.Join(folder, found[0])
+		file = path.Join(dir, found[0])
 		text, _, err = tree.Read(file)
 	default:
 		err = cluster.Refuse(cluster.Conflict,
-			"%s holds %s, and Kustomize accepts only one. Remove the others in Git, then retry.", folder, strings.Join(found, " and "))
+			"%s holds %s, and Kustomize accepts only one. Remove the others in Git, then retry.", dir, strings.Join(found, " and "))
 	}
 	if err != nil {
 		return nil, err
@@ -68,52 +63,15 @@ func unreadable(file, cause string) error {
 	return cluster.Refuse(cluster.Conflict, "Slipway cannot edit %s (%s). Mend it in Git, then retry.", file, cause)
 }
 
-func kustomizationsIn(tree *repo.Tree, folder string) (names []string, err error) {
+func kustomizationsIn(tree *repo.Tree, dir string) (names []string, err error) {
 	for _, name := range slices.Sorted(slices.Values(kustomizationNames)) {
-		if entry, err := tree.Entry(path.Join(folder, name)); err != nil {
+		if entry, err := tree.Entry(path.Join(dir, name)); err != nil {
 			return nil, err
 		} else if entry != nil {
 			names = append(names, name)
 		}
 	}
 	return names, nil
-}
-
-// manifestsUnder lists what Flux applies from a folder that has no kustomization.
-// A new one that left these out would have them pruned.
-func manifestsUnder(tree *repo.Tree, root, folder string) (found []string, err error) {
-	entries, err := tree.List(path.Join(root, folder))
-	if err != nil {
-		return nil, err
-	}
-	own, err := kustomizationsIn(tree, path.Join(root, folder))
-	if err != nil {
-		return nil, err
-	}
-	if len(own) > 0 {
-		return []string{folder}, nil
-	}
-	for _, entry := range entries {
-		name := path.Join(folder, entry.Name)
-		switch extension := path.Ext(name); {
-		case strings.HasPrefix(entry.Name, "."):
-		case entry.Mode == filemode.Dir:
-			below, err := manifestsUnder(tree, root, name)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, below...)
-		case extension == ".yaml" || extension == ".yml":
-			content, _, err := tree.Read(path.Join(root, name))
-			if err != nil {
-				return nil, err
-			}
-			if kindLine.MatchString(content) {
-				found = append(found, name)
-			}
-		}
-	}
-	return found, nil
 }
 
 // lists reports whether a file or folder of the repository is among the resources, however it is spelled (c1, ./c1, c1/).
@@ -151,9 +109,9 @@ type indexEdit func(document *values.Document, at []int, length int) error
 // edit first tries a shortened copy of the kustomization, for speed.
 // If that fails it edits the whole text, so that errors name the right lines.
 func (x *index) edit(target string, change indexEdit) error {
-	short := fold(x.text, path.Base(target))
-	text, err := x.editText(short.text, target, change)
-	text, unfolded := short.unfold(text)
+	short := kustomize.Fold(x.text, path.Base(target))
+	text, err := x.editText(short.Text, target, change)
+	text, unfolded := short.Unfold(text)
 	worked := err == nil && unfolded
 	if !worked {
 		text, err = x.editText(x.text, target, change)

@@ -19,6 +19,8 @@ type Layout interface {
 	Arrange(input delivery.LayoutInput) (cluster.Plan, cluster.Problems)
 	// Apply adds a job's file edits to a change. It refuses to write over people's edits, or outside the cluster's own files.
 	Apply(change *repo.Change, job delivery.Job) error
+	// CheckBuild builds what an engine would, with and without the edits that Apply has made. See delivery.FolderBuilder.
+	CheckBuild(change *repo.Change, job delivery.Job) (cluster.GitBuild, error)
 	// Read returns a delivered plan's files as the repository has them now.
 	Read(tree *repo.Tree, plan cluster.Plan) ([]cluster.File, error)
 	// Find reads the files of a cluster that is to be adopted.

@@ -214,3 +214,8 @@ func (l patterns) Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delive
 	text := entries[0].Text()
 	return delivery.FoundCluster{Text: text, Plan: cluster.Plan{Files: []cluster.File{{Path: at, Content: text, Entry: true}}}}, nil
 }
+
+// CheckBuild has nothing to build: a chart renders the entry, and the plan's objects are what it makes of it.
+func (patterns) CheckBuild(*repo.Change, delivery.Job) (cluster.GitBuild, error) {
+	return cluster.GitBuild{}, nil
+}

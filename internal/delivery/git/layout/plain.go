@@ -23,11 +23,11 @@ const (
 var notInFileName = regexp.MustCompile(`[^a-z0-9.-]`)
 
 // plain is the default layout: a folder for each cluster, listed in the kustomization of the org's folder.
-type plain struct{ home orgPath }
+type plain struct{ orgFolders }
 
 func newPlain(options Options) (Layout, error) {
-	home, err := newOrgPath(cmp.Or(options.Path, "clusters/"+orgPlaceholder))
-	return plain{home}, err
+	folders, err := newOrgFolders(cmp.Or(options.Path, "clusters/"+orgPlaceholder))
+	return plain{folders}, err
 }
 
 func (plain) Supports(string) bool { return true }
@@ -42,6 +42,11 @@ func (l plain) Arrange(input delivery.LayoutInput) (cluster.Plan, cluster.Proble
 		return l.stageDeletion(input)
 	}
 	plan.Index = l.home.index(plan.Org)
+	var err error
+	plan.Objects, err = withoutSubstitution(plan.Objects)
+	if err != nil {
+		return plan, problemOf(err)
+	}
 	files, problems := keepHandEdits(input, l.files(plan, 0), l.files(input.Previous, 0))
 	plan.Files = files
 	return plan, problems
@@ -87,7 +92,15 @@ func (l plain) Apply(change *repo.Change, job delivery.Job) error {
 	if err != nil {
 		return err
 	}
-	return applyListed(change, job, folderOf(plan))
+	reused, err := l.reused(change.Base, job, folderOf(plan))
+	if err != nil {
+		return err
+	}
+	return applyListed(change, job, folderOf(plan), reused)
+}
+
+func (l plain) CheckBuild(change *repo.Change, job delivery.Job) (cluster.GitBuild, error) {
+	return l.checkBuild(change, job, folderOf(job.Plan))
 }
 
 func (plain) Read(tree *repo.Tree, plan cluster.Plan) ([]cluster.File, error) {

@@ -1,4 +1,4 @@
-package layout
+package kustomize
 
 import (
 	"crypto/rand"
@@ -10,20 +10,20 @@ import (
 // minFold is the length from which a run of lines is worth folding.
 const minFold = 8
 
-// folded is a YAML text in which long runs of plain list items are replaced by one placeholder each,
+// FoldedText is a YAML text in which long runs of plain list items are replaced by one placeholder each,
 // so that an index of thousands of clusters is as quick to parse and edit as a short one.
-type folded struct {
-	text string
-	runs []run
+type FoldedText struct {
+	Text string
+	runs []itemRun
 }
 
-type run struct{ placeholder, lines string }
+type itemRun struct{ placeholder, lines string }
 
-// fold replaces each long run of list items by a placeholder. It keeps the items whose path ends in name, which are to be edited,
+// Fold replaces each long run of list items by a placeholder. It keeps the items whose path ends in name, which are to be edited,
 // and the first and last item of each run, so that the lines around the run parse as before.
-func fold(text, name string) folded {
+func Fold(text, name string) FoldedText {
 	var (
-		f      folded
+		f      FoldedText
 		out    strings.Builder
 		marker = rand.Text()
 		// The run so far has count lines of one dash and ending. Its second starts at second, and its last at last.
@@ -34,7 +34,7 @@ func fold(text, name string) folded {
 	endRun := func() {
 		if count >= minFold {
 			placeholder := dash + "fold" + strconv.Itoa(len(f.runs)) + marker + ending
-			f.runs = append(f.runs, run{placeholder, text[second:last]})
+			f.runs = append(f.runs, itemRun{placeholder, text[second:last]})
 			out.WriteString(text[done:second] + placeholder)
 			done = last
 		}
@@ -57,7 +57,7 @@ func fold(text, name string) folded {
 		at += len(line)
 	}
 	endRun()
-	f.text = out.String() + text[done:]
+	f.Text = out.String() + text[done:]
 	return f
 }
 
@@ -79,8 +79,8 @@ func isPathByte(b byte) bool {
 	return 'a' <= b && b <= 'z' || '-' <= b && b <= '9' || 'A' <= b && b <= 'Z' || b == '_'
 }
 
-// unfold puts the runs back into an edited text. It fails if the edit has moved, copied or respelled one.
-func (f folded) unfold(edited string) (text string, ok bool) {
+// Unfold puts the runs back into an edited text. It fails if the edit has moved, copied or respelled one.
+func (f FoldedText) Unfold(edited string) (text string, ok bool) {
 	pieces := make([]string, 0, 2*len(f.runs)+1)
 	for _, run := range f.runs {
 		before, after, found := strings.Cut(edited, run.placeholder)
@@ -92,4 +92,21 @@ func (f folded) unfold(edited string) (text string, ok bool) {
 		edited = after
 	}
 	return strings.Join(append(pieces, edited), ""), true
+}
+
+// UnfoldList puts the runs back into a list that was read from the folded text. It fails if one of them was in another list.
+func (f FoldedText) UnfoldList(list []string) (items []string, ok bool) {
+	runs := f.runs
+	for _, item := range list {
+		if len(runs) == 0 || item != strings.Trim(runs[0].placeholder, "- \r\n") {
+			items = append(items, item)
+			continue
+		}
+		for line := range strings.Lines(runs[0].lines) {
+			_, item, _ := splitItem(line)
+			items = append(items, item)
+		}
+		runs = runs[1:]
+	}
+	return items, len(runs) == 0
 }

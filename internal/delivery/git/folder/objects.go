@@ -1,0 +1,95 @@
+package folder
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery/git/kustomize"
+	"slipway.dev/slipway/internal/diff"
+)
+
+// alteration says what a build does beyond the cluster's own files, as in "rename Namespace/c1 to org-acme".
+type alteration string
+
+func (a alteration) Error() string { return string(a) }
+
+func altered(format string, args ...any) error { return alteration(fmt.Sprintf(format, args...)) }
+
+// applySwitches are the labels and annotations with which Flux would skip an object, or delete and create it again.
+var applySwitches = []string{
+	"kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa", "kustomize.toolkit.fluxcd.io/force",
+}
+
+// additions returns the labels and annotations that a build adds to the cluster's own objects. Any other change is an alteration.
+func additions(own, built []kustomize.Object) (build cluster.GitBuild, err error) {
+	byRef := indexByRef(built)
+	for _, object := range own {
+		result, kept := byRef[object.Ref]
+		if !kept {
+			return build, lost(object, own, built)
+		}
+		for _, difference := range diff.Compare(object.Data, result.Data, diff.ByIndex) {
+			for _, leaf := range difference.Leaves() {
+				pair := fmt.Sprintf("%s=%v", leaf.Key, leaf.After)
+				harmless := leaf.Kind == diff.Added && !strings.HasPrefix(leaf.Key, cluster.MarkPrefix) && !slices.Contains(applySwitches, leaf.Key)
+				switch parent := leaf.IndexPath.Parent(); {
+				case harmless && parent == "metadata.labels":
+					build.Labels = append(build.Labels, pair)
+				case harmless && parent == "metadata.annotations":
+					build.Annotations = append(build.Annotations, pair)
+				default:
+					return build, altered("change %s of %s", leaf.IndexPath, object.Ref)
+				}
+			}
+		}
+	}
+	slices.Sort(build.Labels)
+	slices.Sort(build.Annotations)
+	build.Labels, build.Annotations = slices.Compact(build.Labels), slices.Compact(build.Annotations)
+	return build, nil
+}
+
+// lost says what has become of one of the cluster's objects that a build lacks. Slipway's label on it tells it from a neighbour's.
+func lost(object kustomize.Object, own, built []kustomize.Object) error {
+	mark := cluster.Path("metadata.labels").Key(cluster.ClusterLabel)
+	for _, other := range built {
+		if other.Kind != object.Kind || other.Text(mark) != object.Text(mark) || slices.Contains(refsOf(own), other.Ref) {
+			continue
+		}
+		if other.Name == object.Name {
+			return altered("move %s to the namespace %s", object.Ref, other.Namespace)
+		}
+		return altered("rename %s to %s", object.Ref, other.Name)
+	}
+	return altered("leave out %s", object.Ref)
+}
+
+// checkOthersUnchanged returns an alteration if two builds differ in an object that is not the cluster's.
+func checkOthersUnchanged(before, after []kustomize.Object, own []cluster.Ref) error {
+	was, is := indexByRef(before), indexByRef(after)
+	for _, object := range slices.Concat(before, after) {
+		old, existed := was[object.Ref]
+		now, exists := is[object.Ref]
+		switch {
+		case slices.Contains(own, object.Ref):
+		case !exists:
+			return altered("make this change delete %s from the hub", object.Ref)
+		case !existed:
+			return altered("make this change create %s as well", object.Ref)
+		case !reflect.DeepEqual(old.Data, now.Data):
+			return altered("make this change alter %s as well", object.Ref)
+		}
+	}
+	return nil
+}
+
+func indexByRef(objects []kustomize.Object) map[cluster.Ref]kustomize.Object {
+	byRef := make(map[cluster.Ref]kustomize.Object, len(objects))
+	for _, object := range objects {
+		byRef[object.Ref] = object
+	}
+	return byRef
+}
