@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -8,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
 )
 
 // Object is a Kubernetes object of any kind.
@@ -41,6 +43,19 @@ func (s HubSnapshot) Version(kind GroupKind, preferred ...string) string {
 		}
 	}
 	return preferred[0]
+}
+
+// WithVersionsOf returns a snapshot in which the kinds of some manifests have only the API versions that those are written in.
+func (s HubSnapshot) WithVersionsOf(manifests string) HubSnapshot {
+	versions := map[GroupKind][]string{}
+	maps.Copy(versions, s.Versions)
+	documents, _ := values.Read(values.Source{Bytes: []byte(manifests)}) // What cannot be read keeps the hub's versions.
+	for _, document := range documents {
+		object := &Object{Object: document.Data(nil)}
+		versions[KindOf(object)] = []string{object.GroupVersionKind().Version}
+	}
+	s.Versions = versions
+	return s
 }
 
 // In returns the objects of a kind in the given namespaces. "" is the cluster scope.

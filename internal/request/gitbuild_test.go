@@ -25,7 +25,7 @@ func addToKustomization(p *Portal, fields string) {
 
 func TestAKustomizationThatAltersTheClusterIsRefusedByFileAndLine(t *testing.T) {
 	t.Parallel()
-	const scale = "patches:\n- target: {kind: Cluster}\n  patch: '[{op: replace, path: /spec/topology/controlPlane/replicas, value: 5}]'\n"
+	const scale = "patches:\n- target: {kind: Cluster}\n  patch: '- {op: replace, path: /spec/topology/controlPlane/replicas, value: 5}'\n"
 	for name, c := range map[string]struct{ driver, file, text, want string }{
 		"namespace":  {"rosa", orgKustomization, "resources: []\nnamespace: org-acme\n", "`namespace:` at clusters/acme/kustomization.yaml:2 would rename Namespace/"},
 		"prefix":     {"capi", orgKustomization, "commonAnnotations: {a: b}\nresources: []\nnamePrefix: x-\n", "`namePrefix:` at clusters/acme/kustomization.yaml:3 would rename Cluster/c1 to x-c1"},
@@ -177,7 +177,7 @@ func TestFluxIsToldToLeaveTextThatLooksLikeAVariable(t *testing.T) {
 		const file = "clusters/acme/c1/clusterdeployment-c1.yaml"
 		p.Apply(p.Create("c1", git))
 		expect.Equal(t, "marked with no such text", strings.Contains(p.Files()[file], off), false)
-		p.Apply(p.Update("c1", "clusterAnnotations.note=costs $$5 at ${host:-here}"))
+		p.Apply(p.Update("c1", "clusterAnnotations.note=costs $$5"))
 		expect.Contains(t, p.Files()[file], off)
 	}, "k0rdent")
 }

@@ -148,6 +148,12 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 		Spec: draft.Spec, Sources: draft.Sources, Pick: draft.Pick, Operation: draft.Operation, BaseRevision: draft.BaseRevision,
 		Set: draft.Set, SetOptions: draft.SetOptions, ReservedLabels: s.Config.ReservedLabels,
 	}
+	// A cluster that was adopted from Git stays in the API versions of its files.
+	if preview.found.Plan.Origin != nil {
+		in.Env.Hub = in.Env.Hub.WithVersionsOf(preview.found.Text)
+	} else if preview.Previous.Origin != nil {
+		in.Env.Hub = in.Env.Hub.WithVersionsOf(preview.Previous.Manifests())
+	}
 	hub, _ := s.Config.Hub(c.Hub)
 	next := s.Revision(c, draft.Spec, template)
 	in.HubValues, in.Presets, in.Locked = next.HubValues, next.Presets, s.LockedPaths(c, template.Name)

@@ -2,6 +2,7 @@ package usecasetest
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -57,6 +58,9 @@ func (p *Portal) installBackEnds(drivers []string) {
 	var served []schema.GroupVersionKind
 	for _, kind := range kinds {
 		served = append(served, kind.GroupKind().WithVersion(kind.Version))
+		if kind.Name == "ClusterDeployment" && strings.HasPrefix(kind.Group, "k0rdent") {
+			served = append(served, kind.GroupKind().WithVersion("v1alpha1"))
+		}
 	}
 	p.Hub = hubtest.New(p.t, served...)
 	for _, seed := range seeds {

@@ -37,7 +37,7 @@ type comparison struct {
 func (b *Builder) Compare(before, after *repo.Tree, query Query) (cluster.GitBuild, error) {
 	var c comparison
 	var err error
-	c.after, err = readVersion(after, query)
+	c.after, err = readVersion(after, cmp.Or(before, after), query)
 	if err != nil {
 		return cluster.GitBuild{}, err
 	}
@@ -46,7 +46,7 @@ func (b *Builder) Compare(before, after *repo.Tree, query Query) (cluster.GitBui
 		return cluster.GitBuild{}, err
 	}
 	if before != nil {
-		c.before, err = readVersion(before, query)
+		c.before, err = readVersion(before, before, query)
 		// The change may be what mends the folder.
 		if err != nil && cluster.CodeOf(err) == "" {
 			return cluster.GitBuild{}, err
@@ -81,14 +81,20 @@ func (b *Builder) Compare(before, after *repo.Tree, query Query) (cluster.GitBui
 	return build, err
 }
 
-func readVersion(tree *repo.Tree, query Query) (*version, error) {
+// readVersion reads a tree's kustomizations, and builds the cluster's own entries. Its messages name the lines of inGit.
+func readVersion(tree, inGit *repo.Tree, query Query) (*version, error) {
 	v := &version{files: newCheckout(tree), query: query}
 	var err error
 	v.levels, err = v.files.levels(query.Folder)
 	if err != nil {
 		return nil, err
 	}
-	for _, l := range v.levels {
+	for i := range v.levels {
+		l := &v.levels[i]
+		l.text, _, err = inGit.Read(l.file)
+		if err != nil {
+			return nil, err
+		}
 		if err := l.checkSupported(); err != nil {
 			return nil, delivery.AlteredError{Refusal: err}
 		}

@@ -21,7 +21,9 @@ var inertFields = []string{"apiVersion", "kind", "metadata", "buildMetadata", "s
 
 // level is the kustomization of a folder, or of a folder above it that lists it.
 type level struct {
-	file, text string
+	file string
+	// text is the file as Git has it, without the change, so that messages name lines which people can look up.
+	text string
 	// generated is set if the folder has no kustomization, so that Flux makes one up.
 	generated bool
 	// resources are as the file spells them.
@@ -48,7 +50,12 @@ func (l level) locateResource(resource string) string {
 	if l.generated {
 		return l.folder()
 	}
-	return l.locate(cluster.Path("resources").Index(slices.Index(l.resources, resource)))
+	inGit, _ := parseLevel(l.file, l.text) // A file that cannot be read has no resources, and is named without a line.
+	at := slices.Index(inGit.resources, resource)
+	if at < 0 {
+		return l.file
+	}
+	return l.locate(cluster.Path("resources").Index(at))
 }
 
 // levels returns a folder's kustomization, and then each one above that lists the one before. An engine may start from any of them.

@@ -56,7 +56,8 @@ func additions(own, built []kustomize.Object) (build cluster.GitBuild, err error
 func lost(object kustomize.Object, own, built []kustomize.Object) error {
 	mark := cluster.Path("metadata.labels").Key(cluster.ClusterLabel)
 	for _, other := range built {
-		if other.Kind != object.Kind || other.Text(mark) != object.Text(mark) || slices.Contains(refsOf(own), other.Ref) {
+		related := object.IsNamespace() || strings.Contains(other.Name, object.Name)
+		if !related || other.Kind != object.Kind || other.Text(mark) != object.Text(mark) || slices.Contains(refsOf(own), other.Ref) {
 			continue
 		}
 		if other.Name == object.Name {

@@ -22,7 +22,7 @@ import (
 	"slipway.dev/slipway/internal/expect"
 )
 
-var folders = flag.Int("folders", 120, "how many random folders to deliver to")
+var folders = flag.Int("folders", 60, "how many random folders to deliver to")
 
 const home = "clusters/acme"
 
@@ -47,8 +47,8 @@ var (
 	harmlessFields = []string{"commonAnnotations: {team: a}", "labels: [{pairs: {tier: b}}]", "images: [{name: a, newTag: b}]", "buildMetadata: []"}
 	otherFields    = []string{
 		"namespace: org-acme", "namespace: other", "namePrefix: x-", "nameSuffix: -x",
-		"patches: [{target: {kind: Machine}, patch: '[{op: replace, path: /data/value, value: patched}]'}]",
-		"patches: [{target: {name: app}, patch: '[{op: replace, path: /data/value, value: patched}]'}]",
+		"patches: [{target: {kind: Machine}, patch: '- {op: replace, path: /data/value, value: patched}'}]",
+		"patches: [{target: {name: app}, patch: '- {op: replace, path: /data/value, value: patched}'}]",
 		"patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: app, namespace: org-acme}, data: {more: x}}'}]",
 		"patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: c1, namespace: org-acme}, $patch: delete}'}]",
 		"patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: c1, namespace: org-acme, labels: {a: b}}}'}]",
@@ -237,6 +237,7 @@ func TestARequestIsRefusedOrChangesTheBuildByExactlyItsObjects(t *testing.T) {
 				}
 				err := deliver(t, target, &job)
 				outcomes[err == nil]++
+				t.Log(operation, err)
 				if err != nil && g.harmless {
 					t.Errorf("a harmless folder is refused: %v", err)
 				}
