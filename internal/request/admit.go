@@ -61,6 +61,9 @@ func (s *Service) actorToday(ctx context.Context, q store.Queries, org string, p
 
 // Admit implements delivery.Gate.
 func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.Time) (delivery.Admission, error) {
+	// This is read first, since the hub may finish starting after the assessment has found it unread.
+	target, _ := s.Config.Target(r.Plan.Target)
+	starting := s.WatchFault(target.Hub).Starting
 	a, err := s.assessStored(ctx, r, readOptions{notBefore: notBefore})
 	if err != nil {
 		return delivery.Admission{}, err
@@ -72,7 +75,6 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 	if refusal := verdict.Refusal(); refusal != "" {
 		return delivery.Admission{Stop: &cluster.Stop{To: cluster.DeliveryFailed, Cause: refusal}}, nil
 	}
-	starting := s.WatchFault(a.cluster.Hub).Starting
 	return delivery.Admission{Stop: verdict.SendBack, Wait: verdict.Wait, Starting: starting, Live: a.state.Objects}, nil
 }
 

@@ -40,7 +40,9 @@ func Chart(in driver.Input) (PatternEntry, []driver.RenderedObject, cluster.Prob
 			object.SetAnnotations(annotations)
 		}
 	}
-	hubEntry := PatternEntry{Name: in.Spec.Name, Group: e.group, Labels: unlessImplied(in.Spec.Labels, e.group), section: s.section, values: text}
+	hubEntry := PatternEntry{
+		Name: in.Spec.Name, Group: e.group, Labels: unlessImplied(in.Spec.Labels, e.group), section: s.section, values: text,
+	}
 	return hubEntry, objects, problems
 }
 

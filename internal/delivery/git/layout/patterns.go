@@ -82,7 +82,8 @@ func readHubFile(tree *repo.Tree, path string) (hive.PatternFile, error) {
 	if err != nil {
 		return hive.PatternFile{}, err
 	} else if !exists {
-		return hive.PatternFile{}, cluster.Refuse(cluster.Conflict, "There is no %s in Git. Ask an administrator to check the target's path.", path)
+		return hive.PatternFile{}, cluster.Refuse(cluster.Conflict,
+			"There is no %s in Git. Ask an administrator to check the target's path.", path)
 	}
 	file, err := hive.ParsePatternFile(text)
 	return file, cannotEdit(path, err)
