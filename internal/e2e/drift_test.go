@@ -33,7 +33,7 @@ func TestDriftNamesItsManagerAndIsRestoredOrAccepted(t *testing.T) {
 	s.patchAs("controller", object, `[{"op": "add", "path": "/spec/paused", "value": true}]`)
 	if need.InConformanceRun() {
 		// Only Cluster API's own CRD makes the hub track a manager for each variable.
-		s.patchAs("controller", object, `[{"op": "add", "path": "/spec/topology/variables", "value": [{"name": "defaulted", "value": 1}]}]`)
+		s.patchAs("capi-topology", object, `[{"op": "add", "path": "/spec/topology/variables", "value": [{"name": "defaulted", "value": 1}]}]`)
 	}
 	equal(t, "drift in fields that Slipway did not write", len(dev.drift("loose").Objects), 0)
 
