@@ -68,6 +68,9 @@ func payloadOf(previousSpec, spec cluster.Spec, previous, next cluster.Plan) api
 	for _, file := range next.Files {
 		payload.Files = append(payload.Files, apitypes.File{Path: file.Path, Content: file.Content, Entry: file.Entry})
 	}
+	if first := next.Build.FirstKustomization; first.Path != "" {
+		payload.Files = append(payload.Files, apitypes.File{Path: first.Path, Content: first.Content})
+	}
 	if next.Operation == cluster.Update {
 		payload.ValuesDiff = request.ValuesDiff(previousSpec, spec)
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -35,7 +36,13 @@ type level struct {
 func (l level) folder() string { return path.Dir(l.file) }
 
 // resolve returns the path of a resource from the repository's root.
-func (l level) resolve(resource string) string { return path.Join(l.folder(), resource) }
+func (l level) resolve(resource string) string {
+	// Most resources are plain names, and cleaning thousands of paths would slow each delivery.
+	if strings.Contains(resource, "/") || resource == "" || resource == "." || resource == ".." {
+		return path.Join(l.folder(), resource)
+	}
+	return strings.TrimSuffix(l.file, path.Base(l.file)) + resource
+}
 
 // locate returns the file and line of a field, as in "clusters/acme/kustomization.yaml:3".
 func (l level) locate(field cluster.Path) string {
