@@ -29,6 +29,10 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 	if err != nil {
 		return err
 	}
+	page.Resolutions, err = s.Requests.ResolutionsOf(r.Context(), caller, org, name, page.Drift, page.Edits.HandEdits)
+	if err != nil {
+		return err
+	}
 	page.Removal, err = s.Fleet.DeletionProgress(r.Context(), caller, org, name)
 	if err != nil {
 		return err

@@ -51,6 +51,8 @@ type RequestDetail struct {
 	History  []Entry   `json:"history" nullable:"false" doc:"Its entries in the cluster's timeline."`
 
 	HandEdits []HandEdit `json:"handEdits,omitempty" doc:"Changes made in Git that keep the request from being delivered."`
+
+	Hops []cluster.HopStatus `json:"hops,omitempty" doc:"From Git to the hub, while it awaits its merge or is the cluster's last commit."`
 }
 
 // RequestFilter holds the query parameters that filter a list of requests.

@@ -16,6 +16,7 @@ import (
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/gitops"
 	"slipway.dev/slipway/internal/health"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/metrics"
@@ -176,11 +177,14 @@ func (a *instance) connect(cfg *config.Config, parts *platform.Platform, running
 		if err != nil {
 			return fmt.Errorf("hubs[%d].kubeconfig: %w", i, err)
 		}
-		parts.Hubs[h.Name] = platform.Hub{Observer: watched.Observer, Target: watched.Target}
+		parts.Hubs[h.Name] = platform.Hub{Observer: watched.Observer, Target: watched.Target, GitOps: watched.GitOps}
 		deletions := &delivery.DeletionTracker{
 			Store: parts.Store, HubName: h.Name, Hub: watched.Target, Elected: watched.Observer.IsLeader, Log: a.log,
 		}
-		a.workers = append(a.workers, deletions.Run)
+		commits := &gitops.Tracker{
+			Store: parts.Store, Config: cfg, Targets: parts.Targets, Reader: watched.GitOps, Elected: watched.Observer.IsLeader, Log: a.log,
+		}
+		a.workers = append(a.workers, deletions.Run, commits.Run)
 	}
 	for i, target := range cfg.Targets {
 		if target.Git == nil {

@@ -9,6 +9,7 @@ import (
 
 	"slipway.dev/slipway/internal/config"
 	hubtarget "slipway.dev/slipway/internal/delivery/hub"
+	"slipway.dev/slipway/internal/gitops"
 	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/platform"
@@ -27,6 +28,7 @@ const (
 type watchedHub struct {
 	Observer *observe.Observer
 	Target   *hubtarget.Target
+	GitOps   *gitops.Reader
 	stop     func()
 }
 
@@ -52,7 +54,7 @@ func (a *instance) hub(h config.Hub, parts *platform.Platform, running map[hubKe
 		}
 		observer := observe.New(client, parts.Drivers.Only(h.Drivers), parts.Store, key.expectedTime, a.log)
 		observer.OnLag = a.metrics.WatchLag(h.Name)
-		a.hubs[key] = &watchedHub{Observer: observer, Target: hubtarget.New(client)}
+		a.hubs[key] = &watchedHub{Observer: observer, Target: hubtarget.New(client), GitOps: gitops.NewReader(client)}
 	}
 	return a.hubs[key], nil
 }

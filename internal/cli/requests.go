@@ -102,6 +102,10 @@ func (s *Session) printRequestDetail(screen *Screen, r apitypes.RequestDetail) {
 		screen.diff(pull.Difference + "\n")
 	}
 	about := requestStatus(r.Request)
+	for _, hop := range r.Hops {
+		text := fmt.Sprintf("%s: %s. %s %s", hop.Hop, hop.State, hop.Message, hop.EngineMessage)
+		about.add("Hop", span{strings.TrimSpace(text), hop.State.Tone()})
+	}
 	about.add("Requester", plain(r.Requester+", "+formatTime(r.CreatedAt)))
 	about.add("Reason", plain(r.Reason))
 	about.add("Template", plain(r.Template))

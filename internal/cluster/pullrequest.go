@@ -42,7 +42,7 @@ func (r *Request) EndUnmerged(cause string) error {
 
 // OfCommit reports whether the action is about a Git commit, so that its timeline entry links to that commit.
 func (a Action) OfCommit() bool {
-	return slices.Contains([]Action{Push, Rebuild, Deliver, Arrive, Miss}, a)
+	return slices.Contains([]Action{Push, Rebuild, Deliver, Arrive, Miss, EngineFetch, EngineApply, EngineHold}, a)
 }
 
 // Link returns the URL of the commit or pull request that an action on the request is about, or "".

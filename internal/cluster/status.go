@@ -88,6 +88,8 @@ type Cluster struct {
 	Version       string
 	Progress      Progress
 	PendingCommit PendingCommit
+	// CommitProgress is the zero value unless the current revision came by a commit, and Slipway sees the hub.
+	CommitProgress CommitProgress
 	// Revision counts deliveries. ReadyRevision is the last one that was seen Ready.
 	Revision      int
 	ReadyRevision int

@@ -61,6 +61,10 @@ const (
 	MergeEdited Action = "MergedWithChanges"
 	Arrive      Action = "SeenOnHub"
 	Miss        Action = "NotSeenOnHub"
+	// These three are what Flux or Argo CD reports of the commit.
+	EngineFetch Action = "Fetched"
+	EngineApply Action = "Applied"
+	EngineHold  Action = "Held"
 )
 
 // Entry is one line of a cluster's history.

@@ -54,6 +54,7 @@ func (c Cluster) AfterDelivery(r Request, delivery Delivery, now time.Time) Clus
 	c.UID = cmp.Or(delivery.UID, c.UIDFor(plan))
 	c.Revision, c.Template, c.Target = plan.Revision(), r.Spec.Template, r.Spec.Target
 	c.Progress, c.PendingCommit = Progress{}, PendingCommit{}
+	c.CommitProgress = CommitProgress{}
 	c.Unmarked, c.PartlyWritten = plan.Unmarked, false
 	if plan.Operation == Adopt && c.Discovered {
 		// Nothing has changed, so the status stands.
@@ -61,6 +62,11 @@ func (c Cluster) AfterDelivery(r Request, delivery Delivery, now time.Time) Clus
 			c.ReadyRevision = c.Revision
 		}
 		return c
+	}
+	if c.Hub != "" && delivery.Commit != "" {
+		c.CommitProgress = CommitProgress{
+			Commit: delivery.Commit, LaterStage: c.Removing, Followed: true, At: HopStatus{Hop: HopFetched, State: HopWaiting},
+		}
 	}
 	// After a deletion's first commit, the main object can no longer show whether one has arrived.
 	if c.Hub != "" && delivery.Commit != "" && !c.Removing {
@@ -132,9 +138,19 @@ func (c Cluster) WithUID(uid string) Cluster {
 	return c
 }
 
-// AfterCommitApplied returns the cluster once the hub has shown its last commit.
+// AfterCommitApplied returns the cluster once the hub has shown its last commit. That proves the fetch, but not that the engine has
+// applied all of the commit.
 func (c Cluster) AfterCommitApplied() Cluster {
 	c.PendingCommit = PendingCommit{}
+	if c.CommitProgress.Applier != "" && c.CommitProgress.At.Hop == HopFetched {
+		c.CommitProgress.At = HopStatus{Hop: HopApplied, State: HopWaiting}
+	}
+	return c
+}
+
+// WithCommitProgress returns the cluster with what the GitOps engine reports of its last commit.
+func (c Cluster) WithCommitProgress(progress CommitProgress) Cluster {
+	c.CommitProgress = progress
 	return c
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -71,7 +72,7 @@ func findBinaries(ctx context.Context, options Options) (string, error) {
 }
 
 func (e *environment) setUpHub(ctx context.Context, data Folder, backends []sim.Backend, options Options) (err error) {
-	e.simulation, err = sim.Install(ctx, e.hub.Config, options.Log, backends...)
+	e.simulation, err = sim.Install(ctx, e.hub.Config, options.Log, append(slices.Clone(backends), gitsync.Backend(data.Repository()))...)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/gitops"
 	"slipway.dev/slipway/internal/hub"
 	"slipway.dev/slipway/internal/rbac"
 )
@@ -35,7 +36,7 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 			"Use a credential that may create SelfSubjectAccessReviews, as every signed-in account may."}}
 	}
 
-	var missing, events []rbac.Permission
+	var missing, events, engines []rbac.Permission
 	for i, need := range asked {
 		switch {
 		case need == listSecrets && allowed[i]:
@@ -44,6 +45,8 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 		case need == listSecrets, allowed[i]:
 		case need.Resource == "events":
 			events = append(events, need)
+		case slices.ContainsFunc(gitops.Kinds, func(kind schema.GroupKind) bool { return kind.Group == need.Group }):
+			engines = append(engines, need)
 		default:
 			missing = append(missing, need)
 		}
@@ -51,6 +54,9 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 	remedy := "Apply the chart's RBAC for this config, with rbac.hub=" + client.Name + "; see docs/operations.md."
 	if len(events) > 0 {
 		report = append(report, Finding{Warning, part, "Timelines get no warnings, as Slipway may not:" + describe(events), remedy})
+	}
+	if len(engines) > 0 {
+		report = append(report, Finding{Warning, part, "Requests cannot say where a commit is held, as Slipway may not:" + describe(engines), remedy})
 	}
 	if len(missing) > 0 {
 		return append(report, Finding{Failure, part, "Slipway may not:" + describe(missing),

@@ -2,11 +2,14 @@ package e2e
 
 import (
 	"os"
+	"strings"
 	"testing"
 	"time"
 
 	"slipway.dev/slipway/internal/demo"
 	"slipway.dev/slipway/internal/demo/demotest"
+	"slipway.dev/slipway/internal/demo/gitsync"
+	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
@@ -32,6 +35,50 @@ func shareDemo(t *testing.T, options demo.Options, tests map[string]func(*testin
 			test(t, d)
 		})
 	}
+}
+
+// The demo is not shared, since a broken commit holds up everyone's.
+func TestTheDemoShowsWhereACommitIsHeld(t *testing.T) {
+	t.Parallel()
+	d := demotest.Start(t, demo.Options{})
+	dev := user{t: t, url: d.URL, token: d.Token(t, "acme-dev"), org: "acme"}
+	admin := user{t: t, url: d.URL, token: d.Token(t, "acme-admin"), org: "acme"}
+	hub := &site{t: t, hub: rig.JoinHub(t, d.Data.Kubeconfig())}
+	kustomization := hub.object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", gitsync.Namespace, gitsync.Name)
+
+	kustomization.patch("spec: {suspend: true}")
+	r := admin.deliver(dev.submit(starter("held", "git", "")))
+	tab := browser.Open(t)
+	tab.UseToken(dev.token)
+	tab.Visit(d.URL + "/orgs/acme/requests/" + r.ID)
+	tab.See("#hop-applied", "demo-stand-in is suspended")
+
+	const file = "clusters/acme/held/cluster-held.yaml"
+	written := runGit(t, d.Data.Repository(), "show", "main:"+file) + "\n"
+	broken := commitFiles(t, d.Data.Repository(), map[string]string{file: "<b>: [unclosed"})
+	hub.object("source.toolkit.fluxcd.io/v1", "GitRepository", gitsync.Namespace, gitsync.Name).await("status.artifact.revision", broken)
+	kustomization.patch("spec: {suspend: false}")
+	tab.See("#hop-applied", file)
+	tab.Inspect("hops-held-request")
+	tab.Visit(d.URL + "/orgs/acme/clusters/held")
+	tab.See("#verdict", "cannot build its folder")
+	tab.Inspect("hops-held-cluster")
+
+	commitFiles(t, d.Data.Repository(), map[string]string{file: written})
+	dev.awaitApplied(r)
+	dev.awaitPhase("held", "Ready")
+	tab.Visit(d.URL + "/orgs/acme/requests/" + r.ID)
+	tab.See("#hop-ready.good", "Ready")
+	tab.Screenshot("hops-done")
+
+	commitFiles(t, d.Data.Repository(), map[string]string{file: strings.Replace(written, "replicas: 2", "replicas: 7", 1)})
+	eventually(t, "no drift", func() bool { return len(dev.drift("held").Objects) > 0 })
+	dev.handEdits("held") // This fetches the branch, which a page would put off.
+	tab.Visit(d.URL + "/orgs/acme/clusters/held")
+	tab.See("#drift", "changed in Git")
+	equal(t, "the drift panel's buttons", tab.Eval("document.querySelectorAll('#drift .button').length"), "0")
+	tab.See("#hand-edits", "Accept as a new revision")
+	tab.Screenshot("drift-after-hand-edit")
 }
 
 // Provisioning is slow enough here for a page or a terminal to show each stage.

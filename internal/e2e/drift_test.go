@@ -41,7 +41,7 @@ func TestDriftNamesItsManagerAndIsRestoredOrAccepted(t *testing.T) {
 	s.patchAs("kubectl-edit", object, scale)
 	equal(t, "drift", dev.drift("loose").Objects[0].Fields[0],
 		drift.Field{Path: "spec.topology.workers.machineDeployments.workers.replicas", Wrote: "2", Found: "7", Manager: "kubectl-edit"})
-	dev.send(http.MethodGet, "/orgs/acme/clusters/loose", "").expect(http.StatusOK, "has drifted", "kubectl-edit")
+	dev.send(http.MethodGet, "/orgs/acme/clusters/loose", "").expect(http.StatusOK, "has drifted", "kubectl-edit", "/drift/restore", "/drift/accept")
 	dev.send(http.MethodGet, "/orgs/acme/clusters/loose/drift/restore", "").expect(http.StatusOK, "Submit request")
 	admin.deliver(dev.endDrift("loose", "restore"))
 	equal(t, "drift after restoring", len(dev.drift("loose").Objects), 0)
@@ -55,6 +55,8 @@ func TestDriftNamesItsManagerAndIsRestoredOrAccepted(t *testing.T) {
 
 	must(t, s.hub.Resource(t, object).Delete(t.Context(), "loose", metav1.DeleteOptions{}))
 	equal(t, "gone", dev.drift("loose").Objects[0].Gone, true)
+	page := dev.send(http.MethodGet, "/orgs/acme/clusters/loose", "").expect(http.StatusOK, "/drift/restore")
+	equal(t, "accepting a missing cluster is offered", strings.Contains(page.body, "/drift/accept"), false)
 	dev.send(http.MethodPost, dev.api("/clusters/loose/drift/accept"), "").expect(http.StatusConflict)
 	admin.deliver(dev.endDrift("loose", "restore"))
 	equal(t, "drift after making it again", len(dev.drift("loose").Objects), 0)

@@ -97,6 +97,14 @@ func (c *Client) Discover() (API, error) {
 	return api, err
 }
 
+// KnownAPI returns the kinds that the hub served when it was last asked. It calls the hub only if it has never been asked.
+func (c *Client) KnownAPI() (API, error) {
+	if api := c.api.Load(); api != nil {
+		return *api, nil
+	}
+	return c.Discover()
+}
+
 // discover also returns the fault of each group that did not answer.
 func (c *Client) discover() (API, map[string]error, error) {
 	groups, lists, err := c.discovery.ServerGroupsAndResources()

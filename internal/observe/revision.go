@@ -13,7 +13,7 @@ import (
 
 // trackCommit adds a timeline entry when a cluster's Git commit first shows on the hub, or when it is overdue.
 func (o *Observer) trackCommit(ctx context.Context, tx *store.Tx, c cluster.Cluster, arrived bool) (cluster.Cluster, error) {
-	pending := c.PendingCommit
+	pending, progress := c.PendingCommit, c.CommitProgress
 	entry := cluster.Entry{Kind: cluster.RequestEntry, Status: string(cluster.Delivered)}
 	switch {
 	case pending.Commit != "" && arrived:
@@ -22,9 +22,13 @@ func (o *Observer) trackCommit(ctx context.Context, tx *store.Tx, c cluster.Clus
 		entry.Message = fmt.Sprintf("Commit %.7s has reached hub %s.", pending.Commit, c.Hub)
 	case pending.LateAt(tx.Now) && o.fault() == "":
 		took := tx.Now.Sub(pending.Since).Round(time.Second)
+		hint := gitOpsHint(c)
+		if progress.Held() {
+			hint = progress.Explanation()
+		}
 		c = c.AsCommitLate()
 		entry.Type, entry.Tone = string(cluster.Miss), cluster.Bad
-		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, pending.Commit, gitOpsHint(c))
+		entry.Message = fmt.Sprintf("After %s, hub %s shows no sign of commit %.7s. %s", took, c.Hub, pending.Commit, hint)
 	default:
 		return c, nil
 	}
@@ -35,7 +39,7 @@ func (o *Observer) trackCommit(ctx context.Context, tx *store.Tx, c cluster.Clus
 	entry.RequestID = request.ID
 	entry.Reason = string(request.Plan.Operation)
 	entry.Link = request.Link(cluster.Action(entry.Type))
-	return c, tx.AppendEntries(ctx, c.ID, entry)
+	return c, tx.AppendEntries(ctx, c.ID, append(c.CommitProgress.EntriesSince(progress, request), entry)...)
 }
 
 func gitOpsHint(c cluster.Cluster) string {

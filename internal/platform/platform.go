@@ -14,6 +14,7 @@ import (
 	"slipway.dev/slipway/internal/delivery"
 	hubtarget "slipway.dev/slipway/internal/delivery/hub"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/gitops"
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/store"
 )
@@ -28,10 +29,12 @@ type Platform struct {
 	Targets map[string]delivery.Target
 }
 
-// Hub is a management cluster: an observer that watches it, and a client that reads, writes and dry-runs objects.
+// Hub is a management cluster: an observer that watches it, a client that reads, writes and dry-runs objects, and a
+// reader of its Flux and Argo CD objects.
 type Hub struct {
 	Observer Observer
 	Target   *hubtarget.Target
+	GitOps   *gitops.Reader
 }
 
 // Observer is what is known of a hub from watching it.

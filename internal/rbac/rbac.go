@@ -10,6 +10,7 @@ import (
 
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/gitops"
 )
 
 // Permission is an RBAC permission that Slipway needs in one namespace or, if Namespace is empty, in all.
@@ -18,12 +19,17 @@ type Permission struct {
 	Namespace string
 }
 
-// RequiredPermissions returns the sorted permissions that the drivers need on a hub. The Helm chart grants exactly these.
+// RequiredPermissions returns the sorted permissions that the drivers and Git targets need on a hub. The Helm chart grants exactly these.
 func RequiredPermissions(cfg *config.Config, hub string, drivers driver.Set) []Permission {
 	var needs []Permission
 	add := func(kind driver.GroupKind, namespace string, verbs ...string) {
 		for _, verb := range verbs {
 			needs = append(needs, Permission{driver.RBACRight{Verb: verb, Group: kind.Group, Resource: Resource(kind)}, namespace})
+		}
+	}
+	if slices.ContainsFunc(cfg.Orgs, func(org config.Org) bool { return reachesThroughGit(cfg, org, hub) }) {
+		for _, kind := range gitops.Kinds {
+			add(kind, "", "list")
 		}
 	}
 	for _, d := range drivers {
@@ -72,6 +78,13 @@ func hubAccess(cfg *config.Config, org config.Org, hub string) (reaches, writes 
 		}
 	}
 	return reaches, writes
+}
+
+func reachesThroughGit(cfg *config.Config, org config.Org, hub string) bool {
+	return slices.ContainsFunc(org.Targets, func(name string) bool {
+		target, _ := cfg.Target(name)
+		return target.Hub == hub && target.Git != nil
+	})
 }
 
 // Resource returns the plural name by which RBAC knows a kind, such as "clusters".

@@ -62,6 +62,30 @@ func (s *Service) DraftOfDrift(ctx context.Context, caller identity.Caller, org,
 	return d.draft, err
 }
 
+// ResolutionsOf returns those of RestoreDrift and AcceptDrift that would not be refused for drift that has been read. While the
+// cluster's files have been changed in Git, both would be.
+func (s *Service) ResolutionsOf(
+	ctx context.Context, caller identity.Caller, org, name string, found platform.Drift, edits platform.HandEdits,
+) (resolutions []DriftResolution, err error) {
+	if len(found.Objects) == 0 || len(edits.Files) > 0 {
+		return nil, nil
+	}
+	d, err := s.loadDrifted(ctx, caller, org, name)
+	if cluster.CodeOf(err) != "" {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if d.restore(found) == nil {
+		resolutions = append(resolutions, RestoreDrift)
+	}
+	if d.accept(found) == nil {
+		resolutions = append(resolutions, AcceptDrift)
+	}
+	return resolutions, nil
+}
+
 func (s *Service) loadDrifted(ctx context.Context, caller identity.Caller, org, name string) (*drifted, error) {
 	c, delivered, err := s.currentRevision(ctx, caller, org, name)
 	if err != nil {

@@ -57,6 +57,9 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 	if err := hub.Target.Check(hubCtx, job); cluster.CodeOf(err) == cluster.Conflict {
 		return preview, preview.noteConflict(err)
 	}
+	if job.Plan.InGit {
+		preview.addProblems(hub.GitOps.CheckOverrides(hubCtx, s.Config, s.Targets[job.Plan.Target], job.Plan))
+	}
 	if draft.Operation == cluster.Delete {
 		return preview, nil
 	}

@@ -34,11 +34,16 @@ func (p *Portal) initRepository() {
 // Files returns what the branch holds, by path.
 func (p *Portal) Files() map[string]string {
 	p.t.Helper()
+	return p.readBranch().Files
+}
+
+func (p *Portal) readBranch() git.Snapshot {
+	p.t.Helper()
 	branch, err := git.New(git.Options{URL: p.repository(), Path: "clusters/{org}"})
 	p.must(err)
 	snapshot, err := branch.Read(p.ctx, git.Snapshot{})
 	p.must(err)
-	return snapshot.Files
+	return snapshot
 }
 
 // Commit writes files as a person would.
@@ -96,6 +101,20 @@ func (p *Portal) Sync() {
 		}
 	}
 	p.synced = applied
+	p.Tick()
+}
+
+// Tip returns the branch's newest commit.
+func (p *Portal) Tip() string {
+	p.t.Helper()
+	return p.readBranch().Commit
+}
+
+// FollowCommits reads the Flux and Argo CD objects that the test has put on the hub, and stores at which hop each commit is.
+func (p *Portal) FollowCommits() {
+	p.t.Helper()
+	p.Tick()
+	p.must(p.commits.Check(p.ctx))
 	p.Tick()
 }
 

@@ -22,6 +22,7 @@ import (
 	"slipway.dev/slipway/internal/driver/hive"
 	"slipway.dev/slipway/internal/driver/k0rdent"
 	"slipway.dev/slipway/internal/driver/rosa"
+	"slipway.dev/slipway/internal/gitops"
 	"slipway.dev/slipway/internal/hub/hubtest"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/schemas"
@@ -61,6 +62,9 @@ func (p *Portal) installBackEnds(drivers []string) {
 		if kind.Name == "ClusterDeployment" && strings.HasPrefix(kind.Group, "k0rdent") {
 			served = append(served, kind.GroupKind().WithVersion("v1alpha1"))
 		}
+	}
+	for _, kind := range gitops.Kinds {
+		served = append(served, kind.WithVersion("v1"))
 	}
 	p.Hub = hubtest.New(p.t, served...)
 	for _, seed := range seeds {

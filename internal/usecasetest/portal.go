@@ -20,6 +20,7 @@ import (
 	"slipway.dev/slipway/internal/delivery/git"
 	hubtarget "slipway.dev/slipway/internal/delivery/hub"
 	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/gitops"
 	"slipway.dev/slipway/internal/hub/hubtest"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/observe"
@@ -46,6 +47,7 @@ type Portal struct {
 	hasTemplates bool
 	started      time.Time
 	worker       *delivery.Worker
+	commits      *gitops.Tracker
 	observer     *observe.Observer
 	// stopWatching ends the observer and the sweeper.
 	stopWatching func()
@@ -140,9 +142,10 @@ func (p *Portal) Reload() error {
 		return err
 	}
 	onHub := hubtarget.New(p.Hub.Client(HubName))
+	engines := gitops.NewReader(p.Hub.Client(HubName))
 	parts := &platform.Platform{
 		Config: cfg, Store: p.Store, Catalog: templates, Drivers: allDrivers,
-		Hubs:    map[string]platform.Hub{HubName: {Observer: p.observer, Target: onHub}},
+		Hubs:    map[string]platform.Hub{HubName: {Observer: p.observer, Target: onHub, GitOps: engines}},
 		Targets: map[string]delivery.Target{HubTarget: onHub, GitTarget: repository},
 	}
 	p.Requests = &request.Service{Platform: parts, Started: p.started}
@@ -151,6 +154,7 @@ func (p *Portal) Reload() error {
 		Store: p.Store, Targets: parts.Targets, Drivers: allDrivers, Gate: p.Requests, Log: p.log(),
 		RequestURL: func(r cluster.Request) string { return cfg.URL + "/" + r.ID },
 	}
+	p.commits = &gitops.Tracker{Store: p.Store, Config: cfg, Targets: parts.Targets, Reader: engines}
 	p.observer.SetOwnership(policy.OwnershipOf(cfg, HubName))
 	p.Tick()
 	return p.Requests.ReapplyRules(p.ctx)

@@ -26,7 +26,7 @@ func clusterOf(c fleet.Cluster) apitypes.Cluster {
 		Org:       c.Org,
 		Phase:     c.Phase,
 		Revision:  c.Revision,
-		Summary:   c.Summary,
+		Summary:   c.StatusSentence(),
 		Stale:     c.Stale(),
 		ReadOnly:  c.ReadOnly(),
 		Stuck:     c.Stuck(),

@@ -59,6 +59,7 @@ func (h *handlers) getRequest(ctx context.Context, caller identity.Caller, in *R
 		Payload:         payloadOf(r.PreviousSpec, r.Spec, r.Previous, r.Plan),
 		History:         convertAll(r.History, entryOf),
 	}
+	detail.Hops = r.Cluster.HopsOf(r.Request)
 	detail.LapsesAt = r.Lapses
 	detail.Quotas = convertAll(r.Quota, quotaOf)
 	detail.Comments = commentsIn(r.History)

@@ -22,7 +22,7 @@ func statusKind(c fleet.Cluster) string {
 	switch {
 	case c.Stale():
 		return string(cluster.Neutral)
-	case c.Stuck(), c.PendingCommit.Late && c.InProgress():
+	case c.Stuck(), c.CommitProgress.Held(), c.PendingCommit.Late && c.InProgress():
 		return "warn"
 	default:
 		return string(c.Phase.Tone())
@@ -111,9 +111,9 @@ func statusSummary(c fleet.Cluster) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var4 string
-		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(c.Summary)
+		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(c.StatusSentence())
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/cluster_status.templ`, Line: 43, Col: 39}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/cluster_status.templ`, Line: 43, Col: 48}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {
@@ -123,7 +123,7 @@ func statusSummary(c fleet.Cluster) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if c.InProgress() && !c.Stale() {
+		if c.InProgress() && !c.Stale() && !c.CommitProgress.Held() {
 			elapsed := time.Since(c.Progress.Since)
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<progress aria-label=\"Time taken, against the usual time\" max=\"")
 			if templ_7745c5c3_Err != nil {

@@ -26,7 +26,10 @@
             {{- $where := ternary $namespace "" (empty $driver.anywhere) }}
             {{- include "slipway.allow" (dict "roles" $roles "namespace" $where "resources" (dict "" (list "secrets")) "verbs" (list "get")) }}
           {{- end }}
-          {{- if not $target.git }}
+          {{- if $target.git }}
+            {{- $engines := dict "source.toolkit.fluxcd.io" (list "gitrepositories") "kustomize.toolkit.fluxcd.io" (list "kustomizations") "argoproj.io" (list "applications") }}
+            {{- include "slipway.allow" (dict "roles" $roles "namespace" "" "resources" $engines "verbs" (list "list")) }}
+          {{- else }}
             {{- range $driver.admission }}
               {{- include "slipway.allow" (dict "roles" $roles "namespace" "" "resources" (dict (first .apiGroups) .resources) "verbs" .verbs) }}
             {{- end }}

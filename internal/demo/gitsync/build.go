@@ -24,72 +24,50 @@ type kustomization struct {
 	Resources  []string       `json:"resources"`
 }
 
-// manifest is an object in the repository. via lists the folders that lead from the root to its file, and then the file.
-type manifest struct {
-	*sim.Object
-	via []string
-}
-
-// build is the result of following a commit's kustomizations from the root.
-type build struct {
-	files     map[string]string
-	manifests []manifest
-	// broken holds the folders and files that could not be read.
-	broken map[string]error
-}
-
-func buildFiles(files map[string]string) build {
-	b := build{files: files, broken: map[string]error{}}
-	b.add([]string{"."})
-	return b
-}
-
-func (b *build) add(via []string) {
-	if err := b.read(via); err != nil {
-		b.broken[via[len(via)-1]] = err
+// build returns the objects of a file, or all that a folder's kustomization leads to. via lists the folders that led to it.
+func build(files map[string]string, name string, via ...string) (objects []*sim.Object, err error) {
+	if slices.Contains(via, name) {
+		return nil, fmt.Errorf("%s includes itself", name)
 	}
-}
-
-func (b *build) read(via []string) error {
-	name := via[len(via)-1]
-	if slices.Contains(via[:len(via)-1], name) {
-		return errors.New("it includes itself")
+	if text, isFile := files[name]; isFile {
+		objects, err = readManifests(text)
+		if err != nil {
+			return nil, fmt.Errorf("reading %s: %w", name, err)
+		}
+		return objects, nil
 	}
-	if text, isFile := b.files[name]; isFile {
-		return b.readManifests(text, via)
-	}
-	text, isFolder := b.files[path.Join(name, kustomizationFile)]
+	file := path.Join(name, kustomizationFile)
+	text, isFolder := files[file]
 	if !isFolder {
-		return errors.New("there is no such file, and no such folder with a " + kustomizationFile)
+		return nil, fmt.Errorf("%s is no file, and no folder with a %s", name, kustomizationFile)
 	}
 	var k kustomization
 	if err := yaml.UnmarshalStrict([]byte(text), &k); err != nil {
-		return fmt.Errorf("%s, of which the demo follows only resources: %w", kustomizationFile, err)
+		return nil, fmt.Errorf("reading %s, of which the demo follows only resources: %w", file, err)
 	}
 	for _, resource := range k.Resources {
-		b.add(slices.Concat(via, []string{path.Join(name, resource)}))
+		found, err := build(files, path.Join(name, resource), append(slices.Clone(via), name)...)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, found...)
 	}
-	return nil
+	return objects, nil
 }
 
-func (b *build) readManifests(text string, via []string) error {
+func readManifests(text string) (objects []*sim.Object, err error) {
 	for decoder := k8syaml.NewYAMLToJSONDecoder(strings.NewReader(text)); ; {
 		var o *sim.Object
 		switch err := decoder.Decode(&o); {
 		case errors.Is(err, io.EOF):
-			return nil
+			return objects, nil
 		case err != nil:
-			return err
+			return nil, err
 		case o == nil:
 		case o.GetName() == "":
-			return fmt.Errorf("a %s has no name", o.GetKind())
+			return nil, fmt.Errorf("a %s has no name", o.GetKind())
 		default:
-			b.manifests = append(b.manifests, manifest{o, via})
+			objects = append(objects, o)
 		}
 	}
-}
-
-// brokenAlong reports whether any of the paths could not be read. Objects behind such a path must not be pruned.
-func (b *build) brokenAlong(via []string) bool {
-	return slices.ContainsFunc(via, func(name string) bool { return b.broken[name] != nil })
 }

@@ -9,21 +9,10 @@ import (
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
-	"slipway.dev/slipway/internal/driver"
 )
 
 // inventory lists all that the sync may have put on the hub, which is all that it may prune.
-type inventory map[cluster.Ref]entry
-
-type entry struct {
-	cluster.Ref
-	Via []string `json:"via"`
-}
-
-func (i inventory) add(m manifest) {
-	ref := driver.RefOf(m.Object)
-	i[ref] = entry{ref, m.via}
-}
+type inventory map[cluster.Ref]bool
 
 func loadInventory(file string) (inventory, error) {
 	loaded := inventory{}
@@ -34,18 +23,18 @@ func loadInventory(file string) (inventory, error) {
 	if err != nil {
 		return nil, err
 	}
-	var entries []entry
-	if err := json.Unmarshal(text, &entries); err != nil {
+	var refs []cluster.Ref
+	if err := json.Unmarshal(text, &refs); err != nil {
 		return nil, err
 	}
-	for _, e := range entries {
-		loaded[e.Ref] = e
+	for _, ref := range refs {
+		loaded[ref] = true
 	}
 	return loaded, nil
 }
 
 func (i inventory) save(file string) error {
-	text, err := json.Marshal(slices.Collect(maps.Values(i)))
+	text, err := json.Marshal(slices.Collect(maps.Keys(i)))
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,12 @@
 package gitsync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
+	"path"
 	"reflect"
 	"slices"
 	"time"
@@ -33,7 +34,7 @@ const FieldManager = "demo-git-sync"
 // ownerLabel is the one with which Flux marks what it applies.
 const ownerLabel = "kustomize.toolkit.fluxcd.io/name"
 
-// retryEvery is the number of polls between two tries of a commit that did not fully apply.
+// retryEvery is the number of polls between two tries of a commit that could not be applied.
 const retryEvery = 8
 
 // Sync applies a repository's main branch to a hub.
@@ -49,7 +50,7 @@ type Sync struct {
 	applied map[cluster.Ref]*sim.Object
 }
 
-// New returns a Sync that remembers what it applied in inventoryFile.
+// New returns a Sync that remembers what it applied in inventoryFile. The hub must have the repository's Backend.
 func New(repository, inventoryFile string, hub *rest.Config, log *slog.Logger) (*Sync, error) {
 	hub = rest.CopyConfig(hub)
 	hub.QPS, hub.WarningHandler = -1, rest.NoWarnings{}
@@ -85,14 +86,14 @@ func (s *Sync) Run(ctx context.Context, poll time.Duration) {
 		retry := lastError != "" && polls%retryEvery == 0
 		if err == nil && (tip.Commit != seen.Commit || retry) {
 			seen = tip
-			err = s.sync(ctx, tip.Files)
+			err = s.reconcile(ctx, tip)
 			if err == nil {
 				lastError = ""
 			}
 		}
 		if err != nil && err.Error() != lastError && ctx.Err() == nil {
 			lastError = err.Error()
-			s.log.Warn("the Git sync could not apply everything, and will try again", "error", err)
+			s.log.Warn("the Git sync could not apply the branch, and will try again", "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -101,63 +102,112 @@ func (s *Sync) Run(ctx context.Context, poll time.Duration) {
 	}
 }
 
-// sync applies one commit's files. It carries on past objects that fail, and returns all their errors.
-func (s *Sync) sync(ctx context.Context, files map[string]string) error {
-	built := buildFiles(files)
-	var faults []error
-	for _, name := range slices.Sorted(maps.Keys(built.broken)) {
-		faults = append(faults, fmt.Errorf("%s: %w", name, built.broken[name]))
-	}
-
-	// The inventory is saved first, so that nothing is forgotten if the demo dies while applying.
-	wanted := inventory{}
-	for _, m := range built.manifests {
-		wanted.add(m)
-	}
-	maps.Copy(s.inventory, wanted)
-	if err := s.inventory.save(s.inventoryFile); err != nil {
+// reconcile syncs one commit unless the Kustomization is suspended, and reports each step as Flux does.
+func (s *Sync) reconcile(ctx context.Context, tip git.Snapshot) error {
+	if err := s.reportFetched(ctx, tip.Commit); err != nil {
 		return err
 	}
-	// Cluster-scoped objects go first, because a Namespace must exist before the objects in it.
-	slices.SortStableFunc(built.manifests, func(a, b manifest) int { return min(len(a.GetNamespace()), 1) - min(len(b.GetNamespace()), 1) })
-	for _, m := range built.manifests {
-		if err := s.apply(ctx, m.Object); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %s: %w", m.via[len(m.via)-1], driver.RefOf(m.Object), err))
+	kustomization, err := s.own(Kustomization).Get(ctx, Name, metav1.GetOptions{})
+	if err != nil {
+		return fmt.Errorf("reading the Kustomization: %w", err)
+	}
+	if sim.Field[bool](kustomization, "spec", "suspend") {
+		return errors.New("its Kustomization is suspended")
+	}
+	revision := revisionOf(tip.Commit)
+	status := sim.Map{
+		"lastAttemptedRevision": revision,
+		"lastAppliedRevision":   sim.Field[string](kustomization, "status", "lastAppliedRevision"),
+		"inventory":             s.inventory.asStatus(),
+	}
+	if err := s.reportReady(ctx, kustomization, status, "Unknown", "Progressing", "Reconciliation in progress"); err != nil {
+		return err
+	}
+	if err := s.sync(ctx, tip.Files); err != nil {
+		failed, _ := errors.AsType[failure](err)
+		return errors.Join(err, s.reportReady(ctx, kustomization, status, "False", cmp.Or(failed.reason, "ReconciliationFailed"), err.Error()))
+	}
+	status["lastAppliedRevision"], status["inventory"] = revision, s.inventory.asStatus()
+	return s.reportReady(ctx, kustomization, status, "True", "ReconciliationSucceeded", "Applied revision: "+revision)
+}
+
+// sync applies one commit's files. As in Flux, one file that cannot be built or one object that the hub refuses stops all the others.
+func (s *Sync) sync(ctx context.Context, files map[string]string) error {
+	objects, err := build(files, ".")
+	if err != nil {
+		return failure{err, "BuildFailed"}
+	}
+	// The hub cannot try an object before its Namespace and its CRD exist, so those are a stage of their own.
+	var definitions, others []*sim.Object
+	wanted := inventory{}
+	for _, object := range objects {
+		wanted[driver.RefOf(object)] = true
+		if kind := object.GetKind(); kind == "Namespace" || kind == "CustomResourceDefinition" {
+			definitions = append(definitions, object)
+		} else {
+			others = append(others, object)
 		}
 	}
-	for ref, e := range s.inventory {
-		if _, stays := wanted[ref]; stays || built.brokenAlong(e.Via) {
+	for _, stage := range [][]*sim.Object{definitions, others} {
+		if err := s.applyAll(ctx, stage); err != nil {
+			return err
+		}
+	}
+	for ref := range s.inventory {
+		if wanted[ref] {
 			continue
 		}
 		if err := s.prune(ctx, ref); err != nil {
-			faults = append(faults, fmt.Errorf("pruning %s: %w", ref, err))
+			return failure{fmt.Errorf("%s delete failed: %w", describe(ref), err), "PruneFailed"}
 		}
 	}
-	return errors.Join(append(faults, s.inventory.save(s.inventoryFile))...)
+	return s.inventory.save(s.inventoryFile)
 }
 
-func (s *Sync) apply(ctx context.Context, wanted *sim.Object) error {
-	ref := driver.RefOf(wanted)
-	if reflect.DeepEqual(s.applied[ref], wanted) {
-		return nil
+// applyAll writes nothing unless every changed object passes a dry run.
+func (s *Sync) applyAll(ctx context.Context, objects []*sim.Object) error {
+	objects = slices.DeleteFunc(objects, func(o *sim.Object) bool { return reflect.DeepEqual(s.applied[driver.RefOf(o)], o) })
+	for _, object := range objects {
+		if _, err := s.apply(ctx, object, metav1.DryRunAll); err != nil {
+			return fmt.Errorf("%s dry-run failed: %w", describe(driver.RefOf(object)), err)
+		}
 	}
+	// The inventory is saved first, so that nothing is forgotten if the demo dies while applying.
+	for _, object := range objects {
+		s.inventory[driver.RefOf(object)] = true
+	}
+	if err := s.inventory.save(s.inventoryFile); err != nil {
+		return err
+	}
+	var faults []error
+	for _, object := range objects {
+		ref := driver.RefOf(object)
+		switch live, err := s.apply(ctx, object); {
+		case err != nil:
+			return fmt.Errorf("%s apply failed: %w", describe(ref), err)
+		case sim.Deleting(live):
+			faults = append(faults, fmt.Errorf("%s apply failed: an older object of that name is still being deleted", describe(ref)))
+		default:
+			s.applied[ref] = object
+		}
+	}
+	return cmp.Or(faults...)
+}
+
+// describe names an object as Flux's messages do.
+func describe(ref cluster.Ref) string { return path.Join(ref.Kind, ref.Namespace, ref.Name) }
+
+func (s *Sync) apply(ctx context.Context, wanted *sim.Object, dryRun ...string) (*sim.Object, error) {
+	ref := driver.RefOf(wanted)
 	resource, err := s.resource(ref, wanted.GroupVersionKind().Version)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	marked := wanted.DeepCopy()
 	if err := unstructured.SetNestedField(marked.Object, FieldManager, "metadata", "labels", ownerLabel); err != nil {
-		return err
+		return nil, err
 	}
-	live, err := resource.Apply(ctx, ref.Name, marked, metav1.ApplyOptions{FieldManager: FieldManager, Force: true})
-	if err != nil {
-		return err
-	}
-	if sim.Deleting(live) {
-		return errors.New("an older object of that name is still being deleted")
-	}
-	s.applied[ref] = wanted
-	return nil
+	return resource.Apply(ctx, ref.Name, marked, metav1.ApplyOptions{FieldManager: FieldManager, Force: true, DryRun: dryRun})
 }
 
 func (s *Sync) prune(ctx context.Context, ref cluster.Ref) error {

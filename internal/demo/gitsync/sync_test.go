@@ -22,7 +22,13 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-var sharedHub = rig.Shared(func(t testing.TB) *rig.RealHub { return rig.StartHub(t) })
+var sharedHub = rig.Shared(func(t testing.TB) *rig.RealHub {
+	hub := rig.StartHub(t)
+	if _, err := sim.Install(t.Context(), hub.Config, slog.New(slog.DiscardHandler), Backend("gitops.git")); err != nil {
+		t.Fatal(err)
+	}
+	return hub
+})
 
 // site is a repository, a person's clone of it, and a namespace of the hub.
 type site struct {
@@ -85,7 +91,7 @@ func (s site) sync() error {
 	if err != nil {
 		s.Fatal(err)
 	}
-	return started.sync(s.Context(), tip.Files)
+	return started.reconcile(s.Context(), tip)
 }
 
 func (s site) manifest(name, data string) string {
@@ -128,29 +134,35 @@ func TestTheHubFollowsWhatTheKustomizationsList(t *testing.T) {
 	s.want("foreign=[] one=[a:z]")
 }
 
-func TestABadFolderKeepsItsObjectsAndHoldsUpNoOther(t *testing.T) {
+func TestOneBadFileOrObjectBlocksAll(t *testing.T) {
 	s := newSite(t, "bad")
 	good := map[string]string{
 		"acme/kustomization.yaml": "resources: [one.yaml]", "acme/one.yaml": s.manifest("acme", "a: x"),
 		"globex/kustomization.yaml": "resources: [one.yaml]", "globex/one.yaml": s.manifest("globex", ""),
 	}
-	for i, bad := range [][2]string{
-		{"acme/one.yaml", "data: [unclosed"},
-		{"acme/one.yaml", s.manifest("acme", "a: [not, text]")},
-		{"acme/one.yaml", s.manifest(`""`, "")},
-		{"acme/kustomization.yaml", "resources: [one.yaml, missing.yaml, ../../..]"},
-		{"acme/kustomization.yaml", "resources: [one.yaml, ../acme]"},
-		{"acme/kustomization.yaml", "resources: [one.yaml]\nnamePrefix: other-"},
+	for i, bad := range []struct{ file, text, reason, place string }{
+		{"acme/one.yaml", "data: [unclosed", "BuildFailed", "clusters/acme"},
+		{"acme/one.yaml", s.manifest("acme", "a: [not, text]"), "ReconciliationFailed", "ConfigMap/bad/acme dry-run failed"},
+		{"acme/one.yaml", s.manifest(`""`, ""), "BuildFailed", "clusters/acme"},
+		{"acme/kustomization.yaml", "resources: [one.yaml, missing.yaml, ../../..]", "BuildFailed", "clusters/acme"},
+		{"acme/kustomization.yaml", "resources: [one.yaml, ../acme]", "BuildFailed", "clusters/acme"},
+		{"acme/kustomization.yaml", "resources: [one.yaml]\nnamePrefix: other-", "BuildFailed", "clusters/acme"},
 	} {
 		s.push(good)
 		if err := s.sync(); err != nil {
 			t.Fatal(err)
 		}
-		s.push(map[string]string{bad[0]: bad[1], "globex/one.yaml": s.manifest("globex", fmt.Sprintf("try: '%d'", i))})
-		if err := s.sync(); err == nil || !strings.Contains(err.Error(), "clusters/acme") {
-			t.Errorf("%q gives %v, want an error that names the place", bad[1], err)
+		s.push(map[string]string{bad.file: bad.text, "globex/one.yaml": s.manifest("globex", fmt.Sprintf("try: '%d'", i))})
+		if err := s.sync(); err == nil || !strings.Contains(err.Error(), bad.place) {
+			t.Errorf("%q gives %v, want an error that names the place", bad.text, err)
 		}
-		s.want(fmt.Sprintf("acme=[a:x] globex=[try:%d]", i))
+		s.want("acme=[a:x] globex=[]")
+		live := s.hub.Await(t, Kustomization.New(Namespace, Name, nil), func(*sim.Object) bool { return true })
+		status := sim.Field[sim.Map](live, "status")
+		ready := sim.Items(live, "status", "conditions")[0].Object
+		if ready["reason"] != bad.reason || status["lastAppliedRevision"] == status["lastAttemptedRevision"] {
+			t.Errorf("%q gives the status %v, want %s and an older applied revision", bad.text, status, bad.reason)
+		}
 	}
 }
 
@@ -180,7 +192,10 @@ func TestWhatFailedIsTriedAgainWithoutANewCommit(t *testing.T) {
 	late := site{namespace: "late"}
 	s.push(map[string]string{"acme/kustomization.yaml": "resources: [all.yaml]", "acme/all.yaml": late.manifest("one", "") + "---\n" + s.manifest("one", "")})
 	exists := func(*sim.Object) bool { return true }
-	s.hub.Await(t, sim.ConfigMap.New(s.namespace, "one", nil), exists)
+	s.hub.Await(t, Kustomization.New(Namespace, Name, nil), func(live *sim.Object) bool {
+		return strings.Contains(fmt.Sprint(live.Object["status"]), "ConfigMap/late/one dry-run failed")
+	})
+	s.want("")
 	s.hub.ApplyObject(t, sim.Namespace.New("", late.namespace, nil))
 	s.hub.Await(t, sim.ConfigMap.New(late.namespace, "one", nil), exists)
 }
