@@ -25,7 +25,7 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 	if err != nil {
 		return err
 	}
-	page.Edits, err = s.Fleet.RecentHandEdits(r.Context(), caller, org, name)
+	page.Edits, err = s.Fleet.HandEditsBesideDrift(r.Context(), caller, org, name, page.Drift)
 	if err != nil {
 		return err
 	}

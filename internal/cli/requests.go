@@ -103,7 +103,7 @@ func (s *Session) printRequestDetail(screen *Screen, r apitypes.RequestDetail) {
 	}
 	about := requestStatus(r.Request)
 	for _, hop := range r.Hops {
-		text := fmt.Sprintf("%s: %s. %s %s", hop.Hop, hop.State, hop.Message, hop.EngineMessage)
+		text := fmt.Sprintf("%s: %s. %s", hop.Hop, hop.State, hop.Explanation())
 		about.add("Hop", span{strings.TrimSpace(text), hop.State.Tone()})
 	}
 	about.add("Requester", plain(r.Requester+", "+formatTime(r.CreatedAt)))

@@ -3,7 +3,6 @@ package cluster
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Hop is one step of a change from Git to a working cluster.
@@ -77,9 +76,19 @@ type CommitProgress struct {
 // Held reports whether the commit needs a person before it can reach the hub.
 func (p CommitProgress) Held() bool { return p.At.State == HopHeld }
 
-// Explanation says why the commit has come no further, in Slipway's words and then the engine's.
-func (p CommitProgress) Explanation() string {
-	return strings.TrimSpace(p.At.Message + " " + p.At.EngineMessage)
+// HoldSentence says at which hop the commit is held and why, without the engine's own words.
+func (p CommitProgress) HoldSentence() string {
+	return fmt.Sprintf("Commit %.7s is not %s. %s", p.Commit, p.At.Hop, p.At.Message)
+}
+
+// Explanation is the hop's Message, followed by the engine's.
+func (h HopStatus) Explanation() string { return h.Message + h.quotation() }
+
+func (h HopStatus) quotation() string {
+	if h.EngineMessage == "" {
+		return ""
+	}
+	return " It says: " + h.EngineMessage
 }
 
 // EntriesSince returns the timeline entries for the hops that the commit of a request has passed, or is newly held at.
@@ -99,7 +108,7 @@ func (p CommitProgress) EntriesSince(before CommitProgress, r Request) (entries 
 	}
 	// The engine's own words are not compared, because they can differ at each retry.
 	if p.Held() && (!before.Held() || before.At.Message != p.At.Message) {
-		add(EngineHold, Bad, p.Explanation())
+		add(EngineHold, Bad, p.At.Explanation())
 	}
 	return entries
 }
@@ -120,7 +129,7 @@ func (p CommitProgress) describePassed(hop Hop) string {
 // StatusSentence is the cluster's Summary or, while its last commit is held, the reason for that.
 func (c Cluster) StatusSentence() string {
 	if p := c.CommitProgress; p.Held() {
-		return fmt.Sprintf("Commit %.7s is not %s. %s", p.Commit, p.At.Hop, p.Explanation())
+		return p.HoldSentence() + p.At.quotation()
 	}
 	return c.Summary
 }
@@ -162,7 +171,7 @@ func (c Cluster) HopsOf(r Request) []HopStatus {
 
 func (c Cluster) readyHop() HopStatus {
 	switch {
-	case c.Phase == Deleted, c.ReadyRevision == c.Revision:
+	case c.Phase == Deleted, !c.Removing && c.ReadyRevision == c.Revision:
 		return HopStatus{Hop: HopReady, State: HopDone}
 	case c.Phase == Hibernating:
 		return HopStatus{Hop: HopReady, State: HopPending, Message: c.Summary}

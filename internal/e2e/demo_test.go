@@ -73,7 +73,6 @@ func TestTheDemoShowsWhereACommitIsHeld(t *testing.T) {
 
 	commitFiles(t, d.Data.Repository(), map[string]string{file: strings.Replace(written, "replicas: 2", "replicas: 7", 1)})
 	eventually(t, "no drift", func() bool { return len(dev.drift("held").Objects) > 0 })
-	dev.handEdits("held") // This fetches the branch, which a page would put off.
 	tab.Visit(d.URL + "/orgs/acme/clusters/held")
 	tab.See("#drift", "changed in Git")
 	equal(t, "the drift panel's buttons", tab.Eval("document.querySelectorAll('#drift .button').length"), "0")

@@ -41,6 +41,21 @@ func (s *Service) RecentHandEdits(ctx context.Context, caller identity.Caller, o
 	return s.handEdits(ctx, caller, org, name, time.Now().Add(-platform.GlanceAge), pageTimeout)
 }
 
+// HandEditsBesideDrift is RecentHandEdits for the page of a cluster. Drift may come from an edit that is newer than the last fetch, so
+// it fetches again if that is the only way to tell.
+func (s *Service) HandEditsBesideDrift(
+	ctx context.Context, caller identity.Caller, org, name string, found platform.Drift,
+) (HandEdits, error) {
+	edits, err := s.RecentHandEdits(ctx, caller, org, name)
+	if err != nil {
+		return edits, err
+	}
+	if len(found.Objects) == 0 || len(edits.Files) > 0 || edits.Unchecked != "" {
+		return edits, nil
+	}
+	return s.handEdits(ctx, caller, org, name, time.Now(), pageTimeout)
+}
+
 // HandEditsInTheWay returns the RecentHandEdits that keep a request from being delivered.
 func (s *Service) HandEditsInTheWay(ctx context.Context, caller identity.Caller, r cluster.Request) (HandEdits, error) {
 	waits := r.State == cluster.Pending || r.State == cluster.DeliveryFailed

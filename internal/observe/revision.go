@@ -24,7 +24,7 @@ func (o *Observer) trackCommit(ctx context.Context, tx *store.Tx, c cluster.Clus
 		took := tx.Now.Sub(pending.Since).Round(time.Second)
 		hint := gitOpsHint(c)
 		if progress.Held() {
-			hint = progress.Explanation()
+			hint = progress.At.Explanation()
 		}
 		c = c.AsCommitLate()
 		entry.Type, entry.Tone = string(cluster.Miss), cluster.Bad
