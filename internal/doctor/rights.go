@@ -56,7 +56,8 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 		report = append(report, Finding{Warning, part, "Timelines get no warnings, as Slipway may not:" + describe(events), remedy})
 	}
 	if len(engines) > 0 {
-		report = append(report, Finding{Warning, part, "Requests cannot say where a commit is held, as Slipway may not:" + describe(engines), remedy})
+		text := "Requests cannot say where a commit is held, as Slipway may not:" + describe(engines)
+		report = append(report, Finding{Warning, part, text, remedy})
 	}
 	if len(missing) > 0 {
 		return append(report, Finding{Failure, part, "Slipway may not:" + describe(missing),

@@ -36,17 +36,17 @@ func (s *Service) HandEdits(ctx context.Context, caller identity.Caller, org, na
 	return s.handEdits(ctx, caller, org, name, time.Now(), platform.ReadTimeout)
 }
 
-// RecentHandEdits is HandEdits for a page. It may be a few seconds behind, and does not wait for a slow host.
-func (s *Service) RecentHandEdits(ctx context.Context, caller identity.Caller, org, name string) (HandEdits, error) {
+// recentHandEdits is HandEdits for a page. It may be a few seconds behind, and does not wait for a slow host.
+func (s *Service) recentHandEdits(ctx context.Context, caller identity.Caller, org, name string) (HandEdits, error) {
 	return s.handEdits(ctx, caller, org, name, time.Now().Add(-platform.GlanceAge), pageTimeout)
 }
 
-// HandEditsBesideDrift is RecentHandEdits for the page of a cluster. Drift may come from an edit that is newer than the last fetch, so
+// HandEditsBesideDrift is HandEdits for the page of a cluster. Drift may come from an edit that is newer than the last fetch, so
 // it fetches again if that is the only way to tell.
 func (s *Service) HandEditsBesideDrift(
 	ctx context.Context, caller identity.Caller, org, name string, found platform.Drift,
 ) (HandEdits, error) {
-	edits, err := s.RecentHandEdits(ctx, caller, org, name)
+	edits, err := s.recentHandEdits(ctx, caller, org, name)
 	if err != nil {
 		return edits, err
 	}
@@ -56,13 +56,13 @@ func (s *Service) HandEditsBesideDrift(
 	return s.handEdits(ctx, caller, org, name, time.Now(), pageTimeout)
 }
 
-// HandEditsInTheWay returns the RecentHandEdits that keep a request from being delivered.
+// HandEditsInTheWay returns the recent hand edits that keep a request from being delivered.
 func (s *Service) HandEditsInTheWay(ctx context.Context, caller identity.Caller, r cluster.Request) (HandEdits, error) {
 	waits := r.State == cluster.Pending || r.State == cluster.DeliveryFailed
 	if !waits || r.Plan.BaseRevision == 0 || !r.Plan.InGit {
 		return HandEdits{}, nil
 	}
-	edits, err := s.RecentHandEdits(ctx, caller, r.Spec.Org, r.Spec.Name)
+	edits, err := s.recentHandEdits(ctx, caller, r.Spec.Org, r.Spec.Name)
 	if err != nil {
 		return HandEdits{}, err
 	}

@@ -89,6 +89,9 @@ func (o overrides) changesNamespaceOf(object cluster.Object) bool {
 func (o overrides) mayPatch(object cluster.Object) bool {
 	return slices.ContainsFunc(o.Patches, func(p patch) bool {
 		matches, err := regexp.MatchString("^(?:"+p.Target.Kind+")$", object.Kind)
-		return matches || err != nil || p.Target.Kind == ""
+		if err != nil {
+			return true
+		}
+		return matches || p.Target.Kind == ""
 	})
 }
