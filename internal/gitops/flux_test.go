@@ -181,3 +181,27 @@ func TestAReviewRefusesOrWarnsOfWhatTheEngineWouldChange(t *testing.T) {
 		expect.Contains(t, verdict(), "blocks true", "Argo CD Application ops/fleet adds a prefix")
 	})
 }
+
+func TestAnOverrideThatIsSetAfterTheApprovalStopsThePush(t *testing.T) {
+	usecasetest.Run(t, func(t *testing.T, p *usecasetest.Portal) {
+		f := &fixture{Portal: p, t: t}
+		f.source(onMain, "")
+		r := p.Approve(p.Submit(p.Create("shop", usecasetest.GitTarget)))
+		f.kustomization("org", "path: clusters/acme, namePrefix: x-", "")
+		tip := p.Tip()
+		p.Deliver()
+		expect.State(t, p.Stored(r), cluster.DeliveryFailed, "adds a prefix or suffix")
+		expect.Equal(t, "the branch's tip", p.Tip(), tip)
+	})
+}
+
+func TestADeletionThatWouldPruneARenamedNamespaceIsRefused(t *testing.T) {
+	usecasetest.Run(t, func(t *testing.T, p *usecasetest.Portal) {
+		f := &fixture{Portal: p, t: t}
+		p.Apply(p.Create("shop", usecasetest.GitTarget))
+		f.source(onMain, "")
+		f.kustomization("org", "path: clusters/acme, targetNamespace: org-acme", "")
+		_, err := p.TrySubmit(p.Delete("shop"))
+		expect.Refused(t, err, cluster.Invalid, "would delete that namespace")
+	}, "rosa")
+}

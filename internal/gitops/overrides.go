@@ -67,7 +67,11 @@ func (a applier) checkOverrides(c change, found evidence) (problems cluster.Prob
 	if o.NamePrefix != "" || o.NameSuffix != "" {
 		add(cluster.InTarget, "%s adds a prefix or suffix to every name, so the hub's objects would not be the ones in this request", a.name)
 	}
-	if at := slices.IndexFunc(c.plan.Objects, o.changesNamespaceOf); at >= 0 {
+	renamesNamespace := func(object cluster.Object) bool { return object.IsNamespace() && o.changesNamespaceOf(object) }
+	if c.deletes() && slices.ContainsFunc(c.plan.Objects, renamesNamespace) {
+		problems.AddIn(cluster.InTarget,
+			"%s has renamed the cluster's Namespace to %s, so this would delete that namespace with all that is in it", a.name, o.Namespace)
+	} else if at := slices.IndexFunc(c.plan.Objects, o.changesNamespaceOf); at >= 0 {
 		add(cluster.InTarget, "%s sets the namespace of all that it applies, which would move or rename %s", a.name, c.plan.Objects[at].Ref)
 	}
 	if !c.deletes() && (len(o.Components) > 0 || slices.ContainsFunc(c.plan.Objects, o.mayPatch)) {

@@ -7,6 +7,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
@@ -68,6 +69,9 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 	if err != nil {
 		return delivery.Admission{}, err
 	}
+	if a.effect.Altered == "" {
+		a.effect.Altered = s.alteredByEngine(ctx, a.cluster.Hub, r.Plan)
+	}
 	verdict, err := s.verdictOn(ctx, s.Store.Queries, r, a)
 	if err != nil {
 		return delivery.Admission{}, err
@@ -76,6 +80,21 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 		return delivery.Admission{Stop: &cluster.Stop{To: cluster.DeliveryFailed, Cause: refusal}}, nil
 	}
 	return delivery.Admission{Stop: verdict.SendBack, Wait: verdict.Wait, Starting: starting, Live: a.state.Objects}, nil
+}
+
+// alteredByEngine says how the settings of a hub's Flux or Argo CD would change a plan's objects, if they certainly would.
+func (s *Service) alteredByEngine(ctx context.Context, hubName string, plan cluster.Plan) string {
+	hub, watched := s.Hubs[hubName]
+	if !watched || !plan.InGit {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
+	defer cancel()
+	refusals := hub.GitOps.CheckOverrides(ctx, s.Config, s.Targets[plan.Target], plan).Where(cluster.Problem.Blocks)
+	if len(refusals) == 0 {
+		return ""
+	}
+	return refusals[0].Message + "."
 }
 
 // admit puts a rendered draft to the gate, and gives its plan the Effect to show.
