@@ -13,6 +13,8 @@ type GitBuild struct {
 	Annotations []string `json:"annotations,omitempty"`
 	// Reused are the plan's shared objects that the repository has already, so that Slipway does not write them.
 	Reused []Ref `json:"reused,omitempty"`
+	// NotPruned are the objects of a deletion that the repository marks for the engine to keep.
+	NotPruned []Ref `json:"notPruned,omitempty"`
 	// Skipped are the other entries of the folder that Slipway cannot build, such as remote bases.
 	Skipped []string `json:"skipped,omitempty"`
 	// FirstKustomization is set if the org's folder has none, and gets this one.
@@ -37,6 +39,9 @@ func (b GitBuild) Changes() (changes []Change) {
 	}
 	for _, ref := range b.Reused {
 		add("uses %s as the repository has it", ref)
+	}
+	for _, ref := range b.NotPruned {
+		add("%s stays on the hub until an admin finishes the deletion, since the repository turns pruning off for it", ref)
 	}
 	if b.FirstKustomization.Path != "" {
 		add("adds %s, which lists the cluster and all that Flux builds from that folder today", b.FirstKustomization.Path)

@@ -31,6 +31,7 @@ func TestAKustomizationThatAltersTheClusterIsRefusedByFileAndLine(t *testing.T) 
 		"prefix":     {"capi", orgKustomization, "commonAnnotations: {a: b}\nresources: []\nnamePrefix: x-\n", "`namePrefix:` at clusters/acme/kustomization.yaml:3 would rename Cluster/c1 to x-c1"},
 		"patch":      {"capi", orgKustomization, "resources: []\n" + scale, "`patches:` at clusters/acme/kustomization.yaml:2 would change spec.topology.controlPlane.replicas of Cluster/c1"},
 		"from above": {"capi", "kustomization.yaml", "resources: [clusters/acme]\nnamespace: other\n", "`namespace:` at kustomization.yaml:2 would move Cluster/c1 to the namespace other"},
+		"a list":     {"capi", "clusters/kustomization.yaml", "resources: [acme, https://git.invalid/other]\npatches:\n- patch: |\n    {apiVersion: v1, kind: List, items: [{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: c1, namespace: org-acme}, spec: {paused: true}}]}\n", "would change spec.paused of Cluster/c1"},
 		"our label":  {"capi", orgKustomization, "commonLabels: {slipway.dev/org: globex}\n", "`commonLabels:` at clusters/acme/kustomization.yaml:1 would change metadata.labels"},
 		"skipped":    {"capi", orgKustomization, "commonAnnotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}\n", "would change metadata.annotations"},
 		"a plugin":   {"capi", orgKustomization, "resources: []\ntransformers: [t.yaml]\n", "clusters/acme/kustomization.yaml:2 uses transformers"},
@@ -202,4 +203,34 @@ func TestAClusterIsAdoptedWithItsParentsNamespaceAndInEitherVersion(t *testing.T
 			}, "k0rdent")
 		})
 	}
+}
+
+func TestARefusalQuotesNoSecretOfANeighbour(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Commit(map[string]string{"clusters/acme/app/kustomization.yaml": "secretGenerator: [{name: s, literals: [password=hunter2, oops]}]\n"})
+		_, err := p.TrySubmit(p.Create("c1", git))
+		expect.Refused(t, err, cluster.Conflict, "lists app, which does not build", "loading KV pairs")
+		expect.Equal(t, "quotes the secret", strings.Contains(expect.Explain(err), "hunter2"), false)
+	})
+}
+
+func TestAnObjectThatIsBuiltBesideTheOrgsFolderIsNotWrittenTwice(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Commit(map[string]string{
+			"clusters/kustomization.yaml": "resources: [acme, für alle]\n", orgKustomization: "resources: []\n",
+			"clusters/für alle/kustomization.yaml": "resources: [c1.yaml]\n", "clusters/für alle/c1.yaml": unmarked(p, p.Create("c1", hub)),
+		})
+		_, err := p.TrySubmit(p.Create("c1", git))
+		expect.Refused(t, err, cluster.Conflict, "clusters/kustomization.yaml builds Cluster/c1 too")
+		expect.Equal(t, "names the other folder", strings.Contains(err.Error(), "alle"), false)
+	})
+}
+
+func TestAClusterThatAKustomizationHasRenamedCanStillBeDeleted(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(p.Create("c1", git))
+		addToKustomization(p, "namePrefix: x-\ncommonAnnotations: {kustomize.toolkit.fluxcd.io/prune: disabled}\n")
+		r := p.Apply(p.Delete("c1"))
+		expect.Contains(t, r.Plan.Changes, "Cluster/x-c1 stays on the hub")
+	})
 }

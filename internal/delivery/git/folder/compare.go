@@ -20,8 +20,6 @@ type Query struct {
 	Deletes bool
 	// Namespace is the one that the cluster's own files count on getting from a kustomization above them.
 	Namespace string
-	// IsOrgFolder reports whether a path is where some org keeps its clusters.
-	IsOrgFolder func(string) bool
 }
 
 // comparison is one change to a folder. before is nil if the cluster's own entries did not build before it.
@@ -148,7 +146,13 @@ func (c comparison) judge(pick func([]level) []level) (cluster.GitBuild, error) 
 	if err != nil {
 		return build, err
 	}
-	return build, checkOthersUnchanged(before, after, c.ownRefs())
+	own := c.ownRefs()
+	if c.after.query.Deletes {
+		// A cluster that runs under names which a kustomization has given it can still be deleted.
+		own = append(own, renamedFrom(c.before.own, before)...)
+		build.NotPruned = notPruned(before, after)
+	}
+	return build, checkOthersUnchanged(before, after, own)
 }
 
 // blame adds to what judge found the field that causes it. It tries the fields one at a time.
@@ -168,7 +172,8 @@ func (c comparison) blame(found error) error {
 		return refuse("With this change the folder would not build, because of %s. %v", culprit, found)
 	}
 	return delivery.AlteredError{Refusal: refuse(
-		"%s would %v, which is not what the review shows. Limit it to the objects that it is meant for, then try again.", culprit, found)}
+		"%s would %v, which is not what the review shows. Limit it to the objects that it is meant for, then try again. "+
+			"Mind that the engine deletes any object that it has applied and that this gives another name or namespace.", culprit, found)}
 }
 
 func (c comparison) failsWithOnly(file, field string) bool {

@@ -15,17 +15,16 @@ type neighbour struct {
 	resource string
 }
 
-// neighbours returns the other resources of each level. It leaves other orgs' folders out, unless a kustomization links objects.
+// neighbours returns the other resources of each level.
 func (b *Builder) neighbours(c *checkout, levels []level, query Query) (all []neighbour, err error) {
 	for i, l := range levels {
 		ignores, err := c.ignoreVersion(l.folder())
 		if err != nil {
 			return nil, err
 		}
-		linked := slices.ContainsFunc(levels[i:], level.linksObjects)
 		for _, resource := range l.resources {
 			target := l.resolve(resource)
-			if leadsToCluster(levels, i, target, query) || i > 0 && !linked && query.IsOrgFolder(target) {
+			if leadsToCluster(levels, i, target, query) {
 				continue
 			}
 			entry, err := b.entry(c, l, resource, ignores)
@@ -94,6 +93,9 @@ func checkUnique(levels []level, neighbours []neighbour, own []cluster.Ref, move
 			switch {
 			case !taken:
 				builtBy[ref] = n
+			case first == nil && n.level > 0:
+				// The entry is not named, as it may be another org's.
+				return refuse("The name is taken: %s builds %s too. Choose another name, or take it out in Git.", levels[n.level].file, ref)
 			case first == nil:
 				return refuse("The name is taken: %s lists %s, which builds %s too. Choose another name, or take it out in Git.",
 					levels[n.level].locateResource(n.resource), n.resource, ref)

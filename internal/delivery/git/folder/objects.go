@@ -18,9 +18,10 @@ func (a alteration) Error() string { return string(a) }
 
 func altered(format string, args ...any) error { return alteration(fmt.Sprintf(format, args...)) }
 
-// applySwitches are the labels and annotations with which Flux would skip an object, or delete and create it again.
+// applySwitches are the labels and annotations with which an engine would skip an object, or delete and create it again.
 var applySwitches = []string{
 	"kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa", "kustomize.toolkit.fluxcd.io/force",
+	"argocd.argoproj.io/hook",
 }
 
 // additions returns the labels and annotations that a build adds to the cluster's own objects. Any other change is an alteration.
@@ -52,20 +53,60 @@ func additions(own, built []kustomize.Object) (build cluster.GitBuild, err error
 	return build, nil
 }
 
-// lost says what has become of one of the cluster's objects that a build lacks. Slipway's label on it tells it from a neighbour's.
+// lost says what has become of one of the cluster's objects that a build lacks.
 func lost(object kustomize.Object, own, built []kustomize.Object) error {
+	other, found := counterpart(object, own, built)
+	switch {
+	case !found:
+		return altered("leave out %s", object.Ref)
+	case other.Name == object.Name:
+		return altered("move %s to the namespace %s", object.Ref, other.Namespace)
+	default:
+		return altered("rename %s to %s", object.Ref, other.Name)
+	}
+}
+
+// counterpart finds what a build has made of one of the cluster's objects under another name or namespace.
+// Slipway's label tells it from a neighbour's.
+func counterpart(object kustomize.Object, own, built []kustomize.Object) (cluster.Ref, bool) {
 	mark := cluster.Path("metadata.labels").Key(cluster.ClusterLabel)
 	for _, other := range built {
 		related := object.IsNamespace() || strings.Contains(other.Name, object.Name)
-		if !related || other.Kind != object.Kind || other.Text(mark) != object.Text(mark) || slices.Contains(refsOf(own), other.Ref) {
+		if related && other.Kind == object.Kind && other.Text(mark) == object.Text(mark) && !slices.Contains(refsOf(own), other.Ref) {
+			return other.Ref, true
+		}
+	}
+	return cluster.Ref{}, false
+}
+
+// renamedFrom returns the cluster's objects that a build has moved or renamed. A renamed Namespace may be anyone's, so it is left out.
+func renamedFrom(own, built []kustomize.Object) (refs []cluster.Ref) {
+	byRef := indexByRef(built)
+	for _, object := range own {
+		_, kept := byRef[object.Ref]
+		if kept || object.IsNamespace() {
 			continue
 		}
-		if other.Name == object.Name {
-			return altered("move %s to the namespace %s", object.Ref, other.Namespace)
+		if other, found := counterpart(object, own, built); found {
+			refs = append(refs, other)
 		}
-		return altered("rename %s to %s", object.Ref, other.Name)
 	}
-	return altered("leave out %s", object.Ref)
+	return refs
+}
+
+// notPruned returns the objects that leave a build, and that are marked for the engine to keep on the hub.
+func notPruned(before, after []kustomize.Object) (refs []cluster.Ref) {
+	const fluxSwitch = "kustomize.toolkit.fluxcd.io/prune"
+	labels, annotations := cluster.Path("metadata.labels"), cluster.Path("metadata.annotations")
+	remaining := indexByRef(after)
+	for _, object := range before {
+		keptByFlux := object.Text(labels.Key(fluxSwitch)) == "disabled" || object.Text(annotations.Key(fluxSwitch)) == "disabled"
+		keptByArgo := strings.Contains(object.Text(annotations.Key("argocd.argoproj.io/sync-options")), "Prune=false")
+		if _, remains := remaining[object.Ref]; !remains && (keptByFlux || keptByArgo) {
+			refs = append(refs, object.Ref)
+		}
+	}
+	return refs
 }
 
 // checkOthersUnchanged returns an alteration if two builds differ in an object that is not the cluster's.

@@ -3,11 +3,9 @@
 package kustomize
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
-	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -45,7 +43,7 @@ type Options struct {
 
 // Build runs Kustomize on a folder, or on one file of manifests. Errors in the files are returned as refusals for the user.
 func Build(read Reader, root string, options Options) (Built, error) {
-	s := fileCopier{read: read, options: options, disk: filesys.MakeFsInMemory(), seen: map[string]bool{}}
+	s := fileCopier{read: read, options: options, disk: newDisk(), seen: map[string]bool{}}
 	if err := s.resource(root); err != nil {
 		return Built{}, err
 	}
@@ -96,21 +94,19 @@ func run(disk filesys.FileSystem, folder string) (manifests []string, err error)
 	return manifests, nil
 }
 
-// accumulation matches the steps that lead to the cause of a Kustomize error.
-var accumulation = regexp.MustCompile(`(?s)^.*(recursed (accumulation of|merging from) path '[^']*': |accumulating resources: )`)
+// knownCauses are the parts of Kustomize's errors that may be shown. The rest can quote a file, and files may hold secrets.
+var knownCauses = regexp.MustCompile(`cycle detected|no resource matches strategic merge patch|already registered id|` +
+	`multiple matches for selector|nothing selected by|namespace transformation produces ID conflict|missing (kind|metadata\.name)|` +
+	`loading KV pairs|merging from generator|trouble configuring builtin \w+|\w+ operation does not apply`)
 
-// explain returns the cause of a Kustomize error, with the repository's own paths.
+// explain returns the innermost cause of a Kustomize error that is safe to show.
 func explain(err error) string {
-	cause := accumulation.ReplaceAllString(err.Error(), "")
-	return withoutFileContent(errors.New(strings.ReplaceAll(cause, "/"+repositoryFolder+"/", "")))
-}
-
-// quotation matches the part of a Kustomize error that may quote a file.
-var quotation = regexp.MustCompile("(?s)([`\"{\n]|map\\[|from \\[).*")
-
-// withoutFileContent cuts any file content off an error, since the files may hold secrets.
-func withoutFileContent(err error) string {
-	return quotation.ReplaceAllString(err.Error(), "... (kustomize build says more)")
+	const more = "`kustomize build` says more."
+	causes := knownCauses.FindAllString(err.Error(), -1)
+	if len(causes) == 0 {
+		return more
+	}
+	return causes[len(causes)-1] + ". " + more
 }
 
 func refuse(format string, args ...any) error {

@@ -66,10 +66,7 @@ func (s *fileCopier) copy(file string) (content string, exists bool, err error) 
 	if s.size > maxBytes || len(s.files) > maxFiles {
 		return "", false, unsupported("With %s, the files to build are over the limit of %d files or %d MiB.", file, maxFiles, maxBytes>>20)
 	}
-	if err := s.disk.WriteFile(onDisk(file), []byte(content)); err != nil {
-		return "", false, unsupported("%s has a name that Slipway cannot build with.", file)
-	}
-	return content, true, nil
+	return content, true, s.disk.WriteFile(onDisk(file), []byte(content))
 }
 
 func (s *fileCopier) put(file string, k types.Kustomization) error {
@@ -183,9 +180,9 @@ func (s *fileCopier) patch(from string, patch types.Patch) (kept []types.Patch, 
 	for _, part := range split(text) {
 		// Kustomize expands YAML aliases without limit, so each patch first goes through a parser that has one.
 		if _, err := yaml.YAMLToJSON([]byte(part.text)); err != nil {
-			return nil, refuse("A patch of %s cannot be read: %s", from, withoutFileContent(err))
+			return nil, refuse("A patch of %s is not valid YAML.", from)
 		}
-		if s.isForPresentObject(part.text) {
+		if s.mayPatchPresentObject(part.text) {
 			kept = append(kept, types.Patch{Patch: part.text, Options: patch.Options})
 		}
 	}
@@ -195,11 +192,19 @@ func (s *fileCopier) patch(from string, patch types.Patch) (kept []types.Patch, 
 	return kept, nil
 }
 
-func (s *fileCopier) isForPresentObject(patch string) bool {
+// mayPatchPresentObject is false only for a patch that is empty, or that plainly names another object.
+func (s *fileCopier) mayPatchPresentObject(patch string) bool {
 	object, err := Parse(patch)
-	return err == nil && slices.ContainsFunc(s.options.Present, func(ref cluster.Ref) bool {
-		return ref.Kind == object.Kind && ref.Name == object.Name
-	})
+	if err != nil {
+		return true
+	}
+	if len(object.Data) == 0 {
+		return false
+	}
+	if object.Name == "" || strings.HasSuffix(object.Kind, "List") {
+		return true
+	}
+	return slices.ContainsFunc(s.options.Present, func(ref cluster.Ref) bool { return ref.Kind == object.Kind && ref.Name == object.Name })
 }
 
 // Resolve returns the path that a kustomization refers to, from the repository's root. It refuses a URL.
@@ -256,8 +261,17 @@ func dataFiles(k types.Kustomization) (files []string) {
 }
 
 func checkYAML(file, content string) error {
-	if _, problems := values.Read(values.Source{Name: file, Bytes: []byte(content)}); problems.HasBlocker() {
-		return unreadable(file, problems.Where(cluster.Problem.Blocks)[0])
+	_, problems := values.Read(values.Source{Name: file, Bytes: []byte(content)})
+	if !problems.HasBlocker() {
+		return nil
 	}
-	return nil
+	refusal := unreadable(file, problems.Where(cluster.Problem.Blocks)[0])
+	for _, part := range split(content) {
+		var manifest map[string]any
+		if yaml.UnmarshalStrict([]byte(part.text), &manifest) != nil {
+			return refusal
+		}
+	}
+	// The file is sound, and only over one of Slipway's own limits.
+	return UnsupportedError{refusal}
 }

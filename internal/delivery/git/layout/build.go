@@ -24,9 +24,7 @@ func newOrgFolders(pattern string) (orgFolders, error) {
 // query describes a job's part of the folder that lists its cluster as entry.
 func (o orgFolders) query(job delivery.Job, entry string) folder.Query {
 	plan := job.Plan
-	query := folder.Query{
-		Folder: path.Dir(plan.Index), Own: []string{entry}, Deletes: plan.Operation == cluster.Delete, IsOrgFolder: o.home.isSomeOrgs,
-	}
+	query := folder.Query{Folder: path.Dir(plan.Index), Own: []string{entry}, Deletes: plan.Operation == cluster.Delete}
 	if plan.Origin != nil {
 		query.Own[0], query.Namespace = plan.Origin.Entry, plan.Origin.Namespace
 	}

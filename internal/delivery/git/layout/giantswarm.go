@@ -145,7 +145,7 @@ func (l giantSwarm) CheckBuild(change *repo.Change, job delivery.Job) (cluster.G
 	if err != nil {
 		return build, err
 	}
-	inner, err := l.builder.Compare(before, after, folder.Query{Folder: f.path, Own: []string{objects}, IsOrgFolder: l.home.isSomeOrgs})
+	inner, err := l.builder.Compare(before, after, folder.Query{Folder: f.path, Own: []string{objects}})
 	// What the org's folder adds goes on the Flux Kustomization, and not on the cluster.
 	build.Labels, build.Annotations = inner.Labels, inner.Annotations
 	build.Skipped = append(build.Skipped, inner.Skipped...)

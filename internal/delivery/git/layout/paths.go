@@ -32,16 +32,6 @@ func (p orgPath) of(org string) string { return strings.ReplaceAll(string(p), or
 
 func (p orgPath) index(org string) string { return path.Join(p.of(org), kustomizationNames[0]) }
 
-// isSomeOrgs reports whether a folder has the form of an org's, or of a folder that is named after an org and leads to it.
-func (p orgPath) isSomeOrgs(dir string) bool {
-	for pattern := string(p); strings.Contains(pattern, orgPlaceholder); pattern = path.Dir(pattern) {
-		if matches, _ := path.Match(strings.ReplaceAll(pattern, orgPlaceholder, "*"), dir); matches { // A plain path is a sound pattern.
-			return true
-		}
-	}
-	return false
-}
-
 // contains reports whether a file is under the folder that is named after an org.
 func (p orgPath) contains(org, file string) bool {
 	segments := strings.Split(string(p), "/")
