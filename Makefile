@@ -18,7 +18,7 @@ TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(POSTG
 # With Go plugins, which Kustomize would offer, the linker keeps all dead code: half as much binary again.
 export GOFLAGS := -tags=kustomize_disable_go_plugin_support $(GOFLAGS)
 
-.PHONY: run build fast test-tools test conformance race bench lint generate
+.PHONY: run build fast test-tools test stress conformance race bench lint generate
 
 run: build $(HUB)
 	bin/slipway demo --data .demo $(DEMO_FLAGS)
@@ -27,14 +27,17 @@ build:
 	go build -ldflags="-s -w" -o bin/slipway ./cmd/slipway
 
 # internal/e2e/need says which tier a test is in. Most end-to-end tests wait for servers, so more of them run at once than there are cores.
-GO_TEST := go test -timeout 30m -parallel 4 $(TEST_FLAGS)
+GO_TEST := go test -timeout 30m -p 3 -parallel 4 $(TEST_FLAGS)
 
 test-tools: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
 
 # The slowest package is named first, so that the others run beside it.
 test: test-tools
-	$(GO_TEST) -skip '^TestConformance_' ./internal/e2e ./...
+	$(GO_TEST) -skip '^Test(Conformance|Stress)_' ./internal/e2e ./...
+
+stress: test-tools
+	$(GO_TEST) -run '^TestStress_' ./internal/e2e
 
 # In internal/e2e, conformance tests are picked by name. Any other package that has one is run whole, since its other tests are quick.
 CONFORMANCE_PACKAGES = $(filter-out ./internal/e2e/ ./internal/e2e/bench/,$(sort $(dir \
@@ -56,7 +59,7 @@ race:
 bench: export SLIPWAY_CONFORMANCE = 1
 bench: build $(TEST_TOOLS)
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -v -timeout 45m ./internal/e2e/bench
-	$(if $(BENCH),,SLIPWAY_LONG=1 go test -run 'TestAHundredApprovals|TestEveryAcknowledgedRequest' -count 1 -v -timeout 30m ./internal/e2e)
+	$(if $(BENCH),,SLIPWAY_LONG=1 go test -run 'TestStress_(AHundredApprovals|EveryAcknowledgedRequest)' -count 1 -v -timeout 30m ./internal/e2e)
 
 generate:
 	go tool templ generate

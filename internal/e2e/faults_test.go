@@ -41,7 +41,7 @@ type fault struct {
 	at *link
 }
 
-func TestEveryAcknowledgedRequestEndsOnceWhateverFails(t *testing.T) {
+func TestStress_EveryAcknowledgedRequestEndsOnceWhateverFails(t *testing.T) {
 	t.Parallel()
 	requests, rounds, seed := 40, 1, uint64(1)
 	if longForm() {

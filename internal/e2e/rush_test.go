@@ -53,7 +53,7 @@ func (c *colleague) push() {
 	c.t.Errorf("the colleague cannot push: %s", out)
 }
 
-func TestAHundredApprovalsAtOnceSurviveAnotherWriterAndAKill(t *testing.T) {
+func TestStress_AHundredApprovalsAtOnceSurviveAnotherWriterAndAKill(t *testing.T) {
 	t.Parallel()
 	const count = 100
 	binary, repository := install(t), filepath.Join(t.TempDir(), "gitops.git")

@@ -41,7 +41,7 @@ func (u user) stream(name string, after, until int64) (entries []apitypes.Entry)
 	return entries
 }
 
-func TestAnAPIServerRestartAmidAThousandTransitionsLosesAndDoublesNothing(t *testing.T) {
+func TestStress_AnAPIServerRestartAmidAThousandTransitionsLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()
 	hub := startHubWith(t, capi.Cluster)
 	s := startSite(t, hub)

@@ -70,7 +70,7 @@ func TestADeletionThatWouldPruneTheOrgsNamespaceIsRefused(t *testing.T) {
 		p.Apply(p.Create("c1", git))
 		addToKustomization(p, "namespace: org-acme\n")
 		_, err := p.TrySubmit(p.Delete("c1"))
-		expect.Refused(t, err, cluster.Conflict, "`namespace:` at", "from the hub")
+		expect.Refused(t, err, cluster.Conflict, "`namespace:` at", "delete Namespace/org-acme from the hub")
 	}, "rosa")
 }
 
@@ -152,7 +152,7 @@ func deleteWholly(p *Portal, name string) {
 	p.Apply(p.Delete(name))
 	for range 3 {
 		p.Sync()
-		p.Wait(time.Minute)
+		p.Wait(10 * time.Second)
 		p.Deliver()
 	}
 }

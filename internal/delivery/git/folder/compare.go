@@ -148,6 +148,9 @@ func (c comparison) judge(pick func([]level) []level) (cluster.GitBuild, error) 
 	}
 	own := c.ownRefs()
 	if c.after.query.Deletes {
+		if err := checkOwnNamespaces(c.before.own, before); err != nil {
+			return build, err
+		}
 		// A cluster that runs under names which a kustomization has given it can still be deleted.
 		own = append(own, renamedFrom(c.before.own, before)...)
 		build.NotPruned = notPruned(before, after)

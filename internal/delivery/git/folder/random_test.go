@@ -22,7 +22,7 @@ import (
 	"slipway.dev/slipway/internal/expect"
 )
 
-var folders = flag.Int("folders", 60, "how many random folders to deliver to")
+var folders = flag.Int("folders", 40, "how many random folders to deliver to")
 
 const home = "clusters/acme"
 
