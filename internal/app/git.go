@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"slipway.dev/slipway/internal/config"
@@ -13,16 +12,14 @@ import (
 	"slipway.dev/slipway/internal/delivery/git/repo"
 )
 
+// gitTarget hands over secrets as functions that read them at each use, so that a rotated file needs no reload.
 func gitTarget(remote config.Git) (delivery.Target, error) {
-	password, passwordErr := remote.Password.Read()
-	key, keyErr := remote.SSHKey.Read()
-	if err := errors.Join(passwordErr, keyErr); err != nil {
-		return nil, err
-	}
+	committer := remote.Committer
 	options := git.Options{
 		URL: remote.URL, Branch: remote.Branch, Layout: remote.Layout, Path: remote.Path, FluxSource: remote.FluxSource,
-		Username: remote.Username, Password: password, CAFile: remote.CAFile,
-		SSHKey: key, KnownHostsFile: remote.KnownHosts,
+		Username: remote.Username, Token: tokenReader(remote.Password), CAFile: remote.CAFile,
+		SSHKey: keyReader(remote.SSHKey), KnownHostsFile: remote.KnownHosts,
+		Committer: repo.Identity{Name: committer.Name, Email: committer.Email, SigningKey: keyReader(committer.SigningKey)},
 		CommitURL: remote.CommitURL, ReachesHubWithin: remote.ReachesHubWithin.Duration,
 	}
 	if remote.PullRequests == nil {
@@ -32,15 +29,31 @@ func gitTarget(remote config.Git) (delivery.Target, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pullRequests: %w", err)
 	}
-	options.Token = token
-	if remote.PullRequests.App != nil && password == "" {
-		options.Username = forge.AppUser
+	if remote.Password == (config.SecretSource{}) {
+		options.Token = token
+		if remote.PullRequests.App != nil {
+			options.Username = forge.AppUser
+		}
 	}
 	target, err := git.New(options)
 	if err != nil {
 		return nil, err
 	}
-	return pullrequest.New(target, host, remote.PullRequests.PollEvery.Duration)
+	return pullrequest.New(target, host, pullrequest.Options{
+		PollEvery: remote.PullRequests.PollEvery.Duration, AutoMerge: forge.MergeMethod(remote.PullRequests.AutoMerge),
+	})
+}
+
+// keyReader returns nil if no key is configured.
+func keyReader(secret config.SecretSource) func() (string, error) {
+	if secret == (config.SecretSource{}) {
+		return nil
+	}
+	return secret.Read
+}
+
+func tokenReader(secret config.SecretSource) func(context.Context) (string, error) {
+	return func(context.Context) (string, error) { return secret.Read() }
 }
 
 // gitHost returns the host's API, and the token for it.
@@ -50,17 +63,10 @@ func gitHost(remote config.Git, settings config.PullRequests) (host forge.Host, 
 	if err != nil {
 		return nil, nil, err
 	}
-	options.Token, err = settings.Token.Read()
-	if err != nil {
-		return nil, nil, err
-	}
-	token = func(context.Context) (string, error) { return options.Token, nil }
+	options.Token = settings.Token.Read
+	token = tokenReader(settings.Token)
 	if app := settings.App; app != nil {
-		key, err := app.PrivateKey.Read()
-		if err != nil {
-			return nil, nil, err
-		}
-		options.App, err = forge.NewApp(options, app.ID, key)
+		options.App, err = forge.NewApp(options, app.ID, app.PrivateKey.Read)
 		if err != nil {
 			return nil, nil, err
 		}

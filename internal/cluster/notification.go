@@ -64,9 +64,11 @@ func (e Entry) NotificationKind() NotificationKind {
 		return ApprovalNeeded
 	case action == Approve && state == Approved, action == Reject, action == RequestChanges, action == Lapse:
 		return Decided
-	case action == ClosePull, action == Merge, action == MergeEdited:
+	case action == ClosePull, action == Merge, action == MergeEdited, action == ClosePullAgain:
 		return Decided
-	case action == OpenPull:
+	case action == MergeUnfollowed:
+		return HasFailed
+	case action == OpenPull, action == ReopenPull:
 		return MergeNeeded
 	case action == Miss:
 		return IsStuck
@@ -103,6 +105,12 @@ func (e Entry) Headline(name string) string {
 		return "The " + request + " has a pull request to merge"
 	case action == ClosePull:
 		return "The " + request + " was closed without being merged"
+	case action == ReopenPull:
+		return "The " + request + " was reopened with its pull request"
+	case action == ClosePullAgain:
+		return "The " + request + " cannot be reopened"
+	case action == MergeUnfollowed:
+		return "A closed pull request of the " + request + " was merged all the same"
 	case action == Merge:
 		return "The " + request + " was merged"
 	case action == MergeEdited:

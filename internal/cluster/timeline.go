@@ -65,6 +65,15 @@ const (
 	EngineFetch Action = "Fetched"
 	EngineApply Action = "Applied"
 	EngineHold  Action = "Held"
+
+	EnableAutoMerge Action = "AutoMergeEnabled"
+	CancelAutoMerge Action = "AutoMergeCancelled"
+	// ReopenPull makes a request that had ended await its reopened pull request.
+	ReopenPull Action = "PullRequestReopened"
+	// ClosePullAgain is Slipway closing a reopened pull request whose request cannot go on.
+	ClosePullAgain Action = "PullRequestClosedAgain"
+	// MergeUnfollowed is the merge of a reopened pull request that cannot become a revision of its cluster.
+	MergeUnfollowed Action = "MergedOutsideRequest"
 )
 
 // Entry is one line of a cluster's history.

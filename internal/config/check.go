@@ -84,6 +84,7 @@ func (c *Config) checkTarget(found *problems, key cluster.Path, target Target) {
 	found.secret(key.Key("sshKey"), git.SSHKey)
 	found.exists(key.Key("caFile"), git.CAFile)
 	found.exists(key.Key("knownHosts"), git.KnownHosts)
+	found.committer(key.Key("committer"), git.Committer)
 	found.gitHost(key, *git)
 	c.checkLayout(found, key, target)
 }

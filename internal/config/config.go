@@ -93,6 +93,8 @@ type Git struct {
 	SSHKey     SecretSource `json:"sshKey,omitzero"`
 	KnownHosts string       `json:"knownHosts,omitempty"`
 
+	Committer Committer `json:"committer,omitzero"`
+
 	PullRequests     *PullRequests   `json:"pullRequests,omitempty"`
 	CommitURL        string          `json:"commitURL,omitempty"`
 	ReachesHubWithin metav1.Duration `json:"reachesHubWithin,omitzero"`

@@ -94,7 +94,7 @@ func (c *Config) resolvePaths(folder string) {
 	}
 	for _, target := range c.Targets {
 		if git := target.Git; git != nil {
-			paths = append(paths, &git.Password.File, &git.SSHKey.File, &git.CAFile, &git.KnownHosts)
+			paths = append(paths, &git.Password.File, &git.SSHKey.File, &git.Committer.SigningKey.File, &git.CAFile, &git.KnownHosts)
 			if pulls := git.PullRequests; pulls != nil {
 				paths = append(paths, &pulls.Token.File)
 				if pulls.App != nil {

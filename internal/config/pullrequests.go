@@ -25,6 +25,8 @@ type PullRequests struct {
 	Token     SecretSource    `json:"token,omitzero"`
 	App       *GitHubApp      `json:"app,omitempty"`
 	PollEvery metav1.Duration `json:"pollEvery,omitzero"`
+	// AutoMerge is how the host is to merge a pull request once its rules allow: merge or squash. If it is empty, people merge.
+	AutoMerge string `json:"autoMerge,omitempty"`
 	// Repository is OWNER/NAME as the Git host's API expects it. It is derived from the repository's URL.
 	Repository string `json:"-"`
 }
@@ -114,6 +116,9 @@ func (m *problems) pullRequests(gitKey cluster.Path, git Git, p PullRequests) {
 		m.add(key.Key("apiURL"), "must hold no credential and no query")
 	case p.Host != "github" && !strings.HasSuffix(p.APIURL, apiPaths[p.Host]):
 		m.add(key.Key("apiURL"), "must end in %s", apiPaths[p.Host])
+	}
+	if !slices.Contains([]string{"", "merge", "squash"}, p.AutoMerge) {
+		m.add(key.Key("autoMerge"), "must be merge or squash")
 	}
 	if p.PollEvery.Duration < time.Second {
 		m.add(key.Key("pollEvery"), "must be at least 1s")

@@ -16,6 +16,9 @@ import (
 type Gate interface {
 	// Admit may use anything that was read from Git after notBefore, so that a batch shares one fetch.
 	Admit(ctx context.Context, request cluster.Request, notBefore time.Time) (Admission, error)
+	// Reopen makes a request that has ended await its reopened pull request again, or refuses with the reason.
+	// It returns NotFound if that has been done already.
+	Reopen(ctx context.Context, pull Reopened) error
 }
 
 // Admission is a Gate's answer. The request may be written if it has no Stop and no Wait.
@@ -68,6 +71,7 @@ func (w *Worker) checkBeforeWrite(ctx context.Context, target Target, c *leasedJ
 		return &Result{Stop: admission.Stop}
 	case admission.Wait == "", request.State == cluster.AwaitingMerge: // Someone can merge it at any time, so it is still followed.
 		c.job.Live = admission.Live
+		c.job.Unconfirmed = admission.Wait != ""
 		return nil
 	case admission.Starting:
 		return &Result{Err: errStarting}

@@ -3,11 +3,24 @@ package delivery
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 )
+
+// PullRequestTarget is a Target whose jobs wait for a merge on a Git host.
+type PullRequestTarget interface {
+	// PollEvery is the time between two looks at the host's API.
+	PollEvery() time.Duration
+	// PeekTip names the newest commit of the branch that pull requests lead into. It makes no call to the API.
+	PeekTip(ctx context.Context) (string, error)
+	// FindReopened returns those of some closed pull requests that have been reopened. It may miss one that last changed before since.
+	FindReopened(ctx context.Context, closed []cluster.ClosedPullRequest, since time.Time) ([]Reopened, error)
+	// CloseAgain closes a reopened pull request, and points its readers to its request's page.
+	CloseAgain(ctx context.Context, pull cluster.ClosedPullRequest, requestURL string) error
+}
 
 // PullRequestStatus is the result of polling a job's pull request once.
 type PullRequestStatus struct {
@@ -18,6 +31,8 @@ type PullRequestStatus struct {
 	Commit, CommitURL string
 	// Trouble says what keeps Slipway from bringing the branch up to date, for a person to fix.
 	Trouble string
+	// ShownAsMerged is set with ClosePull if the host shows a merge that the branch lacks. Such a pull request cannot be reopened.
+	ShownAsMerged bool
 	// Every is the time between polls. It is zero if the next is due at once.
 	Every time.Duration
 }
@@ -42,7 +57,7 @@ func (s recorder) recordPullRequest(ctx context.Context, result Result) error {
 	if request.Stopping() && !s.wasStopping {
 		status.Every = 0
 	}
-	changed := len(status.Events) > 0 || status.Trouble != request.Outcome || status.PullRequest.Head != request.PullRequest.Head
+	changed := len(status.Events) > 0 || status.Trouble != request.Outcome || !reflect.DeepEqual(status.PullRequest, request.PullRequest)
 	request.PullRequest, request.Outcome = status.PullRequest, status.Trouble
 	if status.Commit != "" {
 		request.Commit, request.CommitURL = status.Commit, status.CommitURL
@@ -50,6 +65,11 @@ func (s recorder) recordPullRequest(ctx context.Context, result Result) error {
 	for _, step := range status.Events {
 		switch step.Action {
 		case cluster.ClosePull:
+			if request.PullRequest.Number > 0 && !status.ShownAsMerged {
+				if err := s.tx.AddClosedPullRequest(ctx, *request); err != nil {
+					return err
+				}
+			}
 			return s.endUnmerged(ctx, step.Message)
 		case cluster.OpenPull:
 			if err := request.AwaitMerge(); err != nil {

@@ -88,6 +88,8 @@ type Job struct {
 	Attempted, Arrived bool
 	// Stopping asks for the job's pull request to be closed.
 	Stopping bool
+	// Unconfirmed is set if the gate cannot tell just now whether the job may go on. Its pull request is then only followed.
+	Unconfirmed bool
 	// DryRunPassed is set if each object passed a dry run by itself when the request was submitted.
 	DryRunPassed bool
 	// PullRequest is as the last Review left it.

@@ -39,6 +39,12 @@ func (w *Worker) Run(ctx context.Context) {
 	defer stop()
 	var running sync.WaitGroup
 	defer running.Wait()
+	for name, target := range w.Targets {
+		if target, ok := target.(PullRequestTarget); ok {
+			running.Go(func() { w.watchTip(ctx, name, target) })
+			running.Go(func() { w.watchClosed(ctx, name, target) })
+		}
+	}
 	var busy sync.Map
 	// Nothing signals that a backoff or a dead worker's lease has run out, so the queue is also polled.
 	poll := time.NewTicker(time.Second)

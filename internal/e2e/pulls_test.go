@@ -33,6 +33,7 @@ func TestPullRequests(t *testing.T) {
 			p.updatesAndDeletesMerge()
 			p.closingRejectsAndWithdrawingCloses()
 			p.aCommitPickedByHandIsDelivered()
+			p.aReopenedOneIsFollowedOrClosedAgain()
 			if name == "Gitea" {
 				p.aMergedEditIsAccepted()
 				p.theDoctorListsPullRequests()
@@ -177,6 +178,26 @@ func (p *pullSite) aCommitPickedByHandIsDelivered() {
 	delivered := p.dev.awaitState(r, "delivered")
 	equal(p.t, "the commit", delivered.Commit, p.hosted("rev-parse", "main"))
 	equal(p.t, "the difference", delivered.PullRequest.Difference, "")
+}
+
+func (p *pullSite) aReopenedOneIsFollowedOrClosedAgain() {
+	t := p.t
+	open := p.propose(starter("back", "git", ""), starter("taken", "git", ""))
+	back, taken := open[0], open[1]
+	for _, r := range open {
+		p.host.Close(t, r.PullRequest.Number)
+		p.dev.awaitState(r, "rejected")
+	}
+	p.dev.submit(starter("taken", "git", ""))
+	for _, r := range open {
+		p.host.Reopen(t, r.PullRequest.Number)
+	}
+	p.dev.awaitState(back, "awaiting-merge")
+	eventually(t, "no comment", func() bool { return strings.Contains(p.host.Comments(t, taken.PullRequest.Number), taken.ID) })
+	equal(t, "the one whose name is taken", p.pull(taken).State, "closed")
+	equal(t, "the difference", p.deliver(back, "squash").PullRequest.Difference, "")
+	_, types := p.dev.steps(back)
+	contains(t, "the steps", types, "PullRequestClosed PullRequestReopened Merged Delivered")
 }
 
 func (p *pullSite) aMergedEditIsAccepted() {

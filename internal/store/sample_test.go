@@ -35,7 +35,7 @@ func sample(t *testing.T) string {
 			tx.BeginSignIn(ctx, "state", store.SignIn{}, time.Hour), tx.BeginLogin(ctx, "secret", "code", "laptop", time.Hour),
 			tx.Reserve(ctx, c, plan), tx.PutRequest(ctx, r, cluster.Template{Name: "small"}),
 			tx.RecordTransition(store.WithIdempotencyKey(ctx, store.IdempotencyKey{UserID: "ann", Name: "key", Lifetime: time.Hour}), &r, cluster.Approve, ann.Person, "Fine."),
-			tx.AddRevision(ctx, r), tx.SaveDeletionProgress(ctx, c, cluster.DeletionProgress{}),
+			tx.AddRevision(ctx, r), tx.AddClosedPullRequest(ctx, r), tx.SaveDeletionProgress(ctx, c, cluster.DeletionProgress{}),
 			tx.SaveObjectStatus(ctx, c.ID, cluster.ObjectStatus{Ref: ref, UID: "uid"}), tx.SaveWarningCount(ctx, c.ID, "uid", 3),
 			tx.NoteWatched(ctx, "hub"), tx.AddGap(ctx, "other", cluster.WatchGap{From: tx.Now, To: tx.Now}),
 			tx.SetCursors(ctx, []store.NotificationCursor{{Receiver: "chat", Org: "acme"}}, tx.Now),

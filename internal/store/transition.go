@@ -7,7 +7,7 @@ import (
 )
 
 // RecordTransition saves a request's new state together with its approvals, an audit row and a timeline entry. It also queues the
-// request for delivery if it is now approved, or is being stopped.
+// request for delivery if it is now approved, awaits a merge, or is being stopped.
 func (tx *Tx) RecordTransition(ctx context.Context, r *cluster.Request, action cluster.Action, by cluster.Person, message string) error {
 	r.ChangedAt = tx.Now
 	if err := tx.SaveState(ctx, *r); err != nil {
@@ -16,7 +16,7 @@ func (tx *Tx) RecordTransition(ctx context.Context, r *cluster.Request, action c
 	if err := tx.saveApprovals(ctx, r); err != nil {
 		return err
 	}
-	if r.State == cluster.Approved || r.Stopping() {
+	if r.State.InDeliveryQueue() {
 		if err := tx.enqueue(ctx, r); err != nil {
 			return err
 		}
@@ -50,7 +50,8 @@ func actionTone(action cluster.Action) cluster.Tone {
 	switch action {
 	case cluster.Approve, cluster.Merge, cluster.Deliver:
 		return cluster.Good
-	case cluster.Reject, cluster.Fail, cluster.ClosePull, cluster.MergeEdited, cluster.SendBack:
+	case cluster.Reject, cluster.Fail, cluster.ClosePull, cluster.MergeEdited, cluster.SendBack, cluster.ClosePullAgain,
+		cluster.MergeUnfollowed:
 		return cluster.Bad
 	default:
 		return cluster.Neutral

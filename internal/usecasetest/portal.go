@@ -53,6 +53,8 @@ type Portal struct {
 	stopWatching func()
 	// synced are the objects that Sync has applied from Git.
 	synced []cluster.Ref
+	// pulls is set once the Git target takes pull requests.
+	pulls *PullHost
 }
 
 // Run runs a test in parallel with the others, on a hub that has the named back ends. With none named, it has Cluster API.
@@ -147,6 +149,9 @@ func (p *Portal) Reload() error {
 		Config: cfg, Store: p.Store, Catalog: templates, Drivers: allDrivers,
 		Hubs:    map[string]platform.Hub{HubName: {Observer: p.observer, Target: onHub, GitOps: engines}},
 		Targets: map[string]delivery.Target{HubTarget: onHub, GitTarget: repository},
+	}
+	if p.pulls != nil {
+		parts.Targets[GitTarget] = pullTarget{repository, p.pulls}
 	}
 	p.Requests = &request.Service{Platform: parts, Started: p.started}
 	p.Fleet = &fleet.Service{Platform: parts, Identity: &identity.Service{Config: cfg, Store: p.Store}}

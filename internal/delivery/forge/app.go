@@ -17,25 +17,41 @@ const AppUser = "x-access-token"
 
 // App is a GitHub App's installation on one repository. Its tokens last an hour, and are renewed as needed.
 type App struct {
-	signed       *ghinstallation.AppsTransport
-	apps         *github.AppsService
+	id           int64
+	privateKey   func() (string, error)
+	transport    http.RoundTripper
+	api          string
 	owner, name  string
-	installation atomic.Pointer[ghinstallation.Transport]
+	installation atomic.Pointer[installation]
 }
 
-// NewApp reads an App's private key. Of the options it uses API, Repository and Transport.
-func NewApp(options Options, id int64, privateKey string) (*App, error) {
-	signed, err := ghinstallation.NewAppsTransport(&errorTransport{next: options.Transport}, id, []byte(privateKey))
-	if err != nil {
-		return nil, errors.New("the App's private key must be an RSA key in PEM, as GitHub gives it")
-	}
-	signed.BaseURL = options.API
-	client, err := gitHubClient(options.API, signed)
+// installation renews its tokens with the private key that it was found with.
+type installation struct {
+	*ghinstallation.Transport
+	key string
+}
+
+// NewApp checks an App's private key, which is read again at each use. Of the options it uses API, Repository and Transport.
+func NewApp(options Options, id int64, privateKey func() (string, error)) (*App, error) {
+	app := &App{id: id, privateKey: privateKey, transport: &errorTransport{next: options.Transport}, api: options.API}
+	app.owner, app.name, _ = strings.Cut(options.Repository, "/")
+	key, err := privateKey()
 	if err != nil {
 		return nil, err
 	}
-	owner, name, _ := strings.Cut(options.Repository, "/")
-	return &App{signed: signed, apps: client.Apps, owner: owner, name: name}, nil
+	if _, err := app.signedWith(key); err != nil {
+		return nil, err
+	}
+	return app, nil
+}
+
+func (a *App) signedWith(key string) (*ghinstallation.AppsTransport, error) {
+	signed, err := ghinstallation.NewAppsTransport(a.transport, a.id, []byte(key))
+	if err != nil {
+		return nil, errors.New("the App's private key must be an RSA key in PEM, as GitHub gives it")
+	}
+	signed.BaseURL = a.api
+	return signed, nil
 }
 
 // Token returns a token that is good for the repository alone, and for at least another minute.
@@ -63,18 +79,29 @@ func (a *App) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (a *App) install(ctx context.Context) (*ghinstallation.Transport, error) {
-	if known := a.installation.Load(); known != nil {
-		return known, nil
+	key, err := a.privateKey()
+	if err != nil {
+		return nil, fmt.Errorf("reading the App's private key: %w", err)
 	}
-	found, _, err := a.apps.GetRepositoryInstallation(ctx, a.owner, a.name)
+	if known := a.installation.Load(); known != nil && known.key == key {
+		return known.Transport, nil
+	}
+	signed, err := a.signedWith(key)
+	if err != nil {
+		return nil, err
+	}
+	client, err := gitHubClient(a.api, signed)
+	if err != nil {
+		return nil, err
+	}
+	found, _, err := client.Apps.GetRepositoryInstallation(ctx, a.owner, a.name)
 	if err != nil {
 		return nil, fmt.Errorf("looking for the App's installation on %s/%s: %w", a.owner, a.name, err)
 	}
-	// The library writes to the transport that it is given, at each renewal.
-	installation := ghinstallation.NewFromAppsTransport(new(*a.signed), found.GetID())
-	installation.InstallationTokenOptions = &github.InstallationTokenOptions{Repositories: []string{a.name}}
-	a.installation.Store(installation)
-	return installation, nil
+	transport := ghinstallation.NewFromAppsTransport(signed, found.GetID())
+	transport.InstallationTokenOptions = &github.InstallationTokenOptions{Repositories: []string{a.name}}
+	a.installation.Store(&installation{transport, key})
+	return transport, nil
 }
 
 // forgetIfRefused drops the cached installation after a token was revoked, or the App was installed anew under another id.

@@ -30,7 +30,7 @@ func (s script) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func connect(t *testing.T, kind string, answer script) forge.Host {
 	t.Helper()
-	host, err := forge.New(forge.Options{Kind: kind, API: apis[kind], Repository: "acme/fleet", Base: "main", Token: token, Transport: answer})
+	host, err := forge.New(forge.Options{Kind: kind, API: apis[kind], Repository: "acme/fleet", Base: "main", Token: func() (string, error) { return token, nil }, Transport: answer})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,6 +146,59 @@ func TestTheTokenFollowsNoRedirectAndIsInNoError(t *testing.T) {
 				t.Errorf("%s: got %v, want %q", kind, err, want)
 			}
 		}
+	}
+}
+
+func TestEachCallCarriesTheTokenAsItIsThen(t *testing.T) {
+	for kind, want := range map[string]string{"github": "Bearer ", "gitlab": "", "gitea": "token "} {
+		var current, sent string
+		answer := script(func(r *http.Request, _ http.Header) (int, string) {
+			sent = r.Header.Get("Authorization") + r.Header.Get("Private-Token")
+			return http.StatusOK, "[]"
+		})
+		read := func() (string, error) { return current, nil }
+		host, err := forge.New(forge.Options{Kind: kind, API: apis[kind], Repository: "acme/fleet", Token: read, Transport: answer})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, current = range []string{"old", "new"} {
+			if _, err := host.ListOpen(t.Context()); err != nil || sent != want+current {
+				t.Errorf("%s: sent %q and got %v, want %q", kind, sent, err, want+current)
+			}
+		}
+	}
+}
+
+func TestOnlyGitLabsLagAfterAPushIsAPassingBadRequest(t *testing.T) {
+	for reply, want := range map[string]error{
+		`{"message": {"source_branch": ["does not exist"]}}`:      forge.ErrBranchUnknown,
+		`{"message": ["Source branch \"topic\" does not exist"]}`: forge.ErrBranchUnknown,
+		`{"message": {"target_branch": ["does not exist"]}}`:      forge.ErrDeclined,
+	} {
+		host := connect(t, "gitlab", func(r *http.Request, _ http.Header) (int, string) {
+			if r.Method == http.MethodPost {
+				return http.StatusBadRequest, reply
+			}
+			return http.StatusOK, "[]"
+		})
+		if _, err := forge.FindOrOpen(t.Context(), host, forge.NewPullRequest{Branch: "topic"}); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", reply, err, want)
+		}
+	}
+}
+
+func TestTheListOfChangesEndsAtTheGivenTimeAndLeavesOutForks(t *testing.T) {
+	calls := 0
+	host := connect(t, "gitlab", func(_ *http.Request, header http.Header) (int, string) {
+		calls++
+		header.Set("X-Next-Page", fmt.Sprint(calls+1))
+		return http.StatusOK, `[{"id": 1, "iid": 1, "target_branch": "main", "updated_at": "2026-03-03T00:00:00Z", "source_project_id": 2},
+			{"id": 2, "iid": 2, "target_branch": "main", "updated_at": "2026-03-02T00:00:00Z"},
+			{"id": 3, "iid": 3, "target_branch": "main", "updated_at": "2026-03-01T00:00:00Z"}]`
+	})
+	changed, err := host.ListChanged(t.Context(), time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC))
+	if err != nil || calls != 1 || len(changed) != 1 || changed[0].Number != 2 {
+		t.Errorf("got %+v and %v after %d calls, want only number 2 after one", changed, err, calls)
 	}
 }
 

@@ -3,8 +3,11 @@ package forge
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"code.gitea.io/sdk/gitea"
 )
@@ -12,41 +15,49 @@ import (
 // giteaHost serves Forgejo too.
 type giteaHost struct {
 	http              *http.Client
-	root, token       string
+	root              string
 	owner, name, base string
 }
 
 func newGitea(options Options) Host {
 	owner, name, _ := strings.Cut(options.Repository, "/")
-	transport := &errorTransport{next: options.Transport}
 	root := strings.TrimSuffix(options.API, "/api/v1")
-	return &giteaHost{http: transport.client(), root: root, token: options.Token, owner: owner, name: name, base: options.Base}
+	return &giteaHost{http: tokenClient(options, "Authorization", "token "), root: root, owner: owner, name: name, base: options.Base}
 }
 
 // client is made for each call, because the SDK keeps the context in it. Forgejo's versions are not Gitea's, so none is checked.
 func (h *giteaHost) client(ctx context.Context) (*gitea.Client, error) {
-	return gitea.NewClient(h.root, gitea.SetHTTPClient(h.http), gitea.SetToken(h.token), gitea.SetUserAgent(userAgent),
+	return gitea.NewClient(h.root, gitea.SetHTTPClient(h.http), gitea.SetUserAgent(userAgent),
 		gitea.SetGiteaVersion(""), gitea.SetContext(ctx))
 }
 
 func (h *giteaHost) ListOpen(ctx context.Context) ([]PullRequest, error) {
-	client, err := h.client(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return allPages(func(page int) (pulls []PullRequest, next int, err error) {
-		query := gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: gitea.ListOptions{Page: page, PageSize: pageSize}}
+	query := gitea.ListPullRequestsOptions{State: gitea.StateOpen}
+	pulls, err := allPages(h.pages(ctx, query, pageSize))
+	return slices.DeleteFunc(pulls, func(pull PullRequest) bool { return pull.Base != h.base }), err
+}
+
+func (h *giteaHost) ListChanged(ctx context.Context, since time.Time) ([]PullRequest, error) {
+	query := gitea.ListPullRequestsOptions{State: gitea.StateAll, Sort: "recentupdate"}
+	return changedSince(since, h.base, h.pages(ctx, query, changedPageSize))
+}
+
+func (h *giteaHost) pages(ctx context.Context, query gitea.ListPullRequestsOptions, size int) pageReader {
+	return func(page int) (pulls []PullRequest, next int, err error) {
+		client, err := h.client(ctx)
+		if err != nil {
+			return nil, 0, err
+		}
+		query.ListOptions = gitea.ListOptions{Page: page, PageSize: size}
 		listed, reply, err := client.ListRepoPullRequests(h.owner, h.name, query)
 		if err != nil {
 			return nil, 0, err
 		}
-		for _, p := range listed {
-			if pull := fromGitea(p); pull.Base == h.base && p.Head.RepoID == p.Base.RepoID {
-				pulls = append(pulls, pull)
-			}
+		for _, pull := range listed {
+			pulls = append(pulls, fromGitea(pull))
 		}
 		return pulls, reply.NextPage, nil
-	})
+	}
 }
 
 // Find asks by base and head, since the list cannot be filtered by branch.
@@ -62,12 +73,7 @@ func (h *giteaHost) Find(ctx context.Context, branch string) (PullRequest, error
 }
 
 func (h *giteaHost) checkVisible(ctx context.Context) error {
-	client, err := h.client(ctx)
-	if err != nil {
-		return err
-	}
-	query := gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: gitea.ListOptions{Page: 1, PageSize: 1}}
-	_, _, err = client.ListRepoPullRequests(h.owner, h.name, query)
+	_, _, err := h.pages(ctx, gitea.ListPullRequestsOptions{State: gitea.StateOpen}, 1)(1)
 	return err
 }
 
@@ -90,6 +96,40 @@ func (h *giteaHost) Close(ctx context.Context, number int64) error {
 	return err
 }
 
+func (h *giteaHost) Comment(ctx context.Context, number int64, text string) error {
+	client, err := h.client(ctx)
+	if err != nil {
+		return err
+	}
+	_, _, err = client.CreateIssueComment(h.owner, h.name, number, gitea.CreateIssueCommentOption{Body: text})
+	return err
+}
+
+func (h *giteaHost) EnableAutoMerge(ctx context.Context, pull PullRequest, method MergeMethod) error {
+	client, err := h.client(ctx)
+	if err != nil {
+		return err
+	}
+	_, _, err = client.MergePullRequest(h.owner, h.name, pull.Number,
+		gitea.MergePullRequestOption{Style: gitea.MergeStyle(method), HeadCommitId: pull.Head, MergeWhenChecksSucceed: true})
+	if hasReason(err, "already scheduled") {
+		return nil
+	}
+	return err
+}
+
+func (h *giteaHost) CancelAutoMerge(ctx context.Context, pull PullRequest) error {
+	client, err := h.client(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = client.CancelScheduledAutoMerge(h.owner, h.name, pull.Number)
+	if HasStatus(err, http.StatusNotFound) {
+		return nil
+	}
+	return err
+}
+
 func (h *giteaHost) one(ctx context.Context, call func(*gitea.Client) (*gitea.PullRequest, *gitea.Response, error)) (PullRequest, error) {
 	client, err := h.client(ctx)
 	if err != nil {
@@ -105,7 +145,12 @@ func (h *giteaHost) one(ctx context.Context, call func(*gitea.Client) (*gitea.Pu
 // fromGitea takes the branch from the label, which outlives the branch.
 func fromGitea(p *gitea.PullRequest) PullRequest {
 	pull := PullRequest{Number: p.Index, URL: p.HTMLURL, State: stateOf(p.State == gitea.StateClosed, p.HasMerged)}
+	pull.HeadRef = fmt.Sprintf("refs/pull/%d/head", p.Index)
+	if p.Updated != nil {
+		pull.ChangedAt = *p.Updated
+	}
 	if p.Head != nil && p.Base != nil {
+		pull.fromFork = p.Head.RepoID != p.Base.RepoID
 		pull.Branch, pull.Head, pull.Base = p.Head.Name, p.Head.Sha, p.Base.Name
 	}
 	if p.MergedCommitID != nil && p.Merged != nil {

@@ -53,10 +53,6 @@ type errorTransport struct {
 	limitsInARow int
 }
 
-func (t *errorTransport) client() *http.Client {
-	return &http.Client{Transport: t, Timeout: callTimeout}
-}
-
 func (t *errorTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if limit := t.limit(); limit != nil {
 		if request.Body != nil {
@@ -100,7 +96,7 @@ func isLimit(header http.Header, failure *StatusError) bool {
 		(header.Get("Retry-After") != "" || header.Get("X-Ratelimit-Remaining") == "0" || strings.Contains(failure.Message, "rate limit"))
 }
 
-// askedWait is how long the host says to wait, by its own clock, or zero if it does not say.
+// askedWait is how long the host hasReason to wait, by its own clock, or zero if it does not say.
 func askedWait(header http.Header) time.Duration {
 	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil {
 		return time.Duration(max(seconds, 1)) * time.Second
@@ -120,7 +116,7 @@ func askedWait(header http.Header) time.Duration {
 	return max(time.Unix(epoch, 0).Sub(now), time.Second)
 }
 
-// statusErrorOf quotes the host's reason, without the credential that the request carried.
+// statusErrorOf reads the host's reason from a reply.
 func statusErrorOf(request *http.Request, reply *http.Response) *StatusError {
 	if reply.StatusCode < http.StatusBadRequest {
 		return &StatusError{reply.StatusCode, "Slipway follows no redirect. If the repository has moved, set its new URL"}
@@ -130,7 +126,7 @@ func statusErrorOf(request *http.Request, reply *http.Response) *StatusError {
 		Message json.RawMessage
 		Errors  []struct{ Message string }
 	}
-	_ = json.NewDecoder(io.LimitReader(reply.Body, maxReply)).Decode(&body) // a proxy's page says no more than its status
+	_ = json.NewDecoder(io.LimitReader(reply.Body, maxReply)).Decode(&body) // a proxy's page hasReason no more than its status
 	var message string
 	if json.Unmarshal(body.Message, &message) != nil {
 		message = string(bytes.Trim(body.Message, `["]`))
@@ -138,10 +134,50 @@ func statusErrorOf(request *http.Request, reply *http.Response) *StatusError {
 	for _, detail := range body.Errors {
 		message += " " + detail.Message
 	}
+	return &StatusError{reply.StatusCode, quote(request, message)}
+}
+
+// quote makes a host's message one short line, without the credential that the request carried.
+func quote(request *http.Request, message string) string {
 	for _, name := range []string{"Authorization", "Private-Token"} {
 		if parts := strings.Fields(request.Header.Get(name)); len(parts) > 0 {
 			message = strings.ReplaceAll(message, parts[len(parts)-1], "[hidden]")
 		}
 	}
-	return &StatusError{reply.StatusCode, fmt.Sprintf("%.*s", maxQuoted, strings.Join(strings.Fields(message), " "))}
+	return fmt.Sprintf("%.*s", maxQuoted, strings.Join(strings.Fields(message), " "))
+}
+
+// tokenTransport reads the token for each request, and sends it in a header.
+type tokenTransport struct {
+	next           http.RoundTripper
+	header, prefix string
+	token          func() (string, error)
+}
+
+func tokenClient(options Options, header, prefix string) *http.Client {
+	transport := tokenTransport{next: &errorTransport{next: options.Transport}, header: header, prefix: prefix, token: options.Token}
+	return &http.Client{Transport: transport, Timeout: callTimeout}
+}
+
+func (t tokenTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	token, err := t.token()
+	if err != nil {
+		if request.Body != nil {
+			_ = request.Body.Close() // it is in memory
+		}
+		return nil, fmt.Errorf("reading the token: %w", err)
+	}
+	request = request.Clone(request.Context())
+	request.Header.Set(t.header, t.prefix+token)
+	return t.next.RoundTrip(request)
+}
+
+// hasReason reports whether err is an answer of the Git host whose reason has all of the words, which are in lower case.
+func hasReason(err error, words ...string) bool {
+	failure, ok := errors.AsType[*StatusError](err)
+	if !ok {
+		return false
+	}
+	reason := strings.ToLower(failure.Message)
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(reason, word) })
 }

@@ -18,6 +18,8 @@ type Branch struct {
 	Name string
 	// Tip is the newest commit as of the last fetch.
 	Tip repo.Revision
+	// Committer makes and signs the commits that are pushed.
+	Committer repo.Identity
 
 	remote    repo.Remote
 	layout    layout.Layout
@@ -72,6 +74,7 @@ func (b *Branch) Commit(on repo.Revision, job delivery.Job) (repo.Revision, erro
 	if err != nil {
 		return repo.Revision{}, err
 	}
+	change.Committer = b.Committer
 	return change.Commit(CommitAuthor(job.Requester), message(job))
 }
 

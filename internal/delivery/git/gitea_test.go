@@ -22,7 +22,7 @@ func TestGitea(t *testing.T) {
 		return git.Options{URL: hosted.HTTPSURL, Password: gitea.Token, CAFile: gitea.CAFile}
 	}
 	ssh := func(hosted rig.Repository) git.Options {
-		return git.Options{URL: hosted.SSHURL, SSHKey: gitea.SSHKey, KnownHostsFile: gitea.KnownHostsFile}
+		return git.Options{URL: hosted.SSHURL, SSHKey: fixed(gitea.SSHKey), KnownHostsFile: gitea.KnownHostsFile}
 	}
 	open := func(t *testing.T, hosted rig.Repository, options git.Options) *repo {
 		r := newRepo(t)
@@ -62,14 +62,20 @@ func TestGitea(t *testing.T) {
 		for words, options := range map[string]git.Options{
 			"authentication required": {URL: hosted.HTTPSURL, Password: "wrong", CAFile: gitea.CAFile},
 			"certificate":             {URL: hosted.HTTPSURL, Password: gitea.Token},
-			"unable to authenticate":  {URL: hosted.SSHURL, SSHKey: otherKey, KnownHostsFile: gitea.KnownHostsFile},
-			"key mismatch":            {URL: hosted.SSHURL, SSHKey: gitea.SSHKey, KnownHostsFile: otherHosts},
+			"unable to authenticate":  {URL: hosted.SSHURL, SSHKey: fixed(otherKey), KnownHostsFile: gitea.KnownHostsFile},
+			"key mismatch":            {URL: hosted.SSHURL, SSHKey: fixed(gitea.SSHKey), KnownHostsFile: otherHosts},
 		} {
 			target := newTarget(t, options)
 			_, err := target.Deliver(t.Context(), create(target, "c9"))
 			wantError(t, err, "", words)
 		}
-		_, err = git.New(git.Options{URL: hosted.SSHURL, SSHKey: gitea.SSHKey, KnownHostsFile: os.DevNull})
+		key := otherKey
+		rotated := newTarget(t, git.Options{URL: hosted.SSHURL, SSHKey: func() (string, error) { return key, nil }, KnownHostsFile: gitea.KnownHostsFile})
+		wantError(t, rotated.Probe(t.Context()), "", "unable to authenticate")
+		key = gitea.SSHKey
+		must(t, rotated.Probe(t.Context()))
+
+		_, err = git.New(git.Options{URL: hosted.SSHURL, SSHKey: fixed(gitea.SSHKey), KnownHostsFile: os.DevNull})
 		wantError(t, err, "", "has no key for "+address.Host)
 	})
 }

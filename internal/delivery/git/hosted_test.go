@@ -18,6 +18,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/delivery/git"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
@@ -37,6 +38,9 @@ func (r *repo) serve(front func(w http.ResponseWriter, request *http.Request, ba
 	must(r.t, os.WriteFile(caFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 	r.Target = newTarget(r.t, git.Options{URL: server.URL + "/gitops.git", Password: token, CAFile: caFile})
 }
+
+// fixed is a key that is never rotated.
+func fixed(key string) func() (string, error) { return func() (string, error) { return key, nil } }
 
 func isPush(request *http.Request) bool {
 	return strings.HasSuffix(request.URL.Path, "/git-receive-pack")
@@ -127,6 +131,41 @@ func TestAHooksReasonIsShownAndTheTokenIsNot(t *testing.T) {
 	wantError(t, err, cluster.Forbidden, "(pre-receive hook declined). Frozen for [hidden] until Monday")
 }
 
+func TestAnOutageThatArrivesAsARejectedRefIsRetried(t *testing.T) {
+	r := newRepo(t)
+	hook := filepath.Join(r.bare, "hooks/pre-receive")
+	must(t, os.MkdirAll(filepath.Dir(hook), 0o755))
+	must(t, os.WriteFile(hook, []byte("#!/bin/sh\necho GitLab: 500 Internal Server Error\nexit 1\n"), 0o755))
+	r.serve(func(w http.ResponseWriter, request *http.Request, backend http.Handler) {
+		backend.ServeHTTP(w, request)
+	})
+	jobs := []delivery.Job{create(r.Target, "c1"), create(r.Target, "c2"), create(r.Target, "c3")}
+	for _, result := range r.DeliverAll(t.Context(), jobs) {
+		wantError(t, result.Err, "", "(pre-receive hook declined). GitLab: 500 Internal Server Error")
+	}
+	must(t, os.Remove(hook))
+	r.deliver(jobs[0], "c1")
+}
+
+func TestAProbeFetchesNothingAndWaitsForNoFetch(t *testing.T) {
+	r := newRepo(t)
+	r.deliver(create(r.Target, "c1"), "c1")
+	fetching, probed := make(chan struct{}), make(chan struct{})
+	r.serve(func(w http.ResponseWriter, request *http.Request, backend http.Handler) {
+		if strings.HasSuffix(request.URL.Path, "/git-upload-pack") {
+			close(fetching)
+			<-probed
+		}
+		backend.ServeHTTP(w, request)
+	})
+	fetched := make(chan error)
+	go func() { fetched <- r.ProbeFetch(t.Context()) }()
+	<-fetching
+	err := r.Probe(t.Context())
+	close(probed)
+	must(t, errors.Join(err, <-fetched))
+}
+
 func TestAHostThatEchoesTheCredentialDoesNotGetItIntoAnError(t *testing.T) {
 	r := newRepo(t)
 	r.serve(func(w http.ResponseWriter, request *http.Request, _ http.Handler) {
@@ -155,7 +194,7 @@ func TestCheckGivesUpOnAHostThatSaysNothing(t *testing.T) {
 	key, public := rig.SSHKey(t)
 	hosts := filepath.Join(t.TempDir(), "known_hosts")
 	must(t, os.WriteFile(hosts, []byte(knownhosts.Line([]string{silent.Addr().String()}, public)), 0o600))
-	target := newTarget(t, git.Options{URL: "ssh://git@" + silent.Addr().String() + "/gitops.git", SSHKey: key, KnownHostsFile: hosts})
+	target := newTarget(t, git.Options{URL: "ssh://git@" + silent.Addr().String() + "/gitops.git", SSHKey: fixed(key), KnownHostsFile: hosts})
 	if err := target.Check(t.Context(), create(target, "c1")); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v, want a timeout", err)
 	}

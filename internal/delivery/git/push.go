@@ -12,6 +12,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/delivery/git/repo"
 )
 
 const (
@@ -90,6 +91,8 @@ func (b *Branch) deliver(ctx context.Context, left []pendingJob) error {
 			}
 		case size > 1:
 			size /= 2
+		case errors.Is(failure, repo.ErrOutage) && declines+1 < maxDeclines:
+			declines++
 		case cluster.CodeOf(failure) == "":
 			faults++
 			if faults == maxFaults {

@@ -41,9 +41,11 @@ type Options struct {
 	// Token is asked before each connection over HTTPS, if there is no Password. The token may expire.
 	Token  func(context.Context) (string, error)
 	CAFile string
-	// SSHKey is the text of a private key.
-	SSHKey         string
+	// SSHKey reads the text of a private key, before each connection over SSH.
+	SSHKey         func() (string, error)
 	KnownHostsFile string
+
+	Committer repo.Identity
 
 	// CommitURL is the address of a commit's page, with {commit} for its hash.
 	CommitURL string
@@ -65,7 +67,9 @@ var locks sync.Map
 
 // New checks the options without contacting the repository.
 func New(options Options) (*Target, error) {
-	branch := &Branch{Name: cmp.Or(options.Branch, "main"), commitURL: options.CommitURL, within: options.ReachesHubWithin}
+	branch := &Branch{
+		Name: cmp.Or(options.Branch, "main"), Committer: options.Committer, commitURL: options.CommitURL, within: options.ReachesHubWithin,
+	}
 	var err error
 	branch.layout, err = layout.New(layout.Options{Name: options.Layout, Path: options.Path, FluxSource: options.FluxSource})
 	if err != nil {
@@ -74,7 +78,7 @@ func New(options Options) (*Target, error) {
 	branch.remote, err = repo.New(repo.Options{
 		URL: options.URL, Branch: branch.Name,
 		Username: options.Username, Password: options.Password, Token: options.Token, CAFile: options.CAFile,
-		SSHKey: options.SSHKey, KnownHostsFile: options.KnownHostsFile,
+		SSHKey: options.SSHKey, KnownHostsFile: options.KnownHostsFile, Committer: options.Committer,
 	})
 	if err != nil {
 		return nil, err
@@ -109,10 +113,24 @@ func (t *Target) Check(ctx context.Context, job delivery.Job) error {
 	return err
 }
 
-// Probe checks that the branch can be fetched.
+// Probe checks that the repository can be read. It fetches no commits, so a large repository answers as soon as a small one.
 func (t *Target) Probe(ctx context.Context) error {
-	_, err := readTip(ctx, t, time.Now(), func() (any, error) { return nil, nil })
+	_, err := t.PeekTip(ctx)
 	return err
+}
+
+// PeekTip returns the hash of the branch's newest commit, without fetching it or waiting for other work on the branch.
+func (t *Target) PeekTip(ctx context.Context) (string, error) {
+	tip, err := t.branch.remote.PeekTip(ctx)
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", t.branch.remote, err)
+	}
+	return tip.String(), nil
+}
+
+// ProbeFetch checks that the branch can be fetched, for as long as the context allows.
+func (t *Target) ProbeFetch(ctx context.Context) error {
+	return t.WithBranch(ctx, func(branch *Branch) error { return branch.Fetch(ctx) })
 }
 
 // ProbeWrite checks that Slipway may push to the repository, without sending anything.

@@ -36,6 +36,9 @@ type FakeHost struct {
 	pulls []*fakePull
 	// tokens are those that an App has been given, and that have not expired.
 	tokens []string
+	// checkRequired keeps auto-merge waiting for PassCheck.
+	checkRequired bool
+	branchLag     int
 }
 
 type fakePull struct {
@@ -45,6 +48,10 @@ type fakePull struct {
 	fork          bool
 	style, commit string
 	mergedAt      *time.Time
+	changedAt     time.Time
+	comments      string
+	// autoMerge is the style in which it is merged once its check passes, or "".
+	autoMerge string
 }
 
 type object = map[string]any
@@ -146,6 +153,7 @@ func (s *FakeHost) open(branch, base, title, body string) (pull *fakePull, added
 		return s.pulls[i], false
 	}
 	pull = &fakePull{Pull: Pull{Number: int64(len(s.pulls) + 1), Title: title, Body: body, State: "open"}, branch: branch, base: base}
+	pull.setState("open")
 	s.pulls = append(s.pulls, pull)
 	return pull, true
 }
@@ -156,6 +164,10 @@ func (s *FakeHost) OpenFromFork(branch string) {
 	defer s.mu.Unlock()
 	pull := Pull{Number: int64(len(s.pulls) + 1), State: "open"}
 	s.pulls = append(s.pulls, &fakePull{Pull: pull, branch: branch, base: "main", fork: true})
+}
+
+func (p *fakePull) setState(state string) {
+	p.State, p.changedAt, p.autoMerge = state, time.Now(), ""
 }
 
 func (s *FakeHost) headOf(p *fakePull) string {
@@ -179,6 +191,9 @@ func (s *FakeHost) one(serve func(*fakePull, *http.Request) (int, any)) func(htt
 // page returns one of the matching pull requests, newest first, and the next page's number if there is one.
 func (s *FakeHost) page(r *http.Request, matches func(*fakePull) bool, show func(*fakePull) object) (items []object, next string) {
 	found := slices.DeleteFunc(slices.Clone(s.pulls), func(p *fakePull) bool { return !matches(p) })
+	if r.FormValue("sort") == "updated" || r.FormValue("order_by") == "updated_at" {
+		slices.SortStableFunc(found, func(a, b *fakePull) int { return a.changedAt.Compare(b.changedAt) })
+	}
 	page, _ := strconv.Atoi(r.FormValue("page"))
 	page = max(page, 1)
 	if page > len(found) {
@@ -205,14 +220,63 @@ func (s *FakeHost) Pulls(testing.TB) (pulls []Pull) {
 func (s *FakeHost) Close(_ testing.TB, number int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pulls[number-1].State = "closed"
+	s.pulls[number-1].setState("closed")
+}
+
+// Reopen implements PullHost.
+func (s *FakeHost) Reopen(_ testing.TB, number int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pulls[number-1].setState("open")
+}
+
+// Comments implements PullHost.
+func (s *FakeHost) Comments(_ testing.TB, number int64) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pulls[number-1].comments
+}
+
+func addComment(p *fakePull, r *http.Request) (int, any) {
+	p.comments += fieldsOf(r)["body"]
+	return http.StatusCreated, object{"id": 1}
+}
+
+// RequireCheck implements PullHost.
+func (s *FakeHost) RequireCheck(testing.TB) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.checkRequired = true
+}
+
+// PassCheck implements PullHost.
+func (s *FakeHost) PassCheck(t testing.TB, number int64) {
+	t.Helper()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p := s.pulls[number-1]; p.autoMerge != "" {
+		if err := s.merge(p, p.autoMerge); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 // Merge implements PullHost.
 func (s *FakeHost) Merge(_ testing.TB, number int64, style string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := s.pulls[number-1]
+	return s.merge(s.pulls[number-1], style)
+}
+
+// mergeNow answers a call of the API that merges a pull request.
+func (s *FakeHost) mergeNow(p *fakePull, style string) (int, any) {
+	if err := s.merge(p, style); err != nil {
+		return http.StatusMethodNotAllowed, object{"message": "It is not mergeable"}
+	}
+	return http.StatusOK, object{"id": 1}
+}
+
+func (s *FakeHost) merge(p *fakePull, style string) error {
 	if p.State != "open" {
 		return errors.New("the pull request is not open")
 	}
@@ -222,11 +286,12 @@ func (s *FakeHost) Merge(_ testing.TB, number int64, style string) error {
 		"squash": {{"checkout", "-f", "--detach", base}, {"merge", "--squash", head}, {"commit", "-m", p.Title}},
 		"rebase": {{"checkout", "-f", "--detach", head}, {"rebase", "--force-rebase", base}},
 	}[style]
-	push := []string{"push", "origin", "HEAD:" + p.base, ":" + p.branch}
+	// GitLab keeps a merge request's head under a reference of its own.
+	push := []string{"push", "origin", "HEAD:" + p.base, ":" + p.branch, fmt.Sprintf("%s:refs/merge-requests/%d/head", head, p.Number)}
 	if err := s.git(slices.Concat([][]string{{"fetch"}}, steps, [][]string{push})...); err != nil {
 		return err
 	}
-	p.State = "closed"
+	p.setState("closed")
 	p.Merged = true
 	p.mergedAt = new(time.Now())
 	p.style = style

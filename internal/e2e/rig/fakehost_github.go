@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
+	"encoding/json"
 	"encoding/pem"
 	"fmt"
 	"net/http"
@@ -26,7 +27,12 @@ func StartGitHub(t testing.TB) *FakeHost {
 		if p.fork {
 			source = 2
 		}
+		var autoMerge object
+		if p.autoMerge != "" {
+			autoMerge = object{"merge_method": p.autoMerge}
+		}
 		return object{
+			"node_id": fmt.Sprint(p.Number), "updated_at": p.changedAt, "auto_merge": autoMerge,
 			"number": p.Number, "state": p.State, "html_url": fmt.Sprintf("%s/pull/%d", s.site, p.Number),
 			"head":      object{"ref": p.branch, "sha": s.headOf(p), "repo": object{"id": source}},
 			"base":      object{"ref": p.base, "repo": object{"id": 1}},
@@ -77,11 +83,51 @@ func StartGitHub(t testing.TB) *FakeHost {
 		if in := fieldsOf(r); in["base"] != "" {
 			return invalid("Cannot change the base branch of a closed pull request.")
 		} else if in["state"] == "closed" {
-			p.State = "closed"
+			p.setState("closed")
 		}
 		return http.StatusOK, whole(p, r)
 	}))
+	s.handle("POST /api/v3/repos/acme/fleet/issues/{number}/comments", s.one(addComment))
+	s.handle("PUT "+pulls+"/{number}/merge", s.one(func(p *fakePull, r *http.Request) (int, any) {
+		in := fieldsOf(r)
+		if in["sha"] != s.headOf(p) {
+			return http.StatusConflict, object{"message": "Head branch was modified"}
+		}
+		return s.mergeNow(p, in["merge_method"])
+	}))
+	s.handle("POST /api/graphql", s.setGitHubAutoMerge)
 	return s
+}
+
+// setGitHubAutoMerge serves the two mutations that turn auto-merge on and off.
+func (s *FakeHost) setGitHubAutoMerge(_ http.Header, r *http.Request) (int, any) {
+	var in struct {
+		Query     string
+		Variables struct {
+			Input struct {
+				PullRequestID                int `json:",string"`
+				ExpectedHeadOid, MergeMethod string
+			}
+		}
+	}
+	if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
+		return http.StatusBadRequest, object{"message": err.Error()}
+	}
+	refuse := func(message string) (int, any) {
+		return http.StatusOK, object{"errors": []object{{"message": message}}}
+	}
+	input := in.Variables.Input
+	switch p := s.pulls[input.PullRequestID-1]; {
+	case strings.Contains(in.Query, "disablePullRequestAutoMerge"):
+		p.autoMerge = ""
+	case input.ExpectedHeadOid != s.headOf(p):
+		return refuse("Head branch was modified")
+	case !s.checkRequired:
+		return refuse("Pull request Pull request is in clean status")
+	default:
+		p.autoMerge = strings.ToLower(input.MergeMethod)
+	}
+	return http.StatusOK, object{"data": object{}}
 }
 
 // InstallApp installs a GitHub App, and returns its private key. Its tokens are issued with a minute left.

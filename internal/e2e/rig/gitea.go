@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
@@ -174,7 +175,12 @@ func (g *Gitea) call(ctx context.Context, method, path string, body, reply any) 
 	if err != nil {
 		return err
 	}
-	request.SetBasicAuth(g.User, g.Password)
+	// A password is slow to check, and only making a token needs it.
+	if g.Token == "" || strings.HasSuffix(path, "/tokens") {
+		request.SetBasicAuth(g.User, g.Password)
+	} else {
+		request.Header.Set("Authorization", "token "+g.Token)
+	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := g.client.Do(request)
 	if err != nil {

@@ -14,6 +14,13 @@ type PullHost interface {
 	// Merge merges a pull request in the style "merge", "squash" or "rebase". It fails on a conflict.
 	Merge(t testing.TB, number int64, style string) error
 	Close(t testing.TB, number int64)
+	Reopen(t testing.TB, number int64)
+	// Comments returns what has been written on a pull request, as one text.
+	Comments(t testing.TB, number int64) string
+	// RequireCheck keeps each pull request into main from merging by itself until PassCheck is called for it.
+	RequireCheck(t testing.TB)
+	// PassCheck passes the check on the head that a pull request has now.
+	PassCheck(t testing.TB, number int64)
 }
 
 // Access holds the addresses and credentials of a PullHost.
@@ -64,4 +71,29 @@ func (g giteaPulls) Merge(t testing.TB, number int64, style string) error {
 func (g giteaPulls) Close(t testing.TB, number int64) {
 	t.Helper()
 	g.Call(t, http.MethodPatch, fmt.Sprintf("%s/pulls/%d", g.repository.API, number), map[string]any{"state": "closed"}, nil)
+}
+
+func (g giteaPulls) Reopen(t testing.TB, number int64) {
+	t.Helper()
+	g.Call(t, http.MethodPatch, fmt.Sprintf("%s/pulls/%d", g.repository.API, number), map[string]any{"state": "open"}, nil)
+}
+
+func (g giteaPulls) Comments(t testing.TB, number int64) string {
+	t.Helper()
+	var comments []struct{ Body string }
+	g.Call(t, http.MethodGet, fmt.Sprintf("%s/issues/%d/comments", g.repository.API, number), nil, &comments)
+	return fmt.Sprint(comments)
+}
+
+func (g giteaPulls) RequireCheck(t testing.TB) {
+	t.Helper()
+	rule := map[string]any{"rule_name": "main", "enable_status_check": true, "status_check_contexts": []string{"ci"}}
+	g.Call(t, http.MethodPost, g.repository.API+"/branch_protections", rule, nil)
+}
+
+func (g giteaPulls) PassCheck(t testing.TB, number int64) {
+	t.Helper()
+	var pull struct{ Head struct{ SHA string } }
+	g.Call(t, http.MethodGet, fmt.Sprintf("%s/pulls/%d", g.repository.API, number), nil, &pull)
+	g.Call(t, http.MethodPost, g.repository.API+"/statuses/"+pull.Head.SHA, map[string]any{"context": "ci", "state": "success"}, nil)
 }

@@ -75,12 +75,26 @@ func (a *lockedAttempt) pushBranch(ctx context.Context, branch string) error {
 		if err := a.pushTo(ctx, branch, plumbing.ZeroHash, next); err != nil {
 			return err
 		}
+		a.PullRequest.CheckedOn = a.base.Tip.Hash.String()
 	} else {
 		a.recordCommit(existing.Hash)
 	}
 	a.PullRequest.Branch = branch
 	a.addEvent(cluster.Push, "Committed %.7s to %s", a.Commit, branch)
 	return nil
+}
+
+// explainUnknownBranch asks Git whether a branch that the host's API does not know is only too new for it, or is gone.
+func (a *lockedAttempt) explainUnknownBranch(ctx context.Context) error {
+	at, err := a.fetchBranch(ctx, a.PullRequest.Branch)
+	switch {
+	case err != nil:
+		return err
+	case at.Hash.IsZero():
+		return cluster.Refuse(cluster.Conflict, "Branch %s was deleted before its pull request could be opened. Try again.",
+			a.PullRequest.Branch)
+	}
+	return fmt.Errorf("opening its pull request: %w", forge.ErrBranchUnknown)
 }
 
 // keepMergeable notes people's edits to an open pull request, and rebuilds it if merging it would no longer do what was approved.
@@ -119,6 +133,7 @@ func (a *lockedAttempt) keepMergeable(ctx context.Context, pull forge.PullReques
 	err = a.rebuild(ctx, fork, at)
 	if cluster.CodeOf(err) != "" {
 		a.Trouble = "Slipway cannot bring it up to date with " + a.base.Name + ". " + err.Error()
+		a.unfit = true
 		return nil
 	}
 	return err
@@ -147,7 +162,7 @@ func (a *lockedAttempt) forkPoint(at repo.Revision) (repo.Revision, error) {
 // recordEdits records the files in which the pull request's branch differs from the job's own commit.
 func (a *lockedAttempt) recordEdits(fork, at repo.Revision) error {
 	expected := fork
-	if own, err := a.base.Commit(fork, a.job); err == nil {
+	if own, err := a.applied(fork); err == nil {
 		expected = own
 	} else if cluster.CodeOf(err) == "" {
 		return err
@@ -185,6 +200,9 @@ func (a *lockedAttempt) rebuild(ctx context.Context, fork, at repo.Revision) err
 	if len(ours) == 0 {
 		return nil
 	}
+	if err := a.checkOnTip(); err != nil {
+		return err
+	}
 	change, err := a.base.Apply(a.base.Tip, a.job)
 	if err != nil {
 		return err
@@ -192,17 +210,42 @@ func (a *lockedAttempt) rebuild(ctx context.Context, fork, at repo.Revision) err
 	if err := a.copyEdits(change, at, theirs); err != nil {
 		return err
 	}
-	next, err := change.Commit(repo.Committer, fmt.Sprintf("Bring the change up to date with %s\n", a.base.Name), at.Hash)
+	unsigned, err := change.Commit(repo.Committer, "")
 	if err != nil {
 		return err
 	}
-	wanted, err := repo.ChangedFiles(a.base.Tip, next)
+	wanted, err := repo.ChangedFiles(a.base.Tip, unsigned)
 	if err != nil {
 		return err
 	}
 	conflicts := slices.DeleteFunc(slices.Sorted(maps.Keys(ours)), func(file string) bool { _, ok := theirs[file]; return !ok })
-	if len(conflicts) == 0 && maps.Equal(ours, wanted) {
+	if len(conflicts) > 0 || !maps.Equal(ours, wanted) {
+		if err := a.pushRebuilt(ctx, change, at); err != nil {
+			return err
+		}
+	}
+	a.upToDate = true
+	return nil
+}
+
+// checkOnTip refuses a job that could not be committed on the base branch's tip. That is costly, so a job passes it once for each tip.
+func (a *lockedAttempt) checkOnTip() error {
+	tip := a.base.Tip.Hash.String()
+	if a.PullRequest.CheckedOn == tip {
 		return nil
+	}
+	if _, err := a.base.Commit(a.base.Tip, a.job); err != nil {
+		return err
+	}
+	a.PullRequest.CheckedOn = tip
+	return nil
+}
+
+func (a *lockedAttempt) pushRebuilt(ctx context.Context, change *repo.Change, at repo.Revision) error {
+	change.Committer = a.base.Committer
+	next, err := change.Commit(change.Committer.Signature(), fmt.Sprintf("Bring the change up to date with %s\n", a.base.Name), at.Hash)
+	if err != nil {
+		return err
 	}
 	if err := a.pushTo(ctx, a.PullRequest.Branch, at.Hash, next); err != nil {
 		return err

@@ -26,7 +26,7 @@ func describe(job delivery.Job, branch string) forge.NewPullRequest {
 	}
 	fmt.Fprintf(&body, "This is [an approved request in Slipway](%s). "+
 		"Merging it delivers the request, and closing it rejects the request. "+
-		"Do not reopen it after that: make a new request.\n", job.URL)
+		"If it is reopened, Slipway checks the request again.\n", job.URL)
 
 	var changes []string
 	for i, change := range job.Plan.Changes {

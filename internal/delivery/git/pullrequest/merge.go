@@ -55,19 +55,36 @@ func (a *lockedAttempt) closed(ctx context.Context, pull forge.PullRequest) erro
 	return nil
 }
 
+// merged delivers the job at the commit that the merge made. It never fails the job:
+// a failed request lapses, which would free the name and address ranges of a cluster that may be running.
 func (a *lockedAttempt) merged(ctx context.Context, pull forge.PullRequest) error {
-	if _, err := a.refetch(ctx); err != nil {
+	after, err := a.findMerge(ctx, pull)
+	if err != nil {
 		return err
 	}
-	after := a.base.Tip.At(plumbing.NewHash(pull.Commit))
-	if after.Hash.IsZero() || !a.base.Contains(after.Hash) {
-		if time.Since(pull.MergedAt) < replicationTime {
-			return fmt.Errorf("%s is merged, but %s does not show that yet", a.PullRequest, a.base.Name)
-		}
-		return cluster.Refuse(cluster.Conflict, "Its %s was merged, but the commit is not on %s. "+
-			"Withdraw the request, and make it again.", a.PullRequest, a.base.Name)
+	summary := fmt.Sprintf("%s merged %s", cmp.Or(repo.OneLine(pull.MergedBy), "Someone"), a.PullRequest)
+	if !after.IsZero() {
+		return a.deliverAt(a.base.Tip.At(after), summary)
 	}
-	return a.deliverAt(after, fmt.Sprintf("%s merged %s", cmp.Or(repo.OneLine(pull.MergedBy), "Someone"), a.PullRequest))
+	if time.Since(pull.MergedAt) < replicationTime {
+		return fmt.Errorf("%s is merged, but %s does not show that yet", a.PullRequest, a.base.Name)
+	}
+	missing, err := a.isMissingFromBase()
+	switch {
+	case err != nil:
+		return err
+	case !missing:
+		a.PullRequest.Difference = fmt.Sprintf("No commit on %s makes exactly the approved change, and the Git host names none. "+
+			"The cluster's page shows the files that differ from the plan.\n", a.base.Name)
+		a.addEvent(cluster.MergeEdited, "%s, but no commit on %s makes exactly the approved change.", summary, a.base.Name)
+		a.delivered = new(a.base.Receipt(a.base.Tip.Hash))
+	case a.job.Stopping:
+		a.ShownAsMerged = true
+		a.addEvent(cluster.ClosePull, "Its %s was merged, but %s does not have its change.", a.PullRequest, a.base.Name)
+	default:
+		a.Trouble = fmt.Sprintf("It was merged, but %s does not have its change. If that stays so, withdraw the request.", a.base.Name)
+	}
+	return nil
 }
 
 // deliverAt marks the job as delivered by a merge, and records how what was merged differs from what was approved.

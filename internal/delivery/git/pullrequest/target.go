@@ -1,4 +1,4 @@
-// Package pullrequest delivers plans to a Git repository as pull requests, which people merge on the Git host.
+// Package pullrequest delivers plans to a Git repository as pull requests, which are merged on the Git host.
 package pullrequest
 
 import (
@@ -25,21 +25,34 @@ const errUnmerged = delivery.WaitingError("Its pull request has not been merged.
 // and is delivered once someone has merged that. It keeps no state between calls: the job carries all of it.
 type Target struct {
 	*git.Target
-	host      forge.Host
-	remote    *repo.HostedRemote
-	pollEvery time.Duration
+	host    forge.Host
+	remote  *repo.HostedRemote
+	options Options
 }
 
-// New wraps a Git target so that it opens pull requests on host, and checks on them every pollEvery.
-func New(target *git.Target, host forge.Host, pollEvery time.Duration) (*Target, error) {
+// Options say how pull requests are followed.
+type Options struct {
+	// PollEvery is the time between two looks at the host's API.
+	PollEvery time.Duration
+	// AutoMerge, if set, has the host merge each pull request in that way, once the repository's rules allow.
+	AutoMerge forge.MergeMethod
+}
+
+// New wraps a Git target so that it opens pull requests on host.
+func New(target *git.Target, host forge.Host, options Options) (*Target, error) {
 	remote, ok := target.Remote().(*repo.HostedRemote)
 	if !ok {
 		return nil, errors.New("pull requests need an HTTPS or SSH URL")
 	}
-	return &Target{Target: target, host: host, remote: remote, pollEvery: pollEvery}, nil
+	return &Target{Target: target, host: host, remote: remote, options: options}, nil
 }
 
-// Probe fetches the branch and lists its pull requests.
+var _ delivery.PullRequestTarget = (*Target)(nil)
+
+// PollEvery implements delivery.PullRequestTarget.
+func (t *Target) PollEvery() time.Duration { return t.options.PollEvery }
+
+// Probe reads the repository and lists its pull requests.
 func (t *Target) Probe(ctx context.Context) error {
 	if err := t.Target.Probe(ctx); err != nil {
 		return err
@@ -69,7 +82,7 @@ func (t *Target) DeliverAll(ctx context.Context, jobs []delivery.Job) []delivery
 	fetch := sync.OnceValue(func() error { return t.WithBranch(ctx, func(base *git.Branch) error { return base.Fetch(ctx) }) })
 	results := make([]delivery.Result, len(jobs))
 	for i, job := range jobs {
-		status := delivery.PullRequestStatus{PullRequest: job.PullRequest, Every: t.pollEvery}
+		status := delivery.PullRequestStatus{PullRequest: job.PullRequest, Every: t.options.PollEvery}
 		a := attempt{Target: t, PullRequestStatus: status, job: job, openPulls: open, fetchOnce: fetch}
 		switch err := a.advance(ctx); {
 		case err != nil:
@@ -92,6 +105,10 @@ type attempt struct {
 	openPulls func() ([]forge.PullRequest, error)
 	fetchOnce func() error
 	delivered *delivery.Receipt
+	// upToDate is set once merging the pull request into the fetched tip has been found to make the job's change.
+	upToDate bool
+	// unfit is set once it has been found to do something else. While a host is in the middle of a merge, neither is set.
+	unfit bool
 }
 
 func (a *attempt) addEvent(action cluster.Action, format string, args ...any) {
@@ -162,6 +179,8 @@ func (a *attempt) open(ctx context.Context) (err error) {
 	switch {
 	case errors.Is(err, forge.ErrNoPullRequest):
 		a.addEvent(cluster.ClosePull, "No pull request had been opened.")
+	case errors.Is(err, forge.ErrBranchUnknown):
+		return a.withFetchedBase(ctx, func(a *lockedAttempt) error { return a.explainUnknownBranch(ctx) })
 	case errors.Is(err, forge.ErrDeclined):
 		return cluster.Refuse(cluster.Forbidden, "No pull request was opened, as %v", err)
 	case err != nil:
@@ -177,6 +196,8 @@ func (a *attempt) recordOpened(pull forge.PullRequest) {
 	a.addEvent(cluster.OpenPull, "Opened %s into %s: %s", a.PullRequest, a.BranchName(), pull.URL)
 	if pull.State != forge.Open || a.job.Stopping {
 		a.Every = 0
+	} else if a.options.AutoMerge != "" {
+		a.lookAgainWithin(hostDelay)
 	}
 }
 
@@ -194,6 +215,7 @@ func (a *attempt) poll(ctx context.Context) error {
 	case err != nil:
 		return err
 	case pull.State == forge.Closed:
+		a.forgetAutoMerge(ctx, pull)
 		return a.withBase(ctx, func(a *lockedAttempt) error { return a.closed(ctx, pull) })
 	case pull.State == forge.Merged && pull.Base != a.BranchName():
 		return cluster.Refuse(cluster.Conflict, "Its %s was merged into %s, and not into %s. Withdraw the request, and make it again.",
@@ -202,10 +224,12 @@ func (a *attempt) poll(ctx context.Context) error {
 		return a.withBase(ctx, func(a *lockedAttempt) error { return a.merged(ctx, pull) })
 	case pull.Base != a.BranchName():
 		a.Trouble = fmt.Sprintf("It now leads into %s. Point it at %s again.", pull.Base, a.BranchName())
+		a.unfit = true
 	default:
-		return a.withFetchedBase(ctx, func(a *lockedAttempt) error { return a.keepMergeable(ctx, pull) })
+		err = a.withFetchedBase(ctx, func(a *lockedAttempt) error { return a.keepMergeable(ctx, pull) })
 	}
-	return nil
+	a.updateAutoMerge(ctx, pull)
+	return err
 }
 
 // current asks for the pull request by itself only if the shared list does not have it.

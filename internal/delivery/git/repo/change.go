@@ -16,14 +16,13 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// Committer is the identity under which Slipway makes every commit.
-var Committer = object.Signature{Name: "Slipway", Email: "slipway@slipway.invalid"}
-
 // Change is a set of file edits on top of a commit.
 type Change struct {
 	// Base is the files before the edits. Result gives them after.
-	Base   *Tree
-	parent Revision
+	Base *Tree
+	// Committer makes and signs the commit. A commit that is only compared, and never pushed, needs none.
+	Committer Identity
+	parent    Revision
 	// edits has the new content of each path, or nil to remove it.
 	edits map[string]*string
 }
@@ -72,11 +71,18 @@ func (c *Change) Commit(author object.Signature, message string, otherParents ..
 	if err != nil {
 		return Revision{}, err
 	}
-	commit := &object.Commit{Author: author, Committer: Committer, Message: message, TreeHash: root}
+	commit := &object.Commit{Author: author, Committer: c.Committer.Signature(), Message: message, TreeHash: root}
+	if author.Email == Committer.Email {
+		// The author has no address of their own, and push rules may check this one too.
+		commit.Author.Email = commit.Committer.Email
+	}
 	commit.Author.When = time.Now().UTC()
 	commit.Committer.When = commit.Author.When
 	if !c.parent.Hash.IsZero() {
 		commit.ParentHashes = append(slices.Clone(otherParents), c.parent.Hash)
+	}
+	if err := c.Committer.sign(commit); err != nil {
+		return Revision{}, err
 	}
 	hash, err := c.add(commit)
 	return c.parent.At(hash), err

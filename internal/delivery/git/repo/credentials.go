@@ -22,8 +22,15 @@ import (
 // defaultUser is what hosts expect over SSH, and accept beside a token over HTTPS.
 const defaultUser = "git"
 
+// credential is what one connection signs in with.
+type credential struct {
+	auth transport.AuthMethod
+	// secrets are cut from whatever the host says.
+	secrets []string
+}
+
 func overHTTPS(options Options, endpoint *transport.Endpoint, branch plumbing.ReferenceName) (Remote, error) {
-	if options.SSHKey != "" {
+	if options.SSHKey != nil {
 		return nil, errors.New("an SSH key needs an SSH URL; HTTPS takes a password or token")
 	}
 	roundTripper, err := Transport(options.CAFile)
@@ -36,27 +43,33 @@ func overHTTPS(options Options, endpoint *transport.Endpoint, branch plumbing.Re
 		}
 		return nil
 	}}
-	h := &HostedRemote{transport: githttp.NewClient(client), endpoint: *endpoint, branch: branch}
-	h.user = cmp.Or(options.Username, defaultUser)
-	h.password = options.Token
-	if options.Password != "" {
-		h.password = func(context.Context) (string, error) { return options.Password, nil }
-	}
-	return h, nil
+	read := func(ctx context.Context) (credential, error) { return httpsCredential(ctx, options) }
+	return &HostedRemote{transport: githttp.NewClient(client), endpoint: *endpoint, branch: branch, readCredential: read}, nil
 }
 
-// signIn asks for the password again, since a GitHub App's token expires.
-func (h *HostedRemote) signIn(ctx context.Context) error {
-	if h.password == nil {
-		return nil
+func httpsCredential(ctx context.Context, options Options) (credential, error) {
+	password := options.Password
+	if password == "" && options.Token != nil {
+		var err error
+		password, err = options.Token(ctx)
+		if err != nil {
+			return credential{}, err
+		}
 	}
-	password, err := h.password(ctx)
-	if err != nil {
-		return err
+	if password == "" {
+		return credential{}, nil
 	}
-	h.auth = &githttp.BasicAuth{Username: h.user, Password: password}
-	h.secrets = []string{base64.StdEncoding.EncodeToString([]byte(h.user + ":" + password)), password}
-	return nil
+	user := cmp.Or(options.Username, defaultUser)
+	return credential{
+		auth:    &githttp.BasicAuth{Username: user, Password: password},
+		secrets: []string{base64.StdEncoding.EncodeToString([]byte(user + ":" + password)), password},
+	}, nil
+}
+
+// signIn reads the credential again, since a file may have been rotated and a GitHub App's token expires.
+func (h *HostedRemote) signIn(ctx context.Context) (err error) {
+	h.credential, err = h.readCredential(ctx)
+	return err
 }
 
 // Transport returns an HTTP transport that trusts the system's certificate authorities, and those in caFile if it is set.
@@ -88,10 +101,25 @@ func trustedRoots(file string) (*x509.CertPool, error) {
 }
 
 func overSSH(options Options, endpoint *transport.Endpoint, branch plumbing.ReferenceName) (Remote, error) {
-	if options.SSHKey == "" || options.KnownHostsFile == "" {
+	if options.SSHKey == nil || options.KnownHostsFile == "" {
 		return nil, errors.New("an SSH URL needs an SSH key and a known-hosts file")
 	}
-	auth, err := gitssh.NewPublicKeys(cmp.Or(endpoint.User, options.Username, defaultUser), []byte(options.SSHKey), "")
+	if _, err := sshAuth(options, endpoint); err != nil {
+		return nil, err
+	}
+	read := func(context.Context) (credential, error) {
+		auth, err := sshAuth(options, endpoint)
+		return credential{auth: auth}, err
+	}
+	return &HostedRemote{transport: gitssh.DefaultClient, endpoint: *endpoint, branch: branch, readCredential: read}, nil
+}
+
+func sshAuth(options Options, endpoint *transport.Endpoint) (*gitssh.PublicKeys, error) {
+	key, err := options.SSHKey()
+	if err != nil {
+		return nil, fmt.Errorf("reading the SSH key: %w", err)
+	}
+	auth, err := gitssh.NewPublicKeys(cmp.Or(endpoint.User, options.Username, defaultUser), []byte(key), "")
 	if err != nil {
 		return nil, fmt.Errorf("reading the SSH key, which must be a private key with no passphrase: %w", err)
 	}
@@ -109,5 +137,5 @@ func overSSH(options Options, endpoint *transport.Endpoint, branch plumbing.Refe
 	if len(auth.HostKeyAlgorithms) == 0 {
 		return nil, fmt.Errorf("%s has no key for %s", options.KnownHostsFile, address)
 	}
-	return &HostedRemote{transport: gitssh.DefaultClient, endpoint: *endpoint, auth: auth, branch: branch}, nil
+	return auth, nil
 }

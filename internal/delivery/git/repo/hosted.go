@@ -35,13 +35,10 @@ const (
 type HostedRemote struct {
 	transport transport.Transport
 	endpoint  transport.Endpoint
-	auth      transport.AuthMethod
 	branch    plumbing.ReferenceName
-	// Over HTTPS, signIn makes auth from user and password before each connection.
-	user     string
-	password func(context.Context) (string, error)
-	// secrets are cut from whatever the host says.
-	secrets []string
+	// signIn sets credential from readCredential before each connection.
+	readCredential func(context.Context) (credential, error)
+	credential
 
 	packs *packs
 	// tip is the last commit of the branch that is in packs.
@@ -100,20 +97,42 @@ func (h *HostedRemote) download(ctx context.Context) (plumbing.Hash, error) {
 	return tip, h.packs.add(pack)
 }
 
+// PeekTip implements Remote.
+func (h *HostedRemote) PeekTip(ctx context.Context) (plumbing.Hash, error) {
+	// The copy has only the fields that never change, since a fetch or a push may be under way.
+	own := &HostedRemote{transport: h.transport, endpoint: h.endpoint, readCredential: h.readCredential}
+	if err := own.signIn(ctx); err != nil {
+		return plumbing.ZeroHash, err
+	}
+	session, advertised, err := connect(ctx, own, own.transport.NewUploadPackSession)
+	if errors.Is(err, transport.ErrEmptyRemoteRepository) {
+		return plumbing.ZeroHash, nil
+	} else if err != nil {
+		return plumbing.ZeroHash, errors.New(own.quote(err.Error()))
+	}
+	defer session.Close()
+	return advertised.References[h.branch.String()], nil
+}
+
 // FetchBranch is Fetch for another branch of the repository.
 func (h *HostedRemote) FetchBranch(ctx context.Context, branch string) (Revision, error) {
-	return h.onBranch(branch).fetchMore(ctx)
+	return h.FetchRef(ctx, plumbing.NewBranchReferenceName(branch).String())
+}
+
+// FetchRef is Fetch for any reference of the repository, by its full name.
+func (h *HostedRemote) FetchRef(ctx context.Context, ref string) (Revision, error) {
+	return h.onRef(plumbing.ReferenceName(ref)).fetchMore(ctx)
 }
 
 // PushBranch is Push for another branch of the repository. The zero hash as old creates the branch.
 func (h *HostedRemote) PushBranch(ctx context.Context, branch string, old plumbing.Hash, next Revision) error {
-	return h.onBranch(branch).Push(ctx, old, next)
+	return h.onRef(plumbing.NewBranchReferenceName(branch)).Push(ctx, old, next)
 }
 
-// onBranch returns a copy for another branch, which shares the packs that were fetched.
-func (h *HostedRemote) onBranch(branch string) *HostedRemote {
+// onRef returns a copy for another reference, which shares the packs that were fetched.
+func (h *HostedRemote) onRef(ref plumbing.ReferenceName) *HostedRemote {
 	other := *h
-	other.branch = plumbing.NewBranchReferenceName(branch)
+	other.branch = ref
 	return &other
 }
 
@@ -137,6 +156,9 @@ func (h *HostedRemote) Push(ctx context.Context, old plumbing.Hash, next Revisio
 		return nil
 	case report != nil && report.UnpackStatus == "ok" && len(report.CommandStatuses) > 0:
 		status := h.quote(report.CommandStatuses[0].Status)
+		if isOutage(status, progress.String()) {
+			return fmt.Errorf("%w to %s (%s). %s", ErrOutage, h.branch.Short(), status, h.quote(progress.String()))
+		}
 		return cluster.Refuse(cluster.Forbidden, "The Git host declined the push to %s (%s). %s",
 			h.branch.Short(), status, h.quote(progress.String()))
 	}

@@ -18,7 +18,7 @@ func Init(ctx context.Context, dir, branch string, files map[string]string) erro
 	if err != nil && !errors.Is(err, gogit.ErrRepositoryAlreadyExists) {
 		return fmt.Errorf("making repository %s: %w", dir, err)
 	}
-	repository := newLocal(dir, ref)
+	repository := newLocal(dir, ref, Identity{})
 	current, err := repository.Fetch(ctx)
 	if err != nil {
 		return err

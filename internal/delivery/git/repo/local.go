@@ -30,8 +30,9 @@ const (
 // local is a bare repository on disk. go-git's own file transport runs the git
 // program, and its reference updates ignore Git's lock files, so neither is used.
 type local struct {
-	dir    string
-	branch plumbing.ReferenceName
+	dir       string
+	branch    plumbing.ReferenceName
+	committer Identity
 
 	cache cache.Object
 	store *filesystem.Storage
@@ -39,8 +40,8 @@ type local struct {
 	packs []plumbing.Hash
 }
 
-func newLocal(dir string, branch plumbing.ReferenceName) *local {
-	return &local{dir: filepath.Clean(dir), branch: branch, cache: cache.NewObjectLRU(cacheSize)}
+func newLocal(dir string, branch plumbing.ReferenceName, committer Identity) *local {
+	return &local{dir: filepath.Clean(dir), branch: branch, committer: committer, cache: cache.NewObjectLRU(cacheSize)}
 }
 
 func (l *local) String() string { return l.dir }
@@ -49,24 +50,28 @@ func (l *local) open() *filesystem.Storage {
 	return filesystem.NewStorage(osfs.New(l.dir), l.cache)
 }
 
-func (l *local) Fetch(context.Context) (Revision, error) {
-	store := l.open()
-	config, err := store.Config()
-	if err != nil {
-		return Revision{}, fmt.Errorf("reading its config: %w", err)
-	}
-	if !config.Core.IsBare {
-		return Revision{}, errors.New("it is not a bare Git repository")
-	}
-	tip, err := l.tip()
+func (l *local) Fetch(ctx context.Context) (Revision, error) {
+	tip, err := l.PeekTip(ctx)
 	if err != nil {
 		return Revision{}, err
 	}
+	store := l.open()
 	packs, err := store.ObjectPacks()
 	if l.store == nil || !slices.Equal(packs, l.packs) {
 		l.store, l.packs = store, packs
 	}
 	return Revision{tip, objects{EncodedObjectStorer: l.store}}, err
+}
+
+func (l *local) PeekTip(context.Context) (plumbing.Hash, error) {
+	config, err := l.open().Config()
+	if err != nil {
+		return plumbing.ZeroHash, fmt.Errorf("reading its config: %w", err)
+	}
+	if !config.Core.IsBare {
+		return plumbing.ZeroHash, errors.New("it is not a bare Git repository")
+	}
+	return l.tip()
 }
 
 func (l *local) tip() (plumbing.Hash, error) {
@@ -163,7 +168,8 @@ func (l *local) abandoned(lock string) bool {
 		return false
 	}
 	commit, err := object.GetCommit(l.open(), plumbing.NewHash(strings.TrimSpace(string(content))))
-	return err == nil && commit.Committer.Email == Committer.Email
+	// The lock may be from before a committer was configured.
+	return err == nil && (l.committer.made(commit) || Identity{}.made(commit))
 }
 
 func (l *local) ProbePush(context.Context) (bool, error) {

@@ -28,7 +28,10 @@ type Options struct {
 	Token              func(context.Context) (string, error)
 	CAFile             string
 
-	SSHKey, KnownHostsFile string
+	SSHKey         func() (string, error)
+	KnownHostsFile string
+
+	Committer Identity
 }
 
 // Remote is one branch of a repository. Its String is the repository's address, with no credential.
@@ -37,8 +40,11 @@ type Remote interface {
 	fmt.Stringer
 	// Fetch returns the branch's newest commit.
 	Fetch(ctx context.Context) (Revision, error)
+	// PeekTip asks only for the hash of that commit, so it is quick however large the repository is.
+	// Unlike the other methods, it may be called at any time from any goroutine.
+	PeekTip(ctx context.Context) (plumbing.Hash, error)
 	// Push moves the branch to next, but only if it is still at old.
-	// It returns a *cluster.Error if the repository declined.
+	// It returns a *cluster.Error if the repository declined, and ErrOutage if it could not take the push just now.
 	Push(ctx context.Context, old plumbing.Hash, next Revision) error
 	// ProbePush checks that the credentials allow a push, and sends nothing.
 	ProbePush(ctx context.Context) (branchExists bool, err error)
@@ -61,12 +67,15 @@ func New(options Options) (Remote, error) {
 	if endpoint.Password != "" || endpoint.User != "" && endpoint.Protocol != "ssh" {
 		return nil, errors.New("the repository's URL must not hold a user or password: set them beside it")
 	}
+	if err := options.Committer.check(); err != nil {
+		return nil, err
+	}
 	switch endpoint.Protocol {
 	case "file":
 		if endpoint.Host != "" && endpoint.Host != "localhost" {
 			return nil, errors.New("a file URL has three slashes and an absolute path, such as file:///srv/gitops.git")
 		}
-		return newLocal(endpoint.Path, branch), nil
+		return newLocal(endpoint.Path, branch, options.Committer), nil
 	case "https":
 		return overHTTPS(options, endpoint, branch)
 	case "ssh":
