@@ -207,9 +207,9 @@ func TestAutoMergeIsOnOnlyWhileAMergeWouldDoWhatWasApproved(t *testing.T) {
 	wantOn("after a rebuild", true)
 
 	index := p.show(indexFile)
-	p.commitOn("main", indexFile, "resources: 1\n")
+	p.commitOn("main", indexFile, "namePrefix: team-\n"+index)
 	p.advance(cluster.CancelAutoMerge)
-	wantOn("while the change does not fit", false)
+	wantOn("while the build would rename the cluster", false)
 	p.commitOn("main", indexFile, index)
 	p.advance(cluster.EnableAutoMerge)
 

@@ -228,13 +228,13 @@ func (a *lockedAttempt) rebuild(ctx context.Context, fork, at repo.Revision) err
 	return nil
 }
 
-// checkOnTip refuses a job that could not be committed on the base branch's tip. That is costly, so a job passes it once for each tip.
+// checkOnTip builds the org's folder with the job on the base branch's tip. That is costly, so a job passes it once for each tip.
 func (a *lockedAttempt) checkOnTip() error {
 	tip := a.base.Tip.Hash.String()
 	if a.PullRequest.CheckedOn == tip {
 		return nil
 	}
-	if _, err := a.base.Commit(a.base.Tip, a.job); err != nil {
+	if _, err := a.base.ApplyAsReviewed(a.base.Tip, a.job); err != nil {
 		return err
 	}
 	a.PullRequest.CheckedOn = tip
