@@ -37,7 +37,8 @@ func Servers(t testing.TB) {
 // InConformanceRun reports whether the tests were started by `make conformance`.
 func InConformanceRun() bool { return os.Getenv("SLIPWAY_CONFORMANCE") != "" }
 
-// Conformance marks a test as one that needs upstream's files or controllers, or minutes of a real server, and skips it outside `make conformance`.
+// Conformance marks a test as one that needs upstream's files or controllers, or minutes of a real server.
+// It skips the test outside `make conformance`.
 func Conformance(t testing.TB) {
 	t.Helper()
 	if !InConformanceRun() {
