@@ -44,6 +44,7 @@ type Observer struct {
 	status   atomic.Pointer[Status]
 	// nextOwnership is a new mapping of clusters to orgs that the loop has not applied yet.
 	nextOwnership atomic.Pointer[policy.Ownership]
+	ownershipSet  chan struct{}
 	// publishedGraph is the graph that other goroutines read. While the hub is being listed again, it remains the old, complete one.
 	publishedGraph atomic.Pointer[graph]
 	recording      atomic.Bool
@@ -73,8 +74,9 @@ type Observer struct {
 func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime time.Duration, log *slog.Logger) *Observer {
 	o := &Observer{
 		client: client, drivers: drivers, store: db, log: log.With("hub", client.Name), expectedTime: expectedTime,
-		events:  make(chan event, maxBatch),
-		watches: map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
+		events:       make(chan event, maxBatch),
+		ownershipSet: make(chan struct{}, 1),
+		watches:      map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
 		candidates: map[cluster.Ref]bool{}, retryCandidates: map[cluster.Ref]bool{}, resyncQueue: map[string]string{},
 		unmarked: map[cluster.Ref]bool{},
 	}
@@ -122,6 +124,7 @@ func (o *Observer) Run(ctx context.Context) {
 			maps.Copy(o.candidates, o.retryCandidates)
 			clear(o.retryCandidates)
 		case <-catchUp:
+		case <-o.ownershipSet:
 		case <-delivered:
 			o.retryWrite(ctx, func() error { return o.findWorking(ctx, work, isNewWork) })
 		case first := <-o.events:

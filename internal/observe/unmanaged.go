@@ -11,7 +11,13 @@ import (
 )
 
 // SetOwnership sets the rules that assign the hub's clusters to orgs. Call it before Run, and whenever they change.
-func (o *Observer) SetOwnership(ownership policy.Ownership) { o.nextOwnership.Store(&ownership) }
+func (o *Observer) SetOwnership(ownership policy.Ownership) {
+	o.nextOwnership.Store(&ownership)
+	select {
+	case o.ownershipSet <- struct{}{}:
+	default: // The loop is being woken already.
+	}
+}
 
 func (o *Observer) applyOwnership(work *batch) {
 	next := o.nextOwnership.Swap(nil)

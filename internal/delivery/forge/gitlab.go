@@ -95,6 +95,7 @@ func (h *gitLab) CancelAutoMerge(ctx context.Context, pull PullRequest) error {
 	if !pull.AutoMergeOn {
 		return nil
 	}
+	//nolint:staticcheck // Its successor is only in GitLab 19.5 and later.
 	_, _, err := h.requests.CancelMergeWhenPipelineSucceeds(h.project, pull.Number, gitlab.WithContext(ctx))
 	return err
 }
