@@ -145,7 +145,7 @@ func (c Cluster) HopsOf(r Request) []HopStatus {
 	var at HopStatus
 	switch {
 	case c.Hub != "" && r.State == AwaitingMerge:
-		at = HopStatus{Hop: HopMerged, State: HopWaiting, Message: "Someone has to merge " + r.PullRequest.String() + "."}
+		at = HopStatus{Hop: HopMerged, State: HopWaiting, Message: "The change is in " + r.PullRequest.String() + "."}
 	case r.State != Delivered || r.Commit == "" || r.Commit != progress.Commit:
 		return nil
 	case progress.At.Hop == HopReady:

@@ -13,6 +13,8 @@ import (
 // clockSkew is how far a Git host's clock may be behind Slipway's.
 const clockSkew = 10 * time.Minute
 
+const maxReopenedBackoff = 15 * time.Minute
+
 // Reopened is a pull request that someone has reopened after its request had ended, and may have merged since.
 type Reopened struct {
 	cluster.ClosedPullRequest
@@ -22,14 +24,18 @@ type Reopened struct {
 // watchClosed looks for a target's reopened pull requests, until the context ends.
 func (w *Worker) watchClosed(ctx context.Context, name string, target PullRequestTarget) {
 	var since time.Time
+	wait := target.PollEvery()
 	for {
 		began := time.Now()
 		err := w.FollowReopened(ctx, name, since)
 		w.report(ctx, "looking for reopened pull requests of "+name, err)
 		if err == nil {
-			since = began
+			since, wait = began, target.PollEvery()
+		} else {
+			// After a fault all is read again, which a host's rate limit does not allow for long.
+			wait = min(2*wait, maxReopenedBackoff)
 		}
-		if !sleep(ctx, target.PollEvery()) {
+		if !sleep(ctx, wait) {
 			return
 		}
 	}

@@ -153,7 +153,7 @@ func (a applier) refused(c change, object cluster.Ref, message string) report {
 
 // failure is the report for a fault that could lie in any file or object that the applier has.
 func (a applier) failure(c change, r report, message string) report {
-	if holds(c.org.folder, a.folder) || c.org.isSubjectOf(message) {
+	if holds(c.org.folder, a.folder) || c.org.isSubjectOf(message) && !c.namesOthersObject(message) {
 		return c.org.quote(r, message)
 	}
 	return withhold(r)

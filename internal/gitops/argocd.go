@@ -38,6 +38,11 @@ type application struct {
 			Phase      string        `json:"phase"`
 			Message    string        `json:"message"`
 			SyncResult argoRevisions `json:"syncResult"`
+			Operation  struct {
+				Sync struct {
+					DryRun bool `json:"dryRun"`
+				} `json:"sync"`
+			} `json:"operation"`
 		} `json:"operationState"`
 	} `json:"status"`
 }
@@ -113,13 +118,15 @@ func (s argoStatus) report(ctx context.Context, a applier, c change) report {
 	status := s.app.Status
 	operation := status.OperationState
 	compared := c.isIn(ctx, a.fetched)
-	tried := c.isIn(ctx, operation.SyncResult.commitOfSource(s.source))
+	tried := !operation.Operation.Sync.DryRun && c.isIn(ctx, operation.SyncResult.commitOfSource(s.source))
 	fault, broken := s.condition("ComparisonError", "InvalidSpecError")
 	switch {
 	case compared && status.Sync.Status == "Synced":
 		return a.applied(c)
 	case tried && operation.Phase == "Succeeded" && c.deletes() && s.awaitsPruning(c):
 		return a.notPruned()
+	case tried && operation.Phase == "Succeeded" && s.passedOver(c):
+		return s.reportNoOperation(a, c)
 	case tried && operation.Phase == "Succeeded":
 		return a.applied(c)
 	case broken && compared:
@@ -142,6 +149,16 @@ func (s argoStatus) condition(types ...string) (message string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// passedOver reports whether the last sync left out one of the cluster's objects that needs one, as a selective sync does.
+func (s argoStatus) passedOver(c change) bool {
+	return slices.ContainsFunc(s.app.Status.Resources, func(r argoResource) bool {
+		synced := slices.ContainsFunc(s.app.Status.OperationState.SyncResult.Resources, func(done argoResource) bool {
+			return done.Ref == r.Ref
+		})
+		return c.plan.HasObject(r.Ref) && r.Status != "Synced" && !synced
+	})
 }
 
 // awaitsPruning reports whether the hub has one of the cluster's objects that Git no longer has.

@@ -142,7 +142,8 @@ func TestOverridesAboveAClustersOwnKustomizationDoNotCount(t *testing.T) {
 		plan := p.Review(p.Create("shop", usecasetest.GitTarget)).Plan
 		plan.Files = append(plan.Files, cluster.File{Path: "clusters/acme/shop.yaml", Content: "apiVersion: kustomize.toolkit.fluxcd.io/v1\n"})
 		check := func() cluster.Problems {
-			return p.Requests.Hubs[usecasetest.HubName].GitOps.CheckOverrides(t.Context(), p.Requests.Config, p.Requests.Targets[plan.Target], plan)
+			problems, _ := p.Requests.Hubs[usecasetest.HubName].GitOps.CheckOverrides(t.Context(), p.Requests.Config, p.Requests.Targets[plan.Target], plan, time.Now())
+			return problems
 		}
 		f.source(onMain, "")
 		f.kustomization("org", "path: clusters/acme, targetNamespace: default", "")
@@ -204,4 +205,16 @@ func TestADeletionThatWouldPruneARenamedNamespaceIsRefused(t *testing.T) {
 		_, err := p.TrySubmit(p.Delete("shop"))
 		expect.Refused(t, err, cluster.Invalid, "would delete that namespace")
 	}, "rosa")
+}
+
+func TestAPushWaitsWhileTheEnginesSettingsCannotBeRead(t *testing.T) {
+	usecasetest.Run(t, func(t *testing.T, p *usecasetest.Portal) {
+		r := p.Approve(p.Submit(p.Create("shop", usecasetest.GitTarget)))
+		p.SetHubReachable(false)
+		p.Deliver()
+		expect.State(t, p.Stored(r), cluster.Approved, "what Flux or Argo CD would make of the change")
+		p.SetHubReachable(true)
+		p.Wait(time.Minute)
+		expect.State(t, p.Finish(r), cluster.Delivered)
+	})
 }

@@ -16,6 +16,8 @@ const maxMessage = 1500
 var (
 	// workFolder is where Flux unpacks a commit. Its name is new at each try.
 	workFolder = regexp.MustCompile(`(/[\w.-]+)*/kustomization-\d+/?`)
+	// objectName matches Kind/namespace/name, and Kind/name for an object in no namespace.
+	objectName = regexp.MustCompile(`\b([A-Z]\w+)/(?:([\w.-]+)/)?([\w.-]*\w)`)
 	urlUser    = regexp.MustCompile(`://[^/\s]*@`)
 )
 
@@ -62,6 +64,20 @@ func (o orgScope) namesAnother(message string) bool {
 		}
 		return hasWord(text, other, `[^a-zA-Z0-9]`)
 	})
+}
+
+// namesOthersObject reports whether a message names an object that is neither the cluster's nor in the org's namespace.
+func (c change) namesOthersObject(message string) bool {
+	for _, match := range objectName.FindAllStringSubmatch(message, -1) {
+		kind, namespace, name := match[1], match[2], match[3]
+		own := slices.ContainsFunc(c.plan.Objects, func(o cluster.Object) bool {
+			return o.Kind == kind && o.Namespace == namespace && o.Name == name
+		})
+		if !own && namespace != c.org.namespace {
+			return true
+		}
+	}
+	return false
 }
 
 func hasWord(text, word, boundary string) bool {

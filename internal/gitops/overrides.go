@@ -31,31 +31,33 @@ type patch struct {
 }
 
 // CheckOverrides finds the settings of the hub's Flux Kustomization or Argo CD Application that would change a Git plan's objects.
-// What certainly changes them is a blocking problem, and what may is a warning.
+// What certainly changes them is a blocking problem, and what may is a warning. It may use what was read from the hub after notBefore.
+// unread names what could not be read just now, so that nothing is known.
 func (r *Reader) CheckOverrides(
-	ctx context.Context, cfg *config.Config, target delivery.Target, plan cluster.Plan,
-) (problems cluster.Problems) {
-	const unchecked = "it was not checked whether Flux or Argo CD changes these objects, since "
-	engines, err := r.read(ctx)
+	ctx context.Context, cfg *config.Config, target delivery.Target, plan cluster.Plan, notBefore time.Time,
+) (problems cluster.Problems, unread string) {
+	engines, err := r.readSince(ctx, notBefore)
 	if err != nil {
-		problems.WarnIn(cluster.InTarget, unchecked+"hub %s could not be read just now", engines.hub)
-		return problems
+		return nil, "hub " + engines.hub
 	}
 	c := newChange(cfg, newCachedHistory(target, time.Now().Add(-reviewFetchAge), nil), plan)
 	a, found := engines.findApplier(ctx, c)
 	switch {
 	case c.history.err != nil:
-		problems.WarnIn(cluster.InTarget, unchecked+"the Git repository could not be read just now")
+		return nil, "the Git repository"
 	case found == noEvidence && !engines.forbidden.Empty():
-		problems.WarnIn(cluster.InTarget, unchecked+"Slipway has no right to list %s on hub %s", engines.forbidden, engines.hub)
+		problems.WarnIn(cluster.InTarget, Unchecked+", since Slipway has no right to list %s on hub %s", engines.forbidden, engines.hub)
 	case found == noEvidence:
 	case found == byFolder && c.hasOwnKustomization() && holds(a.folder, plan.Index):
 		// This one applies only the cluster's own Kustomization, which then applies the objects.
 	default:
-		return a.checkOverrides(c, found)
+		problems = a.checkOverrides(c, found)
 	}
-	return problems
+	return problems, ""
 }
+
+// Unchecked begins the warning of a review in which CheckOverrides could not tell.
+const Unchecked = "it was not checked whether Flux or Argo CD changes these objects"
 
 func (a applier) checkOverrides(c change, found evidence) (problems cluster.Problems) {
 	// Refusing a deletion would leave no way to remove the cluster.

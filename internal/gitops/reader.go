@@ -5,6 +5,8 @@ package gitops
 import (
 	"context"
 	"fmt"
+	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,10 +26,17 @@ var (
 var Kinds = []schema.GroupKind{gitRepositoryKind, kustomizationKind, applicationKind}
 
 // Reader reads the Flux and Argo CD objects of one hub.
-type Reader struct{ client *hub.Client }
+type Reader struct {
+	client *hub.Client
+
+	// mu guards the last snapshot that readSince made, and when that began.
+	mu     sync.Mutex
+	last   snapshot
+	lastAt time.Time
+}
 
 // NewReader returns a Reader without calling the hub.
-func NewReader(client *hub.Client) *Reader { return &Reader{client} }
+func NewReader(client *hub.Client) *Reader { return &Reader{client: client} }
 
 // snapshot is what the engines of a hub reported at one time.
 type snapshot struct {
@@ -35,6 +44,25 @@ type snapshot struct {
 	appliers []applier
 	// forbidden is a kind that the hub serves and Slipway may not list, if there is one.
 	forbidden schema.GroupKind
+}
+
+// readSince reuses a snapshot that began after notBefore, so that a batch of requests lists the hub's objects once.
+func (r *Reader) readSince(ctx context.Context, notBefore time.Time) (snapshot, error) {
+	r.mu.Lock()
+	last, lastAt := r.last, r.lastAt
+	r.mu.Unlock()
+	if lastAt.After(notBefore) {
+		return last, nil
+	}
+	began := time.Now()
+	s, err := r.read(ctx)
+	if err != nil {
+		return s, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.last, r.lastAt = s, began
+	return s, nil
 }
 
 func (r *Reader) read(ctx context.Context) (snapshot, error) {

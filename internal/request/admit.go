@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -69,9 +70,8 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 	if err != nil {
 		return delivery.Admission{}, err
 	}
-	if a.effect.Altered == "" {
-		a.effect.Altered = s.alteredByEngine(ctx, a.cluster.Hub, r.Plan)
-	}
+	altered, unknown := s.checkEngine(ctx, a.cluster.Hub, r.Plan, notBefore)
+	a.effect.Altered, a.effect.Unknown = cmp.Or(a.effect.Altered, altered), cmp.Or(a.effect.Unknown, unknown)
 	verdict, err := s.verdictOn(ctx, s.Store.Queries, r, a)
 	if err != nil {
 		return delivery.Admission{}, err
@@ -82,19 +82,22 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 	return delivery.Admission{Stop: verdict.SendBack, Wait: verdict.Wait, Starting: starting, Live: a.state.Objects}, nil
 }
 
-// alteredByEngine says how the settings of a hub's Flux or Argo CD would change a plan's objects, if they certainly would.
-func (s *Service) alteredByEngine(ctx context.Context, hubName string, plan cluster.Plan) string {
+// checkEngine says how the settings of a hub's Flux or Argo CD would certainly change a plan's objects, or why that cannot be told.
+func (s *Service) checkEngine(ctx context.Context, hubName string, plan cluster.Plan, notBefore time.Time) (altered, unknown string) {
 	hub, watched := s.Hubs[hubName]
 	if !watched || !plan.InGit {
-		return ""
+		return "", ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
 	defer cancel()
-	refusals := hub.GitOps.CheckOverrides(ctx, s.Config, s.Targets[plan.Target], plan).Where(cluster.Problem.Blocks)
-	if len(refusals) == 0 {
-		return ""
+	problems, unread := hub.GitOps.CheckOverrides(ctx, s.Config, s.Targets[plan.Target], plan, notBefore)
+	if unread != "" {
+		return "", "Slipway cannot read " + unread + " just now, to see what Flux or Argo CD would make of the change."
 	}
-	return refusals[0].Message + "."
+	if refusals := problems.Where(cluster.Problem.Blocks); len(refusals) > 0 {
+		return refusals[0].Message + ".", ""
+	}
+	return "", ""
 }
 
 // admit puts a rendered draft to the gate, and gives its plan the Effect to show.

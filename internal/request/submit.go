@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/gitops"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/store"
@@ -58,7 +60,11 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 		return preview, preview.noteConflict(err)
 	}
 	if job.Plan.InGit {
-		preview.addProblems(hub.GitOps.CheckOverrides(hubCtx, s.Config, s.Targets[job.Plan.Target], job.Plan))
+		problems, unread := hub.GitOps.CheckOverrides(hubCtx, s.Config, s.Targets[job.Plan.Target], job.Plan, time.Now())
+		if unread != "" {
+			problems.WarnIn(cluster.InTarget, gitops.Unchecked+", since %s could not be read just now", unread)
+		}
+		preview.addProblems(problems)
 	}
 	if draft.Operation == cluster.Delete {
 		return preview, nil

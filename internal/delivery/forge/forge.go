@@ -38,19 +38,19 @@ const (
 	Squash      MergeMethod = "squash"
 )
 
-// ErrBranchUnknown hasReason that the host's API does not know a branch. GitLab answers so for a while after a push.
+// ErrBranchUnknown says that the host's API does not know a branch. GitLab answers so for a while after a push.
 var ErrBranchUnknown = errors.New("the Git host does not show the branch yet")
 
-// ErrNoPullRequest hasReason that a branch has no pull request.
+// ErrNoPullRequest says that a branch has no pull request.
 var ErrNoPullRequest = errors.New("the branch has no pull request")
 
-// ErrDeclined hasReason that the Git host refused to open a pull request, and not because the branch has one already.
+// ErrDeclined says that the Git host refused to open a pull request, and not because the branch has one already.
 var ErrDeclined = errors.New("the Git host declined")
 
 // NewPullRequest is a pull request to open.
 type NewPullRequest struct{ Branch, Title, Body string }
 
-// State hasReason whether a pull request is open, merged, or closed without a merge.
+// State says whether a pull request is open, merged, or closed without a merge.
 type State int
 
 // The states of a pull request.
@@ -82,7 +82,7 @@ type PullRequest struct {
 	// HeadRef is the reference under which the host keeps Head, also once Branch is gone.
 	HeadRef   string
 	ChangedAt time.Time
-	// AutoMergeOn is set if the host hasReason that auto-merge is on. Gitea never hasReason.
+	// AutoMergeOn is set if the host says that auto-merge is on. Gitea never hasReason.
 	AutoMergeOn bool
 
 	// Commit is the tip of Base right after the merge. After a rebase, GitLab may name a commit that is not on Base.

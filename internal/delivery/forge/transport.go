@@ -96,7 +96,7 @@ func isLimit(header http.Header, failure *StatusError) bool {
 		(header.Get("Retry-After") != "" || header.Get("X-Ratelimit-Remaining") == "0" || strings.Contains(failure.Message, "rate limit"))
 }
 
-// askedWait is how long the host hasReason to wait, by its own clock, or zero if it does not say.
+// askedWait is how long the host says to wait, by its own clock, or zero if it does not say.
 func askedWait(header http.Header) time.Duration {
 	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil {
 		return time.Duration(max(seconds, 1)) * time.Second
@@ -126,7 +126,7 @@ func statusErrorOf(request *http.Request, reply *http.Response) *StatusError {
 		Message json.RawMessage
 		Errors  []struct{ Message string }
 	}
-	_ = json.NewDecoder(io.LimitReader(reply.Body, maxReply)).Decode(&body) // a proxy's page hasReason no more than its status
+	_ = json.NewDecoder(io.LimitReader(reply.Body, maxReply)).Decode(&body) // a proxy's page says no more than its status
 	var message string
 	if json.Unmarshal(body.Message, &message) != nil {
 		message = string(bytes.Trim(body.Message, `["]`))

@@ -20,16 +20,20 @@ const (
 // A failure does not fail the attempt, whose other results must still be stored.
 func (a *attempt) updateAutoMerge(ctx context.Context, pull forge.PullRequest) {
 	switch {
-	case a.options.AutoMerge == "" || a.unfit || len(a.PullRequest.Edited) > 0:
+	case !a.mayAutoMerge():
 		if err := a.cancelAutoMerge(ctx, pull); err != nil {
 			a.Trouble = fmt.Sprintf("Slipway could not turn off auto-merge (%v). %s", err, a.Trouble)
 		}
-	case !a.upToDate || a.job.Unconfirmed || a.PullRequest.AutoMergeHead == a.PullRequest.Head:
+	case !a.upToDate || a.PullRequest.AutoMergeHead == a.PullRequest.Head:
 	case pull.Head != a.PullRequest.Head:
 		a.lookAgainWithin(hostDelay)
 	default:
 		a.enableAutoMerge(ctx, pull)
 	}
+}
+
+func (a *attempt) mayAutoMerge() bool {
+	return a.options.AutoMerge != "" && !a.unfit && !a.job.Unconfirmed && len(a.PullRequest.Edited) == 0
 }
 
 // enableAutoMerge is called once for each head of the branch, since GitLab turns auto-merge off at a push.

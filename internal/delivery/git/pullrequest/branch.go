@@ -130,6 +130,12 @@ func (a *lockedAttempt) keepMergeable(ctx context.Context, pull forge.PullReques
 			return err
 		}
 	}
+	// A conflict may be all that holds an auto-merge back, and rebuilding the branch removes that.
+	if !a.mayAutoMerge() {
+		if err := a.cancelAutoMerge(ctx, pull); err != nil {
+			return nil //nolint:nilerr // updateAutoMerge tries again, and reports it.
+		}
+	}
 	err = a.rebuild(ctx, fork, at)
 	if cluster.CodeOf(err) != "" {
 		a.Trouble = "Slipway cannot bring it up to date with " + a.base.Name + ". " + err.Error()
