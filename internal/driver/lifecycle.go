@@ -13,6 +13,8 @@ import (
 type Lifecycle interface {
 	// Outline describes the cluster that the input asks for. Like Render, it also gets values that fail the schema.
 	Outline(in Input) Outline
+	// Changeable returns the table of what may change once a cluster has been built.
+	Changeable() ChangeTable
 	// Actions returns the back end's own quick actions, such as an upgrade. Slipway derives those on pools from the Outline.
 	Actions(c RunningCluster) []Action
 	// Protection says why the cluster may not be deleted and how to lift that, or returns "".

@@ -46,7 +46,7 @@ func (c Revision) openValues(spec cluster.Spec) (own, options layeredValues, err
 }
 
 // checkChange refuses an update that the back end cannot make.
-func (b *builder) checkChange(next driver.Input) {
+func (b *builder) checkChange(next driver.Input, rendered []driver.RenderedObject) {
 	if b.in.Current == nil {
 		return
 	}
@@ -61,6 +61,11 @@ func (b *builder) checkChange(next driver.Input) {
 	before, after := outline(b.in.Driver, current), outline(b.in.Driver, next)
 	b.checkImmutable(before, after)
 	b.checkVersion(before, after)
+	// The checks above give better reasons, and objects that are rendered from faulty values cannot be compared.
+	if b.in.Current.Built && !b.Problems.HasBlocker() {
+		built, _ := b.in.Driver.Render(current) // What a later rule objects to in the current revision is no fault of the update.
+		b.report(changesOutsideTable(b.in.Driver, built, rendered))
+	}
 }
 
 // checkImmutable refuses a change to an immutable value, unless what it belongs to, such as a pool, is removed as a whole.

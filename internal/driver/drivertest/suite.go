@@ -61,6 +61,7 @@ func Run(t *testing.T, s Suite) {
 			t.Run("the outline has the request's labels", func(t *testing.T) { s.outlinesLabels(t, c) })
 			t.Run("resolving a template can be repeated", func(t *testing.T) { ResolveTwice(t, s.Driver, c, s.Catalogs...) })
 			t.Run("scaling and a new pool show in the shape", func(t *testing.T) { s.changes(t, c) })
+			t.Run("every accepted edit is in the table", func(t *testing.T) { s.editsAreInTable(t, c) })
 		})
 	}
 	for _, hub := range s.Hubs {
