@@ -47,6 +47,7 @@ func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller
 			return err
 		}
 		fit := view.Fit{Suggestion: suggestion, DraftJSON: string(draftJSON), Notes: notes(imported.Problems, clean.Problems)}
+		fit.LostSettings = lostSettings(imported.Problems)
 		page.Fits = append(page.Fits, fit)
 	}
 	s.render(w, r, http.StatusOK, view.Suggestions(s.shell(r, view.CatalogSection), page))

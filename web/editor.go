@@ -60,11 +60,16 @@ func (s *server) edit(w http.ResponseWriter, r *http.Request, caller identity.Ca
 		check = s.Requests.Review
 	}
 	draft, _ := e.current()
+	draft.AcceptLeftOut = true // The page asks, since the manifests have become values by the time of the review.
 	preview, err := check(r.Context(), caller, draft)
 	if err != nil {
 		return err
 	}
-	if reviewing && !preview.Problems.HasBlocker() && e.saved() {
+	lost := lostSettings(preview.Problems)
+	if len(lost) == 0 && action != "accept-left-out" {
+		lost = r.PostForm["lost"]
+	}
+	if reviewing && !preview.Problems.HasBlocker() && e.saved() && len(lost) == 0 {
 		return s.showReview(w, r, http.StatusOK, preview, "")
 	}
 
@@ -75,6 +80,7 @@ func (s *server) edit(w http.ResponseWriter, r *http.Request, caller identity.Ca
 	if len(page.Notes) == 0 && action != "dismiss" {
 		page.Notes = r.PostForm["note"]
 	}
+	page.LostSettings = lost
 	page.User = caller.ID
 	page.Resumes = r.Method == http.MethodGet && r.URL.RequestURI() == view.EditorPath(page.Draft)
 	page.Refused = reviewing

@@ -214,17 +214,30 @@ func (e *editorState) page(ctx context.Context, preview request.Preview) (*view.
 // notes describes the problems that the input had before the planner rewrote it, and no longer has.
 func notes(before, after cluster.Problems) (notes []string) {
 	for _, problem := range before {
-		if slices.ContainsFunc(after, func(other cluster.Problem) bool { return other.String() == problem.String() }) {
-			continue
+		remains := slices.ContainsFunc(after, func(other cluster.Problem) bool { return other.String() == problem.String() })
+		if !remains && !problem.LostSetting {
+			notes = append(notes, noteOf(problem))
 		}
-		note := strings.TrimSpace(string(problem.Path) + " " + problem.Message)
-		inFile := problem.Source != "" && problem.Source != plan.ValuesSource
-		if inFile && problem.Line > 0 {
-			note += fmt.Sprintf(" (%s, line %d)", problem.Source, problem.Line)
-		} else if inFile {
-			note += " (" + problem.Source + ")"
-		}
-		notes = append(notes, note)
 	}
 	return notes
+}
+
+// lostSettings describes the settings of pasted manifests that the cluster would not have.
+func lostSettings(problems cluster.Problems) (notes []string) {
+	for _, problem := range problems.Where(cluster.Problem.IsLostSetting) {
+		notes = append(notes, noteOf(problem))
+	}
+	return notes
+}
+
+func noteOf(problem cluster.Problem) string {
+	note := strings.TrimSpace(string(problem.Path) + " " + problem.Message)
+	switch {
+	case problem.Source == "" || problem.Source == plan.ValuesSource:
+		return note
+	case problem.Line > 0:
+		return fmt.Sprintf("%s (%s, line %d)", note, problem.Source, problem.Line)
+	default:
+		return note + " (" + problem.Source + ")"
+	}
 }

@@ -99,6 +99,7 @@ func addRequestFlags(command *cobra.Command) *cli.RequestFlags {
 	flags.StringVar(&input.Lifetime, "lifetime", "", "how long the cluster lives, such as 7d, or never")
 	flags.StringArrayVar(&input.LabelEdits, "label", nil, "set a label as `key=value`, or remove one as key-")
 	flags.BoolVar(&input.ResetLabels, "reset-labels", false, "keep only the labels that --label sets")
+	flags.BoolVar(&input.AcceptLeftOut, "accept-left-out", false, "go on although the import of manifests leaves settings out")
 	flags.Func("options", "all of the driver's options, as `YAML` text", func(text string) error {
 		input.OptionsYAML = &text
 		return nil

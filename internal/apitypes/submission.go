@@ -35,6 +35,7 @@ type Choices struct {
 	Lifetime        string                     `json:"lifetime,omitempty"`
 	Reason          string                     `json:"reason,omitempty"`
 	RefreshTemplate bool                       `json:"refreshTemplate,omitempty" doc:"Makes an update use the catalog's current template."`
+	AcceptLeftOut   bool                       `json:"acceptLeftOut,omitempty" doc:"Goes on although an import leaves settings out."`
 	Reviewed
 }
 

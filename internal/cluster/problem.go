@@ -45,6 +45,8 @@ type Problem struct {
 	// Message is worded to come after the field's name, as in "must be at least 1". It never quotes a secret.
 	Message  string   `json:"message"`
 	Severity Severity `json:"severity,omitempty"`
+	// LostSetting marks a setting of pasted manifests that the cluster would not have. The user has to agree to that.
+	LostSetting bool `json:"lostSetting,omitempty"`
 }
 
 // Field names the place of the problem within the whole Spec.
@@ -54,6 +56,9 @@ func (p Problem) Field() string {
 	}
 	return string(Path(p.In).Join(p.Path.Segments()...))
 }
+
+// IsLostSetting reports whether the problem names a setting that an import leaves out or changes.
+func (p Problem) IsLostSetting() bool { return p.LostSetting }
 
 // Blocks reports whether the problem stops a request.
 func (p Problem) Blocks() bool { return p.Severity == Blocker }

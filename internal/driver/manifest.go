@@ -90,6 +90,13 @@ func (m *Manifest) Problem(severity cluster.Severity, field cluster.Path, format
 	}
 }
 
+// LostSetting returns the notice of a field that the rendered objects will lack, or have with another value.
+func (m *Manifest) LostSetting(field cluster.Path, format string, args ...any) cluster.Problem {
+	notice := m.Problem(cluster.Notice, field, format, args...)
+	notice.LostSetting = true
+	return notice
+}
+
 // MayBeIn reports whether the manifest can belong to a namespace. Where either namespace is left out, it can.
 func (m *Manifest) MayBeIn(namespace string) bool {
 	return namespace == "" || m.GetNamespace() == "" || m.GetNamespace() == namespace
@@ -132,7 +139,7 @@ func (m *Manifest) LeftOut(setByControllers ...cluster.Path) cluster.Problems {
 		case field == "metadata.namespace":
 			notices = append(notices, m.Problem(cluster.Notice, field, "loses metadata.namespace: the org decides the namespace"))
 		default:
-			notices = append(notices, m.Problem(cluster.Notice, field, "loses %s: it has no place in the values", field))
+			notices = append(notices, m.LostSetting(field, "loses %s: it has no place in the values", field))
 		}
 	}
 	slices.SortStableFunc(notices, func(a, b cluster.Problem) int { return a.Line - b.Line })

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"slipway.dev/slipway/internal/e2e/browser"
 )
 
 var valuesBox = regexp.MustCompile(`(?s)<textarea[^>]* name="values"[^>]*>\n(.*?)</textarea>`)
@@ -106,4 +108,28 @@ func TestConformance_TheEditorTakesUpstreamsFiles(t *testing.T) {
 			t.Errorf("the first suggestion is %v", first)
 		}
 	})
+}
+
+func TestThePageAsksBeforeItGoesOnWithoutASettingOfPastedManifests(t *testing.T) {
+	t.Parallel()
+	dev := startSite(t, bareHub(t)).as("dev")
+	const manifest = `apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: gated}
+spec:
+  availabilityGates: [{conditionType: Audited}]
+  topology: {classRef: {name: starter}, version: v1.34.1}
+`
+	tab := browser.Open(t)
+	tab.UseToken(dev.token)
+	tab.Visit(dev.url + "/orgs/acme/new/capi-starter")
+	tab.Paste(`textarea[name="values"]`, manifest)
+	tab.See("#lost-settings", "loses spec.availabilityGates")
+	tab.ClickThrough("button", "Review")
+	tab.See("#summary", "1 lost setting to agree to")
+	tab.Inspect("editor-lost-settings")
+	tab.Click("button", "Go on without these")
+	tab.See("#summary", "Ready to review")
+	tab.ClickThrough("button", "Review")
+	tab.See("button", "Submit request")
 }

@@ -120,7 +120,14 @@ func (g *graph) mayBelong(ref cluster.Ref, c cluster.Cluster) bool {
 	if c.ReadOnly() || (c.Discovered || c.Unmarked) && it.cluster == "" {
 		return true
 	}
-	return it.org == c.Org && it.cluster == c.Name
+	if it.org != "" && it.org != c.Org || it.cluster != "" && it.cluster != c.Name {
+		return false
+	}
+	if it.uid == "" {
+		return true
+	}
+	// Someone has removed the labels. Only a main object's UID is on record, so any other object is taken at its name.
+	return c.UID != "" && (it.uid == c.UID || it.recogniser == "")
 }
 
 func kindOf(ref cluster.Ref) driver.GroupKind {

@@ -28,7 +28,9 @@ type item struct {
 	resourceVersion string
 	// org and cluster are Slipway's labels.
 	org, cluster string
-	parents      []link
+	// uid is kept only for an object without those, which has nothing else to be known by.
+	uid     string
+	parents []link
 	// recogniser is the driver that recognises the object as a cluster's main object, if any does.
 	recogniser string
 	// receivedAt is when this state of the object came from the hub, in Unix milliseconds.
@@ -52,6 +54,9 @@ func (w *watch) pack(cached any) (any, error) {
 	}
 	labels := object.GetLabels()
 	it.org, it.cluster = labels[cluster.OrgLabel], labels[cluster.ClusterLabel]
+	if it.org == "" || it.cluster == "" {
+		it.uid = string(object.GetUID())
+	}
 	best := driver.NoCluster
 	for _, name := range w.observers {
 		for _, parent := range w.drivers[name].Parents(object) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -70,11 +71,21 @@ func assess(
 	case main.GetDeletionTimestamp() != nil:
 	case c.Removing:
 		health.Summary = mainRef.String() + " is still on the hub."
+	case hasLostLabels(c, main):
+		health.Summary = strings.TrimSpace(mainRef.String() + " has lost Slipway's labels on the hub. " + health.Summary)
 	case !arrived:
 		health.Phase = ""
 		health.Summary = "Waiting for revision " + strconv.Itoa(c.Revision) + " to reach the hub."
 	}
 	return health
+}
+
+// hasLostLabels reports whether someone has taken from a cluster's main object the labels that Slipway gave it.
+func hasLostLabels(c cluster.Cluster, main *driver.Object) bool {
+	// An adoption's labels may be yet to come.
+	wasLabelled := !c.Unmarked && !c.ReadOnly() && (!c.Discovered || c.ReadyRevision > 0)
+	labels := main.GetLabels()
+	return wasLabelled && (labels[cluster.OrgLabel] == "" || labels[cluster.ClusterLabel] == "")
 }
 
 // explainAbsence corrects the health of a cluster whose main object is missing, using its history: the object may have been deleted by

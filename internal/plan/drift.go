@@ -30,6 +30,11 @@ type DriftedObject struct {
 	Fields []drift.Field `json:"fields,omitempty"`
 }
 
+// HasLostLabels reports whether the object lacks one of the labels by which Slipway knows it.
+func (o DriftedObject) HasLostLabels() bool {
+	return slices.ContainsFunc(o.Fields, func(field drift.Field) bool { return field.Path.WithinAny(drift.OwnerLabels) })
+}
+
 // Drift is how a cluster's objects differ from its revision.
 type Drift struct {
 	Objects []DriftedObject
@@ -74,6 +79,7 @@ func compareLive(d driver.Driver, plan cluster.Plan, live LiveObjects) (found Dr
 			options := drift.OptionsFor(d, current)
 			options.TrustSelf = !live.UnrecordedWrites
 			fields, accepted := drift.Compare(wrote, current, options)
+			fields = append(drift.LostLabels(wrote, current), fields...)
 			found.accepted = append(found.accepted, accepted)
 			if len(fields) > 0 {
 				found.Objects = append(found.Objects, DriftedObject{Ref: object.Ref, Fields: fields})

@@ -24,6 +24,8 @@ type Draft struct {
 	CatchesUp bool `json:"catchesUp,omitempty"`
 	// RefreshTemplate makes an update take the catalog's template, in place of the cluster's snapshot of it.
 	RefreshTemplate bool `json:"refreshTemplate,omitempty"`
+	// AcceptLeftOut lets pasted manifests through although the cluster would lack some of their settings.
+	AcceptLeftOut bool `json:"-"`
 	// Sources are pasted or uploaded files, to be layered over Spec.Values.
 	Sources []values.Source `json:"-"`
 	// Set and SetOptions are edits in the syntax of Helm's --set, made after that.

@@ -17,7 +17,7 @@ import (
 
 // Review is Preview plus all that needs the target: the cluster as it is there, that a new name is free, and a dry run on the hub.
 func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draft) (Preview, error) {
-	render := s.preview
+	render := s.previewAsPasted
 	switch {
 	case draft.Operation == cluster.Adopt:
 		return s.reviewAdoption(ctx, caller, draft)
@@ -73,6 +73,21 @@ func (s *Service) Review(ctx context.Context, caller identity.Caller, draft Draf
 	preview.addProblems(dryRun.Problems)
 	preview.Unchecked = dryRun.Unchecked
 	return preview, nil
+}
+
+// previewAsPasted refuses manifests that would give another cluster than they describe, until the user has agreed to that.
+func (s *Service) previewAsPasted(ctx context.Context, caller identity.Caller, draft Draft, how readOptions) (Preview, error) {
+	preview, err := s.preview(ctx, caller, draft, how)
+	if draft.AcceptLeftOut {
+		return preview, err
+	}
+	for i, problem := range preview.Problems {
+		if problem.LostSetting {
+			preview.Problems[i].Severity = cluster.Blocker
+			preview.Problems[i].Message += ". Take it out, or agree with --accept-left-out (acceptLeftOut in the API)"
+		}
+	}
+	return preview, err
 }
 
 // addProblems adds what was found after planning, with its lines in the values.

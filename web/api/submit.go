@@ -77,6 +77,7 @@ func (h *handlers) edit(ctx context.Context, caller identity.Caller, in *editInp
 func applyChoices(body apitypes.Choices, draft request.Draft) (_ proposal, err error) {
 	draft.Reason = cmp.Or(body.Reason, draft.Reason)
 	draft.Set = body.Set
+	draft.AcceptLeftOut = body.AcceptLeftOut
 	draft.SetOptions = body.SetOptions
 	draft.RefreshTemplate = draft.RefreshTemplate || body.RefreshTemplate
 	spec := &draft.Spec

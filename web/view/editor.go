@@ -25,6 +25,8 @@ type Editor struct {
 	Query   string
 	// Notes say what Slipway changed in pasted input, such as a removed secret. They stay until they are dismissed.
 	Notes []string
+	// LostSettings are those of pasted manifests that the cluster would not have. There is no review until the user agrees.
+	LostSettings []string
 	// Attempted is true once the user has pressed Review. From then on, empty required fields show as errors.
 	Attempted bool
 	// Refused is true if this very response answers a press of Review that found problems.
@@ -181,6 +183,9 @@ func (e *Editor) verdict() (words, tone string) {
 		counts[e.tone(f)]++
 	}
 	var parts []string
+	if n := len(e.LostSettings); n > 0 {
+		parts = append(parts, countAs(n, "lost setting to agree to", "lost settings to agree to"))
+	}
 	for _, kind := range []struct{ tone, one, many string }{
 		{"bad", "problem", "problems"}, {"neutral", "field to fill in", "fields to fill in"}, {"warn", "warning", "warnings"},
 	} {
@@ -189,7 +194,10 @@ func (e *Editor) verdict() (words, tone string) {
 			tone = cmp.Or(tone, kind.tone)
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "Ready to review"), cmp.Or(tone, "good")
+	if len(parts) == 0 {
+		return "Ready to review", "good"
+	}
+	return strings.Join(parts, ", "), cmp.Or(tone, "warn")
 }
 
 // maxMatches keeps a one-letter search from loading the whole form.

@@ -85,7 +85,8 @@ func (t *Target) checkRemovable(ctx context.Context, job delivery.Job) error {
 	case !found:
 		// Going on would take the credentials and the namespace from under a cluster that still runs.
 		return cluster.Refuse(cluster.Conflict,
-			"%s on hub %s lacks the labels %s=%s and %s=%s, so Slipway deletes nothing. If it is this cluster's, put them back.",
+			"%s on hub %s lacks the labels %s=%s and %s=%s, so Slipway deletes nothing. "+
+				"If it is this cluster's, first take it back on the cluster's page.",
 			w.Ref, t.client.Name, cluster.OrgLabel, plan.Org, cluster.ClusterLabel, plan.Cluster)
 	case w.replaced(job.UID):
 		return cluster.Refuse(cluster.Conflict,

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +53,7 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 		w.foreign = !w.marked(job.Plan)
 	case job.Plan.Operation == cluster.Adopt && object.UID == string(w.live.GetUID()):
 	case job.Previous.HasObject(object.Ref) && w.marked(job.Plan):
+	case w.isTakenBack(job):
 	case job.Attempted && w.marked(job.Plan) && w.managedHere() && (!object.Main || w.holdsPlan(job)):
 		// An earlier attempt at this request wrote it.
 	case (job.Plan.CatchesUp() || job.Plan.AcceptsEdits()) && w.live.GetLabels()[cluster.ClusterLabel] != "" && w.marked(job.Plan):
@@ -101,6 +103,21 @@ func (t *Target) lookUp(ctx context.Context, object cluster.Object, version stri
 		return w, fmt.Errorf("reading %s from hub %s: %w", object.Ref, t.client.Name, err)
 	}
 	return w, nil
+}
+
+// isTakenBack reports whether an object is the one that Slipway wrote, and the job's review showed that it gets its lost labels back.
+func (w write) isTakenBack(job delivery.Job) bool {
+	reviewed := slices.ContainsFunc(job.Plan.Drift, func(d cluster.Drift) bool {
+		return d.Ref == w.Ref && d.Path.WithinAny(drift.OwnerLabels)
+	})
+	labels := w.live.GetLabels()
+	nobodyElses := cmp.Or(labels[cluster.OrgLabel], job.Plan.Org) == job.Plan.Org &&
+		cmp.Or(labels[cluster.ClusterLabel], job.Plan.Cluster) == job.Plan.Cluster
+	same := w.managedHere()
+	if w.Main {
+		same = job.UID == string(w.live.GetUID())
+	}
+	return reviewed && nobodyElses && same
 }
 
 func (w write) marked(plan cluster.Plan) bool {
