@@ -129,7 +129,7 @@ spec:
 	tab.See("#summary", "1 lost setting to agree to")
 	tab.Inspect("editor-lost-settings")
 	tab.Click("button", "Go on without these")
-	tab.See("#summary", "Ready to review")
+	tab.Await(`!document.querySelector("#lost-settings")`)
 	tab.ClickThrough("button", "Review")
 	tab.See("button", "Submit request")
 }
