@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -196,9 +195,9 @@ func adoptAnEntry(s *site, dev, admin user) {
 	equal(t, "edits", len(dev.handEdits("elder").Files), 0)
 	dev.awaitPhase("elder", "Ready")
 
-	scaled := admin.deliver(dev.act("elder", "scale", fields{"worker.nodes": "5"}))
-	contains(t, "the warnings", fmt.Sprint(scaled.Warnings), "does not reach a running cluster")
-	equal(t, "the file", s.inGit(file), strings.Replace(teamsPattern, "count: 2", "count: 5", 1))
+	dev.tryAction("elder", "scale", fields{"worker.nodes": "5"}).expect(http.StatusUnprocessableEntity, "renders no MachinePool")
+	admin.deliver(dev.submit(dev.rewrite("elder", "# for now", "# for good")))
+	equal(t, "the file", s.inGit(file), strings.Replace(teamsPattern, "# for now", "# for good", 1))
 	admin.deliver(dev.submit(dev.deletion("elder")))
 	above, _, _ := strings.Cut(teamsPattern, "      myFirstCluster")
 	_, below, _ := strings.Cut(teamsPattern, "      vague")

@@ -7,6 +7,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/jsonedit"
 )
 
 const versionPath cluster.Path = "openshiftVersion"
@@ -17,9 +18,11 @@ var keyPaths = []string{"awsKeyPath", "azureKeyPath", "gcpKeyPath", "pullSecretK
 // Load gives a template the schema of its kind, unless it brings its own.
 func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	// template.yaml may not set what ResolveTemplate stores in the settings, which modeOf would accept.
-	if _, err := driver.DecodeSettings[templateSettings](t.Settings); err != nil {
+	settings, err := driver.DecodeSettings[templateSettings](t.Settings)
+	if err != nil {
 		return t, err
 	}
+	t.Settings = jsonedit.Encode(storedSettings{templateSettings: settings, Rendering: currentRendering})
 	s, err := modeOf(t)
 	if err != nil {
 		return t, err
@@ -29,7 +32,8 @@ func (Driver) Load(t cluster.Template, _ fs.FS) (cluster.Template, error) {
 	}
 	if len(t.Schema) == 0 {
 		required := []string{string(versionPath), "baseDomain", "platform"}
-		names := slices.Concat([]string{"name"}, required, s.values, []string{"controlPlane", "workers"}, keyPaths, []string{"sshPublicKeyPath"})
+		names := slices.Concat([]string{"name"}, required, s.values, roles, []string{string(installSettingsPath)},
+			keyPaths, []string{"sshPublicKeyPath"})
 		t.Schema = schemaOf(names, map[string]any{"required": required})
 	}
 	regions := map[string][]string{}

@@ -2,40 +2,28 @@ package hive
 
 import (
 	"reflect"
+	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
 
-// CheckChange refuses what Hive holds immutable, and a new name, which would replace the cluster.
+// CheckChange refuses what Hive holds immutable or would ignore, and a new name, which would replace the cluster.
 func (d Driver) CheckChange(current, next driver.Input) (problems cluster.Problems) {
 	before := d.objectsOf(current)
 	after := d.objectsOf(next)
-	if len(after) == 0 {
+	if len(before) == 0 || len(after) == 0 {
 		return nil
 	}
-	for _, old := range before {
-		kind := driver.KindOf(old)
-		updated := after.named(kind, old.GetName())
-		switch {
-		case updated == nil && kind == clusterSetKind:
-			message := "must stay " + old.GetName() + ": under another name, the cluster would be destroyed and made anew"
-			return cluster.Problems{{In: cluster.InOptions, Path: "group", Message: message}}
-		case updated == nil && kind == claimKind:
-			problems.Warn(claimsPath, "no longer lists the claim %s, so its cluster will be destroyed", old.GetName())
-		case updated == nil:
-		case kind == deploymentKind:
-			problems = append(problems, checkDeploymentChange(old, updated)...)
-		case kind == machinePoolKind && differs(old.Object, updated.Object, "spec.platform") && cloudIn(old) == cloudIn(updated):
-			problems.Add("workers.platform", "cannot be changed: Hive keeps a MachinePool's machines as they were made")
-		case kind == secretKind && len(driver.OfKind(before, deploymentKind)) > 0:
-			for _, path := range []cluster.Path{"controlPlane", "platform"} {
-				if differs(installConfigIn(old), installConfigIn(updated), path) {
-					problems.Warn(path, "is used only during an install, so this change does not reach a running cluster")
-				}
-			}
-		}
+	if set := driver.FirstOfKind(before, clusterSetKind); after.named(clusterSetKind, set.GetName()) == nil {
+		message := "must stay " + set.GetName() + ": under another name, the cluster would be destroyed and made anew"
+		return cluster.Problems{{In: cluster.InOptions, Path: "group", Message: message}}
+	}
+	if driver.FirstOfKind(before, poolKind) != nil {
+		problems = checkPoolChange(before, after)
+	} else {
+		problems = checkDeploymentChange(before, after)
 	}
 	if problems.HasBlocker() {
 		return problems.Where(cluster.Problem.Blocks)
@@ -51,7 +39,38 @@ func (d Driver) objectsOf(in driver.Input) (objects members) {
 	return objects
 }
 
-func checkDeploymentChange(old, updated *driver.Object) (problems cluster.Problems) {
+func checkDeploymentChange(before, after members) (problems cluster.Problems) {
+	old := driver.FirstOfKind(before, deploymentKind)
+	updated := after.named(deploymentKind, old.GetName())
+	if updated == nil {
+		return nil
+	}
+	problems = checkDeploymentSpec(old, updated)
+	if cloudIn(old) != cloudIn(updated) {
+		return problems
+	}
+	changed := changedInstallValues(before, after)
+	was := installConfigIn(driver.FirstOfKind(before, secretKind))
+	is := installConfigIn(driver.FirstOfKind(after, secretKind))
+	oldWorkers := driver.FirstOfKind(before, machinePoolKind)
+	workers := driver.FirstOfKind(after, machinePoolKind)
+	if differs(oldWorkers.Object, workers.Object, "spec.platform") || differs(was, is, "compute[0].platform") {
+		at := cluster.Path("workers.platform")
+		if slices.Contains(changed, "platform") {
+			at = "platform"
+		}
+		problems.Add(at, "cannot be changed: %s", machinesKept)
+	}
+	// Once the cluster is built, the Outline makes these immutable.
+	for _, path := range changed {
+		if path != workersRole {
+			problems.Warn(path, "is used only during an install, so this change does nothing unless Hive has an attempt left")
+		}
+	}
+	return problems
+}
+
+func checkDeploymentSpec(old, updated *driver.Object) (problems cluster.Problems) {
 	const fixed = "cannot be changed once a cluster has been ordered"
 	changed := func(path cluster.Path) bool { return differs(old.Object, updated.Object, path) }
 	if changed("spec.provisioning.imageSetRef") {

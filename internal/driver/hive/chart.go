@@ -53,6 +53,16 @@ func (e *entry) checkForChart() {
 	if e.text("platform", "azure", "cloudName") != "" {
 		e.problems.Add("platform.azure.cloudName", "cannot be set: %s does not pass it on to Hive", notInChart)
 	}
+	if len(e.givenInstallSettings()) > 0 {
+		e.problems.Add(installSettingsPath, "cannot be set: %s has no value for it", notInChart)
+	}
+	for _, role := range roles {
+		for _, key := range slices.Sorted(maps.Keys(nodeDefaults)) {
+			if e.nodeSetting(role, key) != nodeDefaults[key] {
+				e.problems.Add(cluster.Path(role).Key(key), "must be %s: %s allows no other", nodeDefaults[key], notInChart)
+			}
+		}
+	}
 	if e.Options["powerState"] != nil {
 		e.refuse(cluster.InOptions, "powerState", "cannot be set: %s has no value for it", notInChart)
 	}
@@ -106,7 +116,10 @@ func (e *entry) explicitValues() *values.Document {
 	e.checkSubstitution(text)
 	for _, role := range []cluster.Path{"controlPlane", "workers"} {
 		machine := role.Key("platform").Key(e.cloud.key).Key("type")
-		if len(text.Keys(role)) > 0 && text.Scalar(machine) == "" && e.count(string(role)) > 0 {
+		switch isSet, hasDefault := len(text.Keys(role)) > 0, e.defaultMachines()["type"] != nil; {
+		case hasDefault && !isSet:
+			e.problems.Warn(machine, "is needed too: without it, %s writes %s over defaultMachinePlatform", notInChart, e.cloud.machineType)
+		case !hasDefault && isSet && text.Scalar(machine) == "" && e.count(string(role)) > 0:
 			e.problems.Note(machine, "is left to the installer: once %s is set, the chart no longer chooses %s", role, e.cloud.machineType)
 		}
 	}
@@ -127,14 +140,13 @@ func (e *entry) checkSubstitution(text *values.Document) {
 	}
 }
 
-// CheckChartChange warns that a new worker count will not reach a running cluster, since the Validated Patterns chart renders no
-// MachinePool.
+// CheckChartChange refuses a new worker count, since the Validated Patterns chart renders no MachinePool.
 func CheckChartChange(current, next PatternEntry) (problems cluster.Problems) {
 	workers := func(e PatternEntry) int64 {
 		return (&entry{Input: driver.Input{Merged: e.values.Data(nil)}}).count("workers")
 	}
 	if next.section == deployment.section && workers(current) != workers(next) {
-		problems.Warn("workers.count", "does not reach a running cluster: %s renders no MachinePool, so only an install reads it", notInChart)
+		problems.Add("workers.count", "cannot be changed: %s renders no MachinePool, so only an install reads it", notInChart)
 	}
 	return problems
 }

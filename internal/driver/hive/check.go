@@ -117,7 +117,11 @@ func (e *entry) checkPlatform() {
 		return
 	}
 	e.checkRegion()
-	for _, role := range []string{"controlPlane", "workers"} {
+	e.checkInstallSettings()
+	if e.mode == deployment {
+		e.checkMachinePool()
+	}
+	for _, role := range roles {
 		for _, other := range clouds {
 			if other != e.cloud && len(driver.Field[map[string]any](e.Overrides, role, "platform", other.key)) > 0 {
 				e.problems.Add(cluster.Path(role).Key("platform").Key(other.key), "is for %s, and the cluster runs on %s", other.title, e.cloud.title)

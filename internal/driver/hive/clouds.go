@@ -5,8 +5,13 @@ import "strings"
 // cloud is what differs between the platforms that the driver knows.
 type cloud struct {
 	// key is the platform's name in values and manifests.
-	key, title  string
-	machineType string
+	key, title string
+	// machineType is the default for amd64, and armMachineType for arm64.
+	machineType, armMachineType string
+	// machineFields are those that a MachinePool shares with the machines of an install config.
+	machineFields []string
+	// machinePoolFields are those that only a MachinePool has. An install config has most of them once, for the whole cluster.
+	machinePoolFields []string
 	// disk is the field of a machine's root disk, and diskDefaults what the installer gives it.
 	disk         string
 	diskDefaults map[string]any
@@ -18,8 +23,10 @@ type cloud struct {
 
 var clouds = []*cloud{
 	{
-		key: "aws", title: "AWS", machineType: "m5.xlarge",
-		disk: "rootVolume", diskDefaults: map[string]any{"size": int64(120), "type": "gp3"},
+		key: "aws", title: "AWS", machineType: "m5.xlarge", armMachineType: "m6g.xlarge",
+		machineFields:     []string{"type", "zones", "amiID", "metadataService", "additionalSecurityGroupIDs"},
+		machinePoolFields: []string{"subnets", "userTags", "spotMarketOptions"},
+		disk:              "rootVolume", diskDefaults: map[string]any{"size": int64(120), "type": "gp3"},
 		diskFields: []string{"size", "type", "iops", "kmsKeyARN"},
 		account:    secret{suffix: "-creds", keyPath: "awsKeyPath", defaultKey: "secret/data/hub/aws"},
 		regions: strings.Fields(`
@@ -30,8 +37,11 @@ var clouds = []*cloud{
 			us-east-1 us-east-2 us-gov-east-1 us-gov-west-1 us-west-1 us-west-2`),
 	},
 	{
-		key: "azure", title: "Azure", machineType: "Standard_D8s_v3",
-		disk: "osDisk", diskDefaults: map[string]any{"diskSizeGB": int64(128)}, diskFields: []string{"diskSizeGB", "diskType"},
+		key: "azure", title: "Azure", machineType: "Standard_D8s_v3", armMachineType: "Standard_D8ps_v5",
+		machineFields:     []string{"type", "zones", "osImage", "vmNetworkingType"},
+		machinePoolFields: []string{"networkResourceGroupName", "virtualNetwork", "computeSubnet", "outboundType", "osImageID"},
+		disk:              "osDisk", diskDefaults: map[string]any{"diskSizeGB": int64(128)},
+		diskFields: []string{"diskSizeGB", "diskType", "diskEncryptionSet"},
 		account: secret{
 			suffix: "-creds", keyPath: "azureKeyPath", defaultKey: "secret/data/hub/azureOsServicePrincipal",
 			variable: "azureOsServicePrincipal", file: "osServicePrincipal.json",
@@ -47,8 +57,11 @@ var clouds = []*cloud{
 			westcentralus westeurope westindia westus westus2 westus3`),
 	},
 	{
-		key: "gcp", title: "Google Cloud", machineType: "n2-standard-4",
-		disk: "osDisk", diskDefaults: map[string]any{"diskSizeGB": int64(128)}, diskFields: []string{"diskSizeGB", "diskType"},
+		key: "gcp", title: "Google Cloud", machineType: "n2-standard-4", armMachineType: "t2a-standard-4",
+		machineFields:     []string{"type", "zones", "secureBoot", "onHostMaintenance", "serviceAccount", "tags"},
+		machinePoolFields: []string{"networkProjectID", "userTags"},
+		disk:              "osDisk", diskDefaults: map[string]any{"diskSizeGB": int64(128)},
+		diskFields: []string{"diskSizeGB", "diskType", "encryptionKey"},
 		account: secret{
 			suffix: "-creds", keyPath: "gcpKeyPath", defaultKey: "secret/data/hub/gcpOsServiceAccount",
 			variable: "gcpOsServiceAccount", file: "osServiceAccount.json",

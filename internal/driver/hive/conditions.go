@@ -32,7 +32,10 @@ var inProgressReasons = strings.Fields(`
 	Provisioning Deprovisioning Deprovisioned ResumingOrRunning WaitingForMachines WaitingForNodes
 	PausingForClusterOperatorsToSettle WaitingForClusterOperators Resuming ManagedClusterImporting ManagedClusterWaitForImporting`)
 
-const goingToSleep = "StoppingOrHibernating"
+const (
+	goingToSleep = "StoppingOrHibernating"
+	failedToStop = "FailedToStop"
+)
 
 func conditionsOf(object *driver.Object) driver.Conditions {
 	if object == nil {
@@ -41,6 +44,8 @@ func conditionsOf(object *driver.Object) driver.Conditions {
 	conditions := driver.ReadConditions(object, polarities, "status", "conditions")
 	for i, c := range conditions {
 		switch {
+		case c.Reason == failedToStop:
+			conditions[i].Tone = cluster.Bad
 		case c.Tone != cluster.Bad || !c.False():
 		case c.Reason == goingToSleep:
 			conditions[i].Tone = cluster.Neutral

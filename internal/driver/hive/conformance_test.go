@@ -33,6 +33,9 @@ func TestConformance(t *testing.T) {
 			named("Azure with a store of its own", withCredential(
 				order(t, deployment, cluster.Spec{Values: onAzure + "workers: {platform: {azure: {osDisk: {diskType: Premium_LRS}}}}"}),
 				`{"secretStore": {"name": "acme-vault"}}`)),
+			named("a private cluster in a VPC", order(t, deployment, cluster.Spec{Values: inAWSNetwork + private})),
+			named("a cluster in a virtual network", order(t, deployment, cluster.Spec{Values: inAzureNetwork})),
+			named("a cluster in a shared network", order(t, deployment, cluster.Spec{Values: inGCPNetwork})),
 			named("Google Cloud", order(t, deployment, cluster.Spec{Values: onGCP})),
 			named("existing secrets", withCredential(order(t, deployment, cluster.Spec{Values: onAWS}), `{"existingSecrets": {"cloud": "aws", "pullSecret": "pull"}}`)),
 			named("the pool's starter with claims", order(t, pool, cluster.Spec{Values: drivertest.BuiltIn(t, d, pool).Starter + claims})),

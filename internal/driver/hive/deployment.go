@@ -2,10 +2,8 @@ package hive
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
-	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
 )
@@ -34,31 +32,11 @@ func (e *entry) deploymentObjects() []driver.RenderedObject {
 
 // machinePool outlasts the deployment, since deleting it first would drain the workers for nothing.
 func (e *entry) machinePool() driver.RenderedObject {
-	platform := map[string]any{e.cloud.disk: maps.Clone(e.cloud.diskDefaults)}
-	at := cluster.Path("workers.platform").Key(e.cloud.key)
-	leaveOut := func(path cluster.Path) {
-		e.problems.Warn(path, "reaches only the installer's workers: the MachinePool that takes them over does without it")
-	}
-	for key, value := range e.machines("workers") {
-		switch disk, _ := value.(map[string]any); key {
-		case "type", "zones":
-			platform[key] = value
-		case e.cloud.disk:
-			for field, value := range disk {
-				if slices.Contains(e.cloud.diskFields, field) {
-					driver.Field[map[string]any](platform, key)[field] = value
-				} else {
-					leaveOut(at.Key(key).Key(field))
-				}
-			}
-		default:
-			leaveOut(at.Key(key))
-		}
-	}
+	platform, _ := e.machinePoolPlatform() // checkMachinePool warns of what it leaves out.
 	spec := map[string]any{
 		"clusterDeploymentRef": reference(e.name),
 		"name":                 workerPool,
-		"replicas":             e.count("workers"),
+		"replicas":             e.count(workersRole),
 		"platform":             map[string]any{e.cloud.key: platform},
 	}
 	object := driver.NewObject(machinePoolKind, "v1", e.namespace, e.name+"-"+workerPool, nil, values.Merge(map[string]any{"spec": spec}))

@@ -29,6 +29,8 @@ func TestWhatTheChartCannotExpressIsRefusedAtItsField(t *testing.T) {
 		"platform.azure.cloudName":     order(t, deployment, cluster.Spec{Values: strings.Replace(onAzure, "region:", "cloudName: AzureUSGovernmentCloud, region:", 1)}),
 		"options.powerState":           order(t, deployment, cluster.Spec{Values: onAWS, Options: "powerState: Hibernating"}),
 		"options.installAttemptsLimit": order(t, deployment, cluster.Spec{Values: onAWS, Options: "installAttemptsLimit: 2"}),
+		"installConfig":                order(t, deployment, cluster.Spec{Values: onAWS + "installConfig: {publish: Internal}"}),
+		"workers.hyperthreading":       order(t, deployment, cluster.Spec{Values: onAWS + "workers: {hyperthreading: Disabled, platform: {aws: {type: a}}}"}),
 		"credential":                   withCredential(order(t, deployment, cluster.Spec{Values: onAWS}), existing),
 		"size":                         order(t, pool, cluster.Spec{Values: onAWS + "clusters: [a]\nsize: 0\n"}),
 		"labels.gpu":                   order(t, deployment, cluster.Spec{Values: onAWS, Labels: map[string]string{"gpu": "true"}}),

@@ -3,6 +3,7 @@ package hive
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -48,13 +49,61 @@ func assessDeployment(cd *driver.Object, others members) (health cluster.Health)
 	switch {
 	case cd.GetDeletionTimestamp() != nil:
 		health = assessTeardown(cd)
-	case driver.Field[bool](cd.Object, "spec", "installed"):
+	case isInstalled(cd):
 		health = assessInstalled(cd, others)
 	default:
 		health = assessInstall(cd, others)
 	}
+	if annotation := pausedBy(cd); annotation != "" {
+		health = whilePaused(cd, health, annotation)
+	}
 	health.Version = cmp.Or(cd.GetLabels()[hiveGroup+"/version"], driver.Field[string](cd.Object, "status", "installVersion"))
 	return health
+}
+
+func isInstalled(cd *driver.Object) bool { return driver.Field[bool](cd.Object, "spec", "installed") }
+
+func isSetToHibernate(cd *driver.Object) bool {
+	return driver.Field[string](cd.Object, "spec", "powerState") == "Hibernating"
+}
+
+// pausedBy returns the annotation that keeps Hive from acting on a ClusterDeployment, or "".
+func pausedBy(cd *driver.Object) string {
+	pauses := []string{"reconcile-pause"}
+	if isInstalled(cd) && cd.GetDeletionTimestamp() == nil {
+		// The first also stops Hive from scaling, and the second from hibernating and resuming.
+		pauses = append(pauses, "syncset-pause", "powerstate-pause")
+	}
+	for _, name := range pauses {
+		annotation := hiveGroup + "/" + name
+		if paused, _ := strconv.ParseBool(cd.GetAnnotations()[annotation]); paused { // Hive also takes any other text for false.
+			return annotation
+		}
+	}
+	return ""
+}
+
+// whilePaused keeps a failure and a deletion in view. What else Hive last reported may no longer be true.
+func whilePaused(cd *driver.Object, last cluster.Health, annotation string) cluster.Health {
+	paused := "The cluster is paused by the annotation " + annotation + ", so changes wait until that is removed."
+	switch {
+	case last.Phase == cluster.Failed:
+		return healthOf(last.Phase, "%s %s", last.Summary, paused)
+	case last.Phase == cluster.Deleting, !isInstalled(cd):
+		return healthOf(last.Phase, "%s", paused)
+	}
+	return healthOf(cluster.Degraded, "%s", paused)
+}
+
+// assessHibernation goes by Hibernating alone: Ready turns False before any machine has stopped.
+func assessHibernation(hibernating driver.Condition) cluster.Health {
+	switch {
+	case hibernating.True():
+		return healthOf(cluster.Hibernating, "The cluster hibernates, with its machines stopped.")
+	case hibernating.Reason == failedToStop, hibernating.Reason == "Unsupported":
+		return healthOf(cluster.Degraded, "Hive cannot hibernate the cluster, so its machines still run: %s", explain(hibernating))
+	}
+	return healthOf(cluster.Updating, "Waiting for Hive to stop the machines.")
 }
 
 func assessTeardown(cd *driver.Object) cluster.Health {
@@ -94,8 +143,10 @@ func assessInstall(cd *driver.Object, others members) cluster.Health {
 func assessInstalled(cd *driver.Object, others members) cluster.Health {
 	conditions := conditionsOf(cd)
 	switch ready, unreachable := conditions.Get("Ready"), conditions.Get("Unreachable"); {
-	case !ready.True() && driver.Field[string](cd.Object, "spec", "powerState") == "Hibernating":
-		return healthOf(cluster.Hibernating, "The cluster is set to hibernate, with its machines stopped.")
+	case isSetToHibernate(cd):
+		return assessHibernation(conditions.Get("Hibernating"))
+	case ready.Reason == "FailedToStartMachines":
+		return healthOf(cluster.Degraded, "Hive cannot resume the cluster: %s", explain(ready))
 	case ready.False():
 		return healthOf(cluster.Provisioning, "Waiting for the cluster to run: %s", explain(ready))
 	case !ready.True():
@@ -104,15 +155,8 @@ func assessInstalled(cd *driver.Object, others members) cluster.Health {
 		return healthOf(cluster.Provisioning, "Hive cannot reach the cluster: %s", explain(unreachable))
 	}
 
-	if workers := others.named(machinePoolKind, cd.GetName()+"-"+workerPool); workers != nil {
-		wanted := driver.Field[int64](workers.Object, "spec", "replicas")
-		if fault := faultOf(workers); fault != "" {
-			return healthOf(cluster.Degraded, "Hive cannot manage the workers: %s", fault)
-		}
-		machineSets := driver.Field[[]any](workers.Object, "status", "machineSets")
-		if len(machineSets) > 0 && driver.Field[int64](workers.Object, "status", "replicas") != wanted {
-			return healthOf(cluster.Updating, "Scaling to %s.", count(wanted, "worker"))
-		}
+	if workers := assessWorkers(cd, others); workers.Phase != "" {
+		return workers
 	}
 	switch managed := conditionsOf(others.named(managedClusterKind, cd.GetName())); {
 	case managed.Get("ManagedClusterConditionAvailable").True():

@@ -49,10 +49,11 @@ func (Driver) Info() driver.Info {
 				"spec.installed", "spec.powerState", "spec.clusterPoolRef", "spec.clusterMetadata.adminKubeconfigSecretRef",
 				"status.installVersion", "status.installRestarts", "status.apiURL", "status.webConsoleURL")},
 			{GroupKind: machinePoolKind, Trim: driver.KeepFields(
-				"spec.clusterDeploymentRef", "spec.name", "spec.replicas", "spec.autoscaling.maxReplicas",
+				"spec.clusterDeploymentRef", "spec.name", "spec.replicas", "spec.autoscaling",
 				"status.replicas", "status.machineSets")},
 			{GroupKind: poolKind, Trim: driver.KeepFields(
-				"spec.imageSetRef", "spec.size", "spec.maxSize", "spec.runningCount", "status.ready", "status.standby")},
+				"spec.imageSetRef", "spec.size", "spec.maxSize", "spec.runningCount", "spec.platform", "spec.pullSecretRef",
+				"status.ready", "status.standby")},
 			{GroupKind: claimKind, Trim: driver.KeepFields("spec.clusterPoolName", "spec.namespace")},
 			{GroupKind: managedClusterKind, Trim: driver.KeepFields()},
 			{GroupKind: externalSecretKind, Trim: driver.KeepFields()},

@@ -1,7 +1,6 @@
 package hive
 
 import (
-	"reflect"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -29,7 +28,7 @@ func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver
 		if i := slices.IndexFunc(modes, func(s *mode) bool { return s.kind == driver.KindOf(m.Object) }); i >= 0 {
 			p := importer{ValuesBuilder: driver.NewValuesBuilder(), template: t, mode: modes[i], main: m, all: manifests}
 			found = append(found, withTemplateFor(own, modes[i], p.read()))
-			used = append(used, p.parts...)
+			used = slices.Concat(used, p.parts, p.refused)
 		}
 	}
 	if len(found) == 0 {
@@ -44,45 +43,4 @@ func withTemplateFor(own, needed *mode, imported driver.ImportedCluster) driver.
 		imported.Spec.Template = needed.template
 	}
 	return imported
-}
-
-var (
-	setByControllers = []cluster.Path{
-		"spec.installed", "spec.clusterMetadata", "spec.namespace", "spec.managedClusterClientConfigs", "spec.leaseDurationSeconds",
-	}
-	setByCredential = []cluster.Path{
-		"spec.secretStoreRef", "spec.pullSecretRef", "spec.platform.*.credentialsSecretRef", "spec.provisioning.sshPrivateKeySecretRef",
-	}
-)
-
-// leftOut renders what was read, and lists every pasted field that does not come back.
-func (p *importer) leftOut() (notices cluster.Problems) {
-	e := newEntry(p.mode, driver.Input{Env: driver.Env{Org: p.group}, Spec: p.spec, Merged: p.Data(nil), Options: p.options, Offline: true})
-	e.setName(p.main.GetName())
-	if e.cloud != nil {
-		for _, object := range e.objects() {
-			if m := p.part(driver.KindOf(object.Object), object.GetName()); m != nil {
-				takeEqual(m, object.Object.Object)
-			}
-		}
-		if p.config != nil {
-			takeEqual(p.config, e.installConfig())
-			notices = p.config.LeftOut()
-		}
-	}
-	for _, m := range p.parts {
-		if p.spec.Credential != "" {
-			m.MarkUsed(setByCredential...)
-		}
-		notices = slices.Concat(notices, m.LeftOut(setByControllers...))
-	}
-	return notices
-}
-
-func takeEqual(m *driver.Manifest, rendered map[string]any) {
-	for path, want := range values.Walk(rendered) {
-		if got, _ := values.Get(m.Object.Object, path); reflect.DeepEqual(got, want) {
-			m.MarkUsed(path)
-		}
-	}
 }

@@ -134,10 +134,10 @@ func TestHivesOwnSampleImportsOnceItHasAVersion(t *testing.T) {
 
 func TestAnImportListsWhatAnInstallConfigLosesAndKeepsNoSecret(t *testing.T) {
 	c := order(t, deployment, cluster.Spec{Values: onAWS})
-	manifests := strings.NewReplacer(`pullSecret: ""`, "pullSecret: marker", "10.0.0.0/16", "10.9.0.0/16").Replace(drivertest.MustBuild(t, d, c).Plan.Manifests())
+	manifests := strings.NewReplacer(`pullSecret: ""`, "pullSecret: marker\n    arbiter: {replicas: 1}").Replace(drivertest.MustBuild(t, d, c).Plan.Manifests())
 	c.Spec.Values = manifests
 	result := drivertest.MustBuild(t, d, c)
-	expectProblems(t, result.Problems, "InstallConfig/c1 loses pullSecret", "InstallConfig/c1 loses networking.machineNetwork")
+	expectProblems(t, result.Problems, "InstallConfig/c1 loses pullSecret", "InstallConfig/c1 loses arbiter")
 	if strings.Contains(result.Spec.Values+result.Plan.Manifests(), "marker") {
 		t.Error("the pull secret was kept")
 	}

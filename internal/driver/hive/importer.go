@@ -23,6 +23,8 @@ type importer struct {
 
 	// parts are the manifests that belong to the cluster.
 	parts []*driver.Manifest
+	// refused are those that belong to it and cannot be imported, which has been reported.
+	refused []*driver.Manifest
 	// config is the content of the install config's Secret, or nil.
 	config  *driver.Manifest
 	spec    cluster.Spec
@@ -47,6 +49,7 @@ func (p *importer) read() driver.ImportedCluster {
 	if c := cloudIn(p.main.Object); c != nil {
 		p.readPlatform(c)
 		p.readNodes(c)
+		p.readInstallSettings()
 		p.readKeys(c)
 	}
 	if p.mode == pool {
@@ -64,7 +67,7 @@ func (p *importer) read() driver.ImportedCluster {
 		}
 		return p.main.Document.Locate("kind")
 	}
-	return driver.ImportedCluster{Spec: p.spec, Locate: locate, Problems: append(p.Problems, p.leftOut()...)}
+	return driver.ImportedCluster{Spec: p.spec, Locate: locate, Problems: append(p.Problems, p.differences()...)}
 }
 
 // part finds a manifest that belongs to the cluster, or nil.
@@ -113,12 +116,13 @@ func (p *importer) readInstallConfig() {
 			document = document.Relocated(func(cluster.Path) (string, int) { return m.Document.Locate("kind") })
 			p.config = &driver.Manifest{Object: &driver.Object{Object: document.Data(nil)}, Document: document}
 			p.config.SetKind("InstallConfig")
-			p.config.MarkUsed("kind")
 			return
 		}
 	}
-	p.Problems = append(p.Problems, p.main.Problem(cluster.Warning, field,
-		"comes with no install config that can be read: check the numbers and types of its nodes"))
+	missing := p.main.LostSetting(field,
+		"comes with no install config that can be read: the cluster would be public, with the default nodes and networks")
+	missing.Severity = cluster.Warning
+	p.Problems = append(p.Problems, missing)
 }
 
 // readName splits the object's name into the entry's and the group's.
@@ -150,7 +154,7 @@ func (p *importer) readVersion() {
 		p.set(versionPath, release)
 	} else if imageSet != "" {
 		p.main.MarkUsed(field)
-		p.Problems = append(p.Problems, p.main.Problem(cluster.Notice, field,
+		p.Problems = append(p.Problems, p.main.LostSetting(field,
 			"loses the image set %s: only one named %s can be used", imageSet, imageSetOf("VERSION")))
 	}
 }
@@ -163,32 +167,6 @@ func (p *importer) readPlatform(c *cloud) {
 	}
 	for _, key := range []string{"region", "baseDomainResourceGroupName", "cloudName"} {
 		p.Copy(at.Key(key), p.main, "spec."+at.Key(key))
-	}
-}
-
-// readNodes prefers the MachinePool's count to the install config's, which a cluster outgrows.
-func (p *importer) readNodes(c *cloud) {
-	machines := func(role cluster.Path, m *driver.Manifest, at cluster.Path) {
-		at = at.Key("platform").Key(c.key)
-		to := role.Key("platform").Key(c.key)
-		for _, key := range m.Document.Keys(at) {
-			usual := key == "type" && m.Document.Scalar(at.Key(key)) == c.machineType
-			if !usual || p.hasDefault(to.Key(key)) {
-				p.Copy(to.Key(key), m, at.Key(key))
-			}
-		}
-	}
-	if p.config != nil {
-		p.Copy("controlPlane.count", p.config, "controlPlane.replicas")
-		machines("controlPlane", p.config, "controlPlane")
-		p.Copy("workers.count", p.config, "compute[0].replicas")
-		machines("workers", p.config, "compute[0]")
-	}
-	if m := p.part(machinePoolKind, p.main.GetName()+"-"+workerPool); m != nil {
-		p.Copy("workers.count", m, "spec.replicas")
-		if p.config == nil {
-			machines("workers", m, "spec")
-		}
 	}
 }
 

@@ -1,13 +1,12 @@
 package hive
 
 import (
+	"maps"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
-
-const protectedAnnotation = hiveGroup + "/protected-delete"
 
 var (
 	powerOption    = driver.OptionField("powerState")
@@ -19,15 +18,16 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	s, _ := modeOf(in.Template) // Render reports faulty settings.
 	e := newEntry(s, in)
 	outline := driver.Outline{
-		Version: e.text(string(versionPath)), Hibernating: in.Text(powerOption) == "Hibernating",
+		Defaulted: e.withMachineDefaults(),
+		Version:   e.text(string(versionPath)), Hibernating: in.Text(powerOption) == "Hibernating",
 		Labels:     driver.MergeLabels(e.placementLabels(clusterSetLabel, e.group)),
 		Summarised: []driver.FieldRef{driver.ValueField(versionPath), powerOption, driver.ValueField(claimsPath)},
 		Immutable: []driver.ImmutableField{
 			{FieldRef: driver.OptionField("group"), Default: in.Org, Reason: "under another name, the cluster would be destroyed and made anew"},
 		},
 	}
-	plane := e.nodes(cluster.ControlPlane, "controlPlane")
-	workers := e.nodes(workerPool, "workers")
+	plane := e.nodes(cluster.ControlPlane, controlPlaneRole)
+	workers := e.nodes(workerPool, workersRole)
 	if s == pool {
 		spares, _ := e.spares()
 		outline.Copies = len(e.claims()) + in.Count(driver.ValueField(sizePath), int(spares))
@@ -49,11 +49,11 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	return outline
 }
 
-func (e *entry) nodes(name string, role cluster.Path) driver.Pool {
-	nodes := e.FixedPool(name, driver.ValueField(role.Key("count")), defaultNodes)
+func (e *entry) nodes(name, role string) driver.Pool {
+	nodes := e.FixedPool(name, driver.ValueField(cluster.Path(role).Key("count")), defaultNodes)
 	if e.cloud != nil {
-		nodes.Machine = e.cloud.machineType
-		nodes = nodes.WithMachine(e.Input, driver.ValueField(role.Key("platform").Key(e.cloud.key).Key("type")))
+		nodes.Machine = e.defaultType(role)
+		nodes = nodes.WithMachine(e.Input, driver.ValueField(e.machinesPath(role).Key("type")))
 	}
 	return nodes
 }
@@ -63,21 +63,26 @@ func (e *entry) immutableValues() []driver.ImmutableField {
 	fixed := []driver.ImmutableField{
 		{FieldRef: driver.ValueField(versionPath), Reason: "Hive does not upgrade, so use the cluster's console or ACM"},
 		{FieldRef: driver.ValueField("baseDomain"), Reason: "Hive keeps a cluster's addresses as they were ordered"},
-		{FieldRef: driver.ValueField("controlPlane"), Reason: "only the installer reads it", OnceBuilt: true},
+		{FieldRef: attemptsOption, Default: int64(1), Reason: "Hive does not start again once it has stopped, so order the cluster anew"},
+	}
+	const installerOnly = "only the installer reads it"
+	fixed = append(fixed, driver.ImmutableOnceBuilt(installerOnly, controlPlaneRole, installSettingsPath)...)
+	for _, key := range slices.Sorted(maps.Keys(nodeDefaults)) {
+		field := driver.ValueField(cluster.Path(workersRole).Key(key))
+		fixed = append(fixed, driver.ImmutableField{FieldRef: field, Default: nodeDefaults[key], Reason: installerOnly, OnceBuilt: true})
 	}
 	if e.cloud == nil {
 		return fixed
 	}
-	const kept = "Hive keeps a MachinePool's machines as they were made"
-	machines := cluster.Path("workers.platform").Key(e.cloud.key)
+	machines := e.machinesPath(workersRole)
 	return slices.Concat(fixed, []driver.ImmutableField{
-		{FieldRef: driver.ValueField(cluster.Path("platform").Key(e.cloud.key).Key("region")), Reason: "a cluster cannot move to another region"},
-		{FieldRef: driver.ValueField(machines.Key("type")), Default: e.cloud.machineType, Reason: kept},
-		{FieldRef: driver.ValueField(machines.Key("zones")), Reason: kept},
-	})
+		{FieldRef: driver.ValueField(e.platformPath().Key("region")), Reason: "a cluster cannot move to another region"},
+		{FieldRef: driver.ValueField(machines.Key("type")), Default: e.defaultType(workersRole), Reason: machinesKept},
+		{FieldRef: driver.ValueField(machines.Key("zones")), Reason: machinesKept},
+	}, driver.ImmutableOnceBuilt(installerOnly, e.platformPath()))
 }
 
-// Actions offers a deployment its other power state or another install, and a pool the later versions.
+// Actions offers a deployment its other power state, and a pool the later versions.
 func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 	outline := d.Outline(c.Input)
 	if s, _ := modeOf(c.Template); s == pool {
@@ -86,40 +91,39 @@ func (d Driver) Actions(c driver.RunningCluster) []driver.Action {
 		return []driver.Action{driver.UpgradeAction(help, "The hub offers no later version.", choices)}
 	}
 
-	power := driver.Action{
+	live := driver.FirstOfKind(c.Live, deploymentKind)
+	actions := append(powerActions(outline.Hibernating, live),
+		driver.UpgradeAction("", "Hive does not upgrade. Use the cluster's console or ACM.", nil))
+	if conditionsOf(live).Get("ProvisionStopped").True() {
+		actions = append(actions, driver.Action{
+			Name: "retry-install", Title: "Retry the install",
+			Unavailable: "Hive does not start again once it has stopped. Delete the cluster, and order it anew.",
+		})
+	}
+	return actions
+}
+
+// powerActions goes by the hub as well as the request, since Hive's hibernateAfter or a person may have set the power state there.
+func powerActions(orderedAsleep bool, live *driver.Object) (actions []driver.Action) {
+	hibernate := driver.Action{
 		Name: "hibernate", Title: "Hibernate", Help: "Stop all machines. Their disks are kept, and still cost money.",
 		Edits: []driver.Edit{{FieldRef: powerOption, Value: "Hibernating"}},
 	}
-	if outline.Hibernating {
-		power = driver.Action{
+	asleep := orderedAsleep
+	if live != nil {
+		asleep = isSetToHibernate(live)
+		if !isInstalled(live) {
+			hibernate.Unavailable = "The cluster has not been installed yet."
+		}
+	}
+	if orderedAsleep || asleep {
+		actions = append(actions, driver.Action{
 			Name: "resume", Title: "Resume", Help: "Start the machines again.",
 			Edits: []driver.Edit{{FieldRef: powerOption, Value: "Running"}},
-		}
+		})
 	}
-	upgrade := driver.UpgradeAction("", "Hive does not upgrade. Use the cluster's console or ACM.", nil)
-	live := driver.FirstOfKind(c.Live, deploymentKind)
-	if live == nil || driver.Field[bool](live.Object, "spec", "installed") {
-		return []driver.Action{power, upgrade}
+	if !asleep {
+		actions = append(actions, hibernate)
 	}
-	if !outline.Hibernating {
-		power.Unavailable = "The cluster has not been installed yet."
-	}
-	if !driver.ReadConditions(live, nil, "status", "conditions").Get("ProvisionStopped").True() {
-		return []driver.Action{power, upgrade}
-	}
-	made := driver.Field[int64](live.Object, "status", "installRestarts")
-	return []driver.Action{{
-		Name: "retry-install", Title: "Retry the install", Help: "Hive has given up. Mend the cause, and then allow it one more attempt.",
-		Edits: []driver.Edit{{FieldRef: attemptsOption, Value: max(made, int64(c.Count(attemptsOption, 1))) + 1}},
-	}, power, upgrade}
-}
-
-// Protection finds the annotation with which Hive refuses a deletion.
-func (Driver) Protection(c driver.RunningCluster) string {
-	for _, object := range c.Live {
-		if driver.KindOf(object) == deploymentKind && object.GetAnnotations()[protectedAnnotation] == "true" {
-			return driver.RefOf(object).String() + " on the hub has the annotation " + protectedAnnotation + ". That has to go first."
-		}
-	}
-	return ""
+	return actions
 }

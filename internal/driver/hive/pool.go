@@ -77,6 +77,9 @@ func (e *entry) checkPool() {
 		}
 		seen[e.claimName(claim)] = true
 	}
+	if !e.usesStore() {
+		e.problems.WarnIn(cluster.InCredential, "names existing Secrets, which ACM deletes along with the last pool that uses them")
+	}
 	claimed := int64(len(e.claims()))
 	if claimed == 0 && len(e.Spec.Labels) > 0 {
 		e.noteLabels("go on the pool's claims, and it has none yet")

@@ -40,9 +40,14 @@ func assessPool(main *driver.Object, others members) cluster.Health {
 		waiting = healthOf(cluster.Provisioning, "Waiting for Hive to take up the pool.")
 	case len(claims) == 0 && installed < size:
 		waiting = healthOf(cluster.Provisioning, "%s", spares)
+	case removal(others) != "":
+		waiting = healthOf(cluster.Updating, "%s", removal(others))
+	case conditionsOf(main).Get("AllClustersCurrent").False():
+		waiting = healthOf(cluster.Updating, "Hive is replacing the spares that are out of date.")
 	}
 
-	if failure := failedSpare(others); failure != "" && waiting.Phase != "" && len(served) == 0 && installed == 0 {
+	hasCluster := installed > 0 || slices.ContainsFunc(driver.OfKind(others, deploymentKind), isInstalled)
+	if failure := failedCluster(others); failure != "" && waiting.Phase != "" && !hasCluster {
 		return healthOf(cluster.Failed, "%s", failure)
 	} else if failure != "" {
 		return healthOf(cluster.Degraded, "%s", failure)
@@ -70,6 +75,8 @@ func assessClaim(claim *driver.Object, others members) cluster.Health {
 	switch health := assessDeployment(cd, others); {
 	case health.Phase == cluster.Hibernating:
 		return healthOf(cluster.Ready, "%s has the cluster %s, which hibernates", claim.GetName(), name)
+	case health.Phase == cluster.Updating:
+		return healthOf(cluster.Updating, "Claim %s has the cluster %s. %s", claim.GetName(), name, health.Summary)
 	case health.Phase != cluster.Ready:
 		return healthOf(cluster.Provisioning, "Claim %s has the cluster %s. %s", claim.GetName(), name, health.Summary)
 	case !conditionsOf(claim).Get("ClusterRunning").True():
@@ -78,10 +85,33 @@ func assessClaim(claim *driver.Object, others members) cluster.Health {
 	return healthOf(cluster.Ready, "%s has the cluster %s", claim.GetName(), name)
 }
 
-func failedSpare(others members) string {
+// removal says which of a pool's claims or clusters is still being removed, or returns "".
+func removal(others members) string {
+	for _, object := range slices.Concat(driver.OfKind(others, claimKind), driver.OfKind(others, deploymentKind)) {
+		if object.GetDeletionTimestamp() != nil {
+			return fmt.Sprintf("Hive is removing the %s %s.", object.GetKind(), object.GetName())
+		}
+	}
+	return ""
+}
+
+// installFaults are the conditions of an attempt that has failed, as opposed to one that waits.
+var installFaults = []string{"AuthenticationFailure", "InstallerImageResolutionFailed", "InstallLaunchError", "ProvisionFailed"}
+
+// failedCluster says which of a pool's clusters has a fault, or returns "".
+// A failed attempt counts, because Hive tries a pool's installs again without end and so never reports that it has stopped.
+func failedCluster(others members) string {
 	for _, cd := range driver.OfKind(others, deploymentKind) {
-		if health := assessDeployment(cd, others); health.Phase == cluster.Failed {
+		if health := assessDeployment(cd, others); health.Phase == cluster.Failed || health.Phase == cluster.Degraded {
 			return cd.GetName() + ": " + health.Summary
+		}
+		if isInstalled(cd) || cd.GetDeletionTimestamp() != nil {
+			continue
+		}
+		for _, name := range installFaults {
+			if fault := conditionsOf(cd).Get(name); fault.True() {
+				return cd.GetName() + ": The install failed, and Hive keeps trying: " + explain(fault)
+			}
 		}
 	}
 	return ""

@@ -28,6 +28,8 @@ type entry struct {
 	namespace string
 	source    credentialSettings
 	problems  cluster.Problems
+	// fromFirstRelease keeps the machines and the install config as that release rendered them, since Hive lets neither change.
+	fromFirstRelease bool
 	// chartEntry is set if the Validated Patterns chart renders the objects, and is all that it is given.
 	chartEntry map[string]any
 }
@@ -52,6 +54,7 @@ func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems
 
 func newEntry(s *mode, in driver.Input) *entry {
 	e := &entry{Input: in, mode: s, cloud: cloudOf(driver.Field[map[string]any](in.Merged, "platform"))}
+	e.fromFirstRelease = isFromFirstRelease(in.Template)
 	e.group = cmp.Or(driver.Field[string](in.Options, "group"), in.Org)
 	e.setName(in.Spec.Name + "-" + e.group)
 	return e

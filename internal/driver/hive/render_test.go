@@ -44,6 +44,12 @@ func TestWhatCannotWorkIsAProblemAtItsField(t *testing.T) {
 		{spec: cluster.Spec{Values: onAWS + "workers: {count: -1}"}, want: "workers.count: must be"},
 		{spec: cluster.Spec{Values: onAWS + "workers: {platform: {azure: {type: a}}}"}, want: "workers.platform.azure: is for Azure, and the cluster runs on AWS"},
 		{spec: cluster.Spec{Values: onAWS + "workers: {platform: {aws: {iamRole: a}}}"}, want: "workers.platform.aws.iamRole: warning: reaches only the installer's workers"},
+		{spec: cluster.Spec{Values: onAWS + "installConfig: {arbiter: {replicas: 9}}"}, want: "installConfig.arbiter: cannot be set here"},
+		{spec: cluster.Spec{Values: onAWS + "installConfig: {networking: {machineNetwork: [{cidr: ten}]}}"}, want: "machineNetwork[0].cidr: must be an address range"},
+		{spec: cluster.Spec{Values: onAWS + "installConfig: {networking: {machineNetwork: [{cidr: 172.30.0.0/20}]}}"}, want: "cidr: warning: overlaps 172.30.0.0/16"},
+		{spec: cluster.Spec{Values: onAWS + "workers: {architecture: arm64}"}, want: "workers.platform.aws.amiID: warning: is needed"},
+		{spec: cluster.Spec{Values: common + "platform: {aws: {region: us-east-1, subnets: [a, b]}}"}, want: "workers.platform.aws.zones: warning: must name the zones"},
+		{spec: cluster.Spec{Values: common + "platform: {aws: {region: us-east-1, defaultMachinePlatform: {iamRole: a}}}"}, want: "defaultMachinePlatform.iamRole: warning: reaches only"},
 		{template: pool, spec: cluster.Spec{Values: onAWS + "clusters: [One, one]"}, want: "clusters[1]: is in the list twice"},
 		{template: pool, spec: cluster.Spec{Values: onAWS + "clusters: [a_b]"}, want: "clusters[0]: must be letters"},
 		{template: pool, spec: cluster.Spec{Values: onAWS + "clusters: [" + strings.Repeat("a", 59) + "]"}, want: "clusters[0]: is too long"},
@@ -141,13 +147,14 @@ func TestAnUpdateCannotChangeWhatHiveHoldsFixed(t *testing.T) {
 		template, values, options string
 		want                      []string
 	}{
-		{deployment, onAWS + "workers: {count: 9}", "powerState: Hibernating\ninstallAttemptsLimit: 2", nil},
+		{deployment, onAWS + "workers: {count: 9}", "powerState: Hibernating", nil},
+		{deployment, onAWS, "installAttemptsLimit: 2", []string{"options.installAttemptsLimit: must stay 1"}},
 		{deployment, changed, "", []string{"1: openshiftVersion: cannot be changed", "2: baseDomain: cannot be changed", "3: platform.aws.region: cannot be changed"}},
 		{deployment, onGCP, "", []string{"platform: cannot be changed"}},
 		{deployment, onAWS, "group: region-one", []string{"options.group: must stay acme"}},
 		{deployment, onAWS + "workers: {platform: {aws: {type: big}}}", "", []string{"workers.platform: cannot be changed"}},
 		{deployment, onAWS + "controlPlane: {count: 1}", "", []string{"controlPlane: warning: is used only during an install"}},
-		{pool, changed + "clusters: [b]", "", []string{"clusters: warning: no longer lists the claim a-acme, so its cluster will be destroyed"}},
+		{pool, changed + "clusters: [b]", "", []string{"clusters: warning: no longer lists the claim a-acme, so its cluster will be destroyed", "clusters: warning: stay as they were installed"}},
 		{pool, onAWS + "clusters: [a, b]", "group: region-one", []string{"options.group: must stay acme"}},
 	} {
 		first := order(t, c.template, cluster.Spec{Values: onAWS + "clusters: [a, b]"})

@@ -13,7 +13,16 @@ import (
 // storedSettings are a template's Settings, with the originals that ResolveTemplate may have added.
 type storedSettings struct {
 	templateSettings
+	// Rendering is currentRendering, or 0 in a template that the first release stored.
+	Rendering  int         `json:"rendering,omitempty"`
 	Unresolved *unresolved `json:"untailored,omitempty"`
+}
+
+const currentRendering = 2
+
+func isFromFirstRelease(t cluster.Template) bool {
+	settings, err := driver.DecodeSettings[storedSettings](t.Settings)
+	return err == nil && settings.Rendering == 0
 }
 
 // unresolved is what the template had before the hub's versions took its place.

@@ -66,22 +66,55 @@ var (
 	})
 )
 
+func workersReady(asked, ready int, failure string) string {
+	return fmt.Sprintf("---\n{kind: MachinePool, status: {replicas: %d, machineSets: [{readyReplicas: %d, errorMessage: %q}]}}\n", asked, ready, failure)
+}
+
+func annotated(annotation string) string {
+	return "{kind: ClusterDeployment, metadata: {annotations: {hive.openshift.io/" + annotation + "}}}"
+}
+
 func TestADeploymentsLaterLife(t *testing.T) {
 	for name, story := range map[string]drivertest.Story{
 		"a missing image set fails until it is there": slices.Concat(start, drivertest.Story{
 			{Changes: says(cd, "RequirementsMet False ClusterImageSetNotFound"), Want: cluster.Failed, Summary: "cannot start: ClusterImageSetNotFound"},
 		}, installing),
 		"hibernation is no fault, and neither is waking": slices.Concat(success, drivertest.Story{
-			{Changes: "{kind: ClusterDeployment, spec: {powerState: Hibernating}}\n" + says(cd, "Ready False StoppingOrHibernating", "Unreachable True ErrorConnectingToCluster"), Want: cluster.Hibernating},
+			{Changes: "{kind: ClusterDeployment, spec: {powerState: Hibernating}}\n" + says(cd, "Ready False StoppingOrHibernating", "Hibernating False Stopping"), Want: cluster.Updating, Summary: "to stop the machines"},
+			{Changes: says(cd, "Hibernating True Hibernating", "Unreachable True ErrorConnectingToCluster"), Want: cluster.Hibernating},
 			{Changes: "{kind: ClusterDeployment, spec: {powerState: Running}}", Want: cluster.Updating},
 			{Changes: says(cd, "Ready True Running", "Unreachable False ClusterReachable"), Want: cluster.Ready},
+		}),
+		"machines that do not stop or start are a fault": slices.Concat(success, drivertest.Story{
+			{Changes: "{kind: ClusterDeployment, spec: {powerState: Hibernating}}\n" + says(cd, "Ready False StoppingOrHibernating", "Hibernating False FailedToStop denied"), Want: cluster.Degraded, Summary: "still run: denied"},
+			{Changes: "{kind: ClusterDeployment, spec: {powerState: Running}}\n" + says(cd, "Ready False FailedToStartMachines no capacity"), Want: cluster.Degraded, Summary: "cannot resume the cluster: no capacity"},
+		}),
+		"only ready workers count": slices.Concat(success, drivertest.Story{
+			{Changes: workersReady(3, 0, ""), Want: cluster.Degraded, Summary: "0 of 3 workers ready"},
+			{Changes: workersReady(3, 2, "no such subnet"), Want: cluster.Degraded, Summary: "2 of 3 workers ready: no such subnet"},
+			{Changes: workersReady(3, 3, ""), Want: cluster.Ready},
+			{Changes: "{kind: MachinePool, spec: {replicas: null, autoscaling: {minReplicas: 2, maxReplicas: 9}}}\n" + workersReady(6, 4, ""), Want: cluster.Ready},
+			{Changes: says("MachinePool", "MachineSetsGenerated False MachineSetGenerationFailed no zones"), Want: cluster.Degraded, Summary: "no zones"},
+		}),
+		"a machine pool that is being removed is not done": slices.Concat(success, drivertest.Story{
+			{Changes: `{apiVersion: hive.openshift.io/v1, kind: MachinePool, spec: {clusterDeploymentRef: {name: c1-acme}},
+  metadata: {name: c1-acme-gpu, namespace: c1-acme, deletionTimestamp: "2026-01-01T00:00:00Z"}}`, Want: cluster.Updating, Summary: "removing the machine pool c1-acme-gpu"},
+		}),
+		"a paused cluster is not ready": slices.Concat(success, drivertest.Story{
+			{Changes: annotated("reconcile-pause: 'true'"), Want: cluster.Degraded, Summary: "paused"},
+			{Changes: annotated("reconcile-pause: 'false'"), Want: cluster.Ready},
+			{Changes: annotated("syncset-pause: 'True'"), Want: cluster.Degraded, Summary: "paused by the annotation hive.openshift.io/syncset-pause"},
+		}),
+		"a paused install says so": slices.Concat(start, drivertest.Story{
+			{Changes: annotated("reconcile-pause: 'true'"), Want: cluster.Provisioning, Summary: "paused"},
 		}),
 		"an unreachable cluster is degraded": slices.Concat(success, drivertest.Story{
 			{Changes: says(cd, "Unreachable True ErrorConnectingToCluster timed out"), Want: cluster.Degraded, Summary: "timed out"},
 		}),
 		"scaling lasts until Hive has the new number": slices.Concat(success, drivertest.Story{
 			{Delivered: cluster.Update, Changes: "{kind: MachinePool, spec: {replicas: 5}, status: {replicas: 3, machineSets: [{name: a}]}}", Want: cluster.Updating, Summary: "5 workers"},
-			{Changes: "{kind: MachinePool, status: {replicas: 5}}", Want: cluster.Ready},
+			{Changes: workersReady(5, 3, ""), Want: cluster.Updating, Summary: "3 of 5 workers ready"},
+			{Changes: workersReady(5, 5, ""), Want: cluster.Ready},
 			{Changes: says("MachinePool", "InvalidSubnets True SubnetsNotFound"), Want: cluster.Degraded, Summary: "SubnetsNotFound"},
 		}),
 	} {
@@ -104,8 +137,11 @@ func TestAClaimIsFollowedToItsCluster(t *testing.T) {
 		{Changes: "{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: p-acme-x7k2p}}\n" +
 			says("ClusterClaim", "ClusterRunning True Running"), Want: cluster.Ready, Summary: "one-acme has the cluster p-acme-x7k2p; 0 of 1 spare installed."},
 		{Changes: says(cd, "Unreachable True ErrorConnectingToCluster timed out"), Want: cluster.Degraded, Summary: "p-acme-x7k2p. Hive cannot reach"},
+		{Changes: says(cd, "Unreachable False ClusterReachable") + says("ClusterPool", "AllClustersCurrent False SomeClustersStale"), Want: cluster.Updating, Summary: "replacing the spares"},
+		{Changes: "{kind: ClusterPool, spec: {size: 0, runningCount: 0}}\n---\n{kind: ClusterClaim, metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}}", Want: cluster.Updating, Summary: "removing the ClusterClaim one-acme"},
 	}))
 	drivertest.Play(t, d, slices.Concat(waiting, drivertest.Story{
+		{Changes: says(cd, "ProvisionFailed True Quota too few vCPUs", "ProvisionStopped False ProvisionNotStopped"), Want: cluster.Failed, Summary: "Hive keeps trying: too few vCPUs"},
 		{Changes: says(cd, "ProvisionFailed True Quota too few vCPUs", "ProvisionStopped True InstallAttemptsLimitReached"), Want: cluster.Failed, Summary: "p-acme-x7k2p: The install failed: too few vCPUs"},
 	}))
 }
@@ -116,6 +152,7 @@ func TestConditionsHaveTheirOwnPolarity(t *testing.T) {
 		"Ready False StoppingOrHibernating":      cluster.Neutral,
 		"Hibernating True Hibernating":           cluster.Neutral,
 		"Hibernating False ResumingOrRunning":    cluster.Neutral,
+		"Hibernating False FailedToStop":         cluster.Bad,
 		"PrivateLinkReady True Ready":            cluster.Good,
 		"Provisioned False Provisioning":         cluster.Busy,
 		"Provisioned False ProvisionStopped":     cluster.Bad,

@@ -10,6 +10,9 @@ import (
 const deprovisionFinalizer = hiveGroup + "/deprovision"
 
 func stepDeployment(s *sim.Step, cd *sim.Object) error {
+	if paused(cd) {
+		return nil
+	}
 	if sim.Deleting(cd) {
 		return deprovision(s, cd)
 	}
@@ -21,6 +24,8 @@ func stepDeployment(s *sim.Step, cd *sim.Object) error {
 	}
 	return install(s, cd)
 }
+
+func paused(cd *sim.Object) bool { return cd.GetAnnotations()[hiveGroup+"/reconcile-pause"] == "true" }
 
 func installed(cd *sim.Object) bool { return sim.Field[bool](cd, "spec", "installed") }
 
@@ -44,7 +49,7 @@ func install(s *sim.Step, cd *sim.Object) error {
 	case !sim.ConditionOf(cd, "RequirementsMet").Holds():
 		met := sim.True("RequirementsMet", "AllRequirementsMet", "All pre-provision requirements met")
 		return report(s, cd, sim.Map{"installVersion": version}, met)
-	case provisioned.Reason == "Initialized", provisioned.Reason == "ProvisionStopped" && outcome != sim.Fail && attemptsLeft(cd):
+	case provisioned.Reason == "Initialized":
 		return report(s, cd, nil,
 			sim.False("Provisioned", "Provisioning", "Cluster provision created"),
 			sim.False("ProvisionStopped", "ProvisionNotStopped", "Provision is not stopped"))
@@ -53,6 +58,8 @@ func install(s *sim.Step, cd *sim.Object) error {
 	case outcome == sim.Fail && !attempt.Holds():
 		failed := sim.True("ProvisionFailed", "ResourceLimitExceeded", "The account's quota of virtual CPUs in the region is used up")
 		return report(s, cd, nil, failed)
+	case outcome == sim.Fail && sim.Field[int64](cd, "spec", "installAttemptsLimit") == 0:
+		return nil // With no limit, as in a pool, Hive never stops trying.
 	case outcome == sim.Fail:
 		const why = "Install attempts limit reached"
 		return report(s, cd, sim.Map{"installRestarts": sim.Field[int64](cd, "spec", "installAttemptsLimit")},
@@ -91,14 +98,13 @@ func outcomeOf(s *sim.Step, cd *sim.Object) sim.Outcome {
 	return sim.OutcomeOf(cmp.Or(labelled, cd))
 }
 
-func attemptsLeft(cd *sim.Object) bool {
-	return sim.Field[int64](cd, "status", "installRestarts") < sim.Field[int64](cd, "spec", "installAttemptsLimit")
-}
-
 func power(s *sim.Step, cd *sim.Object) error {
 	asleep := sim.False("Ready", "StoppingOrHibernating", "Cluster is shutting down or hibernating")
 	awake := sim.False("Hibernating", "ResumingOrRunning", "Cluster is resuming or running")
 	switch state, sleep := sim.Text(cd, "status", "powerState"), sim.Text(cd, "spec", "powerState") == "Hibernating"; {
+	case sleep && state != "Hibernating" && outcomeOf(s, cd) == sim.Fail:
+		refused := sim.False("Hibernating", "FailedToStop", "Failed to stop machines: the account may not stop instances")
+		return report(s, cd, sim.Map{"powerState": "FailedToStop"}, asleep, refused)
 	case sleep && state != "Stopping" && state != "Hibernating":
 		return report(s, cd, sim.Map{"powerState": "Stopping"}, asleep, sim.False("Hibernating", "Stopping", "Stopping the cluster's machines"))
 	case sleep:
@@ -124,12 +130,22 @@ func deprovision(s *sim.Step, cd *sim.Object) error {
 }
 
 func stepMachinePool(s *sim.Step, workers *sim.Object) error {
-	if !running(s.Get(deploymentKind, workers.GetNamespace(), sim.Text(workers, "spec", "clusterDeploymentRef", "name"))) {
+	cd := s.Get(deploymentKind, workers.GetNamespace(), sim.Text(workers, "spec", "clusterDeploymentRef", "name"))
+	if !running(cd) || paused(cd) {
 		return nil
 	}
 	replicas := sim.Field[int64](workers, "spec", "replicas")
 	set := sim.Map{
 		"name": workers.GetName(), "replicas": replicas, "minReplicas": replicas, "maxReplicas": replicas, "readyReplicas": replicas,
+	}
+	switch outcome := outcomeOf(s, cd); {
+	case replicas == 0:
+	case outcome == sim.Fail:
+		set["readyReplicas"] = int64(0)
+		set["errorReason"] = "InsufficientResources"
+		set["errorMessage"] = "The zone has no capacity for this machine type"
+	case outcome == sim.Slow:
+		set["readyReplicas"] = int64(0)
 	}
 	return report(s, workers, sim.Map{"replicas": replicas, "machineSets": []any{set}},
 		sim.True("MachineSetsGenerated", "MachineSetGenerationSucceeded", "Machine sets are generated"),

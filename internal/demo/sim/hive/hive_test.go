@@ -84,7 +84,23 @@ func TestTheSimulation(t *testing.T) {
 		first := doomed["ClusterDeployment"].DeepCopy()
 		first.SetName(sim.GeneratedName("barren-acme-", barren["ClusterPool"], "0"))
 		first.SetNamespace(first.GetName())
-		hub.Await(t, first, holds("ProvisionStopped"))
+		failing := hub.Await(t, first, holds("ProvisionFailed"))
+		health := hivedriver.Driver{}.Assess(barren["ClusterPool"], []*sim.Object{failing})
+		expect(t, string(health.Phase), "Failed")
+		drivertest.ExpectText(t, health.Summary, "Hive keeps trying")
+	})
+	t.Run("an installed cluster that is asked to fail loses its workers, and cannot hibernate", func(t *testing.T) {
+		objects := order(t, hub, "hive-deployment", cluster.Spec{Name: "ailing"})
+		cd := hub.Await(t, objects["ClusterDeployment"], holds("Ready"))
+		failing := cluster.Spec{Name: "ailing", Labels: map[string]string{sim.OutcomeLabel: "fail"}}
+		order(t, hub, "hive-deployment", failing)
+		hub.Await(t, objects["MachinePool"], func(workers *sim.Object) bool {
+			return hivedriver.Driver{}.Assess(cd, []*sim.Object{workers}).Phase == cluster.Degraded
+		})
+		failing.Options = "powerState: Hibernating"
+		order(t, hub, "hive-deployment", failing)
+		cd = hub.Await(t, cd, func(cd *sim.Object) bool { return sim.ConditionOf(cd, "Hibernating").Reason == "FailedToStop" })
+		drivertest.ExpectText(t, hivedriver.Driver{}.Assess(cd, nil).Summary, "its machines still run")
 	})
 	t.Run("a claim takes a cluster, the pool replaces it, and both go", func(t *testing.T) {
 		claim := hub.Await(t, pooled["ClusterClaim"], holds("ClusterRunning"))

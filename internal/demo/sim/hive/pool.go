@@ -122,7 +122,7 @@ func deploymentFor(pool *sim.Object, name string) *sim.Object {
 	}})
 }
 
-// stepClaim also does ACM's part, which gives the claimed cluster a ManagedCluster with the claim's labels.
+// stepClaim also does ACM's part, which gives the claimed cluster a ManagedCluster with the labels that the claim has then.
 func stepClaim(s *sim.Step, claim *sim.Object) error {
 	if err := s.AddFinalizer(claim, claimFinalizer); err != nil {
 		return err
@@ -139,10 +139,12 @@ func stepClaim(s *sim.Step, claim *sim.Object) error {
 	case cd == nil:
 		return report(s, claim, nil, sim.True("Pending", "NoClusters", "No clusters in the pool are ready to be claimed"))
 	}
-	managed := managedClusterKind.New("", name, sim.Map{"spec": sim.Map{"hubAcceptsClient": true}})
-	managed.SetLabels(claim.GetLabels())
-	if err := s.Apply(managed); err != nil {
-		return err
+	if s.Get(managedClusterKind, "", name) == nil {
+		managed := managedClusterKind.New("", name, sim.Map{"spec": sim.Map{"hubAcceptsClient": true}})
+		managed.SetLabels(claim.GetLabels())
+		if err := s.Apply(managed); err != nil {
+			return err
+		}
 	}
 	state := sim.False("ClusterRunning", "Resuming", "Waiting for the cluster to run")
 	if running(cd) {
