@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
 )
 
 const chartKey cluster.Path = "chart"
@@ -44,7 +45,7 @@ func readPackagedChart(t *cluster.Template, source string, folder fs.FS) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
-	metadata, err := readYAML(chart, chartFile)
+	metadata, err := readYAML(chart, chartFile, values.Parse)
 	if err != nil {
 		return err
 	}

@@ -82,9 +82,9 @@ func TestLoadNamesTheFileLineAndKey(t *testing.T) {
 		":2: locked: must be":           files("template.yaml", ok+"locked: a\n"),
 		":3: secrets[0]: path":          files("template.yaml", ok+"secrets:\n- a..b\n"),
 		"moves[0].to: must have":        files("template.yaml", ok+"moves: [{from: a, to: b.*}]\n"),
-		"values.yaml:2: a: is a dup":    files("template.yaml", ok, "values.yaml", "a: 1\na: 2\n"),
+		"values.yaml:2: a quote is":     files("template.yaml", ok, "values.yaml", "a: 1\nb: '2\n"),
 		"values.schema.json:2:":         files("template.yaml", ok, "values.schema.json", "{\n,}"),
-		"outside the schema":            files("template.yaml", ok, "values.schema.json", `{"$ref": "other.json"}`),
+		"outside the schema":            files("template.yaml", ok, "values.schema.json", `{"$schema": "file:///other.json"}`),
 	} {
 		if _, err := catalog.Load("x", folder, drivers); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -24,7 +24,7 @@ const (
 
 // Load reads the template in a folder. Its errors name the file and the key.
 func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, error) {
-	descriptor, err := readYAML(filesOf(folder), descriptorFile)
+	descriptor, err := readYAML(filesOf(folder), descriptorFile, values.Parse)
 	if errors.Is(err, fs.ErrNotExist) {
 		return cluster.Template{}, fmt.Errorf("the folder has no %s", descriptorFile)
 	} else if err != nil {
@@ -94,7 +94,7 @@ func readChart(t *cluster.Template, read files) error {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if defaults, err := readYAML(read, defaultsFile); err == nil {
+	if defaults, err := readYAML(read, defaultsFile, values.ParseDefaults); err == nil {
 		t.Defaults = defaults.Text()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -102,12 +102,12 @@ func readChart(t *cluster.Template, read files) error {
 	return nil
 }
 
-func readYAML(read files, name string) (*values.Document, error) {
+func readYAML(read files, name string, parse func(source, text string) (*values.Document, cluster.Problems)) (*values.Document, error) {
 	content, err := read(name)
 	if err != nil {
 		return nil, err
 	}
-	document, problems := values.Parse(name, values.Source{Bytes: content}.Text())
+	document, problems := parse(name, values.Source{Bytes: content}.Text())
 	return document, errorWithLines(document, problems)
 }
 

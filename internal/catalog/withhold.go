@@ -58,7 +58,7 @@ func (c withholding) String() string {
 
 // withholdingFor reads what it can of a broken folder, to withhold as few templates as is safe. cause is why the folder is broken.
 func withholdingFor(name string, folder fs.FS, drivers driver.Set, cause error) withholding {
-	document, err := readYAML(filesOf(folder), descriptorFile)
+	document, err := readYAML(filesOf(folder), descriptorFile, values.Parse)
 	driverName := driverLine(folder)
 	if err == nil {
 		driverName = document.Scalar("driver")

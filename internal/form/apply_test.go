@@ -187,3 +187,22 @@ func TestARecursiveSchemaUnfoldsOnRequest(t *testing.T) {
 		t.Errorf("the title beside $ref is lost: %q", label)
 	}
 }
+
+const poolsAndDisks = `{"properties":{"disks":{"type":"array","items":{"type":"string"}},
+	"pools":{"type":"object","additionalProperties":{"properties":{"size":{"type":"integer"}}}}}}`
+
+func TestAnEntryAddedToARemovedMapIsItsOnlyOne(t *testing.T) {
+	p := open(t, poolsAndDisks, "pools: {standard: {size: 3}}", "pools: null # none\n")
+	p.enter("pools", form.NewKeyRole, "gpu")
+	p.expect("pools: # none\n  standard: null\n  gpu: {}\n")
+	p.press(form.Remove, "pools.gpu")
+	p.expect("pools: # none\n  standard: null\n")
+}
+
+func TestCommentsMoveAndGoWithTheirItem(t *testing.T) {
+	p := open(t, poolsAndDisks, "", "disks:\n  # boot\n  - root\n  # scratch\n  - tmp\n")
+	p.press(form.MoveDown, "disks[0]")
+	p.expect("disks:\n  # scratch\n  - tmp\n  # boot\n  - root\n")
+	p.press(form.Remove, "disks[0]")
+	p.expect("disks:\n  # boot\n  - root\n")
+}

@@ -132,6 +132,9 @@ func (e *editor) remove(f *Field) error {
 		moves[f.Parent.Path.Index(i)] = f.Parent.Path.Index(i - 1)
 	}
 	e.movePaths(moves)
+	if err := e.document.DeleteComments(f.Path); err != nil {
+		return err
+	}
 	return e.unset(f)
 }
 

@@ -38,8 +38,16 @@ func (e *editor) writeDefault(f *Field) error {
 	return e.document.Set(outer.Path, outer.byDefault())
 }
 
+// prepareWrite makes sure that a write at path, which is at or in a field, neither loses a default nor brings one back.
+func (e *editor) prepareWrite(f *Field, path cluster.Path) error {
+	if err := e.document.KeepDefaultsRemoved(path, e.Baseline); err != nil {
+		return err
+	}
+	return e.writeDefault(f)
+}
+
 func (e *editor) set(f *Field, path cluster.Path, value any) error {
-	if err := e.writeDefault(f); err != nil {
+	if err := e.prepareWrite(f, path); err != nil {
 		return err
 	}
 	return e.document.Set(path, value)
@@ -69,7 +77,7 @@ func (e *editor) setYAML(f *Field, typed string) error {
 		problem := problems[slices.IndexFunc(problems, cluster.Problem.Blocks)]
 		return fmt.Errorf("cannot be read at line %d: %s", max(problem.Line-1, 1), problem.Message)
 	}
-	if err := e.writeDefault(f); err != nil {
+	if err := e.prepareWrite(f, f.Path); err != nil {
 		return err
 	}
 	return e.document.CopyFrom(f.Path, box, key)
@@ -120,7 +128,7 @@ func (e *editor) switchBranch(f *Field, typed string) error {
 		return e.unset(f)
 	}
 
-	if err := e.writeDefault(f); err != nil {
+	if err := e.prepareWrite(f, f.Path); err != nil {
 		return err
 	}
 	baseline, _ := f.baseline.(map[string]any)

@@ -35,7 +35,8 @@ func (c Revision) templateLayers() (own, options layeredValues, err error) {
 	defaults, defaultsErr := parseLayer("its defaults", c.Template.Defaults, own.types)
 	hub, hubErr := parseLayer("the hub's values", c.HubValues, own.types)
 	presets, presetsErr := parseLayer("the org's presets", c.Presets, own.types)
-	own.below, own.presets = values.Merge(defaults.data, hub.data), presets
+	// As in Helm 4, a null among the defaults stands for no default.
+	own.below, own.presets = values.Merge(nil, defaults.data, hub.data), presets
 	return own, options, errors.Join(defaultsErr, hubErr, presetsErr)
 }
 

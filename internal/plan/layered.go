@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -44,16 +45,29 @@ func (s layeredValues) edit(path cluster.Path, value any) error {
 	_, preset := values.Get(s.presets.data, path)
 	switch {
 	case value == nil && firstIndex >= 0:
-		return s.document.DeleteHere(path)
+		return cmp.Or(s.deleteComments(path), s.document.DeleteHere(path))
 	case value == nil && !byDefault && !preset:
-		return s.document.PruneHere(path)
+		return cmp.Or(s.deleteComments(path), s.document.PruneHere(path))
+	}
+	if err := s.document.KeepDefaultsRemoved(path, values.Merge(s.below, s.presets.data)); err != nil {
+		return err
 	}
 	return s.document.SetHere(path, value)
 }
 
+// deleteComments removes the comments of an item or a whole map, such as a pool. Those above a single field stay.
+func (s layeredValues) deleteComments(path cluster.Path) error {
+	segments := path.Segments()
+	isItem := len(segments) > 0 && segments[len(segments)-1].IsIndex
+	if !isItem && len(s.document.Keys(path)) == 0 {
+		return nil
+	}
+	return s.document.DeleteComments(path)
+}
+
 // writeDefault copies a default list into the text before an item of it changes, since a list replaces its default as a whole.
 func (s layeredValues) writeDefault(list cluster.Path) error {
-	inherited, found := values.Get(s.below, list)
+	inherited, found := values.Get(s.data(), list)
 	if !found || s.document.Has(list) {
 		return nil
 	}

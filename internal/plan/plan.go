@@ -225,7 +225,7 @@ func (b *builder) build(layers []layer) {
 	b.report(b.warnOfMissingSecrets(b.schema.Validate(merged), merged))
 
 	written := b.values.Clone()
-	if err := written.NormaliseScalars(types); err != nil {
+	if err := written.Normalise(types); err != nil {
 		b.Problems.Add("", "%v", err)
 	}
 	overrides = b.dropUnusedNulls(written, overrides, merged, types)

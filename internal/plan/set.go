@@ -9,17 +9,22 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// applySets applies Helm's `a.b=1,c[0]=x,d={y,z}`. No message quotes a value.
-func applySets(d *values.Document, sets []string, types values.Types, in cluster.InputPart) (problems cluster.Problems) {
+// applySets applies Helm's `a.b=1,c[0]=x,d={y,z}` to a document that lies over defaults. No message quotes a value of the user's.
+func applySets(d *values.Document, sets []string, types values.Types, defaults map[string]any, in cluster.InputPart) cluster.Problems {
 	flag := "--set"
 	if in == cluster.InOptions {
 		flag = "--option"
 	}
+	var problems cluster.Problems
+	var replaced []cluster.Path
 	for _, rest := range sets {
 		for rest != "" {
 			path, value, after, err := cutAssignment(rest, types)
+			if list, found := replacedList(d, path, defaults); found {
+				replaced = append(replaced, list)
+			}
 			if err == nil {
-				err = assign(d, path, value, flag)
+				err = assign(d, path, value, defaults, flag)
 			}
 			rest = after
 			if err != nil {
@@ -27,10 +32,18 @@ func applySets(d *values.Document, sets []string, types values.Types, in cluster
 			}
 		}
 	}
+	for _, list := range replaced {
+		if message := explainReplacedList(d, list, defaults, flag); message != "" {
+			problems = append(problems, cluster.Problem{In: in, Source: flag, Path: list, Severity: cluster.Warning, Message: message})
+		}
+	}
 	return problems
 }
 
-func assign(d *values.Document, path cluster.Path, value any, flag string) error {
+func assign(d *values.Document, path cluster.Path, value any, defaults map[string]any, flag string) error {
+	if err := d.KeepDefaultsRemoved(path, defaults); err != nil {
+		return err
+	}
 	// The maps that lead to the value come with it, so that a problem with one of them names the flag too.
 	for parent := path.Parent(); parent != "" && !d.Has(parent); path, parent = parent, parent.Parent() {
 		last := path.Segments()[len(path.Segments())-1]

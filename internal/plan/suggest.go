@@ -81,7 +81,7 @@ func fit(d driver.Driver, t cluster.Template, documents []*values.Document) (Sug
 		return suggestion, false
 	}
 	if defaults, err := parseLayer("", t.Defaults, s); err == nil {
-		suggestion.faults += len(s.Validate(values.Merge(defaults.data, overrides))) + len(s.UnknownKeys(overrides))
+		suggestion.faults += len(s.Validate(values.Merge(nil, defaults.data, overrides))) + len(s.UnknownKeys(overrides))
 	}
 	suggestion.Reason = fmt.Sprintf("It knows %d of the %d values.", known, total)
 	if suggestion.named > 0 {

@@ -30,7 +30,11 @@ func (s *source) standard() any {
 	var objects []map[string]any
 	root := copyRules(s.root, &objects)
 	fitsDraft7 := len(objects) > 0 && (draft == "" || strings.Contains(draft, "json-schema.org/draft/20"))
+	// Inner objects come later in the list, so an object is judged before the references in it are gone.
 	for i, object := range objects {
+		for _, keyword := range s.outsideKeywords(object) {
+			delete(object, keyword)
+		}
 		translate(object, draft)
 		for keyword := range object {
 			fitsDraft7 = fitsDraft7 && !slices.Contains(laterKeywords, keyword) && (keyword != "$id" || i == 0)

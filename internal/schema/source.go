@@ -16,6 +16,9 @@ type source struct {
 	// objects and keys are indexed by JSON pointer.
 	objects map[string]map[string]any
 	keys    map[string][]string
+	// base is the schema's own address, and files holds that and those of its parts.
+	base  *url.URL
+	files map[string]bool
 }
 
 // notes holds the keywords of a schema object that describe a value and do not validate it.
@@ -27,6 +30,8 @@ type notes struct {
 	secret, deprecated    bool
 	keepsUnknown          bool
 	inferred              bool
+	// unchecked is set if some of the rule is in another file.
+	unchecked bool
 }
 
 var (
@@ -44,6 +49,7 @@ func readSource(raw []byte) (*source, error) {
 	decoder.UseNumber()
 	var err error
 	s.root, err = s.read(decoder, "")
+	s.findFiles()
 	return s, err
 }
 
@@ -98,6 +104,7 @@ func (s *source) notes(location string) *notes {
 		secret:       object["writeOnly"] == true || object["format"] == "password",
 		deprecated:   object["deprecated"] == true,
 		inferred:     object[InferredKey] == true,
+		unchecked:    s.refersOutside(object),
 		keepsUnknown: object["x-kubernetes-preserve-unknown-fields"] == true || object["additionalProperties"] == true,
 	}
 	n.title, _ = object["title"].(string)

@@ -8,7 +8,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// UnknownKeys warns of keys that the schema allows but does not know, which are likely mistakes.
+// UnknownKeys warns of keys that the schema allows but does not know, which are likely mistakes,
+// and of values whose schema is in another file.
 func (s *Schema) UnknownKeys(overrides map[string]any) cluster.Problems {
 	var problems cluster.Problems
 	s.findUnknown([]*rule{s.root}, overrides, "", &problems)
@@ -17,6 +18,9 @@ func (s *Schema) UnknownKeys(overrides map[string]any) cluster.Problems {
 
 func (s *Schema) findUnknown(rules []*rule, value any, path cluster.Path, problems *cluster.Problems) {
 	rules = applicable(rules, value)
+	if value != nil && slices.ContainsFunc(rules, func(r *rule) bool { return s.notes[r].unchecked }) {
+		problems.Warn(path, "cannot be fully checked: the template's schema refers to another file, which Slipway does not load")
+	}
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {

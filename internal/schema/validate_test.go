@@ -93,12 +93,8 @@ func TestInfinityIsAProblem(t *testing.T) {
 }
 
 func TestBrokenSchemasAreRefused(t *testing.T) {
-	other := filepath.Join(t.TempDir(), "other.json")
-	if err := os.WriteFile(other, []byte("{}"), 0o600); err != nil {
-		t.Fatal(err)
-	}
 	for text, want := range map[string]string{
-		`{"$ref":"file://` + other + `"}`:    "outside the schema",
+		`{"$schema":"file:///other.json"}`:   "outside the schema",
 		`{"pattern":"(?!a)"}`:                "not valid",
 		`{"patternProperties":{"(?!a)":{}}}`: "not valid",
 		`{"type":"text"}`:                    "not valid",
@@ -108,6 +104,34 @@ func TestBrokenSchemasAreRefused(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
+}
+
+func TestAReferenceToAnotherFileIsNotLoadedAndAffectsOnlyItsField(t *testing.T) {
+	other := filepath.Join(t.TempDir(), "other.json")
+	if err := os.WriteFile(other, []byte(`{"type":"boolean"}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, rule := range []string{
+		`{"$ref":"file://` + other + `"}`, `{"$ref":"other.json#/definitions/x"}`, `{"$ref":"#/definitions/far"}`,
+		`{"oneOf":[{"$ref":"a.json"},{"$ref":"b.json"}]}`, `{"not":{"$ref":"a.json"}}`,
+	} {
+		s := compile(t, `{"definitions":{"far":{"$ref":"far.json"}},"properties":{"n":{"maximum":1},"x":`+rule+`}}`)
+		data := map[string]any{"n": int64(2), "x": "text"}
+		expect(t, s.Validate(data), "n: must be at most 1")
+		if got := s.UnknownKeys(data); len(got) != 1 || got[0].Path != "x" || !strings.Contains(got[0].Message, "another file") {
+			t.Errorf("%s: got %v", rule, got)
+		}
+		if got := s.UnknownKeys(map[string]any{"n": int64(1)}); len(got) > 0 {
+			t.Errorf("%s: a field that is not set gives %v", rule, got)
+		}
+	}
+}
+
+func TestABundledSchemaIsCheckedThroughItsOwnAddresses(t *testing.T) {
+	s := compile(t, `{"$id":"https://example.com/chart/values.json",
+		"$defs":{"part":{"$id":"part.json","maximum":1},"own":{"maximum":2}},
+		"properties":{"a":{"$ref":"https://example.com/chart/part.json"},"b":{"$ref":"values.json#/$defs/own"}}}`)
+	expect(t, s.Validate(map[string]any{"a": int64(3), "b": int64(3)}), "a: must be at most 1", "b: must be at most 2")
 }
 
 func clusterAWS(t testing.TB) string {

@@ -41,14 +41,23 @@ func (d *Document) PruneHere(path cluster.Path) error {
 
 // expand writes out every alias and merge key that names one of the targets.
 func (d *Document) expand(isTarget func(*node) bool) error {
+	return d.expandAndFlatten(isTarget, func(*node) bool { return false })
+}
+
+// expandAndFlatten is expand, and also writes out the merge keys of each map that mustFlatten picks.
+func (d *Document) expandAndFlatten(isTarget, mustFlatten func(*node) bool) error {
 	names := func(e *entry) bool { return e.value.target != nil && isTarget(e.value.target) }
+	mergesTarget := func(e *entry) bool { return e.isMerge() && slices.ContainsFunc(slices.Collect(e.written()), names) }
 	return d.change(func(e *editor) {
 		var visit func(*entry)
 		visit = func(holder *entry) {
+			flattened := mustFlatten(holder.value) || slices.ContainsFunc(holder.value.entries, mergesTarget)
+			if flattened {
+				e.flatten(holder)
+			}
 			for _, child := range holder.value.entries {
 				switch {
-				case child.isMerge() && slices.ContainsFunc(slices.Collect(child.written()), names):
-					e.flatten(holder, child)
+				case flattened && child.isMerge():
 				case names(child):
 					e.replace(child, child)
 				default:
@@ -109,11 +118,8 @@ func (d *Document) unshareKey(segments []cluster.PathSegment) error {
 	}
 	last := len(segments) - 1
 	holder := d.entriesAlong(segments)[last]
-	return d.change(func(e *editor) {
-		for _, child := range holder.value.entries {
-			if child.isMerge() && slices.ContainsFunc(child.mergedMaps(), func(n *node) bool { return n.child(segments[last]) != nil }) {
-				e.flatten(holder, child)
-			}
-		}
-	})
+	if !slices.ContainsFunc(holder.value.entries, func(child *entry) bool { return child.brings(segments[last].Key) != nil }) {
+		return nil
+	}
+	return d.change(func(e *editor) { e.flatten(holder) })
 }

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -43,6 +44,11 @@ func (d *Document) copyAt(path cluster.Path) *entry {
 	found := d.find(path)
 	if found == nil {
 		return nil
+	}
+	if found.value.end == len(d.text) {
+		if closed := d.Clone(); closed.closeBlockScalar() == nil {
+			d, found = closed, closed.find(path)
+		}
 	}
 	if hasOutsideAlias(found) {
 		if expanded := d.Clone(); expanded.expand(everyAnchor) == nil {
@@ -90,7 +96,7 @@ func (d *Document) layer(other *Document, wins bool) error {
 	}
 	return d.atomically("", func() error {
 		other = other.Clone()
-		if err := other.expand(everyAnchor); err != nil {
+		if err := cmp.Or(other.closeBlockScalar(), other.expand(everyAnchor)); err != nil {
 			return err
 		}
 		if touchesShared(d.root.value, other.root.value) {

@@ -139,6 +139,9 @@ func (d *Document) Swap(list cluster.Path, i, j int) error {
 			}
 			return lineEnd(e.text, item.value.end)
 		}
+		if !e.conservative {
+			e.swapComments(a, b)
+		}
 		for old, with := range map[*entry]*entry{a: b, b: a} {
 			e.replaced[old] = []*entry{with}
 			if e.conservative {

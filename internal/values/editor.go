@@ -28,21 +28,30 @@ type splice struct {
 	text       string
 }
 
+// attempts are the ways to write an edit, from the one that changes the least text.
+var attempts = []struct{ conservative, endsLastLine bool }{{false, false}, {false, true}, {true, false}, {true, true}}
+
 // change applies edits that do not overlap, and parses the text once for all of them.
 func (d *Document) change(edits func(*editor)) error {
 	isJSON := len(d.root.value.entries) > 0 && d.root.value.isFlow() && json.Valid([]byte(d.text))
-	for _, conservative := range []bool{false, true} {
+	for _, attempt := range attempts {
+		if attempt.endsLastLine && !lacksFinalLineBreak(d.text) {
+			continue
+		}
 		e := &editor{
-			writer: writer{conservative: conservative, json: isJSON}, text: d.text,
+			writer: writer{conservative: attempt.conservative, json: isJSON}, text: d.text,
 			replaced: map[*entry][]*entry{}, added: map[*node][]*entry{}, successors: map[*node]*node{},
 		}
 		edits(e)
 		if len(e.splices) == 0 {
 			return nil
 		}
+		if attempt.endsLastLine {
+			e.endLastLine(d.openBlockScalar())
+		}
 		text, ok := e.spliced()
 		if !ok {
-			break
+			continue
 		}
 		if len(text) > MaxBytes {
 			return errors.New(tooLarge("")[0].Message)
@@ -79,7 +88,7 @@ func (e *editor) splice(start, end int, text string) {
 }
 
 func (e *editor) spliced() (string, bool) {
-	slices.SortStableFunc(e.splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(e.splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
 	var text strings.Builder
 	done := 0
 	for _, s := range e.splices {

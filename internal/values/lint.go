@@ -9,8 +9,10 @@ import (
 )
 
 var (
-	// placeholder matches what envsubst, clusterctl and Flux fill in. They leave $${NAME} alone.
-	placeholder = regexp.MustCompile(`(?:^|[^$])(\$\{[A-Za-z_]\w*)(?::?[-=?+][^}]*)?\}`)
+	// placeholder matches what envsubst, clusterctl and Flux fill in, with its dollars, name and default. They leave $${NAME} alone.
+	placeholder = regexp.MustCompile(`(\$+)\{([A-Za-z_]\w*)(:?[-=?+][^}]*)?\}`)
+	// requestVariable matches the names that GitOps templates give to what a request decides.
+	requestVariable = regexp.MustCompile(`(?i)cluster|organi[sz]ation|(^|_)(org|release)(_|$)`)
 	// scriptKey matches the keys under which ${NAME} is likely to be a shell's variable.
 	scriptKey   = regexp.MustCompile(`(?i)(commands?|cmds?|scripts?|userdata|contents?)$|^(args|exec.*)$`)
 	curlyQuoted = regexp.MustCompile(`^[“„‘].*[”“’]$`)
@@ -20,10 +22,10 @@ var (
 )
 
 // Lint reports what is valid YAML but hardly what the writer meant: a ${PLACEHOLDER} that was
-// never filled in, curly quotes, an odd space after a colon, a number that is octal.
-// Scripts and other text of several lines may hold anything.
+// never filled in, curly quotes, an odd space after a colon, a number that is octal, a key that a merge key contests.
+// Scripts and other text of several lines may hold anything. Without types, it reports only what blocks.
 func (d *Document) Lint(types Types) cluster.Problems {
-	var problems cluster.Problems
+	problems := d.CheckMergeKeys()
 	seen := map[*entry]bool{}
 	for path, e := range d.all() {
 		if seen[e] {
@@ -31,16 +33,19 @@ func (d *Document) Lint(types Types) cluster.Problems {
 		}
 		seen[e] = true
 		n, before := e.value, len(problems)
-		name := placeholderIn(e.key)
-		if name == "" {
-			name = placeholderIn(n)
-			if name != "" && inScript(path) {
-				continue
+		name, leftOver := placeholderIn(e.key, nil)
+		if !leftOver && !inScript(path) {
+			if inValue, certain := placeholderIn(n, e.key); inValue != "" {
+				name, leftOver = inValue, certain
 			}
 		}
 		switch {
-		case name != "":
-			problems.Add(path, "still holds the placeholder %s}: replace it with a value", name)
+		case leftOver:
+			problems.Add(path, "still holds the placeholder ${%s}: replace it with a value", name)
+		case n.tag == "!!binary":
+			problems.Add(path, "has the tag !!binary, which only some YAML readers decode: write the text itself")
+		case name != "" && types != nil:
+			problems.Note(path, "holds ${%s}, which is passed on as it is written", name)
 		case n.typed || !n.isScalar():
 		case curlyQuoted.MatchString(n.value):
 			problems.Add(path, "is in curly quotes, which YAML takes as part of the text: use straight ones")
@@ -58,14 +63,24 @@ func (d *Document) Lint(types Types) cluster.Problems {
 	return problems
 }
 
-func placeholderIn(n *node) string {
+// placeholderIn returns the name of a ${variable} in a scalar, and whether it was surely meant to be filled in before now.
+// Others, such as the one in node-${hostname}, may be for the program that reads the value.
+func placeholderIn(n, key *node) (name string, leftOver bool) {
 	if n == nil || !n.isScalar() || !strings.Contains(n.value, "${") || strings.Contains(strings.TrimSpace(n.value), "\n") {
-		return ""
+		return "", false
 	}
-	if parts := placeholder.FindStringSubmatch(n.value); parts != nil {
-		return parts[1]
+	for _, parts := range placeholder.FindAllStringSubmatch(n.value, -1) {
+		if parts[1] != "$" {
+			continue
+		}
+		name = parts[2]
+		hasDefault := strings.HasPrefix(parts[3], ":") || strings.HasPrefix(parts[3], "=")
+		namesItsKey := key != nil && parts[0] == n.value && strings.HasSuffix("_"+strings.ToLower(name), "_"+strings.ToLower(key.value))
+		if name == strings.ToUpper(name) || hasDefault || namesItsKey || requestVariable.MatchString(name) {
+			return name, true
+		}
 	}
-	return ""
+	return name, false
 }
 
 func inScript(path cluster.Path) bool {

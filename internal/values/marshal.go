@@ -172,7 +172,19 @@ func fitsLiteral(text string) bool {
 	first := strings.TrimLeft(content, "\n")
 	return strings.Contains(text, "\n") && first != "" && first[0] != ' ' && first[0] != '\t' &&
 		strings.TrimSpace(content[lineStart(content, len(content)):]) != "" &&
-		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
+		!strings.ContainsFunc(text, needsEscapeInBlock)
+}
+
+// needsEscapeInBlock is narrower than needsEscape, since one escape puts all of a text on one line. It picks what
+// YAML forbids or reads as a line break, and what would reorder the text that a reviewer sees.
+func needsEscapeInBlock(r rune) bool {
+	switch r {
+	case '\n', '\t', '\u200e', '\u200f':
+		return false
+	case '\ufeff', '\ufffe', '\uffff':
+		return true
+	}
+	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
 func needsEscape(r rune) bool { return r <= 0xffff && !unicode.IsPrint(r) }

@@ -15,6 +15,8 @@ type node struct {
 	style  yaml.Style
 	value  string
 	anchor string
+	// tag is set if the text has one, such as !!binary.
+	tag string
 	// typed is set on a scalar that is a string whatever it looks like: quoted, a block, or tagged !!str.
 	typed  bool
 	target *node
@@ -70,8 +72,6 @@ func (n *node) child(segment cluster.PathSegment) *entry {
 	return nil
 }
 
-func (e *entry) isMerge() bool { return e.key != nil && !e.key.typed && e.key.value == "<<" }
-
 func (e *entry) inFlow() bool { return e.parent != nil && e.parent.isFlow() }
 
 // pathFrom returns the path of the entry, which is the i-th of the collection at parent.
@@ -80,46 +80,6 @@ func (e *entry) pathFrom(parent cluster.Path, i int) cluster.Path {
 		return parent.Index(i)
 	}
 	return parent.Key(e.key.value)
-}
-
-// mergedMaps returns what a merge key names, the strongest first.
-func (e *entry) mergedMaps() []*node {
-	value := e.value.resolved()
-	if !value.isList() {
-		return []*node{value}
-	}
-	maps := make([]*node, len(value.entries))
-	for i, item := range value.entries {
-		maps[i] = item.value.resolved()
-	}
-	return maps
-}
-
-// resolveMerges replaces merge keys by the fields that they bring and that are not overridden.
-func resolveMerges(entries []*entry, fieldsOf func(*node) []*entry) []*entry {
-	if !slices.ContainsFunc(entries, (*entry).isMerge) {
-		return entries
-	}
-	taken := map[string]bool{}
-	for _, e := range entries {
-		taken[e.key.value] = true
-	}
-	var fields []*entry
-	for _, e := range entries {
-		if !e.isMerge() {
-			fields = append(fields, e)
-			continue
-		}
-		for _, merged := range e.mergedMaps() {
-			for _, field := range fieldsOf(merged) {
-				if !taken[field.key.value] {
-					taken[field.key.value] = true
-					fields = append(fields, field)
-				}
-			}
-		}
-	}
-	return fields
 }
 
 // written yields e and every entry below it, without following aliases.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -126,9 +127,14 @@ func (b *builder) refuse(at *yaml.Node, path cluster.Path, format string, args .
 	}
 }
 
+var nonTextTags = []string{"!!int", "!!float", "!!bool", "!!null"}
+
 func (b *builder) node(from *yaml.Node, path cluster.Path, depth int) *node {
 	n := &node{kind: from.Kind, style: from.Style &^ yaml.TaggedStyle, value: from.Value, anchor: from.Anchor}
-	n.typed = n.isScalar() && (n.style != 0 || from.Style == yaml.TaggedStyle && from.Tag == "!!str")
+	if from.Style&yaml.TaggedStyle != 0 {
+		n.tag = from.Tag
+	}
+	n.typed = n.isScalar() && (n.style != 0 && !slices.Contains(nonTextTags, n.tag) || n.tag == "!!str")
 	n.start = b.seek(from.Line, from.Column)
 	n.extent = extent{nodes: 1, bytes: len(n.value)}
 	if from.Kind == yaml.AliasNode {
@@ -204,7 +210,7 @@ func (b *builder) checkKey(e *entry, key *yaml.Node, parent cluster.Path) {
 	switch first := e.parent.byKey[e.key.value]; {
 	case !e.key.resolved().isScalar():
 		b.refuse(key, parent, "has a map or list as a key: fill in any {{ template }}, or put it in quotes")
-	case first != nil:
+	case first != nil && (!first.isMerge() || !e.isMerge()):
 		b.refuse(key, parent.Key(e.key.value), "is a duplicate key, first set on line %d: keep one of the two", first.origin.line)
 	case !e.key.typed && strings.IndexAny(e.key.value, oddSpaces) == 0:
 		b.refuse(key, parent, oddSpaceMessage)

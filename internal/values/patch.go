@@ -109,7 +109,7 @@ func (d *Document) patchItems(at cluster.Path, written, from, to []any) error {
 		targets = append(targets, j)
 	}
 	for _, i := range slices.Backward(removed) {
-		if err := d.DeleteHere(at.Index(i)); err != nil {
+		if err := cmp.Or(d.ExpandAliases(at), d.DeleteComments(at.Index(i)), d.DeleteHere(at.Index(i))); err != nil {
 			return err
 		}
 	}

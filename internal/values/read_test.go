@@ -131,7 +131,7 @@ func TestScalarsAreReadByTheirSchemaTypeAndPinnedToIt(t *testing.T) {
 	} {
 		d := parse(t, "a: "+c.text)
 		got := d.Data(always(c.as))["a"]
-		if err := d.NormaliseScalars(always(c.as)); err != nil || got != c.want || d.Text() != "a: "+c.pinned {
+		if err := d.Normalise(always(c.as)); err != nil || got != c.want || d.Text() != "a: "+c.pinned {
 			t.Errorf("%s as %b: got %#v, pinned as %q, %v", c.text, c.as, got, d.Text(), err)
 		}
 	}

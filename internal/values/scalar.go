@@ -58,7 +58,7 @@ func (n *node) read(want Type) any {
 		word := strings.ToLower(n.value)
 		switch {
 		case want&String != 0 && (want&Boolean == 0 || word != strconv.FormatBool(truth)):
-		case want&Boolean != 0, !n.typed && len(word) > 1:
+		case want&Boolean != 0, !n.typed:
 			return truth
 		}
 		return n.value

@@ -84,6 +84,10 @@ func (e *editor) add(holder *entry, entries ...*entry) {
 	}
 	e.added[n] = entries
 	last := n.entries[len(n.entries)-1]
+	if isCommentedFlow(e.text, n) {
+		e.addFlowLines(last, entries)
+		return
+	}
 	if n.isFlow() {
 		separator := ", "
 		if startsLine(e.text, last.start) {
@@ -101,6 +105,16 @@ func (e *editor) add(holder *entry, entries ...*entry) {
 	} else {
 		e.splice(at, at, "\n"+block)
 	}
+}
+
+// addFlowLines appends entries in brackets below the last one's line, so that its comment stays beside it.
+func (e *editor) addFlowLines(last *entry, entries []*entry) {
+	comment := commentAfterComma(e.text, last)
+	if comment.start == last.value.end {
+		e.splice(last.value.end, last.value.end, ",")
+	}
+	newLine := "\n" + e.text[lineStart(e.text, last.start):last.start]
+	e.splice(comment.end, comment.end, newLine+e.flowEntries(entries, ","+newLine))
 }
 
 // endOfComments returns the end of the line at an offset, or of the comments
@@ -131,6 +145,7 @@ func (e *editor) remove(holder *entry, unwanted func(*entry) bool) {
 		}
 		e.splice(holder.mark, holder.mark, " "+e.flow(empty))
 	}
+	sharesLines := n.isFlow() && !isCommentedFlow(e.text, n)
 	for i := 0; i < len(n.entries); i++ {
 		first := i
 		for ; i < len(n.entries) && unwanted(n.entries[i]); i++ {
@@ -141,9 +156,9 @@ func (e *editor) remove(holder *entry, unwanted func(*entry) bool) {
 		}
 		start, end := n.entries[first].start, n.entries[i-1].value.end
 		switch {
-		case n.isFlow() && i == len(n.entries):
+		case sharesLines && i == len(n.entries):
 			e.splice(n.entries[first-1].value.end, end, "")
-		case n.isFlow():
+		case sharesLines:
 			e.splice(start, n.entries[i].start, "")
 		case !startsLine(e.text, start) && i < len(n.entries): // It shares its line with a dash.
 			e.splice(start, skipSpace(e.text, lineEnd(e.text, end)), "")
@@ -163,21 +178,4 @@ func hasCommentsAbove(text string, holder *entry) bool {
 
 func skipSpace(text string, at int) int {
 	return len(text) - len(strings.TrimLeftFunc(text[at:], isSpace))
-}
-
-// flatten writes out the fields that a merge key brings.
-func (e *editor) flatten(holder, merge *entry) {
-	n := merge.parent
-	brought := slices.DeleteFunc(slices.Clone(n.fields), func(field *entry) bool { return field.parent == n })
-	if len(brought) == 0 {
-		e.remove(holder, (*entry).isMerge)
-		return
-	}
-	e.replaced[merge] = brought
-	if n.isFlow() {
-		e.splice(merge.start, merge.value.end, e.flowEntries(brought, ", "))
-		return
-	}
-	margin := column(e.text, merge.start)
-	e.splice(merge.start, merge.value.end, indent(e.block(collection(n.kind, brought...)), margin)[margin:])
 }

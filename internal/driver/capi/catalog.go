@@ -35,7 +35,7 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	if err != nil {
 		return t, fmt.Errorf("a capi template needs its ClusterClass: %w", err)
 	}
-	file, err := readClassFile(content, given.Class)
+	file, err := readClassFile(content, given)
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", classFileName, err)
 	}
@@ -50,6 +50,9 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	}
 
 	c := readClass(file.class, file.templates)
+	if err := c.dropUnnamedWorkers(); err != nil {
+		return t, fmt.Errorf("%s: %w", classFileName, err)
+	}
 	if slices.ContainsFunc(c.Versions, func(version string) bool { return driver.ParseVersion(version) == nil }) {
 		c.Versions = nil
 	}

@@ -33,6 +33,8 @@ type class struct {
 	Workers      map[string][]machineClass `json:"workers,omitempty"`
 	Variables    []variable                `json:"variables,omitempty"`
 	Unresolved   *unresolved               `json:"untailored,omitempty"`
+	// ExternalVariables means that a runtime extension defines further variables, which only the hub knows.
+	ExternalVariables bool `json:"externalVariables,omitempty"`
 }
 
 type machineClass struct {
@@ -72,7 +74,8 @@ func readClass(object *driver.Object, templates []*driver.Object) class {
 			Machines:     controlPlane["machineInfrastructure"] != nil,
 			StackedEtcd:  hasStackedEtcd(spec, templates),
 		},
-		Workers: map[string][]machineClass{},
+		Workers:           map[string][]machineClass{},
+		ExternalVariables: hasUnlistedVariables(object),
 	}
 	for _, list := range workerLists {
 		for _, worker := range driver.Items[map[string]any](spec, "workers", list) {
@@ -113,6 +116,27 @@ func definitions(object *driver.Object) []map[string]any {
 	}
 	slices.SortStableFunc(all, func(a, b map[string]any) int { return cmp.Compare(rank(a), rank(b)) })
 	return all
+}
+
+// hasUnlistedVariables reports whether a class asks a runtime extension for variables, and has no status that lists them.
+func hasUnlistedVariables(object *driver.Object) bool {
+	discovers := func(patch map[string]any) bool {
+		return driver.Field[string](patch, "external", "discoverVariablesExtension") != ""
+	}
+	listed := len(driver.Field[[]any](object.Object, "status", "variables")) > 0
+	return !listed && slices.ContainsFunc(driver.Items[map[string]any](object.Object, "spec", "patches"), discovers)
+}
+
+func (c class) variableNames() (names []string) {
+	for _, v := range c.Variables {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+// isExternal reports whether a variable may be one that a runtime extension defines.
+func (c class) isExternal(name string) bool {
+	return c.ExternalVariables && !slices.Contains(c.variableNames(), name)
 }
 
 func readMachineClass(data map[string]any) machineClass {

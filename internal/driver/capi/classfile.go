@@ -20,12 +20,7 @@ import (
 
 const classFileName = "clusterclass.yaml"
 
-var (
-	classDocument       = regexp.MustCompile(`kind["']?: *["']?ClusterClass\b`)
-	defaultedVariable   = regexp.MustCompile(`\$\{\w+:?[=-]([^{}]*)\}`)
-	undefaultedVariable = regexp.MustCompile(`\$\{(\w+)\}`)
-	unknownValue        = regexp.MustCompile(`\$~\w+~`)
-)
+var classDocument = regexp.MustCompile(`kind["']?: *["']?ClusterClass\b`)
 
 // classFile is a ClusterClass as it is published: among its templates, with clusterctl's placeholders.
 type classFile struct {
@@ -37,19 +32,18 @@ type classFile struct {
 // keyOrder holds the keys of each map of a document, as its author ordered them.
 type keyOrder map[cluster.Path][]string
 
-// readClassFile reads the class with the given name or, if the file has only one, that one.
-func readClassFile(content []byte, wanted string) (classFile, error) {
+// readClassFile reads the class that the settings name or, if the file has only one, that one.
+func readClassFile(content []byte, given settings) (classFile, error) {
+	documents, err := splitDocuments(content)
+	if err != nil {
+		return classFile{}, err
+	}
+	known := given.placeholderValues(documents)
 	var classes []classFile
 	var templates []*driver.Object
-	reader := kubeyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
-	for number := 1; ; number++ {
-		document, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return classFile{}, err
-		}
-		document = fillPlaceholders(document)
+	for i, document := range documents {
+		number := i + 1
+		document = fillPlaceholders(document, known)
 		object := &driver.Object{}
 		// The other documents need not be YAML until their placeholders are filled in.
 		if err := kubeyaml.Unmarshal(document, &object.Object); err != nil && classDocument.Match(document) {
@@ -71,7 +65,7 @@ func readClassFile(content []byte, wanted string) (classFile, error) {
 
 	var names []string
 	for _, file := range classes {
-		if len(classes) == 1 || file.class.GetName() == wanted {
+		if len(classes) == 1 || file.class.GetName() == given.Class {
 			file.templates = templates
 			return file, nil
 		}
@@ -83,15 +77,15 @@ func readClassFile(content []byte, wanted string) (classFile, error) {
 	return classFile{}, fmt.Errorf("it holds several classes (%s): name one in settings.class", strings.Join(names, ", "))
 }
 
-// fillPlaceholders replaces each ${NAME:=default} with its default, as clusterctl would. One without a default becomes an unknownValue
-// marker, which unlike ${NAME} is valid YAML between brackets. The result is only read, never applied.
-func fillPlaceholders(document []byte) []byte {
-	for {
-		filled := undefaultedVariable.ReplaceAll(defaultedVariable.ReplaceAll(document, []byte("$1")), []byte("$$~${1}~"))
-		if bytes.Equal(filled, document) {
-			return filled
+func splitDocuments(content []byte) (documents [][]byte, err error) {
+	for reader := kubeyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content))); ; {
+		document, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
 		}
-		document = filled
+		documents = append(documents, document)
 	}
 }
 
@@ -108,6 +102,21 @@ func (o keyOrder) record(node *yaml.Node, at cluster.Path) {
 	}
 }
 
+// dropUnnamedWorkers removes the worker classes whose names still hold a placeholder, since no pool could name them.
+// It is an error if that leaves none.
+func (c class) dropUnnamedWorkers() error {
+	unnamed := func(worker machineClass) bool { return unknownValue.MatchString(worker.Name) }
+	all := slices.Concat(c.Workers[deployments], c.Workers[pools])
+	for list, workers := range c.Workers {
+		c.Workers[list] = slices.DeleteFunc(workers, unnamed)
+	}
+	if len(all) > 0 && c.firstWorkerList() == "" {
+		return fmt.Errorf("the worker class %s has a placeholder with no value: write the name that it has on the hub",
+			asPlaceholders(all[0].Name))
+	}
+	return nil
+}
+
 // dropUnknownValues removes the keywords of a variable's schema whose values only the hub knows.
 // It reports whether the default was among them.
 func dropUnknownValues(schema map[string]any) (hadDefault bool) {
@@ -116,7 +125,7 @@ func dropUnknownValues(schema map[string]any) (hadDefault bool) {
 		switch keyword {
 		case "description":
 			text, _ := value.(string)
-			schema[keyword] = unknownValue.ReplaceAllStringFunc(text, func(marker string) string { return "${" + strings.Trim(marker, "$~") + "}" })
+			schema[keyword] = asPlaceholders(text)
 		case "items", "additionalProperties":
 			dropUnknownValues(child)
 		case "properties":

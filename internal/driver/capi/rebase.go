@@ -96,7 +96,7 @@ func rebaseRefusal(c driver.RunningCluster, t cluster.Template, next class) stri
 func carryOver(in driver.Input, next class) (edits []driver.Edit) {
 	unknown := func(path cluster.Path) bool {
 		named := func(v variable) bool { return v.Name == path.Segments()[1].Key }
-		return path.Parent() == "variables" && !slices.ContainsFunc(next.Variables, named)
+		return path.Parent() == "variables" && !next.ExternalVariables && !slices.ContainsFunc(next.Variables, named)
 	}
 	var walk func(at cluster.Path, fields map[string]any)
 	walk = func(at cluster.Path, fields map[string]any) {

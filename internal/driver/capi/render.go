@@ -84,9 +84,9 @@ func classReference(upstream cluster.TemplateSource, own, apiVersion string) map
 
 func (c class) variableList(given map[string]any) []any {
 	var list []any
-	for _, v := range c.Variables {
-		if value, ok := given[v.Name]; ok {
-			list = append(list, map[string]any{"name": v.Name, "value": value})
+	for _, name := range slices.Concat(c.variableNames(), c.externalNames(given)) {
+		if value, ok := given[name]; ok {
+			list = append(list, map[string]any{"name": name, "value": value})
 		}
 	}
 	return list

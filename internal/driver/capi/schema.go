@@ -55,7 +55,12 @@ func (c class) valuesSchema(order keyOrder) json.RawMessage {
 			{Key: "definitionFrom", Value: jsonedit.Encode(reference("retired"))},
 		}, []string{"name", "value"}, v.Name))
 	}
-	definitions["variables"] = closed(variables, c.requiredVariables(), "Variables")
+	all := closed(variables, c.requiredVariables(), "Variables")
+	if c.ExternalVariables {
+		all["additionalProperties"] = map[string]any{}
+		overrides = append(overrides, c.externalOverride())
+	}
+	definitions["variables"] = all
 	definitions["override"] = len(overrides) > 0
 	if len(overrides) > 0 {
 		definitions["override"] = map[string]any{"title": "Override", "oneOf": overrides}
@@ -66,6 +71,19 @@ func (c class) valuesSchema(order keyOrder) json.RawMessage {
 		schema = jsonedit.Set(schema, map[string]any{"required": []string{"version", "variables"}})
 	}
 	return schema
+}
+
+// externalOverride allows any value under a name that the class's own variables do not have.
+func (c class) externalOverride() map[string]any {
+	name := map[string]any{"type": "string", "minLength": 1}
+	if own := c.variableNames(); len(own) > 0 {
+		name["not"] = map[string]any{"enum": own}
+	}
+	return closed(jsonedit.Object{
+		{Key: "name", Value: jsonedit.Encode(name)},
+		{Key: "value", Value: jsonedit.Encode(map[string]any{})},
+		{Key: "definitionFrom", Value: jsonedit.Encode(reference("retired"))},
+	}, []string{"name", "value"}, "A variable of an extension")
 }
 
 func (c class) requiredVariables() []string {

@@ -37,7 +37,7 @@ func (c class) hidden() []cluster.Path {
 			paths = append(paths, cluster.Path("workers").Key(list))
 		}
 	}
-	if len(c.Variables) == 0 {
+	if len(c.Variables) == 0 && !c.ExternalVariables {
 		paths = append(paths, "variables", "controlPlane.variables", "workers.*.*.variables")
 	}
 	return paths

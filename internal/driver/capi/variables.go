@@ -37,6 +37,24 @@ func (k variableCheck) variables(given map[string]any) cluster.Problems {
 			problems = append(problems, k.value(v, cluster.Path("variables").Key(v.Name), value)...)
 		}
 	}
+	for _, name := range k.class.externalNames(given) {
+		problems = append(problems, k.external(name, cluster.Path("variables").Key(name))...)
+	}
+	return problems
+}
+
+// externalNames returns, sorted, the given variables that only a runtime extension can define.
+func (c class) externalNames(given map[string]any) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return !c.isExternal(name) })
+}
+
+func (k variableCheck) external(name string, at cluster.Path) (problems cluster.Problems) {
+	const message = "is left for the hub to check, as the class's runtime extension may define it"
+	if near, ok := schema.ClosestSpelling(name, k.class.variableNames()); ok {
+		problems.Warn(at, "%s; did you mean %s?", message, near)
+	} else {
+		problems.Note(at, message)
+	}
 	return problems
 }
 
@@ -47,13 +65,17 @@ func (k variableCheck) overrides(g *group) cluster.Problems {
 		at := g.path("variables.overrides").Index(i)
 		name := driver.Field[string](override, "name")
 		known := slices.IndexFunc(k.class.Variables, func(v variable) bool { return v.Name == name })
-		if known < 0 || override["value"] == nil {
+		if known < 0 && !k.class.ExternalVariables || override["value"] == nil {
 			continue
 		}
 		if seen[name] {
 			problems.Add(at.Key("name"), "is already overridden in this list")
 		}
 		seen[name] = true
+		if known < 0 {
+			problems = append(problems, k.external(name, at.Key("name"))...)
+			continue
+		}
 		problems = append(problems, k.value(k.class.Variables[known], at.Key("value"), override["value"])...)
 	}
 	return problems
