@@ -206,3 +206,9 @@ func TestCommentsMoveAndGoWithTheirItem(t *testing.T) {
 	p.press(form.Remove, "disks[0]")
 	p.expect("disks:\n  # boot\n  - root\n")
 }
+
+func TestAFieldWhoseSchemaIsInAnotherFileIsEditedAsYAML(t *testing.T) {
+	p := open(t, `{"properties":{"resources":{"$ref":"other.json#/definitions/Resources"}}}`, "", "")
+	p.set("resources", "cpu: 2")
+	p.expect("resources:\n  cpu: 2\n")
+}

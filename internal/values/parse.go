@@ -216,9 +216,18 @@ func (b *builder) checkKey(e *entry, key *yaml.Node, parent cluster.Path) {
 		b.refuse(key, parent, oddSpaceMessage)
 	case e.isMerge():
 		for _, merged := range e.mergedMaps() {
-			if !merged.isMap() {
-				b.refuse(key, parent, "has a merge key (<<) that names something other than a map")
-			}
+			b.checkMerged(merged, key, parent)
 		}
+	}
+}
+
+func (b *builder) checkMerged(merged *node, key *yaml.Node, parent cluster.Path) {
+	switch {
+	case merged.isMap() || b.stopped:
+	case swallowedKey.MatchString(merged.value):
+		line := b.linesBefore + strings.Count(b.text[:skipBlank(b.text, merged.body)], "\n") + 1
+		b.refuse(key, parent, "merges line %d, which has a non-breaking or invisible space after its colon: use an ordinary space", line)
+	default:
+		b.refuse(key, parent, "has a merge key (<<) that names something other than a map")
 	}
 }

@@ -225,19 +225,23 @@ func FuzzEditsApplyOrChangeNothing(f *testing.F) {
 	for _, seed := range []string{
 		"a: 1 # c\n", "a: &x {b: [1, 2]}\nc:\n  <<: *x\n", "a: |+\n  x\n\n", "? a\n: 1\n", "{a, b: }", "a: [b: 1]\n",
 		"```\n  a: 1\n```", "a: !!str\n---\nb: 1\n", "\ufeffa:\r\n- - 1\r\n", "a: \"x\n  y\"\u2028b: 1", "\xff\xfe", "```", "\n\x00",
+		"a: {\n  # c\n  b: 1, # d\n  c: 2\n}", "a:\n  <<: {b: 1}\n  <<: {b: 2}\n  no: |\n    x",
 	} {
 		f.Add(seed, "a.b", "x\ny")
 		f.Add(seed, "a", "1.40")
 	}
 	f.Fuzz(func(t *testing.T, text, at, value string) {
 		documents, _ := read(text)
-		path, err := cluster.ParsePath(at)
+		path, err := cluster.ParsePath(strings.ToValidUTF8(at, "\ufffd"))
 		if err != nil {
 			return
 		}
 		for _, d := range documents {
 			before := d.Text()
 			d.Subtree(path).Lint(nil)
+			if other := d.Clone(); other.DeleteComments(path) == nil && other.Normalise(always(0)) == nil {
+				parse(t, other.Text())
+			}
 			if d.Set(path, value) != nil {
 				if d.Text() != before {
 					t.Errorf("a refused edit left %q", d.Text())

@@ -80,6 +80,7 @@ func TestBadInputGetsItsLineAndCauseButIsNotQuoted(t *testing.T) {
 		{"- a\n", 1, "list"},
 		{"a: &x [*x]\n", 1, "contains it"},
 		{"a: &x 1\nb:\n  <<: *x\n", 3, "merge key"},
+		{"a: &x\n  k:\u00a0 1\nb:\n  <<: *x\n", 4, "line 2, which has a non-breaking"},
 		{"? " + strings.Repeat("k", 3000) + "\n: 1\n", 2, "2048 bytes"},
 		{"a:\u00a01\nb: 2\n", 1, "non-breaking"},
 		{"// c\n{\n \"a\": 1\n}\n", 1, `"//" comments`},

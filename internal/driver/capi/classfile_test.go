@@ -8,6 +8,8 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/drivertest"
+	"slipway.dev/slipway/internal/form"
+	"slipway.dev/slipway/internal/schema"
 )
 
 func classNamed(name, spec string) string {
@@ -45,6 +47,17 @@ func TestVariablesOfARuntimeExtensionArePassedOn(t *testing.T) {
 	result := build(template, given)
 	drivertest.ExpectProblem(t, result.Problems, cluster.Notice, "left for the hub to check")
 	drivertest.ExpectText(t, result.Plan.Manifests(), "name: proxy", "port: 8080", "name: zone", "value: north")
+
+	compiled, err := schema.Compile(template.Schema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := form.Form{Name: "values", Schema: compiled, Hidden: template.Hidden}.Build(form.NewState(given))
+	for _, path := range []cluster.Path{"variables.proxy", "controlPlane.variables.overrides[0].value"} {
+		if field := page.Field(path); field == nil || field.Kind != form.YAML || !page.Field("variables").TakesEntries {
+			t.Errorf("the form has no YAML box for %s, or takes no new variable", path)
+		}
+	}
 
 	drivertest.ExpectProblem(t, build(template, "version: v1.34.1\nvariables: {disk: 1}").Problems, cluster.Warning, "did you mean disks")
 	for _, wrong := range []string{"variables: {disks: many}", "controlPlane: {variables: {overrides: [{name: disks, value: many}]}}"} {
