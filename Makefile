@@ -41,9 +41,9 @@ stress: test-tools
 
 # In internal/e2e, conformance tests are picked by name. Any other package that has one is run whole, since its other tests are quick.
 CONFORMANCE_PACKAGES = $(filter-out ./internal/e2e/ ./internal/e2e/bench/,$(sort $(dir \
-	$(shell grep -rlE 'need\.(Corpus|Conformance)|rig\.StartCAPI|drivertest\.' --include='*_test.go' ./cmd ./internal ./web))))
+	$(shell grep -rlE 'need\.(Corpus|Conformance)|rig\.Start(CAPI|ROSA)|drivertest\.' --include='*_test.go' ./cmd ./internal ./web))))
 conformance: export SLIPWAY_CONFORMANCE = 1
-conformance: test-tools $(TOOLS)/capi/bin/capi-manager $(TOOLS)/flux/bin/kustomize-controller
+conformance: test-tools $(TOOLS)/capi/bin/capi-manager $(TOOLS)/flux/bin/kustomize-controller $(TOOLS)/rosa/bin/rosa-webhooks
 	$(GO_TEST) -run '^TestConformance_' ./internal/e2e
 	$(GO_TEST) $(CONFORMANCE_PACKAGES)
 
@@ -72,7 +72,7 @@ lint: $(TOOLS)/lint/bin/golangci-lint $(NODE_TOOLS)
 	go tool templ generate -check
 	PATH="$(TOOLS)/lint/bin:$$PATH" golangci-lint run
 	go run .ci/style.go cmd internal web static
-	PATH="$(TOOLS)/lint/bin:$$PATH" shellcheck .ci/run .ci/capi/build.sh .ci/flux/build.sh
+	PATH="$(TOOLS)/lint/bin:$$PATH" shellcheck .ci/run .ci/*/build.sh
 	.ci/node_modules/.bin/eslint --config .ci/eslint.config.js --max-warnings 0 static .ci/*.js
 	.ci/node_modules/.bin/tsc --project .ci/tsconfig.json
 
@@ -93,6 +93,9 @@ $(TOOLS)/capi/bin/capi-manager: .ci/capi/go.mod .ci/capi/build.sh
 
 $(TOOLS)/flux/bin/kustomize-controller: .ci/flux/go.mod .ci/flux/build.sh
 	.ci/flux/build.sh "$(TOOLS)/flux"
+
+$(TOOLS)/rosa/bin/rosa-webhooks: .ci/rosa/go.mod .ci/rosa/main.go
+	.ci/rosa/build.sh "$@"
 
 $(NODE_TOOLS): .ci/package-lock.json
 	npm ci --prefix .ci --no-audit --no-fund
