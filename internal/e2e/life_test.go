@@ -229,9 +229,10 @@ func liveWithROSA(s *site, dev, admin user) {
 
 	admin.deliver(dev.act("rose", "scale", fields{"gpu.nodes": "3"}))
 	size.expect("spec.replicas", "3")
-	admin.deliver(dev.submit(dev.rewrite("rose", "    taints: [{key: gpu, effect: NoSchedule}]\n", "")))
-	pool.expect("spec.taints", "<nil>")
-	pool.expect("spec.tuningConfigs", "[hugepages]")
+	noTaints := dev.rewrite("rose", "    taints: [{key: gpu, effect: NoSchedule}]\n", "")
+	dev.post("/requests", noTaints).expect(http.StatusUnprocessableEntity, "must keep one taint")
+	admin.deliver(dev.submit(dev.rewrite("rose", "    tuningConfigs: [hugepages]\n", "")))
+	pool.expect("spec.tuningConfigs", "[]")
 	dev.post("/requests", dev.rewrite("rose", "volumeSize: 200", "volumeSize: 300")).expect(http.StatusUnprocessableEntity, "machinePools.gpu.volumeSize")
 
 	spare := s.object(infrastructure, "ROSAMachinePool", namespace, "rose-spare")
@@ -253,6 +254,7 @@ func liveWithROSA(s *site, dev, admin user) {
 	plane.expect("spec.versionGate", "WaitForAcknowledge")
 	plane.expect("spec.controlPlaneEndpoint.host", "api.example.com")
 	pool.expect("spec.providerIDList", "[aws-1]")
+	pool.expect("spec.tuningConfigs", "[]")
 
 	admin.approve(dev.submit(dev.deletion("rose"))).expect(http.StatusOK)
 	plane.awaitDeleting()

@@ -242,6 +242,7 @@ func (b *builder) build(layers []layer) {
 	b.Merged, b.Rendered = merged, next
 	b.Plan.Ranges, problems = rangesIn(b.in.Template.Networks, merged)
 	b.report(problems)
+	b.adjust(next, rendered)
 	b.checkChange(next, rendered)
 	if !b.Problems.HasBlocker() {
 		b.Plan.Objects = b.objects(rendered)

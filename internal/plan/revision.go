@@ -17,6 +17,8 @@ type Revision struct {
 	HubValues, Presets string
 	// Built is false for a cluster that has never been seen to work.
 	Built bool
+	// Delivered are the objects that were written for the revision, if they are at hand.
+	Delivered []cluster.Object
 }
 
 // Input returns the revision as its driver reads it.

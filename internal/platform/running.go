@@ -13,7 +13,9 @@ import (
 // CurrentRevision returns a delivered request as a revision: its Spec, its template and the operator's values.
 func (p *Platform) CurrentRevision(ctx context.Context, c cluster.Cluster, delivered cluster.Request) (plan.Revision, error) {
 	template, err := p.Store.Template(ctx, delivered)
-	return p.Revision(c, delivered.Spec, template), err
+	revision := p.Revision(c, delivered.Spec, template)
+	revision.Delivered = delivered.Plan.Objects
+	return revision, err
 }
 
 // Revision returns a Spec with its template and the operator's layers for it.

@@ -30,7 +30,7 @@ var (
 )
 
 var keepFields = driver.KeepFields(
-	"spec.clusterName", "spec.controlPlaneEndpoint", "spec.availabilityGates",
+	"spec.clusterName", "spec.controlPlaneEndpoint", "spec.availabilityGates", "spec.paused", "spec.controlPlaneRef.kind",
 	"spec.topology.version", "spec.version", "spec.template.spec.version",
 	"status.v1beta2.conditions", "status.phase", "status.failureMessage", "status.failureReason",
 	"status.version", "status.controlPlane.versions",

@@ -82,6 +82,19 @@ func (l TestCluster) Update(spec cluster.Spec) plan.Result {
 	return result
 }
 
+// After returns the cluster as it is once an update has been delivered.
+func (l TestCluster) After(update plan.Result) TestCluster {
+	l.t.Helper()
+	if update.Problems.HasBlocker() {
+		l.t.Fatalf("refused: %v", update.Problems)
+	}
+	l.current.Spec = update.Spec
+	l.current.Delivered = update.Plan.Objects
+	l.Input = update.Rendered
+	l.Spec = update.Spec
+	return l
+}
+
 func (s Suite) changes(t *testing.T, c Case) {
 	running := Deliver(t, s.Driver, c)
 	same := running.Update(running.Spec)

@@ -19,7 +19,7 @@ domainPrefix: shop
 billingAccount: 012345678901
 additionalTags: {cost centre: "0123", empty: ""}
 fips: Enabled
-etcdEncryptionKMSARN: arn:aws:kms:us-west-2:012345678901:key/12345678-1234-1234-1234-123456789abc
+etcdEncryptionKMSARN: arn:aws:kms:us-west-2:012345678901:key/12345678-1234-4234-8234-123456789abc
 auditLogRoleARN: arn:aws:iam::012345678901:role/audit
 trustPolicyExternalID: shop/1
 provisionShardID: shard
@@ -29,7 +29,7 @@ externalAuthProviders:
     issuer: {issuerURL: "https://login.example.com", audiences: [console], issuerCertificateAuthority: {name: staff-ca}}
     claimMappings: {username: {claim: email}, groups: {claim: groups, prefix: "staff:"}}
     claimValidationRules: [{requiredClaim: {claim: tenant, requiredValue: acme}}]
-    oidcClients: [{componentName: console, componentNamespace: openshift-console, clientID: console, clientSecret: {name: console}, extraScopes: [email]}]
+    oidcClients: [{componentName: console, componentNamespace: openshift-console, clientID: console, clientSecret: {name: console}}]
 clusterRegistryConfig:
   registrySources: {allowedRegistries: [registry.example.com], insecureRegistries: [old.example.com]}
   allowedRegistriesForImport: [{domainName: registry.example.com, insecure: false}]
@@ -48,7 +48,7 @@ machinePools:
     version: 4.17.0
     subnet: subnet-private
     availabilityZone: us-west-2a
-    volumeSize: 75
+    volumeSize: 76
     imageType: Default
     autoRepair: false
     nodeDrainGracePeriod: 168h

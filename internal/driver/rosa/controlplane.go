@@ -17,11 +17,13 @@ import (
 const (
 	longestClusterName = 54
 	mustBeVersion      = `must be three numbers with no "v", such as 4.19.0`
+	// The webhook also checks the digits that give a UUID's version and variant.
+	uuid = `[0-9a-f]{8}-[0-9a-f]{4}-[1-5][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}`
 )
 
 var (
 	oldestVersion = version.MustParseSemantic("4.14.0")
-	kmsKeyARN     = regexp.MustCompile(`^arn:aws[\w-]*:kms:[\w-]+:\d{12}:key/(mrk-[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	kmsKeyARN     = regexp.MustCompile(`^arn:aws[\w-]*:kms:[\w-]+:\d{12}:key/(mrk-[0-9a-f]{32}|` + uuid + `)$`)
 	tagText       = regexp.MustCompile(`^[a-zA-Z0-9\s_.:/=+\-@]*$`)
 )
 
@@ -117,6 +119,10 @@ func (r *renderer) checkExternalAuth() {
 				r.problems.Add(at.Index(i).Key("oidcClients").Index(j), "is for the same component as an earlier client")
 			}
 			seen[component] = true
+			// The planner takes a field of this name for a secret, and only warns that it is missing.
+			if client["clientSecret"] == nil {
+				r.problems.Add(at.Index(i).Key("oidcClients").Index(j).Key("clientSecret").Key("name"), "is required")
+			}
 		}
 	}
 }

@@ -11,11 +11,20 @@ import (
 	"slipway.dev/slipway/internal/values"
 )
 
-// ignoredOnceCreated are the control plane's fields whose change the hub accepts, and never passes on to ROSA.
-var ignoredOnceCreated = []cluster.Path{
-	"region", "subnets", "availabilityZones", "rosaNetworkRef.name", "rosaRoleConfigRef.name",
-	"network.machineCIDR", "network.podCIDR", "network.serviceCIDR", "network.hostPrefix", "network.networkType",
-	"defaultMachinePoolSpec.instanceType", "defaultMachinePoolSpec.autoscaling", "defaultMachinePoolSpec.volumeSize",
+// ignoredOnceCreated are the fields whose change the hub accepts, and which have no effect once ROSA or AWS has what they describe.
+var ignoredOnceCreated = map[driver.GroupKind][]cluster.Path{
+	controlPlaneKind: {
+		"region", "subnets", "availabilityZones", "rosaNetworkRef.name", "rosaRoleConfigRef.name",
+		"network.machineCIDR", "network.podCIDR", "network.serviceCIDR", "network.hostPrefix", "network.networkType",
+		"defaultMachinePoolSpec.instanceType", "defaultMachinePoolSpec.autoscaling", "defaultMachinePoolSpec.volumeSize",
+		"endpointAccess", "etcdEncryptionKMSARN", "additionalTags", "installerRoleARN", "supportRoleARN", "workerRoleARN", "rolesRef",
+	},
+	poolKind:    {"instanceType", "imageType", "capacityReservationID"},
+	networkKind: {"cidrBlock", "stackTags"},
+	roleConfigKind: {
+		"oidcProviderType", "accountRoleConfig.path", "accountRoleConfig.permissionsBoundaryARN", "accountRoleConfig.sharedVPCConfig",
+		"operatorRoleConfig.permissionsBoundaryARN", "operatorRoleConfig.sharedVPCConfig",
+	},
 }
 
 // immutable are the fields that the hub refuses to change.
@@ -33,27 +42,42 @@ var immutable = map[driver.GroupKind][]cluster.Path{
 
 var hubDefaults = map[cluster.Path]any{
 	"fips": "Disabled", "enableExternalAuthProviders": false, "network.hostPrefix": int64(23), "network.networkType": "OVNKubernetes",
+	"endpointAccess": "Public", "availabilityZoneCount": int64(1), "oidcProviderType": "Managed",
 }
 
 // checkEdit compares the objects with those that the cluster already has on the hub.
 func (r *renderer) checkEdit() {
 	for _, object := range r.objects {
 		kind := driver.KindOf(object.Object)
-		live := r.Hub.Get(kind, r.namespace, object.GetName())
-		// Another org's cluster can have the same namespace, and nothing of it may show.
-		if live == nil || live.GetLabels()[cluster.OrgLabel] != r.Org || live.GetLabels()[cluster.ClusterLabel] != r.Spec.Name {
+		live := ownLive(r.Input, object.Object)
+		if live == nil {
 			continue
 		}
 		r.checkFixed(object.Object, live, immutable[kind])
-		if kind != controlPlaneKind {
-			continue
+		if kind == controlPlaneKind {
+			r.checkUpgrade(live)
 		}
-		r.checkUpgrade(live)
-		// Until ROSA has accepted the cluster, an edit of these is the way to fix it.
-		if driver.Field[string](live.Object, "status", "id") != "" {
-			r.checkFixed(object.Object, live, ignoredOnceCreated)
+		// Until then, an edit of these is the way to fix what was refused.
+		if isCreated(live) {
+			r.checkFixed(object.Object, live, ignoredOnceCreated[kind])
 		}
 	}
+}
+
+// ownLive returns a rendered object as the hub has it, or nil.
+func ownLive(in driver.Input, object *driver.Object) *driver.Object {
+	live := in.Hub.Get(driver.KindOf(object), object.GetNamespace(), object.GetName())
+	// Another org's cluster can have the same namespace, and nothing of it may show.
+	if live == nil || live.GetLabels()[cluster.OrgLabel] != in.Org || live.GetLabels()[cluster.ClusterLabel] != in.Spec.Name {
+		return nil
+	}
+	return live
+}
+
+// isCreated reports whether ROSA or AWS has accepted what a live object describes.
+func isCreated(live *driver.Object) bool {
+	built := conditionsOf(live).Get(prerequisiteReady...)
+	return driver.Field[string](live.Object, "status", "id") != "" || built.True() || built.Reason == "Creating"
 }
 
 func (r *renderer) checkFixed(object, live *driver.Object, fields []cluster.Path) {
@@ -67,7 +91,8 @@ func (r *renderer) checkFixed(object, live *driver.Object, fields []cluster.Path
 }
 
 func effective(object *driver.Object, field cluster.Path) any {
-	if value, found := values.Get(specOf(object), field); found {
+	// A controller's write can leave an empty map behind.
+	if value, found := values.Get(driver.OmitEmpty(specOf(object), "additionalTags.*", "stackTags.*"), field); found {
 		return value
 	}
 	return hubDefaults[field]

@@ -14,12 +14,14 @@ import (
 const (
 	specField        cluster.Path = "spec"
 	annotationsField cluster.Path = "metadata.annotations"
+	replicasField    cluster.Path = "spec.replicas"
 )
 
 // setByControllers are the fields that a running cluster gains.
 var setByControllers = []cluster.Path{
 	"spec.controlPlaneEndpoint", "spec.providerIDList",
-	cluster.Path("metadata.labels").Key(clusterapi.NameLabel), annotationsField.Key(clusterapi.Group + "/replicas-managed-by"),
+	cluster.Path("metadata.labels").Key(clusterapi.NameLabel), annotationsField.Key(clusterapi.ManagedBy),
+	annotationsField.Key(clusterapi.ControlPlaneGroup + "/rosacontrolplane-last-applied-external-auth-provider"),
 }
 
 // Import reads each ROSAControlPlane, and the objects that belong to it.
@@ -111,7 +113,22 @@ func (i *importer) importCluster() {
 	i.spec.Name = main.GetName()
 	i.spec.Labels = main.TakeLabels("metadata.labels", clusterapi.NameLabel)
 	main.MarkUsed("spec.controlPlaneRef", "spec.infrastructureRef")
-	i.take(infrastructureKind, "metadata.name", main.Document.Scalar("spec.infrastructureRef.name"))
+	i.noteNewName(i.controlPlane, controlPlaneName(i.spec.Name))
+	infrastructure := i.take(infrastructureKind, "metadata.name", main.Document.Scalar("spec.infrastructureRef.name"))
+	if infrastructure != nil {
+		i.noteNewName(infrastructure, i.spec.Name)
+	}
+	if atRedHat := i.values.Scalar("rosaClusterName"); atRedHat != "" && atRedHat != i.spec.Name {
+		i.problems = append(i.problems,
+			i.controlPlane.LostSetting("spec.rosaClusterName", "loses spec.rosaClusterName: ROSA will know the cluster by the Cluster's name"))
+	}
+}
+
+// noteNewName tells of an object that Render names differently. That changes nothing at ROSA.
+func (i *importer) noteNewName(m *driver.Manifest, name string) {
+	if m.GetName() != name {
+		i.problems = append(i.problems, m.Problem(cluster.Notice, "metadata.name", "gets another metadata.name: %s", name))
+	}
 }
 
 // importNaming turns derived ARNs back into the option that they came from.
@@ -147,8 +164,10 @@ func (i *importer) importPrerequisite(f prerequisite) {
 	m := i.take(f.kind, "metadata.name", name)
 	if m == nil {
 		if name != "" {
-			i.problems = append(i.problems, i.controlPlane.Problem(cluster.Warning, reference,
-				"refers to the %s %s, which is not in the input: a new one is written, from the option %s", f.kind.Kind, name, f.option))
+			missing := i.controlPlane.LostSetting(reference,
+				"refers to the %s %s, which is not in the input: a new one is written, from the option %s", f.kind.Kind, name, f.option)
+			missing.Severity = cluster.Warning
+			i.problems = append(i.problems, missing)
 		}
 		return
 	}
@@ -158,7 +177,7 @@ func (i *importer) importPrerequisite(f prerequisite) {
 	for _, field := range f.inherited {
 		m.MarkUsed(specField.Key(field))
 		if own[field] != nil && !reflect.DeepEqual(own[field], controlPlane[field]) {
-			i.problems = append(i.problems, m.Problem(cluster.Notice, specField.Key(field), "loses spec.%s: it follows the control plane's", field))
+			i.problems = append(i.problems, m.LostSetting(specField.Key(field), "loses spec.%s: it follows the control plane's", field))
 		}
 	}
 	// A copy of one of Slipway's own clusters must get a stack and roles of its own.
@@ -187,7 +206,9 @@ func (i *importer) importPools() {
 			continue
 		}
 		i.copySpec(i.values, at, m, "nodePoolName", "providerIDList")
+		i.noteNewName(m, poolObjectName(i.spec.Name, name))
 		if machinePool != nil {
+			i.noteNewName(machinePool, poolObjectName(i.spec.Name, name))
 			i.importMachinePool(at, machinePool)
 		}
 	}
@@ -203,15 +224,14 @@ func (i *importer) machinePoolOf(pool *driver.Manifest) *driver.Manifest {
 }
 
 func (i *importer) importMachinePool(at cluster.Path, m *driver.Manifest) {
-	const replicas cluster.Path = "spec.replicas"
 	i.own = append(i.own, m)
 	m.MarkUsed("spec.clusterName", "spec.template.spec.clusterName",
 		"spec.template.spec.bootstrap.dataSecretName", "spec.template.spec.infrastructureRef")
 	if len(i.values.Keys(at.Key("autoscaling"))) == 0 {
-		i.values.Copy(at.Key("replicas"), m, replicas)
-	} else if m.Document.Has(replicas) {
-		m.MarkUsed(replicas)
-		i.problems = append(i.problems, m.Problem(cluster.Notice, replicas, "loses %s: the pool autoscales", replicas))
+		i.values.Copy(at.Key("replicas"), m, replicasField)
+	} else if m.Document.Has(replicasField) {
+		m.MarkUsed(replicasField)
+		i.problems = append(i.problems, m.Problem(cluster.Notice, replicasField, "loses %s: the pool autoscales", replicasField))
 	}
 }
 

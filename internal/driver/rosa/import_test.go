@@ -40,6 +40,7 @@ func importCorpus(t *testing.T, file string) plan.Result { return paste(t, corpu
 
 func TestTheProvidersTemplatesImport(t *testing.T) {
 	const pods = "notice: Cluster/c1 loses spec.clusterNetwork"
+	const renamed = "gets another metadata.name: "
 	t.Run("plain", func(t *testing.T) {
 		result := importCorpus(t, "cluster-template-rosa.yaml")
 		expectProblems(t, result.Problems, pods)
@@ -47,14 +48,14 @@ func TestTheProvidersTemplatesImport(t *testing.T) {
 	})
 	t.Run("with a pool", func(t *testing.T) {
 		result := importCorpus(t, "cluster-template-rosa-machinepool.yaml")
-		expectProblems(t, result.Problems, pods)
+		expectProblems(t, result.Problems, pods, "ROSAMachinePool/c1-pool-0 "+renamed+"c1-nodepool-0", " MachinePool/c1-pool-0 "+renamed)
 		expectField(t, result, "MachinePool", "spec.replicas", int64(3))
 		expectField(t, result, "ROSAMachinePool", "spec.nodePoolName", "nodepool-0")
 		expectField(t, result, "ROSAMachinePool", "spec.subnet", "subnet-private")
 	})
 	t.Run("from 2024", func(t *testing.T) {
 		result := importCorpus(t, "cluster-template-rosa-machinepool-2024.yaml")
-		expectProblems(t, result.Problems, pods, "accountID: notice: was removed", "creatorARN: notice: was removed")
+		expectProblems(t, result.Problems, pods, "accountID: notice: was removed", "creatorARN: notice: was removed", renamed, renamed)
 		expectField(t, result, "MachinePool", "spec.replicas", int64(1))
 	})
 	t.Run("with a role config", func(t *testing.T) {

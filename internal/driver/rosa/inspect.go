@@ -45,8 +45,8 @@ func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 		return []cluster.Path{"spec.versionGate"}
 	case kind == poolKind:
 		return []cluster.Path{"spec.availabilityZone"}
-	case kind == clusterapi.MachinePool && live.GetAnnotations()[clusterapi.ManagedBy] != "":
-		return []cluster.Path{"spec.replicas"}
+	case kind == clusterapi.MachinePool && hasManagedSize(live):
+		return []cluster.Path{replicasField, annotationsField.Key(clusterapi.ManagedBy)}
 	}
 	return nil
 }
@@ -55,14 +55,12 @@ func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 func (Driver) ConfigFields(live *driver.Object) []cluster.Path {
 	switch driver.KindOf(live) {
 	case controlPlaneKind:
-		return driver.ChildPaths("spec", "auditLogRoleARN", "autoNode", "channel", "channelGroup", "clusterRegistryConfig",
-			"deleteProtection", "externalAuthProviders", "cloudWatchlogForwarder", "s3LogForwarder")
+		return controlPlaneUpdates
 	case poolKind:
-		return driver.ChildPaths("spec", "autoscaling", "version", "labels", "taints", "tuningConfigs",
-			"autoRepair", "nodeDrainGracePeriod", "updateConfig")
+		return poolUpdates
 	case clusterapi.MachinePool:
-		if live.GetAnnotations()[clusterapi.ManagedBy] == "" {
-			return []cluster.Path{"spec.replicas"}
+		if !hasManagedSize(live) {
+			return []cluster.Path{replicasField}
 		}
 	}
 	return nil
@@ -98,7 +96,7 @@ func (Driver) Usage(main *driver.Object, others []*driver.Object) driver.Usage {
 	// Newer controllers make objects for the default workers, which must not count twice.
 	var defaults, added int
 	for _, object := range driver.OfKind(others, clusterapi.MachinePool) {
-		name := driver.Field[string](specOf(object), "template", "spec", "infrastructureRef", "name")
+		name := poolNameIn(object)
 		replicas := driver.CountAt(specOf(object), "replicas", 1)
 		nodes := max(replicas, driver.CountAt(machines[name], "autoscaling.maxReplicas", 0))
 		if defaultPoolName.MatchString(object.GetName()) {

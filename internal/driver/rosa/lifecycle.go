@@ -14,6 +14,7 @@ const (
 
 	immutableReason = "ROSA sets it once, at creation"
 	ignoredReason   = "the hub would accept a change, and never pass it on to ROSA"
+	poolReason      = "ROSA sets it once for a pool, so add another pool instead"
 )
 
 // Outline counts the default workers, which cannot be changed from the hub, and the pools. Red Hat runs the control plane.
@@ -34,7 +35,16 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		}
 	}
 	fix(driver.ImmutableField{Reason: immutableReason}, "", immutable[controlPlaneKind])
-	fix(driver.ImmutableField{Reason: ignoredReason, OnceBuilt: true}, "", ignoredOnceCreated)
+	fix(driver.ImmutableField{Reason: ignoredReason, OnceBuilt: true}, "", ignoredOnceCreated[controlPlaneKind])
+	outline.Immutable = append(outline.Immutable,
+		driver.ImmutableField{FieldRef: driver.OptionField("roles"), Reason: ignoredReason, OnceBuilt: true})
+	for _, f := range prerequisites {
+		option := driver.ImmutableField{FieldRef: driver.OptionField(""), Reason: f.reason, OnceBuilt: true}
+		fields := slices.DeleteFunc(slices.Concat(immutable[f.kind], ignoredOnceCreated[f.kind]), func(field cluster.Path) bool {
+			return slices.Contains(f.inherited, string(field))
+		})
+		fix(option, cluster.Path(f.option), fields)
+	}
 	for _, name := range slices.Sorted(maps.Keys(driver.Field[map[string]any](in.Merged, poolsField))) {
 		at := cluster.Path(poolsField).Key(name)
 		pool := in.FixedPool(name, driver.ValueField(at.Key("replicas")), 1)
@@ -46,7 +56,9 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		if in.Text(driver.ValueField(at.Key("version"))) != "" {
 			outline.Overrides = append(outline.Overrides, driver.Override{Group: name, Of: "version", At: at.Key("version")})
 		}
-		fix(driver.ImmutableField{Reason: "ROSA sets it once for a pool, so add another pool instead"}, at, immutable[poolKind])
+		fix(driver.ImmutableField{Reason: poolReason}, at, immutable[poolKind])
+		fix(driver.ImmutableField{Reason: poolReason, OnceBuilt: true}, at, ignoredOnceCreated[poolKind])
+		fix(driver.ImmutableField{Reason: poolReason}, at, []cluster.Path{"availabilityZone"})
 	}
 	return outline
 }

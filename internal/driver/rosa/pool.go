@@ -34,7 +34,7 @@ func (r *renderer) renderPool(name string, pool map[string]any) {
 	}
 	delete(pool, "replicas")
 	pool["nodePoolName"] = name
-	machines := r.add(poolKind, providerVersion, shortened(r.Spec.Name+"-"+name), pool, poolStage)
+	machines := r.add(poolKind, providerVersion, poolObjectName(r.Spec.Name, name), pool, poolStage)
 	spec["template"] = map[string]any{"spec": map[string]any{
 		"clusterName": r.Spec.Name,
 		// ROSA needs no bootstrap data, but Cluster API refuses a section that is empty.

@@ -18,6 +18,8 @@ import (
 type prerequisite struct {
 	kind              driver.GroupKind
 	reference, option string
+	// reason says why it cannot change once it has been built.
+	reason string
 	// inherited fields are the control plane's.
 	inherited []string
 	// defaults completes what the options give. It must not change over a cluster's life, since most of it is immutable.
@@ -25,8 +27,16 @@ type prerequisite struct {
 }
 
 var (
-	roleConfig    = prerequisite{roleConfigKind, "rosaRoleConfigRef", "roleConfig", []string{identityField, secretField}, roleConfigDefaults}
-	network       = prerequisite{networkKind, "rosaNetworkRef", "network", []string{identityField, "region"}, networkDefaults}
+	roleConfig = prerequisite{
+		kind: roleConfigKind, reference: "rosaRoleConfigRef", option: "roleConfig",
+		reason:    "the hub creates the IAM roles once, and never updates them",
+		inherited: []string{identityField, secretField}, defaults: roleConfigDefaults,
+	}
+	network = prerequisite{
+		kind: networkKind, reference: "rosaNetworkRef", option: "network",
+		reason:    "the hub builds the VPC once, and never updates it",
+		inherited: []string{identityField, "region"}, defaults: networkDefaults,
+	}
 	prerequisites = []prerequisite{roleConfig, network}
 )
 

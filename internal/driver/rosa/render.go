@@ -55,7 +55,7 @@ func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems
 	r.renderNetwork()
 	r.checkControlPlane()
 	infrastructure := r.add(infrastructureKind, providerVersion, in.Spec.Name, map[string]any{}, poolStage)
-	controlPlane := r.add(controlPlaneKind, providerVersion, in.Spec.Name+"-control-plane", r.controlPlane, clusterStage)
+	controlPlane := r.add(controlPlaneKind, providerVersion, controlPlaneName(in.Spec.Name), r.controlPlane, clusterStage)
 	r.annotate(controlPlane)
 	for _, name := range slices.Sorted(maps.Keys(pools)) {
 		if pool := driver.Field[map[string]any](pools, name); pool != nil {

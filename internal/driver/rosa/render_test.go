@@ -163,16 +163,17 @@ func TestAnEditIsComparedWithTheHub(t *testing.T) {
 
 	live.Object["status"] = map[string]any{"id": "2a", "version": "4.20.0", "availableUpgrades": []any{"4.20.1", "4.21.0"}, "availableChannels": []any{"stable-4.20"}}
 	for text, want := range map[string][]string{
-		"version: 4.20.1":      nil,
-		gpu("replicas: 9"):     nil,
-		resize:                 {"defaultMachinePoolSpec.instanceType: cannot be changed"},
-		"region: us-east-2":    {"region: cannot be changed"},
-		"domainPrefix: shop":   {"domainPrefix: cannot be changed"},
-		gpu("volumeSize: 100"): {"machinePools.gpu.volumeSize: cannot be changed"},
-		"channel: fast-4.20":   {"channel: must be one that the cluster is offered: stable-4.20"},
-		"version: 4.19.0":      {"version: cannot go back from 4.20.0"},
-		"version: 4.20.7":      {"version: warning: is not among the upgrades that the cluster is offered: 4.20.1, 4.21.0"},
-		"version: 4.21.0":      {"versionGate: warning: must be Acknowledge"},
+		"version: 4.20.1":        nil,
+		gpu("replicas: 9"):       nil,
+		resize:                   {"defaultMachinePoolSpec.instanceType: cannot be changed"},
+		"region: us-east-2":      {"region: cannot be changed"},
+		"additionalTags: {a: b}": {"additionalTags: cannot be changed"},
+		"domainPrefix: shop":     {"domainPrefix: cannot be changed"},
+		gpu("volumeSize: 100"):   {"machinePools.gpu.volumeSize: cannot be changed"},
+		"channel: fast-4.20":     {"channel: must be one that the cluster is offered: stable-4.20"},
+		"version: 4.19.0":        {"version: cannot go back from 4.20.0"},
+		"version: 4.20.7":        {"version: warning: is not among the upgrades that the cluster is offered: 4.20.1, 4.21.0"},
+		"version: 4.21.0":        {"versionGate: warning: must be Acknowledge"},
 	} {
 		t.Run(text, func(t *testing.T) { expectProblems(t, change(c, text).Problems, want...) })
 	}

@@ -77,6 +77,10 @@ func (r *renderer) renderRoles() {
 		for _, field := range given {
 			r.problems.Add(cluster.Path(field), mixed)
 		}
+		if r.controlPlane["trustPolicyExternalID"] != nil {
+			r.problems.Add("trustPolicyExternalID", "cannot be set along with rosaRoleConfigRef: "+
+				"for new roles, set the option roleConfig.accountRoleConfig.trustPolicyExternalID")
+		}
 		if n != (roleNaming{}) {
 			r.refuse(cluster.InOptions, "roles", mixed)
 		}

@@ -61,6 +61,10 @@ func (Driver) ManagedValues(_ cluster.Template, spec cluster.Spec, env driver.En
 // The prefix keeps it clear of the namespaces of the system and of orgs.
 func namespaceOf(org, name string) string { return shortened("rosa-" + org + "-" + name) }
 
+func controlPlaneName(clusterName string) string { return clusterName + "-control-plane" }
+
+func poolObjectName(clusterName, pool string) string { return shortened(clusterName + "-" + pool) }
+
 // shortened fits a name into a label, and keeps it distinct.
 func shortened(name string) string {
 	const digits = 8

@@ -49,6 +49,13 @@ func TestValuesThatTheHubWouldRefuseOrDropAreProblems(t *testing.T) {
 		"defaultMachinePoolSpec: {autoscaling: {minReplicas: 3, maxReplicas: 2}}":                    "defaultMachinePoolSpec.autoscaling.minReplicas: must be at most maxReplicas",
 		"clusterRegistryConfig: {registrySources: {allowedRegistries: [a], blockedRegistries: [b]}}": "blockedRegistries: cannot be set along with",
 
+		"etcdEncryptionKMSARN: arn:aws:kms:us-west-2:012345678901:key/12345678-1234-1234-1234-123456789abc": "must be the ARN of a KMS key",
+
+		"enableExternalAuthProviders: true\n" + provider("claimValidationRules: [{requiredClaim: {claim: a, requiredValue: b}}]"):     "claimValidationRules: needs claimMappings",
+		"enableExternalAuthProviders: true\n" + provider("oidcClients: ["+strings.Replace(client, "{", "{extraScopes: [a], ", 1)+"]"): "extraScopes: has no effect",
+
+		"enableExternalAuthProviders: true\n" + provider("oidcClients: ["+strings.Replace(client, "{name: d}", "{name: ''}", 1)+"]"): "clientSecret.name: is required",
+
 		provider(""): "externalAuthProviders: needs enableExternalAuthProviders",
 		"enableExternalAuthProviders: true\n" + provider("claimMappings: {username: {claim: a, prefixPolicy: Prefix}}"): "username.prefix: must be set when",
 		"enableExternalAuthProviders: true\n" + provider("oidcClients: ["+client+", "+client+"]"):                       "oidcClients[1]: is for the same component",
@@ -83,6 +90,7 @@ func TestRolesAndNetworksAreNewOrExisting(t *testing.T) {
 		{"{}", "", nil},
 		{"rosaRoleConfigRef: null\nrosaNetworkRef: {name: ''}", "", []string{"rosaRoleConfigRef.name: is needed", "rosaNetworkRef.name: is needed"}},
 		{"oidcID: a", roleNaming, []string{"oidcID: cannot be set along with rosaRoleConfigRef", "options.roles: cannot be set along"}},
+		{"trustPolicyExternalID: shop/1", "", []string{"trustPolicyExternalID: cannot be set along with rosaRoleConfigRef"}},
 		{"subnets: [a]", "", []string{"subnets: cannot be set along with rosaNetworkRef"}},
 		{"rosaNetworkRef: {name: My VPC}", "", []string{"rosaNetworkRef.name: must be lower-case"}},
 		{"{rosaRoleConfigRef: null, oidcID: a}", roleNaming + "roleConfig: {oidcProviderType: Managed}", []string{"options.roleConfig: has no effect"}},

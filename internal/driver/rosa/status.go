@@ -22,6 +22,8 @@ var (
 	poolUpgrading = []string{"RosaMachinePoolUpgrading", "RosaMchinePoolUpgrading"}
 )
 
+var prerequisiteReady = []string{"ROSANetworkReady", "RosaRoleConfigReady"}
+
 var polarities = driver.Polarities{
 	controlPlaneUpgrading: driver.BusyWhenTrue, poolUpgrading[0]: driver.BusyWhenTrue, poolUpgrading[1]: driver.BusyWhenTrue,
 }
@@ -55,6 +57,8 @@ func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Healt
 			s.prerequisites = append(s.prerequisites, object)
 		case poolKind:
 			s.pools = append(s.pools, object)
+		case clusterapi.MachinePool:
+			s.machinePools = append(s.machinePools, object)
 		}
 	}
 	s.conditions = conditionsOf(s.controlPlane)
@@ -67,8 +71,8 @@ func (Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Healt
 type clusterStatus struct {
 	main, controlPlane *driver.Object
 	// conditions are the control plane's.
-	conditions           driver.Conditions
-	prerequisites, pools []*driver.Object
+	conditions                         driver.Conditions
+	prerequisites, pools, machinePools []*driver.Object
 }
 
 func (s clusterStatus) version(section string) string {
@@ -79,11 +83,16 @@ func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
 	ready := s.conditions.Get(controlPlaneReady)
 	valid := s.conditions.Get("ROSAControlPlaneValid")
 	running := driver.Field[bool](s.controlPlane.Object, "status", "ready")
+	pause := s.pause()
 	switch failure := failureOf(s.controlPlane); {
 	case s.main.GetDeletionTimestamp() != nil, s.controlPlane.GetDeletionTimestamp() != nil:
 		return cluster.Deleting, s.removal()
 	case failure != "" && !ready.True():
 		return cluster.Failed, failure
+	case pause != "" && running:
+		return cluster.Degraded, pause
+	case pause != "":
+		return cluster.Provisioning, pause
 	case valid.Reason == "InvalidConfiguration" && running:
 		return cluster.Degraded, "Needs an edit: " + detail(valid)
 	case valid.Reason == "InvalidConfiguration":
@@ -110,6 +119,8 @@ func detail(c driver.Condition) string {
 
 func (s clusterStatus) removal() string {
 	switch ready := s.conditions.Get(controlPlaneReady); {
+	case s.pause() != "":
+		return "The deletion has to wait. " + s.pause()
 	case ready.Reason == "DeletionFailed":
 		return "ROSA could not delete the cluster, and is being asked again: " + detail(ready)
 	case s.controlPlane.GetDeletionTimestamp() != nil:
@@ -120,13 +131,10 @@ func (s clusterStatus) removal() string {
 
 // waitingReason names what keeps the control plane from being ready.
 func (s clusterStatus) waitingReason() (cluster.Phase, string) {
-	if s.conditions.Get("Paused").True() || conditionsOf(s.main).Get("Paused").True() {
-		return cluster.Provisioning, "Cluster API is paused for this cluster"
-	}
 	ready := s.conditions.Get(controlPlaneReady)
 	// The control plane says nothing of a network that is not ready.
 	for _, object := range s.prerequisites {
-		switch c := conditionsOf(object).Get("ROSANetworkReady", "RosaRoleConfigReady"); {
+		switch c := conditionsOf(object).Get(prerequisiteReady...); {
 		case !c.False():
 		case driver.KindOf(object) == roleConfigKind:
 			return cluster.Provisioning, "Waiting for the IAM roles: " + detail(c)
@@ -175,25 +183,36 @@ func (s clusterStatus) pendingChange() string {
 	if s.conditions.Get(controlPlaneUpgrading).True() || running != nil && wanted != nil && running.LessThan(wanted) {
 		return "Upgrading the control plane to " + s.version("spec")
 	}
+	machinePoolOf := map[string]*driver.Object{}
+	for _, machinePool := range s.machinePools {
+		machinePoolOf[poolNameIn(machinePool)] = machinePool
+		// Either of a pool's two objects can be the last to go.
+		if machinePool.GetDeletionTimestamp() != nil {
+			return poolTitle(cmp.Or(named(s.pools, poolKind, poolNameIn(machinePool)), machinePool)) + " is being removed"
+		}
+	}
 	for _, pool := range s.pools {
-		conditions := conditionsOf(pool)
-		switch ready := conditions.Get(poolReady...); {
-		case pool.GetDeletionTimestamp() != nil:
-			return poolTitle(pool) + " is being removed"
-		case conditions.Get(poolUpgrading...).True():
-			return poolTitle(pool) + " is being upgraded"
-		case ready.Reason == "WaitingForRosaControlPlane":
-			return poolTitle(pool) + " is about to be created"
-		case ready.False():
-			return poolTitle(pool) + " is not ready: " + detail(ready)
-		// The controller adds objects only for default pools that are ready, so those need no word.
-		case !ready.True() && pool.GetLabels()[cluster.OrgLabel] != "":
-			return poolTitle(pool) + " has not been created yet"
+		if change := pendingPoolChange(pool, cmp.Or(machinePoolOf[pool.GetName()], &driver.Object{})); change != "" {
+			return poolTitle(pool) + " " + change
 		}
 	}
 	return ""
 }
 
-func poolTitle(pool *driver.Object) string {
-	return "Pool " + cmp.Or(driver.Field[string](specOf(pool), "nodePoolName"), pool.GetName())
+// pause says what the controllers have been told to leave alone, if anything. Its status is then no longer kept up to date.
+func (s clusterStatus) pause() string {
+	if isPaused(s.main) || isPaused(s.controlPlane) {
+		return "Cluster API is paused for this cluster"
+	}
+	for _, pool := range slices.Concat(s.pools, s.machinePools) {
+		if isPaused(pool) {
+			return poolTitle(pool) + " is paused"
+		}
+	}
+	return ""
+}
+
+func isPaused(object *driver.Object) bool {
+	_, annotated := object.GetAnnotations()[clusterapi.Group+"/paused"]
+	return annotated || driver.Field[bool](specOf(object), "paused") || conditionsOf(object).Get("Paused").True()
 }

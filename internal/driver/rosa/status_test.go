@@ -29,6 +29,11 @@ metadata: {name: c1-gpu, namespace: rosa-acme-c1, labels: {slipway.dev/org: acme
 spec: {nodePoolName: gpu}
 `}
 
+const machinePool = `apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachinePool
+metadata: {name: c1-gpu, namespace: rosa-acme-c1, labels: {slipway.dev/org: acme}}
+spec: {replicas: 2, template: {spec: {infrastructureRef: {name: c1-gpu}}}}`
+
 func controlPlane(status string) string { return "{kind: ROSAControlPlane, status: {" + status + "}}" }
 
 func pool(condition string) string {
@@ -87,6 +92,31 @@ func TestStories(t *testing.T) {
 			written, {Want: cluster.Failed, Summary: "VPC limit", Changes: network(`status: "False", severity: Error, reason: Failed, message: VPC limit`)},
 		},
 		"a pause is named": {written, {Want: cluster.Provisioning, Summary: "paused", Changes: controlPlane(`conditions: [{type: Paused, status: "True"}]`)}},
+		"a cluster that runs is not ready while it or a pool is paused": slices.Concat(success, story{
+			{Want: cluster.Degraded, Summary: "paused", Changes: "{kind: Cluster, spec: {paused: true}}"},
+			{Want: cluster.Ready, Changes: "{kind: Cluster, spec: {paused: false}}"},
+			{Want: cluster.Degraded, Summary: "Pool gpu is paused", Changes: pool(`type: Paused, status: "True"`)},
+			{Want: cluster.Ready, Changes: pool(`type: Paused, status: "False"`)},
+			{Want: cluster.Degraded, Summary: "paused", Changes: "{kind: ROSAControlPlane, metadata: {annotations: {cluster.x-k8s.io/paused: ''}}}"},
+			{Delivered: cluster.Delete, Want: cluster.Deleting, Summary: "paused", Changes: `{kind: Cluster, metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}}`},
+		}),
+		"a pool is being removed while its MachinePool is": slices.Concat(success, story{
+			{Want: cluster.Ready, Changes: machinePool},
+			{Delivered: cluster.Update, Want: cluster.Updating, Summary: "Pool gpu is being removed",
+				Changes: `{kind: MachinePool, metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}}`},
+		}),
+		"a new size counts once the pool has it": slices.Concat(success, story{
+			{Want: cluster.Ready, Changes: machinePool + "\n---\n{kind: ROSAMachinePool, status: {replicas: 2}}"},
+			{Delivered: cluster.Update, Want: cluster.Updating, Summary: "scaling from 2 to 5", Changes: "{kind: MachinePool, spec: {replicas: 5}}"},
+			{Want: cluster.Ready, Changes: "{kind: ROSAMachinePool, status: {replicas: 5}}"},
+			{Delivered: cluster.Update, Want: cluster.Updating, Summary: "scaling from 5 to 0", Changes: "{kind: MachinePool, spec: {replicas: 0}}"},
+			{Want: cluster.Ready, Changes: `{kind: ROSAMachinePool, status: {replicas: 0, conditions: [{type: RosaMachinePoolReady, status: "False", severity: Info}]}}`},
+		}),
+		"a fixed pool that is still marked as autoscaled says so": slices.Concat(success, story{
+			{Want: cluster.Ready, Changes: machinePool},
+			{Want: cluster.Updating, Summary: "loses the annotation",
+				Changes: "{kind: MachinePool, metadata: {annotations: {cluster.x-k8s.io/replicas-managed-by: rosa}}}"},
+		}),
 		"an upgrade runs until the version is reached": slices.Concat(success, story{
 			{Delivered: cluster.Update, Want: cluster.Updating, Version: "4.19.2", Changes: "{kind: ROSAControlPlane, spec: {version: 4.20.0}}"},
 			{Want: cluster.Degraded, Summary: "could not be scheduled: gate", Changes: controlPlane(

@@ -30,14 +30,16 @@ var valid = sim.True("ROSAControlPlaneValid", "", "")
 func stepControlPlane(s *sim.Step, controlPlane *sim.Object) error {
 	ready := sim.ConditionOf(controlPlane, controlPlaneReady)
 	if sim.Deleting(controlPlane) {
-		if ready.Reason == stateUninstalling || ready.Type == "" {
+		// The real controller lets go of a protected cluster without uninstalling it.
+		protected := sim.Text(controlPlane, "spec", "deleteProtection") == "Enabled"
+		if protected || ready.Reason == stateUninstalling || ready.Type == "" {
 			return s.RemoveFinalizer(controlPlane, finalizer)
 		}
 		return report(s, controlPlane, sim.Map{"ready": false}, sim.False(controlPlaneReady, stateUninstalling, ""), valid)
 	}
 	// Cluster API sets the label when its Cluster takes ownership.
 	owner := s.Get(capi.Cluster, controlPlane.GetNamespace(), controlPlane.GetLabels()[capi.ClusterNameLabel])
-	if owner == nil || sim.OptedOut(owner) || sim.Field[bool](owner, "spec", "paused") || !prerequisitesReady(s, controlPlane) {
+	if owner == nil || sim.OptedOut(owner) || isPaused(owner) || !prerequisitesReady(s, controlPlane) {
 		return nil
 	}
 	if err := s.AddFinalizer(controlPlane, finalizer); err != nil {

@@ -15,6 +15,7 @@ import (
 	rosadriver "slipway.dev/slipway/internal/driver/rosa"
 	"slipway.dev/slipway/internal/e2e/need"
 	"slipway.dev/slipway/internal/e2e/rig"
+	"slipway.dev/slipway/internal/plan"
 )
 
 const ready = "ROSAControlPlaneReady"
@@ -32,6 +33,11 @@ func order(t *testing.T, hub *rig.RealHub, name string, outcome sim.Outcome) map
 			Values: template.Starter + "machinePools: {gpu: {instanceType: g4dn.xlarge, replicas: 2}}\n",
 		},
 	})
+	return apply(t, hub, result)
+}
+
+func apply(t *testing.T, hub *rig.RealHub, result plan.Result) map[string]*sim.Object {
+	t.Helper()
 	objects := map[string]*sim.Object{}
 	for _, object := range rig.Objects(t, result.Plan.Manifests()) {
 		objects[object.GetKind()] = hub.ApplyObject(t, object)
@@ -68,6 +74,38 @@ func TestSimulation(t *testing.T) {
 		}
 		if got := simtest.Watch(t, hub, install.Last(), simtest.Removal).Reasons(ready); got != " uninstalling" {
 			t.Errorf("the control plane went through %q", got)
+		}
+	})
+	t.Run("a pool autoscales, takes a fixed size again, and is slow to go", func(t *testing.T) {
+		template := drivertest.BuiltIn(t, d, "rosa")
+		withPool := func(size string) string {
+			return template.Starter + "machinePools: {web: {instanceType: m5.xlarge, " + size + "}}\n"
+		}
+		running := drivertest.Deliver(t, d, drivertest.Case{
+			Template: template, Env: driver.Env{Credentials: []driver.Credential{{Name: "demo"}}},
+			Spec: cluster.Spec{Name: "elastic", Values: withPool("autoscaling: {minReplicas: 2, maxReplicas: 4}")},
+		})
+		objects := apply(t, hub, running.Update(running.Spec))
+		awaitNodes := func(nodes int64) {
+			hub.Await(t, objects["ROSAMachinePool"], func(o *sim.Object) bool { return sim.Field[int64](o, "status", "replicas") == nodes })
+		}
+		awaitNodes(2)
+		spec := running.Spec
+		spec.Values = withPool("replicas: 5")
+		apply(t, hub, running.Update(spec))
+		awaitNodes(5)
+
+		spec.Values = withPool("replicas: 3")
+		spec.Labels = map[string]string{sim.OutcomeLabel: string(sim.Slow)}
+		apply(t, hub, running.Update(spec))
+		awaitNodes(3)
+		if err := hub.Resource(t, objects["ROSAMachinePool"]).Delete(t.Context(), "elastic-web", metav1.DeleteOptions{}); err != nil {
+			t.Fatal(err)
+		}
+		controlPlane := hub.Await(t, objects["ROSAControlPlane"], func(o *sim.Object) bool { return sim.ConditionOf(o, ready).Holds() })
+		pool := hub.Await(t, objects["ROSAMachinePool"], sim.Deleting)
+		if health := d.Assess(objects["Cluster"], []*sim.Object{controlPlane, pool}); health.Summary != "Pool web is being removed" {
+			t.Errorf("the driver finds %+v", health)
 		}
 	})
 	t.Run("the label fails a cluster for good", func(t *testing.T) {
