@@ -38,6 +38,7 @@ k0rdent:
   reads:
     "": [configmaps]
     k0rdent.mirantis.com: [clusterdeployments, clustertemplates, credentials, servicetemplates]
+    lib.projectsveltos.io: [sveltosclusters]
     cluster.x-k8s.io: [clusters, machinedeployments, machinepools, machines]
     controlplane.cluster.x-k8s.io: ["*"]
   inOrg:

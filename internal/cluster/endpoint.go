@@ -14,5 +14,6 @@ type Endpoint struct {
 type SecretKey struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	Key       string `json:"key"`
+	// Key is empty for the Secret's only value, whatever its key.
+	Key string `json:"key"`
 }

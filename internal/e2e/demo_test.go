@@ -94,5 +94,6 @@ func TestEveryBackEndInTheDemo(t *testing.T) {
 	shareDemo(t, demo.Options{}, map[string]func(*testing.T, demotest.Demo){
 		"from form to outcome":   eachBackEndFromFormToOutcome,
 		"changes after creation": changesAfterCreation,
+		"earned status":          statesOfClusterAPIBackEnds,
 	})
 }

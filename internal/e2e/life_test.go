@@ -117,19 +117,19 @@ func liveWithK0rdent(s *site, dev, admin user) {
 	for _, name := range []string{first, next} {
 		s.hub.Apply(t, fmt.Sprintf(`{apiVersion: %s, kind: ClusterTemplate, metadata: {name: %s, namespace: %s}, spec: {helm: {chartRef: {kind: HelmChart, name: aws}}},
   status: {valid: true, providers: [infrastructure-aws], config: {region: "", controlPlaneNumber: 3, workersNumber: 2, k0s: {version: v1.36.4+k0s.0},
-  worker: {instanceType: ""}, controlPlane: {instanceType: ""}}}}`, apiVersion, name, s.namespace))
+  publicIP: false, worker: {instanceType: "", rootVolumeSize: 8}, controlPlane: {instanceType: "", rootVolumeSize: 8}}}}`, apiVersion, name, s.namespace))
 	}
 	s.hub.Apply(t, fmt.Sprintf(`{apiVersion: %s, kind: Credential, metadata: {name: cloud, namespace: %s},
   spec: {identityRef: {kind: AWSClusterStaticIdentity, name: cloud}}, status: {ready: true}}`, apiVersion, s.namespace))
-	admin.deliver(dev.awaitSubmitted(ordering("kord", "k0rdent-aws", "hub", "region: us-east-2\npublicIP: true\ncontrolPlane: {instanceType: t3.medium}\nworker: {instanceType: t3.medium}\n")))
+	admin.deliver(dev.awaitSubmitted(ordering("kord", "k0rdent-aws", "hub", "region: us-east-2\nbastion: {enabled: true}\ncontrolPlane: {instanceType: t3.medium}\nworker: {instanceType: t3.medium}\n")))
 	deployment := s.object(apiVersion, "ClusterDeployment", s.namespace, "kord")
 	deployment.hold()
 	deployment.patch("metadata: {labels: {k0rdent.mirantis.com/component: kcm}}")
 
 	admin.deliver(dev.act("kord", "scale", fields{"workers.nodes": "5"}))
 	deployment.expect("spec.config.workersNumber", "5")
-	admin.deliver(dev.submit(dev.rewrite("kord", "publicIP: true\n", "")))
-	deployment.expect("spec.config.publicIP", "<nil>")
+	admin.deliver(dev.submit(dev.rewrite("kord", "bastion: {enabled: true}\n", "")))
+	deployment.expect("spec.config.bastion", "<nil>")
 
 	discovered := "hub." + s.namespace + "." + next
 	dev.post("/requests", fields{"kind": "update", "cluster": "kord", "baseRevision": 3, "template": discovered}).expect(http.StatusUnprocessableEntity, "no upgrade or rebase offers")

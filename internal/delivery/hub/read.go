@@ -22,7 +22,13 @@ func (t *Target) Secret(ctx context.Context, key cluster.SecretKey) ([]byte, err
 	if w.live == nil {
 		return nil, nil
 	}
-	return base64.StdEncoding.DecodeString(driver.Field[string](w.live.Object, "data", key.Key))
+	data := driver.Field[map[string]any](w.live.Object, "data")
+	if key.Key == "" && len(data) == 1 {
+		for only := range data {
+			key.Key = only
+		}
+	}
+	return base64.StdEncoding.DecodeString(driver.Field[string](data, key.Key))
 }
 
 // ReadCluster fetches a cluster's main object and, if the back end has any, its parts. It leaves out those that are missing.

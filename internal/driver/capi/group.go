@@ -111,6 +111,7 @@ func (g *group) checkWorkers(c class, all []*group) {
 	}
 	className, _ := g.get("class").(string)
 	worker, known := c.worker(g.list, className)
+	g.checkAutoscaler(worker)
 	if g.list != deployments || !known {
 		return
 	}

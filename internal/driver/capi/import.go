@@ -12,6 +12,13 @@ import (
 
 const topologyField cluster.Path = "spec.topology"
 
+var setByControllers = []cluster.Path{
+	"spec.controlPlaneRef", "spec.infrastructureRef",
+	cluster.Path("metadata.labels").Key(clusterapi.NameLabel), cluster.Path("metadata.labels").Key(ownedLabel),
+}
+
+const ownedLabel = "topology." + clusterapi.Group + "/owned"
+
 // Import reads Clusters of either version.
 func (Driver) Import(t cluster.Template, documents []*values.Document) ([]driver.ImportedCluster, cluster.Problems) {
 	return driver.ImportEach(t, documents, importCluster, clusterapi.Cluster)
@@ -21,7 +28,7 @@ func importCluster(t cluster.Template, m *driver.Manifest) driver.ImportedCluste
 	imported := driver.ImportedCluster{Spec: cluster.Spec{
 		Org:    m.Org(),
 		Name:   m.GetName(),
-		Labels: m.TakeLabels("metadata.labels", clusterapi.NameLabel, "topology.cluster.x-k8s.io/owned"),
+		Labels: m.TakeLabels("metadata.labels", clusterapi.NameLabel, ownedLabel),
 	}}
 	if !m.Document.Has(topologyField) {
 		const message = "has no spec.topology: only a cluster that is made from a ClusterClass can be imported"
@@ -39,13 +46,11 @@ func importCluster(t cluster.Template, m *driver.Manifest) driver.ImportedCluste
 	}
 	problems := importVariables(builder, m)
 	builder.Copy("clusterNetwork", m, "spec.clusterNetwork")
-	if err := cancelDefaults(builder, t); err != nil {
-		problems = append(problems, m.Problem(cluster.Blocker, topologyField, "cannot be imported: %v", err))
-	}
+	problems = append(problems, cancelDefaults(builder, t, m)...)
 
 	imported.Spec.Values = builder.Text()
 	imported.Locate = builder.Locate
-	imported.Problems = slices.Concat(problems, builder.Problems, m.LeftOut("spec.controlPlaneRef", "spec.infrastructureRef"))
+	imported.Problems = slices.Concat(problems, builder.Problems, m.LeftOut(setByControllers...))
 	return imported
 }
 
@@ -78,21 +83,38 @@ func importVariables(builder *driver.ValuesBuilder, m *driver.Manifest) cluster.
 	return problems
 }
 
-// cancelDefaults writes a null for each of the template's defaults that the Cluster
-// does without. Otherwise a cluster with only pools would gain the default workers.
-func cancelDefaults(builder *driver.ValuesBuilder, t cluster.Template) error {
+// cancelDefaults writes a null for each of the template's defaults that the Cluster does without. Otherwise a cluster with only
+// pools would gain the default workers. The version and the variables may be required, so those are named instead.
+func cancelDefaults(builder *driver.ValuesBuilder, t cluster.Template, m *driver.Manifest) (problems cluster.Problems) {
 	defaults, _ := values.Parse("", t.Defaults)
 	if defaults == nil {
 		return nil
 	}
-	for _, section := range []cluster.Path{"controlPlane", "workers"} {
-		for _, key := range defaults.Keys(section) {
-			if path := section.Key(key); !builder.Has(path) {
-				if err := builder.Set(path, nil); err != nil {
-					return err
-				}
+	for _, section := range []cluster.Path{"controlPlane", "workers", "clusterNetwork"} {
+		for _, path := range missingDefaults(builder, defaults, section) {
+			if err := builder.Set(path, nil); err != nil {
+				problems = append(problems, m.Problem(cluster.Blocker, topologyField, "cannot be imported: %v", err))
 			}
 		}
 	}
-	return nil
+	gained := missingDefaults(builder, defaults, "variables")
+	if defaults.Has("version") && !builder.Has("version") {
+		gained = append(gained, "version")
+	}
+	for _, path := range gained {
+		problems = append(problems, m.LostSetting(topologyField, "gains %s from the template's defaults", path))
+	}
+	return problems
+}
+
+// missingDefaults returns the topmost keys below a path that the defaults have and the import lacks.
+func missingDefaults(builder *driver.ValuesBuilder, defaults *values.Document, at cluster.Path) (missing []cluster.Path) {
+	for _, key := range defaults.Keys(at) {
+		if path := at.Key(key); builder.Has(path) {
+			missing = append(missing, missingDefaults(builder, defaults, path)...)
+		} else {
+			missing = append(missing, path)
+		}
+	}
+	return missing
 }

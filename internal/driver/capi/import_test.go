@@ -106,9 +106,10 @@ func paste(t *testing.T, text string) plan.Result {
 
 func TestAnImportListsWhatItLeavesOut(t *testing.T) {
 	result := paste(t, pasted)
+	// What the hub set shares one notice, at the first such field.
 	for field, line := range map[string]int{
 		"metadata.namespace": 5, "cluster-name": 6, "metadata.annotations": 7, "spec.paused": 9,
-		"spec.topology.rolloutAfter": 13, "spec.topology.variables[0].definitionFrom": 16, "status": 22,
+		"spec.topology.rolloutAfter": 13, "spec.topology.variables[0].definitionFrom": 16, "status": 6,
 	} {
 		if notice := drivertest.ExpectProblem(t, result.Problems, cluster.Notice, field); notice.Source != "cluster.yaml" || notice.Line != line {
 			t.Errorf("%s is at %s:%d, want line %d", field, notice.Source, notice.Line, line)
@@ -138,5 +139,23 @@ func TestAProblemInAPasteIsAtItsLine(t *testing.T) {
 func TestAnImportAddsNoWorkersFromTheTemplate(t *testing.T) {
 	if manifests := paste(t, pasted).Plan.Manifests(); manifests == "" || strings.Contains(manifests, "workers") || strings.Contains(manifests, "replicas") {
 		t.Errorf("got:\n%s", manifests)
+	}
+}
+
+func TestAnImportGainsNoDefaultWithoutSayingSo(t *testing.T) {
+	template := starter(t)
+	template.Defaults = `version: v1.34.1
+controlPlane: {metadata: {labels: {tier: gold}}}
+clusterNetwork: {pods: {cidrBlocks: [10.0.0.0/16]}}
+variables: {environment: staging}
+`
+	result := build(template, `{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: c1},
+  spec: {topology: {classRef: {name: starter}, version: v1.34.1, controlPlane: {metadata: {labels: {team: web}}}}}}`)
+	manifests := result.Plan.Manifests()
+	if !strings.Contains(manifests, "team: web") || strings.Contains(manifests, "gold") || strings.Contains(manifests, "clusterNetwork") {
+		t.Errorf("got %s%v", manifests, result.Problems)
+	}
+	if notice := drivertest.ExpectProblem(t, result.Problems, cluster.Notice, "gains variables.environment"); !notice.LostSetting {
+		t.Error("the user is not asked about it")
 	}
 }

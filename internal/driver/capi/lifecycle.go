@@ -45,7 +45,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Overrides = append(outline.Overrides, g.overrides(pool.Name)...)
 	}
 	outline.Immutable = driver.ImmutableOnceBuilt(driver.CannotReaddress,
-		"clusterNetwork.pods", "clusterNetwork.services", "clusterNetwork.serviceDomain")
+		"clusterNetwork.pods", "clusterNetwork.services", "clusterNetwork.serviceDomain", "clusterNetwork.apiServerPort")
 	for _, v := range c.Variables {
 		var rules map[string]any
 		_ = kubejson.Unmarshal(v.Schema, &rules) // The class was read from JSON.

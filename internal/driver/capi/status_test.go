@@ -103,6 +103,12 @@ var (
 	})
 )
 
+const deadMachine = `apiVersion: cluster.x-k8s.io/v1beta2
+kind: Machine
+metadata: {name: cp1, namespace: org-acme, labels: {cluster.x-k8s.io/control-plane: ""}}
+spec: {clusterName: c1}
+status: {conditions: [{type: NodeHealthy, status: Unknown, message: kubelet stopped}]}`
+
 func TestAfterReady(t *testing.T) {
 	for name, steps := range map[string]story{
 		"an upgrade is Updating until the new version is reported": {
@@ -133,6 +139,47 @@ func TestAfterReady(t *testing.T) {
 			{Want: cluster.Degraded, Changes: clusterCondition(`{type: TopologyReconciled, status: "False", reason: ReconcileFailed}`)},
 			{Want: cluster.Degraded, Changes: clusterCondition(`{type: TopologyReconciled, status: "False", reason: ClusterClassNotReconciled}`)},
 			{Want: cluster.Updating, Changes: clusterCondition(`{type: TopologyReconciled, status: "False", reason: MachineDeploymentsUpgradeDeferred}`)},
+		},
+		"a paused Cluster is not Ready, though its status stays as it was": {
+			{Want: cluster.Degraded, Summary: "paused", Changes: "kind: Cluster\nmetadata: {generation: 2}\nspec: {paused: true}"},
+			{Want: cluster.Ready, Changes: "kind: Cluster\nspec: {paused: false}\nstatus: {observedGeneration: 2}"},
+			{Want: cluster.Degraded, Summary: "paused", Changes: clusterCondition(`{type: Paused, status: "True"}`)},
+			{Want: cluster.Ready, Changes: clusterCondition(`{type: Paused, status: "False"}`)},
+			{Want: cluster.Degraded, Summary: "paused", Changes: "kind: Cluster\nmetadata: {annotations: {cluster.x-k8s.io/paused: ''}}"},
+			{Want: cluster.Deleting, Summary: "paused", Changes: "kind: Cluster\nmetadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}"},
+		},
+		"a paused group of workers is named": {
+			{Want: cluster.Degraded, Summary: "MachineDeployment md is paused", Changes: "kind: MachineDeployment\nspec: {paused: true}"},
+		},
+		"a dead control plane machine is named while the Cluster is still available": {
+			{Want: cluster.Degraded, Summary: "machine cp1 has no healthy node (kubelet stopped)", Changes: deadMachine},
+			{Want: cluster.Ready, Changes: "kind: Machine\nstatus: {conditions: [{type: NodeHealthy, status: 'True'}]}"},
+		},
+		"workers that scale do not hide a dead control plane machine": {
+			{Want: cluster.Updating, Changes: "kind: MachineDeployment\nstatus: {conditions: [{type: ScalingUp, status: 'True'}]}"},
+			{Want: cluster.Updating, Summary: "machine cp1", Changes: deadMachine},
+			{Want: cluster.Degraded, Summary: "machine cp1", Changes: "kind: Machine\nstatus: {conditions: [{type: NodeReady, status: Unknown, reason: NodeReadyUnknown}]}"},
+		},
+		"the Cluster's or the control plane's word on its machines is enough": {
+			{Want: cluster.Degraded, Summary: "Machine cp2: no node", Changes: clusterCondition(`{type: ControlPlaneMachinesReady, status: Unknown, message: "* Machine cp2: no node"}`)},
+			{Want: cluster.Ready, Changes: clusterCondition(`{type: ControlPlaneMachinesReady, status: "True"}`)},
+			{Want: cluster.Degraded, Summary: "member lost", Changes: "kind: KubeadmControlPlane\nstatus: {conditions: [{type: EtcdClusterHealthy, status: 'False', message: member lost}]}"},
+		},
+		"a machine that joins in a rollout is no fault": {
+			{Want: cluster.Updating, Changes: deadMachine + "\n---\nkind: KubeadmControlPlane\nstatus: {conditions: [{type: RollingOut, status: 'True'}]}"},
+			{Want: cluster.Updating, Changes: "kind: KubeadmControlPlane\nstatus: {conditions: [{type: RollingOut, status: 'False'}]}"},
+		},
+		"a pool that is being deleted is not done": {
+			{Delivered: cluster.Update, Want: cluster.Updating, Summary: "Removing MachineDeployment md", Changes: "kind: MachineDeployment\nmetadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}"},
+		},
+		"nor is one that the topology no longer lists": {
+			{Want: cluster.Ready, Changes: "kind: Cluster\nspec: {topology: {workers: {machineDeployments: [{name: web}]}}}\n---\n" +
+				"kind: MachineDeployment\nmetadata: {labels: {topology.cluster.x-k8s.io/deployment-name: web}}"},
+			{Delivered: cluster.Update, Want: cluster.Updating, Summary: "Removing MachineDeployment md", Changes: "kind: Cluster\nspec: {topology: {workers: null}}"},
+		},
+		"nor is one whose Machines outlive it": {
+			{Delivered: cluster.Update, Want: cluster.Updating, Summary: "Removing Machine w9", Changes: `{apiVersion: cluster.x-k8s.io/v1beta2, kind: Machine, spec: {clusterName: c1},
+  metadata: {name: w9, namespace: org-acme, deletionTimestamp: "2030-01-01T00:00:00Z", labels: {cluster.x-k8s.io/deployment-name: gone}}}`},
 		},
 		"a deletion from outside shows": {
 			{Want: cluster.Deleting, Changes: "kind: Cluster\nmetadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}"},

@@ -267,6 +267,35 @@ variables: {environment: staging, alwaysPullImages: true, imageCleanup: {startPe
 	awaitTopology(t, hub, drivertest.MustBuild(t, d, drivertest.Case{Template: starter(t), Spec: cluster.Spec{Name: "plain"}}).Plan.Manifests())
 }
 
+func TestARemovalAndAPauseShowOnTheRealManagersObjects(t *testing.T) {
+	hub := realHub(t)
+	render := func(pools string) string {
+		spec := cluster.Spec{Name: "shrinking", Values: "workers: {machineDeployments: [" + pools + "]}"}
+		return drivertest.MustBuild(t, d, drivertest.Case{Template: starter(t), Spec: spec}).Plan.Manifests()
+	}
+	live := awaitTopology(t, hub, render("{name: kept, class: general}, {name: dropped, class: general}"))
+	workers := slices.DeleteFunc(list(t, hub, "cluster.x-k8s.io/v1beta2", "MachineDeployment", "org-acme"), func(object *driver.Object) bool {
+		return !strings.HasPrefix(object.GetName(), "shrinking-")
+	})
+	// With no provider the Cluster never becomes available, so the test says that it has.
+	summaryIfAvailable := func(live *driver.Object) string {
+		live.Object["status"] = data(t, `conditions: [{type: Available, status: "True"}]`)
+		return d.Assess(live, workers).Summary
+	}
+	if summary := summaryIfAvailable(live); len(workers) != 2 || strings.Contains(summary, "Removing") {
+		t.Fatalf("%d groups of workers, and the summary %q", len(workers), summary)
+	}
+	smaller := render("{name: kept, class: general}")
+	drivertest.ExpectText(t, summaryIfAvailable(awaitTopology(t, hub, smaller)), "Removing MachineDeployment shrinking-dropped-")
+
+	pausing := rig.Objects(t, smaller)[0]
+	driver.Field[map[string]any](pausing.Object, "spec")["paused"] = true
+	paused := hub.Await(t, hub.ApplyObject(t, pausing), func(live *driver.Object) bool {
+		return driver.ReadConditions(live, nil, "status", "conditions").Get("Paused").True()
+	})
+	drivertest.ExpectText(t, d.Assess(paused, workers).Summary, "paused")
+}
+
 // awaitTopology applies a Cluster, and returns it once the manager has made its objects and reported on them.
 func awaitTopology(t *testing.T, hub *rig.RealHub, manifest string) *driver.Object {
 	t.Helper()

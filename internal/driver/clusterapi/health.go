@@ -49,6 +49,13 @@ func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
 	topology := s.conditions.Get("TopologyReconciled")
 	failure := cmp.Or(driver.Field[string](status, "failureMessage"), driver.Field[string](status, "failureReason"))
 	switch deleting := s.conditions.Get("Deleting"); {
+	// A pause comes first: it also holds up a deletion, and the status stays at the generation before it.
+	case IsPaused(s.main) && s.main.GetDeletionTimestamp() != nil:
+		return cluster.Deleting, "The Cluster is paused on the hub, so Cluster API does not remove it"
+	case IsPaused(s.main) && available.True():
+		return cluster.Degraded, pausedCluster
+	case IsPaused(s.main):
+		return cluster.Provisioning, pausedCluster
 	case deleting.True():
 		for _, part := range slices.Backward(s.parts()) {
 			if cause := s.machineCause(part); cause != "" {
@@ -72,6 +79,16 @@ func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
 		return cluster.Degraded, "Cluster API cannot keep the cluster up to date: " + cause
 	case !available.True(), s.contradictsAvailable():
 		return cluster.Provisioning, s.waitingReason()
+	}
+	if paused := s.pausedPart(); paused != "" {
+		return cluster.Degraded, paused
+	}
+	if trouble := s.controlPlaneTrouble(); trouble != "" {
+		if slices.ContainsFunc(s.machines, isDeadControlPlaneMachine) {
+			return cluster.Degraded, trouble
+		}
+		// The machine may still be joining. The cluster's history tells whether it was ready before.
+		return cluster.Provisioning, trouble
 	}
 	if pendingChange := s.pendingChange(); pendingChange != "" {
 		return cluster.Updating, pendingChange
@@ -121,14 +138,17 @@ func (s clusterStatus) unmet() driver.Condition {
 
 // waitingReason names what the cluster is waiting for, from the deepest object that knows.
 func (s clusterStatus) waitingReason() string {
-	if s.conditions.Get("Paused").True() {
-		return "Cluster API is paused for this cluster"
+	if paused := s.pausedPart(); paused != "" {
+		return paused
 	}
 	if infrastructure := s.conditions.Get("InfrastructureReady"); infrastructure.False() {
 		return "Waiting for the infrastructure: " + describe(s.main, infrastructure)
 	}
 	for _, part := range s.parts() {
 		conditions := Conditions(part, nil)
+		if part != s.controlPlane && s.isBeingRemoved(part) {
+			continue
+		}
 		if summary := conditions.Get("Available", "Ready"); summary.False() && !driver.IsStatusStale(part) {
 			if cause := s.machineCause(part); cause != "" {
 				return waitingFor(part) + cause
@@ -138,6 +158,9 @@ func (s clusterStatus) waitingReason() string {
 			}
 			return waitingFor(part) + describe(part, summary)
 		}
+	}
+	if removal := s.pendingRemoval(); removal != "" && s.unmet().Type == "WorkersAvailable" {
+		return removal
 	}
 	for _, c := range []driver.Condition{s.unmet(), s.conditions.Get("Available", "Ready")} {
 		if c.False() {
@@ -162,12 +185,18 @@ func (s clusterStatus) blockedBy(part *driver.Object) string {
 	return ""
 }
 
+// activities are the conditions that are True while machines are being added, removed or replaced.
+var activities = []string{"RollingOut", "ScalingUp", "ScalingDown", "Remediating"}
+
 // pendingChange names what an available cluster is still working on, if anything.
 func (s clusterStatus) pendingChange() string {
 	wanted := s.wantedVersion()
 	if running := s.runningVersion(); isOlder(running, wanted) {
 		upgrade := fmt.Sprintf("Upgrading the control plane from %s to %s", running, wanted)
 		return upgrade + s.blockedBy(cmp.Or(s.controlPlane, s.main))
+	}
+	if removal := s.pendingRemoval(); removal != "" {
+		return removal
 	}
 	// Without a topology, workers have versions of their own.
 	managed := driver.Field[string](s.main.Object, "spec", "topology", "version")
@@ -178,7 +207,7 @@ func (s clusterStatus) pendingChange() string {
 	}
 	for _, object := range append(s.parts(), s.main) {
 		conditions := Conditions(object, nil)
-		for _, name := range []string{"RollingOut", "ScalingUp", "ScalingDown"} {
+		for _, name := range activities {
 			if c := conditions.Get(name); c.True() {
 				return describe(object, c) + s.blockedBy(object)
 			}

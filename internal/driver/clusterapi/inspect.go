@@ -11,13 +11,22 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
+// planesWithUserKubeconfig are those of EKS and GKE. Their usual Secret holds the controllers' own short-lived cloud token.
+// People get another, which signs in with their own cloud account.
+var planesWithUserKubeconfig = []string{"AWSManagedControlPlane", "GCPManagedControlPlane"}
+
 // Endpoints returns the cluster's API address, and the Secret in which Cluster API keeps its kubeconfig.
 func (Base) Endpoints(main *driver.Object, others []*driver.Object) []cluster.Endpoint {
-	url := apiURL(main)
-	for _, object := range others {
+	var url string
+	suffix := "-kubeconfig"
+	for _, object := range append([]*driver.Object{main}, others...) {
 		url = cmp.Or(url, apiURL(object))
+		plane := cmp.Or(driver.Field[string](object.Object, "spec", "controlPlaneRef", "kind"), object.GetKind())
+		if slices.Contains(planesWithUserKubeconfig, plane) {
+			suffix = "-user-kubeconfig"
+		}
 	}
-	kubeconfig := cluster.SecretKey{Namespace: main.GetNamespace(), Name: main.GetName() + "-kubeconfig", Key: "value"}
+	kubeconfig := cluster.SecretKey{Namespace: main.GetNamespace(), Name: main.GetName() + suffix, Key: "value"}
 	return []cluster.Endpoint{{APIURL: url, Kubeconfig: kubeconfig}}
 }
 

@@ -44,7 +44,7 @@ func TrimForCache(object *driver.Object) {
 	keepFields(object)
 	// A group's variables can be large, and can hold secrets.
 	for _, group := range workersOf(object) {
-		maps.DeleteFunc(group, func(key string, _ any) bool { return key != "replicas" && key != "metadata" })
+		maps.DeleteFunc(group, func(key string, _ any) bool { return key != "name" && key != "replicas" && key != "metadata" })
 	}
 }
 

@@ -25,7 +25,7 @@ func trimMachine(machine *driver.Object) {
 	machine.SetAnnotations(nil)
 	keep(driver.Field[map[string]any](machine.Object, "metadata", "labels"), NameLabel, controlPlaneLabel, deploymentLabel, poolLabel)
 	keep(driver.Field[map[string]any](machine.Object, "spec"), "clusterName")
-	keep(driver.Field[map[string]any](machine.Object, "status"), "observedGeneration", "conditions", "v1beta2")
+	keep(driver.Field[map[string]any](machine.Object, "status"), "observedGeneration", "conditions", "v1beta2", "nodeRef")
 }
 
 func belongs(machine, part *driver.Object) bool {
@@ -62,7 +62,7 @@ func issueOf(machine *driver.Object) (machineIssue, bool) {
 		return machineIssue{machine, "is being removed", deleting}, true
 	}
 	for _, stage := range machineStages {
-		if c := conditions.Get(stage.types...); !c.Stale && (c.False() || c.Status == "Unknown" && c.Message != "") {
+		if c := conditions.Get(stage.types...); isUnmet(c) {
 			return machineIssue{machine, stage.lack, c}, true
 		}
 	}

@@ -11,8 +11,10 @@ import (
 
 func TestConformance(t *testing.T) {
 	const common = "global:\n  managementCluster: hub\n  release: {version: 34.5.0}\n"
+	hub := env(release(t, "aws-34.5.0", "7.7.3", "active"), release(t, "aws-35.0.0", "7.7.3", "active"),
+		release(t, "azure-34.5.0", "5.4.2", "active"), release(t, "vsphere-34.5.0", "5.1.4", "active"))
 	corpus := func(name, text string) drivertest.Case {
-		return drivertest.Case{Template: drivertest.FromCorpus(t, d, name), Env: env(), Spec: cluster.Spec{Values: text}}
+		return drivertest.Case{Template: drivertest.FromCorpus(t, d, name), Env: hub, Spec: cluster.Spec{Values: text}}
 	}
 	sharing := env(releases(t)...)
 	sharing.Settings = []byte(`{"sharedConfigs": ["org-acme/tuning"]}`)
@@ -24,7 +26,7 @@ func TestConformance(t *testing.T) {
 				Values: starter(t).Starter + "  metadata:\n    preventDeletion: true\n", Labels: map[string]string{"team": "0123"},
 				Options: "extraConfigs: [{name: tuning, priority: 60}, {kind: secret, namespace: default, name: container-registries-configuration}]",
 			}},
-			{Name: "a release with a chart of its own", Template: starter(t), Env: env(releases(t)...), Spec: cluster.Spec{Values: "global:\n  release:\n    version: 35.0.0\n"}},
+			{Name: "a release with a chart of its own", Template: starter(t), Env: hub, Spec: cluster.Spec{Values: "global:\n  release:\n    version: 35.0.0\n"}},
 			corpus(aws, common+"  connectivity: {baseDomain: example.com}\n"),
 			corpus(aws773, common+"  connectivity: {baseDomain: example.com}\n"),
 			corpus(aws049, "baseDomain: example.com\n"),
@@ -91,6 +93,14 @@ func TestAnUpgradeLastsUntilTheClusterHasTheRelease(t *testing.T) {
 func TestAFailedChangeDegradesAClusterThatStillRuns(t *testing.T) {
 	drivertest.Play(t, d, slices.Concat(success, drivertest.Story{
 		{Delivered: cluster.Update, Changes: helm("failed", "timed out"), Want: cluster.Degraded, Summary: "timed out"},
-		{Changes: helm("cordoned", ""), Want: cluster.Ready, Summary: "takes no changes"},
+		{Changes: helm("cordoned", ""), Want: cluster.Degraded, Summary: "takes no changes"},
+	}))
+}
+
+func TestAPauseIsNotReady(t *testing.T) {
+	drivertest.Play(t, d, slices.Concat(success, drivertest.Story{
+		{Changes: `{kind: Cluster, spec: {paused: true}}`, Want: cluster.Degraded, Summary: "The Cluster is paused"},
+		{Changes: `{kind: Cluster, spec: {paused: null}}`, Want: cluster.Ready},
+		{Changes: `{kind: App, metadata: {annotations: {app-operator.giantswarm.io/paused: "true"}}}`, Want: cluster.Degraded, Summary: "The App is paused"},
 	}))
 }

@@ -26,6 +26,9 @@ const (
 	// releaseAnnotation tells Assess which release is wanted, since ConfigMaps are not watched.
 	releaseAnnotation = cluster.MarkPrefix + "release"
 
+	// hubOperator, in operatorLabel, hands an App to the hub's own operator rather than to one of a workload cluster.
+	hubOperator = "0.0.0"
+
 	namespacePrefix = "org-"
 	valuesKey       = "values"
 	valuesSuffix    = "-userconfig"

@@ -83,14 +83,15 @@ func (p *importer) importApp(app *driver.Manifest) driver.ImportedCluster {
 		Org: orgOf(app), Name: app.GetName(), Labels: app.TakeLabels("metadata.labels", hubLabels...),
 		Credential: app.TakeText("spec.userConfig.secret.name"),
 	}}
-	app.MarkUsed("spec.userConfig.secret.namespace", labelField(operatorLabel), cluster.Path("metadata.annotations").Key(releaseAnnotation))
+	app.MarkUsed(cluster.Path("metadata.annotations").Key(releaseAnnotation))
 	if driver.Field[bool](app.Object.Object, "spec", "kubeConfig", "inCluster") {
 		app.MarkUsed("spec.kubeConfig.inCluster")
 	}
 	if namespace := app.TakeText("spec.namespace"); namespace != app.GetNamespace() {
-		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, "spec.namespace",
+		imported.Problems = append(imported.Problems, app.LostSetting("spec.namespace",
 			"installs into %q rather than its own namespace, which a hub refuses: the org's is used", namespace))
 	}
+	imported.Problems = append(imported.Problems, p.changedSettings(app, document, imported.Spec.Labels, len(configMaps))...)
 	chartErr := p.importChart(app, document, &imported)
 	labelsErr := dropRequestLabels(app, document, imported.Spec.Labels)
 	optionsErr := importOptions(app, &imported)
@@ -111,21 +112,31 @@ func (p *importer) importChart(app *driver.Manifest, document *values.Document, 
 	version := app.Document.Scalar("spec.version")
 	app.MarkUsed("spec.version")
 	note := func(field cluster.Path, format string, args ...any) {
-		imported.Problems = append(imported.Problems, app.Problem(cluster.Notice, field, format, args...))
+		imported.Problems = append(imported.Problems, app.LostSetting(field, format, args...))
 	}
-	if catalog := app.TakeText("spec.catalog"); catalog != p.chart.Catalog {
+	catalog := app.TakeText("spec.catalog")
+	if catalog != p.chart.Catalog {
 		note("spec.catalog", "loses the catalog %q: the template's is %q", catalog, p.chart.Catalog)
 	}
 	imported.Upstream.Name = clusterPrefix + providerOf(name)
 	switch {
 	case version == "":
 	case strings.HasPrefix(name, releasePrefix):
+		if release := driver.ParseVersion(version); release != nil && release.Major() < firstReleaseChart && !p.chart.isRelease() {
+			note("spec.name", "changes spec.name from %s to %s, which the template installs for this release", name, p.chart.Chart)
+		}
 		return errors.Join(document.ExpandAliases(releasePath), document.Set(releasePath, version))
-	case p.chart.TakesRelease:
+	case p.chart.TakesRelease && document.Has(releasePath) && slices.Contains(webhookCatalogs, catalog):
+		// The hub's webhook wrote this version, and will write it again.
+		imported.Upstream.Version = version
+	case p.chart.TakesRelease && app.Org() == "":
 		note("spec.version", "loses the chart version %s: the release decides it", version)
-		fallthrough
+		imported.Upstream.Version = version
 	default:
 		imported.Upstream.Version = version
+		if !p.chart.TakesRelease && version != p.chart.Version {
+			note("spec.version", "loses the chart version %s: the template decides it", version)
+		}
 	}
 	return nil
 }

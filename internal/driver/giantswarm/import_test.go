@@ -122,3 +122,19 @@ func TestAllOf049sDefaultsMove(t *testing.T) {
 		t.Error(blockers)
 	}
 }
+
+func TestAnImportAsksAboutEachSettingThatItChanges(t *testing.T) {
+	pasted := strings.NewReplacer(
+		"team: web,", "team: web, app-operator.giantswarm.io/version: 7.0.0,",
+		"catalog: cluster", "catalog: mirror\n  extraConfigs: [{name: tuning, priority: 60}]",
+		"name: cluster-aws", "name: release-aws", `version: ""`, "version: 34.5.0",
+		"userConfig: {", "userConfig: {secret: {name: login, namespace: elsewhere}, ",
+	).Replace(gitOpsApp)
+	asked := offline(starter(t), "acme", "", "", []byte(pasted)).Problems.Where(cluster.Problem.IsLostSetting)
+	for _, want := range []string{
+		"app-operator.giantswarm.io/version to 0.0.0", "loses the catalog", "extraConfigs[0] no longer wins", "spec.name from release-aws",
+		"spec.userConfig.secret.namespace", "from shop-user-values to shop-userconfig", "loses spec.config.configMap", "label team on to the Cluster",
+	} {
+		drivertest.ExpectProblem(t, asked, cluster.Notice, want)
+	}
+}

@@ -20,12 +20,13 @@ func (Driver) Parts(object *driver.Object, _ []cluster.Ref) []cluster.Ref {
 	return []cluster.Ref{driver.SiblingRef(object, configMapKind, name)}
 }
 
-// ControllerFields returns the chart's version where a release decides it, since the hub's webhook then fills it in.
+// ControllerFields returns the chart's version and catalog where the hub's webhook sets them from the release.
 func (Driver) ControllerFields(live *driver.Object) []cluster.Path {
 	// An App that was adopted from Git has none of Slipway's marks to tell by.
 	managed := live.GetAnnotations()[releaseAnnotation] != "" || live.GetLabels()[cluster.OrgLabel] == ""
-	if managed && strings.HasPrefix(driver.Field[string](live.Object, "spec", "name"), clusterPrefix) {
-		return []cluster.Path{"spec.version"}
+	byWebhook := slices.Contains(webhookCatalogs, driver.Field[string](live.Object, "spec", "catalog"))
+	if managed && byWebhook && strings.HasPrefix(driver.Field[string](live.Object, "spec", "name"), clusterPrefix) {
+		return []cluster.Path{"spec.version", "spec.catalog"}
 	}
 	return nil
 }

@@ -48,6 +48,13 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 			root.Key("connectivity")+".network.vpcCidr", root.Key("connectivity")+".network.hostCidr",
 			root.Key("connectivity")+".network.pods.cidrBlocks", root.Key("connectivity")+".network.services.cidrBlocks"),
 	)
+	if c.provider() == "aws" {
+		outline.Immutable = append(outline.Immutable, driver.ImmutableField{
+			FieldRef: driver.ValueField(root.Key("controlPlane").Key("apiMode")), Default: "public", OnceBuilt: true,
+			Reason: "the API server's load balancer cannot change between public and private",
+		})
+		outline.Immutable = append(outline.Immutable, driver.ImmutableOnceBuilt(driver.CannotMove, root.Key("connectivity")+".network.vpcId")...)
+	}
 	// Further ranges can be added to a VPC.
 	if first := driver.ValueField(root.Key("connectivity") + ".network.vpcCidrs[0]"); in.Get(first) != nil {
 		fixed := driver.ImmutableField{FieldRef: first, Reason: "a VPC keeps its first range", OnceBuilt: true}

@@ -7,6 +7,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -48,7 +49,7 @@ func (c chart) workerPools(in driver.Input, at cluster.Path) (pools []driver.Poo
 
 func (c chart) pool(in driver.Input, name string, at cluster.Path) driver.Pool {
 	field := func(key string) driver.FieldRef { return driver.ValueField(at.Key(key)) }
-	onAWS := c.provider() == "aws" || c.provider() == "eks"
+	onAWS := c.isOnAWS()
 	if onAWS && in.Text(field("type")) == "karpenter" {
 		entry, _ := in.Get(driver.ValueField(at)).(map[string]any)
 		return driver.Pool{Pool: karpenterPool(name, entry)}
@@ -69,3 +70,21 @@ func (c chart) pool(in driver.Input, name string, at cluster.Path) driver.Pool {
 	pool.Max = max(pool.Max, in.Count(field("replicas"), 0))
 	return pool.WithMachine(in, field("instanceType"))
 }
+
+// checkPoolSizes refuses a pool whose minimum is above its maximum. On AWS, that may be the chart's default maximum.
+func (c chart) checkPoolSizes(in driver.Input) (problems cluster.Problems) {
+	pools, _ := c.workerPools(in, c.Metadata.Parent().Key("nodePools"))
+	for _, pool := range pools {
+		if pool.MinAt == pool.MaxAt || in.Get(pool.MinAt) == nil {
+			continue
+		}
+		most := in.Count(pool.MaxAt, pool.Min)
+		if c.isOnAWS() {
+			most = cmp.Or(in.Count(pool.MaxAt, 0), defaultMaxSize)
+		}
+		problems = append(problems, clusterapi.CheckBounds(pool.MinAt.Path, pool.Min, most)...)
+	}
+	return problems
+}
+
+func (c chart) isOnAWS() bool { return c.provider() == "aws" || c.provider() == "eks" }

@@ -15,14 +15,22 @@ const firstReleaseChart = 35
 
 const versionRule = "must be a version of three numbers, such as 34.5.0"
 
-// pinnedBy returns the version of the provider's cluster chart in a Release.
-func (c chart) pinnedBy(release *driver.Object) string {
+// webhookCatalogs are the only catalogs for which the hub's webhook fills in a cluster chart's version from its Release.
+var webhookCatalogs = []string{"cluster", "cluster-test"}
+
+// componentIn returns the entry for the provider's cluster chart in a Release, or nil.
+func (c chart) componentIn(release *driver.Object) map[string]any {
 	for _, component := range driver.Items[map[string]any](release.Object, "spec", "components") {
 		if component["name"] == clusterPrefix+c.provider() {
-			return driver.Field[string](component, "version")
+			return component
 		}
 	}
-	return ""
+	return nil
+}
+
+// pinnedBy returns the version of the provider's cluster chart in a Release.
+func (c chart) pinnedBy(release *driver.Object) string {
+	return driver.Field[string](c.componentIn(release), "version")
 }
 
 func stateOf(release *driver.Object) string {
@@ -69,20 +77,44 @@ func (c chart) install(in driver.Input) (install, cluster.Problems) {
 		}
 		return install{chart: c.Chart}, problems
 	}
-	// The hub's webhook fills in the version of a cluster chart.
 	chosen := install{chart: c.Chart, release: release.String()}
 	if c.isRelease() || release.Major() >= firstReleaseChart {
 		chosen.chart = releasePrefix + c.provider()
 		chosen.version = chosen.release
+	} else {
+		chosen.version, problems = c.versionToWrite(in.Hub.Get(releaseKind, "", c.provider()+"-"+chosen.release))
 	}
-	return chosen, c.checkRelease(chosen.release, in.Hub)
+	return chosen, append(problems, c.checkRelease(chosen.release, in.Hub)...)
+}
+
+// versionToWrite returns an App's version of a cluster chart, which is "" where the hub's webhook fills it in. The Release may be nil.
+func (c chart) versionToWrite(release *driver.Object) (version string, problems cluster.Problems) {
+	byWebhook := slices.Contains(webhookCatalogs, c.Catalog)
+	switch {
+	case release != nil && c.pinnedBy(release) == "":
+		problems.Add(releasePath, "is a release that names no version of %s%s", c.Chart, c.offeredHint())
+	case byWebhook && release != nil:
+		if catalog := driver.Field[string](c.componentIn(release), "catalog"); catalog != "" && catalog != c.Catalog {
+			problems.Warn(releasePath, "is a release that takes %s from the catalog %s, and not from the template's, %s", c.Chart, catalog, c.Catalog)
+		}
+	case byWebhook:
+	case release != nil:
+		version = c.pinnedBy(release)
+	case c.Version != "":
+		version = c.Version
+	default:
+		problems.AddIn(cluster.InTemplate,
+			"names no version of %s, and the hub fills in none for the catalog %s: ask an operator to add settings.version", c.Chart, c.Catalog)
+	}
+	return version, problems
 }
 
 func (c chart) checkRelease(number string, hub driver.HubSnapshot) (problems cluster.Problems) {
 	name := c.provider() + "-" + number
 	release := hub.Get(releaseKind, "", name)
 	if release == nil && hub.Serves(releaseKind) {
-		problems.Warn(releasePath, "the hub has no Release %s, and cannot build the cluster without it%s", name, c.offeredHint())
+		// The webhook that would refuse the App skips dry runs.
+		problems.Add(releasePath, "the hub has no Release %s, and cannot build the cluster without it%s", name, c.offeredHint())
 		return problems
 	}
 	if release != nil && stateOf(release) != "active" {

@@ -23,7 +23,7 @@ func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems
 	chosen, problems := c.install(in)
 	secret, secretProblems := c.secretOf(in.Credential)
 	configs, configProblems := extraConfigs(in)
-	problems = slices.Concat(problems, secretProblems, configProblems, c.checkLabels(in))
+	problems = slices.Concat(problems, secretProblems, configProblems, c.checkLabels(in), c.checkPoolSizes(in))
 	if !clusterName.MatchString(name) {
 		problems.AddIn(cluster.InName, "must be at most 20 lower-case letters, digits or dashes, with a letter first and no dash last")
 	}
@@ -36,8 +36,7 @@ func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems
 		problems.Add("", "%v", err)
 	}
 
-	// 0.0.0 hands the App to the hub's own operator, rather than to one of a workload cluster.
-	appLabels := map[string]string{operatorLabel: "0.0.0"}
+	appLabels := map[string]string{operatorLabel: hubOperator}
 	valuesLabels := map[string]string{clusterLabel: name}
 	maps.Copy(appLabels, in.Spec.Labels)
 	if prevent, _ := values.Get(in.Merged, preventDeletionPath); prevent == true {

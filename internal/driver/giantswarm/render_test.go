@@ -92,9 +92,8 @@ func TestANewClusterGetsTheNewestReleaseAndKeepsIt(t *testing.T) {
 
 func TestAReleaseIsCheckedAgainstTheHub(t *testing.T) {
 	for version, want := range map[string]string{
-		"33.4.0":  "installs cluster-aws 6.5.1, but the values were checked against 7.7.3",
-		"34.2.0":  "in the state deprecated",
-		"34.12.0": "the hub has no Release aws-34.12.0, and cannot build the cluster without it. This template offers 34.10.0, 34.9.0",
+		"33.4.0": "installs cluster-aws 6.5.1, but the values were checked against 7.7.3",
+		"34.2.0": "in the state deprecated",
 	} {
 		drivertest.ExpectProblem(t, order(t, cluster.Spec{Values: onRelease(version)}, releases(t)...).Problems, cluster.Warning, want)
 	}

@@ -42,7 +42,11 @@ var faults = []string{
 	"secret-merge-failed", "index-not-found", "catalog-empty", "unknown-error",
 }
 
-const cordoned = "cordoned"
+const pausedApp = "The App is paused or cordoned on the hub, so it takes no changes"
+
+func isPaused(app *driver.Object) bool {
+	return app.GetAnnotations()["app-operator.giantswarm.io/paused"] == "true" || deployedCondition(app).Reason == "cordoned"
+}
 
 func deployedCondition(app *driver.Object) cluster.Condition {
 	text := func(key string) string { return driver.Field[string](app.Object, "status", "release", key) }
@@ -85,7 +89,13 @@ func (d Driver) Assess(app *driver.Object, others []*driver.Object) cluster.Heal
 		return health
 	case app.GetDeletionTimestamp() != nil:
 		return healthOf(cluster.Deleting, "Waiting for Helm to uninstall the chart")
-	case helm.Tone == cluster.Bad && available:
+	case isPaused(app) && (available || health.Phase == cluster.Degraded):
+		return healthOf(cluster.Degraded, pausedApp)
+	case isPaused(app):
+		return healthOf(cluster.Provisioning, pausedApp)
+	case inner != nil && clusterapi.IsPaused(inner):
+		return health
+	case helm.Tone == cluster.Bad && (available || health.Phase == cluster.Degraded):
 		return healthOf(cluster.Degraded, describeRelease(helm))
 	case helm.Tone == cluster.Bad:
 		return healthOf(cluster.Failed, describeRelease(helm))
@@ -93,8 +103,6 @@ func (d Driver) Assess(app *driver.Object, others []*driver.Object) cluster.Heal
 		return healthOf(cluster.Provisioning, describeRelease(helm))
 	case !available:
 		return health
-	case helm.Reason == cordoned:
-		return healthOf(health.Phase, "The cluster is available, but its App is cordoned and takes no changes")
 	case helm.Tone != cluster.Good:
 		return healthOf(cluster.Updating, describeRelease(helm))
 	case wanted != "" && running != "" && wanted != running:

@@ -2,6 +2,7 @@ package k0rdent
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,7 +39,8 @@ func importDeployment(t cluster.Template, m *driver.Manifest) driver.ImportedClu
 	imported.Spec.Values = config.Text()
 	imported.Locate = config.Locate
 	imported.Spec.Options = options
-	imported.Problems = slices.Concat(mismatch, configProblems, optionProblems, m.LeftOut())
+	leftOut := m.LeftOut(cluster.Path("metadata.labels").Key(group + "/component"))
+	imported.Problems = slices.Concat(mismatch, configProblems, optionProblems, gainedLabels(m, imported.Spec.Labels), leftOut)
 	return imported
 }
 
@@ -52,7 +54,7 @@ func importUpstream(t cluster.Template, m *driver.Manifest) (cluster.TemplateSou
 	}
 	return cluster.TemplateSource{Name: t.Upstream.Name}, cluster.Problems{{
 		In: cluster.InTemplate, Source: m.Document.Source(), Line: m.Document.Line(field), Severity: cluster.Warning,
-		Message: fmt.Sprintf("the input was written for %s, and this template is %s", named, t.Upstream.Name),
+		Message: fmt.Sprintf("the input was written for %s, and this template is %s", named, t.Upstream.Name), LostSetting: true,
 	}}
 }
 
@@ -84,6 +86,21 @@ func importConfig(m *driver.Manifest, labels map[string]string) (*values.Documen
 	return config, nil
 }
 
+// gainedLabels names the deployment's labels that did not reach its Cluster, and now will. Add-ons are selected by them.
+// k0rdent passes them on only where config has no clusterLabels, and Slipway always does.
+func gainedLabels(m *driver.Manifest, labels map[string]string) (notices cluster.Problems) {
+	field := configField.Key(clusterLabels)
+	if !m.Document.Has(field) {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if at := field.Key(key); !m.Document.Has(at) || m.Document.Scalar(at) != labels[key] {
+			notices = append(notices, m.LostSetting(field, "passes its label %s on to the Cluster, in %s", key, field))
+		}
+	}
+	return notices
+}
+
 func importOptions(m *driver.Manifest) (string, cluster.Problems) {
 	options := driver.NewValuesBuilder()
 	if m.Document.Has("spec.serviceSpec.services") {
@@ -97,6 +114,7 @@ func importOptions(m *driver.Manifest) (string, cluster.Problems) {
 	m.MarkUsed("spec.dryRun")
 	if driver.Field[bool](m.Object.Object, "spec", "dryRun") {
 		warning := m.Problem(cluster.Warning, "spec.dryRun", "loses spec.dryRun: once approved, this request builds a cluster")
+		warning.LostSetting = true
 		options.Problems = append(options.Problems, warning)
 	}
 	return options.Text(), options.Problems

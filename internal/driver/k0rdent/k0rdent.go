@@ -33,6 +33,7 @@ func (Driver) Info() driver.Info {
 		NeedsCredential: true,
 		Reads: append(clusterapi.WatchedKinds(),
 			driver.WatchedKind{GroupKind: deploymentKind, Trim: trimDeployment},
+			driver.WatchedKind{GroupKind: sveltosClusterKind, Trim: trimSveltosCluster},
 			driver.WatchedKind{GroupKind: clusterTemplateKind, Catalog: true},
 			driver.WatchedKind{GroupKind: serviceTemplateKind, Catalog: true},
 			driver.WatchedKind{GroupKind: credentialKind, Catalog: true},

@@ -25,6 +25,11 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	outline.Immutable = slices.Concat(
 		driver.ImmutableOnceBuilt(driver.CannotMove, "region", "location", "subscriptionID", "project"),
 		driver.ImmutableOnceBuilt(driver.CannotReaddress, "clusterNetwork.pods", "clusterNetwork.services"),
+		immutableMachines(in),
+		[]driver.ImmutableField{
+			{FieldRef: driver.OptionField("ipamClaim"), Reason: driver.CannotReaddress, OnceBuilt: true},
+			{FieldRef: driver.OptionField("dataSource"), Reason: "nothing would copy the cluster's data to another", OnceBuilt: true},
+		},
 	)
 	return outline
 }

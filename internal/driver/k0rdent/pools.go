@@ -7,6 +7,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/internal/driver/clusterapi"
 	"slipway.dev/slipway/internal/values"
 )
 
@@ -100,4 +101,27 @@ func otherPools(in driver.Input) (pools []driver.Pool) {
 		}
 	}
 	return pools
+}
+
+// maximumKeys are the usual keys for a pool's maximum, by those for its minimum.
+var maximumKeys = map[string]string{"minCount": "maxCount", "minReplicas": "maxReplicas", "minSize": "maxSize"}
+
+// checkPoolSizes refuses a pool whose minimum is above its maximum, unless its autoscaler is turned off.
+func checkPoolSizes(in driver.Input) (problems cluster.Problems) {
+	places := append(driver.ChildPaths("", otherPoolKeys...), "machinePools", "machines.scaling")
+	for path := range values.Walk(in.Merged) {
+		if !path.WithinAny(places) {
+			continue
+		}
+		segments := path.Segments()
+		maximum, isMinimum := maximumKeys[segments[len(segments)-1].Key]
+		scaling, _ := in.Get(driver.ValueField(path.Parent())).(map[string]any)
+		if !isMinimum || scaling["enabled"] == false || scaling["enableAutoscaling"] == false {
+			continue
+		}
+		least := in.Count(driver.ValueField(path), 0)
+		most := in.Count(driver.ValueField(path.Parent().Key(maximum)), least)
+		problems = append(problems, clusterapi.CheckBounds(path, least, most)...)
+	}
+	return problems
 }

@@ -31,7 +31,7 @@ func (Driver) Render(in driver.Input) ([]driver.RenderedObject, cluster.Problems
 		problems.Add(path, "must be filled in")
 	}
 	config := values.Merge(in.Overrides)
-	problems = slices.Concat(problems, checkZones(in.Merged), passLabels(in, chart, config))
+	problems = slices.Concat(problems, checkZones(in.Merged), checkPoolSizes(in), passLabels(in, chart, config))
 
 	spec := map[string]any{"template": in.Template.Upstream.Name, "credential": in.Credential.Name}
 	for _, key := range specOptions {
@@ -63,15 +63,6 @@ func checkAdmission(in driver.Input) (problems cluster.Problems) {
 		problems.AddIn(cluster.InCredential, "%s", cause)
 	}
 	return problems
-}
-
-// CheckChange refuses what the webhook would, on a Git target too.
-func (Driver) CheckChange(current, next driver.Input) cluster.Problems {
-	has := func(in driver.Input) bool { return driver.Field[string](in.Options, "dataSource") != "" }
-	if has(current) == has(next) {
-		return nil
-	}
-	return cluster.Problems{{In: cluster.InOptions, Path: "dataSource", Message: "cannot be added or removed once the cluster exists"}}
 }
 
 // checkZones warns if a GKE cluster's workers cannot be split evenly, since GKE gives each zone the same number.

@@ -38,24 +38,28 @@ var inputs = map[string]string{
 	"DataSourceReady":            "The data source cannot be used",
 }
 
-// Parents leads from the parts of a Cluster to the Cluster, and from there to its ClusterDeployment.
+// Parents leads from the parts of a Cluster to the Cluster, and from there or a SveltosCluster to its ClusterDeployment.
 func (d Driver) Parents(object *driver.Object) []cluster.Ref {
 	switch kind, release := driver.KindOf(object), object.GetLabels()[releaseLabel]; {
 	case kind == deploymentKind:
 		return nil
-	case kind == clusterapi.Cluster && release != "":
+	case (kind == clusterapi.Cluster || kind == sveltosClusterKind) && release != "":
 		return []cluster.Ref{driver.SiblingRef(object, deploymentKind, release)}
 	default:
 		return d.Base.Parents(object)
 	}
 }
 
-// Conditions reads the conditions of a ClusterDeployment, or of one of Cluster API's objects.
+// Conditions reads the conditions of a ClusterDeployment, a SveltosCluster, or one of Cluster API's objects.
 func (d Driver) Conditions(object *driver.Object) []cluster.Condition {
-	if driver.KindOf(object) == deploymentKind {
+	switch driver.KindOf(object) {
+	case deploymentKind:
 		return deploymentConditions(object).ForTimeline()
+	case sveltosClusterKind:
+		return []cluster.Condition{connectedCondition(object)}
+	default:
+		return d.Base.Conditions(object)
 	}
-	return d.Base.Conditions(object)
 }
 
 // deploymentConditions shows False as bad only for a fault. Ready's own reason
@@ -80,12 +84,15 @@ func isFault(c driver.Condition) bool {
 	return c.False() && (c.Reason == "CAPIClusterMissing" || inputs[c.Type] != "" && failed)
 }
 
-// Assess judges a ClusterDeployment, with the help of its Cluster unless that lives on a regional hub.
+// Assess judges a ClusterDeployment, with the help of its Cluster or SveltosCluster unless that lives on a regional hub.
 func (d Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Health {
 	s := clusterStatus{main: main, conditions: deploymentConditions(main)}
 	if inner := driver.FirstOfKind(others, clusterapi.Cluster); inner != nil {
 		s.inner = d.Base.Assess(inner, others)
 		s.initialized = clusterapi.Conditions(inner, nil).Get("ControlPlaneInitialized").True()
+	}
+	if sveltos := adoptedIn(others); sveltos != nil {
+		s.inner = assessAdopted(sveltos)
 	}
 	phase, summary := s.phaseAndSummary()
 	version := cmp.Or(s.inner.Version, driver.Field[string](main.Object, "status", "k8sVersion"))
@@ -95,8 +102,8 @@ func (d Driver) Assess(main *driver.Object, others []*driver.Object) cluster.Hea
 type clusterStatus struct {
 	main       *driver.Object
 	conditions driver.Conditions
-	// inner is the health of the Cluster API Cluster, and initialized whether it has ever run. Both are zero if that Cluster is not on
-	// this hub.
+	// inner is the health of the Cluster or SveltosCluster, and initialized whether a Cluster has ever run. Both are zero if neither is
+	// on this hub.
 	inner       cluster.Health
 	initialized bool
 }
@@ -126,6 +133,8 @@ func (s clusterStatus) phaseAndSummary() (cluster.Phase, string) {
 	case !s.available():
 		// Ready can be True for a moment before there is a Cluster to sum up.
 		return cluster.Provisioning, s.waitingReason()
+	case s.inner.Phase == "" && s.inner.Summary != "":
+		return "", s.inner.Summary
 	case !release.True():
 		return cluster.Updating, cmp.Or(release.Message, "Waiting for Helm to apply the chart")
 	}
@@ -159,6 +168,10 @@ func (s clusterStatus) fault() string {
 func (s clusterStatus) available() bool {
 	if c := s.conditions.Get(clusterSummary, sveltosReady); c.Type != "" {
 		return c.True()
+	}
+	if s.inner == (cluster.Health{}) && adopts(driver.Field[string](s.main.Object, "spec", "template")) {
+		// With its SveltosCluster out of sight, as on a regional hub, k0rdent's word is all that there is.
+		return s.conditions.Get(releaseReady).True()
 	}
 	return s.inner.Phase == cluster.Ready
 }

@@ -21,6 +21,18 @@ const (
 	starting  = `type: CAPIClusterSummary, status: "False", reason: IssuesReported, message: "* WorkersAvailable:\n  * MachineDeployment c1-md: 0 available replicas"`
 	failed    = `type: Ready, status: "False", reason: Failed, message: something`
 
+	sveltosCluster = `
+apiVersion: lib.projectsveltos.io/v1beta1
+kind: SveltosCluster
+metadata: {namespace: org-acme, name: c1, labels: {helm.toolkit.fluxcd.io/name: c1}}
+spec: {kubeconfigName: imported}
+`
+	controller = `
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Machine
+metadata: {namespace: org-acme, name: cp1, labels: {cluster.x-k8s.io/cluster-name: c1, cluster.x-k8s.io/control-plane: ""}}
+status: {conditions: [{type: NodeHealthy, status: "False"}]}
+`
 	innerCluster = `
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
@@ -76,6 +88,20 @@ func TestStatus(t *testing.T) {
 		"a dry run that says Ready is not": {created, {Changes: reports(ready) + "spec: {dryRun: true}", Want: cluster.Failed, Summary: "dryRun"}},
 		"an adopted cluster needs no Cluster": {created,
 			{Changes: reports(installed, ready, `type: SveltosClusterReady, status: "True"`), Want: cluster.Ready}},
+		"an adopted cluster is Ready once the hub has reached it": {created,
+			{Changes: reports(installed, ready) + "---" + sveltosCluster, Want: cluster.Provisioning, Summary: "reach the adopted cluster"},
+			{Changes: "{kind: SveltosCluster, status: {connectionStatus: Down, failureMessage: no route}}", Want: cluster.Failed, Summary: "no route"},
+			{Changes: "{kind: SveltosCluster, status: {connectionStatus: Healthy, ready: true, version: v1.33.1}}", Want: cluster.Ready, Version: "v1.33.1"},
+			{Changes: "{kind: SveltosCluster, spec: {paused: true}}", Want: cluster.Degraded, Summary: "paused"},
+			{Changes: "{kind: SveltosCluster, status: {connectionStatus: Down}}", Want: cluster.Degraded, Summary: "cannot reach"}},
+		"an adopted cluster on a regional hub goes by k0rdent's word": {created,
+			{Changes: reports(ready) + "spec: {template: adopted-cluster-1-0-2}", Want: cluster.Provisioning},
+			{Changes: reports(installed), Want: cluster.Ready}},
+		"a paused Cluster is not Ready": slices.Concat(running, drivertest.Story{
+			{Changes: innerCluster + "---\n{kind: Cluster, spec: {paused: true}}", Want: cluster.Degraded, Summary: "paused"}}),
+		"a k0s controller is judged only if it is a node": slices.Concat(running, drivertest.Story{
+			{Changes: innerCluster + "---" + controller, Want: cluster.Ready},
+			{Changes: "{kind: Machine, status: {nodeRef: {name: cp1}}}", Want: cluster.Degraded, Summary: "machine cp1 has no healthy node"}}),
 		"a hub with no summary is judged by the Cluster": {created,
 			{Changes: reports(installed, ready), Want: cluster.Provisioning},
 			{Changes: innerCluster, Want: cluster.Ready}},

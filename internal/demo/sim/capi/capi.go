@@ -28,6 +28,9 @@ const (
 	finalizer             = "cluster." + group
 )
 
+// deadMachine is the outcome in which a control plane of three or more machines loses one, and keeps its quorum.
+const deadMachine sim.Outcome = "dead-machine"
+
 // Cluster API's kinds.
 var (
 	Cluster             = sim.Kind{Group: group, Version: version, Name: "Cluster"}
@@ -74,7 +77,7 @@ func New(site sim.Site) (sim.Backend, error) {
 		Controllers: []sim.Controller{
 			{Kind: Cluster, Step: stepCluster},
 			{Kind: ClusterClass, Step: stepClass},
-			{Kind: MachineDeployment, Step: ofCluster(stepDeployment)},
+			{Kind: MachineDeployment, Step: stepDeploymentOrRemoval},
 			{Kind: MachinePool, Step: ofCluster(stepPool)},
 		},
 		Configure: func(c *config.Config) {
@@ -120,7 +123,10 @@ func adopt(s *sim.Step, cluster, part *sim.Object) error {
 	return s.Patch(part, marks.Object)
 }
 
-func paused(cluster *sim.Object) bool { return sim.Field[bool](cluster, "spec", "paused") }
+func paused(cluster *sim.Object) bool {
+	_, annotated := cluster.GetAnnotations()[group+"/paused"]
+	return annotated || sim.Field[bool](cluster, "spec", "paused")
+}
 
 func including[T comparable](set []T, items ...T) []T {
 	for _, item := range items {

@@ -57,7 +57,7 @@ func stepCluster(s *sim.Step, cluster *sim.Object) error {
 
 // reportPaused adds Paused, and leaves all else as it was last seen.
 func reportPaused(s *sim.Step, cluster *sim.Object) error {
-	conditions := sim.Conditions(cluster, sim.True("Paused", "Paused", "Cluster spec.paused is set to true"))
+	conditions := sim.Conditions(cluster, sim.True("Paused", "Paused", "The Cluster has spec.paused or the paused annotation"))
 	for _, condition := range sim.Items(cluster, "status", "conditions") {
 		if sim.Text(condition, "type") != "Paused" {
 			conditions = append(conditions, condition.Object)

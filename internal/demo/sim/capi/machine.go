@@ -48,6 +48,14 @@ func newMachine(cluster, owner *sim.Object, role, label string) *sim.Object {
 }
 
 func reportMachine(s *sim.Step, machine *sim.Object, ready bool, outcome sim.Outcome) error {
+	if !ready && outcome == deadMachine && machine.GetLabels()[controlPlaneNameLabel] != "" {
+		const silent = "Kubelet stopped posting node status"
+		return report(s, machine, sim.Map{"phase": "Running"}, []sim.Condition{
+			sim.Unknown("Ready", "ReadyUnknown", Bullet("NodeHealthy", silent)),
+			sim.True("BootstrapConfigReady", "Ready", ""), sim.True("InfrastructureReady", "Ready", ""),
+			sim.Unknown("NodeHealthy", "NodeHealthyUnknown", silent), sim.Unknown("NodeReady", "NodeReadyUnknown", silent), notPaused, notDeleting,
+		})
+	}
 	server := ""
 	phase := "Running"
 	if !ready {

@@ -34,6 +34,9 @@ func stepControlPlane(s *sim.Step, cluster, controlPlane *sim.Object) error {
 	default:
 		m = m.next()
 	}
+	if sim.OutcomeOf(cluster) == deadMachine && m.exist >= 3 {
+		m.ready = min(m.ready, m.exist-1)
+	}
 	waiting := when(m.ready == 0, "Control plane not yet initialized")
 	conditions := slices.Concat(
 		[]sim.Condition{state("Available", "Available", waiting), state("Initialized", "Initialized", waiting)},
@@ -53,6 +56,9 @@ func stepControlPlane(s *sim.Step, cluster, controlPlane *sim.Object) error {
 }
 
 func stepDeployment(s *sim.Step, cluster, deployment *sim.Object) error {
+	if err := s.AddFinalizer(deployment, deploymentFinalizer); err != nil {
+		return err
+	}
 	m, status := advanceWorkers(cluster, deployment)
 	if err := makeMachines(s, cluster, deployment, m, deploymentNameLabel); err != nil {
 		return err

@@ -18,7 +18,7 @@ const (
 
 func stepApp(s *sim.Step, app *sim.Object) error {
 	_, provider, _ := strings.Cut(sim.Text(app, "spec", "name"), "-")
-	if app.GetLabels()["app-operator.giantswarm.io/version"] != "0.0.0" {
+	if app.GetLabels()["app-operator.giantswarm.io/version"] != "0.0.0" || app.GetAnnotations()["app-operator.giantswarm.io/paused"] == "true" {
 		return nil
 	}
 	cluster := s.Get(capi.Cluster, app.GetNamespace(), app.GetName())
@@ -51,6 +51,8 @@ func stepApp(s *sim.Step, app *sim.Object) error {
 	switch {
 	case status == "":
 		return report(s, app, "pending-install", "", c.version)
+	case c.release != "" && s.Get(Release, "", provider+"-"+c.release) == nil:
+		return report(s, app, "failed", fmt.Sprintf("the hub has no Release %s-%s", provider, c.release), c.version)
 	case cluster == nil && sim.OutcomeOf(app) == sim.Fail:
 		reason := `admission webhook "validate.kyverno.svc-fail" denied the request: ` +
 			fmt.Sprintf("Cluster %s would exceed the organization's quota of clusters", app.GetName())

@@ -43,18 +43,21 @@ func stepDeployment(s *sim.Step, deployment *sim.Object) error {
 	}
 
 	release, installed := nextRelease(deployment, cluster != nil)
-	if installed {
-		var err error
+	var err error
+	switch {
+	case installed && adopts(template):
+		err = adopt(s, deployment, identity)
+	case installed:
 		cluster, err = provide(s, deployment, template)
-		if err != nil {
-			return err
-		}
+	}
+	if err != nil {
+		return err
 	}
 	conditions = append(conditions, release)
 	if cluster != nil {
 		conditions = append(conditions, summarise(cluster))
 	}
-	services, servicesReady := nextServices(deployment)
+	services, servicesReady := nextServices(deployment, adopts(template) && installed)
 	return report(s, deployment, append(conditions, servicesReady), services)
 }
 
@@ -106,7 +109,7 @@ func summarise(cluster *sim.Object) sim.Condition {
 }
 
 // nextServices deploys the add-ons on the tick after the cluster has come up.
-func nextServices(deployment *sim.Object) ([]any, sim.Condition) {
+func nextServices(deployment *sim.Object, adopted bool) ([]any, sim.Condition) {
 	const conditionType = "ServicesInReadyState"
 	wanted := slices.DeleteFunc(sim.Items(deployment, "spec", "serviceSpec", "services"), func(service *sim.Object) bool {
 		return sim.Field[bool](service, "disable")
@@ -114,7 +117,8 @@ func nextServices(deployment *sim.Object) ([]any, sim.Condition) {
 	state := "Pending"
 	ready := sim.False(conditionType, "Progressing", fmt.Sprintf("0/%d", len(wanted)))
 	all := sim.True(conditionType, "Succeeded", fmt.Sprintf("%d/%[1]d", len(wanted)))
-	if len(wanted) == 0 || sim.ConditionOf(deployment, clusterSummary).Holds() || sim.ConditionOf(deployment, conditionType) == all {
+	up := adopted || sim.ConditionOf(deployment, clusterSummary).Holds()
+	if len(wanted) == 0 || up || sim.ConditionOf(deployment, conditionType) == all {
 		state = "Deployed"
 		ready = all
 	}

@@ -17,6 +17,7 @@ var (
 	clusterTemplate   = sim.Kind{Group: group, Version: version, Name: "ClusterTemplate"}
 	serviceTemplate   = sim.Kind{Group: group, Version: version, Name: "ServiceTemplate"}
 	credential        = sim.Kind{Group: group, Version: version, Name: "Credential"}
+	sveltosCluster    = sim.Kind{Group: "lib.projectsveltos.io", Version: version, Name: "SveltosCluster"}
 )
 
 //go:embed seeds.yaml
@@ -31,8 +32,8 @@ func New(site sim.Site) (sim.Backend, error) {
 		return sim.Backend{}, fmt.Errorf("seeds.yaml: %v", problems)
 	}
 	backend := sim.Backend{
-		Kinds:       []sim.Kind{clusterDeployment, clusterTemplate, serviceTemplate, credential},
-		Controllers: []sim.Controller{{Kind: clusterDeployment, Step: stepDeployment}},
+		Kinds:       []sim.Kind{clusterDeployment, clusterTemplate, serviceTemplate, credential, sveltosCluster},
+		Controllers: []sim.Controller{{Kind: clusterDeployment, Step: stepDeployment}, {Kind: sveltosCluster, Step: stepSveltosCluster}},
 	}
 	for _, namespace := range site.Namespaces {
 		for _, template := range site.Templates {

@@ -5,7 +5,7 @@ metadata:
   name: demo
 spec:
   description: Reaches no cloud.
-  identityRef: {apiVersion: v1, kind: Secret, name: demo}
+  identityRef: {apiVersion: v1, kind: Secret, name: demo-identity}
 status:
   ready: true
 ---
@@ -57,4 +57,19 @@ status:
   config:
     workersNumber: 1
     k0s: {version: v1.37.0+k0s.0}
+    clusterLabels: {}
+---
+apiVersion: k0rdent.mirantis.com/v1beta1
+kind: ClusterTemplate
+metadata:
+  name: adopted-cluster-1-0-2
+spec:
+  helm:
+    chartRef: {kind: HelmChart, name: adopted-cluster-1-0-2}
+status:
+  valid: true
+  description: Takes in a cluster that already runs, by the kubeconfig in a credential. The demo only simulates it.
+  providers: [infrastructure-internal]
+  config:
+    consecutiveFailureThreshold: 3
     clusterLabels: {}
