@@ -106,6 +106,9 @@ kind: ClusterDeployment
 metadata: {name: discovered, labels: {demo/outcome: fail}}
 spec: {config: {clusterLabels: {}}}
 `)
+	tab.See("#lost-settings", "passes its label demo/outcome on to the Cluster")
+	tab.Click("button", "Go on without these")
+	tab.See("#summary", "Ready to review")
 }
 
 func labelToFail(_ *testing.T, tab *browser.Tab) {

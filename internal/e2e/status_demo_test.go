@@ -17,7 +17,7 @@ func statesOfClusterAPIBackEnds(t *testing.T, d demotest.Demo) {
 		t.Helper()
 		eventually(t, name+" is not "+phase+" with "+summary, func() bool {
 			c := dev.cluster(name)
-			return c.Phase == phase && strings.Contains(c.Summary, summary)
+			return string(c.Phase) == phase && strings.Contains(c.Summary, summary)
 		})
 	}
 

@@ -3,6 +3,7 @@ package clusterapi
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"slipway.dev/slipway/internal/driver"
 )
@@ -46,7 +47,8 @@ func isDeadControlPlaneMachine(machine *driver.Object) bool {
 	}
 	conditions := Conditions(machine, nil)
 	node := conditions.Get("NodeReady")
-	return node.Reason == "NodeReadyUnknown" || node.Reason == "NodeDeleted" || conditions.Get("HealthCheckSucceeded").False()
+	silent := node.Reason == "NodeReadyUnknown" && !strings.Contains(node.Message, "not yet reported")
+	return silent || node.Reason == "NodeDeleted" || conditions.Get("HealthCheckSucceeded").False()
 }
 
 // isUnmet reports whether a current condition is False, or is Unknown for a stated cause, as when a node has stopped reporting.
