@@ -107,6 +107,8 @@ metadata: {name: discovered, labels: {demo/outcome: fail}}
 spec: {config: {clusterLabels: {}}}
 `)
 	tab.See("#lost-settings", "passes its label demo/outcome on to the Cluster")
+	tab.Await(`document.querySelector("#editor:not([data-busy])")`)
+	tab.ClickThrough("button[value=review]", "")
 	tab.Click("button", "Go on without these")
 	tab.See("#summary", "Ready to review")
 }

@@ -87,7 +87,11 @@ func pasteAndSubmit(dev user, file string) {
 	if file == "giantswarm/cluster-aws-0.49.0.ci-values.yaml" { // The only one with no name in it.
 		name, want = "c1", strings.Replace(want, "\"test\"\n", "\"test\"\n  name: c1\n", 1)
 	}
-	reviewed := dev.press(dev.press(empty, "Update", "values", pasted, "name", name).expect(http.StatusOK), "Review")
+	updated := dev.press(empty, "Update", "values", pasted, "name", name).expect(http.StatusOK)
+	if strings.Contains(updated.body, `id="lost-settings"`) {
+		updated = dev.press(updated, "Go on without these").expect(http.StatusOK)
+	}
+	reviewed := dev.press(updated, "Review")
 	if refusal := firstFor(corpusRefusals, file); refusal != "" {
 		reviewed.expect(http.StatusUnprocessableEntity, html.EscapeString(refusal))
 		return

@@ -27,6 +27,9 @@ func TestConformance_LifeOnRealCRDs(t *testing.T) {
 	}
 	hub := rig.StartHub(t, dirs...)
 	hub.Apply(t, ocmWebhook)
+	for _, number := range []string{"34.4.0", "34.5.0", "36.0.0"} {
+		addAWSRelease(t, hub, number)
+	}
 	t.Run("with one driver enabled", func(t *testing.T) { leaveOtherBackEndsAlone(t, hub) })
 	for name, life := range map[string]func(*site, user, user){
 		"Giant Swarm": liveWithGiantSwarm, "Hive": liveWithHive, "k0rdent": liveWithK0rdent, "ROSA": liveWithROSA,
@@ -69,10 +72,6 @@ const giantSwarmValues = `global:
 
 func liveWithGiantSwarm(s *site, dev, admin user) {
 	t := s.t
-	for _, number := range []string{"34.4.0", "34.5.0", "36.0.0"} {
-		s.hub.Apply(t, fmt.Sprintf(`{apiVersion: release.giantswarm.io/v1alpha1, kind: Release, metadata: {name: aws-%s},
-  spec: {state: active, date: "2026-01-01T00:00:00Z", apps: [], components: [{name: cluster-aws, version: 7.7.3}]}}`, number))
-	}
 	admin.deliver(dev.submit(ordering("swarm", "giantswarm-starter", "hub", giantSwarmValues)))
 	app, config := s.object("application.giantswarm.io/v1alpha1", "App", s.namespace, "swarm"), s.object("v1", "ConfigMap", s.namespace, "swarm-userconfig")
 	app.hold()

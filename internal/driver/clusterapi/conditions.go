@@ -46,8 +46,17 @@ func Conditions(object *driver.Object, extra driver.Polarities) driver.Condition
 		if c.Tone == cluster.Bad && c.False() && !isFault(c, initialized) {
 			conditions[i].Tone = cluster.Busy
 		}
+		if isLostNode(c) && object.GetDeletionTimestamp() == nil {
+			conditions[i].Tone = cluster.Bad
+		}
 	}
 	return conditions
+}
+
+// isLostNode reports whether a Machine's condition says that its node has fallen silent or is gone. No joining node is in that state.
+func isLostNode(c driver.Condition) bool {
+	silent := c.Reason == "NodeReadyUnknown" && !strings.Contains(c.Message, "not yet reported")
+	return c.Type == "NodeReady" && (silent || c.Reason == "NodeDeleted")
 }
 
 // isFault reports whether a False condition needs attention. Most only mean "not yet".

@@ -3,7 +3,6 @@ package clusterapi
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"slipway.dev/slipway/internal/driver"
 )
@@ -40,15 +39,13 @@ func (s clusterStatus) controlPlaneTrouble() string {
 	return ""
 }
 
-// isDeadControlPlaneMachine reports a state that no joining machine passes through: its node is silent or gone, or it fails its check.
+// isDeadControlPlaneMachine reports whether a control plane machine has lost its node, or fails its health check.
 func isDeadControlPlaneMachine(machine *driver.Object) bool {
 	if !hasLabel(machine, controlPlaneLabel) || machine.GetDeletionTimestamp() != nil {
 		return false
 	}
 	conditions := Conditions(machine, nil)
-	node := conditions.Get("NodeReady")
-	silent := node.Reason == "NodeReadyUnknown" && !strings.Contains(node.Message, "not yet reported")
-	return silent || node.Reason == "NodeDeleted" || conditions.Get("HealthCheckSucceeded").False()
+	return isLostNode(conditions.Get("NodeReady")) || conditions.Get("HealthCheckSucceeded").False()
 }
 
 // isUnmet reports whether a current condition is False, or is Unknown for a stated cause, as when a node has stopped reporting.
