@@ -33,7 +33,8 @@ func (p *importer) changedSettings(
 	if configMaps == len(configFields) || configMaps > 0 && app.Document.Scalar(valuesName) == "" {
 		note("spec.config", "loses spec.config.configMap: its values move to spec.userConfig")
 		for i, config := range driver.Items[map[string]any](app.Object.Object, "spec", extraConfigsKey) {
-			if priority := driver.CountAt(config, "priority", 0); priority > configPriority && priority <= userPriority && config["kind"] != "secret" {
+			priority := driver.CountAt(config, "priority", 0)
+			if priority > configPriority && priority <= userPriority && config["kind"] != "secret" {
 				at := cluster.Path("spec").Key(extraConfigsKey).Index(i)
 				note(at, "changes the order of its values: %s no longer wins over those of spec.config", at)
 			}

@@ -95,7 +95,7 @@ func (c chart) versionToWrite(release *driver.Object) (version string, problems 
 		problems.Add(releasePath, "is a release that names no version of %s%s", c.Chart, c.offeredHint())
 	case byWebhook && release != nil:
 		if catalog := driver.Field[string](c.componentIn(release), "catalog"); catalog != "" && catalog != c.Catalog {
-			problems.Warn(releasePath, "is a release that takes %s from the catalog %s, and not from the template's, %s", c.Chart, catalog, c.Catalog)
+			problems.Warn(releasePath, "is a release that takes %s from the catalog %s rather than %s", c.Chart, catalog, c.Catalog)
 		}
 	case byWebhook:
 	case release != nil:

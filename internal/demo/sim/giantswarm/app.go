@@ -18,7 +18,8 @@ const (
 
 func stepApp(s *sim.Step, app *sim.Object) error {
 	_, provider, _ := strings.Cut(sim.Text(app, "spec", "name"), "-")
-	if app.GetLabels()["app-operator.giantswarm.io/version"] != "0.0.0" || app.GetAnnotations()["app-operator.giantswarm.io/paused"] == "true" {
+	paused := app.GetAnnotations()["app-operator.giantswarm.io/paused"] == "true"
+	if paused || app.GetLabels()["app-operator.giantswarm.io/version"] != "0.0.0" {
 		return nil
 	}
 	cluster := s.Get(capi.Cluster, app.GetNamespace(), app.GetName())
