@@ -218,7 +218,7 @@ func TestConformance_TheClusterInGiantSwarmsTemplateIsAdoptedAndScaled(t *testin
 	t.Parallel()
 	const home = "management-clusters/MC_NAME/organizations/ORG_NAME/workload-clusters"
 	hub := rig.StartHub(t, corpus(t, "crds", "giantswarm"))
-	addAWSRelease(t, hub, "34.5.0")
+	addAWSRelease(t, hub, "34.5.0", "deprecated") // An active one would be written to the values, which an adoption may not do.
 	s := startSite(t, hub,
 		"targets:\n", "templates: ["+corpus(t, "templates")+"]\ntargets:\n  - {name: tree, hub: hub, git: {url: gitops.git, layout: giantswarm, fluxSource: your-repo, path: "+home+"}}\n",
 		// The example names no release, so the installation has to.

@@ -22,10 +22,10 @@ func appYAML(namespace, name string) string {
   spec: {catalog: cluster, name: cluster-aws, version: "", namespace: %[1]s, kubeConfig: {inCluster: true}}}`, namespace, name)
 }
 
-// addAWSRelease puts an active Release on the hub, without which no cluster of that release can be ordered.
-func addAWSRelease(t *testing.T, hub *rig.RealHub, number string) {
+// addAWSRelease puts a Release on the hub, without which no cluster of that release can be ordered.
+func addAWSRelease(t *testing.T, hub *rig.RealHub, number, state string) {
 	hub.Apply(t, fmt.Sprintf(`{apiVersion: release.giantswarm.io/v1alpha1, kind: Release, metadata: {name: aws-%s},
-  spec: {state: active, date: "2026-01-01T00:00:00Z", apps: [], components: [{name: cluster-aws, catalog: cluster, version: 7.7.3}]}}`, number))
+  spec: {state: %s, date: "2026-01-01T00:00:00Z", apps: [], components: [{name: cluster-aws, catalog: cluster, version: 7.7.3}]}}`, number, state))
 }
 
 // requireConfigMaps simulates the webhook that reads an App's release from its ConfigMap, and refuses the App without one.
@@ -59,7 +59,7 @@ func TestConformance_AGiantSwarmClusterHasAHubWideNameAndIsAdmittedAfterItsValue
 	t.Parallel()
 	hub := rig.StartHub(t, corpus(t, "crds", "giantswarm"))
 	hub.Apply(t, appYAML("org-elsewhere", "theirs"))
-	addAWSRelease(t, hub, "34.5.0")
+	addAWSRelease(t, hub, "34.5.0", "active")
 	requireConfigMaps(t, hub)
 	s := startSite(t, hub, "    templates: [\"*\"]\n", "    templates: [\"*\"]\n    credentials: [{name: default, driver: giantswarm, settings: {kind: identity}}]\n")
 	dev, globex := s.as("dev"), s.as("globex")

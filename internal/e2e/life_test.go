@@ -28,7 +28,7 @@ func TestConformance_LifeOnRealCRDs(t *testing.T) {
 	hub := rig.StartHub(t, dirs...)
 	hub.Apply(t, ocmWebhook)
 	for _, number := range []string{"34.4.0", "34.5.0", "36.0.0"} {
-		addAWSRelease(t, hub, number)
+		addAWSRelease(t, hub, number, "active")
 	}
 	t.Run("with one driver enabled", func(t *testing.T) { leaveOtherBackEndsAlone(t, hub) })
 	for name, life := range map[string]func(*site, user, user){
