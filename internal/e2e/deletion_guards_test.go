@@ -11,7 +11,7 @@ func TestAClusterThatHasLostItsLabelsIsNotDeletedAround(t *testing.T) {
 	dev := s.as("dev")
 	s.as("admin").deliver(dev.submit(starter("stripped", "hub", "")))
 	s.patch("stripped", "", `{"metadata":{"labels":{"slipway.dev/cluster":null}}}`)
-	dev.post("/requests", dev.deletion("stripped")).expect(http.StatusConflict, "put them back")
+	dev.post("/requests", dev.deletion("stripped")).expect(http.StatusConflict, "first take it back")
 }
 
 func TestADeleteIsNotApprovedOnceItsNamespaceHoldsAnotherCluster(t *testing.T) {

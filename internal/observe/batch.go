@@ -84,7 +84,8 @@ func (o *Observer) handleObject(ctx context.Context, e event, work *batch) {
 func (o *Observer) owningCluster(ctx context.Context, ref cluster.Ref, drivers []string) (cluster.Cluster, bool) {
 	for _, name := range drivers {
 		for _, ancestor := range o.graph.selfAndAncestors(ref, name) {
-			if live := o.graph.nodes[ancestor]; live != nil && live.cluster == "" && !o.unmarked[ancestor] && live.recogniser != name {
+			live := o.graph.nodes[ancestor]
+			if live != nil && live.cluster == "" && !live.appliedHere && !o.unmarked[ancestor] && live.recogniser != name {
 				continue // Neither Slipway's nor discovered, which saves a query.
 			}
 			var owner cluster.Cluster

@@ -126,8 +126,8 @@ func (g *graph) mayBelong(ref cluster.Ref, c cluster.Cluster) bool {
 	if it.uid == "" {
 		return true
 	}
-	// Someone has removed the labels. Only a main object's UID is on record, so any other object is taken at its name.
-	return c.UID != "" && (it.uid == c.UID || it.recogniser == "")
+	// Someone has removed the labels. Only a main object's UID is on record, so any other goes by its field manager.
+	return c.UID != "" && (it.uid == c.UID || it.recogniser == "" && it.appliedHere)
 }
 
 func kindOf(ref cluster.Ref) driver.GroupKind {

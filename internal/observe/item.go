@@ -29,8 +29,10 @@ type item struct {
 	// org and cluster are Slipway's labels.
 	org, cluster string
 	// uid is kept only for an object without those, which has nothing else to be known by.
-	uid     string
-	parents []link
+	uid string
+	// appliedHere is set if Slipway is one of the object's field managers.
+	appliedHere bool
+	parents     []link
 	// recogniser is the driver that recognises the object as a cluster's main object, if any does.
 	recogniser string
 	// receivedAt is when this state of the object came from the hub, in Unix milliseconds.
@@ -69,13 +71,13 @@ func (w *watch) pack(cached any) (any, error) {
 
 	spec := object.Object["spec"]
 	isOurs := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == drift.FieldManager }
-	appliedHere := slices.ContainsFunc(object.GetManagedFields(), isOurs)
+	it.appliedHere = slices.ContainsFunc(object.GetManagedFields(), isOurs)
 	w.trim(object)
 	if len(object.Object) == 0 {
 		return it, nil
 	}
 	// A cluster that was adopted from Git keeps its spec, because only the spec shows which revision it is at.
-	if it.recogniser != "" && !appliedHere {
+	if it.recogniser != "" && !it.appliedHere {
 		object.Object["spec"] = spec
 	}
 	text, err := json.Marshal(object.Object)

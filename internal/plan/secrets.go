@@ -18,7 +18,9 @@ var (
 	separators = strings.NewReplacer("_", "", "-", "", ".", "")
 	// secretContent matches a private key, a registry's login and an address with a password in it, under whatever name.
 	secretContent = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|"auths"\s*:\s*\{\s*"|` +
-		`\b(?:https?|socks5h?|postgres(?:ql)?|mysql|rediss?|amqps?|mongodb)://[^\s/:@]*:[^\s/@$<{*][^\s/@"']*@`)
+		`\b(?:https?|socks5h?|postgres(?:ql)?|mysql|rediss?|amqps?|mongodb)://[^\s/:@]*:` +
+		// A password that is only a placeholder, such as $PASSWORD, <password> or ***, is none.
+		`(?:[^\s/@$<{*]|\$[^\s/@A-Z_{(]|\*+[^\s/@*])[^\s/@"]*@`)
 	// templateAction matches what a Go template fills in later.
 	templateAction = regexp.MustCompile(`\{\{.*?\}\}`)
 	// commentedOut matches a key and a value that were put behind a "#".

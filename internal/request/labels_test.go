@@ -1,6 +1,8 @@
 package request_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,6 +10,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/expect"
 	"slipway.dev/slipway/internal/request"
+	"slipway.dev/slipway/internal/usecasetest"
 )
 
 func removeOwnerLabels(p *Portal, ref cluster.Ref) {
@@ -44,4 +47,36 @@ func TestSomeoneElsesObjectOfTheSameNameIsNotTakenBack(t *testing.T) {
 		_, err := p.TrySubmit(p.Update("c1", "controlPlane.replicas=3"))
 		expect.Refused(t, err, cluster.Conflict)
 	})
+}
+
+func TestAPartThatHasLostItsLabelsIsTakenBackBeforeTheClusterIsDeleted(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(p.Create("c1", hub))
+		part := p.Ref("c1", "ManagedCluster")
+		removeOwnerLabels(p, part)
+		_, err := p.TrySubmit(p.Delete("c1"))
+		expect.Refused(t, err, cluster.Conflict, part.String(), "First take it back")
+
+		p.Apply(driftDraft(t, p, "c1", request.RestoreDrift))
+		deleteWholly(p, "c1")
+		expect.Equal(t, "the part is gone", p.Hub.Get(part) == nil, true)
+	}, "hive")
+}
+
+func TestSomeoneElsesObjectUnderAPartsNameIsNoPartOfTheCluster(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(p.Create("c1", hub))
+		part := p.Ref("c1", "MachinePool")
+		isMember := func() bool {
+			objects, err := p.Requests.Hubs[usecasetest.HubName].Observer.Objects(t.Context(), p.Cluster("c1"))
+			expect.NoError(t, err)
+			return slices.ContainsFunc(objects, func(object *driver.Object) bool { return driver.RefOf(object) == part })
+		}
+		removeOwnerLabels(p, part)
+		expect.Equal(t, "its own is a member", isMember(), true)
+		p.Hub.Remove(part)
+		p.Hub.Apply("kubectl", fmt.Sprintf("{apiVersion: hive.openshift.io/v1, kind: MachinePool, metadata: {name: %s, namespace: %s}}", part.Name, part.Namespace))
+		p.Tick()
+		expect.Equal(t, "the other is a member", isMember(), false)
+	}, "hive")
 }

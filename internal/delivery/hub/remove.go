@@ -92,11 +92,39 @@ func (t *Target) checkRemovable(ctx context.Context, job delivery.Job) error {
 		return cluster.Refuse(cluster.Conflict,
 			"%s on hub %s is another object than the one whose deletion was approved, so Slipway deletes nothing.", w.Ref, t.client.Name)
 	}
+	if err := t.checkStillLabelled(ctx, plan, plan.Objects); err != nil {
+		return err
+	}
 	return t.delete(ctx, w, metav1.DryRunAll)
+}
+
+// checkStillLabelled refuses to remove objects if Slipway has applied one of them that has lost its labels, which it would pass over.
+func (t *Target) checkStillLabelled(ctx context.Context, plan cluster.Plan, objects []cluster.Object) error {
+	for _, object := range objects {
+		if object.Shared {
+			continue
+		}
+		w, found, err := t.findOwn(ctx, plan, object)
+		if err != nil {
+			return err
+		}
+		if found || w.live == nil || !w.managedHere() {
+			continue
+		}
+		if labels := w.live.GetLabels(); labels[cluster.OrgLabel] == "" || labels[cluster.ClusterLabel] == "" {
+			return cluster.Refuse(cluster.Conflict,
+				"%s on hub %s has lost Slipway's labels, so Slipway would leave it behind. First take it back on the cluster's page.",
+				w.Ref, t.client.Name)
+		}
+	}
+	return nil
 }
 
 // dryRunRemoval asks whether the hub would let go the objects that an update drops.
 func (t *Target) dryRunRemoval(ctx context.Context, job delivery.Job, objects []cluster.Object) error {
+	if err := t.checkStillLabelled(ctx, job.Plan, objects); err != nil {
+		return err
+	}
 	for _, object := range objects {
 		w, found, err := t.findOwn(ctx, job.Plan, object)
 		if err == nil && found && !object.Shared {
