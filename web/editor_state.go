@@ -59,7 +59,7 @@ func newEditorState(ctx context.Context, requests *request.Service, caller ident
 	t := blank.Template
 	e := &editorState{requests: requests, caller: caller, draft: draft, blank: blank}
 	e.values = yamlForm{form.Form{
-		Name: "values", Baseline: blank.Baseline,
+		Name: "values", Underlay: blank.Underlay,
 		Featured: t.Featured, Hidden: slices.Concat(t.Hidden, blank.Managed), Locked: blank.Locked, Secrets: t.Secrets,
 	}, form.NewState(draft.Spec.Values)}
 	e.options = yamlForm{form.Form{Name: "options"}, form.NewState(draft.Spec.Options)}

@@ -37,6 +37,8 @@ type Info struct {
 	Admission []RBACRight
 	// NeedsCredential is true when no cluster can be made without one.
 	NeedsCredential bool
+	// SendsValuesAsText is true when Helm on the hub may read the text of Spec.Values. Text that it would misread is then refused.
+	SendsValuesAsText bool
 	// OrgSettings and CredentialSettings are the structs that the config file's settings for this driver must fit. Nil takes none.
 	OrgSettings, CredentialSettings reflect.Type
 }

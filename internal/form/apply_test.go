@@ -199,6 +199,13 @@ func TestAnEntryAddedToARemovedMapIsItsOnlyOne(t *testing.T) {
 	p.expect("pools: # none\n  standard: null\n")
 }
 
+func TestAnEntryAddedToAMapThatAPresetRemovesIsItsOnlyOne(t *testing.T) {
+	p := open(t, poolsAndDisks, "pools: {standard: {size: 3}}", "pools: null\n")
+	p.Underlay.Presets = map[string]any{"pools": nil}
+	p.enter("pools", form.NewKeyRole, "gpu")
+	p.expect("pools:\n  standard: null\n  gpu: {}\n")
+}
+
 func TestCommentsMoveAndGoWithTheirItem(t *testing.T) {
 	p := open(t, poolsAndDisks, "", "disks:\n  # boot\n  - root\n  # scratch\n  - tmp\n")
 	p.press(form.MoveDown, "disks[0]")

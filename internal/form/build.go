@@ -51,7 +51,7 @@ func parseOrEmpty(text string) *values.Document {
 
 func (f Form) build(document *values.Document, state State) *Tree {
 	t := &Tree{Form: f, State: state, document: document, fields: map[cluster.Path]*Field{}}
-	t.Root = &Field{source: source{own: f.Schema.Read(document), written: true, baseline: f.Baseline}}
+	t.Root = &Field{source: source{own: f.Schema.Read(document), written: true, baseline: f.Underlay.Merged()}}
 	t.fill(t.Root, f.Schema.Root())
 	return t
 }

@@ -40,7 +40,7 @@ func (e *editor) writeDefault(f *Field) error {
 
 // prepareWrite makes sure that a write at path, which is at or in a field, neither loses a default nor brings one back.
 func (e *editor) prepareWrite(f *Field, path cluster.Path) error {
-	if err := e.document.KeepDefaultsRemoved(path, e.Baseline); err != nil {
+	if err := e.document.KeepDefaultsRemoved(path, e.Underlay); err != nil {
 		return err
 	}
 	return e.writeDefault(f)

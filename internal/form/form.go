@@ -8,6 +8,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/schema"
+	"slipway.dev/slipway/internal/values"
 )
 
 // Form is the schema, defaults and settings from which the fields for one YAML text are made.
@@ -15,8 +16,8 @@ type Form struct {
 	// Name is the name of the text's own control, and starts the names of all others.
 	Name   string
 	Schema *schema.Schema
-	// Baseline holds the defaults, which apply wherever the YAML sets nothing.
-	Baseline map[string]any
+	// Underlay holds the defaults and presets, which apply wherever the YAML sets nothing.
+	Underlay values.Underlay
 	// These are patterns, as in cluster.Template.
 	Featured, Hidden, Locked, Secrets []cluster.Path
 	// Immutable holds the fields that can no longer change, each with the reason.

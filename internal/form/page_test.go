@@ -27,7 +27,7 @@ func open(t *testing.T, schemaText, defaults, text string) *page {
 	if document == nil {
 		t.Fatal(problems)
 	}
-	f := form.Form{Name: "values", Schema: compiled, Baseline: compiled.Read(document)}
+	f := form.Form{Name: "values", Schema: compiled, Underlay: values.Underlay{Defaults: compiled.Read(document)}}
 	return &page{t, f.Build(form.NewState(text))}
 }
 
@@ -81,7 +81,7 @@ func (p *page) data() map[string]any {
 }
 
 func (p *page) problems() cluster.Problems {
-	return p.Schema.Validate(values.Merge(p.Baseline, p.data()))
+	return p.Schema.Validate(values.Merge(p.Underlay.Merged(), p.data()))
 }
 
 func (p *page) expect(text string) {

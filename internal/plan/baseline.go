@@ -18,7 +18,8 @@ func (b *builder) loadTemplate() error {
 		return err
 	}
 	b.below, b.presets = own.below, own.presets.document
-	b.Baseline = values.Merge(own.below, own.presets.data)
+	b.Underlay = own.underlay()
+	b.Baseline = b.Underlay.Merged()
 	return nil
 }
 

@@ -26,8 +26,8 @@ func (b *builder) compose(layers []layer) error {
 		return fmt.Errorf("the input is too large to be layered from %d documents: merge some of them", len(layers))
 	}
 	for _, l := range layers {
-		// Layering writes merge keys out, after which this could not be seen.
-		b.report(l.document.CheckMergeKeys())
+		// Layering writes merge keys out and drops tags, after which these could not be seen.
+		b.report(l.document.Ambiguities())
 		document := l.document.Clone()
 		notices, err := migrate(document, b.in.Template.Moves, b.schema)
 		if err != nil {
@@ -40,7 +40,7 @@ func (b *builder) compose(layers []layer) error {
 			return fmt.Errorf("layering %s: %w", document.Source(), err)
 		}
 	}
-	b.report(applySets(b.values, b.in.Set, b.schema, b.Baseline, cluster.InValues))
+	b.report(applySets(b.values, b.in.Set, b.schema, b.Underlay, cluster.InValues))
 	if err := b.values.AddMissingKeys(b.presets); err != nil {
 		return fmt.Errorf("adding the org's presets: %w", err)
 	}

@@ -15,7 +15,7 @@ import (
 type chartDriver struct{ driver.Driver }
 
 func (chartDriver) Info() driver.Info {
-	return driver.Info{Name: "chart", Title: "Charts", NeedsCredential: true}
+	return driver.Info{Name: "chart", Title: "Charts", NeedsCredential: true, SendsValuesAsText: true}
 }
 
 func (chartDriver) Import(_ cluster.Template, documents []*values.Document) (found []driver.ImportedCluster, _ cluster.Problems) {

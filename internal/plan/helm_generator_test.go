@@ -42,7 +42,7 @@ func (w *yamlWriter) pick(from ...string) string { return from[w.IntN(len(from))
 // file returns a file with one root key, as it is typed and as it must be written for Helm to read the same.
 func (w *yamlWriter) file(root string) (typed, forHelm string) {
 	w.anchors, w.mapAnchors = nil, nil
-	text := w.pick("", "# top\n", "---\n") + root + ":\n" + w.fields("  ", 3)
+	text := w.pick("", "# top\n", "---\n") + root + ":\n" + w.rarity() + w.fields("  ", 3)
 	forHelm = text
 	if !w.plain && w.oneIn(2) {
 		text = strings.TrimSuffix(text, "\n")
@@ -52,6 +52,20 @@ func (w *yamlWriter) file(root string) (typed, forHelm string) {
 		}
 	}
 	return strings.NewReplacer(keyMark, "", headerMark, "").Replace(text), strings.NewReplacer(keyMark, `"`, headerMark, "").Replace(forHelm)
+}
+
+// rarity returns, now and then, fields with an unusual tag, key or merge key. Slipway must refuse them or agree with Helm.
+func (w *yamlWriter) rarity() string {
+	switch {
+	case w.plain || !w.oneIn(6):
+		return ""
+	case w.oneIn(2):
+		return "  ports: &ports {443: https, false: x}\n  merged:\n    " + w.pick("<<", "!!merge <<") + ": *ports\n"
+	}
+	return "  rare:\n    " + w.pick(
+		`!!merge "<<": {a: 99}`, `! "<<": {a: 99}`, "!!binary YQ==: 99", "!!str 5: x", "a: ! 5", "a: !!foo true",
+		"m: &m \"<<\"\n    *m : {a: 99}", "l: &l [{a: 1}, {b: 2}]\n    <<: *l",
+	) + "\n"
 }
 
 func (w *yamlWriter) keys() (keys []string) {

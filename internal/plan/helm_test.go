@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,6 +108,9 @@ func newHelmCase(t *testing.T, seed int) helmCase {
 		t.Fatalf("%v in %s", problems, c.story)
 	}
 	path, value := editablePath(w, own.Data(nil)), w.pick("new", "7", "true", "null")
+	if merged := cluster.Path(c.root).Key("merged"); own.Has(merged) {
+		path = merged.Key(w.pick("443", "false"))
+	}
 	set := string(path) + "=" + value
 	switch kind := w.IntN(4); {
 	case kind == 0:
@@ -116,7 +120,7 @@ func newHelmCase(t *testing.T, seed int) helmCase {
 	case kind == 1:
 		c.in.Set, c.forHelm.sets = []string{set}, []string{set}
 		c.story += "--set " + set
-	case kind == 2 && len(own.CheckMergeKeys()) == 0 && (value != "null" || !strings.Contains(set, "[")):
+	case kind == 2 && len(own.Ambiguities()) == 0 && (value != "null" || !strings.Contains(set, "[")):
 		edit := driver.Edit{FieldRef: driver.ValueField(path), Value: values.ReadScalar(value, 0)}
 		spec, err := plan.Revision{Spec: c.in.Spec, Template: c.in.Template}.WithEdits([]driver.Edit{edit})
 		if err != nil {
@@ -155,6 +159,9 @@ func deliveredValues(t *testing.T, result plan.Result) string {
 	return configMap.Data.Values
 }
 
+// refusedOnPurpose matches the refusals that docs/values.md lists as differences from Helm.
+var refusedOnPurpose = regexp.MustCompile(`merge key \(<<\) below it|^has a tag|^is an alias of <<|^merges an alias of a list`)
+
 func TestGeneratedValuesAndEditsMergeAsInHelm(t *testing.T) {
 	need.Conformance(t)
 	count := 500
@@ -168,7 +175,7 @@ func TestGeneratedValuesAndEditsMergeAsInHelm(t *testing.T) {
 		c := newHelmCase(t, seed)
 		result := plan.Build(c.in)
 		if blockers := result.Problems.Where(cluster.Problem.Blocks); len(blockers) > 0 {
-			if slices.ContainsFunc(blockers, func(p cluster.Problem) bool { return !strings.Contains(p.Message, "merge key (<<) below it") }) {
+			if slices.ContainsFunc(blockers, func(p cluster.Problem) bool { return !refusedOnPurpose.MatchString(p.Message) }) {
 				t.Errorf("refused with %v: %s", blockers, c.story)
 			}
 			continue

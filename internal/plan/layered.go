@@ -32,6 +32,10 @@ func (s layeredValues) written() map[string]any { return s.types.Read(s.document
 
 func (s layeredValues) data() map[string]any { return values.Merge(s.below, s.written()) }
 
+func (s layeredValues) underlay() values.Underlay {
+	return values.Underlay{Defaults: s.below, Presets: s.presets.data}
+}
+
 // edit writes a value or, with nil, removes one.
 func (s layeredValues) edit(path cluster.Path, value any) error {
 	segments := path.Segments()
@@ -49,7 +53,7 @@ func (s layeredValues) edit(path cluster.Path, value any) error {
 	case value == nil && !byDefault && !preset:
 		return cmp.Or(s.deleteComments(path), s.document.PruneHere(path))
 	}
-	if err := s.document.KeepDefaultsRemoved(path, values.Merge(s.below, s.presets.data)); err != nil {
+	if err := s.document.KeepDefaultsRemoved(path, s.underlay()); err != nil {
 		return err
 	}
 	return s.document.SetHere(path, value)

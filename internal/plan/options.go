@@ -32,7 +32,7 @@ func (b *builder) composeOptions(layers []layer) error {
 			return fmt.Errorf("importing options: %w", err)
 		}
 	}
-	b.report(applySets(options, b.in.SetOptions, b.optionsSchema, nil, cluster.InOptions))
+	b.report(applySets(options, b.in.SetOptions, b.optionsSchema, values.Underlay{}, cluster.InOptions))
 	options, err := b.withoutSecrets(options, cluster.InOptions)
 	if err != nil {
 		return err

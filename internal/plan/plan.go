@@ -68,6 +68,8 @@ type Result struct {
 	// Plan has no Objects if Problems block.
 	Plan     cluster.Plan
 	Problems cluster.Problems
+	// Underlay holds the layers of the Baseline. It is shared, and never changed.
+	Underlay values.Underlay
 	// Baseline is the template's defaults, the hub's values and the presets, merged.
 	Baseline        map[string]any
 	Locked, Managed []cluster.Path
@@ -230,6 +232,9 @@ func (b *builder) build(layers []layer) {
 	}
 	overrides = b.dropUnusedNulls(written, overrides, merged, types)
 	b.Written = written.Text()
+	if b.in.Driver.Info().SendsValuesAsText && !b.Problems.HasBlocker() {
+		b.report(values.CheckHelmReads(b.Written, overrides))
+	}
 	spec := b.Spec
 	spec.Values = b.Written
 	next := driver.Input{

@@ -10,13 +10,14 @@ import (
 )
 
 // applySets applies Helm's `a.b=1,c[0]=x,d={y,z}` to a document that lies over defaults. No message quotes a value of the user's.
-func applySets(d *values.Document, sets []string, types values.Types, defaults map[string]any, in cluster.InputPart) cluster.Problems {
+func applySets(d *values.Document, sets []string, types values.Types, under values.Underlay, in cluster.InputPart) cluster.Problems {
 	flag := "--set"
 	if in == cluster.InOptions {
 		flag = "--option"
 	}
 	var problems cluster.Problems
 	var replaced []cluster.Path
+	defaults := under.Merged()
 	for _, rest := range sets {
 		for rest != "" {
 			path, value, after, err := cutAssignment(rest, types)
@@ -24,7 +25,7 @@ func applySets(d *values.Document, sets []string, types values.Types, defaults m
 				replaced = append(replaced, list)
 			}
 			if err == nil {
-				err = assign(d, path, value, defaults, flag)
+				err = assign(d, path, value, under, flag)
 			}
 			rest = after
 			if err != nil {
@@ -33,15 +34,15 @@ func applySets(d *values.Document, sets []string, types values.Types, defaults m
 		}
 	}
 	for _, list := range replaced {
-		if message := explainReplacedList(d, list, defaults, flag); message != "" {
+		if message := explainReplacedList(d, list, types, defaults, flag); message != "" {
 			problems = append(problems, cluster.Problem{In: in, Source: flag, Path: list, Severity: cluster.Warning, Message: message})
 		}
 	}
 	return problems
 }
 
-func assign(d *values.Document, path cluster.Path, value any, defaults map[string]any, flag string) error {
-	if err := d.KeepDefaultsRemoved(path, defaults); err != nil {
+func assign(d *values.Document, path cluster.Path, value any, under values.Underlay, flag string) error {
+	if err := d.KeepDefaultsRemoved(path, under); err != nil {
 		return err
 	}
 	// The maps that lead to the value come with it, so that a problem with one of them names the flag too.

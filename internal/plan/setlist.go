@@ -2,8 +2,11 @@ package plan
 
 import (
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
@@ -25,25 +28,40 @@ func replacedList(d *values.Document, path cluster.Path, defaults map[string]any
 }
 
 // explainReplacedList says which values of a default list were lost, and what to type to keep them. It returns "" if none was.
-func explainReplacedList(d *values.Document, list cluster.Path, defaults map[string]any, flag string) string {
-	var lost []string
+func explainReplacedList(d *values.Document, list cluster.Path, types values.Types, defaults map[string]any, flag string) string {
+	lost := map[cluster.Path]any{}
+	var assignments []string
 	for path, value := range values.LeavesWithin(list, defaults) {
 		if !d.Has(path) {
-			lost = append(lost, string(path)+"="+setSyntax(value))
+			lost[path] = value
+			assignments = append(assignments, setPathEscaper.Replace(string(path))+"="+setSyntax(value))
 		}
 	}
 	const replaced = "is a list, so as in Helm, setting one item replaces the whole default list. To keep the rest, "
+	suggestion := strings.Join(assignments, ",")
 	switch {
 	case len(lost) == 0:
 		return ""
-	case len(lost) > maxSuggestedSets:
+	case len(lost) > maxSuggestedSets || strings.ContainsFunc(suggestion, unicode.IsControl) || !setsExactly(suggestion, lost, types):
 		return replaced + "write the whole list in a values file"
 	}
-	quoted := "'" + strings.ReplaceAll(strings.Join(lost, ","), "'", `'\''`) + "'"
+	quoted := "'" + strings.ReplaceAll(suggestion, "'", `'\''`) + "'"
 	return replaced + "put this first: " + flag + " " + quoted
 }
 
-var setEscaper = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`)
+// setsExactly reports whether assignments give the wanted values. Some cannot be typed, such as the string "12" where there is no schema.
+func setsExactly(assignments string, want map[cluster.Path]any, types values.Types) bool {
+	trial, _ := values.Parse("", "")
+	if problems := applySets(trial, []string{assignments}, types, values.Underlay{}, cluster.InValues); len(problems) > 0 {
+		return false
+	}
+	return reflect.DeepEqual(maps.Collect(values.Walk(trial.Data(types))), want)
+}
+
+var (
+	setEscaper     = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`)
+	setPathEscaper = strings.NewReplacer(",", `\,`, "=", `\=`)
+)
 
 // setSyntax writes a scalar, an empty map or an empty list as cutAssignment reads it.
 func setSyntax(leaf any) string {

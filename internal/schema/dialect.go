@@ -30,10 +30,9 @@ func (s *source) standard() any {
 	var objects []map[string]any
 	root := copyRules(s.root, &objects)
 	fitsDraft7 := len(objects) > 0 && (draft == "" || strings.Contains(draft, "json-schema.org/draft/20"))
-	// Inner objects come later in the list, so an object is judged before the references in it are gone.
 	for i, object := range objects {
-		for _, keyword := range s.outsideKeywords(object) {
-			delete(object, keyword)
+		if s.hasOutsideRef(object) {
+			delete(object, "$ref")
 		}
 		translate(object, draft)
 		for keyword := range object {

@@ -1,32 +1,86 @@
 package schema
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 )
 
-// refersOutside reports whether a schema object depends on a schema in another file. Such a file is never loaded.
-func (s *source) refersOutside(object map[string]any) bool {
-	return len(s.outsideKeywords(object)) > 0
-}
-
-// outsideKeywords returns the keywords of an object that cannot be checked without another file. Beside $ref, these are
-// the ones that would refuse valid values if the missing schema were taken to allow everything.
-func (s *source) outsideKeywords(object map[string]any) (keywords []string) {
-	if s.hasOutsideRef(object) {
-		keywords = append(keywords, "$ref")
-	}
-	for _, keyword := range []string{"oneOf", "not", "if"} {
-		branches, _ := object[keyword].([]any)
-		if s.hasOutsideRef(object[keyword]) || slices.ContainsFunc(branches, s.hasOutsideRef) {
-			keywords = append(keywords, keyword)
+// relaxAroundOutsideRefs drops the keywords that would refuse valid values, now that each schema in another file is taken to
+// allow everything. It changes the compiled rules and not the schema's text, so that a reference into such a keyword still resolves.
+func (s *Schema) relaxAroundOutsideRefs() {
+	outside := map[*rule]bool{}
+	for r, n := range s.notes {
+		if n.unchecked {
+			outside[r] = true
 		}
 	}
-	return keywords
+	if len(outside) == 0 {
+		return
+	}
+	dependent, dependentInPlace := s.rulesThatReach(outside, innerRules), s.rulesThatReach(outside, rulesInPlace)
+	unchecked := maps.Clone(outside)
+	for r := range s.notes {
+		if anyIn(r.OneOf, dependent) || dependent[r.Not] || dependent[r.If] {
+			unchecked[r] = true
+		}
+	}
+	mayEvaluateMore := s.rulesThatReach(unchecked, rulesInPlace)
+	for r, n := range s.notes {
+		n.unchecked = unchecked[r]
+		if anyIn(r.OneOf, dependent) {
+			// Branches that differ only in the other file all match. One of them still must.
+			if len(r.AnyOf) == 0 && !anyIn(r.OneOf, dependentInPlace) {
+				r.AnyOf = r.OneOf
+			}
+			r.OneOf = nil
+		}
+		if dependent[r.Not] {
+			r.Not = nil
+		}
+		if dependent[r.If] {
+			r.If, r.Then, r.Else = nil, nil, nil
+		}
+		if dependent[r.Contains] {
+			r.MaxContains = -1
+		}
+		if mayEvaluateMore[r] {
+			r.UnevaluatedProperties, r.UnevaluatedItems = nil, nil
+		}
+	}
 }
 
-func (s *source) hasOutsideRef(schema any) bool {
-	object, _ := schema.(map[string]any)
+func anyIn(rules []*rule, set map[*rule]bool) bool {
+	return slices.ContainsFunc(rules, func(r *rule) bool { return set[r] })
+}
+
+// rulesThatReach returns the targets, and each rule from which steps to its inner rules lead to one.
+func (s *Schema) rulesThatReach(targets map[*rule]bool, inner func(*rule) []*rule) map[*rule]bool {
+	outer := map[*rule][]*rule{}
+	for r := range s.notes {
+		for _, child := range inner(r) {
+			outer[child] = append(outer[child], r)
+		}
+	}
+	reached := maps.Clone(targets)
+	for queue := slices.Collect(maps.Keys(targets)); len(queue) > 0; queue = queue[1:] {
+		for _, r := range outer[queue[0]] {
+			if !reached[r] {
+				reached[r] = true
+				queue = append(queue, r)
+			}
+		}
+	}
+	return reached
+}
+
+// rulesInPlace returns the inner rules that apply to the same value as r, and not to its keys or items.
+func rulesInPlace(r *rule) []*rule {
+	return slices.Concat(conjuncts(r), alternatives(r), []*rule{r.If})
+}
+
+// hasOutsideRef reports whether a schema object refers to another file. Such a file is never loaded.
+func (s *source) hasOutsideRef(object map[string]any) bool {
 	ref, _ := object["$ref"].(string)
 	if ref == "" || ref[0] == '#' {
 		return false

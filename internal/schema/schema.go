@@ -80,6 +80,7 @@ func compile(raw json.RawMessage) (*Schema, error) {
 	}
 	s := &Schema{root: root, rules: map[string]*rule{}, notes: map[*rule]*notes{}}
 	s.index(root, source)
+	s.relaxAroundOutsideRefs()
 	s.places = sync.OnceValue(s.findPlaces)
 	return s, nil
 }

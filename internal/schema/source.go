@@ -104,7 +104,7 @@ func (s *source) notes(location string) *notes {
 		secret:       object["writeOnly"] == true || object["format"] == "password",
 		deprecated:   object["deprecated"] == true,
 		inferred:     object[InferredKey] == true,
-		unchecked:    s.refersOutside(object),
+		unchecked:    s.hasOutsideRef(object),
 		keepsUnknown: object["x-kubernetes-preserve-unknown-fields"] == true || object["additionalProperties"] == true,
 	}
 	n.title, _ = object["title"].(string)

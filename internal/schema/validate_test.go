@@ -114,6 +114,8 @@ func TestAReferenceToAnotherFileIsNotLoadedAndAffectsOnlyItsField(t *testing.T) 
 	for _, rule := range []string{
 		`{"$ref":"file://` + other + `"}`, `{"$ref":"other.json#/definitions/x"}`, `{"$ref":"#/definitions/far"}`,
 		`{"oneOf":[{"$ref":"a.json"},{"$ref":"b.json"}]}`, `{"not":{"$ref":"a.json"}}`,
+		`{"oneOf":[{"$ref":"#/definitions/far"},{"allOf":[{"$ref":"#/definitions/far"}]}]}`, `{"not":{"$ref":"#/definitions/far"}}`,
+		`{"if":{"$ref":"#/definitions/far"},"then":false}`,
 	} {
 		s := compile(t, `{"definitions":{"far":{"$ref":"far.json"}},"properties":{"n":{"maximum":1},"x":`+rule+`}}`)
 		data := map[string]any{"n": int64(2), "x": "text"}
@@ -123,6 +125,23 @@ func TestAReferenceToAnotherFileIsNotLoadedAndAffectsOnlyItsField(t *testing.T) 
 		}
 		if got := s.UnknownKeys(map[string]any{"n": int64(1)}); len(got) > 0 {
 			t.Errorf("%s: a field that is not set gives %v", rule, got)
+		}
+	}
+}
+
+func TestTheRulesAroundAReferenceToAnotherFileRefuseOnlyWhatIsSurelyWrong(t *testing.T) {
+	const deep = `{"oneOf":[{"type":"object","properties":{"k":{"$ref":"a.json"}}},{"type":"object","properties":{"k":{"$ref":"b.json"}}}]}`
+	for _, c := range []struct{ fields, valid, invalid string }{
+		{`"x":{"$ref":"a.json","unevaluatedProperties":false,"required":["k"]}`, `{"x":{"k":1}}`, `{"x":{}}`},
+		{`"x":{"allOf":[{"$ref":"a.json"}],"unevaluatedItems":false,"maxItems":1}`, `{"x":[1]}`, `{"x":[1,2]}`},
+		{`"x":{"properties":{"k":{"$ref":"a.json"}},"unevaluatedProperties":false}`, `{"x":{"k":1}}`, `{"x":{"other":1}}`},
+		{`"x":{"oneOf":[{"$ref":"a.json"},{"type":"string"}]},"z":{"$ref":"#/properties/x/oneOf/1"}`, `{"x":"a","z":"b"}`, `{"z":[]}`},
+		{`"x":` + deep, `{"x":{"k":1}}`, `{"x":[]}`},
+	} {
+		s := compile(t, `{"$schema":"https://json-schema.org/draft/2020-12/schema","properties":{`+c.fields+`}}`)
+		expect(t, s.Validate(data(t, c.valid)))
+		if !s.Validate(data(t, c.invalid)).HasBlocker() {
+			t.Errorf("%s accepts %s", c.fields, c.invalid)
 		}
 	}
 }

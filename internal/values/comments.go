@@ -14,8 +14,10 @@ type span struct{ start, end int }
 func (s span) in(text string) string { return text[s.start:s.end] }
 
 var (
-	// commentedOut matches a line of an item that was turned into a comment. It says nothing about the item below it.
-	commentedOut = regexp.MustCompile(`^ *#(\s*- |\s{2,}[\w./-]+:)`)
+	// These match the lines of YAML that was turned into a comment: an item, a key that opens a block, and a field below either.
+	commentedItem  = regexp.MustCompile(`^ *#\s*- +([\w./-]+:(\s.*)?|["'{\[].*|\S+(\s+#.*)?)\s*$`)
+	commentedKey   = regexp.MustCompile(`^ *#\s*[a-z][\w./-]*:\s*$`)
+	commentedField = regexp.MustCompile(`^ *#\s{2,}[\w./-]+:`)
 	// flowLineEnd matches what may follow an entry in brackets that ends its line.
 	flowLineEnd = regexp.MustCompile(`^([ \t]*,)?([ \t]+#.*)?[ \t]*$`)
 )
@@ -32,14 +34,39 @@ func commentsAbove(text string, e *entry) span {
 		end := len(strings.TrimSuffix(strings.TrimSuffix(text[:above.start], "\n"), "\r"))
 		previous := span{lineStart(text, end), end}
 		content := previous.in(text)
-		isComment := strings.HasPrefix(content[indentOf(content):], "#") && !commentedOut.MatchString(content)
+		isComment := strings.HasPrefix(content[indentOf(content):], "#")
 		// A comment that is indented further belongs to the entry before.
 		if !isComment || previous.start < limit || indentOf(content) > column(text, e.start) {
 			break
 		}
 		above.start = previous.start
 	}
+	above.start += endOfCommentedYAML(above.in(text), limit > 0)
 	return above
+}
+
+// endOfCommentedYAML returns the offset after the last of some comment lines that is YAML, which says nothing about the entry below.
+// A list or an indented line that continues a sentence is not YAML. The first lines may be fields of an entry that they follow.
+func endOfCommentedYAML(comments string, followsEntry bool) (end int) {
+	inYAML, inSentence := followsEntry, false
+	offset := 0
+	for line := range strings.Lines(comments) {
+		offset += len(line)
+		line = strings.TrimRight(line, " \t\r\n")
+		isItem, isField := commentedItem.MatchString(line), commentedField.MatchString(line)
+		switch {
+		case isItem && !inSentence, isField && inYAML:
+			inYAML, end = true, offset
+		case isItem, isField:
+		case commentedKey.MatchString(line):
+			inYAML, inSentence = true, false
+		default:
+			isIndented := strings.HasPrefix(strings.TrimLeft(line, " "), "#  ")
+			inYAML = inYAML && isIndented
+			inSentence = !inYAML && (strings.HasSuffix(line, ":") || inSentence && (isIndented || strings.Contains(line, "- ")))
+		}
+	}
+	return end
 }
 
 // commentsBelow returns the comments that follow an entry's last line and are indented as part of it, with the line break before each.

@@ -14,8 +14,9 @@ var errNotInPlace = errors.New("it is written in a way that cannot be changed in
 // that the result must hold. The edited text is kept only if it parses to that data.
 type editor struct {
 	writer
-	text    string
-	splices []splice
+	text     string
+	usesCRLF bool
+	splices  []splice
 	// replaced maps an entry to those that take its place, and added a collection to those after its last.
 	replaced map[*entry][]*entry
 	added    map[*node][]*entry
@@ -34,12 +35,13 @@ var attempts = []struct{ conservative, endsLastLine bool }{{false, false}, {fals
 // change applies edits that do not overlap, and parses the text once for all of them.
 func (d *Document) change(edits func(*editor)) error {
 	isJSON := len(d.root.value.entries) > 0 && d.root.value.isFlow() && json.Valid([]byte(d.text))
+	usesCRLF := strings.HasPrefix(d.text[lineEnd(d.text, 0):], "\r\n")
 	for _, attempt := range attempts {
 		if attempt.endsLastLine && !lacksFinalLineBreak(d.text) {
 			continue
 		}
 		e := &editor{
-			writer: writer{conservative: attempt.conservative, json: isJSON}, text: d.text,
+			writer: writer{conservative: attempt.conservative, json: isJSON}, text: d.text, usesCRLF: usesCRLF,
 			replaced: map[*entry][]*entry{}, added: map[*node][]*entry{}, successors: map[*node]*node{},
 		}
 		edits(e)
@@ -81,7 +83,7 @@ func (e *editor) verified(text string, want *entry) *entry {
 }
 
 func (e *editor) splice(start, end int, text string) {
-	if first := lineEnd(e.text, 0); strings.HasPrefix(e.text[first:], "\r\n") {
+	if e.usesCRLF {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
 	}
 	e.splices = append(e.splices, splice{start, end, text})

@@ -22,10 +22,10 @@ var (
 )
 
 // Lint reports what is valid YAML but hardly what the writer meant: a ${PLACEHOLDER} that was
-// never filled in, curly quotes, an odd space after a colon, a number that is octal, a key that a merge key contests.
+// never filled in, curly quotes, an odd space after a colon, a number that is octal, and the Ambiguities.
 // Scripts and other text of several lines may hold anything. Without types, it reports only what blocks.
 func (d *Document) Lint(types Types) cluster.Problems {
-	problems := d.CheckMergeKeys()
+	problems := d.Ambiguities()
 	seen := map[*entry]bool{}
 	for path, e := range d.all() {
 		if seen[e] {
@@ -42,8 +42,6 @@ func (d *Document) Lint(types Types) cluster.Problems {
 		switch {
 		case leftOver:
 			problems.Add(path, "still holds the placeholder ${%s}: replace it with a value", name)
-		case n.tag == "!!binary":
-			problems.Add(path, "has the tag !!binary, which only some YAML readers decode: write the text itself")
 		case name != "" && types != nil:
 			problems.Note(path, "holds ${%s}, which is passed on as it is written", name)
 		case n.typed || !n.isScalar():

@@ -1,10 +1,7 @@
 package values
 
 import (
-	"reflect"
 	"slices"
-
-	"slipway.dev/slipway/internal/cluster"
 )
 
 func (e *entry) isMerge() bool { return e.key != nil && !e.key.typed && e.key.value == "<<" }
@@ -92,40 +89,32 @@ func (n *node) hasUnportableMerges() bool {
 	return first >= 0 && (slices.ContainsFunc(n.entries[first+1:], (*entry).isMerge) || len(n.keysAboveMerges()) > 0)
 }
 
-// CheckMergeKeys refuses each key whose value Helm would take from a merge key (<<) below it, since the writer may have meant either.
-func (d *Document) CheckMergeKeys() (problems cluster.Problems) {
-	const message = "is also set by the merge key (<<) below it, and YAML readers disagree on which wins: " +
-		"move the << above it, or remove this key"
-	var visit func(cluster.Path, *node)
-	visit = func(path cluster.Path, n *node) {
-		contested := n.keysAboveMerges()
-		for i, e := range n.entries {
-			at := e.pathFrom(path, i)
-			if merged := contested[e]; merged != nil && !reflect.DeepEqual(e.value.data("", nil), merged.value.data("", nil)) {
-				problems = append(problems, cluster.Problem{Source: e.origin.source, Line: e.origin.line, Path: at, Message: message})
-			}
-			visit(at, e.value)
-		}
-	}
-	visit("", d.root.value)
-	return problems
-}
-
-// flatten writes out the fields that a map's merge keys bring, in the place of the first of those keys.
+// flatten writes out the fields that a map's merge keys bring, each in the place of the key that brings it.
 func (e *editor) flatten(holder *entry) {
 	n := holder.value
-	brought := slices.DeleteFunc(slices.Clone(n.fields), func(field *entry) bool { return field.parent == n })
-	if len(brought) == 0 {
-		e.remove(holder, (*entry).isMerge)
-		return
+	written, idle := map[*entry]bool{}, map[*entry]bool{}
+	for _, merge := range slices.Backward(n.entries) {
+		if !merge.isMerge() {
+			continue
+		}
+		var brought []*entry
+		for _, field := range resolveMerges([]*entry{merge}, func(merged *node) []*entry { return merged.fields }) {
+			if n.byKey[field.key.value] == field && !written[field] {
+				written[field] = true
+				brought = append(brought, field)
+			}
+		}
+		if len(brought) == 0 {
+			idle[merge] = true
+			continue
+		}
+		e.replaced[merge] = brought
+		text := e.flowEntries(brought, ", ")
+		if !n.isFlow() {
+			margin := column(e.text, merge.start)
+			text = indent(e.block(collection(n.kind, brought...)), margin)[margin:]
+		}
+		e.splice(merge.start, merge.value.end, text)
 	}
-	first := n.entries[slices.IndexFunc(n.entries, (*entry).isMerge)]
-	e.replaced[first] = brought
-	text := e.flowEntries(brought, ", ")
-	if !n.isFlow() {
-		margin := column(e.text, first.start)
-		text = indent(e.block(collection(n.kind, brought...)), margin)[margin:]
-	}
-	e.splice(first.start, first.value.end, text)
-	e.remove(holder, func(other *entry) bool { return other != first && other.isMerge() })
+	e.remove(holder, func(other *entry) bool { return idle[other] })
 }

@@ -46,10 +46,16 @@ func (d *Document) retypeScalars(types Types) error {
 }
 
 func (d *Document) quoteKeys() error {
+	quoted := map[string]bool{}
+	for field := range d.root.written() {
+		if field.key != nil && field.key.resolved().typed {
+			quoted[field.key.value] = true
+		}
+	}
 	return d.change(func(e *editor) {
 		for field := range d.root.written() {
 			key := field.key
-			if key == nil || field.isMerge() || !isMisreadKey(key) {
+			if key == nil || field.isMerge() || !isMisreadKey(key, quoted[key.value]) {
 				continue
 			}
 			text := quote(key.value)
@@ -61,9 +67,13 @@ func (d *Document) quoteKeys() error {
 	})
 }
 
-func isMisreadKey(key *node) bool {
-	if key.resolved().typed || portableKey.MatchString(key.value) {
+func isMisreadKey(key *node, isQuotedElsewhere bool) bool {
+	if key.resolved().typed {
 		return false
+	}
+	if portableKey.MatchString(key.value) {
+		// If a merge key brings 80 and "80" into one map, Helm keeps either at random.
+		return isQuotedElsewhere
 	}
 	return key.isAmbiguous() || nullWords[key.value] || notString.MatchString(key.value)
 }

@@ -136,6 +136,9 @@ func (b *builder) node(from *yaml.Node, path cluster.Path, depth int) *node {
 	}
 	n.typed = n.isScalar() && (n.style != 0 && !slices.Contains(nonTextTags, n.tag) || n.tag == "!!str")
 	n.start = b.seek(from.Line, from.Column)
+	if n.isScalar() && n.tag == "" && hasBareTag(b.text, n) {
+		n.tag = "!"
+	}
 	n.extent = extent{nodes: 1, bytes: len(n.value)}
 	if from.Kind == yaml.AliasNode {
 		n.target = b.anchored[from.Alias]
@@ -158,7 +161,7 @@ func (b *builder) node(from *yaml.Node, path cluster.Path, depth int) *node {
 		b.refuse(from, "", "the keys that lead to this value are longer than the limit of %d bytes", maxPathBytes)
 		b.stopped = true
 	}
-	n.body = skipProperties(b.text, n.start, from)
+	n.body = skipProperties(b.text, n)
 	if n.isMap() || n.isList() {
 		b.entries(n, from, path, depth)
 	}

@@ -9,14 +9,24 @@ import (
 
 // The parser says only where a node starts. This file finds where it ends.
 
+// hasBareTag reports whether a scalar has the tag "!". The parser does not report it, and Helm's makes the scalar a string.
+func hasBareTag(text string, n *node) bool {
+	at := n.start
+	if n.anchor != "" && strings.HasPrefix(text[at:], "&") {
+		at = skipBlank(text, min(at+1+len(n.anchor), len(text)))
+	}
+	// A blank value may be followed by a key with a tag of its own, such as !!str.
+	return strings.HasPrefix(text[at:], "!") && !strings.HasPrefix(text[at:], "!!")
+}
+
 // skipProperties returns the offset after a node's anchor and tag.
-func skipProperties(text string, at int, from *yaml.Node) int {
-	anchor, tag := from.Anchor != "", from.Style&yaml.TaggedStyle != 0
+func skipProperties(text string, n *node) int {
+	at, anchor, tag := n.start, n.anchor != "", n.tag != ""
 	for anchor || tag {
 		next := skipBlank(text, at)
 		switch {
 		case anchor && strings.HasPrefix(text[next:], "&"):
-			at, anchor = min(next+1+len(from.Anchor), len(text)), false
+			at, anchor = min(next+1+len(n.anchor), len(text)), false
 		case tag && strings.HasPrefix(text[next:], "!"):
 			at, tag = len(text), false
 			if length := strings.IndexFunc(text[next:], isSpace); length >= 0 {

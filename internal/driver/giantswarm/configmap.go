@@ -81,13 +81,21 @@ func (p *importer) valuesIn(m *driver.Manifest) *values.Document {
 		}
 		return start
 	}
-	document, problems := values.Parse(source, m.Document.Scalar(field))
-	if document == nil {
+	refuse := func(problems cluster.Problems) {
 		for _, problem := range problems {
 			problem.Source = source
 			problem.Line = inPaste(problem.Line)
 			p.problems = append(p.problems, problem)
 		}
+	}
+	document, problems := values.Parse(source, m.Document.Scalar(field))
+	if document == nil {
+		refuse(problems)
+		return nil
+	}
+	// Layering one ConfigMap over another would hide these.
+	if ambiguities := document.Ambiguities(); len(ambiguities) > 0 {
+		refuse(ambiguities)
 		return nil
 	}
 	return document.Relocated(func(path cluster.Path) (string, int) { return source, inPaste(document.Line(path)) })

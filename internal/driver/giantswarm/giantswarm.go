@@ -55,6 +55,7 @@ func (Driver) Info() driver.Info {
 			driver.WatchedKind{GroupKind: releaseKind, Catalog: true}),
 		Writes:      driver.InOrgNamespace(appKind, configMapKind),
 		OrgSettings: reflect.TypeFor[orgSettings](), CredentialSettings: reflect.TypeFor[credentialSettings](),
+		SendsValuesAsText: true,
 	}
 }
 

@@ -62,6 +62,8 @@ func TestProblemsInAConfigMapHaveTheLinesOfThePaste(t *testing.T) {
 		{"apiMode: private", "apiMode: secret", "apiMode", 22},
 		{"instanceType: m6i.large", "instanceType: big", "instanceType", 32},
 		{"instanceType: m5.large", "apiMode: public", "apiMode", 23},
+		{"instanceType: m6i.large", "instanceType: m6i.large\n        <<: {instanceType: m5.large}", "merge key (<<) below it", 32},
+		{"instanceType: m6i.large", "!!binary YQ==: 1", "tag on its key", 32},
 		{"values: |", "values:", "must hold its values as text", 29},
 		{"  base: |", "  other: x\n  base: |", "exactly one key", 18},
 		{"name: shop-user-values, namespace: org-acme}\ndata", "name: another, namespace: org-acme}\ndata", "shop-user-values, which is not in the input", 12},

@@ -67,6 +67,8 @@ func (Driver) Info() driver.Info {
 			{Verb: "create", Group: ocmGroup, Resource: "managedclustersets/join"},
 		},
 		OrgSettings: reflect.TypeFor[orgSettings](), CredentialSettings: reflect.TypeFor[credentialSettings](),
+		// The patterns layout puts the text into a values file.
+		SendsValuesAsText: true,
 	}
 }
 
