@@ -31,7 +31,8 @@ func TestOnlyWhatReadersDisagreeOnIsAmbiguous(t *testing.T) {
 		if want != "" && (len(problems) != 1 || !problems.HasBlocker() || !strings.Contains(problems[0].Message, want)) {
 			t.Errorf("%q: got %v, want %q", text, problems, want)
 		}
-		if problems = append(problems, values.CheckHelmReads(text, d.Data(nil))...); want == "" && len(problems) > 0 {
+		problems = append(problems, values.CheckHelmReads(text, d.Data(nil))...)
+		if want == "" && len(problems) > 0 {
 			t.Errorf("%q: got %v", text, problems)
 		}
 	}
