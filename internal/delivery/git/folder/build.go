@@ -65,6 +65,15 @@ func (v *version) buildOwn() (err error) {
 	return err
 }
 
+// buildWithOthers is build, which it saves where that could only give the cluster's own objects again.
+func (v *version) buildWithOthers(levels []level, selected selection) ([]kustomize.Object, error) {
+	transforms := slices.ContainsFunc(levels, func(l level) bool { return len(l.transforms) > 0 })
+	if !transforms && len(selected.neighbours) == 0 && v.query.Namespace == "" {
+		return v.own, nil
+	}
+	return v.build(levels, selected)
+}
+
 // build runs Kustomize from the outermost level, on the cluster's own entries and the selected ones.
 func (v *version) build(levels []level, selected selection) ([]kustomize.Object, error) {
 	options := kustomize.Options{ReadOnly: true, MaxFiles: maxFiles, Present: selected.present}

@@ -125,7 +125,7 @@ func (c comparison) ownRefs() []cluster.Ref {
 
 // judge builds both versions with the levels that pick returns, and compares them.
 func (c comparison) judge(pick func([]level) []level) (cluster.GitBuild, error) {
-	after, err := c.after.build(pick(c.after.levels), c.selected)
+	after, err := c.after.buildWithOthers(pick(c.after.levels), c.selected)
 	if err != nil {
 		return cluster.GitBuild{}, err
 	}
@@ -139,7 +139,7 @@ func (c comparison) judge(pick func([]level) []level) (cluster.GitBuild, error) 
 	if c.before == nil {
 		return build, nil
 	}
-	before, err := c.before.build(pick(c.before.levels), c.selected)
+	before, err := c.before.buildWithOthers(pick(c.before.levels), c.selected)
 	if cluster.CodeOf(err) != "" {
 		return build, nil // The change mends the folder.
 	}
