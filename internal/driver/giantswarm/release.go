@@ -78,10 +78,14 @@ func (c chart) install(in driver.Input) (install, cluster.Problems) {
 		return install{chart: c.Chart}, problems
 	}
 	chosen := install{chart: c.Chart, release: release.String()}
-	if c.isRelease() || release.Major() >= firstReleaseChart {
+	switch {
+	case c.isRelease() || release.Major() >= firstReleaseChart:
 		chosen.chart = releasePrefix + c.provider()
 		chosen.version = chosen.release
-	} else {
+	case c.isMissing(chosen.release, in.Hub):
+		// Adjust refuses the release, or keeps the version that the cluster has.
+		chosen.version, _ = c.versionToWrite(nil)
+	default:
 		chosen.version, problems = c.versionToWrite(in.Hub.Get(releaseKind, "", c.provider()+"-"+chosen.release))
 	}
 	return chosen, append(problems, c.checkRelease(chosen.release, in.Hub)...)
@@ -109,14 +113,17 @@ func (c chart) versionToWrite(release *driver.Object) (version string, problems 
 	return version, problems
 }
 
+// isMissing reports whether the hub is known to lack a release.
+func (c chart) isMissing(number string, hub driver.HubSnapshot) bool {
+	return hub.Serves(releaseKind) && hub.Get(releaseKind, "", c.provider()+"-"+number) == nil
+}
+
 func (c chart) checkRelease(number string, hub driver.HubSnapshot) (problems cluster.Problems) {
-	name := c.provider() + "-" + number
-	release := hub.Get(releaseKind, "", name)
-	if release == nil && hub.Serves(releaseKind) {
-		// The webhook that would refuse the App skips dry runs.
-		problems.Add(releasePath, "the hub has no Release %s, and cannot build the cluster without it%s", name, c.offeredHint())
+	if c.isMissing(number, hub) {
+		problems.Warn(releasePath, "is not among the hub's Releases, so the hub may fail to apply this")
 		return problems
 	}
+	release := hub.Get(releaseKind, "", c.provider()+"-"+number)
 	if release != nil && stateOf(release) != "active" {
 		problems.Warn(releasePath, "is a release in the state %s%s", stateOf(release), c.offeredHint())
 	}

@@ -15,10 +15,39 @@ func TestAReleaseThatTheHubWouldRefuseIsRefused(t *testing.T) {
 	hub := append(releases(t), release(t, "aws-34.13.0", `""`, "active"))
 	for version, want := range map[string]string{
 		"34.12.0": "the hub has no Release aws-34.12.0, and cannot build the cluster without it. This template offers 34.10.0, 34.9.0",
-		"35.9.0":  "the hub has no Release aws-35.9.0",
 		"34.13.0": "names no version of cluster-aws",
 	} {
 		drivertest.ExpectProblem(t, order(t, cluster.Spec{Values: onRelease(version)}, hub...).Problems, cluster.Blocker, want)
+	}
+}
+
+const missingRelease = "is not among the hub's Releases"
+
+func TestAReleasesOwnChartNeedsNoRelease(t *testing.T) {
+	result := order(t, cluster.Spec{Values: onRelease("35.9.0")}, releases(t)...)
+	rendered(t, result)
+	drivertest.ExpectProblem(t, result.Problems, cluster.Warning, missingRelease)
+}
+
+func TestAClusterOnARetiredReleaseCanStillBeChanged(t *testing.T) {
+	for catalog, version := range map[string]string{"cluster": "", "mirror": "7.7.4"} {
+		c := drivertest.Case{Template: starter(t), Env: env(release(t, "aws-34.5.0", "7.7.4", "active"))}
+		c.Spec.Values = onRelease("34.5.0")
+		c.Template.Settings = jsonedit.Set(c.Template.Settings, map[string]any{"catalog": catalog, "version": nil})
+		running := drivertest.Deliver(t, d, c)
+		running = running.After(running.Update(running.Spec))
+		running.Env = env(releases(t)...)
+
+		spec := running.Spec
+		spec.Labels = map[string]string{"team": "shop"}
+		labelled := running.Update(spec)
+		drivertest.ExpectProblem(t, labelled.Problems, cluster.Warning, missingRelease)
+		if _, app := rendered(t, labelled); driver.Field[string](app.Object, "spec", "version") != version {
+			t.Errorf("the App of the catalog %s has %v, want the version %q", catalog, app.Object["spec"], version)
+		}
+
+		spec.Values = strings.Replace(spec.Values, "34.5.0", "34.12.0", 1)
+		drivertest.ExpectProblem(t, running.Update(spec).Problems, cluster.Blocker, "the hub has no Release aws-34.12.0")
 	}
 }
 
