@@ -43,7 +43,7 @@ func (p *importer) differences() (notices cluster.Problems) {
 			}
 			takeEqual(m, object.Object.Object)
 			if kind == machinePoolKind {
-				notices = append(notices, machinePoolDifferences(m, object.Object.Object)...)
+				notices = append(notices, machinePoolDifferences(e.cloud, m, object.Object.Object)...)
 			}
 		}
 		if p.config != nil {
@@ -68,7 +68,7 @@ func takeEqual(m *driver.Manifest, rendered map[string]any) {
 }
 
 // machinePoolDifferences also covers fields that were copied to the values and that a rendered MachinePool has no place for.
-func machinePoolDifferences(m *driver.Manifest, rendered map[string]any) (notices cluster.Problems) {
+func machinePoolDifferences(c *cloud, m *driver.Manifest, rendered map[string]any) (notices cluster.Problems) {
 	const platform cluster.Path = "spec.platform"
 	for path, value := range values.LeavesWithin(platform, driver.OmitEmpty(m.Object.Object)) {
 		if got, _ := values.Get(rendered, path); !reflect.DeepEqual(got, value) {
@@ -76,7 +76,18 @@ func machinePoolDifferences(m *driver.Manifest, rendered map[string]any) (notice
 			notices = append(notices, m.LostSetting(path, "loses %s: Slipway does not write it", path))
 		}
 	}
-	return append(notices, additions(m, rendered, func(path cluster.Path, _ any) bool { return path.Within(platform) })...)
+	// A MachinePool needs a type and a root disk. Any other addition changes the workers, so it needs consent.
+	defaults := map[string]any{"spec": map[string]any{"platform": map[string]any{c.key: map[string]any{c.disk: c.diskDefaults}}}}
+	isFilledIn := func(path cluster.Path, value any) bool {
+		usual, _ := values.Get(defaults, path)
+		return path == platform.Key(c.key).Key("type") || reflect.DeepEqual(usual, value)
+	}
+	isNew := func(path cluster.Path, value any) bool { return path.Within(platform) && !isFilledIn(path, value) }
+	for _, gain := range additions(m, rendered, isNew) {
+		gain.LostSetting = true
+		notices = append(notices, gain)
+	}
+	return append(notices, additions(m, rendered, isFilledIn)...)
 }
 
 func (p *importer) installConfigDifferences(e *entry) (notices cluster.Problems) {

@@ -58,10 +58,17 @@ func (p *importer) readMachinePool(c *cloud, m *driver.Manifest) {
 	if minimum := driver.CountAt(m.Object.Object, least, 0); minimum > driver.CountAt(m.Object.Object, most, minimum) {
 		p.Problems = append(p.Problems, m.Problem(cluster.Blocker, least, "has a minReplicas above its maxReplicas, which Hive refuses"))
 	}
-	if e := p.entrySoFar(); e.cloud == c {
-		implied, _ := e.machinePoolPlatform()
-		p.copyUnlessUsual(e.machinesPath(workersRole), m, cluster.Path("spec.platform").Key(c.key), implied)
+	e := p.entrySoFar()
+	if e.cloud != c {
+		return
 	}
+	if pasted := driver.Field[map[string]any](m.Object.Object, "spec", "platform", c.key); pasted != nil {
+		if omitted := e.omittedFrom(pasted); len(omitted) > 0 {
+			p.options[omitsOption] = omitted
+		}
+	}
+	implied, _ := p.entrySoFar().machinePoolPlatform()
+	p.copyUnlessUsual(e.machinesPath(workersRole), m, cluster.Path("spec.platform").Key(c.key), implied)
 }
 
 // copyUnlessUsual copies the parts of a field that differ from what would be rendered anyway, or that a template's default would replace.

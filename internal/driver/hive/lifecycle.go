@@ -13,6 +13,8 @@ var (
 	attemptsOption = driver.OptionField("installAttemptsLimit")
 )
 
+const attemptsKept = "Hive ignores a new limit once it has stopped trying, which can happen before a change reaches it"
+
 // Outline describes a deployment, or each of a pool's clusters. The values have one pool of workers, and no more.
 func (Driver) Outline(in driver.Input) driver.Outline {
 	s, _ := modeOf(in.Template) // Render reports faulty settings.
@@ -63,7 +65,8 @@ func (e *entry) immutableValues() []driver.ImmutableField {
 	fixed := []driver.ImmutableField{
 		{FieldRef: driver.ValueField(versionPath), Reason: "Hive does not upgrade, so use the cluster's console or ACM"},
 		{FieldRef: driver.ValueField("baseDomain"), Reason: "Hive keeps a cluster's addresses as they were ordered"},
-		{FieldRef: attemptsOption, Default: int64(1), Reason: "Hive does not start again once it has stopped, so order the cluster anew"},
+		{FieldRef: attemptsOption, Default: int64(1), Reason: attemptsKept},
+		{FieldRef: driver.OptionField(omitsOption), Reason: machinesKept},
 	}
 	const installerOnly = "only the installer reads it"
 	fixed = append(fixed, driver.ImmutableOnceBuilt(installerOnly, controlPlaneRole, installSettingsPath)...)

@@ -54,7 +54,11 @@ func (e *entry) ownMachines(role string) map[string]any {
 
 // machines returns all the settings that the machines of a role get.
 func (e *entry) machines(role string) map[string]any {
-	return values.Merge(e.defaultMachines(), e.ownMachines(role))
+	shared := e.defaultMachines()
+	if role == workersRole {
+		shared = e.withoutOmitted("", shared)
+	}
+	return values.Merge(shared, e.ownMachines(role))
 }
 
 // machinePoolPlatform repeats what the install config says of the workers, which Hive never reads.
@@ -65,7 +69,7 @@ func (e *entry) machinePoolPlatform() (platform map[string]any, leftOut []cluste
 	}
 	disk := maps.Clone(e.cloud.diskDefaults)
 	platform = map[string]any{e.cloud.disk: disk}
-	for key, value := range values.Merge(e.networkAndTags(), e.machines(workersRole)) {
+	for key, value := range values.Merge(e.withoutOmitted("", e.networkAndTags()), e.machines(workersRole)) {
 		switch {
 		case key == e.cloud.disk:
 			given, _ := value.(map[string]any)
@@ -138,6 +142,7 @@ func (e *entry) checkMachinePool() {
 	for _, path := range leftOut {
 		e.problems.Warn(path, "reaches only the installer's workers: the MachinePool that takes them over does without it")
 	}
+	e.checkOmitted()
 	at := e.machinesPath(workersRole)
 	own := e.ownMachines(workersRole)
 	for _, key := range e.cloud.machinePoolFields {

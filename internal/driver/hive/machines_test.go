@@ -2,6 +2,7 @@ package hive_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/driver/drivertest"
 	"slipway.dev/slipway/internal/e2e/need"
+	"slipway.dev/slipway/internal/e2e/rig"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/values"
 )
@@ -158,6 +160,11 @@ compute: [{name: worker, architecture: arm64, hyperthreading: Disabled}]`,
 			},
 			lost: []string{"gets another compute[0].platform.aws.type: m5.xlarge", "gets another compute[0].replicas: 4", "loses spec.platform.aws.future"},
 		},
+		"a MachinePool without a setting of the installer's workers": {
+			config: "compute: [{name: worker, platform: {aws: {type: m5.xlarge, amiID: ami-1}}}]",
+			more:   pastedMachinePool("worker", "replicas: 3, platform: {aws: {type: m5.xlarge}}"),
+			lost:   []string{"gains spec.platform.aws.amiID: ami-1"},
+		},
 		"other pools, and an autoscaler": {
 			config: "compute: [{name: edge, replicas: 1}, {name: worker, replicas: 7}]",
 			more:   pastedMachinePool("worker", "autoscaling: {minReplicas: 1, maxReplicas: 9}") + pastedMachinePool("gpu", "replicas: 1"),
@@ -176,6 +183,48 @@ compute: [{name: worker, architecture: arm64, hyperthreading: Disabled}]`,
 			drivertest.ExpectProblem(t, problems, cluster.Notice, "controlPlane.platform.aws.type: m")
 		})
 	}
+}
+
+func TestAnImportedMachinePoolStaysWithoutWhatItLacks(t *testing.T) {
+	const shared = "defaultMachinePlatform: {type: r5.xlarge, zones: [us-east-1b], rootVolume: {size: 300, iops: 4000}}"
+	for _, text := range []string{
+		common + "platform: {aws: {region: us-east-1, userTags: {team: shop}, subnets: [subnet-a]}}\n",
+		common + "platform: {aws: {region: us-east-1, " + shared + "}}\n",
+		inAzureNetwork, inGCPNetwork,
+	} {
+		firstRelease := order(t, deployment, cluster.Spec{Values: text})
+		firstRelease.Template.Settings = json.RawMessage(`{"kind": "ClusterDeployment"}`)
+		existing := drivertest.MustBuild(t, d, firstRelease)
+
+		imported := drivertest.Build(d, order(t, deployment, cluster.Spec{}), file(existing.Plan.Manifests()))
+		if imported.Plan.Manifests() != existing.Plan.Manifests() {
+			t.Fatalf("the hub has:\n%s\nand the import gives:\n%s%v", existing.Plan.Manifests(), imported.Plan.Manifests(), imported.Problems)
+		}
+		expectProblems(t, serious(imported.Problems), "options.machinePoolOmits: warning: keeps ")
+
+		running := drivertest.Deliver(t, d, order(t, deployment, imported.Spec))
+		scaled := running.After(running.Take("scale", plan.Answers{"worker.nodes": "5"}))
+		was := ofKind(objectsOf(t, firstRelease), "MachinePool")[0].Object
+		expectFields(t, rig.Objects(t, scaled.Update(scaled.Spec).Plan.Manifests()), "MachinePool spec.replicas", "5",
+			"MachinePool spec.platform", fmt.Sprint(driver.Field[any](was, "spec", "platform")))
+
+		cleared := running.Spec
+		cleared.Options = ""
+		drivertest.ExpectProblem(t, running.Update(cleared).Problems, cluster.Blocker, "workers.platform: cannot be changed")
+	}
+}
+
+func TestAPastedMachinePoolKeepsItsOwnTags(t *testing.T) {
+	tagged := strings.Replace(pastedDeployment, "    platform: {aws: {", "    platform: {aws: {userTags: {team: a, example.com/cost: b}, ", 1)
+	workers := pastedMachinePool("worker", "replicas: 3, platform: {aws: {type: m5.xlarge, userTags: {team: a}}}")
+	objects, _ := renderAll(t, deployment, "", file(tagged+workers))
+	expectFields(t, objects, "MachinePool spec.platform.aws.userTags", "map[team:a]")
+}
+
+func TestTheWorkersOwnSettingsCannotBeOmitted(t *testing.T) {
+	spec := cluster.Spec{Values: inAWSNetwork, Options: "machinePoolOmits: [type, rootVolume]"}
+	expectFields(t, objectsOf(t, order(t, deployment, spec)), "MachinePool spec.platform.aws.type", "r6g.xlarge",
+		"MachinePool spec.platform.aws.rootVolume", "map[iops:5000 size:120 type:gp3]")
 }
 
 func TestAPastedMinimumAboveItsMaximumIsRefused(t *testing.T) {

@@ -23,7 +23,7 @@ type mode struct {
 var (
 	deployment = &mode{
 		kind: deploymentKind, section: "clusterDeployments", template: "hive-deployment",
-		options: []string{"group", "powerState", "installAttemptsLimit"},
+		options: []string{"group", "powerState", "installAttemptsLimit", omitsOption},
 	}
 	pool = &mode{
 		kind: poolKind, section: "clusterPools", template: "hive-pool",
