@@ -13,6 +13,9 @@ import (
 // notManaged is the one value of the annotation clusterapi.ManagedBy that leaves a pool's size to its replicas.
 const notManaged = "false"
 
+// managedByROSA is the value that the controller gives that annotation for a pool that autoscales.
+const managedByROSA = "rosa"
+
 // A resetValue is what makes the controller remove a setting at ROSA. For a field that is missing, it sends nothing.
 type resetValue struct {
 	keys  []string
@@ -70,7 +73,8 @@ func (a *adjuster) endAutoscaling(machinePool *driver.Object) {
 	if before == nil || specIn(a.rendered, poolKind, name)["autoscaling"] != nil {
 		return
 	}
-	if specIn(a.delivered, poolKind, name)["autoscaling"] == nil && before.GetAnnotations()[clusterapi.ManagedBy] != notManaged {
+	autoscaled := specIn(a.delivered, poolKind, name)["autoscaling"] != nil
+	if !autoscaled && before.GetAnnotations()[clusterapi.ManagedBy] != notManaged && !a.hasLeftoverMark(machinePool) {
 		return
 	}
 	machinePool.SetAnnotations(map[string]string{clusterapi.ManagedBy: notManaged})
@@ -78,6 +82,17 @@ func (a *adjuster) endAutoscaling(machinePool *driver.Object) {
 	if spec := specOf(machinePool); spec["replicas"] == nil {
 		spec["replicas"] = int64(1)
 	}
+}
+
+// hasLeftoverMark reports whether the hub ignores a pool's replicas for a mark from autoscaling that has ended.
+// A pool that states no replicas keeps the mark, or an edit of something else would shrink it.
+func (a *adjuster) hasLeftoverMark(machinePool *driver.Object) bool {
+	live := ownLive(a.Input, machinePool)
+	if live == nil || live.GetAnnotations()[clusterapi.ManagedBy] != managedByROSA || specOf(machinePool)["replicas"] == nil {
+		return false
+	}
+	pool := ownLive(a.Input, named(a.rendered, poolKind, machinePool.GetName()))
+	return pool == nil || specOf(pool)["autoscaling"] == nil
 }
 
 // specChange holds an object's spec as it was delivered, which is nil for a new object, and as it is rendered now.

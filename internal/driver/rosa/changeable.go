@@ -21,6 +21,8 @@ var (
 func (Driver) Changeable() driver.ChangeTable {
 	// The controllers read their credentials anew each time.
 	credentials := driver.ChildPaths(specField, identityField, secretField)
+	// These reach a pool that ROSA has yet to create. The Outline makes them immutable for every other pool.
+	untilCreated := driver.ChildPaths(specField, "instanceType", "imageType", "capacityReservationID")
 	withMetadata := func(fields ...[]cluster.Path) []cluster.Path {
 		return slices.Concat(driver.MetadataFields, slices.Concat(fields...))
 	}
@@ -34,7 +36,7 @@ func (Driver) Changeable() driver.ChangeTable {
 			Reason: ignoredReason,
 		},
 		clusterapi.MachinePool: {Fields: withMetadata([]cluster.Path{replicasField}), Add: true, Remove: true, Reason: poolReason},
-		poolKind:               {Fields: withMetadata(poolUpdates), Add: true, Remove: true, Reason: poolReason},
+		poolKind:               {Fields: withMetadata(poolUpdates, untilCreated), Add: true, Remove: true, Reason: poolReason},
 		networkKind:            {Fields: withMetadata(credentials), Reason: network.reason},
 		roleConfigKind:         {Fields: withMetadata(credentials), Reason: roleConfig.reason},
 	}

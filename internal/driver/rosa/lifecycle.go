@@ -14,7 +14,7 @@ const (
 
 	immutableReason = "ROSA sets it once, at creation"
 	ignoredReason   = "the hub would accept a change, and never pass it on to ROSA"
-	poolReason      = "ROSA sets it once for a pool, so add another pool instead"
+	poolReason      = "ROSA sets it once for a pool, so remove the pool and add one of another name"
 )
 
 // Outline counts the default workers, which cannot be changed from the hub, and the pools. Red Hat runs the control plane.
@@ -57,10 +57,19 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 			outline.Overrides = append(outline.Overrides, driver.Override{Group: name, Of: "version", At: at.Key("version")})
 		}
 		fix(driver.ImmutableField{Reason: poolReason}, at, immutable[poolKind])
-		fix(driver.ImmutableField{Reason: poolReason, OnceBuilt: true}, at, ignoredOnceCreated[poolKind])
+		if !awaitsCreation(in, name) {
+			fix(driver.ImmutableField{Reason: poolReason, OnceBuilt: true}, at, ignoredOnceCreated[poolKind])
+		}
 		fix(driver.ImmutableField{Reason: poolReason}, at, []cluster.Path{"availabilityZone"})
 	}
 	return outline
+}
+
+// awaitsCreation reports whether the hub shows a pool that ROSA has not created. One that it does not show may exist.
+func awaitsCreation(in driver.Input, pool string) bool {
+	namespace := namespaceOf(in.Org, in.Spec.Name)
+	live := ownLive(in, driver.NewObject(poolKind, providerVersion, namespace, poolObjectName(in.Spec.Name, pool), nil, nil))
+	return live != nil && !isCreated(live)
 }
 
 // unlistedPools returns the default workers and, if it is on, Karpenter. Its limits are set inside the cluster.

@@ -33,8 +33,8 @@ func pendingPoolChange(pool, machinePool *driver.Object) string {
 		return ""
 	case !ready.True():
 		return "has not been created yet"
-	case specOf(pool)["autoscaling"] == nil && machinePool.GetAnnotations()[clusterapi.ManagedBy] == "rosa":
-		return "cannot take a fixed size until its MachinePool loses the annotation " + clusterapi.ManagedBy
+	case specOf(pool)["autoscaling"] == nil && machinePool.GetAnnotations()[clusterapi.ManagedBy] == managedByROSA:
+		return "keeps its autoscaler's last size until you scale it"
 	// The conditions do not say which generation they describe, so only the count shows that a new size has been reached.
 	case sized && counted && (nodes < least || nodes > most):
 		return fmt.Sprintf("is scaling from %d to %d", nodes, min(max(nodes, least), most))

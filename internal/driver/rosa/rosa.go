@@ -32,11 +32,12 @@ var (
 type Driver struct{ clusterapi.Base }
 
 // Info declares the kinds that the driver reads and writes.
-// The provider's kinds are also in the HubSnapshot, so that Render can compare an edit with the live objects.
+// The provider's kinds and MachinePools are also in the HubSnapshot, so that an edit can be compared with the live objects.
 func (Driver) Info() driver.Info {
 	reads := []driver.WatchedKind{
 		{GroupKind: clusterapi.Cluster, Trim: clusterapi.TrimForCache},
 		{GroupKind: clusterapi.MachinePool, Trim: clusterapi.TrimForCache},
+		{GroupKind: clusterapi.MachinePool, Trim: clusterapi.TrimForCache, Catalog: true},
 	}
 	for _, kind := range []driver.GroupKind{controlPlaneKind, poolKind, networkKind, roleConfigKind} {
 		reads = append(reads, driver.WatchedKind{GroupKind: kind}, driver.WatchedKind{GroupKind: kind, Catalog: true})

@@ -201,18 +201,13 @@ func (s clusterStatus) pendingChange() string {
 
 // pause says what the controllers have been told to leave alone, if anything. Its status is then no longer kept up to date.
 func (s clusterStatus) pause() string {
-	if isPaused(s.main) || isPaused(s.controlPlane) {
+	if clusterapi.IsPaused(s.main) || clusterapi.IsPaused(s.controlPlane) {
 		return "Cluster API is paused for this cluster"
 	}
 	for _, pool := range slices.Concat(s.pools, s.machinePools) {
-		if isPaused(pool) {
+		if clusterapi.IsPaused(pool) {
 			return poolTitle(pool) + " is paused"
 		}
 	}
 	return ""
-}
-
-func isPaused(object *driver.Object) bool {
-	_, annotated := object.GetAnnotations()[clusterapi.Group+"/paused"]
-	return annotated || driver.Field[bool](specOf(object), "paused") || conditionsOf(object).Get("Paused").True()
 }

@@ -114,7 +114,7 @@ func TestStories(t *testing.T) {
 		}),
 		"a fixed pool that is still marked as autoscaled says so": slices.Concat(success, story{
 			{Want: cluster.Ready, Changes: machinePool},
-			{Want: cluster.Updating, Summary: "loses the annotation",
+			{Want: cluster.Updating, Summary: "until you scale it",
 				Changes: "{kind: MachinePool, metadata: {annotations: {cluster.x-k8s.io/replicas-managed-by: rosa}}}"},
 		}),
 		"an upgrade runs until the version is reached": slices.Concat(success, story{

@@ -130,6 +130,42 @@ func TestAPoolThatStopsAutoscalingTakesItsSizeBack(t *testing.T) {
 	expectField(t, update(t, running, gpuEdit("replicas: null, autoscaling: {minReplicas: 1, maxReplicas: 2}")), "MachinePool", managedBy, nil)
 }
 
+// withPoolOnHub returns a running cluster whose hub shows its pool gpu, and that pool's two objects.
+func withPoolOnHub(t *testing.T, fields string) (running drivertest.TestCluster, pool, machinePool *driver.Object) {
+	c := withExisting(t)
+	c.Spec.Values += gpu(fields)
+	c = onHub(t, c, admitAll)
+	pool = c.Env.Hub.Get(driver.GroupKind{Group: "infrastructure.cluster.x-k8s.io", Kind: "ROSAMachinePool"}, "rosa-acme-c1", "c1-gpu")
+	machinePool = c.Env.Hub.Get(driver.GroupKind{Group: "cluster.x-k8s.io", Kind: "MachinePool"}, "rosa-acme-c1", "c1-gpu")
+	return drivertest.Deliver(t, d, c), pool, machinePool
+}
+
+func TestScalingTakesOffAMarkThatAutoscalingLeftOnTheHub(t *testing.T) {
+	running, pool, machinePool := withPoolOnHub(t, "replicas: 2")
+	expectField(t, update(t, running, gpuEdit("replicas: 3")), "MachinePool", managedBy, nil)
+
+	machinePool.SetAnnotations(map[string]string{"cluster.x-k8s.io/replicas-managed-by": "rosa"})
+	scaled := update(t, running, gpuEdit("replicas: 3"))
+	expectField(t, scaled, "MachinePool", managedBy, "false")
+	expectField(t, scaled, "MachinePool", "spec.replicas", int64(3))
+	expectField(t, update(t, running, gpuEdit("replicas: null")), "MachinePool", managedBy, nil)
+
+	driver.Field[map[string]any](pool.Object, "spec")["autoscaling"] = map[string]any{"maxReplicas": int64(4)}
+	expectField(t, update(t, running, gpuEdit("replicas: 3")), "MachinePool", managedBy, nil)
+}
+
+func TestAPoolsInstanceTypeCanBeCorrectedUntilROSACreatesIt(t *testing.T) {
+	running, pool, _ := withPoolOnHub(t, "replicas: 2")
+	correction := gpuEdit("instanceType: r5.xlarge")
+	expectField(t, update(t, running, correction), "ROSAMachinePool", "spec.instanceType", "r5.xlarge")
+
+	pool.Object["status"] = map[string]any{"id": "gpu"}
+	expectProblems(t, update(t, running, correction).Problems.Where(cluster.Problem.Blocks), "gpu.instanceType: cannot be changed")
+
+	running.Env.Hub = driver.HubSnapshot{}
+	expectProblems(t, update(t, running, correction).Problems.Where(cluster.Problem.Blocks), "remove the pool and add one")
+}
+
 const unsentSettings = `endpointAccess: Private
 machinePools: {gpu: {instanceType: m5.xlarge, volumeSize: 75, availabilityZone: us-east-1b}}
 `
