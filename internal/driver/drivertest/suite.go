@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +53,7 @@ func Run(t *testing.T, s Suite) {
 	if len(s.Cases) == 0 || len(s.Hubs) == 0 {
 		t.Fatal("the suite needs a case and a hub")
 	}
-	for _, c := range s.Cases {
+	for i, c := range s.Cases {
 		t.Run(cmp.Or(c.Name, c.Template.Name), func(t *testing.T) {
 			t.Run("rendering is deterministic", func(t *testing.T) { s.deterministic(t, c) })
 			t.Run("import of a render gives the same spec", func(t *testing.T) { s.roundTrip(t, c) })
@@ -59,7 +61,9 @@ func Run(t *testing.T, s Suite) {
 			t.Run("labels reach an object", func(t *testing.T) { s.labelled(t, c) })
 			t.Run("values of the wrong type are survived", func(t *testing.T) { s.survivesWrongTypes(t, c) })
 			t.Run("the outline has the request's labels", func(t *testing.T) { s.outlinesLabels(t, c) })
-			t.Run("resolving a template can be repeated", func(t *testing.T) { ResolveTwice(t, s.Driver, c, s.Catalogs...) })
+			if !slices.ContainsFunc(s.Cases[:i], c.resolvesLike) {
+				t.Run("resolving a template can be repeated", func(t *testing.T) { ResolveTwice(t, s.Driver, c, s.Catalogs...) })
+			}
 			t.Run("scaling and a new pool show in the shape", func(t *testing.T) { s.changes(t, c) })
 			t.Run("every accepted edit is in the table", func(t *testing.T) { s.editsAreInTable(t, c) })
 		})
@@ -96,6 +100,11 @@ func (c Case) filled() Case {
 	c.Spec.Name = cmp.Or(c.Spec.Name, "c1")
 	c.Spec.Target = cmp.Or(c.Spec.Target, "hub")
 	return c
+}
+
+// resolvesLike reports whether two cases share all that ResolveTemplate is given.
+func (c Case) resolvesLike(other Case) bool {
+	return reflect.DeepEqual(c.Template, other.Template) && reflect.DeepEqual(c.Env, other.Env)
 }
 
 // Load loads a template from a folder, and fails the test if it cannot.
