@@ -11,6 +11,7 @@ import (
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/expect"
 	"slipway.dev/slipway/internal/fleet"
+	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/internal/usecasetest"
 )
@@ -266,4 +267,56 @@ func TestADeletedClusterKeepsItsHistoryAndGainsNoGaps(t *testing.T) {
 		expect.NoError(t, err)
 		expect.Equal(t, "approvals in the audit log", len(rows.Items), 2)
 	}, "rosa")
+}
+
+func TestDriftFromAHandEditInGitIsOfferedNeitherRestoreNorAccept(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		main := p.Apply(p.Create("c1", git)).Plan.MainObject().Ref
+		offered := func() (handEdits int, resolutions []request.DriftResolution) {
+			found, err := p.Fleet.Drift(t.Context(), p.As(dev), acme, "c1")
+			expect.NoError(t, err)
+			edits, err := p.Fleet.HandEditsBesideDrift(t.Context(), p.As(dev), acme, "c1", found)
+			expect.NoError(t, err)
+			resolutions, err = p.Requests.ResolutionsOf(t.Context(), p.As(dev), acme, "c1", found, edits.HandEdits)
+			expect.NoError(t, err)
+			return len(edits.Files), resolutions
+		}
+		handEdits, resolutions := offered()
+		expect.Equal(t, "offers with no drift", handEdits+len(resolutions), 0)
+
+		p.EditOnHub(main, "spec.topology.controlPlane.replicas", int64(3))
+		_, resolutions = offered()
+		expect.Contains(t, resolutions, string(request.AcceptDrift))
+
+		// The page's last fetch is only a moment old, and does not have this commit.
+		p.EditInGit("c1", "replicas: 1", "replicas: 3")
+		handEdits, resolutions = offered()
+		expect.Equal(t, "hand edits", handEdits, 1)
+		expect.Equal(t, "resolutions", resolutions, nil)
+	})
+}
+
+func TestOnlyAClusterThatIsBeingDeletedHasADeletionToShowOrFinish(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(p.Create("c1", git))
+		progress, err := p.Fleet.DeletionProgress(t.Context(), p.As(admin), acme, "c1")
+		expect.NoError(t, err)
+		expect.Equal(t, "progress", progress, fleet.DeletionProgress{})
+		expect.Refused(t, p.Fleet.FinishDeletion(t.Context(), p.As(admin), acme, "c1"), cluster.Conflict, "no deletion to finish")
+	})
+}
+
+func TestAnEarlierPageOfAHistoryHasOnlyWhatCameBefore(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(p.Create("c1", hub))
+		p.Restart(time.Hour)
+		before := func(id int64) cluster.History {
+			history, err := p.Fleet.History(t.Context(), p.As(viewer), acme, "c1", id)
+			expect.NoError(t, err)
+			return history
+		}
+		expect.Equal(t, "gaps until now", len(before(0).Gaps), 1)
+		expect.Equal(t, "entries before the third", len(before(3).Entries), 2)
+		expect.Equal(t, "gaps before the first entry", before(1), cluster.History{})
+	})
 }
