@@ -175,6 +175,7 @@ func liveThroughFlux(t *testing.T, hub *rig.RealHub) {
 }
 
 func liveThroughFluxAtGiantSwarm(t *testing.T, hub *rig.RealHub) {
+	addAWSRelease(t, hub, "34.5.0", "active")
 	const folder = "management-clusters/mc/organizations/acme/workload-clusters"
 	hub.Apply(t, `{apiVersion: v1, kind: ServiceAccount, metadata: {name: automation, namespace: default}}
 ---

@@ -16,8 +16,8 @@ const maxMessage = 1500
 var (
 	// workFolder is where Flux unpacks a commit. Its name is new at each try.
 	workFolder = regexp.MustCompile(`(/[\w.-]+)*/kustomization-\d+/?`)
-	// objectName matches Kind/namespace/name, and Kind/name for an object in no namespace.
-	objectName = regexp.MustCompile(`\b([A-Z]\w+)/(?:([\w.-]+)/)?([\w.-]*\w)`)
+	// objectName matches Kind/namespace/name, and Kind/name for an object in no namespace, unless that is part of a path.
+	objectName = regexp.MustCompile(`(?:^|[^\w/.-])([A-Z]\w+)/(?:([\w.-]+)/)?([\w.-]*\w)`)
 	urlUser    = regexp.MustCompile(`://[^/\s]*@`)
 )
 
