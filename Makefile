@@ -29,6 +29,9 @@ build:
 # internal/e2e/need says which tier a test is in. Most end-to-end tests wait for servers, so more of them run at once than there are cores.
 GO_TEST := go test -timeout 30m -p 3 -parallel 4 $(TEST_FLAGS)
 
+# The tests, the linker and the test servers are all Go programs, and are quicker if they collect garbage less often.
+fast test stress conformance: export GOGC ?= 400
+
 test-tools: $(TEST_TOOLS) $(if $(shell command -v npm),$(NODE_TOOLS))
 	@test -x "$(TOOLS)/hub/bin/kube-apiserver" || go run ./internal/e2e/fetchhub || echo "Tests that need a hub cannot run."
 
@@ -47,7 +50,7 @@ conformance: test-tools $(TOOLS)/capi/bin/capi-manager $(TOOLS)/flux/bin/kustomi
 	$(GO_TEST) -run '^TestConformance_' ./internal/e2e
 	$(GO_TEST) $(CONFORMANCE_PACKAGES)
 
-USE_CASES := ./internal/policy/... ./internal/request ./internal/fleet ./internal/identity ./internal/health ./internal/platform
+USE_CASES := ./internal/request ./internal/policy/... ./internal/fleet ./internal/identity ./internal/health ./internal/platform
 fast:
 	@mkdir -p bin
 	go test $(TEST_FLAGS) -coverprofile bin/fast.cover -coverpkg "$$(echo $(USE_CASES) | tr ' ' ,)" $(USE_CASES)

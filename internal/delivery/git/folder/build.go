@@ -46,7 +46,7 @@ func selectNeighbours(levels []level, neighbours []neighbour, query Query, own [
 	selected := selection{neighbours: map[string]bool{}, present: slices.Clone(own)}
 	for _, n := range neighbours {
 		if n.refusal == nil && (whole[n.level] || n.isBuiltOn(query.Own)) {
-			selected.neighbours[levels[n.level].resolve(n.resource)] = true
+			selected.neighbours[n.path] = true
 			selected.present = append(selected.present, n.refs...)
 		}
 	}
@@ -80,10 +80,9 @@ func (v *version) build(levels []level, selected selection) ([]kustomize.Object,
 	shortened := map[string]string{}
 	for i, l := range levels {
 		var kept []string
-		for _, resource := range l.resources {
-			target := l.resolve(resource)
+		for at, target := range l.paths {
 			if leadsToCluster(levels, i, target, v.query) || selected.neighbours[target] {
-				kept = append(kept, resource)
+				kept = append(kept, l.resources[at])
 			}
 		}
 		text, err := l.withResources(kept)

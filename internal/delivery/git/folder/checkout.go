@@ -39,9 +39,14 @@ func newCheckout(tree *repo.Tree) *checkout {
 
 // entry returns the file or folder at a path, hidden or not, or nil.
 func (c *checkout) entry(file string) (*object.TreeEntry, error) {
-	folder := path.Dir(file)
+	byName, err := c.list(path.Dir(file))
+	return byName[path.Base(file)], err
+}
+
+// list returns a folder's entries by name.
+func (c *checkout) list(folder string) (map[string]*object.TreeEntry, error) {
 	if byName, listed := c.folders[folder]; listed {
-		return byName[path.Base(file)], nil
+		return byName, nil
 	}
 	entries, err := c.tree.List(folder)
 	if err != nil {
@@ -52,7 +57,7 @@ func (c *checkout) entry(file string) (*object.TreeEntry, error) {
 		byName[entries[i].Name] = &entries[i]
 	}
 	c.folders[folder] = byName
-	return byName[path.Base(file)], nil
+	return byName, nil
 }
 
 // unsupportedIfRefusal marks a symbolic link or a submodule, which an engine may follow and Slipway does not.

@@ -106,7 +106,7 @@ func readVersion(tree, inGit *repo.Tree, query Query) (*version, error) {
 // checkListed refuses a change that the engine would never see.
 func (v *version) checkListed() error {
 	first, entry := v.levels[0], v.query.Own[0]
-	if v.query.Deletes || slices.ContainsFunc(first.resources, func(resource string) bool { return first.resolve(resource) == entry }) {
+	if v.query.Deletes || slices.Contains(first.paths, entry) {
 		return nil
 	}
 	if first.generated {

@@ -53,8 +53,7 @@ func (b *Builder) entry(c *checkout, l level, resource, ignores string) (*builtE
 	if err != nil {
 		return nil, err
 	}
-	known := b.entries[target]
-	if known != nil && known.hash == hash && known.ignores == ignores && c.stillHas(known.outside) {
+	if known := b.remembered(c, target, hash, ignores); known != nil {
 		return known, nil
 	}
 
@@ -68,6 +67,15 @@ func (b *Builder) entry(c *checkout, l level, resource, ignores string) (*builtE
 	}
 	b.entries[target] = entry
 	return entry, nil
+}
+
+// remembered returns what a file or folder was last built to, or nil if that may no longer hold.
+func (b *Builder) remembered(c *checkout, target string, hash plumbing.Hash, ignores string) *builtEntry {
+	known := b.entries[target]
+	if known == nil || known.hash != hash || known.ignores != ignores || !c.stillHas(known.outside) {
+		return nil
+	}
+	return known
 }
 
 func buildEntry(c *checkout, target string) (*builtEntry, error) {

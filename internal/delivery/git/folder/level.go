@@ -27,21 +27,32 @@ type level struct {
 	text string
 	// generated is set if the folder has no kustomization, so that Flux makes one up.
 	generated bool
-	// resources are as the file spells them.
-	resources []string
+	// resources are as the file spells them, and paths are the same from the repository's root.
+	resources, paths []string
 	// transforms are the fields that change or add objects.
 	transforms map[string]json.RawMessage
 }
 
 func (l level) folder() string { return path.Dir(l.file) }
 
-// resolve returns the path of a resource from the repository's root.
-func (l level) resolve(resource string) string {
-	// Most resources are plain names, and cleaning thousands of paths would slow each delivery.
-	if strings.Contains(resource, "/") || resource == "" || resource == "." || resource == ".." {
-		return path.Join(l.folder(), resource)
+// withPaths returns the level with its paths set.
+func (l level) withPaths() level {
+	folder, _ := path.Split(l.file)
+	l.paths = make([]string, len(l.resources))
+	for i, resource := range l.resources {
+		if isPlainName(resource) {
+			l.paths[i] = folder + resource
+		} else {
+			l.paths[i] = path.Join(folder, resource)
+		}
 	}
-	return strings.TrimSuffix(l.file, path.Base(l.file)) + resource
+	return l
+}
+
+// isPlainName reports whether a resource is just a name in the kustomization's folder.
+// Most are, and cleaning thousands of paths would slow each delivery.
+func isPlainName(resource string) bool {
+	return resource != "" && resource != "." && resource != ".." && strings.IndexByte(resource, '/') < 0
 }
 
 // locate returns the file and line of a field, as in "clusters/acme/kustomization.yaml:3".
@@ -71,7 +82,7 @@ func (c *checkout) levels(folder string) ([]level, error) {
 	if err != nil {
 		return nil, err
 	}
-	levels := []level{first}
+	levels := []level{first.withPaths()}
 	for above := folder; above != "."; {
 		above = path.Dir(above)
 		file, err := c.kustomizationIn(above)
@@ -85,8 +96,8 @@ func (c *checkout) levels(folder string) ([]level, error) {
 		if err != nil {
 			return nil, err
 		}
-		child := levels[len(levels)-1].folder()
-		if slices.ContainsFunc(parent.resources, func(resource string) bool { return parent.resolve(resource) == child }) {
+		parent = parent.withPaths()
+		if slices.Contains(parent.paths, levels[len(levels)-1].folder()) {
 			levels = append(levels, parent)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 type neighbour struct {
 	*builtEntry
 	// level is the index of the kustomization that lists it.
-	level    int
-	resource string
+	level          int
+	resource, path string
 }
 
 // neighbours returns the other resources of each level.
@@ -22,16 +22,27 @@ func (b *Builder) neighbours(c *checkout, levels []level, query Query) (all []ne
 		if err != nil {
 			return nil, err
 		}
-		for _, resource := range l.resources {
-			target := l.resolve(resource)
+		inFolder, err := c.list(l.folder())
+		if err != nil {
+			return nil, err
+		}
+		all = slices.Grow(all, len(l.paths))
+		for at, target := range l.paths {
 			if leadsToCluster(levels, i, target, query) {
 				continue
 			}
-			entry, err := b.entry(c, l, resource, ignores)
-			if err != nil {
-				return nil, err
+			resource := l.resources[at]
+			var entry *builtEntry
+			if listed := inFolder[resource]; listed != nil {
+				entry = b.remembered(c, target, listed.Hash, ignores)
 			}
-			all = append(all, neighbour{entry, i, resource})
+			if entry == nil {
+				entry, err = b.entry(c, l, resource, ignores)
+				if err != nil {
+					return nil, err
+				}
+			}
+			all = append(all, neighbour{entry, i, resource, target})
 		}
 	}
 	return all, nil

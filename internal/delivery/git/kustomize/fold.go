@@ -97,6 +97,11 @@ func (f FoldedText) Unfold(edited string) (text string, ok bool) {
 // UnfoldList puts the runs back into a list that was read from the folded text. It fails if one of them was in another list.
 func (f FoldedText) UnfoldList(list []string) (items []string, ok bool) {
 	runs := f.runs
+	size := len(list)
+	for _, run := range runs {
+		size += strings.Count(run.lines, "\n")
+	}
+	items = make([]string, 0, size)
 	for _, item := range list {
 		if len(runs) == 0 || item != strings.Trim(runs[0].placeholder, "- \r\n") {
 			items = append(items, item)
