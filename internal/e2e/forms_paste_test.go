@@ -125,11 +125,11 @@ spec:
 	tab.Visit(dev.url + "/orgs/acme/new/capi-starter")
 	tab.Paste(`textarea[name="values"]`, manifest)
 	tab.See("#lost-settings", "loses spec.availabilityGates")
-	tab.ClickThrough("button", "Review")
+	review(tab)
 	tab.See("#summary", "1 lost setting to agree to")
 	tab.Inspect("editor-lost-settings")
 	tab.Click("button", "Go on without these")
 	tab.Await(`!document.querySelector("#lost-settings")`)
-	tab.ClickThrough("button", "Review")
+	review(tab)
 	tab.See("button", "Submit request")
 }

@@ -74,7 +74,7 @@ func newcomersPath(t *testing.T, d demotest.Demo) {
 			tab.Choose("#target", c.target)
 			tab.Type("#name", "Not A Name")
 			fill("-1")
-			tab.Click("button[value=review]", "")
+			review(tab)
 			tab.Await(`document.querySelector('#name[aria-invalid=true]') && document.querySelector('[name="values:controlPlane.replicas"][aria-invalid=true]')`)
 			inspect("-problems")
 			equal(t, "the name that was typed", tab.Eval(`document.querySelector("#name").value`), "Not A Name")
