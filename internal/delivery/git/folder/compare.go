@@ -148,11 +148,13 @@ func (c comparison) judge(pick func([]level) []level) (cluster.GitBuild, error) 
 	}
 	own := c.ownRefs()
 	if c.after.query.Deletes {
-		if err := checkOwnNamespaces(c.before.own, before); err != nil {
-			return build, err
+		renamed := renamedFrom(c.before.own, before)
+		// A renamed Namespace may be anyone's, so the deletion does not begin, even if only a later commit would remove that.
+		if at := slices.IndexFunc(renamed, cluster.Ref.IsNamespace); at >= 0 {
+			return build, altered("make this change delete %s from the hub", renamed[at])
 		}
 		// A cluster that runs under names which a kustomization has given it can still be deleted.
-		own = append(own, renamedFrom(c.before.own, before)...)
+		own = append(own, renamed...)
 		build.NotPruned = notPruned(before, after)
 	}
 	return build, checkOthersUnchanged(before, after, own)

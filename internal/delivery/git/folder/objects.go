@@ -79,27 +79,11 @@ func counterpart(object kustomize.Object, own, built []kustomize.Object) (cluste
 	return cluster.Ref{}, false
 }
 
-// checkOwnNamespaces refuses to begin a deletion whose Namespace the build has renamed, even if only a later commit would remove that.
-func checkOwnNamespaces(own, built []kustomize.Object) error {
-	byRef := indexByRef(built)
-	for _, object := range own {
-		_, kept := byRef[object.Ref]
-		if kept || !object.IsNamespace() {
-			continue
-		}
-		if other, found := counterpart(object, own, built); found {
-			return altered("make this change delete %s from the hub", other)
-		}
-	}
-	return nil
-}
-
-// renamedFrom returns the cluster's objects that a build has moved or renamed. A renamed Namespace may be anyone's, so it is left out.
+// renamedFrom returns the cluster's objects that a build has moved or renamed.
 func renamedFrom(own, built []kustomize.Object) (refs []cluster.Ref) {
 	byRef := indexByRef(built)
 	for _, object := range own {
-		_, kept := byRef[object.Ref]
-		if kept || object.IsNamespace() {
+		if _, kept := byRef[object.Ref]; kept {
 			continue
 		}
 		if other, found := counterpart(object, own, built); found {
