@@ -2,6 +2,13 @@ module slipway.dev/slipway
 
 go 1.26.0
 
+// A large cluster's form has more fields than net/http reads by default. The limit on a body's size still holds.
+godebug (
+	multipartmaxheaders=100000
+	multipartmaxparts=50000
+	urlmaxqueryparams=50000
+)
+
 require (
 	code.gitea.io/sdk/gitea v0.25.1
 	github.com/Masterminds/semver/v3 v3.4.0
@@ -33,6 +40,8 @@ require (
 	sigs.k8s.io/controller-runtime v0.24.1
 	sigs.k8s.io/kustomize/api v0.21.1
 )
+
+require github.com/yuin/goldmark v1.8.7
 
 require (
 	github.com/42wim/httpsig v1.2.4 // indirect

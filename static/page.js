@@ -2,6 +2,7 @@
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const dayAndYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const relative = new Intl.RelativeTimeFormat("en");
 
 /** @param {Date} time */
@@ -14,14 +15,25 @@ function ago(time) {
 }
 
 /**
+ * Leaves out the year and the day if they are the present ones, unless the date is wanted in full.
+ * @param {Date} time
+ * @param {boolean} inFull
+ */
+function dateOf(time, inFull) {
+  const now = new Date();
+  if (inFull || time.getFullYear() !== now.getFullYear()) return `${dayAndYear.format(time)} `;
+  return time.toDateString() === now.toDateString() ? "" : `${day.format(time)} `;
+}
+
+/**
  * Shows times in the reader's zone, and the buttons that need a script.
  * @param {ParentNode} root
  */
 export function enhance(root) {
   for (const element of root.querySelectorAll("time")) {
     const time = new Date(element.dateTime);
-    const date = time.toDateString() === new Date().toDateString() ? "" : `${day.format(time)} `;
-    element.textContent = element.dataset.format === "ago" ? ago(time) : date + clock.format(time);
+    const { format } = element.dataset;
+    element.textContent = format === "ago" ? ago(time) : dateOf(time, format === "full") + clock.format(time);
     element.title = time.toString();
   }
   if (navigator.clipboard) {

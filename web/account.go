@@ -1,6 +1,9 @@
 package web
 
 import (
+	"cmp"
+	"context"
+	"crypto/rand"
 	"net/http"
 	"strconv"
 	"time"
@@ -18,6 +21,7 @@ func (s *server) renderAccount(
 	w http.ResponseWriter, r *http.Request, caller identity.Caller, status int, page view.AccountPage,
 ) (err error) {
 	page.Renewed = caller.Renewed
+	page.Key = rand.Text()
 	page.Tokens, err = s.Identity.Tokens(r.Context(), caller)
 	if err == nil {
 		s.render(w, r, status, view.Account(s.shell(r, view.AccountSection), page))
@@ -28,13 +32,21 @@ func (s *server) renderAccount(
 func (s *server) createToken(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	days, _ := strconv.Atoi(r.PostFormValue("days"))
 	feedOnly := r.PostFormValue("scope") == "feed"
-	secret, err := s.Identity.CreateToken(r.Context(), caller, r.PostFormValue("name"), days, feedOnly)
+	// A reload sends the same form again, with the same key.
+	key := cmp.Or(r.PostFormValue("key"), rand.Text())
+	var secret string
+	earlier, err := s.Identity.RunIdempotent(r.Context(), caller, key+r.PostForm.Encode(), nil, func(ctx context.Context) (err error) {
+		secret, err = s.Identity.CreateToken(ctx, caller, r.PostFormValue("name"), days, feedOnly)
+		return err
+	})
+	if earlier != nil {
+		return s.renderAccount(w, r, caller, http.StatusOK, view.AccountPage{MadeEarlier: earlier.Subject})
+	}
 	if problem, ok := s.shownInPlace(r, err); ok {
 		return s.renderAccount(w, r, caller, problem.Status, view.AccountPage{Refusal: problem.Detail, TokenName: r.PostFormValue("name")})
 	} else if err != nil {
 		return err
 	}
-	w.Header().Set("Cache-Control", "no-store")
 	if feedOnly {
 		secret = s.url + api.FeedPath + "?token=" + secret
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path"
 	"regexp"
+	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/fleet"
@@ -17,8 +18,13 @@ import (
 
 const exportPageSize = 1000
 
+func auditQuery(r *http.Request, limit int) fleet.AuditQuery {
+	return fleet.AuditQuery{Search: r.FormValue("q"), Cluster: strings.TrimSpace(r.FormValue("cluster")), Limit: limit}
+}
+
 func (s *server) showAudit(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	query := fleet.AuditQuery{Search: r.FormValue("q"), After: r.FormValue("after"), Limit: pageSize}
+	query := auditQuery(r, pageSize)
+	query.After = r.FormValue("after")
 	rows, err := s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), query)
 	if err == nil {
 		address := view.Query{Path: r.URL.Path, Values: r.Form}
@@ -31,7 +37,7 @@ func (s *server) showAudit(w http.ResponseWriter, r *http.Request, caller identi
 // so that a partial file cannot be mistaken for a complete one.
 func (s *server) exportAudit(contentType string, start func(io.Writer) func(api.AuditRow) error) handler {
 	return func(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-		query := fleet.AuditQuery{Search: r.FormValue("q"), Limit: exportPageSize}
+		query := auditQuery(r, exportPageSize)
 		rows, err := s.Fleet.Audit(r.Context(), caller, r.FormValue("org"), query)
 		if err != nil {
 			return err
@@ -76,8 +82,9 @@ func auditAsCSV(w io.Writer) func(api.AuditRow) error {
 		return table.WriteAll([][]string{cells})
 	}
 	// The byte order mark makes Excel read UTF-8. If this write fails, so does the next.
-	_ = write("\ufefftime", "actor", "actorID", "action", "org", "subject", "request", "digest")
+	_ = write("\ufefftime", "actor", "actorID", "action", "org", "subject", "request", "digest", "cluster", "operation", "detail")
 	return func(r api.AuditRow) error {
-		return write(r.Time.Format(time.RFC3339Nano), r.Actor, r.ActorID, r.Action, r.Org, r.Subject, r.Request, r.Digest)
+		return write(r.Time.Format(time.RFC3339Nano), r.Actor, r.ActorID, r.Action, r.Org, r.Subject, r.Request, r.Digest,
+			r.Cluster, r.Operation, r.Detail)
 	}
 }

@@ -26,6 +26,13 @@ func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller iden
 		return err
 	}
 	page := view.CatalogPage{Offers: entries, Broken: s.Requests.BrokenTemplates(caller), Quota: quota}
+	page.Query = view.Query{Path: r.URL.Path, Values: r.Form}
+	if caller.MayRequest(r.PathValue("org")) == nil {
+		page.Drafts, err = s.editor().Drafts(r.Context(), caller, r.PathValue("org"))
+		if err != nil {
+			return err
+		}
+	}
 	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), page))
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/editor"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/request"
@@ -31,7 +32,11 @@ func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller
 	if err != nil {
 		return err
 	}
-	page := view.SuggestionsPage{Problems: problems}
+	kept, err := s.Requests.ScrubPaste(caller, org, sources)
+	if err != nil {
+		return err
+	}
+	page := view.SuggestionsPage{Problems: append(problems, kept.Notices...), Text: kept.Text}
 	for _, suggestion := range suggestions[:min(len(suggestions), maxSuggestions)] {
 		draft := request.Draft{Operation: cluster.Create, Spec: cluster.Spec{Org: org, Template: suggestion.Template.Name}, Sources: sources}
 		imported, err := s.Requests.Preview(r.Context(), caller, draft)
@@ -46,8 +51,8 @@ func (s *server) suggestTemplates(w http.ResponseWriter, r *http.Request, caller
 		if err != nil {
 			return err
 		}
-		fit := view.Fit{Suggestion: suggestion, DraftJSON: string(draftJSON), Notes: notes(imported.Problems, clean.Problems)}
-		fit.LostSettings = lostSettings(imported.Problems)
+		fit := view.Fit{Suggestion: suggestion, DraftJSON: string(draftJSON), Notes: editor.Notes(imported.Problems, clean.Problems)}
+		fit.LostSettings = editor.LostSettings(imported.Problems)
 		page.Fits = append(page.Fits, fit)
 	}
 	s.render(w, r, http.StatusOK, view.Suggestions(s.shell(r, view.CatalogSection), page))

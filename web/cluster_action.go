@@ -17,7 +17,11 @@ func (s *server) actionPage(r *http.Request, caller identity.Caller) (page view.
 	if _, err := s.Requests.DraftOfCluster(r.Context(), caller, page.Org, page.Cluster, cluster.Update); err != nil {
 		return page, err
 	}
-	available, err := s.Requests.ClusterActions(r.Context(), caller, page.Org, page.Cluster)
+	list := s.Requests.ClusterActions
+	if r.PathValue("action") == request.RevertAction {
+		list = s.Requests.CheckedActions
+	}
+	available, err := list(r.Context(), caller, page.Org, page.Cluster)
 	if err != nil {
 		return page, err
 	}
@@ -28,6 +32,9 @@ func (s *server) actionPage(r *http.Request, caller identity.Caller) (page view.
 
 func (s *server) askAction(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	page, err := s.actionPage(r, caller)
+	if choice := r.FormValue(plan.ChoiceName); choice != "" {
+		page.Answers = plan.Answers{plan.ChoiceName: choice}
+	}
 	if err == nil {
 		s.render(w, r, http.StatusOK, view.Action(s.shell(r, view.FleetSection), page))
 	}

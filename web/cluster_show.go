@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/timeline"
 	"slipway.dev/slipway/web/view"
@@ -17,6 +18,21 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 		return err
 	}
 	page := view.ClusterPage{ClusterDetail: detail}
+	if detail.Phase != cluster.Deleted {
+		if err := s.addPresentState(&page, r, caller); err != nil {
+			return err
+		}
+	}
+	if err := s.addTimeline(&page, r, caller); err != nil {
+		return err
+	}
+	s.render(w, r, http.StatusOK, view.Cluster(s.shell(r, view.FleetSection), page))
+	return nil
+}
+
+// addPresentState adds what only a cluster that is not deleted has.
+func (s *server) addPresentState(page *view.ClusterPage, r *http.Request, caller identity.Caller) (err error) {
+	org, name := page.Org, page.Name
 	page.ClusterActions, err = s.Requests.ClusterActions(r.Context(), caller, org, name)
 	if err != nil {
 		return err
@@ -37,16 +53,13 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request, caller iden
 	if err != nil {
 		return err
 	}
-	if err := s.addTimeline(&page, r, caller); err != nil {
-		return err
-	}
-	s.render(w, r, http.StatusOK, view.Cluster(s.shell(r, view.FleetSection), page))
-	return nil
+	page.Trouble, err = s.Fleet.Trouble(r.Context(), caller, page.ClusterDetail)
+	return err
 }
 
 // addTimeline adds the timeline's chart and list to the page. The before parameter pages the list, but not the chart.
 func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller identity.Caller) error {
-	history, err := s.Fleet.History(r.Context(), caller, page.Org, page.Name, 0)
+	history, err := s.Fleet.History(r.Context(), caller, page.Org, page.LastingName(), 0)
 	if err != nil {
 		return err
 	}
@@ -64,7 +77,7 @@ func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller ide
 	}
 	if before, _ := strconv.ParseInt(query.Get("before"), 10, 64); before > 0 {
 		page.Older = true
-		history, err = s.Fleet.History(r.Context(), caller, page.Org, page.Name, before)
+		history, err = s.Fleet.History(r.Context(), caller, page.Org, page.LastingName(), before)
 		if err != nil {
 			return err
 		}

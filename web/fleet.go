@@ -17,6 +17,7 @@ func (s *server) showFleet(w http.ResponseWriter, r *http.Request, caller identi
 	query := fleet.Query{
 		Search: r.FormValue("q"), Phase: cluster.Phase(r.FormValue("phase")), Template: r.FormValue("template"),
 		Target: r.FormValue("target"), Version: r.FormValue("version"), After: r.FormValue("after"), Limit: pageSize,
+		Stuck: r.FormValue("stuck") != "",
 	}
 	found, err := s.Fleet.List(r.Context(), caller, org, query)
 	if err != nil {

@@ -24,7 +24,8 @@ func (s *server) setHeaders(next http.Handler) http.Handler {
 		header.Set("Content-Security-Policy", contentPolicy)
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin")
-		header.Set("Cache-Control", "private, no-cache")
+		// Back would show a stored page to whoever uses the browser after a sign-out.
+		header.Set("Cache-Control", "no-store")
 		if s.secure {
 			header.Set("Strict-Transport-Security", "max-age=31536000")
 		}

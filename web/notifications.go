@@ -9,12 +9,11 @@ import (
 	"slipway.dev/slipway/web/view"
 )
 
-const notificationsPageSize = 100
-
 func (s *server) showNotifications(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	notifications, err := s.Requests.Notifications(r.Context(), caller, notificationsPageSize)
+	notifications, err := s.Requests.Notifications(r.Context(), caller, r.FormValue("after"), pageSize)
 	if err == nil {
-		s.render(w, r, http.StatusOK, view.Notifications(s.shell(r, view.NotificationsSection), notifications))
+		query := view.Query{Path: r.URL.Path, Values: r.Form}
+		s.render(w, r, http.StatusOK, view.Notifications(s.shell(r, view.NotificationsSection), query, notifications.Items, notifications.Next))
 	}
 	return err
 }

@@ -18,6 +18,10 @@ func (s *server) renderRequest(
 	if err != nil {
 		return err
 	}
+	page.Versions, err = s.Requests.Versions(r.Context(), caller, page.Request, r.FormValue("since"))
+	if err != nil {
+		return err
+	}
 	page.Edits, err = s.Fleet.HandEditsInTheWay(r.Context(), caller, page.Request)
 	if err == nil {
 		s.render(w, r, status, view.Request(s.shell(r, view.RequestsSection), page))

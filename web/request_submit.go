@@ -3,23 +3,25 @@ package web
 import (
 	"encoding/json"
 	"net/http"
+	"strconv"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/editor"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/request"
 	"slipway.dev/slipway/web/view"
 )
 
-// draftField is the form field that carries a draft between the editor and the review page. It holds JSON,
-// because browsers rewrite the line endings of plain text.
-const draftField = "draft"
-
 // showReview shows the exact manifests of a reviewed draft, with the button that submits them.
 func (s *server) showReview(w http.ResponseWriter, r *http.Request, status int, preview request.Preview, refusal string) error {
-	draft, err := json.Marshal(preview.Draft)
+	return s.showReviewPage(w, r, status, view.ReviewPage{Preview: preview, Refusal: refusal})
+}
+
+func (s *server) showReviewPage(w http.ResponseWriter, r *http.Request, status int, page view.ReviewPage) error {
+	draft, err := json.Marshal(page.Draft)
 	if err == nil {
-		page := view.ReviewPage{Preview: preview, DraftJSON: string(draft), Refusal: refusal}
-		s.render(w, r, status, view.Review(s.shell(r, sectionOf(preview.Draft)), page))
+		page.DraftJSON = string(draft)
+		s.render(w, r, status, view.Review(s.shell(r, sectionOf(page.Draft)), page))
 	}
 	return err
 }
@@ -31,16 +33,8 @@ func sectionOf(draft request.Draft) view.Section {
 	return view.FleetSection
 }
 
-func postedDraft(r *http.Request) (draft request.Draft, err error) {
-	if json.Unmarshal([]byte(r.PostFormValue(draftField)), &draft) != nil {
-		return draft, cluster.Refuse(cluster.Invalid, "The form could not be read. Go back and review the request again.")
-	}
-	draft.Spec.Org = r.PathValue("org")
-	return draft, nil
-}
-
 func (s *server) submitRequest(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
-	draft, err := postedDraft(r)
+	draft, err := editor.DecodeDraft(r.PostForm, r.PathValue("org"))
 	if err != nil {
 		return err
 	}
@@ -50,9 +44,15 @@ func (s *server) submitRequest(w http.ResponseWriter, r *http.Request, caller id
 		if err != nil {
 			return err
 		}
-		return s.showReview(w, r, problem.Status, preview, problem.Detail)
+		page := view.ReviewPage{Preview: preview, Refusal: problem.Detail}
+		page.Stored.ID = r.PostFormValue(editor.IDField)
+		page.Stored.Version, _ = strconv.Atoi(r.PostFormValue(editor.VersionField))
+		return s.showReviewPage(w, r, problem.Status, page)
 	} else if err != nil {
 		return err
+	}
+	if err := s.editor().Discard(r.Context(), caller, draft.Spec.Org, r.PostForm); err != nil {
+		s.log.Warn("deleting a submitted draft", "error", err)
 	}
 	return redirect(w, r, view.RequestPath(draft.Spec.Org, made.ID))
 }

@@ -110,6 +110,7 @@ func New(streams context.Context, services Services, publicURL string, log *slog
 		signedIn.Get(path, s.page(edit))
 		signedIn.Post(path, s.page(edit))
 	}
+	signedIn.Post("/orgs/{org}/drafts/discard", s.page(s.discardDraft))
 	signedIn.Post("/orgs/{org}/requests", s.page(s.submitRequest))
 	signedIn.Get("/orgs/{org}/requests/{id}", s.page(s.showRequest))
 	signedIn.Post("/orgs/{org}/requests/{id}/approve", s.page(s.decide(apitypes.Approve)))

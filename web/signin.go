@@ -86,5 +86,6 @@ func (s *server) signOut(w http.ResponseWriter, r *http.Request, _ identity.Call
 		return err
 	}
 	s.setCookie(w, sessionCookie, "", 0)
+	w.Header().Set("Clear-Site-Data", `"storage"`)
 	return redirect(w, r, "/")
 }

@@ -8,6 +8,7 @@ import (
 
 // Cluster is a cluster's name and status, as lists show it.
 type Cluster struct {
+	ID        string        `json:"id" doc:"Once it is deleted, NAME~ID names it, also if its name is used again."`
 	Name      string        `json:"name"`
 	Org       string        `json:"org"`
 	Phase     cluster.Phase `json:"phase"`
@@ -63,5 +64,6 @@ type ClusterFilter struct {
 	Search   string        `query:"q"`
 	Version  string        `query:"version"`
 	Phase    cluster.Phase `query:"phase" enum:"Requested,Provisioning,Ready,Updating,Degraded,Hibernating,Failed,Deleting,Deleted"`
+	Stuck    bool          `query:"stuck" doc:"Only clusters that take far longer than usual, or whose commit does not reach the hub."`
 	Paging
 }

@@ -18,10 +18,11 @@ const (
 	HasFailed      NotificationKind = "failed"
 	IsStuck        NotificationKind = "stuck"
 	IsExpiring     NotificationKind = "expiring"
+	Commented      NotificationKind = "commented"
 )
 
 // NotificationKinds lists the events.
-var NotificationKinds = []NotificationKind{ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring}
+var NotificationKinds = []NotificationKind{ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring, Commented}
 
 // Tone returns what the event means.
 func (e NotificationKind) Tone() Tone {
@@ -47,6 +48,8 @@ type Notification struct {
 	// Headline and Detail are plain text, and hold users' and hubs' words.
 	Headline string
 	Detail   string
+	// Unread is set in a user's own list.
+	Unread bool
 }
 
 // NotificationKind returns the kind of notification that an entry causes, or "" if it causes none.
@@ -66,6 +69,8 @@ func (e Entry) NotificationKind() NotificationKind {
 		return Decided
 	case action == ClosePull, action == Merge, action == MergeEdited, action == ClosePullAgain:
 		return Decided
+	case action == Comment:
+		return Commented
 	case action == MergeUnfollowed:
 		return HasFailed
 	case action == OpenPull, action == ReopenPull:
@@ -91,6 +96,8 @@ func (e Entry) Headline(name string) string {
 		return name + " is now " + e.Reason
 	case action == Approve:
 		return actor + " approved the " + request
+	case action == Comment:
+		return actor + " commented on the " + request
 	case action == Reject:
 		return actor + " rejected the " + request
 	case action == RequestChanges:

@@ -50,3 +50,8 @@ func (c Cluster) Stuck() bool { return c.InProgress() && c.Progress.Overdue }
 func (c Cluster) OverdueAt(now time.Time) bool {
 	return c.InProgress() && !c.Progress.Overdue && now.Sub(c.Progress.Since) > c.Progress.Limit
 }
+
+// Stalled reports whether the cluster is stuck, or its last commit is held or late on its way to the hub.
+func (c Cluster) Stalled() bool {
+	return c.Stuck() || c.Phase != Deleted && c.CommitProgress.Held() || c.PendingCommit.Late && c.InProgress()
+}

@@ -22,6 +22,9 @@ const (
 // Open reports whether a request in this state keeps others off its cluster.
 func (s State) Open() bool { return s == Pending || s.InDeliveryQueue() }
 
+// Declined reports whether a request in this state has ended without being delivered, and can be submitted anew.
+func (s State) Declined() bool { return s == Rejected || s == Withdrawn }
+
 // InDeliveryQueue reports whether a request in this state is in the delivery queue.
 func (s State) InDeliveryQueue() bool { return s == Approved || s == AwaitingMerge }
 
@@ -53,6 +56,8 @@ type Request struct {
 	State     State
 	Requester Person
 	Reason    string
+	// Resubmits names the rejected or withdrawn request that this one takes up again, if any.
+	Resubmits string
 
 	Spec   Spec
 	Plan   Plan

@@ -116,6 +116,14 @@ type Cluster struct {
 // ReadOnly reports whether the cluster was discovered and has not been adopted. It then has no revision, and may have no request.
 func (c Cluster) ReadOnly() bool { return c.Discovered && c.Revision == 0 }
 
+// LastingName names a cluster in addresses. For a deleted one it is NAME~ID, since its name may be used again.
+func (c Cluster) LastingName() string {
+	if c.Phase == Deleted {
+		return c.Name + "~" + c.ID
+	}
+	return c.Name
+}
+
 // PhaseFor combines the phase that a driver reports with the cluster's history. Not being available is normal for a new or changed
 // cluster, and means Degraded for one that had been ready.
 func (c Cluster) PhaseFor(verdict Phase) Phase {

@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -12,6 +13,9 @@ const MaxReason = 2000
 // CleanText prepares free text for storing, or says what is wrong with it.
 func CleanText(text string, limit int) (tidied, problem string) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	if !strings.ContainsFunc(text, isVisible) && !strings.ContainsRune(text, 0) {
+		return "", ""
+	}
 	switch {
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
 		problem = "must be plain text"
@@ -20,3 +24,6 @@ func CleanText(text string, limit int) (tidied, problem string) {
 	}
 	return text, problem
 }
+
+// isVisible is false for spaces, and for characters such as the zero-width space that only steer the layout.
+func isVisible(c rune) bool { return !unicode.IsSpace(c) && !unicode.Is(unicode.Cf, c) }

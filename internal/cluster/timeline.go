@@ -76,6 +76,11 @@ const (
 	MergeUnfollowed Action = "MergedOutsideRequest"
 )
 
+// HasReason reports whether the action comes with a person's own words. The messages of others may quote a hub, and so a value.
+func (a Action) HasReason() bool {
+	return a == Submit || a == Edit || a == Reject || a == RequestChanges || a == Comment
+}
+
 // Entry is one line of a cluster's history.
 type Entry struct {
 	// ID counts from 1 within the cluster.

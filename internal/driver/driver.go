@@ -39,6 +39,8 @@ type Info struct {
 	NeedsCredential bool
 	// SendsValuesAsText is true when Helm on the hub may read the text of Spec.Values. Text that it would misread is then refused.
 	SendsValuesAsText bool
+	// SettingsInSecrets names the keys of a pasted Secret that Import reads settings from, such as an install config.
+	SettingsInSecrets []string
 	// OrgSettings and CredentialSettings are the structs that the config file's settings for this driver must fit. Nil takes none.
 	OrgSettings, CredentialSettings reflect.Type
 }

@@ -53,7 +53,7 @@ func (u user) press(page response, label string, changes ...string) response {
 		if !own {
 			action, _ = attribute(form, "action")
 		}
-		return u.send(http.MethodPost, action, strings.ReplaceAll(post.Encode(), "%0A", "%0D%0A"))
+		return u.toDraft(u.send(http.MethodPost, action, strings.ReplaceAll(post.Encode(), "%0A", "%0D%0A")))
 	}
 	u.t.Fatalf("no button says %q in:\n%s", label, page.body)
 	return page
@@ -82,4 +82,13 @@ func controlsOf(form *html.Node) url.Values {
 		}
 	}
 	return post
+}
+
+// toDraft follows the editor's redirect to a stored draft.
+func (u user) toDraft(r response) response {
+	u.t.Helper()
+	if next := r.header.Get("Location"); strings.Contains(next, "?draft=") {
+		return u.send(http.MethodGet, next, "")
+	}
+	return r
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"html"
 	"mime/multipart"
 	"net/http"
@@ -51,10 +52,33 @@ func TestTheEditorTakesPastesAndLinks(t *testing.T) {
 		}
 		as(t, "globex-dev").send(http.MethodGet, "/orgs/globex/new/capi-starter?from=original", "").expect(http.StatusNotFound)
 	})
+	t.Run("an upload works beside thousands of fields", func(t *testing.T) {
+		var body strings.Builder
+		upload := multipart.NewWriter(&body)
+		for i := range 12_000 {
+			must(t, upload.WriteField("view", fmt.Sprint("shut values:pool", i)))
+		}
+		part, err := upload.CreateFormFile("files", "a.yaml")
+		must(t, err)
+		_, err = part.Write([]byte("note: uploaded\n"))
+		must(t, errors.Join(err, upload.Close()))
+		dev := as(t, "acme-dev")
+		page := dev.toDraft(dev.send(http.MethodPost, cases, body.String(), "Content-Type", upload.FormDataContentType()))
+		equal(t, "the values", valuesIn(page), "note: uploaded\n")
+	})
+	t.Run("the catalog keeps a paste that it refuses", func(t *testing.T) {
+		page := as(t, "acme-dev").send(http.MethodPost, "/orgs/acme/catalog", url.Values{"values": {"zones: [a\npassword: hunter2\n"}}.Encode())
+		equal(t, "the paste", valuesIn(page), "zones: [a\npassword:\n")
+	})
+	t.Run("the search covers the options", func(t *testing.T) {
+		dev := as(t, "acme-dev")
+		dev.press(dev.send(http.MethodGet, cases, ""), "Update", "q", "cleanup").expect(http.StatusOK, "Options › ", `name="options:cleanupOnDeletion"`)
+	})
 	t.Run("a secret is in no reply, even when the YAML is broken", func(t *testing.T) {
 		for _, text := range []string{"password: hunter2\n", "password: hunter2\nzones: [\n"} {
 			for _, action := range []string{"update", "review"} {
-				page := as(t, "acme-dev").send(http.MethodPost, cases, url.Values{"name": {"c1"}, "values": {text}, "do": {action}}.Encode())
+				dev := as(t, "acme-dev")
+				page := dev.toDraft(dev.send(http.MethodPost, cases, url.Values{"name": {"c1"}, "values": {text}, "do": {action}}.Encode()))
 				valuesIn(page)
 				if strings.Contains(page.body, "hunter2") || !strings.Contains(page.body, "secret") {
 					t.Errorf("%s of %q gives:\n%s", action, text, page.body)
@@ -86,7 +110,7 @@ func TestConformance_TheEditorTakesUpstreamsFiles(t *testing.T) {
 			_, err = part.Write(text)
 			must(t, errors.Join(err, upload.Close()))
 
-			rest := valuesIn(dev.send(http.MethodPost, form, body.String(), "Content-Type", upload.FormDataContentType()))
+			rest := valuesIn(dev.toDraft(dev.send(http.MethodPost, form, body.String(), "Content-Type", upload.FormDataContentType())))
 			for line := range strings.Lines(string(text)) {
 				if strings.Contains(line, "organization:") || strings.Contains(line, "password:") {
 					continue

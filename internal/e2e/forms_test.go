@@ -190,9 +190,26 @@ func TestFormsInABrowser(t *testing.T) {
 		})(new DataTransfer())`)
 		f.awaitValue("values", "note: second\ntuning: {depth: 1}\n")
 		f.See("#notes", "a.yaml, line 3")
-		if strings.Contains(f.Eval("document.body.innerHTML + JSON.stringify(localStorage)"), "hunter2") {
+		if strings.Contains(f.Eval("document.body.innerHTML + JSON.stringify(sessionStorage)"), "hunter2") {
 			f.t.Error("the secret is in the page or the draft")
 		}
+	})
+	run("a double click removes one item, and that can be undone", func(f formTab) {
+		f.Paste("#values", "zones: [a, b, c]\n")
+		f.awaitValue("values:zones[2]", "c")
+		f.Click(button("remove values:zones[0]"), "")
+		f.awaitValue("values:zones[0]", "b")
+		f.Eval(browser.Find(button("remove values:zones[0]"), "") + `.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true, detail: 2}))`)
+		f.awaitValue("values", "zones: [b, c]\n")
+		f.Click("#undo", "")
+		f.awaitValue("values", "zones: [a, b, c]\n")
+	})
+	run("a problem leads to its line, which has its number", func(f formTab) {
+		f.Paste("#values", strings.Repeat("# filler\n", 80)+"note: x\n")
+		f.Click("#summary a", "line 81")
+		equal(f.t, "the selection", f.Eval("values.value.slice(values.selectionStart, values.selectionEnd)"), "note: x")
+		equal(f.t, "the line is numbered and in view", f.Eval(`values_lines.textContent.includes("81") && values_box.scrollTop > 0`), "true")
+		f.Inspect("editor-line-numbers")
 	})
 	run("work survives a reload and a lapsed sign-in, until it is submitted", func(f formTab) {
 		f.Type(control("values:note"), "before")
@@ -204,12 +221,16 @@ func TestFormsInABrowser(t *testing.T) {
 		f.Await("window.signedOut")
 		f.Type(control("values:note"), "after")
 		f.See("#editor-status", "signed out")
-		f.signIn(d.URL + path)
+		f.Navigate("location.reload()")
+		equal(f.t, "times asked before leaving", f.TimesAsked(), 1)
+		f.ClickThrough("button", "acme-dev")
 		f.awaitValue("values", "note: after\n")
 
+		draft := f.Eval("location.href")
 		f.ClickThrough(button("review"), "")
 		f.ClickThrough("button", "Submit request")
-		f.Await("localStorage.length === 0")
+		f.Visit(draft)
+		f.See("#draft-missing", "has been submitted")
 	})
 	run("without scripts, buttons post the form", func(f formTab) {
 		f.DisableScripts()
@@ -223,5 +244,18 @@ func TestFormsInABrowser(t *testing.T) {
 		f.ClickThrough(button("review"), "")
 		f.See("#summary", "2 problems")
 		f.awaitValue("values:tuning.depth", "deep")
+	})
+	run("without scripts, Review takes an upload, and Back finds the input", func(f formTab) {
+		f.DisableScripts()
+		f.Visit(d.URL + path + "?name=c3")
+		f.Type(control("values:note"), "typed")
+		f.Eval(`((files) => {
+			files.items.add(new File(["# Why\ntuning: {depth: 2}\n"], "a.yaml"));
+			return document.querySelector("[type=file]").files = files.files;
+		})(new DataTransfer())`)
+		f.ClickThrough(button("review"), "")
+		f.See("#manifests", "depth: 2")
+		f.Eval("history.back()")
+		f.awaitValue("values:note", "typed")
 	})
 }

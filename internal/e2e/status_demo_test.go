@@ -32,6 +32,12 @@ func statesOfClusterAPIBackEnds(t *testing.T, d demotest.Demo) {
 		dev.awaitPhase("taken-in", "Deleted")
 	})
 
+	t.Run("the admin page lists the templates that were found on the hub", func(t *testing.T) {
+		t.Parallel()
+		platform := user{t, d.URL, d.Token(t, "platform-admin"), "acme"}
+		platform.send(http.MethodGet, "/admin", "").expect(http.StatusOK, "Found on hub demo", "demo.org-acme.adopted-cluster-1-0-2")
+	})
+
 	t.Run("a pool that will not drain, and a dead machine", func(t *testing.T) {
 		t.Parallel()
 		dev, admin := accounts(t)
@@ -56,6 +62,11 @@ func statesOfClusterAPIBackEnds(t *testing.T, d demotest.Demo) {
 		signIn(tab, d.URL, "acme-dev")
 		tab.Visit(d.URL + "/orgs/acme/clusters/ailing")
 		tab.See("main", "Part of the control plane is not ready")
+		tab.See("#trouble", "Kubelet stopped")
 		tab.Inspect("cluster-dead-machine")
+		equal(t, "the kubeconfig is in view", tab.Eval(`document.querySelector("#kubeconfig").getBoundingClientRect().bottom < 400`), "true")
+		tab.ClickThrough("#trouble a", "Go back to revision 3")
+		tab.See(`[value="3"]:checked`, "")
+		tab.Screenshot("cluster-go-back")
 	})
 }

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -35,6 +36,7 @@ type Page struct {
 // Facets is what the fleet can be filtered by.
 type Facets struct {
 	Phases    map[cluster.Phase]int
+	Stuck     int
 	Templates []string
 	Targets   []string
 	Versions  []string
@@ -57,7 +59,9 @@ func (s *Service) List(ctx context.Context, caller identity.Caller, org string, 
 		targets = append(targets, org.Targets...)
 	}
 	slices.Sort(targets)
-	fleet.Facets = Facets{Phases: found.Phases, Templates: found.Templates, Targets: slices.Compact(targets), Versions: found.Versions}
+	fleet.Facets = Facets{
+		Phases: found.Phases, Stuck: found.Stuck, Templates: found.Templates, Targets: slices.Compact(targets), Versions: found.Versions,
+	}
 	return fleet, err
 }
 
@@ -76,6 +80,8 @@ type ClusterDetail struct {
 	CanAdopt   bool
 	// TemplateChanged is set if the catalog's template differs from the cluster's snapshot of it.
 	TemplateChanged bool
+	// Namesakes are the org's other clusters that have or had the same name, newest first.
+	Namesakes []cluster.Cluster
 }
 
 // Cluster returns one cluster.
@@ -110,6 +116,10 @@ func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name
 		}
 		detail.TemplateChanged = snapshot.Newer != nil
 	}
+	detail.Namesakes, err = db.Namesakes(ctx, c)
+	if err != nil {
+		return detail, err
+	}
 	rules, _ := s.Config.Org(org)
 	detail.Extensions = policy.LifetimeExtensions(rules.Lifetime, c.Expiry, time.Now())
 	detail.Objects, err = db.ObjectStatuses(ctx, c.ID)
@@ -129,9 +139,18 @@ func (s *Service) Timeline(ctx context.Context, caller identity.Caller, org, nam
 	return s.Store.EntriesAfter(ctx, c.ID, after, limit)
 }
 
+// cluster finds a cluster by its name or its LastingName.
 func (s *Service) cluster(ctx context.Context, caller identity.Caller, org, name string) (cluster.Cluster, error) {
 	if _, err := caller.MembershipIn(org); err != nil {
 		return cluster.Cluster{}, err
 	}
-	return s.Store.Cluster(ctx, org, name)
+	_, id, hasID := strings.Cut(name, "~")
+	if !hasID {
+		return s.Store.Cluster(ctx, org, name)
+	}
+	c, err := s.Store.ClusterByID(ctx, org, id)
+	if err == nil && (c.LastingName() != name || !c.Existed()) {
+		return cluster.Cluster{}, cluster.Refuse(cluster.NotFound, "There is no such cluster.")
+	}
+	return c, err
 }

@@ -59,7 +59,7 @@ func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgNam
 		return nil, cluster.Refuse(cluster.Conflict, "The hub has no kubeconfig for %s. It appears once the control plane is up.", subject)
 	}
 	if err := s.Store.Write(ctx, func(tx *store.Tx) error {
-		return tx.Audit(ctx, store.AuditRow{Actor: caller.Person, Action: "KubeconfigDownloaded", Org: c.Org, Subject: subject})
+		return tx.Audit(ctx, store.AuditRow{Actor: caller.Person, Action: "KubeconfigDownloaded", Org: c.Org, Subject: subject, Cluster: c.Name})
 	}); err != nil {
 		return nil, err
 	}

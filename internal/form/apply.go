@@ -2,6 +2,7 @@ package form
 
 import (
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -31,10 +32,14 @@ func (f Form) Apply(post url.Values) State {
 		return state
 	}
 
-	document, _ := values.Parse("", state.Text)
+	document := parseValues(state.Text)
 	if document == nil {
 		for _, c := range changes {
 			state.Unsaved[c.field.Name(c.role)] = c.typed
+			state.Problems.Add(c.field.Path, "goes into the YAML once that can be read again")
+		}
+		if pressed {
+			state.Problems.Add(path, "cannot be changed with its buttons until the YAML can be read again")
 		}
 		return state
 	}
@@ -42,11 +47,17 @@ func (f Form) Apply(post url.Values) State {
 	before := shown
 	if state.Text != state.Base {
 		before = e.tree()
+		e.reportClashes(changes, before)
+		if pressed && verb != Add && changedBetween(shown, before, path) {
+			state.Problems.Add(path, "has just been changed in the YAML, so its button did nothing: press it again")
+			pressed = false
+		}
 	}
-	for _, role := range []ControlRole{ValueRole, BranchRole} {
-		e.applyAll(changes, role)
-	}
+	e.applyAll(changes, ValueRole)
+	typed := document.Text()
+	e.applyAll(changes, BranchRole)
 	e.dropDependants(before)
+	state.Discarded = state.Discarded || document.Text() != typed
 	e.applyAll(changes, NewKeyRole)
 	// Renaming goes from the inside out, so that the paths of the remaining changes still hold.
 	slices.Reverse(changes)
@@ -58,6 +69,24 @@ func (f Form) Apply(post url.Values) State {
 	state.Text = document.Text()
 	state.Base = state.Text
 	return state
+}
+
+// changedBetween reports whether two trees hold different values at a path.
+func changedBetween(a, b *Tree, path cluster.Path) bool {
+	before, _ := values.Get(a.Root.own, path)
+	after, _ := values.Get(b.Root.own, path)
+	return !reflect.DeepEqual(before, after)
+}
+
+// reportClashes names the values that were given one value in their control and another in the text. The control's is taken.
+func (e *editor) reportClashes(changes []change, inText *Tree) {
+	for _, c := range changes {
+		now := inText.Field(c.field.Path)
+		if c.role == ValueRole && now != nil && now.Value != c.field.Value && now.Value != c.typed && now.Value != "" {
+			e.state.Problems.Note(c.field.Path, "was changed both in its field and in the YAML, and the field's value was taken")
+			e.state.Discarded = true
+		}
+	}
 }
 
 func (f Form) readState(post url.Values) State {
@@ -149,7 +178,7 @@ func (e *editor) press(verb ButtonAction, changes []change) {
 	switch {
 	case verb == Reset && field.Parent != nil && !field.IsItem:
 		e.dropUnsaved(field)
-		e.state.Focus = field.ID()
+		e.state.Focus, e.state.Discarded = field.ID(), true
 		err = e.unset(field)
 	case field.Locked:
 	case verb == Add && field.Kind == List:
@@ -160,7 +189,7 @@ func (e *editor) press(verb ButtonAction, changes []change) {
 		}
 	case verb == Remove && field.Removable():
 		e.dropUnsaved(field)
-		e.state.Focus = field.Parent.ID() + "_add"
+		e.state.Focus, e.state.Discarded = field.Parent.ID()+"_add", true
 		err = e.remove(field)
 	case verb == MoveUp && field.Movable(-1):
 		err = e.move(field, -1)

@@ -31,7 +31,7 @@ type Tree struct {
 
 // Build makes the form fields for a state's YAML or, if that does not parse, for the last YAML that did.
 func (f Form) Build(state State) *Tree {
-	document, _ := values.Parse("", state.Text)
+	document := parseValues(state.Text)
 	stale := document == nil
 	if stale {
 		document = parseOrEmpty(state.Base)
@@ -39,6 +39,15 @@ func (f Form) Build(state State) *Tree {
 	t := f.build(document, state)
 	t.Stale, t.Base, t.wrapper = stale, document.Text(), t.findWrapper()
 	return t
+}
+
+// parseValues returns nil for a text that cannot be read, and for a manifest, which has to be imported before fields can show it.
+func parseValues(text string) *values.Document {
+	document, _ := values.Parse("", text)
+	if document == nil || document.IsManifest() {
+		return nil
+	}
+	return document
 }
 
 func parseOrEmpty(text string) *values.Document {

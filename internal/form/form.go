@@ -41,6 +41,8 @@ type State struct {
 	Focus string
 	// Editing is the name of the control that is being typed in, which must stay in view.
 	Editing string
+	// Discarded is set if the last edit took out values that the user did not clear one by one, such as a list's item.
+	Discarded bool
 }
 
 // NewState returns the state of a text that has not been edited yet.

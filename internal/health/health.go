@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -159,7 +160,26 @@ func (s *Service) templateChecks() (checks []DependencyStatus) {
 	for _, template := range s.Catalog.All() {
 		names = append(names, template.Name)
 	}
-	return append(checks, DependencyStatus{Name: "Loaded", Summary: strings.Join(names, ", ")})
+	checks = append(checks, DependencyStatus{Name: "Loaded", Summary: strings.Join(names, ", ")})
+	for _, hub := range s.Config.Hubs {
+		if found := s.templatesFoundOn(hub); len(found) > 0 {
+			checks = append(checks, DependencyStatus{Name: "Found on hub " + hub.Name, Summary: strings.Join(found, ", ")})
+		}
+	}
+	return checks
+}
+
+// templatesFoundOn names the templates that a hub offers to any org.
+func (s *Service) templatesFoundOn(hub config.Hub) (names []string) {
+	for _, org := range s.Config.Orgs {
+		for _, template := range s.Catalog.ForOrg(hub.Name, s.Env(org, hub.Name)) {
+			if template.Hub != "" && hub.Enables(template.Driver) {
+				names = append(names, template.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (s *Service) queueChecks(ctx context.Context) (checks []DependencyStatus, err error) {

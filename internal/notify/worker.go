@@ -50,6 +50,7 @@ func (w *Worker) Run(ctx context.Context) {
 	for _, receiver := range w.config.Notifications {
 		senders.Go(func() { w.repeat(ctx, func() (bool, error) { return false, w.drain(ctx, receiver) }) })
 	}
+	senders.Go(func() { w.repeat(ctx, func() (bool, error) { return false, w.store.ReleaseHeldNotifications(ctx) }) })
 	senders.Wait()
 }
 

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	// maxMessage bounds a hub's text, which Kubernetes lets run to 32 KiB.
+	// maxMessage bounds a hub's text in the timeline, which Kubernetes lets run to 32 KiB.
 	maxMessage = 2000
+	// maxPresentMessage is the bound for a condition as it is now, of which only one copy is kept.
+	maxPresentMessage = 32 << 10
 	// maxType is the longest type that a standard condition may have. A CRD need not enforce it.
 	maxType = 316
 	// lateAfter is the age from which a change counts as one that happened while nobody watched.
@@ -47,7 +49,7 @@ func (l *timelineWriter) recordObject(ctx context.Context, object *driver.Object
 	for i := range now.Conditions {
 		condition := &now.Conditions[i]
 		// PostgreSQL cannot index a type of any length.
-		condition.Type, condition.Message = clipTo(condition.Type, maxType), clip(condition.Message)
+		condition.Type, condition.Message = clipTo(condition.Type, maxType), clipTo(condition.Message, maxPresentMessage)
 		var old cluster.Condition
 		if i := slices.IndexFunc(before, func(c cluster.Condition) bool { return c.Type == condition.Type }); i >= 0 {
 			old = before[i]
@@ -57,7 +59,7 @@ func (l *timelineWriter) recordObject(ctx context.Context, object *driver.Object
 		}
 		entry := cluster.Entry{
 			Kind: cluster.ConditionEntry, Type: condition.Type, Status: condition.Status,
-			Reason: condition.Reason, Message: condition.Message, Tone: condition.Tone,
+			Reason: condition.Reason, Message: clip(condition.Message), Tone: condition.Tone,
 		}
 		if old.Status != condition.Status {
 			entry.Time = l.entryTime(condition.Since)

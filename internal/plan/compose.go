@@ -51,6 +51,7 @@ func (b *builder) compose(layers []layer) error {
 	b.values = cleaned
 	for _, l := range slices.Backward(layers) {
 		if l.imported != nil {
+			b.FromManifests = true
 			b.takeFromImport(l)
 		}
 	}

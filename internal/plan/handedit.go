@@ -43,7 +43,9 @@ const hiddenLine = "# (hidden, as it may hold a secret)"
 func Redact(t cluster.Template, text, own string) string {
 	b := &builder{in: Input{Template: t}}
 	_ = b.loadTemplate() // With no schema, the usual names still count.
-	scrubbed := strings.Split(b.scrub(values.Source{Bytes: []byte(text)}, cluster.InValues), "\n")
+	kept := ScrubbedText{}
+	kept.add(scrubRules{templates: []secretRules{b.secretRules(cluster.InValues)}}, []values.Source{{Bytes: []byte(text)}})
+	scrubbed := strings.Split(kept.Text, "\n")
 	known := map[string]bool{"": true}
 	for line := range strings.Lines(own) {
 		known[strings.TrimSpace(line)] = true

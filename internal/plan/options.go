@@ -15,7 +15,7 @@ func (b *builder) composeOptions(layers []layer) error {
 	options, problems := values.Parse(source.Name, source.Text())
 	if options == nil {
 		b.report(forInput(cluster.InOptions, problems))
-		b.Spec.Options = b.scrub(source, cluster.InOptions)
+		b.Spec.Options = b.scrubOptions()
 		return nil
 	}
 	for _, l := range slices.Backward(layers) {

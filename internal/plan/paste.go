@@ -80,14 +80,10 @@ func readAll(sources []values.Source) (documents []*values.Document, problems cl
 
 const maxDocuments = 200
 
-func isManifest(d *values.Document) bool {
-	return d.Scalar("apiVersion") != "" && d.Scalar("kind") != ""
-}
-
 // unpack returns the items of a List, as `kubectl get -o yaml` prints it, or else the document.
 func unpack(d *values.Document) []*values.Document {
 	const items cluster.Path = "items"
-	if !isManifest(d) || !strings.HasSuffix(d.Scalar("kind"), "List") || !d.Has(items.Index(0)) {
+	if !d.IsManifest() || !strings.HasSuffix(d.Scalar("kind"), "List") || !d.Has(items.Index(0)) {
 		return []*values.Document{d}
 	}
 	var documents []*values.Document
@@ -104,7 +100,7 @@ func importDocuments(d driver.Driver, t cluster.Template, documents []*values.Do
 	p, usable := &parsedInput{}, true
 	for len(documents) > 0 {
 		count := 1
-		for isManifest(documents[0]) && count < len(documents) && isManifest(documents[count]) {
+		for documents[0].IsManifest() && count < len(documents) && documents[count].IsManifest() {
 			count++
 		}
 		group := documents[:count]
@@ -114,7 +110,7 @@ func importDocuments(d driver.Driver, t cluster.Template, documents []*values.Do
 			copies[i] = document.Clone()
 		}
 		found, more := d.Import(t, copies)
-		if len(found) == 0 && len(more) == 0 && !isManifest(group[0]) {
+		if len(found) == 0 && len(more) == 0 && !group[0].IsManifest() {
 			p.layers = append(p.layers, layer{document: group[0]})
 			continue
 		}
@@ -183,7 +179,7 @@ func noCluster(t cluster.Template, group []*values.Document) cluster.Problem {
 	var kinds []string
 	for _, document := range group {
 		kind := fmt.Sprintf("%s (%s)", document.Scalar("kind"), document.Scalar("apiVersion"))
-		if isManifest(document) && !slices.Contains(kinds, kind) {
+		if document.IsManifest() && !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)
 		}
 	}
@@ -198,7 +194,7 @@ func noCluster(t cluster.Template, group []*values.Document) cluster.Problem {
 // lintManifests finds placeholders in all of the manifests, since an import keeps only some fields.
 func lintManifests(group []*values.Document) (problems cluster.Problems) {
 	for _, document := range group {
-		if !isManifest(document) || document.Scalar("kind") == "Secret" {
+		if !document.IsManifest() || document.Scalar("kind") == "Secret" {
 			continue
 		}
 		for _, problem := range document.Lint(nil) {

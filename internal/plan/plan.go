@@ -30,6 +30,8 @@ type Input struct {
 	Env             driver.Env
 	// Spec.Values may hold manifests, or a paste in any state.
 	Spec cluster.Spec
+	// LastReadable is the values as they were before a syntax error. They have been cleared of secrets, so their lines are kept.
+	LastReadable string
 	// Sources hold values or manifests, and are layered over Spec.Values.
 	Sources []values.Source
 	// Pick, if not 0, selects one of the clusters that an earlier Result listed in Found.
@@ -79,6 +81,10 @@ type Result struct {
 	Credentials []driver.Credential
 	// Found lists the clusters in the input, if neither Pick nor Spec.Name selects one that the template can make.
 	Found []PastedCluster
+	// FromManifests is set if the Spec was imported from manifests.
+	FromManifests bool
+	// Truncated is set if some of the input was too large to be kept in Spec.
+	Truncated bool
 }
 
 // Build validates a user's input and renders the plan of one cluster.

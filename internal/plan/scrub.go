@@ -6,89 +6,186 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
 )
-
-// keepRawInput puts input that could not be parsed into Spec, without secrets, so that the user can correct it.
-func (b *builder) keepRawInput() {
-	var texts []string
-	size := 0
-	for _, source := range b.sources() {
-		size += len(source.Bytes)
-		if size <= values.MaxBytes {
-			texts = append(texts, b.scrub(source, cluster.InValues))
-		}
-	}
-	for i := range max(len(texts)-1, 0) {
-		texts[i] = strings.TrimSuffix(texts[i], "\n") + "\n"
-	}
-	b.Spec.Values = strings.Join(texts, "---\n")
-	b.Spec.Options = b.scrub(values.Source{Name: OptionsSource, Bytes: []byte(b.in.Spec.Options)}, cluster.InOptions)
-}
 
 var (
 	// anyKey matches what may be a key, in block or flow style, commented out, or in JSON within a string.
 	anyKey     = regexp.MustCompile(`(?:\\n)?([\w./-]+)\\?["']?[ \t]*[:=]`)
 	word       = regexp.MustCompile(`[\w.-]+`)
 	secretKind = regexp.MustCompile(`kind\\?"?:\s*\\?["']?Secret\b`)
-	// noValue matches the rest of a line that holds no more than what introduces a value.
-	noValue = regexp.MustCompile(`^\s*(?:(?:[|>][-+\d]*|""|''|\{\}|true|false|null),?\s*)?$`)
+	// noValue matches the rest of a line that holds no value, or none that could be a secret.
+	noValue = regexp.MustCompile(`^\s*(?:(?:[|>][-+\d]*|""|''|\{\}|\[\]|~|\{\{[^{}]*\}\}|(?i:true|false|null)),?\s*)?$`)
+	// nestedKey matches a line that is a key of a block map.
+	nestedKey = regexp.MustCompile(`^[\s-]*[\w./-]+:(\s|$)`)
+	// secretReference matches the keys beside which secretKey only names a key of a Secret.
+	secretReference = regexp.MustCompile(`^[\s-]*(secretName|remoteRef):`)
+	documentStart   = regexp.MustCompile(`^---\s*(#.*)?$`)
 )
+
+// maxOpenKeys bounds the work on each key.
+const maxOpenKeys = 12
+
+// scrubRules say what is a secret in text that may not be valid YAML. Each line is judged by patterns. They follow those
+// for a parsed document where a line shows enough, and otherwise err towards removing too much.
+type scrubRules struct {
+	templates []secretRules
+	// settingsInSecrets is explained at driver.Info.
+	settingsInSecrets []string
+	// cleared are lines that look like secrets, and are known to be none.
+	cleared sets.Set[string]
+}
+
+// clearLinesOf keeps the lines of a text that is known to hold no secret.
+func (r *scrubRules) clearLinesOf(text string) {
+	if strings.Count(text, ":") > maxScrubbedKeys {
+		return
+	}
+	lines := strings.Split(text, "\n")
+	scrubbed, _ := r.scrub(text)
+	r.cleared = sets.New[string]()
+	for i, line := range strings.Split(scrubbed, "\n") {
+		if line != lines[i] {
+			r.cleared.Insert(strings.TrimSpace(lines[i]))
+		}
+	}
+}
+
+// scrub returns the text without its secrets, and the first line of each. Line numbers stay the same, so problems still point at them.
+func (r *scrubRules) scrub(text string) (scrubbed string, changed []int) {
+	lines := strings.Split(text, "\n")
+	kept := make([]string, len(lines))
+	for start := 0; start < len(lines); {
+		end := len(lines)
+		if length := slices.IndexFunc(lines[start+1:], documentStart.MatchString); length >= 0 {
+			end = start + 1 + length
+		}
+		s := scrubber{scrubRules: r, lines: lines[start:end]}
+		s.inSecret = slices.ContainsFunc(s.lines, secretKind.MatchString)
+		for i := start; i < end; i++ {
+			kept[i] = s.scrubLine(i - start)
+			if r.cleared.Has(strings.TrimSpace(lines[i])) {
+				kept[i] = lines[i]
+			}
+			continuesRemoval := i > 0 && kept[i] == "" && kept[i-1] != lines[i-1]
+			if kept[i] != lines[i] && !continuesRemoval {
+				changed = append(changed, i+1)
+			}
+		}
+		start = end
+	}
+	return strings.Join(kept, "\n"), changed
+}
 
 // openKey is a key that the lines below may belong to.
 type openKey struct {
 	key    string
 	column int
 	secret bool
+	// mayBeMap is set if only its name makes the key a secret. The keys of a map below it are then judged by their own names.
+	mayBeMap bool
 }
 
-// scrubber removes secrets from text that may not be valid YAML. It judges each
-// line by patterns, and errs towards removing too much. Line numbers stay the same, so problems still point at them.
+// scrubber removes the secrets from one document.
 type scrubber struct {
-	isSecret func(keys []string) bool
+	*scrubRules
+	lines []string
+	// inSecret is set if the document is or holds a Secret.
+	inSecret bool
 	open     []openKey
 	inPEM    bool
 	// name is the value of the last key "name", which in a list of variables says what "value" holds.
-	name string
+	name       string
+	nameColumn int
 }
 
-func (b *builder) scrub(source values.Source, in cluster.InputPart) string {
-	if len(source.Bytes) > values.MaxBytes {
-		return ""
-	}
-	text := strings.ToValidUTF8(strings.ReplaceAll(source.Text(), "\x00", ""), "\ufffd")
-	if strings.Count(text, ":")+strings.Count(text, "=") > maxScrubbedKeys {
-		const message = "the text was not kept, as it is too long to be searched for secrets line by line"
-		b.report(cluster.Problems{{In: in, Source: source.Name, Severity: cluster.Notice, Message: message}})
-		return ""
-	}
-	holdsSecret := secretKind.MatchString(text)
-	s := scrubber{isSecret: func(keys []string) bool {
-		if last := len(keys) - 1; holdsSecret && last > 0 && (keys[last-1] == "data" && keys[last] != "values" || keys[last-1] == "stringData") {
-			return true
-		}
-		return b.secretRules(in).mayBeSecret(keys)
-	}}
-	lines := strings.Split(text, "\n")
-	var problems cluster.Problems
-	for i, line := range lines {
-		previous := i > 0 && lines[i-1] == "" && len(problems) > 0
-		lines[i] = s.line(line)
-		if lines[i] != line && (lines[i] != "" || !previous) {
-			const message = "what looks like a secret was removed from this line"
-			problems = append(problems, cluster.Problem{In: in, Source: source.Name, Line: i + 1, Severity: cluster.Notice, Message: message})
+func columnOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t\u00a0-#")) }
+
+func (s *scrubber) scrubLine(index int) string {
+	line := s.lines[index]
+	column := columnOf(line)
+	if s.inPEM {
+		s.inPEM = !strings.Contains(line, "-----END") && !strings.Contains(line, ": ")
+		if !strings.Contains(line, ": ") {
+			return ""
 		}
 	}
-	b.report(problems)
-	return strings.Join(lines, "\n")
+	if strings.TrimSpace(line) == "" {
+		return line
+	}
+	if column < s.nameColumn {
+		s.name = ""
+	}
+	s.open = slices.DeleteFunc(s.open, func(above openKey) bool { return above.column >= column })
+	if len(s.open) > 0 {
+		if parent := s.open[len(s.open)-1]; parent.secret && (!parent.mayBeMap || !nestedKey.MatchString(line)) {
+			return ""
+		}
+	}
+	end := len(line)
+	if at := secretContent.FindStringIndex(line); at != nil {
+		end, s.inPEM = at[0], line[at[0]] == '-' && !strings.Contains(line, "-----END")
+	}
+	for _, at := range anyKey.FindAllStringSubmatchIndex(line[:end], -1) {
+		key, rest := line[at[2]:at[3]], line[at[1]:]
+		switch key {
+		case "name":
+			s.name, s.nameColumn = word.FindString(rest), column
+		case "value":
+			key = cmp.Or(s.name, key)
+		}
+		s.open = append(s.open[max(len(s.open)-maxOpenKeys, 0):], openKey{key: key, column: column})
+		declared, named := s.judgeOpenKey(index)
+		if !declared && !named {
+			continue
+		}
+		last := &s.open[len(s.open)-1]
+		last.secret, last.mayBeMap = true, !declared && strings.TrimSpace(rest) == ""
+		if !noValue.MatchString(rest) {
+			end = at[1]
+		}
+		break
+	}
+	return line[:end]
 }
 
-// mayBeSecret reports whether nested keys may lead to a secret. List indexes are unknown, and the values may start at any key.
-func (s secretRules) mayBeSecret(keys []string) bool {
-	if hasSecretName(join("", keys)) {
-		return true
+// judgeOpenKey reports whether a template or a Secret declares the innermost open key a secret, and whether its name suggests one.
+func (s *scrubber) judgeOpenKey(index int) (declared, named bool) {
+	keys := make([]string, len(s.open))
+	for i, above := range s.open {
+		keys[i] = above.key
 	}
+	key := keys[len(keys)-1]
+	if s.inSecret && len(keys) > 1 {
+		parent := keys[len(keys)-2]
+		holdsSettings := parent == "stringData" && slices.Contains(s.settingsInSecrets, key) && strings.Contains(s.lines[index], key+": |")
+		isData := parent == "stringData" || parent == "data" && key != "values"
+		if isData && !holdsSettings || key == "pullSecret" && slices.Contains(s.settingsInSecrets, parent) {
+			return true, false
+		}
+	}
+	if slices.ContainsFunc(s.templates, func(rules secretRules) bool { return rules.mayDeclare(keys) }) {
+		return true, false
+	}
+	path := join("", keys)
+	selectsCredential := slices.ContainsFunc(s.templates, func(rules secretRules) bool { return path.WithinAny(rules.selectors) })
+	return false, hasSecretName(path) && !selectsCredential && (key != "secretKey" || !s.besideSecretReference(index))
+}
+
+// besideSecretReference reports whether one of the lines near a line, at its indentation, names a Secret.
+func (s *scrubber) besideSecretReference(index int) bool {
+	const reach = 4
+	return slices.ContainsFunc(s.lines[max(index-reach, 0):min(index+reach+1, len(s.lines))], func(line string) bool {
+		return secretReference.MatchString(line) && columnOf(line) == columnOf(s.lines[index])
+	})
+}
+
+// mayDeclare reports whether nested keys may lead to a secret that the template declares.
+// List indexes are unknown, and the values may start at any key.
+func (s secretRules) mayDeclare(keys []string) bool {
 	var search func(at cluster.Path, keys []string) bool
 	search = func(at cluster.Path, keys []string) bool {
 		at = at.Key(keys[0])
@@ -117,54 +214,4 @@ func join(path cluster.Path, keys []string) cluster.Path {
 		path = path.Key(key)
 	}
 	return path
-}
-
-// These bound the work on a text, and on each of its keys.
-const (
-	maxScrubbedKeys = 10_000
-	maxOpenKeys     = 12
-)
-
-func (s *scrubber) line(line string) string {
-	column := len(line) - len(strings.TrimLeft(line, " \t\u00a0-#"))
-	if s.inPEM {
-		s.inPEM = !strings.Contains(line, "-----END") && !strings.Contains(line, ": ")
-		if !strings.Contains(line, ": ") {
-			return ""
-		}
-	}
-	if strings.TrimSpace(line) == "" {
-		return line
-	}
-	s.open = slices.DeleteFunc(s.open, func(above openKey) bool { return above.column >= column })
-	if len(s.open) > 0 && s.open[len(s.open)-1].secret {
-		return ""
-	}
-	end := len(line)
-	if at := secretContent.FindStringIndex(line); at != nil {
-		end, s.inPEM = at[0], line[at[0]] == '-' && !strings.Contains(line, "-----END")
-	}
-	for _, at := range anyKey.FindAllStringSubmatchIndex(line[:end], -1) {
-		key := line[at[2]:at[3]]
-		switch key {
-		case "name":
-			s.name = word.FindString(line[at[1]:])
-		case "value":
-			key = cmp.Or(s.name, key)
-		}
-		s.open = append(s.open[max(len(s.open)-maxOpenKeys, 0):], openKey{key: key, column: column})
-		keys := make([]string, len(s.open))
-		for i, above := range s.open {
-			keys[i] = above.key
-		}
-		if !s.isSecret(keys) {
-			continue
-		}
-		s.open[len(s.open)-1].secret = true
-		if !noValue.MatchString(line[at[1]:]) {
-			end = at[1]
-		}
-		break
-	}
-	return line[:end]
 }

@@ -86,3 +86,30 @@ free:
 	expect(t, result)
 	expectValues(t, result, text)
 }
+
+func TestASyntaxErrorCostsNoValueThatIsNoSecret(t *testing.T) {
+	const text = `name: dev
+free:
+  automountToken: False
+  token:
+    lifetime: 10m
+    audiences: [a]
+  apiKey: []
+  source:
+    secretName: a
+    secretKey: url
+  env:
+    - name: API_TOKEN
+      valueFrom: elsewhere
+  other:
+    value: plain
+`
+	const broken = text + "\tbroken: [\n"
+	expectValues(t, plan.Build(input(text)), text)
+	expectValues(t, plan.Build(input(broken)), broken)
+
+	const prose = "name: dev\nfree:\n  note: \"Ask us for a token: we have some\"\n"
+	in := input(prose + "\tbroken: [\n")
+	in.LastReadable = prose
+	expectValues(t, plan.Build(in), in.Spec.Values)
+}

@@ -1,10 +1,12 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
@@ -13,7 +15,8 @@ import (
 )
 
 const (
-	revertAction = "revert"
+	// RevertAction is the name of the action that goes back to an earlier revision.
+	RevertAction = "revert"
 	// maxReverts is how many earlier revisions are offered.
 	maxReverts = 20
 )
@@ -80,9 +83,41 @@ func (u *ClusterActions) offerReverts(earlier []cluster.Request) {
 		u.earlier[number], question.Options = r.Spec, append(question.Options, plan.Option{Value: number, Label: label})
 	}
 	u.Actions = append(u.Actions, plan.Action{
-		Name: revertAction, Title: "Go back", Questions: []plan.Question{question},
+		Name: RevertAction, Title: "Go back", Questions: []plan.Question{question},
 		Help: "Ask for the values of an earlier revision again. That undoes no upgrade, and brings back no data.",
 	})
+}
+
+// CheckedActions is ClusterActions with a reason beside each earlier revision that cannot be gone back to. That takes a preview of each.
+func (s *Service) CheckedActions(ctx context.Context, caller identity.Caller, org, name string) (ClusterActions, error) {
+	actions, err := s.ClusterActions(ctx, caller, org, name)
+	if err != nil {
+		return actions, err
+	}
+	at := slices.IndexFunc(actions.Actions, func(action plan.Action) bool { return action.Name == RevertAction })
+	mayPreview := caller.MayRequest(org) == nil
+	if at < 0 || !mayPreview {
+		return actions, nil
+	}
+	revert := &actions.Actions[at]
+	question := &revert.Questions[0]
+	question.Default = ""
+	for i, option := range question.Options {
+		draft := Draft{Operation: cluster.Update, BaseRevision: actions.Revision, Spec: actions.earlier[option.Value]}
+		preview, err := s.Preview(ctx, caller, draft)
+		if err != nil {
+			return actions, err
+		}
+		switch blockers := preview.Problems.Where(cluster.Problem.Blocks); {
+		case len(blockers) > 0:
+			question.Options[i].Unavailable = "would be refused: " + strings.TrimSuffix(blockers[0].String(), ".")
+		case preview.Unchanged():
+			question.Options[i].Unavailable = "has the same settings as the cluster has now"
+		default:
+			question.Default = cmp.Or(question.Default, option.Value)
+		}
+	}
+	return actions, nil
 }
 
 // Action returns the action of that name.
@@ -127,7 +162,7 @@ func (u ClusterActions) draft(input ActionInput) (Draft, error) {
 		return draft, cluster.Refuse(cluster.Conflict, "%s", action.Unavailable)
 	}
 	answers, problems := action.Check(input.Answers)
-	if action.Name == revertAction {
+	if action.Name == RevertAction {
 		draft.Spec = u.earlier[answers[plan.ChoiceName]]
 	} else {
 		draft.Spec, problems, err = u.current.ApplyAction(action, input.Answers)

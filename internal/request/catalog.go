@@ -3,6 +3,7 @@ package request
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/cluster"
@@ -17,6 +18,12 @@ type CatalogEntry struct {
 	cluster.Template
 	// BackEnd is the title of the template's driver.
 	BackEnd string
+}
+
+// Matches reports whether each word of a search is part of the entry's name, title, description or back end.
+func (e CatalogEntry) Matches(search string) bool {
+	text := strings.ToLower(strings.Join([]string{e.Name, e.Title, e.Description, e.BackEnd, e.Driver}, " "))
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(search)), func(word string) bool { return !strings.Contains(text, word) })
 }
 
 // CatalogEntries returns the org's catalog.
@@ -44,16 +51,12 @@ func (s *Service) CatalogEntries(caller identity.Caller, orgName string) ([]Cata
 
 // Suggest ranks the org's templates that fit pasted input. The problems are those of input that cannot be read.
 func (s *Service) Suggest(caller identity.Caller, org string, sources []values.Source) ([]plan.Suggestion, cluster.Problems, error) {
-	if err := caller.MayRequest(org); err != nil {
+	templates, err := s.catalogTemplates(caller, org)
+	if err != nil {
 		return nil, nil, err
 	}
-	entries, err := s.CatalogEntries(caller, org)
-	templates := make([]cluster.Template, len(entries))
-	for i, entry := range entries {
-		templates[i] = entry.Template
-	}
 	suggestions, problems := plan.SuggestTemplates(templates, s.Drivers, sources)
-	return suggestions, problems, err
+	return suggestions, problems, nil
 }
 
 // BrokenTemplates lists, for platform admins, the template folders that could not be loaded.
@@ -78,4 +81,22 @@ func (s *Service) hubsOf(org config.Org) (hubs []string) {
 		}
 	}
 	return hubs
+}
+
+// ScrubPaste returns pasted input without what any of the org's templates would take for a secret, so that it can be shown again.
+func (s *Service) ScrubPaste(caller identity.Caller, org string, sources []values.Source) (plan.ScrubbedText, error) {
+	templates, err := s.catalogTemplates(caller, org)
+	return plan.Scrub(templates, s.Drivers, sources...), err
+}
+
+func (s *Service) catalogTemplates(caller identity.Caller, org string) ([]cluster.Template, error) {
+	if err := caller.MayRequest(org); err != nil {
+		return nil, err
+	}
+	entries, err := s.CatalogEntries(caller, org)
+	templates := make([]cluster.Template, len(entries))
+	for i, entry := range entries {
+		templates[i] = entry.Template
+	}
+	return templates, err
 }

@@ -162,7 +162,8 @@ func (s *Service) warnOfExpiry(ctx context.Context, seen cluster.Cluster, at tim
 		if at.IsZero() {
 			return nil
 		}
-		if err := tx.Audit(ctx, store.AuditRow{Actor: cluster.Slipway, Action: cluster.Expiring, Org: c.Org, Subject: c.Name}); err != nil {
+		row := store.AuditRow{Actor: cluster.Slipway, Action: cluster.Expiring, Org: c.Org, Subject: c.Name, Cluster: c.Name}
+		if err := tx.Audit(ctx, row); err != nil {
 			return err
 		}
 		return tx.AppendEntries(ctx, c.ID, cluster.Entry{

@@ -8,7 +8,7 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Reject ends a pending request. If a digest is given, it must be the current one.
+// Reject ends a pending request. If a digest is given, it must be the current one. If a reason is given, it must not be blank.
 func (s *Service) Reject(ctx context.Context, caller identity.Caller, org, id, digest, reason string) (cluster.Request, error) {
 	return s.decline(ctx, caller, org, id, digest, reason, cluster.Reject, (*cluster.Request).Reject)
 }
@@ -29,7 +29,7 @@ func (s *Service) decline(
 		if err := r.ExpectDigest(digest); digest != "" && err != nil {
 			return "", err
 		}
-		reason, err := cleanText(cluster.InReason, reason, action == cluster.RequestChanges)
+		reason, err := cleanText(cluster.InReason, reason, action == cluster.RequestChanges || reason != "")
 		if err != nil {
 			return "", err
 		}

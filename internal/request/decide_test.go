@@ -147,7 +147,7 @@ func TestCommentsAreInTheThreadAndDecisionsInTheRequestersNotifications(t *testi
 			expect.NoError(t, err)
 			return count
 		}
-		notifications, err := p.Requests.Notifications(ctx, p.As(dev), 10)
+		notifications, err := p.Requests.Notifications(ctx, p.As(dev), "", 10)
 		expect.NoError(t, err)
 		expect.Contains(t, notifications, "approved")
 		expect.Equal(t, "unread", unread(), 1)

@@ -18,6 +18,8 @@ type Draft struct {
 	Reason       string            `json:"reason,omitempty"`
 	// RequestID names the request that the draft replaces, if it is an edit.
 	RequestID string `json:"requestID,omitempty"`
+	// Resubmits names the rejected or withdrawn request that the draft takes up again.
+	Resubmits string `json:"resubmits,omitempty"`
 	// AcceptsEdits makes an update take its Spec from the cluster's files, as people have changed them in Git.
 	AcceptsEdits bool `json:"acceptsEdits,omitempty"`
 	// CatchesUp makes an update take its Spec from the hub or Git, which is ahead of the database.
@@ -28,6 +30,8 @@ type Draft struct {
 	AcceptLeftOut bool `json:"-"`
 	// Sources are pasted or uploaded files, to be layered over Spec.Values.
 	Sources []values.Source `json:"-"`
+	// LastReadable is explained at plan.Input.
+	LastReadable string `json:"-"`
 	// Set and SetOptions are edits in the syntax of Helm's --set, made after that.
 	Set, SetOptions []string `json:"-"`
 	// Pick, if not 0, selects one of several clusters in the input, as a preview's Found lists them.
@@ -69,6 +73,9 @@ func (s *Service) DraftOfRequest(ctx context.Context, caller identity.Caller, or
 	if r.State == cluster.Pending || r.State == cluster.DeliveryFailed && c.LastRequestID == r.ID {
 		draft.RequestID = r.ID
 		return draft, mayEdit(caller, r, c)
+	}
+	if r.State.Declined() {
+		draft.Resubmits = r.ID
 	}
 	return draft, nil
 }

@@ -9,9 +9,13 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// Notifications returns the caller's latest notifications, newest first.
-func (s *Service) Notifications(ctx context.Context, caller identity.Caller, limit int) ([]cluster.Notification, error) {
-	return s.Store.NotificationsFor(ctx, inbox(caller), limit)
+// Notifications returns a page of the caller's notifications, newest first. after is the Next of the page before.
+func (s *Service) Notifications(
+	ctx context.Context, caller identity.Caller, after string, limit int,
+) (store.Page[cluster.Notification], error) {
+	query := inbox(caller)
+	query.After, query.Limit = after, limit
+	return s.Store.NotificationsFor(ctx, query)
 }
 
 // UnreadNotifications counts the caller's notifications that are not marked as read.

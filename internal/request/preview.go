@@ -146,7 +146,7 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 	in := plan.Input{
 		Driver: s.Drivers[template.Driver], Template: template, Env: s.Env(org, c.Hub)(template.Driver),
 		Spec: draft.Spec, Sources: draft.Sources, Pick: draft.Pick, Operation: draft.Operation, BaseRevision: draft.BaseRevision,
-		Set: draft.Set, SetOptions: draft.SetOptions, ReservedLabels: s.Config.ReservedLabels,
+		Set: draft.Set, SetOptions: draft.SetOptions, ReservedLabels: s.Config.ReservedLabels, LastReadable: draft.LastReadable,
 	}
 	// A cluster that was adopted from Git stays in the API versions of its files.
 	if preview.found.Plan.Origin != nil {

@@ -59,7 +59,7 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 	stoppable := r.MayHavePullRequest() || r.State.InDeliveryQueue() && !c.Removing
 	detail.Can.Withdraw = (pending || failed || stoppable) && !r.Withdrawing() && mayWithdrawOrRetry(caller, r) == nil
 	detail.Can.Retry = failed && mayWithdrawOrRetry(caller, r) == nil
-	detail.Can.Resubmit = (r.State == cluster.Rejected || r.State == cluster.Withdrawn) && renders && member
+	detail.Can.Resubmit = r.State.Declined() && renders && member
 
 	rules, _ := s.Config.Org(org)
 	rule, _ := rules.Rule(r.Rule)

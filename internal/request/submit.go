@@ -166,6 +166,12 @@ func (s *Service) storeRequest(
 			ID: store.NewID(), ClusterID: cmp.Or(subject.cluster.ID, store.NewID()), Requester: caller.Person, CreatedAt: tx.Now,
 		}
 		action = cluster.Submit
+		request.Resubmits, err = resubmitted(ctx, tx.Queries, draft)
+	} else {
+		err = tx.KeepVersion(ctx, request)
+	}
+	if err != nil {
+		return request, err
 	}
 	if err := request.SetPlan(preview.Plan, preview.Needs.RuleName(), preview.Needs.Approvals()); err != nil {
 		return request, err

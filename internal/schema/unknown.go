@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/values"
 )
 
 // UnknownKeys warns of keys that the schema allows but does not know, which are likely mistakes,
@@ -37,7 +38,7 @@ func (s *Schema) findUnknown(rules []*rule, value any, path cluster.Path, proble
 				continue
 			}
 			invited := slices.ContainsFunc(rules, func(r *rule) bool { return s.notes[r].keepsUnknown })
-			if hint := s.hint(path, key, known); hint != "" {
+			if hint := s.hint(path, value, key, known); hint != "" {
 				problems.Warn(path.Key(key), "is not a known setting%s", hint)
 			} else if !invited {
 				problems.Warn(path.Key(key), "is not a known setting, and may have no effect")
@@ -58,16 +59,34 @@ func (s *Schema) keysOf(rules []*rule) (keys []string) {
 	return keys
 }
 
-// hint ends the message about an unknown key with its likely spelling, or its one likely place.
-func (s *Schema) hint(parent cluster.Path, key string, known []string) string {
-	if near, ok := ClosestSpelling(key, known); ok {
+// hint ends the message about an unknown key of a map with its likely spelling, or its one likely place.
+// It offers no key that takes another kind of value.
+func (s *Schema) hint(parent cluster.Path, object map[string]any, key string, known []string) string {
+	fitting := slices.DeleteFunc(slices.Clone(known), func(candidate string) bool {
+		return !s.couldHold(parent.Key(candidate), object[key])
+	})
+	if near, ok := ClosestSpelling(key, fitting); ok {
 		return "; did you mean " + near + "?"
 	}
 	place, found := s.otherPlace(parent, key)
-	if !found {
+	if !found || !s.couldHold(place, object[key]) {
 		return ""
 	}
 	return "; does it belong at " + string(place) + "?"
+}
+
+// couldHold reports whether a value is of the kind that a path takes. A misspelt key's value was read without its schema,
+// so a number may stand for text.
+func (s *Schema) couldHold(path cluster.Path, value any) bool {
+	wanted, given := s.TypeAt(path), TypeOf(value)
+	const numbers = values.Integer | values.Number
+	switch {
+	case wanted == 0 || value == nil:
+		return true
+	case given&numbers != 0:
+		return wanted&(numbers|values.String) != 0
+	}
+	return wanted&given != 0
 }
 
 // otherPlace returns where else the schema declares a key, if exactly one place fits.
@@ -102,7 +121,7 @@ func (s *Schema) findPlaces() map[string][]cluster.Path {
 // ClosestSpelling returns the candidate that word is most likely a misspelling of.
 func ClosestSpelling(word string, candidates []string) (string, bool) {
 	typed := []rune(strings.ToLower(word))
-	best, limit := "", min(1+len(typed)/4, 3)
+	best, limit := "", min(1+len(typed)/8, 3)
 	if len(typed) < 3 {
 		limit = 0
 	}
@@ -111,11 +130,21 @@ func ClosestSpelling(word string, candidates []string) (string, bool) {
 		if candidate == word || max(len(typed)-len(meant), len(meant)-len(typed)) > limit {
 			continue
 		}
-		if edits := editDistance(typed, meant); edits <= limit {
+		if edits := editDistance(typed, meant); edits <= limit && !areOpposites(string(typed), string(meant)) {
 			best, limit = candidate, edits-1
 		}
 	}
 	return best, best != ""
+}
+
+// areOpposites reports whether two words differ as minReplicas and maxReplicas do, which is no slip of the keys.
+func areOpposites(a, b string) bool {
+	for _, pair := range [][2]string{{"min", "max"}, {"enable", "disable"}, {"inter", "exter"}, {"incl", "excl"}, {"ingress", "egress"}} {
+		if strings.Replace(a, pair[0], pair[1], 1) == b || strings.Replace(b, pair[0], pair[1], 1) == a {
+			return a != b
+		}
+	}
+	return false
 }
 
 // editDistance counts insertions, deletions, replacements and swaps of neighbours.

@@ -155,7 +155,7 @@ func (s *Schema) unknownKeys(r *rule, object map[string]any, path cluster.Path) 
 		if len(namedRules(r, key)) > 0 {
 			continue
 		}
-		hint := s.hint(path, key, slices.Sorted(maps.Keys(r.Properties)))
+		hint := s.hint(path, object, key, slices.Sorted(maps.Keys(r.Properties)))
 		message := "is not a known setting" + hint
 		if len(r.PatternProperties) > 0 && (hint == "" || len(r.Properties) == 0) {
 			message = "has a name that " + keyRule(r)

@@ -1,15 +1,16 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// AuditRow is one entry of the audit log: who did what, and when. It has no free-form field, so a cluster's values cannot end up in
-// it.
+// AuditRow is one entry of the audit log: who did what, and when. It never holds a cluster's values.
 type AuditRow struct {
 	// ID and Time are set by the store.
 	ID   string
@@ -22,12 +23,20 @@ type AuditRow struct {
 	Subject   string
 	RequestID string
 	Digest    string
+	// Cluster is the name of the cluster that the row is about, and Operation is its request's.
+	Cluster   string
+	Operation cluster.Operation
+	// Detail is the reason or the comment that the actor gave.
+	Detail string
 }
 
-const auditColumns = `id, happened_at, actor_id, actor_name, action, org, subject, request_id, digest`
+const auditColumns = `id, happened_at, actor_id, actor_name, action, org, subject, request_id, digest, cluster, operation, detail`
 
 func auditFields(r *AuditRow) []any {
-	return []any{&r.ID, millis{&r.Time}, &r.Actor.ID, &r.Actor.Name, &r.Action, &r.Org, &r.Subject, &r.RequestID, &r.Digest}
+	return []any{
+		&r.ID, millis{&r.Time}, &r.Actor.ID, &r.Actor.Name, &r.Action, &r.Org, &r.Subject, &r.RequestID, &r.Digest,
+		&r.Cluster, &r.Operation, &r.Detail,
+	}
 }
 
 // Audit appends a row to the audit log, and marks the context's idempotency key, if any, as used. Rows are never changed or removed.
@@ -38,13 +47,22 @@ func (tx *Tx) Audit(ctx context.Context, row AuditRow) error {
 	// The id starts with the time in nanoseconds, so that rows written in the same millisecond keep their order.
 	row.ID = fmt.Sprintf("%016x%s", tx.Queries.Now().UnixNano(), NewID()[:6])
 	row.Time = tx.Now
-	return tx.exec(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, auditFields(&row)...)
+	return tx.exec(ctx, `INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		auditFields(&row)...)
+}
+
+// ActorName returns who acted, and is never empty.
+func (r AuditRow) ActorName() string {
+	_, subject := r.Actor.Identity()
+	return cmp.Or(strings.TrimSpace(r.Actor.Name), subject, r.Actor.ID, cluster.Slipway.Name)
 }
 
 // AuditQuery selects rows of the audit log. Orgs lists the orgs that the caller may see: with none, nothing matches.
 type AuditQuery struct {
 	Orgs []string
-	// Search is words that must each be part of the actor, action, subject, request or digest.
+	// Cluster, if set, is the whole name of a cluster.
+	Cluster string
+	// Search is words that must each be part of the actor, action, operation, subject, request, digest or detail.
 	Search string
 	After  string
 	Limit  int
@@ -54,7 +72,10 @@ type AuditQuery struct {
 func (q Queries) AuditRows(ctx context.Context, query AuditQuery) (Page[AuditRow], error) {
 	f := &filter{}
 	whereIn(f, "org", query.Orgs)
-	f.containsWords(`actor_name || ' ' || actor_id || ' ' || action || ' ' || subject || ' ' || request_id || ' ' || digest`, query.Search)
+	f.equalIfSet("cluster", query.Cluster)
+	const actor = `CASE WHEN actor_name || actor_id = '' THEN 'Slipway' ELSE actor_name END`
+	searched := []string{actor, "actor_id", "action", "operation", "subject", "request_id", "digest", "detail"}
+	f.containsWords(strings.Join(searched, ` || ' ' || `), query.Search)
 	if query.After != "" {
 		f.and("id < " + f.arg(query.After))
 	}

@@ -42,6 +42,12 @@ func (q Queries) ClusterByID(ctx context.Context, org, id string) (cluster.Clust
 	return one(ctx, q, "cluster", clusterFields, selectClusters+` WHERE c.org = $1 AND c.id = $2`, org, id)
 }
 
+// Namesakes returns the latest of the org's other clusters that have or had a cluster's name, newest first.
+func (q Queries) Namesakes(ctx context.Context, c cluster.Cluster) ([]cluster.Cluster, error) {
+	return all(ctx, q, clusterFields, selectClusters+` WHERE c.org = $1 AND c.name = $2 AND c.id <> $3 AND `+existed+`
+		ORDER BY c.created_at DESC LIMIT 10`, c.Org, c.Name, c.ID)
+}
+
 // ClustersOnHub returns the hub's clusters, of every org, that are in one of the phases.
 func (q Queries) ClustersOnHub(ctx context.Context, hub string, phases []cluster.Phase) ([]cluster.Cluster, error) {
 	var f filter

@@ -44,7 +44,7 @@ func TestTextIsSortedSearchedAndKeptAlike(t *testing.T) {
 		entries, err := db.EntriesBefore(ctx, "ab", 0, 1)
 		must(t, err)
 		equal(t, "a message", entries[0].Message, "a\uFFFDb\uFFFDc ⛵")
-		for search, want := range map[string]int{"ÉMILE": 1, "0%": 1, "5%": 0, "\x00": 0} {
+		for search, want := range map[string]int{"ÉMILE": 1, "émile": 1, "emile": 0, "0%": 1, "5%": 0, "\x00": 0} {
 			rows, err := db.AuditRows(ctx, store.AuditQuery{Orgs: []string{"acme"}, Search: search, Limit: 1})
 			must(t, err)
 			equal(t, "audit rows with "+search, len(rows.Items), want)

@@ -27,7 +27,7 @@ func cursorFields(c *NotificationCursor) []any {
 }
 
 const selectCursors = `SELECT receiver, org, sent, attempts, fault,
-	(SELECT COUNT(*) FROM notices n WHERE n.org = c.org AND n.number > c.sent) AS waiting FROM notice_cursors c`
+	(SELECT COUNT(*) FROM notices n WHERE n.org = c.org AND n.number > c.sent AND NOT n.held) AS waiting FROM notice_cursors c`
 
 // NotificationCursors returns the notification cursors of all receivers and orgs.
 func (q Queries) NotificationCursors(ctx context.Context) ([]NotificationCursor, error) {
@@ -74,7 +74,7 @@ func (tx *Tx) LeaseNotifications(ctx context.Context, c NotificationCursor, leng
 		return cluster.Notification{}, err
 	}
 	return one(ctx, tx.Queries, "notice", notificationFields,
-		`SELECT `+notificationColumns+` FROM notices WHERE org = $1 AND number > $2 ORDER BY number LIMIT 1`, c.Org, c.Sent)
+		`SELECT `+notificationColumns+` FROM notices WHERE org = $1 AND number > $2 AND NOT held ORDER BY number LIMIT 1`, c.Org, c.Sent)
 }
 
 // ReleaseCursor saves the result of an attempt to send, and makes the next attempt wait for pause. It never moves a cursor backwards.

@@ -21,6 +21,8 @@ type FleetQuery struct {
 	Template string
 	Target   string
 	Version  string
+	// Stuck keeps the clusters that are not getting on: see Cluster.Stalled.
+	Stuck bool
 	// After is the Next of the page before.
 	After string
 	Limit int
@@ -45,6 +47,8 @@ type FleetPage struct {
 	Page[cluster.Cluster]
 	// Phases counts the clusters that the query would match in each phase.
 	Phases map[cluster.Phase]int
+	// Stuck counts those of them that are stalled.
+	Stuck int
 	// Templates and Versions are those in use in the query's orgs.
 	Templates, Versions []string
 }
@@ -96,8 +100,11 @@ func (x *fleetIndex) search(query FleetQuery) (fleet FleetPage, matches []indexE
 			continue
 		}
 		fleet.Phases[phase]++
+		if entry.stalled {
+			fleet.Stuck++
+		}
 		inPhase := phase == query.Phase || query.Phase == "" && phase != cluster.Deleted
-		if inPhase && len(matches) <= query.Limit && (!paged || byNameAndID(*entry, after) > 0) {
+		if inPhase && (entry.stalled || !query.Stuck) && len(matches) <= query.Limit && (!paged || byNameAndID(*entry, after) > 0) {
 			matches = append(matches, *entry)
 		}
 	}

@@ -32,7 +32,8 @@ type indexEntry struct {
 	id, name                              string
 	org, phase, template, target, version interned
 	// hidden is set for a cluster whose first request was rejected or withdrawn.
-	hidden bool
+	hidden  bool
+	stalled bool
 	// searchText is the cluster's name, template, version and requester, in lower case.
 	searchText string
 	ranges     []cluster.AddressRange
@@ -43,21 +44,26 @@ func byNameAndID(a, b indexEntry) int {
 }
 
 type indexRow struct {
-	id, org, name, template, target, version, createdBy, phase string
-	existed                                                    bool
-	change                                                     int64
+	cluster.Cluster
+	change int64
 }
+
+const indexColumns = `id, org, name, template, target, version, created_by, phase, revision, discovered, progress, transit,
+	commit_progress, change_number`
 
 func indexFields(r *indexRow) []any {
-	return []any{&r.id, &r.org, &r.name, &r.template, &r.target, &r.version, &r.createdBy, &r.phase, &r.existed, &r.change}
+	return []any{
+		&r.ID, &r.Org, &r.Name, &r.Template, &r.Target, &r.Version, &r.CreatedBy, &r.Phase, &r.Revision, &r.Discovered,
+		asJSON{&r.Progress}, asJSON{&r.PendingCommit}, asJSON{&r.CommitProgress}, &r.change,
+	}
 }
 
-func (row indexRow) entry(ranges []cluster.AddressRange) indexEntry {
+func (row *indexRow) entry(ranges []cluster.AddressRange) indexEntry {
 	return indexEntry{
-		id: row.id, name: row.name, hidden: !row.existed, ranges: ranges,
-		org: unique.Make(row.org), phase: unique.Make(row.phase), template: unique.Make(row.template),
-		target: unique.Make(row.target), version: unique.Make(row.version),
-		searchText: strings.ToLower(row.name + " " + row.template + " " + row.version + " " + row.createdBy),
+		id: row.ID, name: row.Name, hidden: !row.Existed(), stalled: row.Stalled(), ranges: ranges,
+		org: unique.Make(row.Org), phase: unique.Make(string(row.Phase)), template: unique.Make(row.Template),
+		target: unique.Make(row.Target), version: unique.Make(row.Version),
+		searchText: strings.ToLower(row.Name + " " + row.Template + " " + row.Version + " " + row.CreatedBy),
 	}
 }
 
@@ -66,8 +72,7 @@ func (x *fleetIndex) refresh(ctx context.Context, q Queries) error {
 	x.mu.RLock()
 	seen := x.lastChange
 	x.mu.RUnlock()
-	rows, err := all(ctx, q, indexFields, `SELECT id, org, name, template, target, version, created_by, phase, `+existed+`, change_number
-		FROM clusters c WHERE change_number > $1`, seen)
+	rows, err := all(ctx, q, indexFields, `SELECT `+indexColumns+` FROM clusters WHERE change_number > $1`, seen)
 	if err != nil {
 		return err
 	}
@@ -88,7 +93,7 @@ func (x *fleetIndex) refresh(ctx context.Context, q Queries) error {
 			continue // A concurrent refresh has stored this state of the cluster, or a later one.
 		}
 		x.lastChange = max(x.lastChange, row.change)
-		entry := row.entry(ranges[row.id])
+		entry := row.entry(ranges[row.ID])
 		if at, found := slices.BinarySearchFunc(x.entries, entry, byNameAndID); found {
 			x.entries[at] = entry
 		} else {

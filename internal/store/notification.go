@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -20,8 +21,26 @@ func notificationFields(n *cluster.Notification) []any {
 	return []any{&n.Org, &n.Number, millis{&n.Time}, &n.Event, &n.Cluster, &n.RequestID, &n.Headline, &n.Detail}
 }
 
+// storedNotification is a notification with what decides who gets it, and when.
+type storedNotification struct {
+	cluster.Notification
+	ownerID, actorID string
+	// changes counts the changes of phase in a row that this one is the last of. They all followed afterRequest.
+	changes      int
+	afterRequest string
+	// held keeps the notification from receivers until quietUntil.
+	held       bool
+	quietUntil time.Time
+}
+
+const storedNotificationColumns = notificationColumns + `, owner_id, actor_id, changes, after_request, held, quiet_until`
+
+func storedNotificationFields(n *storedNotification) []any {
+	return append(notificationFields(&n.Notification), &n.ownerID, &n.actorID, &n.changes, &n.afterRequest, &n.held, millis{&n.quietUntil})
+}
+
 // addNotification stores a notification for a timeline entry that people should hear of, in the same transaction as the entry.
-func (tx *Tx) addNotification(ctx context.Context, clusterID string, entry cluster.Entry) error {
+func (tx *Tx) addNotification(ctx context.Context, actor cluster.Person, clusterID string, entry cluster.Entry) error {
 	if entry.NotificationKind() == "" {
 		return nil
 	}
@@ -42,49 +61,75 @@ func (tx *Tx) addNotification(ctx context.Context, clusterID string, entry clust
 	if entry.Kind == cluster.ExpiryEntry {
 		owner = c.OwnerID
 	}
-	notification := cluster.Notification{
+	notification := storedNotification{ownerID: owner, actorID: actor.ID, Notification: cluster.Notification{
 		Org: c.Org, Time: tx.Now, Event: entry.NotificationKind(), Cluster: c.Name, RequestID: entry.RequestID,
 		Headline: entry.Headline(c.Name), Detail: entry.Message,
-	}
-	notification.Number, err = one(ctx, tx.Queries, "org", single[int64],
-		`UPDATE orgs SET last_notice = last_notice + 1 WHERE name = $1 RETURNING last_notice`, c.Org)
-	if err != nil {
-		return err
+	}}
+	if entry.Kind == cluster.PhaseEntry {
+		if err := tx.foldIfFlapping(ctx, &notification, c); err != nil {
+			return err
+		}
 	}
 	if err := tx.exec(ctx, `DELETE FROM notices WHERE happened_at < $1`, millis{new(tx.Now.Add(-notificationRetention))}); err != nil {
 		return err
 	}
+	notification.Number, err = tx.nextNotificationNumber(ctx, c.Org)
+	if err != nil {
+		return err
+	}
 	tx.notify(NotificationAdded, OrgTopic(c.Org))
-	return tx.exec(ctx, `INSERT INTO notices (`+notificationColumns+`, owner_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		append(notificationFields(&notification), owner)...)
+	return tx.exec(ctx, `INSERT INTO notices (`+storedNotificationColumns+`)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`, storedNotificationFields(&notification)...)
+}
+
+func (tx *Tx) nextNotificationNumber(ctx context.Context, org string) (int64, error) {
+	return one(ctx, tx.Queries, "org", single[int64],
+		`UPDATE orgs SET last_notice = last_notice + 1 WHERE name = $1 RETURNING last_notice`, org)
 }
 
 // notificationFilter selects the notifications for the user in inbox.AwaitingApprover: those about their own requests and clusters,
-// and those about requests that still wait for their approval.
+// those about requests that still wait for their approval, and other people's comments on a request that they have acted on.
 func notificationFilter(inbox RequestQuery) *filter {
 	f := inbox.filter()
 	waiting := `SELECT id FROM requests` + f.where()
-	needed := f.arg(cluster.ApprovalNeeded)
+	user, needed, commented := f.arg(inbox.AwaitingApprover), f.arg(cluster.ApprovalNeeded), f.arg(cluster.Commented)
 	f.conditions = nil
 	whereIn(f, unindexed("org"), inbox.Orgs)
-	toApprove := `request_id IN (` + waiting + `) AND event = ` + needed
-	own := `owner_id = ` + f.arg(inbox.AwaitingApprover) + ` AND event <> ` + needed
-	f.and(`(` + toApprove + ` OR ` + own + `)`)
+	toApprove := `request_id IN (` + waiting + `) AND event IN (` + needed + `, ` + commented + `)`
+	own := `owner_id = ` + user + ` AND event <> ` + needed
+	followed := `event = ` + commented + ` AND EXISTS (
+		SELECT 1 FROM audit a WHERE a.request_id = notices.request_id AND a.actor_id = ` + user + ` AND a.happened_at <= notices.happened_at)`
+	f.and(`(` + toApprove + ` OR ` + own + ` OR ` + followed + `)`)
+	f.and(`NOT folded AND (event <> ` + commented + ` OR actor_id <> ` + user + `)`)
 	return f
 }
 
-// NotificationsFor returns the latest notifications for the user in inbox.AwaitingApprover, newest first.
-func (q Queries) NotificationsFor(ctx context.Context, inbox RequestQuery, limit int) ([]cluster.Notification, error) {
+// NotificationsFor returns a page of the notifications for the user in inbox.AwaitingApprover, newest first.
+func (q Queries) NotificationsFor(ctx context.Context, inbox RequestQuery) (Page[cluster.Notification], error) {
 	f := notificationFilter(inbox)
-	statement := `SELECT ` + notificationColumns + ` FROM notices` + f.where() + `
-		ORDER BY happened_at DESC, number DESC LIMIT ` + f.arg(limit)
-	return all(ctx, q, notificationFields, statement, f.args...)
+	var at, number int64
+	var org string
+	if _, err := fmt.Sscanf(inbox.After, "%d.%d.%s", &at, &number, &org); err == nil {
+		f.and(`(happened_at, number, org) < (` + f.arg(at) + `, ` + f.arg(number) + `, ` + f.arg(org) + `)`)
+	}
+	statement := `SELECT ` + notificationColumns + `, ` + isUnread(f, inbox) + ` FROM notices` + f.where() + `
+		ORDER BY happened_at DESC, number DESC, org DESC LIMIT ` + f.arg(inbox.Limit+1)
+	fields := func(n *cluster.Notification) []any { return append(notificationFields(n), &n.Unread) }
+	notifications, err := all(ctx, q, fields, statement, f.args...)
+	cursor := func(n cluster.Notification) string {
+		return fmt.Sprintf("%d.%d.%s", n.Time.UnixMilli(), n.Number, n.Org)
+	}
+	return pageOf(notifications, inbox.Limit, cursor), err
+}
+
+func isUnread(f *filter, inbox RequestQuery) string {
+	return `happened_at > COALESCE((SELECT notices_read_at FROM users WHERE id = ` + f.arg(inbox.AwaitingApprover) + `), 0)`
 }
 
 // CountUnread counts the notifications that the user in inbox.AwaitingApprover has not marked as read.
 func (q Queries) CountUnread(ctx context.Context, inbox RequestQuery) (int, error) {
 	f := notificationFilter(inbox)
-	f.and(`happened_at > (SELECT notices_read_at FROM users WHERE id = ` + f.arg(inbox.AwaitingApprover) + `)`)
+	f.and(isUnread(f, inbox))
 	return one(ctx, q, "count", single[int], `SELECT COUNT(*) FROM notices`+f.where(), f.args...)
 }
 

@@ -14,6 +14,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"slipway.dev/slipway/internal/cluster"
 )
 
@@ -141,17 +143,26 @@ func searchWords(search string) []string {
 
 // containsWords matches if each word of a search is part of the text, in any case.
 func (f *filter) containsWords(text, search string) {
-	for _, word := range searchWords(search) {
-		f.and(`LOWER(` + text + `) LIKE ` + f.arg("%"+likeEscaper.Replace(strings.Map(lowerASCII, word))+"%") + ` ESCAPE '\'`)
+	for _, word := range searchWords(norm.NFC.String(strings.ToLower(search))) {
+		f.and(f.lowered(text, word) + ` LIKE ` + f.arg("%"+likeEscaper.Replace(word)+"%") + ` ESCAPE '\'`)
 	}
 }
 
-// lowerASCII does what LOWER does to a column in both engines.
-func lowerASCII(letter rune) rune {
-	if letter > unicode.MaxASCII {
-		return letter
+// maxLoweredLetters keeps a statement's nesting within what the engines take.
+const maxLoweredLetters = 40
+
+// lowered returns the SQL for a text with the letters of a lower-case word in lower case. In both engines, LOWER only knows ASCII.
+func (f *filter) lowered(text, word string) string {
+	text = `LOWER(` + text + `)`
+	letters := slices.DeleteFunc([]rune(word), func(letter rune) bool { return letter <= unicode.MaxASCII })
+	slices.Sort(letters)
+	letters = slices.Compact(letters)
+	for _, letter := range letters[:min(len(letters), maxLoweredLetters)] {
+		for other := unicode.SimpleFold(letter); other != letter; other = unicode.SimpleFold(other) {
+			text = `REPLACE(` + text + `, ` + f.arg(string(other)) + `, ` + f.arg(string(letter)) + `)`
+		}
 	}
-	return unicode.ToLower(letter)
+	return text
 }
 
 // unindexed stops the query planner from using a text column's index. SQLite assumes that any index is selective, though one org may

@@ -19,6 +19,10 @@ func entryFields(e *cluster.Entry) []any {
 // AppendEntries adds entries to a cluster's timeline. The time of each is now unless one is given,
 // and is never before the entry ahead of it, whatever a hub's clock says.
 func (tx *Tx) AppendEntries(ctx context.Context, clusterID string, entries ...cluster.Entry) error {
+	return tx.appendEntriesBy(ctx, cluster.Person{}, clusterID, entries...)
+}
+
+func (tx *Tx) appendEntriesBy(ctx context.Context, actor cluster.Person, clusterID string, entries ...cluster.Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -35,7 +39,7 @@ func (tx *Tx) AppendEntries(ctx context.Context, clusterID string, entries ...cl
 		if entry.Time.Before(last.Time) {
 			entry.Time = last.Time
 		}
-		if err := tx.addNotification(ctx, clusterID, entry); err != nil {
+		if err := tx.addNotification(ctx, actor, clusterID, entry); err != nil {
 			return err
 		}
 		if err := tx.exec(ctx,

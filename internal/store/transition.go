@@ -36,11 +36,17 @@ func (tx *Tx) SaveState(ctx context.Context, r cluster.Request) error {
 
 // RecordEvent writes the audit row and the timeline entry for an action on a request. It does not save the request.
 func (tx *Tx) RecordEvent(ctx context.Context, r cluster.Request, action cluster.Action, by cluster.Person, message string) error {
-	row := AuditRow{Actor: by, Action: string(action), Org: r.Spec.Org, Subject: r.Spec.Name, RequestID: r.ID, Digest: r.Digest}
+	row := AuditRow{
+		Actor: by, Action: string(action), Org: r.Spec.Org, Subject: r.Spec.Name, RequestID: r.ID, Digest: r.Digest,
+		Cluster: r.Spec.Name, Operation: r.Plan.Operation,
+	}
+	if action.HasReason() {
+		row.Detail = message
+	}
 	if err := tx.Audit(ctx, row); err != nil {
 		return err
 	}
-	return tx.AppendEntries(ctx, r.ClusterID, cluster.Entry{
+	return tx.appendEntriesBy(ctx, by, r.ClusterID, cluster.Entry{
 		Kind: cluster.RequestEntry, Type: string(action), Status: string(r.State), Reason: string(r.Plan.Operation),
 		Message: message, Tone: actionTone(action), Actor: by.Name, RequestID: r.ID, Link: r.Link(action),
 	})

@@ -119,3 +119,16 @@ func (p *Portal) MarkReady(ref cluster.Ref) {
 	})
 	p.Tick()
 }
+
+// SetCondition gives an object one more condition, or a new state of one, as its controller would.
+func (p *Portal) SetCondition(ref cluster.Ref, name, status, reason, message string) {
+	p.Hub.Edit("manager", ref, func(object *unstructured.Unstructured) {
+		conditions := slices.DeleteFunc(driver.Field[[]any](object.Object, "status", "conditions"), func(condition any) bool {
+			return condition.(map[string]any)["type"] == name
+		})
+		generation := object.GetGeneration()
+		added := map[string]any{"type": name, "status": status, "reason": reason, "message": message, "observedGeneration": generation}
+		object.Object["status"] = map[string]any{"observedGeneration": generation, "conditions": append(conditions, added)}
+	})
+	p.Tick()
+}

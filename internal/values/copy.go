@@ -85,7 +85,15 @@ func (d *Document) copyWithText(e *entry) *entry {
 
 // Overlay layers another document over d, which keeps its text wherever it is not overridden.
 // Maps merge and all else replaces. A null is written, so that it goes on to remove a default.
-func (d *Document) Overlay(over *Document) error { return d.layer(over, true) }
+// The comments of both are kept.
+func (d *Document) Overlay(over *Document) error {
+	return d.undoOnError(func() error {
+		if err := d.layer(over, true); err != nil {
+			return err
+		}
+		return d.copyMissingComments(over)
+	})
+}
 
 // AddMissingKeys adds the keys that another document has and this one lacks, as if that one held defaults.
 func (d *Document) AddMissingKeys(under *Document) error { return d.layer(under, false) }

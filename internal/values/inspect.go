@@ -33,3 +33,6 @@ func (d *Document) SharesAnchor(path cluster.Path) bool {
 	}
 	return slices.ContainsFunc(slices.Collect(d.root.written()), func(e *entry) bool { return !within[e] && tied[e.value.target] })
 }
+
+// IsManifest reports whether the document is a Kubernetes object, rather than values.
+func (d *Document) IsManifest() bool { return d.Scalar("apiVersion") != "" && d.Scalar("kind") != "" }

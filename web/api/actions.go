@@ -10,7 +10,7 @@ import (
 )
 
 func (h *handlers) listActions(ctx context.Context, caller identity.Caller, in *ClusterPath) (*reply[apitypes.List[plan.Action]], error) {
-	available, err := h.Requests.ClusterActions(ctx, caller, in.Org, in.Name)
+	available, err := h.Requests.CheckedActions(ctx, caller, in.Org, in.Name)
 	return listOf(available.Actions, "", func(action plan.Action) plan.Action { return action }), err
 }
 

@@ -22,6 +22,7 @@ func objectOf(s cluster.ObjectStatus) apitypes.Object {
 
 func clusterOf(c fleet.Cluster) apitypes.Cluster {
 	return apitypes.Cluster{
+		ID:        c.ID,
 		Name:      c.Name,
 		Org:       c.Org,
 		Phase:     c.Phase,
@@ -61,6 +62,7 @@ func (h *handlers) listClusters(
 		Target:   in.Target,
 		Version:  in.Version,
 		Phase:    in.Phase,
+		Stuck:    in.Stuck,
 		After:    in.After,
 		Limit:    min(in.Limit, maxPageSize),
 	})

@@ -23,18 +23,20 @@ type Notification struct {
 type Notifications struct {
 	Items  []Notification `json:"items" nullable:"false"`
 	Unread int            `json:"unread" doc:"How many, from the newest on, have not been marked as read."`
+	Next   string         `json:"next,omitempty" doc:"Pass it as after to get the next page."`
 }
 
 type notificationsInput struct {
-	Limit int `query:"limit" default:"100" minimum:"1" doc:"At most 1000."`
+	After string `query:"after" doc:"The next of the page before."`
+	Limit int    `query:"limit" default:"100" minimum:"1" doc:"At most 1000."`
 }
 
 func (h *handlers) listNotifications(ctx context.Context, caller identity.Caller, in *notificationsInput) (*reply[Notifications], error) {
-	notifications, err := h.Requests.Notifications(ctx, caller, min(in.Limit, maxPageSize))
+	notifications, err := h.Requests.Notifications(ctx, caller, in.After, min(in.Limit, maxPageSize))
 	if err != nil {
 		return nil, err
 	}
-	items := convertAll(notifications, func(n cluster.Notification) Notification {
+	items := convertAll(notifications.Items, func(n cluster.Notification) Notification {
 		return Notification{
 			Time:     n.Time,
 			Event:    n.Event,
@@ -46,7 +48,7 @@ func (h *handlers) listNotifications(ctx context.Context, caller identity.Caller
 		}
 	})
 	unread, err := h.Requests.UnreadNotifications(ctx, caller)
-	return &reply[Notifications]{Notifications{items, unread}}, err
+	return &reply[Notifications]{Notifications{items, unread, notifications.Next}}, err
 }
 
 // MarkRead is the body of a call that marks notifications as read.

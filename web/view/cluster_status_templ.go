@@ -22,7 +22,7 @@ func statusKind(c fleet.Cluster) string {
 	switch {
 	case c.Stale():
 		return string(cluster.Neutral)
-	case c.Stuck(), c.CommitProgress.Held(), c.PendingCommit.Late && c.InProgress():
+	case c.Stalled():
 		return "warn"
 	default:
 		return string(c.Phase.Tone())

@@ -9,31 +9,22 @@ import (
 	"github.com/a-h/templ"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/editor"
 	"slipway.dev/slipway/internal/form"
-	"slipway.dev/slipway/internal/request"
-	"slipway.dev/slipway/internal/values"
 )
 
 // Editor is the data of the page on which a user fills in a request.
 type Editor struct {
-	request.Preview
-	// Reason is as it was typed.
-	Reason         string
-	Values, Labels *form.Tree
-	// Options is nil if the template takes none.
-	Options *form.Tree
-	Query   string
-	// Notes say what Slipway changed in pasted input, such as a removed secret. They stay until they are dismissed.
-	Notes []string
-	// LostSettings are those of pasted manifests that the cluster would not have. There is no review until the user agrees.
-	LostSettings []string
-	// Attempted is true once the user has pressed Review. From then on, empty required fields show as errors.
-	Attempted bool
+	*editor.Page
 	// Refused is true if this very response answers a press of Review that found problems.
 	Refused bool
-	// User is the id under which the browser saves the draft. Resumes is true if the page should restore that saved draft.
-	User    string
-	Resumes bool
+	// User is the id under which a tab keeps what it could not send.
+	User string
+	// Blank is true for the form as it starts. Drafts are then the user's unfinished ones of this form.
+	Blank  bool
+	Drafts []editor.Draft
+	// FromStore is true if the page shows a stored draft.
+	FromStore bool
 
 	findings        []form.Finding
 	values, options form.Layout
@@ -79,33 +70,48 @@ func (e *Editor) Arrange() {
 			e.findings = append(e.findings, tree.AttachProblems(e.Problems.Where(func(p cluster.Problem) bool { return p.In == in }))...)
 		}
 	}
+	e.labels = e.Labels.Arrange()
 	if e.Query != "" {
 		e.matches = e.Values.Search(e.Query)
-	} else {
-		e.values = e.Values.Arrange()
+		if e.Options != nil {
+			e.matches = slices.Concat(e.Options.Search(e.Query), e.matches)
+		}
+		return
 	}
+	e.values = e.Values.Arrange()
 	if e.Options != nil {
 		e.options = e.Options.Arrange()
 	}
-	e.labels = e.Labels.Arrange()
 }
 
-// LabelsText returns labels as the YAML text that the editor's form carries.
-func LabelsText(labels map[string]string) string {
-	if len(labels) == 0 {
-		return ""
-	}
-	data := map[string]any{}
-	for key, value := range labels {
-		data[key] = value
-	}
-	return values.Marshal(data)
+// undoWords says what each step did, and names the button that takes it back.
+var undoWords = map[editor.Step]struct{ done, button string }{
+	editor.Import:    {"Imported.", "Undo"},
+	editor.Removal:   {"Removed.", "Undo"},
+	editor.StartOver: {"Started over.", "Undo"},
+	editor.Undo:      {"Undone.", "Redo"},
+	editor.Redo:      {"Done again.", "Undo"},
 }
 
-// draftKey is the key under which the browser saves a draft. It includes the revision, since restoring
-// a draft of an older revision would undo the changes made since.
-func draftKey(user string, draft request.Draft) string {
-	return fmt.Sprintf("%s %s %d", user, EditorPath(draft), draft.BaseRevision)
+func (e *Editor) saveStatus() string {
+	switch {
+	case e.SaveError != nil:
+		return "The draft could not be saved. Keep this page open."
+	case e.Undoable != "":
+		return undoWords[e.Undoable].done
+	case e.Saved:
+		return "Draft saved."
+	}
+	return ""
+}
+
+// lineNumbers returns a line with its number for each line of a text.
+func lineNumbers(text string) string {
+	var numbers strings.Builder
+	for line := range strings.Count(text, "\n") + 1 {
+		fmt.Fprintln(&numbers, line+1)
+	}
+	return numbers.String()
 }
 
 func (e *Editor) title() string {
@@ -129,12 +135,8 @@ func (e *Editor) origin() Crumb {
 	return Crumb{"Catalog", CatalogPath(e.Spec.Org)}
 }
 
-func (e *Editor) trees() []*form.Tree {
-	return slices.DeleteFunc([]*form.Tree{e.Values, e.Labels, e.Options}, func(t *form.Tree) bool { return t == nil })
-}
-
 func (e *Editor) focus() (id string) {
-	for _, tree := range e.trees() {
+	for _, tree := range e.Trees() {
 		id = cmp.Or(id, tree.Focus)
 	}
 	return id
@@ -212,11 +214,15 @@ func (e *Editor) matchCount() string {
 	return "Found " + count(len(e.matches), "setting") + "."
 }
 
-func matchLabel(match form.Match) string {
-	if match.Inside != "" {
-		return match.Title() + " (has " + match.Inside + ")"
+func (e *Editor) matchLabel(match form.Match) string {
+	label := match.Title()
+	if e.Options != nil && e.Options.Field(match.Path) == match.Field {
+		label = "Options › " + label
 	}
-	return match.Title()
+	if match.Inside != "" {
+		label += " (has " + match.Inside + ")"
+	}
+	return label
 }
 
 func (e *Editor) targetHelp() string {

@@ -40,6 +40,17 @@ func EditorPath(draft request.Draft) string {
 	}
 }
 
+// The query parameters of a form's address that name a stored draft, and ask for its review.
+const (
+	DraftParameter  = "draft"
+	ReviewParameter = "review"
+)
+
+// DraftPath is the address of a stored draft of a form.
+func DraftPath(formPath, id string) string {
+	return formPath + "?" + url.Values{DraftParameter: {id}}.Encode()
+}
+
 // SignInPath is the address that signs a user in and then takes them to next.
 func SignInPath(next string) string { return Query{Path: "/auth/login"}.With("next", next) }
 
@@ -61,4 +72,10 @@ func (q Query) With(key, value string) string {
 	changed.Set(key, value)
 	maps.DeleteFunc(changed, func(_ string, values []string) bool { return values[0] == "" })
 	return (&url.URL{Path: q.Path, RawQuery: changed.Encode()}).String()
+}
+
+func (q Query) without(key string) Query {
+	q.Values = maps.Clone(q.Values)
+	q.Del(key)
+	return q
 }

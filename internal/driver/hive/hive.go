@@ -40,10 +40,11 @@ type Driver struct{ driver.Defaults }
 // Info declares the kinds that the driver reads and writes.
 func (Driver) Info() driver.Info {
 	return driver.Info{
-		Name:            "hive",
-		Title:           "Hive",
-		Requires:        deploymentKind,
-		NeedsCredential: true,
+		Name:              "hive",
+		Title:             "Hive",
+		Requires:          deploymentKind,
+		NeedsCredential:   true,
+		SettingsInSecrets: []string{installConfigFile},
 		Reads: []driver.WatchedKind{
 			{GroupKind: deploymentKind, Trim: driver.KeepFields(
 				"spec.installed", "spec.powerState", "spec.clusterPoolRef", "spec.clusterMetadata.adminKubeconfigSecretRef",

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/security"
 	"github.com/chromedp/chromedp"
@@ -32,6 +34,7 @@ type Tab struct {
 	t          testing.TB
 	ctx        context.Context
 	scriptless bool
+	asked      *atomic.Int32
 }
 
 // chromium is the one browser process of a test binary, since starting it costs more than most tests do. It can resolve no host.
@@ -65,12 +68,15 @@ func Open(t testing.TB) *Tab {
 	t.Helper()
 	var mu sync.Mutex
 	var faults []string
+	dialogs := make(chan struct{}, 1)
 	ctx, closeTab := chromedp.NewContext(*chromium(t), chromedp.WithNewBrowserContext(), chromedp.WithListener(func(event any) {
 		mu.Lock()
 		defer mu.Unlock()
 		switch event := event.(type) {
 		case *runtime.EventExceptionThrown:
 			faults = append(faults, event.ExceptionDetails.Exception.Description)
+		case *page.EventJavascriptDialogOpening:
+			dialogs <- struct{}{}
 		case *log.EventEntryAdded:
 			if event.Entry.Source == "security" {
 				faults = append(faults, event.Entry.Text)
@@ -88,7 +94,8 @@ func Open(t testing.TB) *Tab {
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("opening a tab: %v", err)
 	}
-	tab := &Tab{t: t, ctx: ctx}
+	tab := &Tab{t: t, ctx: ctx, asked: new(atomic.Int32)}
+	go tab.acceptDialogs(dialogs)
 	// Tests use several tabs at once, and each has to behave as the one in front.
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	tab.check(err)
@@ -96,7 +103,34 @@ func Open(t testing.TB) *Tab {
 }
 
 // For returns the same tab, reporting to a subtest.
-func (tab *Tab) For(t testing.TB) *Tab { return &Tab{t: t, ctx: tab.ctx, scriptless: tab.scriptless} }
+func (tab *Tab) For(t testing.TB) *Tab {
+	same := *tab
+	same.t = t
+	return &same
+}
+
+func (tab *Tab) acceptDialogs(opened <-chan struct{}) {
+	for {
+		select {
+		case <-tab.ctx.Done():
+			return
+		case <-opened:
+			tab.asked.Add(1)
+			// If this fails, the step that opened the dialog times out.
+			_, _ = chromedp.Call(tab.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+		}
+	}
+}
+
+// TimesAsked counts the dialogs that pages have opened, such as the question whether to leave. Each is answered with yes.
+func (tab *Tab) TimesAsked() int { return int(tab.asked.Load()) }
+
+// Navigate runs a script that leaves the page, such as history.back(), and waits for the next.
+func (tab *Tab) Navigate(script string) {
+	tab.t.Helper()
+	tab.Eval("(window.left = true, setTimeout(() => " + script + "))")
+	tab.Await("!window.left")
+}
 
 // Do runs chromedp's own actions.
 func (tab *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
