@@ -46,7 +46,7 @@ async function review(button) {
   await new Promise((resolve) => setTimeout(resolve));
   leaving = true;
   noteSubmit();
-  form.requestSubmit(button.isConnected ? button : form.querySelector("button[value=review]"));
+  form.requestSubmit(button);
   leaving = false;
 }
 

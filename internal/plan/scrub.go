@@ -149,7 +149,37 @@ func (s *scrubber) scrubLine(index int) string {
 		}
 		break
 	}
-	return line[:end]
+	return cutLine(line, end)
+}
+
+// cutLine drops the end of a line, and closes the quotes and brackets that were closed there, so that valid YAML stays valid.
+func cutLine(line string, end int) string {
+	if end == len(line) {
+		return line
+	}
+	kept := line[:end] + strings.TrimSuffix(closersOf(line[:end]), closersOf(line))
+	if strings.HasSuffix(line, ",") {
+		kept += " ,"
+	}
+	return kept
+}
+
+// closersOf returns what closes the quotes and brackets that are open at the end of a line.
+func closersOf(line string) (closers string) {
+	previous := ':'
+	for _, c := range line {
+		inQuotes := strings.HasPrefix(closers, `"`) || strings.HasPrefix(closers, "'")
+		switch opener := strings.IndexRune(`{["'`, c); {
+		case strings.HasPrefix(closers, string(c)) && previous != '\\':
+			closers = closers[1:]
+		case opener >= 0 && !inQuotes && strings.ContainsRune(":-,{[", previous) && len(closers) < values.MaxDepth:
+			closers = string(`}]"'`[opener]) + closers
+		}
+		if c != ' ' {
+			previous = c
+		}
+	}
+	return closers
 }
 
 // judgeOpenKey reports whether a template or a Secret declares the innermost open key a secret, and whether its name suggests one.

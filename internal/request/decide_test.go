@@ -150,7 +150,7 @@ func TestCommentsAreInTheThreadAndDecisionsInTheRequestersNotifications(t *testi
 		notifications, err := p.Requests.Notifications(ctx, p.As(dev), "", 10)
 		expect.NoError(t, err)
 		expect.Contains(t, notifications, "approved")
-		expect.Equal(t, "unread", unread(), 1)
+		expect.Equal(t, "unread", unread(), 2)
 		expect.NoError(t, p.Requests.MarkNotificationsRead(ctx, p.As(dev), time.Now()))
 		expect.Equal(t, "unread", unread(), 0)
 	})

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/values"
@@ -60,12 +61,12 @@ func (s *Schema) keysOf(rules []*rule) (keys []string) {
 }
 
 // hint ends the message about an unknown key of a map with its likely spelling, or its one likely place.
-// It offers no key that takes another kind of value.
+// It offers no key that takes another kind of value. Short keys are often alike, so few edits are allowed.
 func (s *Schema) hint(parent cluster.Path, object map[string]any, key string, known []string) string {
 	fitting := slices.DeleteFunc(slices.Clone(known), func(candidate string) bool {
 		return !s.couldHold(parent.Key(candidate), object[key])
 	})
-	if near, ok := ClosestSpelling(key, fitting); ok {
+	if near, ok := closestWithin(min(1+len(key)/8, 3), key, fitting); ok {
 		return "; did you mean " + near + "?"
 	}
 	place, found := s.otherPlace(parent, key)
@@ -120,8 +121,12 @@ func (s *Schema) findPlaces() map[string][]cluster.Path {
 
 // ClosestSpelling returns the candidate that word is most likely a misspelling of.
 func ClosestSpelling(word string, candidates []string) (string, bool) {
+	return closestWithin(min(1+utf8.RuneCountInString(word)/4, 3), word, candidates)
+}
+
+// closestWithin returns the candidate that takes the fewest edits to reach from word, if those are no more than limit.
+func closestWithin(limit int, word string, candidates []string) (best string, found bool) {
 	typed := []rune(strings.ToLower(word))
-	best, limit := "", min(1+len(typed)/8, 3)
 	if len(typed) < 3 {
 		limit = 0
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/expect"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -22,7 +23,7 @@ func sample(t *testing.T) string {
 	ctx, path := t.Context(), newFile(t)
 	db, ann := openSQLite(t, path), cluster.User{Person: cluster.Person{ID: "ann", Name: "Ann"}, Groups: []string{"devs"}}
 	ref := cluster.Ref{Kind: "Cluster", Namespace: "acme", Name: "web"}
-	plan := cluster.Plan{Target: "git", Objects: []cluster.Object{{Ref: ref, Main: true}}, EffectSummary: cluster.EffectSummary{Ranges: []cluster.AddressRange{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}
+	plan := cluster.Plan{Operation: cluster.Create, Target: "git", Objects: []cluster.Object{{Ref: ref, Main: true}}, EffectSummary: cluster.EffectSummary{Ranges: []cluster.AddressRange{{Prefix: netip.MustParsePrefix("10.0.0.0/16")}}}}
 	write(t, db, func(tx *store.Tx) error {
 		c, err := addCluster(ctx, tx, "acme", "web")
 		must(t, err)
@@ -35,6 +36,8 @@ func sample(t *testing.T) string {
 			tx.BeginSignIn(ctx, "state", store.SignIn{}, time.Hour), tx.BeginLogin(ctx, "secret", "code", "laptop", time.Hour),
 			tx.Reserve(ctx, c, plan), tx.PutRequest(ctx, r, cluster.Template{Name: "small"}),
 			tx.RecordTransition(store.WithIdempotencyKey(ctx, store.IdempotencyKey{UserID: "ann", Name: "key", Lifetime: time.Hour}), &r, cluster.Approve, ann.Person, "Fine."),
+			tx.RecordEvent(ctx, r, cluster.Comment, ann.Person, "Why?"), tx.KeepVersion(ctx, r),
+			expect.Err(tx.SaveDraft(ctx, store.Draft{UserID: "ann", ID: "draft"})),
 			tx.AddRevision(ctx, r), tx.AddClosedPullRequest(ctx, r), tx.SaveDeletionProgress(ctx, c, cluster.DeletionProgress{}),
 			tx.SaveObjectStatus(ctx, c.ID, cluster.ObjectStatus{Ref: ref, UID: "uid"}), tx.SaveWarningCount(ctx, c.ID, "uid", 3),
 			tx.NoteWatched(ctx, "hub"), tx.AddGap(ctx, "other", cluster.WatchGap{From: tx.Now, To: tx.Now}),
@@ -76,7 +79,10 @@ func expectSample(t *testing.T, db *store.Store) {
 		equal(t, "queued deliveries", len(leases), 1)
 		return errors.Join(err, tx.UpdateCluster(ctx, c, c.WithHealth(cluster.Health{Phase: cluster.Degraded, Summary: "Down."}, tx.Now)))
 	})
-	equal(t, "the timeline", idsOf(t)(db.EntriesAfter(ctx, c.ID, 0, 100)), "1 2 3 4")
+	equal(t, "the timeline", idsOf(t)(db.EntriesAfter(ctx, c.ID, 0, 100)), "1 2 3 4 5")
+	audit, err := db.AuditRows(ctx, store.AuditQuery{Orgs: []string{"acme"}, Cluster: "web", Search: "commented create why?", Limit: 5})
+	must(t, err)
+	equal(t, "audit rows with the comment", len(audit.Items), 1)
 }
 
 func connect(t *testing.T, driver, source string) *sql.DB {
