@@ -15,6 +15,8 @@ import { dropUnsent, keepUnsent, setLastDraftID } from "./editor-unsent.js";
 
 export const form = /** @type {HTMLFormElement} */ (document.getElementById("editor"));
 const retryPause = 3000;
+/** Browsers send no more than about this for a page that is closing. */
+const maxKeepaliveBytes = 60_000;
 /** The hidden fields that name the stored draft. */
 const draftFields = ["draft-id", "draft-version", "draft-writer"];
 
@@ -25,6 +27,7 @@ let edits = 0;
 const touched = new Set();
 let timer = 0;
 let failed = false;
+let submitted = false;
 /** @type {Promise<void> | undefined} */
 let running;
 let pointerReleased = Promise.resolve();
@@ -50,6 +53,7 @@ function takeDraftAddress() {
 /** @param {string} name */
 export function noteEdit(name) {
   edits++;
+  submitted = false;
   touched.add(name);
   clearTimeout(timer);
   takeDraftAddress();
@@ -96,12 +100,19 @@ export async function finishSending() {
   return !failed && !("interrupted" in form.dataset);
 }
 
+/**
+ * Takes no input while the whole form is being replaced, since that would be replaced too.
+ * @param {boolean} locked
+ */
+function setLocked(locked) {
+  for (const column of form.querySelectorAll(".editor-main, .editor-side")) column.toggleAttribute("inert", locked);
+}
+
 async function run() {
   while (jobs.length > 0) {
     const [job] = jobs;
     const seen = edits;
-    // Whatever was typed meanwhile would be replaced too.
-    form.classList.toggle("replacing", replacesForm(job));
+    setLocked(replacesForm(job));
     const fresh = await post(job);
     failed = !fresh;
     if (!fresh) break;
@@ -167,7 +178,7 @@ async function post(job) {
   if (response.type === "opaqueredirect" || response.status === 401) return retry("You have been signed out.", true);
   if (response.status >= 500 || response.status === 429) return retry(`Slipway could not take your changes (error ${response.status}).`);
   jobs.length = 0;
-  form.classList.remove("replacing");
+  setLocked(false);
   if (job.unsent) dropUnsent(form, job.unsent.get("draft-id") ?? "");
   const reason = response.status === 413 ? "That is too large: values may be up to 1 MiB." : page.querySelector(".empty p")?.textContent;
   say(`Not saved. ${reason ?? `Slipway refused it (error ${response.status}).`}`, false);
@@ -245,8 +256,6 @@ function hasUnsent() {
   return hasEdits() || halfTyped || (edits > 0 && !("saved" in form.dataset));
 }
 
-let submitted = false;
-
 /** Says that the page is about to be left by a post of the whole form. */
 export function noteSubmit() {
   submitted = true;
@@ -262,7 +271,8 @@ form.addEventListener("pointerdown", ({ target }) => {
 
 addEventListener("beforeunload", (event) => {
   const cannotSave = failed || form.querySelector("#editor-status.bad");
-  if (!submitted && (cannotSave || jobs.some((job) => job.files))) event.preventDefault();
+  const tooLargeToSendLast = hasUnsent() && textFields().toString().length > maxKeepaliveBytes;
+  if (!submitted && (cannotSave || tooLargeToSendLast || jobs.some((job) => job.files))) event.preventDefault();
 });
 
 addEventListener("pagehide", () => {

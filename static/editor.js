@@ -7,10 +7,6 @@ import { lastDraftID, readUnsent } from "./editor-unsent.js";
 
 const pause = 120;
 
-form.addEventListener("beforeinput", (event) => {
-  if (form.classList.contains("replacing")) event.preventDefault();
-});
-
 form.addEventListener("input", (event) => {
   const control = event.target;
   if (!isControl(control) || control.type === "file") return;

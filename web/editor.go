@@ -88,7 +88,8 @@ func (s *server) postEditor(w http.ResponseWriter, r *http.Request, f editor.For
 	if page.SaveError != nil && r.Context().Err() == nil {
 		s.log.Warn("saving a draft", "error", page.SaveError)
 	}
-	reviewing := r.PostFormValue(form.ActionName) == editor.ReviewAction && !page.Interrupted
+	mustBeSeen := page.Interrupted || page.HasPassingProblems()
+	reviewing := r.PostFormValue(form.ActionName) == editor.ReviewAction && !mustBeSeen
 	switch path := view.DraftPath(f.Path, page.Stored.ID); {
 	case r.Header.Get(liveHeader) != "":
 		shown := &view.Editor{Page: page, User: f.Caller.ID}

@@ -22,10 +22,10 @@ type formSession struct {
 	second formTab
 	name   string
 	// fields holds what was last typed, by the name of its control. comments were typed into the YAML, or uploaded.
-	fields   map[string]string
-	comments []string
-	broken   bool
-	count    int
+	fields       map[string]string
+	comments     []string
+	broken       bool
+	count, zones int
 }
 
 const syntaxError = "\tbroken: [\n"
@@ -65,20 +65,46 @@ func (s *formSession) breakOrMend() {
 // paste replaces all of the YAML, on purpose.
 func (s *formSession) paste() {
 	s.mend()
+	s.zones = 2
 	s.comments = []string{s.word()}
 	s.fields = map[string]string{"values:note": s.word(), "reason": s.fields["reason"]}
 	s.Paste("#values", fmt.Sprintf("# %s\nnote: %s\n", s.comments[0], s.fields["values:note"]))
 	s.settle()
 }
 
-func (s *formSession) upload() {
+// pasteManifest replaces the YAML too. A field is edited before the answer has come.
+func (s *formSession) pasteManifest() {
 	s.mend()
+	s.zones, s.comments = 2, nil
+	s.fields = map[string]string{"values:note": s.word(), "reason": s.fields["reason"]}
+	s.Paste("#values", fmt.Sprintf("apiVersion: k0rdent.mirantis.com/v1beta1\nkind: ClusterDeployment\nmetadata: {name: %s}\n"+
+		"spec: {template: cases-1-0-0, credential: demo, config: {note: %s}}\n", s.name, s.fields["values:note"]))
+	s.editField()
+	s.settle()
+}
+
+func (s *formSession) addZone() {
+	s.mend()
+	s.editField()
+	s.Click(button("add values:zones"), "")
+	name := fmt.Sprintf("values:zones[%d]", s.zones)
+	s.zones++
+	s.fields[name] = s.word()
+	s.Type(control(name), s.fields[name])
+}
+
+func (s *formSession) chooseMode() {
+	s.fields["values:network.mode"] = []string{"direct", "proxy"}[s.random.IntN(2)]
+	s.Choose(control("values:network.mode"), s.fields["values:network.mode"])
+}
+
+// upload adds a file, which stands after the text for as long as that has a syntax error.
+func (s *formSession) upload() {
 	s.comments = append(s.comments, s.word())
-	s.fields["values:note"] = s.word()
 	s.Eval(fmt.Sprintf(`((files) => {
 		files.items.add(new File([%q], "a.yaml"));
 		return editor.dispatchEvent(new DragEvent("drop", {dataTransfer: files, bubbles: true, cancelable: true}));
-	})(new DataTransfer())`, fmt.Sprintf("# %s\nnote: %s\n", s.comments[len(s.comments)-1], s.fields["values:note"])))
+	})(new DataTransfer())`, fmt.Sprintf("# %s\ntuning: {depth: %d}\n", s.comments[len(s.comments)-1], s.count)))
 	s.settle()
 }
 
@@ -169,17 +195,20 @@ func TestWhatIsSubmittedIsWhatWasShownWhateverIsDoneInTheForm(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := &formSession{
 				formTab: formTab{browser.Open(t), t}, second: formTab{browser.Open(t), t}, random: rand.New(rand.NewPCG(uint64(seed), 0)),
-				dev: user{t: t, url: d.URL, token: d.Token(t, "acme-dev"), org: "acme"}, name: fmt.Sprint("s", seed, "-c"), fields: map[string]string{},
+				dev: user{t: t, url: d.URL, token: d.Token(t, "acme-dev"), org: "acme"}, name: fmt.Sprint("s", seed, "-c"), fields: map[string]string{}, zones: 2,
 			}
 			s.UseToken(s.dev.token)
 			s.second.UseToken(s.dev.token)
 			s.Visit(d.URL + form)
 			s.Type("#name", s.name)
-			steps := []func(){s.paste, s.upload, s.reload, s.leaveAndGoBack, s.startOverAndUndo, s.editInSecondTab, s.editOffline, s.failToSubmit}
+			steps := []func(){
+				s.paste, s.pasteManifest, s.upload, s.addZone, s.chooseMode,
+				s.reload, s.leaveAndGoBack, s.startOverAndUndo, s.editInSecondTab, s.editOffline, s.failToSubmit,
+			}
 			for range 5 {
 				steps = append(steps, s.editField, s.typeComment, s.breakOrMend)
 			}
-			// Typing does not wait for the server's answer, so the next step meets the form in any state.
+			// Typing does not wait for the server's answer, so many steps meet a post that is still on its way.
 			for _, i := range s.random.Perm(len(steps)) {
 				steps[i]()
 			}

@@ -9,6 +9,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/editor"
 	"slipway.dev/slipway/internal/expect"
+	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/usecasetest"
 )
 
@@ -123,6 +124,9 @@ func TestNoSecretIsStoredWithADraft(t *testing.T) {
 		f.post("values", "password: hunter2\n", "do", editor.StartOverAction)
 		f.post("values", "password: hunter2\nbroken: [\n")
 		f.upload("token: hunter2\n")
+		const variable = "variables:\n  env:\n    - {name: API_TOKEN, value: \"\"}\n"
+		expect.Equal(t, "a variable's value is a secret", plan.MayBeSecret(f.Template, variable, "variables.env[0].value", "hunter2"), true)
+		expect.Equal(t, "a switch is a secret", plan.MayBeSecret(f.Template, variable, "automountToken", "true"), false)
 		expect.Equal(t, "the database holds the secret", strings.Contains(string(p.Backup()), "hunter2"), false)
 	})
 }

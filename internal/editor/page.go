@@ -137,6 +137,11 @@ func (e *editor) refuseInput(ctx context.Context, p *Page, refused request.Previ
 	}
 	e.draft.Sources = nil
 	e.values.state.Text = e.values.shown
+	// The text before the paste may have had a syntax error, and then only the stored draft has it.
+	stored, err := e.requests.Store.Draft(ctx, e.Caller.ID, e.draft.Spec.Org, e.posted.Get(IDField))
+	if err == nil && stored.Fields.Get(e.values.BaseName()) == e.values.shown {
+		e.values.state.Text = stored.Fields.Get(ValuesField)
+	}
 	return e.preview(ctx)
 }
 
@@ -173,10 +178,11 @@ func (e *editor) checkRewritten(ctx context.Context, p *Page, first request.Prev
 
 // dropUnsavedSecrets removes the secrets from input that has not reached a YAML text, and so has not been searched for them.
 func (e *editor) dropUnsavedSecrets() (notes []string) {
-	for _, part := range []*yamlForm{&e.values, &e.options} {
+	t := e.blank.Template
+	for part, rules := range map[*yamlForm]cluster.Template{&e.values: t, &e.options: {Schema: t.OptionsSchema}} {
 		for name, typed := range part.state.Unsaved {
 			path, _ := form.ParseControlName(name)
-			if plan.MayBeSecret(e.blank.Template, path, typed) {
+			if plan.MayBeSecret(rules, part.shown, path, typed) {
 				delete(part.state.Unsaved, name)
 				part.state.Problems = part.state.Problems.Where(func(problem cluster.Problem) bool { return problem.Path != path })
 				notes = append(notes, string(path)+" was not changed, as what you typed looks like a secret")

@@ -92,7 +92,7 @@ stringData: {aws_key: hunter2}
 
 func TestAClusterThatIsPickedFromSeveralKeepsItsInstallConfig(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
-		const config = "apiVersion: v1\ncontrolPlane:\n  name: master\n  replicas: 3\n  platform:\n    aws:\n      type: m7i.4xlarge\npullSecret: hunter2\n"
+		const config = "apiVersion: v1\nplatform: {aws: {region: us-east-1}}\ncontrolPlane:\n  name: master\n  replicas: 3\n  platform:\n    aws:\n      type: m7i.4xlarge\npullSecret: hunter2\n"
 		plain := "stringData:\n  install-config.yaml: |\n    " + strings.ReplaceAll(config, "\n", "\n    ")
 		encoded := "data:\n  install-config.yaml: " + base64.StdEncoding.EncodeToString([]byte(config))
 		list := openNew(t, p, "hive-deployment")
@@ -119,6 +119,9 @@ func TestInputOverTheLimitLeavesAClustersValuesAsTheyAre(t *testing.T) {
 			expect.Contains(t, f.Notes, "was not taken", "1 MiB")
 			expect.Equal(t, "reviewable", f.Reviewable(), false)
 		}
+		f.post("values", three+"version: [\n")
+		f.post("values", huge)
+		f.expectValues(three + "version: [\n")
 	})
 }
 

@@ -68,7 +68,8 @@ func (s *ScrubbedText) add(rules scrubRules, sources []values.Source) {
 			s.Truncated = true
 			return
 		}
-		text := strings.ToValidUTF8(strings.ReplaceAll(decodeSettings(source, rules.settingsInSecrets), "\x00", ""), "\ufffd")
+		decoded := decodeSettings(source, rules.settingsInSecrets)
+		text := strings.ToValidUTF8(strings.ReplaceAll(decoded, "\x00", ""), "\ufffd")
 		if strings.Count(text, ":")+strings.Count(text, "=") > maxScrubbedKeys {
 			const message = "the text was not kept, as it is too long to be searched for secrets line by line"
 			s.Notices = append(s.Notices, cluster.Problem{Source: source.Name, Severity: cluster.Notice, Message: message})
@@ -76,6 +77,9 @@ func (s *ScrubbedText) add(rules scrubRules, sources []values.Source) {
 			continue
 		}
 		text, changed := rules.scrub(text)
+		if len(changed) > 0 && decoded != source.Text() {
+			changed = []int{0} // The lines are no longer the source's.
+		}
 		for _, line := range changed {
 			const message = "what looks like a secret was removed"
 			s.Notices = append(s.Notices, cluster.Problem{Source: source.Name, Line: line, Severity: cluster.Notice, Message: message})
@@ -135,19 +139,26 @@ func decodeSetting(secret *values.Document, key string) (changed bool) {
 	return true
 }
 
-// MayBeSecret reports whether text that was typed for a path of a template's values looks like a secret, or like YAML that holds one.
-func MayBeSecret(t cluster.Template, path cluster.Path, typed string) bool {
-	var text strings.Builder
+// MayBeSecret reports whether text that was typed for a path of some values would be a secret there, or is YAML that may hold one.
+func MayBeSecret(t cluster.Template, valuesText string, path cluster.Path, typed string) bool {
+	compiled, _ := schema.Compile(t.Schema) // Without a schema, secrets are still known by their names.
+	rules := secretRules{compiled, t.Secrets, t.Credentials}
+	if document, _ := values.Parse("", valuesText); document == nil || rules.isSecret(document, path, typed) {
+		return true
+	}
+	if !strings.Contains(typed, ":") {
+		return false
+	}
+	var nested strings.Builder
 	indent := ""
 	for _, segment := range path.Segments() {
 		if !segment.IsIndex {
-			text.WriteString(indent + segment.Key + ":\n")
+			nested.WriteString(indent + segment.Key + ":\n")
 			indent += "  "
 		}
 	}
-	text.WriteString(indent + strings.ReplaceAll(typed, "\n", "\n"+indent))
-	compiled, _ := schema.Compile(t.Schema) // Without a schema, secrets are still known by their names.
+	nested.WriteString(indent + strings.ReplaceAll(typed, "\n", "\n"+indent))
 	kept := ScrubbedText{}
-	kept.add(scrubRules{templates: []secretRules{{compiled, t.Secrets, t.Credentials}}}, []values.Source{{Bytes: []byte(text.String())}})
+	kept.add(scrubRules{templates: []secretRules{rules}}, []values.Source{{Bytes: []byte(nested.String())}})
 	return kept.Truncated || len(kept.Notices) > 0
 }

@@ -116,7 +116,8 @@ func (s *scrubber) scrubLine(index int) string {
 	if strings.TrimSpace(line) == "" {
 		return line
 	}
-	if column < s.nameColumn {
+	// A value that is indented wrongly still belongs to its name.
+	if content := line[column:]; column < s.nameColumn && !strings.Contains(line[:column], "#") && !strings.HasPrefix(content, "value") {
 		s.name = ""
 	}
 	s.open = slices.DeleteFunc(s.open, func(above openKey) bool { return above.column >= column })

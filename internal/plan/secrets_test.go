@@ -20,6 +20,7 @@ func TestNoSecretIsInTheResult(t *testing.T) {
 		"free:\n  password: &p hunter2\n  again: *p\n",
 		"free:\n  password: hunter2${x}\n",
 		"free:\n  env:\n  - name: API_TOKEN\n    value: hunter2\n",
+		"free:\n  env:\n  - name: API_TOKEN\n# why\n   value: hunter2\n",
 		"free:\n  pem: |\n    -----BEGIN RSA PRIVATE KEY-----\n    hunter2\n    -----END RSA PRIVATE KEY-----\n",
 		"free:\n  pull: '{\"auths\": {\"r\": {\"auth\": \"hunter2\"}}}'\n",
 		"free:\n  values: |\n    host: {{ .Cluster.name }}\n    db:\n      password: hunter2\n",

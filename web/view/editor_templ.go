@@ -146,7 +146,7 @@ func EditorForm(e *Editor) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if e.Interrupted {
+		if e.Interrupted || e.HasPassingProblems() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, " data-interrupted")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
