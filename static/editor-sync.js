@@ -225,6 +225,8 @@ function show(fresh, job) {
     return "key" in control.dataset || (touched.has(control.name) && !job.settle);
   });
   touched.clear();
+  // The typing has ended since the post, so the server's text is due.
+  if (keepsYAML && active !== source) jobs.push({});
   numberLines();
   takeDraftAddress();
   setLastDraftID(form, draftID());

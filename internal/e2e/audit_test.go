@@ -37,7 +37,7 @@ func TestTheAuditLogIsSearchedAndExportedSafely(t *testing.T) {
 			break
 		}
 	}
-	equal(t, "rows", fmt.Sprint(actions), "[:Delivered admin:Approved "+name+":Submitted]")
+	equal(t, "rows", fmt.Sprint(actions), "[Slipway:Delivered admin:Approved "+name+":Submitted]")
 
 	table, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(admin.send(http.MethodGet, "/audit.csv", "").expect(http.StatusOK).body, "\ufeff"))).ReadAll()
 	must(t, err)

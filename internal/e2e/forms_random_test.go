@@ -158,7 +158,7 @@ func (s *formSession) failToSubmit() {
 	s.dev.post("/requests", fields{"kind": "create", "cluster": s.name, "template": "cases", "target": "git"}).expect(http.StatusCreated)
 	s.ClickThrough("button", "Submit request")
 	s.See(".notice", "The name is taken")
-	s.ClickThrough("a", "Back to the form")
+	s.ClickThrough("button", "Back to the form")
 	s.name += "x"
 	s.Type("#name", s.name)
 }

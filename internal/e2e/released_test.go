@@ -262,7 +262,9 @@ func (r *releasedSite) ask(call recordedReply) recordedReply {
 
 func (r *releasedSite) expectRecordedReplies() {
 	var replies []recordedReply
-	must(r.t, json.Unmarshal([]byte(shiftTimes(r.t, r.unzip("replies.json.bz2"), r.shift)), &replies))
+	// The changelog has this difference: the audit log now names Slipway for its own steps.
+	recorded := regexp.MustCompile(`"actor":\s*"",(\s*"actorID")`).ReplaceAllString(r.unzip("replies.json.bz2"), `"actor":"Slipway",$1`)
+	must(r.t, json.Unmarshal([]byte(shiftTimes(r.t, recorded, r.shift)), &replies))
 	if len(replies) == 0 {
 		r.t.Fatal("the fixture has no replies")
 	}

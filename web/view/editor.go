@@ -34,7 +34,7 @@ type Editor struct {
 
 // specFields gives the id and label of the control for each part of a Spec.
 var specFields = map[cluster.InputPart]form.Finding{
-	cluster.InName:       {Anchor: "name", Label: "Cluster name"},
+	cluster.InName:       {Anchor: "name", Label: "Name"},
 	cluster.InTarget:     {Anchor: "target", Label: "Target"},
 	cluster.InCredential: {Anchor: "credential", Label: "Credential"},
 	cluster.InLifetime:   {Anchor: "lifetime", Label: "Lifetime"},
