@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/web/view"
 )
@@ -27,6 +28,14 @@ func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller iden
 	}
 	page := view.CatalogPage{Offers: entries, Broken: s.Requests.BrokenTemplates(caller), Quota: quota}
 	page.Query = view.Query{Path: r.URL.Path, Values: r.Form}
+	page.Cost, err = s.Requests.OrgCost(r.Context(), caller, r.PathValue("org"))
+	if err != nil {
+		return err
+	}
+	page.StartingCosts = map[string]cost.Estimate{}
+	for _, entry := range entries {
+		page.StartingCosts[entry.Name] = s.Requests.StartingCost(r.PathValue("org"), entry)
+	}
 	if caller.MayRequest(r.PathValue("org")) == nil {
 		page.Drafts, err = s.editor().Drafts(r.Context(), caller, r.PathValue("org"))
 		if err != nil {
@@ -34,5 +43,14 @@ func (s *server) showCatalog(w http.ResponseWriter, r *http.Request, caller iden
 		}
 	}
 	s.render(w, r, http.StatusOK, view.Catalog(s.shell(r, view.CatalogSection), page))
+	return nil
+}
+
+func (s *server) showTemplate(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	detail, err := s.Requests.Template(r.Context(), caller, r.PathValue("org"), r.PathValue("template"))
+	if err != nil {
+		return err
+	}
+	s.render(w, r, http.StatusOK, view.Template(s.shell(r, view.CatalogSection), detail))
 	return nil
 }

@@ -41,6 +41,7 @@ func (s *server) addPresentState(page *view.ClusterPage, r *http.Request, caller
 	if err != nil {
 		return err
 	}
+	page.AddOns = s.Fleet.AddOns(r.Context(), page.ClusterDetail, page.Drift)
 	page.Edits, err = s.Fleet.HandEditsBesideDrift(r.Context(), caller, org, name, page.Drift)
 	if err != nil {
 		return err

@@ -102,6 +102,7 @@ func New(streams context.Context, services Services, publicURL string, log *slog
 
 	signedIn.Get("/orgs/{org}/catalog", s.page(s.showCatalog))
 	signedIn.Post("/orgs/{org}/catalog", s.page(s.suggestTemplates))
+	signedIn.Get("/orgs/{org}/templates/{template}", s.page(s.showTemplate))
 	for path, edit := range map[string]handler{
 		"/orgs/{org}/new/{template}":       s.editNew,
 		"/orgs/{org}/requests/{id}/edit":   s.editRequest,

@@ -51,6 +51,7 @@ func rootCommand() *cobra.Command {
 		root.Version = build.Main.Version
 	}
 	root.AddCommand(serveCommand(), doctorCommand(), demoCommand(), renderCommand(), backupCommand(), moveDatabaseCommand())
+	root.AddCommand(templateCommand(), configCommand())
 	addClientCommands(root)
 	return root
 }

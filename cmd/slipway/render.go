@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -47,6 +46,7 @@ func renderCommand() *cobra.Command {
 	flags.StringVar(&f.spec.Org, "org", "", "the org, whose namespace is taken to be org-ORG")
 	flags.StringVar(&f.spec.Name, "name", "", "the cluster's name (default: the one in the input)")
 	flags.StringVar(&f.spec.Credential, "credential", "", "the name of a credential, which is taken as given")
+	chooseFlag(command, &f.spec.Choices)
 	inputFlags(command, &f.files, &f.sets, &f.options)
 	flags.StringVarP(&f.output, "output", "o", "manifests", "manifests, or values for the merged overrides")
 	cobra.CheckErr(errors.Join(command.MarkFlagRequired("template"), command.MarkFlagRequired("org")))
@@ -103,14 +103,10 @@ func findTemplate(nameOrDir string, drivers driver.Set) (cluster.Template, error
 		}
 		return catalog.Load(nameOrDir, folder, drivers)
 	}
-	dir, err := filepath.Abs(nameOrDir)
-	if err != nil {
-		return cluster.Template{}, err
-	}
-	if !isFolder(dir) {
+	if !isFolder(nameOrDir) {
 		return cluster.Template{}, fmt.Errorf("it is neither a folder nor built in (%s)", strings.Join(builtIn, ", "))
 	}
-	return catalog.Load(filepath.Base(dir), os.DirFS(dir), drivers)
+	return loadFolder(nameOrDir)
 }
 
 func isFolder(path string) bool {

@@ -104,6 +104,7 @@ func addRequestFlags(command *cobra.Command) *cli.RequestFlags {
 		input.OptionsYAML = &text
 		return nil
 	})
+	chooseFlag(command, &input.Choices)
 	inputFlags(command, &input.Files, &input.Set, &input.SetOptions)
 	completeFlag(command, "template", completeFromPortal((*cli.Session).TemplateNames))
 	return input
@@ -115,6 +116,10 @@ func inputFlags(command *cobra.Command, files, sets, options *[]string) {
 	flags.StringArrayVarP(files, "file", "f", nil, "a `file` of values or manifests, or - for standard input; later ones win")
 	flags.StringArrayVar(sets, "set", nil, "set a value as Helm does, as `path=value`")
 	flags.StringArrayVar(options, "option", nil, "set one of the driver's options, as `path=value`")
+}
+
+func chooseFlag(command *cobra.Command, choices *map[string]string) {
+	command.Flags().StringToStringVar(choices, "choose", nil, "pick an option of one of the template's choices, as `choice=option`")
 }
 
 func refreshFlag(command *cobra.Command, input *cli.RequestFlags) {

@@ -34,6 +34,9 @@ rbac:
   hub: ""
   # With only: a config file to use in place of config, as in --set-file rbac.config=slipway.yaml.
   config: ""
+  # The kinds of your templates' add-ons, as {kind: HelmChartProxy} or {group: example.com, resource: widgets}.
+  # Each is granted in the orgs' namespaces, unless it has a namespace, where "*" means all.
+  addOns: []
 
 service:
   type: ClusterIP

@@ -22,6 +22,7 @@ type Cluster struct {
 	Template  string        `json:"template"`
 	Target    string        `json:"target"`
 	Hub       string        `json:"hub,omitempty" doc:"Left out if Slipway watches none behind the target, so that there is no status."`
+	Cost      Cost          `json:"cost,omitzero"`
 	CreatedBy string        `json:"createdBy,omitempty"`
 	CreatedAt time.Time     `json:"createdAt"`
 	ExpiresAt time.Time     `json:"expiresAt,omitzero" doc:"The earliest time at which its lifetime gets it deleted."`

@@ -43,6 +43,7 @@ type RequestDetail struct {
 	Approvers       []string `json:"approvers" nullable:"false"`
 	Chosen
 	Payload
+	CostChange
 
 	Obstacle string    `json:"obstacle,omitempty" doc:"Why a pending request cannot be approved as it stands."`
 	LapsesAt time.Time `json:"lapsesAt,omitzero"`
@@ -91,12 +92,13 @@ type Decision struct {
 	Reason string `json:"reason,omitempty" doc:"Why the request is rejected, or what should change."`
 }
 
-// Quota is a limit on an org's or a user's clusters or nodes, and how much of it is used.
+// Quota is a limit on an org's or a user's clusters, nodes or cost, and how much of it is used.
 type Quota struct {
-	Scope string `json:"scope" enum:"org,user"`
-	Unit  string `json:"unit" enum:"clusters,nodes"`
-	Limit int    `json:"limit"`
-	Used  int    `json:"used" doc:"Open requests count. On a request, this is the usage once it is delivered."`
+	Scope    string `json:"scope" enum:"org,user"`
+	Unit     string `json:"unit" enum:"clusters,nodes,budget"`
+	Currency string `json:"currency,omitempty" doc:"Set for a budget, which is monthly."`
+	Limit    int    `json:"limit"`
+	Used     int    `json:"used" doc:"Open requests count. On a request, this is the usage once it is delivered."`
 }
 
 // Comment is a message that a user has left on a request.

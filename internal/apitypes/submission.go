@@ -11,18 +11,18 @@ import (
 type Submission struct {
 	Kind    cluster.Operation `json:"kind" enum:"create,update,delete"`
 	Cluster string            `json:"cluster"`
-	Choices
+	RequestFields
 	BaseRevision *int `json:"baseRevision,omitempty" doc:"The revision that an update or delete starts from. The default is the current one."`
 }
 
 // Edit is the body of a call that changes an open request. Fields that it leaves out keep their values.
 type Edit struct {
 	Cluster string `json:"cluster,omitempty" doc:"Only a create can change its name."`
-	Choices
+	RequestFields
 }
 
-// Choices holds the fields that a Submission and an Edit share: the template, the target, the values and so on.
-type Choices struct {
+// RequestFields holds the fields that a Submission and an Edit share: the template, the target, the values and so on.
+type RequestFields struct {
 	Template string `json:"template,omitempty"`
 	Target   string `json:"target,omitempty" doc:"The default is the org's first."`
 	Paste
@@ -32,6 +32,7 @@ type Choices struct {
 	OptionsYAML     *string                    `json:"optionsYAML,omitempty" doc:"The options as YAML text, in place of options."`
 	SetOptions      []string                   `json:"setOptions,omitempty" doc:"As set, for the options."`
 	Labels          map[string]string          `json:"labels,omitzero"`
+	Choices         map[string]string          `json:"choices,omitempty" doc:"The option for some of the template's choices."`
 	Lifetime        string                     `json:"lifetime,omitempty"`
 	Reason          string                     `json:"reason,omitempty"`
 	RefreshTemplate bool                       `json:"refreshTemplate,omitempty" doc:"Makes an update use the catalog's current template."`
@@ -68,6 +69,7 @@ type Preview struct {
 	Lifetime     string            `json:"lifetime,omitempty"`
 	Chosen
 	Payload
+	CostChange
 	Unchanged       bool                `json:"unchanged,omitempty" doc:"True for an update that would only write the current revision again."`
 	Changes         []cluster.Change    `json:"changes,omitempty"`
 	Warnings        []Finding           `json:"warnings,omitempty"`
@@ -81,6 +83,7 @@ type Preview struct {
 
 // Chosen holds the values, options, labels and credential that are stored for a cluster.
 type Chosen struct {
+	Choices     map[string]string `json:"choices,omitempty"`
 	Values      string            `json:"values"`
 	OptionsYAML string            `json:"optionsYAML,omitempty"`
 	Labels      map[string]string `json:"labels,omitempty"`

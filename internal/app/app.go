@@ -44,8 +44,8 @@ type App struct {
 	signals chan os.Signal
 	traffic web.Traffic
 	started time.Time
-	// text is the content of the config file at the last attempt to load it.
-	text []byte
+	// fingerprint is that of the config and the templates at the last attempt to load them.
+	fingerprint string
 	// streams is cancelled at shutdown, to close the event streams, which would otherwise block a graceful shutdown for ever.
 	streams    context.Context
 	endStreams context.CancelFunc
@@ -73,10 +73,7 @@ func LoadConfig(file string) (*config.Config, error) {
 // New opens the database and prepares the rest. It calls no hub, Git remote or identity provider.
 func New(ctx context.Context, file string, log *slog.Logger, options Options) (_ *App, err error) {
 	a := &App{file: file, log: log, options: options, signals: make(chan os.Signal, 1)}
-	a.text, err = os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
+	a.fingerprint = fingerprint(file)
 	cfg, err := LoadConfig(file)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"os/signal"
@@ -12,7 +11,7 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// filePoll is how often the config file is read. Reading it by name also follows a ConfigMap's swapped links.
+// filePoll is how often the config and the template folders are looked at. Reading by name also follows a ConfigMap's swapped links.
 const filePoll = time.Second
 
 // ReloadOn makes a signal reload the config, with the templates, secrets and kubeconfigs that it names.
@@ -45,10 +44,10 @@ func (a *App) run(ctx context.Context) {
 	switchHubs(ctx, current.config, current.hubs, nil)
 }
 
-// awaitChange waits for a signal or a changed config file, and returns false once the context has ended. The file must read the same
-// twice, because a half-written one can be valid and yet lack its last rules.
+// awaitChange waits for a signal, or a change to the config or a template folder, and returns false once the context has ended.
+// They must read the same twice, because a half-written file can be valid and yet lack its last rules.
 func (a *App) awaitChange(ctx context.Context) bool {
-	for previous := a.text; ; {
+	for previous := a.fingerprint; ; {
 		var signalled bool
 		select {
 		case <-ctx.Done():
@@ -57,12 +56,12 @@ func (a *App) awaitChange(ctx context.Context) bool {
 			signalled = true
 		case <-time.After(filePoll):
 		}
-		text, _ := os.ReadFile(a.file) // Loading reports a file that cannot be read.
-		if signalled || bytes.Equal(text, previous) && !bytes.Equal(text, a.text) {
-			a.text = text
+		now := fingerprint(a.file)
+		if signalled || now == previous && now != a.fingerprint {
+			a.fingerprint = now
 			return true
 		}
-		previous = text
+		previous = now
 	}
 }
 

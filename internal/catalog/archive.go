@@ -122,3 +122,8 @@ func chartFiles(entries *tar.Reader) (map[string][]byte, error) {
 		}
 	}
 }
+
+func namesRegistry(folder fs.FS) bool {
+	descriptor, err := readYAML(filesOf(folder), descriptorFile, values.Parse)
+	return err == nil && strings.HasPrefix(descriptor.Scalar(chartKey), "oci://")
+}

@@ -31,6 +31,18 @@ var validName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
 // New loads the templates of builtIn, which may be nil, and of dirs. A dir is a template or a folder
 // of them. A later template replaces an earlier one of its name. Only a dir that cannot be read is an error.
 func New(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
+	return newCatalog(drivers, builtIn, dirs, false)
+}
+
+// NewOffline is New that calls no registry. A template whose chart is in one counts as broken, with ErrOffline.
+func NewOffline(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
+	return newCatalog(drivers, builtIn, dirs, true)
+}
+
+// ErrOffline is why NewOffline leaves a template out.
+var ErrOffline = errors.New("its chart is in a registry, which was not called")
+
+func newCatalog(drivers driver.Set, builtIn fs.FS, dirs []string, offline bool) (*Catalog, error) {
 	folders := map[string]source{}
 	if builtIn != nil {
 		if _, err := addFolders(folders, source{files: builtIn}); err != nil {
@@ -49,7 +61,7 @@ func New(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
 	// Side by side, so that a registry that is down costs one timeout, and not one for each of its charts.
 	var loading sync.WaitGroup
 	for i, name := range names {
-		loading.Go(func() { loaded[i], faults[i] = c.load(name) })
+		loading.Go(func() { loaded[i], faults[i] = c.load(name, offline) })
 	}
 	loading.Wait()
 	for i, name := range names {
@@ -62,8 +74,11 @@ func New(drivers driver.Set, builtIn fs.FS, dirs []string) (*Catalog, error) {
 	return c, nil
 }
 
-func (c *Catalog) load(name string) (cluster.Template, *brokenFolder) {
+func (c *Catalog) load(name string, offline bool) (cluster.Template, *brokenFolder) {
 	folder := c.folders[name].files
+	if offline && namesRegistry(folder) {
+		return cluster.Template{}, &brokenFolder{name: name, cause: ErrOffline}
+	}
 	t, err := Load(name, folder, c.drivers)
 	if !validName.MatchString(name) {
 		err = errors.Join(errors.New("the folder's name may hold only letters, digits, dashes, dots and underscores"), err)
@@ -72,6 +87,15 @@ func (c *Catalog) load(name string) (cluster.Template, *brokenFolder) {
 		return cluster.Template{}, &brokenFolder{name: name, cause: err, withholding: withholdingFor(name, folder, c.drivers, err)}
 	}
 	return t, nil
+}
+
+// With returns a catalog that has one more template, or another version of one.
+func (c *Catalog) With(t cluster.Template) *Catalog {
+	changed := *c
+	changed.templates = maps.Clone(c.templates)
+	changed.templates[t.Name] = t
+	changed.broken = slices.DeleteFunc(slices.Clone(c.broken), func(b brokenFolder) bool { return b.name == t.Name })
+	return &changed
 }
 
 // Folder returns the folder that a template was loaded from, or nil.

@@ -20,9 +20,12 @@ type descriptor struct {
 	problems cluster.Problems
 	// refs are the paths that the template's values must have. Those of moves are left out, since they name older layouts.
 	refs []pathRef
+	// optionRefs are the paths that the driver's options must have.
+	optionRefs []pathRef
+	folder     files
 }
 
-func readDescriptor(document *values.Document) (cluster.Template, []pathRef, error) {
+func readDescriptor(document *values.Document, folder files) (cluster.Template, *descriptor, error) {
 	shape, err := schema.Compile(descriptorSchema)
 	if err != nil {
 		return cluster.Template{}, nil, err
@@ -31,7 +34,7 @@ func readDescriptor(document *values.Document) (cluster.Template, []pathRef, err
 	if problems := shape.Validate(data); len(problems) > 0 {
 		return cluster.Template{}, nil, errorWithLines(document, problems)
 	}
-	d := &descriptor{Document: document}
+	d := &descriptor{Document: document, folder: folder}
 	t := cluster.Template{
 		Driver: d.Scalar("driver"), Title: d.Scalar("title"), Description: d.Scalar("description"),
 		Featured: d.paths("form.featured"), Hidden: d.paths("form.hidden"),
@@ -39,13 +42,14 @@ func readDescriptor(document *values.Document) (cluster.Template, []pathRef, err
 		Moves: d.moves(), Starter: d.starter(), ExpectedTime: d.duration("expectedTime"),
 	}
 	t.Networks = d.networks()
+	d.readGoldenPath(&t)
 	if settings, ok := data["settings"]; ok {
 		t.Settings, err = json.Marshal(settings)
 		if err != nil {
 			return cluster.Template{}, nil, err
 		}
 	}
-	return t, d.refs, errorWithLines(document, d.problems)
+	return t, d, errorWithLines(document, d.problems)
 }
 
 func (d *descriptor) path(at cluster.Path) cluster.Path {

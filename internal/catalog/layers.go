@@ -23,7 +23,7 @@ func (c *Catalog) CheckLayers(cfg *config.Config) error {
 }
 
 // LayerWarnings lists the paths in hub values and presets that cannot be checked yet, as their templates are broken or on a hub.
-// Each warning starts with its key in the config.
+// Each warning starts with its place in the config.
 func (c *Catalog) LayerWarnings(cfg *config.Config) []string {
 	_, warnings := c.checkLayerPaths(cfg)
 	return warnings
@@ -37,12 +37,13 @@ func (c *Catalog) checkLayerPaths(cfg *config.Config) (mistakes, warnings []stri
 		if len(known) == 0 {
 			// Not a mistake, since the layer still applies to the clusters of a retired template.
 			if !layer.ReachesHub && !awaitsFolder {
-				warnings = append(warnings, fmt.Sprintf("%s.templates: matches no template, so its paths cannot be checked", layer.Key))
+				at := cfg.Locate(layer.Key.Key("templates"))
+				warnings = append(warnings, fmt.Sprintf("%s: matches no template, so its paths cannot be checked", at))
 			}
 			continue
 		}
 		for _, m := range outermost(missing(refsIn(layer.ValuesLayer), known)) {
-			text := fmt.Sprintf("%s.%s: %s", layer.Key, m.key, notInLayer(m, known))
+			text := cfg.Locate(layer.Key.Join(m.key.Segments()...)) + ": " + notInLayer(m, known)
 			switch {
 			case awaitsFolder:
 				warnings = append(warnings, text+" (a template that is broken may have it)")

@@ -30,7 +30,7 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 	} else if err != nil {
 		return cluster.Template{}, err
 	}
-	t, refs, err := readDescriptor(descriptor)
+	t, said, err := readDescriptor(descriptor, filesOf(folder))
 	if err != nil {
 		return cluster.Template{}, err
 	}
@@ -55,7 +55,7 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 	if _, err := schema.Compile(t.Schema); err != nil {
 		return cluster.Template{}, err
 	}
-	if err := errorWithLines(descriptor, checkPaths(refs, read, t)); err != nil {
+	if err := errorWithLines(descriptor, append(checkPaths(said.refs, read, t), checkOptionPaths(said.optionRefs, t)...)); err != nil {
 		return cluster.Template{}, err
 	}
 	return t, nil

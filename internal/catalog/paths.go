@@ -64,8 +64,19 @@ func checkPaths(refs []pathRef, read, completed cluster.Template) cluster.Proble
 		known = append(known, pathsOf(read)...)
 	}
 	var problems cluster.Problems
-	for _, m := range missing(refs, known) {
+	for _, m := range outermost(missing(refs, known)) {
 		problems.Add(m.key, "%s is not in the template's schema or defaults%s", m.path, schema.NearestPathHint(m.path, known...))
+	}
+	return problems
+}
+
+// checkOptionPaths checks the driver's options that template.yaml names.
+func checkOptionPaths(refs []pathRef, t cluster.Template) (problems cluster.Problems) {
+	known := pathsOf(cluster.Template{Schema: t.OptionsSchema})
+	for _, m := range refs {
+		if len(t.OptionsSchema) == 0 || len(missing([]pathRef{m}, known)) > 0 {
+			problems.Add(m.key, "%s is not one of the driver's options%s", m.path, schema.NearestPathHint(m.path, known...))
+		}
 	}
 	return problems
 }

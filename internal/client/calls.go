@@ -2,11 +2,13 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"strconv"
 
 	"slipway.dev/slipway/internal/apitypes"
+	"slipway.dev/slipway/internal/cluster"
 )
 
 // Me returns the user whom the client's token belongs to.
@@ -20,6 +22,15 @@ func (c *Client) Templates(ctx context.Context, org string) (apitypes.List[apity
 // Template returns one template.
 func (c *Client) Template(ctx context.Context, org, name string) (apitypes.TemplateDetail, error) {
 	return get[apitypes.TemplateDetail](ctx, c, apiPath(org, "templates", name))
+}
+
+// TemplateImpact returns what a new version of a template would do to each of its clusters.
+func (c *Client) TemplateImpact(ctx context.Context, t cluster.Template) (apitypes.List[apitypes.Impact], error) {
+	encoded, err := json.Marshal(t)
+	if err != nil {
+		return apitypes.List[apitypes.Impact]{}, err
+	}
+	return post[apitypes.List[apitypes.Impact]](ctx, c, "/templates/impact", apitypes.TemplateDraft{Template: encoded})
 }
 
 // Clusters returns the clusters that match a filter, in one org or, if org is empty, in all of the user's orgs.
@@ -80,7 +91,8 @@ func (c *Client) Submit(ctx context.Context, p Proposal) (apitypes.Request, erro
 
 func propose[T any](ctx context.Context, c *Client, p Proposal, suffix string) (T, error) {
 	if p.RequestID != "" {
-		return post[T](ctx, c, apiPath(p.Org, "requests", p.RequestID, "edit")+suffix, apitypes.Edit{Cluster: p.Cluster, Choices: p.Choices})
+		edit := apitypes.Edit{Cluster: p.Cluster, RequestFields: p.RequestFields}
+		return post[T](ctx, c, apiPath(p.Org, "requests", p.RequestID, "edit")+suffix, edit)
 	}
 	return post[T](ctx, c, apiPath(p.Org, "requests")+suffix, p.Submission)
 }

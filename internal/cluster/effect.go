@@ -14,6 +14,8 @@ type PolicyFacts struct {
 	Ranges []AddressRange
 	// Values are merged over the template's defaults.
 	Values map[string]any
+	// Options are the driver's.
+	Options map[string]any
 	// Groups are the groups of machines that override some of the Values.
 	Groups []MachineGroup
 	// Selectors are the values that select a credential.
@@ -99,16 +101,19 @@ func (a TargetAhead) Explain(c Cluster) string {
 
 // EffectSummary is the part of an Effect that is stored with its Plan, as the review showed it.
 type EffectSummary struct {
-	Shape   Shape          `json:"shape,omitzero"`
-	Changes []Change       `json:"changes,omitempty"`
-	Ranges  []AddressRange `json:"ranges,omitempty"`
-	Drift   []Drift        `json:"drift,omitempty"`
-	Build   GitBuild       `json:"build,omitzero"`
+	Shape   Shape             `json:"shape,omitzero"`
+	Labels  map[string]string `json:"labels,omitempty"`
+	Changes []Change          `json:"changes,omitempty"`
+	Ranges  []AddressRange    `json:"ranges,omitempty"`
+	Drift   []Drift           `json:"drift,omitempty"`
+	Build   GitBuild          `json:"build,omitzero"`
 }
 
 // Summary returns what a review shows of the effect.
 func (e Effect) Summary() EffectSummary {
-	return EffectSummary{Shape: e.After.Shape, Changes: e.Changes, Ranges: e.After.Ranges, Drift: e.Drift, Build: e.Build}
+	return EffectSummary{
+		Shape: e.After.Shape, Labels: e.After.Labels, Changes: e.Changes, Ranges: e.After.Ranges, Drift: e.Drift, Build: e.Build,
+	}
 }
 
 // Destructive reports whether the effect destroys machines or data.

@@ -3,6 +3,7 @@ package cluster
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // ErrorCode is the kind of an Error. Pages and the API map it to an HTTP status.
@@ -49,3 +50,16 @@ type Outage struct {
 
 func (o *Outage) Error() string { return o.Cause.Error() }
 func (o *Outage) Unwrap() error { return o.Cause }
+
+// IsRefusal reports whether an error is an answer for the user, rather than a fault.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[*Error](err)
+	return refused
+}
+
+// RecoverInto, when it is deferred, turns a panic into an error. One cluster's odd data then cannot end the process.
+func RecoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}

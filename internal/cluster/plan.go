@@ -43,6 +43,8 @@ type Object struct {
 	Main bool `json:"main,omitempty"`
 	// Shared objects serve several clusters of an org, and go with their last user.
 	Shared bool `json:"shared,omitempty"`
+	// AddOn marks an object from the template's files.
+	AddOn bool `json:"addOn,omitempty"`
 	// HubWide objects must not share their name with one of their kind in any other namespace.
 	HubWide bool `json:"hubWide,omitempty"`
 	// Teardown orders deletion: an object goes once all with a lower number are gone.
@@ -123,6 +125,11 @@ func (p Plan) MainObject() Object {
 		}
 	}
 	return Object{}
+}
+
+// AddOns returns the objects that come from the template's files.
+func (p Plan) AddOns() []Object {
+	return slices.DeleteFunc(slices.Clone(p.Objects), func(object Object) bool { return !object.AddOn })
 }
 
 // Revision is the one that the plan makes. A plan that catches up passes over those that the database has missed.

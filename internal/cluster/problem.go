@@ -19,6 +19,7 @@ const (
 	InLabels     InputPart = "labels"
 	InLifetime   InputPart = "lifetime"
 	InOptions    InputPart = "options"
+	InChoices    InputPart = "choices"
 	InReason     InputPart = "reason"
 	InComment    InputPart = "comment"
 	// InPolicy is about the request as a whole: a rule, a quota or an address pool.
@@ -47,6 +48,8 @@ type Problem struct {
 	Severity Severity `json:"severity,omitempty"`
 	// LostSetting marks a setting of pasted manifests that the cluster would not have. The user has to agree to that.
 	LostSetting bool `json:"lostSetting,omitempty"`
+	// Closed marks a value that the template does not let users set. Dropping it ends the problem.
+	Closed bool `json:"-"`
 }
 
 // Field names the place of the problem within the whole Spec.

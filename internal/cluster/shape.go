@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,7 +27,12 @@ type Pool struct {
 	Unlimited bool `json:"unlimited,omitempty"`
 	// Machine is the instance type or the worker class, if the values name one.
 	Machine string `json:"machine,omitempty"`
+	// InstanceType is set where Machine is a worker class, and the template says which variable holds the type.
+	InstanceType string `json:"instanceType,omitempty"`
 }
+
+// MachineType is the name that the pool's machines are priced by.
+func (p Pool) MachineType() string { return cmp.Or(p.InstanceType, p.Machine) }
 
 // ControlPlane is the name of the Pool that runs the control plane. Worker pools are named in lower case.
 const ControlPlane = "controlPlane"
@@ -101,4 +107,12 @@ type Change struct {
 // Destructive reports whether the plan destroys machines or data.
 func (p Plan) Destructive() bool {
 	return p.Operation == Delete || slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Destructive })
+}
+
+// Pool returns the pool of that name.
+func (s Shape) Pool(name string) (Pool, bool) {
+	if i := slices.IndexFunc(s.Pools, func(pool Pool) bool { return pool.Name == name }); i >= 0 {
+		return s.Pools[i], true
+	}
+	return Pool{}, false
 }

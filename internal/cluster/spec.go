@@ -9,6 +9,8 @@ type Spec struct {
 	Credential string            `json:"credential,omitempty"`
 	Labels     map[string]string `json:"labels,omitempty"`
 	Lifetime   string            `json:"lifetime,omitempty"`
+	// Choices holds the option that was picked for each of the template's choices, by the choice's name.
+	Choices map[string]string `json:"choices,omitempty"`
 	// Values is YAML text as the user wrote it, comments included.
 	Values string `json:"values"`
 	// Options is YAML text for what the driver needs beside the values.
@@ -24,6 +26,8 @@ const (
 	OrgLabel = MarkPrefix + "org"
 	// ClusterLabel is on every object that a Plan holds, but for shared ones.
 	ClusterLabel = MarkPrefix + "cluster"
+	// AddOnLabel is on the objects that come from a template's files rather than from its driver.
+	AddOnLabel = MarkPrefix + "add-on"
 	// RevisionAnnotation is on a cluster's main object from its second revision on.
 	// It tells a change that has reached the hub from one that is still on its way through Git.
 	RevisionAnnotation = MarkPrefix + "revision"

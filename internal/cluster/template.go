@@ -30,6 +30,15 @@ type Template struct {
 	// OptionsSchema is the JSON Schema of Spec.Options, if the driver takes any.
 	OptionsSchema json.RawMessage `json:"optionsSchema,omitempty"`
 
+	// Fixed is what the template gives every cluster.
+	Fixed Layer `json:"fixed,omitzero"`
+	// Annotations go on every cluster's main object.
+	Annotations map[string]string `json:"annotations,omitempty"`
+	Choices     []Choice          `json:"choices,omitempty"`
+	// Exposure is nil for a template whose values are all open.
+	Exposure   *Exposure    `json:"exposure,omitempty"`
+	Deprecated *Deprecation `json:"deprecated,omitempty"`
+
 	// Networks names the fields that hold address ranges.
 	Networks map[string]Path `json:"networks,omitempty"`
 

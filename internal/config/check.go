@@ -17,16 +17,16 @@ import (
 	"slipway.dev/slipway/internal/driver"
 )
 
-func (c *Config) check(drivers driver.Set) (found problems) {
+func (c *Config) check(found *problems, drivers driver.Set) {
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		found.add("listen", "must be HOST:PORT, such as 127.0.0.1:8080 or :8080")
 	}
 	if address := found.address("url", c.URL); address != nil && address.Path != "" {
 		found.add("url", "must have no path: Slipway is served at the root of its host")
 	}
-	c.checkIdentity(&found)
-	c.Database.check(&found)
-	c.Timeline.check(&found)
+	c.checkIdentity(found)
+	c.Database.check(found)
+	c.Timeline.check(found)
 	for i, folder := range c.Templates {
 		found.exists(cluster.Path("templates").Index(i), folder)
 	}
@@ -49,9 +49,9 @@ func (c *Config) check(drivers driver.Set) (found problems) {
 	for i, target := range c.Targets {
 		key := cluster.Path("targets").Index(i)
 		found.uniqueName(key.Key("name"), target.Name, targets)
-		c.checkTarget(&found, key, target)
+		c.checkTarget(found, key, target)
 	}
-	c.checkAddressPools(&found)
+	c.checkAddressPools(found)
 	orgs, namespaces := map[string]bool{}, map[string]bool{}
 	found.nonEmpty("orgs", len(c.Orgs), "org")
 	for i, org := range c.Orgs {
@@ -59,12 +59,13 @@ func (c *Config) check(drivers driver.Set) (found problems) {
 		if found.uniqueName(key.Key("name"), org.Name, orgs) {
 			found.uniqueName(key.Key("namespace"), org.Namespace, namespaces)
 		}
-		c.checkOrg(&found, key, org, drivers)
-		c.checkPolicy(&found, key, org)
+		c.checkOrg(found, key, org, drivers)
+		c.checkPolicy(found, key, org)
 	}
-	c.checkNotifications(&found)
-	c.checkTraffic(&found)
-	return found
+	c.checkNotifications(found)
+	c.checkTraffic(found)
+	c.checkPrices(found)
+	c.checkRules(found, "rules", c.Rules, nil, true)
 }
 
 func (c *Config) checkTarget(found *problems, key cluster.Path, target Target) {
@@ -185,13 +186,13 @@ func (m *problems) address(key cluster.Path, value string) *url.URL {
 }
 
 func (m *problems) secret(key cluster.Path, secret SecretSource) {
-	if _, err := secret.Read(); err != nil {
+	if _, err := secret.Read(); err != nil && !m.skipsFiles {
 		m.add(key, "%v", err)
 	}
 }
 
 func (m *problems) exists(key cluster.Path, file string) {
-	if _, err := os.Stat(file); file != "" && err != nil {
+	if _, err := os.Stat(file); file != "" && err != nil && !m.skipsFiles {
 		m.add(key, "%v", err)
 	}
 }

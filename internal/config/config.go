@@ -1,4 +1,4 @@
-// Package config reads and checks the one file that configures Slipway.
+// Package config reads and checks the file that configures Slipway.
 package config
 
 import (
@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/cost"
 )
 
 // Config is Slipway's configuration file. docs/configuration.md explains each key.
@@ -25,12 +26,21 @@ type Config struct {
 	Targets        []Target `json:"targets"`
 	Orgs           []Org    `json:"orgs"`
 
+	// Include and OrgDefaults have been applied to Orgs by the time that the file is decoded.
+	Include     []string        `json:"include,omitempty"`
+	OrgDefaults json.RawMessage `json:"orgDefaults,omitempty"`
+	// Rules hold in every org. Loading puts them before each org's own.
+	Rules  []ApprovalRule `json:"rules,omitempty"`
+	Prices *cost.Prices   `json:"prices,omitempty"`
+
 	AddressPools  []AddressPool          `json:"addressPools,omitempty"`
 	Notifications []NotificationReceiver `json:"notifications,omitempty"`
 
 	Metrics        Metrics        `json:"metrics,omitzero"`
 	Limits         Limits         `json:"limits,omitzero"`
 	TrustedProxies []netip.Prefix `json:"trustedProxies,omitempty"`
+
+	source *tree
 }
 
 // OIDC configures sign-in through an OpenID Connect identity provider.

@@ -38,9 +38,6 @@ func (c *Config) checkIdentity(found *problems) {
 		c.checkGroups(found, key.Key("groups").Key("viewer"), org.Groups.Viewer)
 		c.checkGroups(found, key.Key("groups").Key("member"), org.Groups.Member)
 		c.checkGroups(found, key.Key("groups").Key("admin"), org.Groups.Admin)
-		for j, rule := range org.Rules {
-			c.checkGroups(found, key.Key("rules").Index(j).Key("approvers"), rule.Approvers)
-		}
 	}
 }
 

@@ -2,26 +2,34 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"time"
 
+	nodeyaml "go.yaml.in/yaml/v3"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
 
-// OrgPlaceholder stands for the org's name in a Git target's path.
+// OrgPlaceholder stands for the org's name in a Git target's path, and in orgDefaults.
 const OrgPlaceholder = "{org}"
 
-// Load reads a config file, fills in defaults, and reports every mistake under its key.
+// Load reads a config file and those that it includes, fills in defaults, and reports every mistake with its file, line and key.
 // Relative paths are taken from the file's folder.
-func Load(file string, drivers driver.Set) (*Config, error) {
-	text, err := os.ReadFile(file)
+func Load(file string, drivers driver.Set) (*Config, error) { return load(file, drivers, problems{}) }
+
+// LoadAnywhere is Load for a machine that lacks the secrets, kubeconfigs and certificates that the config names.
+func LoadAnywhere(file string, drivers driver.Set) (*Config, error) {
+	return load(file, drivers, problems{skipsFiles: true})
+}
+
+func load(file string, drivers driver.Set, found problems) (*Config, error) {
+	root, err := readAll(file)
 	if err != nil {
 		return nil, err
 	}
@@ -29,27 +37,41 @@ func Load(file string, drivers driver.Set) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	text, err := nodeyaml.Marshal(root.plain())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
 	asJSON, err := yaml.YAMLToJSONStrict(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	found := checkShape(asJSON)
-	if len(found) == 0 {
-		found = checkSpelling(text)
+	found.shape("", asJSON, reflect.TypeFor[Config]())
+	if len(found.list) == 0 {
+		found.spelling("", root)
 	}
-	var config Config
-	if len(found) == 0 {
-		if err := strictjson.UnmarshalCaseSensitivePreserveInts(asJSON, &config); err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		config.setDefaults()
-		config.resolvePaths(folder)
-		found = config.check(drivers)
+	if len(found.list) > 0 {
+		return nil, found.in(root)
 	}
-	if len(found) > 0 {
-		return nil, errors.New(file + ": " + strings.Join(found, "\n"+file+": "))
+	config := Config{source: root}
+	if err := strictjson.UnmarshalCaseSensitivePreserveInts(asJSON, &config); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
+	config.setDefaults()
+	config.resolvePaths(folder)
+	config.check(&found, drivers)
+	if len(found.list) > 0 {
+		return nil, found.in(root)
+	}
+	config.addTopLevelRules()
 	return &config, nil
+}
+
+// Locate returns the file, line and key at which a part of the config was written.
+func (c *Config) Locate(key cluster.Path) string {
+	if c.source == nil {
+		return string(key)
+	}
+	return c.source.locate(key).String()
 }
 
 func (c *Config) setDefaults() {

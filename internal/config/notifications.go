@@ -60,6 +60,7 @@ func (c *Config) checkNotifications(found *problems) {
 		secret, at := receiver.secret()
 		at = key.Join(at.Segments()...)
 		switch value, err := secret.Read(); {
+		case err != nil && found.skipsFiles:
 		case err != nil:
 			found.add(at, "%v", err)
 		case receiver.Slack != nil:

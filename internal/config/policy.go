@@ -2,10 +2,12 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"net/netip"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/policy/condition"
 )
 
@@ -17,13 +19,19 @@ type ApprovalRule struct {
 	Approvals   *int     `json:"approvals,omitempty"`
 	Approvers   []string `json:"approvers,omitempty"`
 	Refuse      string   `json:"refuse,omitempty"`
+	// TopLevel marks a rule that applies beside the org's own, and not in place of them.
+	TopLevel bool `json:"-"`
 }
 
-// Quota limits the number of clusters and of nodes. A nil field means no limit.
+// Quota limits the number of clusters and of nodes, and the most that they may cost a month. A nil field means no limit.
 type Quota struct {
 	Clusters *int `json:"clusters,omitempty"`
 	Nodes    *int `json:"nodes,omitempty"`
+	Budget   *int `json:"budget,omitempty"`
 }
+
+// BoundsMachines reports whether the quota depends on a cluster's values.
+func (q Quota) BoundsMachines() bool { return q.Nodes != nil || q.Budget != nil }
 
 // Lifetime says how long an org's new clusters live before they are deleted. A zero Default or Max means no limit.
 type Lifetime struct {
@@ -89,14 +97,15 @@ func (c *Config) checkAddressPools(found *problems) {
 }
 
 func (c *Config) checkPolicy(found *problems, key cluster.Path, org Org) {
-	names := map[string]bool{}
-	for i, rule := range org.Rules {
-		key := key.Key("rules").Index(i)
-		found.uniqueName(key.Key("name"), rule.Name, names)
-		found.rule(key, rule, len(org.Groups.Admin)+len(c.PlatformAdmins) > 0)
+	hasAdmins := len(org.Groups.Admin)+len(c.PlatformAdmins) > 0
+	c.checkRules(found, key.Key("rules"), org.Rules, c.Rules, hasAdmins)
+	for _, rule := range c.Rules {
+		if rule.Approvals != nil && len(rule.Approvers) == 0 && !hasAdmins {
+			found.add(key.Key("groups").Key("admin"), "needs a group, or nobody could approve under rule %s", rule.Name)
+		}
 	}
-	found.quota(key.Key("quota"), org.Quota)
-	found.quota(key.Key("userQuota"), org.UserQuota)
+	c.checkQuota(found, key.Key("quota"), org.Quota)
+	c.checkQuota(found, key.Key("userQuota"), org.UserQuota)
 	if lifetime := org.Lifetime; lifetime.Max > 0 && lifetime.Default > lifetime.Max {
 		found.add(key.Key("lifetime").Key("default"), "must be at most max, which is %s", lifetime.Max)
 	}
@@ -112,6 +121,31 @@ func (c *Config) checkPolicy(found *problems, key cluster.Path, org Org) {
 				found.add(key.Key("pools").Index(i), "%q is used twice", name)
 			}
 		}
+	}
+}
+
+func (c *Config) checkRules(found *problems, list cluster.Path, rules, topLevel []ApprovalRule, hasAdmins bool) {
+	names := map[string]bool{}
+	for _, rule := range topLevel {
+		names[rule.Name] = true
+	}
+	for i, rule := range rules {
+		key := list.Index(i)
+		found.uniqueName(key.Key("name"), rule.Name, names)
+		found.rule(key, rule, hasAdmins)
+		c.checkGroups(found, key.Key("approvers"), rule.Approvers)
+		if list == "rules" && rule.Approvals != nil && *rule.Approvals == 0 {
+			found.add(key.Key("approvals"), "has no effect: a top-level rule only adds to what an org asks. Put it in orgDefaults.rules")
+		}
+	}
+}
+
+func (c *Config) addTopLevelRules() {
+	for i := range c.Rules {
+		c.Rules[i].TopLevel = true
+	}
+	for i := range c.Orgs {
+		c.Orgs[i].Rules = slices.Concat(c.Rules, c.Orgs[i].Rules)
 	}
 }
 
@@ -132,9 +166,32 @@ func (m *problems) rule(key cluster.Path, rule ApprovalRule, hasAdmins bool) {
 	}
 }
 
-func (m *problems) quota(key cluster.Path, quota Quota) {
-	m.notNegative(key.Key("clusters"), quota.Clusters)
-	m.notNegative(key.Key("nodes"), quota.Nodes)
+func (c *Config) checkQuota(found *problems, key cluster.Path, quota Quota) {
+	found.notNegative(key.Key("clusters"), quota.Clusters)
+	found.notNegative(key.Key("nodes"), quota.Nodes)
+	found.notNegative(key.Key("budget"), quota.Budget)
+	if quota.Budget != nil && c.Prices == nil {
+		found.add(key.Key("budget"), "needs prices at the top level")
+	}
+}
+
+func (c *Config) checkPrices(found *problems) {
+	if c.Prices == nil {
+		return
+	}
+	found.required("prices.currency", c.Prices.Currency)
+	if c.Prices.Per != cost.PerHour && c.Prices.Per != cost.PerMonth {
+		found.add("prices.per", "must be hour or month")
+	}
+	check := func(key cluster.Path, prices map[string]float64) {
+		for _, name := range slices.Sorted(maps.Keys(prices)) {
+			if prices[name] < 0 || name == "" {
+				found.add(key.Key(name), "needs a name, and a price of 0 or more")
+			}
+		}
+	}
+	check("prices.machines", c.Prices.Machines)
+	check("prices.controlPlanes", c.Prices.ControlPlanes)
 }
 
 func (m *problems) notNegative(key cluster.Path, number *int) {

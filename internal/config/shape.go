@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -14,20 +15,30 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// problems holds one line for each mistake in the config file, starting with the key concerned.
-type problems []string
+// problems gathers the mistakes in a config.
+type problems struct {
+	list []cluster.Problem
+	// skipsFiles leaves unchecked what only the machine that serves has.
+	skipsFiles bool
+}
 
 func (m *problems) add(key cluster.Path, format string, args ...any) {
-	*m = append(*m, strings.TrimPrefix(string(key)+": ", ": ")+fmt.Sprintf(format, args...))
+	m.list = append(m.list, cluster.Problem{Path: key, Message: fmt.Sprintf(format, args...)})
 }
 
-// checkShape finds every unknown key and wrong type. A decoder would stop at
+// in returns one line for each mistake, with its place. A mistake in orgDefaults is told once, and not for each org.
+func (m *problems) in(root *tree) error {
+	var lines []string
+	for _, problem := range m.list {
+		if line := root.locate(problem.Path).String() + ": " + problem.Message; !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// shape finds every unknown key and wrong type. A decoder would stop at
 // the first wrong type, and name Go's types rather than the file's keys.
-func checkShape(document json.RawMessage) (found problems) {
-	found.shape("", document, reflect.TypeFor[Config]())
-	return found
-}
-
 func (m *problems) shape(key cluster.Path, value json.RawMessage, want reflect.Type) {
 	var fields map[string]json.RawMessage
 	var items []json.RawMessage
@@ -44,6 +55,12 @@ func (m *problems) shape(key cluster.Path, value json.RawMessage, want reflect.T
 		}
 	case want.Kind() == reflect.Struct && !writtenAsText && json.Unmarshal(value, &fields) == nil:
 		m.fields(key, fields, want)
+	case want == reflect.TypeFor[map[string]float64]() && json.Unmarshal(value, &fields) == nil:
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if string(fields[name]) == "null" || json.Unmarshal(fields[name], new(float64)) != nil {
+				m.add(key.Key(name), "must be a plain number, such as 0.096")
+			}
+		}
 	case json.Unmarshal(value, reflect.New(want).Interface()) != nil:
 		m.add(key, "must be %s", describe(want))
 	}

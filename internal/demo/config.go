@@ -68,6 +68,7 @@ func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 		OIDC:           config.OIDC{Issuer: url + issuerPath, Realm: realm, ClientID: "slipway", ClientSecret: secret},
 		Timeline:       config.Timeline{ExpectedTime: metav1.Duration{Duration: simulatedTime}},
 		PlatformAdmins: []string{platformAdmins},
+		Prices:         examplePrices(),
 		AddressPools:   []config.AddressPool{podPool},
 	}
 	repository := &config.Git{URL: data.Repository(), Branch: gitsync.Branch}

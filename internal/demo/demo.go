@@ -74,6 +74,11 @@ func Run(ctx context.Context, options Options) (err error) {
 	defer listener.Close()
 	address := net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 
+	own, err := writeTemplates(data)
+	if err != nil {
+		return err
+	}
+	options.Templates = append([]string{own}, options.Templates...)
 	backends, err := simulatedBackends(options.Templates)
 	if err != nil {
 		return err

@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/auth"
+	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/driver"
+	"slipway.dev/slipway/schemas"
 )
 
 // timeout limits the whole run. The checks run concurrently.
@@ -57,7 +59,9 @@ func Run(ctx context.Context, file string, wiring Wiring) Report {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	e := checker{cfg, wiring}
+	e := checker{cfg, wiring, sync.OnceValues(func() (*catalog.Catalog, error) {
+		return catalog.New(wiring.Drivers, schemas.FS, cfg.Templates)
+	})}
 	checks := []func(context.Context) Report{e.config, e.database, e.issuer}
 	for _, hub := range cfg.Hubs {
 		checks = append(checks, func(ctx context.Context) Report { return e.hub(ctx, hub) })
@@ -81,6 +85,7 @@ func Run(ctx context.Context, file string, wiring Wiring) Report {
 type checker struct {
 	cfg *config.Config
 	Wiring
+	catalog func() (*catalog.Catalog, error)
 }
 
 func (e checker) config(context.Context) Report {

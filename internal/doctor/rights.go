@@ -21,7 +21,21 @@ var listSecrets = rbac.Permission{RBACRight: driver.RBACRight{Verb: "list", Reso
 
 func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, drivers driver.Set) (report Report) {
 	part := "rights on hub " + client.Name
-	asked := append(served(rbac.RequiredPermissions(e.cfg, client.Name, drivers), api), listSecrets)
+	var forAddOns []rbac.Permission
+	if loaded, err := e.catalog(); err == nil {
+		forAddOns = rbac.AddOnPermissions(e.cfg, client.Name, loaded.All())
+	}
+	forDrivers := served(rbac.RequiredPermissions(e.cfg, client.Name, drivers), api)
+	asked := append(served(slices.Concat(forDrivers, forAddOns), api), listSecrets)
+	for _, need := range forAddOns {
+		if need.Verb == "get" && len(served([]rbac.Permission{need}, api)) == 0 {
+			finding := Finding{Warning, part, "A template has add-ons that need " + resourceOf(need).String() + ", which the hub does not serve.",
+				"Install their controller on the hub, or take them out of the template."}
+			if !slices.Contains(report, finding) {
+				report = append(report, finding)
+			}
+		}
+	}
 	allowed := make([]bool, len(asked))
 	reviews, ctx := errgroup.WithContext(ctx)
 	reviews.SetLimit(parallelAccessChecks)
@@ -36,13 +50,15 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 			"Use a credential that may create SelfSubjectAccessReviews, as every signed-in account may."}}
 	}
 
-	var missing, events, engines []rbac.Permission
+	var missing, addOns, events, engines []rbac.Permission
 	for i, need := range asked {
 		switch {
 		case need == listSecrets && allowed[i]:
 			report = append(report, Finding{Warning, part, "Slipway may list every Secret, which it never needs.",
 				"Use the chart's service account; see docs/operations.md."})
 		case need == listSecrets, allowed[i]:
+		case !slices.Contains(forDrivers, need):
+			addOns = append(addOns, need)
 		case need.Resource == "events":
 			events = append(events, need)
 		case slices.ContainsFunc(gitops.Kinds, func(kind schema.GroupKind) bool { return kind.Group == need.Group }):
@@ -58,6 +74,10 @@ func (e checker) rights(ctx context.Context, client *hub.Client, api hub.API, dr
 	if len(engines) > 0 {
 		text := "Requests cannot say where a commit is held, as Slipway may not:" + describe(engines)
 		report = append(report, Finding{Warning, part, text, remedy})
+	}
+	if len(addOns) > 0 {
+		text := "Add-ons cannot be delivered or shown, as Slipway may not:" + describe(addOns)
+		report = append(report, Finding{Failure, part, text, "List their kinds under the chart's rbac.addOns; see docs/operations.md."})
 	}
 	if len(missing) > 0 {
 		return append(report, Finding{Failure, part, "Slipway may not:" + describe(missing),

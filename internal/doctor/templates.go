@@ -8,11 +8,10 @@ import (
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
-	"slipway.dev/slipway/schemas"
 )
 
 func (e checker) templates(context.Context) (report Report) {
-	loaded, err := catalog.New(e.Drivers, schemas.FS, e.cfg.Templates)
+	loaded, err := e.catalog()
 	if err != nil {
 		return Report{{Failure, "templates", err.Error(), "List only folders under templates."}}
 	}

@@ -154,8 +154,9 @@ type Input struct {
 // RenderedObject is a Kubernetes object that a driver built for a cluster. The planner adds Slipway's own labels to it.
 type RenderedObject struct {
 	*Object
-	// Main, Shared, HubWide, Teardown and Wave are explained at cluster.Object.
+	// The fields below are explained at cluster.Object.
 	Main     bool
+	AddOn    bool
 	Shared   bool
 	HubWide  bool
 	Teardown int

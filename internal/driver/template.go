@@ -11,10 +11,11 @@ import (
 const originalKey = "untailored"
 
 // SameTemplate reports whether two templates, resolved for the same org and hub, would render an existing cluster alike.
-// It ignores the Starter and the originals that ResolveTemplate keeps: rendering reads neither, and older stored templates lack them.
+// It ignores the Starter, the Deprecation and the originals that ResolveTemplate keeps: rendering reads none,
+// and older stored templates lack them.
 func SameTemplate(a, b cluster.Template) bool {
 	encode := func(t cluster.Template) []byte {
-		t.Starter = ""
+		t.Starter, t.Deprecated = "", nil
 		t.Settings = jsonedit.Set(t.Settings, map[string]any{originalKey: nil})
 		return jsonedit.Encode(t)
 	}

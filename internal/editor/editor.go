@@ -87,6 +87,10 @@ func (s *Service) newEditor(ctx context.Context, f Form, draft request.Draft) (*
 	}, draft.Spec.Values)
 	e.options = newYAMLForm(form.Form{Name: "options"}, draft.Spec.Options)
 	e.labels = newYAMLForm(form.Form{Name: "labels"}, labelsText(draft.Spec.Labels))
+	if t.Exposure != nil {
+		e.values.Restricted, e.values.Exposed = true, t.Exposure.In(cluster.InValues)
+		e.options.Restricted, e.options.Exposed = true, t.Exposure.In(cluster.InOptions)
+	}
 	e.values.Immutable, e.options.Immutable = map[cluster.Path]string{}, map[cluster.Path]string{}
 	for _, fixed := range blank.Immutable {
 		if fixed.In == cluster.InOptions {
@@ -112,6 +116,7 @@ func readSpec(draft request.Draft, fields url.Values) request.Draft {
 			*text = strings.TrimSpace(form.UnixLineEndings(fields.Get(name)))
 		}
 	}
+	draft.Spec.Choices = cluster.WithChoices(draft.Spec.Choices, choicesIn(fields, ChoicePrefix))
 	draft.RefreshTemplate = draft.RefreshTemplate || fields.Get(refreshField) == "true"
 	if revision, err := strconv.Atoi(fields.Get(revisionField)); err == nil {
 		draft.BaseRevision = revision

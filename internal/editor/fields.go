@@ -26,6 +26,10 @@ const (
 	VersionField = "draft-version"
 	WriterField  = "draft-writer"
 
+	// ChoicePrefix starts the name of each choice's control. The other says which option the page was made for.
+	ChoicePrefix      = "choice."
+	shownChoicePrefix = "shown-choice."
+
 	queryField     = "q"
 	wideField      = "wide"
 	revisionField  = "revision"
@@ -48,6 +52,7 @@ const (
 	UndoAction          = "undo"
 	DismissAction       = "dismiss"
 	AcceptLeftOutAction = "accept-left-out"
+	DropClosedAction    = "drop-closed"
 )
 
 // HiddenFields returns what the page has to post back beside its controls.
@@ -89,6 +94,7 @@ func (p *Page) stateFields() url.Values {
 			fields.Set(name, value)
 		}
 	}
+	setChoices(fields, shownChoicePrefix, p.Spec.Choices)
 	set(revisionField, strconv.Itoa(p.Draft.BaseRevision), true)
 	set(openingField, p.opening, true)
 	set(refreshField, "true", p.Draft.RefreshTemplate)
@@ -105,6 +111,7 @@ func (p *Page) specFields() url.Values {
 	draft := p.Draft
 	draft.Reason = p.Reason
 	fields := url.Values{}
+	setChoices(fields, ChoicePrefix, p.Spec.Choices)
 	for name, text := range plainFields(&draft) {
 		if name != resubmitsField && name != templateField {
 			fields.Set(name, *text)
@@ -135,5 +142,6 @@ func withoutEdits(post url.Values) url.Values {
 		_, isControl := form.ParseControlName(name)
 		return isControl || name == form.ActionName || name == typingField || name == undoField
 	})
+	setChoices(before, ChoicePrefix, choicesIn(post, shownChoicePrefix))
 	return before
 }

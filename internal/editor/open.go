@@ -16,7 +16,8 @@ import (
 
 // openPosted applies a page's edits, and its uploaded files, to the three YAML texts.
 func (s *Service) openPosted(ctx context.Context, f Form, post url.Values, files []values.Source) (*editor, error) {
-	e, err := s.newEditor(ctx, f, readSpec(f.Start, post))
+	posted := readSpec(f.Start, post)
+	e, err := s.newEditor(ctx, f, asShown(posted, post))
 	if err != nil {
 		return nil, err
 	}
@@ -24,6 +25,15 @@ func (s *Service) openPosted(ctx context.Context, f Form, post url.Values, files
 	e.imported = decodeImported(post.Get(ImportedField))
 	for _, part := range []*yamlForm{&e.values, &e.options, &e.labels} {
 		part.apply(post)
+	}
+	e, err = s.followChoices(ctx, e, posted.Spec.Choices)
+	if err != nil {
+		return nil, err
+	}
+	if post.Get(form.ActionName) == DropClosedAction {
+		if err := e.dropClosed(ctx); err != nil {
+			return nil, err
+		}
 	}
 	typed := form.UnixLineEndings(post.Get(ValuesField))
 	e.pasted = len(files) > 0 || typed != e.values.shown
@@ -120,7 +130,7 @@ func (s *Service) openLink(ctx context.Context, f Form, query url.Values) (*edit
 	case isNew && copies:
 		text = e.withoutManaged(text)
 	case isNew:
-		text = e.blank.Template.Starter
+		text = e.starter()
 	}
 	text, err = withSets(text, query["set"], e.values.Schema)
 	if err != nil {
@@ -164,8 +174,8 @@ func (e *editor) untouched() bool {
 		return document.Data(nil)
 	}
 	typed := data(e.values.state.Text)
-	opening := values.Merge(data(e.blank.Spec.Values), data(e.blank.Template.Starter))
-	commented := strings.Count(e.values.state.Text, "#") > strings.Count(e.blank.Template.Starter, "#")
+	opening := values.Merge(data(e.blank.Spec.Values), data(e.starter()))
+	commented := strings.Count(e.values.state.Text, "#") > strings.Count(e.starter(), "#")
 	return !commented && reflect.DeepEqual(typed, opening)
 }
 

@@ -22,7 +22,9 @@ type Page struct {
 	Values, Labels *form.Tree
 	// Options is nil if the template takes none.
 	Options *form.Tree
-	Query   string
+	// OptionCosts is what the cluster would cost with each option of the template's choices.
+	OptionCosts request.OptionCosts
+	Query       string
 	// Wide is set if the user has given the YAML more room.
 	Wide bool
 	// Notes say what Slipway changed in pasted input, such as a removed secret. They stay until they are dismissed.
@@ -109,6 +111,7 @@ func (e *editor) page(ctx context.Context) (*Page, error) {
 		p.Notes = p.lastingNotes
 	}
 	p.KeepsTyped, p.imported = e.typing, e.imported
+	p.OptionCosts = e.requests.OptionCostsOf(p.Preview)
 	e.buildTrees(p)
 	return p, nil
 }

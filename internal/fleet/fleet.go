@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/policy"
@@ -17,6 +18,16 @@ import (
 type Cluster struct {
 	cluster.Cluster
 	HubStatus observe.Status
+	Labels    map[string]string
+	Cost      cost.Estimate
+}
+
+func (s *Service) clusterOf(c cluster.Cluster, profile cluster.Profile) Cluster {
+	shown := Cluster{Cluster: c, HubStatus: s.HubStatus(c.Hub), Labels: profile.Labels}
+	if c.Phase != cluster.Deleted {
+		shown.Cost = s.Config.Prices.OfCluster(c, profile)
+	}
+	return shown
 }
 
 // Stale reports whether the phase may be out of date.
@@ -51,7 +62,7 @@ func (s *Service) List(ctx context.Context, caller identity.Caller, org string, 
 	found, err := s.Store.SearchFleet(ctx, query)
 	fleet.Next = found.Next
 	for _, c := range found.Items {
-		fleet.Items = append(fleet.Items, Cluster{c, s.HubStatus(c.Hub)})
+		fleet.Items = append(fleet.Items, Cluster{Cluster: c, HubStatus: s.HubStatus(c.Hub)})
 	}
 	var targets []string
 	for _, name := range query.Orgs {
@@ -80,6 +91,7 @@ type ClusterDetail struct {
 	CanAdopt   bool
 	// TemplateChanged is set if the catalog's template differs from the cluster's snapshot of it.
 	TemplateChanged bool
+	Deprecated      *cluster.Deprecation
 	// Namesakes are the org's other clusters that have or had the same name, newest first.
 	Namesakes []cluster.Cluster
 }
@@ -91,7 +103,11 @@ func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name
 		return detail, err
 	}
 	db := s.Store
-	detail.Cluster = Cluster{c, s.HubStatus(c.Hub)}
+	profile, err := db.Profile(ctx, c.ID)
+	if err != nil {
+		return detail, err
+	}
+	detail.Cluster = s.clusterOf(c, profile)
 	detail.Last, err = db.LastRequest(ctx, c)
 	if err != nil {
 		return detail, err
@@ -114,7 +130,7 @@ func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name
 		if err != nil {
 			return detail, err
 		}
-		detail.TemplateChanged = snapshot.Newer != nil
+		detail.TemplateChanged, detail.Deprecated = snapshot.Newer != nil, snapshot.Deprecated
 	}
 	detail.Namesakes, err = db.Namesakes(ctx, c)
 	if err != nil {

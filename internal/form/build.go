@@ -27,6 +27,8 @@ type Tree struct {
 	fields   map[cluster.Path]*Field
 	// wrapper is a top-level group that holds nearly everything, and so is not worth a section.
 	wrapper *Field
+	// exposed are the fields of a Restricted form, in their order.
+	exposed []*Field
 }
 
 // Build makes the form fields for a state's YAML or, if that does not parse, for the last YAML that did.
@@ -38,6 +40,7 @@ func (f Form) Build(state State) *Tree {
 	}
 	t := f.build(document, state)
 	t.Stale, t.Base, t.wrapper = stale, document.Text(), t.findWrapper()
+	t.exposed = t.labelExposed()
 	return t
 }
 
@@ -85,6 +88,7 @@ func (t *Tree) fill(f *Field, node *schema.Node) {
 	}
 	f.Locked = f.Immutable != "" || f.Path.WithinAny(t.Locked)
 	f.Changed = f.written && f.inheritedFrom() == nil && !reflect.DeepEqual(f.own, f.baseline)
+	t.expose(f)
 	f.Kind = f.kind()
 	switch f.Kind {
 	case Secret:
@@ -208,12 +212,13 @@ func (t *Tree) fillMap(f *Field) {
 	}
 
 	f.TakesEntries = f.node.TakesEntries()
-	others := slices.Concat(slices.Sorted(maps.Keys(baseline)), t.document.Keys(f.Path), slices.Sorted(maps.Keys(own)))
+	exposed := t.exposedKeysIn(f.Path)
+	others := slices.Concat(slices.Sorted(maps.Keys(baseline)), t.document.Keys(f.Path), slices.Sorted(maps.Keys(own)), exposed)
 	for _, key := range others {
 		child := &Field{segment: cluster.PathSegment{Key: key}, Label: key, source: from(key)}
 		switch {
 		case t.fields[f.Path.Key(key)] != nil || slices.Contains(declared, key):
-		case child.merged() == nil && (child.baseline != nil || !child.written):
+		case child.merged() == nil && (child.baseline != nil || !child.written) && !slices.Contains(exposed, key):
 		case f.TakesEntries:
 			child.Key, child.IsEntry = key, true
 			t.addChild(f, child, f.node.Entry(key))

@@ -48,6 +48,8 @@ func (f *Field) kind() Kind {
 		return Map
 	case types == values.List && fits(values.List) && f.node.DescribesItems():
 		return List
+	case f.allowed != nil && fits(scalar):
+		return Select
 	case types == 0 || types&^scalar != 0 || !fits(scalar):
 		return YAML
 	case f.node.Options != nil:
@@ -121,6 +123,9 @@ func (f *Field) DefaultYAML() string {
 func (f *Field) Nulled() bool { return f.written && f.own == nil && f.baseline != nil }
 
 func (f *Field) options() []schema.Option {
+	if f.allowed != nil {
+		return f.allowed
+	}
 	if f.node.Options == nil {
 		return []schema.Option{{Value: true, Title: "Yes"}, {Value: false, Title: "No"}}
 	}

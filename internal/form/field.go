@@ -64,6 +64,8 @@ type Field struct {
 	Changed bool
 	// Inherited is true for a list or map that shows its default.
 	Inherited bool
+	// Exposed is true for a field that the template's owner has picked for the form.
+	Exposed bool
 	// Promoted fields are shown ahead of the sections, and left out of them.
 	Promoted bool
 	// Open is true for a section whose fields are shown, and for an item that shows all of its own.
@@ -75,6 +77,8 @@ type Field struct {
 	// node has the chosen branch merged in, and undecided has not.
 	node, undecided *schema.Node
 	branch          int
+	// allowed, if set, takes the place of the schema's options.
+	allowed []schema.Option
 	source
 }
 
@@ -136,7 +140,8 @@ func (f *Field) Movable(offset int) bool {
 
 // Resettable reports whether the field gets a button that puts it back to its default.
 func (f *Field) Resettable() bool {
-	if f.Parent != nil && f.Parent.IsItem && f.Required && f.own != nil {
+	// A list replaces its default as a whole, so a field in it has no default to go back to.
+	if f.Parent != nil && f.Parent.IsItem && (f.Required || f.Exposed) && f.own != nil {
 		return false
 	}
 	return f.Changed && !f.IsItem && !f.IsEntry && (f.Kind != Group || f.own == nil)
@@ -173,7 +178,7 @@ func (f *Field) visit(yield func(*Field) bool) bool {
 // Title returns the field's label with its parent's in front, for search results and lists of problems.
 func (f *Field) Title() string {
 	switch parent := f.Parent; {
-	case parent == nil || parent.Parent == nil || parent == f.tree.wrapper:
+	case f.Exposed || parent == nil || parent.Parent == nil || parent == f.tree.wrapper:
 		return f.Label
 	case !f.IsItem && !f.IsEntry && includes(f.Label, parent.Label):
 		return f.Label

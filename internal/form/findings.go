@@ -26,13 +26,14 @@ func (t *Tree) AttachProblems(problems cluster.Problems) (findings []Finding) {
 			path = path.Parent()
 		}
 		nearest := t.fields[path]
-		if path != problem.Path && problem.Path.WithinAny(t.Hidden) || nearest.Parent == nil && !nearest.TakesEntries {
-			findings = append(findings, Finding{Problem: problem, Label: string(problem.Path), Text: problem.Message})
-			continue
-		}
 		fields := []*Field{nearest}
 		if path == problem.Path && problem.Message == "is required" {
 			fields = nearest.needs()
+		}
+		isHidden := path != problem.Path && problem.Path.WithinAny(t.Hidden) || slices.ContainsFunc(fields, (*Field).isClosed)
+		if isHidden || nearest.Parent == nil && !nearest.TakesEntries {
+			findings = append(findings, Finding{Problem: problem, Label: string(problem.Path), Text: problem.Message})
+			continue
 		}
 		for _, f := range fields {
 			finding := f.explain(problem, strings.TrimPrefix(strings.TrimPrefix(string(problem.Path), string(path)), "."))

@@ -22,6 +22,9 @@ type Form struct {
 	Featured, Hidden, Locked, Secrets []cluster.Path
 	// Immutable holds the fields that can no longer change, each with the reason.
 	Immutable map[cluster.Path]string
+	// Restricted is set if the form shows only the Exposed fields.
+	Restricted bool
+	Exposed    []cluster.ExposedField
 }
 
 // State is the YAML that a user is editing, with which sections are open and what input is not saved yet.

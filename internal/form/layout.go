@@ -24,9 +24,15 @@ type Layout struct {
 // Arrange sorts the fields into essentials and sections. Call Explain first, so that sections with problems open.
 func (t *Tree) Arrange() Layout {
 	var layout Layout
-	if t.Root.Branches != nil || t.Root.TakesEntries && len(t.Root.node.Keys()) == 0 {
+	switch {
+	case t.Restricted:
+		layout.Essentials = t.exposed
+		for _, f := range layout.Essentials {
+			f.Promoted = true
+		}
+	case t.Root.Branches != nil || t.Root.TakesEntries && len(t.Root.node.Keys()) == 0:
 		layout.Essentials = []*Field{t.Root}
-	} else {
+	default:
 		layout.Essentials = t.essentials(t.Root, true)
 		slices.SortStableFunc(layout.Essentials, func(a, b *Field) int { return a.rank() - b.rank() })
 		for _, f := range layout.Essentials {

@@ -31,7 +31,7 @@ func (o *Observer) updatePhase(
 	}
 	if backEnd != nil && !going && c.ReadOnly() {
 		usage := backEnd.Usage(main, parts)
-		if err := tx.CountDiscovered(ctx, c, usage.QuotaAmount, usage.Ranges); err != nil {
+		if err := tx.CountDiscovered(ctx, c, usage.QuotaAmount, main.GetLabels(), usage.Ranges); err != nil {
 			return err
 		}
 	}

@@ -50,6 +50,13 @@ const ChoiceName = "to"
 func Actions(lifecycle driver.Lifecycle, c driver.RunningCluster) []Action {
 	actions := poolActions(lifecycle.Outline(c.Input), c.Input)
 	for _, own := range lifecycle.Actions(c) {
+		edits := own.Edits
+		for _, choice := range own.Choices {
+			edits = slices.Concat(edits, choice.Edits)
+		}
+		if slices.ContainsFunc(edits, func(edit driver.Edit) bool { return !c.Template.Exposure.Opens(edit.In, edit.Path) }) {
+			own.Unavailable = cmp.Or(own.Unavailable, "The template sets this, and does not let it be changed.")
+		}
 		actions = append(actions, fromDriver(own))
 	}
 	return actions

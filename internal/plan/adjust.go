@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 )
@@ -24,7 +26,8 @@ func (b *builder) deliveredObjects() ([]*driver.Object, error) {
 		return nil, nil
 	}
 	if len(b.in.Current.Delivered) > 0 {
-		return writtenObjects(cluster.Plan{Objects: b.in.Current.Delivered})
+		own := slices.DeleteFunc(slices.Clone(b.in.Current.Delivered), func(object cluster.Object) bool { return object.AddOn })
+		return writtenObjects(cluster.Plan{Objects: own})
 	}
 	current, err := b.in.Current.Input(b.in.Env)
 	if err != nil {

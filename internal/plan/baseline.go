@@ -12,15 +12,20 @@ import (
 )
 
 func (b *builder) loadTemplate() error {
-	own, options, err := Revision{Template: b.in.Template, HubValues: b.in.HubValues, Presets: b.in.Presets}.templateLayers()
+	own, options, err := b.revision().templateLayers()
 	b.schema, b.optionsSchema = own.types, options.types
 	if err != nil {
 		return err
 	}
-	b.below, b.presets = own.below, own.presets.document
+	b.below, b.presets, b.chosen = own.below, own.presets.document, own.chosen
 	b.Underlay = own.underlay()
 	b.Baseline = b.Underlay.Merged()
 	return nil
+}
+
+// revision returns what is being built, as far as it is known.
+func (b *builder) revision() Revision {
+	return Revision{Spec: b.Spec, Template: b.in.Template, HubValues: b.in.HubValues, Presets: b.in.Presets}
 }
 
 // templateLayers compiles the revision's schemas, and reads the operator's layers that lie under its values.
@@ -38,7 +43,12 @@ func (c Revision) templateLayers() (own, options layeredValues, err error) {
 	presets, presetsErr := parseLayer("the org's presets", c.Presets, own.types)
 	// As in Helm 4, a null among the defaults stands for no default.
 	own.below, own.presets = values.Merge(nil, defaults.data, hub.data), presets
-	return own, options, errors.Join(defaultsErr, hubErr, presetsErr)
+	var chosenErr error
+	own.chosen, chosenErr = chosenLayers(c.Template, c.Spec.Choices, own.types)
+	for _, layer := range own.chosen {
+		own.below = values.Merge(own.below, layer.data)
+	}
+	return own, options, errors.Join(defaultsErr, hubErr, presetsErr, chosenErr)
 }
 
 // An operatorLayer is shared between builds, and never changed.

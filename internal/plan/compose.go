@@ -123,7 +123,7 @@ func (b *builder) writeManagedValues() error {
 	for _, managed := range b.in.Driver.ManagedValues(b.in.Template, b.Spec, b.in.Env) {
 		was, _ := values.Get(data, managed.Path)
 		if managed.Initial {
-			if was == nil {
+			if was == nil && !b.isChosen(managed.Path) {
 				notices = append(notices, b.setInitial(managed)...)
 			}
 			continue

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -11,6 +12,7 @@ func describeNew(plan cluster.Plan, shape cluster.Shape) (s summary) {
 	switch {
 	case plan.Operation != cluster.Adopt:
 		s = describeShape(shape)
+		s.addOns(cluster.Plan{}, plan)
 	case plan.InGit:
 		s.add(false, "Nothing changes in Git or on the hub, and no commit is made.")
 		s.add(false, "From then on Slipway edits these files in place to change the cluster, and takes the cluster out of them to delete it.")
@@ -27,7 +29,7 @@ func describeNew(plan cluster.Plan, shape cluster.Shape) (s summary) {
 
 func (s EffectInput) describeDeletion(shape cluster.Shape) (lines summary) {
 	lines.add(true, "cluster %s: destroyed, with all that runs on it", s.Plan.Cluster)
-	lines.pools(shape.Pools, nil)
+	lines.pools(shape, cluster.Shape{})
 	for _, object := range s.Previous.Objects {
 		switch {
 		case !object.IsNamespace():
@@ -65,6 +67,7 @@ func (s EffectInput) otherChanges() (lines summary) {
 	if s.Plan.RefreshesTemplate {
 		lines.add(false, "template: %s as the catalog has it now", s.Next.Template.Name)
 	}
+	lines.addOns(s.Previous, s.Plan)
 	for _, part := range s.Plan.Uncounted {
 		lines.add(true, "%s: kept from Git, with no place in the values, so Slipway cannot tell what it does", part)
 	}
@@ -79,4 +82,20 @@ func (s EffectInput) otherChanges() (lines summary) {
 		lines.add(false, "lifetime: %s, counted from the delivery, as an extension may have been lost", now)
 	}
 	return lines
+}
+
+func (s *summary) addOns(before, after cluster.Plan) {
+	for _, object := range after.AddOns() {
+		switch at := slices.IndexFunc(before.Objects, func(old cluster.Object) bool { return old.Ref == object.Ref }); {
+		case at < 0:
+			s.add(false, "add-on %s: added", object.Ref)
+		case before.Objects[at].Manifest != object.Manifest:
+			s.add(false, "add-on %s: changed", object.Ref)
+		}
+	}
+	for _, object := range before.AddOns() {
+		if !after.HasObject(object.Ref) {
+			s.add(true, "add-on %s: removed", object.Ref)
+		}
+	}
 }

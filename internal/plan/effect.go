@@ -100,7 +100,7 @@ func (s EffectInput) compare(effect *cluster.Effect, written outlined) error {
 	overwrites := slices.ContainsFunc(effect.Drift, func(d cluster.Drift) bool { return d.Overwritten })
 	longer := s.Previous.Lifetime > 0 && s.Plan.Lifetime > s.Previous.Lifetime
 	effect.Extension = longer && !overwrites && !s.Plan.AcceptsEdits() && !s.Plan.CatchesUp() &&
-		SameChoices(s.Current.Spec, s.Next.Spec) && SameManifests(s.Previous, s.Plan)
+		SameSpec(s.Current.Spec, s.Next.Spec) && SameManifests(s.Previous, s.Plan)
 	return nil
 }
 
@@ -157,7 +157,7 @@ func (s EffectInput) liveLabels() map[string]string {
 	labels := map[string]string{}
 	for _, object := range append(slices.Clone(s.Previous.Objects), s.Previous.MainObject()) {
 		live := s.Live.Objects[object.Ref]
-		if live != nil && !object.Shared && !object.IsNamespace() {
+		if live != nil && !object.Shared && !object.AddOn && !object.IsNamespace() {
 			maps.Copy(labels, live.GetLabels())
 		}
 	}
@@ -206,7 +206,8 @@ func (s EffectInput) namespaces() (namespaces []string) {
 		for _, object := range plan.Objects {
 			inOrg := driver.WrittenKind{GroupKind: driver.GroupKind{Group: object.Group, Kind: object.Kind}}
 			anywhere := driver.WrittenKind{GroupKind: inOrg.GroupKind, Anywhere: true}
-			if slices.Contains(kinds, inOrg) && !slices.Contains(kinds, anywhere) && !slices.Contains(namespaces, object.Namespace) {
+			staysInOrg := !object.AddOn && slices.Contains(kinds, inOrg) && !slices.Contains(kinds, anywhere)
+			if staysInOrg && !slices.Contains(namespaces, object.Namespace) {
 				namespaces = append(namespaces, object.Namespace)
 			}
 		}

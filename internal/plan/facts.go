@@ -20,7 +20,7 @@ func outline(d driver.Driver, in driver.Input) outlined { return outlined{in, d.
 
 // facts returns the facts about the cluster that rules, locks and quotas check.
 func (o outlined) facts() cluster.PolicyFacts {
-	f := cluster.PolicyFacts{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Unseen: o.Unseen}
+	f := cluster.PolicyFacts{Labels: map[string]string{}, Shape: o.Shape(), Values: o.in.Merged, Options: o.in.Options, Unseen: o.Unseen}
 	maps.Copy(f.Labels, o.Labels)
 	if o.Defaulted != nil {
 		f.Values = o.Defaulted

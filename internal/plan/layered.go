@@ -17,6 +17,8 @@ type layeredValues struct {
 	types    *schema.Schema
 	below    map[string]any
 	presets  operatorLayer
+	// chosen are the values of the template's layers, which below includes.
+	chosen []operatorLayer
 }
 
 func (s layeredValues) with(text string) (layeredValues, error) {

@@ -7,6 +7,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/policy/lock"
+	"slipway.dev/slipway/internal/values"
 )
 
 // Locks returns the paths that a revision may not change, and the values allowed there. locked are the paths that the config locks.
@@ -15,7 +16,12 @@ import (
 func (c Revision) Locks(
 	d driver.Driver, env driver.Env, locked []cluster.Path, catalog *cluster.Template, current *Revision,
 ) (lock.Locks, error) {
-	locks := lock.Locks{Paths: slices.Concat(c.Template.Locked, locked)}
+	locks := lock.Locks{Paths: slices.Concat(c.Template.LockedFor(c.Spec.Choices), locked)}
+	for _, t := range []*cluster.Template{&c.Template, catalog} {
+		if t != nil && t.Exposure != nil {
+			locks.Exposures = append(locks.Exposures, t.Exposure)
+		}
+	}
 	for _, managed := range d.ManagedValues(c.Template, c.Spec, env) {
 		if !managed.Initial {
 			locks.Exempt = append(locks.Exempt, managed.Path)
@@ -26,19 +32,30 @@ func (c Revision) Locks(
 	}
 
 	baseline := c
-	baseline.Spec.Values, baseline.Spec.Labels, baseline.Spec.Allocations = c.Presets, nil, nil
+	baseline.Spec.Values, baseline.Spec.Options, baseline.Spec.Labels, baseline.Spec.Allocations = c.Presets, "", nil, nil
 	var allowed []Revision
 	// A new cluster must match the catalog's current defaults, not those from when it was requested.
 	if current != nil || catalog == nil {
 		allowed = append(allowed, baseline)
 	}
 	if catalog != nil {
-		locks.Paths = append(locks.Paths, catalog.Locked...)
+		locks.Paths = append(locks.Paths, catalog.LockedFor(c.Spec.Choices)...)
 		baseline.Template = *catalog
 		allowed = append(allowed, baseline)
 	}
+	if len(locks.Exposures) > 0 {
+		in, err := baseline.asStarted(d, env).Input(env)
+		if err != nil {
+			return locks, fmt.Errorf("reading the values that a new form starts with: %w", err)
+		}
+		locks.Starting = []cluster.PolicyFacts{outline(d, in).facts()}
+	}
 	if current != nil {
-		allowed = append(allowed, *current)
+		// What the cluster has so far is no way to keep an old option's values, or to keep a new one's out.
+		kept := *current
+		kept.Spec.Values = FollowingChoices(c.Template, kept.Spec.Values, kept.Spec.Choices, c.Spec.Choices)
+		kept.Spec.Choices = cluster.WithChoices(kept.Spec.Choices, c.Spec.Choices)
+		allowed = append(allowed, kept)
 	}
 	for _, state := range allowed {
 		in, err := state.Input(env)
@@ -50,13 +67,31 @@ func (c Revision) Locks(
 	return locks, nil
 }
 
+// asStarted returns the revision with the values that a new form opens with, and those that its driver fills in.
+// Those that the template's layers set are left to them.
+func (c Revision) asStarted(d driver.Driver, env driver.Env) Revision {
+	started, _ := values.Parse("", c.Template.Starter)
+	if started == nil {
+		return c
+	}
+	for _, managed := range d.ManagedValues(c.Template, c.Spec, env) {
+		if managed.Initial && !started.Has(managed.Path) {
+			_ = started.SetHere(managed.Path, managed.Value) // Without it, the value is only refused.
+		}
+	}
+	filledIn := c.Template
+	filledIn.Starter = started.Text()
+	c.Spec.Values = Starter(filledIn, c.Spec.Choices)
+	return c
+}
+
 // checkLocks puts a broken lock among the other problems of the input, at its line.
 func (b *builder) checkLocks(written cluster.PolicyFacts) {
-	if len(b.Locked) == 0 {
+	closes := b.in.Template.Exposure != nil || b.in.CatalogTemplate != nil && b.in.CatalogTemplate.Exposure != nil
+	if len(b.Locked) == 0 && !closes {
 		return
 	}
-	next := Revision{Spec: b.Spec, Template: b.in.Template, HubValues: b.in.HubValues, Presets: b.in.Presets}
-	locks, err := next.Locks(b.in.Driver, b.in.Env, b.in.Locked, b.in.CatalogTemplate, b.in.Current)
+	locks, err := b.revision().Locks(b.in.Driver, b.in.Env, b.in.Locked, b.in.CatalogTemplate, b.in.Current)
 	switch {
 	case err == nil:
 		b.report(locks.Check(written))

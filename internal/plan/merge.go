@@ -24,7 +24,8 @@ func (c Revision) Merge(base, edited cluster.Spec) (merged cluster.Spec, clashes
 	clashes = slices.Concat(
 		clashesIn(cluster.InValues, baseValues.data(), myValues.data(), theirValues.data()),
 		clashesIn(cluster.InOptions, baseOptions.data(), myOptions.data(), theirOptions.data()),
-		clashesIn(cluster.InLabels, labelsOf(base), labelsOf(edited), labelsOf(c.Spec)),
+		clashesIn(cluster.InLabels, asData(base.Labels), asData(edited.Labels), asData(c.Spec.Labels)),
+		clashesIn(cluster.InChoices, asData(base.Choices), asData(edited.Choices), asData(c.Spec.Choices)),
 		clashesIn(cluster.InCredential, base.Credential, edited.Credential, c.Spec.Credential),
 		clashesIn(cluster.InLifetime, base.Lifetime, edited.Lifetime, c.Spec.Lifetime),
 	)
@@ -45,6 +46,7 @@ func (c Revision) withChanges(base, edited cluster.Spec) (cluster.Spec, error) {
 	}
 	merged := c.Spec
 	merged.Labels = mergeLabels(base.Labels, edited.Labels, c.Spec.Labels)
+	merged.Choices = mergeLabels(base.Choices, edited.Choices, c.Spec.Choices)
 	if edited.Credential != base.Credential {
 		merged.Credential = edited.Credential
 	}

@@ -1,10 +1,13 @@
 package plan
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"slipway.dev/slipway/internal/addon"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/values"
@@ -32,7 +35,8 @@ func (b *builder) objects(rendered []driver.RenderedObject) []cluster.Object {
 		}
 		manifest := values.Marshal(values.Merge(r.Object.Object, map[string]any{"metadata": b.marks(r)}))
 		objects = append(objects, cluster.Object{
-			Ref: ref, Manifest: manifest, Main: r.Main, Shared: r.Shared, HubWide: r.HubWide, Teardown: r.Teardown, Wave: r.Wave,
+			Ref: ref, Manifest: manifest, Main: r.Main, AddOn: r.AddOn, Shared: r.Shared, HubWide: r.HubWide,
+			Teardown: r.Teardown, Wave: r.Wave,
 		})
 	}
 	if mains != 1 {
@@ -46,9 +50,51 @@ func (b *builder) marks(r driver.RenderedObject) map[string]any {
 	if !r.Shared {
 		labels[cluster.ClusterLabel] = b.Spec.Name
 	}
+	if r.AddOn {
+		labels[cluster.AddOnLabel] = "true"
+	}
 	metadata := map[string]any{"labels": labels}
-	if r.Main && b.in.Operation == cluster.Update {
-		metadata["annotations"] = map[string]any{cluster.RevisionAnnotation: strconv.Itoa(b.Plan.Revision())}
+	if !r.Main {
+		return metadata
+	}
+	annotations := map[string]any{}
+	for key, value := range b.in.Template.Annotations {
+		annotations[key] = value
+	}
+	if b.in.Operation == cluster.Update {
+		annotations[cluster.RevisionAnnotation] = strconv.Itoa(b.Plan.Revision())
+	}
+	if len(annotations) > 0 {
+		metadata["annotations"] = annotations
 	}
 	return metadata
+}
+
+// withAddOns puts the template's add-ons before the main object, which is written last. They are deleted along with it:
+// one that went first could wait for ever on a cluster that cannot be reached.
+func (b *builder) withAddOns(rendered []driver.RenderedObject) []driver.RenderedObject {
+	at := slices.IndexFunc(rendered, func(r driver.RenderedObject) bool { return r.Main })
+	if at < 0 {
+		return rendered
+	}
+	main := rendered[at]
+	place := addon.Place{Name: b.Spec.Name, Namespace: b.in.Env.Namespace, ClusterNamespace: cmp.Or(main.GetNamespace(), b.in.Env.Namespace)}
+	var manifests []string
+	for _, layer := range b.in.Template.LayersFor(b.Spec.Choices) {
+		manifests = append(manifests, layer.Objects...)
+	}
+	var addOns []driver.RenderedObject
+	for i, manifest := range manifests {
+		object, shared, err := addon.Render(manifest, place)
+		switch {
+		case err != nil:
+			b.Problems.AddIn(cluster.InTemplate, "cannot be used: %v", err)
+		case slices.Index(manifests, manifest) == i:
+			addOns = append(addOns, driver.RenderedObject{Object: object, AddOn: true, Shared: shared, Teardown: main.Teardown, Wave: main.Wave})
+		}
+	}
+	if len(addOns) > 0 && b.in.Operation == cluster.Adopt {
+		b.Problems.AddIn(cluster.InTemplate, "has add-ons, and an adoption creates nothing: pick a template without them")
+	}
+	return slices.Concat(rendered[:at], addOns, rendered[at:])
 }

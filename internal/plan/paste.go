@@ -68,7 +68,7 @@ func readAll(sources []values.Source) (documents []*values.Document, problems cl
 			}
 		}
 		for _, document := range read {
-			documents = append(documents, unpack(document)...)
+			documents = append(documents, slices.DeleteFunc(unpack(document), isAddOn)...)
 		}
 		if len(documents) > maxDocuments {
 			message := fmt.Sprintf("the input is over the limit of %d documents", maxDocuments)
@@ -79,6 +79,11 @@ func readAll(sources []values.Source) (documents []*values.Document, problems cl
 }
 
 const maxDocuments = 200
+
+// isAddOn reports whether a manifest is one that a template has added to a cluster. It is no part of the values.
+func isAddOn(d *values.Document) bool {
+	return d.Has(cluster.Path("metadata.labels").Key(cluster.AddOnLabel))
+}
 
 // unpack returns the items of a List, as `kubectl get -o yaml` prints it, or else the document.
 func unpack(d *values.Document) []*values.Document {

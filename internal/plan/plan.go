@@ -160,6 +160,7 @@ type builder struct {
 	// below is what the values are merged over. It is shared, and never changed.
 	below   map[string]any
 	presets *values.Document
+	chosen  []operatorLayer
 
 	values, options *values.Document
 	// namePaths are the managed values that hold the cluster's name.
@@ -170,12 +171,14 @@ type builder struct {
 
 // newBuilder loads the template and reads the input. It returns no input if either fails.
 func newBuilder(in Input) (*builder, *parsedInput) {
-	b := &builder{in: in, Result: Result{Spec: in.Spec, Locked: slices.Concat(in.Template.Locked, in.Locked)}}
+	b := &builder{in: in, Result: Result{Spec: in.Spec}}
 	b.Spec.Org, b.Spec.Template = cmp.Or(in.Spec.Org, in.Env.Org), cmp.Or(in.Spec.Template, in.Template.Name)
 	b.Spec.Labels = maps.Clone(in.Spec.Labels)
 	b.Plan.BaseRevision, b.Plan.CatchUp = in.BaseRevision, in.CatchUp
+	b.checkChoices()
+	b.Locked = slices.Concat(in.Template.LockedFor(b.Spec.Choices), in.Locked)
 	if in.CatalogTemplate != nil {
-		b.Locked = append(b.Locked, in.CatalogTemplate.Locked...)
+		b.Locked = append(b.Locked, in.CatalogTemplate.LockedFor(b.Spec.Choices)...)
 	}
 	if err := b.loadTemplate(); err != nil {
 		b.Problems.AddIn(cluster.InTemplate, "cannot be used: %v", err)
@@ -213,17 +216,21 @@ func (b *builder) build(layers []layer) {
 		return
 	}
 	b.checkName()
+	b.dropTemplateLabels()
 	b.checkLabels()
+	b.applyChosen()
 	options := b.checkOptions()
 
 	types := b.schema.ForValues(b.values.Data(b.schema))
 	overrides := b.values.Data(types)
 	merged := values.Merge(b.below, overrides)
-	typed := driver.Input{Env: b.in.Env, Template: b.in.Template, Spec: b.Spec, Overrides: overrides, Merged: merged, Options: options}
+	spec := withTemplateLabels(b.Spec, b.in.Template)
+	typed := driver.Input{Env: b.in.Env, Template: b.in.Template, Spec: spec, Overrides: overrides, Merged: merged, Options: options}
 	footprint := outline(b.in.Driver, typed).facts()
 	credential := b.chooseCredential(footprint)
 	b.report(b.values.Lint(types))
 	b.checkLocks(footprint)
+	b.checkTemplateLabels(footprint)
 	b.allocate(types)
 	if b.Spec.Allocations != nil {
 		overrides = b.values.Data(types)
@@ -241,8 +248,7 @@ func (b *builder) build(layers []layer) {
 	if b.in.Driver.Info().SendsValuesAsText && !b.Problems.HasBlocker() {
 		b.report(values.CheckHelmReads(b.Written, overrides))
 	}
-	spec := b.Spec
-	spec.Values = b.Written
+	spec.Values, spec.Credential, spec.Allocations = b.Written, b.Spec.Credential, b.Spec.Allocations
 	next := driver.Input{
 		Env: b.in.Env, Template: b.in.Template, Spec: spec, Credential: credential,
 		Overrides: values.Merge(overrides), Merged: merged, Options: options, Offline: b.in.Offline,
@@ -256,7 +262,7 @@ func (b *builder) build(layers []layer) {
 	b.adjust(next, rendered)
 	b.checkChange(next, rendered)
 	if !b.Problems.HasBlocker() {
-		b.Plan.Objects = b.objects(rendered)
+		b.Plan.Objects = b.objects(b.withAddOns(rendered))
 	}
 }
 

@@ -9,11 +9,20 @@ import (
 )
 
 // poolActions returns the actions that every driver gets from its outline: scale, add a pool, remove a pool.
+// It leaves out what the template closes.
 func poolActions(outline driver.Outline, in driver.Input) (actions []Action) {
+	opens := in.Template.Exposure.Opens
+	outline.Pools = slices.Clone(outline.Pools)
+	for i, pool := range outline.Pools {
+		if !opens(pool.MaxAt.In, pool.MaxAt.Path) && !opens(pool.MinAt.In, pool.MinAt.Path) {
+			outline.Pools[i].MaxAt = driver.FieldRef{}
+		}
+		outline.Pools[i].Permanent = pool.Permanent || !opens(pool.At.In, pool.At.Path)
+	}
 	if action := scale(outline); len(action.Questions) > 0 {
 		actions = append(actions, action)
 	}
-	if outline.NewPool != nil {
+	if outline.NewPool != nil && opens(cluster.InValues, outline.NewPool.At.Key(cluster.AnySegment)) {
 		actions = append(actions, addPool(outline, in))
 	}
 	if action := removePool(outline); len(action.Options()) > 0 {
@@ -94,7 +103,7 @@ func addPool(outline driver.Outline, in driver.Input) Action {
 		toEdits: func(answers Answers) (string, []driver.Edit, cluster.Problems) {
 			name := answers["name"]
 			least, most, problems := size(sizes, answers)
-			if _, taken := poolNamed(outline.Shape().Pools, name); taken {
+			if _, taken := outline.Shape().Pool(name); taken {
 				problems.Add("name", "is already the name of a pool")
 			}
 			at, edits := form.At.Key(name), slices.Clone(outline.Implied)

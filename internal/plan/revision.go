@@ -23,10 +23,16 @@ type Revision struct {
 
 // Input returns the revision as its driver reads it.
 func (c Revision) Input(env driver.Env) (driver.Input, error) {
-	in := driver.Input{Env: env, Template: c.Template, Spec: c.Spec}
+	in := driver.Input{Env: env, Template: c.Template, Spec: withTemplateLabels(c.Spec, c.Template)}
 	own, options, err := c.openValues(c.Spec)
 	if err != nil {
 		return in, err
+	}
+	if len(own.chosen) > 0 {
+		if err := addChosen(own.document, own.chosen); err != nil {
+			return in, err
+		}
+		in.Spec.Values = own.document.Text()
 	}
 	if problems := writeRanges(own.document, c.Template.Networks, c.Spec.Allocations, own.types); problems.HasBlocker() {
 		return in, errors.New(problems[0].String())

@@ -16,10 +16,10 @@ func SameManifests(previous, next cluster.Plan) bool {
 	return next.Operation == cluster.Update && slices.EqualFunc(previous.Objects, next.Objects, sameButForRevision)
 }
 
-// SameChoices reports whether two Specs have the same template, values, options, credential and labels.
-func SameChoices(a, b cluster.Spec) bool {
+// SameSpec reports whether two Specs have the same template, values, options, credential, labels and choices.
+func SameSpec(a, b cluster.Spec) bool {
 	return a.Template == b.Template && a.Values == b.Values && a.Options == b.Options &&
-		a.Credential == b.Credential && maps.Equal(a.Labels, b.Labels)
+		a.Credential == b.Credential && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Choices, b.Choices)
 }
 
 // sameButForRevision compares manifests, which can change under the same Spec when a template or preset does.

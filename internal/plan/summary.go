@@ -41,10 +41,10 @@ func describeShape(shape cluster.Shape) (s summary) {
 }
 
 func machines(pool cluster.Pool) string {
-	if pool.Machine == "" {
+	if pool.MachineType() == "" {
 		return pool.Size()
 	}
-	return pool.Size() + " (" + pool.Machine + ")"
+	return pool.Size() + " (" + pool.MachineType() + ")"
 }
 
 // shapeChanges says what an update does to the cluster's shape.
@@ -54,6 +54,9 @@ func shapeChanges(before, after outlined) (s summary) {
 		s.add(true, "template: %s -> %s, which can replace every machine", from, to)
 	} else if from != to {
 		s.add(false, "template: %s -> %s", from, to)
+	}
+	for _, d := range differences(asData(before.in.Spec.Choices), asData(after.in.Spec.Choices)) {
+		s.add(false, "%s: %s -> %s", d.Path, shown(d.Before), shown(d.After))
 	}
 	if was.Version != now.Version {
 		downgrade := driver.CompareVersions(now.Version, was.Version) < 0
@@ -67,7 +70,7 @@ func shapeChanges(before, after outlined) (s summary) {
 	if was.Clusters() != now.Clusters() {
 		s.add(now.Clusters() < was.Clusters(), "clusters of this shape: %d -> %d", was.Clusters(), now.Clusters())
 	}
-	s.pools(was.Pools, now.Pools)
+	s.pools(was, now)
 	s.parts(before.Parts, after.Parts)
 	return s
 }
@@ -102,9 +105,9 @@ func ownDifferences(current, next driver.Input, inEffect []diff.Difference) []di
 	})
 }
 
-func (s *summary) pools(before, after []cluster.Pool) {
-	for _, pool := range after {
-		was, existed := poolNamed(before, pool.Name)
+func (s *summary) pools(before, after cluster.Shape) {
+	for _, pool := range after.Pools {
+		was, existed := before.Pool(pool.Name)
 		if !existed {
 			s.add(false, "%s: added, with %s", pool.Title(), machines(pool))
 			continue
@@ -115,10 +118,12 @@ func (s *summary) pools(before, after []cluster.Pool) {
 		if was.Machine != pool.Machine {
 			from, to := cmp.Or(was.Machine, "the default"), cmp.Or(pool.Machine, "the default")
 			s.add(true, "%s: %s -> %s, which replaces its machines", pool.Title(), from, to)
+		} else if from, to := was.InstanceType, pool.InstanceType; from != "" && to != "" && from != to {
+			s.add(true, "%s: %s -> %s, which replaces its machines", pool.Title(), from, to)
 		}
 	}
-	for _, pool := range before {
-		if _, kept := poolNamed(after, pool.Name); !kept {
+	for _, pool := range before.Pools {
+		if _, kept := after.Pool(pool.Name); !kept {
 			s.add(true, "%s: removed, with its %s", pool.Title(), pool.Size())
 		}
 	}
@@ -137,20 +142,13 @@ func (s *summary) parts(before, after []string) {
 	}
 }
 
-func poolNamed(pools []cluster.Pool, name string) (cluster.Pool, bool) {
-	if i := slices.IndexFunc(pools, func(pool cluster.Pool) bool { return pool.Name == name }); i >= 0 {
-		return pools[i], true
-	}
-	return cluster.Pool{}, false
-}
-
 // otherFields returns the differences that the lines about version and pools do not cover.
 func otherFields(before, after outlined, inValues []diff.Difference) (found []diff.Difference) {
 	told := slices.Concat(before.summarisedFields(after), after.summarisedFields(before))
 	for _, d := range slices.Concat(
 		inValues,
 		differences(optionsOf(before.in), optionsOf(after.in)),
-		differences(choices(before.in.Spec), choices(after.in.Spec)),
+		differences(otherParts(before.in.Spec), otherParts(after.in.Spec)),
 	) {
 		// A map that was removed as a whole may hold more than those lines cover.
 		if d.After == nil && onlyHolds(d, told) || d.Path.WithinAny(told) {
@@ -168,10 +166,10 @@ func onlyHolds(removed diff.Difference, told []cluster.Path) bool {
 // summarisedFields returns the fields that the lines about version and pools already cover.
 // That is all of a pool that the other side lacks.
 func (o outlined) summarisedFields(other outlined) (fields []cluster.Path) {
-	places, others := append(slices.Clone(o.Summarised), driver.ValueField(o.VersionAt)), other.Shape().Pools
+	places, others := append(slices.Clone(o.Summarised), driver.ValueField(o.VersionAt)), other.Shape()
 	for _, pool := range o.Pools {
 		places = append(places, pool.MinAt, pool.MaxAt, pool.MachineAt)
-		if _, shared := poolNamed(others, pool.Name); !shared {
+		if _, shared := others.Pool(pool.Name); !shared {
 			places = append(places, pool.At)
 		}
 	}
@@ -187,17 +185,17 @@ func optionsOf(in driver.Input) map[string]any {
 	return map[string]any{string(cluster.InOptions): in.Options}
 }
 
-// choices returns, as data, what else of a Spec reaches the manifests.
-func choices(spec cluster.Spec) map[string]any {
-	return map[string]any{string(cluster.InCredential): spec.Credential, string(cluster.InLabels): labelsOf(spec)}
+// otherParts returns, as data, what else of a Spec reaches the manifests.
+func otherParts(spec cluster.Spec) map[string]any {
+	return map[string]any{string(cluster.InCredential): spec.Credential, string(cluster.InLabels): asData(spec.Labels)}
 }
 
-func labelsOf(spec cluster.Spec) map[string]any {
-	labels := map[string]any{}
-	for key, value := range spec.Labels {
-		labels[key] = value
+func asData(texts map[string]string) map[string]any {
+	data := map[string]any{}
+	for key, value := range texts {
+		data[key] = value
 	}
-	return labels
+	return data
 }
 
 // shown writes a value on one short line.

@@ -8,6 +8,7 @@ import (
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/plan"
+	"slipway.dev/slipway/internal/store"
 )
 
 // CurrentRevision returns a delivered request as a revision: its Spec, its template and the operator's values.
@@ -50,6 +51,30 @@ func (p *Platform) TemplateSnapshot(ctx context.Context, c cluster.Cluster, r cl
 	if err != nil {
 		return TemplateSnapshot{}, err
 	}
+	return p.compareWithCatalog(c, stored), nil
+}
+
+// BehindTemplates returns the ids of the clusters whose snapshot of their template differs from the catalog's.
+func (p *Platform) BehindTemplates(ctx context.Context, clusters []store.Listing) (map[string]bool, error) {
+	type place struct{ snapshot, org, hub string }
+	differs, behind := map[place]bool{}, map[string]bool{}
+	for _, c := range clusters {
+		at := place{c.Snapshot, c.Org, c.Hub}
+		if _, known := differs[at]; !known && c.Snapshot != "" && c.Phase != cluster.Deleted {
+			stored, err := p.Store.Snapshot(ctx, c.Snapshot)
+			if err != nil {
+				return nil, err
+			}
+			differs[at] = p.compareWithCatalog(c.Cluster, stored).Newer != nil
+		}
+		if differs[at] {
+			behind[c.ID] = true
+		}
+	}
+	return behind, nil
+}
+
+func (p *Platform) compareWithCatalog(c cluster.Cluster, stored cluster.Template) TemplateSnapshot {
 	org, _ := p.Config.Org(c.Org)
 	env := p.Env(org, c.Hub)
 	snapshot := TemplateSnapshot{Template: p.Drivers[c.Driver].ResolveTemplate(stored, env(c.Driver))}
@@ -57,7 +82,8 @@ func (p *Platform) TemplateSnapshot(ctx context.Context, c cluster.Cluster, r cl
 	if found && today.Driver == c.Driver && !driver.SameTemplate(snapshot.Template, today) {
 		snapshot.Newer = &today
 	}
-	return snapshot, nil
+	snapshot.Deprecated = today.Deprecated
+	return snapshot
 }
 
 // RunningCluster is a cluster with all that its driver needs to say what can be done with it.

@@ -9,6 +9,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/policy/lock"
 )
 
@@ -18,9 +19,11 @@ type Input struct {
 	// Request has no State before it is submitted.
 	Request cluster.Request
 	// Cluster is the record that the request belongs to.
-	Cluster  cluster.Cluster
-	Effect   cluster.Effect
-	Template TemplateFacts
+	Cluster cluster.Cluster
+	// OldChoices are those of the cluster's current revision.
+	OldChoices map[string]string
+	Effect     cluster.Effect
+	Template   TemplateFacts
 
 	Requester Actor
 	// Approvers gave the request's Approvals.
@@ -37,9 +40,10 @@ type Input struct {
 type TemplateFacts struct {
 	Driver string
 	// Offered is set if the catalog has it. Unknown, if set, says why that cannot be told just now.
-	Offered bool
-	Unknown string
-	Locks   lock.Locks
+	Offered    bool
+	Unknown    string
+	Deprecated *cluster.Deprecation
+	Locks      lock.Locks
 	// CredentialSum is the Checksum of the settings of the request's credential.
 	CredentialSum string
 }
@@ -58,6 +62,7 @@ type Verdict struct {
 	// Approvers are those whose approvals count.
 	Approvers []Actor
 	Quota     QuotaStatuses
+	Cost      cost.Change
 }
 
 // Refusal says in a sentence why the request may not go on, or is empty.
@@ -181,6 +186,8 @@ func (a admission) checkTemplate() {
 		a.verdict.Wait = cmp.Or(a.verdict.Wait, a.Template.Unknown)
 	case !a.Template.Offered:
 		a.conflict(cluster.InTemplate, "Template %s is no longer in the catalog, so this request cannot go ahead.", name)
+	case a.Template.Deprecated != nil && a.plan.Operation != cluster.Adopt:
+		a.conflict(cluster.InTemplate, "%s", a.Template.Deprecated.Explain(name))
 	}
 }
 
@@ -220,6 +227,10 @@ func (a admission) checkCredential() {
 func (a admission) checkValues() {
 	written, locks := a.Effect.Written, a.Template.Locks
 	a.verdict.Problems = slices.Concat(a.verdict.Problems, locks.Check(written), a.Effect.Objections)
+	if len(locks.Exposures) > 0 && len(a.plan.Uncounted) > 0 {
+		a.verdict.Problems.AddIn(cluster.InPolicy, "%s has no place in the values, and the template closes all that it does not offer",
+			a.plan.Uncounted[0])
+	}
 	for _, key := range slices.Sorted(maps.Keys(written.Labels)) {
 		given := slices.ContainsFunc(locks.Allowed, func(state cluster.PolicyFacts) bool {
 			value, set := state.Labels[key]
@@ -247,7 +258,7 @@ func hasKey(data map[string]any, wanted string) bool {
 // checkUnseen refuses values from a source that Slipway cannot read, such as another ConfigMap, if the org has a rule, lock or quota
 // that they could bypass.
 func (a admission) checkUnseen() {
-	guarded := len(a.org.Rules) > 0 || len(a.Template.Locks.Paths) > 0 || a.org.Quota.Nodes != nil || a.org.UserQuota.Nodes != nil
+	guarded := len(a.org.Rules) > 0 || a.Template.Locks.Any() || a.org.Quota.BoundsMachines() || a.org.UserQuota.BoundsMachines()
 	if !guarded || a.plan.Operation == cluster.Adopt {
 		return
 	}
@@ -276,49 +287,12 @@ func (a admission) checkAddresses() {
 	a.verdict.Problems = append(a.verdict.Problems, overlaps...)
 }
 
-func (a admission) checkQuota() {
-	var before, after cluster.QuotaAmount
-	if a.plan.BaseRevision > 0 {
-		before = a.Effect.Approved.Shape.QuotaAmount()
-	}
-	if a.plan.Operation != cluster.Delete {
-		after = a.Effect.Written.Shape.QuotaAmount()
-	}
-	a.verdict.Quota = MeasureUsage(a.org, a.Usage, before, after)
-
-	limitsNodes := slices.ContainsFunc(a.verdict.Quota, func(m QuotaStatus) bool { return m.Unit == nodesUnit })
-	uncounted := a.uncounted()
-	if limitsNodes && uncounted != "" {
-		a.conflict(cluster.InPolicy, "Over quota: %s, so there is no telling how many nodes the cluster runs.", uncounted)
-		return
-	}
-	if err := a.verdict.Quota.Check(); err != nil {
-		a.conflict(cluster.InPolicy, "%v", err)
-	}
-}
-
-// uncounted names what the request adds that may run any number of nodes.
-func (a admission) uncounted() string {
-	if a.plan.Operation == cluster.Delete {
-		return ""
-	}
-	if len(a.plan.Uncounted) > 0 {
-		return a.plan.Uncounted[0] + " has no place in the values"
-	}
-	for _, pool := range a.Effect.Written.Shape.Pools {
-		if pool.Unlimited && !slices.Contains(a.Effect.Approved.Shape.Pools, pool) {
-			return pool.Title() + " has no limit"
-		}
-	}
-	return ""
-}
-
 func (a admission) applyRules() {
 	// Slipway only asks to end a lifetime, and the rules had their say when that was given.
 	if a.Request.Requester == cluster.Slipway {
 		return
 	}
-	needs, err := RequiredApprovals(a.org, a.Request, a.Effect, a.Cluster.Expiry.Lifetime())
+	needs, err := a.requiredApprovals()
 	if err != nil {
 		a.verdict.Problems.AddIn(cluster.InPolicy, "%v", err)
 	}

@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -10,23 +11,29 @@ import (
 	"slipway.dev/slipway/internal/policy/condition"
 )
 
-// RequiredApprovals returns what a request needs, given its cluster's lifetime so far. Its error is the reason for a refusal.
+// requiredApprovals returns what the request needs. Its error is the reason for a refusal.
 // An update that brings the cluster's end forward must meet the rules for a delete too, as that will ask nobody.
-func RequiredApprovals(org config.Org, request cluster.Request, effect cluster.Effect, lifetime cluster.Duration) (Requirements, error) {
-	plan := request.Plan
+func (a admission) requiredApprovals() (Requirements, error) {
+	org, plan, effect := a.org, a.plan, a.Effect
 	facts := condition.Facts{
-		Kind: plan.Operation, Spec: request.Spec, Labels: effect.After.Labels,
+		Kind: plan.Operation, Spec: a.Request.Spec, Labels: effect.After.Labels,
 		Clusters: effect.After.Shape.Clusters(), Nodes: effect.After.Shape.Nodes(),
 		Lifetime: plan.Lifetime, Destructive: effect.Destructive(), Extension: effect.Extension,
+		Now: a.Now, Requester: a.Requester.User, OldValues: effect.Approved.Values, OldChoices: a.OldChoices,
+		Cost: a.Config.Prices.Of(effect.After.Shape, a.Request.Spec.Template, a.Template.Driver).Ceiling(),
+	}
+	if plan.BaseRevision > 0 {
+		facts.OldCost = a.verdict.Cost.Before.Ceiling()
 	}
 	if len(plan.Uncounted) > 0 {
 		facts.Nodes = max(facts.Nodes, cluster.UnlimitedNodes)
+		facts.Cost = math.Inf(1)
 	}
 	needs, err := requireOfEachView(org, facts, effect, plan.Operation == cluster.Delete)
 	if err != nil {
 		return nil, err
 	}
-	if plan.Operation == cluster.Update && plan.Lifetime.EndsSoonerThan(lifetime) {
+	if plan.Operation == cluster.Update && plan.Lifetime.EndsSoonerThan(a.Cluster.Expiry.Lifetime()) {
 		facts.Kind = cluster.Delete
 		toDelete, err := requireOfEachView(org, facts, effect, false)
 		if err != nil {
@@ -48,37 +55,43 @@ func requireOfEachView(org config.Org, facts condition.Facts, effect cluster.Eff
 	if !maps.Equal(effect.Approved.Labels, effect.Before.Labels) {
 		oldLabels = append(oldLabels, effect.Before.Labels)
 	}
+	var everywhere Requirements
 	for _, facts.Values = range views {
 		for _, facts.OldLabels = range oldLabels {
 			if deletes {
 				facts.Labels = facts.OldLabels
 			}
-			need, err := firstRule(org, facts)
+			ofOrg, ofAll, err := matchingRules(org, facts)
 			if err != nil {
 				return nil, err
 			}
-			needs = append(needs, need)
+			needs, everywhere = append(needs, ofOrg), append(everywhere, ofAll...)
 		}
 	}
 	// The org's own number is only for requests that no rule asks as much of.
 	named := slices.DeleteFunc(slices.Clone(needs), func(need Requirement) bool { return need.Rule.Name == "" })
 	if len(named) > 0 && named.Approvals() >= *org.Approvals {
-		return named, nil
+		needs = named
 	}
-	return needs, nil
+	return append(needs, everywhere...), nil
 }
 
-func firstRule(org config.Org, facts condition.Facts) (Requirement, error) {
+// matchingRules returns what the first of the org's own rules that matches asks, and what each matching top-level rule does.
+func matchingRules(org config.Org, facts condition.Facts) (ofOrg Requirement, ofAll Requirements, err error) {
+	// The top-level rules come first.
 	for _, rule := range org.Rules {
 		switch holds, err := condition.Evaluate(rule.When, facts); {
 		case err != nil:
-			return Requirement{}, fmt.Errorf("rule %s could not be applied to this request (%w), and so refuses it: tell an operator",
+			return ofOrg, nil, fmt.Errorf("rule %s could not be applied to this request (%w), and so refuses it: tell an operator",
 				rule.Name, err)
-		case holds && rule.Approvals == nil:
-			return Requirement{}, fmt.Errorf("rule %s refuses this request: %s", rule.Name, rule.Refuse)
-		case holds:
-			return Requirement{Rule: rule, Approvals: *rule.Approvals}, nil
+		case !holds:
+		case rule.Approvals == nil:
+			return ofOrg, nil, fmt.Errorf("rule %s refuses this request: %s", rule.Name, rule.Refuse)
+		case rule.TopLevel:
+			ofAll = append(ofAll, Requirement{Rule: rule, Approvals: *rule.Approvals})
+		default:
+			return Requirement{Rule: rule, Approvals: *rule.Approvals}, ofAll, nil
 		}
 	}
-	return Requirement{Approvals: *org.Approvals}, nil
+	return Requirement{Approvals: *org.Approvals}, ofAll, nil
 }

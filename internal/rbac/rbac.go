@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"slipway.dev/slipway/internal/addon"
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/gitops"
@@ -61,6 +63,35 @@ func RequiredPermissions(cfg *config.Config, hub string, drivers driver.Set) []P
 			for _, right := range info.Admission {
 				if writes {
 					needs = append(needs, Permission{RBACRight: right})
+				}
+			}
+		}
+	}
+	slices.SortFunc(needs, Compare)
+	return slices.Compact(needs)
+}
+
+// AddOnPermissions returns the sorted permissions that the add-ons of the orgs' templates need on a hub.
+func AddOnPermissions(cfg *config.Config, hub string, templates []cluster.Template) (needs []Permission) {
+	add := func(kind driver.GroupKind, namespace string, verbs ...string) {
+		for _, verb := range verbs {
+			needs = append(needs, Permission{driver.RBACRight{Verb: verb, Group: kind.Group, Resource: Resource(kind)}, namespace})
+		}
+	}
+	for _, template := range templates {
+		for _, object := range addon.Objects(template) {
+			for _, org := range cfg.Orgs {
+				reaches, writes := hubAccess(cfg, org, hub)
+				if !reaches || !config.MatchesTemplate(org.Templates, template.Name) {
+					continue
+				}
+				kind, namespace := driver.KindOf(object), addon.NamespaceFor(object, org.Namespace)
+				add(kind, namespace, "get")
+				if writes {
+					add(kind, namespace, "create", "patch", "delete")
+				}
+				if state, exists := addon.PerClusterKinds[kind]; exists {
+					add(state, namespace, "get", "list")
 				}
 			}
 		}

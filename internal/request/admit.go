@@ -16,7 +16,8 @@ import (
 // verdictOn puts an assessed request to the gate, with the people and the usage as they are now.
 func (s *Service) verdictOn(ctx context.Context, q store.Queries, r cluster.Request, a assessment) (policy.Verdict, error) {
 	c := policy.Input{
-		Config: s.Config, Request: r, Cluster: a.cluster, Effect: a.effect, Template: a.template, Started: s.Started, Now: q.Now(),
+		Config: s.Config, Request: r, Cluster: a.cluster, Effect: a.effect, Template: a.template, OldChoices: a.oldChoices,
+		Started: s.Started, Now: q.Now(),
 	}
 	var err error
 	c.Requester, err = s.actorToday(ctx, q, r.Spec.Org, r.Requester)
@@ -31,7 +32,7 @@ func (s *Service) verdictOn(ctx context.Context, q store.Queries, r cluster.Requ
 		c.Approvers = append(c.Approvers, approver)
 	}
 	org, _ := s.Config.Org(r.Spec.Org)
-	c.Usage, err = usage(ctx, q, org, a.cluster)
+	c.Usage, err = s.usage(ctx, q, org, a.cluster)
 	if err != nil {
 		return policy.Verdict{}, err
 	}
@@ -109,8 +110,10 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 	preview.Limits = org.Lifetime
 	preview.setLifetime(s.Store.Now())
 	if preview.Problems.HasBlocker() {
+		preview.Cost = s.draftCost(preview)
 		held := cluster.QuotaAmountOf(preview.Previous)
-		used, err := usage(ctx, s.Store.Queries, org, preview.cluster)
+		held.Cost = preview.Cost.Before.Counted()
+		used, err := s.usage(ctx, s.Store.Queries, org, preview.cluster)
 		preview.Quota = policy.MeasureUsage(org, used, held, held)
 		return err
 	}
@@ -139,7 +142,7 @@ func (s *Service) addVerdictTo(ctx context.Context, q store.Queries, caller iden
 	if err != nil {
 		return err
 	}
-	preview.Needs, preview.Quota = verdict.Needs, verdict.Quota
+	preview.Needs, preview.Quota, preview.Cost = verdict.Needs, verdict.Quota, verdict.Cost
 	preview.addProblems(verdict.Problems)
 	for _, conflict := range verdict.Conflicts {
 		preview.addConflict(conflict.In, cluster.Refuse(cluster.Conflict, "%s", conflict.Message))

@@ -17,10 +17,11 @@ import (
 // assessment is a request with its Effect. Making one may call the hub and Git. Judging it calls only the database,
 // so that can be done again in the transaction that acts on the verdict.
 type assessment struct {
-	cluster  cluster.Cluster
-	effect   cluster.Effect
-	template policy.TemplateFacts
-	state    platform.LiveState
+	cluster    cluster.Cluster
+	effect     cluster.Effect
+	template   policy.TemplateFacts
+	state      platform.LiveState
+	oldChoices map[string]string
 	// usedRanges, if set, are the address ranges to judge by in place of the database's.
 	usedRanges []cluster.UsedRange
 }
@@ -82,6 +83,7 @@ func (s *Service) readCurrent(ctx context.Context, a *assessment, subject *plan.
 		return err
 	}
 	subject.Current, subject.Previous = &revision, current.Plan
+	a.oldChoices = current.Spec.Choices
 	if deletes {
 		// A mark of protection can be on any of the cluster's objects, which only the watches show.
 		a.state = s.WatchFault(c.Hub)
@@ -137,7 +139,7 @@ func (s *Service) templateFacts(c cluster.Cluster, subject plan.EffectInput) (po
 	today, found := s.Catalog.Find(template.Name, c.Hub, env)
 	switch {
 	case found && today.Driver == template.Driver:
-		facts.Offered, inCatalog = true, &today
+		facts.Offered, facts.Deprecated, inCatalog = true, today.Deprecated, &today
 	case s.Catalog.Unavailable(template.Name), s.Catalog.IsWithheld(template.Name, c.Hub, env):
 		facts.Unknown = "Template " + template.Name + " cannot be loaded just now."
 	case template.Hub != "" && !subject.Env.Hub.Known:

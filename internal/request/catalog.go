@@ -8,6 +8,7 @@ import (
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/values"
@@ -18,6 +19,30 @@ type CatalogEntry struct {
 	cluster.Template
 	// BackEnd is the title of the template's driver.
 	BackEnd string
+	// hub is the first of the org's on which the template can be ordered.
+	hub string
+}
+
+// rank puts golden paths first, and deprecated templates last.
+func (e CatalogEntry) rank() int {
+	switch {
+	case e.Deprecated != nil:
+		return 2
+	case e.Exposure != nil:
+		return 0
+	}
+	return 1
+}
+
+// opening returns a cluster as a new form of the entry describes it.
+func (e CatalogEntry) opening(org string) (cluster.Cluster, cluster.Spec) {
+	return cluster.Cluster{Org: org, Hub: e.hub}, cluster.Spec{Org: org, Template: e.Name, Values: plan.Starter(e.Template, nil)}
+}
+
+// StartingCost estimates a cluster as the entry's form opens.
+func (s *Service) StartingCost(org string, entry CatalogEntry) cost.Estimate {
+	c, spec := entry.opening(org)
+	return s.estimate(c, spec, entry.Template)
 }
 
 // Matches reports whether each word of a search is part of the entry's name, title, description or back end.
@@ -41,11 +66,13 @@ func (s *Service) CatalogEntries(caller identity.Caller, orgName string) ([]Cata
 				return target.Hub == hub && s.Targets[target.Name].Supports(template.Driver)
 			})
 			if !listed && configured.Enables(template.Driver) && carried && config.MatchesTemplate(org.Templates, template.Name) {
-				entries = append(entries, CatalogEntry{template, s.Drivers[template.Driver].Info().Title})
+				entries = append(entries, CatalogEntry{template, s.Drivers[template.Driver].Info().Title, hub})
 			}
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b CatalogEntry) int { return cmp.Compare(a.BackEnd, b.BackEnd) })
+	slices.SortStableFunc(entries, func(a, b CatalogEntry) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.BackEnd, b.BackEnd))
+	})
 	return entries, nil
 }
 
@@ -55,6 +82,7 @@ func (s *Service) Suggest(caller identity.Caller, org string, sources []values.S
 	if err != nil {
 		return nil, nil, err
 	}
+	templates = slices.DeleteFunc(templates, func(t cluster.Template) bool { return t.Deprecated != nil })
 	suggestions, problems := plan.SuggestTemplates(templates, s.Drivers, sources)
 	return suggestions, problems, nil
 }
@@ -94,9 +122,9 @@ func (s *Service) catalogTemplates(caller identity.Caller, org string) ([]cluste
 		return nil, err
 	}
 	entries, err := s.CatalogEntries(caller, org)
-	templates := make([]cluster.Template, len(entries))
-	for i, entry := range entries {
-		templates[i] = entry.Template
+	var templates []cluster.Template
+	for _, entry := range entries {
+		templates = append(templates, entry.Template)
 	}
 	return templates, err
 }

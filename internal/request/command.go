@@ -47,6 +47,9 @@ func (preview Preview) Command() string {
 	flag("target", spec.Target, previous.Target)
 	flag("credential", spec.Credential, previous.Credential)
 	flag("lifetime", spec.Lifetime, previous.Lifetime)
+	for _, name := range slices.Sorted(maps.Keys(spec.Choices)) {
+		flag("choose", name+"="+spec.Choices[name], name+"="+previous.Choices[name])
+	}
 	if edit || !maps.Equal(spec.Labels, previous.Labels) {
 		if draft.Operation != cluster.Create || edit {
 			words = append(words, "--reset-labels")

@@ -36,7 +36,7 @@ func (d *drifted) accept(found platform.Drift) (err error) {
 	if err != nil {
 		return err
 	}
-	if plan.SameChoices(d.draft.Spec, d.revision.Spec) {
+	if plan.SameSpec(d.draft.Spec, d.revision.Spec) {
 		return cluster.Refuse(cluster.Conflict, "What has changed on the hub has no place in the values, so it can only be restored.")
 	}
 	return nil
@@ -50,7 +50,7 @@ func (d *drifted) restore(found platform.Drift) (err error) {
 	overwrites := slices.ContainsFunc(found.Objects, func(object plan.DriftedObject) bool {
 		return object.Gone || slices.ContainsFunc(object.Fields, func(field drift.Field) bool { return !field.Survives })
 	})
-	if !overwrites && plan.SameChoices(d.draft.Spec, d.revision.Spec) {
+	if !overwrites && plan.SameSpec(d.draft.Spec, d.revision.Spec) {
 		return cluster.Refuse(cluster.Conflict,
 			"What has changed on the hub was added there, and Slipway has no other value to write over it. Remove it on the hub, or accept it.")
 	}

@@ -53,7 +53,7 @@ func (s *Service) mergeNewer(
 		return base, nil, err
 	case len(clashes) > 0:
 		return refuse(clashes)
-	case plan.SameChoices(merged, current.Spec) && merged.Lifetime == current.Spec.Lifetime:
+	case plan.SameSpec(merged, current.Spec) && merged.Lifetime == current.Spec.Lifetime:
 		return base, nil, nil
 	}
 	problems.Note("", "This change started from revision %d. It has been merged with revision %d, which changed other fields.",

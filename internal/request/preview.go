@@ -6,6 +6,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
@@ -31,6 +32,7 @@ type Preview struct {
 	// Needs is known once nothing blocks the draft.
 	Needs  policy.Requirements
 	Quota  policy.QuotaStatuses
+	Cost   cost.Change
 	Limits config.Lifetime
 	// Unchecked says why Review could make no full dry run.
 	Unchecked string
@@ -214,6 +216,6 @@ func checkReason(draft *Draft) (problems cluster.Problems) {
 // Unchanged reports whether the draft is an update that would only write the current revision again.
 func (preview Preview) Unchanged() bool {
 	next := preview.Plan
-	return plan.SameManifests(preview.Previous, next) && plan.SameChoices(preview.PreviousSpec, preview.Draft.Spec) &&
+	return plan.SameManifests(preview.Previous, next) && plan.SameSpec(preview.PreviousSpec, preview.Draft.Spec) &&
 		preview.Previous.Lifetime == next.Lifetime && !preview.Draft.AcceptsEdits && !next.RefreshesTemplate && !next.CatchesUp()
 }

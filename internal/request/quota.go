@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
@@ -19,12 +20,12 @@ func (s *Service) Quota(ctx context.Context, caller identity.Caller, orgName str
 	if err != nil {
 		return nil, err
 	}
-	used, err := usage(ctx, s.Store.Queries, org, cluster.Cluster{OwnerID: caller.ID, CreatedBy: caller.Name})
+	used, err := s.usage(ctx, s.Store.Queries, org, cluster.Cluster{OwnerID: caller.ID, CreatedBy: caller.Name})
 	return policy.MeasureUsage(org, used, cluster.QuotaAmount{}, cluster.QuotaAmount{}), err
 }
 
 // usage sums what all but one of an org's clusters hold. That one counts against its owner, whoever changes it.
-func usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Cluster) (used policy.Usage, err error) {
+func (s *Service) usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Cluster) (used policy.Usage, err error) {
 	if org.Quota != (config.Quota{}) {
 		used.Org, err = q.QuotaUsage(ctx, org.Name, "", c.ID)
 		if err != nil {
@@ -34,6 +35,26 @@ func usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Clust
 	if org.UserQuota != (config.Quota{}) && c.OwnerID != "" {
 		used.OwnerName = cmp.Or(c.CreatedBy, c.OwnerID)
 		used.Owner, err = q.QuotaUsage(ctx, org.Name, c.OwnerID, c.ID)
+		if err != nil {
+			return used, err
+		}
+	}
+	if org.Quota.Budget == nil && org.UserQuota.Budget == nil {
+		return used, nil
+	}
+	used.Currency = s.Config.Prices.Currency
+	others, err := s.Store.Listings(ctx, org.Name)
+	for _, other := range others {
+		if other.ID == c.ID {
+			continue
+		}
+		current := s.Config.Prices.OfCluster(other.Cluster, other.Profile)
+		requested := s.Config.Prices.Of(other.Requested, other.Template, other.Driver)
+		held := max(current.Counted(), requested.Counted())
+		used.Org.Cost += held
+		if other.OwnerID == c.OwnerID {
+			used.Owner.Cost += held
+		}
 	}
 	return used, err
 }
@@ -41,7 +62,7 @@ func usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Clust
 // recountsAtOnce keeps a recount of the whole fleet from holding up other writes for long.
 const recountsAtOnce = 20
 
-// RecountQuotaUsage counts again the nodes of the clusters whose counts an earlier release stored, since the way of counting has changed.
+// RecountQuotaUsage counts again the nodes and labels of the clusters that an earlier release stored, since it counted differently.
 func (s *Service) RecountQuotaUsage(ctx context.Context) error {
 	for {
 		due, err := s.Store.DueRecounts(ctx, recountsAtOnce)
@@ -76,7 +97,7 @@ func (s *Service) recount(ctx context.Context, tx *store.Tx, orgName, id string)
 		return err
 	}
 	var plans []cluster.Plan
-	for _, r := range []cluster.Request{current, last} {
+	for _, r := range slices.CompactFunc([]cluster.Request{last, current}, func(a, b cluster.Request) bool { return a.ID == b.ID }) {
 		holds := r.ID == current.ID || r.State.Open() || r.State == cluster.DeliveryFailed
 		if r.ID == "" || !holds || c.Phase == cluster.Deleted {
 			continue
@@ -86,12 +107,19 @@ func (s *Service) recount(ctx context.Context, tx *store.Tx, orgName, id string)
 			return err
 		}
 		org, _ := s.Config.Org(orgName)
-		recounted := r.Plan
 		// Values that can no longer be read keep the count that they had.
 		if in, err := s.Revision(c, r.Spec, template).Input(s.Env(org, c.Hub)(c.Driver)); err == nil {
-			recounted.Shape = s.Drivers[c.Driver].Outline(in).Shape()
+			outline := s.Drivers[c.Driver].Outline(in)
+			r.Plan.Labels = outline.Labels
+			if outline.Shape().Nodes() >= r.Plan.Shape.Nodes() {
+				r.Plan.Shape = outline.Shape()
+			}
 		}
-		plans = append(plans, r.Plan, recounted)
+		// The plan is counted again whenever a later request ends. The digest covers neither its labels nor its shape.
+		if err := tx.SavePlan(ctx, r); err != nil {
+			return err
+		}
+		plans = append(plans, r.Plan)
 	}
-	return tx.Recount(ctx, c, cluster.QuotaAmountOf(plans...))
+	return tx.Recount(ctx, c, plans...)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
@@ -29,6 +30,7 @@ type Detail struct {
 	// Quota is set while the request is pending, and Lapses also once it has failed.
 	Quota  policy.QuotaStatuses
 	Lapses time.Time
+	Cost   cost.Change
 	// Can is what the caller may do now.
 	Can struct{ Approve, Reject, RequestChanges, Comment, Edit, Withdraw, Retry, Resubmit bool }
 }
@@ -48,6 +50,7 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 		return detail, err
 	}
 	detail = Detail{Request: r, Cluster: c, Previous: previous.Plan, PreviousSpec: previous.Spec}
+	detail.Cost = s.CostOf(c.Driver, previous, r)
 
 	pending, failed := r.State == cluster.Pending, r.State == cluster.DeliveryFailed && checkNotSuperseded(r, c) == nil
 	member := caller.MayRequest(org) == nil

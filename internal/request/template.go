@@ -10,13 +10,19 @@ import (
 	"slipway.dev/slipway/internal/config"
 )
 
-// checkTemplateChange allows only the templates that a quick action leads to.
+// checkTemplateChange allows only the templates that a quick action leads to, and the successor of a deprecated one.
 func (s *Service) checkTemplateChange(
 	ctx context.Context, c cluster.Cluster, delivered cluster.Request, template string,
 ) (problems cluster.Problems, err error) {
 	r, err := s.RunningCluster(ctx, c, delivered)
 	if err != nil {
 		return nil, err
+	}
+	if deprecated := r.Current.Template.Deprecated; deprecated != nil && deprecated.Successor == template {
+		if !slices.ContainsFunc(r.Templates, func(t cluster.Template) bool { return t.Name == template }) {
+			problems.AddIn(cluster.InTemplate, "cannot be changed to %s, which the org may not use or which has another driver", template)
+		}
+		return problems, nil
 	}
 	refusal := "cannot be changed from " + c.Template + " to one that no upgrade or rebase offers"
 	for _, action := range r.Driver.Actions(r.RunningCluster) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unique"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -28,15 +29,41 @@ type fleetIndex struct {
 // interned is a string that many clusters share. It is stored once, and compares as fast as a pointer.
 type interned = unique.Handle[string]
 
+// Listing is what the index knows of a cluster. Of its record, it has only the fields that lists filter and sort by.
+type Listing struct {
+	cluster.Cluster
+	cluster.Profile
+	// Nodes is the most that it runs.
+	Nodes int
+	// Snapshot names the current revision's copy of its template: see Queries.Snapshot.
+	Snapshot string
+}
+
 type indexEntry struct {
 	id, name                              string
 	org, phase, template, target, version interned
+	driver, hub, snapshot, ownerID, owner interned
+	revision, nodes                       int
+	expires                               time.Time
+	profile                               cluster.Profile
 	// hidden is set for a cluster whose first request was rejected or withdrawn.
-	hidden  bool
-	stalled bool
+	hidden              bool
+	stalled, discovered bool
 	// searchText is the cluster's name, template, version and requester, in lower case.
 	searchText string
 	ranges     []cluster.AddressRange
+}
+
+func (e *indexEntry) listing() Listing {
+	return Listing{
+		Cluster: cluster.Cluster{
+			ID: e.id, Name: e.name, Org: e.org.Value(), Phase: cluster.Phase(e.phase.Value()), Template: e.template.Value(),
+			Target: e.target.Value(), Version: e.version.Value(), Driver: e.driver.Value(), Hub: e.hub.Value(),
+			OwnerID: e.ownerID.Value(), CreatedBy: e.owner.Value(), Revision: e.revision, Discovered: e.discovered,
+			Expiry: cluster.Expiry{End: e.expires},
+		},
+		Profile: e.profile, Nodes: e.nodes, Snapshot: e.snapshot.Value(),
+	}
 }
 
 func byNameAndID(a, b indexEntry) int {
@@ -44,22 +71,31 @@ func byNameAndID(a, b indexEntry) int {
 }
 
 type indexRow struct {
-	cluster.Cluster
+	Listing
 	change int64
 }
 
 const indexColumns = `id, org, name, template, target, version, created_by, phase, revision, discovered, progress, transit,
-	commit_progress, change_number`
+	commit_progress, change_number, driver, hub, owner_id, lifetime_end, profile, held_nodes,
+	COALESCE((SELECT r.template_hash FROM revisions v JOIN requests r ON r.id = v.request_id
+		WHERE v.cluster_id = clusters.id AND v.number = clusters.revision), '')`
 
 func indexFields(r *indexRow) []any {
 	return []any{
 		&r.ID, &r.Org, &r.Name, &r.Template, &r.Target, &r.Version, &r.CreatedBy, &r.Phase, &r.Revision, &r.Discovered,
 		asJSON{&r.Progress}, asJSON{&r.PendingCommit}, asJSON{&r.CommitProgress}, &r.change,
+		&r.Driver, &r.Hub, &r.OwnerID, millisOrNull{&r.Expiry.End}, asJSON{&r.Profile}, &r.Nodes, &r.Snapshot,
 	}
 }
 
 func (row *indexRow) entry(ranges []cluster.AddressRange) indexEntry {
+	if !row.ReadOnly() {
+		row.Nodes = row.Shape.Nodes()
+	}
 	return indexEntry{
+		driver: unique.Make(row.Driver), hub: unique.Make(row.Hub), snapshot: unique.Make(row.Snapshot),
+		ownerID: unique.Make(row.OwnerID), owner: unique.Make(row.CreatedBy), discovered: row.Discovered,
+		revision: row.Revision, nodes: row.Nodes, expires: row.Expiry.End, profile: row.Profile,
 		id: row.ID, name: row.Name, hidden: !row.Existed(), stalled: row.Stalled(), ranges: ranges,
 		org: unique.Make(row.Org), phase: unique.Make(string(row.Phase)), template: unique.Make(row.Template),
 		target: unique.Make(row.Target), version: unique.Make(row.Version),
@@ -148,4 +184,21 @@ func (s *Store) UsedRanges(ctx context.Context, exceptClusterID string) ([]clust
 		}
 	}
 	return used, nil
+}
+
+// Listings returns the clusters of some orgs that are not deleted, by name. Inside a Write, it is like UsedRanges.
+func (s *Store) Listings(ctx context.Context, orgs ...string) (listings []Listing, err error) {
+	index := s.index.Load()
+	if err := index.refresh(ctx, s.Queries); err != nil {
+		return nil, err
+	}
+	index.mu.RLock()
+	defer index.mu.RUnlock()
+	for i := range index.entries {
+		entry := &index.entries[i]
+		if cluster.Phase(entry.phase.Value()) != cluster.Deleted && slices.Contains(orgs, entry.org.Value()) {
+			listings = append(listings, entry.listing())
+		}
+	}
+	return listings, nil
 }

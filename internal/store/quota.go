@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"maps"
 	"net/netip"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -10,8 +11,8 @@ import (
 )
 
 // reserveUsage replaces the quota and the address ranges that a cluster has reserved.
-func (tx *Tx) reserveUsage(ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount, ranges []cluster.AddressRange) error {
-	if err := tx.reserveAmount(ctx, c, amount); err != nil {
+func (tx *Tx) reserveUsage(ctx context.Context, c cluster.Cluster, held holding, ranges []cluster.AddressRange) error {
+	if err := tx.hold(ctx, c, held); err != nil {
 		return err
 	}
 	if err := tx.exec(ctx, `DELETE FROM address_ranges WHERE cluster_id = $1`, c.ID); err != nil {
@@ -27,14 +28,34 @@ func (tx *Tx) reserveUsage(ctx context.Context, c cluster.Cluster, amount cluste
 	return nil
 }
 
-func (tx *Tx) reserveAmount(ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount) error {
-	return tx.exec(ctx, `UPDATE clusters SET held_clusters = $2, held_nodes = $3, change_number = `+nextChange+` WHERE id = $1`,
-		c.ID, amount.Clusters, amount.Nodes)
+// holding is what a cluster counts for against quotas and budgets.
+type holding struct {
+	amount  cluster.QuotaAmount
+	profile cluster.Profile
+}
+
+func holdingOf(plans []cluster.Plan) holding {
+	return holding{cluster.QuotaAmountOf(plans...), cluster.ProfileOf(plans...)}
+}
+
+func holdingFields(h *holding) []any { return append(amountFields(&h.amount), asJSON{&h.profile}) }
+
+func (tx *Tx) hold(ctx context.Context, c cluster.Cluster, held holding) error {
+	return tx.exec(ctx, `UPDATE clusters SET held_clusters = $1, held_nodes = $2, profile = $3, change_number = `+nextChange+` WHERE id = $4`,
+		append(holdingFields(&held), c.ID)...)
+}
+
+// Profile returns a cluster's labels and machines.
+func (q Queries) Profile(ctx context.Context, clusterID string) (cluster.Profile, error) {
+	return one(ctx, q, "cluster", func(p *cluster.Profile) []any { return []any{asJSON{p}} },
+		`SELECT profile FROM clusters WHERE id = $1`, clusterID)
 }
 
 // CountDiscovered makes a cluster that was found on a hub count against quotas and address pools. It writes only if they have changed.
-func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount, prefixes []netip.Prefix) error {
-	storedAmount, err := one(ctx, tx.Queries, "cluster", amountFields, `SELECT held_clusters, held_nodes FROM clusters WHERE id = $1`, c.ID)
+func (tx *Tx) CountDiscovered(
+	ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount, labels map[string]string, prefixes []netip.Prefix,
+) error {
+	held, err := one(ctx, tx.Queries, "cluster", holdingFields, `SELECT held_clusters, held_nodes, profile FROM clusters WHERE id = $1`, c.ID)
 	if err != nil {
 		return err
 	}
@@ -48,10 +69,10 @@ func (tx *Tx) CountDiscovered(ctx context.Context, c cluster.Cluster, amount clu
 		wanted.Insert(prefix.String())
 		ranges = append(ranges, cluster.AddressRange{Prefix: prefix})
 	}
-	if storedAmount == amount && wanted.Equal(sets.New(stored...)) {
+	if held.amount == amount && maps.Equal(held.profile.Labels, labels) && wanted.Equal(sets.New(stored...)) {
 		return nil
 	}
-	return tx.reserveUsage(ctx, c, amount, ranges)
+	return tx.reserveUsage(ctx, c, holding{amount, cluster.Profile{Labels: labels}}, ranges)
 }
 
 func amountFields(a *cluster.QuotaAmount) []any { return []any{&a.Clusters, &a.Nodes} }
@@ -61,16 +82,15 @@ func (q Queries) DueRecounts(ctx context.Context, limit int) ([]cluster.Cluster,
 	return all(ctx, q, clusterFields, selectClusters+` JOIN recounts r ON r.cluster_id = c.id LIMIT $1`, limit)
 }
 
-// Recount stores a cluster's newly counted quota usage, and takes it off the list of DueRecounts. The zero QuotaAmount leaves its usage as
-// it was.
-func (tx *Tx) Recount(ctx context.Context, c cluster.Cluster, amount cluster.QuotaAmount) error {
+// Recount stores what a cluster's newly counted plans hold, and takes it off the list of DueRecounts. With none, that stays as it was.
+func (tx *Tx) Recount(ctx context.Context, c cluster.Cluster, plans ...cluster.Plan) error {
 	if err := tx.exec(ctx, `DELETE FROM recounts WHERE cluster_id = $1`, c.ID); err != nil {
 		return err
 	}
-	if amount == (cluster.QuotaAmount{}) {
+	if len(plans) == 0 {
 		return nil
 	}
-	return tx.reserveAmount(ctx, c, amount)
+	return tx.hold(ctx, c, holdingOf(plans))
 }
 
 // QuotaUsage sums the quota that an org's clusters use, leaving out one cluster. With an ownerID, it counts only that user's clusters.

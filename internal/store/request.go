@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -65,12 +63,6 @@ func (q Queries) Revisions(ctx context.Context, clusterID string, newest, limit 
 		ON v.request_id = id ORDER BY v.number DESC LIMIT $3`, clusterID, newest, limit)
 }
 
-// Template returns the template as it was when the request was submitted.
-func (q Queries) Template(ctx context.Context, r cluster.Request) (cluster.Template, error) {
-	return one(ctx, q, "template", func(t *cluster.Template) []any { return []any{asJSON{t}} },
-		`SELECT template FROM template_snapshots WHERE hash = (SELECT template_hash FROM requests WHERE id = $1)`, r.ID)
-}
-
 // RequestQuery selects requests. Orgs lists the orgs that the caller may see: with none, nothing matches.
 type RequestQuery struct {
 	Orgs      []string
@@ -121,13 +113,8 @@ func (q Queries) CountRequests(ctx context.Context, query RequestQuery) (int, er
 
 // PutRequest stores a new or edited request with a snapshot of its template. Call RecordTransition next, in the same transaction.
 func (tx *Tx) PutRequest(ctx context.Context, r cluster.Request, template cluster.Template) error {
-	snapshot, err := json.Marshal(template)
+	hash, err := tx.PutSnapshot(ctx, template)
 	if err != nil {
-		return fmt.Errorf("encoding template %s: %w", template.Name, err)
-	}
-	hash := fmt.Sprintf("%x", sha256.Sum256(snapshot))
-	if err := tx.exec(ctx, `INSERT INTO template_snapshots (hash, template) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
-		hash, string(snapshot)); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO requests (`+requestColumns+`, template_hash)

@@ -80,7 +80,7 @@ func (tx *Tx) Reserve(ctx context.Context, c cluster.Cluster, plans ...cluster.P
 	if err := tx.reserveObjects(ctx, c, objects); err != nil {
 		return err
 	}
-	return tx.reserveUsage(ctx, c, cluster.QuotaAmountOf(plans...), ranges)
+	return tx.reserveUsage(ctx, c, holdingOf(plans), ranges)
 }
 
 // ReserveDiscovered reserves only the main object for a cluster that was found on a hub. Its quota and address ranges do not change.

@@ -66,6 +66,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	registerAt(h, api, "list-all-clusters", http.MethodGet, apitypes.Prefix+"/clusters", http.StatusOK, h.listAllClusters)
 	registerAt(h, api, "list-all-requests", http.MethodGet, apitypes.Prefix+"/requests", http.StatusOK, h.listAllRequests)
 	registerAt(h, api, "search-all-audit", http.MethodGet, apitypes.Prefix+"/audit", http.StatusOK, h.auditAll)
+	registerAt(h, api, "preview-template", http.MethodPost, apitypes.Prefix+"/templates/impact", http.StatusOK, h.templateImpact)
 	registerAt(h, api, "get-health", http.MethodGet, apitypes.Prefix+"/health", http.StatusOK, h.health)
 	registerAt(h, open, "get-openapi", http.MethodGet, apitypes.Prefix+"/openapi.json", http.StatusOK, document(api))
 
@@ -81,6 +82,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	registerProposal(h, api, "edit-request", "/requests/{id}/edit", http.StatusOK, h.edit)
 	register(h, api, "comment-on-request", http.MethodPost, "/requests/{id}/comments", http.StatusNoContent, h.comment)
 	register(h, api, "list-quotas", http.MethodGet, "/quotas", http.StatusOK, h.listQuotas)
+	register(h, api, "get-cost", http.MethodGet, "/cost", http.StatusOK, h.getOrgCost)
 	register(h, api, "withdraw-request", http.MethodPost, "/requests/{id}/withdraw", http.StatusOK, h.decide(apitypes.Withdraw))
 	register(h, api, "retry-request", http.MethodPost, "/requests/{id}/retry", http.StatusOK, h.decide(apitypes.Retry))
 	register(h, api, "search-audit", http.MethodGet, "/audit", http.StatusOK, h.audit)

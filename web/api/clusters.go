@@ -36,6 +36,7 @@ func clusterOf(c fleet.Cluster) apitypes.Cluster {
 		Template:  c.Template,
 		Target:    c.Target,
 		Hub:       c.Hub,
+		Cost:      costOf(c.Cost),
 		CreatedBy: c.CreatedBy,
 		CreatedAt: c.CreatedAt,
 		ExpiresAt: c.Expiry.DueAt(),

@@ -2,15 +2,17 @@ package api
 
 import (
 	"context"
+	"math"
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/policy"
 )
 
 func quotaOf(m policy.QuotaStatus) apitypes.Quota {
-	quota := apitypes.Quota{Scope: "org", Unit: m.Unit, Limit: m.Limit, Used: m.After}
+	quota := apitypes.Quota{Scope: "org", Unit: m.Unit, Currency: m.Currency, Limit: m.Limit, Used: m.After}
 	if m.Personal {
 		quota.Scope = "user"
 	}
@@ -54,4 +56,23 @@ type commentInput struct {
 
 func (h *handlers) comment(ctx context.Context, caller identity.Caller, in *commentInput) (*struct{}, error) {
 	return nil, h.Requests.Comment(ctx, caller, in.Org, in.ID, in.Body.Comment)
+}
+
+func costOf(e cost.Estimate) apitypes.Cost {
+	cents := func(amount float64) float64 { return math.Round(amount*100) / 100 }
+	return apitypes.Cost{
+		Currency: e.Currency, Least: cents(e.Least), Most: cents(e.Most), Unlimited: e.Unlimited, Unpriced: e.Unpriced, Text: e.String(),
+	}
+}
+
+func costChangeOf(c cost.Change) apitypes.CostChange {
+	return apitypes.CostChange{Cost: costOf(c.After), OldCost: costOf(c.Before)}
+}
+
+func (h *handlers) getOrgCost(ctx context.Context, caller identity.Caller, in *orgInput) (*reply[apitypes.Cost], error) {
+	total, err := h.Requests.OrgCost(ctx, caller, in.Org)
+	if err == nil && total.IsZero() {
+		err = cluster.Refuse(cluster.NotFound, "The operator has given no prices.")
+	}
+	return &reply[apitypes.Cost]{costOf(total)}, err
 }

@@ -56,7 +56,9 @@ func submittedOf(r cluster.Request) *submitted {
 }
 
 func chosenOf(spec cluster.Spec) apitypes.Chosen {
-	return apitypes.Chosen{Values: spec.Values, OptionsYAML: spec.Options, Labels: spec.Labels, Credential: spec.Credential}
+	return apitypes.Chosen{
+		Values: spec.Values, OptionsYAML: spec.Options, Labels: spec.Labels, Choices: spec.Choices, Credential: spec.Credential,
+	}
 }
 
 func payloadOf(previousSpec, spec cluster.Spec, previous, next cluster.Plan) apitypes.Payload {
@@ -91,6 +93,7 @@ func previewOf(p request.Preview) apitypes.Preview {
 		Lifetime:        plan.Lifetime.String(),
 		Chosen:          chosenOf(spec),
 		Payload:         payloadOf(p.PreviousSpec, spec, p.Previous, plan),
+		CostChange:      costChangeOf(p.Cost),
 		Unchanged:       p.Unchanged(),
 		Changes:         plan.Changes,
 		Warnings:        warnings,

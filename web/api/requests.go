@@ -60,6 +60,7 @@ func (h *handlers) getRequest(ctx context.Context, caller identity.Caller, in *R
 		History:         convertAll(r.History, entryOf),
 	}
 	detail.Hops = r.Cluster.HopsOf(r.Request)
+	detail.CostChange = costChangeOf(r.Cost)
 	detail.LapsesAt = r.Lapses
 	detail.Quotas = convertAll(r.Quota, quotaOf)
 	detail.Comments = commentsIn(r.History)

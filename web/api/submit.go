@@ -50,7 +50,7 @@ func (h *handlers) submit(ctx context.Context, caller identity.Caller, in *submi
 	if body.Kind == cluster.Delete && body.Template != "" && body.Template != draft.Spec.Template {
 		return proposal{}, invalid(cluster.InTemplate, "is "+draft.Spec.Template)
 	}
-	return applyChoices(body.Choices, draft)
+	return applyFields(body.RequestFields, draft)
 }
 
 type editInput struct {
@@ -70,11 +70,11 @@ func (h *handlers) edit(ctx context.Context, caller identity.Caller, in *editInp
 	// Setting the id makes an edit of a closed request fail. The form would start a copy of it instead.
 	draft.RequestID = in.ID
 	draft.Spec.Name = name
-	return applyChoices(in.Body.Choices, draft)
+	return applyFields(in.Body.RequestFields, draft)
 }
 
-// applyChoices copies the fields that a submission sets onto a draft. Fields that it leaves out keep the draft's values.
-func applyChoices(body apitypes.Choices, draft request.Draft) (_ proposal, err error) {
+// applyFields copies the fields that a submission sets onto a draft. Fields that it leaves out keep the draft's values.
+func applyFields(body apitypes.RequestFields, draft request.Draft) (_ proposal, err error) {
 	draft.Reason = cmp.Or(body.Reason, draft.Reason)
 	draft.Set = body.Set
 	draft.AcceptLeftOut = body.AcceptLeftOut
@@ -85,6 +85,7 @@ func applyChoices(body apitypes.Choices, draft request.Draft) (_ proposal, err e
 	spec.Target = cmp.Or(body.Target, spec.Target)
 	spec.Credential = cmp.Or(body.Credential, spec.Credential)
 	spec.Lifetime = cmp.Or(body.Lifetime, spec.Lifetime)
+	spec.Choices = cluster.WithChoices(spec.Choices, body.Choices)
 	if body.Labels != nil {
 		spec.Labels = body.Labels
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"slipway.dev/slipway/internal/apitypes"
@@ -13,7 +14,7 @@ import (
 )
 
 func templateOf(t cluster.Template) apitypes.Template {
-	return apitypes.Template{Name: t.Name, Title: t.Title, Description: t.Description, Driver: t.Driver}
+	return apitypes.Template{Name: t.Name, Title: t.Title, Description: t.Description, Driver: t.Driver, Deprecated: t.Deprecated}
 }
 
 func (h *handlers) listTemplates(
@@ -45,7 +46,10 @@ func (h *handlers) getTemplate(ctx context.Context, caller identity.Caller, in *
 		Schema:        t.Schema,
 		OptionsSchema: t.OptionsSchema,
 		Defaults:      values.Marshal(preview.Baseline),
-		Starter:       t.Starter,
+		Starter:       plan.Starter(t, nil),
+		Exposure:      t.Exposure,
+		Choices:       t.Choices,
+		Cost:          costOf(preview.Cost.After),
 		Locked:        preview.Locked,
 	}
 	for _, target := range preview.Targets {
@@ -83,4 +87,22 @@ func (h *handlers) suggestTemplates(
 		err = &cluster.Error{Code: cluster.Invalid, Message: "The input cannot be read.", Problems: problems}
 	}
 	return listOf(suggestions, "", func(s plan.Suggestion) Suggestion { return Suggestion{templateOf(s.Template), s.Reason} }), err
+}
+
+type impactInput struct{ Body apitypes.TemplateDraft }
+
+func (h *handlers) templateImpact(
+	ctx context.Context, caller identity.Caller, in *impactInput,
+) (*reply[apitypes.List[apitypes.Impact]], error) {
+	var template cluster.Template
+	if err := json.Unmarshal(in.Body.Template, &template); err != nil {
+		return nil, cluster.Refuse(cluster.Invalid, "The template cannot be read: %v.", err)
+	}
+	impacts, err := h.Requests.TemplateImpact(ctx, caller, template)
+	return listOf(impacts, "", func(i request.Impact) apitypes.Impact {
+		problems, _ := findings(i.Problems)
+		return apitypes.Impact{
+			Org: i.Org, Cluster: i.Cluster, Problems: problems, Changes: i.Changes, Diff: i.Diff, CostChange: costChangeOf(i.Cost),
+		}
+	}), err
 }

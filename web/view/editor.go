@@ -63,6 +63,12 @@ func (e *Editor) Arrange() {
 		finding.Label = cmp.Or(finding.Label, capital(problem.In))
 		finding.Unfilled = problem.In == cluster.InName && e.Spec.Name == "" && len(e.Found) == 0 ||
 			problem.In == cluster.InCredential && e.Spec.Credential == "" && len(e.Credentials) > 0
+		for _, choice := range e.Template.Choices {
+			if problem.In == cluster.InChoices && problem.Path == cluster.Path("").Key(choice.Name) {
+				finding.Anchor, finding.Label = editor.ChoicePrefix+choice.Name, choice.Title
+				finding.Unfilled = e.Spec.Choices[choice.Name] == ""
+			}
+		}
 		e.findings = append(e.findings, finding)
 	}
 	for _, in := range []cluster.InputPart{cluster.InValues, cluster.InOptions, cluster.InLabels} {
@@ -71,7 +77,7 @@ func (e *Editor) Arrange() {
 		}
 	}
 	e.labels = e.Labels.Arrange()
-	if e.Query != "" {
+	if e.Query != "" && !e.short() {
 		e.matches = e.Values.Search(e.Query)
 		if e.Options != nil {
 			e.matches = slices.Concat(e.Options.Search(e.Query), e.matches)

@@ -138,7 +138,7 @@ func sizeOf(f *form.Field) string {
 func shortPath(f *form.Field) string {
 	steps := f.Path.Segments()
 	switch {
-	case f.Kind == form.Group || len(steps) == 0:
+	case f.Kind == form.Group || len(steps) == 0 || f.Exposed:
 		return ""
 	case f.Promoted && len(steps) > 1:
 		return string(f.Path)

@@ -17,6 +17,11 @@ func CatalogPath(org string) string { return orgPath(org) + "/catalog" }
 // NewPath is the address of a template's form.
 func NewPath(org, template string) string { return orgPath(org) + "/new/" + url.PathEscape(template) }
 
+// TemplatePath is the address of a template's page.
+func TemplatePath(org, template string) string {
+	return orgPath(org) + "/templates/" + url.PathEscape(template)
+}
+
 // copyPath is the address of a form that starts from a cluster ("from") or a request ("request").
 func copyPath(org, template, kind, original string) string {
 	return NewPath(org, template) + "?" + url.Values{kind: {original}}.Encode()

@@ -19,7 +19,7 @@
   {{- fail (printf "config.hubs: name the drivers of hub %s, such as drivers: [capi], so that only their rights are granted" $hub.name) }}
 {{- end }}
 {{- $roles := dict }}
-{{- include "slipway.needs" (dict "roles" $roles "config" $config "hub" $hub "drivers" (.Files.Get "drivers.yaml" | fromYaml)) }}
+{{- include "slipway.needs" (dict "roles" $roles "config" $config "hub" $hub "addOns" .Values.rbac.addOns "drivers" (.Files.Get "drivers.yaml" | fromYaml)) }}
 {{- /* These lie outside the release's namespace, so their name holds it. */}}
 {{- $name := printf "%s:%s" .Release.Namespace (include "slipway.name" .) }}
 {{- range $namespace, $groups := $roles }}

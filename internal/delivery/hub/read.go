@@ -6,8 +6,11 @@ import (
 	"errors"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"slipway.dev/slipway/internal/addon"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/hub"
@@ -53,4 +56,30 @@ func (t *Target) ReadCluster(
 		}
 	}
 	return objects, nil
+}
+
+// AddOnState fetches the object that holds an add-on's state for one Cluster, or nil if it has none.
+func (t *Target) AddOnState(ctx context.Context, addOn cluster.Ref, clusterName string) (*driver.Object, error) {
+	kind, exists := addon.PerClusterKinds[driver.GroupKind{Group: addOn.Group, Kind: addOn.Kind}]
+	if !exists {
+		return nil, nil
+	}
+	ref := cluster.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: addOn.Namespace, Name: clusterName}
+	if kind == addon.ResourceSetBinding {
+		w, err := t.lookUp(ctx, cluster.Object{Ref: ref}, "")
+		return w.live, err
+	}
+	resource, err := t.client.Resource(kind.WithVersion(""))
+	if err != nil {
+		return nil, err
+	}
+	selector := labels.Set{addon.ClusterNameLabel: clusterName, addon.ChartProxyLabel: addOn.Name}.String()
+	list, err := t.client.Dynamic.Resource(resource).Namespace(ref.Namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	if err != nil {
+		return nil, err
+	}
+	if len(list.Items) == 0 {
+		return nil, nil
+	}
+	return &list.Items[0], nil
 }

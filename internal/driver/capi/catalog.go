@@ -23,6 +23,8 @@ type settings struct {
 	Namespace string `json:"namespace"`
 	// Versions are offered in the form. Others can still be typed.
 	Versions []string `json:"versions"`
+	// MachineTypes says where the values hold the types of machines, so that they can be priced.
+	MachineTypes machineTypes `json:"machineTypes"`
 }
 
 // Load makes a template of the folder's clusterclass.yaml.
@@ -53,6 +55,10 @@ func (Driver) Load(t cluster.Template, folder fs.FS) (cluster.Template, error) {
 	if err := c.dropUnnamedWorkers(); err != nil {
 		return t, fmt.Errorf("%s: %w", classFileName, err)
 	}
+	if err := given.MachineTypes.check(c); err != nil {
+		return t, err
+	}
+	c.MachineTypes = given.MachineTypes
 	if slices.ContainsFunc(c.Versions, func(version string) bool { return driver.ParseVersion(version) == nil }) {
 		c.Versions = nil
 	}

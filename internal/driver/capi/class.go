@@ -32,6 +32,7 @@ type class struct {
 	ControlPlane controlPlaneClass         `json:"controlPlane"`
 	Workers      map[string][]machineClass `json:"workers,omitempty"`
 	Variables    []variable                `json:"variables,omitempty"`
+	MachineTypes machineTypes              `json:"machineTypes,omitzero"`
 	Unresolved   *unresolved               `json:"untailored,omitempty"`
 	// ExternalVariables means that a runtime extension defines further variables, which only the hub knows.
 	ExternalVariables bool `json:"externalVariables,omitempty"`

@@ -44,6 +44,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		outline.Pools = append(outline.Pools, pool)
 		outline.Overrides = append(outline.Overrides, g.overrides(pool.Name)...)
 	}
+	c.MachineTypes.fillIn(&outline)
 	outline.Immutable = driver.ImmutableOnceBuilt(driver.CannotReaddress,
 		"clusterNetwork.pods", "clusterNetwork.services", "clusterNetwork.serviceDomain", "clusterNetwork.apiServerPort")
 	for _, v := range c.Variables {

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"sync"
 	"time"
+	_ "time/tzdata" // Conditions name time zones, and the image has no files of them.
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -22,7 +24,8 @@ type Facts struct {
 	Kind cluster.Operation
 	Spec cluster.Spec
 	// Values are merged over the template's defaults.
-	Values map[string]any
+	Values, OldValues map[string]any
+	OldChoices        map[string]string
 	// Labels and OldLabels are the cluster's after and before the request.
 	Labels, OldLabels map[string]string
 	Clusters, Nodes   int
@@ -30,6 +33,10 @@ type Facts struct {
 	Destructive       bool
 	// Extension is set on an update that changes nothing but the lifetime.
 	Extension bool
+	// Cost and OldCost are the most that the cluster costs a month, or infinity if that is not known.
+	Cost, OldCost float64
+	Requester     cluster.User
+	Now           time.Time
 }
 
 const (
@@ -58,6 +65,28 @@ var variables = []struct {
 	{"lifetime", cel.DurationType, func(f Facts) any { return cmp.Or(time.Duration(f.Lifetime), forever) }},
 	{"destructive", cel.BoolType, func(f Facts) any { return f.Destructive }},
 	{"extension", cel.BoolType, func(f Facts) any { return f.Extension }},
+	{"oldValues", cel.MapType(cel.StringType, cel.DynType), func(f Facts) any { return f.OldValues }},
+	{"choices", labelsType, func(f Facts) any { return f.Spec.Choices }},
+	{"oldChoices", labelsType, func(f Facts) any { return f.OldChoices }},
+	{"cost", cel.DoubleType, func(f Facts) any { return f.Cost }},
+	{"oldCost", cel.DoubleType, func(f Facts) any { return f.OldCost }},
+	{"now", cel.TimestampType, func(f Facts) any { return f.Now.UTC() }},
+	{"requester.subject", cel.StringType, requesterSubject},
+	{"requester.email", cel.StringType, verifiedEmail},
+	{"requester.groups", cel.ListType(cel.StringType), func(f Facts) any { return f.Requester.Groups }},
+}
+
+func requesterSubject(f Facts) any {
+	_, subject := f.Requester.Identity()
+	return subject
+}
+
+// verifiedEmail is empty for an address that the user could have typed in themselves.
+func verifiedEmail(f Facts) any {
+	if !f.Requester.EmailVerified {
+		return ""
+	}
+	return strings.ToLower(f.Requester.Email)
 }
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {

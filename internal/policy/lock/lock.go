@@ -16,11 +16,18 @@ type Locks struct {
 	Paths, Exempt []cluster.Path
 	// Allowed are the states whose values a locked path may have: the operator's, and the cluster's own so far.
 	Allowed []cluster.PolicyFacts
+	// Exposures each close all paths but their own. A closed one may also have the value that a new form starts with, in Starting.
+	Exposures []*cluster.Exposure
+	Starting  []cluster.PolicyFacts
 }
+
+// Any reports whether anything is locked or closed.
+func (l Locks) Any() bool { return len(l.Paths)+len(l.Exposures) > 0 }
 
 const message = "is locked by the operator, and cannot be changed"
 
-// Check returns a problem for each locked value that differs, for the whole cluster or for one group of its machines.
+// Check returns a problem for each locked or closed value that differs, and each one out of bounds,
+// for the whole cluster or for one group of its machines.
 func (l Locks) Check(written cluster.PolicyFacts) (problems cluster.Problems) {
 	for _, path := range l.broken(written.Values, "") {
 		problems.Add(path, message)
@@ -31,6 +38,13 @@ func (l Locks) Check(written cluster.PolicyFacts) (problems cluster.Problems) {
 				if path.Within(overridden) || overridden.Within(path) {
 					problems.Add(at, "overrides %s, which %s", path, message)
 				}
+			}
+		}
+	}
+	for _, exposure := range l.Exposures {
+		for _, problem := range l.checkExposure(exposure, written) {
+			if !slices.ContainsFunc(problems, func(known cluster.Problem) bool { return known.Field() == problem.Field() }) {
+				problems = append(problems, problem)
 			}
 		}
 	}

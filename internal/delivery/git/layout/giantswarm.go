@@ -56,6 +56,11 @@ func (l giantSwarm) Arrange(input delivery.LayoutInput) (cluster.Plan, cluster.P
 	files, problems := keepHandEdits(input, l.files(plan), l.files(input.Previous))
 	plan.Files = files
 	problems = append(problems, refuseSubstitutions(input.Spec, plan)...)
+	for _, object := range plan.AddOns() {
+		if object.Shared {
+			problems.AddIn(cluster.InTarget, "has no place for %s, which clusters share: its name needs ${CLUSTER_NAME}", object.Ref)
+		}
+	}
 	if fluxFileOf(plan) == plan.Index {
 		problems.AddIn(cluster.InName, "cannot be %s here, since the org's own file has that name", plan.Cluster)
 	}

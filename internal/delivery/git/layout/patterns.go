@@ -32,6 +32,10 @@ func (l patterns) Arrange(input delivery.LayoutInput) (cluster.Plan, cluster.Pro
 	if plan.Operation == cluster.Delete {
 		return plan, warnOfTeardown(plan, "the chart renders them all from one entry")
 	}
+	if len(plan.AddOns())+len(input.Template.Annotations) > 0 {
+		const message = "cannot take a template's add-ons or annotations, since its chart renders all of a cluster's objects"
+		return plan, cluster.Problems{{In: cluster.InTarget, Message: message}}
+	}
 	entry, rendered, problems := hive.Chart(input.Input)
 	if problems.HasBlocker() {
 		return plan, problems

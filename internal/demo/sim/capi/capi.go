@@ -72,11 +72,13 @@ func New(site sim.Site) (sim.Backend, error) {
 		infrastructures = including(infrastructures, providerKind(class, "infrastructure", DevCluster))
 	}
 	backend := sim.Backend{
-		Kinds: slices.Concat([]sim.Kind{Cluster, ClusterClass, MachineDeployment, MachinePool, Machine}, controlPlanes, infrastructures),
+		Kinds: slices.Concat(controlPlanes, infrastructures,
+			[]sim.Kind{Cluster, ClusterClass, MachineDeployment, MachinePool, Machine, ResourceSet, ResourceSetBinding}),
 		Seeds: seeds,
 		Controllers: []sim.Controller{
 			{Kind: Cluster, Step: stepCluster},
 			{Kind: ClusterClass, Step: stepClass},
+			{Kind: ResourceSet, Step: stepResourceSet},
 			{Kind: MachineDeployment, Step: stepDeploymentOrRemoval},
 			{Kind: MachinePool, Step: ofCluster(stepPool)},
 		},
