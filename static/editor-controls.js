@@ -31,7 +31,8 @@ export function refill(form, fresh, keeps) {
   morph(form, fresh);
   for (const control of controls(form)) {
     const value = wanted.get(control.name) ?? "";
-    if (control.value !== value) {
+    // The buttons of a radio group share a name, and each keeps its own value.
+    if (control.value !== value && control.type !== "radio") {
       const caret = control instanceof HTMLTextAreaElement && control.value.length - control.selectionEnd;
       control.value = value;
       if (control === active && control instanceof HTMLTextAreaElement) {

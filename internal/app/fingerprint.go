@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/config"
@@ -37,10 +38,11 @@ func describeFolder(to io.Writer, folder string, depth int) {
 		switch info, err := os.Stat(path); {
 		case err != nil:
 		case strings.HasPrefix(entry.Name(), "."):
-		case !info.IsDir():
-			_, _ = fmt.Fprintln(to, path, info.Size(), info.ModTime().UnixNano())
-		case depth > 1:
+		case info.IsDir() && depth > 1:
 			describeFolder(to, path, depth-1)
+		// Other files, such as a database that shares the folder, must not cause reloads.
+		case slices.Contains([]string{".yaml", ".yml", ".json", ".tgz"}, filepath.Ext(path)):
+			_, _ = fmt.Fprintln(to, path, info.Size(), info.ModTime().UnixNano())
 		}
 	}
 }

@@ -93,10 +93,17 @@ func TestEachMistakeNamesItsKey(t *testing.T) {
 		{"approvals: 0", "lifetime: {default: 7}", "orgs[1].lifetime.default: must be a number of days"},
 		{"approvals: 0", "lifetime: {default: 8d, max: 7d}", "orgs[1].lifetime.default: must be at most max"},
 		{"approvals: 0", "networks: [{name: pods, templates: [x], pools: [v4]}]", `orgs[1].networks[0].pools[0]: there is no pool named "v4"`},
+		{"approvals: 0", "quota: {budget: 5}", "slipway.yaml:18: orgs[1].quota.budget: needs prices"},
+		{"orgs:", "prices: {currency: EUR, machines: {a: 1}}\norgs:", "slipway.yaml:11: prices.per: must be hour or month"},
+		{"orgs:", "prices: {currency: EUR, per: hour, machines: {a: $1}}\norgs:", "prices.machines.a: must be a plain number"},
+		{"orgs:", "prices: {currency: EUR, per: hour, machines: {a: }}\norgs:", "prices.machines.a: must be a plain number"},
+		{"orgs:", "rules: [{name: a, when: destructive, approvals: 0}]\norgs:", "rules[0].approvals: has no effect"},
+		{"orgs:", "include: [teams/*.yaml]\norgs:", `slipway.yaml:11: include[0]: "teams/*.yaml" matches no file`},
+		{"orgs:", "orgDefaults: {quota: {nodez: 1}}\norgs:", "slipway.yaml:11: orgDefaults.quota.nodez: unknown key"},
 		{"orgs:", "addressPools: [{name: a, range: 10.0.0.0}]\norgs:", "addressPools[0].range: must be an address range"},
 		{"orgs:", "addressPools: [{name: a, range: 10.1.0.0/8}]\norgs:", "addressPools[0].range: must start at its first address: 10.0.0.0/8"},
 		{"orgs:", "addressPools: [{name: a, range: 10.0.0.0/16, prefixLength: 8}]\norgs:", "addressPools[0].prefixLength: must be from 16 to 32"},
-		{"orgs:", "---\norgs:", "line 12 starts a second document"},
+		{"orgs:", "---\norgs:", "slipway.yaml:12: a second document"},
 		{"- name: hub", "- {name: hub, context: prod}", "hubs[0].context: needs a kubeconfig"},
 		{"{file: client-secret}", "hunter2", "oidc.clientSecret: must be {file: PATH} or {env: NAME}"},
 		{"{file: client-secret}", "{env: SLIPWAY_TEST_UNSET}", "oidc.clientSecret: environment variable SLIPWAY_TEST_UNSET is empty"},
@@ -122,7 +129,7 @@ func TestEachMistakeNamesItsKey(t *testing.T) {
 		{"hubs:", "timeline: {maxEntries: -1}\nhubs:", "timeline.maxEntries: must be positive"},
 		{"hubs:", "notifications: [{name: chat}]\nhubs:", "notifications[0]: needs either slack or webhook"},
 		{"hubs:", "notifications: [{name: chat, slack: {url: {file: client-secret}}}]\nhubs:", "notifications[0].slack.url: must be an https:// URL"},
-		{"hubs:", "url: again\nhubs:", `key "url" already set`},
+		{"hubs:", "url: again\nhubs:", `key "url" already defined`},
 	} {
 		_, _, err := load(t, strings.Replace(valid, c.old, c.replacement, 1))
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {

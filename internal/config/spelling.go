@@ -13,6 +13,10 @@ var ambiguousScalar = regexp.MustCompile(`^(\d+\.\d*0|0\d+|\d+[eE]\d+|[yYnN]|[yY
 
 // spelling finds what decoding would change in silence. Presets and settings have no schema here to tell what was meant.
 func (m *problems) spelling(key cluster.Path, t *tree) {
+	// A price such as 0.10 can only be a number.
+	if key == "prices" {
+		return
+	}
 	for _, node := range append([]*yaml.Node{t.node}, t.keys...) {
 		if node.Kind == yaml.ScalarNode && node.Style == 0 && ambiguousScalar.MatchString(node.Value) {
 			m.add(key, "%s is ambiguous: put quotes around it if it is text, or write true, false or the plain number", node.Value)

@@ -93,7 +93,7 @@ func (p *Prices) ofPool(pool cluster.Pool, hibernating bool) (estimate Estimate)
 	estimate.Unlimited = pool.Unlimited
 	price, priced := p.Machines[pool.MachineType()]
 	if !priced {
-		estimate.Unpriced = []string{cmp.Or(pool.MachineType(), "the machines of the "+pool.Title())}
+		estimate.Unpriced = []string{machinesOf(pool)}
 		return estimate
 	}
 	least := float64(min(max(pool.Min, 0), cluster.UnlimitedNodes)) * p.monthly(price)
@@ -105,6 +105,16 @@ func (p *Prices) ofPool(pool cluster.Pool, hibernating bool) (estimate Estimate)
 		estimate.Least = least
 	}
 	return estimate
+}
+
+func machinesOf(pool cluster.Pool) string {
+	switch {
+	case pool.MachineType() != "":
+		return pool.MachineType()
+	case pool.Name == cluster.ControlPlane:
+		return "the control plane's machines"
+	}
+	return "the machines of " + pool.Title()
 }
 
 // Lacks reports whether a pool can run machines that have no price.

@@ -59,9 +59,7 @@ func Run(ctx context.Context, file string, wiring Wiring) Report {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	e := checker{cfg, wiring, sync.OnceValues(func() (*catalog.Catalog, error) {
-		return catalog.New(wiring.Drivers, schemas.FS, cfg.Templates)
-	})}
+	e := newChecker(cfg, wiring)
 	checks := []func(context.Context) Report{e.config, e.database, e.issuer}
 	for _, hub := range cfg.Hubs {
 		checks = append(checks, func(ctx context.Context) Report { return e.hub(ctx, hub) })
@@ -112,4 +110,9 @@ func (r Report) Print(out io.Writer) {
 		}
 		fmt.Fprintln(out)
 	}
+}
+
+func newChecker(cfg *config.Config, wiring Wiring) checker {
+	load := func() (*catalog.Catalog, error) { return catalog.New(wiring.Drivers, schemas.FS, cfg.Templates) }
+	return checker{cfg, wiring, sync.OnceValues(load)}
 }

@@ -25,7 +25,7 @@ func TestAMisspeltLockFailsOrWarns(t *testing.T) {
 			Targets: []config.Target{{Name: "hub", Hub: "prod"}},
 			Orgs:    []config.Org{{Targets: []string{"hub"}, Templates: []string{"*"}, Presets: []config.ValuesLayer{preset}}},
 		}
-		report := checker{cfg, Wiring{Drivers: drivers}}.templates(t.Context())
+		report := newChecker(cfg, Wiring{Drivers: drivers}).templates(t.Context())
 		isWanted := func(f Finding) bool { return f.Verdict == want && strings.Contains(f.Text, "did you mean region?") }
 		if !slices.ContainsFunc(report, isWanted) {
 			t.Errorf("%s: got %v", pattern, report)

@@ -62,6 +62,7 @@ variables:
 	equal(t, "path", problem.Errors[0].Path, "version")
 	equal(t, "line", problem.Errors[0].Line, 2)
 
+	t.Run("and gets its add-ons", func(t *testing.T) { addOnsWithClusterAPI(t, s.hub) })
 	t.Run("and is scaled, trimmed, upgraded, rebased and deleted there", func(t *testing.T) { liveWithClusterAPI(t, s.hub) })
 }
 

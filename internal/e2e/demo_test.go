@@ -84,8 +84,9 @@ func TestTheDemoShowsWhereACommitIsHeld(t *testing.T) {
 func TestAFirstClusterInTheDemo(t *testing.T) {
 	t.Parallel()
 	shareDemo(t, demo.Options{StageTime: 600 * time.Millisecond}, map[string]func(*testing.T, demotest.Demo){
-		"in a browser":    newcomersPath,
-		"from a terminal": wholeJobFromATerminal,
+		"in a browser":       newcomersPath,
+		"from a terminal":    wholeJobFromATerminal,
+		"on the golden path": goldenPathInTheDemo,
 	})
 }
 

@@ -125,7 +125,11 @@ var routeRights = map[string]rights{
 	"POST /api/v1/orgs/{org}/requests/{id}/request-changes":   {401, 404, 404, 403, 403, 200, 200},
 	"POST /api/v1/orgs/{org}/requests/{id}/edit":              {401, 404, 404, 403, 200, 403, 403},
 	"POST /api/v1/orgs/{org}/requests/{id}/comments":          {401, 404, 404, 403, 204, 204, 204},
-	"GET /api/v1/orgs/{org}/quotas":                           orgData,
+	"GET /orgs/{org}/templates/{template}":                    orgPage,
+	"POST /api/v1/templates/impact":                           {401, 403, 403, 403, 403, 200, 200},
+	// This site has no prices.
+	"GET /api/v1/orgs/{org}/cost":   {401, 404, 404, 404, 404, 404, 404},
+	"GET /api/v1/orgs/{org}/quotas": orgData,
 
 	"POST /orgs/{org}/clusters/{name}/kubeconfig":        noKubeconfigRoles,
 	"POST /api/v1/orgs/{org}/clusters/{name}/kubeconfig": noKubeconfigRoles,
@@ -179,6 +183,8 @@ func (s *site) validCall(route, name string) routeCall {
 		s.as("admin").deliver(r)
 		body, path = fields{"answers": fields{"workers.nodes": "3"}}, strings.Replace(path, "{action}", "scale", 1)
 		form.Set("answer:workers.nodes", "3")
+	case strings.HasSuffix(path, "/impact"):
+		body = fields{"template": fields{"name": "none", "driver": "capi", "schema": fields{}}}
 	case strings.HasSuffix(path, "/logins"):
 		body = fields{"machine": "laptop"}
 	case strings.HasSuffix(path, "/logins/token"):

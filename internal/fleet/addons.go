@@ -16,6 +16,9 @@ type AddOn struct {
 
 // AddOns judges a cluster's add-ons by the objects that were read for its Drift.
 func (s *Service) AddOns(ctx context.Context, c ClusterDetail, read platform.Drift) (addOns []AddOn) {
+	if c.CheckChangeable() != nil {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, platform.GlanceTimeout)
 	defer cancel()
 	clusterName := c.Current.Plan.MainObject().Name

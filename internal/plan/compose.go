@@ -40,6 +40,7 @@ func (b *builder) compose(layers []layer) error {
 			return fmt.Errorf("layering %s: %w", document.Source(), err)
 		}
 	}
+	b.copyChosenLists()
 	b.report(applySets(b.values, b.in.Set, b.schema, b.Underlay, cluster.InValues))
 	if err := b.values.AddMissingKeys(b.presets); err != nil {
 		return fmt.Errorf("adding the org's presets: %w", err)

@@ -75,3 +75,23 @@ func setSyntax(leaf any) string {
 	}
 	return setEscaper.Replace(fmt.Sprint(leaf))
 }
+
+// copyChosenLists gives the values each of the template's own lists in which --set names an item, so that the rest of the list stays.
+// Unlike a chart's defaults, those lists are not Helm's to replace.
+func (b *builder) copyChosenLists() {
+	if len(b.chosen) == 0 {
+		return
+	}
+	for _, rest := range b.in.Set {
+		for rest != "" {
+			var path cluster.Path
+			path, _, rest, _ = cutAssignment(rest, b.schema) // applySets reports it.
+			if list, found := replacedList(b.values, path, b.below); found && b.isChosen(list) {
+				items, _ := values.Get(b.below, list)
+				if err := b.values.Set(list, items); err != nil {
+					b.Problems.Add(list, "%v", err)
+				}
+			}
+		}
+	}
+}
