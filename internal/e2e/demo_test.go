@@ -20,7 +20,7 @@ func startDemo(t *testing.T, options demo.Options) demotest.Demo {
 		config, err := os.ReadFile(data.Config())
 		must(t, err)
 		account := rig.JoinHub(t, data.Kubeconfig()).Account(t)
-		account.Grant(t, "slipway", "demo", config)
+		account.Grant(t, "slipway", "demo", config, "ConfigMap", "ClusterResourceSet")
 		must(t, os.Rename(account.Kubeconfig, data.Kubeconfig()))
 	}
 	return demotest.Start(t, options)

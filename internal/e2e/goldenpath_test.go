@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -65,7 +64,11 @@ driver: giantswarm
 settings: {chart: cluster-aws, releases: [34.5.0]}
 objects: [logging.yaml]
 values:
-  global: {release: {version: 34.5.0}, providerSpecific: {region: eu-west-1}}
+  global:
+    managementCluster: main
+    connectivity: {baseDomain: example.com}
+    release: {version: 34.5.0}
+    providerSpecific: {region: eu-west-1}
 expose:
   - {path: global.metadata.description, title: Purpose, help: In a few words.}
   - {path: global.providerSpecific.region, title: Region, help: For good., enum: [eu-west-1, us-east-1]}
@@ -152,12 +155,7 @@ func addOnsWithClusterAPI(t *testing.T, hub *rig.RealHub) {
 	var report strings.Builder
 	app.Doctor(t.Context(), s.configFile()).Print(&report)
 	expect.Contains(t, report.String(), "Add-ons cannot be delivered", "clusterresourcesets.addons.cluster.x-k8s.io")
-	values := fmt.Sprintf("{serviceAccount: {name: %s}, rbac: {only: true, hub: hub, addOns: [{kind: ClusterResourceSet}, {kind: ConfigMap}]}, config: "+
-		"{hubs: [{name: hub, drivers: [capi]}], targets: [{name: hub, hub: hub}], orgs: [{name: acme, namespace: %s, targets: [hub]}]}}", hub.Account(t).Name, s.namespace)
-	manifests, err := rig.HelmTemplate(t, s.namespace+"-add-ons", values)
-	must(t, err)
-	hub.Apply(t, manifests)
-	hub.Account(t).Await(t, true, "create", "addons.cluster.x-k8s.io", "clusterresourcesets", s.namespace)
+	hub.Account(t).Grant(t, s.namespace, "hub", s.changedConfig("{name: hub, kubeconfig", "{name: hub, drivers: [capi], kubeconfig"), "ConfigMap", "ClusterResourceSet")
 
 	dev, admin := s.as("dev"), s.as("admin")
 	r := dev.submit(fields{"kind": "create", "cluster": "cni", "template": "with-cni", "target": "hub", "values": "version: v1.34.0"})

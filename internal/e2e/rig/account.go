@@ -63,9 +63,9 @@ func (h *RealHub) Account(t testing.TB) *Account {
 }
 
 // Grant installs the RBAC that the Helm chart renders for one hub of a Slipway config, and waits until it is in force.
-func (a *Account) Grant(t testing.TB, release, hubName string, config []byte) {
+func (a *Account) Grant(t testing.TB, release, hubName string, config []byte, addOnKinds ...string) {
 	t.Helper()
-	manifests := chartRBAC(t, release, a.Name, hubName, config)
+	manifests := chartRBAC(t, release, a.Name, hubName, config, addOnKinds)
 	a.hub.Apply(t, manifests)
 	for _, role := range Roles(t, Objects(t, manifests)) {
 		for _, rule := range role.Rules {

@@ -38,7 +38,7 @@ var renderedRBAC sync.Map
 
 // chartRBAC returns the roles and bindings that the chart renders for one hub of a config.
 // Most tests' configs differ only in names, so Helm is given placeholders for those, and its output is cached.
-func chartRBAC(t testing.TB, release, account, hubName string, configText []byte) string {
+func chartRBAC(t testing.TB, release, account, hubName string, configText []byte, addOnKinds []string) string {
 	t.Helper()
 	const anyRelease, anyAccount = "any-release", "any-account"
 	var config struct {
@@ -56,7 +56,12 @@ func chartRBAC(t testing.TB, release, account, hubName string, configText []byte
 	if err != nil {
 		t.Fatal(err)
 	}
-	values := fmt.Sprintf("{rbac: {only: true, hub: %q, config: %q}, serviceAccount: {name: %s}}", hubName, configText, anyAccount)
+	var addOns string
+	for _, kind := range addOnKinds {
+		addOns += "{kind: " + kind + "},"
+	}
+	values := fmt.Sprintf("{rbac: {only: true, hub: %q, config: %q, addOns: [%s]}, serviceAccount: {name: %s}}",
+		hubName, configText, addOns, anyAccount)
 	manifests, cached := renderedRBAC.Load(values)
 	if !cached {
 		manifests, err = HelmTemplate(t, anyRelease, values)
