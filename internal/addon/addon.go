@@ -53,6 +53,8 @@ func check(document *values.Document, manifest string) (at cluster.Path, message
 		return "kind", "cannot be Secret, since Slipway holds none: use an ExternalSecret, or keep the Secret on the hub"
 	case slices.Contains(clusterScoped, kind):
 		return "kind", "must be one that has a namespace"
+	case !namesCluster(identity) && document.Has("metadata.namespace") && !strings.Contains(identity, namespacePlaceholder):
+		return "metadata.name", "must hold " + NamePlaceholder + " or " + namespacePlaceholder + ", since orgs cannot share an object"
 	case namesCluster(manifest) && !namesCluster(identity):
 		return "metadata.name", "must hold " + NamePlaceholder + ", since the object differs from cluster to cluster"
 	}

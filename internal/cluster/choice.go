@@ -62,6 +62,17 @@ func (t Template) LayersFor(picked map[string]string) []Layer {
 	return layers
 }
 
+// HasOptions reports whether the template has each of the picked options.
+func (t Template) HasOptions(picked map[string]string) bool {
+	for name, option := range picked {
+		offers := func(choice Choice) bool { return choice.Name == name && slices.Contains(choice.OptionNames(), option) }
+		if !slices.ContainsFunc(t.Choices, offers) {
+			return false
+		}
+	}
+	return true
+}
+
 // AllLayers returns the template's own layer, and that of every option.
 func (t Template) AllLayers() []Layer {
 	layers := []Layer{t.Fixed}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -72,6 +73,7 @@ func (b *builder) applyChosen() {
 		return
 	}
 	b.warnOfOverriddenChoices()
+	b.checkChoicesAgainstPresets()
 	b.values = b.values.Clone()
 	if err := addChosen(b.values, b.chosen); err != nil {
 		b.Problems.Add("", "%v", err)
@@ -88,8 +90,27 @@ func (b *builder) warnOfOverriddenChoices() {
 		return
 	}
 	for _, path := range pathsOfChangedOptions(b.in.Template, b.in.Current.Spec.Choices, b.Spec.Choices) {
-		if b.values.Has(path) && b.in.Template.Exposure.Opens(cluster.InValues, path) {
+		if b.values.Has(path) && canBeFilledIn(b.in.Template.Exposure, cluster.Problem{Path: path}) {
 			b.Problems.Warn(path, "is set in the values, and so does not follow the option that you have picked")
+		}
+	}
+}
+
+// checkChoicesAgainstPresets refuses a newly picked option that the org's presets would keep from taking effect.
+func (b *builder) checkChoicesAgainstPresets() {
+	presets := b.schema.Read(b.presets)
+	for _, choice := range b.in.Template.Choices {
+		option, _ := choice.Option(b.Spec.Choices[choice.Name])
+		layer, err := parseLayer("its choices", option.Values, b.schema)
+		isNew := b.in.Current == nil || b.in.Current.Spec.Choices[choice.Name] != option.Name
+		if err == nil && isNew {
+			for _, path := range scalarsAndLists(layer.document, "") {
+				wanted, _ := values.Get(layer.data, path)
+				if preset, isSet := values.Get(presets, path); isSet && !reflect.DeepEqual(preset, wanted) {
+					b.Problems = append(b.Problems, cluster.Problem{In: cluster.InChoices, Path: cluster.Path("").Key(choice.Name),
+						Message: fmt.Sprintf("cannot be %s, which sets %s to another value than the org's presets do", option.Name, path)})
+				}
+			}
 		}
 	}
 }

@@ -40,6 +40,9 @@ func (c Revision) Locks(
 	}
 	if catalog != nil {
 		locks.Paths = append(locks.Paths, catalog.LockedFor(c.Spec.Choices)...)
+	}
+	// Without the option, a template's bare defaults would count as allowed.
+	if catalog != nil && (current == nil || catalog.HasOptions(c.Spec.Choices)) {
 		baseline.Template = *catalog
 		allowed = append(allowed, baseline)
 	}
@@ -55,6 +58,9 @@ func (c Revision) Locks(
 		kept := *current
 		kept.Spec.Values = FollowingChoices(c.Template, kept.Spec.Values, kept.Spec.Choices, c.Spec.Choices)
 		kept.Spec.Choices = cluster.WithChoices(kept.Spec.Choices, c.Spec.Choices)
+		if !kept.Template.HasOptions(kept.Spec.Choices) {
+			kept.Template = c.Template
+		}
 		allowed = append(allowed, kept)
 	}
 	for _, state := range allowed {
@@ -81,7 +87,11 @@ func (c Revision) asStarted(d driver.Driver, env driver.Env) Revision {
 	}
 	filledIn := c.Template
 	filledIn.Starter = started.Text()
-	c.Spec.Values = Starter(filledIn, c.Spec.Choices)
+	started, _ = values.Parse("", Starter(filledIn, c.Spec.Choices))
+	// The starter must be no way to undo a preset.
+	if withPresets, _ := values.Parse("", c.Presets); withPresets != nil && withPresets.AddMissingKeys(started) == nil {
+		c.Spec.Values = withPresets.Text()
+	}
 	return c
 }
 

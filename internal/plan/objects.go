@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -89,6 +90,9 @@ func (b *builder) withAddOns(rendered []driver.RenderedObject) []driver.Rendered
 		switch {
 		case err != nil:
 			b.Problems.AddIn(cluster.InTemplate, "cannot be used: %v", err)
+		case shared && b.isOutdated(object, place):
+			b.Problems.AddIn(cluster.InTemplate, "has a newer %s, which other clusters share and this change would put back: "+
+				"refresh the template with it", driver.RefOf(object))
 		case slices.Index(manifests, manifest) == i:
 			addOns = append(addOns, driver.RenderedObject{Object: object, AddOn: true, Shared: shared, Teardown: main.Teardown, Wave: main.Wave})
 		}
@@ -97,4 +101,20 @@ func (b *builder) withAddOns(rendered []driver.RenderedObject) []driver.Rendered
 		b.Problems.AddIn(cluster.InTemplate, "has add-ons, and an adoption creates nothing: pick a template without them")
 	}
 	return slices.Concat(rendered[:at], addOns, rendered[at:])
+}
+
+// isOutdated reports whether the catalog's template has another version of an add-on than the cluster's snapshot.
+func (b *builder) isOutdated(addOn *driver.Object, place addon.Place) bool {
+	if b.in.CatalogTemplate == nil {
+		return false
+	}
+	for _, layer := range b.in.CatalogTemplate.LayersFor(b.Spec.Choices) {
+		for _, manifest := range layer.Objects {
+			today, _, err := addon.Render(manifest, place)
+			if err == nil && driver.RefOf(today) == driver.RefOf(addOn) && !reflect.DeepEqual(today, addOn) {
+				return true
+			}
+		}
+	}
+	return false
 }

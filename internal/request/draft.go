@@ -28,6 +28,8 @@ type Draft struct {
 	RefreshTemplate bool `json:"refreshTemplate,omitempty"`
 	// AcceptLeftOut lets pasted manifests through although the cluster would lack some of their settings.
 	AcceptLeftOut bool `json:"-"`
+	// FollowsChoices drops the values that would keep a newly picked option from taking effect. The form does that as one picks.
+	FollowsChoices bool `json:"-"`
 	// Sources are pasted or uploaded files, to be layered over Spec.Values.
 	Sources []values.Source `json:"-"`
 	// LastReadable is explained at plan.Input.
@@ -39,6 +41,8 @@ type Draft struct {
 
 	// ahead is what CatchesUp is about, once a review has read it.
 	ahead cluster.TargetAhead
+	// hypothetical is set for a preview that ignores the cluster's open request.
+	hypothetical bool
 	// discoveredName is the name that an adoption's cluster was discovered under.
 	discoveredName string
 	// accepts are the files that AcceptsEdits is about, once a review has fetched them.
@@ -56,6 +60,7 @@ func (d Draft) isNew() bool {
 
 // replaceInput replaces the draft's input with the Spec that it has come to.
 func (d *Draft) replaceInput(spec cluster.Spec) {
+	d.FollowsChoices = false
 	d.Spec, d.Sources, d.Set, d.SetOptions, d.Pick = spec, nil, nil, nil, 0
 }
 

@@ -199,3 +199,40 @@ func TestClustersOfAnEarlierReleaseGetTheirLabelsAndPrices(t *testing.T) {
 		expect.Equal(t, "cost", detail.Cost.String(), "50 EUR")
 	})
 }
+
+func TestPresetsOptionsAndBoundsDoNotUndoEachOther(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.WriteGoldenPath(golden, "expose:\n", "expose:\n  - {path: workers}\n")
+		p.Apply(choose(goldenDraft(p, "c1", hub, "workers.machineDeployments[0].replicas=1"), "stage", "prod"))
+		expect.Refused(t, expect.Err(p.TrySubmit(p.Update("c1", "workers.machineDeployments[0].replicas=500"))), cluster.Invalid, "from 1 to 12")
+		larger := choose(p.Update("c1"), "size", "large")
+		expect.Contains(t, p.Review(larger).Problems, "does not follow the option")
+		larger.FollowsChoices = true
+		expect.Contains(t, p.Review(larger).Plan.Changes, "1 -> 6 nodes")
+
+		p.WriteGoldenPath(golden, "name: prod", "name: production")
+		expect.Refused(t, expect.Err(p.TrySubmit(p.Update("c1", "controlPlane.replicas=1"))), cluster.Invalid, "is closed")
+
+		p.Configure(func(_ *config.Config, org *config.Org) {
+			presets := map[string]any{"variables": map[string]any{"alwaysPullImages": true}, "controlPlane": map[string]any{"replicas": 1}}
+			org.Presets = []config.ValuesLayer{{Templates: []string{golden}, Values: presets}}
+		})
+		for _, undo := range []string{"variables.alwaysPullImages=false", "variables.alwaysPullImages=null"} {
+			expect.Refused(t, expect.Err(p.TrySubmit(goldenDraft(p, "c2", hub, undo))), cluster.Invalid, "is closed")
+		}
+		expect.Refused(t, expect.Err(p.TrySubmit(choose(goldenDraft(p, "c2", hub), "stage", "production"))), cluster.Invalid, "presets")
+		p.Submit(goldenDraft(p, "c2", hub))
+	})
+}
+
+func TestAnOldSnapshotDoesNotPutASharedAddOnBack(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.WriteGoldenPath(golden, "${CLUSTER_NAME}-cni", "cni")
+		p.Apply(goldenDraft(p, "c1", hub))
+		p.WriteGoldenPath(golden, "${CLUSTER_NAME}-cni", "cni", "data: {in:", "data: {newer:")
+		update := p.Update("c1", "version=v1.34.1")
+		expect.Refused(t, expect.Err(p.TrySubmit(update)), cluster.Invalid, "newer ConfigMap/cni")
+		update.RefreshTemplate = true
+		p.Apply(update)
+	})
+}

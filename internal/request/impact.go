@@ -63,15 +63,14 @@ func (s *Service) impactOn(ctx context.Context, c cluster.Cluster, template clus
 	draft, err := s.DraftOfCluster(ctx, caller, c.Org, c.Name, cluster.Update)
 	var preview Preview
 	if err == nil {
-		draft.RefreshTemplate = true
+		draft.RefreshTemplate, draft.hypothetical = true, true
 		preview, err = s.Preview(ctx, caller, draft)
 	}
 	if cluster.IsRefusal(err) {
 		impact.Problems.AddIn(cluster.InPolicy, "%v", err)
 		return impact, nil
 	}
-	// What stands at the name, such as an open request, is no fault of the template's.
-	impact.Problems = preview.Problems.Where(func(p cluster.Problem) bool { return p.Blocks() && p.In != cluster.InName })
+	impact.Problems = preview.Problems.Where(cluster.Problem.Blocks)
 	if len(impact.Problems) == 0 && !plan.SameManifests(preview.Previous, preview.Plan) {
 		impact.Changes, impact.Diff, impact.Cost = preview.Plan.Changes, Diff(preview.Previous, preview.Plan), preview.Cost
 	}

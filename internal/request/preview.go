@@ -166,6 +166,9 @@ func (s *Service) render(ctx context.Context, preview *Preview, org config.Org, 
 			return err
 		}
 		in.Current = &was
+		if draft.FollowsChoices {
+			in.Spec.Values = plan.FollowingChoices(template, in.Spec.Values, was.Spec.Choices, in.Spec.Choices)
+		}
 		if !draft.ahead.IsZero() {
 			in.Current = &next // The cluster is like that already, so there is no change for the back end to refuse.
 		}

@@ -82,7 +82,7 @@ func (sub subject) checkClear(ctx context.Context, q store.Queries, draft Draft)
 		return cluster.Refuse(cluster.Conflict, "This change starts from revision %d, but %s is now at revision %d. Start again from that.",
 			draft.BaseRevision, sub.cluster.Name, sub.cluster.Revision)
 	}
-	if last.State.Open() && last.ID != sub.edited.ID {
+	if last.State.Open() && last.ID != sub.edited.ID && !draft.hypothetical {
 		return cluster.Refuse(cluster.Conflict, "%s already has an open request, by %s. That has to end first.",
 			sub.cluster.Name, last.Requester.Name)
 	}

@@ -86,6 +86,7 @@ func applyFields(body apitypes.RequestFields, draft request.Draft) (_ proposal, 
 	spec.Credential = cmp.Or(body.Credential, spec.Credential)
 	spec.Lifetime = cmp.Or(body.Lifetime, spec.Lifetime)
 	spec.Choices = cluster.WithChoices(spec.Choices, body.Choices)
+	draft.FollowsChoices = len(body.Choices) > 0 && body.Values == nil && len(body.Uploads) == 0
 	if body.Labels != nil {
 		spec.Labels = body.Labels
 	}

@@ -71,9 +71,11 @@ func (e exposed) check() (problems cluster.Problems) {
 			continue
 		}
 		problem := cluster.Problem{In: e.in, Path: path, Message: closedMessage, Closed: true}
-		if at := slices.IndexFunc(e.fields, func(field cluster.ExposedField) bool { return e.opens(field.Path, path) }); at >= 0 {
-			value, _ := values.Get(e.data, path)
-			problem.Message, problem.Closed = outOfBounds(e.fields[at], value), false
+		value, _ := values.Get(e.data, path)
+		for _, field := range e.fields {
+			if e.opens(field.Path, path) && (problem.Closed || problem.Message == "") {
+				problem.Message, problem.Closed = outOfBounds(field, value), false
+			}
 		}
 		if problem.Message != "" && len(problems) < maxClosed {
 			problems = append(problems, problem)
