@@ -50,7 +50,7 @@ conformance: test-tools $(TOOLS)/capi/bin/capi-manager $(TOOLS)/flux/bin/kustomi
 	$(GO_TEST) -run '^TestConformance_' ./internal/e2e
 	$(GO_TEST) $(CONFORMANCE_PACKAGES)
 
-USE_CASES := ./internal/request ./internal/editor ./internal/policy/... ./internal/fleet ./internal/identity ./internal/health ./internal/platform
+USE_CASES := ./internal/request ./internal/editor ./internal/rollout ./internal/policy/... ./internal/fleet ./internal/identity ./internal/health ./internal/platform
 fast:
 	@mkdir -p bin
 	go test $(TEST_FLAGS) -coverprofile bin/fast.cover -coverpkg "$$(echo $(USE_CASES) | tr ' ' ,)" $(USE_CASES)

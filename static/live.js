@@ -22,7 +22,8 @@ async function fetchRegions() {
   const response = await fetch(fixedAddress || location.href);
   // What the page shows is gone, such as a cluster whose request was withdrawn.
   if (response.status === 404) return location.reload();
-  if (!response.ok) throw new Error(response.statusText);
+  // A filter that cannot be read gives a page that says so.
+  if (!response.ok && response.status !== 400) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   enhance(page);
   for (const region of document.querySelectorAll("[data-live]")) {

@@ -1,17 +1,16 @@
 package web
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"io"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/fleet"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/spreadsheet"
 	"slipway.dev/slipway/web/api"
 	"slipway.dev/slipway/web/view"
 )
@@ -69,20 +68,11 @@ func auditAsJSONLines(w io.Writer) func(api.AuditRow) error {
 	return func(row api.AuditRow) error { return encoder.Encode(row) }
 }
 
-// formulaStart matches text that a spreadsheet would run as a formula: at the start of a cell, or after a semicolon,
-// tab or line break, where some spreadsheets start a new cell.
-var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])`)
-
 func auditAsCSV(w io.Writer) func(api.AuditRow) error {
-	table := csv.NewWriter(w)
-	write := func(cells ...string) error {
-		for i, cell := range cells {
-			cells[i] = formulaStart.ReplaceAllString(cell, "$1'$2")
-		}
-		return table.WriteAll([][]string{cells})
-	}
-	// The byte order mark makes Excel read UTF-8. If this write fails, so does the next.
-	_ = write("\ufefftime", "actor", "actorID", "action", "org", "subject", "request", "digest", "cluster", "operation", "detail")
+	write := func(cells ...string) error { return spreadsheet.Write(w, cells) }
+	// If this write fails, so does the next.
+	_ = write(spreadsheet.ByteOrderMark+"time", "actor", "actorID", "action", "org", "subject", "request", "digest",
+		"cluster", "operation", "detail")
 	return func(r api.AuditRow) error {
 		return write(r.Time.Format(time.RFC3339Nano), r.Actor, r.ActorID, r.Action, r.Org, r.Subject, r.Request, r.Digest,
 			r.Cluster, r.Operation, r.Detail)

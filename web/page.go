@@ -69,6 +69,8 @@ func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 	if len(caller.Memberships) > 0 {
 		// Errors are ignored: the page is still useful without the sidebar's counts.
 		shell.Inbox, _ = s.Requests.InboxSize(r.Context(), caller)
+		rollouts, _ := s.Rollouts.Awaiting(r.Context(), caller)
+		shell.Inbox += len(rollouts)
 		shell.Unread, _ = s.Requests.UnreadNotifications(r.Context(), caller)
 	}
 	return shell

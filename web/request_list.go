@@ -12,6 +12,9 @@ import (
 func (s *server) showInbox(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
 	page, err := s.requestsPage(r, caller, request.Query{Inbox: true})
 	if err == nil {
+		page.Rollouts, err = s.Rollouts.Awaiting(r.Context(), caller)
+	}
+	if err == nil {
 		s.render(w, r, http.StatusOK, view.Inbox(s.shell(r, view.InboxSection), page))
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/static"
 	"slipway.dev/slipway/web/api"
+	"slipway.dev/slipway/web/view"
 )
 
 // CallbackPath is the URL path to which the identity provider redirects a browser after sign-in.
@@ -90,6 +91,20 @@ func New(streams context.Context, services Services, publicURL string, log *slog
 	members.Get("/live", s.page(s.streamChanges))
 	members.Get("/catalog", s.page(s.chooseOrg))
 	members.Get("/clusters", s.page(s.showFleet))
+	members.Get("/clusters.csv", s.page(s.exportFleet))
+	for path, handle := range map[string]handler{
+		view.Approvals.Path: s.batch(view.Approvals, view.InboxSection, s.approveOne),
+		view.Adoptions.Path: s.batch(view.Adoptions, view.FleetSection, s.adoptOne),
+		"/rollouts/new":     s.newRollout,
+	} {
+		members.Get(path, s.page(handle))
+		members.Post(path, s.page(handle))
+	}
+	members.Get("/rollouts", s.page(s.listRollouts))
+	members.Get("/rollouts/{id}", s.page(s.showRollout))
+	for _, verb := range apitypes.RolloutVerbs {
+		members.Post("/rollouts/{id}/"+string(verb), s.page(s.decideRollout(verb)))
+	}
 	members.Get("/upgrades", s.page(s.reviewUpgrades))
 	members.Post("/upgrades", s.page(s.submitUpgrades))
 	members.Get("/inbox", s.page(s.showInbox))
@@ -121,6 +136,8 @@ func New(streams context.Context, services Services, publicURL string, log *slog
 	signedIn.Post("/orgs/{org}/clusters/{name}/extend", s.page(s.reviewExtension))
 	signedIn.Post("/orgs/{org}/requests/{id}/withdraw", s.page(s.decide(apitypes.Withdraw)))
 	signedIn.Post("/orgs/{org}/requests/{id}/retry", s.page(s.decide(apitypes.Retry)))
+	signedIn.Post("/orgs/{org}/requests/{id}/override-window", s.page(s.decide(apitypes.OverrideWindow)))
+	signedIn.Post("/orgs/{org}/clusters/{name}/transfer", s.page(s.transferCluster))
 	signedIn.Get("/orgs/{org}/clusters/{name}", s.page(s.showCluster))
 	signedIn.Get("/orgs/{org}/clusters/{name}/actions/{action}", s.page(s.askAction))
 	signedIn.Post("/orgs/{org}/clusters/{name}/actions/{action}", s.page(s.reviewAction))

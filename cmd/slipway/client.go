@@ -30,10 +30,12 @@ func addClientCommands(root *cobra.Command) {
 	for group, commands := range map[string][]*cobra.Command{
 		clustersGroup: {
 			templatesCommand(), createCommand(), updateCommand(), deleteCommand(),
-			getCommand(), diffCommand(), watchCommand(), kubeconfigCommand(),
+			getCommand(), diffCommand(), watchCommand(), kubeconfigCommand(), transferCommand(), rolloutCommand(),
 		},
-		requestsGroup: {requestsCommand(), approveCommand(), rejectCommand(), editCommand(), withdrawCommand(), retryCommand()},
-		accountGroup:  {loginCommand(), logoutCommand(), whoamiCommand()},
+		requestsGroup: {
+			requestsCommand(), approveCommand(), rejectCommand(), editCommand(), withdrawCommand(), retryCommand(), overrideWindowCommand(),
+		},
+		accountGroup: {loginCommand(), logoutCommand(), whoamiCommand()},
 	} {
 		for _, command := range commands {
 			command.GroupID = group
@@ -95,7 +97,7 @@ func setOrgTask(command *cobra.Command, do task, formats ...string) *cobra.Comma
 
 // formatNeeds returns a usage error if the chosen --output format only works together with what, which is a flag or an argument.
 func formatNeeds(s *cli.Session, what string) error {
-	if slices.Contains([]string{"", cli.JSON, cli.YAML, cli.Name}, s.Output) {
+	if slices.Contains([]string{"", cli.JSON, cli.YAML, cli.Name, cli.Wide, cli.CSV}, s.Output) {
 		return nil
 	}
 	return cli.UsageError("--output %s needs %s", s.Output, what)

@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cli"
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/fleet"
 )
 
 func templatesCommand() *cobra.Command {
@@ -26,8 +29,8 @@ func templatesCommand() *cobra.Command {
 func listOrShow(list func(*cli.Session, context.Context) error, show func(*cli.Session, context.Context, string) error) task {
 	return func(ctx context.Context, s *cli.Session, name string) error {
 		switch {
-		case name != "" && s.Output == cli.Name:
-			return cli.UsageError("--output name is for lists")
+		case name != "" && slices.Contains([]string{cli.Name, cli.Wide, cli.CSV}, s.Output):
+			return cli.UsageError("--output %s is for lists", s.Output)
 		case name != "":
 			return show(s, ctx, name)
 		}
@@ -41,10 +44,11 @@ func listOrShow(list func(*cli.Session, context.Context) error, show func(*cli.S
 func getCommand() *cobra.Command {
 	var filter apitypes.ClusterFilter
 	command := &cobra.Command{
-		Use:               "get [NAME]",
-		Short:             "List the clusters of your orgs, or show one",
-		Example:           "  slipway get --phase Failed\n  slipway get dev -o values",
-		Args:              oneOrFiltered("phase", "template", "target", "search"),
+		Use:     "get [NAME]",
+		Short:   "List the clusters of your orgs, or show one",
+		Example: "  slipway get --phase Failed\n  slipway get dev -o values",
+		Args: oneOrFiltered("phase", "template", "target", "search", "version",
+			"selector", "owner", "support", "behind", "stuck", "sort"),
 		ValidArgsFunction: completeCluster,
 	}
 	flags := command.Flags()
@@ -52,9 +56,25 @@ func getCommand() *cobra.Command {
 	flags.StringVar(&filter.Template, "template", "", "list only this template")
 	flags.StringVar(&filter.Target, "target", "", "list only this target")
 	flags.StringVar(&filter.Search, "search", "", "list only what has these `words` in its name, template, version or requester")
+	flags.StringVar(&filter.Version, "version", "", "list only this version")
+	flags.StringVarP(&filter.Selector, "selector", "l", "", "list only what a label selector matches, such as env=prod")
+	flags.StringVar(&filter.Owner, "owner", "", "list only this owner's")
+	choiceFlag(command, &filter.Support, "support", "list only those whose version is deprecated, or expired", "deprecated", "expired")
+	flags.BoolVar(&filter.Behind, "behind", false, "list only those whose template has changed")
+	flags.BoolVar(&filter.Stuck, "stuck", false, "list only those that are stuck")
+	flags.StringVar(&filter.Sort, "sort", "", "sort by one of "+strings.Join(fleet.SortKeys(), ", ")+"; a minus in front reverses it")
 	completeFlag(command, "template", completeFromPortal((*cli.Session).TemplateNames))
 	list := func(s *cli.Session, ctx context.Context) error { return s.Clusters(ctx, filter) }
-	return setOrgTask(command, listOrShow(list, (*cli.Session).Cluster), cli.JSON, cli.YAML, cli.Name, cli.Values)
+	return setOrgTask(command, listOrShow(list, (*cli.Session).Cluster), cli.JSON, cli.YAML, cli.Name, cli.Values, cli.Wide, cli.CSV)
+}
+
+func transferCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "transfer NAME --to MEMBER", Short: "Give a cluster another owner", Args: oneArgument, ValidArgsFunction: completeCluster,
+	}
+	owner := command.Flags().String("to", "", "the email address or name of a member of the org")
+	cobra.CheckErr(command.MarkFlagRequired("to"))
+	return setOrgTask(command, func(ctx context.Context, s *cli.Session, name string) error { return s.Transfer(ctx, name, *owner) })
 }
 
 func watchCommand() *cobra.Command {

@@ -76,6 +76,18 @@ func retryCommand() *cobra.Command {
 	})
 }
 
+func overrideWindowCommand() *cobra.Command {
+	var decision apitypes.Decision
+	command := &cobra.Command{
+		Use: "override-window REQUEST --reason TEXT", Short: "Let an approved request go ahead outside its window", Long: requestHelp,
+	}
+	command.Flags().StringVar(&decision.Reason, "reason", "", "why, for the audit log")
+	wait := waitFlags(command)
+	return setDecisionTask(command, func(ctx context.Context, s *cli.Session, request string) error {
+		return s.Decide(ctx, request, apitypes.OverrideWindow, decision, *wait)
+	})
+}
+
 func setDecisionTask(command *cobra.Command, do task) *cobra.Command {
 	command.Args, command.ValidArgsFunction = oneArgument, completeRequest
 	return setOrgTask(command, do, cli.JSON, cli.YAML)

@@ -1,7 +1,12 @@
 package apitypes
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"slipway.dev/slipway/internal/cluster"
 )
@@ -26,6 +31,47 @@ type Cluster struct {
 	CreatedBy string        `json:"createdBy,omitempty"`
 	CreatedAt time.Time     `json:"createdAt"`
 	ExpiresAt time.Time     `json:"expiresAt,omitzero" doc:"The earliest time at which its lifetime gets it deleted."`
+
+	Owner           string            `json:"owner,omitempty"`
+	AllLabels       map[string]string `json:"allLabels,omitempty" doc:"All that it has, also from its template and its values."`
+	Nodes           int               `json:"nodes" doc:"The most that it runs."`
+	Support         string            `json:"support,omitempty" enum:"deprecated,expired" doc:"Left out for a version that is supported."`
+	TemplateChanged bool              `json:"templateChanged" doc:"True if the catalog's template differs from the cluster's snapshot of it."`
+}
+
+// ListedCluster is a Cluster in a list.
+type ListedCluster struct {
+	Cluster
+	Labels map[string]string `json:"labels,omitempty" doc:"The same as allLabels."`
+}
+
+// ClusterColumns heads a table of the Cells of clusters.
+var ClusterColumns = []string{
+	"org", "name", "phase", "version", "support", "template", "templateChanged", "target", "owner", "nodes",
+	"leastCost", "mostCost", "currency", "unpriced", "createdAt", "expiresAt", "labels",
+}
+
+// Cells returns the cluster as a row of a table. A cost that is not known is empty, and never 0.
+func (c Cluster) Cells() []string {
+	var least, most, expires string
+	if isComplete := c.Cost.Currency != "" && !c.Cost.Unlimited && len(c.Cost.Unpriced) == 0; isComplete {
+		least, most = fmt.Sprintf("%.2f", c.Cost.Least), fmt.Sprintf("%.2f", c.Cost.Most)
+	} else if c.Cost.Least > 0 {
+		least = fmt.Sprintf("%.2f", c.Cost.Least)
+	}
+	if !c.ExpiresAt.IsZero() {
+		expires = c.ExpiresAt.Format(time.RFC3339)
+	}
+	return []string{
+		c.Org, c.Name, string(c.Phase), c.Version, c.Support, c.Template, strconv.FormatBool(c.TemplateChanged), c.Target, c.Owner,
+		strconv.Itoa(c.Nodes), least, most, c.Cost.Currency, strings.Join(c.Cost.Unpriced, ", "), c.CreatedAt.Format(time.RFC3339), expires,
+		labels.Set(c.AllLabels).String(),
+	}
+}
+
+// Transfer names a cluster's next owner.
+type Transfer struct {
+	Owner string `json:"owner" doc:"The email address, name or id of a member of the org."`
 }
 
 // Progress says when the running create, update or delete began, and how long one usually takes.
@@ -38,11 +84,10 @@ type Progress struct {
 type ClusterDetail struct {
 	Cluster
 	Chosen
-	LastRequest     string             `json:"lastRequest"`
-	TemplateChanged bool               `json:"templateChanged" doc:"True if the catalog's template differs from the cluster's snapshot of it."`
-	Leftovers       []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in a safe order to delete it."`
-	Endpoints       []Endpoint         `json:"entrances,omitempty"`
-	Objects         []Object           `json:"objects,omitempty" doc:"What the hub shows of it, the main object first."`
+	LastRequest string             `json:"lastRequest"`
+	Leftovers   []cluster.Leftover `json:"leftovers,omitempty" doc:"What a delete has left on the hub, in a safe order to delete it."`
+	Endpoints   []Endpoint         `json:"entrances,omitempty"`
+	Objects     []Object           `json:"objects,omitempty" doc:"What the hub shows of it, the main object first."`
 }
 
 // Object is a Kubernetes object on a hub, with its current conditions.
@@ -66,5 +111,10 @@ type ClusterFilter struct {
 	Version  string        `query:"version"`
 	Phase    cluster.Phase `query:"phase" enum:"Requested,Provisioning,Ready,Updating,Degraded,Hibernating,Failed,Deleting,Deleted"`
 	Stuck    bool          `query:"stuck" doc:"Only clusters that take far longer than usual, or whose commit does not reach the hub."`
+	Selector string        `query:"selector" doc:"A Kubernetes label selector."`
+	Owner    string        `query:"owner"`
+	Support  string        `query:"support" doc:"deprecated or expired, for the clusters whose version is that."`
+	Behind   bool          `query:"behind" doc:"Only clusters whose template has changed since their last delivery."`
+	Sort     string        `query:"sort" doc:"A column such as name, version or cost. A minus in front reverses the order."`
 	Paging
 }

@@ -32,6 +32,8 @@ type Request struct {
 	HeldUp           bool                `json:"heldUp,omitempty" doc:"True while a fault, which the outcome names, delays its delivery."`
 	Stopping         bool                `json:"stopping,omitempty" doc:"True until its target confirms that it did not arrive."`
 	ChangesRequested bool                `json:"changesRequested,omitempty" doc:"True while it waits to be edited. The outcome says why."`
+	Rollout          string              `json:"rollout,omitempty" doc:"The id of the rollout that opened it."`
+	HeldUntil        time.Time           `json:"heldUntil,omitzero" doc:"Set while a maintenance window or a freeze holds it."`
 	Lifetime         string              `json:"lifetime,omitempty"`
 	Allocations      map[string][]string `json:"allocations,omitempty" doc:"The ranges from address pools, by network."`
 }

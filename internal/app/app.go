@@ -24,6 +24,7 @@ import (
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/request"
+	"slipway.dev/slipway/internal/rollout"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/schemas"
 	"slipway.dev/slipway/web"
@@ -154,9 +155,12 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 	notifier := notify.NewWorker(cfg, parts.Store, link, log)
 	a.workers = append(a.workers, worker.Run, notifier.Run)
 	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn}
+	clusters := &fleet.Service{Platform: parts, Identity: identities}
+	rollouts := &rollout.Service{Platform: parts, Requests: requests, Fleet: clusters}
+	a.workers = append(a.workers, func(ctx context.Context) { rollouts.Run(ctx, log) })
 	a.services = web.Services{
 		Identity: identities, Requests: requests,
-		Fleet:  &fleet.Service{Platform: parts, Identity: identities},
+		Fleet: clusters, Rollouts: rollouts,
 		Health: &health.Service{Platform: parts, Provider: signIn},
 	}
 	a.workers = append(a.workers, func(ctx context.Context) { identities.RenewMemberships(ctx, log) })

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"slipway.dev/slipway/internal/apitypes"
+	"slipway.dev/slipway/internal/spreadsheet"
 )
 
 // none fills an empty table cell, so that scripts can split rows on spaces.
@@ -49,12 +51,54 @@ func (s *Session) Clusters(ctx context.Context, filter apitypes.ClusterFilter) e
 	if printEncoded(s.Out, s.Output, list) {
 		return nil
 	}
+	if s.Output == CSV {
+		return printCSV(s.Out, list.Items)
+	}
+	head := plainRow("NAME", "ORG", "PHASE", "VERSION", "TEMPLATE", "TARGET", "AGE")
+	if s.Output == Wide {
+		head = append(head, plainRow("OWNER", "NODES", "COST", "EXPIRES", "BEHIND", "SUPPORT", "LABELS")...)
+	}
 	var rows [][]span
 	for _, c := range list.Items {
-		rows = append(rows, slices.Concat(plainRow(c.Name, c.Org), []span{phaseOf(c)},
-			plainRow(cmp.Or(c.Version, none), cmp.Or(c.Template, none), cmp.Or(c.Target, none), age(c.CreatedAt))))
+		row := slices.Concat(plainRow(c.Name, c.Org), []span{phaseOf(c.Cluster)})
+		for _, cell := range []string{
+			c.Version, c.Template, c.Target, age(c.CreatedAt), c.Owner, strconv.Itoa(c.Nodes), c.Cost.Text, formatTime(c.ExpiresAt),
+			strconv.FormatBool(c.TemplateChanged), c.Support, labels.Set(c.Labels).String(),
+		} {
+			row = append(row, plain(cmp.Or(cell, none)))
+		}
+		rows = append(rows, row[:len(head)])
 	}
-	s.table("clusters", plainRow("NAME", "ORG", "PHASE", "VERSION", "TEMPLATE", "TARGET", "AGE"), rows)
+	s.table("clusters", head, rows)
+	return nil
+}
+
+// The formats that only the list of clusters has.
+const (
+	Wide = "wide"
+	CSV  = "csv"
+)
+
+func printCSV(screen *Screen, clusters []apitypes.ListedCluster) error {
+	var text strings.Builder
+	rows := [][]string{apitypes.ClusterColumns}
+	for _, c := range clusters {
+		rows = append(rows, c.Cells())
+	}
+	err := spreadsheet.Write(&text, rows...)
+	screen.PrintData(text.String())
+	return err
+}
+
+// Transfer gives a cluster another owner.
+func (s *Session) Transfer(ctx context.Context, name, owner string) error {
+	if err := s.resolveOrg(ctx); err != nil {
+		return err
+	}
+	if err := s.Client.Transfer(ctx, s.Org, name, owner); err != nil {
+		return err
+	}
+	s.Out.Linef("%s/%s now belongs to %s.", s.Org, name, owner)
 	return nil
 }
 

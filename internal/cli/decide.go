@@ -21,7 +21,8 @@ func (s *Session) Decide(ctx context.Context, idOrName string, verb apitypes.Ver
 	}
 	// Ask only about a pending request. For any other, the portal explains why it cannot be approved.
 	if verb == apitypes.Approve && decision.Digest == "" && seen.State == cluster.Pending {
-		if err := s.confirm(ctx, seen); err != nil {
+		review := "slipway requests " + seen.ID + " --org " + seen.Org
+		if err := s.confirm(ctx, review, func() { s.printRequestDetail(s.Err, seen) }); err != nil {
 			return err
 		}
 		decision.Digest = seen.Digest
@@ -33,13 +34,13 @@ func (s *Session) Decide(ctx context.Context, idOrName string, verb apitypes.Ver
 	return s.printAndWait(ctx, r, wait)
 }
 
-func (s *Session) confirm(ctx context.Context, r apitypes.RequestDetail) error {
+// confirm shows what is to be approved, and asks. review is the command that shows the same.
+func (s *Session) confirm(ctx context.Context, review string, show func()) error {
 	terminal, _ := s.In.(*os.File)
 	if screen, _ := s.Err.w.(*os.File); !isTerminal(terminal) || !isTerminal(screen) {
-		return UsageError("without a terminal to ask on, approve needs --digest: review the request with slipway requests %s --org %s",
-			r.ID, r.Org)
+		return UsageError("without a terminal to ask on, approve needs --digest: review it with %s", review)
 	}
-	s.printRequestDetail(s.Err, r)
+	show()
 	s.Err.write("\nApprove exactly this? [y/N] ")
 	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(terminal).ReadString('\n') })
 	declined := cmp.Or(ctx.Err(), errors.New("nothing was approved"))

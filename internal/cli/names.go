@@ -24,7 +24,7 @@ func (s *Session) TemplateNames(ctx context.Context) ([]string, error) {
 // ClusterNames returns the user's clusters, for shell completion.
 func (s *Session) ClusterNames(ctx context.Context) ([]string, error) {
 	list, err := s.Client.Clusters(ctx, s.Org, apitypes.ClusterFilter{})
-	return namesOf(list.Items, func(c apitypes.Cluster) (string, string) { return c.Name, string(c.Phase) }), err
+	return namesOf(list.Items, func(c apitypes.ListedCluster) (string, string) { return c.Name, string(c.Phase) }), err
 }
 
 // RequestIDs returns the ids of the latest requests, for shell completion.

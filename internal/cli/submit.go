@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"strconv"
-	"strings"
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/client"
@@ -195,13 +194,22 @@ func (flags RequestFlags) labels(current map[string]string) (map[string]string, 
 		maps.Copy(labels, current)
 	}
 	for _, edit := range flags.LabelEdits {
-		if key, value, sets := strings.Cut(edit, "="); sets {
-			labels[key] = value
-		} else if key, removes := strings.CutSuffix(edit, "-"); removes {
-			delete(labels, key)
-		} else {
-			return nil, UsageError("--label takes key=value, or key- to remove one, and not %q", edit)
+		key, value, err := parseLabelEdit(edit)
+		if err != nil {
+			return nil, err
+		}
+		delete(labels, key)
+		if value != nil {
+			labels[key] = *value
 		}
 	}
 	return labels, nil
+}
+
+func parseLabelEdit(edit string) (key string, value *string, err error) {
+	key, value, isEdit := cluster.ParseLabelEdit(edit)
+	if !isEdit {
+		return "", nil, UsageError("--label takes key=value, or key- to remove one, and not %q", edit)
+	}
+	return key, value, nil
 }

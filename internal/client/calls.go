@@ -34,14 +34,28 @@ func (c *Client) TemplateImpact(ctx context.Context, t cluster.Template) (apityp
 }
 
 // Clusters returns the clusters that match a filter, in one org or, if org is empty, in all of the user's orgs.
-func (c *Client) Clusters(ctx context.Context, org string, f apitypes.ClusterFilter) (apitypes.List[apitypes.Cluster], error) {
+func (c *Client) Clusters(ctx context.Context, org string, f apitypes.ClusterFilter) (apitypes.List[apitypes.ListedCluster], error) {
 	query := url.Values{"q": {f.Search}, "phase": {string(f.Phase)}, "template": {f.Template}, "target": {f.Target}, "version": {f.Version}}
-	return list[apitypes.Cluster](ctx, c, apiPath(org, "clusters"), query, 0)
+	for name, value := range map[string]string{"selector": f.Selector, "owner": f.Owner, "support": f.Support, "sort": f.Sort} {
+		query.Set(name, value)
+	}
+	query.Set("stuck", strconv.FormatBool(f.Stuck))
+	query.Set("behind", strconv.FormatBool(f.Behind))
+	return list[apitypes.ListedCluster](ctx, c, apiPath(org, "clusters"), query, 0)
 }
 
 // Cluster returns one cluster.
 func (c *Client) Cluster(ctx context.Context, org, name string) (apitypes.ClusterDetail, error) {
 	return get[apitypes.ClusterDetail](ctx, c, apiPath(org, "clusters", name))
+}
+
+// Transfer gives a cluster another owner.
+func (c *Client) Transfer(ctx context.Context, org, name, owner string) error {
+	body, err := json.Marshal(apitypes.Transfer{Owner: owner})
+	if err == nil {
+		_, err = c.call(ctx, http.MethodPost, apiPath(org, "clusters", name, "transfer"), body)
+	}
+	return err
 }
 
 // Kubeconfig downloads a cluster's kubeconfig. If the cluster has several endpoints, endpoint names one.

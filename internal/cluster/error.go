@@ -17,6 +17,8 @@ const (
 	Conflict        ErrorCode = "conflict"
 	TooLarge        ErrorCode = "too-large"
 	Invalid         ErrorCode = "invalid"
+	// Malformed is for an address whose query cannot be understood.
+	Malformed ErrorCode = "malformed"
 )
 
 // Error is a refusal whose message is fit to show. Any other error is a fault, and is only logged.

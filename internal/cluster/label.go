@@ -13,3 +13,12 @@ func IsReservedLabel(key string, patterns []string) bool {
 		return key == pattern || isPrefix && strings.HasPrefix(key, prefix)
 	})
 }
+
+// ParseLabelEdit reads key=value, or key- with no value, which removes the label.
+func ParseLabelEdit(edit string) (key string, value *string, isEdit bool) {
+	if key, value, sets := strings.Cut(edit, "="); sets {
+		return key, &value, true
+	}
+	key, isEdit = strings.CutSuffix(edit, "-")
+	return key, nil, isEdit
+}

@@ -19,10 +19,14 @@ const (
 	IsStuck        NotificationKind = "stuck"
 	IsExpiring     NotificationKind = "expiring"
 	Commented      NotificationKind = "commented"
+	// RolloutChanged is for a rollout that needs approval, is paused or has ended.
+	RolloutChanged NotificationKind = "rollout"
 )
 
 // NotificationKinds lists the events.
-var NotificationKinds = []NotificationKind{ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring, Commented}
+var NotificationKinds = []NotificationKind{
+	ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring, Commented, RolloutChanged,
+}
 
 // Tone returns what the event means.
 func (e NotificationKind) Tone() Tone {
@@ -45,6 +49,7 @@ type Notification struct {
 	Event     NotificationKind
 	Cluster   string
 	RequestID string
+	RolloutID string
 	// Headline and Detail are plain text, and hold users' and hubs' words.
 	Headline string
 	Detail   string

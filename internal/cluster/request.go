@@ -58,6 +58,8 @@ type Request struct {
 	Reason    string
 	// Resubmits names the rejected or withdrawn request that this one takes up again, if any.
 	Resubmits string
+	// RolloutID names the rollout that opened the request, if any.
+	RolloutID string
 
 	Spec   Spec
 	Plan   Plan
@@ -78,6 +80,10 @@ type Request struct {
 	Outcome string
 	// HeldUp is set while a fault keeps an approved request from its target. Outcome names the fault.
 	HeldUp bool
+	// HeldUntil is the last time until which a maintenance window or a freeze has held the request.
+	HeldUntil time.Time
+	// WindowOverride, if set, is why an admin has let it go ahead regardless.
+	WindowOverride string
 	// Commit is the one that delivered it or, until then, the last that Slipway made for its pull request.
 	Commit      string
 	CommitURL   string
@@ -97,9 +103,15 @@ func (r *Request) SetPlan(plan Plan, rule string, approvalsNeeded int) error {
 	}
 	r.Plan, r.Digest = plan, plan.Digest()
 	r.State, r.Approvals, r.ChangesRequested, r.Outcome = Pending, nil, false, ""
+	r.RolloutID, r.WindowOverride, r.HeldUntil = "", "", time.Time{}
 	r.forgetGit()
 	r.SetRequiredApprovals(rule, approvalsNeeded)
 	return nil
+}
+
+// HeldAt reports whether an approved request waits for a maintenance window, or for the end of a freeze.
+func (r *Request) HeldAt(now time.Time) bool {
+	return r.State == Approved && r.WindowOverride == "" && r.HeldUntil.After(now)
 }
 
 // CanApprove says why a person may not approve the request as it stands, if there is a reason.

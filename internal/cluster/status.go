@@ -1,6 +1,9 @@
 package cluster
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Phase is a cluster in one word.
 type Phase string
@@ -105,13 +108,18 @@ type Cluster struct {
 	PartlyWritten bool
 	// LastRequestID is the newest request, whatever its state.
 	LastRequestID string
-	// OwnerID is the user who asked for the cluster, and whose quota it counts against.
-	OwnerID   string
+	// OwnerID is the user whose quota the cluster counts against: who asked for it, unless it has been transferred.
+	OwnerID string
+	// OwnerName is set once it has been transferred.
+	OwnerName string
 	Expiry    Expiry
 	CreatedBy string
 	CreatedAt time.Time
 	ChangedAt time.Time
 }
+
+// Owner names the cluster's owner.
+func (c Cluster) Owner() string { return cmp.Or(c.OwnerName, c.CreatedBy) }
 
 // ReadOnly reports whether the cluster was discovered and has not been adopted. It then has no revision, and may have no request.
 func (c Cluster) ReadOnly() bool { return c.Discovered && c.Revision == 0 }

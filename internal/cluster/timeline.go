@@ -42,6 +42,10 @@ const (
 	Comment        Action = "Commented"
 	RequestChanges Action = "ChangesRequested"
 	Lapse          Action = "Lapsed"
+	// OverrideWindow lets a request go ahead outside a maintenance window, or in a freeze.
+	OverrideWindow Action = "WindowOverridden"
+	// Transfer gives a cluster another owner.
+	Transfer Action = "Transferred"
 	// SendBack makes a request wait for approval again, since what was approved no longer holds.
 	SendBack Action = "SentBack"
 	// Finish is an admin telling Slipway to delete on the hub the objects that a deletion has left there.
@@ -78,7 +82,7 @@ const (
 
 // HasReason reports whether the action comes with a person's own words. The messages of others may quote a hub, and so a value.
 func (a Action) HasReason() bool {
-	return a == Submit || a == Edit || a == Reject || a == RequestChanges || a == Comment
+	return a == Submit || a == Edit || a == Reject || a == RequestChanges || a == Comment || a == OverrideWindow
 }
 
 // Entry is one line of a cluster's history.

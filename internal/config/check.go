@@ -65,6 +65,7 @@ func (c *Config) check(found *problems, drivers driver.Set) {
 	c.checkNotifications(found)
 	c.checkTraffic(found)
 	c.checkPrices(found)
+	c.checkVersions(found)
 	c.checkRules(found, "rules", c.Rules, nil, true)
 }
 

@@ -30,8 +30,9 @@ type Config struct {
 	Include     []string        `json:"include,omitempty"`
 	OrgDefaults json.RawMessage `json:"orgDefaults,omitempty"`
 	// Rules hold in every org. Loading puts them before each org's own.
-	Rules  []ApprovalRule `json:"rules,omitempty"`
-	Prices *cost.Prices   `json:"prices,omitempty"`
+	Rules    []ApprovalRule   `json:"rules,omitempty"`
+	Versions []VersionSupport `json:"versions,omitempty"`
+	Prices   *cost.Prices     `json:"prices,omitempty"`
 
 	AddressPools  []AddressPool          `json:"addressPools,omitempty"`
 	Notifications []NotificationReceiver `json:"notifications,omitempty"`
@@ -131,7 +132,10 @@ type Org struct {
 	Quota      Quota            `json:"quota,omitzero"`
 	UserQuota  Quota            `json:"userQuota,omitzero"`
 	Lifetime   Lifetime         `json:"lifetime,omitzero"`
-	Networks   []Network        `json:"networks,omitempty"`
+	// Windows are the only times at which the clusters that they select are changed, and Freezes those at which they are not.
+	Windows  []Period  `json:"windows,omitempty"`
+	Freezes  []Period  `json:"freezes,omitempty"`
+	Networks []Network `json:"networks,omitempty"`
 }
 
 // Groups lists the identity provider's groups that give each role.

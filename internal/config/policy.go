@@ -104,6 +104,8 @@ func (c *Config) checkPolicy(found *problems, key cluster.Path, org Org) {
 			found.add(key.Key("groups").Key("admin"), "needs a group, or nobody could approve under rule %s", rule.Name)
 		}
 	}
+	found.periods(key.Key("windows"), org.Windows)
+	found.periods(key.Key("freezes"), org.Freezes)
 	c.checkQuota(found, key.Key("quota"), org.Quota)
 	c.checkQuota(found, key.Key("userQuota"), org.UserQuota)
 	if lifetime := org.Lifetime; lifetime.Max > 0 && lifetime.Default > lifetime.Max {

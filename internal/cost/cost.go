@@ -35,14 +35,15 @@ type Prices struct {
 
 // Estimate is a monthly cost. It is the zero value if the operator gives no prices.
 type Estimate struct {
-	Currency string
-	Note     string
+	Currency string `json:"currency"`
+	Note     string `json:"note,omitempty"`
 	// Least and Most differ under an autoscaler. They leave out what is Unpriced.
-	Least, Most float64
+	Least float64 `json:"least"`
+	Most  float64 `json:"most"`
 	// Unlimited is set if a pool has no upper bound, so that Most is none either.
-	Unlimited bool
+	Unlimited bool `json:"unlimited,omitempty"`
 	// Unpriced names what has no price.
-	Unpriced []string
+	Unpriced []string `json:"unpriced,omitempty"`
 }
 
 // Of estimates one cluster. Prices may be nil.

@@ -54,7 +54,10 @@ func (e Estimate) Gaps() string {
 }
 
 // Change is the cost before and after a request.
-type Change struct{ Before, After Estimate }
+type Change struct {
+	Before Estimate `json:"before"`
+	After  Estimate `json:"after"`
+}
 
 // Plus returns the sum of two changes.
 func (c Change) Plus(other Change) Change {

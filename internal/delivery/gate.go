@@ -27,9 +27,20 @@ type Admission struct {
 	// Wait says what cannot be found out. Starting is set if that is only because the hub is being read for the first time.
 	Wait     string
 	Starting bool
+	// Hold says what keeps the request until HeldUntil, such as a maintenance window.
+	Hold      string
+	HeldUntil time.Time
 	// Live is what the hub had of the cluster when the answer was given.
 	Live map[cluster.Ref]*driver.Object
 }
+
+// heldError puts a delivery off until a maintenance window, and is no fault.
+type heldError struct {
+	cause string
+	until time.Time
+}
+
+func (h heldError) Error() string { return h.cause }
 
 // errStarting puts a delivery off for a moment, and is no fault.
 var errStarting = errors.New("the hub is being read for the first time")
@@ -69,15 +80,22 @@ func (w *Worker) checkBeforeWrite(ctx context.Context, target Target, c *leasedJ
 		return &Result{Err: fmt.Errorf("checking the request again: %v", err)} //nolint:errorlint // Its cause is no refusal.
 	case admission.Stop != nil:
 		return &Result{Stop: admission.Stop}
+	case admission.Hold != "" && !request.MayHavePullRequest() && !mayBeHalfWritten(request):
+		return &Result{Err: heldError{admission.Hold, admission.HeldUntil}}
 	case admission.Wait == "", request.State == cluster.AwaitingMerge: // Someone can merge it at any time, so it is still followed.
 		c.job.Live = admission.Live
-		c.job.Unconfirmed = admission.Wait != ""
+		c.job.Unconfirmed = admission.Wait != "" || admission.Hold != ""
 		return nil
 	case admission.Starting:
 		return &Result{Err: errStarting}
 	default:
 		return &Result{Err: errors.New(admission.Wait)}
 	}
+}
+
+// mayBeHalfWritten reports whether a request is better finished than held.
+func mayBeHalfWritten(r cluster.Request) bool {
+	return r.Attempted && !r.Plan.InGit && len(r.Plan.Objects) > 1
 }
 
 // markAttempted records, before the first write, that there may have been one. It leaves out requests that were withdrawn meanwhile.

@@ -31,6 +31,7 @@ func (w *Worker) recordResult(ctx context.Context, tx *store.Tx, c leasedJob, re
 	log := w.Log.With("org", c.lease.Org, "cluster", request.Spec.Name, "request", request.ID, "attempt", c.lease.Attempt)
 	waiting, betweenSteps := errors.AsType[WaitingError](result.Err)
 	limit, limited := errors.AsType[RateLimitError](result.Err)
+	held, isHeld := errors.AsType[heldError](result.Err)
 	switch {
 	case result.PullRequestStatus != nil:
 		return s.recordPullRequest(ctx, result)
@@ -45,6 +46,8 @@ func (w *Worker) recordResult(ctx context.Context, tx *store.Tx, c leasedJob, re
 	case cluster.CodeOf(result.Err) != "":
 		log.Warn("delivery refused", "cause", result.Err)
 		return s.refused(ctx, result.Err.Error())
+	case isHeld:
+		return s.hold(ctx, held)
 	case betweenSteps:
 		return s.awaitStage(ctx, string(waiting))
 	case limited:
@@ -175,6 +178,21 @@ func (s recorder) awaitStage(ctx context.Context, summary string) error {
 		}
 	}
 	return s.postpone(ctx, min(time.Duration(s.lease.Attempt)*stagePause, maxStagePause), summary, false)
+}
+
+// hold looks again every minute, since the config or the cluster's labels may change.
+func (s recorder) hold(ctx context.Context, held heldError) error {
+	if s.request.WindowOverride != "" {
+		return s.tx.Reschedule(ctx, s.lease, 0)
+	}
+	if err := s.tx.Reschedule(ctx, s.lease, min(held.until.Sub(s.tx.Now), maxBackoff)); err != nil {
+		return err
+	}
+	s.request.Outcome, s.request.HeldUp, s.request.HeldUntil = held.cause, false, held.until
+	if err := s.tx.SaveHold(ctx, s.request); err != nil {
+		return err
+	}
+	return s.tx.NoteDelay(ctx, s.request)
 }
 
 func (s recorder) retryAfterFault(ctx context.Context, wait time.Duration, fault error) error {

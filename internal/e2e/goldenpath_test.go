@@ -168,7 +168,7 @@ func addOnsWithClusterAPI(t *testing.T, hub *rig.RealHub) {
 
 	admin.deliver(dev.submit(fields{"kind": "delete", "cluster": "cni"}))
 	dev.awaitPhase("cni", "Deleted")
-	_, err = hub.Resource(t, set).Get(t.Context(), "cni-cni", metav1.GetOptions{})
+	_, err := hub.Resource(t, set).Get(t.Context(), "cni-cni", metav1.GetOptions{})
 	equal(t, "the set is gone", apierrors.IsNotFound(err), true)
 }
 

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/observe"
 	"slipway.dev/slipway/internal/policy"
-	"slipway.dev/slipway/internal/store"
 )
 
 // Cluster is a cluster with the state of its hub. If that has a Fault, the phase is only the last known.
@@ -20,11 +20,17 @@ type Cluster struct {
 	HubStatus observe.Status
 	Labels    map[string]string
 	Cost      cost.Estimate
+	// Nodes is the most that it runs.
+	Nodes   int
+	Support config.Support
+	// TemplateChanged is set if the catalog's template differs from the cluster's snapshot of it.
+	TemplateChanged bool
 }
 
 func (s *Service) clusterOf(c cluster.Cluster, profile cluster.Profile) Cluster {
 	shown := Cluster{Cluster: c, HubStatus: s.HubStatus(c.Hub), Labels: profile.Labels}
 	if c.Phase != cluster.Deleted {
+		shown.Nodes, shown.Support = profile.Shape.Nodes(), s.supportOf(c, profile)
 		shown.Cost = s.Config.Prices.OfCluster(c, profile)
 	}
 	return shown
@@ -33,47 +39,6 @@ func (s *Service) clusterOf(c cluster.Cluster, profile cluster.Profile) Cluster 
 // Stale reports whether the phase may be out of date.
 func (c Cluster) Stale() bool {
 	return c.HubStatus.Fault != "" && (c.Revision > 0 || c.Discovered) && c.Phase != cluster.Deleted
-}
-
-// Query narrows the fleet. Its Orgs are set from the caller's rights.
-type Query = store.FleetQuery
-
-// Page is a page of clusters, with what it can be filtered by.
-type Page struct {
-	store.Page[Cluster]
-	Facets Facets
-}
-
-// Facets is what the fleet can be filtered by.
-type Facets struct {
-	Phases    map[cluster.Phase]int
-	Stuck     int
-	Templates []string
-	Targets   []string
-	Versions  []string
-}
-
-// List lists the clusters of one org or, if org is empty, of all of the caller's.
-func (s *Service) List(ctx context.Context, caller identity.Caller, org string, query Query) (fleet Page, err error) {
-	query.Orgs, err = caller.OrgsToList(org)
-	if err != nil {
-		return fleet, err
-	}
-	found, err := s.Store.SearchFleet(ctx, query)
-	fleet.Next = found.Next
-	for _, c := range found.Items {
-		fleet.Items = append(fleet.Items, Cluster{Cluster: c, HubStatus: s.HubStatus(c.Hub)})
-	}
-	var targets []string
-	for _, name := range query.Orgs {
-		org, _ := s.Config.Org(name)
-		targets = append(targets, org.Targets...)
-	}
-	slices.Sort(targets)
-	fleet.Facets = Facets{
-		Phases: found.Phases, Stuck: found.Stuck, Templates: found.Templates, Targets: slices.Compact(targets), Versions: found.Versions,
-	}
-	return fleet, err
 }
 
 // ClusterDetail is a cluster with its values and its objects' present conditions.
@@ -87,11 +52,10 @@ type ClusterDetail struct {
 	Access    Access
 	CanChange bool
 	// Extensions are the longer lifetimes that it may ask for.
-	Extensions []cluster.Duration
-	CanAdopt   bool
-	// TemplateChanged is set if the catalog's template differs from the cluster's snapshot of it.
-	TemplateChanged bool
-	Deprecated      *cluster.Deprecation
+	Extensions  []cluster.Duration
+	CanAdopt    bool
+	CanTransfer bool
+	Deprecated  *cluster.Deprecation
 	// Namesakes are the org's other clusters that have or had the same name, newest first.
 	Namesakes []cluster.Cluster
 }
@@ -120,6 +84,7 @@ func (s *Service) Cluster(ctx context.Context, caller identity.Caller, org, name
 		}
 	}
 	detail.CanChange = caller.MayRequest(org) == nil && c.CheckChangeable() == nil && !detail.Last.State.Open()
+	detail.CanTransfer = caller.MayTransfer(c) == nil
 	detail.CanAdopt = caller.MayAdopt(org) == nil && c.CheckAdoptable() == nil && !detail.Last.State.Open()
 	detail.Access, err = s.access(ctx, caller, c)
 	if err != nil {

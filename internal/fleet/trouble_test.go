@@ -47,7 +47,7 @@ func TestTheListFindsStuckClusters(t *testing.T) {
 		p.Finish(p.Approve(p.Submit(p.Create("slow", usecasetest.HubTarget))))
 		p.Restart(24 * time.Hour)
 		p.Wait(time.Minute)
-		page, err := p.Fleet.List(t.Context(), p.As(usecasetest.Dev), "", fleet.Query{Stuck: true, Limit: 10})
+		page, err := p.Fleet.List(t.Context(), p.As(usecasetest.Dev), "", fleet.Query{Filter: fleet.Filter{Stuck: true}, Limit: 10})
 		expect.NoError(t, err)
 		expect.Equal(t, "stuck", fmt.Sprint(page.Facets.Stuck, len(page.Items), page.Items[0].Name), "1 1slow")
 		expect.Equal(t, "it has trouble", troubleOf(t, p, "slow").Exists, true)

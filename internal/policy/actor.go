@@ -88,6 +88,18 @@ func (a Actor) MayRequest(org string) error {
 	return err
 }
 
+// ForRollout returns the actor as the requester of a rollout. A platform admin may start one in any org.
+func (a Actor) ForRollout() Actor {
+	a.Memberships = slices.Clone(a.Memberships)
+	for i := range a.Memberships {
+		a.Memberships[i].CanRequest = a.Memberships[i].CanRequest || a.PlatformAdmin
+	}
+	return a
+}
+
+// RequestsIn returns the names of the orgs in which the actor may ask for changes.
+func (a Actor) RequestsIn() []string { return a.orgs(func(m Membership) bool { return m.CanRequest }) }
+
 // MayApprove returns nil if the actor may decide on the org's requests.
 func (a Actor) MayApprove(org string) error {
 	membership, err := a.MembershipIn(org)
@@ -121,6 +133,15 @@ func (a Actor) MayAdopt(org string) error {
 		return cluster.Refuse(cluster.Forbidden, "Only the org's admins can ask to adopt a cluster.")
 	}
 	return nil
+}
+
+// MayTransfer returns nil if the actor may give a cluster another owner now.
+func (a Actor) MayTransfer(c cluster.Cluster) error {
+	isOwner := c.OwnerID == a.ID && a.MayRequest(c.Org) == nil
+	if !isOwner && a.MayApprove(c.Org) != nil {
+		return cluster.Refuse(cluster.Forbidden, "Only the cluster's owner or an admin can transfer it.")
+	}
+	return c.CheckChangeable()
 }
 
 // OrgsToList returns the orgs that a list may draw on: the one that is named, or else all of the actor's.

@@ -55,6 +55,8 @@ type Verdict struct {
 	Problems, Conflicts cluster.Problems
 	// Wait names what Slipway cannot find out just now, such as an unreachable hub's state. Nothing may be written until it can.
 	Wait string
+	// Hold does not keep a request from being approved, but only from being written.
+	Hold Hold
 	// SendBack is set if the request's approvals, or some of them, no longer count.
 	SendBack *cluster.Stop
 
@@ -103,11 +105,13 @@ func Admit(c Input) (v Verdict) {
 		a.checkCredential()
 		a.checkValues()
 		a.checkUnseen()
+		a.checkVersion()
 		a.checkLifetime()
 		a.checkAddresses()
 	}
 	a.checkQuota()
 	a.applyRules()
+	a.checkWindows()
 	if v.Refusal() == "" {
 		a.checkApprovals()
 	}
@@ -267,6 +271,15 @@ func (a admission) checkUnseen() {
 		if !inUse {
 			a.verdict.Problems = append(a.verdict.Problems, source)
 		}
+	}
+}
+
+// checkVersion refuses to give a cluster a version that has expired. One that has it already can still be changed.
+func (a admission) checkVersion() {
+	version := a.Effect.Written.Shape.Version
+	support := a.Config.SupportOf(a.Request.Spec.Template, version, a.Now)
+	if support.State == config.Expired && version != a.Effect.Approved.Shape.Version && a.plan.Operation != cluster.Adopt {
+		a.verdict.Problems.AddIn(cluster.InPolicy, "version %s %s: pick a later one", version, support)
 	}
 }
 

@@ -67,7 +67,9 @@ func (a admission) needsAnotherReview() string {
 	approved := request.ApprovedAt()
 	// A request can be withdrawn while it is held up, and a database that was restored since would not know.
 	heldUpAcrossRestart := request.HeldUp && approved.Before(a.Started)
-	if heldUpAcrossRestart || a.Now.Sub(approved) > maxDelay {
+	// Waiting for a window is no outage.
+	isLate := a.Now.Sub(approved) > maxDelay && a.Now.Sub(request.HeldUntil) > maxDelay && a.verdict.Hold.Cause == ""
+	if heldUpAcrossRestart || isLate {
 		return "It is destructive, and has waited through an outage since " + cluster.FormatTime(approved) +
 			". Approve it again if it is still wanted."
 	}

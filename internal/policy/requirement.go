@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 )
 
@@ -104,4 +105,22 @@ func (rs Requirements) normalised() Requirements {
 		return rs[:1]
 	}
 	return slices.DeleteFunc(rs, func(r Requirement) bool { return r.Approvals == 0 })
+}
+
+// Needs returns the requirements in the form in which they are stored.
+func (rs Requirements) Needs() (needs []cluster.Need) {
+	for _, r := range rs {
+		needs = append(needs, cluster.Need{Rule: r.Rule.Name, Approvals: r.Approvals})
+	}
+	return needs
+}
+
+// RequirementsOf returns stored needs with the approvers that the org's rules name today.
+func RequirementsOf(org config.Org, needs []cluster.Need) (rs Requirements) {
+	for _, need := range needs {
+		rule, _ := org.Rule(need.Rule)
+		rule.Name = need.Rule
+		rs = append(rs, Requirement{Rule: rule, Approvals: need.Approvals})
+	}
+	return rs
 }

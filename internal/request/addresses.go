@@ -15,7 +15,7 @@ import (
 
 // buildWithAddresses makes the preview's plan, with ranges from the org's pools.
 func (s *Service) buildWithAddresses(ctx context.Context, preview *Preview, org config.Org, in plan.Input) error {
-	if s.addressesMatter(in.Template) {
+	if s.addressesMatter(in.Template) && in.Current == nil {
 		usedRanges, err := s.Store.UsedRanges(ctx, preview.cluster.ID)
 		if err != nil {
 			return err

@@ -3,6 +3,7 @@ package request
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -24,6 +25,9 @@ func (s *Service) verdictOn(ctx context.Context, q store.Queries, r cluster.Requ
 	if err != nil {
 		return policy.Verdict{}, err
 	}
+	if r.RolloutID != "" {
+		c.Requester = c.Requester.ForRollout()
+	}
 	for _, approval := range r.Approvals {
 		approver, err := s.actorToday(ctx, q, r.Spec.Org, approval.Person)
 		if err != nil {
@@ -32,18 +36,27 @@ func (s *Service) verdictOn(ctx context.Context, q store.Queries, r cluster.Requ
 		c.Approvers = append(c.Approvers, approver)
 	}
 	org, _ := s.Config.Org(r.Spec.Org)
-	c.Usage, err = s.usage(ctx, q, org, a.cluster)
+	c.Usage, err = s.usage(ctx, org, a.cluster)
 	if err != nil {
 		return policy.Verdict{}, err
 	}
 	c.UsedRanges = a.usedRanges
-	if c.UsedRanges == nil && len(a.effect.Written.Ranges) > 0 && len(s.Config.AddressPools) > 0 {
+	if c.UsedRanges == nil && hasNewRanges(a.effect) && len(s.Config.AddressPools) > 0 {
 		c.UsedRanges, err = s.Store.UsedRanges(ctx, a.cluster.ID)
 		if err != nil {
 			return policy.Verdict{}, err
 		}
 	}
 	return policy.Admit(c), nil
+}
+
+func hasNewRanges(effect cluster.Effect) bool {
+	return slices.ContainsFunc(effect.Written.Ranges, func(r cluster.AddressRange) bool { return !slices.Contains(effect.Approved.Ranges, r) })
+}
+
+// ActorToday returns a person with the rights that they have now.
+func (s *Service) ActorToday(ctx context.Context, q store.Queries, person cluster.Person) (policy.Actor, error) {
+	return s.actorToday(ctx, q, "", person)
 }
 
 // actorToday gives a person the rights of their stored groups. Someone whom the provider has refused has none, even if named in the config.
@@ -80,7 +93,10 @@ func (s *Service) Admit(ctx context.Context, r cluster.Request, notBefore time.T
 	if refusal := verdict.Refusal(); refusal != "" {
 		return delivery.Admission{Stop: &cluster.Stop{To: cluster.DeliveryFailed, Cause: refusal}}, nil
 	}
-	return delivery.Admission{Stop: verdict.SendBack, Wait: verdict.Wait, Starting: starting, Live: a.state.Objects}, nil
+	return delivery.Admission{
+		Stop: verdict.SendBack, Wait: verdict.Wait, Starting: starting, Live: a.state.Objects,
+		Hold: verdict.Hold.Cause, HeldUntil: verdict.Hold.Until,
+	}, nil
 }
 
 // checkEngine says how the settings of a hub's Flux or Argo CD would certainly change a plan's objects, or why that cannot be told.
@@ -113,7 +129,7 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 		preview.Cost = s.draftCost(preview)
 		held := cluster.QuotaAmountOf(preview.Previous)
 		held.Cost = preview.Cost.Before.Counted()
-		used, err := s.usage(ctx, s.Store.Queries, org, preview.cluster)
+		used, err := s.usage(ctx, org, preview.cluster)
 		preview.Quota = policy.MeasureUsage(org, used, held, held)
 		return err
 	}
@@ -124,6 +140,10 @@ func (s *Service) admit(ctx context.Context, caller identity.Caller, preview *Pr
 	preview.assessment.usedRanges = preview.usedRanges
 	err = s.addVerdictTo(ctx, s.Store.Queries, caller, preview)
 	preview.assessment.usedRanges = nil
+	version := preview.Plan.Shape.Version
+	if support := s.Config.SupportOf(preview.Spec.Template, version, s.Store.Now()); support.State != "" && !preview.Problems.HasBlocker() {
+		preview.Problems.WarnIn(cluster.InPolicy, "version %s %s", version, support)
+	}
 	return err
 }
 
@@ -144,6 +164,7 @@ func (s *Service) addVerdictTo(ctx context.Context, q store.Queries, caller iden
 	}
 	preview.Needs, preview.Quota, preview.Cost = verdict.Needs, verdict.Quota, verdict.Cost
 	preview.addProblems(verdict.Problems)
+	preview.Hold = verdict.Hold
 	for _, conflict := range verdict.Conflicts {
 		preview.addConflict(conflict.In, cluster.Refuse(cluster.Conflict, "%s", conflict.Message))
 	}
@@ -162,7 +183,7 @@ func (s *Service) addVerdictTo(ctx context.Context, q store.Queries, caller iden
 
 // request returns the request that the preview would be, before it has a state.
 func (preview *Preview) request(caller identity.Caller) cluster.Request {
-	return cluster.Request{Requester: caller.Person, Spec: preview.Spec, Plan: preview.Plan}
+	return cluster.Request{Requester: caller.Person, Spec: preview.Spec, Plan: preview.Plan, RolloutID: preview.Draft.rolloutID}
 }
 
 // Expiry is the cluster's before the request.

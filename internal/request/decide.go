@@ -47,16 +47,51 @@ func (s *Service) Withdraw(ctx context.Context, caller identity.Caller, org, id 
 		if c.Removing && r.State.InDeliveryQueue() && !r.MayHavePullRequest() {
 			return "", cluster.Refuse(cluster.Conflict, "The deletion of %s has begun, and cannot be taken back.", c.Name)
 		}
-		if err := r.Withdraw(caller.Person); err != nil {
+		return withdraw(ctx, tx, r, caller.Person)
+	})
+}
+
+// WithdrawIn withdraws a cluster's last request in another's transaction. The caller has checked the right to do so.
+func WithdrawIn(ctx context.Context, tx *store.Tx, r cluster.Request, by cluster.Person) error {
+	c, err := tx.ClusterByID(ctx, r.Spec.Org, r.ClusterID)
+	if err != nil {
+		return err
+	}
+	message, err := withdraw(ctx, tx, &r, by)
+	if err != nil {
+		return err
+	}
+	return recordStep(ctx, tx, &r, c, cluster.Withdraw, by, message)
+}
+
+func withdraw(ctx context.Context, tx *store.Tx, r *cluster.Request, by cluster.Person) (message string, err error) {
+	if err := r.Withdraw(by); err != nil {
+		return "", err
+	}
+	switch {
+	case r.MayHavePullRequest():
+		return "Slipway closes its pull request, unless that has been merged.", nil
+	case r.Withdrawing():
+		return "Slipway first finds out whether it has arrived in target " + r.Plan.Target + ".", nil
+	}
+	return "", tx.CancelDelivery(ctx, r.ID)
+}
+
+// OverrideWindow lets an approved request go ahead outside its maintenance window, or in a freeze.
+func (s *Service) OverrideWindow(ctx context.Context, caller identity.Caller, org, id, reason string) (cluster.Request, error) {
+	return s.decide(ctx, caller, org, id, cluster.OverrideWindow, func(tx *store.Tx, r *cluster.Request, _ cluster.Cluster) (string, error) {
+		if err := caller.MayApprove(org); err != nil {
 			return "", err
 		}
-		switch {
-		case r.MayHavePullRequest():
-			return "Slipway closes its pull request, unless that has been merged.", nil
-		case r.Withdrawing():
-			return "Slipway first finds out whether it has arrived in target " + r.Plan.Target + ".", nil
+		reason, err := cleanText(cluster.InReason, reason, true)
+		if err != nil {
+			return "", err
 		}
-		return "", tx.CancelDelivery(ctx, r.ID)
+		if !r.HeldAt(tx.Now) {
+			return "", cluster.Refuse(cluster.Conflict, "No maintenance window or freeze holds this request.")
+		}
+		r.WindowOverride, r.Outcome = reason, ""
+		return reason, tx.SaveHold(ctx, *r)
 	})
 }
 
@@ -95,13 +130,19 @@ func (s *Service) decide(
 		if err != nil {
 			return err
 		}
-		if request.Withdrawing() {
-			action = cluster.AskToClose
-		}
-		if err := tx.RecordTransition(ctx, &request, action, caller.Person, message); err != nil {
-			return err
-		}
-		return tx.SyncCluster(ctx, c, request)
+		return recordStep(ctx, tx, &request, c, action, caller.Person, message)
 	})
 	return request, err
+}
+
+func recordStep(
+	ctx context.Context, tx *store.Tx, r *cluster.Request, c cluster.Cluster, action cluster.Action, by cluster.Person, message string,
+) error {
+	if r.Withdrawing() {
+		action = cluster.AskToClose
+	}
+	if err := tx.RecordTransition(ctx, r, action, by, message); err != nil {
+		return err
+	}
+	return tx.SyncCluster(ctx, c, *r)
 }

@@ -43,6 +43,8 @@ type Draft struct {
 	ahead cluster.TargetAhead
 	// hypothetical is set for a preview that ignores the cluster's open request.
 	hypothetical bool
+	// rolloutID is set for a preview that is part of a rollout.
+	rolloutID string
 	// discoveredName is the name that an adoption's cluster was discovered under.
 	discoveredName string
 	// accepts are the files that AcceptsEdits is about, once a review has fetched them.

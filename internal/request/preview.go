@@ -30,9 +30,11 @@ type Preview struct {
 	Previous     cluster.Plan
 	PreviousSpec cluster.Spec
 	// Needs is known once nothing blocks the draft.
-	Needs  policy.Requirements
-	Quota  policy.QuotaStatuses
-	Cost   cost.Change
+	Needs policy.Requirements
+	Quota policy.QuotaStatuses
+	Cost  cost.Change
+	// Hold is what would keep the request from being written just now.
+	Hold   policy.Hold
 	Limits config.Lifetime
 	// Unchecked says why Review could make no full dry run.
 	Unchecked string

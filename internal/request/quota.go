@@ -20,21 +20,21 @@ func (s *Service) Quota(ctx context.Context, caller identity.Caller, orgName str
 	if err != nil {
 		return nil, err
 	}
-	used, err := s.usage(ctx, s.Store.Queries, org, cluster.Cluster{OwnerID: caller.ID, CreatedBy: caller.Name})
+	used, err := s.usage(ctx, org, cluster.Cluster{OwnerID: caller.ID, CreatedBy: caller.Name})
 	return policy.MeasureUsage(org, used, cluster.QuotaAmount{}, cluster.QuotaAmount{}), err
 }
 
 // usage sums what all but one of an org's clusters hold. That one counts against its owner, whoever changes it.
-func (s *Service) usage(ctx context.Context, q store.Queries, org config.Org, c cluster.Cluster) (used policy.Usage, err error) {
+func (s *Service) usage(ctx context.Context, org config.Org, c cluster.Cluster) (used policy.Usage, err error) {
 	if org.Quota != (config.Quota{}) {
-		used.Org, err = q.QuotaUsage(ctx, org.Name, "", c.ID)
+		used.Org, err = s.Store.QuotaUsage(ctx, org.Name, "", c.ID)
 		if err != nil {
 			return used, err
 		}
 	}
 	if org.UserQuota != (config.Quota{}) && c.OwnerID != "" {
-		used.OwnerName = cmp.Or(c.CreatedBy, c.OwnerID)
-		used.Owner, err = q.QuotaUsage(ctx, org.Name, c.OwnerID, c.ID)
+		used.OwnerName = cmp.Or(c.Owner(), c.OwnerID)
+		used.Owner, err = s.Store.QuotaUsage(ctx, org.Name, c.OwnerID, c.ID)
 		if err != nil {
 			return used, err
 		}
@@ -48,15 +48,19 @@ func (s *Service) usage(ctx context.Context, q store.Queries, org config.Org, c 
 		if other.ID == c.ID {
 			continue
 		}
-		current := s.Config.Prices.OfCluster(other.Cluster, other.Profile)
-		requested := s.Config.Prices.Of(other.Requested, other.Template, other.Driver)
-		held := max(current.Counted(), requested.Counted())
+		held := s.heldCost(other.Cluster, other.Profile)
 		used.Org.Cost += held
 		if other.OwnerID == c.OwnerID {
 			used.Owner.Cost += held
 		}
 	}
 	return used, err
+}
+
+// heldCost is what a cluster counts for against a budget, whether or not its open request goes through.
+func (s *Service) heldCost(c cluster.Cluster, profile cluster.Profile) int {
+	current, requested := s.Config.Prices.OfCluster(c, profile), s.Config.Prices.Of(profile.Requested, c.Template, c.Driver)
+	return max(current.Counted(), requested.Counted())
 }
 
 // recountsAtOnce keeps a recount of the whole fleet from holding up other writes for long.

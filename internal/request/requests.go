@@ -30,9 +30,11 @@ type Detail struct {
 	// Quota is set while the request is pending, and Lapses also once it has failed.
 	Quota  policy.QuotaStatuses
 	Lapses time.Time
-	Cost   cost.Change
+	// Hold is set while the request is pending, if it would not be written at once.
+	Hold policy.Hold
+	Cost cost.Change
 	// Can is what the caller may do now.
-	Can struct{ Approve, Reject, RequestChanges, Comment, Edit, Withdraw, Retry, Resubmit bool }
+	Can struct{ Approve, Reject, RequestChanges, Comment, Edit, Withdraw, Retry, Resubmit, OverrideWindow bool }
 }
 
 // Request returns one request.
@@ -62,6 +64,7 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, id s
 	stoppable := r.MayHavePullRequest() || r.State.InDeliveryQueue() && !c.Removing
 	detail.Can.Withdraw = (pending || failed || stoppable) && !r.Withdrawing() && mayWithdrawOrRetry(caller, r) == nil
 	detail.Can.Retry = failed && mayWithdrawOrRetry(caller, r) == nil
+	detail.Can.OverrideWindow = r.HeldAt(s.Store.Now()) && caller.MayApprove(org) == nil
 	detail.Can.Resubmit = r.State.Declined() && renders && member
 
 	rules, _ := s.Config.Org(org)
@@ -92,6 +95,7 @@ func (s *Service) addVerdict(ctx context.Context, caller identity.Caller, detail
 		return err
 	}
 	detail.Quota, detail.Obstacle = verdict.Quota, verdict.Refusal()
+	detail.Hold = verdict.Hold
 	detail.Can.Approve = mayApprove(caller, r, verdict) == nil
 	if detail.Obstacle != "" {
 		return nil

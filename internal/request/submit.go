@@ -179,18 +179,26 @@ func (s *Service) storeRequest(
 	request.Spec, request.Reason, request.Findings, request.Unchecked = preview.Draft.Spec, draft.Reason, findings, preview.Unchecked
 	request.Spec.Lifetime = cmp.Or(request.Plan.Lifetime.String(), draft.Spec.Lifetime)
 
-	c, err := saveSubmitted(ctx, tx, subject.cluster, preview.cluster, request)
-	if err != nil {
-		return request, err
-	}
-	if err := tx.Reserve(ctx, c, request.Plan, subject.current.Plan); err != nil {
-		return request, err
-	}
-	if err := tx.PutRequest(ctx, request, preview.Template); err != nil {
-		return request, err
-	}
-	err = tx.RecordTransition(ctx, &request, action, caller.Person, request.Reason)
+	err = s.saveRequest(ctx, tx, subject, preview.cluster, &request, preview.Template, action)
 	return request, err
+}
+
+// saveRequest stores a request that the gate has passed, with its cluster and what it reserves.
+func (s *Service) saveRequest(
+	ctx context.Context, tx *store.Tx, subject subject, planned cluster.Cluster,
+	r *cluster.Request, template cluster.Template, action cluster.Action,
+) error {
+	c, err := saveSubmitted(ctx, tx, subject.cluster, planned, *r)
+	if err != nil {
+		return err
+	}
+	if err := tx.Reserve(ctx, c, r.Plan, subject.current.Plan); err != nil {
+		return err
+	}
+	if err := tx.PutRequest(ctx, *r, template); err != nil {
+		return err
+	}
+	return tx.RecordTransition(ctx, r, action, r.Requester, r.Reason)
 }
 
 // saveSubmitted stores the cluster of a request that has been submitted or edited. planned is the cluster as the preview placed it.

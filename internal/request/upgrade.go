@@ -39,31 +39,7 @@ func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Bu
 	if _, err := s.DraftOfCluster(ctx, caller, u.Org, u.Name, cluster.Update); err != nil {
 		return err
 	}
-	actions, err := s.ClusterActions(ctx, caller, u.Org, u.Name)
-	if err != nil {
-		return err
-	}
-	action, err := actions.Action(driver.Upgrade)
-	if err != nil {
-		return err
-	}
-	if action.Unavailable != "" {
-		return cluster.Refuse(cluster.Conflict, "%s", action.Unavailable)
-	}
-	for _, option := range action.Options() {
-		if option.Unavailable == "" {
-			u.Offered = append(u.Offered, option.Value)
-		}
-	}
-	switch {
-	case len(u.Offered) == 0:
-		return cluster.Refuse(cluster.Conflict, "None of its upgrades can be taken now.")
-	case u.To == "":
-		u.To = u.Offered[0]
-	case !slices.Contains(u.Offered, u.To):
-		return cluster.Refuse(cluster.Conflict, "It cannot go to %s next.", u.To)
-	}
-	draft, err := actions.draft(ActionInput{Cluster: u.Name, Action: driver.Upgrade, Answers: plan.Answers{plan.ChoiceName: u.To}})
+	draft, err := s.draftOfUpgrade(ctx, caller, u)
 	if err != nil {
 		return err
 	}
@@ -72,4 +48,32 @@ func (s *Service) planUpgrade(ctx context.Context, caller identity.Caller, u *Bu
 		return cluster.Refuse(cluster.Conflict, "The upgrade has problems.")
 	}
 	return err
+}
+
+func (s *Service) draftOfUpgrade(ctx context.Context, caller identity.Caller, u *BulkUpgradeItem) (Draft, error) {
+	actions, err := s.ClusterActions(ctx, caller, u.Org, u.Name)
+	if err != nil {
+		return Draft{}, err
+	}
+	action, err := actions.Action(driver.Upgrade)
+	if err != nil {
+		return Draft{}, err
+	}
+	if action.Unavailable != "" {
+		return Draft{}, cluster.Refuse(cluster.Conflict, "%s", action.Unavailable)
+	}
+	for _, option := range action.Options() {
+		if option.Unavailable == "" {
+			u.Offered = append(u.Offered, option.Value)
+		}
+	}
+	switch {
+	case len(u.Offered) == 0:
+		return Draft{}, cluster.Refuse(cluster.Conflict, "None of its upgrades can be taken now.")
+	case u.To == "":
+		u.To = u.Offered[0]
+	case !slices.Contains(u.Offered, u.To):
+		return Draft{}, cluster.Refuse(cluster.Conflict, "It cannot go to %s next.", u.To)
+	}
+	return actions.draft(ActionInput{Cluster: u.Name, Action: driver.Upgrade, Answers: plan.Answers{plan.ChoiceName: u.To}})
 }

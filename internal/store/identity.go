@@ -132,3 +132,8 @@ func (tx *Tx) TakeSignIn(ctx context.Context, state string) (SignIn, error) {
 	return one(ctx, tx.Queries, "sign-in", func(s *SignIn) []any { return []any{&s.Nonce, &s.Verifier, &s.ReturnTo} },
 		`DELETE FROM sign_ins WHERE state_hash = $1 AND expires_at > $2 RETURNING nonce, verifier, return_to`, hashed(state), millis{&tx.Now})
 }
+
+// UsersKnownAs returns the users whose id, name or email address is a text.
+func (q Queries) UsersKnownAs(ctx context.Context, text string) ([]string, error) {
+	return all(ctx, q, single[string], `SELECT id FROM users WHERE id = $1 OR name = $1 OR LOWER(email) = LOWER($1) LIMIT 20`, text)
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -23,8 +22,14 @@ type fleetIndex struct {
 	// lastChange is the highest change_number that has been read from the clusters table.
 	lastChange int64
 	// entries are sorted by name, and then by id.
-	entries []indexEntry
+	entries []*indexEntry
+	byID    map[string]*indexEntry
+	// held sums what the clusters that are not deleted count for, by org and by owner in an org.
+	held map[holder]cluster.QuotaAmount
 }
+
+// holder is an org or, with an ownerID, one of its users.
+type holder struct{ org, ownerID string }
 
 // interned is a string that many clusters share. It is stored once, and compares as fast as a pointer.
 type interned = unique.Handle[string]
@@ -46,6 +51,8 @@ type indexEntry struct {
 	revision, nodes                       int
 	expires                               time.Time
 	profile                               cluster.Profile
+	held                                  cluster.QuotaAmount
+	created                               time.Time
 	// hidden is set for a cluster whose first request was rejected or withdrawn.
 	hidden              bool
 	stalled, discovered bool
@@ -59,24 +66,25 @@ func (e *indexEntry) listing() Listing {
 		Cluster: cluster.Cluster{
 			ID: e.id, Name: e.name, Org: e.org.Value(), Phase: cluster.Phase(e.phase.Value()), Template: e.template.Value(),
 			Target: e.target.Value(), Version: e.version.Value(), Driver: e.driver.Value(), Hub: e.hub.Value(),
-			OwnerID: e.ownerID.Value(), CreatedBy: e.owner.Value(), Revision: e.revision, Discovered: e.discovered,
-			Expiry: cluster.Expiry{End: e.expires},
+			OwnerID: e.ownerID.Value(), OwnerName: e.owner.Value(), Revision: e.revision, Discovered: e.discovered,
+			Expiry: cluster.Expiry{End: e.expires}, CreatedAt: e.created,
 		},
 		Profile: e.profile, Nodes: e.nodes, Snapshot: e.snapshot.Value(),
 	}
 }
 
-func byNameAndID(a, b indexEntry) int {
+func byNameAndID(a, b *indexEntry) int {
 	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.id, b.id))
 }
 
 type indexRow struct {
 	Listing
+	held   cluster.QuotaAmount
 	change int64
 }
 
 const indexColumns = `id, org, name, template, target, version, created_by, phase, revision, discovered, progress, transit,
-	commit_progress, change_number, driver, hub, owner_id, lifetime_end, profile, held_nodes,
+	commit_progress, change_number, driver, hub, owner_id, lifetime_end, profile, held_clusters, held_nodes, owner_name, created_at,
 	COALESCE((SELECT r.template_hash FROM revisions v JOIN requests r ON r.id = v.request_id
 		WHERE v.cluster_id = clusters.id AND v.number = clusters.revision), '')`
 
@@ -84,22 +92,25 @@ func indexFields(r *indexRow) []any {
 	return []any{
 		&r.ID, &r.Org, &r.Name, &r.Template, &r.Target, &r.Version, &r.CreatedBy, &r.Phase, &r.Revision, &r.Discovered,
 		asJSON{&r.Progress}, asJSON{&r.PendingCommit}, asJSON{&r.CommitProgress}, &r.change,
-		&r.Driver, &r.Hub, &r.OwnerID, millisOrNull{&r.Expiry.End}, asJSON{&r.Profile}, &r.Nodes, &r.Snapshot,
+		&r.Driver, &r.Hub, &r.OwnerID, millisOrNull{&r.Expiry.End}, asJSON{&r.Profile}, &r.held.Clusters, &r.held.Nodes,
+		&r.OwnerName, millis{&r.CreatedAt}, &r.Snapshot,
 	}
 }
 
-func (row *indexRow) entry(ranges []cluster.AddressRange) indexEntry {
-	if !row.ReadOnly() {
-		row.Nodes = row.Shape.Nodes()
+func (row *indexRow) entry(ranges []cluster.AddressRange) *indexEntry {
+	row.Nodes = row.Shape.Nodes()
+	if row.ReadOnly() {
+		row.Nodes = row.held.Nodes
 	}
-	return indexEntry{
+	return &indexEntry{
+		held: row.held, created: row.CreatedAt,
 		driver: unique.Make(row.Driver), hub: unique.Make(row.Hub), snapshot: unique.Make(row.Snapshot),
-		ownerID: unique.Make(row.OwnerID), owner: unique.Make(row.CreatedBy), discovered: row.Discovered,
+		ownerID: unique.Make(row.OwnerID), owner: unique.Make(row.Owner()), discovered: row.Discovered,
 		revision: row.Revision, nodes: row.Nodes, expires: row.Expiry.End, profile: row.Profile,
 		id: row.ID, name: row.Name, hidden: !row.Existed(), stalled: row.Stalled(), ranges: ranges,
 		org: unique.Make(row.Org), phase: unique.Make(string(row.Phase)), template: unique.Make(row.Template),
 		target: unique.Make(row.Target), version: unique.Make(row.Version),
-		searchText: strings.ToLower(row.Name + " " + row.Template + " " + row.Version + " " + row.CreatedBy),
+		searchText: strings.ToLower(row.Name + " " + row.Template + " " + row.Version + " " + row.CreatedBy + " " + row.OwnerName),
 	}
 }
 
@@ -123,25 +134,57 @@ func (x *fleetIndex) refresh(ctx context.Context, q Queries) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	seen = x.lastChange
-	added := map[string]indexEntry{}
+	if x.byID == nil {
+		x.byID, x.held = map[string]*indexEntry{}, map[holder]cluster.QuotaAmount{}
+	}
+	sorted := true
 	for _, row := range rows {
 		if row.change <= seen {
 			continue // A concurrent refresh has stored this state of the cluster, or a later one.
 		}
 		x.lastChange = max(x.lastChange, row.change)
-		entry := row.entry(ranges[row.ID])
-		if at, found := slices.BinarySearchFunc(x.entries, entry, byNameAndID); found {
-			x.entries[at] = entry
+		entry, known := x.byID[row.ID]
+		if !known {
+			entry = &indexEntry{}
+			x.byID[row.ID], x.entries = entry, append(x.entries, entry)
 		} else {
-			added[entry.id] = entry
+			x.count(entry, -1)
 		}
+		// Adopting a cluster can rename it.
+		sorted = sorted && entry.name == row.Name
+		*entry = *row.entry(ranges[row.ID])
+		x.count(entry, 1)
 	}
-	if len(added) > 0 {
-		// Adopting a cluster can rename it, and then its entry under the old name has to go.
-		x.entries = slices.DeleteFunc(x.entries, func(old indexEntry) bool { return added[old.id].id != "" })
-		x.entries = slices.AppendSeq(x.entries, maps.Values(added))
+	if !sorted {
 		slices.SortFunc(x.entries, byNameAndID)
 	}
+	return nil
+}
+
+func (e *indexEntry) holders() []holder {
+	if cluster.Phase(e.phase.Value()) == cluster.Deleted {
+		return nil
+	}
+	return slices.Compact([]holder{{org: e.org.Value()}, {e.org.Value(), e.ownerID.Value()}})
+}
+
+// count adds an entry to the sums or, with a sign of -1, takes it out.
+func (x *fleetIndex) count(entry *indexEntry, sign int) {
+	for _, holder := range entry.holders() {
+		x.held[holder] = x.held[holder].Plus(cluster.QuotaAmount{Clusters: sign * entry.held.Clusters, Nodes: sign * entry.held.Nodes})
+	}
+}
+
+// readIndex brings the index up to date, and reads it. Inside a Write, it has what was there before that transaction,
+// which no other writer can change meanwhile.
+func (s *Store) readIndex(ctx context.Context, read func(*fleetIndex)) error {
+	index := s.index.Load()
+	if err := index.refresh(ctx, s.Queries); err != nil {
+		return err
+	}
+	index.mu.RLock()
+	defer index.mu.RUnlock()
+	read(index)
 	return nil
 }
 
@@ -166,39 +209,23 @@ func (q Queries) rangesChangedAfter(ctx context.Context, change int64) (map[stri
 }
 
 // UsedRanges returns the address ranges of all clusters in all orgs, except those of one cluster.
-// Inside a Write it returns the ranges from before that transaction, which no other writer can change meanwhile.
-func (s *Store) UsedRanges(ctx context.Context, exceptClusterID string) ([]cluster.UsedRange, error) {
-	index := s.index.Load()
-	if err := index.refresh(ctx, s.Queries); err != nil {
-		return nil, err
-	}
-	index.mu.RLock()
-	defer index.mu.RUnlock()
-	used := make([]cluster.UsedRange, 0, len(index.entries))
-	for _, entry := range index.entries {
-		if entry.id == exceptClusterID {
-			continue
+func (s *Store) UsedRanges(ctx context.Context, exceptClusterID string) (used []cluster.UsedRange, err error) {
+	err = s.readIndex(ctx, func(index *fleetIndex) {
+		used = make([]cluster.UsedRange, 0, len(index.entries))
+		for _, entry := range index.entries {
+			if entry.id == exceptClusterID {
+				continue
+			}
+			for _, r := range entry.ranges {
+				used = append(used, cluster.UsedRange{Org: entry.org.Value(), Cluster: entry.name, Prefix: r.Prefix, Exclusive: r.Exclusive})
+			}
 		}
-		for _, r := range entry.ranges {
-			used = append(used, cluster.UsedRange{Org: entry.org.Value(), Cluster: entry.name, Prefix: r.Prefix, Exclusive: r.Exclusive})
-		}
-	}
-	return used, nil
+	})
+	return used, err
 }
 
-// Listings returns the clusters of some orgs that are not deleted, by name. Inside a Write, it is like UsedRanges.
-func (s *Store) Listings(ctx context.Context, orgs ...string) (listings []Listing, err error) {
-	index := s.index.Load()
-	if err := index.refresh(ctx, s.Queries); err != nil {
-		return nil, err
-	}
-	index.mu.RLock()
-	defer index.mu.RUnlock()
-	for i := range index.entries {
-		entry := &index.entries[i]
-		if cluster.Phase(entry.phase.Value()) != cluster.Deleted && slices.Contains(orgs, entry.org.Value()) {
-			listings = append(listings, entry.listing())
-		}
-	}
-	return listings, nil
+// Listings returns the clusters of some orgs that are not deleted, by name.
+func (s *Store) Listings(ctx context.Context, orgs ...string) ([]Listing, error) {
+	listings, _, err := s.Matching(ctx, FleetQuery{Orgs: orgs})
+	return listings, err
 }

@@ -15,10 +15,10 @@ const notificationRetention = 30 * 24 * time.Hour
 // NotificationAdded is the topic that is notified when a notification has been stored.
 const NotificationAdded Topic = "announced"
 
-const notificationColumns = `org, number, happened_at, event, cluster, request_id, headline, detail`
+const notificationColumns = `org, number, happened_at, event, cluster, request_id, headline, detail, rollout_id`
 
 func notificationFields(n *cluster.Notification) []any {
-	return []any{&n.Org, &n.Number, millis{&n.Time}, &n.Event, &n.Cluster, &n.RequestID, &n.Headline, &n.Detail}
+	return []any{&n.Org, &n.Number, millis{&n.Time}, &n.Event, &n.Cluster, &n.RequestID, &n.Headline, &n.Detail, &n.RolloutID}
 }
 
 // storedNotification is a notification with what decides who gets it, and when.
@@ -52,13 +52,18 @@ func (tx *Tx) addNotification(ctx context.Context, actor cluster.Person, cluster
 	if c.ReadOnly() && entry.Kind != cluster.RequestEntry {
 		return nil
 	}
-	requester, err := one(ctx, tx.Queries, "request", single[string], `SELECT COALESCE(MAX(requester_id), '') FROM requests WHERE id = $1`,
-		cmp.Or(entry.RequestID, c.LastRequestID))
+	r, err := oneOrZero(ctx, tx.Queries, func(r *cluster.Request) []any { return []any{&r.Requester.ID, &r.RolloutID} },
+		`SELECT requester_id, rollout_id FROM requests WHERE id = $1`, cmp.Or(entry.RequestID, c.LastRequestID))
 	if err != nil {
 		return err
 	}
-	owner := requester
-	if entry.Kind == cluster.ExpiryEntry {
+	// A rollout tells of its own end, and would otherwise send one for each of its clusters.
+	if r.RolloutID != "" && entry.NotificationKind() == cluster.BecameReady {
+		return nil
+	}
+	owner := r.Requester.ID
+	// Whoever ran a rollout is not the one to hear of a cluster's later troubles.
+	if entry.Kind == cluster.ExpiryEntry || entry.Kind != cluster.RequestEntry && (r.RolloutID != "" || c.OwnerName != "") {
 		owner = c.OwnerID
 	}
 	notification := storedNotification{ownerID: owner, actorID: actor.ID, Notification: cluster.Notification{
@@ -70,16 +75,20 @@ func (tx *Tx) addNotification(ctx context.Context, actor cluster.Person, cluster
 			return err
 		}
 	}
+	return tx.saveNotification(ctx, notification)
+}
+
+func (tx *Tx) saveNotification(ctx context.Context, notification storedNotification) (err error) {
 	if err := tx.exec(ctx, `DELETE FROM notices WHERE happened_at < $1`, millis{new(tx.Now.Add(-notificationRetention))}); err != nil {
 		return err
 	}
-	notification.Number, err = tx.nextNotificationNumber(ctx, c.Org)
+	notification.Number, err = tx.nextNotificationNumber(ctx, notification.Org)
 	if err != nil {
 		return err
 	}
-	tx.notify(NotificationAdded, OrgTopic(c.Org))
+	tx.notify(NotificationAdded, OrgTopic(notification.Org))
 	return tx.exec(ctx, `INSERT INTO notices (`+storedNotificationColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`, storedNotificationFields(&notification)...)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`, storedNotificationFields(&notification)...)
 }
 
 func (tx *Tx) nextNotificationNumber(ctx context.Context, org string) (int64, error) {
@@ -99,7 +108,11 @@ func notificationFilter(inbox RequestQuery) *filter {
 	own := `owner_id = ` + user + ` AND event <> ` + needed
 	followed := `event = ` + commented + ` AND EXISTS (
 		SELECT 1 FROM audit a WHERE a.request_id = notices.request_id AND a.actor_id = ` + user + ` AND a.happened_at <= notices.happened_at)`
-	f.and(`(` + toApprove + ` OR ` + own + ` OR ` + followed + `)`)
+	// A rollout has one for each of its orgs, and a user is shown one of those.
+	ofRollout := `rollout_id <> '' AND (` + anyOf(f, "org", inbox.AdminOf) + ` OR owner_id = ` + user + `) AND NOT EXISTS (
+		SELECT 1 FROM notices other WHERE other.happened_at = notices.happened_at AND other.rollout_id = notices.rollout_id
+		AND other.org < notices.org AND (` + anyOf(f, "other.org", inbox.AdminOf) + ` OR other.owner_id = ` + user + `))`
+	f.and(`(` + toApprove + ` OR ` + own + ` AND rollout_id = '' OR ` + followed + ` OR ` + ofRollout + `)`)
 	f.and(`NOT folded AND (event <> ` + commented + ` OR actor_id <> ` + user + `)`)
 	return f
 }

@@ -102,3 +102,9 @@ func (tx *Tx) NoteDelay(ctx context.Context, r cluster.Request) error {
 	tx.notify(ClusterTopic(r.ClusterID))
 	return tx.exec(ctx, `UPDATE requests SET outcome = $2, held_up = $3 WHERE id = $1`, r.ID, r.Outcome, r.HeldUp)
 }
+
+// SaveHold stores until when a window or a freeze holds a request, or why it no longer does.
+func (tx *Tx) SaveHold(ctx context.Context, r cluster.Request) error {
+	return tx.exec(ctx, `UPDATE requests SET held_until = $2, window_override = $3 WHERE id = $1`,
+		r.ID, millisOrNull{&r.HeldUntil}, r.WindowOverride)
+}

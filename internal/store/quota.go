@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"net/netip"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -94,10 +95,14 @@ func (tx *Tx) Recount(ctx context.Context, c cluster.Cluster, plans ...cluster.P
 }
 
 // QuotaUsage sums the quota that an org's clusters use, leaving out one cluster. With an ownerID, it counts only that user's clusters.
-func (q Queries) QuotaUsage(ctx context.Context, org, ownerID, exceptClusterID string) (cluster.QuotaAmount, error) {
-	var f filter
-	f.and("org = " + f.arg(org) + " AND phase <> 'Deleted' AND id <> " + f.arg(exceptClusterID))
-	f.equalIfSet("owner_id", ownerID)
-	return one(ctx, q, "sum", amountFields,
-		`SELECT COALESCE(SUM(held_clusters), 0), COALESCE(SUM(held_nodes), 0) FROM clusters`+f.where(), f.args...)
+func (s *Store) QuotaUsage(ctx context.Context, org, ownerID, exceptClusterID string) (used cluster.QuotaAmount, err error) {
+	err = s.readIndex(ctx, func(index *fleetIndex) {
+		wanted := holder{org, ownerID}
+		used = index.held[wanted]
+		if own := index.byID[exceptClusterID]; own != nil && slices.Contains(own.holders(), wanted) {
+			used.Clusters -= own.held.Clusters
+			used.Nodes -= own.held.Nodes
+		}
+	})
+	return used, err
 }

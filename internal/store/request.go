@@ -12,7 +12,7 @@ import (
 
 const requestColumns = `id, cluster_id, org, state, requester_id, requester_name, requester_email, reason, spec, plan, digest,
 	findings, unchecked, approvals_needed, outcome, commit_hash, created_at, changed_at, rule_name, changes_requested, commit_url,
-	pull_request, attempted, stop, held_up, resubmits`
+	pull_request, attempted, stop, held_up, resubmits, rollout_id, held_until, window_override`
 
 const selectRequests = `SELECT ` + requestColumns + ` FROM requests`
 
@@ -21,7 +21,7 @@ func requestFields(r *cluster.Request) []any {
 		&r.ID, &r.ClusterID, &r.Spec.Org, &r.State, &r.Requester.ID, &r.Requester.Name, &r.Requester.Email, &r.Reason,
 		asJSON{&r.Spec}, asJSON{&r.Plan}, &r.Digest, asJSON{&r.Findings}, &r.Unchecked, &r.ApprovalsNeeded,
 		&r.Outcome, &r.Commit, millis{&r.CreatedAt}, millis{&r.ChangedAt}, &r.Rule, &r.ChangesRequested, &r.CommitURL, asJSON{&r.PullRequest},
-		&r.Attempted, asJSON{&r.Stop}, &r.HeldUp, &r.Resubmits,
+		&r.Attempted, asJSON{&r.Stop}, &r.HeldUp, &r.Resubmits, &r.RolloutID, millisOrNull{&r.HeldUntil}, &r.WindowOverride,
 	}
 }
 
@@ -119,9 +119,10 @@ func (tx *Tx) PutRequest(ctx context.Context, r cluster.Request, template cluste
 	}
 	return tx.exec(ctx, `INSERT INTO requests (`+requestColumns+`, template_hash)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26,
-			$27)
+			$27, $28, $29, $30)
 		ON CONFLICT (id) DO UPDATE SET reason = $8, spec = $9, plan = $10, digest = $11, findings = $12, unchecked = $13,
-			approvals_needed = $14, rule_name = $19, template_hash = $27`, append(requestFields(&r), hash)...)
+			approvals_needed = $14, rule_name = $19, rollout_id = $27, held_until = $28, window_override = $29, template_hash = $30`,
+		append(requestFields(&r), hash)...)
 }
 
 // SavePlan replaces a request's stored plan and digest, for a request that is sent back to be approved again.

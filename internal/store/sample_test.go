@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/cost"
 	"slipway.dev/slipway/internal/expect"
 	"slipway.dev/slipway/internal/store"
 )
@@ -27,6 +28,8 @@ func sample(t *testing.T) string {
 	write(t, db, func(tx *store.Tx) error {
 		c, err := addCluster(ctx, tx, "acme", "web")
 		must(t, err)
+		snapshot, err := tx.PutSnapshot(ctx, cluster.Template{Name: "small"})
+		must(t, err)
 		r := cluster.Request{
 			ID: "r", ClusterID: c.ID, State: cluster.Approved, Requester: ann.Person, Plan: plan, CreatedAt: tx.Now,
 			Spec: cluster.Spec{Org: "acme", Name: "web", Values: sampleValues}, Approvals: []cluster.Approval{{Person: ann.Person, At: tx.Now}},
@@ -42,6 +45,8 @@ func sample(t *testing.T) string {
 			tx.SaveObjectStatus(ctx, c.ID, cluster.ObjectStatus{Ref: ref, UID: "uid"}), tx.SaveWarningCount(ctx, c.ID, "uid", 3),
 			tx.NoteWatched(ctx, "hub"), tx.AddGap(ctx, "other", cluster.WatchGap{From: tx.Now, To: tx.Now}),
 			tx.SetCursors(ctx, []store.NotificationCursor{{Receiver: "chat", Org: "acme"}}, tx.Now),
+			tx.SaveRollout(ctx, cluster.Rollout{ID: "roll"}), tx.SaveMember(ctx, "roll", cluster.Member{ClusterID: c.ID}),
+			tx.AddRolloutPlan(ctx, "roll", c.ID, store.StoredPlan{Snapshot: snapshot}), tx.AddRolloutCost(ctx, "roll", "acme", cost.Change{}),
 			tx.AppendEntries(ctx, c.ID, cluster.Entry{Kind: cluster.ExpiryEntry, Type: cluster.Expiring}),
 		))
 		c.Revision, c.Progress = 1, cluster.Progress{Phase: cluster.Provisioning, Since: tx.Now, Limit: time.Hour}

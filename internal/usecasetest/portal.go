@@ -27,6 +27,7 @@ import (
 	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/request"
+	"slipway.dev/slipway/internal/rollout"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/schemas"
 )
@@ -38,6 +39,7 @@ type Portal struct {
 	Store    *store.Store
 	Requests *request.Service
 	Fleet    *fleet.Service
+	Rollouts *rollout.Service
 
 	t   *testing.T
 	ctx context.Context
@@ -155,6 +157,7 @@ func (p *Portal) Reload() error {
 	}
 	p.Requests = &request.Service{Platform: parts, Started: p.started}
 	p.Fleet = &fleet.Service{Platform: parts, Identity: &identity.Service{Config: cfg, Store: p.Store}}
+	p.Rollouts = &rollout.Service{Platform: parts, Requests: p.Requests, Fleet: p.Fleet}
 	p.worker = &delivery.Worker{
 		Store: p.Store, Targets: parts.Targets, Drivers: allDrivers, Gate: p.Requests, Log: p.log(),
 		RequestURL: func(r cluster.Request) string { return cfg.URL + "/" + r.ID },

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
@@ -15,6 +16,7 @@ import (
 	"slipway.dev/slipway/internal/health"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/request"
+	"slipway.dev/slipway/internal/rollout"
 	"slipway.dev/slipway/internal/values"
 	"slipway.dev/slipway/web/limit"
 )
@@ -27,6 +29,7 @@ type Services struct {
 	Identity *identity.Service
 	Requests *request.Service
 	Fleet    *fleet.Service
+	Rollouts *rollout.Service
 	Health   *health.Service
 }
 
@@ -70,6 +73,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	registerAt(h, api, "get-health", http.MethodGet, apitypes.Prefix+"/health", http.StatusOK, h.health)
 	registerAt(h, open, "get-openapi", http.MethodGet, apitypes.Prefix+"/openapi.json", http.StatusOK, document(api))
 
+	h.registerRollouts(api)
 	register(h, api, "list-templates", http.MethodGet, "/templates", http.StatusOK, h.listTemplates)
 	register(h, api, "get-template", http.MethodGet, "/templates/{template}", http.StatusOK, h.getTemplate)
 	register(h, api, "suggest-templates", http.MethodPost, "/suggestions", http.StatusOK, h.suggestTemplates)
@@ -85,6 +89,8 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	register(h, api, "get-cost", http.MethodGet, "/cost", http.StatusOK, h.getOrgCost)
 	register(h, api, "withdraw-request", http.MethodPost, "/requests/{id}/withdraw", http.StatusOK, h.decide(apitypes.Withdraw))
 	register(h, api, "retry-request", http.MethodPost, "/requests/{id}/retry", http.StatusOK, h.decide(apitypes.Retry))
+	register(h, api, "override-window", http.MethodPost, "/requests/{id}/override-window", http.StatusOK, h.decide(apitypes.OverrideWindow))
+	register(h, api, "transfer-cluster", http.MethodPost, "/clusters/{name}/transfer", http.StatusNoContent, h.transfer)
 	register(h, api, "search-audit", http.MethodGet, "/audit", http.StatusOK, h.audit)
 	register(h, api, "list-clusters", http.MethodGet, "/clusters", http.StatusOK, h.listClusters)
 	register(h, api, "get-cluster", http.MethodGet, "/clusters/{name}", http.StatusOK, h.getCluster)
@@ -127,6 +133,9 @@ func registerAt[In, Out any](h *handlers, api huma.API, id, method, path string,
 		op.Security = []map[string][]string{{}}
 	} else if method == http.MethodPost {
 		op.Parameters = []*huma.Param{keyParameter()}
+	}
+	if method == http.MethodGet && strings.HasSuffix(path, "/clusters") {
+		op.Middlewares = huma.Middlewares{h.refuseUnknownFilters}
 	}
 	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
 		caller := identity.CallerFrom(ctx)

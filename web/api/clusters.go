@@ -2,9 +2,16 @@ package api
 
 import (
 	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/fleet"
 	"slipway.dev/slipway/internal/identity"
 )
@@ -20,7 +27,8 @@ func objectOf(s cluster.ObjectStatus) apitypes.Object {
 	return apitypes.Object{Ref: s.Ref, Conditions: s.Conditions}
 }
 
-func clusterOf(c fleet.Cluster) apitypes.Cluster {
+// ClusterOf returns a cluster as the API and its exports show it.
+func ClusterOf(c fleet.Cluster) apitypes.Cluster {
 	return apitypes.Cluster{
 		ID:        c.ID,
 		Name:      c.Name,
@@ -40,7 +48,52 @@ func clusterOf(c fleet.Cluster) apitypes.Cluster {
 		CreatedBy: c.CreatedBy,
 		CreatedAt: c.CreatedAt,
 		ExpiresAt: c.Expiry.DueAt(),
+
+		Owner: c.Owner(), AllLabels: c.Labels, Nodes: c.Nodes, Support: string(c.Support.State), TemplateChanged: c.TemplateChanged,
 	}
+}
+
+func listedClusterOf(c fleet.Cluster) apitypes.ListedCluster {
+	return apitypes.ListedCluster{Cluster: ClusterOf(c), Labels: c.Labels}
+}
+
+// CheckFilters refuses a query with a parameter that is not known. Ignoring a misspelt filter would select every cluster.
+func CheckFilters(query url.Values, more ...string) error {
+	known := slices.Concat([]string{
+		"q", "template", "target", "version", "phase", "stuck", "selector", "owner", "support", "behind", "sort", "after",
+	}, more)
+	for name, given := range query {
+		if !slices.Contains(known, name) {
+			return cluster.Refuse(cluster.Malformed, "There is no filter %q. The filters are %s.", name, strings.Join(known, ", "))
+		}
+		if len(given) > 1 {
+			return cluster.Refuse(cluster.Malformed, "The filter %s is given twice.", name)
+		}
+	}
+	return nil
+}
+
+func (h *handlers) refuseUnknownFilters(ctx huma.Context, next func(huma.Context)) {
+	r, w := humachi.Unwrap(ctx)
+	query, unreadable := url.ParseQuery(r.URL.RawQuery)
+	err := CheckFilters(query, "limit")
+	if unreadable != nil {
+		err = cluster.Refuse(cluster.Malformed, "The query cannot be read: %v.", unreadable)
+	}
+	if err != nil {
+		ProblemFor(r.Context(), h.log, err).Write(w)
+		return
+	}
+	next(ctx)
+}
+
+type transferInput struct {
+	ClusterPath
+	Body apitypes.Transfer
+}
+
+func (h *handlers) transfer(ctx context.Context, caller identity.Caller, in *transferInput) (*struct{}, error) {
+	return nil, h.Requests.Transfer(ctx, caller, in.Org, in.Name, in.Body.Owner)
 }
 
 type listClustersInput struct {
@@ -50,24 +103,21 @@ type listClustersInput struct {
 
 func (h *handlers) listAllClusters(
 	ctx context.Context, caller identity.Caller, in *apitypes.ClusterFilter,
-) (*reply[apitypes.List[apitypes.Cluster]], error) {
+) (*reply[apitypes.List[apitypes.ListedCluster]], error) {
 	return h.listClusters(ctx, caller, &listClustersInput{ClusterFilter: *in})
 }
 
 func (h *handlers) listClusters(
 	ctx context.Context, caller identity.Caller, in *listClustersInput,
-) (*reply[apitypes.List[apitypes.Cluster]], error) {
+) (*reply[apitypes.List[apitypes.ListedCluster]], error) {
 	page, err := h.Fleet.List(ctx, caller, in.Org, fleet.Query{
-		Search:   in.Search,
-		Template: in.Template,
-		Target:   in.Target,
-		Version:  in.Version,
-		Phase:    in.Phase,
-		Stuck:    in.Stuck,
-		After:    in.After,
-		Limit:    min(in.Limit, maxPageSize),
+		Filter: fleet.Filter{
+			Search: in.Search, Template: in.Template, Target: in.Target, Version: in.Version, Phase: in.Phase, Stuck: in.Stuck,
+			Selector: in.Selector, Owner: in.Owner, Support: config.SupportState(in.Support), Behind: in.Behind,
+		},
+		Sort: in.Sort, After: in.After, Limit: min(in.Limit, maxPageSize),
 	})
-	return listOf(page.Items, page.Next, clusterOf), err
+	return listOf(page.Items, page.Next, listedClusterOf), err
 }
 
 // ClusterPath holds the URL path parameters that name a cluster.
@@ -83,12 +133,11 @@ func (h *handlers) getCluster(ctx context.Context, caller identity.Caller, in *C
 	}
 	removal, err := h.Fleet.DeletionProgress(ctx, caller, in.Org, in.Name)
 	return &reply[apitypes.ClusterDetail]{apitypes.ClusterDetail{
-		Cluster:         clusterOf(c.Cluster),
-		Chosen:          chosenOf(c.Current.Spec),
-		LastRequest:     c.Last.ID,
-		TemplateChanged: c.TemplateChanged,
-		Leftovers:       removal.Left,
-		Endpoints:       endpointsOf(c.Access),
-		Objects:         convertAll(c.Objects, objectOf),
+		Cluster:     ClusterOf(c.Cluster),
+		Chosen:      chosenOf(c.Current.Spec),
+		LastRequest: c.Last.ID,
+		Leftovers:   removal.Left,
+		Endpoints:   endpointsOf(c.Access),
+		Objects:     convertAll(c.Objects, objectOf),
 	}}, err
 }

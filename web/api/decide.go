@@ -28,6 +28,8 @@ func (s Services) Decide(
 		return s.Requests.RequestChanges(ctx, caller, org, id, decision.Digest, decision.Reason)
 	case apitypes.Withdraw:
 		return s.Requests.Withdraw(ctx, caller, org, id)
+	case apitypes.OverrideWindow:
+		return s.Requests.OverrideWindow(ctx, caller, org, id, decision.Reason)
 	case apitypes.Retry:
 		return s.Requests.Retry(ctx, caller, org, id)
 	}

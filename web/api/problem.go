@@ -22,6 +22,7 @@ var statuses = map[cluster.ErrorCode]int{
 	cluster.NotFound:        http.StatusNotFound,
 	cluster.Conflict:        http.StatusConflict,
 	cluster.TooLarge:        http.StatusRequestEntityTooLarge,
+	cluster.Malformed:       http.StatusBadRequest,
 	cluster.Invalid:         http.StatusUnprocessableEntity,
 }
 

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"time"
 
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/cluster"
@@ -33,11 +34,20 @@ func requestOf(r cluster.Request) apitypes.Request {
 		ChangesRequested: r.ChangesRequested,
 		Lifetime:         r.Plan.Lifetime.String(),
 		Allocations:      allocationsOf(r.Spec),
+		Rollout:          r.RolloutID,
+		HeldUntil:        heldUntil(r),
 		HeldUp:           r.HeldUp,
 		Stopping:         r.Stopping(),
 		CommitURL:        r.CommitURL,
 		PullRequest:      pullRequestOf(r.PullRequest),
 	}
+}
+
+func heldUntil(r cluster.Request) time.Time {
+	if !r.HeldAt(time.Now()) {
+		return time.Time{}
+	}
+	return r.HeldUntil
 }
 
 // RequestPath holds the URL path parameters that name a request.

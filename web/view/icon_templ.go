@@ -15,6 +15,7 @@ var icons = map[string]string{
 	"catalog":  "M3 3h5.5v5.5H3zM11.5 3H17v5.5h-5.5zM3 11.5h5.5V17H3zM14.25 11.5V17M11.5 14.25H17",
 	"inbox":    "M2.5 11 5 4h10l2.5 7v5h-15zM2.5 11H7l1 2h4l1-2h4.5",
 	"requests": "M5 2.5h7L15.5 6v11.5H5zM8 9.5h4.5M8 13h4.5",
+	"waves":    "M3 16v-3M7.7 16v-6M12.3 16V7M17 16V4",
 	"bell":     "M3.5 14.5h13L15 12V8a5 5 0 0 0-10 0v4zM8.5 17h3",
 	"audit":    "M3.5 5h1M7.5 5h9M3.5 10h1M7.5 10h9M3.5 15h1M7.5 15h9",
 	"pulse":    "M2.5 10.5H6l2.2-6 3.6 11 2.2-5h3.5",
@@ -56,7 +57,7 @@ func Icon(name string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(icons[name]).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/icon.templ`, Line: 27, Col: 79}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/view/icon.templ`, Line: 28, Col: 79}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -30,6 +30,9 @@ func copyPath(org, template, kind, original string) string {
 // RequestPath is the address of a request.
 func RequestPath(org, id string) string { return orgPath(org) + "/requests/" + url.PathEscape(id) }
 
+// RolloutPath is the address of a rollout.
+func RolloutPath(id string) string { return "/rollouts/" + url.PathEscape(id) }
+
 // ClusterPath is the address of a cluster.
 func ClusterPath(org, name string) string { return orgPath(org) + "/clusters/" + url.PathEscape(name) }
 

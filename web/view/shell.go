@@ -15,6 +15,7 @@ const (
 	CatalogSection       Section = "/catalog"
 	InboxSection         Section = "/inbox"
 	RequestsSection      Section = "/requests"
+	RolloutsSection      Section = "/rollouts"
 	NotificationsSection Section = "/notifications"
 	AuditSection         Section = "/audit"
 	AdminSection         Section = "/admin"
@@ -47,7 +48,7 @@ type Head struct {
 // link returns the address of a section for one org, or for all if org is empty.
 func (s Shell) link(section Section, org string) string {
 	switch {
-	case org == "" || section == InboxSection || section == NotificationsSection || section == AdminSection:
+	case org == "" || slices.Contains([]Section{InboxSection, RolloutsSection, NotificationsSection, AdminSection}, section):
 		return string(section)
 	case section == CatalogSection:
 		return CatalogPath(org)
@@ -81,3 +82,5 @@ func (s Shell) canRequest() bool {
 	}
 	return slices.ContainsFunc(s.Memberships, func(m policy.Membership) bool { return m.CanRequest })
 }
+
+func (s Shell) canRollOut() bool { return s.PlatformAdmin || s.canRequest() }

@@ -23,7 +23,7 @@ func reconcileTopology(s *sim.Step, cluster *sim.Object) (sim.Condition, error) 
 			fmt.Sprintf("failed to retrieve ClusterClass %s/%s: ClusterClass.%s %q not found", namespace, name, group, name)), nil
 	}
 	shape := shapeOf(s, cluster, class)
-	if sim.OutcomeOf(cluster) == sim.Fail && sim.Text(cluster, "spec", "controlPlaneRef", "name") == "" {
+	if sim.OutcomeOf(cluster) == sim.Fail {
 		refusal := quotaRefusal(cluster, shape.controlPlane)
 		return sim.False(topologyReconciled, "ReconcileFailed", refusal), s.Warn(cluster, "TopologyCreateFailed", refusal)
 	}

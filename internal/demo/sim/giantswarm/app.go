@@ -54,7 +54,7 @@ func stepApp(s *sim.Step, app *sim.Object) error {
 		return report(s, app, "pending-install", "", c.version)
 	case c.release != "" && s.Get(Release, "", provider+"-"+c.release) == nil:
 		return report(s, app, "failed", fmt.Sprintf("the hub has no Release %s-%s", provider, c.release), c.version)
-	case cluster == nil && sim.OutcomeOf(app) == sim.Fail:
+	case sim.OutcomeOf(app) == sim.Fail:
 		reason := `admission webhook "validate.kyverno.svc-fail" denied the request: ` +
 			fmt.Sprintf("Cluster %s would exceed the organization's quota of clusters", app.GetName())
 		return report(s, app, "failed", reason, c.version)

@@ -113,6 +113,10 @@ func power(s *sim.Step, cd *sim.Object) error {
 		waiting := sim.False("Ready", "WaitingForNodes", "Waiting for nodes to be ready")
 		return report(s, cd, sim.Map{"powerState": "WaitingForNodes"}, awake, waiting)
 	}
+	if outcomeOf(s, cd) == sim.Fail {
+		lost := sim.True("Unreachable", "ErrorConnectingToCluster", "The cluster's API server does not answer")
+		return report(s, cd, sim.Map{"powerState": "Running"}, awake, lost, sim.True("Ready", "Running", "Cluster is running"))
+	}
 	return report(s, cd, sim.Map{"powerState": "Running"}, awake,
 		sim.False("Unreachable", "ClusterReachable", "Cluster is reachable"), sim.True("Ready", "Running", "Cluster is running"))
 }

@@ -46,8 +46,13 @@ func stepControlPlane(s *sim.Step, controlPlane *sim.Object) error {
 		return err
 	}
 	status := sim.Map{"ready": false, "id": strings.ReplaceAll(string(controlPlane.GetUID()), "-", "")}
+	wasRunning := ready.Holds() || sim.Field[bool](controlPlane, "status", "initialized")
 	switch outcome := sim.OutcomeOf(owner); {
-	case ready.Holds():
+	case outcome == sim.Fail && wasRunning:
+		status["failureMessage"] = "The AWS account's role can no longer be assumed (simulated)"
+		status["version"], status["initialized"] = sim.Text(controlPlane, "status", "version"), true
+		return report(s, controlPlane, status, sim.False(controlPlaneReady, stateError, "OCM3999"), valid)
+	case wasRunning:
 	case ready.Type == "":
 		return report(s, controlPlane, status, sim.False(controlPlaneReady, stateValidating, ""), valid)
 	case ready.Reason == stateValidating, outcome == sim.Slow:
