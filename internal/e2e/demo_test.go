@@ -95,6 +95,7 @@ func TestEveryBackEndInTheDemo(t *testing.T) {
 	shareDemo(t, demo.Options{}, map[string]func(*testing.T, demotest.Demo){
 		"from form to outcome":   eachBackEndFromFormToOutcome,
 		"changes after creation": changesAfterCreation,
+		"a rollout":              rolloutOverEveryBackEnd,
 		"earned status":          statesOfClusterAPIBackEnds,
 	})
 }

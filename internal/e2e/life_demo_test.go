@@ -77,11 +77,9 @@ func changesAfterCreation(t *testing.T, d demotest.Demo) {
 
 		tab.Visit(d.URL + "/clusters?version=v1.33.5")
 		equal(t, "a cluster of another version shows", tab.Eval(`document.querySelector("#fleet").textContent.includes("storefront")`), "false")
-		tab.ClickThrough("a", "Upgrade all on this page")
-		tab.See(".card", "acme/payments-staging")
 		tab.Visit(d.URL + "/clusters")
-		tab.Click(`[aria-label="Upgrade payments-staging"]`, "")
-		tab.Click(`[aria-label="Upgrade storefront"]`, "")
+		tab.Click(`[aria-label="Tick payments-staging"]`, "")
+		tab.Click(`[aria-label="Tick storefront"]`, "")
 		tab.Inspect("upkeep-fleet")
 		tab.ClickThrough("button", "Upgrade the ticked")
 		tab.See(".card", "version: v1.33.5 -> v1.34.1")

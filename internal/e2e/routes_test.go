@@ -151,6 +151,43 @@ var routeRights = map[string]rights{
 	"POST /api/v1/orgs/{org}/adopt/preview": {401, 404, 404, 403, 403, 422, 403},
 	"POST /api/v1/orgs/{org}/adopt":         {401, 404, 404, 403, 403, 422, 403},
 
+	"GET /clusters.csv":                  anyOrgPage,
+	"GET /approvals":                     anyOrgPage,
+	"POST /approvals":                    {401, 403, 404, 200, 200, 200, 200},
+	"GET /adoptions":                     anyOrgPage,
+	"POST /adoptions":                    {401, 403, 404, 200, 200, 200, 200},
+	"GET /rollouts":                      anyOrgPage,
+	"GET /rollouts/new":                  {303, 403, 200, 403, 200, 200, 200},
+	"POST /rollouts/new":                 {401, 403, 404, 403, 200, 200, 200},
+	"GET /rollouts/{id}":                 {303, 403, 404, 200, 200, 200, 200},
+	"POST /rollouts/{id}/approve":        {401, 403, 404, 403, 403, 303, 303},
+	"POST /rollouts/{id}/reject":         {401, 403, 404, 403, 403, 303, 303},
+	"POST /rollouts/{id}/abort":          {401, 403, 404, 403, 303, 303, 303},
+	"POST /rollouts/{id}/skip":           {401, 403, 404, 403, 303, 303, 303},
+	"GET /api/v1/rollouts":               ownData,
+	"POST /api/v1/rollouts":              {401, 404, 404, 403, 201, 201, 201},
+	"POST /api/v1/rollouts/preview":      {401, 404, 404, 403, 200, 200, 200},
+	"GET /api/v1/rollouts/{id}":          orgData,
+	"POST /api/v1/rollouts/{id}/approve": {401, 404, 404, 403, 403, 200, 200},
+	"POST /api/v1/rollouts/{id}/reject":  {401, 404, 404, 403, 403, 200, 200},
+	"POST /api/v1/rollouts/{id}/abort":   {401, 404, 404, 403, 200, 200, 200},
+	"POST /api/v1/rollouts/{id}/skip":    {401, 404, 404, 403, 200, 200, 200},
+
+	"GET /api/v1/rollouts/{id}/clusters/{org}/{name}":  orgData,
+	"POST /orgs/{org}/clusters/{name}/transfer":        {401, 404, 404, 403, 303, 303, 303},
+	"POST /api/v1/orgs/{org}/clusters/{name}/transfer": {401, 404, 404, 403, 204, 204, 204},
+	// The rollout is pending, and no window holds the request.
+	"POST /rollouts/{id}/pause":                             {401, 403, 404, 403, 409, 409, 409},
+	"POST /rollouts/{id}/resume":                            {401, 403, 404, 403, 409, 409, 409},
+	"POST /rollouts/{id}/retry":                             {401, 403, 404, 403, 409, 409, 409},
+	"POST /rollouts/{id}/override-window":                   {401, 403, 404, 403, 403, 303, 303},
+	"POST /api/v1/rollouts/{id}/pause":                      {401, 404, 404, 403, 409, 409, 409},
+	"POST /api/v1/rollouts/{id}/resume":                     {401, 404, 404, 403, 409, 409, 409},
+	"POST /api/v1/rollouts/{id}/retry":                      {401, 404, 404, 403, 409, 409, 409},
+	"POST /api/v1/rollouts/{id}/override-window":            {401, 404, 404, 403, 403, 200, 200},
+	"POST /orgs/{org}/requests/{id}/override-window":        {401, 404, 404, 403, 403, 409, 409},
+	"POST /api/v1/orgs/{org}/requests/{id}/override-window": {401, 404, 404, 403, 403, 409, 409},
+
 	"GET /api/v1/openapi.json":                        public,
 	"GET /api/v1/orgs/{org}/requests":                 orgData,
 	"POST /api/v1/orgs/{org}/requests":                {401, 404, 404, 403, 201, 201, 403},
@@ -179,6 +216,22 @@ func (s *site) validCall(route, name string) routeCall {
 	form := url.Values{"digest": {r.Digest}, "reason": {"Because"}, "name": {name + "-2"}, "days": {"7"}, "confirm": {name}, "revision": {"1"}}
 	body := fields{"digest": r.Digest}
 	switch {
+	case strings.Contains(path, "/rollouts"):
+		s.as("admin").deliver(r)
+		body = fields{"orgs": []string{"acme"}, "clusters": []string{"acme/" + name}, "change": fields{"labels": fields{"ring": "a"}}}
+		form = url.Values{"org": {"acme"}, "cluster": {"acme/" + name}, "labels": {"ring=a"}, "reason": {"Because"}}
+		if strings.Contains(path, "{id}") {
+			started := dev.startRollout(body)
+			r.ID, body = started.ID, fields{"digest": started.Digest, "reason": "Because", "cluster": "acme/" + name}
+			form.Set("digest", started.Digest)
+		}
+	case strings.HasSuffix(path, "/transfer"):
+		s.as("admin").deliver(r)
+		body, form = fields{"owner": "admin"}, url.Values{"owner": {"admin"}}
+	case strings.HasSuffix(path, "/override-window"):
+		body = fields{"reason": "Because"}
+	case path == "/approvals", path == "/adoptions":
+		form = url.Values{"request": {"acme/" + r.ID}, "cluster": {"acme/" + name}}
 	case strings.HasSuffix(path, "{action}"):
 		s.as("admin").deliver(r)
 		body, path = fields{"answers": fields{"workers.nodes": "3"}}, strings.Replace(path, "{action}", "scale", 1)

@@ -101,7 +101,7 @@ func TestAnOrderThatMakesNoSenseIsRefusedWithItsField(t *testing.T) {
 func TestARolloutWritesNothingThatSingleRequestsCouldNot(t *testing.T) {
 	t.Parallel()
 	var written, held int
-	for seed := range uint64(10) {
+	for seed := range uint64(24) {
 		var byRollout, bySingles []int
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Run("rollout", func(t *testing.T) { run(t, func(t *testing.T, p *Portal) { byRollout = play(t, p, seed, true) }) })
@@ -156,8 +156,8 @@ func play(t *testing.T, p *Portal, seed uint64, asRollout bool) (revisions []int
 	}
 	// What changes between the approval and the wave holds for single requests that are made at the time of the wave.
 	tighten()
-	if loser := []string{dev, admin, viewer, viewer, viewer}[random.IntN(5)]; loser != viewer {
-		p.SetGroups(loser, "acme-viewers")
+	if random.IntN(4) == 0 {
+		p.SetGroups([]string{dev, admin}[random.IntN(2)], "acme-viewers")
 	}
 	for _, name := range names {
 		if draft, err := p.Requests.DraftOfCluster(t.Context(), p.As(dev), acme, name, cluster.Update); err == nil && !asRollout {

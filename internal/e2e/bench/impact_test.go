@@ -13,12 +13,18 @@ import (
 
 // slipway runs the built command line as the platform admin.
 func (r *running) slipway(b *testing.B, args ...string) (string, time.Duration) {
+	return r.slipwayAs(b, r.adminToken, args...)
+}
+
+func (r *running) slipwayAs(b *testing.B, token string, args ...string) (string, time.Duration) {
 	command := exec.Command(filepath.Join(need.Root(), "bin", "slipway"), args...)
-	command.Env = append(os.Environ(), "SLIPWAY_URL="+r.url, "SLIPWAY_TOKEN="+r.adminToken)
+	command.Env = append(os.Environ(), "SLIPWAY_URL="+r.url, "SLIPWAY_TOKEN="+token)
 	start := time.Now()
-	out, err := command.CombinedOutput()
+	var complaints strings.Builder
+	command.Stderr = &complaints
+	out, err := command.Output()
 	if err != nil {
-		b.Fatalf("%v: %s", err, out)
+		b.Fatalf("%v: %s", err, &complaints)
 	}
 	return string(out), time.Since(start)
 }
