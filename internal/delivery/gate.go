@@ -80,7 +80,7 @@ func (w *Worker) checkBeforeWrite(ctx context.Context, target Target, c *leasedJ
 		return &Result{Err: fmt.Errorf("checking the request again: %v", err)} //nolint:errorlint // Its cause is no refusal.
 	case admission.Stop != nil:
 		return &Result{Stop: admission.Stop}
-	case admission.Hold != "" && !request.MayHavePullRequest() && !mayBeHalfWritten(request):
+	case admission.Hold != "" && !request.MayHavePullRequest() && !wasInterrupted(request):
 		return &Result{Err: heldError{admission.Hold, admission.HeldUntil}}
 	case admission.Wait == "", request.State == cluster.AwaitingMerge: // Someone can merge it at any time, so it is still followed.
 		c.job.Live = admission.Live
@@ -93,9 +93,10 @@ func (w *Worker) checkBeforeWrite(ctx context.Context, target Target, c *leasedJ
 	}
 }
 
-// mayBeHalfWritten reports whether a request is better finished than held.
-func mayBeHalfWritten(r cluster.Request) bool {
-	return r.Attempted && !r.Plan.InGit && len(r.Plan.Objects) > 1
+// wasInterrupted reports whether Slipway stopped between a request's objects, so that it is better finished than held.
+// One whose last attempt failed could go on failing for hours, and so waits.
+func wasInterrupted(r cluster.Request) bool {
+	return r.Attempted && !r.HeldUp && r.Outcome == "" && !r.Plan.InGit && len(r.Plan.Objects) > 1
 }
 
 // markAttempted records, before the first write, that there may have been one. It leaves out requests that were withdrawn meanwhile.

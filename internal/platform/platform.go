@@ -40,6 +40,8 @@ type Hub struct {
 // Observer is what is known of a hub from watching it.
 type Observer interface {
 	Status() observe.Status
+	// IsLeader reports whether this replica is the one that records the hub's changes.
+	IsLeader() bool
 	Snapshot() driver.HubSnapshot
 	// Objects returns a cluster's watched objects, with only the fields that its driver reads.
 	Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error)

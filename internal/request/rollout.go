@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/delivery"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
@@ -48,7 +50,7 @@ func (s *Service) DraftOfChange(
 }
 
 // PreviewForRollout previews one cluster's part in a rollout, against its hub and against Git as fetched after a time.
-// The hub's dry run is left to the delivery.
+// The hub's dry run is left until the cluster's wave.
 func (s *Service) PreviewForRollout(ctx context.Context, caller identity.Caller, draft Draft, notBefore time.Time) (Preview, error) {
 	draft.rolloutID = "preview"
 	return s.preview(ctx, caller, draft, readOptions{notBefore: notBefore})
@@ -78,7 +80,34 @@ func (s *Service) Prepare(ctx context.Context, r cluster.Rollout, c cluster.Clus
 		Unchecked: "A rollout leaves that to the delivery.",
 	}
 	prepared.assessment, err = s.assess(ctx, prepared.request, c, prepared.template, readOptions{notBefore: notBefore})
+	if err == nil && stored.Plan.InGit {
+		err = s.dryRunPrepared(ctx, &prepared.request, c)
+	}
 	return prepared, err
+}
+
+// dryRunPrepared refuses a commit that the hub would refuse. A delivery to the hub itself finds that out before it writes.
+func (s *Service) dryRunPrepared(ctx context.Context, r *cluster.Request, c cluster.Cluster) error {
+	hub, watched := s.Hubs[c.Hub]
+	if !watched {
+		r.Unchecked = "Slipway knows no hub behind this target."
+		return nil
+	}
+	current, err := s.Store.Revision(ctx, c.ID, c.Revision)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, platform.ReadTimeout)
+	defer cancel()
+	job := delivery.Job{Plan: r.Plan, Previous: current.Plan, Driver: s.Drivers[c.Driver], UID: c.UIDFor(r.Plan)}
+	dryRun := hub.Target.DryRun(ctx, job, job.Driver)
+	r.Unchecked = dryRun.Unchecked
+	for _, problem := range dryRun.Problems {
+		if problem.Severity == cluster.Blocker {
+			return cluster.Refuse(cluster.Invalid, "Its hub would refuse the change: %s", problem.Message)
+		}
+	}
+	return nil
 }
 
 // Digest is that of the plan that would be requested.

@@ -296,10 +296,18 @@ func (s *Service) Retry(ctx context.Context, caller identity.Caller, id string) 
 		if len(members) == 0 {
 			return cluster.Refuse(cluster.Conflict, "No cluster has failed or been set aside.")
 		}
+		var anyRetried bool
 		for _, member := range members {
-			if err := retry(ctx, tx, id, member); err != nil {
+			// What an admin may have turned down takes an admin's word again, and the requester's own does not count.
+			mayOverrule := caller.MayApprove(member.Org) == nil && caller.ID != r.Requester.ID
+			isRetried, err := retry(ctx, tx, id, member, mayOverrule)
+			if err != nil {
 				return err
 			}
+			anyRetried = anyRetried || isRetried
+		}
+		if !anyRetried {
+			return cluster.Refuse(cluster.Forbidden, "Their requests were rejected or withdrawn, so only another admin can try them again.")
 		}
 		r.State, r.Outcome, r.AcceptedFailures = cluster.RolloutRunning, "", 0
 		return nil
@@ -310,17 +318,19 @@ func mayRetry(member cluster.Member) bool {
 	return member.State == cluster.MemberFailed || member.State == cluster.MemberSetAside
 }
 
-// retry watches a cluster again if it has the change. Otherwise it waits for another request.
-func retry(ctx context.Context, tx *store.Tx, id string, member cluster.Member) error {
+func retry(ctx context.Context, tx *store.Tx, id string, member cluster.Member, mayOverrule bool) (isRetried bool, err error) {
 	member.State, member.Note, member.Since = cluster.MemberChanging, "", tx.Now
 	r, err := tx.Request(ctx, member.Org, member.RequestID)
 	if err != nil && member.RequestID != "" {
-		return err
+		return false, err
+	}
+	if r.State.Declined() && !mayOverrule {
+		return false, nil
 	}
 	if r.State != cluster.Delivered && !r.State.Open() {
 		member.State, member.RequestID = cluster.MemberWaiting, ""
 	}
-	return tx.SaveMember(ctx, id, member)
+	return true, tx.SaveMember(ctx, id, member)
 }
 
 // OverrideWindows lets the requests that a rollout opens from now on go ahead outside maintenance windows, and in freezes.

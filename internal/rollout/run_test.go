@@ -6,9 +6,12 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/expect"
+	"slipway.dev/slipway/internal/hub/hubtest"
 	"slipway.dev/slipway/internal/rollout"
 )
 
@@ -153,5 +156,47 @@ func TestAnUnusedApprovalLapses(t *testing.T) {
 		go p.Rollouts.Run(t.Context(), slog.New(slog.DiscardHandler))
 		p.Wait(time.Second)
 		r.expect(cluster.RolloutAborted, "c1:1:waiting")
+	})
+}
+
+func TestADeclinedCanaryProvesNothingAndTakesAnAdminToRetry(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		create(p, 3)
+		r := start(t, p, dev, labelling("ring", "a", "1", "100%"), admin)
+		r.advance()
+		r.advance()
+		expect.NoError(t, expect.Err(p.Requests.Withdraw(t.Context(), p.As(admin), acme, r.detail().Members[0].RequestID)))
+		r.runFor(4 * time.Second)
+		r.expect(cluster.RolloutRunning, "c1:1:set-aside c2:1:soaking c3:2:waiting")
+		expect.Equal(t, "the requester's retry", cluster.CodeOf(expect.Err(p.Rollouts.Retry(t.Context(), p.As(dev), r.id))), cluster.Forbidden)
+		expect.NoError(t, expect.Err(p.Rollouts.Retry(t.Context(), p.As(admin), r.id)))
+		r.runFor(time.Minute)
+		expect.Equal(t, "done", r.detail().Summary().Counts[cluster.MemberDone], 3)
+	})
+}
+
+func TestNothingIsCommittedThatTheHubWouldRefuse(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		p.Apply(p.Create("c1", git))
+		r := start(t, p, dev, labelling("ring", "a"), admin)
+		p.Hub.Intercept(func(hubtest.Call) error {
+			return apierrors.NewBadRequest("admission webhook denied the request: no rings")
+		})
+		r.runFor(6 * time.Second)
+		r.expect(cluster.RolloutCompleted, "c1:1:set-aside")
+		expect.Contains(t, r.note("c1"), "no rings")
+	})
+}
+
+func TestAnOutageInALongSoakIsNoMissedDeadline(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		create(p, 1)
+		order := labelling("ring", "a")
+		order.Soak, order.Deadline = "1h", "1m"
+		r := start(t, p, dev, order, admin)
+		r.runFor(70 * time.Second)
+		p.SetHubReachable(false)
+		r.runFor(40 * time.Second)
+		r.expect(cluster.RolloutRunning, "c1:1:changing")
 	})
 }

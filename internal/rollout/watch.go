@@ -85,19 +85,29 @@ func (s *Service) progressOf(ctx context.Context, q store.Queries, r cluster.Rol
 	now := s.stateOf(c, request, member)
 	switch now.state {
 	case cluster.MemberChanging:
-		now.overdue = q.Now().Sub(latest(request.CreatedAt, request.HeldUntil, r.ChangedAt)) > r.Pace.Deadline
+		began := latest(member.Since, request.HeldUntil, r.ChangedAt)
+		now.overdue = member.State == cluster.MemberChanging && q.Now().Sub(began) > r.Pace.Deadline
 	case cluster.MemberSoaking:
-		steady, err := q.SteadySince(ctx, c)
-		if err != nil {
+		steady, steadyErr := q.SteadySince(ctx, c)
+		known, knownErr := s.knownUntil(ctx, q, c)
+		if err := cmp.Or(steadyErr, knownErr); err != nil {
 			return now, err
 		}
 		// Time in which nobody was watching does not count.
-		soaked := q.Now().Sub(latest(member.Since, steady, s.Requests.Started))
+		soaked := known.Sub(latest(member.Since, steady, s.Requests.Started))
 		if member.State == cluster.MemberSoaking && soaked >= max(r.Pace.Soak, leastSoak) {
 			now.state = cluster.MemberDone
 		}
 	}
 	return now, nil
+}
+
+// knownUntil returns up to when a cluster's stored phase is known to be true. The replica that records its hub may have died since.
+func (s *Service) knownUntil(ctx context.Context, q store.Queries, c cluster.Cluster) (time.Time, error) {
+	if hub, watched := s.Hubs[c.Hub]; watched && !hub.Observer.IsLeader() {
+		return q.WatchedUntil(ctx, c.Hub)
+	}
+	return q.Now(), nil
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -35,12 +35,17 @@ func (s *Service) fillWave(ctx context.Context, r cluster.Rollout, status store.
 	var blocked []cluster.Member
 	var errs []error
 	var opened int
-	var anyWaits bool
+	var anyWaits, watchedWaits bool
 	for _, member := range waiting {
 		isStalled := status.Opened == 0 && (!anyWaits || s.Store.Now().Sub(r.ChangedAt) > patience)
 		// Later clusters stand in only for a wave that would otherwise have none.
 		if member.Wave > r.Wave && !isStalled || opened == room {
 			break
+		}
+		// A cluster whose health cannot be seen proves nothing for those whose health can.
+		isWatched := check.clusters[member.ClusterID].Hub != ""
+		if member.Wave > r.Wave && watchedWaits && !isWatched {
+			continue
 		}
 		found := check.obstacleTo(member)
 		if found.note == "" {
@@ -59,6 +64,7 @@ func (s *Service) fillWave(ctx context.Context, r cluster.Rollout, status store.
 			continue
 		}
 		anyWaits = anyWaits || !found.lasting
+		watchedWaits = watchedWaits || isWatched && !found.lasting
 		if next, changed := s.afterObstacle(r, member, found); changed {
 			blocked = append(blocked, next)
 		}
@@ -104,7 +110,9 @@ func (s *Service) open(ctx context.Context, r cluster.Rollout, member cluster.Me
 		return obstacle{}, err
 	}
 	prepared, err := s.Requests.Prepare(ctx, r, c, began)
-	if err != nil {
+	if cluster.CodeOf(err) == cluster.Invalid {
+		return obstacle{note: err.Error(), lasting: true}, nil
+	} else if err != nil {
 		return obstacle{}, err
 	}
 	if prepared.Digest() != member.Digest {

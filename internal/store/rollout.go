@@ -122,14 +122,15 @@ func (q Queries) MemberCounts(ctx context.Context, rolloutID string, orgs []stri
 
 // WaveStatus counts what the next step of a rollout depends on.
 type WaveStatus struct {
-	// Opened counts the clusters of the wave that have a request. The others count those of the whole rollout.
+	// Opened counts the clusters of the wave that have a request which has not been declined. The others count those of the whole rollout.
 	Opened, Active, Waiting, Failed int
 }
 
 // WaveStatus counts a rollout's clusters.
 func (q Queries) WaveStatus(ctx context.Context, r cluster.Rollout) (WaveStatus, error) {
 	return one(ctx, q, "rollout", func(s *WaveStatus) []any { return []any{&s.Opened, &s.Active, &s.Waiting, &s.Failed} },
-		`SELECT COUNT(*) FILTER (WHERE wave = $2 AND request_id <> ''), COUNT(*) FILTER (WHERE state IN ('changing', 'soaking')),
+		`SELECT COUNT(*) FILTER (WHERE wave = $2 AND request_id <> '' AND state <> 'set-aside'),
+			COUNT(*) FILTER (WHERE state IN ('changing', 'soaking')),
 			COUNT(*) FILTER (WHERE state = 'waiting'), COUNT(*) FILTER (WHERE state = 'failed')
 		FROM rollout_members WHERE rollout_id = $1`, r.ID, r.Wave)
 }
