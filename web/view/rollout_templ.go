@@ -32,7 +32,7 @@ func memberWords(state cluster.MemberState) string {
 	return capital(strings.ReplaceAll(string(state), "-", " "))
 }
 
-func spanWords(span time.Duration) string {
+func durationWords(span time.Duration) string {
 	if span == 0 || span%time.Minute != 0 {
 		return span.String()
 	}
@@ -1301,11 +1301,11 @@ func rolloutFacts(r rollout.Detail) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Soak time", spanWords(r.Pace.Soak)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fact("Soak time", durationWords(r.Pace.Soak)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Deadline", spanWords(r.Pace.Deadline)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fact("Deadline", durationWords(r.Pace.Deadline)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
