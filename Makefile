@@ -13,7 +13,7 @@ conda = if command -v micromamba >/dev/null; then \
 HUB := $(if $(KUBEBUILDER_ASSETS),,$(TOOLS)/hub/bin/kube-apiserver)
 POSTGRES := $(if $(wildcard /usr/lib/postgresql/*/bin/initdb),,$(TOOLS)/postgres/bin/initdb)
 NODE_TOOLS := .ci/node_modules/.package-lock.json
-TEST_TOOLS := $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(POSTGRES)
+TEST_TOOLS := $(TOOLS)/kubectl/bin/kubectl $(HUB) $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize $(POSTGRES)
 
 # With Go plugins, which Kustomize would offer, the linker keeps all dead code: half as much binary again.
 export GOFLAGS := -tags=kustomize_disable_go_plugin_support $(GOFLAGS)
@@ -50,7 +50,7 @@ conformance: test-tools $(TOOLS)/capi/bin/capi-manager $(TOOLS)/flux/bin/kustomi
 	$(GO_TEST) -run '^TestConformance_' ./internal/e2e
 	$(GO_TEST) $(CONFORMANCE_PACKAGES)
 
-USE_CASES := ./internal/request ./internal/editor ./internal/rollout ./internal/policy/... ./internal/fleet ./internal/identity ./internal/health ./internal/platform
+USE_CASES := ./internal/request ./internal/editor ./internal/rollout ./internal/access ./internal/policy/... ./internal/fleet ./internal/identity ./internal/health ./internal/platform
 fast:
 	@mkdir -p bin
 	go test $(TEST_FLAGS) -coverprofile bin/fast.cover -coverpkg "$$(echo $(USE_CASES) | tr ' ' ,)" $(USE_CASES)
@@ -81,6 +81,9 @@ lint: $(TOOLS)/lint/bin/golangci-lint $(NODE_TOOLS)
 
 $(TOOLS)/hub/bin/kube-apiserver:
 	@$(call conda,hub,kubernetes-server=1.34 etcd)
+
+$(TOOLS)/kubectl/bin/kubectl:
+	@$(call conda,kubectl,kubernetes-client=1.34)
 
 $(TOOLS)/test/bin/gitea $(TOOLS)/test/bin/kustomize:
 	@$(call conda,test,gitea kubernetes-helm kustomize)

@@ -52,7 +52,7 @@ func (s *server) identify(next http.Handler) http.Handler {
 		var err error
 		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 			caller, err = s.Identity.ByToken(r.Context(), strings.TrimSpace(token))
-			if errors.Is(err, identity.ErrUnconfirmed) {
+			if errors.Is(err, identity.ErrUnconfirmed) || errors.Is(err, identity.ErrUntrustedJob) {
 				w.Header().Set("WWW-Authenticate", "Bearer")
 				s.fail(w, r, err)
 				return

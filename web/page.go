@@ -70,7 +70,8 @@ func (s *server) shell(r *http.Request, section view.Section) view.Shell {
 		// Errors are ignored: the page is still useful without the sidebar's counts.
 		shell.Inbox, _ = s.Requests.InboxSize(r.Context(), caller)
 		rollouts, _ := s.Rollouts.Awaiting(r.Context(), caller)
-		shell.Inbox += len(rollouts)
+		forAccess, _ := s.Access.Awaiting(r.Context(), caller)
+		shell.Inbox += len(rollouts) + len(forAccess)
 		shell.Unread, _ = s.Requests.UnreadNotifications(r.Context(), caller)
 	}
 	return shell

@@ -15,6 +15,9 @@ func (s *server) showInbox(w http.ResponseWriter, r *http.Request, caller identi
 		page.Rollouts, err = s.Rollouts.Awaiting(r.Context(), caller)
 	}
 	if err == nil {
+		page.Access, err = s.Access.Awaiting(r.Context(), caller)
+	}
+	if err == nil {
 		s.render(w, r, http.StatusOK, view.Inbox(s.shell(r, view.InboxSection), page))
 	}
 	return err

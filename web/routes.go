@@ -143,6 +143,11 @@ func New(streams context.Context, services Services, publicURL string, log *slog
 	signedIn.Post("/orgs/{org}/clusters/{name}/actions/{action}", s.page(s.reviewAction))
 	signedIn.Post("/orgs/{org}/clusters/{name}/finish-deletion", s.page(s.finishDeletion))
 	signedIn.Post("/orgs/{org}/clusters/{name}/kubeconfig", s.page(s.downloadKubeconfig))
+	signedIn.Get("/orgs/{org}/clusters/{name}/access", s.page(s.showAccess))
+	signedIn.Post("/orgs/{org}/clusters/{name}/access/kubeconfig", s.page(s.downloadPersonalKubeconfig))
+	for path, change := range s.accessChanges() {
+		signedIn.Post("/orgs/{org}/clusters/{name}/access"+path, s.page(s.changeAccess(change)))
+	}
 	signedIn.Get("/orgs/{org}/clusters/{name}/drift/{way}", s.page(s.reviewDrift))
 	signedIn.Get("/orgs/{org}/clusters/{name}/hand-edits/accept", s.page(s.reviewDrift))
 	signedIn.Get("/orgs/{org}/clusters/{name}/adopt", s.page(s.reviewAdoption))

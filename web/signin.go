@@ -64,6 +64,12 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ identity
 		return identity.ErrSignInLapsed
 	}
 	s.setCookie(w, stateCookieFor(state), "", 0)
+	if r.FormValue("error") == "invalid_scope" {
+		if authURL, next, err := s.Identity.RepeatSignIn(r.Context(), state); err == nil {
+			s.setCookie(w, stateCookieFor(next), next, identity.SignInTime)
+			return redirect(w, r, authURL)
+		}
+	}
 	if refusal := r.FormValue("error"); refusal != "" {
 		s.log.Warn("the identity provider refused a sign-in", "error", refusal, "description", r.FormValue("error_description"))
 		return cluster.Refuse(cluster.Unauthenticated, "The identity provider did not sign you in. Its reason is in Slipway's log.")
@@ -81,11 +87,18 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request, _ identity
 	return redirect(w, r, returnTo)
 }
 
-func (s *server) signOut(w http.ResponseWriter, r *http.Request, _ identity.Caller) error {
-	if err := s.Identity.SignOut(r.Context(), s.cookie(r, sessionCookie)); err != nil {
+func (s *server) signOut(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {
+	providerURL, err := s.Identity.SignOutEverywhere(r.Context(), caller, s.cookie(r, sessionCookie))
+	if err != nil {
 		return err
 	}
 	s.setCookie(w, sessionCookie, "", 0)
 	w.Header().Set("Clear-Site-Data", `"storage"`)
-	return redirect(w, r, "/")
+	if providerURL == "" {
+		return redirect(w, r, "/")
+	}
+	// The content security policy lets no form be redirected to another site.
+	w.Header().Set("Refresh", "0; url="+providerURL)
+	s.render(w, r, http.StatusOK, view.SignedOut(s.shell(r, ""), providerURL))
+	return nil
 }

@@ -29,11 +29,13 @@ func addClientCommands(root *cobra.Command) {
 	)
 	for group, commands := range map[string][]*cobra.Command{
 		clustersGroup: {
-			templatesCommand(), createCommand(), updateCommand(), deleteCommand(),
+			templatesCommand(), createCommand(), applyCommand(), updateCommand(), deleteCommand(),
+			actionCommand(), adoptCommand(), driftCommand(), accessCommand(), credentialCommand(),
 			getCommand(), diffCommand(), watchCommand(), kubeconfigCommand(), transferCommand(), rolloutCommand(),
 		},
 		requestsGroup: {
 			requestsCommand(), approveCommand(), rejectCommand(), editCommand(), withdrawCommand(), retryCommand(), overrideWindowCommand(),
+			commentCommand(),
 		},
 		accountGroup: {loginCommand(), logoutCommand(), whoamiCommand()},
 	} {

@@ -93,17 +93,3 @@ func watchCommand() *cobra.Command {
 	flags.BoolVar(&watch.All, "all", false, "also show conditions that are not bad, and warnings that repeat")
 	return setOrgTask(command, func(ctx context.Context, s *cli.Session, name string) error { return s.Watch(ctx, name, watch) }, cli.JSON)
 }
-
-func kubeconfigCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:               "kubeconfig NAME",
-		Short:             "Print a cluster's kubeconfig",
-		Example:           "  (umask 077; slipway kubeconfig dev > dev.kubeconfig)",
-		Args:              oneArgument,
-		ValidArgsFunction: completeCluster,
-	}
-	endpoint := command.Flags().String("entrance", "", "which one, if the cluster has several, as a pool does")
-	return setOrgTask(command, func(ctx context.Context, s *cli.Session, name string) error {
-		return s.Kubeconfig(ctx, name, *endpoint)
-	})
-}

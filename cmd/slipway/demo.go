@@ -14,7 +14,7 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	var options demo.Options
+	options := demo.Options{Workload: true}
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Run the portal on this machine, with a hub, a Git repository and simulated clusters",

@@ -24,6 +24,21 @@ func createCommand() *cobra.Command {
 	return setSubmitTask(command, input, func(name string) { input.Kind, input.Cluster = cluster.Create, name })
 }
 
+func applyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "apply NAME --template TEMPLATE",
+		Short: "Create a cluster, or change it to be like this",
+		Long: "Apply is for scripts. It makes no request if nothing differs, joins an open request that asks for the same,\n" +
+			"and waits for a cluster of that name that is being deleted.",
+		Example:           "  slipway apply pr-42 --template capi-starter -f values.yaml --lifetime 2d --wait",
+		ValidArgsFunction: completeCluster,
+	}
+	input := addRequestFlags(command)
+	input.Converge = true
+	cobra.CheckErr(command.MarkFlagRequired("template"))
+	return setSubmitTask(command, input, func(name string) { input.Cluster = name })
+}
+
 func updateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "update NAME",
@@ -48,6 +63,7 @@ func deleteCommand() *cobra.Command {
 	input := &cli.RequestFlags{}
 	command.Flags().StringVar(&input.Template, "template", "", "refuse unless the cluster has this template")
 	command.Flags().StringVar(&input.Target, "target", "", "refuse unless the cluster is on this target")
+	command.Flags().BoolVar(&input.Converge, "ignore-not-found", false, "succeed if the cluster is gone, or is already on its way out")
 	revisionFlag(command, input)
 	return setSubmitTask(command, input, func(name string) { input.Kind, input.Cluster = cluster.Delete, name })
 }
@@ -145,11 +161,13 @@ func setSubmitTask(command *cobra.Command, input *cli.RequestFlags, setArgument 
 	dryRun := flags.Bool("dry-run", false, "check and print the request, and do not make it")
 	return setOrgTask(command, func(ctx context.Context, s *cli.Session, argument string) error {
 		setArgument(argument)
-		if *dryRun {
-			return s.DryRun(ctx, *input)
-		}
-		if err := formatNeeds(s, "--dry-run"); err != nil {
+		switch err := formatNeeds(s, "--dry-run"); {
+		case err != nil && !*dryRun:
 			return err
+		case input.Converge:
+			return s.Converge(ctx, *input, *dryRun, *wait)
+		case *dryRun:
+			return s.DryRun(ctx, *input)
 		}
 		return s.Submit(ctx, *input, *wait)
 	}, cli.JSON, cli.YAML, cli.Manifests, cli.Values, cli.Command)

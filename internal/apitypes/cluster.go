@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"slipway.dev/slipway/internal/cluster"
 )
 
@@ -65,7 +63,7 @@ func (c Cluster) Cells() []string {
 	return []string{
 		c.Org, c.Name, string(c.Phase), c.Version, c.Support, c.Template, strconv.FormatBool(c.TemplateChanged), c.Target, c.Owner,
 		strconv.Itoa(c.Nodes), least, most, c.Cost.Currency, strings.Join(c.Cost.Unpriced, ", "), c.CreatedAt.Format(time.RFC3339), expires,
-		labels.Set(c.AllLabels).String(),
+		cluster.LabelsText(c.AllLabels),
 	}
 }
 

@@ -10,6 +10,9 @@ import (
 // Unconfirmed is the Problem type of a 401 whose token works again once the identity provider confirms its owner.
 const Unconfirmed = "/problems/unconfirmed"
 
+// UntrustedJob is the Problem type of a 401 for a CI job's token.
+const UntrustedJob = "/problems/untrusted-job"
+
 // Problem is the body of an error response, in the format of RFC 9457.
 type Problem struct {
 	Type   string    `json:"type,omitempty" enum:"/problems/unconfirmed"`

@@ -116,3 +116,9 @@ type HandEdit struct {
 	Gone bool   `json:"gone,omitempty"`
 	Diff string `json:"diff,omitempty" doc:"From what Slipway wrote to what Git has. Lines that may hold a secret are hidden."`
 }
+
+// HandEdits is how a cluster's files in Git differ from what Slipway wrote.
+type HandEdits struct {
+	Files     []HandEdit `json:"files" nullable:"false"`
+	Unchecked string     `json:"unchecked,omitempty" doc:"Why the files could not be compared."`
+}

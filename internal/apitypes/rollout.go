@@ -3,8 +3,6 @@ package apitypes
 import (
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/intstr"
-
 	"slipway.dev/slipway/internal/cluster"
 )
 
@@ -37,7 +35,7 @@ type RolloutFilter struct {
 }
 
 // WaveSize is a number of clusters, or a percentage as text.
-type WaveSize = intstr.IntOrString
+type WaveSize = cluster.WaveSize
 
 // Rollout is a rollout as lists show it. All that it says of clusters is of those in the caller's orgs.
 type Rollout struct {

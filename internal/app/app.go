@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"slipway.dev/slipway/internal/access"
 	"slipway.dev/slipway/internal/catalog"
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
@@ -142,6 +143,10 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 	if err != nil {
 		return err
 	}
+	trusted, err := pipelines(cfg)
+	if err != nil {
+		return err
+	}
 	if err := a.connect(cfg, parts, previous.hubs); err != nil {
 		return err
 	}
@@ -154,13 +159,15 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 	link := func(n cluster.Notification) string { return cfg.URL + view.NotificationPath(n) }
 	notifier := notify.NewWorker(cfg, parts.Store, link, log)
 	a.workers = append(a.workers, worker.Run, notifier.Run)
-	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn}
+	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn, Pipelines: trusted}
+	personal := &access.Service{Platform: parts, Requests: requests, Open: access.OpenWorkload}
+	a.workers = append(a.workers, func(ctx context.Context) { personal.Run(ctx, log) })
 	clusters := &fleet.Service{Platform: parts, Identity: identities}
 	rollouts := &rollout.Service{Platform: parts, Requests: requests, Fleet: clusters}
 	a.workers = append(a.workers, func(ctx context.Context) { rollouts.Run(ctx, log) })
 	a.services = web.Services{
 		Identity: identities, Requests: requests,
-		Fleet: clusters, Rollouts: rollouts,
+		Fleet: clusters, Rollouts: rollouts, Access: personal,
 		Health: &health.Service{Platform: parts, Provider: signIn},
 	}
 	a.workers = append(a.workers, func(ctx context.Context) { identities.RenewMemberships(ctx, log) })

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 
 	"k8s.io/client-go/transport"
 
 	"slipway.dev/slipway/internal/auth"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/doctor"
+	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/web"
 )
@@ -30,7 +32,7 @@ func provider(cfg *config.Config) (*auth.Provider, error) {
 	}
 	return auth.NewProvider(auth.Options{
 		Issuer: cfg.OIDC.Issuer, ClientID: cfg.OIDC.ClientID, ClientSecret: secret, SealingKey: cmp.Or(sealingKey, secret),
-		Transport:   roundTripper,
+		Transport: roundTripper, NeedsVerifiedEmail: cfg.OIDC.TrustVerifiedEmail,
 		RedirectURL: cfg.URL + web.CallbackPath, Scopes: cfg.OIDC.Scopes, GroupsClaim: cfg.OIDC.GroupsClaim, Realm: cfg.OIDC.Realm,
 	}), nil
 }
@@ -53,4 +55,23 @@ func OpenStore(ctx context.Context, cfg *config.Config, log *slog.Logger) (db *s
 // Doctor checks a config file and the database, identity provider, hubs, Git repositories and templates that it names.
 func Doctor(ctx context.Context, file string) doctor.Report {
 	return doctor.Run(ctx, file, doctor.Wiring{Drivers: Drivers(), Provider: provider, GitTarget: gitTarget, CallbackPath: web.CallbackPath})
+}
+
+func pipelines(cfg *config.Config) (trusted []identity.Pipeline, err error) {
+	for _, org := range cfg.Orgs {
+		for _, pipeline := range org.Pipelines {
+			settings := &transport.Config{TLS: transport.TLSConfig{CAFile: pipeline.CAFile}, BearerTokenFile: pipeline.Token.File}
+			settings.BearerToken, err = pipeline.Token.Read()
+			var roundTripper http.RoundTripper
+			if err == nil {
+				roundTripper, err = transport.New(settings)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("pipeline %s of org %s: %w", pipeline.Name, org.Name, err)
+			}
+			verifier := auth.NewJobVerifier(pipeline.Issuer, pipeline.Audience, roundTripper)
+			trusted = append(trusted, identity.Pipeline{Pipeline: pipeline, Org: org.Name, Verifier: verifier})
+		}
+	}
+	return trusted, nil
 }

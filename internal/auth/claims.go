@@ -28,7 +28,8 @@ func (p *Provider) user(ctx context.Context, provider *endpoints, signed claims,
 			"You are in more groups than your identity provider puts in a token (a group overage), so Slipway cannot tell your roles. "+
 				"Ask an administrator to send only the groups assigned to this application, or to use app roles as the groups claim.")
 	}
-	if claim == nil && provider.UserInfoEndpoint() != "" {
+	lacksEmail := p.options.NeedsVerifiedEmail && signed["email_verified"] == nil
+	if (claim == nil || lacksEmail) && provider.UserInfoEndpoint() != "" {
 		var err error
 		fetched, err = provider.userInfo(ctx, token)
 		if err != nil {
@@ -37,6 +38,8 @@ func (p *Provider) user(ctx context.Context, provider *endpoints, signed claims,
 		if fetched.text("sub") != subject {
 			return cluster.User{}, unverified(errors.New("UserInfo and the ID token name different subjects"))
 		}
+	}
+	if claim == nil {
 		claim = fetched.find(name)
 	}
 	groups, ok := groupNames(claim)
@@ -60,7 +63,7 @@ func (e *endpoints) userInfo(ctx context.Context, token *oauth2.Token) (claims, 
 	info, err := e.UserInfo(ctx, oauth2.StaticTokenSource(token))
 	if err != nil {
 		// The error holds the body of the reply, which may echo the token.
-		return nil, errors.New("asking UserInfo for groups: " + strings.ReplaceAll(err.Error(), token.AccessToken, "[redacted]"))
+		return nil, errors.New("asking UserInfo: " + strings.ReplaceAll(err.Error(), token.AccessToken, "[redacted]"))
 	}
 	var fetched claims
 	if err := info.Claims(&fetched); err != nil {

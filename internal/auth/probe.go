@@ -20,7 +20,7 @@ func (p *Provider) ProbeClient(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = provider.oauth.Exchange(ctx, rand.Text(), oauth2.VerifierOption(oauth2.GenerateVerifier()))
+	_, err = provider.redeem(ctx, rand.Text(), oauth2.GenerateVerifier())
 	reply, answered := errors.AsType[*oauth2.RetrieveError](err)
 	if !answered {
 		return err

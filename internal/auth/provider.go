@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -30,8 +32,10 @@ type Options struct {
 	// GroupsClaim is a claim's name, or a path such as realm_access.roles. The default is groups.
 	GroupsClaim string
 	// Scopes are asked for beside openid. The default is profile and email,
-	// and groups and offline_access if the provider lists them: some refuse a scope that they do not know.
+	// and groups and offline_access if the provider lists them and grants them to this client.
 	Scopes []string
+	// NeedsVerifiedEmail has UserInfo asked if the ID token does not say whether the email address is verified.
+	NeedsVerifiedEmail bool
 	// SealingKey encrypts refresh tokens. With none, they are not kept.
 	SealingKey string
 	// Transport, if set, carries the calls to the provider.
@@ -49,6 +53,12 @@ type endpoints struct {
 	*oidc.Provider
 	oauth    oauth2.Config
 	verifier *oidc.IDTokenVerifier
+	// scopeSets are what to ask for, in the order in which to try them.
+	scopeSets  [][]string
+	signOutURL string
+	// authStyles are the ways to send the client secret, and authStyle is the index of the one that last worked.
+	authStyles []oauth2.AuthStyle
+	authStyle  atomic.Int32
 }
 
 // SignInAttempt holds the secrets of one sign-in. The caller ties it to the browser,
@@ -69,41 +79,88 @@ func UserID(issuer, subject string) string { return issuer + "#" + subject }
 
 // Begin starts a sign-in. It returns the provider's URL to redirect the browser to, and the secrets that Finish needs.
 func (p *Provider) Begin(ctx context.Context) (authURL string, attempt SignInAttempt, err error) {
+	return p.begin(ctx, 0)
+}
+
+// ErrNoFewerScopes means that a provider has refused the least that Slipway can ask for.
+var ErrNoFewerScopes = errors.New("there is no scope left to leave out")
+
+// BeginWithFewerScopes starts again a sign-in whose scopes were refused. Keycloak lists all scopes of its realm, and refuses those
+// that the client lacks. Nothing is remembered, since anyone can report a refusal.
+func (p *Provider) BeginWithFewerScopes(ctx context.Context, refusedState string) (authURL string, attempt SignInAttempt, err error) {
+	return p.begin(ctx, strings.Count(refusedState, tryMark)+1)
+}
+
+// tryMark ends a sign-in's state once for each earlier try.
+const tryMark = "."
+
+func (p *Provider) begin(ctx context.Context, try int) (authURL string, attempt SignInAttempt, err error) {
 	provider, err := p.discover(oidc.ClientContext(ctx, p.client))
 	if err != nil {
 		return "", SignInAttempt{}, err
 	}
-	attempt = SignInAttempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
-	return provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), attempt, nil
+	if try >= len(provider.scopeSets) {
+		return "", SignInAttempt{}, ErrNoFewerScopes
+	}
+	config := provider.oauth
+	config.Scopes = provider.scopeSets[try]
+	attempt = SignInAttempt{State: rand.Text() + strings.Repeat(tryMark, try), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
+	return config.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), attempt, nil
 }
 
-// Finish exchanges the callback's code for the user and, if the provider gives one, an encrypted refresh token. If the error wraps a
-// *cluster.Error, only that one's message may be shown to the user.
-func (p *Provider) Finish(
-	ctx context.Context, attempt SignInAttempt, code string,
-) (user cluster.User, sealed EncryptedRefreshToken, err error) {
+// Tokens are what is kept of a sign-in. Either may be empty.
+type Tokens struct{ Refresh, ID EncryptedToken }
+
+// Finish exchanges the callback's code for the user and their tokens. If the error wraps a *cluster.Error, only that one's message
+// may be shown to the user.
+func (p *Provider) Finish(ctx context.Context, attempt SignInAttempt, code string) (user cluster.User, sealed Tokens, err error) {
 	ctx = oidc.ClientContext(ctx, p.client)
 	provider, err := p.discover(ctx)
 	if err != nil {
-		return user, "", err
+		return user, sealed, err
 	}
-	token, err := provider.oauth.Exchange(ctx, code, oauth2.VerifierOption(attempt.Verifier))
+	token, err := provider.redeem(ctx, code, attempt.Verifier)
 	if err != nil {
-		return user, "", exchangeError(err)
+		return user, sealed, exchangeError(err)
 	}
 	signed, err := provider.verify(ctx, token)
 	if err != nil {
-		return user, "", unverified(err)
+		return user, sealed, unverified(err)
 	}
 	if attempt.Nonce == "" || signed.text("nonce") != attempt.Nonce {
-		return user, "", unverified(errors.New("the ID token has the nonce of another sign-in"))
+		return user, sealed, unverified(errors.New("the ID token has the nonce of another sign-in"))
 	}
 	user, err = p.user(ctx, provider, signed, token)
 	if err != nil {
-		return user, "", err
+		return user, sealed, err
 	}
-	sealed, err = p.seal(user.ID, token.RefreshToken)
+	sealed.Refresh, err = p.seal(user.ID, token.RefreshToken)
+	if idToken, _ := token.Extra("id_token").(string); err == nil && provider.signOutURL != "" {
+		sealed.ID, err = p.seal(user.ID, idToken)
+	}
 	return user, sealed, err
+}
+
+// SignOutURL returns where a browser ends its session at the provider, or "" if the provider offers no such page or does not answer.
+func (p *Provider) SignOutURL(ctx context.Context, userID string, idToken EncryptedToken) string {
+	provider, err := p.discover(oidc.ClientContext(ctx, p.client))
+	if err != nil {
+		return ""
+	}
+	address, err := url.Parse(provider.signOutURL)
+	if err != nil {
+		return ""
+	}
+	if address.Scheme != "https" && address.Scheme != "http" {
+		return ""
+	}
+	query := address.Query()
+	query.Set("client_id", p.options.ClientID)
+	if hint, err := p.unseal(userID, idToken); err == nil {
+		query.Set("id_token_hint", hint)
+	}
+	address.RawQuery = query.Encode()
+	return address.String()
 }
 
 // Probe asks the provider for its discovery document, to see whether it answers now.
@@ -125,6 +182,7 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	var offered struct {
 		Scopes      []string `json:"scopes_supported"`
 		AuthMethods []string `json:"token_endpoint_auth_methods_supported"`
+		SignOutURL  string   `json:"end_session_endpoint"`
 	}
 	if err := provider.Claims(&offered); err != nil {
 		return nil, fmt.Errorf("reading the scopes of %s: %w", p.options.Issuer, err)
@@ -137,31 +195,28 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 			ClientSecret: p.options.ClientSecret,
 			RedirectURL:  p.options.RedirectURL,
 			Endpoint:     provider.Endpoint(),
-			Scopes:       scopes(p.options.Scopes, offered.Scopes),
 		},
-	}
-	// Left to guess, oauth2 repeats a refused call with the secret in the form, and reports only that call's error.
-	if len(offered.AuthMethods) > 0 && !slices.Contains(offered.AuthMethods, "client_secret_post") && p.options.ClientSecret != "" {
-		found.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInHeader
+		scopeSets:  scopeSets(p.options.Scopes, offered.Scopes),
+		signOutURL: offered.SignOutURL,
+		authStyles: authStyles(p.options.ClientSecret, offered.AuthMethods),
 	}
 	p.discovered.Store(found)
 	return found, nil
 }
 
-func scopes(configured, offered []string) []string {
+func scopeSets(configured, offered []string) (sets [][]string) {
 	switch {
 	case slices.Contains(configured, oidc.ScopeOpenID):
-		return configured
+		return [][]string{configured}
 	case len(configured) > 0:
-		return append([]string{oidc.ScopeOpenID}, configured...)
+		return [][]string{append([]string{oidc.ScopeOpenID}, configured...)}
 	}
-	asked := []string{oidc.ScopeOpenID, "profile", "email"}
-	for _, scope := range []string{"groups", oidc.ScopeOfflineAccess} {
-		if slices.Contains(offered, scope) {
-			asked = append(asked, scope)
+	for _, optional := range [][]string{{"groups", oidc.ScopeOfflineAccess}, {oidc.ScopeOfflineAccess}, {"groups"}, {}} {
+		if !slices.ContainsFunc(optional, func(scope string) bool { return !slices.Contains(offered, scope) }) {
+			sets = append(sets, append([]string{oidc.ScopeOpenID, "profile", "email"}, optional...))
 		}
 	}
-	return asked
+	return sets
 }
 
 // verify returns the claims of the reply's ID token. Its nonce is left to the caller.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
@@ -16,14 +15,11 @@ import (
 // ErrRefused means that the identity provider rejected a user's refresh token, for example because their account was disabled.
 var ErrRefused = errors.New("the identity provider no longer vouches for the user")
 
-// refusals are the error codes that are about the user and not the client. Dex says invalid_request of a revoked token.
-var refusals = []string{"invalid_grant", "invalid_request", "access_denied", "interaction_required", "login_required", "consent_required"}
-
 // Renew uses a refresh token to fetch a user's current name and groups. Any error but ErrRefused may be temporary. Store next even
 // after an error, because the provider may have invalidated the old token.
 func (p *Provider) Renew(
-	ctx context.Context, userID string, sealed EncryptedRefreshToken,
-) (user cluster.User, next EncryptedRefreshToken, err error) {
+	ctx context.Context, userID string, sealed EncryptedToken,
+) (user cluster.User, next EncryptedToken, err error) {
 	refreshToken, err := p.unseal(userID, sealed)
 	if err != nil {
 		return user, sealed, err
@@ -33,7 +29,7 @@ func (p *Provider) Renew(
 	if err != nil {
 		return user, sealed, err
 	}
-	token, err := provider.oauth.TokenSource(ctx, &oauth2.Token{RefreshToken: refreshToken}).Token()
+	token, err := provider.refresh(ctx, refreshToken)
 	if err != nil {
 		return user, sealed, renewalError(err)
 	}
@@ -69,7 +65,8 @@ func renewalError(err error) error {
 	switch {
 	case !ok:
 		return fmt.Errorf("using a refresh token: %w", err)
-	case reply.Response.StatusCode < http.StatusInternalServerError && slices.Contains(refusals, reply.ErrorCode):
+	// Keycloak answers other codes, such as access_denied, for faults of its own.
+	case reply.Response.StatusCode < http.StatusInternalServerError && reply.ErrorCode == "invalid_grant":
 		return fmt.Errorf("%w: %s", ErrRefused, reply.ErrorCode)
 	}
 	return fmt.Errorf("using a refresh token: the provider answered %s, error %q", reply.Response.Status, reply.ErrorCode)

@@ -10,8 +10,8 @@ import (
 	"fmt"
 )
 
-// EncryptedRefreshToken is an encrypted refresh token. No other form of one leaves this package.
-type EncryptedRefreshToken string
+// EncryptedToken is an encrypted refresh token or ID token. No other form of a refresh token leaves this package.
+type EncryptedToken string
 
 var errOtherKey = errors.New("the refresh token was stored under another oidc.sealingKey, client secret, client ID or issuer")
 
@@ -29,7 +29,7 @@ func (p *Provider) sealer() (cipher.AEAD, error) {
 }
 
 // seal returns "" if there is no token, or no key to protect it with.
-func (p *Provider) seal(userID, token string) (EncryptedRefreshToken, error) {
+func (p *Provider) seal(userID, token string) (EncryptedToken, error) {
 	if token == "" || p.options.SealingKey == "" {
 		return "", nil
 	}
@@ -37,10 +37,10 @@ func (p *Provider) seal(userID, token string) (EncryptedRefreshToken, error) {
 	if err != nil {
 		return "", err
 	}
-	return EncryptedRefreshToken(base64.StdEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(token), []byte(userID)))), nil
+	return EncryptedToken(base64.StdEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(token), []byte(userID)))), nil
 }
 
-func (p *Provider) unseal(userID string, sealed EncryptedRefreshToken) (string, error) {
+func (p *Provider) unseal(userID string, sealed EncryptedToken) (string, error) {
 	sealer, err := p.sealer()
 	if err != nil {
 		return "", err

@@ -3,16 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"slipway.dev/slipway/internal/apitypes"
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/spreadsheet"
 )
 
@@ -63,7 +62,7 @@ func (s *Session) Clusters(ctx context.Context, filter apitypes.ClusterFilter) e
 		row := slices.Concat(plainRow(c.Name, c.Org), []span{phaseOf(c.Cluster)})
 		for _, cell := range []string{
 			c.Version, c.Template, c.Target, age(c.CreatedAt), c.Owner, strconv.Itoa(c.Nodes), c.Cost.Text, formatTime(c.ExpiresAt),
-			strconv.FormatBool(c.TemplateChanged), c.Support, labels.Set(c.Labels).String(),
+			strconv.FormatBool(c.TemplateChanged), c.Support, cluster.LabelsText(c.Labels),
 		} {
 			row = append(row, plain(cmp.Or(cell, none)))
 		}
@@ -135,7 +134,7 @@ func (s *Session) Cluster(ctx context.Context, name string) error {
 	about.add("Template", plain(template))
 	about.add("Target", plain(c.Target))
 	about.add("Revision", plain(strconv.Itoa(c.Revision)))
-	about.add("Labels", labelsOf(c.Labels))
+	about.add("Labels", plain(cluster.LabelsText(c.Labels)))
 	about.add("Created", plain(formatTime(c.CreatedAt)))
 	about.add("Expires", plain(formatTime(c.ExpiresAt)))
 	about.add("Last request", plain(c.LastRequest))
@@ -152,24 +151,4 @@ func (s *Session) Cluster(ctx context.Context, name string) error {
 		s.Out.columns(rows...)
 	}
 	return nil
-}
-
-func labelsOf(labels map[string]string) span {
-	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		pairs = append(pairs, key+"="+labels[key])
-	}
-	return plain(strings.Join(pairs, ","))
-}
-
-// Kubeconfig prints a cluster's kubeconfig.
-func (s *Session) Kubeconfig(ctx context.Context, name, endpoint string) error {
-	if err := s.resolveOrg(ctx); err != nil {
-		return err
-	}
-	kubeconfig, err := s.Client.Kubeconfig(ctx, s.Org, name, endpoint)
-	if err == nil {
-		s.Out.PrintData(string(kubeconfig))
-	}
-	return err
 }

@@ -111,7 +111,7 @@ func (s *Session) printRequestDetail(screen *Screen, r apitypes.RequestDetail) {
 	about.add("Template", plain(r.Template))
 	about.add("Target", plain(r.Target))
 	about.add("Credential", plain(r.Credential))
-	about.add("Labels", labelsOf(r.Labels))
+	about.add("Labels", plain(cluster.LabelsText(r.Labels)))
 	about.add("Lifetime", plain(r.Lifetime))
 	for _, file := range r.Files {
 		about.add("File", plain(file.Path))

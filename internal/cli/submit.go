@@ -27,6 +27,8 @@ type RequestFlags struct {
 	ResetLabels bool
 	// Reapply asks for an update even if it changes nothing.
 	Reapply bool
+	// Converge is set for apply, which has no Kind, and for delete --ignore-not-found.
+	Converge bool
 }
 
 // Submit submits a request. It skips an update that changes nothing, so that a script can safely run twice.
@@ -35,7 +37,11 @@ func (s *Session) Submit(ctx context.Context, flags RequestFlags, wait WaitFlags
 	if err != nil {
 		return err
 	}
-	if flags.Kind == cluster.Update && !flags.Reapply {
+	return s.submit(ctx, proposal, flags.Reapply, wait)
+}
+
+func (s *Session) submit(ctx context.Context, proposal client.Proposal, reapply bool, wait WaitFlags) error {
+	if proposal.Kind == cluster.Update && !reapply {
 		p, err := s.Client.Preview(ctx, proposal)
 		if err != nil {
 			return err
@@ -69,11 +75,15 @@ func (s *Session) leaveUnchanged(ctx context.Context, p apitypes.Preview, wait W
 // DryRun has the portal check a request, and prints it without submitting it.
 func (s *Session) DryRun(ctx context.Context, flags RequestFlags) error {
 	p, err := s.preview(ctx, flags)
-	if err != nil {
-		return err
+	if err == nil {
+		s.printPreview(p)
 	}
+	return err
+}
+
+func (s *Session) printPreview(p apitypes.Preview) {
 	if printEncoded(s.Out, s.Output, p) {
-		return nil
+		return
 	}
 	fields := map[string]string{"": p.Manifests, Manifests: p.Manifests, Values: p.Values, Command: p.Command}
 	s.Out.PrintData(fields[s.Output])
@@ -82,7 +92,6 @@ func (s *Session) DryRun(ctx context.Context, flags RequestFlags) error {
 	about.add("Approvals", plain(strconv.Itoa(p.ApprovalsNeeded)+" needed"))
 	about.add("Digest", plain(p.Digest))
 	s.Err.columns(about...)
-	return nil
 }
 
 func (s *Session) preview(ctx context.Context, flags RequestFlags) (apitypes.Preview, error) {
@@ -133,11 +142,15 @@ func (s *Session) difference(ctx context.Context, name string, flags *RequestFla
 }
 
 func (s *Session) proposal(ctx context.Context, flags RequestFlags) (p client.Proposal, err error) {
-	p.Submission = flags.Submission
-	p.Uploads, err = s.uploads(ctx, flags)
+	flags.Uploads, err = s.uploads(ctx, flags)
 	if err != nil {
 		return p, err
 	}
+	return s.proposalWithUploads(ctx, flags)
+}
+
+func (s *Session) proposalWithUploads(ctx context.Context, flags RequestFlags) (p client.Proposal, err error) {
+	p.Submission = flags.Submission
 	if err := s.resolveOrg(ctx); err != nil {
 		return p, err
 	}

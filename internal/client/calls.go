@@ -51,11 +51,7 @@ func (c *Client) Cluster(ctx context.Context, org, name string) (apitypes.Cluste
 
 // Transfer gives a cluster another owner.
 func (c *Client) Transfer(ctx context.Context, org, name, owner string) error {
-	body, err := json.Marshal(apitypes.Transfer{Owner: owner})
-	if err == nil {
-		_, err = c.call(ctx, http.MethodPost, apiPath(org, "clusters", name, "transfer"), body)
-	}
-	return err
+	return send(ctx, c, apiPath(org, "clusters", name, "transfer"), apitypes.Transfer{Owner: owner})
 }
 
 // Kubeconfig downloads a cluster's kubeconfig. If the cluster has several endpoints, endpoint names one.
@@ -101,6 +97,11 @@ func (c *Client) Preview(ctx context.Context, p Proposal) (apitypes.Preview, err
 // Submit submits a new request, or an edit of one.
 func (c *Client) Submit(ctx context.Context, p Proposal) (apitypes.Request, error) {
 	return propose[apitypes.Request](ctx, c, p, "")
+}
+
+// Identical returns the open request that asks for the same as a proposal.
+func (c *Client) Identical(ctx context.Context, p Proposal) (apitypes.Request, error) {
+	return propose[apitypes.Request](ctx, c, p, "/identical")
 }
 
 func propose[T any](ctx context.Context, c *Client, p Proposal, suffix string) (T, error) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
@@ -23,15 +24,22 @@ import (
 // Client calls one portal's API with one user's token, and retries temporary failures.
 type Client struct {
 	// URL is the portal's address, as ParseURL gives it.
-	URL   string
-	token string
+	URL string
+	// token returns the bearer token for the next call.
+	token func(context.Context) (string, error)
 	// pause comes before the first retry, and doubles with each.
 	pause time.Duration
 }
 
 // New returns a Client. With no token it can only log in.
 func New(portalURL, token string) *Client {
-	return &Client{URL: portalURL, token: token, pause: 500 * time.Millisecond}
+	return &Client{URL: portalURL, token: func(context.Context) (string, error) { return token, nil }, pause: 500 * time.Millisecond}
+}
+
+// Fingerprint tells apart the users of different portals and tokens, without giving the token away.
+func (c *Client) Fingerprint(ctx context.Context) (string, error) {
+	token, err := c.token(ctx)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(c.URL+" "+token))), err
 }
 
 // ErrUnavailable marks a temporary failure that is worth a retry: a lost connection, a 429 or a 5xx.
@@ -84,8 +92,12 @@ func (c *Client) open(ctx context.Context, method, path string, body []byte, hea
 		return nil, err
 	}
 	request.Header = header.Clone()
-	if c.token != "" {
-		request.Header.Set("Authorization", "Bearer "+c.token)
+	token, err := c.token(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	response, err := httpClient.Do(request)
 	if err != nil {
@@ -164,7 +176,8 @@ func Status(err error) int {
 // TokenUnknown reports whether a call failed because its token is revoked, expired or wrong.
 func TokenUnknown(err error) bool {
 	problem, ok := errors.AsType[*apitypes.Problem](err)
-	return ok && problem.Status == http.StatusUnauthorized && problem.Type != apitypes.Unconfirmed
+	return ok && problem.Status == http.StatusUnauthorized && problem.Type != apitypes.Unconfirmed &&
+		problem.Type != apitypes.UntrustedJob
 }
 
 func sleep(ctx context.Context, length time.Duration) error {
@@ -186,6 +199,15 @@ func post[T, Body any](ctx context.Context, c *Client, path string, body Body) (
 		return value, err
 	}
 	return exchange[T](ctx, c, http.MethodPost, path, text)
+}
+
+// send is post for a call that has no reply.
+func send[Body any](ctx context.Context, c *Client, path string, body Body) error {
+	text, err := json.Marshal(body)
+	if err == nil {
+		_, err = c.call(ctx, http.MethodPost, path, text)
+	}
+	return err
 }
 
 func exchange[T any](ctx context.Context, c *Client, method, path string, body []byte) (value T, err error) {

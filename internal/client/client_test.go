@@ -138,7 +138,7 @@ func TestATokenGoesOnlyToItsOwnPortal(t *testing.T) {
 		t.Setenv(URLVariable, test.url)
 		t.Setenv(TokenVariable, test.token)
 		c, err := FromEnvironment()
-		if test.want == "" && !errors.Is(err, ErrSignedOut) || test.want != "" && (err != nil || c.URL+" "+c.token != test.want) {
+		if test.want == "" && !errors.Is(err, ErrSignedOut) || test.want != "" && (err != nil || c.URL+" "+tokenOf(t, c) != test.want) {
 			t.Errorf("%+v: got %+v, %v", test, c, err)
 		}
 	}
@@ -151,4 +151,12 @@ func TestLoggingOutFailsUnlessTheTokenIsGoneForGood(t *testing.T) {
 			t.Errorf("%v: got %v", refusal, err)
 		}
 	}
+}
+
+func tokenOf(t *testing.T, c *Client) string {
+	token, err := c.token(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return token
 }

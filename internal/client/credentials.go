@@ -53,20 +53,23 @@ func LoadCredentials() (*Credentials, error) {
 	return c, nil
 }
 
-// Save writes the tokens atomically, to a file that only the user can read.
-func (c *Credentials) Save() error {
-	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
+// Save writes the tokens.
+func (c *Credentials) Save() error { return WritePrivate(c.path, c) }
+
+// WritePrivate writes a value as JSON, atomically, to a file that only the user can read.
+func WritePrivate[T any](path string, value T) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(c.path), "credentials-*")
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+"-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(c), file.Close()); err != nil {
+	if err := errors.Join(json.NewEncoder(file).Encode(value), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), c.path)
+	return os.Rename(file.Name(), path)
 }
 
 // Portal returns the portal's URL: the given one, or else $SLIPWAY_URL, or else that of the last login.
@@ -78,7 +81,8 @@ func (c *Credentials) Portal(given string) (string, error) {
 	return ParseURL(address)
 }
 
-// FromEnvironment returns a Client for $SLIPWAY_URL and $SLIPWAY_TOKEN or, without that token, for the stored login.
+// FromEnvironment returns a Client for $SLIPWAY_URL and $SLIPWAY_TOKEN or, without that token, for the stored login,
+// or else for the CI job that it runs in.
 func FromEnvironment() (*Client, error) {
 	if token := strings.TrimSpace(os.Getenv(TokenVariable)); token != "" {
 		// Never fall back on the last login's URL: that could send the token to another portal.
@@ -91,11 +95,40 @@ func FromEnvironment() (*Client, error) {
 		address, err := ParseURL(os.Getenv(URLVariable))
 		return New(address, token), err
 	}
-	stored, err := LoadCredentials()
+	return fromLogin("")
+}
+
+// ForPortal returns a Client for a portal that a file names. It sends there no token that is meant for another.
+func ForPortal(given string) (*Client, error) {
+	address, err := ParseURL(given)
 	if err != nil {
 		return nil, err
 	}
-	address, err := stored.Portal("")
+	if isInEnvironment(address) {
+		return FromEnvironment()
+	}
+	return fromLogin(address)
+}
+
+func isInEnvironment(address string) bool {
+	named, err := ParseURL(os.Getenv(URLVariable))
+	return err == nil && named == address
+}
+
+func fromLogin(given string) (*Client, error) {
+	stored, loadErr := LoadCredentials()
+	if loadErr != nil {
+		stored = &Credentials{} // A job may have no home folder.
+	}
+	address, err := stored.Portal(given)
+	if source := jobToken(address); source != nil && stored.Tokens[address] == "" && isInEnvironment(address) {
+		c := New(address, "")
+		c.token = source
+		return c, nil
+	}
+	if loadErr != nil {
+		return nil, loadErr
+	}
 	if err == nil && stored.Tokens[address] == "" {
 		err = fmt.Errorf("%w to %s: run slipway login, or set %s", ErrSignedOut, address, TokenVariable)
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -21,4 +22,13 @@ func ParseLabelEdit(edit string) (key string, value *string, isEdit bool) {
 	}
 	key, isEdit = strings.CutSuffix(edit, "-")
 	return key, nil, isEdit
+}
+
+// LabelsText writes labels as a=b,c=d, sorted by key.
+func LabelsText(labels map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		pairs = append(pairs, key+"="+labels[key])
+	}
+	return strings.Join(pairs, ",")
 }

@@ -21,11 +21,13 @@ const (
 	Commented      NotificationKind = "commented"
 	// RolloutChanged is for a rollout that needs approval, is paused or has ended.
 	RolloutChanged NotificationKind = "rollout"
+	// AccessChanged is for a request for access that needs approval or has been decided.
+	AccessChanged NotificationKind = "access"
 )
 
 // NotificationKinds lists the events.
 var NotificationKinds = []NotificationKind{
-	ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring, Commented, RolloutChanged,
+	ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring, Commented, RolloutChanged, AccessChanged,
 }
 
 // Tone returns what the event means.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // RolloutState is where a rollout stands.
@@ -192,3 +194,6 @@ func RolloutDigest(pace Pace, members []Member) string {
 	}
 	return Checksum(string(text))
 }
+
+// WaveSize is a number of clusters, or a percentage as text.
+type WaveSize = intstr.IntOrString

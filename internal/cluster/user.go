@@ -28,3 +28,9 @@ func (p Person) Identity() (realm, subject string) {
 	}
 	return "", ""
 }
+
+// PipelineRealm is the realm of the identities of CI jobs. Their subject is ORG/PIPELINE/SOURCE.
+const PipelineRealm = "slipway:pipeline"
+
+// IsPipeline reports whether this is a CI job, and no human.
+func (p Person) IsPipeline() bool { return strings.HasPrefix(p.ID, PipelineRealm+"#") }

@@ -107,6 +107,8 @@ func (c *Config) checkOrg(found *problems, key cluster.Path, org Org, drivers dr
 	found.patterns(key.Key("templates"), org.Templates)
 	found.layers(key.Key("presets"), org.Presets)
 	found.clusterAccess(key, org)
+	found.accessRules(key.Key("access"), org.Access)
+	found.pipelines(key.Key("pipelines"), org.Pipelines)
 	for i, namespace := range org.TemplateNamespaces {
 		found.uniqueName(key.Key("templateNamespaces").Index(i), namespace, map[string]bool{})
 	}

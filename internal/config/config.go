@@ -123,6 +123,8 @@ type Org struct {
 	TemplateNamespaces []string                   `json:"templateNamespaces,omitempty"`
 	ClusterSelector    string                     `json:"clusterSelector,omitempty"`
 	KubeconfigRoles    []string                   `json:"kubeconfigRoles,omitempty"`
+	Access             []AccessRule               `json:"access,omitempty"`
+	Pipelines          []Pipeline                 `json:"pipelines,omitempty"`
 	Credentials        []Credential               `json:"credentials,omitempty"`
 	Presets            []ValuesLayer              `json:"presets,omitempty"`
 	Drivers            map[string]json.RawMessage `json:"drivers,omitempty"`

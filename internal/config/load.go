@@ -111,6 +111,11 @@ func (c *Config) resolvePaths(folder string) {
 		secret, _ := receiver.secret()
 		paths = append(paths, &secret.File)
 	}
+	for _, org := range c.Orgs {
+		for i := range org.Pipelines {
+			paths = append(paths, &org.Pipelines[i].CAFile, &org.Pipelines[i].Token.File)
+		}
+	}
 	for i := range c.Hubs {
 		paths = append(paths, &c.Hubs[i].Kubeconfig)
 	}

@@ -25,6 +25,7 @@ const (
 	tokenLifetime  = 10 * 365 * 24 * time.Hour
 )
 
+func viewersOf(org string) string { return org + "-viewers" }
 func membersOf(org string) string { return org + "-developers" }
 func adminsOf(org string) string  { return org + "-admins" }
 
@@ -32,6 +33,7 @@ var accounts = []issuer.Account{
 	{Name: "acme-dev", Description: "Requests clusters for Acme. Start here.", Groups: []string{membersOf(acme)}},
 	{Name: "acme-admin", Description: "Approves Acme's requests.", Groups: []string{adminsOf(acme)}},
 	{Name: "acme-admin2", Description: "Approves too, since nobody may approve their own request.", Groups: []string{adminsOf(acme)}},
+	{Name: "acme-viewer", Description: "Sees Acme's clusters, and can change nothing.", Groups: []string{viewersOf(acme)}},
 	{Name: "globex-dev", Description: "Requests clusters for Globex, and sees nothing of Acme.", Groups: []string{membersOf(globex)}},
 	{Name: "globex-admin", Description: "Approves Globex's requests.", Groups: []string{adminsOf(globex)}},
 	{Name: "platform-admin", Description: "Sees every org, and may approve in each.", Groups: []string{platformAdmins}},

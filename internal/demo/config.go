@@ -84,8 +84,8 @@ func baseConfig(data Folder, address string, hasHub bool) *config.Config {
 	for _, name := range orgs {
 		org := config.Org{
 			Name: name, Title: strings.ToUpper(name[:1]) + name[1:], Namespace: namespaceOf(name),
-			Groups:    config.Groups{Member: []string{membersOf(name)}, Admin: []string{adminsOf(name)}},
-			Approvals: new(1), Templates: []string{"*"}, KubeconfigRoles: []string{"admin", "member"},
+			Groups:    config.Groups{Viewer: []string{viewersOf(name)}, Member: []string{membersOf(name)}, Admin: []string{adminsOf(name)}},
+			Approvals: new(1), Templates: []string{"*"}, KubeconfigRoles: []string{"admin", "member"}, Access: accessRules,
 		}
 		for _, target := range cfg.Targets {
 			org.Targets = append(org.Targets, target.Name)

@@ -35,7 +35,9 @@ type Options struct {
 	Assets string
 	// StageTime is how long each stage of simulated provisioning takes. The default is a second.
 	StageTime time.Duration
-	Log       *slog.Logger
+	// Workload starts a real API server, to which the kubeconfigs of all clusters lead.
+	Workload bool
+	Log      *slog.Logger
 	// Prepare, when set, is called once the data folder is filled, before the portal reads it.
 	Prepare func(Folder)
 	// Ready is called once the demo can be used.
@@ -147,5 +149,5 @@ func banner(noHub error) string {
 	if noHub != nil {
 		return fmt.Sprintf("This demo has no hub, so requests end as commits in Git and no cluster comes up. The cause: %v.", noHub)
 	}
-	return "This is a demo. Provisioning is simulated, and no real cluster is built."
+	return "This is a demo. Provisioning is simulated, and no real cluster is built. All kubeconfigs lead to one shared API server."
 }

@@ -20,10 +20,10 @@ const gitPoll = 250 * time.Millisecond
 // environment is what the demo's portal talks to: the hub, the simulated provisioners and the Git sync.
 // If noHub is set, none of them runs, and there is only the Git repository.
 type environment struct {
-	noHub      error
-	hub        *localhub.Hub
-	simulation *sim.Simulation
-	sync       *gitsync.Sync
+	noHub         error
+	hub, workload *localhub.Hub
+	simulation    *sim.Simulation
+	sync          *gitsync.Sync
 }
 
 func startEnvironment(ctx context.Context, data Folder, backends []sim.Backend, options Options) (*environment, error) {
@@ -53,7 +53,19 @@ func startEnvironment(ctx context.Context, data Folder, backends []sim.Backend, 
 	if err != nil {
 		return nil, err
 	}
-	if err := e.setUpHub(ctx, data, backends, options); err != nil {
+	var steps errgroup.Group
+	steps.Go(func() error { return e.setUpHub(ctx, data, backends, options) })
+	if options.Workload {
+		steps.Go(func() (err error) {
+			e.workload, err = e.hub.StartWorkload(ctx)
+			return err
+		})
+	}
+	err = steps.Wait()
+	if err == nil && options.Workload {
+		err = e.simulation.UseWorkload(ctx, e.workload.Kubeconfig)
+	}
+	if err != nil {
 		return nil, errors.Join(err, ctx.Err(), e.stop())
 	}
 	return e, nil
@@ -102,5 +114,9 @@ func (e *environment) stop() error {
 	if e.hub == nil {
 		return nil
 	}
-	return e.hub.Stop()
+	var err error
+	if e.workload != nil {
+		err = e.workload.Stop()
+	}
+	return errors.Join(err, e.hub.Stop())
 }

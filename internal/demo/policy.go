@@ -2,11 +2,20 @@ package demo
 
 import (
 	"net/netip"
+	"time"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 )
 
 var podPool = config.AddressPool{Name: "pods", Range: netip.MustParsePrefix("10.208.0.0/12"), PrefixLength: 18}
+
+var accessRules = []config.AccessRule{
+	{Role: "viewer", ClusterRole: "view"},
+	{Role: config.Owner, ClusterRole: "cluster-admin"},
+	{Role: "admin", ClusterRole: "cluster-admin"},
+	{Role: "member", ClusterRole: "cluster-admin", OnRequest: cluster.Duration(4 * time.Hour)},
+}
 
 // setPolicy makes acme an org that reviews everything, and globex one that relies on limits.
 func setPolicy(org *config.Org) {

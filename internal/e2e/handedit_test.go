@@ -13,7 +13,6 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/e2e/browser"
 	"slipway.dev/slipway/internal/request"
-	"slipway.dev/slipway/web/api"
 )
 
 // inGit returns a file of the site's branch.
@@ -36,9 +35,9 @@ func (s *site) editInGit(file, old, text string) {
 	runGit(s.t, clone, "push", "-q", "origin", "main")
 }
 
-func (u user) handEdits(name string) api.HandEdits {
+func (u user) handEdits(name string) apitypes.HandEdits {
 	u.t.Helper()
-	edits := decode[api.HandEdits](u.get("/clusters/" + name + "/hand-edits").expect(http.StatusOK))
+	edits := decode[apitypes.HandEdits](u.get("/clusters/" + name + "/hand-edits").expect(http.StatusOK))
 	equal(u.t, "why the files are unchecked", edits.Unchecked, "")
 	return edits
 }

@@ -30,8 +30,8 @@ func TestAKubeconfigIsReadAtThatMomentForAllowedRolesAndAudited(t *testing.T) {
 		dev.send(http.MethodPost, path, "").expect(http.StatusForbidden)
 		admin.send(http.MethodGet, path, "").expect(http.StatusMethodNotAllowed)
 	}
-	admin.send(http.MethodGet, "/orgs/acme/clusters/door", "").expect(http.StatusOK, "Download kubeconfig")
-	equal(t, "a button for a member", strings.Contains(dev.send(http.MethodGet, "/orgs/acme/clusters/door", "").body, "Download kubeconfig"), false)
+	admin.send(http.MethodGet, "/orgs/acme/clusters/door", "").expect(http.StatusOK, "Download admin kubeconfig")
+	equal(t, "a button for a member", strings.Contains(dev.send(http.MethodGet, "/orgs/acme/clusters/door", "").body, "Download admin kubeconfig"), false)
 
 	var audited int
 	must(t, s.database().QueryRow(`SELECT COUNT(*) FROM audit WHERE action = 'KubeconfigDownloaded' AND actor_id = 'admin' AND subject = 'door'`).Scan(&audited))

@@ -188,6 +188,24 @@ var routeRights = map[string]rights{
 	"POST /orgs/{org}/requests/{id}/override-window":        {401, 404, 404, 403, 403, 409, 409},
 	"POST /api/v1/orgs/{org}/requests/{id}/override-window": {401, 404, 404, 403, 403, 409, 409},
 
+	"POST /api/v1/orgs/{org}/requests/identical": memberForm,
+	// This org gives no personal access.
+	"GET /orgs/{org}/clusters/{name}/access":                               orgPage,
+	"POST /orgs/{org}/clusters/{name}/access/kubeconfig":                   noKubeconfigRoles,
+	"POST /orgs/{org}/clusters/{name}/access/revoke":                       {401, 404, 404, 403, 403, 303, 303},
+	"POST /orgs/{org}/clusters/{name}/access/restore":                      {401, 404, 404, 403, 403, 303, 303},
+	"POST /orgs/{org}/clusters/{name}/access/requests":                     noKubeconfigRoles,
+	"POST /orgs/{org}/clusters/{name}/access/requests/{id}/approve":        {401, 404, 404, 404, 404, 404, 404},
+	"POST /orgs/{org}/clusters/{name}/access/requests/{id}/end":            {401, 404, 404, 404, 404, 404, 404},
+	"GET /api/v1/orgs/{org}/clusters/{name}/access":                        orgData,
+	"GET /api/v1/orgs/{org}/clusters/{name}/access/server":                 noKubeconfigRoles,
+	"POST /api/v1/orgs/{org}/clusters/{name}/access/token":                 noKubeconfigRoles,
+	"POST /api/v1/orgs/{org}/clusters/{name}/access/revoke":                {401, 404, 404, 403, 403, 204, 204},
+	"POST /api/v1/orgs/{org}/clusters/{name}/access/restore":               {401, 404, 404, 403, 403, 204, 204},
+	"POST /api/v1/orgs/{org}/clusters/{name}/access/requests":              noKubeconfigRoles,
+	"POST /api/v1/orgs/{org}/clusters/{name}/access/requests/{id}/approve": {401, 404, 404, 404, 404, 404, 404},
+	"POST /api/v1/orgs/{org}/clusters/{name}/access/requests/{id}/end":     {401, 404, 404, 404, 404, 404, 404},
+
 	"GET /api/v1/openapi.json":                        public,
 	"GET /api/v1/orgs/{org}/requests":                 orgData,
 	"POST /api/v1/orgs/{org}/requests":                {401, 404, 404, 403, 201, 201, 403},
@@ -225,6 +243,13 @@ func (s *site) validCall(route, name string) routeCall {
 			r.ID, body = started.ID, fields{"digest": started.Digest, "reason": "Because", "cluster": "acme/" + name}
 			form.Set("digest", started.Digest)
 		}
+	case strings.HasSuffix(path, "/identical"):
+		body = starter(name, "hub", "")
+	case strings.HasSuffix(path, "/access/requests"):
+		body = fields{"clusterRole": "view", "duration": "1h", "reason": "Because"}
+		form = url.Values{"clusterRole": {"view"}, "duration": {"1h"}, "reason": {"Because"}}
+	case strings.Contains(path, "/access"):
+		body, form = fields{"user": "dev"}, url.Values{"user": {"dev"}}
 	case strings.HasSuffix(path, "/transfer"):
 		s.as("admin").deliver(r)
 		body, form = fields{"owner": "admin"}, url.Values{"owner": {"admin"}}

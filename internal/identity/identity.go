@@ -12,4 +12,6 @@ type Service struct {
 	Config   *config.Config
 	Store    *store.Store
 	Provider *auth.Provider
+	// Pipelines are in the order of the config file.
+	Pipelines []Pipeline
 }

@@ -58,7 +58,7 @@ func (s *Service) renew(running context.Context, log *slog.Logger, old store.Mem
 	if !leased {
 		return nil
 	}
-	user, next, failure := s.Provider.Renew(ctx, old.ID, auth.EncryptedRefreshToken(old.Sealed))
+	user, next, failure := s.Provider.Renew(ctx, old.ID, auth.EncryptedToken(old.Sealed))
 	var fault string
 	if failure != nil {
 		fault = failure.Error()

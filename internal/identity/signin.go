@@ -43,9 +43,37 @@ func (s *Service) BeginSignIn(ctx context.Context, returnTo string) (authURL, st
 	if err != nil {
 		return "", "", err
 	}
-	return authURL, attempt.State, s.Store.Write(ctx, func(tx *store.Tx) error {
+	return authURL, attempt.State, s.storeSignIn(ctx, attempt, returnTo)
+}
+
+// RepeatSignIn is BeginSignIn with fewer scopes, for a sign-in whose scopes the provider has refused.
+func (s *Service) RepeatSignIn(ctx context.Context, refusedState string) (authURL, state string, err error) {
+	refused, err := s.takeSignIn(ctx, refusedState)
+	if err != nil {
+		return "", "", err
+	}
+	authURL, attempt, err := s.Provider.BeginWithFewerScopes(ctx, refusedState)
+	if err != nil {
+		return "", "", err
+	}
+	return authURL, attempt.State, s.storeSignIn(ctx, attempt, refused.ReturnTo)
+}
+
+func (s *Service) storeSignIn(ctx context.Context, attempt auth.SignInAttempt, returnTo string) error {
+	return s.Store.Write(ctx, func(tx *store.Tx) error {
 		return tx.BeginSignIn(ctx, attempt.State, store.SignIn{Nonce: attempt.Nonce, Verifier: attempt.Verifier, ReturnTo: returnTo}, SignInTime)
 	})
+}
+
+func (s *Service) takeSignIn(ctx context.Context, state string) (signIn store.SignIn, err error) {
+	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		signIn, err = tx.TakeSignIn(ctx, state)
+		return err
+	})
+	if cluster.CodeOf(err) == cluster.NotFound {
+		err = ErrSignInLapsed
+	}
+	return signIn, err
 }
 
 // ErrSignInLapsed refuses a callback that belongs to no sign-in under way.
@@ -53,14 +81,8 @@ var ErrSignInLapsed = cluster.Refuse(cluster.Unauthenticated, "This sign-in has 
 
 // FinishSignIn trades the provider's code for the secret of a new session.
 func (s *Service) FinishSignIn(ctx context.Context, state, code string) (secret, returnTo string, err error) {
-	var signIn store.SignIn
-	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
-		signIn, err = tx.TakeSignIn(ctx, state)
-		return err
-	})
-	if cluster.CodeOf(err) == cluster.NotFound {
-		return "", "", ErrSignInLapsed
-	} else if err != nil {
+	signIn, err := s.takeSignIn(ctx, state)
+	if err != nil {
 		return "", "", err
 	}
 	user, sealed, err := s.Provider.Finish(ctx, auth.SignInAttempt{State: state, Nonce: signIn.Nonce, Verifier: signIn.Verifier}, code)
@@ -72,13 +94,16 @@ func (s *Service) FinishSignIn(ctx context.Context, state, code string) (secret,
 		if err := tx.SaveUser(ctx, user); err != nil {
 			return err
 		}
-		if err := tx.StartRenewals(ctx, user.ID, string(sealed)); err != nil {
+		if err := tx.StartRenewals(ctx, user.ID, string(sealed.Refresh)); err != nil {
 			return err
 		}
 		if err := tx.Audit(ctx, store.AuditRow{Actor: user.Person, Action: "SignedIn"}); err != nil {
 			return err
 		}
-		return tx.AddGrant(ctx, user.ID, store.Session, "", secret, s.Config.OIDC.SessionLifetime.Duration)
+		if err := tx.AddGrant(ctx, user.ID, store.Session, "", secret, s.Config.OIDC.SessionLifetime.Duration); err != nil {
+			return err
+		}
+		return tx.KeepIDToken(ctx, secret, string(sealed.ID))
 	})
 }
 
@@ -87,12 +112,24 @@ func (s *Service) SignOut(ctx context.Context, secret string) error {
 	return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.EndSession(ctx, secret) })
 }
 
+// SignOutEverywhere is SignOut that also returns where the browser ends its session at the provider, if that offers a page for it.
+func (s *Service) SignOutEverywhere(ctx context.Context, caller Caller, secret string) (providerURL string, err error) {
+	idToken, err := s.Store.IDToken(ctx, secret)
+	if err == nil {
+		err = s.SignOut(ctx, secret)
+	}
+	if err == nil && caller.kind == store.Session {
+		providerURL = s.Provider.SignOutURL(ctx, caller.ID, auth.EncryptedToken(idToken))
+	}
+	return providerURL, err
+}
+
 // BySession returns the user whom a session cookie's secret belongs to.
 func (s *Service) BySession(ctx context.Context, secret string) (Caller, error) {
 	return s.authenticate(ctx, store.Session, secret)
 }
 
-// ByToken returns the user whom an API token belongs to.
+// ByToken returns the user whom an API token belongs to, or the pipeline that trusts a CI job's token.
 func (s *Service) ByToken(ctx context.Context, secret string) (Caller, error) {
 	return s.authenticate(ctx, store.Token, secret)
 }
@@ -103,6 +140,9 @@ var ErrUnconfirmed = cluster.Refuse(cluster.Unauthenticated,
 		"It works again once they have signed in with a browser or, after an outage, once the provider answers.")
 
 func (s *Service) authenticate(ctx context.Context, kind store.GrantKind, secret string) (Caller, error) {
+	if issuer := auth.StatedIssuer(secret); issuer != "" && kind == store.Token {
+		return s.byJobToken(ctx, issuer, secret)
+	}
 	oidc := s.Config.OIDC
 	bearer, err := s.Store.Bearer(ctx, kind, secret)
 	realm, _ := bearer.Identity()

@@ -30,6 +30,9 @@ type Actor struct {
 
 // ActorFor works out a user's rights. It is cheap, so that it can be done on every request.
 func ActorFor(cfg *config.Config, user cluster.User) Actor {
+	if user.IsPipeline() {
+		return pipelineActor(cfg, user)
+	}
 	actor := Actor{User: user, PlatformAdmin: inAny(user, cfg.PlatformAdmins)}
 	for _, org := range cfg.Orgs {
 		membership := Membership{Org: org.Name, Title: org.Title, CanApprove: actor.PlatformAdmin}
@@ -53,9 +56,10 @@ func ActorFor(cfg *config.Config, user cluster.User) Actor {
 	return actor
 }
 
-// inAny ignores one leading slash, which Keycloak puts on group paths. No group can pass for a named user.
+// inAny ignores one leading slash, which Keycloak puts on group paths. No group can pass for a named user,
+// and a pipeline is in none.
 func inAny(user cluster.User, groups []string) bool {
-	return slices.ContainsFunc(groups, func(group string) bool {
+	return !user.IsPipeline() && slices.ContainsFunc(groups, func(group string) bool {
 		if named, ok := strings.CutPrefix(group, config.SubjectPrefix); ok {
 			_, subject := user.Identity()
 			return subject != "" && subject == named

@@ -57,7 +57,7 @@ func RequiredPermissions(cfg *config.Config, hub string, drivers driver.Set) []P
 					add(write.GroupKind, namespace, "create", "patch", "delete")
 				}
 			}
-			if len(org.KubeconfigRoles) > 0 {
+			if len(org.KubeconfigRoles)+len(org.Access) > 0 {
 				add(driver.GroupKind{Kind: "Secret"}, kubeconfigsIn, "get")
 			}
 			for _, right := range info.Admission {

@@ -204,3 +204,21 @@ func (preview *Preview) setLifetime(now time.Time) {
 	}
 	preview.Plan.Lifetime = lifetime
 }
+
+// PolicyFactsOf returns a cluster's current revision as rules see it. A cluster that has none has only its name.
+func (s *Service) PolicyFactsOf(ctx context.Context, c cluster.Cluster) (cluster.Spec, cluster.PolicyFacts, error) {
+	if c.Revision == 0 {
+		spec := cluster.Spec{Org: c.Org, Name: c.Name, Template: c.Template, Target: c.Target}
+		return spec, cluster.PolicyFacts{Values: map[string]any{}}, nil
+	}
+	current, err := s.Store.Revision(ctx, c.ID, c.Revision)
+	if err != nil {
+		return cluster.Spec{}, cluster.PolicyFacts{}, err
+	}
+	revision, err := s.CurrentRevision(ctx, c, current)
+	if err != nil {
+		return cluster.Spec{}, cluster.PolicyFacts{}, err
+	}
+	assessed, err := s.assess(ctx, current, c, revision.Template, readOptions{skip: true})
+	return current.Spec, assessed.effect.After, err
+}

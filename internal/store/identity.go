@@ -137,3 +137,13 @@ func (tx *Tx) TakeSignIn(ctx context.Context, state string) (SignIn, error) {
 func (q Queries) UsersKnownAs(ctx context.Context, text string) ([]string, error) {
 	return all(ctx, q, single[string], `SELECT id FROM users WHERE id = $1 OR name = $1 OR LOWER(email) = LOWER($1) LIMIT 20`, text)
 }
+
+// KeepIDToken stores the encrypted ID token that a session began with.
+func (tx *Tx) KeepIDToken(ctx context.Context, secret, sealed string) error {
+	return tx.exec(ctx, `UPDATE grants SET id_token = $2 WHERE secret_hash = $1`, hashed(secret), sealed)
+}
+
+// IDToken returns what KeepIDToken stored, or "".
+func (q Queries) IDToken(ctx context.Context, secret string) (string, error) {
+	return oneOrZero(ctx, q, single[string], `SELECT id_token FROM grants WHERE secret_hash = $1`, hashed(secret))
+}

@@ -112,7 +112,8 @@ func notificationFilter(inbox RequestQuery) *filter {
 	ofRollout := `rollout_id <> '' AND (` + anyOf(f, "org", inbox.AdminOf) + ` OR owner_id = ` + user + `) AND NOT EXISTS (
 		SELECT 1 FROM notices other WHERE other.happened_at = notices.happened_at AND other.rollout_id = notices.rollout_id
 		AND other.org < notices.org AND (` + anyOf(f, "other.org", inbox.AdminOf) + ` OR other.owner_id = ` + user + `))`
-	f.and(`(` + toApprove + ` OR ` + own + ` AND rollout_id = '' OR ` + followed + ` OR ` + ofRollout + `)`)
+	ofAccess := `event = ` + f.arg(cluster.AccessChanged) + ` AND owner_id = '' AND ` + anyOf(f, "org", inbox.AdminOf)
+	f.and(`(` + toApprove + ` OR ` + own + ` AND rollout_id = '' OR ` + followed + ` OR ` + ofRollout + ` OR ` + ofAccess + `)`)
 	f.and(`NOT folded AND (event <> ` + commented + ` OR actor_id <> ` + user + `)`)
 	return f
 }

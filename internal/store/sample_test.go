@@ -28,6 +28,8 @@ func sample(t *testing.T) string {
 	write(t, db, func(tx *store.Tx) error {
 		c, err := addCluster(ctx, tx, "acme", "web")
 		must(t, err)
+		must(t, tx.SaveUser(ctx, ann))
+		_, _, leaseErr := tx.LeaseAccount(ctx, cluster.Account{ClusterID: c.ID, User: ann.Person}, time.Minute)
 		snapshot, err := tx.PutSnapshot(ctx, cluster.Template{Name: "small"})
 		must(t, err)
 		r := cluster.Request{
@@ -45,6 +47,8 @@ func sample(t *testing.T) string {
 			tx.SaveObjectStatus(ctx, c.ID, cluster.ObjectStatus{Ref: ref, UID: "uid"}), tx.SaveWarningCount(ctx, c.ID, "uid", 3),
 			tx.NoteWatched(ctx, "hub"), tx.AddGap(ctx, "other", cluster.WatchGap{From: tx.Now, To: tx.Now}),
 			tx.SetCursors(ctx, []store.NotificationCursor{{Receiver: "chat", Org: "acme"}}, tx.Now),
+			tx.AddRevocation(ctx, c, cluster.Revocation{User: ann.Person}), tx.SaveAccessRequest(ctx, cluster.AccessRequest{ID: "more", Requester: ann.Person}, ""),
+			leaseErr,
 			tx.SaveRollout(ctx, cluster.Rollout{ID: "roll"}), tx.SaveMember(ctx, "roll", cluster.Member{ClusterID: c.ID}),
 			tx.AddRolloutPlan(ctx, "roll", c.ID, store.StoredPlan{Snapshot: snapshot}), tx.AddRolloutCost(ctx, "roll", "acme", cost.Change{}),
 			tx.AppendEntries(ctx, c.ID, cluster.Entry{Kind: cluster.ExpiryEntry, Type: cluster.Expiring}),

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
+	"slipway.dev/slipway/internal/access"
 	"slipway.dev/slipway/internal/apitypes"
 	"slipway.dev/slipway/internal/fleet"
 	"slipway.dev/slipway/internal/health"
@@ -30,6 +31,7 @@ type Services struct {
 	Requests *request.Service
 	Fleet    *fleet.Service
 	Rollouts *rollout.Service
+	Access   *access.Service
 	Health   *health.Service
 }
 
@@ -74,10 +76,12 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	registerAt(h, open, "get-openapi", http.MethodGet, apitypes.Prefix+"/openapi.json", http.StatusOK, document(api))
 
 	h.registerRollouts(api)
+	h.registerAccess(api)
 	register(h, api, "list-templates", http.MethodGet, "/templates", http.StatusOK, h.listTemplates)
 	register(h, api, "get-template", http.MethodGet, "/templates/{template}", http.StatusOK, h.getTemplate)
 	register(h, api, "suggest-templates", http.MethodPost, "/suggestions", http.StatusOK, h.suggestTemplates)
 	registerProposal(h, api, "submit-request", "/requests", http.StatusCreated, h.submit)
+	register(h, api, "find-identical-request", http.MethodPost, "/requests/identical", http.StatusOK, h.findIdentical)
 	register(h, api, "list-requests", http.MethodGet, "/requests", http.StatusOK, h.listRequests)
 	register(h, api, "get-request", http.MethodGet, "/requests/{id}", http.StatusOK, h.getRequest)
 	register(h, api, "approve-request", http.MethodPost, "/requests/{id}/approve", http.StatusOK, h.decide(apitypes.Approve))

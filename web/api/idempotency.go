@@ -63,8 +63,12 @@ func runOnce[Out any](
 	ctx context.Context, h *handlers, caller identity.Caller, act func(context.Context) (*Out, error),
 ) (out *Out, err error) {
 	call, keyed := ctx.Value(keyedCallKey{}).(keyedCall)
-	// A kubeconfig download changes nothing, so a repeat runs again and gets its own audit row.
-	if _, reads := any(out).(*kubeconfigFile); !keyed || reads {
+	// A credential is never stored, so a repeat runs again and gets its own audit row.
+	switch any(out).(type) {
+	case *kubeconfigFile, *reply[cluster.Credential]:
+		keyed = false
+	}
+	if !keyed {
 		return act(ctx)
 	}
 	earlier, err := h.Identity.RunIdempotent(ctx, caller, call.key, call.sent, func(ctx context.Context) (err error) {

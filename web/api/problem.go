@@ -33,6 +33,8 @@ func ProblemFor(ctx context.Context, log *slog.Logger, err error) *apitypes.Prob
 		problem.Errors, problem.Warnings = findings(refusal.Problems)
 		if errors.Is(err, identity.ErrUnconfirmed) {
 			problem.Type = apitypes.Unconfirmed
+		} else if errors.Is(err, identity.ErrUntrustedJob) {
+			problem.Type = apitypes.UntrustedJob
 		}
 		return problem
 	}

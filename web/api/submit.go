@@ -53,6 +53,15 @@ func (h *handlers) submit(ctx context.Context, caller identity.Caller, in *submi
 	return applyFields(body.RequestFields, draft)
 }
 
+func (h *handlers) findIdentical(ctx context.Context, caller identity.Caller, in *submitInput) (*reply[apitypes.Request], error) {
+	p, err := h.submit(ctx, caller, in)
+	if err != nil {
+		return nil, err
+	}
+	open, err := h.Requests.Identical(ctx, caller, p.Draft)
+	return &reply[apitypes.Request]{requestOf(open)}, err
+}
+
 type editInput struct {
 	RequestPath
 	Body apitypes.Edit

@@ -30,6 +30,9 @@ func copyPath(org, template, kind, original string) string {
 // RequestPath is the address of a request.
 func RequestPath(org, id string) string { return orgPath(org) + "/requests/" + url.PathEscape(id) }
 
+// AccessPath is the address of the page that says who has access to a cluster.
+func AccessPath(org, name string) string { return ClusterPath(org, name) + "/access" }
+
 // RolloutPath is the address of a rollout.
 func RolloutPath(id string) string { return "/rollouts/" + url.PathEscape(id) }
 

@@ -50,7 +50,7 @@
           {{- range $.addOns }}
             {{- include "slipway.addOn" (dict "roles" $roles "namespace" $namespace "addOn" . "verbs" $verbs) }}
           {{- end }}
-          {{- if $org.kubeconfigRoles }}
+          {{- if or $org.kubeconfigRoles $org.access }}
             {{- $where := ternary $namespace "" (empty $driver.anywhere) }}
             {{- include "slipway.allow" (dict "roles" $roles "namespace" $where "resources" (dict "" (list "secrets")) "verbs" (list "get")) }}
           {{- end }}

@@ -36,6 +36,7 @@ type Hub struct {
 	Kubeconfig []byte
 
 	dir, binaries   string
+	etcdURL         string
 	log             *os.File
 	etcd, apiServer *process
 }
@@ -62,14 +63,34 @@ func Start(ctx context.Context, dir, binaries string) (*Hub, error) {
 	defer log.Close()
 
 	hub := &Hub{dir: dir, binaries: binaries, log: log}
-	etcdURL, err := hub.startEtcd(ctx)
+	hub.etcdURL, err = hub.startEtcd(ctx)
 	if err == nil {
-		err = hub.startAPIServer(ctx, etcdURL)
+		err = hub.startAPIServer(ctx, "/registry")
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the hub (its log is %s): %w", log.Name(), err), hub.Stop())
 	}
 	return hub, nil
+}
+
+func workloadDir(dir string) string { return filepath.Join(dir, "workload") }
+
+// StartWorkload runs a second kube-apiserver on the hub's etcd, with objects of its own. Stop it before the hub.
+func (h *Hub) StartWorkload(ctx context.Context) (*Hub, error) {
+	second := &Hub{dir: workloadDir(h.dir), binaries: h.binaries, etcdURL: h.etcdURL}
+	if err := os.MkdirAll(certDir(second.dir), 0o700); err != nil {
+		return nil, err
+	}
+	log, err := os.OpenFile(filepath.Join(second.dir, "servers.log"), os.O_CREATE|os.O_TRUNC|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	second.log = log
+	if err := second.startAPIServer(ctx, "/workload"); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting the workload API server (its log is %s): %w", log.Name(), err), second.Stop())
+	}
+	return second, aggregateRoles(ctx, second.Config)
 }
 
 // Stop ends both servers, and returns once they are gone.
@@ -113,7 +134,7 @@ func (h *Hub) startEtcd(ctx context.Context) (url string, err error) {
 	return url, os.WriteFile(etcdStartedFile(h.dir), nil, 0o600)
 }
 
-func (h *Hub) startAPIServer(ctx context.Context, etcdURL string) error {
+func (h *Hub) startAPIServer(ctx context.Context, etcdPrefix string) error {
 	certs := certDir(h.dir)
 	authority, token, err := writeCredentials(certs)
 	if err != nil {
@@ -126,7 +147,8 @@ func (h *Hub) startAPIServer(ctx context.Context, etcdURL string) error {
 	url := "https://" + loopback + ":" + ports[0]
 	h.apiServer, err = startProcess(filepath.Join(h.binaries, apiServerProgram), h.log,
 		"--cert-dir="+certs,
-		"--etcd-servers="+etcdURL,
+		"--etcd-servers="+h.etcdURL,
+		"--etcd-prefix="+etcdPrefix,
 		"--bind-address="+loopback,
 		"--secure-port="+ports[0],
 		"--tls-cert-file="+filepath.Join(certs, servingCertFile),

@@ -23,7 +23,11 @@ func KillOrphans(dir string) error {
 }
 
 func servers(dir string) []server {
-	return []server{{apiServerProgram, "cert-dir", certDir(dir)}, {etcdProgram, "data-dir", etcdDir(dir)}}
+	return []server{
+		{apiServerProgram, "cert-dir", certDir(dir)},
+		{apiServerProgram, "cert-dir", certDir(workloadDir(dir))},
+		{etcdProgram, "data-dir", etcdDir(dir)},
+	}
 }
 
 // end uses SIGKILL, which is safe: etcd has synced every write that it acknowledged, and kube-apiserver has no state.

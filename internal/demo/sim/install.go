@@ -31,6 +31,8 @@ type Simulation struct {
 	log         *slog.Logger
 	kinds       map[schema.GroupKind]Kind
 	controllers []Controller
+	// kubeconfig is empty if there is no workload API server.
+	kubeconfig string
 }
 
 // Install gives the hub the back ends' kinds and seeds, and returns once they are served.

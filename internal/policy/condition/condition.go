@@ -35,8 +35,10 @@ type Facts struct {
 	Extension bool
 	// Cost and OldCost are the most that the cluster costs a month, or infinity if that is not known.
 	Cost, OldCost float64
-	Requester     cluster.User
-	Now           time.Time
+	// ClusterRole is what a request for access asks for.
+	ClusterRole string
+	Requester   cluster.User
+	Now         time.Time
 }
 
 const (
@@ -70,6 +72,7 @@ var variables = []struct {
 	{"oldChoices", labelsType, func(f Facts) any { return f.OldChoices }},
 	{"cost", cel.DoubleType, func(f Facts) any { return f.Cost }},
 	{"oldCost", cel.DoubleType, func(f Facts) any { return f.OldCost }},
+	{"clusterRole", cel.StringType, func(f Facts) any { return f.ClusterRole }},
 	{"now", cel.TimestampType, func(f Facts) any { return f.Now.UTC() }},
 	{"requester.subject", cel.StringType, requesterSubject},
 	{"requester.email", cel.StringType, verifiedEmail},

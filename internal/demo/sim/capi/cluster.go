@@ -48,7 +48,7 @@ func stepCluster(s *sim.Step, cluster *sim.Object) error {
 		}
 	}
 	if provisioned(p.infrastructure) {
-		if err := s.Apply(sim.Kubeconfig(cluster, cluster.GetName()+"-kubeconfig", "value")); err != nil {
+		if err := s.Apply(s.Kubeconfig(cluster, cluster.GetName()+"-kubeconfig", "value")); err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,7 @@ func install(s *sim.Step, cd *sim.Object) error {
 			sim.False("ProvisionFailed", "ProvisionSucceeded", "Provision succeeded"),
 			sim.True("Provisioned", "Provisioned", "Cluster is provisioned"))
 	}
-	kubeconfig := sim.Kubeconfig(cd, cd.GetName()+"-admin-kubeconfig", "kubeconfig")
+	kubeconfig := s.Kubeconfig(cd, cd.GetName()+"-admin-kubeconfig", "kubeconfig")
 	if err := s.Apply(kubeconfig); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func adopt(s *sim.Step, deployment, identity *sim.Object) error {
 	secret := sim.Text(identity, "spec", "identityRef", "name")
 	adopted := sveltosCluster.New(deployment.GetNamespace(), deployment.GetName(), sim.Map{"spec": sim.Map{"kubeconfigName": secret}})
 	adopted.SetLabels(map[string]string{releaseLabel: deployment.GetName(), sim.OutcomeLabel: string(sim.OutcomeOf(deployment))})
-	return s.Apply(sim.Kubeconfig(identity, secret, "value"), sim.Own(deployment, adopted))
+	return s.Apply(s.Kubeconfig(identity, secret, "value"), sim.Own(deployment, adopted))
 }
 
 func stepSveltosCluster(s *sim.Step, adopted *sim.Object) error {

@@ -1,0 +1,3 @@
+package auth
+
+func (p *Provider) Seal(userID, token string) (EncryptedToken, error) { return p.seal(userID, token) }

@@ -1,0 +1,41 @@
+package config
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"slipway.dev/slipway/internal/cluster"
+)
+
+// AccessRule gives those with a role in an org a ClusterRole on its clusters.
+type AccessRule struct {
+	// Role is one of Roles, and includes the higher ones, or else it is Owner.
+	Role        string `json:"role"`
+	ClusterRole string `json:"clusterRole"`
+	Selector    string `json:"selector,omitempty"`
+	// OnRequest, if set, is the longest time for which it is given once it has been approved. It is not given otherwise.
+	OnRequest cluster.Duration `json:"onRequest,omitempty"`
+}
+
+// Roles are an org's roles, from the lowest to the highest.
+var Roles = []string{"viewer", "member", "admin"}
+
+// Owner stands for the member who owns a cluster.
+const Owner = "owner"
+
+func (m *problems) accessRules(list cluster.Path, rules []AccessRule) {
+	for i, rule := range rules {
+		key := list.Index(i)
+		if rule.Role != Owner && !slices.Contains(Roles, rule.Role) {
+			m.add(key.Key("role"), "must be viewer, member, admin or owner")
+		}
+		if m.required(key.Key("clusterRole"), rule.ClusterRole) && len(content.IsPathSegmentName(rule.ClusterRole)) > 0 {
+			m.add(key.Key("clusterRole"), "must be the name of a ClusterRole, such as view")
+		}
+		if _, err := labels.Parse(rule.Selector); err != nil {
+			m.add(key.Key("selector"), "must be a label selector, such as env!=prod: %v", err)
+		}
+	}
+}
