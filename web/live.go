@@ -36,13 +36,34 @@ func (a throttle) sendChange(ctx context.Context, stream *sse.Stream) error {
 		if err := stream.Flush(); err != nil {
 			return err
 		}
-		if err := a.limiter.Wait(ctx); err != nil {
+		if err := a.awaitTurn(ctx, stream); err != nil {
 			return err
 		}
 	}
 	stream.Add("", []byte("changed"))
 	defer time.Sleep(a.pace)
 	return stream.Flush()
+}
+
+// waitingHeartbeat keeps proxies from closing a stream that waits for its turn.
+const waitingHeartbeat = 10 * time.Second
+
+func (a throttle) awaitTurn(ctx context.Context, stream *sse.Stream) error {
+	reservation := a.limiter.Reserve()
+	turn := time.After(reservation.Delay())
+	for {
+		select {
+		case <-turn:
+			return nil
+		case <-ctx.Done():
+			reservation.Cancel()
+			return ctx.Err()
+		case <-time.After(waitingHeartbeat):
+			if err := stream.Flush(); err != nil {
+				return err
+			}
+		}
+	}
 }
 
 func (s *server) streamChanges(w http.ResponseWriter, r *http.Request, caller identity.Caller) error {

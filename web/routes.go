@@ -77,7 +77,7 @@ func New(streams context.Context, services Services, publicURL string, log *slog
 	anyone.Get(CallbackPath, s.page(s.finishSignIn))
 	anyone.Post("/auth/logout", s.page(s.signOut))
 
-	signedIn := anyone.With(s.requireCaller, s.limitStreams)
+	signedIn := anyone.With(s.requireCaller, s.limitStreams, s.limitLargeCalls)
 	api.Register(streams, anyone, signedIn, services, publicURL, log)
 	signedIn.Get("/account", s.page(s.showAccount))
 	signedIn.Post("/account/theme", s.page(s.setTheme))

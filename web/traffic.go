@@ -36,10 +36,11 @@ type Traffic struct {
 	Limits         config.Limits
 	TrustedProxies []netip.Prefix
 	// Key signs the cookie that marks a browser which has signed in before.
-	Key     string
-	SignIns *limit.Attempts
-	Streams *limit.Streams
-	Metrics *metrics.Metrics
+	Key        string
+	SignIns    *limit.Attempts
+	Streams    *limit.Streams
+	LargeCalls *LargeCalls
+	Metrics    *metrics.Metrics
 }
 
 func routeOf(r *http.Request) string { return chi.RouteContext(r.Context()).RoutePattern() }

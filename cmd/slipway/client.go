@@ -30,7 +30,7 @@ func addClientCommands(root *cobra.Command) {
 	for group, commands := range map[string][]*cobra.Command{
 		clustersGroup: {
 			templatesCommand(), createCommand(), applyCommand(), updateCommand(), deleteCommand(),
-			actionCommand(), adoptCommand(), driftCommand(), accessCommand(), credentialCommand(),
+			actionCommand(), adoptCommand(), recoverCommand(), driftCommand(), accessCommand(), credentialCommand(),
 			getCommand(), diffCommand(), watchCommand(), kubeconfigCommand(), transferCommand(), rolloutCommand(),
 		},
 		requestsGroup: {

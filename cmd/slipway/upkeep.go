@@ -59,6 +59,11 @@ func adoptCommand() *cobra.Command {
 	}, cli.JSON, cli.YAML)
 }
 
+func recoverCommand() *cobra.Command {
+	command := &cobra.Command{Use: "recover", Short: "Take back Slipway's own clusters after its database was lost", Args: cobra.NoArgs}
+	return setOrgTask(command, func(ctx context.Context, s *cli.Session, _ string) error { return s.Recover(ctx) })
+}
+
 func driftCommand() *cobra.Command {
 	var way string
 	command := clusterCommand("drift NAME", "Show what was changed on a cluster's hub or in Git, or resolve that")

@@ -55,6 +55,14 @@ metrics:
   serviceMonitor:
     enabled: false
     labels: {}
+  # A PrometheusRule.
+  alerts:
+    enabled: false
+    labels: {}
+  # A ConfigMap for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
 
 resources:
   requests: {cpu: 100m, memory: 128Mi}

@@ -3,6 +3,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/platform"
 	"slipway.dev/slipway/internal/policy"
@@ -44,9 +46,11 @@ type subject struct {
 	cluster.Cluster
 	org config.Org
 	// labelSets are its labels as they were approved, and with those on its hub.
-	labelSets   []map[string]string
-	revocations []cluster.Revocation
-	requests    []cluster.AccessRequest
+	labelSets []map[string]string
+	// labelsUnknown is set while its hub has not been read. Nobody gains access then.
+	labelsUnknown bool
+	revocations   []cluster.Revocation
+	requests      []cluster.AccessRequest
 }
 
 func (s *Service) subjectNamed(ctx context.Context, q store.Queries, caller identity.Caller, org, name string) (subject, error) {
@@ -72,14 +76,14 @@ func (s *Service) subjectOf(ctx context.Context, q store.Queries, c cluster.Clus
 	}
 	onHub := map[string]string{}
 	maps.Copy(onHub, profile.Labels)
-	if hub, watched := s.Hubs[c.Hub]; watched {
-		objects, err := hub.Observer.Objects(ctx, c)
-		if err != nil {
-			return sub, err
-		}
-		if len(objects) > 0 {
-			maps.Copy(onHub, objects[0].GetLabels())
-		}
+	main, err := s.mainObject(ctx, q, c)
+	if err != nil {
+		return sub, err
+	}
+	if main != nil {
+		maps.Copy(onHub, main.GetLabels())
+	} else if hub := s.HubStatus(c.Hub); c.Hub != "" {
+		sub.labelsUnknown = !hub.Initialized || hub.Fault != ""
 	}
 	sub.labelSets = []map[string]string{profile.Labels, onHub}
 	sub.revocations, err = q.Revocations(ctx, c.ID)
@@ -88,6 +92,22 @@ func (s *Service) subjectOf(ctx context.Context, q store.Queries, c cluster.Clus
 	}
 	sub.requests, err = q.AccessRequests(ctx, []string{c.Org}, c.ID)
 	return sub, err
+}
+
+// mainObject returns nil if the watches do not have it.
+func (s *Service) mainObject(ctx context.Context, q store.Queries, c cluster.Cluster) (*driver.Object, error) {
+	hub, watched := s.Hubs[c.Hub]
+	if !watched {
+		return nil, nil
+	}
+	reserved, reservedErr := q.ReservedObjects(ctx, c.ID)
+	objects, objectsErr := hub.Observer.Objects(ctx, c)
+	for _, object := range objects {
+		if len(reserved) > 0 && driver.RefOf(object) == reserved[0] {
+			return object, nil
+		}
+	}
+	return nil, cmp.Or(reservedErr, objectsErr)
 }
 
 func (sub subject) isRevoked(userID string) bool {
@@ -130,6 +150,8 @@ func (sub subject) mayEnter(actor policy.Actor) error {
 		return cluster.Refuse(cluster.Forbidden, "%s gives no personal access. An operator can turn it on with access.", sub.org.Title)
 	case sub.isRevoked(actor.ID):
 		return cluster.Refuse(cluster.Forbidden, "An admin has revoked your access to %s.", sub.Name)
+	case sub.labelsUnknown:
+		return cluster.Refuse(cluster.Conflict, "Hub %s could not be read just now. Try again.", sub.Hub)
 	case len(sub.clusterRolesOf(actor)) == 0:
 		return cluster.Refuse(cluster.Forbidden, "Your role gives you no access to %s. slipway access list shows what you can request.", sub.Name)
 	}

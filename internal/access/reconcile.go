@@ -69,7 +69,8 @@ func (s *Service) dueRoles(ctx context.Context, q store.Queries, account cluster
 		return sub, nil, nil
 	}
 	actor, err := s.Requests.ActorToday(ctx, q, account.User)
-	return sub, sub.clusterRolesOf(actor), err
+	isWithheld := func(role string) bool { return sub.labelsUnknown && !slices.Contains(account.ClusterRoles, role) }
+	return sub, slices.DeleteFunc(sub.clusterRolesOf(actor), isWithheld), err
 }
 
 func (s *Service) reconcile(ctx context.Context, account cluster.Account) (err error) {

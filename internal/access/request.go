@@ -38,6 +38,10 @@ func (s *Service) judge(
 		judged.Obstacle = "The org does not let " + r.Requester.Name + " request " + r.String() + "."
 		return judged, nil
 	}
+	if sub.labelsUnknown {
+		judged.Obstacle = "Its hub cannot be read just now, so it is not known which rules apply."
+		return judged, nil
+	}
 	facts := policy.AccessFacts{Request: r, Requester: requester.User, LabelSets: sub.labelSets, Now: q.Now()}
 	facts.Spec, facts.Cluster, err = s.Requests.PolicyFactsOf(ctx, sub.Cluster)
 	if err != nil {

@@ -158,6 +158,7 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 	}
 	link := func(n cluster.Notification) string { return cfg.URL + view.NotificationPath(n) }
 	notifier := notify.NewWorker(cfg, parts.Store, link, log)
+	notifier.Audience = requests.Audience
 	a.workers = append(a.workers, worker.Run, notifier.Run)
 	identities := &identity.Service{Config: cfg, Store: parts.Store, Provider: signIn, Pipelines: trusted}
 	personal := &access.Service{Platform: parts, Requests: requests, Open: access.OpenWorkload}

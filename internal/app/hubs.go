@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"crypto/sha256"
+	"log/slog"
 	"os"
 	"strings"
 	"time"
@@ -61,7 +62,7 @@ func (a *instance) hub(h config.Hub, parts *platform.Platform, running map[hubKe
 
 // switchHubs stops the observers of removed or changed hubs, and only then starts the new ones, because two observers of one hub would
 // store each change twice.
-func switchHubs(ctx context.Context, cfg *config.Config, from, to map[hubKey]*watchedHub) {
+func switchHubs(ctx context.Context, log *slog.Logger, cfg *config.Config, from, to map[hubKey]*watchedHub) {
 	for key, h := range from {
 		if to[key] == nil {
 			h.stop()
@@ -70,7 +71,7 @@ func switchHubs(ctx context.Context, cfg *config.Config, from, to map[hubKey]*wa
 	for key, h := range to {
 		h.Observer.SetOwnership(policy.OwnershipOf(cfg, key.name))
 		if from[key] == nil {
-			h.stop = start(ctx, h.Observer.Run)
+			h.stop = start(ctx, log, h.Observer.Run)
 		}
 	}
 }

@@ -14,25 +14,28 @@ import (
 // filePoll is how often the config and the template folders are looked at. Reading by name also follows a ConfigMap's swapped links.
 const filePoll = time.Second
 
+// pullRetry is how long after a failed pull of a chart the config is loaded again.
+const pullRetry = time.Minute
+
 // ReloadOn makes a signal reload the config, with the templates, secrets and kubeconfigs that it names.
 func (a *App) ReloadOn(trigger os.Signal) { signal.Notify(a.signals, trigger) }
 
 // run runs the background workers, and replaces them after each reload, until the context ends.
 func (a *App) run(ctx context.Context) {
 	current := a.current.Load()
-	switchHubs(ctx, current.config, nil, current.hubs)
-	stopWorkers := start(ctx, current.workers...)
+	switchHubs(ctx, a.log, current.config, nil, current.hubs)
+	stopWorkers := start(ctx, a.log, current.workers...)
 	for a.awaitChange(ctx) {
 		next, status := a.reload(current)
 		if next != nil {
-			switchHubs(ctx, next.config, current.hubs, next.hubs)
+			switchHubs(ctx, a.log, next.config, current.hubs, next.hubs)
 			awaitHubs(ctx, a.store, next.hubs)
 			// Requests under way finish on the old parts. Streams reconnect, and get the new rights.
 			a.current.Store(next)
 			current.endStreams()
 			stopWorkers()
 			current = next
-			stopWorkers = start(ctx, next.workers...)
+			stopWorkers = start(ctx, a.log, next.workers...)
 			a.log.Info("the config was reloaded", "needRestart", status.NeedRestart)
 		} else {
 			a.log.Error("the config was not reloaded, and the old one stays in force", "error", status.Fault)
@@ -41,12 +44,13 @@ func (a *App) run(ctx context.Context) {
 		a.store.Notify(store.Hubs)
 	}
 	stopWorkers()
-	switchHubs(ctx, current.config, current.hubs, nil)
+	switchHubs(ctx, a.log, current.config, current.hubs, nil)
 }
 
 // awaitChange waits for a signal, or a change to the config or a template folder, and returns false once the context has ended.
 // They must read the same twice, because a half-written file can be valid and yet lack its last rules.
 func (a *App) awaitChange(ctx context.Context) bool {
+	pullAgain := time.After(pullRetry)
 	for previous := a.fingerprint; ; {
 		var signalled bool
 		select {
@@ -54,6 +58,8 @@ func (a *App) awaitChange(ctx context.Context) bool {
 			return false
 		case <-a.signals:
 			signalled = true
+		case <-pullAgain:
+			signalled = a.current.Load().catalog.HasFailedPull()
 		case <-time.After(filePoll):
 		}
 		now := fingerprint(a.file)

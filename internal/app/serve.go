@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"sync"
 	"time"
 
+	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/web/limit"
 )
 
@@ -28,7 +30,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		defer server.Close()
 		go func() { failed <- server.Serve(scrapes) }()
 	}
-	defer start(ctx, a.run)()
+	defer start(ctx, a.log, a.run)()
 
 	server := limit.Server(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.Handler().ServeHTTP(w, r) }), a.log)
 	go func() { failed <- server.Serve(listener) }()
@@ -50,14 +52,33 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 }
 
 // start runs workers until the context ends or stop is called. Stop waits for them.
-func start(ctx context.Context, workers ...func(context.Context)) (stop func()) {
+func start(ctx context.Context, log *slog.Logger, workers ...func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	for _, work := range workers {
-		running.Go(func() { work(ctx) })
+		running.Go(func() { keepRunning(ctx, log, work) })
 	}
 	return func() {
 		cancel()
 		running.Wait()
+	}
+}
+
+// keepRunning starts a worker again after a panic. What it had begun ends first, since its own context does.
+func keepRunning(ctx context.Context, log *slog.Logger, work func(context.Context)) {
+	once := func() (err error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer cluster.RecoverInto(&err)
+		work(ctx)
+		return nil
+	}
+	for ctx.Err() == nil {
+		err := once()
+		if err == nil {
+			return
+		}
+		log.Error("a worker will be started again", "error", err)
+		time.Sleep(time.Second)
 	}
 }

@@ -17,7 +17,7 @@ func (a *App) newTraffic() web.Traffic {
 		Store: a.store, Config: a.Config, ConfigInForce: a.configInForce, HubsUp: a.hubsUp, OpenStreams: streams.Count,
 	})
 	a.store.OnReady = measurements.ObserveReady
-	return web.Traffic{Key: rand.Text(), SignIns: &limit.Attempts{}, Streams: streams, Metrics: measurements}
+	return web.Traffic{Key: rand.Text(), SignIns: &limit.Attempts{}, Streams: streams, LargeCalls: web.NewLargeCalls(), Metrics: measurements}
 }
 
 // trafficFor adds the config's limits and signing key. The key is one of the config's secrets if there is one, so that it is the same

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net/http"
 
 	"k8s.io/client-go/transport"
 
@@ -60,14 +59,12 @@ func Doctor(ctx context.Context, file string) doctor.Report {
 func pipelines(cfg *config.Config) (trusted []identity.Pipeline, err error) {
 	for _, org := range cfg.Orgs {
 		for _, pipeline := range org.Pipelines {
-			settings := &transport.Config{TLS: transport.TLSConfig{CAFile: pipeline.CAFile}, BearerTokenFile: pipeline.Token.File}
-			settings.BearerToken, err = pipeline.Token.Read()
-			var roundTripper http.RoundTripper
-			if err == nil {
-				roundTripper, err = transport.New(settings)
-			}
+			roundTripper, err := transport.New(&transport.Config{TLS: transport.TLSConfig{CAFile: pipeline.CAFile}})
 			if err != nil {
 				return nil, fmt.Errorf("pipeline %s of org %s: %w", pipeline.Name, org.Name, err)
+			}
+			if pipeline.Token != (config.SecretSource{}) {
+				roundTripper = auth.IssuerTransport{Issuer: pipeline.Issuer, Token: pipeline.Token.Read, Next: roundTripper}
 			}
 			verifier := auth.NewJobVerifier(pipeline.Issuer, pipeline.Audience, roundTripper)
 			trusted = append(trusted, identity.Pipeline{Pipeline: pipeline, Org: org.Name, Verifier: verifier})

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -73,4 +74,32 @@ func (c claims) scalar(name string) string {
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	}
 	return ""
+}
+
+// IssuerTransport reads the keys of a Kubernetes API server with a token, which it sends to the issuer's address alone.
+type IssuerTransport struct {
+	Issuer string
+	Token  func() (string, error)
+	Next   http.RoundTripper
+}
+
+// RoundTrip implements http.RoundTripper.
+func (t IssuerTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	issuer, err := url.Parse(t.Issuer)
+	if err != nil {
+		return nil, err
+	}
+	request = request.Clone(request.Context())
+	// An API server names its keys under the address of its node, and serves them under the issuer's too.
+	if request.URL.Path == "/openid/v1/jwks" {
+		request.URL.Scheme, request.URL.Host, request.Host = issuer.Scheme, issuer.Host, ""
+	}
+	if request.URL.Scheme == issuer.Scheme && request.URL.Host == issuer.Host {
+		token, err := t.Token()
+		if err != nil {
+			return nil, err
+		}
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	return t.Next.RoundTrip(request)
 }

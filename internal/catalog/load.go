@@ -62,7 +62,19 @@ func Load(name string, folder fs.FS, drivers driver.Set) (cluster.Template, erro
 }
 
 // chartError is a packaged chart that cannot be had or read.
-type chartError struct{ error }
+type chartError struct {
+	error
+	// mayPass is set if the registry failed, and not the folder.
+	mayPass bool
+}
+
+// HasFailedPull reports whether a template is broken because its registry did not deliver its chart.
+func (c *Catalog) HasFailedPull() bool {
+	return slices.ContainsFunc(c.broken, func(b brokenFolder) bool {
+		cause, _ := errors.AsType[chartError](b.cause)
+		return cause.mayPass
+	})
+}
 
 // readValues reads the schema and the defaults from the folder, or from the chart that it names.
 func readValues(t *cluster.Template, descriptor *values.Document, folder fs.FS) error {
@@ -70,7 +82,8 @@ func readValues(t *cluster.Template, descriptor *values.Document, folder fs.FS) 
 		return readChart(t, filesOf(folder))
 	}
 	if err := readPackagedChart(t, descriptor.Scalar(chartKey), folder); err != nil {
-		return chartError{errorWithLines(descriptor, cluster.Problems{{Path: chartKey, Message: err.Error()}})}
+		cause := errorWithLines(descriptor, cluster.Problems{{Path: chartKey, Message: err.Error()}})
+		return chartError{cause, errors.Is(err, errPull)}
 	}
 	return nil
 }

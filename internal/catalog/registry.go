@@ -27,6 +27,8 @@ const chartMediaType = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 // pullTime bounds all the requests for one chart.
 var pullTime = 20 * time.Second
 
+var errPull = errors.New("the registry did not deliver it")
+
 // pullChart takes a reference without its oci://. It must name content that does not change, so that the cache is never stale.
 func pullChart(reference string) (files, error) {
 	// A tag cannot hold the + of a version, so Helm writes _ for it.
@@ -53,9 +55,9 @@ func pullChart(reference string) (files, error) {
 	defer cancel()
 	archive, err := download(ctx, repository)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("the registry did not deliver it within %s", pullTime)
+		return nil, fmt.Errorf("%w within %s", errPull, pullTime)
 	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errPull, err)
 	}
 	chart, err := unpack(archive)
 	if err == nil && noCache == nil {

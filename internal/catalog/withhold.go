@@ -77,7 +77,7 @@ func withholdingFor(name string, folder fs.FS, drivers driver.Set, cause error) 
 		return wide
 	}
 	t.Settings = settings
-	// A failed pull is not tried again. The settings may name the upstream class or chart without it.
+	// A failed pull is not tried twice in one load. The settings may name the upstream class or chart without it.
 	_, chartFailed := errors.AsType[chartError](cause)
 	withValues := t
 	if !chartFailed && readValues(&withValues, document, folder) == nil {

@@ -67,14 +67,20 @@ func (s *Session) tryToConverge(ctx context.Context, flags RequestFlags, dryRun 
 	case deletes && c.Name == "":
 		s.Err.Linef("%s/%s does not exist.", s.Org, flags.Cluster)
 		return nil
-	case deletes && c.Phase == cluster.Deleting && c.LastRequest != "":
-		r, err := s.Client.Request(ctx, s.Org, c.LastRequest)
-		if err != nil {
-			return err
-		}
-		return s.printAndWait(ctx, r.Request, wait)
+	}
+	last, err := s.lastRequest(ctx, c)
+	isUnborn := c.Revision == 0 && last.Kind == cluster.Create
+	switch {
+	case err != nil:
+		return err
+	case deletes && c.Phase == cluster.Deleting && last.Kind == cluster.Delete && !last.State.Declined():
+		return s.printAndWait(ctx, last, wait)
+	case deletes && c.Phase == cluster.Deleting && !wait.On:
+		return nil
 	case c.Phase == cluster.Deleting && !dryRun:
 		return fmt.Errorf("%w being deleted", errBusy)
+	case isUnborn && !dryRun && (deletes || last.State == cluster.DeliveryFailed):
+		return s.withdrawOrder(ctx, last)
 	case deletes:
 	case c.Revision == 0:
 		flags.Kind = cluster.Create
@@ -99,6 +105,24 @@ func (s *Session) tryToConverge(ctx context.Context, flags RequestFlags, dryRun 
 	return err
 }
 
+// lastRequest returns the zero value for a cluster that has none.
+func (s *Session) lastRequest(ctx context.Context, c apitypes.ClusterDetail) (apitypes.Request, error) {
+	if c.LastRequest == "" {
+		return apitypes.Request{}, nil
+	}
+	last, err := s.Client.Request(ctx, s.Org, c.LastRequest)
+	return last.Request, err
+}
+
+// withdrawOrder takes back the request for a cluster that has not been made, which frees its name.
+func (s *Session) withdrawOrder(ctx context.Context, order apitypes.Request) error {
+	_, err := s.Client.Decide(ctx, s.Org, order.ID, apitypes.Withdraw, apitypes.Decision{})
+	if err == nil || client.Status(err) == http.StatusConflict {
+		return fmt.Errorf("%w with the withdrawal of request %s", errBusy, order.ID)
+	}
+	return err
+}
+
 // afterConflict joins the request that is in the way if it asks for the same, and otherwise says whether waiting can help.
 func (s *Session) afterConflict(
 	ctx context.Context, before apitypes.ClusterDetail, p client.Proposal, wait WaitFlags, refusal error,
@@ -111,10 +135,7 @@ func (s *Session) afterConflict(
 	if err != nil {
 		return err
 	}
-	var last apitypes.RequestDetail
-	if now.LastRequest != "" {
-		last, err = s.Client.Request(ctx, s.Org, now.LastRequest)
-	}
+	last, err := s.lastRequest(ctx, now)
 	switch {
 	case err != nil:
 		return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -76,6 +77,12 @@ func (s *Session) personalKubeconfig(ctx context.Context, name string, flags Kub
 
 func mergeKubeconfig(added clientapi.Config) error {
 	files := clientcmd.NewDefaultPathOptions()
+	// client-go locks only the write, which would drop what another run has added since the read.
+	lock := files.GetDefaultFilename() + ".slipway-lock"
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(lock), 0o700), os.Mkdir(lock, 0o700)); err != nil {
+		return err
+	}
+	defer os.Remove(lock)
 	own, err := files.GetStartingConfig()
 	if err != nil {
 		return err

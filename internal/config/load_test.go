@@ -127,7 +127,7 @@ func TestEachMistakeNamesItsKey(t *testing.T) {
 		{"hubs:", "database: {url: {env: NO_SUCH_VARIABLE}}\nhubs:", "database.url: environment variable NO_SUCH_VARIABLE is empty"},
 		{"hubs:", "database: {url: 'postgres://slipway:hunter2@db/slipway'}\nhubs:", "database.url: "},
 		{"hubs:", "timeline: {maxEntries: -1}\nhubs:", "timeline.maxEntries: must be positive"},
-		{"hubs:", "notifications: [{name: chat}]\nhubs:", "notifications[0]: needs either slack or webhook"},
+		{"hubs:", "notifications: [{name: chat}]\nhubs:", "notifications[0]: needs exactly one of slack, teams, email and webhook"},
 		{"hubs:", "notifications: [{name: chat, slack: {url: {file: client-secret}}}]\nhubs:", "notifications[0].slack.url: must be an https:// URL"},
 		{"hubs:", "url: again\nhubs:", `key "url" already defined`},
 	} {

@@ -1,23 +1,36 @@
 package config
 
 import (
+	"net"
+	"net/mail"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 )
 
-// NotificationReceiver is a Slack channel or a webhook that notifications are sent to.
+// NotificationReceiver is where notifications are sent. It has one of Slack, Teams, Webhook and Email.
 type NotificationReceiver struct {
 	Name string `json:"name"`
 	// Orgs and Events, when empty, mean all.
 	Orgs    []string                   `json:"orgs,omitempty"`
 	Events  []cluster.NotificationKind `json:"events,omitempty"`
-	Slack   *Slack                     `json:"slack,omitempty"`
+	Slack   *ChatHook                  `json:"slack,omitempty"`
+	Teams   *ChatHook                  `json:"teams,omitempty"`
+	Email   *Email                     `json:"email,omitempty"`
 	Webhook *Webhook                   `json:"webhook,omitempty"`
 }
 
-// Slack is an incoming webhook, whose URL is its credential.
-type Slack struct {
+// Email is a mail server, through which each notification goes to the people whom it concerns.
+type Email struct {
+	// Server is HOST:PORT. Port 465 starts with TLS, and any other has to offer STARTTLS, except on loopback.
+	Server   string       `json:"server"`
+	From     string       `json:"from"`
+	Username string       `json:"username,omitempty"`
+	Password SecretSource `json:"password,omitzero"`
+}
+
+// ChatHook is an incoming webhook of Slack or a workflow of Teams. Its URL is its credential.
+type ChatHook struct {
 	URL SecretSource `json:"url"`
 }
 
@@ -32,6 +45,10 @@ func (r NotificationReceiver) secret() (*SecretSource, cluster.Path) {
 	switch {
 	case r.Slack != nil:
 		return &r.Slack.URL, "slack.url"
+	case r.Teams != nil:
+		return &r.Teams.URL, "teams.url"
+	case r.Email != nil:
+		return &r.Email.Password, "email.password"
 	case r.Webhook != nil:
 		return &r.Webhook.Secret, "webhook.secret"
 	}
@@ -53,8 +70,9 @@ func (c *Config) checkNotifications(found *problems) {
 				found.add(key.Key("events").Index(i), "must be one of %v", cluster.NotificationKinds)
 			}
 		}
-		if (receiver.Slack == nil) == (receiver.Webhook == nil) {
-			found.add(key, "needs either slack or webhook")
+		given := []bool{receiver.Slack != nil, receiver.Teams != nil, receiver.Email != nil, receiver.Webhook != nil}
+		if len(slices.DeleteFunc(given, func(isGiven bool) bool { return !isGiven })) != 1 {
+			found.add(key, "needs exactly one of slack, teams, email and webhook")
 			continue
 		}
 		secret, at := receiver.secret()
@@ -63,11 +81,22 @@ func (c *Config) checkNotifications(found *problems) {
 		case err != nil && found.skipsFiles:
 		case err != nil:
 			found.add(at, "%v", err)
-		case receiver.Slack != nil:
+		case receiver.Email != nil:
+			found.email(key.Key("email"), *receiver.Email)
+		case receiver.Webhook == nil:
 			found.address(at, value)
 		default:
 			found.required(at, value)
 			found.address(key.Key("webhook").Key("url"), receiver.Webhook.URL)
 		}
+	}
+}
+
+func (m *problems) email(key cluster.Path, email Email) {
+	if _, _, err := net.SplitHostPort(email.Server); err != nil {
+		m.add(key.Key("server"), "must be HOST:PORT, such as smtp.example.com:587")
+	}
+	if _, err := mail.ParseAddress(email.From); err != nil {
+		m.add(key.Key("from"), "must be an email address")
 	}
 }

@@ -22,7 +22,8 @@ const (
 	maxBatch    = 100
 )
 
-// Worker delivers the approved requests in the queue. Each target has its own goroutine, so one that is down delays no other.
+// Worker delivers the approved requests in the queue. Each Git target has its own goroutine, and so has each org on a hub,
+// so that one which is down or slow delays no other.
 type Worker struct {
 	Store   *store.Store
 	Targets map[string]Target
@@ -39,6 +40,9 @@ func (w *Worker) Run(ctx context.Context) {
 	defer stop()
 	var running sync.WaitGroup
 	defer running.Wait()
+	// After a panic, the wait above must not last for ever.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	for name, target := range w.Targets {
 		if target, ok := target.(PullRequestTarget); ok {
 			running.Go(func() { w.watchTip(ctx, name, target) })
@@ -50,13 +54,13 @@ func (w *Worker) Run(ctx context.Context) {
 	poll := time.NewTicker(time.Second)
 	defer poll.Stop()
 	for {
-		due, err := w.dueTargets(ctx)
+		due, err := w.dueQueues(ctx)
 		w.report(ctx, "reading the delivery queue", err)
-		for _, target := range due {
-			if _, started := busy.LoadOrStore(target, true); !started {
+		for _, q := range due {
+			if _, started := busy.LoadOrStore(q, true); !started {
 				running.Go(func() {
-					defer busy.Delete(target)
-					w.drain(ctx, target)
+					defer busy.Delete(q)
+					w.drain(ctx, q)
 				})
 			}
 		}
@@ -73,9 +77,30 @@ func (w *Worker) Run(ctx context.Context) {
 func (w *Worker) DeliverDue(ctx context.Context) error {
 	due, err := w.dueTargets(ctx)
 	for _, target := range due {
-		w.drain(ctx, target)
+		w.drain(ctx, queue{target: target})
 	}
 	return err
+}
+
+// queue is deliveries that are made one after the other: those to a Git branch, or one org's to a hub.
+type queue struct{ target, org string }
+
+func (w *Worker) dueQueues(ctx context.Context) (queues []queue, err error) {
+	targets, err := w.dueTargets(ctx)
+	for _, target := range targets {
+		if _, isGit := w.Targets[target].(BatchTarget); isGit {
+			queues = append(queues, queue{target: target})
+			continue
+		}
+		orgs, err := w.Store.DueOrgs(ctx, target)
+		if err != nil {
+			return queues, err
+		}
+		for _, org := range orgs {
+			queues = append(queues, queue{target, org})
+		}
+	}
+	return queues, err
 }
 
 // dueTargets leaves a target that this replica's config lacks to the others for a while, as theirs may be newer.
@@ -89,15 +114,15 @@ func (w *Worker) dueTargets(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(due, func(target string) bool { return unknown(target) && !slices.Contains(abandoned, target) }), err
 }
 
-func (w *Worker) drain(ctx context.Context, target string) {
-	limit := 1
+func (w *Worker) drain(ctx context.Context, q queue) {
+	target, limit := q.target, 1
 	if _, ok := w.Targets[target].(BatchTarget); ok {
 		limit = maxBatch
 	}
 	for {
 		var leases []store.Lease
 		err := w.Store.WriteRows(ctx, func(tx *store.Tx) (err error) {
-			leases, err = tx.LeaseDeliveries(ctx, target, limit, leaseLength)
+			leases, err = tx.LeaseDeliveriesOf(ctx, target, q.org, limit, leaseLength)
 			return err
 		})
 		if err == nil && len(leases) > 0 {
@@ -114,7 +139,8 @@ func (w *Worker) drain(ctx context.Context, target string) {
 }
 
 // deliverLeased takes each leased delivery to its end, or back to the queue. After an error, the remaining leases are left to lapse.
-func (w *Worker) deliverLeased(ctx context.Context, target string, leases []store.Lease) error {
+func (w *Worker) deliverLeased(ctx context.Context, target string, leases []store.Lease) (err error) {
+	defer cluster.RecoverInto(&err)
 	held, stop := w.keepLease(ctx, leases[0])
 	defer stop()
 	// What did happen is worth recording even while shutting down.

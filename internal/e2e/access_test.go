@@ -38,8 +38,9 @@ func withKubectl(t *testing.T, d demotest.Demo, account string) shell {
 func TestKubectlInTheDemo(t *testing.T) {
 	t.Parallel()
 	shareDemo(t, demo.Options{Workload: true}, map[string]func(*testing.T, demotest.Demo){
-		"as yourself": kubectlAsYourself,
-		"in a script": scriptRunsTwiceAndSideBySide,
+		"as yourself":     kubectlAsYourself,
+		"in the tutorial": tutorialWorks,
+		"in a script":     scriptRunsTwiceAndSideBySide,
 	})
 }
 
@@ -64,6 +65,11 @@ func kubectlAsYourself(t *testing.T, d demotest.Demo) {
 	tab.Inspect("access-admin")
 	viewer.run("while "+kubectl+" get configmaps; do sleep 1; done", 0)
 	viewer.run("slipway kubeconfig storefront", cli.Denied, "revoked")
+
+	admin.run("slipway access revoke storefront --user acme-dev", 0, "Revoked")
+	dev.run("slipway kubeconfig storefront --admin", cli.Denied, "revoked")
+	admin.run("slipway access restore storefront --user acme-dev", 0)
+	dev.run("slipway kubeconfig storefront --merge", 0)
 
 	admin.run("slipway transfer storefront --to acme-admin", 0)
 	dev.run("while kubectl auth can-i create namespaces; do sleep 1; done", 0, "no")
@@ -209,6 +215,7 @@ func TestAServiceAccountsTokenOrdersACluster(t *testing.T) {
 	digest := deployer.run(apply, 0, "pending").digest()
 	deployer.run(apply, 0, "asked for the same", digest)
 	deployer.run(apply+" --set controlPlane.replicas=3", cli.Conflict)
+	deployer.run("slipway apply dropped --template capi-starter && slipway delete dropped --ignore-not-found", 0, "does not exist")
 	deployer.run("slipway approve nightly --digest "+digest, cli.Denied)
 	admin := s.as("admin")
 	r := admin.deliver(admin.request(admin.cluster("nightly").LastRequest).Request)

@@ -39,7 +39,7 @@ config:
 const chartExtras = `  database: {url: {env: CHART_SECRET}}
 replicas: 3
 ingress: {enabled: true, className: nginx, tlsSecret: tls, annotations: {a: b}}
-metrics: {enabled: true, serviceMonitor: {enabled: true, labels: {release: prometheus}}}
+metrics: {enabled: true, serviceMonitor: {enabled: true, labels: {release: prometheus}}, alerts: {enabled: true}, dashboard: {enabled: true}}
 serviceAccount: {annotations: {a: b}}
 service: {annotations: {a: b}}
 env: [{name: CHART_SECRET, valueFrom: {secretKeyRef: {name: slipway, key: url}}}]
@@ -66,21 +66,36 @@ spec:
         endpoints: {type: array, items: {type: object, properties: {port: {type: string}}}}}}}}}}
 `
 
+const prometheusRules = `---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: prometheusrules.monitoring.coreos.com}
+spec:
+  group: monitoring.coreos.com
+  scope: Namespaced
+  names: {kind: PrometheusRule, plural: prometheusrules}
+  versions:
+    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, required: [groups],
+        properties: {groups: {type: array, items: {type: object, required: [name, rules], x-kubernetes-preserve-unknown-fields: true}}}}}}}}
+`
+
 func TestTheAPIServerAcceptsTheChartAndSlipwayItsConfig(t *testing.T) {
 	hub, crd := bareHub(t), filepath.Join(t.TempDir(), "crd.yaml")
-	must(t, os.WriteFile(crd, []byte(serviceMonitors), 0o600))
+	must(t, os.WriteFile(crd, []byte(serviceMonitors+prometheusRules), 0o600))
 	hub.InstallCRDs(t, crd)
 	hub.Apply(t, "{apiVersion: v1, kind: Namespace, metadata: {name: restricted, labels: {pod-security.kubernetes.io/enforce: restricted}}}")
 	t.Setenv("CHART_SECRET", "postgres://slipway@db.example.com/slipway")
 	for _, c := range []struct{ values, kinds, strategy, database string }{
 		{chartValues, "ClusterRole ClusterRoleBinding ConfigMap Deployment PersistentVolumeClaim Role RoleBinding Service ServiceAccount", "Recreate", "/var/lib/slipway/slipway.db"},
-		{chartValues + chartExtras, "ClusterRole ClusterRoleBinding ConfigMap Deployment Ingress PodDisruptionBudget Role RoleBinding Service ServiceAccount ServiceMonitor", "RollingUpdate", ""},
+		{chartValues + chartExtras, "ClusterRole ClusterRoleBinding ConfigMap Deployment Ingress PodDisruptionBudget PrometheusRule Role RoleBinding Service ServiceAccount ServiceMonitor", "RollingUpdate", ""},
 	} {
 		manifests, err := rig.HelmTemplate(t, "portal", c.values)
 		must(t, err)
 		byKind := map[string]*unstructured.Unstructured{}
 		for _, object := range rig.Objects(t, manifests) {
-			byKind[object.GetKind()] = object
+			if !strings.HasSuffix(object.GetName(), "-dashboard") {
+				byKind[object.GetKind()] = object
+			}
 			if _, err := hub.DryRun(t, object); err != nil {
 				t.Errorf("%s: %v", object.GetKind(), err)
 			}

@@ -42,7 +42,7 @@ func (s *site) reconfigure(changes ...string) {
 func (s *site) faults() map[string]string {
 	s.t.Helper()
 	h, causes := decode[api.Health](s.as("platform").send(http.MethodGet, apitypes.Prefix+"/health", "").expect(http.StatusOK)), map[string]string{}
-	for _, check := range slices.Concat(h.Config, h.SignIn, h.Hubs, h.Targets, h.Queues, h.Templates) {
+	for _, check := range slices.Concat(h.Config, h.Database, h.SignIn, h.Hubs, h.Targets, h.Queues, h.Templates) {
 		if check.Cause != "" && causes[check.Name] == "" {
 			causes[check.Name] = check.Cause
 		}

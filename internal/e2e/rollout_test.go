@@ -39,9 +39,8 @@ func (u user) awaitRollout(id string, state cluster.RolloutState) (r apitypes.Ro
 	return r
 }
 
-func rolloutOverEveryBackEnd(t *testing.T, d demotest.Demo) {
-	dev, admin := user{t, d.URL, d.Token(t, "acme-dev"), "acme"}, user{t, d.URL, d.Token(t, "acme-admin"), "acme"}
-	var names []string
+// orderOnEveryBackEnd brings up a cluster with the label ring=a for each back end and target.
+func orderOnEveryBackEnd(dev, admin user) (names []string) {
 	for i, backEnd := range [][2]string{
 		{"capi-starter", ""},
 		{"giantswarm-starter", "global: {release: {version: 34.4.0}, providerSpecific: {region: eu-west-1}}"},
@@ -60,6 +59,12 @@ func rolloutOverEveryBackEnd(t *testing.T, d demotest.Demo) {
 	for _, name := range names {
 		dev.awaitPhase(name, "Ready")
 	}
+	return names
+}
+
+func rolloutOverEveryBackEnd(t *testing.T, d demotest.Demo) {
+	dev, admin := user{t, d.URL, d.Token(t, "acme-dev"), "acme"}, user{t, d.URL, d.Token(t, "acme-admin"), "acme"}
+	names := orderOnEveryBackEnd(dev, admin)
 
 	tab := browser.Open(t)
 	tab.UseToken(dev.token)

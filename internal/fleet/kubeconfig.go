@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -36,6 +37,13 @@ func (s *Service) Kubeconfig(ctx context.Context, caller identity.Caller, orgNam
 	org, _ := s.Config.Org(orgName)
 	if err := caller.MayDownloadKubeconfig(org); err != nil {
 		return nil, err
+	}
+	revocations, err := s.Store.Revocations(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(revocations, func(r cluster.Revocation) bool { return r.User.ID == caller.ID }) {
+		return nil, cluster.Refuse(cluster.Forbidden, "An admin has revoked your access to %s.", c.Name)
 	}
 	secret, err := s.KubeconfigSecret(ctx, c, endpoint)
 	if err != nil {

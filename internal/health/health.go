@@ -66,7 +66,7 @@ type DependencyStatus struct {
 
 // Report is the state of all that Slipway depends on.
 type Report struct {
-	Config, SignIn, Hubs, Targets, Queues, Templates []DependencyStatus
+	Config, Database, SignIn, Hubs, Targets, Queues, Templates []DependencyStatus
 }
 
 // Report checks the identity provider and the Git repositories now, and adds the state of the config, hubs, queues and templates. Only
@@ -92,6 +92,10 @@ func (s *Service) Report(ctx context.Context, caller identity.Caller) (health Re
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	var probes sync.WaitGroup
+	probes.Go(func() {
+		err := s.Store.CheckWritable(ctx)
+		health.Database = []DependencyStatus{{Name: "Database", Summary: "A write has just been tried.", Cause: causeOf(err)}}
+	})
 	health.Targets = make([]DependencyStatus, len(cfg.Targets))
 	for i, target := range cfg.Targets {
 		probes.Go(func() { health.Targets[i] = s.targetCheck(ctx, target) })

@@ -13,6 +13,7 @@ import (
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/expect"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/policy"
 )
 
 type claims = map[string]any
@@ -83,6 +84,10 @@ func TestOnlyTheJobsThatAPipelineNamesAreTrusted(t *testing.T) {
 				_, otherKey, err := ed25519.GenerateKey(nil)
 				must(t, err)
 				expect.Refused(t, expect.Err(p.ByToken(t.Context(), p.jobToken(otherKey, c.job))), cluster.Unauthenticated)
+				for _, claim := range []string{"repository_id", "project_id"} {
+					p.Config.Orgs[0].Pipelines[0].Claims[claim] = config.ClaimValues{"72"}
+				}
+				equal(t, "orgs once the repository is taken out", len(policy.ActorFor(p.Config, caller.User).Orgs()), 0)
 				time.Sleep(5*time.Minute + time.Second)
 				expect.Refused(t, expect.Err(p.Refresh(t.Context(), caller)), cluster.Unauthenticated, "expired")
 			})

@@ -41,11 +41,12 @@ func (s *Service) RenewMemberships(ctx context.Context, log *slog.Logger) {
 	}, time.Second)
 }
 
-func (s *Service) renew(running context.Context, log *slog.Logger, old store.MembershipRenewal) error {
+func (s *Service) renew(running context.Context, log *slog.Logger, old store.MembershipRenewal) (err error) {
+	defer cluster.RecoverInto(&err)
 	// A refresh is not cancelled at shutdown, as that could lose a refresh token that the provider has already replaced.
 	ctx := context.WithoutCancel(running)
 	var leased bool
-	err := s.Store.Write(ctx, func(tx *store.Tx) error {
+	err = s.Store.Write(ctx, func(tx *store.Tx) error {
 		idle, err := tx.DropIdleRenewal(ctx, old.ID)
 		if err == nil && !idle {
 			leased, err = tx.LeaseRenewal(ctx, old, renewalLease)

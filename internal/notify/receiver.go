@@ -1,4 +1,4 @@
-// Package notify sends notifications to Slack and to webhooks.
+// Package notify sends notifications to Slack, Teams and webhooks, and by email.
 package notify
 
 import (
@@ -36,12 +36,19 @@ type outcome struct {
 	wait time.Duration
 }
 
-func send(ctx context.Context, receiver config.NotificationReceiver, n cluster.Notification, link string) outcome {
+func (w *Worker) send(ctx context.Context, receiver config.NotificationReceiver, n cluster.Notification) outcome {
+	if receiver.Email != nil {
+		return w.sendEmail(ctx, *receiver.Email, n)
+	}
+	link := w.link(n)
 	var reply *http.Response
 	var err error
-	if receiver.Slack != nil {
+	switch {
+	case receiver.Slack != nil:
 		reply, err = postToSlack(ctx, *receiver.Slack, n, link)
-	} else {
+	case receiver.Teams != nil:
+		reply, err = postToTeams(ctx, *receiver.Teams, n, link)
+	default:
 		reply, err = postToWebhook(ctx, *receiver.Webhook, n, link)
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {

@@ -32,7 +32,7 @@ type slackMessage struct {
 }
 
 // postToSlack puts people's words only where Slack reads no markup, so they cannot ping a channel or disguise a link.
-func postToSlack(ctx context.Context, slack config.Slack, n cluster.Notification, link string) (*http.Response, error) {
+func postToSlack(ctx context.Context, slack config.ChatHook, n cluster.Notification, link string) (*http.Response, error) {
 	address, err := slack.URL.Read()
 	if err != nil {
 		return nil, err

@@ -20,6 +20,9 @@ const (
 // Worker sends each org's notifications, in order, to each receiver. Each receiver has its own goroutine, so one that is down delays
 // no other.
 type Worker struct {
+	// Audience must be set if a receiver sends email.
+	Audience Audience
+
 	config *config.Config
 	store  *store.Store
 	link   func(cluster.Notification) string
@@ -59,7 +62,7 @@ func (w *Worker) repeat(ctx context.Context, work func() (done bool, err error))
 	added, stop := w.store.Listen(store.NotificationAdded)
 	defer stop()
 	for ctx.Err() == nil {
-		done, err := work()
+		done, err := withoutPanic(work)
 		if err != nil && ctx.Err() == nil {
 			w.log.Error("sending notifications", "error", err)
 		}
@@ -72,6 +75,11 @@ func (w *Worker) repeat(ctx context.Context, work func() (done bool, err error))
 		case <-time.After(time.Second):
 		}
 	}
+}
+
+func withoutPanic(work func() (bool, error)) (done bool, err error) {
+	defer cluster.RecoverInto(&err)
+	return work()
 }
 
 func (w *Worker) drain(ctx context.Context, receiver config.NotificationReceiver) error {
@@ -101,7 +109,7 @@ func (w *Worker) try(ctx context.Context, receiver config.NotificationReceiver, 
 	}
 	var result outcome
 	if len(receiver.Events) == 0 || slices.Contains(receiver.Events, n.Event) {
-		result = send(ctx, receiver, n, w.link(n))
+		result = w.send(ctx, receiver, n)
 		if ctx.Err() == nil {
 			cursor.Fault = result.fault
 		}

@@ -2,15 +2,38 @@ package observe
 
 import (
 	"context"
-	"maps"
-	"slices"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/store"
 )
 
-// clustersPerTransaction keeps a resync of a large fleet from blocking other writers, and the hub's new events, for long.
-const clustersPerTransaction = 100
+// A transaction's size follows the time that the last one took, so that a resync blocks neither other writers nor new events for long.
+const (
+	transactionTime = 300 * time.Millisecond
+	mostClusters    = 100
+	// fewestClusters holds while writes succeed. A distant database takes as long for fewer.
+	fewestClusters = 25
+)
+
+// writeTimed is the epoch's Write, after which it adjusts the size of the next transaction.
+func (o *Observer) writeTimed(ctx context.Context, change func(*store.Tx) error) error {
+	var began time.Time
+	err := o.epoch.Write(ctx, func(tx *store.Tx) error {
+		began = time.Now()
+		return change(tx)
+	})
+	switch {
+	case began.IsZero():
+	case err != nil:
+		o.batchSize = max(o.batchSize/2, 1)
+	case time.Since(began) > transactionTime:
+		o.batchSize = max(o.batchSize*2/3, min(o.batchSize, fewestClusters))
+	default:
+		o.batchSize = min(o.batchSize+o.batchSize/4+1, mostClusters)
+	}
+	return err
+}
 
 // batch is what one iteration of the observer's loop has to store.
 type batch struct {
@@ -88,20 +111,28 @@ func (o *Observer) owningCluster(ctx context.Context, ref cluster.Ref, drivers [
 			if live != nil && live.cluster == "" && !live.appliedHere && !o.unmarked[ancestor] && live.recogniser != name {
 				continue // Neither Slipway's nor discovered, which saves a query.
 			}
-			var owner cluster.Cluster
-			o.retryWrite(ctx, func() (err error) {
-				owner, err = o.store.ReservedBy(ctx, o.client.Name, ancestor)
-				if cluster.CodeOf(err) == cluster.NotFound {
-					return nil
-				}
-				return err
-			})
+			owner := o.reservedBy(ctx, ancestor)
 			if owner.Driver == name && o.graph.mayBelong(ancestor, owner) {
 				return owner, true
 			}
 		}
 	}
 	return cluster.Cluster{}, false
+}
+
+// reservedBy returns the zero value for an object that no cluster has reserved.
+func (o *Observer) reservedBy(ctx context.Context, ref cluster.Ref) cluster.Cluster {
+	owner, known := o.owners[ref]
+	if !known {
+		o.retryWrite(ctx, func() (err error) {
+			owner, err = o.store.ReservedBy(ctx, o.client.Name, ref)
+			if cluster.CodeOf(err) == cluster.NotFound {
+				return nil
+			}
+			return err
+		})
+	}
+	return owner
 }
 
 // write stores a batch, and the next part of a resync. It removes from the batch what it has stored, so that it can be called again
@@ -117,18 +148,14 @@ func (o *Observer) write(ctx context.Context, work *batch) error {
 		}
 		work.resync = false
 	}
-	for _, id := range firstKeys(o.resyncQueue, clustersPerTransaction) {
+	for _, id := range firstKeys(o.resyncQueue, o.batchSize) {
 		work.changesOf(cluster.Cluster{ID: id, Org: o.resyncQueue[id]})
 		delete(o.resyncQueue, id)
 	}
-	for ids := range slices.Chunk(slices.Collect(maps.Keys(work.changes)), clustersPerTransaction) {
-		err := o.epoch.Write(ctx, func(tx *store.Tx) error {
-			for _, id := range ids {
-				if err := o.record(ctx, tx, id, work.changes[id]); err != nil {
-					return err
-				}
-			}
-			return nil
+	for len(work.changes) > 0 {
+		ids := firstKeys(work.changes, o.batchSize)
+		err := o.writeTimed(ctx, func(tx *store.Tx) error {
+			return store.Each(ctx, tx, ids, func(id string) error { return o.recordOrSkip(ctx, tx, id, work.changes[id]) })
 		})
 		if err != nil {
 			return err

@@ -65,6 +65,10 @@ type Observer struct {
 	unmarked map[cluster.Ref]bool
 	// resyncQueue holds the clusters that a resync has yet to reach, as a map from id to org.
 	resyncQueue map[string]string
+	// batchSize is how many clusters the next transaction records.
+	batchSize int
+	// owners has the clusters that have reserved the candidates which are being checked.
+	owners map[cluster.Ref]cluster.Cluster
 	// gapCause says why the hub was not watched. It is cleared once that gap has been stored.
 	gapCause  string
 	informers sync.WaitGroup
@@ -78,7 +82,7 @@ func New(client *hub.Client, drivers driver.Set, db *store.Store, expectedTime t
 		ownershipSet: make(chan struct{}, 1),
 		watches:      map[driver.GroupKind]*watch{}, graph: newGraph(), warnings: warnings{}, gapCause: NotRunning,
 		candidates: map[cluster.Ref]bool{}, retryCandidates: map[cluster.Ref]bool{}, resyncQueue: map[string]string{},
-		unmarked: map[cluster.Ref]bool{},
+		unmarked: map[cluster.Ref]bool{}, batchSize: fewestClusters,
 	}
 	o.snapshot.Store(&driver.HubSnapshot{})
 	o.status.Store(&Status{})
@@ -102,55 +106,75 @@ func (o *Observer) Run(ctx context.Context) {
 	// Discovery cannot be cancelled, so shutdown does not wait for it.
 	go o.pollAPI(ctx, apiResults)
 
-	for {
-		work := &batch{changes: map[string]*change{}}
-		var heartbeat bool
-		var catchUp <-chan time.Time
-		if o.hasBacklog() {
-			catchUp = time.After(0)
+	for panicked := false; ctx.Err() == nil; {
+		// A panic may have lost changes, which a resync makes up for.
+		work := &batch{changes: map[string]*change{}, resync: panicked}
+		err := o.turn(ctx, wakeUps{elections, resigned, delivered, apiResults}, work)
+		panicked = err != nil
+		if panicked {
+			o.log.Error("watching the hub", "error", err)
+			time.Sleep(time.Second)
 		}
-		select {
-		case <-ctx.Done():
-			o.resign(context.WithoutCancel(ctx))
-			return
-		case <-elections:
-			o.runElection(ctx)
-		case <-resigned:
-			o.runElection(ctx)
-		case found := <-apiResults:
-			heartbeat = true
-			o.syncInformers(ctx, found, work)
-			o.retryWrite(ctx, func() error { return o.findWorking(ctx, work, fallsOverdue) })
-			maps.Copy(o.candidates, o.retryCandidates)
-			clear(o.retryCandidates)
-		case <-catchUp:
-		case <-o.ownershipSet:
-		case <-delivered:
-			o.retryWrite(ctx, func() error { return o.findWorking(ctx, work, isNewWork) })
-		case first := <-o.events:
-			work.oldest = first
-			o.handleEvent(ctx, first, work)
-			for range min(len(o.events), maxBatch) {
-				o.handleEvent(ctx, <-o.events, work)
-			}
-		}
-		o.applyOwnership(work)
-		if work.catalogChanged && o.synced() {
-			o.snapshot.Store(o.catalog())
-			o.publishedGraph.Store(o.graph)
-		}
-		o.noteFault()
-		// A gap in watching is stored first, so that provisioning which ended during the gap is not used to estimate later ones.
-		o.retryWrite(ctx, func() error { return o.recordWatched(ctx, heartbeat) })
-		o.retryWrite(ctx, func() error { return o.write(ctx, work) })
-		o.noteLag(work.oldest)
-		o.retryWrite(ctx, func() error { return o.discoverClusters(ctx) })
-		if !o.IsLeader() {
-			clear(o.resyncQueue)
-			clear(o.candidates)
-		}
-		o.publishStatus()
 	}
+	o.resign(context.WithoutCancel(ctx))
+}
+
+// wakeUps are what the loop waits for, beside the hub's events.
+type wakeUps struct {
+	elections           <-chan time.Time
+	resigned, delivered <-chan struct{}
+	apiResults          <-chan apiResult
+}
+
+// turn waits for work and stores it. It returns an error only for a panic.
+func (o *Observer) turn(ctx context.Context, on wakeUps, work *batch) (err error) {
+	defer cluster.RecoverInto(&err)
+	var heartbeat bool
+	var catchUp <-chan time.Time
+	if o.hasBacklog() {
+		catchUp = time.After(0)
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-on.elections:
+		o.runElection(ctx)
+	case <-on.resigned:
+		o.runElection(ctx)
+	case found := <-on.apiResults:
+		heartbeat = true
+		o.syncInformers(ctx, found, work)
+		o.retryWrite(ctx, func() error { return o.findWorking(ctx, work, fallsOverdue) })
+		maps.Copy(o.candidates, o.retryCandidates)
+		clear(o.retryCandidates)
+	case <-catchUp:
+	case <-o.ownershipSet:
+	case <-on.delivered:
+		o.retryWrite(ctx, func() error { return o.findWorking(ctx, work, isNewWork) })
+	case first := <-o.events:
+		work.oldest = first
+		o.handleEvent(ctx, first, work)
+		for range min(len(o.events), maxBatch) {
+			o.handleEvent(ctx, <-o.events, work)
+		}
+	}
+	o.applyOwnership(work)
+	if work.catalogChanged && o.synced() {
+		o.snapshot.Store(o.catalog())
+		o.publishedGraph.Store(o.graph)
+	}
+	o.noteFault()
+	// A gap in watching is stored first, so that provisioning which ended during the gap is not used to estimate later ones.
+	o.retryWrite(ctx, func() error { return o.recordWatched(ctx, heartbeat) })
+	o.retryWrite(ctx, func() error { return o.write(ctx, work) })
+	o.noteLag(work.oldest)
+	o.retryWrite(ctx, func() error { return o.discoverClusters(ctx) })
+	if !o.IsLeader() {
+		clear(o.resyncQueue)
+		clear(o.candidates)
+	}
+	o.publishStatus()
+	return nil
 }
 
 type apiResult struct {

@@ -2,12 +2,23 @@ package observe
 
 import (
 	"context"
+	"runtime/debug"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/store"
 )
+
+// recordOrSkip is record, except that one cluster whose objects make a driver panic does not keep the others from being recorded.
+func (o *Observer) recordOrSkip(ctx context.Context, tx *store.Tx, id string, changes *change) error {
+	defer func() {
+		if cause := recover(); cause != nil {
+			o.log.Error("recording a cluster", "cluster", id, "panic", cause, "stack", string(debug.Stack()))
+		}
+	}()
+	return o.record(ctx, tx, id, changes)
+}
 
 // record stores a cluster's events, and then compares the stored state with the hub's, to catch what changed while nobody watched.
 func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes *change) error {

@@ -48,7 +48,16 @@ func (o *Observer) discoverClusters(ctx context.Context) error {
 	if o.unreachable != nil || !o.synced() {
 		return nil //nolint:nilerr // The outage is reported elsewhere, and the candidates stay queued.
 	}
-	refs := firstKeys(o.candidates, clustersPerTransaction)
+	refs := firstKeys(o.candidates, o.batchSize)
+	if len(refs) == 0 {
+		return nil
+	}
+	owners, err := o.store.ReservedByEach(ctx, o.client.Name, refs)
+	if err != nil {
+		return err
+	}
+	o.owners = owners
+	defer func() { o.owners = nil }()
 	var found []*item
 	for _, ref := range refs {
 		it := o.graph.nodes[ref]
@@ -56,14 +65,12 @@ func (o *Observer) discoverClusters(ctx context.Context) error {
 			continue
 		}
 		o.retryCandidates[ref] = true
-		if _, err := o.store.ReservedBy(ctx, o.client.Name, ref); cluster.CodeOf(err) == cluster.NotFound {
+		if owners[ref].ID == "" {
 			found = append(found, it)
-		} else if err != nil {
-			return err
 		}
 	}
 	if len(found) > 0 {
-		if err := o.epoch.Write(ctx, func(tx *store.Tx) error { return o.addDiscovered(ctx, tx, found) }); err != nil {
+		if err := o.writeTimed(ctx, func(tx *store.Tx) error { return o.addDiscovered(ctx, tx, found) }); err != nil {
 			return err
 		}
 	}
@@ -91,14 +98,16 @@ func (o *Observer) isUnknownCluster(ctx context.Context, it *item) bool {
 }
 
 func (o *Observer) addDiscovered(ctx context.Context, tx *store.Tx, found []*item) error {
-	for _, it := range found {
+	// The steps do not see each other's rows.
+	named := map[[2]string]bool{}
+	return store.Each(ctx, tx, found, func(it *item) error {
 		ref := it.ref
 		c := cluster.Cluster{
 			ID: store.NewID(), Org: o.ownerOf(it), Name: strings.ReplaceAll(ref.Name, ".", "-"), Driver: it.recogniser,
 			Hub: o.client.Name, Phase: cluster.Requested, Discovered: true, CreatedAt: it.object().GetCreationTimestamp().Time,
 		}
 		if err := tx.CheckFree(ctx, c, []cluster.Object{{Ref: ref}}); cluster.CodeOf(err) == cluster.Conflict {
-			continue
+			return nil
 		} else if err != nil {
 			return err
 		}
@@ -107,20 +116,18 @@ func (o *Observer) addDiscovered(ctx context.Context, tx *store.Tx, found []*ite
 		if err != nil {
 			return err
 		}
-		if taken {
+		if taken || named[[2]string{c.Org, c.Name}] {
 			c.Name += "-" + c.ID[:5]
 		}
+		named[[2]string{c.Org, c.Name}] = true
 		if err := tx.AddCluster(ctx, c); err != nil {
 			return err
 		}
 		if err := tx.ReserveDiscovered(ctx, c, ref); err != nil {
 			return err
 		}
-		if err := o.record(ctx, tx, c.ID, &change{org: c.Org}); err != nil {
-			return err
-		}
-	}
-	return nil
+		return o.recordOrSkip(ctx, tx, c.ID, &change{org: c.Org})
+	})
 }
 
 // changedOwner reports whether a discovered cluster's main object now belongs to another org, or to none.

@@ -53,3 +53,19 @@ func (b *builder) checkLabelsInValues(overrides map[string]any) {
 	}
 	b.report(problems)
 }
+
+// The limits on lists for whose every entry the values are edited or checked again.
+const (
+	maxLabels = 256
+	maxPools  = 500
+)
+
+func (b *builder) checkCounts(pools int) (withinLimits bool) {
+	if len(b.Spec.Labels) > maxLabels {
+		b.Problems.AddIn(cluster.InLabels, "can be at most %d", maxLabels)
+	}
+	if pools > maxPools {
+		b.Problems.Add("", "a cluster can have at most %d pools, of which its control plane is one", maxPools)
+	}
+	return len(b.Spec.Labels) <= maxLabels && pools <= maxPools
+}

@@ -226,7 +226,11 @@ func (b *builder) build(layers []layer) {
 	merged := values.Merge(b.below, overrides)
 	spec := withTemplateLabels(b.Spec, b.in.Template)
 	typed := driver.Input{Env: b.in.Env, Template: b.in.Template, Spec: spec, Overrides: overrides, Merged: merged, Options: options}
-	footprint := outline(b.in.Driver, typed).facts()
+	outlined := outline(b.in.Driver, typed)
+	if !b.checkCounts(len(outlined.Pools)) {
+		return
+	}
+	footprint := outlined.facts()
 	credential := b.chooseCredential(footprint)
 	b.report(b.values.Lint(types))
 	b.checkLocks(footprint)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,10 @@ func applySets(d *values.Document, sets []string, types values.Types, under valu
 	flag := "--set"
 	if in == cluster.InOptions {
 		flag = "--option"
+	}
+	if countAssignments(sets, types) > maxAssignments {
+		message := fmt.Sprintf("can set at most %d values in one request: put them in a file", maxAssignments)
+		return cluster.Problems{{In: in, Source: flag, Message: message}}
 	}
 	var problems cluster.Problems
 	var replaced []cluster.Path
@@ -39,6 +44,19 @@ func applySets(d *values.Document, sets []string, types values.Types, under valu
 		}
 	}
 	return problems
+}
+
+// maxAssignments bounds the work, since each assignment edits the whole text.
+const maxAssignments = 500
+
+// countAssignments stops once it is past the limit.
+func countAssignments(sets []string, types values.Types) (count int) {
+	for _, rest := range sets {
+		for ; rest != "" && count <= maxAssignments; count++ {
+			_, _, rest, _ = cutAssignment(rest, types)
+		}
+	}
+	return count
 }
 
 func assign(d *values.Document, path cluster.Path, value any, under values.Underlay, flag string) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -37,10 +38,23 @@ func CheckClaims(pipeline config.Pipeline, claim Claims) error {
 	return nil
 }
 
+var sourceClaims = []string{
+	"repository", "repository_id", "repository_owner", "repository_owner_id", "project_id", "project_path", "namespace_id", "namespace_path",
+}
+
 // PipelineUser returns who a job is. All runs of one repository are one user, so that a later run owns what an earlier one made.
 func PipelineUser(org string, pipeline config.Pipeline, claim Claims) (user cluster.User, run string) {
-	source := cmp.Or(claim("repository_id"), claim("project_id"), claim("repository"), claim("project_path"), claim("sub"))
-	user.ID = cluster.PipelineRealm + "#" + org + "/" + pipeline.Name + "/" + source
+	// The id holds the claims that say whose job it is, so that they can be checked against a later config.
+	source := url.Values{}
+	for _, name := range sourceClaims {
+		if claim(name) != "" {
+			source.Set(name, claim(name))
+		}
+	}
+	if len(source) == 0 {
+		source.Set("sub", claim("sub"))
+	}
+	user.ID = cluster.PipelineRealm + "#" + org + "/" + pipeline.Name + "/" + source.Encode()
 	user.Name = cmp.Or(claim("repository"), claim("project_path"), claim("sub")) + " via " + pipeline.Name
 	if number := cmp.Or(claim("run_id"), claim("pipeline_id")); number != "" {
 		return user, " (run " + number + ")"
@@ -51,14 +65,21 @@ func PipelineUser(org string, pipeline config.Pipeline, claim Claims) (user clus
 	return user, ""
 }
 
-// pipelineActor has no rights once its pipeline has left the config.
+// pipelineActor has no rights once its pipeline has left the config, or no longer names its repository.
 func pipelineActor(cfg *config.Config, user cluster.User) Actor {
 	_, subject := user.Identity()
 	orgName, rest, _ := strings.Cut(subject, "/")
-	name, _, _ := strings.Cut(rest, "/")
+	name, encoded, _ := strings.Cut(rest, "/")
 	org, _ := cfg.Org(orgName)
 	actor := Actor{User: user}
-	if pipeline, trusted := org.Pipeline(name); trusted {
+	pipeline, trusted := org.Pipeline(name)
+	source, _ := url.ParseQuery(encoded)
+	for claim := range source {
+		if allowed, isNamed := pipeline.Claims[claim]; isNamed && !allowed.Allows(source.Get(claim)) {
+			trusted = false
+		}
+	}
+	if trusted {
 		actor.Memberships = []Membership{{Org: org.Name, Title: org.Title, Role: pipeline.Role, CanRequest: pipeline.Role == "member"}}
 	}
 	return actor

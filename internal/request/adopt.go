@@ -2,7 +2,9 @@ package request
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
@@ -37,6 +39,11 @@ func (s *Service) reviewAdoption(ctx context.Context, caller identity.Caller, as
 		return Preview{}, err
 	}
 	org, _ := s.Config.Org(asked.Spec.Org)
+	if asked.path == "" {
+		if err := s.pointToOwnFolder(ctx, org, &asked); err != nil {
+			return Preview{}, err
+		}
+	}
 	var source adoptionSource = &hubAdoption{Service: s, caller: caller, org: org}
 	if asked.path != "" {
 		source = &gitAdoption{Service: s, caller: caller, org: org}
@@ -57,6 +64,32 @@ func (s *Service) reviewAdoption(ctx context.Context, caller identity.Caller, as
 	}
 	err := s.admit(ctx, caller, &preview, readNow())
 	return preview, err
+}
+
+// pointToOwnFolder turns the adoption of a discovered cluster into one from Git, if Slipway once wrote it to one of the org's repositories.
+func (s *Service) pointToOwnFolder(ctx context.Context, org config.Org, asked *Draft) error {
+	c, err := s.Store.Cluster(ctx, org.Name, asked.Spec.Name)
+	if err != nil {
+		return err
+	}
+	profile, err := s.Store.Profile(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	name := profile.Labels[cluster.ClusterLabel]
+	for _, target := range s.TargetsOf(org) {
+		if name == "" || !c.ReadOnly() || target.Git == nil || target.Hub != c.Hub {
+			continue
+		}
+		spec := asked.Spec
+		spec.Name, spec.Target = name, target.Name
+		folder := path.Join(strings.ReplaceAll(target.Git.Path, config.OrgPlaceholder, org.Name), name)
+		if _, err := s.findInGit(ctx, spec, folder); err == nil {
+			asked.Spec, asked.path = spec, folder
+			break
+		}
+	}
+	return nil
 }
 
 func (s *Service) planAdoption(ctx context.Context, source adoptionSource, org config.Org, preview *Preview) error {

@@ -45,7 +45,9 @@ func (a *hubAdoption) read(ctx context.Context, preview *Preview) ([]values.Sour
 		return nil, err
 	}
 	for _, object := range live {
-		if managed := hubtarget.ManagedElsewhere(object); managed != "" {
+		// What the org's clusters share may have come through Git with another of them.
+		isShared := object.GetLabels()[cluster.OrgLabel] == c.Org && object.GetLabels()[cluster.ClusterLabel] == ""
+		if managed := hubtarget.ManagedElsewhere(object); managed != "" && !isShared {
 			preview.Problems.Add("", "%s", managed)
 		}
 	}

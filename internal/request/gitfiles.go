@@ -42,8 +42,10 @@ func (preview *Preview) checkAdoptedFiles() {
 			preview.Problems = append(preview.Problems, problem)
 		}
 	}
+	// What Slipway itself renders from the values holds no secret, although it may name one.
+	rendered := plan.Build(preview.input).Plan.Manifests()
 	for _, file := range slices.Concat(preview.Plan.Files, preview.Plan.BaseFiles()) {
-		safe := preview.Written
+		safe := preview.Written + "\n" + rendered
 		for line := range strings.Lines(file.Content) {
 			if strings.Contains(line, "ENC[AES256_GCM,") { // SOPS has encrypted it.
 				safe += "\n" + line

@@ -2,10 +2,12 @@ package request
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
 
@@ -26,4 +28,23 @@ func (s *Service) UnreadNotifications(ctx context.Context, caller identity.Calle
 // MarkNotificationsRead marks the caller's notifications as read, up to the time of the last that they were shown.
 func (s *Service) MarkNotificationsRead(ctx context.Context, caller identity.Caller, until time.Time) error {
 	return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.MarkRead(ctx, caller.ID, until) })
+}
+
+// Audience returns the users with a verified email address who see a notification in the portal.
+func (s *Service) Audience(ctx context.Context, n cluster.Notification) (audience []cluster.User, err error) {
+	users, err := s.Store.UsersWithEmail(ctx)
+	for _, user := range users {
+		caller := identity.Caller{Actor: policy.ActorFor(s.Config, user)}
+		if realm, _ := user.Identity(); realm != "" && realm != s.Config.OIDC.Realm || !slices.Contains(caller.Orgs(), n.Org) {
+			continue
+		}
+		concerned, err := s.Store.IsNotifiedOf(ctx, inbox(caller), n)
+		if err != nil {
+			return nil, err
+		}
+		if concerned {
+			audience = append(audience, user)
+		}
+	}
+	return audience, err
 }

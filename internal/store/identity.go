@@ -147,3 +147,8 @@ func (tx *Tx) KeepIDToken(ctx context.Context, secret, sealed string) error {
 func (q Queries) IDToken(ctx context.Context, secret string) (string, error) {
 	return oneOrZero(ctx, q, single[string], `SELECT id_token FROM grants WHERE secret_hash = $1`, hashed(secret))
 }
+
+// UsersWithEmail returns the users who have a verified email address.
+func (q Queries) UsersWithEmail(ctx context.Context) ([]cluster.User, error) {
+	return all(ctx, q, userFields, `SELECT `+userColumns+` FROM users u WHERE email_verified ORDER BY id`)
+}

@@ -136,6 +136,13 @@ func (q Queries) NotificationsFor(ctx context.Context, inbox RequestQuery) (Page
 	return pageOf(notifications, inbox.Limit, cursor), err
 }
 
+// IsNotifiedOf reports whether a notification is among those for the user in inbox.AwaitingApprover.
+func (q Queries) IsNotifiedOf(ctx context.Context, inbox RequestQuery, n cluster.Notification) (bool, error) {
+	f := notificationFilter(inbox)
+	f.and(`org = ` + f.arg(n.Org) + ` AND number = ` + f.arg(n.Number))
+	return q.anyRow(ctx, `SELECT org FROM notices`+f.where(), f.args...)
+}
+
 func isUnread(f *filter, inbox RequestQuery) string {
 	return `happened_at > COALESCE((SELECT notices_read_at FROM users WHERE id = ` + f.arg(inbox.AwaitingApprover) + `), 0)`
 }

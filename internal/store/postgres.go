@@ -57,7 +57,7 @@ func OpenPostgres(ctx context.Context, url string, log *slog.Logger) (*Store, er
 	}
 	p := &postgres{config: config, replica: NewID()}
 	s := &Store{Broadcaster: &Broadcaster{}, readers: p.pool(8), writer: p.pool(1), rowWriters: p.pool(2)}
-	s.Queries = Queries{s.readers, p}
+	s.Queries = Queries{db: s.readers, engine: p}
 	s.resetIndex()
 	p.startRelay(context.WithoutCancel(ctx), s, log)
 	return s, nil
@@ -89,8 +89,8 @@ func parseURL(url string) (*pgx.ConnConfig, error) {
 	config.RuntimeParams["tcp_user_timeout"] = fmt.Sprint(idleTransactionTimeout.Milliseconds())
 	config.RuntimeParams["tcp_keepalives_idle"] = "5"
 	config.RuntimeParams["tcp_keepalives_interval"] = "1"
-	// After a failover, the old server may be back as a standby.
-	config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	// After a failover, the old server may be back as a standby. A primary that is read-only can still be read.
+	config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
 	return config, nil
 }
 
@@ -130,6 +130,8 @@ func (p *postgres) classify(err error) error {
 		switch {
 		case fault.Code == "53100":
 			return diskFull(err)
+		case fault.Code == "25006":
+			return readOnly(err)
 		case fault.SeverityUnlocalized != "ERROR": // The server has ended the session, or refused one.
 			return unreachable(err)
 		}
@@ -138,7 +140,7 @@ func (p *postgres) classify(err error) error {
 	_, network := errors.AsType[net.Error](err)
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	if network || connecting || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) ||
-		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrTxDone) {
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrTxDone) || errors.Is(err, sql.ErrConnDone) {
 		return unreachable(err)
 	}
 	return err

@@ -26,6 +26,8 @@ type Queries struct {
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
 	engine engine
+	// batch is set during Each.
+	batch *statementBatch
 }
 
 // NewID returns an id that is safe in URLs, branch names and commit trailers.
@@ -37,6 +39,11 @@ type columns[T any] func(*T) []any
 func single[T any](value *T) []any { return []any{value} }
 
 func (q Queries) exec(ctx context.Context, query string, args ...any) error {
+	if q.batch != nil {
+		// It need not wait, since an error ends the whole transaction anyway.
+		q.batch.queued.Queue(query, driverValues(args)...)
+		return nil
+	}
 	ctx, cancel := q.engine.withTimeout(ctx)
 	defer cancel()
 	_, err := q.db.ExecContext(ctx, query, driverValues(args)...)
@@ -60,23 +67,38 @@ func driverValues(args []any) []any {
 	return values
 }
 
+type rowScanner interface{ Scan(into ...any) error }
+
 func all[T any](ctx context.Context, q Queries, fields columns[T], query string, args ...any) ([]T, error) {
-	ctx, cancel := q.engine.withTimeout(ctx)
-	defer cancel()
-	rows, err := q.db.QueryContext(ctx, query, driverValues(args)...)
-	if err != nil {
-		return nil, q.engine.classify(err)
-	}
-	defer rows.Close()
 	var records []T
-	for rows.Next() {
+	err := q.read(ctx, query, driverValues(args), func(row rowScanner) error {
 		var record T
-		if err := rows.Scan(fields(&record)...); err != nil {
-			return nil, fmt.Errorf("scanning a row: %w", err)
+		if err := row.Scan(fields(&record)...); err != nil {
+			return fmt.Errorf("scanning a row: %w", err)
 		}
 		records = append(records, record)
+		return nil
+	})
+	return records, err
+}
+
+func (q Queries) read(ctx context.Context, query string, args []any, scan func(rowScanner) error) error {
+	if q.batch != nil {
+		return q.batch.read(query, args, scan)
 	}
-	return records, q.engine.classify(rows.Err())
+	ctx, cancel := q.engine.withTimeout(ctx)
+	defer cancel()
+	rows, err := q.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return q.engine.classify(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return q.engine.classify(rows.Err())
 }
 
 // one returns the first record, or NotFound. Its message is the same whether the record is missing or belongs to another org.

@@ -36,6 +36,18 @@ func (q Queries) DueTargets(ctx context.Context, now time.Time) ([]string, error
 // LeaseDeliveries leases up to limit of the target's deliveries, the longest due first.
 // It gives none while another worker holds a lease on the target, so that replicas take turns.
 func (tx *Tx) LeaseDeliveries(ctx context.Context, target string, limit int, length time.Duration) ([]Lease, error) {
+	return tx.LeaseDeliveriesOf(ctx, target, "", limit, length)
+}
+
+// DueOrgs returns the orgs that have a delivery due to a target.
+func (q Queries) DueOrgs(ctx context.Context, target string) ([]string, error) {
+	return all(ctx, q, single[string], `SELECT DISTINCT r.org FROM deliveries d JOIN requests r ON r.id = d.request_id
+		WHERE d.target = $1 AND d.due_at <= $2`, target, millis{new(q.Now())})
+}
+
+// LeaseDeliveriesOf is LeaseDeliveries for one org, whatever leases the others hold. An empty org stands for all.
+func (tx *Tx) LeaseDeliveriesOf(ctx context.Context, target, org string, limit int, length time.Duration) ([]Lease, error) {
+	const ofOrg = `$6 IN ('', (SELECT org FROM requests WHERE id = request_id))`
 	free, err := tx.anyRow(ctx, `SELECT name FROM targets WHERE name = $1`+tx.skipLocked(), target)
 	if err != nil {
 		return nil, err
@@ -46,12 +58,13 @@ func (tx *Tx) LeaseDeliveries(ctx context.Context, target string, limit int, len
 	return all(ctx, tx.Queries, func(l *Lease) []any { return []any{&l.RequestID, &l.Attempt, &l.target, &l.token, &l.Org} },
 		// PostgreSQL may run a plain subquery once for each row, and so pick more than the limit.
 		`WITH picked AS MATERIALIZED (
-			SELECT request_id FROM deliveries WHERE target = $3 AND due_at <= $4 ORDER BY due_at, request_id LIMIT $5`+tx.skipLocked()+`)
+			SELECT request_id FROM deliveries WHERE target = $3 AND due_at <= $4 AND `+ofOrg+`
+			ORDER BY due_at, request_id LIMIT $5`+tx.skipLocked()+`)
 		UPDATE deliveries SET attempts = attempts + 1, lease = $1, due_at = $2
 		WHERE due_at <= $4 AND request_id IN (SELECT request_id FROM picked)
-		AND NOT EXISTS (SELECT 1 FROM deliveries WHERE target = $3 AND due_at > $4 AND lease <> '')
+		AND NOT EXISTS (SELECT 1 FROM deliveries WHERE target = $3 AND due_at > $4 AND lease <> '' AND `+ofOrg+`)
 		RETURNING request_id, attempts, target, lease, (SELECT org FROM requests WHERE id = request_id)`,
-		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now}, limit)
+		NewID(), millis{new(tx.Now.Add(length))}, target, millis{&tx.Now}, limit, org)
 }
 
 // RenewLease extends a delivery's lease, and the others from the same call of LeaseDeliveries. It returns NotFound if all have been lost.

@@ -46,10 +46,11 @@ func (tx *Tx) LeaseRenewal(ctx context.Context, due MembershipRenewal, length ti
 		due.ID, due.Sealed, due.askedAt, millis{new(tx.Now.Add(length))}, millis{&tx.Now})
 }
 
-// DropIdleRenewal forgets the refresh token of a user who has no session or API token left, and reports whether it did.
+// DropIdleRenewal forgets the refresh token of a user who has no session, API token or cluster token left, and reports whether it did.
 func (tx *Tx) DropIdleRenewal(ctx context.Context, userID string) (bool, error) {
 	return tx.anyRow(ctx, `DELETE FROM renewals WHERE user_id = $1
-		AND NOT EXISTS (SELECT 1 FROM grants WHERE user_id = $1 AND expires_at > $2) RETURNING user_id`, userID, millis{&tx.Now})
+		AND NOT EXISTS (SELECT 1 FROM grants WHERE user_id = $1 AND expires_at > $2)
+		AND NOT EXISTS (SELECT 1 FROM cluster_accounts WHERE user_id = $1 AND expires_at > $2) RETURNING user_id`, userID, millis{&tx.Now})
 }
 
 // RotateRefreshToken stores a user's next refresh token, and the error of the last refresh if it failed.

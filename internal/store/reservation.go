@@ -125,3 +125,17 @@ func (q Queries) SharedObjectsInUse(ctx context.Context, clusterID string) ([]cl
 }
 
 func refFields(r *cluster.Ref) []any { return []any{&r.Group, &r.Kind, &r.Namespace, &r.Name} }
+
+// ReservedByEach is ReservedBy for many objects. An object that no cluster has reserved maps to the zero value.
+func (s *Store) ReservedByEach(ctx context.Context, hub string, refs []cluster.Ref) (map[cluster.Ref]cluster.Cluster, error) {
+	owners := map[cluster.Ref]cluster.Cluster{}
+	return owners, s.WriteRows(ctx, func(tx *Tx) error {
+		return Each(ctx, tx, refs, func(ref cluster.Ref) (err error) {
+			owners[ref], err = tx.ReservedBy(ctx, hub, ref)
+			if cluster.CodeOf(err) == cluster.NotFound {
+				return nil
+			}
+			return err
+		})
+	})
+}

@@ -36,7 +36,8 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	readers.SetMaxOpenConns(8)
 	readers.SetMaxIdleConns(8)
 
-	s := &Store{Queries: Queries{readers, sqliteEngine{}}, Broadcaster: &Broadcaster{}, readers: readers, writer: writer, rowWriters: writer}
+	s := &Store{Broadcaster: &Broadcaster{}, readers: readers, writer: writer, rowWriters: writer}
+	s.Queries = Queries{db: readers, engine: sqliteEngine{}}
 	s.resetIndex()
 	if err := migrate(ctx, goose.DialectSQLite3, writer); err != nil {
 		return nil, errors.Join(fmt.Errorf("migrating %s: %w", path, s.engine.classify(err)), s.Close())

@@ -4,6 +4,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -68,6 +69,7 @@ type Tx struct {
 	Queries
 	// Now is the one timestamp of everything that the transaction writes.
 	Now         time.Time
+	conn        *sql.Conn
 	topics      []Topic
 	readyEvents []ReadyEvent
 }
@@ -87,13 +89,37 @@ func (s *Store) WriteRows(ctx context.Context, change func(*Tx) error) error {
 func (s *Store) transact(ctx context.Context, db *sql.DB, exclusive bool, change func(*Tx) error) error {
 	ctx, cancel := s.engine.withTimeout(ctx)
 	defer cancel()
-	transaction, err := db.BeginTx(ctx, nil)
+	for try := 0; ; try++ {
+		conn, err := db.Conn(ctx)
+		if err != nil {
+			return fmt.Errorf("starting a transaction: %w", s.engine.classify(err))
+		}
+		err = s.transactOn(ctx, conn, exclusive, change)
+		// A session can stay read-only after the database no longer is.
+		if errors.Is(err, errReadOnly) {
+			_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // This drops the connection.
+		}
+		conn.Close()
+		if !errors.Is(err, errNotBegun) || try > 0 {
+			return err
+		}
+	}
+}
+
+// errNotBegun marks a connection that had been lost while it was idle, so that another can be tried.
+var errNotBegun = errors.New("starting a transaction")
+
+func (s *Store) transactOn(ctx context.Context, conn *sql.Conn, exclusive bool, change func(*Tx) error) error {
+	transaction, err := conn.BeginTx(ctx, nil)
+	if errors.Is(err, driver.ErrBadConn) {
+		return fmt.Errorf("%w: %w", errNotBegun, s.engine.classify(err))
+	}
 	if err != nil {
 		return fmt.Errorf("starting a transaction: %w", s.engine.classify(err))
 	}
 	defer transaction.Rollback() //nolint:errcheck // It fails only when the transaction is over.
 
-	tx := &Tx{Queries: Queries{transaction, s.engine}}
+	tx := &Tx{Queries: Queries{db: transaction, engine: s.engine}, conn: conn}
 	if !s.HasReplicas() {
 		tx.db = cachingTx{transaction, map[string]*sql.Stmt{}}
 	}
@@ -136,6 +162,20 @@ func diskFull(cause error) error {
 			"Try again once an operator has made room.",
 		Cause: fmt.Errorf("the database's disk is full or cannot be written to: %w", cause),
 	}
+}
+
+var errReadOnly = errors.New("the database is read-only")
+
+func readOnly(cause error) error {
+	return &cluster.Outage{
+		Message: "Slipway's database is read-only just now, so nothing was saved. Try again once an operator has mended that.",
+		Cause:   fmt.Errorf("%w, as after a failover or with a disk that is nearly full: %w", errReadOnly, cause),
+	}
+}
+
+// CheckWritable returns the error that a write would get now. It changes nothing.
+func (s *Store) CheckWritable(ctx context.Context) error {
+	return s.WriteRows(ctx, func(tx *Tx) error { return tx.exec(ctx, `UPDATE targets SET name = name WHERE FALSE`) })
 }
 
 func unreachable(cause error) error {

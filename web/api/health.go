@@ -14,6 +14,7 @@ type Health struct {
 	SignIn    []Check `json:"signIn"`
 	Hubs      []Check `json:"hubs"`
 	Targets   []Check `json:"targets"`
+	Database  []Check `json:"database"`
 	Queues    []Check `json:"queues"`
 	Templates []Check `json:"templates"`
 }
@@ -33,6 +34,7 @@ func (h *handlers) health(ctx context.Context, caller identity.Caller, _ *struct
 	}
 	return &reply[Health]{Health{
 		Config: convert(report.Config), SignIn: convert(report.SignIn), Hubs: convert(report.Hubs),
-		Targets: convert(report.Targets), Queues: convert(report.Queues), Templates: convert(report.Templates),
+		Database: convert(report.Database),
+		Targets:  convert(report.Targets), Queues: convert(report.Queues), Templates: convert(report.Templates),
 	}}, err
 }

@@ -44,7 +44,7 @@ func (t *Target) adoptionObstacles(ctx context.Context, plan cluster.Plan, w wri
 	switch {
 	case w.live == nil:
 		return []string{w.Ref.String() + " is not on the hub, and would be created"}, nil
-	case w.Shared && !w.marked(plan):
+	case w.Shared && (!w.marked(plan) || ManagedElsewhere(w.live) != ""):
 		return nil, nil
 	case w.live.GetDeletionTimestamp() != nil:
 		return []string{w.Ref.String() + " is being deleted"}, nil

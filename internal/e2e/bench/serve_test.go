@@ -63,7 +63,9 @@ type server struct {
 	stop    func()
 }
 
-func (in installation) serve(b *testing.B) server {
+func (in installation) serve(b *testing.B) server { return in.serveUntil(b, "/readyz") }
+
+func (in installation) serveUntil(b *testing.B, probe string) server {
 	command := exec.Command(filepath.Join(need.Root(), "bin", "slipway"), "serve", "--config", in.config)
 	log, err := os.Create(filepath.Join(filepath.Dir(in.config), "slipway.log"))
 	must(b, err)
@@ -81,7 +83,7 @@ func (in installation) serve(b *testing.B) server {
 	})
 	b.Cleanup(stop)
 	for {
-		if _, err := get(in.url+"/readyz", ""); err == nil {
+		if _, err := get(in.url+probe, ""); err == nil {
 			return server{command.Process.Pid, time.Since(start), stop}
 		}
 		select {

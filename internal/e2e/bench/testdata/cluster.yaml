@@ -49,8 +49,8 @@ status:
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
 metadata:
-  name: pattern-general-xxxxx
-  labels: &labels {cluster.x-k8s.io/cluster-name: pattern, topology.cluster.x-k8s.io/owned: "", topology.cluster.x-k8s.io/deployment-name: general}
+  name: pattern-workers-xxxxx
+  labels: &labels {cluster.x-k8s.io/cluster-name: pattern, topology.cluster.x-k8s.io/owned: "", topology.cluster.x-k8s.io/deployment-name: workers}
   annotations: {machinedeployment.clusters.x-k8s.io/revision: "1"}
   ownerReferences: [{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, name: pattern, uid: some-uid}]
 spec:
@@ -63,8 +63,8 @@ spec:
     spec:
       clusterName: pattern
       version: VERSION
-      bootstrap: {configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfigTemplate, name: pattern-general-xxxxx}}
-      infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: DevMachineTemplate, name: pattern-general-xxxxx}
+      bootstrap: {configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfigTemplate, name: pattern-workers-xxxxx}}
+      infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: DevMachineTemplate, name: pattern-workers-xxxxx}
 status:
   {observedGeneration: 1, phase: Running, replicas: 1, readyReplicas: 1, availableReplicas: 1, upToDateReplicas: 1,
   conditions: [Available, MachinesReady, MachinesUpToDate, NotRollingOut, NotRemediating, NotScalingDown, NotScalingUp, NotPaused, NotDeleting]}
@@ -72,19 +72,19 @@ status:
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Machine
 metadata:
-  name: pattern-general-xxxxx-xxxxx
-  labels: {cluster.x-k8s.io/cluster-name: pattern, cluster.x-k8s.io/deployment-name: pattern-general-xxxxx, cluster.x-k8s.io/set-name: pattern-general-xxxxx}
-  ownerReferences: [{apiVersion: cluster.x-k8s.io/v1beta2, kind: MachineSet, name: pattern-general-xxxxx, uid: some-uid, controller: true}]
+  name: pattern-workers-xxxxx-xxxxx
+  labels: {cluster.x-k8s.io/cluster-name: pattern, cluster.x-k8s.io/deployment-name: pattern-workers-xxxxx, cluster.x-k8s.io/set-name: pattern-workers-xxxxx}
+  ownerReferences: [{apiVersion: cluster.x-k8s.io/v1beta2, kind: MachineSet, name: pattern-workers-xxxxx, uid: some-uid, controller: true}]
 spec:
   clusterName: pattern
   version: VERSION
-  providerID: dev:////pattern-general-xxxxx-xxxxx
-  bootstrap: {dataSecretName: pattern-general-xxxxx, configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfig, name: pattern-general-xxxxx}}
-  infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: DevMachine, name: pattern-general-xxxxx}
+  providerID: dev:////pattern-workers-xxxxx-xxxxx
+  bootstrap: {dataSecretName: pattern-workers-xxxxx, configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfig, name: pattern-workers-xxxxx}}
+  infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: DevMachine, name: pattern-workers-xxxxx}
 status:
   observedGeneration: 1
   phase: Running
-  nodeRef: {name: pattern-general-xxxxx-xxxxx}
-  addresses: [{type: Hostname, address: pattern-general-xxxxx-xxxxx}, {type: InternalIP, address: 172.18.0.5}]
+  nodeRef: {name: pattern-workers-xxxxx-xxxxx}
+  addresses: [{type: Hostname, address: pattern-workers-xxxxx-xxxxx}, {type: InternalIP, address: 172.18.0.5}]
   initialization: {infrastructureProvisioned: true, bootstrapDataSecretCreated: true}
   conditions: [Available, Ready, UpToDate, BootstrapConfigReady, InfrastructureReady, NodeHealthy, NodeReady, HealthCheckSucceeded, NotUpdating, NotPaused, NotDeleting]
