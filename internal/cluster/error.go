@@ -59,7 +59,7 @@ func IsRefusal(err error) bool {
 	return refused
 }
 
-// RecoverInto, when it is deferred, turns a panic into an error. One cluster's odd data then cannot end the process.
+// RecoverInto turns a panic into an error, when it is deferred. One cluster's odd data then cannot end the process.
 func RecoverInto(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

@@ -46,7 +46,7 @@ func (o *Observer) addCandidate(it *item) {
 // cache, not the hub.
 func (o *Observer) discoverClusters(ctx context.Context) error {
 	if o.unreachable != nil || !o.synced() {
-		return nil //nolint:nilerr // The outage is reported elsewhere, and the candidates stay queued.
+		return nil // The outage is reported elsewhere, and the candidates stay queued.
 	}
 	refs := firstKeys(o.candidates, o.batchSize)
 	if len(refs) == 0 {

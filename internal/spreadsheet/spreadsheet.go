@@ -7,7 +7,7 @@ import (
 	"regexp"
 )
 
-// ByteOrderMark, at the start of a file, makes Excel read UTF-8.
+// ByteOrderMark at the start of a file makes Excel read UTF-8.
 const ByteOrderMark = "\ufeff"
 
 // formulaStart matches text that a spreadsheet would run as a formula: at the start of a cell, or after a semicolon,
