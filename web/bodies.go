@@ -2,9 +2,11 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -20,6 +22,7 @@ const (
 	bytesAtOnce   = 2 << 20
 	largePerUser  = 4
 	largeInServer = 32
+	longestWait   = 30 * time.Second
 )
 
 // LargeCalls holds the calls with a large body that are running or waiting.
@@ -43,21 +46,41 @@ func (s *server) limitLargeCalls(next http.Handler) http.Handler {
 		rest := r.Body
 		size, _ := io.CopyN(&body, rest, largeBody)
 		if size == largeBody {
-			done, err := s.traffic.LargeCalls.open.Open(identity.CallerFrom(r.Context()).ID, largePerUser, largeInServer)
-			if err != nil {
+			refuse := func() {
 				message := fmt.Sprintf("Too many large inputs are being worked on: at most %d of yours at once. Try again shortly.", largePerUser)
 				s.refuseForNow(w, r, http.StatusTooManyRequests, 2*time.Second, message)
+			}
+			done, err := s.traffic.LargeCalls.open.Open(identity.CallerFrom(r.Context()).ID, largePerUser, largeInServer)
+			if err != nil {
+				refuse()
 				return
 			}
 			defer done()
-			_, _ = body.ReadFrom(rest)
-			weight := min(int64(body.Len()), bytesAtOnce)
-			if s.traffic.LargeCalls.bytes.Acquire(r.Context(), weight) != nil {
-				return // The client has gone.
+			more, _ := io.CopyN(&body, rest, bytesAtOnce-largeBody)
+			waiting, cancel := context.WithTimeout(r.Context(), longestWait)
+			defer cancel()
+			if s.traffic.LargeCalls.bytes.Acquire(waiting, size+more) != nil {
+				refuse()
+				return
 			}
-			defer s.traffic.LargeCalls.bytes.Release(weight)
+			endTurn := sync.OnceFunc(func() { s.traffic.LargeCalls.bytes.Release(size + more) })
+			defer endTurn()
+			w = beforeWrite{w, endTurn}
 		}
 		r.Body = io.NopCloser(io.MultiReader(&body, rest))
 		next.ServeHTTP(w, r)
 	})
 }
+
+// beforeWrite ends a call's turn once its work is done, so that a slow reader holds up nobody either.
+type beforeWrite struct {
+	http.ResponseWriter
+	call func()
+}
+
+func (w beforeWrite) Write(text []byte) (int, error) {
+	w.call()
+	return w.ResponseWriter.Write(text)
+}
+
+func (w beforeWrite) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -22,7 +22,10 @@ import (
 // Audience returns the users who see a notification in the portal.
 type Audience func(context.Context, cluster.Notification) ([]cluster.User, error)
 
-func (w *Worker) sendEmail(ctx context.Context, email config.Email, n cluster.Notification) outcome {
+// patientTries is how often a mail waits for a recipient whom the server refuses for now. Later notifications wait with it.
+const patientTries = 5
+
+func (w *Worker) sendEmail(ctx context.Context, email config.Email, n cluster.Notification, attempts int) outcome {
 	users, err := w.Audience(ctx, n)
 	if err != nil {
 		return outcome{fault: "its recipients could not be read from the database"}
@@ -37,7 +40,10 @@ func (w *Worker) sendEmail(ctx context.Context, email config.Email, n cluster.No
 	if len(to) == 0 {
 		return outcome{}
 	}
-	err = deliverEmail(ctx, email, to, n, w.link(n))
+	err = deliverEmail(ctx, email, to, n, w.link(n), attempts < patientTries)
+	if errors.Is(err, errNoRecipient) {
+		return outcome{fault: err.Error(), final: true}
+	}
 	if reply, answered := errors.AsType[*textproto.Error](err); answered {
 		// 530 and 535 are about Slipway's account, and not about the message.
 		isFinal := reply.Code >= 550
@@ -48,7 +54,9 @@ func (w *Worker) sendEmail(ctx context.Context, email config.Email, n cluster.No
 	return outcome{}
 }
 
-func deliverEmail(ctx context.Context, email config.Email, to []string, n cluster.Notification, link string) error {
+var errNoRecipient = errors.New("the mail server accepts none of the recipients")
+
+func deliverEmail(ctx context.Context, email config.Email, to []string, n cluster.Notification, link string, isPatient bool) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", email.Server)
@@ -67,18 +75,18 @@ func deliverEmail(ctx context.Context, email config.Email, to []string, n cluste
 	if err := server.Mail(from.Address); err != nil {
 		return err
 	}
-	var refusals []error
+	var refused int
 	for _, address := range to {
 		err := server.Rcpt(address)
 		// A mailbox that is gone must not keep the mail from the others.
-		if reply, answered := errors.AsType[*textproto.Error](err); answered && reply.Code >= 550 {
-			refusals = append(refusals, err)
+		if reply, answered := errors.AsType[*textproto.Error](err); answered && (reply.Code >= 550 || !isPatient) {
+			refused++
 		} else if err != nil {
 			return err
 		}
 	}
-	if len(refusals) == len(to) {
-		return refusals[0]
+	if refused == len(to) {
+		return errNoRecipient
 	}
 	message, err := server.Data()
 	if err != nil {

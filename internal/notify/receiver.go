@@ -36,9 +36,9 @@ type outcome struct {
 	wait time.Duration
 }
 
-func (w *Worker) send(ctx context.Context, receiver config.NotificationReceiver, n cluster.Notification) outcome {
+func (w *Worker) send(ctx context.Context, receiver config.NotificationReceiver, n cluster.Notification, attempts int) outcome {
 	if receiver.Email != nil {
-		return w.sendEmail(ctx, *receiver.Email, n)
+		return w.sendEmail(ctx, *receiver.Email, n, attempts)
 	}
 	link := w.link(n)
 	var reply *http.Response

@@ -109,7 +109,7 @@ func (w *Worker) try(ctx context.Context, receiver config.NotificationReceiver, 
 	}
 	var result outcome
 	if len(receiver.Events) == 0 || slices.Contains(receiver.Events, n.Event) {
-		result = w.send(ctx, receiver, n)
+		result = w.send(ctx, receiver, n, cursor.Attempts)
 		if ctx.Err() == nil {
 			cursor.Fault = result.fault
 		}

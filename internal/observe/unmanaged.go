@@ -3,9 +3,11 @@ package observe
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 
 	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/policy"
 	"slipway.dev/slipway/internal/store"
 )
@@ -32,6 +34,10 @@ func (o *Observer) applyOwnership(work *batch) {
 }
 
 func (o *Observer) ownerOf(it *item) string {
+	isAnywhere := func(write driver.WrittenKind) bool { return write.Anywhere && write.GroupKind == kindOf(it.ref) }
+	if backEnd := o.drivers[it.recogniser]; backEnd != nil && slices.ContainsFunc(backEnd.Info().Writes, isAnywhere) {
+		return o.ownership.OwnerByLabels(it.ref.Namespace, it.object().GetLabels())
+	}
 	return o.ownership.Owner(it.ref.Namespace, it.object().GetLabels())
 }
 

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,9 +40,6 @@ func OwnershipOf(cfg *config.Config, hub string) Ownership {
 // Owner returns the org that a cluster's main object belongs to. Where there is any doubt, it returns "".
 func (t Ownership) Owner(namespace string, marks map[string]string) string {
 	owner, inOrg := t.namespaces[namespace]
-	if marked := marks[cluster.OrgLabel]; !inOrg && t.orgs[marked] && isOwnNamespace(namespace, marks) {
-		return marked
-	}
 	for org, selector := range t.selectors {
 		if inOrg || !selector.Matches(labels.Set(marks)) {
 			continue
@@ -57,10 +55,16 @@ func (t Ownership) Owner(namespace string, marks map[string]string) string {
 	return owner
 }
 
-// isOwnNamespace reports whether a namespace is one that Slipway makes for a single ROSA or Hive cluster with these labels.
-// Such a cluster is then found again after the database has been lost.
-func isOwnNamespace(namespace string, marks map[string]string) bool {
-	name := marks[cluster.ClusterLabel]
-	isRosa := namespace == "rosa-"+marks[cluster.OrgLabel]+"-"+name
-	return name != "" && (isRosa || strings.HasPrefix(namespace+"-", name+"-"))
+// OwnerByLabels is Owner for a back end that gives each cluster a namespace of its own. It also goes by Slipway's labels,
+// so that such a cluster is found again after the database has been lost.
+func (t Ownership) OwnerByLabels(namespace string, marks map[string]string) string {
+	org, name := marks[cluster.OrgLabel], marks[cluster.ClusterLabel]
+	_, inOrg := t.namespaces[namespace]
+	selects := func(s labels.Selector) bool { return s.Matches(labels.Set(marks)) }
+	isSelected := slices.ContainsFunc(slices.Collect(maps.Values(t.selectors)), selects)
+	isNamedAfterIt := strings.HasSuffix(namespace, "-"+org+"-"+name) || strings.HasPrefix(namespace+"-", name+"-")
+	if inOrg || isSelected || !t.orgs[org] || name == "" || !isNamedAfterIt {
+		return t.Owner(namespace, marks)
+	}
+	return org
 }

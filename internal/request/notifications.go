@@ -30,9 +30,12 @@ func (s *Service) MarkNotificationsRead(ctx context.Context, caller identity.Cal
 	return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.MarkRead(ctx, caller.ID, until) })
 }
 
+// emailGrace bounds how long someone who has left still gets email. Nothing refreshes the groups of a user with no session or token.
+const emailGrace = 14 * 24 * time.Hour
+
 // Audience returns the users with a verified email address who see a notification in the portal.
 func (s *Service) Audience(ctx context.Context, n cluster.Notification) (audience []cluster.User, err error) {
-	users, err := s.Store.UsersWithEmail(ctx)
+	users, err := s.Store.UsersWithEmail(ctx, s.Store.Now().Add(-emailGrace))
 	for _, user := range users {
 		caller := identity.Caller{Actor: policy.ActorFor(s.Config, user)}
 		if realm, _ := user.Identity(); realm != "" && realm != s.Config.OIDC.Realm || !slices.Contains(caller.Orgs(), n.Org) {

@@ -148,7 +148,7 @@ func (q Queries) IDToken(ctx context.Context, secret string) (string, error) {
 	return oneOrZero(ctx, q, single[string], `SELECT id_token FROM grants WHERE secret_hash = $1`, hashed(secret))
 }
 
-// UsersWithEmail returns the users who have a verified email address.
-func (q Queries) UsersWithEmail(ctx context.Context) ([]cluster.User, error) {
-	return all(ctx, q, userFields, `SELECT `+userColumns+` FROM users u WHERE email_verified ORDER BY id`)
+// UsersWithEmail returns the users who have a verified email address, and whom the identity provider has confirmed since a time.
+func (q Queries) UsersWithEmail(ctx context.Context, since time.Time) ([]cluster.User, error) {
+	return all(ctx, q, userFields, `SELECT `+userColumns+` FROM users u WHERE email_verified AND seen_at > $1 ORDER BY id`, millis{&since})
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -48,7 +49,12 @@ func (q Queries) DueOrgs(ctx context.Context, target string) ([]string, error) {
 // LeaseDeliveriesOf is LeaseDeliveries for one org, whatever leases the others hold. An empty org stands for all.
 func (tx *Tx) LeaseDeliveriesOf(ctx context.Context, target, org string, limit int, length time.Duration) ([]Lease, error) {
 	const ofOrg = `$6 IN ('', (SELECT org FROM requests WHERE id = request_id))`
-	free, err := tx.anyRow(ctx, `SELECT name FROM targets WHERE name = $1`+tx.skipLocked(), target)
+	lock := tx.skipLocked()
+	if org != "" {
+		// Whoever has the row may be leasing another org's, which is no reason to give up.
+		lock = strings.TrimSuffix(lock, " SKIP LOCKED")
+	}
+	free, err := tx.anyRow(ctx, `SELECT name FROM targets WHERE name = $1`+lock, target)
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (t *Target) prepare(ctx context.Context, job delivery.Job, object cluster.O
 	}
 	switch {
 	case object.Shared:
-		w.foreign = !w.marked(job.Plan)
+		w.foreign = !w.marked(job.Plan) || job.Plan.Operation == cluster.Adopt && ManagedElsewhere(w.live) != ""
 	case job.Plan.Operation == cluster.Adopt && object.UID == string(w.live.GetUID()):
 	case job.Previous.HasObject(object.Ref) && w.marked(job.Plan):
 	case w.isTakenBack(job):

@@ -25,8 +25,8 @@ func KillOrphans(dir string) error {
 func servers(dir string) []server {
 	return []server{
 		{apiServerProgram, "cert-dir", certDir(dir)},
-		{apiServerProgram, "cert-dir", certDir(workloadDir(dir))},
 		{etcdProgram, "data-dir", etcdDir(dir)},
+		{apiServerProgram, "cert-dir", certDir(workloadDir(dir))},
 	}
 }
 
