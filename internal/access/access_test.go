@@ -249,3 +249,19 @@ func TestMoreAccessNeedsTheRulesApprovalsAndEnds(t *testing.T) {
 		p.expect(token, "edit own view")
 	})
 }
+
+func TestAKubeconfigNamesTheClusterAndGrantsNothing(t *testing.T) {
+	run(t, func(t *testing.T, p portal) {
+		target, err := p.service().Target(t.Context(), p.As(dev), web)
+		expect.NoError(t, err)
+		expect.Equal(t, "target", []string{target.Context(), target.ID, target.Server.URL}, []string{"acme_web", p.Cluster("web").ID, "https://web.invalid"})
+		expect.Equal(t, "accounts", len(p.cluster.accounts), 0)
+		expect.Refused(t, expect.Err(p.service().Target(t.Context(), p.As(dev), access.Entry{Org: acme, Name: "other"})), cluster.NotFound)
+		expect.Contains(t, p.overview(platform).Obstacle, "no access")
+		expect.Refused(t, p.service().Approve(t.Context(), p.As(admin), acme, "web", "unknown"), cluster.NotFound)
+		p.cluster.down = true
+		expect.Contains(t, expect.Err(p.tryToken(dev)).Error(), "no route")
+		p.cluster.down = false
+		p.expect(p.token(dev), "edit own view")
+	})
+}

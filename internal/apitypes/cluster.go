@@ -19,6 +19,7 @@ type Cluster struct {
 	Summary   string        `json:"summary,omitempty"`
 	Stale     bool          `json:"stale" doc:"True while the hub cannot be read, so that the phase is the last known."`
 	ReadOnly  bool          `json:"readOnly" doc:"True for a cluster that was discovered on a hub and has not been adopted."`
+	Drifted   bool          `json:"drifted,omitempty" doc:"True if the last check in the background found drift."`
 	Stuck     bool          `json:"stuck" doc:"True once a create, update or delete has taken far longer than is usual."`
 	Progress  Progress      `json:"progress,omitzero"`
 	Version   string        `json:"version,omitempty"`

@@ -164,6 +164,9 @@ func (a *instance) build(parts *platform.Platform, previous *instance) (err erro
 	personal := &access.Service{Platform: parts, Requests: requests, Open: access.OpenWorkload}
 	a.workers = append(a.workers, func(ctx context.Context) { personal.Run(ctx, log) })
 	clusters := &fleet.Service{Platform: parts, Identity: identities}
+	for name := range parts.Hubs {
+		a.workers = append(a.workers, func(ctx context.Context) { clusters.WatchDrift(ctx, name, log) })
+	}
 	rollouts := &rollout.Service{Platform: parts, Requests: requests, Fleet: clusters}
 	a.workers = append(a.workers, func(ctx context.Context) { rollouts.Run(ctx, log) })
 	a.services = web.Services{

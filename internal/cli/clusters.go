@@ -35,6 +35,9 @@ func phaseOf(c apitypes.Cluster) span {
 	if c.Stuck {
 		phase.text += ",Stuck"
 	}
+	if c.Drifted {
+		phase.text += ",Drifted"
+	}
 	if c.ReadOnly {
 		phase.text += ",ReadOnly"
 	}

@@ -19,6 +19,7 @@ const (
 	IsStuck        NotificationKind = "stuck"
 	IsExpiring     NotificationKind = "expiring"
 	Commented      NotificationKind = "commented"
+	HasDrifted     NotificationKind = "drifted"
 	// RolloutChanged is for a rollout that needs approval, is paused or has ended.
 	RolloutChanged NotificationKind = "rollout"
 	// AccessChanged is for a request for access that needs approval or has been decided.
@@ -27,7 +28,7 @@ const (
 
 // NotificationKinds lists the events.
 var NotificationKinds = []NotificationKind{
-	ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring, Commented, RolloutChanged, AccessChanged,
+	ApprovalNeeded, Decided, MergeNeeded, BecameReady, HasFailed, IsStuck, IsExpiring, Commented, HasDrifted, RolloutChanged, AccessChanged,
 }
 
 // Tone returns what the event means.
@@ -35,7 +36,7 @@ func (e NotificationKind) Tone() Tone {
 	switch e {
 	case BecameReady:
 		return Good
-	case HasFailed, IsStuck, IsExpiring:
+	case HasFailed, IsStuck, IsExpiring, HasDrifted:
 		return Bad
 	default:
 		return Neutral

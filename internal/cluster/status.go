@@ -106,6 +106,8 @@ type Cluster struct {
 	UID string
 	// PartlyWritten is set if an update that was given up may have changed some objects. The next delivery clears it.
 	PartlyWritten bool
+	// Drifted is what the last check in the background found.
+	Drifted bool
 	// LastRequestID is the newest request, whatever its state.
 	LastRequestID string
 	// OwnerID is the user whose quota the cluster counts against: who asked for it, unless it has been transferred.

@@ -41,6 +41,7 @@ func TestDriftNamesItsManagerAndIsRestoredOrAccepted(t *testing.T) {
 	s.patchAs("kubectl-edit", object, scale)
 	equal(t, "drift", dev.drift("loose").Objects[0].Fields[0],
 		drift.Field{Path: "spec.topology.workers.machineDeployments.workers.replicas", Wrote: "2", Found: "7", Manager: "kubectl-edit"})
+	eventually(t, "no mark in the list", func() bool { return strings.Contains(dev.send(http.MethodGet, "/clusters", "").body, "Drifted") })
 	dev.send(http.MethodGet, "/orgs/acme/clusters/loose", "").expect(http.StatusOK, "has drifted", "kubectl-edit", "/drift/restore", "/drift/accept")
 	dev.send(http.MethodGet, "/orgs/acme/clusters/loose/drift/restore", "").expect(http.StatusOK, "Submit request")
 	admin.deliver(dev.endDrift("loose", "restore"))

@@ -30,7 +30,7 @@ func TestEditsFromOneRevisionMergeUnlessTheyTouchTheSameField(t *testing.T) {
 	other.post("/requests", removal).expect(http.StatusConflict, "now at revision 2")
 	other.post("/requests", fields{"kind": "update", "cluster": "shared", "baseRevision": 1}).expect(http.StatusConflict, "now at revision 2")
 	form := url.Values{"revision": {"1"}, "values": {rival["values"].(string)}, "do": {"review"}}
-	other.toDraft(other.send(http.MethodPost, "/orgs/acme/clusters/shared/edit", form.Encode())).expect(http.StatusOK, field)
+	other.toDraft(other.send(http.MethodPost, "/orgs/acme/clusters/shared/edit", form.Encode())).expect(http.StatusUnprocessableEntity, field)
 	other.post("/clusters/shared/actions/scale", fields{"baseRevision": 1, "answers": fields{"web.nodes": "9"}}).expect(http.StatusConflict, "has changed since revision 1")
 	withSecret := fields{"kind": "update", "cluster": "shared", "baseRevision": 1, "values": theirs["values"].(string) + "password: hunter2-marker\n"}
 	if refusal := other.post("/requests", withSecret).expect(http.StatusUnprocessableEntity, "password"); strings.Contains(refusal.body, "hunter2") {

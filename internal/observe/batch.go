@@ -88,6 +88,8 @@ func (o *Observer) handleEvent(ctx context.Context, e event, work *batch) {
 // handleObject applies an object's event to the graph, and adds it to the batch under the object's cluster.
 func (o *Observer) handleObject(ctx context.Context, e event, work *batch) {
 	ref := e.item.ref
+	before := o.graph.nodes[ref]
+	isEdited := before != nil && before.cluster != "" && (e.gone || before.settings != e.item.settings)
 	o.graph.put(e.item)
 	if e.gone {
 		defer o.graph.remove(ref)
@@ -98,6 +100,9 @@ func (o *Observer) handleObject(ctx context.Context, e event, work *batch) {
 	}
 	if owner, found := o.owningCluster(ctx, ref, e.watch.observers); found {
 		work.changesOf(owner).events = append(work.changesOf(owner).events, e)
+		if isEdited {
+			o.edited.Store(owner.ID, owner.Org)
+		}
 	} else {
 		o.addCandidate(e.item)
 	}
@@ -190,4 +195,14 @@ func (o *Observer) expectUnmarked(c cluster.Cluster, reserved []cluster.Ref) {
 	for _, ref := range reserved {
 		o.unmarked[ref] = true
 	}
+}
+
+// TakeEdited returns the clusters whose objects have been edited or removed since the last call, as a map from id to org.
+func (o *Observer) TakeEdited() map[string]string {
+	edited := map[string]string{}
+	for id, org := range o.edited.Range {
+		o.edited.Delete(id)
+		edited[id.(string)] = org.(string)
+	}
+	return edited
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"time"
 
@@ -35,6 +36,8 @@ type item struct {
 	parents     []link
 	// recogniser is the driver that recognises the object as a cluster's main object, if any does.
 	recogniser string
+	// settings changes when the spec, the labels or the annotations do.
+	settings uint64
 	// receivedAt is when this state of the object came from the hub, in Unix milliseconds.
 	receivedAt int64
 
@@ -42,6 +45,8 @@ type item struct {
 	packed     []byte
 	dictionary *s2.Dict
 }
+
+var settingsSeed = maphash.MakeSeed()
 
 // pack turns an object into a compressed item. It is the informer's transform function, so it may be called again on its own result.
 func (w *watch) pack(cached any) (any, error) {
@@ -58,6 +63,9 @@ func (w *watch) pack(cached any) (any, error) {
 	it.org, it.cluster = labels[cluster.OrgLabel], labels[cluster.ClusterLabel]
 	if it.org == "" || it.cluster == "" {
 		it.uid = string(object.GetUID())
+	}
+	if it.cluster != "" {
+		it.settings = maphash.String(settingsSeed, fmt.Sprint(object.GetGeneration(), labels, object.GetAnnotations()))
 	}
 	best := driver.NoCluster
 	for _, name := range w.observers {

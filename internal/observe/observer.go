@@ -48,6 +48,7 @@ type Observer struct {
 	// publishedGraph is the graph that other goroutines read. While the hub is being listed again, it remains the old, complete one.
 	publishedGraph atomic.Pointer[graph]
 	recording      atomic.Bool
+	edited         sync.Map
 
 	// Only the goroutine of Run uses the fields from here on.
 	epoch       *store.LeaderEpoch

@@ -22,6 +22,8 @@ type Drift struct {
 	// Unchecked says why there is no verdict. Unreadable is set if that is a fault.
 	Unchecked  string
 	Unreadable bool
+	// Delivering is set if that is a change under way.
+	Delivering bool
 	// Ahead says in a sentence what the hub or Git has that the database has missed, if anything.
 	Ahead string
 	Live  plan.LiveObjects
@@ -38,7 +40,7 @@ func (p *Platform) ReadDrift(ctx context.Context, c cluster.Cluster, notBefore t
 	case p.HubStatus(c.Hub).Fault != "":
 		return Drift{Unchecked: "Slipway cannot see this cluster's hub."}, nil
 	case last.State.InDeliveryQueue():
-		return Drift{Unchecked: "A change is being delivered."}, nil
+		return Drift{Unchecked: "A change is being delivered.", Delivering: true}, nil
 	}
 	current, err := p.Store.Revision(ctx, c.ID, c.Revision)
 	if err != nil {

@@ -42,6 +42,7 @@ type Observer interface {
 	Status() observe.Status
 	// IsLeader reports whether this replica is the one that records the hub's changes.
 	IsLeader() bool
+	TakeEdited() map[string]string
 	Snapshot() driver.HubSnapshot
 	// Objects returns a cluster's watched objects, with only the fields that its driver reads.
 	Objects(ctx context.Context, c cluster.Cluster) ([]*driver.Object, error)

@@ -11,7 +11,7 @@ import (
 const clusterColumns = `c.id, c.org, c.name, c.template, c.driver, c.target, c.hub, c.phase, c.summary, c.version,
 	c.revision, c.ready_revision, c.removing, c.last_request_id, c.created_by, c.created_at, c.changed_at,
 	c.owner_id, c.lifetime_start, c.lifetime_end, c.deletion_announced, c.progress, c.discovered, c.unmarked, c.transit,
-	c.uid, c.partly_written, c.commit_progress, c.commit_followed, c.owner_name`
+	c.uid, c.partly_written, c.commit_progress, c.commit_followed, c.owner_name, c.drifted`
 
 const selectClusters = `SELECT ` + clusterColumns + ` FROM clusters c`
 
@@ -27,7 +27,7 @@ func clusterFields(c *cluster.Cluster) []any {
 		&c.Revision, &c.ReadyRevision, &c.Removing, &c.LastRequestID, &c.CreatedBy, millis{&c.CreatedAt}, millis{&c.ChangedAt},
 		&c.OwnerID, millisOrNull{&c.Expiry.Start}, millisOrNull{&c.Expiry.End}, millisOrNull{&c.Expiry.Announced}, asJSON{&c.Progress},
 		&c.Discovered, &c.Unmarked, asJSON{&c.PendingCommit}, &c.UID, &c.PartlyWritten,
-		asJSON{&c.CommitProgress}, &c.CommitProgress.Followed, &c.OwnerName,
+		asJSON{&c.CommitProgress}, &c.CommitProgress.Followed, &c.OwnerName, &c.Drifted,
 	}
 }
 
@@ -105,13 +105,30 @@ func (tx *Tx) saveCluster(ctx context.Context, c cluster.Cluster) error {
 	tx.notify(OrgTopic(c.Org), ClusterTopic(c.ID))
 	return tx.exec(ctx, `INSERT INTO clusters (`+strings.ReplaceAll(clusterColumns, "c.", "")+`, change_number)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25,
-			$26, $27, $28, $29, $30, `+nextChange+`)
+			$26, $27, $28, $29, $30, $31, `+nextChange+`)
 		ON CONFLICT (id) DO UPDATE SET change_number = excluded.change_number,
 			name = $3, template = $4, driver = $5, target = $6, hub = $7, phase = $8, summary = $9,
 			version = $10, revision = $11, ready_revision = $12, removing = $13, last_request_id = $14, changed_at = $17,
 			lifetime_start = $19, lifetime_end = $20, deletion_announced = $21, progress = $22, unmarked = $24, transit = $25,
 			uid = $26, partly_written = $27, commit_progress = $28, commit_followed = $29, owner_id = $18, owner_name = $30`,
 		clusterFields(&c)...)
+}
+
+// SetDrifted stores whether a cluster has drifted, unless it has had another delivery since it was read.
+// The detail, which is empty for no drift, goes into a notification to its owner.
+func (tx *Tx) SetDrifted(ctx context.Context, c cluster.Cluster, detail string) error {
+	changed, err := tx.anyRow(ctx, `UPDATE clusters SET drifted = $2, change_number = `+nextChange+`
+		WHERE id = $1 AND drifted <> $2 AND revision = $3 RETURNING id`, c.ID, detail != "", c.Revision)
+	if err != nil {
+		return err
+	}
+	tx.notify(OrgTopic(c.Org), ClusterTopic(c.ID))
+	if !changed || detail == "" {
+		return nil
+	}
+	return tx.saveNotification(ctx, storedNotification{ownerID: c.OwnerID, Notification: cluster.Notification{
+		Org: c.Org, Time: tx.Now, Event: cluster.HasDrifted, Cluster: c.Name, Headline: c.Name + " was changed on its hub", Detail: detail,
+	}})
 }
 
 // ExpiringClusters returns the ids of an org's clusters whose lifetimes end by a time.

@@ -39,6 +39,7 @@ func ClusterOf(c fleet.Cluster) apitypes.Cluster {
 		Stale:     c.Stale(),
 		ReadOnly:  c.ReadOnly(),
 		Stuck:     c.Stuck(),
+		Drifted:   c.Drifted,
 		Progress:  progressOf(c.Cluster),
 		Version:   c.Version,
 		Template:  c.Template,

@@ -1,0 +1,83 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"time"
+
+	"slipway.dev/slipway/internal/cluster"
+	"slipway.dev/slipway/internal/platform"
+	"slipway.dev/slipway/internal/store"
+)
+
+const (
+	driftEvery = 5 * time.Second
+	// sweepEvery is how often all clusters are checked, for what no watch has shown. sweepStep bounds the load that this puts on a hub.
+	sweepEvery = time.Hour
+	sweepStep  = 10
+)
+
+// WatchDrift checks a hub's clusters for drift when its watches show that they were edited, until the context ends.
+func (s *Service) WatchDrift(ctx context.Context, hub string, log *slog.Logger) {
+	observer, due := s.Hubs[hub].Observer, map[string]string{}
+	var sweep []cluster.Cluster
+	sweeps := time.Tick(sweepEvery)
+	for {
+		var err error
+		select {
+		case <-ctx.Done():
+			return
+		case <-sweeps:
+			if len(sweep) == 0 {
+				sweep, err = s.Store.ClustersOnHub(ctx, hub, []cluster.Phase{cluster.Ready, cluster.Degraded, cluster.Hibernating})
+			}
+		case <-time.After(driftEvery):
+		}
+		maps.Copy(due, observer.TakeEdited())
+		step := min(len(sweep), sweepStep)
+		for _, c := range sweep[:step] {
+			due[c.ID] = c.Org
+		}
+		sweep = sweep[step:]
+		if !observer.IsLeader() {
+			clear(due)
+		}
+		for id, org := range due {
+			settled, failure := s.recordDrift(ctx, org, id)
+			if settled {
+				delete(due, id)
+			}
+			err = errors.Join(err, failure)
+		}
+		if err != nil && ctx.Err() == nil {
+			log.Error("checking for drift", "hub", hub, "error", err)
+		}
+	}
+}
+
+// recordDrift reports false if the cluster has to be checked again.
+func (s *Service) recordDrift(ctx context.Context, org, id string) (settled bool, err error) {
+	c, err := s.Store.ClusterByID(ctx, org, id)
+	if err != nil {
+		return false, err
+	}
+	found, err := s.ReadDrift(ctx, c, time.Now().Add(-platform.GlanceAge))
+	if err != nil {
+		return true, err
+	}
+	if found.Unchecked != "" {
+		return !found.Delivering, nil
+	}
+	var detail string
+	if len(found.Objects) > 0 {
+		detail = fmt.Sprintf("%s is no longer as Slipway wrote it.", found.Objects[0].Ref)
+	}
+	if c.Drifted == (detail != "") {
+		return true, nil
+	}
+	err = s.Store.Write(ctx, func(tx *store.Tx) error { return tx.SetDrifted(ctx, c, detail) })
+	return err == nil, err
+}

@@ -1,0 +1,36 @@
+package fleet_test
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"testing"
+	"time"
+
+	"slipway.dev/slipway/internal/expect"
+	"slipway.dev/slipway/internal/usecasetest"
+)
+
+func TestDriftIsFoundAndClearedWithNobodyLooking(t *testing.T) {
+	usecasetest.Run(t, func(t *testing.T, p *usecasetest.Portal) {
+		ctx, stop := context.WithCancel(t.Context())
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer stop()
+		running.Go(func() { p.Fleet.WatchDrift(ctx, usecasetest.HubName, slog.New(slog.DiscardHandler)) })
+		driftedSoon := func() bool {
+			p.Wait(6 * time.Second)
+			return p.Cluster("web").Drifted
+		}
+		p.Apply(p.Create("web", usecasetest.HubTarget))
+		p.Apply(p.Update("web", "controlPlane.replicas=3"))
+		expect.Equal(t, "after Slipway's own change", driftedSoon(), false)
+		p.EditOnHub(p.Ref("web", "Cluster"), "spec.topology.controlPlane.replicas", int64(5))
+		expect.Equal(t, "after an edit", driftedSoon(), true)
+		news, err := p.Requests.Notifications(t.Context(), p.As(usecasetest.Dev), "", 10)
+		expect.NoError(t, err)
+		expect.Contains(t, news.Items, "web was changed on its hub")
+		p.EditOnHub(p.Ref("web", "Cluster"), "spec.topology.controlPlane.replicas", int64(3))
+		expect.Equal(t, "once it is undone", driftedSoon(), false)
+	})
+}

@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE clusters ADD COLUMN drifted BOOLEAN NOT NULL DEFAULT FALSE;
