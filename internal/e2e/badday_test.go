@@ -130,3 +130,28 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	}
 	eventually(t, "no end of the 429", func() bool { return dev.post("/requests/preview", large).status == http.StatusOK })
 }
+
+func TestOneOrgsSlowWriteHoldsUpNoOtherOrg(t *testing.T) {
+	t.Parallel()
+	link := proxyTo(t, bareHub(t))
+	s := startSite(t, bareHub(t), "KUBECONFIG", link.kubeconfig)
+	globex, platform := s.as("globex"), s.as("platform")
+	globex.org, platform.org = "globex", "globex"
+	slow, quick := s.as("dev").submit(starter("slow", "hub", "")), globex.submit(starter("quick", "hub", ""))
+	arrived, release := make(chan struct{}), make(chan struct{})
+	link.atWrite.Store(new(func(pass func(http.ResponseWriter), w http.ResponseWriter) {
+		close(arrived)
+		select {
+		case <-release:
+		case <-t.Context().Done():
+		}
+		pass(w)
+	}))
+	s.as("admin").approve(slow).expect(http.StatusOK)
+	<-arrived
+	platform.deliver(quick)
+	held := s.as("dev").request(slow.ID)
+	equal(t, "the slow one is still at its first attempt", held.State == cluster.Approved && !held.HeldUp, true)
+	close(release)
+	s.as("dev").awaitState(slow, "delivered")
+}

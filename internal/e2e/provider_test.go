@@ -6,11 +6,13 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -37,6 +39,8 @@ type provider struct {
 	// live maps unspent refresh tokens to subjects.
 	live                   map[string]string
 	down, noRefresh, terse bool
+	// discovery is laid over the discovery document.
+	discovery fields
 }
 
 func newProvider(t *testing.T) *provider {
@@ -68,10 +72,12 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var body any
 	switch r.URL.Path {
 	case "/.well-known/openid-configuration":
-		body = fields{
+		document := fields{
 			"issuer": p.url, "authorization_endpoint": p.url + "/authorize", "token_endpoint": p.url + "/token", "jwks_uri": p.url + "/keys",
 			"userinfo_endpoint": p.url + "/userinfo", "id_token_signing_alg_values_supported": []string{"ES256"},
 		}
+		maps.Copy(document, p.discovery)
+		body = document
 	case "/keys":
 		body = fields{"keys": []any{p.key.Public()}}
 	case "/userinfo":
@@ -151,4 +157,28 @@ func (s session) script() user {
 	page := s.send(http.MethodPost, "/account/tokens", "name=script&days=7", "Cookie", s.cookie).expect(http.StatusCreated)
 	s.token = regexp.MustCompile(`slipway_\w+`).FindString(page.body)
 	return s.user
+}
+
+func TestARefusedScopeIsLeftOutAndSignOutGoesOnToTheProvider(t *testing.T) {
+	t.Parallel()
+	p := newProvider(t)
+	p.discovery = fields{"scopes_supported": []string{"groups"}, "end_session_endpoint": p.url + "/logout"}
+	s := startSite(t, bareHub(t), noProvider, p.config())
+	visitor := s.as("visitor")
+	reply := visitor.send(http.MethodGet, "/auth/login", "")
+	for _, want := range []string{"openid profile email groups", "openid profile email"} {
+		asked, err := url.Parse(reply.expect(http.StatusSeeOther).header.Get("Location"))
+		must(t, err)
+		equal(t, "scopes", asked.Query().Get("scope"), want)
+		cookies := reply.header.Values("Set-Cookie")
+		cookie, _, _ := strings.Cut(cookies[len(cookies)-1], ";")
+		reply = visitor.send(http.MethodGet, "/auth/callback?error=invalid_scope&state="+asked.Query().Get("state"), "", "Cookie", cookie)
+	}
+	reply.expect(http.StatusUnauthorized, "did not sign you in")
+
+	dev := p.signIn(s, developer("u1"))
+	left := dev.send(http.MethodPost, "/auth/logout", "", "Cookie", dev.cookie).expect(http.StatusOK, "signed out of Slipway")
+	next := left.header.Get("Refresh")
+	equal(t, next+" leads to the provider", strings.HasPrefix(next, "0; url="+p.url+"/logout?client_id=slipway&id_token_hint=ey"), true)
+	dev.visit("/clusters").expect(http.StatusSeeOther)
 }
