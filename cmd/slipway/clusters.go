@@ -69,12 +69,10 @@ func getCommand() *cobra.Command {
 }
 
 func transferCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use: "transfer NAME --to MEMBER", Short: "Give a cluster another owner", Args: oneArgument, ValidArgsFunction: completeCluster,
-	}
-	owner := command.Flags().String("to", "", "the email address or name of a member of the org")
-	cobra.CheckErr(command.MarkFlagRequired("to"))
-	return setOrgTask(command, func(ctx context.Context, s *cli.Session, name string) error { return s.Transfer(ctx, name, *owner) })
+	var owner string
+	command := clusterCommand("transfer NAME --to MEMBER", "Give a cluster another owner")
+	requiredFlag(command, &owner, "to", "the email address or name of a member of the org")
+	return setOrgTask(command, func(ctx context.Context, s *cli.Session, name string) error { return s.Transfer(ctx, name, owner) })
 }
 
 func watchCommand() *cobra.Command {

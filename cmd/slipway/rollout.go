@@ -84,8 +84,7 @@ func decideRolloutCommand(verb apitypes.Verb) *cobra.Command {
 	case apitypes.Approve:
 		flags.StringVar(&decision.Digest, "digest", "", "the digest that you have reviewed, in full")
 	case apitypes.Skip:
-		flags.StringVar(&decision.Cluster, "cluster", "", "the cluster, as `ORG/NAME`")
-		cobra.CheckErr(command.MarkFlagRequired("cluster"))
+		requiredFlag(command, &decision.Cluster, "cluster", "the cluster, as `ORG/NAME`")
 	case apitypes.Retry:
 	default:
 		flags.StringVar(&decision.Reason, "reason", "", "why, for the audit log")

@@ -61,7 +61,7 @@ func (s *Service) Reconcile(ctx context.Context, faulty bool) error {
 
 // dueRoles returns what an account should have now. One whose tokens have all expired should have nothing.
 func (s *Service) dueRoles(ctx context.Context, q store.Queries, account cluster.Account) (subject, []string, error) {
-	sub, err := s.subjectOfAccount(ctx, q, account)
+	sub, err := s.subjectByID(ctx, q, account.Org, account.ClusterID)
 	if err != nil {
 		return sub, nil, err
 	}

@@ -183,7 +183,7 @@ func (s *Service) Awaiting(ctx context.Context, caller identity.Caller) (awaitin
 		if r.State != cluster.Pending {
 			continue
 		}
-		sub, err := s.subjectOfAccount(ctx, q, cluster.Account{Org: r.Org, ClusterID: r.ClusterID})
+		sub, err := s.subjectByID(ctx, q, r.Org, r.ClusterID)
 		if cluster.CodeOf(err) == cluster.NotFound {
 			continue
 		} else if err != nil {

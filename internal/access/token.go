@@ -134,7 +134,7 @@ func (s *Service) awaitLease(
 ) (account cluster.Account, roles []string, err error) {
 	try := func(context.Context) (leased bool, err error) {
 		err = s.Store.Write(ctx, func(tx *store.Tx) error {
-			sub, err := s.subjectOfAccount(ctx, tx.Queries, fresh)
+			sub, err := s.subjectByID(ctx, tx.Queries, fresh.Org, fresh.ClusterID)
 			if err == nil {
 				err = sub.mayEnter(caller.Actor)
 			}
@@ -157,8 +157,8 @@ func (s *Service) awaitLease(
 	return account, roles, err
 }
 
-func (s *Service) subjectOfAccount(ctx context.Context, q store.Queries, account cluster.Account) (subject, error) {
-	c, err := q.ClusterByID(ctx, account.Org, account.ClusterID)
+func (s *Service) subjectByID(ctx context.Context, q store.Queries, org, id string) (subject, error) {
+	c, err := q.ClusterByID(ctx, org, id)
 	if err != nil {
 		return subject{}, err
 	}
