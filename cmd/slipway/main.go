@@ -4,18 +4,24 @@ package main
 import (
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"slipway.dev/slipway/internal/cli"
 )
 
-func main() { os.Exit(execute(rootCommand())) }
+func main() {
+	// Without pings, an HTTP/2 connection that has been dropped silently is used again and again.
+	http.DefaultTransport.(*http.Transport).HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second}
+	os.Exit(execute(rootCommand()))
+}
 
 // execute runs a command line, and returns its exit code.
 func execute(root *cobra.Command) int {

@@ -106,7 +106,10 @@ func (s *Service) Request(ctx context.Context, caller identity.Caller, org, name
 		if err := tx.SaveAccessRequest(ctx, r, caller.Name+" asks for "+r.String()); err != nil {
 			return err
 		}
-		return sub.audit(ctx, tx, caller.Person, "AccessRequested", r.String()+": "+r.Reason)
+		return tx.Audit(ctx, store.AuditRow{
+			Actor: caller.Person, Action: "AccessRequested", Org: org, Subject: sub.Name, Cluster: sub.Name,
+			Detail: r.String() + ": " + r.Reason, ResultID: r.ID,
+		})
 	})
 	return judged, err
 }

@@ -57,3 +57,8 @@ func (c *Client) PreviewDerived(ctx context.Context, org string, d Derived) (api
 func (c *Client) SubmitDerived(ctx context.Context, org string, d Derived) (apitypes.Request, error) {
 	return post[apitypes.Request](ctx, c, apiPath(org, d.Route...), d)
 }
+
+// Recoverable returns the clusters of an org that Slipway made and has no record of.
+func (c *Client) Recoverable(ctx context.Context, org string) (apitypes.List[apitypes.Recoverable], error) {
+	return get[apitypes.List[apitypes.Recoverable]](ctx, c, apiPath(org, "recoverable"))
+}

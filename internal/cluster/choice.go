@@ -62,6 +62,12 @@ func (t Template) LayersFor(picked map[string]string) []Layer {
 	return layers
 }
 
+// IsGoldenPath reports whether the template closes fields, or gives its clusters anything of its own.
+func (t Template) IsGoldenPath() bool {
+	fixed := t.Fixed
+	return t.Exposure != nil || len(t.Choices) > 0 || fixed.Values != "" || len(fixed.Labels) > 0 || len(fixed.Objects) > 0
+}
+
 // HasOptions reports whether the template has each of the picked options.
 func (t Template) HasOptions(picked map[string]string) bool {
 	for name, option := range picked {

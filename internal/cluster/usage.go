@@ -40,13 +40,6 @@ type AddressRange struct {
 	Exclusive bool `json:"exclusive,omitempty"`
 }
 
-// UsedRange is an address range that a cluster uses, or that its open request has reserved.
-type UsedRange struct {
-	Org, Cluster string
-	Prefix       netip.Prefix
-	Exclusive    bool
-}
-
 // Allocations holds the ranges that pools have given a cluster, by the name of the network.
 type Allocations map[string][]netip.Prefix
 

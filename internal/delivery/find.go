@@ -11,6 +11,8 @@ import (
 type GitAdoptionSource interface {
 	// Find reads a cluster that Slipway did not write. It refuses a path outside the org's place.
 	Find(ctx context.Context, search GitAdoptionQuery) (FoundCluster, error)
+	// Written returns the path, by name, of each of the org's clusters that Slipway has committed and that is still there.
+	Written(ctx context.Context, search GitAdoptionQuery) (map[string]string, error)
 }
 
 // GitAdoptionQuery says where in a repository an admin expects a cluster to adopt.

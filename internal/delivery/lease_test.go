@@ -24,16 +24,16 @@ func TestAnAttemptLastsWhileItsLeaseIsRenewedAndEndsBeforeThatLapses(t *testing.
 			r := cluster.Request{ID: "r", ClusterID: "c", State: cluster.Approved, Spec: cluster.Spec{Org: "acme"}, Plan: cluster.Plan{Target: "hub"}}
 			queued := errors.Join(tx.AddCluster(ctx, cluster.Cluster{ID: "c", Org: "acme"}),
 				tx.PutRequest(ctx, r, cluster.Template{}), tx.RecordTransition(ctx, &r, cluster.Approve, cluster.Person{}, ""))
-			leases, err = tx.LeaseDeliveries(ctx, "hub", 1, leaseLength)
+			leases, err = tx.LeaseDeliveries(ctx, "hub", "", 1, leaseLength)
 			return errors.Join(queued, err)
 		}); err != nil {
 			t.Fatal(err)
 		}
-		held, stop := (&Worker{Store: db}).keepLease(ctx, leases[0])
-		defer stop()
+		held, kept := (&Worker{Store: db}).keepLease(ctx, leases[0], time.Now())
+		defer kept.stop()
 		time.Sleep(3 * leaseLength)
 		synctest.Wait()
-		if held.Err() != nil {
+		if held.Err() != nil || kept.check() != nil {
 			t.Fatal("the attempt was ended while its lease was being renewed")
 		}
 
@@ -45,4 +45,12 @@ func TestAnAttemptLastsWhileItsLeaseIsRenewedAndEndsBeforeThatLapses(t *testing.
 			t.Error("the attempt outlasts its lease")
 		}
 	})
+}
+
+func TestAWorkerThatWasFrozenWritesNothingBeforeItsTimersFire(t *testing.T) {
+	var kept keptLease
+	kept.asked.Store(new(time.Now().Add(-leaseLength)))
+	if err := kept.check(); !errors.Is(err, errLeaseLapsed) {
+		t.Errorf("got %v", err)
+	}
 }

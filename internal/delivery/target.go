@@ -96,6 +96,8 @@ type Job struct {
 	PullRequest cluster.PullRequest
 	// Template reads the request's template, which says what values are secret.
 	Template func() (cluster.Template, error)
+	// CheckLease fails once another worker may have the job. A hub cannot tell that, so it is asked just before each write to one.
+	CheckLease func() error
 
 	Requester cluster.Person
 	Approvers []cluster.Person

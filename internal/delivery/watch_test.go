@@ -45,7 +45,7 @@ func TestAMoveOfTheBranchBringsPollsForwardButNotRetries(t *testing.T) {
 		t.Helper()
 		must(watch.look(ctx))
 		must(db.Write(ctx, func(tx *store.Tx) (err error) {
-			leases, err = tx.LeaseDeliveries(ctx, "git", maxBatch, time.Hour)
+			leases, err = tx.LeaseDeliveries(ctx, "git", "", maxBatch, time.Hour)
 			return err
 		}))
 		if len(leases) != want {

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// leaseLength is how long a delivery waits after its worker has been killed.
-	leaseLength = 9 * time.Second
 	// rolloutTime is how long a change of the config may take to reach every replica.
 	rolloutTime = 5 * time.Minute
 	// attemptTime leaves room for the first fetch of a large repository.
@@ -121,12 +119,13 @@ func (w *Worker) drain(ctx context.Context, q queue) {
 	}
 	for {
 		var leases []store.Lease
+		asked := time.Now()
 		err := w.Store.WriteRows(ctx, func(tx *store.Tx) (err error) {
-			leases, err = tx.LeaseDeliveriesOf(ctx, target, q.org, limit, leaseLength)
+			leases, err = tx.LeaseDeliveries(ctx, target, q.org, limit, leaseLength)
 			return err
 		})
 		if err == nil && len(leases) > 0 {
-			err = w.deliverLeased(ctx, target, leases)
+			err = w.deliverLeased(ctx, target, leases, asked)
 		}
 		if err != nil {
 			w.report(ctx, "delivering to "+target, err)
@@ -139,10 +138,10 @@ func (w *Worker) drain(ctx context.Context, q queue) {
 }
 
 // deliverLeased takes each leased delivery to its end, or back to the queue. After an error, the remaining leases are left to lapse.
-func (w *Worker) deliverLeased(ctx context.Context, target string, leases []store.Lease) (err error) {
+func (w *Worker) deliverLeased(ctx context.Context, target string, leases []store.Lease, asked time.Time) (err error) {
 	defer cluster.RecoverInto(&err)
-	held, stop := w.keepLease(ctx, leases[0])
-	defer stop()
+	held, kept := w.keepLease(ctx, leases[0], asked)
+	defer kept.stop()
 	// What did happen is worth recording even while shutting down.
 	lasting := context.WithoutCancel(ctx)
 	release := func(lease store.Lease, wait time.Duration) error {
@@ -179,6 +178,7 @@ func (w *Worker) deliverLeased(ctx context.Context, target string, leases []stor
 			}
 			continue
 		}
+		c.job.CheckLease = kept.check
 		result := w.checkBeforeWrite(held, w.Targets[target], &c, began)
 		if result == nil {
 			batch = append(batch, c)
@@ -202,30 +202,6 @@ func (w *Worker) deliverLeased(ctx context.Context, target string, leases []stor
 		}
 	}
 	return nil
-}
-
-// keepLease renews a lease until stop is called. The context ends if the lease is lost, or is about to lapse.
-func (w *Worker) keepLease(ctx context.Context, lease store.Lease) (held context.Context, stop func()) {
-	held, cancel := context.WithCancel(ctx)
-	// A renewal can hang for longer than the lease lasts. Going on could then write an old revision over a newer one.
-	const safeTime = leaseLength - time.Second
-	lapse := time.AfterFunc(safeTime, cancel)
-	var renewer sync.WaitGroup
-	renewer.Go(func() {
-		for {
-			select {
-			case <-held.Done():
-				return
-			case <-time.After(leaseLength / 3):
-			}
-			asked := time.Now()
-			if w.Store.WriteRows(held, func(tx *store.Tx) error { return tx.RenewLease(held, lease, leaseLength) }) != nil {
-				cancel()
-			}
-			lapse.Reset(safeTime - time.Since(asked))
-		}
-	})
-	return held, func() { cancel(); renewer.Wait(); lapse.Stop() }
 }
 
 func (w *Worker) load(ctx context.Context, lease store.Lease) (leasedJob, error) {

@@ -95,8 +95,8 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	t.Parallel()
 	dev := startSite(t, bareHub(t)).as("dev")
 	order := starter("big", "hub", "")
-	order["set"] = []string{strings.Repeat("a=1,", 501)}
-	dev.post("/requests/preview", order).expect(http.StatusUnprocessableEntity, "at most 500")
+	order["set"] = []string{strings.Repeat("a=1,", 10_001)}
+	dev.post("/requests/preview", order).expect(http.StatusUnprocessableEntity, "at most 10000")
 
 	var pools strings.Builder
 	labels := fields{}

@@ -84,8 +84,8 @@ func (run *faultRun) audit(lives []*life) (found complaints) {
 		}
 	}
 	found.unless(len(commits) == 0, "commits that nobody was told of: %v", commits)
-	var stored, queued int
-	must(run.t, run.connect().QueryRow(run.t.Context(), `SELECT (SELECT count(*) FROM requests), (SELECT count(*) FROM deliveries)`).Scan(&stored, &queued))
+	stored := run.count(`requests r JOIN clusters c ON c.id = r.cluster_id WHERE c.name LIKE 'life-%' OR c.name = 'witness'`)
+	queued := run.count(`deliveries`)
 	found.unless(stored == acknowledged && queued == 0, "%d requests were acknowledged, but %d are stored and %d queued", acknowledged, stored, queued)
 	return found
 }
@@ -117,6 +117,11 @@ func (run *faultRun) connect() *pgx.Conn {
 	return conn
 }
 
+func (run *faultRun) count(from string, args ...any) (rows int) {
+	must(run.t, run.connect().QueryRow(run.t.Context(), `SELECT count(*) FROM `+from, args...).Scan(&rows))
+	return rows
+}
+
 func (run *faultRun) tally(lives []*life) string {
 	ended, witness := map[cluster.State]int{}, lives[len(lives)-1]
 	for _, l := range lives[:len(lives)-1] {
@@ -130,17 +135,17 @@ func (run *faultRun) tally(lives []*life) string {
 }
 
 // showThatTheAuditCanFail does to the database, Git and the hub what a faulty Slipway would.
-func (run *faultRun) showThatTheAuditCanFail(lives []*life) {
-	witness := lives[len(lives)-1]
+func (run *faultRun) showThatTheAuditCanFail(witness *life, audit func() complaints) {
 	_, err := run.connect().Exec(run.t.Context(), `CREATE TEMPORARY TABLE copies AS SELECT * FROM timeline WHERE type IN ('Delivered', 'Available');
-		UPDATE copies SET id = id + 1000000; INSERT INTO timeline SELECT * FROM copies`)
+		UPDATE copies SET id = id + 1000000; INSERT INTO timeline SELECT * FROM copies;
+		DELETE FROM access_requests`)
 	must(run.t, err)
 	again := runGit(run.t, run.bare, "-c", "user.name=Slipway", "-c", "user.email=slipway@example.com",
 		"commit-tree", "main^{tree}", "-p", "main", "-m", runGit(run.t, run.bare, "log", "-1", "--format=%B", "main"))
 	runGit(run.t, run.bare, "update-ref", "refs/heads/main", again)
 	run.patch(witness.name, "", `{"spec":{"paused":true}}`)
-	found := strings.Join(run.audit(lives), "\n")
-	for _, want := range []string{"Delivered Delivered", "doubled entry", "after change", "has the commits [" + again, "the hub has"} {
+	found := strings.Join(audit(), "\n")
+	for _, want := range []string{"Delivered Delivered", "doubled entry", "after change", "has the commits [" + again, "the hub has", "the rollouts opened", "requests for access"} {
 		if !strings.Contains(found, want) {
 			run.t.Errorf("the audit does not notice %q", want)
 		}

@@ -9,6 +9,8 @@ import (
 	"io"
 	mathrand "math/rand/v2"
 	"net/http"
+	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -85,8 +87,17 @@ func (run *faultRun) changeStatus(l *life) {
 	run.setAvailable(l.name, []string{"False", "True"}[l.conditions%2], fmt.Sprint(l.conditions))
 }
 
-// insist calls the replicas in turn, under one idempotency key, until one answers. With no body it only reads.
+// insist is insistOn for a path of the org that answers with a request.
 func (run *faultRun) insist(as, path string, body fields) (r apitypes.Request) {
+	must(run.t, json.Unmarshal(run.insistOn(as, "/orgs/acme"+path, body), &r))
+	return r
+}
+
+// passingRefusals are what a caller is told while a hub cannot be read, or a killed replica's lease runs out.
+var passingRefusals = regexp.MustCompile(`no telling whether|could not be read just now|is being changed\. Try again`)
+
+// insistOn calls the replicas in turn, under one idempotency key, until one answers. With no body it only reads.
+func (run *faultRun) insistOn(as, path string, body fields) []byte {
 	method, key := http.MethodGet, rand.Text()
 	var sent []byte
 	if body != nil {
@@ -97,28 +108,57 @@ func (run *faultRun) insist(as, path string, body fields) (r apitypes.Request) {
 	}
 	ctx, cancel := context.WithTimeout(run.t.Context(), faultPatience)
 	defer cancel()
+	impatient := &http.Client{Timeout: 5 * time.Second}
 	for i := int(key[0]); ; i++ {
 		u := run.replicas[i%len(run.replicas)].as(as)
-		request, err := http.NewRequestWithContext(ctx, method, u.url+u.api(path), bytes.NewReader(sent))
+		request, err := http.NewRequestWithContext(ctx, method, u.url+apitypes.Prefix+path, bytes.NewReader(sent))
 		must(run.t, err)
 		request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + u.token}, apitypes.KeyHeader: {key}}
 		var text []byte
-		reply, err := noRedirects.Do(request)
+		reply, err := impatient.Do(request)
 		if err == nil {
 			text, err = io.ReadAll(reply.Body)
 			reply.Body.Close()
 		}
 		switch {
 		case err == nil && reply.StatusCode < http.StatusMultipleChoices:
-			must(run.t, json.Unmarshal(text, &r))
-			return r
-		case ctx.Err() == nil && bytes.Contains(text, []byte("no telling whether")):
-			// A deletion is refused while the hub cannot be read.
-		case err == nil && reply.StatusCode != http.StatusServiceUnavailable, ctx.Err() != nil:
+			return text
+		case ctx.Err() == nil && (err != nil || passingRefusals.Match(text)):
+		case ctx.Err() == nil && slices.Contains([]int{http.StatusServiceUnavailable, http.StatusTooManyRequests}, reply.StatusCode):
+		default:
 			run.t.Fatalf("%s %s %s: %v %s", method, path, sent, err, text)
 		}
 		time.Sleep(250 * time.Millisecond)
 	}
+}
+
+// repeat calls step again and again. stop waits for the step that is under way.
+func (run *faultRun) repeat(pause time.Duration, step func()) (stop func()) {
+	ctx, cancel := context.WithCancel(run.t.Context())
+	var loop sync.WaitGroup
+	loop.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(pause) {
+			step()
+		}
+	})
+	stop = func() { cancel(); loop.Wait() }
+	run.t.Cleanup(stop)
+	return stop
+}
+
+// await polls for as long as a fault may take.
+func (run *faultRun) await(what string, done func() bool) {
+	for deadline := time.Now().Add(faultPatience); !done(); time.Sleep(500 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			run.t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+func (run *faultRun) create(name string) *life {
+	l := &life{name: name, target: "hub", steps: []cluster.Operation{cluster.Create}}
+	run.live(l, func() {})
+	return l
 }
 
 // witness is a cluster whose status changes all through the run, and so during each hand-over of the hub.
@@ -128,16 +168,6 @@ type witness struct {
 }
 
 func (run *faultRun) startWitness() witness {
-	l := &life{name: "witness", target: "hub", steps: []cluster.Operation{cluster.Create}}
-	run.live(l, func() {})
-	ctx, cancel := context.WithCancel(run.t.Context())
-	var writer sync.WaitGroup
-	writer.Go(func() {
-		for ; ctx.Err() == nil; time.Sleep(250 * time.Millisecond) {
-			run.changeStatus(l)
-		}
-	})
-	stop := func() { cancel(); writer.Wait() }
-	run.t.Cleanup(stop)
-	return witness{l, stop}
+	l := run.create("witness")
+	return witness{l, run.repeat(250*time.Millisecond, func() { run.changeStatus(l) })}
 }

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -21,16 +22,17 @@ import (
 	"slipway.dev/slipway/internal/e2e/rig"
 )
 
-// faultRun is two processes of the built binary on one PostgreSQL, which reach a hub and a Git host through links.
+// faultRun is two processes of the built binary on one PostgreSQL, which reach it, a hub and a Git host through relays.
 type faultRun struct {
 	*site
-	random            *rand.Rand
-	binary            string
-	postgres          *rig.Postgres
-	databaseURL, bare string
-	hubLink, gitLink  *link
-	replicas          [2]*site
-	processes         [2]*exec.Cmd
+	random                            *rand.Rand
+	binary                            string
+	postgres                          *rig.Postgres
+	databaseURL, bare                 string
+	hubLink, gitLink                  *link
+	databaseRelay, hubRelay, gitRelay *rig.Relay
+	replicas                          [2]*site
+	processes                         [2]*exec.Cmd
 }
 
 // A fault returns what ends it.
@@ -39,6 +41,10 @@ type fault struct {
 	strike func() (heal func())
 	// at is the link on which a write sets the fault off, just after it has arrived. With none, one is drawn.
 	at *link
+	// prepare, if set, runs before the wait for that write.
+	prepare func()
+	// lasts is the least that the fault lasts.
+	lasts time.Duration
 }
 
 func TestStress_EveryAcknowledgedRequestEndsOnceWhateverFails(t *testing.T) {
@@ -57,7 +63,7 @@ func TestStress_EveryAcknowledgedRequestEndsOnceWhateverFails(t *testing.T) {
 	faults := slices.Repeat(run.faults(), rounds)
 	run.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
 
-	witness := run.startWitness()
+	witness, rollouts, grants := run.startWitness(), run.startRollouts(), run.startGrants()
 	var clients sync.WaitGroup
 	for i, next := range faults {
 		// Each fault meets its share of the work, and whatever is left of the shares before.
@@ -75,24 +81,34 @@ func TestStress_EveryAcknowledgedRequestEndsOnceWhateverFails(t *testing.T) {
 	}
 	clients.Wait()
 	witness.stop()
+	rollouts.stop()
+	grants.stop()
 	if t.Failed() {
 		return
 	}
 	lives = append(lives, witness.life)
 	run.awaitObserver(lives)
-	for _, complaint := range run.audit(lives) {
+	audit := func() complaints {
+		return slices.Concat(run.audit(lives), run.auditRollouts(rollouts), run.auditGrants(grants))
+	}
+	for _, complaint := range audit() {
 		t.Error(complaint)
 	}
-	t.Logf("seed %d: %d faults; %s", seed, len(faults), run.tally(lives))
-	run.showThatTheAuditCanFail(lives)
+	t.Logf("seed %d: %d faults, %d rollouts, %d grants; %s", seed, len(faults), len(rollouts.ended), grants.count, run.tally(lives))
+	run.showThatTheAuditCanFail(witness.life, audit)
 }
 
 func startFaultRun(t *testing.T, seed uint64) *faultRun {
 	run := &faultRun{random: rand.New(rand.NewPCG(seed, 0)), binary: install(t), postgres: rig.StartPostgres(t), bare: filepath.Join(t.TempDir(), "gitops.git")}
 	must(t, git.Init(t.Context(), run.bare, "main", map[string]string{"README.md": "Clusters\n"}))
 	run.databaseURL, run.hubLink, run.gitLink = run.postgres.Database(t), proxyTo(t, bareHub(t)), serveGit(t, filepath.Dir(run.bare))
-	run.site = startSite(t, bareHub(t), append(onDatabase(t, run.databaseURL), "KUBECONFIG", run.hubLink.kubeconfig,
-		"url: gitops.git", fmt.Sprintf("url: %q, caFile: %q", run.gitLink.server.URL+"/gitops.git", run.gitLink.caFile))...)
+	run.databaseRelay = rig.StartRelay(t, run.databaseURL, 0)
+	run.hubRelay = rig.StartRelay(t, run.hubLink.server.URL, 0)
+	run.gitRelay = rig.StartRelay(t, run.gitLink.server.URL, 0)
+	run.site = startSite(t, bareHub(t), append(onDatabase(t, run.databaseRelay.URL),
+		"KUBECONFIG", kubeconfigFor(t, run.hubRelay.URL, run.hubLink.caFile),
+		"url: gitops.git", fmt.Sprintf("url: %q, caFile: %q", run.gitRelay.URL+"/gitops.git", run.gitLink.caFile),
+		"approvals: 1", "approvals: 1\n    access: [{role: member, clusterRole: view}, {role: member, clusterRole: cluster-admin, onRequest: 1h}]")...)
 	run.stop()
 	config, err := os.ReadFile(run.configFile())
 	must(t, err)
@@ -126,7 +142,24 @@ func (run *faultRun) faults() []fault {
 			return func() { l.setDown(false) }
 		}
 	}
+	signal := func(replica int, signal os.Signal) { must(run.t, run.processes[replica].Process.Signal(signal)) }
+	// While one replica is frozen, the write can only be the other's. Then they change places for longer than any lease lasts.
+	freezeWriter := func(writer int, at *link) fault {
+		return fault{name: "the replica that writes is frozen", at: at, lasts: 15 * time.Second,
+			prepare: func() { signal(1-writer, syscall.SIGSTOP) },
+			strike: func() func() {
+				signal(writer, syscall.SIGSTOP)
+				signal(1-writer, syscall.SIGCONT)
+				return func() { signal(writer, syscall.SIGCONT) }
+			}}
+	}
 	return []fault{
+		freezeWriter(run.random.IntN(2), []*link{run.hubLink, run.gitLink}[run.random.IntN(2)]),
+		{name: "the connections to PostgreSQL are dropped silently", strike: run.databaseRelay.DropSilently},
+		{name: "the connections to the hub and the Git host are dropped silently", strike: func() func() {
+			healHub, healGit := run.hubRelay.DropSilently(), run.gitRelay.DropSilently()
+			return func() { healHub(); healGit() }
+		}},
 		{name: "a replica is killed", strike: func() func() { return kill(run.random.IntN(2)) }},
 		{name: "both replicas are killed", strike: func() func() { return kill(0, 1) }},
 		{name: "the hub is cut off", strike: cut(run.hubLink), at: run.hubLink},
@@ -144,9 +177,12 @@ func (run *faultRun) suffer(f fault) {
 	if longForm() {
 		longest = 10 * time.Second
 	}
-	length := time.Duration(run.random.Int64N(int64(longest)))
+	length := f.lasts + time.Duration(run.random.Int64N(int64(longest)))
 	if f.at != nil {
 		at = f.at
+	}
+	if f.prepare != nil {
+		f.prepare()
 	}
 	written, struck := make(chan struct{}), make(chan struct{})
 	at.atWrite.Store(new(func(pass func(http.ResponseWriter), w http.ResponseWriter) {

@@ -61,6 +61,7 @@ func newLink(t *testing.T, upstream http.Handler, isWrite func(*http.Request) bo
 		upstream.ServeHTTP(w, r)
 	}))
 	l.server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	l.server.EnableHTTP2 = true
 	l.server.StartTLS()
 	t.Cleanup(l.server.Close)
 	must(t, os.WriteFile(l.caFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: l.server.Certificate().Raw}), 0o600))
@@ -83,10 +84,15 @@ func proxyTo(t *testing.T, hub *rig.RealHub) *link {
 	proxy.Transport, err = rest.TransportFor(hub.Account(t).Config)
 	must(t, err)
 	l := newLink(t, proxy, func(r *http.Request) bool { return r.Method == http.MethodPatch && !r.URL.Query().Has("dryRun") })
-	l.kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
-	must(t, os.WriteFile(l.kubeconfig, fmt.Appendf(nil, `{apiVersion: v1, kind: Config, current-context: c,
-  contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q, certificate-authority: %q}}]}`, l.server.URL, l.caFile), 0o600))
+	l.kubeconfig = kubeconfigFor(t, l.server.URL, l.caFile)
 	return l
+}
+
+func kubeconfigFor(t *testing.T, server, caFile string) string {
+	file := filepath.Join(t.TempDir(), "kubeconfig")
+	must(t, os.WriteFile(file, fmt.Appendf(nil, `{apiVersion: v1, kind: Config, current-context: c,
+  contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q, certificate-authority: %q}}]}`, server, caFile), 0o600))
+	return file
 }
 
 // serveGit serves the repositories in a folder over HTTPS, with Git's own back end.

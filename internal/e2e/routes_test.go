@@ -146,6 +146,7 @@ var routeRights = map[string]rights{
 	"GET /orgs/{org}/clusters/{name}/drift/{way}":                       {303, 404, 404, 403, 409, 409, 403},
 	"POST /api/v1/orgs/{org}/clusters/{name}/drift/{way}":               {401, 404, 404, 403, 409, 409, 403},
 	// The repository has no cluster.
+	"GET /api/v1/orgs/{org}/recoverable":    {401, 404, 404, 403, 403, 200, 403},
 	"GET /orgs/{org}/adopt":                 {303, 404, 404, 403, 403, 200, 403},
 	"POST /orgs/{org}/adopt":                {401, 404, 404, 403, 403, 422, 403},
 	"POST /api/v1/orgs/{org}/adopt/preview": {401, 404, 404, 403, 403, 422, 403},

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/schema"
 	"slipway.dev/slipway/internal/values"
@@ -21,10 +23,24 @@ func CheckUnaltered(in Input, built Result) (problems cluster.Problems) {
 	if imported.Credential != "" && imported.Credential != built.Spec.Credential {
 		problems.AddIn(cluster.InCredential, "is %s in Git, and must be that one of the org's", imported.Credential)
 	}
+	lacks := func(layer cluster.Layer) bool {
+		_, has := hasLayer(imported, layer, types)
+		return !has
+	}
+	if slices.ContainsFunc(in.Template.LayersFor(built.Spec.Choices), lacks) {
+		problems.AddIn(cluster.InTemplate, "gives its clusters values or labels that this one lacks in Git")
+	}
 	before, _ := values.Parse("", imported.Values)
 	after, _ := values.Parse("", built.Spec.Values)
 	if before == nil || after == nil {
 		return problems
+	}
+	chosen, err := chosenLayers(in.Template, built.Spec.Choices, types)
+	if err == nil {
+		err = addChosen(after, chosen)
+	}
+	if err != nil {
+		return problems // Build has reported it.
 	}
 	for _, d := range differences(types.Read(before), types.Read(after)) {
 		switch {

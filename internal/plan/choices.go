@@ -67,13 +67,16 @@ func addChosen(document *values.Document, layers []operatorLayer) error {
 	return nil
 }
 
-// applyChosen adds the template's values to the document that is rendered. The user's text stays as it is.
+// applyChosen adds the template's values to the document that is rendered, and not to the user's text.
 func (b *builder) applyChosen() {
 	if len(b.chosen) == 0 {
 		return
 	}
 	b.warnOfOverriddenChoices()
 	b.checkChoicesAgainstPresets()
+	if b.in.Operation == cluster.Adopt {
+		b.dropChosenValues()
+	}
 	b.values = b.values.Clone()
 	if err := addChosen(b.values, b.chosen); err != nil {
 		b.Problems.Add("", "%v", err)

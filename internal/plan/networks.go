@@ -15,6 +15,9 @@ type Allocator func(network string, own []netip.Prefix) []netip.Prefix
 // allocate fills the open network fields of the document that is rendered. The user's text stays as it is.
 func (b *builder) allocate(types values.Types) {
 	networks := b.in.Template.Networks
+	if b.in.Operation == cluster.Adopt {
+		return
+	}
 	b.Spec.Allocations = nil
 	if b.in.Allocate == nil || len(networks) == 0 {
 		return
@@ -38,6 +41,22 @@ func (b *builder) allocate(types values.Types) {
 	if len(given) > 0 {
 		b.Spec.Allocations, b.values = given, b.values.Clone()
 		b.report(writeRanges(b.values, networks, given, types))
+	}
+}
+
+// keepAdoptedRanges counts the ranges of a cluster that is adopted with a golden path as allocated, since their fields may be closed.
+func (b *builder) keepAdoptedRanges(overrides map[string]any) {
+	if b.in.Operation != cluster.Adopt {
+		return
+	}
+	b.Spec.Allocations = nil
+	ranges, _ := rangesIn(b.in.Template.Networks, overrides)
+	if b.in.Template.Exposure == nil || len(ranges) == 0 {
+		return
+	}
+	b.Spec.Allocations = cluster.Allocations{}
+	for _, r := range ranges {
+		b.Spec.Allocations[r.Network] = append(b.Spec.Allocations[r.Network], r.Prefix)
 	}
 }
 

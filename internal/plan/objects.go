@@ -97,9 +97,6 @@ func (b *builder) withAddOns(rendered []driver.RenderedObject) []driver.Rendered
 			addOns = append(addOns, driver.RenderedObject{Object: object, AddOn: true, Shared: shared, Teardown: main.Teardown, Wave: main.Wave})
 		}
 	}
-	if len(addOns) > 0 && b.in.Operation == cluster.Adopt {
-		b.Problems.AddIn(cluster.InTemplate, "has add-ons, and an adoption creates nothing: pick a template without them")
-	}
 	return slices.Concat(rendered[:at], addOns, rendered[at:])
 }
 

@@ -52,6 +52,8 @@ type Input struct {
 	Current *Revision
 	// Allocate, if set, fills the template's network fields where the user has not.
 	Allocate Allocator
+	// Canceled, if set, is asked between the steps. An error from it ends the work, and is the only problem.
+	Canceled func() error
 	// Offline takes the credential as given, and only warns of a missing one and of secrets.
 	Offline bool
 }
@@ -215,6 +217,9 @@ func (b *builder) build(layers []layer) {
 		b.stopEarly()
 		return
 	}
+	if b.isCanceled() {
+		return
+	}
 	b.checkName()
 	b.dropTemplateLabels()
 	b.checkLabels()
@@ -227,12 +232,13 @@ func (b *builder) build(layers []layer) {
 	spec := withTemplateLabels(b.Spec, b.in.Template)
 	typed := driver.Input{Env: b.in.Env, Template: b.in.Template, Spec: spec, Overrides: overrides, Merged: merged, Options: options}
 	outlined := outline(b.in.Driver, typed)
-	if !b.checkCounts(len(outlined.Pools)) {
+	if !b.checkCounts(len(outlined.Pools)) || b.isCanceled() {
 		return
 	}
 	footprint := outlined.facts()
 	credential := b.chooseCredential(footprint)
 	b.report(b.values.Lint(types))
+	b.keepAdoptedRanges(overrides)
 	b.checkLocks(footprint)
 	b.checkTemplateLabels(footprint)
 	b.allocate(types)
@@ -242,6 +248,9 @@ func (b *builder) build(layers []layer) {
 	}
 	b.checkLabelsInValues(overrides)
 	b.report(b.warnOfMissingSecrets(b.schema.Validate(merged), merged))
+	if b.isCanceled() {
+		return
+	}
 
 	written := b.values.Clone()
 	if err := written.Normalise(types); err != nil {
@@ -263,11 +272,22 @@ func (b *builder) build(layers []layer) {
 	b.Merged, b.Rendered = merged, next
 	b.Plan.Ranges, problems = rangesIn(b.in.Template.Networks, merged)
 	b.report(problems)
+	if b.isCanceled() {
+		return
+	}
 	b.adjust(next, rendered)
 	b.checkChange(next, rendered)
 	if !b.Problems.HasBlocker() {
 		b.Plan.Objects = b.objects(b.withAddOns(rendered))
 	}
+}
+
+func (b *builder) isCanceled() bool {
+	if b.in.Canceled == nil || b.in.Canceled() == nil {
+		return false
+	}
+	b.Problems = cluster.Problems{{Message: b.in.Canceled().Error()}}
+	return true
 }
 
 func (b *builder) result() Result {

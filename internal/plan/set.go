@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,21 +23,24 @@ func applySets(d *values.Document, sets []string, types values.Types, under valu
 	}
 	var problems cluster.Problems
 	var replaced []cluster.Path
-	defaults := under.Merged()
+	defaults, batch := under.Merged(), d.NewBatch(flag)
 	for _, rest := range sets {
 		for rest != "" {
 			path, value, after, err := cutAssignment(rest, types)
-			if list, found := replacedList(d, path, defaults); found {
+			if list, found := replacedList(d, path, defaults); found && !slices.Contains(replaced, list) {
 				replaced = append(replaced, list)
 			}
 			if err == nil {
-				err = assign(d, path, value, under, flag)
+				err = batch.SetOver(under, path, value)
 			}
 			rest = after
 			if err != nil {
 				problems = append(problems, cluster.Problem{In: in, Source: flag, Path: path, Message: err.Error()})
 			}
 		}
+	}
+	if err := batch.Flush(); err != nil {
+		problems = append(problems, cluster.Problem{In: in, Source: flag, Message: err.Error()})
 	}
 	for _, list := range replaced {
 		if message := explainReplacedList(d, list, types, defaults, flag); message != "" {
@@ -46,8 +50,7 @@ func applySets(d *values.Document, sets []string, types values.Types, under valu
 	return problems
 }
 
-// maxAssignments bounds the work, since each assignment edits the whole text.
-const maxAssignments = 500
+const maxAssignments = 10_000
 
 // countAssignments stops once it is past the limit.
 func countAssignments(sets []string, types values.Types) (count int) {
@@ -57,28 +60,6 @@ func countAssignments(sets []string, types values.Types) (count int) {
 		}
 	}
 	return count
-}
-
-func assign(d *values.Document, path cluster.Path, value any, under values.Underlay, flag string) error {
-	if err := d.KeepDefaultsRemoved(path, under); err != nil {
-		return err
-	}
-	// The maps that lead to the value come with it, so that a problem with one of them names the flag too.
-	for parent := path.Parent(); parent != "" && !d.Has(parent); path, parent = parent, parent.Parent() {
-		last := path.Segments()[len(path.Segments())-1]
-		if last.IsIndex {
-			break
-		}
-		value = map[string]any{last.Key: value}
-	}
-	carrier, problems := values.Parse(flag, values.Marshal(map[string]any{"value": value}))
-	if carrier == nil {
-		return errors.New(problems[0].Message)
-	}
-	if err := d.ExpandAliases(path); err != nil {
-		return err
-	}
-	return d.CopyFrom(path, carrier.Relocated(func(cluster.Path) (string, int) { return flag, 0 }), "value")
 }
 
 func cutAssignment(text string, types values.Types) (path cluster.Path, value any, rest string, err error) {

@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -46,4 +47,13 @@ func FuzzSetCarriesAnyEscapedText(f *testing.F) {
 			t.Errorf("got %v, with the problems %v", result.Merged, result.Problems)
 		}
 	})
+}
+
+func TestCanceledWorkEndsWithNoPlan(t *testing.T) {
+	in := input(beforeSet)
+	in.Canceled = func() error { return context.Canceled }
+	result := plan.Build(in)
+	if len(result.Plan.Objects) > 0 || result.Merged != nil || !result.Problems.HasBlocker() {
+		t.Errorf("got %+v", result)
+	}
 }

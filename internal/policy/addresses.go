@@ -11,11 +11,13 @@ import (
 )
 
 // AllocateRanges returns a range from each pool that overlaps none in use: the wanted one if it can, or else the lowest.
-func AllocateRanges(pools []config.AddressPool, inUse, wanted []netip.Prefix) (ranges []netip.Prefix, err error) {
+// The cluster's own are those of its other networks.
+func AllocateRanges(pools []config.AddressPool, used *cluster.UsedRanges, own, wanted []netip.Prefix) (ranges []netip.Prefix, err error) {
 	for _, pool := range pools {
 		var builder netipx.IPSetBuilder
 		builder.AddPrefix(pool.Range)
-		for _, prefix := range slices.Concat(inUse, ranges) {
+		builder.RemoveSet(used.Addresses())
+		for _, prefix := range slices.Concat(own, ranges) {
 			builder.RemovePrefix(prefix)
 		}
 		free, err := builder.IPSet()
@@ -40,13 +42,13 @@ func AllocateRanges(pools []config.AddressPool, inUse, wanted []netip.Prefix) (r
 
 // OverlapProblems returns a problem for each range that clashes with one in use. It names only the org's own clusters.
 // Ranges that the cluster already runs with are let be.
-func OverlapProblems(org string, ranges, running []cluster.AddressRange, claims []cluster.UsedRange) (problems cluster.Problems) {
+func OverlapProblems(org string, ranges, running []cluster.AddressRange, used *cluster.UsedRanges) (problems cluster.Problems) {
 	for _, r := range ranges {
-		i := slices.IndexFunc(claims, func(c cluster.UsedRange) bool { return (r.Exclusive || c.Exclusive) && c.Prefix.Overlaps(r.Prefix) })
+		other, overlaps := used.Overlapping(r.Prefix, !r.Exclusive)
 		switch {
-		case i < 0, slices.ContainsFunc(running, func(old cluster.AddressRange) bool { return old.Prefix == r.Prefix }):
-		case claims[i].Org == org:
-			problems.Add(r.Path, "overlaps %s, which cluster %s has: %s", claims[i].Prefix, claims[i].Cluster, remedy(r))
+		case !overlaps, slices.ContainsFunc(running, func(old cluster.AddressRange) bool { return old.Prefix == r.Prefix }):
+		case other.Org == org:
+			problems.Add(r.Path, "overlaps %s, which cluster %s has: %s", other.Prefix, other.Cluster, remedy(r))
 		default:
 			problems.Add(r.Path, "overlaps a range that is in use elsewhere in the fleet: %s", remedy(r))
 		}

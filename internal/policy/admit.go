@@ -30,7 +30,7 @@ type Input struct {
 	Approvers []Actor
 	Usage     Usage
 	// UsedRanges are the address ranges of all other clusters.
-	UsedRanges []cluster.UsedRange
+	UsedRanges *cluster.UsedRanges
 
 	// Started is when this process began to serve.
 	Started, Now time.Time
@@ -291,12 +291,14 @@ func (a admission) checkLifetime() {
 }
 
 func (a admission) checkAddresses() {
-	usedRanges := a.UsedRanges
+	ranges := slices.Clone(a.Effect.Written.Ranges)
 	if a.plan.Operation == cluster.Adopt {
 		// The cluster runs with its ranges already, and many share a back end's default.
-		usedRanges = slices.DeleteFunc(slices.Clone(usedRanges), func(used cluster.UsedRange) bool { return !used.Exclusive })
+		for i := range ranges {
+			ranges[i].Exclusive = false
+		}
 	}
-	overlaps := OverlapProblems(a.org.Name, a.Effect.Written.Ranges, a.Effect.Approved.Ranges, usedRanges)
+	overlaps := OverlapProblems(a.org.Name, ranges, a.Effect.Approved.Ranges, a.UsedRanges)
 	a.verdict.Problems = append(a.verdict.Problems, overlaps...)
 }
 

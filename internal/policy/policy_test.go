@@ -144,7 +144,7 @@ func TestAPoolGivesTheWantedOrTheLowestFreeRange(t *testing.T) {
 		{"10.0.0.0/8", "", "pool v4 has no free /24"},
 		{"10.0.0.0/25 10.0.1.128/25 10.0.2.0/23", "", "pool v4 has no free /24"},
 	} {
-		if got := outcome(policy.AllocateRanges(pools, prefixes(c[0]), prefixes(c[1]))); !strings.Contains(got, c[2]) {
+		if got := outcome(policy.AllocateRanges(pools, nil, prefixes(c[0]), prefixes(c[1]))); !strings.Contains(got, c[2]) {
 			t.Errorf("%q: got %s", c, got)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/netip"
-	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
@@ -20,37 +19,34 @@ func (s *Service) buildWithAddresses(ctx context.Context, preview *Preview, org 
 		if err != nil {
 			return err
 		}
-		preview.usedRanges = append([]cluster.UsedRange{}, usedRanges...)
+		preview.usedRanges = usedRanges
 	}
 	preview.input = in
-	return preview.build(s.Config, org, preview.usedRanges)
+	return preview.build(ctx, s.Config, org, preview.usedRanges)
 }
 
 func (s *Service) addressesMatter(template cluster.Template) bool {
 	return len(template.Networks) > 0 && len(s.Config.AddressPools) > 0
 }
 
-func (preview *Preview) build(cfg *config.Config, org config.Org, usedRanges []cluster.UsedRange) error {
+func (preview *Preview) build(ctx context.Context, cfg *config.Config, org config.Org, usedRanges *cluster.UsedRanges) error {
 	in := preview.input
+	in.Canceled = ctx.Err
 	var shortage error
 	in.Allocate = func(network string, inUse []netip.Prefix) []netip.Prefix {
 		// A running cluster is never renumbered, whatever has become of the pools.
 		if in.Current != nil {
 			return in.Current.Spec.Allocations[network]
 		}
-		if in.Operation == cluster.Adopt {
-			return nil
-		}
-		inUse = slices.Clone(inUse)
-		for _, claim := range usedRanges {
-			inUse = append(inUse, claim.Prefix)
-		}
 		// The draft's allocations are the user's input, so they are only a wish: what was reviewed, or what an edited request has.
-		ranges, err := policy.AllocateRanges(cfg.PoolsFor(org, in.Template.Name, network), inUse, in.Spec.Allocations[network])
+		ranges, err := policy.AllocateRanges(cfg.PoolsFor(org, in.Template.Name, network), usedRanges, inUse, in.Spec.Allocations[network])
 		shortage = cmp.Or(shortage, err)
 		return ranges
 	}
 	preview.Result = plan.Build(in)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if cluster.CodeOf(shortage) == cluster.Conflict {
 		preview.addConflict(cluster.InPolicy, shortage)
 		return nil
@@ -72,7 +68,7 @@ func (s *Service) reallocate(ctx context.Context, caller identity.Caller, previe
 		return nil
 	}
 	lifetime, build, findings := preview.Plan.Lifetime, preview.Plan.Build, preview.Problems
-	if err := preview.build(s.Config, org, usedRanges); err != nil {
+	if err := preview.build(ctx, s.Config, org, usedRanges); err != nil {
 		return err
 	}
 	s.layOut(preview)

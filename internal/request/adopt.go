@@ -9,6 +9,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/identity"
+	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/store"
 	"slipway.dev/slipway/internal/values"
 )
@@ -100,6 +101,13 @@ func (s *Service) planAdoption(ctx context.Context, source adoptionSource, org c
 	if preview.Problems.HasBlocker() {
 		return nil
 	}
+	fits, err := s.tryGoldenPaths(ctx, source, org, preview, manifests)
+	if err != nil {
+		return err
+	}
+	if fits {
+		return nil
+	}
 	if err := s.importManifests(ctx, source, org, preview, manifests); err != nil {
 		return err
 	}
@@ -109,31 +117,59 @@ func (s *Service) planAdoption(ctx context.Context, source adoptionSource, org c
 	return source.verify(ctx, preview)
 }
 
+// tryGoldenPaths looks for a golden path and options that give the cluster just as it is, since that is how it was most likely ordered.
+func (s *Service) tryGoldenPaths(
+	ctx context.Context, source adoptionSource, org config.Org, preview *Preview, manifests []values.Source,
+) (bool, error) {
+	for _, template := range preview.templatesToTry() {
+		if !template.IsGoldenPath() {
+			continue
+		}
+		for _, choices := range plan.InferChoices(s.Drivers[template.Driver], template, manifests) {
+			attempt := *preview
+			attempt.Template, attempt.Draft.Spec.Choices = template, choices
+			_, err := s.renderImport(ctx, source, org, &attempt, manifests)
+			if err == nil && !attempt.Problems.HasBlocker() {
+				err = source.verify(ctx, &attempt)
+			}
+			if err != nil {
+				return false, err
+			}
+			if !attempt.Problems.HasBlocker() || attempt.conflict != nil {
+				*preview = attempt
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// templatesToTry returns the template that the adoption names, or else all candidates.
+func (preview *Preview) templatesToTry() []cluster.Template {
+	named := preview.Spec.Template
+	return slices.DeleteFunc(slices.Clone(preview.Candidates), func(t cluster.Template) bool { return named != "" && t.Name != named })
+}
+
 // importManifests renders with the first candidate template that fits. If none does, the first one's problems are shown.
 func (s *Service) importManifests(
 	ctx context.Context, source adoptionSource, org config.Org, preview *Preview, manifests []values.Source,
 ) error {
-	templates := preview.Candidates[:min(len(preview.Candidates), maxTemplatesTried)]
-	if named := preview.Spec.Template; named != "" {
-		templates = slices.DeleteFunc(slices.Clone(preview.Candidates), func(t cluster.Template) bool { return t.Name != named })
+	templates := preview.templatesToTry()
+	// A golden path has been tried already, and is only tried again to show why it does not fit.
+	if others := slices.DeleteFunc(slices.Clone(templates), cluster.Template.IsGoldenPath); len(others) > 0 {
+		templates = others
 	}
 	if len(templates) == 0 {
 		preview.Problems.AddIn(cluster.InTemplate, "must be one of %s's templates that can read this cluster", org.Title)
 	}
 	blank := *preview
-	for i, template := range templates {
+	for i, template := range templates[:min(len(templates), maxTemplatesTried)] {
 		attempt := blank
 		attempt.Template = template
-		draft := blank.Draft
-		draft.Sources = manifests
-		draft.Spec.Template = template.Name
-		draft.Spec.Target = blank.cluster.Target
-		draft.Spec.Name = "" // A back end may name its objects after the cluster, so the name comes from the manifests.
-		if err := s.render(ctx, &attempt, org, draft, cluster.Request{}); err != nil {
+		fits, err := s.renderImport(ctx, source, org, &attempt, manifests)
+		if err != nil {
 			return err
 		}
-		fits := source.fits(&attempt)
-		attempt.dropImportNotes()
 		if fits || i == 0 {
 			*preview = attempt
 		}
@@ -142,6 +178,23 @@ func (s *Service) importManifests(
 		}
 	}
 	return nil
+}
+
+// renderImport renders the manifests with the attempt's template, and reports whether that fits.
+func (s *Service) renderImport(
+	ctx context.Context, source adoptionSource, org config.Org, attempt *Preview, manifests []values.Source,
+) (fits bool, err error) {
+	draft := attempt.Draft
+	draft.Sources = manifests
+	draft.Spec.Template = attempt.Template.Name
+	draft.Spec.Target = attempt.cluster.Target
+	draft.Spec.Name = "" // A back end may name its objects after the cluster, so the name comes from the manifests.
+	if err := s.render(ctx, attempt, org, draft, cluster.Request{}); err != nil {
+		return false, err
+	}
+	fits = source.fits(attempt)
+	attempt.dropImportNotes()
+	return fits, nil
 }
 
 // dropImportNotes removes the notes on what an import has left out. In an adoption that is not lost: it stays where it is.

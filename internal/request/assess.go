@@ -23,7 +23,7 @@ type assessment struct {
 	state      platform.LiveState
 	oldChoices map[string]string
 	// usedRanges, if set, are the address ranges to judge by in place of the database's.
-	usedRanges []cluster.UsedRange
+	usedRanges *cluster.UsedRanges
 }
 
 // readOptions says how a cluster's hub and Git target are read.

@@ -17,6 +17,14 @@ func (s *Service) findInGit(ctx context.Context, spec cluster.Spec, path string)
 	if !isGit {
 		return delivery.FoundCluster{}, cluster.Refuse(cluster.Conflict, "Target %s is not a Git repository.", spec.Target)
 	}
+	found, err := finder.Find(ctx, s.gitQuery(spec, path))
+	if err != nil && cluster.CodeOf(err) == "" {
+		return found, cluster.Refuse(cluster.Conflict, "The Git repository could not be read just now. Try again.")
+	}
+	return found, err
+}
+
+func (s *Service) gitQuery(spec cluster.Spec, path string) delivery.GitAdoptionQuery {
 	org, _ := s.Config.Org(spec.Org)
 	target, _ := s.Config.Target(spec.Target)
 	query := delivery.GitAdoptionQuery{Org: spec.Org, Path: path, Name: spec.Name, Env: s.Env(org, target.Hub)}
@@ -25,11 +33,7 @@ func (s *Service) findInGit(ctx context.Context, spec cluster.Spec, path string)
 			query.Others = append(query.Others, other.Name)
 		}
 	}
-	found, err := finder.Find(ctx, query)
-	if err != nil && cluster.CodeOf(err) == "" {
-		return found, cluster.Refuse(cluster.Conflict, "The Git repository could not be read just now. Try again.")
-	}
-	return found, err
+	return query
 }
 
 // checkAdoptedFiles drops a plan whose values differ from those in the files that it was read from, or whose files hold a secret.

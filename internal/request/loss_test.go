@@ -104,7 +104,7 @@ func TestAWithdrawalFindsOutWhetherThePushArrived(t *testing.T) {
 		r := p.Approve(p.Submit(p.Create("c1", git)))
 		// A worker pushes, and is killed before it can record that.
 		expect.NoError(t, p.Store.Write(t.Context(), func(tx *store.Tx) error {
-			leases, err := tx.LeaseDeliveries(t.Context(), git, 1, time.Second)
+			leases, err := tx.LeaseDeliveries(t.Context(), git, "", 1, time.Second)
 			if err != nil {
 				return err
 			}
@@ -152,5 +152,24 @@ func TestAWriteThatIsCancelledIsNotTakenForDone(t *testing.T) {
 		expect.State(t, p.Stored(r), cluster.Approved)
 		p.Hub.Intercept(nil)
 		expect.State(t, p.Finish(r), cluster.Delivered)
+	})
+}
+
+func TestAWorkerWhoseLeaseHasLapsedNeitherCreatesNorDeletes(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		lapsed := errors.New("lapsed")
+		deliver := func(r cluster.Request) error {
+			job := delivery.Job{RequestID: r.ID, Plan: r.Plan, CheckLease: func() error { return lapsed }}
+			return expect.Err(p.Requests.Targets[hub].Deliver(t.Context(), job))
+		}
+		create := p.Submit(p.Create("c1", hub))
+		main := create.Plan.MainObject().Ref
+		expect.Equal(t, "the create was refused", errors.Is(deliver(create), lapsed), true)
+		expect.Equal(t, "the cluster", p.Hub.Get(main), nil)
+
+		p.Approve(create)
+		p.Deliver()
+		expect.Equal(t, "the deletion was refused", errors.Is(deliver(p.Submit(p.Delete("c1"))), lapsed), true)
+		expect.Equal(t, "the cluster is there", p.Hub.Get(main) != nil, true)
 	})
 }

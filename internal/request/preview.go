@@ -46,7 +46,7 @@ type Preview struct {
 	// assessment is set once nothing blocks the plan.
 	assessment assessment
 	// usedRanges are the address ranges that were in use when the plan was given its own.
-	usedRanges []cluster.UsedRange
+	usedRanges *cluster.UsedRanges
 	// input is what the plan was built from.
 	input         plan.Input
 	acceptedFiles []cluster.File

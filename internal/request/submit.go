@@ -135,8 +135,10 @@ func (s *Service) Submit(ctx context.Context, caller identity.Caller, draft Draf
 	}
 	var request cluster.Request
 	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
-		request, err = s.storeRequest(ctx, tx, caller, preview, reviewedDigest)
-		return err
+		return tx.Pipelined(ctx, func() error {
+			request, err = s.storeRequest(ctx, tx, caller, preview, reviewedDigest)
+			return err
+		})
 	})
 	return request, err
 }

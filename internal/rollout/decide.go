@@ -37,7 +37,7 @@ func record(ctx context.Context, tx *store.Tx, r cluster.Rollout, by cluster.Per
 		return err
 	}
 	for _, org := range orgs {
-		row := store.AuditRow{Actor: by, Action: action, Org: org, Subject: "rollout " + r.ID, Digest: r.Digest, Detail: detail}
+		row := store.AuditRow{Actor: by, Action: action, Org: org, Subject: "rollout " + r.ID, Digest: r.Digest, Detail: detail, ResultID: r.ID}
 		// The detail of a skip is a cluster's name, which is no business of the other orgs.
 		if action == skipped && !strings.HasPrefix(detail, org+"/") {
 			continue

@@ -28,6 +28,8 @@ type AuditRow struct {
 	Operation cluster.Operation
 	// Detail is the reason or the comment that the actor gave.
 	Detail string
+	// ResultID names a rollout or a request for access. It is kept only with the call's idempotency key.
+	ResultID string
 }
 
 const auditColumns = `id, happened_at, actor_id, actor_name, action, org, subject, request_id, digest, cluster, operation, detail`

@@ -56,6 +56,11 @@ func Each[T any](ctx context.Context, tx *Tx, items []T, step func(T) error) err
 	return nil
 }
 
+// Pipelined runs a step whose writes do not wait for their answers, but travel with its next read.
+func (tx *Tx) Pipelined(ctx context.Context, step func() error) error {
+	return Each(ctx, tx, []func() error{step}, func(step func() error) error { return step() })
+}
+
 // statementBatch collects the statements of the steps of Each.
 type statementBatch struct {
 	queued pgx.Batch

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -17,8 +18,10 @@ type IdempotencyKey struct {
 
 // IdempotencyRecord names the org, subject and request that the first call with an idempotency key acted on.
 type IdempotencyRecord struct {
-	Fingerprint             string
-	Org, Subject, RequestID string
+	Fingerprint  string
+	Org, Subject string
+	// ResultID names the request, the rollout or the request for access.
+	ResultID string
 }
 
 type attemptKey struct{}
@@ -43,7 +46,7 @@ func WithoutIdempotencyKey(ctx context.Context) context.Context {
 
 // IdempotencyRecord returns what the first call with an idempotency key acted on, or NotFound if the key is unused or has expired.
 func (q Queries) IdempotencyRecord(ctx context.Context, key IdempotencyKey) (IdempotencyRecord, error) {
-	return one(ctx, q, "key", func(e *IdempotencyRecord) []any { return []any{&e.Fingerprint, &e.Org, &e.Subject, &e.RequestID} },
+	return one(ctx, q, "key", func(e *IdempotencyRecord) []any { return []any{&e.Fingerprint, &e.Org, &e.Subject, &e.ResultID} },
 		`SELECT fingerprint, org, subject, request_id FROM idempotency_keys WHERE user_id = $1 AND key_hash = $2 AND expires_at > $3`,
 		key.UserID, hashed(key.Name), millis{new(q.Now())})
 }
@@ -62,7 +65,8 @@ func (tx *Tx) recordIdempotencyKey(ctx context.Context, row AuditRow) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (user_id, key_hash) DO UPDATE SET org = $5, subject = $6, request_id = $7 WHERE idempotency_keys.attempt = $4
 		RETURNING attempt`,
-		a.UserID, hashed(a.Name), a.Fingerprint, a.id, row.Org, row.Subject, row.RequestID, millis{new(tx.Now.Add(a.Lifetime))})
+		a.UserID, hashed(a.Name), a.Fingerprint, a.id, row.Org, row.Subject, cmp.Or(row.ResultID, row.RequestID),
+		millis{new(tx.Now.Add(a.Lifetime))})
 	if err == nil && !recorded {
 		return cluster.Refuse(cluster.Conflict, "Another call has just used this Idempotency-Key.")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unique"
 
@@ -26,6 +27,8 @@ type fleetIndex struct {
 	byID    map[string]*indexEntry
 	// held sums what the clusters that are not deleted count for, by org and by owner in an org.
 	held map[holder]cluster.QuotaAmount
+	// usedRanges is nil until it is asked for, and again after a change to it.
+	usedRanges atomic.Pointer[cluster.UsedRanges]
 }
 
 // holder is an org or, with an ownerID, one of its users.
@@ -152,6 +155,9 @@ func (x *fleetIndex) refresh(ctx context.Context, q Queries) error {
 		}
 		// Adopting a cluster can rename it.
 		sorted = sorted && entry.name == row.Name
+		if !slices.Equal(entry.ranges, ranges[row.ID]) || entry.name != row.Name {
+			x.usedRanges.Store(nil)
+		}
 		*entry = *row.entry(ranges[row.ID])
 		x.count(entry, 1)
 	}
@@ -196,7 +202,7 @@ func (q Queries) rangesChangedAfter(ctx context.Context, change int64) (map[stri
 	}
 	rows, err := all(ctx, q, func(r *row) []any { return []any{&r.clusterID, &r.prefix, &r.exclusive} },
 		`SELECT c.id, r.prefix, r.is_exclusive FROM clusters c CROSS JOIN address_ranges r
-		WHERE r.cluster_id = c.id AND c.change_number > $1`, change)
+		WHERE r.cluster_id = c.id AND c.change_number > $1 ORDER BY r.prefix`, change)
 	ranges := map[string][]cluster.AddressRange{}
 	for _, r := range rows {
 		prefix, err := netip.ParsePrefix(r.prefix)
@@ -209,19 +215,32 @@ func (q Queries) rangesChangedAfter(ctx context.Context, change int64) (map[stri
 }
 
 // UsedRanges returns the address ranges of all clusters in all orgs, except those of one cluster.
-func (s *Store) UsedRanges(ctx context.Context, exceptClusterID string) (used []cluster.UsedRange, err error) {
+func (s *Store) UsedRanges(ctx context.Context, exceptClusterID string) (used *cluster.UsedRanges, err error) {
 	err = s.readIndex(ctx, func(index *fleetIndex) {
-		used = make([]cluster.UsedRange, 0, len(index.entries))
-		for _, entry := range index.entries {
-			if entry.id == exceptClusterID {
-				continue
-			}
-			for _, r := range entry.ranges {
-				used = append(used, cluster.UsedRange{Org: entry.org.Value(), Cluster: entry.name, Prefix: r.Prefix, Exclusive: r.Exclusive})
-			}
+		if own := index.byID[exceptClusterID]; own != nil && len(own.ranges) > 0 {
+			used = index.rangesExcept(own)
+			return
+		}
+		used = index.usedRanges.Load()
+		if used == nil {
+			used = index.rangesExcept(nil)
+			index.usedRanges.Store(used)
 		}
 	})
 	return used, err
+}
+
+func (x *fleetIndex) rangesExcept(own *indexEntry) *cluster.UsedRanges {
+	used := make([]cluster.UsedRange, 0, len(x.entries))
+	for _, entry := range x.entries {
+		if entry == own {
+			continue
+		}
+		for _, r := range entry.ranges {
+			used = append(used, cluster.UsedRange{Org: entry.org.Value(), Cluster: entry.name, Prefix: r.Prefix, Exclusive: r.Exclusive})
+		}
+	}
+	return cluster.NewUsedRanges(used)
 }
 
 // Listings returns the clusters of some orgs that are not deleted, by name.

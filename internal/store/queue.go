@@ -34,20 +34,15 @@ func (q Queries) DueTargets(ctx context.Context, now time.Time) ([]string, error
 	return all(ctx, q, single[string], `SELECT DISTINCT target FROM deliveries WHERE due_at <= $1`, millis{&now})
 }
 
-// LeaseDeliveries leases up to limit of the target's deliveries, the longest due first.
-// It gives none while another worker holds a lease on the target, so that replicas take turns.
-func (tx *Tx) LeaseDeliveries(ctx context.Context, target string, limit int, length time.Duration) ([]Lease, error) {
-	return tx.LeaseDeliveriesOf(ctx, target, "", limit, length)
-}
-
 // DueOrgs returns the orgs that have a delivery due to a target.
 func (q Queries) DueOrgs(ctx context.Context, target string) ([]string, error) {
 	return all(ctx, q, single[string], `SELECT DISTINCT r.org FROM deliveries d JOIN requests r ON r.id = d.request_id
 		WHERE d.target = $1 AND d.due_at <= $2`, target, millis{new(q.Now())})
 }
 
-// LeaseDeliveriesOf is LeaseDeliveries for one org, whatever leases the others hold. An empty org stands for all.
-func (tx *Tx) LeaseDeliveriesOf(ctx context.Context, target, org string, limit int, length time.Duration) ([]Lease, error) {
+// LeaseDeliveries leases up to limit of an org's deliveries to a target, the longest due first. An empty org stands for all.
+// It gives none while another worker holds a lease on one of them, so that replicas take turns.
+func (tx *Tx) LeaseDeliveries(ctx context.Context, target, org string, limit int, length time.Duration) ([]Lease, error) {
 	const ofOrg = `$6 IN ('', (SELECT org FROM requests WHERE id = request_id))`
 	lock := tx.skipLocked()
 	if org != "" {

@@ -31,7 +31,7 @@ func TestOneReplicaAtATimeClaimsATargetWithoutWaitingForAWriter(t *testing.T) {
 	write(t, a, func(*store.Tx) error {
 		race(t, a, b, func(db *store.Store, _ int) error {
 			return db.WriteRows(ctx, func(tx *store.Tx) error {
-				leases, err := tx.LeaseDeliveries(ctx, "git", 2, time.Hour)
+				leases, err := tx.LeaseDeliveries(ctx, "git", "", 2, time.Hour)
 				claimed.Add(int32(len(leases)))
 				time.Sleep(20 * time.Millisecond)
 				return err
@@ -136,7 +136,8 @@ func TestAFailoverThatLosesACommitLeavesNothingOfItInMemory(t *testing.T) {
 		fleet, fleetErr := db.SearchFleet(ctx, store.FleetQuery{Orgs: []string{"acme"}, Limit: 10})
 		claims, claimsErr := db.UsedRanges(ctx, "")
 		must(t, errors.Join(fleetErr, claimsErr))
-		if len(fleet.Items) != 1 || fleet.Items[0].Name != name || len(claims) != 1 || claims[0].Cluster != name {
+		claim, _ := claims.Overlapping(netip.MustParsePrefix("0.0.0.0/0"), false)
+		if len(fleet.Items) != 1 || fleet.Items[0].Name != name || claim.Cluster != name {
 			t.Errorf("with only %s stored, the fleet is %+v and the claims are %+v", name, fleet.Items, claims)
 		}
 	}

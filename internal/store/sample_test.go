@@ -84,7 +84,7 @@ func expectSample(t *testing.T, db *store.Store) {
 	must(t, err)
 	equal(t, "the values", r.Spec.Values, sampleValues)
 	write(t, db, func(tx *store.Tx) error {
-		leases, err := tx.LeaseDeliveries(ctx, "git", 5, time.Hour)
+		leases, err := tx.LeaseDeliveries(ctx, "git", "", 5, time.Hour)
 		equal(t, "queued deliveries", len(leases), 1)
 		return errors.Join(err, tx.UpdateCluster(ctx, c, c.WithHealth(cluster.Health{Phase: cluster.Degraded, Summary: "Down."}, tx.Now)))
 	})

@@ -86,7 +86,8 @@ func (p *Portal) Sync() {
 	var applied []cluster.Ref
 	files := p.Files()
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if path.Ext(name) != ".yaml" || path.Base(name) == "kustomization.yaml" {
+		isForEngine := path.Base(name) == "kustomization.yaml" || strings.Contains(files[name], "kind: Kustomization\n")
+		if path.Ext(name) != ".yaml" || isForEngine || name == "values-hub.yaml" {
 			continue
 		}
 		p.Hub.Apply("kustomize-controller", files[name])

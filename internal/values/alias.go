@@ -15,6 +15,9 @@ func (d *Document) ExpandAliases(path cluster.Path) error {
 			return err
 		}
 		trail := d.entriesAlong(path.Segments())
+		if !slices.ContainsFunc(trail, func(e *entry) bool { return e.value.anchor != "" }) {
+			return nil
+		}
 		return d.expand(func(target *node) bool {
 			return slices.ContainsFunc(trail, func(e *entry) bool { return e.value == target })
 		})
@@ -79,6 +82,9 @@ func (d *Document) expandAnchorsIn(unwanted *entry, keep *node) error {
 			anchored[e.value] = true
 		}
 	}
+	if len(anchored) == 0 {
+		return nil
+	}
 	return d.expand(func(target *node) bool { return anchored[target] })
 }
 
@@ -91,6 +97,9 @@ func (d *Document) unshare(segments []cluster.PathSegment) error {
 			return nil
 		}
 		holder, current := trail[i-1], trail[i]
+		if current.parent == holder.value && current.value.target == nil {
+			continue
+		}
 		err := d.change(func(e *editor) {
 			switch alias := current.value; {
 			case current.parent != holder.value:

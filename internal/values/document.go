@@ -10,6 +10,8 @@ const (
 	MaxNodes = 100_000
 	// maxPathBytes keeps one huge key from being copied into the path of every value below it.
 	maxPathBytes = 2048
+	// maxEditedBytes bounds the work of editing one document, since each edit parses all of its text again.
+	maxEditedBytes = 32 * MaxBytes
 )
 
 // Document is one YAML document and the text that it came from.
@@ -19,6 +21,8 @@ type Document struct {
 	text   string
 	// root holds the root. The tree is never changed: an edit replaces it.
 	root *entry
+	// editedBytes is the sum of the text's sizes after each edit.
+	editedBytes int
 }
 
 // Source returns the name of the file that the document was read from.

@@ -44,7 +44,7 @@ func (d *Document) put(segments []cluster.PathSegment, with *entry) error {
 	if len(segments) > MaxDepth {
 		return errors.New(extent{depth: len(segments)}.excess())
 	}
-	if len(segments) == 0 && !with.value.resolved().isMap() {
+	if len(segments) == 0 && !with.value.resolved().isMap() || len(segments) > 0 && segments[0].IsIndex {
 		return errors.New("the root must be a map")
 	}
 	if err := d.unshare(segments); err != nil {

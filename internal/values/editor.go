@@ -10,6 +10,8 @@ import (
 
 var errNotInPlace = errors.New("it is written in a way that cannot be changed in place: edit the YAML instead")
 
+var errTooManyEdits = errors.New("these are too many separate changes to values of this size: edit the YAML instead")
+
 // editor records each edit of a document twice: as text to replace, and as the data
 // that the result must hold. The edited text is kept only if it parses to that data.
 type editor struct {
@@ -48,6 +50,9 @@ func (d *Document) change(edits func(*editor)) error {
 		if len(e.splices) == 0 {
 			return nil
 		}
+		if d.editedBytes > maxEditedBytes {
+			return errTooManyEdits
+		}
 		if attempt.endsLastLine {
 			e.endLastLine(d.openBlockScalar())
 		}
@@ -64,6 +69,7 @@ func (d *Document) change(edits func(*editor)) error {
 		}
 		if edited := e.verified(text, want); edited != nil {
 			d.text, d.root = text, edited
+			d.editedBytes += len(text)
 			return nil
 		}
 	}

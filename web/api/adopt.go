@@ -49,3 +49,14 @@ func (h *handlers) adoptFromGit(_ context.Context, _ identity.Caller, in *gitAdo
 	path := cmp.Or(strings.TrimSpace(body.Path), ".")
 	return proposal{request.DraftOfAdoption(spec, path, body.Reason), body.Reviewed}, nil
 }
+
+type recoverableInput struct {
+	Org string `path:"org"`
+}
+
+func (h *handlers) listRecoverable(
+	ctx context.Context, caller identity.Caller, in *recoverableInput,
+) (*reply[apitypes.List[apitypes.Recoverable]], error) {
+	clusters, err := h.Requests.RecoverableClusters(ctx, caller, in.Org)
+	return listOf(clusters, "", func(c request.Recoverable) apitypes.Recoverable { return apitypes.Recoverable(c) }), err
+}

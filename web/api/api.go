@@ -104,6 +104,7 @@ func Register(streams context.Context, anyone, signedIn chi.Router, services Ser
 	register(h, api, "download-kubeconfig", http.MethodPost, "/clusters/{name}/kubeconfig", http.StatusOK, h.kubeconfig)
 	registerProposal(h, api, "adopt-cluster", "/clusters/{name}/adopt", http.StatusCreated, h.adopt)
 	registerProposal(h, api, "adopt-from-git", "/adopt", http.StatusCreated, h.adoptFromGit)
+	register(h, api, "list-recoverable-clusters", http.MethodGet, "/recoverable", http.StatusOK, h.listRecoverable)
 	register(h, api, "get-drift", http.MethodGet, "/clusters/{name}/drift", http.StatusOK, h.getDrift)
 	registerProposal(h, api, "end-drift", "/clusters/{name}/drift/{way}", http.StatusCreated, h.endDrift)
 	register(h, api, "get-hand-edits", http.MethodGet, "/clusters/{name}/hand-edits", http.StatusOK, h.getHandEdits)

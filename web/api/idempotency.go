@@ -82,17 +82,17 @@ func runOnce[Out any](
 	return out, h.replayResult(ctx, caller, *earlier, out)
 }
 
-// replayResult fills out for a repeated call. Replies are not stored, so it loads the request or cluster again as the caller.
+// replayResult fills out for a repeated call. Replies are not stored, so it loads what the call made again, as the caller.
 func (h *handlers) replayResult(ctx context.Context, caller identity.Caller, earlier identity.IdempotencyRecord, out any) error {
 	switch out := out.(type) {
 	case *struct{}:
 		return nil
 	case *submitted:
-		r, err := h.Requests.Request(ctx, caller, earlier.Org, earlier.RequestID)
+		r, err := h.Requests.Request(ctx, caller, earlier.Org, earlier.ResultID)
 		*out = *submittedOf(r.Request)
 		return err
 	case *reply[apitypes.Request]:
-		r, err := h.Requests.Request(ctx, caller, earlier.Org, earlier.RequestID)
+		r, err := h.Requests.Request(ctx, caller, earlier.Org, earlier.ResultID)
 		out.Body = requestOf(r.Request)
 		return err
 	case *reply[apitypes.ClusterDetail]:
@@ -101,7 +101,21 @@ func (h *handlers) replayResult(ctx context.Context, caller identity.Caller, ear
 			*out = *c
 		}
 		return err
-	default:
-		return cluster.Refuse(cluster.Conflict, "A call with this Idempotency-Key has succeeded, and its reply cannot be given again.")
+	case *reply[apitypes.RolloutDetail]:
+		r, err := h.Rollouts.Rollout(ctx, caller, earlier.ResultID)
+		*out = *rolloutDetailOf(r)
+		return err
+	case *reply[apitypes.AccessRequest]:
+		overview, err := h.Access.Overview(ctx, caller, earlier.Org, earlier.Subject)
+		if err != nil {
+			return err
+		}
+		for _, r := range overview.Requests {
+			if r.ID == earlier.ResultID {
+				out.Body = accessRequestOf(r)
+				return nil
+			}
+		}
 	}
+	return cluster.Refuse(cluster.Conflict, "A call with this Idempotency-Key has succeeded, and its reply cannot be given again.")
 }

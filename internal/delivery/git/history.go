@@ -3,6 +3,7 @@ package git
 import (
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,4 +87,15 @@ func (h *history) advance(to repo.Revision) (descends bool, err error) {
 	maps.Copy(h.last, newest)
 	h.tip = to.Hash
 	return descends, nil
+}
+
+// clustersOf returns the names of an org's clusters whose last commit is no deletion, in order.
+func (h *history) clustersOf(org string) (names []string) {
+	for key, commit := range h.last {
+		if name, inOrg := strings.CutPrefix(key, org+"/"); inOrg && commit.requestID != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }

@@ -56,6 +56,29 @@ func (t *Target) Find(ctx context.Context, query delivery.GitAdoptionQuery) (del
 	})
 }
 
+// Written goes by the branch's history, which outlasts the database.
+func (t *Target) Written(ctx context.Context, query delivery.GitAdoptionQuery) (paths map[string]string, err error) {
+	err = t.WithBranch(ctx, func(branch *Branch) error {
+		if err := branch.Fetch(ctx); err != nil {
+			return err
+		}
+		if err := branch.history.update(branch.Tip); err != nil {
+			return err
+		}
+		names := branch.history.clustersOf(query.Org)
+		if len(names) == 0 {
+			return nil
+		}
+		tree, err := branch.Tip.Tree()
+		if err != nil {
+			return err
+		}
+		paths, err = branch.layout.Locate(tree, query, names)
+		return err
+	})
+	return paths, err
+}
+
 // Inspect returns a delivered plan's files as the branch has them now, so that edits made by hand can be found.
 func (t *Target) Inspect(ctx context.Context, plan cluster.Plan, notBefore time.Time) ([]cluster.File, error) {
 	return readTip(ctx, t, notBefore, func() ([]cluster.File, error) {

@@ -33,6 +33,9 @@ func (t *Target) remove(ctx context.Context, job delivery.Job, objects []cluster
 			return delivery.WaitingError("Waiting for " + going.Ref.String() + " to be gone.")
 		}
 		going = &object
+		if err := job.CheckLease(); err != nil {
+			return err
+		}
 		if err := t.delete(ctx, w); err != nil {
 			return err
 		}

@@ -112,7 +112,7 @@ func (t *Target) writeAll(ctx context.Context, job delivery.Job, writes []write,
 		return err
 	}
 	for i, w := range writes {
-		stored, err := w.store(ctx, job.RequestID)
+		stored, err := w.store(ctx, job)
 		if err == nil && job.Plan.Operation == cluster.Adopt {
 			err = w.takeOwnership(ctx)
 		}

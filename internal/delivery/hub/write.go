@@ -161,10 +161,10 @@ const maxConflicts = 5
 
 // store applies the object, unless someone has changed it since prepare saw it. A controller's writes to its status do not count.
 // client-go's RetryOnConflict is no use here: it reports a call that was cancelled as a success.
-func (w write) store(ctx context.Context, requestID string) (*unstructured.Unstructured, error) {
+func (w write) store(ctx context.Context, job delivery.Job) (*unstructured.Unstructured, error) {
 	desired := w.guarded()
 	if w.Main {
-		annotations := map[string]string{cluster.RequestAnnotation: requestID}
+		annotations := map[string]string{cluster.RequestAnnotation: job.RequestID}
 		maps.Copy(annotations, desired.GetAnnotations())
 		desired.SetAnnotations(annotations)
 	}
@@ -172,6 +172,9 @@ func (w write) store(ctx context.Context, requestID string) (*unstructured.Unstr
 		desired.SetResourceVersion(w.live.GetResourceVersion())
 	}
 	for range maxConflicts {
+		if err := job.CheckLease(); err != nil {
+			return nil, err
+		}
 		stored, err := w.api.Apply(ctx, w.Name, desired, metav1.ApplyOptions{FieldManager: drift.FieldManager, Force: true})
 		if !apierrors.IsConflict(err) {
 			return stored, err

@@ -78,11 +78,15 @@ func (c chart) valuesText(spec cluster.Spec, chosen install) (string, error) {
 	if chosen.ownsRelease() && document.Has(releasePath) {
 		err = errors.Join(document.ExpandAliases(releasePath), document.Prune(releasePath))
 	}
+	labels := document.NewBatch("")
 	for _, key := range slices.Sorted(maps.Keys(spec.Labels)) {
-		if path := labelsPath.Key(key); c.TakesLabels && err == nil {
-			err = errors.Join(document.ExpandAliases(path), document.Set(path, spec.Labels[key]))
+		path := labelsPath.Key(key)
+		isWritten := document.Scalar(path) == spec.Labels[key] && spec.Labels[key] != ""
+		if c.TakesLabels && !isWritten && err == nil {
+			err = labels.Set(path, spec.Labels[key])
 		}
 	}
+	err = errors.Join(err, labels.Flush())
 	return document.Text(), err
 }
 

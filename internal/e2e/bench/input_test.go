@@ -30,7 +30,18 @@ func BenchmarkLargeInput(b *testing.B) {
 	}
 	for name, input := range map[string]func(tenths int) string{
 		"set": func(n int) string {
-			return body("set", []string{repeat("controlPlane.metadata.annotations.a%d=x,", 50*n)})
+			return body("set", []string{repeat("controlPlane.metadata.annotations.a%d=x,", 400*n)})
+		},
+		"set by index": func(n int) string {
+			return body("set", []string{repeat("workers.machineDeployments[%[1]d].name=p%[1]d,workers.machineDeployments[%[1]d].class=general,", 49*n)})
+		},
+		"unknown keys": func(n int) string { return body("values", repeat("key%d: x\n", 4000*n)) },
+		"labels": func(n int) string {
+			labels := map[string]string{}
+			for i := range 25 * n {
+				labels[fmt.Sprint("label", i)] = "x"
+			}
+			return body("labels", labels)
 		},
 		"pools": func(n int) string {
 			return body("values", "workers:\n  machineDeployments:\n"+repeat("  - {name: p%d, class: general}\n", 49*n))
@@ -40,11 +51,17 @@ func BenchmarkLargeInput(b *testing.B) {
 		},
 		"annotations": func(n int) string { return annotations(2500 * n) },
 	} {
-		_, small, err := post(address, r.memberTokens[0], input(1))
-		must(b, err)
-		status, large, err := post(address, r.memberTokens[0], input(10))
-		must(b, err)
-		b.Logf("%-11s %6v, and ten times as much %6v (%d): %.1f times (goal: at most 12)",
+		var status int
+		took := map[int][]time.Duration{}
+		for range 5 {
+			for _, size := range []int{1, 10} {
+				answer, once, err := post(address, r.memberTokens[0], input(size))
+				must(b, err)
+				status, took[size] = answer, append(took[size], once)
+			}
+		}
+		small, large := percentile(took[1], 50), percentile(took[10], 50)
+		b.Logf("%-12s %6v, and ten times as much %6v (%d): %.1f times (goal: at most 12)",
 			name, small.Round(time.Millisecond), large.Round(time.Millisecond), status, float64(large)/float64(small))
 	}
 

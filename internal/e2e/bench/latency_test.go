@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -15,50 +13,6 @@ import (
 
 	"slipway.dev/slipway/internal/e2e/rig"
 )
-
-// delayed returns the URL of a proxy that holds back each of the database's replies.
-func delayed(b *testing.B, database string, delay time.Duration) string {
-	address, err := url.Parse(database)
-	must(b, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(b, err)
-	b.Cleanup(func() { listener.Close() })
-	upstream := address.Host
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			server, err := net.Dial("tcp", upstream)
-			if err != nil {
-				client.Close()
-				continue
-			}
-			go copyLate(server, client, 0)
-			go copyLate(client, server, delay)
-		}
-	}()
-	address.Host = listener.Addr().String()
-	return address.String()
-}
-
-// copyLate adds latency, and does not limit bandwidth.
-func copyLate(to io.WriteCloser, from io.Reader, delay time.Duration) {
-	type chunk struct {
-		data []byte
-		due  time.Time
-	}
-	chunks := make(chan chunk, 4096)
-	defer close(chunks)
-	go func() {
-		defer to.Close()
-		for c := range chunks {
-			time.Sleep(time.Until(c.due))
-			_, _ = to.Write(c.data)
-		}
-	}()
-	buffer := make([]byte, 64<<10)
-	for n, err := from.Read(buffer); err == nil; n, err = from.Read(buffer) {
-		chunks <- chunk{bytes.Clone(buffer[:n]), time.Now().Add(delay)}
-	}
-}
 
 func post(address, token, body string) (status int, took time.Duration, err error) {
 	request, err := http.NewRequest(http.MethodPost, address, strings.NewReader(body))
@@ -89,7 +43,7 @@ func BenchmarkDistantDatabase(b *testing.B) {
 		must(b, os.WriteFile(f.config, append([]byte("database: {url: {env: DATABASE_URL}}\n"), config...), 0o600))
 		f.memberTokens = nil
 		f.preview(b)
-		b.Setenv("DATABASE_URL", delayed(b, database, delay))
+		b.Setenv("DATABASE_URL", rig.StartRelay(b, database, delay).URL)
 		start := time.Now()
 		server := f.serveUntil(b, "/healthz")
 		var submits []time.Duration

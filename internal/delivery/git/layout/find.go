@@ -89,3 +89,19 @@ func owns(origin cluster.AdoptedFiles, file string) bool {
 	}
 	return file == origin.Entry || isUnder(file, dir)
 }
+
+// Locate looks for a folder of each name in the org's.
+func (l orgFolders) Locate(tree *repo.Tree, query delivery.GitAdoptionQuery, names []string) (map[string]string, error) {
+	paths := map[string]string{}
+	for _, name := range names {
+		dir := path.Join(l.home.of(query.Org), name)
+		entry, err := tree.Entry(dir)
+		if err != nil {
+			return nil, err
+		}
+		if entry != nil {
+			paths[name] = dir
+		}
+	}
+	return paths, nil
+}

@@ -25,6 +25,8 @@ type Layout interface {
 	Read(tree *repo.Tree, plan cluster.Plan) ([]cluster.File, error)
 	// Find reads the files of a cluster that is to be adopted.
 	Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delivery.FoundCluster, error)
+	// Locate returns the path for Find, by name, of each of these clusters that is where Arrange puts it. The names are sorted.
+	Locate(tree *repo.Tree, query delivery.GitAdoptionQuery, names []string) (map[string]string, error)
 }
 
 // Options choose a layout and configure it.

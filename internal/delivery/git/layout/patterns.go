@@ -220,6 +220,22 @@ func (l patterns) Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delive
 	return delivery.FoundCluster{Text: text, Plan: cluster.Plan{Files: []cluster.File{{Path: at, Content: text, Entry: true}}}}, nil
 }
 
+func (l patterns) Locate(tree *repo.Tree, query delivery.GitAdoptionQuery, names []string) (map[string]string, error) {
+	at := l.file.of(query.Org)
+	file, err := readHubFile(tree, at)
+	if err != nil {
+		return nil, err
+	}
+	env := query.Env(hive.Driver{}.Info().Name)
+	paths := map[string]string{}
+	for _, entry := range file.Entries() {
+		if _, isNamed := slices.BinarySearch(names, entry.Name); isNamed && entry.IsFor(env) {
+			paths[entry.Name] = at + "#" + entry.Group
+		}
+	}
+	return paths, nil
+}
+
 // CheckBuild has nothing to build: a chart renders the entry, and the plan's objects are what it makes of it.
 func (patterns) CheckBuild(*repo.Change, delivery.Job) (cluster.GitBuild, error) {
 	return cluster.GitBuild{}, nil

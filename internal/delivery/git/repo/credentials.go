@@ -37,6 +37,7 @@ func overHTTPS(options Options, endpoint *transport.Endpoint, branch plumbing.Re
 	if err != nil {
 		return nil, err
 	}
+	roundTripper.ResponseHeaderTimeout = answerTimeout
 	client := &http.Client{Transport: roundTripper, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if next.URL.Host != via[0].URL.Host {
 			return fmt.Errorf("the repository redirects to another host, %s: set its new URL", next.URL.Host)
@@ -73,7 +74,7 @@ func (h *HostedRemote) signIn(ctx context.Context) (err error) {
 }
 
 // Transport returns an HTTP transport that trusts the system's certificate authorities, and those in caFile if it is set.
-func Transport(caFile string) (http.RoundTripper, error) {
+func Transport(caFile string) (*http.Transport, error) {
 	roundTripper := http.DefaultTransport.(*http.Transport).Clone()
 	if caFile != "" {
 		roots, err := trustedRoots(caFile)

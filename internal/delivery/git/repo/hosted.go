@@ -23,6 +23,8 @@ import (
 
 const (
 	connectTimeout = 30 * time.Second
+	// answerTimeout is how long a host may take to begin its answer. All work on the branch waits for as long.
+	answerTimeout = time.Minute
 	// maxPacks bounds the temporary files. Each fetch or push adds one.
 	// Past this number, everything is fetched again as one tight pack.
 	maxPacks = 500
