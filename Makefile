@@ -18,7 +18,7 @@ TEST_TOOLS := $(TOOLS)/kubectl/bin/kubectl $(HUB) $(TOOLS)/test/bin/gitea $(TOOL
 # With Go plugins, which Kustomize would offer, the linker keeps all dead code: half as much binary again.
 export GOFLAGS := -tags=kustomize_disable_go_plugin_support $(GOFLAGS)
 
-.PHONY: run build fast test-tools test stress conformance race bench lint generate
+.PHONY: run build fast test-tools test stress conformance race image-test bench lint generate
 
 run: build $(HUB)
 	bin/slipway demo --data .demo $(DEMO_FLAGS)
@@ -58,6 +58,10 @@ fast:
 
 race:
 	go test -race -short $(TEST_FLAGS) ./...
+
+# It needs root, buildah and runc.
+image-test: test-tools
+	SLIPWAY_IMAGE=1 $(GO_TEST) -count 1 -run '^TestImage_' ./internal/e2e
 
 bench: export SLIPWAY_CONFORMANCE = 1
 bench: build $(TEST_TOOLS)

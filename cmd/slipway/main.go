@@ -20,7 +20,10 @@ import (
 func main() {
 	// Without pings, an HTTP/2 connection that has been dropped silently is used again and again.
 	http.DefaultTransport.(*http.Transport).HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second}
-	os.Exit(execute(rootCommand()))
+	stopProfile := startProfile()
+	code := execute(rootCommand())
+	stopProfile()
+	os.Exit(code)
 }
 
 // execute runs a command line, and returns its exit code.

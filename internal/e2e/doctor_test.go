@@ -37,6 +37,7 @@ func (s *site) expectFindings(part, want string, changes ...string) {
 
 func TestTheDoctorFindsFaultsInTheConfigDatabaseHubsAndTemplates(t *testing.T) {
 	t.Parallel()
+	useEngine(t, "sqlite") // It names each engine itself.
 	s := startSite(t, bareHub(t), onlyCAPI...)
 	const top = "platformAdmins:"
 	with := func(line string) []string { return []string{top, line + "\n" + top} }

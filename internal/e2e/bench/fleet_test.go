@@ -2,9 +2,17 @@ package bench
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/pager"
 )
 
 const smallFleet, middleFleet, largeFleet = 100, 2500, 10_000
@@ -32,6 +40,51 @@ func BenchmarkFleet(b *testing.B) {
 			largeFleet/middleFleet, peaks[2]/peaks[1])
 	})
 	b.Run("Pages", func(b *testing.B) { comparePages(b, small, large) })
+}
+
+// BenchmarkFirstRead lists twice with client-go, and goes by the second time, since the first may wait for the API server's cache.
+func BenchmarkFirstRead(b *testing.B) {
+	size := largeFleet
+	if testing.Short() {
+		size = middleFleet
+	}
+	r := &running{fleet: seedFleet(b, size)}
+	r.listBare(b)
+	bare := r.listBare(b)
+	for _, when := range []string{"first sight", "restart"} {
+		r.start(b)
+		b.Logf("%d clusters, %-11s: %.1f s beside a bare list's %.1f s, which is %.1f times (goal: at most 3)",
+			size, when, r.startUp.Seconds(), bare.Seconds(), float64(r.startUp)/float64(bare))
+		r.stop()
+	}
+}
+
+// listBare lists the kinds of the fleet's objects side by side, with client-go's own paging, and keeps nothing.
+func (f *fleet) listBare(b *testing.B) time.Duration {
+	version := clusterResource.GroupVersion()
+	controlPlanes := schema.GroupVersionResource{Group: "controlplane." + version.Group, Version: version.Version, Resource: "kubeadmcontrolplanes"}
+	began := time.Now()
+	var lists errgroup.Group
+	var objects atomic.Int64
+	for _, resource := range []schema.GroupVersionResource{
+		clusterResource, controlPlanes, version.WithResource("machinedeployments"), version.WithResource("machines"),
+	} {
+		pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return f.hub.Client.Resource(resource).List(ctx, options)
+		})
+		pages.PageBufferSize = 0
+		lists.Go(func() error {
+			return pages.EachListItem(b.Context(), metav1.ListOptions{}, func(runtime.Object) error {
+				objects.Add(1)
+				return nil
+			})
+		})
+	}
+	must(b, lists.Wait())
+	if objects.Load() != int64(4*len(f.clusters)) {
+		b.Fatalf("the bare list has %d objects", objects.Load())
+	}
+	return time.Since(began)
 }
 
 func startFleet(b *testing.B, size int) *running {
