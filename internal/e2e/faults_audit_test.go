@@ -100,7 +100,9 @@ func auditTimeline(found *complaints, l *life, entries []apitypes.Entry) {
 			lastPhase = said
 			continue
 		}
-		found.unless(!seen[said], "%s has a doubled entry: %+v", l.name, entry)
+		// A deletion may be sent back and approved again. The audit of its request checks that these take turns.
+		mayRecur := entry.Kind == cluster.RequestEntry && (entry.Type == "Approved" || entry.Type == "SentBack")
+		found.unless(mayRecur || !seen[said], "%s has a doubled entry: %+v", l.name, entry)
 		seen[said] = true
 		if entry.Type == "Available" {
 			change, _ := strconv.Atoi(entry.Message)

@@ -78,8 +78,9 @@ func (w *watch) pack(cached any) (any, error) {
 	}
 
 	spec := object.Object["spec"]
-	isOurs := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == drift.FieldManager }
-	it.appliedHere = slices.ContainsFunc(object.GetManagedFields(), isOurs)
+	// GetManagedFields would convert every manager's whole set of fields.
+	isOurs := func(entry map[string]any) bool { return entry["manager"] == drift.FieldManager }
+	it.appliedHere = slices.ContainsFunc(driver.Items[map[string]any](object.Object, "metadata", "managedFields"), isOurs)
 	w.trim(object)
 	if len(object.Object) == 0 {
 		return it, nil

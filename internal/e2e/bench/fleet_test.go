@@ -42,12 +42,14 @@ func BenchmarkFleet(b *testing.B) {
 	b.Run("Pages", func(b *testing.B) { comparePages(b, small, large) })
 }
 
-// BenchmarkFirstRead lists twice with client-go, and goes by the second time, since the first may wait for the API server's cache.
 func BenchmarkFirstRead(b *testing.B) {
-	size := largeFleet
-	if testing.Short() {
-		size = middleFleet
+	for _, size := range []int{middleFleet, largeFleet} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) { compareFirstRead(b, size) })
 	}
+}
+
+// compareFirstRead goes by client-go's second list, since the first may wait for the API server's cache.
+func compareFirstRead(b *testing.B, size int) {
 	r := &running{fleet: seedFleet(b, size)}
 	r.listBare(b)
 	bare := r.listBare(b)
