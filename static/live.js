@@ -19,7 +19,7 @@ function showOffline(lost) {
 }
 
 async function fetchRegions() {
-  const response = await fetch(fixedAddress || location.href);
+  const response = await fetch(fixedAddress || location.href, { headers: { "Slipway-Refresh": "1" } });
   // What the page shows is gone, such as a cluster whose request was withdrawn.
   if (response.status === 404) return location.reload();
   // A filter that cannot be read gives a page that says so.

@@ -37,7 +37,7 @@ func (s *server) addPresentState(page *view.ClusterPage, r *http.Request, caller
 	if err != nil {
 		return err
 	}
-	page.Drift, err = s.Fleet.Drift(r.Context(), caller, org, name)
+	page.Drift, err = s.Fleet.DriftForPage(r.Context(), page.ClusterDetail, r.Header.Get(refreshHeader) != "")
 	if err != nil {
 		return err
 	}
@@ -57,6 +57,9 @@ func (s *server) addPresentState(page *view.ClusterPage, r *http.Request, caller
 	page.Trouble, err = s.Fleet.Trouble(r.Context(), caller, page.ClusterDetail)
 	return err
 }
+
+// refreshHeader is sent by a page that fetches itself again.
+const refreshHeader = "Slipway-Refresh"
 
 // addTimeline adds the timeline's chart and list to the page. The before parameter pages the list, but not the chart.
 func (s *server) addTimeline(page *view.ClusterPage, r *http.Request, caller identity.Caller) error {

@@ -117,6 +117,13 @@ func (c *Catalog) ForOrg(hub string, env func(driverName string) driver.Env) []c
 	return templates
 }
 
+// OfDriver is ForOrg for the templates of one driver.
+func (c *Catalog) OfDriver(name, hub string, env func(driverName string) driver.Env) []cluster.Template {
+	narrowed := *c
+	narrowed.drivers = driver.NewSet(c.drivers[name])
+	return narrowed.ForOrg(hub, env)
+}
+
 // IsWithheld reports whether a template was discovered on the hub, but is not offered until a broken template folder is fixed.
 func (c *Catalog) IsWithheld(name, hub string, env func(driverName string) driver.Env) bool {
 	if len(c.broken) == 0 {

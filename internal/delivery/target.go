@@ -96,14 +96,22 @@ type Job struct {
 	PullRequest cluster.PullRequest
 	// Template reads the request's template, which says what values are secret.
 	Template func() (cluster.Template, error)
-	// CheckLease fails once another worker may have the job. A hub cannot tell that, so it is asked just before each write to one.
-	CheckLease func() error
+	// Lease returns an error once another worker may have the job. It is nil for a job that is not from the queue.
+	Lease func() error
 
 	Requester cluster.Person
 	Approvers []cluster.Person
 	Reason    string
 	// URL is the request's page.
 	URL string
+}
+
+// CheckLease is called just before each write to a hub, which cannot tell a late write from any other.
+func (j Job) CheckLease() error {
+	if j.Lease == nil {
+		return nil
+	}
+	return j.Lease()
 }
 
 // Receipt is what a target reports of a successful delivery.

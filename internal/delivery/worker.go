@@ -178,7 +178,7 @@ func (w *Worker) deliverLeased(ctx context.Context, target string, leases []stor
 			}
 			continue
 		}
-		c.job.CheckLease = kept.check
+		c.job.Lease = kept.check
 		result := w.checkBeforeWrite(held, w.Targets[target], &c, began)
 		if result == nil {
 			batch = append(batch, c)

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"reflect"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/driver/jsonedit"
@@ -14,6 +15,9 @@ const originalKey = "untailored"
 // It ignores the Starter, the Deprecation and the originals that ResolveTemplate keeps: rendering reads none,
 // and older stored templates lack them.
 func SameTemplate(a, b cluster.Template) bool {
+	if reflect.DeepEqual(a, b) {
+		return true
+	}
 	encode := func(t cluster.Template) []byte {
 		t.Starter, t.Deprecated = "", nil
 		t.Settings = jsonedit.Set(t.Settings, map[string]any{originalKey: nil})

@@ -28,7 +28,7 @@ func TestARefusalOfALaterObjectLeavesNothingOnTheHub(t *testing.T) {
 	first := configMap("first", "fine")
 	plan := cluster.Plan{Operation: cluster.Create, Objects: []cluster.Object{first, configMap("second", "not/a/key")}}
 
-	_, err = hubtarget.New(client).Deliver(t.Context(), delivery.Job{RequestID: "r", Plan: plan, CheckLease: func() error { return nil }})
+	_, err = hubtarget.New(client).Deliver(t.Context(), delivery.Job{RequestID: "r", Plan: plan})
 	if cluster.CodeOf(err) != cluster.Invalid || !strings.Contains(err.Error(), "refused ConfigMap/second") {
 		t.Errorf("got %v, want a refusal of the second object", err)
 	}

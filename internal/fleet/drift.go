@@ -22,6 +22,35 @@ func (s *Service) Drift(ctx context.Context, caller identity.Caller, org, name s
 	return s.ReadDrift(ctx, c, time.Now().Add(-platform.GlanceAge))
 }
 
+// cleanFor is how long a page that refreshes itself goes by an earlier read of the hub that found nothing.
+const cleanFor = time.Minute
+
+// cleanRead is a read of the hub that found no drift, and the state of the cluster at the time.
+type cleanRead struct {
+	at            time.Time
+	lastRequestID string
+	revision      int
+}
+
+// DriftForPage is Drift for a cluster's page. A page refreshes itself at each change of status, and need not read the hub for that:
+// WatchDrift marks the cluster when its objects are edited. The state of add-ons is not watched, and so is always read.
+func (s *Service) DriftForPage(ctx context.Context, c ClusterDetail, isRefresh bool) (platform.Drift, error) {
+	now := cleanRead{at: time.Now(), lastRequestID: c.LastRequestID, revision: c.Revision}
+	stored, _ := s.cleanReads.Load(c.ID)
+	last, _ := stored.(cleanRead)
+	unchanged := !c.Drifted && last.lastRequestID == now.lastRequestID && last.revision == now.revision
+	if isRefresh && unchanged && now.at.Sub(last.at) < cleanFor && s.HubStatus(c.Hub).Fault == "" {
+		return platform.Drift{}, nil
+	}
+	s.cleanReads.Delete(c.ID)
+	found, err := s.ReadDrift(ctx, c.Cluster.Cluster, now.at.Add(-platform.GlanceAge))
+	isClean := err == nil && len(found.Objects) == 0 && found.Unchecked == "" && found.Ahead == ""
+	if isClean && len(c.Current.Plan.AddOns()) == 0 {
+		s.cleanReads.Store(c.ID, now)
+	}
+	return found, err
+}
+
 // HandEdits is what people have changed in a cluster's files, as one caller sees it.
 type HandEdits struct {
 	platform.HandEdits

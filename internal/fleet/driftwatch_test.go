@@ -34,3 +34,30 @@ func TestDriftIsFoundAndClearedWithNobodyLooking(t *testing.T) {
 		expect.Equal(t, "once it is undone", driftedSoon(), false)
 	})
 }
+
+func TestAPageThatRefreshesItselfReadsTheHubOnlyNowAndThen(t *testing.T) {
+	usecasetest.Run(t, func(t *testing.T, p *usecasetest.Portal) {
+		p.Apply(p.Create("web", usecasetest.HubTarget))
+		shown := func(isRefresh bool) bool {
+			detail, err := p.Fleet.Cluster(t.Context(), p.As(usecasetest.Dev), usecasetest.Org, "web")
+			expect.NoError(t, err)
+			found, err := p.Fleet.DriftForPage(t.Context(), detail, isRefresh)
+			expect.NoError(t, err)
+			return len(found.Objects) > 0
+		}
+		edit := func(replicas int64) {
+			p.EditOnHub(p.Ref("web", "Cluster"), "spec.topology.controlPlane.replicas", replicas)
+		}
+
+		expect.Equal(t, "at first", shown(false), false)
+		edit(5)
+		expect.Equal(t, "in a refresh, with no check in the background", shown(true), false)
+		expect.Equal(t, "in a visit", shown(false), true)
+		expect.Equal(t, "in a refresh after that", shown(true), true)
+		edit(1)
+		expect.Equal(t, "once it is undone", shown(true), false)
+		edit(5)
+		p.Wait(time.Minute)
+		expect.Equal(t, "a minute later", shown(true), true)
+	})
+}

@@ -2,6 +2,8 @@
 package fleet
 
 import (
+	"sync"
+
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/platform"
 )
@@ -11,4 +13,7 @@ type Service struct {
 	*platform.Platform
 	// Identity ends a stream with its caller's rights.
 	Identity *identity.Service
+
+	// cleanReads has a cleanRead by the id of each cluster whose page has been seen.
+	cleanReads sync.Map
 }

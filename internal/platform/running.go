@@ -102,8 +102,8 @@ func (p *Platform) RunningCluster(ctx context.Context, c cluster.Cluster, delive
 	r := RunningCluster{Current: p.Revision(c, delivered.Spec, snapshot.Template), Driver: p.Drivers[c.Driver]}
 	org, _ := p.Config.Org(c.Org)
 	env := p.Env(org, c.Hub)
-	r.Templates = slices.DeleteFunc(p.Catalog.ForOrg(c.Hub, env), func(t cluster.Template) bool {
-		return t.Driver != c.Driver || t.Name == snapshot.Name || !config.MatchesTemplate(org.Templates, t.Name)
+	r.Templates = slices.DeleteFunc(p.Catalog.OfDriver(c.Driver, c.Hub, env), func(t cluster.Template) bool {
+		return t.Name == snapshot.Name || !config.MatchesTemplate(org.Templates, t.Name)
 	})
 	r.Templates = append(r.Templates, snapshot.Template)
 	r.Input, err = r.Current.Input(env(c.Driver))

@@ -159,7 +159,7 @@ func TestAWorkerWhoseLeaseHasLapsedNeitherCreatesNorDeletes(t *testing.T) {
 	run(t, func(t *testing.T, p *Portal) {
 		lapsed := errors.New("lapsed")
 		deliver := func(r cluster.Request) error {
-			job := delivery.Job{RequestID: r.ID, Plan: r.Plan, CheckLease: func() error { return lapsed }}
+			job := delivery.Job{RequestID: r.ID, Plan: r.Plan, Lease: func() error { return lapsed }}
 			return expect.Err(p.Requests.Targets[hub].Deliver(t.Context(), job))
 		}
 		create := p.Submit(p.Create("c1", hub))

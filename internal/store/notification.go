@@ -109,7 +109,7 @@ func notificationFilter(inbox RequestQuery) *filter {
 	followed := `event = ` + commented + ` AND EXISTS (
 		SELECT 1 FROM audit a WHERE a.request_id = notices.request_id AND a.actor_id = ` + user + ` AND a.happened_at <= notices.happened_at)`
 	// A rollout has one for each of its orgs, and a user is shown one of those.
-	ofRollout := `rollout_id <> '' AND (` + anyOf(f, "org", inbox.AdminOf) + ` OR owner_id = ` + user + `) AND NOT EXISTS (
+	ofRollout := `rollout_id > '' AND (` + anyOf(f, "org", inbox.AdminOf) + ` OR owner_id = ` + user + `) AND NOT EXISTS (
 		SELECT 1 FROM notices other WHERE other.happened_at = notices.happened_at AND other.rollout_id = notices.rollout_id
 		AND other.org < notices.org AND (` + anyOf(f, "other.org", inbox.AdminOf) + ` OR other.owner_id = ` + user + `))`
 	ofAccess := `event = ` + f.arg(cluster.AccessChanged) + ` AND owner_id = '' AND ` + anyOf(f, "org", inbox.AdminOf)
@@ -150,7 +150,8 @@ func isUnread(f *filter, inbox RequestQuery) string {
 // CountUnread counts the notifications that the user in inbox.AwaitingApprover has not marked as read.
 func (q Queries) CountUnread(ctx context.Context, inbox RequestQuery) (int, error) {
 	f := notificationFilter(inbox)
-	f.and(isUnread(f, inbox))
+	// The sum keeps the planner from the index by time, which has everybody's notifications.
+	f.and(`0 + ` + isUnread(f, inbox))
 	return one(ctx, q, "count", single[int], `SELECT COUNT(*) FROM notices`+f.where(), f.args...)
 }
 

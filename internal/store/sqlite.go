@@ -37,7 +37,8 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	readers.SetMaxIdleConns(8)
 
 	s := &Store{Broadcaster: &Broadcaster{}, readers: readers, writer: writer, rowWriters: writer}
-	s.Queries = Queries{db: readers, engine: sqliteEngine{}}
+	s.Queries = Queries{db: &statementCache{db: readers}, engine: sqliteEngine{}}
+	s.writerStatements = &statementCache{db: writer}
 	s.resetIndex()
 	if err := migrate(ctx, goose.DialectSQLite3, writer); err != nil {
 		return nil, errors.Join(fmt.Errorf("migrating %s: %w", path, s.engine.classify(err)), s.Close())
@@ -77,34 +78,4 @@ func (sqliteEngine) classify(err error) error {
 		return diskFull(err)
 	}
 	return err
-}
-
-// cachingTx is a transaction that compiles each statement once. Unlike PostgreSQL's driver, SQLite's keeps none,
-// and in a batch of observations compiling takes longer than running. The statements end with the transaction.
-type cachingTx struct {
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
-}
-
-func (p cachingTx) prepare(ctx context.Context, query string) (statement *sql.Stmt, err error) {
-	if p.statements[query] == nil {
-		p.statements[query], err = p.tx.PrepareContext(ctx, query)
-	}
-	return p.statements[query], err
-}
-
-func (p cachingTx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	statement, err := p.prepare(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return statement.ExecContext(ctx, args...)
-}
-
-func (p cachingTx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, err := p.prepare(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return statement.QueryContext(ctx, args...)
 }

@@ -40,6 +40,8 @@ type Store struct {
 	index atomic.Pointer[fleetIndex]
 	// writer has one connection. In SQLite, it is the rowWriters too.
 	readers, writer, rowWriters *sql.DB
+	// writerStatements is nil in PostgreSQL.
+	writerStatements *statementCache
 }
 
 // resetIndex drops the fleet index and wakes all listeners. While the connection was down anything may have changed, and a failover
@@ -89,6 +91,9 @@ func (s *Store) WriteRows(ctx context.Context, change func(*Tx) error) error {
 func (s *Store) transact(ctx context.Context, db *sql.DB, exclusive bool, change func(*Tx) error) error {
 	ctx, cancel := s.engine.withTimeout(ctx)
 	defer cancel()
+	if s.writerStatements != nil {
+		s.writerStatements.keepMissed(ctx)
+	}
 	for try := 0; ; try++ {
 		conn, err := db.Conn(ctx)
 		if err != nil {
@@ -120,8 +125,8 @@ func (s *Store) transactOn(ctx context.Context, conn *sql.Conn, exclusive bool, 
 	defer transaction.Rollback() //nolint:errcheck // It fails only when the transaction is over.
 
 	tx := &Tx{Queries: Queries{db: transaction, engine: s.engine}, conn: conn}
-	if !s.HasReplicas() {
-		tx.db = cachingTx{transaction, map[string]*sql.Stmt{}}
+	if s.writerStatements != nil {
+		tx.db = cachingTx{transaction, s.writerStatements, map[string]*sql.Stmt{}}
 	}
 	tx.Now, err = s.engine.begin(ctx, tx.Queries, exclusive)
 	if err != nil {

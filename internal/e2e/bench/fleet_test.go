@@ -89,17 +89,17 @@ func (f *fleet) listBare(b *testing.B) time.Duration {
 	return time.Since(began)
 }
 
-func startFleet(b *testing.B, size int) *running {
-	start := time.Now()
-	r := &running{fleet: seedFleet(b, size)}
-	seeding := time.Since(start)
+func startFleet(b *testing.B, size int) *running { return seedFleet(b, size).run(b) }
+
+func (f *fleet) run(b *testing.B) *running {
+	r, size := &running{fleet: f}, len(f.clusters)
 	r.start(b)
 	page, err := get(r.url+"/clusters?phase=Ready", r.adminToken)
 	must(b, err)
 	if !bytes.Contains(page, fmt.Appendf(nil, `<span class="count good">%d</span>`, size)) {
 		b.Fatalf("not all of %d clusters are Ready:\n%s", size, page)
 	}
-	b.Logf("%d clusters: seeded in %.0f s; their timelines hold %d entries", size, seeding.Seconds(), r.entries(b))
+	b.Logf("the timelines of %d clusters hold %d entries", size, r.entries(b))
 	return r
 }
 

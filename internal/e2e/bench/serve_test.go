@@ -117,13 +117,16 @@ func (s server) memory(b *testing.B) footprint {
 
 var keepAlive = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 200}}
 
-// open returns the body of a 200 reply.
-func open(address, token string) (io.ReadCloser, error) {
+// open returns the body of a 200 reply. The flags are headers to set.
+func open(address, token string, flags ...string) (io.ReadCloser, error) {
 	request, err := http.NewRequest(http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
+	for _, header := range flags {
+		request.Header.Set(header, "1")
+	}
 	reply, err := keepAlive.Do(request)
 	if err != nil {
 		return nil, err
@@ -135,8 +138,8 @@ func open(address, token string) (io.ReadCloser, error) {
 	return reply.Body, nil
 }
 
-func get(address, token string) ([]byte, error) {
-	body, err := open(address, token)
+func get(address, token string, flags ...string) ([]byte, error) {
+	body, err := open(address, token, flags...)
 	if err != nil {
 		return nil, err
 	}

@@ -15,9 +15,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
 	"slipway.dev/slipway/internal/driver"
 )
@@ -63,10 +62,12 @@ func (a *arrivals) since(sent []time.Time, chosen func(change int) bool) (delays
 
 // BenchmarkStreams has a fleet just large enough for each stream to follow a cluster of its own.
 func BenchmarkStreams(b *testing.B) {
-	r := startFleet(b, 1500)
-	b.Run("Gentle", func(b *testing.B) { compareStreams(b, r, traffic{first: 0, changes: 900, pages: true}) })
-	b.Run("Events", func(b *testing.B) { compareStreams(b, r, traffic{first: 900, changes: 2700}) })
-	b.Run("Pages", func(b *testing.B) { compareStreams(b, r, traffic{first: 3600, changes: 2700, pages: true}) })
+	f := seedFleet(b, 1500)
+	from := f.interposeSource(b)
+	r := f.run(b)
+	b.Run("Gentle", func(b *testing.B) { compareStreams(b, r, from, traffic{first: 0, changes: 900, pages: true}) })
+	b.Run("Events", func(b *testing.B) { compareStreams(b, r, from, traffic{first: 900, changes: 2700}) })
+	b.Run("Pages", func(b *testing.B) { compareStreams(b, r, from, traffic{first: 3600, changes: 2700, pages: true}) })
 }
 
 // traffic is what happens in one trialTime.
@@ -77,7 +78,7 @@ type traffic struct {
 	pages bool
 }
 
-func compareStreams(b *testing.B, r *running, load traffic) {
+func compareStreams(b *testing.B, r *running, from *source, load traffic) {
 	changes, pages := load.changes, load.pages
 	ctx, cancel := context.WithCancel(b.Context())
 	var readers sync.WaitGroup
@@ -100,7 +101,7 @@ func compareStreams(b *testing.B, r *running, load traffic) {
 		})
 	}
 	refetch := func(path, token string) string {
-		body, err := get(r.url+path, token)
+		body, err := get(r.url+path, token, "Slipway-Refresh")
 		if err != nil {
 			b.Error(err)
 		}
@@ -131,8 +132,7 @@ func compareStreams(b *testing.B, r *running, load traffic) {
 	present, err := api.List(ctx, metav1.ListOptions{})
 	must(b, err)
 	states := changedStates(b, present.Items[:len(watched)], load)
-	// The API server may end a watch, as it does when its reader falls behind.
-	watch, err := watchtools.NewRetryWatcherWithContext(ctx, present.GetResourceVersion(), &cache.ListWatch{WatchFuncWithContext: api.Watch})
+	watch, err := dynamic.NewForConfigOrDie(&rest.Config{Host: from.url}).Resource(clusterResource).Watch(ctx, metav1.ListOptions{})
 	must(b, err)
 	readers.Go(func() {
 		for event := range watch.ResultChan() {
@@ -143,21 +143,13 @@ func compareStreams(b *testing.B, r *running, load traffic) {
 	})
 	time.Sleep(7 * time.Second) // Each timeline is sent from its start, and each page loads itself once.
 
-	// They go straight into etcd: validating 100 patches a second would take the API server all of a small machine.
-	var writers sync.WaitGroup
 	sent, start := make([]time.Time, changes), time.Now()
 	fleetLoads.Store(0)
 	for i := range changes {
 		time.Sleep(time.Until(start.Add(trialTime * time.Duration(i) / time.Duration(changes))))
-		writers.Go(func() {
-			sent[i] = time.Now()
-			name := types.NamespacedName{Namespace: "org-acme", Name: watched[i%len(watched)].name}
-			if err := r.hub.Overwrite(clusterResource.GroupResource(), name, states[i]); err != nil {
-				b.Error(err)
-			}
-		})
+		sent[i] = time.Now()
+		from.send(states[i])
 	}
-	writers.Wait()
 	took, loads := time.Since(start).Seconds(), fleetLoads.Load()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		every := func(int) bool { return true }
@@ -189,7 +181,7 @@ func changedStates(b *testing.B, clusters []driver.Object, load traffic) [][]byt
 	states := make([][]byte, load.changes)
 	for i := range states {
 		object := &clusters[i%len(clusters)]
-		object.SetResourceVersion("")
+		object.SetResourceVersion(strconv.Itoa(1e9 + load.first + i))
 		available := driver.Items[map[string]any](object.Object, "status", "conditions")[0]
 		available["status"], available["message"] = []string{"False", "True"}[(load.first+i)/len(clusters)%2], fmt.Sprint("change no. ", load.first+i)
 		var err error

@@ -21,7 +21,7 @@ func TestTheRealTargetRunsOnIt(t *testing.T) {
 		var previous cluster.Plan
 		deliver := func(plan cluster.Plan) {
 			t.Helper()
-			_, err := target.Deliver(t.Context(), delivery.Job{CheckLease: func() error { return nil }, RequestID: "r", Plan: plan, Previous: previous})
+			_, err := target.Deliver(t.Context(), delivery.Job{RequestID: "r", Plan: plan, Previous: previous})
 			must(t, err)
 			previous = plan
 		}
