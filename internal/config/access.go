@@ -11,11 +11,14 @@ import (
 
 // AccessRule gives those with a role in an org a ClusterRole on its clusters.
 type AccessRule struct {
-	// Role is one of Roles, and includes the higher ones, or else it is Owner.
-	Role        string `json:"role"`
+	// Role says who gets the ClusterRole. `viewer`, `member` and `admin` each include the higher roles, and `owner` is the member who
+	// owns the cluster. It is required.
+	Role string `json:"role"`
+	// ClusterRole names a ClusterRole that exists on the cluster, such as `view`. It is required.
 	ClusterRole string `json:"clusterRole"`
-	Selector    string `json:"selector,omitempty"`
-	// OnRequest, if set, is the longest time for which it is given once it has been approved. It is not given otherwise.
+	// Selector is a label selector that limits the rule to some clusters, such as `env!=prod`.
+	Selector string `json:"selector,omitempty"`
+	// OnRequest makes users ask for the ClusterRole, and is the longest time for which an approval gives it.
 	OnRequest cluster.Duration `json:"onRequest,omitempty"`
 }
 

@@ -10,9 +10,11 @@ import (
 
 // Committer is who Slipway's commits are from.
 type Committer struct {
-	Name  string `json:"name,omitempty"`
+	// Name is the committer's name. The default is `Slipway`.
+	Name string `json:"name,omitempty"`
+	// Email is the committer's address. The default is `slipway@slipway.invalid`.
 	Email string `json:"email,omitempty"`
-	// SigningKey is a private SSH or GPG key. Without one, commits are not signed.
+	// SigningKey is a private SSH or GPG key with no passphrase. Without one, commits are not signed.
 	SigningKey SecretSource `json:"signingKey,omitzero"`
 }
 

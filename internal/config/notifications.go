@@ -10,33 +10,46 @@ import (
 
 // NotificationReceiver is where notifications are sent. It has one of Slack, Teams, Webhook and Email.
 type NotificationReceiver struct {
+	// Name identifies the receiver. It is required, and so is exactly one of `slack`, `teams`, `email` and `webhook`.
 	Name string `json:"name"`
-	// Orgs and Events, when empty, mean all.
-	Orgs    []string                   `json:"orgs,omitempty"`
-	Events  []cluster.NotificationKind `json:"events,omitempty"`
-	Slack   *ChatHook                  `json:"slack,omitempty"`
-	Teams   *ChatHook                  `json:"teams,omitempty"`
-	Email   *Email                     `json:"email,omitempty"`
-	Webhook *Webhook                   `json:"webhook,omitempty"`
+	// Orgs names the orgs whose notifications it gets. The default is all.
+	Orgs []string `json:"orgs,omitempty"`
+	// Events names the events that it gets, such as `approval-needed`. The default is all.
+	Events []cluster.NotificationKind `json:"events,omitempty"`
+	// Slack posts to an incoming webhook of Slack.
+	Slack *ChatHook `json:"slack,omitempty"`
+	// Teams posts to a workflow of Microsoft Teams.
+	Teams *ChatHook `json:"teams,omitempty"`
+	// Email sends each notification to the people whom it concerns.
+	Email *Email `json:"email,omitempty"`
+	// Webhook posts signed JSON to a URL of yours.
+	Webhook *Webhook `json:"webhook,omitempty"`
 }
 
 // Email is a mail server, through which each notification goes to the people whom it concerns.
 type Email struct {
-	// Server is HOST:PORT. Port 465 starts with TLS, and any other has to offer STARTTLS, except on loopback.
-	Server   string       `json:"server"`
-	From     string       `json:"from"`
-	Username string       `json:"username,omitempty"`
+	// Server is the SMTP server as `HOST:PORT`, and is required. Port 465 starts with TLS. Any other must offer STARTTLS, except on
+	// loopback.
+	Server string `json:"server"`
+	// From is the sender's address. It is required.
+	From string `json:"from"`
+	// Username is the user name for the server.
+	Username string `json:"username,omitempty"`
+	// Password is the password for the server.
 	Password SecretSource `json:"password,omitzero"`
 }
 
 // ChatHook is an incoming webhook of Slack or a workflow of Teams. Its URL is its credential.
 type ChatHook struct {
+	// URL is the address to post to. It is required, and is a secret because anyone who has it can post.
 	URL SecretSource `json:"url"`
 }
 
 // Webhook is a URL that notifications are posted to as JSON, signed with the secret.
 type Webhook struct {
-	URL    string       `json:"url"`
+	// URL is the address to post to. It is required, and must be HTTPS except on loopback.
+	URL string `json:"url"`
+	// Secret is the key that signs each post. It is required.
 	Secret SecretSource `json:"secret"`
 }
 

@@ -11,15 +11,22 @@ import (
 
 // Pipeline trusts the tokens that a CI system or a Kubernetes cluster gives its jobs.
 type Pipeline struct {
-	Name     string `json:"name"`
-	Issuer   string `json:"issuer"`
+	// Name identifies the pipeline. It is required.
+	Name string `json:"name"`
+	// Issuer is the URL of the issuer of the jobs' tokens. It is required.
+	Issuer string `json:"issuer"`
+	// Audience is the audience that a token must have. It is required.
 	Audience string `json:"audience"`
-	// Role is viewer or member, since a pipeline never approves.
-	Role   string                 `json:"role"`
+	// Role is `viewer` or `member`, since a pipeline never approves. It is required.
+	Role string `json:"role"`
+	// Claims gives the value, or the list of values, that each claim of a token must match. A value that ends in `*` matches all that
+	// begin with the text before it. One claim must say whose jobs are meant, with no `*`, such as `repository_id`, `project_id` or
+	// `sub`.
 	Claims map[string]ClaimValues `json:"claims"`
-	// CAFile and Token are for reading the issuer's keys, which a Kubernetes API server shows only to service accounts.
-	CAFile string       `json:"caFile,omitempty"`
-	Token  SecretSource `json:"token,omitzero"`
+	// CAFile is a file of certificates to trust when reading the issuer's keys.
+	CAFile string `json:"caFile,omitempty"`
+	// Token is sent when reading the issuer's keys, which a Kubernetes API server shows only to service accounts.
+	Token SecretSource `json:"token,omitzero"`
 }
 
 // ClaimValues are those that a claim may have. One that ends in * stands for all that begin like it.

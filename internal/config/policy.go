@@ -13,21 +13,31 @@ import (
 
 // ApprovalRule is a policy for the requests that meet its When condition: they either need a number of Approvals, or are refused.
 type ApprovalRule struct {
-	Name        string   `json:"name"`
-	Description string   `json:"description,omitempty"`
-	When        string   `json:"when"`
-	Approvals   *int     `json:"approvals,omitempty"`
-	Approvers   []string `json:"approvers,omitempty"`
-	Refuse      string   `json:"refuse,omitempty"`
+	// Name identifies the rule. It is required.
+	Name string `json:"name"`
+	// Description tells users what the rule is for.
+	Description string `json:"description,omitempty"`
+	// When is a CEL expression that is true for the requests that the rule matches. It is required.
+	When string `json:"when"`
+	// Approvals is how many approvals a matching request needs. A rule has either this or `refuse`. A top-level rule cannot have 0.
+	Approvals *int `json:"approvals,omitempty"`
+	// Approvers lists the groups that may approve, in place of the org's admins. Platform admins always may.
+	Approvers []string `json:"approvers,omitempty"`
+	// Refuse is the message with which a matching request is refused.
+	Refuse string `json:"refuse,omitempty"`
 	// TopLevel marks a rule that applies beside the org's own, and not in place of them.
 	TopLevel bool `json:"-"`
 }
 
 // Quota limits the number of clusters and of nodes, and the most that they may cost a month. A nil field means no limit.
 type Quota struct {
+	// Clusters is the most clusters allowed. By default there is no limit.
 	Clusters *int `json:"clusters,omitempty"`
-	Nodes    *int `json:"nodes,omitempty"`
-	Budget   *int `json:"budget,omitempty"`
+	// Nodes is the most nodes allowed, counting each pool at its maximum. By default there is no limit.
+	Nodes *int `json:"nodes,omitempty"`
+	// Budget is the most that the clusters may cost a month. It needs `prices`, and is in their currency. By default there is no
+	// limit.
+	Budget *int `json:"budget,omitempty"`
 }
 
 // BoundsMachines reports whether the quota depends on a cluster's values.
@@ -35,24 +45,33 @@ func (q Quota) BoundsMachines() bool { return q.Nodes != nil || q.Budget != nil 
 
 // Lifetime says how long an org's new clusters live before they are deleted. A zero Default or Max means no limit.
 type Lifetime struct {
+	// Default is the lifetime of a new cluster that asks for none. If it is left out, `max` is used.
 	Default cluster.Duration `json:"default,omitempty"`
-	Max     cluster.Duration `json:"max,omitempty"`
+	// Max is the longest lifetime allowed. With it, every new cluster expires. By default there is no limit.
+	Max cluster.Duration `json:"max,omitempty"`
+	// Warning is how long before a cluster's deletion its owner is warned. The default is `1d`.
 	Warning cluster.Duration `json:"warning,omitempty"`
 }
 
 // AddressPool is an IP range from which each cluster is given a subnet of PrefixLength.
 type AddressPool struct {
-	Name         string       `json:"name"`
-	Range        netip.Prefix `json:"range"`
-	PrefixLength int          `json:"prefixLength"`
+	// Name identifies the pool. It is required.
+	Name string `json:"name"`
+	// Range is the IPv4 or IPv6 range to divide, such as `10.64.0.0/10`. It is required.
+	Range netip.Prefix `json:"range"`
+	// PrefixLength is the prefix length of each cluster's subnet, such as 16. It is required.
+	PrefixLength int `json:"prefixLength"`
 }
 
 // Network says which address pools supply a named network, such as pods, of the templates whose names match. A cluster gets a range
 // from each pool.
 type Network struct {
-	Name      string   `json:"name"`
+	// Name is a network that the template declares, such as `pods`. It is required.
+	Name string `json:"name"`
+	// Templates lists the patterns of the templates that the entry applies to. It is required.
 	Templates []string `json:"templates"`
-	Pools     []string `json:"pools"`
+	// Pools names the address pools, and is required. A cluster gets one subnet from each.
+	Pools []string `json:"pools"`
 }
 
 // Rule returns the org's rule of that name.

@@ -20,12 +20,21 @@ const commitPlaceholder = "{commit}"
 
 // PullRequests configures a Git target to open a pull request for each request, instead of pushing to the branch.
 type PullRequests struct {
-	Host      string          `json:"host,omitempty"`
-	APIURL    string          `json:"apiURL,omitempty"`
-	Token     SecretSource    `json:"token,omitzero"`
-	App       *GitHubApp      `json:"app,omitempty"`
+	// Host is the kind of Git host: `github`, `gitlab`, `gitea` (1.22 or later) or `forgejo`. You can leave it out for github.com,
+	// gitlab.com, gitea.com and codeberg.org.
+	Host string `json:"host,omitempty"`
+	// APIURL is the address of the host's API, such as `https://HOST/api/v4`. The default is derived from `git.url`. Set it if the
+	// host is served under a path, or has another name for SSH. `git.caFile` applies to it.
+	APIURL string `json:"apiURL,omitempty"`
+	// Token is the token for the host's API. The default is `git.password`. If there is no `git.password`, it is also used for Git
+	// over HTTPS.
+	Token SecretSource `json:"token,omitzero"`
+	// App is a GitHub App to use in place of a token.
+	App *GitHubApp `json:"app,omitempty"`
+	// PollEvery is how often Slipway asks the API about its pull requests. The default is `30s`, and the minimum is `1s`.
 	PollEvery metav1.Duration `json:"pollEvery,omitzero"`
-	// AutoMerge is how the host is to merge a pull request once its rules allow: merge or squash. If it is empty, people merge.
+	// AutoMerge is `merge` or `squash`, and has the host merge each pull request once the repository's rules allow it. By default,
+	// people merge.
 	AutoMerge string `json:"autoMerge,omitempty"`
 	// Repository is OWNER/NAME as the Git host's API expects it. It is derived from the repository's URL.
 	Repository string `json:"-"`
@@ -33,7 +42,9 @@ type PullRequests struct {
 
 // GitHubApp is an App that is installed on the repository.
 type GitHubApp struct {
-	ID         int64        `json:"id"`
+	// ID is the App's ID. It is required.
+	ID int64 `json:"id"`
+	// PrivateKey is the App's private key. It is required.
 	PrivateKey SecretSource `json:"privateKey"`
 }
 

@@ -9,8 +9,10 @@ import (
 
 // SecretSource says where a secret is. It never holds one, so a Config is safe to print.
 type SecretSource struct {
+	// File is the path of a file that holds the secret.
 	File string `json:"file,omitempty"`
-	Env  string `json:"env,omitempty"`
+	// Env names an environment variable that holds the secret. Set it in place of `file`.
+	Env string `json:"env,omitempty"`
 }
 
 // Read returns the secret without surrounding white space, or "" if none is configured.

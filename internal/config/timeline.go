@@ -9,9 +9,11 @@ import (
 
 // Timeline says how much history is kept, and how long clusters should take.
 type Timeline struct {
-	MaxAge     metav1.Duration `json:"maxAge,omitzero"`
-	MaxEntries int             `json:"maxEntries,omitempty"`
-	// ExpectedTime is how long provisioning should take, for templates that do not say.
+	// MaxAge is the age at which entries are deleted. The default is `2160h`, which is 90 days.
+	MaxAge metav1.Duration `json:"maxAge,omitzero"`
+	// MaxEntries is the most entries kept for each cluster. The default is 10000.
+	MaxEntries int `json:"maxEntries,omitempty"`
+	// ExpectedTime is how long a cluster should take to come up, if its template does not say. The default is `30m`.
 	ExpectedTime metav1.Duration `json:"expectedTime,omitzero"`
 }
 

@@ -9,14 +9,18 @@ import (
 
 // Metrics gives the address on which Prometheus metrics are served. With no Listen, they are not served.
 type Metrics struct {
+	// Listen is the address that serves `/metrics`, such as `:9090`. It needs a port of its own. By default, metrics are not served.
 	Listen string `json:"listen,omitempty"`
 }
 
 // Limits caps the rate of sign-ins and the number of open event streams. Each replica counts by itself.
 type Limits struct {
+	// SignInsPerMinute is the most sign-ins a minute from one address. The default is 120.
 	SignInsPerMinute int `json:"signInsPerMinute,omitempty"`
-	StreamsPerUser   int `json:"streamsPerUser,omitempty"`
-	Streams          int `json:"streams,omitempty"`
+	// StreamsPerUser is the most event streams that one user may have open on a replica. The default is 100.
+	StreamsPerUser int `json:"streamsPerUser,omitempty"`
+	// Streams is the most event streams that all users may have open on a replica. The default is 5000.
+	Streams int `json:"streams,omitempty"`
 }
 
 func (l *Limits) setDefaults() {

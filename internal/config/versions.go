@@ -10,11 +10,14 @@ import (
 
 // VersionSupport says from which days on the versions that match a pattern are deprecated and expired.
 type VersionSupport struct {
+	// Version is a version or a pattern, and is required. `"1.32"` also matches its patch versions, and a leading `v` is ignored.
 	Version string `json:"version"`
-	// Templates, if set, are the only ones that it is for.
-	Templates  []string `json:"templates,omitempty"`
-	Deprecated Date     `json:"deprecated,omitempty"`
-	Expired    Date     `json:"expired,omitempty"`
+	// Templates lists the patterns of the templates that the entry applies to. The default is all.
+	Templates []string `json:"templates,omitempty"`
+	// Deprecated is the day, in UTC, from which the version is marked as deprecated. An entry needs this, `expired` or both.
+	Deprecated Date `json:"deprecated,omitempty"`
+	// Expired is the day, in UTC, from which nobody can order the version or move to it.
+	Expired Date `json:"expired,omitempty"`
 }
 
 // Support is how a version stands on some day. It is the zero value for one that is supported.

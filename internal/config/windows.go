@@ -12,17 +12,21 @@ import (
 
 // Period is a maintenance window or a freeze. It holds at the times that meet all of its keys, by the clocks of its time zone.
 type Period struct {
+	// Name identifies the period. It is required.
 	Name string `json:"name"`
-	// Days are those on which it starts, such as Mon. With none, it starts on every day.
+	// Days lists the weekdays on which the period starts, such as `Mon`. The default is every day.
 	Days []string `json:"days,omitempty"`
-	// Start and End are times of day. An End that is not after the Start is on the next day.
+	// Start is the time of day at which it starts, such as `"22:00"`.
 	Start string `json:"start,omitempty"`
-	End   string `json:"end,omitempty"`
-	// From and Until are its first and last date.
-	From     Date   `json:"from,omitempty"`
-	Until    Date   `json:"until,omitempty"`
+	// End is the time of day at which it ends. If that is not after `start`, it is on the next day.
+	End string `json:"end,omitempty"`
+	// From is its first date.
+	From Date `json:"from,omitempty"`
+	// Until is its last date.
+	Until Date `json:"until,omitempty"`
+	// TimeZone is the time zone of its times and dates, such as `Europe/Berlin`. The default is UTC.
 	TimeZone string `json:"timeZone,omitempty"`
-	// Selector picks the clusters that it is for, by their labels.
+	// Selector is a label selector for the clusters that it applies to. The default is all.
 	Selector string `json:"selector,omitempty"`
 }
 

@@ -23,8 +23,10 @@ const hoursInMonth = 730
 
 // Prices is the operator's price list.
 type Prices struct {
+	// Currency is the currency of the prices, such as `USD`. It is required.
 	Currency string `json:"currency"`
-	Per      Unit   `json:"per"`
+	// Per is `hour` or `month`, and is required. A month counts as 730 hours.
+	Per Unit `json:"per"`
 	// Note is shown beside estimates, to say where the prices are from.
 	Note string `json:"note,omitempty"`
 	// Machines has the price of one machine, by its type.
