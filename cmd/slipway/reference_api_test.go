@@ -192,7 +192,7 @@ func TestTheReferenceHasEveryRoute(t *testing.T) {
 	if len(undescribed) > 0 {
 		t.Fatalf("add these operations to apiTopics, for docs/api-reference.md: %v", slices.Sorted(maps.Keys(undescribed)))
 	}
-	page.WriteString("\n## Bodies\n")
+	page.WriteString("\n## Bodies\n\nYou must send a required field, and a reply always has it.\n")
 	for _, name := range slices.Sorted(maps.Keys(document.Components.Schemas)) {
 		describeSchema(&page, name, document.Components.Schemas[name])
 	}

@@ -48,8 +48,9 @@ var apiTopics = []struct {
 		{"adopt-cluster", "Lets an admin request the [adoption](fleet.md#adoption) of a discovered cluster, which is `readOnly` until " +
 			"then."},
 		{"adopt-from-git", "Lets an admin request the [adoption of a cluster from Git](git-adoption.md)."},
+		{"list-recoverable-clusters", "Lists, for an admin, the clusters that [recovery](recovery.md) can take back."},
 		{"get-drift", "Lists the objects that have [drifted](fleet.md#drift), or says why they are `unchecked`. `ahead` says what [the " +
-			"database has missed](database.md#after-a-restore)."},
+			"database has missed](recovery.md)."},
 		{"end-drift", "Submits an update that undoes the drift, accepts it, or catches up with what the database has missed."},
 		{"get-hand-edits", "Lists the cluster's files that were [changed in Git](changes.md#changes-made-in-git), or says why they are " +
 			"`unchecked`."},
