@@ -15,7 +15,7 @@ const UntrustedJob = "/problems/untrusted-job"
 
 // Problem is the body of an error response, in the format of RFC 9457.
 type Problem struct {
-	Type   string    `json:"type,omitempty" enum:"/problems/unconfirmed"`
+	Type   string    `json:"type,omitempty" enum:"/problems/unconfirmed,/problems/untrusted-job"`
 	Title  string    `json:"title"`
 	Status int       `json:"status"`
 	Detail string    `json:"detail"`

@@ -109,10 +109,10 @@ func notificationFilter(inbox RequestQuery) *filter {
 	followed := `event = ` + commented + ` AND EXISTS (
 		SELECT 1 FROM audit a WHERE a.request_id = notices.request_id AND a.actor_id = ` + user + ` AND a.happened_at <= notices.happened_at)`
 	// A rollout has one for each of its orgs, and a user is shown one of those.
-	ofRollout := `rollout_id > '' AND (` + anyOf(f, "org", inbox.AdminOf) + ` OR owner_id = ` + user + `) AND NOT EXISTS (
+	ofRollout := `rollout_id > '' AND (` + anyOf(f, unindexed("org"), inbox.AdminOf) + ` OR owner_id = ` + user + `) AND NOT EXISTS (
 		SELECT 1 FROM notices other WHERE other.happened_at = notices.happened_at AND other.rollout_id = notices.rollout_id
 		AND other.org < notices.org AND (` + anyOf(f, "other.org", inbox.AdminOf) + ` OR other.owner_id = ` + user + `))`
-	ofAccess := `event = ` + f.arg(cluster.AccessChanged) + ` AND owner_id = '' AND ` + anyOf(f, "org", inbox.AdminOf)
+	ofAccess := `event = ` + f.arg(cluster.AccessChanged) + ` AND owner_id = '' AND ` + anyOf(f, unindexed("org"), inbox.AdminOf)
 	f.and(`(` + toApprove + ` OR ` + own + ` AND rollout_id = '' OR ` + followed + ` OR ` + ofRollout + ` OR ` + ofAccess + `)`)
 	f.and(`NOT folded AND (event <> ` + commented + ` OR actor_id <> ` + user + `)`)
 	return f
