@@ -1,17 +1,28 @@
 // Optional enhancements for every page, such as local times and copy buttons. Each page works without them.
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
-const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
-const dayAndYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-const relative = new Intl.RelativeTimeFormat("en");
+/**
+ * Makes a value when it is first used. The first date format takes a browser some 40 ms, and many pages show no time.
+ * @template T
+ * @param {() => T} make
+ */
+function lazy(make) {
+  /** @type {T | undefined} */
+  let value;
+  return () => (value ??= make());
+}
+
+const clock = lazy(() => new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" }));
+const day = lazy(() => new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" }));
+const dayAndYear = lazy(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }));
+const relative = lazy(() => new Intl.RelativeTimeFormat("en"));
 
 /** @param {Date} time */
 function ago(time) {
   const minutes = Math.floor((Date.now() - time.getTime()) / 60_000);
   if (minutes < 1) return "just now";
-  if (minutes < 60) return relative.format(-minutes, "minute");
-  if (minutes < 48 * 60) return relative.format(-Math.floor(minutes / 60), "hour");
-  return relative.format(-Math.floor(minutes / (24 * 60)), "day");
+  if (minutes < 60) return relative().format(-minutes, "minute");
+  if (minutes < 48 * 60) return relative().format(-Math.floor(minutes / 60), "hour");
+  return relative().format(-Math.floor(minutes / (24 * 60)), "day");
 }
 
 /**
@@ -21,8 +32,8 @@ function ago(time) {
  */
 function dateOf(time, inFull) {
   const now = new Date();
-  if (inFull || time.getFullYear() !== now.getFullYear()) return `${dayAndYear.format(time)} `;
-  return time.toDateString() === now.toDateString() ? "" : `${day.format(time)} `;
+  if (inFull || time.getFullYear() !== now.getFullYear()) return `${dayAndYear().format(time)} `;
+  return time.toDateString() === now.toDateString() ? "" : `${day().format(time)} `;
 }
 
 /**
@@ -33,7 +44,7 @@ export function enhance(root) {
   for (const element of root.querySelectorAll("time")) {
     const time = new Date(element.dateTime);
     const { format } = element.dataset;
-    element.textContent = format === "ago" ? ago(time) : dateOf(time, format === "full") + clock.format(time);
+    element.textContent = format === "ago" ? ago(time) : dateOf(time, format === "full") + clock().format(time);
     element.title = time.toString();
   }
   if (navigator.clipboard) {

@@ -67,7 +67,7 @@ func EditorPage(shell Shell, e *Editor) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Layout(shell, Head{Title: e.title(), Styles: []string{"editor.css"}, Scripts: []string{"editor.js"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Layout(shell, Head{Title: e.title(), Styles: []string{"editor.css"}, Scripts: []string{"editor.js"}, Imports: editorImports}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

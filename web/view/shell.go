@@ -43,7 +43,11 @@ type Head struct {
 	Live string
 	// Refresh is where the regions are fetched from, if not from the page's own address.
 	Refresh string
+	// Imports are what the Scripts import. Without the list, a browser needs a round trip for each level.
+	Imports []string
 }
+
+var editorImports = []string{"editor-controls.js", "editor-source.js", "editor-sync.js", "editor-unsent.js", "morph.js"}
 
 // link returns the address of a section for one org, or for all if org is empty.
 func (s Shell) link(section Section, org string) string {
