@@ -10,6 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"slipway.dev/slipway/web/sse"
 )
 
@@ -41,4 +43,16 @@ func TestOpenListsShareOneRateOfChangeEvents(t *testing.T) {
 			open.Wait()
 		})
 	}
+}
+
+func TestAPageThatWaitsForItsTurnGetsHeartbeats(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		busy := throttle{limiter: rate.NewLimiter(rate.Every(45*time.Second), 1)}
+		busy.limiter.Allow()
+		page := streamRecorder{httptest.NewRecorder()}
+		sse.Serve(t.Context(), page, httptest.NewRequest(http.MethodGet, "/live", nil), busy.sendChange)
+		if want := "retry: 2000\n\n" + strings.Repeat(":\n\n", 4) + "data: changed\n\n"; page.Body.String() != want {
+			t.Errorf("got %q", page.Body)
+		}
+	})
 }

@@ -128,6 +128,9 @@ func (p *Portal) startWatching() {
 	}
 }
 
+// StopWatching stops the portal's observer, for a test that runs its own.
+func (p *Portal) StopWatching() { p.stopWatching() }
+
 // Reload takes up the config and the template folders. After an error, the old ones stay in force.
 func (p *Portal) Reload() error {
 	cfg, err := p.loadConfig()
