@@ -44,6 +44,7 @@ func adoptCommand() *cobra.Command {
 	flags.StringVar(&d.Path, "path", "", "adopt it from this folder or file of the Git repository")
 	flags.StringVar(&d.Target, "target", "", "with --path: the Git target (default: the org's first)")
 	flags.StringVar(&d.Template, "template", "", "the template (default: the one that fits best)")
+	flags.StringToStringVar(&d.Choices, "choose", nil, "an option of the template, as choice=option (default: the one that fits)")
 	flags.StringVar(&d.Credential, "credential", "", "one of the org's credentials")
 	flags.StringVar(&d.Reason, "reason", "", "why, for the approvers")
 	submit := derivedFlags(command, &d)

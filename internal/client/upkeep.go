@@ -43,6 +43,7 @@ type Derived struct {
 	Target     string            `json:"target,omitempty"`
 	Cluster    string            `json:"cluster,omitempty"`
 	Template   string            `json:"template,omitempty"`
+	Choices    map[string]string `json:"choices,omitempty"`
 	Credential string            `json:"credential,omitempty"`
 	Reason     string            `json:"reason,omitempty"`
 	apitypes.Reviewed

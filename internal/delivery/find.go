@@ -32,4 +32,6 @@ type FoundCluster struct {
 	Text string
 	// Plan has the Files, the Index and any Origin.
 	Plan cluster.Plan
+	// SharedFiles are the paths of the files that Slipway has written for the org's clusters to share.
+	SharedFiles []string
 }

@@ -106,12 +106,12 @@ type Job struct {
 	URL string
 }
 
-// CheckLease is called just before each write to a hub, which cannot tell a late write from any other.
-func (j Job) CheckLease() error {
-	if j.Lease == nil {
+// CheckLease is called just before an object is applied to a hub or deleted there, since a hub cannot tell that a write is late.
+func (job Job) CheckLease() error {
+	if job.Lease == nil {
 		return nil
 	}
-	return j.Lease()
+	return job.Lease()
 }
 
 // Receipt is what a target reports of a successful delivery.

@@ -50,15 +50,13 @@ func TestClustersAreTakenBackAfterTheDatabaseIsLost(t *testing.T) {
 	for _, r := range decode[apitypes.List[apitypes.Request]](admin.get("/requests")).Items {
 		second.deliver(r)
 	}
-	// The count of revisions starts again, and what an org's clusters share is in no cluster's folder.
+	// On a hub, the count of revisions starts again.
 	own := func(manifests string) (text string) {
 		for _, object := range rig.Objects(t, manifests) {
 			annotations := object.GetAnnotations()
 			delete(annotations, cluster.RevisionAnnotation)
 			unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
-			if object.GetLabels()[cluster.ClusterLabel] != "" {
-				text += fmt.Sprintln(object.Object, annotations)
-			}
+			text += fmt.Sprintln(object.Object, annotations)
 		}
 		return text
 	}

@@ -61,3 +61,19 @@ func TestAPageThatRefreshesItselfReadsTheHubOnlyNowAndThen(t *testing.T) {
 		expect.Equal(t, "a minute later", shown(true), true)
 	})
 }
+
+func TestDriftFromBeforeARestartIsFoundWithinMinutes(t *testing.T) {
+	usecasetest.Run(t, func(t *testing.T, p *usecasetest.Portal) {
+		p.Apply(p.Create("web", usecasetest.HubTarget))
+		p.MarkReady(p.Ref("web", "Cluster"))
+		p.EditOnHub(p.Ref("web", "Cluster"), "spec.topology.controlPlane.replicas", int64(5))
+		p.Restart(time.Second)
+		ctx, stop := context.WithCancel(t.Context())
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer stop()
+		running.Go(func() { p.Fleet.WatchDrift(ctx, usecasetest.HubName, slog.New(slog.DiscardHandler)) })
+		p.Wait(2 * time.Minute)
+		expect.Equal(t, "drifted", p.Cluster("web").Drifted, true)
+	})
+}

@@ -89,7 +89,8 @@ func (o *Observer) handleEvent(ctx context.Context, e event, work *batch) {
 func (o *Observer) handleObject(ctx context.Context, e event, work *batch) {
 	ref := e.item.ref
 	before := o.graph.nodes[ref]
-	isEdited := before != nil && before.cluster != "" && (e.gone || before.settings != e.item.settings)
+	isEdited := before == nil && e.item.cluster != "" ||
+		before != nil && before.cluster != "" && (e.gone || before.settings != e.item.settings)
 	o.graph.put(e.item)
 	if e.gone {
 		defer o.graph.remove(ref)

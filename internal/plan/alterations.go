@@ -42,6 +42,7 @@ func CheckUnaltered(in Input, built Result) (problems cluster.Problems) {
 	if err != nil {
 		return problems // Build has reported it.
 	}
+	problems = append(problems, writeRanges(after, in.Template.Networks, built.Spec.Allocations, types)...)
 	for _, d := range differences(types.Read(before), types.Read(after)) {
 		switch {
 		case d.Before == nil && d.Path.WithinAny(built.Managed):

@@ -12,18 +12,35 @@ import (
 )
 
 // maxInferred bounds the combinations of options that are tried for one cluster and template.
-const maxInferred = 16
+const maxInferred = 32
 
-// inferred is a combination of options that a cluster may have been ordered with.
-type inferred struct {
-	choices map[string]string
-	// overridden counts the options' values that the cluster has set otherwise, and addOns their objects.
-	overridden, addOns int
+// InferredOrder is a template and options that a cluster may have been ordered with.
+type InferredOrder struct {
+	Template cluster.Template
+	Choices  map[string]string
+	// Evidence counts the labels and values of theirs that the cluster has, and their add-ons, which the caller must look for.
+	Evidence int
 }
 
-// InferChoices returns the combinations of a template's options whose values and labels a cluster's manifests have, the likeliest first.
-// It returns none if the manifests lack what the template gives every cluster.
-func InferChoices(d driver.Driver, t cluster.Template, manifests []values.Source) (combinations []map[string]string) {
+// ByEvidence sorts the likeliest order first.
+func ByEvidence(a, b InferredOrder) int { return cmp.Compare(b.Evidence, a.Evidence) }
+
+// ConstrainsAlike reports whether two orders leave a cluster under the same locks and closed fields.
+func (o InferredOrder) ConstrainsAlike(other InferredOrder) bool {
+	return o.Template.Name == other.Template.Name && slices.Equal(o.Template.LockedFor(o.Choices), other.Template.LockedFor(other.Choices))
+}
+
+func (o InferredOrder) String() string {
+	text := o.Template.Name
+	for _, choice := range o.Template.Choices {
+		text += " " + choice.Name + "=" + o.Choices[choice.Name]
+	}
+	return text
+}
+
+// InferOrders returns the combinations of a template's options whose labels and fields a cluster's manifests have.
+// The given choices are taken as they are. It returns none if the manifests lack what the template gives every cluster.
+func InferOrders(d driver.Driver, t cluster.Template, given map[string]string, manifests []values.Source) []InferredOrder {
 	types, err := schema.Compile(t.Schema)
 	if err != nil {
 		return nil
@@ -33,36 +50,31 @@ func InferChoices(d driver.Driver, t cluster.Template, manifests []values.Source
 		return nil
 	}
 	imported := pasted.clusters[0].Spec
-	if _, has := hasLayer(imported, t.Fixed, types); !has {
+	evidence, has := hasLayer(imported, t.Fixed, types)
+	if !has {
 		return nil
 	}
-	best := []inferred{{}}
+	best := []InferredOrder{{Template: t, Choices: given, Evidence: evidence}}
 	for _, choice := range t.Choices {
-		var longer []inferred
+		var longer []InferredOrder
 		for _, option := range choice.Options {
-			overridden, has := hasLayer(imported, option.Layer, types)
-			if !has {
+			evidence, has := hasLayer(imported, option.Layer, types)
+			if !has || cmp.Or(given[choice.Name], option.Name) != option.Name {
 				continue
 			}
 			for _, before := range best {
-				choices := cluster.WithChoices(before.choices, map[string]string{choice.Name: option.Name})
-				longer = append(longer, inferred{choices, before.overridden + overridden, before.addOns + len(option.Objects)})
+				choices := cluster.WithChoices(before.Choices, map[string]string{choice.Name: option.Name})
+				longer = append(longer, InferredOrder{Template: t, Choices: choices, Evidence: before.Evidence + evidence})
 			}
 		}
-		// The manifests do not show add-ons. Those that are missing rule a combination out later, so the one with most goes first.
-		slices.SortStableFunc(longer, func(a, b inferred) int {
-			return cmp.Or(cmp.Compare(a.overridden, b.overridden), cmp.Compare(b.addOns, a.addOns))
-		})
+		slices.SortStableFunc(longer, ByEvidence)
 		best = longer[:min(len(longer), maxInferred)]
 	}
-	for _, combination := range best {
-		combinations = append(combinations, combination.choices)
-	}
-	return combinations
+	return best
 }
 
-// hasLayer reports whether a cluster has a layer's labels and sets all of its fields, and how many of those to another value.
-func hasLayer(spec cluster.Spec, layer cluster.Layer, types *schema.Schema) (overridden int, has bool) {
+// hasLayer reports whether a cluster has a layer's labels and sets all of its fields, if only to other values.
+func hasLayer(spec cluster.Spec, layer cluster.Layer, types *schema.Schema) (evidence int, has bool) {
 	for key, value := range layer.Labels {
 		if spec.Labels[key] != value {
 			return 0, false
@@ -79,15 +91,16 @@ func hasLayer(spec cluster.Spec, layer cluster.Layer, types *schema.Schema) (ove
 	data := types.Read(document)
 	for _, path := range scalarsAndLists(given.document, "") {
 		wanted, _ := values.Get(given.data, path)
-		actual, isSet := values.Get(data, path)
-		if !isSet && wanted != nil {
+		if _, isSet := values.Get(data, path); !isSet && wanted != nil {
 			return 0, false
 		}
-		if !reflect.DeepEqual(actual, wanted) {
-			overridden += max(1, len(differences(map[string]any{"value": wanted}, map[string]any{"value": actual})))
+	}
+	for path, wanted := range values.LeavesWithin("", given.data) {
+		if actual, _ := values.Get(data, path); reflect.DeepEqual(actual, wanted) {
+			evidence++
 		}
 	}
-	return overridden, true
+	return evidence + len(layer.Labels) + len(layer.Objects), true
 }
 
 // dropChosenValues takes out of an adopted cluster's values what its template gives it, so that those follow the template from now on.

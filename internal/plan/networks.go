@@ -44,19 +44,21 @@ func (b *builder) allocate(types values.Types) {
 	}
 }
 
-// keepAdoptedRanges counts the ranges of a cluster that is adopted with a golden path as allocated, since their fields may be closed.
+// keepAdoptedRanges counts those of an adopted cluster's ranges as allocated that its org's pools could have given it.
 func (b *builder) keepAdoptedRanges(overrides map[string]any) {
 	if b.in.Operation != cluster.Adopt {
 		return
 	}
-	b.Spec.Allocations = nil
 	ranges, _ := rangesIn(b.in.Template.Networks, overrides)
-	if b.in.Template.Exposure == nil || len(ranges) == 0 {
-		return
-	}
-	b.Spec.Allocations = cluster.Allocations{}
+	byNetwork := cluster.Allocations{}
 	for _, r := range ranges {
-		b.Spec.Allocations[r.Network] = append(b.Spec.Allocations[r.Network], r.Prefix)
+		byNetwork[r.Network] = append(byNetwork[r.Network], r.Prefix)
+	}
+	maps.DeleteFunc(byNetwork, func(network string, prefixes []netip.Prefix) bool { return !b.in.FromPools(network, prefixes) })
+	b.Spec.Allocations = nil
+	for network := range byNetwork {
+		b.Spec.Allocations = byNetwork
+		b.Spec.Values = Without(b.Spec.Values, []cluster.Path{b.in.Template.Networks[network]})
 	}
 }
 

@@ -62,7 +62,7 @@ func (b *builder) marks(r driver.RenderedObject) map[string]any {
 	for key, value := range b.in.Template.Annotations {
 		annotations[key] = value
 	}
-	if b.in.Operation == cluster.Update {
+	if b.in.Operation == cluster.Update || b.in.Operation == cluster.Adopt && b.Plan.Revision() > 1 {
 		annotations[cluster.RevisionAnnotation] = strconv.Itoa(b.Plan.Revision())
 	}
 	if len(annotations) > 0 {

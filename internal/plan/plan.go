@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"net/netip"
 	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
@@ -52,6 +53,8 @@ type Input struct {
 	Current *Revision
 	// Allocate, if set, fills the template's network fields where the user has not.
 	Allocate Allocator
+	// FromPools reports whether Allocate could have given a network these ranges. Only an adoption needs it.
+	FromPools func(network string, ranges []netip.Prefix) bool
 	// Canceled, if set, is asked between the steps. An error from it ends the work, and is the only problem.
 	Canceled func() error
 	// Offline takes the credential as given, and only warns of a missing one and of secrets.

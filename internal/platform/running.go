@@ -143,5 +143,8 @@ func (p *Platform) DeletionProtection(
 // WasAdopted reports whether a cluster that has a revision was there before Slipway managed it.
 func (p *Platform) WasAdopted(ctx context.Context, c cluster.Cluster) (bool, error) {
 	first, err := p.Store.Revision(ctx, c.ID, 1)
+	if cluster.CodeOf(err) == cluster.NotFound {
+		return false, nil // Slipway made it, and took it back at a later revision.
+	}
 	return first.Plan.Operation == cluster.Adopt, err
 }

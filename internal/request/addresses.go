@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/netip"
+	"slices"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
@@ -20,6 +21,11 @@ func (s *Service) buildWithAddresses(ctx context.Context, preview *Preview, org 
 			return err
 		}
 		preview.usedRanges = usedRanges
+	}
+	in.FromPools = func(network string, ranges []netip.Prefix) bool {
+		return slices.EqualFunc(s.Config.PoolsFor(org, in.Template.Name, network), ranges, func(pool config.AddressPool, r netip.Prefix) bool {
+			return r.Bits() == pool.PrefixLength && pool.Range.Contains(r.Addr())
+		})
 	}
 	preview.input = in
 	return preview.build(ctx, s.Config, org, preview.usedRanges)

@@ -18,9 +18,12 @@ import (
 const maxTemplatesTried = 4
 
 // DraftOfAdoption asks for an existing cluster to be taken over. With no path, it is the discovered cluster that the Spec names.
-// With one, it is the cluster at that path of a Git target. Where the Spec names no template or credential, the one that fits is used.
+// With one, it is the cluster at that path of a Git target. Where the Spec names no template, option or credential,
+// the one that fits is used.
 func DraftOfAdoption(spec cluster.Spec, path, reason string) Draft {
-	chosen := cluster.Spec{Org: spec.Org, Name: spec.Name, Target: spec.Target, Template: spec.Template, Credential: spec.Credential}
+	chosen := cluster.Spec{
+		Org: spec.Org, Name: spec.Name, Target: spec.Target, Template: spec.Template, Choices: spec.Choices, Credential: spec.Credential,
+	}
 	return Draft{Operation: cluster.Adopt, Spec: chosen, Reason: reason, path: path}
 }
 
@@ -118,30 +121,52 @@ func (s *Service) planAdoption(ctx context.Context, source adoptionSource, org c
 }
 
 // tryGoldenPaths looks for a golden path and options that give the cluster just as it is, since that is how it was most likely ordered.
+// It does not guess between two that would leave the cluster under different locks.
 func (s *Service) tryGoldenPaths(
 	ctx context.Context, source adoptionSource, org config.Org, preview *Preview, manifests []values.Source,
-) (bool, error) {
+) (found bool, err error) {
+	var orders []plan.InferredOrder
 	for _, template := range preview.templatesToTry() {
-		if !template.IsGoldenPath() {
-			continue
-		}
-		for _, choices := range plan.InferChoices(s.Drivers[template.Driver], template, manifests) {
-			attempt := *preview
-			attempt.Template, attempt.Draft.Spec.Choices = template, choices
-			_, err := s.renderImport(ctx, source, org, &attempt, manifests)
-			if err == nil && !attempt.Problems.HasBlocker() {
-				err = source.verify(ctx, &attempt)
-			}
-			if err != nil {
-				return false, err
-			}
-			if !attempt.Problems.HasBlocker() || attempt.conflict != nil {
-				*preview = attempt
-				return true, nil
-			}
+		if template.IsGoldenPath() {
+			orders = append(orders, plan.InferOrders(s.Drivers[template.Driver], template, preview.Spec.Choices, manifests)...)
 		}
 	}
-	return false, nil
+	slices.SortStableFunc(orders, plan.ByEvidence)
+
+	blank := *preview
+	var best plan.InferredOrder
+	for _, order := range orders {
+		if found && (order.Evidence < best.Evidence || order.ConstrainsAlike(best)) {
+			continue
+		}
+		attempt := blank
+		attempt.Template, attempt.Draft.Spec.Choices = order.Template, order.Choices
+		fits, err := s.tryExactly(ctx, source, org, &attempt, manifests)
+		switch {
+		case err != nil:
+			return false, err
+		case fits && found:
+			preview.Problems.AddIn(cluster.InTemplate, "could be %s or %s: name the template and its choices", best, order)
+			return true, nil
+		case fits:
+			*preview, best, found = attempt, order, true
+		}
+	}
+	return found, nil
+}
+
+// tryExactly reports whether the attempt's template gives the cluster as it is. Something else may still be in the adoption's way.
+func (s *Service) tryExactly(
+	ctx context.Context, source adoptionSource, org config.Org, attempt *Preview, manifests []values.Source,
+) (fits bool, err error) {
+	if _, err := s.renderImport(ctx, source, org, attempt, manifests); err != nil {
+		return false, err
+	}
+	if attempt.Problems.HasBlocker() {
+		return false, nil
+	}
+	err = source.verify(ctx, attempt)
+	return !attempt.Problems.HasBlocker() || attempt.conflict != nil, err
 }
 
 // templatesToTry returns the template that the adoption names, or else all candidates.

@@ -8,6 +8,7 @@ import (
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
 	"slipway.dev/slipway/internal/delivery"
+	"slipway.dev/slipway/internal/driver"
 	"slipway.dev/slipway/internal/identity"
 	"slipway.dev/slipway/internal/plan"
 	"slipway.dev/slipway/internal/platform"
@@ -54,6 +55,8 @@ func (a *gitAdoption) read(ctx context.Context, preview *Preview) (_ []values.So
 		return nil, nil
 	}
 	manifests := []values.Source{{Name: path, Bytes: []byte(preview.found.Text)}}
+	// Files that Slipway wrote name their revision, and the count goes on from there.
+	preview.Draft.ahead.Revision = revisionIn(manifests[0]) - 1
 	templates := slices.DeleteFunc(a.orderableTemplates(a.org, target.Hub), func(t cluster.Template) bool {
 		return !a.Targets[target.Name].Supports(t.Driver)
 	})
@@ -65,6 +68,15 @@ func (a *gitAdoption) read(ctx context.Context, preview *Preview) (_ []values.So
 		preview.Problems.Add("", "%s holds no cluster that one of %s's templates can read.", path, a.org.Title)
 	}
 	return manifests, nil
+}
+
+func revisionIn(manifests values.Source) int {
+	revision := 1
+	documents, _ := values.Read(manifests) // Rendering reports the same problems.
+	for _, document := range documents {
+		revision = max(revision, driver.RevisionOf(&driver.Object{Object: document.Data(nil)}))
+	}
+	return revision
 }
 
 // fits keeps only a template that takes the files exactly as they are.

@@ -3,7 +3,9 @@ package request_test
 import (
 	"fmt"
 	"net/netip"
+	"strings"
 	"testing"
+	"time"
 
 	"slipway.dev/slipway/internal/cluster"
 	"slipway.dev/slipway/internal/config"
@@ -21,15 +23,6 @@ func recoverable(t *testing.T, p *Portal) []request.Recoverable {
 
 func recoveryOf(c request.Recoverable) request.Draft {
 	return request.DraftOfAdoption(cluster.Spec{Org: acme, Name: c.Name, Target: c.Target}, c.Path, "")
-}
-
-func ownManifests(r cluster.Request) (text string) {
-	for _, object := range r.Plan.Objects {
-		if !object.Shared {
-			text += object.Manifest
-		}
-	}
-	return text
 }
 
 func TestAGoldenPathIsRecoveredWithItsOptionsAddOnsAndRange(t *testing.T) {
@@ -61,7 +54,9 @@ func TestAGoldenPathIsRecoveredWithItsOptionsAddOnsAndRange(t *testing.T) {
 			p.Deliver()
 			expect.Equal(t, "the template of "+c.Name, asked.Spec.Template, made[i].Spec.Template)
 			expect.Equal(t, "the options of "+c.Name, fmt.Sprint(asked.Spec.Choices), fmt.Sprint(made[i].Spec.Choices))
-			expect.Equal(t, "the add-ons of "+c.Name, len(asked.Plan.AddOns()), len(made[i].Plan.AddOns()))
+			expect.Equal(t, "the manifests of "+c.Name, asked.Plan.Manifests(), made[i].Plan.Manifests())
+			expect.Equal(t, "the ranges of "+c.Name, fmt.Sprint(asked.Spec.Allocations), fmt.Sprint(made[i].Spec.Allocations))
+			expect.Equal(t, "a range in the values", strings.Contains(asked.Spec.Values, "10.64."), false)
 		}
 		expect.Equal(t, "the last commit", p.Tip(), tip)
 
@@ -107,7 +102,7 @@ func TestClustersAreRecoveredFromEveryLayoutWithOrWithoutAHub(t *testing.T) {
 					expect.Equal(t, "after the loss", len(lost), 1)
 					adopted := p.Approve(p.Submit(recoveryOf(lost[0])))
 					p.Deliver()
-					expect.Equal(t, "the manifests", ownManifests(adopted), ownManifests(made))
+					expect.Equal(t, "the files", fmt.Sprint(adopted.Plan.Files), fmt.Sprint(made.Plan.Files))
 					expect.Equal(t, "the last commit", p.Tip(), tip)
 					expect.Equal(t, "afterwards", len(recoverable(t, p)), 0)
 					expect.Equal(t, "a deletion", p.Apply(p.Delete("c1")).State, cluster.Delivered)
@@ -134,5 +129,71 @@ func TestAClusterIsNotAdoptedWithAGoldenPathThatItLacksTheMarksOf(t *testing.T) 
 		p.Restore(empty)
 		want := map[string]string{hub: "would change at metadata.labels", git: "this one lacks in Git"}[target]
 		expect.Refused(t, expect.Err(p.TrySubmit(withTemplate(recoveryOf(recoverable(t, p)[0]), golden))), cluster.Invalid, want)
+	})
+}
+
+func TestAClusterFromGitKeepsItsRevisionItsSharedObjectsAndItsStagedDeletion(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		empty := p.Backup()
+		p.Apply(p.Create("old", git))
+		made := p.Apply(withLabel(p.Update("old"), "ring", "a"))
+		stages := len(p.Review(p.Delete("old")).Plan.LaterStages)
+		expect.Equal(t, "it is deleted in stages", stages > 0, true)
+		p.EditInGit("old", "\nkind: ClusterDeployment\n", "\n# Ask before you change this.\nkind: ClusterDeployment\n")
+
+		p.Restore(empty)
+		adopted := p.Apply(recoveryOf(recoverable(t, p)[0]))
+		expect.Equal(t, "the manifests", adopted.Plan.Manifests(), made.Plan.Manifests())
+		expect.Equal(t, "the revision", p.Cluster("old").Revision, 2)
+		files := fmt.Sprint(p.Files())
+		p.Apply(p.Create("new", git))
+		p.Apply(p.Delete("new"))
+		for range 5 {
+			p.Wait(time.Minute)
+			p.Deliver()
+			p.Sync()
+		}
+		expect.Equal(t, "the repository after another cluster has come and gone", fmt.Sprint(p.Files()), files)
+
+		expect.Equal(t, "an update", p.Apply(withLabel(p.Update("old"), "ring", "b")).Plan.Revision(), 3)
+		expect.Contains(t, p.Files(), "# Ask before you change this.")
+		expect.Equal(t, "the stages", len(p.Review(p.Delete("old")).Plan.LaterStages), stages)
+	}, "hive")
+}
+
+func TestOptionsThatDifferOnlyInTheirLocksAreNotGuessed(t *testing.T) {
+	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
+		p.WriteGoldenPath(golden, ", labels: {env: dev}", "", "labels: {env: prod}, values: {controlPlane: {replicas: 3}}, ", "", ", objects: [backup.yaml]", "")
+		empty := p.Backup()
+		p.Apply(choose(goldenDraft(p, "c1", target), "stage", "prod"))
+		p.Restore(empty)
+		draft := recoveryOf(recoverable(t, p)[0])
+		expect.Refused(t, expect.Err(p.TrySubmit(draft)), cluster.Invalid, "stage=dev or golden size=small stage=prod")
+		expect.Equal(t, "the named option", p.Apply(choose(draft, "stage", "prod")).Spec.Choices["stage"], "prod")
+	})
+}
+
+func TestAnOptionIsNotInferredWithoutItsSharedAddOn(t *testing.T) {
+	onBothTargets(t, func(t *testing.T, p *Portal, target string) {
+		p.WriteGoldenPath(golden, "objects: [addons.yaml]\n", "", "${CLUSTER_NAME}-cni", "cni", ", labels: {env: dev}", "",
+			"labels: {env: prod}, values: {controlPlane: {replicas: 3}}, locked: [version], objects: [backup.yaml]", "objects: [addons.yaml]")
+		empty := p.Backup()
+		for _, stage := range []string{"dev", "prod"} {
+			p.Apply(choose(goldenDraft(p, stage, target), "stage", stage))
+			p.Restore(empty)
+			named := recoveryOf(recoverable(t, p)[len(recoverable(t, p))-1])
+			expect.Equal(t, "the option", p.Review(named).Spec.Choices["stage"], stage)
+		}
+	})
+}
+
+func TestAnAdoptedRangeFromOutsideThePoolsStaysLocked(t *testing.T) {
+	run(t, func(t *testing.T, p *Portal) {
+		found := discover(t, p, withPods(p.Create("old", hub), "172.16.0.0/18"))
+		addPools(p, 0, "v4")
+		p.Configure(func(_ *config.Config, org *config.Org) {
+			org.Presets = []config.ValuesLayer{{Templates: []string{"capi-starter"}, Locked: []cluster.Path{"clusterNetwork"}}}
+		})
+		expect.Refused(t, expect.Err(p.TrySubmit(adoptionOf(found))), cluster.Invalid, "locked")
 	})
 }

@@ -18,6 +18,11 @@ func (d *Document) ExpandAliases(path cluster.Path) error {
 		if !slices.ContainsFunc(trail, func(e *entry) bool { return e.value.anchor != "" }) {
 			return nil
 		}
+		// The search for aliases reads the whole document, even if it finds none.
+		d.editedBytes += len(d.text)
+		if d.editedBytes > maxEditedBytes {
+			return errTooManyEdits
+		}
 		return d.expand(func(target *node) bool {
 			return slices.ContainsFunc(trail, func(e *entry) bool { return e.value == target })
 		})

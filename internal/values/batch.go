@@ -37,6 +37,9 @@ func (b *Batch) Set(path cluster.Path, value any) error { return b.SetOver(Under
 
 // SetOver is Set for a document that lies over defaults: see KeepDefaultsRemoved.
 func (b *Batch) SetOver(under Underlay, path cluster.Path, value any) error {
+	if b.document.editedBytes > maxEditedBytes {
+		return errTooManyEdits
+	}
 	segments := path.Segments()
 	if len(segments) == 0 || segments[0].IsIndex {
 		return errors.New("the root must be a map")

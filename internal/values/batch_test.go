@@ -56,3 +56,14 @@ func TestOnlyABatchTakesManyEditsOfALargeText(t *testing.T) {
 		t.Errorf("the batch gave %v", err)
 	}
 }
+
+func TestManyEditsBelowAnAnchorInALargeTextAreRefused(t *testing.T) {
+	batch := parse(t, "# "+strings.Repeat("x", 900<<10)+"\na: &shared {b: 1}\n").NewBatch("")
+	var refusal error
+	for i := range 50 {
+		refusal = batch.Set(cluster.Path(fmt.Sprint("a.key", i)), "x")
+	}
+	if refusal == nil || !strings.Contains(refusal.Error(), "too many separate changes") {
+		t.Errorf("the fiftieth edit gave %v", refusal)
+	}
+}

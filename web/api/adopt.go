@@ -13,9 +13,10 @@ import (
 
 // Adoption asks for a discovered cluster to be taken over.
 type Adoption struct {
-	Template   string `json:"template,omitempty" doc:"The default is the one that fits the cluster's objects best."`
-	Credential string `json:"credential,omitempty"`
-	Reason     string `json:"reason,omitempty"`
+	Template   string            `json:"template,omitempty" doc:"The default is the one that fits the cluster's objects best."`
+	Choices    map[string]string `json:"choices,omitempty" doc:"The options of a golden path. The default is those that fit."`
+	Credential string            `json:"credential,omitempty"`
+	Reason     string            `json:"reason,omitempty"`
 	apitypes.Reviewed
 }
 
@@ -26,7 +27,7 @@ type adoptInput struct {
 
 func (h *handlers) adopt(_ context.Context, _ identity.Caller, in *adoptInput) (proposal, error) {
 	body := cmp.Or(in.Body, &Adoption{})
-	spec := cluster.Spec{Org: in.Org, Name: in.Name, Template: body.Template, Credential: body.Credential}
+	spec := cluster.Spec{Org: in.Org, Name: in.Name, Template: body.Template, Choices: body.Choices, Credential: body.Credential}
 	return proposal{request.DraftOfAdoption(spec, "", body.Reason), body.Reviewed}, nil
 }
 
@@ -45,7 +46,9 @@ type gitAdoptInput struct {
 
 func (h *handlers) adoptFromGit(_ context.Context, _ identity.Caller, in *gitAdoptInput) (proposal, error) {
 	body := in.Body
-	spec := cluster.Spec{Org: in.Org, Target: body.Target, Name: body.Cluster, Template: body.Template, Credential: body.Credential}
+	spec := cluster.Spec{
+		Org: in.Org, Target: body.Target, Name: body.Cluster, Template: body.Template, Choices: body.Choices, Credential: body.Credential,
+	}
 	path := cmp.Or(strings.TrimSpace(body.Path), ".")
 	return proposal{request.DraftOfAdoption(spec, path, body.Reason), body.Reviewed}, nil
 }

@@ -144,9 +144,7 @@ func applyAdopted(change *repo.Change, job delivery.Job, home orgPath) error {
 		return err
 	}
 	if job.Plan.Operation == cluster.Adopt {
-		return checkUnchanged(change.Base, slices.Concat(job.Plan.Files, origin.Bases), func(file string) error {
-			return cluster.Refuse(cluster.Conflict, "%s has changed since the review. Withdraw this request, and adopt the cluster again.", file)
-		})
+		return checkUnchanged(change.Base, slices.Concat(job.Plan.Files, origin.Bases), changedSinceReview)
 	}
 	// If a Kustomize base has changed, the cluster's files would not build what was approved.
 	if err := checkUnchanged(change.Base, job.Plan.BaseFiles(), func(file string) error {
@@ -160,6 +158,10 @@ func applyAdopted(change *repo.Change, job delivery.Job, home orgPath) error {
 		job.Previous.Files = job.Plan.Files
 	}
 	return applyListed(change, job, origin.Entry, nil)
+}
+
+func changedSinceReview(file string) error {
+	return cluster.Refuse(cluster.Conflict, "%s has changed since the review. Withdraw this request, and adopt the cluster again.", file)
 }
 
 func checkUnchanged(tree *repo.Tree, files []cluster.File, refusal func(file string) error) error {

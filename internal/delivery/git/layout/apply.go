@@ -41,6 +41,9 @@ func checkFree(tree *repo.Tree, plan cluster.Plan, paths ...string) error {
 // It writes no file for the reused objects, which the repository has already.
 func applyListed(change *repo.Change, job delivery.Job, entry string, reused []cluster.Ref) error {
 	plan := job.Plan
+	if plan.Operation == cluster.Adopt {
+		return checkRecovered(change.Base, plan)
+	}
 	before := job.Previous.FilesAfterDelivery()
 	after := plan.FilesAfterDelivery()
 	if len(before) == 0 && plan.Operation == cluster.Delete {

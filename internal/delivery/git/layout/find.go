@@ -91,10 +91,10 @@ func owns(origin cluster.AdoptedFiles, file string) bool {
 }
 
 // Locate looks for a folder of each name in the org's.
-func (l orgFolders) Locate(tree *repo.Tree, query delivery.GitAdoptionQuery, names []string) (map[string]string, error) {
+func (o orgFolders) Locate(tree *repo.Tree, query delivery.GitAdoptionQuery, names []string) (map[string]string, error) {
 	paths := map[string]string{}
 	for _, name := range names {
-		dir := path.Join(l.home.of(query.Org), name)
+		dir := path.Join(o.home.of(query.Org), name)
 		entry, err := tree.Entry(dir)
 		if err != nil {
 			return nil, err

@@ -56,6 +56,10 @@ func New(options Options) (Layout, error) {
 
 // LayOut gives a plan its files in a layout. If the plan accepts edits made in Git, it also checks those.
 func LayOut(layout Layout, input delivery.LayoutInput) (cluster.Plan, cluster.Problems) {
+	if plan, isOwn := arrangeRecovered(layout, input); isOwn {
+		plan.InGit = true
+		return plan, nil
+	}
 	plan, problems := layout.Arrange(input)
 	plan.InGit = true
 	if problems.HasBlocker() || !plan.AcceptsEdits() {

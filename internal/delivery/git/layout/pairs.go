@@ -42,7 +42,7 @@ func (ps pairs) find(rendered cluster.Ref) (pairing, bool) {
 	return pairing{}, false
 }
 
-// pair finds each rendered object in a tree. A shared one may be elsewhere, and then has no built object.
+// pair finds each rendered object in a tree. A shared one of the driver's may be elsewhere, and then has no built object.
 func pair(objects []cluster.Object, tree *kustomize.Tree) (ps pairs, problems cluster.Problems) {
 	ps, err := parseAll(objects)
 	if err != nil {
@@ -50,7 +50,7 @@ func pair(objects []cluster.Object, tree *kustomize.Tree) (ps pairs, problems cl
 	}
 	for i, p := range ps {
 		ps[i].built = ps.counterpart(p.object, tree)
-		if ps[i].built != (cluster.Ref{}) || p.object.Shared {
+		if ps[i].built != (cluster.Ref{}) || p.object.Shared && !p.object.AddOn {
 			continue
 		}
 		sameName := func(o kustomize.Object) bool { return o.Kind == p.object.Kind && o.Name == p.object.Name }

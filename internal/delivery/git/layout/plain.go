@@ -146,5 +146,14 @@ func (l plain) Find(tree *repo.Tree, query delivery.GitAdoptionQuery) (delivery.
 		query.Path = path.Dir(root)
 		return l.Find(tree, query)
 	}
-	return findBuilt(tree, query, l.home, cluster.AdoptedFiles{Entry: root, Root: root}, nil)
+	found, err := findBuilt(tree, query, l.home, cluster.AdoptedFiles{Entry: root, Root: root}, nil)
+	if err != nil {
+		return found, err
+	}
+	shared := path.Join(l.home.of(query.Org), sharedFolder)
+	entries, err := tree.List(shared)
+	for _, entry := range entries {
+		found.SharedFiles = append(found.SharedFiles, path.Join(shared, entry.Name))
+	}
+	return found, err
 }
