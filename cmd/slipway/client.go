@@ -129,7 +129,7 @@ func waitFlags(command *cobra.Command) *cli.WaitFlags {
 // oneArgument requires exactly one argument. Its error shows the usage, whereas cobra's only gives a count.
 func oneArgument(command *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return cli.UsageError("usage: slipway %s", command.Use)
+		return cli.UsageError("usage: %s %s", command.Parent().CommandPath(), command.Use)
 	}
 	return nil
 }

@@ -96,6 +96,7 @@ func TestTheDoctorFindsFaultsInTheConfigDatabaseHubsAndTemplates(t *testing.T) {
 }
 
 func TestTheDoctorChecksPostgreSQLWithoutMigratingIt(t *testing.T) {
+	useEngine(t, "sqlite") // It adds a database to the config itself.
 	s, url := startSite(t, bareHub(t), onlyCAPI...), sharedPostgres(t).Database(t)
 	onIt := []string{"platformAdmins:", "database: {url: {env: EXAMINED}}\nplatformAdmins:"}
 	t.Setenv("EXAMINED", url)

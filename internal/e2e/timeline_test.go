@@ -135,6 +135,7 @@ func TestAWatchThatIsTooOldIsListedAgainAndDoublesNothing(t *testing.T) {
 
 func TestTheTimeAfterAKillIsAGap(t *testing.T) {
 	t.Parallel()
+	useEngine(t, "sqlite") // On PostgreSQL, the next process takes over from the last as from any other replica.
 	binary, s := install(t), startSite(t, bareHub(t))
 	s.stop()
 	doomed, dev := s.serveBinary(binary), s.as("dev")

@@ -49,6 +49,9 @@ func TestAnAcceptanceDoesNotBringBackWhatWasUndone(t *testing.T) {
 		created := create(r.Target, "c1")
 		r.deliver(created, "c1")
 		if adopted {
+			// With a kustomization that is not Slipway's own, the folder is adopted as anyone else's.
+			r.write("clusters/acme/c1/kustomization.yaml", "resources: [configmap-c1.yaml]\n")
+			r.push()
 			created.Plan = r.adopt("clusters/acme/c1", mainObject("1"))
 		}
 		r.write(file, mainObject("2").Manifest)

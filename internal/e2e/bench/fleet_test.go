@@ -25,7 +25,12 @@ type running struct {
 
 // BenchmarkFleet seeds its fleets once, for Memory and Pages.
 func BenchmarkFleet(b *testing.B) {
-	small, large := startFleet(b, smallFleet), startFleet(b, largeFleet)
+	small, seeded := startFleet(b, smallFleet), seedFleet(b, largeFleet)
+	seeded.listBare(b) // The first list may wait for the API server's cache.
+	bare := seeded.listBare(b)
+	large := seeded.run(b)
+	b.Logf("the first read of %d clusters took %.1f s beside a bare list's %.1f s: %.1f times (goal: at most 3)",
+		largeFleet, large.startUp.Seconds(), bare.Seconds(), float64(large.startUp)/float64(bare))
 	outer := b
 	b.Run("Memory", func(b *testing.B) {
 		middle := startFleet(b, middleFleet)
@@ -40,25 +45,6 @@ func BenchmarkFleet(b *testing.B) {
 			largeFleet/middleFleet, peaks[2]/peaks[1])
 	})
 	b.Run("Pages", func(b *testing.B) { comparePages(b, small, large) })
-}
-
-func BenchmarkFirstRead(b *testing.B) {
-	for _, size := range []int{middleFleet, largeFleet} {
-		b.Run(fmt.Sprint(size), func(b *testing.B) { compareFirstRead(b, size) })
-	}
-}
-
-// compareFirstRead goes by client-go's second list, since the first may wait for the API server's cache.
-func compareFirstRead(b *testing.B, size int) {
-	r := &running{fleet: seedFleet(b, size)}
-	r.listBare(b)
-	bare := r.listBare(b)
-	for _, when := range []string{"first sight", "restart"} {
-		r.start(b)
-		b.Logf("%d clusters, %-11s: %.1f s beside a bare list's %.1f s, which is %.1f times (goal: at most 3)",
-			size, when, r.startUp.Seconds(), bare.Seconds(), float64(r.startUp)/float64(bare))
-		r.stop()
-	}
 }
 
 // listBare lists the kinds of the fleet's objects side by side, with client-go's own paging, and keeps nothing.
