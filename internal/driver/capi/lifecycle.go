@@ -31,6 +31,7 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 	if c.ControlPlane.Machines {
 		outline.Pools = append(outline.Pools, in.FixedPool(cluster.ControlPlane, driver.ValueField("controlPlane.replicas"), 1))
 	}
+	taken := map[string]bool{cluster.ControlPlane: c.ControlPlane.Machines}
 	for _, g := range groupsOf(in.Merged) {
 		if g.list == "" {
 			outline.Overrides = append(outline.Overrides, g.overrides(cluster.ControlPlane)...)
@@ -38,9 +39,10 @@ func (Driver) Outline(in driver.Input) driver.Outline {
 		}
 		pool := g.pool(c, in)
 		// A deployment and a machine pool may have the same name.
-		if slices.ContainsFunc(outline.Pools, func(other driver.Pool) bool { return other.Name == pool.Name }) {
+		if taken[pool.Name] {
 			pool.Name = g.list + "/" + pool.Name
 		}
+		taken[pool.Name] = true
 		outline.Pools = append(outline.Pools, pool)
 		outline.Overrides = append(outline.Overrides, g.overrides(pool.Name)...)
 	}
