@@ -104,7 +104,8 @@ func buildImage(t *testing.T) image {
 
 func chartsContainer(t *testing.T) core.Container {
 	manifests, err := rig.HelmTemplate(t, "slipway", `{image: {repository: slipway, tag: test}, rbac: {create: false},
-  config: {url: "https://slipway.example.com", hubs: [{name: hub, drivers: [capi]}]}}`)
+  config: {url: "https://slipway.example.com", oidc: {issuer: "https://id.example.com", clientID: slipway},
+    hubs: [{name: hub, drivers: [capi]}], targets: [{name: hub, hub: hub}], orgs: [{name: acme, targets: [hub]}]}}`)
 	must(t, err)
 	var deployment apps.Deployment
 	for _, object := range rig.Objects(t, manifests) {
