@@ -233,3 +233,20 @@ func TestAServiceAccountsTokenOrdersACluster(t *testing.T) {
 		"ACTIONS_ID_TOKEN_REQUEST_TOKEN=runner").run(apply, 0, "unchanged")
 	equal(t, "the job's token is stored", strings.Contains(s.everyRow(), string(token)), false)
 }
+
+func TestAClusterKeepsItsEndpointsWhileItsKindCannotBeListed(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, bareHub(t))
+	dev := s.as("dev")
+	s.as("admin").deliver(dev.submit(starter("door", "hub", "")))
+	s.patch("door", "", `{"spec":{"controlPlaneEndpoint":{"host":"door.example.com","port":6443}}}`)
+	eventually(t, "no endpoint", func() bool { return len(dev.cluster("door").Endpoints) == 1 })
+	s.stop()
+	s.revoke("list", "cluster.x-k8s.io", "clusters", "")
+	s.revoke("watch", "cluster.x-k8s.io", "clusters", "")
+	s.restart()
+	for range 10 {
+		time.Sleep(100 * time.Millisecond)
+		equal(t, "endpoints", len(dev.cluster("door").Endpoints), 1)
+	}
+}

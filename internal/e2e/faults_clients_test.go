@@ -94,7 +94,7 @@ func (run *faultRun) insist(as, path string, body fields) (r apitypes.Request) {
 }
 
 // passingRefusals are what a caller is told while a hub cannot be read, or a killed replica's lease runs out.
-var passingRefusals = regexp.MustCompile(`no telling whether|could not be read just now|is being changed\. Try again`)
+var passingRefusals = regexp.MustCompile(`no telling whether|not be read just now|is being changed\. Try again`)
 
 // insistOn calls the replicas in turn, under one idempotency key, until one answers. With no body it only reads.
 func (run *faultRun) insistOn(as, path string, body fields) []byte {

@@ -10,9 +10,10 @@ import (
 	"slipway.dev/slipway/internal/store"
 )
 
-// recordEndpoints stores a cluster's API server and console URLs if they have changed.
+// recordEndpoints stores a cluster's API server and console URLs if they have changed. While some of its objects cannot be
+// listed, it keeps those that are stored.
 func recordEndpoints(
-	ctx context.Context, tx *store.Tx, id string, backEnd driver.Driver, main *driver.Object, parts []*driver.Object,
+	ctx context.Context, tx *store.Tx, id string, backEnd driver.Driver, main *driver.Object, parts []*driver.Object, isPartial bool,
 ) error {
 	var endpoints []cluster.Endpoint
 	if backEnd != nil && main != nil {
@@ -25,7 +26,7 @@ func recordEndpoints(
 	if err != nil {
 		return err
 	}
-	if slices.Equal(stored, endpoints) {
+	if slices.Equal(stored, endpoints) || isPartial && len(stored) > 0 {
 		return nil
 	}
 	return tx.SaveEndpoints(ctx, id, endpoints)

@@ -79,7 +79,8 @@ func (o *Observer) record(ctx context.Context, tx *store.Tx, id string, changes 
 		}
 	}
 	main, parts := splitMain(members, reserved[0])
-	if err := recordEndpoints(ctx, tx, id, backEnd, main, parts); err != nil {
+	isPartial := slices.ContainsFunc(timeline.seen, func(s cluster.ObjectStatus) bool { return o.cannotList(s.Ref) })
+	if err := recordEndpoints(ctx, tx, id, backEnd, main, parts, isPartial); err != nil {
 		return err
 	}
 	if c.Revision == 0 && !c.Discovered || o.cannotList(reserved[0]) {
