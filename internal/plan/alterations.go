@@ -23,14 +23,18 @@ func CheckUnaltered(in Input, built Result) (problems cluster.Problems) {
 	if imported.Credential != "" && imported.Credential != built.Spec.Credential {
 		problems.AddIn(cluster.InCredential, "is %s in Git, and must be that one of the org's", imported.Credential)
 	}
+	before, _ := values.Parse("", imported.Values)
+	var inGit map[string]any
+	if before != nil {
+		inGit = types.Read(before)
+	}
 	lacks := func(layer cluster.Layer) bool {
-		_, has := hasLayer(imported, layer, types)
-		return !has
+		_, has := hasLayer(imported.Labels, inGit, layer, types)
+		return !has || before == nil
 	}
 	if slices.ContainsFunc(in.Template.LayersFor(built.Spec.Choices), lacks) {
 		problems.AddIn(cluster.InTemplate, "gives its clusters values or labels that this one lacks in Git")
 	}
-	before, _ := values.Parse("", imported.Values)
 	after, _ := values.Parse("", built.Spec.Values)
 	if before == nil || after == nil {
 		return problems
@@ -43,7 +47,7 @@ func CheckUnaltered(in Input, built Result) (problems cluster.Problems) {
 		return problems // Build has reported it.
 	}
 	problems = append(problems, writeRanges(after, in.Template.Networks, built.Spec.Allocations, types)...)
-	for _, d := range differences(types.Read(before), types.Read(after)) {
+	for _, d := range differences(inGit, types.Read(after)) {
 		switch {
 		case d.Before == nil && d.Path.WithinAny(built.Managed):
 		case d.After == nil:

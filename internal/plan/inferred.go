@@ -50,7 +50,12 @@ func InferOrders(d driver.Driver, t cluster.Template, given map[string]string, m
 		return nil
 	}
 	imported := pasted.clusters[0].Spec
-	evidence, has := hasLayer(imported, t.Fixed, types)
+	document, _ := values.Parse("", imported.Values)
+	if document == nil {
+		return nil
+	}
+	data := types.Read(document)
+	evidence, has := hasLayer(imported.Labels, data, t.Fixed, types)
 	if !has {
 		return nil
 	}
@@ -58,7 +63,7 @@ func InferOrders(d driver.Driver, t cluster.Template, given map[string]string, m
 	for _, choice := range t.Choices {
 		var longer []InferredOrder
 		for _, option := range choice.Options {
-			evidence, has := hasLayer(imported, option.Layer, types)
+			evidence, has := hasLayer(imported.Labels, data, option.Layer, types)
 			if !has || cmp.Or(given[choice.Name], option.Name) != option.Name {
 				continue
 			}
@@ -74,9 +79,9 @@ func InferOrders(d driver.Driver, t cluster.Template, given map[string]string, m
 }
 
 // hasLayer reports whether a cluster has a layer's labels and sets all of its fields, if only to other values.
-func hasLayer(spec cluster.Spec, layer cluster.Layer, types *schema.Schema) (evidence int, has bool) {
+func hasLayer(labels map[string]string, data map[string]any, layer cluster.Layer, types *schema.Schema) (evidence int, has bool) {
 	for key, value := range layer.Labels {
-		if spec.Labels[key] != value {
+		if labels[key] != value {
 			return 0, false
 		}
 	}
@@ -84,11 +89,6 @@ func hasLayer(spec cluster.Spec, layer cluster.Layer, types *schema.Schema) (evi
 	if err != nil {
 		return 0, false
 	}
-	document, _ := values.Parse("", spec.Values)
-	if document == nil {
-		return 0, false
-	}
-	data := types.Read(document)
 	for _, path := range scalarsAndLists(given.document, "") {
 		wanted, _ := values.Get(given.data, path)
 		if _, isSet := values.Get(data, path); !isSet && wanted != nil {

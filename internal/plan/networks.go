@@ -56,8 +56,10 @@ func (b *builder) keepAdoptedRanges(overrides map[string]any) {
 	}
 	maps.DeleteFunc(byNetwork, func(network string, prefixes []netip.Prefix) bool { return !b.in.FromPools(network, prefixes) })
 	b.Spec.Allocations = nil
-	for network := range byNetwork {
+	if len(byNetwork) > 0 {
 		b.Spec.Allocations = byNetwork
+	}
+	for network := range byNetwork {
 		b.Spec.Values = Without(b.Spec.Values, []cluster.Path{b.in.Template.Networks[network]})
 	}
 }

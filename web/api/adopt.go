@@ -53,12 +53,8 @@ func (h *handlers) adoptFromGit(_ context.Context, _ identity.Caller, in *gitAdo
 	return proposal{request.DraftOfAdoption(spec, path, body.Reason), body.Reviewed}, nil
 }
 
-type recoverableInput struct {
-	Org string `path:"org"`
-}
-
 func (h *handlers) listRecoverable(
-	ctx context.Context, caller identity.Caller, in *recoverableInput,
+	ctx context.Context, caller identity.Caller, in *orgInput,
 ) (*reply[apitypes.List[apitypes.Recoverable]], error) {
 	clusters, err := h.Requests.RecoverableClusters(ctx, caller, in.Org)
 	return listOf(clusters, "", func(c request.Recoverable) apitypes.Recoverable { return apitypes.Recoverable(c) }), err
